@@ -1,0 +1,34 @@
+"""What an operator can set, from `CROUPIER_*` variables and command-line flags."""
+
+import os
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+PREFIX = "CROUPIER_"
+
+
+class StartupError(Exception):
+    """Why a process can't start, in one line for the person who started it."""
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    redis_url: str = ""
+    queue_url: str = ""
+    starting_balance: Annotated[int, Meta(ge=0, le=10**12)] = 10_000
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+def load(**flags: object) -> Settings:
+    """Settings from the environment, overridden by the flags that were given."""
+    values: dict[str, object] = {}
+    for field in msgspec.structs.fields(Settings):
+        variable = PREFIX + field.name.upper()
+        value = flags.get(field.name) or os.environ.get(variable, "").strip()
+        if value:
+            try:
+                values[field.name] = msgspec.convert(value, field.type, strict=False)
+            except msgspec.ValidationError as error:
+                raise StartupError(f"{variable} can't be {value!r}: {error}") from None
+    return msgspec.convert(values, Settings)
