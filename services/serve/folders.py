@@ -1,0 +1,64 @@
+"""Where Croupier keeps things on a user's machine, and the lock on a data folder."""
+
+import fcntl
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from services.settings import StartupError
+
+# A server that was just killed holds its lock until the kernel has cleared it away.
+LOCK_PATIENCE_S = 1.0
+
+
+def default_data_folder() -> Path:
+    return _user_folder("XDG_DATA_HOME", linux=".local/share", macos="Library/Application Support")
+
+
+def cache_folder() -> Path:
+    return _user_folder("XDG_CACHE_HOME", linux=".cache", macos="Library/Caches")
+
+
+def _user_folder(variable: str, *, linux: str, macos: str) -> Path:
+    chosen = Path(os.environ.get(variable, ""))
+    if chosen.is_absolute():
+        return chosen / "croupier"
+    return Path.home() / (macos if sys.platform == "darwin" else linux) / "croupier"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[int]:
+    """Make a data folder and hold it. The lock lasts while any process has the yielded descriptor open."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise unusable(folder, error) from None
+    try:
+        _take(lock, folder)
+        yield lock
+    finally:
+        os.close(lock)
+
+
+def _take(lock: int, folder: Path) -> None:
+    deadline = time.monotonic() + LOCK_PATIENCE_S
+    while time.monotonic() < deadline:
+        try:
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.05)
+        except OSError as error:
+            raise unusable(folder, error) from None
+    raise StartupError(
+        f"the data folder {folder} is in use by another `croupier serve`; stop it, or choose another"
+        " with --data-dir"
+    )
+
+
+def unusable(folder: Path, error: OSError) -> StartupError:
+    reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+    return StartupError(f"can't keep data in {folder}: {reason}")

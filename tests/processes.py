@@ -1,0 +1,266 @@
+"""Real processes for tests to start, kill, freeze and restart.
+
+    with Redis(tmp_path) as redis, Api(redis.url) as api, Worker(redis.url) as worker:
+        httpx.get(f"{api.url}/readyz")
+        worker.kill()
+        worker.start()
+
+Each keeps its address across restarts. What it printed is in `output`, and in the report of a failed test.
+"""
+
+import os
+import random
+import re
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+import redis
+
+from services.serve import redis_binary
+from services.serve.tether import Watchdog, python
+
+CROUPIER = python("services.cli")
+PATIENCE_S = 60
+
+
+def eventually(check, what="the condition", timeout_s=PATIENCE_S):
+    """The first true result of `check`."""
+    deadline = time.monotonic() + timeout_s
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def free_port():
+    """A port below the range that the kernel hands out, so that no client takes it during a restart."""
+    while True:
+        port = random.SystemRandom().randrange(15_000, 32_000)
+        with socket.socket() as trial, suppress(OSError):
+            trial.bind(("127.0.0.1", port))
+            return port
+
+
+def environment(overrides=None):
+    """Our environment without the developer's own Croupier settings."""
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("CROUPIER_") or name == "CROUPIER_CONDA_CHANNEL"
+    }
+    return inherited | {name: str(value) for name, value in (overrides or {}).items()}
+
+
+def croupier(*arguments, env=None, cwd=None):
+    """Run a command to its end."""
+    return subprocess.run(
+        [*CROUPIER, *map(str, arguments)],
+        env=environment(env),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_S,
+        check=False,
+    )
+
+
+def is_running(process: psutil.Process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Process:
+    """A command in a process group of its own, as a shell would run it."""
+
+    def __init__(self, command, env=None, cwd=None):
+        self.command = [str(word) for word in command]
+        self.env = env or {}
+        self.cwd = cwd
+        self._popen = None
+        self._watchdog = None
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed on leaving the `with`)
+        self._run_offset = 0
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+
+    def __exit__(self, *_):
+        self.kill()
+        print(f"--- {' '.join(self.command)}\n{self.output[-20_000:]}")
+        self._log.close()
+
+    @property
+    def pid(self):
+        return self._popen.pid
+
+    @property
+    def running(self):
+        return self._popen is not None and self._popen.poll() is None
+
+    @property
+    def output(self):
+        """Standard output and error together, over all runs."""
+        return self._read(0)
+
+    @property
+    def latest_output(self):
+        """The same, since the last start."""
+        return self._read(self._run_offset)
+
+    def _read(self, offset):
+        log = self._log.fileno()
+        return os.pread(log, os.fstat(log).st_size, offset).decode(errors="replace")
+
+    def is_ready(self):
+        return True
+
+    def start(self, *, wait=True):
+        assert not self.running
+        self.kill()
+        self._run_offset = os.fstat(self._log.fileno()).st_size
+        self._popen = subprocess.Popen(
+            self.command,
+            env=environment(self.env),
+            cwd=self.cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+        self._watchdog = Watchdog(self.pid)
+        if wait:
+            self.wait_until(self.is_ready, "the process to be ready")
+        return self
+
+    def wait_until(self, check, what="the condition"):
+        """Like `eventually`, but fails at once if the process ends first."""
+
+        def checked():
+            was_running = self.running
+            result = check()
+            assert result or was_running, f"exited while waiting for {what}:\n{self.latest_output}"
+            return result
+
+        return eventually(checked, what)
+
+    def wait_for_output(self, pattern):
+        return self.wait_until(lambda: re.search(pattern, self.latest_output), repr(pattern))
+
+    def wait(self):
+        """The exit status."""
+        return self._popen.wait(PATIENCE_S)
+
+    def stop(self, signum=signal.SIGTERM):
+        """Signal the process alone, and give its exit status."""
+        self._popen.send_signal(signum)
+        return self.wait()
+
+    def interrupt(self):
+        """Press Ctrl-C, and give the exit status."""
+        os.killpg(self.pid, signal.SIGINT)
+        return self.wait()
+
+    def kill(self):
+        """`kill -9` the process and all that it started."""
+        if self._watchdog:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            self._watchdog.dismiss()
+            self._watchdog = None
+            self.wait()
+
+    def restart(self):
+        self.kill()
+        return self.start()
+
+    def freeze(self):
+        os.killpg(self.pid, signal.SIGSTOP)
+
+    def thaw(self):
+        os.killpg(self.pid, signal.SIGCONT)
+
+
+class Redis(Process):
+    """A Redis on a loopback port. If durable, it has every acknowledged write after a `kill`."""
+
+    def __init__(self, folder, *options, durable=True):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        command = [redis_binary.find(), "--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
+        durability = ["--appendonly", "yes", "--appendfsync", "always"] if durable else []
+        super().__init__(
+            [*command, "--save", "", "--loglevel", "warning", *durability, *options], env={"LC_ALL": "C"}
+        )
+
+    def client(self):
+        return redis.Redis.from_url(self.url)
+
+    def is_ready(self):
+        with suppress(redis.ConnectionError, redis.TimeoutError), self.client() as client:
+            return client.ping()
+        return False
+
+
+class Api(Process):
+    def __init__(self, redis_url, env=None):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__([*CROUPIER, "api", "--redis-url", redis_url, "--port", self.port], env)
+
+    def is_ready(self):
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/readyz", trust_env=False, verify=False).is_success
+        return False
+
+
+class Worker(Process):
+    """It has no port to ask, so `start` returns before it is at work."""
+
+    def __init__(self, redis_url, env=None):
+        super().__init__([*CROUPIER, "worker", "--redis-url", redis_url], env)
+
+
+class Serve(Process):
+    """A whole `croupier serve`. `kill` and `freeze` reach all its children."""
+
+    def __init__(self, data_dir, *flags, env=None, cwd=None, program=CROUPIER):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__([*program, "serve", "--port", self.port, "--data-dir", data_dir, *flags], env, cwd)
+
+    def is_ready(self):
+        return f"Croupier is ready at {self.url}" in self.latest_output
+
+    @property
+    def redis_url(self):
+        return self.wait_for_output(r"(?m)^  Redis: (\S+)$")[1]
+
+    def descendants(self):
+        return psutil.Process(self.pid).children(recursive=True)
+
+    def child(self, name) -> psutil.Process:
+        """The running "redis", "api" or "worker"."""
+
+        def find():
+            for child in psutil.Process(self.pid).children():
+                with suppress(psutil.Error):
+                    is_redis = child.name() in redis_binary.NAMES
+                    if is_running(child) and (is_redis if name == "redis" else name in child.cmdline()):
+                        return child
+            return None
+
+        return self.wait_until(find, f"a child named {name}")
