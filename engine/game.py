@@ -1,0 +1,133 @@
+"""The contract between a table and a game.
+
+The table keeps seats, clocks, stacks and Escrow. A game deals cards, says who is to act, asks for ISK
+and ends with winners or none.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, Protocol, TypeVar
+
+from msgspec import Meta, Struct
+
+from engine.messages import Command, Event, Fact, Malformed
+
+Options = TypeVar("Options", bound="GameOptions")
+State = TypeVar("State")
+State_co = TypeVar("State_co", covariant=True)
+
+TypedCard = Annotated[str, Meta(max_length=64)]
+"""A card as someone typed it, before the game has read it."""
+
+
+class GameOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a table's creator may choose. Every field has a default, bounds and a description."""
+
+
+class Move(Command, frozen=True):
+    """Answers a seat's open decision. Its arguments stay secret until the game is over."""
+
+
+class Aside(Move, frozen=True):
+    """Answers no decision, so it is never listed as legal, leaves the clock alone and has a budget."""
+
+
+class Card(Fact, frozen=True):
+    card: str
+
+
+class Cards(Fact, frozen=True):
+    cards: tuple[str, ...]
+
+
+class DeckShuffled(Event, frozen=True):
+    """Recorded by `Play.shuffle`, and passed on to the game's `evolve`. The top card comes first."""
+
+    counter: int
+    size: int
+    secret: Cards | None = None
+
+
+class Play(Protocol[State_co]):
+    """A decision in the making: all that a game's rules may know and do."""
+
+    @property
+    def state(self) -> State_co:
+        """The game's state, with every event emitted so far folded in."""
+
+    @property
+    def now(self) -> int: ...
+
+    def emit(self, event: Event) -> None: ...
+
+    def stack(self, seat: int) -> int: ...
+
+    def charge(self, seat: int, amount: int) -> None:
+        """Moves ISK from a stack into Escrow, or refuses the move."""
+
+    def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]: ...
+
+    def draw_lot(self, among: int) -> int:
+        """A public, fair choice of one of 0 to `among` - 1, from the game's seed."""
+
+    def end(self, winners: Sequence[int], reason: str) -> None:
+        """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""
+
+
+def require_distinct(cards: Iterable[str]) -> None:
+    """For judges: no deck holds a card twice."""
+    for card, count in Counter(cards).items():
+        if count > 1:
+            raise Malformed("duplicate_card", f"{card} is given {count} times, and the deck has one.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    """A rules calculator that needs no table."""
+
+    question: type[Struct]
+    answer: type[Struct]
+    ask: Callable[[Any], Struct]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Generic[Options, State]):
+    """One version of one game's rules. Once a game has been played under a version, it never changes."""
+
+    id: str
+    name: str
+    version: int
+    seats: range
+    default_seats: int
+
+    options: type[Options]
+    moves: tuple[type[Move], ...]
+    events: tuple[type[Event], ...]
+    public_state: type[Struct]
+    judge: Judge
+
+    entry_fee: Callable[[Options], int]
+    """ISK that the table takes from each player dealt in."""
+    deck: Callable[[Options], Sequence[str]]
+    begin: Callable[[Options, tuple[int, ...], int], State]
+    """The state before any card is dealt, from the options, the seats dealt in and the lead seat."""
+
+    # Deciding: these hold all the judgement, and raise Refusal to refuse.
+    deal: Callable[[Play[State]], None]
+    """Called at the start, and again `pause_ms` after play stops with nobody to act."""
+    decide: Callable[[Play[State], int, Move], None]
+    time_out: Callable[[Play[State], int], None]
+    """Makes a default move that costs nothing extra."""
+    leave: Callable[[Play[State], int], None]
+    """May come at any moment of the game. The seat is never to act again."""
+
+    # Recording and reading: these also work on a log whose secrets are partly missing.
+    evolve: Callable[[State, Event], State]
+    to_act: Callable[[State], Sequence[int]]
+    legal: Callable[[State, int, int], Sequence[Move]]
+    """The moves open to a seat that has the given stack."""
+    view: Callable[[State], Struct]
+    hand: Callable[[State, int], Sequence[str]]
+    cards: Callable[[State], Iterable[str]]
+    """Every card, wherever it lies. Once dealt, these are always exactly the deck."""

@@ -1,0 +1,142 @@
+"""What goes into a decider (commands) and what comes out (events, or a refusal)."""
+
+import re
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+
+from msgspec import Meta, Struct
+
+State = TypeVar("State")
+
+MAX_ISK = 10**12
+MAX_INTEGER = 2**53 - 1  # the largest that every JSON reader holds exactly
+
+Isk = Annotated[int, Meta(ge=0, le=MAX_ISK)]
+PositiveIsk = Annotated[int, Meta(ge=1, le=MAX_ISK)]
+CommandId = Annotated[str, Meta(min_length=1, max_length=64)]
+
+SERVICE = "service"
+"""The actor of commands that no person sent: time-outs, payouts, deals and transfers."""
+
+
+def _wire_name(class_name: str) -> str:
+    return re.sub(r"(?<=.)([A-Z])", r"_\1", class_name.rpartition(".")[2]).lower()
+
+
+class Command(
+    Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, tag=_wire_name
+):
+    """A request to act. Its `type` on the wire is the class name in snake case."""
+
+    TYPE: ClassVar[str]
+
+    id: CommandId | None = None
+    turn: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] | None = None
+
+    def __init_subclass__(cls) -> None:
+        cls.TYPE = _wire_name(cls.__name__)
+
+
+class Fact(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A value that is written to the log.
+
+    A field at its default is left out, so a field added later with a default changes no earlier record.
+    """
+
+
+class Event(Fact, frozen=True):
+    """Something that happened. Its record's `type` is the class name in snake case.
+
+    Every field is public but one named `secret`, which is None for a reader who may not know it.
+    """
+
+    TYPE: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        cls.TYPE = _wire_name(cls.__name__)
+
+
+class Private(Event, frozen=True):
+    """An event whose `secret` is for the player dealt in at `seat`. Any other secret is for nobody."""
+
+    seat: int
+
+
+class Funds(Fact, frozen=True):
+    """The transfer that pays for a buy-in, and the name on the wallet that it left."""
+
+    transfer: str
+    name: str
+
+
+class Commanded(Event, frozen=True):
+    """Opens a commit: who caused it, when, and by which command. The secret is the command in full."""
+
+    by: str
+    command: str
+    at: int
+    args: dict[str, Any] = {}
+    funds: Funds | None = None
+    aside: bool = False
+    secret: dict[str, Any] | None = None
+
+
+class Order(Struct, frozen=True):
+    """A command and who gave it."""
+
+    by: str
+    command: Command
+    funds: Funds | None = None
+
+
+class Decision(Struct, Generic[State], frozen=True):
+    """The events of one commit, and the state that folding them gives."""
+
+    events: list[Event]
+    state: State
+
+
+class Refusal(Exception):
+    """Why a command changes nothing: a stable code and a sentence. Rules raise it; `decide` returns it."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class Malformed(Refusal):
+    """No state would accept this."""
+
+
+class Forbidden(Refusal):
+    """Someone else might do this, but not this caller."""
+
+
+class UnknownVersion(Exception):
+    """The log was written under rules or a format that this code doesn't have."""
+
+
+class Lane(StrEnum):
+    """Kinds of due work. Each is scheduled apart, so that trouble with one never delays another."""
+
+    CLOCK = "clock"
+    CHORE = "chore"
+    TRANSFER = "transfer"
+
+
+class Due(Struct, frozen=True):
+    """The next moment at which something must happen. Transfers have no one command."""
+
+    lane: Lane
+    at: int
+    command: Command | None = None
+
+
+TRANSFER_GRACE_MS = 1000
+"""The request that starts a transfer normally finishes it; a worker steps in after this long."""
+
+Status = Literal["waiting", "playing", "settling", "paused", "closed"]

@@ -1,0 +1,65 @@
+"""Turn clocks, time banks, and what outages do to them."""
+
+from collections.abc import Sequence
+
+from engine.table import events as e
+from engine.table.draft import Draft, Gap
+from engine.table.facts import Clock
+from engine.table.state import Table
+
+LONGEST_FORGIVEN_GAP_MS = 2000
+"""A silence up to this long is ordinary lag, and extends nothing."""
+
+
+def first_to_expire(table: Table) -> tuple[int, int] | None:
+    """The earliest deadline and its seat."""
+    clocks = table.game.clocks if table.game else {}
+    return min(((c.deadline, seat) for seat, c in clocks.items() if c.deadline is not None), default=None)
+
+
+def has_expired(draft: Draft, seat: int) -> bool:
+    clock = draft.table.dealt.clocks.get(seat)
+    return clock is not None and clock.deadline is not None and clock.deadline <= draft.now
+
+
+def bank_left_ms(draft: Draft, seat: int) -> int:
+    """The bank is the tail of a turn's time, so it shrinks only once less than it remains."""
+    game = draft.table.dealt
+    clock = game.clocks.get(seat)
+    if clock is None or clock.deadline is None:
+        return game.banks_ms[seat]
+    return max(0, min(game.banks_ms[seat], clock.deadline - draft.now))
+
+
+def run_for(draft: Draft, to_act: Sequence[int]) -> None:
+    """Puts exactly these seats on the clock. One that is there already keeps its deadline."""
+    game, turn_ms = draft.table.dealt, draft.table.settings.turn_ms
+    for seat in game.clocks:
+        if seat not in to_act:
+            draft.emit(e.TurnCancelled(seat, bank_left_ms(draft, seat)))
+    for seat in to_act:
+        if seat not in game.clocks:
+            deadline = None if turn_ms is None else draft.now + turn_ms + game.banks_ms[seat]
+            draft.emit(e.TurnStarted(seat, deadline))
+
+
+def extend_turns(draft: Draft) -> None:
+    if draft.inputs.gaps and draft.table.game:
+        for seat, clock in draft.table.game.clocks.items():
+            _extend(draft, seat, clock)
+
+
+def extend_idle(draft: Draft) -> None:
+    _extend(draft, None, draft.table.idle)
+
+
+def _extend(draft: Draft, seat: int | None, clock: Clock) -> None:
+    since, deadline = clock.since, clock.deadline
+    for gap in draft.inputs.gaps:
+        if deadline is not None and since < gap.end and gap.start < deadline and _is_outage(gap, draft.now):
+            since, deadline = gap.end, deadline + gap.end - max(gap.start, since)
+            draft.emit(e.ClockExtended(seat, gap.start, gap.end, deadline))
+
+
+def _is_outage(gap: Gap, now: int) -> bool:
+    return gap.end - gap.start > LONGEST_FORGIVEN_GAP_MS and gap.end <= now

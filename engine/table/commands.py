@@ -1,0 +1,87 @@
+"""Commands that every table takes. Unlike a move's, their arguments are public."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from engine.messages import Command, Isk, PositiveIsk
+
+SeatNumber = Annotated[int, Meta(ge=0, le=99)]
+Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
+
+
+class Sit(Command, frozen=True):
+    """Take a seat, moving `buy_in` from your wallet to your stack."""
+
+    buy_in: Isk
+    seat: SeatNumber | None = None
+    entropy: Entropy | None = None
+
+
+class TopUp(Command, frozen=True):
+    """Move more ISK from your wallet to your stack."""
+
+    amount: PositiveIsk
+
+
+class SetEntropy(Command, frozen=True):
+    """Add your own randomness to the shuffles of the games to come."""
+
+    entropy: Entropy
+
+
+class Leave(Command, frozen=True):
+    """Give up your seat. Your stack goes home once the game that you are in is settled."""
+
+
+class SitOut(Command, frozen=True):
+    """Keep your seat but don't be dealt in, from the next game."""
+
+
+class SitIn(Command, frozen=True):
+    """Be dealt in again, from the next game."""
+
+
+class Start(Command, frozen=True):
+    """Host only: deal the first game without waiting for a full table."""
+
+
+class Kick(Command, frozen=True):
+    """Host only: free a seat, once its game is settled."""
+
+    seat: SeatNumber
+
+
+class Close(Command, frozen=True):
+    """Host only: close the table, once the running game is settled."""
+
+
+class CheckClocks(Command, frozen=True):
+    """Time has passed: extend clocks over an outage, time a seat out, or close an idle table."""
+
+
+class Settle(Command, frozen=True):
+    """Pay the Escrow out, or roll it over."""
+
+
+class Deal(Command, frozen=True):
+    """Deal the next game, or the next hand of this one."""
+
+
+class ConfirmTransfer(Command, frozen=True):
+    """A wallet has recorded ISK that this table sent home."""
+
+    transfer: str
+
+
+BuyIn = Sit | TopUp
+
+FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, Kick, Close)
+FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
+
+REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, Kick)
+"""These could be sent without end, so they share a budget with a game's asides."""
+
+
+def cost(command: BuyIn) -> int:
+    return command.buy_in if isinstance(command, Sit) else command.amount

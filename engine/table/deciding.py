@@ -1,0 +1,135 @@
+"""Turns a command into events, or into a refusal."""
+
+from msgspec import to_builtins
+
+from engine.game import Aside, Move
+from engine.messages import SERVICE, Commanded, Decision, Forbidden, Malformed, Order, Refusal
+from engine.table import clocks, life_cycle, playing, scheduling, seating
+from engine.table import commands as c
+from engine.table import events as e
+from engine.table.draft import Draft, Inputs
+from engine.table.evolving import evolve
+from engine.table.settings import Settings, completed
+from engine.table.state import Table
+
+ASIDES_PER_HAND = 30
+
+
+def create(table_id: str, by: str, settings: Settings, inputs: Inputs) -> Decision[Table] | Refusal:
+    try:
+        settings = completed(settings)
+    except Refusal as refusal:
+        return refusal
+    created = e.TableCreated(
+        table_id, e.FORMAT_VERSION, e.RULES_VERSION, by, "create_table", inputs.now, settings
+    )
+    draft = Draft(evolve(None, created), inputs)
+    life_cycle.commit_to_seed(draft, game=1)
+    return Decision([created, *draft.events], draft.table)
+
+
+def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
+    draft = Draft(table, inputs)
+    opening = _opening(order, draft.now)
+    draft.emit(opening)
+    try:
+        if order.by == SERVICE:
+            _serve(draft, order)
+        elif isinstance(order.command, c.BuyIn):
+            _buy_in(draft, table, order, order.command)
+        else:
+            _admit(table, order.by, opening.aside)
+            clocks.extend_turns(draft)
+            _obey(draft, order)
+    except Refusal as refusal:
+        return refusal
+    return Decision(draft.events, draft.table)
+
+
+def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:
+    """The seat that a buy-in would go to. Asked before a wallet is debited, and again when the ISK comes."""
+    try:
+        _admit(table, player, aside=True)
+        return seating.seat_for(table, player, buy_in)
+    except Refusal as refusal:
+        return refusal
+
+
+def _opening(order: Order, now: int) -> Commanded:
+    command = order.command
+    sent = to_builtins(command)
+    if isinstance(command, Move):
+        return Commanded(order.by, command.TYPE, now, aside=isinstance(command, Aside), secret=sent)
+    return Commanded(
+        by=order.by,
+        command=command.TYPE,
+        at=now,
+        args={name: value for name, value in sent.items() if name not in ("type", "id", "turn")},
+        funds=order.funds,
+        aside=isinstance(command, c.REPEATABLE),
+        secret=None if order.by == SERVICE else sent,
+    )
+
+
+def _admit(table: Table, player: str, aside: bool) -> None:
+    if table.status == "closed":
+        raise Refusal("table_closed", "This table is closed.")
+    if aside and table.asides.get(player, 0) >= ASIDES_PER_HAND:
+        raise Refusal(
+            "too_many_commands",
+            f"You have sent {ASIDES_PER_HAND} commands other than moves since the last deal.",
+        )
+
+
+def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
+    """The ISK has left the wallet, so even a no is recorded: the wallet refunds on nothing less."""
+    if order.funds is None:
+        raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
+    match check_buy_in(before, order.by, buy_in):
+        case Refusal(code=code, detail=detail):
+            draft.emit(e.BuyInRejected(order.by, c.cost(buy_in), order.funds.transfer, code, detail))
+        case seat:
+            seating.accept(draft, seat, order.by, buy_in, order.funds)
+            life_cycle.start_if_full(draft)
+
+
+def _obey(draft: Draft, order: Order) -> None:
+    table, player = draft.table, order.by
+    match order.command:
+        case Move() as move if type(move) in table.rules.moves:
+            playing.move(draft, seating.seated(table, player), move)
+        case c.SetEntropy(entropy=entropy):
+            seating.set_entropy(draft, seating.staying(table, player), entropy)
+        case c.SitOut():
+            seating.sit_out(draft, seating.staying(table, player))
+        case c.SitIn():
+            seating.sit_in(draft, seating.staying(table, player))
+            life_cycle.start_if_full(draft)
+        case c.Leave():
+            seating.leave(draft, seating.seated(table, player))
+        case c.Start() | c.Kick() | c.Close() if player != table.host:
+            raise Forbidden("not_host", "Only the table's host can do that.")
+        case c.Start():
+            life_cycle.start_first_game(draft)
+        case c.Kick(seat=seat):
+            seating.kick(draft, seat)
+        case c.Close():
+            life_cycle.close(draft, "host")
+        case other:
+            raise Malformed("unknown_command", f"A player can't send {other.TYPE} at this table.")
+
+
+def _serve(draft: Draft, order: Order) -> None:
+    match order.command:
+        case c.CheckClocks():
+            scheduling.check_clocks(draft)
+        case c.Settle():
+            life_cycle.settle(draft)
+        case c.Deal():
+            scheduling.deal(draft)
+        case c.ConfirmTransfer(transfer=transfer):
+            if transfer not in draft.table.outbox:
+                raise Refusal("nothing_due", "No such transfer is on its way.")
+            draft.emit(e.TransferConfirmed(transfer))
+        case other:
+            raise Malformed("unknown_command", f"Only a player can send {other.TYPE}.")

@@ -1,0 +1,44 @@
+"""A commit in the making: events so far, and the table as they leave it."""
+
+from msgspec import Struct
+
+from engine.messages import Event
+from engine.table.evolving import evolve
+from engine.table.state import Table
+
+
+class Gap(Struct, frozen=True):
+    """A stretch of time in which no player could reach the service."""
+
+    start: int
+    end: int
+
+
+class Inputs(Struct, frozen=True):
+    """All that a decision takes from the outside world."""
+
+    now: int
+    seed: str
+    """Fresh random hex, used only if a seed must be committed to."""
+    gaps: tuple[Gap, ...] = ()
+    """Known outages, oldest first."""
+    reachable_at: int | None = None
+    """When players could last reach the service, if not now. No later deadline is enforced yet."""
+
+
+class Draft:
+    __slots__ = ("events", "inputs", "now", "table")
+
+    def __init__(self, table: Table, inputs: Inputs) -> None:
+        self.table = table
+        self.inputs = inputs
+        self.now = max(inputs.now, table.at)
+        self.events: list[Event] = []
+
+    def emit(self, event: Event) -> None:
+        self.table = evolve(self.table, event)
+        self.events.append(event)
+
+    def new_transfer(self) -> str:
+        """An id for a transfer that the next record starts."""
+        return f"{self.table.id}.{self.table.seq + 1}"

@@ -1,0 +1,37 @@
+"""ISK between stacks and Escrow."""
+
+from collections.abc import Sequence
+
+from engine.messages import Refusal
+from engine.table import events as e
+from engine.table.draft import Draft
+from engine.table.facts import Result
+
+
+def charge(draft: Draft, seat: int, amount: int) -> None:
+    stack = draft.table.seats[seat].stack
+    if amount > stack:
+        raise Refusal("insufficient_stack", f"That costs {amount} ISK, and your stack is {stack}.")
+    if amount:
+        draft.emit(e.EscrowFunded(seat, amount))
+
+
+def shares(escrow: int, winners: Sequence[int]) -> dict[int, int]:
+    """Equal shares, with the odd ISK going one each to the first winners."""
+    return {seat: (escrow + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
+
+
+def pay_out(draft: Draft, result: Result) -> None:
+    if not result.winners:
+        draft.emit(e.EscrowRolledOver(result.escrow))
+    for entrant in result.players:
+        if entrant.seat in result.winners:
+            draft.emit(e.EscrowPaid(entrant.seat, entrant.player, entrant.won))
+
+
+def refund(draft: Draft) -> None:
+    for player, amount in sorted(draft.table.paid_in.items()):
+        if seat := draft.table.seat_of(player):
+            draft.emit(e.EscrowRefunded(seat.seat, player, amount))
+        else:
+            draft.emit(e.EscrowRefunded(None, player, amount, draft.new_transfer()))

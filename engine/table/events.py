@@ -1,0 +1,205 @@
+"""What happens at a table, whatever the game."""
+
+from typing import Literal
+
+from engine.game import DeckShuffled
+from engine.messages import Commanded, Event
+from engine.table.facts import Result, Seed, Standing
+from engine.table.settings import Settings
+
+FORMAT_VERSION = 1
+RULES_VERSION = 1
+
+Departure = Literal["left", "timed_out", "idle", "kicked", "closed"]
+Closure = Literal["host", "idle"]
+
+
+class TableCreated(Event, frozen=True):
+    """Record 1. It opens its own commit, so it names its actor and command itself."""
+
+    table: str
+    format: int
+    version: int
+    by: str
+    command: str
+    at: int
+    settings: Settings
+
+
+class SeedCommitted(Event, frozen=True):
+    game: int
+    commitment: str
+    secret: Seed | None = None
+
+
+class PlayerSeated(Event, frozen=True):
+    seat: int
+    player: str
+    name: str
+    amount: int
+    transfer: str
+
+
+class StackToppedUp(Event, frozen=True):
+    seat: int
+    player: str
+    amount: int
+    transfer: str
+
+
+class BuyInRejected(Event, frozen=True):
+    player: str
+    amount: int
+    transfer: str
+    code: str
+    detail: str
+
+
+class EntropySet(Event, frozen=True):
+    seat: int
+    entropy: str
+
+
+class SatOut(Event, frozen=True):
+    seat: int
+
+
+class SatIn(Event, frozen=True):
+    seat: int
+
+
+class SeatHeld(Event, frozen=True):
+    """The player is going, but keeps the seat until their game is settled."""
+
+    seat: int
+    reason: Departure
+
+
+class PlayerLeft(Event, frozen=True):
+    """The seat is free, and its stack is on the way home."""
+
+    seat: int
+    player: str
+    reason: Departure
+    amount: int
+    transfer: str
+
+
+class TransferConfirmed(Event, frozen=True):
+    transfer: str
+
+
+class GameStarted(Event, frozen=True):
+    """`seq` is this record's own. The secret repeats the seed committed to at `seed_seq`."""
+
+    number: int
+    version: int
+    at: int
+    seq: int
+    seed_seq: int
+    players: tuple[int, ...]
+    lead: int
+    table: Standing
+    secret: Seed | None = None
+
+
+class LotDrawn(Event, frozen=True):
+    counter: int
+    among: int
+    drawn: int
+
+
+class EscrowFunded(Event, frozen=True):
+    seat: int
+    amount: int
+
+
+class TurnStarted(Event, frozen=True):
+    """The deadline includes the seat's bank."""
+
+    seat: int
+    deadline: int | None
+
+
+class TurnTaken(Event, frozen=True):
+    """The seat moved in time, and has `bank_ms` left."""
+
+    seat: int
+    bank_ms: int
+
+
+class TurnCancelled(Event, frozen=True):
+    """The seat is off the clock without having moved."""
+
+    seat: int
+    bank_ms: int
+
+
+class TurnTimedOut(Event, frozen=True):
+    seat: int
+    deadline: int
+
+
+class ClockExtended(Event, frozen=True):
+    """Nobody could reach the service during the gap. With no seat, this is the table's idle clock."""
+
+    seat: int | None
+    gap_from: int
+    gap_to: int
+    deadline: int
+
+
+class IntervalBegan(Event, frozen=True):
+    """A hand or round is over, and the game goes on at `until`."""
+
+    until: int
+
+
+class IntervalEnded(Event, frozen=True):
+    pass
+
+
+class GameEnded(Event, frozen=True):
+    result: Result
+
+
+class EscrowPaid(Event, frozen=True):
+    seat: int
+    player: str
+    amount: int
+
+
+class EscrowRolledOver(Event, frozen=True):
+    amount: int
+
+
+class EscrowRefunded(Event, frozen=True):
+    """Goes to the player's stack, or with no seat by transfer to their wallet."""
+
+    seat: int | None
+    player: str
+    amount: int
+    transfer: str | None = None
+
+
+class GameSettled(Event, frozen=True):
+    number: int
+    next_deal_at: int
+
+
+class CloseRequested(Event, frozen=True):
+    reason: Closure
+
+
+class TableClosed(Event, frozen=True):
+    reason: Closure
+
+
+ALL: tuple[type[Event], ...] = (
+    Commanded, TableCreated, SeedCommitted, CloseRequested, TableClosed,
+    PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
+    TransferConfirmed,
+    GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
+    TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
+    EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,
+)  # fmt: skip

@@ -1,0 +1,80 @@
+"""Values that a table both holds in its state and writes to its log."""
+
+from msgspec import Struct
+
+from engine.messages import Fact
+from engine.table.settings import Settings
+
+
+class Seat(Fact, frozen=True):
+    seat: int
+    player: str
+    name: str
+    stack: int
+    since_seq: int
+    entropy: str = ""
+    entropy_seq: int = 0
+    timeouts: int = 0
+    sitting_out: bool = False
+
+
+class Clock(Fact, frozen=True):
+    """`since` is when it started, or the end of the last outage that extended it."""
+
+    since: int
+    deadline: int | None
+
+
+class Seed(Fact, frozen=True):
+    seed: str
+
+
+class Homeward(Fact, frozen=True):
+    """ISK on its way from this table to a wallet. `vacated` is true of a stack, false of a refund."""
+
+    player: str
+    amount: int
+    vacated: bool
+    sent_at: int
+
+
+class Entrant(Struct, frozen=True):
+    """How one player fared in a game."""
+
+    seat: int
+    player: str
+    name: str
+    paid: int
+    won: int
+
+
+class Result(Struct, frozen=True):
+    """A finished game. It runs from `first_seq` to `last_seq`; `seed_seq` committed to its seed."""
+
+    table: str
+    game: str
+    number: int
+    winners: tuple[int, ...]
+    reason: str
+    escrow: int
+    players: tuple[Entrant, ...]
+    started_at: int
+    ended_at: int
+    seed_seq: int
+    first_seq: int
+    last_seq: int
+
+
+class Standing(Fact, frozen=True):
+    """All that a table carries from one game into the next, so that folding can begin at any game."""
+
+    id: str
+    version: int
+    created_at: int
+    settings: Settings
+    seats: tuple[Seat, ...]
+    idle: Clock
+    creator: str | None = None
+    carried: dict[str, int] = {}
+    outbox: dict[str, Homeward] = {}
+    last_result: Result | None = None

@@ -1,0 +1,108 @@
+"""Starting a game, settling it, and closing the table."""
+
+from engine import registry, shuffle
+from engine.messages import Refusal
+from engine.table import escrow, playing, seating
+from engine.table import events as e
+from engine.table.draft import Draft
+from engine.table.facts import Seat, Seed, Standing
+from engine.table.state import Table
+
+_LEAD_COUNTER = 0  # a game's own shuffles and lots count from 1
+
+
+def commit_to_seed(draft: Draft, game: int) -> None:
+    seed = draft.inputs.seed
+    draft.emit(e.SeedCommitted(game, shuffle.commitment(seed), Seed(seed)))
+
+
+def entrants(table: Table) -> list[Seat]:
+    """Who would be dealt into the next game: nobody, if too few can play."""
+    fee = table.entry_fee
+    able = [seat for seat in table.seats.values() if not seat.sitting_out and seat.stack >= fee]
+    return able if len(able) >= registry.latest(table.settings.game).seats[0] else []
+
+
+def start_first_game(draft: Draft) -> None:
+    if draft.table.game:
+        raise Refusal("already_started", "This table has started. Later games are dealt by themselves.")
+    if not entrants(draft.table):
+        raise Refusal("not_enough_players", "A game needs two players who are sitting in and can pay.")
+    start_game(draft)
+
+
+def start_if_full(draft: Draft) -> None:
+    table = draft.table
+    if table.game is None and len(table.seats) == table.size and entrants(table):
+        start_game(draft)
+
+
+def start_game(draft: Draft) -> None:
+    table, promised = draft.table, draft.table.next_seed
+    if promised is None or promised.seed is None:
+        raise ValueError("no game can start without its seed")
+    players = entrants(table)
+    draft.emit(
+        e.GameStarted(
+            number=promised.game,
+            version=registry.latest(table.settings.game).version,
+            at=draft.now,
+            seq=table.seq + 1,
+            seed_seq=promised.seq,
+            players=tuple(player.seat for player in players),
+            lead=_next_lead(table, players, promised.seed),
+            table=_standing(table),
+            secret=Seed(promised.seed),
+        )
+    )
+    commit_to_seed(draft, promised.game + 1)
+    fee = table.entry_fee
+    for player in players:
+        escrow.charge(draft, player.seat, fee)
+    playing.deal(draft)
+
+
+def _next_lead(table: Table, players: list[Seat], seed: str) -> int:
+    if table.game is None:
+        return players[shuffle.lot(len(players), playing.shuffle_key(seed, players), _LEAD_COUNTER)].seat
+    return next((player.seat for player in players if player.seat > table.game.lead), players[0].seat)
+
+
+def _standing(table: Table) -> Standing:
+    return Standing(
+        id=table.id,
+        version=table.version,
+        created_at=table.created_at,
+        settings=table.settings,
+        seats=tuple(table.seats.values()),
+        idle=table.idle,
+        creator=table.creator,
+        carried=table.paid_in,
+        outbox=table.outbox,
+        last_result=table.last_result,
+    )
+
+
+def settle(draft: Draft) -> None:
+    table = draft.table
+    if table.status != "settling" or table.last_result is None:
+        raise Refusal("nothing_due", "There is no game to settle.")
+    escrow.pay_out(draft, table.last_result)
+    draft.emit(e.GameSettled(table.last_result.number, next_deal_at=draft.now + table.settings.pause_ms))
+    for seat, reason in sorted(table.departures.items()):
+        seating.release(draft, seat, reason)
+    if table.closing:
+        close(draft, table.closing)
+
+
+def close(draft: Draft, reason: e.Closure) -> None:
+    """Closes the table now, or else once its game is settled."""
+    if draft.table.status == "waiting":
+        escrow.refund(draft)
+        for seat in draft.table.seats:
+            seating.release(draft, seat, "closed")
+        draft.emit(e.TableClosed(reason))
+    elif draft.table.closing:
+        raise Refusal("no_change", "This table already closes once the game is settled.")
+    else:
+        draft.emit(e.CloseRequested(reason))

@@ -1,0 +1,154 @@
+"""Hands control to the game's rules, and keeps the clocks in step with what they did."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from engine import shuffle
+from engine.game import Aside, Cards, DeckShuffled, Move
+from engine.messages import Event, Refusal
+from engine.table import clocks, escrow
+from engine.table import events as e
+from engine.table.draft import Draft
+from engine.table.facts import Entrant, Result, Seat
+from engine.table.state import Table
+
+
+class TablePlay:
+    """The `Play` that a table offers its game."""
+
+    __slots__ = ("_draft",)
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+
+    @property
+    def state(self) -> Any:
+        return self._draft.table.dealt.state
+
+    @property
+    def now(self) -> int:
+        return self._draft.now
+
+    def emit(self, event: Event) -> None:
+        self._draft.emit(event)
+
+    def stack(self, seat: int) -> int:
+        return self._draft.table.seats[seat].stack
+
+    def charge(self, seat: int, amount: int) -> None:
+        escrow.charge(self._draft, seat, amount)
+
+    def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]:
+        key, counter = self._next_draw()
+        deck = shuffle.shuffled(cards, key, counter)
+        self.emit(DeckShuffled(counter, len(deck), Cards(deck)))
+        return deck
+
+    def draw_lot(self, among: int) -> int:
+        key, counter = self._next_draw()
+        drawn = shuffle.lot(among, key, counter)
+        self.emit(e.LotDrawn(counter, among, drawn))
+        return drawn
+
+    def end(self, winners: Sequence[int], reason: str) -> None:
+        self.emit(e.GameEnded(_result(self._draft.table, tuple(winners), reason)))
+
+    def _next_draw(self) -> tuple[str, int]:
+        game = self._draft.table.dealt
+        return shuffle_key(game.seed, game.players.values()), game.draws + 1
+
+
+def shuffle_key(seed: str | None, players: Iterable[Seat]) -> str:
+    if seed is None:
+        raise ValueError("nothing can be shuffled without the game's seed")
+    return shuffle.key(seed, (player.entropy for player in players))
+
+
+def deal(draft: Draft) -> None:
+    draft.table.rules.deal(TablePlay(draft))
+    _carry_on(draft)
+
+
+def move(draft: Draft, seat: Seat, move: Move) -> None:
+    table = draft.table
+    if move.turn is not None and move.turn != open_turn(table, seat):
+        raise Refusal("stale_turn", "The decision that this answers has passed.")
+    if table.status != "playing":
+        raise Refusal("no_game", "No game is being played just now.")
+    if not table.was_dealt_in(seat):
+        raise Refusal("not_dealt_in", "You weren't dealt into this game. You will be in the next.")
+    if has_left(table, seat):
+        raise Refusal("leaving", "You have left this game.")
+    if not isinstance(move, Aside):
+        if clocks.has_expired(draft, seat.seat):
+            raise TooLate("stale_turn", "Your time ran out before this move arrived.")
+        draft.emit(e.TurnTaken(seat.seat, clocks.bank_left_ms(draft, seat.seat)))
+    table.rules.decide(TablePlay(draft), seat.seat, move)
+    _carry_on(draft)
+
+
+class TooLate(Refusal):
+    """The mover's time-out is due but not yet in the log."""
+
+
+def time_out(draft: Draft, seat: int, deadline: int) -> None:
+    draft.emit(e.TurnTimedOut(seat, deadline))
+    draft.table.rules.time_out(TablePlay(draft), seat)
+    if draft.table.seats[seat].timeouts >= draft.table.settings.max_timeouts:
+        withdraw(draft, seat, "timed_out")
+    else:
+        _carry_on(draft)
+
+
+def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
+    """Takes a player out of the game. Their seat is held until it is settled."""
+    draft.emit(e.SeatHeld(seat, reason))
+    if draft.table.status == "playing":
+        draft.table.rules.leave(TablePlay(draft), seat)
+        _carry_on(draft)
+
+
+def has_left(table: Table, seat: Seat) -> bool:
+    """A kicked player hasn't: they play their game to its end."""
+    return table.departures.get(seat.seat, "kicked") != "kicked"
+
+
+def open_turn(table: Table, seat: Seat) -> int:
+    """Names the decision that this seat's next move answers. No two are named alike."""
+    if not table.was_dealt_in(seat):
+        return seat.since_seq
+    if table.status != "playing" and table.last_result:
+        return table.last_result.last_seq
+    return table.dealt.turns[seat.seat]
+
+
+def _carry_on(draft: Draft) -> None:
+    if draft.table.status != "playing":
+        return
+    game = draft.table.dealt
+    to_act = game.rules.to_act(game.state)
+    clocks.run_for(draft, to_act)
+    if not to_act and game.resume_at is None:
+        draft.emit(e.IntervalBegan(until=draft.now + draft.table.settings.pause_ms))
+
+
+def _result(table: Table, winners: tuple[int, ...], reason: str) -> Result:
+    game = table.dealt
+    won = escrow.shares(table.escrow, winners)
+    return Result(
+        table=table.id,
+        game=table.settings.game,
+        number=game.number,
+        winners=winners,
+        reason=reason,
+        escrow=table.escrow,
+        players=tuple(
+            Entrant(number, seat.player, seat.name, game.paid[number], won.get(number, 0))
+            for number, seat in game.players.items()
+        ),
+        started_at=game.started_at,
+        ended_at=table.at,
+        seed_seq=game.seed_seq,
+        first_seq=game.first_seq,
+        last_seq=table.seq + 1,
+    )

@@ -1,0 +1,77 @@
+"""What must happen as time passes: when it is due, and what it does."""
+
+from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
+from engine.table import clocks, life_cycle, playing
+from engine.table import events as e
+from engine.table.commands import CheckClocks, Deal, Settle
+from engine.table.draft import Draft
+from engine.table.state import Table
+
+_CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()
+
+
+def due(table: Table) -> list[Due]:
+    """The next thing due in each lane that has one."""
+    dues = []
+    if (at := _next_deadline(table)) is not None:
+        dues.append(Due(Lane.CLOCK, at, _CHECK_CLOCKS))
+    if table.status == "settling":
+        dues.append(Due(Lane.CHORE, table.at, _SETTLE))
+    elif (at := next_deal_at(table)) is not None:
+        dues.append(Due(Lane.CHORE, at, _DEAL))
+    if table.outbox:
+        oldest = min(homeward.sent_at for homeward in table.outbox.values())
+        dues.append(Due(Lane.TRANSFER, oldest + TRANSFER_GRACE_MS))
+    return dues
+
+
+def next_deal_at(table: Table) -> int | None:
+    if table.status == "playing":
+        return table.dealt.resume_at
+    if table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
+        return table.next_deal_at
+    return None
+
+
+def deal(draft: Draft) -> None:
+    at = next_deal_at(draft.table)
+    if at is None or draft.now < at:
+        raise Refusal("nothing_due", "No deal is due.")
+    if draft.table.status == "playing":
+        draft.emit(e.IntervalEnded())
+        playing.deal(draft)
+    else:
+        life_cycle.start_game(draft)
+
+
+def check_clocks(draft: Draft) -> None:
+    """Does one thing only, so that a commit never depends on how late its worker was."""
+    table, reachable_at = draft.table, draft.inputs.reachable_at
+    enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
+    clocks.extend_turns(draft)
+    if draft.table is not table:
+        return
+    deadline = _next_deadline(table)
+    if deadline is None or deadline > enforceable:
+        raise Refusal("nothing_due", "No clock has run out.")
+    if (turn := clocks.first_to_expire(table)) and turn[0] == deadline:
+        playing.time_out(draft, seat=turn[1], deadline=deadline)
+        return
+    clocks.extend_idle(draft)
+    if draft.table is table:
+        _abandon(draft)
+
+
+def _next_deadline(table: Table) -> int | None:
+    # The idle clock waits while the table is busy with a deal or a payout of its own.
+    waits_for_people = table.status == "waiting" or (table.status == "playing" and table.dealt.clocks)
+    idle = table.idle.deadline if waits_for_people else None
+    turn = clocks.first_to_expire(table)
+    return idle if turn is None or (idle is not None and idle < turn[0]) else turn[0]
+
+
+def _abandon(draft: Draft) -> None:
+    if not draft.table.closing:
+        life_cycle.close(draft, "idle")
+    while draft.table.status == "playing" and draft.table.dealt.clocks:
+        playing.withdraw(draft, min(draft.table.dealt.clocks), "idle")

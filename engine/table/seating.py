@@ -1,0 +1,96 @@
+"""Sitting down, sitting out and leaving."""
+
+from engine.messages import Funds, Refusal
+from engine.table import events as e
+from engine.table import playing
+from engine.table.commands import BuyIn, Sit
+from engine.table.draft import Draft
+from engine.table.facts import Seat
+from engine.table.state import Table
+
+
+def seated(table: Table, player: str) -> Seat:
+    seat = table.seat_of(player)
+    if seat is None:
+        raise Refusal("not_seated", "You have no seat at this table.")
+    return seat
+
+
+def staying(table: Table, player: str) -> Seat:
+    seat = seated(table, player)
+    if seat.seat in table.departures:
+        raise Refusal("leaving", "You are leaving this table once the game is settled.")
+    return seat
+
+
+def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
+    """The seat whose stack this buy-in would go to."""
+    if table.closing:
+        raise Refusal("table_closing", "This table closes once the game is settled.")
+    if not isinstance(buy_in, Sit):
+        return staying(table, player).seat
+    if table.seat_of(player):
+        raise Refusal("already_seated", "You already have a seat at this table.")
+    free = [number for number in range(table.size) if number not in table.seats]
+    if buy_in.seat is not None and buy_in.seat >= table.size:
+        raise Refusal("no_such_seat", f"The seats here are 0 to {table.size - 1}.")
+    if not free:
+        raise Refusal("table_full", "Every seat is taken.")
+    if buy_in.seat is not None and buy_in.seat not in free:
+        raise Refusal("seat_taken", f"Seat {buy_in.seat} is taken.")
+    if buy_in.buy_in == 0 and table.entry_fee:
+        raise Refusal("buy_in_too_small", f"A game here costs {table.entry_fee} ISK to enter.")
+    return free[0] if buy_in.seat is None else buy_in.seat
+
+
+def accept(draft: Draft, seat: int, player: str, buy_in: BuyIn, funds: Funds) -> None:
+    if isinstance(buy_in, Sit):
+        draft.emit(e.PlayerSeated(seat, player, funds.name, buy_in.buy_in, funds.transfer))
+        if buy_in.entropy:
+            draft.emit(e.EntropySet(seat, buy_in.entropy))
+    else:
+        draft.emit(e.StackToppedUp(seat, player, buy_in.amount, funds.transfer))
+
+
+def set_entropy(draft: Draft, seat: Seat, entropy: str) -> None:
+    if entropy == seat.entropy:
+        raise Refusal("no_change", "That is your entropy already.")
+    draft.emit(e.EntropySet(seat.seat, entropy))
+
+
+def sit_out(draft: Draft, seat: Seat) -> None:
+    if seat.sitting_out:
+        raise Refusal("no_change", "You are sitting out already.")
+    draft.emit(e.SatOut(seat.seat))
+
+
+def sit_in(draft: Draft, seat: Seat) -> None:
+    if not seat.sitting_out:
+        raise Refusal("no_change", "You aren't sitting out.")
+    draft.emit(e.SatIn(seat.seat))
+
+
+def leave(draft: Draft, seat: Seat) -> None:
+    if playing.has_left(draft.table, seat):
+        raise Refusal("leaving", "You are leaving this table once the game is settled.")
+    if draft.table.is_in_unsettled_game(seat):
+        playing.withdraw(draft, seat.seat, "left")
+    else:
+        release(draft, seat.seat, "left")
+
+
+def kick(draft: Draft, number: int) -> None:
+    seat = draft.table.seats.get(number)
+    if seat is None:
+        raise Refusal("seat_empty", f"Nobody sits at seat {number}.")
+    if number in draft.table.departures:
+        raise Refusal("no_change", f"Seat {number} will be freed once the game is settled.")
+    if draft.table.is_in_unsettled_game(seat):
+        draft.emit(e.SeatHeld(number, "kicked"))
+    else:
+        release(draft, number, "kicked")
+
+
+def release(draft: Draft, number: int, reason: e.Departure) -> None:
+    seat = draft.table.seats[number]
+    draft.emit(e.PlayerLeft(number, seat.player, reason, seat.stack, draft.new_transfer()))

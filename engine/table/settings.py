@@ -1,0 +1,48 @@
+"""What a table's creator chooses."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from engine import registry
+from engine.messages import Malformed
+from engine.names import tidy_name
+
+DAY_MS = 24 * 60 * 60 * 1000
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    game: Annotated[str, Meta(max_length=64)]
+    name: Annotated[str, Meta(max_length=200, description="Default: the game's name")] | None = None
+    seats: Annotated[int, Meta(ge=2, le=100, description="Default: the game's usual number")] | None = None
+    listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = True
+    turn_ms: Annotated[int, Meta(ge=100, le=DAY_MS, description="Time for a move")] | None = 30_000
+    bank_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Extra time per player per game")] = 0
+    pause_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Time between games and hands")] = 5_000
+    max_timeouts: Annotated[int, Meta(ge=1, le=10**6, description="This many in a row is leaving")] = 5
+    options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
+
+
+def completed(settings: Settings) -> Settings:
+    """The settings checked against their game, with every default spelled out."""
+    offered = [game.id for game in registry.games()]
+    if settings.game not in offered:
+        raise Malformed("unknown_game", f"There is no such game. Choose from: {', '.join(offered)}.")
+    game = registry.latest(settings.game)
+    seats = settings.seats or game.default_seats
+    if seats not in game.seats:
+        fewest, most = game.seats[0], game.seats[-1]
+        span = f"{fewest}" if fewest == most else f"{fewest} to {most}"
+        raise Malformed("invalid_request", f"{game.name} is for {span} seats.")
+    try:
+        options = msgspec.convert(settings.options, game.options)
+    except msgspec.ValidationError as error:
+        raise Malformed("invalid_request", f"In the options: {error}") from None
+    return replace(
+        settings,
+        name=tidy_name(settings.name) if settings.name else game.name,
+        seats=seats,
+        options=msgspec.json.decode(msgspec.json.encode(options)),
+    )

@@ -1,0 +1,113 @@
+"""A table at one moment. Nothing here grows with its age, and nothing is changed in place."""
+
+from typing import Any
+
+from msgspec import Struct, convert
+
+from engine import registry
+from engine.messages import Status
+from engine.table.events import Closure, Departure
+from engine.table.facts import Clock, Homeward, Result, Seat
+from engine.table.settings import Settings
+
+
+class Commitment(Struct, frozen=True):
+    """The promise of the next game's seed. `seed` is None for a reader who may not know it."""
+
+    game: int
+    commitment: str
+    seq: int
+    seed: str | None
+
+
+class Dealt(Struct, frozen=True):
+    """The running game, or the last one. Its dictionaries are keyed by seat."""
+
+    number: int
+    rules: registry.AnyGame
+    state: Any
+    players: dict[int, Seat]
+    """Who was dealt in, as they sat at the start."""
+    lead: int
+    started_at: int
+    first_seq: int
+    seed_seq: int
+    seed: str | None
+    paid: dict[int, int]
+    banks_ms: dict[int, int]
+    turns: dict[int, int]
+    """Names each seat's open decision: the record at which its last one closed."""
+    clocks: dict[int, Clock] = {}
+    draws: int = 0
+    """Shuffles and lots so far."""
+    resume_at: int | None = None
+
+
+class Table(Struct, frozen=True):
+    id: str
+    version: int
+    created_at: int
+    settings: Settings
+    seq: int
+    at: int
+    """The time of the latest commit."""
+    idle: Clock
+    creator: str | None
+    """Forgotten once they leave."""
+    status: Status = "waiting"
+    seats: dict[int, Seat] = {}
+    departures: dict[int, Departure] = {}
+    escrow: int = 0
+    paid_in: dict[str, int] = {}
+    """Each player's part of the Escrow, in case it must be refunded."""
+    outbox: dict[str, Homeward] = {}
+    asides: dict[str, int] = {}
+    next_seed: Commitment | None = None
+    next_deal_at: int | None = None
+    game: Dealt | None = None
+    last_result: Result | None = None
+    closing: Closure | None = None
+
+    @property
+    def size(self) -> int:
+        return self.settings.seats or 0
+
+    @property
+    def dealt(self) -> Dealt:
+        if self.game is None:
+            raise ValueError("no game has been dealt at this table")
+        return self.game
+
+    @property
+    def rules(self) -> registry.AnyGame:
+        return self.game.rules if self.game else registry.latest(self.settings.game)
+
+    @property
+    def entry_fee(self) -> int:
+        """What the next game costs to be dealt into."""
+        rules = registry.latest(self.settings.game)
+        return rules.entry_fee(convert(self.settings.options, rules.options))
+
+    @property
+    def games_finished(self) -> int:
+        return self.last_result.number if self.last_result else 0
+
+    @property
+    def host(self) -> str | None:
+        if self.creator or not self.seats:
+            return self.creator
+        return min(self.seats.values(), key=lambda seat: seat.since_seq).player
+
+    def seat_of(self, player: str | None) -> Seat | None:
+        for seat in self.seats.values():
+            if seat.player == player:
+                return seat
+        return None
+
+    def was_dealt_in(self, seat: Seat) -> bool:
+        """Whether the latest game's cards at this seat are this sitter's, not a predecessor's."""
+        entrant = self.game.players.get(seat.seat) if self.game else None
+        return entrant is not None and entrant.since_seq == seat.since_seq
+
+    def is_in_unsettled_game(self, seat: Seat) -> bool:
+        return self.status in ("playing", "settling") and self.was_dealt_in(seat)

@@ -1,0 +1,139 @@
+"""What someone at or around a table may know, built up from public facts and their own cards."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from engine.game import Move
+from engine.messages import Status
+from engine.table import clocks, playing, scheduling
+from engine.table.facts import Result, Seat
+from engine.table.state import Table
+
+
+class SeatView(Struct, frozen=True):
+    seat: int
+    player: str
+    name: str
+    stack: int
+    bank_ms: int
+    deadline: int | None
+    timeouts: int
+    dealt_in: bool
+    sitting_out: bool
+    leaving: bool
+
+
+class You(Struct, frozen=True):
+    """`entropy_fresh` is whether you have set entropy since the next game's seed was committed to."""
+
+    seat: int
+    turn: int
+    hand: Sequence[str]
+    legal: Sequence[Any]
+    entropy_fresh: bool
+
+
+class View(Struct, frozen=True):
+    """A table after record `seq`, whose `hash` is a receipt for everything up to it."""
+
+    id: str
+    game: str
+    name: str
+    status: Status
+    seq: int
+    hash: str
+    now: int
+    created_at: int
+    host: str | None
+    max_seats: int
+    listed: bool
+    turn_ms: int | None
+    bank_ms: int
+    pause_ms: int
+    max_timeouts: int
+    options: dict[str, Any]
+    closing: bool
+    escrow: int
+    seats: list[SeatView]
+    game_number: int
+    to_act: list[int]
+    deadline: int | None
+    next_deal_at: int | None
+    state: Any
+    last_result: Result | None
+    you: You | None
+
+
+def view(table: Table, viewer: str | None, head: str, now: int) -> View:
+    """`viewer` is a player's id. Anyone without a seat sees what a spectator does."""
+    settings, game = table.settings, table.game
+    first = clocks.first_to_expire(table)
+    return View(
+        id=table.id,
+        game=settings.game,
+        name=settings.name or "",
+        status=table.status,
+        seq=table.seq,
+        hash=head,
+        now=now,
+        created_at=table.created_at,
+        host=table.host,
+        max_seats=table.size,
+        listed=settings.listed,
+        turn_ms=settings.turn_ms,
+        bank_ms=settings.bank_ms,
+        pause_ms=settings.pause_ms,
+        max_timeouts=settings.max_timeouts,
+        options=settings.options,
+        closing=table.closing is not None,
+        escrow=table.escrow,
+        seats=[_seat_view(table, seat) for seat in table.seats.values()],
+        game_number=game.number if game else 0,
+        to_act=sorted(game.clocks) if game else [],
+        deadline=first[0] if first else None,
+        next_deal_at=scheduling.next_deal_at(table),
+        state=game.rules.view(game.state) if game else None,
+        last_result=table.last_result,
+        you=you(table, viewer),
+    )
+
+
+def you(table: Table, viewer: str | None) -> You | None:
+    seat = table.seat_of(viewer)
+    if seat is None:
+        return None
+    return You(
+        seat=seat.seat,
+        turn=playing.open_turn(table, seat),
+        hand=table.rules.hand(table.dealt.state, seat.seat) if table.was_dealt_in(seat) else (),
+        legal=legal(table, seat.seat),
+        entropy_fresh=table.next_seed is not None and seat.entropy_seq > table.next_seed.seq,
+    )
+
+
+def legal(table: Table, number: int) -> Sequence[Move]:
+    seat = table.seats.get(number)
+    if seat is None or table.status != "playing":
+        return ()
+    if not table.was_dealt_in(seat) or playing.has_left(table, seat):
+        return ()
+    return table.rules.legal(table.dealt.state, number, seat.stack)
+
+
+def _seat_view(table: Table, seat: Seat) -> SeatView:
+    game = table.game if table.was_dealt_in(seat) else None
+    clock = game.clocks.get(seat.seat) if game else None
+    return SeatView(
+        seat=seat.seat,
+        player=seat.player,
+        name=seat.name,
+        stack=seat.stack,
+        bank_ms=game.banks_ms[seat.seat] if game else table.settings.bank_ms,
+        deadline=clock.deadline if clock else None,
+        timeouts=seat.timeouts,
+        dealt_in=game is not None,
+        sitting_out=seat.sitting_out,
+        leaving=seat.seat in table.departures,
+    )

@@ -1,0 +1,238 @@
+"""A player's wallet. ISK enters by a grant, and leaves or returns only by transfer."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.messages import (
+    TRANSFER_GRACE_MS,
+    Command,
+    Commanded,
+    Decision,
+    Due,
+    Event,
+    Fact,
+    Lane,
+    Order,
+    Refusal,
+    UnknownVersion,
+)
+
+VERSION = 1
+RESTATE_EVERY = 100  # records; bounds the cost of loading a wallet of any age
+
+
+class Login(Fact, frozen=True):
+    token_hash: str
+
+
+class Outbound(Fact, frozen=True):
+    """A buy-in that its table hasn't answered yet. With `command`, any process can present it."""
+
+    table: str
+    amount: int
+    command: dict[str, Any]
+    takes_seat: bool
+    sent_at: int
+
+
+class Wallet(Struct, frozen=True):
+    id: str
+    name: str
+    token_hash: str | None
+    created_at: int
+    seq: int
+    at: int
+    stated_seq: int
+    balance: int = 0
+    outbox: dict[str, Outbound] = {}
+    sittings: dict[str, int] = {}
+    """Seats taken less seats vacated, by table. News of the two may arrive in either order."""
+
+    @property
+    def tables(self) -> list[str]:
+        return sorted(table for table, count in self.sittings.items() if count > 0)
+
+
+class SendBuyIn(Command, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    command: dict[str, Any]
+    takes_seat: bool
+
+
+class ConcludeBuyIn(Command, frozen=True):
+    """The table has recorded its answer."""
+
+    transfer: str
+    accepted: bool
+
+
+class Receive(Command, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    vacated: bool
+
+
+class WalletOpened(Event, frozen=True):
+    """Record 1. It opens its own commit, so it names its actor and command itself."""
+
+    player: str
+    name: str
+    version: int
+    by: str
+    command: str
+    at: int
+    secret: Login | None = None
+
+
+class WalletRestated(Event, frozen=True):
+    """The whole wallet, so that folding can begin here. `seq` is this record's own."""
+
+    player: str
+    name: str
+    version: int
+    created_at: int
+    seq: int
+    at: int
+    balance: int
+    outbox: dict[str, Outbound]
+    sittings: dict[str, int]
+    secret: Login | None = None
+
+
+class IskGranted(Event, frozen=True):
+    amount: int
+    reason: str
+
+
+class BuyInSent(Event, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    command: dict[str, Any]
+    takes_seat: bool
+
+
+class BuyInAccepted(Event, frozen=True):
+    transfer: str
+
+
+class BuyInRefunded(Event, frozen=True):
+    transfer: str
+    amount: int
+
+
+class IskReceived(Event, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    vacated: bool
+
+
+EVENTS: tuple[type[Event], ...] = (
+    Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
+)  # fmt: skip
+
+
+def create(player: str, name: str, token_hash: str, grant: int, now: int) -> Decision[Wallet]:
+    opened = WalletOpened(player, name, VERSION, player, "create_player", now, Login(token_hash))
+    granted = IskGranted(grant, "welcome")
+    return Decision([opened, granted], evolve(evolve(None, opened), granted))
+
+
+def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:
+    outcome = _outcome(wallet, order.command)
+    if isinstance(outcome, Refusal):
+        return outcome
+    events = [Commanded(order.by, order.command.TYPE, max(now, wallet.at)), outcome]
+    for event in events:
+        wallet = evolve(wallet, event)
+    if wallet.seq - wallet.stated_seq >= RESTATE_EVERY:
+        events.append(_restated(wallet))
+        wallet = evolve(wallet, events[-1])
+    return Decision(events, wallet)
+
+
+def _outcome(wallet: Wallet, command: Command) -> Event | Refusal:
+    match command:
+        case SendBuyIn(amount=amount) if amount > wallet.balance:
+            return Refusal("insufficient_funds", f"That takes {amount} ISK, and you have {wallet.balance}.")
+        case SendBuyIn(transfer, table, amount, buy_in, takes_seat):
+            return BuyInSent(transfer, table, amount, buy_in, takes_seat)
+        case ConcludeBuyIn(transfer) if transfer not in wallet.outbox:
+            return Refusal("nothing_due", "No such transfer is on its way.")
+        case ConcludeBuyIn(transfer, accepted=True):
+            return BuyInAccepted(transfer)
+        case ConcludeBuyIn(transfer):
+            return BuyInRefunded(transfer, wallet.outbox[transfer].amount)
+        case Receive(transfer, table, amount, vacated):
+            return IskReceived(transfer, table, amount, vacated)
+    return Refusal("unknown_command", f"A wallet doesn't take {command.TYPE}.")
+
+
+def _restated(wallet: Wallet) -> WalletRestated:
+    return WalletRestated(
+        player=wallet.id,
+        name=wallet.name,
+        version=VERSION,
+        created_at=wallet.created_at,
+        seq=wallet.seq + 1,
+        at=wallet.at,
+        balance=wallet.balance,
+        outbox=wallet.outbox,
+        sittings=wallet.sittings,
+        secret=Login(wallet.token_hash) if wallet.token_hash else None,
+    )
+
+
+def evolve(wallet: Wallet | None, event: Event) -> Wallet:
+    """Folding may begin, with no wallet, at record 1 or at any restatement."""
+    match event:
+        case WalletOpened(version=version) | WalletRestated(version=version) if version != VERSION:
+            raise UnknownVersion(f"wallet version {version} is unknown to this version of Croupier")
+        case WalletOpened(player, name, at=at, secret=login):
+            return Wallet(player, name, login.token_hash if login else None, at, seq=1, at=at, stated_seq=1)
+        case WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
+            token_hash = login.token_hash if login else None
+            return Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
+    if wallet is None:
+        raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
+    return _recorded(replace(wallet, seq=wallet.seq + 1), event)
+
+
+def _recorded(wallet: Wallet, event: Event) -> Wallet:
+    match event:
+        case Commanded(at=at):
+            return replace(wallet, at=at)
+        case IskGranted(amount):
+            return replace(wallet, balance=wallet.balance + amount)
+        case BuyInSent(transfer, table, amount, command, takes_seat):
+            outbox = {**wallet.outbox, transfer: Outbound(table, amount, command, takes_seat, wallet.at)}
+            return replace(wallet, balance=wallet.balance - amount, outbox=outbox)
+        case BuyInAccepted(transfer):
+            sent = wallet.outbox[transfer]
+            return _sat(_concluded(wallet, transfer), sent.table, int(sent.takes_seat))
+        case BuyInRefunded(transfer, amount):
+            return replace(_concluded(wallet, transfer), balance=wallet.balance + amount)
+        case IskReceived(_, table, amount, vacated):
+            return replace(_sat(wallet, table, -int(vacated)), balance=wallet.balance + amount)
+    raise ValueError(f"{event.TYPE} can't happen to a wallet")
+
+
+def _concluded(wallet: Wallet, transfer: str) -> Wallet:
+    return replace(wallet, outbox={key: sent for key, sent in wallet.outbox.items() if key != transfer})
+
+
+def _sat(wallet: Wallet, table: str, change: int) -> Wallet:
+    counts = {**wallet.sittings, table: wallet.sittings.get(table, 0) + change}
+    return replace(wallet, sittings={table: count for table, count in counts.items() if count})
+
+
+def due(wallet: Wallet) -> list[Due]:
+    if not wallet.outbox:
+        return []
+    return [Due(Lane.TRANSFER, min(sent.sent_at for sent in wallet.outbox.values()) + TRANSFER_GRACE_MS)]
