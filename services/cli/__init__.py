@@ -1,0 +1,41 @@
+"""The `croupier` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from services.cli import export, nodes, serve
+from services.cli.terminal import CommandError, one_line
+from services.settings import StartupError
+
+# Typer's own tracebacks can print local variables, which here hold passwords, tokens and live cards.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(serve.serve)
+app.command()(nodes.api)
+app.command()(nodes.worker)
+app.command()(export.export)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"croupier {version('croupier')}")
+        raise typer.Exit
+
+
+@app.callback()
+def croupier(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Card tables whose every game can be replayed and checked by anyone."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="croupier")
+    except (StartupError, CommandError) as error:
+        sys.exit(f"croupier: {one_line(str(error))}")

@@ -1,0 +1,39 @@
+# Needs only Python 3.11+ and make. What else is missing is installed into .tools/ and .venv/.
+
+PYTHON ?= python3
+UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
+BIN := .venv/bin
+
+# Tests that install the package look for uv on PATH.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+export UV_PROJECT_ENVIRONMENT := .venv
+
+.PHONY: run test lint install uv
+
+run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
+	@$(UV) sync --locked --no-dev --inexact
+	@exec $(BIN)/croupier serve $(ARGS)
+
+test: lint  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(UV)
+	$(UV) sync --locked
+
+# Some Pythons come without venv's pip and some without their own, so either will do.
+.tools/bin/uv:
+	@echo "Installing uv into .tools/"
+	@if $(PYTHON) -m venv --clear .tools >/dev/null 2>&1; then \
+		.tools/bin/python -m pip install --quiet --disable-pip-version-check uv; \
+	elif $(PYTHON) -m pip --version >/dev/null 2>&1; then \
+		rm -rf .tools && $(PYTHON) -m pip install --quiet --disable-pip-version-check --target .tools uv; \
+	else \
+		echo "$(PYTHON) has neither venv nor pip; install one (Debian: apt install python3-venv), or uv" >&2; \
+		exit 1; \
+	fi

@@ -1,0 +1,88 @@
+"""Fetching a log from a running service."""
+
+import json
+import re
+import sys
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from services.cli.terminal import CommandError
+
+TIMEOUT_S = 30
+MAX_PROBLEM_BYTES = 65_536
+
+
+class Problem(msgspec.Struct, frozen=True):
+    code: str
+    detail: str = "the request was refused"
+
+
+def print_log(url: str, table: str, game: int | None, token: str | None) -> None:
+    service = _service(url)
+    where = service.netloc.decode()
+    with httpx.Client(base_url=service, headers=_credentials(token), timeout=TIMEOUT_S) as client:
+        request = client.build_request("GET", _path(table), params={} if game is None else {"game": game})
+        try:
+            response = client.send(request, stream=True)
+        except httpx.HTTPError as error:
+            raise CommandError(f"can't reach Croupier at {where}: {error}") from None
+        try:
+            if response.status_code != httpx.codes.OK:
+                raise CommandError(_refusal(response, where))
+            _copy(response)
+        except httpx.HTTPError as error:
+            raise CommandError(f"the log from {where} was cut short: {error}") from None
+        except BrokenPipeError:
+            raise  # as in `croupier export | head`, which Typer ends quietly
+        except OSError as error:
+            raise CommandError(f"can't write the log: {error.strerror}") from None
+
+
+def _service(url: str) -> httpx.URL:
+    try:
+        service = httpx.URL(url)
+        if service.scheme in ("http", "https") and service.host and (service.port or 0) in range(65_536):
+            return service
+    except (httpx.InvalidURL, UnicodeError):
+        pass
+    raise CommandError("--url is malformed; write http://HOST[:PORT] or https://HOST[:PORT]")
+
+
+def _credentials(token: str | None) -> dict[str, str]:
+    if not token:
+        return {}
+    # httpx would refuse it too, but with the token in its message.
+    if not re.fullmatch(r"[!-~]+", token.strip()):
+        raise CommandError("--token has characters that no token has")
+    return {"Authorization": f"Bearer {token.strip()}"}
+
+
+def _path(table: str) -> str:
+    # Dots too, or ".." would name another route.
+    segment = quote(table, safe="", errors="replace").replace(".", "%2E")
+    return f"/v1/tables/{segment}/export"
+
+
+def _refusal(response: httpx.Response, where: str) -> str:
+    try:
+        problem = msgspec.json.decode(next(response.iter_bytes(MAX_PROBLEM_BYTES), b""), type=Problem)
+    except (msgspec.DecodeError, UnicodeError):
+        return f"{where} answered {response.status_code} {response.reason_phrase}; is it a Croupier service?"
+    return f"{problem.detail} ({problem.code})"
+
+
+def _copy(response: httpx.Response) -> None:
+    if sys.stdout.isatty():
+        for text in response.iter_text():
+            sys.stdout.write("".join(map(_for_terminal, text)))
+    else:
+        for chunk in response.iter_bytes():
+            sys.stdout.buffer.write(chunk)
+    sys.stdout.flush()
+
+
+def _for_terminal(character: str) -> str:
+    """JSON's own escapes, so that what is shown is still the same log."""
+    return character if character.isprintable() or character == "\n" else json.dumps(character)[1:-1]

@@ -1,0 +1,22 @@
+from typing import Annotated
+
+import typer
+
+from services.cli.options import DEFAULT_HOST, DEFAULT_PORT
+
+
+def export(
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="The table's id.")],
+    game: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only this game.")] = None,
+    url: Annotated[
+        str, typer.Option("--url", envvar="CROUPIER_URL", help="The service to ask.")
+    ] = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}",
+    token: Annotated[
+        str | None,
+        typer.Option(envvar="CROUPIER_TOKEN", help="A player's token, to include their secrets."),
+    ] = None,
+) -> None:
+    """Write a table's log to standard output."""
+    from services.cli.download import print_log
+
+    print_log(url, table, game, token)

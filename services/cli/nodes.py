@@ -1,0 +1,50 @@
+"""The two kinds of process that make up a service. Any number of each can share a Redis."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
+from services.settings import Settings, load
+
+# How `serve` lends its API child the socket that it has bound.
+ListenFd = Annotated[int | None, typer.Option(hidden=True)]
+
+
+def api(
+    redis_url: RedisUrl = None,
+    host: Host = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    listen_fd: ListenFd = None,
+) -> None:
+    """Run one API node."""
+    from services.serve.listener import bind
+
+    settings = _settings(redis_url)
+    with bind(host, port) if listen_fd is None else socket.socket(fileno=listen_fd) as listener:
+        from services import logs
+        from services.api import server
+
+        logs.configure(settings.log_level)
+        server.run(settings, listener)
+
+
+def worker(redis_url: RedisUrl = None) -> None:
+    """Run one worker, which enforces clocks, pays out and deals."""
+    settings = _settings(redis_url)
+
+    from services import logs
+    from services.worker import process
+
+    logs.configure(settings.log_level)
+    process.run(settings)
+
+
+def _settings(url: str | None) -> Settings:
+    from services.serve import redis_url
+
+    settings = load(redis_url=url)
+    redis_url.require(settings)
+    redis_url.check(settings)
+    return settings

@@ -1,0 +1,18 @@
+"""Flags that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+Host = Annotated[str, typer.Option(envvar="CROUPIER_HOST", help="The address to listen on.")]
+Port = Annotated[
+    int,
+    typer.Option(envvar="CROUPIER_PORT", min=0, max=65535, help="The port to listen on; 0 picks a free one."),
+]
+RedisUrl = Annotated[
+    str | None,
+    typer.Option(envvar="CROUPIER_REDIS_URL", metavar="URL", help="The Redis that holds the tables."),
+]

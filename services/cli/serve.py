@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
+from services.settings import load
+
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="CROUPIER_DATA_DIR",
+        metavar="DIR",
+        show_default="croupier, in your user data folder",
+        help="Where to keep tables and wallets. Not used with --redis-url.",
+    ),
+]
+
+
+def serve(
+    host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, data_dir: DataDir = None, redis_url: RedisUrl = None
+) -> None:
+    """Run everything: Redis (unless --redis-url names one), the API and a worker."""
+    from services.serve import folders, stack
+    from services.serve.redis_url import check
+
+    settings = load(redis_url=redis_url)
+    check(settings)
+    # The shell leaves a ~ alone in --data-dir=~/cards.
+    stack.run(settings, host, port, (data_dir or folders.default_data_folder()).expanduser().absolute())

@@ -1,0 +1,52 @@
+"""The socket that an API node serves on."""
+
+import errno
+import http.client
+import socket
+
+from services.settings import StartupError
+
+BACKLOG = 2048
+LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise StartupError(f"can't listen on {host!r}: no such host") from None
+    # IPv4 first, since that is what most clients of `localhost` try.
+    family, kind, protocol, _, address = min(addresses, key=lambda found: found[0] != socket.AF_INET)
+    try:
+        listener = socket.socket(family, kind, protocol)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        # With SO_REUSEADDR, a port is ours only once we listen.
+        listener.listen(BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StartupError(f"port {port} on {host} is in use; choose another with --port") from None
+        raise StartupError(f"can't listen on {host} port {port}: {error.strerror}") from None
+    return listener
+
+
+def url(listener: socket.socket) -> str:
+    """Where someone on this machine can reach it."""
+    host, port = _local_address(listener)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_ready(listener: socket.socket) -> bool:
+    connection = http.client.HTTPConnection(*_local_address(listener), timeout=1)
+    try:
+        connection.request("GET", "/readyz")
+        return connection.getresponse().status == http.client.OK
+    except (OSError, http.client.HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _local_address(listener: socket.socket) -> tuple[str, int]:
+    host, port, *_ = listener.getsockname()
+    return LOOPBACK_FOR.get(host, host), port

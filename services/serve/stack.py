@@ -1,0 +1,38 @@
+"""What `croupier serve` runs, and in which order."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from services.serve import listener, redis_server, redis_url
+from services.serve.supervisor import Program, supervise
+from services.serve.tether import python
+from services.settings import Settings
+
+
+def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
+    with ExitStack() as held:
+        # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
+        door = held.enter_context(listener.bind(host, port))
+        banner = [f"Croupier is ready at {listener.url(door)}"]
+        stages: list[list[Program]] = []
+
+        if url := settings.redis_url:
+            banner.append(f"  Redis: {redis_url.redacted(url)}")
+        else:
+            redis, url = held.enter_context(redis_server.prepare(data_folder))
+            stages.append([redis])
+            banner += [f"  Redis: {url}", f"  Data:  {data_folder}"]
+
+        # Not in the arguments, where any user's `ps` would show its password.
+        env = {"CROUPIER_REDIS_URL": url}
+        api = Program(
+            name="the API",
+            command=python("services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())),
+            env=env,
+            pass_fds=[door.fileno()],
+            is_ready=lambda: listener.is_ready(door),
+        )
+        worker = Program(name="the worker", command=python("services.cli", "worker"), env=env)
+        stages.append([api, worker])
+        banner.append("Press Ctrl-C to stop.")
+        supervise(stages, on_ready=lambda: print("\n".join(banner), flush=True))
