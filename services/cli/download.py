@@ -43,7 +43,9 @@ def print_log(url: str, table: str, game: int | None, token: str | None) -> None
 def _service(url: str) -> httpx.URL:
     try:
         service = httpx.URL(url)
-        if service.scheme in ("http", "https") and service.host and (service.port or 0) in range(65_536):
+        # httpx lets through hosts and ports that the socket library then chokes on.
+        sound_host = re.fullmatch(rb"[\w.:-]+", service.host.encode("idna"))
+        if service.scheme in ("http", "https") and sound_host and (service.port or 0) in range(65_536):
             return service
     except (httpx.InvalidURL, UnicodeError):
         pass

@@ -30,12 +30,13 @@ def _is_sound(url: str) -> bool:
     try:
         # This doesn't connect, but does refuse an unknown scheme, port or option.
         redis.ConnectionPool.from_url(url).make_connection()
+        parts = urlsplit(url)
+        host = (parts.hostname or "").encode("idna")
     except (ValueError, TypeError, AttributeError, redis.RedisError):
         return False
-    parts = urlsplit(url)
     if parts.scheme == "unix":
-        return bool(parts.path) and not parts.hostname
+        return bool(parts.path) and not host
     # redis-py lets these pass, and would quietly use another host or database than the one meant.
     database = parts.path.strip("/")
     password_spilled = "@" in parts.query + parts.fragment
-    return bool(parts.hostname) and (not database or database.isdecimal()) and not password_spilled
+    return bool(host) and (not database or database.isdecimal()) and not password_spilled

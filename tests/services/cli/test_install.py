@@ -1,0 +1,55 @@
+"""The package as a user gets it: installed far from the checkout, with none of the development tools."""
+
+import shutil
+import subprocess
+
+import httpx
+import pytest
+
+from tests.processes import Serve, environment
+
+SOURCES = ["pyproject.toml", "README.md", ".gitignore", "engine", "events", "services"]
+
+
+def run(*command, cwd, env=None):
+    subprocess.run(command, cwd=cwd, env=environment(env), check=True)
+
+
+def wheel(source):
+    run("uv", "build", "--quiet", "--wheel", cwd=source)
+    [built] = source.glob("dist/*.whl")
+    return built
+
+
+def git_url(source):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    no_settings = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": 1}
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message", "Snapshot"]):
+        run("git", *identity, *command, cwd=source, env=no_settings)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv, which `make test` provides")
+@pytest.mark.parametrize(
+    "package",
+    [wheel, pytest.param(git_url, marks=pytest.mark.skipif(not shutil.which("git"), reason="needs git"))],
+)
+def test_an_installed_croupier_serves(package, tmp_path, pytestconfig):
+    checkout, source = pytestconfig.rootpath, tmp_path / "source"
+    source.mkdir()
+    for name in SOURCES:
+        copy = shutil.copytree if (checkout / name).is_dir() else shutil.copy
+        copy(checkout / name, source / name)
+
+    # The locked versions are already in uv's cache, and can't change under the test.
+    pins = tmp_path / "pins.txt"
+    run("uv", "export", "-q", "--frozen", "--no-emit-project", "--no-hashes", "-o", pins, cwd=checkout)
+    tools = {"UV_TOOL_DIR": tmp_path / "tools", "UV_TOOL_BIN_DIR": tmp_path / "bin"}
+    run("uv", "tool", "install", "-q", "--constraints", pins, package(source), cwd=tmp_path, env=tools)
+    shutil.rmtree(source)
+
+    with Serve("data", program=[tmp_path / "bin/croupier"], cwd=tmp_path, env={"PYTHONPATH": ""}) as serve:
+        assert httpx.get(f"{serve.url}/readyz").is_success
+        assert serve.child("worker").cmdline()[0].startswith(str(tmp_path / "tools"))
+        assert serve.interrupt() == 0
+        assert "Traceback" not in serve.output

@@ -1,0 +1,116 @@
+"""Finding Redis. The installer is the real one, pointed at a conda channel in a folder."""
+
+import hashlib
+import io
+import json
+import signal
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.processes import Process, croupier, eventually
+
+FIND = [sys.executable, "-c", "from services.serve import redis_binary; print(redis_binary.find())"]
+
+
+def server_script(version):
+    return f"#!/bin/sh\necho 'Redis server v={version} sha=00000000:0'\n"
+
+
+def put_server(path: Path, version):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(server_script(version))
+    path.chmod(0o755)
+    return path
+
+
+def publish(channel: Path, script):
+    index = {"name": "redis-server", "version": "8.0.0", "build": "0", "build_number": 0, "subdir": "noarch"}
+    paths = {"paths_version": 1, "paths": [{"_path": "bin/redis-server", "path_type": "hardlink"}]}
+    files = {"bin/redis-server": script, "info/index.json": json.dumps(index)}
+    files["info/paths.json"] = json.dumps(paths)
+    package = channel / "noarch" / "redis-server-8.0.0-0.tar.bz2"
+    package.parent.mkdir(parents=True)
+    with tarfile.open(package, "w:bz2") as archive:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(text), 0o755
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    record = index | {"depends": [], "sha256": hashlib.sha256(package.read_bytes()).hexdigest()}
+    package.with_name("repodata.json").write_text(json.dumps({"packages": {package.name: record}}))
+    return package
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """The environment of a machine with nothing on PATH and nothing in its cache."""
+    return {
+        "PATH": f"{tmp_path / 'first'}:{tmp_path / 'second'}",
+        "XDG_CACHE_HOME": tmp_path / "my cache",
+        "CROUPIER_CONDA_CHANNEL": (tmp_path / "channel").as_uri(),
+    }
+
+
+@pytest.fixture
+def cached(tmp_path):
+    return tmp_path / "my cache/croupier/redis/env/bin/redis-server"
+
+
+def found(env):
+    with Process(FIND, env) as process:
+        assert process.wait() == 0
+        return Path(process.output.strip())
+
+
+@pytest.mark.parametrize("name", ["redis-server", "valkey-server"])
+def test_a_server_on_path_is_used_and_an_old_one_is_passed_over(machine, tmp_path, name):
+    put_server(tmp_path / "first/redis-server", "6.2.14")
+    recent = put_server(tmp_path / "second" / name, "10.0.1")
+    assert found(machine) == recent
+
+
+def test_redis_is_installed_once_and_then_needs_no_network(machine, tmp_path, cached):
+    package = publish(tmp_path / "channel", server_script("8.0.0"))
+    assert found(machine) == cached
+    package.unlink()
+    assert found(machine) == cached
+
+
+def test_two_installs_at_once_make_one(machine, tmp_path, cached):
+    # Only the process that installed it runs the server before there is a receipt.
+    tally = f'test -e "${{0%/env/*}}/installed" || echo install >> "{tmp_path}/tally"\n'
+    publish(tmp_path / "channel", server_script("8.0.0") + tally)
+    with Process(FIND, machine) as one, Process(FIND, machine) as other:
+        assert (one.wait(), other.wait()) == (0, 0)
+        assert one.output == other.output == f"{cached}\n"
+    assert (tmp_path / "tally").read_text() == "install\n"
+
+
+def test_an_interrupted_install_is_done_again(machine, tmp_path, cached):
+    publish(tmp_path / "channel", server_script("8.0.0"))
+    with Process(FIND, machine) as first:
+        eventually(cached.parents[2].exists, "the install to begin")
+        first.stop(signal.SIGKILL)
+        assert found(machine) == cached
+
+
+def test_a_server_left_by_half_an_install_is_not_trusted(machine, tmp_path, cached):
+    publish(tmp_path / "channel", server_script("8.0.0"))
+    put_server(cached, "7.7.7")
+    assert "v=8.0.0" in subprocess.check_output([found(machine)], text=True)
+
+
+@pytest.mark.parametrize("fault", ["no channel", "a build that does not run", "no cache"])
+def test_no_way_to_get_redis_gives_one_line(machine, tmp_path, fault):
+    if fault == "a build that does not run":
+        publish(tmp_path / "channel", "#!/bin/sh\nexit 127\n")
+    if fault == "no cache":
+        machine["XDG_CACHE_HOME"].touch()
+    result = croupier("serve", "--port", 0, "--data-dir", tmp_path / "data", env=machine)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 1
+    assert line.startswith("croupier: no Redis 7+ is on PATH")
+    assert line.endswith("or give --redis-url")
