@@ -7,7 +7,7 @@ and ends with winners or none.
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -28,9 +28,14 @@ class GameOptions(Struct, frozen=True, forbid_unknown_fields=True):
 class Move(Command, frozen=True):
     """Answers a seat's open decision. Its arguments stay secret until the game is over."""
 
+    LISTED: ClassVar[bool] = True
+    """False for a type of move that `legal` never offers, though the rules may accept it."""
+
 
 class Aside(Move, frozen=True):
     """Answers no decision, so it is never listed as legal, leaves the clock alone and has a budget."""
+
+    LISTED: ClassVar[bool] = False
 
 
 class Card(Fact, frozen=True):
@@ -91,7 +96,7 @@ class Judge:
     ask: Callable[[Any], Struct]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Game(Generic[Options, State]):
     """One version of one game's rules. Once a game has been played under a version, it never changes."""
 

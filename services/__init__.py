@@ -1,0 +1,1 @@
+"""The shell: the only place where the rules and the log meet."""

@@ -25,12 +25,16 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
 
 
+def offered(game: str) -> registry.AnyGame:
+    ids = [known.id for known in registry.games()]
+    if game not in ids:
+        raise Malformed("unknown_game", f"There is no such game. Choose from: {', '.join(ids)}.")
+    return registry.latest(game)
+
+
 def completed(settings: Settings) -> Settings:
     """The settings checked against their game, with every default spelled out."""
-    offered = [game.id for game in registry.games()]
-    if settings.game not in offered:
-        raise Malformed("unknown_game", f"There is no such game. Choose from: {', '.join(offered)}.")
-    game = registry.latest(settings.game)
+    game = offered(settings.game)
     seats = settings.seats or game.default_seats
     if seats not in game.seats:
         fewest, most = game.seats[0], game.seats[-1]

@@ -1,0 +1,49 @@
+"""The due set: for each lane of work, when each stream next needs a worker.
+
+An entry is never taken out by whoever picks it up, only pushed back for the length of a lease. So a job
+that is lost, late or run twice does no harm.
+"""
+
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from events import scripts
+from events.database import Database
+from events.keys import Shard, Stream
+
+LEASE_MS = 2000
+
+
+class Lease(Struct, frozen=True, array_like=True):
+    lane: str
+    stream: str
+    ends_at: int
+
+
+class Harvest(Struct, frozen=True):
+    leases: list[Lease]
+    now: int
+    next_due_at: int | None
+    called_roll: bool
+    """Something is due that must wait for an API node's pulse."""
+
+
+async def lease(
+    database: Database, shard: Shard, lanes: Sequence[str], needing_pulse: Collection[str], most: int
+) -> Harvest:
+    keys = (shard.pulse, shard.roll_call_channel, *(shard.due(lane) for lane in lanes))
+    args = (LEASE_MS, most, *(int(lane in needing_pulse) for lane in lanes))
+    now, next_due_at, called_roll, taken = await database.run(shard, scripts.LEASE, keys, args)
+    leases = [
+        Lease(lane, name.decode(), now + LEASE_MS)
+        for lane, names in zip(lanes, taken, strict=True)
+        for name in names
+    ]
+    return Harvest(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
+
+
+async def postpone(database: Database, held: Lease, by_ms: int) -> None:
+    shard = Stream.named(held.stream).shard
+    args = (held.stream, held.ends_at, held.ends_at + by_ms)
+    await database.run(shard, scripts.POSTPONE, [shard.due(held.lane)], args)

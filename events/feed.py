@@ -1,0 +1,112 @@
+"""The live feed: one pub/sub connection for a whole process. It is a doorbell; the stream is the truth."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+import structlog
+from msgspec import Struct
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import RedisError
+
+from events.database import Database
+from events.link import TIMEOUT_S, pack
+from events.record import GENESIS, decode_commit
+from events.store import ORIGIN_LENGTH, Commit
+
+Listener = Callable[[bytes | None], None]
+"""Gets each message, and None whenever its subscription begins, since it may have missed some."""
+
+_PING_EVERY_S = 5.0
+_RETRY_S = 0.1
+
+log = structlog.get_logger()
+
+
+class Announcement(Struct, frozen=True):
+    """What an append publishes: its commit, and the hash that this follows."""
+
+    previous: str
+    commit: Commit
+
+    @classmethod
+    def read(cls, message: bytes) -> "Announcement":
+        records_start = ORIGIN_LENGTH + len(GENESIS.hash)
+        return cls(message[ORIGIN_LENGTH:records_start].decode(), decode_commit(message[records_start:]))
+
+
+class Feed:
+    def __init__(self, database: Database) -> None:
+        self._connect = database.connect
+        self._listeners: dict[bytes, Listener] = {}
+        self._unsent: asyncio.Queue[tuple[str, bytes]] | None = None
+        self._heard = False
+
+    def listen(self, channel: str, listener: Listener) -> None:
+        self._listeners[channel.encode()] = listener
+        self._request("SSUBSCRIBE", channel.encode())
+
+    def ignore(self, channel: str) -> None:
+        del self._listeners[channel.encode()]
+        self._request("SUNSUBSCRIBE", channel.encode())
+
+    async def run(self) -> None:
+        """Keeps the subscriptions alive until cancelled."""
+        while True:
+            connection = self._connect()
+            try:
+                await self._serve(connection)
+            except* (RedisError, OSError):
+                await asyncio.sleep(_RETRY_S)
+            finally:
+                self._unsent = None
+                with suppress(RedisError, OSError):
+                    await connection.disconnect(nowait=True)
+
+    def _request(self, command: str, channel: bytes) -> None:
+        if self._unsent is not None:
+            self._unsent.put_nowait((command, channel))
+
+    async def _serve(self, connection: AbstractConnection) -> None:
+        async with asyncio.timeout(TIMEOUT_S):
+            await connection.connect_check_health(check_health=False)
+        unsent = self._unsent = asyncio.Queue[tuple[str, bytes]]()
+        for channel in self._listeners:
+            self._request("SSUBSCRIBE", channel)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._write(connection, unsent))
+            tasks.create_task(self._read(connection))
+            tasks.create_task(self._keep_alive())
+
+    async def _write(self, connection: AbstractConnection, unsent: asyncio.Queue[tuple[str, bytes]]) -> None:
+        while True:
+            command = await unsent.get()
+            if not connection.is_connected:  # the client would reconnect unasked, without our subscriptions
+                raise ConnectionError("the feed's connection is closed")
+            await connection.send_packed_command(pack(command), check_health=False)
+
+    async def _read(self, connection: AbstractConnection) -> None:
+        while True:
+            reply = await connection.read_response()
+            self._heard = True
+            match reply:
+                case [b"smessage", channel, message]:
+                    self._tell(channel, message)
+                case [b"ssubscribe", channel, _]:
+                    self._tell(channel, None)
+
+    def _tell(self, channel: bytes, message: bytes | None) -> None:
+        if listener := self._listeners.get(channel):
+            try:
+                listener(message)
+            except Exception:  # one listener's fault must not deafen the rest
+                log.exception("feed_listener_failed", channel=channel.decode())
+
+    async def _keep_alive(self) -> None:
+        """A connection can die without a word, and then only an unanswered ping shows it."""
+        while True:
+            self._heard = False
+            self._request("PING", b"")
+            await asyncio.sleep(_PING_EVERY_S)
+            if not self._heard:
+                raise TimeoutError

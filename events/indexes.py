@@ -1,0 +1,31 @@
+"""Reads indexes, which appends keep up to date in each stream's own shard."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import chain
+
+from events.database import Database
+from events.keys import SHARDS, Shard
+
+
+async def members(
+    database: Database,
+    indexes: Sequence[str],
+    *,
+    most: int,
+    above: str = "",
+    below: str = "",
+    descending: bool = False,
+    shards: Sequence[Shard] = SHARDS,
+) -> list[str]:
+    """The first members of all these indexes together, strictly between `above` and `below`."""
+    low, high = f"({above}" if above else "-", f"({below}" if below else "+"
+    command, bounds = ("ZREVRANGEBYLEX", (high, low)) if descending else ("ZRANGEBYLEX", (low, high))
+    found = await asyncio.gather(
+        *(
+            database.call(shard, command, shard.index(index), *bounds, "LIMIT", 0, most)
+            for shard in shards
+            for index in indexes
+        )
+    )
+    return [member.decode() for member in sorted(chain.from_iterable(found), reverse=descending)[:most]]

@@ -1,0 +1,32 @@
+"""The export format: JSON Lines, a header and then the records."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from events.record import Head, Record
+
+FORMAT = "croupier-log"
+VERSION = 1
+
+_encoder = msgspec.json.Encoder()
+
+
+class Header(Struct, frozen=True, omit_defaults=True):
+    """`previous` is the record before the first, and `game` the one asked for, in a log of one game."""
+
+    format: str
+    version: int
+    table: str
+    head: Head
+    previous: Head | None = None
+    game: int | None = None
+
+
+def header_line(table: str, head: Head, previous: Head | None = None, game: int | None = None) -> bytes:
+    return _encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game)])
+
+
+def record_lines(records: Iterable[Record]) -> bytes:
+    return _encoder.encode_lines(records)

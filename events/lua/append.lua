@@ -1,0 +1,30 @@
+-- Appends one commit. Redis doesn't undo a script's writes when it fails, so every check comes first.
+local last_seq, last_hash, at, records = ARGV[3], ARGV[4], tonumber(ARGV[5]), ARGV[6]
+local origin, once, receipt_count = ARGV[7], ARGV[8], tonumber(ARGV[9])
+
+local STALL_MS = 2000
+local entry = last_seq .. '-0'
+
+local moved = not head_is_as_expected()
+if moved then
+  -- This may be a second sending, after the reply to the first was lost.
+  local mine = redis.call('XRANGE', stream, entry, entry)[1]
+  if mine and mine[2][2] == last_hash then return 'appended' end
+end
+if once ~= '' and expected_hash ~= GENESIS then
+  -- The empty field marks a complete set of receipts. Without it, no repeat could be ruled out.
+  local found = redis.call('HMGET', receipts, once, '')
+  if found[1] then return tonumber(found[1]) end
+  if not found[2] then return 'unindexed' end
+end
+if moved then return 'conflict' end
+if now - at > STALL_MS then return 'stalled' end
+
+redis.call('XADD', stream, entry, 'hash', last_hash, 'records', records)
+if expected_hash == GENESIS then redis.call('HSET', receipts, '', 0) end
+for receipt = 10, 9 + receipt_count do
+  redis.call('HSETNX', receipts, ARGV[receipt], last_seq)
+end
+apply_changes()
+redis.call('SPUBLISH', stream, origin .. expected_hash .. records)
+return 'appended'

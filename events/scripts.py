@@ -1,0 +1,23 @@
+"""The Lua scripts in lua/, which Redis runs atomically."""
+
+from hashlib import sha1
+from importlib.resources import files
+
+from msgspec import Struct
+
+
+class Script(Struct, frozen=True):
+    source: str
+    sha: str
+
+
+def _load(*names: str) -> Script:
+    source = "\n".join((files("events") / "lua" / f"{name}.lua").read_text("utf-8") for name in names)
+    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+APPEND = _load("time", "derive", "append")
+REDERIVE = _load("time", "derive", "rederive")
+LEASE = _load("time", "lease")
+POSTPONE = _load("postpone")
+PULSE = _load("time", "pulse")

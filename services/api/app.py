@@ -1,0 +1,60 @@
+"""Assembles the FastAPI application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from services.api import heartbeat, openapi, problems
+from services.api.node import Node
+from services.api.requests import Traced
+from services.api.rooms import Rooms
+from services.api.routes import games, health, live, players, tables
+from services.house import House
+
+_DESCRIPTION = """\
+Card tables whose every game can be replayed and checked by anyone.
+
+Each table also has a WebSocket at `/v1/tables/{id}/live`. A client sends `Hello` and then commands; \
+the server sends `Update`, `Accepted`, `Refused` and `Heartbeat`. All are among the schemas."""
+
+
+def create(house: House) -> FastAPI:
+    node = Node(house, Rooms(house))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with asyncio.TaskGroup() as group:
+            tasks = list(
+                map(group.create_task, (house.feed.run(), heartbeat.beat(house), node.rooms.sweep()))
+            )
+            yield
+            for task in tasks:
+                task.cancel()
+
+    app = FastAPI(
+        title="Croupier",
+        version=version("croupier"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        docs_url=None,  # those pages load scripts from elsewhere
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
+    )
+    app.state.node = node
+    app.add_middleware(Traced)
+    for routes in (tables, live, players, games, health):
+        app.include_router(routes.router)
+    app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
+    return app
+
+
+async def _problem(_: Request, error: Exception) -> Response:
+    return problems.response(error)

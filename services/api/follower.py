@@ -1,0 +1,94 @@
+"""Keeps one socket up to date with a table: every record, in order, exactly once."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from engine.messages import Refusal
+from engine.table import viewing
+from events.link import Unavailable
+from events.record import GENESIS, Head, Kept
+from services import archive
+from services.api.frames import Heartbeat, Hello, Update
+from services.api.node import Node
+from services.api.rooms import Room
+from services.api.wire import encode
+from services.journal.tables import TABLES, opened_through
+
+BACKLOG_PAGE = 500
+_RETRY_S = 0.25
+
+
+class Follower:
+    def __init__(
+        self, node: Node, room: Room, viewer: str | None, send: Callable[[bytes], Awaitable[None]]
+    ) -> None:
+        self._node = node
+        self._room = room
+        self._viewer = viewer
+        self._send = send
+        self._head = room.latest.head
+
+    async def begin(self, hello: Hello) -> None:
+        if hello.after is not None:
+            self._head = await self._head_at(hello.after)
+            if hello.hash not in (None, self._head.hash):
+                raise _diverged(hello.after)
+        await self._send_page()
+
+    async def follow(self, bell: asyncio.Event) -> None:
+        room, nudges = self._room, self._room.nudges
+        while True:
+            bell.clear()
+            if self._head != room.latest.head:
+                await self._send_news()
+            elif nudges != room.nudges:
+                nudges = room.nudges
+                await self._send(encode(Heartbeat(self._head.seq, self._node.view(room.latest, None).now)))
+            else:
+                await bell.wait()
+
+    async def _send_news(self) -> None:
+        records = self._room.since(self._head)
+        if records is not None:
+            self._head = self._room.latest.head
+            return await self._send(self._update(records))
+        try:
+            if await self._head_at(self._head.seq) != self._head:
+                raise _diverged(self._head.seq)
+            await self._send_page()
+        except Unavailable:
+            await asyncio.sleep(_RETRY_S)
+        return None
+
+    def _update(self, records: Sequence[Kept]) -> bytes:
+        """An `Update`, spliced together so that a table's watchers share the work of encoding its view."""
+        room, viewer, table = self._room, self._viewer, self._room.latest.state
+        if not room.shared_view:
+            room.shared_view = encode(self._node.view(room.latest, None)).removesuffix(b"null}")
+        opened = opened_through(table)
+        shown = encode([kept.shown_to(viewer, opened) for kept in records])
+        you = encode(viewing.you(table, viewer))
+        return b'{"type":"update","records":%b,"view":%b%b},"more":false}' % (shown, room.shared_view, you)
+
+    async def _send_page(self) -> None:
+        house, latest = self._node.house, self._room.latest
+        if latest.head.seq < self._head.seq:
+            latest = await house.tables.read(latest.state.id)
+        records = await archive.records(house, latest, self._viewer, self._head.seq, BACKLOG_PAGE)
+        head = records[-1].head if records else self._head
+        more = head != latest.head
+        folded = await house.tables.at(latest.state.id, head.seq) if more else latest
+        self._head = head
+        await self._send(encode(Update(records, self._node.view(folded, self._viewer), more)))
+
+    async def _head_at(self, seq: int) -> Head:
+        if seq == 0:
+            return GENESIS
+        kept = await self._node.house.store.record(TABLES.stream(self._room.latest.state.id), seq)
+        if kept is None:
+            raise _diverged(seq)
+        return kept.public.head
+
+
+def _diverged(seq: int) -> Refusal:
+    return Refusal("history_diverged", f"This table's log doesn't hold the record {seq} that you know.")

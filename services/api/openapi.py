@@ -1,0 +1,82 @@
+"""The OpenAPI document, from the same msgspec types that read requests and write replies."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any, Literal
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+
+from engine import registry
+from services.api import frames
+from services.api.problems import MEDIA_TYPE, Problem
+
+Schema = dict[str, Any]
+
+_JSON = "application/json"
+
+
+def described(
+    reply: Any,
+    *,
+    body: Any = None,
+    status: int = 200,
+    errors: Sequence[int] = (),
+    token: Literal["required", "optional"] | None = None,
+    media_type: str = _JSON,
+) -> dict[str, Any]:
+    """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them."""
+    statuses = {*errors, 422, 429, 503, *((400, 413) if body else ()), *((401,) if token else ())}
+    extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
+    extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
+    if body:
+        extra["requestBody"] = {"required": True, "content": {_JSON: {"schema": _pending(body)}}}
+    if token:
+        extra["security"] = [{"token": []}] if token == "required" else [{"token": []}, {}]
+    _operations.append(extra)
+    return {"status_code": status, "response_model": None, "openapi_extra": {"x-types": len(_operations) - 1}}
+
+
+_operations: list[Schema] = []
+_slots: list[tuple[Schema, list[Any]]] = []
+
+
+def _content(status: int, media_type: str, types: Any) -> Schema:
+    return {"description": HTTPStatus(status).phrase, "content": {media_type: {"schema": _pending(types)}}}
+
+
+def _pending(types: Any) -> Schema:
+    """An empty schema, filled in once every type is known and the names of components can be settled."""
+    _slots.append(({}, types if isinstance(types, list) else [types]))
+    return _slots[-1][0]
+
+
+def document(app: FastAPI) -> Schema:
+    games = registry.games()
+    states = _pending([None, *(game.public_state for game in games)])
+    moves = _pending([move for game in games for move in game.moves])
+    _pending([frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
+    schemas, components = msgspec.json.schema_components(
+        [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
+    )
+    remaining = iter(schemas)
+    for slot, types in _slots:
+        choices = [next(remaining) for _ in types]
+        slot.update(choices[0] if len(choices) == 1 else {"anyOf": choices})
+
+    # These depend on the game, so their own annotations can say no more than Any.
+    components["View"]["properties"]["state"] = states
+    components["You"]["properties"]["legal"]["items"] = moves
+    components["Settings"]["properties"]["game"]["enum"] = [game.id for game in games]
+    components["Record"]["properties"] |= {"data": {"type": "object"}, "secret": {"type": "object"}}
+
+    spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
+    for path in spec["paths"].values():
+        for operation in path.values():
+            operation.update(_operations[operation.pop("x-types")])
+    spec["components"] = {
+        "schemas": components,
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+    }
+    return spec

@@ -1,0 +1,136 @@
+"""The tables that someone on this node is watching, and word of when they change.
+
+Nothing is queued for a watcher. Each keeps its own place in the log, so a slow one only falls behind.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from engine.messages import UnknownVersion
+from engine.table import Table
+from events.feed import Announcement
+from events.link import Unavailable
+from events.record import Head, Kept
+from services.house import House
+from services.journal.journal import Advance
+from services.journal.kind import Folded
+from services.journal.reading import NotFound
+
+QUIET_S = 10.0
+_SWEEP_SLICES = 50  # so that ten thousand quiet rooms aren't all woken in the same instant
+_RECENT_ADVANCES = 4
+
+
+class Room:
+    __slots__ = ("bells", "latest", "nudges", "quiet", "recent", "refreshing", "shared_view", "stale")
+
+    def __init__(self, latest: Folded[Table]) -> None:
+        self.latest = latest
+        self.recent: deque[tuple[str, Sequence[Kept]]] = deque(maxlen=_RECENT_ADVANCES)
+        self.shared_view = b""
+        """The latest view as everyone sees it, encoded by whichever watcher needs it first."""
+        self.bells: set[asyncio.Event] = set()
+        self.nudges = 0
+        """Rises when the room has been quiet for a while."""
+        self.quiet = False
+        self.stale = False
+        self.refreshing: asyncio.Task[None] | None = None
+
+    def advance(self, advance: Advance[Table]) -> None:
+        if advance.previous != self.latest.head.hash:
+            self.recent.clear()
+        if advance.records:
+            self.recent.append((advance.previous, advance.records))
+        self.latest, self.shared_view, self.quiet = advance.folded, b"", False
+        self.ring()
+
+    def ring(self) -> None:
+        for bell in self.bells:
+            bell.set()
+
+    def since(self, head: Head) -> Sequence[Kept] | None:
+        """The records from `head` to the latest, if they are still at hand."""
+        records: Sequence[Kept] = ()
+        for previous, added in reversed(self.recent):
+            records = [*added, *records]
+            if previous == head.hash:
+                return records
+        return None
+
+
+class Rooms:
+    def __init__(self, house: House) -> None:
+        self.closing = False
+        self._house = house
+        self._rooms: dict[str, Room] = {}
+        house.tables.on_advance = self._advanced
+
+    @contextmanager
+    def watch(self, latest: Folded[Table]) -> Iterator[tuple[Room, asyncio.Event]]:
+        """The table's room, and a bell that is set whenever there may be news in it."""
+        table_id = latest.state.id
+        channel = self._house.tables.kind.stream(table_id).key
+        room = self._rooms.get(table_id)
+        if room is None:
+            room = self._rooms[table_id] = Room(latest)
+            self._house.feed.listen(channel, partial(self._heard, table_id))
+        bell = asyncio.Event()
+        room.bells.add(bell)
+        try:
+            yield room, bell
+        finally:
+            room.bells.remove(bell)
+            if not room.bells:
+                del self._rooms[table_id]
+                self._house.feed.ignore(channel)
+
+    async def sweep(self) -> None:
+        """Checks quiet rooms against the stream, in case an announcement was lost, and nudges them."""
+        while True:
+            ids = list(self._rooms)
+            for start in range(_SWEEP_SLICES):
+                await asyncio.sleep(QUIET_S / 2 / _SWEEP_SLICES)
+                for table_id in ids[start::_SWEEP_SLICES]:
+                    if room := self._rooms.get(table_id):
+                        self._nudge_if_quiet(table_id, room)
+
+    def close(self) -> None:
+        """Sends long-polls home."""
+        self.closing = True
+        for room in self._rooms.values():
+            room.ring()
+
+    def _nudge_if_quiet(self, table_id: str, room: Room) -> None:
+        if room.quiet:
+            room.nudges += 1
+            room.ring()
+            self._refresh(table_id, room)
+        room.quiet = not room.quiet
+
+    def _advanced(self, table_id: str, advance: Advance[Table]) -> None:
+        if room := self._rooms.get(table_id):
+            room.advance(advance)
+
+    def _heard(self, table_id: str, message: bytes | None) -> None:
+        if message and message.startswith(self._house.store.origin):
+            return
+        if not (message and self._house.tables.hear(table_id, Announcement.read(message))):
+            self._refresh(table_id, self._rooms[table_id])
+
+    def _refresh(self, table_id: str, room: Room) -> None:
+        async def until_fresh() -> None:
+            try:
+                while room.stale:
+                    room.stale = False
+                    with suppress(Unavailable, UnknownVersion, NotFound):  # the next sweep tries again
+                        latest = await self._house.tables.read(table_id)
+                        if latest.head != room.latest.head:
+                            room.advance(Advance(latest))
+            finally:
+                room.refreshing = None
+
+        room.stale = True
+        room.refreshing = room.refreshing or asyncio.create_task(until_fresh())

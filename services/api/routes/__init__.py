@@ -1,0 +1,1 @@
+"""The HTTP routes, a module to a subject."""

@@ -1,0 +1,59 @@
+"""The games on offer, and their rules calculators."""
+
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from engine import registry
+from engine.registry import AnyGame
+from services.api.openapi import described
+from services.api.wire import body_of, parse, reply
+
+router = APIRouter(prefix="/v1/games", tags=["games"])
+
+
+class GameOffer(Struct, frozen=True):
+    """`options` is a JSON Schema."""
+
+    id: str
+    name: str
+    version: int
+    min_seats: int
+    max_seats: int
+    default_seats: int
+    options: dict[str, Any]
+
+
+class GameOffers(Struct, frozen=True):
+    items: list[GameOffer]
+
+
+@router.get("", **described(GameOffers))
+async def list_games() -> Response:
+    return reply(GameOffers([_offer(game) for game in registry.games()]))
+
+
+def _offer(game: AnyGame) -> GameOffer:
+    schema = msgspec.json.schema(game.options)
+    definitions = schema["$defs"]
+    options = definitions.pop(schema["$ref"].rpartition("/")[2])
+    if definitions:
+        options["$defs"] = definitions
+    return GameOffer(
+        game.id, game.name, game.version, game.seats[0], game.seats[-1], game.default_seats, options
+    )
+
+
+def _add_judge(game: AnyGame) -> None:
+    async def judge(request: Request) -> Response:
+        """Who wins with these cards. `winners` are positions in the request."""
+        return reply(game.judge.ask(parse(await body_of(request), game.judge.question)))
+
+    description = described(game.judge.answer, body=game.judge.question)
+    router.post(f"/{game.id}/judge", name=f"judge_{game.id}", **description)(judge)
+
+
+for _game in registry.games():
+    _add_judge(_game)

@@ -1,0 +1,114 @@
+"""A table's WebSocket: updates out, commands in."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+
+from engine.messages import Malformed
+from engine.wallet import Wallet
+from services import commands, players
+from services.api import problems
+from services.api.follower import Follower
+from services.api.frames import Accepted, Envelope, Hello, Refused
+from services.api.node import Node, known_id, node_of
+from services.api.problems import Rejected
+from services.api.wire import encode, parse, parse_command
+from services.players import Unauthorized
+
+HELLO_WITHIN_S = 10.0
+_POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
+
+router = APIRouter()
+log = structlog.get_logger()
+
+
+@router.websocket("/v1/tables/{id}/live")
+async def live(socket: WebSocket, id: str) -> None:
+    line = _Line(socket)
+    with suppress(WebSocketDisconnect):
+        await socket.accept()
+        try:
+            await _converse(node_of(socket), line, known_id("table", id))
+        except WebSocketDisconnect:
+            pass
+        except Exception as error:
+            refusal = _refusal(error, None)
+            await line.send(encode(refusal))
+            await line.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
+
+
+class _Line:
+    """A socket on which every way of being cut off is a `WebSocketDisconnect`."""
+
+    def __init__(self, socket: WebSocket) -> None:
+        self._socket = socket
+
+    async def receive(self) -> str | bytes:
+        message = await self._socket.receive()
+        if message["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        frame: str | bytes = message.get("text") or message.get("bytes") or ""
+        return frame
+
+    async def send(self, frame: bytes) -> None:
+        try:
+            await self._socket.send({"type": "websocket.send", "text": frame.decode()})
+        except RuntimeError as error:
+            raise WebSocketDisconnect from error
+
+    async def close(self, code: int) -> None:
+        with suppress(RuntimeError):
+            await self._socket.close(code)
+
+
+async def _converse(node: Node, line: _Line, table_id: str) -> None:
+    hello = await _hello(line)
+    player = None if hello.token is None else await players.authenticate(node.house, hello.token)
+    with node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell):
+        follower = Follower(node, room, player.id if player else None, line.send)
+        await follower.begin(hello)
+        log.info("socket_opened", caller=player and player.id)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(follower.follow(bell))
+                while True:
+                    await _obey(node, line, table_id, player, await line.receive())
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+
+async def _hello(line: _Line) -> Hello:
+    try:
+        async with asyncio.timeout(HELLO_WITHIN_S):
+            return parse(await line.receive(), Hello)
+    except TimeoutError:
+        raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
+    except Malformed as error:
+        raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
+
+
+async def _obey(node: Node, line: _Line, table_id: str, player: Wallet | None, frame: str | bytes) -> None:
+    try:
+        command = parse_command(frame, (await node.house.tables.glance(table_id)).state.rules)
+        if player is None:
+            raise Unauthorized("To send commands, say hello with your token.")
+        head = (await commands.submit(node.house, table_id, player, command)).head
+    except Exception as error:
+        await line.send(encode(_refusal(error, _id_of(frame))))
+    else:
+        if command.id is not None:
+            await line.send(encode(Accepted(command.id, head.seq, head.hash)))
+
+
+def _refusal(error: Exception, command_id: str | None) -> Refused:
+    problem = problems.explain(error)
+    return Refused(command_id, problem.code, problem.detail, problem.status)
+
+
+def _id_of(frame: str | bytes) -> str | None:
+    with suppress(Malformed, Rejected):
+        if isinstance(command_id := parse(frame, Envelope).id, str):
+            return command_id
+    return None

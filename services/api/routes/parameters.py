@@ -1,0 +1,19 @@
+"""Parameters that several routes take."""
+
+from typing import Annotated
+
+from fastapi import Header, Query
+
+from engine.messages import MAX_INTEGER
+
+Seq = Annotated[int, Query(ge=0, le=MAX_INTEGER, description="A record's number")]
+RecordLimit = Annotated[int, Query(ge=1, le=1000)]
+PageLimit = Annotated[int, Query(ge=1, le=200)]
+Cursor = Annotated[str, Query(pattern="^[0-9a-f:]{0,80}$", description="`next` from the page before")]
+IdempotencyKey = Annotated[
+    str | None,
+    Header(alias="Idempotency-Key", min_length=1, max_length=64, description="Means the same as `id`"),
+]
+
+DEFAULT_PAGE = 50
+DEFAULT_RECORDS = 1000

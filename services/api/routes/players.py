@@ -1,0 +1,104 @@
+"""Players, their wallets and their histories."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Meta, Struct
+
+from engine.messages import MAX_INTEGER
+from engine.table.facts import Result
+from events.record import Record
+from services import archive, players
+from services.api.node import caller, known_id, node_of, viewer
+from services.api.openapi import described
+from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
+from services.api.wire import body_of, parse, reply
+from services.archive import Page
+from services.journal.reading import NotFound
+from services.journal.wallets import WALLETS
+
+router = APIRouter(prefix="/v1", tags=["players"])
+
+Moment = Query(ge=0, le=MAX_INTEGER, description="Milliseconds since the epoch")
+
+
+class Registration(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class Player(Struct, frozen=True):
+    id: str
+    name: str
+
+
+class Registered(Player, frozen=True):
+    """The token is shown this once. Only its hash is kept."""
+
+    token: str
+
+
+class Me(Player, frozen=True):
+    """`tables` are the ids of those where you have a seat. `seq` is your wallet's latest record."""
+
+    balance: int
+    tables: list[str]
+    seq: int
+
+
+class Records(Struct, frozen=True):
+    items: Sequence[Record]
+
+
+@router.post("/players", **described(Registered, body=Registration, status=201, errors=[409]))
+async def register(request: Request) -> Response:
+    """Choose a name, and get a wallet and a token."""
+    name = parse(await body_of(request), Registration).name
+    wallet, token = await players.register(node_of(request).house, name)
+    return reply(Registered(wallet.id, wallet.name, token), 201)
+
+
+@router.get("/me", **described(Me, token="required"))
+async def me(request: Request) -> Response:
+    wallet = await caller(request)
+    return reply(Me(wallet.id, wallet.name, wallet.balance, wallet.tables, wallet.seq))
+
+
+@router.get("/me/events", **described(Records, token="required"))
+async def wallet_records(request: Request, after: Seq = 0, limit: RecordLimit = DEFAULT_RECORDS) -> Response:
+    wallet = await caller(request)
+    found = node_of(request).house.store.records(WALLETS.stream(wallet.id), after + 1, after + limit)
+    return reply(Records([kept.public async for kept in found]))
+
+
+@router.get("/players", **described(Page[Player], errors=[404]))
+async def find_players(
+    request: Request,
+    name: Annotated[str | None, Query(max_length=200, description="The whole name, in any case")] = None,
+    prefix: Annotated[str, Query(max_length=200, description="The start of the name")] = "",
+    cursor: Cursor = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    house = node_of(request).house
+    if name is None:
+        page = await archive.players(house, prefix, cursor, limit)
+        return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
+    with suppress(NotFound):
+        wallet = (await house.wallets.glance(players.id_for(name))).state
+        return reply(Page([Player(wallet.id, wallet.name)], None))
+    return reply(Page([], None))
+
+
+@router.get("/players/{id}/games", **described(Page[Result], errors=[404], token="optional"))
+async def player_results(
+    request: Request,
+    id: str,
+    since: Annotated[int, Moment] = 0,
+    until: Annotated[int | None, Moment] = None,
+    cursor: Cursor = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    """Games that ended from `since` to just before `until`, newest first. Only you see your unlisted."""
+    own = await viewer(request) == known_id("player", id)
+    return reply(await archive.history(node_of(request).house, id, own, since, until, cursor, limit))

@@ -1,0 +1,147 @@
+"""The lobby, and playing and watching at a table."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from msgspec.structs import replace
+
+from engine import registry, table
+from engine.messages import MAX_INTEGER, Forbidden, Malformed, Status
+from engine.table import Table
+from engine.table.commands import FOR_PLAYERS
+from engine.table.facts import Result
+from engine.table.settings import Settings, offered
+from engine.table.viewing import View
+from services import archive, commands
+from services.api.node import Node, caller, known_id, node_of, viewer
+from services.api.openapi import described
+from services.api.routes.parameters import (
+    DEFAULT_PAGE,
+    DEFAULT_RECORDS,
+    Cursor,
+    IdempotencyKey,
+    PageLimit,
+    RecordLimit,
+    Seq,
+)
+from services.api.routes.players import Records
+from services.api.wire import body_of, parse, parse_command, reply
+from services.archive import Page
+from services.journal.kind import Folded
+from services.journal.reading import NotFound
+from services.journal.tables import opened_through
+
+LONGEST_WAIT_MS = 60_000
+
+router = APIRouter(prefix="/v1/tables", tags=["tables"])
+
+_COMMANDS = [*FOR_PLAYERS, *(move for game in registry.games() for move in game.moves)]
+
+
+@router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
+async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
+    node, player = node_of(request), await caller(request)
+    created = await commands.create_table(node.house, player, parse(await body_of(request), Settings), key)
+    known_id("table", created.state.id)
+    return reply(node.view(created, player.id), 201)
+
+
+@router.get("", **described(Page[View], token="optional"))
+async def lobby(
+    request: Request,
+    game: Annotated[str | None, Query(max_length=64)] = None,
+    status: Annotated[Status | None, Query(description="Default: any but `closed`")] = None,
+    cursor: Cursor = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    """Listed tables, newest first."""
+    node, who = node_of(request), await viewer(request)
+    page = await archive.lobby(node.house, offered(game).id if game else None, status, cursor, limit)
+    return reply(Page([node.view(folded, who) for folded in page.items], page.next))
+
+
+@router.get("/{id}", **described(View, errors=[403, 404], token="optional"))
+async def view_table(
+    request: Request,
+    id: str,
+    at: Annotated[int | None, Query(ge=1, le=MAX_INTEGER, description="After this record")] = None,
+    seat: Annotated[int | None, Query(ge=0, le=99, description="Your own, or any in a finished game")] = None,
+) -> Response:
+    node, who = node_of(request), await viewer(request)
+    latest = await node.house.tables.read(known_id("table", id))
+    then = latest if at is None else await node.house.tables.at(id, at)
+    if seat is not None:
+        who = _sitter(then.state, seat, who, opened_through(latest.state))
+    return reply(
+        node.view(then, who) if at is None else table.view(then.state, who, then.head.hash, then.state.at)
+    )
+
+
+def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
+    seat = then.seats.get(number)
+    if seat is None:
+        raise NotFound(f"Nobody sits at seat {number} at that moment.")
+    if seat.player != asker and then.game and then.game.number > opened:
+        raise Forbidden("secret", "Until this game is over, only its player may see from that seat.")
+    return seat.player
+
+
+@router.post("/{id}/commands", **described(View, body=_COMMANDS, errors=[403, 404, 409], token="required"))
+async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    """The reply is your view just after the command's commit, and so a receipt for it."""
+    node, player = node_of(request), await caller(request)
+    known = await node.house.tables.glance(known_id("table", id))
+    command = parse_command(await body_of(request), known.state.rules)
+    if key is not None:
+        if command.id not in (None, key):
+            raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
+        command = replace(command, id=key)
+    return reply(node.view(await commands.submit(node.house, id, player, command), player.id))
+
+
+@router.get("/{id}/events", **described(Records, errors=[404], token="optional"))
+async def table_records(
+    request: Request,
+    id: str,
+    after: Seq = 0,
+    limit: RecordLimit = DEFAULT_RECORDS,
+    wait_ms: Annotated[int, Query(ge=0, le=LONGEST_WAIT_MS, description="If there are none yet")] = 0,
+) -> Response:
+    node, who = node_of(request), await viewer(request)
+    latest = await node.house.tables.read(known_id("table", id))
+    if wait_ms and latest.head.seq <= after:
+        latest = await _wait_past(node, latest, after, wait_ms)
+    return reply(Records(await archive.records(node.house, latest, who, after, limit)))
+
+
+async def _wait_past(node: Node, latest: Folded[Table], seq: int, wait_ms: int) -> Folded[Table]:
+    with node.rooms.watch(latest) as (room, bell), suppress(TimeoutError):
+        async with asyncio.timeout(wait_ms / 1000):
+            while room.latest.head.seq <= seq and not node.rooms.closing:
+                bell.clear()
+                await bell.wait()
+    return room.latest
+
+
+@router.get("/{id}/games", **described(Page[Result], errors=[404]))
+async def table_results(
+    request: Request, id: str, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE
+) -> Response:
+    """Finished games, oldest first."""
+    return reply(await archive.results(node_of(request).house, known_id("table", id), cursor, limit))
+
+
+@router.get(
+    "/{id}/export", **described(str, errors=[404], token="optional", media_type="application/x-ndjson")
+)
+async def export_log(
+    request: Request, id: str, game: Annotated[int | None, Query(ge=1, le=MAX_INTEGER)] = None
+) -> Response:
+    """The table's log, or one game's, with every secret that the caller may see."""
+    chunks = await archive.export(node_of(request).house, known_id("table", id), await viewer(request), game)
+    filename = f"croupier-{id}-game-{game}.jsonl" if game else f"croupier-{id}.jsonl"
+    disposition = {"Content-Disposition": f'attachment; filename="{filename}"'}
+    return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")

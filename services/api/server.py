@@ -1,0 +1,55 @@
+"""Runs one API node."""
+
+import gc
+import signal
+import socket
+from collections.abc import Callable
+
+import structlog
+import uvicorn
+
+from events.database import Database
+from services.api import app
+from services.api.wire import MAX_BODY_BYTES
+from services.house import House
+from services.settings import Settings
+
+_GRACE_S = 2
+
+log = structlog.get_logger()
+
+
+def run(settings: Settings, listener: socket.socket) -> None:
+    """Serves on a bound socket until SIGTERM or SIGINT."""
+    application = app.create(House(settings, Database.at(settings.redis_url), serves_players=True))
+    config = uvicorn.Config(
+        application,
+        loop="uvloop",
+        http="httptools",
+        ws="websockets-sansio",
+        ws_max_size=MAX_BODY_BYTES,
+        ws_per_message_deflate=False,  # it would add two thirds to the cost of a move
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to hang up
+        timeout_graceful_shutdown=_GRACE_S,
+    )
+    server = _Server(config, before_shutdown=application.state.node.rooms.close)
+    # Once it has shut down, uvicorn raises the signal again for whichever handler came before its own.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)
+    gc.freeze()  # what start-up made lives for ever, and scanning it makes the slowest moves much slower
+    log.info("api_started", port=listener.getsockname()[1])
+    server.run(sockets=[listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, before_shutdown: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._before_shutdown = before_shutdown
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._before_shutdown()
+        await super().shutdown(sockets)

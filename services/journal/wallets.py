@@ -1,0 +1,40 @@
+"""Wallets as a kind of stream."""
+
+from collections.abc import Sequence
+
+from engine import wallet
+from engine.messages import MAX_INTEGER, Event, Lane
+from engine.names import name_key
+from engine.wallet import Wallet
+from events.store import Listing
+from services.journal import codec
+from services.journal.kind import Kind
+
+NAMES_INDEX = "names"
+NAME_SEPARATOR = "\0"  # sorts first, and no name holds it
+
+_VOCABULARY = codec.vocabulary(wallet.EVENTS)
+
+
+def _receipts(events: Sequence[Event]) -> list[str]:
+    return [event.transfer for event in events if isinstance(event, wallet.BuyInSent | wallet.IskReceived)]
+
+
+def _listings(before: Wallet | None, after: Wallet) -> tuple[Sequence[Listing], Sequence[Listing]]:
+    if before:
+        return (), ()
+    return [Listing(NAMES_INDEX, name_key(after.name) + NAME_SEPARATOR + after.id)], ()
+
+
+WALLETS = Kind[Wallet](
+    name="wallet",
+    beginnings=frozenset({wallet.WalletOpened.TYPE, wallet.WalletRestated.TYPE}),
+    vocabulary=lambda _: _VOCABULARY,
+    evolve=wallet.evolve,
+    time_of=lambda state: state.at,
+    lanes=(Lane.TRANSFER,),
+    due=wallet.due,
+    keeper=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
+    receipts=_receipts,
+    listings=_listings,
+)

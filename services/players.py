@@ -1,0 +1,55 @@
+"""Who is who. A player is their wallet's stream, so names and logins need no data of their own."""
+
+import hmac
+import re
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from engine import wallet
+from engine.messages import Refusal
+from engine.names import name_key, tidy_name
+from engine.wallet import Wallet
+from services.house import House
+from services.journal.reading import NotFound
+
+_TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
+
+
+class Unauthorized(Exception):
+    """The caller hasn't shown who they are."""
+
+
+def id_for(name: str) -> str:
+    """Two who want one name race to start one stream, and the append lets just one of them."""
+    return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]
+
+
+async def register(house: House, typed_name: str) -> tuple[Wallet, str]:
+    """A new player, and the only copy of their token."""
+    name = tidy_name(typed_name)
+    player = id_for(name)
+    token = f"{player}.{token_urlsafe(32)}"
+    grant = house.settings.starting_balance
+    created = await house.wallets.create(
+        player, lambda time: wallet.create(player, name, _hashed(token), grant, time.now)
+    )
+    if created is None:
+        raise Refusal("name_taken", "Somebody already has that name.")
+    return created.state, token
+
+
+async def authenticate(house: House, token: str) -> Wallet:
+    if parsed := _TOKEN.fullmatch(token):
+        try:
+            found = (await house.wallets.read(parsed["player"])).state
+        except NotFound:
+            pass
+        else:
+            if found.token_hash and hmac.compare_digest(found.token_hash, _hashed(token)):
+                return found
+    raise Unauthorized("That token isn't valid.")
+
+
+def _hashed(token: str) -> str:
+    # A token is 256 random bits, so a slow hash would add nothing.
+    return sha256(token.encode()).hexdigest()

@@ -1,0 +1,76 @@
+"""Turns the due set into jobs. RQ's own scheduler counts in whole seconds, which is no use for a clock."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from engine.messages import Lane
+from events import due
+from events.due import Lease
+from events.keys import SHARDS, Shard
+from events.link import Unavailable
+from services.house import House
+
+_LOOK_EVERY_S = 0.5  # appends wake us for anything that is due sooner
+_JOB_EVERY_S = 0.025  # a job costs RQ some milliseconds, so streams that fall due together share one
+_ROLL_CALL_S = 0.003
+_MOST_PER_SHARD = 16
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        house: House,
+        lanes: Sequence[Lane],
+        enqueue: Callable[[list[Lease]], Awaitable[None]],
+    ) -> None:
+        self._house = house
+        self._lanes = lanes
+        self._enqueue = enqueue
+        self._look_at = dict.fromkeys(SHARDS, 0.0)
+        """When to look at each shard next, by the event loop's clock."""
+        self._skew_s = dict.fromkeys(SHARDS, 0.0)
+        self._woken = asyncio.Event()
+
+    async def run(self) -> None:
+        for shard in SHARDS:
+            self._house.feed.listen(shard.wake_channel, partial(self._wake, shard))
+        loop = asyncio.get_running_loop()
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(min(self._look_at.values())):
+                    await self._woken.wait()
+            self._woken.clear()
+            began = loop.time()
+            ripe = [shard for shard, at in self._look_at.items() if at <= began + 0.001]
+            leases = [lease for found in await asyncio.gather(*map(self._lease, ripe)) for lease in found]
+            if leases:
+                await self._enqueue(leases)
+                await asyncio.sleep(began + _JOB_EVERY_S - loop.time())
+
+    def _wake(self, shard: Shard, due_at: bytes | None) -> None:
+        self._expect(shard, int(due_at or 0))
+        self._woken.set()
+
+    def _expect(self, shard: Shard, due_at: int) -> None:
+        self._look_at[shard] = min(self._look_at[shard], due_at / 1000 - self._skew_s[shard])
+
+    async def _lease(self, shard: Shard) -> list[Lease]:
+        loop = asyncio.get_running_loop()
+        # Rounding to one beat makes an idle worker look at all shards together, in one exchange.
+        self._look_at[shard] = (loop.time() // _LOOK_EVERY_S + 1) * _LOOK_EVERY_S
+        leases: list[Lease] = []
+        with suppress(Unavailable):
+            for last_try in (False, True):
+                harvest = await due.lease(
+                    self._house.database, shard, self._lanes, {Lane.CLOCK}, _MOST_PER_SHARD
+                )
+                leases += harvest.leases
+                if last_try or not harvest.called_roll:
+                    break
+                await asyncio.sleep(_ROLL_CALL_S)
+            self._skew_s[shard] = harvest.now / 1000 - loop.time()
+            if harvest.next_due_at is not None:
+                self._expect(shard, harvest.next_due_at)
+        return leases
