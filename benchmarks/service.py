@@ -1,0 +1,54 @@
+"""A real `croupier serve` for a benchmark to measure, on loopback and with its default durability."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import psutil
+
+
+class Service(NamedTuple):
+    url: str
+    redis_url: str
+    process: psutil.Process
+
+    def family(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def child(self, command: str) -> psutil.Process:
+        return next(child for child in self.process.children() if command in child.cmdline())
+
+    def cpu_s(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self.family())
+
+
+def free_port() -> int:
+    with socket.socket() as trial:
+        trial.bind(("127.0.0.1", 0))
+        return int(trial.getsockname()[1])
+
+
+@contextmanager
+def serving() -> Iterator[Service]:
+    port = free_port()
+    settings = {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"}
+    environment = os.environ | {f"CROUPIER_{name}": value for name, value in settings.items()}
+    with tempfile.TemporaryDirectory() as data:
+        command = [sys.executable, "-m", "services.cli", "serve", "--port", str(port), "--data-dir", data]
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as serve:
+            try:
+                line = next(line for line in serve.stdout or () if "Redis: " in line)
+                time.sleep(2)  # the worker may still be starting
+                yield Service(f"http://127.0.0.1:{port}", line.split()[-1], psutil.Process(serve.pid))
+            finally:
+                serve.terminate()
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[min(len(values) - 1, int(len(values) * share))]

@@ -1,0 +1,56 @@
+"""The docs promise enough for an independent checker. These tests hold them to it."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from engine import shuffle, wallet
+from engine.table import events
+from events.record import GENESIS, Unsealed, canonical, chained
+
+ROOT = Path(__file__).parent.parent
+LOG_FORMAT = (ROOT / "docs/log-format.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def checker():
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", LOG_FORMAT, re.DOTALL):
+        exec(block, names)
+    return names
+
+
+def test_the_documented_shuffle_is_the_one_that_deals(checker):
+    seed, entropies = "ab" * 32, ["", 'þorn "\n\x7f\u2028🂡']
+    key = checker["key"](seed, entropies)
+    cards = [f"card{number}" for number in range(54)]
+    assert key == shuffle.key(seed, entropies)
+    assert checker["sha256"](seed) == shuffle.commitment(seed)
+    assert tuple(checker["shuffle"](cards, key, 3)) == shuffle.shuffled(cards, key, 3)
+    assert [checker["lot"](7, key, n) for n in range(20)] == [shuffle.lot(7, key, n) for n in range(20)]
+
+
+def test_the_documented_check_accepts_a_record_and_catches_an_edit(checker):
+    [kept] = chained(GENESIS, 5, [Unsealed("noted", canonical({"b": "é\t", "a": 1}), b'{"card":"WP1"}')])
+    record = json.loads(msgspec.json.encode(kept.shown_to(None, opened_through=1)))
+    checker["check"](record, GENESIS.hash)
+    for edited in (record | {"at": 6}, record | {"secret": record["secret"] | {"salt": ""}}):
+        with pytest.raises(AssertionError):
+            checker["check"](edited, GENESIS.hash)
+
+
+def test_every_table_and_wallet_record_is_documented():
+    assert [e.TYPE for e in (*events.ALL, *wallet.EVENTS) if f"`{e.TYPE}`" not in LOG_FORMAT] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    broken = [
+        (page.name, target)
+        for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+        if not (page.parent / target).exists()
+    ]
+    assert broken == []
