@@ -1,5 +1,6 @@
 """Names that people choose for themselves and their tables."""
 
+import re
 import unicodedata
 
 from engine.messages import Malformed
@@ -8,6 +9,10 @@ MAX_NAME_LENGTH = 64
 
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji need them
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+_IGNORABLE = re.compile(
+    "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8\U000e0000-\U000e0fff]"
+)
+"""What Unicode says to draw as nothing, and a name may yet contain: joiners, variation selectors and such."""
 
 
 def tidy_name(typed: str) -> str:
@@ -24,7 +29,7 @@ def tidy_name(typed: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing, width or invisible joiners."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    visible = (c for c in folded if c not in _JOINERS and not "\ufe00" <= c <= "\ufe0f")
-    return " ".join("".join(visible).split())
+    """Equal for names that differ only in case, spacing, width or invisible marks."""
+    visible = _IGNORABLE.sub("", name)  # first, since one of these keeps an accent from composing
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
+    return " ".join(folded.split())
