@@ -159,6 +159,8 @@ def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal
 
 def _outcome(wallet: Wallet, command: Command) -> Event | Refusal:
     match command:
+        case SendBuyIn(transfer) if transfer in wallet.outbox:
+            return Refusal("no_change", "That buy-in is on its way already.")
         case SendBuyIn(amount=amount) if amount > wallet.balance:
             return Refusal("insufficient_funds", f"That takes {amount} ISK, and you have {wallet.balance}.")
         case SendBuyIn(transfer, table, amount, buy_in, takes_seat):
