@@ -106,6 +106,9 @@ def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     if draft.table.status == "playing":
         draft.table.rules.leave(TablePlay(draft), seat)
         _carry_on(draft)
+    if seat in draft.table.dealt.clocks:
+        # Closing an idle table withdraws seats until no clock is left, and would never finish.
+        raise ValueError(f"{draft.table.rules.name} still waits for seat {seat}, which has left")
 
 
 def has_left(table: Table, seat: Seat) -> bool:
