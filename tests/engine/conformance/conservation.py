@@ -1,0 +1,31 @@
+"""Nothing is made or lost."""
+
+from collections import Counter
+
+from engine.table import commands as c
+from engine.table import events as e
+from tests.engine.conformance import declarations
+from tests.engine.conformance.sessions import played
+
+
+def isk_is_conserved(game, plan):
+    bought_in, sent_home = 0, {}
+    for _, order, _, events, table in played(game, plan).commits[1:]:
+        if order.funds and not isinstance(events[-1], e.BuyInRejected):
+            bought_in += c.cost(order.command)
+        sent_home |= {transfer: homeward.amount for transfer, homeward in table.outbox.items()}
+        stacks = [seat.stack for seat in table.seats.values()]
+        piles = [*stacks, table.escrow, *sent_home.values()]
+
+        assert sum(piles) == bought_in, f"{bought_in} ISK came in, and {sum(piles)} is accounted for"
+        assert min(piles) >= 0, "an amount of ISK is negative"
+        assert sum(table.paid_in.values()) == table.escrow, "the Escrow couldn't be refunded exactly"
+        if table.status == "closed":
+            assert sum(sent_home.values()) == bought_in, "a closed table kept ISK"
+
+
+def cards_are_conserved(game, plan):
+    for *_, table in played(game, plan).commits:
+        if table.game:
+            cards, deck = Counter(game.cards(table.game.state)), Counter(declarations.deck(table))
+            assert cards == deck, f"cards lost: {list(deck - cards)}; cards made: {list(cards - deck)}"

@@ -1,0 +1,224 @@
+"""Plays a pure table of any game, standing in for the clock, the wallets and the workers.
+
+    table = seated(game_id, stacks=[100, 100], deck="the top cards, in order", turn_ms=1000)
+    table.play(0, SomeMove()).wait(400).play(1, SomeMove())
+    assert table.refusal(0, SomeMove()) == "not_your_turn"
+
+Someone is named by their seat number or by their player id.
+"""
+
+from collections import Counter, deque
+from contextlib import contextmanager
+from hashlib import sha256
+from typing import NamedTuple
+from unittest.mock import patch
+
+from engine import registry, shuffle
+from engine import table as tables
+from engine.messages import SERVICE, Event, Funds, Lane, Order, Refusal
+from engine.table import Gap, Inputs, Table
+from engine.table import commands as c
+from engine.table import events as e
+from engine.table.settings import Settings
+
+PLAYERS = ("ann", "bob", "cat", "dan", "eve", "fay", "gus", "hal", "ivy", "jon")
+"""Who `seated` puts in seats 0, 1, 2 and so on. Ann makes the table."""
+
+START = 1_800_000_000_000
+
+
+class Commit(NamedTuple):
+    """One decision, with all that it takes to make it again."""
+
+    before: Table | None
+    order: Order | None
+    inputs: Inputs
+    events: list[Event]
+    after: Table
+
+
+class Driver:
+    """An empty table. Keywords that aren't table settings are the game's options."""
+
+    def __init__(self, game, *, seed=0, **choices):
+        settings = {name: choices.pop(name) for name in Settings.__struct_fields__ if name in choices}
+        self.now = START
+        self.gaps = ()
+        self.reachable_at = None
+        self.commits = []
+        self._seed = seed
+        self._decks = deque()
+        self._lots = deque()
+        inputs = self.inputs()
+        created = tables.create("t1", PLAYERS[0], Settings(game, **{"options": choices, **settings}), inputs)
+        if isinstance(created, Refusal):
+            raise created
+        self.commits.append(Commit(None, None, inputs, created.events, created.state))
+
+    # Looking
+
+    @property
+    def state(self):
+        return self.commits[-1].after
+
+    @property
+    def log(self):
+        return [event for commit in self.commits for event in commit.events]
+
+    @property
+    def stacks(self):
+        return [seat.stack for seat in self.state.seats.values()]
+
+    def events(self, *types):
+        return [event for event in self.log if isinstance(event, types)]
+
+    def view(self, who=None):
+        return tables.view(self.state, self._player(who), head="", now=self.now)
+
+    def hand(self, who):
+        return list(self.view(who).you.hand)
+
+    def legal(self, who):
+        return list(self.view(who).you.legal)
+
+    def due(self, lane):
+        return next((due for due in tables.due(self.state) if due.lane == lane), None)
+
+    # Rigging
+
+    def stack_deck(self, top):
+        """The next shuffle puts these cards first, and the rest after them in sorted order."""
+        self._decks.append(top.split())
+        return self
+
+    def fix_lots(self, *drawn):
+        """The next lots come out so. A table's very first lot picks the lead among those dealt in."""
+        self._lots.extend(drawn)
+        return self
+
+    # Acting
+
+    def play(self, who, *commands):
+        """Sends moves or table commands, and raises the Refusal if one is refused."""
+        for command in commands:
+            if refusal := self.attempt(who, command):
+                raise refusal
+        return self
+
+    def sit(self, player, buy_in=1000, **details):
+        return self.play(player, c.Sit(buy_in, **details))
+
+    def refusal(self, who, command):
+        """The code with which a command is refused, or a buy-in is turned away. None if it works."""
+        if refusal := self.attempt(who, command):
+            return refusal.code
+        outcome = self.commits[-1].events[-1]
+        return outcome.code if isinstance(outcome, e.BuyInRejected) else None
+
+    def attempt(self, who, command):
+        """Commits the command, or returns its Refusal."""
+        by = self._player(who)
+        paid = isinstance(command, c.BuyIn)
+        order = Order(by, command, Funds(f"{by}.{len(self.commits)}", by.title()) if paid else None)
+        inputs = self.inputs()
+        with self._rigged():
+            decision = tables.decide(self.state, order, inputs)
+        if isinstance(decision, Refusal):
+            return decision
+        self.commits.append(Commit(self.state, order, inputs, decision.events, decision.state))
+        return None
+
+    # Time and workers
+
+    def wait(self, ms):
+        """Time passes, and no worker runs."""
+        self.now += ms
+        return self
+
+    def outage(self, ms):
+        """Time passes in which no player can reach the service."""
+        self.gaps += (Gap(self.now, self.now + ms),)
+        return self.wait(ms)
+
+    def run(self, lane):
+        """Waits for the next thing due in a lane, does it as a worker would, and gives its events."""
+        due = self.due(lane)
+        assert due, f"nothing is due in the {lane} lane"
+        self.now = max(self.now, due.at)
+        self.play(SERVICE, due.command or c.ConfirmTransfer(next(iter(self.state.outbox))))
+        return self.commits[-1].events[1:]
+
+    def run_due(self):
+        """Does all that is due by now, oldest first."""
+        while overdue := [due for due in tables.due(self.state) if due.at <= self.now]:
+            self.run(min(overdue, key=lambda due: due.at).lane)
+        return self
+
+    def time_out(self):
+        """Lets the first clock run out."""
+        while any(isinstance(event, e.ClockExtended) for event in self.run(Lane.CLOCK)):
+            pass
+        return self
+
+    def settle(self):
+        """Settles the finished game, and says what became of the Escrow."""
+        assert self.state.status == "settling"
+        of_escrow = e.EscrowPaid | e.EscrowRolledOver | e.EscrowRefunded
+        return [event for event in self.run(Lane.CHORE) if isinstance(event, of_escrow)]
+
+    def deal(self, deck=None):
+        """Goes on to the next game or hand, settling first if need be."""
+        if self.state.status == "settling":
+            self.settle()
+        if deck:
+            self.stack_deck(deck)
+        self.run(Lane.CHORE)
+        return self
+
+    def inputs(self):
+        seed = sha256(f"{self._seed}:{len(self.commits)}".encode()).hexdigest()
+        return Inputs(self.now, seed, self.gaps, self.reachable_at)
+
+    def _player(self, who):
+        return self.state.seats[who].player if isinstance(who, int) else who
+
+    @contextmanager
+    def _rigged(self):
+        if not self._decks and not self._lots:
+            yield
+            return
+        fair_shuffle, fair_lot = shuffle.shuffled, shuffle.lot
+
+        def shuffled(cards, key, counter):
+            return _on_top(self._decks.popleft(), cards) if self._decks else fair_shuffle(cards, key, counter)
+
+        def lot(among, key, counter):
+            return self._lots.popleft() if self._lots else fair_lot(among, key, counter)
+
+        with patch.multiple(shuffle, shuffled=shuffled, lot=lot):
+            yield
+
+
+def seated(game, stacks=(1000, 1000), *, deck=None, lots=(0,), **choices):
+    """A table with a player for each stack, and seat 0 to lead. If that fills it, the game has begun."""
+    table = Driver(game, **{"seats": len(stacks), **choices}).fix_lots(*lots)
+    if deck:
+        table.stack_deck(deck)
+    for player, stack in zip(PLAYERS, stacks, strict=False):
+        table.sit(player, stack)
+    return table
+
+
+@contextmanager
+def registered(game):
+    """Lets tables host a game of the test's own, and forgets it afterwards."""
+    with patch.dict(registry._versions), patch.dict(registry._latest):
+        registry.register(game)
+        yield game
+
+
+def _on_top(top, cards):
+    cards = Counter(cards)
+    missing = Counter(top) - cards
+    assert not missing, f"{' '.join(missing)} can't be stacked: not among the cards being shuffled"
+    return (*top, *sorted((cards - Counter(top)).elements()))
