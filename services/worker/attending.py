@@ -30,12 +30,16 @@ log = structlog.get_logger()
 class Attendant:
     def __init__(self, house: House) -> None:
         self._house = house
+        self.idle = asyncio.Event()
+        self.idle.set()
         self._backoffs_ms: dict[tuple[str, str], int] = {}
 
     async def attend(self, leases: Sequence[Lease]) -> None:
+        self.idle.clear()
         shards = {Stream.named(lease.stream).shard for lease in leases}
         await asyncio.gather(*map(self._house.pulse.take, shards), return_exceptions=True)
         await asyncio.gather(*map(self._attend_alone, leases), return_exceptions=True)
+        self.idle.set()
 
     async def _attend_alone(self, lease: Lease) -> None:
         stream, entry = Stream.named(lease.stream), (lease.lane, lease.stream)

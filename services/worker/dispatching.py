@@ -24,7 +24,10 @@ class Dispatcher:
         house: House,
         lanes: Sequence[Lane],
         enqueue: Callable[[list[Lease]], Awaitable[None]],
+        idle: asyncio.Event,
     ) -> None:
+        """It leases only while its own worker is `idle`, so that no job waits in line behind another."""
+        self._idle = idle
         self._house = house
         self._lanes = lanes
         self._enqueue = enqueue
@@ -41,6 +44,7 @@ class Dispatcher:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(min(self._look_at.values())):
                     await self._woken.wait()
+            await self._idle.wait()
             self._woken.clear()
             began = loop.time()
             ripe = [shard for shard, at in self._look_at.items() if at <= began + 0.001]

@@ -31,7 +31,7 @@ def run(settings: Settings) -> None:
     attendant = Attendant(house)
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
-    for task in (house.feed.run(), Dispatcher(house, tuple(Lane), jobs.enqueue).run()):
+    for task in (house.feed.run(), Dispatcher(house, tuple(Lane), jobs.enqueue, attendant.idle).run()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
 
     def attend(leases: list[Lease]) -> None:

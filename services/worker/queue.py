@@ -5,21 +5,25 @@ import signal
 import threading
 from collections.abc import Callable
 from contextvars import ContextVar
+from time import monotonic
 from types import FrameType
 
 import msgspec
 import structlog
 from redis import Redis, RedisError
+from redis.client import Pipeline
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
+from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.timeouts import JobTimeoutException
 
-from events.due import LEASE_MS, Lease
+from events.due import Lease
 from events.link import TIMEOUT_S
 
 _JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
-_BUSY_S = 0.005
+_HEARTBEAT_EVERY_S = 5.0
 
 _attend: ContextVar[Callable[[list[Lease]], None]] = ContextVar("attend")
 
@@ -38,18 +42,14 @@ class Jobs:
         self._stopping = threading.Event()
 
     async def enqueue(self, leases: list[Lease]) -> None:
-        """Returns once the workers have room for more, or the leases have run out and will come up again."""
+        """A job that can't be queued is dropped. Its leases run out, and come up again."""
         try:
-            waiting = await asyncio.to_thread(self._enqueue, leases)
-            for _ in range(int(LEASE_MS / 1000 / _BUSY_S)):
-                if waiting <= 1:
-                    return
-                await asyncio.sleep(_BUSY_S)
-                waiting = await asyncio.to_thread(len, self._queue)
+            await asyncio.to_thread(self._enqueue, leases)
         except RedisError as error:
             log.warning("queue_unavailable", error=str(error))
 
-    def _enqueue(self, leases: list[Lease]) -> int:
+    def _enqueue(self, leases: list[Lease]) -> None:
+        pipeline = self._queue.connection.pipeline()
         self._queue.enqueue_call(
             attend,
             args=(msgspec.to_builtins(leases),),
@@ -58,8 +58,9 @@ class Jobs:
             ttl=_JOB_TIMEOUT_S,
             result_ttl=0,
             failure_ttl=_JOB_TIMEOUT_S,
+            pipeline=pipeline,
         )
-        return len(self._queue)
+        pipeline.execute()
 
     def work(self, handle: Callable[[list[Lease]], None]) -> None:
         """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, as RQ times jobs by signal."""
@@ -77,11 +78,37 @@ class Jobs:
 
 
 class _Worker(SimpleWorker):
+    """RQ's worker, less the records that it keeps in order to recover a lost job.
+
+    Leases do that here. Those records are most of a job's 57 commands, and each would wait for a disk.
+    """
+
     max_connection_wait_time = _RETRY_S
 
     def __init__(self, queue: str, url: str, stopping: threading.Event) -> None:
         super().__init__([queue], connection=Redis.from_url(url), serializer=JSONSerializer, worker_ttl=30)
         self._stopping = stopping
+        self._heartbeat_due_s = 0.0
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        try:
+            with self.death_penalty_class(_JOB_TIMEOUT_S, JobTimeoutException, job_id=job.id):
+                job.perform()
+        finally:
+            pipeline = self.connection.pipeline(transaction=False)
+            pipeline.lrem(queue.intermediate_queue_key, 1, job.id)
+            pipeline.delete(job.key)
+            self.increment_successful_job_count(pipeline)
+            pipeline.execute()
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        if monotonic() >= self._heartbeat_due_s:
+            self._heartbeat_due_s = monotonic() + _HEARTBEAT_EVERY_S
+            super().heartbeat(timeout, pipeline)
+
+    def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
+        if state != self.get_state():
+            super().set_state(state, pipeline)
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         self._stopping.set()
