@@ -56,5 +56,10 @@ def create(house: House) -> FastAPI:
     return app
 
 
-async def _problem(_: Request, error: Exception) -> Response:
-    return problems.response(error)
+async def _problem(request: Request, error: Exception) -> Response:
+    response = problems.response(error)
+    path = getattr(request.scope.get("route"), "path", None)
+    if response.status_code == 405 and (methods := request.app.openapi()["paths"].get(path)):
+        # The router names the methods of only the first route that has this path.
+        response.headers["allow"] = ", ".join(sorted(methods)).upper()
+    return response

@@ -7,7 +7,9 @@ from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER
 from engine.table.viewing import View
-from events.record import Record
+
+ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
+"""An `events.record.Record`. Its parts are raw JSON, which msgspec can encode but not describe."""
 
 
 class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
@@ -17,11 +19,15 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     after: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] | None = None
     hash: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.hash is not None and self.after is None:
+            raise ValueError("`hash` is that of record `after`, which is missing")
+
 
 class Update(Struct, frozen=True, tag="update"):
     """`view` is the table after the last of `records`. If `more`, the next page of a backlog follows."""
 
-    records: Sequence[Record]
+    records: Sequence[ShownRecord]
     view: View
     more: bool = False
 

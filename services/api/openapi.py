@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
+from msgspec import UNSET, Struct, UnsetType
 
 from engine import registry
 from services.api import frames
@@ -15,6 +16,23 @@ from services.api.problems import MEDIA_TYPE, Problem
 Schema = dict[str, Any]
 
 _JSON = "application/json"
+
+
+class Secret(Struct, forbid_unknown_fields=True):
+    salt: str
+    data: dict[str, Any]
+
+
+class Record(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One link of a log's hash chain. `secret` is left out for those who may not see it."""
+
+    seq: int
+    at: int
+    type: str
+    data: dict[str, Any]
+    seal: str | UnsetType = UNSET
+    secret: Secret | UnsetType = UNSET
+    hash: str
 
 
 def described(
@@ -56,7 +74,7 @@ def document(app: FastAPI) -> Schema:
     games = registry.games()
     states = _pending([None, *(game.public_state for game in games)])
     moves = _pending([move for game in games for move in game.moves])
-    _pending([frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
+    _pending([Record, frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
     schemas, components = msgspec.json.schema_components(
         [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
     )
@@ -69,7 +87,6 @@ def document(app: FastAPI) -> Schema:
     components["View"]["properties"]["state"] = states
     components["You"]["properties"]["legal"]["items"] = moves
     components["Settings"]["properties"]["game"]["enum"] = [game.id for game in games]
-    components["Record"]["properties"] |= {"data": {"type": "object"}, "secret": {"type": "object"}}
 
     spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     for path in spec["paths"].values():

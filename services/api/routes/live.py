@@ -30,7 +30,8 @@ async def live(socket: WebSocket, id: str) -> None:
     with suppress(WebSocketDisconnect):
         await socket.accept()
         try:
-            await _converse(node_of(socket), line, known_id("table", id))
+            hello = await _hello(line)  # first, or a refusal could cut the client off as it says hello
+            await _converse(node_of(socket), line, known_id("table", id), hello)
         except WebSocketDisconnect:
             pass
         except Exception as error:
@@ -63,8 +64,7 @@ class _Line:
             await self._socket.close(code)
 
 
-async def _converse(node: Node, line: _Line, table_id: str) -> None:
-    hello = await _hello(line)
+async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> None:
     player = None if hello.token is None else await players.authenticate(node.house, hello.token)
     with node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell):
         follower = Follower(node, room, player.id if player else None, line.send)

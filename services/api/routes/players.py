@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER
 from engine.table.facts import Result
-from events.record import Record
 from services import archive, players
+from services.api.frames import ShownRecord
 from services.api.node import caller, known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
@@ -48,7 +48,7 @@ class Me(Player, frozen=True):
 
 
 class Records(Struct, frozen=True):
-    items: Sequence[Record]
+    items: Sequence[ShownRecord]
 
 
 @router.post("/players", **described(Registered, body=Registration, status=201, errors=[409]))
