@@ -77,8 +77,9 @@ class Link:
                     # Most often the server closed an idle connection, and a new one works.
                     await self._connection.disconnect(nowait=True)
                     return await self._send(commands)
-        except (RedisError, OSError) as error:
-            await self._connection.disconnect(nowait=True)
+        except Exception as error:  # whatever it was, every caller is owed an answer
+            with suppress(RedisError, OSError):
+                await self._connection.disconnect(nowait=True)
             self._resting_until = monotonic() + _REST_S
             return [Unavailable(str(error) or "Redis didn't answer in time") for _ in commands]
 

@@ -7,8 +7,10 @@ from msgspec import Struct
 from events import scripts
 from events.database import Database
 from events.keys import Shard
+from events.link import Unavailable
 
 _FRESH_MS = 1000  # shorter than any gap, so a node that beat this recently has missed no outage
+_MOST_TAKES = 3
 
 
 class Reading(Struct, frozen=True):
@@ -41,8 +43,12 @@ class Pulse:
 
     async def recent(self, shard: Shard) -> Reading:
         reading = self._readings.get(shard)
-        if reading is None or monotonic_ns() // 1000 > reading.stale_at_us:
-            return await self.take(shard)
+        takes = 0
+        # An answer can be stale when it arrives. If this process stood still, it hides that very gap.
+        while reading is None or monotonic_ns() // 1000 > reading.stale_at_us:
+            if takes == _MOST_TAKES:
+                raise Unavailable("Redis's answers come too late to tell the time by")
+            reading, takes = await self.take(shard), takes + 1
         return reading
 
     async def take(self, shard: Shard) -> Reading:

@@ -49,7 +49,7 @@ class Kept(Struct, frozen=True, omit_defaults=True, gc=False):
     opens_after: int = 0
 
     def shown_to(self, viewer: str | None, opened_through: int) -> Record:
-        if self.secret and (self.opens_after <= opened_through or self.owner == viewer):
+        if self.secret and (self.opens_after <= opened_through or (viewer and self.owner == viewer)):
             return replace(self.public, secret=self.secret)
         return self.public
 

@@ -8,7 +8,7 @@ from secrets import token_hex
 from msgspec import to_builtins
 
 from engine import table, wallet
-from engine.messages import SERVICE, Command, Commanded, Decision, Order, Refusal
+from engine.messages import SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.table import Table
 from engine.table.commands import BuyIn, CheckClocks, Sit, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
@@ -17,13 +17,18 @@ from engine.table.settings import Settings, completed
 from engine.wallet import BuyInSent, SendBuyIn, Wallet
 from events.link import Unavailable
 from events.pulse import Reading
+from events.record import canonical
 from services import orders, transfers
 from services.house import House
 from services.journal.journal import Committed
 from services.journal.kind import Folded
+from services.journal.reading import NotFound
 from services.journal.tables import command_receipt
 
 _TABLE_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+
+_LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
+"""Once a table has committed, its answer stands, whatever is wrong with a wallet."""
 
 
 async def create_table(house: House, player: Wallet, settings: Settings, key: str | None) -> Folded[Table]:
@@ -55,7 +60,7 @@ async def submit(house: House, table_id: str, player: Wallet, command: Command) 
         _require_same(committed, command)
     after = committed.folded
     if after.state.outbox and any(isinstance(e, PlayerLeft | EscrowRefunded) for e in committed.events):
-        with suppress(Unavailable):  # the command stands, and a worker will finish this
+        with suppress(*_LEFT_TO_A_WORKER):
             await transfers.send_home(house, after.state)
     return after
 
@@ -81,7 +86,7 @@ async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -
     if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
         raise _id_reused()
     answer = await transfers.present(house, player, transfer, table_id, command)
-    with suppress(Unavailable):  # the table's answer stands, and a worker will finish this
+    with suppress(*_LEFT_TO_A_WORKER):
         await transfers.conclude(house, player, transfer, answer)
     if rejected := transfers.rejection(answer):
         raise Refusal(rejected.code, rejected.detail)
@@ -90,7 +95,7 @@ async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -
 
 def _require_same(earlier: Committed[Table], command: Command) -> None:
     opening = earlier.events[0]
-    if not isinstance(opening, Commanded) or opening.secret != to_builtins(command):
+    if not isinstance(opening, Commanded) or canonical(opening.secret) != canonical(command):
         raise _id_reused()
 
 

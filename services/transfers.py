@@ -4,6 +4,7 @@ Every step can be repeated, by any process at any time, so a worker can finish w
 """
 
 import asyncio
+from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 
 import msgspec
@@ -43,7 +44,7 @@ async def finish_buy_ins(house: House, wallet: Wallet) -> None:
         answer = await present(house, wallet, transfer, sent.table, msgspec.convert(sent.command, BuyIn))
         await conclude(house, wallet, transfer, answer)
 
-    await asyncio.gather(*map(finish, wallet.outbox))
+    await _each(map(finish, wallet.outbox))
 
 
 async def send_home(house: House, table: Table) -> None:
@@ -53,4 +54,11 @@ async def send_home(house: House, table: Table) -> None:
         with suppress(Refusal):  # someone else got there first
             await orders.to_table(house, table.id, Order(SERVICE, ConfirmTransfer(transfer)))
 
-    await asyncio.gather(*(deliver(*item) for item in table.outbox.items()))
+    await _each(deliver(*item) for item in table.outbox.items())
+
+
+async def _each(transfers: Iterable[Awaitable[None]]) -> None:
+    """Sees all of them to their end before it raises the first failure."""
+    for outcome in await asyncio.gather(*transfers, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome

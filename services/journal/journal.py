@@ -127,6 +127,7 @@ class Journal(Generic[State]):
                     case Append.STALLED:
                         await self._pulse.take(stream.shard)
                     case Append.UNINDEXED:
+                        await self._catch_up(id, cached)  # the stream itself may be gone too
                         await reading.restore_receipts(self._store, self.kind, stream)
         raise Unavailable(f"this {self.kind.name} is too busy")
 
@@ -175,7 +176,11 @@ class Journal(Generic[State]):
         commits = await self._store.commits_from(cached.stream, base.head.seq, _CATCH_UP_COMMITS)
         if not commits or commits[0][-1].public.hash != base.head.hash:
             # A failover or a restore has lost what was cached, so even a shorter history replaces it.
-            cached.folded = await reading.load(self._store, self.kind, cached.stream)
+            try:
+                cached.folded = await reading.load(self._store, self.kind, cached.stream)
+            except reading.NotFound:
+                self._cache.pop(id, None)
+                raise
             self.on_advance(id, Advance(cached.folded))
         elif len(commits) == _CATCH_UP_COMMITS:
             self._advance(id, cached, Advance(await reading.load(self._store, self.kind, cached.stream)))
