@@ -1,0 +1,27 @@
+import fakeredis
+import pytest
+
+from events.database import Database
+from events.store import Store
+from tests.events.logs import Log
+
+
+@pytest.fixture(params=["fakeredis", "redis"])
+async def database(request):
+    if request.param == "fakeredis":
+        pool = fakeredis.FakeAsyncRedis(server=fakeredis.FakeServer(), protocol=2).connection_pool
+        database = Database(pool.make_connection)
+    else:
+        database = Database.at(request.getfixturevalue("redis_url"))
+    yield database
+    await database.close()
+
+
+@pytest.fixture
+def store(database):
+    return Store(database)
+
+
+@pytest.fixture
+def log(database):
+    return Log(database, "thing:one")

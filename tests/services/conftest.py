@@ -1,0 +1,10 @@
+import pytest
+
+from tests.services.houses import Cluster
+
+
+@pytest.fixture
+async def cluster(redis_url):
+    cluster = Cluster(redis_url)
+    yield cluster
+    await cluster.close()
