@@ -8,6 +8,7 @@ from engine.messages import UnknownVersion
 
 _PACKAGES = [
     "engine.videtwolle",
+    "engine.vidrasso",
 ]
 
 AnyGame = Game[Any, Any]
