@@ -38,6 +38,13 @@ class Aside(Move, frozen=True):
     LISTED: ClassVar[bool] = False
 
 
+class Preference(Aside, frozen=True):
+    """A public, standing choice. The table keeps each seat's latest, so it may be sent between games too."""
+
+
+Chosen = TypeVar("Chosen", bound=Preference)
+
+
 class Card(Fact, frozen=True):
     card: str
 
@@ -68,6 +75,8 @@ class Play(Protocol[State_co]):
 
     def stack(self, seat: int) -> int: ...
 
+    def preference(self, seat: int, kind: type[Chosen]) -> Chosen | None: ...
+
     def charge(self, seat: int, amount: int) -> None:
         """Moves ISK from a stack into Escrow, or refuses the move."""
 
@@ -78,6 +87,11 @@ class Play(Protocol[State_co]):
 
     def end(self, winners: Sequence[int], reason: str) -> None:
         """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""
+
+
+def equal_shares(amount: int, winners: Sequence[int]) -> dict[int, int]:
+    """What is left over goes one each to the first winners."""
+    return {seat: (amount + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
 
 
 def require_distinct(cards: Iterable[str]) -> None:
@@ -134,5 +148,7 @@ class Game(Generic[Options, State]):
     """The moves open to a seat that has the given stack."""
     view: Callable[[State], Struct]
     hand: Callable[[State, int], Sequence[str]]
+    insight: Callable[[State, int], Struct | None] = lambda state, seat: None
+    """What a seat could work out from its own cards, to spare its client the rules."""
     cards: Callable[[State], Iterable[str]]
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 State = TypeVar("State")
 
@@ -35,6 +35,11 @@ class Command(
 
     def __init_subclass__(cls) -> None:
         cls.TYPE = _wire_name(cls.__name__)
+
+    def arguments(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in to_builtins(self).items() if name not in ("type", "id", "turn")
+        }
 
 
 class Fact(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -9,6 +9,7 @@ from engine.messages import UnknownVersion
 _PACKAGES = [
     "engine.videtwolle",
     "engine.vidrasso",
+    "engine.vswp",
 ]
 
 AnyGame = Game[Any, Any]

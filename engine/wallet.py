@@ -14,6 +14,7 @@ from engine.messages import (
     Event,
     Fact,
     Lane,
+    Malformed,
     Order,
     Refusal,
     UnknownVersion,
@@ -173,7 +174,7 @@ def _outcome(wallet: Wallet, command: Command) -> Event | Refusal:
             return BuyInRefunded(transfer, wallet.outbox[transfer].amount)
         case Receive(transfer, table, amount, vacated):
             return IskReceived(transfer, table, amount, vacated)
-    return Refusal("unknown_command", f"A wallet doesn't take {command.TYPE}.")
+    return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
 
 
 def _restated(wallet: Wallet) -> WalletRestated:

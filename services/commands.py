@@ -25,7 +25,7 @@ from services.journal.kind import Folded
 from services.journal.reading import NotFound
 from services.journal.tables import command_receipt
 
-_TABLE_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
 
 _LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
 """Once a table has committed, its answer stands, whatever is wrong with a wallet."""
@@ -33,7 +33,7 @@ _LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
 
 async def create_table(house: House, player: Wallet, settings: Settings, key: str | None) -> Folded[Table]:
     """With the same `key`, the same player gets the same table."""
-    table_id = _table_id(player, key)
+    table_id = _private_id(player, key and f"table:{key}")
     created = await house.tables.create(
         table_id, lambda time: table.create(table_id, player.id, settings, orders.inputs(house, time))
     )
@@ -68,11 +68,12 @@ async def submit(house: House, table_id: str, player: Wallet, command: Command) 
 async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -> Folded[Table]:
     # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
     prospect = table.check_buy_in((await house.tables.read(table_id)).state, player.id, command)
+    transfer = _private_id(player, command.id and f"buy-in:{table_id}:{command.id}")
     if command.id and (
         earlier := await house.tables.recall(table_id, command_receipt(player.id, command.id))
     ):
-        _require_same(earlier, command)
-    transfer = sha256(f"{table_id}:{player.id}:{command.id or token_hex(16)}".encode()).hexdigest()[:24]
+        funds = _require_same(earlier, command).funds
+        transfer = funds.transfer if funds else transfer
     send = SendBuyIn(transfer, table_id, cost(command), to_builtins(command), isinstance(command, Sit))
 
     def debit(state: Wallet, time: Reading) -> Decision[Wallet] | Refusal:
@@ -93,17 +94,19 @@ async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -
     return answer.folded
 
 
-def _require_same(earlier: Committed[Table], command: Command) -> None:
+def _require_same(earlier: Committed[Table], command: Command) -> Commanded:
     opening = earlier.events[0]
     if not isinstance(opening, Commanded) or canonical(opening.secret) != canonical(command):
         raise _id_reused()
+    return opening
 
 
 def _id_reused() -> Refusal:
     return Refusal("id_reused", "You have already used that id for something else.")
 
 
-def _table_id(player: Wallet, key: str | None) -> str:
+def _private_id(player: Wallet, key: str | None) -> str:
+    """The same for the same player and key, but nobody else can work it out, nor the key from it."""
     if key is None or player.token_hash is None:
-        return token_hex(_TABLE_ID_LENGTH // 2)
-    return hmac.new(player.token_hash.encode(), key.encode(), sha256).hexdigest()[:_TABLE_ID_LENGTH]
+        return token_hex(_ID_LENGTH // 2)
+    return hmac.new(player.token_hash.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]

@@ -2,7 +2,7 @@
 
 from msgspec import to_builtins
 
-from engine.game import Aside, Move
+from engine.game import Aside, Move, Preference
 from engine.messages import SERVICE, Commanded, Decision, Forbidden, Malformed, Order, Refusal
 from engine.table import clocks, life_cycle, playing, scheduling, seating
 from engine.table import commands as c
@@ -64,7 +64,7 @@ def _opening(order: Order, now: int) -> Commanded:
         by=order.by,
         command=command.TYPE,
         at=now,
-        args={name: value for name, value in sent.items() if name not in ("type", "id", "turn")},
+        args=command.arguments(),
         funds=order.funds,
         aside=isinstance(command, c.REPEATABLE),
         secret=None if order.by == SERVICE else sent,
@@ -96,6 +96,8 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
 def _obey(draft: Draft, order: Order) -> None:
     table, player = draft.table, order.by
     match order.command:
+        case Preference() as preference if type(preference) in table.rules.moves:
+            seating.prefer(draft, seating.staying(table, player), preference)
         case Move() as move if type(move) in table.rules.moves:
             playing.move(draft, seating.seated(table, player), move)
         case c.SetEntropy(entropy=entropy):

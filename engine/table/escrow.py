@@ -1,7 +1,5 @@
 """ISK between stacks and Escrow."""
 
-from collections.abc import Sequence
-
 from engine.messages import Refusal
 from engine.table import events as e
 from engine.table.draft import Draft
@@ -14,11 +12,6 @@ def charge(draft: Draft, seat: int, amount: int) -> None:
         raise Refusal("insufficient_stack", f"That costs {amount} ISK, and your stack is {stack}.")
     if amount:
         draft.emit(e.EscrowFunded(seat, amount))
-
-
-def shares(escrow: int, winners: Sequence[int]) -> dict[int, int]:
-    """Equal shares, with the odd ISK going one each to the first winners."""
-    return {seat: (escrow + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
 
 
 def pay_out(draft: Draft, result: Result) -> None:

@@ -1,6 +1,6 @@
 """What happens at a table, whatever the game."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from engine.game import DeckShuffled
 from engine.messages import Commanded, Event
@@ -58,6 +58,12 @@ class BuyInRejected(Event, frozen=True):
 class EntropySet(Event, frozen=True):
     seat: int
     entropy: str
+
+
+class PreferenceSet(Event, frozen=True):
+    seat: int
+    name: str
+    choice: dict[str, Any]
 
 
 class SatOut(Event, frozen=True):
@@ -198,7 +204,7 @@ class TableClosed(Event, frozen=True):
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, CloseRequested, TableClosed,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
-    TransferConfirmed,
+    PreferenceSet, TransferConfirmed,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
     EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,

@@ -152,6 +152,8 @@ def _recorded(table: Table, event: Event) -> Table:
             return _credited(table, seat, amount)
         case e.EntropySet(seat, entropy):
             return _with_seat(table, seat, entropy=entropy, entropy_seq=table.seq)
+        case e.PreferenceSet(seat, name, choice):
+            return _with_seat(table, seat, preferences={**table.seats[seat].preferences, name: choice})
         case e.SatOut(seat):
             return _with_seat(table, seat, sitting_out=True)
         case e.SatIn(seat):

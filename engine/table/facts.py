@@ -1,5 +1,7 @@
 """Values that a table both holds in its state and writes to its log."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from engine.messages import Fact
@@ -16,6 +18,7 @@ class Seat(Fact, frozen=True):
     entropy_seq: int = 0
     timeouts: int = 0
     sitting_out: bool = False
+    preferences: dict[str, dict[str, Any]] = {}
 
 
 class Clock(Fact, frozen=True):

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from msgspec import convert
+
 from engine import shuffle
-from engine.game import Aside, Cards, DeckShuffled, Move
+from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, equal_shares
 from engine.messages import Event, Refusal
 from engine.table import clocks, escrow
 from engine.table import events as e
@@ -34,6 +36,10 @@ class TablePlay:
 
     def stack(self, seat: int) -> int:
         return self._draft.table.seats[seat].stack
+
+    def preference(self, seat: int, kind: type[Chosen]) -> Chosen | None:
+        choice = self._draft.table.seats[seat].preferences.get(kind.TYPE)
+        return None if choice is None else convert(choice, kind)
 
     def charge(self, seat: int, amount: int) -> None:
         escrow.charge(self._draft, seat, amount)
@@ -137,7 +143,7 @@ def _carry_on(draft: Draft) -> None:
 
 def _result(table: Table, winners: tuple[int, ...], reason: str) -> Result:
     game = table.dealt
-    won = escrow.shares(table.escrow, winners)
+    won = equal_shares(table.escrow, winners)
     return Result(
         table=table.id,
         game=table.settings.game,

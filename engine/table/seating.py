@@ -1,5 +1,6 @@
 """Sitting down, sitting out and leaving."""
 
+from engine.game import Preference
 from engine.messages import Funds, Refusal
 from engine.table import events as e
 from engine.table import playing
@@ -56,6 +57,13 @@ def set_entropy(draft: Draft, seat: Seat, entropy: str) -> None:
     if entropy == seat.entropy:
         raise Refusal("no_change", "That is your entropy already.")
     draft.emit(e.EntropySet(seat.seat, entropy))
+
+
+def prefer(draft: Draft, seat: Seat, preference: Preference) -> None:
+    choice = preference.arguments()
+    if choice == seat.preferences.get(preference.TYPE):
+        raise Refusal("no_change", f"That is your {preference.TYPE} already.")
+    draft.emit(e.PreferenceSet(seat.seat, preference.TYPE, choice))
 
 
 def sit_out(draft: Draft, seat: Seat) -> None:

@@ -23,6 +23,7 @@ class SeatView(Struct, frozen=True):
     dealt_in: bool
     sitting_out: bool
     leaving: bool
+    preferences: dict[str, dict[str, Any]]
 
 
 class You(Struct, frozen=True):
@@ -32,6 +33,7 @@ class You(Struct, frozen=True):
     turn: int
     hand: Sequence[str]
     legal: Sequence[Any]
+    insight: Any
     entropy_fresh: bool
 
 
@@ -104,11 +106,13 @@ def you(table: Table, viewer: str | None) -> You | None:
     seat = table.seat_of(viewer)
     if seat is None:
         return None
+    game = table.game if table.was_dealt_in(seat) else None
     return You(
         seat=seat.seat,
         turn=playing.open_turn(table, seat),
-        hand=table.rules.hand(table.dealt.state, seat.seat) if table.was_dealt_in(seat) else (),
+        hand=game.rules.hand(game.state, seat.seat) if game else (),
         legal=legal(table, seat.seat),
+        insight=game.rules.insight(game.state, seat.seat) if game else None,
         entropy_fresh=table.next_seed is not None and seat.entropy_seq > table.next_seed.seq,
     )
 
@@ -136,4 +140,5 @@ def _seat_view(table: Table, seat: Seat) -> SeatView:
         dealt_in=game is not None,
         sitting_out=seat.sitting_out,
         leaving=seat.seat in table.departures,
+        preferences=seat.preferences,
     )

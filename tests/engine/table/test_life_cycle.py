@@ -5,12 +5,11 @@ import pytest
 from msgspec.structs import replace
 
 from engine import shuffle
-from engine.game import DeckShuffled
+from engine.game import DeckShuffled, equal_shares
 from engine.messages import SERVICE, Lane, UnknownVersion
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table import evolve
-from engine.table.escrow import shares
 from engine.table.settings import DAY_MS
 from engine.videtwolle import GAME
 from engine.videtwolle.cards import DECK
@@ -93,7 +92,7 @@ def test_winners_share_the_escrow_and_the_first_gets_the_odd_isk():
     [(303, [0, 1, 2], [101, 101, 101]), (11, [4, 0, 2], [4, 4, 3]), (1, [1, 0], [1, 0]), (9, [], [])],
 )
 def test_shares_differ_by_at_most_one_isk(escrow, winners, paid):
-    assert shares(escrow, winners) == dict(zip(winners, paid, strict=True))
+    assert equal_shares(escrow, winners) == dict(zip(winners, paid, strict=True))
 
 
 def test_closing_waits_for_the_game_and_takes_no_more_buy_ins():

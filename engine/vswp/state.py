@@ -1,0 +1,85 @@
+"""A game at one moment: the chips, the hand under way and its round of betting."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from msgspec import Struct
+
+from engine.vswp import messages as m
+from engine.vswp import multipliers
+from engine.vswp.cards import Card, Deck
+from engine.vswp.options import Options, general_deck
+from engine.vswp.weather import Direction
+
+
+class Round(Struct, frozen=True):
+    base_bet: int = 0
+    chain: tuple[str, ...] = ()
+    """The multipliers called so far."""
+    bets: dict[int, int] = {}
+    """An entry for each seat that has acted."""
+    rubber_chicken: bool = False
+    previous_base: int = 0
+
+    @property
+    def multiplier(self) -> str | None:
+        return self.chain[-1] if self.chain else None
+
+    @property
+    def price(self) -> int:
+        return self.base_bet * multipliers.times(self.multiplier)
+
+
+class Hand(Struct, frozen=True):
+    """Cards that the reader may not know are simply absent."""
+
+    number: int = 0
+    button: int | None = None
+    direction: Direction = "right"
+    order: tuple[int, ...] = ()
+    drinks: tuple[m.Glass, ...] = ()
+    stock: tuple[str, ...] = ()
+    pits: dict[int, tuple[str, ...]] = {}
+    community: tuple[str, ...] = ()
+    street: m.Street = "pit"
+    round: Round = Round()
+    last_base: int = 0
+    turn: int | None = None
+    paid: dict[int, int] = {}
+    pot: int = 0
+    folded: tuple[int, ...] = ()
+    gargled: int | None = None
+    showdown: m.HandsShown | None = None
+    won: tuple[m.PotWon, ...] = ()
+    over: bool = True
+
+    @property
+    def live(self) -> list[int]:
+        return [seat for seat in self.order if seat not in self.folded]
+
+
+class State(Struct, frozen=True):
+    options: Options
+    deck: Deck
+    chips: dict[int, int]
+    players: tuple[int, ...]
+    """Those still in the game."""
+    hand: Hand = Hand()
+    leaving: tuple[int, ...] = ()
+    agreed: tuple[int, ...] = ()
+    forfeited: int = 0
+
+    @property
+    def helmets_off(self) -> bool:
+        return len(self.players) == 2
+
+    def faces(self, codes: Iterable[str]) -> list[Card]:
+        return [self.deck[code] for code in codes]
+
+
+def begin(options: Options, seats: tuple[int, ...], _lead: int) -> State:
+    return State(options, general_deck(options), chips=dict.fromkeys(seats, options.chips), players=seats)
+
+
+def cards(state: State) -> Iterable[str]:
+    return chain(state.hand.stock, state.hand.community, *state.hand.pits.values())

@@ -1,0 +1,91 @@
+"""What everyone may know of a game, and what one player can add from their own Pit."""
+
+from msgspec import Struct
+
+from engine.vswp import betting, pots
+from engine.vswp import messages as m
+from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score, best_score
+from engine.vswp.state import State
+from engine.vswp.weather import Direction
+
+
+class VswpState(Struct, frozen=True):
+    """`chips` are those not yet bet, `bets` this round's, and `pot` all that was bet and not yet paid."""
+
+    hand_number: int
+    hand_over: bool
+    button: int | None
+    direction: Direction
+    order: tuple[int, ...]
+    street: m.Street
+    community: tuple[str, ...]
+    players: tuple[int, ...]
+    helmets_off: bool
+    chips: dict[int, int]
+    forfeited: int
+    pot: int
+    pots: list[pots.Pot]
+    bets: dict[int, int]
+    base_bet: int
+    minimum_bet: int
+    rubber_chicken: bool
+    multiplier: str | None
+    chain: tuple[str, ...]
+    next_multipliers: tuple[str, ...]
+    price: int
+    folded: tuple[int, ...]
+    backended: list[int]
+    gargled: int | None
+    drinks: dict[int, m.Glass]
+    agreed_to_end: tuple[int, ...]
+    showdown: m.HandsShown | None
+    won: tuple[m.PotWon, ...]
+
+
+class VswpInsight(Struct, frozen=True):
+    """`best` is your best five so far, before drinks, once there are five."""
+
+    best: Score | None
+    squashed: bool
+
+
+def view(state: State) -> VswpState:
+    hand, betting_round = state.hand, state.hand.round
+    backended = [] if hand.over else [seat for seat in sorted(hand.live) if not state.chips[seat]]
+    return VswpState(
+        hand_number=hand.number,
+        hand_over=hand.over,
+        button=hand.button,
+        direction=hand.direction,
+        order=hand.order,
+        street=hand.street,
+        community=hand.community,
+        players=state.players,
+        helmets_off=state.helmets_off,
+        chips=state.chips,
+        forfeited=state.forfeited,
+        pot=hand.pot,
+        pots=[] if hand.over or hand.won else pots.so_far(hand.paid, hand.live, backended),
+        bets=betting_round.bets,
+        base_bet=betting_round.base_bet,
+        minimum_bet=betting.minimum_bet(state),
+        rubber_chicken=betting_round.rubber_chicken,
+        multiplier=betting_round.multiplier,
+        chain=betting_round.chain,
+        next_multipliers=betting.on_offer(state),
+        price=betting_round.price,
+        folded=hand.folded,
+        backended=backended,
+        gargled=hand.gargled,
+        drinks={glass.seat: glass for glass in hand.drinks},
+        agreed_to_end=state.agreed,
+        showdown=hand.showdown,
+        won=hand.won,
+    )
+
+
+def insight(state: State, seat: int) -> VswpInsight:
+    pit, community = state.faces(state.hand.pits.get(seat, ())), state.faces(state.hand.community)
+    scorable = len(pit) == PIT_SIZE and len(pit) + len(community) >= HAND_SIZE
+    best = best_score(pit, community, gargled=seat == state.hand.gargled) if scorable else None
+    return VswpInsight(best, betting.is_squashed(state, seat))
