@@ -31,7 +31,8 @@ def main(showdowns: int = 3000) -> None:
             times_ms.append((process_time() - began) * 1000)
         p50, p99 = percentile(times_ms, 0.5), percentile(times_ms, 0.99)
         print(
-            f"{name}: p50 {p50:.2f} ms, p99 {p99:.2f} ms; p99 is {p99 / ALLOWED_MS:.2f} of the {ALLOWED_MS} ms allowed"
+            f"{name}: p50 {p50:.2f} ms, p99 {p99:.2f} ms;"
+            f" p99 is {p99 / ALLOWED_MS:.2f} of the {ALLOWED_MS} ms allowed"
         )
 
 
