@@ -13,7 +13,7 @@ from engine.table import Table
 from engine.table.commands import BuyIn, CheckClocks, Sit, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.playing import TooLate
-from engine.table.settings import Settings, completed
+from engine.table.settings import Settings, completed, offered
 from engine.wallet import BuyInSent, SendBuyIn, Wallet
 from events.link import Unavailable
 from events.pulse import Reading
@@ -40,7 +40,7 @@ async def create_table(house: House, player: Wallet, settings: Settings, key: st
     if created:
         return created
     existing = await house.tables.read(table_id)
-    if (await house.tables.at(table_id, 1)).state.settings != completed(settings):
+    if (await house.tables.at(table_id, 1)).state.settings != completed(settings, offered(settings.game)):
         raise _id_reused()
     return existing
 

@@ -4,12 +4,13 @@ from msgspec import to_builtins
 
 from engine.game import Aside, Move, Preference
 from engine.messages import SERVICE, Commanded, Decision, Forbidden, Malformed, Order, Refusal
+from engine.registry import AnyGame
 from engine.table import clocks, life_cycle, playing, scheduling, seating
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
-from engine.table.settings import Settings, completed
+from engine.table.settings import Settings, completed, offered
 from engine.table.state import Table
 
 ASIDES_PER_HAND = 30
@@ -17,12 +18,16 @@ ASIDES_PER_HAND = 30
 
 def create(table_id: str, by: str, settings: Settings, inputs: Inputs) -> Decision[Table] | Refusal:
     try:
-        settings = completed(settings)
+        game = offered(settings.game)
+        return found(table_id, by, completed(settings, game), game, inputs)
     except Refusal as refusal:
         return refusal
-    created = e.TableCreated(
-        table_id, e.FORMAT_VERSION, e.RULES_VERSION, by, "create_table", inputs.now, settings
-    )
+
+
+def found(table_id: str, by: str, settings: Settings, game: AnyGame, inputs: Inputs) -> Decision[Table]:
+    """A table's first commit, from settings that are complete."""
+    versions = e.FORMAT_VERSION, e.RULES_VERSION, game.version
+    created = e.TableCreated(table_id, *versions, by, "create_table", inputs.now, settings)
     draft = Draft(evolve(None, created), inputs)
     life_cycle.commit_to_seed(draft, game=1)
     return Decision([created, *draft.events], draft.table)

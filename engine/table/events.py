@@ -20,6 +20,7 @@ class TableCreated(Event, frozen=True):
     table: str
     format: int
     version: int
+    game_version: int
     by: str
     command: str
     at: int

@@ -30,7 +30,7 @@ def evolve(table: Table | None, event: Event) -> Table:
     if type(event) in _TABLE_EVENTS:
         return _recorded(replace(table, seq=table.seq + 1), event)
     game = table.dealt
-    return replace(table, seq=table.seq + 1, game=replace(game, state=game.rules.evolve(game.state, event)))
+    return replace(table, seq=table.seq + 1, game=replace(game, state=table.rules.evolve(game.state, event)))
 
 
 def _created(event: e.TableCreated) -> Table:
@@ -42,6 +42,7 @@ def _created(event: e.TableCreated) -> Table:
         version=event.version,
         created_at=event.at,
         settings=event.settings,
+        rules=registry.version(event.settings.game, event.game_version),
         seq=1,
         at=event.at,
         idle=_idle_from(event.at),
@@ -58,7 +59,6 @@ def _started(event: e.GameStarted) -> Table:
     seats = {seat.seat: seat for seat in standing.seats}
     game = Dealt(
         number=event.number,
-        rules=rules,
         state=rules.begin(options, event.players, event.lead),
         players={number: seats[number] for number in event.players},
         lead=event.lead,
@@ -75,6 +75,7 @@ def _started(event: e.GameStarted) -> Table:
         version=standing.version,
         created_at=standing.created_at,
         settings=standing.settings,
+        rules=rules,
         seq=event.seq,
         at=event.at,
         idle=standing.idle,

@@ -1,6 +1,6 @@
 """Starting a game, settling it, and closing the table."""
 
-from engine import registry, shuffle
+from engine import shuffle
 from engine.messages import Refusal
 from engine.table import escrow, playing, seating
 from engine.table import events as e
@@ -20,7 +20,7 @@ def entrants(table: Table) -> list[Seat]:
     """Who would be dealt into the next game: nobody, if too few can play."""
     fee = table.entry_fee
     able = [seat for seat in table.seats.values() if not seat.sitting_out and seat.stack >= fee]
-    return able if len(able) >= registry.latest(table.settings.game).seats[0] else []
+    return able if len(able) >= table.rules.seats[0] else []
 
 
 def start_first_game(draft: Draft) -> None:
@@ -45,7 +45,7 @@ def start_game(draft: Draft) -> None:
     draft.emit(
         e.GameStarted(
             number=promised.game,
-            version=registry.latest(table.settings.game).version,
+            version=table.rules.version,
             at=draft.now,
             seq=table.seq + 1,
             seed_seq=promised.seq,
@@ -55,10 +55,15 @@ def start_game(draft: Draft) -> None:
             secret=Seed(promised.seed),
         )
     )
-    commit_to_seed(draft, promised.game + 1)
-    fee = table.entry_fee
-    for player in players:
-        escrow.charge(draft, player.seat, fee)
+    open_game(draft)
+
+
+def open_game(draft: Draft) -> None:
+    """All that follows `GameStarted` in its commit."""
+    game, fee = draft.table.dealt, draft.table.entry_fee
+    commit_to_seed(draft, game.number + 1)
+    for seat in game.players:
+        escrow.charge(draft, seat, fee)
     playing.deal(draft)
 
 

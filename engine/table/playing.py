@@ -135,7 +135,7 @@ def _carry_on(draft: Draft) -> None:
     if draft.table.status != "playing":
         return
     game = draft.table.dealt
-    to_act = game.rules.to_act(game.state)
+    to_act = draft.table.rules.to_act(game.state)
     clocks.run_for(draft, to_act)
     if not to_act and game.resume_at is None:
         draft.emit(e.IntervalBegan(until=draft.now + draft.table.settings.pause_ms))

@@ -32,9 +32,8 @@ def offered(game: str) -> registry.AnyGame:
     return registry.latest(game)
 
 
-def completed(settings: Settings) -> Settings:
+def completed(settings: Settings, game: registry.AnyGame) -> Settings:
     """The settings checked against their game, with every default spelled out."""
-    game = offered(settings.game)
     seats = settings.seats or game.default_seats
     if seats not in game.seats:
         fewest, most = game.seats[0], game.seats[-1]

@@ -24,7 +24,6 @@ class Dealt(Struct, frozen=True):
     """The running game, or the last one. Its dictionaries are keyed by seat."""
 
     number: int
-    rules: registry.AnyGame
     state: Any
     players: dict[int, Seat]
     """Who was dealt in, as they sat at the start."""
@@ -48,6 +47,8 @@ class Table(Struct, frozen=True):
     version: int
     created_at: int
     settings: Settings
+    rules: registry.AnyGame
+    """The version of the game that was newest when the table was made."""
     seq: int
     at: int
     """The time of the latest commit."""
@@ -79,14 +80,9 @@ class Table(Struct, frozen=True):
         return self.game
 
     @property
-    def rules(self) -> registry.AnyGame:
-        return self.game.rules if self.game else registry.latest(self.settings.game)
-
-    @property
     def entry_fee(self) -> int:
         """What the next game costs to be dealt into."""
-        rules = registry.latest(self.settings.game)
-        return rules.entry_fee(convert(self.settings.options, rules.options))
+        return self.rules.entry_fee(convert(self.settings.options, self.rules.options))
 
     @property
     def games_finished(self) -> int:

@@ -96,7 +96,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         to_act=sorted(game.clocks) if game else [],
         deadline=first[0] if first else None,
         next_deal_at=scheduling.next_deal_at(table),
-        state=game.rules.view(game.state) if game else None,
+        state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
         you=you(table, viewer),
     )
@@ -110,9 +110,9 @@ def you(table: Table, viewer: str | None) -> You | None:
     return You(
         seat=seat.seat,
         turn=playing.open_turn(table, seat),
-        hand=game.rules.hand(game.state, seat.seat) if game else (),
+        hand=table.rules.hand(game.state, seat.seat) if game else (),
         legal=legal(table, seat.seat),
-        insight=game.rules.insight(game.state, seat.seat) if game else None,
+        insight=table.rules.insight(game.state, seat.seat) if game else None,
         entropy_fresh=table.next_seed is not None and seat.entropy_seq > table.next_seed.seq,
     )
 

@@ -1,9 +1,8 @@
 """JSON in and out, through msgspec."""
 
 from codecs import BOM_UTF8
-from functools import cache, reduce
-from operator import or_
-from typing import Any, TypeVar
+from functools import cache
+from typing import TypeVar
 
 import msgspec
 from fastapi import Request, Response
@@ -12,6 +11,7 @@ from engine.messages import Command, Malformed
 from engine.registry import AnyGame
 from engine.table.commands import FOR_PLAYERS
 from services.api.problems import Rejected
+from services.journal.codec import any_command
 
 Value = TypeVar("Value")
 
@@ -64,5 +64,4 @@ def _commands(game: AnyGame) -> tuple[type[Command], ...]:
 
 @cache
 def _command_decoder(game: AnyGame) -> msgspec.json.Decoder[Command]:
-    union: Any = reduce(or_, _commands(game))
-    return msgspec.json.Decoder(union)
+    return msgspec.json.Decoder(any_command(*_commands(game)))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli import export, nodes, serve
+from services.cli import export, nodes, serve, verify
 from services.cli.terminal import CommandError, one_line
 from services.settings import StartupError
 
@@ -15,6 +15,7 @@ app.command()(serve.serve)
 app.command()(nodes.api)
 app.command()(nodes.worker)
 app.command()(export.export)
+app.command()(verify.verify)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,13 +1,15 @@
 """Turns events into the parts of records, and back."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from functools import reduce
+from operator import or_
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from engine.messages import Event, UnknownVersion
+from engine.messages import Command, Event, UnknownVersion
 from events.record import Record, canonical
 
 Secret = TypeVar("Secret")
@@ -26,6 +28,11 @@ def parts(event: Event) -> tuple[bytes, bytes]:
     if secret is None:
         return canonical(event), b""
     return canonical(replace(event, secret=None)), canonical(secret)
+
+
+def any_command(*commands: type[Command]) -> type[Command]:
+    """Their union, which msgspec tells apart by `type`."""
+    return cast("type[Command]", reduce(or_, commands))
 
 
 def vocabulary(events: Iterable[type[Event]]) -> Vocabulary:

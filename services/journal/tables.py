@@ -46,7 +46,7 @@ def _game_vocabulary(game: registry.AnyGame) -> codec.Vocabulary:
 
 
 def _vocabulary(state: Table | None) -> codec.Vocabulary:
-    return _game_vocabulary(state.game.rules) if state and state.game else _BEFORE_ANY_GAME
+    return _game_vocabulary(state.rules) if state else _BEFORE_ANY_GAME
 
 
 def _keeper(before: Table | None, after: Table, event: Event) -> tuple[str, int]:

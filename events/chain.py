@@ -1,0 +1,44 @@
+"""Checks that records follow one another as their hashes and seals say."""
+
+from collections.abc import Iterable, Iterator
+
+from events.logfile import Header
+from events.logreader import BadRecord
+from events.record import GENESIS, Head, Record, link, seal
+
+
+def checked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
+    """Passes on each sound record, and raises at the first that isn't."""
+    head, at = header.previous or GENESIS, 0
+    if head.seq <= 0 and head != GENESIS:
+        raise BadRecord(1, "The header puts something before record 1.")
+    for record in records:
+        check(record, head, at)
+        if record.seq > header.head.seq:
+            raise BadRecord(record.seq, f"The header says that the log ends at record {header.head.seq}.")
+        head, at = record.head, record.at
+        yield record
+    if head.seq < header.head.seq:
+        raise BadRecord(
+            head.seq + 1, f"The log stops at record {head.seq}, but its header promises {header.head.seq}."
+        )
+    if head != header.head:
+        raise BadRecord(
+            max(1, head.seq), f"The hash of record {head.seq} isn't the one that the header promises."
+        )
+
+
+def check(record: Record, previous: Head, previous_at: int) -> None:
+    seq = previous.seq + 1
+    if record.seq != seq:
+        raise BadRecord(seq, f"Record {seq} is missing or out of place: record {record.seq} stands there.")
+    if record.hash != link(previous.hash, seq, record.at, record.type, bytes(record.data), record.seal):
+        raise BadRecord(
+            seq, f"Record {seq} doesn't match its hash, so it or the chain before it was changed."
+        )
+    if record.secret and seal(bytes(record.secret)) != record.seal:
+        raise BadRecord(seq, f"The secret of record {seq} doesn't match its seal.")
+    if record.at < previous_at:
+        raise BadRecord(
+            seq, f"Record {seq} is dated {previous_at - record.at} ms before the one that it follows."
+        )
