@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from operator import or_
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -32,7 +32,7 @@ def parts(event: Event) -> tuple[bytes, bytes]:
 
 def any_command(*commands: type[Command]) -> type[Command]:
     """Their union, which msgspec tells apart by `type`."""
-    return cast("type[Command]", reduce(or_, commands))
+    return reduce(or_, commands)
 
 
 def vocabulary(events: Iterable[type[Event]]) -> Vocabulary:
