@@ -106,6 +106,11 @@ class _Worker(SimpleWorker):
             self._heartbeat_due_s = monotonic() + _HEARTBEAT_EVERY_S
             super().heartbeat(timeout, pipeline)
 
+    def check_for_suspension(self, burst: bool) -> None:
+        """Runs before each wait for a job, so it catches a signal that came before RQ took signals over."""
+        if self._stopping.is_set():
+            raise StopRequested
+
     def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
         if state != self.get_state():
             super().set_state(state, pipeline)
