@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from engine.messages import Command, Event, Fact, Malformed
 
 Options = TypeVar("Options", bound="GameOptions")
+Item = TypeVar("Item")
 State = TypeVar("State")
 State_co = TypeVar("State_co", covariant=True)
 
@@ -89,6 +90,35 @@ class Play(Protocol[State_co]):
         """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""
 
 
+class Dice(Protocol):
+    """A bot's own randomness, which has no part in the deal. Python's `random.Random` will do."""
+
+    def random(self) -> float: ...
+
+    def choice(self, options: Sequence[Item]) -> Item: ...
+
+    def sample(self, options: Sequence[Item], count: int, /) -> list[Item]: ...
+
+
+class Sight(Struct, frozen=True):
+    """All that a bot is given. Every part of it comes from its own seat's view."""
+
+    seat: int
+    hand: Sequence[str]
+    legal: Sequence[Move]
+    state: Any
+    """The game's `public_state`."""
+    options: Any
+    escrow: int
+    stack: int
+    people: frozenset[int]
+    """The seats at which a person was dealt in, and hasn't left."""
+    exhibition: bool
+
+
+Bot = Callable[[Sight, Dice], Move]
+
+
 def equal_shares(amount: int, winners: Sequence[int]) -> dict[int, int]:
     """What is left over goes one each to the first winners."""
     return {seat: (amount + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
@@ -152,3 +182,8 @@ class Game(Generic[Options, State]):
     """What a seat could work out from its own cards, to spare its client the rules."""
     cards: Callable[[State], Iterable[str]]
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
+
+    strong_bot: Bot | None = None
+    """Without one, `strong` plays as `random` does."""
+    courtesy: Callable[[Sight], Aside | None] = lambda sight: None
+    """What a bot of any level says before it moves, such as agreeing to stop when the people want to."""
