@@ -69,7 +69,7 @@ def test_the_document_would_catch_a_wrong_reply(ann, bob):
     for name, wrong in [
         ("View", view | {"status": "dozing"}),
         ("View", view | {"state": {"builds": []}}),
-        ("View", view | {"you": view["you"] | {"legal": [{"type": "fold"}]}}),
+        ("View", view | {"you": view["you"] | {"legal": [{"type": "dance"}]}}),
         ("Records", {"items": [record | {"owner": ann.id}]}),
         ("Update", {"type": "update", "view": view, "records": [record | {"secret": {}}]}),
         ("Settings", {"game": GAME, "turn_ms": 99}),
