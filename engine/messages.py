@@ -67,11 +67,19 @@ class Private(Event, frozen=True):
     seat: int
 
 
+class Stake(Fact, frozen=True):
+    """The wallet of a bot and what it brings, since the host's command names neither."""
+
+    player: str
+    amount: PositiveIsk
+
+
 class Funds(Fact, frozen=True):
     """The transfer that pays for a buy-in, and the name on the wallet that it left."""
 
     transfer: str
     name: str
+    bot: Stake | None = None
 
 
 class Commanded(Event, frozen=True):
@@ -131,10 +139,11 @@ class Lane(StrEnum):
     CLOCK = "clock"
     CHORE = "chore"
     TRANSFER = "transfer"
+    BOT = "bot"
 
 
 class Due(Struct, frozen=True):
-    """The next moment at which something must happen. Transfers have no one command."""
+    """The next moment at which something must happen. Transfers and bots have no one command."""
 
     lane: Lane
     at: int
@@ -144,4 +153,5 @@ class Due(Struct, frozen=True):
 TRANSFER_GRACE_MS = 1000
 """The request that starts a transfer normally finishes it; a worker steps in after this long."""
 
+Level = Literal["random", "strong"]
 Status = Literal["waiting", "playing", "settling", "paused", "closed"]

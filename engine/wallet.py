@@ -23,6 +23,10 @@ from engine.messages import (
 VERSION = 1
 RESTATE_EVERY = 100  # records; bounds the cost of loading a wallet of any age
 
+DAILY_GRANT = 1000
+AS_GOOD_AS_EMPTY = 100
+CLAIM_EVERY_MS = 24 * 60 * 60 * 1000
+
 
 class Login(Fact, frozen=True):
     token_hash: str
@@ -50,6 +54,9 @@ class Wallet(Struct, frozen=True):
     outbox: dict[str, Outbound] = {}
     sittings: dict[str, int] = {}
     """Seats taken less seats vacated, by table. News of the two may arrive in either order."""
+    sponsor: str | None = None
+    """Only a bot has one: the host who asked for it."""
+    claimed_at: int | None = None
 
     @property
     def tables(self) -> list[str]:
@@ -78,6 +85,10 @@ class Receive(Command, frozen=True):
     vacated: bool
 
 
+class ClaimGrant(Command, frozen=True):
+    """Start again, having lost everything."""
+
+
 class WalletOpened(Event, frozen=True):
     """Record 1. It opens its own commit, so it names its actor and command itself."""
 
@@ -103,6 +114,8 @@ class WalletRestated(Event, frozen=True):
     outbox: dict[str, Outbound]
     sittings: dict[str, int]
     secret: Login | None = None
+    sponsor: str | None = None
+    claimed_at: int | None = None
 
 
 class IskGranted(Event, frozen=True):
@@ -145,8 +158,26 @@ def create(player: str, name: str, token_hash: str, grant: int, now: int) -> Dec
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
 
+def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wallet]:
+    """It has no token, so nobody can log in as it. The table names the bot."""
+    opened = WalletOpened(bot, "Bot", VERSION, sponsor, "add_bot", now)
+    granted = IskGranted(grant, "bot")
+    return Decision([opened, granted], evolve(evolve(None, opened), granted))
+
+
+def why_no_grant(wallet: Wallet, now: int) -> Refusal | None:
+    if wallet.balance >= AS_GOOD_AS_EMPTY:
+        return Refusal("not_empty", f"The grant is for a wallet with less than {AS_GOOD_AS_EMPTY} ISK.")
+    if wallet.sittings or wallet.outbox:
+        return Refusal("not_empty", "You still have ISK at a table, or on its way. Leave your tables first.")
+    if wallet.claimed_at is not None and (wait_ms := wallet.claimed_at + CLAIM_EVERY_MS - now) > 0:
+        hours, minutes = divmod(-(-wait_ms // 60_000), 60)
+        return Refusal("already_claimed", f"You can claim again in {hours} h {minutes} min.")
+    return None
+
+
 def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:
-    outcome = _outcome(wallet, order.command)
+    outcome = _outcome(wallet, order.command, now)
     if isinstance(outcome, Refusal):
         return outcome
     events = [Commanded(order.by, order.command.TYPE, max(now, wallet.at)), outcome]
@@ -158,7 +189,7 @@ def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal
     return Decision(events, wallet)
 
 
-def _outcome(wallet: Wallet, command: Command) -> Event | Refusal:
+def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
     match command:
         case SendBuyIn(transfer) if transfer in wallet.outbox:
             return Refusal("no_change", "That buy-in is on its way already.")
@@ -174,6 +205,8 @@ def _outcome(wallet: Wallet, command: Command) -> Event | Refusal:
             return BuyInRefunded(transfer, wallet.outbox[transfer].amount)
         case Receive(transfer, table, amount, vacated):
             return IskReceived(transfer, table, amount, vacated)
+        case ClaimGrant():
+            return why_no_grant(wallet, now) or IskGranted(DAILY_GRANT, "daily")
     return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
 
 
@@ -189,6 +222,8 @@ def _restated(wallet: Wallet) -> WalletRestated:
         outbox=wallet.outbox,
         sittings=wallet.sittings,
         secret=Login(wallet.token_hash) if wallet.token_hash else None,
+        sponsor=wallet.sponsor,
+        claimed_at=wallet.claimed_at,
     )
 
 
@@ -197,11 +232,13 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
     match event:
         case WalletOpened(version=version) | WalletRestated(version=version) if version != VERSION:
             raise UnknownVersion(f"wallet version {version} is unknown to this version of Croupier")
-        case WalletOpened(player, name, at=at, secret=login):
-            return Wallet(player, name, login.token_hash if login else None, at, seq=1, at=at, stated_seq=1)
+        case WalletOpened(player, name, by=by, at=at, secret=login):
+            token_hash, sponsor = login.token_hash if login else None, None if by == player else by
+            return Wallet(player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor)
         case WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
-            return Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
+            stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
+            return replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
     return _recorded(replace(wallet, seq=wallet.seq + 1), event)
@@ -211,6 +248,8 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
     match event:
         case Commanded(at=at):
             return replace(wallet, at=at)
+        case IskGranted(amount, "daily"):
+            return replace(wallet, balance=wallet.balance + amount, claimed_at=wallet.at)
         case IskGranted(amount):
             return replace(wallet, balance=wallet.balance + amount)
         case BuyInSent(transfer, table, amount, command, takes_seat):

@@ -10,9 +10,10 @@ from msgspec import to_builtins
 from engine import table, wallet
 from engine.messages import SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.table import Table
-from engine.table.commands import BuyIn, CheckClocks, Sit, cost
+from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.playing import TooLate
+from engine.table.seating import bot_stack
 from engine.table.settings import Settings, completed, offered
 from engine.wallet import BuyInSent, SendBuyIn, Wallet
 from events.link import Unavailable
@@ -26,6 +27,7 @@ from services.journal.reading import NotFound
 from services.journal.tables import command_receipt
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+_PLAYER_ID_LENGTH = 16
 
 _LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
 """Once a table has committed, its answer stands, whatever is wrong with a wallet."""
@@ -67,14 +69,22 @@ async def submit(house: House, table_id: str, player: Wallet, command: Command) 
 
 async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -> Folded[Table]:
     # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
-    prospect = table.check_buy_in((await house.tables.read(table_id)).state, player.id, command)
-    transfer = _private_id(player, command.id and f"buy-in:{table_id}:{command.id}")
+    found = (await house.tables.read(table_id)).state
+    prospect = table.check_buy_in(found, player.id, command)
+    # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
+    purpose = "bot" if isinstance(command, AddBot) else "buy-in"
+    transfer = _private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
     if command.id and (
         earlier := await house.tables.recall(table_id, command_receipt(player.id, command.id))
     ):
         funds = _require_same(earlier, command).funds
         transfer = funds.transfer if funds else transfer
-    send = SendBuyIn(transfer, table_id, cost(command), to_builtins(command), isinstance(command, Sit))
+    if isinstance(command, AddBot):
+        amount = bot_stack(found)
+        payer = await _bot_wallet(house, player, transfer, amount, prospect)
+    else:
+        payer, amount = player, cost(command)
+    send = SendBuyIn(transfer, table_id, amount, to_builtins(command), not isinstance(command, TopUp))
 
     def debit(state: Wallet, time: Reading) -> Decision[Wallet] | Refusal:
         return (
@@ -83,15 +93,30 @@ async def _buy_in(house: House, table_id: str, player: Wallet, command: BuyIn) -
             else wallet.decide(state, Order(player.id, send), time.now)
         )
 
-    debited = await house.wallets.commit(player.id, debit, once=transfer)
+    debited = await house.wallets.commit(payer.id, debit, once=transfer)
     if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
         raise _id_reused()
-    answer = await transfers.present(house, player, transfer, table_id, command)
+    answer = await transfers.present(house, payer, transfer, table_id, command, amount)
     with suppress(*_LEFT_TO_A_WORKER):
-        await transfers.conclude(house, player, transfer, answer)
+        await transfers.conclude(house, payer, transfer, answer)
     if rejected := transfers.rejection(answer):
         raise Refusal(rejected.code, rejected.detail)
     return answer.folded
+
+
+async def _bot_wallet(
+    house: House, host: Wallet, transfer: str, grant: int, prospect: int | Refusal
+) -> Wallet:
+    """Named after its transfer, so a repeated command finds the same wallet and grants nothing more."""
+    bot = sha256(f"bot:{transfer}".encode()).hexdigest()[:_PLAYER_ID_LENGTH]
+    if not isinstance(prospect, Refusal):
+        await house.wallets.create(bot, lambda time: wallet.create_for_bot(bot, host.id, grant, time.now))
+    try:
+        return (await house.wallets.read(bot)).state
+    except NotFound:
+        if isinstance(prospect, Refusal):
+            raise prospect from None
+        raise
 
 
 def _require_same(earlier: Committed[Table], command: Command) -> Commanded:

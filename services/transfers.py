@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import msgspec
 
-from engine.messages import SERVICE, Funds, Order, Refusal
+from engine.messages import SERVICE, Funds, Order, Refusal, Stake
 from engine.table import Table
 from engine.table.commands import BuyIn, ConfirmTransfer
 from engine.table.events import BuyInRejected
@@ -21,10 +21,11 @@ from services.journal.journal import Committed
 
 
 async def present(
-    house: House, wallet: Wallet, transfer: str, table_id: str, buy_in: BuyIn
+    house: House, wallet: Wallet, transfer: str, table_id: str, buy_in: BuyIn, amount: int
 ) -> Committed[Table]:
-    """The table's answer to a buy-in that the wallet has paid for."""
-    order = Order(wallet.id, buy_in, Funds(transfer, wallet.name))
+    """The table's answer to a buy-in that the wallet has paid for. A bot's is its sponsor's command."""
+    stake = Stake(wallet.id, amount) if wallet.sponsor else None
+    order = Order(wallet.sponsor or wallet.id, buy_in, Funds(transfer, wallet.name, stake))
     return await orders.to_table(house, table_id, order, once=transfer)
 
 
@@ -41,7 +42,8 @@ async def conclude(house: House, wallet: Wallet, transfer: str, answer: Committe
 async def finish_buy_ins(house: House, wallet: Wallet) -> None:
     async def finish(transfer: str) -> None:
         sent = wallet.outbox[transfer]
-        answer = await present(house, wallet, transfer, sent.table, msgspec.convert(sent.command, BuyIn))
+        buy_in = msgspec.convert(sent.command, BuyIn)
+        answer = await present(house, wallet, transfer, sent.table, buy_in, sent.amount)
         await conclude(house, wallet, transfer, answer)
 
     await _each(map(finish, wallet.outbox))

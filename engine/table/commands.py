@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from engine.messages import Command, Isk, PositiveIsk
+from engine.messages import Command, Isk, Level, PositiveIsk
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -46,6 +46,12 @@ class Start(Command, frozen=True):
     """Host only: deal the first game without waiting for a full table."""
 
 
+class AddBot(Command, frozen=True):
+    """Host only: give the first free seat to a bot, which brings its own ISK."""
+
+    level: Level = "strong"
+
+
 class Kick(Command, frozen=True):
     """Host only: free a seat, once its game is settled."""
 
@@ -74,14 +80,14 @@ class ConfirmTransfer(Command, frozen=True):
     transfer: str
 
 
-BuyIn = Sit | TopUp
+BuyIn = Sit | TopUp | AddBot
 
-FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, Kick, Close)
+FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 
-REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, Kick)
+REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 
-def cost(command: BuyIn) -> int:
+def cost(command: Sit | TopUp) -> int:
     return command.buy_in if isinstance(command, Sit) else command.amount

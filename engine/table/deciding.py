@@ -3,7 +3,7 @@
 from msgspec import to_builtins
 
 from engine.game import Aside, Move, Preference
-from engine.messages import SERVICE, Commanded, Decision, Forbidden, Malformed, Order, Refusal
+from engine.messages import SERVICE, Commanded, Decision, Forbidden, Funds, Malformed, Order, Refusal, Stake
 from engine.registry import AnyGame
 from engine.table import clocks, life_cycle, playing, scheduling, seating
 from engine.table import commands as c
@@ -16,18 +16,22 @@ from engine.table.state import Table
 ASIDES_PER_HAND = 30
 
 
-def create(table_id: str, by: str, settings: Settings, inputs: Inputs) -> Decision[Table] | Refusal:
+def create(
+    table_id: str, by: str, settings: Settings, inputs: Inputs, exhibition: bool = False
+) -> Decision[Table] | Refusal:
     try:
         game = offered(settings.game)
-        return found(table_id, by, completed(settings, game), game, inputs)
+        return found(table_id, by, completed(settings, game), game, inputs, exhibition)
     except Refusal as refusal:
         return refusal
 
 
-def found(table_id: str, by: str, settings: Settings, game: AnyGame, inputs: Inputs) -> Decision[Table]:
+def found(
+    table_id: str, by: str, settings: Settings, game: AnyGame, inputs: Inputs, exhibition: bool = False
+) -> Decision[Table]:
     """A table's first commit, from settings that are complete."""
     versions = e.FORMAT_VERSION, e.RULES_VERSION, game.version
-    created = e.TableCreated(table_id, *versions, by, "create_table", inputs.now, settings)
+    created = e.TableCreated(table_id, *versions, by, "create_table", inputs.now, settings, exhibition)
     draft = Draft(evolve(None, created), inputs)
     life_cycle.commit_to_seed(draft, game=1)
     return Decision([created, *draft.events], draft.table)
@@ -55,6 +59,8 @@ def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:
     """The seat that a buy-in would go to. Asked before a wallet is debited, and again when the ISK comes."""
     try:
         _admit(table, player, aside=True)
+        if isinstance(buy_in, c.AddBot):
+            _require_host(table, player)
         return seating.seat_for(table, player, buy_in)
     except Refusal as refusal:
         return refusal
@@ -86,20 +92,32 @@ def _admit(table: Table, player: str, aside: bool) -> None:
         )
 
 
+def _require_host(table: Table, player: str) -> None:
+    if player != table.host:
+        raise Forbidden("not_host", "Only the table's host can do that.")
+
+
 def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
     """The ISK has left the wallet, so even a no is recorded: the wallet refunds on nothing less."""
-    if order.funds is None:
-        raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
+    match buy_in, order.funds:
+        case c.AddBot(), Funds(transfer, name, Stake(player, amount)):
+            pass
+        case c.Sit() | c.TopUp() as own, Funds(transfer, name, None):
+            player, amount = order.by, c.cost(own)
+        case _:
+            raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
     match check_buy_in(before, order.by, buy_in):
         case Refusal(code=code, detail=detail):
-            draft.emit(e.BuyInRejected(order.by, c.cost(buy_in), order.funds.transfer, code, detail))
+            draft.emit(e.BuyInRejected(player, amount, transfer, code, detail))
         case seat:
-            seating.accept(draft, seat, order.by, buy_in, order.funds)
+            seating.accept(draft, seat, buy_in, player, name, amount, transfer)
             life_cycle.start_if_full(draft)
 
 
 def _obey(draft: Draft, order: Order) -> None:
     table, player = draft.table, order.by
+    if isinstance(order.command, c.Start | c.Kick | c.Close):
+        _require_host(table, player)
     match order.command:
         case Preference() as preference if type(preference) in table.rules.moves:
             seating.prefer(draft, seating.staying(table, player), preference)
@@ -114,8 +132,6 @@ def _obey(draft: Draft, order: Order) -> None:
             life_cycle.start_if_full(draft)
         case c.Leave():
             seating.leave(draft, seating.seated(table, player))
-        case c.Start() | c.Kick() | c.Close() if player != table.host:
-            raise Forbidden("not_host", "Only the table's host can do that.")
         case c.Start():
             life_cycle.start_first_game(draft)
         case c.Kick(seat=seat):

@@ -3,14 +3,14 @@
 from typing import Any, Literal
 
 from engine.game import DeckShuffled
-from engine.messages import Commanded, Event
+from engine.messages import Commanded, Event, Level
 from engine.table.facts import Result, Seed, Standing
 from engine.table.settings import Settings
 
 FORMAT_VERSION = 1
 RULES_VERSION = 1
 
-Departure = Literal["left", "timed_out", "idle", "kicked", "closed"]
+Departure = Literal["left", "timed_out", "idle", "kicked", "closed", "broke"]
 Closure = Literal["host", "idle"]
 
 
@@ -25,6 +25,7 @@ class TableCreated(Event, frozen=True):
     command: str
     at: int
     settings: Settings
+    exhibition: bool = False
 
 
 class SeedCommitted(Event, frozen=True):
@@ -39,6 +40,7 @@ class PlayerSeated(Event, frozen=True):
     name: str
     amount: int
     transfer: str
+    bot: Level | None = None
 
 
 class StackToppedUp(Event, frozen=True):

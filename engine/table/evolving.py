@@ -47,6 +47,7 @@ def _created(event: e.TableCreated) -> Table:
         at=event.at,
         idle=_idle_from(event.at),
         creator=event.by,
+        exhibition=event.exhibition,
     )
 
 
@@ -87,6 +88,7 @@ def _started(event: e.GameStarted) -> Table:
         outbox=standing.outbox,
         game=game,
         last_result=standing.last_result,
+        exhibition=standing.exhibition,
     )
 
 
@@ -100,7 +102,8 @@ def _recorded(table: Table, event: Event) -> Table:
         case Commanded(by=by, at=at, aside=True):
             return replace(table, at=at, asides=_added(table.asides, by, 1))
         case Commanded(by=by, at=at):
-            return replace(table, at=at, idle=table.idle if by == SERVICE else _idle_from(at))
+            by_a_person = by != SERVICE and not table.is_bot(by)
+            return replace(table, at=at, idle=_idle_from(at) if by_a_person else table.idle)
 
         case e.TurnStarted(seat, deadline):
             return _with_game(table, clocks={**table.dealt.clocks, seat: Clock(table.at, deadline)})
@@ -146,8 +149,8 @@ def _recorded(table: Table, event: Event) -> Table:
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
 
-        case e.PlayerSeated(seat, player, name, amount):
-            seats = {**table.seats, seat: Seat(seat, player, name, amount, since_seq=table.seq)}
+        case e.PlayerSeated(seat, player, name, amount, bot=bot):
+            seats = {**table.seats, seat: Seat(seat, player, name, amount, since_seq=table.seq, bot=bot)}
             return replace(table, seats=dict(sorted(seats.items())), idle=_idle_from(table.at))
         case e.StackToppedUp(seat, _, amount):
             return _credited(table, seat, amount)

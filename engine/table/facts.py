@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine.messages import Fact
+from engine.messages import Fact, Level
 from engine.table.settings import Settings
 
 
@@ -19,6 +19,7 @@ class Seat(Fact, frozen=True):
     timeouts: int = 0
     sitting_out: bool = False
     preferences: dict[str, dict[str, Any]] = {}
+    bot: Level | None = None
 
 
 class Clock(Fact, frozen=True):
@@ -81,3 +82,4 @@ class Standing(Fact, frozen=True):
     carried: dict[str, int] = {}
     outbox: dict[str, Homeward] = {}
     last_result: Result | None = None
+    exhibition: bool = False

@@ -17,17 +17,21 @@ def commit_to_seed(draft: Draft, game: int) -> None:
 
 
 def entrants(table: Table) -> list[Seat]:
-    """Who would be dealt into the next game: nobody, if too few can play."""
+    """Who would be dealt into the next game: nobody, if too few can play or only bots would."""
     fee = table.entry_fee
     able = [seat for seat in table.seats.values() if not seat.sitting_out and seat.stack >= fee]
-    return able if len(able) >= table.rules.seats[0] else []
+    wanted = table.exhibition or not all(seat.bot for seat in able)
+    return able if wanted and len(able) >= table.rules.seats[0] else []
 
 
 def start_first_game(draft: Draft) -> None:
     if draft.table.game:
         raise Refusal("already_started", "This table has started. Later games are dealt by themselves.")
     if not entrants(draft.table):
-        raise Refusal("not_enough_players", "A game needs two players who are sitting in and can pay.")
+        raise Refusal(
+            "not_enough_players",
+            "A game needs two players who are sitting in and can pay, one of them a person.",
+        )
     start_game(draft)
 
 
@@ -85,6 +89,7 @@ def _standing(table: Table) -> Standing:
         carried=table.paid_in,
         outbox=table.outbox,
         last_result=table.last_result,
+        exhibition=table.exhibition,
     )
 
 
@@ -96,6 +101,9 @@ def settle(draft: Draft) -> None:
     draft.emit(e.GameSettled(table.last_result.number, next_deal_at=draft.now + table.settings.pause_ms))
     for seat, reason in sorted(table.departures.items()):
         seating.release(draft, seat, reason)
+    for sitter in draft.table.seats.values():
+        if sitter.bot and sitter.stack < table.entry_fee:
+            seating.release(draft, sitter.seat, "broke")
     if table.closing:
         close(draft, table.closing)
 

@@ -9,6 +9,8 @@ from engine.table.state import Table
 
 _CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()
 
+_BOT_BEATS_MS = (700, 1100, 850, 1300, 950)  # uneven, as a metronome feels like a machine
+
 
 def due(table: Table) -> list[Due]:
     """The next thing due in each lane that has one."""
@@ -22,7 +24,26 @@ def due(table: Table) -> list[Due]:
     if table.outbox:
         oldest = min(homeward.sent_at for homeward in table.outbox.values())
         dues.append(Due(Lane.TRANSFER, oldest + TRANSFER_GRACE_MS))
+    if bot := next_bot(table):
+        dues.append(Due(Lane.BOT, bot[0]))
     return dues
+
+
+def next_bot(table: Table) -> tuple[int, int] | None:
+    """When a bot is next to move, and its seat."""
+    running = table.game.clocks.items() if table.game else ()
+    moves = (
+        (clock.since + _bot_delay_ms(table, seat), seat) for seat, clock in running if table.seats[seat].bot
+    )
+    return min(moves, default=None)
+
+
+def _bot_delay_ms(table: Table, seat: int) -> int:
+    """Long enough for people to follow the play. It rests on public facts, so it betrays no hand."""
+    settings = table.settings
+    beat_ms = _BOT_BEATS_MS[(table.dealt.turns[seat] + seat) % len(_BOT_BEATS_MS)]
+    delay_ms = beat_ms * min(settings.pause_ms, 3000) // 3000
+    return delay_ms if settings.turn_ms is None else min(delay_ms, settings.turn_ms // 4)
 
 
 def next_deal_at(table: Table) -> int | None:

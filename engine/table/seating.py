@@ -1,13 +1,21 @@
 """Sitting down, sitting out and leaving."""
 
+from itertools import chain, count
+
 from engine.game import Preference
-from engine.messages import Funds, Refusal
+from engine.messages import Refusal
+from engine.names import name_key
 from engine.table import events as e
 from engine.table import playing
-from engine.table.commands import BuyIn, Sit
+from engine.table.commands import AddBot, BuyIn, Sit, TopUp
 from engine.table.draft import Draft
 from engine.table.facts import Seat
 from engine.table.state import Table
+
+MOST_FOR_A_BOT = 10**8
+"""A bot's stack is new ISK, so high stakes mustn't mint it without bound."""
+
+_BIRDS = ("Magpie", "Heron", "Puffin", "Kestrel", "Curlew", "Jackdaw", "Gannet", "Plover", "Osprey", "Dunlin")
 
 
 def seated(table: Table, player: str) -> Seat:
@@ -28,15 +36,17 @@ def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
     """The seat whose stack this buy-in would go to."""
     if table.closing:
         raise Refusal("table_closing", "This table closes once the game is settled.")
-    if not isinstance(buy_in, Sit):
+    if isinstance(buy_in, TopUp):
         return staying(table, player).seat
+    if isinstance(buy_in, AddBot):
+        if table.entry_fee > MOST_FOR_A_BOT:
+            raise Refusal("stakes_too_high", f"A bot brings at most {MOST_FOR_A_BOT} ISK, too little here.")
+        return _free_seats(table)[0]
     if table.seat_of(player):
         raise Refusal("already_seated", "You already have a seat at this table.")
-    free = [number for number in range(table.size) if number not in table.seats]
     if buy_in.seat is not None and buy_in.seat >= table.size:
         raise Refusal("no_such_seat", f"The seats here are 0 to {table.size - 1}.")
-    if not free:
-        raise Refusal("table_full", "Every seat is taken.")
+    free = _free_seats(table)
     if buy_in.seat is not None and buy_in.seat not in free:
         raise Refusal("seat_taken", f"Seat {buy_in.seat} is taken.")
     if buy_in.buy_in == 0 and table.entry_fee:
@@ -44,13 +54,36 @@ def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
     return free[0] if buy_in.seat is None else buy_in.seat
 
 
-def accept(draft: Draft, seat: int, player: str, buy_in: BuyIn, funds: Funds) -> None:
-    if isinstance(buy_in, Sit):
-        draft.emit(e.PlayerSeated(seat, player, funds.name, buy_in.buy_in, funds.transfer))
-        if buy_in.entropy:
-            draft.emit(e.EntropySet(seat, buy_in.entropy))
-    else:
-        draft.emit(e.StackToppedUp(seat, player, buy_in.amount, funds.transfer))
+def _free_seats(table: Table) -> list[int]:
+    free = [number for number in range(table.size) if number not in table.seats]
+    if not free:
+        raise Refusal("table_full", "Every seat is taken.")
+    return free
+
+
+def accept(
+    draft: Draft, seat: int, buy_in: BuyIn, player: str, name: str, amount: int, transfer: str
+) -> None:
+    match buy_in:
+        case Sit(entropy=entropy):
+            draft.emit(e.PlayerSeated(seat, player, name, amount, transfer))
+            if entropy:
+                draft.emit(e.EntropySet(seat, entropy))
+        case AddBot(level=level):
+            draft.emit(e.PlayerSeated(seat, player, _bot_name(draft.table), amount, transfer, level))
+        case TopUp():
+            draft.emit(e.StackToppedUp(seat, player, amount, transfer))
+
+
+def bot_stack(table: Table) -> int:
+    """Enough for a long evening, even where entering is free and only moves cost ISK."""
+    return min(max(100 * table.entry_fee, 1000), MOST_FOR_A_BOT)
+
+
+def _bot_name(table: Table) -> str:
+    taken = {name_key(seat.name) for seat in table.seats.values()}
+    names = chain((f"{bird} bot" for bird in _BIRDS), (f"Bot {n}" for n in count(len(_BIRDS) + 1)))
+    return next(name for name in names if name_key(name) not in taken)
 
 
 def set_entropy(draft: Draft, seat: Seat, entropy: str) -> None:

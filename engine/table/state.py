@@ -68,6 +68,8 @@ class Table(Struct, frozen=True):
     game: Dealt | None = None
     last_result: Result | None = None
     closing: Closure | None = None
+    exhibition: bool = False
+    """Whether bots may play here with no person dealt in."""
 
     @property
     def size(self) -> int:
@@ -90,15 +92,20 @@ class Table(Struct, frozen=True):
 
     @property
     def host(self) -> str | None:
-        if self.creator or not self.seats:
+        if self.creator:
             return self.creator
-        return min(self.seats.values(), key=lambda seat: seat.since_seq).player
+        people = [seat for seat in self.seats.values() if not seat.bot]
+        return min(people, key=lambda seat: seat.since_seq).player if people else None
 
     def seat_of(self, player: str | None) -> Seat | None:
         for seat in self.seats.values():
             if seat.player == player:
                 return seat
         return None
+
+    def is_bot(self, player: str) -> bool:
+        seat = self.seat_of(player)
+        return seat is not None and seat.bot is not None
 
     def was_dealt_in(self, seat: Seat) -> bool:
         """Whether the latest game's cards at this seat are this sitter's, not a predecessor's."""

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from engine.game import Move
-from engine.messages import Status
+from engine.messages import Level, Status
 from engine.table import clocks, playing, scheduling
 from engine.table.facts import Result, Seat
 from engine.table.state import Table
@@ -16,6 +16,7 @@ class SeatView(Struct, frozen=True):
     seat: int
     player: str
     name: str
+    bot: Level | None
     stack: int
     bank_ms: int
     deadline: int | None
@@ -51,6 +52,7 @@ class View(Struct, frozen=True):
     host: str | None
     max_seats: int
     listed: bool
+    exhibition: bool
     turn_ms: int | None
     bank_ms: int
     pause_ms: int
@@ -84,6 +86,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         host=table.host,
         max_seats=table.size,
         listed=settings.listed,
+        exhibition=table.exhibition,
         turn_ms=settings.turn_ms,
         bank_ms=settings.bank_ms,
         pause_ms=settings.pause_ms,
@@ -133,6 +136,7 @@ def _seat_view(table: Table, seat: Seat) -> SeatView:
         seat=seat.seat,
         player=seat.player,
         name=seat.name,
+        bot=seat.bot,
         stack=seat.stack,
         bank_ms=game.banks_ms[seat.seat] if game else table.settings.bank_ms,
         deadline=clock.deadline if clock else None,

@@ -21,7 +21,7 @@ def _receipts(events: Sequence[Event]) -> list[str]:
 
 
 def _listings(before: Wallet | None, after: Wallet) -> tuple[Sequence[Listing], Sequence[Listing]]:
-    if before:
+    if before or after.sponsor:
         return (), ()
     return [Listing(NAMES_INDEX, name_key(after.name) + NAME_SEPARATOR + after.id)], ()
 
