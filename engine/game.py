@@ -12,6 +12,7 @@ from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 from msgspec import Meta, Struct
 
 from engine.messages import Command, Event, Fact, Malformed
+from engine.story import Line, Who, plainly
 
 Options = TypeVar("Options", bound="GameOptions")
 Item = TypeVar("Item")
@@ -182,6 +183,8 @@ class Game(Generic[Options, State]):
     """What a seat could work out from its own cards, to spare its client the rules."""
     cards: Callable[[State], Iterable[str]]
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
+    tell: Callable[[State, Event, Who], Sequence[Line]] = plainly
+    """One of the game's events in words, given the state before it. It takes secrets from the event alone."""
 
     strong_bot: Bot | None = None
     """Without one, `strong` plays as `random` does."""

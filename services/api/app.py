@@ -14,7 +14,7 @@ from services.api import heartbeat, openapi, problems
 from services.api.node import Node
 from services.api.requests import Traced
 from services.api.rooms import Rooms
-from services.api.routes import games, health, live, players, tables
+from services.api.routes import games, health, live, players, story, tables
 from services.house import House
 
 _DESCRIPTION = """\
@@ -50,7 +50,7 @@ def create(house: House) -> FastAPI:
     )
     app.state.node = node
     app.add_middleware(Traced)
-    for routes in (tables, live, players, games, health):
+    for routes in (tables, story, live, players, games, health):
         app.include_router(routes.router)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
     return app

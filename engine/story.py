@@ -1,0 +1,144 @@
+"""Sentences about a game, in parts that a terminal can colour and a browser can draw."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache
+from typing import Literal
+
+from msgspec import Struct, json, to_builtins
+
+from engine.messages import Event
+
+LineKind = Literal["table", "game", "deal", "move", "money", "clock", "fairness", "result", "detail"]
+"""`clock` is for time-outs, banks and outages. An ordinary turn's timing is a `detail`."""
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class TextPart(Struct, frozen=True, tag="text"):
+    text: str
+
+
+class PlayerPart(Struct, frozen=True, tag="player"):
+    """`seat` is null for someone who has none."""
+
+    text: str
+    seat: int | None
+
+
+class CardPart(Struct, frozen=True, tag="card"):
+    text: str
+
+
+class AmountPart(Struct, frozen=True, tag="amount"):
+    text: str
+    amount: int
+    unit: Literal["isk", "chips"]
+
+
+class MomentPart(Struct, frozen=True, tag="moment"):
+    """`text` is in UTC."""
+
+    text: str
+    at: int
+
+
+Part = TextPart | PlayerPart | CardPart | AmountPart | MomentPart
+Phrase = tuple[Part, ...]
+Filling = Part | Phrase | str | int
+Who = Callable[[int], PlayerPart]
+"""Names the player at a seat."""
+
+
+class Line(Struct, frozen=True):
+    """One sentence, which is its parts' `text` joined."""
+
+    kind: LineKind
+    parts: Phrase
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
+
+
+def say(kind: LineKind, template: str, *fillings: Filling) -> Line:
+    return Line(kind, phrase(template, *fillings))
+
+
+def phrase(template: str, *fillings: Filling) -> Phrase:
+    """Puts a filling at each `{}`. Templates are constants: text from a log goes in as a filling."""
+    first, *rest = _around_the_gaps(template)
+    parts = first
+    for filling, words in zip(fillings, rest, strict=True):
+        parts += _parts(filling) + words
+    return parts
+
+
+@cache
+def _around_the_gaps(template: str) -> list[Phrase]:
+    return [(TextPart(words),) if words else () for words in template.split("{}")]
+
+
+def _parts(filling: Filling) -> Phrase:
+    if isinstance(filling, tuple):
+        return filling
+    if isinstance(filling, str | int):
+        return () if filling == "" else (TextPart(str(filling)),)
+    return (filling,)
+
+
+def listed(items: Iterable[Filling], between: str = ", ", last: str = " and ") -> Phrase:
+    fillings = list(items)
+    parts: list[Part] = []
+    for place, filling in enumerate(fillings):
+        if place:
+            parts.append(TextPart(last if place == len(fillings) - 1 else between))
+        parts += _parts(filling)
+    return tuple(parts)
+
+
+def cards(*codes: str) -> Phrase:
+    return listed(map(CardPart, codes), " ", " ")
+
+
+def isk(amount: int) -> AmountPart:
+    return AmountPart(f"{amount:,} ISK", amount, "isk")
+
+
+def chips(amount: int) -> AmountPart:
+    return AmountPart(counted(amount, "chip"), amount, "chips")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+@lru_cache(maxsize=64)  # a commit's records share one time
+def moment(at: int) -> MomentPart:
+    try:
+        text = (_EPOCH + timedelta(milliseconds=at)).isoformat(" ", "milliseconds").replace("+00:00", "Z")
+    except OverflowError:
+        text = f"{at} ms after 1970"
+    return MomentPart(text, at)
+
+
+def duration(ms: int) -> str:
+    """Exact, since a millisecond can settle a dispute."""
+    return f"{ms} ms" if ms < 1000 else f"{ms // 1000:,}.{ms % 1000:03}".rstrip("0").rstrip(".") + " s"
+
+
+def spelled_out(values: dict[str, object]) -> str:
+    """As in `build cost 10, rainy false`."""
+    return ", ".join(
+        f"{name.replace('_', ' ')} {value if isinstance(value, str) else json.encode(value).decode()}"
+        for name, value in values.items()
+    )
+
+
+def plainly(_state: object, event: Event, who: Who) -> Sequence[Line]:
+    """For a game with no words of its own: the event's name and fields."""
+    fields = to_builtins(event, str_keys=True)
+    seat, secret = fields.pop("seat", None), fields.pop("secret", None)
+    subject = phrase("{}: ", who(seat)) if isinstance(seat, int) else ()
+    details = spelled_out(fields | (secret or {}))
+    return [say("move", "{}{}{}.", subject, event.TYPE.replace("_", " "), details and f" ({details})")]

@@ -1,0 +1,218 @@
+"""A table's events in words. Those of its game are told by the game."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from engine import registry
+from engine.game import DeckShuffled
+from engine.messages import Commanded, Event, Private
+from engine.story import (
+    Line,
+    PlayerPart,
+    Who,
+    cards,
+    duration,
+    isk,
+    listed,
+    moment,
+    phrase,
+    say,
+    spelled_out,
+)
+from engine.table import events as e
+from engine.table.facts import Result, Seat
+from engine.table.settings import Settings
+from engine.table.state import Table
+
+_TABLE_EVENTS = frozenset(e.ALL)
+
+_DEPARTURES: dict[e.Departure, str] = {
+    "left": "by choice",
+    "timed_out": "for too many time-outs in a row",
+    "idle": "because nobody has moved for a day",
+    "kicked": "on the host's order",
+    "closed": "as the table closes",
+    "broke": "unable to pay for another game",
+}
+_CLOSURES: dict[e.Closure, str] = {"host": "on the host's order", "idle": "after a day with no move"}
+
+
+def known_at(seat: int | None, event: Event) -> Event:
+    """The event as the player at a seat, or a spectator, saw it when it happened."""
+    if getattr(event, "secret", None) is None or (isinstance(event, Private) and event.seat == seat):
+        return event
+    return replace(event, secret=None)
+
+
+def tell(table: Table | None, event: Event) -> Sequence[Line]:
+    """`table` is as it was before the event. A secret is told only if the event itself carries it."""
+    match event:
+        case e.TableCreated(table=id, game_version=version, settings=settings):
+            name = registry.version(settings.game, version).name
+            opening = 'Table {}, "{}", opens for {}, with {} seats.'
+            return [
+                say("table", opening, id, settings.name or "", name, settings.seats or 0),
+                _terms(settings),
+            ]
+        case e.GameStarted():
+            return list(_start(event))
+    if table is None:
+        raise ValueError(f"a table's history can't begin with {event.TYPE}")
+
+    def who(seat: int) -> PlayerPart:
+        return _named(table.seats[seat])
+
+    if type(event) not in _TABLE_EVENTS:
+        return table.rules.tell(table.dealt.state, event, who)
+    line = _told(table, event, who)
+    return [line] if line else []
+
+
+def _told(table: Table, event: Event, who: Who) -> Line | None:
+    match event:
+        case Commanded():
+            return None  # what came of it is told instead
+
+        case e.TurnStarted(seat, None):
+            return say("detail", "{} is to move.", who(seat))
+        case e.TurnStarted(seat, int(deadline)):
+            return say("detail", "{} is to move, before {}.", who(seat), moment(deadline))
+        case e.TurnTaken(seat, bank_ms):
+            return _timing(table, who(seat), seat, bank_ms)
+        case e.TurnTimedOut(seat, deadline):
+            late = moment(deadline), moment(table.at), duration(abs(table.at - deadline))
+            side = "later" if table.at >= deadline else "EARLY"
+            template = "{} runs out of time: the deadline was {}, and the time-out came at {}, {} {}."
+            return say("clock", template, who(seat), *late, side)
+        case e.ClockExtended(seat, gap_from, gap_to, deadline):
+            whose = "the table's idle" if seat is None else phrase("{}'s", who(seat))
+            gap = duration(gap_to - gap_from), moment(gap_from), moment(gap_to)
+            template = "The service was out of reach for {}, from {} to {}, so {} deadline moves to {}."
+            return say("clock", template, *gap, whose, moment(deadline))
+        case e.IntervalBegan(until):
+            return say("detail", "The next deal is due at {}.", moment(until))
+        case e.GameSettled(number):
+            return say("detail", "Game {} is settled.", number)
+        case e.GameEnded(result):
+            return _ending(result, who)
+
+        case e.EscrowFunded(seat, amount):
+            template = "{} pays {} into Escrow, which now holds {}."
+            return say("money", template, who(seat), isk(amount), isk(table.escrow + amount))
+        case e.EscrowPaid(seat, _, amount):
+            stack = isk(table.seats[seat].stack + amount)
+            return say(
+                "money", "{} is paid {} from Escrow, for a stack of {}.", who(seat), isk(amount), stack
+            )
+        case e.EscrowRolledOver(amount):
+            return say("money", "The Escrow of {} rolls over to the next game.", isk(amount))
+        case e.EscrowRefunded(seat, player, amount):
+            home = "wallet" if seat is None else "stack"
+            return say(
+                "money", "{} of Escrow goes back to {}'s {}.", isk(amount), _by_id(table, player), home
+            )
+
+        case e.SeedCommitted(game, commitment):
+            return say("fairness", "The service commits to the seed of game {}: {}.", game, commitment)
+        case e.EntropySet(seat, entropy):
+            return say("fairness", '{} adds the entropy "{}" to the deals to come.', who(seat), entropy)
+        case DeckShuffled(_, size, deck):
+            order = phrase(", top first: {}", cards(*deck.cards)) if deck else ()
+            return say("fairness", "The seed shuffles {} cards{}.", size, order)
+        case e.LotDrawn(_, among, drawn):
+            return say("fairness", "The seed draws {} by lot, from 0 to {}.", drawn, among - 1)
+
+        case e.PlayerSeated(seat, _, name, amount):
+            return say(
+                "table", "{} takes seat {}, buying in for {}.", PlayerPart(name, seat), seat, isk(amount)
+            )
+        case e.StackToppedUp(seat, _, amount):
+            stack = isk(table.seats[seat].stack + amount)
+            return say("money", "{} tops up by {}, for a stack of {}.", who(seat), isk(amount), stack)
+        case e.BuyInRejected(player, amount, _, _, detail):
+            return say(
+                "money", '{} goes back to {}, who is told: "{}"', isk(amount), _by_id(table, player), detail
+            )
+        case e.PreferenceSet(seat, name, choice):
+            return say(
+                "table", "{} chooses a {}: {}.", who(seat), name.replace("_", " "), spelled_out(choice)
+            )
+        case e.SatOut(seat):
+            return say("table", "{} sits out from the next game.", who(seat))
+        case e.SatIn(seat):
+            return say("table", "{} sits in from the next game.", who(seat))
+        case e.SeatHeld(seat, reason):
+            template = "{} is leaving, {}; the seat is held until the game is settled."
+            return say("table", template, who(seat), _DEPARTURES[reason])
+        case e.PlayerLeft(seat, _, reason, amount):
+            template = "{} leaves seat {}, {}, and takes {} home."
+            return say("table", template, who(seat), seat, _DEPARTURES[reason], isk(amount))
+        case e.CloseRequested(closure):
+            return say("table", "The table will close once this game is settled, {}.", _CLOSURES[closure])
+        case e.TableClosed(closure):
+            return say("table", "The table closes, {}.", _CLOSURES[closure])
+
+        case e.TurnCancelled() | e.IntervalEnded() | e.TransferConfirmed():
+            return None
+    raise ValueError(f"{event.TYPE} has no place in a table's story")
+
+
+def _terms(settings: Settings) -> Line:
+    clock = "Moves have no timer"
+    if settings.turn_ms is not None:
+        clock = f"A move may take {duration(settings.turn_ms)}"
+        clock += f", and each player has a bank of {duration(settings.bank_ms)}" if settings.bank_ms else ""
+    return say("detail", "{}{}.", clock, f"; {spelled_out(settings.options)}" if settings.options else "")
+
+
+def _start(event: e.GameStarted) -> Iterator[Line]:
+    """Restates the table, as the event does, so that one game's story stands alone."""
+    settings, seats = event.table.settings, [s for s in event.table.seats if s.seat in event.players]
+    players = listed(phrase("{} (seat {}, {})", _named(seat), seat.seat, isk(seat.stack)) for seat in seats)
+    name = registry.version(settings.game, event.version).name
+    yield say("game", "Game {} of {} begins, with {}.", event.number, name, players)
+    if event.number > 1:
+        yield _terms(settings)
+    if carried := sum(event.table.carried.values()):
+        yield say("money", "Escrow starts with the {} that rolled over.", isk(carried))
+    fresh = listed(_named(seat) for seat in seats if seat.entropy_seq > event.seed_seq)
+    seed = f", {event.secret.seed}," if event.secret else ""
+    template = "Its seed{} was committed to at record {}, and {} added entropy after that."
+    yield say("fairness", template, seed, event.seed_seq, fresh or "nobody")
+
+
+def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> Line | None:
+    clock, bank_ms = table.dealt.clocks.get(seat), table.dealt.banks_ms[seat]
+    if clock is None:
+        return None  # a move out of turn
+    taken_ms = table.at - clock.since
+    if clock.deadline is not None and table.settings.turn_ms is not None:
+        # Counted back from the deadline, so that an outage is no part of it.
+        taken_ms = table.settings.turn_ms + bank_ms - (clock.deadline - table.at)
+    if bank_left_ms == bank_ms:
+        return say("detail", "{} takes {}.", player, duration(taken_ms))
+    times = map(duration, (taken_ms, bank_ms - bank_left_ms, bank_left_ms))
+    return say("clock", "{} takes {}, drawing {} from the bank, which has {} left.", player, *times)
+
+
+def _ending(result: Result, who: Who) -> Line:
+    winners = listed(map(who, result.winners)) or "nobody"
+    verb = "share" if len(result.winners) > 1 else "wins"
+    prize = phrase(" the Escrow of {}", isk(result.escrow)) if result.escrow else ()
+    reason = result.reason.replace("_", " ")
+    return say("result", "Game {} is over ({}): {} {}{}.", result.number, reason, winners, verb, prize)
+
+
+def _named(seat: Seat) -> PlayerPart:
+    return PlayerPart(seat.name, seat.seat)
+
+
+def _by_id(table: Table, player: str) -> PlayerPart:
+    """A table remembers the names only of those who sit at it or played its last game."""
+    if seat := table.seat_of(player):
+        return _named(seat)
+    names = (
+        {entrant.player: entrant.name for entrant in table.last_result.players} if table.last_result else {}
+    )
+    return PlayerPart(names.get(player, f"player {player}"), None)

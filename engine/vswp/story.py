@@ -1,0 +1,124 @@
+"""A game of Viking Secret Wildcard Poker in words."""
+
+from collections.abc import Iterator
+
+from engine.messages import Event
+from engine.story import Line, Phrase, Who, cards, chips, counted, listed, phrase, say
+from engine.vswp import messages as m
+from engine.vswp import multipliers
+from engine.vswp.state import State
+
+_FOLDS = {
+    "chose": "{} folds.",
+    "misspoke": "{} calls a Bet Multiplier that isn't on offer, and so folds.",
+    "timed_out": "{} is folded by the clock.",
+    "left": "{} folds on leaving.",
+}
+
+
+def tell(state: State, event: Event, who: Who) -> list[Line]:
+    match event:
+        case m.ActionPassed():
+            return []  # the table says who is to move
+        case m.Checked(seat):
+            return [say("move", "{} checks.", who(seat))]
+        case m.BetMade(seat, amount, base, backended, rubber_chicken):
+            short = phrase("; the base bet is {}", chips(base)) if base != amount else ()
+            chicken = ", the last round's base bet again: a Rubber Chicken" if rubber_chicken else ""
+            return [
+                say("move", "{} bets {}{}{}{}.", who(seat), chips(amount), chicken, _all_in(backended), short)
+            ]
+        case m.Called(seat, amount, backended):
+            return [say("move", "{} calls for {}{}.", who(seat), chips(amount), _all_in(backended))]
+        case m.Multiplied(seat, to, amount, backended):
+            price = f"{multipliers.times(to)} times the base bet of {state.hand.round.base_bet:,}"
+            if to == multipliers.GARGLE and state.helmets_off:
+                price = "at Helmets Off"
+            template = "{} multiplies to {}, {}, putting in {}{}."
+            return [say("move", template, who(seat), _titled(to), price, chips(amount), _all_in(backended))]
+        case m.Gargled(seat, amount):
+            template = "The Gargle puts {} all in for {}, and lets them score with only one Pit card."
+            return [say("move", template, who(seat), chips(amount))]
+        case m.Folded(seat, reason):
+            return [say("move", _FOLDS[reason], who(seat))]
+
+        case m.HandBegan():
+            return list(_opening(state, event, who))
+        case m.AntePaid(seat, amount):
+            return [say("money", "{} antes {}.", who(seat), chips(amount))]
+        case m.PitDealt(seat, pit):
+            return [
+                say(
+                    "deal", "{} is dealt {} in the Pit.", who(seat), cards(*pit.cards) if pit else "two cards"
+                )
+            ]
+        case m.CommunityDealt(street, dealt):
+            template = "Dealt to the {}: {}, with {} in the pot."
+            return [say("deal", template, _titled(street), cards(*dealt), chips(state.hand.pot))]
+
+        case m.HandsShown(hands, topsy_turvy):
+            turned = [say("result", "It is Tuesday evening, so drinks count the other way round.")]
+            return (turned if topsy_turvy and state.hand.drinks else []) + [
+                _shown(hand, who) for hand in hands
+            ]
+        case m.ChipsReturned(seat, amount):
+            return [say("money", "{} takes back {} that nobody matched.", who(seat), chips(amount))]
+        case m.PotWon():
+            return [_pot(state, event, who)]
+        case m.HandEnded(number, out):
+            counts = listed(
+                phrase("{} has {}", who(seat), chips(state.chips[seat])) for seat in state.players
+            )
+            gone = [say("result", "{} has no chips left, and is out.", who(seat)) for seat in out]
+            return [say("money", "After hand {}, {}.", number, counts), *gone]
+
+        case m.StayingForTheHand(seat):
+            return [say("game", "{} is all in, and so stays for this hand.", who(seat))]
+        case m.ChipsForfeited(seat, amount):
+            return [say("money", "{} forfeits {} by leaving.", who(seat), chips(amount))]
+        case m.EndAgreed(seat):
+            return [say("move", "{} agrees to end the game.", who(seat))]
+    raise ValueError(f"{event.TYPE} is no event of Viking Secret Wildcard Poker")
+
+
+def _opening(state: State, began: m.HandBegan, who: Who) -> Iterator[Line]:
+    template = "Hand {} begins{}: {} has the button, and betting goes {}."
+    helmets, order = (
+        ", Helmets Off" if state.helmets_off else "",
+        listed(map(who, began.order), last=", then "),
+    )
+    yield say("game", template, began.number, helmets, who(began.button), order)
+    for glass in began.drinks:
+        garnishes = "1 garnish" if glass.garnishes == 1 else f"{glass.garnishes} garnishes"
+        drink = f"a froofy drink with {garnishes}" if glass.kind == "froofy" else glass.kind
+        yield say("detail", "{} is drinking {}.", who(glass.seat), drink)
+
+
+def _shown(hand: m.ShownHand, who: Who) -> Line:
+    score = hand.score
+    combo: Phrase = phrase("{}", _titled(score.combo) if score.combo else "no combo")
+    if 0 < len(score.boosted) < len(score.cards):
+        combo += phrase(" in {}", cards(*score.boosted))
+    drink = f" and {score.bonus:+} for the drink" if score.bonus else ""
+    five, points = cards(*score.cards), counted(score.points, "point")
+    template = "{} shows {} and scores {} from {}, with {}{}: {}."
+    return say(
+        "result", template, who(hand.seat), cards(*hand.pit), points, five, combo, drink, score.arithmetic
+    )
+
+
+def _pot(state: State, won: m.PotWon, who: Who) -> Line:
+    pot = phrase("{} of {}", "a side pot" if state.hand.won else "the pot", chips(won.amount))
+    if len(won.shares) > 1:
+        shares = listed(phrase("{} takes {}", who(share.seat), chips(share.amount)) for share in won.shares)
+        return say("result", "A tie splits {}: {}.", pot, shares)
+    how = "with the best score" if len(won.contenders) > 1 else "uncontested"
+    return say("result", "{} wins {}, {}.", who(won.shares[0].seat), pot, how)
+
+
+def _all_in(backended: bool) -> str:
+    return ", and is Backended (all in)" if backended else ""
+
+
+def _titled(name: str) -> str:
+    return " ".join(word if word in ("of", "a") else word.capitalize() for word in name.split("_"))

@@ -1,0 +1,98 @@
+"""A table's records in words, for commentary and replays."""
+
+from collections import OrderedDict
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+
+from engine.messages import Malformed
+from engine.story import LineKind, Phrase
+from engine.table import Table, evolve
+from engine.table.story import known_at, tell
+from events.record import NO_SECRET, Kept
+from services.api.node import known_id, node_of, viewer
+from services.api.openapi import described
+from services.api.routes.parameters import DEFAULT_RECORDS, RecordLimit, Seq
+from services.api.wire import reply
+from services.house import House
+from services.journal import codec
+from services.journal.reading import NotFound
+from services.journal.tables import TABLES, opened_through
+
+router = APIRouter(prefix="/v1/tables", tags=["tables"])
+
+_MOST_BOOKMARKS = 2048
+_bookmarks: OrderedDict[str, Table] = OrderedDict()
+"""The states at which recent pages ended, so that following a long game doesn't fold it again for each move.
+They are keyed by the record's hash, which names one history, so none can go stale."""
+
+
+class StoryLine(Struct, frozen=True):
+    """One sentence about record `seq`: its parts' `text`, joined. A record may have several, or none."""
+
+    seq: int
+    at: int
+    kind: LineKind
+    parts: Phrase
+
+
+class Story(Struct, frozen=True):
+    """`through` is the last record read, and so the next `after`. With `more`, later ones exist already."""
+
+    items: list[StoryLine]
+    through: int
+    more: bool
+
+
+@router.get("/{id}/story", **described(Story, errors=[404], token="optional"))
+async def table_story(
+    request: Request,
+    id: str,
+    after: Seq = 0,
+    limit: RecordLimit = DEFAULT_RECORDS,
+    seat: Annotated[
+        int | None, Query(ge=0, le=99, description="As this seat saw it, where you may know")
+    ] = None,
+    hindsight: Annotated[bool, Query(alias="all", description="With every secret open to you now")] = False,
+) -> Response:
+    """Up to `limit` records in words, with only what you could know when each happened."""
+    house, who = node_of(request).house, await viewer(request)
+    latest = await house.tables.read(known_id("table", id))
+    if seat is not None and hindsight:
+        raise Malformed("invalid_request", "Give `seat` or `all`, not both.")
+    if seat is not None and seat >= latest.state.size:
+        raise NotFound(f"The seats here are 0 to {latest.state.size - 1}.")
+    last = min(latest.head.seq, after + limit)
+    if last <= after:
+        return reply(Story([], through=last, more=False))
+
+    page = [kept async for kept in house.store.records(TABLES.stream(id), max(1, after), last)]
+    state = await _state_after(house, id, page.pop(0)) if after else None
+    opened, items = opened_through(latest.state), []
+    for kept in page:
+        record, event = kept.public, TABLES.event(state, kept)
+        seen = event
+        if kept.secret and not _may_hear(kept, who, opened if hindsight or seat is not None else None):
+            seen = codec.read(TABLES.vocabulary(state), record, NO_SECRET)
+        lines = tell(state, seen if seat is None else known_at(seat, seen))
+        items += [StoryLine(record.seq, record.at, line.kind, line.parts) for line in lines]
+        state = evolve(state, event)
+    if state is not None:
+        _bookmark(page[-1], state)
+    return reply(Story(items, through=last, more=last < latest.head.seq))
+
+
+def _may_hear(kept: Kept, who: str | None, opened: int | None) -> bool:
+    """With no `opened`, a secret is for its owner alone, as it was at the time."""
+    return kept.owner == who if opened is None else bool(kept.shown_to(who, opened).secret)
+
+
+async def _state_after(house: House, id: str, kept: Kept) -> Table:
+    return _bookmarks.get(kept.public.hash) or (await house.tables.at(id, kept.public.seq)).state
+
+
+def _bookmark(kept: Kept, state: Table) -> None:
+    _bookmarks[kept.public.hash] = state
+    if len(_bookmarks) > _MOST_BOOKMARKS:
+        _bookmarks.popitem(last=False)

@@ -1,0 +1,114 @@
+"""Replays a log with nothing but the log: as a story, or as the view after one record."""
+
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
+from typing import NamedTuple
+
+from engine import table
+from engine.messages import Event, Private, UnknownVersion
+from engine.story import Line
+from engine.table import Table
+from engine.table import events as e
+from engine.table.story import known_at, tell
+from engine.table.viewing import View
+from events.logfile import Header
+from events.logreader import BadRecord, Unreadable
+from events.record import Record
+from services.journal import codec
+from services.journal.tables import TABLES
+
+
+class NotInLog(Exception):
+    """The log hasn't the seat, record or game that was asked for. The message says what it has."""
+
+
+class _Step(NamedTuple):
+    record: Record
+    event: Event
+    before: Table | None
+    after: Table
+
+
+def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterator[tuple[Record, Line]]:
+    """With a seat, only what its player knew at the time. Without, every secret that the log has."""
+    # The first game has no game before it, so all that leads up to it is its own.
+    begun, seated = header.game in (None, 1), False
+    for record, event, before, after in _steps(header, records):
+        if seat is not None and seat >= after.size:
+            raise NotInLog(f"There is no seat {seat}: this table has seats 0 to {after.size - 1}.")
+        if header.game is not None and isinstance(event, e.GameStarted):
+            begun = event.number == header.game
+        seated = seated or (begun and seat in after.seats)
+        if header.game in (None, event.game) if isinstance(event, e.SeedCommitted) else begun:
+            try:
+                lines = tell(before, event if seat is None else known_at(seat, event))
+            except Exception as error:
+                raise _nonsense(record, error) from None
+            for line in lines:
+                yield record, line
+    if not begun:
+        raise NotInLog(f"The log doesn't end with game {header.game}, which its header names.")
+    if seat is not None and not seated:
+        raise NotInLog(f"Nobody sits at seat {seat} in this story, so it was told as a spectator saw it.")
+
+
+def view(header: Header, records: Iterable[Record], seq: int, seat: int | None) -> View:
+    """What a seat, or else a spectator, saw after record `seq`. Reads no further than that."""
+    first, sealed = header.previous.seq + 1 if header.previous else 1, False
+    if not first <= seq <= header.head.seq:
+        raise NotInLog(f"There is no record {seq}: this log has records {first} to {header.head.seq}.")
+    for record, event, _, state in _steps(header, records):
+        if record.seq > seq:
+            raise NotInLog(f"This log doesn't describe its table until record {record.seq}.")
+        if isinstance(event, e.GameStarted):
+            sealed = False
+        elif isinstance(event, Private) and event.seat == seat and record.seal and not record.secret:
+            sealed = True
+        if record.seq == seq:
+            return _seen(state, record, seat, sealed)
+    raise NotInLog(f"The log stops before record {seq}.")
+
+
+def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
+    if seat is not None and seat not in state.seats:
+        raise NotInLog(f"Nobody sits at seat {seat} after record {record.seq}.")
+    if sealed:
+        raise NotInLog(
+            f"Seat {seat}'s cards are sealed here. Export with that player's token, or after the game."
+        )
+    try:
+        return table.view(state, None if seat is None else state.seats[seat].player, record.hash, state.at)
+    except Exception as error:
+        raise _nonsense(record, error) from None
+
+
+def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
+    """One game's log opens in mid-history, where nothing can be folded until a game restates the table."""
+    if header.previous and header.previous.seq:
+        records = dropwhile(lambda record: record.type != e.GameStarted.TYPE, records)
+    before = None
+    for record in records:
+        try:
+            event = codec.read(TABLES.vocabulary(before), record, record.secret)
+        except Exception as error:
+            raise _nonsense(record, error) from None
+        try:
+            after = table.evolve(before, event)
+        except UnknownVersion as error:
+            raise Unreadable(f"{error}; upgrade it") from None
+        except Exception as error:
+            raise _nonsense(record, error) from None
+        if after.id != header.table:
+            raise BadRecord(record.seq, f"Record {record.seq} is of another table than the header names.")
+        yield _Step(record, event, before, after)
+        before = after
+    if before is None:
+        raise NotInLog("The log has no record of a table being made or a game starting.")
+
+
+def _nonsense(record: Record, error: Exception) -> BadRecord:
+    """Folding trusts its events, so a forger who recomputed the hashes can make it fail in any way."""
+    cause = f"{type(error).__name__}: {error}"
+    return BadRecord(
+        record.seq, f"Record {record.seq}, {record.type}, makes no sense at this table ({cause})."
+    )
