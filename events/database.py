@@ -43,7 +43,7 @@ class Database:
         while True:
             cursor, keys = await self.call(SHARDS[0], "SCAN", cursor, "MATCH", pattern, "COUNT", 1000)
             for key in keys:
-                yield key.decode()
+                yield key.decode(errors="replace")
             if cursor == b"0":
                 return
 

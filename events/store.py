@@ -139,6 +139,14 @@ class Store:
         found = chain.from_iterable(await self.commits_from(stream, seq, most=1))
         return next((kept for kept in found if kept.public.seq == seq), None)
 
+    async def last_seq(self, stream: Stream) -> int:
+        """0 if there is no record. Raises `TypeError` if something else has taken the stream's key."""
+        held = await self._database.call(stream.shard, "TYPE", stream.key)
+        if held not in (b"stream", b"none"):
+            raise TypeError(f"its key holds a {held.decode()}, not a stream")
+        last = await self._database.call(stream.shard, "XREVRANGE", stream.key, "+", "-", "COUNT", 1)
+        return int(last[0][0].partition(b"-")[0]) if last else 0
+
     async def streams(self) -> list[Stream]:
         names = {key.partition(":log:")[2] async for key in self._database.scan("croupier:{*}:log:*")}
         return [Stream.named(name) for name in sorted(names)]

@@ -1,0 +1,120 @@
+"""Every key but the streams is lost, with real nodes and a real worker."""
+
+import asyncio
+import json
+import random
+import time
+
+import pytest
+
+from engine.table.commands import Leave, Sit
+from events.link import Unavailable
+from services.commands import submit
+from tests.client import Client, refused, seated
+from tests.end_to_end.play import GAME, dealt, finish
+from tests.end_to_end.service import running
+from tests.processes import croupier, eventually
+from tests.services.houses import Cluster, befall, lost_request
+
+SHORT = {"videtwolle": {}, "vidrasso": {"target": 200}, "vswp": {"max_hands": 2}}
+TURN_MS = 2500
+
+
+def play_one_game(game, players):
+    """Then closes the table, so that it stays as it is."""
+    rng, table = random.Random(game), seated(game, *players, options=SHORT[game], pause_ms=0)
+    view = players[0].send(table, "close")
+    while not view["last_result"]:
+        mover = players[view["to_act"][0]]
+        view = mover.send(table, **rng.choice(mover.view(table)["you"]["legal"]))
+        if not view["to_act"]:
+            view = mover.wait_for(table, lambda view: view["to_act"] or view["last_result"])
+    players[0].wait_for(table, status="closed")
+    return table
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    """A service of its own, at which Ann and Bob have played each game."""
+    with running(tmp_path_factory.mktemp("rebuild")) as service:
+        players = [Client(service.api.url).register(name) for name in ("Ann", "Bob")]
+        yield service, players, [play_one_game(game, players) for game in SHORT]
+
+
+def findable(ann, closed, unpaid):
+    return {
+        "names": ann.items("/v1/players", limit=1),
+        "open": [view["id"] for view in ann.items("/v1/tables", limit=2)],
+        "closed": [view["id"] for view in ann.items("/v1/tables", status="closed", limit=2)],
+        "history": ann.items(f"/v1/players/{ann.id}/games", limit=2),
+        "results": [ann.items(f"/v1/tables/{table}/games") for table in (*closed, unpaid)],
+        "logs": [ann.export(table, game=1)[0] for table in closed],
+    }
+
+
+async def strand_transfers(service, player, leaving, joining):
+    """As a node would that died halfway through each."""
+    cluster = Cluster(service.redis.url)
+    wallet = await cluster.wallet(player)
+    befall(cluster.house, "wallet", lost_request)
+    await submit(cluster.house, leaving, wallet, Leave())
+    befall(cluster.house, "table", lost_request)
+    with pytest.raises(Unavailable):
+        await submit(cluster.house, joining, wallet, Sit(70))
+    await cluster.close()
+
+
+def books(service):
+    done = croupier("ledger", "--redis-url", service.redis.url, "--json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("stopped", [True, False], ids=["stopped", "running"])
+async def test_the_service_carries_on_after_a_rebuild(played, stopped):
+    service, (ann, bob), finished = played
+    cat, dan = ann.register(), ann.register()
+    service.worker.freeze()  # so that the work below is still to be done when its due times are lost
+    unpaid, *players = dealt(ann, bob)
+    finish(unpaid, *players)
+    leaving, joining = seated(GAME, cat, seats=2), cat.create(GAME)
+    first = ann.send(joining, "sit", buy_in=30, id="once")
+    ann.send(joining, "sit_out", id="twice")
+    await strand_transfers(service, cat, leaving, joining)
+    timed = seated(GAME, cat, dan, turn_ms=TURN_MS, max_timeouts=1, listed=False)
+    deadline = cat.view(timed)["deadline"]
+    before, balance = findable(ann, finished, unpaid), ann.balance
+
+    if stopped:
+        service.api.kill()
+        service.worker.kill()
+    with service.redis.client() as redis:
+        redis.delete(*(key for key in redis.scan_iter(count=1000) if b":log:" not in key))
+    if stopped:
+        assert books(service)["in_transit"] == 1000 + 70
+        await asyncio.sleep(max(0, deadline / 1000 - time.time()))
+    else:
+        service.worker.thaw()
+        assert (ann.items("/v1/tables"), ann.view(unpaid)["status"]) == ([], "settling")
+    done = croupier("rebuild", "--redis-url", service.redis.url)
+    assert (done.returncode, done.stderr) == (0, "")
+    service.revive()
+
+    assert findable(ann, finished, unpaid) == before
+    assert ann.send(joining, "sit", buy_in=30, id="once")["hash"] == first["hash"]
+    assert ann.balance == balance
+    with refused(409, "id_reused"):
+        ann.send(joining, "sit_in", id="twice")
+    with refused(409, "name_taken"):
+        ann.register("ann")
+    ann.wait_for(unpaid, status="waiting")
+    ann.wait_for(joining, lambda view: [seat["stack"] for seat in view["seats"]] == [30, 70])
+    eventually(lambda: leaving not in cat.get("/v1/me")["tables"], "Cat's stack to come home")
+
+    timed_out = eventually(lambda: cat.records(timed, "turn_timed_out"), "the clock to run out")[0]
+    if stopped:
+        extended = cat.records(timed, "clock_extended")[0]
+        assert extended["data"]["gap_from"] < deadline < extended["data"]["gap_to"]
+        assert timed_out["data"]["deadline"] > extended["data"]["gap_to"]
+    cat.wait_for(timed, status="waiting")
+    assert books(service)["differences"] == []
