@@ -14,8 +14,9 @@ from services.api import heartbeat, openapi, problems
 from services.api.node import Node
 from services.api.requests import Traced
 from services.api.rooms import Rooms
-from services.api.routes import games, health, live, players, story, tables
+from services.api.routes import games, health, live, players, story, tables, verification
 from services.house import House
+from services.web import pages
 
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
@@ -50,8 +51,9 @@ def create(house: House) -> FastAPI:
     )
     app.state.node = node
     app.add_middleware(Traced)
-    for routes in (tables, story, live, players, games, health):
+    for routes in (tables, story, verification, live, players, games, health):
         app.include_router(routes.router)
+    pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
     return app
 

@@ -17,18 +17,6 @@ class Health(Struct, frozen=True):
     status: str
 
 
-class Signpost(Struct, frozen=True):
-    service: str
-    games: str
-    tables: str
-    openapi: str
-
-
-@router.get("/", **described(Signpost))
-async def signpost() -> Response:
-    return reply(Signpost("croupier", "/v1/games", "/v1/tables", "/openapi.json"))
-
-
 @router.get("/healthz", **described(Health))
 async def alive() -> Response:
     return reply(Health("ok"))

@@ -1,0 +1,59 @@
+/** The HTTP API, as the signed-in player. */
+
+import { forBrowser } from "./storage.js";
+
+const RETRIES = 4;
+
+export class Refusal extends Error {
+  /** @param {{code: string, detail: string}} problem */
+  constructor({ code, detail }) {
+    super(detail);
+    this.code = code;
+  }
+}
+
+/** @returns {string | null} */
+export const token = () => forBrowser.get("token");
+
+export const randomHex = (bytes = 16) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (b) => b.toString(16).padStart(2, "0")).join("");
+
+/** @param {string} path @param {Record<string, unknown>} [query] @param {string | null} [as] */
+export async function fetchText(path, query = {}, as = token()) {
+  const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, `${value}`]]));
+  return (await request(`${path}?${new URLSearchParams(given)}`, {}, as)).text();
+}
+
+/** @type {(...args: Parameters<typeof fetchText>) => Promise<any>} */
+export const get = async (...args) => JSON.parse(await fetchText(...args));
+
+/** The key makes it safe to send again. @param {string} path @param {object} [body] @returns {Promise<any>} */
+export async function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) }, token())).json();
+}
+
+/** @param {string} path @param {RequestInit} init @param {string | null} as */
+async function request(path, init, as) {
+  const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
+  for (let attempt = 0; ; attempt++) {
+    const reply = await fetch(path, { ...init, headers }).catch(() => null);
+    if (reply?.ok) return reply;
+    if ((reply && reply.status < 502) || attempt === RETRIES) {
+      const unreachable = { code: "unreachable", detail: "The card room can't be reached just now." };
+      throw new Refusal((await reply?.json().catch(() => null)) ?? unreachable);
+    }
+    await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
+  }
+}
+
+/** @type {Promise<import("./types.js").GameOffer[]> | undefined} */
+let offers;
+
+export function gameOffers() {
+  offers ??= get("/v1/games", {}, null).then((reply) => reply.items);
+  offers.catch(() => {
+    offers = undefined;
+  });
+  return offers;
+}

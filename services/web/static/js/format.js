@@ -1,0 +1,42 @@
+/** Numbers, times and names as people read them. */
+
+/** @param {number} amount */
+export const number = (amount) => amount.toLocaleString("en");
+
+/** @param {number} amount */
+export const isk = (amount) => `${number(amount)} ISK`;
+
+/** @param {number} amount */
+export const signed = (amount) => (amount < 0 ? `−${number(-amount)}` : `+${number(amount)}`);
+
+/** @param {number} ms */
+export function duration(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {number} at */
+export const moment = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {number} at */
+export const timeOfDay = (at) => new Date(at).toLocaleTimeString();
+
+/** `double_indemnity` as `Double Indemnity`. @param {string} name */
+export const titled = (name) =>
+  name
+    .split("_")
+    .map((word) => (["of", "a"].includes(word) ? word : word.charAt(0).toUpperCase() + word.slice(1)))
+    .join(" ");
+
+/** @param {string[]} items */
+export const listed = (items) => new Intl.ListFormat("en").format(items);
+
+/**
+ * Who holds, or held, the cards of a seat.
+ * @param {import("./types.js").View} view @param {number} seat
+ */
+export function nameAt(view, seat) {
+  const sitter = view.seats.find((taken) => taken.seat === seat && taken.dealt_in);
+  const entrant = view.last_result?.players.find((player) => player.seat === seat);
+  return (sitter ?? entrant)?.name ?? `Seat ${seat}`;
+}

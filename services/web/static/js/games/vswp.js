@@ -1,0 +1,142 @@
+/**
+ * @typedef {import("../types.js").Scene} Scene
+ * @typedef {{points: number, cards: string[], combo: string | null, arithmetic: string}} Score
+ * @typedef {{amount: number, contenders: number[]}} Pot
+ * @typedef {object} State
+ * @property {number} hand_number
+ * @property {boolean} hand_over
+ * @property {number | null} button
+ * @property {number[]} order
+ * @property {number[]} players
+ * @property {boolean} helmets_off
+ * @property {string[]} community
+ * @property {Record<number, number>} chips
+ * @property {Record<number, number>} bets
+ * @property {Pot[]} pots
+ * @property {number} base_bet
+ * @property {boolean} rubber_chicken
+ * @property {number[]} folded
+ * @property {number[]} backended
+ * @property {number[]} agreed_to_end
+ * @property {Record<number, {kind: string}>} drinks
+ * @property {{hands: {seat: number, pit: string[], score: Score}[], topsy_turvy: boolean} | null} showdown
+ * @property {(Pot & {shares: {seat: number, amount: number}[]})[]} won
+ */
+
+import { faceDown, fan, slot } from "../cards/frame.js";
+import { playingCard, playingCardName } from "../cards/playing.js";
+import { h } from "../dom.js";
+import { listed, nameAt, number, titled } from "../format.js";
+import { actions, extras } from "./vswp-actions.js";
+import { multiplierGraph } from "./vswp-multipliers.js";
+
+/** @type {Record<string, string>} */
+const COURT_NOTES = { J: "×2", Q: "×3", K: "×4" };
+/** @type {[string, number[]][]} */
+const STREETS = [["Knuckle", [0]], ["Flaps", [1, 2, 3, 4]], ["Pants", [5]]];
+const OUT_OF_A_STACK = ["ante_paid", "bet_made", "called", "multiplied", "gargled", "chips_forfeited"];
+
+/** @param {Scene} scene @returns {State} */
+const stateOf = (scene) => scene.view.state;
+
+/** @param {string} code */
+const card = (code) => playingCard(code, COURT_NOTES[code.charAt(0)]);
+
+/** @param {number} place */
+const potName = (place) => (place ? `Side pot ${place}` : "Pot");
+
+/** @param {Score} score */
+const sum = ({ combo, arithmetic }) => [
+  h("strong", {}, combo ? titled(combo) : "No combo"),
+  " ",
+  h("span.arithmetic", {}, arithmetic.replaceAll("x", "×")),
+];
+
+/** @param {Scene} scene */
+function bestFive(scene) {
+  const { best, squashed } = scene.view.you?.insight ?? {};
+  return (
+    !stateOf(scene).hand_over && [
+      best && h(".best-five", {}, fan("Your best five", best.cards.map(card)), h("p", {}, "Best five: ", sum(best))),
+      squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
+    ]
+  );
+}
+
+/** @type {import("../types.js").Look} */
+export const vswp = {
+  blurb: "Poker scored in points, where Kings multiply and every raise has a name.",
+  showcase: ["Th", "Ks", "Xr"],
+  quickPlay: { seats: 4, options: { ante: 100, min_bet: 100, max_hands: 12, jokers: true } },
+  card,
+  cardName: playingCardName,
+  actions,
+  extras,
+  aside: (scene) => multiplierGraph(scene.view.state),
+
+  holding(scene, seat, near) {
+    const state = stateOf(scene);
+    const pit = state.showdown?.hands.find((shown) => shown.seat === seat)?.pit ?? scene.hands.get(seat);
+    const live = state.order.includes(seat) && !state.folded.includes(seat);
+    const bet = !state.hand_over && state.bets[seat];
+    const chips = h(
+      "p.chips",
+      {},
+      h("strong", {}, number(state.chips[seat] ?? 0)),
+      " chips",
+      bet ? h("span.bet-chip", {}, `bet ${number(bet)}`) : null,
+    );
+    const cards = pit?.length ? fan("Pit", pit.map(card)) : faceDown(live ? 2 : 0);
+    return h(".pit", { class: !live && "folded" }, cards, h("div", {}, chips, near && live && bestFive(scene)));
+  },
+
+  badges(scene, seat) {
+    const state = stateOf(scene);
+    return [
+      state.button === seat && "Button",
+      !state.players.includes(seat) ? "Out" : state.folded.includes(seat) && "Folded",
+      state.backended.includes(seat) && "Backended",
+      state.drinks[seat] && titled(state.drinks[seat].kind),
+      state.agreed_to_end.includes(seat) && "Would end",
+    ].filter((badge) => typeof badge === "string");
+  },
+
+  centre(scene) {
+    const { community, pots, hand_number, helmets_off, rubber_chicken, hand_over } = stateOf(scene);
+    const streets = STREETS.map(([name, places]) => {
+      const cards = places.map((place) => (community[place] ? card(community[place]) : slot(`${place}`)));
+      return h(".street", {}, fan(name, cards), h("span", { "aria-hidden": "true" }, name));
+    });
+    const calls = [`Hand ${hand_number}`, helmets_off && "Helmets Off", rubber_chicken && !hand_over && "Rubber Chicken"];
+    const layers = pots.map(({ amount }, place) => h("span.pot", {}, `${potName(place)} `, h("strong", {}, number(amount))));
+    return h(".board", {}, h(".streets", {}, streets), h("p.pots", {}, layers, h("span", {}, calls.filter(Boolean).join(" · "))));
+  },
+
+  prompt: (scene) => (stateOf(scene).base_bet ? "Call, multiply or fold." : "Check, or set the base bet."),
+
+  explanation(scene) {
+    const { showdown, won } = stateOf(scene);
+    const name = (/** @type {number} */ seat) => nameAt(scene.view, seat);
+    const pots = won.map(({ amount, shares }, place) => {
+      const winners = h("bdi", {}, listed(shares.map(({ seat }) => name(seat))));
+      return h("p", {}, `${potName(place)} of ${number(amount)} to `, winners, showdown ? "." : ", unseen.");
+    });
+    const hands = showdown?.hands
+      .toSorted((a, b) => b.score.points - a.score.points)
+      .map(({ seat, score }) =>
+        h("li", {}, fan("Five cards", score.cards.map(card)), h("p", {}, h("bdi", {}, name(seat)), ": ", sum(score))),
+      );
+    const tuesday = showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
+    return won.length ? [pots, hands && h("ol.showdown", {}, hands), tuesday] : null;
+  },
+
+  tally: {
+    title: "Chips",
+    start: (started) => started.table.settings.options.chips,
+    apply(chips, { type, data }) {
+      if (OUT_OF_A_STACK.includes(type)) chips[data.seat] -= data.amount;
+      if (type === "chips_returned") chips[data.seat] += data.amount;
+      if (type === "pot_won") for (const { seat, amount } of data.shares) chips[seat] += amount;
+    },
+  },
+};

@@ -1,0 +1,64 @@
+/** @typedef {import("../types.js").Result} Result */
+
+import { me } from "../account.js";
+import { gameOffers, get } from "../api.js";
+import { button, field, h, valueOf } from "../dom.js";
+import { listed, moment, signed } from "../format.js";
+import { attempt } from "../notice.js";
+
+/** A player's finished games, each leading to its replay. @param {import("../main.js").Visit} visit */
+export async function historyPage({ path: [id], draw }) {
+  const offers = await gameOffers();
+  /** @type {Result[]} */
+  let results = [];
+  /** @type {{since?: number, until?: number}} */
+  let span = {};
+  let name = me && id === me.id ? me.name : "";
+
+  /** @param {string} [cursor] */
+  async function load(cursor) {
+    const { items, next } = await get(`/v1/players/${id}/games`, { ...span, cursor });
+    results = cursor ? [...results, ...items] : items;
+    name ||= results[0]?.players.find(({ player }) => player === id)?.name ?? "";
+    draw("History", [
+      h("h1", {}, name ? [h("bdi", {}, name), "'s games"] : "Games"),
+      h(
+        "section.panel",
+        { "aria-label": "Finished games" },
+        h(".inline", {}, field("On this day", h("input", { type: "date", onchange: chooseDay }))),
+        results.length ? h("ul.listing", {}, results.map(row)) : h("p.muted", {}, "No finished games."),
+        next && button("Show older games", attempt(() => load(next))),
+      ),
+    ]);
+  }
+
+  /** @param {Event} event */
+  function chooseDay(event) {
+    const day = valueOf(event);
+    const [since, until] = ["00:00", "24:00"].map((time) => Math.max(0, Date.parse(`${day}T${time}`)));
+    span = since && until ? { since, until } : {};
+    attempt(load)();
+  }
+
+  /** @param {Result} result */
+  function row({ table, game, number, players, winners, ended_at }) {
+    const own = players.find(({ player }) => player === id);
+    const net = own ? own.won - own.paid : 0;
+    const fate = own && winners.includes(own.seat) ? "Won" : winners.length ? "Lost" : "No winner";
+    const rivals = listed(players.filter((player) => player !== own).map((player) => player.name));
+    return h(
+      "li",
+      { "data-key": `${table} ${number}` },
+      h(
+        "div",
+        {},
+        h("span.title", {}, `${offers.find((offer) => offer.id === game)?.name ?? game}, game ${number}`),
+        h("span.muted", {}, `${moment(ended_at)} · against `, h("bdi", {}, rivals)),
+      ),
+      h("span.net", { class: net > 0 && "gain" }, `${fate} ${signed(net)}`),
+      h("a.button", { href: `#/replay/${table}/${number}` }, "Replay"),
+    );
+  }
+
+  await load();
+}

@@ -1,0 +1,28 @@
+import { adopt, me } from "../account.js";
+import { get } from "../api.js";
+import { button, h } from "../dom.js";
+import { attempt } from "../notice.js";
+
+/**
+ * Takes over a login from another device. It asks first, since following a link mustn't cost anyone theirs.
+ * @param {import("../main.js").Visit} visit
+ */
+export async function loginPage({ path: [token = ""], draw }) {
+  history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history
+  const player = await get("/v1/me", {}, token);
+  const accept = attempt(async () => {
+    await adopt(token);
+    location.replace("#/");
+  });
+  const other = me && me.id !== player.id && me;
+  draw(
+    "Sign in",
+    h(
+      ".panel.narrow",
+      {},
+      h("h1", {}, "Play here as ", h("bdi", {}, player.name), "?"),
+      other && h("p", {}, "This browser will forget ", h("bdi", {}, other.name), ". Save that login's link first."),
+      h(".row", {}, button("Sign in", accept, { class: "primary" }), h("a.button", { href: "#/" }, "No")),
+    ),
+  );
+}

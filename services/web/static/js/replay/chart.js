@@ -1,0 +1,74 @@
+/**
+ * A line for each player over the steps of a game.
+ *
+ * @typedef {import("../types.js").LogRecord} LogRecord
+ * @typedef {import("../types.js").Tally} Tally
+ */
+
+import { h, svg } from "../dom.js";
+import { number } from "../format.js";
+
+const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 130, 44, 8];
+const DASHES = ["", "6 3", "2 3", "8 3 2 3", "12 4"];
+
+/** @type {Tally} */
+export const STACKS = {
+  title: "Stacks, in ISK",
+  start: (started, seat) => started.table.seats.find((/** @type {any} */ taken) => taken.seat === seat).stack,
+  apply(stacks, { type, data }) {
+    if (!(data.seat in stacks)) return;
+    if (type === "escrow_funded") stacks[data.seat] -= data.amount;
+    if (["escrow_paid", "escrow_refunded", "stack_topped_up"].includes(type)) stacks[data.seat] += data.amount;
+  },
+};
+
+/**
+ * The chart, as a function of the step to point at.
+ * @param {Tally} tally @param {LogRecord[]} records From the game's start. @param {number[]} steps
+ * @param {Map<number, string>} names By seat.
+ */
+export function chart(tally, records, steps, names) {
+  const seats = [...names.keys()];
+  const values = Object.fromEntries(seats.map((seat) => [seat, tally.start(records[0].data, seat)]));
+  const ends = new Set(steps);
+  const points = records.flatMap((record) => {
+    tally.apply(values, record);
+    return ends.has(record.seq) ? [{ ...values }] : [];
+  });
+  const all = points.flatMap((point) => Object.values(point));
+  const [least, most] = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
+  const x = (/** @type {number} */ step) => LEFT + (step / Math.max(1, steps.length - 1)) * (WIDTH - LEFT - EDGE);
+  const y = (/** @type {number} */ value) => HEIGHT - EDGE - ((value - least) / (most - least || 1)) * (HEIGHT - 2 * EDGE);
+  const stroke = (/** @type {number} */ place) => ({ class: `series-${place % 4}`, "stroke-dasharray": DASHES[place % 5] || null });
+  const paths = seats.map((seat) => `M${x(0)} ${y(points[0][seat])}${points.map((point, step) => `H${x(step)}V${y(point[seat])}`).join("")}`);
+
+  return (/** @type {number} */ step) =>
+    h(
+      "section.panel",
+      { "data-key": tally.title },
+      h("h2", {}, tally.title),
+      svg(
+        "svg.chart",
+        { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${tally.title}, from ${least} to ${most}` },
+        [...new Set([least, most])].map((value) => [
+          svg("path.grid", { d: `M${LEFT} ${y(value)}H${WIDTH - EDGE}` }),
+          svg("text", { x: LEFT - 6, y: y(value) + 3 }, number(value)),
+        ]),
+        paths.map((d, place) => svg("path.line", { d, ...stroke(place) })),
+        svg("path.cursor", { d: `M${x(step)} 0V${HEIGHT}` }),
+      ),
+      h(
+        "ul.legend",
+        {},
+        seats.map((seat, place) =>
+          h(
+            "li",
+            {},
+            svg("svg", { viewBox: "0 0 24 6", "aria-hidden": "true" }, svg("path.line", { d: "M0 3H24", ...stroke(place) })),
+            h("bdi", {}, names.get(seat)),
+            h("strong", {}, number(points[step][seat])),
+          ),
+        ),
+      ),
+    );
+}

@@ -1,0 +1,85 @@
+/**
+ * The game in words, as the service tells it.
+ *
+ * @typedef {{type: string, text: string, at?: number}} Part
+ * @typedef {{seq: number, kind: string, parts: Part[]}} Line
+ */
+
+import { get, Refusal } from "../api.js";
+import { SUITS } from "../cards/playing.js";
+import { h } from "../dom.js";
+import { timeOfDay } from "../format.js";
+import { lookOf } from "../games/looks.js";
+
+export const RECENT_RECORDS = 200;
+const LINES_SHOWN = 60;
+const BOOKKEEPING = ["detail", "fairness"];
+
+/** Follows a live table. */
+export class Commentary {
+  /** @type {Line[]} */
+  #lines = [];
+  #through = 0;
+  #wanted = 0;
+  #reading = false;
+  #view;
+  #changed;
+
+  /** @param {import("../types.js").View} view @param {() => void} changed */
+  constructor(view, changed) {
+    this.#view = view;
+    this.#changed = changed;
+  }
+
+  /** @param {number} seq */
+  async reach(seq) {
+    this.#wanted = seq;
+    if (this.#reading) return;
+    this.#reading = true;
+    try {
+      while (this.#through < this.#wanted) {
+        const after = Math.max(this.#through, this.#wanted - RECENT_RECORDS);
+        const { items, through } = await get(`/v1/tables/${this.#view.id}/story`, { after });
+        if (through <= after) break;
+        this.#lines = [...this.#lines, ...items].slice(-RECENT_RECORDS);
+        this.#through = through;
+        this.#changed();
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error; // the next update asks again
+    } finally {
+      this.#reading = false;
+    }
+  }
+
+  panel() {
+    return commentaryPanel(this.#view.game, this.#lines);
+  }
+}
+
+/** @param {string} game @param {Line[]} lines */
+export function commentaryPanel(game, lines) {
+  const told = lines.filter(({ kind }) => !BOOKKEEPING.includes(kind)).slice(-LINES_SHOWN);
+  const items = told.map(({ seq, kind, parts }) =>
+    h(`li.told-${kind}`, { "data-key": seq }, parts.map((part) => worded(game, part))),
+  );
+  return h(
+    "section.panel",
+    { "data-key": "commentary" },
+    h("h2", {}, "Commentary"),
+    h(".commentary", { role: "log", "aria-label": "Commentary", tabindex: 0 }, h("ol", {}, items)),
+  );
+}
+
+/** @param {string} game @param {Part} part */
+function worded(game, { type, text, at }) {
+  if (type === "player") return h("bdi", {}, text);
+  if (type === "card") return h("b", { role: "img", "aria-label": lookOf(game).cardName(text) }, shorthand(text));
+  return at === undefined ? text : timeOfDay(at);
+}
+
+/** `Th` as `10♥`. Other decks' codes stay as they are. @param {string} code */
+function shorthand(code) {
+  const [, rank = "", suit = ""] = /^([2-9TJQKA])([cdhs])$/.exec(code) ?? [];
+  return rank ? rank.replace("T", "10") + SUITS[suit].sign : code;
+}

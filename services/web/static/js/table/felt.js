@@ -1,0 +1,102 @@
+/**
+ * The table itself: the others across it, the Escrow and the game in the middle, and you nearest.
+ *
+ * @typedef {import("../types.js").Scene} Scene
+ * @typedef {import("../types.js").View} View
+ */
+
+import { h } from "../dom.js";
+import { isk, listed, nameAt } from "../format.js";
+import { lookOf } from "../games/looks.js";
+import { seatClock } from "./clock.js";
+
+/** @param {Scene} scene @param {(seat: number) => import("../dom.js").Child} [vacancy] What an empty seat offers. */
+export function felt(scene, vacancy) {
+  const { view } = scene;
+  const near = view.you?.seat ?? 0;
+  const around = Array.from({ length: view.max_seats - 1 }, (_, step) => (near + step + 1) % view.max_seats);
+  // Seat numbers rise to the right, so the next seat is the rightmost across the table.
+  const far = around.toReversed().map((number) => place(scene, number, false, vacancy));
+  return h(
+    "section.felt",
+    { "aria-label": "The table", class: `of-${view.game}` },
+    h(".far-side", {}, far),
+    h(".middle", {}, escrow(view), view.state && lookOf(view.game).centre(scene)),
+    outcome(scene),
+    place(scene, near, true, vacancy),
+  );
+}
+
+/** @param {Scene} scene @param {number} number @param {boolean} near @param {Parameters<typeof felt>[1]} vacancy */
+function place(scene, number, near, vacancy) {
+  const { view } = scene;
+  const seat = view.seats.find((taken) => taken.seat === number);
+  if (!seat) {
+    const offer = vacancy?.(number);
+    return offer && h(".seat.vacant", { "data-key": `vacant ${number}`, class: near && "near" }, offer);
+  }
+  const look = lookOf(view.game);
+  const won = isOver(view) && seat.dealt_in && view.last_result?.winners.includes(number);
+  const badges = [
+    ...(seat.dealt_in ? look.badges(scene, number) : []),
+    seat.leaving ? "Leaving" : seat.sitting_out && "Sitting out",
+    won && "Winner",
+  ];
+  const plate = h(
+    ".plate",
+    {},
+    h("bdi.name", {}, seat.name),
+    h("span.stack", {}, isk(seat.stack)),
+    view.to_act.includes(number) && h("span.unseen", {}, "to move"),
+    seatClock(view, seat),
+  );
+  return h(
+    ".seat",
+    {
+      role: "group",
+      "aria-label": seat.name,
+      "data-key": number,
+      class: [near && "near", view.to_act.includes(number) && "to-act", won && "won"],
+    },
+    plate,
+    h(".badges", {}, badges.map((badge) => badge && h("span.badge", { "data-key": badge }, badge))),
+    seat.dealt_in && h(".holding", { "data-key": view.game_number }, look.holding(scene, number, near)),
+  );
+}
+
+/** @param {View} view */
+const isOver = (view) => view.last_result?.number === view.game_number;
+
+/** @param {View} view */
+function escrow(view) {
+  const last = view.last_result;
+  const carried = last && !last.winners.length && view.escrow > 0 && last.escrow;
+  return (
+    (view.escrow > 0 || !view.state) &&
+    h(
+      ".escrow",
+      {},
+      h("span", {}, "Escrow"),
+      h("strong", { "data-key": view.escrow }, isk(view.escrow)),
+      carried ? h("small", {}, `${isk(carried)} rolled over`) : null,
+    )
+  );
+}
+
+/** @param {Scene} scene */
+function outcome(scene) {
+  const { view } = scene;
+  const explanation = view.state && lookOf(view.game).explanation(scene);
+  const headline = isOver(view) && view.last_result && h("h2", {}, verdict(view, view.last_result));
+  return (headline || explanation) && h(".outcome", {}, headline, explanation);
+}
+
+/** @param {View} view @param {import("../types.js").Result} result */
+export function verdict(view, { winners, escrow, reason }) {
+  if (reason === "voided") return "The game was voided, and the Escrow refunded";
+  if (!winners.length) return `No winner: ${isk(escrow)} rolls over`;
+  const mine = view.seats.find((seat) => seat.seat === view.you?.seat && seat.dealt_in)?.seat;
+  const names = listed(winners.map((seat) => (seat === mine ? "You" : nameAt(view, seat))));
+  const verb = winners.length > 1 ? "share" : winners[0] === mine ? "win" : "wins";
+  return `${names} ${verb} ${escrow ? isk(escrow) : "the game"}`;
+}
