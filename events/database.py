@@ -1,35 +1,64 @@
 """Redis, as the rest of this package uses it: commands and scripts addressed to a shard."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
+from time import monotonic
 from typing import Any
 
 from redis.asyncio import ConnectionPool
-from redis.exceptions import NoScriptError, ResponseError
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import (
+    AskError,
+    ClusterDownError,
+    MovedError,
+    NoScriptError,
+    ResponseError,
+    TryAgainError,
+)
 
 from events.keys import SHARDS, Shard
 from events.link import Argument, Connect, Link, Unavailable
 from events.scripts import Script
+from events.topology import Address, ConnectTo, Topology
+
+_PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
+_TRY_AGAIN_S = 0.02
 
 
 class Database:
-    def __init__(self, connect: Connect) -> None:
+    """With `replicas`, nothing is written or read unless that many have confirmed it."""
+
+    def __init__(
+        self,
+        connect: Connect,
+        seed: Address | None = None,
+        connect_to: ConnectTo | None = None,
+        replicas: int = 0,
+    ) -> None:
         self.connect = connect
-        self._link = Link(connect)
+        self.replicas = replicas
+        self.topology = Topology(connect, seed, connect_to, replicas)
 
     @classmethod
-    def at(cls, url: str) -> "Database":
+    def at(cls, url: str, replicas: int = 0) -> "Database":
+        """The URL names one server. If that is part of a Cluster, the rest are found from it."""
         # The link times whole batches, which costs less than the client's timer on every reply.
         pool = ConnectionPool.from_url(url, protocol=2, socket_timeout=None)
-        return cls(pool.make_connection)
+        options = pool.connection_kwargs
+
+        def connect_to(address: Address) -> AbstractConnection:
+            there: dict[str, Any] = {**options, "host": address[0], "port": address[1]}
+            return pool.connection_class(**there)
+
+        seed = None if "path" in options else (options.get("host", "localhost"), options.get("port", 6379))
+        return cls(pool.make_connection, seed, connect_to, replicas)
 
     async def call(self, shard: Shard, *command: Argument) -> Any:
+        link = self.topology.links.get(shard) or await self.topology.link(shard)
         try:
-            return await self._link.call(*command)
-        except NoScriptError:
-            raise
-        except ResponseError as error:
-            # Full, read-only, busy or failing to save: none of them is the caller's doing.
-            raise Unavailable(str(error)) from error
+            return await link.call(*command, shard=shard)
+        except (ResponseError, Unavailable) as error:
+            return await self._call_again(shard, command, link, error)
 
     async def run(self, shard: Shard, script: Script, keys: Sequence[str], args: Sequence[Argument]) -> Any:
         try:
@@ -37,15 +66,50 @@ class Database:
         except NoScriptError:
             return await self.call(shard, "EVAL", script.source, len(keys), *keys, *args)
 
+    async def primaries(self) -> list[Shard]:
+        """One shard on each server that holds any."""
+        return list({await self.topology.link(shard): shard for shard in SHARDS}.values())
+
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """Every key that matches, some perhaps twice."""
-        cursor = b"0"
-        while True:
-            cursor, keys = await self.call(SHARDS[0], "SCAN", cursor, "MATCH", pattern, "COUNT", 1000)
-            for key in keys:
-                yield key.decode(errors="replace")
-            if cursor == b"0":
-                return
+        await self.topology.survey()
+        for shard in await self.primaries():
+            cursor = None
+            while cursor != b"0":
+                cursor, keys = await self.call(shard, "SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000)
+                for key in keys:
+                    yield key.decode(errors="replace")
 
     async def close(self) -> None:
-        await self._link.close()
+        await self.topology.close()
+
+    async def _call_again(
+        self, shard: Shard, command: Sequence[Argument], link: Link, error: Exception
+    ) -> Any:
+        """Follows a Cluster's redirections and failovers. Anything else is the end of the matter."""
+        give_up_s = monotonic() + _PATIENCE_S
+        while not isinstance(error, NoScriptError):
+            if not self.topology.is_cluster or monotonic() > give_up_s:
+                break
+            asking = isinstance(error, AskError) and not isinstance(error, MovedError)
+            if isinstance(error, MovedError):
+                await self.topology.survey()
+            if isinstance(error, AskError):
+                link = self.topology.link_to((error.host, error.port))
+            elif isinstance(error, TryAgainError | ClusterDownError):
+                await asyncio.sleep(_TRY_AGAIN_S)
+                link = await self.topology.link(shard)
+            elif isinstance(error, Unavailable):
+                await self.topology.survey()
+                if link is (link := await self.topology.link(shard)):
+                    break
+            else:
+                break
+            try:
+                return await link.call(*command, shard=shard, asking=asking)
+            except (ResponseError, Unavailable) as again:
+                error = again
+        if isinstance(error, NoScriptError | Unavailable):
+            raise error
+        # Full, read-only, busy or failing to save: none of them is the caller's doing.
+        raise Unavailable(str(error)) from error

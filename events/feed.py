@@ -1,4 +1,4 @@
-"""The live feed: one pub/sub connection for a whole process. It is a doorbell; the stream is the truth."""
+"""The live feed: pub/sub, shared by a whole process. It is a doorbell; the stream is the truth."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,9 +10,11 @@ from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError
 
 from events.database import Database
-from events.link import TIMEOUT_S, pack
+from events.keys import SHARDS, Shard
+from events.link import TIMEOUT_S, Unavailable, pack
 from events.record import GENESIS, decode_commit
 from events.store import ORIGIN_LENGTH, Commit
+from events.topology import Topology
 
 Listener = Callable[[bytes | None], None]
 """Gets each message, and None whenever its subscription begins, since it may have missed some."""
@@ -37,42 +39,74 @@ class Announcement(Struct, frozen=True):
 
 class Feed:
     def __init__(self, database: Database) -> None:
-        self._connect = database.connect
+        self._topology = database.topology
         self._listeners: dict[bytes, Listener] = {}
-        self._unsent: asyncio.Queue[tuple[str, bytes]] | None = None
-        self._heard = False
+        self._subscribers: list[_Subscriber] = []
 
     def listen(self, channel: str, listener: Listener) -> None:
         self._listeners[channel.encode()] = listener
-        self._request("SSUBSCRIBE", channel.encode())
+        for subscriber in self._subscribers:
+            subscriber.request("SSUBSCRIBE", channel.encode())
 
     def ignore(self, channel: str) -> None:
         del self._listeners[channel.encode()]
-        self._request("SUNSUBSCRIBE", channel.encode())
+        for subscriber in self._subscribers:
+            subscriber.request("SUNSUBSCRIBE", channel.encode())
 
     async def run(self) -> None:
         """Keeps the subscriptions alive until cancelled."""
-        while True:
-            connection = self._connect()
-            try:
-                await self._serve(connection)
-            except* (RedisError, OSError):
-                await asyncio.sleep(_RETRY_S)
-            finally:
-                self._unsent = None
-                with suppress(RedisError, OSError):
-                    await connection.disconnect(nowait=True)
+        while self._topology.is_cluster is None:
+            await self._topology.survey()
+        # In a Cluster each shard has a connection of its own, which can follow it from server to server.
+        scopes = [(s, s.prefix.encode()) for s in SHARDS] if self._topology.is_cluster else [(SHARDS[0], b"")]
+        self._subscribers = [_Subscriber(self._topology, *scope, self._listeners) for scope in scopes]
+        async with asyncio.TaskGroup() as tasks:
+            for subscriber in self._subscribers:
+                tasks.create_task(subscriber.run())
 
-    def _request(self, command: str, channel: bytes) -> None:
-        if self._unsent is not None:
+
+class _Subscriber:
+    """One connection, for the channels that start with `prefix`."""
+
+    def __init__(
+        self, topology: Topology, shard: Shard, prefix: bytes, listeners: dict[bytes, Listener]
+    ) -> None:
+        self._topology = topology
+        self._shard = shard
+        self._prefix = prefix
+        self._listeners = listeners
+        self._unsent: asyncio.Queue[tuple[str, bytes]] | None = None
+        self._leaving = 0
+        self._heard = False
+
+    def request(self, command: str, channel: bytes) -> None:
+        if self._unsent is not None and channel.startswith(self._prefix):
+            self._leaving += command == "SUNSUBSCRIBE"
             self._unsent.put_nowait((command, channel))
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._connect_and_serve()
+            except* (RedisError, OSError, Unavailable):
+                await asyncio.sleep(_RETRY_S)
+                await self._topology.survey()
+
+    async def _connect_and_serve(self) -> None:
+        connection = await self._topology.connection(self._shard)
+        try:
+            await self._serve(connection)
+        finally:
+            self._unsent, self._leaving = None, 0
+            with suppress(RedisError, OSError):
+                await connection.disconnect(nowait=True)
 
     async def _serve(self, connection: AbstractConnection) -> None:
         async with asyncio.timeout(TIMEOUT_S):
             await connection.connect_check_health(check_health=False)
         unsent = self._unsent = asyncio.Queue[tuple[str, bytes]]()
         for channel in self._listeners:
-            self._request("SSUBSCRIBE", channel)
+            self.request("SSUBSCRIBE", channel)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._write(connection, unsent))
             tasks.create_task(self._read(connection))
@@ -94,6 +128,10 @@ class Feed:
                     self._tell(channel, message)
                 case [b"ssubscribe", channel, _]:
                     self._tell(channel, None)
+                case [b"sunsubscribe", *_] if self._leaving:
+                    self._leaving -= 1
+                case [b"sunsubscribe", *_]:
+                    raise ConnectionError("the shard has moved to another server")
 
     def _tell(self, channel: bytes, message: bytes | None) -> None:
         if listener := self._listeners.get(channel):
@@ -106,7 +144,7 @@ class Feed:
         """A connection can die without a word, and then only an unanswered ping shows it."""
         while True:
             self._heard = False
-            self._request("PING", b"")
+            self.request("PING", self._prefix)
             await asyncio.sleep(_PING_EVERY_S)
             if not self._heard:
                 raise TimeoutError

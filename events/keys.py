@@ -31,6 +31,10 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}gaps"
 
     @property
+    def fence(self) -> str:
+        return f"{self.prefix}fence"
+
+    @property
     def wake_channel(self) -> str:
         return f"{self.prefix}wake"
 

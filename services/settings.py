@@ -16,6 +16,7 @@ class StartupError(Exception):
 class Settings(Struct, frozen=True, kw_only=True):
     redis_url: str = ""
     queue_url: str = ""
+    replicas: Annotated[int, Meta(ge=0, le=9)] = 0
     starting_balance: Annotated[int, Meta(ge=0, le=10**12)] = 10_000
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

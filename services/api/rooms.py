@@ -117,7 +117,9 @@ class Rooms:
     def _heard(self, table_id: str, message: bytes | None) -> None:
         if message and message.startswith(self._house.store.origin):
             return
-        if not (message and self._house.tables.hear(table_id, Announcement.read(message))):
+        # A commit is announced before any replica has it. Where they must confirm it, only a read will do.
+        trusted = None if self._house.database.replicas else message
+        if not (trusted and self._house.tables.hear(table_id, Announcement.read(trusted))):
             self._refresh(table_id, self._rooms[table_id])
 
     def _refresh(self, table_id: str, room: Room) -> None:

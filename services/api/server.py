@@ -21,7 +21,9 @@ log = structlog.get_logger()
 
 def run(settings: Settings, listener: socket.socket) -> None:
     """Serves on a bound socket until SIGTERM or SIGINT."""
-    application = app.create(House(settings, Database.at(settings.redis_url), serves_players=True))
+    application = app.create(
+        House(settings, Database.at(settings.redis_url, settings.replicas), serves_players=True)
+    )
     config = uvicorn.Config(
         application,
         loop="uvloop",

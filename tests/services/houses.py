@@ -64,8 +64,8 @@ async def lost_reply(append):
 class Unreliable(Database):
     """A database on which a mishap can be set for the next append to a table, or to a wallet."""
 
-    def __init__(self, connect):
-        super().__init__(connect)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
         self.mishaps = defaultdict(list)
 
     async def run(self, shard, script, keys, args):
