@@ -1,6 +1,6 @@
 """Checks that records follow one another as their hashes and seals say."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from events.logfile import Header
 from events.logreader import BadRecord
@@ -26,6 +26,26 @@ def checked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
         raise BadRecord(
             max(1, head.seq), f"The hash of record {head.seq} isn't the one that the header promises."
         )
+
+
+def matching(kept: Sequence[Head], header: Header, records: Iterable[Record]) -> Iterator[Record]:
+    """Passes the records on, and raises where one hasn't the hash that somebody kept for it."""
+
+    def check(head: Head) -> None:
+        if head.seq in seqs and any(mine.seq == head.seq and mine != head for mine in kept):
+            raise BadRecord(
+                head.seq, f"Record {head.seq} hasn't the hash that was kept, so this is another history."
+            )
+
+    seqs, previous = {head.seq for head in kept}, header.previous or GENESIS
+    check(previous)
+    for record in records:
+        check(record.head)
+        yield record
+    for seq in sorted(seqs):
+        if not previous.seq <= seq <= header.head.seq:
+            span = f"{previous.seq + 1} to {header.head.seq}"
+            raise BadRecord(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
 
 
 def check(record: Record, previous: Head, previous_at: int) -> None:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import json
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ from events.record import GENESIS, NO_SECRET, Record, canonical
 
 _CHUNK_BYTES = 1 << 16
 _LONGEST_RECORD = 1 << 22  # characters; far more than any real one, however it is indented
-_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f"  # only its first byte, which may be all that a pipe has delivered yet
+_PACKED = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"(\xb5/\xfd": "zstd", b"7z\xbc": "7z"}
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff,\[\]\x1a]*")  # so that one array of them all reads too
 
 _Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
@@ -36,6 +38,16 @@ class BadRecord(Exception):
     def __init__(self, seq: int, reason: str) -> None:
         super().__init__(reason)
         self.seq = seq
+
+
+class _Link(Struct):
+    seq: _Count
+    hash: _Digest
+
+
+class _Span(Struct):
+    head: _Link
+    previous: _Link | None = None
 
 
 class _Secret(Struct, forbid_unknown_fields=True):
@@ -71,6 +83,7 @@ def _header(value: Any) -> Header:
             " that this Croupier reads; upgrade it"
         )
     try:
+        msgspec.convert(value, _Span)
         header = msgspec.convert(value, Header)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Unreadable(f"the log's header is damaged: {error}") from None
@@ -96,10 +109,8 @@ def _records(values: Iterator[Any], after: int) -> Iterator[Record]:
             raise Unreadable(f"a second log begins after record {seq - 1}; give one at a time")
         try:
             saved = msgspec.convert(value, _Saved)
-            data, secret = (
-                Raw(canonical(saved.data)),
-                Raw(canonical(saved.secret)) if saved.secret else NO_SECRET,
-            )
+            data = Raw(canonical(saved.data))
+            secret = Raw(canonical(saved.secret)) if saved.secret else NO_SECRET
         except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
             raise BadRecord(seq, f"Record {seq} isn't shaped like a record: {error}.") from None
         yield Record(
@@ -116,11 +127,12 @@ def _records(values: Iterator[Any], after: int) -> Iterator[Record]:
 def _text(file: BinaryIO) -> Iterator[str]:
     try:
         source: Any = file if hasattr(file, "peek") else BufferedReader(file)
-        if source.peek(2).startswith(_GZIP_MAGIC):
+        if source.peek(1).startswith(_GZIP_MAGIC):
             source = gzip.GzipFile(fileobj=source)
         chunk = source.read(_CHUNK_BYTES)
-        if chunk.startswith(b"PK\x03\x04"):
-            raise Unreadable("the file is a zip archive; unpack the log from it first")
+        for magic, packer in _PACKED.items():
+            if chunk.startswith(magic):
+                raise Unreadable(f"the file is packed with {packer}; unpack the log from it first")
         decoder = codecs.getincrementaldecoder(json.detect_encoding(chunk))()
         yield decoder.decode(chunk)
         yield from map(decoder.decode, iter(partial(source.read, _CHUNK_BYTES), b""))
@@ -129,10 +141,14 @@ def _text(file: BinaryIO) -> Iterator[str]:
         raise Unreadable("the file isn't UTF-8, UTF-16 or UTF-32 text") from None
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise Unreadable(f"the gzip file is damaged or cut short: {error}") from None
+    except OSError as error:
+        raise Unreadable(f"can't read it: {error.strerror}") from None
 
 
 def _values(chunks: Iterator[str]) -> Iterator[Any]:
-    decode = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number).raw_decode
+    decode = json.JSONDecoder(
+        object_pairs_hook=_object, parse_float=_number, parse_constant=_number
+    ).raw_decode
     text, position, lines_before, ended = "", 0, 0, False
     while True:
         position = _BETWEEN_VALUES.match(text, position).end()  # type: ignore[union-attr]
@@ -173,4 +189,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _number(text: str) -> int | float:
     """Some tools write 10 back as 10.0 or 1e1. To JSON those are one number."""
     number = float(text)
+    if not math.isfinite(number):  # it would be encoded, and so hashed, as null
+        raise ValueError(f"{text[:20]} is no number that a log can hold")
     return int(number) if number.is_integer() else number

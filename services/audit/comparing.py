@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
+from msgspec import UNSET
+from msgspec.json import decode, encode
 from msgspec.structs import replace
 
 from engine.game import DeckShuffled
 from engine.messages import Event
 from engine.table import events as e
+from engine.table.facts import Seed
 from events.logreader import BadRecord
 from events.record import Record
-from services.audit.redeciding import read
+from services.audit.redeciding import UNKNOWN_SEED, read
 from services.journal import codec
+
+_LONGEST_QUOTE = 200  # characters
 
 
 def compare(decided: Sequence[Event], logged: Sequence[Record], at: int) -> None:
@@ -34,36 +38,53 @@ def _difference(event: Event, record: Record, at: int) -> str | None:
     if record.type != event.TYPE:
         return f"Record {record.seq} is {record.type}, where the rules give {event.TYPE}."
     if record.at != at:
-        return f"Record {record.seq} has another time than its commit was decided at."
-    if isinstance(event, e.SeedCommitted) and not record.secret:
-        event = replace(event, commitment=read(record, e.SeedCommitted).commitment)
-    data, secret = codec.parts(event)
+        return f"Record {record.seq} is dated differently from the rest of its commit."
+    if isinstance(event, e.SeedCommitted) and record.secret:
+        seed = event.secret.seed if event.secret else UNKNOWN_SEED
+        if seed == UNKNOWN_SEED or read(record, e.SeedCommitted).commitment != event.commitment:
+            return f"The seed of game {event.game} doesn't match its commitment."
+    data, secret = codec.parts(event if record.secret else _trusting(event, record))
     if bool(secret) != bool(record.seal):
         return f"Record {record.seq} must {'' if secret else 'not '}have a sealed secret."
     if data != bytes(record.data):
-        if isinstance(event, e.SeedCommitted) and read(record, e.SeedCommitted).game == event.game:
-            return f"The seed of game {event.game} doesn't match its commitment."
-        return f"Record {record.seq}, {record.type}, {_contrast(bytes(record.data), data)}."
+        return f"Record {record.seq}, {record.type}, {_contrast(decode(record.data), decode(data))}."
     if record.secret and not bytes(record.secret).startswith(b'{"data":%b,"salt":' % secret):
         if isinstance(event, DeckShuffled):
             return "This deck isn't the one that the game's seed and entropy give."
-        logged = msgspec.json.encode(msgspec.json.decode(record.secret)["data"])
-        return f"The secret of record {record.seq}, {record.type}, {_contrast(logged, secret)}."
+        if isinstance(event, e.GameStarted):
+            return f"Game {event.number} starts from another seed than the one that was committed to."
+        contrast = _contrast(decode(record.secret)["data"], decode(secret))
+        return f"The secret of record {record.seq}, {record.type}, {contrast}."
     return None
 
 
-def _contrast(logged_json: bytes, decided_json: bytes) -> str:
+def _trusting(event: Event, record: Record) -> Event:
+    """The event with the record's word for what only a sealed seed could settle."""
+    match event:
+        case e.SeedCommitted():
+            return replace(event, commitment=read(record, e.SeedCommitted).commitment)
+        case e.GameStarted(number=1, secret=Seed(seed)) if seed == UNKNOWN_SEED:
+            return replace(event, lead=read(record, e.GameStarted).lead)
+    return event
+
+
+def _contrast(logged: Any, decided: Any, path: str = "") -> str:
     """Names the first field in which two values differ."""
-    logged, decided, path = msgspec.json.decode(logged_json), msgspec.json.decode(decided_json), []
-    while isinstance(logged, dict) and isinstance(decided, dict):
-        key = next(key for key in decided | logged if _shown(logged, key) != _shown(decided, key))
-        path.append(key)
-        if not (isinstance(logged.get(key), dict) and isinstance(decided.get(key), dict)):
-            break
-        logged, decided = logged[key], decided[key]
-    has, ought = _shown(logged, key)[:200], _shown(decided, key)[:200]
-    return f"has {has} for {'.'.join(path)}, where the rules give {ought}"
+    if isinstance(logged, list) and isinstance(decided, list) and _are_alike_tables(logged, decided):
+        logged, decided = dict(enumerate(logged)), dict(enumerate(decided))
+    if isinstance(logged, dict) and isinstance(decided, dict):
+        for key in decided | logged:
+            has, ought = logged.get(key, UNSET), decided.get(key, UNSET)
+            if _shown(has) != _shown(ought):
+                return _contrast(has, ought, f"{path}.{key}")
+    has, ought = _shown(logged)[:_LONGEST_QUOTE], _shown(decided)[:_LONGEST_QUOTE]
+    return f"has {has} for {path[1:]}, where the rules give {ought}"
 
 
-def _shown(fields: dict[str, Any], key: str) -> str:
-    return msgspec.json.encode(fields[key]).decode() if key in fields else "nothing"
+def _are_alike_tables(logged: list[Any], decided: list[Any]) -> bool:
+    """Lists of objects are compared row by row. A list of seats or cards reads better whole."""
+    return len(logged) == len(decided) and all(isinstance(row, dict) for row in decided)
+
+
+def _shown(value: Any) -> str:
+    return "nothing" if value is UNSET else encode(value).decode()

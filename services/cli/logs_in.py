@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
@@ -40,12 +41,10 @@ def give_up(path: str, error: Unreadable) -> NoReturn:
 @contextmanager
 def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[Header, Iterator[Record]]]:
     """The same, but raising `Unreadable`."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a log's names may be beyond its encoding
     with ExitStack() as stack:
-        try:
-            file: BinaryIO = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-        except OSError as error:
-            raise Unreadable(f"can't open it: {error.strerror}") from None
-        header, records = read_log(file)
+        header, records = read_log(_standard_input() if path == "-" else stack.enter_context(_file(path)))
         first = header.previous.seq if header.previous else 0
         if bar and header.head.seq - first > _WORTH_A_BAR and sys.stderr.isatty():
             progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
@@ -54,3 +53,16 @@ def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[
             )
             records = iter(tracked)
         yield header, records
+
+
+def _standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise Unreadable("it is closed")
+    return sys.stdin.buffer
+
+
+def _file(path: str) -> BinaryIO:
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        raise Unreadable(f"can't open it: {error.strerror}") from None

@@ -69,7 +69,7 @@ def _report(verdict: "Verdict", receipts: int) -> list[str]:
         f" Clocks extended for an outage: {verdict.clocks_extended}.",
     ]
     if verdict.judged_through < verdict.head.seq:
-        lines.append("The rest is a game whose secrets are still sealed, so only its chain was checked.")
+        lines.append("The rest is a running game. Its secrets are sealed, so it can't be judged yet.")
     for player in verdict.entropy[:_MOST_PLAYERS_LISTED]:
         lines.append(f"Entropy of {player.name}: fresh in {player.fresh} of {player.games} games.")
     if len(verdict.entropy) > _MOST_PLAYERS_LISTED:
