@@ -3,6 +3,9 @@
 import errno
 import http.client
 import socket
+from ipaddress import ip_address
+
+import ifaddr
 
 from services.settings import StartupError
 
@@ -32,7 +35,28 @@ def bind(host: str, port: int) -> socket.socket:
 
 def url(listener: socket.socket) -> str:
     """Where someone on this machine can reach it."""
-    host, port = _local_address(listener)
+    return _url(*_local_address(listener))
+
+
+def network_urls(listener: socket.socket) -> list[str]:
+    """Where others may reach it, if it listens on every address. The ordinary home network comes first."""
+    host, port, *_ = listener.getsockname()
+    if host not in LOOPBACK_FOR:
+        return []
+    try:
+        found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    except OSError:  # a sandbox may not say, which is no reason not to serve
+        return []
+    addresses = {ip_address(ip if isinstance(ip, str) else ip[0]) for ip in found}
+    usable = [
+        str(address)
+        for address in addresses
+        if address.version == ip_address(host).version and not (address.is_loopback or address.is_link_local)
+    ]
+    return [_url(one, port) for one in sorted(usable, key=lambda one: (not one.startswith("192.168."), one))]
+
+
+def _url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

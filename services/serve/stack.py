@@ -14,6 +14,7 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
         # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
         door = held.enter_context(listener.bind(host, port))
         banner = [f"Croupier is ready at {listener.url(door)}"]
+        banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(door)]
         stages: list[list[Program]] = []
 
         if url := settings.redis_url:

@@ -7,15 +7,17 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import MAX_INTEGER
+from engine.messages import MAX_INTEGER, Order
 from engine.table.facts import Result
-from services import archive, players
+from engine.wallet import ClaimGrant, Wallet, why_no_grant
+from services import archive, orders, players
 from services.api.frames import ShownRecord
 from services.api.node import caller, known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.api.wire import body_of, parse, reply
 from services.archive import Page
+from services.house import House
 from services.journal.reading import NotFound
 from services.journal.wallets import WALLETS
 
@@ -45,6 +47,7 @@ class Me(Player, frozen=True):
     balance: int
     tables: list[str]
     seq: int
+    can_claim: bool
 
 
 class Records(Struct, frozen=True):
@@ -61,8 +64,21 @@ async def register(request: Request) -> Response:
 
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
-    wallet = await caller(request)
-    return reply(Me(wallet.id, wallet.name, wallet.balance, wallet.tables, wallet.seq))
+    return reply(await _me(node_of(request).house, await caller(request)))
+
+
+@router.post("/me/grant", **described(Me, errors=[409], token="required"))
+async def claim_grant(request: Request) -> Response:
+    """Once in 24 h, a wallet that is as good as empty may claim ISK to start again."""
+    house, wallet = node_of(request).house, await caller(request)
+    claimed = await orders.to_wallet(house, wallet.id, Order(wallet.id, ClaimGrant()))
+    return reply(await _me(house, claimed.folded.state))
+
+
+async def _me(house: House, wallet: Wallet) -> Me:
+    now = (await house.pulse.recent(WALLETS.stream(wallet.id).shard)).now
+    can_claim = why_no_grant(wallet, now) is None
+    return Me(wallet.id, wallet.name, wallet.balance, wallet.tables, wallet.seq, can_claim)
 
 
 @router.get("/me/events", **described(Records, token="required"))
