@@ -47,9 +47,10 @@ class Start(Command, frozen=True):
 
 
 class AddBot(Command, frozen=True):
-    """Host only: give the first free seat to a bot, which brings its own ISK."""
+    """Host only: give the first free seat to a bot, which brings its own ISK. The default level is strong."""
 
-    level: Level = "strong"
+    # msgspec omits a default by identity, so with "strong" here equal commands could be logged differently.
+    level: Level | None = None
 
 
 class Kick(Command, frozen=True):

@@ -70,7 +70,8 @@ def accept(
             if entropy:
                 draft.emit(e.EntropySet(seat, entropy))
         case AddBot(level=level):
-            draft.emit(e.PlayerSeated(seat, player, _bot_name(draft.table), amount, transfer, level))
+            name = _bot_name(draft.table)
+            draft.emit(e.PlayerSeated(seat, player, name, amount, transfer, level or "strong"))
         case TopUp():
             draft.emit(e.StackToppedUp(seat, player, amount, transfer))
 

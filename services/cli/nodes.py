@@ -31,7 +31,7 @@ def api(
 
 
 def worker(redis_url: RedisUrl = None) -> None:
-    """Run one worker, which enforces clocks, pays out and deals."""
+    """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
 
     from services import logs

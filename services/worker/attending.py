@@ -19,6 +19,7 @@ from services import orders, transfers
 from services.house import House
 from services.journal.kind import Folded
 from services.journal.reading import NotFound
+from services.worker import botting
 
 _CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more wait for the next job
 _FIRST_BACKOFF_MS = 1000
@@ -32,6 +33,7 @@ class Attendant:
         self._house = house
         self.idle = asyncio.Event()
         self.idle.set()
+        self._thinking = asyncio.Lock()
         self._backoffs_ms: dict[tuple[str, str], int] = {}
 
     async def attend(self, leases: Sequence[Lease]) -> None:
@@ -74,6 +76,9 @@ class Attendant:
 
     async def _see_to_table(self, stream: Stream, lane: Lane) -> None:
         house = self._house
+        if lane is Lane.BOT:
+            await botting.move(house, stream, self._thinking)
+            return
         found = latest = await house.tables.read(stream.id)
         if lane is Lane.CLOCK:
             latest = await self._order(stream, CheckClocks()) or latest

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future
 
 import structlog
@@ -15,23 +16,34 @@ from events.database import Database
 from events.due import Lease
 from services.house import House
 from services.settings import Settings
+from services.worker import bot_child
 from services.worker.attending import Attendant
 from services.worker.dispatching import Dispatcher
 from services.worker.queue import Jobs
 
 QUEUE = "croupier"
+BOT_QUEUE = "croupier-bots"
 
 log = structlog.get_logger()
 
 
 def run(settings: Settings) -> None:
     """Works until SIGTERM or SIGINT."""
-    house = House(settings, Database.at(settings.redis_url), serves_players=False)
-    jobs = Jobs(settings.queue_url or settings.redis_url, QUEUE)
+    with bot_child.kept(settings):
+        _work(settings, QUEUE, [lane for lane in Lane if lane is not Lane.BOT], "worker_started")
+
+
+def run_bots(settings: Settings) -> None:
+    _work(settings, BOT_QUEUE, [Lane.BOT], "bots_started")
+
+
+def _work(settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str) -> None:
+    house = House(settings, Database.at(settings.redis_url, settings.replicas), serves_players=False)
+    jobs = Jobs(settings.queue_url or settings.redis_url, queue)
     attendant = Attendant(house)
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
-    for task in (house.feed.run(), Dispatcher(house, tuple(Lane), jobs.enqueue, attendant.idle).run()):
+    for task in (house.feed.run(), Dispatcher(house, lanes, jobs.enqueue, attendant.idle).run()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
 
     def attend(leases: list[Lease]) -> None:
@@ -39,7 +51,7 @@ def run(settings: Settings) -> None:
 
     sys.setswitchinterval(0.001)  # by default one thread can keep the other waiting for 5 ms at a time
     gc.freeze()
-    log.info("worker_started")
+    log.info(greeting)
     jobs.work(attend)
     loop.call_soon_threadsafe(loop.stop)
 

@@ -15,10 +15,11 @@ from unittest.mock import patch
 
 from engine import registry, shuffle
 from engine import table as tables
-from engine.messages import SERVICE, Event, Funds, Lane, Order, Refusal
+from engine.messages import SERVICE, Event, Funds, Lane, Order, Refusal, Stake
 from engine.table import Gap, Inputs, Table
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table.seating import bot_stack
 from engine.table.settings import Settings
 
 PLAYERS = ("ann", "bob", "cat", "dan", "eve", "fay", "gus", "hal", "ivy", "jon")
@@ -40,7 +41,7 @@ class Commit(NamedTuple):
 class Driver:
     """An empty table. Keywords that aren't table settings are the game's options."""
 
-    def __init__(self, game, *, seed=0, **choices):
+    def __init__(self, game, *, seed=0, exhibition=False, **choices):
         settings = {name: choices.pop(name) for name in Settings.__struct_fields__ if name in choices}
         self.now = START
         self.gaps = ()
@@ -50,7 +51,8 @@ class Driver:
         self._decks = deque()
         self._lots = deque()
         inputs = self.inputs()
-        created = tables.create("t1", PLAYERS[0], Settings(game, **{"options": choices, **settings}), inputs)
+        chosen = Settings(game, **{"options": choices, **settings})
+        created = tables.create("t1", PLAYERS[0], chosen, inputs, exhibition)
         if isinstance(created, Refusal):
             raise created
         self.commits.append(Commit(None, None, inputs, created.events, created.state))
@@ -119,7 +121,8 @@ class Driver:
         """Commits the command, or returns its Refusal."""
         by = self._player(who)
         paid = isinstance(command, c.BuyIn)
-        order = Order(by, command, Funds(f"{by}.{len(self.commits)}", by.title()) if paid else None)
+        stake = Stake(f"bot{len(self.commits)}", bot_stack(self.state)) if type(command) is c.AddBot else None
+        order = Order(by, command, Funds(f"{by}.{len(self.commits)}", by.title(), stake) if paid else None)
         inputs = self.inputs()
         with self._rigged():
             decision = tables.decide(self.state, order, inputs)
