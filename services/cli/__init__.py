@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli import export, nodes, serve, verify
+from services.cli import books, export, nodes, replay, serve, simulate, verify
 from services.cli.terminal import CommandError, one_line
 from services.settings import StartupError
 
@@ -16,6 +16,10 @@ app.command()(nodes.api)
 app.command()(nodes.worker)
 app.command()(export.export)
 app.command()(verify.verify)
+app.command()(simulate.simulate)
+app.command()(replay.replay)
+app.command()(books.ledger)
+app.command()(books.rebuild)
 
 
 def _show_version(wanted: bool) -> None:

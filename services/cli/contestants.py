@@ -1,0 +1,36 @@
+"""Finds the bot that `--bot` names."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from runpy import run_path
+from typing import Any
+
+from services.cli.terminal import CommandError
+from services.simulation import Contestant, described
+
+
+def named(name: str) -> Contestant:
+    match name:
+        case "random" | "strong":
+            return Contestant(name, name)
+    source, _, function = name.rpartition(":")
+    if not source or not function:
+        raise CommandError(f"{name!r} is no bot. Give random, strong, MODULE:FUNCTION or FILE.py:FUNCTION.")
+    try:
+        strategy = _names_in(source).get(function)
+    except (Exception, SystemExit) as error:
+        raise CommandError(f"{source} can't be loaded: {described(error)}") from None
+    if not callable(strategy):
+        raise CommandError(f"{source} has no function named {function}.")
+    return Contestant(name, strategy)
+
+
+def _names_in(source: str) -> dict[str, Any]:
+    """Like Python itself, lets a file import its neighbours, and a module be in the current folder."""
+    if not source.endswith(".py"):
+        sys.path.insert(0, str(Path.cwd()))
+        return vars(import_module(source))
+    path = Path(source).expanduser().absolute()
+    sys.path.insert(0, str(path.parent))
+    return run_path(str(path))

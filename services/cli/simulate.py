@@ -1,0 +1,104 @@
+import json
+import random
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from services.cli.terminal import CommandError, one_line
+
+if TYPE_CHECKING:
+    from services.estimates import Estimate
+    from services.simulation import Summary
+
+
+def simulate(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="A game's id, such as videtwolle.")],
+    games: Annotated[int, typer.Option(min=1, max=10**6, help="How many to play.")] = 100,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**53 - 1, help="The same seed gives the same results.")
+    ] = None,
+    bot: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            show_default="strong against random",
+            help="One for each seat: random, strong, MODULE:FUNCTION or FILE.py:FUNCTION.",
+        ),
+    ] = None,
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="One of the game's options. May be repeated."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write the log.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Have bots, yours included, play each other. It needs no service."""
+    import msgspec
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from engine.messages import Decision
+    from engine.table import Table
+    from services import simulation
+    from services.cli import contestants, logs_out
+
+    options = dict(map(_option, option or ()))
+    seed = random.randrange(10**9) if seed is None else seed
+    random.seed(seed)  # for the sake of people's own bots
+    progress = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    task = progress.add_task("Playing", total=games)
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
+        seated = [contestants.named(name) for name in bot or ("strong", "random")]
+        write = stack.enter_context(logs_out.writing(out)) if out else None
+        stack.enter_context(progress)
+
+        def witness(before: Table | None, decision: Decision[Table]) -> None:
+            if write:
+                write(before, decision)
+            if decision.state.status == "settling":
+                progress.advance(task)
+
+        try:
+            summary = simulation.simulate(game, seated, games, seed, options, witness)
+        except simulation.SimulationError as error:
+            raise CommandError(str(error)) from None
+    print(json.dumps(msgspec.to_builtins(summary)) if as_json else _report(summary))
+
+
+def _option(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise typer.BadParameter("write KEY=VALUE, such as stake=50", param_hint="--option")
+    try:
+        return key, json.loads(value)
+    except ValueError:
+        return key, value
+
+
+def _report(summary: "Summary") -> str:
+    rows = [("seat", "bot", "wins", "win rate (95% interval)", "net ISK", "a game (95% interval)")]
+    rows += [
+        (
+            str(score.seat),
+            one_line(score.bot),
+            str(score.wins),
+            _estimate(score.win_rate, ".1%"),
+            f"{score.net_isk:+}",
+            _estimate(score.net_isk_per_game, "+.1f"),
+        )
+        for score in summary.scores
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    heading = (
+        f"{summary.game}, seed {summary.seed}. Games: {summary.games}. With no winner: {summary.rollovers}."
+    )
+    return "\n".join([heading, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)])
+
+
+def _estimate(estimate: "Estimate", form: str) -> str:
+    interval = "" if estimate.low is None else f" ({estimate.low:{form}} to {estimate.high:{form}})"
+    return f"{estimate.mean:{form}}{interval}"
