@@ -1,7 +1,7 @@
 """Videtwolle: pay to improve five cards, then meet in white and fight green against red."""
 
 from engine.game import Game, Judge
-from engine.videtwolle import judge, messages, rules, state, view
+from engine.videtwolle import bot, judge, messages, rules, state, story, view
 from engine.videtwolle.cards import DECK
 
 GAME: Game[messages.Options, state.State] = Game(
@@ -28,6 +28,8 @@ GAME: Game[messages.Options, state.State] = Game(
     view=view.view,
     hand=lambda game, seat: game.hands[seat],
     cards=state.cards,
+    tell=story.tell,
+    strong_bot=bot.strong,
 )
 
 VERSIONS = (GAME,)

@@ -1,7 +1,7 @@
 """Vidrasso: two players take tricks for points, under a trump suit and a trump rank."""
 
 from engine.game import Game, Judge
-from engine.vidrasso import judge, messages, rules, state, view
+from engine.vidrasso import bot, judge, messages, rules, state, story, view
 from engine.vidrasso.cards import DECK
 
 GAME: Game[messages.Options, state.State] = Game(
@@ -28,6 +28,8 @@ GAME: Game[messages.Options, state.State] = Game(
     view=view.view,
     hand=lambda game, seat: game.sides[seat].hand,
     cards=state.cards,
+    tell=story.tell,
+    strong_bot=bot.strong,
 )
 
 VERSIONS = (GAME,)

@@ -1,7 +1,7 @@
 """Viking Secret Wildcard Poker: community cards, hands scored in points, and raises that have names."""
 
 from engine.game import Game, Judge
-from engine.vswp import betting, evolving, judge, messages, rules, state, view
+from engine.vswp import betting, bot, evolving, judge, messages, rules, state, story, view
 from engine.vswp.options import Options, general_deck
 
 GAME: Game[Options, state.State] = Game(
@@ -29,6 +29,9 @@ GAME: Game[Options, state.State] = Game(
     hand=lambda game, seat: game.hand.pits.get(seat, ()),
     insight=view.insight,
     cards=state.cards,
+    tell=story.tell,
+    strong_bot=bot.strong,
+    courtesy=bot.courtesy,
 )
 
 VERSIONS = (GAME,)
