@@ -42,7 +42,7 @@ class Command(
         }
 
 
-class Fact(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Fact(Struct, frozen=True, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     """A value that is written to the log.
 
     A field at its default is left out, so a field added later with a default changes no earlier record.

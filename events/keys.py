@@ -17,6 +17,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
     prefix: str
 
     def due(self, lane: str) -> str:
+        """A lane's due set, and the channel on which its workers are woken."""
         return f"{self.prefix}due:{lane}"
 
     def index(self, name: str) -> str:
@@ -33,10 +34,6 @@ class Shard(Struct, frozen=True, cache_hash=True):
     @property
     def fence(self) -> str:
         return f"{self.prefix}fence"
-
-    @property
-    def wake_channel(self) -> str:
-        return f"{self.prefix}wake"
 
     @property
     def roll_call_channel(self) -> str:

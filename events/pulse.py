@@ -52,7 +52,7 @@ class Pulse:
         return reading
 
     async def take(self, shard: Shard) -> Reading:
-        keys = (shard.pulse, shard.gaps, shard.due(self._clock_lane), shard.wake_channel)
+        keys = (shard.pulse, shard.gaps, shard.due(self._clock_lane))
         args = (int(self.beats), self._longest_silence_ms)
         asked_us = monotonic_ns() // 1000
         now, pulse_at, gaps = await self._database.run(shard, scripts.PULSE, keys, args)

@@ -71,8 +71,8 @@ def seal(secret: bytes) -> str:
 def link(previous: str, seq: int, at: int, type: str, data: bytes, seal: str) -> str:
     """The hash of a record. This spells out its canonical JSON, which is twice as fast as encoding it."""
     sealed = f',"seal":"{seal}"' if seal else ""
-    before, after = f'{previous}{{"at":{at},"data":', f'{sealed},"seq":{seq},"type":"{type}"}}'
-    return sha256(before.encode() + data + after.encode()).hexdigest()
+    text = f'{previous}{{"at":{at},"data":{data.decode()}{sealed},"seq":{seq},"type":"{type}"}}'
+    return sha256(text.encode()).hexdigest()
 
 
 def chained(head: Head, at: int, drafts: Iterable[Unsealed]) -> list[Kept]:

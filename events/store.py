@@ -55,6 +55,10 @@ class Store:
         self.origin = token_hex(ORIGIN_LENGTH // 2).encode()
         """Marks this store's announcements, so that it can ignore their echo."""
 
+    def own_channel(self, stream: Stream) -> str:
+        """Listen here only while listening to the stream. Then this store's commits needn't echo back."""
+        return f"{stream.key}@{self.origin.decode()}"
+
     async def append(
         self,
         stream: Stream,
@@ -71,8 +75,10 @@ class Store:
         last = commit[-1].public
         keys, changes = _changes(stream, derived)
         args = (stream.name, after.hash, last.seq, last.hash, last.at, encode_commit(commit), self.origin)
+        # In a Cluster, a listener may be on a replica, where the primary can't count it.
+        own = "" if self._database.topology.is_cluster is not False else self.own_channel(stream)
         reply = await self._database.run(
-            stream.shard, scripts.APPEND, keys, (*args, once, len(receipts), *receipts, *changes)
+            stream.shard, scripts.APPEND, keys, (*args, own, once, len(receipts), *receipts, *changes)
         )
         return Repeat(reply) if isinstance(reply, int) else Append(reply)
 
@@ -154,7 +160,7 @@ class Store:
 
 def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | int]]:
     shard = stream.shard
-    keys = [stream.key, stream.receipts, shard.wake_channel]
+    keys = [stream.key, stream.receipts]
     changes: list[str | int] = []
     for lane, at in derived.dues.items():
         keys.append(shard.due(lane))

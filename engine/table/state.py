@@ -20,7 +20,7 @@ class Commitment(Struct, frozen=True):
     seed: str | None
 
 
-class Dealt(Struct, frozen=True):
+class Dealt(Struct, frozen=True, gc=False):
     """The running game, or the last one. Its dictionaries are keyed by seat."""
 
     number: int
@@ -42,7 +42,7 @@ class Dealt(Struct, frozen=True):
     resume_at: int | None = None
 
 
-class Table(Struct, frozen=True):
+class Table(Struct, frozen=True, gc=False):
     id: str
     version: int
     created_at: int

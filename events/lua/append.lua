@@ -1,6 +1,6 @@
 -- Appends one commit. Redis doesn't undo a script's writes when it fails, so every check comes first.
 local last_seq, last_hash, at, records = ARGV[3], ARGV[4], tonumber(ARGV[5]), ARGV[6]
-local origin, once, receipt_count = ARGV[7], ARGV[8], tonumber(ARGV[9])
+local origin, own_channel, once, receipt_count = ARGV[7], ARGV[8], ARGV[9], tonumber(ARGV[10])
 
 local STALL_MS = 2000
 local entry = last_seq .. '-0'
@@ -22,9 +22,13 @@ if now - at > STALL_MS then return 'stalled' end
 
 redis.call('XADD', stream, entry, 'hash', last_hash, 'records', records)
 if expected_hash == GENESIS then redis.call('HSET', receipts, '', 0) end
-for receipt = 10, 9 + receipt_count do
+for receipt = 11, 10 + receipt_count do
   redis.call('HSETNX', receipts, ARGV[receipt], last_seq)
 end
 apply_changes()
-redis.call('SPUBLISH', stream, origin .. expected_hash .. records)
+-- A listener also subscribes to a channel of its own, so we can tell when the writer alone is listening.
+local listeners = own_channel ~= '' and redis.call('PUBSUB', 'SHARDNUMSUB', stream, own_channel)
+if not listeners or listeners[2] > listeners[4] then
+  redis.call('SPUBLISH', stream, origin .. expected_hash .. records)
+end
 return 'appended'

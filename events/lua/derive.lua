@@ -1,7 +1,7 @@
 -- Shared by the scripts that change what is derived from a stream.
---   KEYS: the stream, its receipts, the shard's wake channel, then one sorted set for each change
+--   KEYS: the stream, its receipts, then one sorted set for each change
 --   ARGV: the stream's name, the hash expected at its head, ..., then one change for each sorted set
-local stream, receipts, wake_channel = KEYS[1], KEYS[2], KEYS[3]
+local stream, receipts = KEYS[1], KEYS[2]
 local name, expected_hash = ARGV[1], ARGV[2]
 
 local GENESIS = string.rep('0', 64)
@@ -16,7 +16,7 @@ end
 -- A change is a due time, '' for none, '+member' or '-member'.
 local function apply_changes()
   local offset = #ARGV - #KEYS
-  for key = 4, #KEYS do
+  for key = 3, #KEYS do
     local change = ARGV[offset + key]
     local sign = string.sub(change, 1, 1)
     if sign == '' then
@@ -28,7 +28,7 @@ local function apply_changes()
     else
       redis.call('ZADD', KEYS[key], change, name)
       if tonumber(change) < now + WAKE_HORIZON_MS then
-        redis.call('SPUBLISH', wake_channel, change)
+        redis.call('SPUBLISH', KEYS[key], change) -- wakes the workers of this lane
       end
     end
   end

@@ -1,5 +1,5 @@
 -- Reads a shard's time, pulse and outages. An API node beats the pulse as it does so.
---   KEYS: the pulse, the gaps, the due set of clocks, the wake channel
+--   KEYS: the pulse, the gaps, the due set of clocks
 --   ARGV: whether to beat, and the longest silence in ms that is no gap
 local GAPS_KEPT = 64
 local pulse = tonumber(redis.call('GET', KEYS[1]) or 0)
@@ -14,7 +14,7 @@ if ARGV[1] == '1' then
   end
   pulse = now
   if redis.call('ZCOUNT', KEYS[3], '-inf', digits(now)) > 0 then
-    redis.call('SPUBLISH', KEYS[4], digits(now))
+    redis.call('SPUBLISH', KEYS[3], digits(now))
   end
 end
 return {now, pulse, redis.call('LRANGE', KEYS[2], 0, -1)}

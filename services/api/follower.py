@@ -1,18 +1,19 @@
 """Keeps one socket up to date with a table: every record, in order, exactly once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 from engine.messages import Refusal
-from engine.table import viewing
 from events.link import Unavailable
-from events.record import GENESIS, Head, Kept
+from events.record import GENESIS, Head
 from services import archive
 from services.api.frames import Heartbeat, Hello, Update
+from services.api.news import News
 from services.api.node import Node
 from services.api.rooms import Room
+from services.api.sockets import WriteNow
 from services.api.wire import encode
-from services.journal.tables import TABLES, opened_through
+from services.journal.tables import TABLES
 
 BACKLOG_PAGE = 500
 _RETRY_S = 0.25
@@ -20,12 +21,18 @@ _RETRY_S = 0.25
 
 class Follower:
     def __init__(
-        self, node: Node, room: Room, viewer: str | None, send: Callable[[bytes], Awaitable[None]]
+        self,
+        node: Node,
+        room: Room,
+        viewer: str | None,
+        send: Callable[[bytes], Awaitable[None]],
+        write_now: WriteNow,
     ) -> None:
         self._node = node
         self._room = room
         self._viewer = viewer
         self._send = send
+        self._write_now = write_now
         self._head = room.latest.head
 
     async def begin(self, hello: Hello) -> None:
@@ -45,13 +52,18 @@ class Follower:
                 nudges = room.nudges
                 await self._send(encode(Heartbeat(self._head.seq, self._node.view(room.latest, None).now)))
             else:
-                await bell.wait()
+                room.couriers[bell] = self._deliver
+                try:
+                    await bell.wait()
+                finally:
+                    del room.couriers[bell]
 
     async def _send_news(self) -> None:
         records = self._room.since(self._head)
         if records is not None:
             self._head = self._room.latest.head
-            return await self._send(self._update(records))
+            news = News(records, self._room.latest, self._node.house.pulse.now(self._room.shard))
+            return await self._send(news.update_for(self._viewer))
         try:
             if await self._head_at(self._head.seq) != self._head:
                 raise _diverged(self._head.seq)
@@ -60,15 +72,11 @@ class Follower:
             await asyncio.sleep(_RETRY_S)
         return None
 
-    def _update(self, records: Sequence[Kept]) -> bytes:
-        """An `Update`, spliced together so that a table's watchers share the work of encoding its view."""
-        room, viewer, table = self._room, self._viewer, self._room.latest.state
-        if not room.shared_view:
-            room.shared_view = encode(self._node.view(room.latest, None)).removesuffix(b"null}")
-        opened = opened_through(table)
-        shown = encode([kept.shown_to(viewer, opened) for kept in records])
-        you = encode(viewing.you(table, viewer))
-        return b'{"type":"update","records":%b,"view":%b%b},"more":false}' % (shown, room.shared_view, you)
+    def _deliver(self, news: News) -> bool:
+        delivered = self._write_now(news.update_for(self._viewer))
+        if delivered:
+            self._head = news.folded.head
+        return delivered
 
     async def _send_page(self) -> None:
         house, latest = self._node.house, self._room.latest

@@ -5,7 +5,7 @@ Nothing is queued for a watcher. Each keeps its own place in the log, so a slow 
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -14,10 +14,12 @@ from engine.table import Table
 from events.feed import Announcement
 from events.link import Unavailable
 from events.record import Head, Kept
+from services.api.news import News
 from services.house import House
 from services.journal.journal import Advance
 from services.journal.kind import Folded
 from services.journal.reading import NotFound
+from services.journal.tables import TABLES
 
 QUIET_S = 10.0
 _SWEEP_SLICES = 50  # so that ten thousand quiet rooms aren't all woken in the same instant
@@ -25,27 +27,33 @@ _RECENT_ADVANCES = 4
 
 
 class Room:
-    __slots__ = ("bells", "latest", "nudges", "quiet", "recent", "refreshing", "shared_view", "stale")
+    __slots__ = ("bells", "couriers", "latest", "nudges", "quiet", "recent", "refreshing", "shard", "stale")
 
     def __init__(self, latest: Folded[Table]) -> None:
         self.latest = latest
+        self.shard = TABLES.stream(latest.state.id).shard
         self.recent: deque[tuple[str, Sequence[Kept]]] = deque(maxlen=_RECENT_ADVANCES)
-        self.shared_view = b""
-        """The latest view as everyone sees it, encoded by whichever watcher needs it first."""
         self.bells: set[asyncio.Event] = set()
+        self.couriers: dict[asyncio.Event, Callable[[News], bool]] = {}
+        """For each watcher that is up to date and waiting: delivers news at once, if it can."""
         self.nudges = 0
         """Rises when the room has been quiet for a while."""
         self.quiet = False
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
 
-    def advance(self, advance: Advance[Table]) -> None:
-        if advance.previous != self.latest.head.hash:
+    def advance(self, advance: Advance[Table], now: int) -> None:
+        follows = advance.previous == self.latest.head.hash
+        if not follows:
             self.recent.clear()
         if advance.records:
             self.recent.append((advance.previous, advance.records))
-        self.latest, self.shared_view, self.quiet = advance.folded, b"", False
-        self.ring()
+        self.latest, self.quiet = advance.folded, False
+        news = News(advance.records, advance.folded, now) if follows and self.couriers else None
+        for bell in self.bells:
+            courier = self.couriers.get(bell)
+            if not (news and courier and not bell.is_set() and courier(news)):
+                bell.set()
 
     def ring(self) -> None:
         for bell in self.bells:
@@ -72,11 +80,13 @@ class Rooms:
     def watch(self, latest: Folded[Table]) -> Iterator[tuple[Room, asyncio.Event]]:
         """The table's room, and a bell that is set whenever there may be news in it."""
         table_id = latest.state.id
-        channel = self._house.tables.kind.stream(table_id).key
+        stream = TABLES.stream(table_id)
+        own_channel = self._house.store.own_channel(stream)
         room = self._rooms.get(table_id)
         if room is None:
             room = self._rooms[table_id] = Room(latest)
-            self._house.feed.listen(channel, partial(self._heard, table_id))
+            self._house.feed.listen(stream.key, partial(self._heard, table_id))
+            self._house.feed.listen(own_channel, _unheard)
         bell = asyncio.Event()
         room.bells.add(bell)
         try:
@@ -85,7 +95,8 @@ class Rooms:
             room.bells.remove(bell)
             if not room.bells:
                 del self._rooms[table_id]
-                self._house.feed.ignore(channel)
+                self._house.feed.ignore(own_channel)
+                self._house.feed.ignore(stream.key)
 
     async def sweep(self) -> None:
         """Checks quiet rooms against the stream, in case an announcement was lost, and nudges them."""
@@ -112,7 +123,7 @@ class Rooms:
 
     def _advanced(self, table_id: str, advance: Advance[Table]) -> None:
         if room := self._rooms.get(table_id):
-            room.advance(advance)
+            room.advance(advance, self._house.pulse.now(room.shard))
 
     def _heard(self, table_id: str, message: bytes | None) -> None:
         if message and message.startswith(self._house.store.origin):
@@ -130,9 +141,13 @@ class Rooms:
                     with suppress(Unavailable, UnknownVersion, NotFound):  # the next sweep tries again
                         latest = await self._house.tables.read(table_id)
                         if latest.head != room.latest.head:
-                            room.advance(Advance(latest))
+                            self._advanced(table_id, Advance(latest))
             finally:
                 room.refreshing = None
 
         room.stale = True
         room.refreshing = room.refreshing or asyncio.create_task(until_fresh())
+
+
+def _unheard(_: bytes | None) -> None:
+    """Nothing is ever said on a node's own channel. It is there to be counted."""

@@ -10,6 +10,7 @@ import uvicorn
 
 from events.database import Database
 from services.api import app
+from services.api.sockets import DirectSocket
 from services.api.wire import MAX_BODY_BYTES
 from services.house import House
 from services.settings import Settings
@@ -28,7 +29,7 @@ def run(settings: Settings, listener: socket.socket) -> None:
         application,
         loop="uvloop",
         http="httptools",
-        ws="websockets-sansio",
+        ws=DirectSocket,
         ws_max_size=MAX_BODY_BYTES,
         ws_per_message_deflate=False,  # it would add two thirds to the cost of a move
         lifespan="on",
@@ -43,6 +44,7 @@ def run(settings: Settings, listener: socket.socket) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     gc.freeze()  # what start-up made lives for ever, and scanning it makes the slowest moves much slower
+    gc.set_threshold(20_000)  # a move makes many objects and no cycles
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
 

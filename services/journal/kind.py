@@ -66,4 +66,8 @@ class Kind(Generic[State]):
         return dues
 
     def derived(self, before: State | None, after: State) -> Derived:
-        return Derived(self.dues(after), *self.listings(before, after))
+        """What a commit changes. A lane with nothing due, before or after, is left alone."""
+        dues: dict[str, int | None] = {due.lane: None for due in self.due(before)} if before else {}
+        for due in self.due(after):
+            dues[due.lane] = due.at
+        return Derived(dues, *self.listings(before, after))

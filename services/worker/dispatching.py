@@ -14,6 +14,7 @@ from services.house import House
 
 _LOOK_EVERY_S = 0.5  # appends wake us for anything that is due sooner
 _JOB_EVERY_S = 0.025  # a job costs RQ some milliseconds, so streams that fall due together share one
+_CHORE_JOB_EVERY_S = 0.05  # nobody is counting milliseconds to a payout
 _ROLL_CALL_S = 0.003
 _MOST_PER_SHARD = 16
 
@@ -38,7 +39,8 @@ class Dispatcher:
 
     async def run(self) -> None:
         for shard in SHARDS:
-            self._house.feed.listen(shard.wake_channel, partial(self._wake, shard))
+            for lane in self._lanes:
+                self._house.feed.listen(shard.due(lane), partial(self._wake, shard))
         loop = asyncio.get_running_loop()
         while True:
             with suppress(TimeoutError):
@@ -51,7 +53,8 @@ class Dispatcher:
             leases = [lease for found in await asyncio.gather(*map(self._lease, ripe)) for lease in found]
             if leases:
                 await self._enqueue(leases)
-                await asyncio.sleep(began + _JOB_EVERY_S - loop.time())
+                urgent = any(lease.lane != Lane.CHORE for lease in leases)
+                await asyncio.sleep(began + (_JOB_EVERY_S if urgent else _CHORE_JOB_EVERY_S) - loop.time())
 
     def _wake(self, shard: Shard, due_at: bytes | None) -> None:
         self._expect(shard, int(due_at or 0))

@@ -80,8 +80,9 @@ async def test_a_clock_waits_for_a_pulse_after_its_deadline_and_calls_the_roll(l
     assert len(calls) == 1
 
 
-async def test_workers_are_woken_only_for_what_is_due_soon(log):
+async def test_workers_are_woken_only_for_what_is_due_soon_in_their_lane(log):
     now = await log.now()
-    async with overhearing(log, log.shard.wake_channel) as wakes:
-        await log.add(derived=Derived({"clock": now + HOUR_MS, "chore": now + 100}))
+    async with overhearing(log, log.shard.due("clock")) as wakes:
+        await log.add(derived=Derived({"clock": now + HOUR_MS, "chore": now + 50}))
+        await log.add(derived=Derived({"clock": now + 100}))
     assert list(map(int, wakes)) == [now + 100]

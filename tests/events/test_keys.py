@@ -10,7 +10,7 @@ def test_each_shard_falls_in_its_own_sixteenth_of_the_cluster_slots():
 def test_all_that_an_append_touches_is_in_one_slot_whatever_the_names():
     stream = Stream.named("table:{odd}:name")
     shard = stream.shard
-    keys = stream.key, stream.receipts, shard.due("clock"), shard.index("{x}"), shard.wake_channel
+    keys = stream.key, stream.receipts, shard.due("clock"), shard.index("{x}"), shard.fence
     assert {key_slot(key.encode()) for key in keys} == {key_slot(shard.pulse.encode())}
     assert (stream.kind, stream.id) == ("table", "{odd}:name")
 

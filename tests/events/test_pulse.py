@@ -53,7 +53,7 @@ async def test_a_long_silence_is_one_gap_for_everyone(log):
 async def test_a_gap_makes_every_clock_due_and_wakes_the_workers(log):
     later = await log.now() + SILENCE_MS
     await log.add(derived=Derived({"clock": later, "chore": later}))
-    async with overhearing(log, log.shard.wake_channel) as wakes:
+    async with overhearing(log, log.shard.due("clock")) as wakes:
         await pulse(log).take(log.shard)
         await silent_for(log, 2 * SILENCE_MS)
         await pulse(log).take(log.shard)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from engine.messages import Malformed
 from engine.wallet import Wallet
 from services import commands, players
-from services.api import problems
+from services.api import problems, sockets
 from services.api.follower import Follower
 from services.api.frames import Accepted, Envelope, Hello, Refused
 from services.api.node import Node, known_id, node_of
@@ -45,6 +45,8 @@ class _Line:
 
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
+        direct = socket.scope.get("extensions", {}).get(sockets.EXTENSION)
+        self.write_now: sockets.WriteNow = direct["write"] if direct else lambda _: False
 
     async def receive(self) -> str | bytes:
         message = await self._socket.receive()
@@ -54,6 +56,8 @@ class _Line:
         return frame
 
     async def send(self, frame: bytes) -> None:
+        if self.write_now(frame):
+            return
         try:
             await self._socket.send({"type": "websocket.send", "text": frame.decode()})
         except RuntimeError as error:
@@ -67,16 +71,21 @@ class _Line:
 async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> None:
     player = None if hello.token is None else await players.authenticate(node.house, hello.token)
     with node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell):
-        follower = Follower(node, room, player.id if player else None, line.send)
+        follower = Follower(node, room, player.id if player else None, line.send, line.write_now)
         await follower.begin(hello)
         log.info("socket_opened", caller=player and player.id)
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(follower.follow(bell))
-                while True:
-                    await _obey(node, line, table_id, player, await line.receive())
+                # A task of its own, or each command would wake every layer of middleware above this one.
+                tasks.create_task(_listen(node, line, table_id, player))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
+
+
+async def _listen(node: Node, line: _Line, table_id: str, player: Wallet | None) -> None:
+    while True:
+        await _obey(node, line, table_id, player, await line.receive())
 
 
 async def _hello(line: _Line) -> Hello:
