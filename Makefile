@@ -8,7 +8,7 @@ BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: run test lint install uv
+.PHONY: bench run test lint install uv
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
@@ -22,6 +22,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 20+
+	cd benchmarks/peers && npm ci
+	$(BIN)/python -m benchmarks.compare $(ARGS)
 
 install: $(UV)
 	$(UV) sync --locked

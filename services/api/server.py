@@ -1,20 +1,22 @@
 """Runs one API node."""
 
 import gc
+import resource
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 
 import structlog
 import uvicorn
 
 from events.database import Database
-from services.api import app
-from services.api.sockets import DirectSocket
+from services.api import app, connections
 from services.api.wire import MAX_BODY_BYTES
 from services.house import House
 from services.settings import Settings
 
+_UNREADY_S = 1  # for a load balancer to notice, while requests are still served
 _GRACE_S = 2
 
 log = structlog.get_logger()
@@ -28,8 +30,8 @@ def run(settings: Settings, listener: socket.socket) -> None:
     config = uvicorn.Config(
         application,
         loop="uvloop",
-        http="httptools",
-        ws=DirectSocket,
+        http=connections.Http,
+        ws=connections.Socket,
         ws_max_size=MAX_BODY_BYTES,
         ws_per_message_deflate=False,  # it would add two thirds to the cost of a move
         lifespan="on",
@@ -37,16 +39,26 @@ def run(settings: Settings, listener: socket.socket) -> None:
         access_log=False,
         server_header=False,
         timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to hang up
+        proxy_headers=False,  # uvicorn would believe any local client
+        timeout_lame_duck=_UNREADY_S,
         timeout_graceful_shutdown=_GRACE_S,
     )
     server = _Server(config, before_shutdown=application.state.node.rooms.close)
     # Once it has shut down, uvicorn raises the signal again for whichever handler came before its own.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
+    _allow_many_sockets()
     gc.freeze()  # what start-up made lives for ever, and scanning it makes the slowest moves much slower
     gc.set_threshold(20_000)  # a move makes many objects and no cycles
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit on open files is about a thousand."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS reports a hard limit that it won't grant
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 class _Server(uvicorn.Server):

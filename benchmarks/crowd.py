@@ -1,0 +1,67 @@
+"""Many tables on the clock, each with a socket, on one node. Run: python -m benchmarks.crowd"""
+
+import asyncio
+import resource
+import time
+from contextlib import AsyncExitStack
+
+import typer
+import uvloop
+from websockets.asyncio.client import connect
+
+from benchmarks.clocks import Lateness
+from benchmarks.seating import house_of, seat
+from benchmarks.service import Service, serving
+from engine.table.commands import Start
+from engine.table.settings import Settings
+from services import commands, players
+
+MEMORY_ALLOWED_MB = 1000
+_AT_ONCE = 50
+
+
+def main(tables: int = 10_000, time_outs_per_s: int = 500, seconds: int = 30) -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with serving() as service:
+        uvloop.run(_crowd(service, tables, time_outs_per_s, seconds))
+
+
+async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: int) -> None:
+    """Nobody ever moves. The games start evenly over one turn's time, so their clocks run out evenly too."""
+    turn_ms = tables * 1000 // time_outs_per_s
+    settings = Settings("vswp", seats=3, turn_ms=turn_ms, pause_ms=0, max_timeouts=10**6)
+    lateness, ids, watchers = Lateness(), [], []
+    async with house_of(service) as house, AsyncExitStack() as sockets:
+        people = [(await players.register(house, f"Player {n}"))[0] for n in range(tables // 10 * 2)]
+        pairs = [people[n // 10 * 2 :][:2] for n in range(tables)]
+        for first in range(0, tables, _AT_ONCE):
+            ids += await asyncio.gather(*(seat(house, settings, pair) for pair in pairs[first:][:_AT_ONCE]))
+        for table_id in ids:
+            url = f"{service.url.replace('http', 'ws')}/v1/tables/{table_id}/live"
+            socket = await sockets.enter_async_context(
+                connect(url, proxy=None, ping_interval=None, close_timeout=0)
+            )
+            watchers.append(asyncio.create_task(lateness.watch(socket)))
+
+        began, starts = time.monotonic(), []
+        for number, (table_id, (host, _)) in enumerate(zip(ids, pairs, strict=True)):
+            await asyncio.sleep(max(0, began + number / time_outs_per_s - time.monotonic()))
+            starts.append(asyncio.create_task(commands.submit(house, table_id, host, Start())))
+        await asyncio.gather(*starts)
+        cpu_before_s = service.cpu_s()
+        failed, watching = await asyncio.wait(watchers, timeout=seconds)
+        await asyncio.gather(*failed)
+
+        print(f"{len(watching):,} sockets; busy: {(service.cpu_s() - cpu_before_s) / seconds:.2f} cores")
+        lateness.report(f"{tables:,} tables, {len(lateness.recorded) / seconds:.0f} a second")
+        for name in ("api", "worker"):
+            megabytes = service.child(name).memory_info().rss / 1e6
+            print(f"{name}: {megabytes:.0f} MB, {megabytes / MEMORY_ALLOWED_MB:.2f} of the 1 GB allowed")
+        print(f"all processes, Redis too: {sum(p.memory_info().rss for p in service.family()) / 1e6:.0f} MB")
+        for watcher in watching:
+            watcher.cancel()
+
+
+if __name__ == "__main__":
+    typer.run(main)
