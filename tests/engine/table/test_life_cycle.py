@@ -176,11 +176,12 @@ def test_entropy_is_fresh_only_if_set_after_the_commitment():
     assert table.play("ann", c.SetEntropy("b")).view("ann").you.entropy_fresh
 
 
-def test_a_running_game_keeps_its_version_of_the_rules_and_the_next_takes_the_newest():
+def test_a_table_keeps_its_version_of_the_rules_and_a_new_table_takes_the_newest():
     table = seated("videtwolle")
     with registered(dataclasses.replace(GAME, version=2)):
         assert table.play(0, Ready()).state.rules.version == 1
-        assert table.play(1, Ready()).deal().state.rules.version == 2
+        assert table.play(1, Ready()).deal().state.rules.version == 1
+        assert seated("videtwolle").state.rules.version == 2
 
 
 @pytest.mark.parametrize(
