@@ -18,6 +18,9 @@ CommandId = Annotated[str, Meta(min_length=1, max_length=64)]
 SERVICE = "service"
 """The actor of commands that no person sent: time-outs, payouts, deals and transfers."""
 
+OPERATOR = "operator"
+"""The actor of commands sent with the operator's token."""
+
 
 def _wire_name(class_name: str) -> str:
     return re.sub(r"(?<=.)([A-Z])", r"_\1", class_name.rpartition(".")[2]).lower()

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.messages import (
+    MAX_INTEGER,
     TRANSFER_GRACE_MS,
     Command,
     Commanded,
@@ -26,6 +27,7 @@ RESTATE_EVERY = 100  # records; bounds the cost of loading a wallet of any age
 DAILY_GRANT = 1000
 AS_GOOD_AS_EMPTY = 100
 CLAIM_EVERY_MS = 24 * 60 * 60 * 1000
+MOST_BY_GRANT = MAX_INTEGER // 1000  # leaves room to win, within what JSON holds exactly
 
 
 class Login(Fact, frozen=True):
@@ -89,6 +91,16 @@ class ClaimGrant(Command, frozen=True):
     """Start again, having lost everything."""
 
 
+class Grant(Command, frozen=True):
+    """The operator's gift."""
+
+    amount: int
+
+
+class ReplaceToken(Command, frozen=True):
+    token_hash: str
+
+
 class WalletOpened(Event, frozen=True):
     """Record 1. It opens its own commit, so it names its actor and command itself."""
 
@@ -121,6 +133,12 @@ class WalletRestated(Event, frozen=True):
 class IskGranted(Event, frozen=True):
     amount: int
     reason: str
+    key: str | None = None
+    """The operator's idempotency key."""
+
+
+class TokenReplaced(Event, frozen=True):
+    secret: Login | None = None
 
 
 class BuyInSent(Event, frozen=True):
@@ -149,6 +167,7 @@ class IskReceived(Event, frozen=True):
 
 EVENTS: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
+    TokenReplaced,
 )  # fmt: skip
 
 
@@ -207,6 +226,14 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return IskReceived(transfer, table, amount, vacated)
         case ClaimGrant():
             return why_no_grant(wallet, now) or IskGranted(DAILY_GRANT, "daily")
+        case Grant() | ReplaceToken() if wallet.sponsor:
+            return Refusal("not_a_person", "That wallet is a bot's.")
+        case Grant(amount) if wallet.balance + amount > MOST_BY_GRANT:
+            return Refusal("wallet_full", f"A grant can take a wallet up to {MOST_BY_GRANT} ISK.")
+        case Grant(amount, id=key):
+            return IskGranted(amount, "operator", key)
+        case ReplaceToken(token_hash):
+            return TokenReplaced(Login(token_hash))
     return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
 
 
@@ -252,6 +279,8 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, balance=wallet.balance + amount, claimed_at=wallet.at)
         case IskGranted(amount):
             return replace(wallet, balance=wallet.balance + amount)
+        case TokenReplaced(login):
+            return replace(wallet, token_hash=login.token_hash if login else None)
         case BuyInSent(transfer, table, amount, command, takes_seat):
             outbox = {**wallet.outbox, transfer: Outbound(table, amount, command, takes_seat, wallet.at)}
             return replace(wallet, balance=wallet.balance - amount, outbox=outbox)

@@ -4,6 +4,7 @@ An entry is never taken out by whoever picks it up, only pushed back for the len
 that is lost, late or run twice does no harm.
 """
 
+import asyncio
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
@@ -27,6 +28,20 @@ class Harvest(Struct, frozen=True):
     next_due_at: int | None
     called_roll: bool
     """Something is due that must wait for an API node's pulse."""
+
+
+class Backlog(Struct, frozen=True):
+    entries: int
+    oldest_ms: int
+
+
+async def backlog(database: Database, shard: Shard, lane: str, now: int) -> Backlog:
+    """What is overdue and not leased. A time of 0 means "at once", and so has no age."""
+    entries, oldest = await asyncio.gather(
+        database.call(shard, "ZCOUNT", shard.due(lane), "-inf", now),
+        database.call(shard, "ZRANGEBYSCORE", shard.due(lane), "(0", now, "WITHSCORES", "LIMIT", 0, 1),
+    )
+    return Backlog(entries, now - int(float(oldest[1])) if oldest else 0)
 
 
 async def lease(

@@ -29,3 +29,8 @@ async def members(
         )
     )
     return [member.decode() for member in sorted(chain.from_iterable(found), reverse=descending)[:most]]
+
+
+async def count_in_both(database: Database, one: str, other: str) -> int:
+    counts = (database.call(shard, "ZINTERCARD", 2, shard.index(one), shard.index(other)) for shard in SHARDS)
+    return sum(await asyncio.gather(*counts))

@@ -8,7 +8,7 @@ from secrets import token_hex
 from msgspec import to_builtins
 
 from engine import table, wallet
-from engine.messages import SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.table import Table
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
@@ -16,6 +16,7 @@ from engine.table.playing import TooLate
 from engine.table.seating import bot_stack
 from engine.table.settings import Settings, completed, offered
 from engine.wallet import BuyInSent, SendBuyIn, Wallet
+from events import indexes
 from events.link import Unavailable
 from events.pulse import Reading
 from events.record import canonical
@@ -24,7 +25,7 @@ from services.house import House
 from services.journal.journal import Committed
 from services.journal.kind import Folded
 from services.journal.reading import NotFound
-from services.journal.tables import command_receipt
+from services.journal.tables import OPEN_INDEX, command_receipt, made_index
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
 _PLAYER_ID_LENGTH = 16
@@ -36,8 +37,10 @@ _LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
 async def create_table(house: House, player: Wallet, settings: Settings, key: str | None) -> Folded[Table]:
     """With the same `key`, the same player gets the same table."""
     table_id = _private_id(player, key and f"table:{key}")
+    exhibition = player.id == OPERATOR
     created = await house.tables.create(
-        table_id, lambda time: table.create(table_id, player.id, settings, orders.inputs(house, time))
+        table_id,
+        lambda time: table.create(table_id, player.id, settings, orders.inputs(house, time), exhibition),
     )
     if created:
         return created
@@ -45,6 +48,14 @@ async def create_table(house: House, player: Wallet, settings: Settings, key: st
     if (await house.tables.at(table_id, 1)).state.settings != completed(settings, offered(settings.game)):
         raise _id_reused()
     return existing
+
+
+async def has_room_for_a_table(house: House, player: Wallet, key: str | None, most_open: int) -> bool:
+    """A repeated key makes no table, so it needs no room."""
+    if await indexes.count_in_both(house.database, made_index(player.id), OPEN_INDEX) < most_open:
+        return True
+    stream = house.tables.kind.stream(_private_id(player, key and f"table:{key}"))
+    return await house.store.last_seq(stream) > 0
 
 
 async def submit(house: House, table_id: str, player: Wallet, command: Command) -> Folded[Table]:

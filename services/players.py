@@ -28,10 +28,10 @@ async def register(house: House, typed_name: str) -> tuple[Wallet, str]:
     """A new player, and the only copy of their token."""
     name = tidy_name(typed_name)
     player = id_for(name)
-    token = f"{player}.{token_urlsafe(32)}"
+    token = new_token(player)
     grant = house.settings.starting_balance
     created = await house.wallets.create(
-        player, lambda time: wallet.create(player, name, _hashed(token), grant, time.now)
+        player, lambda time: wallet.create(player, name, hashed(token), grant, time.now)
     )
     if created is None:
         raise Refusal("name_taken", "Somebody already has that name.")
@@ -45,11 +45,15 @@ async def authenticate(house: House, token: str) -> Wallet:
         except NotFound:
             pass
         else:
-            if found.token_hash and hmac.compare_digest(found.token_hash, _hashed(token)):
+            if found.token_hash and hmac.compare_digest(found.token_hash, hashed(token)):
                 return found
     raise Unauthorized("That token isn't valid.")
 
 
-def _hashed(token: str) -> str:
+def new_token(player: str) -> str:
+    return f"{player}.{token_urlsafe(32)}"
+
+
+def hashed(token: str) -> str:
     # A token is 256 random bits, so a slow hash would add nothing.
     return sha256(token.encode()).hexdigest()

@@ -1,6 +1,7 @@
 """What an operator can set, from `CROUPIER_*` variables and command-line flags."""
 
 import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Literal
 
 import msgspec
@@ -19,6 +20,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     replicas: Annotated[int, Meta(ge=0, le=9)] = 0
     starting_balance: Annotated[int, Meta(ge=0, le=10**12)] = 10_000
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    operator_token: str = ""
+    rate_limits: Literal["on", "off"] = "on"
+    trusted_proxies: str = ""
+
+    def proxy_networks(self) -> tuple[IPv4Network | IPv6Network, ...]:
+        try:
+            return tuple(ip_network(entry, False) for entry in self.trusted_proxies.replace(",", " ").split())
+        except ValueError as error:
+            raise StartupError(f"in {PREFIX}TRUSTED_PROXIES, {error}") from None
 
 
 def load(**flags: object) -> Settings:
@@ -32,4 +42,6 @@ def load(**flags: object) -> Settings:
                 values[field.name] = msgspec.convert(value, field.type, strict=False)
             except msgspec.ValidationError as error:
                 raise StartupError(f"{variable} can't be {value!r}: {error}") from None
-    return msgspec.convert(values, Settings)
+    settings = msgspec.convert(values, Settings)
+    settings.proxy_networks()
+    return settings

@@ -49,13 +49,13 @@ def free_port():
 
 
 def environment(overrides=None):
-    """Our environment without the developer's own Croupier settings."""
+    """Our environment without the developer's own Croupier settings, and with no limits unless asked."""
     inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("CROUPIER_") or name == "CROUPIER_CONDA_CHANNEL"
     }
-    return inherited | {name: str(value) for name, value in (overrides or {}).items()}
+    return inherited | {"CROUPIER_RATE_LIMITS": "off"} | {name: str(value) for name, value in (overrides or {}).items()}
 
 
 def croupier(*arguments, env=None, cwd=None):

@@ -63,6 +63,18 @@ class Close(Command, frozen=True):
     """Host only: close the table, once the running game is settled."""
 
 
+class Pause(Command, frozen=True):
+    """Operator only: stop the table's clocks, and refuse its players' commands."""
+
+
+class Resume(Command, frozen=True):
+    """Operator only: end a pause. Every clock has the time that it had then."""
+
+
+class Void(Command, frozen=True):
+    """Operator only: end the running game with no winners, and refund what was paid into it."""
+
+
 class CheckClocks(Command, frozen=True):
     """Time has passed: extend clocks over an outage, time a seat out, or close an idle table."""
 
@@ -84,6 +96,7 @@ class ConfirmTransfer(Command, frozen=True):
 BuyIn = Sit | TopUp | AddBot
 
 FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close)
+FOR_OPERATOR = (Pause, Resume, Void)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 
 REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick)

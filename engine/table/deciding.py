@@ -3,9 +3,20 @@
 from msgspec import to_builtins
 
 from engine.game import Aside, Move, Preference
-from engine.messages import SERVICE, Commanded, Decision, Forbidden, Funds, Malformed, Order, Refusal, Stake
+from engine.messages import (
+    OPERATOR,
+    SERVICE,
+    Commanded,
+    Decision,
+    Forbidden,
+    Funds,
+    Malformed,
+    Order,
+    Refusal,
+    Stake,
+)
 from engine.registry import AnyGame
-from engine.table import clocks, life_cycle, playing, scheduling, seating
+from engine.table import clocks, life_cycle, operating, playing, scheduling, seating
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft, Inputs
@@ -46,6 +57,8 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
             _serve(draft, order)
         elif isinstance(order.command, c.BuyIn):
             _buy_in(draft, table, order, order.command)
+        elif type(order.command) in c.FOR_OPERATOR:
+            _operate(draft, order)
         else:
             _admit(table, order.by, opening.aside)
             clocks.extend_turns(draft)
@@ -85,6 +98,8 @@ def _opening(order: Order, now: int) -> Commanded:
 def _admit(table: Table, player: str, aside: bool) -> None:
     if table.status == "closed":
         raise Refusal("table_closed", "This table is closed.")
+    if table.pause:
+        raise Refusal("table_paused", "An operator has paused this table.")
     if aside and table.asides.get(player, 0) >= ASIDES_PER_HAND:
         raise Refusal(
             "too_many_commands",
@@ -140,6 +155,20 @@ def _obey(draft: Draft, order: Order) -> None:
             life_cycle.close(draft, "host")
         case other:
             raise Malformed("unknown_command", f"A player can't send {other.TYPE} at this table.")
+
+
+def _operate(draft: Draft, order: Order) -> None:
+    if order.by != OPERATOR:
+        raise Forbidden("not_operator", "Only the service's operator can do that.")
+    if draft.table.status == "closed":
+        raise Refusal("table_closed", "This table is closed.")
+    match order.command:
+        case c.Pause():
+            operating.pause(draft)
+        case c.Resume():
+            operating.resume(draft)
+        case c.Void():
+            operating.void(draft)
 
 
 def _serve(draft: Draft, order: Order) -> None:

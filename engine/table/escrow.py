@@ -3,7 +3,7 @@
 from engine.messages import Refusal
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.facts import Result
+from engine.table.facts import VOIDED, Result
 
 
 def charge(draft: Draft, seat: int, amount: int) -> None:
@@ -15,11 +15,22 @@ def charge(draft: Draft, seat: int, amount: int) -> None:
 
 
 def pay_out(draft: Draft, result: Result) -> None:
-    if not result.winners:
+    if result.reason == VOIDED:
+        _unwind(draft, result)
+    elif not result.winners:
         draft.emit(e.EscrowRolledOver(result.escrow))
     for entrant in result.players:
         if entrant.seat in result.winners:
             draft.emit(e.EscrowPaid(entrant.seat, entrant.player, entrant.won))
+
+
+def _unwind(draft: Draft, result: Result) -> None:
+    """Gives back what this game took. What earlier games left in Escrow stays there."""
+    for entrant in result.players:
+        if entrant.paid:
+            draft.emit(e.EscrowRefunded(entrant.seat, entrant.player, entrant.paid))
+    if draft.table.escrow:
+        draft.emit(e.EscrowRolledOver(draft.table.escrow))
 
 
 def refund(draft: Draft) -> None:

@@ -196,6 +196,16 @@ class GameSettled(Event, frozen=True):
     next_deal_at: int
 
 
+class TablePaused(Event, frozen=True):
+    pass
+
+
+class TableResumed(Event, frozen=True):
+    """Every deadline, and the next deal, is `paused_ms` later than it was."""
+
+    paused_ms: int
+
+
 class CloseRequested(Event, frozen=True):
     reason: Closure
 
@@ -205,7 +215,7 @@ class TableClosed(Event, frozen=True):
 
 
 ALL: tuple[type[Event], ...] = (
-    Commanded, TableCreated, SeedCommitted, CloseRequested, TableClosed,
+    Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,

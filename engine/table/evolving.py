@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from engine import registry
 from engine.game import DeckShuffled
-from engine.messages import SERVICE, Commanded, Event, UnknownVersion
+from engine.messages import OPERATOR, SERVICE, Commanded, Event, UnknownVersion
 from engine.table import events as e
 from engine.table.facts import Clock, Homeward, Seat
 from engine.table.settings import DAY_MS
-from engine.table.state import Commitment, Dealt, Table
+from engine.table.state import Commitment, Dealt, Pause, Table
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -102,7 +102,7 @@ def _recorded(table: Table, event: Event) -> Table:
         case Commanded(by=by, at=at, aside=True):
             return replace(table, at=at, asides=_added(table.asides, by, 1))
         case Commanded(by=by, at=at):
-            by_a_person = by != SERVICE and not table.is_bot(by)
+            by_a_person = by not in (SERVICE, OPERATOR) and not table.is_bot(by)
             return replace(table, at=at, idle=_idle_from(at) if by_a_person else table.idle)
 
         case e.TurnStarted(seat, deadline):
@@ -126,7 +126,8 @@ def _recorded(table: Table, event: Event) -> Table:
         case e.EscrowPaid(seat, _, amount):
             return replace(_credited(table, seat, amount), escrow=table.escrow - amount, paid_in={})
         case e.EscrowRefunded(seat, player, amount, transfer):
-            table = replace(table, escrow=table.escrow - amount, paid_in=_without(table.paid_in, player))
+            paid_in = {payer: paid for payer, paid in _added(table.paid_in, player, -amount).items() if paid}
+            table = replace(table, escrow=table.escrow - amount, paid_in=paid_in)
             if seat is not None:
                 return _credited(table, seat, amount)
             return _sent_home(table, str(transfer), Homeward(player, amount, False, table.at))
@@ -174,6 +175,13 @@ def _recorded(table: Table, event: Event) -> Table:
         case e.TransferConfirmed(transfer):
             return replace(table, outbox=_without(table.outbox, transfer))
 
+        case e.TablePaused():
+            pause = Pause(table.at, table.status, table.game.clocks if table.game else {})
+            return replace(
+                _with_game(table, clocks={}) if table.game else table, status="paused", pause=pause
+            )
+        case e.TableResumed(paused_ms) if table.pause:
+            return _resumed(table, table.pause, paused_ms)
         case e.CloseRequested(reason):
             return replace(table, closing=reason)
         case e.TableClosed():
@@ -181,6 +189,17 @@ def _recorded(table: Table, event: Event) -> Table:
         case e.EscrowRolledOver() | e.BuyInRejected():
             return table
     raise ValueError(f"{event.TYPE} can't happen to a table that already exists")
+
+
+def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
+    def later(moment: int | None) -> int | None:
+        return None if moment is None else moment + paused_ms
+
+    if table.game:
+        clocks = {seat: Clock(table.at, later(clock.deadline)) for seat, clock in pause.clocks.items()}
+        table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
+    idle = Clock(table.at, later(table.idle.deadline))
+    return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
 
 
 def _idle_from(at: int) -> Clock:

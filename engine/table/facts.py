@@ -7,6 +7,9 @@ from msgspec import Struct
 from engine.messages import Fact, Level
 from engine.table.settings import Settings
 
+VOIDED = "voided"
+"""The reason in the result of a game that an operator called off."""
+
 
 class Seat(Fact, frozen=True):
     seat: int

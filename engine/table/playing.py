@@ -126,7 +126,7 @@ def open_turn(table: Table, seat: Seat) -> int:
     """Names the decision that this seat's next move answers. No two are named alike."""
     if not table.was_dealt_in(seat):
         return seat.since_seq
-    if table.status != "playing" and table.last_result:
+    if (table.pause or table).status != "playing" and table.last_result:
         return table.last_result.last_seq
     return table.dealt.turns[seat.seat]
 

@@ -42,6 +42,14 @@ class Dealt(Struct, frozen=True, gc=False):
     resume_at: int | None = None
 
 
+class Pause(Struct, frozen=True):
+    """What an operator has set aside. The game has no clocks meanwhile, so none can run out."""
+
+    since: int
+    status: Status
+    clocks: dict[int, Clock]
+
+
 class Table(Struct, frozen=True, gc=False):
     id: str
     version: int
@@ -70,6 +78,7 @@ class Table(Struct, frozen=True, gc=False):
     closing: Closure | None = None
     exhibition: bool = False
     """Whether bots may play here with no person dealt in."""
+    pause: Pause | None = None
 
     @property
     def size(self) -> int:

@@ -21,7 +21,7 @@ from engine.story import (
     spelled_out,
 )
 from engine.table import events as e
-from engine.table.facts import Result, Seat
+from engine.table.facts import VOIDED, Result, Seat
 from engine.table.settings import Settings
 from engine.table.state import Table
 
@@ -148,6 +148,10 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.PlayerLeft(seat, _, reason, amount):
             template = "{} leaves seat {}, {}, and takes {} home."
             return say("table", template, who(seat), seat, _DEPARTURES[reason], isk(amount))
+        case e.TablePaused():
+            return say("clock", "An operator pauses the table, and its clocks stop.")
+        case e.TableResumed(paused_ms):
+            return say("clock", "An operator resumes the table after {}.", duration(paused_ms))
         case e.CloseRequested(closure):
             return say("table", "The table will close once this game is settled, {}.", _CLOSURES[closure])
         case e.TableClosed(closure):
@@ -197,6 +201,10 @@ def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> L
 
 
 def _ending(result: Result, who: Who) -> Line:
+    if result.reason == VOIDED:
+        return say(
+            "result", "An operator voids game {}: nobody wins, and its payments go back.", result.number
+        )
     winners = listed(map(who, result.winners)) or "nobody"
     verb = "share" if len(result.winners) > 1 else "wins"
     prize = phrase(" the Escrow of {}", isk(result.escrow)) if result.escrow else ()

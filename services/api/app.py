@@ -10,11 +10,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from services import inspection
 from services.api import heartbeat, openapi, problems
+from services.api.limits import Limits
+from services.api.logins import Logins
 from services.api.node import Node
 from services.api.requests import Traced
 from services.api.rooms import Rooms
-from services.api.routes import games, health, live, players, story, tables, verification
+from services.api.routes import games, health, live, operator, players, story, tables, verification
 from services.house import House
 from services.web import pages
 
@@ -26,7 +29,8 @@ the server sends `Update`, `Accepted`, `Refused` and `Heartbeat`. All are among 
 
 
 def create(house: House) -> FastAPI:
-    node = Node(house, Rooms(house))
+    limits = Limits(on=house.settings.rate_limits == "on")
+    node = Node(house, Rooms(house), limits, Logins(house), house.settings.proxy_networks())
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -34,6 +38,7 @@ def create(house: House) -> FastAPI:
             tasks = list(
                 map(group.create_task, (house.feed.run(), heartbeat.beat(house), node.rooms.sweep()))
             )
+            tasks.append(group.create_task(inspection.warn_of_risks(house.database)))
             yield
             for task in tasks:
                 task.cancel()
@@ -51,7 +56,7 @@ def create(house: House) -> FastAPI:
     )
     app.state.node = node
     app.add_middleware(Traced)
-    for routes in (tables, story, verification, live, players, games, health):
+    for routes in (tables, story, verification, live, players, operator, games, health):
         app.include_router(routes.router)
     pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]

@@ -7,10 +7,14 @@ from msgspec import Struct
 from starlette.requests import HTTPConnection
 
 from engine import table
+from engine.messages import OPERATOR, Forbidden
 from engine.table import Table
 from engine.table.viewing import View
 from engine.wallet import Wallet
-from services import players
+from services import operating, players
+from services.api import addresses
+from services.api.limits import Limits
+from services.api.logins import Logins
 from services.api.rooms import Rooms
 from services.house import House
 from services.journal.kind import Folded
@@ -23,6 +27,9 @@ _ID = re.compile("[0-9a-f]{1,32}")
 class Node(Struct, frozen=True):
     house: House
     rooms: Rooms
+    limits: Limits
+    logins: Logins
+    proxies: addresses.Networks
 
     def view(self, folded: Folded[Table], viewer: str | None) -> View:
         now = self.house.pulse.now(self.house.tables.kind.stream(folded.state.id).shard)
@@ -42,15 +49,43 @@ def known_id(kind: str, id: str) -> str:
     return id
 
 
-async def caller(connection: HTTPConnection) -> Wallet:
+def address_of(connection: HTTPConnection) -> str:
+    return addresses.of(connection.scope, node_of(connection).proxies)
+
+
+async def actor(connection: HTTPConnection) -> Wallet:
+    """A player or the operator. A player is charged for the request only now, so nobody can spend theirs."""
+    node = node_of(connection)
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
-    player = await players.authenticate(node_of(connection).house, token.strip())
-    structlog.contextvars.bind_contextvars(caller=player.id)
+    found = operating.recognise(node.house.settings, token.strip())
+    if found is None:
+        found = await players.authenticate(node.house, token.strip())
+        node.limits.requests.charge_player(found.id)
+    structlog.contextvars.bind_contextvars(caller=found.id)
+    return found
+
+
+async def caller(connection: HTTPConnection) -> Wallet:
+    player = await actor(connection)
+    if player.id == OPERATOR:
+        raise no_wallet()
     return player
 
 
+def no_wallet() -> Unauthorized:
+    return Unauthorized("The operator has no wallet. Send a player's token.")
+
+
 async def viewer(connection: HTTPConnection) -> str | None:
-    """The caller's id, or None for a spectator. A bad token is an error, not a spectator."""
-    return (await caller(connection)).id if "authorization" in connection.headers else None
+    """The caller's id, or None for a spectator, as the operator is. A bad token is an error."""
+    who = (await actor(connection)).id if "authorization" in connection.headers else None
+    return None if who == OPERATOR else who
+
+
+async def require_operator(connection: HTTPConnection) -> None:
+    if not node_of(connection).house.settings.operator_token:
+        raise Forbidden("not_operator", "This service has no operator's token set.")
+    if (await actor(connection)).id != OPERATOR:
+        raise Forbidden("not_operator", "Only the service's operator can do that.")

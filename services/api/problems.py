@@ -1,6 +1,7 @@
 """Every way of saying no, as an RFC 9457 problem document with a stable code."""
 
 from http import HTTPStatus
+from math import ceil
 
 import msgspec
 import structlog
@@ -11,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from engine.messages import Forbidden, Malformed, Refusal, UnknownVersion
 from events.link import Unavailable
+from services import metrics
 from services.journal.reading import NotFound
 from services.players import Unauthorized
 
@@ -38,8 +40,17 @@ class Rejected(Exception):
         self.code = code
 
 
+class TooMany(Rejected):
+    """Past a limit. At a rate, `wait_s` is how long until it lets another through; else it is advice."""
+
+    def __init__(self, code: str, detail: str, wait_s: float = 10) -> None:
+        super().__init__(429, code, detail)
+        self.wait_s = wait_s
+
+
 def explain(error: Exception) -> Problem:
     status, code, detail = _classify(error)
+    metrics.REFUSALS.labels(code).inc()
     return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail)
 
 
@@ -49,7 +60,9 @@ def response(error: Exception) -> Response:
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if problem.status in (429, 503):
-        headers["Retry-After"] = "1"
+        headers["Retry-After"] = str(ceil(error.wait_s)) if isinstance(error, TooMany) else "1"
+    if problem.status == 408:
+        headers["Connection"] = "close"
     return Response(msgspec.json.encode(problem), problem.status, headers, MEDIA_TYPE)
 
 

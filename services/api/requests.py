@@ -1,4 +1,4 @@
-"""Gives each request an id, a log line, and a problem document if it fails."""
+"""Gives each request an id, a log line, and a problem document if it fails or is one too many."""
 
 import re
 from secrets import token_hex
@@ -6,10 +6,11 @@ from time import perf_counter
 
 import structlog
 from starlette.datastructures import Headers
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from services.api import problems
+from services.api.node import address_of, node_of
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")
@@ -42,6 +43,8 @@ class Traced:
             await send(message)
 
         try:
+            if scope["path"] not in _PROBES:
+                _charge(HTTPConnection(scope))
             await self._app(scope, receive, send_traced)
         except ClientDisconnect:
             return None
@@ -50,7 +53,7 @@ class Traced:
                 raise  # too late for a problem document; a cut-off body tells the client
             await problems.response(error)(scope, receive, send_traced)
         path = getattr(scope.get("route"), "path", None)
-        (log.debug if path in _PROBES else log.info)(
+        (log.debug if path in _PROBES or status == 429 else log.info)(
             "request",
             method=scope["method"],
             route=path,
@@ -58,3 +61,13 @@ class Traced:
             ms=round((perf_counter() - began) * 1000, 1),
         )
         return None
+
+
+def _charge(request: HTTPConnection) -> None:
+    limits, address = node_of(request).limits, address_of(request)
+    if not request.scope["path"].startswith("/v1/"):
+        limits.pages.charge_address(address)
+    elif "authorization" in request.headers:
+        limits.requests.charge_address(address)
+    else:
+        limits.requests.charge(None, address)

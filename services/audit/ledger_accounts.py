@@ -13,7 +13,7 @@ from msgspec import Struct
 from engine import wallet as w
 from engine.messages import Event
 from engine.table import events as e
-from engine.table.facts import Standing
+from engine.table.facts import VOIDED, Standing
 
 Step = Literal["sent", "credited", "rejected", "confirmed", "refunded"]
 Complain = Callable[[str, int, str, str | None, int | None], None]
@@ -41,6 +41,8 @@ class Account:
         self.stacks: dict[int, int] = {}
         self.sitters: dict[int, str] = {}
         self._paid_in: Counter[str] = Counter()
+        self._carried: Counter[str] = Counter()
+        self._voided = False
         self._outbox: dict[str, Leg] = {}
         self._misstated: dict[str, int] = {}
         self._seq = 0
@@ -109,7 +111,9 @@ class Account:
                 self._paid_in.clear()
             case e.EscrowRefunded(seat, player, amount, transfer):
                 self._to_escrow(-amount)
-                if amount != (paid := self._paid_in.pop(player, 0)):
+                paid = self._paid_in[player] - (self._carried[player] if self._voided else 0)
+                self._paid_in -= Counter({player: paid})
+                if amount != paid:
                     self._fault(f"refunds {amount} ISK to player {player}, who paid {paid}", amount, transfer)
                 if seat is None:
                     return self._send(str(transfer), amount, f"wallet:{player}")
@@ -118,6 +122,11 @@ class Account:
                 self._fault(f"rolls over {amount} ISK from an Escrow of {self.escrow}", amount)
             case e.GameStarted(table=standing):
                 self._compare_standing(standing)
+                self._carried = self._paid_in.copy()
+            case e.GameEnded(result):
+                self._voided = result.reason == VOIDED
+            case e.GameSettled():
+                self._voided = False
         return None
 
     def _to_balance(self, amount: int) -> None:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from engine.messages import Lane, UnknownVersion
 from events import repair
-from events.database import Database
+from events.database import Damaged, Database
 from events.keys import SHARDS, Stream
 from events.link import Unavailable
 from events.record import GENESIS
@@ -71,6 +71,8 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None) -> R
     async def restore(name: str) -> None:
         try:
             await _restore(database, store, Stream.named(name), found.pop(name, _Entries()), report)
+        except Damaged as error:
+            report.failures[name] = str(error)
         except Unavailable:
             raise
         except Exception as error:  # a damaged record can trip a fold in any way
@@ -118,7 +120,7 @@ def _owner(key: repair.Key, member: str) -> str | None:
     match key.name.partition(":"):
         case "results", _, table:
             return f"{TABLES.name}:{table}"
-        case "lobby" | "history" | "unlisted-history", _, _:
+        case "lobby" | "history" | "unlisted-history" | "made" | "open", _, _:
             return f"{TABLES.name}:{member.partition(':')[2].partition(':')[0]}"
     return None
 

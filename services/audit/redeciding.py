@@ -128,7 +128,7 @@ def _seed(commit: Sequence[Record]) -> str:
 
 @cache
 def _commands(game: registry.AnyGame) -> type[Command]:
-    return codec.any_command(*c.FOR_PLAYERS, *c.FOR_SERVICE, *game.moves)
+    return codec.any_command(*c.FOR_PLAYERS, *c.FOR_OPERATOR, *c.FOR_SERVICE, *game.moves)
 
 
 def _why_not(before: Table, order: Order, commit: Sequence[Record], refusal: Refusal) -> str:

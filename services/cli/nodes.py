@@ -10,6 +10,11 @@ from services.settings import Settings, load
 
 # How `serve` lends its API child the socket that it has bound.
 ListenFd = Annotated[int | None, typer.Option(hidden=True)]
+MetricsPort = Annotated[
+    int | None,
+    typer.Option(envvar="CROUPIER_METRICS_PORT", min=1, max=65535, help="Serve /metrics on this port."),
+]
+MetricsHost = Annotated[str, typer.Option(envvar="CROUPIER_METRICS_HOST", help="The address for /metrics.")]
 
 
 def api(
@@ -30,7 +35,9 @@ def api(
         server.run(settings, listener)
 
 
-def worker(redis_url: RedisUrl = None) -> None:
+def worker(
+    redis_url: RedisUrl = None, metrics_port: MetricsPort = None, metrics_host: MetricsHost = DEFAULT_HOST
+) -> None:
     """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
 
@@ -38,7 +45,7 @@ def worker(redis_url: RedisUrl = None) -> None:
     from services.worker import process
 
     logs.configure(settings.log_level)
-    process.run(settings)
+    process.run(settings, (metrics_host, metrics_port) if metrics_port else None)
 
 
 def _settings(url: str | None) -> Settings:

@@ -15,6 +15,7 @@ from events.link import Unavailable
 from events.pulse import Pulse, Reading
 from events.record import GENESIS, Kept
 from events.store import Append, Derived, Repeat, Store
+from services import metrics
 from services.journal import reading
 from services.journal.kind import Folded, Kind, State
 
@@ -123,6 +124,7 @@ class Journal(Generic[State]):
                     case Repeat(seq):
                         return await self._commit_ending_at(id, seq)
                     case Append.CONFLICT:
+                        metrics.APPEND_CONFLICTS.inc()
                         await self._catch_up(id, cached)
                     case Append.STALLED:
                         await self._pulse.take(stream.shard)

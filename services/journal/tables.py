@@ -12,6 +12,8 @@ from events.store import Listing
 from services.journal import codec
 from services.journal.kind import Kind
 
+OPEN_INDEX = "open"
+
 _BEFORE_ANY_GAME = codec.vocabulary(e.ALL)
 
 
@@ -26,6 +28,11 @@ def opened_through(state: Table) -> int:
 
 def lobby_index(game: str | None, status: str | None) -> str:
     return f"lobby:{game or 'any'}:{status or 'open'}"
+
+
+def made_index(player: str) -> str:
+    """Never pruned, since a table forgets a creator who leaves. `OPEN_INDEX` says which are still open."""
+    return f"made:{player}"
 
 
 def results_index(table_id: str) -> str:
@@ -75,6 +82,11 @@ def _listings(before: Table | None, after: Table) -> tuple[Sequence[Listing], Se
     if before and before.status == after.status and before.games_finished == after.games_finished:
         return (), ()
     was, now = in_lobby(before, before.status) if before else set(), in_lobby(after, after.status)
+    member = f"{sortable(after.created_at)}:{after.id}"
+    if before is None:
+        now |= {Listing(made_index(str(after.creator)), member), Listing(OPEN_INDEX, member)}
+    elif after.status == "closed":
+        was.add(Listing(OPEN_INDEX, member))
     listed = list(now - was)
     if after.last_result and (before is None or before.games_finished < after.games_finished):
         listed += _in_history(after.last_result, after.settings.listed)

@@ -16,8 +16,13 @@ NAME_SEPARATOR = "\0"  # sorts first, and no name holds it
 _VOCABULARY = codec.vocabulary(wallet.EVENTS)
 
 
+def grant_receipt(key: str) -> str:
+    return f"grant:{key}"
+
+
 def _receipts(events: Sequence[Event]) -> list[str]:
-    return [event.transfer for event in events if isinstance(event, wallet.BuyInSent | wallet.IskReceived)]
+    transfers = [e.transfer for e in events if isinstance(e, wallet.BuyInSent | wallet.IskReceived)]
+    return transfers + [grant_receipt(e.key) for e in events if isinstance(e, wallet.IskGranted) and e.key]
 
 
 def _listings(before: Wallet | None, after: Wallet) -> tuple[Sequence[Listing], Sequence[Listing]]:

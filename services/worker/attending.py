@@ -9,13 +9,15 @@ from engine import table
 from engine.messages import SERVICE, Command, Lane, Order, Refusal
 from engine.table import Table
 from engine.table.commands import CheckClocks
+from engine.table.events import TurnTimedOut
 from events import due
+from events.database import Damaged
 from events.due import Lease
 from events.keys import Stream
 from events.link import Unavailable
 from events.record import GENESIS
 from events.store import Derived
-from services import orders, transfers
+from services import metrics, orders, transfers
 from services.house import House
 from services.journal.kind import Folded
 from services.journal.reading import NotFound
@@ -48,9 +50,10 @@ class Attendant:
         structlog.contextvars.bind_contextvars(**{stream.kind: stream.id}, lane=lease.lane)
         try:
             await self._see_to(stream, Lane(lease.lane))
-        except Unavailable as error:
-            log.warning("redis_unavailable", error=str(error))  # the lease runs out, and we try again
-        except Exception:
+        except Exception as error:
+            if isinstance(error, Unavailable) and not isinstance(error, Damaged):
+                log.warning("redis_unavailable", error=str(error))  # the lease runs out, and we try again
+                return
             backoff_ms = self._backoffs_ms.get(entry, _FIRST_BACKOFF_MS)
             self._backoffs_ms[entry] = min(backoff_ms * 2, _LONGEST_BACKOFF_MS)
             log.exception("stream_failed", backoff_ms=backoff_ms)
@@ -98,5 +101,8 @@ class Attendant:
             committed = await orders.to_table(self._house, stream.id, Order(SERVICE, command))
         except Refusal:
             return None  # a move or another worker came first
+        for event in committed.events:
+            if isinstance(event, TurnTimedOut):
+                metrics.CLOCK_LATENESS_SECONDS.observe((committed.folded.state.at - event.deadline) / 1000)
         log.debug("committed", command=command.TYPE, seq=committed.folded.head.seq)
         return committed.folded

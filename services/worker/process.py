@@ -5,8 +5,9 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import Future
+from typing import Any
 
 import structlog
 import uvloop
@@ -14,9 +15,10 @@ import uvloop
 from engine.messages import Lane
 from events.database import Database
 from events.due import Lease
+from services import inspection
 from services.house import House
-from services.settings import Settings
-from services.worker import bot_child
+from services.settings import Settings, StartupError
+from services.worker import bot_child, exporting
 from services.worker.attending import Attendant
 from services.worker.dispatching import Dispatcher
 from services.worker.queue import Jobs
@@ -24,20 +26,47 @@ from services.worker.queue import Jobs
 QUEUE = "croupier"
 BOT_QUEUE = "croupier-bots"
 
+_NO_QUEUE = (
+    "this Redis is a Cluster, which can't hold the job queue; set CROUPIER_QUEUE_URL to a single Redis"
+)
+
+Duty = Callable[[House], Coroutine[Any, Any, None]]
+
 log = structlog.get_logger()
 
 
-def run(settings: Settings) -> None:
-    """Works until SIGTERM or SIGINT."""
+def run(settings: Settings, metrics_at: tuple[str, int] | None = None) -> None:
+    """Works until SIGTERM or SIGINT, and then finishes its job."""
+    if not settings.queue_url and asyncio.run(_is_cluster(settings.redis_url)):
+        raise StartupError(_NO_QUEUE)
+    if metrics_at:
+        exporting.listen(*metrics_at)
+    duties = [_inspect, exporting.keep_surveying] if metrics_at else [_inspect]
     with bot_child.kept(settings):
-        _work(settings, QUEUE, [lane for lane in Lane if lane is not Lane.BOT], "worker_started")
+        _work(settings, QUEUE, [lane for lane in Lane if lane is not Lane.BOT], "worker_started", duties)
 
 
 def run_bots(settings: Settings) -> None:
     _work(settings, BOT_QUEUE, [Lane.BOT], "bots_started")
 
 
-def _work(settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str) -> None:
+async def _is_cluster(url: str) -> bool:
+    database = Database.at(url)
+    await database.topology.survey()
+    await database.close()
+    return bool(database.topology.is_cluster)
+
+
+async def _inspect(house: House) -> None:
+    await inspection.warn_of_risks(house.database)
+    if house.database.topology.is_cluster and not house.settings.queue_url:  # it was down when we began
+        print(f"croupier: {_NO_QUEUE}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+
+def _work(
+    settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str, duties: Sequence[Duty] = ()
+) -> None:
     house = House(settings, Database.at(settings.redis_url, settings.replicas), serves_players=False)
     jobs = Jobs(settings.queue_url or settings.redis_url, queue)
     attendant = Attendant(house)
@@ -45,6 +74,8 @@ def _work(settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str) 
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
     for task in (house.feed.run(), Dispatcher(house, lanes, jobs.enqueue, attendant.idle).run()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
+    for duty in duties:
+        asyncio.run_coroutine_threadsafe(duty(house), loop).add_done_callback(_die_if_failed)
 
     def attend(leases: list[Lease]) -> None:
         asyncio.run_coroutine_threadsafe(attendant.attend(leases), loop).result()
@@ -54,6 +85,11 @@ def _work(settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str) 
     log.info(greeting)
     jobs.work(attend)
     loop.call_soon_threadsafe(loop.stop)
+
+
+def _die_if_failed(task: Future[None]) -> None:
+    if task.exception():
+        _die(task)
 
 
 def _die(task: Future[None]) -> None:

@@ -1,14 +1,20 @@
-"""Whether this node is alive, and whether it can serve."""
+"""Whether this node is alive, whether it can serve, and how it is doing."""
 
 import asyncio
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from events.keys import SHARDS
+from events.link import Unavailable
+from services import metrics
 from services.api.node import node_of
 from services.api.openapi import described
+from services.api.problems import Rejected
 from services.api.wire import reply
+
+_READY_WITHIN_S = 2.0
 
 router = APIRouter(tags=["operation"])
 
@@ -24,6 +30,21 @@ async def alive() -> Response:
 
 @router.get("/readyz", **described(Health))
 async def ready(request: Request) -> Response:
-    """200 only if every shard has just taken a write."""
-    await asyncio.gather(*map(node_of(request).house.pulse.take, SHARDS))
+    """200 only if every shard has just taken a write, with its replicas, and the node isn't stopping."""
+    node = node_of(request)
+    if node.rooms.closing:
+        raise Rejected(503, "draining", "This node is stopping. Use another.")
+    try:
+        async with asyncio.timeout(_READY_WITHIN_S):
+            await asyncio.gather(*map(node.house.pulse.take, SHARDS))
+    except TimeoutError:
+        raise Unavailable("Redis didn't answer in time") from None
     return reply(Health("ready"))
+
+
+@router.get("/metrics", **described(str, media_type="text/plain"))
+async def measurements(request: Request) -> Response:
+    """For Prometheus. It answers even while Redis doesn't."""
+    house = node_of(request).house
+    await metrics.survey(house.database, house.pulse)
+    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -2,17 +2,20 @@
 
 import asyncio
 from contextlib import suppress
+from time import perf_counter
 
 import structlog
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from engine.messages import Malformed
 from engine.wallet import Wallet
-from services import commands, players
+from services import commands, metrics, players
 from services.api import problems, sockets
+from services.api.connections import SERVICE_RESTART
 from services.api.follower import Follower
 from services.api.frames import Accepted, Envelope, Hello, Refused
-from services.api.node import Node, known_id, node_of
+from services.api.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.api.node import Node, address_of, known_id, node_of
 from services.api.problems import Rejected
 from services.api.wire import encode, parse, parse_command
 from services.players import Unauthorized
@@ -26,14 +29,17 @@ log = structlog.get_logger()
 
 @router.websocket("/v1/tables/{id}/live")
 async def live(socket: WebSocket, id: str) -> None:
-    line = _Line(socket)
-    with suppress(WebSocketDisconnect):
+    node, line = node_of(socket), _Line(socket)
+    with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
         await socket.accept()
         try:
-            hello = await _hello(line)  # first, or a refusal could cut the client off as it says hello
-            await _converse(node_of(socket), line, known_id("table", id), hello)
-        except WebSocketDisconnect:
-            pass
+            with node.limits.socket(line.address, SOCKETS_PER_ADDRESS):
+                hello = await _hello(line)  # first, or a refusal could cut the client off as it says hello
+                node.limits.requests.charge_address(line.address)
+                await _converse(node, line, known_id("table", id), hello)
+        except WebSocketDisconnect as end:
+            if end.code == SERVICE_RESTART:
+                await line.close(SERVICE_RESTART)
         except Exception as error:
             refusal = _refusal(error, None)
             await line.send(encode(refusal))
@@ -45,13 +51,14 @@ class _Line:
 
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
+        self.address = address_of(socket)
         direct = socket.scope.get("extensions", {}).get(sockets.EXTENSION)
         self.write_now: sockets.WriteNow = direct["write"] if direct else lambda _: False
 
     async def receive(self) -> str | bytes:
         message = await self._socket.receive()
         if message["type"] == "websocket.disconnect":
-            raise WebSocketDisconnect
+            raise WebSocketDisconnect(message["code"])
         frame: str | bytes = message.get("text") or message.get("bytes") or ""
         return frame
 
@@ -70,7 +77,10 @@ class _Line:
 
 async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> None:
     player = None if hello.token is None else await players.authenticate(node.house, hello.token)
-    with node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell):
+    with (
+        node.limits.socket(player.id if player else None, SOCKETS_PER_PLAYER),
+        node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell),
+    ):
         follower = Follower(node, room, player.id if player else None, line.send, line.write_now)
         await follower.begin(hello)
         log.info("socket_opened", caller=player and player.id)
@@ -79,6 +89,8 @@ async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> Non
                 tasks.create_task(follower.follow(bell))
                 # A task of its own, or each command would wake every layer of middleware above this one.
                 tasks.create_task(_listen(node, line, table_id, player))
+                if player:
+                    await node.logins.guard(player)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
 
@@ -99,7 +111,9 @@ async def _hello(line: _Line) -> Hello:
 
 
 async def _obey(node: Node, line: _Line, table_id: str, player: Wallet | None, frame: str | bytes) -> None:
+    began_s = perf_counter()
     try:
+        node.limits.frames.charge(player.id if player else None, line.address)
         command = parse_command(frame, (await node.house.tables.glance(table_id)).state.rules)
         if player is None:
             raise Unauthorized("To send commands, say hello with your token.")
@@ -107,6 +121,7 @@ async def _obey(node: Node, line: _Line, table_id: str, player: Wallet | None, f
     except Exception as error:
         await line.send(encode(_refusal(error, _id_of(frame))))
     else:
+        metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
         if command.id is not None:
             await line.send(encode(Accepted(command.id, head.seq, head.hash)))
 

@@ -12,7 +12,7 @@ from engine.table.facts import Result
 from engine.wallet import ClaimGrant, Wallet, why_no_grant
 from services import archive, orders, players
 from services.api.frames import ShownRecord
-from services.api.node import caller, known_id, node_of, viewer
+from services.api.node import address_of, caller, known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.api.wire import body_of, parse, reply
@@ -57,6 +57,7 @@ class Records(Struct, frozen=True):
 @router.post("/players", **described(Registered, body=Registration, status=201, errors=[409]))
 async def register(request: Request) -> Response:
     """Choose a name, and get a wallet and a token."""
+    node_of(request).limits.registrations.charge_address(address_of(request))
     name = parse(await body_of(request), Registration).name
     wallet, token = await players.register(node_of(request).house, name)
     return reply(Registered(wallet.id, wallet.name, token), 201)

@@ -2,22 +2,26 @@
 
 import asyncio
 from contextlib import suppress
+from time import perf_counter
 from typing import Annotated
+from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
 
 from engine import registry, table
-from engine.messages import MAX_INTEGER, Forbidden, Malformed, Status
+from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Status
 from engine.table import Table
-from engine.table.commands import FOR_PLAYERS
+from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
 from engine.table.facts import Result
 from engine.table.settings import Settings, offered
 from engine.table.viewing import View
-from services import archive, commands
-from services.api.node import Node, caller, known_id, node_of, viewer
+from services import archive, commands, metrics
+from services.api.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.api.node import Node, actor, address_of, known_id, no_wallet, node_of, viewer
 from services.api.openapi import described
+from services.api.problems import TooMany
 from services.api.routes.parameters import (
     DEFAULT_PAGE,
     DEFAULT_RECORDS,
@@ -38,13 +42,25 @@ LONGEST_WAIT_MS = 60_000
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
-_COMMANDS = [*FOR_PLAYERS, *(move for game in registry.games() for move in game.moves)]
+_COMMANDS = [*FOR_PLAYERS, *FOR_OPERATOR, *(move for game in registry.games() for move in game.moves)]
+
+_making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+"""A player makes one table at a time on this node, so that each is counted before the next."""
 
 
 @router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
-    node, player = node_of(request), await caller(request)
-    created = await commands.create_table(node.house, player, parse(await body_of(request), Settings), key)
+    """With the operator's token it is an exhibition table, where bots may play alone."""
+    node, player = node_of(request), await actor(request)
+    node.limits.new_tables.charge(player.id, address_of(request))
+    settings = parse(await body_of(request), Settings)
+    if (most := node.limits.open_tables) is None or player.id == OPERATOR:
+        created = await commands.create_table(node.house, player, settings, key)
+    else:
+        async with _making.setdefault(player.id, asyncio.Lock()):
+            if not await commands.has_room_for_a_table(node.house, player, key, most):
+                raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
+            created = await commands.create_table(node.house, player, settings, key)
     known_id("table", created.state.id)
     return reply(node.view(created, player.id), 201)
 
@@ -92,14 +108,19 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
 @router.post("/{id}/commands", **described(View, body=_COMMANDS, errors=[403, 404, 409], token="required"))
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     """The reply is your view just after the command's commit, and so a receipt for it."""
-    node, player = node_of(request), await caller(request)
+    node, player = node_of(request), await actor(request)
     known = await node.house.tables.glance(known_id("table", id))
     command = parse_command(await body_of(request), known.state.rules)
+    if player.id == OPERATOR and isinstance(command, Sit | TopUp):
+        raise no_wallet()
     if key is not None:
         if command.id not in (None, key):
             raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
         command = replace(command, id=key)
-    return reply(node.view(await commands.submit(node.house, id, player, command), player.id))
+    began_s = perf_counter()
+    after = await commands.submit(node.house, id, player, command)
+    metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
+    return reply(node.view(after, player.id))
 
 
 @router.get("/{id}/events", **described(Records, errors=[404], token="optional"))
@@ -113,7 +134,11 @@ async def table_records(
     node, who = node_of(request), await viewer(request)
     latest = await node.house.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
-        latest = await _wait_past(node, latest, after, wait_ms)
+        with (
+            node.limits.socket(address_of(request), SOCKETS_PER_ADDRESS),
+            node.limits.socket(who, SOCKETS_PER_PLAYER),
+        ):
+            latest = await _wait_past(node, latest, after, wait_ms)
     return reply(Records(await archive.records(node.house, latest, who, after, limit)))
 
 
@@ -141,7 +166,9 @@ async def export_log(
     request: Request, id: str, game: Annotated[int | None, Query(ge=1, le=MAX_INTEGER)] = None
 ) -> Response:
     """The table's log, or one game's, with every secret that the caller may see."""
-    chunks = await archive.export(node_of(request).house, known_id("table", id), await viewer(request), game)
+    node, who = node_of(request), await viewer(request)
+    node.limits.audits.charge(who, address_of(request))
+    chunks = await archive.export(node.house, known_id("table", id), who, game)
     filename = f"croupier-{id}-game-{game}.jsonl" if game else f"croupier-{id}.jsonl"
     disposition = {"Content-Disposition": f'attachment; filename="{filename}"'}
     return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")

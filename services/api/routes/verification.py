@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from engine.messages import MAX_INTEGER
 from events.logreader import read_log
 from services import archive
-from services.api.node import known_id, node_of
+from services.api.node import address_of, known_id, node_of
 from services.api.openapi import described
 from services.api.wire import reply
 from services.audit.verdict import Verdict
@@ -26,6 +26,7 @@ async def verify_game(
     request: Request, id: str, game: Annotated[int, Query(ge=1, le=MAX_INTEGER)]
 ) -> Response:
     """The verdict on a spectator's export of one game. Compare its hashes with receipts of your own."""
+    node_of(request).limits.audits.charge(None, address_of(request))
     chunks = await archive.export(node_of(request).house, known_id("table", id), None, game)
     async with _one_at_a_time:
         log = b"".join([chunk async for chunk in chunks])

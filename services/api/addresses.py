@@ -1,0 +1,42 @@
+"""Where a request comes from, as far as limits are concerned."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+
+from starlette.types import Scope
+
+Networks = tuple[IPv4Network | IPv6Network, ...]
+
+_LONGEST_ADDRESS = 64
+
+
+def of(scope: Scope, proxies: Networks) -> str:
+    forwarded = [value for name, value in scope["headers"] if name == b"x-forwarded-for"] if proxies else []
+    peer = scope["client"][0] if scope.get("client") else ""
+    return origin(peer, b",".join(forwarded).decode("latin-1").split(","), proxies)
+
+
+def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:
+    """The nearest hop that isn't a trusted proxy. Whatever is listed before it, the client could make up."""
+    key, trusted = _read(peer, proxies) or ("unknown", False)
+    for hop in reversed(forwarded):
+        if not trusted or (found := _read(hop.strip()[:_LONGEST_ADDRESS], proxies)) is None:
+            break
+        key, trusted = found
+    return key
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, proxies: Networks) -> tuple[str, bool] | None:
+    """An address's key, and whether it is a proxy. An IPv6 household has a whole /64 to choose from."""
+    if text.startswith("[") or text.count(":") == 1:  # some proxies add the port
+        text = text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0]
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    if isinstance(address, IPv6Address):
+        address = address.ipv4_mapped or address
+    key = address if isinstance(address, IPv4Address) else IPv6Network((int(address), 64), strict=False)
+    return str(key), any(address in network for network in proxies)

@@ -1,0 +1,40 @@
+"""What only the operator may do to a player. Their commands to tables go the way that anyone's do."""
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from engine.messages import PositiveIsk
+from services import operating
+from services.api.node import known_id, node_of, require_operator
+from services.api.openapi import described
+from services.api.routes.parameters import IdempotencyKey
+from services.api.routes.players import Player, Registered
+from services.api.wire import body_of, parse, reply
+
+router = APIRouter(prefix="/v1/players", tags=["operation"])
+
+
+class Gift(Struct, frozen=True, forbid_unknown_fields=True):
+    amount: PositiveIsk
+
+
+class Granted(Player, frozen=True):
+    """The player's wallet just after the grant."""
+
+    balance: int
+
+
+@router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
+async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    await require_operator(request)
+    amount = parse(await body_of(request), Gift).amount
+    wallet = await operating.grant(node_of(request).house, known_id("player", id), amount, key)
+    return reply(Granted(wallet.id, wallet.name, wallet.balance))
+
+
+@router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
+async def revoke_token(request: Request, id: str) -> Response:
+    """The player's token stops working. The reply has a new one, to hand over."""
+    await require_operator(request)
+    wallet, token = await operating.revoke(node_of(request).house, known_id("player", id))
+    return reply(Registered(wallet.id, wallet.name, token))
