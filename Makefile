@@ -17,6 +17,10 @@ run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 test: lint  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
 	$(BIN)/pytest -n 2 $(ARGS)
 
+faults: install  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
+	$(BIN)/python -m tests.faults --seconds 300 $(ARGS)
+	$(BIN)/python -m tests.faults --seconds 300 --cluster $(ARGS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -1,6 +1,7 @@
 """Redis, as the rest of this package uses it: commands and scripts addressed to a shard."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Sequence
 from time import monotonic
 from typing import Any
@@ -23,6 +24,13 @@ from events.topology import Address, ConnectTo, Topology
 
 _PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
 _TRY_AGAIN_S = 0.02
+_SERVERS_TROUBLE = re.compile(
+    r"\b(BUSY|LOADING|MISCONF|NOREPLICAS|OOM|READONLY|UNBLOCKED)\b|non local key|cluster is down|hash slot"
+)
+
+
+class Damaged(Unavailable):
+    """Redis is well, but a key holds something that this command can't work on. Waiting won't mend it."""
 
 
 class Database:
@@ -56,7 +64,7 @@ class Database:
     async def call(self, shard: Shard, *command: Argument) -> Any:
         link = self.topology.links.get(shard) or await self.topology.link(shard)
         try:
-            return await link.call(*command, shard=shard)
+            return await link.call(*command)
         except (ResponseError, Unavailable) as error:
             return await self._call_again(shard, command, link, error)
 
@@ -106,10 +114,12 @@ class Database:
             else:
                 break
             try:
-                return await link.call(*command, shard=shard, asking=asking)
+                return await link.call(*command, asking=asking)
             except (ResponseError, Unavailable) as again:
                 error = again
         if isinstance(error, NoScriptError | Unavailable):
             raise error
+        if type(error) is ResponseError and not _SERVERS_TROUBLE.search(str(error)):
+            raise Damaged(str(error)) from error
         # Full, read-only, busy or failing to save: none of them is the caller's doing.
         raise Unavailable(str(error)) from error

@@ -5,7 +5,7 @@ calls, and lets one fsync, and one wait for the replicas, cover many commits.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 from typing import Any, cast
@@ -14,7 +14,8 @@ import hiredis
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError, ResponseError
 
-from events.keys import Shard
+from events.keys import SHARDS, Shard
+from events.scripts import FENCE
 
 TIMEOUT_S = 4.0
 _REPLICAS_TIMEOUT_MS = 1000
@@ -37,14 +38,12 @@ class Link:
         self._timeout_s = timeout_s
         self._commands: list[bytes] = []
         self._replies: list[asyncio.Future[Any] | None] = []
-        self._shards: set[Shard] = set()
         self._pump: asyncio.Task[None] | None = None
         self._resting_until = 0.0
         self._confirmed = False
+        self._fence_at = SHARDS[0]
 
-    def call(
-        self, *command: Argument, shard: Shard | None = None, asking: bool = False
-    ) -> asyncio.Future[Any]:
+    def call(self, *command: Argument, asking: bool = False) -> asyncio.Future[Any]:
         """A command whose reply was lost is sent again, so each must be safe to repeat."""
         loop = asyncio.get_running_loop()
         if asking:
@@ -53,8 +52,6 @@ class Link:
         reply = loop.create_future()
         self._commands.append(pack(command))
         self._replies.append(reply)
-        if self._replicas and shard:
-            self._shards.add(shard)
         if self._pump is None:
             self._pump = loop.create_task(self._run())
         return reply
@@ -68,9 +65,9 @@ class Link:
     async def _run(self) -> None:
         try:
             while self._commands:
-                commands, replies, shards = self._commands, self._replies, self._shards
-                self._commands, self._replies, self._shards = [], [], set()
-                for reply, answer in zip(replies, await self._exchange(commands, shards), strict=True):
+                commands, replies = self._commands, self._replies
+                self._commands, self._replies = [], []
+                for reply, answer in zip(replies, await self._exchange(commands), strict=True):
                     if reply is None or reply.cancelled():
                         continue
                     if isinstance(answer, Exception):
@@ -80,50 +77,53 @@ class Link:
         finally:
             self._pump = None
 
-    async def _exchange(self, commands: list[bytes], shards: set[Shard]) -> list[Any]:
+    async def _exchange(self, commands: list[bytes]) -> list[Any]:
         if monotonic() < self._resting_until:
             return [Unavailable("Redis can't be reached") for _ in commands]
         try:
             async with asyncio.timeout(self._timeout_s or TIMEOUT_S):
                 try:
-                    return await self._send_confirmed(commands, shards)
+                    return await self._send_confirmed(commands)
                 except (RedisError, OSError):
                     # Most often the server closed an idle connection, and a new one works.
                     await self._connection.disconnect(nowait=True)
-                    return await self._send_confirmed(commands, shards)
+                    return await self._send_confirmed(commands)
         except Exception as error:  # whatever it was, every caller is owed an answer
             with suppress(RedisError, OSError):
                 await self._connection.disconnect(nowait=True)
             self._resting_until = monotonic() + _REST_S
             return [Unavailable(str(error) or "Redis didn't answer in time") for _ in commands]
 
-    async def _send_confirmed(self, commands: list[bytes], shards: set[Shard]) -> list[Any]:
-        if not shards:
+    async def _send_confirmed(self, commands: list[bytes]) -> list[Any]:
+        if not self._replicas:
             return await self._send(commands)
         if not self._confirmed:
             # While replicas are missing nothing is written, not even the pulse. So the clocks stop too.
-            await self._send_fenced([], shards)
-        return await self._send_fenced(commands, shards)
+            await self._send_fenced([], SHARDS)
+        answers = await self._send_fenced(commands, [self._fence_at])
+        if not self._confirmed:  # that shard has moved
+            await self._send_fenced([], SHARDS)
+        if self._confirmed:
+            return answers
+        # The server has no shard, or is a replica now. A redirection tells the caller where to go.
+        return [a if isinstance(a, Exception) else Unavailable("Redis takes no writes") for a in answers]
 
-    async def _send_fenced(self, commands: list[bytes], shards: set[Shard]) -> list[Any]:
-        """WAIT covers only its own connection's writes. One more write extends that to all that we read."""
-        fences = [pack(part) for shard in shards for part in (("ASKING",), ("SET", shard.fence, ""))]
+    async def _send_fenced(self, commands: list[bytes], shards: Sequence[Shard]) -> list[Any]:
+        """WAIT covers only its own connection's writes. One more write extends that to all that we read.
+
+        Any shard that the server holds, or is taking in, will do for it.
+        """
+        fences = [pack(part) for s in shards for part in (("ASKING",), ("EVAL", FENCE.source, 1, s.fence))]
+        wait = pack(("WAIT", self._replicas, _REPLICAS_TIMEOUT_MS))
         self._confirmed = False
-        answers = await self._send([*commands, *fences, pack(("WAIT", self._replicas, _REPLICAS_TIMEOUT_MS))])
-        own, fenced, confirmations = (
-            answers[: len(commands)],
-            answers[len(commands) + 1 : -1 : 2],
-            answers[-1],
-        )
-        if b"OK" not in fenced:
-            # The shards have moved, or the server is full or a replica now: for each caller to deal with.
-            return [
-                answer if isinstance(answer, Exception) else Unavailable(str(fenced[0])) for answer in own
-            ]
-        if not isinstance(confirmations, int) or confirmations < self._replicas:
-            raise Unavailable(f"{confirmations} of {self._replicas} replicas confirmed in time")
-        self._confirmed = True
-        return own
+        *answers, confirmations = await self._send([*commands, *fences, wait])
+        written = [s for s, done in zip(shards, answers[len(commands) + 1 :: 2], strict=True) if done == 1]
+        if written:
+            self._fence_at = written[0]
+            if not isinstance(confirmations, int) or confirmations < self._replicas:
+                raise Unavailable(f"{confirmations} of {self._replicas} replicas confirmed in time")
+            self._confirmed = True
+        return answers[: len(commands)]
 
     async def _send(self, commands: list[bytes]) -> list[Any]:
         await self._connection.send_packed_command(b"".join(commands), check_health=False)

@@ -90,7 +90,7 @@ class Topology:
         try:
             ranges = await link.call("CLUSTER", "SLOTS")
         except ResponseError as error:
-            if self.is_cluster:
+            if self.is_cluster or str(error).startswith("BUSY"):
                 raise Unavailable(str(error)) from error
             self.is_cluster = False
             self._assign(dict.fromkeys(SHARDS))

@@ -1,0 +1,86 @@
+"""Holds what the players were told against what the logs say."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from io import BytesIO
+
+from events.logreader import read_log
+from services.audit.verify import verify
+from tests.processes import croupier
+
+_COUNTED = ("game_ended", "player_seated", "player_left", "turn_timed_out", "clock_extended")
+
+
+@dataclass
+class Findings:
+    counts: Counter = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+
+
+def audit(site, crowd):
+    found = Findings()
+    for table in crowd.tables:
+        _check_log(found, crowd.anyone, table)
+    for player in crowd.players:
+        _check_player(found, player)
+    _check_books(found, site)
+    found.faults += [f"a process logged {line}" for line in site.errors]
+    found.counts["replies_dropped"] = sum(proxy.lost for proxy in site.proxies)
+    return found
+
+
+def _check_log(found, anyone, table):
+    header, records = read_log(BytesIO(anyone.call("GET", f"/v1/tables/{table}/export").content))
+    records = list(records)
+    verdict = verify(header, records)
+    if not verdict.ok:
+        found.faults.append(f"table {table} fails to verify at record {verdict.seq}: {verdict.reason}")
+    found.counts.update(records=len(records), records_judged=verdict.judged_through)
+    found.counts.update(record.type for record in records if record.type in _COUNTED)
+
+
+def _check_player(found, player):
+    def fault(text):
+        found.faults.append(f"{player.name} at table {player.table}: {text}")
+
+    if player.failure:
+        fault(f"stopped by {player.failure!r}")
+    records = player.client.records(player.table)
+    if player.seen != [(record["seq"], record["hash"]) for record in records]:
+        fault(f"the {len(player.seen)} records pushed are not the log's {len(records)}")
+    commits = _commits_by_id(records, player.client.id)
+    for answer in player.answers:
+        logged = commits.pop(answer.command["id"], [])
+        if answer.code is None and logged != [(answer.seq, answer.hash)]:
+            fault(f"{answer} was acknowledged, and the log has {logged}")
+        # Any other command may yet be applied by a node that was frozen with an earlier try in hand.
+        if answer.code and len(logged) > (0 if "turn" in answer.command else 1):
+            fault(f"{answer} was refused, and the log has {logged}")
+        found.counts[f"refused_{answer.code}" if answer.code else "acknowledged"] += 1
+    if commits:
+        fault(f"the log has commands that were never answered: {dict(commits)}")
+    found.counts["retries"] += player.retries
+
+
+def _commits_by_id(records, player_id):
+    """For each of the player's command ids, the last record of each commit that it caused."""
+    commits, opening = defaultdict(list), None
+    for record, following in zip(records, [*records[1:], None], strict=True):
+        if record["type"] == "commanded":
+            opening = record
+        if (
+            opening
+            and opening["data"]["by"] == player_id
+            and (not following or following["type"] == "commanded")
+        ):
+            commits[opening["secret"]["data"]["id"]].append((record["seq"], record["hash"]))
+    return commits
+
+
+def _check_books(found, site):
+    ledger = croupier("ledger", "--json", "--redis-url", site.store.url)
+    if ledger.returncode:
+        found.faults.append(f"the ledger doesn't balance: {ledger.stdout}{ledger.stderr}")
+    elif (books := json.loads(ledger.stdout))["stacks"]:
+        found.faults.append(f"everyone has left, yet ISK is still in stacks: {books}")

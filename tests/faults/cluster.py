@@ -1,0 +1,136 @@
+"""A real Redis Cluster on loopback: three primaries with a replica each."""
+
+from contextlib import ExitStack, contextmanager, suppress
+
+from redis import Redis as Connection
+from redis import RedisError
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+
+from events.keys import SHARDS
+from tests.processes import Redis, eventually, free_port
+
+PRIMARIES = 3
+OPTIONS = {
+    "cluster-enabled": "yes",
+    "cluster-node-timeout": 1000,
+    "cluster-require-full-coverage": "no",
+    "cluster-replica-validity-factor": 0,
+    "cluster-allow-replica-migration": "no",
+    "repl-diskless-sync-delay": 0,
+}
+
+
+def slot_of(shard):
+    return key_slot(shard.prefix.encode())
+
+
+class Member(Redis):
+    def __init__(self, folder):
+        self.bus_port = free_port()
+        options = OPTIONS | {"cluster-port": self.bus_port}
+        super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
+
+    def call(self, *command):
+        """The reply as Redis gave it."""
+        with Connection.from_url(self.url, protocol=2, decode_responses=True) as client:
+            client.response_callbacks.clear()
+            return client.execute_command(*command)
+
+    @property
+    def id(self):
+        return self.call("CLUSTER", "MYID")
+
+    @property
+    def is_primary(self):
+        return self.call("ROLE")[0] == "master"
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.members = [Member(folder / f"member-{number}") for number in range(2 * PRIMARIES)]
+
+    @property
+    def url(self):
+        return self.members[0].url
+
+    def form(self):
+        primaries, replicas = self.members[:PRIMARIES], self.members[PRIMARIES:]
+        for number, member in enumerate(primaries):
+            first, end = (REDIS_CLUSTER_HASH_SLOTS * n // PRIMARIES for n in (number, number + 1))
+            member.call("CLUSTER", "ADDSLOTSRANGE", first, end - 1)
+        for number, member in enumerate(self.members):
+            member.call("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
+        for number, member in enumerate(self.members):
+            for other in self.members[:number]:
+                member.call("CLUSTER", "MEET", "127.0.0.1", other.port, other.bus_port)
+        for primary, replica in zip(primaries, replicas, strict=True):
+            eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
+            replica.call("CLUSTER", "REPLICATE", primary.id)
+
+    def primary_of(self, shard):
+        """By the word of the first member that is running."""
+        ranges = next(member for member in self.members if member.running).call("CLUSTER", "SLOTS")
+        [port] = [primary[1] for first, last, primary, *_ in ranges if first <= slot_of(shard) <= last]
+        return next(member for member in self.members if member.port == port)
+
+    def replica_of(self, shard):
+        following = ["slave", "127.0.0.1", self.primary_of(shard).port]
+        return next(member for member in self.members if member.call("ROLE")[:3] == following)
+
+    def fail_over(self, shard):
+        """Kills the shard's primary and waits for its replica to take over. Gives the dead member."""
+        primary, replica = self.primary_of(shard), self.replica_of(shard)
+        primary.kill()
+        eventually(lambda: replica.is_primary, "the replica to take over")
+        return primary
+
+    @contextmanager
+    def moving(self, shard):
+        """Moves the shard's slot to another primary. Gives a function that moves some keys ahead."""
+        slot, source = slot_of(shard), self.primary_of(shard)
+        target = next(primary for primary in map(self.primary_of, SHARDS) if primary is not source)
+
+        def move(*keys):
+            source.call("MIGRATE", "127.0.0.1", target.port, "", 0, 5000, "KEYS", *keys)
+
+        target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id)
+        source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
+        yield move
+        while keys := source.call("CLUSTER", "GETKEYSINSLOT", slot, 2):
+            move(*keys)
+        for member in (target, source):
+            member.call("CLUSTER", "SETSLOT", slot, "NODE", target.id)
+        self.heal()
+
+    def heal(self):
+        """Starts whatever isn't running, and waits until each primary has a replica that could take over."""
+        for member in self.members:
+            member.thaw() if member.running else member.start()
+        eventually(self._is_whole, "the Cluster to be whole")
+
+    def _is_whole(self):
+        with suppress(RedisError):
+            roles = [member.call("ROLE") for member in self.members]
+            maps = [member.call("CLUSTER", "NODES") for member in self.members]
+            owners = {
+                str([(first, last, primary[1]) for first, last, primary, *_ in m.call("CLUSTER", "SLOTS")])
+                for m in self.members
+            }
+            return (
+                sum(role[0] == "slave" and role[3] == "connected" for role in roles) == PRIMARIES
+                and all(nodes.count("slave") == PRIMARIES and "fail" not in nodes for nodes in maps)
+                and len(owners) == 1
+                and all("cluster_state:ok" in member.call("CLUSTER", "INFO") for member in self.members)
+            )
+        return False
+
+
+@contextmanager
+def running(folder):
+    cluster = Cluster(folder)
+    with ExitStack() as stack:
+        for member in cluster.members:
+            stack.enter_context(member)
+        cluster.form()
+        cluster.heal()
+        yield cluster

@@ -1,0 +1,63 @@
+"""Two API nodes and two workers, over one Redis or a Cluster, with proxies in the way."""
+
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from tests.faults import cluster as clusters
+from tests.faults.proxy import Proxy
+from tests.processes import Api, Redis, Worker
+
+
+@dataclass(frozen=True)
+class Site:
+    store: Redis | clusters.Cluster
+    queue: Redis
+    apis: list[Api]
+    workers: list[Worker]
+    doors: list[Proxy]
+    """One in front of each API node."""
+    proxies: list[Proxy]
+    """The doors, and the one in front of a single Redis."""
+
+    @property
+    def urls(self):
+        return [f"http://127.0.0.1:{door.port}" for door in self.doors]
+
+    @property
+    def errors(self):
+        lines = (line for process in (*self.apis, *self.workers) for line in process.output.splitlines())
+        return [line for line in lines if '"level": "error"' in line]
+
+    def wait_until_ready(self):
+        for api in self.apis:
+            api.wait_until(api.is_ready, "the API to be ready")
+        for worker in self.workers:
+            worker.wait_for_output("worker_started")
+
+
+@contextmanager
+def running(folder, *, cluster=False, replicas=0, durable=True, workers=2):
+    with ExitStack() as stack:
+        enter = stack.enter_context
+        if cluster:
+            store = enter(clusters.running(folder))
+            url, proxies = store.url, []
+        else:
+            store = enter(Redis(folder / "log", durable=durable))
+            proxies = [enter(Proxy(store.port))]
+            url = f"redis://127.0.0.1:{proxies[0].port}"
+        queue = enter(Redis(folder / "queue", durable=False))
+        env = {
+            "CROUPIER_QUEUE_URL": queue.url,
+            "CROUPIER_REPLICAS": replicas,
+            "CROUPIER_RATE_LIMITS": "off",
+            "CROUPIER_STARTING_BALANCE": 1_000_000,
+        }
+        apis = [Api(url, env), Api(url, env)]
+        doors = [enter(Proxy(api.port)) for api in apis]
+        site = Site(store, queue, apis, [Worker(url, env) for _ in range(workers)], doors, doors + proxies)
+        for process in (*site.apis, *site.workers):
+            stack.push(process)
+            process.start(wait=False)
+        site.wait_until_ready()
+        yield site

@@ -1,0 +1,84 @@
+"""What can go wrong. Each lasts about `for_s` seconds, and then puts right what it broke."""
+
+import random
+import time
+
+from events.keys import SHARDS
+from tests.processes import eventually
+
+
+def kill_api(site, rng, for_s):
+    _kill(rng.choice(site.apis), for_s)
+
+
+def kill_worker(site, rng, for_s):
+    _kill(rng.choice(site.workers), for_s)
+
+
+def kill_redis(site, rng, for_s):
+    _kill(site.store, for_s)
+
+
+def freeze_api(site, rng, for_s):
+    _freeze(rng.choice(site.apis), for_s)
+
+
+def freeze_worker(site, rng, for_s):
+    _freeze(rng.choice(site.workers), for_s)
+
+
+def freeze_redis(site, rng, for_s):
+    _freeze(site.store, for_s)
+
+
+def drop_replies(site, rng, for_s):
+    luck, lost = random.Random(rng.random()), sum(proxy.lost for proxy in site.proxies)
+    for proxy in site.proxies:
+        proxy.losing = lambda reply: luck.random() < (0.5 if b"appended" in reply else 0.1)
+    time.sleep(for_s)
+    eventually(lambda: sum(proxy.lost for proxy in site.proxies) > lost, "a reply to lose")
+    for proxy in site.proxies:
+        proxy.losing = lambda reply: False
+
+
+def flush_queue(site, rng, for_s):
+    until = time.monotonic() + for_s
+    with site.queue.client() as client:
+        while time.monotonic() < until:
+            client.flushall()
+            time.sleep(0.005)
+
+
+def fail_over(site, rng, for_s):
+    site.store.fail_over(rng.choice(SHARDS))
+    time.sleep(for_s)
+    site.store.heal()
+
+
+def freeze_primary(site, rng, for_s):
+    """If it is replaced meanwhile, it wakes up believing that it is still the primary."""
+    _freeze(site.store.primary_of(rng.choice(SHARDS)), for_s)
+    site.store.heal()
+
+
+def move_shard(site, rng, for_s):
+    with site.store.moving(rng.choice(SHARDS)):
+        time.sleep(for_s)
+
+
+_ANYWHERE = (kill_api, kill_worker, freeze_api, freeze_worker, drop_replies, flush_queue)
+ON_ONE_REDIS = (*_ANYWHERE, kill_redis, freeze_redis)
+ON_A_CLUSTER = (*_ANYWHERE, fail_over, freeze_primary, move_shard)
+
+
+def _kill(process, for_s):
+    assert process.running, f"it had already ended by itself:\n{process.latest_output}"
+    process.kill()
+    time.sleep(for_s)
+    process.start(wait=False)  # so the next mishap overlaps its start
+
+
+def _freeze(process, for_s):
+    process.freeze()
+    time.sleep(for_s)
+    process.thaw()

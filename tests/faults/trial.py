@@ -1,0 +1,42 @@
+"""One run of the fault test."""
+
+import random
+import time
+from collections import Counter
+
+from tests.faults import deployment, mishaps
+from tests.faults.audit import audit
+from tests.faults.crowd import playing
+
+_TURN_MS = 2000
+
+
+def run(folder, seed, seconds, *, cluster=False, durable=True, longest_mishap_s=5.0):
+    """Goes through the mishaps in shuffled rounds for `seconds`, and through each of them at least once.
+
+    The seed fixes their order, length and victims. What they interrupt is up to the machine.
+    """
+    rng, suffered = random.Random(seed), Counter()
+    kinds = mishaps.ON_A_CLUSTER if cluster else mishaps.ON_ONE_REDIS
+    with deployment.running(folder, cluster=cluster, replicas=int(cluster), durable=durable) as service:
+        with playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd:
+            if not durable:
+                with service.store.client() as client:
+                    client.save()  # so that a kill loses moves, and not the players who could tell
+            until = time.monotonic() + seconds
+            for mishap in _rounds(rng, kinds):
+                if len(suffered) == len(kinds) and time.monotonic() > until:
+                    break
+                mishap(service, rng, longest_mishap_s * rng.uniform(0.2, 1) ** 2)
+                suffered[mishap.__name__] += 1
+                time.sleep(longest_mishap_s * rng.uniform(0, 0.3))
+            service.wait_until_ready()
+            crowd.wait_for_play()
+        findings = audit(service, crowd)
+    findings.counts.update(suffered)
+    return findings
+
+
+def _rounds(rng, kinds):
+    while True:
+        yield from rng.sample(kinds, len(kinds))
