@@ -1,3 +1,4 @@
+# Croupier on one machine, at http://127.0.0.1:8000. docs/operating.md is the runbook.
 name: croupier
 
 x-node: &node
@@ -6,36 +7,64 @@ x-node: &node
     dockerfile: deploy/Dockerfile
   environment:
     CROUPIER_REDIS_URL: redis://redis:6379
+    CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
+    # Docker picks the network from these. Only nginx publishes a port, and it sets X-Forwarded-For itself.
+    CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   depends_on:
     redis:
       condition: service_healthy
+  init: true
   restart: unless-stopped
+  stop_grace_period: 30s
 
 services:
   # It holds every live card and has no password, so its port isn't published.
   redis:
     image: redis:8
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --save, "", --maxmemory-policy, noeviction]
+    command: >-
+      redis-server --appendonly yes --appendfsync always --save ""
+      --maxmemory ${REDIS_MAXMEMORY:-2gb} --maxmemory-policy noeviction --repl-diskless-sync-delay 0
     volumes:
       - redis-data:/data
+      - ./deploy/restore.sh:/restore.sh:ro
     healthcheck:
-      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      test: [CMD-SHELL, redis-cli -p 6379 ping | grep -q PONG]
       interval: 2s
-      retries: 30
+      start_period: 5m  # it reads the whole log before it answers
     restart: unless-stopped
 
   api:
     <<: *node
-    command: [api, --host, 0.0.0.0]
-    ports:
-      - 127.0.0.1:8000:8000
+    command: api --host 0.0.0.0 --port 8000
+    scale: ${API_NODES:-2}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz', timeout=3)"]
-      interval: 10s
+      interval: 5s
+      start_period: 30s
 
   worker:
     <<: *node
-    command: [worker]
+    command: worker --metrics-host 0.0.0.0 --metrics-port 9100
+    scale: ${WORKERS:-2}
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:9100/metrics', timeout=3)"]
+      interval: 5s
+      start_period: 30s
+
+  nginx:
+    image: nginx:1.30-alpine
+    user: nginx
+    volumes:
+      - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
+    ports:
+      - ${PUBLISH:-127.0.0.1:8000}:8080
+    depends_on:
+      api:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
+      interval: 5s
+    restart: unless-stopped
 
 volumes:
   redis-data:

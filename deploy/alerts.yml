@@ -1,0 +1,64 @@
+# Prometheus alert rules. docs/operating.md says what to do about each.
+# They expect API nodes under the job `croupier-api` and workers under `croupier-worker`.
+groups:
+  - name: croupier
+    rules:
+      - alert: NoApiNode
+        expr: absent(up{job="croupier-api"} == 1)
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: No API node answers. Nobody can play.}
+
+      - alert: NoWorker
+        expr: absent(up{job="croupier-worker"} == 1)
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: No worker answers. Nothing is paid out or dealt.}
+
+      - alert: RedisUnreachable
+        expr: croupier_redis_up == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.instance }} can't use Redis."}
+
+      - alert: RequestsFailing
+        expr: sum by (code) (rate(croupier_refusals_total{code=~"unavailable|unknown_version|internal_error"}[5m])) > 0
+        for: 6m
+        labels: {severity: page}
+        annotations: {summary: "Requests keep failing with {{ $labels.code }}."}
+
+      - alert: DueWorkStuck
+        expr: max by (lane) (croupier_due_oldest_seconds) > 10
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "Work in the {{ $labels.lane }} lane is over 10 s overdue."}
+
+      - alert: DueBacklog
+        expr: max by (lane) (croupier_due_backlog) > 500
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $value }} streams are waiting in the {{ $labels.lane }} lane."}
+
+      - alert: ClocksLate
+        expr: histogram_quantile(0.99, sum by (le) (rate(croupier_clock_lateness_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Over 1% of clocks are more than 500 ms late.}
+
+      - alert: MovesSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(croupier_move_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Over 1% of moves take more than 250 ms.}
+
+      - alert: AppendsConflicting
+        expr: sum(rate(croupier_append_conflicts_total[5m])) > 2 * sum(rate(croupier_move_seconds_count[5m])) + 10
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Appends conflict more than twice for each move.}
+
+      - alert: NodeCrowded
+        expr: croupier_sockets > 8000
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} holds {{ $value }} sockets."}

@@ -1,0 +1,96 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from services.api.wire import MAX_BODY_BYTES
+from tests.client import PROBLEM, Client, refused
+from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
+from tests.end_to_end.play import GAME, build, dealt, finish
+from tests.processes import eventually
+
+
+def takes_requests(node, client):
+    client.request("GET", "/v1/games", headers={"X-Request-Id": f"for-{node.address}"})
+    return f"for-{node.address}" in node.latest_output
+
+
+@pytest.mark.parametrize("file", [SINGLE, CLUSTER], ids=["single", "cluster"])
+def test_only_nginx_publishes_a_port_and_only_on_loopback(file):
+    services = services_of(file).items()
+    published = [(name, port["host_ip"]) for name, service in services for port in service.get("ports", ())]
+    assert published == [("nginx", "127.0.0.1")]
+
+
+def test_the_build_context_holds_all_that_the_dockerfile_copies():
+    allowed = re.findall(r"(?m)^!(.+)$", (ROOT / "deploy/Dockerfile.dockerignore").read_text())
+    lines = re.findall(r"(?m)^COPY (?!--from)(.+) \S+$", (ROOT / "deploy/Dockerfile").read_text())
+    copied = " ".join(lines).split()
+    assert sorted(copied) == sorted(allowed)
+    assert all((ROOT / path).exists() for path in copied)
+
+
+def test_the_body_limit_is_the_apis_own_and_is_told_in_a_problem_document(ann):
+    body = f'{{"game": "{GAME}"}}'.encode().ljust(MAX_BODY_BYTES)
+    assert ann.post("/v1/tables", body)["game"] == GAME
+    with refused(413, "too_large"):
+        ann.post("/v1/tables", body + b" ")
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/metrics", 404), ("/%6detrics?a", 404), ("/.problems/unavailable", 404), ("/" + "a" * 9000, 400)],
+    ids=["metrics", "encoded", "internal", "long"],
+)
+def test_what_nginx_keeps_out_gets_a_problem_document(shared_deployment, path, status):
+    reply = httpx.get(shared_deployment.url + path, trust_env=False)
+    assert (reply.status_code, reply.headers["content-type"]) == (status, PROBLEM)
+    assert reply.json()["status"] == status
+
+
+def test_a_game_goes_on_through_nginx_when_a_node_is_killed(deployment, anyone, ann, bob):
+    table, lead, second = dealt(ann, bob)
+    for node in deployment["api"]:
+        eventually(lambda node=node: takes_requests(node, anyone), "each node to get its turn")
+    with ThreadPoolExecutor(1) as pool, lead.live(table) as socket:
+        poll = pool.submit(anyone.get, f"/v1/tables/{table}/events", after=socket.view["seq"], wait_ms=30_000)
+        socket.play("build")
+        assert poll.result()["items"][0] == anyone.records(table)[socket.records[0]["seq"] - 1]
+        seen = socket.view
+
+    deployment["api"][0].kill()  # its address stays listed, so half of what follows tries it first
+    lead.send(table, "discard", card=seen["you"]["hand"][-1])
+    with lead.live(table, after=seen["seq"], hash=seen["hash"]) as socket:
+        build(second, table)
+        finish(table, lead, second)
+        socket.wait_for(status="waiting")
+    assert anyone.export(table)[0]["head"]["hash"] == socket.view["hash"]
+
+
+def test_nginx_says_503_with_no_node_and_finds_a_new_one_by_itself(deployment, anyone, ann):
+    for node in deployment["api"]:
+        node.kill()
+    reply = ann.request("POST", "/v1/tables", json={"game": GAME})
+    assert (reply.status_code, reply.json()["code"], reply.headers["retry-after"]) == (
+        503,
+        "unavailable",
+        "1",
+    )
+
+    newcomer = deployment.add("api").start()
+    eventually(lambda: takes_requests(newcomer, anyone), "nginx to look the name up again")
+    assert ann.balance == 10_000
+
+
+def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
+    with deployed(CLUSTER, tmp_path) as deployment:
+        anyone = Client(deployment.url)
+        eventually(lambda: anyone.request("GET", "/readyz").is_success, "the replicas")
+        table, *players = dealt(anyone.register(), anyone.register())
+        finish(table, *players)
+        anyone.wait_for(table, status="waiting")
+
+        [former] = deployment["cluster"]
+        assert former.start(wait=False).wait() == 0, "a second `up` must leave the Cluster alone"
+        assert former.latest_output == ""
