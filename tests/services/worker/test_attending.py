@@ -98,7 +98,6 @@ async def test_a_failing_stream_backs_off_alone_and_ever_further_up_to_a_minute(
     assert backoffs_s == [1, 2, 4, 8, 16, 32, 60, 60]
 
 
-@pytest.mark.parametrize("name", ["table:gone", "wallet:gone"])
 async def test_a_stream_whose_key_holds_something_else_backs_off_too(cluster):
     stream, worker = await settling(cluster), cluster.worker()
     await worker.database.call(stream.shard, "SET", stream.key, "no stream")
@@ -107,6 +106,7 @@ async def test_a_stream_whose_key_holds_something_else_backs_off_too(cluster):
     assert await cluster.due_at(stream, Lane.CHORE) == lease.ends_at + 1000
 
 
+@pytest.mark.parametrize("name", ["table:gone", "wallet:gone"])
 async def test_the_entry_of_a_stream_that_is_gone_is_dropped(cluster, name):
     stream = Stream.named(name)
     await Attendant(cluster.worker()).attend([await leased(cluster, stream, Lane.TRANSFER)])
