@@ -55,7 +55,11 @@ def environment(overrides=None):
         for name, value in os.environ.items()
         if not name.startswith("CROUPIER_") or name == "CROUPIER_CONDA_CHANNEL"
     }
-    return inherited | {"CROUPIER_RATE_LIMITS": "off"} | {name: str(value) for name, value in (overrides or {}).items()}
+    return (
+        inherited
+        | {"CROUPIER_RATE_LIMITS": "off"}
+        | {name: str(value) for name, value in (overrides or {}).items()}
+    )
 
 
 def croupier(*arguments, env=None, cwd=None):
