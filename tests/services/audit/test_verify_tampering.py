@@ -21,7 +21,9 @@ TRIALS = 20
 INPUTS = ("table_created", "commanded", "clock_extended")
 """Records of what the rules were told. A changed one may be legal itself, and wrong only in what follows."""
 
-MAY_SURVIVE = re.compile(r"\w+\.secret\.salt|commanded\.secret\.data\.(id|turn)|clock_extended\.data\.gap_from")
+MAY_SURVIVE = re.compile(
+    r"\w+\.secret\.salt|commanded\.secret\.data\.(id|turn)|clock_extended\.data\.gap_from"
+)
 """The only fields that no other record vouches for. An outage's start counts only once the clock runs."""
 
 trials = settings(
