@@ -14,7 +14,7 @@ from tests.processes import PATIENCE_S, environment
 ROOT = Path(__file__).parents[3]
 MANUAL = (ROOT / "docs/api.md").read_text("utf-8")
 GAMES = [game.id for game in registry.games()]
-STATUSES = {"Refusal": 409, "TooLate": 409, "Forbidden": 403, "Malformed": 422}
+STATUSES = {"Refusal": 409, "TooLate": 409, "Forbidden": 403, "Malformed": 422, "TooMany": 429}
 
 
 def codes_in(*paths):
