@@ -39,7 +39,8 @@ class Crowd:
         """Everyone leaves, which settles each game and opens its secrets, and watches to the end."""
         for player in self.players:
             player.going_home.set()
-        self._wait(lambda: all(map(self._is_over, self.tables)), "the tables to empty")
+        self._wait(lambda: all(player.is_home for player in self.players), "everyone to leave")
+        self._wait(lambda: all(map(self._is_over, self.tables)), "the stacks to reach their wallets")
         for player in self.players:
             last = self.anyone.view(player.table)["seq"]
             with suppress(AssertionError):  # the audit says what this player missed

@@ -46,6 +46,7 @@ class Player(threading.Thread):
         self.client, self.table = client, table
         self.answers, self.seen, self.retries, self.failure = [], [], 0, None
         self.going_home, self.done = threading.Event(), threading.Event()
+        self.is_home = False
         self._urls, self._rng, self._restless = urls, rng, restless
         self._ids = (f"command-{number}" for number in count())
         self._open, self._socket = ExitStack(), None
@@ -67,6 +68,7 @@ class Player(threading.Thread):
     def _choose(self):
         view, you = self._view, self._view["you"]
         if self.going_home.is_set():
+            self.is_home = not you
             last = self.answers[-1] if self.answers else None
             has_left = last and last.command["type"] == "leave"
             return {"type": "leave"} if you and not has_left else None
