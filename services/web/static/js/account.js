@@ -55,7 +55,8 @@ function draw() {
 function showAccount() {
   const carry = () => {
     box.close();
-    const warning = "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
+    const warning =
+      "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
     shareLink("Use another device", warning, `#/login/${token()}`);
   };
   const signOut = () => {

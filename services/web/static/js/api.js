@@ -27,7 +27,10 @@ export async function fetchText(path, query = {}, as = token()) {
 /** @type {(...args: Parameters<typeof fetchText>) => Promise<any>} */
 export const get = async (...args) => JSON.parse(await fetchText(...args));
 
-/** The key makes it safe to send again. @param {string} path @param {object} [body] @returns {Promise<any>} */
+/**
+ * The key makes it safe to send again.
+ * @param {string} path @param {object} [body] @returns {Promise<any>}
+ */
 export async function post(path, body = {}) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
   return (await request(path, { method: "POST", headers, body: JSON.stringify(body) }, token())).json();

@@ -35,6 +35,7 @@ export class Connection {
     // A socket that slept may be dead without knowing it.
     document.addEventListener("visibilitychange", () => document.hidden || this.reopen(), { signal });
     addEventListener("online", () => this.reopen(), { signal });
+    addEventListener("offline", () => this.#retry(), { signal });
     signal.addEventListener("abort", () => this.#close());
     this.reopen();
   }

@@ -29,10 +29,9 @@ export function svg(name, props = {}, ...children) {
  * @template {HTMLElement | SVGElement} E
  * @param {E} element @param {string[]} classes @param {Props} props @param {Child} children
  */
-function fill(element, classes, { class: more, style = {}, ...attributes }, children) {
+function fill(element, classes, { class: more, ...attributes }, children) {
   const names = [...classes, more].flat().filter(Boolean);
   if (names.length) element.setAttribute("class", names.join(" "));
-  for (const [name, value] of Object.entries(style)) element.style.setProperty(name, String(value));
   for (const [name, value] of Object.entries(attributes)) {
     if (HANDLERS.includes(name)) Reflect.set(element, name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
@@ -82,7 +81,6 @@ function update(old, fresh) {
     const value = fresh.getAttribute(name);
     if (name === "open" || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
-    else if (name === "style") old.style.cssText = value; // the security policy forbids the attribute
     else old.setAttribute(name, value);
   }
   for (const name of HANDLERS) Reflect.set(old, name, Reflect.get(fresh, name));
@@ -103,6 +101,9 @@ export function button(label, action, props = {}) {
   return h("button.button", { type: "button", "data-key": key, onclick: action, ...props }, label);
 }
 
+/** @param {string} label @param {"primary" | "plain"} [look] */
+export const submit = (label, look = "primary") => h("button.button", { type: "submit", class: look }, label);
+
 /** @param {string} label @param {Child} control @param {string} [hint] */
 export function field(label, control, hint) {
   return h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
@@ -110,14 +111,14 @@ export function field(label, control, hint) {
 
 /**
  * A form that hands over its values instead of navigating.
- * @param {string} name @param {(values: Record<string, string>) => unknown} submit @param {...Child} children
+ * @param {string} name @param {(values: Record<string, string>) => unknown} accept @param {...Child} children
  */
-export function form(name, submit, ...children) {
+export function form(name, accept, ...children) {
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     const values = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
-    submit(Object.fromEntries([...values].map(([key, value]) => [key, String(value)])));
+    accept(Object.fromEntries([...values].map(([key, value]) => [key, String(value)])));
   };
   return h(`form.${name}`, { onsubmit }, children);
 }
@@ -128,5 +129,5 @@ export function select(options, chosen, props) {
   return h("select", props, items);
 }
 
-/** @param {Event} event */
-export const valueOf = (event) => /** @type {HTMLInputElement} */ (event.currentTarget).value;
+/** What the control that raised this now holds. @param {Event} event */
+export const entered = (event) => /** @type {HTMLInputElement} */ (event.currentTarget).value;

@@ -2,7 +2,10 @@
 
 import { h, svg } from "../dom.js";
 
-/** A card of 100 by 140. @param {string} name @param {string} ink @param {...import("../dom.js").Child} art */
+/**
+ * A card of 100 by 140.
+ * @param {string} name @param {string} ink @param {...import("../dom.js").Child} art
+ */
 export function card(name, ink, ...art) {
   return svg(
     "svg.card",
@@ -27,7 +30,9 @@ export function back() {
     { viewBox: "0 0 100 140", "aria-hidden": "true" },
     svg("rect.stock", { x: 0.5, y: 0.5, width: 99, height: 139, rx: 9 }),
     svg("rect.field", { x: 6, y: 6, width: 88, height: 128, rx: 5 }),
-    svg("path.tracery", { d: `M13 13H87V127H13Z${rings.join("")}M13 13L34 47M87 13L66 47M13 127L34 93M87 127L66 93` }),
+    svg("path.tracery", {
+      d: `M13 13H87V127H13Z${rings.join("")}M13 13L34 47M87 13L66 47M13 127L34 93M87 127L66 93`,
+    }),
     svg("path.jewel", { d: "M50 60L57 70L50 80L43 70Z" }),
   );
 }
@@ -35,7 +40,9 @@ export function back() {
 /** @param {number} count */
 export function faceDown(count) {
   const label = `${count} ${count === 1 ? "card" : "cards"} face down`;
-  return count > 0 && h(".fan.closed", { role: "img", "aria-label": label }, Array.from({ length: count }, back));
+  return (
+    count > 0 && h(".fan.closed", { role: "img", "aria-label": label }, Array.from({ length: count }, back))
+  );
 }
 
 /** @param {string} label @param {import("../dom.js").Child} cards */
@@ -51,9 +58,16 @@ export const slot = (key) => h(".slot", { "data-key": key });
 export function offered({ legal, send }, code, face) {
   const move = legal.find((move) => move.card === code);
   if (!move) {
-    face.classList.toggle("idle", legal.some((other) => other.card));
+    face.classList.toggle(
+      "idle",
+      legal.some((other) => other.card),
+    );
     return face;
   }
   const label = `${move.type.replace("_", " ")} ${face.getAttribute("aria-label")}`;
-  return h("button.pick", { type: "button", "aria-label": label, "data-key": code, onclick: () => send(move) }, face);
+  return h(
+    "button.pick",
+    { type: "button", "aria-label": label, "data-key": code, onclick: () => send(move) },
+    face,
+  );
 }

@@ -11,7 +11,12 @@ export const SUITS = {
     ink: "black",
     pip: "M-3.5-1.5A5 5 0 1 1 3.5-1.5A5 5 0 1 1 1 4.5Q1.5 9 4 11H-4Q-1.5 9-1 4.5A5 5 0 1 1-3.5-1.5Z",
   },
-  d: { name: "diamonds", sign: "♦\ufe0e", ink: "red", pip: "M0-11Q3.5-5 8.5 0Q3.5 5 0 11Q-3.5 5-8.5 0Q-3.5-5 0-11Z" },
+  d: {
+    name: "diamonds",
+    sign: "♦\ufe0e",
+    ink: "red",
+    pip: "M0-11Q3.5-5 8.5 0Q3.5 5 0 11Q-3.5 5-8.5 0Q-3.5-5 0-11Z",
+  },
   h: {
     name: "hearts",
     sign: "♥\ufe0e",
@@ -44,10 +49,16 @@ const LAYOUTS = /** @type {Record<string, [number[], number[]]>} */ ({
   4: [[36, 104], []],
   5: [[36, 104], [70]],
   6: [[36, 70, 104], []],
-  7: [[36, 70, 104], [53]],
-  8: [[36, 70, 104], [53, 87]],
-  9: [[34, 58, 82, 106], [70]],
-  T: [[34, 58, 82, 106], [46, 94]],
+  7: [[32, 70, 108], [51]],
+  8: [
+    [32, 70, 108],
+    [51, 89],
+  ],
+  9: [[28, 56, 84, 112], [70]],
+  T: [
+    [28, 56, 84, 112],
+    [42, 98],
+  ],
 });
 
 /** @param {string} code */
@@ -87,6 +98,7 @@ function middle(rank, pip, note) {
   }
   if (!layout) return mark(pip, 50, 70, 2.3);
   const [pairs, singles] = layout;
-  const at = (/** @type {number} */ x, /** @type {number} */ y) => mark(pip, x, y, 0.88, y > 70 ? 180 : 0);
-  return [pairs.map((y) => [at(37, y), at(63, y)]), singles.map((y) => at(50, y))];
+  const size = pairs.length > 3 ? 0.72 : singles.length && pairs.length > 2 ? 0.8 : 0.88;
+  const at = (/** @type {number} */ x, /** @type {number} */ y) => mark(pip, x, y, size, y > 70 ? 180 : 0);
+  return [pairs.map((y) => [at(36, y), at(64, y)]), singles.map((y) => at(50, y))];
 }

@@ -1,4 +1,4 @@
-/** Videtwolle's cards. Each colour also has a shape and its name, so nothing rests on telling red from green. */
+/** Videtwolle's cards. Each colour also has a shape and its name, for those who see red as green. */
 
 import { svg } from "../dom.js";
 import { card, lettering, mark } from "./frame.js";

@@ -1,7 +1,7 @@
 /**
  * @typedef {import("../types.js").Scene} Scene
  * @typedef {{seat: number, cards: string[], strength: number[]}} Shown
- * @typedef {{reason: string, winner: number | null, dominate: number | null, challenger: number | null}} Outcome
+ * @typedef {{reason: string, dominate: number | null, challenger: number | null}} Outcome
  * @typedef {object} State
  * @property {Record<number, number>} builds
  * @property {number[]} ready
@@ -36,11 +36,21 @@ const cardsAt = (scene, seat) =>
 
 /** @param {string[]} cards @param {string} colour */
 const inColour = (cards, colour) =>
-  h("span.total", {}, colourSign(colour), h("span.colour", {}, `${COLOURS[colour]?.name} `), total(cards, colour));
+  h(
+    "span.total",
+    {},
+    colourSign(colour),
+    h("span.colour", {}, `${COLOURS[colour]?.name} `),
+    total(cards, colour),
+  );
 
 /** @param {string[]} cards */
 const strength = (cards) =>
-  h(".strength", { role: "group", "aria-label": "Strength" }, [..."WRG"].map((colour) => inColour(cards, colour)));
+  h(
+    ".strength",
+    { role: "group", "aria-label": "Strength" },
+    [..."WRG"].map((colour) => inColour(cards, colour)),
+  );
 
 /** @param {Scene} scene @param {string} title @param {[number, string][]} sides Each seat, and its colour. */
 function bout(scene, title, sides) {
@@ -70,7 +80,9 @@ export const videtwolle = {
   holding(scene, seat, near) {
     const cards = cardsAt(scene, seat);
     if (!cards) return faceDown(stateOf(scene).discarding === seat ? 6 : 5);
-    const faces = cards.map((code) => (near ? offered(scene, code, videtwolleCard(code)) : videtwolleCard(code)));
+    const faces = cards.map((code) =>
+      near ? offered(scene, code, videtwolleCard(code)) : videtwolleCard(code),
+    );
     return [fan("Hand", faces), strength(cards)];
   },
 
@@ -88,7 +100,9 @@ export const videtwolle = {
   },
 
   prompt: (scene) =>
-    stateOf(scene).discarding === null ? "Build for a new card, or keep this hand." : "Choose a card to discard.",
+    stateOf(scene).discarding === null
+      ? "Build for a new card, or keep this hand."
+      : "Choose a card to discard.",
 
   actions({ legal, send, view }) {
     const move = (/** @type {string} */ type, /** @type {string} */ label, look = "") =>
@@ -104,8 +118,14 @@ export const videtwolle = {
     return h(
       ".bouts",
       {},
-      bout(scene, "Encounter", [[dominate, "W"], [challenger, "W"]]),
-      bout(scene, "Conflict", [[dominate, "G"], [challenger, "R"]]),
+      bout(scene, "Encounter", [
+        [dominate, "W"],
+        [challenger, "W"],
+      ]),
+      bout(scene, "Conflict", [
+        [dominate, "G"],
+        [challenger, "R"],
+      ]),
     );
   },
 };

@@ -1,6 +1,6 @@
 /**
  * @typedef {import("../types.js").Scene} Scene
- * @typedef {{seat: number, set_aside: string, from_tricks: number, from_set_aside: number, score: number}} Tally
+ * @typedef {{seat: number, from_tricks: number, from_set_aside: number, score: number}} Tally
  * @typedef {object} State
  * @property {number} round
  * @property {string} phase
@@ -42,7 +42,8 @@ function face(state, code) {
 
 /** With all cards up, the face-down row is known from the log. @param {Scene} scene @param {number} seat */
 const buried = (scene, seat) =>
-  scene.opened?.findLast(({ type, data }) => type === "strawmen_dealt" && data.seat === seat)?.secret?.data.cards;
+  scene.opened?.findLast(({ type, data }) => type === "strawmen_dealt" && data.seat === seat)?.secret?.data
+    .cards;
 
 /** @param {Scene} scene @param {number} seat @param {(code: string) => Element} draw */
 function strawmen(scene, seat, draw) {
@@ -77,8 +78,11 @@ export const vidrasso = {
 
   holding(scene, seat, near) {
     const state = stateOf(scene);
-    const draw = (/** @type {string} */ code) => (near ? offered(scene, code, face(state, code)) : face(state, code));
-    const sorted = scene.hands.get(seat)?.toSorted((a, b) => a.charCodeAt(1) - b.charCodeAt(1) || rankOf(a) - rankOf(b));
+    const draw = (/** @type {string} */ code) =>
+      near ? offered(scene, code, face(state, code)) : face(state, code);
+    const sorted = scene.hands
+      .get(seat)
+      ?.toSorted((a, b) => a.charCodeAt(1) - b.charCodeAt(1) || rankOf(a) - rankOf(b));
     const hand = sorted ? fan("Hand", sorted.map(draw)) : faceDown(state.hand_sizes[seat] ?? 0);
     return near ? [strawmen(scene, seat, draw), hand] : [hand, strawmen(scene, seat, draw)];
   },
@@ -86,14 +90,20 @@ export const vidrasso = {
   badges(scene, seat) {
     const { dealer, scores, points, scoring } = stateOf(scene);
     const score = `${scores[seat]} of ${scene.view.options.target}`;
-    return [score, ...(scoring ? [] : [`+${points[seat]} this round`]), ...(dealer === seat ? ["Dealer"] : [])];
+    return [
+      score,
+      ...(scoring ? [] : [`+${points[seat]} this round`]),
+      ...(dealer === seat ? ["Dealer"] : []),
+    ];
   },
 
   centre(scene) {
     const state = stateOf(scene);
     const last = state.trick.length ? null : state.last_trick;
     const cards = last?.cards ?? state.trick;
-    const caption = last ? [h("bdi", {}, nameAt(scene.view, last.winner)), ` took ${last.points}`] : `Round ${state.round}`;
+    const caption = last
+      ? [h("bdi", {}, nameAt(scene.view, last.winner)), ` took ${last.points}`]
+      : `Round ${state.round}`;
     const places = [0, 1].map((place) => (cards[place] ? face(state, cards[place]) : slot(`${place}`)));
     return !state.scoring && [h(".trick", {}, fan("Trick", places), h("span", {}, caption)), trumps(state)];
   },
@@ -117,13 +127,17 @@ export const vidrasso = {
     const { scoring, resigned, round } = stateOf(scene);
     if (resigned !== null) return h("p", {}, h("bdi", {}, nameAt(scene.view, resigned)), " resigned.");
     if (!scoring) return null;
-    const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) => h("th", { scope: "col" }, title));
+    const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) =>
+      h("th", { scope: "col" }, title),
+    );
     const rows = Object.values(scoring).map((tally) =>
       h(
         "tr",
         {},
         h("th", { scope: "row" }, h("bdi", {}, nameAt(scene.view, tally.seat))),
-        [tally.from_tricks, tally.from_set_aside, h("strong", {}, tally.score)].map((cell) => h("td", {}, cell)),
+        [tally.from_tricks, tally.from_set_aside, h("strong", {}, tally.score)].map((cell) =>
+          h("td", {}, cell),
+        ),
       ),
     );
     return h("table.tallies", {}, h("tr", {}, columns), rows);

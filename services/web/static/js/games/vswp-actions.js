@@ -4,7 +4,7 @@
  * @typedef {import("../types.js").Scene} Scene
  */
 
-import { button, field, form, h, select } from "../dom.js";
+import { button, field, form, h, select, submit } from "../dom.js";
 import { number, titled } from "../format.js";
 import { dialog } from "../notice.js";
 import { GRAPH } from "./vswp-multipliers.js";
@@ -29,7 +29,9 @@ export function actions(scene) {
     return label && button(label, () => send(move), { class: look });
   });
   const amounts = legal.flatMap((move) => (move.type === "bet" ? [move.amount] : []));
-  const aloud = legal.some((move) => move.type === "multiply") && button("Call it aloud…", () => declare(scene), { class: "quiet" });
+  const aloud =
+    legal.some((move) => move.type === "multiply") &&
+    button("Call it aloud…", () => declare(scene), { class: "quiet" });
   return [buttons, amounts.length > 0 && betForm(scene, Math.min(...amounts), Math.max(...amounts)), aloud];
 }
 
@@ -40,8 +42,14 @@ function betForm({ view, send }, least, most) {
   return form(
     "bet",
     ({ amount }) => send({ type: "bet", amount: Number(amount) }),
-    h("input", { type: "number", name: "amount", "aria-label": "Chips to bet", "data-key": view.you?.turn, ...bounds }),
-    h("button.button", { type: "submit" }, "Bet"),
+    h("input", {
+      type: "number",
+      name: "amount",
+      "aria-label": "Chips to bet",
+      "data-key": view.you?.turn,
+      ...bounds,
+    }),
+    submit("Bet", "plain"),
     button("All in", () => send({ type: "bet", amount: most }), { class: "quiet" }),
   );
 }
@@ -59,7 +67,7 @@ function declare({ send }) {
       "stacked",
       say,
       field("Your word", h("input", { name: "word", required: true, maxlength: 200, autocomplete: "off" })),
-      h("button.button.primary", { type: "submit" }, "Say it"),
+      submit("Say it"),
     ),
   );
 }
@@ -71,7 +79,10 @@ export function extras({ view, send }) {
   const mayAgree = mine?.dealt_in && players.includes(mine.seat) && !agreed.includes(mine.seat);
   return [
     button("Order a drink", () => orderDrink(send, mine?.preferences.drink)),
-    mayAgree && button(agreed.length ? "Agree to end the game" : "Offer to end the game", () => send({ type: "agree_to_end" })),
+    mayAgree &&
+      button(agreed.length ? "Agree to end the game" : "Offer to end the game", () =>
+        send({ type: "agree_to_end" }),
+      ),
   ];
 }
 
@@ -82,16 +93,27 @@ function orderDrink(send, current) {
     send({ type: "drink", kind, garnishes: Number(garnishes) });
   };
   /** @type {[string, string][]} */
-  const menu = [["whiskey", "Whiskey"], ["froofy", "Something froofy"], ["none", "Nothing"]];
+  const menu = [
+    ["whiskey", "Whiskey"],
+    ["froofy", "Something froofy"],
+    ["none", "Nothing"],
+  ];
   const box = dialog(
     "Order a drink",
-    h("p", {}, "Whiskey adds 15 to your score from the next deal. Beware of garnishes, and of Tuesday evenings."),
+    h(
+      "p",
+      {},
+      "Whiskey adds 15 to your score from the next deal. Beware of garnishes, and of Tuesday evenings.",
+    ),
     form(
       "stacked",
       order,
       field("Drink", select(menu, current?.kind, { name: "kind" })),
-      field("Garnishes", h("input", { type: "number", name: "garnishes", min: 0, max: 1000, value: current?.garnishes ?? 0 })),
-      h("button.button.primary", { type: "submit" }, "Order"),
+      field(
+        "Garnishes",
+        h("input", { type: "number", name: "garnishes", min: 0, max: 1000, value: current?.garnishes ?? 0 }),
+      ),
+      submit("Order"),
     ),
   );
 }

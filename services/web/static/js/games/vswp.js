@@ -33,7 +33,11 @@ import { multiplierGraph } from "./vswp-multipliers.js";
 /** @type {Record<string, string>} */
 const COURT_NOTES = { J: "×2", Q: "×3", K: "×4" };
 /** @type {[string, number[]][]} */
-const STREETS = [["Knuckle", [0]], ["Flaps", [1, 2, 3, 4]], ["Pants", [5]]];
+const STREETS = [
+  ["Knuckle", [0]],
+  ["Flaps", [1, 2, 3, 4]],
+  ["Pants", [5]],
+];
 const OUT_OF_A_STACK = ["ante_paid", "bet_made", "called", "multiplied", "gargled", "chips_forfeited"];
 
 /** @param {Scene} scene @returns {State} */
@@ -47,7 +51,7 @@ const potName = (place) => (place ? `Side pot ${place}` : "Pot");
 
 /** @param {Score} score */
 const sum = ({ combo, arithmetic }) => [
-  h("strong", {}, combo ? titled(combo) : "No combo"),
+  h("strong", {}, combo ? titled(combo).replace("Spin ", "Spin-") : "No combo"),
   " ",
   h("span.arithmetic", {}, arithmetic.replaceAll("x", "×")),
 ];
@@ -57,7 +61,13 @@ function bestFive(scene) {
   const { best, squashed } = scene.view.you?.insight ?? {};
   return (
     !stateOf(scene).hand_over && [
-      best && h(".best-five", {}, fan("Your best five", best.cards.map(card)), h("p", {}, "Best five: ", sum(best))),
+      best &&
+        h(
+          ".best-five",
+          {},
+          fan("Your best five", best.cards.map(card)),
+          h("p", {}, "Best five: ", sum(best)),
+        ),
       squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
     ]
   );
@@ -83,11 +93,16 @@ export const vswp = {
       "p.chips",
       {},
       h("strong", {}, number(state.chips[seat] ?? 0)),
-      " chips",
+      h("span.unit", {}, " chips"),
       bet ? h("span.bet-chip", {}, `bet ${number(bet)}`) : null,
     );
     const cards = pit?.length ? fan("Pit", pit.map(card)) : faceDown(live ? 2 : 0);
-    return h(".pit", { class: !live && "folded" }, cards, h("div", {}, chips, near && live && bestFive(scene)));
+    return h(
+      ".pit",
+      { class: !live && "folded" },
+      cards,
+      h("div", {}, chips, near && live && bestFive(scene)),
+    );
   },
 
   badges(scene, seat) {
@@ -107,9 +122,20 @@ export const vswp = {
       const cards = places.map((place) => (community[place] ? card(community[place]) : slot(`${place}`)));
       return h(".street", {}, fan(name, cards), h("span", { "aria-hidden": "true" }, name));
     });
-    const calls = [`Hand ${hand_number}`, helmets_off && "Helmets Off", rubber_chicken && !hand_over && "Rubber Chicken"];
-    const layers = pots.map(({ amount }, place) => h("span.pot", {}, `${potName(place)} `, h("strong", {}, number(amount))));
-    return h(".board", {}, h(".streets", {}, streets), h("p.pots", {}, layers, h("span", {}, calls.filter(Boolean).join(" · "))));
+    const calls = [
+      `Hand ${hand_number}`,
+      helmets_off && "Helmets Off",
+      rubber_chicken && !hand_over && "Rubber Chicken",
+    ];
+    const layers = pots.map(({ amount }, place) =>
+      h("span.pot", {}, `${potName(place)} `, h("strong", {}, number(amount))),
+    );
+    return h(
+      ".board",
+      {},
+      h(".streets", {}, streets),
+      h("p.pots", {}, layers, h("span", {}, calls.filter(Boolean).join(" · "))),
+    );
   },
 
   prompt: (scene) => (stateOf(scene).base_bet ? "Call, multiply or fold." : "Check, or set the base bet."),
@@ -124,9 +150,15 @@ export const vswp = {
     const hands = showdown?.hands
       .toSorted((a, b) => b.score.points - a.score.points)
       .map(({ seat, score }) =>
-        h("li", {}, fan("Five cards", score.cards.map(card)), h("p", {}, h("bdi", {}, name(seat)), ": ", sum(score))),
+        h(
+          "li",
+          {},
+          fan("Five cards", score.cards.map(card)),
+          h("p", {}, h("bdi", {}, name(seat)), ": ", sum(score)),
+        ),
       );
-    const tuesday = showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
+    const tuesday =
+      showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
     return won.length ? [pots, hands && h("ol.showdown", {}, hands), tuesday] : null;
   },
 

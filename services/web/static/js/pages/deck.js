@@ -12,18 +12,31 @@ const USES = {
 
 /** @param {import("../main.js").Visit} visit */
 export async function deckPage({ draw }) {
-  const section = (/** @type {string} */ title, /** @type {string=} */ about, /** @type {Element[]} */ rows) =>
-    h("section.panel.deck", {}, h("h2", {}, title), h("p.muted", {}, about), h(".row", {}, rows));
+  const section = (
+    /** @type {string} */ title,
+    /** @type {string=} */ about,
+    /** @type {Element[]} */ rows,
+  ) => h("section.panel.deck", {}, h("h2", {}, title), h("p.muted", {}, about), h(".row", {}, rows));
   const colours = Object.entries(COLOURS).map(([colour, { name }]) => {
     const suits = Object.entries(SUITS).map(([suit, { name }]) =>
-      fan(`${name}s`, [1, 2, 3, 4, 5].map((number) => videtwolleCard(`${colour}${suit}${number}`))),
+      fan(
+        `${name}s`,
+        [1, 2, 3, 4, 5].map((number) => videtwolleCard(`${colour}${suit}${number}`)),
+      ),
     );
     return section(titled(name), USES[colour], suits);
   });
-  const specials = fan("Specials", [...SPECIALS].map(([name, icon]) => specialCard(name, icon)));
+  const specials = fan(
+    "Specials",
+    [...SPECIALS].map(([name, icon]) => specialCard(name, icon)),
+  );
   draw("The Videtwolle deck", [
     h("h1", {}, "The Videtwolle deck"),
-    h("p.lede", {}, "Three colours, three suits, and the numbers 1 to 5. Ties go to Pilots, then Factions, then Resources."),
+    h(
+      "p.lede",
+      {},
+      "Three colours, three suits, and the numbers 1 to 5. Ties go to Pilots, then Factions, then Resources.",
+    ),
     colours,
     section("The specials", "They belong to the deck, but this game never deals them.", [specials]),
   ]);

@@ -2,7 +2,7 @@
 
 import { me } from "../account.js";
 import { gameOffers, get } from "../api.js";
-import { button, field, h, valueOf } from "../dom.js";
+import { button, entered, field, h } from "../dom.js";
 import { listed, moment, signed } from "../format.js";
 import { attempt } from "../notice.js";
 
@@ -27,14 +27,18 @@ export async function historyPage({ path: [id], draw }) {
         { "aria-label": "Finished games" },
         h(".inline", {}, field("On this day", h("input", { type: "date", onchange: chooseDay }))),
         results.length ? h("ul.listing", {}, results.map(row)) : h("p.muted", {}, "No finished games."),
-        next && button("Show older games", attempt(() => load(next))),
+        next &&
+          button(
+            "Show older games",
+            attempt(() => load(next)),
+          ),
       ),
     ]);
   }
 
   /** @param {Event} event */
   function chooseDay(event) {
-    const day = valueOf(event);
+    const day = entered(event);
     const [since, until] = ["00:00", "24:00"].map((time) => Math.max(0, Date.parse(`${day}T${time}`)));
     span = since && until ? { since, until } : {};
     attempt(load)();

@@ -21,7 +21,8 @@ export async function loginPage({ path: [token = ""], draw }) {
       ".panel.narrow",
       {},
       h("h1", {}, "Play here as ", h("bdi", {}, player.name), "?"),
-      other && h("p", {}, "This browser will forget ", h("bdi", {}, other.name), ". Save that login's link first."),
+      other &&
+        h("p", {}, "This browser will forget ", h("bdi", {}, other.name), ". Save that login's link first."),
       h(".row", {}, button("Sign in", accept, { class: "primary" }), h("a.button", { href: "#/" }, "No")),
     ),
   );

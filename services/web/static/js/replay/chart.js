@@ -18,7 +18,8 @@ export const STACKS = {
   apply(stacks, { type, data }) {
     if (!(data.seat in stacks)) return;
     if (type === "escrow_funded") stacks[data.seat] -= data.amount;
-    if (["escrow_paid", "escrow_refunded", "stack_topped_up"].includes(type)) stacks[data.seat] += data.amount;
+    if (["escrow_paid", "escrow_refunded", "stack_topped_up"].includes(type))
+      stacks[data.seat] += data.amount;
   },
 };
 
@@ -37,10 +38,14 @@ export function chart(tally, records, steps, names) {
   });
   const all = points.flatMap((point) => Object.values(point));
   const [least, most] = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
-  const x = (/** @type {number} */ step) => LEFT + (step / Math.max(1, steps.length - 1)) * (WIDTH - LEFT - EDGE);
-  const y = (/** @type {number} */ value) => HEIGHT - EDGE - ((value - least) / (most - least || 1)) * (HEIGHT - 2 * EDGE);
-  const stroke = (/** @type {number} */ place) => ({ class: `series-${place % 4}`, "stroke-dasharray": DASHES[place % 5] || null });
-  const paths = seats.map((seat) => `M${x(0)} ${y(points[0][seat])}${points.map((point, step) => `H${x(step)}V${y(point[seat])}`).join("")}`);
+  const x = (/** @type {number} */ step) =>
+    LEFT + (step / Math.max(1, steps.length - 1)) * (WIDTH - LEFT - EDGE);
+  const y = (/** @type {number} */ value) =>
+    HEIGHT - EDGE - ((value - least) / (most - least || 1)) * (HEIGHT - 2 * EDGE);
+  const paths = seats.map((seat) => {
+    const stairs = points.map((point, step) => `H${x(step)}V${y(point[seat])}`);
+    return `M${x(0)} ${y(points[0][seat])}${stairs.join("")}`;
+  });
 
   return (/** @type {number} */ step) =>
     h(
@@ -49,7 +54,11 @@ export function chart(tally, records, steps, names) {
       h("h2", {}, tally.title),
       svg(
         "svg.chart",
-        { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${tally.title}, from ${least} to ${most}` },
+        {
+          viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+          role: "img",
+          "aria-label": `${tally.title}, from ${least} to ${most}`,
+        },
         [...new Set([least, most])].map((value) => [
           svg("path.grid", { d: `M${LEFT} ${y(value)}H${WIDTH - EDGE}` }),
           svg("text", { x: LEFT - 6, y: y(value) + 3 }, number(value)),
@@ -57,18 +66,19 @@ export function chart(tally, records, steps, names) {
         paths.map((d, place) => svg("path.line", { d, ...stroke(place) })),
         svg("path.cursor", { d: `M${x(step)} 0V${HEIGHT}` }),
       ),
-      h(
-        "ul.legend",
-        {},
-        seats.map((seat, place) =>
-          h(
-            "li",
-            {},
-            svg("svg", { viewBox: "0 0 24 6", "aria-hidden": "true" }, svg("path.line", { d: "M0 3H24", ...stroke(place) })),
-            h("bdi", {}, names.get(seat)),
-            h("strong", {}, number(points[step][seat])),
-          ),
-        ),
-      ),
+      legend(names, points[step]),
     );
+}
+
+/** Lines differ in their dashes as well as their colour. @param {number} place */
+const stroke = (place) => ({ class: `series-${place % 4}`, "stroke-dasharray": DASHES[place % 5] || null });
+
+/** @param {Map<number, string>} names @param {Record<number, number>} values */
+function legend(names, values) {
+  const entries = [...names].map(([seat, name], place) => {
+    const line = svg("path.line", { d: "M0 3H24", ...stroke(place) });
+    const sample = svg("svg", { viewBox: "0 0 24 6", "aria-hidden": "true" }, line);
+    return h("li", {}, sample, h("bdi", {}, name), h("strong", {}, number(values[seat])));
+  });
+  return h("ul.legend", {}, entries);
 }

@@ -11,8 +11,8 @@ import { h } from "../dom.js";
 import { listed } from "../format.js";
 import { sha256 } from "./sha256.js";
 
-/** @param {any} value @returns {string} */
-function canonical(value) {
+/** RFC 8785, for the JSON that records hold. @param {any} value @returns {string} */
+export function canonical(value) {
   if (Array.isArray(value)) return `[${value.map(canonical)}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   const keys = Object.keys(value).sort();
@@ -33,7 +33,8 @@ export function checkChain(previous, records) {
 
 /** @param {Head | undefined} receipt @param {LogRecord[]} records @returns {Finding} */
 export function checkReceipt(receipt, records) {
-  if (!receipt) return { ok: null, text: "This browser didn't see the game, so it has no receipt to compare." };
+  if (!receipt)
+    return { ok: null, text: "This browser didn't see the game, so it has no receipt to compare." };
   return records.some(({ seq, hash }) => seq === receipt.seq && hash === receipt.hash)
     ? { ok: true, text: `The log agrees with the receipt kept here at record ${receipt.seq}.` }
     : { ok: false, text: `The log has changed since this browser saw record ${receipt.seq}.` };
@@ -57,14 +58,25 @@ export function findingsPanel(findings, download) {
   const faulty = findings.some(({ ok }) => ok === false);
   const items = findings.map(({ ok, text }) => {
     const [sign, word] = ok === null ? ["–", "Note"] : ok ? ["✓", "Passed"] : ["✗", "Failed"];
-    return h("li", { class: word.toLowerCase() }, h("span.tick", { role: "img", "aria-label": word }, sign), text);
+    return h(
+      "li",
+      { class: word.toLowerCase() },
+      h("span.tick", { role: "img", "aria-label": word }, sign),
+      text,
+    );
   });
   return h(
     "section.panel",
     { "data-key": "findings" },
     h("h2", { class: faulty && "failed" }, faulty ? "A fault was found" : "No fault found"),
     h("ul.findings", {}, items),
-    h("p.muted", {}, "To judge the rules without trusting the service, run ", h("code", {}, "croupier verify"), " on the log."),
+    h(
+      "p.muted",
+      {},
+      "To judge the rules without trusting the service, run ",
+      h("code", {}, "croupier verify"),
+      " on the log.",
+    ),
     download,
   );
 }

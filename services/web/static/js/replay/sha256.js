@@ -3,7 +3,9 @@
  * friends on one network reach a table.
  */
 
-const PRIMES = Array.from({ length: 310 }, (_, n) => n + 2).filter((n, _, all) => all.every((d) => d >= n || n % d));
+const PRIMES = Array.from({ length: 310 }, (_, n) => n + 2).filter((n, _, all) =>
+  all.every((d) => d >= n || n % d),
+);
 const fraction = (/** @type {number} */ root) => ((root % 1) * 2 ** 32) | 0;
 const INITIAL = PRIMES.slice(0, 8).map((prime) => fraction(Math.sqrt(prime)));
 const ROUNDS = PRIMES.map((prime) => fraction(Math.cbrt(prime)));

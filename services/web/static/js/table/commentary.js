@@ -61,7 +61,11 @@ export class Commentary {
 export function commentaryPanel(game, lines) {
   const told = lines.filter(({ kind }) => !BOOKKEEPING.includes(kind)).slice(-LINES_SHOWN);
   const items = told.map(({ seq, kind, parts }) =>
-    h(`li.told-${kind}`, { "data-key": seq }, parts.map((part) => worded(game, part))),
+    h(
+      `li.told-${kind}`,
+      { "data-key": seq },
+      parts.map((part) => worded(game, part)),
+    ),
   );
   return h(
     "section.panel",
@@ -74,7 +78,8 @@ export function commentaryPanel(game, lines) {
 /** @param {string} game @param {Part} part */
 function worded(game, { type, text, at }) {
   if (type === "player") return h("bdi", {}, text);
-  if (type === "card") return h("b", { role: "img", "aria-label": lookOf(game).cardName(text) }, shorthand(text));
+  if (type === "card")
+    return h("b", { role: "img", "aria-label": lookOf(game).cardName(text) }, shorthand(text));
   return at === undefined ? text : timeOfDay(at);
 }
 

@@ -7,7 +7,7 @@
 
 import { guestName, me, signedIn } from "../account.js";
 import { post, randomHex } from "../api.js";
-import { button, field, form, h } from "../dom.js";
+import { button, field, form, h, submit } from "../dom.js";
 import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, dialog, shareLink } from "../notice.js";
@@ -23,7 +23,11 @@ export const usualBuyIn = () => Math.min(USUAL_BUY_IN, me?.balance ?? USUAL_BUY_
 /** @param {string} label @param {number} least */
 export function amountField(label, least) {
   const bounds = { min: least, max: me?.balance, value: usualBuyIn(), required: true };
-  return field(label, h("input", { type: "number", name: "amount", ...bounds }), me ? `You have ${isk(me.balance)}.` : "");
+  return field(
+    label,
+    h("input", { type: "number", name: "amount", ...bounds }),
+    me ? `You have ${isk(me.balance)}.` : "",
+  );
 }
 
 export const nameField = (value = guestName) =>
@@ -31,11 +35,17 @@ export const nameField = (value = guestName) =>
 
 /** @param {Scene} scene @param {() => void} seated Called once the visitor has a seat, and so a login. */
 export function vacancy({ view, send }, seated) {
+  const firstFree = view.seats.filter(({ seat }, place) => seat === place).length;
   return (/** @type {number} */ seat) => {
     if (view.status === "closed" || view.closing) return null;
-    if (!view.you) return button("Sit here", () => askToSit(view, seat, seated), { class: "primary", "aria-label": `Sit here, at seat ${seat}` });
-    const first = view.seats.filter((taken) => taken.seat < seat).length === seat;
-    return first && view.host === me?.id ? button("Add a bot", () => send({ type: "add_bot" })) : h("span", {}, "Free seat");
+    if (!view.you)
+      return button("Sit here", () => askToSit(view, seat, seated), {
+        class: seat === firstFree && "primary",
+        "aria-label": `Sit here, at seat ${seat}`,
+      });
+    return seat === firstFree && view.host === me?.id
+      ? button("Add a bot", () => send({ type: "add_bot" }))
+      : h("span", {}, "Free seat");
   };
 }
 
@@ -47,8 +57,10 @@ function askToSit(view, seat, seated) {
     box.close();
     seated();
   });
-  const submit = h("button.button.primary", { type: "submit" }, "Sit down");
-  const box = dialog("Take a seat", form("stacked", take, nameField(), amountField("Buy-in", 0), submit));
+  const box = dialog(
+    "Take a seat",
+    form("stacked", take, nameField(), amountField("Buy-in", 0), submit("Sit down")),
+  );
 }
 
 /** @param {Scene["send"]} send */
@@ -57,8 +69,10 @@ function askToTopUp(send) {
     box.close();
     send({ type: "top_up", amount: Number(amount) });
   };
-  const submit = h("button.button.primary", { type: "submit" }, "Top up");
-  const box = dialog("Top up your stack", form("stacked", add, amountField("ISK to add", 1), submit));
+  const box = dialog(
+    "Top up your stack",
+    form("stacked", add, amountField("ISK to add", 1), submit("Top up")),
+  );
 }
 
 /** @param {string} title @param {string} warning @param {() => void} action */
@@ -81,17 +95,27 @@ export function controls(scene) {
   const hosting = me && view.host === me.id && view.status !== "closed" && !view.closing;
   const leave = () =>
     view.status === "playing" && mine?.dealt_in
-      ? confirm("Leave the table", "You give up any further say in this game. Your stack goes home once it is settled.", () => send({ type: "leave" }))
+      ? confirm(
+          "Leave the table",
+          "You give up any further say in this game. Your stack goes home once it is settled.",
+          () => send({ type: "leave" }),
+        )
       : send({ type: "leave" });
   const close = () =>
-    confirm("Close the table", "Every stack goes home, once any running game is settled.", () => send({ type: "close" }));
+    confirm("Close the table", "Every stack goes home, once any running game is settled.", () =>
+      send({ type: "close" }),
+    );
   const removals = view.seats
     .filter((seat) => seat.player !== me?.id && !seat.leaving)
-    .map(({ seat, name }) => button(`Remove ${name}`, () => send({ type: "kick", seat }), { class: "quiet" }));
+    .map(({ seat, name }) =>
+      button(`Remove ${name}`, () => send({ type: "kick", seat }), { class: "quiet" }),
+    );
   const own = mine && [
     lookOf(view.game).extras?.(scene),
     button("Top up", () => askToTopUp(send)),
-    button(mine.sitting_out ? "Sit in" : "Sit out", () => send({ type: mine.sitting_out ? "sit_in" : "sit_out" })),
+    button(mine.sitting_out ? "Sit in" : "Sit out", () =>
+      send({ type: mine.sitting_out ? "sit_in" : "sit_out" }),
+    ),
     button("Leave", leave),
   ];
   return (
@@ -99,9 +123,15 @@ export function controls(scene) {
     h(
       "section.panel",
       { "data-key": "controls" },
-      h("h2", {}, "Your seat"),
+      h("h2", {}, mine ? "Your seat" : "Your table"),
       h(".row", {}, own),
-      hosting && h("details", {}, h("summary", {}, "As host"), h(".row", {}, removals, button("Close the table", close))),
+      hosting &&
+        h(
+          "details",
+          {},
+          h("summary", {}, "As host"),
+          h(".row", {}, removals, button("Close the table", close)),
+        ),
     )
   );
 }

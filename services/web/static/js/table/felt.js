@@ -3,6 +3,7 @@
  *
  * @typedef {import("../types.js").Scene} Scene
  * @typedef {import("../types.js").View} View
+ * @typedef {(seat: number) => import("../dom.js").Child} Vacancy What an empty seat offers.
  */
 
 import { h } from "../dom.js";
@@ -10,7 +11,9 @@ import { isk, listed, nameAt } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { seatClock } from "./clock.js";
 
-/** @param {Scene} scene @param {(seat: number) => import("../dom.js").Child} [vacancy] What an empty seat offers. */
+const ROOMY_SEATS = 4;
+
+/** @param {Scene} scene @param {Vacancy} [vacancy] */
 export function felt(scene, vacancy) {
   const { view } = scene;
   const near = view.you?.seat ?? 0;
@@ -19,15 +22,16 @@ export function felt(scene, vacancy) {
   const far = around.toReversed().map((number) => place(scene, number, false, vacancy));
   return h(
     "section.felt",
-    { "aria-label": "The table", class: `of-${view.game}` },
+    { "aria-label": "The table", class: [`of-${view.game}`, view.max_seats > ROOMY_SEATS && "crowded"] },
     h(".far-side", {}, far),
     h(".middle", {}, escrow(view), view.state && lookOf(view.game).centre(scene)),
     outcome(scene),
+    view.status === "closed" && h("p.closed-sign", {}, "Table closed"),
     place(scene, near, true, vacancy),
   );
 }
 
-/** @param {Scene} scene @param {number} number @param {boolean} near @param {Parameters<typeof felt>[1]} vacancy */
+/** @param {Scene} scene @param {number} number @param {boolean} near @param {Vacancy} [vacancy] */
 function place(scene, number, near, vacancy) {
   const { view } = scene;
   const seat = view.seats.find((taken) => taken.seat === number);
@@ -48,7 +52,7 @@ function place(scene, number, near, vacancy) {
     h("bdi.name", {}, seat.name),
     h("span.stack", {}, isk(seat.stack)),
     view.to_act.includes(number) && h("span.unseen", {}, "to move"),
-    seatClock(view, seat),
+    (near || seat.deadline !== null) && seatClock(view, seat),
   );
   return h(
     ".seat",
@@ -59,7 +63,11 @@ function place(scene, number, near, vacancy) {
       class: [near && "near", view.to_act.includes(number) && "to-act", won && "won"],
     },
     plate,
-    h(".badges", {}, badges.map((badge) => badge && h("span.badge", { "data-key": badge }, badge))),
+    h(
+      ".badges",
+      {},
+      badges.map((badge) => badge && h("span.badge", { "data-key": badge }, badge)),
+    ),
     seat.dealt_in && h(".holding", { "data-key": view.game_number }, look.holding(scene, number, near)),
   );
 }
@@ -73,6 +81,7 @@ function escrow(view) {
   const carried = last && !last.winners.length && view.escrow > 0 && last.escrow;
   return (
     (view.escrow > 0 || !view.state) &&
+    view.status !== "closed" &&
     h(
       ".escrow",
       {},

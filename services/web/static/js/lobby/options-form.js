@@ -1,11 +1,11 @@
 /**
  * Fields for a game's options, from its JSON Schema.
  *
- * @typedef {import("./types.js").GameOffer} GameOffer
+ * @typedef {import("../types.js").GameOffer} GameOffer
  */
 
-import { field, h, select } from "./dom.js";
-import { titled } from "./format.js";
+import { field, h, select } from "../dom.js";
+import { titled } from "../format.js";
 
 /** @param {GameOffer} game @param {Record<string, any>} [current] */
 export function optionFields(game, current = {}) {
@@ -17,10 +17,22 @@ export function optionFields(game, current = {}) {
 
 /** @param {string} name @param {any} schema @param {any} value */
 function controlFor(name, schema, value) {
-  if (schema.enum) return select(schema.enum.map((/** @type {string} */ one) => [one, titled(one)]), value, { name });
+  if (schema.enum)
+    return select(
+      schema.enum.map((/** @type {string} */ one) => [one, titled(one)]),
+      value,
+      { name },
+    );
   if (schema.type === "boolean") return h("input", { type: "checkbox", name, checked: value });
   if (schema.type !== "integer") return null;
-  return h("input", { type: "number", name, value, min: schema.minimum, max: schema.maximum, required: true });
+  return h("input", {
+    type: "number",
+    name,
+    value,
+    min: schema.minimum,
+    max: schema.maximum,
+    required: true,
+  });
 }
 
 /** @param {GameOffer} game @param {Record<string, string>} values */

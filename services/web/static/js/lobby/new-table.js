@@ -2,15 +2,25 @@
 
 import { signedIn } from "../account.js";
 import { post } from "../api.js";
-import { field, form, h, select } from "../dom.js";
+import { field, form, h, select, submit } from "../dom.js";
 import { attempt, dialog } from "../notice.js";
-import { optionFields, optionsFrom } from "../options-form.js";
 import { amountField, nameField, sit } from "../table/controls.js";
+import { optionFields, optionsFrom } from "./options-form.js";
 
 /** @type {[string | number, string][]} */
-const TURNS = [[15_000, "15 seconds"], [30_000, "30 seconds"], [60_000, "1 minute"], [300_000, "5 minutes"], ["", "No clock"]];
+const TURNS = [
+  [15_000, "15 seconds"],
+  [30_000, "30 seconds"],
+  [60_000, "1 minute"],
+  [300_000, "5 minutes"],
+  ["", "No clock"],
+];
 /** @type {[number, string][]} */
-const BANKS = [[0, "None"], [30_000, "30 seconds"], [120_000, "2 minutes"]];
+const BANKS = [
+  [0, "None"],
+  [30_000, "30 seconds"],
+  [120_000, "2 minutes"],
+];
 
 /** @param {import("../types.js").GameOffer} game @param {string} playerName */
 export function askForTable(game, playerName) {
@@ -49,7 +59,7 @@ export function askForTable(game, playerName) {
         optionFields(game),
         field("Show in the lobby", h("input", { type: "checkbox", name: "listed", checked: true })),
       ),
-      h("button.button.primary", { type: "submit" }, "Make the table"),
+      submit("Make the table"),
     ),
   );
 }

@@ -1,0 +1,89 @@
+/**
+ * One game's log, and the table as it stood at any step of it.
+ *
+ * @typedef {import("../types.js").LogRecord} LogRecord
+ * @typedef {import("../types.js").View} View
+ * @typedef {Awaited<ReturnType<typeof fetchRecording>>} Recording
+ * @typedef {string} Eye Through whose eyes: a seat's number, `ALL`, or nothing for a spectator.
+ */
+
+import { me } from "../account.js";
+import { fetchText, get } from "../api.js";
+import { receiptsFor } from "../receipts.js";
+import { RECENT_RECORDS } from "../table/commentary.js";
+import { checkChain, checkReceipt, judgement } from "./checks.js";
+
+const ALL = "all";
+const NO_STEP = ["set_entropy", "confirm_transfer"];
+
+/** @param {string} table @param {number} game */
+export async function fetchRecording(table, game) {
+  // Read first: another tab may still be playing, and a later receipt would be newer than the log.
+  const receipt = receiptsFor(table)[game];
+  const [text, verdict] = await Promise.all([
+    fetchText(`/v1/tables/${table}/export`, { game }),
+    get(`/v1/tables/${table}/verification`, { game }),
+  ]);
+  const lines = text.trim().split("\n");
+  const [header, ...log] = lines.map((line) => JSON.parse(line));
+  /** @type {LogRecord[]} */
+  const records = log.slice(log.findLastIndex(({ type }) => type === "game_started"));
+  /** @type {{players: number[], table: {seats: import("../types.js").Seat[], settings: {game: string}}}} */
+  const started = records[0].data;
+  const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
+  return {
+    table,
+    game,
+    kind: started.table.settings.game,
+    text,
+    records,
+    steps: stepsOf(records),
+    names: new Map(dealtIn.map(({ seat, name }) => [seat, name])),
+    mine: dealtIn.find(({ player }) => player === me?.id)?.seat,
+    findings: [...judgement(verdict), checkChain(header.previous, log), checkReceipt(receipt, log)],
+  };
+}
+
+/** The last record of each commit in which something happened. @param {LogRecord[]} records */
+function stepsOf(records) {
+  let command = "";
+  return records.flatMap(({ type, data, seq }, place) => {
+    if (type === "commanded") command = data.command;
+    const endsCommit = (records[place + 1]?.type ?? "commanded") === "commanded";
+    return endsCommit && !NO_STEP.includes(command) ? [seq] : [];
+  });
+}
+
+/** The eyes that are open to this visitor, the one that sees most last. @param {Recording} recording */
+export function eyesOn({ records, names, mine }) {
+  const over = records.some(({ type }) => type === "game_ended");
+  /** @type {[Eye, string][]} */
+  const eyes = [["", "A spectator"]];
+  for (const [seat, name] of names) if (over || seat === mine) eyes.push([`${seat}`, name]);
+  if (over) eyes.push([ALL, "All cards up"]);
+  return eyes;
+}
+
+/** @param {Recording} recording @param {number} step @param {Eye} eye */
+export async function fetchMoment({ table, records, steps, names, mine }, step, eye) {
+  const [path, at] = [`/v1/tables/${table}`, steps[step]];
+  const past = records.filter(({ seq }) => seq <= at);
+  const gone = past.flatMap(({ type, data }) => (type === "player_left" ? [data.seat] : []));
+  const seats = [...names.keys()].filter((seat) => [ALL, `${seat}`].includes(eye) && !gone.includes(seat));
+  const after = Math.max(records[0].seq - 1, at - RECENT_RECORDS);
+  const listener = eye === ALL ? { all: true } : { seat: seats[0] };
+  /** @type {[{items: import("../table/commentary.js").Line[]}, ...View[]]} */
+  const [story, ...views] = await Promise.all([
+    get(`${path}/story`, { after, limit: at - after, ...listener }, eye ? undefined : null),
+    ...(seats.length ? seats.map((seat) => get(path, { at, seat })) : [get(path, { at }, null)]),
+  ]);
+  /** @type {import("../types.js").Scene} */
+  const scene = {
+    view: views.find(({ you }) => you?.seat === mine) ?? views[0],
+    hands: new Map(views.flatMap(({ you }) => (you ? [[you.seat, you.hand]] : []))),
+    legal: [],
+    send() {},
+    opened: eye === ALL ? past : undefined,
+  };
+  return { scene, lines: story.items };
+}

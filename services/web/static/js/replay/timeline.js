@@ -1,0 +1,50 @@
+/**
+ * The controls that move through a replay.
+ *
+ * @typedef {{step: number, eye: import("./recording.js").Eye}} Position
+ */
+
+import { button, entered, field, h, select } from "../dom.js";
+import { timeOfDay } from "../format.js";
+import { eyesOn } from "./recording.js";
+
+/**
+ * @param {import("./recording.js").Recording} recording
+ * @param {import("../types.js").View} view
+ * @param {Position} shown
+ * @param {(wanted: Partial<Position>) => void} go
+ */
+export function timeline(recording, view, shown, go) {
+  const count = recording.steps.length;
+  const where = `Step ${shown.step + 1} of ${count} · ${timeOfDay(view.now)}`;
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: count - 1,
+    value: shown.step,
+    "aria-label": "Timeline",
+    "aria-valuetext": where,
+    oninput: (/** @type {Event} */ event) => go({ step: Number(entered(event)) }),
+  });
+  const onchange = (/** @type {Event} */ event) => go({ eye: entered(event) });
+  return h(
+    ".action-bar.timeline",
+    {},
+    h(".scrubber", {}, nudge("‹", "Previous step", -1), slider, nudge("›", "Next step", 1)),
+    h("p.muted", {}, where),
+    field("Seen by", select(eyesOn(recording), shown.eye, { onchange })),
+  );
+}
+
+/**
+ * A button that steps from where the slider is, which may be ahead of what is shown.
+ * @param {string} sign @param {string} label @param {number} by
+ */
+function nudge(sign, label, by) {
+  const move = () => {
+    const slider = /** @type {HTMLInputElement} */ (document.querySelector(".scrubber input"));
+    slider.stepUp(by);
+    slider.dispatchEvent(new Event("input"));
+  };
+  return button(sign, move, { "aria-label": label });
+}
