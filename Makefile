@@ -1,31 +1,34 @@
-# Needs only Python 3.11+ and make. What else is missing is installed into .tools/ and .venv/.
+# Needs only Python 3.11+ and make. What else is missing is installed into .tools/, .venv/ and node_modules/,
+# apart from the Chromium that `make test` drives.
 
 PYTHON ?= python3
 UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
 BIN := .venv/bin
 
 # Tests that install the package look for uv on PATH.
-export PATH := $(PATH):$(CURDIR)/.tools/bin
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: bench run test lint install uv
+.PHONY: bench run test lint install uv node chromium
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
 	@exec $(BIN)/croupier serve $(ARGS)
 
-test: lint  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
+test: lint chromium  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
+	$(BIN)/python -m compileall -q engine events services
 	$(BIN)/pytest -n 2 $(ARGS)
 
 faults: install  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
 	$(BIN)/python -m tests.faults --seconds 300 $(ARGS)
 	$(BIN)/python -m tests.faults --seconds 300 --cluster $(ARGS)
 
-lint: install
+lint: install node
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	env npm run --silent lint
 
 bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 20+
 	cd benchmarks/peers && npm ci
@@ -33,6 +36,9 @@ bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 
 
 install: $(UV)
 	$(UV) sync --locked
+
+node chromium: install
+	@$(BIN)/python -m tests.browser.programs $@
 
 # Some Pythons come without venv's pip and some without their own, so either will do.
 .tools/bin/uv:
