@@ -3,11 +3,15 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from urllib.parse import quote
 
 import httpx
 import msgspec
 
+from events.logfile import Header
 from services.cli.terminal import CommandError
 
 TIMEOUT_S = 30
@@ -80,9 +84,26 @@ def _copy(response: httpx.Response) -> None:
         for text in response.iter_text():
             sys.stdout.write("".join(map(_for_terminal, text)))
     else:
-        for chunk in response.iter_bytes():
+        chunks = response.iter_bytes()
+        for chunk in _with_a_bar(chunks) if sys.stderr.isatty() else chunks:
             sys.stdout.buffer.write(chunk)
     sys.stdout.flush()
+
+
+def _with_a_bar(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Counts lines toward the number of records that the header promises."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    first, total = next(chunks, b""), None
+    with suppress(msgspec.DecodeError, UnicodeError):
+        header = msgspec.json.decode(first.partition(b"\n")[0], type=Header)
+        total = header.head.seq - (header.previous.seq if header.previous else 0)
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("Exporting", total=total)
+        for chunk in chain([first], chunks):
+            yield chunk
+            progress.advance(task, chunk.count(b"\n"))
 
 
 def _for_terminal(character: str) -> str:
