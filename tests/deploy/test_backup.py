@@ -71,8 +71,9 @@ def test_a_backup_taken_under_play_restores_the_service_and_times_nobody_out(
         assert verdict.returncode == 0, verdict.stdout
 
     redis.restart()
-    eventually(lambda: anyone.request("GET", f"/v1/tables/{later}").is_success, "the nodes to reconnect")
-    assert anyone.view(later)["last_result"] == result
+    # Each node reconnects in its own time, so one answer says nothing of the next.
+    view = eventually(lambda: (r := anyone.request("GET", f"/v1/tables/{later}")).is_success and r.json())
+    assert view["last_result"] == result
 
 
 @pytest.mark.parametrize(
