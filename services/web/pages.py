@@ -66,6 +66,8 @@ def _rules_page(game: str) -> str:
         # The manual's links lead to pages that aren't served, so only their words are kept.
         token.children = token.children and [c for c in token.children if not c.type.startswith("link_")]
     body = markdown.renderer.render(tokens, markdown.options, {})
+    # Markdown insists on headers, but a screen reader shouldn't announce a blank one.
+    body = body.replace("<th></th>", "<td></td>")
     return Template(_text(_HERE / "rules.html")).substitute(title=escape(names[game]), body=body)
 
 

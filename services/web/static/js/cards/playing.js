@@ -79,8 +79,8 @@ export function playingCard(code, note) {
     svg(
       "g",
       { transform: `rotate(${turn} 50 70)` },
-      lettering(rank === "T" ? "10" : rank, 15, 27, rank === "T" ? 21 : 26, "text.index"),
-      mark(suit.pip, 15, 41, 0.8),
+      lettering(rank === "T" ? "10" : rank, 14, 27, rank === "T" ? 21 : 26, "text.index"),
+      mark(suit.pip, 14, 38, 0.6),
     );
   return card(playingCardName(code), suit.ink, corner(0), corner(180), middle(rank, suit.pip, note));
 }

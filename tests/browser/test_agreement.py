@@ -1,0 +1,53 @@
+"""What the client works out for itself must be what the service would."""
+
+import hashlib
+
+import pytest
+
+from engine.vswp.multipliers import GRAPH
+from events.record import canonical
+
+AWKWARD_TEXT = 'þorn "\\/\n\t\b\x00\x1f\x7f\u2028🂡'
+
+
+@pytest.fixture
+def run(visit):
+    """Evaluates an expression, in which `module` is one of the client's and `given` the argument."""
+    page = visit("/rules/vswp").page
+
+    def run(module, expression, given=None):
+        script = f"(given) => import('/static/js/{module}').then((module) => {expression})"
+        return page.evaluate(script, given)
+
+    return run
+
+
+def test_sha256_at_every_length_of_padding(run):
+    texts = ["a" * length for length in range(200)] + [AWKWARD_TEXT, AWKWARD_TEXT * 1000]
+    digests = run("replay/sha256.js", "given.map(module.sha256)", texts)
+    assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+
+
+def test_canonical_json(run):
+    values = [{"b": [], "a": {}, "10": None, "9": [True, -1, 2**53 - 1], "Z": {"_": AWKWARD_TEXT}}, [[1], []]]
+    texts = run("replay/checks.js", "given.map(module.canonical)", values)
+    assert texts == [canonical(value).decode() for value in values]
+
+
+def test_the_multiplier_graph(run):
+    drawn = run("games/vswp-multipliers.js", "module.GRAPH")
+    assert {name: (node["times"], tuple(node["next"])) for name, node in drawn.items()} == GRAPH
+
+
+def test_no_edge_of_the_graph_runs_through_a_multiplier(run):
+    crossed = """{
+      document.body.append(module.multiplierGraph({chain: [], next_multipliers: []}));
+      const points = [...document.querySelectorAll(".edge")].flatMap((edge) =>
+        Array.from({length: edge.getTotalLength() - 6}, (_, along) =>
+          edge.getPointAtLength(along + 3).matrixTransform(edge.getScreenCTM())));
+      return [...document.querySelectorAll(".node rect")].map((rect) => {
+        const inverse = rect.getScreenCTM().inverse();
+        return points.some((point) => rect.isPointInFill(point.matrixTransform(inverse)));
+      });
+    }"""
+    assert run("games/vswp-multipliers.js", crossed) == [False] * len(GRAPH)

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.play import finished, on_turn, play_out
+from tests.processes import croupier
+
+
+def test_a_link_opens_the_same_moment_from_the_same_seat(visit, ann, bob):
+    table = finished("vswp", ann, bob)
+    sender = visit(f"#/replay/{table}/1")
+    sender.field("Seen by").select_option(label=bob.name)
+    for _ in range(3):
+        sender.click("Next step")
+    sender.click("Previous step")
+    sender.sees("Step 3 of")
+    sender.click("Share")
+
+    reader = visit(sender.copies_link())
+    reader.sees("Step 3 of")
+    reader.sees(bob.name, within=".near .plate")
+    expect(reader.page.get_by_role("img", name="2 cards face down")).to_have_count(1)
+    assert reader.page.locator(".felt").aria_snapshot() == sender.page.locator(".felt").aria_snapshot()
+
+
+def test_a_running_game_is_replayed_only_from_your_own_seat(visit, ann, bob):
+    visitor = visit(f"#/replay/{on_turn('videtwolle', ann, bob)}/1?seat=all", ann)
+    expect(visitor.page.get_by_role("option")).to_have_text(["A spectator", ann.name])
+    expect(visitor.page.get_by_role("img", name="5 cards face down")).to_have_count(1)
+    visitor.sees("can't be judged yet")
+
+
+def test_the_download_and_the_receipt_pass_verify_and_a_wrong_receipt_is_reported(visit, ann, bob, tmp_path):
+    table = on_turn("videtwolle", ann, bob)
+    visitor = visit(f"#/table/{table}", ann)
+    visitor.sees("Build for a new card")
+    play_out(table, ann, bob)
+    visitor.sees("Next deal in")
+    visitor.go(f"#/replay/{table}/1")
+    receipt = visitor.stored(f"receipts:{table}")["1"]
+    visitor.sees(f"The log agrees with the receipt kept here at record {receipt['seq']}.")
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("link", name="Download the log").click()
+    download.value.save_as(log := tmp_path / "game.jsonl")
+    assert croupier("verify", log, "--head", "{seq}:{hash}".format(**receipt)).returncode == 0
+
+    wrong = json.dumps({1: receipt | {"hash": "0" * 64}})
+    visitor.page.evaluate("(item) => localStorage.setItem(...item)", [f"croupier:receipts:{table}", wrong])
+    visitor.page.reload()
+    visitor.sees("A fault was found")
+    visitor.sees(f"The log has changed since this browser saw record {receipt['seq']}.")
+
+
+@pytest.mark.parametrize("part", ["data", "secret"])
+def test_an_edited_log_is_caught_though_the_service_calls_it_sound(part, visit, ann, bob):
+    table = finished("videtwolle", ann, bob)
+    header, records = ann.export(table, game=1)
+    edited = [record for record in records if "secret" in record][-1]
+    edited[part]["note"] = "added later"
+    visitor = visit("/rules/videtwolle")
+    log = "\n".join(map(json.dumps, [header, *records]))
+    visitor.page.route("**/export?*", lambda route: route.fulfill(body=log))
+    visitor.go(f"/#/replay/{table}/1").sees(f"Record {edited['seq']} doesn't match its hash or its seal.")
+    visitor.sees("A fault was found")

@@ -1,0 +1,86 @@
+"""A person at a browser."""
+
+import json
+from functools import cache
+
+from playwright.sync_api import expect
+
+from tests.browser.programs import ROOT
+from tests.processes import PATIENCE_S
+
+PHONE = {"width": 375, "height": 740}
+DESK = {"width": 1280, "height": 800}
+PATIENCE_MS = PATIENCE_S * 500
+MOVES = ".pick, .my-turn .actions button:enabled"
+
+
+@cache
+def axe():
+    return (ROOT / "node_modules/axe-core/axe.min.js").read_text()
+
+
+class Visitor:
+    """`complaints` holds uncaught errors and the console, where the security policy reports too."""
+
+    def __init__(self, browser, url, player, screen):
+        login = [{"name": "croupier:token", "value": json.dumps(player.token)}] if player else []
+        context = browser.new_context(
+            base_url=url,
+            viewport=screen,
+            reduced_motion="reduce",
+            storage_state={"origins": [{"origin": url, "localStorage": login}]},
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("console", lambda message: self.complaints.append(message.text))
+        context.on("weberror", lambda report: self.complaints.append(report.error.stack))
+        self.complaints = []
+        self.page = context.new_page()
+
+    def go(self, address):
+        self.page.goto(address or "/")
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name).first
+
+    def click(self, name):
+        self.button(name).click()
+
+    def field(self, label):
+        return self.page.get_by_label(label).last
+
+    def sees(self, text, within="main"):
+        expect(self.page.locator(within)).to_contain_text(text)
+
+    def copies_link(self):
+        link = self.page.get_by_role("textbox", name="Link").input_value()
+        self.page.keyboard.press("Escape")
+        return link
+
+    def stored(self, key):
+        return json.loads(self.page.evaluate("key => localStorage.getItem(key)", f"croupier:{key}") or "null")
+
+    def excuse(self, noise):
+        """Forgets what Chromium itself says of a request that was meant to fail."""
+        self.complaints[:] = [text for text in self.complaints if noise not in text]
+
+    def check_width(self):
+        width = self.page.evaluate("document.documentElement.scrollWidth")
+        assert width <= self.page.viewport_size["width"], f"{self.page.url} scrolls sideways"
+
+    def check_access(self):
+        """axe-core finds nothing, by any of its rules."""
+        self.check_width()
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(axe())
+        violations = self.page.evaluate(
+            "axe.run({preload: false, resultTypes: ['violations']}).then((report) => report.violations)"
+        )
+        found = [(rule["id"], node["html"][:200]) for rule in violations for node in rule["nodes"]]
+        assert not found, found
+
+    def check_dialog(self, opener):
+        self.click(opener)
+        expect(self.page.get_by_role("dialog")).to_be_visible()
+        self.check_access()
+        self.page.keyboard.press("Escape")
