@@ -63,6 +63,16 @@ class DeckShuffled(Event, frozen=True):
     secret: Cards | None = None
 
 
+class Query(Fact, frozen=True):
+    """A question for the Dealer about a seat. The answer is from 0 to `most`; with 1, that is no or yes."""
+
+    topic: str
+    seat: int
+    text: str
+    default: int
+    most: int
+
+
 class Play(Protocol[State_co]):
     """A decision in the making: all that a game's rules may know and do."""
 
@@ -86,6 +96,9 @@ class Play(Protocol[State_co]):
 
     def draw_lot(self, among: int) -> int:
         """A public, fair choice of one of 0 to `among` - 1, from the game's seed."""
+
+    def ask_dealer(self, query: Query) -> None:
+        """The answer goes to `RuleBook.ruled`: at once if there is no Dealer. The next deal waits for it."""
 
     def end(self, winners: Sequence[int], reason: str) -> None:
         """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""
@@ -141,6 +154,17 @@ class Judge:
     ask: Callable[[Any], Struct]
 
 
+@dataclass(frozen=True, kw_only=True)
+class RuleBook:
+    """For a game whose players may change its options between games, and name a Dealer."""
+
+    ruled: Callable[[Play[Any], Query, int], None]
+    review: Callable[[int, Preference], Query | None]
+    """What to ask the Dealer about a seat's preference, with the preference's type as the topic."""
+    amend: Callable[[Any, int], Preference]
+    """The preference after a ruling other than the default."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Game(Generic[Options, State]):
     """One version of one game's rules. Once a game has been played under a version, it never changes."""
@@ -185,6 +209,8 @@ class Game(Generic[Options, State]):
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
     tell: Callable[[State, Event, Who], Sequence[Line]] = plainly
     """One of the game's events in words, given the state before it. It takes secrets from the event alone."""
+
+    rule_book: RuleBook | None = None
 
     strong_bot: Bot | None = None
     """Without one, `strong` plays as `random` does."""

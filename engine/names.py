@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from hashlib import sha256
 
 from engine.messages import Malformed
 
@@ -33,3 +34,8 @@ def name_key(name: str) -> str:
     visible = _IGNORABLE.sub("", name)  # first, since one of these keeps an accent from composing
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
     return " ".join(folded.split())
+
+
+def player_id(name: str) -> str:
+    """Two who want one name race to start one stream, and the append lets just one of them."""
+    return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ from secrets import token_urlsafe
 
 from engine import wallet
 from engine.messages import Refusal
-from engine.names import name_key, tidy_name
+from engine.names import player_id, tidy_name
 from engine.wallet import Wallet
 from services.house import House
 from services.journal.reading import NotFound
@@ -19,15 +19,10 @@ class Unauthorized(Exception):
     """The caller hasn't shown who they are."""
 
 
-def id_for(name: str) -> str:
-    """Two who want one name race to start one stream, and the append lets just one of them."""
-    return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]
-
-
 async def register(house: House, typed_name: str) -> tuple[Wallet, str]:
     """A new player, and the only copy of their token."""
     name = tidy_name(typed_name)
-    player = id_for(name)
+    player = player_id(name)
     token = new_token(player)
     grant = house.settings.starting_balance
     created = await house.wallets.create(

@@ -1,6 +1,6 @@
 """Turn clocks, time banks, and what outages do to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from engine.table import events as e
 from engine.table.draft import Draft, Gap
@@ -54,11 +54,17 @@ def extend_idle(draft: Draft) -> None:
 
 
 def _extend(draft: Draft, seat: int | None, clock: Clock) -> None:
+    for gap, deadline in extensions(draft, clock):
+        draft.emit(e.ClockExtended(seat, gap.start, gap.end, deadline))
+
+
+def extensions(draft: Draft, clock: Clock) -> Iterator[tuple[Gap, int]]:
+    """Each outage that this clock is still owed time for, and its deadline after that."""
     since, deadline = clock.since, clock.deadline
     for gap in draft.inputs.gaps:
         if deadline is not None and since < gap.end and gap.start < deadline and _is_outage(gap, draft.now):
             since, deadline = gap.end, deadline + gap.end - max(gap.start, since)
-            draft.emit(e.ClockExtended(seat, gap.start, gap.end, deadline))
+            yield gap, deadline
 
 
 def _is_outage(gap: Gap, now: int) -> bool:

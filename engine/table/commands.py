@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from engine.messages import Command, Isk, Level, PositiveIsk
+from engine.table.book import commands as book
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -95,11 +96,11 @@ class ConfirmTransfer(Command, frozen=True):
 
 BuyIn = Sit | TopUp | AddBot
 
-FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close)
+FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *book.ALL)
 FOR_OPERATOR = (Pause, Resume, Void)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 
-REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick)
+REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick, *book.REPEATABLE)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 

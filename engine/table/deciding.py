@@ -19,6 +19,8 @@ from engine.registry import AnyGame
 from engine.table import clocks, life_cycle, operating, playing, scheduling, seating
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table.book import commands as book
+from engine.table.book import dealer, proposals
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
 from engine.table.settings import Settings, completed, offered
@@ -153,8 +155,30 @@ def _obey(draft: Draft, order: Order) -> None:
             seating.kick(draft, seat)
         case c.Close():
             life_cycle.close(draft, "host")
+        case command if type(command) in book.ALL:
+            _legislate(draft, order)
         case other:
             raise Malformed("unknown_command", f"A player can't send {other.TYPE} at this table.")
+
+
+def _legislate(draft: Draft, order: Order) -> None:
+    table, player = draft.table, order.by
+    dealer.rule_book(table)
+    match order.command:
+        case book.ProposeRules(options):
+            proposals.propose(draft, seating.staying(table, player), options)
+        case book.WithdrawProposal(id):
+            proposals.withdraw(draft, seating.staying(table, player), id)
+        case book.Dispute(id):
+            proposals.dispute(draft, seating.staying(table, player), id)
+        case book.WithdrawDispute(id):
+            proposals.withdraw_dispute(draft, seating.staying(table, player), id)
+        case book.NameDealer(name):
+            _require_host(table, player)
+            dealer.name(draft, name)
+        case book.Rule(id, answer):
+            dealer.extend(draft)
+            playing.rule(draft, dealer.answered(draft, player, id, answer), int(answer))
 
 
 def _operate(draft: Draft, order: Order) -> None:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from engine.game import DeckShuffled
 from engine.messages import Commanded, Event, Level
+from engine.table.book import events as book_events
 from engine.table.facts import Result, Seed, Standing
 from engine.table.settings import Settings
 
@@ -221,4 +222,5 @@ ALL: tuple[type[Event], ...] = (
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
     EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,
+    *book_events.ALL,
 )  # fmt: skip

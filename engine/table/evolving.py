@@ -9,7 +9,9 @@ from engine import registry
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Commanded, Event, UnknownVersion
 from engine.table import events as e
-from engine.table.facts import Clock, Homeward, Seat
+from engine.table.book import evolving as book
+from engine.table.book.events import BookEvent
+from engine.table.facts import Book, Clock, Homeward, Seat
 from engine.table.settings import DAY_MS
 from engine.table.state import Commitment, Dealt, Pause, Table
 
@@ -89,6 +91,7 @@ def _started(event: e.GameStarted) -> Table:
         game=game,
         last_result=standing.last_result,
         exhibition=standing.exhibition,
+        book=standing.book or Book(),
     )
 
 
@@ -146,7 +149,7 @@ def _recorded(table: Table, event: Event) -> Table:
             return replace(_with_game(table, resume_at=None, turns=turns), asides={})
         case e.GameEnded(result):
             table = _with_game(table, clocks={}, resume_at=None)
-            return replace(table, status="settling", last_result=result)
+            return replace(table, status="settling", last_result=result, book=book.after_the_game(table.book))
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
 
@@ -185,7 +188,9 @@ def _recorded(table: Table, event: Event) -> Table:
         case e.CloseRequested(reason):
             return replace(table, closing=reason)
         case e.TableClosed():
-            return replace(table, status="closed", closing=None, next_deal_at=None)
+            return replace(table, status="closed", closing=None, next_deal_at=None, book=Book())
+        case BookEvent():
+            return book.evolve(table, event)
         case e.EscrowRolledOver() | e.BuyInRejected():
             return table
     raise ValueError(f"{event.TYPE} can't happen to a table that already exists")
@@ -198,6 +203,7 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     if table.game:
         clocks = {seat: Clock(table.at, later(clock.deadline)) for seat, clock in pause.clocks.items()}
         table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
+    table = replace(table, book=book.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
 

@@ -1,9 +1,10 @@
 """Values that a table both holds in its state and writes to its log."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
+from engine.game import Query
 from engine.messages import Fact, Level
 from engine.table.settings import Settings
 
@@ -72,6 +73,60 @@ class Result(Struct, frozen=True):
     last_seq: int
 
 
+class Dealer(Fact, frozen=True):
+    player: str
+    name: str
+
+
+class Proposal(Fact, frozen=True):
+    """A change of options. Its `id` is the record that made it. `upheld` is the Dealer's last word."""
+
+    id: int
+    seat: int
+    options: dict[str, Any]
+    from_game: int
+    disputed_by: tuple[int, ...] = ()
+    upheld: bool = False
+
+
+About = Literal["dispute", "preference", "play"]
+
+
+class Question(Fact, frozen=True):
+    """Waits for the Dealer. Its `id` is the record that asked it."""
+
+    id: int
+    about: About
+    query: Query
+    clock: Clock
+    proposal: int | None = None
+
+    @property
+    def deadline(self) -> int:
+        return self.clock.deadline or 0
+
+
+class Book(Fact, frozen=True):
+    """What is being decided about a table's rules. No game starts before `hold_until`."""
+
+    dealer: Dealer | None = None
+    proposals: tuple[Proposal, ...] = ()
+    questions: tuple[Question, ...] = ()
+    hold_until: int | None = None
+
+    @property
+    def awaits_a_ruling(self) -> bool:
+        return any(question.about != "preference" for question in self.questions)
+
+    def proposal(self, id: int) -> Proposal:
+        [proposal] = (open for open in self.proposals if open.id == id)
+        return proposal
+
+    def question(self, id: int) -> Question:
+        [question] = (open for open in self.questions if open.id == id)
+        return question
+
+
 class Standing(Fact, frozen=True):
     """All that a table carries from one game into the next, so that folding can begin at any game."""
 
@@ -86,3 +141,4 @@ class Standing(Fact, frozen=True):
     outbox: dict[str, Homeward] = {}
     last_result: Result | None = None
     exhibition: bool = False
+    book: Book | None = None

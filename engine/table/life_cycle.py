@@ -1,11 +1,15 @@
 """Starting a game, settling it, and closing the table."""
 
+from msgspec.structs import replace
+
 from engine import shuffle
 from engine.messages import Refusal
 from engine.table import escrow, playing, seating
 from engine.table import events as e
+from engine.table.book import proposals
+from engine.table.book.events import StartHeld
 from engine.table.draft import Draft
-from engine.table.facts import Seat, Seed, Standing
+from engine.table.facts import Book, Seat, Seed, Standing
 from engine.table.state import Table
 
 _LEAD_COUNTER = 0  # a game's own shuffles and lots count from 1
@@ -25,23 +29,35 @@ def entrants(table: Table) -> list[Seat]:
 
 
 def start_first_game(draft: Draft) -> None:
-    if draft.table.game:
+    if draft.table.game or draft.table.next_deal_at is not None:
         raise Refusal("already_started", "This table has started. Later games are dealt by themselves.")
     if not entrants(draft.table):
         raise Refusal(
             "not_enough_players",
             "A game needs two players who are sitting in and can pay, one of them a person.",
         )
-    start_game(draft)
+    _start_or_hold(draft)
 
 
 def start_if_full(draft: Draft) -> None:
     table = draft.table
-    if table.game is None and len(table.seats) == table.size and entrants(table):
+    unstarted = table.game is None and table.next_deal_at is None
+    if unstarted and len(table.seats) == table.size and entrants(table):
+        _start_or_hold(draft)
+
+
+def _start_or_hold(draft: Draft) -> None:
+    book = draft.table.book
+    if book.awaits_a_ruling or (book.proposals and draft.now < (book.hold_until or 0)):
+        draft.emit(StartHeld())
+    else:
         start_game(draft)
 
 
 def start_game(draft: Draft) -> None:
+    proposals.adopt(draft)
+    if not entrants(draft.table):
+        return  # the stake that was just adopted is beyond them
     table, promised = draft.table, draft.table.next_seed
     if promised is None or promised.seed is None:
         raise ValueError("no game can start without its seed")
@@ -90,6 +106,7 @@ def _standing(table: Table) -> Standing:
         outbox=table.outbox,
         last_result=table.last_result,
         exhibition=table.exhibition,
+        book=None if (book := replace(table.book, hold_until=None)) == Book() else book,
     )
 
 

@@ -3,6 +3,7 @@
 from engine.messages import Refusal
 from engine.table import clocks, playing
 from engine.table import events as e
+from engine.table.book import dealer
 from engine.table.draft import Draft
 from engine.table.facts import VOIDED
 
@@ -13,6 +14,7 @@ def pause(draft: Draft) -> None:
     # Resuming restarts every clock, so what they are owed for outages is given now.
     clocks.extend_turns(draft)
     clocks.extend_idle(draft)
+    dealer.extend(draft)
     draft.emit(e.TablePaused())
 
 

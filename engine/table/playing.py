@@ -6,12 +6,13 @@ from typing import Any
 from msgspec import convert
 
 from engine import shuffle
-from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, equal_shares
+from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, Query, equal_shares
 from engine.messages import Event, Refusal
 from engine.table import clocks, escrow
 from engine.table import events as e
+from engine.table.book import dealer
 from engine.table.draft import Draft
-from engine.table.facts import Entrant, Result, Seat
+from engine.table.facts import Entrant, Question, Result, Seat
 from engine.table.state import Table
 
 
@@ -55,6 +56,12 @@ class TablePlay:
         drawn = shuffle.lot(among, key, counter)
         self.emit(e.LotDrawn(counter, among, drawn))
         return drawn
+
+    def ask_dealer(self, query: Query) -> None:
+        if self._draft.table.book.dealer:
+            dealer.ask(self._draft, "play", query)
+        else:
+            dealer.rule_book(self._draft.table).ruled(self, query, query.default)
 
     def end(self, winners: Sequence[int], reason: str) -> None:
         self.emit(e.GameEnded(_result(self._draft.table, tuple(winners), reason)))
@@ -115,6 +122,11 @@ def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     if seat in draft.table.dealt.clocks:
         # Closing an idle table withdraws seats until no clock is left, and would never finish.
         raise ValueError(f"{draft.table.rules.name} still waits for seat {seat}, which has left")
+
+
+def rule(draft: Draft, question: Question, answer: int | None) -> None:
+    dealer.rule(draft, question, answer, TablePlay(draft))
+    _carry_on(draft)
 
 
 def has_left(table: Table, seat: Seat) -> bool:

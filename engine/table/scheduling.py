@@ -3,6 +3,7 @@
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
 from engine.table import clocks, life_cycle, playing
 from engine.table import events as e
+from engine.table.book import dealer
 from engine.table.commands import CheckClocks, Deal, Settle
 from engine.table.draft import Draft
 from engine.table.state import Table
@@ -47,10 +48,12 @@ def _bot_delay_ms(table: Table, seat: int) -> int:
 
 
 def next_deal_at(table: Table) -> int | None:
+    if table.book.questions and table.book.awaits_a_ruling:
+        return None
     if table.status == "playing":
-        return table.dealt.resume_at
+        return None if table.dealt.clocks else table.dealt.resume_at
     if table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
-        return table.next_deal_at
+        return max(table.next_deal_at, (table.book.hold_until or 0) if table.book.proposals else 0)
     return None
 
 
@@ -70,6 +73,7 @@ def check_clocks(draft: Draft) -> None:
     table, reachable_at = draft.table, draft.inputs.reachable_at
     enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
     clocks.extend_turns(draft)
+    dealer.extend(draft)
     if draft.table is not table:
         return
     deadline = _next_deadline(table)
@@ -77,6 +81,9 @@ def check_clocks(draft: Draft) -> None:
         raise Refusal("nothing_due", "No clock has run out.")
     if (turn := clocks.first_to_expire(table)) and turn[0] == deadline:
         playing.time_out(draft, seat=turn[1], deadline=deadline)
+        return
+    if (question := dealer.first_to_lapse(table)) and question.deadline == deadline:
+        playing.rule(draft, question, answer=None)
         return
     clocks.extend_idle(draft)
     if draft.table is table:
@@ -87,8 +94,9 @@ def _next_deadline(table: Table) -> int | None:
     # The idle clock waits while the table is busy with a deal or a payout of its own.
     waits_for_people = table.status == "waiting" or (table.status == "playing" and table.dealt.clocks)
     idle = table.idle.deadline if waits_for_people else None
-    turn = clocks.first_to_expire(table)
-    return idle if turn is None or (idle is not None and idle < turn[0]) else turn[0]
+    turn, question = clocks.first_to_expire(table), dealer.first_to_lapse(table)
+    deadlines = (idle, turn[0] if turn else None, question.deadline if question else None)
+    return min([at for at in deadlines if at is not None], default=None)
 
 
 def _abandon(draft: Draft) -> None:

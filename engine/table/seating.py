@@ -7,6 +7,7 @@ from engine.messages import Refusal
 from engine.names import name_key
 from engine.table import events as e
 from engine.table import playing
+from engine.table.book import dealer, proposals
 from engine.table.commands import AddBot, BuyIn, Sit, TopUp
 from engine.table.draft import Draft
 from engine.table.facts import Seat
@@ -34,6 +35,8 @@ def staying(table: Table, player: str) -> Seat:
 
 def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
     """The seat whose stack this buy-in would go to."""
+    if isinstance(buy_in, Sit) and table.book.dealer and table.book.dealer.player == player:
+        raise Refusal("dealer_seated", "The Dealer holds no seat.")
     if table.closing:
         raise Refusal("table_closing", "This table closes once the game is settled.")
     if isinstance(buy_in, TopUp):
@@ -98,6 +101,7 @@ def prefer(draft: Draft, seat: Seat, preference: Preference) -> None:
     if choice == seat.preferences.get(preference.TYPE):
         raise Refusal("no_change", f"That is your {preference.TYPE} already.")
     draft.emit(e.PreferenceSet(seat.seat, preference.TYPE, choice))
+    dealer.review(draft, seat.seat, preference)
 
 
 def sit_out(draft: Draft, seat: Seat) -> None:
@@ -135,4 +139,5 @@ def kick(draft: Draft, number: int) -> None:
 
 def release(draft: Draft, number: int, reason: e.Departure) -> None:
     seat = draft.table.seats[number]
+    proposals.forget(draft, number)
     draft.emit(e.PlayerLeft(number, seat.player, reason, seat.stack, draft.new_transfer()))

@@ -7,7 +7,7 @@ from msgspec import Struct, convert
 from engine import registry
 from engine.messages import Status
 from engine.table.events import Closure, Departure
-from engine.table.facts import Clock, Homeward, Result, Seat
+from engine.table.facts import Book, Clock, Homeward, Result, Seat
 from engine.table.settings import Settings
 
 
@@ -79,6 +79,7 @@ class Table(Struct, frozen=True, gc=False):
     exhibition: bool = False
     """Whether bots may play here with no person dealt in."""
     pause: Pause | None = None
+    book: Book = Book()
 
     @property
     def size(self) -> int:

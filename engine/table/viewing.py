@@ -8,7 +8,7 @@ from msgspec import Struct
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import clocks, playing, scheduling
-from engine.table.facts import Result, Seat
+from engine.table.facts import Book, Result, Seat
 from engine.table.state import Table
 
 
@@ -65,6 +65,7 @@ class View(Struct, frozen=True):
     to_act: list[int]
     deadline: int | None
     next_deal_at: int | None
+    rule_book: Book | None
     state: Any
     last_result: Result | None
     you: You | None
@@ -99,6 +100,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         to_act=sorted(game.clocks) if game else [],
         deadline=first[0] if first else None,
         next_deal_at=scheduling.next_deal_at(table),
+        rule_book=table.book if table.rules.rule_book else None,
         state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
         you=you(table, viewer),

@@ -1,7 +1,7 @@
 """Viking Secret Wildcard Poker: community cards, hands scored in points, and raises that have names."""
 
-from engine.game import Game, Judge
-from engine.vswp import betting, bot, evolving, judge, messages, rules, state, story, view
+from engine.game import Game, Judge, RuleBook
+from engine.vswp import bot, drinks, evolving, judge, messages, objects, rules, state, story, view
 from engine.vswp.options import Options, general_deck
 
 GAME: Game[Options, state.State] = Game(
@@ -24,11 +24,12 @@ GAME: Game[Options, state.State] = Game(
     leave=rules.leave,
     evolve=evolving.evolve,
     to_act=rules.to_act,
-    legal=betting.legal,
+    legal=rules.legal,
     view=view.view,
     hand=lambda game, seat: game.hand.pits.get(seat, ()),
     insight=view.insight,
     cards=state.cards,
+    rule_book=RuleBook(ruled=objects.valued, review=drinks.review, amend=drinks.amend),
     tell=story.tell,
     strong_bot=bot.strong,
     courtesy=bot.courtesy,

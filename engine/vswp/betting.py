@@ -7,9 +7,8 @@ from engine.messages import Malformed, Refusal
 from engine.vswp import messages as m
 from engine.vswp import multipliers
 from engine.vswp.cards import Role
+from engine.vswp.effects import FLAPS
 from engine.vswp.state import State
-
-_FLAPS = slice(1, 5)
 
 
 def can_bet(state: State) -> list[int]:
@@ -35,11 +34,11 @@ def on_offer(state: State) -> tuple[str, ...]:
 
 def is_squashed(state: State, seat: int) -> bool:
     """A Joker in the Pit and another in the Flaps. Only that player knows."""
-    places = (state.hand.pits.get(seat, ()), state.hand.community[_FLAPS])
+    places = (state.hand.pits.get(seat, ()), state.hand.community[FLAPS])
     return all(any(card.worth.role is Role.JOKER for card in state.faces(codes)) for codes in places)
 
 
-def legal(state: State, seat: int, _stack: int) -> Sequence[Move]:
+def legal(state: State, seat: int) -> Sequence[Move]:
     if seat != state.hand.turn:
         return ()
     if state.hand.round.base_bet:

@@ -3,8 +3,10 @@
 from engine.game import Aside, Dice, Move, Sight
 from engine.vswp import messages as m
 from engine.vswp import multipliers
+from engine.vswp.cards import Trait
+from engine.vswp.effects import scored, shows
 from engine.vswp.options import general_deck
-from engine.vswp.scoring import PIT_SIZE, best_score
+from engine.vswp.scoring import PIT_SIZE
 from engine.vswp.view import VswpState
 
 _COMMUNITY_SIZE = 6
@@ -21,8 +23,10 @@ _LATER_WINNINGS = 0.02
 
 
 def courtesy(sight: Sight) -> Aside | None:
-    """Bots stop when the people do, so that nobody who is out of chips has to wait for them."""
+    """Bots bowl when they may, and stop when the people do, so that nobody has to wait for them."""
     state: VswpState = sight.state
+    if state.cricket and sight.seat not in state.bowled:
+        return m.Bowl()
     if sight.seat not in state.players or sight.seat in state.agreed_to_end:
         return None
     people = sight.people.intersection(state.players)
@@ -32,6 +36,8 @@ def courtesy(sight: Sight) -> Aside | None:
 
 def strong(sight: Sight, dice: Dice) -> Move:
     state: VswpState = sight.state
+    if state.offer:
+        return m.Vote(agree=True, value=min(sight.options.min_bet, sight.options.chips))  # a token's worth
     rivals = [seat for seat in state.order if seat != sight.seat and seat not in state.folded]
     return _answer(sight, rivals, dice) if state.base_bet else _open(sight, rivals, dice)
 
@@ -73,15 +79,17 @@ def _chance(sight: Sight, rivals: int, deals: int, dice: Dice) -> float:
     """The share of the pot that this Pit takes against random ones, if nobody folds."""
     deck = general_deck(sight.options)
     pit, shown = [deck[code] for code in sight.hand], [deck[code] for code in sight.state.community]
+    if shows(pit, Trait.ONE_RING):
+        return 0.0
     unseen = [card for code, card in deck.items() if code not in (*sight.hand, *sight.state.community)]
     to_come = _COMMUNITY_SIZE - len(shown)
     won = 0.0
     for _ in range(deals):
         cards = dice.sample(unseen, to_come + PIT_SIZE * rivals)
         community = shown + cards[:to_come]
-        ours, sharers = best_score(pit, community).points, 1
+        ours, sharers = scored(pit, community).points, 1
         for place in range(to_come, len(cards), PIT_SIZE):
-            theirs = best_score(cards[place : place + PIT_SIZE], community).points
+            theirs = scored(cards[place : place + PIT_SIZE], community).points
             if theirs > ours:
                 break
             sharers += theirs == ours

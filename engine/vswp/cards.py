@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from engine.messages import Malformed
+from engine.names import name_key
 
 
 class Role(IntEnum):
@@ -28,6 +29,10 @@ class Worth(NamedTuple):
 class Trait(StrEnum):
     WOMAN = "woman"
     ELDER_DRAGON = "elder_dragon"
+    UNO_BLUE = "uno_blue"
+    UNO_WILD = "uno_wild"
+    CLUE = "clue"
+    ONE_RING = "one_ring"
 
 
 class Card(Struct, frozen=True):
@@ -55,9 +60,15 @@ REGULAR: Deck = {
 WITH_JOKERS: Deck = {**REGULAR, **{code: Card(code, Worth(Role.JOKER)) for code in ("Xr", "Xb")}}
 
 
-def read_card(typed: str, deck: Deck) -> Card:
+def regular_code(typed: str) -> str | None:
     code = "".join(typed.split()).replace("10", "T", 1).capitalize()
-    if code not in deck:
+    return code if code in WITH_JOKERS else None
+
+
+def read_card(typed: str, deck: Deck) -> Card:
+    """An add-on card goes by its name."""
+    code = regular_code(typed) or next((code for code in deck if name_key(code) == name_key(typed)), None)
+    if code is None or code not in deck:
         raise Malformed(
             "unknown_card", f"{typed!r} is no card. Write them as in Th, 4s and Ad; a Joker is Xr or Xb."
         )

@@ -1,6 +1,9 @@
 """What a drink does to a score."""
 
-from engine.vswp.messages import Glass
+from msgspec.structs import replace
+
+from engine.game import Preference, Query
+from engine.vswp.messages import Drink, Glass
 
 _BONUS = 15
 _MINUTES_A_DAY = 24 * 60
@@ -23,3 +26,16 @@ def bonus(glass: Glass | None, players: int, topsy_turvy: bool) -> int:
         case _:
             points = 0
     return -points if topsy_turvy else points
+
+
+def review(seat: int, drink: Preference) -> Query | None:
+    if not isinstance(drink, Drink) or drink.kind == "none":
+        return None
+    what = f'"{drink.name}"' if drink.name else f"the {drink.kind} drink"
+    text = f"Does {what} at seat {seat} count as whiskey?"
+    return Query(Drink.TYPE, seat, text, default=int(drink.kind == "whiskey"), most=1)
+
+
+def amend(drink: Drink, is_whiskey: int) -> Drink:
+    """What isn't whiskey after all may still be froofy."""
+    return replace(drink, kind="whiskey" if is_whiskey else "froofy")

@@ -8,7 +8,9 @@ from engine.game import DeckShuffled
 from engine.messages import Event
 from engine.vswp import messages as m
 from engine.vswp.scoring import PIT_SIZE
-from engine.vswp.state import Hand, Round, State
+from engine.vswp.state import Hand, Offer, Round, State
+
+_OBJECTS_KEPT = 5
 
 
 def evolve(state: State, event: Event) -> State:
@@ -62,6 +64,27 @@ def evolve(state: State, event: Event) -> State:
             return _without_players(state, (seat,))
         case m.EndAgreed(seat):
             return replace(state, agreed=tuple(sorted((*state.agreed, seat))))
+
+        case m.GuardTaken(seat):
+            return _with_hand(state, guards=(*hand.guards, seat))
+        case m.Bowled(seat, _, delivery):
+            return _with_hand(state, bowled={**hand.bowled, seat: delivery})
+        case m.ObjectOffered(seat, name):
+            return _with_hand(replace(state, offer=Offer(seat, name)), offered=(*hand.offered, seat))
+        case m.ObjectVoted(seat) if state.offer:
+            return replace(state, offer=replace(state.offer, votes={**state.offer.votes, seat: event}))
+        case m.ObjectAgreed() if state.offer:
+            return replace(state, offer=replace(state.offer, with_the_dealer=True))
+        case m.ObjectDeclined():
+            return replace(state, offer=None)
+        case m.ObjectValued(seat, _, value):
+            chips, objects = (
+                {**state.chips, seat: state.chips[seat] + value},
+                (*state.objects, event)[-_OBJECTS_KEPT:],
+            )
+            return replace(
+                state, offer=None, chips=chips, objects=objects, from_objects=state.from_objects + value
+            )
     raise ValueError(f"{event.TYPE} is no event of Viking Secret Wildcard Poker")
 
 

@@ -6,9 +6,11 @@ from msgspec import Meta, Struct
 
 from engine.game import TypedCard, require_distinct
 from engine.messages import Malformed
-from engine.vswp.cards import WITH_JOKERS, read_card
+from engine.vswp.add_ons import AddOn, deck_with
+from engine.vswp.cards import Trait, read_card
 from engine.vswp.combos import Combo
-from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score, best_score
+from engine.vswp.effects import scored, shows
+from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score
 
 TypedHand = Annotated[list[TypedCard], Meta(min_length=PIT_SIZE, max_length=HAND_SIZE)]
 
@@ -18,6 +20,10 @@ class VswpQuestion(Struct, frozen=True, forbid_unknown_fields=True):
 
     hands: Annotated[list[TypedHand], Meta(min_length=1, max_length=10)]
     community: Annotated[list[TypedCard], Meta(min_length=6, max_length=6)] | None = None
+    add_ons: Annotated[tuple[AddOn, ...], Meta(max_length=12)] = ()
+
+    def __post_init__(self) -> None:
+        deck_with(True, self.add_ons)  # raises if the decks can't be played together
 
 
 class VswpAnswer(Struct, frozen=True):
@@ -28,14 +34,18 @@ class VswpAnswer(Struct, frozen=True):
 
 
 def ask(question: VswpQuestion) -> VswpAnswer:
-    community = [read_card(card, WITH_JOKERS) for card in question.community or ()]
-    hands = [[read_card(card, WITH_JOKERS) for card in hand] for hand in question.hands]
+    deck = deck_with(True, question.add_ons)
+    community = [read_card(card, deck) for card in question.community or ()]
+    hands = [[read_card(card, deck) for card in hand] for hand in question.hands]
     if any(len(hand) != (PIT_SIZE if community else HAND_SIZE) for hand in hands):
         raise Malformed("invalid_request", "Give five cards a hand, or two a hand and six `community` cards.")
     # Hands of five may share cards, as they do when they share a community.
     for dealt in [[card for cards in (community, *hands) for card in cards]] if community else hands:
         require_distinct(card.code for card in dealt)
-    scores = [best_score(hand, community) for hand in hands]
+    scores = [scored(hand, community) for hand in hands]
     points = [score.points for score in scores]
-    winners = [place for place, scored in enumerate(points) if scored == max(points)]
+    standings = [
+        (not shows(hand, Trait.ONE_RING), score.points) for hand, score in zip(hands, scores, strict=True)
+    ]
+    winners = [place for place, standing in enumerate(standings) if standing == max(standings)]
     return VswpAnswer(winners, points, [score.combo for score in scores], scores)

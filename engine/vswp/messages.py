@@ -11,6 +11,7 @@ from engine.vswp.weather import Direction
 
 DrinkKind = Literal["whiskey", "froofy", "none"]
 Street = Literal["pit", "knuckle", "flaps", "pants"]
+Delivery = Literal["wicket", "miss", "deflected", "leg_before_wicket"]
 Word = Annotated[str, Meta(max_length=200)]
 
 
@@ -56,6 +57,30 @@ class Drink(Preference, frozen=True):
 
     kind: DrinkKind
     garnishes: Annotated[int, Meta(ge=0, le=1000)] = 0
+    name: Annotated[str, Meta(max_length=64, description="What is in the glass, for the Dealer")] | None = (
+        None
+    )
+
+
+class OfferObject(Aside, frozen=True):
+    """Between hands: put up something from outside the game, for the others to value in chips."""
+
+    name: Word
+
+
+class Vote(Move, frozen=True):
+    """Whether to take the object on offer as a stake, and what you think that it is worth."""
+
+    agree: bool
+    value: Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
+
+
+class TakeGuard(Aside, frozen=True):
+    """Stand at the wicket against anyone who bowls later in this hand."""
+
+
+class Bowl(Aside, frozen=True):
+    """Once a hand, while the Knave of Clubs is among the community cards."""
 
 
 class Glass(Fact, frozen=True):
@@ -135,13 +160,15 @@ class ShownHand(Fact, frozen=True):
     seat: int
     pit: tuple[str, ...]
     score: Score
+    bears_the_ring: bool = False
 
 
 class HandsShown(Event, frozen=True):
-    """`topsy_turvy` is whether the Tuesday rule turned the drinks round."""
+    """`topsy_turvy` is whether the Tuesday rule turned the drinks round. `on_the_ring` is a card."""
 
     hands: tuple[ShownHand, ...]
     topsy_turvy: bool
+    on_the_ring: str | None = None
 
 
 class ChipsReturned(Event, frozen=True):
@@ -182,9 +209,52 @@ class EndAgreed(Event, frozen=True):
     seat: int
 
 
-MOVES = (Check, Bet, Call, Multiply, Declare, Fold, AgreeToEnd, Drink)
+class ObjectOffered(Event, frozen=True):
+    seat: int
+    name: str
+
+
+class ObjectVoted(Event, frozen=True):
+    """A time-out is a no, with no value."""
+
+    seat: int
+    agree: bool
+    value: int | None
+
+
+class ObjectDeclined(Event, frozen=True):
+    seat: int
+    name: str
+
+
+class ObjectAgreed(Event, frozen=True):
+    seat: int
+    name: str
+    average: int
+
+
+class ObjectValued(Event, frozen=True):
+    """These chips are new to the game."""
+
+    seat: int
+    name: str
+    chips: int
+
+
+class GuardTaken(Event, frozen=True):
+    seat: int
+
+
+class Bowled(Event, frozen=True):
+    seat: int
+    guard: int | None
+    delivery: Delivery
+
+
+MOVES = (Check, Bet, Call, Multiply, Declare, Fold, AgreeToEnd, Drink, OfferObject, Vote, TakeGuard, Bowl)
 EVENTS = (
     HandBegan, PitDealt, CommunityDealt, ActionPassed,
     AntePaid, Checked, BetMade, Called, Multiplied, Gargled, Folded,
     HandsShown, ChipsReturned, PotWon, HandEnded, StayingForTheHand, ChipsForfeited, EndAgreed,
+    ObjectOffered, ObjectVoted, ObjectDeclined, ObjectAgreed, ObjectValued, GuardTaken, Bowled,
 )  # fmt: skip

@@ -6,7 +6,8 @@ from msgspec import Meta
 
 from engine.game import GameOptions
 from engine.messages import MAX_ISK
-from engine.vswp.cards import REGULAR, WITH_JOKERS, Deck
+from engine.vswp.add_ons import AddOn, deck_with
+from engine.vswp.cards import Deck
 
 MAX_CHIPS = 10**9
 
@@ -35,7 +36,17 @@ class Options(GameOptions, frozen=True):
             ge=-14 * 60, le=14 * 60, title="Minutes from UTC", description="Table time, for the Tuesday rule"
         ),
     ] = 0
+    cricket: Annotated[bool, Meta(title="Cricket", description="The Knave of Clubs lets players bowl")] = (
+        False
+    )
+    add_ons: Annotated[
+        tuple[AddOn, ...],
+        Meta(max_length=12, title="Add-on decks", description="Each a preset's name, or a list of cards"),
+    ] = ()
+
+    def __post_init__(self) -> None:
+        general_deck(self)  # raises if the decks can't be played together
 
 
 def general_deck(options: Options) -> Deck:
-    return WITH_JOKERS if options.jokers else REGULAR
+    return deck_with(options.jokers, options.add_ons)

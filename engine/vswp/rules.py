@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.game import Cards, Move, Play
 from engine.messages import Refusal
-from engine.vswp import betting, showdown, weather
+from engine.vswp import betting, cricket, objects, showdown, weather
 from engine.vswp import messages as m
 from engine.vswp.scoring import PIT_SIZE
 from engine.vswp.state import State
@@ -32,20 +32,36 @@ def deal(play: Play[State]) -> None:
 
 
 def to_act(state: State) -> Sequence[int]:
-    return () if state.hand.turn is None else (state.hand.turn,)
+    return objects.voters(state) if state.hand.turn is None else (state.hand.turn,)
+
+
+def legal(state: State, seat: int, _stack: int) -> Sequence[Move]:
+    return objects.legal(state, seat) if state.offer else betting.legal(state, seat)
 
 
 def decide(play: Play[State], seat: int, move: Move) -> None:
     if seat not in play.state.players:
         raise Refusal("out_of_game", "You have no chips left in this game.")
-    if isinstance(move, m.AgreeToEnd):
-        _agree_to_end(play, seat)
-    else:
-        betting.act(play, seat, move)
-        _play_on(play)
+    match move:
+        case m.AgreeToEnd():
+            _agree_to_end(play, seat)
+        case m.OfferObject(name):
+            objects.offer(play, seat, name)
+        case m.Vote(agree, value):
+            objects.vote(play, seat, agree, value)
+        case m.TakeGuard():
+            cricket.take_guard(play, seat)
+        case m.Bowl():
+            cricket.bowl(play, seat)
+        case _:
+            betting.act(play, seat, move)
+            _play_on(play)
 
 
 def time_out(play: Play[State], seat: int) -> None:
+    if play.state.offer:
+        objects.vote(play, seat, agree=False, value=None)
+        return
     play.emit(m.Folded(seat, "timed_out") if betting.owed(play.state, seat) else m.Checked(seat))
     _play_on(play)
 
@@ -56,6 +72,7 @@ def leave(play: Play[State], seat: int) -> None:
         return
     if hand.over:
         play.emit(m.ChipsForfeited(seat, state.chips[seat]))
+        objects.count_votes(play)
         _end_game_if_due(play)
     elif seat in hand.live and not state.chips[seat]:
         play.emit(m.StayingForTheHand(seat))

@@ -1,9 +1,10 @@
 """The end of a hand: who shows what, and who takes each pot."""
 
 from engine.game import Play, equal_shares
-from engine.vswp import drinks, pots, weather
+from engine.vswp import cricket, drinks, pots, weather
 from engine.vswp import messages as m
-from engine.vswp.scoring import best_score
+from engine.vswp.cards import Trait
+from engine.vswp.effects import scored, shows
 from engine.vswp.state import State
 
 
@@ -11,22 +12,26 @@ def shown_hands(state: State, now: int) -> m.HandsShown:
     hand = state.hand
     topsy_turvy = drinks.is_topsy_turvy(now, state.options.utc_offset_minutes)
     community, glasses = state.faces(hand.community), {glass.seat: glass for glass in hand.drinks}
+    pits = {seat: state.faces(hand.pits[seat]) for seat in sorted(hand.live)}
+    # The card on the Ring is the bottom one of the deck. So dealing a Ring leaves no trace in the log.
+    ring_is_out = any(shows(cards, Trait.ONE_RING) for cards in (community, *pits.values()))
+    hidden = state.deck[hand.stock[-1]] if ring_is_out else None
     shown = []
-    for seat in sorted(hand.live):
-        bonus = drinks.bonus(glasses.get(seat), len(state.players), topsy_turvy)
-        score = best_score(state.faces(hand.pits[seat]), community, gargled=seat == hand.gargled, bonus=bonus)
-        shown.append(m.ShownHand(seat, hand.pits[seat], score))
-    return m.HandsShown(tuple(shown), topsy_turvy)
+    for seat, pit in pits.items():
+        bonus = drinks.bonus(glasses.get(seat), len(state.players), topsy_turvy) + cricket.runs(state, seat)
+        score = scored(pit, community, hidden=hidden, gargled=seat == hand.gargled, bonus=bonus)
+        shown.append(m.ShownHand(seat, hand.pits[seat], score, shows(pit, Trait.ONE_RING)))
+    return m.HandsShown(tuple(shown), topsy_turvy, hidden.code if hidden else None)
 
 
 def award_pots(play: Play[State]) -> None:
     """The last player unfolded wins without showing."""
     hand = play.state.hand
-    points = dict.fromkeys(hand.live, 0)
+    points = dict.fromkeys(hand.live, (True, 0))
     if len(points) > 1:
         showdown = shown_hands(play.state, play.now)
         play.emit(showdown)
-        points = {shown.seat: shown.score.points for shown in showdown.hands}
+        points = {shown.seat: (not shown.bears_the_ring, shown.score.points) for shown in showdown.hands}
     layers, returned = pots.divide(hand.paid, hand.live)
     for seat, amount in returned.items():
         play.emit(m.ChipsReturned(seat, amount))

@@ -52,10 +52,21 @@ class Hand(Struct, frozen=True):
     showdown: m.HandsShown | None = None
     won: tuple[m.PotWon, ...] = ()
     over: bool = True
+    guards: tuple[int, ...] = ()
+    bowled: dict[int, m.Delivery] = {}
+    offered: tuple[int, ...] = ()
+    """Who has offered an object since it ended."""
 
     @property
     def live(self) -> list[int]:
         return [seat for seat in self.order if seat not in self.folded]
+
+
+class Offer(Struct, frozen=True):
+    seat: int
+    name: str
+    votes: dict[int, m.ObjectVoted] = {}
+    with_the_dealer: bool = False
 
 
 class State(Struct, frozen=True):
@@ -68,6 +79,10 @@ class State(Struct, frozen=True):
     leaving: tuple[int, ...] = ()
     agreed: tuple[int, ...] = ()
     forfeited: int = 0
+    offer: Offer | None = None
+    objects: tuple[m.ObjectValued, ...] = ()
+    """The latest few. `from_objects` counts the chips of them all."""
+    from_objects: int = 0
 
     @property
     def helmets_off(self) -> bool:

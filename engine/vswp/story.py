@@ -14,6 +14,12 @@ _FOLDS = {
     "timed_out": "{} is folded by the clock.",
     "left": "{} folds on leaving.",
 }
+_DELIVERIES = {
+    "wicket": "a wicket, worth a point",
+    "miss": "a miss",
+    "deflected": "deflected",
+    "leg_before_wicket": "Leg Before Wicket, worth a point. The twenty-minute argument is noted",
+}
 
 
 def tell(state: State, event: Event, who: Who) -> list[Line]:
@@ -56,10 +62,21 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
             template = "Dealt to the {}: {}, with {} in the pot."
             return [say("deal", template, _titled(street), cards(*dealt), chips(state.hand.pot))]
 
-        case m.HandsShown(hands, topsy_turvy):
+        case m.HandsShown(hands, topsy_turvy, on_the_ring):
             turned = [say("result", "It is Tuesday evening, so drinks count the other way round.")]
-            return (turned if topsy_turvy and state.hand.drinks else []) + [
-                _shown(hand, who) for hand in hands
+            return [
+                *(turned if topsy_turvy and state.hand.drinks else []),
+                *(
+                    [say("result", "The card on the One Ring is {}.", cards(on_the_ring))]
+                    if on_the_ring
+                    else []
+                ),
+                *(_shown(hand, who) for hand in hands),
+                *(
+                    say("result", "{} bears the Ring, and loses.", who(h.seat))
+                    for h in hands
+                    if h.bears_the_ring
+                ),
             ]
         case m.ChipsReturned(seat, amount):
             return [say("money", "{} takes back {} that nobody matched.", who(seat), chips(amount))]
@@ -78,6 +95,23 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
             return [say("money", "{} forfeits {} by leaving.", who(seat), chips(amount))]
         case m.EndAgreed(seat):
             return [say("move", "{} agrees to end the game.", who(seat))]
+
+        case m.GuardTaken(seat):
+            return [say("move", "{} takes guard.", who(seat))]
+        case m.Bowled(seat, guard, delivery):
+            at = () if guard is None else phrase(" at {}", who(guard))
+            return [say("move", "{} bowls{}: {}.", who(seat), at, _DELIVERIES[delivery])]
+        case m.ObjectOffered(seat, name):
+            return [say("move", '{} offers "{}" as a stake.', who(seat), name)]
+        case m.ObjectVoted(seat, agree, value):
+            worth = () if value is None else phrase(", and would value it at {}", chips(value))
+            return [say("move", "{} votes {} the object{}.", who(seat), "for" if agree else "against", worth)]
+        case m.ObjectDeclined(_, name):
+            return [say("result", '"{}" stays outside the game.', name)]
+        case m.ObjectAgreed(_, name, average):
+            return [say("result", '"{}" is taken as a stake. The average value is {}.', name, chips(average))]
+        case m.ObjectValued(seat, name, value):
+            return [say("money", '"{}" is inside, and gives {} {}.', name, who(seat), chips(value))]
     raise ValueError(f"{event.TYPE} is no event of Viking Secret Wildcard Poker")
 
 
@@ -99,7 +133,7 @@ def _shown(hand: m.ShownHand, who: Who) -> Line:
     combo: Phrase = phrase("{}", _titled(score.combo) if score.combo else "no combo")
     if 0 < len(score.boosted) < len(score.cards):
         combo += phrase(" in {}", cards(*score.boosted))
-    drink = f" and {score.bonus:+} for the drink" if score.bonus else ""
+    drink = f" and a bonus of {score.bonus:+}" if score.bonus else ""
     five, points = cards(*score.cards), counted(score.points, "point")
     template = "{} shows {} and scores {} from {}, with {}{}: {}."
     return say(

@@ -1,12 +1,27 @@
 """What everyone may know of a game, and what one player can add from their own Pit."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
-from engine.vswp import betting, pots
+from engine.vswp import betting, cricket, pots
 from engine.vswp import messages as m
-from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score, best_score
-from engine.vswp.state import State
+from engine.vswp.cards import Trait
+from engine.vswp.effects import scored, shows
+from engine.vswp.options import Options, general_deck
+from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score
+from engine.vswp.state import Offer, State
 from engine.vswp.weather import Direction
+
+
+class Face(Struct, frozen=True, omit_defaults=True):
+    """What a client needs in order to draw an add-on card, whose code is its name."""
+
+    code: str
+    role: str
+    value: int
+    suit: str | None = None
+    traits: tuple[Trait, ...] = ()
 
 
 class VswpState(Struct, frozen=True):
@@ -40,6 +55,13 @@ class VswpState(Struct, frozen=True):
     agreed_to_end: tuple[int, ...]
     showdown: m.HandsShown | None
     won: tuple[m.PotWon, ...]
+    add_on_cards: tuple[Face, ...]
+    offer: Offer | None
+    objects: tuple[m.ObjectValued, ...]
+    from_objects: int
+    cricket: bool
+    guards: tuple[int, ...]
+    bowled: dict[int, m.Delivery]
 
 
 class VswpInsight(Struct, frozen=True):
@@ -47,6 +69,7 @@ class VswpInsight(Struct, frozen=True):
 
     best: Score | None
     squashed: bool
+    bears_the_ring: bool
 
 
 def view(state: State) -> VswpState:
@@ -81,11 +104,27 @@ def view(state: State) -> VswpState:
         agreed_to_end=state.agreed,
         showdown=hand.showdown,
         won=hand.won,
+        add_on_cards=_faces(state.options) if state.options.add_ons else (),
+        offer=state.offer,
+        objects=state.objects,
+        from_objects=state.from_objects,
+        cricket=cricket.is_on(state),
+        guards=hand.guards,
+        bowled=hand.bowled,
     )
 
 
 def insight(state: State, seat: int) -> VswpInsight:
     pit, community = state.faces(state.hand.pits.get(seat, ())), state.faces(state.hand.community)
     scorable = len(pit) == PIT_SIZE and len(pit) + len(community) >= HAND_SIZE
-    best = best_score(pit, community, gargled=seat == state.hand.gargled) if scorable else None
-    return VswpInsight(best, betting.is_squashed(state, seat))
+    best = scored(pit, community, gargled=seat == state.hand.gargled) if scorable else None
+    return VswpInsight(best, betting.is_squashed(state, seat), shows(pit, Trait.ONE_RING))
+
+
+@lru_cache(maxsize=256)
+def _faces(options: Options) -> tuple[Face, ...]:
+    return tuple(
+        Face(card.code, card.worth.role.name.lower(), card.worth.value, card.suit, tuple(sorted(card.traits)))
+        for card in general_deck(options).values()
+        if not card.regular
+    )

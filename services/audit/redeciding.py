@@ -110,8 +110,8 @@ def _in_public(opened: Commanded, commit: Sequence[Record]) -> dict[str, Any]:
 
 def _inputs(commit: Sequence[Record]) -> Inputs:
     # Clocks are extended before anything else happens.
-    extensions = takewhile(lambda record: record.type == e.ClockExtended.TYPE, commit[1:])
-    gaps = {(x.gap_from, x.gap_to) for x in (read(record, e.ClockExtended) for record in extensions)}
+    extensions = takewhile(lambda record: record.type in EXTENSIONS, commit[1:])
+    gaps = {(x.gap_from, x.gap_to) for x in (read(record, EXTENSIONS[record.type]) for record in extensions)}
     return Inputs(commit[0].at, _seed(commit), tuple(Gap(*gap) for gap in sorted(gaps)))
 
 

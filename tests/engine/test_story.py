@@ -16,6 +16,7 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table import evolve
 from engine.table import story as table_story
+from engine.table.book import story as book_story
 from engine.table.story import known_at, tell
 from engine.videtwolle.messages import Build, Discard, Ready
 from engine.vswp.messages import Bet, Call, Declare, Drink, Fold
@@ -52,7 +53,9 @@ def events_with_a_case(module):
 
 
 def test_the_table_has_a_case_for_each_of_its_events():
-    assert {event.__name__ for event in e.ALL} - events_with_a_case(table_story) == set()
+    assert {event.__name__ for event in e.ALL} - events_with_a_case(table_story) <= events_with_a_case(
+        book_story
+    )
 
 
 @pytest.mark.parametrize(

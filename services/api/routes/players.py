@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER, Order
+from engine.names import player_id
 from engine.table.facts import Result
 from engine.wallet import ClaimGrant, Wallet, why_no_grant
 from services import archive, orders, players
@@ -102,7 +103,7 @@ async def find_players(
         page = await archive.players(house, prefix, cursor, limit)
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
     with suppress(NotFound):
-        wallet = (await house.wallets.glance(players.id_for(name))).state
+        wallet = (await house.wallets.glance(player_id(name))).state
         return reply(Page([Player(wallet.id, wallet.name)], None))
     return reply(Page([], None))
 

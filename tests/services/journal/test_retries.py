@@ -6,6 +6,7 @@ import pytest
 from msgspec import to_builtins
 
 from engine.messages import Commanded, Decision
+from engine.names import player_id
 from engine.table import evolve
 from engine.table.commands import Close, Leave, SetEntropy, Sit, TopUp
 from engine.table.settings import Settings
@@ -144,4 +145,4 @@ async def test_one_key_makes_one_table(cluster):
 async def test_of_two_who_want_one_name_one_gets_it_and_one_grant(cluster):
     asked = await outcomes(*(players.register(cluster.node(), name) for name in ("Ann", "aNN")))
     assert sorted(asked) == ["name_taken", "ok"]
-    assert await cluster.house.store.streams() == [WALLETS.stream(players.id_for("ann"))]
+    assert await cluster.house.store.streams() == [WALLETS.stream(player_id("ann"))]

@@ -1,0 +1,43 @@
+"""What add-on cards do to one another when a hand is scored."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from engine.vswp.cards import Card, Trait, Worth
+from engine.vswp.scoring import Score, best_score
+
+FLAPS, PANTS = slice(1, 5), slice(5, 6)
+
+
+def shows(cards: Sequence[Card], trait: Trait) -> bool:
+    return any(trait in card.traits for card in cards)
+
+
+def scored(
+    pit: Sequence[Card],
+    community: Sequence[Card],
+    *,
+    hidden: Card | None = None,
+    gargled: bool = False,
+    bonus: int = 0,
+) -> Score:
+    """`hidden` is the card that lies on the One Ring, once it has been seen."""
+    if all(card.regular for card in (*pit, *community)):
+        return best_score(pit, community, gargled=gargled, bonus=bonus)
+    clue_times = (
+        0 if shows(community[FLAPS], Trait.UNO_BLUE) else 3 if shows(community[PANTS], Trait.ONE_RING) else 1
+    )
+
+    def in_effect(card: Card) -> Card:
+        if hidden and Trait.ONE_RING in card.traits:
+            card = replace(hidden, code=card.code)
+        if Trait.CLUE in card.traits:
+            card = replace(card, worth=Worth(card.worth.role, card.worth.value * clue_times))
+        return card
+
+    # The Ring would lose the hand for whoever used it, unless it is the Pants card.
+    harmless = [card for card in community[: PANTS.start] if Trait.ONE_RING not in card.traits]
+    usable = [in_effect(card) for card in (*harmless, *community[PANTS])]
+    privileged = gargled and not shows(community[PANTS], Trait.UNO_WILD)
+    return best_score([in_effect(card) for card in pit], usable, gargled=privileged, bonus=bonus)
