@@ -163,6 +163,9 @@ class RuleBook:
     """What to ask the Dealer about a seat's preference, with the preference's type as the topic."""
     amend: Callable[[Any, int], Preference]
     """The preference after a ruling other than the default."""
+    card: type[Struct]
+    read_deck: Callable[[bytes], Sequence[Struct]]
+    """A player's own deck file, as the `card`s that the options take."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,7 +9,9 @@ from msgspec import to_builtins
 
 from engine import table, wallet
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.names import player_id
 from engine.table import Table
+from engine.table.book.commands import NameDealer
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.playing import TooLate
@@ -62,6 +64,8 @@ async def submit(house: House, table_id: str, player: Wallet, command: Command) 
     """The table just after the command's commit. Raises the refusal, if there is one."""
     if isinstance(command, BuyIn):
         return await _buy_in(house, table_id, player, command)
+    if isinstance(command, NameDealer) and command.name is not None:
+        await house.wallets.glance(player_id(command.name))  # or there is no such player
     once = command_receipt(player.id, command.id) if command.id else ""
     try:
         committed = await orders.to_table(house, table_id, Order(player.id, command), once)

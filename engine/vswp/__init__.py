@@ -2,6 +2,8 @@
 
 from engine.game import Game, Judge, RuleBook
 from engine.vswp import bot, drinks, evolving, judge, messages, objects, rules, state, story, view
+from engine.vswp.add_ons import AddOnCard
+from engine.vswp.deck_file import read_deck
 from engine.vswp.options import Options, general_deck
 
 GAME: Game[Options, state.State] = Game(
@@ -29,7 +31,7 @@ GAME: Game[Options, state.State] = Game(
     hand=lambda game, seat: game.hand.pits.get(seat, ()),
     insight=view.insight,
     cards=state.cards,
-    rule_book=RuleBook(ruled=objects.valued, review=drinks.review, amend=drinks.amend),
+    rule_book=RuleBook(ruled=objects.valued, review=drinks.review, amend=drinks.amend, card=AddOnCard, read_deck=read_deck),
     tell=story.tell,
     strong_bot=bot.strong,
     courtesy=bot.courtesy,

@@ -56,7 +56,7 @@ class Judge:
         """Whether these first records of a commit hold all that it was decided from."""
         if self._table is None and self.verdict.judged_from > 1:
             return any(record.type == e.GameStarted.TYPE for record in records)
-        return any(record.type not in (Commanded.TYPE, e.ClockExtended.TYPE) for record in records)
+        return any(record.type not in (Commanded.TYPE, *redeciding.EXTENSIONS) for record in records)
 
     def finish(self) -> None:
         if self._table is None:

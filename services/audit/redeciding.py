@@ -15,6 +15,7 @@ from engine.messages import Command, Commanded, Decision, Event, Order, Refusal,
 from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table.book.events import RulingExtended
 from engine.table.draft import Draft
 from engine.table.settings import completed
 from events.logreader import BadRecord
@@ -23,6 +24,11 @@ from services.journal import codec
 from services.journal.tables import TABLES
 
 Logged = TypeVar("Logged", bound=Event)
+
+EXTENSIONS: dict[str, type[e.ClockExtended | RulingExtended]] = {
+    e.ClockExtended.TYPE: e.ClockExtended,
+    RulingExtended.TYPE: RulingExtended,
+}
 
 UNKNOWN_SEED = ""
 """Stands in for a seed that is still sealed."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli import books, export, nodes, replay, serve, simulate, verify
+from services.cli import books, deck, export, nodes, replay, serve, simulate, verify
 from services.cli.terminal import CommandError, one_line
 from services.settings import StartupError
 
@@ -16,6 +16,7 @@ app.command()(nodes.api)
 app.command()(nodes.worker)
 app.command()(export.export)
 app.command()(verify.verify)
+app.command()(deck.deck)
 app.command()(simulate.simulate)
 app.command()(replay.replay)
 app.command()(books.ledger)

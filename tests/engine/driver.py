@@ -90,7 +90,7 @@ class Driver:
 
     def stack_deck(self, top):
         """The next shuffle puts these cards first, and the rest after them in sorted order."""
-        self._decks.append(top.split())
+        self._decks.append(top.split() if isinstance(top, str) else top)
         return self
 
     def fix_lots(self, *drawn):

@@ -239,4 +239,4 @@ def test_a_drink_and_the_tuesday_rule_are_part_of_the_score():
     table.now = int(datetime.fromisoformat("2027-01-19T19:40Z").timestamp() * 1000)
     results = told(hands.check_to(table, "pants"), "result")
     assert results[0] == "It is Tuesday evening, so drinks count the other way round."
-    assert "and -15 for the drink: " in results[1]
+    assert "and a bonus of -15: " in results[1]

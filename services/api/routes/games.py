@@ -1,5 +1,6 @@
 """The games on offer, and their rules calculators."""
 
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -7,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from engine import registry
+from engine.game import RuleBook
 from engine.registry import AnyGame
 from services.api.openapi import described
 from services.api.wire import body_of, parse, reply
@@ -55,5 +57,16 @@ def _add_judge(game: AnyGame) -> None:
     router.post(f"/{game.id}/judge", name=f"judge_{game.id}", **description)(judge)
 
 
+def _add_deck_reader(game: str, book: RuleBook) -> None:
+    async def read_deck(request: Request) -> Response:
+        """The body is a home-made deck's file, in TOML or JSON. The reply is its cards, for a table's options."""
+        return reply(book.read_deck(await body_of(request)))
+
+    cards = GenericAlias(list, book.card)
+    router.post(f"/{game}/deck", name=f"read_{game}_deck", **described(cards, body=cards))(read_deck)
+
+
 for _game in registry.games():
     _add_judge(_game)
+    if _game.rule_book:
+        _add_deck_reader(_game.id, _game.rule_book)

@@ -1,0 +1,82 @@
+import json
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from engine.messages import Malformed
+from engine.vswp.deck_file import read_deck
+
+EXAMPLE = (Path(__file__).parents[3] / "examples/harbour.toml").read_text("utf-8")
+CARDS = [
+    {"name": "Cod 1", "rank": 9, "suit": "nets"},
+    {"name": "Cod 2", "rank": 9, "suit": "nets"},
+    {"name": "Harbour Mistress", "multiplies": 5, "traits": ["woman"]},
+    {"name": "Jörmungandr", "special": 12, "traits": ["elder_dragon"]},
+]
+CASUAL = """
+Name = "Harbour"
+[[Card]]
+NAME = " Cod "
+Rank = "9"
+Suit = "Nets"
+Copies = 2.0
+[[Card]]
+Name = "Harbour  Mistress"
+Multiplier = "X5"
+Trait = "Woman"
+[[Card]]
+Name = "Jo\u0308rmungandr"
+Special = 12
+Suit = ""
+Traits = ["Elder Dragon", "elder-dragon"]
+"""
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        EXAMPLE.encode(),
+        EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"),
+        EXAMPLE.encode("utf-16"),
+        EXAMPLE.encode("cp1252"),
+        CASUAL.encode(),
+        json.dumps(CARDS).encode(),
+        json.dumps({"CARDS": CARDS}, indent=2, ensure_ascii=False).encode("utf-8-sig"),
+    ],
+    ids=["example", "bom-crlf", "utf-16", "ansi", "casual", "json", "json-object"],
+)
+def test_one_deck_loads_the_same_however_it_is_written(data):
+    assert json.loads(msgspec.json.encode(read_deck(data))) == CARDS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "the file is empty"),
+        ("name = 'x'", "lists no cards"),
+        ("[[cards]]\nname = Cod", "isn't valid TOML.*line 2"),
+        ('[{"name": "Cod",]', "isn't valid JSON.*line 1"),
+        ('[{"name": "Cod", "rank": 1}, {"rank": 2}]', "card 2: .*`name`"),
+        ('[{"name": "Cod", "rank": 1.5}]', 'card 1, "Cod": rank must be a whole number'),
+        ('[{"name": "Cod", "rank": true}]', '"Cod": rank must be a whole number'),
+        ('[{"name": "Cod", "rank": 101}]', '"Cod": .*<= 100.*rank'),
+        ('[{"name": "Cod", "rnak": 1}]', '"Cod": .*unknown field `rnak`'),
+        ('[{"name": "Cod", "rank": 1, "Rank": 2}]', "rank is given twice"),
+        ('[{"name": "Cod", "rank": 1, "traits": ["fish"]}]', "\"Cod\": there is no trait 'fish'"),
+        ('[{"name": "Cod"}]', '"Cod" must have exactly one of'),
+        ('[{"name": "Cod", "rank": 1}, {"name": "COD", "rank": 2}]', 'two cards named "COD"'),
+        ('[{"name": "as", "rank": 1}]', '"as" would redefine a regular card'),
+        ('[{"name": "Cod\\u001b[2J", "rank": 1}]', "invisible U\\+001B"),
+        ('[{"name": "\\ud800", "rank": 1}]', "card"),
+        ('[{"name": "Cod", "rank": 1, "copies": 999999999}]', '"Cod 121" is one too many'),
+        ('["Cod"]', "card 1: it must have fields"),
+        ('{"cards":' + "[" * 30_000, "nested too deeply"),
+        ("#" * 70_000, "larger than 64 kB"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_deck_is_refused_naming_the_card_and_the_cause(text, cause):
+    with pytest.raises(Malformed, match=cause) as refused:
+        read_deck(text.encode())
+    assert msgspec.json.encode(refused.value.detail)
