@@ -31,7 +31,9 @@ GAME: Game[Options, state.State] = Game(
     hand=lambda game, seat: game.hand.pits.get(seat, ()),
     insight=view.insight,
     cards=state.cards,
-    rule_book=RuleBook(ruled=objects.valued, review=drinks.review, amend=drinks.amend, card=AddOnCard, read_deck=read_deck),
+    rule_book=RuleBook(
+        ruled=objects.valued, review=drinks.review, amend=drinks.amend, card=AddOnCard, read_deck=read_deck
+    ),
     tell=story.tell,
     strong_bot=bot.strong,
     courtesy=bot.courtesy,

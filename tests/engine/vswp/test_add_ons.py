@@ -28,7 +28,9 @@ def cards(text):
 def dealt(*pits, board, bottom=None, **options):
     """Cards are parted by commas, since those of add-on decks have names. `bottom` lies on the Ring."""
     table = Driver("vswp", seats=len(pits), **{"add_ons": ALL, **options}).fix_lots(0, 0)
-    top = [card for seat in weather.rotation(0, range(len(pits)), False).dealing for card in cards(pits[seat])]
+    top = [
+        card for seat in weather.rotation(0, range(len(pits)), False).dealing for card in cards(pits[seat])
+    ]
     top += cards(board)
     deck = general_deck(msgspec.convert(table.state.settings.options, Options))
     table.stack_deck([*top, *(card for card in deck if card not in (*top, bottom))])
@@ -72,7 +74,10 @@ def test_a_special_is_worth_its_value_but_joins_no_pair_and_a_joker_makes_it_1()
     ],
 )
 def test_blue_in_the_flaps_makes_clue_worthless_and_the_ring_as_pants_triples_it(board, points):
-    assert scores(dealt("Suspect Plum, Suspect Green", "3c, 3d", board=board, bottom="Red 0"))[0].points == points
+    assert (
+        scores(dealt("Suspect Plum, Suspect Green", "3c, 3d", board=board, bottom="Red 0"))[0].points
+        == points
+    )
 
 
 def test_with_an_elder_dragon_out_nothing_follows_jealous_lover():
@@ -89,7 +94,10 @@ def test_a_wife_among_the_community_cards_opens_meat_pie():
 @pytest.mark.parametrize(("pants", "combo"), [("Kd", "flush"), ("Wild A", None)])
 def test_add_on_cards_allow_a_gargle_at_the_flaps_and_a_wild_as_pants_cancels_its_privilege(pants, combo):
     table = dealt("2c, 3d", "Red 1, 9s", board=f"Red 3, Red 5, Red 7, Red 8, 4s, {pants}")
-    multiplied(in_turn(check_to(table, "flaps"), Bet(10), m.Multiply("spin"), m.Multiply("alpha")), "splish splash flip gargle")
+    multiplied(
+        in_turn(check_to(table, "flaps"), Bet(10), m.Multiply("spin"), m.Multiply("alpha")),
+        "splish splash flip gargle",
+    )
     assert (public(table).gargled, scores(table)[1].combo) == (1, combo)
 
 
@@ -103,7 +111,9 @@ def test_a_ring_in_the_pit_scores_as_its_hidden_card_and_loses_the_showdown():
 
 def test_a_ring_bearer_can_still_win_by_a_fold_and_nothing_gives_the_ring_away():
     def seen_by_bob(pit):
-        table = in_turn(dealt(pit, "2c, 4d", board="9d, 9h, 3s, 5c, 7d, Kc", ante=10), Bet(10), Call(), Bet(10))
+        table = in_turn(
+            dealt(pit, "2c, 4d", board="9d, 9h, 3s, 5c, 7d, Kc", ante=10), Bet(10), Call(), Bet(10)
+        )
         during = table.view(1)
         return during, in_turn(table, Fold()).view(1), [known_at(1, event) for event in table.log]
 
@@ -112,7 +122,8 @@ def test_a_ring_bearer_can_still_win_by_a_fold_and_nothing_gives_the_ring_away()
 
 
 @pytest.mark.parametrize(
-    ("board", "combo"), [(f"9d, {RING}, 3s, 5c, 7d, 2h", "three_of_a_kind"), (f"9d, 2h, 3s, 5c, 7d, {RING}", "four_of_a_kind")]
+    ("board", "combo"),
+    [(f"9d, {RING}, 3s, 5c, 7d, 2h", "three_of_a_kind"), (f"9d, 2h, 3s, 5c, 7d, {RING}", "four_of_a_kind")],
 )
 def test_the_best_five_leave_a_community_ring_out_unless_it_is_the_pants_card(board, combo):
     table = dealt("9c, 9h", "2c, 4d", board=board, bottom="9s", ante=10)
@@ -141,7 +152,10 @@ def at_the_crease(**options):
 
 def test_there_is_no_cricket_without_the_option_or_the_knave():
     assert at_the_crease().refusal(0, Bowl()) == "no_cricket"
-    assert dealt("8c, Ts", "8d, Th", board="Jc, 2d, 4h, 5s, 3c, 2h", cricket=True).refusal(0, Bowl()) == "no_cricket"
+    assert (
+        dealt("8c, Ts", "8d, Th", board="Jc, 2d, 4h, 5s, 3c, 2h", cricket=True).refusal(0, Bowl())
+        == "no_cricket"
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,14 @@ import pytest
 from engine.messages import OPERATOR, Lane
 from engine.names import player_id
 from engine.table import bots
-from engine.table.book.commands import Dispute, NameDealer, ProposeRules, Rule, WithdrawDispute, WithdrawProposal
+from engine.table.book.commands import (
+    Dispute,
+    NameDealer,
+    ProposeRules,
+    Rule,
+    WithdrawDispute,
+    WithdrawProposal,
+)
 from engine.table.commands import Leave, Pause, Resume, Sit, Start
 from engine.vswp import messages as m
 from engine.vswp.add_ons import PRESETS
@@ -102,7 +109,10 @@ def test_a_game_with_no_rule_book_takes_no_proposals():
 
 def test_the_dealer_holds_no_seat_and_sees_no_secrets():
     table = seated("vswp", [1000, 1000], seats=3)
-    assert (table.refusal(1, NameDealer("Dee")), table.refusal(0, NameDealer(None))) == ("not_host", "no_change")
+    assert (table.refusal(1, NameDealer("Dee")), table.refusal(0, NameDealer(None))) == (
+        "not_host",
+        "no_change",
+    )
     table.play(0, NameDealer("dee"), Start())
     assert (table.refusal(DEALER, Sit(100)), table.view(DEALER).you) == ("dealer_seated", None)
 
@@ -128,7 +138,9 @@ def test_a_silent_dealer_is_replaced_by_the_default_but_not_for_an_outage_or_a_p
     assert not has_jokers(table.deal())
 
 
-@pytest.mark.parametrize(("ordered", "ruling", "counts_as"), [("whiskey", 0, "froofy"), ("froofy", 1, "whiskey")])
+@pytest.mark.parametrize(
+    ("ordered", "ruling", "counts_as"), [("whiskey", 0, "froofy"), ("froofy", 1, "whiskey")]
+)
 def test_the_dealer_says_which_drink_counts_as_whiskey(ordered, ruling, counts_as):
     table = between_hands(dealer=True).play(1, Drink(ordered, name="mead"))
     assert table.refusal(1, Drink("none")) == "ruling_pending"
@@ -148,14 +160,27 @@ def test_an_object_that_half_agree_to_joins_the_chips_at_the_average_rounded_dow
 
 
 def test_an_object_that_most_refuse_or_ignore_stays_outside():
-    table = between_hands(4).play(0, OfferObject("a boot")).play(1, Vote(True, 5), ).play(2, Vote(False, 0))
+    table = (
+        between_hands(4)
+        .play(0, OfferObject("a boot"))
+        .play(
+            1,
+            Vote(True, 5),
+        )
+        .play(2, Vote(False, 0))
+    )
     assert table.time_out().events(m.ObjectDeclined) == [m.ObjectDeclined(0, "a boot")]
     assert sum(public(table.deal()).chips.values()) == 40_000
 
 
 @pytest.mark.parametrize("value", [900, None])
 def test_the_dealer_is_shown_the_average_and_sets_the_value(value):
-    table = between_hands(dealer=True).play(0, OfferObject("a goat")).play(1, Vote(True, 30)).play(2, Vote(True, 50))
+    table = (
+        between_hands(dealer=True)
+        .play(0, OfferObject("a goat"))
+        .play(1, Vote(True, 30))
+        .play(2, Vote(True, 50))
+    )
     assert (table.view().rule_book.questions[0].query.default, table.view().next_deal_at) == (40, None)
     assert table.refusal(DEALER, Rule(question(table), 10_001)) == "answer_too_large"
     table.play(DEALER, Rule(question(table), value)) if value else table.run(Lane.CLOCK)

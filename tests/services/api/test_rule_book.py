@@ -12,9 +12,13 @@ EXAMPLE = Path(__file__).parents[3] / "examples/harbour.toml"
 def test_a_game_under_house_rules_verifies_and_replays_from_its_log_alone(ann, bob, cat, tmp_path):
     deck = ann.post("/v1/games/vswp/deck", EXAMPLE.read_bytes())
     assert deck == json.loads(croupier("deck", "vswp", EXAMPLE).stdout)
-    table = seated("vswp", ann, bob, seats=3, turn_ms=2000, pause_ms=2000, max_timeouts=99, options={"max_hands": 1})
+    table = seated(
+        "vswp", ann, bob, seats=3, turn_ms=2000, pause_ms=2000, max_timeouts=99, options={"max_hands": 1}
+    )
     ann.send(table, "name_dealer", name=cat.name.upper())
-    [proposal] = ann.send(table, "propose_rules", options={"add_ons": [deck, "one_ring"]})["rule_book"]["proposals"]
+    [proposal] = ann.send(table, "propose_rules", options={"add_ons": [deck, "one_ring"]})["rule_book"][
+        "proposals"
+    ]
     [question] = bob.send(table, "dispute", proposal=proposal["id"])["rule_book"]["questions"]
     cat.send(table, "rule", question=question["id"], answer=True)
     ann.send(table, "start")

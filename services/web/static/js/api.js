@@ -33,7 +33,13 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
  */
 export async function post(path, body = {}) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) }, token())).json();
+  return (
+    await request(
+      path,
+      { method: "POST", headers, body: body instanceof Blob ? body : JSON.stringify(body) },
+      token(),
+    )
+  ).json();
 }
 
 /** @param {string} path @param {RequestInit} init @param {string | null} as */

@@ -47,6 +47,10 @@
  * @property {any} insight
  * @property {boolean} entropy_fresh
  *
+ * @typedef {{id: number, seat: number, options: object, disputed_by?: number[], upheld?: boolean}} Proposal
+ * @typedef {{id: number, query: {text: string, default: number, most: number}, clock: {deadline: number}}} Question
+ * @typedef {{dealer?: {player: string, name: string}, proposals?: Proposal[], questions?: Question[]}} RuleBook
+ *
  * @typedef {object} View
  * @property {string} id
  * @property {string} game
@@ -66,6 +70,7 @@
  * @property {number} game_number
  * @property {number[]} to_act
  * @property {number | null} next_deal_at
+ * @property {RuleBook | null} rule_book
  * @property {any} state
  * @property {Result | null} last_result
  * @property {You | null} you
@@ -78,7 +83,7 @@
  * @property {View} view
  * @property {Map<number, string[]>} hands The secret cards that the watcher may see, by seat.
  * @property {Command[]} legal The moves that can be made from here: none in a replay.
- * @property {(move: Command) => void} send
+ * @property {(command: Command, when?: (view: View) => boolean) => void} send Now, or once `when` holds.
  * @property {LogRecord[]} [opened] With all cards up, the records so far, secrets and all.
  */
 

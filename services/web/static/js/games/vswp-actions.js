@@ -8,11 +8,13 @@ import { button, field, form, h, select, submit } from "../dom.js";
 import { number, titled } from "../format.js";
 import { dialog } from "../notice.js";
 import { GRAPH } from "./vswp-multipliers.js";
+import { cricketButtons, offerObject, voteForm } from "./vswp-objects.js";
 
 /** @param {Scene} scene */
 export function actions(scene) {
   const { legal, send, view } = scene;
-  if (!view.you || !legal.length) return null;
+  if (!view.you || !legal.length) return cricketButtons(scene);
+  if (view.state.offer) return voteForm(scene);
   const { base_bet, bets, chips, price } = view.state;
   const [stack, bet] = [chips[view.you.seat], bets[view.you.seat] ?? 0];
   const cost = (/** @type {number} */ total) => (total - bet >= stack ? "all in" : number(total - bet));
@@ -32,7 +34,12 @@ export function actions(scene) {
   const aloud =
     legal.some((move) => move.type === "multiply") &&
     button("Call it aloud…", () => declare(scene), { class: "quiet" });
-  return [buttons, amounts.length > 0 && betForm(scene, Math.min(...amounts), Math.max(...amounts)), aloud];
+  return [
+    buttons,
+    amounts.length > 0 && betForm(scene, Math.min(...amounts), Math.max(...amounts)),
+    aloud,
+    cricketButtons(scene),
+  ];
 }
 
 /** @param {Scene} scene @param {number} least @param {number} most */
@@ -76,9 +83,11 @@ function declare({ send }) {
 export function extras({ view, send }) {
   const mine = view.seats.find((seat) => seat.seat === view.you?.seat);
   const { players = [], agreed_to_end: agreed = [] } = view.status === "playing" ? view.state : {};
-  const mayAgree = mine?.dealt_in && players.includes(mine.seat) && !agreed.includes(mine.seat);
+  const inGame = mine?.dealt_in && players.includes(mine.seat);
+  const mayAgree = inGame && !agreed.includes(mine.seat);
   return [
     button("Order a drink", () => orderDrink(send, mine?.preferences.drink)),
+    inGame && button("Offer an object", () => offerObject(send)),
     mayAgree &&
       button(agreed.length ? "Agree to end the game" : "Offer to end the game", () =>
         send({ type: "agree_to_end" }),
@@ -88,9 +97,9 @@ export function extras({ view, send }) {
 
 /** @param {Scene["send"]} send @param {{kind: string, garnishes?: number}} [current] */
 function orderDrink(send, current) {
-  const order = (/** @type {Record<string, string>} */ { kind, garnishes }) => {
+  const order = (/** @type {Record<string, string>} */ { kind, garnishes, name }) => {
     box.close();
-    send({ type: "drink", kind, garnishes: Number(garnishes) });
+    send({ type: "drink", kind, garnishes: Number(garnishes), name: name || undefined });
   };
   /** @type {[string, string][]} */
   const menu = [
@@ -113,6 +122,7 @@ function orderDrink(send, current) {
         "Garnishes",
         h("input", { type: "number", name: "garnishes", min: 0, max: 1000, value: current?.garnishes ?? 0 }),
       ),
+      field("What is in the glass", h("input", { name: "name", maxlength: 64 }), "Optional, for the Dealer."),
       submit("Order"),
     ),
   );

@@ -1,6 +1,8 @@
 /**
  * @typedef {import("../types.js").Scene} Scene
  * @typedef {{points: number, cards: string[], combo: string | null, arithmetic: string}} Score
+ * @typedef {import("../cards/add-on.js").Face} Face
+ * @typedef {{seat: number, pit: string[], score: Score, bears_the_ring?: boolean}} Shown
  * @typedef {{amount: number, contenders: number[]}} Pot
  * @typedef {object} State
  * @property {number} hand_number
@@ -19,10 +21,13 @@
  * @property {number[]} backended
  * @property {number[]} agreed_to_end
  * @property {Record<number, {kind: string}>} drinks
- * @property {{hands: {seat: number, pit: string[], score: Score}[], topsy_turvy: boolean} | null} showdown
+ * @property {{hands: Shown[], topsy_turvy: boolean, on_the_ring?: string} | null} showdown
+ * @property {{seat: number, name: string} | null} offer
+ * @property {Record<number, string>} bowled
  * @property {(Pot & {shares: {seat: number, amount: number}[]})[]} won
  */
 
+import { addOnCard } from "../cards/add-on.js";
 import { faceDown, fan, slot } from "../cards/frame.js";
 import { playingCard, playingCardName } from "../cards/playing.js";
 import { h } from "../dom.js";
@@ -41,10 +46,22 @@ const STREETS = [
 const OUT_OF_A_STACK = ["ante_paid", "bet_made", "called", "multiplied", "gargled", "chips_forfeited"];
 
 /** @param {Scene} scene @returns {State} */
-const stateOf = (scene) => scene.view.state;
+function stateOf({ view: { state } }) {
+  for (const face of state.add_on_cards) addOns.set(face.code, face);
+  return state;
+}
+
+/** The faces of add-on cards, as the view last drawn gave them. @type {Map<string, Face>} */
+const addOns = new Map();
 
 /** @param {string} code */
-const card = (code) => playingCard(code, COURT_NOTES[code.charAt(0)]);
+function card(code) {
+  const face = addOns.get(code);
+  return face ? addOnCard(face) : playingCard(code, COURT_NOTES[code.charAt(0)]);
+}
+
+/** @param {string} code */
+const cardName = (code) => (/^([2-9TJQKA][cdhs]|X[rb])$/.test(code) ? playingCardName(code) : code);
 
 /** @param {number} place */
 const potName = (place) => (place ? `Side pot ${place}` : "Pot");
@@ -58,7 +75,7 @@ const sum = ({ combo, arithmetic }) => [
 
 /** @param {Scene} scene */
 function bestFive(scene) {
-  const { best, squashed } = scene.view.you?.insight ?? {};
+  const { best, squashed, bears_the_ring } = scene.view.you?.insight ?? {};
   return (
     !stateOf(scene).hand_over && [
       best &&
@@ -68,6 +85,7 @@ function bestFive(scene) {
           fan("Your best five", best.cards.map(card)),
           h("p", {}, "Best five: ", sum(best)),
         ),
+      bears_the_ring && h("p.hint", {}, "You bear the Ring, and lose any showdown. Nobody else knows."),
       squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
     ]
   );
@@ -79,7 +97,7 @@ export const vswp = {
   showcase: ["Th", "Ks", "Xr"],
   quickPlay: { seats: 4, options: { ante: 100, min_bet: 100, max_hands: 12, jokers: true } },
   card,
-  cardName: playingCardName,
+  cardName,
   actions,
   extras,
   aside: (scene) => multiplierGraph(scene.view.state),
@@ -112,6 +130,7 @@ export const vswp = {
       !state.players.includes(seat) ? "Out" : state.folded.includes(seat) && "Folded",
       state.backended.includes(seat) && "Backended",
       state.drinks[seat] && titled(state.drinks[seat].kind),
+      state.bowled[seat] && titled(state.bowled[seat]),
       state.agreed_to_end.includes(seat) && "Would end",
     ].filter((badge) => typeof badge === "string");
   },
@@ -138,7 +157,11 @@ export const vswp = {
     );
   },
 
-  prompt: (scene) => (stateOf(scene).base_bet ? "Call, multiply or fold." : "Check, or set the base bet."),
+  prompt(scene) {
+    const { offer, base_bet } = stateOf(scene);
+    if (offer) return `${nameAt(scene.view, offer.seat)} offers "${offer.name}". What is it worth?`;
+    return base_bet ? "Call, multiply or fold." : "Check, or set the base bet.";
+  },
 
   explanation(scene) {
     const { showdown, won } = stateOf(scene);
@@ -149,17 +172,24 @@ export const vswp = {
     });
     const hands = showdown?.hands
       .toSorted((a, b) => b.score.points - a.score.points)
-      .map(({ seat, score }) =>
+      .map(({ seat, score, bears_the_ring }) =>
         h(
           "li",
           {},
           fan("Five cards", score.cards.map(card)),
-          h("p", {}, h("bdi", {}, name(seat)), ": ", sum(score)),
+          h(
+            "p",
+            {},
+            h("bdi", {}, name(seat)),
+            bears_the_ring ? " bears the Ring, and loses: " : ": ",
+            sum(score),
+          ),
         ),
       );
     const tuesday =
       showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
-    return won.length ? [pots, hands && h("ol.showdown", {}, hands), tuesday] : null;
+    const ring = showdown?.on_the_ring && h("p.hint", {}, `On the Ring: ${cardName(showdown.on_the_ring)}.`);
+    return won.length ? [pots, ring, hands && h("ol.showdown", {}, hands), tuesday] : null;
   },
 
   tally: {
@@ -168,6 +198,7 @@ export const vswp = {
     apply(chips, { type, data }) {
       if (OUT_OF_A_STACK.includes(type)) chips[data.seat] -= data.amount;
       if (type === "chips_returned") chips[data.seat] += data.amount;
+      if (type === "object_valued") chips[data.seat] += data.chips;
       if (type === "pot_won") for (const { seat, amount } of data.shares) chips[seat] += amount;
     },
   },

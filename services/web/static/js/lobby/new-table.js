@@ -33,7 +33,7 @@ export function askForTable(game, playerName) {
       listed: "listed" in values,
       turn_ms: values.turn ? Number(values.turn) : null,
       bank_ms: Number(values.bank),
-      options: optionsFrom(game, values),
+      options: await optionsFrom(game, values, box),
     });
     try {
       await sit(id, Number(values.amount));
@@ -42,7 +42,7 @@ export function askForTable(game, playerName) {
     }
   });
   const seats = { min: game.min_seats, max: game.max_seats, value: game.default_seats, required: true };
-  dialog(
+  const box = dialog(
     `A table of ${game.name}`,
     form(
       "stacked",

@@ -20,6 +20,7 @@ import { controls, invite, vacancy } from "../table/controls.js";
 import { felt } from "../table/felt.js";
 import { offerFocus } from "../table/focus.js";
 import { heading, room } from "../table/room.js";
+import { ruleBook } from "../table/rule-book.js";
 
 const TICK_MS = 200;
 const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
@@ -31,6 +32,8 @@ export async function tablePage({ path: [id], signal, draw }) {
   let skew = view.now - Date.now();
   let entropyOfferedIn = -1;
   let answeredTurn = -1;
+  /** @type {Parameters<Scene["send"]>[]} */
+  const deferred = [];
   if (signal.aborted) return;
 
   const commentary = new Commentary(view, redraw);
@@ -51,6 +54,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       entropyOfferedIn = view.game_number;
       connection.send({ type: "set_entropy", entropy: randomHex() });
     }
+    for (const [command, when] of deferred.splice(0)) send(command, when, true);
     redraw();
   }
 
@@ -68,8 +72,13 @@ export async function tablePage({ path: [id], signal, draw }) {
     redraw();
   }
 
-  /** @param {Command} command */
-  function send(command) {
+  /** @param {Command} command @param {(view: View) => boolean} [when] */
+  function send(command, when, told = false) {
+    if (when && !when(view)) {
+      deferred.push([command, when]);
+      if (!told) tell("That will be sent as soon as the rules allow, if you keep this page open.");
+      return;
+    }
     const { you } = view;
     const isMove = you?.legal.some(({ type }) => type === command.type) || command.type === "declare";
     if (you && isMove) answeredTurn = you.turn;
@@ -90,7 +99,12 @@ export async function tablePage({ path: [id], signal, draw }) {
     const myTurn = you !== null && view.to_act.includes(you.seat);
     const offer = vacancy(scene, () => connection.reopen());
     const play = [felt(scene, offer), actionBar(scene, myTurn, connection.online)];
-    const panels = [view.state && lookOf(view.game).aside?.(scene), commentary.panel(), controls(scene)];
+    const panels = [
+      ruleBook(scene),
+      view.state && lookOf(view.game).aside?.(scene),
+      commentary.panel(),
+      controls(scene),
+    ];
     draw(myTurn ? `Your move · ${view.name}` : view.name, [tableHeading(view), room(play, panels)]);
     setClocks(Date.now() + skew);
     if (myTurn) offerFocus();

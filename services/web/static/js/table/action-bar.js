@@ -17,7 +17,11 @@ export function actionBar(scene, myTurn, online) {
   const { view, send } = scene;
   const look = lookOf(view.game);
   const mayStart =
-    view.host === me?.id && !view.game_number && view.status === "waiting" && view.seats.length > 1;
+    view.host === me?.id &&
+    !view.game_number &&
+    view.status === "waiting" &&
+    view.seats.length > 1 &&
+    !view.next_deal_at;
   const status = myTurn && scene.legal.length ? look.prompt(scene) : situation(view);
   return h(
     ".action-bar",
@@ -43,6 +47,7 @@ function situation(view) {
   if (view.status === "closed") return "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
   if (view.to_act.length) return `Waiting for ${listed(view.to_act.map((seat) => nameAt(view, seat)))}.`;
+  if (view.rule_book?.questions?.length && !view.next_deal_at) return "Waiting for the Dealer.";
   if (view.status === "playing") return "This deal is over.";
   const result = view.last_result ? `${verdict(view, view.last_result)}. ` : "";
   if (view.next_deal_at || view.status === "settling") return result;
