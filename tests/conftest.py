@@ -22,3 +22,21 @@ def redis_url(shared_redis):
         client.flushall()
         client.script_flush()
     return shared_redis.url
+
+
+# Players at whichever service the test's folder calls `anyone`.
+
+
+@pytest.fixture
+def ann(anyone):
+    return anyone.register()
+
+
+@pytest.fixture
+def bob(anyone):
+    return anyone.register()
+
+
+@pytest.fixture
+def cat(anyone):
+    return anyone.register()

@@ -34,16 +34,6 @@ def anyone(serve):
 
 
 @pytest.fixture
-def ann(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def bob(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
 def visit(browser, serve):
     """Opens an address in a browser of its own. Anything on its console fails the test."""
     visitors = []

@@ -28,13 +28,3 @@ def deployment(shared_deployment):
 @pytest.fixture
 def anyone(deployment):
     return Client(deployment.url)
-
-
-@pytest.fixture
-def ann(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def bob(anyone):
-    return anyone.register()

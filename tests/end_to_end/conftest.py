@@ -21,18 +21,3 @@ def service(durable_service):
 @pytest.fixture
 def anyone(service):
     return Client(service.api.url)
-
-
-@pytest.fixture
-def ann(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def bob(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def cat(anyone):
-    return anyone.register()

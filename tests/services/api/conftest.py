@@ -20,18 +20,3 @@ def anyone(service):
 @pytest.fixture
 def other_node(service):
     return service.apis[1].url
-
-
-@pytest.fixture
-def ann(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def bob(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def cat(anyone):
-    return anyone.register()

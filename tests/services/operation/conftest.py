@@ -36,13 +36,3 @@ def anyone(guarded):
 @pytest.fixture
 def operator(anyone):
     return Client(anyone.url, token=OPERATOR_TOKEN)
-
-
-@pytest.fixture
-def ann(anyone):
-    return anyone.register()
-
-
-@pytest.fixture
-def bob(anyone):
-    return anyone.register()
