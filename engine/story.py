@@ -98,7 +98,8 @@ def listed(items: Iterable[Filling], between: str = ", ", last: str = " and ") -
 
 
 def cards(*codes: str) -> Phrase:
-    return listed(map(CardPart, codes), " ", " ")
+    between = ", " if any(" " in code for code in codes) else " "
+    return listed(map(CardPart, codes), between, between)
 
 
 def isk(amount: int) -> AmountPart:

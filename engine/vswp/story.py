@@ -130,7 +130,7 @@ def _opening(state: State, began: m.HandBegan, who: Who) -> Iterator[Line]:
 
 def _shown(hand: m.ShownHand, who: Who) -> Line:
     score = hand.score
-    combo: Phrase = phrase("{}", _titled(score.combo) if score.combo else "no combo")
+    combo: Phrase = phrase("{}", _titled(score.combo or "").replace("Spin ", "Spin-") or "no combo")
     if 0 < len(score.boosted) < len(score.cards):
         combo += phrase(" in {}", cards(*score.boosted))
     drink = f" and a bonus of {score.bonus:+}" if score.bonus else ""

@@ -61,7 +61,7 @@ function described(options) {
     return listed(decks) || "none";
   };
   return Object.entries(options)
-    .map(([name, value]) => `${titled(name)}: ${worded(value)}`)
+    .map(([name, value]) => `${titled(name).replace("Add Ons", "Add-ons")}: ${worded(value)}`)
     .join("; ");
 }
 
