@@ -50,7 +50,7 @@ class Follower:
                 await self._send_news()
             elif nudges != room.nudges:
                 nudges = room.nudges
-                await self._send(encode(Heartbeat(self._head.seq, self._node.view(room.latest, None).now)))
+                await self._send(encode(Heartbeat(self._head.seq, self._node.house.pulse.now(room.shard))))
             else:
                 room.couriers[bell] = self._deliver
                 try:

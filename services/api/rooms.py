@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import compress
 
 from engine.messages import UnknownVersion
 from engine.table import Table
@@ -22,7 +23,7 @@ from services.journal.reading import NotFound
 from services.journal.tables import TABLES
 
 QUIET_S = 10.0
-_SWEEP_SLICES = 50  # so that ten thousand quiet rooms aren't all woken in the same instant
+_SWEEP_SLICES = 100  # so that ten thousand quiet rooms aren't all woken in the same instant
 _RECENT_ADVANCES = 4
 
 
@@ -58,6 +59,14 @@ class Room:
     def ring(self) -> None:
         for bell in self.bells:
             bell.set()
+
+    def nudge_if_quiet(self) -> bool:
+        """Whether nothing has happened since the sweep before."""
+        was_quiet, self.quiet = self.quiet, not self.quiet
+        if was_quiet:
+            self.nudges += 1
+            self.ring()
+        return was_quiet
 
     def since(self, head: Head) -> Sequence[Kept] | None:
         """The records from `head` to the latest, if they are still at hand."""
@@ -100,13 +109,16 @@ class Rooms:
 
     async def sweep(self) -> None:
         """Checks quiet rooms against the stream, in case an announcement was lost, and nudges them."""
+        checks: set[asyncio.Task[None]] = set()
         while True:
             ids = list(self._rooms)
             for start in range(_SWEEP_SLICES):
                 await asyncio.sleep(QUIET_S / 2 / _SWEEP_SLICES)
-                for table_id in ids[start::_SWEEP_SLICES]:
-                    if room := self._rooms.get(table_id):
-                        self._nudge_if_quiet(table_id, room)
+                rooms = [room for id in ids[start::_SWEEP_SLICES] if (room := self._rooms.get(id))]
+                if quiet := [room for room in rooms if room.nudge_if_quiet()]:
+                    check = asyncio.create_task(self._check(quiet))
+                    checks.add(check)
+                    check.add_done_callback(checks.discard)
 
     def close(self) -> None:
         """Sends long-polls home."""
@@ -114,12 +126,13 @@ class Rooms:
         for room in self._rooms.values():
             room.ring()
 
-    def _nudge_if_quiet(self, table_id: str, room: Room) -> None:
-        if room.quiet:
-            room.nudges += 1
-            room.ring()
-            self._refresh(table_id, room)
-        room.quiet = not room.quiet
+    async def _check(self, rooms: list[Room]) -> None:
+        """Asks only for what follows each room's latest record, which is nearly always nothing."""
+        with suppress(Unavailable):  # the next sweep tries again
+            ahead = ((TABLES.stream(room.latest.state.id), room.latest.head.seq + 1) for room in rooms)
+            missed = await asyncio.gather(*(self._house.store.commits_from(*at, most=1) for at in ahead))
+            for room in compress(rooms, missed):
+                self._refresh(room.latest.state.id, room)
 
     def _advanced(self, table_id: str, advance: Advance[Table]) -> None:
         if room := self._rooms.get(table_id):

@@ -1,6 +1,5 @@
 """Runs one API node."""
 
-import gc
 import resource
 import signal
 import socket
@@ -11,6 +10,7 @@ import structlog
 import uvicorn
 
 from events.database import Database
+from services import memory
 from services.api import app, connections
 from services.api.wire import MAX_BODY_BYTES
 from services.house import House
@@ -48,8 +48,7 @@ def run(settings: Settings, listener: socket.socket) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     _allow_many_sockets()
-    gc.freeze()  # what start-up made lives for ever, and scanning it makes the slowest moves much slower
-    gc.set_threshold(20_000)  # a move makes many objects and no cycles
+    memory.settle()
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
 

@@ -1,7 +1,6 @@
 """One worker process: RQ on the main thread, and the commit path's event loop on another."""
 
 import asyncio
-import gc
 import os
 import sys
 import threading
@@ -15,7 +14,7 @@ import uvloop
 from engine.messages import Lane
 from events.database import Database
 from events.due import Lease
-from services import inspection
+from services import inspection, memory
 from services.house import House
 from services.settings import Settings, StartupError
 from services.worker import bot_child, exporting
@@ -81,7 +80,7 @@ def _work(
         asyncio.run_coroutine_threadsafe(attendant.attend(leases), loop).result()
 
     sys.setswitchinterval(0.001)  # by default one thread can keep the other waiting for 5 ms at a time
-    gc.freeze()
+    memory.settle()
     log.info(greeting)
     jobs.work(attend)
     loop.call_soon_threadsafe(loop.stop)
