@@ -15,7 +15,7 @@ from services.house import House
 _LOOK_EVERY_S = 0.5  # appends wake us for anything that is due sooner
 _JOB_EVERY_S = 0.025  # a job costs RQ some milliseconds, so streams that fall due together share one
 _CHORE_JOB_EVERY_S = 0.05  # nobody is counting milliseconds to a payout
-_ROLL_CALL_S = 0.003
+_ROLL_CALL_S = 0.015  # at most; a busy API node takes some milliseconds to answer
 _MOST_PER_SHARD = 16
 
 
@@ -36,6 +36,7 @@ class Dispatcher:
         """When to look at each shard next, by the event loop's clock."""
         self._skew_s = dict.fromkeys(SHARDS, 0.0)
         self._woken = asyncio.Event()
+        self._answered = {shard: asyncio.Event() for shard in SHARDS}
 
     async def run(self) -> None:
         for shard in SHARDS:
@@ -59,6 +60,7 @@ class Dispatcher:
     def _wake(self, shard: Shard, due_at: bytes | None) -> None:
         self._expect(shard, int(due_at or 0))
         self._woken.set()
+        self._answered[shard].set()
 
     def _expect(self, shard: Shard, due_at: int) -> None:
         self._look_at[shard] = min(self._look_at[shard], due_at / 1000 - self._skew_s[shard])
@@ -69,6 +71,7 @@ class Dispatcher:
         self._look_at[shard] = (loop.time() // _LOOK_EVERY_S + 1) * _LOOK_EVERY_S
         leases: list[Lease] = []
         with suppress(Unavailable):
+            self._answered[shard].clear()
             for last_try in (False, True):
                 harvest = await due.lease(
                     self._house.database, shard, self._lanes, {Lane.CLOCK}, _MOST_PER_SHARD
@@ -76,7 +79,8 @@ class Dispatcher:
                 leases += harvest.leases
                 if last_try or not harvest.called_roll:
                     break
-                await asyncio.sleep(_ROLL_CALL_S)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._answered[shard].wait(), _ROLL_CALL_S)
             self._skew_s[shard] = harvest.now / 1000 - loop.time()
             if harvest.next_due_at is not None:
                 self._expect(shard, harvest.next_due_at)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
+
 from tests.browser.programs import ROOT
 from tests.browser.visitor import PHONE
-
 from tests.client import seated
 
 
