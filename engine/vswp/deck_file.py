@@ -16,7 +16,7 @@ MOST_BYTES = 64 * 1024
 
 _SYNONYMS = {"card": "cards", "multiplier": "multiplies", "trait": "traits"}
 _NUMBERS = ("rank", "multiplies", "special", "copies")
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\{|\[\s*[{"\]])')
+_LOOKS_LIKE_JSON = re.compile(r'\s*(\{|//|\[\s*[{"\]])')
 
 
 def read_deck(data: bytes) -> list[AddOnCard]:
@@ -44,6 +44,8 @@ def _document(data: bytes) -> Any:
     except UnicodeError:
         text = data.decode("cp1252", errors="replace")  # what Windows calls ANSI
     text = re.sub(r"\r\n?", "\n", text).strip("\ufeff\x1a")
+    # What comes along when an example is copied from a page or a chat.
+    text = re.sub(r"(?m)^```\w*$", "", text).replace("\u00a0", " ")
     if not text.strip():
         raise ValueError("the file is empty")
     syntax = "JSON" if _LOOKS_LIKE_JSON.match(text) else "TOML"

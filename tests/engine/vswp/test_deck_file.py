@@ -40,11 +40,12 @@ Traits = ["Elder Dragon", "elder-dragon"]
         EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"),
         EXAMPLE.encode("utf-16"),
         EXAMPLE.encode("cp1252"),
+        f"```toml\n{EXAMPLE}```\n".replace("= ", "=\u00a0").encode(),
         CASUAL.encode(),
         json.dumps(CARDS).encode(),
         json.dumps({"CARDS": CARDS}, indent=2, ensure_ascii=False).encode("utf-8-sig"),
     ],
-    ids=["example", "bom-crlf", "utf-16", "ansi", "casual", "json", "json-object"],
+    ids=["example", "bom-crlf", "utf-16", "ansi", "pasted", "casual", "json", "json-object"],
 )
 def test_one_deck_loads_the_same_however_it_is_written(data):
     assert json.loads(msgspec.json.encode(read_deck(data))) == CARDS
@@ -70,6 +71,7 @@ def test_one_deck_loads_the_same_however_it_is_written(data):
         ('[{"name": "Cod\\u001b[2J", "rank": 1}]', "invisible U\\+001B"),
         ('[{"name": "\\ud800", "rank": 1}]', "card"),
         ('[{"name": "Cod", "rank": 1, "copies": 999999999}]', '"Cod 121" is one too many'),
+        ("// mine\n[]", "isn't valid JSON.*line 1"),
         ('["Cod"]', "card 1: it must have fields"),
         ('{"cards":' + "[" * 30_000, "nested too deeply"),
         ("#" * 70_000, "larger than 64 kB"),
