@@ -111,6 +111,9 @@ class _Worker(SimpleWorker):
         if self._stopping.is_set():
             raise StopRequested
 
+    def subscribe(self) -> None:
+        """No thread listens for RQ's remote commands. Stopping one can take a minute, by a race in RQ."""
+
     def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
         if state != self.get_state():
             super().set_state(state, pipeline)

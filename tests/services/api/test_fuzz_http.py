@@ -67,6 +67,8 @@ def test_no_request_gets_a_5xx_or_a_reply_that_differs_from_the_document(anyone,
             turn = len(statuses)
             if turn % 5 != 4:
                 make_real(case, real_values, turn)
+            if turn == 0 and mode is GenerationMode.POSITIVE and case.path.endswith("/commands"):
+                case.body, case.headers = {"type": "sit_out"}, {}  # few random commands suit the moment
             shorten_wait(case)
             login = {"Authorization": f"Bearer {ann.token}"} if turn % 7 != 6 else None
             reply = case.call(anyone.url, session, login, allow_redirects=False)

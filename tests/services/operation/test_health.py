@@ -95,7 +95,7 @@ def test_a_stopping_node_fails_readiness_and_finishes_what_it_has_read(tmp_path)
         ann.send(table, "sit", buy_in=10)
         with ann.live(table) as live, socket.create_connection(("127.0.0.1", api.port), PATIENCE_S) as line:
             redis.freeze()
-            for number in range(5):
+            for number in range(2):  # one under way and one waiting; a third might be left unread
                 live.send("set_entropy", entropy=str(number), id=str(number))
             line.sendall(
                 b'POST /v1/players HTTP/1.1\r\nHost: here\r\nContent-Length: 14\r\n\r\n{"name":"Bob"}'
@@ -105,7 +105,7 @@ def test_a_stopping_node_fails_readiness_and_finishes_what_it_has_read(tmp_path)
             eventually(lambda: is_draining(api))
             eventually(lambda: not is_listening(api))
             redis.thaw()
-            assert [live.receive("accepted")["id"] for _ in range(5)] == list("01234")
+            assert [live.receive("accepted")["id"] for _ in range(2)] == ["0", "1"]
             with pytest.raises(ConnectionClosed, match="received 1012"):
                 live.receive("accepted")
             assert line.recv(1000).startswith(b"HTTP/1.1 201")
