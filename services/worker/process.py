@@ -20,7 +20,7 @@ from services.settings import Settings, StartupError
 from services.worker import bot_child, exporting
 from services.worker.attending import Attendant
 from services.worker.dispatching import Dispatcher
-from services.worker.queue import Jobs
+from services.worker.queue import Jobs, set_on_signal
 
 QUEUE = "croupier"
 BOT_QUEUE = "croupier-bots"
@@ -36,17 +36,19 @@ log = structlog.get_logger()
 
 def run(settings: Settings, metrics_at: tuple[str, int] | None = None) -> None:
     """Works until SIGTERM or SIGINT, and then finishes its job."""
+    stopping = set_on_signal(threading.Event())  # first, so that a stop during start-up is a clean one
     if not settings.queue_url and asyncio.run(_is_cluster(settings.redis_url)):
         raise StartupError(_NO_QUEUE)
     if metrics_at:
         exporting.listen(*metrics_at)
     duties = [_inspect, exporting.keep_surveying] if metrics_at else [_inspect]
     with bot_child.kept(settings):
-        _work(settings, QUEUE, [lane for lane in Lane if lane is not Lane.BOT], "worker_started", duties)
+        lanes = [lane for lane in Lane if lane is not Lane.BOT]
+        _work(settings, QUEUE, lanes, "worker_started", stopping, duties)
 
 
 def run_bots(settings: Settings) -> None:
-    _work(settings, BOT_QUEUE, [Lane.BOT], "bots_started")
+    _work(settings, BOT_QUEUE, [Lane.BOT], "bots_started", threading.Event())
 
 
 async def _is_cluster(url: str) -> bool:
@@ -64,10 +66,15 @@ async def _inspect(house: House) -> None:
 
 
 def _work(
-    settings: Settings, queue: str, lanes: Sequence[Lane], greeting: str, duties: Sequence[Duty] = ()
+    settings: Settings,
+    queue: str,
+    lanes: Sequence[Lane],
+    greeting: str,
+    stopping: threading.Event,
+    duties: Sequence[Duty] = (),
 ) -> None:
     house = House(settings, Database.at(settings.redis_url, settings.replicas), serves_players=False)
-    jobs = Jobs(settings.queue_url or settings.redis_url, queue)
+    jobs = Jobs(settings.queue_url or settings.redis_url, queue, stopping)
     attendant = Attendant(house)
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()

@@ -35,11 +35,17 @@ def attend(leases: list[list[str | int]]) -> None:
     _attend.get()(msgspec.convert(leases, list[Lease]))
 
 
+def set_on_signal(stopping: threading.Event) -> threading.Event:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping
+
+
 class Jobs:
-    def __init__(self, url: str, name: str) -> None:
+    def __init__(self, url: str, name: str, stopping: threading.Event) -> None:
         self._url = url
         self._queue = Queue(name, Redis.from_url(url, socket_timeout=TIMEOUT_S), serializer=JSONSerializer)
-        self._stopping = threading.Event()
+        self._stopping = stopping
 
     async def enqueue(self, leases: list[Lease]) -> None:
         """A job that can't be queued is dropped. Its leases run out, and come up again."""
@@ -66,8 +72,7 @@ class Jobs:
         """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, as RQ times jobs by signal."""
         _attend.set(handle)
         while not self._stopping.is_set():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: self._stopping.set())
+            set_on_signal(self._stopping)  # each RQ worker takes the signals over
             try:
                 _Worker(self._queue.name, self._url, self._stopping).work(logging_level="WARNING")
             except StopRequested:
