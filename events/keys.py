@@ -18,7 +18,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     def due(self, lane: str) -> str:
         """A lane's due set, and the channel on which its workers are woken."""
-        return f"{self.prefix}due:{lane}"
+        return self.prefix + "due:" + lane
 
     def index(self, name: str) -> str:
         return f"{self.prefix}index:{name}"

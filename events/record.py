@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from hashlib import sha256
-from secrets import token_hex
 
 import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
+
+from events.randomness import salt
 
 NO_SECRET = Raw(b"")
 
@@ -80,7 +81,7 @@ def chained(head: Head, at: int, drafts: Iterable[Unsealed]) -> list[Kept]:
     seq, digest, commit = head.seq, head.hash, []
     for draft in drafts:
         seq += 1
-        secret = b'{"data":%b,"salt":"%b"}' % (draft.secret, token_hex(16).encode()) if draft.secret else b""
+        secret = b'{"data":%b,"salt":"%b"}' % (draft.secret, salt().encode()) if draft.secret else b""
         sealed = seal(secret) if secret else ""
         digest = link(digest, seq, at, draft.type, draft.data, sealed)
         public = Record(seq=seq, at=at, type=draft.type, data=Raw(draft.data), seal=sealed, hash=digest)

@@ -43,6 +43,9 @@ class Append(Enum):
     """The stream's receipts are missing, and must be restored first."""
 
 
+_OUTCOMES = {outcome.value: outcome for outcome in Append}
+
+
 class Repeat(Struct, frozen=True):
     """The command was applied before, by the commit that ends at `seq`."""
 
@@ -80,7 +83,7 @@ class Store:
         reply = await self._database.run(
             stream.shard, scripts.APPEND, keys, (*args, own, once, len(receipts), *receipts, *changes)
         )
-        return Repeat(reply) if isinstance(reply, int) else Append(reply)
+        return Repeat(reply) if isinstance(reply, int) else _OUTCOMES[reply]
 
     async def rederive(self, stream: Stream, head: Head, derived: Derived) -> bool:
         """Updates what is derived, if `head` is still the stream's head."""
@@ -165,8 +168,10 @@ def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | in
     for lane, at in derived.dues.items():
         keys.append(shard.due(lane))
         changes.append("" if at is None else at)
-    for sign, listings in (("-", derived.unlisted), ("+", derived.listed)):
-        for listing in listings:
-            keys.append(shard.index(listing.index))
-            changes.append(sign + listing.member)
+    for listing in derived.unlisted:
+        keys.append(shard.index(listing.index))
+        changes.append("-" + listing.member)
+    for listing in derived.listed:
+        keys.append(shard.index(listing.index))
+        changes.append("+" + listing.member)
     return keys, changes

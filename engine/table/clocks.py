@@ -13,8 +13,11 @@ LONGEST_FORGIVEN_GAP_MS = 2000
 
 def first_to_expire(table: Table) -> tuple[int, int] | None:
     """The earliest deadline and its seat."""
-    clocks = table.game.clocks if table.game else {}
-    return min(((c.deadline, seat) for seat, c in clocks.items() if c.deadline is not None), default=None)
+    first = None
+    for seat, clock in table.game.clocks.items() if table.game else ():
+        if clock.deadline is not None and (first is None or (clock.deadline, seat) < first):
+            first = clock.deadline, seat
+    return first
 
 
 def has_expired(draft: Draft, seat: int) -> bool:

@@ -6,6 +6,7 @@ from engine.game import Aside, Move, Preference
 from engine.messages import (
     OPERATOR,
     SERVICE,
+    Command,
     Commanded,
     Decision,
     Forbidden,
@@ -57,6 +58,10 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
     try:
         if order.by == SERVICE:
             _serve(draft, order)
+        elif isinstance(order.command, Move):
+            _admit(table, order.by, opening.aside)
+            clocks.extend_turns(draft)
+            _move(draft, order.by, order.command)
         elif isinstance(order.command, c.BuyIn):
             _buy_in(draft, table, order, order.command)
         elif type(order.command) in c.FOR_OPERATOR:
@@ -131,15 +136,21 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
             life_cycle.start_if_full(draft)
 
 
+def _move(draft: Draft, player: str, move: Move) -> None:
+    table = draft.table
+    if type(move) not in table.rules.moves:
+        raise _not_here(move)
+    if isinstance(move, Preference):
+        seating.prefer(draft, seating.staying(table, player), move)
+    else:
+        playing.move(draft, seating.seated(table, player), move)
+
+
 def _obey(draft: Draft, order: Order) -> None:
     table, player = draft.table, order.by
     if isinstance(order.command, c.Start | c.Kick | c.Close):
         _require_host(table, player)
     match order.command:
-        case Preference() as preference if type(preference) in table.rules.moves:
-            seating.prefer(draft, seating.staying(table, player), preference)
-        case Move() as move if type(move) in table.rules.moves:
-            playing.move(draft, seating.seated(table, player), move)
         case c.SetEntropy(entropy=entropy):
             seating.set_entropy(draft, seating.staying(table, player), entropy)
         case c.SitOut():
@@ -158,7 +169,11 @@ def _obey(draft: Draft, order: Order) -> None:
         case command if type(command) in book.ALL:
             _legislate(draft, order)
         case other:
-            raise Malformed("unknown_command", f"A player can't send {other.TYPE} at this table.")
+            raise _not_here(other)
+
+
+def _not_here(command: Command) -> Malformed:
+    return Malformed("unknown_command", f"A player can't send {command.TYPE} at this table.")
 
 
 def _legislate(draft: Draft, order: Order) -> None:

@@ -1,5 +1,6 @@
 """Folds events into a table. It only records: every judgement was made by `decide`."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,21 +19,21 @@ from engine.table.state import Commitment, Dealt, Pause, Table
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-_TABLE_EVENTS = frozenset(e.ALL)
-
 
 def evolve(table: Table | None, event: Event) -> Table:
     """Folding may begin, with no table, at record 1 or at the start of any game."""
-    if isinstance(event, e.GameStarted):
-        return _started(event)
     if table is None:
-        if not isinstance(event, e.TableCreated):
-            raise ValueError(f"a table's history can't begin with {event.TYPE}")
-        return _created(event)
-    if type(event) in _TABLE_EVENTS:
-        return _recorded(replace(table, seq=table.seq + 1), event)
-    game = table.dealt
-    return replace(table, seq=table.seq + 1, game=replace(game, state=table.rules.evolve(game.state, event)))
+        return _begun(event)
+    return _RECORDERS.get(type(event), _played)(table, event, table.seq + 1)
+
+
+def _begun(event: Event) -> Table:
+    match event:
+        case e.TableCreated():
+            return _created(event)
+        case e.GameStarted():
+            return _started(event)
+    raise ValueError(f"a table's history can't begin with {event.TYPE}")
 
 
 def _created(event: e.TableCreated) -> Table:
@@ -100,32 +101,56 @@ def _require_rules(version: int) -> None:
         raise UnknownVersion(f"version {version} of the table rules is unknown to this version of Croupier")
 
 
-def _recorded(table: Table, event: Event) -> Table:
-    match event:
-        case Commanded(by=by, at=at, aside=True):
-            return replace(table, at=at, asides=_added(table.asides, by, 1))
-        case Commanded(by=by, at=at):
-            by_a_person = by not in (SERVICE, OPERATOR) and not table.is_bot(by)
-            return replace(table, at=at, idle=_idle_from(at) if by_a_person else table.idle)
+def _played(table: Table, event: Event, seq: int) -> Table:
+    """One of the game's own events."""
+    game = table.dealt
+    return replace(table, seq=seq, game=replace(game, state=table.rules.evolve(game.state, event)))
 
-        case e.TurnStarted(seat, deadline):
-            return _with_game(table, clocks={**table.dealt.clocks, seat: Clock(table.at, deadline)})
-        case e.TurnTaken(seat, bank_ms):
-            table = _with_seat(table, seat, timeouts=0) if table.seats[seat].timeouts else table
-            return _turn_over(table, seat, bank_ms)
+
+def _commanded(table: Table, event: Commanded, seq: int) -> Table:
+    by, at = event.by, event.at
+    if event.aside:
+        return replace(table, seq=seq, at=at, asides=_added(table.asides, by, 1))
+    by_a_person = by not in (SERVICE, OPERATOR) and not table.is_bot(by)
+    return replace(table, seq=seq, at=at, idle=_idle_from(at) if by_a_person else table.idle)
+
+
+def _turn_started(table: Table, event: e.TurnStarted, seq: int) -> Table:
+    game = table.dealt
+    clocks = {**game.clocks, event.seat: Clock(table.at, event.deadline)}
+    return replace(table, seq=seq, game=replace(game, clocks=clocks))
+
+
+def _turn_taken(table: Table, event: e.TurnTaken, seq: int) -> Table:
+    if table.seats[event.seat].timeouts:
+        table = _with_seat(table, event.seat, timeouts=0)
+    return _turn_over(table, event.seat, event.bank_ms, seq)
+
+
+def _escrow_funded(table: Table, event: e.EscrowFunded, seq: int) -> Table:
+    game, payer, amount = table.dealt, table.seats[event.seat], event.amount
+    return replace(
+        table,
+        seq=seq,
+        seats={**table.seats, payer.seat: replace(payer, stack=payer.stack - amount)},
+        escrow=table.escrow + amount,
+        paid_in=_added(table.paid_in, payer.player, amount),
+        game=replace(game, paid=_added(game.paid, payer.seat, amount)),
+    )
+
+
+def _recorded(table: Table, event: Event, seq: int) -> Table:
+    table = replace(table, seq=seq)
+    match event:
         case e.TurnCancelled(seat, bank_ms):
-            return _turn_over(table, seat, bank_ms)
+            return _turn_over(table, seat, bank_ms, seq)
         case e.TurnTimedOut(seat):
-            return _turn_over(_with_seat(table, seat, timeouts=table.seats[seat].timeouts + 1), seat, 0)
+            return _turn_over(_with_seat(table, seat, timeouts=table.seats[seat].timeouts + 1), seat, 0, seq)
         case e.ClockExtended(None, _, gap_to, deadline):
             return replace(table, idle=Clock(gap_to, deadline))
         case e.ClockExtended(seat, _, gap_to, deadline):
             return _with_game(table, clocks={**table.dealt.clocks, seat: Clock(gap_to, deadline)})
 
-        case e.EscrowFunded(seat, amount):
-            table = _with_game(_credited(table, seat, -amount), paid=_added(table.dealt.paid, seat, amount))
-            paid_in = _added(table.paid_in, table.seats[seat].player, amount)
-            return replace(table, escrow=table.escrow + amount, paid_in=paid_in)
         case e.EscrowPaid(seat, _, amount):
             return replace(_credited(table, seat, amount), escrow=table.escrow - amount, paid_in={})
         case e.EscrowRefunded(seat, player, amount, transfer):
@@ -196,6 +221,17 @@ def _recorded(table: Table, event: Event) -> Table:
     raise ValueError(f"{event.TYPE} can't happen to a table that already exists")
 
 
+_RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
+    **dict.fromkeys(e.ALL, _recorded),
+    e.GameStarted: lambda _table, event, _seq: _started(event),
+    # Nearly every move has these, and a `match` costs more than all the rest of folding them.
+    Commanded: _commanded,
+    e.TurnStarted: _turn_started,
+    e.TurnTaken: _turn_taken,
+    e.EscrowFunded: _escrow_funded,
+}
+
+
 def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     def later(moment: int | None) -> int | None:
         return None if moment is None else moment + paused_ms
@@ -212,14 +248,15 @@ def _idle_from(at: int) -> Clock:
     return Clock(since=at, deadline=at + DAY_MS)
 
 
-def _turn_over(table: Table, seat: int, bank_ms: int) -> Table:
+def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:
     game = table.dealt
-    return _with_game(
-        table,
+    game = replace(
+        game,
         clocks=_without(game.clocks, seat),
         banks_ms={**game.banks_ms, seat: bank_ms},
-        turns={**game.turns, seat: table.seq},
+        turns={**game.turns, seat: seq},
     )
+    return replace(table, seq=seq, game=game)
 
 
 def _sent_home(table: Table, transfer: str, homeward: Homeward) -> Table:

@@ -32,11 +32,12 @@ def due(table: Table) -> list[Due]:
 
 def next_bot(table: Table) -> tuple[int, int] | None:
     """When a bot is next to move, and its seat."""
-    running = table.game.clocks.items() if table.game else ()
-    moves = (
-        (clock.since + _bot_delay_ms(table, seat), seat) for seat, clock in running if table.seats[seat].bot
-    )
-    return min(moves, default=None)
+    first = None
+    for seat, clock in table.game.clocks.items() if table.game else ():
+        if table.seats[seat].bot:
+            move = clock.since + _bot_delay_ms(table, seat), seat
+            first = min(first, move) if first else move
+    return first
 
 
 def _bot_delay_ms(table: Table, seat: int) -> int:
@@ -93,10 +94,12 @@ def check_clocks(draft: Draft) -> None:
 def _next_deadline(table: Table) -> int | None:
     # The idle clock waits while the table is busy with a deal or a payout of its own.
     waits_for_people = table.status == "waiting" or (table.status == "playing" and table.dealt.clocks)
-    idle = table.idle.deadline if waits_for_people else None
-    turn, question = clocks.first_to_expire(table), dealer.first_to_lapse(table)
-    deadlines = (idle, turn[0] if turn else None, question.deadline if question else None)
-    return min([at for at in deadlines if at is not None], default=None)
+    at = table.idle.deadline if waits_for_people else None
+    if (turn := clocks.first_to_expire(table)) and (at is None or turn[0] < at):
+        at = turn[0]
+    if (question := dealer.first_to_lapse(table)) and (at is None or question.deadline < at):
+        at = question.deadline
+    return at
 
 
 def _abandon(draft: Draft) -> None:

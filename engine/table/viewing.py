@@ -111,24 +111,24 @@ def you(table: Table, viewer: str | None) -> You | None:
     seat = table.seat_of(viewer)
     if seat is None:
         return None
-    game = table.game if table.was_dealt_in(seat) else None
-    return You(
-        seat=seat.seat,
-        turn=playing.open_turn(table, seat),
-        hand=table.rules.hand(game.state, seat.seat) if game else (),
-        legal=legal(table, seat.seat),
-        insight=table.rules.insight(game.state, seat.seat) if game else None,
-        entropy_fresh=table.next_seed is not None and seat.entropy_seq > table.next_seed.seq,
-    )
+    turn = playing.open_turn(table, seat)
+    fresh = table.next_seed is not None and seat.entropy_seq > table.next_seed.seq
+    if table.game is None or not table.was_dealt_in(seat):
+        return You(seat.seat, turn, hand=(), legal=(), insight=None, entropy_fresh=fresh)
+    rules, state = table.rules, table.game.state
+    hand, insight = rules.hand(state, seat.seat), rules.insight(state, seat.seat)
+    return You(seat.seat, turn, hand, _open_moves(table, seat, state), insight, fresh)
 
 
 def legal(table: Table, number: int) -> Sequence[Move]:
     seat = table.seats.get(number)
-    if seat is None or table.status != "playing":
+    return _open_moves(table, seat, table.dealt.state) if seat and table.was_dealt_in(seat) else ()
+
+
+def _open_moves(table: Table, seat: Seat, state: Any) -> Sequence[Move]:
+    if table.status != "playing" or playing.has_left(table, seat):
         return ()
-    if not table.was_dealt_in(seat) or playing.has_left(table, seat):
-        return ()
-    return table.rules.legal(table.dealt.state, number, seat.stack)
+    return table.rules.legal(state, seat.seat, seat.stack)
 
 
 def _seat_view(table: Table, seat: Seat) -> SeatView:

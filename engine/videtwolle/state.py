@@ -33,14 +33,15 @@ def begin(options: m.Options, seats: tuple[int, ...], lead: int) -> State:
 
 def evolve(state: State, event: Event) -> State:
     match event:
-        case m.TurnPassed(to):
-            return replace(state, turn=to)
-        case m.CardDrawn(seat, drawn):
+        case m.TurnPassed():
+            return replace(state, turn=event.to)
+        case m.CardDrawn():
+            seat, drawn = event.seat, event.secret
             state = _taken_from_stock(state, seat, 1, (drawn.card,) if drawn else ())
             return replace(state, holds_six=True, builds={**state.builds, seat: state.builds[seat] + 1})
-        case m.CardDiscarded(seat, discarded):
-            gone = (discarded.card,) if discarded else ()
-            hands = {**state.hands, seat: tuple(card for card in state.hands[seat] if card not in gone)}
+        case m.CardDiscarded():
+            seat, gone = event.seat, (event.secret.card,) if event.secret else ()
+            hands = {**state.hands, seat: tuple([card for card in state.hands[seat] if card not in gone])}
             return replace(state, holds_six=False, hands=hands, discards=state.discards + gone)
         case m.PlayerReadied(seat):
             return replace(state, ready=tuple(sorted((*state.ready, seat))))

@@ -10,7 +10,7 @@ from services import archive
 from services.api.frames import Heartbeat, Hello, Update
 from services.api.news import News
 from services.api.node import Node
-from services.api.rooms import Room
+from services.api.rooms import Reader, Room
 from services.api.sockets import WriteNow
 from services.api.wire import encode
 from services.journal.tables import TABLES
@@ -30,15 +30,13 @@ class Follower:
     ) -> None:
         self._node = node
         self._room = room
-        self._viewer = viewer
         self._send = send
-        self._write_now = write_now
-        self._head = room.latest.head
+        self._reader = Reader(viewer, room.latest.head, write_now)
 
     async def begin(self, hello: Hello) -> None:
         if hello.after is not None:
-            self._head = await self._head_at(hello.after)
-            if hello.hash not in (None, self._head.hash):
+            self._reader.head = await self._head_at(hello.after)
+            if hello.hash not in (None, self._reader.head.hash):
                 raise _diverged(hello.after)
         await self._send_page()
 
@@ -46,48 +44,46 @@ class Follower:
         room, nudges = self._room, self._room.nudges
         while True:
             bell.clear()
-            if self._head != room.latest.head:
+            if self._reader.head != room.latest.head:
                 await self._send_news()
             elif nudges != room.nudges:
                 nudges = room.nudges
-                await self._send(encode(Heartbeat(self._head.seq, self._node.house.pulse.now(room.shard))))
+                await self._send(
+                    encode(Heartbeat(self._reader.head.seq, self._node.house.pulse.now(room.shard)))
+                )
             else:
-                room.couriers[bell] = self._deliver
+                room.bells[bell] = self._reader
                 try:
                     await bell.wait()
                 finally:
-                    del room.couriers[bell]
+                    room.bells[bell] = None
 
     async def _send_news(self) -> None:
-        records = self._room.since(self._head)
+        records = self._room.since(self._reader.head)
         if records is not None:
-            self._head = self._room.latest.head
+            self._reader.head = self._room.latest.head
             news = News(records, self._room.latest, self._node.house.pulse.now(self._room.shard))
-            return await self._send(news.update_for(self._viewer))
+            return await self._send(news.update_for(self._reader.viewer))
         try:
-            if await self._head_at(self._head.seq) != self._head:
-                raise _diverged(self._head.seq)
+            if await self._head_at(self._reader.head.seq) != self._reader.head:
+                raise _diverged(self._reader.head.seq)
             await self._send_page()
         except Unavailable:
             await asyncio.sleep(_RETRY_S)
         return None
 
-    def _deliver(self, news: News) -> bool:
-        delivered = self._write_now(news.update_for(self._viewer))
-        if delivered:
-            self._head = news.folded.head
-        return delivered
-
     async def _send_page(self) -> None:
         house, latest = self._node.house, self._room.latest
-        if latest.head.seq < self._head.seq:
+        if latest.head.seq < self._reader.head.seq:
             latest = await house.tables.read(latest.state.id)
-        records = await archive.records(house, latest, self._viewer, self._head.seq, BACKLOG_PAGE)
-        head = records[-1].head if records else self._head
+        records = await archive.records(
+            house, latest, self._reader.viewer, self._reader.head.seq, BACKLOG_PAGE
+        )
+        head = records[-1].head if records else self._reader.head
         more = head != latest.head
         folded = await house.tables.at(latest.state.id, head.seq) if more else latest
-        self._head = head
-        await self._send(encode(Update(records, self._node.view(folded, self._viewer), more)))
+        self._reader.head = head
+        await self._send(encode(Update(records, self._node.view(folded, self._reader.viewer), more)))
 
     async def _head_at(self, seq: int) -> Head:
         if seq == 0:

@@ -10,21 +10,20 @@ from services.journal.tables import opened_through
 
 
 class News:
-    __slots__ = ("_opened", "_owners", "_public", "_records", "_view", "folded")
+    __slots__ = ("_opened", "_owners", "_public", "_records", "_table", "_view")
 
     def __init__(self, records: Sequence[Kept], folded: Folded[Table], now: int) -> None:
-        table = folded.state
-        self.folded = folded
+        table = self._table = folded.state
         self._records = records
         self._opened = opened_through(table)
-        self._owners = {kept.owner for kept in records}
+        self._owners = [kept.owner for kept in records]
         self._public = self._shown_to(None)
         # `you` is a view's last field.
         self._view = encode(viewing.view(table, None, folded.head.hash, max(now, table.at)))[: -len(b"null}")]
 
     def update_for(self, viewer: str | None) -> bytes:
         records = self._shown_to(viewer) if viewer in self._owners else self._public
-        you = encode(viewing.you(self.folded.state, viewer))
+        you = encode(viewing.you(self._table, viewer))
         return b"".join(
             (b'{"type":"update","records":', records, b',"view":', self._view, you, b'},"more":false}')
         )

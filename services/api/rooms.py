@@ -4,11 +4,13 @@ Nothing is queued for a watcher. Each keeps its own place in the log, so a slow 
 """
 
 import asyncio
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import Context
 from functools import partial
 from itertools import compress
+
+import structlog
 
 from engine.messages import UnknownVersion
 from engine.table import Table
@@ -16,6 +18,7 @@ from events.feed import Announcement
 from events.link import Unavailable
 from events.record import Head, Kept
 from services.api.news import News
+from services.api.sockets import WriteNow
 from services.house import House
 from services.journal.journal import Advance
 from services.journal.kind import Folded
@@ -26,35 +29,60 @@ QUIET_S = 10.0
 _SWEEP_SLICES = 100  # so that ten thousand quiet rooms aren't all woken in the same instant
 _RECENT_ADVANCES = 4
 
+log = structlog.get_logger()
+
+
+class Reader:
+    """A socket's place in a table's log."""
+
+    __slots__ = ("head", "viewer", "write_now")
+
+    def __init__(self, viewer: str | None, head: Head, write_now: WriteNow) -> None:
+        self.viewer = viewer
+        self.head = head
+        self.write_now = write_now
+
+
+Letter = tuple[Reader, bytes, Head, asyncio.Event]
+"""A reader's next frame, the place to which it takes them, and their bell in case it can't be sent."""
+
 
 class Room:
-    __slots__ = ("bells", "couriers", "latest", "nudges", "quiet", "recent", "refreshing", "shard", "stale")
+    __slots__ = ("bells", "latest", "nudges", "quiet", "recent", "refreshing", "shard", "stale", "told")
 
     def __init__(self, latest: Folded[Table]) -> None:
         self.latest = latest
+        self.told = latest.head
         self.shard = TABLES.stream(latest.state.id).shard
-        self.recent: deque[tuple[str, Sequence[Kept]]] = deque(maxlen=_RECENT_ADVANCES)
-        self.bells: set[asyncio.Event] = set()
-        self.couriers: dict[asyncio.Event, Callable[[News], bool]] = {}
-        """For each watcher that is up to date and waiting: delivers news at once, if it can."""
+        self.recent: list[tuple[str, Sequence[Kept]]] = []
+        self.bells: dict[asyncio.Event, Reader | None] = {}
+        """Every watcher's. One that is a socket with nothing to do has its reader here."""
         self.nudges = 0
         """Rises when the room has been quiet for a while."""
         self.quiet = False
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
 
-    def advance(self, advance: Advance[Table], now: int) -> None:
-        follows = advance.previous == self.latest.head.hash
-        if not follows:
+    def advance(self, advance: Advance[Table]) -> None:
+        if advance.previous != self.latest.head.hash:
             self.recent.clear()
         if advance.records:
             self.recent.append((advance.previous, advance.records))
+            del self.recent[:-_RECENT_ADVANCES]
         self.latest, self.quiet = advance.folded, False
-        news = News(advance.records, advance.folded, now) if follows and self.couriers else None
-        for bell in self.bells:
-            courier = self.couriers.get(bell)
-            if not (news and courier and not bell.is_set() and courier(news)):
+
+    def letters(self, now: int) -> list[Letter]:
+        """The news for each reader that has had all before it. Other watchers are rung instead."""
+        told, head = self.told, self.latest.head
+        self.told = head
+        records, news, letters = self.since(told), None, []
+        for bell, reader in self.bells.items():
+            if records and reader and reader.head.hash == told.hash:
+                news = news or News(records, self.latest, now)
+                letters.append((reader, news.update_for(reader.viewer), head, bell))
+            else:
                 bell.set()
+        return letters
 
     def ring(self) -> None:
         for bell in self.bells:
@@ -83,6 +111,7 @@ class Rooms:
         self.closing = False
         self._house = house
         self._rooms: dict[str, Room] = {}
+        self._with_news: dict[Room, None] = {}
         house.tables.on_advance = self._advanced
 
     @contextmanager
@@ -97,11 +126,11 @@ class Rooms:
             self._house.feed.listen(stream.key, partial(self._heard, table_id))
             self._house.feed.listen(own_channel, _unheard)
         bell = asyncio.Event()
-        room.bells.add(bell)
+        room.bells[bell] = None
         try:
             yield room, bell
         finally:
-            room.bells.remove(bell)
+            del room.bells[bell]
             if not room.bells:
                 del self._rooms[table_id]
                 self._house.feed.ignore(own_channel)
@@ -136,7 +165,29 @@ class Rooms:
 
     def _advanced(self, table_id: str, advance: Advance[Table]) -> None:
         if room := self._rooms.get(table_id):
-            room.advance(advance, self._house.pulse.now(room.shard))
+            room.advance(advance)
+            if not self._with_news:
+                asyncio.get_running_loop().call_soon(self._spread_news, context=Context())
+            self._with_news[room] = None
+
+    def _spread_news(self) -> None:
+        """Once for each turn of the event loop: all the encoding, and then all the system calls.
+
+        Each runs faster for not being interleaved with the other, and commits that came together go as one.
+        """
+        rooms, self._with_news = self._with_news, {}
+        letters: list[Letter] = []
+        for room in rooms:
+            try:
+                letters += room.letters(self._house.pulse.now(room.shard))
+            except Exception:  # one table's fault must not silence the rest
+                log.exception("news_failed", table=room.latest.state.id)
+                room.ring()
+        for reader, frame, head, bell in letters:
+            if reader.write_now(frame):
+                reader.head = head
+            else:
+                bell.set()
 
     def _heard(self, table_id: str, message: bytes | None) -> None:
         if message and message.startswith(self._house.store.origin):

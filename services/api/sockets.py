@@ -23,7 +23,7 @@ class DirectSocket(WebSocketsSansIOProtocol):
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
         if self.response.status_code == 101:
-            self.scope["extensions"][EXTENSION] = {"write": self._write_now}
+            self.scope["extensions"][EXTENSION] = {"write": self._write_now, "receive": self.receive}
 
     def send_receive_event_to_app(self) -> None:
         # uvicorn stops reading after each message, at two system calls a time. We stop only at a backlog.

@@ -55,8 +55,11 @@ class Kind(Generic[State]):
         drafts = []
         for event in decision.events:
             data, secret = codec.parts(event)
-            keeper = self.keeper(before, decision.state, event) if secret else ()
-            drafts.append(Unsealed(event.TYPE, data, secret, *keeper))
+            if secret:
+                owner, opens_after = self.keeper(before, decision.state, event)
+                drafts.append(Unsealed(event.TYPE, data, secret, owner, opens_after))
+            else:
+                drafts.append(Unsealed(event.TYPE, data))
         return chained(head, self.time_of(decision.state), drafts)
 
     def dues(self, state: State) -> dict[str, int | None]:

@@ -58,14 +58,11 @@ def _vocabulary(state: Table | None) -> codec.Vocabulary:
 
 def _keeper(before: Table | None, after: Table, event: Event) -> tuple[str, int]:
     game = (before.games_finished if before else 0) + 1
-    match event:
-        case Commanded(by=by):
-            return by, game
-        case Private(seat=seat):
-            return after.dealt.players[seat].player, game
-        case e.SeedCommitted(game=promised):
-            return "", promised
-    return "", game
+    if isinstance(event, Commanded):
+        return event.by, game
+    if isinstance(event, Private):
+        return after.dealt.players[event.seat].player, game
+    return "", event.game if isinstance(event, e.SeedCommitted) else game
 
 
 def _receipts(events: Sequence[Event]) -> list[str]:

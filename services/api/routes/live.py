@@ -17,6 +17,7 @@ from services.api.frames import Accepted, Envelope, Hello, Refused
 from services.api.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
 from services.api.node import Node, address_of, known_id, node_of
 from services.api.problems import Rejected
+from services.api.rooms import Room
 from services.api.wire import encode, parse, parse_command
 from services.players import Unauthorized
 
@@ -54,9 +55,10 @@ class _Line:
         self.address = address_of(socket)
         direct = socket.scope.get("extensions", {}).get(sockets.EXTENSION)
         self.write_now: sockets.WriteNow = direct["write"] if direct else lambda _: False
+        self._receive = direct["receive"] if direct else socket.receive
 
     async def receive(self) -> str | bytes:
-        message = await self._socket.receive()
+        message = await self._receive()
         if message["type"] == "websocket.disconnect":
             raise WebSocketDisconnect(message["code"])
         frame: str | bytes = message.get("text") or message.get("bytes") or ""
@@ -88,16 +90,30 @@ async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> Non
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(follower.follow(bell))
                 # A task of its own, or each command would wake every layer of middleware above this one.
-                tasks.create_task(_listen(node, line, table_id, player))
+                tasks.create_task(_listen(node, line, room, player))
                 if player:
                     await node.logins.guard(player)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
 
 
-async def _listen(node: Node, line: _Line, table_id: str, player: Wallet | None) -> None:
+async def _listen(node: Node, line: _Line, room: Room, player: Wallet | None) -> None:
+    table_id, rules = room.latest.state.id, room.latest.state.rules
     while True:
-        await _obey(node, line, table_id, player, await line.receive())
+        frame = await line.receive()
+        began_s = perf_counter()
+        try:
+            node.limits.frames.charge(player.id if player else None, line.address)
+            command = parse_command(frame, rules)
+            if player is None:
+                raise Unauthorized("To send commands, say hello with your token.")
+            head = (await commands.submit(node.house, table_id, player, command)).head
+        except Exception as error:
+            await line.send(encode(_refusal(error, _id_of(frame))))
+        else:
+            metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
+            if command.id is not None:
+                await line.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 
 async def _hello(line: _Line) -> Hello:
@@ -108,22 +124,6 @@ async def _hello(line: _Line) -> Hello:
         raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
     except Malformed as error:
         raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
-
-
-async def _obey(node: Node, line: _Line, table_id: str, player: Wallet | None, frame: str | bytes) -> None:
-    began_s = perf_counter()
-    try:
-        node.limits.frames.charge(player.id if player else None, line.address)
-        command = parse_command(frame, (await node.house.tables.glance(table_id)).state.rules)
-        if player is None:
-            raise Unauthorized("To send commands, say hello with your token.")
-        head = (await commands.submit(node.house, table_id, player, command)).head
-    except Exception as error:
-        await line.send(encode(_refusal(error, _id_of(frame))))
-    else:
-        metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
-        if command.id is not None:
-            await line.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 
 def _refusal(error: Exception, command_id: str | None) -> Refused:

@@ -1,0 +1,24 @@
+"""The system's random bytes, fetched many at a time, since a system call for each salt adds up."""
+
+import os
+
+_SALT_DIGITS = 32
+_SALTS_AT_ONCE = 256
+
+_unused: list[str] = []
+os.register_at_fork(after_in_child=_unused.clear)
+
+
+def salt() -> str:
+    """128 random bits in hex, which nobody else is given."""
+    while True:
+        try:
+            return _unused.pop()
+        except IndexError:
+            digits = os.urandom(_SALT_DIGITS // 2 * _SALTS_AT_ONCE).hex()
+            _unused.extend([digits[at : at + _SALT_DIGITS] for at in range(0, len(digits), _SALT_DIGITS)])
+
+
+def seed() -> str:
+    """256 random bits in hex."""
+    return salt() + salt()
