@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from services import inspection
+from services import inspection, memory
 from services.api import heartbeat, openapi, problems
 from services.api.limits import Limits
 from services.api.logins import Logins
@@ -35,10 +35,14 @@ def create(house: House) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as group:
-            tasks = list(
-                map(group.create_task, (house.feed.run(), heartbeat.beat(house), node.rooms.sweep()))
+            duties = (
+                house.feed.run(),
+                heartbeat.beat(house),
+                node.rooms.sweep(),
+                inspection.warn_of_risks(house.database),
+                memory.collect_in_good_time(),
             )
-            tasks.append(group.create_task(inspection.warn_of_risks(house.database)))
+            tasks = list(map(group.create_task, duties))
             yield
             for task in tasks:
                 task.cancel()

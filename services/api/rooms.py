@@ -82,6 +82,8 @@ class Room:
                 letters.append((reader, news.update_for(reader.viewer), head, bell))
             else:
                 bell.set()
+        if len(letters) == len(self.bells):
+            self.recent.clear()  # nobody will come for them
         return letters
 
     def ring(self) -> None:

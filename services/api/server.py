@@ -10,7 +10,6 @@ import structlog
 import uvicorn
 
 from events.database import Database
-from services import memory
 from services.api import app, connections
 from services.api.wire import MAX_BODY_BYTES
 from services.house import House
@@ -48,7 +47,6 @@ def run(settings: Settings, listener: socket.socket) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     _allow_many_sockets()
-    memory.settle()
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
 

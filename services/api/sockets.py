@@ -1,17 +1,22 @@
-"""uvicorn's WebSocket protocol, with a short way out for updates.
+"""uvicorn's WebSocket protocol, with a short way in for commands and a short way out for updates.
 
 Through ASGI, each frame costs a task switch and half a dozen layers of middleware, and a move sends one to
 every seat. Here a frame that can go at once is written straight to the transport.
 """
 
-from collections.abc import Callable
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Mapping
 from struct import pack
+from typing import Any
 
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.http11 import Request
 from websockets.protocol import OPEN
 
-EXTENSION = "croupier.write_now"
+EXTENSION = "croupier.direct"
+
+Message = Mapping[str, Any]
 
 WriteNow = Callable[[bytes], bool]
 """Sends UTF-8 text as one frame. False, and nothing is sent, if the socket is backed up or closing."""
@@ -19,11 +24,47 @@ WriteNow = Callable[[bytes], bool]
 _FINAL_TEXT = 0x81
 
 
+class _Inbox:
+    """Stands in for uvicorn's `asyncio.Queue`. With one reader, a message can go straight to it."""
+
+    __slots__ = ("_backlog", "_loop", "_reader")
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._backlog: deque[Message] = deque()
+        self._reader: asyncio.Future[Message] | None = None
+
+    def put_nowait(self, message: Message) -> None:
+        if self._reader and not self._reader.done():
+            self._reader.set_result(message)
+        else:
+            self._backlog.append(message)
+
+    def get(self) -> asyncio.Future[Message]:
+        reader = self._reader = self._loop.create_future()
+        if self._backlog:
+            reader.set_result(self._backlog.popleft())
+        return reader
+
+    def empty(self) -> bool:
+        return not self._backlog
+
+
 class DirectSocket(WebSocketsSansIOProtocol):
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.queue = _Inbox(self.loop)  # type: ignore[assignment]
+        super().connection_made(transport)
+
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
         if self.response.status_code == 101:
-            self.scope["extensions"][EXTENSION] = {"write": self._write_now, "receive": self.receive}
+            self.scope["extensions"][EXTENSION] = {"receive": self._receive, "write": self._write_now}
+
+    def start_keepalive(self) -> None:
+        """The handshake is over, and its headers are a tenth of what an open socket weighs."""
+        self.request.headers.clear()
+        self.response.headers.clear()
+        super().start_keepalive()
 
     def send_receive_event_to_app(self) -> None:
         # uvicorn stops reading after each message, at two system calls a time. We stop only at a backlog.
@@ -33,6 +74,9 @@ class DirectSocket(WebSocketsSansIOProtocol):
             self.read_paused = True  # so that it finds nothing to pause
             super().send_receive_event_to_app()
             self.read_paused = False
+
+    def _receive(self) -> Awaitable[Message]:
+        return self.receive() if self.read_paused else self.queue.get()
 
     def _write_now(self, text: bytes) -> bool:
         if self.conn.state is not OPEN or self.transport.is_closing() or not self.writable.is_set():

@@ -26,7 +26,7 @@ class Folded(Struct, Generic[State], frozen=True):
 class Kind(Generic[State]):
     name: str
     beginnings: frozenset[str]
-    """The types of record at which folding can begin."""
+    """The types of record at which folding can begin. Only these change the vocabulary."""
     vocabulary: Callable[[State | None], codec.Vocabulary]
     evolve: Callable[[State | None, Event], State]
     time_of: Callable[[State], int]
@@ -45,8 +45,11 @@ class Kind(Generic[State]):
         return codec.read(self.vocabulary(state), kept.public, kept.secret)
 
     def fold(self, state: State | None, records: Sequence[Kept]) -> Folded[State]:
+        words, evolve = self.vocabulary(state), self.evolve
         for kept in records:
-            state = self.evolve(state, codec.read(self.vocabulary(state), kept.public, kept.secret))
+            state = evolve(state, codec.read(words, kept.public, kept.secret))
+            if kept.public.type in self.beginnings:
+                words = self.vocabulary(state)
         if state is None:
             raise ValueError("there is nothing to fold")
         return Folded(state, records[-1].public.head)

@@ -40,7 +40,8 @@ class Attendant:
 
     async def attend(self, leases: Sequence[Lease]) -> None:
         self.idle.clear()
-        shards = {Stream.named(lease.stream).shard for lease in leases}
+        # A clock is enforced only up to the latest pulse that we know of.
+        shards = {Stream.named(lease.stream).shard for lease in leases if lease.lane == Lane.CLOCK}
         await asyncio.gather(*map(self._house.pulse.take, shards), return_exceptions=True)
         await asyncio.gather(*map(self._attend_alone, leases), return_exceptions=True)
         self.idle.set()

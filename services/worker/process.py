@@ -78,7 +78,8 @@ def _work(
     attendant = Attendant(house)
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
-    for task in (house.feed.run(), Dispatcher(house, lanes, jobs.enqueue, attendant.idle).run()):
+    dispatcher = Dispatcher(house, lanes, jobs.enqueue, attendant.idle)
+    for task in (house.feed.run(), dispatcher.run(), memory.collect_in_good_time()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
     for duty in duties:
         asyncio.run_coroutine_threadsafe(duty(house), loop).add_done_callback(_die_if_failed)
@@ -87,7 +88,6 @@ def _work(
         asyncio.run_coroutine_threadsafe(attendant.attend(leases), loop).result()
 
     sys.setswitchinterval(0.001)  # by default one thread can keep the other waiting for 5 ms at a time
-    memory.settle()
     log.info(greeting)
     jobs.work(attend)
     loop.call_soon_threadsafe(loop.stop)
