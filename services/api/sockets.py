@@ -11,6 +11,7 @@ from struct import pack
 from typing import Any
 
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import apply_mask
 from websockets.http11 import Request
 from websockets.protocol import OPEN
 
@@ -22,6 +23,7 @@ WriteNow = Callable[[bytes], bool]
 """Sends UTF-8 text as one frame. False, and nothing is sent, if the socket is backed up or closing."""
 
 _FINAL_TEXT = 0x81
+_MASKED = 0x80
 
 
 class _Inbox:
@@ -50,10 +52,33 @@ class _Inbox:
         return not self._backlog
 
 
+def _is_one_frame(data: bytes) -> bool:
+    """Whether this is exactly one frame from a client, of under 64 kB. See RFC 6455, section 5.2."""
+    if len(data) < 6:
+        return False
+    size = data[1] - _MASKED
+    if size == 126:
+        return len(data) == 8 + int.from_bytes(data[2:4])
+    return size < 126 and len(data) == 6 + size
+
+
 class DirectSocket(WebSocketsSansIOProtocol):
+    _between_frames = True
+    """Known only for as long as every read has been one whole frame."""
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.queue = _Inbox(self.loop)  # type: ignore[assignment]
         super().connection_made(transport)
+
+    def data_received(self, data: bytes) -> None:
+        """A command nearly always comes as one short frame by itself, which needs no parser."""
+        if self.handshake_initiated:
+            self._between_frames = self._between_frames and _is_one_frame(data)
+            is_short_text = self._between_frames and data[0] == _FINAL_TEXT and data[1] < _MASKED + 126
+            if is_short_text and self.conn.state is OPEN and not self.frames:  # nor amid fragments
+                self.curr_msg_data_type, self.frames = "text", [apply_mask(data[6:], data[2:6])]
+                return self.send_receive_event_to_app()
+        return super().data_received(data)
 
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)

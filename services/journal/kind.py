@@ -73,7 +73,9 @@ class Kind(Generic[State]):
 
     def derived(self, before: State | None, after: State) -> Derived:
         """What a commit changes. A lane with nothing due, before or after, is left alone."""
-        dues: dict[str, int | None] = {due.lane: None for due in self.due(before)} if before else {}
+        dues: dict[str, int | None] = {}
+        for due in self.due(before) if before else ():
+            dues[due.lane] = None
         for due in self.due(after):
             dues[due.lane] = due.at
         return Derived(dues, *self.listings(before, after))
