@@ -18,7 +18,9 @@ from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.playing import TooLate
 from engine.table.seating import bot_stack
 from engine.table.settings import Settings, completed, offered
-from engine.wallet import BuyInSent, SendBuyIn, Wallet
+from engine.wallet import Wallet
+from engine.wallet.commands import SendBuyIn
+from engine.wallet.events import BuyInSent
 from events import indexes
 from events.link import Unavailable
 from events.pulse import Reading

@@ -3,7 +3,9 @@
 import hmac
 
 from engine.messages import OPERATOR, Order, Refusal
-from engine.wallet import Grant, IskGranted, ReplaceToken, Wallet
+from engine.wallet import Wallet
+from engine.wallet.commands import Grant, ReplaceToken
+from engine.wallet.events import IskGranted
 from services import orders, players
 from services.house import House
 from services.journal.wallets import grant_receipt

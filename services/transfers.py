@@ -14,7 +14,8 @@ from engine.table import Table
 from engine.table.commands import BuyIn, ConfirmTransfer
 from engine.table.events import BuyInRejected
 from engine.table.facts import Homeward
-from engine.wallet import ConcludeBuyIn, Receive, Wallet
+from engine.wallet import Wallet
+from engine.wallet.commands import ConcludeBuyIn, Receive
 from services import orders
 from services.house import House
 from services.journal.journal import Committed

@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from engine import shuffle, wallet
+from engine import shuffle
 from engine.table import events
+from engine.wallet import events as wallet_events
 from events.record import GENESIS, Unsealed, canonical, chained
 
 ROOT = Path(__file__).parent.parent
@@ -43,7 +44,7 @@ def test_the_documented_check_accepts_a_record_and_catches_an_edit(checker):
 
 
 def test_every_table_and_wallet_record_is_documented():
-    assert [e.TYPE for e in (*events.ALL, *wallet.EVENTS) if f"`{e.TYPE}`" not in LOG_FORMAT] == []
+    assert [e.TYPE for e in (*events.ALL, *wallet_events.ALL) if f"`{e.TYPE}`" not in LOG_FORMAT] == []
 
 
 def test_links_between_pages_lead_somewhere():

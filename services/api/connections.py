@@ -1,4 +1,4 @@
-"""How connections end: when a client stops reading, and when this node stops."""
+"""How connections end: when a client stops reading or never asks, and when this node stops."""
 
 import asyncio
 
@@ -7,6 +7,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from services.api.sockets import DirectSocket
 
 STALLED_FOR_S = 30.0
+IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up
 SERVICE_RESTART = 1012
 _DRAIN_WITHIN_S = 1.5
 
@@ -17,33 +18,40 @@ class _Impatient(asyncio.Protocol):
     transport: asyncio.Transport
     _stall: asyncio.TimerHandle | None = None
 
-    def _stalled(self) -> None:
+    def pause_writing(self) -> None:
+        super().pause_writing()
         self._stall = asyncio.get_running_loop().call_later(STALLED_FOR_S, self.transport.abort)
 
-    def _unstalled(self) -> None:
+    def resume_writing(self) -> None:
+        super().resume_writing()
         if self._stall:
             self._stall.cancel()
 
 
-class Http(HttpToolsProtocol, _Impatient):
-    def pause_writing(self) -> None:
-        super().pause_writing()
-        self._stalled()
+class Http(_Impatient, HttpToolsProtocol):
+    """uvicorn times an idle connection only after a response, and only until the next byte."""
 
-    def resume_writing(self) -> None:
-        super().resume_writing()
-        self._unstalled()
+    _idle: asyncio.TimerHandle
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._idle = self.loop.call_later(IDLE_FOR_S, transport.close)
+
+    def on_headers_complete(self) -> None:
+        self._idle.cancel()
+        super().on_headers_complete()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        if self.cycle.response_complete and not self.transport.is_closing():  # or more are in the pipeline
+            self._idle = self.loop.call_later(IDLE_FOR_S, self.transport.close)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._idle.cancel()
+        super().connection_lost(exc)
 
 
-class Socket(DirectSocket, _Impatient):
-    def pause_writing(self) -> None:
-        super().pause_writing()
-        self._stalled()
-
-    def resume_writing(self) -> None:
-        super().resume_writing()
-        self._unstalled()
-
+class Socket(_Impatient, DirectSocket):
     def keepalive_timeout(self) -> None:
         super().keepalive_timeout()
         self.transport.abort()

@@ -37,7 +37,7 @@ def run(settings: Settings, listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
-        timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to hang up
+        timeout_keep_alive=connections.IDLE_FOR_S,
         proxy_headers=False,  # uvicorn would believe any local client
         timeout_lame_duck=_UNREADY_S,
         timeout_graceful_shutdown=_GRACE_S,

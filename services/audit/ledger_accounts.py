@@ -10,10 +10,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine import wallet as w
 from engine.messages import Event
 from engine.table import events as e
 from engine.table.facts import VOIDED, Standing
+from engine.wallet import events as w
 
 Step = Literal["sent", "credited", "rejected", "confirmed", "refunded"]
 Complain = Callable[[str, int, str, str | None, int | None], None]
@@ -53,7 +53,7 @@ class Account:
         self._seq = seq
         if (amount := getattr(event, "amount", 0)) < 0:
             self._fault(f"moves a negative amount, {amount} ISK", amount, getattr(event, "transfer", None))
-        return self._in_wallet(event) if isinstance(event, w.EVENTS) else self._at_table(event)
+        return self._in_wallet(event) if isinstance(event, w.ALL) else self._at_table(event)
 
     def _in_wallet(self, event: Event) -> Leg | None:
         match event:

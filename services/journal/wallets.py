@@ -6,6 +6,7 @@ from engine import wallet
 from engine.messages import MAX_INTEGER, Event, Lane
 from engine.names import name_key
 from engine.wallet import Wallet
+from engine.wallet.events import ALL, BuyInSent, IskGranted, IskReceived, WalletOpened, WalletRestated
 from events.store import Listing
 from services.journal import codec
 from services.journal.kind import Kind
@@ -13,7 +14,7 @@ from services.journal.kind import Kind
 NAMES_INDEX = "names"
 NAME_SEPARATOR = "\0"  # sorts first, and no name holds it
 
-_VOCABULARY = codec.vocabulary(wallet.EVENTS)
+_VOCABULARY = codec.vocabulary(ALL)
 
 
 def grant_receipt(key: str) -> str:
@@ -21,8 +22,8 @@ def grant_receipt(key: str) -> str:
 
 
 def _receipts(events: Sequence[Event]) -> list[str]:
-    transfers = [e.transfer for e in events if isinstance(e, wallet.BuyInSent | wallet.IskReceived)]
-    return transfers + [grant_receipt(e.key) for e in events if isinstance(e, wallet.IskGranted) and e.key]
+    transfers = [e.transfer for e in events if isinstance(e, BuyInSent | IskReceived)]
+    return transfers + [grant_receipt(e.key) for e in events if isinstance(e, IskGranted) and e.key]
 
 
 def _listings(before: Wallet | None, after: Wallet) -> tuple[Sequence[Listing], Sequence[Listing]]:
@@ -33,7 +34,7 @@ def _listings(before: Wallet | None, after: Wallet) -> tuple[Sequence[Listing], 
 
 WALLETS = Kind[Wallet](
     name="wallet",
-    beginnings=frozenset({wallet.WalletOpened.TYPE, wallet.WalletRestated.TYPE}),
+    beginnings=frozenset({WalletOpened.TYPE, WalletRestated.TYPE}),
     vocabulary=lambda _: _VOCABULARY,
     evolve=wallet.evolve,
     time_of=lambda state: state.at,

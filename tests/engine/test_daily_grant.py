@@ -2,7 +2,9 @@ import pytest
 
 from engine import wallet as wallets
 from engine.messages import Order, Refusal
-from engine.wallet import CLAIM_EVERY_MS, ClaimGrant, ConcludeBuyIn, Receive, SendBuyIn, WalletRestated
+from engine.wallet.commands import ClaimGrant, ConcludeBuyIn, Receive, SendBuyIn
+from engine.wallet.deciding import CLAIM_EVERY_MS
+from engine.wallet.events import WalletRestated
 
 
 def holding(balance):

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from engine import wallet as wallets
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Order, UnknownVersion
-from engine.wallet import ConcludeBuyIn, Receive, SendBuyIn, WalletRestated
+from engine.wallet.commands import ConcludeBuyIn, Receive, SendBuyIn
+from engine.wallet.events import WalletRestated
 
 OPENED = wallets.create("ann", "Ann", "hash of a token", grant=100, now=1000)
 

@@ -20,7 +20,7 @@ from engine.table.commands import Sit
 from engine.table.events import PlayerSeated, StackToppedUp
 from engine.table.settings import Settings as TableSettings
 from engine.videtwolle.messages import Ready
-from engine.wallet import IskGranted, IskReceived
+from engine.wallet.events import IskGranted, IskReceived
 from events import scripts
 from events.database import Database
 from events.due import Lease

@@ -24,17 +24,13 @@ def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
     if len(book.proposals) >= MOST_PROPOSALS:
         raise Refusal("too_many_proposals", f"{MOST_PROPOSALS} proposals are open. Withdraw one first.")
     window_ms = max(dealer.answer_time_ms(table), table.settings.pause_ms)
-    hold_until = book.hold_until or draft.now + window_ms
-    # The start is held back just once. One that comes too near it to be disputed waits a game.
-    last_minute = table.next_deal_at is not None and hold_until - draft.now < window_ms // 2
+    # A start that is waiting is held back just once. A proposal too near it to be disputed waits a game.
+    held_until = book.hold_until if table.next_deal_at is not None else None
+    hold_until = held_until or draft.now + window_ms
+    last_minute = hold_until - draft.now < window_ms // 2
     from_game = table.games_finished + (2 if last_minute else 1)
     proposal = Proposal(table.seq + 1, seat.seat, _changes(table, wanted), from_game)
-    draft.emit(b.RulesProposed(proposal, hold_until if last_minute else _held(draft, hold_until, window_ms)))
-
-
-def _held(draft: Draft, hold_until: int, window_ms: int) -> int:
-    """Until a start is actually waiting, nothing has been held back yet."""
-    return hold_until if draft.table.next_deal_at is not None else draft.now + window_ms
+    draft.emit(b.RulesProposed(proposal, hold_until))
 
 
 def _changes(table: Table, wanted: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from msgspec import Meta, Struct
 from engine.messages import MAX_INTEGER, Order
 from engine.names import player_id
 from engine.table.facts import Result
-from engine.wallet import ClaimGrant, Wallet, why_no_grant
+from engine.wallet import Wallet, why_no_grant
+from engine.wallet.commands import ClaimGrant
 from services import archive, orders, players
 from services.api.frames import ShownRecord
 from services.api.node import address_of, caller, known_id, node_of, viewer

@@ -7,10 +7,10 @@ from contextlib import suppress
 import pytest
 from msgspec import structs
 
-from engine import wallet as w
 from engine.messages import Lane, Refusal
 from engine.table import events as e
 from engine.table.commands import AddBot, Close, Leave, Sit, TopUp
+from engine.wallet import events as w
 from events.keys import Stream
 from events.link import Unavailable
 from events.store import Store
@@ -307,7 +307,7 @@ def test_without_redis_there_is_one_line_and_status_2(command):
 
 def test_every_record_that_holds_an_amount_is_one_that_the_ledger_books():
     booked = inspect.getsource(Account)
-    moving = [event for event in (*e.ALL, *w.EVENTS) if "amount" in event.__struct_fields__]
+    moving = [event for event in (*e.ALL, *w.ALL) if "amount" in event.__struct_fields__]
     assert [event.TYPE for event in moving if f".{event.__name__}(" not in booked] == []
 
 

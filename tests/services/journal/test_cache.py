@@ -6,11 +6,13 @@ import pytest
 from msgspec import to_builtins
 from structlog.testing import capture_logs
 
-from engine import wallet
 from engine.messages import SERVICE, Lane, Order, UnknownVersion
 from engine.table.commands import Leave, SetEntropy, Sit, SitIn, SitOut, TopUp
 from engine.table.events import GameStarted, TableCreated
 from engine.videtwolle.messages import Build, Discard, Ready
+from engine.wallet.commands import Receive, SendBuyIn
+from engine.wallet.deciding import RESTATE_EVERY
+from engine.wallet.events import WalletRestated
 from events.feed import Announcement
 from services import orders, players
 from services.commands import submit
@@ -193,13 +195,13 @@ async def test_a_restated_wallet_keeps_its_isk_login_seats_transfers_and_receipt
     ann, token = await players.register(cluster.house, "Ann")
     table = await cluster.table(ann)
     first = await submit(cluster.house, table, ann, Sit(BUY_IN, id="s"))
-    pending = wallet.SendBuyIn("pending", table, 7, to_builtins(TopUp(7)), takes_seat=False)
+    pending = SendBuyIn("pending", table, 7, to_builtins(TopUp(7)), takes_seat=False)
     await orders.to_wallet(cluster.house, ann.id, Order(ann.id, pending))
-    for number in range(wallet.RESTATE_EVERY):
+    for number in range(RESTATE_EVERY):
         live = await orders.to_wallet(
-            cluster.house, ann.id, Order(SERVICE, wallet.Receive(f"{number}", "elsewhere", 0, vacated=False))
+            cluster.house, ann.id, Order(SERVICE, Receive(f"{number}", "elsewhere", 0, vacated=False))
         )
-    assert len(await cluster.events(WALLETS.stream(ann.id), wallet.WalletRestated)) == 2
+    assert len(await cluster.events(WALLETS.stream(ann.id), WalletRestated)) == 2
 
     assert await assert_every_record_loads_as_a_full_fold(cluster, WALLETS, ann.id) == live.folded
     loaded = await players.authenticate(cluster.node(), token)

@@ -7,7 +7,7 @@ import pytest
 from engine.messages import Lane
 from engine.table.commands import Close, Leave, Sit
 from engine.table.events import PlayerSeated
-from engine.wallet import BuyInRefunded, IskReceived
+from engine.wallet.events import BuyInRefunded, IskReceived
 from events.link import Unavailable
 from services.commands import submit
 from services.journal.tables import TABLES

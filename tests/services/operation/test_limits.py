@@ -189,3 +189,22 @@ async def test_a_client_that_stops_reading_is_dropped(protocol, monkeypatch):
         async with asyncio.timeout(PATIENCE_S):
             while state.connections:  # noqa: ASYNC110 (uvicorn has no event for it)
                 await asyncio.sleep(0.01)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("requests", [0, 1, 2])
+async def test_a_client_that_never_finishes_asking_is_dropped_but_a_slow_answer_is_not(requests, monkeypatch):
+    async def slow(scope, receive, send):
+        await asyncio.sleep(0.3)
+        await send({"type": "http.response.start", "status": 204})
+        await send({"type": "http.response.body"})
+
+    monkeypatch.setattr(connections, "IDLE_FOR_S", 0.1)
+    config = uvicorn.Config(slow, log_config=None, timeout_keep_alive=3600)
+    served = connections.Http(config, uvicorn.server.ServerState(), {})
+    ours, theirs = socket.socketpair()
+    theirs.sendall(b"GET / HTTP/1.1\r\nHost: here\r\n\r\n" * requests + b"GET / HT")
+    await asyncio.get_running_loop().connect_accepted_socket(lambda: served, ours)
+    reader, writer = await asyncio.open_connection(sock=theirs)
+    assert (await asyncio.wait_for(reader.read(), PATIENCE_S)).count(b"204 No Content") == requests
+    writer.close()

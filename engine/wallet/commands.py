@@ -1,0 +1,43 @@
+"""What can be asked of a wallet."""
+
+from typing import Any
+
+from engine.messages import (
+    Command,
+)
+
+
+class SendBuyIn(Command, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    command: dict[str, Any]
+    takes_seat: bool
+
+
+class ConcludeBuyIn(Command, frozen=True):
+    """The table has recorded its answer."""
+
+    transfer: str
+    accepted: bool
+
+
+class Receive(Command, frozen=True):
+    transfer: str
+    table: str
+    amount: int
+    vacated: bool
+
+
+class ClaimGrant(Command, frozen=True):
+    """Start again, having lost everything."""
+
+
+class Grant(Command, frozen=True):
+    """The operator's gift."""
+
+    amount: int
+
+
+class ReplaceToken(Command, frozen=True):
+    token_hash: str

@@ -1,0 +1,115 @@
+"""Turns a command to a wallet into events, or into a refusal."""
+
+from engine.messages import (
+    MAX_INTEGER,
+    TRANSFER_GRACE_MS,
+    Command,
+    Commanded,
+    Decision,
+    Due,
+    Event,
+    Lane,
+    Malformed,
+    Order,
+    Refusal,
+)
+from engine.wallet import commands as c
+from engine.wallet import events as e
+from engine.wallet.evolving import evolve
+from engine.wallet.state import Wallet
+
+RESTATE_EVERY = 100  # records; bounds the cost of loading a wallet of any age
+
+DAILY_GRANT = 1000
+AS_GOOD_AS_EMPTY = 100
+CLAIM_EVERY_MS = 24 * 60 * 60 * 1000
+MOST_BY_GRANT = MAX_INTEGER // 1000  # leaves room to win, within what JSON holds exactly
+
+
+def create(player: str, name: str, token_hash: str, grant: int, now: int) -> Decision[Wallet]:
+    opened = e.WalletOpened(player, name, e.VERSION, player, "create_player", now, e.Login(token_hash))
+    granted = e.IskGranted(grant, "welcome")
+    return Decision([opened, granted], evolve(evolve(None, opened), granted))
+
+
+def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wallet]:
+    """It has no token, so nobody can log in as it. The table names the bot."""
+    opened = e.WalletOpened(bot, "Bot", e.VERSION, sponsor, "add_bot", now)
+    granted = e.IskGranted(grant, "bot")
+    return Decision([opened, granted], evolve(evolve(None, opened), granted))
+
+
+def why_no_grant(wallet: Wallet, now: int) -> Refusal | None:
+    if wallet.balance >= AS_GOOD_AS_EMPTY:
+        return Refusal("not_empty", f"The grant is for a wallet with less than {AS_GOOD_AS_EMPTY} ISK.")
+    if wallet.sittings or wallet.outbox:
+        return Refusal("not_empty", "You still have ISK at a table, or on its way. Leave your tables first.")
+    if wallet.claimed_at is not None and (wait_ms := wallet.claimed_at + CLAIM_EVERY_MS - now) > 0:
+        hours, minutes = divmod(-(-wait_ms // 60_000), 60)
+        return Refusal("already_claimed", f"You can claim again in {hours} h {minutes} min.")
+    return None
+
+
+def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:
+    outcome = _outcome(wallet, order.command, now)
+    if isinstance(outcome, Refusal):
+        return outcome
+    events = [Commanded(order.by, order.command.TYPE, max(now, wallet.at)), outcome]
+    for event in events:
+        wallet = evolve(wallet, event)
+    if wallet.seq - wallet.stated_seq >= RESTATE_EVERY:
+        events.append(_restated(wallet))
+        wallet = evolve(wallet, events[-1])
+    return Decision(events, wallet)
+
+
+def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
+    match command:
+        case c.SendBuyIn(transfer) if transfer in wallet.outbox:
+            return Refusal("no_change", "That buy-in is on its way already.")
+        case c.SendBuyIn(amount=amount) if amount > wallet.balance:
+            return Refusal("insufficient_funds", f"That takes {amount} ISK, and you have {wallet.balance}.")
+        case c.SendBuyIn(transfer, table, amount, buy_in, takes_seat):
+            return e.BuyInSent(transfer, table, amount, buy_in, takes_seat)
+        case c.ConcludeBuyIn(transfer) if transfer not in wallet.outbox:
+            return Refusal("nothing_due", "No such transfer is on its way.")
+        case c.ConcludeBuyIn(transfer, accepted=True):
+            return e.BuyInAccepted(transfer)
+        case c.ConcludeBuyIn(transfer):
+            return e.BuyInRefunded(transfer, wallet.outbox[transfer].amount)
+        case c.Receive(transfer, table, amount, vacated):
+            return e.IskReceived(transfer, table, amount, vacated)
+        case c.ClaimGrant():
+            return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
+        case c.Grant() | c.ReplaceToken() if wallet.sponsor:
+            return Refusal("not_a_person", "That wallet is a bot's.")
+        case c.Grant(amount) if wallet.balance + amount > MOST_BY_GRANT:
+            return Refusal("wallet_full", f"A grant can take a wallet up to {MOST_BY_GRANT} ISK.")
+        case c.Grant(amount, id=key):
+            return e.IskGranted(amount, "operator", key)
+        case c.ReplaceToken(token_hash):
+            return e.TokenReplaced(e.Login(token_hash))
+    return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
+
+
+def _restated(wallet: Wallet) -> e.WalletRestated:
+    return e.WalletRestated(
+        player=wallet.id,
+        name=wallet.name,
+        version=e.VERSION,
+        created_at=wallet.created_at,
+        seq=wallet.seq + 1,
+        at=wallet.at,
+        balance=wallet.balance,
+        outbox=wallet.outbox,
+        sittings=wallet.sittings,
+        secret=e.Login(wallet.token_hash) if wallet.token_hash else None,
+        sponsor=wallet.sponsor,
+        claimed_at=wallet.claimed_at,
+    )
+
+
+def due(wallet: Wallet) -> list[Due]:
+    if not wallet.outbox:
+        return []
+    return [Due(Lane.TRANSFER, min(sent.sent_at for sent in wallet.outbox.values()) + TRANSFER_GRACE_MS)]

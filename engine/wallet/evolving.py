@@ -1,0 +1,56 @@
+"""Folds events into a wallet."""
+
+from msgspec.structs import replace
+
+from engine.messages import Commanded, Event, UnknownVersion
+from engine.wallet import events as e
+from engine.wallet.state import Outbound, Wallet
+
+
+def evolve(wallet: Wallet | None, event: Event) -> Wallet:
+    """Folding may begin, with no wallet, at record 1 or at any restatement."""
+    match event:
+        case e.WalletOpened(version=version) | e.WalletRestated(version=version) if version != e.VERSION:
+            raise UnknownVersion(f"wallet version {version} is unknown to this version of Croupier")
+        case e.WalletOpened(player, name, by=by, at=at, secret=login):
+            token_hash, sponsor = login.token_hash if login else None, None if by == player else by
+            return Wallet(player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor)
+        case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
+            token_hash = login.token_hash if login else None
+            stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
+            return replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
+    if wallet is None:
+        raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
+    return _recorded(replace(wallet, seq=wallet.seq + 1), event)
+
+
+def _recorded(wallet: Wallet, event: Event) -> Wallet:
+    match event:
+        case Commanded(at=at):
+            return replace(wallet, at=at)
+        case e.IskGranted(amount, "daily"):
+            return replace(wallet, balance=wallet.balance + amount, claimed_at=wallet.at)
+        case e.IskGranted(amount):
+            return replace(wallet, balance=wallet.balance + amount)
+        case e.TokenReplaced(login):
+            return replace(wallet, token_hash=login.token_hash if login else None)
+        case e.BuyInSent(transfer, table, amount, command, takes_seat):
+            outbox = {**wallet.outbox, transfer: Outbound(table, amount, command, takes_seat, wallet.at)}
+            return replace(wallet, balance=wallet.balance - amount, outbox=outbox)
+        case e.BuyInAccepted(transfer):
+            sent = wallet.outbox[transfer]
+            return _sat(_concluded(wallet, transfer), sent.table, int(sent.takes_seat))
+        case e.BuyInRefunded(transfer, amount):
+            return replace(_concluded(wallet, transfer), balance=wallet.balance + amount)
+        case e.IskReceived(_, table, amount, vacated):
+            return replace(_sat(wallet, table, -int(vacated)), balance=wallet.balance + amount)
+    raise ValueError(f"{event.TYPE} can't happen to a wallet")
+
+
+def _concluded(wallet: Wallet, transfer: str) -> Wallet:
+    return replace(wallet, outbox={key: sent for key, sent in wallet.outbox.items() if key != transfer})
+
+
+def _sat(wallet: Wallet, table: str, change: int) -> Wallet:
+    counts = {**wallet.sittings, table: wallet.sittings.get(table, 0) + change}
+    return replace(wallet, sittings={table: count for table, count in counts.items() if count})

@@ -1,0 +1,40 @@
+"""A wallet at one moment."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from engine.messages import (
+    Fact,
+)
+
+
+class Outbound(Fact, frozen=True):
+    """A buy-in that its table hasn't answered yet. With `command`, any process can present it."""
+
+    table: str
+    amount: int
+    command: dict[str, Any]
+    takes_seat: bool
+    sent_at: int
+
+
+class Wallet(Struct, frozen=True):
+    id: str
+    name: str
+    token_hash: str | None
+    created_at: int
+    seq: int
+    at: int
+    stated_seq: int
+    balance: int = 0
+    outbox: dict[str, Outbound] = {}
+    sittings: dict[str, int] = {}
+    """Seats taken less seats vacated, by table. News of the two may arrive in either order."""
+    sponsor: str | None = None
+    """Only a bot has one: the host who asked for it."""
+    claimed_at: int | None = None
+
+    @property
+    def tables(self) -> list[str]:
+        return sorted(table for table, count in self.sittings.items() if count > 0)

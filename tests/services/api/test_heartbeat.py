@@ -1,0 +1,30 @@
+import asyncio
+from types import SimpleNamespace
+
+from events.keys import SHARDS
+from services.api import heartbeat
+from tests.processes import PATIENCE_S
+
+
+async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(monkeypatch):
+    monkeypatch.setattr(heartbeat, "BEAT_EVERY_S", 3600)
+    listeners, beats = {}, asyncio.Queue()
+
+    async def take(shard):
+        if shard == SHARDS[0]:
+            beats.put_nowait(answered := asyncio.Event())
+            await answered.wait()
+
+    house = SimpleNamespace(
+        feed=SimpleNamespace(listen=listeners.setdefault), pulse=SimpleNamespace(take=take)
+    )
+    beating = asyncio.create_task(heartbeat.beat(house))
+    async with asyncio.timeout(PATIENCE_S):
+        first = await beats.get()
+        for _ in range(3):
+            listeners[SHARDS[0].roll_call_channel](b"")
+        first.set()
+        (await beats.get()).set()
+    await asyncio.sleep(0.01)
+    assert beats.empty()
+    beating.cancel()
