@@ -48,6 +48,9 @@ class _Inbox:
             reader.set_result(self._backlog.popleft())
         return reader
 
+    def is_awaited(self) -> bool:
+        return self._reader is not None and not self._reader.done()
+
     def empty(self) -> bool:
         return not self._backlog
 
@@ -67,17 +70,18 @@ class DirectSocket(WebSocketsSansIOProtocol):
     """Known only for as long as every read has been one whole frame."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.queue = _Inbox(self.loop)  # type: ignore[assignment]
+        self._inbox = _Inbox(self.loop)
+        self.queue = self._inbox  # type: ignore[assignment]
         super().connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
-        """A command nearly always comes as one short frame by itself, which needs no parser."""
+        """A command nearly always comes by itself, as one short frame of ASCII, which needs no parser."""
         if self.handshake_initiated:
             self._between_frames = self._between_frames and _is_one_frame(data)
             is_short_text = self._between_frames and data[0] == _FINAL_TEXT and data[1] < _MASKED + 126
-            if is_short_text and self.conn.state is OPEN and not self.frames:  # nor amid fragments
-                self.curr_msg_data_type, self.frames = "text", [apply_mask(data[6:], data[2:6])]
-                return self.send_receive_event_to_app()
+            is_welcome = self._inbox.is_awaited() and self.conn.state is OPEN and not self.frames
+            if is_short_text and is_welcome and (text := apply_mask(data[6:], data[2:6])).isascii():
+                return self._inbox.put_nowait({"type": "websocket.receive", "text": text.decode()})
         return super().data_received(data)
 
     def handle_connect(self, event: Request) -> None:
@@ -91,17 +95,11 @@ class DirectSocket(WebSocketsSansIOProtocol):
         self.response.headers.clear()
         super().start_keepalive()
 
-    def send_receive_event_to_app(self) -> None:
-        # uvicorn stops reading after each message, at two system calls a time. We stop only at a backlog.
-        if self.read_paused or not self.queue.empty():
-            super().send_receive_event_to_app()
-        else:
-            self.read_paused = True  # so that it finds nothing to pause
-            super().send_receive_event_to_app()
-            self.read_paused = False
-
     def _receive(self) -> Awaitable[Message]:
-        return self.receive() if self.read_paused else self.queue.get()
+        if self.read_paused and self._inbox.empty():  # uvicorn stops reading after each message it parses
+            self.read_paused = False
+            self.transport.resume_reading()
+        return self._inbox.get()
 
     def _write_now(self, text: bytes) -> bool:
         if self.conn.state is not OPEN or self.transport.is_closing() or not self.writable.is_set():
