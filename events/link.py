@@ -45,7 +45,8 @@ class Link:
 
     def call(self, *command: Argument, asking: bool = False) -> asyncio.Future[Any]:
         """A command whose reply was lost is sent again, so each must be safe to repeat."""
-        loop = self._pump.get_loop() if self._pump else asyncio.get_running_loop()  # which is a system call
+        # Asking for the running loop costs a system call.
+        loop = self._pump.get_loop() if self._pump else asyncio.get_running_loop()
         if asking:
             self._commands.append(pack(("ASKING",)))
             self._replies.append(None)

@@ -8,7 +8,6 @@ from secrets import token_hex
 from msgspec import to_builtins
 
 from engine import table, wallet
-from engine.game import Move
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.names import player_id
 from engine.table import Table
@@ -65,11 +64,10 @@ async def has_room_for_a_table(house: House, player: Wallet, key: str | None, mo
 
 async def submit(house: House, table_id: str, player: Wallet, command: Command) -> Folded[Table]:
     """The table just after the command's commit. Raises the refusal, if there is one."""
-    if not isinstance(command, Move):
-        if isinstance(command, BuyIn):
-            return await _buy_in(house, table_id, player, command)
-        if isinstance(command, NameDealer) and command.name is not None:
-            await house.wallets.glance(player_id(command.name))  # or there is no such player
+    if isinstance(command, BuyIn):
+        return await _buy_in(house, table_id, player, command)
+    if isinstance(command, NameDealer) and command.name is not None:
+        await house.wallets.glance(player_id(command.name))  # or there is no such player
     once = command_receipt(player.id, command.id) if command.id else ""
     try:
         committed = await orders.to_table(house, table_id, Order(player.id, command), once)

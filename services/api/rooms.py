@@ -76,10 +76,13 @@ class Room:
         told, head = self.told, self.latest.head
         self.told = head
         records, news, letters = self.since(told), None, []
+        frames: dict[str | None, bytes] = {}  # so that a crowd of spectators shares one
         for bell, reader in self.bells.items():
             if records and reader and reader.head.hash == told.hash:
                 news = news or News(records, self.latest, now)
-                letters.append((reader, news.update_for(reader.viewer), head, bell))
+                if reader.viewer not in frames:
+                    frames[reader.viewer] = news.update_for(reader.viewer)
+                letters.append((reader, frames[reader.viewer], head, bell))
             else:
                 bell.set()
         if len(letters) == len(self.bells):

@@ -113,6 +113,7 @@ async def _listen(node: Node, line: _Line, room: Room, player: Wallet | None) ->
         else:
             metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
             if command.id is not None:
+                await asyncio.sleep(0)  # so that the update, if it can go at once, goes first
                 await line.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 

@@ -40,6 +40,13 @@ def test_each_viewer_is_pushed_what_they_would_be_given_over_http(anyone, ann, b
             assert socket.records == viewer.records(table)[start:]
 
 
+def test_a_mover_who_is_up_to_date_has_the_update_before_it_is_accepted(ann, bob):
+    table, lead, _ = dealt(ann, bob)
+    with lead.live(table) as socket:
+        socket.send("build", id="mine")
+        assert socket.receive("accepted")["hash"] == socket.view["hash"]
+
+
 def test_a_workers_commit_is_pushed(anyone, ann, bob):
     table, *players = dealt(ann, bob)
     with anyone.live(table) as socket:
