@@ -20,6 +20,7 @@ from services import players
 LATENESS_ALLOWED_MS = 100
 AFTER_A_KILL_ALLOWED_MS = 3000
 _KILL_EVERY_S = 4
+_FROZEN_S = 0.5
 
 
 class Lateness:
@@ -92,7 +93,10 @@ def _kill_workers(service: Service, seconds: int) -> int:
         try:
             for _ in range(kills):
                 time.sleep(_KILL_EVERY_S)
-                service.child("worker").kill()
+                victim = service.child("worker")
+                victim.suspend()  # until it has been handed a job, so that it dies holding leases
+                time.sleep(_FROZEN_S)
+                victim.kill()
             time.sleep(_KILL_EVERY_S)
         finally:
             second.terminate()

@@ -16,14 +16,14 @@ Run = dict[str, Any]
 
 _CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupier")))
 _SERVERS = {
-    "Croupier": _CROUPIER,
     "boardgame.io": ("boardgameio",),
-    "Colyseus": ("colyseus",),
+    "Croupier": _CROUPIER,
     "Croupier, two nodes": (*_CROUPIER, "--nodes", "2"),
+    "Colyseus": ("colyseus",),
 }
 
 
-def main(rounds: int = 3, seconds: int = 8) -> None:
+def main(rounds: int = 5, seconds: int = 8) -> None:
     runs: dict[str, list[Run]] = {name: [] for name in _SERVERS}
     for _ in range(rounds):  # interleaved, since a machine's speed drifts
         for name, command in _SERVERS.items():
@@ -37,12 +37,13 @@ def main(rounds: int = 3, seconds: int = 8) -> None:
             f"{name}: {rate[name]:,.0f} moves/s, {cpu_ms[name]:.3f} CPU ms a move ({shares});"
             f" other work: {busy} cores"
         )
+    ours = runs["Croupier"]
     for peer in ("boardgame.io", "Colyseus"):
         print(
-            f"against {peer}: {rate['Croupier'] / rate[peer]:.2f}x the moves a second,"
-            f" {cpu_ms[peer] / cpu_ms['Croupier']:.2f}x the moves a CPU second"
+            f"against {peer}: {_ratio(ours, runs[peer], 'actions_per_s')} the moves a second,"
+            f" {_ratio(runs[peer], ours, 'cpu_ms_per_action')} the moves a CPU second"
         )
-    print(f"over two nodes: {cpu_ms['Croupier, two nodes'] / cpu_ms['Croupier'] - 1:+.0%} CPU a move")
+    print(f"over two nodes: {_ratio(runs['Croupier, two nodes'], ours, 'cpu_ms_per_action')} the CPU a move")
     spread = _by_role(runs["Croupier, two nodes"])
     redis_ms = spread["redis-server"] + spread["valkey-server"]
     print(
@@ -60,6 +61,12 @@ def _run(peer: str, *flags: str) -> Run:
     output = subprocess.check_output(command, cwd=Path(__file__).with_name("peers"), text=True, timeout=300)
     run: Run = json.loads(output.splitlines()[-1])
     return run
+
+
+def _ratio(above: list[Run], below: list[Run], measure: str) -> str:
+    """The median of the rounds' own ratios, and their range."""
+    ratios = [one[measure] / other[measure] for one, other in zip(above, below, strict=True)]
+    return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def _by_role(runs: list[Run]) -> Counter[str]:
