@@ -71,8 +71,10 @@ async def _watch_tables(service: Service, tables: int, turn_ms: int, seconds: in
         for _ in range(tables):
             url = f"{service.url.replace('http', 'ws')}/v1/tables/{await seat(house, settings, pair)}/live"
             watchers.append(asyncio.create_task(lateness.watch(await connect(url, proxy=None))))
+    service.watch_the_disk()
     await asyncio.sleep(seconds)
     lateness.report(f"{tables} tables")
+    service.report_the_disk()
 
     lateness.recorded.clear()
     kills = await asyncio.to_thread(_kill_workers, service, seconds)

@@ -14,12 +14,10 @@ from benchmarks.seating import house_of, seat
 from benchmarks.service import Service, serving
 from engine.table.commands import Start
 from engine.table.settings import Settings
-from events.keys import SHARDS
 from services import commands, players
 
 MEMORY_ALLOWED_MB = 1000
 _AT_ONCE = 50
-_SLOW_SYNC_MS = 50  # every commit waits for the disk, so one stall makes all the clocks behind it late
 
 
 def main(tables: int = 10_000, time_outs_per_s: int = 500, seconds: int = 30) -> None:
@@ -52,14 +50,13 @@ async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: i
             starts.append(asyncio.create_task(commands.submit(house, table_id, host, Start())))
         await asyncio.gather(*starts)
         cpu_before_s = service.cpu_s()
-        await house.database.call(SHARDS[0], "CONFIG", "SET", "latency-monitor-threshold", _SLOW_SYNC_MS)
+        service.watch_the_disk()
         failed, watching = await asyncio.wait(watchers, timeout=seconds)
         await asyncio.gather(*failed)
 
         print(f"{len(watching):,} sockets; busy: {(service.cpu_s() - cpu_before_s) / seconds:.2f} cores")
         lateness.report(f"{tables:,} tables, {len(lateness.recorded) / seconds:.0f} a second")
-        stalls = await house.database.call(SHARDS[0], "LATENCY", "HISTORY", "aof-fsync-always")
-        print(f"syncs to disk of {_SLOW_SYNC_MS} ms or more: {[ms for _, ms in stalls] or 'none'}")
+        service.report_the_disk()
         for name in ("api", "worker"):
             megabytes = service.child(name).memory_info().rss / 1e6
             print(f"{name}: {megabytes:.0f} MB, {megabytes / MEMORY_ALLOWED_MB:.2f} of the 1 GB allowed")

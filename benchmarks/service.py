@@ -11,6 +11,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import psutil
+from redis import Redis
+
+_SLOW_SYNC_MS = 50
 
 
 class Service(NamedTuple):
@@ -26,6 +29,16 @@ class Service(NamedTuple):
 
     def cpu_s(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.family())
+
+    def watch_the_disk(self) -> None:
+        """Every commit waits for the disk, so one stall of it makes all the clocks behind it late."""
+        with Redis.from_url(self.redis_url) as redis:
+            redis.config_set("latency-monitor-threshold", _SLOW_SYNC_MS)
+
+    def report_the_disk(self) -> None:
+        with Redis.from_url(self.redis_url) as redis:
+            stalls_ms = [ms for _, ms in redis.latency_history("aof-fsync-always")]
+        print(f"syncs to disk of {_SLOW_SYNC_MS} ms or more: {stalls_ms or 'none'}")
 
 
 def free_port() -> int:
