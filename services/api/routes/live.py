@@ -38,13 +38,13 @@ async def live(socket: WebSocket, id: str) -> None:
                 hello = await _hello(line)  # first, or a refusal could cut the client off as it says hello
                 node.limits.requests.charge_address(line.address)
                 await _converse(node, line, known_id("table", id), hello)
-        except WebSocketDisconnect as end:
-            if end.code == SERVICE_RESTART:
-                await line.close(SERVICE_RESTART)
+        except ExceptionGroup as group:
+            group.__traceback__ = (
+                None  # it leads back to the group, and the cycle would hold the whole socket
+            )
+            await _part(line, group.exceptions[0])
         except Exception as error:
-            refusal = _refusal(error, None)
-            await line.send(encode(refusal))
-            await line.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
+            await _part(line, error)
 
 
 class _Line:
@@ -53,7 +53,7 @@ class _Line:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self.address = address_of(socket)
-        direct = socket.scope.get("extensions", {}).get(sockets.EXTENSION)
+        direct = socket.scope.get("extensions", {}).pop(sockets.EXTENSION, None)  # left there, it is a cycle
         self.write_now: sockets.WriteNow = direct["write"] if direct else lambda _: False
         self._receive = direct["receive"] if direct else socket.receive
 
@@ -86,15 +86,12 @@ async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> Non
         follower = Follower(node, room, player.id if player else None, line.send, line.write_now)
         await follower.begin(hello)
         log.info("socket_opened", caller=player and player.id)
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(follower.follow(bell))
-                # A task of its own, or each command would wake every layer of middleware above this one.
-                tasks.create_task(_listen(node, line, room, player))
-                if player:
-                    await node.logins.guard(player)
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(follower.follow(bell))
+            # A task of its own, or each command would wake every layer of middleware above this one.
+            tasks.create_task(_listen(node, line, room, player))
+            if player:
+                await node.logins.guard(player)
 
 
 async def _listen(node: Node, line: _Line, room: Room, player: Wallet | None) -> None:
@@ -125,6 +122,15 @@ async def _hello(line: _Line) -> Hello:
         raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
     except Malformed as error:
         raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
+
+
+async def _part(line: _Line, reason: Exception) -> None:
+    if not isinstance(reason, WebSocketDisconnect):
+        refusal = _refusal(reason, None)
+        await line.send(encode(refusal))
+        await line.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
+    elif reason.code == SERVICE_RESTART:
+        await line.close(SERVICE_RESTART)
 
 
 def _refusal(error: Exception, command_id: str | None) -> Refused:
