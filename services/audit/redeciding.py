@@ -110,7 +110,8 @@ def command(before: Table, commit: Sequence[Record]) -> Decision[Table]:
 
 def _in_public(opened: Commanded, commit: Sequence[Record]) -> dict[str, Any]:
     """A command whose secret is sealed, or that has none, from what the commit shows of it."""
-    chosen = (read(r, e.PreferenceSet).choice for r in commit if r.type == e.PreferenceSet.TYPE)
+    preferences = (read(record, e.PreferenceSet) for record in commit if record.type == e.PreferenceSet.TYPE)
+    chosen = (one.choice for one in preferences if one.name == opened.command)  # a ruling can set one too
     return {**next(chosen, opened.args), "type": opened.command}
 
 

@@ -9,13 +9,17 @@ from msgspec import inspect
 
 
 def options(game):
+    varied = {name: st.sampled_from(values) for name, values in option_values(game).items()}
+    return st.fixed_dictionaries({}, optional=varied)
+
+
+def option_values(game):
     """Booleans, choices and bounded integers vary. An option of any other type keeps its default."""
-    varied = {
-        field.encode_name: st.sampled_from(values)
+    return {
+        field.encode_name: values
         for field in inspect.type_info(game.options).fields
         if (values := _option_values(_bare(field.type), field.default))
     }
-    return st.fixed_dictionaries({}, optional=varied)
 
 
 def deck(table):

@@ -1,4 +1,4 @@
-"""Random sessions: mostly legal play, with people coming and going, time-outs and outages mixed in."""
+"""Random sessions: mostly legal play, with people coming and going, time-outs, outages and new rules."""
 
 from random import Random
 from typing import NamedTuple
@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from engine import table as tables
 from engine.messages import Lane, Malformed
 from engine.table import commands as c
+from engine.table.book import commands as b
 from tests.engine.conformance import declarations
 from tests.engine.driver import Driver
 
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3, "set_entropy": 1,
-    "close": 0.5, "silent_day": 0.5,
+    "close": 0.5, "silent_day": 0.5, "legislate": 8,
 }  # fmt: skip
 """How often each happens, relative to the others."""
 
@@ -74,6 +75,8 @@ class _Session:
     def play(self):
         for _ in range(self.table.state.size):
             self.newcomer()
+            while self.table.state.rules.rule_book and self.random.random() < 1.5 * self.plan.unrest:
+                self.legislate(self.random.choice(list(self.table.state.seats)))
         for _ in range(self.plan.steps):
             if self.table.state.status == "closed":
                 return
@@ -84,6 +87,8 @@ class _Session:
         clock = table.due(Lane.CLOCK)
         if clock and clock.at <= table.now:
             table.run(Lane.CLOCK)
+        elif state.book.questions:
+            self.rule()
         elif table.due(Lane.TRANSFER):
             table.run(Lane.TRANSFER)
         elif table.due(Lane.CHORE):
@@ -102,6 +107,8 @@ class _Session:
         [what] = random.choices(list(_DISTURBANCES), list(_DISTURBANCES.values()))
         if state.status == "waiting" and state.escrow:
             what = random.choice(["close", "leave"])  # rollovers are rare, and refunds need one
+        elif state.status in ("waiting", "settling") and state.rules.rule_book and random.random() < 0.5:
+            what = "legislate"  # the only time for a proposal, and it is short
         seat = random.choice(list(state.seats)) if state.seats else None
         match what:
             case _ if what == "sit" or seat is None:
@@ -126,10 +133,30 @@ class _Session:
                 table.attempt(seat, c.TopUp(self.buy_in()))
             case "set_entropy":
                 table.attempt(seat, c.SetEntropy(str(random.random())))
+            case "legislate" if state.rules.rule_book:
+                self.legislate(seat)
             case "close" if self.may_close:
                 table.attempt(state.host, c.Close())
             case "silent_day" if self.may_close:
                 self.fall_silent()
+
+    def legislate(self, seat):
+        table, book, random = self.table, self.table.state.book, self.random
+        if book.proposals and random.random() < 0.7:
+            kind = random.choice([b.Dispute, b.Dispute, b.WithdrawDispute, b.WithdrawProposal])
+            table.attempt(seat, kind(random.choice(book.proposals).id))
+        elif random.random() < 0.3 or table.state.status == "playing":
+            table.attempt(table.state.host, b.NameDealer(random.choice(["Dealer", "Deputy", None])))
+        elif varied := declarations.option_values(table.state.rules):
+            name = random.choice(list(varied))
+            table.attempt(seat, b.ProposeRules({name: random.choice(varied[name])}))
+
+    def rule(self):
+        book = self.table.state.book
+        question = self.random.choice(book.questions)
+        self.table.attempt(
+            book.dealer.player, b.Rule(question.id, self.random.randint(0, question.query.most))
+        )
 
     def fall_silent(self):
         if self.table.due(Lane.CLOCK):

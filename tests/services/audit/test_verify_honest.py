@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from engine import registry
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table.book.commands import NameDealer, Rule
 from engine.videtwolle.messages import Ready
 from engine.vswp.messages import Drink
 from services.audit.verdict import Freshness
@@ -63,6 +64,17 @@ def test_a_sealed_drink_between_games_does_not_keep_the_payout_from_being_judged
     log = Stream(table).export()
     assert "secret" not in log.first("commanded", command="drink")
     assert log.verdict().judged_through == table.state.seq
+
+
+def test_a_sealed_ruling_that_changes_a_drink_is_not_taken_for_the_drink():
+    table = seated("vswp", lots=()).play("ann", NameDealer("Dee")).play(0, c.Leave())
+    table.play(1, Drink("whiskey", name="Cola"))
+    book = table.state.book
+    table.play(book.dealer.player, Rule(book.questions[0].id, False)).settle()
+    log = Stream(table).export()
+    assert "secret" not in log.first("commanded", command="rule")
+    assert len(table.events(e.PreferenceSet)) == 2
+    assert (log.verdict().reason, log.verdict().judged_through) == (None, table.state.seq)
 
 
 def test_a_rejected_buy_in_and_an_outage_are_sound_and_the_clocks_are_counted():
