@@ -1,4 +1,4 @@
-"""Random sessions: mostly legal play, with people coming and going, time-outs, outages and new rules."""
+"""Random sessions: mostly legal play, amid comings and goings, time-outs, outages, pauses and new rules."""
 
 from random import Random
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from hypothesis import note, reject
 from hypothesis import strategies as st
 
 from engine import table as tables
-from engine.messages import Lane, Malformed
+from engine.messages import OPERATOR, Lane, Malformed
 from engine.table import commands as c
 from engine.table.book import commands as b
 from tests.engine.conformance import declarations
@@ -16,7 +16,7 @@ from tests.engine.driver import Driver
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3, "set_entropy": 1,
-    "close": 0.5, "silent_day": 0.5, "legislate": 8,
+    "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
 }  # fmt: skip
 """How often each happens, relative to the others."""
 
@@ -135,6 +135,12 @@ class _Session:
                 table.attempt(seat, c.SetEntropy(str(random.random())))
             case "legislate" if state.rules.rule_book:
                 self.legislate(seat)
+            case "add_bot":
+                table.attempt(state.host, c.AddBot())
+            case "pause":
+                self.pause()
+            case "void":
+                table.attempt(OPERATOR, c.Void())
             case "close" if self.may_close:
                 table.attempt(state.host, c.Close())
             case "silent_day" if self.may_close:
@@ -157,6 +163,18 @@ class _Session:
         self.table.attempt(
             book.dealer.player, b.Rule(question.id, self.random.randint(0, question.query.most))
         )
+
+    def pause(self):
+        table, random = self.table, self.random
+        table.play(OPERATOR, c.Pause())
+        for _ in range(random.randrange(3)):
+            random.choice([table.wait, table.outage])(random.choice([1, 4000, 600_000])).run_due()
+        if random.random() < 0.3:
+            self.newcomer()
+        if random.random() < 0.2:
+            table.attempt(OPERATOR, c.Void())
+        if table.state.pause:
+            table.attempt(OPERATOR, c.Resume())
 
     def fall_silent(self):
         if self.table.due(Lane.CLOCK):

@@ -42,7 +42,7 @@ def check_copy(stream, count, viewer, game):
     commits = stream.commits[:count]
     state = commits[-1].after
     after, through = span(commits, game) if game else (0, state.seq)
-    if state.status == "playing" and game in (None, state.game.number):
+    if (state.pause or state).status == "playing" and game in (None, state.game.number):
         through = max(commit.after.seq for commit in commits if commit.after.seq < state.game.first_seq)
     events = [event for commit in commits for event in commit.events]
     ended = [event.result.number for event in events if isinstance(event, e.GameEnded)]
