@@ -1,9 +1,11 @@
 """`croupier export`, against a server that says whatever the test wants."""
 
+import gzip
 import json
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -73,6 +75,20 @@ def test_a_terminal_gets_the_same_log_with_control_characters_escaped(export, ca
     lines = capsys.readouterr().out.splitlines()
     assert all(line.isprintable() for line in lines)
     assert list(map(json.loads, lines)) == list(map(json.loads, LOG.splitlines()))
+
+
+@pytest.mark.parametrize("saved", ["videtwolle", "videtwolle-game-2"])
+def test_someone_watching_sees_a_bar_fill_and_the_log_is_untouched(
+    export, server, capsysbinary, monkeypatch, saved
+):
+    server.body = gzip.decompress((Path(__file__).parents[2] / f"saved_logs/{saved}.jsonl.gz").read_bytes())
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    assert export("t1") == 0
+    log, shown = capsysbinary.readouterr()
+    assert log == server.body
+    assert b"Exporting" in shown
+    assert b"100%" in shown
 
 
 def test_a_refusal_is_one_line_that_cannot_steer_the_terminal(export, server, capsys):
