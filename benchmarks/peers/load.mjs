@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { connect } from "node:net";
+import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { HAND, SCRIPT, SEATS } from "./rules.mjs";
@@ -27,6 +27,14 @@ const listening = (port) =>
     const socket = connect(port, HOST, () => resolve(socket.destroy() && true));
     socket.on("error", () => resolve(false));
   });
+
+export async function freePort() {
+  const probe = createServer().listen(0, HOST);
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
 
 // Starts a server that is stopped when this process exits, and waits for its port.
 export async function startServer(port, command, args, env = {}) {

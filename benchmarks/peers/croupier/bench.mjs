@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
-import { HOST, finish, options, postJson, runLoad, startServer } from "../load.mjs";
+import { HOST, finish, freePort, options, postJson, runLoad, startServer } from "../load.mjs";
 import { BANKROLL, SCRIPT, SEATS } from "../rules.mjs";
 
 const opts = options({ port: 18500, command: "croupier", nodes: 1 });
@@ -14,12 +14,14 @@ const env = {
   ...process.env, CROUPIER_RATE_LIMITS: "off", CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning",
 };
 const server = await startServer(opts.port, opts.command, ["serve", "--port", opts.port, "--data-dir", data], env);
-const others = [];
-for (let port = opts.port + 1; others.length + 1 < opts.nodes; port++) {
+process.on("exit", () => rmSync(data, { recursive: true, force: true }));
+const others = [], ports = [opts.port];
+while (ports.length < opts.nodes) {
+  const port = await freePort();
   const redis = `unix://${join(data, "redis", "redis.sock")}`;
   others.push(await startServer(port, opts.command, ["api", "--port", port, "--redis-url", redis], env));
+  ports.push(port);
 }
-process.on("exit", () => rmSync(data, { recursive: true, force: true }));
 await sleep(3000); // lets the workers start, so that they are counted
 
 const family = (pid) => [pid, ...readdirSync(`/proc/${pid}/task`)
@@ -43,7 +45,7 @@ const result = await runLoad(opts, pids, async (index, onPush) => {
   }
   let sent = 0, lead = 0;
   for (const [seat, token] of tokens.entries()) {
-    const socket = new WebSocket(`ws://${HOST}:${opts.port + (seat % opts.nodes)}${path}/live`, { perMessageDeflate: false, skipUTF8Validation: true });
+    const socket = new WebSocket(`ws://${HOST}:${ports[seat % ports.length]}${path}/live`, { perMessageDeflate: false, skipUTF8Validation: true });
     await once(socket, "open");
     socket.send(JSON.stringify({ type: "hello", token }));
     [latest[seat]] = await once(socket, "message");
