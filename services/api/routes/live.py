@@ -39,9 +39,7 @@ async def live(socket: WebSocket, id: str) -> None:
                 node.limits.requests.charge_address(line.address)
                 await _converse(node, line, known_id("table", id), hello)
         except ExceptionGroup as group:
-            group.__traceback__ = (
-                None  # it leads back to the group, and the cycle would hold the whole socket
-            )
+            group.__traceback__ = None  # a cycle, which would hold the whole socket
             await _part(line, group.exceptions[0])
         except Exception as error:
             await _part(line, error)
