@@ -75,7 +75,8 @@ def test_every_event_is_told_or_meant_to_be_silent_and_no_secret_comes_from_the_
     for event in played(GAMES[game], data.draw(plans(GAMES[game]))).log:
         sentences = tell(everything, event)
         assert bool(sentences) != (event.TYPE in SILENT) or event.TYPE in SILENT_OUT_OF_TURN
-        assert all(line.text.endswith((".", '."', "?")) for line in sentences)
+        endings = "?" if event.TYPE == "dealer_asked" else (".", '."')
+        assert all(line.text.endswith(endings) for line in sentences)
         known = known_at(0, event)
         assert tell(everything, known) == tell(a_seats, known)
         everything, a_seats = evolve(everything, event), evolve(a_seats, known)
