@@ -5,9 +5,12 @@ log.first("escrow_paid")["data"]["amount"] += 1
 assert not log.rechained().verdict().ok
 """
 
+import gzip
 import json
+from functools import cache
 from hashlib import sha256
 from io import BytesIO
+from pathlib import Path
 from typing import NamedTuple
 
 from engine.messages import Decision
@@ -89,6 +92,12 @@ class Log(NamedTuple):
             previous = {"seq": public["seq"], "hash": _digest(previous["hash"], public)}
             records.append(public | secret | previous)
         return Log(self.header | {"head": previous}, records)
+
+
+@cache
+def saved_log(name):
+    """One that a real service wrote."""
+    return gzip.decompress((Path(__file__).parents[2] / "saved_logs" / f"{name}.jsonl.gz").read_bytes())
 
 
 def verdict_on(saved, *kept):

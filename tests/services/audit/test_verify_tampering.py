@@ -1,10 +1,8 @@
 """Any change is caught at the right record, or is another legal history, which a receipt shows."""
 
-import gzip
 import re
 from functools import cache
 from itertools import zip_longest
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,9 +10,8 @@ from hypothesis import HealthCheck, assume, given, note, settings
 from hypothesis import strategies as st
 
 from events.record import Head
-from tests.services.audit.exports import Log
+from tests.services.audit.exports import Log, saved_log
 
-SAVED_LOGS = Path(__file__).parents[2] / "saved_logs"
 GAMES = ("videtwolle", "vidrasso", "vswp")
 TRIALS = 20
 
@@ -33,14 +30,9 @@ randoms = st.integers(0, 2**32).map(Random)
 
 
 @cache
-def saved(game):
-    """A closed table's log, in which every secret is open."""
-    return gzip.decompress((SAVED_LOGS / f"{game}.jsonl.gz").read_bytes())
-
-
-@cache
 def honest(game):
-    return Log.parsed(saved(game))
+    """A closed table's log, in which every secret is open."""
+    return Log.parsed(saved_log(game))
 
 
 def edit(records, random):
@@ -96,7 +88,7 @@ def swap(records, random):
 
 
 def tampered(game, change, random):
-    log = Log.parsed(saved(game))
+    log = Log.parsed(saved_log(game))
     what = change(log.records, random)
     note(f"{change.__name__}: {what}")
     return log, what

@@ -1,16 +1,15 @@
 """`croupier export`, against a server that says whatever the test wants."""
 
-import gzip
 import json
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
 from services.cli import main
 from tests.processes import free_port
+from tests.services.audit.exports import saved_log
 
 LOG = '{"format":"croupier-log"}\n{"seq":1,"name":"Zoë \u009b2J \u202e"}\n'.encode()
 
@@ -81,7 +80,7 @@ def test_a_terminal_gets_the_same_log_with_control_characters_escaped(export, ca
 def test_someone_watching_sees_a_bar_fill_and_the_log_is_untouched(
     export, server, capsysbinary, monkeypatch, saved
 ):
-    server.body = gzip.decompress((Path(__file__).parents[2] / f"saved_logs/{saved}.jsonl.gz").read_bytes())
+    server.body = saved_log(saved)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     assert export("t1") == 0
