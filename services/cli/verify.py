@@ -79,6 +79,10 @@ def _report(verdict: "Verdict", receipts: int) -> list[str]:
             f"Games with nobody's fresh entropy, whose deal the service could have chosen:"
             f" {verdict.games_without_fresh_entropy}."
         )
+    if verdict.games > verdict.games_without_fresh_entropy:
+        lines.append(
+            "Even with fresh entropy, a seat that knew the seed and came last could choose the deal."
+        )
     lines.append(
         f"Kept hashes that match: {receipts}."
         if receipts

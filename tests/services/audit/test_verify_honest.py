@@ -104,3 +104,18 @@ def test_entropy_is_fresh_only_for_the_game_whose_commitment_it_answers():
     assert (whole.games, whole.games_without_fresh_entropy) == (3, 1)
     by_game = [[who.name for who in stream.export(game=n).verdict().entropy if who.fresh] for n in (1, 2, 3)]
     assert by_game == [["Ann"], ["Bob"], []]
+
+
+def test_a_seat_that_knows_the_seed_and_sets_its_entropy_last_chooses_the_deal_unnoticed():
+    """A limit that the docs state."""
+
+    def dealt(entropy):
+        return Driver("videtwolle", seats=2).sit("ann", entropy="fresh").sit("cheat", entropy=entropy)
+
+    table = next(
+        table for table in map(dealt, map(str, range(1, 999))) if {"WP5", "GP5"} <= set(table.hand(1))
+    )
+    while table.state.status == "playing":
+        table.play(table.view().to_act[0], Ready())
+    verdict = verdict_on(Stream(table).saved())
+    assert (verdict.ok, verdict.games, verdict.games_without_fresh_entropy) == (True, 1, 0)

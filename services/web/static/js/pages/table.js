@@ -49,7 +49,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     keepReceipts(view, records);
     commentary.reach(view.seq);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
-    // The next game's seed is committed to by now, so the service can't have chosen it to suit this.
+    // Entropy is fresh only if it follows the commitment to the next game's seed, as this does.
     if (view.you && !view.you.entropy_fresh && entropyOfferedIn !== view.game_number) {
       entropyOfferedIn = view.game_number;
       connection.send({ type: "set_entropy", entropy: randomHex() });

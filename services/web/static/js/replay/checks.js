@@ -45,10 +45,11 @@ export function judgement({ ok, seq, reason, games, entropy }) {
   if (!ok) return [{ ok, text: `Record ${seq}: ${reason}` }];
   if (!games) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }];
   const fresh = entropy.flatMap((/** @type {any} */ player) => (player.fresh ? [player.name] : []));
+  const caveat = "A seat that knew the seed and added its entropy last could still have chosen the deal.";
   return [
     { ok, text: "The service decided every deal, move, clock and payout afresh, and all are by the rules." },
     fresh.length
-      ? { ok, text: `The shuffle took fresh entropy from ${listed(fresh)}.` }
+      ? { ok: null, text: `The shuffle took fresh entropy from ${listed(fresh)}. ${caveat}` }
       : { ok: null, text: "Nobody added fresh entropy, so the service could have chosen this deal." },
   ];
 }
