@@ -17,14 +17,14 @@ from eventsourcing.domain import Aggregate, event
 from redis import Redis
 from websockets.sync.client import ClientConnection, connect
 
-from benchmarks.seating import house_of, seat
+from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, serving
 from engine import table as tables
 from engine.messages import SERVICE, Lane, Order, Refusal
 from engine.table.settings import Settings
 from engine.videtwolle.messages import Ready
-from services import orders, players
-from services.journal.tables import TABLES
+from services.actions import orders, players
+from services.commit.tables import TABLES
 
 _SETTINGS = Settings("videtwolle", seats=4, turn_ms=3_600_000, pause_ms=0)
 _BUILDS = 2  # for each seat in each game, as in the comparison with peers
@@ -43,15 +43,15 @@ def main(records: int = 100_000, moves: int = 600) -> None:
 
 
 async def _tables(service: Service, sizes: tuple[int, int]) -> tuple[list[str], list[str]]:
-    async with house_of(service) as house:
-        people = [await players.register(house, f"Player {number}") for number in range(4)]
-        ids = [await seat(house, _SETTINGS, [wallet for wallet, _ in people]) for _ in sizes]
+    async with context_of(service) as context:
+        people = [await players.register(context, f"Player {number}") for number in range(4)]
+        ids = [await seat(context, _SETTINGS, [wallet for wallet, _ in people]) for _ in sizes]
         for table_id, size in zip(ids, sizes, strict=True):
-            table = (await house.tables.read(table_id)).state
+            table = (await context.tables.read(table_id)).state
             while table.seq < size:
                 with suppress(Refusal):  # a worker came first
-                    await orders.to_table(house, table_id, _next_order(table))
-                table = (await house.tables.glance(table_id)).state
+                    await orders.to_table(context, table_id, _next_order(table))
+                table = (await context.tables.read_cached(table_id)).state
     return [token for _, token in people], ids
 
 
@@ -99,9 +99,9 @@ def _costs(
 
 
 async def _fold_rate(service: Service, table_id: str) -> float:
-    async with house_of(service) as house:
+    async with context_of(service) as context:
         began, state = perf_counter(), None
-        async for commit in house.store.forwards(TABLES.stream(table_id)):
+        async for commit in context.reader.forwards(TABLES.stream(table_id)):
             state = TABLES.fold(state, commit).state
         return (state.seq if state else 0) / (perf_counter() - began)
 
@@ -131,8 +131,8 @@ def _eventsourcing_rate(events: int) -> float:
 
 
 async def _report_size(service: Service, table_id: str) -> None:
-    async with house_of(service) as house:
-        table = (await house.tables.read(table_id)).state
+    async with context_of(service) as context:
+        table = (await context.tables.read(table_id)).state
     with Redis.from_url(service.redis_url) as redis:
         size = redis.memory_usage(TABLES.stream(table_id).key, samples=0) or 0
     print(f"in Redis: {size / table.seq:,.0f} bytes a record, {size / table.games_finished:,.0f} a game")

@@ -25,10 +25,12 @@ from engine.messages import SERVICE, Decision, Funds, Order, Refusal
 from engine.table import Inputs, Table
 from engine.table.commands import Close, Deal, Settle, Sit
 from engine.table.settings import Settings
-from events.database import Database
-from events.record import GENESIS
-from events.store import Append, Derived, Store
-from services.journal.tables import TABLES
+from events.log.record import GENESIS
+from events.redis.database import Database
+from events.store.writer import Append, Derived, StreamWriter
+from services.commit.projection import changes
+from services.commit.tables import TABLES
+from services.projections.registry import PROJECTIONS
 
 MEMORY_ALLOWED_MB = 150
 _NEW_TABLE_RECORDS = 200
@@ -67,14 +69,15 @@ def main(
 async def _load(redis_url: str, records: int) -> Table:
     """Writes a closed table's log straight into Redis, with nothing due, so that no worker adds to it."""
     database = Database.at(redis_url)
-    store, commits = Store(database), _commits(records)
+    writer, commits = StreamWriter(database), _commits(records)
     state, head = None, GENESIS
+    projections = [projection for projection in PROJECTIONS if projection.source is TABLES]
     while batch := list(islice(commits, _COMMITS_PER_BATCH)):
         appends = []
         for decision in batch:
             commit = TABLES.seal(state, head, decision)
-            derived = Derived({}, *TABLES.listings(state, decision.state))
-            appends.append(store.append(TABLES.stream(decision.state.id), head, commit, derived))
+            derived = Derived({}, *changes(projections, state, decision.state))
+            appends.append(writer.append(TABLES.stream(decision.state.id), head, commit, derived))
             state, head = decision.state, commit[-1].public.head
         if set(await asyncio.gather(*appends)) != {Append.DONE}:
             raise RuntimeError("Redis turned a commit away")

@@ -18,8 +18,8 @@ from engine.videtwolle.cards import DECK, HAND_SIZE
 from engine.videtwolle.messages import Discard
 from engine.videtwolle.showdown import encounter
 from engine.vswp.combos import reckon
-from services.estimates import Estimate, mean
-from services.simulation import Contestant, Score, simulate
+from services.simulation.estimates import Estimate, mean
+from services.simulation.session import Contestant, Score, simulate
 
 ALLOWED_MS = 200
 REDEALS = 40
@@ -63,7 +63,7 @@ def gain_over_standing(turns: Sequence[tuple[Sight, Move]], dice: Random) -> int
     (first, _), (last, move) = turns[0], turns[-1]
     if last.escrow == first.escrow:
         return 0
-    kept = [card for card in last.hand if move != Discard(card)]
+    stored = [card for card in last.hand if move != Discard(card)]
     unseen = [card for card in DECK if not any(card in seen.hand for seen, _ in turns)]
     seats = len(first.state.builds)
 
@@ -76,7 +76,7 @@ def gain_over_standing(turns: Sequence[tuple[Sight, Move]], dice: Random) -> int
     for _ in range(REDEALS):
         cards = dice.sample(unseen, HAND_SIZE * (seats - 1))
         rivals = {seat: cards[seat - 1 :: seats - 1] for seat in range(1, seats)}
-        gains.append(share(kept, rivals) * last.escrow - share(first.hand, rivals) * first.escrow)
+        gains.append(share(stored, rivals) * last.escrow - share(first.hand, rivals) * first.escrow)
     return round(fmean(gains)) - (last.escrow - first.escrow)
 
 

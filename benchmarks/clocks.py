@@ -12,10 +12,10 @@ import typer
 import uvloop
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.seating import house_of, seat
+from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, percentile, serving
 from engine.table.settings import Settings
-from services import players
+from services.actions import players
 
 LATENESS_ALLOWED_MS = 100
 AFTER_A_KILL_ALLOWED_MS = 3000
@@ -66,10 +66,10 @@ async def _watch_tables(service: Service, tables: int, turn_ms: int, seconds: in
     """Two players who never move, so that time-outs, payouts and deals follow each other for ever."""
     settings = Settings("videtwolle", seats=2, turn_ms=turn_ms, pause_ms=0, max_timeouts=10**6)
     lateness, watchers = Lateness(), []
-    async with house_of(service) as house:
-        pair = [(await players.register(house, name))[0] for name in ("One", "Two")]
+    async with context_of(service) as context:
+        pair = [(await players.register(context, name))[0] for name in ("One", "Two")]
         for _ in range(tables):
-            url = f"{service.url.replace('http', 'ws')}/v1/tables/{await seat(house, settings, pair)}/live"
+            url = f"{service.url.replace('http', 'ws')}/v1/tables/{await seat(context, settings, pair)}/live"
             watchers.append(asyncio.create_task(lateness.watch(await connect(url, proxy=None))))
     service.watch_the_disk()
     await asyncio.sleep(seconds)

@@ -10,11 +10,12 @@ import uvloop
 from websockets.asyncio.client import connect
 
 from benchmarks.clocks import Lateness
-from benchmarks.seating import house_of, seat
+from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, serving
 from engine.table.commands import Start
 from engine.table.settings import Settings
-from services import commands, players
+from services.actions import players
+from services.actions.tables import submit
 
 MEMORY_ALLOWED_MB = 1000
 _AT_ONCE = 50
@@ -32,11 +33,11 @@ async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: i
     turn_ms = tables * 1000 // time_outs_per_s
     settings = Settings("vswp", seats=3, turn_ms=turn_ms, pause_ms=0, max_timeouts=10**6)
     lateness, ids, watchers = Lateness(), [], []
-    async with house_of(service) as house, AsyncExitStack() as sockets:
-        people = [(await players.register(house, f"Player {n}"))[0] for n in range(tables // 10 * 2)]
+    async with context_of(service) as context, AsyncExitStack() as sockets:
+        people = [(await players.register(context, f"Player {n}"))[0] for n in range(tables // 10 * 2)]
         pairs = [people[n // 10 * 2 :][:2] for n in range(tables)]
         for first in range(0, tables, _AT_ONCE):
-            ids += await asyncio.gather(*(seat(house, settings, pair) for pair in pairs[first:][:_AT_ONCE]))
+            ids += await asyncio.gather(*(seat(context, settings, pair) for pair in pairs[first:][:_AT_ONCE]))
         for table_id in ids:
             url = f"{service.url.replace('http', 'ws')}/v1/tables/{table_id}/live"
             socket = await sockets.enter_async_context(
@@ -47,7 +48,7 @@ async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: i
         began, starts = time.monotonic(), []
         for number, (table_id, (host, _)) in enumerate(zip(ids, pairs, strict=True)):
             await asyncio.sleep(max(0, began + number / time_outs_per_s - time.monotonic()))
-            starts.append(asyncio.create_task(commands.submit(house, table_id, host, Start())))
+            starts.append(asyncio.create_task(submit(context, table_id, host, Start())))
         await asyncio.gather(*starts)
         cpu_before_s = service.cpu_s()
         service.watch_the_disk()

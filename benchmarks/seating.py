@@ -7,24 +7,25 @@ from benchmarks.service import Service
 from engine.table.commands import Sit
 from engine.table.settings import Settings as TableSettings
 from engine.wallet import Wallet
-from events.database import Database
-from services import commands
-from services.house import House
-from services.settings import Settings
+from events.redis.database import Database
+from services.actions.tables import create_table, submit
+from services.context import Context
+from services.projections.registry import PROJECTIONS
+from services.runtime.settings import Settings
 
 
 @asynccontextmanager
-async def house_of(service: Service) -> AsyncIterator[House]:
+async def context_of(service: Service) -> AsyncIterator[Context]:
     database = Database.at(service.redis_url)
     try:
-        yield House(Settings(starting_balance=10**12), database, serves_players=True)
+        yield Context(Settings(starting_balance=10**12), database, PROJECTIONS, serves_players=True)
     finally:
         await database.close()
 
 
-async def seat(house: House, settings: TableSettings, players: Sequence[Wallet]) -> str:
+async def seat(context: Context, settings: TableSettings, players: Sequence[Wallet]) -> str:
     """The id of a new table, with the players seated in order."""
-    table_id = (await commands.create_table(house, players[0], settings, None)).state.id
+    table_id = (await create_table(context, players[0], settings, None)).state.id
     for player in players:
-        await commands.submit(house, table_id, player, Sit(10**7))
+        await submit(context, table_id, player, Sit(10**7))
     return table_id

@@ -1,1 +1,1 @@
-"""The log: hash-chained records in Redis streams, and what is derived from them. It knows no game."""
+"""The event store: hash-chained records in streams, and what is derived from them. It knows no game."""

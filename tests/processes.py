@@ -24,7 +24,7 @@ import psutil
 import redis
 
 from services.serve import redis_binary
-from services.serve.tether import Watchdog, python
+from services.serve.child_process import Watchdog, python
 
 CROUPIER = python("services.cli")
 PATIENCE_S = 60

@@ -10,7 +10,7 @@ import pytest
 from engine import shuffle
 from engine.table import events
 from engine.wallet import events as wallet_events
-from events.record import GENESIS, Unsealed, canonical, chained
+from events.log.record import GENESIS, Unsealed, canonical, chained
 
 ROOT = Path(__file__).parent.parent
 LOG_FORMAT = (ROOT / "docs/log-format.md").read_text()
@@ -35,8 +35,8 @@ def test_the_documented_shuffle_is_the_one_that_deals(checker):
 
 
 def test_the_documented_check_accepts_a_record_and_catches_an_edit(checker):
-    [kept] = chained(GENESIS, 5, [Unsealed("noted", canonical({"b": "é\t", "a": 1}), b'{"card":"WP1"}')])
-    record = json.loads(msgspec.json.encode(kept.shown_to(None, opened_through=1)))
+    [stored] = chained(GENESIS, 5, [Unsealed("noted", canonical({"b": "é\t", "a": 1}), b'{"card":"WP1"}')])
+    record = json.loads(msgspec.json.encode(stored.shown_to(None, opened_through=1)))
     checker["check"](record, GENESIS.hash)
     for edited in (record | {"at": 6}, record | {"secret": record["secret"] | {"salt": ""}}):
         with pytest.raises(AssertionError):

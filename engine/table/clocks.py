@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from engine.table import events as e
 from engine.table.draft import Draft, Gap
-from engine.table.facts import Clock
 from engine.table.state import Table
+from engine.table.values import Clock
 
 LONGEST_FORGIVEN_GAP_MS = 2000
 """A silence up to this long is ordinary lag, and extends nothing."""

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from engine.messages import Command, Isk, Level, PositiveIsk
-from engine.table.book import commands as book
+from engine.table.house_rules import commands as book
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]

@@ -20,10 +20,10 @@ from engine.registry import AnyGame
 from engine.table import clocks, life_cycle, operating, playing, scheduling, seating
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table.book import commands as book
-from engine.table.book import dealer, proposals
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
+from engine.table.house_rules import commands as book
+from engine.table.house_rules import dealer, proposals
 from engine.table.settings import Settings, completed, offered
 from engine.table.state import Table
 

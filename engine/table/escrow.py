@@ -3,7 +3,7 @@
 from engine.messages import Refusal
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.facts import VOIDED, Result
+from engine.table.values import VOIDED, Result
 
 
 def charge(draft: Draft, seat: int, amount: int) -> None:

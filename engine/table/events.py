@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from engine.game import DeckShuffled
 from engine.messages import Commanded, Event, Level
-from engine.table.book import events as book_events
-from engine.table.facts import Result, Seed, Standing
+from engine.table.house_rules import events as book_events
 from engine.table.settings import Settings
+from engine.table.values import Result, Seed, Standing
 
 FORMAT_VERSION = 1
 RULES_VERSION = 1

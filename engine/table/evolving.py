@@ -10,11 +10,11 @@ from engine import registry
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Commanded, Event, UnknownVersion
 from engine.table import events as e
-from engine.table.book import evolving as book
-from engine.table.book.events import BookEvent
-from engine.table.facts import Book, Clock, Homeward, Seat
+from engine.table.house_rules import evolving as book
+from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.settings import DAY_MS
 from engine.table.state import Commitment, Dealt, Pause, Table
+from engine.table.values import Book, Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -158,7 +158,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             table = replace(table, escrow=table.escrow - amount, paid_in=paid_in)
             if seat is not None:
                 return _credited(table, seat, amount)
-            return _sent_home(table, str(transfer), Homeward(player, amount, False, table.at))
+            return _sent_home(table, str(transfer), OutgoingTransfer(player, amount, False, table.at))
 
         case e.SeedCommitted(game, commitment, secret):
             seed = secret.seed if secret else None
@@ -195,7 +195,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, departures={**table.departures, seat: reason})
         case e.PlayerLeft(seat, player, _, amount, transfer):
             return replace(
-                _sent_home(table, transfer, Homeward(player, amount, True, table.at)),
+                _sent_home(table, transfer, OutgoingTransfer(player, amount, True, table.at)),
                 seats=_without(table.seats, seat),
                 departures=_without(table.departures, seat),
                 creator=None if player == table.creator else table.creator,
@@ -214,7 +214,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, closing=reason)
         case e.TableClosed():
             return replace(table, status="closed", closing=None, next_deal_at=None, book=Book())
-        case BookEvent():
+        case HouseRulesEvent():
             return book.evolve(table, event)
         case e.EscrowRolledOver() | e.BuyInRejected():
             return table
@@ -259,8 +259,8 @@ def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:
     return replace(table, seq=seq, game=game)
 
 
-def _sent_home(table: Table, transfer: str, homeward: Homeward) -> Table:
-    return replace(table, outbox={**table.outbox, transfer: homeward})
+def _sent_home(table: Table, transfer: str, outgoing: OutgoingTransfer) -> Table:
+    return replace(table, outbox={**table.outbox, transfer: outgoing})
 
 
 def _credited(table: Table, seat: int, amount: int) -> Table:

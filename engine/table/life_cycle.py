@@ -6,11 +6,11 @@ from engine import shuffle
 from engine.messages import Refusal
 from engine.table import escrow, playing, seating
 from engine.table import events as e
-from engine.table.book import proposals
-from engine.table.book.events import StartHeld
 from engine.table.draft import Draft
-from engine.table.facts import Book, Seat, Seed, Standing
+from engine.table.house_rules import proposals
+from engine.table.house_rules.events import StartHeld
 from engine.table.state import Table
+from engine.table.values import Book, Seat, Seed, Standing
 
 _LEAD_COUNTER = 0  # a game's own shuffles and lots count from 1
 

@@ -3,9 +3,9 @@
 from engine.messages import Refusal
 from engine.table import clocks, playing
 from engine.table import events as e
-from engine.table.book import dealer
 from engine.table.draft import Draft
-from engine.table.facts import VOIDED
+from engine.table.house_rules import dealer
+from engine.table.values import VOIDED
 
 
 def pause(draft: Draft) -> None:

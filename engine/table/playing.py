@@ -10,10 +10,10 @@ from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, Query, equal_s
 from engine.messages import Event, Refusal
 from engine.table import clocks, escrow
 from engine.table import events as e
-from engine.table.book import dealer
 from engine.table.draft import Draft
-from engine.table.facts import Entrant, Question, Result, Seat
+from engine.table.house_rules import dealer
 from engine.table.state import Table
+from engine.table.values import Entrant, Question, Result, Seat
 
 
 class TablePlay:

@@ -3,9 +3,9 @@
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
 from engine.table import clocks, life_cycle, playing
 from engine.table import events as e
-from engine.table.book import dealer
 from engine.table.commands import CheckClocks, Deal, Settle
 from engine.table.draft import Draft
+from engine.table.house_rules import dealer
 from engine.table.state import Table
 
 _CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()
@@ -23,7 +23,7 @@ def due(table: Table) -> list[Due]:
     elif (at := next_deal_at(table)) is not None:
         dues.append(Due(Lane.CHORE, at, _DEAL))
     if table.outbox:
-        oldest = min(homeward.sent_at for homeward in table.outbox.values())
+        oldest = min(outgoing.sent_at for outgoing in table.outbox.values())
         dues.append(Due(Lane.TRANSFER, oldest + TRANSFER_GRACE_MS))
     if bot := next_bot(table):
         dues.append(Due(Lane.BOT, bot[0]))

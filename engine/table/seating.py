@@ -7,11 +7,11 @@ from engine.messages import Refusal
 from engine.names import name_key
 from engine.table import events as e
 from engine.table import playing
-from engine.table.book import dealer, proposals
 from engine.table.commands import AddBot, BuyIn, Sit, TopUp
 from engine.table.draft import Draft
-from engine.table.facts import Seat
+from engine.table.house_rules import dealer, proposals
 from engine.table.state import Table
+from engine.table.values import Seat
 
 MOST_FOR_A_BOT = 10**8
 """A bot's stack is new ISK, so high stakes mustn't mint it without bound."""

@@ -7,8 +7,8 @@ from msgspec import Struct, convert
 from engine import registry
 from engine.messages import Status
 from engine.table.events import Closure, Departure
-from engine.table.facts import Book, Clock, Homeward, Result, Seat
 from engine.table.settings import Settings
+from engine.table.values import Book, Clock, OutgoingTransfer, Result, Seat
 
 
 class Commitment(Struct, frozen=True):
@@ -69,7 +69,7 @@ class Table(Struct, frozen=True, gc=False):
     escrow: int = 0
     paid_in: dict[str, int] = {}
     """Each player's part of the Escrow, in case it must be refunded."""
-    outbox: dict[str, Homeward] = {}
+    outbox: dict[str, OutgoingTransfer] = {}
     asides: dict[str, int] = {}
     next_seed: Commitment | None = None
     next_deal_at: int | None = None

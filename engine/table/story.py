@@ -21,11 +21,11 @@ from engine.story import (
     spelled_out,
 )
 from engine.table import events as e
-from engine.table.book import story as book_story
-from engine.table.book.events import BookEvent
-from engine.table.facts import VOIDED, Result, Seat
+from engine.table.house_rules import story as book_story
+from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.settings import Settings
 from engine.table.state import Table
+from engine.table.values import VOIDED, Result, Seat
 
 _TABLE_EVENTS = frozenset(e.ALL)
 
@@ -67,7 +67,9 @@ def tell(table: Table | None, event: Event) -> Sequence[Line]:
 
     if type(event) not in _TABLE_EVENTS:
         return table.rules.tell(table.dealt.state, event, who)
-    line = book_story.tell(table, event, who) if isinstance(event, BookEvent) else _told(table, event, who)
+    line = (
+        book_story.tell(table, event, who) if isinstance(event, HouseRulesEvent) else _told(table, event, who)
+    )
     return [line] if line else []
 
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import clocks, playing, scheduling
-from engine.table.facts import Book, Result, Seat
 from engine.table.state import Table
+from engine.table.values import Book, Result, Seat
 
 
 class SeatView(Struct, frozen=True):

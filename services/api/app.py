@@ -10,16 +10,16 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from services import inspection, memory
-from services.api import heartbeat, openapi, problems
-from services.api.limits import Limits
-from services.api.logins import Logins
+from services.api import heartbeat, openapi
+from services.api.http import problems
+from services.api.http.limits import Limits
+from services.api.http.middleware import RequestMiddleware
+from services.api.live.revocations import Revocations
+from services.api.live.subscriptions import Subscriptions
 from services.api.node import Node
-from services.api.requests import Traced
-from services.api.rooms import Rooms
-from services.api.routes import games, health, live, operator, players, story, tables, verification
-from services.house import House
-from services.web import pages
+from services.api.routes import games, health, live, operator, pages, players, story, tables, verification
+from services.context import Context
+from services.runtime import gc, redis_checks
 
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
@@ -28,21 +28,23 @@ Each table also has a WebSocket at `/v1/tables/{id}/live`. A client sends `Hello
 the server sends `Update`, `Accepted`, `Refused` and `Heartbeat`. All are among the schemas."""
 
 
-def create(house: House) -> FastAPI:
-    limits = Limits(on=house.settings.rate_limits == "on")
-    node = Node(house, Rooms(house), limits, Logins(house), house.settings.proxy_networks())
+def create(context: Context) -> FastAPI:
+    limits = Limits(on=context.settings.rate_limits == "on")
+    node = Node(
+        context, Subscriptions(context), limits, Revocations(context), context.settings.proxy_networks()
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with asyncio.TaskGroup() as group:
-            duties = (
-                house.feed.run(),
-                heartbeat.beat(house),
-                node.rooms.sweep(),
-                inspection.warn_of_risks(house.database),
-                memory.collect_in_good_time(),
+            background = (
+                context.feed.run(),
+                heartbeat.beat(context),
+                node.subscriptions.sweep(),
+                redis_checks.warn_of_risks(context.database),
+                gc.collect_on_a_timer(),
             )
-            tasks = list(map(group.create_task, duties))
+            tasks = list(map(group.create_task, background))
             yield
             for task in tasks:
                 task.cancel()
@@ -59,7 +61,7 @@ def create(house: House) -> FastAPI:
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
     app.state.node = node
-    app.add_middleware(Traced)
+    app.add_middleware(RequestMiddleware, limits=limits, proxies=node.proxies)
     for routes in (tables, story, verification, live, players, operator, games, health):
         app.include_router(routes.router)
     pages.mount(app)

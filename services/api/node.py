@@ -1,4 +1,4 @@
-"""What the routes of one API node share, and how a request gets at it."""
+"""What the routes of one API node share, and who is calling."""
 
 import re
 
@@ -6,34 +6,36 @@ import structlog
 from msgspec import Struct
 from starlette.requests import HTTPConnection
 
-from engine import table
 from engine.messages import OPERATOR, Forbidden
 from engine.table import Table
 from engine.table.viewing import View
 from engine.wallet import Wallet
-from services import operating, players
-from services.api import addresses
-from services.api.limits import Limits
-from services.api.logins import Logins
-from services.api.rooms import Rooms
-from services.house import House
-from services.journal.kind import Folded
-from services.journal.reading import NotFound
-from services.players import Unauthorized
+from services.actions import operator, players
+from services.actions.players import Unauthorized
+from services.api.http import addresses
+from services.api.http.limits import Limits
+from services.api.live.revocations import Revocations
+from services.api.live.subscriptions import Subscriptions
+from services.api.live.update_frame import view_now
+from services.commit.loading import NotFound
+from services.commit.stream_type import StateAt
+from services.commit.tables import TABLES
+from services.context import Context
 
 _ID = re.compile("[0-9a-f]{1,32}")
 
 
 class Node(Struct, frozen=True):
-    house: House
-    rooms: Rooms
+    """The state of one API node."""
+
+    context: Context
+    subscriptions: Subscriptions
     limits: Limits
-    logins: Logins
+    revocations: Revocations
     proxies: addresses.Networks
 
-    def view(self, folded: Folded[Table], viewer: str | None) -> View:
-        now = self.house.pulse.now(self.house.tables.kind.stream(folded.state.id).shard)
-        return table.view(folded.state, viewer, folded.head.hash, max(now, folded.state.at))
+    def view(self, after: StateAt[Table], viewer: str | None) -> View:
+        return view_now(after, viewer, self.context.clock.now(TABLES.stream(after.state.id).shard))
 
 
 def node_of(connection: HTTPConnection) -> Node:
@@ -54,14 +56,14 @@ def address_of(connection: HTTPConnection) -> str:
 
 
 async def actor(connection: HTTPConnection) -> Wallet:
-    """A player or the operator. A player is charged for the request only now, so nobody can spend theirs."""
+    """The player or operator who is calling. A player is charged only now, so nobody can spend theirs."""
     node = node_of(connection)
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
-    found = operating.recognise(node.house.settings, token.strip())
+    found = operator.recognise(node.context.settings, token.strip())
     if found is None:
-        found = await players.authenticate(node.house, token.strip())
+        found = await players.authenticate(node.context, token.strip())
         node.limits.requests.charge_player(found.id)
     structlog.contextvars.bind_contextvars(caller=found.id)
     return found
@@ -85,7 +87,7 @@ async def viewer(connection: HTTPConnection) -> str | None:
 
 
 async def require_operator(connection: HTTPConnection) -> None:
-    if not node_of(connection).house.settings.operator_token:
+    if not node_of(connection).context.settings.operator_token:
         raise Forbidden("not_operator", "This service has no operator's token set.")
     if (await actor(connection)).id != OPERATOR:
         raise Forbidden("not_operator", "Only the service's operator can do that.")

@@ -10,8 +10,8 @@ from fastapi.openapi.utils import get_openapi
 from msgspec import UNSET, Struct, UnsetType
 
 from engine import registry
-from services.api import frames
-from services.api.problems import MEDIA_TYPE, Problem
+from services.api.http.problems import MEDIA_TYPE, Problem
+from services.api.live import frames
 
 Schema = dict[str, Any]
 

@@ -11,11 +11,11 @@ from engine.table import Table
 from engine.table import events as e
 from engine.table.story import known_at, tell
 from engine.table.viewing import View
-from events.logfile import Header
-from events.logreader import BadRecord, Unreadable
-from events.record import Record
-from services.journal import codec
-from services.journal.tables import TABLES
+from events.log.export_format import Header
+from events.log.export_reader import BadRecord, Unreadable
+from events.log.record import Record
+from services.commit import codec
+from services.commit.tables import TABLES
 
 
 class NotInLog(Exception):

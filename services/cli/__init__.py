@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from services.cli import books, deck, export, nodes, replay, serve, simulate, verify
+from services.cli import deck, export, maintenance, nodes, replay, serve, simulate, verify
 from services.cli.terminal import CommandError, one_line
-from services.settings import StartupError
+from services.runtime.settings import StartupError
 
 # Typer's own tracebacks can print local variables, which here hold passwords, tokens and live cards.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -19,8 +19,8 @@ app.command()(verify.verify)
 app.command()(deck.deck)
 app.command()(simulate.simulate)
 app.command()(replay.replay)
-app.command()(books.ledger)
-app.command()(books.rebuild)
+app.command()(maintenance.ledger)
+app.command()(maintenance.rebuild)
 
 
 def _show_version(wanted: bool) -> None:

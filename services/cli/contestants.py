@@ -7,7 +7,7 @@ from runpy import run_path
 from typing import Any
 
 from services.cli.terminal import CommandError
-from services.simulation import Contestant, described
+from services.simulation.session import Contestant, described
 
 
 def named(name: str) -> Contestant:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from events.logfile import Header
+from events.log.export_format import Header
 from services.cli.terminal import CommandError
 
 TIMEOUT_S = 30

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
-from services.settings import Settings, load
+from services.runtime.settings import Settings, load
 
 # How `serve` lends its API child the socket that it has bound.
 ListenFd = Annotated[int | None, typer.Option(hidden=True)]
@@ -28,10 +28,10 @@ def api(
 
     settings = _settings(redis_url)
     with bind(host, port) if listen_fd is None else socket.socket(fileno=listen_fd) as listener:
-        from services import logs
-        from services.api import server
+        from services.api.uvicorn import server
+        from services.runtime import logging
 
-        logs.configure(settings.log_level)
+        logging.configure(settings.log_level)
         server.run(settings, listener)
 
 
@@ -41,15 +41,15 @@ def worker(
     """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
 
-    from services import logs
+    from services.runtime import logging
     from services.worker import process
 
-    logs.configure(settings.log_level)
+    logging.configure(settings.log_level)
     process.run(settings, (metrics_host, metrics_port) if metrics_port else None)
 
 
 def _settings(url: str | None) -> Settings:
-    from services.serve import redis_url
+    from services.runtime import redis_url
 
     settings = load(redis_url=url)
     redis_url.require(settings)

@@ -22,7 +22,7 @@ def replay(
     ] = False,
 ) -> None:
     """Tell a log's games in words, or show the view at one record, offline."""
-    from events.logreader import BadRecord
+    from events.log.export_reader import BadRecord
     from services.audit.replay import NotInLog
 
     try:
@@ -41,25 +41,25 @@ def replay(
 
 
 def _tell(file: str, seat: int | None) -> None:
-    from events import chain
+    from events.log import chain
     from services.audit.replay import story
-    from services.cli import logs_in, telling
+    from services.cli import log_input, story_output
 
     # A bar would garble the story on a terminal or in a pager.
     into_a_file = sys.stdout.seekable() and not sys.stdout.isatty()
-    with logs_in.opened(file, "Replaying", bar=into_a_file) as (header, records):
-        sys.stdout.writelines(telling.story(story(header, chain.checked(header, records), seat)))
+    with log_input.opened(file, "Replaying", bar=into_a_file) as (header, records):
+        sys.stdout.writelines(story_output.story(story(header, chain.checked(header, records), seat)))
 
 
 def _show(file: str, at: int | None, seat: int | None, as_json: bool) -> None:
-    from events import chain
+    from events.log import chain
     from services.audit.replay import view
-    from services.cli import logs_in, telling
+    from services.cli import log_input, story_output
 
-    with ExitStack() as after_the_bar, logs_in.opened(file, "Replaying") as (header, records):
+    with ExitStack() as after_the_bar, log_input.opened(file, "Replaying") as (header, records):
         sound = chain.checked(header, records)
         seen = view(header, sound, at or header.head.seq, seat)
         after_the_bar.callback(
-            sys.stdout.writelines, [telling.as_json(seen)] if as_json else telling.view(seen)
+            sys.stdout.writelines, [story_output.as_json(seen)] if as_json else story_output.view(seen)
         )
         deque(sound, maxlen=0)  # an edit whose own hash was recomputed shows only further on

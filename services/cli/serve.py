@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
-from services.settings import load
+from services.runtime.settings import load
 
 DataDir = Annotated[
     Path | None,
@@ -21,8 +21,8 @@ def serve(
     host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, data_dir: DataDir = None, redis_url: RedisUrl = None
 ) -> None:
     """Run everything: Redis (unless --redis-url names one), the API and a worker."""
+    from services.runtime.redis_url import check
     from services.serve import folders, stack
-    from services.serve.redis_url import check
 
     settings = load(redis_url=redis_url)
     check(settings)

@@ -10,8 +10,8 @@ import typer
 from services.cli.terminal import CommandError, one_line
 
 if TYPE_CHECKING:
-    from services.estimates import Estimate
-    from services.simulation import Summary
+    from services.simulation.estimates import Estimate
+    from services.simulation.session import Summary
 
 
 def simulate(
@@ -42,8 +42,8 @@ def simulate(
 
     from engine.messages import Decision
     from engine.table import Table
-    from services import simulation
-    from services.cli import contestants, logs_out
+    from services.cli import contestants, log_output
+    from services.simulation import session
 
     options = dict(map(_option, option or ()))
     seed = random.randrange(10**9) if seed is None else seed
@@ -53,7 +53,7 @@ def simulate(
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
         seated = [contestants.named(name) for name in bot or ("strong", "random")]
-        write = stack.enter_context(logs_out.writing(out)) if out else None
+        write = stack.enter_context(log_output.writing(out)) if out else None
         stack.enter_context(progress)
 
         def witness(before: Table | None, decision: Decision[Table]) -> None:
@@ -63,8 +63,8 @@ def simulate(
                 progress.advance(task)
 
         try:
-            summary = simulation.simulate(game, seated, games, seed, options, witness)
-        except simulation.SimulationError as error:
+            summary = session.simulate(game, seated, games, seed, options, witness)
+        except session.SimulationError as error:
             raise CommandError(str(error)) from None
     print(json.dumps(msgspec.to_builtins(summary)) if as_json else _report(summary))
 

@@ -6,7 +6,7 @@ import typer
 from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from services.audit.verdict import Verdict
+    from services.audit.verify.verdict import Verdict
 
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
 _MOST_PLAYERS_LISTED = 20
@@ -25,24 +25,24 @@ def verify(
 
     import msgspec
 
-    from events.logreader import Unreadable
-    from events.record import Head
+    from events.log.export_reader import Unreadable
+    from events.log.record import Head
     from services.audit import verify as audit
-    from services.audit.verdict import Verdict
-    from services.cli import logs_in
+    from services.audit.verify.verdict import Verdict
+    from services.cli import log_input
 
-    kept = [Head(*_receipt(text)) for text in head or ()]
+    receipts = [Head(*_receipt(text)) for text in head or ()]
     try:
-        with logs_in.reading(file, "Verifying") as (header, records):
-            verdict = audit.verify(header, records, kept)
+        with log_input.reading(file, "Verifying") as (header, records):
+            verdict = audit.verify(header, records, receipts)
     except Unreadable as error:
         if as_json:
             print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
-        logs_in.give_up(file, error)
+        log_input.give_up(file, error)
     if as_json:
         print(json.dumps(msgspec.to_builtins(verdict)))
     else:
-        headline, *rest = map(one_line, _report(verdict, len(kept)))
+        headline, *rest = map(one_line, _report(verdict, len(receipts)))
         typer.secho(headline, fg="green" if verdict.ok else "red", bold=True)
         typer.echo("\n".join(rest))
     raise typer.Exit(0 if verdict.ok else 1)

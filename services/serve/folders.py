@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from services.settings import StartupError
+from services.runtime.settings import StartupError
 
 # A server that was just killed holds its lock until the kernel has cleared it away.
 LOCK_PATIENCE_S = 1.0

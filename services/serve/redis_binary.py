@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from services.runtime.settings import StartupError
+from services.serve.child_process import ChildProcess, python
 from services.serve.folders import cache_folder
-from services.serve.tether import Tethered, python
-from services.settings import StartupError
 
 NAMES = ("redis-server", "valkey-server")
 OLDEST_VERSION = 7
@@ -70,7 +70,7 @@ def _install(home: Path, lock: int) -> None:
     # In a process of its own, since the installer's threads and memory would stay with us for good.
     command = python("services.serve.conda_forge", str(home / "env"), str(downloads))
     with tempfile.TemporaryFile() as output:
-        installer = Tethered(command, pass_fds=[lock], output=output)
+        installer = ChildProcess(command, pass_fds=[lock], output=output)
         try:
             installer.process.wait(INSTALL_TIMEOUT_S)
         except subprocess.TimeoutExpired:

@@ -3,10 +3,11 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from services.serve import listener, redis_server, redis_url
+from services.runtime import redis_url
+from services.runtime.settings import Settings
+from services.serve import listener, redis_server
+from services.serve.child_process import python
 from services.serve.supervisor import Program, supervise
-from services.serve.tether import python
-from services.settings import Settings
 
 
 def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:

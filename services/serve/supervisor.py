@@ -10,9 +10,9 @@ from typing import IO
 
 from msgspec import Struct
 
+from services.runtime.settings import StartupError
 from services.serve import signals
-from services.serve.tether import Tethered
-from services.settings import StartupError
+from services.serve.child_process import ChildProcess
 
 # A run this long shows that the program can start, and clears its record.
 STEADY_S = 10.0
@@ -38,7 +38,7 @@ class Child:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.running: Tethered | None = None
+        self.running: ChildProcess | None = None
         self.start_at = time.monotonic()
         self.short_runs = 0
         self.failed_starts = 0
@@ -52,7 +52,7 @@ class Child:
     def _start(self) -> None:
         program = self.program
         try:
-            self.running = Tethered(
+            self.running = ChildProcess(
                 program.command, env=program.env, pass_fds=program.pass_fds, output=program.output
             )
         except OSError as error:
@@ -114,7 +114,7 @@ def _until_next_restart_s(children: Sequence[Child]) -> float | None:
     return min(waits, default=None)
 
 
-def _stop(running: Sequence[Tethered]) -> None:
+def _stop(running: Sequence[ChildProcess]) -> None:
     for each in running:
         each.process.terminate()
     deadline = time.monotonic() + STOP_GRACE_S

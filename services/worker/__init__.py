@@ -1,1 +1,1 @@
-"""Workers: they see to whatever falls due, through the same commit path as a player's move."""
+"""Workers: they do whatever falls due, through the same commit path as a player's move."""

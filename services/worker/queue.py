@@ -18,21 +18,28 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import JobTimeoutException
 
-from events.due import Lease
-from events.link import TIMEOUT_S
+from events.redis.connection import TIMEOUT_S
+from events.store.due import Lease
+
+QUEUE = "croupier"
+BOT_QUEUE = "croupier-bots"
 
 _JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
 _HEARTBEAT_EVERY_S = 5.0
 
-_attend: ContextVar[Callable[[list[Lease]], None]] = ContextVar("attend")
+_handle: ContextVar[Callable[[list[Lease]], None]] = ContextVar("handle")
 
 log = structlog.get_logger()
 
 
 def attend(leases: list[list[str | int]]) -> None:
-    """The job. It names streams and nothing else, so no secret ever passes through the queue."""
-    _attend.get()(msgspec.convert(leases, list[Lease]))
+    """The job. It names streams and nothing else, so no secret ever passes through the queue.
+
+    RQ stores this function's module and name in each job, and workers of two versions may share a queue.
+    So neither may change.
+    """
+    _handle.get()(msgspec.convert(leases, list[Lease]))
 
 
 def set_on_signal(stopping: threading.Event) -> threading.Event:
@@ -42,13 +49,15 @@ def set_on_signal(stopping: threading.Event) -> threading.Event:
 
 
 class Jobs:
+    """One RQ queue: adds jobs to it, and runs them."""
+
     def __init__(self, url: str, name: str, stopping: threading.Event) -> None:
         self._url = url
         self._queue = Queue(name, Redis.from_url(url, socket_timeout=TIMEOUT_S), serializer=JSONSerializer)
         self._stopping = stopping
 
     async def enqueue(self, leases: list[Lease]) -> None:
-        """A job that can't be queued is dropped. Its leases run out, and come up again."""
+        """Queues one job. If that fails it is dropped: its leases run out, and come up again."""
         try:
             await asyncio.to_thread(self._enqueue, leases)
         except RedisError as error:
@@ -70,7 +79,7 @@ class Jobs:
 
     def work(self, handle: Callable[[list[Lease]], None]) -> None:
         """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, as RQ times jobs by signal."""
-        _attend.set(handle)
+        _handle.set(handle)
         while not self._stopping.is_set():
             set_on_signal(self._stopping)  # each RQ worker takes the signals over
             try:
@@ -112,12 +121,12 @@ class _Worker(SimpleWorker):
             super().heartbeat(timeout, pipeline)
 
     def check_for_suspension(self, burst: bool) -> None:
-        """Runs before each wait for a job, so it catches a signal that came before RQ took signals over."""
+        """Stops if asked to. This catches a signal that came before RQ took signals over."""
         if self._stopping.is_set():
             raise StopRequested
 
     def subscribe(self) -> None:
-        """No thread listens for RQ's remote commands. Stopping one can take a minute, by a race in RQ."""
+        """No-op. Stopping RQ's thread for remote commands can take a minute, by a race in RQ."""
 
     def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
         if state != self.get_state():

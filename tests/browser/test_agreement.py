@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from engine.vswp.multipliers import GRAPH
-from events.record import canonical
+from events.log.record import canonical
 
 AWKWARD_TEXT = 'þorn "\\/\n\t\b\x00\x1f\x7f\u2028🂡'
 

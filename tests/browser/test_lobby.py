@@ -97,7 +97,7 @@ def test_a_long_name_made_of_markup_stays_text_and_fits_a_phone(visit, anyone, a
     def check(*places):
         for place in places:
             visitor.sees(markup, within=place)
-        expect(visitor.page.locator("img")).to_have_count(1)  # the house's own
+        expect(visitor.page.locator("img")).to_have_count(1)  # the logo
         visitor.check_width()
 
     check("h1", ".purse", ".near .plate", ".commentary")

@@ -5,7 +5,7 @@ from random import Random
 from secrets import token_hex
 from tempfile import TemporaryDirectory
 
-from events.keys import Stream
+from events.redis.keys import Stream
 from tests.client import Client, seated
 from tests.end_to_end.service import running
 
@@ -27,7 +27,7 @@ def measure(service):
         play(games, table, players, Random(1))
         stream = Stream.named(f"table:{table}")
         with service.redis.client() as redis:
-            log, ids = (redis.memory_usage(key, samples=0) for key in (stream.key, stream.receipts))
+            log, ids = (redis.memory_usage(key, samples=0) for key in (stream.key, stream.idempotency_keys))
         records = anyone.view(table)["seq"]
         yield (
             f"{game}: {records // games} records a game, {log // records} B of log and"

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from events.keys import Stream
+from events.redis.keys import Stream
 from tests.client import refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
 from tests.processes import eventually

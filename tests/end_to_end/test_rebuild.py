@@ -8,13 +8,13 @@ import time
 import pytest
 
 from engine.table.commands import Leave, Sit
-from events.link import Unavailable
-from services.commands import submit
+from events.redis.connection import Unavailable
+from services.actions.tables import submit
 from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
 from tests.end_to_end.service import running
 from tests.processes import croupier, eventually
-from tests.services.houses import Cluster, befall, lost_request
+from tests.services.cluster import Cluster, befall, lost_request
 
 SHORT = {"videtwolle": {}, "vidrasso": {"target": 200}, "vswp": {"max_hands": 2}}
 TURN_MS = 2500
@@ -56,11 +56,11 @@ async def strand_transfers(service, player, leaving, joining):
     """As a node would that died halfway through each."""
     cluster = Cluster(service.redis.url)
     wallet = await cluster.wallet(player)
-    befall(cluster.house, "wallet", lost_request)
-    await submit(cluster.house, leaving, wallet, Leave())
-    befall(cluster.house, "table", lost_request)
+    befall(cluster.context, "wallet", lost_request)
+    await submit(cluster.context, leaving, wallet, Leave())
+    befall(cluster.context, "table", lost_request)
     with pytest.raises(Unavailable):
-        await submit(cluster.house, joining, wallet, Sit(70))
+        await submit(cluster.context, joining, wallet, Sit(70))
     await cluster.close()
 
 

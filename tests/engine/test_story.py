@@ -16,7 +16,7 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table import evolve
 from engine.table import story as table_story
-from engine.table.book import story as book_story
+from engine.table.house_rules import story as book_story
 from engine.table.story import known_at, tell
 from engine.videtwolle.messages import Build, Discard, Ready
 from engine.vswp.messages import Bet, Call, Declare, Drink, Fold

@@ -1,8 +1,7 @@
 import fakeredis
 import pytest
 
-from events.database import Database
-from events.store import Store
+from events.redis.database import Database
 from tests.events.logs import Log
 
 
@@ -15,11 +14,6 @@ async def database(request):
         database = Database.at(request.getfixturevalue("redis_url"))
     yield database
     await database.close()
-
-
-@pytest.fixture
-def store(database):
-    return Store(database)
 
 
 @pytest.fixture

@@ -3,10 +3,11 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 
-from events.feed import Feed
-from events.keys import Stream
-from events.record import GENESIS, Unsealed, chained
-from events.store import Append, Derived, Store
+from events.log.record import GENESIS, Unsealed, chained
+from events.redis.keys import Stream
+from events.store.feed import Feed
+from events.store.reader import StreamReader
+from events.store.writer import Append, Derived, StreamWriter
 
 NOTHING = Derived()
 PATIENCE_S = 20
@@ -15,7 +16,8 @@ PATIENCE_S = 20
 class Log:
     def __init__(self, database, name):
         self.database = database
-        self.store = Store(database)
+        self.reader = StreamReader(database)
+        self.writer = StreamWriter(database)
         self.stream = Stream.named(name)
         self.shard = self.stream.shard
         self.head = GENESIS
@@ -31,17 +33,19 @@ class Log:
         """A commit that would follow the head. Its salts make it unlike any other."""
         return chained(self.head, await self.now() - age_ms, [Unsealed("noted", b"{}", b"{}")] * size)
 
-    async def offer(self, commit, derived=NOTHING, receipts=(), once=""):
-        return await self.store.append(self.stream, self.head, commit, derived, receipts, once)
+    async def offer(self, commit, derived=NOTHING, idempotency_keys=(), idempotency_key=""):
+        return await self.writer.append(
+            self.stream, self.head, commit, derived, idempotency_keys, idempotency_key
+        )
 
-    async def add(self, size=1, derived=NOTHING, receipts=(), once=""):
+    async def add(self, size=1, derived=NOTHING, idempotency_keys=(), idempotency_key=""):
         commit = await self.draft(size)
-        assert await self.offer(commit, derived, receipts, once) is Append.DONE
+        assert await self.offer(commit, derived, idempotency_keys, idempotency_key) is Append.DONE
         self.head = commit[-1].public.head
         return commit
 
     async def commits(self):
-        return [commit async for commit in self.store.forwards(self.stream)]
+        return [commit async for commit in self.reader.forwards(self.stream)]
 
     async def due_at(self, lane):
         score = await self.call("ZSCORE", self.shard.due(lane), self.stream.name)

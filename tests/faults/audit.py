@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from io import BytesIO
 
-from events.logreader import read_log
+from events.log.export_reader import read_log
 from services.audit.verify import verify
 from tests.processes import croupier
 

@@ -6,7 +6,7 @@ from redis import Redis as Connection
 from redis import RedisError
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
-from events.keys import SHARDS
+from events.redis.keys import SHARDS
 from tests.processes import Redis, eventually, free_port
 
 PRIMARIES = 3

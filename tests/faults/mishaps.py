@@ -3,7 +3,7 @@
 import random
 import time
 
-from events.keys import SHARDS
+from events.redis.keys import SHARDS
 from tests.processes import eventually
 
 

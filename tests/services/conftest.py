@@ -1,6 +1,6 @@
 import pytest
 
-from tests.services.houses import Cluster
+from tests.services.cluster import Cluster
 
 
 @pytest.fixture

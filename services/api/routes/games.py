@@ -10,8 +10,8 @@ from msgspec import Struct
 from engine import registry
 from engine.game import RuleBook
 from engine.registry import AnyGame
+from services.api.http.json_io import body_of, parse, reply
 from services.api.openapi import described
-from services.api.wire import body_of, parse, reply
 
 router = APIRouter(prefix="/v1/games", tags=["games"])
 

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from events.keys import SHARDS
-from events.link import Unavailable
-from services import metrics
+from events.redis.connection import Unavailable
+from events.redis.keys import SHARDS
+from services.api.http.json_io import reply
+from services.api.http.problems import Rejected
 from services.api.node import node_of
 from services.api.openapi import described
-from services.api.problems import Rejected
-from services.api.wire import reply
+from services.runtime import metrics
 
 _READY_WITHIN_S = 2.0
 
@@ -32,11 +32,11 @@ async def alive() -> Response:
 async def ready(request: Request) -> Response:
     """200 only if every shard has just taken a write, with its replicas, and the node isn't stopping."""
     node = node_of(request)
-    if node.rooms.closing:
+    if node.subscriptions.closing:
         raise Rejected(503, "draining", "This node is stopping. Use another.")
     try:
         async with asyncio.timeout(_READY_WITHIN_S):
-            await asyncio.gather(*map(node.house.pulse.take, SHARDS))
+            await asyncio.gather(*map(node.context.clock.read, SHARDS))
     except TimeoutError:
         raise Unavailable("Redis didn't answer in time") from None
     return reply(Health("ready"))
@@ -45,6 +45,6 @@ async def ready(request: Request) -> Response:
 @router.get("/metrics", **described(str, media_type="text/plain"))
 async def measurements(request: Request) -> Response:
     """For Prometheus. It answers even while Redis doesn't."""
-    house = node_of(request).house
-    await metrics.survey(house.database, house.pulse)
+    context = node_of(request).context
+    await metrics.survey(context.database, context.clock)
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

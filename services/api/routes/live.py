@@ -9,17 +9,19 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from engine.messages import Malformed
 from engine.wallet import Wallet
-from services import commands, metrics, players
-from services.api import problems, sockets
-from services.api.connections import SERVICE_RESTART
-from services.api.follower import Follower
-from services.api.frames import Accepted, Envelope, Hello, Refused
-from services.api.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.actions import players, tables
+from services.actions.players import Unauthorized
+from services.api.http import problems
+from services.api.http.json_io import encode, parse, parse_command
+from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.api.http.problems import Rejected
+from services.api.live import transport
+from services.api.live.frames import Accepted, Envelope, Hello, Refused
+from services.api.live.subscriber import Subscriber
+from services.api.live.subscription import Subscription
+from services.api.live.transport import SERVICE_RESTART
 from services.api.node import Node, address_of, known_id, node_of
-from services.api.problems import Rejected
-from services.api.rooms import Room
-from services.api.wire import encode, parse, parse_command
-from services.players import Unauthorized
+from services.runtime import metrics
 
 HELLO_WITHIN_S = 10.0
 _POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
@@ -29,31 +31,33 @@ log = structlog.get_logger()
 
 
 @router.websocket("/v1/tables/{id}/live")
-async def live(socket: WebSocket, id: str) -> None:
-    node, line = node_of(socket), _Line(socket)
+async def live(websocket: WebSocket, id: str) -> None:
+    node, socket = node_of(websocket), _Socket(websocket)
     with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
-        await socket.accept()
+        await websocket.accept()
         try:
-            with node.limits.socket(line.address, SOCKETS_PER_ADDRESS):
-                hello = await _hello(line)  # first, or a refusal could cut the client off as it says hello
-                node.limits.requests.charge_address(line.address)
-                await _converse(node, line, known_id("table", id), hello)
+            with node.limits.socket(socket.address, SOCKETS_PER_ADDRESS):
+                hello = await _hello(socket)  # first, or a refusal could cut the client off as it says hello
+                node.limits.requests.charge_address(socket.address)
+                await _serve(node, socket, known_id("table", id), hello)
         except ExceptionGroup as group:
             group.__traceback__ = None  # a cycle, which would hold the whole socket
-            await _part(line, group.exceptions[0])
+            await _close_for(socket, group.exceptions[0])
         except Exception as error:
-            await _part(line, error)
+            await _close_for(socket, error)
 
 
-class _Line:
+class _Socket:
     """A socket on which every way of being cut off is a `WebSocketDisconnect`."""
 
-    def __init__(self, socket: WebSocket) -> None:
-        self._socket = socket
-        self.address = address_of(socket)
-        direct = socket.scope.get("extensions", {}).pop(sockets.EXTENSION, None)  # left there, it is a cycle
-        self.write_now: sockets.WriteNow = direct["write"] if direct else lambda _: False
-        self._receive = direct["receive"] if direct else socket.receive
+    def __init__(self, websocket: WebSocket) -> None:
+        self._websocket = websocket
+        self.address = address_of(websocket)
+        direct = websocket.scope.get("extensions", {}).pop(
+            transport.EXTENSION, None
+        )  # left there, it is a cycle
+        self.write_now: transport.WriteNow = direct["write"] if direct else lambda _: False
+        self._receive = direct["receive"] if direct else websocket.receive
 
     async def receive(self) -> str | bytes:
         message = await self._receive()
@@ -66,69 +70,73 @@ class _Line:
         if self.write_now(frame):
             return
         try:
-            await self._socket.send({"type": "websocket.send", "text": frame.decode()})
+            await self._websocket.send({"type": "websocket.send", "text": frame.decode()})
         except RuntimeError as error:
             raise WebSocketDisconnect from error
 
     async def close(self, code: int) -> None:
         with suppress(RuntimeError):
-            await self._socket.close(code)
+            await self._websocket.close(code)
 
 
-async def _converse(node: Node, line: _Line, table_id: str, hello: Hello) -> None:
-    player = None if hello.token is None else await players.authenticate(node.house, hello.token)
+async def _serve(node: Node, socket: _Socket, table_id: str, hello: Hello) -> None:
+    player = None if hello.token is None else await players.authenticate(node.context, hello.token)
     with (
         node.limits.socket(player.id if player else None, SOCKETS_PER_PLAYER),
-        node.rooms.watch(await node.house.tables.read(table_id)) as (room, bell),
+        node.subscriptions.watch(await node.context.tables.read(table_id)) as (subscription, wakeup),
     ):
-        follower = Follower(node, room, player.id if player else None, line.send, line.write_now)
-        await follower.begin(hello)
+        subscriber = Subscriber(
+            node.context, subscription, player.id if player else None, socket.send, socket.write_now
+        )
+        await subscriber.begin(hello)
         log.info("socket_opened", caller=player and player.id)
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(follower.follow(bell))
+            tasks.create_task(subscriber.follow(wakeup))
             # A task of its own, or each command would wake every layer of middleware above this one.
-            tasks.create_task(_listen(node, line, room, player))
+            tasks.create_task(_take_commands(node, socket, subscription, player))
             if player:
-                await node.logins.guard(player)
+                await node.revocations.guard(player)
 
 
-async def _listen(node: Node, line: _Line, room: Room, player: Wallet | None) -> None:
-    table_id, rules = room.latest.state.id, room.latest.state.rules
+async def _take_commands(
+    node: Node, socket: _Socket, subscription: Subscription, player: Wallet | None
+) -> None:
+    table_id, rules = subscription.latest.state.id, subscription.latest.state.rules
     while True:
-        frame = await line.receive()
+        frame = await socket.receive()
         began_s = perf_counter()
         try:
-            node.limits.frames.charge(player.id if player else None, line.address)
+            node.limits.frames.charge(player.id if player else None, socket.address)
             command = parse_command(frame, rules)
             if player is None:
                 raise Unauthorized("To send commands, say hello with your token.")
-            head = (await commands.submit(node.house, table_id, player, command)).head
+            head = (await tables.submit(node.context, table_id, player, command)).head
         except Exception as error:
-            await line.send(encode(_refusal(error, _id_of(frame))))
+            await socket.send(encode(_refusal(error, _id_of(frame))))
         else:
             metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
             if command.id is not None:
                 await asyncio.sleep(0)  # so that the update, if it can go at once, goes first
-                await line.send(encode(Accepted(command.id, head.seq, head.hash)))
+                await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 
-async def _hello(line: _Line) -> Hello:
+async def _hello(socket: _Socket) -> Hello:
     try:
         async with asyncio.timeout(HELLO_WITHIN_S):
-            return parse(await line.receive(), Hello)
+            return parse(await socket.receive(), Hello)
     except TimeoutError:
         raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
     except Malformed as error:
         raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
 
 
-async def _part(line: _Line, reason: Exception) -> None:
+async def _close_for(socket: _Socket, reason: Exception) -> None:
     if not isinstance(reason, WebSocketDisconnect):
         refusal = _refusal(reason, None)
-        await line.send(encode(refusal))
-        await line.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
+        await socket.send(encode(refusal))
+        await socket.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
     elif reason.code == SERVICE_RESTART:
-        await line.close(SERVICE_RESTART)
+        await socket.close(SERVICE_RESTART)
 
 
 def _refusal(error: Exception, command_id: str | None) -> Refused:

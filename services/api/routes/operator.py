@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from engine.messages import PositiveIsk
-from services import operating
+from services.actions import operator
+from services.api.http.json_io import body_of, parse, reply
 from services.api.node import known_id, node_of, require_operator
 from services.api.openapi import described
 from services.api.routes.parameters import IdempotencyKey
 from services.api.routes.players import Player, Registered
-from services.api.wire import body_of, parse, reply
 
 router = APIRouter(prefix="/v1/players", tags=["operation"])
 
@@ -28,7 +28,7 @@ class Granted(Player, frozen=True):
 async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     await require_operator(request)
     amount = parse(await body_of(request), Gift).amount
-    wallet = await operating.grant(node_of(request).house, known_id("player", id), amount, key)
+    wallet = await operator.grant(node_of(request).context, known_id("player", id), amount, key)
     return reply(Granted(wallet.id, wallet.name, wallet.balance))
 
 
@@ -36,5 +36,5 @@ async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Re
 async def revoke_token(request: Request, id: str) -> Response:
     """The player's token stops working. The reply has a new one, to hand over."""
     await require_operator(request)
-    wallet, token = await operating.revoke(node_of(request).house, known_id("player", id))
+    wallet, token = await operator.revoke(node_of(request).context, known_id("player", id))
     return reply(Registered(wallet.id, wallet.name, token))

@@ -9,19 +9,20 @@ from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER, Order
 from engine.names import player_id
-from engine.table.facts import Result
+from engine.table.values import Result
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
-from services import archive, orders, players
-from services.api.frames import ShownRecord
+from services.actions import orders, players
+from services.api.http.json_io import body_of, parse, reply
+from services.api.live.frames import ShownRecord
 from services.api.node import address_of, caller, known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
-from services.api.wire import body_of, parse, reply
-from services.archive import Page
-from services.house import House
-from services.journal.reading import NotFound
-from services.journal.wallets import WALLETS
+from services.commit.loading import NotFound
+from services.commit.wallets import WALLETS
+from services.context import Context
+from services.projections import history, names
+from services.projections.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["players"])
 
@@ -61,25 +62,25 @@ async def register(request: Request) -> Response:
     """Choose a name, and get a wallet and a token."""
     node_of(request).limits.registrations.charge_address(address_of(request))
     name = parse(await body_of(request), Registration).name
-    wallet, token = await players.register(node_of(request).house, name)
+    wallet, token = await players.register(node_of(request).context, name)
     return reply(Registered(wallet.id, wallet.name, token), 201)
 
 
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
-    return reply(await _me(node_of(request).house, await caller(request)))
+    return reply(await _me(node_of(request).context, await caller(request)))
 
 
 @router.post("/me/grant", **described(Me, errors=[409], token="required"))
 async def claim_grant(request: Request) -> Response:
     """Once in 24 h, a wallet that is as good as empty may claim ISK to start again."""
-    house, wallet = node_of(request).house, await caller(request)
-    claimed = await orders.to_wallet(house, wallet.id, Order(wallet.id, ClaimGrant()))
-    return reply(await _me(house, claimed.folded.state))
+    context, wallet = node_of(request).context, await caller(request)
+    claimed = await orders.to_wallet(context, wallet.id, Order(wallet.id, ClaimGrant()))
+    return reply(await _me(context, claimed.after.state))
 
 
-async def _me(house: House, wallet: Wallet) -> Me:
-    now = (await house.pulse.recent(WALLETS.stream(wallet.id).shard)).now
+async def _me(context: Context, wallet: Wallet) -> Me:
+    now = (await context.clock.recent(WALLETS.stream(wallet.id).shard)).now
     can_claim = why_no_grant(wallet, now) is None
     return Me(wallet.id, wallet.name, wallet.balance, wallet.tables, wallet.seq, can_claim)
 
@@ -87,8 +88,8 @@ async def _me(house: House, wallet: Wallet) -> Me:
 @router.get("/me/events", **described(Records, token="required"))
 async def wallet_records(request: Request, after: Seq = 0, limit: RecordLimit = DEFAULT_RECORDS) -> Response:
     wallet = await caller(request)
-    found = node_of(request).house.store.records(WALLETS.stream(wallet.id), after + 1, after + limit)
-    return reply(Records([kept.public async for kept in found]))
+    found = node_of(request).context.reader.records(WALLETS.stream(wallet.id), after + 1, after + limit)
+    return reply(Records([stored.public async for stored in found]))
 
 
 @router.get("/players", **described(Page[Player], errors=[404]))
@@ -99,12 +100,12 @@ async def find_players(
     cursor: Cursor = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
-    house = node_of(request).house
+    context = node_of(request).context
     if name is None:
-        page = await archive.players(house, prefix, cursor, limit)
+        page = await names.page(context, prefix, cursor, limit)
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
     with suppress(NotFound):
-        wallet = (await house.wallets.glance(player_id(name))).state
+        wallet = (await context.wallets.read_cached(player_id(name))).state
         return reply(Page([Player(wallet.id, wallet.name)], None))
     return reply(Page([], None))
 
@@ -120,4 +121,4 @@ async def player_results(
 ) -> Response:
     """Games that ended from `since` to just before `until`, newest first. Only you see your unlisted."""
     own = await viewer(request) == known_id("player", id)
-    return reply(await archive.history(node_of(request).house, id, own, since, until, cursor, limit))
+    return reply(await history.page(node_of(request).context, id, own, since, until, cursor, limit))

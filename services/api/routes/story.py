@@ -10,15 +10,15 @@ from engine.messages import Malformed
 from engine.story import LineKind, Phrase
 from engine.table import Table, evolve
 from engine.table.story import known_at, tell
-from events.record import NO_SECRET, Kept
+from events.log.record import NO_SECRET, StoredRecord
+from services.api.http.json_io import reply
 from services.api.node import known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_RECORDS, RecordLimit, Seq
-from services.api.wire import reply
-from services.house import House
-from services.journal import codec
-from services.journal.reading import NotFound
-from services.journal.tables import TABLES, opened_through
+from services.commit import codec
+from services.commit.loading import NotFound
+from services.commit.tables import TABLES, opened_through
+from services.context import Context
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
@@ -57,8 +57,8 @@ async def table_story(
     hindsight: Annotated[bool, Query(alias="all", description="With every secret open to you now")] = False,
 ) -> Response:
     """Up to `limit` records in words, with only what you could know when each happened."""
-    house, who = node_of(request).house, await viewer(request)
-    latest = await house.tables.read(known_id("table", id))
+    context, who = node_of(request).context, await viewer(request)
+    latest = await context.tables.read(known_id("table", id))
     if seat is not None and hindsight:
         raise Malformed("invalid_request", "Give `seat` or `all`, not both.")
     if seat is not None and seat >= latest.state.size:
@@ -67,13 +67,13 @@ async def table_story(
     if last <= after:
         return reply(Story([], through=last, more=False))
 
-    page = [kept async for kept in house.store.records(TABLES.stream(id), max(1, after), last)]
-    state = await _state_after(house, id, page.pop(0)) if after else None
+    page = [stored async for stored in context.reader.records(TABLES.stream(id), max(1, after), last)]
+    state = await _state_after(context, id, page.pop(0)) if after else None
     opened, items = opened_through(latest.state), []
-    for kept in page:
-        record, event = kept.public, TABLES.event(state, kept)
+    for stored in page:
+        record, event = stored.public, TABLES.event(state, stored)
         seen = event
-        if kept.secret and not _may_hear(kept, who, opened if hindsight or seat is not None else None):
+        if stored.secret and not _may_hear(stored, who, opened if hindsight or seat is not None else None):
             seen = codec.read(TABLES.vocabulary(state), record, NO_SECRET)
         lines = tell(state, seen if seat is None else known_at(seat, seen))
         items += [StoryLine(record.seq, record.at, line.kind, line.parts) for line in lines]
@@ -83,16 +83,16 @@ async def table_story(
     return reply(Story(items, through=last, more=last < latest.head.seq))
 
 
-def _may_hear(kept: Kept, who: str | None, opened: int | None) -> bool:
+def _may_hear(stored: StoredRecord, who: str | None, opened: int | None) -> bool:
     """With no `opened`, a secret is for its owner alone, as it was at the time."""
-    return kept.owner == who if opened is None else bool(kept.shown_to(who, opened).secret)
+    return stored.owner == who if opened is None else bool(stored.shown_to(who, opened).secret)
 
 
-async def _state_after(house: House, id: str, kept: Kept) -> Table:
-    return _bookmarks.get(kept.public.hash) or (await house.tables.at(id, kept.public.seq)).state
+async def _state_after(context: Context, id: str, stored: StoredRecord) -> Table:
+    return _bookmarks.get(stored.public.hash) or (await context.tables.at(id, stored.public.seq)).state
 
 
-def _bookmark(kept: Kept, state: Table) -> None:
-    _bookmarks[kept.public.hash] = state
+def _bookmark(stored: StoredRecord, state: Table) -> None:
+    _bookmarks[stored.public.hash] = state
     if len(_bookmarks) > _MOST_BOOKMARKS:
         _bookmarks.popitem(last=False)

@@ -14,14 +14,15 @@ from engine import registry, table
 from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Status
 from engine.table import Table
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
-from engine.table.facts import Result
 from engine.table.settings import Settings, offered
+from engine.table.values import Result
 from engine.table.viewing import View
-from services import archive, commands, metrics
-from services.api.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.actions import tables
+from services.api.http.json_io import body_of, parse, parse_command, reply
+from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.api.http.problems import TooMany
 from services.api.node import Node, actor, address_of, known_id, no_wallet, node_of, viewer
 from services.api.openapi import described
-from services.api.problems import TooMany
 from services.api.routes.parameters import (
     DEFAULT_PAGE,
     DEFAULT_RECORDS,
@@ -32,11 +33,12 @@ from services.api.routes.parameters import (
     Seq,
 )
 from services.api.routes.players import Records
-from services.api.wire import body_of, parse, parse_command, reply
-from services.archive import Page
-from services.journal.kind import Folded
-from services.journal.reading import NotFound
-from services.journal.tables import opened_through
+from services.commit.loading import NotFound
+from services.commit.stream_type import StateAt
+from services.commit.tables import opened_through
+from services.projections import lobby, records, results
+from services.projections.paging import Page
+from services.runtime import metrics
 
 LONGEST_WAIT_MS = 60_000
 
@@ -55,18 +57,18 @@ async def create_table(request: Request, key: IdempotencyKey = None) -> Response
     node.limits.new_tables.charge(player.id, address_of(request))
     settings = parse(await body_of(request), Settings)
     if (most := node.limits.open_tables) is None or player.id == OPERATOR:
-        created = await commands.create_table(node.house, player, settings, key)
+        created = await tables.create_table(node.context, player, settings, key)
     else:
         async with _making.setdefault(player.id, asyncio.Lock()):
-            if not await commands.has_room_for_a_table(node.house, player, key, most):
+            if not await tables.has_room_for_a_table(node.context, player, key, most):
                 raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
-            created = await commands.create_table(node.house, player, settings, key)
+            created = await tables.create_table(node.context, player, settings, key)
     known_id("table", created.state.id)
     return reply(node.view(created, player.id), 201)
 
 
-@router.get("", **described(Page[View], token="optional"))
-async def lobby(
+@router.get("", name="lobby", **described(Page[View], token="optional"))
+async def list_tables(
     request: Request,
     game: Annotated[str | None, Query(max_length=64)] = None,
     status: Annotated[Status | None, Query(description="Default: any but `closed`")] = None,
@@ -75,8 +77,8 @@ async def lobby(
 ) -> Response:
     """Listed tables, newest first."""
     node, who = node_of(request), await viewer(request)
-    page = await archive.lobby(node.house, offered(game).id if game else None, status, cursor, limit)
-    return reply(Page([node.view(folded, who) for folded in page.items], page.next))
+    page = await lobby.page(node.context, offered(game).id if game else None, status, cursor, limit)
+    return reply(Page([node.view(found, who) for found in page.items], page.next))
 
 
 @router.get("/{id}", **described(View, errors=[403, 404], token="optional"))
@@ -87,8 +89,8 @@ async def view_table(
     seat: Annotated[int | None, Query(ge=0, le=99, description="Your own, or any in a finished game")] = None,
 ) -> Response:
     node, who = node_of(request), await viewer(request)
-    latest = await node.house.tables.read(known_id("table", id))
-    then = latest if at is None else await node.house.tables.at(id, at)
+    latest = await node.context.tables.read(known_id("table", id))
+    then = latest if at is None else await node.context.tables.at(id, at)
     if seat is not None:
         who = _sitter(then.state, seat, who, opened_through(latest.state))
     return reply(
@@ -109,7 +111,7 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     """The reply is your view just after the command's commit, and so a receipt for it."""
     node, player = node_of(request), await actor(request)
-    known = await node.house.tables.glance(known_id("table", id))
+    known = await node.context.tables.read_cached(known_id("table", id))
     command = parse_command(await body_of(request), known.state.rules)
     if player.id == OPERATOR and isinstance(command, Sit | TopUp):
         raise no_wallet()
@@ -118,7 +120,7 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
             raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
         command = replace(command, id=key)
     began_s = perf_counter()
-    after = await commands.submit(node.house, id, player, command)
+    after = await tables.submit(node.context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
     return reply(node.view(after, player.id))
 
@@ -132,23 +134,23 @@ async def table_records(
     wait_ms: Annotated[int, Query(ge=0, le=LONGEST_WAIT_MS, description="If there are none yet")] = 0,
 ) -> Response:
     node, who = node_of(request), await viewer(request)
-    latest = await node.house.tables.read(known_id("table", id))
+    latest = await node.context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
         with (
             node.limits.socket(address_of(request), SOCKETS_PER_ADDRESS),
             node.limits.socket(who, SOCKETS_PER_PLAYER),
         ):
             latest = await _wait_past(node, latest, after, wait_ms)
-    return reply(Records(await archive.records(node.house, latest, who, after, limit)))
+    return reply(Records(await records.page(node.context, latest, who, after, limit)))
 
 
-async def _wait_past(node: Node, latest: Folded[Table], seq: int, wait_ms: int) -> Folded[Table]:
-    with node.rooms.watch(latest) as (room, bell), suppress(TimeoutError):
+async def _wait_past(node: Node, latest: StateAt[Table], seq: int, wait_ms: int) -> StateAt[Table]:
+    with node.subscriptions.watch(latest) as (subscription, wakeup), suppress(TimeoutError):
         async with asyncio.timeout(wait_ms / 1000):
-            while room.latest.head.seq <= seq and not node.rooms.closing:
-                bell.clear()
-                await bell.wait()
-    return room.latest
+            while subscription.latest.head.seq <= seq and not node.subscriptions.closing:
+                wakeup.clear()
+                await wakeup.wait()
+    return subscription.latest
 
 
 @router.get("/{id}/games", **described(Page[Result], errors=[404]))
@@ -156,7 +158,7 @@ async def table_results(
     request: Request, id: str, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE
 ) -> Response:
     """Finished games, oldest first."""
-    return reply(await archive.results(node_of(request).house, known_id("table", id), cursor, limit))
+    return reply(await results.page(node_of(request).context, known_id("table", id), cursor, limit))
 
 
 @router.get(
@@ -168,7 +170,7 @@ async def export_log(
     """The table's log, or one game's, with every secret that the caller may see."""
     node, who = node_of(request), await viewer(request)
     node.limits.audits.charge(who, address_of(request))
-    chunks = await archive.export(node.house, known_id("table", id), who, game)
+    chunks = await records.export(node.context, known_id("table", id), who, game)
     filename = f"croupier-{id}-game-{game}.jsonl" if game else f"croupier-{id}.jsonl"
     disposition = {"Content-Disposition": f'attachment; filename="{filename}"'}
     return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")

@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from engine.messages import MAX_INTEGER
-from events.logreader import read_log
-from services import archive
+from events.log.export_reader import read_log
+from services.api.http.json_io import reply
 from services.api.node import address_of, known_id, node_of
 from services.api.openapi import described
-from services.api.wire import reply
-from services.audit.verdict import Verdict
 from services.audit.verify import verify
+from services.audit.verify.verdict import Verdict
+from services.projections import records
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
@@ -27,7 +27,7 @@ async def verify_game(
 ) -> Response:
     """The verdict on a spectator's export of one game. Compare its hashes with receipts of your own."""
     node_of(request).limits.audits.charge(None, address_of(request))
-    chunks = await archive.export(node_of(request).house, known_id("table", id), None, game)
+    chunks = await records.export(node_of(request).context, known_id("table", id), None, game)
     async with _one_at_a_time:
         log = b"".join([chunk async for chunk in chunks])
         return reply(await asyncio.to_thread(lambda: verify(*read_log(BytesIO(log)))))

@@ -13,7 +13,7 @@ def isk_is_conserved(game, plan):
     for _, order, _, events, table in played(game, plan).commits[1:]:
         if order.funds and not isinstance(events[-1], e.BuyInRejected):
             bought_in += order.funds.bot.amount if order.funds.bot else c.cost(order.command)
-        sent_home |= {transfer: homeward.amount for transfer, homeward in table.outbox.items()}
+        sent_home |= {transfer: outgoing.amount for transfer, outgoing in table.outbox.items()}
         stacks = [seat.stack for seat in table.seats.values()]
         piles = [*stacks, table.escrow, *sent_home.values()]
 

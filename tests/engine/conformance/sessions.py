@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from engine import table as tables
 from engine.messages import OPERATOR, Lane, Malformed
 from engine.table import commands as c
-from engine.table.book import commands as b
+from engine.table.house_rules import commands as b
 from tests.engine.conformance import declarations
 from tests.engine.driver import Driver
 

@@ -26,7 +26,7 @@ def finished(deck=ANN_WINS, **choices):
 
 
 def sent_home(table):
-    return sorted((homeward.player, homeward.amount) for homeward in table.state.outbox.values())
+    return sorted((outgoing.player, outgoing.amount) for outgoing in table.state.outbox.values())
 
 
 def test_the_table_is_settling_until_a_worker_pays_and_it_pays_once():

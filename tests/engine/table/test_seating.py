@@ -135,8 +135,8 @@ def test_commands_that_change_nothing_are_refused():
 
 def test_leaving_between_games_sends_the_stack_home_until_a_wallet_confirms():
     table = Driver("videtwolle").sit("ann", 70).play("ann", c.Leave())
-    [(transfer, homeward)] = table.state.outbox.items()
-    assert (homeward.player, homeward.amount, table.stacks) == ("ann", 70, [])
+    [(transfer, outgoing)] = table.state.outbox.items()
+    assert (outgoing.player, outgoing.amount, table.stacks) == ("ann", 70, [])
     assert table.run(Lane.TRANSFER) == [e.TransferConfirmed(transfer)]
     assert table.refusal(SERVICE, c.ConfirmTransfer(transfer)) == "nothing_due"
 

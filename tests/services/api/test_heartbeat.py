@@ -1,7 +1,7 @@
 import asyncio
 from types import SimpleNamespace
 
-from events.keys import SHARDS
+from events.redis.keys import SHARDS
 from services.api import heartbeat
 from tests.processes import PATIENCE_S
 
@@ -10,15 +10,15 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(monke
     monkeypatch.setattr(heartbeat, "BEAT_EVERY_S", 3600)
     listeners, beats = {}, asyncio.Queue()
 
-    async def take(shard):
+    async def read(shard):
         if shard == SHARDS[0]:
             beats.put_nowait(answered := asyncio.Event())
             await answered.wait()
 
-    house = SimpleNamespace(
-        feed=SimpleNamespace(listen=listeners.setdefault), pulse=SimpleNamespace(take=take)
+    context = SimpleNamespace(
+        feed=SimpleNamespace(listen=listeners.setdefault), clock=SimpleNamespace(read=read)
     )
-    beating = asyncio.create_task(heartbeat.beat(house))
+    beating = asyncio.create_task(heartbeat.beat(context))
     async with asyncio.timeout(PATIENCE_S):
         first = await beats.get()
         for _ in range(3):

@@ -15,31 +15,31 @@ from typing import NamedTuple
 
 from engine.messages import Decision
 from engine.table import events as e
-from events import logfile
-from events.logreader import read_log
-from events.record import GENESIS
+from events.log import export_format
+from events.log.export_reader import read_log
+from events.log.record import GENESIS
 from services.audit.verify import verify
-from services.journal.tables import TABLES, opened_through
+from services.commit.tables import TABLES, opened_through
 
 
 class Stream:
     """A driver's commits as Redis would hold them."""
 
     def __init__(self, driver):
-        self.commits, self.kept, head = list(driver.commits), [], GENESIS
+        self.commits, self.stored, head = list(driver.commits), [], GENESIS
         for commit in self.commits:
-            self.kept += TABLES.seal(commit.before, head, Decision(commit.events, commit.after))
-            head = self.kept[-1].public.head
+            self.stored += TABLES.seal(commit.before, head, Decision(commit.events, commit.after))
+            head = self.stored[-1].public.head
 
     def saved(self, viewer=None, *, game=None, commits=None):
         """The bytes of an export, taken when the table had this many commits."""
         so_far = self.commits[:commits]
         state = so_far[-1].after
         after, through = span(so_far, game) if game else (0, state.seq)
-        previous = self.kept[after - 1].public.head if after else GENESIS
-        records = [kept.shown_to(viewer, opened_through(state)) for kept in self.kept[after:through]]
-        header = logfile.header_line(state.id, records[-1].head, previous if game else None, game)
-        return header + logfile.record_lines(records)
+        previous = self.stored[after - 1].public.head if after else GENESIS
+        records = [stored.shown_to(viewer, opened_through(state)) for stored in self.stored[after:through]]
+        header = export_format.header_line(state.id, records[-1].head, previous if game else None, game)
+        return header + export_format.record_lines(records)
 
     def export(self, viewer=None, **which):
         return Log.parsed(self.saved(viewer, **which))
@@ -71,8 +71,8 @@ class Log(NamedTuple):
     def saved(self):
         return "".join(json.dumps(value) + "\n" for value in (self.header, *self.records)).encode()
 
-    def verdict(self, *kept):
-        return verdict_on(self.saved(), *kept)
+    def verdict(self, *stored):
+        return verdict_on(self.saved(), *stored)
 
     def all(self, type, **data):
         return [r for r in self.records if r["type"] == type and data.items() <= r["data"].items()]
@@ -100,8 +100,8 @@ def saved_log(name):
     return gzip.decompress((Path(__file__).parents[2] / "saved_logs" / f"{name}.jsonl.gz").read_bytes())
 
 
-def verdict_on(saved, *kept):
-    return verify(*read_log(BytesIO(saved)), kept)
+def verdict_on(saved, *stored):
+    return verify(*read_log(BytesIO(saved)), stored)
 
 
 def _digest(prefix, value):

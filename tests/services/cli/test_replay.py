@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from engine.messages import Decision
 from engine.table import events as e
 from engine.videtwolle.messages import Build, Discard, Ready
-from events import logfile
-from events.record import GENESIS, canonical, link
+from events.log import export_format
+from events.log.record import GENESIS, canonical, record_hash
 from services.cli import main
-from services.journal.tables import TABLES, opened_through
+from services.commit.tables import TABLES, opened_through
 from tests.engine.driver import seated
 from tests.engine.vidrasso.deals import lopsided_round
 from tests.engine.vswp.hands import check_to, dealt
@@ -47,15 +47,15 @@ def exported(table, viewer=None, game=None):
         head = commits[-1][-1].public.head
     first = table.state.dealt.seed_seq if game else 1
     previous = [GENESIS, *(c[-1].public.head for c in commits if c[-1].public.seq < first)][-1]
-    records = [kept.shown_to(viewer, opened_through(table.state)) for c in commits for kept in c]
-    text = logfile.header_line("t1", head, previous if game else None, game)
-    return list(map(json.loads, (text + logfile.record_lines(records[previous.seq :])).splitlines()))
+    records = [one.shown_to(viewer, opened_through(table.state)) for c in commits for one in c]
+    text = export_format.header_line("t1", head, previous if game else None, game)
+    return list(map(json.loads, (text + export_format.record_lines(records[previous.seq :])).splitlines()))
 
 
 def rechained(log):
     digest = GENESIS.hash
     for seq, record in enumerate(log[1:], start=1):
-        digest = link(
+        digest = record_hash(
             digest, seq, record["at"], record["type"], canonical(record["data"]), record.get("seal", "")
         )
         record.update(seq=seq, hash=digest)

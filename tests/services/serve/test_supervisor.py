@@ -12,8 +12,8 @@ from tests.processes import Process, eventually, is_running
 
 SUPERVISOR = """
 import json, pathlib, sys
-from services.serve import supervisor, tether
-from services.settings import StartupError
+from services.serve import child_process, supervisor
+from services.runtime.settings import StartupError
 
 {setup}
 def program(name, script):
@@ -68,8 +68,10 @@ def test_stages_stop_in_reverse_order(supervisor, signum):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_children_share_the_process_group_but_do_not_hear_the_terminal():
-    show = "Tethered(['grep', '-E', '^(NSpgid|SigBlk)', '/proc/self/status']).process.wait()"
-    with Process([sys.executable, "-c", f"from services.serve.tether import Tethered; {show}"]) as process:
+    show = "ChildProcess(['grep', '-E', '^(NSpgid|SigBlk)', '/proc/self/status']).process.wait()"
+    with Process(
+        [sys.executable, "-c", f"from services.serve.child_process import ChildProcess; {show}"]
+    ) as process:
         process.wait()
         status = {name: values[-1] for name, *values in map(str.split, process.output.splitlines())}
         assert int(status["NSpgid:"]) == process.pid
@@ -137,7 +139,7 @@ def test_a_slow_start_is_explained_and_can_be_interrupted(supervisor):
         assert process.output.splitlines() == ["croupier: still waiting for store to be ready"]
 
 
-@pytest.mark.parametrize("setup", ["", "tether._prctl = None"], ids=["natively", "without prctl"])
+@pytest.mark.parametrize("setup", ["", "child_process._prctl = None"], ids=["natively", "without prctl"])
 def test_children_die_when_the_supervisor_alone_is_killed(supervisor, setup):
     with supervisor(setup, store=SLEEPER, node=SLEEPER) as process:
         process.wait_for_output("ready")

@@ -4,25 +4,26 @@ from engine.messages import Commanded, Lane
 from engine.table.commands import AddBot, Close, Sit
 from engine.table.events import PlayerSeated
 from engine.videtwolle.messages import Ready
-from events.link import Unavailable
-from services import archive, players
-from services.commands import submit
-from services.journal.tables import TABLES
-from services.journal.wallets import WALLETS
-from tests.services.houses import BUY_IN, GRANT, Stall, befall, lost_reply, lost_request, outcomes, refusal
+from events.redis.connection import Unavailable
+from services.actions import players
+from services.actions.tables import submit
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+from services.projections import names
+from tests.services.cluster import BUY_IN, GRANT, Stall, befall, lost_reply, lost_request, outcomes, refusal
 
 
 async def bot_wallets(cluster):
-    streams = [stream for stream in await cluster.house.store.streams() if stream.kind == WALLETS.name]
-    wallets = [(await cluster.house.wallets.read(stream.id)).state for stream in streams]
+    streams = [stream for stream in await cluster.context.reader.streams() if stream.type == WALLETS.name]
+    wallets = [(await cluster.context.wallets.read(stream.id)).state for stream in streams]
     return [wallet for wallet in wallets if wallet.sponsor]
 
 
 async def bot_to_move(cluster, **settings):
     table, [ann] = await cluster.seated("Ann", **settings)
-    await submit(cluster.house, table, ann, AddBot("random"))
+    await submit(cluster.context, table, ann, AddBot("random"))
     if 0 in (await cluster.state(table)).dealt.clocks:
-        await submit(cluster.house, table, ann, Ready())
+        await submit(cluster.context, table, ann, Ready())
     return table
 
 
@@ -32,9 +33,9 @@ async def test_a_bot_pays_from_a_wallet_that_nobody_can_find_or_log_in_to(cluste
     [bot] = await bot_wallets(cluster)
     assert (bot.balance, bot.tables, (await cluster.wallet(ann)).balance) == (0, [table], GRANT - BUY_IN)
     assert (await cluster.events(TABLES.stream(table), Commanded))[-1].by == ann.id
-    assert [found.id for found in (await archive.players(cluster.house, "", "", 10)).items] == [ann.id]
+    assert [found.id for found in (await names.page(cluster.context, "", "", 10)).items] == [ann.id]
     with pytest.raises(players.Unauthorized):
-        await players.authenticate(cluster.house, f"{bot.id}.token")
+        await players.authenticate(cluster.context, f"{bot.id}.token")
     await submit(cluster.node(), table, ann, Close())
     assert ((await cluster.wallet(bot)).balance, await cluster.in_transit()) == (1000, 0)
 
@@ -63,7 +64,7 @@ async def test_a_worker_seats_the_bot_that_a_dead_node_paid_for(cluster, mishap)
     with pytest.raises(Unavailable):
         await submit(node, table, ann, AddBot("random"))
     [bot] = await bot_wallets(cluster)
-    await cluster.attend(WALLETS.stream(bot.id), Lane.TRANSFER)
+    await cluster.work(WALLETS.stream(bot.id), Lane.TRANSFER)
     seated = await cluster.events(TABLES.stream(table), PlayerSeated)
     assert [(event.player, event.bot) for event in seated] == [(ann.id, None), (bot.id, "random")]
     assert ((await cluster.wallet(bot)).outbox, await cluster.in_transit()) == ({}, 0)
@@ -86,9 +87,9 @@ async def test_only_the_bot_lane_moves_a_bot_and_it_names_the_turn(cluster):
     table = await bot_to_move(cluster, pause_ms=0)
     stream, before = TABLES.stream(table), await cluster.state(table)
     for lane in (Lane.CLOCK, Lane.CHORE, Lane.TRANSFER):
-        await cluster.attend(stream, lane)
+        await cluster.work(stream, lane)
     assert await cluster.state(table) == before
-    await cluster.attend(stream, Lane.BOT)
+    await cluster.work(stream, Lane.BOT)
     move = (await cluster.events(stream, Commanded))[-1]
     assert (move.by, move.secret["turn"]) == (before.seats[1].player, before.dealt.turns[1])
 
@@ -97,5 +98,5 @@ async def test_a_stale_job_for_a_table_with_no_bot_to_move_writes_nothing(cluste
     table, _ = await cluster.seated("Ann", "Bob")
     stream, before = TABLES.stream(table), await cluster.heads()
     await cluster.call(stream, "ZADD", stream.shard.due(Lane.BOT), 1, stream.name)
-    await cluster.attend(stream, Lane.BOT)
+    await cluster.work(stream, Lane.BOT)
     assert (await cluster.heads(), await cluster.due_at(stream, Lane.BOT)) == (before, None)

@@ -7,9 +7,9 @@ import pytest
 from engine.messages import Lane
 from engine.table.events import ClockExtended, TurnTaken, TurnTimedOut
 from engine.videtwolle.messages import Ready
-from services.commands import submit
-from services.journal.tables import TABLES
-from tests.services.houses import Stall, befall, outcomes, refusal
+from services.actions.tables import submit
+from services.commit.tables import TABLES
+from tests.services.cluster import Stall, befall, outcomes, refusal
 
 
 class Turn:
@@ -29,12 +29,12 @@ class Turn:
         return submit(node, self.table, self.mover, Ready())
 
     def check(self, worker=None):
-        return self.cluster.attend(self.stream, Lane.CLOCK, worker)
+        return self.cluster.work(self.stream, Lane.CLOCK, worker)
 
     async def run_out(self, *, reachable=True):
         await self.cluster.wait_until(self.stream, self.deadline)
         if reachable:
-            await self.cluster.house.pulse.take(self.stream.shard)
+            await self.cluster.context.clock.read(self.stream.shard)
 
     async def endings(self):
         ended = await self.cluster.events(self.stream, TurnTaken | TurnTimedOut)
@@ -88,7 +88,7 @@ async def test_a_move_that_stalls_for_seconds_is_judged_afresh(cluster):
     async def while_others_serve(append):
         for _ in range(7):
             await asyncio.sleep(0.3)
-            await cluster.house.pulse.take(turn.stream.shard)
+            await cluster.context.clock.read(turn.stream.shard)
         return await append()
 
     befall(node, "table", while_others_serve)
@@ -98,7 +98,7 @@ async def test_a_move_that_stalls_for_seconds_is_judged_afresh(cluster):
 
 async def test_nobody_is_timed_out_until_a_node_is_heard_from(cluster):
     turn = await Turn.of(cluster, 200)
-    await cluster.call(turn.stream, "SET", turn.stream.shard.pulse, turn.deadline - 1)
+    await cluster.call(turn.stream, "SET", turn.stream.shard.heartbeat, turn.deadline - 1)
     await turn.run_out(reachable=False)
     await turn.check()
     assert await turn.endings() == []
@@ -113,9 +113,9 @@ async def test_nobody_is_timed_out_until_a_node_is_heard_from(cluster):
 async def test_an_outage_extends_a_clock_once_and_the_move_counts(cluster, worker_first):
     turn, node = await Turn.of(cluster, 1000), cluster.node()
     await turn.run_out(reachable=False)
-    await cluster.call(turn.stream, "SET", turn.stream.shard.pulse, turn.deadline - 60_000)
+    await cluster.call(turn.stream, "SET", turn.stream.shard.heartbeat, turn.deadline - 60_000)
     if worker_first:
-        await node.pulse.take(turn.stream.shard)
+        await node.clock.read(turn.stream.shard)
         await asyncio.gather(turn.check(), turn.check())
     await turn.move(node)
     [extended] = await cluster.events(turn.stream, ClockExtended)

@@ -1,0 +1,113 @@
+"""Proposing a change of options, disputing it, and locking the rules when a game starts."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.game import Query
+from engine.messages import Refusal
+from engine.table.draft import Draft
+from engine.table.house_rules import dealer
+from engine.table.house_rules import events as b
+from engine.table.settings import completed
+from engine.table.state import Table
+from engine.table.values import Proposal, Seat
+
+MOST_PROPOSALS = 8
+
+
+def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
+    table, book = draft.table, draft.table.book
+    if table.status not in ("waiting", "settling"):
+        raise Refusal("rules_locked", "The rules are locked while a game is played. Propose between games.")
+    if len(book.proposals) >= MOST_PROPOSALS:
+        raise Refusal("too_many_proposals", f"{MOST_PROPOSALS} proposals are open. Withdraw one first.")
+    window_ms = max(dealer.answer_time_ms(table), table.settings.pause_ms)
+    # A start that is waiting is held back just once. A proposal too near it to be disputed waits a game.
+    held_until = book.hold_until if table.next_deal_at is not None else None
+    hold_until = held_until or draft.now + window_ms
+    last_minute = hold_until - draft.now < window_ms // 2
+    from_game = table.games_finished + (2 if last_minute else 1)
+    proposal = Proposal(table.seq + 1, seat.seat, _changes(table, wanted), from_game)
+    draft.emit(b.RulesProposed(proposal, hold_until))
+
+
+def _changes(table: Table, wanted: dict[str, Any]) -> dict[str, Any]:
+    accepted = [proposal for proposal in table.book.proposals if not proposal.disputed_by]
+    standing = _with(table, *(proposal.options for proposal in accepted))
+    proposed = _with(table, standing, wanted)
+    changes = {name: proposed[name] for name in sorted(wanted) if proposed[name] != standing[name]}
+    for proposal in accepted:
+        if clash := sorted(changes.keys() & proposal.options.keys()):
+            raise Refusal("contradictory_rules", f"Proposal {proposal.id} already sets {clash[0]} otherwise.")
+    if not changes:
+        raise Refusal("no_change", "Those are the rules already, or will be.")
+    fee = replace(table, settings=replace(table.settings, options=proposed)).entry_fee
+    if (
+        fee > table.entry_fee
+        and sum(seat.stack >= fee for seat in table.seats.values()) < table.rules.seats[0]
+    ):
+        raise Refusal("unplayable_rules", f"Too few players here could pay {fee} ISK for a game.")
+    return changes
+
+
+def _with(table: Table, *changes: dict[str, Any]) -> dict[str, Any]:
+    """The table's options with these changes, checked by the game and spelled out."""
+    options = table.settings.options.copy()
+    for change in changes:
+        options |= change
+    return completed(replace(table.settings, options=options), table.rules).options
+
+
+def withdraw(draft: Draft, seat: Seat, id: int) -> None:
+    if _open(draft.table, id).seat != seat.seat:
+        raise Refusal("not_your_proposal", "Only its proposer can withdraw a proposal. You can dispute it.")
+    draft.emit(b.ProposalWithdrawn(id))
+
+
+def dispute(draft: Draft, seat: Seat, id: int) -> None:
+    proposal = _open(draft.table, id)
+    if proposal.seat == seat.seat:
+        raise Refusal("own_proposal", "You can't dispute your own proposal, but you can withdraw it.")
+    if proposal.upheld:
+        raise Refusal("already_ruled", "The Dealer has upheld this proposal, and that is final.")
+    if seat.seat in proposal.disputed_by:
+        raise Refusal("no_change", "You dispute it already.")
+    draft.emit(b.ProposalDisputed(id, seat.seat))
+    if draft.table.book.dealer and not proposal.disputed_by:
+        dealer.ask(draft, "dispute", Query("dispute", seat.seat, f"Does proposal {id} stand?", 0, 1), id)
+
+
+def withdraw_dispute(draft: Draft, seat: Seat, id: int) -> None:
+    if seat.seat not in _open(draft.table, id).disputed_by:
+        raise Refusal("no_change", "You don't dispute it.")
+    draft.emit(b.DisputeWithdrawn(id, seat.seat))
+
+
+def forget(draft: Draft, seat: int) -> None:
+    """A player who goes takes their proposals, disputes and questions along."""
+    for proposal in draft.table.book.proposals:
+        if proposal.seat == seat:
+            draft.emit(b.ProposalWithdrawn(proposal.id))
+        elif seat in proposal.disputed_by:
+            draft.emit(b.DisputeWithdrawn(proposal.id, seat))
+    for question in draft.table.book.questions:
+        if question.about == "preference" and question.query.seat == seat:
+            draft.emit(b.DealerRuled(question.id, question.query.default, by_default=True))
+
+
+def adopt(draft: Draft) -> None:
+    """At a game's start. A disputed proposal is inactive for this game, and stays open."""
+    for proposal in draft.table.book.proposals:
+        if not proposal.disputed_by and proposal.from_game <= draft.table.games_finished + 1:
+            # It was checked beside others, which may have been disputed since.
+            with suppress(Refusal):
+                _with(draft.table, proposal.options)
+                draft.emit(b.ProposalAdopted(proposal.id))
+
+
+def _open(table: Table, id: int) -> Proposal:
+    if not any(proposal.id == id for proposal in table.book.proposals):
+        raise Refusal("no_such_proposal", "That proposal isn't open.")
+    return table.book.proposal(id)

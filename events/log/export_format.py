@@ -1,0 +1,42 @@
+"""The export format: JSON Lines, a header and then the records."""
+
+import json
+import re
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from events.log.record import Head, Record
+
+FORMAT = "croupier-log"
+VERSION = 1
+
+_encoder = msgspec.json.Encoder()
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+class Header(Struct, frozen=True, omit_defaults=True):
+    """`previous` is the record before the first, and `game` the one asked for, in a log of one game."""
+
+    format: str
+    version: int
+    table: str
+    head: Head
+    previous: Head | None = None
+    game: int | None = None
+
+
+def header_line(table: str, head: Head, previous: Head | None = None, game: int | None = None) -> bytes:
+    return _ascii(_encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game)]))
+
+
+def record_lines(records: Iterable[Record]) -> bytes:
+    return _ascii(_encoder.encode_lines(records))
+
+
+def _ascii(lines: bytes) -> bytes:
+    """The same JSON with escapes, because a Windows shell garbles any other bytes that it redirects."""
+    if lines.isascii():
+        return lines
+    return _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], lines.decode()).encode()

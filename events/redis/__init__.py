@@ -1,0 +1,1 @@
+"""The Redis driver: connections, Cluster topology, key names and Lua scripts."""

@@ -1,0 +1,125 @@
+"""Redis, as the rest of this package uses it: commands and scripts addressed to a shard."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Sequence
+from time import monotonic
+from typing import Any
+
+from redis.asyncio import ConnectionPool
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import (
+    AskError,
+    ClusterDownError,
+    MovedError,
+    NoScriptError,
+    ResponseError,
+    TryAgainError,
+)
+
+from events.redis.connection import Argument, Connect, Connection, Unavailable
+from events.redis.keys import SHARDS, Shard
+from events.redis.scripts import Script
+from events.redis.topology import Address, ConnectTo, Topology
+
+_PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
+_TRY_AGAIN_S = 0.02
+_SERVERS_TROUBLE = re.compile(
+    r"\b(BUSY|LOADING|MISCONF|NOREPLICAS|OOM|READONLY|UNBLOCKED)\b|non local key|cluster is down|hash slot"
+)
+
+
+class Damaged(Unavailable):
+    """Redis is well, but a key holds something that this command can't work on. Waiting won't mend it."""
+
+
+class Database:
+    """One Redis or a Cluster. With `replicas`, nothing is written or read unless that many confirm it."""
+
+    def __init__(
+        self,
+        connect: Connect,
+        seed: Address | None = None,
+        connect_to: ConnectTo | None = None,
+        replicas: int = 0,
+    ) -> None:
+        self.connect = connect
+        self.replicas = replicas
+        self.topology = Topology(connect, seed, connect_to, replicas)
+
+    @classmethod
+    def at(cls, url: str, replicas: int = 0) -> "Database":
+        """The database at a URL. If that server is in a Cluster, the rest are found from it."""
+        # A Connection times whole batches, which costs less than the client's timer on every reply.
+        pool = ConnectionPool.from_url(url, protocol=2, socket_timeout=None)
+        options = pool.connection_kwargs
+
+        def connect_to(address: Address) -> AbstractConnection:
+            there: dict[str, Any] = {**options, "host": address[0], "port": address[1]}
+            return pool.connection_class(**there)
+
+        seed = None if "path" in options else (options.get("host", "localhost"), options.get("port", 6379))
+        return cls(pool.make_connection, seed, connect_to, replicas)
+
+    async def call(self, shard: Shard, *command: Argument) -> Any:
+        connection = self.topology.connections.get(shard) or await self.topology.connection_for(shard)
+        try:
+            return await connection.call(*command)
+        except (ResponseError, Unavailable) as error:
+            return await self._call_again(shard, command, connection, error)
+
+    async def run(self, shard: Shard, script: Script, keys: Sequence[str], args: Sequence[Argument]) -> Any:
+        try:
+            return await self.call(shard, "EVALSHA", script.sha, len(keys), *keys, *args)
+        except NoScriptError:
+            return await self.call(shard, "EVAL", script.source, len(keys), *keys, *args)
+
+    async def primaries(self) -> list[Shard]:
+        """One shard on each server that holds any."""
+        return list({await self.topology.connection_for(shard): shard for shard in SHARDS}.values())
+
+    async def scan(self, pattern: str) -> AsyncIterator[str]:
+        """Every key that matches, some perhaps twice."""
+        await self.topology.survey()
+        for shard in await self.primaries():
+            cursor = None
+            while cursor != b"0":
+                cursor, keys = await self.call(shard, "SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000)
+                for key in keys:
+                    yield key.decode(errors="replace")
+
+    async def close(self) -> None:
+        await self.topology.close()
+
+    async def _call_again(
+        self, shard: Shard, command: Sequence[Argument], connection: Connection, error: Exception
+    ) -> Any:
+        """Follows a Cluster's redirections and failovers. Any other error is raised."""
+        give_up_s = monotonic() + _PATIENCE_S
+        while not isinstance(error, NoScriptError):
+            if not self.topology.is_cluster or monotonic() > give_up_s:
+                break
+            asking = isinstance(error, AskError) and not isinstance(error, MovedError)
+            if isinstance(error, MovedError):
+                await self.topology.survey()
+            if isinstance(error, AskError):
+                connection = self.topology.connection_to((error.host, error.port))
+            elif isinstance(error, TryAgainError | ClusterDownError):
+                await asyncio.sleep(_TRY_AGAIN_S)
+                connection = await self.topology.connection_for(shard)
+            elif isinstance(error, Unavailable):
+                await self.topology.survey()
+                if connection is (connection := await self.topology.connection_for(shard)):
+                    break
+            else:
+                break
+            try:
+                return await connection.call(*command, asking=asking)
+            except (ResponseError, Unavailable) as again:
+                error = again
+        if isinstance(error, NoScriptError | Unavailable):
+            raise error
+        if type(error) is ResponseError and not _SERVERS_TROUBLE.search(str(error)):
+            raise Damaged(str(error)) from error
+        # Full, read-only, busy or failing to save: none of them is the caller's doing.
+        raise Unavailable(str(error)) from error

@@ -1,0 +1,72 @@
+"""The names of Redis keys and channels. They are part of the stored format.
+
+All that one append touches shares a hash tag, so it is atomic on Redis Cluster too.
+"""
+
+from zlib import crc32
+
+from msgspec import Struct
+
+# Tag N hashes into the Nth sixteenth of the Cluster slots, so that shards spread evenly over primaries.
+_TAGS = (
+    "0aa", "1ab", "2bb", "3o", "4db", "5d", "6fb", "7fa", "8h", "9fc", "aai", "bdc", "cd", "dbc", "en", "fc",
+)  # fmt: skip
+
+
+class Shard(Struct, frozen=True, cache_hash=True):
+    """One of 16 groups of keys that always live on the same server."""
+
+    prefix: str
+
+    def due(self, lane: str) -> str:
+        """A lane's due set, and the channel on which its workers are woken."""
+        return self.prefix + "due:" + lane
+
+    def index(self, name: str) -> str:
+        return f"{self.prefix}index:{name}"
+
+    @property
+    def heartbeat(self) -> str:
+        """When an API node last reached this shard."""
+        return f"{self.prefix}pulse"
+
+    @property
+    def gaps(self) -> str:
+        """Recent outages: the stretches with no heartbeat."""
+        return f"{self.prefix}gaps"
+
+    @property
+    def fence(self) -> str:
+        """A scratch key, written so that WAIT covers what a connection has read."""
+        return f"{self.prefix}fence"
+
+    @property
+    def roll_call_channel(self) -> str:
+        """Where a worker asks the API nodes for a heartbeat at once."""
+        return f"{self.prefix}roll-call"
+
+
+SHARDS = tuple(Shard(f"croupier:{{{tag}}}:") for tag in _TAGS)
+
+
+class Stream(Struct, frozen=True):
+    """The keys of one stream of records. `key` also names the channel on which its commits are announced."""
+
+    name: str
+    shard: Shard
+    key: str
+    idempotency_keys: str
+
+    @classmethod
+    def named(cls, name: str) -> "Stream":
+        """A name is a type and an id, as in `table:5f2c`."""
+        shard = SHARDS[crc32(name.encode()) % len(SHARDS)]
+        return cls(name, shard, f"{shard.prefix}log:{name}", f"{shard.prefix}receipts:{name}")
+
+    @property
+    def type(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def id(self) -> str:
+        return self.name.partition(":")[2]

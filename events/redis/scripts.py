@@ -1,0 +1,29 @@
+"""The Lua scripts in lua/, which Redis runs atomically."""
+
+from hashlib import sha1
+from importlib.resources import files
+
+from msgspec import Struct
+
+
+class Script(Struct, frozen=True):
+    """A script's text, and the digest by which Redis caches it."""
+
+    source: str
+    sha: str
+
+
+def _load(*names: str) -> Script:
+    source = "\n".join((files("events.redis") / "lua" / f"{name}.lua").read_text("utf-8") for name in names)
+    return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+APPEND = _load("time", "derive", "append")
+REDERIVE = _load("time", "derive", "rederive")
+LEASE = _load("time", "lease")
+POSTPONE = _load("postpone")
+SHARD_CLOCK = _load("time", "shard_clock")
+RETYPE = _load("retype")
+FORGET = _load("time", "derive", "forget")
+REVIVE = _load("time", "revive")
+FENCE = _load("fence")

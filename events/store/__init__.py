@@ -1,0 +1,1 @@
+"""The event store on Redis: streams, due sets, indexes, the live feed and each shard's clock."""

@@ -1,0 +1,70 @@
+"""The due set: for each lane of work, when each stream next needs a worker.
+
+An entry is never taken out by whoever picks it up, only pushed back for the length of a lease. So a job
+that is lost, late or run twice does no harm.
+"""
+
+import asyncio
+from collections.abc import Collection, Sequence
+
+from msgspec import Struct
+
+from events.redis import scripts
+from events.redis.database import Database
+from events.redis.keys import Shard, Stream
+
+LEASE_MS = 2000
+
+
+class Lease(Struct, frozen=True, array_like=True):
+    """A worker's claim on a stream's due work in one lane."""
+
+    lane: str
+    stream: str
+    ends_at: int
+
+
+class Leased(Struct, frozen=True):
+    """What one look at a shard's due sets found."""
+
+    leases: list[Lease]
+    now: int
+    next_due_at: int | None
+    called_roll: bool
+    """Something is due that must wait for an API node's heartbeat."""
+
+
+class Backlog(Struct, frozen=True):
+    """How many entries are overdue and not leased, and by how much the oldest is."""
+
+    entries: int
+    oldest_ms: int
+
+
+async def backlog(database: Database, shard: Shard, lane: str, now: int) -> Backlog:
+    """One lane's backlog. A time of 0 means "at once", and so has no age."""
+    entries, oldest = await asyncio.gather(
+        database.call(shard, "ZCOUNT", shard.due(lane), "-inf", now),
+        database.call(shard, "ZRANGEBYSCORE", shard.due(lane), "(0", now, "WITHSCORES", "LIMIT", 0, 1),
+    )
+    return Backlog(entries, now - int(float(oldest[1])) if oldest else 0)
+
+
+async def lease(
+    database: Database, shard: Shard, lanes: Sequence[str], needing_heartbeat: Collection[str], most: int
+) -> Leased:
+    keys = (shard.heartbeat, shard.roll_call_channel, *(shard.due(lane) for lane in lanes))
+    args = (LEASE_MS, most, *(int(lane in needing_heartbeat) for lane in lanes))
+    now, next_due_at, called_roll, taken = await database.run(shard, scripts.LEASE, keys, args)
+    leases = [
+        Lease(lane, name.decode(), now + LEASE_MS)
+        for lane, names in zip(lanes, taken, strict=True)
+        for name in names
+    ]
+    return Leased(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
+
+
+async def postpone(database: Database, held: Lease, by_ms: int) -> None:
+    shard = Stream.named(held.stream).shard
+    args = (held.stream, held.ends_at, held.ends_at + by_ms)
+    await database.run(shard, scripts.POSTPONE, [shard.due(held.lane)], args)

@@ -1,0 +1,152 @@
+"""The live feed: pub/sub, shared by a process. It may lose messages, and streams never do."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+import structlog
+from msgspec import Struct
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import RedisError
+
+from events.log.record import GENESIS, Commit, decode_commit
+from events.redis.connection import TIMEOUT_S, Unavailable, pack
+from events.redis.database import Database
+from events.redis.keys import SHARDS, Shard
+from events.redis.topology import Topology
+from events.store.writer import ORIGIN_LENGTH
+
+Listener = Callable[[bytes | None], None]
+"""A callback for each message. It gets None on subscribing, since it may have missed some."""
+
+_PING_EVERY_S = 5.0
+_RETRY_S = 0.1
+
+log = structlog.get_logger()
+
+
+class Announcement(Struct, frozen=True):
+    """What an append publishes: its commit, and the hash that this follows."""
+
+    previous: str
+    commit: Commit
+
+    @classmethod
+    def read(cls, message: bytes) -> "Announcement":
+        records_start = ORIGIN_LENGTH + len(GENESIS.hash)
+        return cls(message[ORIGIN_LENGTH:records_start].decode(), decode_commit(message[records_start:]))
+
+
+class Feed:
+    """A process's subscriptions, with one listener for each channel."""
+
+    def __init__(self, database: Database) -> None:
+        self._topology = database.topology
+        self._listeners: dict[bytes, Listener] = {}
+        self._subscribers: list[_Subscriber] = []
+
+    def listen(self, channel: str, listener: Listener) -> None:
+        self._listeners[channel.encode()] = listener
+        for subscriber in self._subscribers:
+            subscriber.request("SSUBSCRIBE", channel.encode())
+
+    def ignore(self, channel: str) -> None:
+        del self._listeners[channel.encode()]
+        for subscriber in self._subscribers:
+            subscriber.request("SUNSUBSCRIBE", channel.encode())
+
+    async def run(self) -> None:
+        """Keeps the subscriptions alive until cancelled."""
+        while self._topology.is_cluster is None:
+            await self._topology.survey()
+        # In a Cluster each shard has a connection of its own, which can follow it from server to server.
+        scopes = [(s, s.prefix.encode()) for s in SHARDS] if self._topology.is_cluster else [(SHARDS[0], b"")]
+        self._subscribers = [_Subscriber(self._topology, *scope, self._listeners) for scope in scopes]
+        async with asyncio.TaskGroup() as tasks:
+            for subscriber in self._subscribers:
+                tasks.create_task(subscriber.run())
+
+
+class _Subscriber:
+    """One connection, for the channels that start with `prefix`."""
+
+    def __init__(
+        self, topology: Topology, shard: Shard, prefix: bytes, listeners: dict[bytes, Listener]
+    ) -> None:
+        self._topology = topology
+        self._shard = shard
+        self._prefix = prefix
+        self._listeners = listeners
+        self._unsent: asyncio.Queue[tuple[str, bytes]] | None = None
+        self._leaving = 0
+        self._heard = False
+
+    def request(self, command: str, channel: bytes) -> None:
+        if self._unsent is not None and channel.startswith(self._prefix):
+            self._leaving += command == "SUNSUBSCRIBE"
+            self._unsent.put_nowait((command, channel))
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._connect_and_serve()
+            except* (RedisError, OSError, Unavailable):
+                await asyncio.sleep(_RETRY_S)
+                await self._topology.survey()
+
+    async def _connect_and_serve(self) -> None:
+        connection = await self._topology.dedicated_connection(self._shard)
+        try:
+            await self._serve(connection)
+        finally:
+            self._unsent, self._leaving = None, 0
+            with suppress(RedisError, OSError):
+                await connection.disconnect(nowait=True)
+
+    async def _serve(self, connection: AbstractConnection) -> None:
+        async with asyncio.timeout(TIMEOUT_S):
+            await connection.connect_check_health(check_health=False)
+        unsent = self._unsent = asyncio.Queue[tuple[str, bytes]]()
+        for channel in self._listeners:
+            self.request("SSUBSCRIBE", channel)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._write(connection, unsent))
+            tasks.create_task(self._read(connection))
+            tasks.create_task(self._keep_alive())
+
+    async def _write(self, connection: AbstractConnection, unsent: asyncio.Queue[tuple[str, bytes]]) -> None:
+        while True:
+            command = await unsent.get()
+            if not connection.is_connected:  # the client would reconnect unasked, without our subscriptions
+                raise ConnectionError("the feed's connection is closed")
+            await connection.send_packed_command(pack(command), check_health=False)
+
+    async def _read(self, connection: AbstractConnection) -> None:
+        while True:
+            reply = await connection.read_response()
+            self._heard = True
+            match reply:
+                case [b"smessage", channel, message]:
+                    self._dispatch(channel, message)
+                case [b"ssubscribe", channel, _]:
+                    self._dispatch(channel, None)
+                case [b"sunsubscribe", *_] if self._leaving:
+                    self._leaving -= 1
+                case [b"sunsubscribe", *_]:
+                    raise ConnectionError("the shard has moved to another server")
+
+    def _dispatch(self, channel: bytes, message: bytes | None) -> None:
+        if listener := self._listeners.get(channel):
+            try:
+                listener(message)
+            except Exception:  # one listener's fault must not stop the rest
+                log.exception("feed_listener_failed", channel=channel.decode())
+
+    async def _keep_alive(self) -> None:
+        """Pings, since nothing else shows a connection that died silently."""
+        while True:
+            self._heard = False
+            self.request("PING", self._prefix)
+            await asyncio.sleep(_PING_EVERY_S)
+            if not self._heard:
+                raise TimeoutError

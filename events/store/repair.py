@@ -1,0 +1,91 @@
+"""Inspects and repairs derived keys, for `rebuild`. Nothing in them is trusted."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from events.log.record import Head
+from events.redis import scripts
+from events.redis.database import Database
+from events.redis.keys import SHARDS, Shard, Stream
+
+COMPLETE = b""
+"""The field that marks a stream's idempotency keys as complete."""
+
+IDEMPOTENCY_KEYS = "receipts"
+"""The stored name of their family."""
+
+_TYPES = {"due": "zset", "index": "zset", IDEMPOTENCY_KEYS: "hash", "gaps": "list"}
+_SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
+
+
+class Key(Struct, frozen=True):
+    """A derived key, such as the `index` family's `names`."""
+
+    shard: Shard
+    family: str
+    name: str
+    text: str
+
+
+async def keys(database: Database) -> list[Key]:
+    """The derived keys of the families that this version knows. Any other is left alone."""
+    found = []
+    for text in {text async for text in database.scan("croupier:{*}:*")}:
+        tag, brace, rest = text.partition("}:")
+        family, _, name = rest.partition(":")
+        if family in _TYPES and (shard := _SHARD_BY_PREFIX.get(tag + brace)):
+            found.append(Key(shard, family, name, text))
+    return found
+
+
+async def drop_if_mistyped(database: Database, key: Key) -> bool:
+    return bool(await database.run(key.shard, scripts.RETYPE, [key.text], [_TYPES[key.family]]))
+
+
+async def drop(database: Database, key: Key) -> None:
+    await database.call(key.shard, "DEL", key.text)
+
+
+async def scores(database: Database, key: Key) -> dict[bytes, float]:
+    return {member: float(score) async for member, score in _pairs(database, key.shard, "ZSCAN", key.text)}
+
+
+async def remove(database: Database, key: Key, member: bytes) -> None:
+    await database.call(key.shard, "ZREM", key.text, member)
+
+
+async def idempotency_keys(database: Database, stream: Stream) -> dict[bytes, bytes]:
+    return {name: seq async for name, seq in _pairs(database, stream.shard, "HSCAN", stream.idempotency_keys)}
+
+
+async def set_idempotency_keys(database: Database, stream: Stream, seqs: Mapping[bytes, bytes]) -> None:
+    """Writes keys. Each is true for ever, so this needs no check of the head."""
+    fields = (part for pair in seqs.items() for part in pair)
+    await database.call(stream.shard, "HSET", stream.idempotency_keys, *fields)
+
+
+async def remove_idempotency_keys(
+    database: Database, stream: Stream, head: Head, names: Sequence[bytes]
+) -> bool:
+    """Removes keys, if `head` is still the stream's head."""
+    touched = (stream.key, stream.idempotency_keys)
+    return bool(await database.run(stream.shard, scripts.FORGET, touched, (stream.name, head.hash, *names)))
+
+
+async def revive(database: Database, shard: Shard, last_active_at: int) -> tuple[int, int]:
+    """Restores a lost heartbeat, so that the next sees a gap. Gives how many were set, and gaps dropped."""
+    revived, dropped = await database.run(
+        shard, scripts.REVIVE, (shard.heartbeat, shard.gaps), [last_active_at]
+    )
+    return revived, dropped
+
+
+async def _pairs(database: Database, shard: Shard, scan: str, key: str) -> AsyncIterator[tuple[bytes, bytes]]:
+    cursor = b"0"
+    while True:
+        cursor, flat = await database.call(shard, scan, key, cursor, "COUNT", 1000)
+        for pair in zip(flat[::2], flat[1::2], strict=True):
+            yield pair
+        if cursor == b"0":
+            return

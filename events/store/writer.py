@@ -1,0 +1,124 @@
+"""Appends commits to streams, together with the due times, index entries and keys that they imply."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from enum import Enum
+from secrets import token_hex
+
+from msgspec import Struct
+
+from events.log.record import Commit, Head, encode_commit
+from events.redis import scripts
+from events.redis.database import Database
+from events.redis.keys import Stream
+from events.store.indexes import IndexEntry
+
+ORIGIN_LENGTH = 8
+
+
+class Derived(Struct, frozen=True):
+    """Changes to a stream's due times and index entries. A lane whose time is None has nothing due."""
+
+    dues: Mapping[str, int | None] = {}
+    added: Collection[IndexEntry] = ()
+    removed: Collection[IndexEntry] = ()
+
+
+class Append(Enum):
+    """How an append came out."""
+
+    DONE = b"appended"
+    CONFLICT = b"conflict"
+    STALLED = b"stalled"
+    """It was decided seconds ago, so its time can't be trusted."""
+    UNINDEXED = b"unindexed"
+    """The stream's idempotency keys are missing, and must be restored first."""
+
+
+_OUTCOMES = {outcome.value: outcome for outcome in Append}
+
+
+class Repeat(Struct, frozen=True):
+    """A command that was applied before, by the commit that ends at `seq`."""
+
+    seq: int
+
+
+class StreamWriter:
+    """The one interface for changing streams, and what is derived from them."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.origin = token_hex(ORIGIN_LENGTH // 2).encode()
+        """Marks this writer's announcements, so that its process can ignore their echo."""
+
+    def own_channel(self, stream: Stream) -> str:
+        """A channel to subscribe to along with the stream's, so that our own commits needn't echo back."""
+        return f"{stream.key}@{self.origin.decode()}"
+
+    async def append(
+        self,
+        stream: Stream,
+        after: Head,
+        commit: Commit,
+        derived: Derived,
+        idempotency_keys: Sequence[str] = (),
+        idempotency_key: str = "",
+    ) -> Append | Repeat:
+        """Atomically appends, notes `idempotency_keys`, updates what is derived and announces it.
+
+        Nothing happens unless `after` is the stream's head, nor if it has `idempotency_key` already.
+        """
+        last = commit[-1].public
+        keys, changes = _changes(stream, derived)
+        args = (stream.name, after.hash, last.seq, last.hash, last.at, encode_commit(commit), self.origin)
+        # In a Cluster, a listener may be on a replica, where the primary can't count it.
+        own = "" if self._database.topology.is_cluster is not False else self.own_channel(stream)
+        reply = await self._database.run(
+            stream.shard,
+            scripts.APPEND,
+            keys,
+            (*args, own, idempotency_key, len(idempotency_keys), *idempotency_keys, *changes),
+        )
+        return Repeat(reply) if isinstance(reply, int) else _OUTCOMES[reply]
+
+    async def rederive(self, stream: Stream, head: Head, derived: Derived) -> bool:
+        """Updates what is derived, if `head` is still the stream's head."""
+        keys, changes = _changes(stream, derived)
+        args = (stream.name, head.hash, *changes)
+        return bool(await self._database.run(stream.shard, scripts.REDERIVE, keys, args))
+
+    async def look_up(self, stream: Stream, idempotency_key: str) -> Repeat | Append | None:
+        """What is known of a key: a repeat, `UNINDEXED`, or None if it is new."""
+        seq, complete = await self._database.call(
+            stream.shard, "HMGET", stream.idempotency_keys, idempotency_key, ""
+        )
+        return Repeat(int(seq)) if seq else None if complete else Append.UNINDEXED
+
+    async def restore_idempotency_keys(
+        self, stream: Stream, idempotency_keys: Mapping[str, int], complete: bool
+    ) -> None:
+        """Notes keys that are missing. Pass the oldest first: a key belongs to the first commit with it."""
+        fields = {**idempotency_keys, "": 0} if complete else idempotency_keys
+        await asyncio.gather(
+            *(
+                self._database.call(stream.shard, "HSETNX", stream.idempotency_keys, *pair)
+                for pair in fields.items()
+            )
+        )
+
+
+def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | int]]:
+    shard = stream.shard
+    keys = [stream.key, stream.idempotency_keys]
+    changes: list[str | int] = []
+    for lane, at in derived.dues.items():
+        keys.append(shard.due(lane))
+        changes.append("" if at is None else at)
+    for entry in derived.removed:
+        keys.append(shard.index(entry.index))
+        changes.append("-" + entry.member)
+    for entry in derived.added:
+        keys.append(shard.index(entry.index))
+        changes.append("+" + entry.member)
+    return keys, changes

@@ -1,0 +1,1 @@
+"""What players and the operator do, whether they ask over HTTP, over a socket or through a worker."""

@@ -1,0 +1,38 @@
+"""Who the operator is, and what they can do to a player."""
+
+import hmac
+
+from engine.messages import OPERATOR, Order, Refusal
+from engine.wallet import Wallet
+from engine.wallet.commands import Grant, ReplaceToken
+from engine.wallet.events import IskGranted
+from services.actions import orders, players
+from services.commit.wallets import grant_key
+from services.context import Context
+from services.runtime.settings import Settings
+
+
+def recognise(settings: Settings, token: str) -> Wallet | None:
+    """A stand-in wallet if the token is the operator's. It names the actor, and keys their private ids."""
+    if not settings.operator_token:
+        return None
+    token_hash = players.hashed(settings.operator_token)
+    if not hmac.compare_digest(players.hashed(token), token_hash):
+        return None
+    return Wallet(OPERATOR, "Operator", token_hash, created_at=0, seq=0, at=0, stated_seq=0)
+
+
+async def grant(context: Context, player: str, amount: int, key: str | None) -> Wallet:
+    """Grants ISK, and gives the wallet just after. With the same `key`, the grant is made once."""
+    order = Order(OPERATOR, Grant(amount, id=key))
+    granted = await orders.to_wallet(context, player, order, grant_key(key) if key else "")
+    if not any(isinstance(event, IskGranted) and event.amount == amount for event in granted.events):
+        raise Refusal("id_reused", "You have already used that key for another amount.")
+    return granted.after.state
+
+
+async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
+    """Replaces a player's token, and gives the only copy of the new one."""
+    token = players.new_token(player)
+    replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(players.hashed(token))))
+    return replaced.after.state, token

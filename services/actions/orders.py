@@ -1,0 +1,46 @@
+"""Puts an order to a stream, supplying what its pure decider needs from outside."""
+
+from collections.abc import Awaitable
+from functools import lru_cache
+
+from engine.messages import Order
+from engine.table import Gap, Inputs, Table
+from engine.wallet import Wallet
+from events.log import randomness
+from events.redis.keys import SHARDS
+from events.store.shard_clock import ClockReading
+from services.commit.committer import Committed, Committer
+from services.commit.stream_type import State
+from services.context import Context
+
+
+def inputs(context: Context, time: ClockReading) -> Inputs:
+    return Inputs(
+        now=time.now,
+        seed=randomness.seed(),
+        gaps=_gaps(time.gaps),
+        reachable_at=None if context.clock.sends_heartbeats else time.heartbeat_at,
+    )
+
+
+@lru_cache(maxsize=len(SHARDS))
+def _gaps(spans: tuple[tuple[int, int], ...]) -> tuple[Gap, ...]:
+    return tuple(Gap(*span) for span in spans)
+
+
+def submit(
+    context: Context, committer: Committer[State], id: str, order: Order, idempotency_key: str = ""
+) -> Awaitable[Committed[State]]:
+    """Commits the order to the stream with this id, or raises its refusal."""
+    decide = committer.type.decide
+    return committer.commit(
+        id, lambda state, time: decide(state, order, inputs(context, time)), idempotency_key
+    )
+
+
+def to_table(context: Context, id: str, order: Order, key: str = "") -> Awaitable[Committed[Table]]:
+    return submit(context, context.tables, id, order, key)
+
+
+def to_wallet(context: Context, id: str, order: Order, key: str = "") -> Awaitable[Committed[Wallet]]:
+    return submit(context, context.wallets, id, order, key)

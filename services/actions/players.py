@@ -1,0 +1,54 @@
+"""Registering and authenticating players. Names and logins live in their wallets' streams."""
+
+import hmac
+import re
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from engine import wallet
+from engine.messages import Refusal
+from engine.names import player_id, tidy_name
+from engine.wallet import Wallet
+from services.commit.loading import NotFound
+from services.context import Context
+
+_TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
+
+
+class Unauthorized(Exception):
+    """The caller hasn't shown who they are."""
+
+
+async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
+    """Makes a player, and gives their wallet and the only copy of their token."""
+    name = tidy_name(typed_name)
+    player = player_id(name)
+    token = new_token(player)
+    grant = context.settings.starting_balance
+    created = await context.wallets.create(
+        player, lambda time: wallet.create(player, name, hashed(token), grant, time.now)
+    )
+    if created is None:
+        raise Refusal("name_taken", "Somebody already has that name.")
+    return created.state, token
+
+
+async def authenticate(context: Context, token: str) -> Wallet:
+    if parsed := _TOKEN.fullmatch(token):
+        try:
+            found = (await context.wallets.read(parsed["player"])).state
+        except NotFound:
+            pass
+        else:
+            if found.token_hash and hmac.compare_digest(found.token_hash, hashed(token)):
+                return found
+    raise Unauthorized("That token isn't valid.")
+
+
+def new_token(player: str) -> str:
+    return f"{player}.{token_urlsafe(32)}"
+
+
+def hashed(token: str) -> str:
+    # A token is 256 random bits, so a slow hash would add nothing.
+    return sha256(token.encode()).hexdigest()

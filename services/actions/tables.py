@@ -1,0 +1,157 @@
+"""What players do to tables, whether they ask over HTTP or a socket."""
+
+import hmac
+from contextlib import suppress
+from hashlib import sha256
+from secrets import token_hex
+
+from msgspec import to_builtins
+
+from engine import table, wallet
+from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.names import player_id
+from engine.table import Table
+from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
+from engine.table.events import EscrowRefunded, PlayerLeft
+from engine.table.house_rules.commands import NameDealer
+from engine.table.playing import TooLate
+from engine.table.seating import bot_stack
+from engine.table.settings import Settings, completed, offered
+from engine.wallet import Wallet
+from engine.wallet.commands import SendBuyIn
+from engine.wallet.events import BuyInSent
+from events.log.record import canonical
+from events.redis.connection import Unavailable
+from events.store.shard_clock import ClockReading
+from services.actions import orders, transfers
+from services.commit.committer import Committed
+from services.commit.loading import NotFound
+from services.commit.stream_type import StateAt
+from services.commit.tables import command_key
+from services.context import Context
+from services.projections import open_tables
+
+_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+_PLAYER_ID_LENGTH = 16
+
+_LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
+"""Errors of a transfer's later steps. Once a table has committed, its answer stands."""
+
+
+async def create_table(
+    context: Context, player: Wallet, settings: Settings, key: str | None
+) -> StateAt[Table]:
+    """Makes a table. With the same `key`, the same player gets the same one."""
+    table_id = _private_id(player, key and f"table:{key}")
+    exhibition = player.id == OPERATOR
+    created = await context.tables.create(
+        table_id,
+        lambda time: table.create(table_id, player.id, settings, orders.inputs(context, time), exhibition),
+    )
+    if created:
+        return created
+    existing = await context.tables.read(table_id)
+    if (await context.tables.at(table_id, 1)).state.settings != completed(settings, offered(settings.game)):
+        raise _id_reused()
+    return existing
+
+
+async def has_room_for_a_table(context: Context, player: Wallet, key: str | None, most_open: int) -> bool:
+    """Whether the player is below their limit. A repeated key makes no table, so it needs no room."""
+    if await open_tables.count(context, player.id) < most_open:
+        return True
+    stream = context.tables.type.stream(_private_id(player, key and f"table:{key}"))
+    return await context.reader.last_seq(stream) > 0
+
+
+async def submit(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
+    """Commits a player's command, and gives the table just after it. Raises the refusal, if there is one."""
+    if isinstance(command, BuyIn):
+        return await _buy_in(context, table_id, player, command)
+    if isinstance(command, NameDealer) and command.name is not None:
+        await context.wallets.read_cached(player_id(command.name))  # or there is no such player
+    idempotency_key = command_key(player.id, command.id) if command.id else ""
+    try:
+        committed = await orders.to_table(context, table_id, Order(player.id, command), idempotency_key)
+    except TooLate:
+        with suppress(Refusal):  # a worker saw it first
+            await orders.to_table(context, table_id, Order(SERVICE, CheckClocks()))
+        raise
+    if committed.repeated:
+        _require_same(committed, command)
+    after = committed.after
+    if after.state.outbox and any(isinstance(e, PlayerLeft | EscrowRefunded) for e in committed.events):
+        with suppress(*_LEFT_TO_A_WORKER):
+            await transfers.complete(context, transfers.from_table(after.state))
+    return after
+
+
+async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyIn) -> StateAt[Table]:
+    # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
+    found = (await context.tables.read(table_id)).state
+    prospect = table.check_buy_in(found, player.id, command)
+    # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
+    purpose = "bot" if isinstance(command, AddBot) else "buy-in"
+    transfer = _private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
+    if command.id and (
+        earlier := await context.tables.find_repeat(table_id, command_key(player.id, command.id))
+    ):
+        funds = _require_same(earlier, command).funds
+        transfer = funds.transfer if funds else transfer
+    if isinstance(command, AddBot):
+        amount = bot_stack(found)
+        payer = await _bot_wallet(context, player, transfer, amount, prospect)
+    else:
+        payer, amount = player, cost(command)
+    send = SendBuyIn(transfer, table_id, amount, to_builtins(command), not isinstance(command, TopUp))
+
+    def debit(state: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
+        return (
+            prospect
+            if isinstance(prospect, Refusal)
+            else wallet.decide(state, Order(player.id, send), time.now)
+        )
+
+    debited = await context.wallets.commit(payer.id, debit, idempotency_key=transfer)
+    if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
+        raise _id_reused()
+    paid = transfers.buy_in(payer, transfer, table_id, command, amount)
+    answer: Committed[Table] = await transfers.deliver(context, paid)
+    with suppress(*_LEFT_TO_A_WORKER):
+        await transfers.conclude(context, paid, answer)
+    if rejected := transfers.rejection(answer.events):
+        raise Refusal(rejected.code, rejected.detail)
+    return answer.after
+
+
+async def _bot_wallet(
+    context: Context, host: Wallet, transfer: str, grant: int, prospect: int | Refusal
+) -> Wallet:
+    """A new bot's wallet. It is named after its transfer, so a repeated command grants nothing more."""
+    bot = sha256(f"bot:{transfer}".encode()).hexdigest()[:_PLAYER_ID_LENGTH]
+    if not isinstance(prospect, Refusal):
+        await context.wallets.create(bot, lambda time: wallet.create_for_bot(bot, host.id, grant, time.now))
+    try:
+        return (await context.wallets.read(bot)).state
+    except NotFound:
+        if isinstance(prospect, Refusal):
+            raise prospect from None
+        raise
+
+
+def _require_same(earlier: Committed[Table], command: Command) -> Commanded:
+    opening = earlier.events[0]
+    if not isinstance(opening, Commanded) or canonical(opening.secret) != canonical(command):
+        raise _id_reused()
+    return opening
+
+
+def _id_reused() -> Refusal:
+    return Refusal("id_reused", "You have already used that id for something else.")
+
+
+def _private_id(player: Wallet, key: str | None) -> str:
+    """An id that follows from the player and key. Nobody else can work it out, nor the key from it."""
+    if key is None or player.token_hash is None:
+        return token_hex(_ID_LENGTH // 2)
+    return hmac.new(player.token_hash.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]

@@ -1,0 +1,102 @@
+"""Moves ISK between two streams of any types. The source has recorded it; the destination decides, once.
+
+Every step can be repeated, by any process at any time, so a worker can finish what a dead node began.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stake
+from engine.table import Table
+from engine.table.commands import BuyIn, ConfirmTransfer
+from engine.table.events import BuyInRejected
+from engine.table.values import OutgoingTransfer
+from engine.wallet import Wallet
+from engine.wallet.commands import ConcludeBuyIn, Receive
+from events.redis.keys import Stream
+from services.actions import orders
+from services.commit.committer import Committed
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+from services.context import Context
+
+
+class Transfer(Struct, frozen=True):
+    """ISK that `source` has recorded as sent."""
+
+    id: str
+    source: Stream
+    destination: Stream
+    offer: Order
+    """What the destination is asked."""
+    conclusion: Callable[[Sequence[Event]], Command]
+    """What the source is told, given the destination's answer."""
+
+
+async def deliver(context: Context, transfer: Transfer) -> Committed[Any]:
+    """The destination's answer, which is the same however often it is asked."""
+    destination = transfer.destination
+    committer = context.committer(destination)
+    return await orders.submit(context, committer, destination.id, transfer.offer, transfer.id)
+
+
+async def conclude(context: Context, transfer: Transfer, answer: Committed[Any]) -> None:
+    """Records the answer at the source."""
+    order = Order(SERVICE, transfer.conclusion(answer.events))
+    with suppress(Refusal):  # someone else got there first
+        await orders.submit(context, context.committer(transfer.source), transfer.source.id, order)
+
+
+async def complete(context: Context, transfers: Iterable[Transfer]) -> None:
+    """Delivers and concludes all of them that it can, and then raises the first failure."""
+
+    async def both_steps(transfer: Transfer) -> None:
+        await conclude(context, transfer, await deliver(context, transfer))
+
+    for outcome in await asyncio.gather(*map(both_steps, transfers), return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+
+
+def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) -> Transfer:
+    """A transfer from a wallet to a seat. A bot's is its sponsor's command."""
+    stake = Stake(wallet.id, amount) if wallet.sponsor else None
+    return Transfer(
+        id=id,
+        source=WALLETS.stream(wallet.id),
+        destination=TABLES.stream(table_id),
+        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake)),
+        conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
+    )
+
+
+def rejection(answer: Sequence[Event]) -> BuyInRejected | None:
+    return next((event for event in answer if isinstance(event, BuyInRejected)), None)
+
+
+def from_wallet(wallet: Wallet) -> list[Transfer]:
+    """A wallet's unfinished transfers."""
+    return [
+        buy_in(wallet, id, sent.table, msgspec.convert(sent.command, BuyIn), sent.amount)
+        for id, sent in wallet.outbox.items()
+    ]
+
+
+def from_table(table: Table) -> list[Transfer]:
+    """A table's unfinished transfers."""
+    return [_cash_out(table.id, id, sent) for id, sent in table.outbox.items()]
+
+
+def _cash_out(table_id: str, id: str, sent: OutgoingTransfer) -> Transfer:
+    return Transfer(
+        id=id,
+        source=TABLES.stream(table_id),
+        destination=WALLETS.stream(sent.player),
+        offer=Order(SERVICE, Receive(id, table_id, sent.amount, sent.vacated)),
+        conclusion=lambda _: ConfirmTransfer(id),
+    )

@@ -1,0 +1,65 @@
+"""What travels over a table's WebSocket, besides commands."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from engine.messages import MAX_INTEGER
+from engine.table.viewing import View
+
+ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
+"""An `events.record.Record`. Its parts are raw JSON, which msgspec can encode but not describe."""
+
+
+class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
+    """A client's first frame. With no `token` it spectates, and with no `after` it starts from now.
+
+    `hash` is that of record `after`.
+    """
+
+    token: str | None = None
+    after: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] | None = None
+    hash: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.hash is not None and self.after is None:
+            raise ValueError("`hash` is that of record `after`, which is missing")
+
+
+class Update(Struct, frozen=True, tag="update"):
+    """New `records`, and the `view` after the last. If `more`, the next page of a backlog follows."""
+
+    records: Sequence[ShownRecord]
+    view: View
+    more: bool = False
+
+
+class Accepted(Struct, frozen=True, tag="accepted"):
+    """The answer to a command that was committed, with a receipt for it."""
+
+    id: str
+    seq: int
+    hash: str
+
+
+class Refused(Struct, frozen=True, tag="refused"):
+    """The answer to a frame that changed nothing. `status` is what HTTP would have answered."""
+
+    id: str | None
+    code: str
+    detail: str
+    status: int
+
+
+class Heartbeat(Struct, frozen=True, tag="heartbeat"):
+    """A sign of life at a quiet table."""
+
+    seq: int
+    now: int
+
+
+class Envelope(Struct, frozen=True):
+    """All that is needed of a malformed command in order to refuse it by name."""
+
+    id: Any = None

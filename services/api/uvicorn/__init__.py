@@ -1,0 +1,1 @@
+"""The server, and all that depends on uvicorn's internals. Check it when upgrading uvicorn."""

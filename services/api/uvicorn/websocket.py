@@ -1,0 +1,112 @@
+"""uvicorn's WebSocket protocol, with a short way in for commands and a short way out for updates.
+
+Through ASGI, each frame costs a task switch and half a dozen layers of middleware, and a move sends one to
+every seat. Here a frame that can go at once is written straight to the transport.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Mapping
+from struct import pack
+from typing import Any
+
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import apply_mask  # type: ignore[attr-defined]  # in C where that is built
+from websockets.http11 import Request
+from websockets.protocol import OPEN
+
+from services.api.live.transport import EXTENSION
+
+Message = Mapping[str, Any]
+
+_FINAL_TEXT = 0x81
+_MASKED = 0x80
+
+
+class _Inbox:
+    """A queue with one reader, in place of uvicorn's `asyncio.Queue`. A message goes straight to it."""
+
+    __slots__ = ("_backlog", "_loop", "_reader")
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._backlog: deque[Message] = deque()
+        self._reader: asyncio.Future[Message] | None = None
+
+    def put_nowait(self, message: Message) -> None:
+        if self._reader and not self._reader.done():
+            self._reader.set_result(message)
+        else:
+            self._backlog.append(message)
+
+    def get(self) -> asyncio.Future[Message]:
+        reader = self._reader = self._loop.create_future()
+        if self._backlog:
+            reader.set_result(self._backlog.popleft())
+        return reader
+
+    def is_awaited(self) -> bool:
+        return self._reader is not None and not self._reader.done()
+
+    def empty(self) -> bool:
+        return not self._backlog
+
+
+def _is_one_frame(data: bytes) -> bool:
+    """Whether this is exactly one frame from a client, of under 64 kB. See RFC 6455, section 5.2."""
+    if len(data) < 6:
+        return False
+    size = data[1] - _MASKED
+    if size == 126:
+        return len(data) == 8 + int.from_bytes(data[2:4])
+    return size < 126 and len(data) == 6 + size
+
+
+class DirectSocket(WebSocketsSansIOProtocol):
+    _between_frames = True
+    """Known only for as long as every read has been one whole frame."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._inbox = _Inbox(self.loop)
+        self.queue = self._inbox  # type: ignore[assignment]
+        super().connection_made(transport)
+
+    def data_received(self, data: bytes) -> None:
+        """A command nearly always comes by itself, as one short frame of ASCII, which needs no parser."""
+        if self.handshake_initiated:
+            self._between_frames = self._between_frames and _is_one_frame(data)
+            is_short_text = self._between_frames and data[0] == _FINAL_TEXT and data[1] < _MASKED + 126
+            is_welcome = self._inbox.is_awaited() and self.conn.state is OPEN and not self.frames
+            if is_short_text and is_welcome and (text := apply_mask(data[6:], data[2:6])).isascii():
+                return self._inbox.put_nowait({"type": "websocket.receive", "text": text.decode()})
+        return super().data_received(data)
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if self.response.status_code == 101:
+            self.scope["extensions"][EXTENSION] = {"receive": self._receive, "write": self._write_now}
+
+    def start_keepalive(self) -> None:
+        """Also frees the handshake's headers, which are a tenth of what an open socket weighs."""
+        self.request.headers.clear()
+        self.response.headers.clear()
+        super().start_keepalive()
+
+    def _receive(self) -> Awaitable[Message]:
+        if self.read_paused and self._inbox.empty():  # uvicorn stops reading after each message it parses
+            self.read_paused = False
+            self.transport.resume_reading()
+        return self._inbox.get()
+
+    def _write_now(self, text: bytes) -> bool:
+        if self.conn.state is not OPEN or self.transport.is_closing() or not self.writable.is_set():
+            return False
+        size = len(text)
+        if size < 126:
+            header = pack("!BB", _FINAL_TEXT, size)
+        elif size < 65_536:
+            header = pack("!BBH", _FINAL_TEXT, 126, size)
+        else:
+            header = pack("!BBQ", _FINAL_TEXT, 127, size)
+        self.transport.write(header + text)
+        return True

@@ -1,0 +1,1 @@
+"""`croupier ledger`: adds up all the ISK from the streams alone."""

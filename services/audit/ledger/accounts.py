@@ -1,0 +1,90 @@
+"""Adds up one stream's ISK, record by record.
+
+The engine's fold believes a restatement, since it may begin at one. This starts at record 1, and holds each
+restatement to what came before.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from engine.messages import Event
+
+Step = Literal["sent", "credited", "rejected", "confirmed", "refunded"]
+Complain = Callable[[str, int, str, str | None, int | None], None]
+"""A callback that takes a stream, a record, what it does wrong, and any transfer and amount at stake."""
+
+
+class Leg(Struct, frozen=True, gc=False):
+    """One step of a transfer, recorded in `stream`. `peer` is the stream at its other end."""
+
+    step: Step
+    transfer: str
+    amount: int
+    stream: str
+    seq: int
+    peer: str
+
+
+class Account:
+    """The ISK that one stream holds, and its unfinished transfers. Each type of stream has a subclass."""
+
+    def __init__(self, stream: str, complain: Complain) -> None:
+        self.stream = stream
+        self.name = ""
+        self.granted = self.balance = self.escrow = 0
+        self.stacks: dict[int, int] = {}
+        self.sitters: dict[int, str] = {}
+        self._outbox: dict[str, Leg] = {}
+        self._misstated: dict[str, int] = {}
+        self._seq = 0
+        self._complain = complain
+
+    def enter(self, seq: int, event: Event) -> Leg | None:
+        """Books a record, and gives the step of a transfer that it is, if any."""
+        self._seq = seq
+        if (amount := getattr(event, "amount", 0)) < 0:
+            self._fault(f"moves a negative amount, {amount} ISK", amount, getattr(event, "transfer", None))
+        return self._book(event)
+
+    def _book(self, event: Event) -> Leg | None:
+        raise NotImplementedError
+
+    def _moved(self, what: str, held: int, amount: int) -> int:
+        if held + amount < 0 <= held:
+            self._fault(f"leaves {what} negative, at {held + amount} ISK", held + amount)
+        return held + amount
+
+    def _leg(self, step: Step, transfer: str, amount: int, peer: str) -> Leg:
+        return Leg(step, transfer, amount, self.stream, self._seq, peer)
+
+    def _send(self, transfer: str, amount: int, peer: str) -> Leg:
+        self._outbox[transfer] = self._leg("sent", transfer, amount, peer)
+        return self._outbox[transfer]
+
+    def _conclude(self, step: Step, transfer: str, amount: int | None = None) -> Leg | None:
+        if sent := self._outbox.pop(transfer, None):
+            return self._leg(step, transfer, sent.amount if amount is None else amount, sent.peer)
+        verb = "confirms" if amount is None else f"refunds {amount} ISK for"
+        self._fault(f"{verb} transfer {transfer}, which it never sent or has concluded", amount, transfer)
+        return None
+
+    def _compare(self, stated: dict[str, int], held: dict[str, int]) -> None:
+        held = held | unanswered((leg.transfer, leg.peer, leg.amount) for leg in self._outbox.values())
+        misstated = {}
+        for what in sorted(stated.keys() | held.keys()):
+            says, has = stated.get(what, 0), held.get(what, 0)
+            if says != has:
+                misstated[what] = says - has
+                # Every later restatement inherits an error, and only the first is news.
+                if self._misstated.get(what) != says - has:
+                    self._fault(f"restates {what} as {says} ISK, but the records give {has}", says - has)
+        self._misstated = misstated
+
+    def _fault(self, wrong: str, amount: int | None, transfer: str | None = None) -> None:
+        self._complain(self.stream, self._seq, wrong, transfer, amount)
+
+
+def unanswered(transfers: Iterable[tuple[str, str, int]]) -> dict[str, int]:
+    return {f"transfer {transfer} to {peer}": amount for transfer, peer, amount in transfers}

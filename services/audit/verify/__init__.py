@@ -1,0 +1,51 @@
+"""Verifies a log with nothing but the log: its chain, its seals, and every commit by the rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from engine.messages import Commanded, UnknownVersion
+from events.log import chain
+from events.log.export_format import Header
+from events.log.export_reader import BadRecord, Unreadable
+from events.log.record import Head, Record
+from services.audit.verify.verdict import Verdict
+from services.audit.verify.verifier import Verifier
+
+_LONGEST_COMMIT = 10_000  # records; no real one comes near, and a forged one must not fill the memory
+
+
+def verify(header: Header, records: Iterable[Record], receipts: Sequence[Head] = ()) -> Verdict:
+    """`kept` are hashes that somebody noted at the time. Raises `Unreadable` for rules that we lack."""
+    verifier = Verifier(header)
+    try:
+        _present(verifier, chain.matching(receipts, header, chain.checked(header, records)))
+    except BadRecord as fault:
+        verifier.verdict.condemn(fault.seq, str(fault))
+    except UnknownVersion as error:
+        raise Unreadable(f"{error}; upgrade it") from None
+    return verifier.verdict
+
+
+def _present(verifier: Verifier, records: Iterator[Record]) -> None:
+    """Hands the judge one commit at a time."""
+    commit: list[Record] = []
+    while True:
+        try:
+            record = next(records, None)
+        except BadRecord as broken:
+            raise _earlier_fault(verifier, commit, broken) or broken from None
+        if commit and (record is None or record.type == Commanded.TYPE or len(commit) == _LONGEST_COMMIT):
+            verifier.examine(commit)
+            commit = []
+        if record is None:
+            return verifier.finish()
+        commit.append(record)
+
+
+def _earlier_fault(verifier: Verifier, unexamined: list[Record], broken: BadRecord) -> BadRecord | None:
+    """The records just before a break in the chain may break the rules, and then they come first."""
+    try:
+        if verifier.can_examine_part(unexamined):
+            verifier.examine(unexamined)
+    except BadRecord as fault:
+        return fault if fault.seq < broken.seq else None
+    return None

@@ -1,0 +1,149 @@
+"""Decides a logged commit afresh, from the inputs that it recorded."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import takewhile
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from engine import registry, table
+from engine.game import Preference
+from engine.messages import Command, Commanded, Decision, Event, Order, Refusal, UnknownVersion
+from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle
+from engine.table import commands as c
+from engine.table import events as e
+from engine.table.draft import Draft
+from engine.table.house_rules.events import RulingExtended
+from engine.table.settings import completed
+from events.log.export_reader import BadRecord
+from events.log.record import Record
+from services.commit import codec
+from services.commit.tables import TABLES
+
+Logged = TypeVar("Logged", bound=Event)
+
+EXTENSIONS: dict[str, type[e.ClockExtended | RulingExtended]] = {
+    e.ClockExtended.TYPE: e.ClockExtended,
+    RulingExtended.TYPE: RulingExtended,
+}
+
+UNKNOWN_SEED = ""
+"""Stands in for a seed that is still sealed."""
+
+_SEED = re.compile("[0-9a-f]{64}")
+
+
+def read(record: Record, kind: type[Logged]) -> Logged:
+    if record.type != kind.TYPE:
+        raise BadRecord(record.seq, f"Record {record.seq} is {record.type}, where {kind.TYPE} must be.")
+    try:
+        event: Any = TABLES.vocabulary(None)[kind.TYPE](record.data, record.secret)
+    except msgspec.ValidationError as error:
+        raise BadRecord(record.seq, f"Record {record.seq} is no proper {record.type}: {error}.") from None
+    return event  # type: ignore[no-any-return]
+
+
+def require_known_versions(first: Record) -> None:
+    """Looks at nothing else in a log's first record, since later rules may have given it more fields."""
+    match msgspec.json.decode(first.data):
+        case {"format": int(format)} if format != e.FORMAT_VERSION:
+            raise UnknownVersion(f"format version {format} is unknown to this version of Croupier")
+        case {"version": int(rules), "game_version": int(version), "settings": {"game": str(game)}} | {
+            "version": int(version),
+            "table": {"version": int(rules), "settings": {"game": str(game)}},
+        }:
+            if rules != e.RULES_VERSION:
+                raise UnknownVersion(
+                    f"version {rules} of the table rules is unknown to this version of Croupier"
+                )
+            registry.version(game, version)
+
+
+def needs_a_sealed_move(before: Table, commit: Sequence[Record]) -> bool:
+    """Outside a game no move is legal, and a preference is public, so those are judged sealed or not."""
+    if before.status != "playing" or commit[0].secret or not commit[0].seal:
+        return False
+    sent = read(commit[0], Commanded).command
+    return any(sent == move.TYPE and not issubclass(move, Preference) for move in before.rules.moves)
+
+
+def creation(commit: Sequence[Record]) -> Decision[Table]:
+    require_known_versions(commit[0])
+    created = read(commit[0], e.TableCreated)
+    game = table.evolve(None, created).rules
+    try:
+        # An option that was added to the game since isn't in the log, and rightly so.
+        settings = replace(completed(created.settings, game), options=created.settings.options)
+    except Refusal as refusal:
+        raise BadRecord(1, f"No table could be made with these settings: {refusal}") from None
+    return deciding.found(created.table, created.by, settings, game, _inputs(commit), created.exhibition)
+
+
+def opening(records: Sequence[Record]) -> Decision[Table]:
+    """From the `game_started` at which one game's log begins. What that restates is taken on trust."""
+    started = replace(read(records[0], e.GameStarted), seq=records[0].seq, at=records[0].at)
+    if started.secret is None or not _SEED.fullmatch(started.secret.seed):
+        raise BadRecord(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
+    draft = Draft(table.evolve(None, started), _inputs(records))
+    game = draft.table.dealt
+    if len(game.players) not in draft.table.rules.seats or game.lead not in game.players:
+        raise BadRecord(started.seq, f"Record {started.seq} starts a game that these seats couldn't play.")
+    life_cycle.open_game(draft)
+    return Decision([started, *draft.events], draft.table)
+
+
+def command(before: Table, commit: Sequence[Record]) -> Decision[Table]:
+    seq, opened = commit[0].seq, read(commit[0], Commanded)
+    try:
+        sent = msgspec.convert(opened.secret or _in_public(opened, commit), _commands(before.rules))
+    except msgspec.ValidationError as error:
+        raise BadRecord(seq, f"Record {seq} holds no command that this table takes: {error}.") from None
+    order = Order(opened.by, sent, opened.funds if isinstance(sent, c.BuyIn) else None)
+    decision = table.decide(before, order, _inputs(commit))
+    if isinstance(decision, Refusal):
+        raise BadRecord(seq, _why_not(before, order, commit, decision))
+    return decision
+
+
+def _in_public(opened: Commanded, commit: Sequence[Record]) -> dict[str, Any]:
+    """A command whose secret is sealed, or that has none, from what the commit shows of it."""
+    preferences = (read(record, e.PreferenceSet) for record in commit if record.type == e.PreferenceSet.TYPE)
+    chosen = (one.choice for one in preferences if one.name == opened.command)  # a ruling can set one too
+    return {**next(chosen, opened.args), "type": opened.command}
+
+
+def _inputs(commit: Sequence[Record]) -> Inputs:
+    # Clocks are extended before anything else happens.
+    extensions = takewhile(lambda record: record.type in EXTENSIONS, commit[1:])
+    gaps = {(x.gap_from, x.gap_to) for x in (read(record, EXTENSIONS[record.type]) for record in extensions)}
+    return Inputs(commit[0].at, _seed(commit), tuple(Gap(*gap) for gap in sorted(gaps)))
+
+
+def _seed(commit: Sequence[Record]) -> str:
+    """The seed that the commit promises. One that is malformed counts as unknown, and so won't match."""
+    for record in commit:
+        if record.type == e.SeedCommitted.TYPE:
+            match msgspec.json.decode(record.secret or b"null"):
+                case {"data": {"seed": str(seed)}} if _SEED.fullmatch(seed):
+                    return seed
+            break
+    return UNKNOWN_SEED
+
+
+@cache
+def _commands(game: registry.AnyGame) -> type[Command]:
+    return codec.any_command(*c.FOR_PLAYERS, *c.FOR_OPERATOR, *c.FOR_SERVICE, *game.moves)
+
+
+def _why_not(before: Table, order: Order, commit: Sequence[Record], refusal: Refusal) -> str:
+    if isinstance(order.command, c.CheckClocks) and any(r.type == e.TurnTimedOut.TYPE for r in commit):
+        if first := clocks.first_to_expire(before):
+            deadline, number = first
+            return f"This time-out came {deadline - commit[0].at} ms early, before seat {number}'s deadline."
+        return "A seat was timed out while no clock was running."
+    seat = before.seat_of(order.by)
+    who = f"{seat.name} (seat {seat.seat})" if seat else order.by
+    return f'The rules refuse this {order.command.TYPE} by {who}: "{refusal}"'

@@ -1,0 +1,154 @@
+"""The commands that work on all of a service's streams: `ledger` and `rebuild`."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
+
+import typer
+
+from services.cli.options import RedisUrl
+from services.cli.terminal import one_line
+from services.runtime.settings import StartupError, load
+
+if TYPE_CHECKING:
+    from events.redis.database import Database
+    from services.audit.ledger.books import Books, Detail, Progress
+
+Outcome = TypeVar("Outcome")
+
+NO_REDIS = 2
+
+
+def ledger(
+    redis_url: RedisUrl = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the books as JSON.")] = False,
+    detail: Annotated[bool, typer.Option("--detail", help="List each wallet, table and transfer.")] = False,
+) -> None:
+    """Tie every ISK to a record. Exit 0: the books balance. 1: they don't. 2: no Redis."""
+    import json
+
+    import msgspec
+
+    from events.store.reader import StreamReader
+    from services.audit.ledger.books import balance
+
+    books = _run(
+        redis_url, "Adding up", lambda db, bar: balance(StreamReader(db), detail=detail, progress=bar)
+    )
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(books)))
+    else:
+        _show(books)
+    raise typer.Exit(0 if books.ok else 1)
+
+
+def rebuild(redis_url: RedisUrl = None) -> None:
+    """Restore all derived data from the streams. Exit 0: done. 1: a stream failed. 2: no Redis."""
+    from services.projections import rebuild as audit
+
+    report = _run(redis_url, "Rebuilding", audit.rebuild)
+    for stream, why in sorted(report.failures.items()):
+        print(one_line(f"croupier: can't rebuild {stream}: {why}"), file=sys.stderr)
+    print(
+        f"Streams: {report.streams:,}. Failed: {len(report.failures):,}."
+        f" Entries written: {report.written:,}. Removed: {report.removed:,}."
+    )
+    raise typer.Exit(1 if report.failures else 0)
+
+
+def _run(url: str | None, doing: str, work: "Callable[[Database, Progress], Awaitable[Outcome]]") -> Outcome:
+    import asyncio
+
+    from events.redis.connection import Unavailable
+    from events.redis.database import Database
+    from services.runtime import redis_url
+
+    async def connected(progress: "Progress") -> Outcome:
+        database = Database.at(settings.redis_url)
+        try:
+            return await work(database, progress)
+        finally:
+            await database.close()
+
+    try:
+        settings = load(redis_url=url)
+        redis_url.require(settings)
+        redis_url.check(settings)
+        with _bar(doing) as progress:
+            return asyncio.run(connected(progress))
+    except StartupError as error:
+        _give_up(str(error))  # not with the usual status 1, which here is a verdict
+    except Unavailable as error:
+        _give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {error}")
+
+
+def _give_up(why: str) -> NoReturn:
+    print(f"croupier: {one_line(why)}", file=sys.stderr)
+    raise typer.Exit(NO_REDIS)
+
+
+@contextmanager
+def _bar(doing: str) -> "Iterator[Progress]":
+    from rich import progress
+    from rich.console import Console
+
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    with progress.Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _show(books: "Books") -> None:
+    if books.detail:
+        _show_detail(books.detail)
+    totals = {
+        "Wallets": books.wallets,
+        "Stacks": books.stacks,
+        "Escrow": books.escrow,
+        "In transit": books.in_transit,
+    }
+    _table(("", "ISK"), [*totals.items(), ("Total", sum(totals.values())), ("Granted", books.grants)])
+    verdict = "The books balance." if books.ok else "The books DON'T balance."
+    read = f"Streams: {books.streams:,}. Records: {books.records:,}."
+    typer.secho(f"{verdict} {read}", fg="green" if books.ok else "red", bold=True)
+    for difference in books.differences:
+        print(f"- {one_line(difference.reason)}")
+    if books.differences_left_out:
+        print(f"Further differences, not listed: {books.differences_left_out:,}.")
+
+
+def _show_detail(detail: "Detail") -> None:
+    _table(
+        ("Wallet", "Name", "Granted", "Balance"),
+        [(line.id, line.name, line.granted, line.balance) for line in detail.wallets],
+    )
+    _table(
+        ("Table", "Name", "Seated", "Stacks", "Escrow"),
+        [(t.id, t.name, len(t.stacks), sum(t.stacks.values()), t.escrow) for t in detail.tables],
+    )
+    _table(
+        ("Transfer", "From", "To", "ISK"),
+        [(line.transfer, line.source, line.destination, line.amount) for line in detail.in_transit],
+    )
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
+    """Plain columns, since Rich's would cut an id short to fit the terminal."""
+    from rich.cells import cell_len
+
+    if not rows:
+        return
+    cells = [[f"{c:,}" if isinstance(c, int) else one_line(c) for c in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (
+            " " * (width - cell_len(cell)) + cell
+            if isinstance(sample, int)
+            else cell + " " * (width - cell_len(cell))
+            for cell, width, sample in zip(row, widths, rows[0], strict=True)
+        )
+        print("  ".join(padded))
+    print()

@@ -1,0 +1,215 @@
+"""Commits to streams of one type, through a cache of their states."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Any, Generic
+
+from msgspec import Struct
+
+from engine.messages import Decision, Event, Refusal
+from events.log.record import GENESIS, StoredRecord
+from events.redis.connection import Unavailable
+from events.redis.keys import Stream
+from events.store.feed import Announcement
+from events.store.reader import StreamReader
+from events.store.shard_clock import ClockReading, ShardClock
+from events.store.writer import Append, Derived, Repeat, StreamWriter
+from services.commit import loading
+from services.commit.projection import Projection, changes
+from services.commit.stream_type import State, StateAt, StreamType
+from services.runtime import metrics
+
+CACHED_STREAMS = 20_000
+_ATTEMPTS = 50  # a conflict means that someone else got on, so only a very busy stream needs many
+_CATCH_UP_COMMITS = 256  # any further behind, and loading afresh is cheaper
+
+
+class Committed(Struct, Generic[State], frozen=True):
+    """A commit's events and the state just after it. If `repeated`, an earlier request made it."""
+
+    events: Sequence[Event]
+    after: StateAt[State]
+    repeated: bool = False
+
+
+class Advance(Struct, Generic[State], frozen=True):
+    """A step of the cache: by `records` from the hash `previous`, or with neither by a fresh load."""
+
+    after: StateAt[State]
+    previous: str = ""
+    records: Sequence[StoredRecord] = ()
+
+
+class _Cached(Generic[State]):
+    __slots__ = ("latest", "lock", "stream")
+
+    def __init__(self, stream: Stream, latest: StateAt[State]) -> None:
+        self.stream = stream
+        self.latest = latest
+        self.lock = asyncio.Lock()  # spares one node's commands from conflicting with each other
+
+
+class Committer(Generic[State]):
+    """The commit path for one type of stream: load, decide, append, fold. Streams are named by their ids."""
+
+    def __init__(
+        self,
+        stream_type: StreamType[State],
+        projections: Iterable[Projection[Any]],
+        reader: StreamReader,
+        writer: StreamWriter,
+        clock: ShardClock,
+    ) -> None:
+        self.type = stream_type
+        self.on_advance: Callable[[str, Advance[State]], None] = lambda id, advance: None
+        self._projections = [projection for projection in projections if projection.source is stream_type]
+        self._reader = reader
+        self._writer = writer
+        self._clock = clock
+        self._cache: OrderedDict[str, _Cached[State]] = OrderedDict()
+
+    async def read(self, id: str) -> StateAt[State]:
+        """The state as Redis has it now."""
+        if cached := self._cache.get(id):
+            self._cache.move_to_end(id)
+            return await self._catch_up(id, cached)
+        return (await self._load(id)).latest
+
+    async def read_cached(self, id: str) -> StateAt[State]:
+        """A state that may be stale: only for what never changes, such as a table's game."""
+        return (self._cache.get(id) or await self._load(id)).latest
+
+    async def at(self, id: str, seq: int) -> StateAt[State]:
+        """The state after record `seq`."""
+        return await loading.load(self._reader, self.type, self.type.stream(id), seq)
+
+    async def create(
+        self, id: str, decide: Callable[[ClockReading], Decision[State] | Refusal]
+    ) -> StateAt[State] | None:
+        """Starts a stream. None if it exists."""
+        stream = self.type.stream(id)
+        time = await self._clock.recent(stream.shard)
+        for _ in range(_ATTEMPTS):
+            decision = decide(time)
+            if isinstance(decision, Refusal):
+                raise decision
+            commit = self.type.seal(None, GENESIS, decision)
+            outcome = await self._writer.append(stream, GENESIS, commit, self._derived(None, decision.state))
+            if outcome is not Append.STALLED:
+                return StateAt(decision.state, commit[-1].public.head) if outcome is Append.DONE else None
+            time = await self._clock.read(stream.shard)
+        raise Unavailable("every attempt to commit stalled")
+
+    async def commit(
+        self,
+        id: str,
+        decide: Callable[[State, ClockReading], Decision[State] | Refusal],
+        idempotency_key: str = "",
+    ) -> Committed[State]:
+        """Appends what `decide` makes of the latest state, or raises its refusal.
+
+        If a commit has this `idempotency_key` already, nothing happens and that commit is returned.
+        """
+        cached = self._cache.get(id) or await self._load(id)
+        stream = cached.stream
+        self._cache.move_to_end(id)
+        async with cached.lock:
+            for _ in range(_ATTEMPTS):
+                time = await self._clock.recent(stream.shard)
+                before = cached.latest
+                decision = decide(before.state, time)
+                if isinstance(decision, Refusal):
+                    # The cache may be behind, and a repeat may be refused only because it worked before.
+                    latest = await self._catch_up(id, cached)
+                    if idempotency_key and (earlier := await self.find_repeat(id, idempotency_key)):
+                        return earlier
+                    if latest.head == before.head:
+                        raise decision
+                    continue
+                commit = self.type.seal(before.state, before.head, decision)
+                derived = self._derived(before.state, decision.state)
+                keys = self.type.idempotency_keys(decision.events)
+                match await self._writer.append(stream, before.head, commit, derived, keys, idempotency_key):
+                    case Append.DONE:
+                        after = StateAt(decision.state, commit[-1].public.head)
+                        self._advance(id, cached, Advance(after, before.head.hash, commit))
+                        return Committed(decision.events, after)
+                    case Repeat(seq):
+                        return await self._commit_ending_at(id, seq)
+                    case Append.CONFLICT:
+                        metrics.APPEND_CONFLICTS.inc()
+                        await self._catch_up(id, cached)
+                    case Append.STALLED:
+                        await self._clock.read(stream.shard)
+                    case Append.UNINDEXED:
+                        await self._catch_up(id, cached)  # the stream itself may be gone too
+                        await loading.restore_idempotency_keys(self._reader, self._writer, self.type, stream)
+        raise Unavailable(f"this {self.type.name} is too busy")
+
+    async def find_repeat(self, id: str, idempotency_key: str) -> Committed[State] | None:
+        """The commit that has this key, in a stream that exists."""
+        stream = self.type.stream(id)
+        found = await self._writer.look_up(stream, idempotency_key)
+        if found is Append.UNINDEXED:
+            await loading.restore_idempotency_keys(self._reader, self._writer, self.type, stream)
+            found = await self._writer.look_up(stream, idempotency_key)
+        return await self._commit_ending_at(id, found.seq) if isinstance(found, Repeat) else None
+
+    async def reschedule(self, id: str, found: StateAt[State]) -> None:
+        """Sets the stream's due times from this state, unless it has moved on and so set them itself."""
+        derived = Derived(self.type.due_times(found.state))
+        await self._writer.rederive(self.type.stream(id), found.head, derived)
+
+    def apply(self, id: str, announcement: Announcement) -> bool:
+        """Folds in another process's commit. False if it doesn't follow what is cached."""
+        cached = self._cache.get(id)
+        if cached is None:
+            return False
+        if cached.latest.head.hash == announcement.previous:
+            after = self.type.fold(cached.latest.state, announcement.commit)
+            self._advance(id, cached, Advance(after, announcement.previous, announcement.commit))
+        return cached.latest.head.hash == announcement.commit[-1].public.hash
+
+    def _derived(self, before: State | None, after: State) -> Derived:
+        return Derived(self.type.due_changes(before, after), *changes(self._projections, before, after))
+
+    async def _commit_ending_at(self, id: str, seq: int) -> Committed[State]:
+        after = await self.at(id, seq)
+        [commit] = await self._reader.commits_from(self.type.stream(id), seq, most=1)
+        return Committed([self.type.event(after.state, stored) for stored in commit], after, repeated=True)
+
+    async def _load(self, id: str) -> _Cached[State]:
+        stream = self.type.stream(id)
+        latest = await loading.load(self._reader, self.type, stream)
+        if cached := self._cache.get(id):  # another request loaded it meanwhile
+            self._advance(id, cached, Advance(latest))
+            return cached
+        self._cache[id] = cached = _Cached(stream, latest)
+        if len(self._cache) > CACHED_STREAMS:
+            self._cache.popitem(last=False)
+        self.on_advance(id, Advance(latest))
+        return cached
+
+    async def _catch_up(self, id: str, cached: _Cached[State]) -> StateAt[State]:
+        base = cached.latest
+        commits = await self._reader.commits_from(cached.stream, base.head.seq, _CATCH_UP_COMMITS)
+        if not commits or commits[0][-1].public.hash != base.head.hash:
+            # A failover or a restore has lost what was cached, so even a shorter history replaces it.
+            try:
+                cached.latest = await loading.load(self._reader, self.type, cached.stream)
+            except loading.NotFound:
+                self._cache.pop(id, None)
+                raise
+            self.on_advance(id, Advance(cached.latest))
+        elif len(commits) == _CATCH_UP_COMMITS:
+            self._advance(id, cached, Advance(await loading.load(self._reader, self.type, cached.stream)))
+        elif records := list(chain.from_iterable(commits[1:])):
+            self._advance(id, cached, Advance(self.type.fold(base.state, records), base.head.hash, records))
+        return cached.latest
+
+    def _advance(self, id: str, cached: _Cached[State], advance: Advance[State]) -> None:
+        if advance.after.head.seq > cached.latest.head.seq:
+            cached.latest = advance.after
+            self.on_advance(id, advance)

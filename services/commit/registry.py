@@ -1,0 +1,18 @@
+"""The types of stream that this version knows."""
+
+from typing import Any
+
+from engine.messages import UnknownVersion
+from events.redis.keys import Stream
+from services.commit.stream_type import StreamType
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+
+STREAM_TYPES: dict[str, StreamType[Any]] = {TABLES.name: TABLES, WALLETS.name: WALLETS}
+
+
+def type_of(stream: Stream) -> StreamType[Any]:
+    """Raises `UnknownVersion` for a stream that only a newer version could have written."""
+    if stream.type not in STREAM_TYPES:
+        raise UnknownVersion("this kind of stream is unknown to this version of Croupier")
+    return STREAM_TYPES[stream.type]

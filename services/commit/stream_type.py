@@ -1,0 +1,85 @@
+"""What the commit path needs to know about a type of stream, and the pure steps built on that."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from engine.messages import Decision, Due, Event, Lane, Order, Refusal
+from engine.table import Inputs
+from events.log.record import Commit, Head, StoredRecord, Unsealed, chained
+from events.redis.keys import Stream
+from services.commit import codec
+
+State = TypeVar("State")
+
+
+class StateAt(Struct, Generic[State], frozen=True):
+    """A stream's state after the record `head`."""
+
+    state: State
+    head: Head
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamType(Generic[State]):
+    """A decider, such as tables or wallets, and how its events are stored."""
+
+    name: str
+    beginnings: frozenset[str]
+    """The types of record at which folding can begin. Only these change the vocabulary."""
+    vocabulary: Callable[[State | None], codec.Vocabulary]
+    decide: Callable[[State, Order, Inputs], Decision[State] | Refusal]
+    evolve: Callable[[State | None, Event], State]
+    time_of: Callable[[State], int]
+    lanes: tuple[Lane, ...]
+    due: Callable[[State], Iterable[Due]]
+    secret_policy: Callable[[State | None, State, Event], tuple[str, int]]
+    """Who may see an event's secret, and after which game anyone may, given the states around its commit."""
+    idempotency_keys: Callable[[Sequence[Event]], Sequence[str]]
+    """The keys by which a repeat of a commit is recognised."""
+
+    def stream(self, id: str) -> Stream:
+        return Stream.named(f"{self.name}:{id}")
+
+    def event(self, state: State | None, stored: StoredRecord) -> Event:
+        return codec.read(self.vocabulary(state), stored.public, stored.secret)
+
+    def fold(self, state: State | None, records: Sequence[StoredRecord]) -> StateAt[State]:
+        vocabulary, evolve = self.vocabulary(state), self.evolve
+        for stored in records:
+            state = evolve(state, codec.read(vocabulary, stored.public, stored.secret))
+            if stored.public.type in self.beginnings:
+                vocabulary = self.vocabulary(state)
+        if state is None:
+            raise ValueError("there is nothing to fold")
+        return StateAt(state, records[-1].public.head)
+
+    def seal(self, before: State | None, head: Head, decision: Decision[State]) -> Commit:
+        """A decision's events as the records that follow `head`."""
+        drafts = []
+        for event in decision.events:
+            data, secret = codec.parts(event)
+            if secret:
+                owner, opens_after = self.secret_policy(before, decision.state, event)
+                drafts.append(Unsealed(event.TYPE, data, secret, owner, opens_after))
+            else:
+                drafts.append(Unsealed(event.TYPE, data))
+        return chained(head, self.time_of(decision.state), drafts)
+
+    def due_times(self, state: State) -> dict[str, int | None]:
+        """Each lane's due time, or None where nothing is due."""
+        times: dict[str, int | None] = dict.fromkeys(self.lanes)
+        for due in self.due(state):
+            times[due.lane] = due.at
+        return times
+
+    def due_changes(self, before: State | None, after: State) -> dict[str, int | None]:
+        """The due times that a commit must write. A lane with nothing due, before or after, is left out."""
+        times: dict[str, int | None] = {}
+        for due in self.due(before) if before else ():
+            times[due.lane] = None
+        for due in self.due(after):
+            times[due.lane] = due.at
+        return times

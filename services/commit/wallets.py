@@ -1,0 +1,36 @@
+"""Wallets as a type of stream."""
+
+from collections.abc import Sequence
+
+from engine import wallet
+from engine.messages import MAX_INTEGER, Event, Lane
+from engine.wallet import Wallet
+from engine.wallet.events import ALL, BuyInSent, IskGranted, IskReceived, WalletOpened, WalletRestated
+from services.commit import codec
+from services.commit.stream_type import StreamType
+
+_VOCABULARY = codec.vocabulary(ALL)
+
+
+def grant_key(key: str) -> str:
+    """The idempotency key of an operator's grant."""
+    return f"grant:{key}"
+
+
+def _idempotency_keys(events: Sequence[Event]) -> list[str]:
+    transfers = [e.transfer for e in events if isinstance(e, BuyInSent | IskReceived)]
+    return transfers + [grant_key(e.key) for e in events if isinstance(e, IskGranted) and e.key]
+
+
+WALLETS = StreamType[Wallet](
+    name="wallet",
+    beginnings=frozenset({WalletOpened.TYPE, WalletRestated.TYPE}),
+    vocabulary=lambda _: _VOCABULARY,
+    decide=lambda state, order, inputs: wallet.decide(state, order, inputs.now),
+    evolve=wallet.evolve,
+    time_of=lambda state: state.at,
+    lanes=(Lane.TRANSFER,),
+    due=wallet.due,
+    secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
+    idempotency_keys=_idempotency_keys,
+)

@@ -1,0 +1,55 @@
+"""The composition root."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from engine.messages import Lane
+from engine.table import Table
+from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
+from engine.wallet import Wallet
+from events.redis.database import Database
+from events.redis.keys import Stream
+from events.store.feed import Feed
+from events.store.reader import StreamReader
+from events.store.shard_clock import ShardClock
+from events.store.writer import StreamWriter
+from services.commit.committer import Committer
+from services.commit.projection import Projection
+from services.commit.registry import STREAM_TYPES, type_of
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+from services.runtime.settings import Settings
+
+
+class Context:
+    """All that a process needs in order to read and commit. Its commits keep `projections` up to date."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        projections: Sequence[Projection[Any]],
+        *,
+        serves_players: bool,
+    ) -> None:
+        self.settings = settings
+        self.database = database
+        self.reader = StreamReader(database)
+        self.writer = StreamWriter(database)
+        self.feed = Feed(database)
+        self.clock = ShardClock(
+            database,
+            sends_heartbeats=serves_players,
+            clock_lane=Lane.CLOCK,
+            longest_silence_ms=LONGEST_FORGIVEN_GAP_MS,
+        )
+        self._committers = {
+            name: Committer(stream_type, projections, self.reader, self.writer, self.clock)
+            for name, stream_type in STREAM_TYPES.items()
+        }
+        self.tables: Committer[Table] = self._committers[TABLES.name]
+        self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
+
+    def committer(self, stream: Stream) -> Committer[Any]:
+        """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""
+        return self._committers[type_of(stream).name]

@@ -1,0 +1,48 @@
+"""Players in order of name.
+
+Index `names` has a member for each person: their name's key, a NUL and their id.
+"""
+
+import asyncio
+
+from engine.names import name_key
+from engine.wallet import Wallet
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from services.commit.projection import NO_CHANGES, Changes, Projection
+from services.commit.wallets import WALLETS
+from services.context import Context
+from services.projections.paging import Page, cut
+
+_INDEX = "names"
+_SEPARATOR = "\0"  # sorts first, and no name holds it
+
+
+async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[Wallet]:
+    """Players whose names start so. The cursor is the id of the last player on the page before."""
+    above = start = name_key(prefix)
+    if cursor:
+        above = max(start, _member((await context.wallets.read_cached(cursor)).state))
+    found = await indexes.members(
+        context.database, [_INDEX], most=limit + 1, above=above, below=start + chr(0x10FFFF)
+    )
+    ids, following = cut([_player_id(member) for member in found], limit)
+    wallets = await asyncio.gather(*map(context.wallets.read_cached, ids))
+    return Page([wallet.state for wallet in wallets], following)
+
+
+def _member(wallet: Wallet) -> str:
+    return name_key(wallet.name) + _SEPARATOR + wallet.id
+
+
+def _player_id(member: str) -> str:
+    return member.rpartition(_SEPARATOR)[2]
+
+
+def _changes(before: Wallet | None, after: Wallet) -> Changes:
+    return NO_CHANGES if before or after.sponsor else Changes(added=[IndexEntry(_INDEX, _member(after))])
+
+
+PROJECTION = Projection(
+    source=WALLETS, families=(_INDEX,), changes=_changes, stream_id=lambda entry: _player_id(entry.member)
+)

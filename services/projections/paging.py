@@ -1,0 +1,25 @@
+"""Pages of results, and the index members that they are cut from."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+Item = TypeVar("Item")
+
+
+class Page(Struct, Generic[Item], frozen=True):
+    """One page of a list. `next` is the cursor for the following page, or null on the last."""
+
+    items: Sequence[Item]
+    next: str | None
+
+
+def cut(found: list[str], limit: int) -> tuple[list[str], str | None]:
+    """A page's members and the next cursor. Fetch one more than `limit`, to learn whether there is one."""
+    return found[:limit], found[limit - 1] if len(found) > limit else None
+
+
+def sortable(number: int) -> str:
+    """A number as text that sorts in the same order."""
+    return f"{number:016}"

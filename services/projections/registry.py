@@ -1,0 +1,14 @@
+"""Every projection. Commits and `rebuild` both work from this list."""
+
+from typing import Any
+
+from services.commit.projection import Projection
+from services.projections import history, lobby, names, open_tables, results
+
+PROJECTIONS: tuple[Projection[Any], ...] = (
+    lobby.PROJECTION,
+    open_tables.PROJECTION,
+    results.PROJECTION,
+    history.PROJECTION,
+    names.PROJECTION,
+)

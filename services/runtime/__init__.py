@@ -1,0 +1,1 @@
+"""What every process needs: settings, logging, metrics, garbage collection and checks of Redis."""

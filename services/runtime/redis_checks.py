@@ -1,0 +1,31 @@
+"""Warns, as a process starts, of a Redis that is set up to lose data."""
+
+import asyncio
+
+import structlog
+
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+
+_RETRY_S = 1.0
+
+log = structlog.get_logger()
+
+
+async def warn_of_risks(database: Database) -> None:
+    """Waits for Redis, if need be."""
+    while True:
+        try:
+            primaries = await database.primaries()
+            reports = [await database.call(shard, "INFO", "memory", "persistence") for shard in primaries]
+            break
+        except Unavailable:
+            await asyncio.sleep(_RETRY_S)
+    for shard, report in zip(primaries, reports, strict=True):
+        facts = dict(line.split(":", 1) for line in report.decode().splitlines() if ":" in line)
+        if (policy := facts.get("maxmemory_policy", "noeviction")) != "noeviction":
+            advice = "Redis may evict tables and wallets. Set maxmemory-policy to noeviction."
+            log.warning("redis_may_evict", advice=advice, policy=policy, primary_of=shard.prefix)
+        if facts.get("aof_enabled") == "0":
+            advice = "Redis keeps no moves on disk between snapshots. Set appendonly to yes."
+            log.warning("redis_not_durable", advice=advice, primary_of=shard.prefix)

@@ -1,0 +1,1 @@
+"""`croupier simulate`: bots play each other with no service."""

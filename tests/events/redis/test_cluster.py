@@ -1,0 +1,181 @@
+"""The log on a real Redis Cluster, and with replicas that must confirm."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+import pytest
+
+from events.redis import connection
+from events.redis.connection import Unavailable
+from events.redis.database import Damaged, Database
+from events.redis.keys import SHARDS
+from events.store.feed import Announcement, Feed
+from events.store.writer import Append
+from tests.client import Client, refused
+from tests.end_to_end.play import dealt
+from tests.events.logs import PATIENCE_S, Log, inbox, running
+from tests.faults import cluster as clusters
+from tests.processes import Api, Redis, Worker, croupier, eventually
+
+
+@pytest.fixture(scope="module")
+def shared_cluster(tmp_path_factory):
+    with clusters.running(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(shared_cluster):
+    shared_cluster.heal()
+    return shared_cluster
+
+
+@pytest.fixture(params=[0, 1], ids=["unconfirmed", "confirmed"])
+async def log(cluster, request):
+    log = Log(Database.at(cluster.url, replicas=request.param), f"thing:{request.node.name}")
+    yield log
+    await log.database.close()
+
+
+async def once_available(attempt):
+    async with asyncio.timeout(PATIENCE_S):
+        while True:
+            with suppress(Unavailable):
+                return await attempt()
+            await asyncio.sleep(0.05)
+
+
+async def announced(hear):
+    while (message := await hear()) is None:
+        pass
+    return Announcement.read(message).commit
+
+
+async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log):
+    async with running(Feed(log.database)) as feed:
+        hear = inbox(feed, log.stream.key)
+        assert await hear() is None
+        commits = [await log.add()]
+        assert await announced(hear) == commits[0]
+        with cluster.moving(log.shard) as move:
+            commits.append(await log.add())
+            assert await announced(hear) == commits[1]
+            move(log.stream.key)
+            assert await log.commits() == commits  # ASK
+            with pytest.raises(Unavailable, match="rehashing"):  # TRYAGAIN: its other key is left behind
+                await log.add()
+            move(log.stream.idempotency_keys)
+            commits.append(await log.add())
+        while await hear() is not None:
+            pass
+        commits.append(await log.add())  # MOVED
+        assert await announced(hear) == commits[-1]
+        assert await log.commits() == commits
+
+
+@pytest.mark.parametrize("log", [1], indirect=True)
+async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a_replica_itself(cluster, log):
+    async with running(Feed(log.database)) as feed:
+        hear = inbox(feed, log.stream.key)
+        first = await log.add()
+        await asyncio.to_thread(cluster.fail_over, log.shard)
+        with pytest.raises(Unavailable):
+            await log.commits()
+        lenient = Log(Database.at(cluster.primary_of(log.shard).url), log.stream.name)
+        assert await once_available(lenient.commits) == [first]
+        await lenient.database.close()
+        await asyncio.to_thread(cluster.heal)
+        second = await once_available(log.add)
+        while await announced(hear) != second:
+            pass
+        assert await log.commits() == [first, second]
+
+
+def test_ledger_and_rebuild_reach_every_primary(cluster):
+    for member in cluster.members:
+        if member.is_primary:
+            member.call("FLUSHALL")
+    with Api(cluster.url, {"CROUPIER_RATE_LIMITS": "off"}) as api:
+        anyone = Client(api.url)
+        players = [anyone.register(f"Player {number}") for number in range(12)]
+        table, *_ = dealt(*players[:2])
+        for shard in SHARDS:
+            primary = cluster.primary_of(shard)
+            for key in primary.call("KEYS", shard.index("*")):
+                primary.call("DEL", key)
+        assert anyone.items("/v1/tables") == []
+        assert croupier("rebuild", "--redis-url", cluster.url).returncode == 0
+        assert [listed["id"] for listed in anyone.items("/v1/tables")] == [table]
+    ledger = croupier("ledger", "--json", "--redis-url", cluster.url)
+    assert ledger.returncode == 0
+    assert json.loads(ledger.stdout)["grants"] == 12 * 10_000
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """A plain Redis and its replica."""
+    with (
+        Redis(tmp_path / "primary", "--repl-diskless-sync-delay", 0, durable=False) as primary,
+        Redis(tmp_path / "replica", "--replicaof", "127.0.0.1", primary.port, durable=False) as replica,
+        primary.client() as client,
+    ):
+        eventually(lambda: client.set("probe", "") and client.wait(1, 100), "the replica to follow")
+        yield primary, replica
+
+
+async def test_what_a_replica_lacks_is_neither_acknowledged_nor_read(pair, monkeypatch):
+    monkeypatch.setattr(connection, "_REPLICAS_TIMEOUT_MS", 200)
+    primary, replica = pair
+    writer, reader = (Log(Database.at(primary.url, replicas=1), "thing:one") for _ in range(2))
+    assert await once_available(reader.commits) == []
+    commit = await once_available(writer.draft)
+    replica.freeze()
+    for attempt in (lambda: writer.offer(commit), reader.commits):
+        with pytest.raises(Unavailable, match="0 of 1 replicas"):
+            await attempt()
+    replica.thaw()
+    assert await once_available(lambda: writer.offer(commit)) is Append.DONE
+    assert await once_available(reader.commits) == [commit]
+    for log in (writer, reader):
+        await log.database.close()
+
+
+def test_without_its_replica_a_service_pushes_nothing_answers_503_and_times_nobody_out(pair):
+    primary, replica = pair
+    env = {"CROUPIER_REPLICAS": 1, "CROUPIER_RATE_LIMITS": "off"}
+    with Worker(primary.url, env) as worker, Api(primary.url, env) as api, Api(primary.url, env) as other:
+        worker.wait_for_output("worker_started")
+        anyone = Client(api.url)
+        table, first, second = dealt(anyone.register(), anyone.register(), turn_ms=3000)
+        with anyone.via(other.url).live(table) as socket, primary.client() as client:
+            replica.freeze()
+            while client.time()[0] * 1000 < socket.view["deadline"]:
+                with refused(503, "unavailable"):
+                    second.send(table, "ready", id="once")
+            with suppress(TimeoutError):
+                while True:
+                    assert json.loads(socket.connection.recv(0))["type"] == "heartbeat"
+            replica.thaw()
+            api.wait_until(api.is_ready)
+            second.send(table, "ready", id="once")
+            socket.reach(first.send(table, "ready")["seq"])
+        assert anyone.records(table, "clock_extended")
+        assert not anyone.records(table, "turn_timed_out")
+
+
+async def test_a_wrong_type_or_a_failing_script_is_damage_and_a_full_server_is_not(tmp_path):
+    with Redis(tmp_path, durable=False) as server:
+        log = Log(Database.at(server.url), "thing:one")
+        await log.call("SET", log.stream.key, "no stream")
+        for attempt in (log.commits, log.add, lambda: log.call("EVAL", "return nothing.there", 0)):
+            with pytest.raises(Damaged):
+                await attempt()
+        await log.call("DEL", log.stream.key)
+        for setting, value in (("min-replicas-to-write", 1), ("maxmemory", 1)):
+            await log.call("CONFIG", "SET", setting, value)
+            with pytest.raises(Unavailable) as caught:
+                await log.add()
+            assert caught.type is Unavailable
+            await log.call("CONFIG", "SET", setting, 0)
+        await log.database.close()

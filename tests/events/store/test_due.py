@@ -1,0 +1,88 @@
+from itertools import count, islice
+
+from events.redis.keys import Stream
+from events.store import due
+from events.store.due import LEASE_MS, Lease
+from events.store.writer import Derived
+from tests.events.logs import Log, overhearing
+
+HOUR_MS = 3_600_000
+
+
+async def leased(log, most=9):
+    return await due.lease(log.database, log.shard, ["clock", "chore"], {"clock"}, most)
+
+
+async def test_nothing_is_leased_before_it_is_due(log):
+    assert (await leased(log)).next_due_at is None
+    at = await log.now() + HOUR_MS
+    await log.add(derived=Derived({"chore": at + 1, "clock": at}))
+    found = await leased(log)
+    assert (found.leases, found.next_due_at, found.called_roll) == ([], at, False)
+
+
+async def test_a_lease_hides_an_entry_until_it_runs_out(log):
+    await log.add(derived=Derived({"chore": await log.now()}))
+    first = await leased(log)
+    assert first.leases == [Lease("chore", log.stream.name, first.now + LEASE_MS)]
+    assert await log.due_at("chore") == first.next_due_at == first.now + LEASE_MS
+    assert (await leased(log)).leases == []
+
+
+async def test_an_entry_whose_lease_ran_out_is_leased_again(log, monkeypatch):
+    monkeypatch.setattr(due, "LEASE_MS", 0)
+    await log.add(derived=Derived({"chore": 1}))
+    assert [len((await leased(log)).leases) for _ in range(2)] == [1, 1]
+
+
+async def test_the_longest_overdue_go_first_and_the_rest_stay_due(log):
+    names = (f"thing:{number}" for number in count())
+    neighbours = list(islice((name for name in names if Stream.named(name).shard == log.shard), 3))
+    for name, at in zip(neighbours, (30, 10, 20), strict=True):
+        await Log(log.database, name).add(derived=Derived({"chore": at}))
+    found = await leased(log, most=2)
+    assert ([lease.stream for lease in found.leases], found.next_due_at) == (neighbours[1:], 30)
+
+
+async def test_an_append_sets_or_clears_a_leased_entry(log):
+    await log.add(derived=Derived({"chore": 1, "clock": 2}))
+    await leased(log)
+    await log.add(derived=Derived({"chore": 7, "clock": None}))
+    assert (await log.due_at("chore"), await log.due_at("clock")) == (7, None)
+
+
+async def test_postponing_lengthens_a_lease(log):
+    await log.add(derived=Derived({"chore": 1}))
+    [lease] = (await leased(log)).leases
+    await due.postpone(log.database, lease, HOUR_MS)
+    assert await log.due_at("chore") == lease.ends_at + HOUR_MS
+
+
+async def test_postponing_never_undoes_an_append(log):
+    await log.add(derived=Derived({"chore": 1}))
+    [lease] = (await leased(log)).leases
+    for at in (7, None):
+        await log.add(derived=Derived({"chore": at}))
+        await due.postpone(log.database, lease, HOUR_MS)
+        assert await log.due_at("chore") == at
+
+
+async def test_a_clock_waits_for_a_heartbeat_after_its_deadline_and_calls_the_roll(log):
+    deadline = await log.now() - 100
+    await log.add(derived=Derived({"clock": deadline, "chore": deadline}))
+    await log.call("SET", log.shard.heartbeat, deadline - 1)
+    async with overhearing(log, log.shard.roll_call_channel) as calls:
+        silent = await leased(log)
+        await log.call("SET", log.shard.heartbeat, deadline)
+        answered = await leased(log)
+    assert ([lease.lane for lease in silent.leases], silent.called_roll) == (["chore"], True)
+    assert ([lease.lane for lease in answered.leases], answered.called_roll) == (["clock"], False)
+    assert len(calls) == 1
+
+
+async def test_workers_are_woken_only_for_what_is_due_soon_in_their_lane(log):
+    now = await log.now()
+    async with overhearing(log, log.shard.due("clock")) as wakes:
+        await log.add(derived=Derived({"clock": now + HOUR_MS, "chore": now + 50}))
+        await log.add(derived=Derived({"clock": now + 100}))
+    assert list(map(int, wakes)) == [now + 100]

@@ -1,0 +1,211 @@
+"""Nodes and workers inside the test's own process, on one real Redis.
+
+    async def test_something(cluster):
+        one, two = cluster.node(), cluster.node()
+        table, (ann, bob) = await cluster.seated("Ann", "Bob")
+        await submit(one, table, ann, Ready())
+        await cluster.work(TABLES.stream(table), Lane.CHORE)
+
+Nothing runs in the background: a worker works, and a node sends a heartbeat, only when a test makes it.
+"""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+
+import pytest
+
+from engine.messages import Lane, Refusal
+from engine.table.commands import Sit
+from engine.table.events import PlayerSeated, StackToppedUp
+from engine.table.settings import Settings as TableSettings
+from engine.videtwolle.messages import Ready
+from engine.wallet.events import IskGranted, IskReceived
+from events.log.record import GENESIS, Unsealed, canonical, chained
+from events.redis import scripts
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.store.due import Lease
+from events.store.writer import Append, Derived
+from services.actions import players
+from services.actions.tables import create_table, submit
+from services.commit import loading
+from services.commit.registry import type_of
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+from services.context import Context
+from services.projections.registry import PROJECTIONS
+from services.runtime.settings import Settings
+from services.worker.due_work import DueWork
+
+GRANT = 1000
+BUY_IN = 400
+
+
+class Stall:
+    """Holds an append back, as if its process stood still."""
+
+    def __init__(self):
+        self.reached = asyncio.Event()
+        self.released = asyncio.Event()
+
+    async def __call__(self, append):
+        self.reached.set()
+        await self.released.wait()
+        return await append()
+
+
+async def lost_request(append):
+    raise Unavailable("the request was lost")
+
+
+async def lost_reply(append):
+    await append()
+    raise Unavailable("the reply was lost")
+
+
+class Unreliable(Database):
+    """A database on which a mishap can be set for the next append to a table, or to a wallet."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.mishaps = defaultdict(list)
+
+    async def run(self, shard, script, keys, args):
+        def send():
+            return Database.run(self, shard, script, keys, args)
+
+        waiting = self.mishaps[args[0].partition(":")[0]] if script is scripts.APPEND else None
+        return await (waiting.pop(0)(send) if waiting else send())
+
+
+def befall(context, kind, mishap):
+    context.database.mishaps[kind].append(mishap)
+    return mishap
+
+
+async def refusal(awaitable):
+    """The code with which it is refused."""
+    with pytest.raises(Refusal) as raised:
+        await awaitable
+    return raised.value.code
+
+
+async def outcomes(*awaitables):
+    """Runs them at once, and gives for each "ok" or the code of its refusal."""
+
+    async def outcome(awaitable):
+        try:
+            await awaitable
+        except Refusal as refused:
+            return refused.code
+        return "ok"
+
+    return await asyncio.gather(*map(outcome, awaitables))
+
+
+class Cluster:
+    def __init__(self, redis_url):
+        self._settings = Settings(redis_url=redis_url, starting_balance=GRANT)
+        self._contexts = []
+        self.context = self.node()
+        """Sets the scene, so that the nodes under test start with empty caches."""
+
+    def node(self, *, serves_players=True):
+        database = Unreliable.at(self._settings.redis_url)
+        self._contexts.append(Context(self._settings, database, PROJECTIONS, serves_players=serves_players))
+        return self._contexts[-1]
+
+    def worker(self):
+        return self.node(serves_players=False)
+
+    async def close(self):
+        for context in self._contexts:
+            await context.database.close()
+
+    async def player(self, name):
+        wallet, _ = await players.register(self.context, name)
+        return wallet
+
+    async def table(self, host, **settings):
+        """Unless told otherwise, it has two seats, no timer and an hour between games."""
+        chosen = {"game": "videtwolle", "seats": 2, "turn_ms": None, "pause_ms": 3_600_000} | settings
+        return (await create_table(self.context, host, TableSettings(**chosen), None)).state.id
+
+    async def seated(self, *names, **settings):
+        """A table's id, and its players in order of seat. If they fill it, a game is under way."""
+        people = [await self.player(name) for name in names]
+        table = await self.table(people[0], **settings)
+        for person in people:
+            await submit(self.context, table, person, Sit(BUY_IN))
+        return table, people
+
+    async def finish_game(self, table, people):
+        for person in people:
+            with suppress(Refusal):  # they are Ready already
+                await submit(self.context, table, person, Ready())
+
+    async def work(self, stream, lane, worker=None):
+        """Runs one job, whether or not anything is due."""
+        await DueWork(worker or self.worker()).run([Lease(lane, stream.name, ends_at=0)])
+
+    async def state(self, table):
+        return (await loading.load(self.context.reader, TABLES, TABLES.stream(table))).state
+
+    async def wallet(self, player):
+        return (await loading.load(self.context.reader, WALLETS, WALLETS.stream(player.id))).state
+
+    async def to_act(self, table, people):
+        [seat] = (await self.state(table)).dealt.clocks
+        return people[seat]
+
+    async def events(self, stream, of=object):
+        kind = type_of(stream)
+        history = loading.history(self.context.reader, kind, stream)
+        return [event async for events, _ in history for event in events if isinstance(event, of)]
+
+    async def call(self, stream, *command):
+        return await self.context.database.call(stream.shard, *command)
+
+    async def now(self, stream):
+        seconds, microseconds = await self.call(stream, "TIME")
+        return int(seconds) * 1000 + int(microseconds) // 1000
+
+    async def wait_until(self, stream, at):
+        """Until Redis's clock is past this, and with it every node's."""
+        await asyncio.sleep((at + 20 - await self.now(stream)) / 1000)
+
+    async def due_at(self, stream, lane: Lane):
+        score = await self.call(stream, "ZSCORE", stream.shard.due(lane), stream.name)
+        return None if score is None else int(float(score))
+
+    async def heads(self):
+        reader = self.context.reader
+        return {s.name: (await anext(reader.backwards(s)))[-1].public.head for s in await reader.streams()}
+
+    async def forge(self, stream, type, data):
+        """Appends a record that no decider made, as a newer version might."""
+        writer = self.context.writer
+        head = (await self.heads()).get(stream.name, GENESIS)
+        commit = chained(head, await self.now(stream), [Unsealed(type, canonical(data))])
+        assert await writer.append(stream, head, commit, Derived()) is Append.DONE
+
+    async def in_transit(self):
+        """The ISK between streams, once it is shown that grants = wallets + stacks + Escrow + that."""
+        granted = held = 0
+        sent, arrived = {}, set()
+        for stream in await self.context.reader.streams():
+            kind = type_of(stream)
+            state = (await loading.load(self.context.reader, kind, stream)).state
+            events = await self.events(stream)
+            sent |= {transfer: leg.amount for transfer, leg in state.outbox.items()}
+            if kind is WALLETS:
+                granted += sum(event.amount for event in events if isinstance(event, IskGranted))
+                arrived |= {event.transfer for event in events if isinstance(event, IskReceived)}
+                held += state.balance
+            else:
+                arrived |= {e.transfer for e in events if isinstance(e, PlayerSeated | StackToppedUp)}
+                held += state.escrow + sum(seat.stack for seat in state.seats.values())
+        moving = sum(amount for transfer, amount in sent.items() if transfer not in arrived)
+        assert granted == held + moving, f"{granted} ISK granted, {held} held and {moving} in transit"
+        return moving
