@@ -11,7 +11,6 @@ RUN uv sync --locked --no-dev --no-install-project
 COPY engine engine
 COPY events events
 COPY services services
-COPY docs/games docs/games
 RUN uv sync --locked --no-dev --no-editable
 
 FROM python:3.13-slim

@@ -28,14 +28,14 @@ class GameOptions(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Move(Command, frozen=True):
-    """Answers a seat's open decision. Its arguments stay secret until the game is over."""
+    """A command that answers a seat's open decision. Its arguments stay secret until the game is over."""
 
     LISTED: ClassVar[bool] = True
     """False for a type of move that `legal` never offers, though the rules may accept it."""
 
 
 class Aside(Move, frozen=True):
-    """Answers no decision, so it is never listed as legal, leaves the clock alone and has a budget."""
+    """A move that answers no decision. It is never listed, leaves the clock alone and has a budget."""
 
     LISTED: ClassVar[bool] = False
 
@@ -56,7 +56,7 @@ class Cards(Fact, frozen=True):
 
 
 class DeckShuffled(Event, frozen=True):
-    """Recorded by `Play.shuffle`, and passed on to the game's `evolve`. The top card comes first."""
+    """The event of `Play.shuffle`, which is passed on to the game's `evolve`. The top card comes first."""
 
     counter: int
     size: int
@@ -134,12 +134,12 @@ Bot = Callable[[Sight, Dice], Move]
 
 
 def equal_shares(amount: int, winners: Sequence[int]) -> dict[int, int]:
-    """What is left over goes one each to the first winners."""
+    """Each winner's share. What is left over goes one each to the first winners."""
     return {seat: (amount + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
 
 
 def require_distinct(cards: Iterable[str]) -> None:
-    """For judges: no deck holds a card twice."""
+    """Refuses a card that is given twice, as a judge should."""
     for card, count in Counter(cards).items():
         if count > 1:
             raise Malformed("duplicate_card", f"{card} is given {count} times, and the deck has one.")
@@ -156,7 +156,7 @@ class Judge:
 
 @dataclass(frozen=True, kw_only=True)
 class RuleBook:
-    """For a game whose players may change its options between games, and name a Dealer."""
+    """A game's part in house rules: players may change its options between games, and name a Dealer."""
 
     ruled: Callable[[Play[Any], Query, int], None]
     review: Callable[[int, Preference], Query | None]
@@ -174,19 +174,20 @@ class Game(Generic[Options, State]):
 
     id: str
     name: str
-    version: int
+    version: int = 1
     seats: range
-    default_seats: int
+    default_seats: int = 0
+    """By default, the fewest."""
 
-    options: type[Options]
+    options: type[Options] = GameOptions  # type: ignore[assignment]
     moves: tuple[type[Move], ...]
     events: tuple[type[Event], ...]
     public_state: type[Struct]
-    judge: Judge
+    judge: Judge | None = None
 
-    entry_fee: Callable[[Options], int]
+    entry_fee: Callable[[Options], int] = lambda options: 0
     """ISK that the table takes from each player dealt in."""
-    deck: Callable[[Options], Sequence[str]]
+    deck: Callable[[Options], Sequence[str]] = lambda options: ()
     begin: Callable[[Options, tuple[int, ...], int], State]
     """The state before any card is dealt, from the options, the seats dealt in and the lead seat."""
 
@@ -205,10 +206,10 @@ class Game(Generic[Options, State]):
     legal: Callable[[State, int, int], Sequence[Move]]
     """The moves open to a seat that has the given stack."""
     view: Callable[[State], Struct]
-    hand: Callable[[State, int], Sequence[str]]
+    hand: Callable[[State, int], Sequence[str]] = lambda state, seat: ()
     insight: Callable[[State, int], Struct | None] = lambda state, seat: None
     """What a seat could work out from its own cards, to spare its client the rules."""
-    cards: Callable[[State], Iterable[str]]
+    cards: Callable[[State], Iterable[str]] = lambda state: ()
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
     tell: Callable[[State, Event, Who], Sequence[Line]] = plainly
     """One of the game's events in words, given the state before it. It takes secrets from the event alone."""
@@ -216,6 +217,12 @@ class Game(Generic[Options, State]):
     rule_book: RuleBook | None = None
 
     strong_bot: Bot | None = None
-    """Without one, `strong` plays as `random` does."""
+    """Without one, the game has only `random` bots."""
     courtesy: Callable[[Sight], Aside | None] = lambda sight: None
     """What a bot of any level says before it moves, such as agreeing to stop when the people want to."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "default_seats", self.default_seats or self.seats.start)
+
+
+AnyGame = Game[Any, Any]

@@ -86,7 +86,7 @@ class Funds(Fact, frozen=True):
 
 
 class Commanded(Event, frozen=True):
-    """Opens a commit: who caused it, when, and by which command. The secret is the command in full."""
+    """A commit's first event: who caused it, when, and by which command. The secret is the whole command."""
 
     by: str
     command: str
@@ -125,15 +125,18 @@ class Refusal(Exception):
 
 
 class Malformed(Refusal):
-    """No state would accept this."""
+    """A refusal that any state would give."""
 
 
 class Forbidden(Refusal):
-    """Someone else might do this, but not this caller."""
+    """A refusal of this caller, where another might be allowed."""
 
 
 class UnknownVersion(Exception):
     """The log was written under rules or a format that this code doesn't have."""
+
+    advice = "upgrade it"
+    """What would let this code read the log."""
 
 
 class Lane(StrEnum):

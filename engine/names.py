@@ -1,9 +1,9 @@
 """Names that people choose for themselves and their tables."""
 
 import re
-import unicodedata
 from hashlib import sha256
 
+from engine import unicode
 from engine.messages import Malformed
 
 MAX_NAME_LENGTH = 64
@@ -18,9 +18,9 @@ _IGNORABLE = re.compile(
 
 def tidy_name(typed: str) -> str:
     """The name composed and single-spaced. Refuses what would disguise it or garble text around it."""
-    name = unicodedata.normalize("NFC", typed.strip())
+    name = unicode.normalize("NFC", typed.strip())
     for character in name:
-        hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        hidden = unicode.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
         if (hidden and character not in _JOINERS) or character in _BLANK_LETTERS:
             raise Malformed("invalid_name", f"A name can't contain the invisible U+{ord(character):04X}.")
     name = " ".join(name.split())
@@ -30,12 +30,24 @@ def tidy_name(typed: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing, width or invisible marks."""
+    """A key that is equal for names that differ only in case, spacing, width or invisible marks."""
     visible = _IGNORABLE.sub("", name)  # first, since one of these keeps an accent from composing
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
+    folded = unicode.normalize("NFKC", unicode.casefold(unicode.normalize("NFKC", visible)))
     return " ".join(folded.split())
 
 
 def player_id(name: str) -> str:
-    """Two who want one name race to start one stream, and the append lets just one of them."""
+    """The id that goes with a name. Two who want one name thus race to start one stream, and one loses."""
     return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]
+
+
+def player_ids(name: str) -> dict[str, int]:
+    """Each id that a player of this name may have, with the oldest Unicode version that gives it.
+
+    There is more than one only if the name has characters that are newer than version 14.
+    """
+    ids: dict[str, int] = {}
+    for version in unicode.VERSIONS:
+        with unicode.using(version):
+            ids.setdefault(player_id(name), version)
+    return ids

@@ -2,16 +2,14 @@
 
 from msgspec import convert
 
-from engine.game import Bot, Dice, Move, Sight
-from engine.messages import Level
-from engine.registry import AnyGame
-from engine.table.deciding import ASIDES_PER_HAND
+from engine.game import AnyGame, Bot, Dice, Move, Sight
+from engine.messages import Level, Malformed
 from engine.table.state import Table
 from engine.table.viewing import view
 
 
 def sight(table: Table, seat: int) -> Sight:
-    """Built from the view that a person in this seat would be sent, so a bot can know no more."""
+    """What a bot is shown. It is built from the view that a person would get, so it can know no more."""
     seen = view(table, table.seats[seat].player, head="", now=table.at)
     if seen.you is None:
         raise ValueError(f"seat {seat} has no view of its own")
@@ -29,11 +27,20 @@ def sight(table: Table, seat: int) -> Sight:
 
 
 def choose(table: Table, seat: int, dice: Dice) -> Move:
-    """For a bot that is on the clock. An aside leaves it there, to be asked again."""
+    """The move of a bot that is on the clock. An aside leaves it there, to be asked again."""
     sitter, seen = table.seats[seat], sight(table, seat)
-    if table.asides.get(sitter.player, 0) < ASIDES_PER_HAND and (aside := table.rules.courtesy(seen)):
+    if table.may_send_aside(sitter.player) and (aside := table.rules.courtesy(seen)):
         return aside
     return bot_for(table.rules, sitter.bot or "random")(seen, dice)
+
+
+def level_for(game: AnyGame, wanted: Level | None) -> Level:
+    """The level that was asked for, or else the best that the game has."""
+    if wanted == "strong" and not game.strong_bot:
+        raise Malformed(
+            "no_strong_bot", f"{game.name} has no strategy for a strong bot. Ask for a random one."
+        )
+    return wanted or ("strong" if game.strong_bot else "random")
 
 
 def bot_for(game: AnyGame, level: Level) -> Bot:

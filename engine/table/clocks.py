@@ -26,7 +26,7 @@ def has_expired(draft: Draft, seat: int) -> bool:
 
 
 def bank_left_ms(draft: Draft, seat: int) -> int:
-    """The bank is the tail of a turn's time, so it shrinks only once less than it remains."""
+    """What is left of a seat's bank. It is the tail of a turn's time, and so is spent last."""
     game = draft.table.dealt
     clock = game.clocks.get(seat)
     if clock is None or clock.deadline is None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from engine.messages import Command, Isk, Level, PositiveIsk
-from engine.table.house_rules import commands as book
+from engine.table.house_rules import commands as house_rules
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -96,11 +96,12 @@ class ConfirmTransfer(Command, frozen=True):
 
 BuyIn = Sit | TopUp | AddBot
 
-FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *book.ALL)
+FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *house_rules.ALL)
 FOR_OPERATOR = (Pause, Resume, Void)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
+ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
-REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick, *book.REPEATABLE)
+REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick, *house_rules.REPEATABLE)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 

@@ -16,36 +16,43 @@ from engine.messages import (
     Refusal,
     Stake,
 )
-from engine.registry import AnyGame
-from engine.table import clocks, life_cycle, operating, playing, scheduling, seating
+from engine.table import (
+    clocks,
+    hooks,
+    life_cycle,
+    operating,
+    playing,
+    registry,
+    scheduling,
+    seating,
+    versions,
+)
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
-from engine.table.house_rules import commands as book
-from engine.table.house_rules import dealer, proposals
-from engine.table.settings import Settings, completed, offered
+from engine.table.permissions import require_host, seated, staying
+from engine.table.settings import Settings, completed
 from engine.table.state import Table
 
-ASIDES_PER_HAND = 30
+CREATE_TABLE = "create_table"
 
 
 def create(
     table_id: str, by: str, settings: Settings, inputs: Inputs, exhibition: bool = False
 ) -> Decision[Table] | Refusal:
+    """A new table, under the newest versions of the table's rules and of its game."""
     try:
-        game = offered(settings.game)
-        return found(table_id, by, completed(settings, game), game, inputs, exhibition)
+        game = registry.offered(settings.game)
+        settings = completed(settings, game)
     except Refusal as refusal:
         return refusal
+    numbers = versions.FORMATS[-1], versions.newest().version, game.version
+    created = e.TableCreated(table_id, *numbers, by, CREATE_TABLE, inputs.now, settings, exhibition)
+    return first_commit(created, inputs)
 
 
-def found(
-    table_id: str, by: str, settings: Settings, game: AnyGame, inputs: Inputs, exhibition: bool = False
-) -> Decision[Table]:
-    """A table's first commit, from settings that are complete."""
-    versions = e.FORMAT_VERSION, e.RULES_VERSION, game.version
-    created = e.TableCreated(table_id, *versions, by, "create_table", inputs.now, settings, exhibition)
+def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
     draft = Draft(evolve(None, created), inputs)
     life_cycle.commit_to_seed(draft, game=1)
     return Decision([created, *draft.events], draft.table)
@@ -80,7 +87,7 @@ def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:
     try:
         _admit(table, player, aside=True)
         if isinstance(buy_in, c.AddBot):
-            _require_host(table, player)
+            require_host(table, player)
         return seating.seat_for(table, player, buy_in)
     except Refusal as refusal:
         return refusal
@@ -107,20 +114,15 @@ def _admit(table: Table, player: str, aside: bool) -> None:
         raise Refusal("table_closed", "This table is closed.")
     if table.pause:
         raise Refusal("table_paused", "An operator has paused this table.")
-    if aside and table.asides.get(player, 0) >= ASIDES_PER_HAND:
+    if aside and not table.may_send_aside(player):
         raise Refusal(
             "too_many_commands",
-            f"You have sent {ASIDES_PER_HAND} commands other than moves since the last deal.",
+            f"You have sent {table.ruleset.asides_per_hand} commands other than moves since the last deal.",
         )
 
 
-def _require_host(table: Table, player: str) -> None:
-    if player != table.host:
-        raise Forbidden("not_host", "Only the table's host can do that.")
-
-
 def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
-    """The ISK has left the wallet, so even a no is recorded: the wallet refunds on nothing less."""
+    """Accepts or rejects ISK that has left a wallet. The wallet refunds only on a recorded rejection."""
     match buy_in, order.funds:
         case c.AddBot(), Funds(transfer, name, Stake(player, amount)):
             pass
@@ -141,59 +143,39 @@ def _move(draft: Draft, player: str, move: Move) -> None:
     if type(move) not in table.rules.moves:
         raise _not_here(move)
     if isinstance(move, Preference):
-        seating.prefer(draft, seating.staying(table, player), move)
+        seating.prefer(draft, staying(table, player), move)
     else:
-        playing.move(draft, seating.seated(table, player), move)
+        playing.move(draft, seated(table, player), move)
 
 
 def _obey(draft: Draft, order: Order) -> None:
     table, player = draft.table, order.by
     if isinstance(order.command, c.Start | c.Kick | c.Close):
-        _require_host(table, player)
+        require_host(table, player)
     match order.command:
         case c.SetEntropy(entropy=entropy):
-            seating.set_entropy(draft, seating.staying(table, player), entropy)
+            seating.set_entropy(draft, staying(table, player), entropy)
         case c.SitOut():
-            seating.sit_out(draft, seating.staying(table, player))
+            seating.sit_out(draft, staying(table, player))
         case c.SitIn():
-            seating.sit_in(draft, seating.staying(table, player))
+            seating.sit_in(draft, staying(table, player))
             life_cycle.start_if_full(draft)
         case c.Leave():
-            seating.leave(draft, seating.seated(table, player))
+            seating.leave(draft, seated(table, player))
         case c.Start():
             life_cycle.start_first_game(draft)
         case c.Kick(seat=seat):
             seating.kick(draft, seat)
         case c.Close():
             life_cycle.close(draft, "host")
-        case command if type(command) in book.ALL:
-            _legislate(draft, order)
         case other:
-            raise _not_here(other)
+            if not hooks.obey(draft, order, playing.TablePlay(draft)):
+                raise _not_here(other)
+            playing.carry_on(draft)
 
 
 def _not_here(command: Command) -> Malformed:
     return Malformed("unknown_command", f"A player can't send {command.TYPE} at this table.")
-
-
-def _legislate(draft: Draft, order: Order) -> None:
-    table, player = draft.table, order.by
-    dealer.rule_book(table)
-    match order.command:
-        case book.ProposeRules(options):
-            proposals.propose(draft, seating.staying(table, player), options)
-        case book.WithdrawProposal(id):
-            proposals.withdraw(draft, seating.staying(table, player), id)
-        case book.Dispute(id):
-            proposals.dispute(draft, seating.staying(table, player), id)
-        case book.WithdrawDispute(id):
-            proposals.withdraw_dispute(draft, seating.staying(table, player), id)
-        case book.NameDealer(name):
-            _require_host(table, player)
-            dealer.name(draft, name)
-        case book.Rule(id, answer):
-            dealer.extend(draft)
-            playing.rule(draft, dealer.answered(draft, player, id, answer), int(answer))
 
 
 def _operate(draft: Draft, order: Order) -> None:

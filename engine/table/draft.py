@@ -27,6 +27,8 @@ class Inputs(Struct, frozen=True):
 
 
 class Draft:
+    """The events of a decision so far, folded as they are emitted."""
+
     __slots__ = ("events", "inputs", "now", "table")
 
     def __init__(self, table: Table, inputs: Inputs) -> None:

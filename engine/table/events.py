@@ -1,18 +1,33 @@
-"""What happens at a table, whatever the game."""
+"""The events of a table, whatever its game."""
 
 from typing import Any, Literal
 
 from engine.game import DeckShuffled
-from engine.messages import Commanded, Event, Level
-from engine.table.house_rules import events as book_events
+from engine.messages import Commanded, Event, Fact, Level
+from engine.table.house_rules import events as house_rules
+from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
-from engine.table.values import Result, Seed, Standing
-
-FORMAT_VERSION = 1
-RULES_VERSION = 1
+from engine.table.values import Clock, OutgoingTransfer, Result, Seat, Seed
 
 Departure = Literal["left", "timed_out", "idle", "kicked", "closed", "broke"]
 Closure = Literal["host", "idle"]
+
+
+class Standing(Fact, frozen=True):
+    """All that a table carries from one game into the next, so that folding can begin at any game."""
+
+    id: str
+    version: int
+    created_at: int
+    settings: Settings
+    seats: tuple[Seat, ...]
+    idle: Clock
+    creator: str | None = None
+    carried: dict[str, int] = {}
+    outbox: dict[str, OutgoingTransfer] = {}
+    last_result: Result | None = None
+    exhibition: bool = False
+    book: Book | None = None
 
 
 class TableCreated(Event, frozen=True):
@@ -100,7 +115,7 @@ class TransferConfirmed(Event, frozen=True):
 
 
 class GameStarted(Event, frozen=True):
-    """`seq` is this record's own. The secret repeats the seed committed to at `seed_seq`."""
+    """Restates the table. `seq` is this record's own; the secret is the seed committed to at `seed_seq`."""
 
     number: int
     version: int
@@ -125,7 +140,7 @@ class EscrowFunded(Event, frozen=True):
 
 
 class TurnStarted(Event, frozen=True):
-    """The deadline includes the seat's bank."""
+    """The seat is on the clock. The deadline includes its bank."""
 
     seat: int
     deadline: int | None
@@ -184,7 +199,7 @@ class EscrowRolledOver(Event, frozen=True):
 
 
 class EscrowRefunded(Event, frozen=True):
-    """Goes to the player's stack, or with no seat by transfer to their wallet."""
+    """ISK goes back to the player's stack, or with no seat by transfer to their wallet."""
 
     seat: int | None
     player: str
@@ -202,7 +217,7 @@ class TablePaused(Event, frozen=True):
 
 
 class TableResumed(Event, frozen=True):
-    """Every deadline, and the next deal, is `paused_ms` later than it was."""
+    """A pause is over. Every deadline, and the next deal, is `paused_ms` later than it was."""
 
     paused_ms: int
 
@@ -222,5 +237,5 @@ ALL: tuple[type[Event], ...] = (
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
     EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,
-    *book_events.ALL,
+    *house_rules.ALL,
 )  # fmt: skip

@@ -6,22 +6,23 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from engine import registry
 from engine.game import DeckShuffled
-from engine.messages import OPERATOR, SERVICE, Commanded, Event, UnknownVersion
+from engine.messages import OPERATOR, SERVICE, Commanded, Event
 from engine.table import events as e
-from engine.table.house_rules import evolving as book
+from engine.table import registry, versions
+from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
+from engine.table.house_rules.values import Book
 from engine.table.settings import DAY_MS
 from engine.table.state import Commitment, Dealt, Pause, Table
-from engine.table.values import Book, Clock, OutgoingTransfer, Seat
+from engine.table.values import Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
 def evolve(table: Table | None, event: Event) -> Table:
-    """Folding may begin, with no table, at record 1 or at the start of any game."""
+    """The table after an event. Folding may begin, with no table, at record 1 or at the start of any game."""
     if table is None:
         return _begun(event)
     return _RECORDERS.get(type(event), _played)(table, event, table.seq + 1)
@@ -37,12 +38,10 @@ def _begun(event: Event) -> Table:
 
 
 def _created(event: e.TableCreated) -> Table:
-    if event.format != e.FORMAT_VERSION:
-        raise UnknownVersion(f"format version {event.format} is unknown to this version of Croupier")
-    _require_rules(event.version)
+    versions.require_format(event.format)
     return Table(
         id=event.table,
-        version=event.version,
+        ruleset=versions.ruleset(event.version),
         created_at=event.at,
         settings=event.settings,
         rules=registry.version(event.settings.game, event.game_version),
@@ -55,9 +54,9 @@ def _created(event: e.TableCreated) -> Table:
 
 
 def _started(event: e.GameStarted) -> Table:
-    """Ignores the state before, so a fold from here can't differ from a fold from record 1."""
+    """The table as restated. It ignores the state before, so any fold from here on is the same."""
     standing = event.table
-    _require_rules(standing.version)
+    ruleset = versions.ruleset(standing.version)
     rules = registry.version(standing.settings.game, event.version)
     options = msgspec.convert(standing.settings.options, rules.options)
     seats = {seat.seat: seat for seat in standing.seats}
@@ -76,7 +75,7 @@ def _started(event: e.GameStarted) -> Table:
     )
     return Table(
         id=standing.id,
-        version=standing.version,
+        ruleset=ruleset,
         created_at=standing.created_at,
         settings=standing.settings,
         rules=rules,
@@ -94,11 +93,6 @@ def _started(event: e.GameStarted) -> Table:
         exhibition=standing.exhibition,
         book=standing.book or Book(),
     )
-
-
-def _require_rules(version: int) -> None:
-    if version != e.RULES_VERSION:
-        raise UnknownVersion(f"version {version} of the table rules is unknown to this version of Croupier")
 
 
 def _played(table: Table, event: Event, seq: int) -> Table:
@@ -174,7 +168,9 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(_with_game(table, resume_at=None, turns=turns), asides={})
         case e.GameEnded(result):
             table = _with_game(table, clocks={}, resume_at=None)
-            return replace(table, status="settling", last_result=result, book=book.after_the_game(table.book))
+            return replace(
+                table, status="settling", last_result=result, book=house_rules.after_the_game(table.book)
+            )
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
 
@@ -215,7 +211,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.TableClosed():
             return replace(table, status="closed", closing=None, next_deal_at=None, book=Book())
         case HouseRulesEvent():
-            return book.evolve(table, event)
+            return house_rules.evolve(table, event)
         case e.EscrowRolledOver() | e.BuyInRejected():
             return table
     raise ValueError(f"{event.TYPE} can't happen to a table that already exists")
@@ -239,7 +235,7 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     if table.game:
         clocks = {seat: Clock(table.at, later(clock.deadline)) for seat, clock in pause.clocks.items()}
         table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
-    table = replace(table, book=book.delayed(table.book, paused_ms, table.at))
+    table = replace(table, book=house_rules.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
 

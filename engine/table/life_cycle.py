@@ -1,16 +1,12 @@
 """Starting a game, settling it, and closing the table."""
 
-from msgspec.structs import replace
-
 from engine import shuffle
 from engine.messages import Refusal
-from engine.table import escrow, playing, seating
+from engine.table import escrow, hooks, playing, seating
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.house_rules import proposals
-from engine.table.house_rules.events import StartHeld
 from engine.table.state import Table
-from engine.table.values import Book, Seat, Seed, Standing
+from engine.table.values import Seat, Seed
 
 _LEAD_COUNTER = 0  # a game's own shuffles and lots count from 1
 
@@ -47,15 +43,12 @@ def start_if_full(draft: Draft) -> None:
 
 
 def _start_or_hold(draft: Draft) -> None:
-    book = draft.table.book
-    if book.awaits_a_ruling or (book.proposals and draft.now < (book.hold_until or 0)):
-        draft.emit(StartHeld())
-    else:
+    if not hooks.hold_first_game(draft):
         start_game(draft)
 
 
 def start_game(draft: Draft) -> None:
-    proposals.adopt(draft)
+    hooks.before_game(draft)
     if not entrants(draft.table):
         return  # the stake that was just adopted is beyond them
     table, promised = draft.table, draft.table.next_seed
@@ -71,7 +64,7 @@ def start_game(draft: Draft) -> None:
             seed_seq=promised.seq,
             players=tuple(player.seat for player in players),
             lead=_next_lead(table, players, promised.seed),
-            table=_standing(table),
+            table=table.standing,
             secret=Seed(promised.seed),
         )
     )
@@ -91,23 +84,6 @@ def _next_lead(table: Table, players: list[Seat], seed: str) -> int:
     if table.game is None:
         return players[shuffle.lot(len(players), playing.shuffle_key(seed, players), _LEAD_COUNTER)].seat
     return next((player.seat for player in players if player.seat > table.game.lead), players[0].seat)
-
-
-def _standing(table: Table) -> Standing:
-    return Standing(
-        id=table.id,
-        version=table.version,
-        created_at=table.created_at,
-        settings=table.settings,
-        seats=tuple(table.seats.values()),
-        idle=table.idle,
-        creator=table.creator,
-        carried=table.paid_in,
-        outbox=table.outbox,
-        last_result=table.last_result,
-        exhibition=table.exhibition,
-        book=None if (book := replace(table.book, hold_until=None)) == Book() else book,
-    )
 
 
 def settle(draft: Draft) -> None:

@@ -1,10 +1,9 @@
 """What an operator can do to any table: stop time, start it again, and call a game off."""
 
 from engine.messages import Refusal
-from engine.table import clocks, playing
+from engine.table import clocks, hooks, playing
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.house_rules import dealer
 from engine.table.values import VOIDED
 
 
@@ -14,7 +13,7 @@ def pause(draft: Draft) -> None:
     # Resuming restarts every clock, so what they are owed for outages is given now.
     clocks.extend_turns(draft)
     clocks.extend_idle(draft)
-    dealer.extend(draft)
+    hooks.extend_clocks(draft)
     draft.emit(e.TablePaused())
 
 
@@ -25,7 +24,7 @@ def resume(draft: Draft) -> None:
 
 
 def void(draft: Draft) -> None:
-    """It also ends a pause, or the refunds would wait."""
+    """Calls the game off. It also ends a pause, or the refunds would wait."""
     if draft.table.pause:
         resume(draft)
     if draft.table.status != "playing":

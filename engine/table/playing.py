@@ -8,12 +8,11 @@ from msgspec import convert
 from engine import shuffle
 from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, Query, equal_shares
 from engine.messages import Event, Refusal
-from engine.table import clocks, escrow
+from engine.table import clocks, escrow, hooks
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.house_rules import dealer
 from engine.table.state import Table
-from engine.table.values import Entrant, Question, Result, Seat
+from engine.table.values import Entrant, Result, Seat
 
 
 class TablePlay:
@@ -58,10 +57,7 @@ class TablePlay:
         return drawn
 
     def ask_dealer(self, query: Query) -> None:
-        if self._draft.table.book.dealer:
-            dealer.ask(self._draft, "play", query)
-        else:
-            dealer.rule_book(self._draft.table).ruled(self, query, query.default)
+        hooks.ask(self._draft, query, self)
 
     def end(self, winners: Sequence[int], reason: str) -> None:
         self.emit(e.GameEnded(_result(self._draft.table, tuple(winners), reason)))
@@ -79,7 +75,7 @@ def shuffle_key(seed: str | None, players: Iterable[Seat]) -> str:
 
 def deal(draft: Draft) -> None:
     draft.table.rules.deal(TablePlay(draft))
-    _carry_on(draft)
+    carry_on(draft)
 
 
 def move(draft: Draft, seat: Seat, move: Move) -> None:
@@ -97,11 +93,11 @@ def move(draft: Draft, seat: Seat, move: Move) -> None:
             raise TooLate("stale_turn", "Your time ran out before this move arrived.")
         draft.emit(e.TurnTaken(seat.seat, clocks.bank_left_ms(draft, seat.seat)))
     table.rules.decide(TablePlay(draft), seat.seat, move)
-    _carry_on(draft)
+    carry_on(draft)
 
 
 class TooLate(Refusal):
-    """The mover's time-out is due but not yet in the log."""
+    """A refusal because the mover's time-out is due but not yet in the log."""
 
 
 def time_out(draft: Draft, seat: int, deadline: int) -> None:
@@ -110,7 +106,7 @@ def time_out(draft: Draft, seat: int, deadline: int) -> None:
     if draft.table.seats[seat].timeouts >= draft.table.settings.max_timeouts:
         withdraw(draft, seat, "timed_out")
     else:
-        _carry_on(draft)
+        carry_on(draft)
 
 
 def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
@@ -118,19 +114,14 @@ def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     draft.emit(e.SeatHeld(seat, reason))
     if draft.table.status == "playing":
         draft.table.rules.leave(TablePlay(draft), seat)
-        _carry_on(draft)
+        carry_on(draft)
     if seat in draft.table.dealt.clocks:
         # Closing an idle table withdraws seats until no clock is left, and would never finish.
         raise ValueError(f"{draft.table.rules.name} still waits for seat {seat}, which has left")
 
 
-def rule(draft: Draft, question: Question, answer: int | None) -> None:
-    dealer.rule(draft, question, answer, TablePlay(draft))
-    _carry_on(draft)
-
-
 def has_left(table: Table, seat: Seat) -> bool:
-    """A kicked player hasn't: they play their game to its end."""
+    """Whether the player is out of the game. One who was kicked plays it to its end."""
     return table.departures.get(seat.seat, "kicked") != "kicked"
 
 
@@ -143,7 +134,8 @@ def open_turn(table: Table, seat: Seat) -> int:
     return table.dealt.turns[seat.seat]
 
 
-def _carry_on(draft: Draft) -> None:
+def carry_on(draft: Draft) -> None:
+    """Puts those who are to act on the clock. With none, the interval before the next deal begins."""
     if draft.table.status != "playing":
         return
     game = draft.table.dealt

@@ -1,11 +1,10 @@
 """What must happen as time passes: when it is due, and what it does."""
 
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
-from engine.table import clocks, life_cycle, playing
+from engine.table import clocks, hooks, life_cycle, playing
 from engine.table import events as e
 from engine.table.commands import CheckClocks, Deal, Settle
 from engine.table.draft import Draft
-from engine.table.house_rules import dealer
 from engine.table.state import Table
 
 _CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()
@@ -41,7 +40,7 @@ def next_bot(table: Table) -> tuple[int, int] | None:
 
 
 def _bot_delay_ms(table: Table, seat: int) -> int:
-    """Long enough for people to follow the play. It rests on public facts, so it betrays no hand."""
+    """How long a bot waits, so that people can follow. It rests on public facts, so it betrays no hand."""
     settings = table.settings
     beat_ms = _BOT_BEATS_MS[(table.dealt.turns[seat] + seat) % len(_BOT_BEATS_MS)]
     delay_ms = beat_ms * min(settings.pause_ms, 3000) // 3000
@@ -49,13 +48,12 @@ def _bot_delay_ms(table: Table, seat: int) -> int:
 
 
 def next_deal_at(table: Table) -> int | None:
-    if table.book.questions and table.book.awaits_a_ruling:
-        return None
-    if table.status == "playing":
-        return None if table.dealt.clocks else table.dealt.resume_at
-    if table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
-        return max(table.next_deal_at, (table.book.hold_until or 0) if table.book.proposals else 0)
-    return None
+    at = None
+    if table.status == "playing" and not table.dealt.clocks:
+        at = table.dealt.resume_at
+    elif table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
+        at = table.next_deal_at
+    return None if at is None else hooks.deal_at(table, at)
 
 
 def deal(draft: Draft) -> None:
@@ -70,11 +68,11 @@ def deal(draft: Draft) -> None:
 
 
 def check_clocks(draft: Draft) -> None:
-    """Does one thing only, so that a commit never depends on how late its worker was."""
+    """Extends clocks or enforces one. It does one thing only, so no commit depends on a worker's delay."""
     table, reachable_at = draft.table, draft.inputs.reachable_at
     enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
     clocks.extend_turns(draft)
-    dealer.extend(draft)
+    hooks.extend_clocks(draft)
     if draft.table is not table:
         return
     deadline = _next_deadline(table)
@@ -83,8 +81,9 @@ def check_clocks(draft: Draft) -> None:
     if (turn := clocks.first_to_expire(table)) and turn[0] == deadline:
         playing.time_out(draft, seat=turn[1], deadline=deadline)
         return
-    if (question := dealer.first_to_lapse(table)) and question.deadline == deadline:
-        playing.rule(draft, question, answer=None)
+    if hooks.deadline(table) == deadline:
+        hooks.time_out(draft, playing.TablePlay(draft))
+        playing.carry_on(draft)
         return
     clocks.extend_idle(draft)
     if draft.table is table:
@@ -97,8 +96,8 @@ def _next_deadline(table: Table) -> int | None:
     at = table.idle.deadline if waits_for_people else None
     if (turn := clocks.first_to_expire(table)) and (at is None or turn[0] < at):
         at = turn[0]
-    if (question := dealer.first_to_lapse(table)) and (at is None or question.deadline < at):
-        at = question.deadline
+    if (ruling_at := hooks.deadline(table)) is not None and (at is None or ruling_at < at):
+        at = ruling_at
     return at
 
 

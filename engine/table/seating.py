@@ -6,10 +6,10 @@ from engine.game import Preference
 from engine.messages import Refusal
 from engine.names import name_key
 from engine.table import events as e
-from engine.table import playing
+from engine.table import hooks, playing
 from engine.table.commands import AddBot, BuyIn, Sit, TopUp
 from engine.table.draft import Draft
-from engine.table.house_rules import dealer, proposals
+from engine.table.permissions import staying
 from engine.table.state import Table
 from engine.table.values import Seat
 
@@ -19,24 +19,10 @@ MOST_FOR_A_BOT = 10**8
 _BIRDS = ("Magpie", "Heron", "Puffin", "Kestrel", "Curlew", "Jackdaw", "Gannet", "Plover", "Osprey", "Dunlin")
 
 
-def seated(table: Table, player: str) -> Seat:
-    seat = table.seat_of(player)
-    if seat is None:
-        raise Refusal("not_seated", "You have no seat at this table.")
-    return seat
-
-
-def staying(table: Table, player: str) -> Seat:
-    seat = seated(table, player)
-    if seat.seat in table.departures:
-        raise Refusal("leaving", "You are leaving this table once the game is settled.")
-    return seat
-
-
 def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
     """The seat whose stack this buy-in would go to."""
-    if isinstance(buy_in, Sit) and table.book.dealer and table.book.dealer.player == player:
-        raise Refusal("dealer_seated", "The Dealer holds no seat.")
+    if isinstance(buy_in, Sit):
+        hooks.before_sitting(table, player)
     if table.closing:
         raise Refusal("table_closing", "This table closes once the game is settled.")
     if isinstance(buy_in, TopUp):
@@ -80,7 +66,7 @@ def accept(
 
 
 def bot_stack(table: Table) -> int:
-    """Enough for a long evening, even where entering is free and only moves cost ISK."""
+    """What a bot brings: enough for a long evening, even where entering is free and only moves cost ISK."""
     return min(max(100 * table.entry_fee, 1000), MOST_FOR_A_BOT)
 
 
@@ -101,7 +87,7 @@ def prefer(draft: Draft, seat: Seat, preference: Preference) -> None:
     if choice == seat.preferences.get(preference.TYPE):
         raise Refusal("no_change", f"That is your {preference.TYPE} already.")
     draft.emit(e.PreferenceSet(seat.seat, preference.TYPE, choice))
-    dealer.review(draft, seat.seat, preference)
+    hooks.after_preference(draft, seat.seat, preference)
 
 
 def sit_out(draft: Draft, seat: Seat) -> None:
@@ -139,5 +125,5 @@ def kick(draft: Draft, number: int) -> None:
 
 def release(draft: Draft, number: int, reason: e.Departure) -> None:
     seat = draft.table.seats[number]
-    proposals.forget(draft, number)
+    hooks.before_leaving(draft, number)
     draft.emit(e.PlayerLeft(number, seat.player, reason, seat.stack, draft.new_transfer()))

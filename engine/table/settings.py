@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from engine import registry
+from engine.game import AnyGame
 from engine.messages import Malformed
 from engine.names import tidy_name
 
@@ -25,14 +25,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
 
 
-def offered(game: str) -> registry.AnyGame:
-    ids = [known.id for known in registry.games()]
-    if game not in ids:
-        raise Malformed("unknown_game", f"There is no such game. Choose from: {', '.join(ids)}.")
-    return registry.latest(game)
-
-
-def completed(settings: Settings, game: registry.AnyGame) -> Settings:
+def completed(settings: Settings, game: AnyGame) -> Settings:
     """The settings checked against their game, with every default spelled out."""
     seats = settings.seats or game.default_seats
     if seats not in game.seats:

@@ -4,11 +4,13 @@ from typing import Any
 
 from msgspec import Struct, convert
 
-from engine import registry
+from engine.game import AnyGame
 from engine.messages import Status
-from engine.table.events import Closure, Departure
+from engine.table.events import Closure, Departure, Standing
+from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
-from engine.table.values import Book, Clock, OutgoingTransfer, Result, Seat
+from engine.table.values import Clock, OutgoingTransfer, Result, Seat
+from engine.table.versions import Ruleset
 
 
 class Commitment(Struct, frozen=True):
@@ -43,7 +45,7 @@ class Dealt(Struct, frozen=True, gc=False):
 
 
 class Pause(Struct, frozen=True):
-    """What an operator has set aside. The game has no clocks meanwhile, so none can run out."""
+    """An operator's pause, and the status and clocks to restore after it. Meanwhile none can run out."""
 
     since: int
     status: Status
@@ -51,11 +53,13 @@ class Pause(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True, gc=False):
+    """The state that a table's events fold into."""
+
     id: str
-    version: int
+    ruleset: Ruleset
     created_at: int
     settings: Settings
-    rules: registry.AnyGame
+    rules: AnyGame
     """The version of the game that was newest when the table was made."""
     seq: int
     at: int
@@ -106,6 +110,26 @@ class Table(Struct, frozen=True, gc=False):
             return self.creator
         people = [seat for seat in self.seats.values() if not seat.bot]
         return min(people, key=lambda seat: seat.since_seq).player if people else None
+
+    @property
+    def standing(self) -> Standing:
+        return Standing(
+            id=self.id,
+            version=self.ruleset.version,
+            created_at=self.created_at,
+            settings=self.settings,
+            seats=tuple(self.seats.values()),
+            idle=self.idle,
+            creator=self.creator,
+            carried=self.paid_in,
+            outbox=self.outbox,
+            last_result=self.last_result,
+            exhibition=self.exhibition,
+            book=self.book.carried,
+        )
+
+    def may_send_aside(self, player: str) -> bool:
+        return self.asides.get(player, 0) < self.ruleset.asides_per_hand
 
     def seat_of(self, player: str | None) -> Seat | None:
         for seat in self.seats.values():

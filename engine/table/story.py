@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engine import registry
 from engine.game import DeckShuffled
 from engine.messages import Commanded, Event, Private
 from engine.story import (
@@ -21,8 +20,7 @@ from engine.story import (
     spelled_out,
 )
 from engine.table import events as e
-from engine.table.house_rules import story as book_story
-from engine.table.house_rules.events import HouseRulesEvent
+from engine.table import hooks, registry
 from engine.table.settings import Settings
 from engine.table.state import Table
 from engine.table.values import VOIDED, Result, Seat
@@ -48,7 +46,7 @@ def known_at(seat: int | None, event: Event) -> Event:
 
 
 def tell(table: Table | None, event: Event) -> Sequence[Line]:
-    """`table` is as it was before the event. A secret is told only if the event itself carries it."""
+    """The event in words, given the table before it. A secret is told only if the event carries it."""
     match event:
         case e.TableCreated(table=id, game_version=version, settings=settings):
             name = registry.version(settings.game, version).name
@@ -67,9 +65,7 @@ def tell(table: Table | None, event: Event) -> Sequence[Line]:
 
     if type(event) not in _TABLE_EVENTS:
         return table.rules.tell(table.dealt.state, event, who)
-    line = (
-        book_story.tell(table, event, who) if isinstance(event, HouseRulesEvent) else _told(table, event, who)
-    )
+    line = hooks.tell(table, event, who) or _told(table, event, who)
     return [line] if line else []
 
 
@@ -221,7 +217,7 @@ def _named(seat: Seat) -> PlayerPart:
 
 
 def _by_id(table: Table, player: str) -> PlayerPart:
-    """A table remembers the names only of those who sit at it or played its last game."""
+    """A player's name. A table remembers only those who sit at it or played its last game."""
     if seat := table.seat_of(player):
         return _named(seat)
     names = (

@@ -8,8 +8,9 @@ from msgspec import Struct
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import clocks, playing, scheduling
+from engine.table.house_rules.values import Book
 from engine.table.state import Table
-from engine.table.values import Book, Result, Seat
+from engine.table.values import Result, Seat
 
 
 class SeatView(Struct, frozen=True):
@@ -28,7 +29,7 @@ class SeatView(Struct, frozen=True):
 
 
 class You(Struct, frozen=True):
-    """`entropy_fresh` is whether you have set entropy since the next game's seed was committed to."""
+    """Your own part of a view. `entropy_fresh`: you set entropy after the next seed was committed to."""
 
     seat: int
     turn: int
@@ -72,7 +73,7 @@ class View(Struct, frozen=True):
 
 
 def view(table: Table, viewer: str | None, head: str, now: int) -> View:
-    """`viewer` is a player's id. Anyone without a seat sees what a spectator does."""
+    """The table as the player with the id `viewer` sees it. Anyone without a seat is a spectator."""
     settings, game = table.settings, table.game
     first = clocks.first_to_expire(table)
     return View(

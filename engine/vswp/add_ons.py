@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from engine import unicode
 from engine.messages import Refusal
 from engine.names import name_key, tidy_name
 from engine.vswp.cards import REGULAR, WITH_JOKERS, Card, Deck, Role, Trait, Worth, regular_code
@@ -18,7 +20,7 @@ _SUITS = {name: name[0] for name in ("clubs", "diamonds", "hearts", "spades")}
 
 
 class AddOnCard(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """It has exactly one of `rank`, `multiplies` and `special`, the last being a value with no rank."""
+    """A card with exactly one of `rank`, `multiplies` and `special`, which is a value with no rank."""
 
     name: _Label
     rank: Annotated[int, Meta(ge=0, le=100)] | None = None
@@ -66,14 +68,26 @@ PRESETS: dict[Preset, tuple[AddOnCard, ...]] = {
 }
 
 
-@lru_cache(maxsize=256)
+class _GeneralDeck(dict[str, Card]):
+    def __missing__(self, code: str) -> Card:
+        """The card whose name another version of Unicode composed into this code, in an older log."""
+        with unicode.using(unicode.VERSIONS[-1]):
+            composed = {unicode.normalize("NFC", card.code): card for card in self.values()}
+            return replace(composed[unicode.normalize("NFC", code)], code=code)
+
+
 def deck_with(jokers: bool, add_ons: tuple[AddOn, ...]) -> Deck:
-    """Raises ValueError, naming the card and the cause, if these can't be played together."""
+    """The General Deck. Raises ValueError, naming the card and the cause, if these can't go together."""
+    return _deck_with(jokers, add_ons, unicode.version_in_use())
+
+
+@lru_cache(maxsize=256)
+def _deck_with(jokers: bool, add_ons: tuple[AddOn, ...], _unicode_version: int) -> Deck:
     home_made = sum(len(add_on) for add_on in add_ons if not isinstance(add_on, str))
     if home_made > MOST_CARDS:
         raise ValueError(f"home-made decks may have {MOST_CARDS} cards in all, and these have {home_made}")
     added = [card for one in add_ons for card in (PRESETS[one] if isinstance(one, str) else one)]
-    return {**(WITH_JOKERS if jokers else REGULAR), **{card.code: card for card in playable(added)}}
+    return _GeneralDeck(WITH_JOKERS if jokers else REGULAR, **{card.code: card for card in playable(added)})
 
 
 def playable(added: Sequence[AddOnCard]) -> list[Card]:

@@ -39,11 +39,7 @@ def read_deck(data: bytes) -> list[AddOnCard]:
 def _document(data: bytes) -> Any:
     if len(data) > MOST_BYTES:
         raise ValueError(f"the file is larger than {MOST_BYTES // 1024} kB")
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")  # what Windows calls ANSI
-    text = re.sub(r"\r\n?", "\n", text).strip("\ufeff\x1a")
+    text = re.sub(r"\r\n?", "\n", _text(data)).strip("\ufeff\x1a")
     # What comes along when an example is copied from a page or a chat.
     text = re.sub(r"(?m)^```\w*$", "", text).replace("\u00a0", " ")
     if not text.strip():
@@ -55,6 +51,14 @@ def _document(data: bytes) -> Any:
         raise ValueError(f"it isn't valid {syntax}: {error}") from None
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def _text(data: bytes) -> str:
+    from charset_normalizer import from_bytes  # slow to load, and seldom needed
+
+    # Only the opening is weighed. Over the whole file, a name like "★" gets sound UTF-8 taken for cp1252.
+    allowed = ["utf_8", json.detect_encoding(data), "cp1252", "latin_1"]
+    return str(from_bytes(data, steps=1, chunk_size=8, threshold=100, cp_isolation=allowed).best())
 
 
 def _entries(document: Any) -> list[Any]:

@@ -71,7 +71,6 @@ class Offer(Struct, frozen=True):
 
 class State(Struct, frozen=True):
     options: Options
-    deck: Deck
     chips: dict[int, int]
     players: tuple[int, ...]
     """Those still in the game."""
@@ -88,12 +87,17 @@ class State(Struct, frozen=True):
     def helmets_off(self) -> bool:
         return len(self.players) == 2
 
+    @property
+    def deck(self) -> Deck:
+        return general_deck(self.options)
+
     def faces(self, codes: Iterable[str]) -> list[Card]:
-        return [self.deck[code] for code in codes]
+        deck = self.deck
+        return [deck[code] for code in codes]
 
 
 def begin(options: Options, seats: tuple[int, ...], _lead: int) -> State:
-    return State(options, general_deck(options), chips=dict.fromkeys(seats, options.chips), players=seats)
+    return State(options, chips=dict.fromkeys(seats, options.chips), players=seats)
 
 
 def cards(state: State) -> Iterable[str]:

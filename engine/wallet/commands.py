@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from engine.messages import (
-    Command,
-)
+from engine.messages import Command
 
 
 class SendBuyIn(Command, frozen=True):

@@ -27,14 +27,14 @@ MOST_BY_GRANT = MAX_INTEGER // 1000  # leaves room to win, within what JSON hold
 
 
 def create(player: str, name: str, token_hash: str, grant: int, now: int) -> Decision[Wallet]:
-    opened = e.WalletOpened(player, name, e.VERSION, player, "create_player", now, e.Login(token_hash))
+    opened = e.WalletOpened(player, name, e.VERSIONS[-1], player, "create_player", now, e.Login(token_hash))
     granted = e.IskGranted(grant, "welcome")
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
 
 def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wallet]:
-    """It has no token, so nobody can log in as it. The table names the bot."""
-    opened = e.WalletOpened(bot, "Bot", e.VERSION, sponsor, "add_bot", now)
+    """A bot's wallet. It has no token, so nobody can log in as it. The table names the bot."""
+    opened = e.WalletOpened(bot, "Bot", e.VERSIONS[-1], sponsor, "add_bot", now)
     granted = e.IskGranted(grant, "bot")
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
@@ -96,7 +96,7 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
     return e.WalletRestated(
         player=wallet.id,
         name=wallet.name,
-        version=e.VERSION,
+        version=wallet.version,
         created_at=wallet.created_at,
         seq=wallet.seq + 1,
         at=wallet.at,

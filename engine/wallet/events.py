@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from engine.messages import (
-    Commanded,
-    Event,
-    Fact,
-)
+from engine.messages import Commanded, Event, Fact
 from engine.wallet.state import Outbound
 
-VERSION = 1
+VERSIONS: tuple[int, ...] = (1,)
+"""The versions of a wallet's rules. A new wallet gets the last, and keeps it for life."""
 
 
 class Login(Fact, frozen=True):

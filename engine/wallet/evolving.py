@@ -8,17 +8,19 @@ from engine.wallet.state import Outbound, Wallet
 
 
 def evolve(wallet: Wallet | None, event: Event) -> Wallet:
-    """Folding may begin, with no wallet, at record 1 or at any restatement."""
+    """The wallet after an event. Folding may begin, with no wallet, at record 1 or at any restatement."""
     match event:
-        case e.WalletOpened(version=version) | e.WalletRestated(version=version) if version != e.VERSION:
-            raise UnknownVersion(f"wallet version {version} is unknown to this version of Croupier")
-        case e.WalletOpened(player, name, by=by, at=at, secret=login):
+        case e.WalletOpened() | e.WalletRestated() if event.version not in e.VERSIONS:
+            raise UnknownVersion(f"wallet version {event.version} is unknown to this version of Croupier")
+        case e.WalletOpened(player, name, version, by=by, at=at, secret=login):
             token_hash, sponsor = login.token_hash if login else None, None if by == player else by
-            return Wallet(player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor)
+            return Wallet(
+                player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor, version=version
+            )
         case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
-            return replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
+            return replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at, version=event.version)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
     return _recorded(replace(wallet, seq=wallet.seq + 1), event)

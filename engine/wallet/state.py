@@ -4,9 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine.messages import (
-    Fact,
-)
+from engine.messages import Fact
 
 
 class Outbound(Fact, frozen=True):
@@ -20,6 +18,8 @@ class Outbound(Fact, frozen=True):
 
 
 class Wallet(Struct, frozen=True):
+    """The state that a wallet's events fold into."""
+
     id: str
     name: str
     token_hash: str | None
@@ -34,6 +34,7 @@ class Wallet(Struct, frozen=True):
     sponsor: str | None = None
     """Only a bot has one: the host who asked for it."""
     claimed_at: int | None = None
+    version: int = 1
 
     @property
     def tables(self) -> list[str]:

@@ -87,7 +87,7 @@ def _header(value: Any) -> Header:
         header = msgspec.convert(value, Header)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise Unreadable(f"the log's header is damaged: {error}") from None
-    if header.version != export_format.VERSION:
+    if header.version < 1:
         raise Unreadable(f"there has never been a format version {header.version}")
     return header
 

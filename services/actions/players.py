@@ -5,12 +5,13 @@ import re
 from hashlib import sha256
 from secrets import token_urlsafe
 
-from engine import wallet
+from engine import unicode, wallet
 from engine.messages import Refusal
-from engine.names import player_id, tidy_name
+from engine.names import player_id, player_ids, tidy_name
 from engine.wallet import Wallet
 from services.commit.loading import NotFound
 from services.context import Context
+from services.projections import names
 
 _TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
 
@@ -21,16 +22,23 @@ class Unauthorized(Exception):
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and gives their wallet and the only copy of their token."""
-    name = tidy_name(typed_name)
-    player = player_id(name)
+    with unicode.using(unicode.VERSIONS[-1]):
+        name = tidy_name(typed_name)
+        player = player_id(name)
+    if len(player_ids(typed_name)) > 1 and await names.find(context, typed_name):
+        raise _name_taken()
     token = new_token(player)
     grant = context.settings.starting_balance
     created = await context.wallets.create(
         player, lambda time: wallet.create(player, name, hashed(token), grant, time.now)
     )
     if created is None:
-        raise Refusal("name_taken", "Somebody already has that name.")
+        raise _name_taken()
     return created.state, token
+
+
+def _name_taken() -> Refusal:
+    return Refusal("name_taken", "Somebody already has that name.")
 
 
 async def authenticate(context: Context, token: str) -> Wallet:

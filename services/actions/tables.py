@@ -6,17 +6,19 @@ from hashlib import sha256
 from secrets import token_hex
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
-from engine import table, wallet
+from engine import table, unicode, wallet
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
-from engine.names import player_id
-from engine.table import Table
+from engine.names import player_ids
+from engine.table import Table, bots
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.house_rules.commands import NameDealer
 from engine.table.playing import TooLate
+from engine.table.registry import offered
 from engine.table.seating import bot_stack
-from engine.table.settings import Settings, completed, offered
+from engine.table.settings import Settings, completed
 from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
@@ -29,7 +31,7 @@ from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
 from services.commit.tables import command_key
 from services.context import Context
-from services.projections import open_tables
+from services.projections import names, open_tables
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
 _PLAYER_ID_LENGTH = 16
@@ -69,7 +71,14 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
     if isinstance(command, BuyIn):
         return await _buy_in(context, table_id, player, command)
     if isinstance(command, NameDealer) and command.name is not None:
-        await context.wallets.read_cached(player_id(command.name))  # or there is no such player
+        if (dealer := await names.find(context, command.name)) is None:
+            raise NotFound("There is no such player.")
+        with unicode.using(player_ids(command.name)[dealer.id]):  # the rules work the id out again
+            return await _send(context, table_id, player, command)
+    return await _send(context, table_id, player, command)
+
+
+async def _send(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
     idempotency_key = command_key(player.id, command.id) if command.id else ""
     try:
         committed = await orders.to_table(context, table_id, Order(player.id, command), idempotency_key)
@@ -89,6 +98,9 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
 async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyIn) -> StateAt[Table]:
     # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
     found = (await context.tables.read(table_id)).state
+    if isinstance(command, AddBot) and not found.rules.strong_bot:
+        # The rules would seat a random bot and call it strong, as they must in logs already written.
+        command = replace(command, level=bots.level_for(found.rules, command.level))
     prospect = table.check_buy_in(found, player.id, command)
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"

@@ -9,7 +9,9 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from msgspec import UNSET, Struct, UnsetType
 
-from engine import registry
+from engine.table import registry
+from engine.table.settings import Settings
+from engine.table.viewing import View, You
 from services.api.http.problems import MEDIA_TYPE, Problem
 from services.api.live import frames
 
@@ -74,6 +76,7 @@ def document(app: FastAPI) -> Schema:
     games = registry.games()
     states = _pending([None, *(game.public_state for game in games)])
     moves = _pending([move for game in games for move in game.moves])
+    generic = _pending([View, You, Settings])
     _pending([Record, frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
     schemas, components = msgspec.json.schema_components(
         [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
@@ -84,9 +87,11 @@ def document(app: FastAPI) -> Schema:
         slot.update(choices[0] if len(choices) == 1 else {"anyOf": choices})
 
     # These depend on the game, so their own annotations can say no more than Any.
-    components["View"]["properties"]["state"] = states
-    components["You"]["properties"]["legal"]["items"] = moves
-    components["Settings"]["properties"]["game"]["enum"] = [game.id for game in games]
+    # A game may have a type of the same name, and then msgspec gives both longer ones.
+    view, you, settings = (components[one["$ref"].rpartition("/")[2]] for one in generic["anyOf"])
+    view["properties"]["state"] = states
+    you["properties"]["legal"]["items"] = moves
+    settings["properties"]["game"]["enum"] = [game.id for game in games]
 
     spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     for path in spec["paths"].values():

@@ -95,7 +95,7 @@ def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
         try:
             after = table.evolve(before, event)
         except UnknownVersion as error:
-            raise Unreadable(f"{error}; upgrade it") from None
+            raise Unreadable(f"{error}; {error.advice}") from None
         except Exception as error:
             raise _nonsense(record, error) from None
         if after.id != header.table:

@@ -6,8 +6,19 @@ from pathlib import Path
 from runpy import run_path
 from typing import Any
 
+from engine.messages import Refusal
+from engine.table import bots, registry
 from services.cli.terminal import CommandError
 from services.simulation.session import Contestant, described
+
+
+def by_default(game_id: str) -> list[str]:
+    """The game's best bot, and random ones for as many other seats as it needs."""
+    try:
+        game = registry.offered(game_id)
+    except Refusal as refusal:
+        raise CommandError(refusal.detail) from None
+    return [bots.level_for(game, None), *["random"] * (game.seats[0] - 1)]
 
 
 def named(name: str) -> Contestant:

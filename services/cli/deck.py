@@ -1,9 +1,11 @@
+"""`croupier deck`: checks a home-made deck."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from services.cli.terminal import CommandError
+from services.cli.terminal import CommandError, warn_of_skipped_games
 
 _MOST_BYTES_READ = 1 << 20
 
@@ -18,8 +20,9 @@ def deck(
     import msgspec
 
     from engine.messages import Refusal
-    from engine.table.settings import offered
+    from engine.table.registry import offered
 
+    warn_of_skipped_games()
     try:
         book = offered(game).rule_book
         if book is None:

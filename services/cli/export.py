@@ -1,3 +1,5 @@
+"""`croupier export`: downloads a table's log."""
+
 from typing import Annotated
 
 import typer

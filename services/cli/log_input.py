@@ -14,7 +14,7 @@ from rich.progress import Progress
 from events.log.export_format import Header
 from events.log.export_reader import Unreadable, read_log
 from events.log.record import Record
-from services.cli.terminal import one_line
+from services.cli.terminal import one_line, warn_of_skipped_games
 
 UNREADABLE = 2
 _WORTH_A_BAR = 10_000  # records
@@ -40,7 +40,8 @@ def give_up(path: str, error: Unreadable) -> NoReturn:
 
 @contextmanager
 def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[Header, Iterator[Record]]]:
-    """The same, but raising `Unreadable`."""
+    """A log as `opened` gives it, except that one that can't be read raises `Unreadable`."""
+    warn_of_skipped_games()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a log's names may be beyond its encoding
     with ExitStack() as stack:

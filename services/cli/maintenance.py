@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 import typer
 
 from services.cli.options import RedisUrl
-from services.cli.terminal import one_line
+from services.cli.terminal import one_line, warn_of_skipped_games
 from services.runtime.settings import StartupError, load
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ def _run(url: str | None, doing: str, work: "Callable[[Database, Progress], Awai
         finally:
             await database.close()
 
+    warn_of_skipped_games()
     try:
         settings = load(redis_url=url)
         redis_url.require(settings)

@@ -29,9 +29,8 @@ def api(
     settings = _settings(redis_url)
     with bind(host, port) if listen_fd is None else socket.socket(fileno=listen_fd) as listener:
         from services.api.uvicorn import server
-        from services.runtime import logging
 
-        logging.configure(settings.log_level)
+        _start_logging(settings)
         server.run(settings, listener)
 
 
@@ -41,11 +40,21 @@ def worker(
     """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
 
-    from services.runtime import logging
     from services.worker import process
 
-    logging.configure(settings.log_level)
+    _start_logging(settings)
     process.run(settings, (metrics_host, metrics_port) if metrics_port else None)
+
+
+def _start_logging(settings: Settings) -> None:
+    import structlog
+
+    from engine.table import registry
+    from services.runtime import logging
+
+    logging.configure(settings.log_level)
+    for why in registry.skipped():
+        structlog.get_logger().error("game_skipped", why=why)
 
 
 def _settings(url: str | None) -> Settings:

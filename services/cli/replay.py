@@ -1,3 +1,5 @@
+"""`croupier replay`: tells a log in words, or shows one moment of it."""
+
 import os
 import sys
 from collections import deque

@@ -1,3 +1,5 @@
+"""`croupier serve`: runs a whole service on one machine."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`croupier simulate`: plays bots against each other."""
+
 import json
 import random
 import sys
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from services.cli.terminal import CommandError, one_line
+from services.cli.terminal import CommandError, one_line, warn_of_skipped_games
 
 if TYPE_CHECKING:
     from services.simulation.estimates import Estimate
@@ -24,7 +26,7 @@ def simulate(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            show_default="strong against random",
+            show_default="the game's best, against random",
             help="One for each seat: random, strong, MODULE:FUNCTION or FILE.py:FUNCTION.",
         ),
     ] = None,
@@ -45,6 +47,7 @@ def simulate(
     from services.cli import contestants, log_output
     from services.simulation import session
 
+    warn_of_skipped_games()
     options = dict(map(_option, option or ()))
     seed = random.randrange(10**9) if seed is None else seed
     random.seed(seed)  # for the sake of people's own bots
@@ -52,7 +55,7 @@ def simulate(
     task = progress.add_task("Playing", total=games)
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
-        seated = [contestants.named(name) for name in bot or ("strong", "random")]
+        seated = [contestants.named(name) for name in bot or contestants.by_default(game)]
         write = stack.enter_context(log_output.writing(out)) if out else None
         stack.enter_context(progress)
 

@@ -1,3 +1,5 @@
+"""`croupier verify`: checks a log, and words the verdict."""
+
 import re
 from typing import TYPE_CHECKING, Annotated
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
-from engine import registry, table
+from engine import table
+from engine.game import AnyGame
 from engine.messages import MAX_INTEGER, Commanded, Event, Lane, Private
 from engine.table import Table
 from engine.table import events as e
@@ -24,7 +25,7 @@ def opened_through(state: Table) -> int:
 
 
 @cache
-def _game_vocabulary(game: registry.AnyGame) -> codec.Vocabulary:
+def _game_vocabulary(game: AnyGame) -> codec.Vocabulary:
     return codec.vocabulary((*e.ALL, *game.events))
 
 

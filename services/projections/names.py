@@ -4,11 +4,14 @@ Index `names` has a member for each person: their name's key, a NUL and their id
 """
 
 import asyncio
+from contextlib import suppress
 
-from engine.names import name_key
+from engine import unicode
+from engine.names import name_key, player_ids
 from engine.wallet import Wallet
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from services.commit.loading import NotFound
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -18,9 +21,18 @@ _INDEX = "names"
 _SEPARATOR = "\0"  # sorts first, and no name holds it
 
 
+async def find(context: Context, name: str) -> Wallet | None:
+    """The player with this name, in any case. It needs no index, since a name gives its id."""
+    for id in player_ids(name):
+        with suppress(NotFound):
+            return (await context.wallets.read_cached(id)).state
+    return None
+
+
 async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[Wallet]:
     """Players whose names start so. The cursor is the id of the last player on the page before."""
-    above = start = name_key(prefix)
+    with unicode.using(unicode.VERSIONS[-1]):
+        above = start = name_key(prefix)
     if cursor:
         above = max(start, _member((await context.wallets.read_cached(cursor)).state))
     found = await indexes.members(
@@ -32,7 +44,9 @@ async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[W
 
 
 def _member(wallet: Wallet) -> str:
-    return name_key(wallet.name) + _SEPARATOR + wallet.id
+    """The key is by the version of Unicode that gave the id, so that it never changes."""
+    with unicode.using(player_ids(wallet.name).get(wallet.id, unicode.VERSIONS[0])):
+        return name_key(wallet.name) + _SEPARATOR + wallet.id
 
 
 def _player_id(member: str) -> str:

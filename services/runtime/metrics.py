@@ -1,13 +1,9 @@
 """What a process tells Prometheus. No label holds an id, or anything that a user typed."""
 
 import asyncio
-from bisect import bisect_left
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 
-from prometheus_client import REGISTRY, Counter, Gauge
-from prometheus_client.core import HistogramMetricFamily
+from prometheus_client import Counter, Gauge, Histogram
 
 from engine.messages import Lane
 from events.redis.connection import Unavailable
@@ -20,27 +16,10 @@ _SURVEY_WITHIN_S = 2.0
 _BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 
 
-class Timings:
-    """A histogram for one thread to write. The library's takes locks, at microseconds a move."""
-
-    def __init__(self, name: str, meaning: str) -> None:
-        self._name, self._meaning = name, meaning
-        self._counts = [0] * (len(_BUCKETS_S) + 1)
-        self._total_s = 0.0
-        REGISTRY.register(self)
-
-    def observe(self, taken_s: float) -> None:
-        self._counts[bisect_left(_BUCKETS_S, taken_s)] += 1
-        self._total_s += taken_s
-
-    def collect(self) -> Iterator[HistogramMetricFamily]:
-        bounds = [*(str(float(bound)) for bound in _BUCKETS_S), "+Inf"]
-        buckets = list(zip(bounds, accumulate(self._counts), strict=True))
-        yield HistogramMetricFamily(self._name, self._meaning, buckets, self._total_s)
-
-
-MOVE_SECONDS = Timings("croupier_move_seconds", "From reading a command to its commit")
-CLOCK_LATENESS_SECONDS = Timings("croupier_clock_lateness_seconds", "From a deadline to a worker's time-out")
+MOVE_SECONDS = Histogram("croupier_move_seconds", "From reading a command to its commit", buckets=_BUCKETS_S)
+CLOCK_LATENESS_SECONDS = Histogram(
+    "croupier_clock_lateness_seconds", "From a deadline to a worker's time-out", buckets=_BUCKETS_S
+)
 DUE_BACKLOG = Gauge("croupier_due_backlog", "Overdue streams that no worker has taken", ["lane"])
 DUE_OLDEST_SECONDS = Gauge("croupier_due_oldest_seconds", "How overdue the oldest of them is", ["lane"])
 APPEND_CONFLICTS = Counter("croupier_append_conflicts", "Appends that lost a race and were decided again")

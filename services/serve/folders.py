@@ -2,11 +2,12 @@
 
 import fcntl
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import platformdirs
 
 from services.runtime.settings import StartupError
 
@@ -15,18 +16,11 @@ LOCK_PATIENCE_S = 1.0
 
 
 def default_data_folder() -> Path:
-    return _user_folder("XDG_DATA_HOME", linux=".local/share", macos="Library/Application Support")
+    return platformdirs.user_data_path("croupier")
 
 
 def cache_folder() -> Path:
-    return _user_folder("XDG_CACHE_HOME", linux=".cache", macos="Library/Caches")
-
-
-def _user_folder(variable: str, *, linux: str, macos: str) -> Path:
-    chosen = Path(os.environ.get(variable, ""))
-    if chosen.is_absolute():
-        return chosen / "croupier"
-    return Path.home() / (macos if sys.platform == "darwin" else linux) / "croupier"
+    return platformdirs.user_cache_path("croupier")
 
 
 @contextmanager

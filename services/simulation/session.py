@@ -101,6 +101,11 @@ class _Session:
             raise SimulationError(created.detail)
         if created.state.entry_fee > MOST_FOR_A_BOT:
             raise SimulationError(f"Bots play for at most {MOST_FOR_A_BOT} ISK a game.")
+        if any(one.plays == "strong" for one in contestants):
+            try:
+                bots.level_for(created.state.rules, "strong")
+            except Refusal as refusal:
+                raise SimulationError(refusal.detail) from None
         witness(None, created)
         self._table = created.state
         self._moves = any_command(*self._table.rules.moves)

@@ -16,7 +16,7 @@ def run(visit):
     page = visit("/rules/vswp").page
 
     def run(module, expression, given=None):
-        script = f"(given) => import('/static/js/{module}').then((module) => {expression})"
+        script = f"(given) => import('/{module}').then((module) => {expression})"
         return page.evaluate(script, given)
 
     return run
@@ -24,18 +24,18 @@ def run(visit):
 
 def test_sha256_at_every_length_of_padding(run):
     texts = ["a" * length for length in range(200)] + [AWKWARD_TEXT, AWKWARD_TEXT * 1000]
-    digests = run("replay/sha256.js", "given.map(module.sha256)", texts)
+    digests = run("static/js/replay/sha256.js", "given.map(module.sha256)", texts)
     assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
 def test_canonical_json(run):
     values = [{"b": [], "a": {}, "10": None, "9": [True, -1, 2**53 - 1], "Z": {"_": AWKWARD_TEXT}}, [[1], []]]
-    texts = run("replay/checks.js", "given.map(module.canonical)", values)
+    texts = run("static/js/replay/checks.js", "given.map(module.canonical)", values)
     assert texts == [canonical(value).decode() for value in values]
 
 
 def test_the_multiplier_graph(run):
-    drawn = run("games/vswp-multipliers.js", "module.GRAPH")
+    drawn = run("games/vswp/look/multipliers.js", "module.GRAPH")
     assert {name: (node["times"], tuple(node["next"])) for name, node in drawn.items()} == GRAPH
 
 
@@ -50,4 +50,4 @@ def test_no_edge_of_the_graph_runs_through_a_multiplier(run):
         return points.some((point) => rect.isPointInFill(point.matrixTransform(inverse)));
       });
     }"""
-    assert run("games/vswp-multipliers.js", crossed) == [False] * len(GRAPH)
+    assert run("games/vswp/look/multipliers.js", crossed) == [False] * len(GRAPH)

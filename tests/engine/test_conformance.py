@@ -5,11 +5,10 @@ import dataclasses
 import pytest
 from msgspec.structs import replace
 
-from engine import registry
 from engine.messages import Event, Refusal
+from engine.table import registry
+from engine.testing.conformance import LAWS, check, conservation, moves, progress, replay, secrecy
 from tests.engine import high_card
-from tests.engine.conformance import LAWS, check, conservation, moves, progress, replay, secrecy
-from tests.engine.driver import registered
 
 SOUND = high_card.GAME
 
@@ -17,8 +16,7 @@ SOUND = high_card.GAME
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.__name__)
 @pytest.mark.parametrize("game", [*registry.games(), SOUND], ids=lambda game: game.id)
 def test_every_game_obeys(game, law):
-    with registered(game):
-        check(game, law)
+    check(game, law)
 
 
 class Noted(Event, frozen=True):
@@ -132,5 +130,5 @@ FAULTS = {
 def test_a_game_is_caught_if_it(fault):
     changes, law, complaint = FAULTS[fault]
     broken = dataclasses.replace(SOUND, **changes)
-    with registered(broken), pytest.raises(AssertionError, match=complaint):
+    with pytest.raises(AssertionError, match=complaint):
         check(broken, law, shrink=False)

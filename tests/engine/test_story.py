@@ -10,19 +10,19 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engine import registry, story
+from engine import story
 from engine.story import AmountPart, CardPart, PlayerPart, TextPart
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import evolve
+from engine.table import evolve, registry
 from engine.table import story as table_story
 from engine.table.house_rules import story as book_story
 from engine.table.story import known_at, tell
+from engine.testing import registered, seated
+from engine.testing.conformance.sessions import plans, played
 from engine.videtwolle.messages import Build, Discard, Ready
 from engine.vswp.messages import Bet, Call, Declare, Drink, Fold
 from tests.engine import high_card
-from tests.engine.conformance.sessions import plans, played
-from tests.engine.driver import registered, seated
 from tests.engine.vidrasso import deals
 from tests.engine.vswp import hands
 

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.table.bots import sight
+from engine.testing import seated
 from engine.videtwolle import bot as videtwolle_bot
 from engine.videtwolle.cards import DECK
 from engine.videtwolle.messages import Build, Discard, Ready
@@ -11,7 +12,6 @@ from engine.videtwolle.showdown import encounter
 from engine.vidrasso.messages import ChooseRank, ChooseSuit, Play, SetAside
 from engine.vswp.bot import courtesy
 from engine.vswp.messages import AgreeToEnd, Bet, Call, Check, Fold, Multiply
-from tests.engine.driver import seated
 from tests.engine.vidrasso import deals
 from tests.engine.vswp import hands
 

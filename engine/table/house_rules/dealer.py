@@ -11,8 +11,9 @@ from engine.table import clocks
 from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.house_rules import events as b
+from engine.table.house_rules.values import About, Dealer, Question
 from engine.table.state import Table
-from engine.table.values import About, Clock, Dealer, Question
+from engine.table.values import Clock
 
 _UNTIMED_ANSWER_MS = 60_000  # even with no turn timer, one absent person mustn't stop a table
 

@@ -1,7 +1,7 @@
 """What happens to a table's rules."""
 
 from engine.messages import Event
-from engine.table.values import Dealer, Proposal, Question
+from engine.table.house_rules.values import Dealer, Proposal, Question
 
 
 class HouseRulesEvent(Event, frozen=True):

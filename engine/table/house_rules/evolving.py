@@ -5,8 +5,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.table.house_rules import events as b
+from engine.table.house_rules.values import Book, Question
 from engine.table.state import Table
-from engine.table.values import Book, Clock, Question
+from engine.table.values import Clock
 
 
 def evolve(table: Table, event: b.HouseRulesEvent) -> Table:

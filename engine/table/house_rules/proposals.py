@@ -10,9 +10,10 @@ from engine.messages import Refusal
 from engine.table.draft import Draft
 from engine.table.house_rules import dealer
 from engine.table.house_rules import events as b
+from engine.table.house_rules.values import Proposal
 from engine.table.settings import completed
 from engine.table.state import Table
-from engine.table.values import Proposal, Seat
+from engine.table.values import Seat
 
 MOST_PROPOSALS = 8
 

@@ -2,8 +2,8 @@
 
 from engine.story import Line, PlayerPart, Who, moment, say, spelled_out
 from engine.table.house_rules import events as b
+from engine.table.house_rules.values import Question
 from engine.table.state import Table
-from engine.table.values import Question
 
 _LONGEST_CHANGE = 300  # characters; a whole deck is better read in the record
 

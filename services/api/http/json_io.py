@@ -10,8 +10,8 @@ from typing import TypeVar
 import msgspec
 from fastapi import Request, Response
 
+from engine.game import AnyGame
 from engine.messages import Command, Malformed
-from engine.registry import AnyGame
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS
 from services.api.http.problems import Rejected
 from services.commit.codec import any_command

@@ -90,6 +90,6 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return 503, "unavailable", "The service can't reach its storage. Try again, with the same id."
         case UnknownVersion():
             log.warning("unknown_version", error=str(error))
-            return 503, "unknown_version", f"This node needs upgrading: {error}."
+            return 503, "unknown_version", f"This node can't serve that: {error}; {error.advice}."
     log.error("request_failed", exc_info=error)
     return 500, "internal_error", "Something went wrong on our side."

@@ -7,17 +7,19 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
-from engine import registry
-from engine.game import RuleBook
-from engine.registry import AnyGame
+from engine.game import AnyGame, Judge, RuleBook
+from engine.messages import Level
+from engine.table import registry
 from services.api.http.json_io import body_of, parse, reply
 from services.api.openapi import described
+from services.api.routes.pages import look_url
+from services.web import game_files
 
 router = APIRouter(prefix="/v1/games", tags=["games"])
 
 
 class GameOffer(Struct, frozen=True):
-    """`options` is a JSON Schema."""
+    """A game on offer. `options` is a JSON Schema. The last three are paths, if the game has such files."""
 
     id: str
     name: str
@@ -26,6 +28,11 @@ class GameOffer(Struct, frozen=True):
     max_seats: int
     default_seats: int
     options: dict[str, Any]
+    bots: list[Level]
+    judge: bool
+    rules: str | None
+    look: str | None
+    stylesheet: str | None
 
 
 class GameOffers(Struct, frozen=True):
@@ -44,17 +51,28 @@ def _offer(game: AnyGame) -> GameOffer:
     if definitions:
         options["$defs"] = definitions
     return GameOffer(
-        game.id, game.name, game.version, game.seats[0], game.seats[-1], game.default_seats, options
+        id=game.id,
+        name=game.name,
+        version=game.version,
+        min_seats=game.seats[0],
+        max_seats=game.seats[-1],
+        default_seats=game.default_seats,
+        options=options,
+        bots=["random", "strong"] if game.strong_bot else ["random"],
+        judge=game.judge is not None,
+        rules=f"/rules/{game.id}" if game_files.rules(game.id) else None,
+        look=f"{look_url(game.id)}/look.js" if game_files.script(game.id) else None,
+        stylesheet=f"{look_url(game.id)}/look.css" if game_files.stylesheet(game.id) else None,
     )
 
 
-def _add_judge(game: AnyGame) -> None:
-    async def judge(request: Request) -> Response:
+def _add_judge(game: str, judge: Judge) -> None:
+    async def ask(request: Request) -> Response:
         """Who wins with these cards. `winners` are positions in the request."""
-        return reply(game.judge.ask(parse(await body_of(request), game.judge.question)))
+        return reply(judge.ask(parse(await body_of(request), judge.question)))
 
-    description = described(game.judge.answer, body=game.judge.question)
-    router.post(f"/{game.id}/judge", name=f"judge_{game.id}", **description)(judge)
+    description = described(judge.answer, body=judge.question)
+    router.post(f"/{game}/judge", name=f"judge_{game}", **description)(ask)
 
 
 def _add_deck_reader(game: str, book: RuleBook) -> None:
@@ -67,6 +85,7 @@ def _add_deck_reader(game: str, book: RuleBook) -> None:
 
 
 for _game in registry.games():
-    _add_judge(_game)
+    if _game.judge:
+        _add_judge(_game.id, _game.judge)
     if _game.rule_book:
         _add_deck_reader(_game.id, _game.rule_book)

@@ -1,14 +1,12 @@
 """Players, their wallets and their histories."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER, Order
-from engine.names import player_id
 from engine.table.values import Result
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
@@ -18,7 +16,6 @@ from services.api.live.frames import ShownRecord
 from services.api.node import address_of, caller, known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
-from services.commit.loading import NotFound
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections import history, names
@@ -39,13 +36,13 @@ class Player(Struct, frozen=True):
 
 
 class Registered(Player, frozen=True):
-    """The token is shown this once. Only its hash is kept."""
+    """A new player. The token is shown this once, and only its hash is kept."""
 
     token: str
 
 
 class Me(Player, frozen=True):
-    """`tables` are the ids of those where you have a seat. `seq` is your wallet's latest record."""
+    """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record."""
 
     balance: int
     tables: list[str]
@@ -104,10 +101,8 @@ async def find_players(
     if name is None:
         page = await names.page(context, prefix, cursor, limit)
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
-    with suppress(NotFound):
-        wallet = (await context.wallets.read_cached(player_id(name))).state
-        return reply(Page([Player(wallet.id, wallet.name)], None))
-    return reply(Page([], None))
+    found = await names.find(context, name)
+    return reply(Page([Player(found.id, found.name)] if found else [], None))
 
 
 @router.get("/players/{id}/games", **described(Page[Result], errors=[404], token="optional"))

@@ -10,11 +10,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
 
-from engine import registry, table
+from engine import table
 from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Status
-from engine.table import Table
+from engine.table import Table, registry
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
-from engine.table.settings import Settings, offered
+from engine.table.registry import offered
+from engine.table.settings import Settings
 from engine.table.values import Result
 from engine.table.viewing import View
 from services.actions import tables

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from engine.messages import Event
 from engine.table import events as e
-from engine.table.values import VOIDED, Standing
+from engine.table.events import Standing
+from engine.table.values import VOIDED
 from services.audit.ledger.accounts import Account, Complain, Leg, unanswered
 
 

@@ -21,7 +21,7 @@ def verify(header: Header, records: Iterable[Record], receipts: Sequence[Head] =
     except BadRecord as fault:
         verifier.verdict.condemn(fault.seq, str(fault))
     except UnknownVersion as error:
-        raise Unreadable(f"{error}; upgrade it") from None
+        raise Unreadable(f"{error}; {error.advice}") from None
     return verifier.verdict
 
 

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from engine import registry, table
-from engine.game import Preference
-from engine.messages import Command, Commanded, Decision, Event, Order, Refusal, UnknownVersion
-from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle
+from engine import table
+from engine.game import AnyGame, Preference
+from engine.messages import Command, Commanded, Decision, Event, Order, Refusal
+from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle, registry, versions
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft
@@ -47,23 +47,20 @@ def read(record: Record, kind: type[Logged]) -> Logged:
 
 
 def require_known_versions(first: Record) -> None:
-    """Looks at nothing else in a log's first record, since later rules may have given it more fields."""
+    """Checks the versions in a log's first record, and nothing else: later rules may add fields to it."""
     match msgspec.json.decode(first.data):
-        case {"format": int(format)} if format != e.FORMAT_VERSION:
-            raise UnknownVersion(f"format version {format} is unknown to this version of Croupier")
+        case {"format": int(format)} if format not in versions.FORMATS:
+            versions.require_format(format)
         case {"version": int(rules), "game_version": int(version), "settings": {"game": str(game)}} | {
             "version": int(version),
             "table": {"version": int(rules), "settings": {"game": str(game)}},
         }:
-            if rules != e.RULES_VERSION:
-                raise UnknownVersion(
-                    f"version {rules} of the table rules is unknown to this version of Croupier"
-                )
+            versions.ruleset(rules)
             registry.version(game, version)
 
 
 def needs_a_sealed_move(before: Table, commit: Sequence[Record]) -> bool:
-    """Outside a game no move is legal, and a preference is public, so those are judged sealed or not."""
+    """Whether judging the commit takes a secret that the log lacks. A preference is public, so it doesn't."""
     if before.status != "playing" or commit[0].secret or not commit[0].seal:
         return False
     sent = read(commit[0], Commanded).command
@@ -79,11 +76,12 @@ def creation(commit: Sequence[Record]) -> Decision[Table]:
         settings = replace(completed(created.settings, game), options=created.settings.options)
     except Refusal as refusal:
         raise BadRecord(1, f"No table could be made with these settings: {refusal}") from None
-    return deciding.found(created.table, created.by, settings, game, _inputs(commit), created.exhibition)
+    expected = replace(created, command=deciding.CREATE_TABLE, at=commit[0].at, settings=settings)
+    return deciding.first_commit(expected, _inputs(commit))
 
 
 def opening(records: Sequence[Record]) -> Decision[Table]:
-    """From the `game_started` at which one game's log begins. What that restates is taken on trust."""
+    """Decides from the `game_started` that begins one game's log. What that restates is taken on trust."""
     started = replace(read(records[0], e.GameStarted), seq=records[0].seq, at=records[0].at)
     if started.secret is None or not _SEED.fullmatch(started.secret.seed):
         raise BadRecord(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
@@ -134,8 +132,8 @@ def _seed(commit: Sequence[Record]) -> str:
 
 
 @cache
-def _commands(game: registry.AnyGame) -> type[Command]:
-    return codec.any_command(*c.FOR_PLAYERS, *c.FOR_OPERATOR, *c.FOR_SERVICE, *game.moves)
+def _commands(game: AnyGame) -> type[Command]:
+    return codec.any_command(*c.ALL, *game.moves)
 
 
 def _why_not(before: Table, order: Order, commit: Sequence[Record], refusal: Refusal) -> str:

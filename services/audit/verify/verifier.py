@@ -1,11 +1,11 @@
 """Holds each commit of a log against the rules, for as far as its secrets are open."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
-from engine import table
+from engine import table, unicode
 from engine.messages import Commanded, Decision, UnknownVersion
 from engine.table import Table
 from engine.table import events as e
@@ -30,7 +30,7 @@ _NOT_IN_A_SEALED_GAME = frozenset(
 
 
 class Verifier:
-    """Only a running game is sealed, so once one is, the rest of the log must be that game."""
+    """Examines a log commit by commit. Once a game is sealed, the rest of the log must be that game."""
 
     def __init__(self, header: Header) -> None:
         first = (header.previous or GENESIS).seq + 1
@@ -44,6 +44,16 @@ class Verifier:
         self._tally = Tally(self.verdict, header.game)
 
     def examine(self, commit: Sequence[Record]) -> None:
+        """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""
+        try:
+            self._examine(commit)
+        except BadRecord as fault:
+            for version in unicode.VERSIONS[1:]:
+                with suppress(BadRecord), unicode.using(version):
+                    return self._examine(commit)
+            raise fault from None
+
+    def _examine(self, commit: Sequence[Record]) -> None:
         with _blaming(commit[0]):
             if self._table is None:
                 self._begin(commit)

@@ -1,7 +1,7 @@
 import pytest
 
+from engine.testing import registered
 from tests.engine import high_card
-from tests.engine.driver import registered
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,10 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table.seating import MOST_FOR_A_BOT
 from engine.table.settings import DAY_MS
+from engine.testing import START, Driver, registered
 from engine.videtwolle import GAME
 from engine.videtwolle.messages import Build, Ready
 from engine.vswp.messages import AgreeToEnd
-from tests.engine.driver import START, Driver, registered
 
 
 def against_a_bot(game="videtwolle", level="strong", **choices):

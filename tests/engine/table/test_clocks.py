@@ -4,8 +4,8 @@ from engine.messages import SERVICE, Lane
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.settings import DAY_MS
+from engine.testing import START, seated
 from engine.videtwolle.messages import Build, Discard, Ready
-from tests.engine.driver import START, seated
 from tests.engine.high_card import Bid, Wave
 
 

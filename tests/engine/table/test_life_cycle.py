@@ -11,10 +11,10 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table import evolve
 from engine.table.settings import DAY_MS
+from engine.testing import START, Driver, registered, seated
 from engine.videtwolle import GAME
 from engine.videtwolle.cards import DECK
 from engine.videtwolle.messages import Build, Discard, Ready
-from tests.engine.driver import START, Driver, registered, seated
 from tests.engine.high_card import Bid, Show
 
 NO_WHITE = "RP1 RP2 RP3 RP4 RP5 GP1 GP2 GP3 GP4 GP5 GF1"

@@ -3,8 +3,8 @@ from engine.messages import OPERATOR, SERVICE, Lane
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.settings import DAY_MS
+from engine.testing import START, Driver, seated
 from engine.videtwolle.messages import Ready
-from tests.engine.driver import START, Driver, seated
 
 GAME = "videtwolle"
 

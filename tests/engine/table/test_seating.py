@@ -4,9 +4,8 @@ from engine.messages import SERVICE, Lane, Malformed, Order
 from engine.table import check_buy_in, decide
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table.deciding import ASIDES_PER_HAND
+from engine.testing import Driver, seated
 from engine.videtwolle.messages import Ready
-from tests.engine.driver import Driver, seated
 from tests.engine.high_card import Bid, Wave
 
 
@@ -171,14 +170,14 @@ def test_a_kick_between_games_frees_the_seat_at_once():
 
 
 def test_commands_other_than_moves_have_a_budget_for_each_player_and_game():
-    table = seated("videtwolle").play(0, *[c.TopUp(1)] * ASIDES_PER_HAND)
+    table = seated("videtwolle").play(0, *[c.TopUp(1)] * 30)
     assert table.refusal(0, c.SitOut()) == table.refusal(0, c.TopUp(1)) == "too_many_commands"
     assert table.refusal(1, c.TopUp(1)) is None
     assert finish(table).deal().refusal(0, c.SitOut()) is None
 
 
 def test_a_games_asides_share_that_budget_which_each_hand_renews():
-    table = seated("high_card").play(0, *[Wave()] * ASIDES_PER_HAND)
+    table = seated("high_card").play(0, *[Wave()] * 30)
     assert table.refusal(0, Wave()) == "too_many_commands"
     while table.view().to_act:
         table.time_out()
@@ -186,5 +185,5 @@ def test_a_games_asides_share_that_budget_which_each_hand_renews():
 
 
 def test_a_player_who_has_spent_the_budget_can_still_leave():
-    table = seated("videtwolle").play(0, *[c.TopUp(1)] * ASIDES_PER_HAND)
+    table = seated("videtwolle").play(0, *[c.TopUp(1)] * 30)
     assert table.refusal(0, c.Leave()) is None

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 from engine.game import DeckShuffled
 from engine.table.commands import Leave, TopUp
 from engine.table.events import EscrowPaid, EscrowRolledOver
+from engine.testing import seated
+from engine.testing.conformance.contents import leaves
 from engine.videtwolle.cards import DECK
 from engine.videtwolle.messages import Build, Discard, Ready
-from tests.engine.conformance.contents import leaves
-from tests.engine.driver import seated
 
 WHITE = "WP1 WP2 WP3 WP4 WP5"
 RED = "RP1 RP2 RP3 RP4 RP5"

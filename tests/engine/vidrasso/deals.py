@@ -1,7 +1,7 @@
 """Deals to play from. Each side is written `face down / face up / hand`, and Ann doesn't deal first."""
 
+from engine.testing import seated
 from engine.vidrasso.messages import ChooseRank, ChooseSuit, Play, SetAside
-from tests.engine.driver import seated
 
 ANN, BOB = 0, 1
 

@@ -6,9 +6,9 @@ import pytest
 from engine.messages import Malformed
 from engine.table.commands import Leave
 from engine.table.events import EscrowPaid
+from engine.testing import seated
 from engine.vidrasso import GAME
 from engine.vidrasso.messages import ChooseRank, ChooseSuit, Play, SetAside, Tally, TrickWon
-from tests.engine.driver import seated
 from tests.engine.vidrasso.deals import (
     ANN,
     BOB,
@@ -143,8 +143,11 @@ def test_too_many_time_outs_resign_the_match():
     assert dealt(max_timeouts=1).time_out().view().state.resigned == ANN
 
 
+PAGES = "engine/vidrasso/rules.md", "docs/games/vidrasso.md"
+
+
 def test_the_page_names_every_option_move_record_and_field():
-    page = (Path(__file__).parents[3] / "docs/games/vidrasso.md").read_text()
+    page = "".join((Path(__file__).parents[3] / path).read_text() for path in PAGES)
     names = {kind.TYPE for kind in (*GAME.moves, *GAME.events)}
     names |= {*GAME.options.__struct_fields__, *GAME.public_state.__struct_fields__}
     assert names - set(re.findall(r'[`"](\w+)[`"]', page)) == set()

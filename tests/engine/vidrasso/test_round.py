@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from engine.messages import Private
 from engine.table.events import TurnTimedOut
+from engine.testing.conformance.contents import leaves
 from engine.vidrasso.cards import DECK
 from engine.vidrasso.messages import (
     CardSetAside,
@@ -15,7 +16,6 @@ from engine.vidrasso.messages import (
     TrickWon,
 )
 from engine.vidrasso.view import SeenPile
-from tests.engine.conformance.contents import leaves
 from tests.engine.vidrasso.deals import ANN, BOB, at_first_trick, dealt, played_out, trick, with_trumps
 
 SUITS = [ChooseSuit(suit) for suit in "cdhs"]

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from engine.testing import seated
 from engine.vswp import weather
 from engine.vswp.messages import Call, Check, Multiply
-from tests.engine.driver import seated
 
 BOARD = "2c 3d 4h 7s 9c 2d"
 

@@ -8,13 +8,13 @@ import pytest
 from engine import vswp
 from engine.messages import Malformed
 from engine.table.story import known_at
+from engine.testing import Driver, registered
+from engine.testing.conformance import LAWS, check
 from engine.vswp import messages as m
 from engine.vswp import weather
 from engine.vswp.add_ons import PRESETS
 from engine.vswp.messages import Bet, Bowl, Call, Fold, TakeGuard
 from engine.vswp.options import Options, general_deck
-from tests.engine.conformance import LAWS, check
-from tests.engine.driver import Driver, registered
 from tests.engine.vswp.hands import check_to, in_turn, multiplied, offered, public
 
 RING = "The One Ring"

@@ -82,3 +82,21 @@ def test_a_bad_deck_is_refused_naming_the_card_and_the_cause(text, cause):
     with pytest.raises(Malformed, match=cause) as refused:
         read_deck(text.encode())
     assert msgspec.json.encode(refused.value.detail)
+
+
+ODD_NAMES = ["Cod", "ÀÉÎÕÜ", "Ã©", "Ægir\u2019s €", "é", "★", "竜", "Дракон", "سمكة", "🐟🐟"]
+UTFS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+
+
+@pytest.mark.parametrize("template", ['[{"name": "%s", "rank": 1}]', '[[cards]]\nname = "%s"\nrank = 1\n'])
+@pytest.mark.parametrize("padding", ["", "\n"], ids=["even", "odd"])
+def test_no_name_is_so_odd_that_the_encoding_is_mistaken(template, padding):
+    for name in ODD_NAMES:
+        for encoding in [*UTFS, *["cp1252"] * (name in ODD_NAMES[:5] and name != "Ã©")]:
+            assert read_deck((template % name + padding).encode(encoding))[0].name == name, encoding
+
+
+@pytest.mark.parametrize("padding", [b"", b"\n"], ids=["even", "odd"])
+def test_a_comment_in_an_unknown_encoding_does_no_harm(padding):
+    data = "# 港、魚\n".encode("shift_jis") + b'[[cards]]\nname = "Cod"\nrank = 1\n' + padding
+    assert read_deck(data)[0].name == "Cod"

@@ -2,11 +2,11 @@ from datetime import datetime
 
 import pytest
 
+from engine.testing import seated
 from engine.vswp import messages as m
 from engine.vswp import weather
 from engine.vswp.drinks import is_topsy_turvy
 from engine.vswp.messages import Drink, Fold
-from tests.engine.driver import seated
 from tests.engine.vswp.hands import BOARD, check_to, dealt, deck_for, in_turn, public
 
 TIED = ("8c Ts", "8d Th")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from engine import registry
+from engine.table import registry
 from tests.processes import PATIENCE_S, environment
 
 ROOT = Path(__file__).parents[3]
@@ -47,7 +47,9 @@ def test_the_table_of_errors_has_every_code_and_no_other():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_games_own_codes_are_on_its_page(game):
-    page = (ROOT / f"docs/games/{game}.md").read_text("utf-8")
+    page = "".join(
+        (ROOT / path).read_text("utf-8") for path in (f"docs/games/{game}.md", f"engine/{game}/rules.md")
+    )
     codes = {code for code, _ in codes_in(*(ROOT / "engine" / game).rglob("*.py"))}
     assert codes
     assert {code for code in codes if f"`{code}`" not in page} == set()

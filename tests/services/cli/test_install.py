@@ -8,7 +8,7 @@ import pytest
 
 from tests.processes import Serve, environment
 
-SOURCES = ["pyproject.toml", "README.md", ".gitignore", "docs/games", "engine", "events", "services"]
+SOURCES = ["pyproject.toml", "README.md", ".gitignore", "engine", "events", "services"]
 
 
 def run(*command, cwd, env=None):

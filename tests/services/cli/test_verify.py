@@ -6,12 +6,12 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
-from engine import registry
 from engine.table import commands as c
+from engine.table import registry
+from engine.testing import Driver
 from engine.videtwolle.messages import Ready
 from services.cli import app
 from tests.client import Client, seated
-from tests.engine.driver import Driver
 from tests.processes import CROUPIER, PATIENCE_S, Api, Worker, croupier, environment
 from tests.services.audit.exports import Stream, verdict_on
 

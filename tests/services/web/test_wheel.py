@@ -11,7 +11,10 @@ from tests.browser.programs import ROOT
 def test_a_wheel_holds_the_client_and_the_rules(tmp_path):
     subprocess.run(["uv", "build", "--quiet", "--wheel", "--out-dir", tmp_path], cwd=ROOT, check=True)
     [wheel] = tmp_path.glob("*.whl")
-    files = [path for path in (ROOT / "services/web").rglob("*.*") if path.suffix != ".pyc"]
-    rules = {f"services/web/rules/{game}.md" for game in ("videtwolle", "vidrasso", "vswp")}
+    roots = (ROOT / "engine", ROOT / "services/web")
+    files = {
+        str(path.relative_to(ROOT)) for root in roots for path in root.rglob("*.*") if path.suffix != ".pyc"
+    }
+    assert {"engine/vswp/rules.md", "engine/vswp/look/look.js", "services/web/index.html"} <= files
     with zipfile.ZipFile(wheel) as archive:
-        assert {str(path.relative_to(ROOT)) for path in files} | rules <= set(archive.namelist())
+        assert files <= set(archive.namelist())

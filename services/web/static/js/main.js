@@ -1,29 +1,22 @@
-/**
- * Shows the page that the address names.
- *
- * @typedef {object} Visit
- * @property {string[]} path What follows the page's name in the address.
- * @property {URLSearchParams} query
- * @property {AbortSignal} signal Aborted when the visitor moves on.
- * @property {(title: string, content: import("./dom.js").Child) => void} draw
- */
+/** Shows the page that the address names. */
 
 import { refresh } from "./account.js";
 import { Refusal } from "./api.js";
 import { byId, h, patch } from "./dom.js";
-import { deckPage } from "./pages/deck.js";
+import { gamePage, loadLooks } from "./games/looks.js";
 import { historyPage } from "./pages/history.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
 import { replayPage } from "./pages/replay.js";
 import { tablePage } from "./pages/table.js";
 
+/** @typedef {import("./types.js").Visit} Visit */
+
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const PAGES = new Map([
   ["table", tablePage],
   ["replay", replayPage],
   ["player", historyPage],
-  ["deck", deckPage],
   ["login", loginPage],
 ]);
 
@@ -47,9 +40,10 @@ async function show() {
   page.focus({ preventScroll: true });
   scrollTo(0, 0);
   try {
-    await refresh();
+    await Promise.all([refresh(), loadLooks()]);
     if (!signal.aborted) {
-      await (PAGES.get(name) ?? lobbyPage)({ path, query: new URLSearchParams(query), signal, draw });
+      const chosen = PAGES.get(name) ?? gamePage(name) ?? lobbyPage;
+      await chosen({ path, query: new URLSearchParams(query), signal, draw });
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

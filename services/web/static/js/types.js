@@ -13,6 +13,9 @@
  * @property {number} max_seats
  * @property {number} default_seats
  * @property {{properties: Record<string, any>}} options
+ * @property {string | null} rules
+ * @property {string | null} look
+ * @property {string | null} stylesheet
  *
  * @typedef {object} Seat
  * @property {number} seat
@@ -47,10 +50,6 @@
  * @property {any} insight
  * @property {boolean} entropy_fresh
  *
- * @typedef {{id: number, seat: number, options: object, disputed_by?: number[], upheld?: boolean}} Proposal
- * @typedef {{id: number, query: {text: string, default: number, most: number}, clock: {deadline: number}}} Question
- * @typedef {{dealer?: {player: string, name: string}, proposals?: Proposal[], questions?: Question[]}} RuleBook
- *
  * @typedef {object} View
  * @property {string} id
  * @property {string} game
@@ -70,10 +69,20 @@
  * @property {number} game_number
  * @property {number[]} to_act
  * @property {number | null} next_deal_at
- * @property {RuleBook | null} rule_book
+ * @property {any} rule_book
  * @property {any} state
  * @property {Result | null} last_result
  * @property {You | null} you
+ */
+
+/**
+ * One opening of a page.
+ *
+ * @typedef {object} Visit
+ * @property {string[]} path What follows the page's name in the address.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborted when the visitor moves on.
+ * @property {(title: string, content: Child) => void} draw
  */
 
 /**
@@ -81,6 +90,7 @@
  *
  * @typedef {object} Scene
  * @property {View} view
+ * @property {string} [me] At a live table, the id of the player who is signed in.
  * @property {Map<number, string[]>} hands The secret cards that the watcher may see, by seat.
  * @property {Command[]} legal The moves that can be made from here: none in a replay.
  * @property {(command: Command, when?: (view: View) => boolean) => void} send Now, or once `when` holds.
@@ -88,13 +98,15 @@
  */
 
 /**
- * How a game is drawn. All but `card` are called only once it has been dealt.
+ * How a game is drawn. What takes a scene is called only once a game has been dealt, but for `panel` and
+ * `extras`. A game's own look may leave anything out.
  *
  * @typedef {import("./dom.js").Child} Child
- * @typedef {object} Look
+ * @typedef {Partial<WholeLook>} Look
+ * @typedef {object} WholeLook
  * @property {string} blurb
  * @property {string[]} showcase Cards for its tile in the lobby.
- * @property {{seats: number, options: object}} quickPlay
+ * @property {{seats: number, options: object}} [quickPlay] The table that Play now makes.
  * @property {{href: string, text: string}[]} [links]
  * @property {(code: string) => Element} card
  * @property {(code: string) => string} cardName
@@ -104,9 +116,18 @@
  * @property {(scene: Scene) => string} prompt What to tell the player who must move.
  * @property {(scene: Scene) => Child} actions
  * @property {(scene: Scene) => Child} explanation Why the hand, round or game came out as it did.
- * @property {(scene: Scene) => Child} [aside]
+ * @property {(scene: Scene) => Child} [aside] A panel beside the felt, live or replayed.
+ * @property {(scene: Scene) => Child} [panel] A panel at the top of a live table's sidebar.
+ * @property {(view: View) => string | null} [waitingFor] Whom play waits for, if no seat.
+ * @property {string[]} [unlistedMoves] Types of move that answer a turn, though `legal` never has them.
+ * @property {Record<string, OptionControl>} [optionControls] For options that need more than an input.
+ * @property {Record<string, (visit: Visit) => Promise<void>>} [pages] Each is shown at `#/NAME`.
  * @property {(scene: Scene) => Child} [extras] Controls for a seated player that answer no decision.
  * @property {Tally} [tally]
+ *
+ * @typedef {object} OptionControl
+ * @property {(schema: any, current: any) => Child} fields
+ * @property {(schema: any, current: any, form: FormData) => Promise<unknown>} value
  *
  * @typedef {object} Tally A number for each seat that a replay can chart.
  * @property {string} title

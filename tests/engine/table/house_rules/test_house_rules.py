@@ -16,10 +16,10 @@ from engine.table.house_rules.commands import (
     WithdrawDispute,
     WithdrawProposal,
 )
+from engine.testing import seated
 from engine.vswp import messages as m
 from engine.vswp.add_ons import PRESETS
 from engine.vswp.messages import Drink, Fold, OfferObject, Vote
-from tests.engine.driver import seated
 from tests.engine.vswp.hands import in_turn, public
 
 DEALER = player_id("Dee")

@@ -1,7 +1,7 @@
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from engine import registry
+from engine.table import registry
 from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
 from tests.processes import croupier

@@ -12,7 +12,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from engine import registry
+from engine.table import registry
 from tests.client import seated
 from tests.end_to_end.play import dealt, finish
 

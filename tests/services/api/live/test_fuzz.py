@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed
 
-from engine import registry
+from engine.table import registry
 from engine.table.commands import FOR_PLAYERS
 from tests.client import Refused, seated
 

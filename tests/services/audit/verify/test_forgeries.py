@@ -5,11 +5,11 @@ from hashlib import sha256
 import pytest
 
 from engine.table import commands as c
+from engine.testing import seated
 from engine.videtwolle.messages import Build, Discard, Ready
 from engine.vswp.messages import Drink
 from events.log.export_reader import Unreadable
 from events.log.record import Head
-from tests.engine.driver import seated
 from tests.services.audit.exports import Log, Stream
 
 

@@ -5,15 +5,15 @@ from random import Random
 import pytest
 from hypothesis import HealthCheck, given, settings
 
-from engine import registry
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table import registry
 from engine.table.house_rules.commands import NameDealer, Rule
+from engine.testing import Driver, seated
+from engine.testing.conformance.sessions import plans, played
 from engine.videtwolle.messages import Ready
 from engine.vswp.messages import Drink
 from services.audit.verify.verdict import Freshness
-from tests.engine.conformance.sessions import plans, played
-from tests.engine.driver import Driver, seated
 from tests.services.audit.exports import Stream, span, verdict_on
 
 SESSIONS = 20

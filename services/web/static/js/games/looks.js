@@ -1,29 +1,63 @@
-/** How each game is drawn. A game with no look of its own is still playable, plainly. */
+/**
+ * Loads each game's look from its package. Where one is missing or fails, the game is drawn plainly.
+ *
+ * @typedef {import("../types.js").GameOffer} GameOffer
+ * @typedef {import("../types.js").WholeLook} WholeLook
+ */
 
-import { card, fan, lettering } from "../cards/frame.js";
-import { button, h } from "../dom.js";
-import { titled } from "../format.js";
-import { videtwolle } from "./videtwolle.js";
-import { vidrasso } from "./vidrasso.js";
-import { vswp } from "./vswp.js";
+import { gameOffers } from "../api.js";
+import { h } from "../dom.js";
+import { plain } from "./plain.js";
 
-/** @type {import("../types.js").Look} */
-const plain = {
-  blurb: "",
-  showcase: [],
-  quickPlay: { seats: 2, options: {} },
-  card: (code) => card(code, "black", lettering(code, 50, 78, 22)),
-  cardName: (code) => code,
-  holding: ({ hands }, seat) => fan("Hand", hands.get(seat)?.map(plain.card)),
-  badges: () => [],
-  centre: ({ view }) => h("code", {}, JSON.stringify(view.state)),
-  prompt: () => "Your move.",
-  actions: ({ legal, send }) =>
-    legal.map((move) => button(titled(Object.values(move).join(" ")), () => send(move))),
-  explanation: () => null,
-};
-
-const LOOKS = new Map(Object.entries({ videtwolle, vidrasso, vswp }));
+/** @type {Map<string, WholeLook>} */
+const looks = new Map();
 
 /** @param {string} game */
-export const lookOf = (game) => LOOKS.get(game) ?? plain;
+export const lookOf = (game) => looks.get(game) ?? plain;
+
+/** A page that some game's look adds. @param {string} name */
+export const gamePage = (name) =>
+  new Map([...looks.values()].flatMap((look) => Object.entries(look.pages ?? {}))).get(name);
+
+export async function loadLooks() {
+  await Promise.all((await gameOffers()).filter(({ id }) => !looks.has(id)).map(load));
+}
+
+/** @param {GameOffer} game */
+async function load({ id, rules, look: script, stylesheet }) {
+  const [module] = await Promise.all([
+    script && import(script).catch(blame(id)),
+    stylesheet && link(stylesheet),
+  ]);
+  /** @type {import("../types.js").Look} */
+  const own = module?.default ?? {};
+  const links = [...(rules ? [{ href: rules, text: "Rules" }] : []), ...(own.links ?? [])];
+  /** @type {WholeLook & Record<string, any>} */
+  const look = { ...plain, ...own, links };
+  for (const [name, part] of Object.entries(own)) {
+    if (typeof part !== "function") continue;
+    look[name] = (/** @type {any[]} */ ...given) => {
+      try {
+        return Reflect.apply(part, look, given);
+      } catch (error) {
+        blame(id)(error);
+        return Reflect.get(plain, name)?.apply(look, given);
+      }
+    };
+  }
+  looks.set(id, look);
+}
+
+/** @param {string} game */
+const blame = (game) => (/** @type {unknown} */ cause) =>
+  reportError(new Error(`The look of ${game} failed, so it is drawn plainly: ${cause}`, { cause }));
+
+/** Adds a stylesheet, and waits for it. @param {string} href */
+function link(href) {
+  const element = h("link", { rel: "stylesheet", href });
+  document.head.append(element);
+  return new Promise((done) => {
+    element.addEventListener("load", done);
+    element.addEventListener("error", done);
+  });
+}

@@ -33,7 +33,7 @@ export function askForTable(game, playerName) {
       listed: "listed" in values,
       turn_ms: values.turn ? Number(values.turn) : null,
       bank_ms: Number(values.bank),
-      options: await optionsFrom(game, values, box),
+      options: await optionsFrom(game, box),
     });
     try {
       await sit(id, Number(values.amount));

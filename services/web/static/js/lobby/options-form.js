@@ -4,14 +4,17 @@
  * @typedef {import("../types.js").GameOffer} GameOffer
  */
 
-import { post } from "../api.js";
-import { field, h, select } from "../dom.js";
+import { gameOffers } from "../api.js";
+import { field, form, h, select, submit } from "../dom.js";
 import { titled } from "../format.js";
+import { lookOf } from "../games/looks.js";
+import { attempt, dialog } from "../notice.js";
 
 /** @param {GameOffer} game @param {Record<string, any>} [current] */
 export function optionFields(game, current = {}) {
   return Object.entries(game.options.properties).map(([key, schema]) => {
-    if (schema.type === "array") return deckFields(key, schema, current[key] ?? []);
+    const own = lookOf(game.id).optionControls?.[key];
+    if (own) return own.fields(schema, current[key] ?? schema.default);
     const control = controlFor(`option:${key}`, schema, current[key] ?? schema.default);
     return control && field(schema.title ?? titled(key), control, schema.description);
   });
@@ -21,11 +24,12 @@ export function optionFields(game, current = {}) {
 function controlFor(name, schema, value) {
   if (schema.enum)
     return select(
-      schema.enum.map((/** @type {string} */ one) => [one, titled(one)]),
-      value,
+      schema.enum.map((/** @type {unknown} */ one) => [JSON.stringify(one), titled(`${one}`)]),
+      JSON.stringify(value),
       { name },
     );
   if (schema.type === "boolean") return h("input", { type: "checkbox", name, checked: value });
+  if (schema.type === "string") return h("input", { name, value, maxlength: schema.maxLength });
   if (schema.type !== "integer") return null;
   return h("input", {
     type: "number",
@@ -37,41 +41,41 @@ function controlFor(name, schema, value) {
   });
 }
 
-/** A list of decks, each a preset or from a file. @param {string} key @param {any} schema @param {any[]} current */
-function deckFields(key, schema, current) {
-  const box = (/** @type {string} */ label, /** @type {string} */ name, /** @type {boolean} */ checked) =>
-    field(label, h("input", { type: "checkbox", name: `option:${key}:${name}`, checked }));
-  return h(
-    "fieldset.fields",
-    {},
-    h("legend", {}, schema.title),
-    presets(schema).map((preset) => box(titled(preset), preset, current.includes(preset))),
-    current.some(Array.isArray) && box("Keep the home-made decks", "kept", true),
-    field("Your own deck", h("input", { type: "file", name: `option:${key}:file` }), "A TOML or JSON file."),
-  );
-}
-
-/** @param {any} schema @returns {string[]} */
-const presets = (schema) => schema.items.anyOf.flatMap((/** @type {any} */ choice) => choice.enum ?? []);
-
 /**
- * @param {GameOffer} game @param {Record<string, string>} values @param {Element} within Holds the fields.
- * @param {Record<string, any>} [current]
+ * What was chosen. An option that has no field is left out.
+ * @param {GameOffer} game @param {Element} within Holds the form. @param {Record<string, any>} [current]
  */
-export async function optionsFrom(game, values, within, current = {}) {
+export async function optionsFrom(game, within, current = {}) {
+  const values = new FormData(within.querySelector("form") ?? undefined);
   /** @type {Record<string, unknown>} */
   const options = {};
   for (const [key, schema] of Object.entries(game.options.properties)) {
-    const value = values[`option:${key}`];
-    if (schema.type === "array") {
-      const ticked = (/** @type {any} */ deck) =>
-        `option:${key}:${Array.isArray(deck) ? "kept" : deck}` in values;
-      const decks = [...new Set([...(current[key] ?? []), ...presets(schema)])].filter(ticked);
-      const input = within.querySelector(`[name="option:${key}:file"]`);
-      const file = input instanceof HTMLInputElement && input.files?.[0];
-      options[key] = file ? [...decks, await post(`/v1/games/${game.id}/deck`, file)] : decks;
-    } else if (schema.type === "boolean") options[key] = value !== undefined;
-    else if (value !== undefined) options[key] = schema.type === "integer" ? Number(value) : value;
+    const own = lookOf(game.id).optionControls?.[key];
+    const text = values.get(`option:${key}`);
+    if (own) options[key] = await own.value(schema, current[key] ?? schema.default, values);
+    else if (schema.type === "boolean") options[key] = text !== null;
+    else if (typeof text !== "string") continue;
+    else if (schema.enum) options[key] = JSON.parse(text);
+    else options[key] = schema.type === "integer" ? Number(text) : text;
   }
   return options;
 }
+
+/**
+ * Shows a table's options in a dialog, and hands over those that the player changed.
+ * @type {(view: import("../types.js").View, words: {title: string, about: string, verb: string},
+ *   accept: (changes: Record<string, unknown>) => void) => Promise<void>}
+ */
+export const askForOptions = attempt(async (view, { title, about, verb }, accept) => {
+  const game = (await gameOffers()).find(({ id }) => id === view.game);
+  if (!game) return;
+  const choose = attempt(async () => {
+    const changed = Object.entries(await optionsFrom(game, box, view.options)).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(view.options[name]),
+    );
+    box.close();
+    accept(Object.fromEntries(changed));
+  });
+  const fields = h(".fields", {}, optionFields(game, view.options));
+  const box = dialog(title, h("p", {}, about), form("stacked", choose, fields, submit(verb)));
+});

@@ -17,7 +17,7 @@ const RELAXED = { listed: false, turn_ms: 60_000, bank_ms: 60_000, pause_ms: 700
 const playNow = attempt(async (/** @type {GameOffer} */ game, /** @type {string} */ name) => {
   const { balance } = await signedIn(name);
   if (!balance) throw new Refusal({ code: "insufficient_funds", detail: "Your wallet is empty." });
-  const { seats, options } = lookOf(game.id).quickPlay;
+  const { seats, options } = lookOf(game.id).quickPlay ?? { seats: game.default_seats, options: {} };
   const { id } = await post("/v1/tables", { game: game.id, seats, options, ...RELAXED });
   await sit(id, usualBuyIn());
   for (let seat = 1; seat < seats; seat++) await post(`/v1/tables/${id}/commands`, { type: "add_bot" });
@@ -43,7 +43,7 @@ export function tile(game, name) {
       ".row",
       {},
       button("Make a table", () => askForTable(game, name())),
-      h("a.button.quiet", { href: `/rules/${game.id}` }, "Rules"),
+      game.rules && h("a.button.quiet", { href: game.rules }, "Rules"),
     ),
   );
 }

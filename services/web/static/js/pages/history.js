@@ -6,7 +6,7 @@ import { button, entered, field, h } from "../dom.js";
 import { listed, moment, signed } from "../format.js";
 import { attempt } from "../notice.js";
 
-/** A player's finished games, each leading to its replay. @param {import("../main.js").Visit} visit */
+/** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {
   const offers = await gameOffers();
   /** @type {Result[]} */

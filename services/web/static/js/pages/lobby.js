@@ -7,7 +7,7 @@ import { attempt, tell } from "../notice.js";
 
 const REFRESH_MS = 5000;
 
-/** @param {import("../main.js").Visit} visit */
+/** @param {import("../types.js").Visit} visit */
 export async function lobbyPage({ signal, draw }) {
   const offers = await gameOffers();
   let name = guestName;
@@ -24,10 +24,11 @@ export async function lobbyPage({ signal, draw }) {
   });
 
   async function redraw() {
-    const [open, mine] = await Promise.all([
+    const [open, own] = await Promise.all([
       listedTables(pages),
-      Promise.all((me?.tables ?? []).map((id) => get(`/v1/tables/${id}`))),
+      Promise.all((me?.tables ?? []).map((id) => get(`/v1/tables/${id}`).catch(unlessUnknown))),
     ]);
+    const mine = own.filter(Boolean);
     const others = open.tables.filter((view) => !me?.tables.includes(view.id));
     const tiles = offers.map((game) => tile(game, () => name));
     draw("Lobby", [
@@ -47,6 +48,11 @@ export async function lobbyPage({ signal, draw }) {
   const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
 }
 
+/** A table whose game is no longer installed is left out. @param {unknown} error */
+function unlessUnknown(error) {
+  if (!(error instanceof Refusal && error.code === "unknown_version")) throw error;
+}
+
 /** A refresh that fails leaves the lobby as it was. @param {unknown} error */
 function unlessRefused(error) {
   if (!(error instanceof Refusal)) throw error;
@@ -54,7 +60,7 @@ function unlessRefused(error) {
 
 /** @param {...import("../dom.js").Child} offers */
 function welcome(...offers) {
-  const lede = "Three card games for play money. Every deal can be replayed, and checked by anyone.";
+  const lede = "Card games for play money. Every deal can be replayed, and checked by anyone.";
   return h(".welcome", {}, h("h1", {}, "Pull up a chair"), h("p.lede", {}, lede), offers);
 }
 

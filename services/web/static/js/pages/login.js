@@ -5,7 +5,7 @@ import { attempt } from "../notice.js";
 
 /**
  * Takes over a login from another device. It asks first, since following a link mustn't cost anyone theirs.
- * @param {import("../main.js").Visit} visit
+ * @param {import("../types.js").Visit} visit
  */
 export async function loginPage({ path: [token = ""], draw }) {
   history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history

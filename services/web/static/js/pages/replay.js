@@ -18,7 +18,7 @@ import { commentaryPanel } from "../table/commentary.js";
 import { felt } from "../table/felt.js";
 import { heading, room } from "../table/room.js";
 
-/** @param {import("../main.js").Visit} visit */
+/** @param {import("../types.js").Visit} visit */
 export async function replayPage({ path: [table, game], query, signal, draw }) {
   const recording = await fetchRecording(table, Number(game));
   const { kind, records, steps, names, findings } = recording;

@@ -6,7 +6,7 @@
  * @typedef {import("../types.js").Command} Command
  */
 
-import { refresh } from "../account.js";
+import { me, refresh } from "../account.js";
 import { get, randomHex } from "../api.js";
 import { Connection } from "../connection.js";
 import { button, h } from "../dom.js";
@@ -20,12 +20,11 @@ import { controls, invite, vacancy } from "../table/controls.js";
 import { felt } from "../table/felt.js";
 import { offerFocus } from "../table/focus.js";
 import { heading, room } from "../table/room.js";
-import { ruleBook } from "../table/rule-book.js";
 
 const TICK_MS = 200;
 const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
 
-/** @param {import("../main.js").Visit} visit */
+/** @param {import("../types.js").Visit} visit */
 export async function tablePage({ path: [id], signal, draw }) {
   /** @type {View} */
   let view = await get(`/v1/tables/${id}`);
@@ -36,6 +35,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   const deferred = [];
   if (signal.aborted) return;
 
+  const look = lookOf(view.game);
   const commentary = new Commentary(view, redraw);
   const connection = new Connection(view.id, { update, refused, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
@@ -80,7 +80,8 @@ export async function tablePage({ path: [id], signal, draw }) {
       return;
     }
     const { you } = view;
-    const isMove = you?.legal.some(({ type }) => type === command.type) || command.type === "declare";
+    const isMove =
+      you?.legal.some(({ type }) => type === command.type) || look.unlistedMoves?.includes(command.type);
     if (you && isMove) answeredTurn = you.turn;
     connection.send(isMove ? { ...command, turn: you?.turn } : command);
   }
@@ -92,6 +93,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     /** @type {Scene} */
     const scene = {
       view,
+      me: me?.id,
       hands: new Map(you ? [[you.seat, you.hand]] : []),
       legal: you && !answered ? you.legal : [],
       send,
@@ -100,8 +102,8 @@ export async function tablePage({ path: [id], signal, draw }) {
     const offer = vacancy(scene, () => connection.reopen());
     const play = [felt(scene, offer), actionBar(scene, myTurn, connection.online)];
     const panels = [
-      ruleBook(scene),
-      view.state && lookOf(view.game).aside?.(scene),
+      look.panel?.(scene),
+      view.state && look.aside?.(scene),
       commentary.panel(),
       controls(scene),
     ];

@@ -47,7 +47,8 @@ function situation(view) {
   if (view.status === "closed") return "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
   if (view.to_act.length) return `Waiting for ${listed(view.to_act.map((seat) => nameAt(view, seat)))}.`;
-  if (view.rule_book?.questions?.length && !view.next_deal_at) return "Waiting for the Dealer.";
+  const other = lookOf(view.game).waitingFor?.(view);
+  if (other) return `Waiting for ${other}.`;
   if (view.status === "playing") return "This deal is over.";
   const result = view.last_result ? `${verdict(view, view.last_result)}. ` : "";
   if (view.next_deal_at || view.status === "settling") return result;

@@ -12,7 +12,7 @@ import { lookOf } from "../games/looks.js";
  * @param {import("../types.js").View} view @param {string} subtitle @param {...Child} more
  */
 export function heading(view, subtitle, ...more) {
-  const links = [{ href: `/rules/${view.game}`, text: "Rules" }, ...(lookOf(view.game).links ?? [])];
+  const links = lookOf(view.game).links ?? [];
   return h(
     ".table-head",
     {},

@@ -1,0 +1,91 @@
+"""The points at which a table consults its house rules. At a table that has none, none has any effect."""
+
+from typing import Any
+
+from engine.game import Play, Preference, Query
+from engine.messages import Event, Order, Refusal
+from engine.story import Line, Who
+from engine.table.draft import Draft
+from engine.table.house_rules import commands, dealer, deciding, events, proposals, story
+from engine.table.state import Table
+
+# Their own commands and events
+
+
+def obey(draft: Draft, order: Order, play: Play[Any]) -> bool:
+    """Decides the order, if it is about house rules."""
+    if theirs := type(order.command) in commands.ALL:
+        deciding.decide(draft, order, play)
+    return theirs
+
+
+def tell(table: Table, event: Event, who: Who) -> Line | None:
+    """The event in words, if it is about house rules."""
+    return story.tell(table, event, who) if isinstance(event, events.HouseRulesEvent) else None
+
+
+def ask(draft: Draft, query: Query, play: Play[Any]) -> None:
+    """Puts a game's question to the Dealer. With none, the default is the ruling."""
+    if draft.table.book.dealer:
+        dealer.ask(draft, "play", query)
+    else:
+        dealer.rule_book(draft.table).ruled(play, query, query.default)
+
+
+# Seats
+
+
+def before_sitting(table: Table, player: str) -> None:
+    if table.book.dealer and table.book.dealer.player == player:
+        raise Refusal("dealer_seated", "The Dealer holds no seat.")
+
+
+def after_preference(draft: Draft, seat: int, preference: Preference) -> None:
+    dealer.review(draft, seat, preference)
+
+
+def before_leaving(draft: Draft, seat: int) -> None:
+    proposals.forget(draft, seat)
+
+
+# Deals
+
+
+def hold_first_game(draft: Draft) -> bool:
+    """Holds the first game back, if its rules are still being settled."""
+    book = draft.table.book
+    if held := book.awaits_a_ruling or bool(book.proposals and draft.now < (book.hold_until or 0)):
+        draft.emit(events.StartHeld())
+    return held
+
+
+def deal_at(table: Table, planned_at: int) -> int | None:
+    """When a planned deal may happen, or None while it waits for a ruling."""
+    book = table.book
+    if book.questions and book.awaits_a_ruling:
+        return None
+    if book.proposals and table.status == "waiting":
+        return max(planned_at, book.hold_until or 0)
+    return planned_at
+
+
+def before_game(draft: Draft) -> None:
+    proposals.adopt(draft)
+
+
+# The Dealer's clock
+
+
+def deadline(table: Table) -> int | None:
+    question = dealer.first_to_lapse(table)
+    return question.deadline if question else None
+
+
+def extend_clocks(draft: Draft) -> None:
+    dealer.extend(draft)
+
+
+def time_out(draft: Draft, play: Play[Any]) -> None:
+    """Lets the default stand, for the question whose time runs out first."""
+    if question := dealer.first_to_lapse(draft.table):
+        dealer.rule(draft, question, None, play)

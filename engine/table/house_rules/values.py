@@ -1,0 +1,68 @@
+"""The state of a table's house rules: its Dealer, open proposals and open questions."""
+
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from engine.game import Query
+from engine.messages import Fact
+from engine.table.values import Clock
+
+
+class Dealer(Fact, frozen=True):
+    player: str
+    name: str
+
+
+class Proposal(Fact, frozen=True):
+    """A change of options. Its `id` is the record that made it. `upheld` is the Dealer's last word."""
+
+    id: int
+    seat: int
+    options: dict[str, Any]
+    from_game: int
+    disputed_by: tuple[int, ...] = ()
+    upheld: bool = False
+
+
+About = Literal["dispute", "preference", "play"]
+
+
+class Question(Fact, frozen=True):
+    """An open question for the Dealer. Its `id` is the record that asked it."""
+
+    id: int
+    about: About
+    query: Query
+    clock: Clock
+    proposal: int | None = None
+
+    @property
+    def deadline(self) -> int:
+        return self.clock.deadline or 0
+
+
+class Book(Fact, frozen=True):
+    """What is being decided about a table's rules. No game starts before `hold_until`."""
+
+    dealer: Dealer | None = None
+    proposals: tuple[Proposal, ...] = ()
+    questions: tuple[Question, ...] = ()
+    hold_until: int | None = None
+
+    @property
+    def awaits_a_ruling(self) -> bool:
+        return any(question.about != "preference" for question in self.questions)
+
+    @property
+    def carried(self) -> "Book | None":
+        """What the next game's start restates, if anything."""
+        return None if (book := replace(self, hold_until=None)) == Book() else book
+
+    def proposal(self, id: int) -> Proposal:
+        [proposal] = (open for open in self.proposals if open.id == id)
+        return proposal
+
+    def question(self, id: int) -> Question:
+        [question] = (open for open in self.questions if open.id == id)
+        return question

@@ -1,0 +1,206 @@
+"""Random sessions: mostly legal play, amid comings and goings, time-outs, outages, pauses and new rules."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+from hypothesis import note, reject
+from hypothesis import strategies as st
+
+from engine import table as tables
+from engine.game import AnyGame, Move
+from engine.messages import OPERATOR, Command, Lane, Malformed
+from engine.table import commands as c
+from engine.table.house_rules import commands as b
+from engine.testing.conformance import declarations
+from engine.testing.driver import Driver
+
+_DISTURBANCES = {
+    "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
+    "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3, "set_entropy": 1,
+    "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
+}  # fmt: skip
+"""How often each happens, relative to the others."""
+
+
+class Plan(NamedTuple):
+    """A session to play. `unrest` is the share of odd steps. A shorter plan plays a prefix of a longer."""
+
+    steps: int
+    unrest: float
+    settings: dict[str, Any]
+    seed: int
+
+
+def plans(game: AnyGame) -> st.SearchStrategy[Plan]:
+    settings = {
+        "seats": st.sampled_from(game.seats),
+        "options": declarations.options(game),
+        "turn_ms": st.sampled_from([30_000, 100, None]),
+        "bank_ms": st.sampled_from([0, 5000]),
+        "pause_ms": st.sampled_from([0, 5000]),
+        "max_timeouts": st.sampled_from([5, 1, 2]),
+    }
+    return st.builds(
+        Plan,
+        steps=st.sampled_from([3, 10, 30, 60, 100, 150]),
+        unrest=st.sampled_from([0.1, 0, 0.3, 0.5]),
+        settings=st.fixed_dictionaries(settings),
+        seed=st.integers(0, 2**32),
+    )
+
+
+def played(game: AnyGame, plan: Plan, *, may_close: bool = True) -> Driver:
+    """A driver that has played the plan."""
+    session = _Session(game, plan, may_close)
+    try:
+        session.play()
+    finally:
+        note("\n".join(f"{order.by}: {order.command}" for _, order, *_ in session.table.commits if order))
+    return session.table
+
+
+class _Session:
+    def __init__(self, game: AnyGame, plan: Plan, may_close: bool) -> None:
+        try:
+            self.table = Driver(game.id, seed=plan.seed, **plan.settings)
+        except Malformed:
+            reject()  # a game may refuse some options in combination
+        self.plan = plan
+        self.may_close = may_close
+        self.random = Random(plan.seed)
+        # A lopsided taste for some types of move reaches corners that even odds would rarely find.
+        self.taste = {kind: self.random.choice([1, 4, 30]) for kind in game.moves}
+        every_move = declarations.well_formed_moves(game, declarations.deck(self.table.state))
+        self.unlisted = [moves for kind in game.moves if (moves := _unlisted(kind, every_move))]
+
+    def play(self) -> None:
+        for _ in range(self.table.state.size):
+            self.newcomer()
+            while self.table.state.rules.rule_book and self.random.random() < 1.5 * self.plan.unrest:
+                self.legislate(self.random.choice(list(self.table.state.seats)))
+        for _ in range(self.plan.steps):
+            if self.table.state.status == "closed":
+                return
+            self.disturb() if self.random.random() < self.plan.unrest else self.carry_on()
+
+    def carry_on(self) -> None:
+        table, state = self.table, self.table.state
+        clock = table.due(Lane.CLOCK)
+        if clock and clock.at <= table.now:
+            table.run(Lane.CLOCK)
+        elif state.book.questions:
+            self.rule()
+        elif table.due(Lane.TRANSFER):
+            table.run(Lane.TRANSFER)
+        elif table.due(Lane.CHORE):
+            table.run(Lane.CHORE)
+        elif state.status == "playing":
+            self.move(list(state.dealt.clocks))
+        elif len(state.seats) < state.size:
+            self.newcomer()
+        else:
+            seat = self.random.choice(list(state.seats))
+            table.attempt(seat, c.SitIn())
+            table.attempt(seat, c.TopUp(self.buy_in()))
+
+    def disturb(self) -> None:
+        table, state, random = self.table, self.table.state, self.random
+        [what] = random.choices(list(_DISTURBANCES), list(_DISTURBANCES.values()))
+        if state.status == "waiting" and state.escrow:
+            what = random.choice(["close", "leave"])  # rollovers are rare, and refunds need one
+        elif state.status in ("waiting", "settling") and state.rules.rule_book and random.random() < 0.5:
+            what = "legislate"  # the only time for a proposal, and it is short
+        if not state.seats:
+            self.newcomer()
+            return
+        seat = random.choice(list(state.seats))
+        match what:
+            case "sit":
+                self.newcomer()
+            case "time_out" if table.view().deadline:
+                table.run(Lane.CLOCK)
+            case "wait":
+                table.wait(random.choice([1, 99, 4000, 31_000]))
+            case "outage":
+                table.outage(random.choice([500, 2001, 600_000]))
+            case "move_at_any_seat":
+                self.move(list(state.seats))
+            case "unlisted_move" if self.unlisted:
+                table.attempt(seat, random.choice(random.choice(self.unlisted)))
+            case "leave":
+                table.attempt(seat, c.Leave())
+            case "kick":
+                self.as_host(c.Kick(seat))
+            case "sit_out_or_in":
+                table.attempt(seat, c.SitIn() if state.seats[seat].sitting_out else c.SitOut())
+            case "top_up":
+                table.attempt(seat, c.TopUp(self.buy_in()))
+            case "set_entropy":
+                table.attempt(seat, c.SetEntropy(str(random.random())))
+            case "legislate" if state.rules.rule_book:
+                self.legislate(seat)
+            case "add_bot":
+                self.as_host(c.AddBot())
+            case "pause":
+                self.pause()
+            case "void":
+                table.attempt(OPERATOR, c.Void())
+            case "close" if self.may_close:
+                self.as_host(c.Close())
+            case "silent_day" if self.may_close:
+                self.fall_silent()
+
+    def legislate(self, seat: int) -> None:
+        table, book, random = self.table, self.table.state.book, self.random
+        if book.proposals and random.random() < 0.7:
+            kind = random.choice([b.Dispute, b.Dispute, b.WithdrawDispute, b.WithdrawProposal])
+            table.attempt(seat, kind(random.choice(book.proposals).id))
+        elif random.random() < 0.3 or table.state.status == "playing":
+            self.as_host(b.NameDealer(random.choice(["Dealer", "Deputy", None])))
+        elif varied := declarations.option_values(table.state.rules):
+            name = random.choice(list(varied))
+            table.attempt(seat, b.ProposeRules({name: random.choice(varied[name])}))
+
+    def rule(self) -> None:
+        book = self.table.state.book
+        assert book.dealer  # only a Dealer is asked anything
+        question = self.random.choice(book.questions)
+        self.table.attempt(
+            book.dealer.player, b.Rule(question.id, self.random.randint(0, question.query.most))
+        )
+
+    def pause(self) -> None:
+        table, random = self.table, self.random
+        table.play(OPERATOR, c.Pause())
+        for _ in range(random.randrange(3)):
+            random.choice([table.wait, table.outage])(random.choice([1, 4000, 600_000])).run_due()
+        if random.random() < 0.3:
+            self.newcomer()
+        if random.random() < 0.2:
+            table.attempt(OPERATOR, c.Void())
+        if table.state.pause:
+            table.attempt(OPERATOR, c.Resume())
+
+    def fall_silent(self) -> None:
+        if self.table.due(Lane.CLOCK):
+            self.table.wait(max(0, (self.table.state.idle.deadline or 0) - self.table.now)).run(Lane.CLOCK)
+
+    def move(self, seats: Sequence[int]) -> None:
+        open_moves = [(seat, move) for seat in seats for move in tables.legal(self.table.state, seat)]
+        if open_moves:
+            weights = [self.taste[type(move)] for _, move in open_moves]
+            self.table.wait(self.random.randrange(20)).attempt(*self.random.choices(open_moves, weights)[0])
+
+    def as_host(self, command: Command) -> None:
+        self.table.attempt(self.table.state.host or "nobody", command)
+
+    def newcomer(self) -> None:
+        self.table.attempt(f"p{len(self.table.commits)}", c.Sit(self.buy_in()))
+
+    def buy_in(self) -> int:
+        return max(1, self.table.state.entry_fee * self.random.choice([1, 3, 200, 200]))
+
+
+def _unlisted(kind: Any, moves: Sequence[Move]) -> list[Move]:
+    return [move for move in moves if type(move) is kind and not kind.LISTED]

@@ -1,0 +1,164 @@
+/**
+ * @typedef {import("/static/js/kit.js").Scene} Scene
+ * @typedef {{seat: number, from_tricks: number, from_set_aside: number, score: number}} Tally
+ * @typedef {object} State
+ * @property {number} round
+ * @property {string} phase
+ * @property {number | null} dealer
+ * @property {string | null} trump_suit
+ * @property {number | null} trump_rank
+ * @property {Record<number, {face_up: string | null, face_down: boolean}[]>} piles
+ * @property {Record<number, number>} hand_sizes
+ * @property {string[]} trick
+ * @property {{winner: number, cards: string[], points: number} | null} last_trick
+ * @property {Record<number, number>} points
+ * @property {Record<number, number>} scores
+ * @property {Record<number, Tally> | null} scoring
+ * @property {number | null} resigned
+ */
+
+import {
+  back,
+  button,
+  faceDown,
+  fan,
+  h,
+  nameAt,
+  offered,
+  playingCard,
+  playingCardName,
+  SUITS,
+  slot,
+  titled,
+} from "/static/js/kit.js";
+
+/** @param {Scene} scene @returns {State} */
+const stateOf = (scene) => scene.view.state;
+
+/** @param {string} code */
+const rankOf = (code) => (code[0] === "A" ? 1 : Number(code[0]));
+
+/** @param {number} rank */
+const rankName = (rank) => (rank === 1 ? "Aces" : `${rank}s`);
+
+/** A card, starred if it is a trump. @param {State} state @param {string} code */
+function face(state, code) {
+  const drawn = playingCard(code);
+  const kind = rankOf(code) === state.trump_rank ? "rank" : code[1] === state.trump_suit ? "suit" : null;
+  const label = kind ? `${playingCardName(code)}, trump ${kind}` : playingCardName(code);
+  const stars = kind && h("span.stars", {}, kind === "rank" ? "★★" : "★");
+  return h("span.marked", { role: "img", "aria-label": label, "data-key": code }, drawn, stars);
+}
+
+/** With all cards up, the face-down row is known from the log. @param {Scene} scene @param {number} seat */
+const buried = (scene, seat) =>
+  scene.opened?.findLast(({ type, data }) => type === "strawmen_dealt" && data.seat === seat)?.secret?.data
+    .cards;
+
+/** @param {Scene} scene @param {number} seat @param {(code: string) => Element} draw */
+function strawmen(scene, seat, draw) {
+  const piles = (stateOf(scene).piles[seat] ?? []).map(({ face_up, face_down }, place) => {
+    const known = buried(scene, seat)?.[place];
+    const under = face_down && h(".under", {}, known ? playingCard(known) : back());
+    return h(".pile", { "data-key": place }, under, face_up ? draw(face_up) : !face_down && slot());
+  });
+  return h(".strawmen", { role: "group", "aria-label": "Strawmen" }, piles);
+}
+
+/** @param {State} state */
+function trumps({ trump_suit, trump_rank }) {
+  const suit = SUITS[trump_suit ?? ""];
+  return h(
+    "dl.trumps",
+    {},
+    h("dt", {}, "★★ Trump rank"),
+    h("dd", {}, trump_rank ? rankName(trump_rank) : "not named"),
+    h("dt", {}, "★ Trump suit"),
+    h("dd", {}, suit ? `${suit.sign} ${titled(suit.name)}` : "not named"),
+  );
+}
+
+/** @type {import("/static/js/kit.js").Look} */
+export default {
+  blurb: "Tricks for two. Half your cards lie in the open or buried, and you each name a trump.",
+  showcase: ["7s", "Ah", "9d"],
+  quickPlay: { seats: 2, options: {} },
+  card: playingCard,
+  cardName: playingCardName,
+
+  holding(scene, seat, near) {
+    const state = stateOf(scene);
+    const draw = (/** @type {string} */ code) =>
+      near ? offered(scene, code, face(state, code)) : face(state, code);
+    const sorted = scene.hands
+      .get(seat)
+      ?.toSorted((a, b) => a.charCodeAt(1) - b.charCodeAt(1) || rankOf(a) - rankOf(b));
+    const hand = sorted ? fan("Hand", sorted.map(draw)) : faceDown(state.hand_sizes[seat] ?? 0);
+    return near ? [strawmen(scene, seat, draw), hand] : [hand, strawmen(scene, seat, draw)];
+  },
+
+  badges(scene, seat) {
+    const { dealer, scores, points, scoring } = stateOf(scene);
+    const score = `${scores[seat]} of ${scene.view.options.target}`;
+    return [
+      score,
+      ...(scoring ? [] : [`+${points[seat]} this round`]),
+      ...(dealer === seat ? ["Dealer"] : []),
+    ];
+  },
+
+  centre(scene) {
+    const state = stateOf(scene);
+    const last = state.trick.length ? null : state.last_trick;
+    const cards = last?.cards ?? state.trick;
+    const caption = last
+      ? [h("bdi", {}, nameAt(scene.view, last.winner)), ` took ${last.points}`]
+      : `Round ${state.round}`;
+    const places = [0, 1].map((place) => (cards[place] ? face(state, cards[place]) : slot(`${place}`)));
+    return !state.scoring && [h(".trick", {}, fan("Trick", places), h("span", {}, caption)), trumps(state)];
+  },
+
+  prompt(scene) {
+    const { phase, trick } = stateOf(scene);
+    if (phase === "set_aside") return "Set one card from your hand aside.";
+    if (phase === "tricks") return trick.length ? "Follow, from your hand or strawmen." : "Your lead.";
+    const choices = new Set(scene.legal.map((move) => move.type.replace("choose_", "")));
+    return `Name the trump ${[...choices].join(" or ")}.`;
+  },
+
+  actions: ({ legal, send }) =>
+    legal.map((move) => {
+      const suit = SUITS[move.suit];
+      const label = suit ? `${suit.sign} ${titled(suit.name)}` : move.rank && rankName(move.rank);
+      return label && button(label, () => send(move));
+    }),
+
+  explanation(scene) {
+    const { scoring, resigned, round } = stateOf(scene);
+    if (resigned !== null) return h("p", {}, h("bdi", {}, nameAt(scene.view, resigned)), " resigned.");
+    if (!scoring) return null;
+    const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) =>
+      h("th", { scope: "col" }, title),
+    );
+    const rows = Object.values(scoring).map((tally) =>
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, h("bdi", {}, nameAt(scene.view, tally.seat))),
+        [tally.from_tricks, tally.from_set_aside, h("strong", {}, tally.score)].map((cell) =>
+          h("td", {}, cell),
+        ),
+      ),
+    );
+    return h("table.tallies", {}, h("tr", {}, columns), rows);
+  },
+
+  tally: {
+    title: "Points",
+    start: () => 0,
+    apply(points, { type, data }) {
+      if (type === "trick_won") points[data.winner] += data.points;
+      if (type === "round_scored") for (const { seat, score } of data.tallies) points[seat] = score;
+    },
+  },
+};

@@ -1,0 +1,219 @@
+/**
+ * @typedef {import("/static/js/kit.js").Scene} Scene
+ * @typedef {{points: number, cards: string[], combo: string | null, arithmetic: string}} Score
+ * @typedef {import("./add-on-cards.js").Face} Face
+ * @typedef {{seat: number, pit: string[], score: Score, bears_the_ring?: boolean}} Shown
+ * @typedef {{amount: number, contenders: number[]}} Pot
+ * @typedef {object} State
+ * @property {number} hand_number
+ * @property {boolean} hand_over
+ * @property {number | null} button
+ * @property {number[]} order
+ * @property {number[]} players
+ * @property {boolean} helmets_off
+ * @property {string[]} community
+ * @property {Record<number, number>} chips
+ * @property {Record<number, number>} bets
+ * @property {Pot[]} pots
+ * @property {number} base_bet
+ * @property {boolean} rubber_chicken
+ * @property {number[]} folded
+ * @property {number[]} backended
+ * @property {number[]} agreed_to_end
+ * @property {Record<number, {kind: string}>} drinks
+ * @property {{hands: Shown[], topsy_turvy: boolean, on_the_ring?: string} | null} showdown
+ * @property {{seat: number, name: string} | null} offer
+ * @property {Record<number, string>} bowled
+ * @property {(Pot & {shares: {seat: number, amount: number}[]})[]} won
+ */
+
+import {
+  faceDown,
+  fan,
+  h,
+  listed,
+  nameAt,
+  number,
+  playingCard,
+  playingCardName,
+  slot,
+  titled,
+} from "/static/js/kit.js";
+import { actions, extras } from "./actions.js";
+import { addOnCard } from "./add-on-cards.js";
+import { addOnDecks } from "./add-on-decks.js";
+import { ruleBook } from "./house-rules.js";
+import { multiplierGraph } from "./multipliers.js";
+
+/** @type {Record<string, string>} */
+const COURT_NOTES = { J: "×2", Q: "×3", K: "×4" };
+/** @type {[string, number[]][]} */
+const STREETS = [
+  ["Knuckle", [0]],
+  ["Flaps", [1, 2, 3, 4]],
+  ["Pants", [5]],
+];
+const OUT_OF_A_STACK = ["ante_paid", "bet_made", "called", "multiplied", "gargled", "chips_forfeited"];
+
+/** @param {Scene} scene @returns {State} */
+function stateOf({ view: { state } }) {
+  for (const face of state.add_on_cards) addOns.set(face.code, face);
+  return state;
+}
+
+/** The faces of add-on cards, as the view last drawn gave them. @type {Map<string, Face>} */
+const addOns = new Map();
+
+/** @param {string} code */
+function card(code) {
+  const face = addOns.get(code);
+  return face ? addOnCard(face) : playingCard(code, COURT_NOTES[code.charAt(0)]);
+}
+
+/** @param {string} code */
+const cardName = (code) => (/^([2-9TJQKA][cdhs]|X[rb])$/.test(code) ? playingCardName(code) : code);
+
+/** @param {number} place */
+const potName = (place) => (place ? `Side pot ${place}` : "Pot");
+
+/** @param {Score} score */
+const sum = ({ combo, arithmetic }) => [
+  h("strong", {}, combo ? titled(combo).replace("Spin ", "Spin-") : "No combo"),
+  " ",
+  h("span.arithmetic", {}, arithmetic.replaceAll("x", "×")),
+];
+
+/** @param {Scene} scene */
+function bestFive(scene) {
+  const { best, squashed, bears_the_ring } = scene.view.you?.insight ?? {};
+  return (
+    !stateOf(scene).hand_over && [
+      best &&
+        h(
+          ".best-five",
+          {},
+          fan("Your best five", best.cards.map(card)),
+          h("p", {}, "Best five: ", sum(best)),
+        ),
+      bears_the_ring && h("p.hint", {}, "You bear the Ring, and lose any showdown. Nobody else knows."),
+      squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
+    ]
+  );
+}
+
+/** @type {import("/static/js/kit.js").Look} */
+export default {
+  blurb: "Poker scored in points, where Kings multiply and every raise has a name.",
+  showcase: ["Th", "Ks", "Xr"],
+  quickPlay: { seats: 4, options: { ante: 100, min_bet: 100, max_hands: 12, jokers: true } },
+  card,
+  cardName,
+  actions,
+  extras,
+  unlistedMoves: ["declare"],
+  optionControls: { add_ons: addOnDecks },
+  panel: ruleBook,
+  waitingFor: (view) => (view.rule_book.questions?.length && !view.next_deal_at ? "the Dealer" : null),
+  aside: (scene) => multiplierGraph(scene.view.state),
+
+  holding(scene, seat, near) {
+    const state = stateOf(scene);
+    const pit = state.showdown?.hands.find((shown) => shown.seat === seat)?.pit ?? scene.hands.get(seat);
+    const live = state.order.includes(seat) && !state.folded.includes(seat);
+    const bet = !state.hand_over && state.bets[seat];
+    const chips = h(
+      "p.chips",
+      {},
+      h("strong", {}, number(state.chips[seat] ?? 0)),
+      h("span.unit", {}, " chips"),
+      bet ? h("span.bet-chip", {}, `bet ${number(bet)}`) : null,
+    );
+    const cards = pit?.length ? fan("Pit", pit.map(card)) : faceDown(live ? 2 : 0);
+    return h(
+      ".pit",
+      { class: !live && "folded" },
+      cards,
+      h("div", {}, chips, near && live && bestFive(scene)),
+    );
+  },
+
+  badges(scene, seat) {
+    const state = stateOf(scene);
+    return [
+      state.button === seat && "Button",
+      !state.players.includes(seat) ? "Out" : state.folded.includes(seat) && "Folded",
+      state.backended.includes(seat) && "Backended",
+      state.drinks[seat] && titled(state.drinks[seat].kind),
+      state.bowled[seat] && titled(state.bowled[seat]),
+      state.agreed_to_end.includes(seat) && "Would end",
+    ].filter((badge) => typeof badge === "string");
+  },
+
+  centre(scene) {
+    const { community, pots, hand_number, helmets_off, rubber_chicken, hand_over } = stateOf(scene);
+    const streets = STREETS.map(([name, places]) => {
+      const cards = places.map((place) => (community[place] ? card(community[place]) : slot(`${place}`)));
+      return h(".street", {}, fan(name, cards), h("span", { "aria-hidden": "true" }, name));
+    });
+    const calls = [
+      `Hand ${hand_number}`,
+      helmets_off && "Helmets Off",
+      rubber_chicken && !hand_over && "Rubber Chicken",
+    ];
+    const layers = pots.map(({ amount }, place) =>
+      h("span.pot", {}, `${potName(place)} `, h("strong", {}, number(amount))),
+    );
+    return h(
+      ".board",
+      {},
+      h(".streets", {}, streets),
+      h("p.pots", {}, layers, h("span", {}, calls.filter(Boolean).join(" · "))),
+    );
+  },
+
+  prompt(scene) {
+    const { offer, base_bet } = stateOf(scene);
+    if (offer) return `${nameAt(scene.view, offer.seat)} offers "${offer.name}". What is it worth?`;
+    return base_bet ? "Call, multiply or fold." : "Check, or set the base bet.";
+  },
+
+  explanation(scene) {
+    const { showdown, won } = stateOf(scene);
+    const name = (/** @type {number} */ seat) => nameAt(scene.view, seat);
+    const pots = won.map(({ amount, shares }, place) => {
+      const winners = h("bdi", {}, listed(shares.map(({ seat }) => name(seat))));
+      return h("p", {}, `${potName(place)} of ${number(amount)} to `, winners, showdown ? "." : ", unseen.");
+    });
+    const hands = showdown?.hands
+      .toSorted((a, b) => b.score.points - a.score.points)
+      .map(({ seat, score, bears_the_ring }) =>
+        h(
+          "li",
+          {},
+          fan("Five cards", score.cards.map(card)),
+          h(
+            "p",
+            {},
+            h("bdi", {}, name(seat)),
+            bears_the_ring ? " bears the Ring, and loses: " : ": ",
+            sum(score),
+          ),
+        ),
+      );
+    const tuesday =
+      showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
+    const ring = showdown?.on_the_ring && h("p.hint", {}, `On the Ring: ${cardName(showdown.on_the_ring)}.`);
+    return won.length ? [pots, ring, hands && h("ol.showdown", {}, hands), tuesday] : null;
+  },
+
+  tally: {
+    title: "Chips",
+    start: (started) => started.table.settings.options.chips,
+    apply(chips, { type, data }) {
+      if (OUT_OF_A_STACK.includes(type)) chips[data.seat] -= data.amount;
+      if (type === "chips_returned") chips[data.seat] += data.amount;
+      if (type === "object_valued") chips[data.seat] += data.chips;
+      if (type === "pot_won") for (const { seat, amount } of data.shares) chips[seat] += amount;
+    },
+  },
+};

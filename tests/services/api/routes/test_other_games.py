@@ -1,0 +1,62 @@
+"""A node with games from other packages, one of them broken."""
+
+import httpx
+import pytest
+
+from tests import tutorial
+from tests.client import Client, refused, seated
+from tests.processes import Api, Redis
+
+# Its types share their names with the API's own and with VSWP's.
+CLASHING = tutorial.bare("bare").replace("SwapState", "View").replace("Keep", "Fold")
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("games")
+    tutorial.plug_in(folder, "broken", "1 / 0")
+    tutorial.plug_in(folder, "bare", CLASHING)
+    files = {"rules.md": "\ufeff# Swap\n\n<script>", "look/look.js": "export default {};", "secret.txt": "!"}
+    env = tutorial.plug_in(folder, "swap", tutorial.SOURCE, files)
+    with Redis(folder / "redis", durable=False) as redis, Api(redis.url, env) as api:
+        yield api
+
+
+@pytest.fixture
+def anyone(node):
+    return Client(node.url)
+
+
+def test_the_offer_says_what_each_game_brings(node, anyone):
+    fields = "bots", "judge", "rules", "look", "stylesheet"
+    offers = {game["id"]: [game[field] for field in fields] for game in anyone.get("/v1/games")["items"]}
+    assert offers.keys() == {"videtwolle", "vidrasso", "vswp", "bare", "swap"}
+    assert offers["bare"] == [["random"], False, None, None, None]
+    assert offers["swap"] == [["random", "strong"], False, "/rules/swap", "/games/swap/look/look.js", None]
+    assert "game_skipped" in node.output
+    assert "the game 'broken' of broken-game is skipped: ZeroDivisionError" in node.output
+
+
+def test_a_package_serves_its_rules_and_its_look_and_nothing_else(node):
+    def get(path):
+        return httpx.get(node.url + path, trust_env=False)
+
+    assert "<h1>Swap</h1>\n<p>&lt;script&gt;</p>" in get("/rules/swap").text
+    assert get("/games/swap/look/look.js").text == "export default {};"
+    for path in "/rules/bare", "/games/swap/look/%2e%2e/secret.txt", "/games/bare/look/look.js":
+        assert get(path).status_code == 404
+
+
+def test_a_game_with_no_strategy_says_so_and_seats_random_bots(ann):
+    table = seated("bare", ann, seats=3)
+    with refused(422, "no_strong_bot"):
+        ann.send(table, "add_bot", level="strong")
+    for _ in range(2):
+        view = ann.send(table, "add_bot", id="once")
+    assert [seat["bot"] for seat in view["seats"]] == [None, "random"]
+
+
+def test_its_views_match_the_openapi_document_though_names_clash(ann, bob):
+    table = seated("bare", ann, bob)
+    ann.send(table, "fold")
+    assert bob.send(table, "fold")["state"]["shown"].keys() == {"0", "1"}
