@@ -9,11 +9,14 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: bench run test lint install uv node chromium
+.PHONY: bench run check test faults lint install uv node chromium
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
 	@exec $(BIN)/croupier serve $(ARGS)
+
+check: lint  ## Run the linters and the quick tests, for use while working
+	$(BIN)/pytest -n 2 -q -m "not slow" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)
 
 test: lint chromium  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
 	$(BIN)/python -m compileall -q engine events services

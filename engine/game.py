@@ -98,7 +98,10 @@ class Play(Protocol[State_co]):
         """A public, fair choice of one of 0 to `among` - 1, from the game's seed."""
 
     def ask_dealer(self, query: Query) -> None:
-        """The answer goes to `RuleBook.ruled`: at once if there is no Dealer. The next deal waits for it."""
+        """Puts a question to the Dealer.
+
+        The answer goes to `RuleBook.ruled`: at once if there is no Dealer. The next deal waits for it.
+        """
 
     def end(self, winners: Sequence[int], reason: str) -> None:
         """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""

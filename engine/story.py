@@ -20,7 +20,7 @@ class TextPart(Struct, frozen=True, tag="text"):
 
 
 class PlayerPart(Struct, frozen=True, tag="player"):
-    """`seat` is null for someone who has none."""
+    """A player's name in a sentence. `seat` is null for someone who has none."""
 
     text: str
     seat: int | None
@@ -37,7 +37,7 @@ class AmountPart(Struct, frozen=True, tag="amount"):
 
 
 class MomentPart(Struct, frozen=True, tag="moment"):
-    """`text` is in UTC."""
+    """A time in a sentence. `text` is in UTC."""
 
     text: str
     at: int
@@ -124,12 +124,12 @@ def moment(at: int) -> MomentPart:
 
 
 def duration(ms: int) -> str:
-    """Exact, since a millisecond can settle a dispute."""
+    """A length of time in words. It is exact, since a millisecond can settle a dispute."""
     return f"{ms} ms" if ms < 1000 else f"{ms // 1000:,}.{ms % 1000:03}".rstrip("0").rstrip(".") + " s"
 
 
 def spelled_out(values: dict[str, object]) -> str:
-    """As in `build cost 10, rainy false`."""
+    """Fields in words, as in `build cost 10, rainy false`."""
     return ", ".join(
         f"{name.replace('_', ' ')} {value if isinstance(value, str) else json.encode(value).decode()}"
         for name, value in values.items()
@@ -137,7 +137,7 @@ def spelled_out(values: dict[str, object]) -> str:
 
 
 def plainly(_state: object, event: Event, who: Who) -> Sequence[Line]:
-    """For a game with no words of its own: the event's name and fields."""
+    """An event told by its name and fields, for a game with no words of its own."""
     fields = to_builtins(event, str_keys=True)
     seat, secret = fields.pop("seat", None), fields.pop("secret", None)
     subject = phrase("{}: ", who(seat)) if isinstance(seat, int) else ()

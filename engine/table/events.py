@@ -115,7 +115,10 @@ class TransferConfirmed(Event, frozen=True):
 
 
 class GameStarted(Event, frozen=True):
-    """Restates the table. `seq` is this record's own; the secret is the seed committed to at `seed_seq`."""
+    """A game began. The record restates the table.
+
+    `seq` is this record's own; the secret is the seed committed to at `seed_seq`.
+    """
 
     number: int
     version: int

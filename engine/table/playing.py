@@ -127,8 +127,11 @@ def has_left(table: Table, seat: Seat) -> bool:
 
 def open_turn(table: Table, seat: Seat) -> int:
     """Names the decision that this seat's next move answers. No two are named alike."""
-    if not table.was_dealt_in(seat):
-        return seat.since_seq
+    return turn_in_game(table, seat) if table.was_dealt_in(seat) else seat.since_seq
+
+
+def turn_in_game(table: Table, seat: Seat) -> int:
+    """The open turn of a seat that was dealt in."""
     if (table.pause or table).status != "playing" and table.last_result:
         return table.last_result.last_seq
     return table.dealt.turns[seat.seat]
@@ -136,13 +139,14 @@ def open_turn(table: Table, seat: Seat) -> int:
 
 def carry_on(draft: Draft) -> None:
     """Puts those who are to act on the clock. With none, the interval before the next deal begins."""
-    if draft.table.status != "playing":
+    table = draft.table
+    if table.status != "playing":
         return
-    game = draft.table.dealt
-    to_act = draft.table.rules.to_act(game.state)
+    game = table.dealt
+    to_act = table.rules.to_act(game.state)
     clocks.run_for(draft, to_act)
     if not to_act and game.resume_at is None:
-        draft.emit(e.IntervalBegan(until=draft.now + draft.table.settings.pause_ms))
+        draft.emit(e.IntervalBegan(until=draft.now + table.settings.pause_ms))
 
 
 def _result(table: Table, winners: tuple[int, ...], reason: str) -> Result:

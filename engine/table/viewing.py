@@ -109,14 +109,15 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
 
 
 def you(table: Table, viewer: str | None) -> You | None:
-    seat = table.seat_of(viewer)
+    seat = table.seat_of(viewer) if viewer else None
     if seat is None:
         return None
-    turn = playing.open_turn(table, seat)
     fresh = table.next_seed is not None and seat.entropy_seq > table.next_seed.seq
     if table.game is None or not table.was_dealt_in(seat):
-        return You(seat.seat, turn, hand=(), legal=(), insight=None, entropy_fresh=fresh)
-    rules, state = table.rules, table.game.state
+        return You(
+            seat.seat, playing.open_turn(table, seat), hand=(), legal=(), insight=None, entropy_fresh=fresh
+        )
+    rules, state, turn = table.rules, table.game.state, playing.turn_in_game(table, seat)
     hand, insight = rules.hand(state, seat.seat), rules.insight(state, seat.seat)
     return You(seat.seat, turn, hand, _open_moves(table, seat, state), insight, fresh)
 

@@ -102,7 +102,10 @@ def _chances(hand: Sequence[str], draws: Sequence[str], chance: Chance) -> list[
 
 
 def _imagined_rivals(sight: Sight, unseen: Sequence[str], dice: Dice) -> list[Sequence[str]]:
-    """A rival who has built is taken to have seen one more card, and to have dropped their lowest."""
+    """Samples of the rivals' hands.
+
+    A rival who has built is taken to have seen one more card, and to have dropped their lowest.
+    """
     built = [builds > 0 for seat, builds in sight.state.builds.items() if seat != sight.seat]
     cards = dice.sample(unseen, min(len(unseen), HAND_SIZE * len(built) + sum(built)))
     spare = cards[HAND_SIZE * len(built) :]

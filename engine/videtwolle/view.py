@@ -7,7 +7,10 @@ from engine.videtwolle.state import State
 
 
 class VidetwolleState(Struct, frozen=True):
-    """`discarding` is the seat that holds six cards, and `stock` the number of cards left to draw."""
+    """The public state of a game.
+
+    `discarding` is the seat that holds six cards, and `stock` the number of cards left to draw.
+    """
 
     builds: dict[int, int]
     ready: tuple[int, ...]

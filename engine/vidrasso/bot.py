@@ -56,7 +56,10 @@ def _reply_gain(led: str, reply: str, trumps: Trumps) -> float:
 
 
 def _lead_gain(led: str, reaches: Sequence[Sequence[str]], trumps: Trumps) -> float:
-    """Expects the best reply from each set of cards that the opponent might have within reach."""
+    """The points that a lead should gain.
+
+    Expects the best reply from each set of cards that the opponent might have within reach.
+    """
     gains = {reply: _reply_gain(led, reply, trumps) for reply in set().union(*reaches)}
     best_replies = [max(gains[reply] for reply in may_follow(led, reach, trumps)) for reach in reaches]
     return -fmean(best_replies) - _worth(led, trumps)

@@ -63,7 +63,10 @@ class RoundBegan(Event, frozen=True):
 
 
 class StrawmenDealt(Event, frozen=True):
-    """Not `Private`: the secret is the face-down row, which even its owner may not see."""
+    """A player's piles of strawmen were dealt.
+
+    Not `Private`: the secret is the face-down row, which even its owner may not see.
+    """
 
     seat: int
     face_up: tuple[str, ...]
@@ -75,7 +78,7 @@ class HandDealt(Private, frozen=True):
 
 
 class SuitChosen(Event, frozen=True):
-    """By nobody, if it was drawn by lot."""
+    """The trump suit was named: by nobody, if it was drawn by lot."""
 
     seat: int | None
     suit: str
@@ -91,7 +94,7 @@ class CardSetAside(Private, frozen=True):
 
 
 class CardPlayed(Event, frozen=True):
-    """From a pile of strawmen, or else from the hand."""
+    """A card was played, from a pile of strawmen or else from the hand."""
 
     seat: int
     card: str

@@ -49,7 +49,7 @@ def to_act(state: State) -> Sequence[int]:
 
 
 def legal(state: State, seat: int) -> Sequence[Move]:
-    """In the order that a time-out picks from: by suit, and then from Ace to 9."""
+    """A seat's moves, in the order that a time-out picks from: by suit, and then from Ace to 9."""
     if seat not in to_act(state):
         return ()
     match state.phase:

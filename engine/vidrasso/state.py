@@ -26,7 +26,10 @@ class Phase(StrEnum):
 
 
 class Pile(Struct, frozen=True):
-    """`face_down` says whether a card lies face down here, and `hidden` which, for a reader who knows."""
+    """One pile of strawmen.
+
+    `face_down` says whether a card lies face down here, and `hidden` which, for a reader who knows.
+    """
 
     face_up: str | None
     face_down: bool = False
@@ -87,7 +90,7 @@ class State(Struct, frozen=True):
 
 
 def begin(options: m.Options, seats: tuple[int, ...], lead: int) -> State:
-    """The table's lead counts for nothing, since every match draws for its first dealer."""
+    """A new match. The table's lead counts for nothing, since every match draws for its first dealer."""
     return State(options, scores=dict.fromkeys(seats, 0), sides=dict.fromkeys(seats, Side()))
 
 

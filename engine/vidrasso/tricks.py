@@ -23,7 +23,10 @@ class Why(StrEnum):
 
 
 def may_follow(led: str, within_reach: Sequence[str], trumps: Trumps) -> Sequence[str]:
-    """A trump-rank card keeps its printed suit, so it can be what obliges a player to follow."""
+    """The cards that may follow a lead.
+
+    A trump-rank card keeps its printed suit, so it can be what obliges a player to follow.
+    """
     if not any(suit(card) == suit(led) for card in within_reach):
         return within_reach
     return [

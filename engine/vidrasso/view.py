@@ -14,7 +14,10 @@ class SeenPile(Struct, frozen=True):
 
 
 class VidrassoState(Struct, frozen=True):
-    """`scores` are of finished rounds, and `points` of this round's tricks. `leader` leads `trick`."""
+    """The public state of a match.
+
+    `scores` are of finished rounds, and `points` of this round's tricks. `leader` leads `trick`.
+    """
 
     round: int
     phase: Phase

@@ -33,7 +33,7 @@ def on_offer(state: State) -> tuple[str, ...]:
 
 
 def is_squashed(state: State, seat: int) -> bool:
-    """A Joker in the Pit and another in the Flaps. Only that player knows."""
+    """Whether there is a Joker in the Pit and another in the Flaps. Only that player knows."""
     places = (state.hand.pits.get(seat, ()), state.hand.community[FLAPS])
     return all(any(card.worth.role is Role.JOKER for card in state.faces(codes)) for codes in places)
 

@@ -23,7 +23,10 @@ _LATER_WINNINGS = 0.02
 
 
 def courtesy(sight: Sight) -> Aside | None:
-    """Bots bowl when they may, and stop when the people do, so that nobody has to wait for them."""
+    """The move that a bot makes out of turn, if any.
+
+    Bots bowl when they may, and stop when the people do, so that nobody has to wait for them.
+    """
     state: VswpState = sight.state
     if state.cricket and sight.seat not in state.bowled:
         return m.Bowl()
@@ -99,7 +102,7 @@ def _chance(sight: Sight, rivals: int, deals: int, dice: Dice) -> float:
 
 
 def _edge(chance: float, rivals: int) -> float:
-    """From 0 for a hand no better than anyone else's, to 1 for a sure thing."""
+    """A hand's advantage: from 0 for one no better than anyone else's, to 1 for a sure thing."""
     even = 1 / (rivals + 1)
     return max(0.0, (chance - even) / (1 - even))
 
@@ -118,12 +121,12 @@ def _price(sight: Sight, move: m.Multiply) -> int:
 
 
 def _pot_if_all_call(state: VswpState, rivals: list[int], price: int) -> int:
-    """Whatever a rival has bet above our price isn't ours to win."""
+    """The pot to be won at this price. Whatever a rival has bet above our price isn't ours to win."""
     bets = [(state.bets.get(seat, 0), state.chips[seat]) for seat in rivals]
     return state.pot + sum(min(price, bet + chips) - bet for bet, chips in bets)
 
 
 def _round_figure(amount: float) -> int:
-    """People bet 350, not 347."""
+    """An amount rounded as people would: they bet 350, not 347."""
     whole = int(amount)
     return round(whole, 2 - len(str(whole)))

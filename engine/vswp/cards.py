@@ -66,7 +66,7 @@ def regular_code(typed: str) -> str | None:
 
 
 def read_card(typed: str, deck: Deck) -> Card:
-    """An add-on card goes by its name."""
+    """A card from typed text. An add-on card goes by its name."""
     code = regular_code(typed) or next((code for code in deck if name_key(code) == name_key(typed)), None)
     if code is None or code not in deck:
         raise Malformed(

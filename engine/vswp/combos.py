@@ -33,7 +33,10 @@ class Boost(NamedTuple):
 
 
 class Reckoning(NamedTuple):
-    """`points` is `base` times `multiplier`. `values` are the cards' own, before any boost."""
+    """The arithmetic of a score.
+
+    `points` is `base` times `multiplier`. `values` are the cards' own, before any boost.
+    """
 
     points: int
     base: int

@@ -98,7 +98,7 @@ def _copies(place: int, entry: Any) -> Iterator[AddOnCard]:
 
 
 def _number(name: str, value: Any) -> int:
-    """Also `"3"` and `3.0`, and for a multiplier `"x3"`."""
+    """A whole number, also from `"3"` and `3.0`, and for a multiplier `"x3"`."""
     times = "[x\u00d7]?" if name == "multiplies" else ""
     if found := re.fullmatch(rf"\s*{times}\s*(-?[0-9]{{1,9}})(\.0+)?\s*", str(value), re.IGNORECASE):
         return int(found[1])

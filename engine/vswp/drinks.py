@@ -37,5 +37,5 @@ def review(seat: int, drink: Preference) -> Query | None:
 
 
 def amend(drink: Drink, is_whiskey: int) -> Drink:
-    """What isn't whiskey after all may still be froofy."""
+    """A drink as the Dealer has ruled it. What isn't whiskey after all may still be froofy."""
     return replace(drink, kind="whiskey" if is_whiskey else "froofy")

@@ -22,7 +22,7 @@ def scored(
     gargled: bool = False,
     bonus: int = 0,
 ) -> Score:
-    """`hidden` is the card that lies on the One Ring, once it has been seen."""
+    """A hand, scored. `hidden` is the card that lies on the One Ring, once it has been seen."""
     if all(card.regular for card in (*pit, *community)):
         return best_score(pit, community, gargled=gargled, bonus=bonus)
     clue_times = (

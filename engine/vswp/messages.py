@@ -49,11 +49,11 @@ class Fold(Move, frozen=True):
 
 
 class AgreeToEnd(Aside, frozen=True):
-    """Once every remaining player has sent this, the game ends with the hand."""
+    """Agree to end the game. Once every remaining player has, it ends with the hand."""
 
 
 class Drink(Preference, frozen=True):
-    """Counts from the next deal."""
+    """Say what you are drinking. It counts from the next deal."""
 
     kind: DrinkKind
     garnishes: Annotated[int, Meta(ge=0, le=1000)] = 0
@@ -80,7 +80,7 @@ class TakeGuard(Aside, frozen=True):
 
 
 class Bowl(Aside, frozen=True):
-    """Once a hand, while the Knave of Clubs is among the community cards."""
+    """Bowl at the wicket: once a hand, while the Knave of Clubs is among the community cards."""
 
 
 class Glass(Fact, frozen=True):
@@ -90,7 +90,7 @@ class Glass(Fact, frozen=True):
 
 
 class HandBegan(Event, frozen=True):
-    """`order` is that of betting, from the seat that opens each round."""
+    """A hand began. `order` is that of betting, from the seat that opens each round."""
 
     number: int
     button: int
@@ -122,7 +122,7 @@ class Checked(Event, frozen=True):
 
 
 class BetMade(Event, frozen=True):
-    """`base` is more than `amount` only when a short stack opens all in."""
+    """A round was opened. `base` is more than `amount` only when a short stack opens all in."""
 
     seat: int
     amount: int
@@ -164,7 +164,10 @@ class ShownHand(Fact, frozen=True):
 
 
 class HandsShown(Event, frozen=True):
-    """`topsy_turvy` is whether the Tuesday rule turned the drinks round. `on_the_ring` is a card."""
+    """The showdown.
+
+    `topsy_turvy` is whether the Tuesday rule turned the drinks round. `on_the_ring` is a card.
+    """
 
     hands: tuple[ShownHand, ...]
     topsy_turvy: bool
@@ -188,7 +191,7 @@ class PotWon(Event, frozen=True):
 
 
 class HandEnded(Event, frozen=True):
-    """`out` are the players who lost their last chip in it."""
+    """A hand ended. `out` are the players who lost their last chip in it."""
 
     number: int
     out: tuple[int, ...]
@@ -215,7 +218,7 @@ class ObjectOffered(Event, frozen=True):
 
 
 class ObjectVoted(Event, frozen=True):
-    """A time-out is a no, with no value."""
+    """A player voted on the object. A time-out is a no, with no value."""
 
     seat: int
     agree: bool
@@ -234,7 +237,7 @@ class ObjectAgreed(Event, frozen=True):
 
 
 class ObjectValued(Event, frozen=True):
-    """These chips are new to the game."""
+    """An object was accepted, for chips that are new to the game."""
 
     seat: int
     name: str

@@ -16,7 +16,10 @@ _worth = attrgetter("worth")
 
 
 class Score(Struct, frozen=True):
-    """`cards` are the five that count, `boosted` those of them in the combo, and `bonus` is added last."""
+    """A player's score.
+
+    `cards` are the five that count, `boosted` those of them in the combo, and `bonus` is added last.
+    """
 
     points: int
     cards: tuple[str, ...]
@@ -29,7 +32,10 @@ class Score(Struct, frozen=True):
 def best_score(
     pit: Sequence[Card], community: Sequence[Card], *, gargled: bool = False, bonus: int = 0
 ) -> Score:
-    """Both Pit cards and three of the community's. A player who was `gargled` may use one and four."""
+    """The best score from both Pit cards and three of the community's.
+
+    A player who was `gargled` may use one and four.
+    """
     holdings = [pit, *([card] for card in pit)] if gargled else [pit]
     _, five = max((_best_five(held, community) for held in holdings), key=itemgetter(0))
     return score(five, bonus)
@@ -69,7 +75,7 @@ def _is_flush(five: Sequence[Card]) -> bool:
 
 
 def _arithmetic(cards: Sequence[Card], reckoning: Reckoning, bonus: int) -> str:
-    """As in `(5 + 5 + 9 + 9) x 3 x 4 + 15 = 351`."""
+    """A score written out, as in `(5 + 5 + 9 + 9) x 3 x 4 + 15 = 351`."""
     boost = reckoning.boost
     multipliers = [card.worth.value for card in cards if card.worth.role is Role.MULTIPLIER]
     if boost.combo is Combo.SPIN_FLUSH:

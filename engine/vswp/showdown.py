@@ -25,7 +25,7 @@ def shown_hands(state: State, now: int) -> m.HandsShown:
 
 
 def award_pots(play: Play[State]) -> None:
-    """The last player unfolded wins without showing."""
+    """Gives each pot to its winners. The last player unfolded wins without showing."""
     hand = play.state.hand
     points = dict.fromkeys(hand.live, (True, 0))
     if len(points) > 1:

@@ -31,7 +31,7 @@ class Round(Struct, frozen=True):
 
 
 class Hand(Struct, frozen=True):
-    """Cards that the reader may not know are simply absent."""
+    """The hand under way. Cards that the reader may not know are simply absent."""
 
     number: int = 0
     button: int | None = None

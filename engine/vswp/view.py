@@ -25,7 +25,10 @@ class Face(Struct, frozen=True, omit_defaults=True):
 
 
 class VswpState(Struct, frozen=True):
-    """`chips` are those not yet bet, `bets` this round's, and `pot` all that was bet and not yet paid."""
+    """The public state of a game.
+
+    `chips` are those not yet bet, `bets` this round's, and `pot` all that was bet and not yet paid.
+    """
 
     hand_number: int
     hand_over: bool
@@ -65,7 +68,10 @@ class VswpState(Struct, frozen=True):
 
 
 class VswpInsight(Struct, frozen=True):
-    """`best` is your best five so far, before drinks, once there are five."""
+    """What one player can add from their Pit.
+
+    `best` is your best five so far, before drinks, once there are five.
+    """
 
     best: Score | None
     squashed: bool

@@ -17,7 +17,10 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class Header(Struct, frozen=True, omit_defaults=True):
-    """`previous` is the record before the first, and `game` the one asked for, in a log of one game."""
+    """A log's first line.
+
+    `previous` is the record before the first, and `game` the one asked for, in a log of one game.
+    """
 
     format: str
     version: int

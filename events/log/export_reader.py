@@ -179,7 +179,10 @@ def _not_json(error: json.JSONDecodeError, lines_before: int, ended: bool) -> st
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Readers disagree on which of two equal keys counts, so such a log could say two things."""
+    """A JSON object with no repeated key.
+
+    Readers disagree on which of two equal keys counts, so such a log could say two things.
+    """
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise ValueError("an object has the same key twice")
@@ -187,7 +190,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _number(text: str) -> int | float:
-    """Some tools write 10 back as 10.0 or 1e1. To JSON those are one number."""
+    """A JSON number as an integer. Some tools write 10 back as 10.0 or 1e1. To JSON those are one number."""
     number = float(text)
     if not math.isfinite(number):  # it would be encoded, and so hashed, as null
         raise ValueError(f"{text[:20]} is no number that a log can hold")

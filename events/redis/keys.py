@@ -59,7 +59,7 @@ class Stream(Struct, frozen=True):
 
     @classmethod
     def named(cls, name: str) -> "Stream":
-        """A name is a type and an id, as in `table:5f2c`."""
+        """The stream with this name: a type and an id, as in `table:5f2c`."""
         shard = SHARDS[crc32(name.encode()) % len(SHARDS)]
         return cls(name, shard, f"{shard.prefix}log:{name}", f"{shard.prefix}receipts:{name}")
 

@@ -1,1 +1,1 @@
-"""Checks and retells logs, balances the books, and rebuilds what is derived."""
+"""Checks and retells logs, and balances the books."""

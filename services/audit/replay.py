@@ -19,7 +19,7 @@ from services.commit.tables import TABLES
 
 
 class NotInLog(Exception):
-    """The log hasn't the seat, record or game that was asked for. The message says what it has."""
+    """A seat, record or game that was asked for and isn't in the log. The message says what is."""
 
 
 class _Step(NamedTuple):
@@ -30,7 +30,10 @@ class _Step(NamedTuple):
 
 
 def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterator[tuple[Record, Line]]:
-    """With a seat, only what its player knew at the time. Without, every secret that the log has."""
+    """The log in words.
+
+    With a seat, only what its player knew at the time. Without, every secret that the log has.
+    """
     # The first game has no game before it, so all that leads up to it is its own.
     begun, seated = header.game in (None, 1), False
     for record, event, before, after in _steps(header, records):
@@ -83,7 +86,10 @@ def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
 
 
 def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
-    """One game's log opens in mid-history, where nothing can be folded until a game restates the table."""
+    """Folds the log, record by record.
+
+    One game's log opens in mid-history, where nothing can be folded until a game restates the table.
+    """
     if header.previous and header.previous.seq:
         records = dropwhile(lambda record: record.type != e.GameStarted.TYPE, records)
     before = None
@@ -107,7 +113,10 @@ def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
 
 
 def _nonsense(record: Record, error: Exception) -> BadRecord:
-    """Folding trusts its events, so a forger who recomputed the hashes can make it fail in any way."""
+    """The error for a record that can't be folded.
+
+    Folding trusts its events, so a forger who recomputed the hashes can make it fail in any way.
+    """
     cause = f"{type(error).__name__}: {error}"
     return BadRecord(
         record.seq, f"Record {record.seq}, {record.type}, makes no sense at this table ({cause})."

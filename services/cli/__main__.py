@@ -1,3 +1,5 @@
+"""`python -m services.cli`: the `croupier` command."""
+
 from services.cli import main
 
 main()

@@ -38,7 +38,10 @@ def named(name: str) -> Contestant:
 
 
 def _names_in(source: str) -> dict[str, Any]:
-    """Like Python itself, lets a file import its neighbours, and a module be in the current folder."""
+    """The top-level names of a bot's file or module.
+
+    Like Python itself, lets a file import its neighbours, and a module be in the current folder.
+    """
     if not source.endswith(".py"):
         sys.path.insert(0, str(Path.cwd()))
         return vars(import_module(source))

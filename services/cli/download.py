@@ -107,5 +107,8 @@ def _with_a_bar(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _for_terminal(character: str) -> str:
-    """JSON's own escapes, so that what is shown is still the same log."""
+    """A line of a log with its unprintable characters escaped.
+
+    They are JSON's own escapes, so that what is shown is still the same log.
+    """
     return character if character.isprintable() or character == "\n" else json.dumps(character)[1:-1]

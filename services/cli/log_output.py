@@ -17,7 +17,10 @@ from services.simulation.session import Witness
 
 @contextmanager
 def writing(path: Path) -> Iterator[Witness]:
-    """Every secret is open. If a bot fails, the log shows the play up to that moment."""
+    """Opens a log file, and gives a function that adds a commit to it.
+
+    Every secret is open. If a bot fails, the log shows the play up to that moment.
+    """
     head, table_id = GENESIS, ""
 
     def write(before: Table | None, decision: Decision[Table]) -> None:

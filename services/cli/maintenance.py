@@ -137,7 +137,7 @@ def _show_detail(detail: "Detail") -> None:
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
-    """Plain columns, since Rich's would cut an id short to fit the terminal."""
+    """Prints rows in plain columns, since Rich's would cut an id short to fit the terminal."""
     from rich.cells import cell_len
 
     if not rows:

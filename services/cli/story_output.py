@@ -59,7 +59,10 @@ def as_json(seen: View) -> str:
 
 
 def _painter() -> Paint:
-    """Rich picks the codes once. Its layout would cost far more for each line than the replay does."""
+    """A function that colours text in one style.
+
+    Rich picks the codes once. Its layout would cost far more for each line than the replay does.
+    """
     console = Console()
     codes: dict[object, list[str]] = {}
     if console.file.isatty() and console.color_system and not console.no_color:

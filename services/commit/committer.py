@@ -43,12 +43,14 @@ class Advance(Struct, Generic[State], frozen=True):
 
 
 class _Cached(Generic[State]):
-    __slots__ = ("latest", "lock", "stream")
+    __slots__ = ("latest", "lock", "scheduled", "stream")
 
     def __init__(self, stream: Stream, latest: StateAt[State]) -> None:
         self.stream = stream
         self.latest = latest
         self.lock = asyncio.Lock()  # spares one node's commands from conflicting with each other
+        self.scheduled: tuple[State, dict[str, int]] | None = None
+        """The state that our last commit left, and its due times, to spare working them out again."""
 
 
 class Committer(Generic[State]):
@@ -96,7 +98,10 @@ class Committer(Generic[State]):
             if isinstance(decision, Refusal):
                 raise decision
             commit = self.type.seal(None, GENESIS, decision)
-            outcome = await self._writer.append(stream, GENESIS, commit, self._derived(None, decision.state))
+            derived = Derived(
+                self.type.scheduled(decision.state), *changes(self._projections, None, decision.state)
+            )
+            outcome = await self._writer.append(stream, GENESIS, commit, derived)
             if outcome is not Append.STALLED:
                 return StateAt(decision.state, commit[-1].public.head) if outcome is Append.DONE else None
             time = await self._clock.read(stream.shard)
@@ -129,7 +134,7 @@ class Committer(Generic[State]):
                         raise decision
                     continue
                 commit = self.type.seal(before.state, before.head, decision)
-                derived = self._derived(before.state, decision.state)
+                derived = self._derived(cached, before.state, decision.state)
                 keys = self.type.idempotency_keys(decision.events)
                 match await self._writer.append(stream, before.head, commit, derived, keys, idempotency_key):
                     case Append.DONE:
@@ -172,8 +177,13 @@ class Committer(Generic[State]):
             self._advance(id, cached, Advance(after, announcement.previous, announcement.commit))
         return cached.latest.head.hash == announcement.commit[-1].public.hash
 
-    def _derived(self, before: State | None, after: State) -> Derived:
-        return Derived(self.type.due_changes(before, after), *changes(self._projections, before, after))
+    def _derived(self, cached: _Cached[State], before: State, after: State) -> Derived:
+        """What a commit writes besides its records. A lane with nothing due, before or after, is left out."""
+        known = cached.scheduled
+        was = known[1] if known and known[0] is before else self.type.scheduled(before)
+        now = self.type.scheduled(after)
+        cached.scheduled = after, now
+        return Derived(dict.fromkeys(was) | now, *changes(self._projections, before, after))
 
     async def _commit_ending_at(self, id: str, seq: int) -> Committed[State]:
         after = await self.at(id, seq)

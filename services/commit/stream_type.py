@@ -70,16 +70,8 @@ class StreamType(Generic[State]):
 
     def due_times(self, state: State) -> dict[str, int | None]:
         """Each lane's due time, or None where nothing is due."""
-        times: dict[str, int | None] = dict.fromkeys(self.lanes)
-        for due in self.due(state):
-            times[due.lane] = due.at
-        return times
+        return {**dict.fromkeys(self.lanes), **self.scheduled(state)}
 
-    def due_changes(self, before: State | None, after: State) -> dict[str, int | None]:
-        """The due times that a commit must write. A lane with nothing due, before or after, is left out."""
-        times: dict[str, int | None] = {}
-        for due in self.due(before) if before else ():
-            times[due.lane] = None
-        for due in self.due(after):
-            times[due.lane] = due.at
-        return times
+    def scheduled(self, state: State) -> dict[str, int]:
+        """The due time of each lane that has one."""
+        return {due.lane: due.at for due in self.due(state)}

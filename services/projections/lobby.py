@@ -30,7 +30,7 @@ def entries(table: Table, status: str) -> set[IndexEntry]:
 async def page(
     context: Context, game: str | None, status: str | None, cursor: str, limit: int
 ) -> Page[StateAt[Table]]:
-    """With no `status`, all tables that aren't closed."""
+    """A page of listed tables. With no `status`, all tables that aren't closed."""
     found = await indexes.members(
         context.database, [_index(game, status)], most=limit + 1, below=cursor, descending=True
     )

@@ -44,7 +44,10 @@ async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[W
 
 
 def _member(wallet: Wallet) -> str:
-    """The key is by the version of Unicode that gave the id, so that it never changes."""
+    """A player's entry in the index.
+
+    The key is by the version of Unicode that gave the id, so that it never changes.
+    """
     with unicode.using(player_ids(wallet.name).get(wallet.id, unicode.VERSIONS[0])):
         return name_key(wallet.name) + _SEPARATOR + wallet.id
 

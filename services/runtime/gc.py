@@ -10,11 +10,13 @@ _SLACK_BLOCKS = 2_000_000  # about 150 MB
 
 
 async def collect_on_a_timer() -> None:
-    """Takes over from Python's own schedule. Start it once start-up is over.
+    """Collects garbage at fixed intervals.
+
+    Takes over from Python's own schedule. Start it once start-up is over.
 
     Python scans the young when their number has grown. A move replaces objects one for one, so that number
-    stands still while every table's state turns young, and the scan that comes at last holds up the clocks.
-    A scan of everything takes a second with ten thousand sockets, so it waits until the heap has doubled.
+    stands still while every table's state turns young, and the scan that comes at last holds up the clocks. A
+    scan of everything takes a second with ten thousand sockets, so it waits until the heap has doubled.
     """
     gc.freeze()  # what start-up made lives for ever
     gc.disable()

@@ -13,7 +13,7 @@ log = structlog.get_logger()
 
 
 async def warn_of_risks(database: Database) -> None:
-    """Waits for Redis, if need be."""
+    """Logs each setting that risks data. Waits for Redis, if need be."""
     while True:
         try:
             primaries = await database.primaries()

@@ -34,7 +34,7 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 def url(listener: socket.socket) -> str:
-    """Where someone on this machine can reach it."""
+    """The URL at which someone on this machine can reach it."""
     return _url(*_local_address(listener))
 
 

@@ -26,7 +26,7 @@ def rate(successes: int, trials: int) -> Estimate:
 
 
 def mean(values: Sequence[int]) -> Estimate:
-    """By the normal approximation, which is too narrow for a handful of games."""
+    """A mean with its interval, by the normal approximation, which is too narrow for a few games."""
     centre = statistics.fmean(values)
     if len(values) < 2:
         return Estimate(centre, None, None)

@@ -42,7 +42,7 @@ class Contestant(Struct, frozen=True):
 
 
 class Score(Struct, frozen=True):
-    """A shared win counts for each winner."""
+    """One contestant's results. A shared win counts for each winner."""
 
     seat: int
     bot: str
@@ -68,7 +68,7 @@ def simulate(
     options: Mapping[str, Any] | None = None,
     witness: Witness = lambda before, decision: None,
 ) -> Summary:
-    """One seat for each contestant. The same arguments give the same summary."""
+    """Plays the games, with one seat for each contestant. The same arguments give the same summary."""
     settings = Settings(game, seats=len(contestants), turn_ms=None, pause_ms=0, options=dict(options or {}))
     session = _Session(settings, contestants, seed, witness)
     wins, rollovers = [0] * len(contestants), 0

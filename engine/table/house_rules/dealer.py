@@ -46,7 +46,10 @@ def ask(draft: Draft, about: About, query: Query, proposal: int | None = None) -
 
 
 def review(draft: Draft, seat: int, preference: Preference) -> None:
-    """A preference counts at once, as it was given, until the Dealer says otherwise."""
+    """Asks the Dealer about a preference.
+
+    A preference counts at once, as it was given, until the Dealer says otherwise.
+    """
     table = draft.table
     if not (table.book.dealer and table.rules.rule_book):
         return
@@ -70,7 +73,7 @@ def answered(draft: Draft, by: str, id: int, answer: int) -> Question:
 
 
 def rule(draft: Draft, question: Question, answer: int | None, play: Play[Any]) -> None:
-    """With no answer, the default stands."""
+    """Records a ruling. With no answer, the default stands."""
     query, book = question.query, rule_book(draft.table)
     ruling = query.default if answer is None else answer
     draft.emit(b.DealerRuled(question.id, ruling, by_default=answer is None))

@@ -9,7 +9,7 @@ class HouseRulesEvent(Event, frozen=True):
 
 
 class RulesProposed(HouseRulesEvent, frozen=True):
-    """The next game doesn't start before `hold_until`."""
+    """A change of options was proposed. The next game doesn't start before `hold_until`."""
 
     proposal: Proposal
     hold_until: int
@@ -46,7 +46,7 @@ class DealerAsked(HouseRulesEvent, frozen=True):
 
 
 class DealerRuled(HouseRulesEvent, frozen=True):
-    """`by_default` if there is no Dealer any more, or none answered in time."""
+    """A question was answered. `by_default` if there is no Dealer any more, or none answered in time."""
 
     question: int
     answer: int

@@ -87,7 +87,7 @@ def withdraw_dispute(draft: Draft, seat: Seat, id: int) -> None:
 
 
 def forget(draft: Draft, seat: int) -> None:
-    """A player who goes takes their proposals, disputes and questions along."""
+    """Withdraws the proposals, disputes and questions of a player who goes."""
     for proposal in draft.table.book.proposals:
         if proposal.seat == seat:
             draft.emit(b.ProposalWithdrawn(proposal.id))
@@ -99,7 +99,7 @@ def forget(draft: Draft, seat: int) -> None:
 
 
 def adopt(draft: Draft) -> None:
-    """At a game's start. A disputed proposal is inactive for this game, and stays open."""
+    """Adopts proposals at a game's start. A disputed one is inactive for this game, and stays open."""
     for proposal in draft.table.book.proposals:
         if not proposal.disputed_by and proposal.from_game <= draft.table.games_finished + 1:
             # It was checked beside others, which may have been disputed since.

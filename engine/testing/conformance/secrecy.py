@@ -90,7 +90,10 @@ def _compare_worlds(
 
 
 def _default_may_differ(event: Event, table: Table, twin: Table) -> bool:
-    """A time-out picks among the seat's legal moves, so with other cards it is not the same move."""
+    """Whether a commit holds a time-out's move.
+
+    A time-out picks among the seat's legal moves, so with other cards it is not the same move.
+    """
     if not isinstance(event, e.TurnTimedOut):
         return False
     return list(tables.legal(table, event.seat)) != list(tables.legal(twin, event.seat))

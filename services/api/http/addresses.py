@@ -18,7 +18,10 @@ def of(scope: Scope, proxies: Networks) -> str:
 
 
 def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:
-    """The nearest hop that isn't a trusted proxy. Whatever is listed before it, the client could make up."""
+    """The client's address: the nearest hop that isn't a trusted proxy.
+
+    Whatever is listed before it, the client could make up.
+    """
     key, trusted = _read(peer, proxies) or ("unknown", False)
     for hop in reversed(forwarded):
         if not trusted or (found := _read(hop.strip()[:_LONGEST_ADDRESS], proxies)) is None:

@@ -57,7 +57,10 @@ class Allowance:
         self._addresses = Buckets(f"{what} from your address", address)
 
     def charge(self, player: str | None, address: str) -> None:
-        """The player first, so that one who floods doesn't use up what their neighbours share."""
+        """Spends one request of the player's allowance and of their address's.
+
+        The player's goes first, so that one who floods doesn't use up what their neighbours share.
+        """
         if self._on:
             now_s = monotonic()
             self._players.take(player or address, now_s)

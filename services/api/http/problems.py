@@ -22,7 +22,10 @@ log = structlog.get_logger()
 
 
 class Problem(Struct, frozen=True):
-    """`code` is stable, for programs. `detail` is a sentence for people, and may change."""
+    """A refusal, as an RFC 9457 document.
+
+    `code` is stable, for programs. `detail` is a sentence for people, and may change.
+    """
 
     type: str
     title: str
@@ -41,7 +44,10 @@ class Rejected(Exception):
 
 
 class TooMany(Rejected):
-    """Past a limit. At a rate, `wait_s` is how long until it lets another through; else it is advice."""
+    """A request that is past a limit.
+
+    At a rate, `wait_s` is how long until it lets another through; else it is advice.
+    """
 
     def __init__(self, code: str, detail: str, wait_s: float = 10) -> None:
         super().__init__(429, code, detail)

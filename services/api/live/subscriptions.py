@@ -81,7 +81,7 @@ class Subscriptions:
             subscription.wake_all()
 
     async def _check(self, quiet: list[Subscription]) -> None:
-        """Refreshes those whose streams have a record after their latest. Nearly always none has."""
+        """Refreshes the subscriptions whose streams have moved on. Nearly always none has."""
         with suppress(Unavailable):  # the next sweep tries again
             ahead = ((TABLES.stream(one.latest.state.id), one.latest.head.seq + 1) for one in quiet)
             missed = await asyncio.gather(*(self._context.reader.commits_from(*at, most=1) for at in ahead))

@@ -77,7 +77,7 @@ def _add_judge(game: str, judge: Judge) -> None:
 
 def _add_deck_reader(game: str, book: RuleBook) -> None:
     async def read_deck(request: Request) -> Response:
-        """The body is a home-made deck's file, in TOML or JSON. The reply is its cards."""
+        """Reads a home-made deck's file, in TOML or JSON, from the body. The reply is its cards."""
         return reply(book.read_deck(await body_of(request)))
 
     cards = GenericAlias(list, book.card)

@@ -30,7 +30,10 @@ async def alive() -> Response:
 
 @router.get("/readyz", **described(Health))
 async def ready(request: Request) -> Response:
-    """200 only if every shard has just taken a write, with its replicas, and the node isn't stopping."""
+    """Whether this node can serve.
+
+    200 only if every shard has just taken a write, with its replicas, and the node isn't stopping.
+    """
     node = node_of(request)
     if node.subscriptions.closing:
         raise Rejected(503, "draining", "This node is stopping. Use another.")
@@ -44,7 +47,7 @@ async def ready(request: Request) -> Response:
 
 @router.get("/metrics", **described(str, media_type="text/plain"))
 async def measurements(request: Request) -> Response:
-    """For Prometheus. It answers even while Redis doesn't."""
+    """This node's metrics, for Prometheus. It answers even while Redis doesn't."""
     context = node_of(request).context
     await metrics.survey(context.database, context.clock)
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

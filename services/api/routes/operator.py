@@ -34,7 +34,7 @@ async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Re
 
 @router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
 async def revoke_token(request: Request, id: str) -> Response:
-    """The player's token stops working. The reply has a new one, to hand over."""
+    """Revokes a player's token. The reply has a new one, to hand over."""
     await require_operator(request)
     wallet, token = await operator.revoke(node_of(request).context, known_id("player", id))
     return reply(Registered(wallet.id, wallet.name, token))

@@ -10,7 +10,10 @@ from engine.messages import MAX_INTEGER
 
 
 def _as_utf8(header: str) -> str:
-    """Headers arrive read as Latin-1, but a key must equal the same `id` in a UTF-8 body."""
+    """A header decoded as UTF-8.
+
+    Headers arrive read as Latin-1, but a key must equal the same `id` in a UTF-8 body.
+    """
     with suppress(UnicodeError):
         return header.encode("latin-1").decode()
     return header

@@ -38,7 +38,10 @@ class StoryLine(Struct, frozen=True):
 
 
 class Story(Struct, frozen=True):
-    """`through` is the last record read, and so the next `after`. With `more`, later ones exist already."""
+    """A page of story lines.
+
+    `through` is the last record read, and so the next `after`. With `more`, later ones exist already.
+    """
 
     items: list[StoryLine]
     through: int
@@ -84,7 +87,10 @@ async def table_story(
 
 
 def _may_hear(stored: StoredRecord, who: str | None, opened: int | None) -> bool:
-    """With no `opened`, a secret is for its owner alone, as it was at the time."""
+    """Whether the viewer is told a record's secret.
+
+    With no `opened`, a secret is for its owner alone, as it was at the time.
+    """
     return stored.owner == who if opened is None else bool(stored.shown_to(who, opened).secret)
 
 

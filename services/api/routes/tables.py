@@ -53,7 +53,7 @@ _making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 @router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
-    """With the operator's token it is an exhibition table, where bots may play alone."""
+    """Opens a table. With the operator's token it is an exhibition table, where bots may play alone."""
     node, player = node_of(request), await actor(request)
     node.limits.new_tables.charge(player.id, address_of(request))
     settings = parse(await body_of(request), Settings)
@@ -110,7 +110,10 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
 
 @router.post("/{id}/commands", **described(View, body=_COMMANDS, errors=[403, 404, 409], token="required"))
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
-    """The reply is your view just after the command's commit, and so a receipt for it."""
+    """Sends a command to a table.
+
+    The reply is your view just after the command's commit, and so a receipt for it.
+    """
     node, player = node_of(request), await actor(request)
     known = await node.context.tables.read_cached(known_id("table", id))
     command = parse_command(await body_of(request), known.state.rules)

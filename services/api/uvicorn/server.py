@@ -56,7 +56,7 @@ def run(settings: Settings, listener: socket.socket) -> None:
 
 
 def _allow_many_sockets() -> None:
-    """The usual soft limit on open files is about a thousand."""
+    """Raises the soft limit on open files, which is usually about a thousand."""
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):  # macOS reports a hard limit that it won't grant
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))

@@ -1,4 +1,4 @@
-"""uvicorn's WebSocket protocol, with a short way in for commands and a short way out for updates.
+"""uvicorn's WebSocket protocol, with a way past ASGI for commands and updates.
 
 Through ASGI, each frame costs a task switch and half a dozen layers of middleware, and a move sends one to
 every seat. Here a frame that can go at once is written straight to the transport.
@@ -11,7 +11,6 @@ from struct import pack
 from typing import Any
 
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
-from websockets.frames import apply_mask  # type: ignore[attr-defined]  # in C where that is built
 from websockets.http11 import Request
 from websockets.protocol import OPEN
 
@@ -20,7 +19,6 @@ from services.api.live.transport import EXTENSION
 Message = Mapping[str, Any]
 
 _FINAL_TEXT = 0x81
-_MASKED = 0x80
 
 
 class _Inbox:
@@ -52,34 +50,20 @@ class _Inbox:
         return not self._backlog
 
 
-def _is_one_frame(data: bytes) -> bool:
-    """Whether this is exactly one frame from a client, of under 64 kB. See RFC 6455, section 5.2."""
-    if len(data) < 6:
-        return False
-    size = data[1] - _MASKED
-    if size == 126:
-        return len(data) == 8 + int.from_bytes(data[2:4])
-    return size < 126 and len(data) == 6 + size
-
-
 class DirectSocket(WebSocketsSansIOProtocol):
-    _between_frames = True
-    """Known only for as long as every read has been one whole frame."""
-
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._inbox = _Inbox(self.loop)
         self.queue = self._inbox  # type: ignore[assignment]
         super().connection_made(transport)
 
-    def data_received(self, data: bytes) -> None:
-        """A command nearly always comes by itself, as one short frame of ASCII, which needs no parser."""
-        if self.handshake_initiated:
-            self._between_frames = self._between_frames and _is_one_frame(data)
-            is_short_text = self._between_frames and data[0] == _FINAL_TEXT and data[1] < _MASKED + 126
-            is_welcome = self._inbox.is_awaited() and self.conn.state is OPEN and not self.frames
-            if is_short_text and is_welcome and (text := apply_mask(data[6:], data[2:6])).isascii():
-                return self._inbox.put_nowait({"type": "websocket.receive", "text": text.decode()})
-        return super().data_received(data)
+    def send_receive_event_to_app(self) -> None:
+        """Queues a message. uvicorn then stops reading, which is needless if the route is waiting for it."""
+        if self.read_paused or not self._inbox.is_awaited():
+            super().send_receive_event_to_app()
+        else:
+            self.read_paused = True  # so that uvicorn doesn't pause the transport
+            super().send_receive_event_to_app()
+            self.read_paused = False
 
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
@@ -93,7 +77,7 @@ class DirectSocket(WebSocketsSansIOProtocol):
         super().start_keepalive()
 
     def _receive(self) -> Awaitable[Message]:
-        if self.read_paused and self._inbox.empty():  # uvicorn stops reading after each message it parses
+        if self.read_paused and self._inbox.empty():
             self.read_paused = False
             self.transport.resume_reading()
         return self._inbox.get()

@@ -27,7 +27,7 @@ def awaited(legs: Sequence[Leg]) -> set[str]:
 
 
 def in_transit(legs: Sequence[Leg]) -> int:
-    """A rejected buy-in is in transit until its refund."""
+    """The ISK that these legs leave in transit. A rejected buy-in is in transit until its refund."""
     if any(leg.step in ("credited", *_CONCLUSIONS) for leg in legs):
         return 0
     return sum(leg.amount for leg in legs if leg.step == "sent")

@@ -14,7 +14,10 @@ _LONGEST_COMMIT = 10_000  # records; no real one comes near, and a forged one mu
 
 
 def verify(header: Header, records: Iterable[Record], receipts: Sequence[Head] = ()) -> Verdict:
-    """`kept` are hashes that somebody noted at the time. Raises `Unreadable` for rules that we lack."""
+    """The verdict on a log. Raises `Unreadable` for rules that we lack.
+
+    `receipts` are hashes that somebody noted at the time.
+    """
     verifier = Verifier(header)
     try:
         _present(verifier, chain.matching(receipts, header, chain.checked(header, records)))
@@ -26,7 +29,7 @@ def verify(header: Header, records: Iterable[Record], receipts: Sequence[Head] =
 
 
 def _present(verifier: Verifier, records: Iterator[Record]) -> None:
-    """Hands the judge one commit at a time."""
+    """Hands the verifier one commit at a time."""
     commit: list[Record] = []
     while True:
         try:
@@ -42,7 +45,10 @@ def _present(verifier: Verifier, records: Iterator[Record]) -> None:
 
 
 def _earlier_fault(verifier: Verifier, unexamined: list[Record], broken: BadRecord) -> BadRecord | None:
-    """The records just before a break in the chain may break the rules, and then they come first."""
+    """The first fault, given a break in the chain.
+
+    The records just before a break in the chain may break the rules, and then they come first.
+    """
     try:
         if verifier.can_examine_part(unexamined):
             verifier.examine(unexamined)

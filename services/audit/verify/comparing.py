@@ -82,7 +82,10 @@ def _contrast(logged: Any, decided: Any, path: str = "") -> str:
 
 
 def _are_alike_tables(logged: list[Any], decided: list[Any]) -> bool:
-    """Lists of objects are compared row by row. A list of seats or cards reads better whole."""
+    """Whether to compare two values row by row, as lists of objects are.
+
+    A list of seats or cards reads better whole.
+    """
     return len(logged) == len(decided) and all(isinstance(row, dict) for row in decided)
 
 

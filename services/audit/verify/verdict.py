@@ -19,10 +19,12 @@ class Freshness(Struct):
 
 
 class Verdict(Struct):
-    """`seq` is the first bad record. From `judged_from` to `judged_through`, the rules gave every record.
+    """The result of verifying a log.
 
-    Past that, up to `head`, a game was still running and its secrets were sealed, so only the chain and
-    the seals that were open could be checked.
+    `seq` is the first bad record. From `judged_from` to `judged_through`, the rules gave every record.
+
+    Past that, up to `head`, a game was still running and its secrets were sealed, so only the chain and the
+    seals that were open could be checked.
     """
 
     ok: bool = True

@@ -92,7 +92,10 @@ class Verifier:
         self._accept(decision, commit)
 
     def _place_of_restatement(self, commit: Sequence[Record]) -> int:
-        """One game's log begins where the game before it started, which is when its seed was promised."""
+        """The position of `game_started` in the first commit of one game's log.
+
+        That log begins where the game before it started, which is when its seed was promised.
+        """
         for place, record in enumerate(commit):
             if record.type == e.GameStarted.TYPE and commit[0].type == Commanded.TYPE:
                 redeciding.require_known_versions(record)
@@ -113,7 +116,10 @@ class Verifier:
         self.verdict.judged_through = commit[-1].seq
 
     def _start_sealed_game(self, decision: Decision[Table], commit: Sequence[Record]) -> None:
-        """Up to the deal the seed decides nothing but the first lead, so that much is still compared."""
+        """Judges the start of a game whose seed is still sealed.
+
+        Up to the deal the seed decides nothing but the first lead, so that much is still compared.
+        """
         dealt_at = 1 + [type(event) for event in decision.events].index(e.GameStarted)
         public = [
             replace(record, secret=NO_SECRET) if record.type == e.GameStarted.TYPE else record
@@ -143,7 +149,10 @@ class Verifier:
 
 @contextmanager
 def _blaming(record: Record) -> Iterator[None]:
-    """A restatement and a sealed game are taken on trust, so forged ones can make nonsense of the rules."""
+    """Turns any failure in the block into a fault at this record.
+
+    A restatement and a sealed game are taken on trust, so forged ones can make nonsense of the rules.
+    """
     try:
         yield
     except (BadRecord, UnknownVersion):

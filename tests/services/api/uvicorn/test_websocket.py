@@ -1,4 +1,4 @@
-"""The short way in must read every stream of bytes just as uvicorn's own protocol does."""
+"""The way past ASGI must read every stream of bytes just as uvicorn's own protocol does."""
 
 import asyncio
 from unittest.mock import Mock
@@ -24,7 +24,7 @@ READY = frame(b'{"type": "ready"}')
 
 
 async def received(protocol, reads):
-    """What the application gets from these reads, and what the client is sent after the handshake."""
+    """What the application gets from these reads, what the client is sent, and the transport."""
     messages = []
 
     async def application(scope, receive, send):
@@ -47,7 +47,7 @@ async def received(protocol, reads):
         await asyncio.sleep(0)
     served.connection_lost(None)
     await asyncio.gather(*state.tasks)
-    return messages, transport.write.call_args_list
+    return messages, transport.write.call_args_list, transport
 
 
 payloads = st.sampled_from([0, 1, 125, 126, 300]).map(lambda size: b"x" * size) | st.binary(max_size=9)
@@ -76,17 +76,13 @@ def streams(draw):
 @example([frame(bytes(len(READY)), Opcode.BINARY)[: -len(READY)], READY])  # a payload that looks like a frame
 @example([frame(b"\xff")])
 def test_any_bytes_in_any_pieces_are_read_as_the_library_reads_them(reads):
-    ours, theirs = (asyncio.run(received(one, reads)) for one in (DirectSocket, WebSocketsSansIOProtocol))
+    ours, theirs = (asyncio.run(received(one, reads))[:2] for one in (DirectSocket, WebSocketsSansIOProtocol))
     assert ours == theirs
 
 
 @pytest.mark.anyio
-async def test_a_lone_command_needs_no_parser_even_after_a_long_hello_and_a_ping(monkeypatch):
-    opening, parse = [frame(b"x" * 200), frame(b"", Opcode.PING)], WebSocketsSansIOProtocol.data_received
-    parsed = []
-    monkeypatch.setattr(
-        WebSocketsSansIOProtocol, "data_received", lambda self, data: (parsed.append(data), parse(self, data))
-    )
-    messages, _ = await received(DirectSocket, [*opening, READY])
-    assert [message.get("text") for message in messages] == ["x" * 200, '{"type": "ready"}', None]
-    assert parsed[1:] == opening
+async def test_reading_pauses_only_while_messages_wait_for_the_route():
+    *_, one_at_a_time = await received(DirectSocket, [READY, READY, READY])
+    *_, all_at_once = await received(DirectSocket, [READY * 3])
+    assert (one_at_a_time.pause_reading.call_count, all_at_once.pause_reading.call_count) == (0, 1)
+    assert all_at_once.resume_reading.call_count == 1
