@@ -13,6 +13,7 @@ from tests.engine import high_card
 SOUND = high_card.GAME
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.__name__)
 @pytest.mark.parametrize("game", [*registry.games(), SOUND], ids=lambda game: game.id)
 def test_every_game_obeys(game, law):

@@ -63,6 +63,7 @@ def test_case_width_and_invisible_marks_do_not_make_another_name(disguise):
     assert name_key(tidy_name(disguise)) == name_key("Zo\u00eb") != name_key("Zoe")
 
 
+@pytest.mark.slow
 @given(st.text(max_size=70))
 def test_tidying_twice_changes_nothing_more(typed):
     try:

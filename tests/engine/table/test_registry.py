@@ -139,6 +139,7 @@ SMALLEST = Game(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("law", LAWS)
 def test_a_game_needs_no_cards_options_fee_judge_or_bot(law):
     check(SMALLEST, law)

@@ -18,6 +18,8 @@ from tests.events.logs import PATIENCE_S, Log, inbox, running
 from tests.faults import cluster as clusters
 from tests.processes import Api, Redis, Worker, croupier, eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def shared_cluster(tmp_path_factory):

@@ -7,6 +7,8 @@ import pytest
 
 from tests.processes import Api, Process, Worker, croupier
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_version_is_the_projects(pytestconfig):
     project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())["project"]

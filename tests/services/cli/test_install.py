@@ -8,6 +8,8 @@ import pytest
 
 from tests.processes import Serve, environment
 
+pytestmark = pytest.mark.slow
+
 SOURCES = ["pyproject.toml", "README.md", ".gitignore", "engine", "events", "services"]
 
 

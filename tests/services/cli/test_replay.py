@@ -188,6 +188,7 @@ def places(value):
             yield from places(item)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table", [finished, lopsided_round, lambda: check_to(dealt("9d Ks", "Tc 8h", ante=10), "pants")]
 )

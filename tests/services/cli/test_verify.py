@@ -91,6 +91,7 @@ def test_standard_input_is_read_and_a_name_beyond_the_terminals_encoding_is_esca
     assert rb"Entropy of Zo\xeb" in result.stdout
 
 
+@pytest.mark.slow
 def test_what_a_running_service_exports_is_sound(redis_url):
     with Worker(redis_url), Api(redis_url) as api:
         anyone = Client(api.url)

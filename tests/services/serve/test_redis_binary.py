@@ -13,6 +13,8 @@ import pytest
 
 from tests.processes import Process, croupier, eventually
 
+pytestmark = pytest.mark.slow
+
 FIND = [sys.executable, "-c", "from services.serve import redis_binary; print(redis_binary.find())"]
 
 

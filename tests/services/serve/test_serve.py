@@ -12,6 +12,8 @@ import redis
 
 from tests.processes import CROUPIER, Process, Redis, Serve, croupier, eventually, is_running
 
+pytestmark = pytest.mark.slow
+
 
 def is_ready(url):
     return httpx.get(f"{url}/readyz", timeout=60).is_success

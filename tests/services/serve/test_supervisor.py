@@ -10,6 +10,8 @@ import pytest
 
 from tests.processes import Process, eventually, is_running
 
+pytestmark = pytest.mark.slow
+
 SUPERVISOR = """
 import json, pathlib, sys
 from services.serve import child_process, supervisor

@@ -6,6 +6,8 @@ import pytest
 
 from tests.processes import Redis, Worker, eventually, is_running
 
+pytestmark = pytest.mark.slow
+
 
 def child_of(worker, other_than=None):
     def find():

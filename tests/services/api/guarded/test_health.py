@@ -17,6 +17,8 @@ from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, Api, Redis, croupier, eventually, free_port
 
+pytestmark = pytest.mark.slow
+
 
 def measured(url):
     text = (

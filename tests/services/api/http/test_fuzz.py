@@ -16,6 +16,8 @@ from engine.table import registry
 from tests.client import seated
 from tests.end_to_end.play import dealt, finish
 
+pytestmark = pytest.mark.slow
+
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 GAMES = [game.id for game in registry.games()]
 LONGEST_WAIT_MS = 20

@@ -14,6 +14,8 @@ from engine.table import registry
 from engine.table.commands import FOR_PLAYERS
 from tests.client import Refused, seated
 
+pytestmark = pytest.mark.slow
+
 GAMES = {game.id: game for game in registry.games()}
 POLICY_VIOLATION = 1008
 

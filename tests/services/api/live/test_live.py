@@ -147,5 +147,6 @@ def test_an_oversized_frame_closes_the_socket(ann):
         assert close_code(socket) == 1009
 
 
+@pytest.mark.slow
 def test_a_quiet_socket_gets_a_heartbeat(quiet_socket):
     assert quiet_socket.receive("heartbeat")["seq"] == quiet_socket.view["seq"]

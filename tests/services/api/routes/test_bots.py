@@ -14,6 +14,7 @@ EXAMPLE = Path(__file__).parents[4] / "examples/bot.py"
 SHORT = {"videtwolle": {}, "vidrasso": {"target": 1}, "vswp": {"max_hands": 2}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", SHORT)
 def test_the_example_plays_a_strong_bot_and_the_game_verifies(ann, game):
     table = ann.create(game, seats=2, pause_ms=0, options=SHORT[game])

@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.client import refused, seated
 from tests.processes import croupier
 
 EXAMPLE = Path(__file__).parents[4] / "examples/harbour.toml"
 
 
+@pytest.mark.slow
 def test_a_game_under_house_rules_verifies_and_replays_from_its_log_alone(ann, bob, cat, tmp_path):
     deck = ann.post("/v1/games/vswp/deck", EXAMPLE.read_bytes())
     assert deck == json.loads(croupier("deck", "vswp", EXAMPLE).stdout)

@@ -229,6 +229,7 @@ async def test_a_cause_is_found_beyond_a_streams_end_or_in_a_stream_that_is_new(
     assert books.streams == 4
 
 
+@pytest.mark.slow
 async def test_there_is_no_false_alarm_while_players_sit_top_up_and_leave(cluster):
     host = await cluster.player("Host")
     tables = [await cluster.table(host, seats=4) for _ in range(3)]

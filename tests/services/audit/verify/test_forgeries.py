@@ -260,5 +260,5 @@ def test_a_header_cannot_name_another_table_or_a_later_game(log):
 def test_later_rules_are_no_forgery_even_with_fields_that_we_lack(stream, game, type, field, cause):
     log = stream.export(game=game)
     log.first(type)["data"] |= {field: 99, "novelty": True}
-    with pytest.raises(Unreadable, match=f"{cause} is unknown.*upgrade"):
+    with pytest.raises(Unreadable, match=f"{cause} (is unknown|isn't installed).*upgrade"):
         log.rechained().verdict()

@@ -19,6 +19,7 @@ from tests.services.audit.exports import Stream, span, verdict_on
 SESSIONS = 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
 def test_every_copy_of_a_random_session_is_sound_and_judged_up_to_its_running_game(game):
     @settings(max_examples=SESSIONS, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

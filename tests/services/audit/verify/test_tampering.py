@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from events.log.record import Head
 from tests.services.audit.exports import Log, saved_log
 
+pytestmark = pytest.mark.slow
+
 GAMES = ("videtwolle", "vidrasso", "vswp")
 TRIALS = 20
 
