@@ -24,8 +24,8 @@ export function optionFields(game, current = {}) {
 function controlFor(name, schema, value) {
   if (schema.enum)
     return select(
-      schema.enum.map((/** @type {unknown} */ one) => [JSON.stringify(one), titled(`${one}`)]),
-      JSON.stringify(value),
+      schema.enum.map((/** @type {unknown} */ one) => [`${one}`, titled(`${one}`)]),
+      `${value}`,
       { name },
     );
   if (schema.type === "boolean") return h("input", { type: "checkbox", name, checked: value });
@@ -55,7 +55,7 @@ export async function optionsFrom(game, within, current = {}) {
     if (own) options[key] = await own.value(schema, current[key] ?? schema.default, values);
     else if (schema.type === "boolean") options[key] = text !== null;
     else if (typeof text !== "string") continue;
-    else if (schema.enum) options[key] = JSON.parse(text);
+    else if (schema.enum) options[key] = schema.enum.find((/** @type {unknown} */ one) => `${one}` === text);
     else options[key] = schema.type === "integer" ? Number(text) : text;
   }
   return options;
