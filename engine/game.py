@@ -225,7 +225,7 @@ class Game(Generic[Options, State]):
     """What a bot of any level says before it moves, such as agreeing to stop when the people want to."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "default_seats", self.default_seats or self.seats.start)
+        object.__setattr__(self, "default_seats", self.default_seats or self.seats[0])
 
 
 AnyGame = Game[Any, Any]

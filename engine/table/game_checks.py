@@ -35,6 +35,8 @@ def check(game: AnyGame) -> None:
         raise Unfit(f"its id must match {_ID.pattern}, and not be {_RESERVED_ID!r}")
     if not isinstance(game.name, str) or type(game.version) is not int or game.version < 1:
         raise Unfit("its name must be text, and its version a whole number from 1")
+    if not isinstance(game.seats, range) or game.seats.step != 1:
+        raise Unfit("its seats must be a `range` with no step")
     if game.default_seats not in game.seats or not all(count in _SEATS for count in game.seats):
         raise Unfit(f"its seats must be from {_SEATS[0]} to {_SEATS[-1]}, and include its default_seats")
     _require_subclasses("options", [game.options], GameOptions)
@@ -48,10 +50,18 @@ def check(game: AnyGame) -> None:
     msgspec.json.schema_components(declared)
     for one in declared:
         msgspec.json.Decoder(one)
-    game.entry_fee(game.options())
+    if b'"type":"number"' in msgspec.json.encode(msgspec.json.schema_components(game.events)):
+        raise Unfit("its events can't hold a float, which has no one spelling to hash")
+    try:
+        defaults = game.options()
+    except TypeError as error:
+        raise Unfit(f"its options must all have defaults: {error}") from None
+    game.entry_fee(defaults)
 
 
 def _require_subclasses(field: str, declared: Iterable[Any], base: type) -> None:
+    if not isinstance(declared, Iterable):
+        raise Unfit(f"its {field} must be a tuple; one of a single item needs a comma")
     if not all(isinstance(one, type) and issubclass(one, base) for one in declared):
         raise Unfit(f"its {field} must be subclasses of `{base.__name__}`")
 

@@ -1,7 +1,8 @@
 """The games that tables can host: those that installed packages name in the group `croupier.games`."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -75,14 +76,17 @@ def registered(game: AnyGame) -> Iterator[AnyGame]:
 @cache
 def _installed() -> _Registry:
     """Loads every entry point. Not on import, since the games import this package."""
-    registry = _Registry()
-    # Our own go first, so that no other package can take over their ids.
-    for entry in sorted(entry_points(group=GROUP), key=lambda e: (_provider(e) != "croupier", e.name)):
+    registry, loaded = _Registry(), []
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
         try:
-            versions = _load(entry, registry)
+            loaded.append((entry, _load(entry)))
         except (Exception, SystemExit) as error:  # someone else's code can fail in any way
-            cause = error if isinstance(error, game_checks.Unfit) else f"{type(error).__name__}: {error}"
-            registry.skipped.append(f"the game {entry.name!r} of {_provider(entry)} is skipped: {cause}")
+            _skip(registry, entry, _cause(error))
+    # An id that is claimed twice goes to us, or else to the entry point that is named after it.
+    loaded.sort(key=lambda pair: (_provider(pair[0]) != "croupier", pair[0].name != pair[1][0].id))
+    for entry, versions in loaded:
+        if taken := next((game.id for game in versions if game.id in registry.modules), None):
+            _skip(registry, entry, f"{registry.modules[taken]} has the id {taken!r} already")
             continue
         for game in versions:
             registry.versions.setdefault(game.id, {})[game.version] = game
@@ -90,14 +94,23 @@ def _installed() -> _Registry:
     return registry
 
 
-def _load(entry: EntryPoint, registry: _Registry) -> Sequence[AnyGame]:
-    versions = game_checks.versions_in(entry.load())
-    for game in versions:
-        if game.id in registry.modules:
-            raise game_checks.Unfit(f"{registry.modules[game.id]} has the id {game.id!r} already")
-        if _provider(entry) != "croupier":  # the tests check ours, which spares every start the time
+def _load(entry: EntryPoint) -> Sequence[AnyGame]:
+    if not entry.pattern.match(entry.value):
+        raise game_checks.Unfit(f"its entry point must read `module:NAME`, not {entry.value!r}")
+    with redirect_stdout(sys.stderr):  # a stray `print` would spoil a command's JSON
+        versions = game_checks.versions_in(entry.load())
+    if _provider(entry) != "croupier":  # the tests check ours, which spares every start the time
+        for game in versions:
             game_checks.check(game)
     return versions
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, game_checks.Unfit) else f"{type(error).__name__}: {error}"
+
+
+def _skip(registry: _Registry, entry: EntryPoint, cause: str) -> None:
+    registry.skipped.append(f"the game {entry.name!r} of {_provider(entry)} is skipped: {cause}")
 
 
 def _provider(entry: EntryPoint) -> str:

@@ -55,10 +55,12 @@ def _document(data: bytes) -> Any:
 
 def _text(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to load, and seldom needed
+    from charset_normalizer.utils import iana_name
 
-    # Only the opening is weighed. Over the whole file, a name like "★" gets sound UTF-8 taken for cp1252.
-    allowed = ["utf_8", json.detect_encoding(data), "cp1252", "latin_1"]
-    return str(from_bytes(data, steps=1, chunk_size=8, threshold=100, cp_isolation=allowed).best())
+    # The first that fits, not the library's `best`, which takes sound UTF-8 with a "★" for cp1252.
+    allowed = [iana_name(json.detect_encoding(data).removesuffix("-sig")), "cp1252", "latin_1"]
+    fitting = from_bytes(data, threshold=100, cp_isolation=allowed, preemptive_behaviour=False)
+    return str(min(fitting, key=lambda match: min(map(allowed.index, match.could_be_from_charset))))
 
 
 def _entries(document: Any) -> list[Any]:

@@ -5,8 +5,11 @@ Index `lobby:GAME:STATUS` has a member `CREATED_AT:TABLE` for each. GAME may be 
 
 import asyncio
 
+import structlog
+
 from engine.messages import UnknownVersion
 from engine.table import Table
+from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from services.commit.projection import NO_CHANGES, Changes, Projection
@@ -16,6 +19,8 @@ from services.context import Context
 from services.projections.paging import Page, cut, sortable
 
 _FAMILY = "lobby"
+
+log = structlog.get_logger()
 
 
 def entries(table: Table, status: str) -> set[IndexEntry]:
@@ -40,10 +45,15 @@ async def page(
 
 
 async def _readable(context: Context, table_id: str) -> StateAt[Table] | None:
-    """The table, unless its game isn't installed here. One such table mustn't close the whole lobby."""
+    """The table, unless its game is missing or at fault. One such table mustn't close the whole lobby."""
     try:
         return await context.tables.read(table_id)
+    except Unavailable:
+        raise
     except UnknownVersion:
+        return None
+    except Exception:  # a game from another package can fail in any way
+        log.exception("table_unreadable", table=table_id)
         return None
 
 

@@ -31,14 +31,14 @@ async def find(context: Context, name: str) -> Wallet | None:
 
 async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[Wallet]:
     """Players whose names start so. The cursor is the id of the last player on the page before."""
-    with unicode.using(unicode.VERSIONS[-1]):
-        above = start = name_key(prefix)
-    if cursor:
-        above = max(start, _member((await context.wallets.read_cached(cursor)).state))
-    found = await indexes.members(
-        context.database, [_INDEX], most=limit + 1, above=above, below=start + chr(0x10FFFF)
-    )
-    ids, following = cut([_player_id(member) for member in found], limit)
+    after = _member((await context.wallets.read_cached(cursor)).state) if cursor else ""
+    members: set[str] = set()
+    for start in {_key(prefix, version) for version in unicode.VERSIONS}:
+        above, below = max(start, after), start + chr(0x10FFFF)
+        members.update(
+            await indexes.members(context.database, [_INDEX], most=limit + 1, above=above, below=below)
+        )
+    ids, following = cut([_player_id(member) for member in sorted(members)], limit)
     wallets = await asyncio.gather(*map(context.wallets.read_cached, ids))
     return Page([wallet.state for wallet in wallets], following)
 
@@ -48,8 +48,13 @@ def _member(wallet: Wallet) -> str:
 
     The key is by the version of Unicode that gave the id, so that it never changes.
     """
-    with unicode.using(player_ids(wallet.name).get(wallet.id, unicode.VERSIONS[0])):
-        return name_key(wallet.name) + _SEPARATOR + wallet.id
+    version = player_ids(wallet.name).get(wallet.id, unicode.VERSIONS[0])
+    return _key(wallet.name, version) + _SEPARATOR + wallet.id
+
+
+def _key(name: str, version: int) -> str:
+    with unicode.using(version):
+        return name_key(name)
 
 
 def _player_id(member: str) -> str:

@@ -41,7 +41,7 @@ def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_p
     wanted = f"{wheel}[testing]", "pytest", package
     run("uv", "pip", "install", "-q", "--python", bin / "python", "-c", pins, *wanted, cwd=tmp_path)
 
-    assert "10 passed" in run(bin / "pytest", cwd=package)
+    assert "12 passed" in run(bin / "pytest", cwd=package)
     simulated = run(bin / "croupier", "simulate", "swap", "--json", "--out", "swap.jsonl", cwd=tmp_path)
     assert [score["bot"] for score in json.loads(simulated)["scores"]] == ["strong", "random"]
     assert "Finished games: 100." in run(bin / "croupier", "verify", "swap.jsonl", cwd=tmp_path)
@@ -68,6 +68,8 @@ def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_p
         "bare": None,
         "garbled": "export default {",
         "faulty": "export default { actions: (x) => x.y.z };",
+        "mistyped": "export default { showcase: 'n03', links: {} };",
+        "greedy": "export default { pages: { '': async () => {} } };",
     }
     for id, look in looks.items():
         env = tutorial.plug_in(tmp_path, id, tutorial.bare(id), look and {"look/look.js": look})
@@ -81,7 +83,7 @@ def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_p
             visitor.check_access()
         visitor.page.context.close()
     blamed = {id for id in looks for text in visitor.complaints if f"The look of {id} failed" in text}
-    assert blamed == {"garbled", "faulty"}
+    assert blamed == {"garbled", "faulty", "mistyped"}
 
 
 def test_the_lobby_opens_for_a_player_whose_game_was_uninstalled(browser, tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from engine.game import AnyGame
 from engine.table import game_checks, registry
-from engine.testing.conformance import conservation, moves, progress, replay, secrecy
+from engine.testing.conformance import conservation, extras, moves, progress, replay, secrecy
 from engine.testing.conformance.sessions import Plan, plans
 
 Law = Callable[[AnyGame, Plan], None]
@@ -27,6 +27,8 @@ LAWS: dict[Law, int] = {
     progress.time_outs_alone_end_a_game_at_no_cost: 30,
     progress.a_leaver_is_never_to_act_again: 40,
     progress.state_does_not_grow_with_age: 3,
+    extras.events_are_told_without_others_secrets: 20,
+    extras.the_best_bots_moves_are_accepted: 10,
 }
 """Each law, with the number of sessions that it is tried on."""
 

@@ -6,8 +6,10 @@ from time import perf_counter
 from typing import Annotated
 from weakref import WeakValueDictionary
 
+import structlog
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from msgspec import Raw
 from msgspec.structs import replace
 
 from engine import table
@@ -19,7 +21,7 @@ from engine.table.settings import Settings
 from engine.table.values import Result
 from engine.table.viewing import View
 from services.actions import tables
-from services.api.http.json_io import body_of, parse, parse_command, reply
+from services.api.http.json_io import body_of, encode, parse, parse_command, reply
 from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
 from services.api.http.problems import TooMany
 from services.api.node import Node, actor, address_of, known_id, no_wallet, node_of, viewer
@@ -42,6 +44,8 @@ from services.projections.paging import Page
 from services.runtime import metrics
 
 LONGEST_WAIT_MS = 60_000
+
+log = structlog.get_logger()
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
@@ -79,7 +83,13 @@ async def list_tables(
     """Listed tables, newest first."""
     node, who = node_of(request), await viewer(request)
     page = await lobby.page(node.context, offered(game).id if game else None, status, cursor, limit)
-    return reply(Page([node.view(found, who) for found in page.items], page.next))
+    views = []
+    for found in page.items:
+        try:
+            views.append(Raw(encode(node.view(found, who))))
+        except Exception:  # one game's fault mustn't close the whole lobby
+            log.exception("table_unreadable", table=found.state.id)
+    return reply(Page(views, page.next))
 
 
 @router.get("/{id}", **described(View, errors=[403, 404], token="optional"))

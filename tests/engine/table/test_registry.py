@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from engine.game import Game, Move
 from engine.messages import Event
+from engine.story import say
 from engine.table import game_checks, registry
 from engine.testing import LAWS, check, registered, seated
+from engine.testing.conformance import extras
 from tests import tutorial
 from tests.engine import high_card
 from tests.processes import croupier
@@ -53,7 +55,14 @@ def test_a_package_adds_its_game_after_ours(install):
         (SOUND.replace("Keep", "Leave"), "its move 'leave'"),
         (SOUND.replace("PlayerStood", "PlayerLeft"), "its event 'player_left'"),
         (SOUND.replace("moves=(Keep, Swap)", "moves=(Keep(),)"), "subclasses of `Move`"),
-        (SOUND.replace('to swap")] = 10', 'to swap")]'), "Missing required argument 'ante'"),
+        (
+            SOUND.replace('to swap")] = 10', 'to swap")]'),
+            "its options must all have defaults: Missing required argument 'ante'",
+        ),
+        (SOUND.replace("range(2, 7)", "(2, 3)"), "its seats must be a `range`"),
+        (SOUND.replace("range(2, 7)", "range(3, 7, 2)"), "its seats must be a `range`"),
+        (SOUND.replace("moves=(Keep, Swap)", "moves=(Keep)"), "its moves must be a tuple"),
+        (SOUND.replace("    card: str\n", "    card: float\n"), "its events can't hold a float"),
         (SOUND.replace("    card: str\n", "    card: complex\n"), "complex"),
     ],
     ids=lambda value: value[-30:],
@@ -150,3 +159,32 @@ def test_a_game_that_shuffles_cannot_pass_by_declaring_no_cards():
     [law] = (law for law in LAWS if law.__name__ == "cards_are_conserved")
     with pytest.raises(AssertionError, match="must declare `deck`"):
         check(secretive, law, shrink=False)
+
+
+@pytest.mark.parametrize(
+    ("fault", "law"),
+    [
+        ({"strong_bot": lambda seen, dice: Claim()}, extras.the_best_bots_moves_are_accepted),
+        (
+            {"tell": lambda state, *_: say("move", "{}", str(state))},
+            extras.events_are_told_without_others_secrets,
+        ),
+    ],
+    ids=["bot", "tell"],
+)
+def test_the_suite_catches_a_bad_bot_and_words_that_leak(fault, law):
+    with pytest.raises(AssertionError):
+        check(dataclasses.replace(registry.offered("videtwolle"), **fault), law, shrink=False)
+
+
+def test_an_id_that_two_packages_claim_goes_to_the_entry_point_of_that_name(install, tmp_path):
+    tutorial.plug_in(tmp_path, "aaa", SOUND)
+    install(SOUND)
+    assert registry.module("odd") == "odd_game"
+    assert registry.skipped() == ["the game 'aaa' of aaa-game is skipped: odd_game has the id 'odd' already"]
+
+
+def test_what_a_package_prints_as_it_loads_stays_out_of_standard_output(install, capsys):
+    install("print('debug')\n" + SOUND)
+    assert registry.module("odd")
+    assert capsys.readouterr() == ("", "debug\n")

@@ -100,3 +100,8 @@ def test_no_name_is_so_odd_that_the_encoding_is_mistaken(template, padding):
 def test_a_comment_in_an_unknown_encoding_does_no_harm(padding):
     data = "# 港、魚\n".encode("shift_jis") + b'[[cards]]\nname = "Cod"\nrank = 1\n' + padding
     assert read_deck(data)[0].name == "Cod"
+
+
+@pytest.mark.parametrize("comment", ["# ★", "# €", "# coding: latin-1"])
+def test_no_comment_gets_sound_utf_8_taken_for_something_else(comment):
+    assert read_deck(f'{comment}\n[[cards]]\nname = "Café"\nrank = 1\n'.encode())[0].name == "Café"

@@ -26,7 +26,8 @@ async def test_a_name_is_one_players_whichever_python_registered_it(cluster, ver
     context, id = cluster.context, await register_under(version, cluster.context)
     assert await refusal(cluster.player(NAME)) == "name_taken"
     assert (await names.find(context, NAME)).id == id
-    assert [found.id for found in (await names.page(context, "ann", "", 10)).items] == [id]
+    for prefix in "ann", NAME:
+        assert [found.id for found in (await names.page(context, prefix, "", 10)).items] == [id]
 
     host = await cluster.player("Host")
     table = await cluster.table(host, game="vswp")

@@ -14,6 +14,7 @@ import { tablePage } from "./pages/table.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const PAGES = new Map([
+  ["", lobbyPage],
   ["table", tablePage],
   ["replay", replayPage],
   ["player", historyPage],

@@ -16,6 +16,7 @@ def node(tmp_path_factory):
     folder = tmp_path_factory.mktemp("games")
     tutorial.plug_in(folder, "broken", "1 / 0")
     tutorial.plug_in(folder, "bare", CLASHING)
+    tutorial.plug_in(folder, "blind", tutorial.bare("blind").replace("SwapState(state.shown)", "1 / 0"))
     files = {"rules.md": "\ufeff# Swap\n\n<script>", "look/look.js": "export default {};", "secret.txt": "!"}
     env = tutorial.plug_in(folder, "swap", tutorial.SOURCE, files)
     with Redis(folder / "redis", durable=False) as redis, Api(redis.url, env) as api:
@@ -30,7 +31,7 @@ def anyone(node):
 def test_the_offer_says_what_each_game_brings(node, anyone):
     fields = "bots", "judge", "rules", "look", "stylesheet"
     offers = {game["id"]: [game[field] for field in fields] for game in anyone.get("/v1/games")["items"]}
-    assert offers.keys() == {"videtwolle", "vidrasso", "vswp", "bare", "swap"}
+    assert offers.keys() == {"videtwolle", "vidrasso", "vswp", "bare", "blind", "swap"}
     assert offers["bare"] == [["random"], False, None, None, None]
     assert offers["swap"] == [["random", "strong"], False, "/rules/swap", "/games/swap/look/look.js", None]
     assert "game_skipped" in node.output
@@ -60,3 +61,10 @@ def test_its_views_match_the_openapi_document_though_names_clash(ann, bob):
     table = seated("bare", ann, bob)
     ann.send(table, "fold")
     assert bob.send(table, "fold")["state"]["shown"].keys() == {"0", "1"}
+
+
+def test_a_table_whose_game_fails_is_left_out_of_the_lobby(ann, bob):
+    sound, failing = ann.create("bare"), seated("blind", ann, seats=2)
+    with pytest.raises(AssertionError, match="internal_error"):  # the client allows no 500
+        bob.send(failing, "sit", buy_in=100)
+    assert {sound, failing} & {view["id"] for view in ann.items("/v1/tables")} == {sound}

@@ -2,12 +2,29 @@
  * Loads each game's look from its package. Where one is missing or fails, the game is drawn plainly.
  *
  * @typedef {import("../types.js").GameOffer} GameOffer
+ * @typedef {import("../types.js").Look} Look
  * @typedef {import("../types.js").WholeLook} WholeLook
  */
 
 import { gameOffers } from "../api.js";
 import { h } from "../dom.js";
 import { plain } from "./plain.js";
+
+const nothing = () => null;
+
+/** An example of each part that the plain look does without. */
+const OPTIONAL_PARTS = {
+  quickPlay: {},
+  links: [],
+  aside: nothing,
+  panel: nothing,
+  waitingFor: nothing,
+  unlistedMoves: [],
+  optionControls: {},
+  pages: {},
+  extras: nothing,
+  tally: {},
+};
 
 /** @type {Map<string, WholeLook>} */
 const looks = new Map();
@@ -25,16 +42,15 @@ export async function loadLooks() {
 
 /** @param {GameOffer} game */
 async function load({ id, rules, look: script, stylesheet }) {
-  const [module] = await Promise.all([
-    script && import(script).catch(blame(id)),
+  const [own] = await Promise.all([
+    script && import(script).then(checked).catch(blame(id)),
     stylesheet && link(stylesheet),
   ]);
-  /** @type {import("../types.js").Look} */
-  const own = module?.default ?? {};
-  const links = [...(rules ? [{ href: rules, text: "Rules" }] : []), ...(own.links ?? [])];
+  const parts = own || {};
+  const links = [...(rules ? [{ href: rules, text: "Rules" }] : []), ...(parts.links ?? [])];
   /** @type {WholeLook & Record<string, any>} */
-  const look = { ...plain, ...own, links };
-  for (const [name, part] of Object.entries(own)) {
+  const look = { ...plain, ...parts, links };
+  for (const [name, part] of Object.entries(parts)) {
     if (typeof part !== "function") continue;
     look[name] = (/** @type {any[]} */ ...given) => {
       try {
@@ -47,6 +63,19 @@ async function load({ id, rules, look: script, stylesheet }) {
   }
   looks.set(id, look);
 }
+
+/** A module's look, if its parts are of the right types. @param {any} module @returns {Look} */
+function checked({ default: look }) {
+  if (typeOf(look) !== "Object") throw new TypeError("its default export must be an object");
+  for (const [name, example] of Object.entries({ ...plain, ...OPTIONAL_PARTS })) {
+    if (name in look && typeOf(look[name]) !== typeOf(example))
+      throw new TypeError(`its ${name} must be of type ${typeOf(example)}, not ${typeOf(look[name])}`);
+  }
+  return look;
+}
+
+/** @param {any} value */
+const typeOf = (value) => value?.constructor?.name ?? `${value}`;
 
 /** @param {string} game */
 const blame = (game) => (/** @type {unknown} */ cause) =>

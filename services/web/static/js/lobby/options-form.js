@@ -10,9 +10,16 @@ import { titled } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, dialog } from "../notice.js";
 
+/** Each option's schema, with any `$ref` followed. @param {GameOffer} game @returns {[string, any][]} */
+const optionSchemas = ({ options }) =>
+  Object.entries(options.properties).map(([key, schema]) => [
+    key,
+    { ...Reflect.get(options, "$defs")?.[schema.$ref?.split("/").pop()], ...schema },
+  ]);
+
 /** @param {GameOffer} game @param {Record<string, any>} [current] */
 export function optionFields(game, current = {}) {
-  return Object.entries(game.options.properties).map(([key, schema]) => {
+  return optionSchemas(game).map(([key, schema]) => {
     const own = lookOf(game.id).optionControls?.[key];
     if (own) return own.fields(schema, current[key] ?? schema.default);
     const control = controlFor(`option:${key}`, schema, current[key] ?? schema.default);
@@ -49,7 +56,7 @@ export async function optionsFrom(game, within, current = {}) {
   const values = new FormData(within.querySelector("form") ?? undefined);
   /** @type {Record<string, unknown>} */
   const options = {};
-  for (const [key, schema] of Object.entries(game.options.properties)) {
+  for (const [key, schema] of optionSchemas(game)) {
     const own = lookOf(game.id).optionControls?.[key];
     const text = values.get(`option:${key}`);
     if (own) options[key] = await own.value(schema, current[key] ?? schema.default, values);
