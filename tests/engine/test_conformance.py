@@ -1,6 +1,7 @@
 """Every game obeys the laws, and a game that breaks one is caught."""
 
 import dataclasses
+from typing import Any
 
 import pytest
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ def test_every_game_obeys(game, law):
 
 
 class Noted(Event, frozen=True):
-    note: str | float | dict[int, int]
+    note: Any
 
 
 def noting(note):
