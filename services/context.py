@@ -9,6 +9,8 @@ from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
 from engine.wallet import Wallet
 from events.redis.database import Database
 from events.redis.keys import Stream
+from events.redis.memory import MemoryGauge
+from events.store.archive.reader import ArchiveReader
 from events.store.feed import Feed
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
@@ -19,6 +21,8 @@ from services.commit.registry import STREAM_TYPES, type_of
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
 from services.runtime.settings import Settings
+
+_WORKERS_PATIENCE_S = 0.1  # with the archive; a job that waited longer would hold up the next job's clocks
 
 
 class Context:
@@ -32,10 +36,12 @@ class Context:
         *,
         serves_players: bool,
     ) -> None:
+        patience_s = None if serves_players else _WORKERS_PATIENCE_S
         self.settings = settings
         self.database = database
-        self.reader = StreamReader(database)
+        self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))
         self.writer = StreamWriter(database)
+        self.memory = MemoryGauge(database)
         self.feed = Feed(database)
         self.clock = ShardClock(
             database,
@@ -44,7 +50,7 @@ class Context:
             longest_silence_ms=LONGEST_FORGIVEN_GAP_MS,
         )
         self._committers = {
-            name: Committer(stream_type, projections, self.reader, self.writer, self.clock)
+            name: Committer(stream_type, projections, database, self.reader, self.writer, self.clock)
             for name, stream_type in STREAM_TYPES.items()
         }
         self.tables: Committer[Table] = self._committers[TABLES.name]

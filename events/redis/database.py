@@ -12,6 +12,7 @@ from redis.exceptions import (
     AskError,
     ClusterDownError,
     MovedError,
+    NoPermissionError,
     NoScriptError,
     ResponseError,
     TryAgainError,
@@ -77,6 +78,16 @@ class Database:
     async def primaries(self) -> list[Shard]:
         """One shard on each server that holds any."""
         return list({await self.topology.connection_for(shard): shard for shard in SHARDS}.values())
+
+    async def info(self, shard: Shard, *sections: str) -> dict[str, str]:
+        """What a shard's server reports of itself: nothing, if it won't tell this user."""
+        try:
+            report: bytes = await self.call(shard, "INFO", *sections)
+        except Unavailable as error:
+            if isinstance(error, Damaged) or isinstance(error.__cause__, NoPermissionError):
+                return {}
+            raise
+        return dict(line.split(":", 1) for line in report.decode().splitlines() if ":" in line)
 
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """Every key that matches, some perhaps twice."""

@@ -26,6 +26,11 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}index:{name}"
 
     @property
+    def archive(self) -> str:
+        """The archive's catalog: where it is, and each stream's last segment."""
+        return f"{self.prefix}archive"
+
+    @property
     def heartbeat(self) -> str:
         """When an API node last reached this shard."""
         return f"{self.prefix}pulse"
@@ -62,6 +67,11 @@ class Stream(Struct, frozen=True):
         """The stream with this name: a type and an id, as in `table:5f2c`."""
         shard = SHARDS[crc32(name.encode()) % len(SHARDS)]
         return cls(name, shard, f"{shard.prefix}log:{name}", f"{shard.prefix}receipts:{name}")
+
+    @property
+    def segments(self) -> str:
+        """The catalog's entries for all its segments but the last."""
+        return f"{self.shard.prefix}segments:{self.name}"
 
     @property
     def type(self) -> str:

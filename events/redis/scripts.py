@@ -18,12 +18,21 @@ def _load(*names: str) -> Script:
     return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
-APPEND = _load("time", "derive", "append")
-REDERIVE = _load("time", "derive", "rederive")
+APPEND = _load("time", "stream", "derive", "append")
+REDERIVE = _load("time", "stream", "derive", "rederive")
 LEASE = _load("time", "lease")
 POSTPONE = _load("postpone")
 SHARD_CLOCK = _load("time", "shard_clock")
 RETYPE = _load("retype")
-FORGET = _load("time", "derive", "forget")
+FORGET = _load("stream", "forget")
 REVIVE = _load("time", "revive")
 FENCE = _load("fence")
+COMPLETE = _load("stream", "complete")
+RECATALOG = _load("stream", "recatalog")
+
+# What frees memory must work when there is none.
+TRIM = _load("allow_oom", "stream", "trim")
+PACK = _load("allow_oom", "pack")
+ARCHIVE_LEASE = _load("allow_oom", "time", "archive_lease")
+ARCHIVE_RELEASE = _load("allow_oom", "archive_release")
+EVEN_IF_FULL = _load("allow_oom", "even_if_full")

@@ -1,14 +1,18 @@
-"""Reads streams. No other module fetches records, so none depends on where they are stored.
+"""Reads streams, from Redis and the archive. Nothing above this knows which of the two answered.
 
-Each commit is one Redis stream entry, whose id is the number of its last record.
+In Redis, each commit is one stream entry, whose id is the number of its last record. Redis is asked first,
+and the catalog after it: records only ever move that way, so none can be missed on the move.
 """
 
 from collections.abc import AsyncIterator
 from itertools import chain
 
-from events.log.record import Commit, StoredRecord, decode_commit
+from events.log.record import Commit, Head, Record, StoredRecord, decode_commit
 from events.redis.database import Database
 from events.redis.keys import Stream
+from events.store.archive import catalog
+from events.store.archive.errors import Uncatalogued
+from events.store.archive.reader import ArchiveReader
 
 _PAGE = 256  # commits; small enough that one reader doesn't hold up the shared connection
 
@@ -16,13 +20,43 @@ _PAGE = 256  # commits; small enough that one reader doesn't hold up the shared 
 class StreamReader:
     """The one interface for reading records, of any type of stream."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, archive: ArchiveReader | None = None) -> None:
         self._database = database
+        self.archive = archive or ArchiveReader(database)
 
     async def commits_from(self, stream: Stream, seq: int, most: int = _PAGE) -> list[Commit]:
         """The commit that holds record `seq`, and those after it, up to `most` in all."""
+        found: list[Commit] = []
+        seq = max(seq, 1)
+        while len(found) < most:
+            entries = await self.in_redis(stream, seq, most - len(found))
+            first = [decode_commit(entries[0])] if entries else []
+            if not (first and first[0][0].public.seq <= seq):
+                if archived := await self.archive.commits_from(stream, seq, most - len(found)):
+                    found += archived
+                    seq = archived[-1][-1].public.seq + 1
+                    continue
+                if first and await self.archive.store(stream.shard):
+                    raise Uncatalogued(stream.name, seq)
+            return [*found, *first, *map(decode_commit, entries[1:])]
+        return found
+
+    async def commits_after(self, stream: Stream, head: Head, most: int) -> list[Commit] | None:
+        """The commits that follow `head`, or None unless Redis alone shows that the stream holds it."""
+        commits = list(map(decode_commit, await self.in_redis(stream, head.seq, most + 1)))
+        if commits and commits[0][-1].public.hash == head.hash:
+            return commits[1:]
+        last = await catalog.last(self._database, stream)
+        return commits[:most] if last and last.head == head else None
+
+    async def in_redis(self, stream: Stream, seq: int, most: int = _PAGE) -> list[bytes]:
+        """The first commits in Redis that end at or after record `seq`, as they are encoded there."""
         entries = await self._database.call(stream.shard, "XRANGE", stream.key, seq, "+", "COUNT", most)
-        return [decode_commit(fields[3]) for _, fields in entries]
+        return [fields[3] for _, fields in entries]
+
+    async def first_in_redis(self, stream: Stream) -> Record | None:
+        entries = await self.in_redis(stream, 1, most=1)
+        return decode_commit(entries[0])[0].public if entries else None
 
     async def forwards(self, stream: Stream, seq: int = 1, first_page: int = _PAGE) -> AsyncIterator[Commit]:
         """Every commit from the one that holds record `seq` to the end of the stream."""
@@ -37,18 +71,23 @@ class StreamReader:
 
     async def backwards(self, stream: Stream, through: int | None = None) -> AsyncIterator[Commit]:
         """Commits newest first, from the last that ends at or before record `through`."""
-        end, most = "+" if through is None else str(through), 8
-        while True:
+        most = 8
+        while through != 0:
             entries = await self._database.call(
-                stream.shard, "XREVRANGE", stream.key, end, "-", "COUNT", most
+                stream.shard, "XREVRANGE", stream.key, through or "+", "-", "COUNT", most
             )
-            commit = []
             for _, fields in entries:
                 commit = decode_commit(fields[3])
                 yield commit
+                through = commit[0].public.seq - 1
             if len(entries) < most:
-                return
-            end, most = str(commit[0].public.seq - 1), min(most * 2, _PAGE)
+                break
+            most = min(most * 2, _PAGE)
+        if through != 0 and (last := await catalog.last(self._database, stream)):
+            async for commit in self.archive.backwards(stream, min(through or last.head.seq, last.head.seq)):
+                yield commit
+        elif through and await self.archive.store(stream.shard):
+            await self.commits_from(stream, 1, most=1)  # raises if the catalog has lost the stream
 
     async def records(self, stream: Stream, first: int, last: int) -> AsyncIterator[StoredRecord]:
         """Records `first` to `last`, or as many of them as exist."""
@@ -71,9 +110,26 @@ class StreamReader:
         if held not in (b"stream", b"none"):
             raise TypeError(f"its key holds a {held.decode()}, not a stream")
         last = await self._database.call(stream.shard, "XREVRANGE", stream.key, "+", "-", "COUNT", 1)
-        return int(last[0][0].partition(b"-")[0]) if last else 0
+        if last:
+            return int(last[0][0].partition(b"-")[0])
+        archived = await catalog.last(self._database, stream)
+        return archived.head.seq if archived else 0
+
+    async def holds(self, stream: Stream, record: Record) -> bool:
+        """Whether the stream has this very record. A recent one is ruled out without the archive."""
+        first = await self.first_in_redis(stream)
+        if first and first.seq > record.seq and first.at < record.at:
+            return False
+        stored = await self.record(stream, record.seq)
+        return stored is not None and stored.public.hash == record.hash
 
     async def streams(self) -> list[Stream]:
         """Every stream, in order of name."""
-        names = {key.partition(":log:")[2] async for key in self._database.scan("croupier:{*}:log:*")}
+        names = {stream.name async for stream in self.streams_in_redis()}
+        names |= {name async for name in catalog.names(self._database)}
         return [Stream.named(name) for name in sorted(names)]
+
+    async def streams_in_redis(self) -> AsyncIterator[Stream]:
+        """Every stream that isn't wholly archived, some perhaps twice."""
+        async for key in self._database.scan("croupier:{*}:log:*"):
+            yield Stream.named(key.partition(":log:")[2])

@@ -1,21 +1,26 @@
 """Inspects and repairs derived keys, for `rebuild`. Nothing in them is trusted."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 
 from msgspec import Struct
 
 from events.log.record import Head
 from events.redis import scripts
+from events.redis.connection import Argument
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard, Stream
 
-COMPLETE = b""
-"""The field that marks a stream's idempotency keys as complete."""
+NAMED_AFTER_A_STREAM = ("receipts", "segments")
+"""The families with a key for each stream: its idempotency keys, and its entries in the archive's catalog."""
 
-IDEMPOTENCY_KEYS = "receipts"
-"""The stored name of their family."""
-
-_TYPES = {"due": "zset", "index": "zset", IDEMPOTENCY_KEYS: "hash", "gaps": "list"}
+_TYPES = {
+    "due": "zset",
+    "index": "zset",
+    "receipts": "hash",
+    "gaps": "list",
+    "archive": "hash",
+    "segments": "zset",
+}
 _SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
 
 
@@ -59,18 +64,13 @@ async def idempotency_keys(database: Database, stream: Stream) -> dict[bytes, by
     return {name: seq async for name, seq in _pairs(database, stream.shard, "HSCAN", stream.idempotency_keys)}
 
 
-async def set_idempotency_keys(database: Database, stream: Stream, seqs: Mapping[bytes, bytes]) -> None:
-    """Writes keys. Each is true for ever, so this needs no check of the head."""
-    fields = (part for pair in seqs.items() for part in pair)
-    await database.call(stream.shard, "HSET", stream.idempotency_keys, *fields)
-
-
 async def remove_idempotency_keys(
-    database: Database, stream: Stream, head: Head, names: Sequence[bytes]
+    database: Database, stream: Stream, head: Head, fields: Mapping[bytes, bytes]
 ) -> bool:
-    """Removes keys, if `head` is still the stream's head."""
-    touched = (stream.key, stream.idempotency_keys)
-    return bool(await database.run(stream.shard, scripts.FORGET, touched, (stream.name, head.hash, *names)))
+    """Removes the fields that still have these values, if `head` is still the stream's head."""
+    touched = stream.key, stream.idempotency_keys, stream.shard.archive
+    args: list[Argument] = [stream.name, head.hash, *(part for pair in fields.items() for part in pair)]
+    return bool(await database.run(stream.shard, scripts.FORGET, touched, args))
 
 
 async def revive(database: Database, shard: Shard, last_active_at: int) -> tuple[int, int]:

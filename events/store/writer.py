@@ -1,6 +1,5 @@
 """Appends commits to streams, together with the due times, index entries and keys that they imply."""
 
-import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from secrets import token_hex
@@ -11,6 +10,8 @@ from events.log.record import Commit, Head, encode_commit
 from events.redis import scripts
 from events.redis.database import Database
 from events.redis.keys import Stream
+from events.store.archive import schedule
+from events.store.idempotency import fingerprint
 from events.store.indexes import IndexEntry
 
 ORIGIN_LENGTH = 8
@@ -22,6 +23,8 @@ class Derived(Struct, frozen=True):
     dues: Mapping[str, int | None] = {}
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
+    archivable_since: int | None = None
+    """Since when the stream has had something to archive, unless it is known to have had for longer."""
 
 
 class Append(Enum):
@@ -33,6 +36,8 @@ class Append(Enum):
     """It was decided seconds ago, so its time can't be trusted."""
     UNINDEXED = b"unindexed"
     """The stream's idempotency keys are missing, and must be restored first."""
+    ARCHIVED = b"archived"
+    """Its place in the stream is archived: a conflict, unless this was a second sending."""
 
 
 _OUTCOMES = {outcome.value: outcome for outcome in Append}
@@ -74,11 +79,12 @@ class StreamWriter:
         args = (stream.name, after.hash, last.seq, last.hash, last.at, encode_commit(commit), self.origin)
         # In a Cluster, a listener may be on a replica, where the primary can't count it.
         own = "" if self._database.topology.is_cluster is not False else self.own_channel(stream)
+        repeat = idempotency_key, fingerprint(idempotency_key.encode()) if idempotency_key else ""
         reply = await self._database.run(
             stream.shard,
             scripts.APPEND,
             keys,
-            (*args, own, idempotency_key, len(idempotency_keys), *idempotency_keys, *changes),
+            (*args, own, *repeat, len(idempotency_keys), *idempotency_keys, *changes),
         )
         return Repeat(reply) if isinstance(reply, int) else _OUTCOMES[reply]
 
@@ -88,29 +94,10 @@ class StreamWriter:
         args = (stream.name, head.hash, *changes)
         return bool(await self._database.run(stream.shard, scripts.REDERIVE, keys, args))
 
-    async def look_up(self, stream: Stream, idempotency_key: str) -> Repeat | Append | None:
-        """What is known of a key: a repeat, `UNINDEXED`, or None if it is new."""
-        seq, complete = await self._database.call(
-            stream.shard, "HMGET", stream.idempotency_keys, idempotency_key, ""
-        )
-        return Repeat(int(seq)) if seq else None if complete else Append.UNINDEXED
-
-    async def restore_idempotency_keys(
-        self, stream: Stream, idempotency_keys: Mapping[str, int], complete: bool
-    ) -> None:
-        """Notes keys that are missing. Pass the oldest first: a key belongs to the first commit with it."""
-        fields = {**idempotency_keys, "": 0} if complete else idempotency_keys
-        await asyncio.gather(
-            *(
-                self._database.call(stream.shard, "HSETNX", stream.idempotency_keys, *pair)
-                for pair in fields.items()
-            )
-        )
-
 
 def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | int]]:
     shard = stream.shard
-    keys = [stream.key, stream.idempotency_keys]
+    keys = [stream.key, stream.idempotency_keys, shard.archive]
     changes: list[str | int] = []
     for lane, at in derived.dues.items():
         keys.append(shard.due(lane))
@@ -121,4 +108,7 @@ def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | in
     for entry in derived.added:
         keys.append(shard.index(entry.index))
         changes.append("+" + entry.member)
+    if derived.archivable_since is not None:
+        keys.append(shard.due(schedule.LANE))
+        changes.append(f"<{derived.archivable_since}")
     return keys, changes

@@ -9,6 +9,7 @@ from engine import unicode, wallet
 from engine.messages import Refusal
 from engine.names import player_id, player_ids, tidy_name
 from engine.wallet import Wallet
+from services.actions import capacity
 from services.commit.loading import NotFound
 from services.context import Context
 from services.projections import names
@@ -27,6 +28,7 @@ async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
         player = player_id(name)
     if len(player_ids(typed_name)) > 1 and await names.find(context, typed_name):
         raise _name_taken()
+    await capacity.require_room(context, context.wallets.type.stream(player))
     token = new_token(player)
     grant = context.settings.starting_balance
     created = await context.wallets.create(

@@ -25,7 +25,7 @@ from engine.wallet.events import BuyInSent
 from events.log.record import canonical
 from events.redis.connection import Unavailable
 from events.store.shard_clock import ClockReading
-from services.actions import orders, transfers
+from services.actions import capacity, orders, transfers
 from services.commit.committer import Committed
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
@@ -46,6 +46,7 @@ async def create_table(
     """Makes a table. With the same `key`, the same player gets the same one."""
     table_id = _private_id(player, key and f"table:{key}")
     exhibition = player.id == OPERATOR
+    await capacity.require_room(context, context.tables.type.stream(table_id))
     created = await context.tables.create(
         table_id,
         lambda time: table.create(table_id, player.id, settings, orders.inputs(context, time), exhibition),

@@ -30,12 +30,15 @@ def ledger(
 
     import msgspec
 
+    from events.store.archive.reader import ArchiveReader
     from events.store.reader import StreamReader
     from services.audit.ledger.books import balance
 
-    books = _run(
-        redis_url, "Adding up", lambda db, bar: balance(StreamReader(db), detail=detail, progress=bar)
-    )
+    async def add_up(database: "Database", progress: "Progress", archive_url: str) -> "Books":
+        reader = StreamReader(database, ArchiveReader(database, archive_url))
+        return await balance(reader, detail=detail, progress=progress)
+
+    books = _run(redis_url, "Adding up", add_up)
     if as_json:
         print(json.dumps(msgspec.to_builtins(books)))
     else:
@@ -57,17 +60,20 @@ def rebuild(redis_url: RedisUrl = None) -> None:
     raise typer.Exit(1 if report.failures else 0)
 
 
-def _run(url: str | None, doing: str, work: "Callable[[Database, Progress], Awaitable[Outcome]]") -> Outcome:
+def _run(
+    url: str | None, doing: str, work: "Callable[[Database, Progress, str], Awaitable[Outcome]]"
+) -> Outcome:
     import asyncio
 
     from events.redis.connection import Unavailable
     from events.redis.database import Database
+    from events.store.archive.errors import ArchiveUnavailable
     from services.runtime import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
         database = Database.at(settings.redis_url)
         try:
-            return await work(database, progress)
+            return await work(database, progress, settings.archive_url)
         finally:
             await database.close()
 
@@ -78,7 +84,7 @@ def _run(url: str | None, doing: str, work: "Callable[[Database, Progress], Awai
         redis_url.check(settings)
         with _bar(doing) as progress:
             return asyncio.run(connected(progress))
-    except StartupError as error:
+    except (StartupError, ArchiveUnavailable) as error:
         _give_up(str(error))  # not with the usual status 1, which here is a verdict
     except Unavailable as error:
         _give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {error}")

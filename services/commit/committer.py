@@ -9,14 +9,15 @@ from typing import Any, Generic
 from msgspec import Struct
 
 from engine.messages import Decision, Event, Refusal
-from events.log.record import GENESIS, StoredRecord
+from events.log.record import GENESIS, Commit, StoredRecord
 from events.redis.connection import Unavailable
+from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store.feed import Announcement
 from events.store.reader import StreamReader
 from events.store.shard_clock import ClockReading, ShardClock
 from events.store.writer import Append, Derived, Repeat, StreamWriter
-from services.commit import loading
+from services.commit import loading, repeats
 from services.commit.projection import Projection, changes
 from services.commit.stream_type import State, StateAt, StreamType
 from services.runtime import metrics
@@ -24,6 +25,8 @@ from services.runtime import metrics
 CACHED_STREAMS = 20_000
 _ATTEMPTS = 50  # a conflict means that someone else got on, so only a very busy stream needs many
 _CATCH_UP_COMMITS = 256  # any further behind, and loading afresh is cheaper
+
+_Times = dict[str, int]
 
 
 class Committed(Struct, Generic[State], frozen=True):
@@ -49,7 +52,7 @@ class _Cached(Generic[State]):
         self.stream = stream
         self.latest = latest
         self.lock = asyncio.Lock()  # spares one node's commands from conflicting with each other
-        self.scheduled: tuple[State, dict[str, int]] | None = None
+        self.scheduled: tuple[State, _Times] | None = None
         """The state that our last commit left, and its due times, to spare working them out again."""
 
 
@@ -60,6 +63,7 @@ class Committer(Generic[State]):
         self,
         stream_type: StreamType[State],
         projections: Iterable[Projection[Any]],
+        database: Database,
         reader: StreamReader,
         writer: StreamWriter,
         clock: ShardClock,
@@ -67,6 +71,7 @@ class Committer(Generic[State]):
         self.type = stream_type
         self.on_advance: Callable[[str, Advance[State]], None] = lambda id, advance: None
         self._projections = [projection for projection in projections if projection.source is stream_type]
+        self._database = database
         self._reader = reader
         self._writer = writer
         self._clock = clock
@@ -98,9 +103,7 @@ class Committer(Generic[State]):
             if isinstance(decision, Refusal):
                 raise decision
             commit = self.type.seal(None, GENESIS, decision)
-            derived = Derived(
-                self.type.scheduled(decision.state), *changes(self._projections, None, decision.state)
-            )
+            derived = self._derived({}, self.type.scheduled(decision.state), None, decision.state, commit)
             outcome = await self._writer.append(stream, GENESIS, commit, derived)
             if outcome is not Append.STALLED:
                 return StateAt(decision.state, commit[-1].public.head) if outcome is Append.DONE else None
@@ -120,6 +123,7 @@ class Committer(Generic[State]):
         cached = self._cache.get(id) or await self._load(id)
         stream = cached.stream
         self._cache.move_to_end(id)
+        new_through = None  # a head up to which the key is known to be new
         async with cached.lock:
             for _ in range(_ATTEMPTS):
                 time = await self._clock.recent(stream.shard)
@@ -134,9 +138,15 @@ class Committer(Generic[State]):
                         raise decision
                     continue
                 commit = self.type.seal(before.state, before.head, decision)
-                derived = self._derived(cached, before.state, decision.state)
+                was, now = self._schedules(cached, before.state, decision.state)
+                derived = self._derived(was, now, before.state, decision.state, commit)
                 keys = self.type.idempotency_keys(decision.events)
-                match await self._writer.append(stream, before.head, commit, derived, keys, idempotency_key):
+                unless = "" if new_through is before.head else idempotency_key
+                outcome = await self._writer.append(stream, before.head, commit, derived, keys, unless)
+                if outcome is Append.ARCHIVED:
+                    ours = await self._reader.holds(stream, commit[-1].public)
+                    outcome = Append.DONE if ours else Append.CONFLICT
+                match outcome:
                     case Append.DONE:
                         after = StateAt(decision.state, commit[-1].public.head)
                         self._advance(id, cached, Advance(after, before.head.hash, commit))
@@ -150,17 +160,17 @@ class Committer(Generic[State]):
                         await self._clock.read(stream.shard)
                     case Append.UNINDEXED:
                         await self._catch_up(id, cached)  # the stream itself may be gone too
-                        await loading.restore_idempotency_keys(self._reader, self._writer, self.type, stream)
+                        if earlier := await self.find_repeat(id, idempotency_key):
+                            return earlier
+                        new_through = before.head
         raise Unavailable(f"this {self.type.name} is too busy")
 
     async def find_repeat(self, id: str, idempotency_key: str) -> Committed[State] | None:
         """The commit that has this key, in a stream that exists."""
-        stream = self.type.stream(id)
-        found = await self._writer.look_up(stream, idempotency_key)
-        if found is Append.UNINDEXED:
-            await loading.restore_idempotency_keys(self._reader, self._writer, self.type, stream)
-            found = await self._writer.look_up(stream, idempotency_key)
-        return await self._commit_ending_at(id, found.seq) if isinstance(found, Repeat) else None
+        seq = await repeats.find(
+            self._database, self._reader, self.type, self.type.stream(id), idempotency_key
+        )
+        return await self._commit_ending_at(id, seq) if seq else None
 
     async def reschedule(self, id: str, found: StateAt[State]) -> None:
         """Sets the stream's due times from this state, unless it has moved on and so set them itself."""
@@ -177,13 +187,20 @@ class Committer(Generic[State]):
             self._advance(id, cached, Advance(after, announcement.previous, announcement.commit))
         return cached.latest.head.hash == announcement.commit[-1].public.hash
 
-    def _derived(self, cached: _Cached[State], before: State, after: State) -> Derived:
-        """What a commit writes besides its records. A lane with nothing due, before or after, is left out."""
+    def _schedules(self, cached: _Cached[State], before: State, after: State) -> tuple[_Times, _Times]:
+        """The due times before and after a commit."""
         known = cached.scheduled
         was = known[1] if known and known[0] is before else self.type.scheduled(before)
         now = self.type.scheduled(after)
         cached.scheduled = after, now
-        return Derived(dict.fromkeys(was) | now, *changes(self._projections, before, after))
+        return was, now
+
+    def _derived(
+        self, was: _Times, now: _Times, before: State | None, after: State, commit: Commit
+    ) -> Derived:
+        """What a commit writes besides its records. A lane with nothing due, before or after, is left out."""
+        added, removed = changes(self._projections, before, after)
+        return Derived(dict.fromkeys(was) | now, added, removed, self.type.archivable_since(commit, after))
 
     async def _commit_ending_at(self, id: str, seq: int) -> Committed[State]:
         after = await self.at(id, seq)
@@ -204,18 +221,19 @@ class Committer(Generic[State]):
 
     async def _catch_up(self, id: str, cached: _Cached[State]) -> StateAt[State]:
         base = cached.latest
-        commits = await self._reader.commits_from(cached.stream, base.head.seq, _CATCH_UP_COMMITS)
-        if not commits or commits[0][-1].public.hash != base.head.hash:
-            # A failover or a restore has lost what was cached, so even a shorter history replaces it.
+        commits = await self._reader.commits_after(cached.stream, base.head, _CATCH_UP_COMMITS)
+        if commits is None or len(commits) == _CATCH_UP_COMMITS:
             try:
-                cached.latest = await loading.load(self._reader, self.type, cached.stream)
+                loaded = await loading.load(self._reader, self.type, cached.stream)
             except loading.NotFound:
                 self._cache.pop(id, None)
                 raise
-            self.on_advance(id, Advance(cached.latest))
-        elif len(commits) == _CATCH_UP_COMMITS:
-            self._advance(id, cached, Advance(await loading.load(self._reader, self.type, cached.stream)))
-        elif records := list(chain.from_iterable(commits[1:])):
+            if cached.latest is base:  # a failover or a restore can lose it, so even a shorter history wins
+                cached.latest = loaded
+                self.on_advance(id, Advance(loaded))
+            else:
+                self._advance(id, cached, Advance(loaded))
+        elif records := list(chain.from_iterable(commits)):
             self._advance(id, cached, Advance(self.type.fold(base.state, records), base.head.hash, records))
         return cached.latest
 

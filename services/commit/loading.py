@@ -7,11 +7,9 @@ from engine.messages import Event
 from events.log.record import StoredRecord
 from events.redis.keys import Stream
 from events.store.reader import StreamReader
-from events.store.writer import StreamWriter
 from services.commit.stream_type import State, StateAt, StreamType
 
 _RECORDS_PER_SLICE = 500  # so that folding one long game doesn't stall every other table
-_KEYS_PER_WRITE = 500
 
 
 class NotFound(Exception):
@@ -69,17 +67,3 @@ async def history(
             state = stream_type.evolve(state, events[-1])
         if state is not None:
             yield events, StateAt(state, commit[-1].public.head)
-
-
-async def restore_idempotency_keys(
-    reader: StreamReader, writer: StreamWriter, stream_type: StreamType[State], stream: Stream
-) -> None:
-    """Works a stream's keys out again from its records. It is safe beside appends, which note their own."""
-    keys: dict[str, int] = {}
-    async for events, after in history(reader, stream_type, stream):
-        for key in stream_type.idempotency_keys(events):
-            keys.setdefault(key, after.head.seq)
-        if len(keys) >= _KEYS_PER_WRITE:
-            await writer.restore_idempotency_keys(stream, keys, complete=False)
-            keys = {}
-    await writer.restore_idempotency_keys(stream, keys, complete=True)

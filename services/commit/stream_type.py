@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from engine.messages import Decision, Due, Event, Lane, Order, Refusal
 from engine.table import Inputs
-from events.log.record import Commit, Head, StoredRecord, Unsealed, chained
+from events.log.record import Commit, Head, Record, StoredRecord, Unsealed, chained
 from events.redis.keys import Stream
 from services.commit import codec
 
@@ -39,6 +39,12 @@ class StreamType(Generic[State]):
     """Who may see an event's secret, and after which game anyone may, given the states around its commit."""
     idempotency_keys: Callable[[Sequence[Event]], Sequence[str]]
     """The keys by which a repeat of a commit is recognised."""
+    is_finished: Callable[[State], bool] = lambda state: False
+    """Whether nothing more is expected of a stream, so that all of it can be archived."""
+    ends_finished_play: Callable[[Record], bool] = lambda record: True
+    """Whether there is anything to archive before this beginning."""
+    peers: Callable[[Sequence[Event]], Iterable[str]] = lambda events: ()
+    """The streams that a commit names, and that may be wholly archived. `rebuild` finds lost ones so."""
 
     def stream(self, id: str) -> Stream:
         return Stream.named(f"{self.name}:{id}")
@@ -67,6 +73,13 @@ class StreamType(Generic[State]):
             else:
                 drafts.append(Unsealed(event.TYPE, data))
         return chained(head, self.time_of(decision.state), drafts)
+
+    def archivable_since(self, commit: Commit, after: State) -> int | None:
+        """The commit's time, if it may have left something to archive."""
+        for stored in commit:
+            if stored.public.type in self.beginnings and stored.public.seq > 1:
+                return stored.public.at
+        return commit[-1].public.at if self.is_finished(after) else None
 
     def due_times(self, state: State) -> dict[str, int | None]:
         """Each lane's due time, or None where nothing is due."""

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+from msgspec import Struct, json
+
 from engine import table
 from engine.game import AnyGame
 from engine.messages import MAX_INTEGER, Commanded, Event, Lane, Private
@@ -52,6 +54,16 @@ def _idempotency_keys(events: Sequence[Event]) -> list[str]:
     return keys
 
 
+def _bots_wallet(events: Sequence[Event]) -> list[str]:
+    opening = events[0]
+    funds = opening.funds if isinstance(opening, Commanded) else None
+    return [f"wallet:{funds.bot.player}"] if funds and funds.bot else []
+
+
+class _Numbered(Struct):
+    number: int = 0
+
+
 TABLES = StreamType[Table](
     name="table",
     beginnings=frozenset({e.TableCreated.TYPE, e.GameStarted.TYPE}),
@@ -63,4 +75,7 @@ TABLES = StreamType[Table](
     due=table.due,
     secret_policy=_secret_policy,
     idempotency_keys=_idempotency_keys,
+    is_finished=lambda state: state.status == "closed" and not state.outbox,
+    ends_finished_play=lambda record: json.decode(record.data, type=_Numbered).number > 1,
+    peers=_bots_wallet,
 )

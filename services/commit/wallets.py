@@ -33,4 +33,8 @@ WALLETS = StreamType[Wallet](
     due=wallet.due,
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,
+    is_finished=lambda state: (
+        bool(state.sponsor) and not state.sittings and not state.outbox
+    ),  # a bot has left
+    peers=lambda events: [f"table:{event.table}" for event in events if isinstance(event, BuyInSent)],
 )

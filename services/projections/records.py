@@ -29,6 +29,7 @@ async def export(
     """A log, in chunks. Whatever can be refused is refused before the first."""
     latest = await context.tables.read(table_id)
     previous, head = await _span(context, latest, game) if game else (GENESIS, latest.head)
+    await context.reader.archive.check(TABLES.stream(table_id), previous.seq + 1, head.seq)
 
     async def chunks() -> AsyncIterator[bytes]:
         yield export_format.header_line(table_id, head, previous if game else None, game)

@@ -17,12 +17,11 @@ async def warn_of_risks(database: Database) -> None:
     while True:
         try:
             primaries = await database.primaries()
-            reports = [await database.call(shard, "INFO", "memory", "persistence") for shard in primaries]
+            reports = [await database.info(shard, "memory", "persistence") for shard in primaries]
             break
         except Unavailable:
             await asyncio.sleep(_RETRY_S)
-    for shard, report in zip(primaries, reports, strict=True):
-        facts = dict(line.split(":", 1) for line in report.decode().splitlines() if ":" in line)
+    for shard, facts in zip(primaries, reports, strict=True):
         if (policy := facts.get("maxmemory_policy", "noeviction")) != "noeviction":
             advice = "Redis may evict tables and wallets. Set maxmemory-policy to noeviction."
             log.warning("redis_may_evict", advice=advice, policy=policy, primary_of=shard.prefix)

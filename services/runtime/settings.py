@@ -1,6 +1,7 @@
 """What an operator can set, from `CROUPIER_*` variables and command-line flags."""
 
 import os
+import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Literal
 
@@ -8,6 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 PREFIX = "CROUPIER_"
+
+_ARCHIVE_URL = re.compile(r"file:///[^?#]*|s3://[\w.-]+(/[^?#]*)?")
 
 
 class StartupError(Exception):
@@ -23,6 +26,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     operator_token: str = ""
     rate_limits: Literal["on", "off"] = "on"
     trusted_proxies: str = ""
+    archive_url: str = ""
+    archive_after_s: Annotated[float, Meta(ge=0, le=10**9)] = 3600
 
     def proxy_networks(self) -> tuple[IPv4Network | IPv6Network, ...]:
         try:
@@ -44,4 +49,10 @@ def load(**flags: object) -> Settings:
                 raise StartupError(f"{variable} can't be {value!r}: {error}") from None
     settings = msgspec.convert(values, Settings)
     settings.proxy_networks()
+    if settings.archive_url and not _ARCHIVE_URL.fullmatch(settings.archive_url):
+        # The value isn't shown, since it may hold a key.
+        raise StartupError(
+            f"{PREFIX}ARCHIVE_URL must be file:///PATH or s3://BUCKET/PREFIX,"
+            " with any ? or # percent-encoded. Give keys and an endpoint in the AWS_* variables"
+        )
     return settings

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 
 from events.log.record import GENESIS, Unsealed, chained
 from events.redis.keys import Stream
+from events.store import idempotency
 from events.store.feed import Feed
 from events.store.reader import StreamReader
 from events.store.writer import Append, Derived, StreamWriter
@@ -43,6 +44,9 @@ class Log:
         assert await self.offer(commit, derived, idempotency_keys, idempotency_key) is Append.DONE
         self.head = commit[-1].public.head
         return commit
+
+    async def look_up(self, idempotency_key):
+        return await idempotency.look_up(self.database, self.stream, idempotency_key)
 
     async def commits(self):
         return [commit async for commit in self.reader.forwards(self.stream)]

@@ -1,19 +1,27 @@
 -- Appends one commit. Redis doesn't undo a script's writes when it fails, so every check comes first.
 local last_seq, last_hash, at, records = ARGV[3], ARGV[4], tonumber(ARGV[5]), ARGV[6]
-local origin, own_channel, idempotency_key, key_count = ARGV[7], ARGV[8], ARGV[9], tonumber(ARGV[10])
+local origin, own_channel, idempotency_key, fingerprint = ARGV[7], ARGV[8], ARGV[9], ARGV[10]
+local key_count = tonumber(ARGV[11])
 
 local STALL_MS = 2000
 local entry = last_seq .. '-0'
 
-local moved = not head_is_as_expected()
+local moved = not head_is(expected_hash)
 if moved then
   -- This may be a second sending, after the reply to the first was lost.
   local mine = redis.call('XRANGE', stream, entry, entry)[1]
   if mine and mine[2][2] == last_hash then return 'appended' end
+  if not mine and tonumber(last_seq) <= last_archived() then return 'archived' end
 end
 if idempotency_key ~= '' and expected_hash ~= GENESIS then
   -- The empty field marks a complete set of idempotency keys. Without it, no repeat could be ruled out.
-  local found = redis.call('HMGET', idempotency_keys, idempotency_key, '')
+  local found = redis.call('HMGET', idempotency_keys, idempotency_key, '', string.sub(fingerprint, 1, 2))
+  local _, packed_at = string.find(found[3] or '', string.sub(fingerprint, 3), 1, true)
+  if packed_at then
+    local seq = 0
+    for place = packed_at + 1, packed_at + 5 do seq = seq * 256 + string.byte(found[3], place) end
+    return seq
+  end
   if found[1] then return tonumber(found[1]) end
   if not found[2] then return 'unindexed' end
 end
@@ -22,7 +30,7 @@ if now - at > STALL_MS then return 'stalled' end
 
 redis.call('XADD', stream, entry, 'hash', last_hash, 'records', records)
 if expected_hash == GENESIS then redis.call('HSET', idempotency_keys, '', 0) end
-for place = 11, 10 + key_count do
+for place = 12, 11 + key_count do
   redis.call('HSETNX', idempotency_keys, ARGV[place], last_seq)
 end
 apply_changes()

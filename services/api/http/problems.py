@@ -12,6 +12,8 @@ from starlette.exceptions import HTTPException
 
 from engine.messages import Forbidden, Malformed, Refusal, UnknownVersion
 from events.redis.connection import Unavailable
+from events.store.archive.errors import ArchiveUnavailable, BadSegment
+from services.actions.capacity import NoRoom
 from services.actions.players import Unauthorized
 from services.commit.loading import NotFound
 from services.runtime import metrics
@@ -91,6 +93,14 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return 422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}."
         case HTTPException(status_code=status):
             return status, HTTPStatus(status).name.lower(), f"{HTTPStatus(status).description}."
+        case BadSegment():
+            log.error("archive_damaged", error=str(error))
+            return 503, "archive_damaged", f"That can't be read: {error}."
+        case ArchiveUnavailable():
+            log.warning("archive_unavailable", error=str(error))
+            return 503, "archive_unavailable", "That is in the archive, which can't be reached. Try again."
+        case NoRoom():
+            return 503, "unavailable", str(error)
         case Unavailable():
             log.warning("redis_unavailable", error=str(error))
             return 503, "unavailable", "The service can't reach its storage. Try again, with the same id."

@@ -83,9 +83,9 @@ class Subscriptions:
     async def _check(self, quiet: list[Subscription]) -> None:
         """Refreshes the subscriptions whose streams have moved on. Nearly always none has."""
         with suppress(Unavailable):  # the next sweep tries again
-            ahead = ((TABLES.stream(one.latest.state.id), one.latest.head.seq + 1) for one in quiet)
-            missed = await asyncio.gather(*(self._context.reader.commits_from(*at, most=1) for at in ahead))
-            for subscription in compress(quiet, missed):
+            heads = ((TABLES.stream(one.latest.state.id), one.latest.head) for one in quiet)
+            missed = await asyncio.gather(*(self._context.reader.commits_after(*at, most=1) for at in heads))
+            for subscription in compress(quiet, (commits != [] for commits in missed)):
                 self._refresh(subscription)
 
     def _on_advance(self, table_id: str, advance: Advance[Table]) -> None:

@@ -5,6 +5,7 @@ from events.log import chain
 from events.log.export_reader import BadRecord
 from events.log.record import GENESIS, Commit, StoredRecord
 from events.redis.keys import Stream
+from events.store.archive.errors import BadSegment
 from events.store.reader import StreamReader
 from services.audit.ledger.accounts import Account, Complain, Leg
 from services.audit.ledger.table_account import TableAccount
@@ -16,7 +17,7 @@ from services.commit.wallets import WALLETS
 
 _ACCOUNTS: dict[str, type[Account]] = {TABLES.name: TableAccount, WALLETS.name: WalletAccount}
 
-_GARBLED = (ValueError, LookupError, RecursionError)
+_GARBLED = (BadSegment, ValueError, LookupError, RecursionError)
 
 
 class AccountReader:

@@ -58,6 +58,7 @@ async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log
     async with running(Feed(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
+        await log.call("HSET", log.shard.archive, "failures", 0)  # mid-move, an absent key counts as moved
         commits = [await log.add()]
         assert await announced(hear) == commits[0]
         with cluster.moving(log.shard) as move:
@@ -65,9 +66,9 @@ async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log
             assert await announced(hear) == commits[1]
             move(log.stream.key)
             assert await log.commits() == commits  # ASK
-            with pytest.raises(Unavailable, match="rehashing"):  # TRYAGAIN: its other key is left behind
+            with pytest.raises(Unavailable, match="rehashing"):  # TRYAGAIN: its other keys are left behind
                 await log.add()
-            move(log.stream.idempotency_keys)
+            move(log.stream.idempotency_keys, log.shard.archive)
             commits.append(await log.add())
         while await hear() is not None:
             pass

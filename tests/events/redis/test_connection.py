@@ -112,7 +112,7 @@ async def test_a_full_redis_takes_no_part_of_a_commit_and_can_still_be_read(own)
     with pytest.raises(Unavailable, match="memory"):
         await own.add(derived=Derived({"chore": 5}), idempotency_keys=["mine"])
     assert await own.commits() == [first]
-    assert (await own.due_at("chore"), await own.writer.look_up(own.stream, "mine")) == (None, None)
+    assert (await own.due_at("chore"), await own.look_up("mine")) == (None, None)
     await own.call("CONFIG", "SET", "maxmemory", 0)
     second = await own.add(idempotency_keys=["mine"], idempotency_key="mine")
     assert await own.commits() == [first, second]

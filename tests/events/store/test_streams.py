@@ -4,6 +4,7 @@ import pytest
 
 from events.log.record import GENESIS, Head
 from events.store import indexes
+from events.store.idempotency import Incomplete, Restoration
 from events.store.indexes import IndexEntry
 from events.store.writer import Append, Derived, Repeat
 from tests.events.logs import Log, overhearing
@@ -20,7 +21,7 @@ async def assert_no_trace(log, commits):
     assert await log.commits() == commits
     assert await log.due_at("chore") is None
     assert await indexes.members(log.database, ["things"], most=9) == []
-    assert not isinstance(await log.writer.look_up(log.stream, "offered"), Repeat)
+    assert not await log.call("HEXISTS", log.stream.idempotency_keys, "offered")
 
 
 async def test_an_append_stores_its_commit_and_all_that_derives_from_it(log):
@@ -28,11 +29,8 @@ async def test_an_append_stores_its_commit_and_all_that_derives_from_it(log):
     assert await log.commits() == commits
     assert await log.due_at("chore") == 5
     assert await indexes.members(log.database, ["things"], most=9) == ["one"]
-    found = [
-        await log.writer.look_up(log.stream, idempotency_key)
-        for idempotency_key in ("first", "second", "third")
-    ]
-    assert found == [Repeat(5), Repeat(5), None]
+    found = [await log.look_up(idempotency_key) for idempotency_key in ("first", "second", "third")]
+    assert found == [5, 5, None]
 
 
 @pytest.mark.parametrize("size", [1, 2, 3])
@@ -93,15 +91,18 @@ async def test_without_its_idempotency_keys_a_stream_takes_nothing_that_might_be
     commits = [await log.add(idempotency_keys=["old"])]
     await log.call("DEL", log.stream.idempotency_keys)
     commits.append(await log.add(idempotency_keys=["new"]))
-    await log.writer.restore_idempotency_keys(log.stream, {"other": 1}, complete=False)
+    restoration = await Restoration.begin(log.database, log.stream)
+    await restoration.write({b"other": 1})
 
-    assert await log.writer.look_up(log.stream, "old") is Append.UNINDEXED
+    with pytest.raises(Incomplete):
+        await log.look_up("old")
     assert (
         await log.offer(await log.draft(), EVERYTHING, ["offered"], idempotency_key="old") is Append.UNINDEXED
     )
     await assert_no_trace(log, commits)
 
-    await log.writer.restore_idempotency_keys(log.stream, {"old": 1}, complete=True)
+    await restoration.write({b"old": 1})
+    await restoration.complete()
     assert await log.offer(await log.draft(), idempotency_key="old") == Repeat(1)
     assert await log.offer(await log.draft(), idempotency_key="new") == Repeat(2)
     assert await log.offer(await log.draft(), idempotency_key="newer") is Append.DONE
@@ -110,7 +111,7 @@ async def test_without_its_idempotency_keys_a_stream_takes_nothing_that_might_be
 async def test_a_receipt_stays_with_the_first_commit_to_claim_it(log):
     await log.add(idempotency_keys=["mine"])
     await log.add(idempotency_keys=["mine"])
-    assert await log.writer.look_up(log.stream, "mine") == Repeat(1)
+    assert await log.look_up("mine") == 1
 
 
 async def test_a_long_stream_reads_the_same_in_both_directions_across_pages(log):

@@ -1,0 +1,1 @@
+"""The archive: the older part of each stream, as segments in object storage."""

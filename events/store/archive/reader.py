@@ -1,0 +1,108 @@
+"""Reads commits from the archive, for `StreamReader`."""
+
+import asyncio
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from time import monotonic
+
+from events.log.record import Commit
+from events.redis.database import Database
+from events.redis.keys import Shard, Stream
+from events.store.archive import catalog
+from events.store.archive.errors import ArchiveUnavailable, Uncatalogued
+from events.store.archive.objects import ObjectStore
+from events.store.archive.segment import Segment, SegmentId
+
+_CACHED_BYTES = 8 * 1024 * 1024  # of JSON; decoded, it weighs about five times that
+_CHECKED_AT_ONCE = 8
+_CHECK_FOR_S = 5.0
+
+
+class ArchiveReader:
+    """Finds segments in the catalog, fetches them and caches the latest.
+
+    With no `url`, it uses the one that Redis records. With `patience_s`, a read that takes longer fails, but
+    its fetch goes on, so that a retry finds the segment cached.
+    """
+
+    def __init__(self, database: Database, url: str = "", patience_s: float | None = None) -> None:
+        self._database = database
+        self._url = url
+        self._patience_s = patience_s
+        self._store: ObjectStore | None = None
+        self._cache: OrderedDict[SegmentId, Segment] = OrderedDict()
+        self._cached_bytes = 0
+        self._fetches: dict[SegmentId, asyncio.Task[Segment]] = {}
+
+    async def store(self, shard: Shard) -> ObjectStore | None:
+        """The object store, if there is an archive."""
+        url = self._url or await catalog.url(self._database, shard)
+        if not self._store or self._store.url != url:
+            self._store = ObjectStore(url) if url else None
+        return self._store
+
+    async def commits_from(self, stream: Stream, seq: int, most: int) -> list[Commit]:
+        """The commit that holds record `seq` and those after it, as far as they are archived."""
+        found: list[Commit] = []
+        while len(found) < most and (segment := await self._holding(stream, seq)):
+            start = bisect_left(segment.commits, seq, key=lambda commit: commit[-1].public.seq)
+            found += segment.commits[start : start + most - len(found)]
+            seq = segment.id.head.seq + 1
+        return found
+
+    async def backwards(self, stream: Stream, through: int) -> AsyncIterator[Commit]:
+        """Commits newest first, from the last that ends at or before the archived record `through`."""
+        while through:
+            if not (segment := await self._holding(stream, through)):
+                raise Uncatalogued(stream.name, through)
+            for commit in reversed(segment.commits):
+                if commit[-1].public.seq <= through:
+                    yield commit
+            through = segment.previous.seq
+
+    async def check(self, stream: Stream, first: int, last: int) -> None:
+        """Raises if a segment of these records is bad. On a very long range, it stops after a while."""
+        give_up_s = monotonic() + _CHECK_FOR_S
+        while first <= last and monotonic() < give_up_s:
+            if not (ids := await catalog.onwards(self._database, stream, first, _CHECKED_AT_ONCE)):
+                return
+            needed = ids[: bisect_left(ids, last, key=lambda id: id.head.seq) + 1]
+            for segment in await asyncio.gather(*map(self.segment, needed)):
+                if segment.previous.seq >= first:
+                    raise Uncatalogued(stream.name, first)
+                first = segment.id.head.seq + 1
+
+    async def segment(self, id: SegmentId) -> Segment:
+        if id in self._cache:
+            self._cache.move_to_end(id)
+            return self._cache[id]
+        if id not in self._fetches:
+            self._fetches[id] = asyncio.create_task(self._fetch(id))
+            self._fetches[id].add_done_callback(lambda task: task.cancelled() or task.exception())
+        done, _ = await asyncio.wait([self._fetches[id]], timeout=self._patience_s)
+        if not done:
+            raise ArchiveUnavailable(f"the segment {id.name} is still on its way")
+        return done.pop().result()
+
+    async def _holding(self, stream: Stream, seq: int) -> Segment | None:
+        for id in await catalog.onwards(self._database, stream, seq, most=1):
+            segment = await self.segment(id)
+            if segment.previous.seq >= seq:
+                raise Uncatalogued(stream.name, seq)
+            return segment
+        return None
+
+    async def _fetch(self, id: SegmentId) -> Segment:
+        try:
+            if not (store := await self.store(id.stream.shard)):
+                raise ArchiveUnavailable(
+                    "Redis no longer says where the archive is; set CROUPIER_ARCHIVE_URL"
+                )
+            segment = self._cache[id] = Segment(id, await store.get(id.name))
+        finally:
+            del self._fetches[id]
+        self._cached_bytes += segment.size
+        while self._cached_bytes > _CACHED_BYTES and len(self._cache) > 1:
+            self._cached_bytes -= self._cache.popitem(last=False)[1].size
+        return segment

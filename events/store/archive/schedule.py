@@ -1,0 +1,50 @@
+"""The archive's lane of due work.
+
+A stream's score is the time since which it has had something to archive. How long that may wait depends on
+how full Redis is, so the archiver chooses which scores are ripe. All of this works on a full Redis.
+"""
+
+from msgspec import Struct
+
+from events.redis import scripts
+from events.redis.database import Database
+from events.redis.keys import Shard, Stream
+
+LANE = "archive"
+_LEASE_MS = 15_000
+
+
+class Lease(Struct, frozen=True):
+    """An archiver's claim on a stream. If it is never released, the stream counts as due from `ends_at`."""
+
+    stream: Stream
+    since: int
+    ends_at: int
+
+
+async def add(database: Database, stream: Stream) -> None:
+    """Makes a stream due at once."""
+    await database.run(stream.shard, scripts.EVEN_IF_FULL, [stream.shard.due(LANE)], ("ZADD", 0, stream.name))
+
+
+async def lease(database: Database, shard: Shard, age_ms: int, most: int) -> list[Lease]:
+    """Claims the streams that have waited longest, if they have waited so long."""
+    ends_at, flat = await database.run(
+        shard, scripts.ARCHIVE_LEASE, [shard.due(LANE)], (_LEASE_MS, age_ms, most)
+    )
+    pairs = zip(flat[::2], flat[1::2], strict=True)
+    return [Lease(Stream.named(name.decode()), int(float(since)), ends_at) for name, since in pairs]
+
+
+async def claim(database: Database, stream: Stream, now: int) -> Lease:
+    """Claims one stream, due or not."""
+    held = Lease(stream, since=0, ends_at=now + _LEASE_MS)
+    args = "ZADD", held.ends_at, stream.name
+    await database.run(stream.shard, scripts.EVEN_IF_FULL, [stream.shard.due(LANE)], args)
+    return held
+
+
+async def release(database: Database, held: Lease, since: int | None) -> None:
+    """Ends a claim. `since` is for what is left to archive, besides what appends have added meanwhile."""
+    shard, args = held.stream.shard, (held.stream.name, held.ends_at, "" if since is None else since)
+    await database.run(shard, scripts.ARCHIVE_RELEASE, [shard.due(LANE)], args)

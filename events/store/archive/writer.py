@@ -1,0 +1,82 @@
+"""Moves commits from Redis to the archive: write, make durable, read back and check, and only then trim."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from events.log.record import Commit, Head, encode_commit
+from events.redis.database import Damaged, Database
+from events.redis.keys import Stream
+from events.store.archive import catalog, segment
+from events.store.archive.errors import ArchiveUnavailable, BadSegment
+from events.store.archive.objects import ObjectStore
+from events.store.archive.segment import Segment, SegmentId
+
+SEGMENT_RECORDS = 500
+"""About how many a segment holds. Reading one record costs a whole segment, so they are small."""
+
+
+class Entry(NamedTuple):
+    """A commit, and the bytes that Redis holds for it."""
+
+    commit: Commit
+    encoded: bytes
+
+
+async def attach(database: Database, store: ObjectStore, *, trusting: bool = False) -> None:
+    """Makes this the service's archive. Unless `trusting`, it must hold what has been archived so far."""
+    if not trusting:
+        await require_same(database, store)
+    await store.make_folder()
+    await catalog.record_url(database, store.url)
+
+
+async def require_same(database: Database, store: ObjectStore) -> None:
+    """Refuses a store with none of the latest segments, such as a mistyped one or an unmounted volume."""
+    names = await catalog.latest(database)
+    for name in names:
+        if await store.get(name) is not None:
+            return
+    if names:
+        raise ArchiveUnavailable(f"{store.url} isn't this service's archive: it lacks the segment {names[0]}")
+
+
+async def move(
+    database: Database,
+    store: ObjectStore,
+    stream: Stream,
+    previous: Head,
+    entries: Sequence[Entry],
+    final: bool,
+) -> list[SegmentId]:
+    """Archives the entries that follow `previous`. Gives no segments if another archiver came first."""
+    ids: list[SegmentId] = []
+    parts = _split(entries)
+    for part in parts:
+        before = ids[-1].head if ids else previous
+        ids.append(await _write(store, stream, before, part, final and part is parts[-1]))
+    return ids if await catalog.trim(database, previous, ids) else []
+
+
+def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+    records = sum(len(entry.commit) for entry in entries)
+    size = -(-len(entries) // max(1, round(records / SEGMENT_RECORDS)))
+    return [entries[start : start + size] for start in range(0, len(entries), size)]
+
+
+async def _write(
+    store: ObjectStore, stream: Stream, previous: Head, entries: Sequence[Entry], final: bool
+) -> SegmentId:
+    id, data = segment.encode(stream, previous, [entry.commit for entry in entries], final)
+    try:
+        stored = Segment(id, await store.put(id.name, data))
+    except BadSegment:  # a crash can leave a torn file under the name
+        stored = Segment(id, await store.put(id.name, data, replace=True))
+    try:
+        intact = list(map(encode_commit, stored.commits)) == [entry.encoded for entry in entries]
+    except BadSegment:
+        intact = False
+    if not intact:
+        raise Damaged(
+            f"records {previous.seq + 1} to {id.head.seq} are damaged in Redis, or from a newer version"
+        )
+    return id

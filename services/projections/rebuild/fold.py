@@ -1,0 +1,48 @@
+"""Works out from a stream's records all that ought to be derived from it."""
+
+from typing import Any
+
+from events.log.record import GENESIS
+from events.redis.keys import Stream
+from events.store.reader import StreamReader
+from services.commit.projection import changes
+from services.commit.registry import type_of
+from services.projections.rebuild.survey import Entries
+from services.projections.registry import PROJECTIONS
+
+
+class Fold:
+    """A stream's entries, idempotency keys and peers, as far as it has been read."""
+
+    def __init__(self, reader: StreamReader, stream: Stream) -> None:
+        self.stream = stream
+        self.head = GENESIS
+        self.entries = Entries()
+        self.keys: dict[bytes, int] = {}
+        self.peers: set[str] = set()
+        self.is_finished = False
+        self._reader = reader
+        self._projections = [one for one in PROJECTIONS if one.source.name == stream.type]
+        self._state: Any = None
+
+    async def catch_up(self) -> None:
+        async for commit in self._reader.forwards(self.stream, self.head.seq + 1):
+            stream_type = type_of(self.stream)
+            if commit[0].public.seq != self.head.seq + 1:
+                raise ValueError(f"record {self.head.seq + 1} is missing")
+            before, events = self._state, []
+            for stored in commit:
+                events.append(stream_type.event(self._state, stored))
+                self._state = stream_type.evolve(self._state, events[-1])
+            self.head = commit[-1].public.head
+            added, removed = changes(self._projections, before, self._state)
+            for entry in removed:
+                del self.entries.indexed[entry]
+            self.entries.indexed |= dict.fromkeys(added, 0)
+            for key in stream_type.idempotency_keys(events):
+                self.keys.setdefault(key.encode(), self.head.seq)
+            self.peers.update(stream_type.peers(events))
+        if self._state is not None:
+            stream_type = type_of(self.stream)
+            self.entries.dues = {due.lane: due.at for due in stream_type.due(self._state)}
+            self.is_finished = stream_type.is_finished(self._state)
