@@ -99,6 +99,15 @@ class Database:
                 for key in keys:
                     yield key.decode(errors="replace")
 
+    async def scan_key(
+        self, shard: Shard, command: str, key: str, pattern: str = "*", page: int = 1000
+    ) -> AsyncIterator[dict[bytes, bytes]]:
+        """A hash's fields (HSCAN) or a sorted set's members (ZSCAN), in pages, some perhaps twice."""
+        cursor = None
+        while cursor != b"0":
+            cursor, flat = await self.call(shard, command, key, cursor or 0, "MATCH", pattern, "COUNT", page)
+            yield dict(zip(flat[::2], flat[1::2], strict=True))
+
     async def close(self) -> None:
         await self.topology.close()
 

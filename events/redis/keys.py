@@ -69,6 +69,11 @@ class Stream(Struct, frozen=True):
         return cls(name, shard, f"{shard.prefix}log:{name}", f"{shard.prefix}receipts:{name}")
 
     @property
+    def script_keys(self) -> tuple[str, str, str]:
+        """The first keys of every script that begins with stream.lua."""
+        return self.key, self.idempotency_keys, self.shard.archive
+
+    @property
     def segments(self) -> str:
         """The catalog's entries for all its segments but the last."""
         return f"{self.shard.prefix}segments:{self.name}"

@@ -26,7 +26,7 @@ SHARD_CLOCK = _load("time", "shard_clock")
 RETYPE = _load("retype")
 FORGET = _load("stream", "forget")
 REVIVE = _load("time", "revive")
-FENCE = _load("fence")
+FENCE = _load("allow_oom", "fence")
 COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
 

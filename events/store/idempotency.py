@@ -69,12 +69,10 @@ async def look_up(database: Database, stream: Stream, key: str) -> int | None:
 
 async def pack(database: Database, stream: Stream, through: int) -> None:
     """Packs the keys of the commits up to this record."""
-    cursor = None
-    while cursor != b"0":
-        scan = "HSCAN", stream.idempotency_keys, cursor or 0, "MATCH", "???*", "COUNT", _KEYS_PER_WRITE
-        cursor, flat = await database.call(stream.shard, *scan)
-        pairs = zip(flat[::2], map(int, flat[1::2]), strict=True)
-        await _write_packed(database, stream, {key: seq for key, seq in pairs if seq <= through})
+    pages = database.scan_key(stream.shard, "HSCAN", stream.idempotency_keys, "???*", _KEYS_PER_WRITE)
+    async for page in pages:
+        archived = {key: int(seq) for key, seq in page.items() if int(seq) <= through}
+        await _write_packed(database, stream, archived)
 
 
 class Restoration:
@@ -87,8 +85,7 @@ class Restoration:
 
     @classmethod
     async def begin(cls, database: Database, stream: Stream) -> "Restoration":
-        last = await catalog.last(database, stream)
-        return cls(database, stream, last.head.seq if last else 0)
+        return cls(database, stream, await catalog.last_seq(database, stream))
 
     async def write(self, seqs: Mapping[bytes, int], *, replace: bool = False) -> None:
         """Notes keys. Pass the oldest first: a key belongs to the first commit that has it."""
@@ -100,9 +97,8 @@ class Restoration:
 
     async def complete(self) -> None:
         """Marks the keys as complete, unless the archiver has been at work, and may have dropped them."""
-        stream = self._stream
-        keys = stream.key, stream.idempotency_keys, stream.shard.archive
-        await self._database.run(stream.shard, scripts.COMPLETE, keys, (stream.name, self.archived_through))
+        stream, args = self._stream, (self._stream.name, self.archived_through)
+        await self._database.run(stream.shard, scripts.COMPLETE, stream.script_keys, args)
 
 
 async def _write_packed(database: Database, stream: Stream, seqs: Mapping[bytes, int]) -> None:

@@ -83,8 +83,8 @@ class StreamReader:
             if len(entries) < most:
                 break
             most = min(most * 2, _PAGE)
-        if through != 0 and (last := await catalog.last(self._database, stream)):
-            async for commit in self.archive.backwards(stream, min(through or last.head.seq, last.head.seq)):
+        if through != 0 and (archived := await catalog.last_seq(self._database, stream)):
+            async for commit in self.archive.backwards(stream, min(through or archived, archived)):
                 yield commit
         elif through and await self.archive.store(stream.shard):
             await self.commits_from(stream, 1, most=1)  # raises if the catalog has lost the stream
@@ -112,8 +112,7 @@ class StreamReader:
         last = await self._database.call(stream.shard, "XREVRANGE", stream.key, "+", "-", "COUNT", 1)
         if last:
             return int(last[0][0].partition(b"-")[0])
-        archived = await catalog.last(self._database, stream)
-        return archived.head.seq if archived else 0
+        return await catalog.last_seq(self._database, stream)
 
     async def holds(self, stream: Stream, record: Record) -> bool:
         """Whether the stream has this very record. A recent one is ruled out without the archive."""

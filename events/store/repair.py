@@ -1,6 +1,6 @@
 """Inspects and repairs derived keys, for `rebuild`. Nothing in them is trusted."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 
 from msgspec import Struct
 
@@ -53,7 +53,8 @@ async def drop(database: Database, key: Key) -> None:
 
 
 async def scores(database: Database, key: Key) -> dict[bytes, float]:
-    return {member: float(score) async for member, score in _pairs(database, key.shard, "ZSCAN", key.text)}
+    pages = database.scan_key(key.shard, "ZSCAN", key.text)
+    return {member: float(score) async for page in pages for member, score in page.items()}
 
 
 async def remove(database: Database, key: Key, member: bytes) -> None:
@@ -61,16 +62,16 @@ async def remove(database: Database, key: Key, member: bytes) -> None:
 
 
 async def idempotency_keys(database: Database, stream: Stream) -> dict[bytes, bytes]:
-    return {name: seq async for name, seq in _pairs(database, stream.shard, "HSCAN", stream.idempotency_keys)}
+    pages = database.scan_key(stream.shard, "HSCAN", stream.idempotency_keys)
+    return {name: seq async for page in pages for name, seq in page.items()}
 
 
 async def remove_idempotency_keys(
     database: Database, stream: Stream, head: Head, fields: Mapping[bytes, bytes]
 ) -> bool:
     """Removes the fields that still have these values, if `head` is still the stream's head."""
-    touched = stream.key, stream.idempotency_keys, stream.shard.archive
     args: list[Argument] = [stream.name, head.hash, *(part for pair in fields.items() for part in pair)]
-    return bool(await database.run(stream.shard, scripts.FORGET, touched, args))
+    return bool(await database.run(stream.shard, scripts.FORGET, stream.script_keys, args))
 
 
 async def revive(database: Database, shard: Shard, last_active_at: int) -> tuple[int, int]:
@@ -79,13 +80,3 @@ async def revive(database: Database, shard: Shard, last_active_at: int) -> tuple
         shard, scripts.REVIVE, (shard.heartbeat, shard.gaps), [last_active_at]
     )
     return revived, dropped
-
-
-async def _pairs(database: Database, shard: Shard, scan: str, key: str) -> AsyncIterator[tuple[bytes, bytes]]:
-    cursor = b"0"
-    while True:
-        cursor, flat = await database.call(shard, scan, key, cursor, "COUNT", 1000)
-        for pair in zip(flat[::2], flat[1::2], strict=True):
-            yield pair
-        if cursor == b"0":
-            return

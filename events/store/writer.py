@@ -97,7 +97,7 @@ class StreamWriter:
 
 def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | int]]:
     shard = stream.shard
-    keys = [stream.key, stream.idempotency_keys, shard.archive]
+    keys = list(stream.script_keys)
     changes: list[str | int] = []
     for lane, at in derived.dues.items():
         keys.append(shard.due(lane))

@@ -60,6 +60,12 @@ async def last(database: Database, stream: Stream) -> SegmentId | None:
     return _id(stream, value, value[_ID_BYTES:]) if value else None
 
 
+async def last_seq(database: Database, stream: Stream) -> int:
+    """The number of the last archived record, or 0."""
+    final = await last(database, stream)
+    return final.head.seq if final else 0
+
+
 async def onwards(database: Database, stream: Stream, seq: int, most: int) -> list[SegmentId]:
     """The first segments that end at or after record `seq`."""
     final = await last(database, stream)
@@ -73,11 +79,8 @@ async def onwards(database: Database, stream: Stream, seq: int, most: int) -> li
 async def names(database: Database) -> AsyncIterator[str]:
     """The name of every stream that has a segment, some perhaps twice."""
     for shard in SHARDS:
-        cursor = None
-        while cursor != b"0":
-            scan = "HSCAN", shard.archive, cursor or 0, "MATCH", "*:*", "COUNT", 1000
-            cursor, flat = await database.call(shard, *scan)
-            for name in flat[::2]:
+        async for page in database.scan_key(shard, "HSCAN", shard.archive, "*:*"):
+            for name in page:
                 yield name.decode(errors="replace")
 
 
@@ -99,7 +102,7 @@ async def restore(database: Database, known: SegmentId | None, segments: Sequenc
 
 
 def _keys(stream: Stream) -> tuple[str, ...]:
-    return stream.key, stream.idempotency_keys, stream.shard.archive, stream.segments
+    return *stream.script_keys, stream.segments
 
 
 def _pairs(segments: Sequence[SegmentId]) -> list[Argument]:

@@ -46,8 +46,11 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             report.failures[name] = str(error) if isinstance(error, UnknownVersion) else repr(error)
         return set()
 
+    streams = await reader.streams()
+    report.streams = len(streams)
+
     # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
-    known = found.keys() | {stream.name for stream in await reader.streams()}
+    known = found.keys() | {stream.name for stream in streams}
     names, done = sorted(known), 0
     while done < len(names):
         async for peers in each(names[done:], restore):
@@ -55,7 +58,6 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             known |= peers
             done += 1
             progress(done, len(names))
-    report.streams = len(await reader.streams())
     return report
 
 

@@ -33,8 +33,9 @@ class Restorer:
 
     async def restore(self, stream: Stream, found: Entries) -> set[str]:
         """Gives the stream's peers."""
-        if not await self._reader.last_seq(stream):  # this refuses a key that is no stream
-            await self._recatalog(stream)
+        is_unknown = not await self._reader.last_seq(stream)  # this refuses a key that is no stream
+        if is_unknown and await self._recatalog(stream):
+            self._report.streams += 1
         try:
             return await self._restore(stream, found)
         except Uncatalogued:
