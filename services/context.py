@@ -21,6 +21,7 @@ from services.commit.registry import STREAM_TYPES, type_of
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
 from services.runtime.settings import Settings
+from services.runtime.survey import survey
 
 _WORKERS_PATIENCE_S = 0.1  # with the archive; a job that waited longer would hold up the next job's clocks
 
@@ -55,6 +56,10 @@ class Context:
         }
         self.tables: Committer[Table] = self._committers[TABLES.name]
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
+
+    async def survey(self) -> None:
+        """Brings the metrics that come from Redis up to date."""
+        await survey(self.database, self.clock, self.memory, self.settings.archive_after_s)
 
     def committer(self, stream: Stream) -> Committer[Any]:
         """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""

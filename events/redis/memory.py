@@ -1,5 +1,6 @@
 """How full the servers are."""
 
+import asyncio
 from time import monotonic
 from typing import NamedTuple
 
@@ -25,16 +26,18 @@ class MemoryGauge:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._readings: dict[object, tuple[float, Memory]] = {}
+        self._readings: dict[object, tuple[float, asyncio.Task[Memory]]] = {}
 
     async def read(self, shard: Shard) -> Memory:
         server = await self._database.topology.connection_for(shard)
-        stale_at_s, memory = self._readings.get(server, (0.0, Memory(0, 0)))
-        if monotonic() >= stale_at_s:
-            report = await self._database.info(shard, "memory")
-            used = int(report.get("used_memory", 0)) - int(report.get("mem_not_counted_for_evict", 0))
-            memory = Memory(
-                used, int(report.get("maxmemory", 0)) or int(report.get("total_system_memory", 0))
-            )
-            self._readings[server] = monotonic() + _FRESH_S, memory
-        return memory
+        stale_at_s, reading = self._readings.get(server, (0.0, None))
+        if reading is None or monotonic() >= stale_at_s:
+            reading = asyncio.create_task(self._ask(shard))  # shared, since a server holds many shards
+            reading.add_done_callback(lambda task: task.cancelled() or task.exception())
+            self._readings[server] = monotonic() + _FRESH_S, reading
+        return await asyncio.shield(reading)
+
+    async def _ask(self, shard: Shard) -> Memory:
+        report = await self._database.info(shard, "memory")
+        used = int(report.get("used_memory", 0)) - int(report.get("mem_not_counted_for_evict", 0))
+        return Memory(used, int(report.get("maxmemory", 0)) or int(report.get("total_system_memory", 0)))

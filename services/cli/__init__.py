@@ -21,6 +21,7 @@ app.command()(simulate.simulate)
 app.command()(replay.replay)
 app.command()(maintenance.ledger)
 app.command()(maintenance.rebuild)
+app.command()(maintenance.archive)
 
 
 def _show_version(wanted: bool) -> None:

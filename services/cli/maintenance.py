@@ -1,4 +1,4 @@
-"""The commands that work on all of a service's streams: `ledger` and `rebuild`."""
+"""The commands that work on all of a service's streams: `ledger`, `rebuild` and `archive`."""
 
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Outcome = TypeVar("Outcome")
 
 NO_REDIS = 2
+_MOST_SECONDS = 10**9
 
 
 def ledger(
@@ -57,6 +58,38 @@ def rebuild(redis_url: RedisUrl = None) -> None:
         f"Streams: {report.streams:,}. Failed: {len(report.failures):,}."
         f" Entries written: {report.written:,}. Removed: {report.removed:,}."
     )
+    raise typer.Exit(1 if report.failures else 0)
+
+
+def archive(
+    redis_url: RedisUrl = None,
+    older_than: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Leave play that finished less than this long ago.")
+    ] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print what was moved as JSON.")] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Go on, though the archive lacks what was moved to it.")
+    ] = False,
+) -> None:
+    """Move finished play to the archive now. Exit 0: done. 1: a stream failed. 2: no Redis or archive."""
+    import json
+    from dataclasses import asdict
+    from functools import partial
+
+    from services.worker.archiving.drain import drain
+
+    if not 0 <= older_than <= _MOST_SECONDS:  # Typer's own range lets "nan" through
+        raise typer.BadParameter(f"give seconds, from 0 to {_MOST_SECONDS}", param_hint="--older-than")
+    report = _run(redis_url, "Archiving", partial(drain, older_than_s=older_than, accept_loss=accept_loss))
+    for stream, why in sorted(report.failures.items()):
+        print(one_line(f"croupier: can't archive {stream}: {why}"), file=sys.stderr)
+    if as_json:
+        print(json.dumps(asdict(report)))
+    else:
+        print(
+            f"Moved to {one_line(report.archive)}. Streams: {report.streams:,}. Records: {report.records:,}."
+            f" Segments: {report.segments:,}. Failed: {len(report.failures):,}."
+        )
     raise typer.Exit(1 if report.failures else 0)
 
 

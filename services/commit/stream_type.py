@@ -74,12 +74,16 @@ class StreamType(Generic[State]):
                 drafts.append(Unsealed(event.TYPE, data))
         return chained(head, self.time_of(decision.state), drafts)
 
-    def archivable_since(self, commit: Commit, after: State) -> int | None:
-        """The commit's time, if it may have left something to archive."""
+    def may_cut_before(self, commit: Commit) -> bool:
+        """Whether folding can begin at this commit, and there is finished play before it."""
         for stored in commit:
             if stored.public.type in self.beginnings and stored.public.seq > 1:
-                return stored.public.at
-        return commit[-1].public.at if self.is_finished(after) else None
+                return self.ends_finished_play(stored.public)
+        return False
+
+    def archivable_since(self, commit: Commit, after: State) -> int | None:
+        """The commit's time, if it has left something to archive."""
+        return commit[0].public.at if self.may_cut_before(commit) or self.is_finished(after) else None
 
     def due_times(self, state: State) -> dict[str, int | None]:
         """Each lane's due time, or None where nothing is due."""

@@ -22,6 +22,10 @@ def _idempotency_keys(events: Sequence[Event]) -> list[str]:
     return transfers + [grant_key(e.key) for e in events if isinstance(e, IskGranted) and e.key]
 
 
+def _is_a_departed_bots(state: Wallet) -> bool:
+    return bool(state.sponsor) and not state.sittings and not state.outbox
+
+
 WALLETS = StreamType[Wallet](
     name="wallet",
     beginnings=frozenset({WalletOpened.TYPE, WalletRestated.TYPE}),
@@ -33,8 +37,6 @@ WALLETS = StreamType[Wallet](
     due=wallet.due,
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,
-    is_finished=lambda state: (
-        bool(state.sponsor) and not state.sittings and not state.outbox
-    ),  # a bot has left
+    is_finished=_is_a_departed_bots,
     peers=lambda events: [f"table:{event.table}" for event in events if isinstance(event, BuyInSent)],
 )

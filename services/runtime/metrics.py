@@ -1,18 +1,8 @@
 """What a process tells Prometheus. No label holds an id, or anything that a user typed."""
 
-import asyncio
-from contextlib import suppress
 
 from prometheus_client import Counter, Gauge, Histogram
 
-from engine.messages import Lane
-from events.redis.connection import Unavailable
-from events.redis.database import Database
-from events.redis.keys import SHARDS, Shard
-from events.store import due
-from events.store.shard_clock import ShardClock
-
-_SURVEY_WITHIN_S = 2.0
 _BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 
 
@@ -26,24 +16,8 @@ APPEND_CONFLICTS = Counter("croupier_append_conflicts", "Appends that lost a rac
 SOCKETS = Gauge("croupier_sockets", "Open WebSockets")
 REFUSALS = Counter("croupier_refusals", "Requests and frames that were refused", ["code"])
 REDIS_UP = Gauge("croupier_redis_up", "Whether every shard answered")
-
-
-async def survey(database: Database, clock: ShardClock) -> None:
-    """Sets the gauges that only Redis knows. If it doesn't answer, the backlog is left out, not guessed."""
-
-    async def overdue(shard: Shard) -> list[due.Backlog]:
-        now = (await clock.read(shard)).now
-        return await asyncio.gather(*(due.backlog(database, shard, lane, now) for lane in Lane))
-
-    shards = []
-    with suppress(Unavailable, TimeoutError):
-        async with asyncio.timeout(_SURVEY_WITHIN_S):
-            shards = await asyncio.gather(*map(overdue, SHARDS))
-    REDIS_UP.set(bool(shards))
-    if not shards:
-        DUE_BACKLOG.clear()
-        DUE_OLDEST_SECONDS.clear()
-        return
-    for lane, backlogs in zip(Lane, zip(*shards, strict=True), strict=True):
-        DUE_BACKLOG.labels(lane).set(sum(backlog.entries for backlog in backlogs))
-        DUE_OLDEST_SECONDS.labels(lane).set(max(backlog.oldest_ms for backlog in backlogs) / 1000)
+REDIS_MEMORY_USED_BYTES = Gauge("croupier_redis_memory_used_bytes", "What the fullest primary uses")
+REDIS_MEMORY_LIMIT_BYTES = Gauge("croupier_redis_memory_limit_bytes", "Its maxmemory, or else its machine's")
+ARCHIVE_BACKLOG = Gauge("croupier_archive_backlog", "Streams that are overdue for the archive")
+ARCHIVE_LAG_SECONDS = Gauge("croupier_archive_lag_seconds", "How overdue the oldest of them is")
+ARCHIVE_FAILURES = Gauge("croupier_archive_failures", "Failed attempts to archive, by all workers, ever")

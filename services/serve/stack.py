@@ -5,7 +5,7 @@ from pathlib import Path
 
 from services.runtime import redis_url
 from services.runtime.settings import Settings
-from services.serve import listener, redis_server
+from services.serve import archive_folder, listener, redis_server
 from services.serve.child_process import python
 from services.serve.supervisor import Program, supervise
 
@@ -17,6 +17,7 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
         banner = [f"Croupier is ready at {listener.url(door)}"]
         banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(door)]
         stages: list[list[Program]] = []
+        env, own_archive = {}, ""
 
         if url := settings.redis_url:
             banner.append(f"  Redis: {redis_url.redacted(url)}")
@@ -24,9 +25,11 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
             redis, url = held.enter_context(redis_server.prepare(data_folder))
             stages.append([redis])
             banner += [f"  Redis: {url}", f"  Data:  {data_folder}"]
+            if not settings.archive_url:
+                env["CROUPIER_ARCHIVE_URL"] = own_archive = archive_folder.prepare(data_folder)
 
         # Not in the arguments, where any user's `ps` would show its password.
-        env = {"CROUPIER_REDIS_URL": url}
+        env["CROUPIER_REDIS_URL"] = url
         api = Program(
             name="the API",
             command=python("services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())),
@@ -37,4 +40,10 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
         worker = Program(name="the worker", command=python("services.cli", "worker"), env=env)
         stages.append([api, worker])
         banner.append("Press Ctrl-C to stop.")
-        supervise(stages, on_ready=lambda: print("\n".join(banner), flush=True))
+
+        def announce() -> None:
+            if own_archive:
+                archive_folder.record(url, own_archive)
+            print("\n".join(banner), flush=True)
+
+        supervise(stages, on_ready=announce)

@@ -1,22 +1,17 @@
 """A worker's child process, which plays the bots at low priority."""
 
 import os
-import sys
 import threading
 
 _NICENESS = 10
 
 
-def _exit_with_parent() -> None:
-    """Waits for standard input to close, which it does however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
 def _main() -> None:
-    threading.Thread(target=_exit_with_parent, name="parent-watch", daemon=True).start()
-
     # Only now, so that these slow imports run at low priority too.
+    from services.worker import children
+
+    children.exit_with_parent()
+
     from engine.messages import Lane
     from services.runtime import logging
     from services.runtime.settings import load

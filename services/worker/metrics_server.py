@@ -5,7 +5,6 @@ import asyncio
 from prometheus_client import start_http_server
 
 from services.context import Context
-from services.runtime import metrics
 from services.runtime.settings import StartupError
 
 _SURVEY_EVERY_S = 2.0
@@ -20,5 +19,5 @@ def listen(host: str, port: int) -> None:
 
 async def keep_surveying(context: Context) -> None:
     while True:
-        await metrics.survey(context.database, context.clock)
+        await context.survey()
         await asyncio.sleep(_SURVEY_EVERY_S)

@@ -4,13 +4,14 @@ import asyncio
 import os
 import sys
 import threading
+from contextlib import ExitStack
 
 from engine.messages import Lane
 from events.redis.database import Database
 from services.context import Context
 from services.runtime import redis_checks
-from services.runtime.settings import Settings, StartupError
-from services.worker import bot_supervisor, metrics_server, work_loop
+from services.runtime.settings import PREFIX, Settings, StartupError
+from services.worker import children, metrics_server, work_loop
 from services.worker.queue import QUEUE, set_on_signal
 
 _NO_QUEUE = (
@@ -26,7 +27,12 @@ def run(settings: Settings, metrics_at: tuple[str, int] | None = None) -> None:
     if metrics_at:
         metrics_server.listen(*metrics_at)
     tasks = [_check_redis, metrics_server.keep_surveying] if metrics_at else [_check_redis]
-    with bot_supervisor.supervised(settings):
+    # Not in the arguments, where any user's `ps` would show its password.
+    env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}
+    with ExitStack() as running:
+        running.enter_context(children.supervised("bots", "services.worker.bot_child", env))
+        if settings.archive_url:
+            running.enter_context(children.supervised("archiver", "services.worker.archiving", env))
         lanes = [lane for lane in Lane if lane is not Lane.BOT]
         work_loop.run(settings, QUEUE, lanes, "worker_started", stopping, tasks)
 

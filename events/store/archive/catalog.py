@@ -34,6 +34,10 @@ async def latest(database: Database) -> list[str]:
     return [name for name in names if name]
 
 
+async def forget_latest(database: Database) -> None:
+    await asyncio.gather(*(_write(database, shard, "HDEL", "latest") for shard in SHARDS))
+
+
 async def is_swept(database: Database) -> bool:
     """Whether the streams from before the archive have been scheduled for it."""
     return all(await asyncio.gather(*(_field(database, shard, "swept") for shard in SHARDS)))

@@ -12,6 +12,21 @@ from events.redis.keys import Shard, Stream
 
 LANE = "archive"
 _LEASE_MS = 15_000
+_HURRY_FROM, _AT_ONCE_FROM = 0.5, 0.7  # of Redis's memory
+_LEAST_SLACK_S = 2.0
+
+
+class Retention(Struct, frozen=True):
+    """How long finished play stays in Redis. What ripens between the two ages shares a segment."""
+
+    least_ms: int
+    most_ms: int
+
+    @classmethod
+    def of(cls, after_s: float, fullness: float) -> "Retention":
+        share = (_AT_ONCE_FROM - fullness) / (_AT_ONCE_FROM - _HURRY_FROM)
+        least_s = after_s * min(max(share, 0), 1)
+        return cls(round(least_s * 1000), round((least_s + max(least_s / 4, _LEAST_SLACK_S)) * 1000))
 
 
 class Lease(Struct, frozen=True):
@@ -20,6 +35,10 @@ class Lease(Struct, frozen=True):
     stream: Stream
     since: int
     ends_at: int
+
+    @property
+    def taken_at(self) -> int:
+        return self.ends_at - _LEASE_MS
 
 
 async def add(database: Database, stream: Stream) -> None:
@@ -36,9 +55,10 @@ async def lease(database: Database, shard: Shard, age_ms: int, most: int) -> lis
     return [Lease(Stream.named(name.decode()), int(float(since)), ends_at) for name, since in pairs]
 
 
-async def claim(database: Database, stream: Stream, now: int) -> Lease:
+async def claim(database: Database, stream: Stream) -> Lease:
     """Claims one stream, due or not."""
-    held = Lease(stream, since=0, ends_at=now + _LEASE_MS)
+    seconds, microseconds = map(int, await database.call(stream.shard, "TIME"))
+    held = Lease(stream, since=0, ends_at=seconds * 1000 + microseconds // 1000 + _LEASE_MS)
     args = "ZADD", held.ends_at, stream.name
     await database.run(stream.shard, scripts.EVEN_IF_FULL, [stream.shard.due(LANE)], args)
     return held

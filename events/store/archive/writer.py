@@ -22,10 +22,9 @@ class Entry(NamedTuple):
     encoded: bytes
 
 
-async def attach(database: Database, store: ObjectStore, *, trusting: bool = False) -> None:
-    """Makes this the service's archive. Unless `trusting`, it must hold what has been archived so far."""
-    if not trusting:
-        await require_same(database, store)
+async def attach(database: Database, store: ObjectStore) -> None:
+    """Makes this the service's archive. It must hold what has been archived so far."""
+    await require_same(database, store)
     await store.make_folder()
     await catalog.record_url(database, store.url)
 
@@ -48,13 +47,17 @@ async def move(
     entries: Sequence[Entry],
     final: bool,
 ) -> list[SegmentId]:
-    """Archives the entries that follow `previous`. Gives no segments if another archiver came first."""
+    """Archives the entries that follow `previous`. Raises `Damaged` unless they are still next in Redis."""
+    if not entries:
+        return []
     ids: list[SegmentId] = []
     parts = _split(entries)
     for part in parts:
         before = ids[-1].head if ids else previous
         ids.append(await _write(store, stream, before, part, final and part is parts[-1]))
-    return ids if await catalog.trim(database, previous, ids) else []
+    if not await catalog.trim(database, previous, ids):
+        raise Damaged(f"Redis no longer holds record {ids[-1].head.seq} as it was read")
+    return ids
 
 
 def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:

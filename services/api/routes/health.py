@@ -12,7 +12,6 @@ from services.api.http.json_io import reply
 from services.api.http.problems import Rejected
 from services.api.node import node_of
 from services.api.openapi import described
-from services.runtime import metrics
 
 _READY_WITHIN_S = 2.0
 
@@ -48,6 +47,5 @@ async def ready(request: Request) -> Response:
 @router.get("/metrics", **described(str, media_type="text/plain"))
 async def measurements(request: Request) -> Response:
     """This node's metrics, for Prometheus. It answers even while Redis doesn't."""
-    context = node_of(request).context
-    await metrics.survey(context.database, context.clock)
+    await node_of(request).context.survey()
     return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,17 @@
+"""A worker's child process, which archives. At a lower priority, a busy machine would fill its Redis."""
+
+import signal
+
+import uvloop
+
+from events.redis.database import Database
+from services.runtime import logging
+from services.runtime.settings import load
+from services.worker import children
+from services.worker.archiving.dispatch import Dispatcher
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+children.exit_with_parent()
+settings = load()
+logging.configure(settings.log_level)
+uvloop.run(Dispatcher(Database.at(settings.redis_url, settings.replicas), settings).run())
