@@ -17,17 +17,14 @@ from eventsourcing.domain import Aggregate, event
 from redis import Redis
 from websockets.sync.client import ClientConnection, connect
 
-from benchmarks.seating import context_of, seat
+from benchmarks.seating import context_of, next_order, seat
 from benchmarks.service import Service, serving
-from engine import table as tables
-from engine.messages import SERVICE, Lane, Order, Refusal
+from engine.messages import Refusal
 from engine.table.settings import Settings
-from engine.videtwolle.messages import Ready
 from services.actions import orders, players
 from services.commit.tables import TABLES
 
 _SETTINGS = Settings("videtwolle", seats=4, turn_ms=3_600_000, pause_ms=0)
-_BUILDS = 2  # for each seat in each game, as in the comparison with peers
 
 
 def main(records: int = 100_000, moves: int = 600) -> None:
@@ -50,19 +47,9 @@ async def _tables(service: Service, sizes: tuple[int, int]) -> tuple[list[str], 
             table = (await context.tables.read(table_id)).state
             while table.seq < size:
                 with suppress(Refusal):  # a worker came first
-                    await orders.to_table(context, table_id, _next_order(table))
+                    await orders.to_table(context, table_id, next_order(table))
                 table = (await context.tables.read_cached(table_id)).state
     return [token for _, token in people], ids
-
-
-def _next_order(table: tables.Table) -> Order:
-    for due in tables.due(table):
-        if due.lane is Lane.CHORE and due.command:
-            return Order(SERVICE, due.command)
-    [number] = table.dealt.clocks
-    legal = tables.legal(table, number)
-    done = table.dealt.state.builds[number] >= _BUILDS and Ready() in legal
-    return Order(table.seats[number].player, Ready() if done else legal[0])
 
 
 def _costs(

@@ -1,6 +1,7 @@
 """Croupier beside boardgame.io and Colyseus, on the workload in peers/. Run: make bench"""
 
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -14,11 +15,11 @@ from benchmarks.service import free_port
 
 Run = dict[str, Any]
 
-_CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupier")))
+CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupier")))
 _SERVERS = {
     "boardgame.io": ("boardgameio",),
-    "Croupier": _CROUPIER,
-    "Croupier, two nodes": (*_CROUPIER, "--nodes", "2"),
+    "Croupier": CROUPIER,
+    "Croupier, two nodes": (*CROUPIER, "--nodes", "2"),
     "Colyseus": ("colyseus",),
 }
 
@@ -27,7 +28,7 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
     runs: dict[str, list[Run]] = {name: [] for name in _SERVERS}
     for _ in range(rounds):  # interleaved, since a machine's speed drifts
         for name, command in _SERVERS.items():
-            runs[name].append(_run(*command, "--seconds", str(seconds)))
+            runs[name].append(run_load(*command, "--seconds", str(seconds)))
     rate = {name: median(run["actions_per_s"] for run in runs[name]) for name in runs}
     cpu_ms = {name: median(run["cpu_ms_per_action"] for run in runs[name]) for name in runs}
     for name in runs:
@@ -40,30 +41,32 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
     ours = runs["Croupier"]
     for peer in ("boardgame.io", "Colyseus"):
         print(
-            f"against {peer}: {_ratio(ours, runs[peer], 'actions_per_s')} the moves a second,"
-            f" {_ratio(runs[peer], ours, 'cpu_ms_per_action')} the moves a CPU second"
+            f"against {peer}: {ratio(ours, runs[peer], 'actions_per_s')} the moves a second,"
+            f" {ratio(runs[peer], ours, 'cpu_ms_per_action')} the moves a CPU second"
         )
-    print(f"over two nodes: {_ratio(runs['Croupier, two nodes'], ours, 'cpu_ms_per_action')} the CPU a move")
+    print(f"over two nodes: {ratio(runs['Croupier, two nodes'], ours, 'cpu_ms_per_action')} the CPU a move")
     spread = _by_role(runs["Croupier, two nodes"])
     redis_ms = spread["redis-server"] + spread["valkey-server"]
     print(
         f"one Redis core: {1000 / redis_ms:,.0f} moves/s,"
         f" enough for {spread['api'] / redis_ms:.1f} busy API nodes"
     )
-    half = _run(*_CROUPIER, "--seconds", str(seconds), "--rate", str(rate["Croupier"] // 2))
+    half = run_load(*CROUPIER, "--seconds", str(seconds), "--rate", str(rate["Croupier"] // 2))
     print(
         f"at half load ({half['actions_per_s']:,} moves/s): p50 {half['p50_ms']} ms, p99 {half['p99_ms']} ms"
     )
 
 
-def _run(peer: str, *flags: str) -> Run:
+def run_load(peer: str, *flags: str, **env: str) -> Run:
     command = ["node", f"{peer}/bench.mjs", "--port", str(free_port()), *flags]
-    output = subprocess.check_output(command, cwd=Path(__file__).with_name("peers"), text=True, timeout=300)
+    output = subprocess.check_output(
+        command, cwd=Path(__file__).with_name("peers"), env=os.environ | env, text=True, timeout=300
+    )
     run: Run = json.loads(output.splitlines()[-1])
     return run
 
 
-def _ratio(above: list[Run], below: list[Run], measure: str) -> str:
+def ratio(above: list[Run], below: list[Run], measure: str) -> str:
     """The median of the rounds' own ratios, and their range."""
     ratios = [one[measure] / other[measure] for one, other in zip(above, below, strict=True)]
     return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"

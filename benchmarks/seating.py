@@ -4,14 +4,19 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from benchmarks.service import Service
+from engine import table as tables
+from engine.messages import SERVICE, Lane, Order
 from engine.table.commands import Sit
 from engine.table.settings import Settings as TableSettings
+from engine.videtwolle.messages import Ready
 from engine.wallet import Wallet
 from events.redis.database import Database
 from services.actions.tables import create_table, submit
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings
+
+_BUILDS = 2  # for each seat in each game, as in the comparison with peers
 
 
 @asynccontextmanager
@@ -29,3 +34,14 @@ async def seat(context: Context, settings: TableSettings, players: Sequence[Wall
     for player in players:
         await submit(context, table_id, player, Sit(10**7))
     return table_id
+
+
+def next_order(table: tables.Table) -> Order:
+    """The next chore or move at a Videtwolle table."""
+    for due in tables.due(table):
+        if due.lane is Lane.CHORE and due.command:
+            return Order(SERVICE, due.command)
+    [number] = table.dealt.clocks
+    legal = tables.legal(table, number)
+    done = table.dealt.state.builds[number] >= _BUILDS and Ready() in legal
+    return Order(table.seats[number].player, Ready() if done else legal[0])

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -20,6 +21,7 @@ class Service(NamedTuple):
     url: str
     redis_url: str
     process: psutil.Process
+    data: Path
 
     def family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children(recursive=True)]
@@ -48,9 +50,9 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving() -> Iterator[Service]:
+def serving(**settings: str) -> Iterator[Service]:
     port = free_port()
-    settings = {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"}
+    settings |= {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"}
     environment = os.environ | {f"CROUPIER_{name}": value for name, value in settings.items()}
     with tempfile.TemporaryDirectory() as data:
         command = [sys.executable, "-m", "services.cli", "serve", "--port", str(port), "--data-dir", data]
@@ -58,7 +60,9 @@ def serving() -> Iterator[Service]:
             try:
                 line = next(line for line in serve.stdout or () if "Redis: " in line)
                 time.sleep(2)  # the worker may still be starting
-                yield Service(f"http://127.0.0.1:{port}", line.split()[-1], psutil.Process(serve.pid))
+                yield Service(
+                    f"http://127.0.0.1:{port}", line.split()[-1], psutil.Process(serve.pid), Path(data)
+                )
             finally:
                 serve.terminate()
 

@@ -1,6 +1,5 @@
 """What a process tells Prometheus. No label holds an id, or anything that a user typed."""
 
-
 from prometheus_client import Counter, Gauge, Histogram
 
 _BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)

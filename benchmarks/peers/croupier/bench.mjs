@@ -68,4 +68,7 @@ const result = await runLoad(opts, pids, async (index, onPush) => {
     decode: (seat) => ({ version: sent, hands: tokens.map((_, owner) => (owner === seat ? view(seat).you.hand : null)) }),
   };
 });
-await finish({ peer: "croupier", nodes: opts.nodes, ...result }, ...others, server);
+const metrics = await (await fetch(`http://${HOST}:${opts.port}/metrics`)).text();
+const metric = (name) => Number(new RegExp(`^croupier_${name} (.+)$`, "m").exec(metrics)?.[1]);
+const archive = { archive_lag_s: metric("archive_lag_seconds"), redis_bytes: metric("redis_memory_used_bytes") };
+await finish({ peer: "croupier", nodes: opts.nodes, ...result, ...archive }, ...others, server);

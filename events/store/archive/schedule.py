@@ -12,7 +12,7 @@ from events.redis.keys import Shard, Stream
 
 LANE = "archive"
 _LEASE_MS = 15_000
-_HURRY_FROM, _AT_ONCE_FROM = 0.5, 0.7  # of Redis's memory
+_HURRY_FROM, _AT_ONCE_FROM = 0.4, 0.6  # of Redis's memory
 _LEAST_SLACK_S = 2.0
 
 
@@ -24,9 +24,10 @@ class Retention(Struct, frozen=True):
 
     @classmethod
     def of(cls, after_s: float, fullness: float) -> "Retention":
-        share = (_AT_ONCE_FROM - fullness) / (_AT_ONCE_FROM - _HURRY_FROM)
-        least_s = after_s * min(max(share, 0), 1)
-        return cls(round(least_s * 1000), round((least_s + max(least_s / 4, _LEAST_SLACK_S)) * 1000))
+        """Both ages shrink to nothing as Redis fills."""
+        share = min(max((_AT_ONCE_FROM - fullness) / (_AT_ONCE_FROM - _HURRY_FROM), 0), 1)
+        slack_s = max(after_s / 4, _LEAST_SLACK_S)
+        return cls(round(after_s * share * 1000), round((after_s + slack_s) * share * 1000))
 
 
 class Lease(Struct, frozen=True):

@@ -17,7 +17,7 @@ from services.runtime.batches import each
 from services.runtime.settings import Settings
 from services.worker.archiving.archiver import Archiver, StreamFailed
 
-_LOOK_EVERY_S = 0.5
+_LOOK_EVERY_S = 0.25
 _RETRY_S = 2.0
 _MOST_PER_SHARD = 2
 
