@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from tests.archives import Folder, S3Server
 from tests.processes import Redis
 
 
@@ -22,6 +25,32 @@ def redis_url(shared_redis):
         client.flushall()
         client.script_flush()
     return shared_redis.url
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3_server, monkeypatch):
+    with s3_server.bucket() as bucket:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            monkeypatch.delenv(name)
+        for name, value in bucket.credentials.items():
+            monkeypatch.setenv(name, value)
+        yield bucket
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path / "the archive")
+
+
+@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
+def archive(request):
+    return request.getfixturevalue(request.param)
 
 
 # Players at whichever service the test's folder calls `anyone`.

@@ -49,11 +49,11 @@ def free_port():
 
 
 def environment(overrides=None):
-    """Our environment without the developer's own Croupier settings, and with no limits unless asked."""
+    """Our environment without the developer's Croupier and AWS settings, and with no limits unless asked."""
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("CROUPIER_") or name == "CROUPIER_CONDA_CHANNEL"
+        if not name.startswith(("CROUPIER_", "AWS_")) or name == "CROUPIER_CONDA_CHANNEL"
     }
     return (
         inherited

@@ -1,4 +1,4 @@
-"""The programs that the images would bring, from conda-forge, installed once into the user's cache."""
+"""The images' programs and an S3 server, from conda-forge, installed once into the user's cache."""
 
 import asyncio
 import fcntl
@@ -11,7 +11,7 @@ from zlib import crc32
 
 from services.serve.folders import cache_folder
 
-SPECS = ("nginx 1.30.*", "redis-server 8.*", "docker-compose >=2.24")
+SPECS = ("nginx 1.30.*", "redis-server 8.*", "docker-compose >=2.24", "seaweedfs 4.18.*")
 
 
 @cache

@@ -36,6 +36,7 @@ from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings
+from services.worker.archiving.drain import drain
 from services.worker.due_work import DueWork
 
 GRANT = 1000
@@ -145,9 +146,21 @@ class Cluster:
             with suppress(Refusal):  # they are Ready already
                 await submit(self.context, table, person, Ready())
 
+    async def play_games(self, count, table, people):
+        """At a table with no pause. The game after these is left running."""
+        for _ in range(count):
+            await self.finish_game(table, people)
+            await self.work(TABLES.stream(table), Lane.CHORE, self.context)
+
     async def work(self, stream, lane, worker=None):
         """Runs one job, whether or not anything is due."""
         await DueWork(worker or self.worker()).run([Lease(lane, stream.name, ends_at=0)])
+
+    async def archive(self, older_than_s=0):
+        """Does what `croupier archive` does, in a service that has an archive."""
+        report = await drain(self.node().database, older_than_s=older_than_s)
+        assert report.failures == {}
+        return report
 
     async def state(self, table):
         return (await loading.load(self.context.reader, TABLES, TABLES.stream(table))).state
