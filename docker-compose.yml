@@ -10,6 +10,16 @@ x-node: &node
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
     # Docker picks the network from these. Only nginx publishes a port, and it sets X-Forwarded-For itself.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+    # Set this to nothing while a process from before the archive still runs. See docs/operating.md.
+    CROUPIER_ARCHIVE_URL: ${CROUPIER_ARCHIVE_URL-file:///archive}
+    CROUPIER_ARCHIVE_AFTER_S: ${CROUPIER_ARCHIVE_AFTER_S:-}
+    # For an s3:// archive. Each is passed on only if it is set.
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_REGION:
+    AWS_ENDPOINT_URL:
+  volumes:
+    - archive:/archive
   depends_on:
     redis:
       condition: service_healthy
@@ -67,4 +77,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  archive:
   redis-data:

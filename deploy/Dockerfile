@@ -14,7 +14,8 @@ COPY services services
 RUN uv sync --locked --no-dev --no-editable
 
 FROM python:3.13-slim
-RUN useradd --uid 10001 --no-create-home croupier
+# A new volume takes its owner and mode from the folder that it is mounted on.
+RUN useradd --uid 10001 --no-create-home croupier && install -d -o croupier -m 700 /archive
 COPY --from=build /opt/croupier /opt/croupier
 ENV PATH=/opt/croupier/bin:$PATH
 USER 10001

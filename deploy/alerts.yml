@@ -22,10 +22,34 @@ groups:
         annotations: {summary: "{{ $labels.instance }} can't use Redis."}
 
       - alert: RequestsFailing
-        expr: sum by (code) (rate(croupier_refusals_total{code=~"unavailable|unknown_version|internal_error"}[5m])) > 0
+        expr: sum by (code) (rate(croupier_refusals_total{code=~"unavailable|unknown_version|internal_error|archive_.*"}[5m])) > 0
         for: 6m
         labels: {severity: page}
         annotations: {summary: "Requests keep failing with {{ $labels.code }}."}
+
+      - alert: RedisNearlyFull
+        expr: max(croupier_redis_memory_used_bytes / croupier_redis_memory_limit_bytes) > 0.85
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: Redis is over 85% full. At 90% new players and tables are refused.}
+
+      - alert: RedisFilling
+        expr: max(croupier_redis_memory_used_bytes / croupier_redis_memory_limit_bytes) > 0.7
+        for: 30m
+        labels: {severity: ticket}
+        annotations: {summary: "Redis stays over 70% full, though all that can be archived should have been."}
+
+      - alert: ArchiveFailing
+        expr: max(delta(croupier_archive_failures[5m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: Attempts to archive keep failing.}
+
+      - alert: ArchiveLagging
+        expr: max(croupier_archive_lag_seconds) > 600 or max(croupier_archive_backlog) > 5000
+        for: 15m
+        labels: {severity: ticket}
+        annotations: {summary: Finished play isn't leaving Redis in time.}
 
       - alert: DueWorkStuck
         expr: max by (lane) (croupier_due_oldest_seconds) > 10

@@ -100,6 +100,7 @@ networks:
           ip_range: 172.28.0.128/25
 
 volumes:
+  archive:
   redis-1:
   redis-2:
   redis-3:

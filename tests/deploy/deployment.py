@@ -67,6 +67,8 @@ class Deployment:
         self._services, self._folder, self._stack = services_of(file), folder, stack
         self._addresses = (f"127.0.1.{number}" for number in count(1))
         self._hosts = {}
+        self.archive = folder / "archive"
+        """Stands for the volume of that name."""
         self.ports = {port: free_port() for port in (6379, 8000, 8080, 9100)}
         self.containers = {name: [] for name in self._services}
         self.listed = []
@@ -109,7 +111,14 @@ class Deployment:
         address = self._hosts[name] = self._local(fixed) if fixed else next(self._addresses)
         folder = self._folder / address
         folder.mkdir()
-        env = {key: self._local(value) for key, value in service.get("environment", {}).items()}
+        env = {key: self._local(value) for key, value in service.get("environment", {}).items() if value}
+        for volume in service.get("volumes", ()):
+            if volume["source"] == "archive":
+                mounted = f"file://{volume['target']}"
+                env["CROUPIER_ARCHIVE_URL"] = env["CROUPIER_ARCHIVE_URL"].replace(
+                    mounted, self.archive.as_uri()
+                )
+        assert env.get("CROUPIER_ARCHIVE_URL") in (None, self.archive.as_uri()), "it isn't on the volume"
         env |= {"PATH": f"{programs.folder()}:{os.environ['PATH']}", "LC_ALL": "C", "no_proxy": "*"}
         if "CROUPIER_TRUSTED_PROXIES" in env:
             env["CROUPIER_TRUSTED_PROXIES"] = "127.0.0.1/32"

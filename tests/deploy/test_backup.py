@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
+from redis import Redis
 
+from services.commit.tables import TABLES
 from tests.client import refused
 from tests.deploy.deployment import ROOT
 from tests.end_to_end.play import dealt, finish, play_games
-from tests.processes import croupier, eventually
+from tests.processes import CROUPIER, croupier, eventually
 
 RESTORE = ROOT / "deploy/restore.sh"
 TURN_MS = 6000
@@ -74,6 +76,40 @@ def test_a_backup_taken_under_play_restores_the_service_and_times_nobody_out(
     # Each node reconnects in its own time, so one answer says nothing of the next.
     view = eventually(lambda: (r := anyone.request("GET", f"/v1/tables/{later}")).is_success and r.json())
     assert view["last_result"] == result
+
+
+def test_a_backup_that_is_older_than_the_archive_restores_and_takes_another_course(
+    deployment, anyone, ann, bob, tmp_path
+):
+    [redis], [worker, *_] = deployment["redis"], deployment["worker"]
+    table, *_ = dealt(ann, bob, pause_ms=0)
+
+    def play_and_archive(games):
+        for _ in range(games):
+            lead = anyone.view(table)["state"]["lead"]
+            play_games(1, table, *(ann, bob)[:: -1 if lead else 1])
+        assert worker.run(*CROUPIER, "archive").returncode == 0
+        return anyone.export(table)
+
+    at_the_backup, backup = play_and_archive(2), back_up(deployment)
+    lost = play_and_archive(2)
+    shutil.copytree(deployment.archive, tmp_path / "copy")
+
+    for container in (*deployment["api"], *deployment["worker"], redis):
+        container.kill()
+    shutil.rmtree(deployment.archive)
+    shutil.copytree(tmp_path / "copy", deployment.archive)
+    assert redis.run("sh", RESTORE, input=backup).returncode == 0
+    deployment.up()
+    assert anyone.export(table) == at_the_backup
+
+    anew = play_and_archive(2)
+    assert anew[0]["head"]["hash"] != lost[0]["head"]["hash"]
+    assert len(list(deployment.archive.rglob(f"{table}-*"))) == 3
+    with Redis.from_url(deployment.redis_url) as client:
+        client.delete(TABLES.stream(table).segments)
+    assert [worker.run(*CROUPIER, command).returncode for command in ("rebuild", "ledger")] == [0, 0]
+    assert anyone.export(table) == anew
 
 
 @pytest.mark.parametrize(

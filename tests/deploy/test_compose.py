@@ -8,7 +8,7 @@ from services.api.http.json_io import MAX_BODY_BYTES
 from tests.client import PROBLEM, Client, refused
 from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish
-from tests.processes import eventually
+from tests.processes import CROUPIER, eventually
 
 
 def takes_requests(node, client):
@@ -90,6 +90,10 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
         table, *players = dealt(anyone.register(), anyone.register())
         finish(table, *players)
         anyone.wait_for(table, status="waiting")
+        next(player for player in players if player.id == anyone.view(table)["host"]).send(table, "close")
+        before = anyone.export(table)
+        assert deployment["worker"][0].run(*CROUPIER, "archive").returncode == 0
+        assert (len(list(deployment.archive.rglob(f"{table}-*"))), anyone.export(table)) == (1, before)
 
         [former] = deployment["cluster"]
         assert former.start(wait=False).wait() == 0, "a second `up` must leave the Cluster alone"

@@ -1,8 +1,11 @@
-"""The least Videtwolle that a test of something else needs."""
+"""The least play that a test of something else needs."""
+
+import random
 
 from tests.client import seated
 
 GAME = "videtwolle"
+SHORT = {"videtwolle": {}, "vidrasso": {"target": 200}, "vswp": {"max_hands": 2}}
 
 
 def dealt(*players, **settings):
@@ -27,3 +30,16 @@ def play_games(count, table, *players):
     for _ in range(count):
         number = finish(table, *players)["game_number"]
         players[0].wait_for(table, game_number=number + 1)
+
+
+def play_one_game(game, players):
+    """Of any game, at random. Then closes the table, so that it stays as it is."""
+    rng, table = random.Random(game), seated(game, *players, options=SHORT[game], pause_ms=0)
+    view = players[0].send(table, "close")
+    while not view["last_result"]:
+        mover = players[view["to_act"][0]]
+        view = mover.send(table, **rng.choice(mover.view(table)["you"]["legal"]))
+        if not view["to_act"]:
+            view = mover.wait_for(table, lambda view: view["to_act"] or view["last_result"])
+    players[0].wait_for(table, status="closed")
+    return table

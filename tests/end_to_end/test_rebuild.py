@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import random
 import time
 
 import pytest
@@ -11,26 +10,12 @@ from engine.table.commands import Leave, Sit
 from events.redis.connection import Unavailable
 from services.actions.tables import submit
 from tests.client import Client, refused, seated
-from tests.end_to_end.play import GAME, dealt, finish
+from tests.end_to_end.play import GAME, SHORT, dealt, finish, play_one_game
 from tests.end_to_end.service import running
 from tests.processes import croupier, eventually
 from tests.services.cluster import Cluster, befall, lost_request
 
-SHORT = {"videtwolle": {}, "vidrasso": {"target": 200}, "vswp": {"max_hands": 2}}
 TURN_MS = 2500
-
-
-def play_one_game(game, players):
-    """Then closes the table, so that it stays as it is."""
-    rng, table = random.Random(game), seated(game, *players, options=SHORT[game], pause_ms=0)
-    view = players[0].send(table, "close")
-    while not view["last_result"]:
-        mover = players[view["to_act"][0]]
-        view = mover.send(table, **rng.choice(mover.view(table)["you"]["legal"]))
-        if not view["to_act"]:
-            view = mover.wait_for(table, lambda view: view["to_act"] or view["last_result"])
-    players[0].wait_for(table, status="closed")
-    return table
 
 
 @pytest.fixture(scope="module")

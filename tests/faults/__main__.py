@@ -8,6 +8,7 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from tests.archives import S3Server
 from tests.faults import trial
 
 parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__)
@@ -21,9 +22,19 @@ flags = parser.parse_args()
 print(f"seed {flags.seed}", flush=True)
 findings = None
 try:
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()) as process_output:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        redirect_stdout(io.StringIO()) as process_output,
+        S3Server(Path(folder, "s3")) as s3,
+        s3.bucket() as bucket,
+    ):
         findings = trial.run(
-            Path(folder), flags.seed, flags.seconds, cluster=flags.cluster, durable=not flags.forgetful
+            Path(folder),
+            bucket,
+            flags.seed,
+            flags.seconds,
+            cluster=flags.cluster,
+            durable=not flags.forgetful,
         )
 finally:
     if findings is None or findings.faults:

@@ -20,6 +20,7 @@ class Findings:
 
 def audit(site, crowd):
     found = Findings()
+    _check_archiving(found, site, crowd)
     for table in crowd.tables:
         _check_log(found, crowd.anyone, table)
     for player in crowd.players:
@@ -28,6 +29,16 @@ def audit(site, crowd):
     found.faults += [f"a process logged {line}" for line in site.errors]
     found.counts["replies_dropped"] = sum(proxy.lost for proxy in site.proxies)
     return found
+
+
+def _check_archiving(found, site, crowd):
+    found.counts["segments"] = len(site.archive.names())
+    before = [crowd.anyone.export(table) for table in crowd.tables]
+    drained = croupier("archive", "--redis-url", site.store.url, env=site.archive.env)
+    if drained.returncode:
+        found.faults.append(f"the rest can't be archived: {drained.stderr}")
+    if [crowd.anyone.export(table) for table in crowd.tables] != before:
+        found.faults.append("an export changed when the rest was archived")
 
 
 def _check_log(found, anyone, table):
@@ -79,7 +90,7 @@ def _commits_by_id(records, player_id):
 
 
 def _check_books(found, site):
-    ledger = croupier("ledger", "--json", "--redis-url", site.store.url)
+    ledger = croupier("ledger", "--json", "--redis-url", site.store.url, env=site.archive.env)
     if ledger.returncode:
         found.faults.append(f"the ledger doesn't balance: {ledger.stdout}{ledger.stderr}")
     elif (books := json.loads(ledger.stdout))["stacks"]:

@@ -60,7 +60,7 @@ class Crowd:
 
 @contextmanager
 def playing(site, seed, *, turn_ms, restless):
-    crowd = Crowd(site, seed, turn_ms, restless)
+    crowd = site.crowd = Crowd(site, seed, turn_ms, restless)
     for player in crowd.players:
         player.start()
     try:

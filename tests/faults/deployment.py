@@ -1,16 +1,19 @@
-"""Two API nodes and two workers, over one Redis or a Cluster, with proxies in the way."""
+"""Two API nodes and two workers, over one Redis or a Cluster and an archive, with proxies in the way."""
 
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from tests.archives import Archive
 from tests.faults import cluster as clusters
+from tests.faults.crowd import Crowd
 from tests.faults.proxy import Proxy
 from tests.processes import Api, Redis, Worker
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     store: Redis | clusters.Cluster
+    archive: Archive
     queue: Redis
     apis: list[Api]
     workers: list[Worker]
@@ -18,6 +21,7 @@ class Site:
     """One in front of each API node."""
     proxies: list[Proxy]
     """The doors, and the one in front of a single Redis."""
+    crowd: Crowd | None = None
 
     @property
     def urls(self):
@@ -36,7 +40,7 @@ class Site:
 
 
 @contextmanager
-def running(folder, *, cluster=False, replicas=0, durable=True, workers=2):
+def running(folder, archive, *, cluster=False, replicas=0, durable=True, workers=2):
     with ExitStack() as stack:
         enter = stack.enter_context
         if cluster:
@@ -52,10 +56,14 @@ def running(folder, *, cluster=False, replicas=0, durable=True, workers=2):
             "CROUPIER_REPLICAS": replicas,
             "CROUPIER_RATE_LIMITS": "off",
             "CROUPIER_STARTING_BALANCE": 1_000_000,
+            "CROUPIER_ARCHIVE_AFTER_S": "0",
+            **archive.env,
         }
         apis = [Api(url, env), Api(url, env)]
         doors = [enter(Proxy(api.port)) for api in apis]
-        site = Site(store, queue, apis, [Worker(url, env) for _ in range(workers)], doors, doors + proxies)
+        site = Site(
+            store, archive, queue, apis, [Worker(url, env) for _ in range(workers)], doors, doors + proxies
+        )
         for process in (*site.apis, *site.workers):
             stack.push(process)
             process.start(wait=False)

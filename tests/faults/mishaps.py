@@ -1,10 +1,13 @@
 """What can go wrong. Each lasts about `for_s` seconds, and then puts right what it broke."""
 
 import random
+import signal
+import sys
 import time
 
 from events.redis.keys import SHARDS
-from tests.processes import eventually
+from tests.faults import doomed_archiver
+from tests.processes import Process, eventually
 
 
 def kill_api(site, rng, for_s):
@@ -49,6 +52,28 @@ def flush_queue(site, rng, for_s):
             time.sleep(0.005)
 
 
+def kill_archiver_at_each_step(site, rng, for_s):
+    for step in doomed_archiver.STEPS:
+        with Process(
+            [sys.executable, doomed_archiver.__file__, step, site.store.url], site.archive.env
+        ) as doomed:
+            assert doomed.wait() == -signal.SIGKILL, doomed.output
+
+
+def cut_off_archive(site, rng, for_s):
+    """Lasts until every table has played on, and archiving has failed."""
+
+    def failures():
+        return sum(worker.output.count("archive_unavailable") for worker in site.workers)
+
+    site.crowd.wait_for_play()
+    before = failures()
+    with site.archive.cut_off():
+        time.sleep(for_s)
+        eventually(lambda: failures() > before, "archiving to fail")
+        site.crowd.wait_for_play()
+
+
 def fail_over(site, rng, for_s):
     site.store.fail_over(rng.choice(SHARDS))
     time.sleep(for_s)
@@ -66,7 +91,10 @@ def move_shard(site, rng, for_s):
         time.sleep(for_s)
 
 
-_ANYWHERE = (kill_api, kill_worker, freeze_api, freeze_worker, drop_replies, flush_queue)
+_ANYWHERE = (
+    *(kill_api, kill_worker, freeze_api, freeze_worker, drop_replies, flush_queue),
+    *(kill_archiver_at_each_step, cut_off_archive),
+)
 ON_ONE_REDIS = (*_ANYWHERE, kill_redis, freeze_redis)
 ON_A_CLUSTER = (*_ANYWHERE, fail_over, freeze_primary, move_shard)
 

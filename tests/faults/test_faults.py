@@ -6,14 +6,14 @@ from tests.faults.crowd import playing
 
 
 @pytest.mark.parametrize("cluster", [False, True], ids=["one Redis", "Cluster"])
-def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, cluster):
-    findings = trial.run(tmp_path, seed=1, seconds=0, cluster=cluster, longest_mishap_s=0.7)
+def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, cluster):
+    findings = trial.run(tmp_path, bucket, seed=1, seconds=0, cluster=cluster, longest_mishap_s=0.7)
     assert findings.faults == []
-    assert all(findings.counts[name] for name in ("acknowledged", "retries", "game_ended"))
+    assert all(findings.counts[name] for name in ("acknowledged", "retries", "game_ended", "segments"))
 
 
-def test_a_rolling_restart_fails_no_move_and_times_nobody_out(tmp_path):
-    with deployment.running(tmp_path) as service:
+def test_a_rolling_restart_fails_no_move_and_times_nobody_out(tmp_path, folder):
+    with deployment.running(tmp_path, folder) as service:
         with playing(service, seed=1, turn_ms=5000, restless=False) as crowd:
             for api, worker in zip(service.apis, service.workers, strict=True):
                 assert (api.stop(), worker.stop()) == (0, 0)

@@ -11,14 +11,16 @@ from tests.faults.crowd import playing
 _TURN_MS = 2000
 
 
-def run(folder, seed, seconds, *, cluster=False, durable=True, longest_mishap_s=5.0):
+def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_mishap_s=5.0):
     """Goes through the mishaps in shuffled rounds for `seconds`, and through each of them at least once.
 
     The seed fixes their order, length and victims. What they interrupt is up to the machine.
     """
     rng, suffered = random.Random(seed), Counter()
     kinds = mishaps.ON_A_CLUSTER if cluster else mishaps.ON_ONE_REDIS
-    with deployment.running(folder, cluster=cluster, replicas=int(cluster), durable=durable) as service:
+    with deployment.running(
+        folder, archive, cluster=cluster, replicas=int(cluster), durable=durable
+    ) as service:
         with playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd:
             if not durable:
                 with service.store.client() as client:

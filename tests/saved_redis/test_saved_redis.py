@@ -1,6 +1,7 @@
 """All the keys that a real service left in Redis. Every later version must open them and play on.
 
 redis-N.json.gz holds the commands that write those keys, its players' tokens and what it answered to them.
+archived-N.json.gz holds that same service once archived: its keys and segments, with bytes as Latin-1.
 Add to these files, but never change one: a failure here means that an operator's data has broken.
 """
 
@@ -25,14 +26,36 @@ def holds(reply, saved):
     return reply == saved
 
 
-@pytest.mark.parametrize("name", ["redis-1"])
-def test_saved_data_gives_the_same_answers_and_play_goes_on(name, tmp_path):
-    saved = json.loads(gzip.decompress(Path(__file__).with_name(f"{name}.json.gz").read_bytes()))
+def load(name):
+    return json.loads(gzip.decompress(Path(__file__).with_name(f"{name}.json.gz").read_bytes()))
+
+
+def as_it_was(client, number, folder):
+    for write in load(f"redis-{number}")["writes"]:
+        client.execute_command(*write)
+
+
+def archived_then(client, number, folder):
+    saved = load(f"archived-{number}")
+    for write in saved["writes"]:
+        client.execute_command(*(word.encode("latin-1") for word in write))
+    for name, data in saved["segments"].items():
+        folder.write(name, data.encode("latin-1"))
+
+
+@pytest.mark.parametrize(
+    ("number", "restore", "archive_now"),
+    [(1, as_it_was, False), (1, as_it_was, True), (1, archived_then, False)],
+)
+def test_saved_data_gives_the_same_answers_and_play_goes_on(number, restore, archive_now, tmp_path, folder):
+    saved, env = load(f"redis-{number}"), folder.env if restore is archived_then else {}
     with Redis(tmp_path, durable=False) as redis:
         with redis.client() as client:
-            for write in saved["writes"]:
-                client.execute_command(*write)
-        with Api(redis.url) as api:
+            restore(client, number, folder)
+        if archive_now:
+            assert croupier("archive", "--redis-url", redis.url, env=folder.env).returncode == 0
+            assert folder.names()
+        with Api(redis.url, env) as api:
             anyone, people = Client(api.url), [Client(api.url, **player) for player in saved["players"]]
             callers = {caller.name: caller for caller in (anyone, *people)}
             for answer in saved["answers"]:
@@ -49,4 +72,4 @@ def test_saved_data_gives_the_same_answers_and_play_goes_on(name, tmp_path):
                 assert croupier("verify", log).returncode == 0
             with Worker(redis.url):
                 anyone.wait_for(saved["settling"], lambda view: view["status"] != "settling")
-        assert croupier("ledger", "--redis-url", redis.url).returncode == 0
+        assert croupier("ledger", "--redis-url", redis.url, env=env).returncode == 0
