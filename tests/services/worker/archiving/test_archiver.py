@@ -1,6 +1,7 @@
 """What leaves Redis, and what still works afterwards."""
 
 import asyncio
+from io import BytesIO
 
 import pytest
 
@@ -9,13 +10,16 @@ from engine.table.commands import AddBot, Close, Leave, SetEntropy, Sit, TopUp
 from engine.table.events import GameStarted
 from engine.videtwolle.messages import Ready
 from engine.wallet.deciding import RESTATE_EVERY
-from events.log.record import GENESIS
-from events.store.archive import catalog, schedule
-from events.store.archive.errors import ArchiveUnavailable
+from events.log.export_reader import read_log
+from events.log.record import GENESIS, decode_commit
+from events.store.archive import catalog, reader, schedule
+from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from services.actions import operator, transfers
 from services.actions.tables import submit
+from services.audit.verify import verify
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
+from services.projections import records
 from services.worker.archiving import cut
 from services.worker.archiving.drain import drain
 from tests.archives import Folder
@@ -24,9 +28,8 @@ from tests.services.cluster import BUY_IN, GRANT, Stall, befall, lost_request, r
 
 async def in_redis(cluster, stream):
     """The types of the records that Redis holds."""
-    reader = cluster.context.reader
-    first = await reader.first_in_redis(stream)
-    return [one.public.type async for one in reader.records(stream, first.seq, 10**6)] if first else []
+    commits = map(decode_commit, await cluster.context.reader.in_redis(stream, 1))
+    return [stored.public.type for commit in commits for stored in commit]
 
 
 async def with_games(cluster, count):
@@ -224,3 +227,17 @@ async def test_another_store_is_refused_unless_the_loss_is_accepted(cluster, fol
         await drain(database, url=other.url)
     assert (other.names(), await catalog.url(database, stream.shard)) == ([], folder.url)
     assert (await drain(database, url=other.url, accept_loss=True)).segments == len(other.names()) == 1
+
+
+async def test_an_export_too_long_to_check_beforehand_breaks_off_at_a_bad_segment(
+    cluster, folder, monkeypatch
+):
+    monkeypatch.setattr(reader, "_CHECK_FOR_S", 0)
+    table, *_ = await with_games(cluster, 1)
+    await cluster.archive()
+    folder.delete(*folder.names(table))
+    chunks = await records.export(cluster.node(), table, None, None)
+    header = await anext(chunks)
+    with pytest.raises(BadSegment):
+        await anext(chunks)
+    assert not verify(*read_log(BytesIO(header))).ok
