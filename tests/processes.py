@@ -242,6 +242,7 @@ class Serve(Process):
     """A whole `croupier serve`. `kill` and `freeze` reach all its children."""
 
     def __init__(self, data_dir, *flags, env=None, cwd=None, program=CROUPIER):
+        self.data_dir = data_dir
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__([*program, "serve", "--port", self.port, "--data-dir", data_dir, *flags], env, cwd)

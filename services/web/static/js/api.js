@@ -3,6 +3,7 @@
 import { forBrowser } from "./storage.js";
 
 const RETRIES = 4;
+const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
 
 export class Refusal extends Error {
   /** @param {{code: string, detail: string}} problem */
@@ -48,10 +49,9 @@ async function request(path, init, as) {
   for (let attempt = 0; ; attempt++) {
     const reply = await fetch(path, { ...init, headers }).catch(() => null);
     if (reply?.ok) return reply;
-    if ((reply && reply.status < 502) || attempt === RETRIES) {
-      const unreachable = { code: "unreachable", detail: "The card room can't be reached just now." };
-      throw new Refusal((await reply?.json().catch(() => null)) ?? unreachable);
-    }
+    const problem = (await reply?.json().catch(() => null)) ?? UNREACHABLE;
+    const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
+    if (!mayPass || attempt === RETRIES) throw new Refusal(problem);
     await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
   }
 }

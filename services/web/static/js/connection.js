@@ -84,6 +84,7 @@ export class Connection {
 
   /** @param {{id: string | null, status: number, code: string, detail: string}} refusal */
   #refused({ id, status, code, detail }) {
+    if (id === null && code.startsWith("archive_")) this.#head = null; // play on, without what was missed
     if (status === 429 || status >= 500) return this.#retry();
     if (code === "history_diverged") this.#head = null;
     else if (id === null) this.#close();

@@ -46,7 +46,9 @@ export class Commentary {
         this.#changed();
       }
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error; // the next update asks again
+      if (!(error instanceof Refusal)) throw error;
+      // The next update asks again, but not for old lines that would hold up the new ones.
+      if (error.code.startsWith("archive_")) this.#through = this.#wanted;
     } finally {
       this.#reading = false;
     }

@@ -1,0 +1,36 @@
+from tests.browser.play import finished, play_out, short_game
+from tests.browser.visitor import PHONE
+from tests.processes import croupier
+
+
+def archive_and_damage(serve, table):
+    """Gives the name of the segment that is cut short."""
+    assert croupier("archive", "--redis-url", serve.redis_url).returncode == 0
+    [segment] = (serve.data_dir / "archive").rglob(f"{table}-*")
+    segment.write_bytes(segment.read_bytes()[:-1])
+    return segment.name
+
+
+def test_a_replay_whose_segment_is_damaged_says_so(serve, visit, ann, bob):
+    table = finished("videtwolle", ann, bob)
+    ann.send(table, "close")
+    name = archive_and_damage(serve, table)
+    visitor = visit(f"/#/replay/{table}/1", ann, PHONE)
+    visitor.sees(f"{name} is cut short")
+    visitor.check_width()
+    visitor.excuse("503")
+
+
+def test_a_player_who_was_away_plays_on_though_what_they_missed_cannot_be_read(serve, visit, ann, bob):
+    table = short_game("videtwolle", ann, bob, pause_ms=0)
+    visitor = visit(f"/#/table/{table}", ann)
+    visitor.sees("Game 1 of", within=".commentary")
+    visitor.page.context.set_offline(True)
+    visitor.sees("Connecting…")
+    play_out(table, ann, bob)
+    ann.wait_for(table, game_number=2)
+    archive_and_damage(serve, table)
+    visitor.page.context.set_offline(False)
+    visitor.sees("Game 2", within=".table-head")
+    visitor.excuse("503")
+    visitor.excuse("ERR_INTERNET_DISCONNECTED")
