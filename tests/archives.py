@@ -66,7 +66,7 @@ class Bucket(Archive):
 
     @contextmanager
     def cut_off(self):
-        """Requests arrive and take effect, but no answer comes back."""
+        """Requests arrive and take effect, and then the line goes dead."""
         self._proxy.losing = lambda reply: True
         try:
             yield

@@ -66,6 +66,15 @@ def bots(tables: int = 2000) -> None:
 
 
 @app.command()
+def visitors(tables: int = 2000) -> None:
+    """The same tables, each with a new player, whose wallet stays in Redis."""
+    with serving() as service:
+        empty = _used(service)
+        _play(service, tables, games=1, bots=3, returning=False)
+        _report(f"{tables:,} such tables, each with a new player", tables, empty, _drain(service))
+
+
+@app.command()
 def export(tables: int = 100) -> None:
     """Exporting one game from each tier, in turn. Each table is asked once, so no cache helps."""
     with serving() as service, httpx.Client(base_url=service.url, trust_env=False) as http:
@@ -103,8 +112,8 @@ def speed(rounds: int = 7, seconds: int = 12) -> None:
     )
 
 
-def _play(service: Service, tables: int, games: int, bots: int = 0) -> Played:
-    played = uvloop.run(play(service, tables, games, bots))
+def _play(service: Service, tables: int, games: int, bots: int = 0, returning: bool = True) -> Played:
+    played = uvloop.run(play(service, tables, games, bots, returning))
     time.sleep(3)  # the last stacks go home
     return played
 

@@ -32,13 +32,15 @@ class Played:
     """Commands, and new tables, that would have got 503."""
 
 
-async def play(service: Service, tables: int, games: int, bots: int = 0) -> Played:
-    """Plays this many games at each table. Parties of people go from one table to the next."""
+async def play(service: Service, tables: int, games: int, bots: int = 0, returning: bool = True) -> Played:
+    """Plays this many games at each table. If `returning`, the same people go on to the next table."""
     played, waiting = Played(), iter(range(tables))
 
     async def party(context: Context) -> None:
-        people = [(await players.register(context, token_hex(6)))[0] for _ in range(_SEATS - bots)]
+        people: list[Wallet] = []
         for _ in waiting:
+            if not (people and returning):
+                people = [(await players.register(context, token_hex(6)))[0] for _ in range(_SEATS - bots)]
             try:
                 played.tables.append(await _Party(context, people, played).play_a_table(games))
             except Unavailable:

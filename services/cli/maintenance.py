@@ -31,12 +31,16 @@ def ledger(
 
     import msgspec
 
+    from events.redis.keys import SHARDS
     from events.store.archive.reader import ArchiveReader
+    from events.store.archive.writer import require_same
     from events.store.reader import StreamReader
     from services.audit.ledger.books import balance
 
     async def add_up(database: "Database", progress: "Progress", archive_url: str) -> "Books":
         reader = StreamReader(database, ArchiveReader(database, archive_url))
+        if store := await reader.archive.store(SHARDS[0]):
+            await require_same(database, store)  # or the books would get the blame
         return await balance(reader, detail=detail, progress=progress)
 
     books = _run(redis_url, "Adding up", add_up)
@@ -54,6 +58,12 @@ def rebuild(redis_url: RedisUrl = None) -> None:
     report = _run(redis_url, "Rebuilding", audit.rebuild)
     for stream, why in sorted(report.failures.items()):
         print(one_line(f"croupier: can't rebuild {stream}: {why}"), file=sys.stderr)
+    if report.absent:
+        print(
+            f"croupier: streams that others name, and that can't be found: {report.absent:,}."
+            " If they were archived, run this again with CROUPIER_ARCHIVE_URL.",
+            file=sys.stderr,
+        )
     print(
         f"Streams: {report.streams:,}. Failed: {len(report.failures):,}."
         f" Entries written: {report.written:,}. Removed: {report.removed:,}."

@@ -121,56 +121,71 @@ class Committer(Generic[State]):
         If a commit has this `idempotency_key` already, nothing happens and that commit is returned.
         """
         cached = self._cache.get(id) or await self._load(id)
-        stream = cached.stream
         self._cache.move_to_end(id)
-        new_through = None  # a head up to which the key is known to be new
         async with cached.lock:
-            for _ in range(_ATTEMPTS):
-                time = await self._clock.recent(stream.shard)
-                before = cached.latest
-                decision = decide(before.state, time)
-                if isinstance(decision, Refusal):
-                    # The cache may be behind, and a repeat may be refused only because it worked before.
-                    latest = await self._catch_up(id, cached)
-                    if idempotency_key and (earlier := await self.find_repeat(id, idempotency_key)):
+            outcome = await self._commit(id, cached, decide, idempotency_key)
+        # Only now, since the earlier commit may be in the archive, and nobody else must wait for that.
+        return await self._commit_ending_at(id, outcome.seq) if isinstance(outcome, Repeat) else outcome
+
+    async def _commit(
+        self,
+        id: str,
+        cached: _Cached[State],
+        decide: Callable[[State, ClockReading], Decision[State] | Refusal],
+        idempotency_key: str,
+    ) -> Committed[State] | Repeat:
+        stream = cached.stream
+        new_through = None  # a head up to which the key is known to be new
+        for _ in range(_ATTEMPTS):
+            time = await self._clock.recent(stream.shard)
+            before = cached.latest
+            decision = decide(before.state, time)
+            if isinstance(decision, Refusal):
+                # The cache may be behind, and a repeat may be refused only because it worked before.
+                latest = await self._catch_up(id, cached)
+                if idempotency_key and (earlier := await self._repeat(id, idempotency_key)):
+                    return earlier
+                if latest.head == before.head:
+                    raise decision
+                continue
+            commit = self.type.seal(before.state, before.head, decision)
+            was, now = self._schedules(cached, before.state, decision.state)
+            derived = self._derived(was, now, before.state, decision.state, commit)
+            keys = self.type.idempotency_keys(decision.events)
+            unless = "" if new_through is before.head else idempotency_key
+            outcome = await self._writer.append(stream, before.head, commit, derived, keys, unless)
+            if outcome is Append.ARCHIVED:
+                ours = await self._reader.holds(stream, commit[-1].public)
+                outcome = Append.DONE if ours else Append.CONFLICT
+            match outcome:
+                case Append.DONE:
+                    after = StateAt(decision.state, commit[-1].public.head)
+                    self._advance(id, cached, Advance(after, before.head.hash, commit))
+                    return Committed(decision.events, after)
+                case Repeat():
+                    return outcome
+                case Append.CONFLICT:
+                    metrics.APPEND_CONFLICTS.inc()
+                    await self._catch_up(id, cached)
+                case Append.STALLED:
+                    await self._clock.read(stream.shard)
+                case Append.UNINDEXED:
+                    await self._catch_up(id, cached)  # the stream itself may be gone too
+                    if earlier := await self._repeat(id, idempotency_key):
                         return earlier
-                    if latest.head == before.head:
-                        raise decision
-                    continue
-                commit = self.type.seal(before.state, before.head, decision)
-                was, now = self._schedules(cached, before.state, decision.state)
-                derived = self._derived(was, now, before.state, decision.state, commit)
-                keys = self.type.idempotency_keys(decision.events)
-                unless = "" if new_through is before.head else idempotency_key
-                outcome = await self._writer.append(stream, before.head, commit, derived, keys, unless)
-                if outcome is Append.ARCHIVED:
-                    ours = await self._reader.holds(stream, commit[-1].public)
-                    outcome = Append.DONE if ours else Append.CONFLICT
-                match outcome:
-                    case Append.DONE:
-                        after = StateAt(decision.state, commit[-1].public.head)
-                        self._advance(id, cached, Advance(after, before.head.hash, commit))
-                        return Committed(decision.events, after)
-                    case Repeat(seq):
-                        return await self._commit_ending_at(id, seq)
-                    case Append.CONFLICT:
-                        metrics.APPEND_CONFLICTS.inc()
-                        await self._catch_up(id, cached)
-                    case Append.STALLED:
-                        await self._clock.read(stream.shard)
-                    case Append.UNINDEXED:
-                        await self._catch_up(id, cached)  # the stream itself may be gone too
-                        if earlier := await self.find_repeat(id, idempotency_key):
-                            return earlier
-                        new_through = before.head
+                    new_through = before.head
         raise Unavailable(f"this {self.type.name} is too busy")
 
     async def find_repeat(self, id: str, idempotency_key: str) -> Committed[State] | None:
         """The commit that has this key, in a stream that exists."""
+        earlier = await self._repeat(id, idempotency_key)
+        return await self._commit_ending_at(id, earlier.seq) if earlier else None
+
+    async def _repeat(self, id: str, idempotency_key: str) -> Repeat | None:
         seq = await repeats.find(
             self._database, self._reader, self.type, self.type.stream(id), idempotency_key
         )
-        return await self._commit_ending_at(id, seq) if seq else None
+        return Repeat(seq) if seq else None
 
     async def reschedule(self, id: str, found: StateAt[State]) -> None:
         """Sets the stream's due times from this state, unless it has moved on and so set them itself."""

@@ -101,7 +101,7 @@ async def trim(database: Database, previous: Head, segments: Sequence[SegmentId]
 async def restore(database: Database, known: SegmentId | None, segments: Sequence[SegmentId]) -> bool:
     """Replaces a stream's entries, unless its last is no longer the `known` one."""
     stream = segments[-1].stream
-    args = stream.name, known.head.seq if known else 0, *_pairs(segments)
+    args = stream.name, known.head.seq if known else 0, segments[-1].name, *_pairs(segments)
     return bool(await database.run(stream.shard, scripts.RECATALOG, _keys(stream), args))
 
 

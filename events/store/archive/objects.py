@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -20,6 +21,7 @@ Outcome = TypeVar("Outcome")
 
 _REQUEST_TIMEOUT = timedelta(seconds=3)
 _TIMEOUT_S = 8.0  # in all, with a retry and the wait for a thread
+_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/[\w./-]*)?", re.ASCII)
 _threads = ThreadPoolExecutor(16, thread_name_prefix="archive")
 
 
@@ -35,6 +37,10 @@ class ObjectStore:
     def _store(self) -> LocalStore | S3Store:
         if self._folder:
             return LocalStore(self._folder)
+        for variable in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+            # obstore panics at one with no scheme, and its errors would show a password.
+            if variable in os.environ and not _ENDPOINT.fullmatch(os.environ[variable]):
+                raise OSError(f"{variable} must be http://HOST[:PORT] or https://HOST[:PORT]")
         return S3Store.from_url(
             self.url,
             client_options={"timeout": _REQUEST_TIMEOUT, "allow_http": True},  # if AWS_ENDPOINT_URL says so

@@ -36,6 +36,8 @@ class Lease(Struct, frozen=True):
     stream: Stream
     since: int
     ends_at: int
+    waited_ms: int = 0
+    """How long a stream had to have waited, to be taken."""
 
     @property
     def taken_at(self) -> int:
@@ -53,7 +55,7 @@ async def lease(database: Database, shard: Shard, age_ms: int, most: int) -> lis
         shard, scripts.ARCHIVE_LEASE, [shard.due(LANE)], (_LEASE_MS, age_ms, most)
     )
     pairs = zip(flat[::2], flat[1::2], strict=True)
-    return [Lease(Stream.named(name.decode()), int(float(since)), ends_at) for name, since in pairs]
+    return [Lease(Stream.named(name.decode()), int(float(since)), ends_at, age_ms) for name, since in pairs]
 
 
 async def claim(database: Database, stream: Stream) -> Lease:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from events.log.record import Commit, Head, encode_commit
 from events.redis.database import Damaged, Database
-from events.redis.keys import Stream
+from events.redis.keys import SHARDS, Stream
 from events.store.archive import catalog, segment
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from events.store.archive.objects import ObjectStore
@@ -24,6 +24,10 @@ class Entry(NamedTuple):
 
 async def attach(database: Database, store: ObjectStore) -> None:
     """Makes this the service's archive. It must hold what has been archived so far."""
+    if any([await catalog.url(database, shard) not in ("", store.url) for shard in SHARDS]):
+        for name in await catalog.latest(database):  # or writing to a stale copy would split the archive
+            if await store.get(name) is None:
+                raise _another(store, name)
     await require_same(database, store)
     await store.make_folder()
     await catalog.record_url(database, store.url)
@@ -36,7 +40,11 @@ async def require_same(database: Database, store: ObjectStore) -> None:
         if await store.get(name) is not None:
             return
     if names:
-        raise ArchiveUnavailable(f"{store.url} isn't this service's archive: it lacks the segment {names[0]}")
+        raise _another(store, names[0])
+
+
+def _another(store: ObjectStore, name: str) -> ArchiveUnavailable:
+    return ArchiveUnavailable(f"{store.url} isn't this service's archive: it lacks the segment {name}")
 
 
 async def move(

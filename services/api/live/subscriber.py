@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from engine.messages import Refusal
 from events.log.record import GENESIS, Head
 from events.redis.connection import Unavailable
+from events.store.archive.errors import BadSegment
 from services.api.http.json_io import encode
 from services.api.live.frames import Heartbeat, Hello, Update
 from services.api.live.subscription import Cursor, Subscription
@@ -69,6 +70,8 @@ class Subscriber:
             if await self._head_at(self._cursor.head.seq) != self._cursor.head:
                 raise _diverged(self._cursor.head.seq)
             await self._send_page()
+        except BadSegment:
+            raise  # waiting won't mend it
         except Unavailable:
             await asyncio.sleep(_RETRY_S)
         return None

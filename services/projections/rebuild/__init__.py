@@ -51,13 +51,15 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
 
     # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
     known = found.keys() | {stream.name for stream in streams}
-    names, done = sorted(known), 0
+    names, named, done = sorted(known), set[str](), 0
     while done < len(names):
         async for peers in each(names[done:], restore):
             names += peers - known
             known |= peers
+            named |= peers
             done += 1
             progress(done, len(names))
+    report.absent = len(named & restorer.absent)
     return report
 
 

@@ -10,6 +10,8 @@ from services.commit.registry import type_of
 from services.projections.rebuild.survey import Entries
 from services.projections.registry import PROJECTIONS
 
+_IF_ARCHIVED = "; if it was archived, run this again with CROUPIER_ARCHIVE_URL"
+
 
 class Fold:
     """A stream's entries, idempotency keys and peers, as far as it has been read."""
@@ -29,7 +31,9 @@ class Fold:
         async for commit in self._reader.forwards(self.stream, self.head.seq + 1):
             stream_type = type_of(self.stream)
             if commit[0].public.seq != self.head.seq + 1:
-                raise ValueError(f"record {self.head.seq + 1} is missing")
+                raise ValueError(
+                    f"record {self.head.seq + 1} is missing{'' if self.head.seq else _IF_ARCHIVED}"
+                )
             before, events = self._state, []
             for stored in commit:
                 events.append(stream_type.event(self._state, stored))

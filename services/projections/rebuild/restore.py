@@ -30,12 +30,16 @@ class Restorer:
         self._reader = reader
         self._report = report
         self._recovery = Recovery(database, reader.archive)
+        self.absent: set[str] = set()
+        """The streams that were asked for, and have no records."""
 
     async def restore(self, stream: Stream, found: Entries) -> set[str]:
         """Gives the stream's peers."""
         is_unknown = not await self._reader.last_seq(stream)  # this refuses a key that is no stream
         if is_unknown and await self._recatalog(stream):
             self._report.streams += 1
+        elif is_unknown:
+            self.absent.add(stream.name)
         try:
             return await self._restore(stream, found)
         except Uncatalogued:

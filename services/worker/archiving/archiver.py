@@ -49,7 +49,7 @@ class Archiver:
                 await schedule.release(self._database, held, held.since)
                 raise
             await catalog.count_failure(self._database, held.stream.shard)
-            await schedule.release(self._database, held, until + _RETRY_AFTER_MS)
+            await schedule.release(self._database, held, held.taken_at - held.waited_ms + _RETRY_AFTER_MS)
             is_clear = isinstance(error, Damaged | UnknownVersion)
             raise StreamFailed(str(error) if is_clear else repr(error)) from error
         await schedule.release(self._database, held, moved.next_since)

@@ -37,6 +37,7 @@ async def drain(
         raise ArchiveUnavailable("this service has no archive yet; set CROUPIER_ARCHIVE_URL")
     archiver, report = Archiver(database, url), Drained(url)
     if accept_loss:
+        await archiver.store.holds_anything()  # raises if it can't be used at all
         await catalog.forget_latest(database)
     await writer.attach(database, archiver.store)
 

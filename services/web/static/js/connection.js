@@ -84,7 +84,11 @@ export class Connection {
 
   /** @param {{id: string | null, status: number, code: string, detail: string}} refusal */
   #refused({ id, status, code, detail }) {
-    if (id === null && code.startsWith("archive_")) this.#head = null; // play on, without what was missed
+    if (code.startsWith("archive_")) {
+      // Play on without what was missed. A command needs the archive only if it was applied long ago.
+      if (id === null) this.#head = null;
+      else this.#answered(id);
+    }
     if (status === 429 || status >= 500) return this.#retry();
     if (code === "history_diverged") this.#head = null;
     else if (id === null) this.#close();

@@ -37,3 +37,12 @@ async def test_a_stream_is_leased_once_it_has_waited_and_an_append_during_the_le
 
     await schedule.release(log.database, await schedule.claim(log.database, log.stream), None)
     assert await log.due_at(LANE) is None
+
+
+async def test_an_append_after_the_lease_ran_out_is_not_forgotten_either(log, monkeypatch):
+    monkeypatch.setattr(schedule, "_LEASE_MS", -1)
+    await catalog.record_url(log.database, "file:///somewhere")
+    held = await schedule.claim(log.database, log.stream)
+    await log.add(derived=Derived(archivable_since=await log.now()))
+    await schedule.release(log.database, held, None)
+    assert await log.due_at(LANE) == held.ends_at

@@ -1,12 +1,13 @@
 """What leaves Redis, and what still works afterwards."""
 
 import asyncio
+import shutil
 from io import BytesIO
 
 import pytest
 
 from engine.messages import Lane
-from engine.table.commands import AddBot, Close, Leave, SetEntropy, Sit, TopUp
+from engine.table.commands import AddBot, Close, Leave, SetEntropy, Sit, SitIn, SitOut, TopUp
 from engine.table.events import GameStarted
 from engine.videtwolle.messages import Ready
 from engine.wallet.deciding import RESTATE_EVERY
@@ -14,6 +15,7 @@ from events.log.export_reader import read_log
 from events.log.record import GENESIS, decode_commit
 from events.store.archive import catalog, reader, schedule
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
+from events.store.archive.objects import ObjectStore
 from services.actions import operator, transfers
 from services.actions.tables import submit
 from services.audit.verify import verify
@@ -23,6 +25,7 @@ from services.projections import records
 from services.worker.archiving import cut
 from services.worker.archiving.drain import drain
 from tests.archives import Folder
+from tests.processes import PATIENCE_S
 from tests.services.cluster import BUY_IN, GRANT, Stall, befall, lost_request, refusal
 
 
@@ -241,3 +244,38 @@ async def test_an_export_too_long_to_check_beforehand_breaks_off_at_a_bad_segmen
     with pytest.raises(BadSegment):
         await anext(chunks)
     assert not verify(*read_log(BytesIO(header))).ok
+
+
+@pytest.mark.parametrize(
+    "retried", [SetEntropy("luck", id="once"), SitOut(id="once")], ids=["refusable", "not"]
+)
+async def test_a_retry_that_waits_for_the_archive_holds_up_no_move(cluster, monkeypatch, retried):
+    table, people, _ = await with_games(cluster, 0)
+    await submit(cluster.context, table, people[0], retried)
+    if isinstance(retried, SitOut):
+        await submit(cluster.context, table, people[0], SitIn())
+    await cluster.play_games(1, table, people)
+    await cluster.archive()
+    node, stall, get = cluster.node(), Stall(), ObjectStore.get
+    monkeypatch.setattr(ObjectStore, "get", lambda *arguments: stall(lambda: get(*arguments)))
+    retry = asyncio.create_task(submit(node, table, people[0], retried))
+    await stall.reached.wait()
+    async with asyncio.timeout(PATIENCE_S):
+        await submit(node, table, people[1], Ready())
+    stall.released.set()
+    assert (await retry).state.dealt.number == 1
+
+
+async def test_a_stale_copy_of_the_archive_is_refused(cluster, folder, tmp_path):
+    for number in range(10):
+        table, [host] = await cluster.seated(f"Player {number}")
+        await submit(cluster.context, table, host, Close())
+    await cluster.archive()
+    copy = Folder(shutil.copytree(folder.path, tmp_path / "copy"))
+    table, [host] = await cluster.seated("The last")
+    await submit(cluster.context, table, host, Close())
+    await cluster.archive()
+    with pytest.raises(ArchiveUnavailable, match=f"lacks the segment .*{table}"):
+        await drain(cluster.context.database, url=copy.url)
+    shutil.copytree(folder.path, copy.path, dirs_exist_ok=True)
+    assert (await drain(cluster.context.database, url=copy.url)).archive == copy.url

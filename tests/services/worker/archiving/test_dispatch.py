@@ -72,6 +72,7 @@ async def test_while_the_store_is_down_work_keeps_its_place_and_shows_in_the_met
     cluster, dispatcher, stream, folder, fill
 ):
     since = await cluster.due_at(stream, schedule.LANE)
+    fill(0)
     assert await gauges(cluster) == [0, 0, 0]
     fill(60)
     with folder.cut_off(), pytest.raises(ArchiveUnavailable):
@@ -90,3 +91,15 @@ async def test_nothing_is_written_to_a_volume_that_was_unmounted(cluster, dispat
         with pytest.raises(ArchiveUnavailable, match="isn't this service's archive"):
             await dispatcher.work()
         folder.path.rmdir()
+
+
+async def test_a_damaged_stream_is_counted_and_tried_again_in_a_minute(cluster, dispatcher, fill):
+    fill(0)
+    stream = TABLES.stream((await cluster.seated("Ann"))[0])
+    await cluster.forge(stream, "isk_teleported", {})
+    await schedule.add(cluster.context.database, stream)
+    began = await cluster.now(stream)
+    await dispatcher.work()
+    retry_at = await cluster.due_at(stream, schedule.LANE) + schedule.Retention.of(3600, 0).most_ms
+    assert began + 60_000 <= retry_at <= await cluster.now(stream) + 60_000
+    assert await gauges(cluster) == [0, 0, 1]

@@ -12,6 +12,8 @@ from services.actions.tables import submit
 from services.audit.ledger.books import balance
 from services.commit.tables import TABLES
 from services.projections.rebuild import rebuild
+from tests.archives import Folder
+from tests.processes import croupier
 
 NOT_DERIVED = (b"swept", b"latest", b"failures")
 
@@ -81,3 +83,23 @@ async def test_a_missing_segment_is_named_by_rebuild_and_by_the_ledger(cluster, 
     assert list(report.failures) == [TABLES.stream(table).name]
     assert name in report.failures[TABLES.stream(table).name]
     assert (books.ok, name in books.differences[0].reason) == (False, True)
+
+
+async def test_with_no_word_of_the_archive_rebuild_asks_for_it(
+    cluster, table, redis, redis_url, folder, tmp_path
+):
+    wipe(redis)
+    blind = croupier("rebuild", "--redis-url", redis_url)
+    assert (blind.returncode, blind.stderr.count("again with CROUPIER_ARCHIVE_URL")) == (1, 2)
+    assert croupier("rebuild", "--redis-url", redis_url, env=folder.env).returncode == 0
+    for command in ("ledger", "archive"):
+        wrong = croupier(command, "--redis-url", redis_url, env=Folder(tmp_path / "typo").env)
+        assert (wrong.returncode, "isn't this service's archive" in wrong.stderr) == (2, True)
+
+
+async def test_a_stream_that_another_names_and_that_is_nowhere_is_counted(cluster, redis):
+    table, [ann] = await cluster.seated("Ann")
+    await submit(cluster.context, table, ann, Close())
+    await cluster.archive()
+    wipe(redis)
+    assert (await rebuild(cluster.node().database)).absent == 1
