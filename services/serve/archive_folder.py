@@ -1,13 +1,12 @@
 """The archive that `serve` keeps in its data folder, unless it is given another."""
 
-import asyncio
-from contextlib import suppress
+import os
+import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
-from events.redis.connection import Unavailable
-from events.redis.database import Database
-from events.store.archive import catalog
 from services.serve import folders
+from services.serve.child_process import python
 
 
 def prepare(data_folder: Path) -> str:
@@ -20,13 +19,6 @@ def prepare(data_folder: Path) -> str:
     return folder.as_uri()
 
 
-def record(redis_url: str, archive_url: str) -> None:
+def record(env: Mapping[str, str]) -> None:
     """Tells Redis where the archive is now. A data folder that was copied still names the original's."""
-
-    async def record() -> None:
-        database = Database.at(redis_url)
-        with suppress(Unavailable):  # the worker records it too, a little later
-            await catalog.record_url(database, archive_url)
-        await database.close()
-
-    asyncio.run(record())
+    subprocess.run(python("services.serve.record_archive"), env={**os.environ, **env}, check=False)

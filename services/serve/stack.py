@@ -17,7 +17,7 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
         banner = [f"Croupier is ready at {listener.url(door)}"]
         banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(door)]
         stages: list[list[Program]] = []
-        env, own_archive = {}, ""
+        env: dict[str, str] = {}
 
         if url := settings.redis_url:
             banner.append(f"  Redis: {redis_url.redacted(url)}")
@@ -26,7 +26,7 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
             stages.append([redis])
             banner += [f"  Redis: {url}", f"  Data:  {data_folder}"]
             if not settings.archive_url:
-                env["CROUPIER_ARCHIVE_URL"] = own_archive = archive_folder.prepare(data_folder)
+                env["CROUPIER_ARCHIVE_URL"] = archive_folder.prepare(data_folder)
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
@@ -42,8 +42,8 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
         banner.append("Press Ctrl-C to stop.")
 
         def announce() -> None:
-            if own_archive:
-                archive_folder.record(url, own_archive)
+            if "CROUPIER_ARCHIVE_URL" in env:
+                archive_folder.record(env)
             print("\n".join(banner), flush=True)
 
         supervise(stages, on_ready=announce)

@@ -1,0 +1,22 @@
+"""A program that records `CROUPIER_ARCHIVE_URL` in Redis. It spares `serve` itself the server's libraries."""
+
+import asyncio
+import signal
+from contextlib import suppress
+
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.store.archive import catalog
+from services.runtime.settings import Settings, load
+
+
+async def record(settings: Settings) -> None:
+    database = Database.at(settings.redis_url)
+    with suppress(Unavailable):  # the worker records it too, a little later
+        await catalog.record_url(database, settings.archive_url)
+    await database.close()
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    asyncio.run(record(load()))
