@@ -12,6 +12,7 @@ from events.redis.keys import Stream
 from events.redis.memory import MemoryGauge
 from events.store.archive.reader import ArchiveReader
 from events.store.feed import Feed
+from events.store.keyring import Keyring
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
 from events.store.writer import StreamWriter
@@ -43,6 +44,7 @@ class Context:
         self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))
         self.writer = StreamWriter(database)
         self.memory = MemoryGauge(database)
+        self.keyring = Keyring(database, settings.signing_key)
         self.feed = Feed(database)
         self.clock = ShardClock(
             database,

@@ -52,6 +52,12 @@ def extend_turns(draft: Draft) -> None:
             _extend(draft, seat, clock)
 
 
+def extend_reveal(draft: Draft) -> None:
+    if (lock := draft.table.lock) and not draft.table.pause:
+        for gap, deadline in extensions(draft, lock.clock):
+            draft.emit(e.RevealExtended(gap.start, gap.end, deadline))
+
+
 def extend_idle(draft: Draft) -> None:
     _extend(draft, None, draft.table.idle)
 

@@ -9,6 +9,9 @@ from engine.table.house_rules import commands as house_rules
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
+Commitment = Annotated[
+    str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64, description="The SHA-256 of your entropy, in hex")
+]
 
 
 class Sit(Command, frozen=True):
@@ -17,6 +20,7 @@ class Sit(Command, frozen=True):
     buy_in: Isk
     seat: SeatNumber | None = None
     entropy: Entropy | None = None
+    commitment: Commitment | None = None
 
 
 class TopUp(Command, frozen=True):
@@ -29,6 +33,19 @@ class SetEntropy(Command, frozen=True):
     """Add your own randomness to the shuffles of the games to come."""
 
     entropy: Entropy
+
+
+class CommitEntropy(Command, frozen=True):
+    """Promise entropy for the next deal, without showing it."""
+
+    commitment: Commitment
+
+
+class RevealEntropy(Command, frozen=True):
+    """Show the entropy that you promised, once the deal is locked. `commitment` is for the following game."""
+
+    entropy: Entropy
+    commitment: Commitment | None = None
 
 
 class Leave(Command, frozen=True):
@@ -77,7 +94,7 @@ class Void(Command, frozen=True):
 
 
 class CheckClocks(Command, frozen=True):
-    """Time has passed: extend clocks over an outage, time a seat out, or close an idle table."""
+    """Time has passed: extend clocks over an outage, time a seat out, deal without a reveal, or close."""
 
 
 class Settle(Command, frozen=True):
@@ -96,12 +113,14 @@ class ConfirmTransfer(Command, frozen=True):
 
 BuyIn = Sit | TopUp | AddBot
 
-FOR_PLAYERS = (Sit, TopUp, SetEntropy, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *house_rules.ALL)
+_ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
+
+FOR_PLAYERS = (Sit, TopUp, *_ENTROPY, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *house_rules.ALL)
 FOR_OPERATOR = (Pause, Resume, Void)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
-REPEATABLE = (Sit, TopUp, SetEntropy, SitOut, SitIn, AddBot, Kick, *house_rules.REPEATABLE)
+REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Kick, *house_rules.REPEATABLE)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 

@@ -18,6 +18,7 @@ from engine.messages import (
 )
 from engine.table import (
     clocks,
+    entropy,
     hooks,
     life_cycle,
     operating,
@@ -74,7 +75,8 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
         elif type(order.command) in c.FOR_OPERATOR:
             _operate(draft, order)
         else:
-            _admit(table, order.by, opening.aside)
+            # There is one reveal to a deal, and it mustn't be lost to a spent budget.
+            _admit(table, order.by, opening.aside and not isinstance(order.command, c.RevealEntropy))
             clocks.extend_turns(draft)
             _obey(draft, order)
     except Refusal as refusal:
@@ -153,8 +155,12 @@ def _obey(draft: Draft, order: Order) -> None:
     if isinstance(order.command, c.Start | c.Kick | c.Close):
         require_host(table, player)
     match order.command:
-        case c.SetEntropy(entropy=entropy):
-            seating.set_entropy(draft, staying(table, player), entropy)
+        case c.SetEntropy(entropy=text):
+            entropy.set_openly(draft, staying(table, player), text)
+        case c.CommitEntropy(commitment=commitment):
+            entropy.commit(draft, staying(table, player), commitment)
+        case c.RevealEntropy(entropy=text, commitment=commitment):
+            entropy.reveal(draft, seated(table, player), text, commitment)
         case c.SitOut():
             seating.sit_out(draft, staying(table, player))
         case c.SitIn():

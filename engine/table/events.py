@@ -13,6 +13,13 @@ Departure = Literal["left", "timed_out", "idle", "kicked", "closed", "broke"]
 Closure = Literal["host", "idle"]
 
 
+class Departing(Fact, frozen=True):
+    """A seat that is held until its game is settled."""
+
+    seat: int
+    reason: Departure
+
+
 class Standing(Fact, frozen=True):
     """All that a table carries from one game into the next, so that folding can begin at any game."""
 
@@ -28,6 +35,9 @@ class Standing(Fact, frozen=True):
     last_result: Result | None = None
     exhibition: bool = False
     book: Book | None = None
+    departures: tuple[Departing, ...] = ()
+    """Who left or was kicked while the deal was locked, in that order."""
+    closing: Closure | None = None
 
 
 class TableCreated(Event, frozen=True):
@@ -77,6 +87,39 @@ class BuyInRejected(Event, frozen=True):
 class EntropySet(Event, frozen=True):
     seat: int
     entropy: str
+    deferred: bool = False
+    """Whether it waits until the locked deal is made."""
+
+
+class EntropyCommitted(Event, frozen=True):
+    """A seat promises entropy for the next deal to be locked."""
+
+    seat: int
+    commitment: str
+
+
+class DealLocked(Event, frozen=True):
+    """Nothing but reveals can change this game's cards now. The `committed` seats have until `deadline`."""
+
+    game: int
+    players: tuple[int, ...]
+    committed: tuple[int, ...]
+    deadline: int
+
+
+class EntropyRevealed(Event, frozen=True):
+    """The entropy that the seat promised. It replaces the seat's entropy."""
+
+    seat: int
+    entropy: str
+
+
+class RevealExtended(Event, frozen=True):
+    """Nobody could reach the service during the gap, so the locked deal waits longer."""
+
+    gap_from: int
+    gap_to: int
+    deadline: int
 
 
 class PreferenceSet(Event, frozen=True):
@@ -129,6 +172,9 @@ class GameStarted(Event, frozen=True):
     lead: int
     table: Standing
     secret: Seed | None = None
+    revealed: tuple[int, ...] = ()
+    missed: tuple[int, ...] = ()
+    """The seats that had a commitment in the lock, and didn't reveal."""
 
 
 class LotDrawn(Event, frozen=True):
@@ -237,6 +283,7 @@ ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed,
+    EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
     EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,

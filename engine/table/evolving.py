@@ -14,7 +14,7 @@ from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
 from engine.table.settings import DAY_MS
-from engine.table.state import Commitment, Dealt, Pause, Table
+from engine.table.state import Commitment, Dealt, Lock, Pause, Table
 from engine.table.values import Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
@@ -72,6 +72,8 @@ def _started(event: e.GameStarted) -> Table:
         paid=dict.fromkeys(event.players, 0),
         banks_ms=dict.fromkeys(event.players, standing.settings.bank_ms),
         turns=dict.fromkeys(event.players, event.seq),
+        revealed=event.revealed,
+        missed=event.missed,
     )
     return Table(
         id=standing.id,
@@ -84,7 +86,9 @@ def _started(event: e.GameStarted) -> Table:
         idle=standing.idle,
         creator=standing.creator,
         status="playing",
-        seats=seats,
+        seats={number: _after_the_deal(seat) for number, seat in seats.items()},
+        departures={going.seat: going.reason for going in standing.departures},
+        closing=standing.closing,
         escrow=sum(standing.carried.values()),
         paid_in=standing.carried,
         outbox=standing.outbox,
@@ -93,6 +97,10 @@ def _started(event: e.GameStarted) -> Table:
         exhibition=standing.exhibition,
         book=standing.book or Book(),
     )
+
+
+def _after_the_deal(seat: Seat) -> Seat:
+    return replace(seat, entropy=seat.next_entropy, next_entropy="") if seat.next_entropy else seat
 
 
 def _played(table: Table, event: Event, seq: int) -> Table:
@@ -131,6 +139,29 @@ def _escrow_funded(table: Table, event: e.EscrowFunded, seq: int) -> Table:
         paid_in=_added(table.paid_in, payer.player, amount),
         game=replace(game, paid=_added(game.paid, payer.seat, amount)),
     )
+
+
+def _entropy_recorded(table: Table, event: Event, seq: int) -> Table:
+    table = replace(table, seq=seq)
+    match event, table.lock:
+        case e.EntropySet(seat, entropy, deferred=True), _:
+            return _with_seat(table, seat, next_entropy=entropy)
+        case e.EntropySet(seat, entropy), _:
+            return _with_seat(table, seat, entropy=entropy, entropy_seq=seq)
+        case e.EntropyCommitted(seat, commitment), _:
+            return _with_seat(table, seat, commitment=commitment)
+        case e.DealLocked(_, players, committed, deadline), None:
+            awaited = {seat: table.seats[seat].commitment for seat in committed}
+            spent = {seat: replace(table.seats[seat], commitment="") for seat in committed}
+            return replace(
+                table, seats=table.seats | spent, lock=Lock(players, awaited, Clock(table.at, deadline))
+            )
+        case e.EntropyRevealed(seat, entropy), Lock() as lock:
+            lock = replace(lock, awaited=_without(lock.awaited, seat), revealed=(*lock.revealed, seat))
+            return replace(_with_seat(table, seat, entropy=entropy, entropy_seq=seq), lock=lock)
+        case e.RevealExtended(_, gap_to, deadline), Lock() as lock:
+            return replace(table, lock=replace(lock, clock=Clock(gap_to, deadline)))
+    raise ValueError(f"{event.TYPE} can't happen while the deal is {'' if table.lock else 'not '}locked")
 
 
 def _recorded(table: Table, event: Event, seq: int) -> Table:
@@ -179,8 +210,6 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, seats=dict(sorted(seats.items())), idle=_idle_from(table.at))
         case e.StackToppedUp(seat, _, amount):
             return _credited(table, seat, amount)
-        case e.EntropySet(seat, entropy):
-            return _with_seat(table, seat, entropy=entropy, entropy_seq=table.seq)
         case e.PreferenceSet(seat, name, choice):
             return _with_seat(table, seat, preferences={**table.seats[seat].preferences, name: choice})
         case e.SatOut(seat):
@@ -219,6 +248,10 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
 
 _RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
     **dict.fromkeys(e.ALL, _recorded),
+    **dict.fromkeys(
+        (e.EntropySet, e.EntropyCommitted, e.DealLocked, e.EntropyRevealed, e.RevealExtended),
+        _entropy_recorded,
+    ),
     e.GameStarted: lambda _table, event, _seq: _started(event),
     # Nearly every move has these, and a `match` costs more than all the rest of folding them.
     Commanded: _commanded,
@@ -235,6 +268,8 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     if table.game:
         clocks = {seat: Clock(table.at, later(clock.deadline)) for seat, clock in pause.clocks.items()}
         table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
+    if lock := table.lock:
+        table = replace(table, lock=replace(lock, clock=Clock(table.at, later(lock.clock.deadline))))
     table = replace(table, book=house_rules.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))

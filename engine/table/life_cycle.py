@@ -5,7 +5,7 @@ from engine.messages import Refusal
 from engine.table import escrow, hooks, playing, seating
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.state import Table
+from engine.table.state import Lock, Table
 from engine.table.values import Seat, Seed
 
 _LEAD_COUNTER = 0  # a game's own shuffles and lots count from 1
@@ -25,7 +25,7 @@ def entrants(table: Table) -> list[Seat]:
 
 
 def start_first_game(draft: Draft) -> None:
-    if draft.table.game or draft.table.next_deal_at is not None:
+    if draft.table.has_started:
         raise Refusal("already_started", "This table has started. Later games are dealt by themselves.")
     if not entrants(draft.table):
         raise Refusal(
@@ -37,8 +37,7 @@ def start_first_game(draft: Draft) -> None:
 
 def start_if_full(draft: Draft) -> None:
     table = draft.table
-    unstarted = table.game is None and table.next_deal_at is None
-    if unstarted and len(table.seats) == table.size and entrants(table):
+    if not table.has_started and len(table.seats) == table.size and entrants(table):
         _start_or_hold(draft)
 
 
@@ -48,13 +47,27 @@ def _start_or_hold(draft: Draft) -> None:
 
 
 def start_game(draft: Draft) -> None:
+    """Deals the next game, or locks its deal if a player has entropy to reveal."""
     hooks.before_game(draft)
-    if not entrants(draft.table):
-        return  # the stake that was just adopted is beyond them
+    table, players = draft.table, entrants(draft.table)
+    if committed := tuple(player.seat for player in players if player.commitment):
+        seats, deadline = tuple(player.seat for player in players), draft.now + table.settings.reveal_time_ms
+        draft.emit(e.DealLocked(table.games_finished + 1, seats, committed, deadline))
+    elif players:  # or else the stake that was just adopted is beyond them
+        _deal(draft, players)
+
+
+def deal_as_locked(draft: Draft, lock: Lock) -> None:
+    players = [draft.table.seats[seat] for seat in lock.players]
+    _deal(draft, players, revealed=tuple(sorted(lock.revealed)), missed=tuple(lock.awaited))
+
+
+def _deal(
+    draft: Draft, players: list[Seat], revealed: tuple[int, ...] = (), missed: tuple[int, ...] = ()
+) -> None:
     table, promised = draft.table, draft.table.next_seed
     if promised is None or promised.seed is None:
         raise ValueError("no game can start without its seed")
-    players = entrants(table)
     draft.emit(
         e.GameStarted(
             number=promised.game,
@@ -66,6 +79,8 @@ def start_game(draft: Draft) -> None:
             lead=_next_lead(table, players, promised.seed),
             table=table.standing,
             secret=Seed(promised.seed),
+            revealed=revealed,
+            missed=missed,
         )
     )
     open_game(draft)
@@ -78,6 +93,9 @@ def open_game(draft: Draft) -> None:
     for seat in game.players:
         escrow.charge(draft, seat, fee)
     playing.deal(draft)
+    for seat in draft.table.departures:
+        if playing.has_left(draft.table, game.players[seat]):
+            playing.take_out(draft, seat)
 
 
 def _next_lead(table: Table, players: list[Seat], seed: str) -> int:
@@ -103,7 +121,7 @@ def settle(draft: Draft) -> None:
 
 def close(draft: Draft, reason: e.Closure) -> None:
     """Closes the table now, or else once its game is settled."""
-    if draft.table.status == "waiting":
+    if draft.table.status == "waiting" and not draft.table.lock:
         escrow.refund(draft)
         for seat in draft.table.seats:
             seating.release(draft, seat, "closed")

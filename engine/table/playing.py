@@ -112,6 +112,11 @@ def time_out(draft: Draft, seat: int, deadline: int) -> None:
 def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     """Takes a player out of the game. Their seat is held until it is settled."""
     draft.emit(e.SeatHeld(seat, reason))
+    if not draft.table.lock:  # or else they are dealt in first
+        take_out(draft, seat)
+
+
+def take_out(draft: Draft, seat: int) -> None:
     if draft.table.status == "playing":
         draft.table.rules.leave(TablePlay(draft), seat)
         carry_on(draft)

@@ -48,7 +48,10 @@ def _bot_delay_ms(table: Table, seat: int) -> int:
 
 
 def next_deal_at(table: Table) -> int | None:
+    """When a worker is to deal. A locked deal waits for its reveals, or for a clock."""
     at = None
+    if table.lock:
+        return None
     if table.status == "playing" and not table.dealt.clocks:
         at = table.dealt.resume_at
     elif table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
@@ -72,6 +75,7 @@ def check_clocks(draft: Draft) -> None:
     table, reachable_at = draft.table, draft.inputs.reachable_at
     enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
     clocks.extend_turns(draft)
+    clocks.extend_reveal(draft)
     hooks.extend_clocks(draft)
     if draft.table is not table:
         return
@@ -85,15 +89,18 @@ def check_clocks(draft: Draft) -> None:
         hooks.time_out(draft, playing.TablePlay(draft))
         playing.carry_on(draft)
         return
+    if table.lock:
+        life_cycle.deal_as_locked(draft, table.lock)
+        return
     clocks.extend_idle(draft)
     if draft.table is table:
         _abandon(draft)
 
 
 def _next_deadline(table: Table) -> int | None:
-    # The idle clock waits while the table is busy with a deal or a payout of its own.
+    # The idle clock waits while the table is busy with a lock, a deal or a payout of its own.
     waits_for_people = table.status == "waiting" or (table.status == "playing" and table.dealt.clocks)
-    at = table.idle.deadline if waits_for_people else None
+    at = (table.lock.clock if table.lock else table.idle).deadline if waits_for_people else None
     if (turn := clocks.first_to_expire(table)) and (at is None or turn[0] < at):
         at = turn[0]
     if (ruling_at := hooks.deadline(table)) is not None and (at is None or ruling_at < at):

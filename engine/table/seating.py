@@ -54,10 +54,12 @@ def accept(
     draft: Draft, seat: int, buy_in: BuyIn, player: str, name: str, amount: int, transfer: str
 ) -> None:
     match buy_in:
-        case Sit(entropy=entropy):
+        case Sit(entropy=entropy, commitment=commitment):
             draft.emit(e.PlayerSeated(seat, player, name, amount, transfer))
             if entropy:
                 draft.emit(e.EntropySet(seat, entropy))
+            if commitment:
+                draft.emit(e.EntropyCommitted(seat, commitment.lower()))
         case AddBot(level=level):
             name = _bot_name(draft.table)
             draft.emit(e.PlayerSeated(seat, player, name, amount, transfer, level or "strong"))
@@ -74,12 +76,6 @@ def _bot_name(table: Table) -> str:
     taken = {name_key(seat.name) for seat in table.seats.values()}
     names = chain((f"{bird} bot" for bird in _BIRDS), (f"Bot {n}" for n in count(len(_BIRDS) + 1)))
     return next(name for name in names if name_key(name) not in taken)
-
-
-def set_entropy(draft: Draft, seat: Seat, entropy: str) -> None:
-    if entropy == seat.entropy:
-        raise Refusal("no_change", "That is your entropy already.")
-    draft.emit(e.EntropySet(seat.seat, entropy))
 
 
 def prefer(draft: Draft, seat: Seat, preference: Preference) -> None:

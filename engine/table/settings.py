@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from engine.game import AnyGame
@@ -11,6 +11,7 @@ from engine.messages import Malformed
 from engine.names import tidy_name
 
 DAY_MS = 24 * 60 * 60 * 1000
+DEFAULT_REVEAL_MS = 3000
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,6 +24,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pause_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Time between games and hands")] = 5_000
     max_timeouts: Annotated[int, Meta(ge=1, le=10**6, description="This many in a row is leaving")] = 5
     options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
+    reveal_ms: (
+        Annotated[int, Meta(ge=100, le=60_000, description="Time to reveal entropy. Default: 3000")]
+        | UnsetType
+    ) = UNSET
+
+    @property
+    def reveal_time_ms(self) -> int:
+        return DEFAULT_REVEAL_MS if self.reveal_ms is UNSET else self.reveal_ms
 
 
 def completed(settings: Settings, game: AnyGame) -> Settings:

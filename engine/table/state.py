@@ -6,7 +6,7 @@ from msgspec import Struct, convert
 
 from engine.game import AnyGame
 from engine.messages import Status
-from engine.table.events import Closure, Departure, Standing
+from engine.table.events import Closure, Departing, Departure, Standing
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
 from engine.table.values import Clock, OutgoingTransfer, Result, Seat
@@ -20,6 +20,16 @@ class Commitment(Struct, frozen=True):
     commitment: str
     seq: int
     seed: str | None
+
+
+class Lock(Struct, frozen=True):
+    """A deal that is fixed, but for the reveals that it waits for."""
+
+    players: tuple[int, ...]
+    awaited: dict[int, str]
+    """Each commitment that has yet to be revealed, by seat."""
+    clock: Clock
+    revealed: tuple[int, ...] = ()
 
 
 class Dealt(Struct, frozen=True, gc=False):
@@ -42,6 +52,8 @@ class Dealt(Struct, frozen=True, gc=False):
     draws: int = 0
     """Shuffles and lots so far."""
     resume_at: int | None = None
+    revealed: tuple[int, ...] = ()
+    missed: tuple[int, ...] = ()
 
 
 class Pause(Struct, frozen=True):
@@ -84,6 +96,7 @@ class Table(Struct, frozen=True, gc=False):
     """Whether bots may play here with no person dealt in."""
     pause: Pause | None = None
     book: Book = Book()
+    lock: Lock | None = None
 
     @property
     def size(self) -> int:
@@ -126,6 +139,8 @@ class Table(Struct, frozen=True, gc=False):
             last_result=self.last_result,
             exhibition=self.exhibition,
             book=self.book.carried,
+            departures=tuple(Departing(*pair) for pair in self.departures.items()),
+            closing=self.closing,
         )
 
     def may_send_aside(self, player: str) -> bool:
@@ -147,4 +162,12 @@ class Table(Struct, frozen=True, gc=False):
         return entrant is not None and entrant.since_seq == seat.since_seq
 
     def is_in_unsettled_game(self, seat: Seat) -> bool:
-        return self.status in ("playing", "settling") and self.was_dealt_in(seat)
+        """Whether the seat is needed until a game is settled: the running one, or the one that is locked."""
+        return self.is_locked_in(seat) or (self.status in ("playing", "settling") and self.was_dealt_in(seat))
+
+    def is_locked_in(self, seat: Seat) -> bool:
+        return self.lock is not None and seat.seat in self.lock.players
+
+    @property
+    def has_started(self) -> bool:
+        return self.game is not None or self.next_deal_at is not None or self.lock is not None

@@ -23,7 +23,7 @@ from engine.table import events as e
 from engine.table import hooks, registry
 from engine.table.settings import Settings
 from engine.table.state import Table
-from engine.table.values import VOIDED, Result, Seat
+from engine.table.values import VOIDED, Result, Seat, last_to_add_entropy
 
 _TABLE_EVENTS = frozenset(e.ALL)
 
@@ -115,8 +115,19 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
 
         case e.SeedCommitted(game, commitment):
             return say("fairness", "The service commits to the seed of game {}: {}.", game, commitment)
-        case e.EntropySet(seat, entropy):
-            return say("fairness", '{} adds the entropy "{}" to the deals to come.', who(seat), entropy)
+        case e.EntropySet(seat, entropy, deferred):
+            deals = "after the locked one" if deferred else "to come"
+            return say("fairness", '{} adds the entropy "{}" to the deals {}.', who(seat), entropy, deals)
+        case e.EntropyCommitted(seat, commitment):
+            return say("fairness", "{} commits to entropy: {}.", who(seat), commitment)
+        case e.DealLocked(game, _, committed, deadline):
+            template = "The deal of game {} is locked, and waits for {} to reveal, until {}."
+            return say("fairness", template, game, listed(map(who, committed)), moment(deadline))
+        case e.EntropyRevealed(seat, entropy):
+            return say("fairness", '{} reveals the entropy "{}".', who(seat), entropy)
+        case e.RevealExtended(gap_from, gap_to, deadline):
+            template = "The service was out of reach for {}, so the locked deal waits until {}."
+            return say("clock", template, duration(gap_to - gap_from), moment(deadline))
         case DeckShuffled(_, size, deck):
             order = phrase(", top first: {}", cards(*deck.cards)) if deck else ()
             return say("fairness", "The seed shuffles {} cards{}.", size, order)
@@ -184,6 +195,16 @@ def _start(event: e.GameStarted) -> Iterator[Line]:
     seed = f", {event.secret.seed}," if event.secret else ""
     template = "Its seed{} was committed to at record {}, and {} added entropy after that."
     yield say("fairness", template, seed, event.seed_seq, fresh or "nobody")
+    if event.revealed:
+        revealed = listed(_named(seat) for seat in seats if seat.seat in event.revealed)
+        yield say("fairness", "The deal was locked, and then took the reveal of {}.", revealed)
+    else:
+        last = last_to_add_entropy(seats, event.seed_seq)
+        whose = phrase("{}'s entropy", _named(last)) if last else "the service's seed"
+        yield say("fairness", "No reveal went into the deal, and {} came last.", whose)
+    if event.missed:
+        missed = listed(_named(seat) for seat in seats if seat.seat in event.missed)
+        yield say("clock", "The cards are dealt without the entropy that {} had committed to.", missed)
 
 
 def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> Line | None:

@@ -1,5 +1,6 @@
 """Values that a table both holds in its state and writes to its log."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -24,6 +25,16 @@ class Seat(Fact, frozen=True):
     sitting_out: bool = False
     preferences: dict[str, dict[str, Any]] = {}
     bot: Level | None = None
+    commitment: str = ""
+    """The hash of the entropy that the seat will reveal, for the next deal to be locked."""
+    next_entropy: str = ""
+    """Entropy that was set while a deal was locked. It replaces `entropy` once that deal is made."""
+
+
+def last_to_add_entropy(players: Iterable[Seat], seed_seq: int) -> Seat | None:
+    """Who had the last word on a shuffle. None if the service had, with the seed of `seed_seq`."""
+    fresh = (seat for seat in players if seat.entropy_seq > seed_seq)
+    return max(fresh, key=lambda seat: seat.entropy_seq, default=None)
 
 
 class Clock(Fact, frozen=True):

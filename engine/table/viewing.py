@@ -37,6 +37,12 @@ class You(Struct, frozen=True):
     legal: Sequence[Any]
     insight: Any
     entropy_fresh: bool
+    committed: bool
+    reveal: bool
+    commitment: str | None
+    """The one that a locked deal waits for, or else the one for the next."""
+    missed_reveal: bool
+    """Whether the latest game was dealt without the entropy that you had committed to."""
 
 
 class View(Struct, frozen=True):
@@ -58,6 +64,7 @@ class View(Struct, frozen=True):
     bank_ms: int
     pause_ms: int
     max_timeouts: int
+    reveal_ms: int
     options: dict[str, Any]
     closing: bool
     escrow: int
@@ -66,6 +73,7 @@ class View(Struct, frozen=True):
     to_act: list[int]
     deadline: int | None
     next_deal_at: int | None
+    to_reveal: list[int]
     rule_book: Book | None
     state: Any
     last_result: Result | None
@@ -75,7 +83,7 @@ class View(Struct, frozen=True):
 def view(table: Table, viewer: str | None, head: str, now: int) -> View:
     """The table as the player with the id `viewer` sees it. Anyone without a seat is a spectator."""
     settings, game = table.settings, table.game
-    first = clocks.first_to_expire(table)
+    first, lock = clocks.first_to_expire(table), None if table.pause else table.lock
     return View(
         id=table.id,
         game=settings.game,
@@ -93,6 +101,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         bank_ms=settings.bank_ms,
         pause_ms=settings.pause_ms,
         max_timeouts=settings.max_timeouts,
+        reveal_ms=settings.reveal_time_ms,
         options=settings.options,
         closing=table.closing is not None,
         escrow=table.escrow,
@@ -100,7 +109,8 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         game_number=game.number if game else 0,
         to_act=sorted(game.clocks) if game else [],
         deadline=first[0] if first else None,
-        next_deal_at=scheduling.next_deal_at(table),
+        next_deal_at=lock.clock.deadline if lock else scheduling.next_deal_at(table),
+        to_reveal=list(lock.awaited) if lock else [],
         rule_book=table.book if table.rules.rule_book else None,
         state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
@@ -112,14 +122,24 @@ def you(table: Table, viewer: str | None) -> You | None:
     seat = table.seat_of(viewer) if viewer else None
     if seat is None:
         return None
-    fresh = table.next_seed is not None and seat.entropy_seq > table.next_seed.seq
     if table.game is None or not table.was_dealt_in(seat):
-        return You(
-            seat.seat, playing.open_turn(table, seat), hand=(), legal=(), insight=None, entropy_fresh=fresh
-        )
+        return You(seat.seat, playing.open_turn(table, seat), (), (), None, *_entropy_of(table, seat), False)
     rules, state, turn = table.rules, table.game.state, playing.turn_in_game(table, seat)
     hand, insight = rules.hand(state, seat.seat), rules.insight(state, seat.seat)
-    return You(seat.seat, turn, hand, _open_moves(table, seat, state), insight, fresh)
+    moves, missed = _open_moves(table, seat, state), seat.seat in table.game.missed
+    return You(seat.seat, turn, hand, moves, insight, *_entropy_of(table, seat), missed)
+
+
+def _entropy_of(table: Table, seat: Seat) -> tuple[bool, bool, bool, str | None]:
+    """The fields of `You` from `entropy_fresh` to `commitment`."""
+    fresh = table.next_seed is not None and (
+        seat.entropy_seq > table.next_seed.seq or seat.next_entropy != ""
+    )
+    if table.lock is None:
+        return fresh, seat.commitment != "", False, seat.commitment or None
+    awaited = table.lock.awaited.get(seat.seat)
+    committed = bool(awaited or seat.commitment or seat.seat in table.lock.revealed)
+    return fresh, committed, bool(awaited and not table.pause), awaited or seat.commitment or None
 
 
 def legal(table: Table, number: int) -> Sequence[Move]:

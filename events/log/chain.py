@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord
+from events.log.export_reader import BadCopy, BadRecord
 from events.log.record import GENESIS, Head, Record, record_hash, seal
 
 
@@ -33,7 +33,7 @@ def matching(receipts: Sequence[Head], header: Header, records: Iterable[Record]
 
     def check(head: Head) -> None:
         if head.seq in seqs and any(mine.seq == head.seq and mine != head for mine in receipts):
-            raise BadRecord(
+            raise BadCopy(
                 head.seq, f"Record {head.seq} hasn't the hash that was kept, so this is another history."
             )
 
@@ -45,7 +45,7 @@ def matching(receipts: Sequence[Head], header: Header, records: Iterable[Record]
     for seq in sorted(seqs):
         if not previous.seq <= seq <= header.head.seq:
             span = f"{previous.seq + 1} to {header.head.seq}"
-            raise BadRecord(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
+            raise BadCopy(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
 
 
 def check(record: Record, previous: Head, previous_at: int) -> None:

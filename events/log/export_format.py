@@ -20,6 +20,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     """A log's first line.
 
     `previous` is the record before the first, and `game` the one asked for, in a log of one game.
+    `receipt` is the service's for `head`, and `receipts` are those that a player has added as evidence.
     """
 
     format: str
@@ -28,10 +29,14 @@ class Header(Struct, frozen=True, omit_defaults=True):
     head: Head
     previous: Head | None = None
     game: int | None = None
+    receipt: str | None = None
+    receipts: tuple[str, ...] = ()
 
 
-def header_line(table: str, head: Head, previous: Head | None = None, game: int | None = None) -> bytes:
-    return _ascii(_encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game)]))
+def header_line(
+    table: str, head: Head, previous: Head | None = None, game: int | None = None, receipt: str | None = None
+) -> bytes:
+    return _ascii(_encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game, receipt)]))
 
 
 def record_lines(records: Iterable[Record]) -> bytes:

@@ -40,6 +40,10 @@ class BadRecord(Exception):
         self.seq = seq
 
 
+class BadCopy(BadRecord):
+    """A fault that whoever checks the file could have made, without changing a hash in it."""
+
+
 class _Head(Struct):
     seq: _Count
     hash: _Digest

@@ -31,6 +31,11 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}archive"
 
     @property
+    def signing_keys(self) -> str:
+        """In the first shard only: the key that signs receipts, and every public key there has been."""
+        return f"{self.prefix}signing-keys"
+
+    @property
     def heartbeat(self) -> str:
         """When an API node last reached this shard."""
         return f"{self.prefix}pulse"

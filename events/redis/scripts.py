@@ -27,6 +27,7 @@ RETYPE = _load("retype")
 FORGET = _load("stream", "forget")
 REVIVE = _load("time", "revive")
 FENCE = _load("allow_oom", "fence")
+SIGNING_KEY = _load("allow_oom", "signing_key")  # an export needs it, and is a read
 COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
 

@@ -5,10 +5,12 @@ from contextlib import suppress
 from hashlib import sha256
 from secrets import token_hex
 
+import structlog
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from engine import table, unicode, wallet
+from engine.game import Move
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.names import player_ids
 from engine.table import Table, bots
@@ -38,6 +40,8 @@ _PLAYER_ID_LENGTH = 16
 
 _LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
 """Errors of a transfer's later steps. Once a table has committed, its answer stands."""
+
+log = structlog.get_logger()
 
 
 async def create_table(
@@ -83,9 +87,12 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
     idempotency_key = command_key(player.id, command.id) if command.id else ""
     try:
         committed = await orders.to_table(context, table_id, Order(player.id, command), idempotency_key)
-    except TooLate:
-        with suppress(Refusal):  # a worker saw it first
-            await orders.to_table(context, table_id, Order(SERVICE, CheckClocks()))
+    except Refusal as refusal:
+        if isinstance(command, Move):
+            await _note_if_late(context, table_id, player.id, command, refusal)
+        if isinstance(refusal, TooLate):
+            with suppress(Refusal):  # a worker saw it first
+                await orders.to_table(context, table_id, Order(SERVICE, CheckClocks()))
         raise
     if committed.repeated:
         _require_same(committed, command)
@@ -94,6 +101,17 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
         with suppress(*_LEFT_TO_A_WORKER):
             await transfers.complete(context, transfers.from_table(after.state))
     return after
+
+
+async def _note_if_late(context: Context, table_id: str, player: str, move: Move, refusal: Refusal) -> None:
+    """Logs a move that lost to its clock. A refusal leaves no record, and its player may dispute it."""
+    state = (await context.tables.read_cached(table_id)).state
+    entrants = state.game.players.values() if state.game else ()
+    seat = state.seat_of(player) or next((seat for seat in entrants if seat.player == player), None)
+    if seat and (refusal.code == "stale_turn" or seat.timeouts):
+        log.info(
+            "move_late", table=table_id, seat=seat.seat, code=refusal.code, turn=move.turn, seq=state.seq
+        )
 
 
 async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyIn) -> StateAt[Table]:

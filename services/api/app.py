@@ -17,7 +17,19 @@ from services.api.http.middleware import RequestMiddleware
 from services.api.live.revocations import Revocations
 from services.api.live.subscriptions import Subscriptions
 from services.api.node import Node
-from services.api.routes import games, health, live, operator, pages, players, story, tables, verification
+from services.api.routes import (
+    books,
+    games,
+    health,
+    live,
+    operator,
+    pages,
+    players,
+    receipts,
+    story,
+    tables,
+    verification,
+)
 from services.context import Context
 from services.runtime import gc, redis_checks
 
@@ -42,6 +54,7 @@ def create(context: Context) -> FastAPI:
                 heartbeat.beat(context),
                 node.subscriptions.sweep(),
                 redis_checks.warn_of_risks(context.database),
+                context.keyring.prepare(),
                 gc.collect_on_a_timer(),
             )
             tasks = list(map(group.create_task, background))
@@ -62,7 +75,7 @@ def create(context: Context) -> FastAPI:
     )
     app.state.node = node
     app.add_middleware(RequestMiddleware, limits=limits, proxies=node.proxies)
-    for routes in (tables, story, verification, live, players, operator, games, health):
+    for routes in (tables, story, verification, receipts, live, players, books, operator, games, health):
         app.include_router(routes.router)
     pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]

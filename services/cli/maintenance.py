@@ -1,23 +1,20 @@
-"""The commands that work on all of a service's streams: `ledger`, `rebuild` and `archive`."""
+"""The commands that work on a whole service: `ledger`, `rebuild`, `archive` and `rotate-key`."""
 
 import sys
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from services.cli.connected import give_up, run
 from services.cli.options import RedisUrl
-from services.cli.terminal import one_line, warn_of_skipped_games
-from services.runtime.settings import StartupError, load
+from services.cli.terminal import one_line
+from services.runtime.settings import load
 
 if TYPE_CHECKING:
     from events.redis.database import Database
     from services.audit.ledger.books import Books, Detail, Progress
 
-Outcome = TypeVar("Outcome")
-
-NO_REDIS = 2
 _MOST_SECONDS = 10**9
 
 
@@ -31,19 +28,16 @@ def ledger(
 
     import msgspec
 
-    from events.redis.keys import SHARDS
     from events.store.archive.reader import ArchiveReader
-    from events.store.archive.writer import require_same
     from events.store.reader import StreamReader
     from services.audit.ledger.books import balance
 
     async def add_up(database: "Database", progress: "Progress", archive_url: str) -> "Books":
         reader = StreamReader(database, ArchiveReader(database, archive_url))
-        if store := await reader.archive.store(SHARDS[0]):
-            await require_same(database, store)  # or the books would get the blame
+        await reader.archive.require_same()
         return await balance(reader, detail=detail, progress=progress)
 
-    books = _run(redis_url, "Adding up", add_up)
+    books = run(redis_url, "Adding up", add_up)
     if as_json:
         print(json.dumps(msgspec.to_builtins(books)))
     else:
@@ -55,7 +49,7 @@ def rebuild(redis_url: RedisUrl = None) -> None:
     """Restore all derived data from the streams. Exit 0: done. 1: a stream failed. 2: no Redis."""
     from services.projections import rebuild as audit
 
-    report = _run(redis_url, "Rebuilding", audit.rebuild)
+    report = run(redis_url, "Rebuilding", audit.rebuild)
     for stream, why in sorted(report.failures.items()):
         print(one_line(f"croupier: can't rebuild {stream}: {why}"), file=sys.stderr)
     if report.absent:
@@ -90,7 +84,7 @@ def archive(
 
     if not 0 <= older_than <= _MOST_SECONDS:  # Typer's own range lets "nan" through
         raise typer.BadParameter(f"give seconds, from 0 to {_MOST_SECONDS}", param_hint="--older-than")
-    report = _run(redis_url, "Archiving", partial(drain, older_than_s=older_than, accept_loss=accept_loss))
+    report = run(redis_url, "Archiving", partial(drain, older_than_s=older_than, accept_loss=accept_loss))
     for stream, why in sorted(report.failures.items()):
         print(one_line(f"croupier: can't archive {stream}: {why}"), file=sys.stderr)
     if as_json:
@@ -103,52 +97,14 @@ def archive(
     raise typer.Exit(1 if report.failures else 0)
 
 
-def _run(
-    url: str | None, doing: str, work: "Callable[[Database, Progress, str], Awaitable[Outcome]]"
-) -> Outcome:
-    import asyncio
+def rotate_key(redis_url: RedisUrl = None) -> None:
+    """Sign receipts with a new key from now on. Earlier public keys stay published."""
+    from events.store.keyring import Keyring
 
-    from events.redis.connection import Unavailable
-    from events.redis.database import Database
-    from events.store.archive.errors import ArchiveUnavailable
-    from services.runtime import redis_url
-
-    async def connected(progress: "Progress") -> Outcome:
-        database = Database.at(settings.redis_url)
-        try:
-            return await work(database, progress, settings.archive_url)
-        finally:
-            await database.close()
-
-    warn_of_skipped_games()
-    try:
-        settings = load(redis_url=url)
-        redis_url.require(settings)
-        redis_url.check(settings)
-        with _bar(doing) as progress:
-            return asyncio.run(connected(progress))
-    except (StartupError, ArchiveUnavailable) as error:
-        _give_up(str(error))  # not with the usual status 1, which here is a verdict
-    except Unavailable as error:
-        _give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {error}")
-
-
-def _give_up(why: str) -> NoReturn:
-    print(f"croupier: {one_line(why)}", file=sys.stderr)
-    raise typer.Exit(NO_REDIS)
-
-
-@contextmanager
-def _bar(doing: str) -> "Iterator[Progress]":
-    from rich import progress
-    from rich.console import Console
-
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    with progress.Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    if load().signing_key:
+        give_up("CROUPIER_SIGNING_KEY is set, so change that and restart the API nodes instead")
+    key = run(redis_url, "Rotating", lambda database, *_: Keyring(database).rotate())
+    print(f"Receipts are now signed with the key {key.public.kid}.")
 
 
 def _show(books: "Books") -> None:

@@ -1,6 +1,7 @@
-"""`croupier verify`: checks a log, and words the verdict."""
+"""`croupier verify`: checks a log, and the receipts that go with it."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,17 +9,24 @@ import typer
 from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from services.audit.verify.verdict import Verdict
+    from events.log.export_format import Header
+    from services.audit.verify.claims import Claims
 
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
-_MOST_PLAYERS_LISTED = 20
 
 
 def verify(
     file: Annotated[str, typer.Argument(metavar="FILE", help="An exported log, or - for standard input.")],
     head: Annotated[
         list[str] | None,
-        typer.Option(metavar="SEQ:HASH", help="A receipt that you kept, for any record. May be repeated."),
+        typer.Option(metavar="SEQ:HASH", help="A hash that you kept, for any record. May be repeated."),
+    ] = None,
+    keys: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The service's /.well-known/jwks.json, to check signatures."),
+    ] = None,
+    receipt: Annotated[
+        list[str] | None, typer.Option(metavar="JWS", help="A signed receipt. Needs --keys; may be repeated.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
@@ -31,12 +39,15 @@ def verify(
     from events.log.record import Head
     from services.audit import verify as audit
     from services.audit.verify.verdict import Verdict
-    from services.cli import log_input
+    from services.cli import log_input, verdict_output
 
-    receipts = [Head(*_receipt(text)) for text in head or ()]
+    if receipt and not keys:
+        raise typer.BadParameter("give --keys too, since anyone can make a receipt", param_hint="--receipt")
+    hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
         with log_input.reading(file, "Verifying") as (header, records):
-            verdict = audit.verify(header, records, receipts)
+            claims = _claims(header, keys, receipt or [])
+            verdict = audit.verify(header, records, hashes, claims=claims)
     except Unreadable as error:
         if as_json:
             print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
@@ -44,13 +55,14 @@ def verify(
     if as_json:
         print(json.dumps(msgspec.to_builtins(verdict)))
     else:
-        headline, *rest = map(one_line, _report(verdict, len(receipts)))
+        kept = len(hashes) + len(header.receipts) + len(receipt or ())
+        headline, *rest = map(one_line, verdict_output.lines(verdict, kept, bool(keys)))
         typer.secho(headline, fg="green" if verdict.ok else "red", bold=True)
         typer.echo("\n".join(rest))
     raise typer.Exit(0 if verdict.ok else 1)
 
 
-def _receipt(text: str) -> tuple[int, str]:
+def _kept_hash(text: str) -> tuple[int, str]:
     if match := _HEAD.fullmatch("".join(text.split()).lower()):
         return int(match[1]), match[2]
     raise typer.BadParameter(
@@ -58,36 +70,21 @@ def _receipt(text: str) -> tuple[int, str]:
     )
 
 
-def _report(verdict: "Verdict", receipts: int) -> list[str]:
-    judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
-    if verdict.judged_through < verdict.judged_from:
-        judged = "No record could be judged by the rules."
-    if not verdict.ok or verdict.head is None:
-        return [f"FAULT at record {verdict.seq}: {verdict.reason}", judged]
-    lines = [
-        f"Sound: table {verdict.table}, up to {verdict.head.seq}:{verdict.head.hash}",
-        judged,
-        f"Finished games: {verdict.games}. Time-outs, none early: {verdict.time_outs}."
-        f" Clocks extended for an outage: {verdict.clocks_extended}.",
-    ]
-    if verdict.judged_through < verdict.head.seq:
-        lines.append("The rest is a running game. Its secrets are sealed, so it can't be judged yet.")
-    for player in verdict.entropy[:_MOST_PLAYERS_LISTED]:
-        lines.append(f"Entropy of {player.name}: fresh in {player.fresh} of {player.games} games.")
-    if len(verdict.entropy) > _MOST_PLAYERS_LISTED:
-        lines.append("For the other players' entropy, use --json.")
-    if verdict.games_without_fresh_entropy:
-        lines.append(
-            f"Games with nobody's fresh entropy, whose deal the service could have chosen:"
-            f" {verdict.games_without_fresh_entropy}."
-        )
-    if verdict.games > verdict.games_without_fresh_entropy:
-        lines.append(
-            "Even with fresh entropy, a seat that knew the seed and came last could choose the deal."
-        )
-    lines.append(
-        f"Kept hashes that match: {receipts}."
-        if receipts
-        else "A rewrite into another legal history shows only against a kept hash: --head SEQ:HASH."
-    )
-    return lines
+def _claims(header: "Header", keys_file: str | None, given: list[str]) -> "Claims":
+    """What the receipts in the file, and those given, say. Only `--keys` makes that the service's word."""
+    from events.log.export_reader import Unreadable
+    from services.audit.verify.claims import NO_CLAIMS, Claims
+
+    if not (keys_file or header.receipts):
+        return NO_CLAIMS
+
+    from events.log import receipt
+
+    try:
+        keys = receipt.read_keys(Path(keys_file).read_bytes()) if keys_file else None
+    except (OSError, Unreadable) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise Unreadable(f"can't use the keys in {keys_file}: {cause}") from None
+    pasted = ("".join(text.split()).strip('"') for text in given)
+    found = (*([header.receipt] if header.receipt else ()), *header.receipts, *pasted)
+    return Claims(tuple(receipt.read(one, header.table, keys) for one in found), are_signed=keys is not None)

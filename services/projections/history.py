@@ -6,8 +6,12 @@ is its `game_ended` record.
 
 import asyncio
 
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict
+
+from engine.messages import MAX_INTEGER
 from engine.table import Table
-from engine.table.values import Result
+from engine.table.values import VOIDED, Entrant, Result
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from services.commit.projection import NO_CHANGES, Changes, Projection
@@ -19,19 +23,67 @@ from services.projections.paging import Page, cut, sortable
 _LISTED, _UNLISTED = "history", "unlisted-history"
 
 
+class Played(Result, frozen=True):
+    """A result in one player's history.
+
+    What they paid was `refunded` if the game was voided, or rolled over until its table closed.
+    """
+
+    refunded: int | UnsetType = UNSET
+
+
 async def page(
-    context: Context, player: str, own: bool, since: int, until: int | None, cursor: str, limit: int
-) -> Page[Result]:
-    """Games that ended from `since` to just before `until`. Only a player's `own` shows unlisted tables."""
+    context: Context, player: str, unlisted: bool, since: int, until: int | None, cursor: str, limit: int
+) -> Page[Played]:
+    """Games that ended from `since` to just before `until`."""
     await context.wallets.read_cached(player)  # or there is no such player
-    names = [_index(player, listed) for listed in ((True, False) if own else (True,))]
+    found, following = cut(await members(context, player, unlisted, since, until, cursor, limit + 1), limit)
+    games = await asyncio.gather(*(result_of(context, member) for member in found))
+    rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
+    earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
+    firsts = await asyncio.gather(*(_first_refunded(context, *pair) for pair in earliest.items()))
+    refunded_from = dict(zip(earliest, firsts, strict=True))
+
+    def played(game: Result) -> Played:
+        came_back = game.reason == VOIDED or game.number >= refunded_from.get(game.table, MAX_INTEGER)
+        return Played(**asdict(game), refunded=(came_back and part_of(player, game).paid) or UNSET)
+
+    return Page(list(map(played, games)), following)
+
+
+async def members(
+    context: Context, player: str, unlisted: bool, since: int, until: int | None, cursor: str, most: int
+) -> list[str]:
+    """The index's entries for a player's games, newest first. Each will do as a cursor."""
+    names = [_index(player, listed) for listed in ((True, False) if unlisted else (True,))]
     below = min((bound for bound in (cursor, "" if until is None else sortable(until)) if bound), default="")
-    found = await indexes.members(
-        context.database, names, most=limit + 1, above=sortable(since), below=below, descending=True
+    return await indexes.members(
+        context.database, names, most=most, above=sortable(since), below=below, descending=True
     )
-    members, following = cut(found, limit)
-    games = (results.recorded_at(context, table, int(seq)) for table, seq in map(_table_and_seq, members))
-    return Page(await asyncio.gather(*games), following)
+
+
+def ended_at(member: str) -> int:
+    return int(member.partition(":")[0])
+
+
+async def result_of(context: Context, member: str) -> Result:
+    table, seq = _table_and_seq(member)
+    return await results.recorded_at(context, table, int(seq))
+
+
+def part_of(player: str, game: Result) -> Entrant:
+    return next(entrant for entrant in game.players if entrant.player == player)
+
+
+async def _first_refunded(context: Context, table_id: str, earliest: int) -> int:
+    """The first game, from `earliest` on, whose stakes were still in Escrow when the table closed."""
+    table = (await context.tables.read(table_id)).state
+    if table.status != "closed":
+        return MAX_INTEGER
+    number = table.games_finished
+    while number >= earliest and not (await results.of_game(context, table_id, number)).winners:
+        number -= 1
+    return number + 1
 
 
 def _index(player: str, listed: bool) -> str:

@@ -30,9 +30,10 @@ async def export(
     latest = await context.tables.read(table_id)
     previous, head = await _span(context, latest, game) if game else (GENESIS, latest.head)
     await context.reader.archive.check(TABLES.stream(table_id), previous.seq + 1, head.seq)
+    receipt = (await context.keyring.current()).sign(table_id, head)
 
     async def chunks() -> AsyncIterator[bytes]:
-        yield export_format.header_line(table_id, head, previous if game else None, game)
+        yield export_format.header_line(table_id, head, previous if game else None, game, receipt)
         for after in range(previous.seq, head.seq, _RECORDS_PER_CHUNK):
             limit = min(_RECORDS_PER_CHUNK, head.seq - after)
             yield export_format.record_lines(await page(context, latest, viewer, after, limit))

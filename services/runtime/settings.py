@@ -26,6 +26,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     operator_token: str = ""
     rate_limits: Literal["on", "off"] = "on"
     trusted_proxies: str = ""
+    signing_key: str = ""
     archive_url: str = ""
     archive_after_s: Annotated[float, Meta(ge=0, le=10**9)] = 3600
 
@@ -55,4 +56,6 @@ def load(**flags: object) -> Settings:
             f"{PREFIX}ARCHIVE_URL must be file:///PATH or s3://BUCKET/PREFIX,"
             " with any ? or # percent-encoded. Give keys and an endpoint in the AWS_* variables"
         )
+    if settings.signing_key and not re.fullmatch("[0-9a-fA-F]{64}", settings.signing_key):
+        raise StartupError(f"{PREFIX}SIGNING_KEY must be 64 hex digits, as `openssl rand -hex 32` gives")
     return settings

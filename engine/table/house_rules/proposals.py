@@ -29,7 +29,7 @@ def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
     held_until = book.hold_until if table.next_deal_at is not None else None
     hold_until = held_until or draft.now + window_ms
     last_minute = hold_until - draft.now < window_ms // 2
-    from_game = table.games_finished + (2 if last_minute else 1)
+    from_game = table.games_finished + (2 if last_minute or table.lock else 1)
     proposal = Proposal(table.seq + 1, seat.seat, _changes(table, wanted), from_game)
     draft.emit(b.RulesProposed(proposal, hold_until))
 

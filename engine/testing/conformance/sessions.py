@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from hypothesis import note, reject
 from hypothesis import strategies as st
 
+from engine import shuffle
 from engine import table as tables
 from engine.game import AnyGame, Move
 from engine.messages import OPERATOR, Command, Lane, Malformed
 from engine.table import commands as c
 from engine.table.house_rules import commands as b
+from engine.table.state import Lock
 from engine.testing.conformance import declarations
 from engine.testing.driver import Driver
 
@@ -19,6 +21,7 @@ _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3, "set_entropy": 1,
     "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
+    "commit_entropy": 6,
 }  # fmt: skip
 """How often each happens, relative to the others."""
 
@@ -69,6 +72,8 @@ class _Session:
         self.plan = plan
         self.may_close = may_close
         self.random = Random(plan.seed)
+        self.entropy: dict[str, str] = {}
+        """By its commitment."""
         # A lopsided taste for some types of move reaches corners that even odds would rarely find.
         self.taste = {kind: self.random.choice([1, 4, 30]) for kind in game.moves}
         every_move = declarations.well_formed_moves(game, declarations.deck(self.table.state))
@@ -91,6 +96,8 @@ class _Session:
             table.run(Lane.CLOCK)
         elif state.book.questions:
             self.rule()
+        elif state.lock:
+            self.reveal_or_withhold(state.lock)
         elif table.due(Lane.TRANSFER):
             table.run(Lane.TRANSFER)
         elif table.due(Lane.CHORE):
@@ -107,7 +114,7 @@ class _Session:
     def disturb(self) -> None:
         table, state, random = self.table, self.table.state, self.random
         [what] = random.choices(list(_DISTURBANCES), list(_DISTURBANCES.values()))
-        if state.status == "waiting" and state.escrow:
+        if state.status == "waiting" and state.escrow and not state.lock:
             what = random.choice(["close", "leave"])  # rollovers are rare, and refunds need one
         elif state.status in ("waiting", "settling") and state.rules.rule_book and random.random() < 0.5:
             what = "legislate"  # the only time for a proposal, and it is short
@@ -138,6 +145,8 @@ class _Session:
                 table.attempt(seat, c.TopUp(self.buy_in()))
             case "set_entropy":
                 table.attempt(seat, c.SetEntropy(str(random.random())))
+            case "commit_entropy":
+                table.attempt(seat, c.CommitEntropy(self.commitment()))
             case "legislate" if state.rules.rule_book:
                 self.legislate(seat)
             case "add_bot":
@@ -150,6 +159,18 @@ class _Session:
                 self.as_host(c.Close())
             case "silent_day" if self.may_close:
                 self.fall_silent()
+
+    def commitment(self) -> str:
+        entropy = str(self.random.random())
+        self.entropy[shuffle.commitment(entropy)] = entropy
+        return shuffle.commitment(entropy)
+
+    def reveal_or_withhold(self, lock: Lock) -> None:
+        seat, commitment = self.random.choice(list(lock.awaited.items()))
+        if self.random.random() < 0.7:
+            self.table.play(seat, c.RevealEntropy(self.entropy[commitment], self.commitment()))
+        else:
+            self.table.run(Lane.CLOCK)
 
     def legislate(self, seat: int) -> None:
         table, book, random = self.table, self.table.state.book, self.random
@@ -196,7 +217,8 @@ class _Session:
         self.table.attempt(self.table.state.host or "nobody", command)
 
     def newcomer(self) -> None:
-        self.table.attempt(f"p{len(self.table.commits)}", c.Sit(self.buy_in()))
+        commitment = self.commitment() if self.random.random() < self.plan.unrest else None
+        self.table.attempt(f"p{len(self.table.commits)}", c.Sit(self.buy_in(), commitment=commitment))
 
     def buy_in(self) -> int:
         return max(1, self.table.state.entry_fee * self.random.choice([1, 3, 200, 200]))

@@ -8,8 +8,8 @@ from time import monotonic
 
 from events.log.record import Commit
 from events.redis.database import Database
-from events.redis.keys import Shard, Stream
-from events.store.archive import catalog
+from events.redis.keys import SHARDS, Shard, Stream
+from events.store.archive import catalog, writer
 from events.store.archive.errors import ArchiveUnavailable, Uncatalogued
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
@@ -41,6 +41,11 @@ class ArchiveReader:
         if not self._store or self._store.url != url:
             self._store = ObjectStore(url) if url else None
         return self._store
+
+    async def require_same(self) -> None:
+        """Raises if there is an archive, and it isn't this service's. Every stream would seem damaged."""
+        if store := await self.store(SHARDS[0]):
+            await writer.require_same(self._database, store)
 
     async def commits_from(self, stream: Stream, seq: int, most: int) -> list[Commit]:
         """The commit that holds record `seq` and those after it, as far as they are archived."""

@@ -90,7 +90,11 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return 404, "not_found", str(error)
         case RequestValidationError():
             fault = error.errors()[0]
-            return 422, "invalid_request", f"{fault['loc'][-1]}: {fault['msg']}."
+            return (
+                422,
+                "invalid_request",
+                f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}.",
+            )
         case HTTPException(status_code=status):
             return status, HTTPStatus(status).name.lower(), f"{HTTPStatus(status).description}."
         case BadSegment():

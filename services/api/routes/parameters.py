@@ -1,12 +1,13 @@
 """Parameters that several routes take."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Header, Query
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, WithJsonSchema
 
 from engine.messages import MAX_INTEGER
+from services.runtime import moments
 
 
 def _as_utf8(header: str) -> str:
@@ -23,6 +24,15 @@ Seq = Annotated[int, Query(ge=0, le=MAX_INTEGER, description="A record's number"
 RecordLimit = Annotated[int, Query(ge=1, le=1000)]
 PageLimit = Annotated[int, Query(ge=1, le=200)]
 Cursor = Annotated[str, Query(pattern="^[0-9a-f:]{0,80}$", description="`next` from the page before")]
+Moment = Annotated[
+    int | None,
+    Query(description="Milliseconds since the epoch, or an ISO 8601 date or time"),
+    BeforeValidator(lambda given: moments.parse(str(given))),
+    WithJsonSchema(
+        {"anyOf": [{"type": "integer", "minimum": 0, "maximum": MAX_INTEGER}, {"type": "string"}]}
+    ),
+]
+Format = Annotated[Literal["json", "csv"], Query(description="`csv` gives the whole range in one download")]
 IdempotencyKey = Annotated[
     str | None,
     Header(alias="Idempotency-Key", min_length=1, max_length=64, description="Means the same as `id`"),

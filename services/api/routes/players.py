@@ -1,4 +1,4 @@
-"""Players, their wallets and their histories."""
+"""Players and their wallets."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -6,24 +6,21 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import MAX_INTEGER, Order
-from engine.table.values import Result
+from engine.messages import Order
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
 from services.actions import orders, players
 from services.api.http.json_io import body_of, parse, reply
 from services.api.live.frames import ShownRecord
-from services.api.node import address_of, caller, known_id, node_of, viewer
+from services.api.node import address_of, caller, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.projections import history, names
+from services.projections import names
 from services.projections.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["players"])
-
-Moment = Query(ge=0, le=MAX_INTEGER, description="Milliseconds since the epoch")
 
 
 class Registration(Struct, frozen=True, forbid_unknown_fields=True):
@@ -103,17 +100,3 @@ async def find_players(
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
     found = await names.find(context, name)
     return reply(Page([Player(found.id, found.name)] if found else [], None))
-
-
-@router.get("/players/{id}/games", **described(Page[Result], errors=[404], token="optional"))
-async def player_results(
-    request: Request,
-    id: str,
-    since: Annotated[int, Moment] = 0,
-    until: Annotated[int | None, Moment] = None,
-    cursor: Cursor = "",
-    limit: PageLimit = DEFAULT_PAGE,
-) -> Response:
-    """Games that ended from `since` to just before `until`, newest first. Only you see your unlisted."""
-    own = await viewer(request) == known_id("player", id)
-    return reply(await history.page(node_of(request).context, id, own, since, until, cursor, limit))

@@ -5,26 +5,38 @@ from collections.abc import Iterable, Iterator, Sequence
 from engine.messages import Commanded, UnknownVersion
 from events.log import chain
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord, Unreadable
+from events.log.export_reader import BadCopy, BadRecord, Unreadable
 from events.log.record import Head, Record
+from services.audit.verify.claims import NO_CLAIMS, Claims, Witness
 from services.audit.verify.verdict import Verdict
-from services.audit.verify.verifier import Verifier
+from services.audit.verify.verifier import Observer, Verifier
 
 _LONGEST_COMMIT = 10_000  # records; no real one comes near, and a forged one must not fill the memory
 
 
-def verify(header: Header, records: Iterable[Record], receipts: Sequence[Head] = ()) -> Verdict:
-    """The verdict on a log. Raises `Unreadable` for rules that we lack.
+def verify(
+    header: Header,
+    records: Iterable[Record],
+    receipts: Sequence[Head] = (),
+    *,
+    claims: Claims = NO_CLAIMS,
+    on_judged: Observer = lambda decision: None,
+) -> Verdict:
+    """The verdict on a log. Raises `Unreadable` for rules that we lack, or a claim from outside the log.
 
     `receipts` are hashes that somebody noted at the time.
     """
-    verifier = Verifier(header)
+    verifier, witness = Verifier(header, on_judged), Witness(header, records, claims)
+    broken_rule = None
     try:
-        _present(verifier, chain.matching(receipts, header, chain.checked(header, records)))
+        _present(verifier, chain.matching(receipts, header, witness.records))
     except BadRecord as fault:
         verifier.verdict.condemn(fault.seq, str(fault))
+        if verifier.had_every_input and not isinstance(fault, BadCopy):
+            broken_rule = fault.seq
     except UnknownVersion as error:
         raise Unreadable(f"{error}; {error.advice}") from None
+    witness.testify(verifier.verdict, broken_rule)
     return verifier.verdict
 
 

@@ -18,15 +18,16 @@ from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.house_rules.events import RulingExtended
 from engine.table.settings import completed
-from events.log.export_reader import BadRecord
+from events.log.export_reader import BadCopy, BadRecord
 from events.log.record import Record
 from services.commit import codec
 from services.commit.tables import TABLES
 
 Logged = TypeVar("Logged", bound=Event)
 
-EXTENSIONS: dict[str, type[e.ClockExtended | RulingExtended]] = {
+EXTENSIONS: dict[str, type[e.ClockExtended | e.RevealExtended | RulingExtended]] = {
     e.ClockExtended.TYPE: e.ClockExtended,
+    e.RevealExtended.TYPE: e.RevealExtended,
     RulingExtended.TYPE: RulingExtended,
 }
 
@@ -84,7 +85,7 @@ def opening(records: Sequence[Record]) -> Decision[Table]:
     """Decides from the `game_started` that begins one game's log. What that restates is taken on trust."""
     started = replace(read(records[0], e.GameStarted), seq=records[0].seq, at=records[0].at)
     if started.secret is None or not _SEED.fullmatch(started.secret.seed):
-        raise BadRecord(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
+        raise BadCopy(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
     draft = Draft(table.evolve(None, started), _inputs(records))
     game = draft.table.dealt
     if len(game.players) not in draft.table.rules.seats or game.lead not in game.players:

@@ -1,6 +1,6 @@
 """Holds each commit of a log against the rules, for as far as its secrets are open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
@@ -10,12 +10,13 @@ from engine.messages import Commanded, Decision, UnknownVersion
 from engine.table import Table
 from engine.table import events as e
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord
+from events.log.export_reader import BadCopy, BadRecord
 from events.log.record import GENESIS, NO_SECRET, Record
 from services.audit.verify import redeciding
 from services.audit.verify.comparing import compare
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
-from services.audit.verify.verdict import Tally, Verdict
+from services.audit.verify.tally import Tally
+from services.audit.verify.verdict import Verdict
 from services.audit.verify.withheld import Withheld
 from services.commit import codec
 from services.commit.tables import TABLES
@@ -29,10 +30,14 @@ _NOT_IN_A_SEALED_GAME = frozenset(
 )  # fmt: skip
 
 
+Observer = Callable[[Decision[Table]], None]
+"""Is shown each commit that proves sound."""
+
+
 class Verifier:
     """Examines a log commit by commit. Once a game is sealed, the rest of the log must be that game."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, on_judged: Observer = lambda decision: None) -> None:
         first = (header.previous or GENESIS).seq + 1
         self.verdict = Verdict(
             judged_from=first, judged_through=first - 1, table=header.table, head=header.head
@@ -40,11 +45,15 @@ class Verifier:
         self._header = header
         self._table: Table | None = None
         self._sealed = False
+        self._on_judged = on_judged
+        self.had_every_input = True
+        """Whether the last commit was judged on all that it was decided from."""
         self._withheld = Withheld()
         self._tally = Tally(self.verdict, header.game)
 
     def examine(self, commit: Sequence[Record]) -> None:
         """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""
+        self.had_every_input = self.can_examine_part(commit)
         try:
             self._examine(commit)
         except BadRecord as fault:
@@ -70,10 +79,10 @@ class Verifier:
 
     def finish(self) -> None:
         if self._table is None:
-            raise BadRecord(self.verdict.judged_from, "The log has no records.")
+            raise BadCopy(self.verdict.judged_from, "The log has no records.")
         game, latest = self._header.game, self._table.game.number if self._table.game else 0
         if game is not None and latest < game:
-            raise BadRecord(
+            raise BadCopy(
                 self._header.head.seq + 1, f"The log stops before game {game}, which its header names."
             )
 
@@ -88,7 +97,7 @@ class Verifier:
             commit = commit[place:]
             self.verdict.judged_from = commit[0].seq + 1
         if decision.state.id != self._header.table:
-            raise BadRecord(commit[0].seq, "These are the records of another table than the header names.")
+            raise BadCopy(commit[0].seq, "These are the records of another table than the header names.")
         self._accept(decision, commit)
 
     def _place_of_restatement(self, commit: Sequence[Record]) -> int:
@@ -101,7 +110,7 @@ class Verifier:
                 redeciding.require_known_versions(record)
                 if self._header.game is None or read(record, e.GameStarted).number < self._header.game:
                     return place
-        raise BadRecord(
+        raise BadCopy(
             commit[0].seq, "One game's log must begin with the commit that holds its seed's commitment."
         )
 
@@ -113,6 +122,7 @@ class Verifier:
         self._table = decision.state
         self._withheld.note(commit)
         self._tally.count(decision)
+        self._on_judged(decision)
         self.verdict.judged_through = commit[-1].seq
 
     def _start_sealed_game(self, decision: Decision[Table], commit: Sequence[Record]) -> None:
@@ -120,6 +130,7 @@ class Verifier:
 
         Up to the deal the seed decides nothing but the first lead, so that much is still compared.
         """
+        self.had_every_input = False
         dealt_at = 1 + [type(event) for event in decision.events].index(e.GameStarted)
         public = [
             replace(record, secret=NO_SECRET) if record.type == e.GameStarted.TYPE else record
@@ -131,6 +142,7 @@ class Verifier:
 
     def _follow(self, state: Table, records: Sequence[Record]) -> None:
         """Folds what can't be judged, which shows at least that it is a game in progress."""
+        self.had_every_input = False
         for record in records:
             self._withheld.note([record])
             if record.type in _NOT_IN_A_SEALED_GAME:

@@ -1,0 +1,67 @@
+"""The keys that sign receipts. They are no part of any log: backups cover them, and `rebuild` leaves them.
+
+One hash holds the current `secret`, unless the operator supplies it, and a field `public:KID` for each key.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import lru_cache
+from secrets import token_hex
+
+from events.log.receipt import PublicKey, SigningKey
+from events.redis import scripts
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.redis.keys import SHARDS
+
+_SHARD = SHARDS[0]
+_KEY = _SHARD.signing_keys
+_PUBLIC = "public:"
+_RETRY_S = 1.0
+
+_parsed = lru_cache(maxsize=1)(SigningKey)
+
+
+class Keyring:
+    """Signs with the operator's `secret`, or with none by a key that all nodes share through Redis."""
+
+    def __init__(self, database: Database, secret: str = "") -> None:
+        self._database = database
+        self._secret = secret
+
+    async def current(self) -> SigningKey:
+        """The key to sign with. Its public half is published first."""
+        if not self._secret:
+            secret = await self._database.call(_SHARD, "HGET", _KEY, "secret")
+            return _parsed(secret.decode()) if secret else await self._make(replace=False)
+        key = _parsed(self._secret)
+        if not await self._database.call(_SHARD, "HEXISTS", _KEY, _PUBLIC + key.public.kid):
+            command = "HSET", _PUBLIC + key.public.kid, key.public.x
+            await self._database.run(_SHARD, scripts.EVEN_IF_FULL, [_KEY], command)
+        return key
+
+    async def prepare(self) -> None:
+        """Makes or publishes the key as soon as Redis answers, so that every backup has it."""
+        while True:
+            with suppress(Unavailable):
+                await self.current()
+                return
+            await asyncio.sleep(_RETRY_S)
+
+    async def rotate(self) -> SigningKey:
+        """Replaces the shared key. Every node signs with the new one from now on."""
+        return await self._make(replace=True)
+
+    async def published(self) -> list[PublicKey]:
+        """The current key, and then every other that has signed."""
+        current = (await self.current()).public
+        keys = set()
+        async for page in self._database.scan_key(_SHARD, "HSCAN", _KEY, f"{_PUBLIC}*"):
+            keys |= {PublicKey(field.decode().removeprefix(_PUBLIC), x.decode()) for field, x in page.items()}
+        return [current, *sorted(keys - {current}, key=lambda key: key.kid)]
+
+    async def _make(self, replace: bool) -> SigningKey:
+        secret = token_hex(32)
+        public = SigningKey(secret).public
+        args = secret, public.kid, public.x, int(replace)
+        return _parsed((await self._database.run(_SHARD, scripts.SIGNING_KEY, [_KEY], args)).decode())

@@ -1,0 +1,73 @@
+"""`croupier audit`: verifies a whole service."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from services.cli.connected import give_up, run
+from services.cli.options import RedisUrl
+from services.cli.terminal import one_line
+from services.runtime.settings import load
+
+if TYPE_CHECKING:
+    from events.redis.database import Database
+    from services.audit.ledger.books import Progress
+    from services.audit.service.run import Report
+
+
+def audit(
+    redis_url: RedisUrl = None,
+    since: Annotated[
+        str, typer.Option(metavar="TIME", help="Only tables with a record since this ISO 8601 date or time.")
+    ] = "0",
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write games.csv and entrants.csv there.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Verify every table, archived or not. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
+    import json
+    from concurrent.futures import BrokenExecutor
+    from dataclasses import asdict
+
+    from services.audit.service import run as service
+    from services.audit.service.job import Request
+    from services.runtime import moments
+
+    try:
+        since_ms = moments.parse(since)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--since") from None
+
+    async def work(database: "Database", progress: "Progress", archive_url: str) -> "Report":
+        request = Request(load(redis_url=redis_url).redis_url, archive_url, since_ms, wants_rows=bool(out))
+        tables, folder = await service.tables_of(database, archive_url), out and out.expanduser()
+        return service.audit(request, tables, jobs or os.cpu_count() or 1, folder, progress)
+
+    try:
+        report = run(redis_url, "Verifying", work)
+    except OSError as error:
+        give_up(f"can't write to {out}: {error.strerror}")
+    except BrokenExecutor:
+        give_up("one of the audit's processes was killed; if memory is short, try fewer --jobs")
+    if as_json:
+        print(json.dumps(asdict(report)))
+    else:
+        _show(report)
+    raise typer.Exit(1 if report.faults else 2 if report.unreadable else 0)
+
+
+def _show(report: "Report") -> None:
+    for fault in report.faults:
+        print(one_line(f"FAULT in table {fault.table} at record {fault.seq}: {fault.reason}"))
+    for problem in report.unreadable:
+        print(one_line(f"Can't read table {problem.table}: {problem.reason}"))
+    verdict = f"Faults: {len(report.faults):,}. Unreadable: {len(report.unreadable):,}."
+    judged = f"Tables: {report.tables:,}. Games: {report.games:,}. Records: {report.records:,}."
+    typer.secho(
+        f"{'Sound.' if report.ok else verdict} {judged}", fg="green" if report.ok else "red", bold=True
+    )
+    print(f"Games with no reveal: {report.games_without_reveals:,}. Withheld: {report.reveals_missed:,}.")

@@ -1,0 +1,76 @@
+"""Words a verdict, for `croupier verify`."""
+
+from collections.abc import Iterator
+
+from services.audit.verify.verdict import Deal, Verdict
+
+_MOST_LISTED = 20
+
+
+def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
+    """The headline first. `kept` is how many hashes and receipts the log was held against."""
+    judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
+    if verdict.judged_through < verdict.judged_from:
+        judged = "No record could be judged by the rules."
+    if not verdict.ok or verdict.head is None:
+        yield f"FAULT at record {verdict.seq}: {verdict.reason}"
+        yield judged
+        yield _blame(verdict, has_keys)
+        return
+    yield f"Sound: table {verdict.table}, up to {verdict.head.seq}:{verdict.head.hash}"
+    yield judged
+    yield (
+        f"Finished games: {verdict.games}. Time-outs, none early: {verdict.time_outs}."
+        f" Clocks extended for an outage: {verdict.clocks_extended}."
+    )
+    if verdict.judged_through < verdict.head.seq:
+        yield "The rest is a running game. Its secrets are sealed, so it can't be judged yet."
+    yield from _fairness(verdict)
+    if has_keys:
+        yield "The service signed this log." if verdict.signed else "This log carries no signature."
+    if kept:
+        yield f"Kept hashes that match: {kept}."
+    else:
+        yield "A rewrite into another legal history shows only against what was kept: --receipt or --head."
+
+
+def _blame(verdict: Verdict, has_keys: bool) -> str:
+    if verdict.proof:
+        return "PROOF: the service's own signatures show a fault."
+    if has_keys:
+        return "The signatures don't show that the service is to blame: a holder of this file could be."
+    return "To learn whether the service signed this, add --keys."
+
+
+def _fairness(verdict: Verdict) -> Iterator[str]:
+    names = {player.player: player.name for player in verdict.entropy}
+    for player in verdict.entropy[:_MOST_LISTED]:
+        yield (
+            f"Entropy of {player.name}: fresh in {player.fresh} of {player.games} games."
+            f" Revealed: {player.revealed}. Withheld: {player.missed}."
+        )
+    withheld_first = sorted(verdict.deals, key=lambda deal: not deal.missed)
+    for deal in sorted(withheld_first[:_MOST_LISTED], key=lambda deal: deal.game):
+        yield _deal(deal, names)
+    if max(len(verdict.entropy), len(verdict.deals)) > _MOST_LISTED:
+        yield "For the other players and games, use --json."
+    if verdict.games_without_fresh_entropy:
+        yield (
+            "Games with nobody's fresh entropy, whose deal the service could have chosen:"
+            f" {verdict.games_without_fresh_entropy}."
+        )
+    if any(deal.last for deal in verdict.deals):
+        yield "With no reveal, a seat that knew the seed and came last could choose the deal."
+
+
+def _deal(deal: Deal, names: dict[str, str]) -> str:
+    def listed(players: list[str]) -> str:
+        return ", ".join(names.get(player, player) for player in players)
+
+    if deal.revealed:
+        source = f"dealt with the reveal of {listed(deal.revealed)}"
+    elif deal.last:
+        source = f"no reveal; the entropy of {listed([deal.last])} came last"
+    else:
+        source = "no reveal; the service's seed came last"
+    return f"Game {deal.game}: {source}." + (f" Withheld by {listed(deal.missed)}." if deal.missed else "")

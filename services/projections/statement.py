@@ -1,0 +1,121 @@
+"""A player's statement: all that they have gained and lost, newest first.
+
+It has no index of its own. Games come from the player's history, and grants and refunds from their wallet.
+ISK that only moves between a wallet and a stack is no gain or loss, and isn't listed.
+"""
+
+import asyncio
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from engine.messages import Malformed
+from engine.table.events import EscrowRefunded, GameSettled
+from engine.table.values import VOIDED, Result
+from engine.wallet.events import IskGranted, IskReceived
+from events.log.record import StoredRecord
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
+from services.context import Context
+from services.projections import history
+from services.projections.paging import Page
+
+_CURSOR = re.compile(r"(\d{1,16}):(.*)")
+_RECORDS_PER_ITEM = 6  # of the wallet, read for a page; a sitting takes as many
+
+
+class Item(Struct, frozen=True):
+    """A gain or a loss.
+
+    A `grant`'s `reason` is why it was made. A `game`'s is how it ended, and its amount is what was won less
+    what was paid. A `refund` is of stakes that had rolled over when their table closed.
+    """
+
+    at: int
+    kind: Literal["grant", "game", "refund"]
+    amount: int
+    reason: str
+    table: str | None = None
+    game: int | None = None
+
+
+async def page(
+    context: Context, player: str, since: int, until: int | None, cursor: str, limit: int
+) -> Page[Item]:
+    """Items from `since` to just before `until`. A page may be short, or empty, though more follow.
+
+    The cursor is the wallet's next record and the last game that was listed.
+    """
+    seq, listed = await _start(context, player, until, cursor)
+    first = max(1, seq - limit * _RECORDS_PER_ITEM + 1)
+    read = [stored async for stored in context.reader.records(WALLETS.stream(player), first, seq)]
+    records = [stored for stored in read if stored.public.at >= since]
+    is_wallet_done = first == 1 or len(records) < len(read)
+    games = await history.members(context, player, True, since, until, listed, limit + 1)
+
+    # Both lists are taken from their newest end, for as long as neither has an unread entry that is newer.
+    taken: list[StoredRecord | str] = []
+    while len(taken) < limit and (records or (games and is_wallet_done)):
+        if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
+            stored = records.pop()
+            seq = stored.public.seq - 1
+            if stored.public.type in (IskGranted.TYPE, IskReceived.TYPE):
+                taken.append(stored)
+        else:
+            taken.append(listed := games.pop(0))
+    items = await asyncio.gather(*(_item(context, player, source) for source in taken))
+    has_more = records or games or not is_wallet_done
+    return Page([item for item in items if item], f"{seq}:{listed}" if has_more else None)
+
+
+async def _start(context: Context, player: str, until: int | None, cursor: str) -> tuple[int, str]:
+    last = (await context.wallets.read(player)).head.seq
+    if cursor:
+        if not (found := _CURSOR.fullmatch(cursor)):
+            raise Malformed("invalid_request", "cursor: Give `next` from the page before.")
+        return min(last, int(found[1])), found[2]
+    before = last if until is None else 0
+    while until is not None and before < last:  # a bisection, since a wallet's times never decrease
+        middle = (before + last + 1) // 2
+        stored = await context.reader.record(WALLETS.stream(player), middle)
+        before, last = (middle, last) if stored and stored.public.at < until else (before, middle - 1)
+    return before, ""
+
+
+async def _item(context: Context, player: str, source: StoredRecord | str) -> Item | None:
+    if isinstance(source, str):
+        return _game(player, await history.result_of(context, source))
+    at = source.public.at
+    match WALLETS.event(None, source):
+        case IskGranted(amount, reason):
+            return Item(at, "grant", amount, reason)
+        case IskReceived(transfer, table, amount, vacated):
+            refund = await _refund_in_stack(context, player, table, transfer) if vacated else amount
+            return Item(at, "refund", refund, "table_closed", table) if refund else None
+    return None
+
+
+def _game(player: str, game: Result) -> Item:
+    own = history.part_of(player, game)
+    net = 0 if game.reason == VOIDED else own.won - own.paid
+    return Item(game.ended_at, "game", net, game.reason, game.table, game.number)
+
+
+async def _refund_in_stack(context: Context, player: str, table_id: str, transfer: str) -> int:
+    """How much of a stack that came home was refunded as its table closed.
+
+    A table names a transfer after the record that starts it. In that record's commit, refunds before
+    `game_settled` are of a voided game, which counts them itself.
+    """
+    seq = int(transfer.rpartition(".")[2])
+    refund = 0
+    for commit in await context.reader.commits_from(TABLES.stream(table_id), seq, most=1):
+        for stored in commit:
+            if stored.public.type == GameSettled.TYPE:
+                refund = 0
+            elif stored.public.type == EscrowRefunded.TYPE:
+                match TABLES.event(None, stored):
+                    case EscrowRefunded(int(), refunded, amount) if refunded == player:
+                        refund += amount
+    return refund
