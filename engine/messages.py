@@ -74,6 +74,7 @@ class Stake(Fact, frozen=True):
     """The wallet of a bot and what it brings, since the host's command names neither."""
 
     player: str
+    """The bot's id."""
     amount: PositiveIsk
 
 
@@ -83,18 +84,26 @@ class Funds(Fact, frozen=True):
     transfer: str
     name: str
     bot: Stake | None = None
+    """Only for `add_bot`."""
 
 
 class Commanded(Event, frozen=True):
     """A commit's first event: who caused it, when, and by which command. The secret is the whole command."""
 
     by: str
+    """A player's id, `service` or `operator`. An `add_bot` is by the host."""
     command: str
+    """The command's type."""
     at: int
+    """The time with which it was decided, which is the `at` of every record in its commit."""
     args: dict[str, Any] = {}
+    """The arguments of a table's command, without `id` and `turn`. A move's are only in the secret."""
     funds: Funds | None = None
+    """Only for a buy-in: `sit`, `top_up` or `add_bot`."""
     aside: bool = False
+    """Whether it counts toward its sender's budget of commands that answer no turn."""
     secret: dict[str, Any] | None = None
+    """The command with its `type`, and `id` and `turn` if given. Absent for the service, and in a wallet."""
 
 
 class Order(Struct, frozen=True):

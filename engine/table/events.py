@@ -24,52 +24,82 @@ class Standing(Fact, frozen=True):
     """All that a table carries from one game into the next, so that folding can begin at any game."""
 
     id: str
+    """The table's id."""
     version: int
+    """Of the rules that all tables share."""
     created_at: int
     settings: Settings
+    """With every adopted proposal applied to its `options`."""
     seats: tuple[Seat, ...]
+    """Every taken seat, dealt in or not, by rising number. The stacks have yet to pay the entry fee."""
     idle: Clock
+    """The clock that closes a table at which nobody does anything."""
     creator: str | None = None
+    """The id of the player who made the table, until they first leave a seat."""
     carried: dict[str, int] = {}
+    """Escrow that earlier games rolled over, by the id of the player who paid it."""
     outbox: dict[str, OutgoingTransfer] = {}
+    """Transfers to wallets that have no `transfer_confirmed` yet, by id."""
     last_result: Result | None = None
+    """Of the game before."""
     exhibition: bool = False
+    """Whether bots may play here with no person dealt in."""
     book: Book | None = None
+    """Null with no Dealer, and no open proposal or question."""
     departures: tuple[Departing, ...] = ()
     """Who left or was kicked while the deal was locked, in that order."""
     closing: Closure | None = None
+    """Why the table closes after this game, if that was asked for while the deal was locked."""
 
 
 class TableCreated(Event, frozen=True):
     """Record 1. It opens its own commit, so it names its actor and command itself."""
 
     table: str
+    """The table's id."""
     format: int
+    """The version of the records' format."""
     version: int
+    """Of the rules that all tables share. The table keeps it for life."""
     game_version: int
+    """Of the game's rules. The table keeps it for life."""
     by: str
+    """The creator's id."""
     command: str
+    """Always `create_table`."""
     at: int
     settings: Settings
+    """With `name`, `seats` and each of the game's options filled in."""
     exhibition: bool = False
+    """Whether bots may play here with no person dealt in."""
 
 
 class SeedCommitted(Event, frozen=True):
+    """The service promises a game's seed."""
+
     game: int
+    """The game's number."""
     commitment: str
+    """The SHA-256 of the seed's text, in hex."""
     secret: Seed | None = None
 
 
 class PlayerSeated(Event, frozen=True):
+    """A buy-in was accepted, and its `amount` is the new seat's stack."""
+
     seat: int
     player: str
     name: str
     amount: int
     transfer: str
+    """The id of the wallet's `buy_in_sent`."""
     bot: Level | None = None
+    """A bot's level. Null for a person."""
 
 
 class StackToppedUp(Event, frozen=True):
+    """A seated player's buy-in was accepted, and its `amount` joins their stack."""
+
     seat: int
     player: str
     amount: int
@@ -77,14 +107,20 @@ class StackToppedUp(Event, frozen=True):
 
 
 class BuyInRejected(Event, frozen=True):
+    """The table turned away ISK that had left a wallet, so the wallet refunds it."""
+
     player: str
     amount: int
     transfer: str
     code: str
+    """The refusal's code, as in the API."""
     detail: str
+    """The refusal in a sentence."""
 
 
 class EntropySet(Event, frozen=True):
+    """A seat set its entropy openly."""
+
     seat: int
     entropy: str
     deferred: bool = False
@@ -96,14 +132,18 @@ class EntropyCommitted(Event, frozen=True):
 
     seat: int
     commitment: str
+    """The SHA-256 of the entropy's UTF-8, in lower-case hex. It replaces any that no lock has taken."""
 
 
 class DealLocked(Event, frozen=True):
     """Nothing but reveals can change this game's cards now. The `committed` seats have until `deadline`."""
 
     game: int
+    """The game's number."""
     players: tuple[int, ...]
+    """The seats that will be dealt in, rising."""
     committed: tuple[int, ...]
+    """Those of them that have a commitment, rising."""
     deadline: int
 
 
@@ -120,19 +160,28 @@ class RevealExtended(Event, frozen=True):
     gap_from: int
     gap_to: int
     deadline: int
+    """The new one."""
 
 
 class PreferenceSet(Event, frozen=True):
+    """A seat made a standing choice that its game offers, or the Dealer amended one."""
+
     seat: int
     name: str
+    """The move's type, such as `drink`."""
     choice: dict[str, Any]
+    """The move's arguments."""
 
 
 class SatOut(Event, frozen=True):
+    """The seat is left out of the deals to come."""
+
     seat: int
 
 
 class SatIn(Event, frozen=True):
+    """The seat is dealt in again."""
+
     seat: int
 
 
@@ -141,6 +190,7 @@ class SeatHeld(Event, frozen=True):
 
     seat: int
     reason: Departure
+    """One who was `kicked` plays the game to its end. The others are out of it."""
 
 
 class PlayerLeft(Event, frozen=True):
@@ -149,11 +199,16 @@ class PlayerLeft(Event, frozen=True):
     seat: int
     player: str
     reason: Departure
+    """`timed_out` is for `max_timeouts` in a row, and `broke` for a bot that can't pay for another game."""
     amount: int
+    """The whole stack."""
     transfer: str
+    """The table's id, a dot and this record's `seq`."""
 
 
 class TransferConfirmed(Event, frozen=True):
+    """The wallet has recorded ISK that the table sent home."""
+
     transfer: str
 
 
@@ -164,26 +219,39 @@ class GameStarted(Event, frozen=True):
     """
 
     number: int
+    """Counts the table's games, from 1."""
     version: int
+    """Of the game's rules."""
     at: int
     seq: int
     seed_seq: int
     players: tuple[int, ...]
+    """The seats dealt in, rising."""
     lead: int
+    """The seat that starts, in a game that doesn't choose for itself."""
     table: Standing
+    """The table just before this record."""
     secret: Seed | None = None
     revealed: tuple[int, ...] = ()
+    """The seats that revealed their entropy for this deal, rising."""
     missed: tuple[int, ...] = ()
     """The seats that had a commitment in the lock, and didn't reveal."""
 
 
 class LotDrawn(Event, frozen=True):
+    """A public choice by chance."""
+
     counter: int
+    """Counts the game's shuffles and lots together, from 1."""
     among: int
+    """How many outcomes there were."""
     drawn: int
+    """From 0 to `among` - 1."""
 
 
 class EscrowFunded(Event, frozen=True):
+    """ISK went from a stack into Escrow."""
+
     seat: int
     amount: int
 
@@ -193,6 +261,7 @@ class TurnStarted(Event, frozen=True):
 
     seat: int
     deadline: int | None
+    """Null at a table with no turn timer."""
 
 
 class TurnTaken(Event, frozen=True):
@@ -200,6 +269,7 @@ class TurnTaken(Event, frozen=True):
 
     seat: int
     bank_ms: int
+    """What remains of the seat's bank for this game."""
 
 
 class TurnCancelled(Event, frozen=True):
@@ -207,11 +277,15 @@ class TurnCancelled(Event, frozen=True):
 
     seat: int
     bank_ms: int
+    """What remains of the seat's bank for this game."""
 
 
 class TurnTimedOut(Event, frozen=True):
+    """The seat's time ran out, its bank too. The game's default move follows."""
+
     seat: int
     deadline: int
+    """The one that passed, with every extension and pause."""
 
 
 class ClockExtended(Event, frozen=True):
@@ -221,6 +295,7 @@ class ClockExtended(Event, frozen=True):
     gap_from: int
     gap_to: int
     deadline: int
+    """The new one."""
 
 
 class IntervalBegan(Event, frozen=True):
@@ -230,20 +305,26 @@ class IntervalBegan(Event, frozen=True):
 
 
 class IntervalEnded(Event, frozen=True):
-    pass
+    """The next hand or round is dealt."""
 
 
 class GameEnded(Event, frozen=True):
+    """The game is over: its secrets open, and its turn clocks stop. A later commit settles it."""
+
     result: Result
 
 
 class EscrowPaid(Event, frozen=True):
+    """A winner's share went from Escrow to their stack."""
+
     seat: int
     player: str
     amount: int
 
 
 class EscrowRolledOver(Event, frozen=True):
+    """Nobody won the Escrow, so it stays for the next game."""
+
     amount: int
 
 
@@ -254,15 +335,19 @@ class EscrowRefunded(Event, frozen=True):
     player: str
     amount: int
     transfer: str | None = None
+    """Only with no seat: the table's id, a dot and this record's `seq`."""
 
 
 class GameSettled(Event, frozen=True):
+    """The game's Escrow has been dealt with."""
+
     number: int
     next_deal_at: int
+    """The next game is neither locked nor dealt before this."""
 
 
 class TablePaused(Event, frozen=True):
-    pass
+    """An operator paused the table. No clock runs, and nothing is dealt or paid out, until it resumes."""
 
 
 class TableResumed(Event, frozen=True):
@@ -272,10 +357,14 @@ class TableResumed(Event, frozen=True):
 
 
 class CloseRequested(Event, frozen=True):
+    """The table closes once the game that is locked or under way is settled."""
+
     reason: Closure
 
 
 class TableClosed(Event, frozen=True):
+    """Every seat is free and every secret open. Only transfers are still to be concluded."""
+
     reason: Closure
 
 

@@ -15,16 +15,24 @@ class Seat(Fact, frozen=True):
     """A taken seat. `since_seq` is the record that seated its player."""
 
     seat: int
+    """Its number, from 0."""
     player: str
+    """The player's id."""
     name: str
     stack: int
+    """ISK at the table, apart from what is in Escrow."""
     since_seq: int
     entropy: str = ""
+    """What the seat adds to a shuffle's key: the latest that it set or revealed."""
     entropy_seq: int = 0
+    """The seat's latest `entropy_revealed`, or `entropy_set` that wasn't deferred."""
     timeouts: int = 0
+    """The seat's `turn_timed_out` records since its last `turn_taken`."""
     sitting_out: bool = False
     preferences: dict[str, dict[str, Any]] = {}
+    """The `choice` of the seat's latest `preference_set`, by `name`."""
     bot: Level | None = None
+    """A bot's level. Null for a person."""
     commitment: str = ""
     """The hash of the entropy that the seat will reveal, for the next deal to be locked."""
     next_entropy: str = ""
@@ -38,14 +46,18 @@ def last_to_add_entropy(players: Iterable[Seat], seed_seq: int) -> Seat | None:
 
 
 class Clock(Fact, frozen=True):
-    """A running timer. `since` is when it started, or the end of the last outage that extended it."""
+    """A running timer. `since` is when it started, or the end of the last outage or pause that delayed it."""
 
     since: int
     deadline: int | None
+    """Null at a table with no turn timer."""
 
 
 class Seed(Fact, frozen=True):
+    """The service's part in a game's shuffles."""
+
     seed: str
+    """64 hex digits."""
 
 
 class OutgoingTransfer(Fact, frozen=True):
@@ -64,21 +76,32 @@ class Entrant(Struct, frozen=True):
     player: str
     name: str
     paid: int
+    """ISK that the player put into Escrow during this game."""
     won: int
+    """The player's share of the Escrow. It is 0 for all but winners, and leaves refunds out."""
 
 
 class Result(Struct, frozen=True):
     """A finished game. It runs from `first_seq` to `last_seq`; `seed_seq` committed to its seed."""
 
     table: str
+    """The table's id."""
     game: str
+    """The game's id, such as `videtwolle`."""
     number: int
+    """Counts the table's games, from 1."""
     winners: tuple[int, ...]
+    """Seats. With none, the Escrow rolls over."""
     reason: str
+    """One of the game's own reasons, or `voided` if an operator called it off."""
     escrow: int
+    """All the ISK in Escrow, with what earlier games rolled over."""
     players: tuple[Entrant, ...]
+    """Everyone who was dealt in, by rising seat."""
     started_at: int
     ended_at: int
     seed_seq: int
     first_seq: int
+    """Its `game_started`."""
     last_seq: int
+    """Its `game_ended`."""

@@ -34,33 +34,50 @@ class Ready(Move, frozen=True):
 
 
 class HandDealt(Private, frozen=True):
+    """A seat was dealt five cards, which are listed as they came off the deck."""
+
     secret: Cards | None = None
 
 
 class CardDrawn(Private, frozen=True):
+    """A seat built, and took the top card of the stock."""
+
     secret: Card | None = None
 
 
 class CardDiscarded(Private, frozen=True):
+    """A seat went back to five cards. If it timed out or left, the card is the one just drawn."""
+
     secret: Card | None = None
 
 
 class PlayerReadied(Event, frozen=True):
+    """A seat keeps its hand: by choice, at the Build Cap, or because it timed out or left."""
+
     seat: int
 
 
 class TurnPassed(Event, frozen=True):
+    """It is the turn of the seat `to`."""
+
     to: int
 
 
 class ShownHand(Fact, frozen=True):
+    """A hand at the showdown."""
+
     seat: int
     cards: tuple[str, ...]
+    """In the order in which the seat got them."""
     strength: tuple[int, int, int]
+    """The sums of its white, red and green cards."""
 
 
 class HandsCompared(Event, frozen=True):
+    """The showdown, once every seat is Ready."""
+
     hands: tuple[ShownHand, ...]
+    """Of everyone dealt in, by rising seat."""
     outcome: Outcome
 
 

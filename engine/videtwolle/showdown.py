@@ -19,10 +19,15 @@ class Reason(StrEnum):
 
 
 class Outcome(Struct, frozen=True):
+    """Who won a showdown, and why."""
+
     reason: Reason
     winner: int | None = None
+    """A seat, or null if the Escrow rolls over."""
     dominate: int | None = None
+    """The seat that is strongest in white, or null if there is no one such."""
     challenger: int | None = None
+    """The seat that is second in white, or null if there was no Conflict."""
 
     @property
     def winners(self) -> tuple[int, ...]:

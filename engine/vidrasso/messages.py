@@ -57,23 +57,29 @@ class Play(Move, frozen=True):
 
 
 class RoundBegan(Event, frozen=True):
+    """A round began."""
+
     number: int
+    """Counts the match's rounds, from 1."""
     dealer: int
+    """A seat."""
     leader: int
+    """The other seat, which leads the first trick."""
 
 
 class StrawmenDealt(Event, frozen=True):
-    """A player's piles of strawmen were dealt.
-
-    Not `Private`: the secret is the face-down row, which even its owner may not see.
-    """
+    """A player's five piles of strawmen were dealt. Even their owner may not see the face-down row."""
 
     seat: int
     face_up: tuple[str, ...]
+    """The top cards of piles 0 to 4."""
     secret: Cards | None = None
+    """The face-down cards of piles 0 to 4."""
 
 
 class HandDealt(Private, frozen=True):
+    """A seat was dealt eight cards, which are listed by suit and then from Ace to 9."""
+
     secret: Cards | None = None
 
 
@@ -82,14 +88,20 @@ class SuitChosen(Event, frozen=True):
 
     seat: int | None
     suit: str
+    """`c`, `d`, `h` or `s`."""
 
 
 class RankChosen(Event, frozen=True):
+    """The trump rank was named."""
+
     seat: int
     rank: int
+    """1 for the Ace, up to 9."""
 
 
 class CardSetAside(Private, frozen=True):
+    """A seat put a card from its hand away until the round is scored."""
+
     secret: Card | None = None
 
 
@@ -99,19 +111,28 @@ class CardPlayed(Event, frozen=True):
     seat: int
     card: str
     pile: int | None
+    """0 to 4, or null from the hand."""
 
 
 class TrickWon(Event, frozen=True):
+    """The seat `winner` took a trick that the seat `leader` led."""
+
     winner: int
     leader: int
     cards: tuple[str, ...]
+    """The card led, then the one that followed."""
     points: int
+    """The sum of their ranks."""
     reason: Why
+    """The rule that decided it."""
 
 
 class StrawmanTurnedUp(Event, frozen=True):
+    """After a trick, a face-down card that had been uncovered was turned up."""
+
     seat: int
     pile: int
+    """0 to 4."""
     card: str
 
 
@@ -121,15 +142,23 @@ class Tally(Fact, frozen=True):
     seat: int
     set_aside: str
     from_tricks: int
+    """The points in the tricks that they won."""
     from_set_aside: int
+    """The points of their own card, or under the option `gift` of their opponent's."""
     score: int
+    """Their total for the match, with this round."""
 
 
 class RoundScored(Event, frozen=True):
+    """The last trick of a round was played."""
+
     tallies: tuple[Tally, ...]
+    """By rising seat."""
 
 
 class MatchResigned(Event, frozen=True):
+    """The seat left or was taken out of the match, and so loses it."""
+
     seat: int
 
 

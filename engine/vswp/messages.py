@@ -84,6 +84,8 @@ class Bowl(Aside, frozen=True):
 
 
 class Glass(Fact, frozen=True):
+    """A seat's drink, as it counts for one hand."""
+
     seat: int
     kind: DrinkKind
     garnishes: int
@@ -93,31 +95,46 @@ class HandBegan(Event, frozen=True):
     """A hand began. `order` is that of betting, from the seat that opens each round."""
 
     number: int
+    """Counts the game's hands, from 1."""
     button: int
+    """A seat."""
     direction: Direction
+    """The way that betting goes, and the button after this hand. Seat numbers rise to the right."""
     order: tuple[int, ...]
     drinks: tuple[Glass, ...]
+    """Of those who have one, by rising seat."""
 
 
 class PitDealt(Private, frozen=True):
+    """A seat was dealt its two cards, which are listed as they came off the deck."""
+
     secret: Cards | None = None
 
 
 class CommunityDealt(Event, frozen=True):
+    """Community cards were dealt: one for the Knuckle, four for the Flaps or one for the Pants."""
+
     street: Street
+    """Never `pit`."""
     cards: tuple[str, ...]
 
 
 class ActionPassed(Event, frozen=True):
+    """It is for the seat `to` to bet."""
+
     to: int
 
 
 class AntePaid(Event, frozen=True):
+    """A seat put the ante into the pot, or all its chips if it had fewer."""
+
     seat: int
     amount: int
 
 
 class Checked(Event, frozen=True):
+    """A seat passed, by choice or by timing out with nothing to call."""
+
     seat: int
 
 
@@ -126,22 +143,35 @@ class BetMade(Event, frozen=True):
 
     seat: int
     amount: int
+    """Chips put into the pot."""
     base: int
+    """The round's base bet, which multipliers multiply."""
     backended: bool
+    """Whether the seat is now all in."""
     rubber_chicken: bool
+    """Whether `amount` equals the base bet of the round before."""
 
 
 class Called(Event, frozen=True):
+    """A seat paid up to the round's price, or all that it had."""
+
     seat: int
     amount: int
+    """Chips that this adds to the pot."""
     backended: bool
+    """Whether the seat is now all in."""
 
 
 class Multiplied(Event, frozen=True):
+    """A seat raised the round's price."""
+
     seat: int
     to: str
+    """The Bet Multiplier's name, such as `double_indemnity`."""
     amount: int
+    """Chips that this adds to the pot."""
     backended: bool
+    """Whether the seat is now all in."""
 
 
 class Gargled(Event, frozen=True):
@@ -149,49 +179,64 @@ class Gargled(Event, frozen=True):
 
     seat: int
     amount: int
+    """Chips that this adds to the pot."""
 
 
 class Folded(Event, frozen=True):
+    """A seat is out of the hand."""
+
     seat: int
     reason: Literal["chose", "misspoke", "timed_out", "left"]
+    """`misspoke` is for a declaration that named no available multiplier."""
 
 
 class ShownHand(Fact, frozen=True):
+    """A hand at the showdown."""
+
     seat: int
     pit: tuple[str, ...]
     score: Score
     bears_the_ring: bool = False
+    """Whether the One Ring is in its Pit, so that it loses to any hand without."""
 
 
 class HandsShown(Event, frozen=True):
-    """The showdown.
-
-    `topsy_turvy` is whether the Tuesday rule turned the drinks round. `on_the_ring` is a card.
-    """
+    """The showdown."""
 
     hands: tuple[ShownHand, ...]
+    """Of those who haven't folded, by rising seat."""
     topsy_turvy: bool
+    """Whether the Tuesday rule turned the drinks round."""
     on_the_ring: str | None = None
+    """The deck's bottom card, if the One Ring is among the community cards or in a shown Pit."""
 
 
 class ChipsReturned(Event, frozen=True):
+    """Chips that no rival matched went back from the pot to their seat."""
+
     seat: int
     amount: int
 
 
 class Share(Fact, frozen=True):
+    """The chips that one winner takes from a pot."""
+
     seat: int
     amount: int
 
 
 class PotWon(Event, frozen=True):
+    """A pot of chips was given out. The main pot comes first, and then each side pot."""
+
     amount: int
     contenders: tuple[int, ...]
+    """The seats that could win it, rising."""
     shares: tuple[Share, ...]
+    """From the first winner after the button. Odd chips go one each to the first."""
 
 
 class HandEnded(Event, frozen=True):
-    """A hand ended. `out` are the players who lost their last chip in it."""
+    """A hand ended. `out` are the seats that lost their last chip in it."""
 
     number: int
     out: tuple[int, ...]
@@ -204,15 +249,21 @@ class StayingForTheHand(Event, frozen=True):
 
 
 class ChipsForfeited(Event, frozen=True):
+    """A leaver is out of the game, and their chips go to nobody."""
+
     seat: int
     amount: int
 
 
 class EndAgreed(Event, frozen=True):
+    """A seat agreed to end the game."""
+
     seat: int
 
 
 class ObjectOffered(Event, frozen=True):
+    """Between hands, a seat put up an object for the others to value in chips."""
+
     seat: int
     name: str
 
@@ -223,17 +274,23 @@ class ObjectVoted(Event, frozen=True):
     seat: int
     agree: bool
     value: int | None
+    """In chips."""
 
 
 class ObjectDeclined(Event, frozen=True):
+    """The seat's object wasn't taken: fewer than half of the votes were for it, or its owner left."""
+
     seat: int
     name: str
 
 
 class ObjectAgreed(Event, frozen=True):
+    """The seat's object was taken, and is yet to be valued."""
+
     seat: int
     name: str
     average: int
+    """Of the values in the votes, rounded down. It stands unless a Dealer rules otherwise."""
 
 
 class ObjectValued(Event, frozen=True):
@@ -245,12 +302,17 @@ class ObjectValued(Event, frozen=True):
 
 
 class GuardTaken(Event, frozen=True):
+    """A seat stands at the wicket for the rest of the hand."""
+
     seat: int
 
 
 class Bowled(Event, frozen=True):
+    """A seat bowled, with the outcome of the lot just drawn."""
+
     seat: int
     guard: int | None
+    """The seat at the wicket, if any."""
     delivery: Delivery
 
 

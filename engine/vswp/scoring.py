@@ -22,11 +22,14 @@ class Score(Struct, frozen=True):
     """
 
     points: int
+    """With the bonus."""
     cards: tuple[str, ...]
     combo: Combo | None
     boosted: tuple[str, ...]
     bonus: int
+    """Points from a drink and from cricket."""
     arithmetic: str
+    """The sum, written out for people."""
 
 
 def best_score(

@@ -10,6 +10,8 @@ VERSIONS: tuple[int, ...] = (1,)
 
 
 class Login(Fact, frozen=True):
+    """What a player's token is checked against. It is never shown."""
+
     token_hash: str
 
 
@@ -19,62 +21,88 @@ class WalletOpened(Event, frozen=True):
     player: str
     name: str
     version: int
+    """Of the wallet's rules."""
     by: str
+    """The player, or for a bot the host who added it."""
     command: str
+    """`create_player` or `add_bot`."""
     at: int
     secret: Login | None = None
+    """A bot's wallet has none."""
 
 
 class WalletRestated(Event, frozen=True):
-    """The whole wallet, so that folding can begin here. `seq` is this record's own."""
+    """The whole wallet, about every 100 records, so that folding can begin here. `seq` is its own."""
 
     player: str
     name: str
     version: int
+    """Of the wallet's rules."""
     created_at: int
     seq: int
     at: int
     balance: int
     outbox: dict[str, Outbound]
+    """Buy-ins that no table has answered yet, by transfer."""
     sittings: dict[str, int]
+    """Seats taken less seats vacated, by table."""
     secret: Login | None = None
     sponsor: str | None = None
+    """Only a bot has one: the host who added it."""
     claimed_at: int | None = None
+    """The time of the latest `daily` grant."""
 
 
 class IskGranted(Event, frozen=True):
+    """New ISK. There is no other way in which it is made."""
+
     amount: int
     reason: str
+    """`welcome`, `daily`, `bot` or `operator`."""
     key: str | None = None
     """The operator's idempotency key."""
 
 
 class TokenReplaced(Event, frozen=True):
+    """The operator revoked the player's token, and gave them another."""
+
     secret: Login | None = None
 
 
 class BuyInSent(Event, frozen=True):
+    """ISK left the wallet for a table."""
+
     transfer: str
+    """An id, which the table's answer repeats."""
     table: str
     amount: int
     command: dict[str, Any]
+    """The `sit`, `top_up` or `add_bot` that it pays for, with its `type`."""
     takes_seat: bool
+    """False for a top-up."""
 
 
 class BuyInAccepted(Event, frozen=True):
+    """The table took the buy-in."""
+
     transfer: str
 
 
 class BuyInRefunded(Event, frozen=True):
+    """The table turned the buy-in away, and the ISK is back in the wallet."""
+
     transfer: str
     amount: int
 
 
 class IskReceived(Event, frozen=True):
+    """ISK came home from a table."""
+
     transfer: str
     table: str
     amount: int
     vacated: bool
+    """True of a stack, and false of a refund from Escrow."""
 
 
 ALL: tuple[type[Event], ...] = (

@@ -16,20 +16,28 @@ class RulesProposed(HouseRulesEvent, frozen=True):
 
 
 class ProposalWithdrawn(HouseRulesEvent, frozen=True):
+    """The proposal with this id was withdrawn, or its proposer left. Any question about it lapses."""
+
     proposal: int
 
 
 class ProposalDisputed(HouseRulesEvent, frozen=True):
+    """A seat disputes the proposal with this id."""
+
     proposal: int
     seat: int
 
 
 class DisputeWithdrawn(HouseRulesEvent, frozen=True):
+    """A seat no longer disputes the proposal with this id. If none does, any question about it lapses."""
+
     proposal: int
     seat: int
 
 
 class ProposalAdopted(HouseRulesEvent, frozen=True):
+    """The options of the proposal with this id now hold. It comes just before a deal is locked or made."""
+
     proposal: int
 
 
@@ -38,18 +46,24 @@ class StartHeld(HouseRulesEvent, frozen=True):
 
 
 class DealerNamed(HouseRulesEvent, frozen=True):
+    """The host named a Dealer, or with null chose to have none."""
+
     dealer: Dealer | None
 
 
 class DealerAsked(HouseRulesEvent, frozen=True):
+    """A question was put to the Dealer."""
+
     question: Question
 
 
 class DealerRuled(HouseRulesEvent, frozen=True):
-    """A question was answered. `by_default` if there is no Dealer any more, or none answered in time."""
+    """A question was answered. `by_default` if the Dealer's time ran out, or the seat in question left."""
 
     question: int
+    """Its id."""
     answer: int
+    """On a dispute, 1 upholds the proposal and 0 drops it, but a default leaves it disputed."""
     by_default: bool
 
 
@@ -57,9 +71,11 @@ class RulingExtended(HouseRulesEvent, frozen=True):
     """An outage gives the Dealer more time, as it does a player."""
 
     question: int
+    """Its id."""
     gap_from: int
     gap_to: int
     deadline: int
+    """The new one."""
 
 
 ALL: tuple[type[Event], ...] = (

@@ -10,6 +10,8 @@ from engine.table.values import Clock
 
 
 class Dealer(Fact, frozen=True):
+    """The person who rules on questions, and holds no seat."""
+
     player: str
     name: str
 
@@ -19,9 +21,13 @@ class Proposal(Fact, frozen=True):
 
     id: int
     seat: int
+    """The proposer's."""
     options: dict[str, Any]
+    """Only those that change, with their new values."""
     from_game: int
+    """The number of the first game for which it can be adopted."""
     disputed_by: tuple[int, ...] = ()
+    """Seats. It isn't adopted while there are any."""
     upheld: bool = False
 
 
@@ -33,9 +39,12 @@ class Question(Fact, frozen=True):
 
     id: int
     about: About
+    """A disputed proposal, a seat's preference, or something that the game asks."""
     query: Query
     clock: Clock
+    """The Dealer's time to answer."""
     proposal: int | None = None
+    """The id of the one in dispute."""
 
     @property
     def deadline(self) -> int:
