@@ -9,7 +9,7 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: bench run check test faults lint install uv node chromium
+.PHONY: bench docs run check test faults lint install uv node chromium
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
@@ -36,6 +36,9 @@ lint: install node
 bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 20+
 	cd benchmarks/peers && npm ci
 	$(BIN)/python -m benchmarks.compare $(ARGS)
+
+docs: install  ## Write docs/records.md afresh from the types
+	$(BIN)/python -m docs.generate_records
 
 install: $(UV)
 	$(UV) sync --locked

@@ -1,4 +1,4 @@
-"""The docs promise enough for an independent checker. These tests hold them to it."""
+"""The docs promise enough for an independent checker. These tests and tests/docs/ hold them to it."""
 
 import json
 import re
@@ -8,20 +8,15 @@ import msgspec
 import pytest
 
 from engine import shuffle
-from engine.table import events
-from engine.wallet import events as wallet_events
 from events.log.record import GENESIS, Unsealed, canonical, chained
+from tests.docs.pages import code
 
 ROOT = Path(__file__).parent.parent
-LOG_FORMAT = (ROOT / "docs/log-format.md").read_text()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def checker():
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", LOG_FORMAT, re.DOTALL):
-        exec(block, names)
-    return names
+    return vars(code("log-format.md"))
 
 
 def test_the_documented_shuffle_is_the_one_that_deals(checker):
@@ -41,10 +36,6 @@ def test_the_documented_check_accepts_a_record_and_catches_an_edit(checker):
     for edited in (record | {"at": 6}, record | {"secret": record["secret"] | {"salt": ""}}):
         with pytest.raises(AssertionError):
             checker["check"](edited, GENESIS.hash)
-
-
-def test_every_table_and_wallet_record_is_documented():
-    assert [e.TYPE for e in (*events.ALL, *wallet_events.ALL) if f"`{e.TYPE}`" not in LOG_FORMAT] == []
 
 
 def test_links_between_pages_lead_somewhere():

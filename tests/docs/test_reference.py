@@ -1,0 +1,65 @@
+"""docs/records.md is what the types say, and the pages that rest on it lead to the right places."""
+
+import json
+import re
+
+import pytest
+
+from docs import generate_records
+from engine import wallet
+from engine.messages import Event, Order
+from engine.table import registry
+from engine.wallet import commands, deciding
+from services.commit import codec
+from tests.docs.pages import DOCS, as_documented, entries, reference
+
+
+def test_the_page_is_up_to_date():
+    assert generate_records.PAGE.read_text("utf-8") == generate_records.page(), "run `make docs`"
+
+
+def test_it_has_every_game_that_we_ship():
+    ours = {game.id for game in registry.games() if registry.module(game.id).startswith("engine.")}
+    assert {game.id for game in generate_records.GAMES} == ours
+
+
+def test_every_record_says_what_it_means():
+    kinds = [kind for section in generate_records.sections() for kind in section.kinds]
+    assert [kind.TYPE for kind in kinds if issubclass(kind, Event) and not kind.__doc__] == []
+
+
+def test_no_value_shares_its_anchor_with_another_heading():
+    names = [name.lower() for section in reference().values() for name in section]
+    values = entries(*(title for title in reference() if title.endswith(" values")))
+    assert [name for name in values if names.count(name.lower()) > 1] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["log-format", "records", "games/videtwolle", "games/vidrasso", "games/vswp"]
+)
+def test_links_to_headings_find_them(name):
+    page = DOCS / f"{name}.md"
+    for target, anchor in set(re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text("utf-8"))):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text("utf-8"))
+        assert anchor in {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}
+
+
+def test_a_wallets_records_are_as_the_page_says():
+    opened = deciding.create("ann", "Ann", "ab" * 32, 1000, now=5)
+    state, events = opened.state, list(opened.events)
+    for command in (
+        *(commands.SendBuyIn(transfer, "t1", 10, {"type": "sit", "buy_in": 10}, True) for transfer in "abc"),
+        commands.ConcludeBuyIn("a", accepted=True),
+        commands.ConcludeBuyIn("b", accepted=False),
+        commands.Receive("t1.9", "t1", 5, False),
+        commands.ReplaceToken("cd" * 32),
+        *(commands.Grant(1, id=str(number)) for number in range(50)),
+    ):
+        decision = wallet.decide(state, Order("ann", command), 6)
+        state, events = decision.state, events + decision.events
+    documented = entries("Wallet records") | {"commanded": entries("Table records")["commanded"]}
+    for event in events:
+        data, secret = codec.parts(event)
+        sealed = {"seal": "", "secret": {"data": json.loads(secret)}} if secret else {}
+        as_documented({"data": json.loads(data), **sealed}, documented[event.TYPE])
+    assert {event.TYPE for event in events} == documented.keys()

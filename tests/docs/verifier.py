@@ -1,0 +1,388 @@
+"""A verifier written from docs/log-format.md and docs/records.md. Standard library only.
+
+It works out every shuffle, lot, lead, deadline, stack and share of Escrow, and asserts that the log agrees.
+It doesn't judge moves or score hands. It needs a log whose games are all over, with their secrets open.
+"""
+
+from collections import Counter
+from copy import deepcopy
+
+from tests.docs.deals import Deal, after
+from tests.docs.pages import GAME_NAMES, as_documented, code, entries, filled
+
+DAY_MS = 86_400_000
+ENTRY_FEES = {"videtwolle": "build_cost", "vidrasso": "stake", "vswp": "stake"}
+
+page = code("log-format.md")
+
+
+def verify(header, records, spelling=str):
+    """Counts what was checked. Cards are compared with the deck by their `spelling`."""
+    previous = header.get("previous", {"seq": 0, "hash": "0" * 64})
+    game = next(_settings(record)["game"] for record in records if _settings(record))
+    own = entries(f"{GAME_NAMES[game]} records")
+    documented = entries("Table records", "House rules records") | own
+    commands = entries("Table commands", f"{GAME_NAMES[game]} moves")
+    table = Table({*own, "deck_shuffled", "lot_drawn"}, spelling)
+    for record in records:
+        page.check(record, previous["hash"])
+        assert record["seq"] == previous["seq"] + 1
+        previous, data = record, as_documented(record, documented[record["type"]])
+        if record["type"] == "commanded" and (sent := data.get("secret", data["args"])):
+            arguments = {name: value for name, value in sent.items() if name not in ("type", "id", "turn")}
+            filled(arguments, commands[data["command"]])
+        table.read(record["type"], data, record["seq"], record["at"])
+    assert header["head"] == {"seq": previous["seq"], "hash": previous["hash"]}
+    return table.counts
+
+
+def _settings(record):
+    if record["type"] == "game_started":
+        return record["data"]["table"]["settings"]
+    return record["data"].get("settings")
+
+
+class Table:
+    """A method named after a type of record checks it and folds it in."""
+
+    def __init__(self, of_the_game, spelling):
+        self.of_the_game, self.spelling, self.counts = of_the_game, spelling, Counter()
+        self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
+        self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
+        self.clocks = {}
+        """`since` and `deadline` by name: a seat's number, "idle", "reveal" or ("question", id)."""
+        self.owed = []
+        """The records that must come next."""
+
+    def read(self, type, data, seq, at):
+        self.seq, self.at = seq, at
+        if self.standing is None and type not in ("table_created", "game_started"):
+            return
+        self.counts[type] += 1
+        was_owed = bool(self.owed)
+        if was_owed:
+            wanted, fields = self.owed.pop(0)
+            assert (type, {name: data.get(name) for name in fields}) == (wanted, fields)
+        elif type.startswith("escrow_") and type != "escrow_funded":
+            self.refund_on_closing(type, data)
+        if type in self.of_the_game or (type == "escrow_funded" and not was_owed):
+            self.deal.read(type, data)
+        if check := getattr(self, type, None):
+            check(**data)
+
+    @property
+    def settings(self):
+        return self.standing["settings"]
+
+    @property
+    def fee(self):
+        return self.settings["options"][ENTRY_FEES[self.settings["game"]]]
+
+    # The table and its seats
+
+    def table_created(self, table, version, by, settings, exhibition, **_):
+        self.standing = {
+            "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
+            "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
+            "closing": None,
+        }  # fmt: skip
+        self.start("idle", DAY_MS)
+
+    def commanded(self, by, command, at, aside, **_):
+        assert at == self.at
+        self.command, bots = command, [seat["player"] for seat in self.seats.values() if seat["bot"]]
+        if not aside and by not in ("service", "operator", *bots):
+            self.start("idle", DAY_MS)
+        if command == "settle":
+            self.owed = [*self.settlement(), ("game_settled", {})]
+
+    def player_seated(self, seat, player, name, amount, bot, **_):
+        sitter = {"seat": seat, "player": player, "name": name, "stack": amount, "since_seq": self.seq}
+        self.seats[seat] = filled(sitter, entries("Table values")["Seat"]) | {"bot": bot}
+        self.start("idle", DAY_MS)
+
+    def stack_topped_up(self, seat, amount, **_):
+        self.seats[seat]["stack"] += amount
+
+    def preference_set(self, seat, name, choice):
+        self.seats[seat]["preferences"][name] = choice
+
+    def sat_out(self, seat):
+        self.seats[seat]["sitting_out"] = True
+
+    def sat_in(self, seat):
+        self.seats[seat]["sitting_out"] = False
+
+    def seat_held(self, seat, reason):
+        held = {going["seat"]: going for going in self.standing["departures"]}
+        self.standing["departures"] = list((held | {seat: {"seat": seat, "reason": reason}}).values())
+        if reason == "timed_out":
+            assert self.seats[seat]["timeouts"] >= self.settings["max_timeouts"]
+        if reason == "idle":
+            assert self.has_run_out("idle")
+            assert seat == min(name for name in self.clocks if isinstance(name, int))
+
+    def player_left(self, seat, player, amount, transfer, **_):
+        assert self.seats.pop(seat)["stack"] == amount
+        self.send_home(transfer, player, amount, vacated=True)
+        self.standing["departures"] = [one for one in self.standing["departures"] if one["seat"] != seat]
+        if self.standing["creator"] == player:
+            self.standing["creator"] = None
+
+    def send_home(self, transfer, player, amount, vacated):
+        assert transfer == f"{self.standing['id']}.{self.seq}"
+        outgoing = {"player": player, "amount": amount, "vacated": vacated, "sent_at": self.at}
+        self.standing["outbox"][transfer] = outgoing
+
+    def transfer_confirmed(self, transfer):
+        del self.standing["outbox"][transfer]
+
+    def close_requested(self, reason):
+        assert reason != "idle" or self.has_run_out("idle")
+        self.standing["closing"] = reason
+
+    def table_closed(self, reason):
+        assert self.standing["closing"] or reason != "idle" or self.has_run_out("idle")
+        assert (self.seats, self.standing["carried"], self.lock) == ({}, {}, None)
+        self.counts[f"closed as {reason}"] += 1
+
+    # The deal
+
+    def seed_committed(self, game, commitment, secret=None):
+        assert secret is None or page.sha256(secret["seed"]) == commitment
+        self.seeds[game] = self.seq, commitment
+
+    def entropy_set(self, seat, entropy, deferred):
+        assert deferred == bool(self.lock and seat in self.lock["players"])
+        self.seats[seat] |= (
+            {"next_entropy": entropy} if deferred else {"entropy": entropy, "entropy_seq": self.seq}
+        )
+        self.counts["deferred entropy"] += deferred
+
+    def entropy_committed(self, seat, commitment):
+        self.seats[seat]["commitment"] = commitment
+
+    def deal_falls_due(self, players):
+        able = [n for n, seat in self.seats.items() if not seat["sitting_out"] and seat["stack"] >= self.fee]
+        assert players == sorted(able)
+        assert self.at >= self.waits.get("next_deal_at", 0)
+        assert not self.proposals or self.at >= self.waits.get("hold_until", 0)
+        return {seat: self.seats[seat]["commitment"] for seat in players if self.seats[seat]["commitment"]}
+
+    def deal_locked(self, players, committed, deadline, **_):
+        self.lock = {"players": players, "awaited": self.deal_falls_due(players), "revealed": []}
+        assert committed == list(self.lock["awaited"]) != []
+        assert deadline == self.start("reveal", self.settings.get("reveal_ms", 3000))
+        for seat in committed:
+            self.seats[seat]["commitment"] = ""
+
+    def entropy_revealed(self, seat, entropy):
+        assert page.sha256(entropy) == self.lock["awaited"].pop(seat)
+        self.lock["revealed"].append(seat)
+        self.seats[seat] |= {"entropy": entropy, "entropy_seq": self.seq}
+
+    def game_started(self, **started):
+        number, players, seed = started["number"], started["players"], started["secret"]["seed"]
+        assert (started["seq"], started["at"]) == (self.seq, self.at)
+        if self.standing:
+            self.follows_from_the_records_before(started)
+        restated = deepcopy(started["table"])
+        self.seats = {seat["seat"]: seat for seat in restated.pop("seats")}
+        self.key, self.counter = page.key(seed, [self.seats[seat]["entropy"] for seat in players]), 0
+        if number == 1:
+            assert started["lead"] == players[page.lot(len(players), self.key, 0)]
+            self.counts["first lead"] += 1
+        elif self.started:
+            assert started["lead"] == after(self.started["lead"], players)[0]
+        for seat in self.seats.values():
+            seat |= {"entropy": seat["next_entropy"] or seat["entropy"], "next_entropy": ""}
+        questions = (restated.pop("book") or {}).get("questions", [])
+        self.clocks = {("question", one["id"]): tuple(one["clock"].values()) for one in questions}
+        self.clocks["idle"] = tuple(restated.pop("idle").values())
+        self.standing, self.started, self.lock, self.waits = restated, started, None, {}
+        self.banks, self.paid = dict.fromkeys(players, self.settings["bank_ms"]), dict.fromkeys(players, 0)
+        self.deal = Deal(started, self.spelling)
+        self.owed = [("seed_committed", {"game": number + 1})]
+        self.owed += [("escrow_funded", {"seat": seat, "amount": self.fee}) for seat in players if self.fee]
+
+    def follows_from_the_records_before(self, started):
+        restated = dict(started["table"])
+        assert self.seeds[started["number"]] == (started["seed_seq"], page.sha256(started["secret"]["seed"]))
+        assert restated.pop("seats") == [self.seats[seat] for seat in sorted(self.seats)]
+        assert tuple(restated.pop("idle").values()) == self.clocks["idle"]
+        for question in (restated.pop("book") or {}).get("questions", []):
+            assert tuple(question["clock"].values()) == self.clocks["question", question["id"]]
+        assert restated == self.standing
+        if self.lock:
+            assert started["players"] == self.lock["players"]
+            assert started["revealed"] == sorted(self.lock["revealed"])
+            assert started["missed"] == list(self.lock["awaited"])
+            assert self.command == ("check_clocks" if started["missed"] else "reveal_entropy")
+            assert not started["missed"] or self.has_run_out("reveal")
+            self.counts["missed reveal"] += len(started["missed"])
+            self.counts["left during a lock"] += len(restated["departures"])
+            self.counts["closed during a lock"] += bool(restated["closing"])
+        else:
+            assert not self.deal_falls_due(started["players"])
+            assert started["revealed"] == started["missed"] == []
+
+    def deck_shuffled(self, counter, size, secret):
+        self.counter += 1
+        assert (counter, size) == (self.counter, len(secret["cards"]))
+        assert secret["cards"] == page.shuffle(secret["cards"], self.key, counter)
+
+    def lot_drawn(self, counter, among, drawn):
+        self.counter += 1
+        assert (counter, drawn) == (self.counter, page.lot(among, self.key, counter))
+
+    # Clocks
+
+    def start(self, clock, length_ms):
+        self.clocks[clock] = self.at, None if length_ms is None else self.at + length_ms
+        return self.clocks[clock][1]
+
+    def has_run_out(self, clock):
+        deadline = self.clocks.get(clock, (0, None))[1]
+        return self.paused_at is None and deadline is not None and self.at >= deadline
+
+    def extend(self, clock, gap_from, gap_to, deadline):
+        assert gap_to <= self.at
+        self.clocks[clock] = page.extended(*self.clocks[clock], gap_from, gap_to)
+        assert deadline == self.clocks[clock][1]
+
+    def turn_started(self, seat, deadline):
+        turn_ms = self.settings["turn_ms"]
+        assert seat not in self.clocks
+        assert deadline == self.start(seat, None if turn_ms is None else turn_ms + self.banks[seat])
+
+    def turn_taken(self, seat, bank_ms):
+        assert not self.has_run_out(seat)
+        self.seats[seat]["timeouts"] = 0
+        self.turn_cancelled(seat, bank_ms)
+
+    def turn_cancelled(self, seat, bank_ms):
+        _, deadline = self.clocks.pop(seat, (0, None))
+        assert bank_ms == page.bank_left(self.banks[seat], deadline, self.at)
+        self.counts["bank partly spent"] += 0 < bank_ms < self.banks[seat]
+        self.banks[seat] = bank_ms
+
+    def turn_timed_out(self, seat, deadline):
+        assert self.has_run_out(seat)
+        assert deadline == self.clocks.pop(seat)[1]
+        self.banks[seat] = 0
+        self.seats[seat]["timeouts"] += 1
+
+    def clock_extended(self, seat, **gap):
+        self.extend("idle" if seat is None else seat, **gap)
+        self.counts["idle clock extended"] += seat is None
+
+    def reveal_extended(self, **gap):
+        self.extend("reveal", **gap)
+
+    def ruling_extended(self, question, **gap):
+        self.extend(("question", question), **gap)
+
+    def interval_began(self, until):
+        assert until == self.at + self.settings["pause_ms"]
+        self.waits["until"] = until
+
+    def interval_ended(self):
+        assert self.at >= self.waits.pop("until")
+
+    def table_paused(self):
+        self.paused_at = self.at
+
+    def table_resumed(self, paused_ms):
+        assert paused_ms == self.at - self.paused_at
+        self.clocks = {name: (self.at, end and end + paused_ms) for name, (_, end) in self.clocks.items()}
+        self.waits = {name: moment + paused_ms for name, moment in self.waits.items()}
+        self.paused_at = None
+
+    # House rules
+
+    def dealer_asked(self, question):
+        deadline = self.start(("question", question["id"]), self.settings["turn_ms"] or 60_000)
+        assert (question["id"], question["clock"]) == (self.seq, {"since": self.at, "deadline": deadline})
+        self.questions[question["id"]] = question
+
+    def dealer_ruled(self, question, answer, by_default):
+        if self.command in ("check_clocks", "rule"):
+            assert by_default == self.has_run_out(("question", question)) == (self.command == "check_clocks")
+        if not (by_default or answer):
+            self.proposals.pop(self.questions[question]["proposal"], None)
+
+    def start_held(self):
+        self.waits["next_deal_at"] = self.at
+
+    def rules_proposed(self, proposal, hold_until):
+        if not {"next_deal_at", "hold_until"} <= self.waits.keys():
+            self.waits["hold_until"] = self.at + max(
+                self.settings["pause_ms"], self.settings["turn_ms"] or 60_000
+            )
+        assert hold_until == self.waits["hold_until"]
+        self.proposals[proposal["id"]] = proposal["options"]
+
+    def proposal_withdrawn(self, proposal):
+        del self.proposals[proposal]
+
+    def proposal_adopted(self, proposal):
+        self.settings["options"] |= self.proposals.pop(proposal)
+
+    # Escrow. While a game is unsettled, `carried` also has what was paid into it.
+
+    def escrow_funded(self, seat, amount):
+        self.seats[seat]["stack"] -= amount
+        self.paid[seat] += amount
+        self.carry(self.seats[seat]["player"], amount)
+
+    def carry(self, player, amount):
+        self.standing["carried"] = dict(Counter(self.standing["carried"]) + Counter({player: amount}))
+
+    def game_ended(self, result):
+        winners, reason = ([], "voided") if self.command == "void" else self.deal.ending
+        escrow = sum(self.started["table"]["carried"].values()) + sum(self.paid.values())
+        players = [
+            {key: self.seats[seat][key] for key in ("seat", "player", "name")}
+            | {"paid": paid, "won": page.won(escrow, winners, seat)}
+            for seat, paid in self.paid.items()
+        ]
+        assert result == {
+            "table": self.standing["id"], "game": self.settings["game"], "number": self.started["number"],
+            "winners": winners, "reason": reason, "escrow": escrow, "players": players,
+            "started_at": self.started["at"], "ended_at": self.at, "seed_seq": self.started["seed_seq"],
+            "first_seq": self.started["seq"], "last_seq": self.seq,
+        }  # fmt: skip
+        self.standing["last_result"] = result
+        self.clocks = {name: clock for name, clock in self.clocks.items() if not isinstance(name, int)}
+        self.counts[reason] += 1
+
+    def settlement(self):
+        result = self.standing["last_result"]
+        if result["reason"] == "voided":
+            carried = sum(self.started["table"]["carried"].values())
+            refunds = [(one["seat"], one["paid"]) for one in result["players"] if one["paid"]]
+            records = [("escrow_refunded", {"seat": seat, "amount": paid}) for seat, paid in refunds]
+            return records + [("escrow_rolled_over", {"amount": carried})] * bool(carried)
+        winners = [one for one in result["players"] if one["seat"] in result["winners"]]
+        records = [("escrow_paid", {"seat": one["seat"], "amount": one["won"]}) for one in winners]
+        return records or [("escrow_rolled_over", {"amount": result["escrow"]})]
+
+    def refund_on_closing(self, type, data):
+        assert type == "escrow_refunded"
+        assert (data["player"], data["amount"]) == min(self.standing["carried"].items())
+        self.counts["refund on closing"] += 1
+
+    def escrow_paid(self, seat, amount, **_):
+        self.seats[seat]["stack"] += amount
+        self.standing["carried"] = {}
+
+    def escrow_refunded(self, seat, player, amount, transfer):
+        self.carry(player, -amount)
+        if seat is None:
+            self.send_home(transfer, player, amount, vacated=False)
+        else:
+            self.seats[seat]["stack"] += amount
+
+    def game_settled(self, number, next_deal_at):
+        assert (number, next_deal_at) == (self.started["number"], self.at + self.settings["pause_ms"])
+        self.waits["next_deal_at"] = next_deal_at
