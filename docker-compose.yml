@@ -8,6 +8,7 @@ x-node: &node
   environment:
     CROUPIER_REDIS_URL: redis://redis:6379
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
+    CROUPIER_SIGNING_KEY: ${CROUPIER_SIGNING_KEY:-}
     # Docker picks the network from these. Only nginx publishes a port, and it sets X-Forwarded-For itself.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     # Set this to nothing while a process from before the archive still runs. See docs/operating.md.

@@ -48,15 +48,19 @@ Chosen = TypeVar("Chosen", bound=Preference)
 
 
 class Card(Fact, frozen=True):
+    """One card, by its game's code for it."""
+
     card: str
 
 
 class Cards(Fact, frozen=True):
+    """Cards in order, by their game's codes for them."""
+
     cards: tuple[str, ...]
 
 
 class DeckShuffled(Event, frozen=True):
-    """The event of `Play.shuffle`, which is passed on to the game's `evolve`. The top card comes first."""
+    """Cards were shuffled, by the game's key and this `counter`. The top card comes first."""
 
     counter: int
     size: int
@@ -67,6 +71,7 @@ class Query(Fact, frozen=True):
     """A question for the Dealer about a seat. The answer is from 0 to `most`; with 1, that is no or yes."""
 
     topic: str
+    """What kind of question it is, as its game names it."""
     seat: int
     text: str
     default: int
@@ -92,7 +97,8 @@ class Play(Protocol[State_co]):
     def charge(self, seat: int, amount: int) -> None:
         """Moves ISK from a stack into Escrow, or refuses the move."""
 
-    def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]: ...
+    def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]:
+        """A fair shuffle. It emits `DeckShuffled`, which is passed on to the game's `evolve`."""
 
     def draw_lot(self, among: int) -> int:
         """A public, fair choice of one of 0 to `among` - 1, from the game's seed."""

@@ -34,7 +34,7 @@ def play(table_id, games="1"):
         if len(played) >= int(games):
             send(type="leave")
             break
-        if not you["entropy_fresh"]:  # the next seed is committed to, so this keeps the next deal honest
+        if not you["entropy_fresh"]:  # the next seed is committed to, so it can't be picked to suit this
             send(type="set_entropy", entropy=token_hex(16))
         elif you["seat"] in view["to_act"]:
             send(**choose(view), turn=you["turn"])  # with `turn`, a late move can't land on a later decision

@@ -28,12 +28,15 @@ class Keyring:
     def __init__(self, database: Database, secret: str = "") -> None:
         self._database = database
         self._secret = secret
+        self._shared = ""
 
     async def current(self) -> SigningKey:
         """The key to sign with. Its public half is published first."""
         if not self._secret:
             secret = await self._database.call(_SHARD, "HGET", _KEY, "secret")
-            return _parsed(secret.decode()) if secret else await self._make(replace=False)
+            # If Redis has lost the key, a node that knows it puts it back.
+            self._shared = secret.decode() if secret else await self._offer(self._shared or token_hex(32))
+            return _parsed(self._shared)
         key = _parsed(self._secret)
         if not await self._database.call(_SHARD, "HEXISTS", _KEY, _PUBLIC + key.public.kid):
             command = "HSET", _PUBLIC + key.public.kid, key.public.x
@@ -50,7 +53,7 @@ class Keyring:
 
     async def rotate(self) -> SigningKey:
         """Replaces the shared key. Every node signs with the new one from now on."""
-        return await self._make(replace=True)
+        return _parsed(await self._offer(token_hex(32), replace=True))
 
     async def published(self) -> list[PublicKey]:
         """The current key, and then every other that has signed."""
@@ -60,8 +63,9 @@ class Keyring:
             keys |= {PublicKey(field.decode().removeprefix(_PUBLIC), x.decode()) for field, x in page.items()}
         return [current, *sorted(keys - {current}, key=lambda key: key.kid)]
 
-    async def _make(self, replace: bool) -> SigningKey:
-        secret = token_hex(32)
+    async def _offer(self, secret: str, replace: bool = False) -> str:
+        """Gives the shared secret, which is this one unless there is another to keep."""
         public = SigningKey(secret).public
         args = secret, public.kid, public.x, int(replace)
-        return _parsed((await self._database.run(_SHARD, scripts.SIGNING_KEY, [_KEY], args)).decode())
+        shared: bytes = await self._database.run(_SHARD, scripts.SIGNING_KEY, [_KEY], args)
+        return shared.decode()

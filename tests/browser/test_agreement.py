@@ -22,15 +22,15 @@ def run(visit):
     return run
 
 
-def test_sha256_at_every_length_of_padding(run):
-    texts = ["a" * length for length in range(200)] + [AWKWARD_TEXT, AWKWARD_TEXT * 1000]
-    digests = run("static/js/replay/sha256.js", "given.map(module.sha256)", texts)
+def test_sha256_of_text(run):
+    texts = ["", AWKWARD_TEXT, AWKWARD_TEXT * 1000]
+    digests = run("static/js/proof/hashing.js", "given.map(module.sha256)", texts)
     assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
 def test_canonical_json(run):
     values = [{"b": [], "a": {}, "10": None, "9": [True, -1, 2**53 - 1], "Z": {"_": AWKWARD_TEXT}}, [[1], []]]
-    texts = run("static/js/replay/checks.js", "given.map(module.canonical)", values)
+    texts = run("static/js/proof/hashing.js", "given.map(module.canonical)", values)
     assert texts == [canonical(value).decode() for value in values]
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.play import commands, on_turn
+from tests.browser.wire import Wire
 
 
 @pytest.fixture
@@ -11,22 +12,9 @@ def table(ann, bob):
     return on_turn("videtwolle", ann, bob)
 
 
-class Wire:
-    """Stands in a page's sockets, and loses what goes in either direction when told to."""
-
-    def __init__(self, page):
-        self.losing = None
-        page.route_web_socket("**/live", self._connect)
-
-    def _connect(self, client):
-        server = client.connect_to_server()
-        client.on_message(lambda frame: self.losing == "commands" or server.send(frame))
-        server.on_message(lambda frame: self.losing == "replies" or client.send(frame))
-
-
 def settle_in(visitor, ann, table):
     visitor.go(f"/#/table/{table}").sees("Build for a new card")
-    while not ann.view(table)["you"]["entropy_fresh"]:
+    while not ann.view(table)["you"]["committed"]:
         visitor.page.wait_for_timeout(20)  # frames cross a Wire only while Playwright is waiting
 
 

@@ -103,17 +103,17 @@ def test_betting_climbs_the_graph_and_leaves_your_cards_in_sight_on_a_phone(visi
     ann.wait_for(table, lambda view: view["state"]["multiplier"] == "splish")
 
 
-def test_entropy_is_fresh_in_each_game(visit, anyone, ann, bob):
-    table = short_game("videtwolle", ann, bob, pause_ms=0)
+def test_a_seat_taken_elsewhere_reveals_new_entropy_in_each_later_game(visit, anyone, ann, bob):
+    table = short_game("videtwolle", ann, bob, pause_ms=0, reveal_ms=60_000)
     visit(f"#/table/{table}", ann).page.locator(".felt").wait_for()
     for number in (1, 2, 3):
-        ann.wait_for(table, lambda view: view["you"]["entropy_fresh"], game_number=number)
+        ann.wait_for(table, lambda view: view["you"]["committed"], game_number=number)
         play_out(table, ann, bob)
     for number in (2, 3):
         verdict = anyone.get(f"/v1/tables/{table}/verification", game=number)
-        assert [player["name"] for player in verdict["entropy"] if player["fresh"]] == [ann.name]
-    offers = [record["data"]["entropy"] for record in ann.records(table, "entropy_set")]
-    assert len(set(offers)) == len(offers) >= 3
+        assert [player["name"] for player in verdict["entropy"] if player["revealed"]] == [ann.name]
+    offers = [record["data"]["entropy"] for record in ann.records(table, "entropy_revealed")]
+    assert len(set(offers)) == len(offers) >= 2
 
 
 def test_a_host_sits_out_deals_removes_a_player_and_closes(visit, ann, bob):

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.play import finished, on_turn, play_out
+from tests.browser.play import finished, on_turn
 from tests.processes import croupier
 
 
@@ -31,25 +31,25 @@ def test_a_running_game_is_replayed_only_from_your_own_seat(visit, ann, bob):
     visitor.sees("can't be judged yet")
 
 
-def test_the_download_and_the_receipt_pass_verify_and_a_wrong_receipt_is_reported(visit, ann, bob, tmp_path):
-    table = on_turn("videtwolle", ann, bob)
-    visitor = visit(f"#/table/{table}", ann)
-    visitor.sees("Build for a new card")
-    play_out(table, ann, bob)
-    visitor.sees("Next deal in")
-    visitor.go(f"#/replay/{table}/1")
-    receipt = visitor.stored(f"receipts:{table}")["1"]
-    visitor.sees(f"The log agrees with the receipt kept here at record {receipt['seq']}.")
-    with visitor.page.expect_download() as download:
-        visitor.page.get_by_role("link", name="Download the log").click()
-    download.value.save_as(log := tmp_path / "game.jsonl")
-    assert croupier("verify", log, "--head", "{seq}:{hash}".format(**receipt)).returncode == 0
+def test_the_download_passes_verify_and_a_receipt_kept_by_an_earlier_release_is_checked(
+    visit, ann, bob, tmp_path
+):
+    table = finished("videtwolle", ann, bob)
+    head = ann.export(table, game=1)[0]["head"]
+    visitor = visit(f"#/replay/{table}/1", ann)
+    visitor.sees("The service signed this log.")
+    assert croupier("verify", visitor.downloads("Download the log", tmp_path)).returncode == 0
 
-    wrong = json.dumps({1: receipt | {"hash": "0" * 64}})
-    visitor.page.evaluate("(item) => localStorage.setItem(...item)", [f"croupier:receipts:{table}", wrong])
-    visitor.page.reload()
+    for kept, finding in (
+        (head, "agrees with the receipt kept here at"),
+        (head | {"hash": "0" * 64}, "changed since this browser saw"),
+    ):
+        visitor.page.evaluate(
+            "(item) => localStorage.setItem(...item)", [f"croupier:receipts:{table}", json.dumps({1: kept})]
+        )
+        visitor.page.reload()
+        visitor.sees(f"{finding} record {head['seq']}.")
     visitor.sees("A fault was found")
-    visitor.sees(f"The log has changed since this browser saw record {receipt['seq']}.")
 
 
 @pytest.mark.parametrize("part", ["data", "secret"])

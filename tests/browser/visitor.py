@@ -57,6 +57,12 @@ class Visitor:
         self.page.keyboard.press("Escape")
         return link
 
+    def downloads(self, label, folder):
+        with self.page.expect_download() as download:
+            self.page.get_by_text(label).last.click()
+        download.value.save_as(file := folder / download.value.suggested_filename)
+        return file
+
     def stored(self, key):
         return json.loads(self.page.evaluate("key => localStorage.getItem(key)", f"croupier:{key}") or "null")
 

@@ -33,7 +33,7 @@ def findable(ann, closed, unpaid):
         "closed": [view["id"] for view in ann.items("/v1/tables", status="closed", limit=2)],
         "history": ann.items(f"/v1/players/{ann.id}/games", limit=2),
         "results": [ann.items(f"/v1/tables/{table}/games") for table in (*closed, unpaid)],
-        "logs": [ann.export(table, game=1)[0] for table in closed],
+        "logs": [ann.export(table, game=1)[0]["head"] for table in closed],
     }
 
 

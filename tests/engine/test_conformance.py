@@ -85,6 +85,15 @@ def forget_who_left(state, event):
     return after
 
 
+def bid_with_no_hand(state, seat, stack):
+    return SOUND.legal(state, seat, stack) if seat in state.hands else [high_card.Bid(2)]
+
+
+def wait_with_no_hand(play, seat):
+    if seat in play.state.hands:
+        SOUND.time_out(play, seat)
+
+
 def show_the_stock(state):
     return replace(SOUND.view(state), shown={**state.shown, -1: state.stock[:1]})
 
@@ -120,7 +129,7 @@ FAULTS = {
     "fines a time-out": ({"time_out": fine_the_slow}, TIME_OUTS, "cost ISK"),
     "ignores a time-out": ({"time_out": lambda play, seat: None}, TIME_OUTS, "made no move"),
     "deals a leaver back in": (
-        {"evolve": forget_who_left},
+        {"evolve": forget_who_left, "legal": bid_with_no_hand, "time_out": wait_with_no_hand},
         progress.a_leaver_is_never_to_act_again,
         "left",
     ),

@@ -5,8 +5,9 @@
  * service applies an id once, so a move is neither lost nor doubled.
  *
  * @typedef {import("./types.js").Command} Command
+ * @typedef {import("./types.js").View} View
  * @typedef {object} Listener
- * @property {(view: import("./types.js").View, records: import("./types.js").LogRecord[]) => void} update
+ * @property {(view: View, records: import("./types.js").LogRecord[], more: boolean) => void} update
  * @property {(code: string, detail: string, command?: Command) => void} refused
  * @property {() => void} changed It went on or off line, or a command was sent or answered.
  */
@@ -71,7 +72,7 @@ export class Connection {
       this.#head = { seq: frame.view.seq, hash: frame.view.hash };
       if (!this.online) for (const command of this.unanswered) this.#socket?.send(JSON.stringify(command));
       this.online = true;
-      this.#listener.update(frame.view, frame.records);
+      this.#listener.update(frame.view, frame.records, frame.more);
     } else if (frame.type === "accepted") {
       this.#failures = 0;
       this.#answered(frame.id);

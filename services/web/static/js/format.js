@@ -7,7 +7,8 @@ export const number = (amount) => amount.toLocaleString("en");
 export const isk = (amount) => `${number(amount)} ISK`;
 
 /** @param {number} amount */
-export const signed = (amount) => (amount < 0 ? `−${number(-amount)}` : `+${number(amount)}`);
+export const signed = (amount) =>
+  amount < 0 ? `−${number(-amount)}` : `${amount ? "+" : ""}${number(amount)}`;
 
 /** @param {number} ms */
 export function duration(ms) {

@@ -8,6 +8,7 @@ import { historyPage } from "./pages/history.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
 import { replayPage } from "./pages/replay.js";
+import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 
 /** @typedef {import("./types.js").Visit} Visit */
@@ -18,6 +19,7 @@ const PAGES = new Map([
   ["table", tablePage],
   ["replay", replayPage],
   ["player", historyPage],
+  ["statement", statementPage],
   ["login", loginPage],
 ]);
 

@@ -41,6 +41,7 @@
  * @property {number} ended_at
  * @property {number} first_seq
  * @property {number} last_seq
+ * @property {number} [refunded] In a player's history.
  *
  * @typedef {object} You
  * @property {number} seat
@@ -48,7 +49,9 @@
  * @property {string[]} hand
  * @property {Command[]} legal
  * @property {any} insight
- * @property {boolean} entropy_fresh
+ * @property {boolean} reveal
+ * @property {string | null} commitment
+ * @property {boolean} missed_reveal
  *
  * @typedef {object} View
  * @property {string} id
@@ -69,6 +72,7 @@
  * @property {number} game_number
  * @property {number[]} to_act
  * @property {number | null} next_deal_at
+ * @property {number[]} to_reveal
  * @property {any} rule_book
  * @property {any} state
  * @property {Result | null} last_result

@@ -101,13 +101,14 @@ def test_entropy_is_fresh_only_for_the_game_whose_commitment_it_answers():
     stream = Stream(table)
 
     whole = stream.export().verdict()
-    assert whole.entropy == [Freshness("ann", "Ann", 3, fresh=1), Freshness("bob", "Bob", 3, fresh=1)]
+    assert whole.entropy == [Freshness(name, name.title(), 3, fresh=1, last=1) for name in ("ann", "bob")]
+    assert [deal.last for deal in whole.deals] == ["ann", "bob", None]
     assert (whole.games, whole.games_without_fresh_entropy) == (3, 1)
     by_game = [[who.name for who in stream.export(game=n).verdict().entropy if who.fresh] for n in (1, 2, 3)]
     assert by_game == [["Ann"], ["Bob"], []]
 
 
-def test_a_seat_that_knows_the_seed_and_sets_its_entropy_last_chooses_the_deal_unnoticed():
+def test_with_no_reveal_a_seat_that_knows_the_seed_and_comes_last_chooses_the_deal_and_is_named():
     """A limit that the docs state."""
 
     def dealt(entropy):
@@ -120,3 +121,4 @@ def test_a_seat_that_knows_the_seed_and_sets_its_entropy_last_chooses_the_deal_u
         table.play(table.view().to_act[0], Ready())
     verdict = verdict_on(Stream(table).saved())
     assert (verdict.ok, verdict.games, verdict.games_without_fresh_entropy) == (True, 1, 0)
+    assert (verdict.games_without_reveals, verdict.deals[0].last) == (1, "cheat")

@@ -1,8 +1,10 @@
 /** @typedef {import("../types.js").Result} Result */
 
 import { me } from "../account.js";
-import { gameOffers, get } from "../api.js";
-import { button, entered, field, h } from "../dom.js";
+import { fetchText, gameOffers, get } from "../api.js";
+import { dayFilter } from "../day-filter.js";
+import { button, h } from "../dom.js";
+import { save } from "../download.js";
 import { listed, moment, signed } from "../format.js";
 import { attempt } from "../notice.js";
 
@@ -15,6 +17,16 @@ export async function historyPage({ path: [id], draw }) {
   let span = {};
   let name = me && id === me.id ? me.name : "";
 
+  const download = attempt(async () =>
+    save(`croupier-${id}-games.csv`, await fetchText(`/v1/players/${id}/games`, { ...span, format: "csv" })),
+  );
+
+  /** @param {typeof span} day */
+  function choose(day) {
+    span = day;
+    attempt(load)();
+  }
+
   /** @param {string} [cursor] */
   async function load(cursor) {
     const { items, next } = await get(`/v1/players/${id}/games`, { ...span, cursor });
@@ -25,7 +37,13 @@ export async function historyPage({ path: [id], draw }) {
       h(
         "section.panel",
         { "aria-label": "Finished games" },
-        h(".inline", {}, field("On this day", h("input", { type: "date", onchange: chooseDay }))),
+        h(
+          ".inline",
+          {},
+          dayFilter(choose),
+          button("Download as CSV", download),
+          id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
+        ),
         results.length ? h("ul.listing", {}, results.map(row)) : h("p.muted", {}, "No finished games."),
         next &&
           button(
@@ -36,19 +54,12 @@ export async function historyPage({ path: [id], draw }) {
     ]);
   }
 
-  /** @param {Event} event */
-  function chooseDay(event) {
-    const day = entered(event);
-    const [since, until] = ["00:00", "24:00"].map((time) => Math.max(0, Date.parse(`${day}T${time}`)));
-    span = since && until ? { since, until } : {};
-    attempt(load)();
-  }
-
   /** @param {Result} result */
-  function row({ table, game, number, players, winners, ended_at }) {
+  function row({ table, game, number, players, winners, ended_at, reason, refunded = 0 }) {
     const own = players.find(({ player }) => player === id);
-    const net = own ? own.won - own.paid : 0;
-    const fate = own && winners.includes(own.seat) ? "Won" : winners.length ? "Lost" : "No winner";
+    const net = own ? own.won + refunded - own.paid : 0;
+    const undecided = reason === "voided" ? "Voided" : refunded ? "Refunded" : "No winner";
+    const fate = own && winners.includes(own.seat) ? "Won" : winners.length ? "Lost" : undecided;
     const rivals = listed(players.filter((player) => player !== own).map((player) => player.name));
     return h(
       "li",

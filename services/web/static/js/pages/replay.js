@@ -9,6 +9,7 @@ import { button, h } from "../dom.js";
 import { moment } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, shareLink } from "../notice.js";
+import { downloadEvidence } from "../proof/evidence.js";
 import { chart, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
 import { eyesOn, fetchMoment, fetchRecording } from "../replay/recording.js";
@@ -25,6 +26,7 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
   const look = lookOf(kind);
   const charts = [look.tally, STACKS].map((tally) => tally && chart(tally, records, steps, names));
   const download = downloadLink(recording, signal);
+  const evidence = attempt(() => downloadEvidence(table));
   let wanted = positionIn(query, recording);
 
   // Scrubbing outruns the network, so only the latest wish is fetched.
@@ -53,7 +55,15 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
     const panels = [
       commentaryPanel(kind, lines),
       charts.map((drawn) => drawn?.(position.step)),
-      findingsPanel(findings, download.cloneNode(true)),
+      findingsPanel(
+        findings,
+        h(
+          ".row",
+          {},
+          download.cloneNode(true),
+          recording.hasEvidence && button("Download the evidence", evidence),
+        ),
+      ),
       look.aside?.(scene),
     ];
     draw(`Replay of ${view.name}`, [

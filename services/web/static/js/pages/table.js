@@ -7,12 +7,14 @@
  */
 
 import { me, refresh } from "../account.js";
-import { get, randomHex } from "../api.js";
+import { get } from "../api.js";
 import { Connection } from "../connection.js";
 import { button, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, dialog, tell } from "../notice.js";
-import { keepReceipts } from "../receipts.js";
+import { Contributor, ENTROPY_COMMANDS, LEFT_OUT } from "../proof/entropy.js";
+import { downloadEvidence } from "../proof/evidence.js";
+import { Witness } from "../proof/witness.js";
 import { actionBar } from "../table/action-bar.js";
 import { setClocks } from "../table/clock.js";
 import { Commentary } from "../table/commentary.js";
@@ -29,7 +31,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   /** @type {View} */
   let view = await get(`/v1/tables/${id}`);
   let skew = view.now - Date.now();
-  let entropyOfferedIn = -1;
+  let warnedOfGame = 0;
   let answeredTurn = -1;
   /** @type {Parameters<Scene["send"]>[]} */
   const deferred = [];
@@ -37,22 +39,24 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   const look = lookOf(view.game);
   const commentary = new Commentary(view, redraw);
+  const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
+  const contributor = new Contributor((command) => connection.send(command));
   const connection = new Connection(view.id, { update, refused, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   redraw();
 
-  /** @param {View} latest @param {import("../types.js").LogRecord[]} records */
-  function update(latest, records) {
+  /** @param {View} latest @param {import("../types.js").LogRecord[]} records @param {boolean} more */
+  function update(latest, records, more) {
     view = latest;
     skew = view.now - Date.now();
-    keepReceipts(view, records);
+    witness.update(view, records);
     commentary.reach(view.seq);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
-    // Entropy is fresh only if it follows the commitment to the next game's seed, as this does.
-    if (view.you && !view.you.entropy_fresh && entropyOfferedIn !== view.game_number) {
-      entropyOfferedIn = view.game_number;
-      connection.send({ type: "set_entropy", entropy: randomHex() });
+    if (!more) contributor.update(view);
+    if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
+      warnedOfGame = view.game_number;
+      tell(LEFT_OUT);
     }
     for (const [command, when] of deferred.splice(0)) send(command, when, true);
     redraw();
@@ -61,14 +65,8 @@ export async function tablePage({ path: [id], signal, draw }) {
   /** @param {string} code @param {string} detail @param {Command} [command] */
   function refused(code, detail, command) {
     if (command?.turn === answeredTurn) answeredTurn = -1;
-    if (code === "history_diverged") {
-      dialog(
-        "This table's history has changed",
-        h("p", {}, `${detail} The service may have lost data, or rewritten it.`),
-      );
-    } else if (command?.type !== "set_entropy") {
-      tell(detail);
-    }
+    if (code === "history_diverged") witness.diverged(detail);
+    else if (!ENTROPY_COMMANDS.includes(command?.type ?? "")) tell(detail);
     redraw();
   }
 
@@ -111,6 +109,24 @@ export async function tablePage({ path: [id], signal, draw }) {
     setClocks(Date.now() + skew);
     if (myTurn) offerFocus();
   }
+}
+
+/** @param {string} table @param {string} why */
+function warnOfRewrite(table, why) {
+  if (document.querySelector("dialog .rewrite")) return;
+  const download = attempt(() => downloadEvidence(table));
+  dialog(
+    "This table's history has changed",
+    h("p.rewrite", {}, `${why} The service may have lost data, or rewritten it.`),
+    h(
+      "p",
+      {},
+      "This browser keeps its receipts. With them, ",
+      h("code", {}, "croupier verify"),
+      " can show it.",
+    ),
+    button("Download the evidence", download, { class: "primary" }),
+  );
 }
 
 /** @param {View} view */

@@ -1,56 +1,82 @@
 /**
  * Whether a game is sound. The service judges it by the rules; this browser, trusting nobody, works the
- * chain out again and holds it against the receipt that it kept at the time.
+ * chain out again and holds it against the receipts that it kept at the time.
  *
  * @typedef {import("../types.js").Head} Head
  * @typedef {import("../types.js").LogRecord} LogRecord
+ * @typedef {import("../proof/evidence.js").Seen} Seen
  * @typedef {{ok: boolean | null, text: string}} Finding Null where there was nothing to check.
  */
 
 import { h } from "../dom.js";
 import { listed } from "../format.js";
-import { sha256 } from "./sha256.js";
-
-/** RFC 8785, for the JSON that records hold. @param {any} value @returns {string} */
-export function canonical(value) {
-  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
-  if (value === null || typeof value !== "object") return JSON.stringify(value);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
-}
+import { LEFT_OUT } from "../proof/entropy.js";
+import { firstBroken } from "../proof/hashing.js";
+import { signedHead } from "../proof/signatures.js";
 
 /** @param {Head} previous @param {LogRecord[]} records @returns {Finding} */
 export function checkChain(previous, records) {
-  let digest = previous.hash;
-  for (const { hash, secret, ...open } of records) {
-    digest = sha256(digest + canonical(open));
-    if (digest !== hash || (secret && sha256(canonical(secret)) !== open.seal)) {
-      return { ok: false, text: `Record ${open.seq} doesn't match its hash or its seal.` };
-    }
-  }
-  return { ok: true, text: `This browser worked out all ${records.length} hashes, and they match.` };
+  const broken = firstBroken(previous, records);
+  return broken
+    ? { ok: false, text: `Record ${broken.seq} doesn't match its hash or its seal.` }
+    : { ok: true, text: `This browser worked out all ${records.length} hashes, and they match.` };
 }
 
-/** @param {Head | undefined} receipt @param {LogRecord[]} records @returns {Finding} */
-export function checkReceipt(receipt, records) {
-  if (!receipt)
-    return { ok: null, text: "This browser didn't see the game, so it has no receipt to compare." };
-  return records.some(({ seq, hash }) => seq === receipt.seq && hash === receipt.hash)
-    ? { ok: true, text: `The log agrees with the receipt kept here at record ${receipt.seq}.` }
-    : { ok: false, text: `The log has changed since this browser saw record ${receipt.seq}.` };
+/** @param {{table: string, receipt?: string}} header @param {LogRecord[]} records @returns {Promise<Finding>} */
+export async function checkSignature({ table, receipt }, records) {
+  const signed = await signedHead(receipt ?? "", table);
+  return signed && signed.hash === records.at(-1)?.hash
+    ? { ok: true, text: "The service signed this log." }
+    : { ok: false, text: "This log lacks the service's signature." };
+}
+
+/** @param {Seen[]} seen Of this game. @param {LogRecord[]} records @returns {Finding} */
+export function checkReceipts(seen, records) {
+  const last = seen.toSorted((one, other) => one.seq - other.seq).at(-1);
+  if (!last) return { ok: null, text: "This browser didn't see the game, so it has no receipt to compare." };
+  const hashes = new Set(records.map(({ hash }) => hash));
+  const changed = seen.findLast(({ hash }) => !hashes.has(hash));
+  const signed = last.receipt ? ", which the service signed" : "";
+  return changed
+    ? { ok: false, text: `The log has changed since this browser saw record ${changed.seq}.` }
+    : { ok: true, text: `The log agrees with the receipt kept here at record ${last.seq}${signed}.` };
+}
+
+/**
+ * Whether the entropy that this browser revealed is in the deal, and was asked for only after the lock.
+ * @param {Seen[]} seen Of this game. @param {LogRecord[]} records @returns {Finding[]}
+ */
+export function checkReveal(seen, records) {
+  const mine = seen.findLast(({ entropy }) => entropy);
+  if (!mine) return [];
+  const lock = records.find(({ type, data }) => type === "deal_locked" && data.game === mine.game);
+  if (!lock || lock.seq > mine.seq) {
+    return [{ ok: false, text: "The service asked for your entropy before the deal was locked." }];
+  }
+  const { players, table } = records.findLast(({ type }) => type === "game_started")?.data ?? {};
+  const isMine = (/** @type {any} */ { seat, entropy }) => players.includes(seat) && entropy === mine.entropy;
+  return table.seats.some(isMine)
+    ? [{ ok: true, text: "The entropy that this browser revealed after the lock is in the shuffle." }]
+    : [{ ok: null, text: LEFT_OUT }];
 }
 
 /** @param {any} verdict The service's. @returns {Finding[]} */
-export function judgement({ ok, seq, reason, games, entropy }) {
+export function judgement({ ok, seq, reason, deals: [deal], entropy }) {
   if (!ok) return [{ ok, text: `Record ${seq}: ${reason}` }];
-  if (!games) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }];
-  const fresh = entropy.flatMap((/** @type {any} */ player) => (player.fresh ? [player.name] : []));
-  const caveat = "A seat that knew the seed and added its entropy last could still have chosen the deal.";
+  if (!deal) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }];
+  const names = new Map(entropy.map((/** @type {any} */ { player, name }) => [player, name]));
+  const named = (/** @type {string[]} */ players) => listed(players.map((player) => names.get(player)));
+  let source = "Nobody added fresh entropy, so the service could have chosen this deal.";
+  if (deal.revealed.length) {
+    source = `The deal was locked, and then took the reveal of ${named(deal.revealed)}.`;
+  } else if (deal.last) {
+    source = `No reveal went into the deal. The entropy of ${named([deal.last])} came last, so with the seed they could have chosen it.`;
+  }
+  const withheld = `No reveal came from ${named(deal.missed)}. Withholding one is a choice of two deals.`;
   return [
     { ok, text: "The service decided every deal, move, clock and payout afresh, and all are by the rules." },
-    fresh.length
-      ? { ok: null, text: `The shuffle took fresh entropy from ${listed(fresh)}. ${caveat}` }
-      : { ok: null, text: "Nobody added fresh entropy, so the service could have chosen this deal." },
+    { ok: deal.revealed.length ? true : null, text: source },
+    ...(deal.missed.length ? [{ ok: null, text: withheld }] : []),
   ];
 }
 

@@ -9,17 +9,17 @@
 
 import { me } from "../account.js";
 import { fetchText, get } from "../api.js";
-import { receiptsFor } from "../receipts.js";
+import { dispute, seenAt } from "../proof/evidence.js";
 import { RECENT_RECORDS } from "../table/commentary.js";
-import { checkChain, checkReceipt, judgement } from "./checks.js";
+import { checkChain, checkReceipts, checkReveal, checkSignature, judgement } from "./checks.js";
 
 const ALL = "all";
-const NO_STEP = ["set_entropy", "confirm_transfer"];
+const NO_STEP = ["set_entropy", "commit_entropy", "confirm_transfer"];
 
 /** @param {string} table @param {number} game */
 export async function fetchRecording(table, game) {
   // Read first: another tab may still be playing, and a later receipt would be newer than the log.
-  const receipt = receiptsFor(table)[game];
+  const seen = seenAt(table).filter((kept) => kept.game === game);
   const [text, verdict] = await Promise.all([
     fetchText(`/v1/tables/${table}/export`, { game }),
     get(`/v1/tables/${table}/verification`, { game }),
@@ -31,16 +31,25 @@ export async function fetchRecording(table, game) {
   /** @type {{players: number[], table: {seats: import("../types.js").Seat[], settings: {game: string}}}} */
   const started = records[0].data;
   const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
+  const receipts = checkReceipts(seen, log);
+  if (receipts.ok === false) dispute(table);
   return {
     table,
     game,
     kind: started.table.settings.game,
     text,
+    hasEvidence: seenAt(table).some(({ receipt }) => receipt),
     records,
     steps: stepsOf(records),
     names: new Map(dealtIn.map(({ seat, name }) => [seat, name])),
     mine: dealtIn.find(({ player }) => player === me?.id)?.seat,
-    findings: [...judgement(verdict), checkChain(header.previous, log), checkReceipt(receipt, log)],
+    findings: [
+      ...judgement(verdict),
+      ...checkReveal(seen, log),
+      checkChain(header.previous, log),
+      await checkSignature(header, log),
+      receipts,
+    ],
   };
 }
 

@@ -30,7 +30,7 @@ export function actionBar(scene, myTurn, online) {
       "p",
       {},
       h("span", { role: "status" }, online ? status : "Connecting…"),
-      view.next_deal_at && [" Next deal in ", countdown(view.next_deal_at)],
+      view.next_deal_at && !view.to_reveal.length && [" Next deal in ", countdown(view.next_deal_at)],
     ),
     h(
       ".actions",
@@ -46,6 +46,7 @@ export function actionBar(scene, myTurn, online) {
 function situation(view) {
   if (view.status === "closed") return "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
+  if (view.to_reveal.length) return "Shuffling, with each player's entropy…";
   if (view.to_act.length) return `Waiting for ${listed(view.to_act.map((seat) => nameAt(view, seat)))}.`;
   const other = lookOf(view.game).waitingFor?.(view);
   if (other) return `Waiting for ${other}.`;

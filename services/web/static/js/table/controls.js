@@ -6,17 +6,18 @@
  */
 
 import { guestName, me, signedIn } from "../account.js";
-import { post, randomHex } from "../api.js";
+import { post } from "../api.js";
 import { button, field, form, h, submit } from "../dom.js";
 import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, dialog, shareLink } from "../notice.js";
+import { newCommitment, partInDeal } from "../proof/entropy.js";
 
 const USUAL_BUY_IN = 1000;
 
 /** @param {string} table @param {number} buyIn @param {number} [seat] */
 export const sit = (table, buyIn, seat) =>
-  post(`/v1/tables/${table}/commands`, { type: "sit", buy_in: buyIn, seat, entropy: randomHex() });
+  post(`/v1/tables/${table}/commands`, { type: "sit", buy_in: buyIn, seat, commitment: newCommitment() });
 
 export const usualBuyIn = () => Math.min(USUAL_BUY_IN, me?.balance ?? USUAL_BUY_IN);
 
@@ -94,7 +95,7 @@ export function controls(scene) {
   const mine = view.seats.find((seat) => seat.seat === view.you?.seat && !seat.leaving);
   const hosting = me && view.host === me.id && view.status !== "closed" && !view.closing;
   const leave = () =>
-    view.status === "playing" && mine?.dealt_in
+    (view.status === "playing" && mine?.dealt_in) || view.to_reveal.length
       ? confirm(
           "Leave the table",
           "You give up any further say in this game. Your stack goes home once it is settled.",
@@ -125,6 +126,7 @@ export function controls(scene) {
       { "data-key": "controls" },
       h("h2", {}, mine ? "Your seat" : "Your table"),
       h(".row", {}, own),
+      mine?.dealt_in && h("p.muted", { "data-key": "deal" }, partInDeal(view)),
       hosting &&
         h(
           "details",

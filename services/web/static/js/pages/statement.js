@@ -1,0 +1,79 @@
+/** @typedef {{at: number, kind: string, amount: number, reason: string, table: string?, game: number?}} Item */
+
+import { me } from "../account.js";
+import { fetchText, get, Refusal } from "../api.js";
+import { dayFilter } from "../day-filter.js";
+import { button, h } from "../dom.js";
+import { save } from "../download.js";
+import { isk, moment, signed } from "../format.js";
+import { attempt } from "../notice.js";
+
+/** @type {Record<string, string>} */
+const GRANTS = { welcome: "Welcome grant", daily: "Daily grant", operator: "Grant from the operator" };
+
+/** All that the player has gained and lost. @param {import("../types.js").Visit} visit */
+export async function statementPage({ draw }) {
+  if (!me) throw new Refusal({ code: "unauthorized", detail: "A statement begins with your first game." });
+  const { id, balance, tables } = me;
+  /** @type {Item[]} */
+  let items = [];
+  /** @type {{since?: number, until?: number}} */
+  let span = {};
+  const download = attempt(async () =>
+    save(`croupier-${id}-statement.csv`, await fetchText("/v1/me/statement", { ...span, format: "csv" })),
+  );
+
+  /** @param {typeof span} day */
+  function choose(day) {
+    span = day;
+    attempt(load)();
+  }
+
+  /** @param {string} [cursor] */
+  async function load(cursor) {
+    let page = await get("/v1/me/statement", { ...span, cursor });
+    while (page.next && !page.items.length)
+      page = await get("/v1/me/statement", { ...span, cursor: page.next });
+    items = cursor ? [...items, ...page.items] : page.items;
+    const total = items.reduce((sum, { amount }) => sum + amount, 0);
+    const isWhole = !page.next && !span.since;
+    draw("Statement", [
+      h("h1", {}, "Your statement"),
+      h(
+        "section.panel",
+        { "aria-label": "Gains and losses" },
+        h(".inline", {}, dayFilter(choose), button("Download as CSV", download)),
+        h(
+          "p",
+          {},
+          `${isWhole ? "In all" : "The lines shown"}: ${signed(total)} ISK. Your wallet holds ${isk(balance)}.`,
+          tables.length > 0 && " What you have at tables isn't in your wallet.",
+        ),
+        items.length ? h("ul.listing", {}, items.map(row)) : h("p.muted", {}, "Nothing was gained or lost."),
+        page.next &&
+          button(
+            "Show older lines",
+            attempt(() => load(page.next)),
+          ),
+      ),
+    ]);
+  }
+
+  await load();
+}
+
+/** @param {Item} item */
+function row({ at, kind, amount, reason, table, game }) {
+  const title = {
+    grant: GRANTS[reason] ?? "Grant",
+    game: `Game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
+    refund: "Refund of a rollover, as its table closed",
+  }[kind];
+  return h(
+    "li",
+    { "data-key": `${at} ${kind} ${table} ${game}` },
+    h("div", {}, h("span.title", {}, title), h("span.muted", {}, moment(at))),
+    game && h("a.button", { href: `#/replay/${table}/${game}` }, "Replay"),
+    h("span.net", { class: amount > 0 && "gain" }, signed(amount)),
+  );
+}

@@ -1,0 +1,50 @@
+/** Checks the service's signed receipts. Every public key that this browser meets is kept. */
+
+import { ed25519 } from "../../vendor/noble.js";
+import { get } from "../api.js";
+import { forBrowser } from "../storage.js";
+
+/** @returns {{kid: string, x: string}[]} */
+export const knownKeys = () => forBrowser.get("keys") ?? [];
+
+/**
+ * The record that a receipt names, or null unless the service signed it for this table.
+ * @param {string} receipt @param {string} table @returns {Promise<import("../types.js").Head | null>}
+ */
+export async function signedHead(receipt, table) {
+  const [header = "", payload = "", signature = ""] = receipt.split(".");
+  const [{ alg, kid }, claim] = [header, payload].map(jsonIn);
+  const key = await keyFor(kid);
+  if (!key || alg !== "EdDSA" || claim.table !== table) return null;
+  try {
+    const message = new TextEncoder().encode(`${header}.${payload}`);
+    const isSound = ed25519.verify(bytesOf(signature), message, bytesOf(key.x), { zip215: false });
+    return isSound ? { seq: claim.seq, hash: claim.hash } : null;
+  } catch {
+    return null; // it isn't even shaped like a signature
+  }
+}
+
+/** @param {string} kid */
+async function keyFor(kid) {
+  const known = () => knownKeys().find((key) => key.kid === kid);
+  if (!known()) {
+    /** @type {{keys: {kid: string, x: string}[]}} */
+    const { keys } = await get("/.well-known/jwks.json", {}, null);
+    if (!known()) forBrowser.set("keys", [...knownKeys(), ...keys.filter((key) => key.kid === kid)]);
+  }
+  return known();
+}
+
+/** @param {string} base64url */
+const bytesOf = (base64url) =>
+  Uint8Array.from(atob(base64url.replaceAll("-", "+").replaceAll("_", "/")), (byte) => byte.charCodeAt(0));
+
+/** @param {string} base64url @returns {Record<string, any>} */
+function jsonIn(base64url) {
+  try {
+    return Object(JSON.parse(new TextDecoder().decode(bytesOf(base64url))));
+  } catch {
+    return {};
+  }
+}

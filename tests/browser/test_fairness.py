@@ -1,0 +1,133 @@
+"""The browser's part in each deal, its receipts and its statement."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.play import commands, finished, play_out, short_game
+from tests.browser.visitor import DESK, PHONE, Visitor
+from tests.browser.wire import Wire
+from tests.client import Client
+from tests.processes import Api, Redis, Worker, croupier
+
+MINUTE_MS = 60_000
+
+
+def until(visitor, check):
+    """Frames cross a Wire only while Playwright is waiting."""
+    for _ in range(1500):
+        if found := check():
+            return found
+        visitor.page.wait_for_timeout(20)
+    raise AssertionError("gave up waiting")
+
+
+def sit(visitor, table):
+    visitor.go(f"/#/table/{table}").click("Sit here, at seat 0")
+    visitor.click("Sit down")
+    visitor.sees("Your seat")
+
+
+def test_play_now_reveals_from_the_first_hand_on(visit, anyone):
+    visitor = visit()
+    visitor.click("Play now")
+    visitor.sees("Your own entropy went into this deal")
+    [started] = anyone.records(visitor.page.url.rpartition("/")[2], "game_started")
+    assert started["data"]["revealed"] == [0]
+
+
+def test_it_commits_for_each_game_and_reveals_after_a_reload_in_between(visit, ann, bob):
+    table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    visitor.go("/rules/videtwolle")
+    assert bob.send(table, "sit", buy_in=1000)["to_reveal"] == [0]
+    visitor.go(f"/#/table/{table}").sees("Your own entropy went into this deal")
+    play_out(table, ann, bob)
+    ann.wait_for(table, game_number=2)
+    assert [record["data"]["revealed"] for record in ann.records(table, "game_started")] == [[0], [0]]
+    assert [len(commands(ann, table, name)) for name in ("reveal_entropy", "commit_entropy")] == [2, 0]
+
+    visitor.go(f"/#/replay/{table}/1").sees(f"took the reveal of {ann.name}")
+    visitor.sees("The entropy that this browser revealed after the lock is in the shuffle.")
+    visitor.sees("No fault found")
+
+
+def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
+    table = ann.create("videtwolle", seats=2, reveal_ms=1500)
+    visitor = visit("/rules/videtwolle", ann, PHONE)
+    wire = Wire(visitor.page)
+    sit(visitor, table)
+    expect(visitor.page.get_by_text("Connecting…")).to_have_count(0)
+    wire.losing = "commands"
+    bob.send(table, "sit", buy_in=1000)
+    visitor.sees("Your reveal was left out of this deal")
+    wire.losing = None
+    visitor.page.reload()
+    visitor.sees("Your reveal was left out of this deal")
+    until(visitor, lambda: ann.view(table)["you"]["committed"])
+    play_out(table, ann, bob)
+    visitor.go(f"/#/replay/{table}/1").sees(f"No reveal came from {ann.name}.")
+    visitor.check_access()
+
+
+def test_a_receipt_that_is_not_properly_signed_is_reported(visit, ann, bob):
+    table = finished("videtwolle", ann, bob)
+    sound = ann.get(f"/v1/tables/{table}/receipt", seq=ann.view(table)["last_result"]["last_seq"])["receipt"]
+    other = ann.get(f"/v1/tables/{table}/receipt", seq=1)["receipt"]
+    forged = f"{sound.rpartition('.')[0]}.{other.rpartition('.')[2]}"
+    visitor = visit("/rules/videtwolle")
+    visitor.page.route("**/receipt?*", lambda route: route.fulfill(json={"receipt": forged}))
+    visitor.go(f"/#/table/{table}").sees("isn't properly signed", within="dialog")
+
+
+@pytest.mark.parametrize("is_watching", [True, False], ids=["while it watches", "while it is closed"])
+def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_path, is_watching):
+    with Redis(data := tmp_path / "redis") as redis, Api(redis.url) as api, Worker(redis.url):
+        ann, bob = (Client(api.url).register() for _ in range(2))
+        table = short_game("videtwolle", ann, bob)
+        shutil.copytree(data, tmp_path / "older")
+        visitor = Visitor(browser, api.url, None, DESK).go(f"/#/table/{table}")
+        visitor.sees("Game 1 of")
+
+        def signed():
+            return [seen["receipt"] for seen in visitor.stored(f"receipts:{table}") if "receipt" in seen]
+
+        play_out(table, ann, bob)
+        [kept] = until(visitor, signed)
+        visitor.page.context.set_offline(True) if is_watching else visitor.go("/rules/videtwolle")
+        redis.kill()
+        shutil.rmtree(data)
+        shutil.copytree(tmp_path / "older", data)
+        redis.start()
+        api.restart()
+        bob.send(table, "set_entropy", entropy="another history")
+        play_out(table, ann, bob)
+        ann.wait_for(table, status="waiting")
+        visitor.page.context.set_offline(False) if is_watching else visitor.go(f"/#/table/{table}")
+
+        visitor.sees("may have lost data, or rewritten it", within="dialog")
+        until(visitor, lambda: len(signed()) > 1)
+        assert kept in signed()
+        evidence = visitor.downloads("Download the evidence", tmp_path)
+        (keys := tmp_path / "jwks.json").write_text(json.dumps(ann.get("/.well-known/jwks.json")))
+        verdict = json.loads(croupier("verify", evidence, "--keys", keys, "--json").stdout)
+        assert (verdict["ok"], verdict["signed"], verdict["proof"]) == (False, True, True)
+        visitor.page.keyboard.press("Escape")
+        visitor.go(f"/#/replay/{table}/1").sees("The log has changed since this browser saw")
+        visitor.page.context.close()
+
+
+def test_the_statement_adds_up_on_the_page_and_in_its_download(visit, ann, bob, tmp_path):
+    table = finished("videtwolle", ann, bob)
+    ann.send(table, "close")
+    visitor = visit(f"#/player/{ann.id}", ann, PHONE)
+    games = list(csv.DictReader(visitor.downloads("Download as CSV", tmp_path).read_text().splitlines()))
+    visitor.page.get_by_role("link", name="Statement").click()
+    visitor.sees(f"In all: +{ann.balance:,} ISK. Your wallet holds {ann.balance:,} ISK.")
+    visitor.check_access()
+    lines = list(csv.DictReader(visitor.downloads("Download as CSV", tmp_path).read_text().splitlines()))
+    assert sum(int(line["amount"]) for line in lines) == 10_000 + int(games[0]["net"]) == ann.balance

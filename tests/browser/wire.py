@@ -1,0 +1,11 @@
+class Wire:
+    """Stands in a page's sockets, and loses what goes in either direction when told to."""
+
+    def __init__(self, page):
+        self.losing = None
+        page.route_web_socket("**/live", self._connect)
+
+    def _connect(self, client):
+        server = client.connect_to_server()
+        client.on_message(lambda frame: self.losing == "commands" or server.send(frame))
+        server.on_message(lambda frame: self.losing == "replies" or client.send(frame))
