@@ -38,6 +38,7 @@ class Item(Struct, frozen=True):
     reason: str
     table: str | None = None
     game: int | None = None
+    game_id: str | None = None
 
 
 async def page(
@@ -99,7 +100,7 @@ async def _item(context: Context, player: str, source: StoredRecord | str) -> It
 def _game(player: str, game: Result) -> Item:
     own = history.part_of(player, game)
     net = 0 if game.reason == VOIDED else own.won - own.paid
-    return Item(game.ended_at, "game", net, game.reason, game.table, game.number)
+    return Item(game.ended_at, "game", net, game.reason, game.table, game.number, game.game)
 
 
 async def _refund_in_stack(context: Context, player: str, table_id: str, transfer: str) -> int:

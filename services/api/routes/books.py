@@ -118,7 +118,7 @@ async def _csv(
     return StreamingResponse(chunks(), headers=disposition, media_type="text/csv; charset=utf-8")
 
 
-_STATEMENT_COLUMNS = ("at", "time", "kind", "reason", "amount", "table", "game")
+_STATEMENT_COLUMNS = ("at", "time", "kind", "reason", "amount", "table", "game", "game_id")
 _GAME_COLUMNS = (
     *("ended_at", "time", "table", "game", "number", "reason", "seat", "is_winner"),
     *("paid", "won", "refunded", "net", "opponents"),
@@ -126,7 +126,16 @@ _GAME_COLUMNS = (
 
 
 def _statement_row(item: statement.Item) -> Iterable[Cell]:
-    return item.at, moments.iso(item.at), item.kind, item.reason, item.amount, item.table, item.game
+    return (
+        item.at,
+        moments.iso(item.at),
+        item.kind,
+        item.reason,
+        item.amount,
+        item.table,
+        item.game,
+        item.game_id,
+    )
 
 
 def _game_row(player: str, game: Played) -> Iterable[Cell]:

@@ -1,7 +1,16 @@
-/** @typedef {{at: number, kind: string, amount: number, reason: string, table: string?, game: number?}} Item */
+/**
+ * @typedef {object} Item
+ * @property {number} at
+ * @property {string} kind
+ * @property {number} amount
+ * @property {string} reason
+ * @property {string | null} table
+ * @property {number | null} game
+ * @property {string | null} game_id
+ */
 
 import { me } from "../account.js";
-import { fetchText, get, Refusal } from "../api.js";
+import { fetchText, gameOffers, get, Refusal } from "../api.js";
 import { dayFilter } from "../day-filter.js";
 import { button, h } from "../dom.js";
 import { save } from "../download.js";
@@ -15,6 +24,7 @@ const GRANTS = { welcome: "Welcome grant", daily: "Daily grant", operator: "Gran
 export async function statementPage({ draw }) {
   if (!me) throw new Refusal({ code: "unauthorized", detail: "A statement begins with your first game." });
   const { id, balance, tables } = me;
+  const names = new Map((await gameOffers()).map((offer) => [offer.id, offer.name]));
   /** @type {Item[]} */
   let items = [];
   /** @type {{since?: number, until?: number}} */
@@ -49,7 +59,13 @@ export async function statementPage({ draw }) {
           `${isWhole ? "In all" : "The lines shown"}: ${signed(total)} ISK. Your wallet holds ${isk(balance)}.`,
           tables.length > 0 && " What you have at tables isn't in your wallet.",
         ),
-        items.length ? h("ul.listing", {}, items.map(row)) : h("p.muted", {}, "Nothing was gained or lost."),
+        items.length
+          ? h(
+              "ul.listing",
+              {},
+              items.map((item) => row(item, names)),
+            )
+          : h("p.muted", {}, "Nothing was gained or lost."),
         page.next &&
           button(
             "Show older lines",
@@ -62,11 +78,11 @@ export async function statementPage({ draw }) {
   await load();
 }
 
-/** @param {Item} item */
-function row({ at, kind, amount, reason, table, game }) {
+/** @param {Item} item @param {Map<string | null, string>} names Of games. */
+function row({ at, kind, amount, reason, table, game, game_id }, names) {
   const title = {
     grant: GRANTS[reason] ?? "Grant",
-    game: `Game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
+    game: `${names.get(game_id) ?? game_id}, game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
     refund: "Refund of a rollover, as its table closed",
   }[kind];
   return h(
