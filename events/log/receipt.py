@@ -50,8 +50,10 @@ class SigningKey:
 def read_keys(saved: bytes) -> jwt.PyJWKSet:
     try:
         return jwt.PyJWKSet.from_dict(json.loads(saved))
-    except (jwt.PyJWTError, ValueError, TypeError, AttributeError, RecursionError):
-        raise Unreadable("it holds no keys; save the service's /.well-known/jwks.json") from None
+    except ValueError as error:
+        raise Unreadable(f"it isn't JSON: {error}") from None
+    except (jwt.PyJWTError, TypeError, AttributeError, RecursionError):
+        raise Unreadable("it holds no usable key; save the service's /.well-known/jwks.json") from None
 
 
 def read(receipt: str, table: str, keys: jwt.PyJWKSet | None) -> Head:

@@ -1,10 +1,11 @@
 """A player's finished games and their statement, a page at a time or whole as CSV."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from engine.messages import OPERATOR, Forbidden
@@ -25,74 +26,56 @@ _CSV_PAGE = 200
 router = APIRouter(prefix="/v1", tags=["players"])
 
 
+@dataclass
+class _Listing:
+    """What part of a list is asked for, and in which form."""
+
+    since: Moment = None
+    until: Moment = None
+    cursor: Cursor = ""
+    limit: PageLimit = DEFAULT_PAGE
+    format: Format = "json"
+
+
+Listing = Annotated[_Listing, Depends()]
+
+
 @router.get("/players/{id}/games", **described(Page[Played], errors=[404], token="optional", or_csv=True))
-async def player_results(
-    request: Request,
-    id: str,
-    since: Moment = None,
-    until: Moment = None,
-    cursor: Cursor = "",
-    limit: PageLimit = DEFAULT_PAGE,
-    format: Format = "json",
-) -> Response:
+async def player_results(request: Request, id: str, asked: Listing) -> Response:
     """Games that ended from `since` to just before `until`, newest first.
 
     Only the player and the operator see those at unlisted tables.
     """
     who = (await actor(request)).id if "authorization" in request.headers else None
     sees_unlisted = who in (known_id("player", id), OPERATOR)
-    page = partial(history.page, node_of(request).context, id, sees_unlisted, since or 0, until)
-    if format == "json":
-        return reply(await page(cursor, limit))
+    page = partial(history.page, node_of(request).context, id, sees_unlisted, asked.since or 0, asked.until)
+    if asked.format == "json":
+        return reply(await page(asked.cursor, asked.limit))
     return await _csv(request, who, f"{id}-games", page, _GAME_COLUMNS, partial(_game_row, id))
 
 
 @router.get("/me/statement", **described(Page[statement.Item], token="required", or_csv=True))
-async def own_statement(
-    request: Request,
-    since: Moment = None,
-    until: Moment = None,
-    cursor: Cursor = "",
-    limit: PageLimit = DEFAULT_PAGE,
-    format: Format = "json",
-) -> Response:
+async def own_statement(request: Request, asked: Listing) -> Response:
     """All that you have gained and lost, newest first. With no ISK at a table, it adds up to your balance."""
     player = (await caller(request)).id
-    return await _statement(request, player, player, since, until, cursor, limit, format)
+    return await _statement(request, player, player, asked)
 
 
 @router.get(
     "/players/{id}/statement",
     **described(Page[statement.Item], errors=[403, 404], token="required", or_csv=True),
 )
-async def player_statement(
-    request: Request,
-    id: str,
-    since: Moment = None,
-    until: Moment = None,
-    cursor: Cursor = "",
-    limit: PageLimit = DEFAULT_PAGE,
-    format: Format = "json",
-) -> Response:
+async def player_statement(request: Request, id: str, asked: Listing) -> Response:
     """Any player's statement, for the operator."""
     if (who := (await actor(request)).id) not in (id, OPERATOR):
         raise Forbidden("not_operator", "Only the service's operator can read another player's statement.")
-    return await _statement(request, who, known_id("player", id), since, until, cursor, limit, format)
+    return await _statement(request, who, known_id("player", id), asked)
 
 
-async def _statement(
-    request: Request,
-    who: str,
-    player: str,
-    since: int | None,
-    until: int | None,
-    cursor: str,
-    limit: int,
-    format: str,
-) -> Response:
-    page = partial(statement.page, node_of(request).context, player, since or 0, until)
-    if format == "json":
-        return reply(await page(cursor, limit))
+async def _statement(request: Request, who: str, player: str, asked: Listing) -> Response:
+    page = partial(statement.page, node_of(request).context, player, asked.since or 0, asked.until)
+    if asked.format == "json":
+        return reply(await page(asked.cursor, asked.limit))
     return await _csv(request, who, f"{player}-statement", page, _STATEMENT_COLUMNS, _statement_row)
 
 
