@@ -154,7 +154,7 @@ def _entropy_recorded(table: Table, event: Event, seq: int) -> Table:
             awaited = {seat: table.seats[seat].commitment for seat in committed}
             spent = {seat: replace(table.seats[seat], commitment="") for seat in committed}
             return replace(
-                table, seats=table.seats | spent, lock=Lock(players, awaited, Clock(table.at, deadline))
+                table, seats=table.seats | spent, lock=Lock(seq, players, awaited, Clock(table.at, deadline))
             )
         case e.EntropyRevealed(seat, entropy), Lock() as lock:
             lock = replace(lock, awaited=_without(lock.awaited, seat), revealed=(*lock.revealed, seat))

@@ -25,6 +25,7 @@ class Commitment(Struct, frozen=True):
 class Lock(Struct, frozen=True):
     """A deal that is fixed, but for the reveals that it waits for."""
 
+    seq: int
     players: tuple[int, ...]
     awaited: dict[int, str]
     """Each commitment that has yet to be revealed, by seat."""

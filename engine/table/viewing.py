@@ -74,6 +74,7 @@ class View(Struct, frozen=True):
     deadline: int | None
     next_deal_at: int | None
     to_reveal: list[int]
+    lock_seq: int | None
     rule_book: Book | None
     state: Any
     last_result: Result | None
@@ -111,6 +112,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         deadline=first[0] if first else None,
         next_deal_at=lock.clock.deadline if lock else scheduling.next_deal_at(table),
         to_reveal=list(lock.awaited) if lock else [],
+        lock_seq=table.lock.seq if table.lock else None,
         rule_book=table.book if table.rules.rule_book else None,
         state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
@@ -122,24 +124,22 @@ def you(table: Table, viewer: str | None) -> You | None:
     seat = table.seat_of(viewer) if viewer else None
     if seat is None:
         return None
-    if table.game is None or not table.was_dealt_in(seat):
-        return You(seat.seat, playing.open_turn(table, seat), (), (), None, *_entropy_of(table, seat), False)
-    rules, state, turn = table.rules, table.game.state, playing.turn_in_game(table, seat)
-    hand, insight = rules.hand(state, seat.seat), rules.insight(state, seat.seat)
-    moves, missed = _open_moves(table, seat, state), seat.seat in table.game.missed
-    return You(seat.seat, turn, hand, moves, insight, *_entropy_of(table, seat), missed)
-
-
-def _entropy_of(table: Table, seat: Seat) -> tuple[bool, bool, bool, str | None]:
-    """The fields of `You` from `entropy_fresh` to `commitment`."""
-    fresh = table.next_seed is not None and (
-        seat.entropy_seq > table.next_seed.seq or seat.next_entropy != ""
+    game, lock, number = table.game if table.was_dealt_in(seat) else None, table.lock, seat.seat
+    awaited = lock.awaited.get(number) if lock else None
+    commitment = awaited or seat.commitment or None
+    is_fresh = table.next_seed is not None and seat.entropy_seq > table.next_seed.seq
+    return You(
+        seat=number,
+        turn=playing.turn_in_game(table, seat) if game else seat.since_seq,
+        hand=table.rules.hand(game.state, number) if game else (),
+        legal=_open_moves(table, seat, game.state) if game else (),
+        insight=table.rules.insight(game.state, number) if game else None,
+        entropy_fresh=is_fresh or seat.next_entropy != "",
+        committed=commitment is not None or (lock is not None and number in lock.revealed),
+        reveal=awaited is not None and table.pause is None,
+        commitment=commitment,
+        missed_reveal=game is not None and number in game.missed,
     )
-    if table.lock is None:
-        return fresh, seat.commitment != "", False, seat.commitment or None
-    awaited = table.lock.awaited.get(seat.seat)
-    committed = bool(awaited or seat.commitment or seat.seat in table.lock.revealed)
-    return fresh, committed, bool(awaited and not table.pause), awaited or seat.commitment or None
 
 
 def legal(table: Table, number: int) -> Sequence[Move]:

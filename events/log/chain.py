@@ -3,20 +3,33 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from events.log.export_format import Header
-from events.log.export_reader import BadCopy, BadRecord
+from events.log.export_reader import BadRecord, Inconclusive
 from events.log.record import GENESIS, Head, Record, record_hash, seal
 
 
 def checked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
     """Passes on each sound record, and raises at the first that isn't."""
-    head, at = header.previous or GENESIS, 0
+    return in_time(linked(header, records))
+
+
+def in_time(records: Iterable[Record]) -> Iterator[Record]:
+    at = 0
+    for record in records:
+        _check_time(record, at)
+        at = record.at
+        yield record
+
+
+def linked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
+    """Passes on each record whose number, hash and seal are right."""
+    head = header.previous or GENESIS
     if head.seq <= 0 and head != GENESIS:
         raise BadRecord(1, "The header puts something before record 1.")
     for record in records:
-        check(record, head, at)
+        _check_link(record, head)
         if record.seq > header.head.seq:
             raise BadRecord(record.seq, f"The header says that the log ends at record {header.head.seq}.")
-        head, at = record.head, record.at
+        head = record.head
         yield record
     if head.seq < header.head.seq:
         raise BadRecord(
@@ -33,7 +46,7 @@ def matching(receipts: Sequence[Head], header: Header, records: Iterable[Record]
 
     def check(head: Head) -> None:
         if head.seq in seqs and any(mine.seq == head.seq and mine != head for mine in receipts):
-            raise BadCopy(
+            raise Inconclusive(
                 head.seq, f"Record {head.seq} hasn't the hash that was kept, so this is another history."
             )
 
@@ -45,10 +58,15 @@ def matching(receipts: Sequence[Head], header: Header, records: Iterable[Record]
     for seq in sorted(seqs):
         if not previous.seq <= seq <= header.head.seq:
             span = f"{previous.seq + 1} to {header.head.seq}"
-            raise BadCopy(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
+            raise Inconclusive(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
 
 
 def check(record: Record, previous: Head, previous_at: int) -> None:
+    _check_link(record, previous)
+    _check_time(record, previous_at)
+
+
+def _check_link(record: Record, previous: Head) -> None:
     seq = previous.seq + 1
     if record.seq != seq:
         raise BadRecord(seq, f"Record {seq} is missing or out of place: record {record.seq} stands there.")
@@ -60,6 +78,10 @@ def check(record: Record, previous: Head, previous_at: int) -> None:
         )
     if record.secret and seal(bytes(record.secret)) != record.seal:
         raise BadRecord(seq, f"The secret of record {seq} doesn't match its seal.")
+
+
+def _check_time(record: Record, previous_at: int) -> None:
+    seq = record.seq
     if record.at < previous_at:
         raise BadRecord(
             seq, f"Record {seq} is dated {previous_at - record.at} ms before the one that it follows."

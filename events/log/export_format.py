@@ -20,7 +20,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     """A log's first line.
 
     `previous` is the record before the first, and `game` the one asked for, in a log of one game.
-    `receipt` is the service's for `head`, and `receipts` are those that a player has added as evidence.
+    `receipt` is the service's for `head`. A player may add kept `receipts` and `hashes`, as evidence.
     """
 
     format: str
@@ -31,6 +31,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     game: int | None = None
     receipt: str | None = None
     receipts: tuple[str, ...] = ()
+    hashes: tuple[Head, ...] = ()
 
 
 def header_line(

@@ -40,8 +40,11 @@ class BadRecord(Exception):
         self.seq = seq
 
 
-class BadCopy(BadRecord):
-    """A fault that whoever checks the file could have made, without changing a hash in it."""
+class Inconclusive(BadRecord):
+    """A fault that needn't be the service's, though it signed every hash.
+
+    The file's holder could have made it, or the log may be from a newer version.
+    """
 
 
 class _Head(Struct):

@@ -106,9 +106,11 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
 async def _note_if_late(context: Context, table_id: str, player: str, move: Move, refusal: Refusal) -> None:
     """Logs a move that lost to its clock. A refusal leaves no record, and its player may dispute it."""
     state = (await context.tables.read_cached(table_id)).state
-    entrants = state.game.players.values() if state.game else ()
-    seat = state.seat_of(player) or next((seat for seat in entrants if seat.player == player), None)
-    if seat and (refusal.code == "stale_turn" or seat.timeouts):
+    if not (state.game and (seat := state.seat_of(player))):
+        return
+    # Once its time-out is in the log, a late move finds its turn gone, or its seat off the clock.
+    is_past = refusal.code == "stale_turn" or seat.seat not in state.game.clocks
+    if isinstance(refusal, TooLate) or (seat.timeouts and is_past):
         log.info(
             "move_late", table=table_id, seat=seat.seat, code=refusal.code, turn=move.turn, seq=state.seq
         )

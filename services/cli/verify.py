@@ -55,7 +55,7 @@ def verify(
     if as_json:
         print(json.dumps(msgspec.to_builtins(verdict)))
     else:
-        kept = len(hashes) + len(header.receipts) + len(receipt or ())
+        kept = sum(map(len, (hashes, header.hashes, header.receipts, receipt or ())))
         headline, *rest = map(one_line, verdict_output.lines(verdict, kept, bool(keys)))
         typer.secho(headline, fg="green" if verdict.ok else "red", bold=True)
         typer.echo("\n".join(rest))

@@ -8,6 +8,7 @@ from engine.messages import MAX_INTEGER
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MS = timedelta(milliseconds=1)
 _PLAINLY_SECONDS = re.compile(r"[1-9]\d{9}(\.\d+)?", re.ASCII)  # 2001 to 2286; as milliseconds, 1970
+_BASIC_DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", re.ASCII)
 _MILLISECONDS = re.compile(r"\+?(\d{1,32})(\.0+)?", re.ASCII)
 _LOST_PLUS = re.compile(
     r"(?<=:\d\d) (?=\d\d(:?\d\d)?$)|(?<=\.\d{3}) |(?<=\.\d{6}) "
@@ -19,7 +20,8 @@ def parse(text: str) -> int:
     text = text.strip()
     if _PLAINLY_SECONDS.fullmatch(text):
         raise ValueError(f"{text} looks like seconds; give milliseconds, as in {round(float(text) * 1000)}")
-    if (number := _MILLISECONDS.fullmatch(text)) and int(number[1]) <= MAX_INTEGER:
+    number = None if _BASIC_DATE.fullmatch(text) else _MILLISECONDS.fullmatch(text)
+    if number and int(number[1]) <= MAX_INTEGER:
         return int(number[1])
     try:
         moment = datetime.fromisoformat(_LOST_PLUS.sub("+", text))

@@ -5,8 +5,8 @@ import json
 import shutil
 
 import pytest
-from playwright.sync_api import expect
 
+from engine.shuffle import commitment
 from tests.browser.play import commands, finished, play_out, short_game
 from tests.browser.visitor import DESK, PHONE, Visitor
 from tests.browser.wire import Wire
@@ -23,6 +23,11 @@ def until(visitor, check):
             return found
         visitor.page.wait_for_timeout(20)
     raise AssertionError("gave up waiting")
+
+
+def kept_by(visitor):
+    stored = visitor.page.evaluate("Object.entries(localStorage)")
+    return [json.loads(value) for key, value in stored if key.startswith("croupier:seen:")]
 
 
 def sit(visitor, table):
@@ -61,8 +66,7 @@ def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
     visitor = visit("/rules/videtwolle", ann, PHONE)
     wire = Wire(visitor.page)
     sit(visitor, table)
-    expect(visitor.page.get_by_text("Connecting…")).to_have_count(0)
-    wire.losing = "commands"
+    wire.losing = "reveals"
     bob.send(table, "sit", buy_in=1000)
     visitor.sees("Your reveal was left out of this deal")
     wire.losing = None
@@ -72,6 +76,83 @@ def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
     play_out(table, ann, bob)
     visitor.go(f"/#/replay/{table}/1").sees(f"No reveal came from {ann.name}.")
     visitor.check_access()
+
+
+def test_it_reveals_for_no_lock_that_the_log_lacks(visit, ann):
+    table = ann.create("videtwolle", seats=2)
+    visitor, sent = visit("/rules/videtwolle", ann), []
+
+    def lying(client):
+        def relay(text):
+            frame = json.loads(text)
+            if frame["type"] == "update" and frame["view"]["you"]:
+                frame["view"]["lock_seq"], frame["view"]["you"]["reveal"] = frame["view"]["seq"], True
+            client.send(json.dumps(frame))
+
+        server = client.connect_to_server()
+        server.on_message(relay)
+        client.on_message(lambda text: (sent.append(json.loads(text)["type"]), server.send(text)))
+
+    visitor.page.route_web_socket("**/live", lying)
+    sit(visitor, table)
+    for label in ("Sit out", "Sit in", "Sit out"):
+        visitor.click(label)
+    assert ("sit_in" in sent, "reveal_entropy" in sent) == (True, False)
+
+
+def test_it_never_reveals_the_same_entropy_for_a_second_lock_and_disowns_a_reveal_in_its_name(
+    visit, ann, bob
+):
+    table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    bob.send(table, "sit", buy_in=1000)
+    visitor.sees("Your own entropy went into this deal")
+    visitor.go("/rules/videtwolle")
+    entropy = ann.records(table, "entropy_revealed")[0]["data"]["entropy"]
+    ann.send(table, "commit_entropy", commitment=commitment(entropy))  # as the service could
+    play_out(table, ann, bob)
+    ann.wait_for(table, to_reveal=[0])
+    visitor.go(f"/#/table/{table}").sees("Shuffling")
+    visitor.click("Sit out")
+    visitor.sees("Sit in")
+    ann.send(table, "reveal_entropy", entropy=entropy)
+    visitor.sees("This deal has no entropy from this browser.")
+    visitor.go(f"/#/replay/{table}/2").sees("The reveal in your name isn't this browser's.")
+
+
+def test_two_tabs_keep_a_reveal_and_a_signed_receipt_for_every_game(visit, ann, bob):
+    table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    other = visitor.page.context.new_page()
+    other.goto(f"/#/table/{table}")
+    other.get_by_text("Your seat").wait_for()
+    bob.send(table, "sit", buy_in=1000)
+    for number in range(1, 7):
+        ann.wait_for(table, lambda view: view["you"]["committed"], game_number=number)
+        play_out(table, ann, bob)
+    for kind in ("entropy", "receipt"):
+        until(
+            visitor,
+            lambda kind=kind: {seen["game"] for seen in kept_by(visitor) if kind in seen} >= set(range(1, 7)),
+        )
+
+
+def test_a_rewrite_within_a_game_shows_in_the_evidence_and_stays_on_the_page(visit, ann, bob, tmp_path):
+    table = short_game("videtwolle", ann, bob)
+    visitor = visit("/rules/videtwolle")
+    seen = json.dumps({"game": 1, "seq": 12, "hash": "ab" * 32})
+    visitor.page.evaluate(
+        "(item) => localStorage.setItem(...item)", [f"croupier:seen:{table}:1:{'ab' * 32}", seen]
+    )
+    visitor.go(f"/#/table/{table}").sees("Record 12 isn't the one that this browser saw.", within="dialog")
+    visitor.page.reload()
+    visitor.sees("This table's history has changed")
+    verdict = json.loads(
+        croupier("verify", visitor.downloads("Download the evidence", tmp_path), "--json").stdout
+    )
+    assert (verdict["ok"], verdict["seq"], verdict["proof"]) == (False, 12, False)
 
 
 def test_a_receipt_that_is_not_properly_signed_is_reported(visit, ann, bob):
@@ -94,7 +175,7 @@ def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_pa
         visitor.sees("Game 1 of")
 
         def signed():
-            return [seen["receipt"] for seen in visitor.stored(f"receipts:{table}") if "receipt" in seen]
+            return [seen["receipt"] for seen in kept_by(visitor) if "receipt" in seen]
 
         play_out(table, ann, bob)
         [kept] = until(visitor, signed)

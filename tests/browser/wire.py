@@ -5,7 +5,10 @@ class Wire:
         self.losing = None
         page.route_web_socket("**/live", self._connect)
 
+    def _loses(self, frame):
+        return self.losing == "commands" or (self.losing == "reveals" and "reveal_entropy" in frame)
+
     def _connect(self, client):
         server = client.connect_to_server()
-        client.on_message(lambda frame: self.losing == "commands" or server.send(frame))
+        client.on_message(lambda frame: self._loses(frame) or server.send(frame))
         server.on_message(lambda frame: self.losing == "replies" or client.send(frame))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from engine.messages import Commanded, UnknownVersion
 from events.log import chain
 from events.log.export_format import Header
-from events.log.export_reader import BadCopy, BadRecord, Unreadable
+from events.log.export_reader import BadRecord, Inconclusive, Unreadable
 from events.log.record import Head, Record
 from services.audit.verify.claims import NO_CLAIMS, Claims, Witness
 from services.audit.verify.verdict import Verdict
@@ -29,10 +29,12 @@ def verify(
     verifier, witness = Verifier(header, on_judged), Witness(header, records, claims)
     broken_rule = None
     try:
-        _present(verifier, chain.matching(receipts, header, witness.records))
+        _present(
+            verifier, chain.matching((*receipts, *header.hashes), header, chain.in_time(witness.records))
+        )
     except BadRecord as fault:
         verifier.verdict.condemn(fault.seq, str(fault))
-        if verifier.had_every_input and not isinstance(fault, BadCopy):
+        if verifier.had_every_input and not isinstance(fault, Inconclusive):
             broken_rule = fault.seq
     except UnknownVersion as error:
         raise Unreadable(f"{error}; {error.advice}") from None

@@ -32,7 +32,7 @@ class Witness:
         self._previous = header.previous or GENESIS
         self._found: dict[int, Head] = {}
         self._is_whole = False
-        self.records = self._noted(chain.checked(header, records))
+        self.records = self._noted(chain.linked(header, records))
 
     def _noted(self, records: Iterator[Record]) -> Iterator[Record]:
         wanted = {head.seq for head in self._claims.heads}

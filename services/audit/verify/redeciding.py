@@ -18,7 +18,7 @@ from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.house_rules.events import RulingExtended
 from engine.table.settings import completed
-from events.log.export_reader import BadCopy, BadRecord
+from events.log.export_reader import BadRecord, Inconclusive
 from events.log.record import Record
 from services.commit import codec
 from services.commit.tables import TABLES
@@ -85,7 +85,7 @@ def opening(records: Sequence[Record]) -> Decision[Table]:
     """Decides from the `game_started` that begins one game's log. What that restates is taken on trust."""
     started = replace(read(records[0], e.GameStarted), seq=records[0].seq, at=records[0].at)
     if started.secret is None or not _SEED.fullmatch(started.secret.seed):
-        raise BadCopy(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
+        raise Inconclusive(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
     draft = Draft(table.evolve(None, started), _inputs(records))
     game = draft.table.dealt
     if len(game.players) not in draft.table.rules.seats or game.lead not in game.players:
@@ -99,7 +99,7 @@ def command(before: Table, commit: Sequence[Record]) -> Decision[Table]:
     try:
         sent = msgspec.convert(opened.secret or _in_public(opened, commit), _commands(before.rules))
     except msgspec.ValidationError as error:
-        raise BadRecord(seq, f"Record {seq} holds no command that this table takes: {error}.") from None
+        raise Inconclusive(seq, f"Record {seq} holds no command that this table takes: {error}.") from None
     order = Order(opened.by, sent, opened.funds if isinstance(sent, c.BuyIn) else None)
     decision = table.decide(before, order, _inputs(commit))
     if isinstance(decision, Refusal):

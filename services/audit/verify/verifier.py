@@ -10,7 +10,7 @@ from engine.messages import Commanded, Decision, UnknownVersion
 from engine.table import Table
 from engine.table import events as e
 from events.log.export_format import Header
-from events.log.export_reader import BadCopy, BadRecord
+from events.log.export_reader import BadRecord, Inconclusive
 from events.log.record import GENESIS, NO_SECRET, Record
 from services.audit.verify import redeciding
 from services.audit.verify.comparing import compare
@@ -47,20 +47,30 @@ class Verifier:
         self._sealed = False
         self._on_judged = on_judged
         self.had_every_input = True
-        """Whether the last commit was judged on all that it was decided from."""
+        """Whether the last commit was understood, and judged on all that it was decided from."""
         self._withheld = Withheld()
         self._tally = Tally(self.verdict, header.game)
 
     def examine(self, commit: Sequence[Record]) -> None:
         """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""
-        self.had_every_input = self.can_examine_part(commit)
+        self.had_every_input = commit[-1].seq < self._header.head.seq or self.can_examine_part(commit)
         try:
             self._examine(commit)
         except BadRecord as fault:
             for version in unicode.VERSIONS[1:]:
                 with suppress(BadRecord), unicode.using(version):
                     return self._examine(commit)
+            self.had_every_input &= self._knows(commit)
             raise fault from None
+
+    def _knows(self, commit: Sequence[Record]) -> bool:
+        """Whether this version has all its types and fields. A later one may have added some."""
+        try:
+            for record in commit:
+                codec.read(TABLES.vocabulary(self._table), record, record.secret)
+        except UnknownVersion:
+            return False
+        return True
 
     def _examine(self, commit: Sequence[Record]) -> None:
         with _blaming(commit[0]):
@@ -79,10 +89,10 @@ class Verifier:
 
     def finish(self) -> None:
         if self._table is None:
-            raise BadCopy(self.verdict.judged_from, "The log has no records.")
+            raise Inconclusive(self.verdict.judged_from, "The log has no records.")
         game, latest = self._header.game, self._table.game.number if self._table.game else 0
         if game is not None and latest < game:
-            raise BadCopy(
+            raise Inconclusive(
                 self._header.head.seq + 1, f"The log stops before game {game}, which its header names."
             )
 
@@ -97,7 +107,7 @@ class Verifier:
             commit = commit[place:]
             self.verdict.judged_from = commit[0].seq + 1
         if decision.state.id != self._header.table:
-            raise BadCopy(commit[0].seq, "These are the records of another table than the header names.")
+            raise Inconclusive(commit[0].seq, "These are the records of another table than the header names.")
         self._accept(decision, commit)
 
     def _place_of_restatement(self, commit: Sequence[Record]) -> int:
@@ -110,7 +120,7 @@ class Verifier:
                 redeciding.require_known_versions(record)
                 if self._header.game is None or read(record, e.GameStarted).number < self._header.game:
                     return place
-        raise BadCopy(
+        raise Inconclusive(
             commit[0].seq, "One game's log must begin with the commit that holds its seed's commitment."
         )
 

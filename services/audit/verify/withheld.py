@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from engine.messages import MAX_INTEGER
 from engine.table import events as e
-from events.log.export_reader import BadCopy
+from events.log.export_reader import Inconclusive
 from events.log.record import Record
 from services.audit.verify.redeciding import read
 
@@ -33,4 +33,4 @@ class Withheld:
 
     def _require_open(self, through: int, because: str) -> None:
         if seq := min((seq for game, seq in self._first.items() if game <= through), default=0):
-            raise BadCopy(seq, f"The secret of record {seq} is missing, and should be open: {because}.")
+            raise Inconclusive(seq, f"The secret of record {seq} is missing, and should be open: {because}.")

@@ -14,6 +14,16 @@ function shelf(area) {
         return null;
       }
     },
+    /** @param {string} prefix @returns {string[]} */
+    keys(prefix) {
+      const names = [...unsaved.keys()];
+      try {
+        names.push(...Object.keys(area()).flatMap((name) => name.match(/^croupier:(.*)/)?.[1] ?? []));
+      } catch {
+        // then nothing was saved
+      }
+      return [...new Set(names)].filter((name) => name.startsWith(prefix) && unsaved.get(name) !== null);
+    },
     /** @param {string} key @param {unknown} value Null forgets it. */
     set(key, value) {
       try {
@@ -29,3 +39,10 @@ function shelf(area) {
 
 export const forBrowser = shelf(() => localStorage);
 export const forTab = shelf(() => sessionStorage);
+
+/** Forgets all but the newest of these values, by their `at`. @param {string[]} keys @param {number} most */
+export function keepNewest(keys, most) {
+  if (keys.length <= most) return;
+  const dated = keys.map((key) => ({ key, at: forBrowser.get(key)?.at ?? 0 }));
+  for (const { key } of dated.sort((one, other) => other.at - one.at).slice(most)) forBrowser.set(key, null);
+}

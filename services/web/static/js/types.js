@@ -73,6 +73,7 @@
  * @property {number[]} to_act
  * @property {number | null} next_deal_at
  * @property {number[]} to_reveal
+ * @property {number | null} lock_seq
  * @property {any} rule_book
  * @property {any} state
  * @property {Result | null} last_result

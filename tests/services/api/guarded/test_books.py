@@ -85,7 +85,7 @@ def test_a_time_may_be_iso_8601_but_not_seconds(ann, played, path):
     for since in (moment.isoformat(), moment.isoformat()[:-6], east, east.replace("+", " ")):
         assert ann.items(path, since=since) == ann.items(path, since=at) != []
         assert newest not in ann.items(path, until=since)
-    assert ann.items(path, since="2001-01-01", until="2999-01-01") == ann.items(path, since=0)
+    assert ann.items(path, since="2001-01-01", until="20990101") == ann.items(path, since=0)
     for name, wrong, words in (
         ("since", at // 1000, "looks like seconds"),
         ("until", at / 1000, "looks like seconds"),

@@ -121,6 +121,43 @@ def test_a_signed_log_that_breaks_the_rules_convicts_and_one_edited_afterwards_d
     assert run(log.rechained())[:3] == run(log)[:3] == (1, False, False)
 
 
+def backdate(log):
+    log.records[-1]["at"] -= 10**6
+
+
+def overpay_and_backdate(log):
+    log.first("escrow_funded")["data"]["amount"] += 1
+    backdate(log)
+
+
+def empty_a_commit(log):
+    place = log.records.index(log.first("turn_timed_out"))
+    while log.records[place]["type"] != "commanded":
+        del log.records[place]
+
+
+def add_a_later_versions_record(log):
+    log.first("deal_locked")["type"] = "deal_sealed"
+
+
+def add_a_later_versions_field(log):
+    log.first("deal_locked")["data"]["wax"] = "red"
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_proof"),
+    [
+        *((edit, True) for edit in (backdate, overpay_and_backdate, empty_a_commit)),
+        *((edit, False) for edit in (add_a_later_versions_record, add_a_later_versions_field)),
+    ],
+)
+def test_a_signed_fault_is_proof_unless_a_later_version_could_explain_it(edit, is_proof):
+    edit(log := honest().export(game=3 if edit is backdate else None))
+    log = log.rechained()
+    verdict = verify(*read_log(BytesIO(log.saved())), claims=Claims((Head(**log.header["head"]),), True))
+    assert (verdict.ok, verdict.signed, verdict.proof) == (False, True, is_proof)
+
+
 @pytest.mark.parametrize(
     ("receipt", "why"),
     [

@@ -13,7 +13,7 @@ import { button, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { attempt, dialog, tell } from "../notice.js";
 import { Contributor, ENTROPY_COMMANDS, LEFT_OUT } from "../proof/entropy.js";
-import { downloadEvidence } from "../proof/evidence.js";
+import { downloadEvidence, isDisputed } from "../proof/evidence.js";
 import { Witness } from "../proof/witness.js";
 import { actionBar } from "../table/action-bar.js";
 import { setClocks } from "../table/clock.js";
@@ -23,6 +23,7 @@ import { felt } from "../table/felt.js";
 import { offerFocus } from "../table/focus.js";
 import { heading, room } from "../table/room.js";
 
+const REWRITTEN = "This table's history has changed";
 const TICK_MS = 200;
 const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
 
@@ -53,7 +54,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     witness.update(view, records);
     commentary.reach(view.seq);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
-    if (!more) contributor.update(view);
+    if (!more) contributor.update(view, records);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
       warnedOfGame = view.game_number;
       tell(LEFT_OUT);
@@ -100,6 +101,8 @@ export async function tablePage({ path: [id], signal, draw }) {
     const offer = vacancy(scene, () => connection.reopen());
     const play = [felt(scene, offer), actionBar(scene, myTurn, connection.online)];
     const panels = [
+      isDisputed(view.id) &&
+        h("section.panel", { "data-key": "disputed" }, h("h2.failed", {}, REWRITTEN), evidenceOf(view.id)),
       look.panel?.(scene),
       view.state && look.aside?.(scene),
       commentary.panel(),
@@ -114,20 +117,22 @@ export async function tablePage({ path: [id], signal, draw }) {
 /** @param {string} table @param {string} why */
 function warnOfRewrite(table, why) {
   if (document.querySelector("dialog .rewrite")) return;
-  const download = attempt(() => downloadEvidence(table));
   dialog(
-    "This table's history has changed",
+    REWRITTEN,
     h("p.rewrite", {}, `${why} The service may have lost data, or rewritten it.`),
-    h(
-      "p",
-      {},
-      "This browser keeps its receipts. With them, ",
-      h("code", {}, "croupier verify"),
-      " can show it.",
-    ),
-    button("Download the evidence", download, { class: "primary" }),
+    evidenceOf(table),
   );
 }
+
+/** @param {string} table */
+const evidenceOf = (table) => [
+  h("p", {}, "This browser keeps what it saw, for ", h("code", {}, "croupier verify"), " to check."),
+  button(
+    "Download the evidence",
+    attempt(() => downloadEvidence(table)),
+    { class: "primary" },
+  ),
+];
 
 /** @param {View} view */
 function tableHeading(view) {

@@ -2,67 +2,66 @@
  * What this browser saw of each table's log. A log that was rewritten afterwards can be perfectly
  * consistent, but it can't have these hashes.
  *
- * The oldest make way for new ones, but never those of a table whose history has changed.
+ * Each is stored under a key of its own, so that nothing is overwritten, even by another tab. The oldest
+ * make way for new ones, but never those of a table whose history has changed.
  *
  * @typedef {import("../types.js").Head} Head
- * @typedef {Head & {game: number, receipt?: string, entropy?: string}} Seen With the service's signed
- *   `receipt` for it, or the `entropy` that this browser revealed on seeing it.
+ * @typedef {Head & {game: number, at?: number, receipt?: string, entropy?: string}} Seen With the service's
+ *   signed `receipt` for it, or for a lock the `entropy` that this browser then revealed.
  */
 
 import { fetchText } from "../api.js";
 import { save } from "../download.js";
-import { forBrowser } from "../storage.js";
+import { forBrowser, keepNewest } from "../storage.js";
 import { knownKeys } from "./signatures.js";
 
-const MOST_PER_TABLE = 400;
-const MOST_IN_ALL = 4000; // about 1.5 MB
+const MOST = 4000; // about 2 MB
 
-/** Oldest first. @param {string} table @returns {Seen[]} */
-export function seenAt(table) {
-  const kept = forBrowser.get(`receipts:${table}`) ?? [];
+/** @param {string} table @param {Seen} seen */
+const keyOf = (table, { game, hash, receipt, entropy }) =>
+  `seen:${table}:${game}:${hash}${receipt ? ":signed" : ""}${entropy ? ":revealed" : ""}`;
+
+/** Oldest first. @param {string} table @param {number} [game] @returns {Seen[]} */
+export function seenAt(table, game) {
   // An earlier release kept one head for each game's number.
-  return Array.isArray(kept) ? kept : Object.entries(kept).map(([game, head]) => ({ game: +game, ...head }));
+  const heads = Object.entries(forBrowser.get(`receipts:${table}`) ?? {});
+  /** @type {Seen[]} */
+  const all = [
+    ...heads.flatMap(([number, head]) => (game && game !== +number ? [] : { game: +number, ...head })),
+    ...forBrowser.keys(`seen:${table}:${game ? `${game}:` : ""}`).flatMap((key) => forBrowser.get(key) ?? []),
+  ];
+  return all.sort((one, other) => (one.at ?? 0) - (other.at ?? 0));
 }
 
-/**
- * Adds to what is kept. Only a bare hash is ever replaced, and only by one whose chain covers it.
- * @param {string} table @param {Seen} seen @param {Head | null} [covered]
- */
+/** @param {string} table @param {Seen} seen @param {Seen | null} [covered] A bare hash that this makes needless. */
 export function keep(table, seen, covered) {
-  const all = seenAt(table);
-  const others = all.filter(
-    (old) => old.hash !== seen.hash && (old.hash !== covered?.hash || old.receipt || old.entropy),
-  );
-  const kept = [...others, { ...seen, ...all.find((old) => old.hash === seen.hash) }];
-  forBrowser.set(`receipts:${table}`, disputed().includes(table) ? kept : kept.slice(-MOST_PER_TABLE));
-  if (seen.receipt || !all.length) makeRoom(table);
+  const key = keyOf(table, seen);
+  if (!forBrowser.get(key)) forBrowser.set(key, { ...seen, at: Date.now() });
+  if (covered && keyOf(table, covered) !== key) forBrowser.set(keyOf(table, covered), null);
+  if (seen.receipt) {
+    keepNewest(
+      forBrowser.keys("seen:").filter((other) => !isDisputed(other.split(":")[1])),
+      MOST,
+    );
+  }
 }
 
-/** The tables whose history has changed. @returns {string[]} */
-export const disputed = () => forBrowser.get("disputed") ?? [];
+/** Whether the table's history has changed. @param {string} table */
+export const isDisputed = (table) => Boolean(forBrowser.get(`disputed:${table}`));
 
 /** @param {string} table */
-export const dispute = (table) => forBrowser.set("disputed", [...new Set([...disputed(), table])]);
+export const dispute = (table) => forBrowser.set(`disputed:${table}`, true);
 
-/** Saves the table's log with the receipts in its header, for `croupier verify`. @param {string} table */
+/** Saves the table's log with what was seen in its header, for `croupier verify`. @param {string} table */
 export async function downloadEvidence(table) {
+  const seen = seenAt(table); // first, so that none of it is newer than the log
   const log = await fetchText(`/v1/tables/${table}/export`, {}, null); // a spectator's, so it can be shared
   const end = log.indexOf("\n");
-  const receipts = seenAt(table).flatMap(({ receipt }) => receipt ?? []);
-  const header = { ...JSON.parse(log.slice(0, end)), receipts, keys: { keys: knownKeys() } };
+  const header = {
+    ...JSON.parse(log.slice(0, end)),
+    receipts: seen.flatMap(({ receipt }) => receipt ?? []),
+    hashes: seen.flatMap(({ seq, hash, receipt }) => (receipt ? [] : { seq, hash })),
+    keys: { keys: knownKeys() },
+  };
   save(`croupier-${table}-evidence.jsonl`, JSON.stringify(header) + log.slice(end));
-}
-
-/** Forgets the tables that were seen longest ago. @param {string} table */
-function makeRoom(table) {
-  /** @type {string[]} */
-  const tables = (forBrowser.get("receipts") ?? []).filter((/** @type {string} */ other) => other !== table);
-  let room = MOST_IN_ALL - seenAt(table).length;
-  const staying = tables.toReversed().filter((other) => {
-    if (disputed().includes(other)) return true;
-    room -= seenAt(other).length;
-    if (room < 0) forBrowser.set(`receipts:${other}`, null);
-    return room >= 0;
-  });
-  forBrowser.set("receipts", [...staying.toReversed(), table]);
 }

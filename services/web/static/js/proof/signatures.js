@@ -4,8 +4,7 @@ import { ed25519 } from "../../vendor/noble.js";
 import { get } from "../api.js";
 import { forBrowser } from "../storage.js";
 
-/** @returns {{kid: string, x: string}[]} */
-export const knownKeys = () => forBrowser.get("keys") ?? [];
+export const knownKeys = () => forBrowser.keys("key:").map(forBrowser.get);
 
 /**
  * The record that a receipt names, or null unless the service signed it for this table.
@@ -25,15 +24,15 @@ export async function signedHead(receipt, table) {
   }
 }
 
-/** @param {string} kid */
+/** @param {string} kid @returns {Promise<{x: string} | null>} */
 async function keyFor(kid) {
-  const known = () => knownKeys().find((key) => key.kid === kid);
-  if (!known()) {
-    /** @type {{keys: {kid: string, x: string}[]}} */
+  if (!forBrowser.get(`key:${kid}`)) {
+    /** @type {{keys: {kid: string}[]}} */
     const { keys } = await get("/.well-known/jwks.json", {}, null);
-    if (!known()) forBrowser.set("keys", [...knownKeys(), ...keys.filter((key) => key.kid === kid)]);
+    const found = keys.find((key) => key.kid === kid);
+    if (found) forBrowser.set(`key:${kid}`, found);
   }
-  return known();
+  return forBrowser.get(`key:${kid}`);
 }
 
 /** @param {string} base64url */

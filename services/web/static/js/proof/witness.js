@@ -13,7 +13,7 @@ import { signedHead } from "./signatures.js";
 export class Witness {
   /** @type {Head | null} */
   #head = null;
-  /** What was last kept of a running game, on the chain that ends at `#head`. @type {Head | null} */
+  /** What was last kept of a running game, on the chain that ends at `#head`. @type {import("./evidence.js").Seen | null} */
   #interim = null;
   #table;
   #alarm;
@@ -38,8 +38,9 @@ export class Witness {
       this.#askFor(data.number, seq, hash);
     }
     if (view.status === "playing" || view.status === "settling") {
-      keep(this.#table, { game: view.game_number, ...head }, this.#interim);
-      this.#interim = head;
+      const seen = { game: view.game_number, ...head };
+      keep(this.#table, seen, this.#interim);
+      this.#interim = seen;
     }
   }
 
@@ -68,7 +69,7 @@ export class Witness {
       const signed = await signedHead(receipt, this.#table);
       if (signed?.seq !== seq) return this.diverged(`The receipt for record ${seq} isn't properly signed.`);
       if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this browser saw.`);
-      keep(this.#table, { game, ...signed, receipt });
+      keep(this.#table, { game, ...signed, receipt }, { game, ...signed });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "not_found")

@@ -43,21 +43,22 @@ export function checkReceipts(seen, records) {
 }
 
 /**
- * Whether the entropy that this browser revealed is in the deal, and was asked for only after the lock.
- * @param {Seen[]} seen Of this game. @param {LogRecord[]} records @returns {Finding[]}
+ * Whether the entropy that this browser revealed is in the deal. `checkReceipts` looks for its lock.
+ * @param {Seen[]} seen Of this game. @param {LogRecord} started @param {number | undefined} mine A seat.
+ * @returns {Finding[]}
  */
-export function checkReveal(seen, records) {
-  const mine = seen.findLast(({ entropy }) => entropy);
-  if (!mine) return [];
-  const lock = records.find(({ type, data }) => type === "deal_locked" && data.game === mine.game);
-  if (!lock || lock.seq > mine.seq) {
-    return [{ ok: false, text: "The service asked for your entropy before the deal was locked." }];
+export function checkReveal(seen, { data: { table, revealed = [] } }, mine) {
+  const sent = seen.flatMap(({ entropy }) => entropy ?? []);
+  const isMine = (/** @type {any} */ { seat, entropy }) => revealed.includes(seat) && sent.includes(entropy);
+  if (table.seats.some(isMine)) {
+    return [{ ok: true, text: "The entropy that this browser revealed after the lock is in the shuffle." }];
   }
-  const { players, table } = records.findLast(({ type }) => type === "game_started")?.data ?? {};
-  const isMine = (/** @type {any} */ { seat, entropy }) => players.includes(seat) && entropy === mine.entropy;
-  return table.seats.some(isMine)
-    ? [{ ok: true, text: "The entropy that this browser revealed after the lock is in the shuffle." }]
-    : [{ ok: null, text: LEFT_OUT }];
+  if (revealed.includes(mine)) {
+    const text =
+      "The reveal in your name isn't this browser's. Unless you played elsewhere, it protects nobody.";
+    return [{ ok: sent.length ? false : null, text }];
+  }
+  return sent.length ? [{ ok: null, text: LEFT_OUT }] : [];
 }
 
 /** @param {any} verdict The service's. @returns {Finding[]} */

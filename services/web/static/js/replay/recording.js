@@ -19,7 +19,7 @@ const NO_STEP = ["set_entropy", "commit_entropy", "confirm_transfer"];
 /** @param {string} table @param {number} game */
 export async function fetchRecording(table, game) {
   // Read first: another tab may still be playing, and a later receipt would be newer than the log.
-  const seen = seenAt(table).filter((kept) => kept.game === game);
+  const seen = seenAt(table, game);
   const [text, verdict] = await Promise.all([
     fetchText(`/v1/tables/${table}/export`, { game }),
     get(`/v1/tables/${table}/verification`, { game }),
@@ -31,6 +31,7 @@ export async function fetchRecording(table, game) {
   /** @type {{players: number[], table: {seats: import("../types.js").Seat[], settings: {game: string}}}} */
   const started = records[0].data;
   const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
+  const mine = dealtIn.find(({ player }) => player === me?.id)?.seat;
   const receipts = checkReceipts(seen, log);
   if (receipts.ok === false) dispute(table);
   return {
@@ -38,14 +39,14 @@ export async function fetchRecording(table, game) {
     game,
     kind: started.table.settings.game,
     text,
-    hasEvidence: seenAt(table).some(({ receipt }) => receipt),
+    hasEvidence: seenAt(table).length > 0,
     records,
     steps: stepsOf(records),
     names: new Map(dealtIn.map(({ seat, name }) => [seat, name])),
-    mine: dealtIn.find(({ player }) => player === me?.id)?.seat,
+    mine,
     findings: [
       ...judgement(verdict),
-      ...checkReveal(seen, log),
+      ...checkReveal(seen, records[0], mine),
       checkChain(header.previous, log),
       await checkSignature(header, log),
       receipts,
