@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import structlog
+
 from engine.messages import Lane
 from engine.table import Table
 from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
 from engine.wallet import Wallet
 from events.redis.database import Database
-from events.redis.keys import Stream
+from events.redis.keys import Shard, Stream
 from events.redis.memory import MemoryGauge
 from events.store.archive.reader import ArchiveReader
 from events.store.feed import Feed
@@ -21,10 +23,13 @@ from services.commit.projection import Projection
 from services.commit.registry import STREAM_TYPES, type_of
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
+from services.runtime import metrics
 from services.runtime.settings import Settings
-from services.runtime.survey import survey
+from services.runtime.survey import OwedWork, Survey, Surveyor
 
 _WORKERS_PATIENCE_S = 0.1  # with the archive; a job that waited longer would hold up the next job's clocks
+
+log = structlog.get_logger()
 
 
 class Context:
@@ -42,7 +47,6 @@ class Context:
         self.settings = settings
         self.database = database
         self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))
-        self.writer = StreamWriter(database)
         self.memory = MemoryGauge(database)
         self.keyring = Keyring(database, settings.signing_key)
         self.feed = Feed(database)
@@ -51,7 +55,10 @@ class Context:
             sends_heartbeats=serves_players,
             clock_lane=Lane.CLOCK,
             longest_silence_ms=LONGEST_FORGIVEN_GAP_MS,
+            on_step=_report_step,
         )
+        self.writer = StreamWriter(database, self.clock)
+        self._surveyor = Surveyor(database, self.clock, self.memory, settings.archive_after_s)
         self._committers = {
             name: Committer(stream_type, projections, database, self.reader, self.writer, self.clock)
             for name, stream_type in STREAM_TYPES.items()
@@ -59,10 +66,21 @@ class Context:
         self.tables: Committer[Table] = self._committers[TABLES.name]
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
 
-    async def survey(self) -> None:
-        """Brings the metrics that come from Redis up to date."""
-        await survey(self.database, self.clock, self.memory, self.settings.archive_after_s)
+    async def survey(self) -> Survey:
+        """The health of the whole service, within 2 s. It also brings the metrics up to date."""
+        survey = await self._surveyor.survey()
+        metrics.show(survey)
+        return survey
+
+    async def longest_owed(self, most: int) -> list[OwedWork]:
+        """The work that has been due for longest, oldest first. Raises `Unavailable` without Redis."""
+        return await self._surveyor.longest_owed(most)
 
     def committer(self, stream: Stream) -> Committer[Any]:
         """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""
         return self._committers[type_of(stream).name]
+
+
+def _report_step(shard: Shard, step_ms: int) -> None:
+    metrics.CLOCK_STEPS.inc()
+    log.warning("redis_clock_stepped", step_ms=step_ms, primary_of=shard.prefix)

@@ -22,6 +22,10 @@ class Shard(Struct, frozen=True, cache_hash=True):
         """A lane's due set, and the channel on which its workers are woken."""
         return self.prefix + "due:" + lane
 
+    def owed(self, lane: str) -> str:
+        """The due times of a lane's late work, which leases have replaced in its due set."""
+        return self.prefix + "owed:" + lane
+
     def index(self, name: str) -> str:
         return f"{self.prefix}index:{name}"
 
@@ -34,6 +38,16 @@ class Shard(Struct, frozen=True, cache_hash=True):
     def signing_keys(self) -> str:
         """In the first shard only: the key that signs receipts, and every public key there has been."""
         return f"{self.prefix}signing-keys"
+
+    @property
+    def processes(self) -> str:
+        """In the first shard only: the records of the live processes, by when each was written."""
+        return f"{self.prefix}processes"
+
+    @property
+    def time(self) -> str:
+        """What keeps the shard's time going when Redis's clock steps back."""
+        return f"{self.prefix}time"
 
     @property
     def heartbeat(self) -> str:

@@ -18,18 +18,23 @@ def _load(*names: str) -> Script:
     return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
-APPEND = _load("time", "stream", "derive", "append")
-REDERIVE = _load("time", "stream", "derive", "rederive")
-LEASE = _load("time", "lease")
+APPEND = _load("time", "publish", "stream", "derive", "append")
+REDERIVE = _load("time", "publish", "stream", "derive", "rederive")
+LEASE = _load("time", "shard_time", "publish", "lease")
 POSTPONE = _load("postpone")
-SHARD_CLOCK = _load("time", "shard_clock")
+SHARD_CLOCK = _load("time", "shard_time", "publish", "shard_clock")
 RETYPE = _load("retype")
 FORGET = _load("stream", "forget")
-REVIVE = _load("time", "revive")
+REVIVE = _load("time", "shard_time", "revive")
 FENCE = _load("allow_oom", "fence")
 SIGNING_KEY = _load("allow_oom", "signing_key")  # an export needs it, and is a read
 COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
+
+# A full Redis is when the operator most needs to see how things stand.
+TELL_TIME = _load("time", "shard_time", "tell_time")
+CHANNELS = _load("channels")
+PRESENCE = _load("allow_oom", "presence")
 
 # What frees memory must work when there is none.
 TRIM = _load("allow_oom", "stream", "trim")

@@ -4,7 +4,6 @@ An entry is never taken out by whoever picks it up, only pushed back for the len
 that is lost, late or run twice does no harm.
 """
 
-import asyncio
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
@@ -34,26 +33,11 @@ class Leased(Struct, frozen=True):
     """Something is due that must wait for an API node's heartbeat."""
 
 
-class Backlog(Struct, frozen=True):
-    """How many entries are overdue and not leased, and by how much the oldest is."""
-
-    entries: int
-    oldest_ms: int
-
-
-async def backlog(database: Database, shard: Shard, lane: str, now: int) -> Backlog:
-    """One lane's backlog. A time of 0 means "at once", and so has no age."""
-    entries, oldest = await asyncio.gather(
-        database.call(shard, "ZCOUNT", shard.due(lane), "-inf", now),
-        database.call(shard, "ZRANGEBYSCORE", shard.due(lane), "(0", now, "WITHSCORES", "LIMIT", 0, 1),
-    )
-    return Backlog(entries, now - int(float(oldest[1])) if oldest else 0)
-
-
 async def lease(
     database: Database, shard: Shard, lanes: Sequence[str], needing_heartbeat: Collection[str], most: int
 ) -> Leased:
-    keys = (shard.heartbeat, shard.roll_call_channel, *(shard.due(lane) for lane in lanes))
+    sets = (key for lane in lanes for key in (shard.due(lane), shard.owed(lane)))
+    keys = (shard.time, shard.heartbeat, shard.roll_call_channel, *sets)
     args = (LEASE_MS, most, *(int(lane in needing_heartbeat) for lane in lanes))
     now, next_due_at, called_roll, taken = await database.run(shard, scripts.LEASE, keys, args)
     leases = [

@@ -15,6 +15,9 @@ NAMED_AFTER_A_STREAM = ("receipts", "segments")
 
 _TYPES = {
     "due": "zset",
+    "owed": "zset",
+    "processes": "zset",
+    "time": "hash",
     "index": "zset",
     "receipts": "hash",
     "gaps": "list",
@@ -74,9 +77,11 @@ async def remove_idempotency_keys(
     return bool(await database.run(stream.shard, scripts.FORGET, stream.script_keys, args))
 
 
-async def revive(database: Database, shard: Shard, last_active_at: int) -> tuple[int, int]:
-    """Restores a lost heartbeat, so that the next sees a gap. Gives how many were set, and gaps dropped."""
-    revived, dropped = await database.run(
-        shard, scripts.REVIVE, (shard.heartbeat, shard.gaps), [last_active_at]
-    )
+async def revive(database: Database, shard: Shard, newest_at: int, last_active_at: int) -> tuple[int, int]:
+    """Puts the shard's time past its newest record, and restores a lost heartbeat so the next sees a gap.
+
+    Gives how many of the two were set, and how many gaps were dropped.
+    """
+    keys = shard.time, shard.heartbeat, shard.gaps
+    revived, dropped = await database.run(shard, scripts.REVIVE, keys, (newest_at, last_active_at))
     return revived, dropped

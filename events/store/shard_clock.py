@@ -1,6 +1,12 @@
-"""Each shard's clock: Redis's time, and the heartbeats that show when players could reach the service."""
+"""Each shard's clock: its time, and the heartbeats that show when players could reach the service.
 
+A shard's time is Redis's plus an offset, which keeps it going when Redis's clock steps back. See
+shard_time.lua.
+"""
+
+from collections.abc import Callable
 from time import monotonic_ns, time_ns
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +16,17 @@ from events.redis.database import Database
 from events.redis.keys import Shard
 
 _FRESH_MS = 1000  # shorter than any gap, so a node that beat this recently has missed no outage
+_SLEW_US = 10_000  # what the offset can shrink by while a reading is fresh
+_LEAST_STEP_US = 1_000_000
+_MOST_DRIFT = 0.001  # between two machines' clocks
 _ATTEMPTS = 3
+
+
+class ShardTime(NamedTuple):
+    """A shard's time, and how far that is ahead of Redis's."""
+
+    now: int
+    offset_ms: int
 
 
 class ClockReading(Struct, frozen=True):
@@ -18,32 +34,68 @@ class ClockReading(Struct, frozen=True):
 
     heartbeat_at: int
     gaps: tuple[tuple[int, int], ...]
-    offset_us: int
-    """Redis's clock less this process's monotonic one; if anything too small."""
+    offset_ms: int
+    """How far the shard's time is ahead of Redis's."""
+    origin_us: int
+    """The shard's time less this process's monotonic one; if anything too small."""
     stale_at_us: int
 
     @property
     def now(self) -> int:
-        """The time, never ahead of Redis's, so that nothing that waits for it happens early."""
-        return (monotonic_ns() // 1000 + self.offset_us) // 1000
+        """The time, never ahead of the shard's, so that nothing that waits for it happens early."""
+        return (monotonic_ns() // 1000 + self.origin_us) // 1000
+
+
+class _Comparison(NamedTuple):
+    """The least and the most by which Redis's clock was ahead of this process's monotonic one."""
+
+    least_us: int
+    most_us: int
+    at_us: int
+
+    def step_us(self, earlier: "_Comparison") -> int:
+        """How far Redis's clock must have stepped since then. 0 if it may only have drifted."""
+        step_us = max(self.least_us - earlier.most_us, 0) or min(self.most_us - earlier.least_us, 0)
+        return step_us if abs(step_us) > _LEAST_STEP_US + (self.at_us - earlier.at_us) * _MOST_DRIFT else 0
+
+
+def estimate(reading: ClockReading | None) -> ShardTime:
+    """Until Redis has been asked, this machine's own time must do."""
+    return ShardTime(reading.now, reading.offset_ms) if reading else ShardTime(time_ns() // 1_000_000, 0)
+
+
+async def shard_time(database: Database, shard: Shard) -> ShardTime:
+    """For those who need no heartbeat. It works on a full Redis, and while the shard moves."""
+    return ShardTime(*await database.run(shard, scripts.TELL_TIME, [shard.time], ()))
 
 
 class ShardClock:
     """Reads the shards' clocks. On an API node each reading also writes a heartbeat."""
 
     def __init__(
-        self, database: Database, *, sends_heartbeats: bool, clock_lane: str, longest_silence_ms: int
+        self,
+        database: Database,
+        *,
+        sends_heartbeats: bool,
+        clock_lane: str,
+        longest_silence_ms: int,
+        on_step: Callable[[Shard, int], None] = lambda shard, step_ms: None,
     ) -> None:
         self.sends_heartbeats = sends_heartbeats
         self._database = database
         self._clock_lane = clock_lane
         self._longest_silence_ms = longest_silence_ms
+        self._on_step = on_step
         self._readings: dict[Shard, ClockReading] = {}
+        self._comparisons: dict[Shard, _Comparison] = {}
+
+    def latest(self, shard: Shard) -> ClockReading | None:
+        """The last reading, however old."""
+        return self._readings.get(shard)
 
     def now(self, shard: Shard) -> int:
-        """The time for display. Until Redis has been asked, this machine's own time must do."""
-        reading = self._readings.get(shard)
-        return reading.now if reading else time_ns() // 1_000_000
+        """The time for display."""
+        return estimate(self._readings.get(shard)).now
 
     async def recent(self, shard: Shard) -> ClockReading:
         """A reading that is fresh enough to decide by."""
@@ -58,14 +110,24 @@ class ShardClock:
 
     async def read(self, shard: Shard) -> ClockReading:
         """A new reading, from Redis."""
-        keys = (shard.heartbeat, shard.gaps, shard.due(self._clock_lane))
-        args = (int(self.sends_heartbeats), self._longest_silence_ms)
+        keys = (shard.time, shard.heartbeat, shard.gaps, shard.due(self._clock_lane))
+        absent_key = shard.fence if self._database.topology.is_cluster else ""
+        args = (int(self.sends_heartbeats), self._longest_silence_ms, absent_key)
         asked_us = monotonic_ns() // 1000
-        now, heartbeat_at, gaps = await self._database.run(shard, scripts.SHARD_CLOCK, keys, args)
+        now, offset_ms, heartbeat_at, gaps = await self._database.run(shard, scripts.SHARD_CLOCK, keys, args)
         # Redis read its clock at some point between the question and the answer, and rounded it down.
         least, most = now * 1000 - monotonic_ns() // 1000, (now + 1) * 1000 - asked_us
+        self._watch_for_step(shard, _Comparison(least - offset_ms * 1000, most - offset_ms * 1000, asked_us))
+        if offset_ms:
+            least, most = least - _SLEW_US, most - _SLEW_US
         known = self._readings.get(shard)
-        offset_us = known.offset_us if known and least <= known.offset_us <= most else least
-        spans = tuple((int(start), int(end)) for start, end in map(bytes.split, gaps))
-        self._readings[shard] = ClockReading(heartbeat_at, spans, offset_us, asked_us + _FRESH_MS * 1000)
-        return self._readings[shard]
+        origin_us = known.origin_us if known and least <= known.origin_us <= most else least
+        spans = tuple((int(start), int(end)) for start, end in map(bytes.split, gaps) if start != end)
+        reading = ClockReading(heartbeat_at, spans, offset_ms, origin_us, asked_us + _FRESH_MS * 1000)
+        self._readings[shard] = reading
+        return reading
+
+    def _watch_for_step(self, shard: Shard, comparison: _Comparison) -> None:
+        if step_us := comparison.step_us(self._comparisons.get(shard, comparison)):
+            self._on_step(shard, step_us // 1000)
+        self._comparisons[shard] = comparison

@@ -9,10 +9,11 @@ from msgspec import Struct
 from events.log.record import Commit, Head, encode_commit
 from events.redis import scripts
 from events.redis.database import Database
-from events.redis.keys import Stream
+from events.redis.keys import Shard, Stream
 from events.store.archive import schedule
 from events.store.idempotency import fingerprint
 from events.store.indexes import IndexEntry
+from events.store.shard_clock import ShardClock, ShardTime, estimate
 
 ORIGIN_LENGTH = 8
 
@@ -33,7 +34,7 @@ class Append(Enum):
     DONE = b"appended"
     CONFLICT = b"conflict"
     STALLED = b"stalled"
-    """It was decided seconds ago, so its time can't be trusted."""
+    """It was decided seconds ago, or before Redis's clock stepped, so its time can't be trusted."""
     UNINDEXED = b"unindexed"
     """The stream's idempotency keys are missing, and must be restored first."""
     ARCHIVED = b"archived"
@@ -41,6 +42,7 @@ class Append(Enum):
 
 
 _OUTCOMES = {outcome.value: outcome for outcome in Append}
+_NEEDS_CATALOG = b"needs_catalog"
 
 
 class Repeat(Struct, frozen=True):
@@ -52,8 +54,9 @@ class Repeat(Struct, frozen=True):
 class StreamWriter:
     """The one interface for changing streams, and what is derived from them."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: ShardClock | None = None) -> None:
         self._database = database
+        self._clock = clock
         self.origin = token_hex(ORIGIN_LENGTH // 2).encode()
         """Marks this writer's announcements, so that its process can ignore their echo."""
 
@@ -76,23 +79,32 @@ class StreamWriter:
         """
         last = commit[-1].public
         keys, changes = _changes(stream, derived)
-        args = (stream.name, after.hash, last.seq, last.hash, last.at, encode_commit(commit), self.origin)
+        now, offset_ms = self._estimate(stream.shard)
+        decided_at = min(last.at, now)  # a record is never dated before the last, even if that is ahead
+        commit_args = last.seq, last.hash, decided_at, encode_commit(commit), self.origin
         # In a Cluster, a listener may be on a replica, where the primary can't count it.
         own = "" if self._database.topology.is_cluster is not False else self.own_channel(stream)
         repeat = idempotency_key, fingerprint(idempotency_key.encode()) if idempotency_key else ""
-        reply = await self._database.run(
-            stream.shard,
-            scripts.APPEND,
-            keys,
-            (*args, own, *repeat, len(idempotency_keys), *idempotency_keys, *changes),
-        )
+        key_args = *repeat, len(idempotency_keys), *idempotency_keys
+        args = stream.name, after.hash, offset_ms, *commit_args, own, *key_args, *changes
+        # While a slot moves, a script is refused unless all its keys exist and are on one side. So an
+        # ordinary commit does without the catalog, which a service with no archive doesn't even have.
+        reply = _NEEDS_CATALOG
+        if after.seq and derived.archivable_since is None:
+            fewer_keys = stream.key, stream.idempotency_keys, stream.key, *keys[3:]
+            reply = await self._database.run(stream.shard, scripts.APPEND, fewer_keys, args)
+        if reply == _NEEDS_CATALOG:
+            reply = await self._database.run(stream.shard, scripts.APPEND, keys, args)
         return Repeat(reply) if isinstance(reply, int) else _OUTCOMES[reply]
 
     async def rederive(self, stream: Stream, head: Head, derived: Derived) -> bool:
         """Updates what is derived, if `head` is still the stream's head."""
         keys, changes = _changes(stream, derived)
-        args = (stream.name, head.hash, *changes)
+        args = (stream.name, head.hash, self._estimate(stream.shard).offset_ms, *changes)
         return bool(await self._database.run(stream.shard, scripts.REDERIVE, keys, args))
+
+    def _estimate(self, shard: Shard) -> ShardTime:
+        return estimate(self._clock.latest(shard) if self._clock else None)
 
 
 def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | int]]:

@@ -1,4 +1,4 @@
-"""Writes this node's heartbeat to every shard. While no node does, nobody is timed out."""
+"""Writes this node's presence, and its heartbeat to every shard. While no node beats, nobody is timed out."""
 
 import asyncio
 from contextlib import suppress
@@ -6,6 +6,7 @@ from functools import partial
 
 from events.redis.keys import SHARDS, Shard
 from services.context import Context
+from services.runtime import metrics, presence
 
 BEAT_EVERY_S = 0.5
 
@@ -15,6 +16,7 @@ async def beat(context: Context) -> None:
     calls = {shard: asyncio.Event() for shard in SHARDS}
     # A task for each shard, so that one whose server hangs doesn't silence the others.
     async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(presence.keep_announcing(context.database, presence.API, _status))
         for shard, called in calls.items():
             context.feed.listen(shard.roll_call_channel, partial(_call, called))
             tasks.create_task(_answer(context, shard, called))
@@ -22,6 +24,10 @@ async def beat(context: Context) -> None:
             for called in calls.values():
                 called.set()
             await asyncio.sleep(BEAT_EVERY_S)
+
+
+async def _status() -> presence.Status:
+    return presence.Status(sockets=metrics.open_sockets())
 
 
 def _call(called: asyncio.Event, _: bytes | None) -> None:

@@ -63,6 +63,14 @@ class Jobs:
         except RedisError as error:
             log.warning("queue_unavailable", error=str(error))
 
+    async def takes_jobs(self) -> bool:
+        """Tries a write that changes nothing, which a full or read-only Redis refuses too."""
+        try:
+            await asyncio.to_thread(self._queue.connection.set, f"{self._queue.key}:probe", "", xx=True)
+        except RedisError:
+            return False
+        return True
+
     def _enqueue(self, leases: list[Lease]) -> None:
         pipeline = self._queue.connection.pipeline()
         self._queue.enqueue_call(

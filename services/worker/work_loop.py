@@ -16,11 +16,11 @@ from events.redis.database import Database
 from events.store.due import Lease
 from services.context import Context
 from services.projections.registry import PROJECTIONS
-from services.runtime import gc
+from services.runtime import gc, presence
 from services.runtime.settings import Settings
 from services.worker.dispatcher import Dispatcher
 from services.worker.due_work import DueWork
-from services.worker.queue import Jobs
+from services.worker.queue import BOT_QUEUE, Jobs
 
 Task = Callable[[Context], Coroutine[Any, Any, None]]
 """Something to run in the background. If it raises, the process exits."""
@@ -45,7 +45,13 @@ def run(
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
     dispatcher = Dispatcher(context, lanes, jobs.enqueue, due_work.idle)
-    for task in (context.feed.run(), dispatcher.run(), gc.collect_on_a_timer()):
+
+    async def status() -> presence.Status:
+        return presence.Status(queue_works=await jobs.takes_jobs())
+
+    role = presence.BOTS if queue == BOT_QUEUE else presence.WORKER
+    announcing = presence.keep_announcing(context.database, role, status)
+    for task in (context.feed.run(), dispatcher.run(), announcing, gc.collect_on_a_timer()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
     for extra in tasks:
         asyncio.run_coroutine_threadsafe(extra(context), loop).add_done_callback(_die_if_failed)

@@ -11,7 +11,7 @@ Nothing runs in the background: a worker works, and a node sends a heartbeat, on
 
 import asyncio
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 
@@ -103,6 +103,26 @@ async def outcomes(*awaitables):
         return "ok"
 
     return await asyncio.gather(*map(outcome, awaitables))
+
+
+async def settling(cluster, *names, **settings):
+    table, people = await cluster.seated(*(names or ("Ann", "Bob")), **settings)
+    await cluster.finish_game(table, people)
+    assert (await cluster.state(table)).status == "settling"
+    return TABLES.stream(table)
+
+
+@asynccontextmanager
+async def running(*coroutines):
+    tasks = list(map(asyncio.create_task, coroutines))
+    try:
+        async with asyncio.timeout(30):
+            yield
+    finally:
+        for task in tasks:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
 
 
 class Cluster:

@@ -1,7 +1,7 @@
 -- Appends one commit. Redis doesn't undo a script's writes when it fails, so every check comes first.
-local last_seq, last_hash, at, records = ARGV[3], ARGV[4], tonumber(ARGV[5]), ARGV[6]
-local origin, own_channel, idempotency_key, fingerprint = ARGV[7], ARGV[8], ARGV[9], ARGV[10]
-local key_count = tonumber(ARGV[11])
+local last_seq, last_hash, decided_at, records = ARGV[4], ARGV[5], tonumber(ARGV[6]), ARGV[7]
+local origin, own_channel, idempotency_key, fingerprint = ARGV[8], ARGV[9], ARGV[10], ARGV[11]
+local key_count = tonumber(ARGV[12])
 
 local STALL_MS = 2000
 local entry = last_seq .. '-0'
@@ -11,7 +11,10 @@ if moved then
   -- This may be a second sending, after the reply to the first was lost.
   local mine = redis.call('XRANGE', stream, entry, entry)[1]
   if mine and mine[2][2] == last_hash then return 'appended' end
-  if not mine and tonumber(last_seq) <= last_archived() then return 'archived' end
+  if not mine and not redis.call('XRANGE', stream, '-', entry, 'COUNT', 1)[1] then
+    if not catalog then return 'needs_catalog' end
+    if tonumber(last_seq) <= last_archived() then return 'archived' end
+  end
 end
 if idempotency_key ~= '' and expected_hash ~= GENESIS then
   -- The empty field marks a complete set of idempotency keys. Without it, no repeat could be ruled out.
@@ -26,17 +29,17 @@ if idempotency_key ~= '' and expected_hash ~= GENESIS then
   if not found[2] then return 'unindexed' end
 end
 if moved then return 'conflict' end
-if now - at > STALL_MS then return 'stalled' end
+if math.abs(now - decided_at) > STALL_MS then return 'stalled' end -- or Redis's clock has stepped
 
 redis.call('XADD', stream, entry, 'hash', last_hash, 'records', records)
 if expected_hash == GENESIS then redis.call('HSET', idempotency_keys, '', 0) end
-for place = 12, 11 + key_count do
+for place = 13, 12 + key_count do
   redis.call('HSETNX', idempotency_keys, ARGV[place], last_seq)
 end
 apply_changes()
 -- A listener also subscribes to a channel of its own, so we can tell when the writer alone is listening.
-local listeners = own_channel ~= '' and redis.call('PUBSUB', 'SHARDNUMSUB', stream, own_channel)
-if not listeners or listeners[2] > listeners[4] then
-  redis.call('SPUBLISH', stream, origin .. expected_hash .. records)
+local listeners = own_channel ~= '' and redis.pcall('PUBSUB', 'SHARDNUMSUB', stream, own_channel)
+if not listeners or listeners.err or listeners[2] > listeners[4] then
+  publish(stream, origin .. expected_hash .. records)
 end
 return 'appended'

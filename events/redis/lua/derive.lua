@@ -1,7 +1,9 @@
 -- Shared by the scripts that change what is derived from a stream.
 --   KEYS: those of stream.lua, then one sorted set for each change
---   ARGV: the stream's name, the hash expected at its head, ..., then one change for each sorted set
+--   ARGV: the stream's name, the hash expected at its head, the shard's offset, ...,
+--         then one change for each sorted set
 local expected_hash = ARGV[2]
+local now = redis_now + ARGV[3] -- the caller knows the offset, which spares every commit a key
 
 local WAKE_HORIZON_MS = 750 -- workers look at least this often, so they find anything later by themselves
 
@@ -22,7 +24,7 @@ local function apply_changes()
     else
       redis.call('ZADD', KEYS[key], change, name)
       if tonumber(change) < now + WAKE_HORIZON_MS then
-        redis.call('SPUBLISH', KEYS[key], change) -- wakes the workers of this lane
+        publish(KEYS[key], change) -- wakes the workers of this lane
       end
     end
   end

@@ -1,22 +1,47 @@
 -- Takes what is due in one shard, pushing each entry back so that it comes up again if nobody sees to it.
---   KEYS: the heartbeat, the roll-call channel, then a due set for each lane
+--   KEYS: the shard's time, the heartbeat, the roll-call channel, then each lane's due set and owed set
 --   ARGV: the lease in ms, the most to take from a lane, then for each lane whether it needs a heartbeat
-local lease_ends, most = digits(now + ARGV[1]), ARGV[2]
-local heartbeat = tonumber(redis.call('GET', KEYS[1]) or 0)
+local lease_ms, most = tonumber(ARGV[1]), ARGV[2]
+local heartbeat = tonumber(redis.call('GET', KEYS[2]) or 0)
+local now = shard_time(KEYS[1])
 local next_due, called_roll, taken = -1, 0, {}
 
-for key = 3, #KEYS do
-  local ripe_until = ARGV[key] == '1' and math.min(now, heartbeat) or now
-  local names = redis.call('ZRANGEBYSCORE', KEYS[key], '-inf', digits(ripe_until), 'LIMIT', 0, most)
-  for _, name in ipairs(names) do
-    redis.call('ZADD', KEYS[key], lease_ends, name)
-  end
-  taken[#taken + 1] = names
+-- A lease's score ends in .5 and a due time is whole, so an append ends a lease at no cost to itself.
+local function is_lease(score)
+  return score and tonumber(score) % 1 ~= 0
+end
 
-  local first = tonumber(redis.call('ZRANGE', KEYS[key], 0, 0, 'WITHSCORES')[2])
+-- A lease hides the due time, so that of late work is noted. Work that is done promptly never is.
+local function take(due, owed, name, score)
+  if is_lease(score) then
+    redis.call('ZADD', owed, 'NX', digits(math.floor(score) - lease_ms), name)
+  elseif score > 0 and score < now - lease_ms then
+    redis.call('ZADD', owed, digits(score), name)
+  else
+    redis.call('ZREM', owed, name)
+  end
+  redis.call('ZADD', due, digits(now + lease_ms) .. '.5', name)
+end
+
+for lane = 1, #ARGV - 2 do
+  local due, owed = KEYS[2 + 2 * lane], KEYS[3 + 2 * lane]
+  for _, name in ipairs(redis.call('ZRANDMEMBER', owed, most) or {}) do
+    if not is_lease(redis.call('ZSCORE', due, name)) then redis.call('ZREM', owed, name) end
+  end
+
+  local ripe_until = ARGV[2 + lane] == '1' and math.min(now, heartbeat) or now
+  local ripe = redis.call('ZRANGEBYSCORE', due, '-inf', '(' .. digits(ripe_until + 1), 'WITHSCORES', 'LIMIT', 0, most)
+  taken[lane] = {}
+  for place = 1, #ripe, 2 do
+    take(due, owed, ripe[place], tonumber(ripe[place + 1]))
+    table.insert(taken[lane], ripe[place])
+  end
+
+  local first = tonumber(redis.call('ZRANGE', due, 0, 0, 'WITHSCORES')[2])
+  first = first and math.floor(first)
   if first and first > ripe_until and first <= now then
     -- Due, but no API node has been heard from since. One that is alive will answer, and wake us.
-    redis.call('SPUBLISH', KEYS[2], '')
+    publish(KEYS[3], '')
     called_roll = 1
   elseif first and (next_due < 0 or first < next_due) then
     next_due = first

@@ -1,20 +1,28 @@
 -- Reads a shard's time, heartbeat and outages. An API node writes a heartbeat as it does so.
---   KEYS: the heartbeat, the gaps, the due set of clocks
---   ARGV: whether to write a heartbeat, and the longest silence in ms that is no gap
+--   KEYS: the shard's time, the heartbeat, the gaps, the due set of clocks
+--   ARGV: whether to write a heartbeat, the longest silence in ms that is no gap, in a Cluster an absent key
 local GAPS_KEPT = 64
-local heartbeat = tonumber(redis.call('GET', KEYS[1]) or 0)
+local beats, longest_silence, absent_key = ARGV[1] == '1', tonumber(ARGV[2]), ARGV[3] ~= '' and ARGV[3]
+local heartbeat = tonumber(redis.call('GET', KEYS[2]) or 0)
+local now = shard_time(KEYS[1], beats)
+local gap = heartbeat > 0 and now - heartbeat > longest_silence and digits(heartbeat) .. ' ' .. digits(now)
 
-if ARGV[1] == '1' then
-  redis.call('SET', KEYS[1], digits(now))
-  if heartbeat > 0 and now - heartbeat > tonumber(ARGV[2]) then
-    redis.call('RPUSH', KEYS[2], digits(heartbeat) .. ' ' .. digits(now))
-    redis.call('LTRIM', KEYS[2], -GAPS_KEPT, -1)
+-- Only while its slot moves does a Cluster refuse this. It then refuses some commits too, so that is an outage.
+local is_moving = absent_key and type(redis.pcall('EXISTS', KEYS[2], absent_key)) == 'table'
+
+if beats and not is_moving then
+  redis.call('SET', KEYS[2], digits(now))
+  if gap then
+    redis.call('RPUSH', KEYS[3], gap)
+    redis.call('LTRIM', KEYS[3], -GAPS_KEPT, -1)
     -- Every clock falls due, so that a worker extends it now and not when it would have run out.
-    redis.call('ZUNIONSTORE', KEYS[3], 1, KEYS[3], 'WEIGHTS', 0)
+    redis.call('ZUNIONSTORE', KEYS[4], 1, KEYS[4], 'WEIGHTS', 0)
+  elseif absent_key and redis.call('EXISTS', KEYS[3]) == 0 then
+    redis.call('RPUSH', KEYS[3], '1 1') -- a gap of no length, so that this script has its keys during a move
   end
   heartbeat = now
-  if redis.call('ZCOUNT', KEYS[3], '-inf', digits(now)) > 0 then
-    redis.call('SPUBLISH', KEYS[3], digits(now))
-  end
+  if redis.call('ZCOUNT', KEYS[4], '-inf', digits(now)) > 0 then publish(KEYS[4], digits(now)) end
 end
-return {now, heartbeat, redis.call('LRANGE', KEYS[2], 0, -1)}
+local gaps = redis.call('LRANGE', KEYS[3], 0, -1)
+if is_moving and gap then gaps[#gaps + 1] = gap end
+return {now, now - redis_now, heartbeat, gaps}

@@ -1,13 +1,14 @@
 -- Shared by the scripts that work on one stream.
 --   KEYS: the stream, its idempotency keys, the archive's catalog, ...      ARGV: the stream's name, ...
-local stream, idempotency_keys, catalog = KEYS[1], KEYS[2], KEYS[3]
+local stream, idempotency_keys = KEYS[1], KEYS[2]
+local catalog = KEYS[3] ~= stream and KEYS[3] -- an append may leave it out, by giving the stream again
 local name = ARGV[1]
 
 local GENESIS = string.rep('0', 64)
 
 -- The number of the last archived record, and its segment's id: 32 bytes of its hash, and 8 of a digest.
 local function last_archived()
-  local entry = redis.call('HGET', catalog, name)
+  local entry = catalog and redis.call('HGET', catalog, name)
   if not entry then return 0, nil end
   return tonumber(string.sub(entry, 41)), string.sub(entry, 1, 40)
 end

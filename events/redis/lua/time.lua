@@ -1,5 +1,5 @@
 local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local redis_now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 -- Lua may print a number as large as a time in exponent form.
 local function digits(number)

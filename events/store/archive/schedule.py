@@ -9,6 +9,7 @@ from msgspec import Struct
 from events.redis import scripts
 from events.redis.database import Database
 from events.redis.keys import Shard, Stream
+from events.store.shard_clock import shard_time
 
 LANE = "archive"
 _LEASE_MS = 15_000
@@ -51,17 +52,15 @@ async def add(database: Database, stream: Stream) -> None:
 
 async def lease(database: Database, shard: Shard, age_ms: int, most: int) -> list[Lease]:
     """Claims the streams that have waited longest, if they have waited so long."""
-    ends_at, flat = await database.run(
-        shard, scripts.ARCHIVE_LEASE, [shard.due(LANE)], (_LEASE_MS, age_ms, most)
-    )
+    args = _LEASE_MS, age_ms, most, (await shard_time(database, shard)).offset_ms
+    ends_at, flat = await database.run(shard, scripts.ARCHIVE_LEASE, [shard.due(LANE)], args)
     pairs = zip(flat[::2], flat[1::2], strict=True)
     return [Lease(Stream.named(name.decode()), int(float(since)), ends_at, age_ms) for name, since in pairs]
 
 
 async def claim(database: Database, stream: Stream) -> Lease:
     """Claims one stream, due or not."""
-    seconds, microseconds = map(int, await database.call(stream.shard, "TIME"))
-    held = Lease(stream, since=0, ends_at=seconds * 1000 + microseconds // 1000 + _LEASE_MS)
+    held = Lease(stream, since=0, ends_at=(await shard_time(database, stream.shard)).now + _LEASE_MS)
     args = "ZADD", held.ends_at, stream.name
     await database.run(stream.shard, scripts.EVEN_IF_FULL, [stream.shard.due(LANE)], args)
     return held
@@ -69,5 +68,7 @@ async def claim(database: Database, stream: Stream) -> Lease:
 
 async def release(database: Database, held: Lease, since: int | None) -> None:
     """Ends a claim. `since` is for what is left to archive, besides what appends have added meanwhile."""
-    shard, args = held.stream.shard, (held.stream.name, held.ends_at, "" if since is None else since)
+    shard = held.stream.shard
+    offset_ms = (await shard_time(database, shard)).offset_ms
+    args = held.stream.name, held.ends_at, "" if since is None else since, offset_ms
     await database.run(shard, scripts.ARCHIVE_RELEASE, [shard.due(LANE)], args)

@@ -8,6 +8,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
+from events.store import channels
 from services.api.http.json_io import reply
 from services.api.http.problems import Rejected
 from services.api.node import node_of
@@ -31,7 +32,8 @@ async def alive() -> Response:
 async def ready(request: Request) -> Response:
     """Whether this node can serve.
 
-    200 only if every shard has just taken a write, with its replicas, and the node isn't stopping.
+    200 only if every shard has just taken a write, with its replicas, Redis allows the service its
+    channels, and the node isn't stopping.
     """
     node = node_of(request)
     if node.subscriptions.closing:
@@ -39,8 +41,11 @@ async def ready(request: Request) -> Response:
     try:
         async with asyncio.timeout(_READY_WITHIN_S):
             await asyncio.gather(*map(node.context.clock.read, SHARDS))
+            has_channels = await channels.are_allowed(node.context.database)
     except TimeoutError:
         raise Unavailable("Redis didn't answer in time") from None
+    if not has_channels:
+        raise Rejected(503, "unavailable", channels.ADVICE)
     return reply(Health("ready"))
 
 

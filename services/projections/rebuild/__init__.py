@@ -32,7 +32,7 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
     async for removed in each(await repair.keys(database), lambda key: survey(database, key, found)):
         report.removed += removed
     reader = StreamReader(database, ArchiveReader(database, await _find_archive(database, archive_url)))
-    await _revive_heartbeats(database, reader, report)  # before any clock is due again
+    await _revive_clocks(database, reader, report)  # before any clock is due again
     restorer = Restorer(database, reader, report)
 
     async def restore(name: str) -> set[str]:
@@ -76,13 +76,22 @@ async def _find_archive(database: Database, given: str) -> str:
     return url
 
 
-async def _revive_heartbeats(database: Database, reader: StreamReader, report: Rebuilt) -> None:
-    """Dates lost heartbeats, or a worker could enforce a clock that ran out while the service was down."""
-    newest, streams = 0, [stream async for stream in reader.streams_in_redis()]
-    async for at in each(streams, lambda stream: _last_time(reader, stream)):
-        newest = max(newest, at)
-    if newest:
-        async for revived, dropped in each(SHARDS, lambda shard: repair.revive(database, shard, newest)):
+async def _revive_clocks(database: Database, reader: StreamReader, report: Rebuilt) -> None:
+    """Restores each shard's time and heartbeat from the newest records.
+
+    With no heartbeat, a worker could enforce a clock that ran out while the service was down.
+    """
+    newest = dict.fromkeys(SHARDS, 0)
+
+    async def note(stream: Stream) -> None:
+        at = await _last_time(reader, stream)
+        newest[stream.shard] = max(newest[stream.shard], at)
+
+    async for _ in each([stream async for stream in reader.streams_in_redis()], note):
+        pass
+    if last_active_at := max(newest.values()):
+        for shard, at in newest.items():
+            revived, dropped = await repair.revive(database, shard, at, last_active_at)
             report.written += revived
             report.removed += dropped
 

@@ -6,7 +6,7 @@ from services.api import heartbeat
 from tests.processes import PATIENCE_S
 
 
-async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(monkeypatch):
+async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(cluster, monkeypatch):
     monkeypatch.setattr(heartbeat, "BEAT_EVERY_S", 3600)
     listeners, beats = {}, asyncio.Queue()
 
@@ -16,7 +16,9 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(monke
             await answered.wait()
 
     context = SimpleNamespace(
-        feed=SimpleNamespace(listen=listeners.setdefault), clock=SimpleNamespace(read=read)
+        database=cluster.context.database,
+        feed=SimpleNamespace(listen=listeners.setdefault),
+        clock=SimpleNamespace(read=read),
     )
     beating = asyncio.create_task(heartbeat.beat(context))
     async with asyncio.timeout(PATIENCE_S):

@@ -27,7 +27,7 @@ def derived(redis):
     keys = [
         key
         for key in redis.scan_iter(count=1000)
-        if b":log:" not in key and not key.endswith((b"pulse", b"gaps"))
+        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps"))
     ]
     return {key: readers[redis.type(key)](key) for key in keys}
 

@@ -1,5 +1,4 @@
 import asyncio
-from contextlib import asynccontextmanager, suppress
 
 import pytest
 from structlog.testing import capture_logs
@@ -15,14 +14,7 @@ from services.api import heartbeat
 from services.commit.tables import TABLES
 from services.worker.dispatcher import Dispatcher
 from services.worker.due_work import DueWork
-from tests.services.cluster import befall, lost_reply, lost_request
-
-
-async def settling(cluster, *names, **settings):
-    table, people = await cluster.seated(*(names or ("Ann", "Bob")), **settings)
-    await cluster.finish_game(table, people)
-    assert (await cluster.state(table)).status == "settling"
-    return TABLES.stream(table)
+from tests.services.cluster import befall, lost_reply, lost_request, running, settling
 
 
 async def leased(cluster, stream, lane):
@@ -36,19 +28,6 @@ def dispatching(worker, enqueue=None):
     """With no queue, the worker runs each job itself."""
     due_work = DueWork(worker)
     return Dispatcher(worker, tuple(Lane), enqueue or due_work.run, due_work.idle).run()
-
-
-@asynccontextmanager
-async def running(*coroutines):
-    tasks = list(map(asyncio.create_task, coroutines))
-    try:
-        async with asyncio.timeout(30):
-            yield
-    finally:
-        for task in tasks:
-            task.cancel()
-            with suppress(asyncio.CancelledError):
-                await task
 
 
 async def test_a_job_run_many_times_pays_once_and_deals_once(cluster):

@@ -24,7 +24,7 @@ def derived(redis):
     for key in redis.scan_iter(count=1000):
         if redis.type(key) == b"zset" and not key.endswith(b"due:archive"):
             found[key] = redis.zrange(key, 0, -1, withscores=True)
-        elif redis.type(key) == b"hash":
+        elif redis.type(key) == b"hash" and not key.endswith(b":time"):
             fields = redis.hgetall(key).items()
             found[key] = {
                 name: sorted(value) if idempotency.is_bucket(name) else value

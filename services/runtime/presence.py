@@ -1,0 +1,68 @@
+"""Which processes are alive. Each says so every few seconds, in a record that soon expires."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.metadata import version
+from typing import NamedTuple
+
+from msgspec import DecodeError, Struct, json
+
+from events.redis import scripts
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.redis.keys import SHARDS
+from events.store.shard_clock import shard_time
+
+API, WORKER, BOTS = ROLES = "api", "worker", "bots"
+
+_EVERY_S = 2.0
+_LASTS_MS = 10_000
+_SHARD = SHARDS[0]
+
+
+class LiveProcess(Struct, frozen=True):
+    """A process that was heard from in the last 10 s."""
+
+    role: str
+    """`api`, `worker`, or `bots` for the child of a worker that plays them."""
+    name: str
+    """Its host and process id."""
+    version: str
+    started_at: int
+    last_seen_at: int
+    sockets: int | None = None
+    """An API node's open WebSockets."""
+    queue_works: bool | None = None
+    """Whether the queue takes a worker's jobs."""
+
+
+class Status(NamedTuple):
+    """What only some roles report."""
+
+    sockets: int | None = None
+    queue_works: bool | None = None
+
+
+async def keep_announcing(database: Database, role: str, status: Callable[[], Awaitable[Status]]) -> None:
+    name, release, started_at = f"{socket.gethostname()}:{os.getpid()}", version("croupier"), 0
+    while True:
+        with suppress(Unavailable):
+            details, now = await status(), (await shard_time(database, _SHARD)).now
+            started_at = started_at or now
+            record = json.encode(LiveProcess(role, name, release, started_at, now, *details))
+            await database.run(_SHARD, scripts.PRESENCE, [_SHARD.processes], (record, now, _LASTS_MS))
+        await asyncio.sleep(_EVERY_S)
+
+
+async def live(database: Database) -> list[LiveProcess]:
+    """By role, and then by name."""
+    since = (await shard_time(database, _SHARD)).now - _LASTS_MS
+    latest = {}
+    for record in await database.call(_SHARD, "ZRANGEBYSCORE", _SHARD.processes, f"({since}", "+inf"):
+        with suppress(DecodeError):
+            process = json.decode(record, type=LiveProcess)
+            latest[process.role, process.name] = process
+    return [latest[key] for key in sorted(latest)]
