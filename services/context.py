@@ -58,7 +58,7 @@ class Context:
             on_step=_report_step,
         )
         self.writer = StreamWriter(database, self.clock)
-        self._surveyor = Surveyor(database, self.clock, self.memory, settings.archive_after_s)
+        self._surveyor = Surveyor(database, self.clock, settings.archive_after_s)
         self._committers = {
             name: Committer(stream_type, projections, database, self.reader, self.writer, self.clock)
             for name, stream_type in STREAM_TYPES.items()

@@ -19,6 +19,7 @@ from secrets import token_hex
 import httpx
 import jsonschema_rs
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from tests.processes import PATIENCE_S
@@ -250,6 +251,13 @@ def seated(game, *players, buy_in=1000, **settings):
     for player in players:
         player.send(table, "sit", buy_in=buy_in)
     return table
+
+
+def measured(url):
+    """A process's metrics, each under its name and labels, as in `croupier_due_backlog:clock`."""
+    text = _http.get(f"{url}/metrics").raise_for_status().text
+    samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
+    return {":".join([sample.name, *sample.labels.values()]): sample.value for sample in samples}
 
 
 def _given(values):

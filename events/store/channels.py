@@ -3,7 +3,7 @@
 from events.redis import scripts
 from events.redis.database import Database
 
-ADVICE = "Redis denies this service its channels. Grant them: ACL SETUSER <user> &croupier:* +@pubsub"
+ADVICE = "Redis denies this service its channels. Grant them: ACL SETUSER <user> allchannels +@pubsub"
 
 
 async def are_allowed(database: Database) -> bool:

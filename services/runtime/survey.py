@@ -86,24 +86,17 @@ class _ShardSurvey(NamedTuple):
 class Surveyor:
     """Asks Redis how the service is doing."""
 
-    def __init__(
-        self, database: Database, clock: ShardClock, memory: MemoryGauge, archive_after_s: float
-    ) -> None:
+    def __init__(self, database: Database, clock: ShardClock, archive_after_s: float) -> None:
         self._database = database
         self._clock = clock
-        self._memory = memory
         self._archive_after_s = archive_after_s
+        self._under_way: asyncio.Task[Survey] | None = None
 
     async def survey(self) -> Survey:
-        with suppress(Unavailable, TimeoutError):
-            async with asyncio.timeout(_WITHIN_S):
-                shards, allows_channels, processes = await asyncio.gather(
-                    asyncio.gather(*map(self._survey_shard, SHARDS)),
-                    channels.are_allowed(self._database),
-                    presence.live(self._database),
-                )
-                return _summary(self._clock.now(SHARDS[0]), shards, allows_channels, processes)
-        return Survey(self._clock.now(SHARDS[0]), redis_answers=False)
+        """Callers at the same time share one, since it takes hundreds of commands and anyone may ask."""
+        if self._under_way is None or self._under_way.done():
+            self._under_way = asyncio.create_task(self._survey())
+        return await asyncio.shield(self._under_way)
 
     async def longest_owed(self, most: int) -> list[OwedWork]:
         async def in_shard(shard: Shard) -> list[OwedWork]:
@@ -117,15 +110,25 @@ class Surveyor:
         found = [work for some in await asyncio.gather(*map(in_shard, SHARDS)) for work in some]
         return sorted(found, key=lambda work: -work.owed_ms)[:most]
 
-    async def _survey_shard(self, shard: Shard) -> _ShardSurvey:
+    async def _survey(self) -> Survey:
+        gauge = MemoryGauge(self._database)  # of its own, so that no request is refused on what it read
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(_WITHIN_S):
+                shards, allows_channels, processes = await asyncio.gather(
+                    asyncio.gather(*(self._survey_shard(shard, gauge) for shard in SHARDS)),
+                    channels.are_allowed(self._database),
+                    presence.live(self._database),
+                )
+                return _summary(self._clock.now(SHARDS[0]), shards, allows_channels, processes)
+        return Survey(self._clock.now(SHARDS[0]), redis_answers=False)
+
+    async def _survey_shard(self, shard: Shard, gauge: MemoryGauge) -> _ShardSurvey:
         try:
             await self._clock.read(shard)
             takes_writes = True
         except Unavailable:
             takes_writes = False
-        (now, offset_ms), memory = await asyncio.gather(
-            shard_time(self._database, shard), self._memory.read(shard)
-        )
+        (now, offset_ms), memory = await asyncio.gather(shard_time(self._database, shard), gauge.read(shard))
         ripe_until = now - Retention.of(self._archive_after_s, memory.fullness).most_ms
         backlogs, archive = await asyncio.gather(self._backlogs(shard, now), self._archive(shard, ripe_until))
         lanes = [LaneHealth(lane, one.streams, _age_ms(one, now)) for lane, one in backlogs.items()]

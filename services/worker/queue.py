@@ -26,6 +26,7 @@ BOT_QUEUE = "croupier-bots"
 
 _JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
+_PROBE_TIMEOUT_S = 2.0  # or a queue that hangs would silence its workers too
 _HEARTBEAT_EVERY_S = 5.0
 
 _handle: ContextVar[Callable[[list[Lease]], None]] = ContextVar("handle")
@@ -66,8 +67,9 @@ class Jobs:
     async def takes_jobs(self) -> bool:
         """Tries a write that changes nothing, which a full or read-only Redis refuses too."""
         try:
-            await asyncio.to_thread(self._queue.connection.set, f"{self._queue.key}:probe", "", xx=True)
-        except RedisError:
+            async with asyncio.timeout(_PROBE_TIMEOUT_S):
+                await asyncio.to_thread(self._queue.connection.set, f"{self._queue.key}:probe", "", xx=True)
+        except (RedisError, TimeoutError):
             return False
         return True
 

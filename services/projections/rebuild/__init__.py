@@ -8,6 +8,9 @@ and removals are written only while the stream's head is the one from which they
 from collections import defaultdict
 
 from engine.messages import UnknownVersion
+from events.log import chain
+from events.log.export_reader import BadRecord
+from events.log.record import GENESIS
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Stream
@@ -18,6 +21,7 @@ from events.store.archive.errors import BadSegment
 from events.store.archive.objects import ObjectStore
 from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
+from events.store.shard_clock import shard_time
 from services.audit.ledger.books import Progress
 from services.projections.rebuild.report import Rebuilt
 from services.projections.rebuild.restore import Restorer
@@ -81,10 +85,11 @@ async def _revive_clocks(database: Database, reader: StreamReader, report: Rebui
 
     With no heartbeat, a worker could enforce a clock that ran out while the service was down.
     """
+    times = {shard: (await shard_time(database, shard)).now for shard in SHARDS}
     newest = dict.fromkeys(SHARDS, 0)
 
     async def note(stream: Stream) -> None:
-        at = await _last_time(reader, stream)
+        at = await _last_time(reader, stream, times[stream.shard])
         newest[stream.shard] = max(newest[stream.shard], at)
 
     async for _ in each([stream async for stream in reader.streams_in_redis()], note):
@@ -96,9 +101,12 @@ async def _revive_clocks(database: Database, reader: StreamReader, report: Rebui
             report.removed += dropped
 
 
-async def _last_time(reader: StreamReader, stream: Stream) -> int:
+async def _last_time(reader: StreamReader, stream: Stream, now: int) -> int:
     try:
         last = await reader.record(stream, await reader.last_seq(stream))
-    except (BadSegment, TypeError, ValueError, LookupError, RecursionError):
+        if last and last.public.at > now:  # a shard's time can't be put back, so damage must not move it
+            before = await reader.record(stream, last.public.seq - 1)
+            chain.check(last.public, before.public.head if before else GENESIS, 0)
+    except (BadRecord, BadSegment, TypeError, ValueError, LookupError, RecursionError):
         return 0  # it is reported when its turn comes
     return last.public.at if last else 0

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from engine.table.commands import Close, Sit, TopUp
+from events.log.record import Unsealed, chained, encode_commit
 from events.redis.keys import SHARDS
 from events.store import repair
 from events.store.writer import StreamWriter
@@ -103,6 +104,17 @@ async def test_a_lost_heartbeat_is_dated_from_the_newest_record_and_a_live_one_i
     redis.set(SHARDS[0].heartbeat, newest - 5)
     await rebuild(cluster.context.database)
     assert [int(redis.get(shard.heartbeat)) for shard in SHARDS] == [newest - 5, *[newest] * 15]
+
+
+@pytest.mark.parametrize("is_sound", [True, False], ids=["sound", "damaged"])
+async def test_a_shards_time_is_put_past_a_record_from_before_a_step_back(cluster, table, redis, is_sound):
+    stream = TABLES.stream(table)
+    head, ahead = (await cluster.heads())[stream.name], await cluster.now(stream) + 3_600_000
+    [stored] = chained(head, ahead, [Unsealed("noted", b"{}")])
+    records = encode_commit([stored]).replace(b"noted", b"noted" if is_sound else b"other")
+    redis.xadd(stream.key, {"hash": stored.public.hash, "records": records}, id=stored.public.seq)
+    await rebuild(cluster.context.database)
+    assert ((await cluster.context.clock.read(stream.shard)).now > ahead) is is_sound
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,11 @@ async def test_a_survey_of_an_empty_service_is_json(cluster):
     assert (survey.queue_works, survey.archive, survey.processes) == (None, None, [])
 
 
+async def test_callers_at_the_same_time_share_a_survey(cluster):
+    one, other = await asyncio.gather(cluster.context.survey(), cluster.context.survey())
+    assert one is other is not await cluster.context.survey()
+
+
 async def test_a_full_redis_still_gives_a_survey_and_a_dead_one_says_so(tmp_path):
     with Redis(tmp_path, "--maxmemory", 1, durable=False) as redis:
         cluster = Cluster(redis.url)

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 import httpx
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
 
 from engine.messages import OPERATOR, Order
@@ -13,19 +12,11 @@ from engine.table.commands import Pause, Sit
 from services.actions import orders
 from services.actions.tables import submit
 from services.runtime import metrics
-from tests.client import Client, refused, seated
+from tests.client import Client, measured, refused, seated
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, Api, Redis, croupier, eventually, free_port
 
 pytestmark = pytest.mark.slow
-
-
-def measured(url):
-    text = (
-        httpx.get(f"{url}/metrics", trust_env=False, verify=False, timeout=PATIENCE_S).raise_for_status().text
-    )
-    samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
-    return {":".join([sample.name, *sample.labels.values()]): sample.value for sample in samples}
 
 
 def test_nodes_and_workers_count_what_they_do(guarded, ann, bob):
