@@ -5,6 +5,8 @@ x-node: &node
   build:
     context: .
     dockerfile: deploy/Dockerfile
+  env_file:
+    - {path: .env, required: false}  # so that any of Croupier's settings can go there
   environment:
     CROUPIER_REDIS_URL: redis://redis:6379
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}

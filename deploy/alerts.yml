@@ -10,16 +10,44 @@ groups:
         annotations: {summary: No API node answers. Nobody can play.}
 
       - alert: NoWorker
-        expr: absent(up{job="croupier-worker"} == 1)
+        expr: absent(up{job="croupier-worker"} == 1) or max(croupier_processes{role="worker"}) == 0
         for: 1m
         labels: {severity: page}
         annotations: {summary: No worker answers. Nothing is paid out or dealt.}
+
+      - alert: NoBots
+        expr: max(croupier_processes{role="bots"}) == 0 and max(croupier_processes{role="worker"}) > 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: No worker has a process to play the bots.}
+
+      - alert: QueueDown
+        expr: min(croupier_queue_up) == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: The queue's Redis refuses a worker's jobs.}
 
       - alert: RedisUnreachable
         expr: croupier_redis_up == 0
         for: 30s
         labels: {severity: page}
         annotations: {summary: "{{ $labels.instance }} can't use Redis."}
+
+      - alert: RedisDeniesChannels
+        expr: min(croupier_redis_channels_allowed) == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: Redis's ACL denies the service pub/sub. Updates reach players late.}
+
+      - alert: RedisClockStepped
+        expr: sum(increase(croupier_clock_steps_total[15m])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "Redis's clock has stepped, or a server with another clock has taken over."}
+
+      - alert: ServiceTimeAhead
+        expr: max(croupier_clock_offset_seconds) > 60
+        labels: {severity: ticket}
+        annotations: {summary: "The service's time is {{ $value | humanizeDuration }} ahead of Redis's clock."}
 
       - alert: RequestsFailing
         expr: sum by (code) (rate(croupier_refusals_total{code=~"unavailable|unknown_version|internal_error|archive_.*"}[5m])) > 0
@@ -51,8 +79,11 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: Finished play isn't leaving Redis in time.}
 
+      # A bot that doesn't move is timed out, which starts the wait of the next afresh.
       - alert: DueWorkStuck
-        expr: max by (lane) (croupier_due_oldest_seconds) > 10
+        expr: >-
+          max by (lane) (croupier_due_oldest_seconds) > 10
+          or max by (lane) (max_over_time(croupier_due_oldest_seconds{lane="bot"}[45s])) > 10
         for: 1m
         labels: {severity: page}
         annotations: {summary: "Work in the {{ $labels.lane }} lane is over 10 s overdue."}

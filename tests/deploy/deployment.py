@@ -8,8 +8,10 @@ import json
 import os
 import pwd
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -32,10 +34,21 @@ _NGINX_USER = (
 )
 
 
+def compose(*arguments, dotenv=None):
+    """The services that `docker compose ARGUMENTS` finds in a clone with this `.env`, not the developer's."""
+    with tempfile.TemporaryDirectory() as clone:
+        shutil.copy(SINGLE, clone)
+        shutil.copytree(ROOT / "deploy", Path(clone, "deploy"))
+        if dotenv:
+            Path(clone, ".env").write_text(dotenv)
+        command = [programs.folder() / "docker-compose", *arguments, "config", "--format", "json"]
+        config = subprocess.check_output(command, cwd=clone, env={}, text=True)
+    return json.loads(config.replace(clone, str(ROOT)))["services"]
+
+
 @cache
 def services_of(file):
-    command = [programs.folder() / "docker-compose", "--env-file", os.devnull, "-f", file, "config"]
-    return json.loads(subprocess.check_output([*command, "--format", "json"], env={}))["services"]
+    return compose("-f", file.relative_to(ROOT))
 
 
 class Container(Process):

@@ -83,6 +83,19 @@ def test_nginx_says_503_with_no_node_and_finds_a_new_one_by_itself(deployment, a
     assert ann.balance == 10_000
 
 
+def test_nginx_logs_a_failure_without_the_id_of_an_unlisted_table(deployment, anyone, ann):
+    table, [nginx] = ann.create(GAME, listed=False), deployment["nginx"]
+    path, before = f"/v1/tables/{table}", len(nginx.output)
+    with refused(413, "too_large"):
+        ann.post(f"{path}/commands", b" " * (MAX_BODY_BYTES + 1))
+    for node in deployment["api"]:
+        node.kill()
+    with refused(503, "unavailable"):
+        anyone.call("GET", path, headers={"Referer": f"{deployment.url}/tables/{table}"})
+    eventually(lambda: "node_failed status=503" in nginx.output[before:], "nginx to say that nodes failed")
+    assert table not in nginx.output
+
+
 def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
     with deployed(CLUSTER, tmp_path) as deployment:
         anyone = Client(deployment.url)

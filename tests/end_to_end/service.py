@@ -38,8 +38,8 @@ class Service:
 
 
 @contextmanager
-def running(folder, *, nodes=1, durable=False):
-    redis, queue = Redis(folder / "log", durable=durable), Redis(folder / "queue", durable=False)
+def running(folder, *, nodes=1, durable=False, server=Redis):
+    redis, queue = server(folder / "log", durable=durable), Redis(folder / "queue", durable=False)
     env = {"CROUPIER_QUEUE_URL": queue.url, "CROUPIER_LOG_LEVEL": "debug"}
     service = Service(redis, queue, [Api(redis.url, env) for _ in range(nodes)], Worker(redis.url, env))
     with ExitStack() as stack:

@@ -31,6 +31,11 @@ def audit(site, crowd):
     return found
 
 
+def exported(anyone, table):
+    header, records = read_log(BytesIO(anyone.call("GET", f"/v1/tables/{table}/export").content))
+    return header, list(records)
+
+
 def _check_archiving(found, site, crowd):
     found.counts["segments"] = len(site.archive.names())
     before = [crowd.anyone.export(table) for table in crowd.tables]
@@ -42,8 +47,7 @@ def _check_archiving(found, site, crowd):
 
 
 def _check_log(found, anyone, table):
-    header, records = read_log(BytesIO(anyone.call("GET", f"/v1/tables/{table}/export").content))
-    records = list(records)
+    header, records = exported(anyone, table)
     verdict = verify(header, records)
     if not verdict.ok:
         found.faults.append(f"table {table} fails to verify at record {verdict.seq}: {verdict.reason}")

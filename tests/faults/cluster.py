@@ -7,9 +7,12 @@ from redis import RedisError
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from events.redis.keys import SHARDS
+from tests.faults.proxy import Proxy
+from tests.faults.stepping import SteppingRedis
 from tests.processes import Redis, eventually, free_port
 
 PRIMARIES = 3
+_CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is: primaries, then replicas
 OPTIONS = {
     "cluster-enabled": "yes",
     "cluster-node-timeout": 1000,
@@ -29,6 +32,7 @@ class Member(Redis):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port}
         super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
+        self.announced_port = self.port
 
     def call(self, *command):
         """The reply as Redis gave it."""
@@ -45,13 +49,24 @@ class Member(Redis):
         return self.call("ROLE")[0] == "master"
 
 
+class RemoteMember(Member, SteppingRedis):
+    """As if on a machine of its own: its clock differs from the others', and it is reached by a proxy."""
+
+    def __init__(self, folder, ahead_s):
+        super().__init__(folder)
+        self.step(ahead_s)
+        self.proxy = Proxy(self.port)
+        self.announced_port = self.proxy.port
+        self.command += ["--cluster-announce-port", str(self.announced_port)]
+
+
 class Cluster:
-    def __init__(self, folder):
-        self.members = [Member(folder / f"member-{number}") for number in range(2 * PRIMARIES)]
+    def __init__(self):
+        self.members = []
 
     @property
     def url(self):
-        return self.members[0].url
+        return f"redis://127.0.0.1:{self.members[0].announced_port}"
 
     def form(self):
         primaries, replicas = self.members[:PRIMARIES], self.members[PRIMARIES:]
@@ -62,7 +77,7 @@ class Cluster:
             member.call("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
         for number, member in enumerate(self.members):
             for other in self.members[:number]:
-                member.call("CLUSTER", "MEET", "127.0.0.1", other.port, other.bus_port)
+                member.call("CLUSTER", "MEET", "127.0.0.1", other.announced_port, other.bus_port)
         for primary, replica in zip(primaries, replicas, strict=True):
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
@@ -71,10 +86,10 @@ class Cluster:
         """By the word of the first member that is running."""
         ranges = next(member for member in self.members if member.running).call("CLUSTER", "SLOTS")
         [port] = [primary[1] for first, last, primary, *_ in ranges if first <= slot_of(shard) <= last]
-        return next(member for member in self.members if member.port == port)
+        return next(member for member in self.members if member.announced_port == port)
 
     def replica_of(self, shard):
-        following = ["slave", "127.0.0.1", self.primary_of(shard).port]
+        following = ["slave", "127.0.0.1", self.primary_of(shard).announced_port]
         return next(member for member in self.members if member.call("ROLE")[:3] == following)
 
     def fail_over(self, shard):
@@ -126,11 +141,15 @@ class Cluster:
 
 
 @contextmanager
-def running(folder):
-    cluster = Cluster(folder)
+def running(folder, *, remote=False):
+    cluster = Cluster()
     with ExitStack() as stack:
-        for member in cluster.members:
-            stack.enter_context(member)
+        for number, ahead_s in enumerate(_CLOCKS_S):
+            home = folder / f"member-{number}"
+            member = RemoteMember(home, ahead_s) if remote else Member(home)
+            if remote:
+                stack.enter_context(member.proxy)
+            cluster.members.append(stack.enter_context(member))
         cluster.form()
         cluster.heal()
         yield cluster

@@ -7,12 +7,13 @@ from tests.archives import Archive
 from tests.faults import cluster as clusters
 from tests.faults.crowd import Crowd
 from tests.faults.proxy import Proxy
+from tests.faults.stepping import SteppingRedis
 from tests.processes import Api, Redis, Worker
 
 
 @dataclass
 class Site:
-    store: Redis | clusters.Cluster
+    store: SteppingRedis | clusters.Cluster
     archive: Archive
     queue: Redis
     apis: list[Api]
@@ -21,6 +22,8 @@ class Site:
     """One in front of each API node."""
     proxies: list[Proxy]
     """The doors, and the one in front of a single Redis."""
+    network: list[Proxy]
+    """Those through which nodes and workers reach Redis, or a Cluster's members."""
     crowd: Crowd | None = None
 
     @property
@@ -44,11 +47,11 @@ def running(folder, archive, *, cluster=False, replicas=0, durable=True, workers
     with ExitStack() as stack:
         enter = stack.enter_context
         if cluster:
-            store = enter(clusters.running(folder))
-            url, proxies = store.url, []
+            store = enter(clusters.running(folder, remote=True))
+            url, proxies, network = store.url, [], [member.proxy for member in store.members]
         else:
-            store = enter(Redis(folder / "log", durable=durable))
-            proxies = [enter(Proxy(store.port))]
+            store = enter(SteppingRedis(folder / "log", durable=durable))
+            proxies = network = [enter(Proxy(store.port))]
             url = f"redis://127.0.0.1:{proxies[0].port}"
         queue = enter(Redis(folder / "queue", durable=False))
         env = {
@@ -62,7 +65,14 @@ def running(folder, archive, *, cluster=False, replicas=0, durable=True, workers
         apis = [Api(url, env), Api(url, env)]
         doors = [enter(Proxy(api.port)) for api in apis]
         site = Site(
-            store, archive, queue, apis, [Worker(url, env) for _ in range(workers)], doors, doors + proxies
+            store,
+            archive,
+            queue,
+            apis,
+            [Worker(url, env) for _ in range(workers)],
+            doors,
+            doors + proxies,
+            network,
         )
         for process in (*site.apis, *site.workers):
             stack.push(process)

@@ -4,9 +4,14 @@ import random
 import signal
 import sys
 import time
+from contextlib import suppress
+from functools import cache
+
+import psutil
 
 from events.redis.keys import SHARDS
 from tests.faults import doomed_archiver
+from tests.faults.stepping import HOUR_S
 from tests.processes import Process, eventually
 
 
@@ -32,6 +37,27 @@ def freeze_worker(site, rng, for_s):
 
 def freeze_redis(site, rng, for_s):
     _freeze(site.store, for_s)
+
+
+def partition_api(site, rng, for_s):
+    _partition(site, rng.choice(site.apis), for_s)
+
+
+def partition_worker(site, rng, for_s):
+    """It still reaches the queue, and so takes jobs that it can't do."""
+    _partition(site, rng.choice(site.workers), for_s)
+
+
+def step_clock_forward_and_back(site, rng, for_s):
+    site.store.step(HOUR_S)
+    time.sleep(for_s)
+    site.crowd.wait_for_play()
+    site.store.step(-HOUR_S)
+
+
+def step_clock_back(site, rng, for_s):
+    site.store.step(-round(rng.uniform(2, HOUR_S)))
+    time.sleep(for_s)
 
 
 def drop_replies(site, rng, for_s):
@@ -93,9 +119,9 @@ def move_shard(site, rng, for_s):
 
 _ANYWHERE = (
     *(kill_api, kill_worker, freeze_api, freeze_worker, drop_replies, flush_queue),
-    *(kill_archiver_at_each_step, cut_off_archive),
+    *(partition_api, partition_worker, kill_archiver_at_each_step, cut_off_archive),
 )
-ON_ONE_REDIS = (*_ANYWHERE, kill_redis, freeze_redis)
+ON_ONE_REDIS = (*_ANYWHERE, kill_redis, freeze_redis, step_clock_forward_and_back, step_clock_back)
 ON_A_CLUSTER = (*_ANYWHERE, fail_over, freeze_primary, move_shard)
 
 
@@ -104,6 +130,27 @@ def _kill(process, for_s):
     process.kill()
     time.sleep(for_s)
     process.start(wait=False)  # so the next mishap overlaps its start
+
+
+def _partition(site, process, for_s):
+    """Twice as long as the rest, so that a long one outlasts the process's patience with Redis."""
+
+    @cache
+    def is_its(client_port):
+        parent = psutil.Process(process.pid)
+        for one in (parent, *parent.children()):
+            with suppress(psutil.NoSuchProcess):
+                if any(line.laddr.port == client_port for line in one.net_connections("tcp4")):
+                    return True
+        return False
+
+    held = sum(proxy.held for proxy in site.network)
+    for proxy in site.network:
+        proxy.isolating = is_its
+    eventually(lambda: sum(proxy.held for proxy in site.network) > held, "a packet to drop")
+    time.sleep(2 * for_s)
+    for proxy in site.network:
+        proxy.isolating = lambda client_port: False
 
 
 def _freeze(process, for_s):

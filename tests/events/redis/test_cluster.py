@@ -9,13 +9,15 @@ import pytest
 from events.redis import connection
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
-from events.redis.keys import SHARDS
+from events.redis.keys import SHARDS, Stream
 from events.store.feed import Announcement, Feed
 from events.store.writer import Append
+from services.audit.verify import verify
 from tests.client import Client, refused
-from tests.end_to_end.play import dealt
+from tests.end_to_end.play import build, dealt
 from tests.events.logs import PATIENCE_S, Log, inbox, running
 from tests.faults import cluster as clusters
+from tests.faults.audit import exported
 from tests.processes import Api, Redis, Worker, croupier, eventually
 
 pytestmark = pytest.mark.slow
@@ -58,7 +60,6 @@ async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log
     async with running(Feed(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
-        await log.call("HSET", log.shard.archive, "failures", 0)  # mid-move, an absent key counts as moved
         commits = [await log.add()]
         assert await announced(hear) == commits[0]
         with cluster.moving(log.shard) as move:
@@ -68,13 +69,26 @@ async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log
             assert await log.commits() == commits  # ASK
             with pytest.raises(Unavailable, match="rehashing"):  # TRYAGAIN: its other keys are left behind
                 await log.add()
-            move(log.stream.idempotency_keys, log.shard.archive)
+            move(log.stream.idempotency_keys)
             commits.append(await log.add())
         while await hear() is not None:
             pass
         commits.append(await log.add())  # MOVED
         assert await announced(hear) == commits[-1]
         assert await log.commits() == commits
+
+
+def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster):
+    with Api(cluster.url) as api:
+        anyone = Client(api.url)
+        table, lead, _ = dealt(anyone.register(), anyone.register(), turn_ms=4000)
+        with cluster.moving(Stream.named(f"table:{table}").shard):
+            deadline = anyone.view(table)["deadline"]
+            eventually(lambda: anyone.view(table)["now"] > deadline, "the turn's time to pass")
+            build(lead, table)
+            assert anyone.records(table, "clock_extended")
+            assert not anyone.records(table, "turn_timed_out")
+        assert verify(*exported(anyone, table)).ok
 
 
 @pytest.mark.parametrize("log", [1], indirect=True)

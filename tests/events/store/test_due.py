@@ -1,7 +1,7 @@
 from itertools import count, islice
 
 from events.redis.keys import Stream
-from events.store import due
+from events.store import due, owed
 from events.store.due import LEASE_MS, Lease
 from events.store.writer import Derived
 from tests.events.logs import Log, overhearing
@@ -86,3 +86,33 @@ async def test_workers_are_woken_only_for_what_is_due_soon_in_their_lane(log):
         await log.add(derived=Derived({"clock": now + HOUR_MS, "chore": now + 50}))
         await log.add(derived=Derived({"clock": now + 100}))
     assert list(map(int, wakes)) == [now + 100]
+
+
+async def owed_since(log):
+    return (await owed.backlog(log.database, log.shard, "chore", await log.now())).oldest.get(log.stream.name)
+
+
+async def test_work_that_is_done_within_its_lease_is_never_noted_as_owed(log):
+    await log.add(derived=Derived({"chore": await log.now()}))
+    await leased(log)
+    assert (await owed_since(log), await log.call("EXISTS", log.shard.owed("chore"))) == (None, 0)
+
+
+async def test_late_work_is_owed_from_its_due_time_until_an_append_sets_another(log):
+    await log.add(derived=Derived({"chore": 7}))
+    [lease] = (await leased(log)).leases
+    await due.postpone(log.database, lease, -HOUR_MS)  # so that it has run out
+    assert (len((await leased(log)).leases), await owed_since(log)) == (1, 7)
+
+    await log.add(derived=Derived({"chore": await log.now() + HOUR_MS}))
+    assert await owed_since(log) is None
+    await leased(log)
+    assert not await log.call("EXISTS", log.shard.owed("chore"))
+
+
+async def test_work_whose_lease_ran_out_is_owed_from_when_that_began(log):
+    await log.add(derived=Derived({"chore": 0}))
+    first = await leased(log)
+    await due.postpone(log.database, first.leases[0], -HOUR_MS)
+    await leased(log)
+    assert await owed_since(log) == first.now - HOUR_MS

@@ -1,0 +1,67 @@
+"""The runbook's own commands, taken from its page."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from tests.deploy import programs
+from tests.deploy.deployment import ROOT, compose
+from tests.processes import PATIENCE_S, Redis
+
+PAGE = (ROOT / "docs/operating.md").read_text()
+DOTENV = "CROUPIER_OPERATOR_TOKEN=sesame\nCROUPIER_STARTING_BALANCE=7\nAPI_NODES=5\n"
+
+
+def line(pattern):
+    return re.search(pattern, PAGE, re.MULTILINE)[1]
+
+
+def shell(script, folder, **env):
+    env["PATH"] = f"{programs.folder()}:/usr/bin:/bin"
+    return subprocess.check_output(["sh", "-ec", script], cwd=folder, env=env, text=True, timeout=PATIENCE_S)
+
+
+@pytest.mark.parametrize(
+    ("flags", "more", "redis"),
+    [
+        ("", "", "redis"),
+        (line(r"docker compose (-f \S+) up"), "", "redis-1"),
+        ("", line(r"`(COMPOSE_FILE=\S+)`"), "redis-1"),
+    ],
+    ids=["single", "cluster by flag", "cluster by variable"],
+)
+def test_compose_reads_the_top_level_env_file_and_passes_on_any_setting(flags, more, redis):
+    services = compose(*shlex.split(flags), dotenv=DOTENV + more)
+    assert (redis in services, services["api"]["scale"]) == (True, 5)
+    for node in ("api", "worker"):
+        settings = services[node]["environment"]
+        assert (settings["CROUPIER_OPERATOR_TOKEN"], settings["CROUPIER_STARTING_BALANCE"]) == ("sesame", "7")
+
+
+def test_the_operators_commands_take_the_token_from_that_file(tmp_path):
+    (tmp_path / ".env").write_text(DOTENV)
+    commands = line(r"(?s)^## Operator's actions.*?```sh\n(.*?)```")
+    assert "Authorization: Bearer sesame " in shell(f'curl() {{ echo "$@"; }}\n{commands}', tmp_path)
+
+
+def test_redis_cli_takes_a_backup_by_port_and_by_socket(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cli")  # a socket's path must be short
+    socket, backup = folder / "redis.sock", folder / "croupier.rdb"
+    commands = re.findall(r"(?m)^redis-cli .*", PAGE)
+    with Redis(folder, "--unixsocket", socket, "--repl-diskless-sync-delay", 0, durable=False) as redis:
+        with redis.client() as client:
+            client.config_set("requirepass", "sesame")
+        for command in commands:
+            shell(
+                command,
+                folder,
+                HOST="127.0.0.1",
+                PORT=str(redis.port),
+                SOCKET=str(socket),
+                REDISCLI_AUTH="sesame",
+            )
+            assert backup.read_bytes().startswith(b"REDIS")
+            backup.unlink()
+    assert len(commands) == 2
