@@ -1,7 +1,9 @@
 import os
+from functools import partial
 
 import pytest
 
+from engine import table
 from tests.archives import Folder, S3Server
 from tests.processes import Redis
 
@@ -51,6 +53,12 @@ def folder(tmp_path):
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
 def archive(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def under_limits(monkeypatch):
+    """Tables are made as by a node whose limits are on."""
+    monkeypatch.setattr(table, "create", partial(table.create, limited=True))
 
 
 # Players at whichever service the test's folder calls `anyone`.

@@ -72,13 +72,13 @@ class AddBot(Command, frozen=True):
 
 
 class Kick(Command, frozen=True):
-    """Host only: free a seat, once its game is settled."""
+    """Host or operator: free a seat, once its game is settled."""
 
     seat: SeatNumber
 
 
 class Close(Command, frozen=True):
-    """Host only: close the table, once the running game is settled."""
+    """Host or operator: close the table, once the running game is settled."""
 
 
 class Pause(Command, frozen=True):
@@ -91,6 +91,10 @@ class Resume(Command, frozen=True):
 
 class Void(Command, frozen=True):
     """Operator only: end the running game with no winners, and refund what was paid into it."""
+
+
+class Unlist(Command, frozen=True):
+    """Operator only: take the table out of the lobby, for good."""
 
 
 class CheckClocks(Command, frozen=True):
@@ -116,7 +120,7 @@ BuyIn = Sit | TopUp | AddBot
 _ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
 
 FOR_PLAYERS = (Sit, TopUp, *_ENTROPY, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *house_rules.ALL)
-FOR_OPERATOR = (Pause, Resume, Void)
+FOR_OPERATOR = (Pause, Resume, Void, Unlist)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 

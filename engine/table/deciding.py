@@ -40,7 +40,12 @@ CREATE_TABLE = "create_table"
 
 
 def create(
-    table_id: str, by: str, settings: Settings, inputs: Inputs, exhibition: bool = False
+    table_id: str,
+    by: str,
+    settings: Settings,
+    inputs: Inputs,
+    exhibition: bool = False,
+    limited: bool = False,
 ) -> Decision[Table] | Refusal:
     """A new table, under the newest versions of the table's rules and of its game."""
     try:
@@ -49,7 +54,7 @@ def create(
     except Refusal as refusal:
         return refusal
     numbers = versions.FORMATS[-1], versions.newest().version, game.version
-    created = e.TableCreated(table_id, *numbers, by, CREATE_TABLE, inputs.now, settings, exhibition)
+    created = e.TableCreated(table_id, *numbers, by, CREATE_TABLE, inputs.now, settings, exhibition, limited)
     return first_commit(created, inputs)
 
 
@@ -72,7 +77,7 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
             _move(draft, order.by, order.command)
         elif isinstance(order.command, c.BuyIn):
             _buy_in(draft, table, order, order.command)
-        elif type(order.command) in c.FOR_OPERATOR:
+        elif type(order.command) in c.FOR_OPERATOR or _is_as_any_host(order):
             _operate(draft, order)
         else:
             # There is one reveal to a deal, and it mustn't be lost to a spent budget.
@@ -184,10 +189,15 @@ def _not_here(command: Command) -> Malformed:
     return Malformed("unknown_command", f"A player can't send {command.TYPE} at this table.")
 
 
+def _is_as_any_host(order: Order) -> bool:
+    """Whether the operator sends what is otherwise for the table's own host."""
+    return order.by == OPERATOR and isinstance(order.command, c.Kick | c.Close)
+
+
 def _operate(draft: Draft, order: Order) -> None:
     if order.by != OPERATOR:
         raise Forbidden("not_operator", "Only the service's operator can do that.")
-    if draft.table.status == "closed":
+    if draft.table.status == "closed" and not isinstance(order.command, c.Unlist):
         raise Refusal("table_closed", "This table is closed.")
     match order.command:
         case c.Pause():
@@ -196,6 +206,12 @@ def _operate(draft: Draft, order: Order) -> None:
             operating.resume(draft)
         case c.Void():
             operating.void(draft)
+        case c.Kick(seat=seat):
+            operating.kick(draft, seat)
+        case c.Unlist():
+            operating.unlist(draft)
+        case c.Close():
+            operating.close(draft)
 
 
 def _serve(draft: Draft, order: Order) -> None:

@@ -9,8 +9,8 @@ from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
 from engine.table.values import Clock, OutgoingTransfer, Result, Seat, Seed
 
-Departure = Literal["left", "timed_out", "idle", "kicked", "closed", "broke"]
-Closure = Literal["host", "idle"]
+Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke"]
+Closure = Literal["host", "operator", "idle", "unattended"]
 
 
 class Departing(Fact, frozen=True):
@@ -50,6 +50,8 @@ class Standing(Fact, frozen=True):
     """Who left or was kicked while the deal was locked, in that order."""
     closing: Closure | None = None
     """Why the table closes after this game, if that was asked for while the deal was locked."""
+    unattended: int | None = None
+    """The `turn_timed_out` records since a person's last move. Null unless the table is `limited`."""
 
 
 class TableCreated(Event, frozen=True):
@@ -72,6 +74,8 @@ class TableCreated(Event, frozen=True):
     """With `name`, `seats` and each of the game's options filled in."""
     exhibition: bool = False
     """Whether bots may play here with no person dealt in."""
+    limited: bool = False
+    """Whether it was made under the service's limits, and so closes if it is left to time out."""
 
 
 class SeedCommitted(Event, frozen=True):
@@ -356,6 +360,10 @@ class TableResumed(Event, frozen=True):
     paused_ms: int
 
 
+class TableUnlisted(Event, frozen=True):
+    """An operator took the table out of the lobby. Its `listed` setting is false from now on."""
+
+
 class CloseRequested(Event, frozen=True):
     """The table closes once the game that is locked or under way is settled."""
 
@@ -370,6 +378,7 @@ class TableClosed(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
+    TableUnlisted,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,

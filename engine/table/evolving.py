@@ -50,6 +50,7 @@ def _created(event: e.TableCreated) -> Table:
         idle=_idle_from(event.at),
         creator=event.by,
         exhibition=event.exhibition,
+        unattended=0 if event.limited else None,
     )
 
 
@@ -96,6 +97,7 @@ def _started(event: e.GameStarted) -> Table:
         last_result=standing.last_result,
         exhibition=standing.exhibition,
         book=standing.book or Book(),
+        unattended=standing.unattended,
     )
 
 
@@ -113,8 +115,9 @@ def _commanded(table: Table, event: Commanded, seq: int) -> Table:
     by, at = event.by, event.at
     if event.aside:
         return replace(table, seq=seq, at=at, asides=_added(table.asides, by, 1))
-    by_a_person = by not in (SERVICE, OPERATOR) and not table.is_bot(by)
-    return replace(table, seq=seq, at=at, idle=_idle_from(at) if by_a_person else table.idle)
+    if by in (SERVICE, OPERATOR) or table.is_bot(by):
+        return replace(table, seq=seq, at=at)
+    return replace(table, seq=seq, at=at, idle=_idle_from(at), unattended=table.unattended and 0)
 
 
 def _turn_started(table: Table, event: e.TurnStarted, seq: int) -> Table:
@@ -170,6 +173,8 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.TurnCancelled(seat, bank_ms):
             return _turn_over(table, seat, bank_ms, seq)
         case e.TurnTimedOut(seat):
+            if table.unattended is not None:
+                table = replace(table, unattended=table.unattended + 1)
             return _turn_over(_with_seat(table, seat, timeouts=table.seats[seat].timeouts + 1), seat, 0, seq)
         case e.ClockExtended(None, _, gap_to, deadline):
             return replace(table, idle=Clock(gap_to, deadline))
@@ -235,6 +240,8 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             )
         case e.TableResumed(paused_ms) if table.pause:
             return _resumed(table, table.pause, paused_ms)
+        case e.TableUnlisted():
+            return replace(table, settings=replace(table.settings, listed=False))
         case e.CloseRequested(reason):
             return replace(table, closing=reason)
         case e.TableClosed():

@@ -1,7 +1,7 @@
-"""What an operator can do to any table: stop time, start it again, and call a game off."""
+"""What an operator can do to any table: stop time, call a game off, remove a player, hide it or close it."""
 
-from engine.messages import Refusal
-from engine.table import clocks, hooks, playing
+from engine.messages import OPERATOR, Refusal
+from engine.table import clocks, hooks, life_cycle, playing, seating
 from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.values import VOIDED
@@ -31,3 +31,26 @@ def void(draft: Draft) -> None:
     if draft.table.status != "playing":
         raise Refusal("no_game", "No game is being played just now.")
     playing.TablePlay(draft).end((), VOIDED)
+
+
+def kick(draft: Draft, seat: int) -> None:
+    clocks.extend_turns(draft)
+    seating.kick(draft, seat)
+
+
+def unlist(draft: Draft) -> None:
+    if not draft.table.settings.listed:
+        raise Refusal("no_change", "This table isn't listed.")
+    draft.emit(e.TableUnlisted())
+
+
+def close(draft: Draft) -> None:
+    """Closes the table as its host could. Nobody can finish a paused game, so that is called off."""
+    if was_paused := draft.table.pause is not None:
+        resume(draft)
+    else:
+        clocks.extend_turns(draft)
+    if not (was_paused and draft.table.closing):
+        life_cycle.close(draft, "host" if draft.table.host == OPERATOR else "operator")
+    if was_paused and draft.table.status == "playing":
+        void(draft)

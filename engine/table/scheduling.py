@@ -1,5 +1,7 @@
 """What must happen as time passes: when it is due, and what it does."""
 
+from typing import Literal
+
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
 from engine.table import clocks, hooks, life_cycle, playing
 from engine.table import events as e
@@ -84,6 +86,8 @@ def check_clocks(draft: Draft) -> None:
         raise Refusal("nothing_due", "No clock has run out.")
     if (turn := clocks.first_to_expire(table)) and turn[0] == deadline:
         playing.time_out(draft, seat=turn[1], deadline=deadline)
+        if _is_unattended(draft.table):
+            _abandon(draft, "unattended")
         return
     if hooks.deadline(table) == deadline:
         hooks.time_out(draft, playing.TablePlay(draft))
@@ -94,7 +98,7 @@ def check_clocks(draft: Draft) -> None:
         return
     clocks.extend_idle(draft)
     if draft.table is table:
-        _abandon(draft)
+        _abandon(draft, "idle")
 
 
 def _next_deadline(table: Table) -> int | None:
@@ -108,8 +112,13 @@ def _next_deadline(table: Table) -> int | None:
     return at
 
 
-def _abandon(draft: Draft) -> None:
+def _is_unattended(table: Table) -> bool:
+    most = table.ruleset.most_unattended_timeouts
+    return most is not None and table.unattended is not None and table.unattended >= most
+
+
+def _abandon(draft: Draft, reason: Literal["idle", "unattended"]) -> None:
     if not draft.table.closing:
-        life_cycle.close(draft, "idle")
+        life_cycle.close(draft, reason)
     while draft.table.status == "playing" and draft.table.dealt.clocks:
-        playing.withdraw(draft, min(draft.table.dealt.clocks), "idle")
+        playing.withdraw(draft, min(draft.table.dealt.clocks), reason)

@@ -98,6 +98,8 @@ class Table(Struct, frozen=True, gc=False):
     pause: Pause | None = None
     book: Book = Book()
     lock: Lock | None = None
+    unattended: int | None = None
+    """Time-outs since a person last moved. Only a table that was made under limits counts them."""
 
     @property
     def size(self) -> int:
@@ -142,6 +144,7 @@ class Table(Struct, frozen=True, gc=False):
             book=self.book.carried,
             departures=tuple(Departing(*pair) for pair in self.departures.items()),
             closing=self.closing,
+            unattended=self.unattended,
         )
 
     def may_send_aside(self, player: str) -> bool:
@@ -164,7 +167,8 @@ class Table(Struct, frozen=True, gc=False):
 
     def is_in_unsettled_game(self, seat: Seat) -> bool:
         """Whether the seat is needed until a game is settled: the running one, or the one that is locked."""
-        return self.is_locked_in(seat) or (self.status in ("playing", "settling") and self.was_dealt_in(seat))
+        is_unsettled = (self.pause or self).status in ("playing", "settling")
+        return self.is_locked_in(seat) or (is_unsettled and self.was_dealt_in(seat))
 
     def is_locked_in(self, seat: Seat) -> bool:
         return self.lock is not None and seat.seat in self.lock.players

@@ -31,11 +31,17 @@ _DEPARTURES: dict[e.Departure, str] = {
     "left": "by choice",
     "timed_out": "for too many time-outs in a row",
     "idle": "because nobody has moved for a day",
-    "kicked": "on the host's order",
+    "unattended": "because the table has been left to time out",
+    "kicked": "on the order of the host or an operator",
     "closed": "as the table closes",
     "broke": "unable to pay for another game",
 }
-_CLOSURES: dict[e.Closure, str] = {"host": "on the host's order", "idle": "after a day with no move"}
+_CLOSURES: dict[e.Closure, str] = {
+    "host": "on the host's order",
+    "operator": "on an operator's order",
+    "idle": "after a day with no move",
+    "unattended": "after too many time-outs with no move by a person",
+}
 
 
 def known_at(seat: int | None, event: Event) -> Event:
@@ -163,6 +169,8 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("clock", "An operator pauses the table, and its clocks stop.")
         case e.TableResumed(paused_ms):
             return say("clock", "An operator resumes the table after {}.", duration(paused_ms))
+        case e.TableUnlisted():
+            return say("table", "An operator takes the table out of the lobby.")
         case e.CloseRequested(closure):
             return say("table", "The table will close once this game is settled, {}.", _CLOSURES[closure])
         case e.TableClosed(closure):

@@ -18,9 +18,16 @@ class Ruleset(Struct, frozen=True):
     version: int
     asides_per_hand: int
     """How many commands other than moves a player may send between two deals."""
+    most_unattended_timeouts: int | None = None
+    """How many time-outs, with no move by a person, close a table that was made under limits."""
+    pause_stops_extensions: bool = False
+    """Whether the Dealer is owed nothing for an outage during a pause, which gives that time back itself."""
 
 
-RULESETS = {1: Ruleset(version=1, asides_per_hand=30)}
+RULESETS = {
+    1: Ruleset(version=1, asides_per_hand=30),
+    2: Ruleset(version=2, asides_per_hand=30, most_unattended_timeouts=500, pause_stops_extensions=True),
+}
 
 
 def newest() -> Ruleset:

@@ -17,6 +17,8 @@ MOST_BYTES = 64 * 1024
 _SYNONYMS = {"card": "cards", "multiplier": "multiplies", "trait": "traits"}
 _NUMBERS = ("rank", "multiplies", "special", "copies")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{|//|\[\s*[{"\]])')
+# tomllib's time and memory grow with the square of a dotted key's parts. A deck needs none.
+_LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){24}""")
 
 
 def read_deck(data: bytes) -> list[AddOnCard]:
@@ -34,6 +36,8 @@ def read_deck(data: bytes) -> list[AddOnCard]:
         ]
     except ValueError as error:
         raise Malformed("invalid_deck", f"This deck can't be used: {error}.") from None
+    except RecursionError:
+        raise Malformed("invalid_deck", "This deck can't be used: it is nested too deeply.") from None
 
 
 def _document(data: bytes) -> Any:
@@ -45,12 +49,13 @@ def _document(data: bytes) -> Any:
     if not text.strip():
         raise ValueError("the file is empty")
     syntax = "JSON" if _LOOKS_LIKE_JSON.match(text) else "TOML"
+    if syntax == "TOML" and (key := _LONG_DOTTED_KEY.search(text)):
+        line = text.count("\n", 0, key.start()) + 1
+        raise ValueError(f"line {line} is nested too deeply, with a key of many parts joined by dots")
     try:
         return json.loads(text, object_pairs_hook=_fields) if syntax == "JSON" else tomllib.loads(text)
     except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
         raise ValueError(f"it isn't valid {syntax}: {error}") from None
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
 
 
 def _text(data: bytes) -> str:

@@ -39,3 +39,11 @@ class Grant(Command, frozen=True):
 
 class ReplaceToken(Command, frozen=True):
     token_hash: str
+
+
+class Ban(Command, frozen=True):
+    """The operator shuts the player out."""
+
+
+class Unban(Command, frozen=True):
+    """The operator lets the player back in."""

@@ -81,7 +81,7 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.IskReceived(transfer, table, amount, vacated)
         case c.ClaimGrant():
             return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
-        case c.Grant() | c.ReplaceToken() if wallet.sponsor:
+        case c.Grant() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:
             return Refusal("not_a_person", "That wallet is a bot's.")
         case c.Grant(amount) if wallet.balance + amount > MOST_BY_GRANT:
             return Refusal("wallet_full", f"A grant can take a wallet up to {MOST_BY_GRANT} ISK.")
@@ -89,6 +89,12 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.IskGranted(amount, "operator", key)
         case c.ReplaceToken(token_hash):
             return e.TokenReplaced(e.Login(token_hash))
+        case c.Ban():
+            return (
+                Refusal("no_change", "That player is banned already.") if wallet.banned else e.PlayerBanned()
+            )
+        case c.Unban():
+            return e.PlayerUnbanned() if wallet.banned else Refusal("no_change", "That player isn't banned.")
     return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
 
 
@@ -106,6 +112,7 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         secret=e.Login(wallet.token_hash) if wallet.token_hash else None,
         sponsor=wallet.sponsor,
         claimed_at=wallet.claimed_at,
+        banned=wallet.banned,
     )
 
 

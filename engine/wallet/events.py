@@ -51,6 +51,7 @@ class WalletRestated(Event, frozen=True):
     """Only a bot has one: the host who added it."""
     claimed_at: int | None = None
     """The time of the latest `daily` grant."""
+    banned: bool = False
 
 
 class IskGranted(Event, frozen=True):
@@ -67,6 +68,14 @@ class TokenReplaced(Event, frozen=True):
     """The operator revoked the player's token, and gave them another."""
 
     secret: Login | None = None
+
+
+class PlayerBanned(Event, frozen=True):
+    """The operator shut the player out. The wallet keeps its ISK, and still receives what comes home."""
+
+
+class PlayerUnbanned(Event, frozen=True):
+    """The operator ended a ban."""
 
 
 class BuyInSent(Event, frozen=True):
@@ -107,5 +116,5 @@ class IskReceived(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
-    TokenReplaced,
+    TokenReplaced, PlayerBanned, PlayerUnbanned,
 )  # fmt: skip

@@ -20,7 +20,8 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
         case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
-            return replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at, version=event.version)
+            stated = replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
+            return replace(stated, version=event.version, banned=event.banned)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
     return _recorded(replace(wallet, seq=wallet.seq + 1), event)
@@ -36,6 +37,10 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, balance=wallet.balance + amount)
         case e.TokenReplaced(login):
             return replace(wallet, token_hash=login.token_hash if login else None)
+        case e.PlayerBanned():
+            return replace(wallet, banned=True)
+        case e.PlayerUnbanned():
+            return replace(wallet, banned=False)
         case e.BuyInSent(transfer, table, amount, command, takes_seat):
             outbox = {**wallet.outbox, transfer: Outbound(table, amount, command, takes_seat, wallet.at)}
             return replace(wallet, balance=wallet.balance - amount, outbox=outbox)

@@ -35,6 +35,7 @@ class Wallet(Struct, frozen=True):
     """Only a bot has one: the host who asked for it."""
     claimed_at: int | None = None
     version: int = 1
+    banned: bool = False
 
     @property
     def tables(self) -> list[str]:

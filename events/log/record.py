@@ -11,6 +11,8 @@ from events.log.randomness import salt
 
 NO_SECRET = Raw(b"")
 
+_OVERHEAD_BYTES = 200  # a stored record's hash, number, time and type, and its part of a stream's entry
+
 canonical = msgspec.json.Encoder(order="sorted").encode
 """Canonical JSON (RFC 8785), for what records hold: ASCII keys, no floats, and integers below 2^53."""
 
@@ -49,6 +51,11 @@ class StoredRecord(Struct, frozen=True, omit_defaults=True, gc=False):
     owner: str = ""
     opens_after: int = 0
 
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes in Redis."""
+        return len(self.public.data) + len(self.secret) + _OVERHEAD_BYTES
+
     def shown_to(self, viewer: str | None, opened_through: int) -> Record:
         if self.secret and (self.opens_after <= opened_through or (viewer and self.owner == viewer)):
             return replace(self.public, secret=self.secret)
@@ -57,6 +64,10 @@ class StoredRecord(Struct, frozen=True, omit_defaults=True, gc=False):
 
 Commit = list[StoredRecord]
 """The records of one command, which are appended together."""
+
+
+def size_of(records: Iterable[StoredRecord]) -> int:
+    return sum([stored.size for stored in records])
 
 
 class Unsealed(Struct, frozen=True, gc=False):

@@ -29,6 +29,10 @@ class Shard(Struct, frozen=True, cache_hash=True):
     def index(self, name: str) -> str:
         return f"{self.prefix}index:{name}"
 
+    def growth(self, window: int) -> str:
+        """In the first shard only: the bytes that the busiest tables gained in one short window of time."""
+        return f"{self.prefix}growth:{window}"
+
     @property
     def archive(self) -> str:
         """The archive's catalog: where it is, and each stream's last segment."""
@@ -96,6 +100,11 @@ class Stream(Struct, frozen=True):
     def segments(self) -> str:
         """The catalog's entries for all its segments but the last."""
         return f"{self.shard.prefix}segments:{self.name}"
+
+    @property
+    def maker(self) -> str:
+        """The address that made a table."""
+        return f"{self.shard.prefix}maker:{self.name}"
 
     @property
     def type(self) -> str:

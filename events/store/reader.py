@@ -7,14 +7,17 @@ and the catalog after it: records only ever move that way, so none can be missed
 from collections.abc import AsyncIterator
 from itertools import chain
 
-from events.log.record import Commit, Head, Record, StoredRecord, decode_commit
+from events.log.record import Commit, Head, Record, StoredRecord, decode_commit, size_of
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store.archive import catalog
 from events.store.archive.errors import Uncatalogued
 from events.store.archive.reader import ArchiveReader
+from events.store.pacing import pace
 
-_PAGE = 256  # commits; small enough that one reader doesn't hold up the shared connection
+_PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
+_PAGE_BYTES = 256 * 1024
+_FEW = 8  # commits, which can be read without waiting for a turn
 
 
 class StreamReader:
@@ -61,17 +64,20 @@ class StreamReader:
     async def forwards(self, stream: Stream, seq: int = 1, first_page: int = _PAGE) -> AsyncIterator[Commit]:
         """Every commit from the one that holds record `seq` to the end of the stream."""
         most = min(first_page, _PAGE)
+        if most > _FEW:
+            await pace()
         while True:
             page = await self.commits_from(stream, seq, most)
             for commit in page:
                 yield commit
             if len(page) < most:
                 return
-            seq, most = page[-1][-1].public.seq + 1, min(most * 2, _PAGE)
+            seq, most = page[-1][-1].public.seq + 1, _next_page(most, size_of(chain.from_iterable(page)))
+            await pace()
 
     async def backwards(self, stream: Stream, through: int | None = None) -> AsyncIterator[Commit]:
         """Commits newest first, from the last that ends at or before record `through`."""
-        most = 8
+        most = _FEW
         while through != 0:
             entries = await self._database.call(
                 stream.shard, "XREVRANGE", stream.key, through or "+", "-", "COUNT", most
@@ -82,7 +88,8 @@ class StreamReader:
                 through = commit[0].public.seq - 1
             if len(entries) < most:
                 break
-            most = min(most * 2, _PAGE)
+            most = _next_page(most, sum(len(fields[3]) for _, fields in entries))
+            await pace()
         if through != 0 and (archived := await catalog.last_seq(self._database, stream)):
             async for commit in self.archive.backwards(stream, min(through or archived, archived)):
                 yield commit
@@ -132,3 +139,8 @@ class StreamReader:
         """Every stream that isn't wholly archived, some perhaps twice."""
         async for key in self._database.scan("croupier:{*}:log:*"):
             yield Stream.named(key.partition(":log:")[2])
+
+
+def _next_page(commits: int, size_bytes: int) -> int:
+    """How many commits to ask for, after a page that held these. Redis can't limit a range by its size."""
+    return max(1, min(commits * 2, _PAGE, commits * _PAGE_BYTES // size_bytes))

@@ -4,7 +4,7 @@ import hmac
 
 from engine.messages import OPERATOR, Order, Refusal
 from engine.wallet import Wallet
-from engine.wallet.commands import Grant, ReplaceToken
+from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
 from engine.wallet.events import IskGranted
 from services.actions import orders, players
 from services.commit.wallets import grant_key
@@ -29,6 +29,16 @@ async def grant(context: Context, player: str, amount: int, key: str | None) -> 
     if not any(isinstance(event, IskGranted) and event.amount == amount for event in granted.events):
         raise Refusal("id_reused", "You have already used that key for another amount.")
     return granted.after.state
+
+
+async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
+    """Bans or unbans a player. To ask for what is so already changes nothing."""
+    try:
+        await orders.to_wallet(context, player, Order(OPERATOR, Ban() if banned else Unban()))
+    except Refusal as refusal:
+        if refusal.code != "no_change":
+            raise
+    return (await context.wallets.read(player)).state
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from secrets import token_urlsafe
 
 from engine import unicode, wallet
-from engine.messages import Refusal
+from engine.messages import Forbidden, Refusal
 from engine.names import player_id, player_ids, tidy_name
 from engine.wallet import Wallet
 from services.actions import capacity
@@ -51,8 +51,14 @@ async def authenticate(context: Context, token: str) -> Wallet:
             pass
         else:
             if found.token_hash and hmac.compare_digest(found.token_hash, hashed(token)):
-                return found
+                return admitted(found)
     raise Unauthorized("That token isn't valid.")
+
+
+def admitted(player: Wallet) -> Wallet:
+    if player.banned:
+        raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
+    return player
 
 
 def new_token(player: str) -> str:

@@ -16,7 +16,7 @@ from engine.names import player_ids
 from engine.table import Table, bots
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
-from engine.table.house_rules.commands import NameDealer
+from engine.table.house_rules.commands import NameDealer, ProposeRules
 from engine.table.playing import TooLate
 from engine.table.registry import offered
 from engine.table.seating import bot_stack
@@ -26,8 +26,9 @@ from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
 from events.log.record import canonical
 from events.redis.connection import Unavailable
+from events.store import makers
 from events.store.shard_clock import ClockReading
-from services.actions import capacity, orders, transfers
+from services.actions import bot_stakes, capacity, orders, transfers
 from services.commit.committer import Committed
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
@@ -45,16 +46,22 @@ log = structlog.get_logger()
 
 
 async def create_table(
-    context: Context, player: Wallet, settings: Settings, key: str | None
+    context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
 ) -> StateAt[Table]:
-    """Makes a table. With the same `key`, the same player gets the same one."""
+    """Makes a table. With the same `key`, the same player gets the same one.
+
+    A table that is made for an `address` is under limits: that address pays for what workers store there.
+    """
     table_id = _private_id(player, key and f"table:{key}")
-    exhibition = player.id == OPERATOR
-    await capacity.require_room(context, context.tables.type.stream(table_id))
+    stream = context.tables.type.stream(table_id)
+    origin = {"exhibition": player.id == OPERATOR, "limited": address is not None}
+    await capacity.require_room(context, stream)
     created = await context.tables.create(
         table_id,
-        lambda time: table.create(table_id, player.id, settings, orders.inputs(context, time), exhibition),
+        lambda time: table.create(table_id, player.id, settings, orders.inputs(context, time), **origin),
     )
+    if address:
+        await makers.note(context.database, stream, address)
     if created:
         return created
     existing = await context.tables.read(table_id)
@@ -80,6 +87,10 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
             raise NotFound("There is no such player.")
         with unicode.using(player_ids(command.name)[dealer.id]):  # the rules work the id out again
             return await _send(context, table_id, player, command)
+    if isinstance(command, ProposeRules):
+        found = await context.tables.read(table_id)
+        if refusal := bot_stakes.check(found.state, command, context.settings.max_bot_stake):
+            raise refusal
     return await _send(context, table_id, player, command)
 
 
@@ -123,6 +134,8 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
         # The rules would seat a random bot and call it strong, as they must in logs already written.
         command = replace(command, level=bots.level_for(found.rules, command.level))
     prospect = table.check_buy_in(found, player.id, command)
+    if not isinstance(prospect, Refusal):
+        prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"
     transfer = _private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")

@@ -10,12 +10,13 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from services.api import heartbeat, openapi
+from events.store import growth
+from services.api import heartbeat, offloading, openapi
 from services.api.http import problems
 from services.api.http.limits import Limits
-from services.api.http.middleware import RequestMiddleware
 from services.api.live.revocations import Revocations
 from services.api.live.subscriptions import Subscriptions
+from services.api.middleware import RequestMiddleware
 from services.api.node import Node
 from services.api.routes import (
     books,
@@ -23,6 +24,7 @@ from services.api.routes import (
     health,
     live,
     operator,
+    oversight,
     pages,
     players,
     receipts,
@@ -30,6 +32,7 @@ from services.api.routes import (
     tables,
     verification,
 )
+from services.commit import usage
 from services.context import Context
 from services.runtime import gc, redis_checks
 
@@ -43,7 +46,13 @@ the server sends `Update`, `Accepted`, `Refused` and `Heartbeat`. All are among 
 def create(context: Context) -> FastAPI:
     limits = Limits(on=context.settings.rate_limits == "on")
     node = Node(
-        context, Subscriptions(context), limits, Revocations(context), context.settings.proxy_networks()
+        context,
+        Subscriptions(context),
+        limits,
+        Revocations(context),
+        context.settings.proxy_networks(),
+        offloading.for_short_jobs(),
+        offloading.for_long_jobs(),
     )
 
     @asynccontextmanager
@@ -55,6 +64,7 @@ def create(context: Context) -> FastAPI:
                 node.subscriptions.sweep(),
                 redis_checks.warn_of_risks(context.database),
                 context.keyring.prepare(),
+                growth.keep_reporting(context.database, usage.written),
                 gc.collect_on_a_timer(),
             )
             tasks = list(map(group.create_task, background))
@@ -74,8 +84,20 @@ def create(context: Context) -> FastAPI:
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
     app.state.node = node
-    app.add_middleware(RequestMiddleware, limits=limits, proxies=node.proxies)
-    for routes in (tables, story, verification, receipts, live, players, books, operator, games, health):
+    app.add_middleware(RequestMiddleware, node=node)
+    for routes in (
+        tables,
+        story,
+        verification,
+        receipts,
+        live,
+        players,
+        books,
+        operator,
+        oversight,
+        games,
+        health,
+    ):
         app.include_router(routes.router)
     pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]

@@ -6,17 +6,20 @@ import structlog
 from msgspec import Struct
 from starlette.requests import HTTPConnection
 
-from engine.messages import OPERATOR, Forbidden
+from engine.messages import OPERATOR, Command, Forbidden
 from engine.table import Table
 from engine.table.viewing import View
 from engine.wallet import Wallet
 from services.actions import operator, players
 from services.actions.players import Unauthorized
 from services.api.http import addresses
+from services.api.http.fair_share import Job
 from services.api.http.limits import Limits
+from services.api.http.write_budget import Bill
 from services.api.live.revocations import Revocations
 from services.api.live.subscriptions import Subscriptions
 from services.api.live.update_frame import view_now
+from services.api.offloading import Offloader
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
@@ -33,6 +36,8 @@ class Node(Struct, frozen=True):
     limits: Limits
     revocations: Revocations
     proxies: addresses.Networks
+    short_jobs: Offloader
+    long_jobs: Offloader
 
     def view(self, after: StateAt[Table], viewer: str | None) -> View:
         return view_now(after, viewer, self.context.clock.now(TABLES.stream(after.state.id).shard))
@@ -55,15 +60,28 @@ def address_of(connection: HTTPConnection) -> str:
     return addresses.of(connection.scope, node_of(connection).proxies)
 
 
+def job_of(connection: HTTPConnection) -> Job:
+    job: Job = connection.scope["job"]
+    return job
+
+
+def bill(connection: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
+    return Bill(node_of(connection).limits, player, address_of(connection), command)
+
+
+def bearer_token(connection: HTTPConnection) -> str | None:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 async def actor(connection: HTTPConnection) -> Wallet:
     """The player or operator who is calling. A player is charged only now, so nobody can spend theirs."""
     node = node_of(connection)
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
+    if (token := bearer_token(connection)) is None:
         raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
-    found = operator.recognise(node.context.settings, token.strip())
+    found = operator.recognise(node.context.settings, token)
     if found is None:
-        found = await players.authenticate(node.context, token.strip())
+        found = await players.authenticate(node.context, token)
         node.limits.requests.charge_player(found.id)
     structlog.contextvars.bind_contextvars(caller=found.id)
     return found

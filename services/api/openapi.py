@@ -48,7 +48,7 @@ def described(
     or_csv: bool = False,
 ) -> dict[str, Any]:
     """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them."""
-    statuses = {*errors, 422, 429, 503, *((400, 408, 413) if body else ()), *((401,) if token else ())}
+    statuses = {*errors, 422, 429, 503, *((400, 408, 413) if body else ()), *((401, 403) if token else ())}
     extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
     extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
     if or_csv:

@@ -9,22 +9,26 @@ from typing import Any, Generic
 from msgspec import Struct
 
 from engine.messages import Decision, Event, Refusal
-from events.log.record import GENESIS, Commit, StoredRecord
+from events.log.record import GENESIS, Commit, StoredRecord, size_of
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import Stream
+from events.store import pacing
 from events.store.feed import Announcement
 from events.store.reader import StreamReader
 from events.store.shard_clock import ClockReading, ShardClock
 from events.store.writer import Append, Derived, Repeat, StreamWriter
-from services.commit import loading, repeats
+from services.commit import loading, repeats, usage
 from services.commit.projection import Projection, changes
-from services.commit.stream_type import State, StateAt, StreamType
+from services.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
 from services.runtime import metrics
+from services.runtime.lru import WeightedLru
 
 CACHED_STREAMS = 20_000
+_CACHED_BULK_BYTES = 6_000_000  # of JSON; as objects, about eight times that
+_NEW_STREAM_BYTES = 5000  # its keys, and the 4 kB that Redis sets aside for its first entries
 _ATTEMPTS = 50  # a conflict means that someone else got on, so only a very busy stream needs many
-_CATCH_UP_COMMITS = 256  # any further behind, and loading afresh is cheaper
+_CATCH_UP_COMMITS = 64  # any further behind, and loading afresh is cheaper
 
 _Times = dict[str, int]
 
@@ -76,6 +80,7 @@ class Committer(Generic[State]):
         self._writer = writer
         self._clock = clock
         self._cache: OrderedDict[str, _Cached[State]] = OrderedDict()
+        self._bulky = WeightedLru[None](_CACHED_BULK_BYTES)
 
     async def read(self, id: str) -> StateAt[State]:
         """The state as Redis has it now."""
@@ -98,11 +103,13 @@ class Committer(Generic[State]):
         """Starts a stream. None if it exists."""
         stream = self.type.stream(id)
         time = await self._clock.recent(stream.shard)
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
             decision = decide(time)
             if isinstance(decision, Refusal):
                 raise decision
             commit = self.type.seal(None, GENESIS, decision)
+            if attempt == 0:
+                usage.charge(size_of(commit) + _NEW_STREAM_BYTES)
             derived = self._derived({}, self.type.scheduled(decision.state), None, decision.state, commit)
             outcome = await self._writer.append(stream, GENESIS, commit, derived)
             if outcome is not Append.STALLED:
@@ -123,8 +130,17 @@ class Committer(Generic[State]):
         cached = self._cache.get(id) or await self._load(id)
         self._cache.move_to_end(id)
         async with cached.lock:
-            outcome = await self._commit(id, cached, decide, idempotency_key)
-        # Only now, since the earlier commit may be in the archive, and nobody else must wait for that.
+            paced = pacing.pacer.set(None)  # others wait for this lock, so it mustn't wait for its turn
+            try:
+                outcome = await self._commit(id, cached, decide, idempotency_key)
+            finally:
+                pacing.pacer.reset(paced)
+        # Only now, since an earlier commit may be in the archive, and nobody else must wait for that.
+        if isinstance(outcome, Refusal):
+            # A repeat may be refused only because it worked before.
+            if idempotency_key and (earlier := await self.find_repeat(id, idempotency_key)):
+                return earlier
+            raise outcome
         return await self._commit_ending_at(id, outcome.seq) if isinstance(outcome, Repeat) else outcome
 
     async def _commit(
@@ -133,22 +149,23 @@ class Committer(Generic[State]):
         cached: _Cached[State],
         decide: Callable[[State, ClockReading], Decision[State] | Refusal],
         idempotency_key: str,
-    ) -> Committed[State] | Repeat:
+    ) -> Committed[State] | Repeat | Refusal:
         stream = cached.stream
         new_through = None  # a head up to which the key is known to be new
+        is_paid = False
         for _ in range(_ATTEMPTS):
             time = await self._clock.recent(stream.shard)
             before = cached.latest
             decision = decide(before.state, time)
             if isinstance(decision, Refusal):
-                # The cache may be behind, and a repeat may be refused only because it worked before.
-                latest = await self._catch_up(id, cached)
-                if idempotency_key and (earlier := await self._repeat(id, idempotency_key)):
-                    return earlier
-                if latest.head == before.head:
-                    raise decision
-                continue
+                if (await self._catch_up(id, cached)).head == before.head:
+                    return decision
+                continue  # the cache was behind
             commit = self.type.seal(before.state, before.head, decision)
+            size = size_of(commit)
+            if not is_paid:
+                usage.charge(size)
+                is_paid = True
             was, now = self._schedules(cached, before.state, decision.state)
             derived = self._derived(was, now, before.state, decision.state, commit)
             keys = self.type.idempotency_keys(decision.events)
@@ -159,6 +176,8 @@ class Committer(Generic[State]):
                 outcome = Append.DONE if ours else Append.CONFLICT
             match outcome:
                 case Append.DONE:
+                    if self.type.is_watched:
+                        usage.written[stream.name] += size
                     after = StateAt(decision.state, commit[-1].public.head)
                     self._advance(id, cached, Advance(after, before.head.hash, commit))
                     return Committed(decision.events, after)
@@ -231,6 +250,7 @@ class Committer(Generic[State]):
         self._cache[id] = cached = _Cached(stream, latest)
         if len(self._cache) > CACHED_STREAMS:
             self._cache.popitem(last=False)
+        self._weigh(id, latest.state)
         self.on_advance(id, Advance(latest))
         return cached
 
@@ -245,6 +265,7 @@ class Committer(Generic[State]):
                 raise
             if cached.latest is base:  # a failover or a restore can lose it, so even a shorter history wins
                 cached.latest = loaded
+                self._weigh(id, loaded.state)
                 self.on_advance(id, Advance(loaded))
             else:
                 self._advance(id, cached, Advance(loaded))
@@ -255,4 +276,12 @@ class Committer(Generic[State]):
     def _advance(self, id: str, cached: _Cached[State], advance: Advance[State]) -> None:
         if advance.after.head.seq > cached.latest.head.seq:
             cached.latest = advance.after
+            if not 0 < size_of(advance.records) <= BULKY_BYTES:
+                self._weigh(id, advance.after.state)
             self.on_advance(id, advance)
+
+    def _weigh(self, id: str, state: State) -> None:
+        """Bulky states have a bound of their own, since a count alone would let them fill the memory."""
+        if (bulk := self.type.bulk(state)) > BULKY_BYTES:
+            for evicted in self._bulky.put(id, None, bulk):
+                self._cache.pop(evicted, None)

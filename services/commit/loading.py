@@ -1,15 +1,24 @@
-"""Folds a stream from its stored records, with no cache."""
+"""Folds a stream from its stored records, in bounded memory."""
 
 import asyncio
 from collections.abc import AsyncIterator
+from weakref import WeakValueDictionary
 
 from engine.messages import Event
 from events.log.record import StoredRecord
+from events.redis.connection import Unavailable
 from events.redis.keys import Stream
+from events.store.pacing import pace
 from events.store.reader import StreamReader
+from services.commit import checkpoints
 from services.commit.stream_type import State, StateAt, StreamType
 
-_RECORDS_PER_SLICE = 500  # so that folding one long game doesn't stall every other table
+_HELD_BYTES = 300_000  # of records; any more are read twice instead
+_STEP_BYTES = 30_000
+_CHECKPOINT_EVERY = 256  # records
+
+_long_folds: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
+"""One at a time for a stream's past and one for its present, so that each can use the last's checkpoints."""
 
 
 class NotFound(Exception):
@@ -24,19 +33,52 @@ async def load(
     Streams restate themselves, so this reads back only to the latest restatement. That costs the same at
     any age, and leaves no snapshot to go missing or stale.
     """
-    newest_first: list[StoredRecord] = []
-    async for stored in _back_from(reader, stream, through):
-        newest_first.append(stored)
-        if stored.public.type in stream_type.beginnings:
-            break
-    if not newest_first:
+    held: list[StoredRecord] = []
+    size = 0
+    async for stored in _back_to_a_start(reader, stream_type, stream, through):
+        held.append(stored)
+        if (size := size + stored.size) > _HELD_BYTES:
+            held.clear()
+            async with _long_folds.setdefault((stream.name, through is None), asyncio.Lock()):
+                return await _load_long(reader, stream_type, stream, through)
+    if not held:
         raise NotFound(f"There is no such {stream_type.name}.")
-    records = newest_first[::-1]
-    so_far = stream_type.fold(None, records[:_RECORDS_PER_SLICE])
-    for start in range(_RECORDS_PER_SLICE, len(records), _RECORDS_PER_SLICE):
-        await asyncio.sleep(0)
-        so_far = stream_type.fold(so_far.state, records[start : start + _RECORDS_PER_SLICE])
+    start = held.pop()
+    so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
+    size = 0
+    for stored in reversed(held):
+        if (size := size + stored.size) > _STEP_BYTES:
+            size = 0
+            await pace()
+        so_far = stream_type.fold(so_far.state, [stored])
     return so_far
+
+
+async def _load_long(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
+) -> StateAt[State]:
+    trail = _back_to_a_start(reader, stream_type, stream, through)
+    last = start = await anext(trail)
+    async for stored in trail:
+        start = stored
+    so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
+    async for stored in reader.records(stream, start.public.seq + 1, last.public.seq):
+        so_far = stream_type.fold(so_far.state, [stored])
+        if so_far.head.seq % _CHECKPOINT_EVERY == 0:
+            checkpoints.keep(stream_type, so_far)
+    if so_far.head != last.public.head:
+        raise Unavailable("the stream's history changed while it was being read")
+    return so_far
+
+
+async def _back_to_a_start(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
+) -> AsyncIterator[StoredRecord]:
+    """Records newest first, as far as one at which folding can begin."""
+    async for stored in _back_from(reader, stream, through):
+        yield stored
+        if stored.public.type in stream_type.beginnings or checkpoints.after(stored.public.hash):
+            return
 
 
 async def _back_from(

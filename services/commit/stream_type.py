@@ -14,6 +14,9 @@ from services.commit import codec
 
 State = TypeVar("State")
 
+BULKY_BYTES = 4096
+"""A state with more bulk than this costs much more than usual to hold and to show."""
+
 
 class StateAt(Struct, Generic[State], frozen=True):
     """A stream's state after the record `head`."""
@@ -45,6 +48,10 @@ class StreamType(Generic[State]):
     """Whether there is anything to archive before this beginning."""
     peers: Callable[[Sequence[Event]], Iterable[str]] = lambda events: ()
     """The streams that a commit names, and that may be wholly archived. `rebuild` finds lost ones so."""
+    bulk: Callable[[State], int] = lambda state: 0
+    """The size, as JSON, of those parts of a state that its users can make large."""
+    is_watched: bool = False
+    """Whether the operator is shown which of these streams grow fastest."""
 
     def stream(self, id: str) -> Stream:
         return Stream.named(f"{self.name}:{id}")

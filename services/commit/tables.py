@@ -10,8 +10,9 @@ from engine.game import AnyGame
 from engine.messages import MAX_INTEGER, Commanded, Event, Lane, Private
 from engine.table import Table
 from engine.table import events as e
+from events.store.pacing import pace
 from services.commit import codec
-from services.commit.stream_type import StreamType
+from services.commit.stream_type import BULKY_BYTES, StreamType
 
 _BEFORE_ANY_GAME = codec.vocabulary(e.ALL)
 
@@ -60,6 +61,12 @@ def _bots_wallet(events: Sequence[Event]) -> list[str]:
     return [f"wallet:{funds.bot.player}"] if funds and funds.bot else []
 
 
+async def pace_if_bulky(state: Table) -> None:
+    """Call before showing a table, or deciding anything there."""
+    if TABLES.bulk(state) > BULKY_BYTES:
+        await pace()
+
+
 class _Numbered(Struct):
     number: int = 0
 
@@ -78,4 +85,6 @@ TABLES = StreamType[Table](
     is_finished=lambda state: state.status == "closed" and not state.outbox,
     ends_finished_play=lambda record: json.decode(record.data, type=_Numbered).number > 1,
     peers=_bots_wallet,
+    bulk=lambda state: len(json.encode((state.settings.options, state.book.proposals))),
+    is_watched=True,
 )

@@ -39,4 +39,5 @@ WALLETS = StreamType[Wallet](
     idempotency_keys=_idempotency_keys,
     is_finished=_is_a_departed_bots,
     peers=lambda events: [f"table:{event.table}" for event in events if isinstance(event, BuyInSent)],
+    bulk=lambda state: sum(map(len, state.sittings)),
 )

@@ -4,7 +4,7 @@ Indexes `history:PLAYER` and `unlisted-history:PLAYER` have a member `ENDED_AT:T
 is its `game_ended` record.
 """
 
-import asyncio
+from functools import partial
 
 from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
@@ -19,6 +19,7 @@ from services.commit.tables import TABLES
 from services.context import Context
 from services.projections import results
 from services.projections.paging import Page, cut, sortable
+from services.runtime.batches import all_of
 
 _LISTED, _UNLISTED = "history", "unlisted-history"
 
@@ -38,10 +39,10 @@ async def page(
     """Games that ended from `since` to just before `until`."""
     await context.wallets.read_cached(player)  # or there is no such player
     found, following = cut(await members(context, player, unlisted, since, until, cursor, limit + 1), limit)
-    games = await asyncio.gather(*(result_of(context, member) for member in found))
+    games = await all_of(found, partial(result_of, context))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
     earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
-    firsts = await asyncio.gather(*(_first_refunded(context, *pair) for pair in earliest.items()))
+    firsts = await all_of(earliest.items(), lambda pair: _first_refunded(context, *pair))
     refunded_from = dict(zip(earliest, firsts, strict=True))
 
     def played(game: Result) -> Played:

@@ -3,22 +3,28 @@
 Index `lobby:GAME:STATUS` has a member `CREATED_AT:TABLE` for each. GAME may be `any`, and STATUS `open`.
 """
 
-import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import structlog
+from msgspec import Raw
 
 from engine.messages import UnknownVersion
 from engine.table import Table
 from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.pacing import pace
 from services.commit.projection import NO_CHANGES, Changes, Projection
-from services.commit.stream_type import StateAt
+from services.commit.stream_type import BULKY_BYTES, StateAt
 from services.commit.tables import TABLES
 from services.context import Context
 from services.projections.paging import Page, cut, sortable
+from services.runtime.batches import each
 
 _FAMILY = "lobby"
+_MOST_BULK_BYTES = 64 * 1024
 
 log = structlog.get_logger()
 
@@ -33,28 +39,50 @@ def entries(table: Table, status: str) -> set[IndexEntry]:
 
 
 async def page(
-    context: Context, game: str | None, status: str | None, cursor: str, limit: int
-) -> Page[StateAt[Table]]:
-    """A page of listed tables. With no `status`, all tables that aren't closed."""
+    context: Context,
+    game: str | None,
+    status: str | None,
+    cursor: str,
+    limit: int,
+    show: Callable[[StateAt[Table]], bytes],
+) -> Page[Raw]:
+    """A page of listed tables, as `show` encodes them. With no `status`, all tables that aren't closed.
+
+    Bulky tables end the page early, so that it stays small.
+    """
     found = await indexes.members(
         context.database, [_index(game, status)], most=limit + 1, below=cursor, descending=True
     )
     members, following = cut(found, limit)
-    tables = await asyncio.gather(*(_readable(context, _table_id(member)) for member in members))
-    return Page([table for table in tables if table and status in (None, table.state.status)], following)
+    shown, bulk = [], 0
+    async for member, table in each(members, partial(_read, context)):
+        await pace()
+        if table and status in (None, table.state.status):
+            with _skipping_faults(table.state.id):
+                shown.append(Raw(show(table)))
+                bulk += max(0, len(shown[-1]) - BULKY_BYTES)
+        if bulk > _MOST_BULK_BYTES and member != members[-1]:
+            return Page(shown, member)
+    return Page(shown, following)
 
 
-async def _readable(context: Context, table_id: str) -> StateAt[Table] | None:
-    """The table, unless its game is missing or at fault. One such table mustn't close the whole lobby."""
+async def _read(context: Context, member: str) -> tuple[str, StateAt[Table] | None]:
+    with _skipping_faults(_table_id(member)):
+        return member, await context.tables.read(_table_id(member))
+    return member, None
+
+
+@contextmanager
+def _skipping_faults(table_id: str) -> Iterator[None]:
+    """One table whose game is missing or at fault mustn't close the whole lobby."""
     try:
-        return await context.tables.read(table_id)
+        yield
     except Unavailable:
         raise
     except UnknownVersion:
-        return None
+        pass
     except Exception:  # a game from another package can fail in any way
         log.exception("table_unreadable", table=table_id)
-        return None
 
 
 def _index(game: str | None, status: str | None) -> str:
@@ -66,7 +94,7 @@ def _table_id(member: str) -> str:
 
 
 def _changes(before: Table | None, after: Table) -> Changes:
-    if before and before.status == after.status:
+    if before and before.status == after.status and before.settings.listed == after.settings.listed:
         return NO_CHANGES
     was, now = entries(before, before.status) if before else set(), entries(after, after.status)
     return Changes(added=now - was, removed=was - now)

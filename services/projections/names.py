@@ -3,7 +3,6 @@
 Index `names` has a member for each person: their name's key, a NUL and their id.
 """
 
-import asyncio
 from contextlib import suppress
 
 from engine import unicode
@@ -16,6 +15,7 @@ from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections.paging import Page, cut
+from services.runtime.batches import all_of
 
 _INDEX = "names"
 _SEPARATOR = "\0"  # sorts first, and no name holds it
@@ -39,7 +39,7 @@ async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[W
             await indexes.members(context.database, [_INDEX], most=limit + 1, above=above, below=below)
         )
     ids, following = cut([_player_id(member) for member in sorted(members)], limit)
-    wallets = await asyncio.gather(*map(context.wallets.read_cached, ids))
+    wallets = await all_of(ids, context.wallets.read_cached)
     return Page([wallet.state for wallet in wallets], following)
 
 

@@ -5,43 +5,69 @@ from collections.abc import AsyncIterator
 from engine.table import Table
 from engine.table.events import GameSettled
 from events.log import export_format
-from events.log.record import GENESIS, Head, Record
+from events.log.record import GENESIS, Head, Record, StoredRecord
+from events.redis.keys import Stream
+from events.store.pacing import pace
 from services.commit.loading import NotFound
-from services.commit.stream_type import StateAt
+from services.commit.stream_type import BULKY_BYTES, StateAt
 from services.commit.tables import TABLES, opened_through
 from services.context import Context
 from services.projections import results
 
-_RECORDS_PER_CHUNK = 500
+PAGE_BYTES = 1024 * 1024
+_CHUNK_BYTES = 128 * 1024
+
+
+async def stored_page(
+    context: Context, stream: Stream, first: int, last: int, most_bytes: int = PAGE_BYTES
+) -> list[StoredRecord]:
+    """Records `first` to `last`, or fewer if they are large."""
+    found, size = [], 0
+    async for stored in context.reader.records(stream, first, last):
+        found.append(stored)
+        if stored.size > BULKY_BYTES:
+            await pace()
+        if (size := size + stored.size) >= most_bytes:
+            break
+    return found
 
 
 async def page(
-    context: Context, latest: StateAt[Table], viewer: str | None, after: int, limit: int
+    context: Context,
+    latest: StateAt[Table],
+    viewer: str | None,
+    after: int,
+    limit: int,
+    most_bytes: int = PAGE_BYTES,
 ) -> list[Record]:
     stream, opened = TABLES.stream(latest.state.id), opened_through(latest.state)
-    found = context.reader.records(stream, after + 1, min(latest.head.seq, after + limit))
-    return [stored.shown_to(viewer, opened) async for stored in found]
+    found = await stored_page(context, stream, after + 1, min(latest.head.seq, after + limit), most_bytes)
+    return [stored.shown_to(viewer, opened) for stored in found]
 
 
 async def export(
     context: Context, table_id: str, viewer: str | None, game: int | None
 ) -> AsyncIterator[bytes]:
     """A log, in chunks. Whatever can be refused is refused before the first."""
-    latest = await context.tables.read(table_id)
-    previous, head = await _span(context, latest, game) if game else (GENESIS, latest.head)
-    await context.reader.archive.check(TABLES.stream(table_id), previous.seq + 1, head.seq)
+    latest, stream = await context.tables.read(table_id), TABLES.stream(table_id)
+    previous, head = await span(context, latest, game) if game else (GENESIS, latest.head)
+    await context.reader.archive.check(stream, previous.seq + 1, head.seq)
     receipt = (await context.keyring.current()).sign(table_id, head)
+    opened = opened_through(latest.state)
 
     async def chunks() -> AsyncIterator[bytes]:
         yield export_format.header_line(table_id, head, previous if game else None, game, receipt)
-        for after in range(previous.seq, head.seq, _RECORDS_PER_CHUNK):
-            limit = min(_RECORDS_PER_CHUNK, head.seq - after)
-            yield export_format.record_lines(await page(context, latest, viewer, after, limit))
+        chunk, size = [], 0
+        async for stored in context.reader.records(stream, previous.seq + 1, head.seq):
+            chunk.append(stored.shown_to(viewer, opened))
+            if (size := size + stored.size) >= _CHUNK_BYTES or stored.public.seq == head.seq:
+                yield export_format.record_lines(chunk)
+                chunk, size = [], 0
 
     return chunks()
 
 
-async def _span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:
+async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:
     """The ends of one game's log: just before the commit that promised its seed, and its settling."""
     table, stream = latest.state, TABLES.stream(latest.state.id)
     if table.game is None or number > table.game.number:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from services.commit.projection import Projection
-from services.projections import history, lobby, names, open_tables, results
+from services.projections import history, lobby, names, open_tables, paused_tables, results
 
 PROJECTIONS: tuple[Projection[Any], ...] = (
     lobby.PROJECTION,
     open_tables.PROJECTION,
+    paused_tables.PROJECTION,
     results.PROJECTION,
     history.PROJECTION,
     names.PROJECTION,

@@ -3,7 +3,7 @@
 Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its `game_ended` record.
 """
 
-import asyncio
+from functools import partial
 
 import msgspec
 
@@ -17,6 +17,7 @@ from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.context import Context
 from services.projections.paging import Page, cut, sortable
+from services.runtime.batches import all_of
 
 _FAMILY = "results"
 
@@ -29,7 +30,7 @@ async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page
     )
     members, following = cut(found, limit)
     seqs = (int(member.partition(":")[2]) for member in members)
-    return Page(await asyncio.gather(*(recorded_at(context, table_id, seq) for seq in seqs)), following)
+    return Page(await all_of(seqs, partial(recorded_at, context, table_id)), following)
 
 
 async def of_game(context: Context, table_id: str, number: int) -> Result:

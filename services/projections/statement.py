@@ -4,8 +4,8 @@ It has no index of its own. Games come from the player's history, and grants and
 ISK that only moves between a wallet and a stack is no gain or loss, and isn't listed.
 """
 
-import asyncio
 import re
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections import history
 from services.projections.paging import Page
+from services.runtime.batches import all_of
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
 _RECORDS_PER_ITEM = 6  # of the wallet, read for a page; a sitting takes as many
@@ -65,7 +66,7 @@ async def page(
                 taken.append(stored)
         else:
             taken.append(listed := games.pop(0))
-    items = await asyncio.gather(*(_item(context, player, source) for source in taken))
+    items = await all_of(taken, partial(_item, context, player))
     has_more = records or games or not is_wallet_done
     return Page([item for item in items if item], f"{seq}:{listed}" if has_more else None)
 

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from itertools import islice
 from typing import TypeVar
 
+from events.store.pacing import pace
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
@@ -14,10 +16,15 @@ _AT_ONCE = 16
 async def each(items: Iterable[Item], work: Callable[[Item], Awaitable[Outcome]]) -> AsyncIterator[Outcome]:
     """Each item's outcome, in order. The first failure is raised once its batch has ended."""
     for batch in batched(items, _AT_ONCE):
+        await pace()
         for outcome in await asyncio.gather(*map(work, batch), return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
             yield outcome
+
+
+async def all_of(items: Iterable[Item], work: Callable[[Item], Awaitable[Outcome]]) -> list[Outcome]:
+    return [outcome async for outcome in each(items, work)]
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -25,6 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     operator_token: str = ""
     rate_limits: Literal["on", "off"] = "on"
+    max_bot_stake: Annotated[int, Meta(ge=0, le=10**12)] | None = None
     trusted_proxies: str = ""
     signing_key: str = ""
     archive_url: str = ""

@@ -1,4 +1,4 @@
-"""The HTML pages: the client's, and each game's rules."""
+"""The HTML pages: the client's, the operator's, and each game's rules."""
 
 from functools import cache
 from html import escape
@@ -11,8 +11,8 @@ STATIC = Path(__file__).parent / "static"
 
 
 @cache
-def index() -> str:
-    return (STATIC.parent / "index.html").read_text("utf-8")
+def fixed(name: str) -> str:
+    return (STATIC.parent / f"{name}.html").read_text("utf-8")
 
 
 @cache

@@ -20,6 +20,7 @@ from services.commit.wallets import WALLETS
 from services.context import Context
 from services.worker import table_work
 from services.worker.bot_moves import BotMoves
+from services.worker.throttle import Throttle
 
 Handler = Callable[[Context, Stream], Awaitable[None]]
 """Does what is due for one stream in one lane, and leaves its due times up to date."""
@@ -42,6 +43,7 @@ class DueWork:
             (TABLES.name, Lane.BOT): BotMoves().make_next,
             (WALLETS.name, Lane.TRANSFER): _finish_buy_ins,
         }
+        self._throttle = Throttle(context)
         self.idle = asyncio.Event()
         self.idle.set()
         self._backoffs_ms: dict[tuple[str, str], int] = {}
@@ -72,7 +74,8 @@ class DueWork:
 
     async def _handle(self, stream: Stream, lane: str) -> None:
         try:
-            await self._handlers.get((stream.type, lane), _unknown)(self._context, stream)
+            if await self._throttle.admits(stream, lane):
+                await self._handlers.get((stream.type, lane), _unknown)(self._context, stream)
         except (NotFound, UnknownVersion):
             # The entry of a stream that is gone can go too. If the stream is there, the work is still owed.
             if not await self._context.writer.rederive(stream, GENESIS, Derived({lane: None})):

@@ -13,7 +13,9 @@ import uvloop
 
 from engine.messages import Lane
 from events.redis.database import Database
+from events.store import growth
 from events.store.due import Lease
+from services.commit import usage
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime import gc, presence
@@ -51,7 +53,8 @@ def run(
 
     role = presence.BOTS if queue == BOT_QUEUE else presence.WORKER
     announcing = presence.keep_announcing(context.database, role, status)
-    for task in (context.feed.run(), dispatcher.run(), announcing, gc.collect_on_a_timer()):
+    reporting = growth.keep_reporting(context.database, usage.written)
+    for task in (context.feed.run(), dispatcher.run(), announcing, reporting, gc.collect_on_a_timer()):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
     for extra in tasks:
         asyncio.run_coroutine_threadsafe(extra(context), loop).add_done_callback(_die_if_failed)

@@ -182,6 +182,14 @@ def test_the_idle_clock_is_extended_and_then_closes_the_table(seats_taken):
     assert not unseen(checked(table), "idle clock extended", "closed as idle")
 
 
+@pytest.mark.usefixtures("under_limits")
+def test_a_table_that_is_left_to_time_out_closes_as_told():
+    table = full("videtwolle", turn_ms=100, pause_ms=0, max_timeouts=10**6).play(OPERATOR, c.Unlist())
+    while table.state.status != "closed":
+        table.wait(100).run_due()
+    assert not unseen(checked(table), "closed as unattended", "table_unlisted")
+
+
 def test_the_dealers_clock_and_proposals_are_reproduced():
     table = Driver("vswp", seats=3).sit("ann").sit("bob").play("ann", rules.NameDealer("Dealer"))
     table.play("ann", rules.ProposeRules({"jokers": True})).wait(10).play(

@@ -80,11 +80,11 @@ class Table:
 
     # The table and its seats
 
-    def table_created(self, table, version, by, settings, exhibition, **_):
+    def table_created(self, table, version, by, settings, exhibition, limited, **_):
         self.standing = {
             "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
             "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
-            "closing": None,
+            "closing": None, "unattended": 0 if limited else None,
         }  # fmt: skip
         self.start("idle", DAY_MS)
 
@@ -93,6 +93,7 @@ class Table:
         self.command, bots = command, [seat["player"] for seat in self.seats.values() if seat["bot"]]
         if not aside and by not in ("service", "operator", *bots):
             self.start("idle", DAY_MS)
+            self.standing["unattended"] = self.standing["unattended"] and 0
         if command == "settle":
             self.owed = [*self.settlement(), ("game_settled", {})]
 
@@ -118,8 +119,8 @@ class Table:
         self.standing["departures"] = list((held | {seat: {"seat": seat, "reason": reason}}).values())
         if reason == "timed_out":
             assert self.seats[seat]["timeouts"] >= self.settings["max_timeouts"]
-        if reason == "idle":
-            assert self.has_run_out("idle")
+        if reason in ("idle", "unattended"):
+            assert self.is_abandoned(reason)
             assert seat == min(name for name in self.clocks if isinstance(name, int))
 
     def player_left(self, seat, player, amount, transfer, **_):
@@ -137,8 +138,14 @@ class Table:
     def transfer_confirmed(self, transfer):
         del self.standing["outbox"][transfer]
 
+    def is_abandoned(self, reason):
+        return self.has_run_out("idle") if reason == "idle" else self.standing["unattended"] >= 500
+
+    def table_unlisted(self):
+        self.settings["listed"] = False
+
     def close_requested(self, reason):
-        assert reason != "idle" or self.has_run_out("idle")
+        assert reason in ("host", "operator") or self.is_abandoned(reason)
         self.standing["closing"] = reason
 
     def table_closed(self, reason):
@@ -271,6 +278,8 @@ class Table:
         assert deadline == self.clocks.pop(seat)[1]
         self.banks[seat] = 0
         self.seats[seat]["timeouts"] += 1
+        if self.standing["unattended"] is not None:
+            self.standing["unattended"] += 1
 
     def clock_extended(self, seat, **gap):
         self.extend("idle" if seat is None else seat, **gap)

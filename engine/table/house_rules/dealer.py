@@ -91,6 +91,8 @@ def first_to_lapse(table: Table) -> Question | None:
 
 
 def extend(draft: Draft) -> None:
+    if draft.table.pause and draft.table.ruleset.pause_stops_extensions:
+        return
     for question in draft.table.book.questions:
         for gap, deadline in clocks.extensions(draft, question.clock):
             draft.emit(b.RulingExtended(question.id, gap.start, gap.end, deadline))

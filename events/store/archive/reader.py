@@ -13,6 +13,7 @@ from events.store.archive import catalog, writer
 from events.store.archive.errors import ArchiveUnavailable, Uncatalogued
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
+from events.store.pacing import pace
 
 _CACHED_BYTES = 8 * 1024 * 1024  # of JSON; decoded, it weighs about five times that
 _CHECKED_AT_ONCE = 8
@@ -61,6 +62,7 @@ class ArchiveReader:
         while through:
             if not (segment := await self._holding(stream, through)):
                 raise Uncatalogued(stream.name, through)
+            await pace()
             for commit in reversed(segment.commits):
                 if commit[-1].public.seq <= through:
                     yield commit
@@ -79,6 +81,8 @@ class ArchiveReader:
                 first = segment.id.head.seq + 1
 
     async def segment(self, id: SegmentId) -> Segment:
+        if id not in self._cache:
+            await pace()
         if id in self._cache:
             self._cache.move_to_end(id)
             return self._cache[id]
@@ -104,7 +108,9 @@ class ArchiveReader:
                 raise ArchiveUnavailable(
                     "Redis no longer says where the archive is; set CROUPIER_ARCHIVE_URL"
                 )
-            segment = self._cache[id] = Segment(id, await store.get(id.name))
+            data = await store.get(id.name)
+            await pace()
+            segment = self._cache[id] = Segment(id, data)
         finally:
             del self._fetches[id]
         self._cached_bytes += segment.size

@@ -12,6 +12,7 @@ from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 
 SEGMENT_RECORDS = 500
+_MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 """About how many a segment holds. Reading one record costs a whole segment, so they are small."""
 
 
@@ -71,7 +72,15 @@ async def move(
 def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
     records = sum(len(entry.commit) for entry in entries)
     size = -(-len(entries) // max(1, round(records / SEGMENT_RECORDS)))
-    return [entries[start : start + size] for start in range(0, len(entries), size)]
+    even = (entries[start : start + size] for start in range(0, len(entries), size))
+    return [part for run in even for part in _halved_until_small(run)]
+
+
+def _halved_until_small(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+    if len(entries) == 1 or sum(len(entry.encoded) for entry in entries) <= _MOST_SEGMENT_BYTES:
+        return [entries]
+    half = len(entries) // 2
+    return [*_halved_until_small(entries[:half]), *_halved_until_small(entries[half:])]
 
 
 async def _write(

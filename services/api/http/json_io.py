@@ -13,6 +13,7 @@ from fastapi import Request, Response
 from engine.game import AnyGame
 from engine.messages import Command, Malformed
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS
+from events.store.pacing import pace
 from services.api.http.problems import Rejected
 from services.commit.codec import any_command
 
@@ -21,6 +22,8 @@ Value = TypeVar("Value")
 MAX_BODY_BYTES = 64 * 1024
 MAX_DEPTH = 64
 BODY_WITHIN_S = 10
+COSTLY_BYTES = 2048
+"""A body or a frame that is larger takes its turn with other costly work."""
 
 _NO_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^][{}"]+', re.DOTALL)
 
@@ -41,6 +44,8 @@ async def body_of(request: Request) -> bytes:
                 _require_small(len(body))
     except TimeoutError:
         raise Rejected(408, "body_timeout", f"A body must arrive within {BODY_WITHIN_S} s.") from None
+    if len(body) > COSTLY_BYTES:
+        await pace()
     return body.removeprefix(BOM_UTF8)
 
 

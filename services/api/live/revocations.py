@@ -1,11 +1,11 @@
-"""Ends the sockets of a token that has been revoked, on whichever node that was done."""
+"""Ends the sockets of a revoked token or a banned player, on whichever node that was done."""
 
 import asyncio
 from functools import partial
 
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
-from services.actions.players import Unauthorized
+from services.actions.players import Unauthorized, admitted
 from services.commit.wallets import WALLETS
 from services.context import Context
 
@@ -29,7 +29,7 @@ class Revocations:
             self._context.feed.listen(channel, partial(self._wake, player.id))
         self._wakeups[player.id].add(wakeup)
         try:
-            while await self._next_token_hash(player.id, wakeup) == player.token_hash:
+            while admitted(await self._changed(player.id, wakeup)).token_hash == player.token_hash:
                 pass
         finally:
             self._wakeups[player.id].remove(wakeup)
@@ -42,11 +42,11 @@ class Revocations:
         for wakeup in self._wakeups[player]:
             wakeup.set()
 
-    async def _next_token_hash(self, player: str, wakeup: asyncio.Event) -> str | None:
+    async def _changed(self, player: str, wakeup: asyncio.Event) -> Wallet:
         await wakeup.wait()
         while True:
             wakeup.clear()
             try:
-                return (await self._context.wallets.read(player)).state.token_hash
+                return (await self._context.wallets.read(player)).state
             except Unavailable:
                 await asyncio.sleep(_RETRY_S)

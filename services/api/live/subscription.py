@@ -69,9 +69,9 @@ class Subscription:
         for wakeup, cursor in self.waiters.items():
             if records and cursor and cursor.head.hash == pushed.hash:
                 update = update or UpdateFrame(records, self.latest, now)
-                if cursor.viewer not in frames:
-                    frames[cursor.viewer] = update.encoded_for(cursor.viewer)
-                pending.append((cursor, frames[cursor.viewer], head, wakeup))
+                if (viewer := update.audience(cursor.viewer)) not in frames:
+                    frames[viewer] = update.encoded_for(viewer)
+                pending.append((cursor, frames[viewer], head, wakeup))
             else:
                 wakeup.set()
         if len(pending) == len(self.waiters):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 EXTENSION = "croupier.direct"
-"""The ASGI extension under which the server offers `receive` and `write`."""
+"""The ASGI extension under which the server offers `receive`, `write` and `drained`."""
 
 SERVICE_RESTART = 1012
 """The close code with which the server tells a route that this node is stopping."""

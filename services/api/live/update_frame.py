@@ -28,6 +28,10 @@ class UpdateFrame:
         # `you` is a view's last field.
         self._view = encode(view_now(after, None, now))[: -len(b"null}")]
 
+    def audience(self, viewer: str | None) -> str | None:
+        """None for anyone who sees no more than a spectator."""
+        return viewer if viewer in self._owners or self._table.seat_of(viewer) else None
+
     def encoded_for(self, viewer: str | None) -> bytes:
         records = self._shown_to(viewer) if viewer in self._owners else self._public
         you = encode(viewing.you(self._table, viewer))

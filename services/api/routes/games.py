@@ -1,16 +1,20 @@
 """The games on offer, and their rules calculators."""
 
+from functools import cache
 from types import GenericAlias
 from typing import Any
 
 import msgspec
 from fastapi import APIRouter, Request, Response
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from engine.game import AnyGame, Judge, RuleBook
 from engine.messages import Level
 from engine.table import registry
+from events.store.pacing import pace
+from services.actions import decks
 from services.api.http.json_io import body_of, parse, reply
+from services.api.node import address_of, job_of, node_of
 from services.api.openapi import described
 from services.api.routes.pages import look_url
 from services.web import game_files
@@ -44,6 +48,7 @@ async def list_games() -> Response:
     return reply(GameOffers([_offer(game) for game in registry.games()]))
 
 
+@cache
 def _offer(game: AnyGame) -> GameOffer:
     schema = msgspec.json.schema(game.options)
     definitions = schema["$defs"]
@@ -69,7 +74,9 @@ def _offer(game: AnyGame) -> GameOffer:
 def _add_judge(game: str, judge: Judge) -> None:
     async def ask(request: Request) -> Response:
         """Who wins with these cards. `winners` are positions in the request."""
-        return reply(judge.ask(parse(await body_of(request), judge.question)))
+        question = await body_of(request)
+        await pace()
+        return reply(judge.ask(parse(question, judge.question)))
 
     description = described(judge.answer, body=judge.question)
     router.post(f"/{game}/judge", name=f"judge_{game}", **description)(ask)
@@ -78,7 +85,9 @@ def _add_judge(game: str, judge: Judge) -> None:
 def _add_deck_reader(game: str, book: RuleBook) -> None:
     async def read_deck(request: Request) -> Response:
         """Reads a home-made deck's file, in TOML or JSON, from the body. The reply is its cards."""
-        return reply(book.read_deck(await body_of(request)))
+        file = await body_of(request)
+        job_of(request).step_aside()
+        return reply(Raw(await node_of(request).short_jobs.run(address_of(request), decks.read, game, file)))
 
     cards = GenericAlias(list, book.card)
     router.post(f"/{game}/deck", name=f"read_{game}_deck", **described(cards, body=cards))(read_deck)

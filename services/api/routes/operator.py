@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from engine.messages import PositiveIsk
+from engine.wallet import Wallet
 from services.actions import operator
 from services.api.http.json_io import body_of, parse, reply
 from services.api.node import known_id, node_of, require_operator
@@ -22,6 +23,37 @@ class Granted(Player, frozen=True):
     """The player's wallet just after the grant."""
 
     balance: int
+
+
+class Standing(Player, frozen=True):
+    """A player, for the operator. `tables` are the ids of those where they have a seat."""
+
+    banned: bool
+    balance: int
+    tables: list[str]
+
+
+@router.get("/{id}", **described(Standing, errors=[404], token="required"))
+async def player_standing(request: Request, id: str) -> Response:
+    await require_operator(request)
+    return _standing((await node_of(request).context.wallets.read(known_id("player", id))).state)
+
+
+@router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
+async def ban_player(request: Request, id: str) -> Response:
+    """Refuses the player's token and closes their sockets. They keep their ISK and their seats."""
+    await require_operator(request)
+    return _standing(await operator.set_banned(node_of(request).context, known_id("player", id), True))
+
+
+@router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
+async def unban_player(request: Request, id: str) -> Response:
+    await require_operator(request)
+    return _standing(await operator.set_banned(node_of(request).context, known_id("player", id), False))
+
+
+def _standing(wallet: Wallet) -> Response:
+    return reply(Standing(wallet.id, wallet.name, wallet.banned, wallet.balance, wallet.tables))
 
 
 @router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))

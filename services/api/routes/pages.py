@@ -43,7 +43,12 @@ def look_url(game: str) -> str:
 
 @router.get("/", response_class=HTMLResponse, **described(str, media_type="text/html"))
 async def card_room() -> Response:
-    return HTMLResponse(pages.index(), headers=_HEADERS)
+    return HTMLResponse(pages.fixed("index"), headers=_HEADERS)
+
+
+@router.get("/operator", response_class=HTMLResponse, **described(str, media_type="text/html"))
+async def operators_page() -> Response:
+    return HTMLResponse(pages.fixed("operator"), headers=_HEADERS)
 
 
 @router.get(

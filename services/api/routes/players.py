@@ -12,12 +12,12 @@ from engine.wallet.commands import ClaimGrant
 from services.actions import orders, players
 from services.api.http.json_io import body_of, parse, reply
 from services.api.live.frames import ShownRecord
-from services.api.node import address_of, caller, node_of
+from services.api.node import address_of, bill, caller, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.projections import names
+from services.projections import names, records
 from services.projections.paging import Page
 
 router = APIRouter(prefix="/v1", tags=["players"])
@@ -56,7 +56,8 @@ async def register(request: Request) -> Response:
     """Choose a name, and get a wallet and a token."""
     node_of(request).limits.registrations.charge_address(address_of(request))
     name = parse(await body_of(request), Registration).name
-    wallet, token = await players.register(node_of(request).context, name)
+    with bill(request, None):
+        wallet, token = await players.register(node_of(request).context, name)
     return reply(Registered(wallet.id, wallet.name, token), 201)
 
 
@@ -82,8 +83,9 @@ async def _me(context: Context, wallet: Wallet) -> Me:
 @router.get("/me/events", **described(Records, token="required"))
 async def wallet_records(request: Request, after: Seq = 0, limit: RecordLimit = DEFAULT_RECORDS) -> Response:
     wallet = await caller(request)
-    found = node_of(request).context.reader.records(WALLETS.stream(wallet.id), after + 1, after + limit)
-    return reply(Records([stored.public async for stored in found]))
+    context, last = node_of(request).context, min(wallet.seq, after + limit)
+    found = await records.stored_page(context, WALLETS.stream(wallet.id), after + 1, last)
+    return reply(Records([stored.public for stored in found]))
 
 
 @router.get("/players", **described(Page[Player], errors=[404]))

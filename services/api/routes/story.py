@@ -1,6 +1,5 @@
 """A table's records in words, for commentary and replays."""
 
-from collections import OrderedDict
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -8,24 +7,23 @@ from msgspec import Struct
 
 from engine.messages import Malformed
 from engine.story import LineKind, Phrase
-from engine.table import Table, evolve
+from engine.table import evolve
 from engine.table.story import known_at, tell
 from events.log.record import NO_SECRET, StoredRecord
+from events.store.pacing import pace
 from services.api.http.json_io import reply
 from services.api.node import known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_RECORDS, RecordLimit, Seq
-from services.commit import codec
+from services.commit import checkpoints, codec
 from services.commit.loading import NotFound
+from services.commit.stream_type import BULKY_BYTES, StateAt
 from services.commit.tables import TABLES, opened_through
-from services.context import Context
+from services.projections import records
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
-_MOST_BOOKMARKS = 2048
-_bookmarks: OrderedDict[str, Table] = OrderedDict()
-"""The states at which recent pages ended, so that following a long game doesn't fold it again for each move.
-They are keyed by the record's hash, which names one history, so none can go stale."""
+_RECORDS_PER_STEP = 32
 
 
 class StoryLine(Struct, frozen=True):
@@ -70,10 +68,12 @@ async def table_story(
     if last <= after:
         return reply(Story([], through=last, more=False))
 
-    page = [stored async for stored in context.reader.records(TABLES.stream(id), max(1, after), last)]
-    state = await _state_after(context, id, page.pop(0)) if after else None
+    state = (await context.tables.at(id, after)).state if after else None
+    page = await records.stored_page(context, TABLES.stream(id), after + 1, last)
     opened, items = opened_through(latest.state), []
     for stored in page:
+        if stored.size > BULKY_BYTES or (stored.public.seq - after) % _RECORDS_PER_STEP == 0:
+            await pace()
         record, event = stored.public, TABLES.event(state, stored)
         seen = event
         if stored.secret and not _may_hear(stored, who, opened if hindsight or seat is not None else None):
@@ -81,9 +81,10 @@ async def table_story(
         lines = tell(state, seen if seat is None else known_at(seat, seen))
         items += [StoryLine(record.seq, record.at, line.kind, line.parts) for line in lines]
         state = evolve(state, event)
-    if state is not None:
-        _bookmark(page[-1], state)
-    return reply(Story(items, through=last, more=last < latest.head.seq))
+    through = page[-1].public.head
+    if state is not None:  # or following a long game would fold it again for each move
+        checkpoints.keep(TABLES, StateAt(state, through))
+    return reply(Story(items, through=through.seq, more=through.seq < latest.head.seq))
 
 
 def _may_hear(stored: StoredRecord, who: str | None, opened: int | None) -> bool:
@@ -92,13 +93,3 @@ def _may_hear(stored: StoredRecord, who: str | None, opened: int | None) -> bool
     With no `opened`, a secret is for its owner alone, as it was at the time.
     """
     return stored.owner == who if opened is None else bool(stored.shown_to(who, opened).secret)
-
-
-async def _state_after(context: Context, id: str, stored: StoredRecord) -> Table:
-    return _bookmarks.get(stored.public.hash) or (await context.tables.at(id, stored.public.seq)).state
-
-
-def _bookmark(stored: StoredRecord, state: Table) -> None:
-    _bookmarks[stored.public.hash] = state
-    if len(_bookmarks) > _MOST_BOOKMARKS:
-        _bookmarks.popitem(last=False)

@@ -1,15 +1,14 @@
 """The lobby, and playing and watching at a table."""
 
 import asyncio
+import dataclasses
 from contextlib import suppress
 from time import perf_counter
-from typing import Annotated
+from typing import Annotated, Any, cast
 from weakref import WeakValueDictionary
 
-import structlog
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from msgspec import Raw
 from msgspec.structs import replace
 
 from engine import table
@@ -20,11 +19,12 @@ from engine.table.registry import offered
 from engine.table.settings import Settings
 from engine.table.values import Result
 from engine.table.viewing import View
+from events.store.pacing import pace
 from services.actions import tables
 from services.api.http.json_io import body_of, encode, parse, parse_command, reply
 from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
 from services.api.http.problems import TooMany
-from services.api.node import Node, actor, address_of, known_id, no_wallet, node_of, viewer
+from services.api.node import Node, actor, address_of, bill, job_of, known_id, no_wallet, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import (
     DEFAULT_PAGE,
@@ -38,14 +38,12 @@ from services.api.routes.parameters import (
 from services.api.routes.players import Records
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
-from services.commit.tables import opened_through
+from services.commit.tables import opened_through, pace_if_bulky
 from services.projections import lobby, records, results
 from services.projections.paging import Page
 from services.runtime import metrics
 
 LONGEST_WAIT_MS = 60_000
-
-log = structlog.get_logger()
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
@@ -64,10 +62,12 @@ async def create_table(request: Request, key: IdempotencyKey = None) -> Response
     if (most := node.limits.open_tables) is None or player.id == OPERATOR:
         created = await tables.create_table(node.context, player, settings, key)
     else:
+        await pace()  # before the lock, whose holder mustn't wait for a place that its waiters have
         async with _making.setdefault(player.id, asyncio.Lock()):
             if not await tables.has_room_for_a_table(node.context, player, key, most):
                 raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
-            created = await tables.create_table(node.context, player, settings, key)
+            with bill(request, player.id):
+                created = await tables.create_table(node.context, player, settings, key, address_of(request))
     known_id("table", created.state.id)
     return reply(node.view(created, player.id), 201)
 
@@ -82,14 +82,10 @@ async def list_tables(
 ) -> Response:
     """Listed tables, newest first."""
     node, who = node_of(request), await viewer(request)
-    page = await lobby.page(node.context, offered(game).id if game else None, status, cursor, limit)
-    views = []
-    for found in page.items:
-        try:
-            views.append(Raw(encode(node.view(found, who))))
-        except Exception:  # one game's fault mustn't close the whole lobby
-            log.exception("table_unreadable", table=found.state.id)
-    return reply(Page(views, page.next))
+    game = offered(game).id if game else None
+    return reply(
+        await lobby.page(node.context, game, status, cursor, limit, lambda one: encode(node.view(one, who)))
+    )
 
 
 @router.get("/{id}", **described(View, errors=[403, 404], token="optional"))
@@ -102,6 +98,7 @@ async def view_table(
     node, who = node_of(request), await viewer(request)
     latest = await node.context.tables.read(known_id("table", id))
     then = latest if at is None else await node.context.tables.at(id, at)
+    await pace_if_bulky(then.state)
     if seat is not None:
         who = _sitter(then.state, seat, who, opened_through(latest.state))
     return reply(
@@ -133,10 +130,20 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
         if command.id not in (None, key):
             raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
         command = replace(command, id=key)
+    await pace_if_bulky(known.state)
     began_s = perf_counter()
-    after = await tables.submit(node.context, id, player, command)
+    with bill(request, player.id, command):
+        after = await tables.submit(node.context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
-    return reply(node.view(after, player.id))
+    return _operators_view(node, after) if player.id == OPERATOR else reply(node.view(after, player.id))
+
+
+def _operators_view(node: Node, after: StateAt[Table]) -> Response:
+    """The command has worked. If the table's game is at fault, say so with a view that has no `state`."""
+    with suppress(Exception):
+        return reply(node.view(after, None))
+    rules = dataclasses.replace(after.state.rules, view=lambda _: cast(Any, None))
+    return reply(node.view(StateAt(replace(after.state, rules=rules), after.head), None))
 
 
 @router.get("/{id}/events", **described(Records, errors=[404], token="optional"))
@@ -150,11 +157,13 @@ async def table_records(
     node, who = node_of(request), await viewer(request)
     latest = await node.context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
+        job_of(request).step_aside()
         with (
             node.limits.socket(address_of(request), SOCKETS_PER_ADDRESS),
             node.limits.socket(who, SOCKETS_PER_PLAYER),
         ):
             latest = await _wait_past(node, latest, after, wait_ms)
+        await job_of(request).take_turn()  # one commit may have woken thousands
     return reply(Records(await records.page(node.context, latest, who, after, limit)))
 
 

@@ -160,7 +160,7 @@ ANYTHING = [
     *(c.Leave(), c.SitOut(), c.SitIn(), c.TopUp(50), c.Sit(500), c.Sit(500, entropy="chosen")),
     *(c.Start(), c.AddBot(), c.Kick(0), c.Kick(1), c.Kick(2), c.Close(), Ready(), Drink("none")),
     *(b.ProposeRules({"jokers": True}), b.ProposeRules({"rainy": True}), b.NameDealer("Dealer")),
-    *(c.Pause(), c.Resume(), c.Void(), c.CheckClocks(), c.Deal(), c.Settle()),
+    *(c.Pause(), c.Resume(), c.Void(), c.Unlist(), c.CheckClocks(), c.Deal(), c.Settle()),
 ]
 SEATED = {"videtwolle": ("ann", "bob", "cat"), "vidrasso": ("ann", "bob"), "vswp": ("ann", "bob", "cat")}
 
@@ -174,7 +174,7 @@ def cards_dealt(table):
         for event in opening
         if isinstance(event, DeckShuffled | Private) and getattr(event, "secret", None)
     ]
-    return started.players, started.lead, started.table.settings, deal
+    return started.players, started.lead, started.table.settings.options, deal
 
 
 def after_bobs_reveal(game):

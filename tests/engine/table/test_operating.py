@@ -1,3 +1,5 @@
+import pytest
+
 from engine import table as tables
 from engine.messages import OPERATOR, SERVICE, Lane
 from engine.table import commands as c
@@ -5,6 +7,7 @@ from engine.table import events as e
 from engine.table.settings import DAY_MS
 from engine.testing import START, Driver, seated
 from engine.videtwolle.messages import Ready
+from tests.services.audit.exports import Stream
 
 GAME = "videtwolle"
 
@@ -12,7 +15,7 @@ GAME = "videtwolle"
 def test_only_the_operator_pauses_resumes_or_voids():
     table = seated(GAME)
     assert {table.refusal(0, command()) for command in c.FOR_OPERATOR} == {"not_operator"}
-    assert table.refusal(OPERATOR, c.Close()) == "not_host"
+    assert table.refusal(OPERATOR, c.Start()) == "not_host"
 
 
 def test_a_paused_table_has_nothing_due_and_takes_no_commands():
@@ -64,3 +67,65 @@ def test_there_is_nothing_to_void_before_a_game_or_at_a_closed_table():
     table = Driver(GAME)
     assert table.refusal(OPERATOR, c.Void()) == "no_game"
     assert table.play("ann", c.Close()).refusal(OPERATOR, c.Pause()) == "table_closed"
+
+
+def went_home(table):
+    return {left.player: left.amount for left in table.events(e.PlayerLeft)}
+
+
+def test_the_operator_closes_a_running_table_once_its_game_is_settled():
+    table = seated(GAME).play(OPERATOR, c.Close())
+    assert (table.view().status, table.view().closing) == ("playing", True)
+    table.play(0, Ready()).play(1, Ready()).settle()
+    assert table.events(e.TableClosed) == [e.TableClosed("operator")]
+
+
+def test_not_even_the_operator_calls_off_a_locked_deal_before_its_cards_are_dealt():
+    table = Driver(GAME, seats=2).sit("ann", commitment="ab" * 32).sit("bob")
+    table.play(OPERATOR, c.Pause(), c.Close()).time_out()
+    assert (table.view().status, table.view().closing) == ("playing", True)
+
+
+STAGES = {
+    "before a game": lambda: seated(GAME, seats=3),
+    "playing": lambda: seated(GAME, lots=()),
+    "closing": lambda: seated(GAME, lots=()).play(0, c.Close()),
+}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_closing_a_paused_table_sends_every_stack_home_whole(stage):
+    table = STAGES[stage]().play(OPERATOR, c.Pause()).wait(5000).play(OPERATOR, c.Close()).run_due()
+    assert (table.view().status, went_home(table)) == ("closed", {"ann": 1000, "bob": 1000})
+    assert table.due(Lane.CLOCK) is None
+    assert Stream(table).export().verdict().ok
+
+
+def test_a_game_that_ended_before_the_pause_is_paid_as_the_table_closes():
+    table = seated(GAME, deck="WP1 RF1 WP2 RF2 WP3 RF3 GP1 GF1 GP2 GF2").play(0, Ready()).play(1, Ready())
+    table.play(OPERATOR, c.Pause(), c.Close()).run_due()
+    assert went_home(table) == {"ann": 1010, "bob": 990}
+
+
+def test_a_kick_during_a_pause_frees_a_seat_unless_the_game_needs_it():
+    table = seated(GAME, seats=3, lots=()).play(0, c.Start()).sit("cat")
+    table.play(OPERATOR, c.Pause(), c.Kick(1), c.Kick(2))
+    assert (table.view().status, went_home(table)) == ("paused", {"cat": 1000})
+    table.play(OPERATOR, c.Void()).settle()
+    assert went_home(table) == {"cat": 1000, "bob": 1000}
+    assert Stream(table).export().verdict().ok
+
+
+def test_the_operator_never_runs_out_of_kicks():
+    table = Driver(GAME, seats=3)
+    for number in range(40):
+        table.sit(f"pest {number}").play(OPERATOR, c.Kick(0))
+    assert len(went_home(table)) == 40
+
+
+@pytest.mark.parametrize("before", [[], [c.Pause()], [c.Close()]], ids=["open", "paused", "closed"])
+def test_any_table_can_be_unlisted_once(before):
+    table = Driver(GAME).play(OPERATOR, *before, c.Unlist())
+    assert not table.view().listed
+    assert table.refusal(OPERATOR, c.Unlist()) == "no_change"
+    assert Stream(table).export().verdict().ok

@@ -14,7 +14,9 @@ from engine.wallet.commands import Receive
 from events.log.export_reader import Unreadable
 from tests.services.audit.exports import Stream, saved_log, verdict_on
 
-STRICTER = versions.Ruleset(version=2, asides_per_hand=2)
+NOW = versions.newest().version
+NEXT = NOW + 1
+STRICTER = versions.Ruleset(version=NEXT, asides_per_hand=2)
 
 
 def second_game(table):
@@ -25,9 +27,9 @@ def second_game(table):
 
 def test_old_and_new_tables_each_keep_their_rules_and_both_verify(monkeypatch):
     old = seated("videtwolle", lots=())
-    monkeypatch.setitem(versions.RULESETS, 2, STRICTER)
+    monkeypatch.setitem(versions.RULESETS, NEXT, STRICTER)
     new = seated("videtwolle", lots=())
-    for table, version, refusal in (old, 1, None), (new, 2, "too_many_commands"):
+    for table, version, refusal in (old, NOW, None), (new, NEXT, "too_many_commands"):
         assert second_game(table).play(0, c.TopUp(1), c.TopUp(1)).refusal(0, c.TopUp(1)) == refusal
         assert [started.table.version for started in table.events(e.GameStarted)] == [version, version]
         assert Stream(table).export().verdict().ok
@@ -37,10 +39,10 @@ def test_old_and_new_tables_each_keep_their_rules_and_both_verify(monkeypatch):
 
 def test_a_log_is_judged_by_the_version_that_it_names(monkeypatch):
     log = Stream(seated("videtwolle", seats=3).play(0, *[c.TopUp(1)] * 3)).export()
-    log.first("table_created")["data"]["version"] = 2
-    with pytest.raises(Unreadable, match="version 2 of the table rules is unknown"):
+    log.first("table_created")["data"]["version"] = NEXT
+    with pytest.raises(Unreadable, match=f"version {NEXT} of the table rules is unknown"):
         log.rechained().verdict()
-    monkeypatch.setitem(versions.RULESETS, 2, STRICTER)
+    monkeypatch.setitem(versions.RULESETS, NEXT, STRICTER)
     assert "the rules give buy_in_rejected" in log.rechained().verdict().reason
 
 

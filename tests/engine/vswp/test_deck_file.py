@@ -105,3 +105,26 @@ def test_a_comment_in_an_unknown_encoding_does_no_harm(padding):
 @pytest.mark.parametrize("comment", ["# ★", "# €", "# coding: latin-1"])
 def test_no_comment_gets_sound_utf_8_taken_for_something_else(comment):
     assert read_deck(f'{comment}\n[[cards]]\nname = "Café"\nrank = 1\n'.encode())[0].name == "Café"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a." * 12_000 + "a=1",
+        "[[cards]]\nrank=1\nname." + "a." * 1500 + "a=1",
+        "[cards." + '"a" . ' * 5000 + "a]",
+        "x = {" + "'.'\t.\t" * 5000 + "a=1}",
+        "[[cards]]\nrank=1\nname=" + ("{" + "a." * 20 + "a=") * 100 + "1" + "}" * 100,
+        "cards=" + "[" * 20_000,
+        '{"cards":' + "[" * 20_000,
+    ],
+    ids=lambda text: text[:24],
+)
+def test_deep_nesting_of_any_kind_is_refused(text):
+    with pytest.raises(Malformed, match="nested too deeply"):
+        read_deck(text.encode())
+
+
+def test_dots_in_names_numbers_and_comments_are_no_keys():
+    cards = ", ".join(f'{{name = "Mr. A.B.C. No. {n}", rank = 1.0}}' for n in range(120))
+    assert len(read_deck(f"# {'.' * 100} {'. ' * 100}\ncards = [{cards}]".encode())) == 120

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from engine import wallet as wallets
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Order, UnknownVersion
-from engine.wallet.commands import ConcludeBuyIn, Receive, SendBuyIn
+from engine.wallet.commands import Ban, ConcludeBuyIn, Receive, SendBuyIn
 from engine.wallet.events import WalletRestated
 
 OPENED = wallets.create("ann", "Ann", "hash of a token", grant=100, now=1000)
@@ -89,3 +89,13 @@ def test_folding_from_record_1_or_any_restatement_gives_the_live_wallet():
 def test_a_wallet_of_an_unknown_version_is_not_folded():
     with pytest.raises(UnknownVersion):
         wallets.evolve(None, replace(OPENED.events[0], version=99))
+
+
+def test_a_ban_outlasts_a_restatement_and_isk_still_comes_home():
+    wallet = after(Ban())
+    while wallet.stated_seq == 1:
+        decision = decided(wallet, Receive("t1.9", "t1", 1, False))
+        wallet = decision.state
+    assert wallet.banned
+    assert wallet.balance > after().balance
+    assert wallets.evolve(None, decision.events[-1]) == wallet

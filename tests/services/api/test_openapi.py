@@ -42,7 +42,9 @@ def test_every_schema_is_valid_and_every_reference_resolves(document):
 
 def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
-        assert ("requestBody" in operation) == (method == "post" and not path.endswith(("/grant", "/revoke")))
+        assert ("requestBody" in operation) == (
+            method == "post" and not path.endswith(("/grant", "/revoke", "ban"))
+        )
         for message in [*operation["responses"].values(), *filter(None, [operation.get("requestBody")])]:
             assert all(content["schema"] for content in message["content"].values())
         in_path = [p["name"] for p in operation.get("parameters", ()) if p["in"] == "path"]

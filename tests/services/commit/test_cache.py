@@ -1,6 +1,7 @@
 """A node's cache saves work, and never changes an answer."""
 
 import asyncio
+from secrets import token_hex
 
 import pytest
 from msgspec import to_builtins
@@ -16,7 +17,7 @@ from engine.wallet.events import WalletRestated
 from events.store.feed import Announcement
 from services.actions import orders, players
 from services.actions.tables import submit
-from services.commit import committer, loading
+from services.commit import codec, committer, loading
 from services.commit.loading import NotFound
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
@@ -171,8 +172,12 @@ async def assert_every_record_loads_as_a_full_fold(cluster, kind, id):
     return folded
 
 
-async def test_a_table_folded_from_its_latest_game_is_as_if_folded_from_the_start(cluster, monkeypatch):
-    monkeypatch.setattr(loading, "_RECORDS_PER_SLICE", 7)
+@pytest.mark.parametrize("held_bytes", [10**6, 1000], ids=["short games", "long games"])
+async def test_a_table_folded_from_its_latest_game_is_as_if_folded_from_the_start(
+    cluster, monkeypatch, held_bytes
+):
+    monkeypatch.setattr(loading, "_HELD_BYTES", held_bytes)
+    monkeypatch.setattr(loading, "_CHECKPOINT_EVERY", 7)
     table, people = await cluster.seated("Ann", "Bob", pause_ms=0)
     for _ in range(3):
         mover = await cluster.to_act(table, people)
@@ -210,3 +215,28 @@ async def test_a_restated_wallet_keeps_its_isk_login_seats_transfers_and_idempot
     await asyncio.gather(*(cluster.work(WALLETS.stream(ann.id), Lane.TRANSFER) for _ in range(2)))
     assert (await cluster.state(table)).seats[0].stack == BUY_IN + 7
     assert await cluster.in_transit() == 0
+
+
+async def test_a_late_moment_of_a_long_game_is_folded_once_however_many_ask(cluster, monkeypatch):
+    monkeypatch.setattr(loading, "_HELD_BYTES", 3000)
+    monkeypatch.setattr(loading, "_CHECKPOINT_EVERY", 8)
+    table, people = await cluster.seated("Ann", "Bob")
+    for person in people * 25:
+        last = await submit(cluster.context, table, person, SetEntropy(token_hex(4)))
+    folded, read = [], codec.read
+    monkeypatch.setattr(codec, "read", lambda *record: folded.append(None) or read(*record))
+    found = await asyncio.gather(*(cluster.node().tables.at(table, last.head.seq) for _ in range(10)))
+    assert found == [last] * 10
+    assert len(folded) < last.head.seq + 10 * 8
+
+
+async def test_bulky_tables_leave_the_cache_before_they_fill_it_and_plain_ones_stay(cluster, monkeypatch):
+    monkeypatch.setattr(committer, "_CACHED_BULK_BYTES", 15_000)
+    ann, node = await cluster.player("Ann"), cluster.node()
+    deck = [{"name": f"{'x' * 30} {number}", "rank": 1} for number in range(120)]
+    tables = [await cluster.table(ann)]
+    tables += [await cluster.table(ann, game="vswp", options={"add_ons": [deck]}) for _ in range(4)]
+    first = [await node.tables.read(table) for table in tables]
+    again = [await node.tables.read_cached(table) for table in tables[::-1]][::-1]
+    assert again == first
+    assert [one is other for one, other in zip(first, again, strict=True)] == [True, False, False, True, True]

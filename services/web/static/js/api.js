@@ -30,15 +30,15 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
 
 /**
  * The key makes it safe to send again.
- * @param {string} path @param {object} [body] @returns {Promise<any>}
+ * @param {string} path @param {object} [body] @param {string | null} [as] @returns {Promise<any>}
  */
-export async function post(path, body = {}) {
+export async function post(path, body = {}, as = token()) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
   return (
     await request(
       path,
       { method: "POST", headers, body: body instanceof Blob ? body : JSON.stringify(body) },
-      token(),
+      as,
     )
   ).json();
 }

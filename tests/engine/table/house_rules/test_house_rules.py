@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from engine.messages import OPERATOR, Lane
+from engine.messages import OPERATOR, SERVICE, Lane
 from engine.names import player_id
 from engine.table import bots
-from engine.table.commands import Leave, Pause, Resume, Sit, Start
+from engine.table.commands import CheckClocks, Leave, Pause, Resume, Sit, Start
 from engine.table.house_rules.commands import (
     Dispute,
     NameDealer,
@@ -136,6 +136,13 @@ def test_a_silent_dealer_is_replaced_by_the_default_but_not_for_an_outage_or_a_p
     assert (table.now - asked_at, table.log[-1].by_default) == (120_000, True)
     assert table.refusal(DEALER, Rule(id, True)) == "no_such_question"
     assert not has_jokers(table.deal())
+
+
+def test_an_outage_during_a_pause_is_given_back_to_the_dealer_once():
+    table = between_games(dealer=True).play(0, JOKERS)
+    left_ms = table.play(1, Dispute(proposal(table))).state.book.questions[0].deadline - table.now
+    table.play(OPERATOR, Pause()).outage(9000).attempt(SERVICE, CheckClocks())
+    assert table.play(OPERATOR, Resume()).state.book.questions[0].deadline == table.now + left_ms
 
 
 @pytest.mark.parametrize(

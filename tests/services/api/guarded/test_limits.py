@@ -11,9 +11,10 @@ import uvicorn
 from starlette.requests import Request
 
 from services.api.http import addresses, json_io, limits, problems
-from services.api.http.limits import Buckets, Limits, Rate
+from services.api.http.limits import Allowance, Limits
 from services.api.http.problems import Rejected, TooMany
 from services.api.uvicorn import protocols
+from services.runtime.buckets import Buckets, Rate
 from services.runtime.settings import StartupError, load
 from tests.client import refused
 from tests.end_to_end.play import GAME
@@ -22,27 +23,34 @@ from tests.processes import PATIENCE_S, croupier
 MANUAL = (Path(__file__).parents[4] / "docs/limits.md").read_text()
 
 
-def test_a_bucket_allows_its_burst_and_then_says_truly_when_to_retry():
-    buckets = Buckets("things", Rate(per_s=4, burst=10))
+def test_a_bucket_allows_its_burst_and_then_says_truly_when_to_retry(monkeypatch):
+    things = Allowance("things", True, player=Rate(per_s=4, burst=10), address=Rate(100, 100))
+    monkeypatch.setattr(limits, "monotonic", lambda: 100.0)
     for _ in range(10):
-        buckets.take("ann", 100.0)
+        things.charge_player("ann")
     for _ in range(3):  # a refusal costs nothing
         with pytest.raises(TooMany) as caught:
-            buckets.take("ann", 100.0)
+            things.charge_player("ann")
         assert caught.value.wait_s == 0.25
     assert problems.response(caught.value).headers["retry-after"] == "1"
-    buckets.take("bob", 100.0)
-    buckets.take("ann", 100.25)
+    things.charge_player("bob")
+    monkeypatch.setattr(limits, "monotonic", lambda: 100.25)
+    things.charge_player("ann")
+
+
+def test_an_overdraft_is_paid_for_before_anything_else_passes():
+    buckets = Buckets(Rate(per_s=4, burst=8))
+    buckets.take("ann", 0.0, 16, overdraw=True)
+    assert [buckets.take("ann", now_s) for now_s in (0.0, 2.0, 2.25)] == [2.25, 0.25, 0]
 
 
 def test_a_crowd_of_keys_neither_fills_memory_nor_frees_a_flooder():
-    buckets = Buckets("things", Rate(per_s=1, burst=1))
+    buckets = Buckets(Rate(per_s=1, burst=1))
     buckets.take("flooder", 0.0)
     for number in range(100_000):
         buckets.take(str(number), 0.0)
         if number % 1000 == 0:
-            with pytest.raises(TooMany):
-                buckets.take("flooder", 0.0)
+            assert buckets.take("flooder", 0.0)
     assert len(buckets) <= 40_000
 
 

@@ -19,7 +19,10 @@ def node(tmp_path_factory):
     tutorial.plug_in(folder, "blind", tutorial.bare("blind").replace("SwapState(state.shown)", "1 / 0"))
     files = {"rules.md": "\ufeff# Swap\n\n<script>", "look/look.js": "export default {};", "secret.txt": "!"}
     env = tutorial.plug_in(folder, "swap", tutorial.SOURCE, files)
-    with Redis(folder / "redis", durable=False) as redis, Api(redis.url, env) as api:
+    with (
+        Redis(folder / "redis", durable=False) as redis,
+        Api(redis.url, env | {"CROUPIER_OPERATOR_TOKEN": "own"}) as api,
+    ):
         yield api
 
 
@@ -68,3 +71,13 @@ def test_a_table_whose_game_fails_is_left_out_of_the_lobby(ann, bob):
     with pytest.raises(AssertionError, match="internal_error"):  # the client allows no 500
         bob.send(failing, "sit", buy_in=100)
     assert {sound, failing} & {view["id"] for view in ann.items("/v1/tables")} == {sound}
+
+
+def test_the_operator_can_close_a_table_whose_game_is_at_fault(node, ann, bob):
+    operator, table = Client(node.url, token="own"), ann.create("blind", seats=2)
+    ann.send(table, "sit", buy_in=100)
+    with pytest.raises(AssertionError, match="internal_error"):
+        bob.send(table, "sit", buy_in=100)
+    assert operator.get(f"/v1/operator/tables/{table}")["status"] == "playing"
+    assert operator.send(table, "close")["closing"]
+    assert operator.send(table, "void")["status"] == "settling"

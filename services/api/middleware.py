@@ -1,19 +1,25 @@
-"""Gives each request an id, a log line, and a problem document if it fails or is one too many."""
+"""Gives each request an id, its turn, a log line, and a problem document if it fails or is one too many."""
 
 import re
 from secrets import token_hex
 from time import perf_counter
 
 import structlog
-from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from events.store.pacing import pace
+from services.actions import operator
 from services.api.http import addresses, problems
+from services.api.http.fair_share import Job, Share
 from services.api.http.limits import Limits
+from services.api.http.problems import TooMany
+from services.api.node import Node, bearer_token
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")
+_MOST_WAITING = 2500  # above the limit on sockets, which all catch up at once after a restart
+_LARGE_BODY_BYTES = 4096
 
 log = structlog.get_logger()
 
@@ -21,15 +27,15 @@ log = structlog.get_logger()
 class RequestMiddleware:
     """The outermost layer of every request."""
 
-    def __init__(self, app: ASGIApp, limits: Limits, proxies: addresses.Networks) -> None:
+    def __init__(self, app: ASGIApp, node: Node) -> None:
         self._app = app
-        self._limits = limits
-        self._proxies = proxies
+        self._node = node
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        offered = Headers(scope=scope).get("x-request-id", "")
+        request = HTTPConnection(scope)
+        offered = request.headers.get("x-request-id", "")
         request_id = offered if _USABLE_ID.fullmatch(offered) else token_hex(8)
         structlog.contextvars.clear_contextvars()
         structlog.contextvars.bind_contextvars(request=request_id)
@@ -37,6 +43,11 @@ class RequestMiddleware:
             return await self._app(scope, receive, send)
 
         began, status = perf_counter(), 0
+        limits, address = self._node.limits, addresses.of(scope, self._node.proxies)
+        # The operator can act even from an address that is flooding.
+        is_operator = operator.recognise(self._node.context.settings, bearer_token(request) or "")
+        share = None if is_operator else limits.share(address)
+        job = scope["job"] = Job(share)
 
         async def send_traced(message: Message) -> None:
             nonlocal status
@@ -44,12 +55,19 @@ class RequestMiddleware:
                 status = message["status"]
                 ours = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
                 message["headers"] = [*message.get("headers", ()), *ours]
+            elif job.has_place and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
+                job.end_turn()
+                if not message.get("more_body"):
+                    # The next send waits until the client has taken this. Till then the job keeps its place.
+                    await send({**message, "more_body": True})
+                    message = {"type": "http.response.body"}
             await send(message)
 
         try:
-            if scope["path"] not in _PROBES:
-                _charge(self._limits, HTTPConnection(scope), addresses.of(scope, self._proxies))
-            await self._app(scope, receive, send_traced)
+            with job:
+                if share:
+                    await _admit(limits, share, job, request, address)
+                await self._app(scope, receive, send_traced)
         except ClientDisconnect:
             return None
         except Exception as error:
@@ -67,9 +85,17 @@ class RequestMiddleware:
         return None
 
 
-def _charge(limits: Limits, request: HTTPConnection, address: str) -> None:
-    if not request.scope["path"].startswith("/v1/"):
+async def _admit(limits: Limits, share: Share, job: Job, request: HTTPConnection, address: str) -> None:
+    path = request.scope["path"]
+    await share.begin()  # first, since a refusal has a cost too
+    if path in _PROBES:
+        await job.take_turn()
+        return
+    if share.waiting >= _MOST_WAITING and not path.endswith("/commands"):
+        raise TooMany("rate_limited", "Too many requests from your address are waiting. Slow down.", 1)
+    if not path.startswith("/v1/"):
         limits.pages.charge_address(address)
+        await pace()
     elif "authorization" in request.headers:
         limits.requests.charge_address(address)
     else:

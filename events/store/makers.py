@@ -1,0 +1,16 @@
+"""The address that made each table. It is no fact of a game, so it stays out of the log, and expires."""
+
+from events.redis.database import Database
+from events.redis.keys import Stream
+
+_KEPT_S = 2 * 24 * 60 * 60
+
+
+async def note(database: Database, table: Stream, address: str) -> None:
+    await database.call(table.shard, "SET", table.maker, address, "NX", "EX", _KEPT_S)
+
+
+async def address_of(database: Database, table: Stream, *, renew: bool = False) -> str | None:
+    command = ("GETEX", table.maker, "EX", _KEPT_S) if renew else ("GET", table.maker)
+    address: bytes | None = await database.call(table.shard, *command)
+    return address.decode() if address else None

@@ -1,0 +1,35 @@
+"""Charges what a request stores to its player and address."""
+
+from engine.game import Aside, Move
+from engine.messages import OPERATOR, Command
+from engine.table.commands import Close, Leave, RevealEntropy
+from services.api.http.limits import Limits
+from services.commit import usage
+
+
+class Bill:
+    """Is charged for each commit within the block.
+
+    Only the first can be refused, so that no transfer is left half done. Moves have a budget of their own,
+    so that nobody loses on time because their address has made many tables.
+    """
+
+    def __init__(
+        self, limits: Limits, player: str | None, address: str, command: Command | None = None
+    ) -> None:
+        is_play = isinstance(command, Move | RevealEntropy) and not isinstance(command, Aside)
+        self._allowance = limits.move_bytes if is_play else limits.other_bytes
+        self._player, self._address = player, address
+        self._is_free = not limits.on or player == OPERATOR
+        self._may_refuse = not isinstance(command, Leave | Close)
+
+    def __enter__(self) -> None:
+        self._token = usage.payer.set(None if self._is_free else self._pay)
+
+    def __exit__(self, *_: object) -> None:
+        usage.payer.reset(self._token)
+
+    def _pay(self, size_bytes: int) -> None:
+        pay = self._allowance.charge if self._may_refuse else self._allowance.overdraw
+        pay(self._player, self._address, size_bytes)
+        self._may_refuse = False

@@ -1,0 +1,53 @@
+"""A table's WebSocket, as its route and its subscriber use it."""
+
+from contextlib import suppress
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from services.api.http.fair_share import Share
+from services.api.live import transport
+
+
+class Socket:
+    """A socket on which every way of being cut off is a `WebSocketDisconnect`."""
+
+    def __init__(self, websocket: WebSocket, address: str, share: Share | None) -> None:
+        self.address = address
+        self.share = share
+        self._websocket = websocket
+        direct = websocket.scope.get("extensions", {}).pop(transport.EXTENSION, {})  # or it is a cycle
+        self._write_now: transport.WriteNow = direct.get("write", lambda _: False)
+        self._receive = direct.get("receive", websocket.receive)
+        self._drained = direct.get("drained")
+
+    async def take_turn(self) -> None:
+        if self.share:
+            await self.share.begin()
+
+    async def receive(self) -> str | bytes:
+        message = await self._receive()
+        if message["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect(message["code"])
+        frame: str | bytes = message.get("text") or message.get("bytes") or ""
+        return frame
+
+    def push(self, frame: bytes) -> bool:
+        """Writes a frame, if it can go at once and its address has room in this round."""
+        return (self.share is None or self.share.may_push(len(frame))) and self._write_now(frame)
+
+    async def send(self, frame: bytes) -> None:
+        if self._write_now(frame):
+            return
+        try:
+            await self._websocket.send({"type": "websocket.send", "text": frame.decode()})
+        except RuntimeError as error:
+            raise WebSocketDisconnect from error
+
+    async def drained(self) -> None:
+        """Waits while the socket is backed up."""
+        if self._drained:
+            await self._drained()
+
+    async def close(self, code: int) -> None:
+        with suppress(RuntimeError):
+            await self._websocket.close(code)

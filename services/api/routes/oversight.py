@@ -1,0 +1,31 @@
+"""What the operator can see of the whole service."""
+
+from fastapi import APIRouter, Request, Response
+
+from services.api.http.json_io import reply
+from services.api.node import known_id, node_of, require_operator
+from services.api.openapi import described
+from services.projections import watch_list
+from services.runtime.survey import Survey
+
+router = APIRouter(prefix="/v1/operator", tags=["operation"])
+
+
+@router.get("/health", **described(Survey, token="required"))
+async def service_health(request: Request) -> Response:
+    """Redis, the queue, the archive, due work and each live process. It answers even while Redis doesn't."""
+    await require_operator(request)
+    return reply(await node_of(request).context.survey())
+
+
+@router.get("/tables", **described(watch_list.WatchList, token="required"))
+async def tables_to_watch(request: Request) -> Response:
+    """The tables that are stuck or paused, and those that grow fastest, listed or not."""
+    await require_operator(request)
+    return reply(await watch_list.read(node_of(request).context))
+
+
+@router.get("/tables/{id}", **described(watch_list.Outline, errors=[404], token="required"))
+async def table_outline(request: Request, id: str) -> Response:
+    await require_operator(request)
+    return reply(await watch_list.outline(node_of(request).context, known_id("table", id)))

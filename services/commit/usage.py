@@ -1,0 +1,16 @@
+"""Counts the bytes that commits store: against whoever caused them, and for each stream."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextvars import ContextVar
+
+payer: ContextVar[Callable[[int], None] | None] = ContextVar("payer", default=None)
+"""Is told the size of each commit that the current task is about to append. It refuses by raising."""
+
+written: Counter[str] = Counter()
+"""The bytes that this process has lately added to each table, by its stream's name."""
+
+
+def charge(size_bytes: int) -> None:
+    if pay := payer.get():
+        pay(size_bytes)

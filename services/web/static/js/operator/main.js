@@ -1,0 +1,134 @@
+/** The operator's page: the service's health, the tables that need a look, and a way to find any other. */
+
+import { Refusal } from "../api.js";
+import { button, byId, field, form, h, patch, submit } from "../dom.js";
+import { timeOfDay } from "../format.js";
+import { attempt, tell } from "../notice.js";
+import { health, LANES, processEntry } from "./health.js";
+import { ask, keepToken, token } from "./session.js";
+import { about, managePlayer, manageTable } from "./tools.js";
+import { size, span } from "./units.js";
+
+/** @typedef {import("./tools.js").Outline} Outline */
+
+const REFRESH_MS = 3000;
+const WRONG_TOKEN = ["unauthorized", "not_operator", "banned"];
+let refreshing = 0;
+
+async function refresh() {
+  clearTimeout(refreshing);
+  patch(byId("account"), token() && button("Sign out", () => signIn(null), { class: "quiet" }));
+  if (!token()) return patch(byId("page"), signInForm());
+  let content;
+  try {
+    content = await overview();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (WRONG_TOKEN.includes(error.code)) {
+      tell(error.message);
+      return signIn(null);
+    }
+    content = h("p.complaint", { role: "alert" }, error.message);
+  }
+  if (!token()) return;
+  patch(byId("page"), [h("h1", {}, "The service"), content]);
+  refreshing = setTimeout(refresh, REFRESH_MS);
+}
+
+/** @param {string | null} given @returns {Promise<void>} */
+function signIn(given) {
+  keepToken(given);
+  return refresh();
+}
+
+function signInForm() {
+  const input = h("input", {
+    name: "token",
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
+  return h(
+    ".panel.narrow",
+    {},
+    form(
+      "stacked",
+      (values) => signIn(values.token?.trim() ?? ""),
+      h("h1", {}, "Operator"),
+      field(
+        "Operator's token",
+        input,
+        "The service's CROUPIER_OPERATOR_TOKEN. This tab keeps it until it closes.",
+      ),
+      submit("Sign in"),
+    ),
+  );
+}
+
+async function overview() {
+  /** @type {import("./health.js").Survey} */
+  const survey = await ask("operator/health");
+  const updated = h("p.muted", {}, `As of ${timeOfDay(survey.at)}`);
+  if (!survey.redis) return [updated, health(survey)];
+  /** @type {{stuck: {table: Outline, lane: string | null, since: number}[], growing: {table: Outline, bytes_per_minute: number}[]}} */
+  const { stuck, growing } = await ask("operator/tables");
+  return [
+    updated,
+    health(survey),
+    h("section.panel", { "aria-label": "Find", "data-key": "find" }, finder()),
+    listing(
+      "Stuck tables",
+      "No table is overdue or paused.",
+      stuck.map(({ table, lane, since }) =>
+        entry(table, lane ? `${LANES[lane] ?? lane} overdue by ${span(survey.at - since)}` : "Paused"),
+      ),
+    ),
+    listing(
+      "Growing fastest",
+      "Nothing has been played just now.",
+      growing.map(({ table, bytes_per_minute }) => entry(table, `${size(bytes_per_minute)} a minute`)),
+    ),
+    listing(
+      "Processes",
+      "None has reported.",
+      survey.processes.map((one) => processEntry(one, survey.at)),
+    ),
+  ];
+}
+
+function finder() {
+  const input = h("input", { name: "wanted", required: true, autocomplete: "off" });
+  const label = "A player's name, or a table's id or link";
+  return form("finder.inline", attempt(find), field(label, input), submit("Find", "plain"));
+}
+
+/** @param {Record<string, string>} values */
+async function find({ wanted = "" }) {
+  const table = wanted.trim().match(/(?:^|\/)([0-9a-f]{24})(?:$|[/?])/)?.[1];
+  if (table) return manageTable(table);
+  const [player] = (await ask("players", { name: wanted })).items;
+  return player ? managePlayer(player.id) : tell("Nobody has that name.");
+}
+
+/** @param {string} title @param {string} ifNone @param {Node[]} entries */
+function listing(title, ifNone, entries) {
+  return h(
+    "section.panel",
+    { "aria-label": title, "data-key": title },
+    h("h2", {}, title),
+    entries.length ? h("ul.entries", {}, entries) : h("p.muted", {}, ifNone),
+  );
+}
+
+/** @param {Outline} table @param {string} why */
+function entry(table, why) {
+  const manage = attempt(() => manageTable(table.id));
+  return h(
+    "li.entry",
+    { "data-key": table.id },
+    h("div", {}, h("bdi", {}, table.name ?? table.id), h("span", {}, why), h("span.muted", {}, about(table))),
+    !table.fault && button("Manage", manage),
+  );
+}
+
+refresh();

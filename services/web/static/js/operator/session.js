@@ -1,0 +1,16 @@
+/** The HTTP API, as the operator. Their token lasts as long as the tab. */
+
+import { get, post } from "../api.js";
+import { forTab } from "../storage.js";
+
+/** @returns {string | null} */
+export const token = () => forTab.get("operator");
+
+/** @param {string | null} given */
+export const keepToken = (given) => forTab.set("operator", given);
+
+/** @param {string} path @param {Record<string, unknown>} [query] */
+export const ask = (path, query = {}) => get(`/v1/${path}`, query, token());
+
+/** @param {string} path @param {object} [body] */
+export const order = (path, body = {}) => post(`/v1/${path}`, body, token());

@@ -1,0 +1,151 @@
+/**
+ * The dialogs in which the operator acts on a table or a player.
+ *
+ * @typedef {{seat: number, player: string, name: string, is_bot: boolean}} Sitter
+ * @typedef {object} Outline
+ * @property {string} id
+ * @property {string | null} address
+ * @property {string | null} fault
+ * @property {string | null} name
+ * @property {string | null} game
+ * @property {string | null} status
+ * @property {boolean | null} listed
+ * @property {boolean | null} closing
+ * @property {Sitter[]} seats
+ */
+
+import { Refusal } from "../api.js";
+import { button, h, patch } from "../dom.js";
+import { isk } from "../format.js";
+import { attempt, dialog } from "../notice.js";
+import { ask, order } from "./session.js";
+import { counted } from "./units.js";
+
+/** @param {Outline} table */
+export const about = ({ fault, game, status, closing, listed, address }) =>
+  fault
+    ? `Unreadable: ${fault}`
+    : [game, status, closing && "closing", !listed && "unlisted", address && `made from ${address}`]
+        .filter(Boolean)
+        .join(" · ");
+
+/**
+ * A dialog that shows the latest state of something after each act, and asks before a grave one.
+ * @template T
+ * @param {string} title @param {() => Promise<T>} load
+ * @param {(found: T, act: (label: string, deed: () => Promise<unknown>, warning?: string) => Node) =>
+ *   import("../dom.js").Child} draw
+ */
+async function workOn(title, load, draw) {
+  const body = h(".stacked");
+  const show = async () => patch(body, draw(await load(), act));
+
+  /** @param {string} label @param {() => Promise<unknown>} deed @param {string} [warning] */
+  function act(label, deed, warning) {
+    const perform = attempt(async () => {
+      box.querySelector(".complaint")?.replaceChildren();
+      await deed().finally(show);
+    });
+    const choices = h(
+      ".row",
+      {},
+      button("Back", attempt(show)),
+      button(`Yes, ${label.toLowerCase()}`, perform),
+    );
+    return button(label, warning ? () => patch(body, [h("p", {}, warning), choices]) : perform);
+  }
+
+  await show();
+  const box = dialog(title, body);
+}
+
+/** @param {string} id */
+export const manageTable = (id) =>
+  workOn(
+    "Table",
+    () => ask(`operator/tables/${id}`),
+    (/** @type {Outline} */ table, act) => {
+      /** @param {string} type @param {object} [fields] */
+      const send = (type, fields) => () => order(`tables/${id}/commands`, { type, ...fields });
+      const [isOpen, isPaused] = [table.status !== "closed", table.status === "paused"];
+      const closing = isPaused
+        ? "Any game in play is called off and refunded, and every stack goes home."
+        : "Every stack goes home once any game in play is over. Void that game to close at once.";
+      return [
+        h(
+          "div",
+          {},
+          h("a", { href: `/#/table/${id}` }, h("bdi", {}, table.name)),
+          h("p.muted", {}, about(table)),
+        ),
+        h(
+          ".row",
+          {},
+          isOpen && (isPaused ? act("Resume", send("resume")) : act("Pause", send("pause"))),
+          (isPaused || table.status === "playing") &&
+            act("Void the game", send("void"), "Nobody wins, and what was paid into it goes back."),
+          table.listed && act("Unlist", send("unlist"), "The table leaves the lobby for good."),
+          isOpen && (isPaused || !table.closing) && act("Close the table", send("close"), closing),
+        ),
+        h(
+          "ul.entries",
+          {},
+          table.seats.map(({ seat, player, name, is_bot }) =>
+            h(
+              "li.entry",
+              { "data-key": player },
+              h("div", {}, h("bdi", {}, name)),
+              h(
+                ".row",
+                {},
+                act("Kick", send("kick", { seat }), `${name} loses the seat, once any game in play is over.`),
+                !is_bot && act("Ban", () => ban(player), banWarning(name)),
+              ),
+            ),
+          ),
+        ),
+      ];
+    },
+  );
+
+/** @param {string} id */
+export const managePlayer = (id) =>
+  workOn(
+    "Player",
+    () => ask(`players/${id}`),
+    ({ name, banned, balance, tables }, act) => [
+      h(
+        "div",
+        {},
+        h("bdi", {}, name),
+        h(
+          "p.muted",
+          {},
+          `${banned ? "Banned" : "Not banned"} · ${isk(balance)} · ${counted(tables.length, "seat")}`,
+        ),
+      ),
+      h(
+        ".row",
+        {},
+        banned
+          ? act("Unban", () => order(`players/${id}/unban`))
+          : act("Ban", () => ban(id), banWarning(name)),
+      ),
+    ],
+  );
+
+/** @param {string} name */
+const banWarning = (name) => `${name} is shut out and kicked from every table, and keeps their ISK.`;
+
+/** A banned player who kept their seats would pay into games that they can't play. @param {string} player */
+async function ban(player) {
+  for (const id of (await order(`players/${player}/ban`)).tables) {
+    /** @type {Outline} */
+    const { seats } = await ask(`operator/tables/${id}`);
+    const seat = seats.find((sitter) => sitter.player === player)?.seat;
+    if (seat === undefined) continue;
+    await order(`tables/${id}/commands`, { type: "kick", seat }).catch((error) => {
+      if (!(error instanceof Refusal && error.code === "no_change")) throw error;
+    });
+  }
+}

@@ -1,0 +1,107 @@
+"""An address queues only behind itself. These count steps of the event loop, not time."""
+
+import asyncio
+
+import pytest
+
+from events.store.pacing import pace
+from services.api.http import fair_share
+from services.api.http.fair_queue import FairQueue
+from services.api.http.fair_share import COSTLY_AT_ONCE, LARGEST_PUSH_BYTES, STARTS_PER_ROUND, Job, Share
+from services.api.http.problems import TooMany
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture(autouse=True)
+def _one_step_to_a_turn(monkeypatch):
+    monkeypatch.setattr(fair_share, "_TURN_S", 0)
+
+
+async def costly(share, name, steps, done):
+    with Job(share):
+        for _ in range(steps):
+            await pace()
+            done.append(name)
+
+
+async def test_a_flood_begins_a_few_at_a_time_and_another_address_at_once():
+    flooder, neighbour, begun = Share(), Share(), []
+
+    async def request(share):
+        await share.begin()
+        begun.append(share)
+
+    await asyncio.gather(*map(request, [flooder] * 1000 + [neighbour]))
+    assert (begun.index(neighbour), len(begun)) == (STARTS_PER_ROUND, 1001)
+
+
+async def test_a_short_job_passes_the_long_ones_of_its_own_address():
+    share, done = Share(), []
+    await asyncio.gather(
+        *(costly(share, name, steps, done) for name, steps in [("long", 50)] * 3 + [("short", 2)])
+    )
+    assert done[:8].count("short") == 2
+
+
+async def test_only_a_few_jobs_of_an_address_are_in_progress_and_another_address_waits_for_none():
+    flooder, released, begun, done = Share(), asyncio.Event(), [], []
+
+    async def stalled():
+        with Job(flooder):
+            await pace()
+            begun.append(None)
+            await released.wait()
+
+    flood = asyncio.gather(*(stalled() for _ in range(COSTLY_AT_ONCE + 5)))
+    while len(begun) < COSTLY_AT_ONCE:  # a turn lapses, or the first would hold up the rest
+        await costly(Share(), "neighbour", 1, done)
+    await costly(Share(), "neighbour", 100, done)
+    assert (len(begun), flooder.waiting) == (COSTLY_AT_ONCE, 5)
+    released.set()
+    await flood
+
+
+async def test_jobs_that_are_cancelled_at_any_point_leave_every_place_free():
+    share, done = Share(), []
+    for rounds in range(12):
+        jobs = [asyncio.create_task(costly(share, "doomed", 99, done)) for _ in range(2 * COSTLY_AT_ONCE)]
+        for _ in range(rounds):
+            await asyncio.sleep(0)
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
+    everyone = asyncio.Barrier(COSTLY_AT_ONCE)
+
+    async def meet():
+        with Job(share):
+            await pace()
+            await everyone.wait()
+
+    await asyncio.gather(*(meet() for _ in range(COSTLY_AT_ONCE)))
+    assert share.waiting == 0
+
+
+async def test_pushes_to_one_address_are_bounded_in_each_round():
+    share = Share()
+    assert not share.may_push(LARGEST_PUSH_BYTES + 1)
+    assert 100 < sum(share.may_push(3000) for _ in range(2000)) < 200
+    await asyncio.sleep(0)
+    assert share.may_push(3000)
+
+
+async def test_a_queue_serves_addresses_in_turn_and_refuses_when_it_is_full():
+    queue, served = FairQueue("jobs", most_per_address=5, most=7), []
+
+    async def job(address):
+        try:
+            async with queue.served(address):
+                await asyncio.sleep(0)
+                served.append(address)
+        except TooMany:
+            return address
+        return None
+
+    refused = await asyncio.gather(*map(job, "aaaaaabcd"))
+    assert ("".join(served), "".join(filter(None, refused))) == ("abcaaaa", "ad")
+    assert await job("a") is None
