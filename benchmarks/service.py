@@ -52,7 +52,7 @@ def free_port() -> int:
 @contextmanager
 def serving(**settings: str) -> Iterator[Service]:
     port = free_port()
-    settings |= {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"}
+    settings = {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"} | settings
     environment = os.environ | {f"CROUPIER_{name}": value for name, value in settings.items()}
     with tempfile.TemporaryDirectory() as data:
         command = [sys.executable, "-m", "services.cli", "serve", "--port", str(port), "--data-dir", data]

@@ -1,0 +1,128 @@
+"""The costliest thing that we know of, for each route."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import cycle
+
+from msgspec.json import encode
+
+from benchmarks.flood.load import Flood, frame, request, upgrade
+from benchmarks.flood.scene import Scene, deck
+
+_TABLE = "/v1/tables/{id}"
+
+
+def floods(scene: Scene) -> Iterator[Flood]:
+    yield from _reads_of_tables(scene)
+    yield from _other_reads(scene)
+    yield from _writes(scene)
+    yield from _sockets(scene)
+
+
+def _gets(scene: Scene, route: str, what: str, paths: Iterable[str], players: int = 20) -> Flood:
+    """Several players ask, so that only their address's limits apply."""
+    asked, tokens = list(paths), cycle(token for _, token in scene.players[:players])
+    return Flood(f"GET {route}", what, [[request("GET", path, next(tokens))] for path in asked * players])
+
+
+def _unread(flood: Flood) -> Flood:
+    return replace(flood, what=f"{flood.what}, never read", reads=False)
+
+
+def _reads_of_tables(scene: Scene) -> Iterator[Flood]:
+    long, crowded, archived = (f"/v1/tables/{id}" for id in (scene.long_game, scene.crowded, scene.archived))
+    late = range(scene.long_game_records - 100, 0, -997)
+    lobby = _gets(scene, "/v1/tables", "tables with the largest decks", ["/v1/tables?limit=200"])
+    view = _gets(scene, _TABLE, "the largest view", [crowded])
+    events = _gets(scene, f"{_TABLE}/events", "the largest records", [f"{crowded}/events"])
+    export = _gets(scene, f"{_TABLE}/export", "1,000 hands", [f"{long}/export", f"{crowded}/export"])
+    for flood in (lobby, view, events, export):
+        yield from (flood, _unread(flood))
+    yield _gets(scene, _TABLE, "`at`, in 1,000 hands", (f"{long}?at={seq}" for seq in late))
+    yield _gets(scene, _TABLE, "300 uncached bulky tables", (f"/v1/tables/{id}" for id in scene.bulky))
+    yield _gets(scene, f"{_TABLE}/story", "in 1,000 hands", (f"{long}/story?after={seq}" for seq in late))
+    yield _gets(scene, f"{_TABLE}/story", "the largest records", [f"{crowded}/story"])
+    yield _gets(scene, f"{_TABLE}/games", "200 archived", [f"{archived}/games?limit=200"])
+    yield _gets(
+        scene, f"{_TABLE}/receipt", "archived", (f"{archived}/receipt?seq={n}" for n in range(1, 9999, 499))
+    )
+    games = [f"{long}/verification?game=1", f"{archived}/verification?game=9"]
+    yield _gets(scene, f"{_TABLE}/verification", "1,000 hands, and short games", games)
+
+
+def _other_reads(scene: Scene) -> Iterator[Flood]:
+    player = scene.players[0][0]
+    for route, query, players in (
+        ("/v1/players", "?limit=200", 20),
+        ("/v1/players/{id}/games", "?limit=200", 20),
+        ("/v1/players/{id}/games", "?format=csv", 20),
+        ("/v1/players/{id}/statement", "?limit=200", 1),
+        ("/v1/me/statement", "?format=csv", 2),
+        ("/v1/me/events", "", 2),
+        ("/v1/me", "", 600),
+    ):
+        yield _gets(scene, route, query[1:], [route.format(id=player) + query], players)
+    for route in (
+        *("/v1/games", "/.well-known/jwks.json", "/healthz", "/readyz", "/metrics", "/", "/operator"),
+        *("/v1/players/{id}", "/v1/operator/health", "/v1/operator/tables", "/v1/operator/tables/{id}"),
+    ):
+        yield _gets(scene, route, "", [route.format(id=player)])
+    for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/vendor/noble.js"):
+        yield _gets(scene, route, "", [path])
+    yield _gets(scene, "/openapi.json", "", ["/openapi.json"])
+
+
+def _writes(scene: Scene) -> Iterator[Flood]:
+    tokens = [token for _, token in scene.players]
+
+    def posts(route: str, what: str, bodies: Iterable[bytes], id: str = "", senders: int = 600) -> Flood:
+        sent = zip(cycle(tokens[:senders]), bodies, strict=False)
+        return Flood(f"POST {route}", what, [[request("POST", route.format(id=id), *one)] for one in sent])
+
+    names = [
+        [request("POST", "/v1/players", body=encode({"name": f"{n} {m}"})) for m in range(9)]
+        for n in range(1000)
+    ]
+    yield Flood("POST /v1/players", "", names)
+    settings = (encode({"game": "vswp", "options": {"add_ons": [deck(1000 + n)]}}) for n in range(600))
+    yield posts("/v1/tables", "the largest decks", settings)
+    yield posts("/v1/tables", "the smallest", [b'{"game":"videtwolle"}'] * 600)
+    yield posts(f"{_TABLE}/commands", "the largest proposals", _proposals(), scene.crowded, senders=9)
+    refused = (encode({"type": "leave", "id": str(n)}) for n in range(600))
+    yield posts(f"{_TABLE}/commands", "new ids at an archived table", refused, scene.archived)
+    files = (b"a." * 12_000 + b"a=1", b"a=[" + b"1," * 32_000 + b"]", bytes(range(128, 256)) * 500)
+    yield posts("/v1/games/vswp/deck", "dotted keys, 32,000 numbers, no encoding", files)
+    yield posts("/v1/games/vswp/judge", "ten hands of the largest decks", map(_showdown, range(300)))
+    for game in "videtwolle", "vidrasso":
+        yield posts(f"/v1/games/{game}/judge", "64 KiB", [encode({"hands": [["RP1"] * 5] * 2000})])
+    yield posts("/v1/me/grant", "", [b""] * 600)
+    for action in "grants", "revoke", "ban", "unban":
+        yield posts(f"/v1/players/{{id}}/{action}", "", [b'{"amount":1}'] * 600, scene.players[0][0])
+
+
+def _proposals() -> Iterator[bytes]:
+    return (encode({"type": "propose_rules", "options": {"add_ons": [deck(2000 + n)]}}) for n in range(300))
+
+
+def _showdown(edition: int) -> bytes:
+    names = [card["name"] for card in deck(edition)[-50:]]
+    return encode({"hands": [names[n : n + 5] for n in range(0, 50, 5)], "add_ons": [deck(edition)]})
+
+
+def _sockets(scene: Scene) -> Iterator[Flood]:
+    def sockets(what: str, table: str, scripts: list[list[bytes]], players: int = 600, **hello: int) -> Flood:
+        hellos = (
+            frame(encode({"type": "hello", "token": token, **hello})) for _, token in scene.players[:players]
+        )
+        openings = [upgrade(f"/v1/tables/{table}/live"), *hellos]
+        return Flood(f"WebSocket {_TABLE}/live", what, scripts, connections=2000, openings=openings)
+
+    for backlog in (
+        sockets("the backlog of 1,000 hands", scene.long_game, [[]], after=0),
+        sockets("the largest view and records", scene.crowded, [[]], after=0),
+    ):
+        yield from (backlog, _unread(backlog))
+    yield sockets("tiny frames, 2,000 at a time", scene.long_game, [[frame(b"{}") * 2000]])
+    yield sockets("the largest proposals", scene.long_game, [[frame(one)] for one in _proposals()])
+    checks: list[list[bytes]] = [[frame(b'{"type":"check"}')]] * 2
+    yield sockets("2,000 watch a table at full speed", scene.long_game, checks + [[]] * 598)
