@@ -1,6 +1,5 @@
 """The costliest things that a service can hold, for a flood to ask about."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -51,7 +50,7 @@ async def set_up(service: Service) -> Scene:
         await drain(context.database, older_than_s=0)
         long_game = await _long_game(context, pair)
         largest = (Settings("vswp", turn_ms=None, options={"add_ons": [deck(n)]}) for n in range(300))
-        bulky = await asyncio.gather(*(create_table(context, pair[0], one, None) for one in largest))
+        bulky = [await create_table(context, pair[0], one, None) for one in largest]
         return Scene(
             [(wallet.id, token) for wallet, token in registered],
             long_game.id,
