@@ -12,13 +12,15 @@ from typing import Any, cast
 
 import hiredis
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ReadOnlyError, RedisError, ResponseError
 
+from events.redis import handshake
 from events.redis.keys import SHARDS, Shard
 from events.redis.scripts import FENCE
 
 TIMEOUT_S = 4.0
 _REPLICAS_TIMEOUT_MS = 1000
+_CHECK_ROLE_EVERY_S = 1.0
 _REST_S = 0.1  # after a failure, calls fail at once for this long, so that a queue of them doesn't each wait
 
 Argument = str | bytes | int
@@ -32,16 +34,27 @@ class Unavailable(Exception):
 
 
 class Connection:
-    """A pipelined connection. With `replicas`, each batch waits until that many have confirmed it."""
+    """A pipelined connection. With `replicas`, each batch waits until that many have confirmed it.
 
-    def __init__(self, connect: Connect, replicas: int = 0, timeout_s: float | None = None) -> None:
+    Unless `any_role` is set, it hangs up on a replica. After a failover, the same address leads to the new
+    primary, but the old one keeps the connections that it has.
+    """
+
+    def __init__(
+        self, connect: Connect, replicas: int = 0, timeout_s: float | None = None, *, any_role: bool = False
+    ) -> None:
+        self.dropped = asyncio.Event()
+        """Set, and replaced, when the socket is given up. The next may lead to another server."""
         self._client = connect()
         self._replicas = replicas
         self._timeout_s = timeout_s
         self._commands: list[bytes] = []
         self._replies: list[asyncio.Future[Any] | None] = []
         self._pump: asyncio.Task[None] | None = None
+        self._any_role = any_role
+        self._check_role_at = 0.0
         self._resting_until = 0.0
+        self._failure = ""
         self._confirmed = False
         self._fence_at = SHARDS[0]
 
@@ -82,20 +95,34 @@ class Connection:
 
     async def _exchange(self, commands: list[bytes]) -> list[Any]:
         if monotonic() < self._resting_until:
-            return [Unavailable("Redis can't be reached") for _ in commands]
+            return [Unavailable(self._failure) for _ in commands]
         try:
             async with asyncio.timeout(self._timeout_s or TIMEOUT_S):
                 try:
-                    return await self._send_confirmed(commands)
+                    return await self._send_checked(commands)
                 except (RedisError, OSError):
-                    # Most often the server closed an idle connection, and a new one works.
-                    await self._client.disconnect(nowait=True)
-                    return await self._send_confirmed(commands)
+                    # Most often the server closed an idle connection or was demoted, and a new one works.
+                    await self._drop()
+                    return await self._send_checked(commands)
         except Exception as error:  # whatever it was, every caller is owed an answer
-            with suppress(RedisError, OSError):
-                await self._client.disconnect(nowait=True)
-            self._resting_until = monotonic() + _REST_S
-            return [Unavailable(str(error) or "Redis didn't answer in time") for _ in commands]
+            await self._drop()
+            self._resting_until, self._failure = monotonic() + _REST_S, handshake.explain(error)
+            return [Unavailable(self._failure) for _ in commands]
+
+    async def _drop(self) -> None:
+        self.dropped.set()
+        self.dropped, self._check_role_at = asyncio.Event(), 0.0
+        with suppress(RedisError, OSError):
+            await self._client.disconnect(nowait=True)
+
+    async def _send_checked(self, commands: list[bytes]) -> list[Any]:
+        """Now and then asks the server's role too, since nothing else tells a process that only reads."""
+        if monotonic() < self._check_role_at:
+            return await self._send_confirmed(commands)
+        hello, *answers = await self._send_confirmed([pack(("HELLO",)), *commands])
+        handshake.check_hello(hello, any_role=self._any_role)
+        self._check_role_at = monotonic() + _CHECK_ROLE_EVERY_S
+        return answers
 
     async def _send_confirmed(self, commands: list[bytes]) -> list[Any]:
         if not self._replicas:
@@ -135,6 +162,8 @@ class Connection:
         for _ in commands:
             try:
                 answers.append(await self._client.read_response())
+            except ReadOnlyError:
+                raise  # it concerns the connection, and not this one command
             except ResponseError as error:
                 answers.append(error)
         return answers

@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -22,12 +23,17 @@ from events.redis.connection import Argument, Connect, Connection, Unavailable
 from events.redis.keys import SHARDS, Shard
 from events.redis.scripts import Script
 from events.redis.topology import Address, ConnectTo, Topology
+from events.redis.url import for_connecting
 
 _PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
 _TRY_AGAIN_S = 0.02
+_MOST_SCANS = 4 * len(SHARDS)  # two servers can each say that the other has a shard
 _SERVERS_TROUBLE = re.compile(
     r"\b(BUSY|LOADING|MISCONF|NOREPLICAS|OOM|READONLY|UNBLOCKED)\b|non local key|cluster is down|hash slot"
 )
+
+_Answered = tuple[Connection, Any]
+"""A reply, and the connection that it came by."""
 
 
 class Damaged(Unavailable):
@@ -43,16 +49,20 @@ class Database:
         seed: Address | None = None,
         connect_to: ConnectTo | None = None,
         replicas: int = 0,
+        any_role: bool = False,
     ) -> None:
         self.connect = connect
         self.replicas = replicas
-        self.topology = Topology(connect, seed, connect_to, replicas)
+        self.topology = Topology(connect, seed, connect_to, replicas, any_role)
 
     @classmethod
-    def at(cls, url: str, replicas: int = 0) -> "Database":
-        """The database at a URL. If that server is in a Cluster, the rest are found from it."""
+    def at(cls, url: str, replicas: int = 0, *, any_role: bool = False) -> "Database":
+        """The database at a URL. If that server is in a Cluster, the rest are found from it.
+
+        With `any_role` it may be a replica, for a command that only reads.
+        """
         # A Connection times whole batches, which costs less than the client's timer on every reply.
-        pool = ConnectionPool.from_url(url, protocol=2, socket_timeout=None)
+        pool = ConnectionPool.from_url(for_connecting(url), protocol=2, socket_timeout=None)
         options = pool.connection_kwargs
 
         def connect_to(address: Address) -> AbstractConnection:
@@ -60,14 +70,15 @@ class Database:
             return pool.connection_class(**there)
 
         seed = None if "path" in options else (options.get("host", "localhost"), options.get("port", 6379))
-        return cls(pool.make_connection, seed, connect_to, replicas)
+        return cls(pool.make_connection, seed, connect_to, replicas, any_role)
 
     async def call(self, shard: Shard, *command: Argument) -> Any:
         connection = self.topology.connections.get(shard) or await self.topology.connection_for(shard)
         try:
             return await connection.call(*command)
         except (ResponseError, Unavailable) as error:
-            return await self._call_again(shard, command, connection, error)
+            _, answer = await self._call_again(shard, command, connection, error)
+            return answer
 
     async def run(self, shard: Shard, script: Script, keys: Sequence[str], args: Sequence[Argument]) -> Any:
         try:
@@ -90,30 +101,60 @@ class Database:
         return dict(line.split(":", 1) for line in report.decode().splitlines() if ":" in line)
 
     async def scan(self, pattern: str) -> AsyncIterator[str]:
-        """Every key that matches, some perhaps twice."""
+        """Every key that matches, some perhaps twice.
+
+        A key of a moving shard can leave a server before the scan reaches it. So wherever a server is seen
+        to send a shard is scanned afterwards, even if it was before.
+        """
         await self.topology.survey()
-        for shard in await self.primaries():
-            cursor = None
-            while cursor != b"0":
-                cursor, keys = await self.call(shard, "SCAN", cursor or 0, "MATCH", pattern, "COUNT", 1000)
+        # For each server, the shards to look for there, and whether it is only importing each.
+        unscanned: dict[Connection, dict[Shard, bool]] = {}
+        for shard in SHARDS:
+            unscanned.setdefault(await self.topology.connection_for(shard), {})[shard] = False
+        for _ in range(_MOST_SCANS):
+            shards = unscanned.pop(server := next(iter(unscanned)))
+            async for keys in _pages(partial(_call_at, server, "SCAN"), pattern, 1000):
                 for key in keys:
                     yield key.decode(errors="replace")
+                for shard, move in (await self._moves(server, shards)).items():
+                    target = self.topology.connection_to((move.host, move.port))
+                    unscanned.setdefault(target, {})[shard] = not isinstance(move, MovedError)
+            if not unscanned:
+                return
+        raise Unavailable("the Cluster's servers disagree about where a shard is")
 
     async def scan_key(
         self, shard: Shard, command: str, key: str, pattern: str = "*", page: int = 1000
     ) -> AsyncIterator[dict[bytes, bytes]]:
         """A hash's fields (HSCAN) or a sorted set's members (ZSCAN), in pages, some perhaps twice."""
-        cursor = None
-        while cursor != b"0":
-            cursor, flat = await self.call(shard, command, key, cursor or 0, "MATCH", pattern, "COUNT", page)
+        async for flat in _pages(partial(self._call_traced, shard, command, key), pattern, page):
             yield dict(zip(flat[::2], flat[1::2], strict=True))
 
     async def close(self) -> None:
         await self.topology.close()
 
+    async def _moves(self, server: Connection, shards: dict[Shard, bool]) -> dict[Shard, AskError]:
+        """Where a server is sending, or has sent, any of these shards. It says so of a key that it lacks."""
+        moves = {}
+        for shard, importing in shards.items() if self.topology.is_cluster else ():
+            try:
+                await server.call("EXISTS", f"{shard.prefix}no-such-key", asking=importing)
+            except AskError as move:
+                moves[shard] = move
+            except ResponseError as error:
+                raise _unavailable(error) from error
+        return moves
+
+    async def _call_traced(self, shard: Shard, *command: Argument) -> _Answered:
+        connection = await self.topology.connection_for(shard)
+        try:
+            return connection, await connection.call(*command)
+        except (ResponseError, Unavailable) as error:
+            return await self._call_again(shard, command, connection, error)
+
     async def _call_again(
         self, shard: Shard, command: Sequence[Argument], connection: Connection, error: Exception
-    ) -> Any:
+    ) -> _Answered:
         """Follows a Cluster's redirections and failovers. Any other error is raised."""
         give_up_s = monotonic() + _PATIENCE_S
         while not isinstance(error, NoScriptError):
@@ -134,12 +175,38 @@ class Database:
             else:
                 break
             try:
-                return await connection.call(*command, asking=asking)
+                return connection, await connection.call(*command, asking=asking)
             except (ResponseError, Unavailable) as again:
                 error = again
         if isinstance(error, NoScriptError | Unavailable):
             raise error
-        if type(error) is ResponseError and not _SERVERS_TROUBLE.search(str(error)):
-            raise Damaged(str(error)) from error
-        # Full, read-only, busy or failing to save: none of them is the caller's doing.
-        raise Unavailable(str(error)) from error
+        raise _unavailable(error) from error
+
+
+def _unavailable(error: Exception) -> Unavailable:
+    if type(error) is ResponseError and not _SERVERS_TROUBLE.search(str(error)):
+        return Damaged(str(error))
+    return Unavailable(str(error))  # full, busy or failing to save: none of them is the caller's doing
+
+
+async def _call_at(server: Connection, *command: Argument) -> _Answered:
+    try:
+        return server, await server.call(*command)
+    except ResponseError as error:
+        raise _unavailable(error) from error
+
+
+async def _pages(
+    scan: Callable[..., Awaitable[_Answered]], pattern: str, size: int
+) -> AsyncIterator[list[bytes]]:
+    """Follows a cursor to its end. It starts over if the server may have changed, as each has its own."""
+    cursor, began_on = b"0", None
+    while True:
+        server, (following, page) = await scan(cursor, "MATCH", pattern, "COUNT", size)
+        if cursor != b"0" and server.dropped is not began_on:
+            cursor = b"0"
+            continue
+        cursor, began_on = following, server.dropped
+        yield page
+        if cursor == b"0":
+            return

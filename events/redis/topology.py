@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from time import monotonic
 
@@ -24,12 +23,19 @@ class Topology:
     """A map from shards to connections. Without `connect_to`, as on a Unix socket, there is one server."""
 
     def __init__(
-        self, connect: Connect, seed: Address | None, connect_to: ConnectTo | None, replicas: int
+        self,
+        connect: Connect,
+        seed: Address | None,
+        connect_to: ConnectTo | None,
+        replicas: int,
+        any_role: bool,
     ) -> None:
         self.is_cluster: bool | None = None if seed and connect_to else False
         """None until a server has said."""
         self.connections: dict[Shard, Connection] = {}
         self._connect, self._connect_to, self._replicas = connect, connect_to, replicas
+        self._any_role = any_role
+        self._failure = ""
         self._known: list[Address] = [seed] if seed else []
         self._by_address: dict[Address | None, Connection] = {}
         self._primaries: dict[Shard, Address | None] = {}
@@ -42,14 +48,13 @@ class Topology:
         if shard not in self.connections:
             await self.survey()
         if shard not in self.connections:
-            raise Unavailable(
-                "Redis can't be reached" if self.is_cluster is None else "no server has this shard"
-            )
+            raise Unavailable(self._failure if self.is_cluster is None else "no server has this shard")
         return self.connections[shard]
 
     def connection_to(self, address: Address | None) -> Connection:
         if address not in self._by_address:
-            self._by_address[address] = Connection(self._connector(address), self._replicas)
+            connect = self._connector(address)
+            self._by_address[address] = Connection(connect, self._replicas, any_role=self._any_role)
         return self._by_address[address]
 
     async def dedicated_connection(self, shard: Shard) -> AbstractConnection:
@@ -80,14 +85,16 @@ class Topology:
         await asyncio.sleep(self._next_survey_s - monotonic())
         for address in list(self._known):
             self._known.append(self._known.pop(0))  # the next survey gets another server's opinion
-            with suppress(Unavailable):
+            try:
                 await self._ask(address)
                 break
+            except Unavailable as error:
+                self._failure = str(error)
         self._next_survey_s = monotonic() + _SURVEY_EVERY_S
 
     async def _ask(self, address: Address) -> None:
         connection = Connection(
-            self._connector(address), timeout_s=_SURVEY_TIMEOUT_S if self.is_cluster else None
+            self._connector(address), timeout_s=_SURVEY_TIMEOUT_S if self.is_cluster else None, any_role=True
         )
         try:
             ranges = await connection.call("CLUSTER", "SLOTS")

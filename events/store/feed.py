@@ -3,17 +3,20 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 
 import structlog
 from msgspec import Struct
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError
+from redis.exceptions import NoPermissionError, RedisError
 
 from events.log.record import GENESIS, Commit, decode_commit
+from events.redis import handshake
 from events.redis.connection import TIMEOUT_S, Unavailable, pack
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard
 from events.redis.topology import Topology
+from events.store import channels
 from events.store.writer import ORIGIN_LENGTH
 
 Listener = Callable[[bytes | None], None]
@@ -21,6 +24,8 @@ Listener = Callable[[bytes | None], None]
 
 _PING_EVERY_S = 5.0
 _RETRY_S = 0.1
+_RETRY_DENIED_S = 5.0
+_REPEAT_WARNING_S = 60.0
 
 log = structlog.get_logger()
 
@@ -44,6 +49,7 @@ class Feed:
         self._topology = database.topology
         self._listeners: dict[bytes, Listener] = {}
         self._subscribers: list[_Subscriber] = []
+        self._quiet_until: dict[str, float] = {}
 
     def listen(self, channel: str, listener: Listener) -> None:
         self._listeners[channel.encode()] = listener
@@ -58,13 +64,38 @@ class Feed:
     async def run(self) -> None:
         """Keeps the subscriptions alive until cancelled."""
         while self._topology.is_cluster is None:
-            await self._topology.survey()
+            try:
+                await self._topology.connection_for(SHARDS[0])
+            except Unavailable as error:
+                self._warn(error)
         # In a Cluster each shard has a connection of its own, which can follow it from server to server.
         scopes = [(s, s.prefix.encode()) for s in SHARDS] if self._topology.is_cluster else [(SHARDS[0], b"")]
         self._subscribers = [_Subscriber(self._topology, *scope, self._listeners) for scope in scopes]
         async with asyncio.TaskGroup() as tasks:
             for subscriber in self._subscribers:
-                tasks.create_task(subscriber.run())
+                tasks.create_task(self._keep_connected(subscriber))
+
+    async def _keep_connected(self, subscriber: "_Subscriber") -> None:
+        while True:
+            try:
+                await subscriber.run()
+            except* (RedisError, OSError, Unavailable) as failures:
+                error = failures.exceptions[0]
+                self._warn(error)
+                await asyncio.sleep(_RETRY_DENIED_S if isinstance(error, NoPermissionError) else _RETRY_S)
+                await self._topology.survey()
+
+    def _warn(self, error: Exception) -> None:
+        """Logs each cause once a minute. In an idle process, nothing else says what is wrong with Redis."""
+        cause, now_s = handshake.explain(error), monotonic()
+        self._quiet_until = {said: until_s for said, until_s in self._quiet_until.items() if until_s > now_s}
+        if cause in self._quiet_until:
+            return
+        self._quiet_until[cause] = now_s + _REPEAT_WARNING_S
+        if isinstance(error, NoPermissionError):
+            log.warning("redis_channels_denied", advice=channels.ADVICE, error=cause)
+        else:
+            log.warning("feed_disconnected", error=cause)
 
 
 class _Subscriber:
@@ -87,14 +118,7 @@ class _Subscriber:
             self._unsent.put_nowait((command, channel))
 
     async def run(self) -> None:
-        while True:
-            try:
-                await self._connect_and_serve()
-            except* (RedisError, OSError, Unavailable):
-                await asyncio.sleep(_RETRY_S)
-                await self._topology.survey()
-
-    async def _connect_and_serve(self) -> None:
+        """Connects, and serves until that connection fails."""
         connection = await self._topology.dedicated_connection(self._shard)
         try:
             await self._serve(connection)
@@ -104,8 +128,9 @@ class _Subscriber:
                 await connection.disconnect(nowait=True)
 
     async def _serve(self, connection: AbstractConnection) -> None:
+        dropped = self._topology.connections[self._shard].dropped
         async with asyncio.timeout(TIMEOUT_S):
-            await connection.connect_check_health(check_health=False)
+            await handshake.greet(connection)
         unsent = self._unsent = asyncio.Queue[tuple[str, bytes]]()
         for channel in self._listeners:
             self.request("SSUBSCRIBE", channel)
@@ -113,6 +138,9 @@ class _Subscriber:
             tasks.create_task(self._write(connection, unsent))
             tasks.create_task(self._read(connection))
             tasks.create_task(self._keep_alive())
+            # A subscribed connection can't ask whether its server is still the primary. The shared one does.
+            await dropped.wait()
+            raise ConnectionError("the address may lead to another server now")
 
     async def _write(self, connection: AbstractConnection, unsent: asyncio.Queue[tuple[str, bytes]]) -> None:
         while True:

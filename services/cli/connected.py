@@ -27,10 +27,10 @@ def run(
     from events.redis.connection import Unavailable
     from events.redis.database import Database
     from events.store.archive.errors import ArchiveUnavailable
-    from services.runtime import redis_url
+    from services.runtime import redis_checks, redis_url
 
     async def connected(progress: "Progress") -> Outcome:
-        database = Database.at(settings.redis_url)
+        database = Database.at(settings.redis_url, any_role=True)
         try:
             return await work(database, progress, settings.archive_url)
         finally:
@@ -41,6 +41,7 @@ def run(
         settings = load(redis_url=url)
         redis_url.require(settings)
         redis_url.check(settings)
+        redis_checks.refuse_if_misconfigured(settings.redis_url)
         with _bar(doing) as progress:
             return asyncio.run(connected(progress))
     except (StartupError, ArchiveUnavailable) as error:

@@ -1,9 +1,12 @@
 """The two kinds of process that make up a service. Any number of each can share a Redis."""
 
+import signal
 import socket
+import sys
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
 from services.runtime.settings import Settings, load
@@ -40,8 +43,15 @@ def worker(
     """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
 
+    from events.redis.url import for_queue
+    from services.runtime.redis_checks import refuse_if_misconfigured
     from services.worker import process
 
+    if settings.queue_url:
+        refuse_if_misconfigured(settings.queue_url, "the queue's Redis")
+    settings = replace(
+        settings, redis_url=for_queue(settings.redis_url), queue_url=for_queue(settings.queue_url)
+    )
     _start_logging(settings)
     process.run(settings, (metrics_host, metrics_port) if metrics_port else None)
 
@@ -58,9 +68,12 @@ def _start_logging(settings: Settings) -> None:
 
 
 def _settings(url: str | None) -> Settings:
-    from services.runtime import redis_url
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a stop while we wait for Redis is a clean one
+
+    from services.runtime import redis_checks, redis_url
 
     settings = load(redis_url=url)
     redis_url.require(settings)
     redis_url.check(settings)
+    redis_checks.refuse_if_misconfigured(settings.redis_url)
     return settings

@@ -28,5 +28,9 @@ def serve(
 
     settings = load(redis_url=redis_url)
     check(settings)
+    if settings.redis_url:
+        from services.runtime.redis_checks import refuse_if_misconfigured
+
+        refuse_if_misconfigured(settings.redis_url)
     # The shell leaves a ~ alone in --data-dir=~/cards.
     stack.run(settings, host, port, (data_dir or folders.default_data_folder()).expanduser().absolute())

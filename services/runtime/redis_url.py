@@ -10,6 +10,10 @@ FORMS = "redis://[USER:PASSWORD@]HOST[:PORT][/DB], rediss://... or unix:///PATH"
 def check(settings: Settings) -> None:
     # A URL that doesn't parse is never quoted: there is no telling which part of it is the password.
     for name, url in (("the Redis URL", settings.redis_url), ("CROUPIER_QUEUE_URL", settings.queue_url)):
+        if "sentinel" in url.partition("://")[0].lower().split("+"):
+            from events.redis.handshake import NO_SENTINEL
+
+            raise StartupError(f"{name} is a Sentinel's. {NO_SENTINEL}")
         if url and not _is_sound(url):
             raise StartupError(f"{name} is malformed; write {FORMS}, with the password percent-encoded")
 

@@ -109,6 +109,48 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a
         assert await log.commits() == [first, second]
 
 
+@pytest.mark.parametrize("log", [0], indirect=True)
+async def test_a_scan_misses_no_key_that_moves_to_a_server_which_it_has_passed(cluster, log):
+    first, last = SHARDS[0], SHARDS[-1]
+    assert cluster.primary_of(first) is not cluster.primary_of(last)  # so `last` moves to where `first` is
+    keys = [f"{shard.prefix}scanned" for shard in (first, last)]
+    for shard, key in zip((first, last), keys, strict=True):
+        await log.database.call(shard, "SET", key, "")
+    with cluster.moving(last) as move:
+        scan = log.database.scan("*scanned")
+        assert await anext(scan) == keys[0]
+        move(keys[1])
+        assert keys[1] in [key async for key in scan]
+
+
+@pytest.mark.parametrize("log", [0], indirect=True)
+async def test_a_scan_of_a_hash_misses_no_field_if_the_hash_moves_meanwhile(cluster, log):
+    key, fields = f"{log.shard.prefix}hash", {b"%d" % number for number in range(2000)}
+    await log.call("HSET", key, *(part for field in fields for part in (field, "")))
+    with cluster.moving(log.shard) as move:
+        pages = log.database.scan_key(log.shard, "HSCAN", key)
+        found = set(await anext(pages))
+        move(key)
+        assert found | {field async for page in pages for field in page} == fields
+
+
+def test_ledger_and_rebuild_find_a_wallet_that_has_gone_ahead_to_a_server_with_no_shard(tmp_path):
+    with clusters.Member(tmp_path / "source") as source, clusters.Member(tmp_path / "target") as target:
+        source.call("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        source.call("CLUSTER", "MEET", "127.0.0.1", target.port, target.bus_port)
+        for member, other in ((source, target), (target, source)):
+            eventually(lambda m=member: "cluster_state:ok" in m.call("CLUSTER", "INFO"))
+            eventually(lambda m=member, o=other: o.id in m.call("CLUSTER", "NODES"))
+        with Api(source.url) as api:
+            wallet = Stream.named(f"wallet:{Client(api.url).register().id}")
+        slot = clusters.slot_of(wallet.shard)
+        target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id)
+        source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
+        source.call("MIGRATE", "127.0.0.1", target.port, wallet.key, 0, 5000)
+        assert json.loads(croupier("ledger", "--json", "--redis-url", source.url).stdout)["grants"] == 10_000
+        assert croupier("rebuild", "--redis-url", source.url).stdout.startswith("Streams: 1. Failed: 0.")
+
+
 def test_ledger_and_rebuild_reach_every_primary(cluster):
     for member in cluster.members:
         if member.is_primary:

@@ -1,8 +1,12 @@
+import asyncio
+
+from structlog.testing import capture_logs
+
 from events.redis.database import Database
 from events.store import feed as feed_module
 from events.store.feed import Announcement, Feed
 from tests.events.logs import Log, inbox, running
-from tests.processes import Redis
+from tests.processes import Redis, eventually
 
 
 async def test_commits_are_announced_in_order_with_the_hash_that_each_follows(log):
@@ -67,4 +71,24 @@ async def test_the_feed_outlives_a_kick_a_restart_and_a_connection_that_dies_sil
             assert await hear() is None
             commit = await log.add()
             assert Announcement.read(await hear()).commit == commit
+        await log.database.close()
+
+
+async def test_a_user_with_no_channels_is_told_once_what_to_grant_and_then_needs_no_restart(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(feed_module, "_RETRY_DENIED_S", 0.02)
+    monkeypatch.setattr(feed_module, "_RETRY_S", 3600)  # so the quick retry, if it were used, would show
+    with Redis(tmp_path, durable=False) as redis, redis.client() as admin, capture_logs() as logs:
+        admin.execute_command("ACL SETUSER deaf on >secret ~* +@all resetchannels")
+        log = Log(Database.at(redis.url.replace("//", "//deaf:secret@")), "thing:one")
+        async with running(Feed(log.database)) as feed:
+            hear = inbox(feed, log.stream.key)
+            await asyncio.to_thread(
+                eventually, lambda: sum(denial["count"] for denial in admin.acl_log()) > 2
+            )
+            [warning] = logs
+            assert warning["event"] == "redis_channels_denied"
+            admin.execute_command(warning["advice"].partition("them: ")[2].replace("<user>", "deaf"))
+            assert await hear() is None
         await log.database.close()

@@ -46,3 +46,9 @@ def test_a_malformed_url_is_refused_without_being_quoted(setting, url):
     with pytest.raises(StartupError, match="malformed") as refusal:
         redis_url.check(Settings(**{setting: url}))
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("scheme", ["sentinel", "redis+sentinel", "rediss+sentinel"])
+def test_a_sentinels_url_is_refused_as_such(scheme):
+    with pytest.raises(StartupError, match="doesn't support Sentinel"):
+        redis_url.check(Settings(redis_url=f"{scheme}://:hunter2@localhost:26379/primary"))
