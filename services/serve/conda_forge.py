@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rattler
 
-from services.serve.redis_binary import OLDEST_VERSION
+from services.serve.redis_version import OLDEST_VERSION
 
 
 async def install(prefix: Path, downloads: Path) -> None:

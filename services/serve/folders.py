@@ -1,7 +1,9 @@
 """Where Croupier keeps things on a user's machine, and the lock on a data folder."""
 
+import errno
 import fcntl
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +15,7 @@ from services.runtime.settings import StartupError
 
 # A server that was just killed holds its lock until the kernel has cleared it away.
 LOCK_PATIENCE_S = 1.0
+LEAST_ROOM_BYTES = 256 * 1024
 
 
 def default_data_folder() -> Path:
@@ -53,6 +56,16 @@ def _take(lock: int, folder: Path) -> None:
     )
 
 
+def require_room(folder: Path) -> None:
+    """Tries a write, since a count of free bytes knows nothing of quotas or inodes."""
+    with tempfile.TemporaryFile(dir=folder) as trial:
+        trial.write(os.urandom(LEAST_ROOM_BYTES))  # zeros would be compressed
+        trial.flush()
+        os.fsync(trial.fileno())
+
+
 def unusable(folder: Path, error: OSError) -> StartupError:
     reason = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
-    return StartupError(f"can't keep data in {folder}: {reason}")
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    advice = "; make room on its disk and start again" if is_full else ""
+    return StartupError(f"can't keep data in {folder}: {reason}{advice}")

@@ -2,38 +2,58 @@
 
 import fcntl
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from services.runtime.settings import StartupError
 from services.serve.child_process import ChildProcess, python
 from services.serve.folders import cache_folder
+from services.serve.redis_version import OLDEST_VERSION, DataFormat, Version
 
 NAMES = ("redis-server", "valkey-server")
-OLDEST_VERSION = 7
 INSTALL_TIMEOUT_S = 600
 
 
-def find() -> Path:
-    return _on_path() or _from_cache()
+class _InstallFailed(StartupError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"no Redis {OLDEST_VERSION}+ is on PATH, and installing one from conda-forge failed ({reason});"
+            " install redis-server or valkey-server, or give --redis-url"
+        )
+        self.reason = reason
 
 
-def _on_path() -> Path | None:
-    candidates = (Path(folder, name).absolute() for name in NAMES for folder in os.get_exec_path())
-    return next(filter(_is_usable, candidates), None)
-
-
-def _is_usable(binary: Path) -> bool:
+def find(data: DataFormat | None = None) -> Path:
+    """The first server that can read this data, if there is any data yet."""
+    on_path = (Path(folder, name).absolute() for name in NAMES for folder in os.get_exec_path())
+    for binary in on_path:
+        if _is_usable(binary, data):
+            return binary
+    if data is None:
+        return _from_cache()
+    reason = ""
     try:
+        if "Redis" in data.first_readers and _is_usable(binary := _from_cache(), data):
+            return binary
+    except _InstallFailed as failure:
+        reason = f", and installing one from conda-forge failed ({failure.reason})"
+    readers = " or ".join(f"{Version(*first)}+" for first in data.first_readers.items())
+    raise StartupError(
+        f"the data folder was written by {data.writer}, and no server here can read it{reason}."
+        f" The data is left as it is; put {readers} on PATH"
+    )
+
+
+def _is_usable(binary: Path, data: DataFormat | None = None) -> bool:
+    with suppress(OSError, subprocess.SubprocessError):
         banner = subprocess.check_output([binary, "--version"], stderr=subprocess.DEVNULL, timeout=10)
-    except (OSError, subprocess.SubprocessError):
-        return False
-    version = re.search(rb"\bv=(\d+)\.", banner)
-    return version is not None and int(version[1]) >= OLDEST_VERSION
+        if version := Version.from_banner(banner):
+            return data.is_read_by(version) if data else version.number[0] >= OLDEST_VERSION
+    return False
 
 
 def _from_cache() -> Path:
@@ -55,10 +75,10 @@ def _from_cache() -> Path:
                 receipt.unlink(missing_ok=True)
                 _install(home, lock.fileno())
                 if not _is_usable(binary):
-                    raise _no_redis("it doesn't run on this machine")
+                    raise _InstallFailed("it doesn't run on this machine")
                 receipt.touch()
     except OSError as error:
-        raise _no_redis(str(error)) from None
+        raise _InstallFailed(str(error)) from None
     return binary
 
 
@@ -74,18 +94,11 @@ def _install(home: Path, lock: int) -> None:
         try:
             installer.process.wait(INSTALL_TIMEOUT_S)
         except subprocess.TimeoutExpired:
-            raise _no_redis("it took too long") from None
+            raise _InstallFailed("it took too long") from None
         finally:
             status = installer.end()
             shutil.rmtree(downloads, ignore_errors=True)
         if status != 0:
             output.seek(0)
             complaint = output.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise _no_redis(complaint or f"status {status}")
-
-
-def _no_redis(reason: str) -> StartupError:
-    return StartupError(
-        f"no Redis {OLDEST_VERSION}+ is on PATH, and installing one from conda-forge failed ({reason});"
-        " install redis-server or valkey-server, or give --redis-url"
-    )
+            raise _InstallFailed(complaint or f"status {status}")

@@ -5,17 +5,24 @@ import re
 import socket
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 from services.serve import folders, redis_binary
-from services.serve.supervisor import Program
+from services.serve.append_only import AppendOnlyFiles
+from services.serve.supervisor import Program, note
 
 # The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
 SOCKET_NAME = "redis.sock"
 LOG_LINE_PREFIX = re.compile(r"^\d+:\w \d+ \w+ \d+ [\d:.]+ \S ")
+LOGGED_IF_TORN = "loaded anyway because aof-load-truncated"
+TORN = (
+    "Redis's last write was unfinished, and has been dropped. After a crash or a power cut that is harmless,"
+    " as it was never acknowledged. If there was none, the file was cut short: restore a backup"
+)
 
 
 @contextmanager
@@ -32,21 +39,63 @@ def prepare(data_folder: Path) -> Iterator[tuple[Program, str]]:
         except OSError as error:
             raise folders.unusable(data_folder, error) from None
 
-        def last_words() -> str:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
-            line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            return f"{LOG_LINE_PREFIX.sub('', line)} (from {log.name})"
-
+        files = AppendOnlyFiles(private)
+        monitor = _Monitor(private, files, log, socket_path)
         program = Program(
             name="Redis",
-            command=[str(redis_binary.find()), *_options(private, socket_path)],
+            command=[str(redis_binary.find(files.data_format())), *_options(private, socket_path)],
             env={"LC_ALL": "C"},  # Redis won't start under a locale that isn't installed
             pass_fds=[lock],  # so that no second Redis can open the data while this one lives
             output=log,
             is_ready=lambda: _answers(socket_path),
-            last_words=last_words,
+            last_words=monitor.last_words,
+            before_start=monitor.before_start,
+            watch=monitor.watch,
         )
         yield program, f"unix://{quote(os.fsencode(socket_path))}"
+
+
+class _Monitor:
+    """Looks after Redis's files across its runs, and reads its log."""
+
+    def __init__(self, folder: Path, files: AppendOnlyFiles, log: IO[bytes], socket_path: Path) -> None:
+        self._folder = folder
+        self._files = files
+        self._log = log
+        self._socket_path = socket_path
+        self._run_began_at = 0
+        self._has_loaded = self._was_torn = False
+
+    def before_start(self) -> None:
+        try:
+            # Redis exits when its disk is full, and then can't write why in its log.
+            folders.require_room(self._folder)
+            self._files.require_whole()
+            self._was_torn = self._files.drop_unwritten_end()
+        except OSError as error:
+            raise folders.unusable(self._folder, error) from None
+        self._run_began_at, self._has_loaded = self._log.seek(0, os.SEEK_END), False
+
+    def watch(self) -> None:
+        if not self._has_loaded:
+            if not _answers(self._socket_path):
+                return
+            self._has_loaded = True
+            if self._was_torn or LOGGED_IF_TORN in self._logged():
+                note(TORN)
+        with suppress(OSError):  # an older checkpoint is still true
+            end = self._files.end()
+            # In this order: Redis answers only once it has synced all that it had begun to write.
+            if end != self._files.checkpoint() and _answers(self._socket_path):
+                self._files.save_checkpoint(end)
+
+    def last_words(self) -> str:
+        line = self._logged().strip().rpartition("\n")[2]
+        return f"{LOG_LINE_PREFIX.sub('', line)} (from {self._log.name})"
+
+    def _logged(self) -> str:
+        self._log.seek(self._run_began_at)
+        return self._log.read().decode(errors="replace")
 
 
 def _options(folder: Path, socket_path: Path) -> list[str]:
@@ -57,6 +106,7 @@ def _options(folder: Path, socket_path: Path) -> list[str]:
         "unixsocketperm": "600",
         "appendonly": "yes",
         "appendfsync": "always",
+        "aof-load-truncated": "yes",
         "save": "",
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",

@@ -19,6 +19,7 @@ STEADY_S = 10.0
 MAX_FAILED_STARTS = 5
 RESTART_DELAYS_S = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0)
 READY_POLL_S = 0.05
+WATCH_EVERY_S = 1.0
 SLOW_START_S = 10.0
 STOP_GRACE_S = 4.0
 
@@ -31,6 +32,10 @@ class Program(Struct, frozen=True, kw_only=True):
     output: IO[bytes] | None = None
     is_ready: Callable[[], bool] = lambda: True
     last_words: Callable[[], str] = lambda: "its own output, above, may say why"
+    before_start: Callable[[], None] = lambda: None
+    """Called before each run. It may raise `StartupError`."""
+    watch: Callable[[], None] | None = None
+    """Called about once a second while the program runs, and just before it is stopped."""
 
 
 class Child:
@@ -48,9 +53,16 @@ class Child:
             self._plan_restart(self.running.end(), max_failed_starts)
         if not self.running and time.monotonic() >= self.start_at:
             self._start()
+        else:
+            self.watch()
+
+    def watch(self) -> None:
+        if self.running and self.program.watch:
+            self.program.watch()
 
     def _start(self) -> None:
         program = self.program
+        program.before_start()
         try:
             self.running = ChildProcess(
                 program.command, env=program.env, pass_fds=program.pass_fds, output=program.output
@@ -68,7 +80,7 @@ class Child:
         ending = f"exit status {status}" if status >= 0 else f"signal {-status}"
         if self.failed_starts >= max_failed_starts:
             raise StartupError(f"{self.program.name} can't start ({ending}): {self.program.last_words()}")
-        _note(f"{self.program.name} stopped ({ending}); restarting it")
+        note(f"{self.program.name} stopped ({ending}); restarting it")
         self.start_at = time.monotonic() + RESTART_DELAYS_S[min(self.short_runs, len(RESTART_DELAYS_S) - 1)]
         self.short_runs += 1
 
@@ -89,9 +101,11 @@ def supervise(stages: Sequence[Sequence[Program]], on_ready: Callable[[], None])
             while not caught.stop_requested:
                 for child in children:
                     child.tend(MAX_FAILED_STARTS)
-                caught.sleep(_until_next_restart_s(children))
+                caught.sleep(_until_next_tending_s(children))
         finally:
             for stage_children in reversed(started):
+                for child in stage_children:
+                    child.watch()
                 _stop([child.running for child in stage_children if child.running])
 
 
@@ -104,13 +118,14 @@ def _await_ready(program: Program, children: Sequence[Child], caught: signals.Si
         if program.is_ready():
             return
         if slow_at and time.monotonic() > slow_at:
-            _note(f"still waiting for {program.name} to be ready")
+            note(f"still waiting for {program.name} to be ready")
             slow_at = None
         caught.sleep(READY_POLL_S if slow_at else 10 * READY_POLL_S)
 
 
-def _until_next_restart_s(children: Sequence[Child]) -> float | None:
-    waits = (max(0.0, child.start_at - time.monotonic()) for child in children if not child.running)
+def _until_next_tending_s(children: Sequence[Child]) -> float | None:
+    waits = [max(0.0, child.start_at - time.monotonic()) for child in children if not child.running]
+    waits += [WATCH_EVERY_S for child in children if child.program.watch]
     return min(waits, default=None)
 
 
@@ -124,6 +139,6 @@ def _stop(running: Sequence[ChildProcess]) -> None:
         each.end()
 
 
-def _note(message: str) -> None:
+def note(message: str) -> None:
     with suppress(OSError):  # a closed terminal is no reason to stop serving
         print(f"croupier: {message}", file=sys.stderr, flush=True)

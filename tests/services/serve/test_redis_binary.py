@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from services.runtime.settings import StartupError
+from services.serve import redis_binary
+from services.serve.redis_version import DataFormat
 from tests.processes import Process, croupier, eventually
 
 pytestmark = pytest.mark.slow
@@ -18,13 +21,13 @@ pytestmark = pytest.mark.slow
 FIND = [sys.executable, "-c", "from services.serve import redis_binary; print(redis_binary.find())"]
 
 
-def server_script(version):
-    return f"#!/bin/sh\necho 'Redis server v={version} sha=00000000:0'\n"
+def server_script(version, product="Redis"):
+    return f"#!/bin/sh\necho '{product} server v={version} sha=00000000:0'\n"
 
 
-def put_server(path: Path, version):
+def put_server(path: Path, version, product="Redis"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(server_script(version))
+    path.write_text(server_script(version, product))
     path.chmod(0o755)
     return path
 
@@ -116,3 +119,48 @@ def test_no_way_to_get_redis_gives_one_line(machine, tmp_path, fault):
     assert result.returncode == 1
     assert line.startswith("croupier: no Redis 7+ is on PATH")
     assert line.endswith("or give --redis-url")
+
+
+REDIS_7_0 = b"REDIS0010\xfa\x09redis-ver\x067.0.15\xfa"
+REDIS_8_2 = b"REDIS0012\xfa\x09redis-ver\x058.2.1\xfa"
+REDIS_8_8 = b"REDIS0014\xfa\x09redis-ver\x058.8.0\xfa"
+VALKEY_8 = b"REDIS0011\xfa\x0avalkey-ver\x058.1.0\xfa"
+VALKEY_9 = b"VALKEY080\xfa\x0avalkey-ver\x059.1.0\xfa"
+
+
+@pytest.fixture
+def shelf(machine, tmp_path, monkeypatch):
+    """Puts servers on this process's PATH, in order. Each is in a folder named after it."""
+
+    def put(*servers):
+        for server in servers:
+            product, version = server.split()
+            put_server(tmp_path / server / "redis-server", version, product)
+        for name, value in (machine | {"PATH": ":".join(str(tmp_path / one) for one in servers)}).items():
+            monkeypatch.setenv(name, str(value))
+
+    return put
+
+
+@pytest.mark.parametrize(
+    ("header", "chosen"),
+    [
+        (REDIS_7_0, "Redis 7.0.15"),
+        (VALKEY_8, "Valkey 8.0.1"),
+        (REDIS_8_2, "Redis 7.4.0"),
+        (REDIS_8_8, "Redis 8.10.0"),
+        (VALKEY_9, "Valkey 9.1.0"),
+    ],
+)
+def test_the_first_server_that_can_read_the_data_is_chosen(shelf, header, chosen):
+    shelf("Redis 7.0.15", "Valkey 8.0.1", "Valkey 9.1.0", "Redis 7.4.0", "Redis 8.10.0")
+    assert redis_binary.find(DataFormat.from_header(header)).parent.name == chosen
+
+
+def test_conda_forges_redis_is_used_if_the_one_on_path_is_too_old_for_the_data(shelf, tmp_path, cached):
+    shelf("Redis 7.0.15")
+    publish(tmp_path / "channel", server_script("8.0.0"))
+    assert redis_binary.find(DataFormat.from_header(REDIS_8_2)) == cached
+    for header, needed in ((REDIS_8_8, "Redis 8.8"), (VALKEY_9, "Valkey 9.1")):
+        with pytest.raises(StartupError, match=rf"written by {needed}, .* put {needed}\+ on PATH"):
+            redis_binary.find(DataFormat.from_header(header))

@@ -151,7 +151,7 @@ def test_children_die_when_the_supervisor_alone_is_killed(supervisor, setup):
         eventually(lambda: not any(map(is_running, children)), "the children to die")
 
 
-def test_an_idle_supervisor_sleeps_with_no_timer(supervisor):
+def test_a_supervisor_with_nothing_to_watch_sleeps_with_no_timer(supervisor):
     spy = (
         "import select; real = select.select; select.select = lambda *a: print(a[3], flush=True) or real(*a)"
     )
