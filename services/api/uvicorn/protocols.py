@@ -1,15 +1,26 @@
-"""uvicorn's protocols, with limits on idle and stalled connections, and a draining shutdown."""
+"""uvicorn's protocols, with limits on idle, stalled and flooding connections, and a draining shutdown."""
 
 import asyncio
+from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from websockets.frames import CloseCode, Frame
 
 from services.api.live.transport import SERVICE_RESTART
+from services.api.uvicorn.connections import Connection, Peers
+from services.api.uvicorn.parsing import BoundedHttp
 from services.api.uvicorn.websocket import DirectSocket
 
 STALLED_FOR_S = 30.0
 IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up
+MAX_FRAGMENTS = 128
+MAX_PINGS = 100  # and pongs, in each period
+PING_PERIOD_S = 10.0
 _DRAIN_WITHIN_S = 1.5
+
+
+def accept(peers: Peers | None, **arguments: Any) -> Connection:
+    """The protocol for a new client. uvicorn supplies the arguments."""
+    return Connection(Http(**arguments), peers)
 
 
 class _AbortWhenStalled(asyncio.Protocol):
@@ -28,7 +39,7 @@ class _AbortWhenStalled(asyncio.Protocol):
             self._stall.cancel()
 
 
-class Http(_AbortWhenStalled, HttpToolsProtocol):
+class Http(_AbortWhenStalled, BoundedHttp):
     """HTTP with an idle timer. uvicorn's own runs only after a response, and only until the next byte."""
 
     _idle: asyncio.TimerHandle
@@ -41,6 +52,14 @@ class Http(_AbortWhenStalled, HttpToolsProtocol):
         self._idle.cancel()
         super().on_headers_complete()
 
+    def handle_websocket_upgrade(self) -> None:
+        """uvicorn puts the WebSocket directly on the transport. This puts the connection back between."""
+        connection = self.transport.get_protocol()
+        super().handle_websocket_upgrade()
+        if isinstance(connection, Connection) and isinstance(socket := self.transport.get_protocol(), Socket):
+            connection.upgrade(socket)
+            self.transport.set_protocol(connection)
+
     def on_response_complete(self) -> None:
         super().on_response_complete()
         if self.cycle.response_complete and not self.transport.is_closing():  # or more are in the pipeline
@@ -52,7 +71,37 @@ class Http(_AbortWhenStalled, HttpToolsProtocol):
 
 
 class Socket(_AbortWhenStalled, DirectSocket):
-    """A WebSocket that can't outlive its client or this node."""
+    """A WebSocket that can't outlive its client or this node, nor flood it with frames that no route sees."""
+
+    _pings = 0
+    _period_ends_s = 0.0
+
+    def handle_ping(self) -> None:
+        if not self.transport.is_closing():
+            super().handle_ping()
+            self._count_ping()
+
+    def handle_pong(self, event: Frame) -> None:
+        super().handle_pong(event)
+        self._count_ping()
+
+    def handle_cont(self, event: Frame) -> None:
+        if len(self.frames) < MAX_FRAGMENTS:
+            super().handle_cont(event)
+        else:
+            self._fail(f"a message in over {MAX_FRAGMENTS} fragments")
+
+    def _count_ping(self) -> None:
+        if (now_s := self.loop.time()) >= self._period_ends_s:
+            self._pings, self._period_ends_s = 0, now_s + PING_PERIOD_S
+        self._pings += 1
+        if self._pings > MAX_PINGS:
+            self._fail(f"over {MAX_PINGS} pings and pongs in {PING_PERIOD_S:.0f} s")
+
+    def _fail(self, reason: str) -> None:
+        if not self.transport.is_closing():
+            self.conn.fail(CloseCode.POLICY_VIOLATION, reason)
+            self.handle_parser_exception()
 
     def keepalive_timeout(self) -> None:
         super().keepalive_timeout()

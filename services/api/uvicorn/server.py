@@ -3,8 +3,9 @@
 import resource
 import signal
 import socket
+from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 import structlog
 import uvicorn
@@ -13,12 +14,14 @@ from events.redis.database import Database
 from services.api import app
 from services.api.http.json_io import MAX_BODY_BYTES
 from services.api.uvicorn import protocols
+from services.api.uvicorn.connections import Peers
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings
 
 _UNREADY_S = 1  # for a load balancer to notice, while requests are still served
 _GRACE_S = 2
+_MOST_OPEN_FILES = 2**20
 
 log = structlog.get_logger()
 
@@ -30,10 +33,11 @@ def run(settings: Settings, listener: socket.socket) -> None:
             settings, Database.at(settings.redis_url, settings.replicas), PROJECTIONS, serves_players=True
         )
     )
+    peers = Peers(settings.proxy_networks()) if settings.rate_limits == "on" else None
     config = uvicorn.Config(
         application,
         loop="uvloop",
-        http=protocols.Http,
+        http=partial(protocols.accept, peers),  # type: ignore[arg-type]
         ws=protocols.Socket,
         ws_max_size=MAX_BODY_BYTES,
         ws_per_message_deflate=False,  # it would add two thirds to the cost of a move
@@ -50,16 +54,25 @@ def run(settings: Settings, listener: socket.socket) -> None:
     # Once it has shut down, uvicorn raises the signal again for whichever handler came before its own.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
-    _allow_many_sockets()
+    allow_many_sockets()
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
 
 
-def _allow_many_sockets() -> None:
-    """Raises the soft limit on open files, which is usually about a thousand."""
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):  # macOS reports a hard limit that it won't grant
-        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+def allow_many_sockets() -> None:
+    """Raises the soft limit on open files, usually 256 or 1,024, as far as the system grants."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+
+    def is_refused(limit: int) -> bool:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
+        except (ValueError, OSError):
+            return True
+        return False
+
+    # macOS reports a hard limit that it won't grant. Each try that a bisection passes is higher than the last.
+    if is_refused(hard):
+        bisect_left(range(soft, _MOST_OPEN_FILES), True, key=is_refused)
 
 
 class _Server(uvicorn.Server):

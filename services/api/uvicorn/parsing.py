@@ -1,0 +1,88 @@
+"""uvicorn's reading of HTTP, with bounds on a request's shape, and with no upgrade but to a WebSocket."""
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+MAX_HEAD_BYTES = 32 * 1024
+MAX_HEADERS = 100
+MAX_CHUNKS = 4096
+MAX_PIPELINED = 32
+
+
+class _PastLimit(Exception):
+    """Why a request isn't read to its end, for the client."""
+
+
+class BoundedHttp(HttpToolsProtocol):
+    _head_bytes = 0
+    """Read since the last whole head or piece of a body. So it counts trailers and blank lines too."""
+    _chunks = 0
+    _has_read_enough = False
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        if self._has_read_enough:
+            return
+        self._head_bytes += len(data)
+        try:
+            self._parse(data)
+            if self._head_bytes >= MAX_HEAD_BYTES:
+                raise _PastLimit(f"A request's URL and headers may have up to {MAX_HEAD_BYTES} bytes.")
+            self._require_few_headers()
+        except (httptools.HttpParserError, _PastLimit) as error:
+            if not self._has_read_enough:
+                cause = error.__context__ or error  # the parser wraps what a callback raises
+                self.send_400_response(
+                    str(cause) if isinstance(cause, _PastLimit) else "That isn't valid HTTP."
+                )
+
+    def _parse(self, data: bytes) -> None:
+        while True:
+            try:
+                return self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade as upgrade:
+                head_end = upgrade.args[0]
+            if self._should_upgrade():
+                return self.handle_websocket_upgrade()
+            if self.parser.get_method() == b"CONNECT":
+                raise _PastLimit("This is not a proxy.")
+            # The parser skips the body of any request for an upgrade, so it reads this one again without.
+            data = self._head_without_upgrade() + data[head_end:]
+            self.parser = httptools.HttpRequestParser(self)
+            self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # as uvicorn does
+
+    def _head_without_upgrade(self) -> bytes:
+        version = self.parser.get_http_version().encode()
+        lines = [b"%s %s HTTP/%s" % (self.parser.get_method(), self.url, version)]
+        lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+        return b"\r\n".join([*lines, b"", b""])
+
+    def _require_few_headers(self) -> None:
+        if len(self.headers or ()) > MAX_HEADERS:
+            raise _PastLimit(f"A request may have up to {MAX_HEADERS} headers.")
+
+    def on_message_begin(self) -> None:
+        if len(self.pipeline) >= MAX_PIPELINED - 1:
+            # The last answer closes the connection, which tells the client to send the rest again.
+            self.cycle.keep_alive, self._has_read_enough = False, True
+            raise _PastLimit
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._require_few_headers()
+        self._head_bytes = self._chunks = 0
+        if not self.parser.should_upgrade() or self._should_upgrade():
+            super().on_headers_complete()
+
+    def on_chunk_header(self) -> None:
+        self._chunks += 1
+        if self._chunks > MAX_CHUNKS + 1:  # an empty one ends the body
+            raise _PastLimit(f"A body may come in up to {MAX_CHUNKS} chunks.")
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
