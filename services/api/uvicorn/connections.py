@@ -48,12 +48,15 @@ class Connection(asyncio.BufferedProtocol):
     A protocol can stop reading only between reads, and the loop's own are large enough for 40,000 frames.
     """
 
+    _transport: asyncio.Transport
+
     def __init__(self, protocol: asyncio.Protocol, peers: Peers | None) -> None:
         self._protocol = protocol
         self._peers = peers
         self._release: Callable[[], None] | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._transport = transport
         self._protocol.connection_made(transport)
         if self._peers and (peer := get_remote_addr(transport)):
             self._release = self._peers.admit(peer[0])
@@ -68,6 +71,15 @@ class Connection(asyncio.BufferedProtocol):
 
     def buffer_updated(self, nbytes: int) -> None:
         self._protocol.data_received(_buffer[:nbytes].tobytes())
+        # After a full read, uvloop would read again at once, up to 32 times.
+        if nbytes == READ_BYTES and self._transport.is_reading():
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_soon(self._resume)
+
+    def _resume(self) -> None:
+        """A protocol pauses only as it is given data, so this undoes no pause but our own."""
+        if not self._transport.is_closing():
+            self._transport.resume_reading()
 
     def pause_writing(self) -> None:
         self._protocol.pause_writing()

@@ -70,7 +70,7 @@ def allow_many_sockets() -> None:
             return True
         return False
 
-    # macOS reports a hard limit that it won't grant. Each try that a bisection passes is higher than the last.
+    # macOS reports a hard limit that it won't grant. In a bisection, each success is higher than the last.
     if is_refused(hard):
         bisect_left(range(soft, _MOST_OPEN_FILES), True, key=is_refused)
 

@@ -68,8 +68,11 @@ class DirectSocket(WebSocketsSansIOProtocol):
     def handle_connect(self, event: Request) -> None:
         super().handle_connect(event)
         if self.response.status_code == 101:
-            direct = {"receive": self._receive, "write": self._write_now, "drained": self.writable.wait}
-            self.scope["extensions"][EXTENSION] = direct
+            self.scope["extensions"][EXTENSION] = {
+                "receive": self._receive,
+                "write": self._write_now,
+                "drained": self.writable.wait,
+            }
 
     def start_keepalive(self) -> None:
         """Also frees the handshake's headers, which are a tenth of what an open socket weighs."""

@@ -1,16 +1,22 @@
 """Frames that no route sees, and connections that ask nothing."""
 
 import asyncio
+import re
 import resource
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from unittest.mock import Mock
 
 import pytest
-from websockets.exceptions import ConnectionClosed
+import uvicorn
+import uvloop
+from websockets.client import ClientProtocol
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
+from websockets.uri import parse_uri
 
-from services.api.uvicorn import connections, server
+from services.api.live.transport import EXTENSION
+from services.api.uvicorn import connections, protocols, server
 from services.api.uvicorn.connections import CONNECTIONS_PER_ADDRESS, READ_BYTES, Connection, Peers
 from services.api.uvicorn.protocols import MAX_FRAGMENTS, MAX_PINGS
 from tests.client import Client
@@ -18,6 +24,29 @@ from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, Api, eventually
 
 COMMAND = '{"type": "sit", "buy_in": 10, "id": "one"}'
+
+
+def frame(data, opcode=Opcode.TEXT, fin=True):
+    return Frame(opcode, data, fin).serialize(mask=True)
+
+
+@asynccontextmanager
+async def opened(application):
+    """The client's end of a WebSocket to this application, through all of the node's protocols."""
+    config = uvicorn.Config(application, log_config=None, ws=protocols.Socket, ws_per_message_deflate=False)
+    state = uvicorn.server.ServerState()
+    ours, theirs = socket.socketpair()
+    transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
+        lambda: protocols.accept(None, config=config, server_state=state, app_state={}), ours
+    )
+    reader, writer = await asyncio.open_connection(sock=theirs, limit=2**24)
+    async with asyncio.timeout(PATIENCE_S):
+        writer.write(ClientProtocol(parse_uri("ws://here/")).connect().serialize())
+        await reader.readuntil(b"\r\n\r\n")
+        yield reader, writer
+        writer.close()
+        transport.abort()
+        await asyncio.gather(writer.wait_closed(), *state.tasks)
 
 
 def in_fragments(count):
@@ -32,28 +61,75 @@ def test_a_socket_may_ping_and_fragment_up_to_the_limits(ann):
         assert live.receive("accepted")["id"] == "one"
 
 
-@pytest.mark.parametrize("flood", ["ping", "pong", "fragments"])
-def test_past_them_it_is_closed(ann, flood):
-    with ann.live(ann.create(GAME)) as live:
-        with suppress(ConnectionClosed):
-            if flood == "fragments":
-                live.connection.send(in_fragments(MAX_FRAGMENTS + 1))
-            else:
-                for _ in range(2 * MAX_PINGS + 1):
-                    getattr(live.connection, flood)()
-        with pytest.raises(ConnectionClosed, match=f"received 1008.*{flood}"):
-            live.receive("accepted")
+FLOODS = {
+    "pings": frame(b"", Opcode.PING) * (MAX_PINGS + 1),
+    "pongs": frame(b"", Opcode.PONG) * (MAX_PINGS + 1),
+    "fragments": frame(b"", fin=False) + frame(b"", Opcode.CONT, fin=False) * MAX_FRAGMENTS,
+}
 
 
-async def test_a_protocol_is_given_a_large_packet_in_small_reads():
-    reads, ended = [], asyncio.Event()
-    protocol = Mock(data_received=reads.append, connection_lost=lambda _: ended.set())
-    ours, theirs = socket.socketpair()
-    with theirs:
-        theirs.sendall(sent := bytes(range(256)) * 32)
-    await asyncio.get_running_loop().connect_accepted_socket(lambda: Connection(protocol, None), ours)
-    await asyncio.wait_for(ended.wait(), PATIENCE_S)
-    assert (b"".join(reads), max(map(len, reads))) == (sent, READ_BYTES)
+@pytest.mark.parametrize("flood", FLOODS)
+def test_past_them_it_is_closed(flood):
+    async def application(scope, receive, send):
+        await send({"type": "websocket.accept"})
+        while (await receive())["type"] != "websocket.disconnect":
+            pass
+
+    async def heard():
+        async with opened(application) as (reader, writer):
+            writer.write(FLOODS[flood])
+            return await reader.read()
+
+    assert re.search(rb"\x88.\x03\xf0.*" + flood.encode(), uvloop.run(heard()), re.DOTALL)  # close, 1008
+
+
+def test_a_route_can_wait_until_its_client_has_caught_up():
+    async def scenario():
+        backed_up = asyncio.Future()
+
+        async def application(scope, receive, send):
+            await send({"type": "websocket.accept"})
+            direct = scope["extensions"][EXTENSION]
+            while direct["write"](bytes(60_000)):
+                pass
+            backed_up.set_result(drained := asyncio.create_task(direct["drained"]()))
+            await drained
+            direct["write"](b"caught up")
+
+        async with opened(application) as (reader, _):
+            assert not (await backed_up).done()
+            await reader.readuntil(b"caught up")
+
+    uvloop.run(scenario())
+
+
+@pytest.mark.parametrize("run", [uvloop.run, asyncio.run], ids=["uvloop", "asyncio"])
+def test_a_large_packet_is_read_a_little_in_each_round_of_the_loop(run):
+    sent, rounds = bytes(range(256)) * 64, [b""]
+
+    def receive(data):
+        rounds[-1] += data
+
+    async def read():
+        protocol = Mock(data_received=receive)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            theirs.sendall(sent)
+        await asyncio.get_running_loop().connect_accepted_socket(lambda: Connection(protocol, None), ours)
+        async with asyncio.timeout(PATIENCE_S):
+            while not protocol.connection_lost.called:
+                rounds.append(b"")
+                await asyncio.sleep(0)
+
+    run(read())
+    assert (b"".join(rounds), max(map(len, rounds))) == (sent, READ_BYTES)
+
+
+def test_a_small_read_pauses_nothing():
+    connection, transport = Connection(Mock(), None), Mock()
+    connection.connection_made(transport)
+    connection.buffer_updated(READ_BYTES - 1)
+    assert transport.method_calls == []
 
 
 def test_an_ipv6_household_counts_as_one_address(monkeypatch):
