@@ -6,12 +6,12 @@ from contextlib import suppress
 
 import pytest
 
-from events.redis import connection
+from events.redis import connection, database
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Stream
 from events.store.feed import Announcement, Feed
-from events.store.writer import Append
+from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
 from tests.client import Client, refused
 from tests.end_to_end.play import build, dealt
@@ -76,6 +76,37 @@ async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log
         commits.append(await log.add())  # MOVED
         assert await announced(hear) == commits[-1]
         assert await log.commits() == commits
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["the stream first", "the stream last"])
+async def test_at_no_point_in_a_move_is_an_append_lost_or_doubled(cluster, log, order, monkeypatch):
+    keys = [log.stream.key, log.stream.idempotency_keys, log.shard.due("chores")][::order]
+    acknowledged = []
+
+    async def offer(commit, name):
+        with suppress(Unavailable):
+            return await log.offer(commit, Derived({"chores": commit[-1].public.seq}), [name], name)
+
+    async def append_with_repeats():
+        commit, name = await log.draft(), f"command {len(acknowledged)}"
+        if await offer(commit, name) is Append.DONE:
+            assert await offer(commit, name) in (Append.DONE, None)  # as when the reply is lost
+            log.head = commit[-1].public.head
+            acknowledged.append(commit)
+        assert await offer(await log.draft(), "command 0") in (Repeat(1), None)
+        assert await once_available(log.commits) == acknowledged
+
+    await append_with_repeats()
+    monkeypatch.setattr(database, "_PATIENCE_S", 0.05)
+    with cluster.moving(log.shard) as move:
+        await append_with_repeats()
+        for key in keys:
+            move(key)
+            await append_with_repeats()
+    monkeypatch.undo()
+    await append_with_repeats()
+    assert len(acknowledged) >= 2
+    assert await log.due_at("chores") == log.head.seq
 
 
 def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster):
