@@ -1,7 +1,8 @@
 """uvicorn's reading of HTTP, with bounds on a request's shape, and with no upgrade but to a WebSocket."""
 
 import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn._types import ASGI3Application
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 MAX_HEAD_BYTES = 32 * 1024
 MAX_HEADERS = 100
@@ -18,6 +19,18 @@ class BoundedHttp(HttpToolsProtocol):
     """Read since the last whole head or piece of a body. So it counts trailers and blank lines too."""
     _chunks = 0
     _has_read_enough = False
+    _answering: RequestResponseCycle | None = None
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: ASGI3Application) -> None:
+        self._answering = cycle
+        super()._start_asgi_task(cycle, app)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        """uvicorn tells only the last request that it read. In a pipeline, an earlier one is running."""
+        if self._answering and not self._answering.response_complete:
+            self._answering.disconnected = True
+            self._answering.message_event.set()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()

@@ -6,8 +6,9 @@ from typing import Any
 from websockets.frames import CloseCode, Frame
 
 from services.api.live.transport import SERVICE_RESTART
-from services.api.uvicorn.connections import Connection, Peers
+from services.api.uvicorn.connections import Connection
 from services.api.uvicorn.parsing import BoundedHttp
+from services.api.uvicorn.peers import Peers
 from services.api.uvicorn.websocket import DirectSocket
 
 STALLED_FOR_S = 30.0
@@ -57,7 +58,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
         connection = self.transport.get_protocol()
         super().handle_websocket_upgrade()
         if isinstance(connection, Connection) and isinstance(socket := self.transport.get_protocol(), Socket):
-            connection.upgrade(socket)
+            connection.upgrade(socket, dict(self.scope))
             self.transport.set_protocol(connection)
 
     def on_response_complete(self) -> None:

@@ -14,7 +14,7 @@ from events.redis.database import Database
 from services.api import app
 from services.api.http.json_io import MAX_BODY_BYTES
 from services.api.uvicorn import protocols
-from services.api.uvicorn.connections import Peers
+from services.api.uvicorn.peers import Peers
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings

@@ -5,6 +5,7 @@ import re
 import resource
 import socket
 from contextlib import ExitStack, asynccontextmanager, suppress
+from ipaddress import ip_network
 from unittest.mock import Mock
 
 import pytest
@@ -16,8 +17,9 @@ from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from services.api.live.transport import EXTENSION
-from services.api.uvicorn import connections, protocols, server
-from services.api.uvicorn.connections import CONNECTIONS_PER_ADDRESS, READ_BYTES, Connection, Peers
+from services.api.uvicorn import peers, protocols, server
+from services.api.uvicorn.connections import READ_BYTES, Connection
+from services.api.uvicorn.peers import CONNECTIONS_PER_ADDRESS, Peers
 from services.api.uvicorn.protocols import MAX_FRAGMENTS, MAX_PINGS
 from tests.client import Client
 from tests.end_to_end.play import GAME
@@ -132,10 +134,52 @@ def test_a_small_read_pauses_nothing():
     assert transport.method_calls == []
 
 
-def test_an_ipv6_household_counts_as_one_address(monkeypatch):
-    monkeypatch.setattr(connections, "CONNECTIONS_PER_ADDRESS", 1)
-    admitted = map(Peers(()).admit, ["2001:db8::1", "2001:db8::2", "2001:db8:1::1"])
-    assert list(map(bool, admitted)) == [True, False, True]
+@pytest.mark.parametrize("is_proxied", [False, True], ids=["direct", "sockets behind a proxy"])
+async def test_an_address_that_has_had_its_time_in_a_round_waits_and_no_other_does(monkeypatch, is_proxied):
+    monkeypatch.setattr(peers, "PARSING_PER_ROUND_S", 1e-12)  # so any one read uses it up
+    everyone, parsed = Peers((ip_network("127.0.0.1"),)), []
+
+    def send(address, data):
+        protocol = Mock(data_received=parsed.append)
+        remote = {"peername": ("127.0.0.1" if is_proxied else address, 1)}
+        transport = Mock(get_extra_info=remote.get, is_closing=lambda: transport.close.called)
+        connection = Connection(protocol, everyone)
+        connection.connection_made(transport)
+        request = {"client": remote["peername"], "headers": [(b"x-forwarded-for", address.encode())]}
+        connection.upgrade(protocol, request)
+        connection.get_buffer(-1)[:1] = data
+        connection.buffer_updated(1)
+        return transport
+
+    _, second, closed, _ = (send("127.0.0.2", data) for data in (b"1", b"2", b"3", b"4"))
+    send("127.0.0.3", b"x")
+    closed.close()
+    assert (second.pause_reading.called, second.resume_reading.called) == (True, False)
+    for expected in (b"1x", b"1x2", b"1x24"):
+        assert b"".join(parsed) == expected
+        await asyncio.sleep(0)
+    assert second.resume_reading.called
+
+
+async def test_a_pipelined_request_is_told_that_its_client_has_gone():
+    heard = []
+
+    async def application(scope, receive, send):
+        heard.extend([(await receive())["type"] for _ in range(2)])
+
+    config, state = uvicorn.Config(application, log_config=None), uvicorn.server.ServerState()
+    http = protocols.Http(config, state, {})
+    http.connection_made(Mock(get_extra_info=lambda _: None))
+    http.data_received(b"GET / HTTP/1.1\r\n\r\n" * 2)
+    await asyncio.sleep(0)
+    http.connection_lost(None)
+    await asyncio.wait_for(asyncio.gather(*state.tasks), PATIENCE_S)
+    assert heard == ["http.request", "http.disconnect"]
+
+
+async def test_an_ipv6_household_counts_as_one_address():
+    joined = map(Peers(()).join, ["2001:db8::1", "2001:db8::2", "2001:db8:1::1"])
+    assert [peer.connections for peer in joined] == [1, 2, 1]
 
 
 @pytest.mark.slow
