@@ -8,6 +8,7 @@ from engine.messages import Malformed
 
 MAX_NAME_LENGTH = 64
 
+_HIDDEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 _JOINERS = "\u200c\u200d"  # invisible, but Persian and emoji need them
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _IGNORABLE = re.compile(
@@ -19,8 +20,9 @@ _IGNORABLE = re.compile(
 def tidy_name(typed: str) -> str:
     """The name composed and single-spaced. Refuses what would disguise it or garble text around it."""
     name = unicode.normalize("NFC", typed.strip())
-    for character in name:
-        hidden = unicode.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+    is_plain = unicode.categories(name).isdisjoint(_HIDDEN) and set(name).isdisjoint(_BLANK_LETTERS)
+    for character in "" if is_plain else dict.fromkeys(name):
+        hidden = unicode.category(character) in _HIDDEN
         if (hidden and character not in _JOINERS) or character in _BLANK_LETTERS:
             raise Malformed("invalid_name", f"A name can't contain the invisible U+{ord(character):04X}.")
     name = " ".join(name.split())

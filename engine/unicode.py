@@ -37,6 +37,9 @@ _LATER_FOLDINGS = {
 }
 """The case foldings of versions 16 and 17. The library has none, and an older Python lacks these."""
 
+_LAST_CASED = 0x1FFFF
+_NEVER_ASSIGNED = "\uffff"
+
 _in_use = ContextVar("unicode_version", default=VERSIONS[0])
 
 
@@ -58,6 +61,10 @@ def category(character: str) -> str:
     return "Cn" if _later(version_in_use()).match(character) else unicodedata2.category(character)
 
 
+def categories(text: str) -> set[str]:
+    return set(map(unicodedata2.category, _later(version_in_use()).sub(_NEVER_ASSIGNED, text)))
+
+
 def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
     if text.isascii():
         return text
@@ -70,7 +77,14 @@ def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
 def casefold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return "".join(c if category(c) == "Cn" else c.translate(_LATER_FOLDINGS).casefold() for c in text)
+    return text.translate(_foldings(version_in_use()))
+
+
+@cache
+def _foldings(version: int) -> dict[int, str]:
+    folded = ((code, chr(_LATER_FOLDINGS.get(code, code)).casefold()) for code in range(_LAST_CASED + 1))
+    with using(version):
+        return {code: to for code, to in folded if to != chr(code) and category(chr(code)) != "Cn"}
 
 
 @cache

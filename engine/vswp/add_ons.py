@@ -93,9 +93,9 @@ def _deck_with(jokers: bool, add_ons: tuple[AddOn, ...], _unicode_version: int) 
 def playable(added: Sequence[AddOnCard]) -> list[Card]:
     cards, names = [_card(card) for card in added], set()
     for card in cards:
-        if name_key(card.code) in names:
+        if (key := name_key(card.code)) in names:
             raise ValueError(f'there are two cards named "{card.code}"')
-        names.add(name_key(card.code))
+        names.add(key)
     if len(rings := with_trait(cards, Trait.ONE_RING)) > 1:
         raise ValueError(f'there can be only one Ring, not both "{rings[0].code}" and "{rings[1].code}"')
     return cards

@@ -1,6 +1,6 @@
 """Cards as data: what each is worth, its suit and its traits. No rule asks for a card by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
@@ -65,11 +65,16 @@ def regular_code(typed: str) -> str | None:
     return code if code in WITH_JOKERS else None
 
 
-def read_card(typed: str, deck: Deck) -> Card:
-    """A card from typed text. An add-on card goes by its name."""
-    code = regular_code(typed) or next((code for code in deck if name_key(code) == name_key(typed)), None)
-    if code is None or code not in deck:
-        raise Malformed(
-            "unknown_card", f"{typed!r} is no card. Write them as in Th, 4s and Ad; a Joker is Xr or Xb."
-        )
-    return deck[code]
+def card_reader(deck: Deck) -> Callable[[str], Card]:
+    """Reads a card from typed text. An add-on card goes by its name."""
+    codes = {name_key(code): code for code in reversed(list(deck))}  # of two alike, the first
+
+    def read(typed: str) -> Card:
+        code = regular_code(typed) or codes.get(name_key(typed))
+        if code is None or code not in deck:
+            raise Malformed(
+                "unknown_card", f"{typed!r} is no card. Write them as in Th, 4s and Ad; a Joker is Xr or Xb."
+            )
+        return deck[code]
+
+    return read

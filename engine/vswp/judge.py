@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from engine.game import TypedCard, require_distinct
 from engine.messages import Malformed
 from engine.vswp.add_ons import AddOn, deck_with
-from engine.vswp.cards import Trait, read_card
+from engine.vswp.cards import Trait, card_reader
 from engine.vswp.combos import Combo
 from engine.vswp.effects import scored, shows
 from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score
@@ -34,9 +34,9 @@ class VswpAnswer(Struct, frozen=True):
 
 
 def ask(question: VswpQuestion) -> VswpAnswer:
-    deck = deck_with(True, question.add_ons)
-    community = [read_card(card, deck) for card in question.community or ()]
-    hands = [[read_card(card, deck) for card in hand] for hand in question.hands]
+    read = card_reader(deck_with(True, question.add_ons))
+    community = [read(card) for card in question.community or ()]
+    hands = [[read(card) for card in hand] for hand in question.hands]
     if any(len(hand) != (PIT_SIZE if community else HAND_SIZE) for hand in hands):
         raise Malformed("invalid_request", "Give five cards a hand, or two a hand and six `community` cards.")
     # Hands of five may share cards, as they do when they share a community.

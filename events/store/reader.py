@@ -13,7 +13,7 @@ from events.redis.keys import Stream
 from events.store.archive import catalog
 from events.store.archive.errors import Uncatalogued
 from events.store.archive.reader import ArchiveReader
-from events.store.pacing import pace
+from events.store.pacing import pace, reserve
 
 _PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
 _PAGE_BYTES = 256 * 1024
@@ -64,8 +64,7 @@ class StreamReader:
     async def forwards(self, stream: Stream, seq: int = 1, first_page: int = _PAGE) -> AsyncIterator[Commit]:
         """Every commit from the one that holds record `seq` to the end of the stream."""
         most = min(first_page, _PAGE)
-        if most > _FEW:
-            await pace()
+        await (pace() if most > _FEW else reserve())
         while True:
             page = await self.commits_from(stream, seq, most)
             for commit in page:
@@ -78,6 +77,7 @@ class StreamReader:
     async def backwards(self, stream: Stream, through: int | None = None) -> AsyncIterator[Commit]:
         """Commits newest first, from the last that ends at or before record `through`."""
         most = _FEW
+        await reserve()
         while through != 0:
             entries = await self._database.call(
                 stream.shard, "XREVRANGE", stream.key, through or "+", "-", "COUNT", most

@@ -84,6 +84,8 @@ class Committer(Generic[State]):
 
     async def read(self, id: str) -> StateAt[State]:
         """The state as Redis has it now."""
+        if id not in self._cache:
+            await pacing.reserve()  # by when another request may have loaded it
         if cached := self._cache.get(id):
             self._cache.move_to_end(id)
             return await self._catch_up(id, cached)
@@ -91,7 +93,7 @@ class Committer(Generic[State]):
 
     async def read_cached(self, id: str) -> StateAt[State]:
         """A state that may be stale: only for what never changes, such as a table's game."""
-        return (self._cache.get(id) or await self._load(id)).latest
+        return cached.latest if (cached := self._cache.get(id)) else await self.read(id)
 
     async def at(self, id: str, seq: int) -> StateAt[State]:
         """The state after record `seq`."""

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import programs
-from tests.browser.visitor import DESK, PATIENCE_MS, Visitor
+from tests.browser.visitor import DESK, OPERATOR_TOKEN, PATIENCE_MS, Visitor
 from tests.client import Client
 from tests.processes import Serve
 
@@ -16,7 +16,8 @@ FLAGS = ["--disable-background-networking", "--disable-gpu", f"--disable-feature
 
 @pytest.fixture(scope="package")
 def serve(tmp_path_factory):
-    with Serve(tmp_path_factory.mktemp("data"), env={"CROUPIER_RATE_LIMITS": "off"}) as serve:
+    env = {"CROUPIER_RATE_LIMITS": "off", "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
+    with Serve(tmp_path_factory.mktemp("data"), env=env) as serve:
         yield serve
 
 

@@ -118,7 +118,7 @@ class Job:
         self._is_over = False
 
     def __enter__(self) -> "Job":
-        self._token = pacing.pacer.set(self._pace if self._share else None)
+        self._token = pacing.pacer.set(self if self._share else None)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -145,7 +145,7 @@ class Job:
             self.has_place = False
             self._share.places.release()
 
-    async def _pace(self) -> None:
+    async def reserve(self) -> None:
         if self._share and not (self.has_place or self._is_over):
             async with self._entering:
                 if not self.has_place:
@@ -153,5 +153,8 @@ class Job:
                     self.has_place = True
         if self._is_over:  # it left a task behind, which others may be waiting for
             self.step_aside()
-        else:
+
+    async def pace(self) -> None:
+        await self.reserve()
+        if not self._is_over:
             await self.take_turn()

@@ -55,6 +55,7 @@ function signInForm() {
       "stacked",
       (values) => signIn(values.token?.trim() ?? ""),
       h("h1", {}, "Operator"),
+      h("input", { hidden: true, autocomplete: "username", value: "operator" }), // for password managers
       field(
         "Operator's token",
         input,

@@ -21,6 +21,8 @@ import { attempt, dialog } from "../notice.js";
 import { ask, order } from "./session.js";
 import { counted } from "./units.js";
 
+const REFRESH_MS = 1500;
+
 /** @param {Outline} table */
 export const about = ({ fault, game, status, closing, listed, address }) =>
   fault
@@ -30,7 +32,7 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
         .join(" · ");
 
 /**
- * A dialog that shows the latest state of something after each act, and asks before a grave one.
+ * A dialog that keeps showing the latest state of something, and asks before a grave act.
  * @template T
  * @param {string} title @param {() => Promise<T>} load
  * @param {(found: T, act: (label: string, deed: () => Promise<unknown>, warning?: string) => Node) =>
@@ -38,25 +40,43 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
  */
 async function workOn(title, load, draw) {
   const body = h(".stacked");
-  const show = async () => patch(body, draw(await load(), act));
+  let isAsking = false;
+  let loads = 0;
+
+  async function show() {
+    const number = ++loads;
+    const found = await load();
+    if (number === loads && !isAsking) patch(body, draw(found, act));
+  }
+
+  function showAgain() {
+    isAsking = false;
+    return show();
+  }
 
   /** @param {string} label @param {() => Promise<unknown>} deed @param {string} [warning] */
   function act(label, deed, warning) {
     const perform = attempt(async () => {
       box.querySelector(".complaint")?.replaceChildren();
-      await deed().finally(show);
+      await deed().finally(showAgain);
     });
     const choices = h(
       ".row",
       {},
-      button("Back", attempt(show)),
+      button("Back", attempt(showAgain)),
       button(`Yes, ${label.toLowerCase()}`, perform),
     );
-    return button(label, warning ? () => patch(body, [h("p", {}, warning), choices]) : perform);
+    const askFirst = () => {
+      isAsking = true;
+      patch(body, [h("p", {}, warning), choices]);
+    };
+    return button(label, warning ? askFirst : perform);
   }
 
   await show();
   const box = dialog(title, body);
+  const refreshing = setInterval(attempt(show), REFRESH_MS);
+  box.addEventListener("close", () => clearInterval(refreshing));
 }
 
 /** @param {string} id */

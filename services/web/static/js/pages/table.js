@@ -65,6 +65,7 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   /** @param {string} code @param {string} detail @param {Command} [command] */
   function refused(code, detail, command) {
+    if (code === "banned") return location.reload(); // every page then says so, and nothing else
     if (command?.turn === answeredTurn) answeredTurn = -1;
     if (code === "history_diverged") witness.diverged(detail);
     else if (!ENTROPY_COMMANDS.includes(command?.type ?? "")) tell(detail);
