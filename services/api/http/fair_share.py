@@ -18,7 +18,7 @@ STARTS_PER_ROUND = 4
 COSTLY_AT_ONCE = 16
 LARGEST_PUSH_BYTES = 32 * 1024
 
-_PUSHED_BYTES_PER_ROUND = 1024 * 1024
+_PUSHED_BYTES_PER_ROUND = 512 * 1024
 _SYSTEM_CALL_AS_BYTES = 4096
 _TURN_S = 0.002
 _TURN_LAPSES_S = 0.02  # or a job that waits for the archive, or for its client, would hold up the rest

@@ -36,6 +36,7 @@ def reply(value: object, status: int = 200) -> Response:
 
 async def body_of(request: Request) -> bytes:
     _require_small(int(request.headers.get("content-length", 0)))  # the HTTP parser has seen to its form
+    request.scope["job"].step_aside()  # the body may be waiting behind others, which need its place
     body = b""
     try:
         async with asyncio.timeout(BODY_WITHIN_S):

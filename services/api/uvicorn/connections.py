@@ -10,6 +10,7 @@ from uvicorn.protocols.utils import get_remote_addr
 from services.api.uvicorn.peers import CONNECTIONS_PER_ADDRESS, Peer, Peers
 
 READ_BYTES = 2048
+LARGE_BYTES = 4096
 
 # One serves every connection, since it is emptied as soon as it is filled.
 _buffer = memoryview(bytearray(READ_BYTES))
@@ -25,48 +26,76 @@ class Connection(asyncio.BufferedProtocol):
     _transport: asyncio.Transport
 
     def __init__(self, protocol: asyncio.Protocol, peers: Peers | None) -> None:
-        self._protocol = protocol
+        self.protocol = protocol
         self._peers = peers
         self._peer: Peer | None = None
+        self._is_proxy = False
+        self._held_bytes = 0
+        self._room: asyncio.Semaphore | None = None
+        self._waiting_for_room: asyncio.Task[None] | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         self._transport = transport
-        self._protocol.connection_made(transport)
+        self.protocol.connection_made(transport)
         if self._peers and (remote := get_remote_addr(transport)):
             self._peer = self._peers.join(remote[0])
+            self._is_proxy = self._peer is None
             if self._peer and self._peer.connections > CONNECTIONS_PER_ADDRESS:
                 transport.abort()
 
-    def upgrade(self, protocol: asyncio.Protocol, request: Scope) -> None:
-        self._protocol = protocol
-        if self._peers and not self._peer:
-            self._peer = self._peers.join_forwarded(request)
+    def speak_for(self, request: Scope | None) -> None:
+        """If this is a trusted proxy's, what follows counts as from that request's client, or from nobody."""
+        if self._peers and self._is_proxy:
+            if self._peer:
+                self._peers.leave(self._peer)
+            self._peer = self._peers.join_forwarded(request) if request else None
+
+    def now_holds(self, size_bytes: int) -> None:
+        """The protocol says how much of what was read is still unanswered."""
+        self._held_bytes = size_bytes
+        if self._room and size_bytes < LARGE_BYTES:
+            self._room.release()
+            self._room = None
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return _buffer
 
     def buffer_updated(self, nbytes: int) -> None:
-        data = _buffer[:nbytes].tobytes()
-        if self._peer and not self._peer.has_time():
+        data, peer = _buffer[:nbytes].tobytes(), self._peer
+        if peer and self._held_bytes >= LARGE_BYTES and not self._room:
             self._transport.pause_reading()
-            self._peer.defer(partial(self._parse_deferred, data))
+            self._waiting_for_room = asyncio.create_task(self._wait_for_room(peer, data))
+        elif peer and not peer.has_time():
+            self._transport.pause_reading()
+            peer.defer(partial(self._parse_deferred, data))
         else:
             self._parse(data)
 
     def pause_writing(self) -> None:
-        self._protocol.pause_writing()
+        self.protocol.pause_writing()
 
     def resume_writing(self) -> None:
-        self._protocol.resume_writing()
+        self.protocol.resume_writing()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if self._waiting_for_room:
+            self._waiting_for_room.cancel()
+        self.now_holds(0)
         if self._peers and self._peer:
             self._peers.leave(self._peer)
-        self._protocol.connection_lost(exc)
+        self._peers = self._peer = None
+        self.protocol.connection_lost(exc)
+
+    async def _wait_for_room(self, peer: Peer, data: bytes) -> None:
+        await peer.room_for_large.acquire()
+        self._room, self._waiting_for_room = peer.room_for_large, None
+        self.now_holds(self._held_bytes)  # it may have been answered meanwhile
+        peer.defer(partial(self._parse_deferred, data))
 
     def _parse(self, data: bytes) -> None:
         began_s = perf_counter()
-        self._protocol.data_received(data)
+        self._held_bytes += len(data)
+        self.protocol.data_received(data)
         if self._peer:
             self._peer.spend(perf_counter() - began_s)
         # After a full read, uvloop would read again at once, up to 32 times.

@@ -1,4 +1,4 @@
-"""What each address has of a node before any route sees it: connections, and time to parse what it sends."""
+"""What each address has of a node before any route sees it: connections, time to parse, and memory."""
 
 import asyncio
 from collections import deque
@@ -11,6 +11,7 @@ from services.api.http import addresses
 
 CONNECTIONS_PER_ADDRESS = 3000  # all the sockets that it may have, and room for requests
 PARSING_PER_ROUND_S = 0.002
+LARGE_AT_ONCE = 64  # requests and frames, from their reading until they are answered
 
 
 class Peer:
@@ -19,6 +20,7 @@ class Peer:
     def __init__(self, address: str) -> None:
         self.address = address
         self.connections = 0
+        self.room_for_large = asyncio.Semaphore(LARGE_AT_ONCE)
         self._loop = asyncio.get_running_loop()
         self._spent_s = 0.0
         self._is_round_open = False
@@ -33,6 +35,7 @@ class Peer:
 
     def defer(self, parse: Callable[[], None]) -> None:
         self._waiting.append(parse)
+        self._open_round()
 
     def _open_round(self) -> None:
         if not self._is_round_open:
@@ -63,7 +66,7 @@ class Peers:
         return self._join(addresses.origin(host, (), ()))
 
     def join_forwarded(self, scope: Scope) -> Peer:
-        """Counts a proxy's connection as its client's, once a WebSocket has made it that client's alone."""
+        """Counts a proxy's connection as its client's, for one request or for a WebSocket."""
         return self._join(addresses.of(scope, self._proxies))
 
     def leave(self, peer: Peer) -> None:

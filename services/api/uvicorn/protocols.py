@@ -24,6 +24,12 @@ def accept(peers: Peers | None, **arguments: Any) -> Connection:
     return Connection(Http(**arguments), peers)
 
 
+def _connection(transport: asyncio.Transport) -> Connection | None:
+    """None once it has ended."""
+    under = transport.get_protocol()
+    return under if isinstance(under, Connection) else None
+
+
 class _AbortWhenStalled(asyncio.Protocol):
     """Aborts a connection that stays backed up. Closing it would wait for the client to read the rest."""
 
@@ -51,20 +57,33 @@ class Http(_AbortWhenStalled, BoundedHttp):
 
     def on_headers_complete(self) -> None:
         self._idle.cancel()
+        if connection := _connection(self.transport):
+            connection.speak_for(dict(self.scope))
         super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        super().on_message_complete()
+        if self.cycle and self.cycle.response_complete and not self.parser.should_upgrade():
+            self._rest()  # it was answered before its body had all come
 
     def handle_websocket_upgrade(self) -> None:
         """uvicorn puts the WebSocket directly on the transport. This puts the connection back between."""
-        connection = self.transport.get_protocol()
+        connection = _connection(self.transport)
         super().handle_websocket_upgrade()
-        if isinstance(connection, Connection) and isinstance(socket := self.transport.get_protocol(), Socket):
-            connection.upgrade(socket, dict(self.scope))
+        if connection and isinstance(socket := self.transport.get_protocol(), Socket):
+            connection.protocol = socket
             self.transport.set_protocol(connection)
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
         if self.cycle.response_complete and not self.transport.is_closing():  # or more are in the pipeline
             self._idle = self.loop.call_later(IDLE_FOR_S, self.transport.close)
+            self._rest()
+
+    def _rest(self) -> None:
+        if connection := _connection(self.transport):
+            connection.now_holds(0)
+            connection.speak_for(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._idle.cancel()
@@ -92,7 +111,13 @@ class Socket(_AbortWhenStalled, DirectSocket):
         else:
             self._fail(f"a message in over {MAX_FRAGMENTS} fragments")
 
+    def caught_up(self) -> None:
+        if connection := _connection(self.transport):
+            connection.now_holds(len(self.conn.reader.buffer) + sum(map(len, self.frames)))
+
     def _count_ping(self) -> None:
+        if self._inbox.is_awaited():
+            self.caught_up()  # or hours of pongs would count as one large message
         if (now_s := self.loop.time()) >= self._period_ends_s:
             self._pings, self._period_ends_s = 0, now_s + PING_PERIOD_S
         self._pings += 1

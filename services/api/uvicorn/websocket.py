@@ -80,10 +80,15 @@ class DirectSocket(WebSocketsSansIOProtocol):
         self.response.headers.clear()
         super().start_keepalive()
 
+    def caught_up(self) -> None:
+        """The route has dealt with every whole message that has been read."""
+
     def _receive(self) -> Awaitable[Message]:
-        if self.read_paused and self._inbox.empty():
-            self.read_paused = False
-            self.transport.resume_reading()
+        if self._inbox.empty():
+            self.caught_up()
+            if self.read_paused:
+                self.read_paused = False
+                self.transport.resume_reading()
         return self._inbox.get()
 
     def _write_now(self, text: bytes) -> bool:

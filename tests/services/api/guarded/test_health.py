@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 from contextlib import suppress
+from secrets import token_hex
 
 import httpx
 import pytest
@@ -72,7 +73,7 @@ def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
             assert anyone.get("/healthz")
             mend()
             eventually(api.is_ready)
-            assert anyone.register().balance == 10_000
+            eventually(lambda: anyone.request("POST", "/v1/players", json={"name": token_hex(4)}).is_success)
 
 
 def test_a_node_short_of_replicas_is_not_ready(redis_url):

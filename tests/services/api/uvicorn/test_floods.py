@@ -4,7 +4,7 @@ import asyncio
 import re
 import resource
 import socket
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from ipaddress import ip_network
 from unittest.mock import Mock
 
@@ -33,13 +33,15 @@ def frame(data, opcode=Opcode.TEXT, fin=True):
 
 
 @asynccontextmanager
-async def opened(application):
+async def opened(application, everyone=None):
     """The client's end of a WebSocket to this application, through all of the node's protocols."""
     config = uvicorn.Config(application, log_config=None, ws=protocols.Socket, ws_per_message_deflate=False)
     state = uvicorn.server.ServerState()
-    ours, theirs = socket.socketpair()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        theirs = socket.create_connection(listener.getsockname())
+        ours, _ = listener.accept()
     transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
-        lambda: protocols.accept(None, config=config, server_state=state, app_state={}), ours
+        lambda: protocols.accept(everyone, config=config, server_state=state, app_state={}), ours
     )
     reader, writer = await asyncio.open_connection(sock=theirs, limit=2**24)
     async with asyncio.timeout(PATIENCE_S):
@@ -146,7 +148,7 @@ async def test_an_address_that_has_had_its_time_in_a_round_waits_and_no_other_do
         connection = Connection(protocol, everyone)
         connection.connection_made(transport)
         request = {"client": remote["peername"], "headers": [(b"x-forwarded-for", address.encode())]}
-        connection.upgrade(protocol, request)
+        connection.speak_for(request)
         connection.get_buffer(-1)[:1] = data
         connection.buffer_updated(1)
         return transport
@@ -159,6 +161,64 @@ async def test_an_address_that_has_had_its_time_in_a_round_waits_and_no_other_do
         assert b"".join(parsed) == expected
         await asyncio.sleep(0)
     assert second.resume_reading.called
+
+
+@pytest.mark.parametrize("is_proxied", [False, True], ids=["direct", "behind a proxy"])
+async def test_only_a_few_large_bodies_of_an_address_are_held_and_all_are_served(monkeypatch, is_proxied):
+    monkeypatch.setattr(peers, "LARGE_AT_ONCE", 2)
+    whole, may_answer = [], asyncio.Event()
+
+    async def application(scope, receive, send):
+        while (await receive())["more_body"]:
+            pass
+        whole.append(scope["path"])
+        if scope["path"] == "/large":
+            await may_answer.wait()
+        await send({"type": "http.response.start", "status": 204})
+        await send({"type": "http.response.body"})
+
+    async def post(path, size):
+        reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+        head = f"POST {path} HTTP/1.1\r\nX-Forwarded-For: 192.0.2.1\r\nContent-Length: {size}\r\n\r\n"
+        writer.write(head.encode() + bytes(size))
+        held.callback(writer.close)  # only later: an idle connection keeps nobody waiting
+        return await reader.readline()
+
+    everyone = Peers((ip_network("127.0.0.1"),) if is_proxied else ())
+    config, state = uvicorn.Config(application, log_config=None), uvicorn.server.ServerState()
+    server = await asyncio.get_running_loop().create_server(
+        lambda: protocols.accept(everyone, config=config, server_state=state, app_state={}), "127.0.0.1"
+    )
+    with ExitStack() as held, closing(server):
+        async with asyncio.timeout(PATIENCE_S):
+            large = asyncio.gather(*(post("/large", 20_000) for _ in range(5)))
+            while whole.count("/small") < 50 or whole.count("/large") < 2:
+                await post("/small", 100)
+            assert whole.count("/large") == 2
+            may_answer.set()
+            assert await large == [b"HTTP/1.1 204 No Content\r\n"] * 5
+
+
+def test_a_socket_that_has_sent_large_frames_or_many_pings_keeps_no_other_waiting(monkeypatch):
+    monkeypatch.setattr(peers, "LARGE_AT_ONCE", 1)
+
+    async def application(scope, receive, send):
+        await receive()
+        await send({"type": "websocket.accept"})
+        direct = scope["extensions"][EXTENSION]
+        while text := (await direct["receive"]()).get("text"):
+            direct["write"](b"had %d." % len(text))
+
+    async def scenario():
+        everyone = Peers(())
+        async with opened(application, everyone) as first, opened(application, everyone) as second:
+            for reader, writer in first, second, first:
+                writer.write(frame(b"x" * 20_000))
+                await reader.readuntil(b"had 20000.")
+                writer.write(frame(bytes(125), Opcode.PING) * 49 + frame(b"last", Opcode.PING))
+                await reader.readuntil(b"last")
+
+    uvloop.run(scenario())
 
 
 async def test_a_pipelined_request_is_told_that_its_client_has_gone():
