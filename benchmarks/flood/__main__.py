@@ -6,6 +6,7 @@ Each flood meets a new API process, with empty caches and whole budgets. It need
 
 import asyncio
 import json
+import re
 import resource
 import time
 from collections import Counter
@@ -37,7 +38,7 @@ class _Bystanders(NamedTuple):
 
 
 def main(
-    seconds: float = 5, only: Annotated[str, typer.Option(help="Floods whose line has this text.")] = ""
+    seconds: float = 6, only: Annotated[str, typer.Option(help="Floods whose line matches this.")] = ""
 ) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
@@ -52,7 +53,7 @@ def main(
             "| route | flood | p99 ms | times quiet | worst ms | node grew, MB | Redis grew, MB | replies |"
         )
         print("|---" * 8 + "|")
-        for flood in (one for one in every if only in f"{one.route} {one.what}"):
+        for flood in (one for one in every if re.search(only, f"{one.route} {one.what}")):
             _restart_api(service)
             stored = _stored_bytes(service)
             replies = flooder.submit(_flood, flood, httpx.URL(service.url).port or 0, seconds)

@@ -1,8 +1,8 @@
 """The export format: JSON Lines, a header and then the records."""
 
-import json
 import re
 from collections.abc import Iterable
+from json.encoder import encode_basestring_ascii
 
 import msgspec
 from msgspec import Struct
@@ -48,4 +48,4 @@ def _ascii(lines: bytes) -> bytes:
     """The same JSON with escapes, because a Windows shell garbles any other bytes that it redirects."""
     if lines.isascii():
         return lines
-    return _BEYOND_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], lines.decode()).encode()
+    return _BEYOND_ASCII.sub(lambda run: encode_basestring_ascii(run[0])[1:-1], lines.decode()).encode()

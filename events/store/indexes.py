@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard
+from events.store.pacing import pace
 
 
 class IndexEntry(Struct, frozen=True):
@@ -30,6 +31,7 @@ async def members(
     """The first members of all these indexes together, strictly between `above` and `below`."""
     low, high = f"({above}" if above else "-", f"({below}" if below else "+"
     command, bounds = ("ZREVRANGEBYLEX", (high, low)) if descending else ("ZRANGEBYLEX", (low, high))
+    await pace()
     found = await asyncio.gather(
         *(
             database.call(shard, command, shard.index(index), *bounds, "LIMIT", 0, most)

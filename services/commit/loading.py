@@ -11,7 +11,7 @@ from events.redis.keys import Stream
 from events.store.pacing import pace
 from events.store.reader import StreamReader
 from services.commit import checkpoints
-from services.commit.stream_type import State, StateAt, StreamType
+from services.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
 
 _HELD_BYTES = 300_000  # of records; any more are read twice instead
 _STEP_BYTES = 30_000
@@ -44,6 +44,8 @@ async def load(
     if not held:
         raise NotFound(f"There is no such {stream_type.name}.")
     start = held.pop()
+    if start.size > BULKY_BYTES:
+        await pace()
     so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
     size = 0
     for stored in reversed(held):

@@ -15,7 +15,7 @@ from services.context import Context
 from services.projections import results
 
 PAGE_BYTES = 1024 * 1024
-_CHUNK_BYTES = 128 * 1024
+_CHUNK_BYTES = 64 * 1024
 
 
 async def stored_page(
@@ -61,6 +61,7 @@ async def export(
         async for stored in context.reader.records(stream, previous.seq + 1, head.seq):
             chunk.append(stored.shown_to(viewer, opened))
             if (size := size + stored.size) >= _CHUNK_BYTES or stored.public.seq == head.seq:
+                await pace()
                 yield export_format.record_lines(chunk)
                 chunk, size = [], 0
 

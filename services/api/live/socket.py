@@ -27,6 +27,7 @@ class Socket:
     async def receive(self) -> str | bytes:
         message = await self._receive()
         if message["type"] == "websocket.disconnect":
+            await self.take_turn()  # thousands may hang up at once
             raise WebSocketDisconnect(message["code"])
         frame: str | bytes = message.get("text") or message.get("bytes") or ""
         return frame

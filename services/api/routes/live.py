@@ -77,19 +77,23 @@ async def _serve(node: Node, socket: Socket, table_id: str, hello: Hello, openin
 async def _take_commands(
     node: Node, socket: Socket, subscription: Subscription, player: Wallet | None
 ) -> None:
-    obey = _obey_within_limits if node.limits.on else _obey
-    while True:
-        frame = await socket.receive()
-        began_s = perf_counter()
-        try:
-            command, head = await obey(node, socket, subscription.latest.state, player, frame)
-        except Exception as error:
-            await socket.send(encode(_refusal(error, _id_of(frame))))
-        else:
-            metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
-            if command.id is not None:
-                await asyncio.sleep(0)  # so that the update, if it can go at once, goes first
-                await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
+    while True:  # no frame is held here, or each idle socket would keep its last
+        await _answer(node, socket, subscription, player, await socket.receive())
+
+
+async def _answer(
+    node: Node, socket: Socket, subscription: Subscription, player: Wallet | None, frame: str | bytes
+) -> None:
+    obey, began_s = _obey_within_limits if node.limits.on else _obey, perf_counter()
+    try:
+        command, head = await obey(node, socket, subscription.latest.state, player, frame)
+    except Exception as error:
+        await socket.send(encode(_refusal(error, _id_of(frame))))
+    else:
+        metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
+        if command.id is not None:
+            await asyncio.sleep(0)  # so that the update, if it can go at once, goes first
+            await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 
 async def _obey_within_limits(

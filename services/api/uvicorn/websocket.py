@@ -28,19 +28,26 @@ class _Inbox:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._backlog: deque[Message] = deque()
+        self._backlog: deque[Message | str | bytes] = deque()  # frames bare: a message weighs four times more
         self._reader: asyncio.Future[Message] | None = None
 
     def put_nowait(self, message: Message) -> None:
         if self._reader and not self._reader.done():
             self._reader.set_result(message)
+            self._reader = None
         else:
-            self._backlog.append(message)
+            self._backlog.append(message.get("text", message.get("bytes", message)))
 
     def get(self) -> asyncio.Future[Message]:
-        reader = self._reader = self._loop.create_future()
-        if self._backlog:
-            reader.set_result(self._backlog.popleft())
+        reader = self._loop.create_future()
+        if not self._backlog:
+            self._reader = reader
+        elif isinstance(first := self._backlog.popleft(), str | bytes):
+            reader.set_result(
+                {"type": "websocket.receive", "text" if isinstance(first, str) else "bytes": first}
+            )
+        else:
+            reader.set_result(first)
         return reader
 
     def is_awaited(self) -> bool:

@@ -16,6 +16,7 @@ from services.api.http.problems import Rejected, TooMany
 from services.api.uvicorn import protocols
 from services.runtime.buckets import Buckets, Rate
 from services.runtime.settings import StartupError, load
+from services.worker import throttle
 from tests.client import refused
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, croupier
@@ -161,6 +162,14 @@ def test_open_tables_are_counted_across_nodes_and_rebuilds(guarded, ann, bob):
 def test_the_manual_states_the_caps():
     assert f"| {limits.SOCKETS_PER_PLAYER} | {limits.SOCKETS_PER_ADDRESS} |" in MANUAL
     assert f"| {limits.OPEN_TABLES_PER_PLAYER} | |" in MANUAL
+
+
+def test_the_manual_states_what_an_address_can_store_in_an_hour():
+    on = Limits(on=True)
+    rates = [on.move_bytes.address, on.other_bytes.address, throttle.BYTES, throttle.BYTES]
+    later_mb = sum(rate.per_s for rate in rates) * 3600 / 1e6
+    first_mb = later_mb + sum(rate.burst for rate in rates) / 1e6
+    assert f"{first_mb:.0f} MB of records in its first hour, and {later_mb:.0f} MB in each" in MANUAL
 
 
 def test_a_body_announced_as_too_large_is_refused_before_it_is_sent(guarded):
