@@ -11,6 +11,7 @@ import uvicorn
 from starlette.requests import Request
 
 from services.api.http import addresses, json_io, limits, problems
+from services.api.http.fair_share import Job
 from services.api.http.limits import Allowance, Limits
 from services.api.http.problems import Rejected, TooMany
 from services.api.uvicorn import protocols
@@ -182,7 +183,7 @@ def test_a_body_announced_as_too_large_is_refused_before_it_is_sent(guarded):
 async def test_a_body_that_never_arrives_times_out(monkeypatch):
     monkeypatch.setattr(json_io, "BODY_WITHIN_S", 0.01)
     with pytest.raises(Rejected) as caught:
-        await json_io.body_of(Request({"type": "http", "headers": []}, asyncio.Event().wait))
+        await json_io.body_of(Request({"type": "http", "headers": [], "job": Job(None)}, asyncio.Event().wait))
     assert caught.value.status == 408
 
 

@@ -85,7 +85,7 @@ async def test_jobs_that_are_cancelled_at_any_point_leave_every_place_free():
 async def test_pushes_to_one_address_are_bounded_in_each_round():
     share = Share()
     assert not share.may_push(LARGEST_PUSH_BYTES + 1)
-    assert 100 < sum(share.may_push(3000) for _ in range(2000)) < 200
+    assert 50 < sum(share.may_push(3000) for _ in range(2000)) < 100
     await asyncio.sleep(0)
     assert share.may_push(3000)
 
