@@ -17,6 +17,7 @@ from functools import cache
 from secrets import token_hex
 
 import httpx
+import jsonpatch
 import jsonschema_rs
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -228,7 +229,10 @@ class Socket:
         self.frames.append(frame := json.loads(text))
         self._client.contract.check_named(frame, frame["type"].title())
         if frame["type"] == "update":
-            self._follow(frame["records"], frame["view"])
+            view = frame.get("view") or jsonpatch.apply_patch(self.view, frame["patch"])
+            if "records" in frame:
+                self._follow(frame["records"], view)
+            self.view = view
         return frame
 
     def _follow(self, records, view):
@@ -236,7 +240,6 @@ class Socket:
         assert [record["seq"] for record in records] == list(range(known + 1, view["seq"] + 1))
         assert not records or records[-1]["hash"] == view["hash"]
         self.records += records
-        self.view = view
 
 
 @contextmanager

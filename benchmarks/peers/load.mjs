@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { HAND, SCRIPT, SEATS } from "./rules.mjs";
@@ -27,14 +27,6 @@ const listening = (port) =>
     const socket = connect(port, HOST, () => resolve(socket.destroy() && true));
     socket.on("error", () => resolve(false));
   });
-
-export async function freePort() {
-  const probe = createServer().listen(0, HOST);
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 // Starts a server that is stopped when this process exits, and waits for its port.
 export async function startServer(port, command, args, env = {}) {
@@ -94,8 +86,9 @@ function summarise(from, to, latencies, tables) {
   };
 }
 
-// openTable(index, onPush) seats four clients and resolves to { send(step, version), decode(seat, data) }.
+// openTable(index, onPush, onOther) seats four clients and resolves to { send(step, version), decode(seat, data) }.
 // decode gives { version, hands }, hidden hands being null; table 0 has every push decoded and checked.
+// Other frames only add to the bytes, so `bytes_per_push` is all that a seat receives for an action.
 // A refused action gives no push at the next version, which fails the run as a stalled table.
 // With a `rate`, in actions a second over all tables, each table rests between actions so as to keep to it.
 export async function runLoad({ tables, warmup, seconds, windows, rate }, pids, openTable) {
@@ -125,7 +118,7 @@ export async function runLoad({ tables, warmup, seconds, windows, rate }, pids, 
       latencies[actions++] = performance.now() - sentAt;
       if (rate) setTimeout(next, sentAt + (2000 * Math.random() * tables) / rate - performance.now());
       else next();
-    });
+    }, (data) => { bytes += data.length; });
     starters.push(next);
   }
 

@@ -17,7 +17,7 @@ from events.redis.keys import SHARDS
 _SHARD = SHARDS[0]
 _KEY = _SHARD.signing_keys
 _PUBLIC = "public:"
-_RETRY_S = 1.0
+_FRESH_S = 1.0
 
 _parsed = lru_cache(maxsize=1)(SigningKey)
 
@@ -29,6 +29,8 @@ class Keyring:
         self._database = database
         self._secret = secret
         self._shared = ""
+        self.recent: SigningKey | None = None
+        """What `keep_fresh` last found, for those who can't wait."""
 
     async def current(self) -> SigningKey:
         """The key to sign with. Its public half is published first."""
@@ -43,16 +45,15 @@ class Keyring:
             await self._database.run(_SHARD, scripts.EVEN_IF_FULL, [_KEY], command)
         return key
 
-    async def prepare(self) -> None:
-        """Makes or publishes the key as soon as Redis answers, so that every backup has it."""
+    async def keep_fresh(self) -> None:
+        """Also makes or publishes the key as soon as Redis answers, so that every backup has it."""
         while True:
             with suppress(Unavailable):
-                await self.current()
-                return
-            await asyncio.sleep(_RETRY_S)
+                self.recent = await self.current()
+            await asyncio.sleep(_FRESH_S)
 
     async def rotate(self) -> SigningKey:
-        """Replaces the shared key. Every node signs with the new one from now on."""
+        """Replaces the shared key. Every node signs with the new one within a second."""
         return _parsed(await self._offer(token_hex(32), replace=True))
 
     async def published(self) -> list[PublicKey]:

@@ -63,7 +63,7 @@ def create(context: Context) -> FastAPI:
                 heartbeat.beat(context),
                 node.subscriptions.sweep(),
                 redis_checks.warn_of_risks(context.database),
-                context.keyring.prepare(),
+                context.keyring.keep_fresh(),
                 growth.keep_reporting(context.database, usage.written),
                 gc.collect_on_a_timer(),
             )

@@ -17,10 +17,20 @@ DataDir = Annotated[
         help="Where to keep tables and wallets. Not used with --redis-url.",
     ),
 ]
+Nodes = Annotated[
+    int,
+    typer.Option(
+        min=1, max=64, metavar="N", help="How many API nodes share the port. Each uses about one core."
+    ),
+]
 
 
 def serve(
-    host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, data_dir: DataDir = None, redis_url: RedisUrl = None
+    host: Host = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    data_dir: DataDir = None,
+    redis_url: RedisUrl = None,
+    nodes: Nodes = 1,
 ) -> None:
     """Run everything: Redis (unless --redis-url names one), the API and a worker."""
     from services.runtime.redis_url import check
@@ -33,4 +43,5 @@ def serve(
 
         refuse_if_misconfigured(settings.redis_url)
     # The shell leaves a ~ alone in --data-dir=~/cards.
-    stack.run(settings, host, port, (data_dir or folders.default_data_folder()).expanduser().absolute())
+    data_folder = (data_dir or folders.default_data_folder()).expanduser().absolute()
+    stack.run(settings, host, port, data_folder, nodes)

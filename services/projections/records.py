@@ -33,15 +33,10 @@ async def stored_page(
 
 
 async def page(
-    context: Context,
-    latest: StateAt[Table],
-    viewer: str | None,
-    after: int,
-    limit: int,
-    most_bytes: int = PAGE_BYTES,
+    context: Context, latest: StateAt[Table], viewer: str | None, after: int, limit: int
 ) -> list[Record]:
     stream, opened = TABLES.stream(latest.state.id), opened_through(latest.state)
-    found = await stored_page(context, stream, after + 1, min(latest.head.seq, after + limit), most_bytes)
+    found = await stored_page(context, stream, after + 1, min(latest.head.seq, after + limit))
     return [stored.shown_to(viewer, opened) for stored in found]
 
 

@@ -10,7 +10,7 @@ from services.serve.child_process import python
 from services.serve.supervisor import Program, supervise
 
 
-def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
+def run(settings: Settings, host: str, port: int, data_folder: Path, nodes: int) -> None:
     with ExitStack() as held:
         # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
         door = held.enter_context(listener.bind(host, port))
@@ -30,15 +30,18 @@ def run(settings: Settings, host: str, port: int, data_folder: Path) -> None:
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
-        api = Program(
-            name="the API",
-            command=python("services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())),
-            env=env,
-            pass_fds=[door.fileno()],
-            is_ready=lambda: listener.is_ready(door),
-        )
+        apis = [
+            Program(
+                name="the API" if nodes == 1 else f"API node {number}",
+                command=python("services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())),
+                env=env,
+                pass_fds=[door.fileno()],
+                is_ready=lambda: listener.is_ready(door),
+            )
+            for number in range(1, nodes + 1)
+        ]
         worker = Program(name="the worker", command=python("services.cli", "worker"), env=env)
-        stages.append([api, worker])
+        stages.append([*apis, worker])
         banner.append("Press Ctrl-C to stop.")
 
         def announce() -> None:

@@ -1,12 +1,13 @@
 """What travels over a table's WebSocket, besides commands."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import MAX_INTEGER
 from engine.table.viewing import View
+from services.projections.story import StoryLine
 
 ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
 """An `events.record.Record`. Its parts are raw JSON, which msgspec can encode but not describe."""
@@ -15,23 +16,42 @@ ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schem
 class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     """A client's first frame. With no `token` it spectates, and with no `after` it starts from now.
 
-    `hash` is that of record `after`.
+    `hash` is that of record `after`. The rest choose what is in each `Update`.
     """
 
     token: str | None = None
     after: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] | None = None
     hash: str | None = None
+    records: bool = True
+    story: bool = False
+    patches: bool = False
+    receipts: bool = False
 
     def __post_init__(self) -> None:
         if self.hash is not None and self.after is None:
             raise ValueError("`hash` is that of record `after`, which is missing")
 
 
-class Update(Struct, frozen=True, tag="update"):
-    """New `records`, and the `view` after the last. If `more`, the next page of a backlog follows."""
+class Operation(Struct, frozen=True):
+    """One step of a JSON Patch (RFC 6902)."""
 
-    records: Sequence[ShownRecord]
-    view: View
+    op: Literal["add", "remove", "replace"]
+    path: str
+    value: Any = UNSET
+
+
+class Update(Struct, frozen=True, tag="update"):
+    """New `records`, and the `view` after the last. If `more`, the next page of a backlog follows.
+
+    Only if the hello asked, `records` are left out, a `patch` may stand for the `view`, and there are
+    the records' `story` and signed `receipts`.
+    """
+
+    records: Sequence[ShownRecord] | UnsetType = UNSET
+    story: Sequence[StoryLine] | UnsetType = UNSET
+    receipts: Sequence[str] | UnsetType = UNSET
+    view: View | UnsetType = UNSET
+    patch: Sequence[Operation] | UnsetType = UNSET
     more: bool = False
 
 

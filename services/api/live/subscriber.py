@@ -1,6 +1,9 @@
 """Keeps one socket up to date with a table: every record, in order, exactly once."""
 
 import asyncio
+from functools import cache
+
+from msgspec import UNSET
 
 from engine.messages import Refusal
 from events.log.record import GENESIS, Head
@@ -8,29 +11,37 @@ from events.redis.connection import Unavailable
 from events.store.archive.errors import BadSegment
 from services.api.http.fair_share import LARGEST_PUSH_BYTES, Job
 from services.api.http.json_io import encode
+from services.api.live.commentary import lines_if_any
 from services.api.live.frames import Heartbeat, Hello, Update
 from services.api.live.socket import Socket
 from services.api.live.subscription import Cursor, Subscription
-from services.api.live.update_frame import UpdateFrame, view_now
-from services.commit.tables import TABLES, pace_if_bulky
+from services.api.live.update_frame import Wants, view_now
+from services.commit.tables import TABLES, opened_through, pace_if_bulky
 from services.context import Context
-from services.projections import records
+from services.projections import records, story
 
 BACKLOG_PAGE = 500
 _BACKLOG_PAGE_BYTES = 256 * 1024
 _RETRY_S = 0.25
+
+_wants = cache(Wants)
 
 
 class Subscriber:
     """One socket's sender. It catches the socket up; after that, updates are pushed to its cursor."""
 
     def __init__(
-        self, context: Context, subscription: Subscription, viewer: str | None, socket: Socket
+        self, context: Context, subscription: Subscription, viewer: str | None, socket: Socket, hello: Hello
     ) -> None:
         self._context = context
         self._subscription = subscription
         self._socket = socket
-        self._cursor = Cursor(viewer, subscription.latest.head, socket.push)
+        self._cursor = Cursor(
+            viewer,
+            _wants(hello.records, hello.story, hello.patches, hello.receipts),
+            subscription.latest.head,
+            socket.push,
+        )
 
     async def begin(self, hello: Hello) -> None:
         """Sends the first update, from where the client says that it is."""
@@ -63,10 +74,11 @@ class Subscriber:
                     subscription.waiters[wakeup] = None
 
     async def _catch_up(self) -> None:
-        recent, latest = self._subscription.since(self._cursor.head), self._subscription.latest
-        if recent is not None:
-            self._cursor.head = latest.head
-            return await self._send(UpdateFrame(recent, latest, self._now()).encoded_for(self._cursor.viewer))
+        cursor, subscription = self._cursor, self._subscription
+        if update := subscription.update_from(cursor.head, self._now(), self._context.keyring.recent):
+            frame, cursor.head = update.encoded_for(cursor.viewer, cursor.wants), subscription.latest.head
+            del update  # it has everyone's frames, and this socket may be slow
+            return await self._send(frame)
         try:
             if await self._head_at(self._cursor.head.seq) != self._cursor.head:
                 raise _diverged(self._cursor.head.seq)
@@ -81,14 +93,23 @@ class Subscriber:
         context, cursor, latest = self._context, self._cursor, self._subscription.latest
         if latest.head.seq < cursor.head.seq:
             latest = await context.tables.read(latest.state.id)
-        page = await records.page(
-            context, latest, cursor.viewer, cursor.head.seq, BACKLOG_PAGE, _BACKLOG_PAGE_BYTES
-        )
-        head = page[-1].head if page else cursor.head
+        table_id, viewer, opened = latest.state.id, cursor.viewer, opened_through(latest.state)
+        first, last = cursor.head.seq + 1, min(latest.head.seq, cursor.head.seq + BACKLOG_PAGE)
+        page = await records.stored_page(context, TABLES.stream(table_id), first, last, _BACKLOG_PAGE_BYTES)
+        told = []
+        if page and cursor.wants.story:
+            told = await story.of_page(context, table_id, page, story.as_it_happened(viewer), lines_if_any)
+        head = page[-1].public.head if page else cursor.head
         more = head != latest.head
-        after = await context.tables.at(latest.state.id, head.seq) if more else latest
+        after = await context.tables.at(table_id, head.seq) if more else latest
+        update = Update(
+            records=[stored.shown_to(viewer, opened) for stored in page] if cursor.wants.records else UNSET,
+            story=told if cursor.wants.story else UNSET,
+            view=view_now(after, viewer, self._now()),
+            more=more,
+        )
         cursor.head = head
-        await self._send(encode(Update(page, view_now(after, cursor.viewer, self._now()), more)))
+        await self._send(encode(update))
 
     async def _send(self, update: bytes) -> None:
         await self._socket.send(update)

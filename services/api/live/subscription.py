@@ -4,23 +4,26 @@ import asyncio
 from collections.abc import Sequence
 
 from engine.table import Table
+from events.log.receipt import SigningKey
 from events.log.record import Head, StoredRecord
 from services.api.live.transport import WriteNow
-from services.api.live.update_frame import UpdateFrame
+from services.api.live.update_frame import UpdateFrame, Views, Wants
 from services.commit.committer import Advance
 from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
 
 _RECENT_ADVANCES = 4
+_SHARED_FOR_MS = 50  # clients set their clocks by a view's `now`
 
 
 class Cursor:
     """A socket's place in a table's log."""
 
-    __slots__ = ("head", "viewer", "write_now")
+    __slots__ = ("head", "viewer", "wants", "write_now")
 
-    def __init__(self, viewer: str | None, head: Head, write_now: WriteNow) -> None:
+    def __init__(self, viewer: str | None, wants: Wants, head: Head, write_now: WriteNow) -> None:
         self.viewer = viewer
+        self.wants = wants
         self.head = head
         self.write_now = write_now
 
@@ -36,14 +39,13 @@ class Subscription:
     """What all the sockets and long polls at one table share."""
 
     __slots__ = (
-        "heartbeats", "latest", "pushed", "quiet", "recent", "refreshing", "shard", "stale", "waiters",
+        "_pushed", "_recent", "_updates", "_views", "heartbeats", "latest", "quiet", "refreshing", "shard",
+        "stale", "waiters",
     )  # fmt: skip
 
     def __init__(self, latest: StateAt[Table]) -> None:
         self.latest = latest
-        self.pushed = latest.head
         self.shard = TABLES.stream(latest.state.id).shard
-        self.recent: list[tuple[str, Sequence[StoredRecord]]] = []
         self.waiters: dict[asyncio.Event, Cursor | None] = {}
         """Each watcher's wakeup, with its cursor if it is a socket that has nothing to send."""
         self.heartbeats = 0
@@ -51,32 +53,58 @@ class Subscription:
         self.quiet = False
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
+        self._pushed = latest.head
+        self._recent: list[tuple[StateAt[Table], Sequence[StoredRecord]]] = []
+        self._updates: dict[str, UpdateFrame] = {}
+        """Those that lead to the latest, by the hash that they start from."""
+        self._views: Views | None = None
+        """What was last pushed, for the next patch to start from."""
 
     def advance(self, advance: Advance[Table]) -> None:
-        if advance.previous != self.latest.head.hash:
-            self.recent.clear()
-        if advance.records:
-            self.recent.append((advance.previous, advance.records))
-            del self.recent[:-_RECENT_ADVANCES]
+        if advance.previous == self.latest.head.hash:
+            self._recent.append((self.latest, advance.records))
+            del self._recent[:-_RECENT_ADVANCES]
+        else:
+            self._recent.clear()
+        self._updates.clear()
         self.latest, self.quiet = advance.after, False
 
-    def pending_frames(self, now: int) -> list[PendingFrame]:
+    def pending_frames(self, now: int, key: SigningKey | None) -> list[PendingFrame]:
         """The next update for each socket that has had all before it. Other watchers are woken instead."""
-        pushed, head = self.pushed, self.latest.head
-        self.pushed = head
-        records, update, pending = self.since(pushed), None, []
-        frames: dict[str | None, bytes] = {}  # so that a crowd of spectators shares one
+        pushed, head = self._pushed, self.latest.head
+        self._pushed = head
+        update, pending, is_patched = None, [], False
         for wakeup, cursor in self.waiters.items():
-            if records and cursor and cursor.head.hash == pushed.hash:
-                update = update or UpdateFrame(records, self.latest, now)
-                if (viewer := update.audience(cursor.viewer)) not in frames:
-                    frames[viewer] = update.encoded_for(viewer)
-                pending.append((cursor, frames[viewer], head, wakeup))
+            is_next = cursor and cursor.head.hash == pushed.hash
+            if cursor and is_next and (update := update or self.update_from(pushed, now, key)):
+                pending.append((cursor, update.encoded_for(cursor.viewer, cursor.wants), head, wakeup))
+                is_patched = is_patched or cursor.wants.patches
             else:
                 wakeup.set()
-        if len(pending) == len(self.waiters):
-            self.recent.clear()  # nobody will come for them
+        self._views = update.views if update and is_patched else None
         return pending
+
+    def forget_if_delivered(self) -> None:
+        """Lets go of recent records, unless someone will come for them."""
+        for cursor in self.waiters.values():
+            if cursor is None or cursor.head is not self._pushed:
+                return
+        self._recent.clear()
+        self._updates.clear()
+
+    def update_from(self, head: Head, now: int, key: SigningKey | None) -> UpdateFrame | None:
+        """The update from `head` to the latest, if its records are still at hand."""
+        update = self._updates.get(head.hash)
+        if update and now - update.views.now < _SHARED_FOR_MS:
+            return update
+        records: Sequence[StoredRecord] = ()
+        for before, added in reversed(self._recent):
+            records = [*added, *records]
+            if before.head.hash == head.hash:
+                known = self._views if self._views and self._views.table is before else before
+                update = self._updates[head.hash] = UpdateFrame(known, records, self.latest, now, key)
+                return update
+        return None
 
     def wake_all(self) -> None:
         for wakeup in self.waiters:
@@ -89,12 +117,3 @@ class Subscription:
             self.heartbeats += 1
             self.wake_all()
         return was_quiet
-
-    def since(self, head: Head) -> Sequence[StoredRecord] | None:
-        """The records from `head` to the latest, if they are still at hand."""
-        records: Sequence[StoredRecord] = ()
-        for previous, added in reversed(self.recent):
-            records = [*added, *records]
-            if previous == head.hash:
-                return records
-        return None

@@ -101,10 +101,11 @@ class Subscriptions:
         Each runs faster for not being interleaved with the other, and commits that came together go as one.
         """
         changed, self._changed = self._changed, {}
+        clock, key = self._context.clock, self._context.keyring.recent
         pending: list[PendingFrame] = []
         for subscription in changed:
             try:
-                pending += subscription.pending_frames(self._context.clock.now(subscription.shard))
+                pending += subscription.pending_frames(clock.now(subscription.shard), key)
             except Exception:  # one table's fault must not silence the rest
                 log.exception("news_failed", table=subscription.latest.state.id)
                 subscription.wake_all()
@@ -113,6 +114,8 @@ class Subscriptions:
                 cursor.head = head
             else:
                 wakeup.set()
+        for subscription in changed:
+            subscription.forget_if_delivered()
 
     def _on_message(self, table_id: str, message: bytes | None) -> None:
         if message and message.startswith(self._context.writer.origin):

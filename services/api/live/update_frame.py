@@ -1,12 +1,28 @@
 """Encodes a table's `Update` frames."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from engine.table import Table, viewing
+from engine.table.events import GameSettled
+from events.log.receipt import SigningKey
 from events.log.record import StoredRecord
 from services.api.http.json_io import encode
+from services.api.live import patches
+from services.api.live.commentary import Commentary
 from services.commit.stream_type import StateAt
 from services.commit.tables import opened_through
+
+_NULL = b"null"
+
+
+class Wants(NamedTuple):
+    """What a socket's hello asked for."""
+
+    records: bool = True
+    story: bool = False
+    patches: bool = False
+    receipts: bool = False
 
 
 def view_now(after: StateAt[Table], viewer: str | None, now: int) -> viewing.View:
@@ -14,35 +30,96 @@ def view_now(after: StateAt[Table], viewer: str | None, now: int) -> viewing.Vie
     return viewing.view(after.state, viewer, after.head.hash, max(now, after.state.at))
 
 
+class Views:
+    """A table's encoded views at one record: the spectators', and each player's `you` once it is needed."""
+
+    __slots__ = ("_yous", "now", "public", "table")
+
+    def __init__(self, table: StateAt[Table], now: int) -> None:
+        view = view_now(table, None, now)
+        self.table, self.now, self.public = table, view.now, encode(view)
+        self._yous: dict[str | None, bytes] = {None: _NULL}
+
+    def you(self, viewer: str | None) -> bytes:
+        if (you := self._yous.get(viewer)) is None:
+            you = self._yous[viewer] = encode(viewing.you(self.table.state, viewer))
+        return you
+
+
 class UpdateFrame:
-    """One update, spliced for each viewer from parts that are encoded once for them all."""
+    """One update, spliced for each viewer from parts that are made once for them all, when first wanted."""
 
-    __slots__ = ("_opened", "_owners", "_public", "_records", "_table", "_view")
+    __slots__ = (
+        "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records", "_receipts",
+        "_records", "_seated", "views",
+    )  # fmt: skip
 
-    def __init__(self, records: Sequence[StoredRecord], after: StateAt[Table], now: int) -> None:
-        table = self._table = after.state
-        self._records = records
-        self._opened = opened_through(table)
+    def __init__(
+        self,
+        before: StateAt[Table] | Views,
+        records: Sequence[StoredRecord],
+        after: StateAt[Table],
+        now: int,
+        key: SigningKey | None,
+    ) -> None:
+        self.views = Views(after, now)
+        self._before, self._records, self._key = before, records, key
         self._owners = [stored.owner for stored in records]
-        self._public = self._shown_to(None)
-        # `you` is a view's last field.
-        self._view = encode(view_now(after, None, now))[: -len(b"null}")]
+        self._seated = {seat.player for at in (self._earlier(), after.state) for seat in at.seats.values()}
+        self._frames: dict[tuple[str | None, Wants], bytes] = {}
+        self._commentary: Commentary | None = None
+        self._public_records = self._patch = b""
+        self._receipts: bytes | None = None
 
-    def audience(self, viewer: str | None) -> str | None:
-        """None for anyone who sees no more than a spectator."""
-        return viewer if viewer in self._owners or self._table.seat_of(viewer) else None
+    def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
+        if viewer not in self._seated and viewer not in self._owners:
+            viewer = None  # so that a crowd of spectators shares one frame
+        if (frame := self._frames.get((viewer, wants))) is None:
+            frame = self._frames[viewer, wants] = b'{"type":"update",%b%b%b%b,"more":false}' % (
+                b'"records":%b,' % self._records_for(viewer) if wants.records else b"",
+                b'"story":%b,' % self._story_for(viewer) if wants.story else b"",
+                self._receipts_field() if wants.receipts else b"",
+                self._patch_field(viewer) if wants.patches else self._view_field(viewer),
+            )
+        return frame
 
-    def encoded_for(self, viewer: str | None) -> bytes:
-        records = self._shown_to(viewer) if viewer in self._owners else self._public
-        you = encode(viewing.you(self._table, viewer))
-        return b"".join(
-            (b'{"type":"update","records":', records, b',"view":', self._view, you, b'},"more":false}')
-        )
+    def _earlier(self) -> Table:
+        return (self._before.table if isinstance(self._before, Views) else self._before).state
+
+    def _records_for(self, viewer: str | None) -> bytes:
+        if viewer in self._owners:
+            return self._shown_to(viewer)
+        self._public_records = self._public_records or self._shown_to(None)
+        return self._public_records
 
     def _shown_to(self, viewer: str | None) -> bytes:
-        return encode(
-            [
-                stored.shown_to(viewer, self._opened) if stored.secret else stored.public
-                for stored in self._records
-            ]
-        )
+        opened = opened_through(self.views.table.state)
+        return encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
+
+    def _story_for(self, viewer: str | None) -> bytes:
+        self._commentary = self._commentary or Commentary(self._earlier(), self._records)
+        return self._commentary.encoded_for(viewer)
+
+    def _receipts_field(self) -> bytes:
+        if self._receipts is None:
+            ends = [one.public.head for one in self._records if one.public.type == GameSettled.TYPE]
+            signed = [self._key.sign(self.views.table.state.id, end) for end in ends] if self._key else []
+            self._receipts = b'"receipts":%b,' % encode(signed) if signed else b""
+        return self._receipts
+
+    def _view_field(self, viewer: str | None) -> bytes:
+        # `you` is a view's last field.
+        return b'"view":%b%b}' % (self.views.public[: -len(b"null}")], self.views.you(viewer))
+
+    def _patch_field(self, viewer: str | None) -> bytes:
+        if not isinstance(self._before, Views):
+            self._before = Views(self._before, self.views.now)
+        was, now = self._before, self.views
+        if not self._patch:
+            operations = patches.between(was.public, now.public)
+            if was.now == now.now:  # a socket may have been given its view at any other time
+                operations.append(patches.replacing(b"/now", b"%d" % now.now))
+            self._patch = b",".join(operations)
+        if (old := was.you(viewer)) == (new := now.you(viewer)):
+            return b'"patch":[%b]' % self._patch
+        return b'"patch":[%b]' % b",".join([self._patch, *patches.between(old, new, b"/you")])

@@ -62,7 +62,7 @@ async def _serve(node: Node, socket: Socket, table_id: str, hello: Hello, openin
         node.limits.socket(player.id if player else None, SOCKETS_PER_PLAYER),
         node.subscriptions.watch(await node.context.tables.read(table_id)) as (subscription, wakeup),
     ):
-        subscriber = Subscriber(node.context, subscription, player.id if player else None, socket)
+        subscriber = Subscriber(node.context, subscription, player.id if player else None, socket, hello)
         await subscriber.begin(hello)
         opening.finish()
         log.info("socket_opened", caller=player and player.id)

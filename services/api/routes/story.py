@@ -6,33 +6,16 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from engine.messages import Malformed
-from engine.story import LineKind, Phrase
-from engine.table import evolve
-from engine.table.story import known_at, tell
-from events.log.record import NO_SECRET, StoredRecord
-from events.store.pacing import pace
 from services.api.http.json_io import reply
 from services.api.node import known_id, node_of, viewer
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_RECORDS, RecordLimit, Seq
-from services.commit import checkpoints, codec
 from services.commit.loading import NotFound
-from services.commit.stream_type import BULKY_BYTES, StateAt
 from services.commit.tables import TABLES, opened_through
-from services.projections import records
+from services.projections import records, story
+from services.projections.story import StoryLine
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
-
-_RECORDS_PER_STEP = 32
-
-
-class StoryLine(Struct, frozen=True):
-    """One sentence about record `seq`: its parts' `text`, joined. A record may have several, or none."""
-
-    seq: int
-    at: int
-    kind: LineKind
-    parts: Phrase
 
 
 class Story(Struct, frozen=True):
@@ -68,28 +51,9 @@ async def table_story(
     if last <= after:
         return reply(Story([], through=last, more=False))
 
-    state = (await context.tables.at(id, after)).state if after else None
     page = await records.stored_page(context, TABLES.stream(id), after + 1, last)
-    opened, items = opened_through(latest.state), []
-    for stored in page:
-        if stored.size > BULKY_BYTES or (stored.public.seq - after) % _RECORDS_PER_STEP == 0:
-            await pace()
-        record, event = stored.public, TABLES.event(state, stored)
-        seen = event
-        if stored.secret and not _may_hear(stored, who, opened if hindsight or seat is not None else None):
-            seen = codec.read(TABLES.vocabulary(state), record, NO_SECRET)
-        lines = tell(state, seen if seat is None else known_at(seat, seen))
-        items += [StoryLine(record.seq, record.at, line.kind, line.parts) for line in lines]
-        state = evolve(state, event)
-    through = page[-1].public.head
-    if state is not None:  # or following a long game would fold it again for each move
-        checkpoints.keep(TABLES, StateAt(state, through))
-    return reply(Story(items, through=through.seq, more=through.seq < latest.head.seq))
-
-
-def _may_hear(stored: StoredRecord, who: str | None, opened: int | None) -> bool:
-    """Whether the viewer is told a record's secret.
-
-    With no `opened`, a secret is for its owner alone, as it was at the time.
-    """
-    return stored.owner == who if opened is None else bool(stored.shown_to(who, opened).secret)
+    hear = story.as_it_happened(who)
+    if hindsight or seat is not None:
+        hear = story.in_hindsight(who, opened_through(latest.state), seat)
+    items, through = await story.of_page(context, id, page, hear), page[-1].public.seq
+    return reply(Story(items, through, more=through < latest.head.seq))

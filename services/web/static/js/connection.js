@@ -6,24 +6,32 @@
  *
  * @typedef {import("./types.js").Command} Command
  * @typedef {import("./types.js").View} View
+ * @typedef {object} Update
+ * @property {View} view
+ * @property {import("./types.js").LogRecord[]} records
+ * @property {import("./table/commentary.js").Line[]} story
+ * @property {string[]} [receipts]
+ * @property {boolean} more
  * @typedef {object} Listener
- * @property {(view: View, records: import("./types.js").LogRecord[], more: boolean) => void} update
+ * @property {(update: Update) => void} update
  * @property {(code: string, detail: string, command?: Command) => void} refused
  * @property {() => void} changed It went on or off line, or a command was sent or answered.
  */
 
 import { randomHex, token } from "./api.js";
+import { patched } from "./patch.js";
 import { forTab } from "./storage.js";
 
 const SILENCE_MS = 25_000; // the service sends a heartbeat about every ten seconds
 const LONGEST_RETRY_MS = 3000;
+const WANTED = { story: true, patches: true, receipts: true };
 
 export class Connection {
   online = false;
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {import("./types.js").Head | null} */
-  #head = null;
+  /** The last that came. @type {View | null} */
+  #view = null;
   #failures = 0;
   #timer = 0;
   #table;
@@ -57,7 +65,13 @@ export class Connection {
     this.#close();
     const scheme = location.protocol === "https:" ? "wss" : "ws";
     const socket = new WebSocket(`${scheme}://${location.host}/v1/tables/${this.#table}/live`);
-    const hello = { type: "hello", token: token(), after: this.#head?.seq, hash: this.#head?.hash };
+    const hello = {
+      type: "hello",
+      token: token(),
+      after: this.#view?.seq,
+      hash: this.#view?.hash,
+      ...WANTED,
+    };
     socket.onopen = () => socket.send(JSON.stringify(hello));
     socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
     socket.onclose = () => this.#retry();
@@ -69,10 +83,10 @@ export class Connection {
   #hear(frame) {
     this.#reopenIn(SILENCE_MS);
     if (frame.type === "update") {
-      this.#head = { seq: frame.view.seq, hash: frame.view.hash };
+      this.#view = frame.view ?? patched(this.#view, frame.patch);
       if (!this.online) for (const command of this.unanswered) this.#socket?.send(JSON.stringify(command));
       this.online = true;
-      this.#listener.update(frame.view, frame.records, frame.more);
+      this.#listener.update({ ...frame, view: this.#view });
     } else if (frame.type === "accepted") {
       this.#failures = 0;
       this.#answered(frame.id);
@@ -87,11 +101,11 @@ export class Connection {
   #refused({ id, status, code, detail }) {
     if (code.startsWith("archive_")) {
       // Play on without what was missed. A command needs the archive only if it was applied long ago.
-      if (id === null) this.#head = null;
+      if (id === null) this.#view = null;
       else this.#answered(id);
     }
     if (status === 429 || status >= 500) return this.#retry();
-    if (code === "history_diverged") this.#head = null;
+    if (code === "history_diverged") this.#view = null;
     else if (id === null) this.#close();
     this.#listener.refused(code, detail, id === null ? undefined : this.#answered(id));
   }

@@ -183,7 +183,9 @@ def test_a_body_announced_as_too_large_is_refused_before_it_is_sent(guarded):
 async def test_a_body_that_never_arrives_times_out(monkeypatch):
     monkeypatch.setattr(json_io, "BODY_WITHIN_S", 0.01)
     with pytest.raises(Rejected) as caught:
-        await json_io.body_of(Request({"type": "http", "headers": [], "job": Job(None)}, asyncio.Event().wait))
+        await json_io.body_of(
+            Request({"type": "http", "headers": [], "job": Job(None)}, asyncio.Event().wait)
+        )
     assert caught.value.status == 408
 
 

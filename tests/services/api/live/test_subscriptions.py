@@ -10,7 +10,7 @@ from services.actions.tables import submit
 from services.api.live import subscriptions as subscriptions_module
 from services.api.live.subscription import Cursor
 from services.api.live.subscriptions import Subscriptions
-from services.api.live.update_frame import UpdateFrame
+from services.api.live.update_frame import UpdateFrame, Wants
 from services.commit.tables import TABLES
 from tests.processes import PATIENCE_S
 
@@ -41,7 +41,7 @@ async def waiting(stack, subscriptions, node, table, takes=True):
             frames.append(json.loads(frame))
         return takes
 
-    subscription.waiters[wakeup] = Cursor(None, subscription.latest.head, write_now)
+    subscription.waiters[wakeup] = Cursor(None, Wants(), subscription.latest.head, write_now)
     return frames, wakeup
 
 
@@ -69,8 +69,8 @@ async def test_a_table_whose_update_cannot_be_made_silences_no_other(cluster, mo
     broken, [ann, _] = await cluster.seated("Ann", "Bob")
     sound, [cat, _] = await cluster.seated("Cat", "Dan")
 
-    def update(records, folded, now):
-        return UpdateFrame(records, folded, now) if folded.state.id == sound else 1 / 0
+    def update(before, records, after, *rest):
+        return UpdateFrame(before, records, after, *rest) if after.state.id == sound else 1 / 0
 
     monkeypatch.setattr("services.api.live.subscription.UpdateFrame", update)
     node = cluster.node()

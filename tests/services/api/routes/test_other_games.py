@@ -17,6 +17,7 @@ def node(tmp_path_factory):
     tutorial.plug_in(folder, "broken", "1 / 0")
     tutorial.plug_in(folder, "bare", CLASHING)
     tutorial.plug_in(folder, "blind", tutorial.bare("blind").replace("SwapState(state.shown)", "1 / 0"))
+    tutorial.plug_in(folder, "mute", tutorial.bare("mute").replace("Game(", "Game(tell=lambda *_: 1 / 0, "))
     files = {"rules.md": "\ufeff# Swap\n\n<script>", "look/look.js": "export default {};", "secret.txt": "!"}
     env = tutorial.plug_in(folder, "swap", tutorial.SOURCE, files)
     with (
@@ -34,7 +35,7 @@ def anyone(node):
 def test_the_offer_says_what_each_game_brings(node, anyone):
     fields = "bots", "judge", "rules", "look", "stylesheet"
     offers = {game["id"]: [game[field] for field in fields] for game in anyone.get("/v1/games")["items"]}
-    assert offers.keys() == {"videtwolle", "vidrasso", "vswp", "bare", "blind", "swap"}
+    assert offers.keys() == {"videtwolle", "vidrasso", "vswp", "bare", "blind", "mute", "swap"}
     assert offers["bare"] == [["random"], False, None, None, None]
     assert offers["swap"] == [["random", "strong"], False, "/rules/swap", "/games/swap/look/look.js", None]
     assert "game_skipped" in node.output
@@ -81,3 +82,13 @@ def test_the_operator_can_close_a_table_whose_game_is_at_fault(node, ann, bob):
     assert operator.get(f"/v1/operator/tables/{table}")["status"] == "playing"
     assert operator.send(table, "close")["closing"]
     assert operator.send(table, "void")["status"] == "settling"
+
+
+def test_a_game_that_cannot_tell_its_story_is_played_without_it(node, ann, bob):
+    table = seated("mute", ann, bob)
+    with [ann, bob][ann.view(table)["to_act"][0]].live(table, after=0, story=True) as socket:
+        socket.play(**socket.view["you"]["legal"][0])
+    assert all(
+        frame["story"] for frame in socket.frames if frame["type"] == "update"
+    )  # the table's own lines
+    assert "story_failed" in node.output

@@ -47,12 +47,12 @@ export async function tablePage({ path: [id], signal, draw }) {
   signal.addEventListener("abort", () => clearInterval(ticking));
   redraw();
 
-  /** @param {View} latest @param {import("../types.js").LogRecord[]} records @param {boolean} more */
-  function update(latest, records, more) {
+  /** @param {import("../connection.js").Update} news */
+  function update({ view: latest, records, story, receipts = [], more }) {
     view = latest;
     skew = view.now - Date.now();
-    witness.update(view, records);
-    commentary.reach(view.seq);
+    witness.update(view, records, receipts);
+    commentary.add(story, view.seq - records.length, view.seq);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
     if (!more) contributor.update(view, records);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {

@@ -24,18 +24,19 @@ export class Witness {
     this.#alarm = alarm;
   }
 
-  /** @param {View} view @param {import("../types.js").LogRecord[]} records */
-  update(view, records) {
+  /** @param {View} view @param {import("../types.js").LogRecord[]} records
+   * @param {string[]} receipts One for each game that they settle, unless the service left them out. */
+  update(view, records, receipts) {
     const [known, head] = [this.#head, { seq: view.seq, hash: view.hash }];
     if (!known || known.seq + records.length !== view.seq) this.#resume(view);
     else if (firstBroken(known, records) || (records.at(-1) ?? known).hash !== view.hash) {
       this.diverged(`What the service sent doesn't follow record ${known.seq}.`);
     }
     this.#head = head;
-    for (const { type, data, seq, hash } of records) {
-      if (type !== "game_settled") continue;
+    const settlings = records.filter(({ type }) => type === "game_settled");
+    for (const [place, { data, seq, hash }] of settlings.entries()) {
       keep(this.#table, { game: data.number, seq, hash }, this.#interim);
-      this.#askFor(data.number, seq, hash);
+      this.#askFor(data.number, seq, hash, receipts[place]);
     }
     if (view.status === "playing" || view.status === "settling") {
       const seen = { game: view.game_number, ...head };
@@ -62,10 +63,13 @@ export class Witness {
     }
   }
 
-  /** Keeps the service's signed word for a record. @param {number} game @param {number} seq @param {string} [hash] */
-  async #askFor(game, seq, hash) {
+  /**
+   * Keeps the service's signed word for a record.
+   * @param {number} game @param {number} seq @param {string} [hash] @param {string} [pushed]
+   */
+  async #askFor(game, seq, hash, pushed) {
     try {
-      const { receipt } = await get(`/v1/tables/${this.#table}/receipt`, { seq }, null);
+      const receipt = pushed ?? (await get(`/v1/tables/${this.#table}/receipt`, { seq }, null)).receipt;
       const signed = await signedHead(receipt, this.#table);
       if (signed?.seq !== seq) return this.diverged(`The receipt for record ${seq} isn't properly signed.`);
       if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this browser saw.`);

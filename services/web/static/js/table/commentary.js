@@ -19,9 +19,8 @@ const BOOKKEEPING = ["detail", "fairness"];
 export class Commentary {
   /** @type {Line[]} */
   #lines = [];
+  /** The last record that has been told. */
   #through = 0;
-  #wanted = 0;
-  #reading = false;
   #view;
   #changed;
 
@@ -31,26 +30,26 @@ export class Commentary {
     this.#changed = changed;
   }
 
-  /** @param {number} seq */
-  async reach(seq) {
-    this.#wanted = seq;
-    if (this.#reading) return;
-    this.#reading = true;
+  /** @param {Line[]} lines Those of the records from just past `after`. @param {number} after @param {number} through */
+  add(lines, after, through) {
+    if (after !== this.#through) this.#beginAt(after);
+    this.#lines.push(...lines);
+    this.#lines.splice(0, this.#lines.length - RECENT_RECORDS);
+    this.#through = through;
+  }
+
+  /** Fetches what came before the socket's first record. @param {number} seq */
+  async #beginAt(seq) {
+    /** @type {Line[]} */
+    const lines = [];
+    this.#lines = lines;
+    const after = Math.max(0, seq - RECENT_RECORDS);
     try {
-      while (this.#through < this.#wanted) {
-        const after = Math.max(this.#through, this.#wanted - RECENT_RECORDS);
-        const { items, through } = await get(`/v1/tables/${this.#view.id}/story`, { after });
-        if (through <= after) break;
-        this.#lines = [...this.#lines, ...items].slice(-RECENT_RECORDS);
-        this.#through = through;
-        this.#changed();
-      }
+      const { items } = await get(`/v1/tables/${this.#view.id}/story`, { after, limit: seq - after });
+      lines.unshift(...items);
+      this.#changed();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      // The next update asks again, but not for old lines that would hold up the new ones.
-      if (error.code.startsWith("archive_")) this.#through = this.#wanted;
-    } finally {
-      this.#reading = false;
     }
   }
 
