@@ -1,9 +1,10 @@
 """Sentences about a game, in parts that a terminal can colour and a browser can draw."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct, json, to_builtins
 
@@ -44,6 +45,7 @@ class MomentPart(Struct, frozen=True, tag="moment"):
 
 
 Part = TextPart | PlayerPart | CardPart | AmountPart | MomentPart
+_PART_TYPES = frozenset(get_args(Part))
 Phrase = tuple[Part, ...]
 Filling = Part | Phrase | str | int
 Who = Callable[[int], PlayerPart]
@@ -62,21 +64,32 @@ class Line(Struct, frozen=True):
 
 
 def say(kind: LineKind, template: str, *fillings: Filling) -> Line:
-    return Line(kind, phrase(template, *fillings))
+    return Line(kind, _filled(template, fillings))
 
 
 def phrase(template: str, *fillings: Filling) -> Phrase:
     """Puts a filling at each `{}`. Templates are constants: text from a log goes in as a filling."""
-    first, *rest = _around_the_gaps(template)
-    parts = first
-    for filling, words in zip(fillings, rest, strict=True):
-        parts += _parts(filling) + words
-    return parts
+    return _filled(template, fillings)
+
+
+def _filled(template: str, fillings: tuple[Filling, ...]) -> Phrase:
+    outline, gaps = _outline(template, len(fillings))
+    parts = outline.copy()
+    for gap, filling in gaps:
+        part = fillings[filling]
+        if type(part) in _PART_TYPES:
+            parts[gap] = part
+        else:
+            parts[gap : gap + 1] = _parts(part)
+    return tuple(parts)
 
 
 @cache
-def _around_the_gaps(template: str) -> list[Phrase]:
-    return [(TextPart(words),) if words else () for words in template.split("{}")]
+def _outline(template: str, fillings: int) -> tuple[list[Any], list[tuple[int, int]]]:
+    """The template's parts, and the place of each gap with the number of its filling, last first."""
+    pieces = [piece for piece in re.split("({})", template) if piece]
+    gaps = [place for place, piece in enumerate(pieces) if piece == "{}"]
+    return list(map(TextPart, pieces)), list(zip(gaps, range(fillings), strict=True))[::-1]
 
 
 def _parts(filling: Filling) -> Phrase:
@@ -98,10 +111,12 @@ def listed(items: Iterable[Filling], between: str = ", ", last: str = " and ") -
 
 
 def cards(*codes: str) -> Phrase:
-    between = ", " if any(" " in code for code in codes) else " "
-    return listed(map(CardPart, codes), between, between)
+    parts: list[Part] = [TextPart(", " if " " in "".join(codes) else " ")] * (2 * len(codes) - 1)
+    parts[::2] = map(CardPart, codes)
+    return tuple(parts)
 
 
+@lru_cache(maxsize=256)
 def isk(amount: int) -> AmountPart:
     return AmountPart(f"{amount:,} ISK", amount, "isk")
 
@@ -114,13 +129,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-@lru_cache(maxsize=64)  # a commit's records share one time
 def moment(at: int) -> MomentPart:
     try:
-        text = (_EPOCH + timedelta(milliseconds=at)).isoformat(" ", "milliseconds").replace("+00:00", "Z")
+        return MomentPart(f"{_second(at // 1000)}.{at % 1000:03}Z", at)
     except OverflowError:
-        text = f"{at} ms after 1970"
-    return MomentPart(text, at)
+        return MomentPart(f"{at} ms after 1970", at)
+
+
+@lru_cache(maxsize=64)
+def _second(since_1970: int) -> str:
+    return (_EPOCH + timedelta(seconds=since_1970)).isoformat(" ").removesuffix("+00:00")
 
 
 def duration(ms: int) -> str:

@@ -53,39 +53,38 @@ def known_at(seat: int | None, event: Event) -> Event:
 
 def tell(table: Table | None, event: Event) -> Sequence[Line]:
     """The event in words, given the table before it. A secret is told only if the event carries it."""
-    match event:
-        case e.TableCreated(table=id, game_version=version, settings=settings):
-            name = registry.version(settings.game, version).name
-            opening = 'Table {}, "{}", opens for {}, with {} seats.'
-            return [
-                say("table", opening, id, settings.name or "", name, settings.seats or 0),
-                _terms(settings),
-            ]
-        case e.GameStarted():
-            return list(_start(event))
+    if type(event) is e.TableCreated:
+        return _opening(event)
+    if type(event) is e.GameStarted:
+        return list(_start(event))
     if table is None:
         raise ValueError(f"a table's history can't begin with {event.TYPE}")
 
     def who(seat: int) -> PlayerPart:
-        return _named(table.seats[seat])
+        return PlayerPart(table.seats[seat].name, seat)
 
     if type(event) not in _TABLE_EVENTS:
         return table.rules.tell(table.dealt.state, event, who)
-    line = hooks.tell(table, event, who) or _told(table, event, who)
+    line = _told(table, event, who)
     return [line] if line else []
 
 
 def _told(table: Table, event: Event, who: Who) -> Line | None:
+    # Nearly every move has these three, and a pattern costs as much as a sentence.
+    if type(event) is e.TurnStarted:
+        if event.deadline is None:
+            return say("detail", "{} is to move.", who(event.seat))
+        return say("detail", "{} is to move, before {}.", who(event.seat), moment(event.deadline))
+    if type(event) is e.TurnTaken:
+        return _timing(table, who(event.seat), event.seat, event.bank_ms)
+    if type(event) is e.EscrowFunded:
+        template = "{} pays {} into Escrow, which now holds {}."
+        return say("money", template, who(event.seat), isk(event.amount), isk(table.escrow + event.amount))
+
     match event:
         case Commanded():
             return None  # what came of it is told instead
 
-        case e.TurnStarted(seat, None):
-            return say("detail", "{} is to move.", who(seat))
-        case e.TurnStarted(seat, int(deadline)):
-            return say("detail", "{} is to move, before {}.", who(seat), moment(deadline))
-        case e.TurnTaken(seat, bank_ms):
-            return _timing(table, who(seat), seat, bank_ms)
         case e.TurnTimedOut(seat, deadline):
             late = moment(deadline), moment(table.at), duration(abs(table.at - deadline))
             side = "later" if table.at >= deadline else "EARLY"
@@ -103,9 +102,6 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.GameEnded(result):
             return _ending(result, who)
 
-        case e.EscrowFunded(seat, amount):
-            template = "{} pays {} into Escrow, which now holds {}."
-            return say("money", template, who(seat), isk(amount), isk(table.escrow + amount))
         case e.EscrowPaid(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
             return say(
@@ -178,7 +174,19 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
 
         case e.TurnCancelled() | e.IntervalEnded() | e.TransferConfirmed():
             return None
+    if line := hooks.tell(table, event, who):
+        return line
     raise ValueError(f"{event.TYPE} has no place in a table's story")
+
+
+def _opening(event: e.TableCreated) -> list[Line]:
+    settings = event.settings
+    name = registry.version(settings.game, event.game_version).name
+    template = 'Table {}, "{}", opens for {}, with {} seats.'
+    return [
+        say("table", template, event.table, settings.name or "", name, settings.seats or 0),
+        _terms(settings),
+    ]
 
 
 def _terms(settings: Settings) -> Line:

@@ -6,9 +6,9 @@ import structlog
 
 from engine.messages import Commanded, Event
 from engine.table import Table, evolve
-from engine.table.story import known_at
-from events.log.record import Record, StoredRecord
+from events.log.record import NO_SECRET, Record, StoredRecord
 from services.api.http.json_io import encode
+from services.commit import codec
 from services.commit.tables import TABLES
 from services.projections import story
 from services.projections.story import StoryLine
@@ -28,30 +28,31 @@ def lines_if_any(before: Table | None, record: Record, event: Event) -> list[Sto
 class Commentary:
     __slots__ = ("_lines", "_public", "_secrets")
 
-    def __init__(self, before: Table, records: Sequence[StoredRecord]) -> None:
-        self._lines: list[list[StoryLine]] = []
-        self._secrets: dict[str | None, list[tuple[int, Table, Record, Event]]] = {}
-        event = None
-        for place, stored in enumerate(records):
-            before = evolve(before, event) if event else before
-            event = heard = TABLES.event(before, stored)
-            if isinstance(event, Commanded):  # what came of it is told instead
-                self._lines.append([])
-                continue
-            if stored.secret:
-                heard = known_at(None, event)
-                self._secrets.setdefault(stored.owner, []).append((place, before, stored.public, event))
-            self._lines.append(lines_if_any(before, stored.public, heard))
-        self._public = _encoded(self._lines)
+    def __init__(self, table: Table, records: Sequence[StoredRecord]) -> None:
+        lines: list[StoryLine] = []
+        self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
+        """By owner: where the public lines stand, and what their own are told from."""
+        vocabulary, last = TABLES.vocabulary(table), records[-1]
+        for stored in records:
+            record = stored.public
+            event = codec.read(vocabulary, record, NO_SECRET)
+            if type(event) is not Commanded:  # which has no words, and needs no secret to be folded
+                start = len(lines)
+                lines += lines_if_any(table, record, event)
+                if stored.secret:
+                    event = codec.read(vocabulary, record, stored.secret)
+                    place = slice(start, len(lines))
+                    self._secrets.setdefault(stored.owner, []).append((place, table, record, event))
+            if stored is not last:
+                table = evolve(table, event)
+                if record.type in TABLES.beginnings:
+                    vocabulary = TABLES.vocabulary(table)
+        self._lines, self._public = lines, encode(lines)
 
     def encoded_for(self, viewer: str | None) -> bytes:
         if viewer not in self._secrets:
             return self._public
         lines = self._lines.copy()
-        for place, before, record, event in self._secrets[viewer]:
+        for place, before, record, event in reversed(self._secrets[viewer]):
             lines[place] = lines_if_any(before, record, event)
-        return _encoded(lines)
-
-
-def _encoded(by_record: list[list[StoryLine]]) -> bytes:
-    return encode([line for lines in by_record for line in lines])
+        return encode(lines)

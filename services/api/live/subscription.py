@@ -95,7 +95,7 @@ class Subscription:
     def update_from(self, head: Head, now: int, key: SigningKey | None) -> UpdateFrame | None:
         """The update from `head` to the latest, if its records are still at hand."""
         update = self._updates.get(head.hash)
-        if update and now - update.views.now < _SHARED_FOR_MS:
+        if update and now - update.views.public.now < _SHARED_FOR_MS:
             return update
         records: Sequence[StoredRecord] = ()
         for before, added in reversed(self._recent):

@@ -13,8 +13,6 @@ from services.api.live.commentary import Commentary
 from services.commit.stream_type import StateAt
 from services.commit.tables import opened_through
 
-_NULL = b"null"
-
 
 class Wants(NamedTuple):
     """What a socket's hello asked for."""
@@ -31,19 +29,18 @@ def view_now(after: StateAt[Table], viewer: str | None, now: int) -> viewing.Vie
 
 
 class Views:
-    """A table's encoded views at one record: the spectators', and each player's `you` once it is needed."""
+    """A table's views at one record: the spectators', and each player's `you` once it is needed."""
 
-    __slots__ = ("_yous", "now", "public", "table")
+    __slots__ = ("_yous", "public", "table")
 
     def __init__(self, table: StateAt[Table], now: int) -> None:
-        view = view_now(table, None, now)
-        self.table, self.now, self.public = table, view.now, encode(view)
-        self._yous: dict[str | None, bytes] = {None: _NULL}
+        self.table, self.public = table, view_now(table, None, now)
+        self._yous: dict[str | None, viewing.You | None] = {None: None}
 
-    def you(self, viewer: str | None) -> bytes:
-        if (you := self._yous.get(viewer)) is None:
-            you = self._yous[viewer] = encode(viewing.you(self.table.state, viewer))
-        return you
+    def you(self, viewer: str | None) -> viewing.You | None:
+        if viewer not in self._yous:
+            self._yous[viewer] = viewing.you(self.table.state, viewer)
+        return self._yous[viewer]
 
 
 class UpdateFrame:
@@ -51,7 +48,7 @@ class UpdateFrame:
 
     __slots__ = (
         "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records", "_receipts",
-        "_records", "_seated", "views",
+        "_records", "_seated", "_view", "views",
     )  # fmt: skip
 
     def __init__(
@@ -68,7 +65,7 @@ class UpdateFrame:
         self._seated = {seat.player for at in (self._earlier(), after.state) for seat in at.seats.values()}
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentary: Commentary | None = None
-        self._public_records = self._patch = b""
+        self._public_records = self._patch = self._view = b""
         self._receipts: bytes | None = None
 
     def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
@@ -108,18 +105,17 @@ class UpdateFrame:
         return self._receipts
 
     def _view_field(self, viewer: str | None) -> bytes:
-        # `you` is a view's last field.
-        return b'"view":%b%b}' % (self.views.public[: -len(b"null}")], self.views.you(viewer))
+        self._view = self._view or encode(self.views.public)[: -len(b"null}")]  # `you` is its last field
+        return b'"view":%b%b}' % (self._view, encode(self.views.you(viewer)))
 
     def _patch_field(self, viewer: str | None) -> bytes:
         if not isinstance(self._before, Views):
-            self._before = Views(self._before, self.views.now)
+            self._before = Views(self._before, self.views.public.now)
         was, now = self._before, self.views
         if not self._patch:
-            operations = patches.between(was.public, now.public)
-            if was.now == now.now:  # a socket may have been given its view at any other time
-                operations.append(patches.replacing(b"/now", b"%d" % now.now))
+            operations = patches.of_part(was.public, now.public)
+            if was.public.now == now.public.now:  # a socket may have been given its view at any other time
+                operations.append(patches.replacing(b"/now", b"%d" % now.public.now))
             self._patch = b",".join(operations)
-        if (old := was.you(viewer)) == (new := now.you(viewer)):
-            return b'"patch":[%b]' % self._patch
-        return b'"patch":[%b]' % b",".join([self._patch, *patches.between(old, new, b"/you")])
+        own = patches.of_part(was.you(viewer), now.you(viewer), b"/you")
+        return b'"patch":[%b]' % b",".join([self._patch, *own])

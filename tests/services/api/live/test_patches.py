@@ -17,7 +17,7 @@ documents = st.fixed_dictionaries({"same": st.just(LONG), "value": values})
 
 
 def patch(old, new):
-    return [json.loads(operation) for operation in patches.between(encode(old), encode(new))]
+    return [json.loads(operation) for operation in patches.between(encode(old), encode(new), b"")]
 
 
 @settings(max_examples=300, deadline=None)
