@@ -76,6 +76,8 @@ class Stake(Fact, frozen=True):
     player: str
     """The bot's id."""
     amount: PositiveIsk
+    capped: bool = False
+    """Whether the stakes had risen past the operator's cap for bots, by the time that its ISK came."""
 
 
 class Funds(Fact, frozen=True):

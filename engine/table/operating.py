@@ -52,5 +52,7 @@ def close(draft: Draft) -> None:
         clocks.extend_turns(draft)
     if not (was_paused and draft.table.closing):
         life_cycle.close(draft, "host" if draft.table.host == OPERATOR else "operator")
+    if was_paused and (lock := draft.table.lock):
+        life_cycle.deal_as_locked(draft, lock)  # so that the log shows which cards were called off
     if was_paused and draft.table.status == "playing":
         void(draft)

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.messages import Command, Refusal
-from engine.table import Table
+from engine.messages import Command, Decision, Order, Refusal
+from engine.table import Inputs, Table, deciding
 from engine.table.commands import AddBot
 from engine.table.house_rules.commands import ProposeRules
 from engine.table.settings import completed
@@ -27,6 +27,15 @@ def check(table: Table, command: Command, most: int | None) -> Refusal | None:
     if any(fee > most for fee in _entry_fees(table, changes)):
         return Refusal("stakes_too_high", f"Bots here play only games that cost up to {most} ISK to enter.")
     return None
+
+
+def decide(table: Table, order: Order, inputs: Inputs, most: int) -> Decision[Table] | Refusal:
+    """Decides under the cap. A bot's ISK that has left its wallet must be turned away in the log."""
+    if refusal := check(table, order.command, most):
+        if not (order.funds and order.funds.bot):
+            return refusal
+        order = replace(order, funds=replace(order.funds, bot=replace(order.funds.bot, capped=True)))
+    return deciding.decide(table, order, inputs)
 
 
 def _entry_fees(table: Table, changes: list[dict[str, Any]]) -> Iterator[int]:

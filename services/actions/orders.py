@@ -1,16 +1,19 @@
 """Puts an order to a stream, supplying what its pure decider needs from outside."""
 
-from collections.abc import Awaitable
-from functools import lru_cache
+from collections.abc import Awaitable, Callable
+from functools import lru_cache, partial
+from typing import Any
 
-from engine.messages import Order
+from engine.messages import Decision, Order, Refusal
 from engine.table import Gap, Inputs, Table
 from engine.wallet import Wallet
 from events.log import randomness
 from events.redis.keys import SHARDS
 from events.store.shard_clock import ClockReading
+from services.actions import bot_stakes
 from services.commit.committer import Committed, Committer
 from services.commit.stream_type import State
+from services.commit.tables import TABLES
 from services.context import Context
 
 
@@ -32,7 +35,9 @@ def submit(
     context: Context, committer: Committer[State], id: str, order: Order, idempotency_key: str = ""
 ) -> Awaitable[Committed[State]]:
     """Commits the order to the stream with this id, or raises its refusal."""
-    decide = committer.type.decide
+    decide: Callable[[Any, Order, Inputs], Decision[Any] | Refusal] = committer.type.decide
+    if committer.type is TABLES and (most := context.settings.max_bot_stake) is not None:
+        decide = partial(bot_stakes.decide, most=most)
     return committer.commit(
         id, lambda state, time: decide(state, order, inputs(context, time)), idempotency_key
     )

@@ -16,7 +16,7 @@ from engine.names import player_ids
 from engine.table import Table, bots
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
-from engine.table.house_rules.commands import NameDealer, ProposeRules
+from engine.table.house_rules.commands import NameDealer
 from engine.table.playing import TooLate
 from engine.table.registry import offered
 from engine.table.seating import bot_stack
@@ -87,10 +87,6 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
             raise NotFound("There is no such player.")
         with unicode.using(player_ids(command.name)[dealer.id]):  # the rules work the id out again
             return await _send(context, table_id, player, command)
-    if isinstance(command, ProposeRules):
-        found = await context.tables.read(table_id)
-        if refusal := bot_stakes.check(found.state, command, context.settings.max_bot_stake):
-            raise refusal
     return await _send(context, table_id, player, command)
 
 

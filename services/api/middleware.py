@@ -20,6 +20,7 @@ _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _MOST_WAITING = 2500  # above the limit on sockets, which all catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
+_LIFTED = Limits(on=False)
 
 log = structlog.get_logger()
 
@@ -43,11 +44,12 @@ class RequestMiddleware:
             return await self._app(scope, receive, send)
 
         began, status = perf_counter(), 0
-        limits, address = self._node.limits, addresses.of(scope, self._node.proxies)
+        address = addresses.of(scope, self._node.proxies)
         # The operator can act even from an address that is flooding.
         is_operator = operator.recognise(self._node.context.settings, bearer_token(request) or "")
-        share = None if is_operator else limits.share(address)
-        job = scope["job"] = Job(share)
+        limits = scope["limits"] = _LIFTED if is_operator else self._node.limits
+        share, path = limits.share(address), scope["path"]
+        job = scope["job"] = Job(share, is_urgent=path.endswith("/commands") or not path.startswith("/v1/"))
 
         async def send_traced(message: Message) -> None:
             nonlocal status
@@ -55,7 +57,7 @@ class RequestMiddleware:
                 status = message["status"]
                 ours = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
                 message["headers"] = [*message.get("headers", ()), *ours]
-            elif job.has_place and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
+            elif job.place and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
                 job.end_turn()
                 if not message.get("more_body"):
                     # The next send waits until the client has taken this. Till then the job keeps its place.

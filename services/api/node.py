@@ -60,13 +60,19 @@ def address_of(connection: HTTPConnection) -> str:
     return addresses.of(connection.scope, node_of(connection).proxies)
 
 
+def limits_of(connection: HTTPConnection) -> Limits:
+    """The node's limits, or none for the operator."""
+    limits: Limits = connection.scope["limits"]
+    return limits
+
+
 def job_of(connection: HTTPConnection) -> Job:
     job: Job = connection.scope["job"]
     return job
 
 
 def bill(connection: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
-    return Bill(node_of(connection).limits, player, address_of(connection), command)
+    return Bill(limits_of(connection), player, address_of(connection), command)
 
 
 def bearer_token(connection: HTTPConnection) -> str | None:

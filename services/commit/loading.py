@@ -8,7 +8,7 @@ from engine.messages import Event
 from events.log.record import StoredRecord
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
-from events.store.pacing import pace
+from events.store.pacing import pace, reserve
 from events.store.reader import StreamReader
 from services.commit import checkpoints
 from services.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
@@ -33,6 +33,7 @@ async def load(
     Streams restate themselves, so this reads back only to the latest restatement. That costs the same at
     any age, and leaves no snapshot to go missing or stale.
     """
+    await reserve()  # before any lock, whose holder mustn't wait for a place that its waiters have
     held: list[StoredRecord] = []
     size = 0
     async for stored in _back_to_a_start(reader, stream_type, stream, through):

@@ -39,6 +39,7 @@ class Outline(Struct, frozen=True):
     status: Status | None = None
     listed: bool | None = None
     closing: bool | None = None
+    in_game: bool | None = None
     seats: list[Sitter] = []
 
 
@@ -85,6 +86,7 @@ async def outline(context: Context, id: str) -> Outline:
         status=table.status,
         listed=table.settings.listed,
         closing=table.closing is not None,
+        in_game=(table.pause.status if table.pause else table.status) == "playing",
         seats=[Sitter(one.seat, one.player, one.name, one.bot is not None) for one in table.seats.values()],
     )
 

@@ -46,10 +46,10 @@ def told(table, kind=None, seen=lambda event: event):
 
 
 def events_with_a_case(module):
-    patterns = [
-        node for node in ast.walk(ast.parse(inspect.getsource(module))) if type(node) is ast.MatchClass
-    ]
-    return {ast.unparse(pattern.cls).rpartition(".")[2] for pattern in patterns}
+    nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
+    named = [node.cls for node in nodes if type(node) is ast.MatchClass]
+    named += [node.comparators[0] for node in nodes if type(node) is ast.Compare]  # type(event) is ...
+    return {ast.unparse(one).rpartition(".")[2] for one in named}
 
 
 def test_the_table_has_a_case_for_each_of_its_events():

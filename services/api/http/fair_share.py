@@ -16,6 +16,7 @@ from events.store import pacing
 
 STARTS_PER_ROUND = 4
 COSTLY_AT_ONCE = 16
+URGENT_AT_ONCE = 4  # besides those, so that stalled downloads stop no command or page
 LARGEST_PUSH_BYTES = 32 * 1024
 
 _PUSHED_BYTES_PER_ROUND = 512 * 1024
@@ -30,6 +31,7 @@ class Share:
     def __init__(self) -> None:
         self.loop = asyncio.get_running_loop()
         self.places = asyncio.Semaphore(COSTLY_AT_ONCE)
+        self.urgent_places = asyncio.Semaphore(URGENT_AT_ONCE)
         self.turns = _Turns(self.loop)
         self.waiting = 0
         """Its jobs that wait for a place."""
@@ -44,12 +46,15 @@ class Share:
             self._starters.append(starter := self.loop.create_future())
             await starter
 
-    async def take_place(self) -> None:
+    async def take_place(self, is_urgent: bool) -> asyncio.Semaphore:
+        """Gives what to release it to."""
+        places = self.urgent_places if is_urgent and self.places.locked() else self.places
         self.waiting += 1
         try:
-            await self.places.acquire()
+            await places.acquire()
         finally:
             self.waiting -= 1
+        return places
 
     def may_push(self, size_bytes: int) -> bool:
         """Whether an update may be written at once. If not, sending it is a costly job."""
@@ -111,8 +116,9 @@ class _Turns:
 class Job:
     """Paces what the current task does within the block. With no share, limits are off."""
 
-    def __init__(self, share: Share | None) -> None:
-        self.has_place = False
+    def __init__(self, share: Share | None, is_urgent: bool = False) -> None:
+        self.place: asyncio.Semaphore | None = None
+        self._is_urgent = is_urgent
         self._share = share
         self._entering = asyncio.Lock()  # a job may have several tasks
         self._is_over = False
@@ -141,16 +147,14 @@ class Job:
     def step_aside(self) -> None:
         """Gives up its turn and its place, before a long wait in which it holds nothing."""
         self.end_turn()
-        if self._share and self.has_place:
-            self.has_place = False
-            self._share.places.release()
+        if self.place:
+            self.place.release()
+            self.place = None
 
     async def reserve(self) -> None:
-        if self._share and not (self.has_place or self._is_over):
+        if self._share and not (self.place or self._is_over):
             async with self._entering:
-                if not self.has_place:
-                    await self._share.take_place()
-                    self.has_place = True
+                self.place = self.place or await self._share.take_place(self._is_urgent)
         if self._is_over:  # it left a task behind, which others may be waiting for
             self.step_aside()
 

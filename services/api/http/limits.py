@@ -42,6 +42,11 @@ class Allowance:
         if self._on and (wait_s := self._players.take(player, monotonic(), amount)):
             raise TooMany("rate_limited", f"Too many {self._what}. Slow down.", wait_s)
 
+    def overdraft_s(self, player: str | None, address: str) -> float:
+        """How long until what was overdrawn is paid for."""
+        now_s = monotonic()
+        return max(self._players.take(player or address, now_s, 0), self._addresses.take(address, now_s, 0))
+
     def overdraw(self, player: str | None, address: str, amount: int) -> None:
         """Spends what can't be refused. The next that can be waits until it is paid for."""
         if self._on:

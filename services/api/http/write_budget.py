@@ -1,17 +1,22 @@
 """Charges what a request stores to its player and address."""
 
+import asyncio
+
 from engine.game import Aside, Move
 from engine.messages import OPERATOR, Command
 from engine.table.commands import Close, Leave, RevealEntropy
 from services.api.http.limits import Limits
 from services.commit import usage
 
+_LONGEST_WAIT_S = 10
+
 
 class Bill:
     """Is charged for each commit within the block.
 
     Only the first can be refused, so that no transfer is left half done. Moves have a budget of their own,
-    so that nobody loses on time because their address has made many tables.
+    so that nobody loses on time because their address has made many tables. They wait for it, and
+    aren't refused, so a fast bot only slows down.
     """
 
     def __init__(
@@ -22,6 +27,15 @@ class Bill:
         self._player, self._address = player, address
         self._is_free = not limits.on or player == OPERATOR
         self._may_refuse = not isinstance(command, Leave | Close)
+        self._may_wait = is_play and not self._is_free
+
+    async def wait_if_overdrawn(self) -> None:
+        if not self._may_wait:
+            return
+        if (wait_s := self._allowance.overdraft_s(self._player, self._address)) <= _LONGEST_WAIT_S:
+            self._may_refuse = False
+            if wait_s:
+                await asyncio.sleep(wait_s)
 
     def __enter__(self) -> None:
         self._token = usage.payer.set(None if self._is_free else self._pay)

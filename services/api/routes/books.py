@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from engine.messages import OPERATOR, Forbidden
 from services.api.http.json_io import reply
-from services.api.node import actor, address_of, caller, known_id, node_of
+from services.api.node import actor, address_of, caller, known_id, limits_of, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, Cursor, Format, Moment, PageLimit
 from services.projections import history, statement
@@ -87,7 +87,7 @@ async def _csv(
     columns: Iterable[str],
     row: Callable[[Item], Iterable[Cell]],
 ) -> Response:
-    node_of(request).limits.audits.charge(who, address_of(request))
+    limits_of(request).audits.charge(who, address_of(request))
     first = await page("", _CSV_PAGE)  # so that a refusal comes before the download begins
 
     async def chunks() -> AsyncIterator[str]:

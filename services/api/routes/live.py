@@ -100,22 +100,29 @@ async def _obey_within_limits(
     node: Node, socket: Socket, table: Table, player: Wallet | None, frame: str | bytes
 ) -> tuple[Command, Head]:
     await socket.take_turn()
-    with Job(socket.share):
+    with Job(socket.share, is_urgent=True):
         if len(frame) > COSTLY_BYTES:
             await pace()
-        await pace_if_bulky(table)
         node.limits.frames.charge(player.id if player else None, socket.address)
-        return await _obey(node, socket, table, player, frame)
+        command, sender = parse_command(frame, table.rules), _sender(player)
+        bill = Bill(node.limits, sender.id, socket.address, command)
+        await bill.wait_if_overdrawn()
+        await pace_if_bulky(table)
+        with bill:
+            return command, (await tables.submit(node.context, table.id, sender, command)).head
 
 
 async def _obey(
     node: Node, socket: Socket, table: Table, player: Wallet | None, frame: str | bytes
 ) -> tuple[Command, Head]:
     command = parse_command(frame, table.rules)
+    return command, (await tables.submit(node.context, table.id, _sender(player), command)).head
+
+
+def _sender(player: Wallet | None) -> Wallet:
     if player is None:
         raise Unauthorized("To send commands, say hello with your token.")
-    with Bill(node.limits, player.id, socket.address, command):
-        return command, (await tables.submit(node.context, table.id, player, command)).head
+    return player
 
 
 async def _hello(socket: Socket) -> Hello:

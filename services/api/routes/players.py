@@ -12,7 +12,7 @@ from engine.wallet.commands import ClaimGrant
 from services.actions import orders, players
 from services.api.http.json_io import body_of, parse, reply
 from services.api.live.frames import ShownRecord
-from services.api.node import address_of, bill, caller, node_of
+from services.api.node import address_of, bill, caller, limits_of, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
@@ -54,7 +54,7 @@ class Records(Struct, frozen=True):
 @router.post("/players", **described(Registered, body=Registration, status=201, errors=[409]))
 async def register(request: Request) -> Response:
     """Choose a name, and get a wallet and a token."""
-    node_of(request).limits.registrations.charge_address(address_of(request))
+    limits_of(request).registrations.charge_address(address_of(request))
     name = parse(await body_of(request), Registration).name
     with bill(request, None):
         wallet, token = await players.register(node_of(request).context, name)

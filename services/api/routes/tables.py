@@ -24,7 +24,18 @@ from services.actions import tables
 from services.api.http.json_io import body_of, encode, parse, parse_command, reply
 from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
 from services.api.http.problems import TooMany
-from services.api.node import Node, actor, address_of, bill, job_of, known_id, no_wallet, node_of, viewer
+from services.api.node import (
+    Node,
+    actor,
+    address_of,
+    bill,
+    job_of,
+    known_id,
+    limits_of,
+    no_wallet,
+    node_of,
+    viewer,
+)
 from services.api.openapi import described
 from services.api.routes.parameters import (
     DEFAULT_PAGE,
@@ -57,7 +68,7 @@ _making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
     """Opens a table. With the operator's token it is an exhibition table, where bots may play alone."""
     node, player = node_of(request), await actor(request)
-    node.limits.new_tables.charge(player.id, address_of(request))
+    limits_of(request).new_tables.charge(player.id, address_of(request))
     settings = parse(await body_of(request), Settings)
     if (most := node.limits.open_tables) is None or player.id == OPERATOR:
         created = await tables.create_table(node.context, player, settings, key)
@@ -130,9 +141,11 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
         if command.id not in (None, key):
             raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
         command = replace(command, id=key)
+    charge = bill(request, player.id, command)
+    await charge.wait_if_overdrawn()
     await pace_if_bulky(known.state)
     began_s = perf_counter()
-    with bill(request, player.id, command):
+    with charge:
         after = await tables.submit(node.context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
     return _operators_view(node, after) if player.id == OPERATOR else reply(node.view(after, player.id))
@@ -159,8 +172,8 @@ async def table_records(
     if wait_ms and latest.head.seq <= after:
         job_of(request).step_aside()
         with (
-            node.limits.socket(address_of(request), SOCKETS_PER_ADDRESS),
-            node.limits.socket(who, SOCKETS_PER_PLAYER),
+            limits_of(request).socket(address_of(request), SOCKETS_PER_ADDRESS),
+            limits_of(request).socket(who, SOCKETS_PER_PLAYER),
         ):
             latest = await _wait_past(node, latest, after, wait_ms)
         await job_of(request).take_turn()  # one commit may have woken thousands
@@ -192,7 +205,7 @@ async def export_log(
 ) -> Response:
     """The table's log, or one game's, with every secret that the caller may see."""
     node, who = node_of(request), await viewer(request)
-    node.limits.audits.charge(who, address_of(request))
+    limits_of(request).audits.charge(who, address_of(request))
     chunks = await records.export(node.context, known_id("table", id), who, game)
     filename = f"croupier-{id}-game-{game}.jsonl" if game else f"croupier-{id}.jsonl"
     disposition = {"Content-Disposition": f'attachment; filename="{filename}"'}

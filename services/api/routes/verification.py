@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from engine.messages import MAX_INTEGER
 from services.api.http.json_io import reply
-from services.api.node import address_of, job_of, known_id, node_of
+from services.api.node import address_of, job_of, known_id, limits_of, node_of
 from services.api.openapi import described
 from services.audit.verify.verdict import Verdict
 from services.projections import records, verdicts
@@ -23,7 +23,7 @@ async def verify_game(
 ) -> Response:
     """The verdict on a spectator's export of one game. Compare its hashes with receipts of your own."""
     node, address = node_of(request), address_of(request)
-    node.limits.audits.charge(None, address)
+    limits_of(request).audits.charge(None, address)
     latest = await node.context.tables.read(known_id("table", id))
     previous, head = await records.span(node.context, latest, game)
     is_short = head.seq - previous.seq <= _SHORT_GAME_RECORDS

@@ -82,12 +82,13 @@ def test_the_operator_closes_a_running_table_once_its_game_is_settled():
 
 def test_not_even_the_operator_calls_off_a_locked_deal_before_its_cards_are_dealt():
     table = Driver(GAME, seats=2).sit("ann", commitment="ab" * 32).sit("bob")
-    table.play(OPERATOR, c.Pause(), c.Close()).time_out()
-    assert (table.view().status, table.view().closing) == ("playing", True)
+    table.play(OPERATOR, c.Pause(), c.Close())
+    assert (len(table.events(e.GameStarted)), table.view().last_result.reason) == (1, "voided")
 
 
 STAGES = {
     "before a game": lambda: seated(GAME, seats=3),
+    "locked": lambda: Driver(GAME, seats=2).sit("ann", commitment="ab" * 32).sit("bob"),
     "playing": lambda: seated(GAME, lots=()),
     "closing": lambda: seated(GAME, lots=()).play(0, c.Close()),
 }

@@ -1,11 +1,17 @@
+import asyncio
+from io import BytesIO
+
 import pytest
 from msgspec.structs import replace
 
 from engine.table.commands import AddBot, Sit
 from engine.table.house_rules.commands import ProposeRules
+from events.log.export_reader import read_log
 from services.actions.tables import submit
+from services.audit.verify import verify
+from services.projections import records
 from services.runtime.settings import load
-from tests.services.cluster import outcomes, refusal
+from tests.services.cluster import Stall, befall, outcomes, refusal
 
 pytestmark = pytest.mark.anyio
 
@@ -50,3 +56,23 @@ async def test_a_proposal_is_no_way_round_the_cap(cluster, capped):
     await submit(capped, bot_first, ann, ProposeRules({"stake": 99}))
     await submit(capped, proposal_first, ann, ProposeRules({"stake": 101}))
     assert await refusal(submit(capped, proposal_first, ann, AddBot())) == "stakes_too_high"
+
+
+@pytest.mark.parametrize("is_bot_late", [True, False])
+async def test_nor_is_a_proposal_that_crosses_a_bot_on_its_way(cluster, capped, is_bot_late):
+    table, (ann, _) = await cluster.seated("Ann", "Bob", game="vswp", seats=4)
+    other = cluster.node()
+    other.settings = capped.settings
+    early, late = AddBot(), ProposeRules({"stake": 101})
+    early, late = (late, early) if is_bot_late else (early, late)
+    stall = befall(capped, "table", Stall())
+    held = asyncio.create_task(submit(capped, table, ann, late))
+    await stall.reached.wait()
+    await submit(other, table, ann, early)
+    stall.released.set()
+    assert await refusal(held) == "stakes_too_high"
+    state = await cluster.state(table)
+    assert (len(state.seats), len(state.book.proposals)) == ((2, 1) if is_bot_late else (3, 0))
+    assert await cluster.in_transit() == 0
+    log = b"".join([chunk async for chunk in await records.export(other, table, None, None)])
+    assert verify(*read_log(BytesIO(log))).ok

@@ -8,6 +8,7 @@ import pytest
 
 from tests.client import Client, Refused, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
+from tests.services.api.guarded.conftest import OPERATOR_TOKEN
 
 _addresses = (f"198.51.100.{number}" for number in count(100))
 
@@ -127,3 +128,14 @@ def test_a_table_is_under_limits_unless_it_is_the_operators(operator, ann, bob):
         return ann.records(table, "table_created")[0]["data"].get("limited", False)
 
     assert (is_limited(seated(GAME, ann, bob)), is_limited(operator.create(GAME))) == (True, False)
+
+
+def test_the_operator_exports_though_their_address_has_used_up_its_exports(stranger):
+    export, operator = (
+        f"/v1/tables/{stranger.create(GAME)}/export",
+        Stranger(stranger.url, token=OPERATOR_TOKEN),
+    )
+    spectator = Stranger(stranger.url)
+    spectator.address = operator.address = stranger.address
+    assert any(spectator.request("GET", export).status_code == 429 for _ in range(2000))
+    assert {operator.request("GET", export).status_code for _ in range(30)} == {200}

@@ -1,14 +1,19 @@
 """An address queues only behind itself. These count steps of the event loop, not time."""
 
 import asyncio
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
+from engine.videtwolle.messages import Ready
 from events.store.pacing import pace
-from services.api.http import fair_share
+from services.api.http import fair_share, write_budget
 from services.api.http.fair_queue import FairQueue
 from services.api.http.fair_share import COSTLY_AT_ONCE, LARGEST_PUSH_BYTES, STARTS_PER_ROUND, Job, Share
+from services.api.http.limits import Limits
 from services.api.http.problems import TooMany
+from services.commit import loading, usage
+from tests.processes import PATIENCE_S
 
 pytestmark = pytest.mark.anyio
 
@@ -105,3 +110,52 @@ async def test_a_queue_serves_addresses_in_turn_and_refuses_when_it_is_full():
     refused = await asyncio.gather(*map(job, "aaaaaabcd"))
     assert ("".join(served), "".join(filter(None, refused))) == ("abcaaaa", "ad")
     assert await job("a") is None
+
+
+async def test_a_command_or_page_has_a_place_though_downloads_hold_all_the_others():
+    share, done = Share(), []
+    downloads = [Job(share) for _ in range(COSTLY_AT_ONCE)]
+    for download in downloads:
+        await download.reserve()
+    another = asyncio.create_task(costly(share, "download", 1, done))
+    with Job(share, is_urgent=True):
+        await pace()
+    assert done == []
+    downloads[0].finish()
+    await another
+
+
+async def test_long_folds_of_one_table_never_wait_for_each_other_in_a_circle(cluster, monkeypatch):
+    monkeypatch.setattr(loading, "_HELD_BYTES", 0)  # so that one commit makes a fold long
+    table, _ = await cluster.seated("Ann", "Bob")
+    share, seq = Share(), (await cluster.state(table)).seq
+
+    async def view(has_read_already):
+        with Job(share):
+            if has_read_already:
+                await pace()
+            return (await cluster.context.tables.at(table, seq)).head.seq
+
+    views = asyncio.gather(view(False), *(view(True) for _ in range(2 * COSTLY_AT_ONCE)))
+    assert set(await asyncio.wait_for(views, PATIENCE_S)) == {seq}
+
+
+async def test_moves_past_their_budget_wait_and_are_refused_only_if_the_wait_is_long(monkeypatch):
+    waits = []
+    monkeypatch.setattr(write_budget, "asyncio", Mock(sleep=AsyncMock(side_effect=waits.append)))
+    monkeypatch.setattr("services.api.http.limits.monotonic", lambda: 100.0)
+    limits = Limits(on=True)
+    rate = limits.move_bytes.address
+
+    async def move():
+        bill = write_budget.Bill(limits, "neighbour", "home", Ready())
+        await bill.wait_if_overdrawn()
+        with bill:
+            usage.charge(rate.per_s - 1)
+
+    limits.move_bytes.overdraw("bots", "home", rate.burst)
+    for _ in range(11):
+        await move()
+    assert waits == pytest.approx(range(1, 11), rel=0.001)
+    with pytest.raises(TooMany):
+        await move()

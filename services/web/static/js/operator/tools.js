@@ -11,6 +11,7 @@
  * @property {string | null} status
  * @property {boolean | null} listed
  * @property {boolean | null} closing
+ * @property {boolean | null} in_game
  * @property {Sitter[]} seats
  */
 
@@ -75,6 +76,7 @@ async function workOn(title, load, draw) {
 
   await show();
   const box = dialog(title, body);
+  box.querySelector(".dialog-head button")?.replaceChildren("Done"); // "Close" means the table here
   const refreshing = setInterval(attempt(show), REFRESH_MS);
   box.addEventListener("close", () => clearInterval(refreshing));
 }
@@ -102,7 +104,7 @@ export const manageTable = (id) =>
           ".row",
           {},
           isOpen && (isPaused ? act("Resume", send("resume")) : act("Pause", send("pause"))),
-          (isPaused || table.status === "playing") &&
+          table.in_game &&
             act("Void the game", send("void"), "Nobody wins, and what was paid into it goes back."),
           table.listed && act("Unlist", send("unlist"), "The table leaves the lobby for good."),
           isOpen && (isPaused || !table.closing) && act("Close the table", send("close"), closing),
