@@ -76,6 +76,9 @@ class Context:
         """The work that has been due for longest, oldest first. Raises `Unavailable` without Redis."""
         return await self._surveyor.longest_owed(most)
 
+    def cached_count(self) -> int:
+        return self.tables.cached_count() + self.wallets.cached_count()
+
     def committer(self, stream: Stream) -> Committer[Any]:
         """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""
         return self._committers[type_of(stream).name]

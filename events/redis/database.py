@@ -2,10 +2,10 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection
@@ -21,7 +21,7 @@ from redis.exceptions import (
 
 from events.redis.connection import Argument, Connect, Connection, Unavailable
 from events.redis.keys import SHARDS, Shard
-from events.redis.scripts import Script
+from events.redis.scripts import Script, for_each
 from events.redis.topology import Address, ConnectTo, Topology
 from events.redis.url import for_connecting
 
@@ -34,6 +34,14 @@ _SERVERS_TROUBLE = re.compile(
 
 _Answered = tuple[Connection, Any]
 """A reply, and the connection that it came by."""
+
+
+class Run(NamedTuple):
+    """What a script is given. Runs that go together have equal numbers of keys, and of arguments."""
+
+    shard: Shard
+    keys: Sequence[str]
+    args: Sequence[Argument]
 
 
 class Damaged(Unavailable):
@@ -85,6 +93,27 @@ class Database:
             return await self.call(shard, "EVALSHA", script.sha, len(keys), *keys, *args)
         except NoScriptError:
             return await self.call(shard, "EVAL", script.source, len(keys), *keys, *args)
+
+    def groups(self, shards: Collection[Shard]) -> list[list[Shard]]:
+        """The shards, in groups whose keys one script may use."""
+        if self.topology.is_cluster is False:
+            return [list(shards)] if shards else []
+        return [[shard] for shard in shards]
+
+    async def run_each(self, script: Script, runs: Sequence[Run]) -> list[Any]:
+        """The reply to each run, or its error. On one server they share a call, which costs far less."""
+        replies: list[Any] = [None] * len(runs)
+        if len(runs) > 1 and self.topology.is_cluster is False:
+            keys, args = [key for run in runs for key in run.keys], [arg for run in runs for arg in run.args]
+            try:
+                replies = await self.run(runs[0].shard, for_each(script), keys, [*args, len(runs)])
+            except Exception as error:
+                return [error] * len(runs)
+        if alone := [place for place, reply in enumerate(replies) if reply is None]:
+            again = (self.run(runs[place].shard, script, *runs[place][1:]) for place in alone)
+            for place, reply in zip(alone, await asyncio.gather(*again, return_exceptions=True), strict=True):
+                replies[place] = reply
+        return replies
 
     async def primaries(self) -> list[Shard]:
         """One shard on each server that holds any."""

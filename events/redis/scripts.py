@@ -1,5 +1,6 @@
 """The Lua scripts in lua/, which Redis runs atomically."""
 
+from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 
@@ -14,13 +15,27 @@ class Script(Struct, frozen=True):
 
 
 def _load(*names: str) -> Script:
-    source = "\n".join((files("events.redis") / "lua" / f"{name}.lua").read_text("utf-8") for name in names)
+    return _script("\n".join(map(_text, names)))
+
+
+@cache
+def for_each(script: Script) -> Script:
+    """The script, made to run for several sets of keys in one call."""
+    return _script(f"local function script(KEYS, ARGV)\n{script.source}\nend\n{_text('each')}")
+
+
+def _text(name: str) -> str:
+    return (files("events.redis") / "lua" / f"{name}.lua").read_text("utf-8")
+
+
+def _script(source: str) -> Script:
     return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
 APPEND = _load("time", "publish", "stream", "derive", "append")
 REDERIVE = _load("time", "publish", "stream", "derive", "rederive")
 LEASE = _load("time", "shard_time", "publish", "lease")
+IS_HEAD = _load("is_head")
 POSTPONE = _load("postpone")
 SHARD_CLOCK = _load("time", "shard_time", "publish", "shard_clock")
 RETYPE = _load("retype")

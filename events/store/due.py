@@ -5,11 +5,13 @@ that is lost, late or run twice does no harm.
 """
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from msgspec import Struct
 
 from events.redis import scripts
-from events.redis.database import Database
+from events.redis.connection import Unavailable
+from events.redis.database import Database, Run
 from events.redis.keys import Shard, Stream
 
 LEASE_MS = 2000
@@ -34,18 +36,35 @@ class Leased(Struct, frozen=True):
 
 
 async def lease(
-    database: Database, shard: Shard, lanes: Sequence[str], needing_heartbeat: Collection[str], most: int
-) -> Leased:
-    sets = (key for lane in lanes for key in (shard.due(lane), shard.owed(lane)))
-    keys = (shard.time, shard.heartbeat, shard.roll_call_channel, *sets)
+    database: Database,
+    shards: Sequence[Shard],
+    lanes: Sequence[str],
+    needing_heartbeat: Collection[str],
+    most: int,
+) -> dict[Shard, Leased]:
+    """Takes up to `most` from each lane of each shard. A shard that is unavailable is left out."""
     args = (LEASE_MS, most, *(int(lane in needing_heartbeat) for lane in lanes))
-    now, next_due_at, called_roll, taken = await database.run(shard, scripts.LEASE, keys, args)
-    leases = [
-        Lease(lane, name.decode(), now + LEASE_MS)
-        for lane, names in zip(lanes, taken, strict=True)
-        for name in names
-    ]
-    return Leased(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
+    runs = [Run(shard, _keys(shard, tuple(lanes)), args) for shard in shards]
+    found = {}
+    for shard, reply in zip(shards, await database.run_each(scripts.LEASE, runs), strict=True):
+        if isinstance(reply, Unavailable):
+            continue
+        if isinstance(reply, Exception):
+            raise reply
+        now, next_due_at, called_roll, taken = reply
+        leases = [
+            Lease(lane, name.decode(), now + LEASE_MS)
+            for lane, names in zip(lanes, taken, strict=True)
+            for name in names
+        ]
+        found[shard] = Leased(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
+    return found
+
+
+@cache
+def _keys(shard: Shard, lanes: tuple[str, ...]) -> tuple[str, ...]:
+    sets = (key for lane in lanes for key in (shard.due(lane), shard.owed(lane)))
+    return shard.time, shard.heartbeat, shard.roll_call_channel, *sets
 
 
 async def postpone(database: Database, held: Lease, by_ms: int) -> None:

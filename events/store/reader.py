@@ -4,11 +4,12 @@ In Redis, each commit is one stream entry, whose id is the number of its last re
 and the catalog after it: records only ever move that way, so none can be missed on the move.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from itertools import chain
 
 from events.log.record import Commit, Head, Record, StoredRecord, decode_commit, size_of
-from events.redis.database import Database
+from events.redis import scripts
+from events.redis.database import Database, Run
 from events.redis.keys import Stream
 from events.store.archive import catalog
 from events.store.archive.errors import Uncatalogued
@@ -51,6 +52,11 @@ class StreamReader:
             return commits[1:]
         last = await catalog.last(self._database, stream)
         return commits[:most] if last and last.head == head else None
+
+    async def moved_on(self, heads: Sequence[tuple[Stream, Head]]) -> list[bool]:
+        """For each stream, whether Redis may have it at another head. False where that can't be told now."""
+        runs = [Run(stream.shard, (stream.key,), (head.hash,)) for stream, head in heads]
+        return [reply == 0 for reply in await self._database.run_each(scripts.IS_HEAD, runs)]
 
     async def in_redis(self, stream: Stream, seq: int, most: int = _PAGE) -> list[bytes]:
         """The first commits in Redis that end at or after record `seq`, as they are encoded there."""

@@ -4,15 +4,15 @@ A shard's time is Redis's plus an offset, which keeps it going when Redis's cloc
 shard_time.lua.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from time import monotonic_ns, time_ns
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from events.redis import scripts
 from events.redis.connection import Unavailable
-from events.redis.database import Database
+from events.redis.database import Database, Run
 from events.redis.keys import Shard
 
 _FRESH_MS = 1000  # shorter than any gap, so a node that beat this recently has missed no outage
@@ -110,11 +110,26 @@ class ShardClock:
 
     async def read(self, shard: Shard) -> ClockReading:
         """A new reading, from Redis."""
+        asked_us = monotonic_ns() // 1000
+        return self._note(
+            shard, asked_us, await self._database.run(shard, scripts.SHARD_CLOCK, *self._run(shard)[1:])
+        )
+
+    async def read_each(self, shards: Collection[Shard]) -> None:
+        """Takes new readings of those that answer."""
+        asked_us = monotonic_ns() // 1000
+        replies = await self._database.run_each(scripts.SHARD_CLOCK, [self._run(shard) for shard in shards])
+        for shard, reply in zip(shards, replies, strict=True):
+            if not isinstance(reply, BaseException):
+                self._note(shard, asked_us, reply)
+
+    def _run(self, shard: Shard) -> Run:
         keys = (shard.time, shard.heartbeat, shard.gaps, shard.due(self._clock_lane))
         absent_key = shard.fence if self._database.topology.is_cluster else ""
-        args = (int(self.sends_heartbeats), self._longest_silence_ms, absent_key)
-        asked_us = monotonic_ns() // 1000
-        now, offset_ms, heartbeat_at, gaps = await self._database.run(shard, scripts.SHARD_CLOCK, keys, args)
+        return Run(shard, keys, (int(self.sends_heartbeats), self._longest_silence_ms, absent_key))
+
+    def _note(self, shard: Shard, asked_us: int, reply: Any) -> ClockReading:
+        now, offset_ms, heartbeat_at, gaps = reply
         # Redis read its clock at some point between the question and the answer, and rounded it down.
         least, most = now * 1000 - monotonic_ns() // 1000, (now + 1) * 1000 - asked_us
         self._watch_for_step(shard, _Comparison(least - offset_ms * 1000, most - offset_ms * 1000, asked_us))

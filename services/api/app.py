@@ -34,7 +34,7 @@ from services.api.routes import (
 )
 from services.commit import usage
 from services.context import Context
-from services.runtime import gc, redis_checks
+from services.runtime import gc, metrics, redis_checks
 
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
@@ -65,7 +65,7 @@ def create(context: Context) -> FastAPI:
                 redis_checks.warn_of_risks(context.database),
                 context.keyring.keep_fresh(),
                 growth.keep_reporting(context.database, usage.written),
-                gc.collect_on_a_timer(),
+                gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
             )
             tasks = list(map(group.create_task, background))
             yield

@@ -1,7 +1,6 @@
 """Writes this node's presence, and its heartbeat to every shard. While no node beats, nobody is timed out."""
 
 import asyncio
-from contextlib import suppress
 from functools import partial
 
 from events.redis.keys import SHARDS, Shard
@@ -13,16 +12,15 @@ BEAT_EVERY_S = 0.5
 
 async def beat(context: Context) -> None:
     """Beats regularly, and at once on a roll call from a worker that has a deadline to enforce."""
-    calls = {shard: asyncio.Event() for shard in SHARDS}
-    # A task for each shard, so that one whose server hangs doesn't silence the others.
+    caller = _Caller(context)
+    for shard in SHARDS:
+        context.feed.listen(shard.roll_call_channel, partial(caller.call, shard))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(presence.keep_announcing(context.database, presence.API, _status))
-        for shard, called in calls.items():
-            context.feed.listen(shard.roll_call_channel, partial(_call, called))
-            tasks.create_task(_answer(context, shard, called))
+        tasks.create_task(caller.answer(tasks))
         while True:
-            for called in calls.values():
-                called.set()
+            for shard in SHARDS:
+                caller.call(shard)
             await asyncio.sleep(BEAT_EVERY_S)
 
 
@@ -30,14 +28,32 @@ async def _status() -> presence.Status:
     return presence.Status(sockets=metrics.open_sockets())
 
 
-def _call(called: asyncio.Event, _: bytes | None) -> None:
-    called.set()
-
-
-async def _answer(context: Context, shard: Shard, called: asyncio.Event) -> None:
+class _Caller:
     """Beats for each call. One that comes during a beat gets another, as that may have been too early."""
-    while True:
-        await called.wait()
-        called.clear()
-        with suppress(Exception):  # a beat that fails is the silence that it ought to be
-            await context.clock.read(shard)
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._called: set[Shard] = set()
+        self._beating: set[Shard] = set()
+        self._wakeup = asyncio.Event()
+
+    def call(self, shard: Shard, _: bytes | None = None) -> None:
+        self._called.add(shard)
+        self._wakeup.set()
+
+    async def answer(self, tasks: asyncio.TaskGroup) -> None:
+        while True:
+            await self._wakeup.wait()
+            self._wakeup.clear()
+            ready = self._called - self._beating
+            self._called -= ready
+            self._beating |= ready
+            # A task for each group, so that one whose server hangs doesn't silence the others.
+            for group in self._context.database.groups(ready):
+                tasks.create_task(self._beat(group))
+
+    async def _beat(self, shards: list[Shard]) -> None:
+        await self._context.clock.read_each(shards)  # a beat that fails is the silence that it ought to be
+        self._beating.difference_update(shards)
+        if self._called:
+            self._wakeup.set()

@@ -10,6 +10,7 @@ from services.runtime.lru import WeightedLru
 
 _MOST_BYTES = 8_000_000  # of JSON; as objects, about five times that
 _PLAIN_STATE_BYTES = 2000
+_EVERY = 128  # records
 
 _states = WeightedLru[StateAt[Any]](_MOST_BYTES)
 
@@ -19,3 +20,9 @@ after = _states.get
 
 def keep(stream_type: StreamType[State], found: StateAt[State]) -> None:
     _states.put(found.head.hash, found, _PLAIN_STATE_BYTES + stream_type.bulk(found.state))
+
+
+def offer(stream_type: StreamType[State], found: StateAt[State]) -> None:
+    """Keeps a few of the states that a fold passes through."""
+    if found.head.seq % _EVERY == 0:
+        keep(stream_type, found)

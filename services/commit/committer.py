@@ -82,6 +82,9 @@ class Committer(Generic[State]):
         self._cache: OrderedDict[str, _Cached[State]] = OrderedDict()
         self._bulky = WeightedLru[None](_CACHED_BULK_BYTES)
 
+    def cached_count(self) -> int:
+        return len(self._cache)
+
     async def read(self, id: str) -> StateAt[State]:
         """The state as Redis has it now."""
         if id not in self._cache:

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from itertools import chain
+from operator import itemgetter
 from weakref import WeakValueDictionary
 
 from engine.messages import Event
-from events.log.record import StoredRecord
+from events.log.record import Commit, size_of
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from events.store.pacing import pace, reserve
@@ -15,7 +17,6 @@ from services.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
 
 _HELD_BYTES = 300_000  # of records; any more are read twice instead
 _STEP_BYTES = 30_000
-_CHECKPOINT_EVERY = 256  # records
 
 _long_folds: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
 """One at a time for a stream's past and one for its present, so that each can use the last's checkpoints."""
@@ -34,26 +35,30 @@ async def load(
     any age, and leaves no snapshot to go missing or stale.
     """
     await reserve()  # before any lock, whose holder mustn't wait for a place that its waiters have
-    held: list[StoredRecord] = []
+    held: list[Commit] = []
     size = 0
-    async for stored in _back_to_a_start(reader, stream_type, stream, through):
-        held.append(stored)
-        if (size := size + stored.size) > _HELD_BYTES:
+    async for run in _back_to_a_start(reader, stream_type, stream, through):
+        held.append(run)
+        if (size := size + size_of(run)) > _HELD_BYTES:
             held.clear()
             async with _long_folds.setdefault((stream.name, through is None), asyncio.Lock()):
                 return await _load_long(reader, stream_type, stream, through)
     if not held:
         raise NotFound(f"There is no such {stream_type.name}.")
-    start = held.pop()
+    start, *rest = chain.from_iterable(reversed(held))
     if start.size > BULKY_BYTES:
         await pace()
     so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
+    if size <= _STEP_BYTES and through is None:
+        return stream_type.fold(so_far.state, rest) if rest else so_far
     size = 0
-    for stored in reversed(held):
+    for stored in rest:
         if (size := size + stored.size) > _STEP_BYTES:
             size = 0
             await pace()
         so_far = stream_type.fold(so_far.state, [stored])
+        if through is not None:  # a replay, which will ask for the records around this one
+            checkpoints.offer(stream_type, so_far)
     return so_far
 
 
@@ -61,14 +66,13 @@ async def _load_long(
     reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
 ) -> StateAt[State]:
     trail = _back_to_a_start(reader, stream_type, stream, through)
-    last = start = await anext(trail)
-    async for stored in trail:
-        start = stored
+    start, last = itemgetter(0, -1)(await anext(trail))
+    async for run in trail:
+        start = run[0]
     so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
     async for stored in reader.records(stream, start.public.seq + 1, last.public.seq):
         so_far = stream_type.fold(so_far.state, [stored])
-        if so_far.head.seq % _CHECKPOINT_EVERY == 0:
-            checkpoints.keep(stream_type, so_far)
+        checkpoints.offer(stream_type, so_far)
     if so_far.head != last.public.head:
         raise Unavailable("the stream's history changed while it was being read")
     return so_far
@@ -76,28 +80,26 @@ async def _load_long(
 
 async def _back_to_a_start(
     reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
-) -> AsyncIterator[StoredRecord]:
-    """Records newest first, as far as one at which folding can begin."""
-    async for stored in _back_from(reader, stream, through):
-        yield stored
-        if stored.public.type in stream_type.beginnings or checkpoints.after(stored.public.hash):
-            return
+) -> AsyncIterator[Commit]:
+    """Commits newest first, as far as a record at which folding can begin. The two at the ends may be cut."""
+    commits = reader.backwards(stream) if through is None else _back_from(reader, stream, through)
+    async for commit in commits:
+        for place in reversed(range(len(commit))):
+            record = commit[place].public
+            if record.type in stream_type.beginnings or checkpoints.after(record.hash):
+                yield commit[place:]
+                return
+        yield commit
 
 
-async def _back_from(
-    reader: StreamReader, stream: Stream, through: int | None
-) -> AsyncIterator[StoredRecord]:
-    if through is not None:
-        holding = await reader.commits_from(stream, through, most=1)
-        if not holding:
-            raise NotFound(f"There is no record {through}.")
-        for stored in reversed(holding[0]):
-            if stored.public.seq <= through:
-                yield stored
-        through = holding[0][0].public.seq - 1
-    async for commit in reader.backwards(stream, through):
-        for stored in reversed(commit):
-            yield stored
+async def _back_from(reader: StreamReader, stream: Stream, through: int) -> AsyncIterator[Commit]:
+    holding = await reader.commits_from(stream, through, most=1)
+    if not holding:
+        raise NotFound(f"There is no record {through}.")
+    if cut := [stored for stored in holding[0] if stored.public.seq <= through]:
+        yield cut
+    async for commit in reader.backwards(stream, holding[0][0].public.seq - 1):
+        yield commit
 
 
 async def history(

@@ -7,9 +7,10 @@ import structlog
 from msgspec.structs import replace
 
 from engine.messages import Order, Refusal
-from engine.table import bots, playing, scheduling
+from engine.table import Table, bots, playing, scheduling
 from events.redis.keys import Stream
 from services.actions import orders
+from services.commit.stream_type import StateAt
 from services.context import Context
 
 log = structlog.get_logger()
@@ -21,9 +22,9 @@ class BotMoves:
     def __init__(self) -> None:
         self._thinking = asyncio.Lock()
 
-    async def make_next(self, context: Context, stream: Stream) -> None:
+    async def make_next(self, context: Context, stream: Stream, found: StateAt[Table]) -> None:
         async with self._thinking:
-            found = await context.tables.read(stream.id)
+            found = await context.tables.read(stream.id)  # again, since the wait can be long
             table, now = found.state, (await context.clock.recent(stream.shard)).now
             due = scheduling.next_bot(table)
             if due is None or due[0] > now:

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
 import structlog
 
 from engine.messages import Lane, UnknownVersion
+from engine.wallet import Wallet
 from events.log.record import GENESIS
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged
@@ -15,6 +17,7 @@ from events.store.due import Lease
 from events.store.writer import Derived
 from services.actions import transfers
 from services.commit.loading import NotFound
+from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -22,7 +25,7 @@ from services.worker import table_work
 from services.worker.bot_moves import BotMoves
 from services.worker.throttle import Throttle
 
-Handler = Callable[[Context, Stream], Awaitable[None]]
+Handler = Callable[[Context, Stream, StateAt[Any]], Awaitable[None]]
 """Does what is due for one stream in one lane, and leaves its due times up to date."""
 
 _FIRST_BACKOFF_MS = 1000
@@ -52,7 +55,7 @@ class DueWork:
         self.idle.clear()
         # A clock is enforced only up to the latest heartbeat that we know of.
         shards = {Stream.named(lease.stream).shard for lease in leases if lease.lane == Lane.CLOCK}
-        await asyncio.gather(*map(self._context.clock.read, shards), return_exceptions=True)
+        await self._context.clock.read_each(shards)
         await asyncio.gather(*map(self._run_one, leases), return_exceptions=True)
         self.idle.set()
 
@@ -74,19 +77,17 @@ class DueWork:
 
     async def _handle(self, stream: Stream, lane: str) -> None:
         try:
-            if await self._throttle.admits(stream, lane):
-                await self._handlers.get((stream.type, lane), _unknown)(self._context, stream)
+            if (handler := self._handlers.get((stream.type, lane))) is None:
+                raise UnknownVersion(f"this work on a {stream.type} is unknown to this version of Croupier")
+            found = await self._context.committer(stream).read(stream.id)
+            if await self._throttle.admits(stream, lane, found):
+                await handler(self._context, stream, found)
         except (NotFound, UnknownVersion):
             # The entry of a stream that is gone can go too. If the stream is there, the work is still owed.
             if not await self._context.writer.rederive(stream, GENESIS, Derived({lane: None})):
                 raise
 
 
-async def _finish_buy_ins(context: Context, stream: Stream) -> None:
-    found = await context.wallets.read(stream.id)
+async def _finish_buy_ins(context: Context, stream: Stream, found: StateAt[Wallet]) -> None:
     await transfers.complete(context, transfers.from_wallet(found.state))
     await context.wallets.reschedule(stream.id, found)
-
-
-async def _unknown(_: Context, stream: Stream) -> None:
-    raise UnknownVersion(f"this work on a {stream.type} is unknown to this version of Croupier")

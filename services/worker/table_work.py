@@ -18,18 +18,15 @@ _CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more
 log = structlog.get_logger()
 
 
-async def enforce_clocks(context: Context, stream: Stream) -> None:
-    found = await context.tables.read(stream.id)
+async def enforce_clocks(context: Context, stream: Stream, found: StateAt[Table]) -> None:
     await _follow_up(context, stream, found, await _order(context, stream, CheckClocks()) or found)
 
 
-async def settle_and_deal(context: Context, stream: Stream) -> None:
-    found = await context.tables.read(stream.id)
+async def settle_and_deal(context: Context, stream: Stream, found: StateAt[Table]) -> None:
     await _follow_up(context, stream, found, found)
 
 
-async def finish_transfers(context: Context, stream: Stream) -> None:
-    found = await context.tables.read(stream.id)
+async def finish_transfers(context: Context, stream: Stream, found: StateAt[Table]) -> None:
     await transfers.complete(context, transfers.from_table(found.state))
     await context.tables.reschedule(stream.id, found)
 

@@ -5,12 +5,14 @@ call off a game that they are losing.
 """
 
 from time import monotonic
+from typing import Any
 
 from engine.messages import Lane
 from events.redis.keys import Stream
 from events.store import makers
 from events.store.writer import Derived
 from services.commit import usage
+from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
 from services.context import Context
 from services.runtime.buckets import Buckets, Rate
@@ -30,12 +32,12 @@ class Throttle:
         self._bytes, self._retries = Buckets(BYTES), Buckets(_RETRIES)
         self._payers = WeightedLru[tuple[str, float]](_MOST_TABLES)
 
-    async def admits(self, table: Stream, lane: str) -> bool:
+    async def admits(self, table: Stream, lane: str, latest: StateAt[Any]) -> bool:
         """If so, the current task's commits are charged. If not, the work is due again later."""
         context = self._context
         if table.type != TABLES.name or lane not in _LANES:
             return True
-        if (await context.tables.read_cached(table.id)).state.unattended is None:  # not made under limits
+        if latest.state.unattended is None:  # not made under limits
             return True
         payer = await self._payer(table)
         if not (wait_s := self._bytes.take(payer, monotonic(), 0)):
@@ -46,7 +48,6 @@ class Throttle:
             usage.payer.set(pay)
             return True
         wait_s += self._retries.take(payer, monotonic(), overdraw=True)
-        latest = await context.tables.read(table.id)
         due_at = TABLES.due_times(latest.state)[lane]
         later = due_at and max(due_at, context.clock.now(table.shard) + round(wait_s * 1000))
         await context.writer.rederive(table, latest.head, Derived({lane: later}))

@@ -54,7 +54,8 @@ def run(
     role = presence.BOTS if queue == BOT_QUEUE else presence.WORKER
     announcing = presence.keep_announcing(context.database, role, status)
     reporting = growth.keep_reporting(context.database, usage.written)
-    for task in (context.feed.run(), dispatcher.run(), announcing, reporting, gc.collect_on_a_timer()):
+    collecting = gc.collect_on_a_timer(context.cached_count)
+    for task in (context.feed.run(), dispatcher.run(), announcing, reporting, collecting):
         asyncio.run_coroutine_threadsafe(task, loop).add_done_callback(_die)
     for extra in tasks:
         asyncio.run_coroutine_threadsafe(extra(context), loop).add_done_callback(_die_if_failed)

@@ -23,6 +23,11 @@ local function take(due, owed, name, score)
   redis.call('ZADD', due, digits(now + lease_ms) .. '.5', name)
 end
 
+local function first_in(due)
+  local score = redis.call('ZRANGE', due, 0, 0, 'WITHSCORES')[2]
+  return score and math.floor(tonumber(score))
+end
+
 for lane = 1, #ARGV - 2 do
   local due, owed = KEYS[2 + 2 * lane], KEYS[3 + 2 * lane]
   for _, name in ipairs(redis.call('ZRANDMEMBER', owed, most) or {}) do
@@ -30,15 +35,17 @@ for lane = 1, #ARGV - 2 do
   end
 
   local ripe_until = ARGV[2 + lane] == '1' and math.min(now, heartbeat) or now
-  local ripe = redis.call('ZRANGEBYSCORE', due, '-inf', '(' .. digits(ripe_until + 1), 'WITHSCORES', 'LIMIT', 0, most)
+  local first = first_in(due)
   taken[lane] = {}
-  for place = 1, #ripe, 2 do
-    take(due, owed, ripe[place], tonumber(ripe[place + 1]))
-    table.insert(taken[lane], ripe[place])
+  if first and first <= ripe_until then
+    local ripe = redis.call('ZRANGEBYSCORE', due, '-inf', '(' .. digits(ripe_until + 1), 'WITHSCORES', 'LIMIT', 0, most)
+    for place = 1, #ripe, 2 do
+      take(due, owed, ripe[place], tonumber(ripe[place + 1]))
+      table.insert(taken[lane], ripe[place])
+    end
+    first = first_in(due)
   end
 
-  local first = tonumber(redis.call('ZRANGE', due, 0, 0, 'WITHSCORES')[2])
-  first = first and math.floor(first)
   if first and first > ripe_until and first <= now then
     -- Due, but no API node has been heard from since. One that is alive will answer, and wake us.
     publish(KEYS[3], '')

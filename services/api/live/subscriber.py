@@ -53,8 +53,8 @@ class Subscriber:
         await self._send_page()
 
     async def follow(self, wakeup: asyncio.Event) -> None:
-        """Sends heartbeats, and any update that couldn't be pushed, until cancelled."""
-        subscription, heartbeats = self._subscription, self._subscription.heartbeats
+        """Sends any update or heartbeat that couldn't be pushed, until cancelled."""
+        subscription = self._subscription
         while True:
             wakeup.clear()
             if self._cursor.head != subscription.latest.head:
@@ -63,8 +63,8 @@ class Subscriber:
                     await pace_if_bulky(subscription.latest.state)
                     await job.take_turn()
                     await self._catch_up()
-            elif heartbeats != subscription.heartbeats:
-                heartbeats = subscription.heartbeats
+            elif self._cursor.owes_heartbeat:
+                self._cursor.owes_heartbeat = False
                 await self._socket.send(encode(Heartbeat(self._cursor.head.seq, self._now())))
             else:
                 subscription.waiters[wakeup] = self._cursor
@@ -125,7 +125,7 @@ class Subscriber:
         return stored.public.head
 
     def _now(self) -> int:
-        return self._context.clock.now(self._subscription.shard)
+        return self._context.clock.now(self._subscription.stream.shard)
 
 
 def _diverged(seq: int) -> Refusal:

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from engine.table import Table
 from events.log.receipt import SigningKey
 from events.log.record import Head, StoredRecord
+from services.api.http.json_io import encode
+from services.api.live.frames import Heartbeat
 from services.api.live.transport import WriteNow
 from services.api.live.update_frame import UpdateFrame, Views, Wants
 from services.commit.committer import Advance
@@ -19,13 +21,14 @@ _SHARED_FOR_MS = 50  # clients set their clocks by a view's `now`
 class Cursor:
     """A socket's place in a table's log."""
 
-    __slots__ = ("head", "viewer", "wants", "write_now")
+    __slots__ = ("head", "owes_heartbeat", "viewer", "wants", "write_now")
 
     def __init__(self, viewer: str | None, wants: Wants, head: Head, write_now: WriteNow) -> None:
         self.viewer = viewer
         self.wants = wants
         self.head = head
         self.write_now = write_now
+        self.owes_heartbeat = False
 
 
 PendingFrame = tuple[Cursor, bytes, Head, asyncio.Event]
@@ -39,17 +42,15 @@ class Subscription:
     """What all the sockets and long polls at one table share."""
 
     __slots__ = (
-        "_pushed", "_recent", "_updates", "_views", "heartbeats", "latest", "quiet", "refreshing", "shard",
-        "stale", "waiters",
+        "_pushed", "_recent", "_updates", "_views", "latest", "quiet", "refreshing", "stale",
+        "stream", "waiters",
     )  # fmt: skip
 
     def __init__(self, latest: StateAt[Table]) -> None:
         self.latest = latest
-        self.shard = TABLES.stream(latest.state.id).shard
+        self.stream = TABLES.stream(latest.state.id)
         self.waiters: dict[asyncio.Event, Cursor | None] = {}
         """Each watcher's wakeup, with its cursor if it is a socket that has nothing to send."""
-        self.heartbeats = 0
-        """A count that rises whenever sockets should send a heartbeat frame."""
         self.quiet = False
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
@@ -111,9 +112,13 @@ class Subscription:
             wakeup.set()
 
     def sweep(self) -> bool:
-        """Prompts a heartbeat frame, and returns True, if nothing has happened since the sweep before."""
+        """Whether nothing has happened since the sweep before. It is never so twice running."""
         was_quiet, self.quiet = self.quiet, not self.quiet
-        if was_quiet:
-            self.heartbeats += 1
-            self.wake_all()
         return was_quiet
+
+    def send_heartbeats(self, now: int) -> None:
+        frame = encode(Heartbeat(self.latest.head.seq, now))
+        for wakeup, cursor in self.waiters.items():
+            if cursor and not cursor.write_now(frame):
+                cursor.owes_heartbeat = True
+                wakeup.set()

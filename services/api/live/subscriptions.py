@@ -24,7 +24,7 @@ from services.commit.tables import TABLES
 from services.context import Context
 
 QUIET_S = 10.0
-_SWEEP_SLICES = 100  # so that ten thousand quiet tables aren't all woken in the same instant
+_SWEEP_SLICES = 50  # so that ten thousand quiet tables aren't all woken in the same instant
 
 log = structlog.get_logger()
 
@@ -70,6 +70,8 @@ class Subscriptions:
                 await asyncio.sleep(QUIET_S / 2 / _SWEEP_SLICES)
                 some = filter(None, map(self._by_table.get, ids[start::_SWEEP_SLICES]))
                 if quiet := [subscription for subscription in some if subscription.sweep()]:
+                    for subscription in quiet:
+                        subscription.send_heartbeats(self._context.clock.now(subscription.stream.shard))
                     check = asyncio.create_task(self._check(quiet))
                     checks.add(check)
                     check.add_done_callback(checks.discard)
@@ -82,11 +84,9 @@ class Subscriptions:
 
     async def _check(self, quiet: list[Subscription]) -> None:
         """Refreshes the subscriptions whose streams have moved on. Nearly always none has."""
-        with suppress(Unavailable):  # the next sweep tries again
-            heads = ((TABLES.stream(one.latest.state.id), one.latest.head) for one in quiet)
-            missed = await asyncio.gather(*(self._context.reader.commits_after(*at, most=1) for at in heads))
-            for subscription in compress(quiet, (commits != [] for commits in missed)):
-                self._refresh(subscription)
+        heads = [(one.stream, one.latest.head) for one in quiet]
+        for subscription in compress(quiet, await self._context.reader.moved_on(heads)):
+            self._refresh(subscription)
 
     def _on_advance(self, table_id: str, advance: Advance[Table]) -> None:
         if subscription := self._by_table.get(table_id):
@@ -105,7 +105,7 @@ class Subscriptions:
         pending: list[PendingFrame] = []
         for subscription in changed:
             try:
-                pending += subscription.pending_frames(clock.now(subscription.shard), key)
+                pending += subscription.pending_frames(clock.now(subscription.stream.shard), key)
             except Exception:  # one table's fault must not silence the rest
                 log.exception("news_failed", table=subscription.latest.state.id)
                 subscription.wake_all()

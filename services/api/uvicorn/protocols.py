@@ -1,6 +1,7 @@
 """uvicorn's protocols, with limits on idle, stalled and flooding connections, and a draining shutdown."""
 
 import asyncio
+from random import random
 from typing import Any
 
 from websockets.frames import CloseCode, Frame
@@ -13,6 +14,7 @@ from services.api.uvicorn.websocket import DirectSocket
 
 STALLED_FOR_S = 30.0
 IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up
+PING_EVERY_S = 120  # only to drop the dead. A client has heartbeat frames, and a ping costs three of those
 MAX_FRAGMENTS = 128
 MAX_PINGS = 100  # and pongs, in each period
 PING_PERIOD_S = 10.0
@@ -73,6 +75,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
         if connection and isinstance(socket := self.transport.get_protocol(), Socket):
             connection.protocol = socket
             self.transport.set_protocol(connection)
+        self.parser = None  # type: ignore[assignment]  # a cycle, which uvicorn breaks only at a close
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
@@ -95,6 +98,11 @@ class Socket(_AbortWhenStalled, DirectSocket):
 
     _pings = 0
     _period_ends_s = 0.0
+
+    def start_keepalive(self) -> None:
+        """Brings the first ping forward at random, since after a restart all sockets open together."""
+        self.last_ping_rtt = random() * (self.ping_interval or 0)
+        super().start_keepalive()
 
     def handle_ping(self) -> None:
         if not self.transport.is_closing():

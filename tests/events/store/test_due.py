@@ -10,7 +10,7 @@ HOUR_MS = 3_600_000
 
 
 async def leased(log, most=9):
-    return await due.lease(log.database, log.shard, ["clock", "chore"], {"clock"}, most)
+    return (await due.lease(log.database, [log.shard], ["clock", "chore"], {"clock"}, most))[log.shard]
 
 
 async def test_nothing_is_leased_before_it_is_due(log):

@@ -134,6 +134,6 @@ async def test_due_work_and_the_archive_keep_to_the_shards_time(redis, node):
     now = (await node.read()).now
     await node.add(derived=Derived({"chore": now, schedule.LANE: now}))
     redis.step(-HOUR_S)
-    assert (await due.lease(node.database, node.shard, ["chore"], (), most=1)).leases
+    assert (await due.lease(node.database, [node.shard], ["chore"], (), most=1))[node.shard].leases
     [held] = await schedule.lease(node.database, node.shard, age_ms=0, most=1)
     assert (await schedule.claim(node.database, node.stream)).taken_at >= held.taken_at > now

@@ -10,15 +10,15 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(clust
     monkeypatch.setattr(heartbeat, "BEAT_EVERY_S", 3600)
     listeners, beats = {}, asyncio.Queue()
 
-    async def read(shard):
-        if shard == SHARDS[0]:
+    async def read_each(shards):
+        if SHARDS[0] in shards:
             beats.put_nowait(answered := asyncio.Event())
             await answered.wait()
 
     context = SimpleNamespace(
         database=cluster.context.database,
         feed=SimpleNamespace(listen=listeners.setdefault),
-        clock=SimpleNamespace(read=read),
+        clock=SimpleNamespace(read_each=read_each),
     )
     beating = asyncio.create_task(heartbeat.beat(context))
     async with asyncio.timeout(PATIENCE_S):

@@ -17,7 +17,7 @@ from engine.wallet.events import WalletRestated
 from events.store.feed import Announcement
 from services.actions import orders, players
 from services.actions.tables import submit
-from services.commit import codec, committer, loading
+from services.commit import checkpoints, codec, committer, loading
 from services.commit.loading import NotFound
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
@@ -177,7 +177,7 @@ async def test_a_table_folded_from_its_latest_game_is_as_if_folded_from_the_star
     cluster, monkeypatch, held_bytes
 ):
     monkeypatch.setattr(loading, "_HELD_BYTES", held_bytes)
-    monkeypatch.setattr(loading, "_CHECKPOINT_EVERY", 7)
+    monkeypatch.setattr(checkpoints, "_EVERY", 7)
     table, people = await cluster.seated("Ann", "Bob", pause_ms=0)
     for _ in range(3):
         mover = await cluster.to_act(table, people)
@@ -219,7 +219,7 @@ async def test_a_restated_wallet_keeps_its_isk_login_seats_transfers_and_idempot
 
 async def test_a_late_moment_of_a_long_game_is_folded_once_however_many_ask(cluster, monkeypatch):
     monkeypatch.setattr(loading, "_HELD_BYTES", 3000)
-    monkeypatch.setattr(loading, "_CHECKPOINT_EVERY", 8)
+    monkeypatch.setattr(checkpoints, "_EVERY", 8)
     table, people = await cluster.seated("Ann", "Bob")
     for person in people * 25:
         last = await submit(cluster.context, table, person, SetEntropy(token_hex(4)))

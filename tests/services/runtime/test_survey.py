@@ -86,7 +86,7 @@ async def test_the_work_that_has_been_owed_longest_is_listed_first_leased_or_not
     now = await cluster.now(streams[0])
     for hours, stream in enumerate(streams, 1):
         await cluster.call(stream, "ZADD", stream.shard.due(Lane.CHORE), now - hours * HOUR_MS, stream.name)
-    await due.lease(cluster.context.database, streams[2].shard, [Lane.CHORE], (), most=1)
+    await due.lease(cluster.context.database, [streams[2].shard], [Lane.CHORE], (), most=1)
 
     listed = await cluster.context.longest_owed(2)
     assert [(work.stream, work.lane, work.owed_since, work.owed_ms // HOUR_MS) for work in listed] == [

@@ -13,6 +13,7 @@ from services.actions import players
 from services.api import app
 from services.api.live.subscriber import Subscriber
 from services.api.uvicorn import protocols
+from services.api.uvicorn.connections import Connection
 from tests.processes import PATIENCE_S
 
 
@@ -26,7 +27,9 @@ def no_collector():
 
 def alive():
     return sorted(
-        type(one).__name__ for one in gc.get_objects() if type(one) in (protocols.Socket, Subscriber)
+        type(one).__name__
+        for one in gc.get_objects()
+        if type(one) in (protocols.Socket, protocols.Http, Connection, Subscriber)
     )
 
 
@@ -35,16 +38,19 @@ def alive():
 async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, ending):
     host, token = await players.register(cluster.context, "Ann")
     table = await cluster.table(host)
-    config, state = uvicorn.Config(app.create(cluster.node()), log_config=None), uvicorn.server.ServerState()
+    config, state = (
+        uvicorn.Config(app.create(cluster.node()), log_config=None, ws=protocols.Socket),
+        uvicorn.server.ServerState(),
+    )
     ours, theirs = socket.socketpair()
     await asyncio.get_running_loop().connect_accepted_socket(
-        lambda: protocols.Socket(config, state, {}), ours
+        lambda: protocols.accept(None, config=config, server_state=state, app_state={}), ours
     )
     async with asyncio.timeout(PATIENCE_S):
         async with connect(f"ws://here/v1/tables/{table}/live", sock=theirs) as client:
             await client.send(json.dumps({"type": "hello", "token": token if watcher == "player" else None}))
             assert json.loads(await client.recv())["type"] == "update"
-            assert alive() == ["Socket", "Subscriber"]
+            assert {"Connection", "Socket", "Subscriber"} <= set(alive())
             if ending == "cut off":
                 client.transport.abort()
         while state.tasks or state.connections:  # noqa: ASYNC110 (uvicorn has no event for it)
