@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,10 +17,15 @@ from benchmarks.service import free_port
 Run = dict[str, Any]
 
 CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupier")))
+_CLIENTS = ("browser", "lean", "plain", "story")
+"""peers/croupier/client.mjs says what each asks for."""
+_MEASURES = ("actions_per_s", "cpu_ms_per_action", "bytes_per_push")
+_PEERS = ("boardgame.io", "Colyseus")
+_TWO_NODES = "browser, two nodes"
 _SERVERS = {
     "boardgame.io": ("boardgameio",),
-    "Croupier": CROUPIER,
-    "Croupier, two nodes": (*CROUPIER, "--nodes", "2"),
+    **{client: (*CROUPIER, "--client", client) for client in _CLIENTS},
+    _TWO_NODES: (*CROUPIER, "--client", "browser", "--nodes", "2"),
     "Colyseus": ("colyseus",),
 }
 
@@ -29,29 +35,24 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
     for _ in range(rounds):  # interleaved, since a machine's speed drifts
         for name, command in _SERVERS.items():
             runs[name].append(run_load(*command, "--seconds", str(seconds)))
-    rate = {name: median(run["actions_per_s"] for run in runs[name]) for name in runs}
-    cpu_ms = {name: median(run["cpu_ms_per_action"] for run in runs[name]) for name in runs}
-    for name in runs:
-        shares = ", ".join(f"{role} {ms:.3f}" for role, ms in _by_role(runs[name]).items() if ms >= 0.001)
-        busy = max(run["other_cores"] for run in runs[name])
+    for name, own in runs.items():
+        rate, cpu_ms, size = (median(run[measure] for run in own) for measure in _MEASURES)
+        shares = ", ".join(f"{role} {ms:.3f}" for role, ms in _by_role(own).items() if ms >= 0.001)
         print(
-            f"{name}: {rate[name]:,.0f} moves/s, {cpu_ms[name]:.3f} CPU ms a move ({shares});"
-            f" other work: {busy} cores"
+            f"{name}: {rate:,.0f} moves/s, {cpu_ms:.3f} CPU ms a move ({shares}),"
+            f" {size:,.0f} bytes to a seat; other work: {max(run['other_cores'] for run in own)} cores"
         )
-    ours = runs["Croupier"]
-    for peer in ("boardgame.io", "Colyseus"):
+    pairs = [*product(_CLIENTS, _PEERS), ("story", "plain"), (_TWO_NODES, "browser")]
+    for ours, other in pairs:
         print(
-            f"against {peer}: {ratio(ours, runs[peer], 'actions_per_s')} the moves a second,"
-            f" {ratio(runs[peer], ours, 'cpu_ms_per_action')} the moves a CPU second"
+            f"{ours} against {other}: {ratio(runs[ours], runs[other], 'actions_per_s')} the moves a second,"
+            f" {ratio(runs[other], runs[ours], 'cpu_ms_per_action')} the moves a CPU second"
         )
-    print(f"over two nodes: {ratio(runs['Croupier, two nodes'], ours, 'cpu_ms_per_action')} the CPU a move")
-    spread = _by_role(runs["Croupier, two nodes"])
+    spread = _by_role(runs[_TWO_NODES])
     redis_ms = spread["redis-server"] + spread["valkey-server"]
-    print(
-        f"one Redis core: {1000 / redis_ms:,.0f} moves/s,"
-        f" enough for {spread['api'] / redis_ms:.1f} busy API nodes"
-    )
-    half = run_load(*CROUPIER, "--seconds", str(seconds), "--rate", str(rate["Croupier"] // 2))
+    print(f"one Redis core is enough for {spread['api'] / redis_ms:.1f} busy API nodes")
+    half_rate = median(run["actions_per_s"] for run in runs["browser"]) // 2
+    half = run_load(*_SERVERS["browser"], "--seconds", str(seconds), "--rate", str(half_rate))
     print(
         f"at half load ({half['actions_per_s']:,} moves/s): p50 {half['p50_ms']} ms, p99 {half['p99_ms']} ms"
     )

@@ -2,8 +2,12 @@
 
 import asyncio
 import resource
+import subprocess
 import time
 from contextlib import AsyncExitStack
+from pathlib import Path
+from statistics import median
+from typing import Annotated
 
 import typer
 import uvloop
@@ -21,11 +25,29 @@ MEMORY_ALLOWED_MB = 1000
 _AT_ONCE = 50
 
 
-def main(tables: int = 10_000, time_outs_per_s: int = 500, seconds: int = 30) -> None:
+def main(
+    tables: int = 10_000,
+    time_outs_per_s: int = 500,
+    seconds: int = 30,
+    beside: Annotated[Path | None, typer.Option(help="An installed clone of another version.")] = None,
+    rounds: Annotated[int, typer.Option(help="With --beside, how many turns each takes.")] = 3,
+) -> None:
+    if beside:
+        flags = f"--tables {tables} --time-outs-per-s {time_outs_per_s} --seconds {seconds}".split()
+        ratios = [_cores(Path(__file__).parents[1], flags) / _cores(beside, flags) for _ in range(rounds)]
+        print(f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f}) the CPU of {beside.name}")
+        return
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with serving() as service:
         uvloop.run(_crowd(service, tables, time_outs_per_s, seconds))
+
+
+def _cores(clone: Path, flags: list[str]) -> float:
+    command = [str(clone.absolute() / ".venv/bin/python"), "-m", "benchmarks.crowd", *flags]
+    report = subprocess.check_output(command, cwd=clone, text=True)
+    print(f"{clone.name}: {report}", flush=True)
+    return float(report.partition("busy: ")[2].split()[0])
 
 
 async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: int) -> None:

@@ -118,11 +118,13 @@ def _sockets(scene: Scene) -> Iterator[Flood]:
         return Flood(f"WebSocket {_TABLE}/live", what, scripts, connections=2000, openings=openings)
 
     for backlog in (
-        sockets("the backlog of 1,000 hands", scene.long_game, [[]], after=0),
-        sockets("the largest view and records", scene.crowded, [[]], after=0),
+        sockets("the backlog of 1,000 hands", scene.long_game, [[]], after=0, story=True),
+        sockets("the largest view and records", scene.crowded, [[]], after=0, story=True),
     ):
         yield from (backlog, _unread(backlog))
     yield sockets("tiny frames, 2,000 at a time", scene.long_game, [[frame(b"{}") * 2000]])
     yield sockets("the largest proposals", scene.long_game, [[frame(one)] for one in _proposals()])
     checks: list[list[bytes]] = [[frame(b'{"type":"check"}')]] * 2
-    yield sockets("2,000 watch a table at full speed", scene.long_game, checks + [[]] * 598)
+    yield sockets(
+        "2,000 watch a table at full speed", scene.long_game, checks + [[]] * 598, story=True, patches=True
+    )

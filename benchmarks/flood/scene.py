@@ -48,7 +48,7 @@ async def set_up(service: Service) -> Scene:
         pair = people[:2]
         archived = await _many_games(context, pair)
         await drain(context.database, older_than_s=0)
-        long_game = await _long_game(context, pair)
+        long_game = await long_game_at(context, pair)
         largest = (Settings("vswp", turn_ms=None, options={"add_ons": [deck(n)]}) for n in range(300))
         bulky = [await create_table(context, pair[0], one, None) for one in largest]
         return Scene(
@@ -76,7 +76,8 @@ async def _many_games(context: Context, pair: list[Wallet]) -> str:
     return table_id
 
 
-async def _long_game(context: Context, pair: list[Wallet]) -> Table:
+async def long_game_at(context: Context, pair: list[Wallet]) -> Table:
+    """A table that has just played a game of 1,000 hands."""
     table_id = await seat(context, Settings("vswp", seats=2, turn_ms=None, pause_ms=0), pair)
     table = (await context.tables.read(table_id)).state
     while table.dealt.number < 2:

@@ -1,7 +1,5 @@
 """A table's due work: time-outs, payouts, deals and transfers."""
 
-import structlog
-
 from engine import table
 from engine.messages import SERVICE, Command, Lane, Order, Refusal
 from engine.table import Table
@@ -14,8 +12,6 @@ from services.context import Context
 from services.runtime import metrics
 
 _CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more wait for the next job
-
-log = structlog.get_logger()
 
 
 async def enforce_clocks(context: Context, stream: Stream, found: StateAt[Table]) -> None:
@@ -53,5 +49,4 @@ async def _order(context: Context, stream: Stream, command: Command) -> StateAt[
     for event in committed.events:
         if isinstance(event, TurnTimedOut):
             metrics.CLOCK_LATENESS_SECONDS.observe((committed.after.state.at - event.deadline) / 1000)
-    log.debug("committed", command=command.TYPE, seq=committed.after.head.seq)
     return committed.after

@@ -1,11 +1,13 @@
 """What the client works out for itself must be what the service would."""
 
 import hashlib
+import json
 
 import pytest
 
 from engine.vswp.multipliers import GRAPH
 from events.log.record import canonical
+from services.api.live import patches
 
 AWKWARD_TEXT = 'þorn "\\/\n\t\b\x00\x1f\x7f\u2028🂡'
 
@@ -51,3 +53,16 @@ def test_no_edge_of_the_graph_runs_through_a_multiplier(run):
       });
     }"""
     assert run("games/vswp/look/multipliers.js", crossed) == [False] * len(GRAPH)
+
+
+def test_patches(run):
+    long = "x" * 200
+    old = {"a/~1": {"kept": long, "gone": 1, "list": [long, 1, 2]}, "grows": [long], "__proto__": {"a": long}}
+    new = {"a/~1": {"kept": long, "": None, "list": [long]}, "grows": [long, [1], 2], "__proto__": 5}
+    patch = b"[%b]" % b",".join(patches.between(canonical(old), canonical(new), b""))
+    assert {step["op"] for step in json.loads(patch)} == {"add", "remove", "replace"}
+    both = """{
+      const [old, patch] = given.map((text) => JSON.parse(text));
+      return JSON.stringify([module.patched(old, patch), old]);
+    }"""
+    assert json.loads(run("static/js/patch.js", both, [json.dumps(old), patch.decode()])) == [new, old]

@@ -89,9 +89,13 @@ def test_it_reveals_for_no_lock_that_the_log_lacks(visit, ann):
                 frame["view"]["lock_seq"], frame["view"]["you"]["reveal"] = frame["view"]["seq"], True
             client.send(json.dumps(frame))
 
+        def pass_on(text):
+            sent.append(json.loads(text)["type"])
+            server.send(text.replace('"patches":true', '"patches":false'))  # whole views are easier to forge
+
         server = client.connect_to_server()
         server.on_message(relay)
-        client.on_message(lambda text: (sent.append(json.loads(text)["type"]), server.send(text)))
+        client.on_message(pass_on)
 
     visitor.page.route_web_socket("**/live", lying)
     sit(visitor, table)

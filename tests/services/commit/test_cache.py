@@ -230,6 +230,19 @@ async def test_a_late_moment_of_a_long_game_is_folded_once_however_many_ask(clus
     assert len(folded) < last.head.seq + 10 * 8
 
 
+async def test_a_step_of_a_replay_folds_only_from_the_last_checkpoint(cluster, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_EVERY", 8)
+    table, people = await cluster.seated("Ann", "Bob")
+    moments = [await submit(cluster.context, table, one, SetEntropy(token_hex(4))) for one in people * 25]
+    assert await cluster.context.tables.at(table, moments[-1].head.seq) == moments[-1]
+    folded, read = [], codec.read
+    monkeypatch.setattr(codec, "read", lambda *record: folded.append(None) or read(*record))
+    for moment in moments[5:]:
+        folded.clear()
+        assert await cluster.context.tables.at(table, moment.head.seq) == moment
+        assert len(folded) < 8
+
+
 async def test_bulky_tables_leave_the_cache_before_they_fill_it_and_plain_ones_stay(cluster, monkeypatch):
     monkeypatch.setattr(committer, "_CACHED_BULK_BYTES", 15_000)
     ann, node = await cluster.player("Ann"), cluster.node()
