@@ -95,7 +95,7 @@ class ShardClock:
 
     def now(self, shard: Shard) -> int:
         """The time for display."""
-        return estimate(self._readings.get(shard)).now
+        return (self._readings.get(shard) or estimate(None)).now
 
     async def recent(self, shard: Shard) -> ClockReading:
         """A reading that is fresh enough to decide by."""

@@ -184,7 +184,7 @@ class Committer(Generic[State]):
                     if self.type.is_watched:
                         usage.written[stream.name] += size
                     after = StateAt(decision.state, commit[-1].public.head)
-                    self._advance(id, cached, Advance(after, before.head.hash, commit))
+                    self._advance(id, cached, Advance(after, before.head.hash, commit), size)
                     return Committed(decision.events, after)
                 case Repeat():
                     return outcome
@@ -278,10 +278,10 @@ class Committer(Generic[State]):
             self._advance(id, cached, Advance(self.type.fold(base.state, records), base.head.hash, records))
         return cached.latest
 
-    def _advance(self, id: str, cached: _Cached[State], advance: Advance[State]) -> None:
+    def _advance(self, id: str, cached: _Cached[State], advance: Advance[State], size: int = 0) -> None:
         if advance.after.head.seq > cached.latest.head.seq:
             cached.latest = advance.after
-            if not 0 < size_of(advance.records) <= BULKY_BYTES:
+            if not 0 < (size or size_of(advance.records)) <= BULKY_BYTES:
                 self._weigh(id, advance.after.state)
             self.on_advance(id, advance)
 

@@ -1,6 +1,7 @@
 """A table's WebSocket, as its route and its subscriber use it."""
 
 from contextlib import suppress
+from functools import partial
 
 from fastapi import WebSocket, WebSocketDisconnect
 
@@ -19,6 +20,8 @@ class Socket:
         self._write_now: transport.WriteNow = direct.get("write", lambda _: False)
         self._receive = direct.get("receive", websocket.receive)
         self._drained = direct.get("drained")
+        self.push = partial(_push, share, self._write_now) if share else self._write_now
+        """Writes a frame, if it can go at once and its address has room in this round."""
 
     async def take_turn(self) -> None:
         if self.share:
@@ -31,10 +34,6 @@ class Socket:
             raise WebSocketDisconnect(message["code"])
         frame: str | bytes = message.get("text") or message.get("bytes") or ""
         return frame
-
-    def push(self, frame: bytes) -> bool:
-        """Writes a frame, if it can go at once and its address has room in this round."""
-        return (self.share is None or self.share.may_push(len(frame))) and self._write_now(frame)
 
     async def send(self, frame: bytes) -> None:
         if self._write_now(frame):
@@ -52,3 +51,7 @@ class Socket:
     async def close(self, code: int) -> None:
         with suppress(RuntimeError):
             await self._websocket.close(code)
+
+
+def _push(share: Share, write_now: transport.WriteNow, frame: bytes) -> bool:
+    return share.may_push(len(frame)) and write_now(frame)

@@ -48,7 +48,7 @@ class UpdateFrame:
 
     __slots__ = (
         "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records", "_receipts",
-        "_records", "_seated", "_view", "views",
+        "_records", "_view", "views",
     )  # fmt: skip
 
     def __init__(
@@ -62,23 +62,35 @@ class UpdateFrame:
         self.views = Views(after, now)
         self._before, self._records, self._key = before, records, key
         self._owners = [stored.owner for stored in records]
-        self._seated = {seat.player for at in (self._earlier(), after.state) for seat in at.seats.values()}
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentary: Commentary | None = None
         self._public_records = self._patch = self._view = b""
         self._receipts: bytes | None = None
 
-    def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
-        if viewer not in self._seated and viewer not in self._owners:
-            viewer = None  # so that a crowd of spectators shares one frame
+    def shared_with(self, viewer: str | None, wants: Wants) -> bytes:
+        """As `encoded_for`, but a crowd of spectators shares one frame."""
+        if viewer is not None:
+            is_seated = self._earlier().seat_of(viewer) or self.views.table.state.seat_of(viewer)
+            viewer = viewer if is_seated or viewer in self._owners else None
         if (frame := self._frames.get((viewer, wants))) is None:
-            frame = self._frames[viewer, wants] = b'{"type":"update",%b%b%b%b,"more":false}' % (
-                b'"records":%b,' % self._records_for(viewer) if wants.records else b"",
-                b'"story":%b,' % self._story_for(viewer) if wants.story else b"",
-                self._receipts_field() if wants.receipts else b"",
-                self._patch_field(viewer) if wants.patches else self._view_field(viewer),
-            )
+            frame = self._frames[viewer, wants] = self.encoded_for(viewer, wants)
         return frame
+
+    def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
+        parts = [b'{"type":"update",']
+        if wants.records:
+            parts += b'"records":', self._records_for(viewer), b","
+        if wants.story:
+            self._commentary = self._commentary or Commentary(self._earlier(), self._records)
+            parts += b'"story":', self._commentary.encoded_for(viewer), b","
+        if wants.receipts:
+            parts.append(self._receipts_field() if self._receipts is None else self._receipts)
+        if wants.patches:
+            parts += b'"patch":[', self._patch_for(viewer), b'],"more":false}'
+        else:
+            self._view = self._view or encode(self.views.public)[: -len(b"null}")]  # `you` is its last field
+            parts += b'"view":', self._view, encode(self.views.you(viewer)), b'},"more":false}'
+        return b"".join(parts)
 
     def _earlier(self) -> Table:
         return (self._before.table if isinstance(self._before, Views) else self._before).state
@@ -93,22 +105,15 @@ class UpdateFrame:
         opened = opened_through(self.views.table.state)
         return encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
 
-    def _story_for(self, viewer: str | None) -> bytes:
-        self._commentary = self._commentary or Commentary(self._earlier(), self._records)
-        return self._commentary.encoded_for(viewer)
-
     def _receipts_field(self) -> bytes:
-        if self._receipts is None:
-            ends = [one.public.head for one in self._records if one.public.type == GameSettled.TYPE]
-            signed = [self._key.sign(self.views.table.state.id, end) for end in ends] if self._key else []
-            self._receipts = b'"receipts":%b,' % encode(signed) if signed else b""
+        ends = [one.public.head for one in self._records if one.public.type == GameSettled.TYPE]
+        signed = (
+            [self._key.sign(self.views.table.state.id, end) for end in ends] if ends and self._key else []
+        )
+        self._receipts = b'"receipts":%b,' % encode(signed) if signed else b""
         return self._receipts
 
-    def _view_field(self, viewer: str | None) -> bytes:
-        self._view = self._view or encode(self.views.public)[: -len(b"null}")]  # `you` is its last field
-        return b'"view":%b%b}' % (self._view, encode(self.views.you(viewer)))
-
-    def _patch_field(self, viewer: str | None) -> bytes:
+    def _patch_for(self, viewer: str | None) -> bytes:
         if not isinstance(self._before, Views):
             self._before = Views(self._before, self.views.public.now)
         was, now = self._before, self.views
@@ -118,4 +123,4 @@ class UpdateFrame:
                 operations.append(patches.replacing(b"/now", b"%d" % now.public.now))
             self._patch = b",".join(operations)
         own = patches.of_part(was.you(viewer), now.you(viewer), b"/you")
-        return b'"patch":[%b]' % b",".join([self._patch, *own])
+        return b",".join([self._patch, *own]) if own else self._patch

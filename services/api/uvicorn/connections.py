@@ -30,7 +30,7 @@ class Connection(asyncio.BufferedProtocol):
         self._peers = peers
         self._peer: Peer | None = None
         self._is_proxy = False
-        self._held_bytes = 0
+        self.held_bytes = 0
         self._room: asyncio.Semaphore | None = None
         self._waiting_for_room: asyncio.Task[None] | None = None
 
@@ -52,7 +52,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def now_holds(self, size_bytes: int) -> None:
         """The protocol says how much of what was read is still unanswered."""
-        self._held_bytes = size_bytes
+        self.held_bytes = size_bytes
         if self._room and size_bytes < LARGE_BYTES:
             self._room.release()
             self._room = None
@@ -62,7 +62,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def buffer_updated(self, nbytes: int) -> None:
         data, peer = _buffer[:nbytes].tobytes(), self._peer
-        if peer and self._held_bytes >= LARGE_BYTES and not self._room:
+        if peer and self.held_bytes >= LARGE_BYTES and not self._room:
             self._transport.pause_reading()
             self._waiting_for_room = asyncio.create_task(self._wait_for_room(peer, data))
         elif peer and not peer.has_time():
@@ -89,12 +89,12 @@ class Connection(asyncio.BufferedProtocol):
     async def _wait_for_room(self, peer: Peer, data: bytes) -> None:
         await peer.room_for_large.acquire()
         self._room, self._waiting_for_room = peer.room_for_large, None
-        self.now_holds(self._held_bytes)  # it may have been answered meanwhile
+        self.now_holds(self.held_bytes)  # it may have been answered meanwhile
         peer.defer(partial(self._parse_deferred, data))
 
     def _parse(self, data: bytes) -> None:
         began_s = perf_counter()
-        self._held_bytes += len(data)
+        self.held_bytes += len(data)
         self.protocol.data_received(data)
         if self._peer:
             self._peer.spend(perf_counter() - began_s)

@@ -7,7 +7,7 @@ from typing import Any
 from websockets.frames import CloseCode, Frame
 
 from services.api.live.transport import SERVICE_RESTART
-from services.api.uvicorn.connections import Connection
+from services.api.uvicorn.connections import READ_BYTES, Connection
 from services.api.uvicorn.parsing import BoundedHttp
 from services.api.uvicorn.peers import Peers
 from services.api.uvicorn.websocket import DirectSocket
@@ -120,7 +120,8 @@ class Socket(_AbortWhenStalled, DirectSocket):
             self._fail(f"a message in over {MAX_FRAGMENTS} fragments")
 
     def caught_up(self) -> None:
-        if connection := _connection(self.transport):
+        connection = self.transport.get_protocol()
+        if type(connection) is Connection and connection.held_bytes >= READ_BYTES:
             connection.now_holds(len(self.conn.reader.buffer) + sum(map(len, self.frames)))
 
     def _count_ping(self) -> None:
