@@ -26,6 +26,7 @@ from websockets.sync.client import connect
 from tests.processes import PATIENCE_S
 
 DAY_MS = 24 * 60 * 60 * 1000
+OPERATOR_TOKEN = "the operator's own"
 PROBLEM = "application/problem+json"
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE_S)

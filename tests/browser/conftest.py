@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import programs
-from tests.browser.visitor import DESK, OPERATOR_TOKEN, PATIENCE_MS, Visitor
-from tests.client import Client
+from tests.browser.visitor import DESK, PATIENCE_MS, Visitor
+from tests.client import OPERATOR_TOKEN, Client
 from tests.processes import Serve
 
 # The first three start spare processes, which double a visitor's cost. The rest would call home.

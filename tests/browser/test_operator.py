@@ -3,8 +3,8 @@ from secrets import token_hex
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import DESK, OPERATOR_TOKEN, PHONE
-from tests.client import Client, seated
+from tests.browser.visitor import DESK, PHONE
+from tests.client import OPERATOR_TOKEN, Client, seated
 from tests.processes import eventually
 
 

@@ -11,7 +11,6 @@ from tests.processes import PATIENCE_S
 PHONE = {"width": 375, "height": 740}
 DESK = {"width": 1280, "height": 800}
 PATIENCE_MS = PATIENCE_S * 500
-OPERATOR_TOKEN = "the operator's own"
 MOVES = ".pick, .my-turn .actions button:enabled"
 
 

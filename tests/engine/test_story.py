@@ -48,7 +48,8 @@ def told(table, kind=None, seen=lambda event: event):
 def events_with_a_case(module):
     nodes = list(ast.walk(ast.parse(inspect.getsource(module))))
     named = [node.cls for node in nodes if type(node) is ast.MatchClass]
-    named += [node.comparators[0] for node in nodes if type(node) is ast.Compare]  # type(event) is ...
+    tests = (node for node in nodes if type(node) is ast.Compare)
+    named += [test.comparators[0] for test in tests if ast.unparse(test).startswith("type(event) is e.")]
     return {ast.unparse(one).rpartition(".")[2] for one in named}
 
 

@@ -2,11 +2,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.client import Client
+from tests.client import OPERATOR_TOKEN, Client
 from tests.end_to_end.service import Service, without_errors
 from tests.processes import Api, Redis, Worker, free_port
-
-OPERATOR_TOKEN = "the operator's own"
 
 
 @pytest.fixture(scope="session")

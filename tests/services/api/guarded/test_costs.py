@@ -6,9 +6,8 @@ from itertools import count
 
 import pytest
 
-from tests.client import Client, Refused, refused, seated
+from tests.client import OPERATOR_TOKEN, Client, Refused, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
-from tests.services.api.guarded.conftest import OPERATOR_TOKEN
 
 _addresses = (f"198.51.100.{number}" for number in count(100))
 

@@ -74,6 +74,7 @@ def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
             mend()
             eventually(api.is_ready)
             eventually(lambda: anyone.request("POST", "/v1/players", json={"name": token_hex(4)}).is_success)
+            assert anyone.register().balance == 10_000
 
 
 def test_a_node_short_of_replicas_is_not_ready(redis_url):

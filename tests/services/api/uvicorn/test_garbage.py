@@ -50,7 +50,7 @@ async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, 
         async with connect(f"ws://here/v1/tables/{table}/live", sock=theirs) as client:
             await client.send(json.dumps({"type": "hello", "token": token if watcher == "player" else None}))
             assert json.loads(await client.recv())["type"] == "update"
-            assert {"Connection", "Socket", "Subscriber"} <= set(alive())
+            assert alive() == ["Connection", "Socket", "Subscriber"]
             if ending == "cut off":
                 client.transport.abort()
         while state.tasks or state.connections:  # noqa: ASYNC110 (uvicorn has no event for it)
