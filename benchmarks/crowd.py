@@ -1,7 +1,6 @@
 """Many tables on the clock, each with a socket, on one node. Run: python -m benchmarks.crowd"""
 
 import asyncio
-import resource
 import subprocess
 import time
 from contextlib import AsyncExitStack
@@ -20,6 +19,7 @@ from engine.table.commands import Start
 from engine.table.settings import Settings
 from services.actions import players
 from services.actions.tables import submit
+from services.api.uvicorn.server import allow_many_sockets
 
 MEMORY_ALLOWED_MB = 1000
 _AT_ONCE = 50
@@ -37,8 +37,7 @@ def main(
         ratios = [_cores(Path(__file__).parents[1], flags) / _cores(beside, flags) for _ in range(rounds)]
         print(f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f}) the CPU of {beside.name}")
         return
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_sockets()
     with serving() as service:
         uvloop.run(_crowd(service, tables, time_outs_per_s, seconds))
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import resource
 import time
 from contextlib import ExitStack
 from statistics import median
@@ -18,6 +17,7 @@ from benchmarks.service import Service, percentile, serving
 from engine.game import Move
 from engine.table.settings import Settings
 from services.actions import orders, players
+from services.api.uvicorn.server import allow_many_sockets
 
 _HELLOS = {
     "plain": {},
@@ -64,8 +64,7 @@ class _Spectator(asyncio.Protocol):
 
 
 def main(spectators: int = 1000, moves: int = 100) -> None:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_sockets()
     with serving(RATE_LIMITS="on") as service:
         alone_ms = uvloop.run(_watch(service, "plain", 1, moves * 5))
         for client in _HELLOS:

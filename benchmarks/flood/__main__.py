@@ -7,7 +7,6 @@ Each flood meets a new API process, with empty caches and whole budgets. It need
 import asyncio
 import json
 import re
-import resource
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -28,6 +27,7 @@ from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, percentile, serving
 from engine.table.settings import Settings
 from services.actions import players
+from services.api.uvicorn.server import allow_many_sockets
 
 _MOVE_EVERY_S = 0.01
 
@@ -40,8 +40,7 @@ class _Bystanders(NamedTuple):
 def main(
     seconds: float = 6, only: Annotated[str, typer.Option(help="Floods whose line matches this.")] = ""
 ) -> None:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_sockets()
     with ProcessPoolExecutor(1) as flooder, serving(RATE_LIMITS="on") as service:
         flooder.submit(int).result()  # so that it forks before we have sockets
         every = list(floods(uvloop.run(set_up(service))))

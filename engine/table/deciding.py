@@ -137,9 +137,10 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
             player, amount = order.by, c.cost(own)
         case _:
             raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
-    is_capped = order.funds.bot and order.funds.bot.capped
-    capped = Refusal("stakes_too_high", "The stakes here have risen past what bots may play for.")
-    match capped if is_capped else check_buy_in(before, order.by, buy_in):
+    prospect = check_buy_in(before, order.by, buy_in)
+    if order.funds.bot and order.funds.bot.capped:
+        prospect = Refusal("stakes_too_high", "The stakes here have risen past what bots may play for.")
+    match prospect:
         case Refusal(code=code, detail=detail):
             draft.emit(e.BuyInRejected(player, amount, transfer, code, detail))
         case seat:

@@ -61,7 +61,7 @@ def tell(table: Table | None, event: Event) -> Sequence[Line]:
         raise ValueError(f"a table's history can't begin with {event.TYPE}")
 
     def who(seat: int) -> PlayerPart:
-        return PlayerPart(table.seats[seat].name, seat)
+        return _named(table.seats[seat])
 
     if type(event) not in _TABLE_EVENTS:
         return table.rules.tell(table.dealt.state, event, who)

@@ -67,7 +67,7 @@ Commit = list[StoredRecord]
 
 
 def size_of(records: Iterable[StoredRecord]) -> int:
-    return sum([len(one.public.data) + len(one.secret) + _OVERHEAD_BYTES for one in records])
+    return sum([stored.size for stored in records])
 
 
 class Unsealed(Struct, frozen=True, gc=False):

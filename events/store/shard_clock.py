@@ -110,10 +110,9 @@ class ShardClock:
 
     async def read(self, shard: Shard) -> ClockReading:
         """A new reading, from Redis."""
-        asked_us = monotonic_ns() // 1000
-        return self._note(
-            shard, asked_us, await self._database.run(shard, scripts.SHARD_CLOCK, *self._run(shard)[1:])
-        )
+        run, asked_us = self._run(shard), monotonic_ns() // 1000
+        reply = await self._database.run(shard, scripts.SHARD_CLOCK, run.keys, run.args)
+        return self._note(shard, asked_us, reply)
 
     async def read_each(self, shards: Collection[Shard]) -> None:
         """Takes new readings of those that answer."""

@@ -23,8 +23,10 @@ class BotMoves:
         self._thinking = asyncio.Lock()
 
     async def make_next(self, context: Context, stream: Stream, found: StateAt[Table]) -> None:
+        must_wait = self._thinking.locked()
         async with self._thinking:
-            found = await context.tables.read(stream.id)  # again, since the wait can be long
+            if must_wait:  # which can be long
+                found = await context.tables.read(stream.id)
             table, now = found.state, (await context.clock.recent(stream.shard)).now
             due = scheduling.next_bot(table)
             if due is None or due[0] > now:

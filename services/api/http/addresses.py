@@ -22,12 +22,17 @@ def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:
 
     Whatever is listed before it, the client could make up.
     """
-    key, trusted = _read(peer, proxies) or ("unknown", False)
+    key, trusted = identify(peer, proxies)
     for hop in reversed(forwarded):
         if not trusted or (found := _read(hop.strip()[:_LONGEST_ADDRESS], proxies)) is None:
             break
         key, trusted = found
     return key
+
+
+def identify(peer: str, proxies: Networks) -> tuple[str, bool]:
+    """The key of whoever is at a connection's other end, and whether that is a trusted proxy."""
+    return _read(peer, proxies) or ("unknown", False)
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 import asyncio
 
 from engine.game import Aside, Move
-from engine.messages import OPERATOR, Command
+from engine.messages import Command
 from engine.table.commands import Close, Leave, RevealEntropy
 from services.api.http.limits import Limits
 from services.commit import usage
@@ -25,7 +25,7 @@ class Bill:
         is_play = isinstance(command, Move | RevealEntropy) and not isinstance(command, Aside)
         self._allowance = limits.move_bytes if is_play else limits.other_bytes
         self._player, self._address = player, address
-        self._is_free = not limits.on or player == OPERATOR
+        self._is_free = not limits.on
         self._may_refuse = not isinstance(command, Leave | Close)
         self._may_wait = is_play and not self._is_free
 

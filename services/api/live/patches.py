@@ -75,12 +75,10 @@ def replacing(path: bytes, value: bytes | Raw) -> bytes:
 def _in_object(was: dict[str, Raw], now: dict[str, Raw], path: bytes) -> list[bytes]:
     operations = []
     for key in compress(now, map(ne, now.values(), map(was.get, now))):
-        if key not in was:
-            operations.append(_adding(path + _step(key), now[key]))
-        elif len(value := now[key]) > _SMALL_BYTES:
-            operations += between(was[key], value, path + _step(key))
+        if key in was:
+            operations += between(was[key], now[key], path + _step(key))
         else:
-            operations.append(_REPLACE % (path + _step(key), value))
+            operations.append(_adding(path + _step(key), now[key]))
     if was.keys() != now.keys():
         operations += [_removing(path + _step(key)) for key in was if key not in now]
     return operations

@@ -16,7 +16,7 @@ from services.api.live.frames import Heartbeat, Hello, Update
 from services.api.live.socket import Socket
 from services.api.live.subscription import Cursor, Subscription
 from services.api.live.update_frame import Wants, view_now
-from services.commit.tables import TABLES, opened_through, pace_if_bulky
+from services.commit.tables import opened_through, pace_if_bulky
 from services.context import Context
 from services.projections import records, story
 
@@ -95,7 +95,7 @@ class Subscriber:
             latest = await context.tables.read(latest.state.id)
         table_id, viewer, opened = latest.state.id, cursor.viewer, opened_through(latest.state)
         first, last = cursor.head.seq + 1, min(latest.head.seq, cursor.head.seq + BACKLOG_PAGE)
-        page = await records.stored_page(context, TABLES.stream(table_id), first, last, _BACKLOG_PAGE_BYTES)
+        page = await records.stored_page(context, self._subscription.stream, first, last, _BACKLOG_PAGE_BYTES)
         told = []
         if page and cursor.wants.story:
             told = await story.of_page(context, table_id, page, story.as_it_happened(viewer), lines_if_any)
@@ -119,7 +119,7 @@ class Subscriber:
     async def _head_at(self, seq: int) -> Head:
         if seq == 0:
             return GENESIS
-        stored = await self._context.reader.record(TABLES.stream(self._subscription.latest.state.id), seq)
+        stored = await self._context.reader.record(self._subscription.stream, seq)
         if stored is None:
             raise _diverged(seq)
         return stored.public.head

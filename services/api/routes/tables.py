@@ -67,10 +67,10 @@ _making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 @router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
     """Opens a table. With the operator's token it is an exhibition table, where bots may play alone."""
-    node, player = node_of(request), await actor(request)
-    limits_of(request).new_tables.charge(player.id, address_of(request))
+    node, limits, player = node_of(request), limits_of(request), await actor(request)
+    limits.new_tables.charge(player.id, address_of(request))
     settings = parse(await body_of(request), Settings)
-    if (most := node.limits.open_tables) is None or player.id == OPERATOR:
+    if (most := limits.open_tables) is None:
         created = await tables.create_table(node.context, player, settings, key)
     else:
         await pace()  # before the lock, whose holder mustn't wait for a place that its waiters have

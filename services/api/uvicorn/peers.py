@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
-from ipaddress import IPv6Address, ip_address
 
 from starlette.types import Scope
 
@@ -58,12 +57,8 @@ class Peers:
 
     def join(self, host: str) -> Peer | None:
         """Counts a new connection. A trusted proxy speaks for many, and isn't counted."""
-        address = ip_address(host)
-        if isinstance(address, IPv6Address):
-            address = address.ipv4_mapped or address
-        if any(address in network for network in self._proxies):
-            return None
-        return self._join(addresses.origin(host, (), ()))
+        address, is_proxy = addresses.identify(host, self._proxies)
+        return None if is_proxy else self._join(address)
 
     def join_forwarded(self, scope: Scope) -> Peer:
         """Counts a proxy's connection as its client's, for one request or for a WebSocket."""

@@ -120,8 +120,7 @@ class Socket(_AbortWhenStalled, DirectSocket):
             self._fail(f"a message in over {MAX_FRAGMENTS} fragments")
 
     def caught_up(self) -> None:
-        connection = self.transport.get_protocol()
-        if type(connection) is Connection and connection.held_bytes >= READ_BYTES:
+        if (connection := _connection(self.transport)) and connection.held_bytes >= READ_BYTES:
             connection.now_holds(len(self.conn.reader.buffer) + sum(map(len, self.frames)))
 
     def _count_ping(self) -> None:
