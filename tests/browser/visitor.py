@@ -20,8 +20,6 @@ def axe():
 
 
 class Visitor:
-    """`complaints` holds uncaught errors and the console, where the security policy reports too."""
-
     def __init__(self, browser, url, player, screen):
         login = [{"name": "croupier:token", "value": json.dumps(player.token)}] if player else []
         context = browser.new_context(
@@ -31,10 +29,16 @@ class Visitor:
             storage_state={"origins": [{"origin": url, "localStorage": login}]},
         )
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda message: self.complaints.append(message.text))
-        context.on("weberror", lambda report: self.complaints.append(report.error.stack))
-        self.complaints = []
+        context.on("console", lambda message: self._heard.append(message.text))
+        context.on("weberror", lambda report: self._heard.append(report.error.stack))
+        self._heard = []
+        self._excused = []
         self.page = context.new_page()
+
+    @property
+    def complaints(self):
+        """Uncaught errors and the console, where the security policy reports too."""
+        return [text for text in self._heard if not any(noise in text for noise in self._excused)]
 
     def go(self, address):
         self.page.goto(address or "/")
@@ -67,8 +71,8 @@ class Visitor:
         return json.loads(self.page.evaluate("key => localStorage.getItem(key)", f"croupier:{key}") or "null")
 
     def excuse(self, noise):
-        """Forgets what Chromium itself says of a request that was meant to fail."""
-        self.complaints[:] = [text for text in self.complaints if noise not in text]
+        """Ignores what Chromium says of requests that are meant to fail, those still on their way too."""
+        self._excused.append(noise)
 
     def check_width(self):
         width = self.page.evaluate("document.documentElement.scrollWidth")
