@@ -71,12 +71,14 @@ async def _crowd(service: Service, tables: int, time_outs_per_s: int, seconds: i
             await asyncio.sleep(max(0, began + number / time_outs_per_s - time.monotonic()))
             starts.append(asyncio.create_task(submit(context, table_id, host, Start())))
         await asyncio.gather(*starts)
-        cpu_before_s = service.cpu_s()
+        cpu_before_s, roles_before_s = service.cpu_s(), service.cpu_s_by_role()
         service.watch_the_disk()
         failed, watching = await asyncio.wait(watchers, timeout=seconds)
         await asyncio.gather(*failed)
 
         print(f"{len(watching):,} sockets; busy: {(service.cpu_s() - cpu_before_s) / seconds:.2f} cores")
+        for role, cpu_s in service.cpu_s_by_role().items():
+            print(f"{role}: {(cpu_s - roles_before_s[role]) / seconds:.2f} cores")
         lateness.report(f"{tables:,} tables, {len(lateness.recorded) / seconds:.0f} a second")
         service.report_the_disk()
         for name in ("api", "worker"):

@@ -32,6 +32,11 @@ class Service(NamedTuple):
     def cpu_s(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.family())
 
+    def cpu_s_by_role(self) -> dict[str, float]:
+        redis = next(process for process in self.family() if process.name().endswith("-server"))
+        roles = {"API": self.child("api"), "worker": self.child("worker"), "Redis": redis}
+        return {role: sum(process.cpu_times()[:2]) for role, process in roles.items()}
+
     def watch_the_disk(self) -> None:
         """Every commit waits for the disk, so one stall of it makes all the clocks behind it late."""
         with Redis.from_url(self.redis_url) as redis:

@@ -11,9 +11,7 @@ import { Seat } from "./client.mjs";
 
 const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain" });
 const data = mkdtempSync(join(tmpdir(), "bench-"));
-const env = {
-  ...process.env, CROUPIER_RATE_LIMITS: "off", CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning",
-};
+const env = { ...process.env, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
 const nodes = opts.nodes > 1 ? ["--nodes", opts.nodes] : [];
 const server = await startServer(opts.port, opts.command, ["serve", "--port", opts.port, "--data-dir", data, ...nodes], env);
 process.on("exit", () => rmSync(data, { recursive: true, force: true }));
@@ -39,7 +37,8 @@ const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
   }
   let sent = 0, lead = 0;
   await Promise.all(tokens.map(async (token, seat) => {
-    const socket = new WebSocket(`ws://${HOST}:${opts.port}${path}/live`, { perMessageDeflate: false, skipUTF8Validation: true });
+    const localAddress = `127.${1 + seat}.${index >> 8}.${index & 255}`; // limits are on, and each player has an address
+    const socket = new WebSocket(`ws://${HOST}:${opts.port}${path}/live`, { localAddress, perMessageDeflate: false, skipUTF8Validation: true });
     sockets[seat] = socket;
     await once(socket, "open");
     seats[seat].hello(token);

@@ -76,7 +76,7 @@ class Subscriber:
     async def _catch_up(self) -> None:
         cursor, subscription = self._cursor, self._subscription
         if update := subscription.update_from(cursor.head, self._now(), self._context.keyring.recent):
-            frame, cursor.head = update.shared_with(cursor.viewer, cursor.wants), subscription.latest.head
+            frame, cursor.head = update.encoded_for(cursor.viewer, cursor.wants), subscription.latest.head
             del update  # it has everyone's frames, and this socket may be slow
             return await self._send(frame)
         try:

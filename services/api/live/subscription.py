@@ -15,7 +15,6 @@ from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
 
 _RECENT_ADVANCES = 4
-_FEW_WATCHERS = 4
 _SHARED_FOR_MS = 50  # clients set their clocks by a view's `now`
 
 
@@ -76,18 +75,14 @@ class Subscription:
         pushed, head = self._pushed, self.latest.head
         self._pushed = head
         update, pending, is_patched = None, [], False
-        is_crowded = len(self.waiters) > _FEW_WATCHERS
         for wakeup, cursor in self.waiters.items():
             is_next = cursor and cursor.head.hash == pushed.hash
             if cursor and is_next and (update := update or self.update_from(pushed, now, key)):
-                frame_for = update.shared_with if is_crowded else update.encoded_for
-                pending.append((cursor, frame_for(cursor.viewer, cursor.wants), head, wakeup))
+                pending.append((cursor, update.encoded_for(cursor.viewer, cursor.wants), head, wakeup))
                 is_patched = is_patched or cursor.wants.patches
             else:
                 wakeup.set()
         self._views = update.views if update and is_patched else None
-        if not is_crowded:
-            self._updates.clear()  # which costs far less now, while it is still in the processor's cache
         return pending
 
     def forget_if_delivered(self) -> None:

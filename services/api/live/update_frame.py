@@ -67,16 +67,16 @@ class UpdateFrame:
         self._public_records = self._patch = self._view = b""
         self._receipts: bytes | None = None
 
-    def shared_with(self, viewer: str | None, wants: Wants) -> bytes:
-        """As `encoded_for`, but a crowd of spectators shares one frame."""
+    def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
+        """The frame. All spectators with the same wants share one."""
         if viewer is not None:
             is_seated = self._earlier().seat_of(viewer) or self.views.table.state.seat_of(viewer)
             viewer = viewer if is_seated or viewer in self._owners else None
         if (frame := self._frames.get((viewer, wants))) is None:
-            frame = self._frames[viewer, wants] = self.encoded_for(viewer, wants)
+            frame = self._frames[viewer, wants] = self._spliced(viewer, wants)
         return frame
 
-    def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
+    def _spliced(self, viewer: str | None, wants: Wants) -> bytes:
         parts = [b'{"type":"update",']
         if wants.records:
             parts += b'"records":', self._records_for(viewer), b","

@@ -84,9 +84,9 @@ async def _take_commands(
 async def _answer(
     node: Node, socket: Socket, subscription: Subscription, player: Wallet | None, frame: str | bytes
 ) -> None:
-    obey, began_s = _obey_within_limits if node.limits.on else _obey, perf_counter()
+    began_s = perf_counter()
     try:
-        command, head = await obey(node, socket, subscription.latest.state, player, frame)
+        command, head = await _obey(node, socket, subscription.latest.state, player, frame)
     except Exception as error:
         await socket.send(encode(_refusal(error, _id_of(frame))))
     else:
@@ -96,7 +96,7 @@ async def _answer(
             await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 
-async def _obey_within_limits(
+async def _obey(
     node: Node, socket: Socket, table: Table, player: Wallet | None, frame: str | bytes
 ) -> tuple[Command, Head]:
     await socket.take_turn()
@@ -110,13 +110,6 @@ async def _obey_within_limits(
         await pace_if_bulky(table)
         with bill:
             return command, (await tables.submit(node.context, table.id, sender, command)).head
-
-
-async def _obey(
-    node: Node, socket: Socket, table: Table, player: Wallet | None, frame: str | bytes
-) -> tuple[Command, Head]:
-    command = parse_command(frame, table.rules)
-    return command, (await tables.submit(node.context, table.id, _sender(player), command)).head
 
 
 def _sender(player: Wallet | None) -> Wallet:

@@ -60,7 +60,7 @@ def pushes(stream, viewers, random):
         now = after.state.at + 100 * random.randrange(2)
         for cursor, pushed, head, _ in subscription.pending_frames(now, None):
             later = random.random() < 0.2 and subscription.update_from(cursor.head, now + 100, None)
-            frame = later.shared_with(cursor.viewer, LEAN) if later else pushed
+            frame = later.encoded_for(cursor.viewer, LEAN) if later else pushed
             cursor.head = head
             yield cursor.viewer, json.loads(frame), after
         subscription.forget_if_delivered()
