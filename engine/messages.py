@@ -1,6 +1,7 @@
 """What goes into a decider (commands) and what comes out (events, or a refusal)."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
@@ -121,6 +122,8 @@ class Decision(Struct, Generic[State], frozen=True):
 
     events: list[Event]
     state: State
+    befores: Sequence[State] = ()
+    """The state before each event, where the decider has kept them."""
 
 
 class Refusal(Exception):

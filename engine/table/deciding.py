@@ -86,7 +86,7 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
             _obey(draft, order)
     except Refusal as refusal:
         return refusal
-    return Decision(draft.events, draft.table)
+    return Decision(draft.events, draft.table, draft.befores)
 
 
 def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:

@@ -29,15 +29,17 @@ class Inputs(Struct, frozen=True):
 class Draft:
     """The events of a decision so far, folded as they are emitted."""
 
-    __slots__ = ("events", "inputs", "now", "table")
+    __slots__ = ("befores", "events", "inputs", "now", "table")
 
     def __init__(self, table: Table, inputs: Inputs) -> None:
         self.table = table
         self.inputs = inputs
         self.now = max(inputs.now, table.at)
         self.events: list[Event] = []
+        self.befores: list[Table] = []
 
     def emit(self, event: Event) -> None:
+        self.befores.append(self.table)
         self.table = evolve(self.table, event)
         self.events.append(event)
 

@@ -9,7 +9,7 @@ from typing import Any, Generic
 from msgspec import Struct
 
 from engine.messages import Decision, Event, Refusal
-from events.log.record import GENESIS, Commit, StoredRecord, size_of
+from events.log.record import GENESIS, Commit, Head, StoredRecord, size_of
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import Stream
@@ -47,6 +47,14 @@ class Advance(Struct, Generic[State], frozen=True):
     after: StateAt[State]
     previous: str = ""
     records: Sequence[StoredRecord] = ()
+    events: Sequence[Event] = ()
+    befores: Sequence[State] = ()
+    """The state before each of them."""
+
+    @staticmethod
+    def by(decision: Decision[State], previous: Head, records: Sequence[StoredRecord]) -> "Advance[State]":
+        after = StateAt(decision.state, records[-1].public.head)
+        return Advance(after, previous.hash, records, decision.events, decision.befores)
 
 
 class _Cached(Generic[State]):
@@ -183,9 +191,9 @@ class Committer(Generic[State]):
                 case Append.DONE:
                     if self.type.is_watched:
                         usage.written[stream.name] += size
-                    after = StateAt(decision.state, commit[-1].public.head)
-                    self._advance(id, cached, Advance(after, before.head.hash, commit), size)
-                    return Committed(decision.events, after)
+                    advance = Advance.by(decision, before.head, commit)
+                    self._advance(id, cached, advance, size)
+                    return Committed(decision.events, advance.after)
                 case Repeat():
                     return outcome
                 case Append.CONFLICT:
@@ -222,8 +230,7 @@ class Committer(Generic[State]):
         if cached is None:
             return False
         if cached.latest.head.hash == announcement.previous:
-            after = self.type.fold(cached.latest.state, announcement.commit)
-            self._advance(id, cached, Advance(after, announcement.previous, announcement.commit))
+            self._follow(id, cached, cached.latest, announcement.commit)
         return cached.latest.head.hash == announcement.commit[-1].public.hash
 
     def _schedules(self, cached: _Cached[State], before: State, after: State) -> tuple[_Times, _Times]:
@@ -275,8 +282,11 @@ class Committer(Generic[State]):
             else:
                 self._advance(id, cached, Advance(loaded))
         elif records := list(chain.from_iterable(commits)):
-            self._advance(id, cached, Advance(self.type.fold(base.state, records), base.head.hash, records))
+            self._follow(id, cached, base, records)
         return cached.latest
+
+    def _follow(self, id: str, cached: _Cached[State], base: StateAt[State], records: Commit) -> None:
+        self._advance(id, cached, Advance.by(self.type.follow(base.state, records), base.head, records))
 
     def _advance(self, id: str, cached: _Cached[State], advance: Advance[State], size: int = 0) -> None:
         if advance.after.head.seq > cached.latest.head.seq:

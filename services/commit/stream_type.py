@@ -69,6 +69,15 @@ class StreamType(Generic[State]):
             raise ValueError("there is nothing to fold")
         return StateAt(state, records[-1].public.head)
 
+    def follow(self, state: State, records: Sequence[StoredRecord]) -> Decision[State]:
+        """The decision that another process has committed as these records."""
+        events, befores = [], []
+        for stored in records:
+            befores.append(state)
+            events.append(event := self.event(state, stored))
+            state = self.evolve(state, event)
+        return Decision(events, state, befores)
+
     def seal(self, before: State | None, head: Head, decision: Decision[State]) -> Commit:
         """A decision's events as the records that follow `head`."""
         drafts = []

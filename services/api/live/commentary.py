@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import structlog
 
 from engine.messages import Commanded, Event
-from engine.table import Table, evolve
-from events.log.record import NO_SECRET, Record, StoredRecord
+from engine.table import Table
+from engine.table.story import known_at
+from events.log.record import Record
 from services.api.http.json_io import encode
-from services.commit import codec
-from services.commit.tables import TABLES
+from services.commit.committer import Advance
 from services.projections import story
 from services.projections.story import StoryLine
 
@@ -28,25 +28,21 @@ def lines_if_any(before: Table | None, record: Record, event: Event) -> list[Sto
 class Commentary:
     __slots__ = ("_lines", "_public", "_secrets")
 
-    def __init__(self, table: Table, records: Sequence[StoredRecord]) -> None:
+    def __init__(self, advances: Sequence[Advance[Table]]) -> None:
         lines: list[StoryLine] = []
         self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
         """By owner: where the public lines stand, and what their own are told from."""
-        vocabulary, last = TABLES.vocabulary(table), records[-1]
-        for stored in records:
-            record = stored.public
-            event = codec.read(vocabulary, record, NO_SECRET)
-            if type(event) is not Commanded:  # which has no words, and needs no secret to be folded
+        for advance in advances:
+            for stored, before, event in zip(advance.records, advance.befores, advance.events, strict=True):
+                if type(event) is Commanded:  # which has no words
+                    continue
                 start = len(lines)
-                lines += lines_if_any(table, record, event)
+                lines += lines_if_any(
+                    before, stored.public, known_at(None, event) if stored.secret else event
+                )
                 if stored.secret:
-                    event = codec.read(vocabulary, record, stored.secret)
                     place = slice(start, len(lines))
-                    self._secrets.setdefault(stored.owner, []).append((place, table, record, event))
-            if stored is not last:
-                table = evolve(table, event)
-                if record.type in TABLES.beginnings:
-                    vocabulary = TABLES.vocabulary(table)
+                    self._secrets.setdefault(stored.owner, []).append((place, before, stored.public, event))
         self._lines, self._public = lines, encode(lines)
 
     def encoded_for(self, viewer: str | None) -> bytes:

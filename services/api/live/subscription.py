@@ -1,11 +1,10 @@
 """One watched table on this node: its latest state, and who is waiting for it to change."""
 
 import asyncio
-from collections.abc import Sequence
 
 from engine.table import Table
 from events.log.receipt import SigningKey
-from events.log.record import Head, StoredRecord
+from events.log.record import Head
 from services.api.http.json_io import encode
 from services.api.live.frames import Heartbeat
 from services.api.live.transport import WriteNow
@@ -55,7 +54,7 @@ class Subscription:
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
         self._pushed = latest.head
-        self._recent: list[tuple[StateAt[Table], Sequence[StoredRecord]]] = []
+        self._recent: list[tuple[StateAt[Table], Advance[Table]]] = []
         self._updates: dict[str, UpdateFrame] = {}
         """Those that lead to the latest, by the hash that they start from."""
         self._views: Views | None = None
@@ -63,7 +62,7 @@ class Subscription:
 
     def advance(self, advance: Advance[Table]) -> None:
         if advance.previous == self.latest.head.hash:
-            self._recent.append((self.latest, advance.records))
+            self._recent.append((self.latest, advance))
             del self._recent[:-_RECENT_ADVANCES]
         else:
             self._recent.clear()
@@ -98,12 +97,12 @@ class Subscription:
         update = self._updates.get(head.hash)
         if update and now - update.views.public.now < _SHARED_FOR_MS:
             return update
-        records: Sequence[StoredRecord] = ()
-        for before, added in reversed(self._recent):
-            records = [*added, *records]
+        advances: list[Advance[Table]] = []
+        for before, advance in reversed(self._recent):
+            advances.insert(0, advance)
             if before.head.hash == head.hash:
                 known = self._views if self._views and self._views.table is before else before
-                update = self._updates[head.hash] = UpdateFrame(known, records, self.latest, now, key)
+                update = self._updates[head.hash] = UpdateFrame(known, advances, now, key)
                 return update
         return None
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from engine.table import Table, viewing
 from engine.table.events import GameSettled
 from events.log.receipt import SigningKey
-from events.log.record import StoredRecord
 from services.api.http.json_io import encode
 from services.api.live import patches
 from services.api.live.commentary import Commentary
+from services.commit.committer import Advance
 from services.commit.stream_type import StateAt
 from services.commit.tables import opened_through
 
@@ -47,21 +47,21 @@ class UpdateFrame:
     """One update, spliced for each viewer from parts that are made once for them all, when first wanted."""
 
     __slots__ = (
-        "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records", "_receipts",
-        "_records", "_view", "views",
+        "_advances", "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records",
+        "_receipts", "_records", "_view", "views",
     )  # fmt: skip
 
     def __init__(
         self,
         before: StateAt[Table] | Views,
-        records: Sequence[StoredRecord],
-        after: StateAt[Table],
+        advances: Sequence[Advance[Table]],
         now: int,
         key: SigningKey | None,
     ) -> None:
-        self.views = Views(after, now)
-        self._before, self._records, self._key = before, records, key
-        self._owners = [stored.owner for stored in records]
+        self.views = Views(advances[-1].after, now)
+        self._before, self._advances, self._key = before, advances, key
+        self._records = [stored for advance in advances for stored in advance.records]
+        self._owners = [stored.owner for stored in self._records]
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentary: Commentary | None = None
         self._public_records = self._patch = self._view = b""
@@ -81,7 +81,7 @@ class UpdateFrame:
         if wants.records:
             parts += b'"records":', self._records_for(viewer), b","
         if wants.story:
-            self._commentary = self._commentary or Commentary(self._earlier(), self._records)
+            self._commentary = self._commentary or Commentary(self._advances)
             parts += b'"story":', self._commentary.encoded_for(viewer), b","
         if wants.receipts:
             parts.append(self._receipts_field() if self._receipts is None else self._receipts)

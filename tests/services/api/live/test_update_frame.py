@@ -15,7 +15,7 @@ from jsonpointer import resolve_pointer
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from engine.table import registry
+from engine.table import decide, registry
 from engine.testing.conformance.sessions import plans, played
 from events.log.receipt import read
 from events.log.record import NO_SECRET, Head
@@ -24,6 +24,7 @@ from services.api.live.subscription import Cursor, Subscription
 from services.api.live.update_frame import Wants, view_now
 from services.commit.committer import Advance
 from services.commit.stream_type import StateAt
+from services.commit.tables import TABLES
 from services.projections import story
 from tests.client import Refused, seated
 from tests.end_to_end.play import GAME, finish
@@ -52,9 +53,14 @@ def pushes(stream, viewers, random):
         subscription.waiters[object()] = Cursor(viewer, LEAN, states[0].head, None)
         yield viewer, {"view": plain(view_now(states[0], viewer, 0)), "story": []}, states[0]
     for number, (before, after) in enumerate(pairwise(states), 1):
-        subscription.advance(
-            Advance(after, before.head.hash, stream.stored[before.head.seq : after.head.seq])
+        records, commit = stream.stored[before.head.seq : after.head.seq], stream.commits[number]
+        is_ours = random.random() < 0.5  # or another process's
+        decision = (
+            decide(before.state, commit.order, commit.inputs)
+            if is_ours
+            else TABLES.follow(before.state, records)
         )
+        subscription.advance(Advance.by(decision, before.head, records))
         if number % 3 and after is not states[-1] and random.random() < 0.3:
             continue  # commits that come together
         now = after.state.at + 100 * random.randrange(2)
