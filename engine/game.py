@@ -5,14 +5,14 @@ and ends with winners or none.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Meta, Struct
 
 from engine.messages import Command, Event, Fact, Malformed
-from engine.story import Line, Who, plainly
+from engine.story import Line, Who, plainly, spelled_out
 
 Options = TypeVar("Options", bound="GameOptions")
 Item = TypeVar("Item")
@@ -42,6 +42,10 @@ class Aside(Move, frozen=True):
 
 class Preference(Aside, frozen=True):
     """A public, standing choice. The table keeps each seat's latest, so it may be sent between games too."""
+
+    def in_words(self) -> str:
+        """What was chosen, to follow "Ann now has"."""
+        return f"a {self.TYPE.replace('_', ' ')}: {spelled_out(self.arguments())}"
 
 
 Chosen = TypeVar("Chosen", bound=Preference)
@@ -175,6 +179,8 @@ class RuleBook:
     card: type[Struct]
     read_deck: Callable[[bytes], Sequence[Struct]]
     """A player's own deck file, as the `card`s that the options take."""
+    additive: frozenset[str] = frozenset()
+    """Options that are lists of decks. Proposals add to these and drop from them, so two needn't clash."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -222,6 +228,8 @@ class Game(Generic[Options, State]):
     """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
     tell: Callable[[State, Event, Who], Sequence[Line]] = plainly
     """One of the game's events in words, given the state before it. It takes secrets from the event alone."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """Words for the reasons that it ends with, where their names won't do."""
 
     rule_book: RuleBook | None = None
 

@@ -129,6 +129,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def titled(name: str) -> str:
+    """`double_indemnity` as "Double Indemnity"."""
+    return " ".join(word if word in ("of", "a") else word[:1].upper() + word[1:] for word in name.split("_"))
+
+
 def moment(at: int) -> MomentPart:
     try:
         return MomentPart(f"{_second(at // 1000)}.{at % 1000:03}Z", at)
@@ -148,10 +153,11 @@ def duration(ms: int) -> str:
 
 def spelled_out(values: dict[str, object]) -> str:
     """Fields in words, as in `build cost 10, rainy false`."""
-    return ", ".join(
-        f"{name.replace('_', ' ')} {value if isinstance(value, str) else json.encode(value).decode()}"
-        for name, value in values.items()
-    )
+    return ", ".join(f"{name.replace('_', ' ')} {_as_text(value)}" for name, value in values.items())
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.encode(value, order="sorted").decode()
 
 
 def plainly(_state: object, event: Event, who: Who) -> Sequence[Line]:

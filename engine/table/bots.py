@@ -29,7 +29,7 @@ def sight(table: Table, seat: int) -> Sight:
 def choose(table: Table, seat: int, dice: Dice) -> Move:
     """The move of a bot that is on the clock. An aside leaves it there, to be asked again."""
     sitter, seen = table.seats[seat], sight(table, seat)
-    if table.may_send_aside(sitter.player) and (aside := table.rules.courtesy(seen)):
+    if table.may_send_aside(sitter.player, table.at) and (aside := table.rules.courtesy(seen)):
         return aside
     return bot_for(table.rules, sitter.bot or "random")(seen, dice)
 

@@ -25,6 +25,16 @@ def has_expired(draft: Draft, seat: int) -> bool:
     return clock is not None and clock.deadline is not None and clock.deadline <= draft.now
 
 
+def is_idle(draft: Draft) -> bool:
+    deadline = draft.table.idle.deadline
+    return deadline is not None and deadline <= draft.now
+
+
+def idle_waits_for_the_game(table: Table) -> bool:
+    """Whether a game is left to end by its own time-outs, so that nobody loses before their deadline."""
+    return table.ruleset.idle_spares_turns and table.settings.turn_ms is not None
+
+
 def bank_left_ms(draft: Draft, seat: int) -> int:
     """What is left of a seat's bank. It is the tail of a turn's time, and so is spent last."""
     game = draft.table.dealt

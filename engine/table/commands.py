@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from engine.messages import Command, Isk, Level, PositiveIsk
 from engine.table.house_rules import commands as house_rules
+from engine.table.settings import PlayerId
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -57,11 +58,11 @@ class SitOut(Command, frozen=True):
 
 
 class SitIn(Command, frozen=True):
-    """Be dealt in again, from the next game."""
+    """Be dealt in again, from the next game. Where the table asks, this accepts a rematch."""
 
 
 class Start(Command, frozen=True):
-    """Host only: deal the first game without waiting for a full table."""
+    """Deal the first game without waiting for a full table. The host's, unless they have gone."""
 
 
 class AddBot(Command, frozen=True):
@@ -72,9 +73,16 @@ class AddBot(Command, frozen=True):
 
 
 class Kick(Command, frozen=True):
-    """Host or operator: free a seat, once its game is settled."""
+    """Host or operator: free a seat, once its game is settled. With `player`, only if it is theirs."""
 
     seat: SeatNumber
+    player: PlayerId | None = None
+
+
+class Invite(Command, frozen=True):
+    """Host only: let a player sit who was kicked, or who isn't among the `invited`."""
+
+    player: PlayerId
 
 
 class Close(Command, frozen=True):
@@ -119,12 +127,25 @@ BuyIn = Sit | TopUp | AddBot
 
 _ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
 
-FOR_PLAYERS = (Sit, TopUp, *_ENTROPY, Leave, SitOut, SitIn, Start, AddBot, Kick, Close, *house_rules.ALL)
+FOR_PLAYERS = (
+    Sit,
+    TopUp,
+    *_ENTROPY,
+    Leave,
+    SitOut,
+    SitIn,
+    Start,
+    AddBot,
+    Invite,
+    Kick,
+    Close,
+    *house_rules.ALL,
+)
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
-REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Kick, *house_rules.REPEATABLE)
+REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Kick, *house_rules.REPEATABLE)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 

@@ -32,7 +32,7 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
-from engine.table.permissions import require_host, seated, staying
+from engine.table.permissions import require_host, require_starter, seated, staying
 from engine.table.settings import Settings, completed
 from engine.table.state import Table
 
@@ -66,13 +66,13 @@ def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
 
 def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
     draft = Draft(table, inputs)
-    opening = _opening(order, draft.now)
+    opening = _opening(table, order, draft.now)
     draft.emit(opening)
     try:
         if order.by == SERVICE:
             _serve(draft, order)
         elif isinstance(order.command, Move):
-            _admit(table, order.by, opening.aside)
+            _admit(table, order.by, opening.aside, draft.now)
             clocks.extend_turns(draft)
             _move(draft, order.by, order.command)
         elif isinstance(order.command, c.BuyIn):
@@ -81,18 +81,20 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
             _operate(draft, order)
         else:
             # There is one reveal to a deal, and it mustn't be lost to a spent budget.
-            _admit(table, order.by, opening.aside and not isinstance(order.command, c.RevealEntropy))
+            _admit(
+                table, order.by, opening.aside and not isinstance(order.command, c.RevealEntropy), draft.now
+            )
             clocks.extend_turns(draft)
-            _obey(draft, order)
+            _obey(draft, table, order)
     except Refusal as refusal:
         return refusal
     return Decision(draft.events, draft.table, draft.befores)
 
 
-def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:
+def check_buy_in(table: Table, player: str, buy_in: c.BuyIn, now: int) -> int | Refusal:
     """The seat that a buy-in would go to. Asked before a wallet is debited, and again when the ISK comes."""
     try:
-        _admit(table, player, aside=True)
+        _admit(table, player, aside=True, now=now)
         if isinstance(buy_in, c.AddBot):
             require_host(table, player)
         return seating.seat_for(table, player, buy_in)
@@ -100,7 +102,7 @@ def check_buy_in(table: Table, player: str, buy_in: c.BuyIn) -> int | Refusal:
         return refusal
 
 
-def _opening(order: Order, now: int) -> Commanded:
+def _opening(table: Table, order: Order, now: int) -> Commanded:
     command = order.command
     sent = to_builtins(command)
     if isinstance(command, Move):
@@ -111,17 +113,17 @@ def _opening(order: Order, now: int) -> Commanded:
         at=now,
         args=command.arguments(),
         funds=order.funds,
-        aside=isinstance(command, c.REPEATABLE),
+        aside=isinstance(command, c.REPEATABLE) and command.TYPE not in table.ruleset.unbudgeted,
         secret=None if order.by == SERVICE else sent,
     )
 
 
-def _admit(table: Table, player: str, aside: bool) -> None:
+def _admit(table: Table, player: str, aside: bool, now: int) -> None:
     if table.status == "closed":
         raise Refusal("table_closed", "This table is closed.")
     if table.pause:
         raise Refusal("table_paused", "An operator has paused this table.")
-    if aside and not table.may_send_aside(player):
+    if aside and not table.may_send_aside(player, now):
         raise Refusal(
             "too_many_commands",
             f"You have sent {table.ruleset.asides_per_hand} commands other than moves since the last deal.",
@@ -137,7 +139,7 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
             player, amount = order.by, c.cost(own)
         case _:
             raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
-    prospect = check_buy_in(before, order.by, buy_in)
+    prospect = check_buy_in(before, order.by, buy_in, draft.now)
     if order.funds.bot and order.funds.bot.capped:
         prospect = Refusal("stakes_too_high", "The stakes here have risen past what bots may play for.")
     match prospect:
@@ -158,9 +160,9 @@ def _move(draft: Draft, player: str, move: Move) -> None:
         playing.move(draft, seated(table, player), move)
 
 
-def _obey(draft: Draft, order: Order) -> None:
+def _obey(draft: Draft, before: Table, order: Order) -> None:
     table, player = draft.table, order.by
-    if isinstance(order.command, c.Start | c.Kick | c.Close):
+    if isinstance(order.command, c.Invite | c.Kick | c.Close):
         require_host(table, player)
     match order.command:
         case c.SetEntropy(entropy=text):
@@ -177,9 +179,12 @@ def _obey(draft: Draft, order: Order) -> None:
         case c.Leave():
             seating.leave(draft, seated(table, player))
         case c.Start():
+            require_starter(before, player, draft.now)
             life_cycle.start_first_game(draft)
-        case c.Kick(seat=seat):
-            seating.kick(draft, seat)
+        case c.Invite(player=guest):
+            seating.invite(draft, guest)
+        case c.Kick() as kick:
+            seating.kick(draft, kick)
         case c.Close():
             life_cycle.close(draft, "host")
         case other:
@@ -209,8 +214,8 @@ def _operate(draft: Draft, order: Order) -> None:
             operating.resume(draft)
         case c.Void():
             operating.void(draft)
-        case c.Kick(seat=seat):
-            operating.kick(draft, seat)
+        case c.Kick() as kick:
+            operating.kick(draft, kick)
         case c.Unlist():
             operating.unlist(draft)
         case c.Close():

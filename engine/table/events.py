@@ -7,10 +7,10 @@ from engine.messages import Commanded, Event, Fact, Level
 from engine.table.house_rules import events as house_rules
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
-from engine.table.values import Clock, OutgoingTransfer, Result, Seat, Seed
+from engine.table.values import Clock, OutgoingTransfer, Place, Result, Seat, Seed
 
 Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke"]
-Closure = Literal["host", "operator", "idle", "unattended"]
+Closure = Literal["host", "operator", "idle", "unattended", "empty", "games"]
 
 
 class Departing(Fact, frozen=True):
@@ -52,6 +52,12 @@ class Standing(Fact, frozen=True):
     """Why the table closes after this game, if that was asked for while the deal was locked."""
     unattended: int | None = None
     """The `turn_timed_out` records since a person's last move. Null unless the table is `limited`."""
+    maker: str | None = None
+    """The id of the player who made the table, once `creator` is null. Never under version 1."""
+    barred: tuple[str, ...] = ()
+    """The ids of kicked players, who may not sit again, oldest first."""
+    places: tuple[Place, ...] = ()
+    """Of those who were dealt in most recently, latest last."""
 
 
 class TableCreated(Event, frozen=True):
@@ -175,6 +181,12 @@ class PreferenceSet(Event, frozen=True):
     """The move's type, such as `drink`."""
     choice: dict[str, Any]
     """The move's arguments."""
+
+
+class PlayerInvited(Event, frozen=True):
+    """The host let this player sit. They are no longer barred, and join any `invited`."""
+
+    player: str
 
 
 class SatOut(Event, frozen=True):
@@ -380,7 +392,7 @@ ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     TableUnlisted,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
-    PreferenceSet, TransferConfirmed,
+    PreferenceSet, TransferConfirmed, PlayerInvited,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Commanded, Event
 from engine.table import events as e
-from engine.table import registry, versions
+from engine.table import places, registry, versions
 from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
@@ -39,7 +40,7 @@ def _begun(event: Event) -> Table:
 
 def _created(event: e.TableCreated) -> Table:
     versions.require_format(event.format)
-    return Table(
+    table = Table(
         id=event.table,
         ruleset=versions.ruleset(event.version),
         created_at=event.at,
@@ -47,11 +48,12 @@ def _created(event: e.TableCreated) -> Table:
         rules=registry.version(event.settings.game, event.game_version),
         seq=1,
         at=event.at,
-        idle=_idle_from(event.at),
+        idle=Clock(event.at, None),
         creator=event.by,
         exhibition=event.exhibition,
         unattended=0 if event.limited else None,
     )
+    return _roused(table)
 
 
 def _started(event: e.GameStarted) -> Table:
@@ -70,6 +72,7 @@ def _started(event: e.GameStarted) -> Table:
         first_seq=event.seq,
         seed_seq=event.seed_seq,
         seed=event.secret.seed if event.secret else None,
+        entry_fee=rules.entry_fee(options),
         paid=dict.fromkeys(event.players, 0),
         banks_ms=dict.fromkeys(event.players, standing.settings.bank_ms),
         turns=dict.fromkeys(event.players, event.seq),
@@ -98,6 +101,9 @@ def _started(event: e.GameStarted) -> Table:
         exhibition=standing.exhibition,
         book=standing.book or Book(),
         unattended=standing.unattended,
+        maker=standing.maker,
+        barred=standing.barred,
+        places=places.after_the_deal(standing.places, game, ruleset.most_places),
     )
 
 
@@ -114,15 +120,19 @@ def _played(table: Table, event: Event, seq: int) -> Table:
 def _commanded(table: Table, event: Commanded, seq: int) -> Table:
     by, at = event.by, event.at
     if event.aside:
-        return replace(table, seq=seq, at=at, asides=_added(table.asides, by, 1))
+        asides = table.asides_at(at)
+        since = table.asides_since if asides else at
+        return replace(table, seq=seq, at=at, asides=_added(asides, by, 1), asides_since=since)
     if by in (SERVICE, OPERATOR) or table.is_bot(by):
         return replace(table, seq=seq, at=at)
-    return replace(table, seq=seq, at=at, idle=_idle_from(at), unattended=table.unattended and 0)
+    return replace(table, seq=seq, at=at, idle=_idle_from(table, at), unattended=table.unattended and 0)
 
 
 def _turn_started(table: Table, event: e.TurnStarted, seq: int) -> Table:
     game = table.dealt
     clocks = {**game.clocks, event.seat: Clock(table.at, event.deadline)}
+    if event.deadline is None and table.ruleset.idle_spares_turns and not table.seats[event.seat].bot:
+        table = _roused(table)
     return replace(table, seq=seq, game=replace(game, clocks=clocks))
 
 
@@ -212,7 +222,10 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
 
         case e.PlayerSeated(seat, player, name, amount, bot=bot):
             seats = {**table.seats, seat: Seat(seat, player, name, amount, since_seq=table.seq, bot=bot)}
-            return replace(table, seats=dict(sorted(seats.items())), idle=_idle_from(table.at))
+            deserted = table.deserted and bot is not None
+            return _roused(replace(table, seats=dict(sorted(seats.items())), deserted=deserted))
+        case e.PlayerInvited(player):
+            return _invited(table, player)
         case e.StackToppedUp(seat, _, amount):
             return _credited(table, seat, amount)
         case e.PreferenceSet(seat, name, choice):
@@ -220,16 +233,11 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.SatOut(seat):
             return _with_seat(table, seat, sitting_out=True)
         case e.SatIn(seat):
-            return _with_seat(table, seat, sitting_out=False)
+            return _sat_in(table, seat)
         case e.SeatHeld(seat, reason):
-            return replace(table, departures={**table.departures, seat: reason})
-        case e.PlayerLeft(seat, player, _, amount, transfer):
-            return replace(
-                _sent_home(table, transfer, OutgoingTransfer(player, amount, True, table.at)),
-                seats=_without(table.seats, seat),
-                departures=_without(table.departures, seat),
-                creator=None if player == table.creator else table.creator,
-            )
+            return replace(_going(table, seat, reason), departures={**table.departures, seat: reason})
+        case e.PlayerLeft():
+            return _left(table, event)
         case e.TransferConfirmed(transfer):
             return replace(table, outbox=_without(table.outbox, transfer))
 
@@ -282,8 +290,48 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
 
 
-def _idle_from(at: int) -> Clock:
-    return Clock(since=at, deadline=at + DAY_MS)
+def _invited(table: Table, player: str) -> Table:
+    settings = table.settings
+    if settings.invited is not UNSET and player not in settings.invited:
+        settings = replace(settings, invited=(*settings.invited, player))
+    return replace(table, settings=settings, barred=tuple(one for one in table.barred if one != player))
+
+
+def _sat_in(table: Table, seat: int) -> Table:
+    table = _with_seat(table, seat, sitting_out=False)
+    others_may_follow = table.settings.rematch == "ask" and any(one.sitting_out for one in table.people)
+    if others_may_follow and table.status == "waiting" and table.next_deal_at is not None:
+        return replace(table, next_deal_at=table.at + table.settings.pause_ms)
+    return table
+
+
+def _going(table: Table, number: int, reason: e.Departure) -> Table:
+    seat, most = table.seats[number], table.ruleset.most_barred
+    if reason != "kicked" or not most or seat.bot or seat.player in table.barred:
+        return table
+    return replace(table, barred=(*table.barred, seat.player)[-most:])
+
+
+def _left(table: Table, event: e.PlayerLeft) -> Table:
+    seat, player = event.seat, event.player
+    if seat not in table.departures:
+        table = _going(table, seat, event.reason)
+    table = _sent_home(table, event.transfer, OutgoingTransfer(player, event.amount, True, table.at))
+    was_attended = bool(table.people)
+    table = replace(table, seats=_without(table.seats, seat), departures=_without(table.departures, seat))
+    if player == table.creator:
+        table = replace(table, creator=None, maker=player if table.ruleset.keeps_maker else None)
+    if was_attended and not table.people and table.ruleset.empty_ms and not table.exhibition:
+        return _roused(replace(table, deserted=True))
+    return table
+
+
+def _roused(table: Table) -> Table:
+    return replace(table, idle=_idle_from(table, table.at))
+
+
+def _idle_from(table: Table, at: int) -> Clock:
+    return Clock(since=at, deadline=at + ((table.is_empty and table.ruleset.empty_ms) or DAY_MS))
 
 
 def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:

@@ -2,7 +2,7 @@
 
 from engine import shuffle
 from engine.messages import Refusal
-from engine.table import escrow, hooks, playing, seating
+from engine.table import clocks, escrow, hooks, places, playing, seating
 from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.state import Lock, Table
@@ -101,13 +101,14 @@ def open_game(draft: Draft) -> None:
 def _next_lead(table: Table, players: list[Seat], seed: str) -> int:
     if table.game is None:
         return players[shuffle.lot(len(players), playing.shuffle_key(seed, players), _LEAD_COUNTER)].seat
-    return next((player.seat for player in players if player.seat > table.game.lead), players[0].seat)
+    return places.next_lead(table, players)
 
 
 def settle(draft: Draft) -> None:
     table = draft.table
     if table.status != "settling" or table.last_result is None:
         raise Refusal("nothing_due", "There is no game to settle.")
+    closure = table.closing or _closure_due(draft)
     escrow.pay_out(draft, table.last_result)
     draft.emit(e.GameSettled(table.last_result.number, next_deal_at=draft.now + table.settings.pause_ms))
     for seat, reason in sorted(table.departures.items()):
@@ -115,8 +116,21 @@ def settle(draft: Draft) -> None:
     for sitter in draft.table.seats.values():
         if sitter.bot and sitter.stack < table.entry_fee:
             seating.release(draft, sitter.seat, "broke")
-    if table.closing:
-        close(draft, table.closing)
+    if closure:
+        close(draft, closure)
+    elif table.settings.rematch == "ask":
+        for person in draft.table.people:
+            if not person.sitting_out:
+                draft.emit(e.SatOut(person.seat))
+
+
+def _closure_due(draft: Draft) -> e.Closure | None:
+    if draft.table.is_in_last_game:
+        return "games"
+    if clocks.idle_waits_for_the_game(draft.table) and clocks.is_idle(draft):
+        clocks.extend_idle(draft)
+        return "idle" if clocks.is_idle(draft) else None
+    return None
 
 
 def close(draft: Draft, reason: e.Closure) -> None:

@@ -3,6 +3,7 @@
 from engine.messages import OPERATOR, Refusal
 from engine.table import clocks, hooks, life_cycle, playing, seating
 from engine.table import events as e
+from engine.table.commands import Kick
 from engine.table.draft import Draft
 from engine.table.values import VOIDED
 
@@ -33,9 +34,9 @@ def void(draft: Draft) -> None:
     playing.TablePlay(draft).end((), VOIDED)
 
 
-def kick(draft: Draft, seat: int) -> None:
+def kick(draft: Draft, command: Kick) -> None:
     clocks.extend_turns(draft)
-    seating.kick(draft, seat)
+    seating.kick(draft, command)
 
 
 def unlist(draft: Draft) -> None:

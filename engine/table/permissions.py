@@ -22,3 +22,14 @@ def staying(table: Table, player: str) -> Seat:
 def require_host(table: Table, player: str) -> None:
     if player != table.host:
         raise Forbidden("not_host", "Only the table's host can do that.")
+
+
+def require_starter(table: Table, player: str, now: int) -> None:
+    """A host with no seat may have gone, and the table mustn't wait for them for ever."""
+    gone_ms = table.ruleset.host_gone_ms
+    if gone_ms is None or table.seat_of(table.host) or not table.seat_of(player):
+        require_host(table, player)
+    elif (wait_ms := table.idle.since + gone_ms - now) > 0:
+        raise Forbidden(
+            "not_host", f"That is for the host. If they don't, you can in {-(-wait_ms // 1000)} s."
+        )

@@ -98,12 +98,14 @@ def check_clocks(draft: Draft) -> None:
         return
     clocks.extend_idle(draft)
     if draft.table is table:
-        _abandon(draft, "idle")
+        _close_as_idle(draft)
 
 
 def _next_deadline(table: Table) -> int | None:
     # The idle clock waits while the table is busy with a lock, a deal or a payout of its own.
-    waits_for_people = table.status == "waiting" or (table.status == "playing" and table.dealt.clocks)
+    waits_for_people = table.status == "waiting" or (
+        table.status == "playing" and table.dealt.clocks and not clocks.idle_waits_for_the_game(table)
+    )
     at = (table.lock.clock if table.lock else table.idle).deadline if waits_for_people else None
     if (turn := clocks.first_to_expire(table)) and (at is None or turn[0] < at):
         at = turn[0]
@@ -115,6 +117,20 @@ def _next_deadline(table: Table) -> int | None:
 def _is_unattended(table: Table) -> bool:
     most = table.ruleset.most_unattended_timeouts
     return most is not None and table.unattended is not None and table.unattended >= most
+
+
+def _close_as_idle(draft: Draft) -> None:
+    table = draft.table
+    if table.is_empty:
+        life_cycle.close(draft, "empty")
+    elif table.status == "playing" and table.ruleset.idle_spares_turns:
+        if not table.closing:
+            life_cycle.close(draft, "idle")
+        for seat in sorted(table.dealt.clocks):  # whoever is put on the clock by this has a day of their own
+            if draft.table.status == "playing":
+                playing.withdraw(draft, seat, "idle")
+    else:
+        _abandon(draft, "idle")
 
 
 def _abandon(draft: Draft, reason: Literal["idle", "unattended"]) -> None:

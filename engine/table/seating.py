@@ -2,14 +2,17 @@
 
 from itertools import chain, count
 
+from msgspec import UNSET
+
 from engine.game import Preference
-from engine.messages import Refusal
+from engine.messages import Forbidden, Refusal
 from engine.names import name_key
 from engine.table import events as e
-from engine.table import hooks, playing
-from engine.table.commands import AddBot, BuyIn, Sit, TopUp
+from engine.table import hooks, places, playing
+from engine.table.commands import AddBot, BuyIn, Kick, Sit, TopUp
 from engine.table.draft import Draft
 from engine.table.permissions import staying
+from engine.table.settings import MOST_INVITED
 from engine.table.state import Table
 from engine.table.values import Seat
 
@@ -23,10 +26,13 @@ def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
     """The seat whose stack this buy-in would go to."""
     if isinstance(buy_in, Sit):
         hooks.before_sitting(table, player)
-    if table.closing:
+        _require_welcome(table, player)
+    if table.closing or (table.is_in_last_game and not isinstance(buy_in, TopUp)):
         raise Refusal("table_closing", "This table closes once the game is settled.")
     if isinstance(buy_in, TopUp):
-        return staying(table, player).seat
+        seat = staying(table, player)
+        _require_within_cap(table, seat.stack + buy_in.amount)
+        return seat.seat
     if isinstance(buy_in, AddBot):
         if table.entry_fee > MOST_FOR_A_BOT:
             raise Refusal("stakes_too_high", f"A bot brings at most {MOST_FOR_A_BOT} ISK, too little here.")
@@ -40,7 +46,28 @@ def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
         raise Refusal("seat_taken", f"Seat {buy_in.seat} is taken.")
     if buy_in.buy_in == 0 and table.entry_fee:
         raise Refusal("buy_in_too_small", f"A game here costs {table.entry_fee} ISK to enter.")
-    return free[0] if buy_in.seat is None else buy_in.seat
+    _require_within_cap(table, buy_in.buy_in)
+    if (own := places.own_seat(table, player)) is None:
+        return free[0] if buy_in.seat is None else buy_in.seat
+    if buy_in.seat not in (None, own):
+        raise Refusal("own_seat", "You have played here, so take the same seat again while it is free.")
+    return own
+
+
+def _require_welcome(table: Table, player: str) -> None:
+    if player in table.barred:
+        raise Forbidden("kicked", "You were removed from this table. Only its host can invite you back.")
+    if not _is_invited(table, player):
+        raise Forbidden("not_invited", "This table is for invited players only.")
+
+
+def _is_invited(table: Table, player: str) -> bool:
+    return table.settings.invited is UNSET or player in table.settings.invited
+
+
+def _require_within_cap(table: Table, stack: int) -> None:
+    if (most := table.settings.max_buy_in) and stack > most:
+        raise Refusal("buy_in_too_large", f"No buy-in here may take a stack past {most:,} ISK.")
 
 
 def _free_seats(table: Table) -> list[int]:
@@ -69,7 +96,7 @@ def accept(
 
 def bot_stack(table: Table) -> int:
     """What a bot brings: enough for a long evening, even where entering is free and only moves cost ISK."""
-    return min(max(100 * table.entry_fee, 1000), MOST_FOR_A_BOT)
+    return min(max(100 * table.entry_fee, 1000), MOST_FOR_A_BOT, table.settings.max_buy_in or MOST_FOR_A_BOT)
 
 
 def _bot_name(table: Table) -> str:
@@ -107,12 +134,23 @@ def leave(draft: Draft, seat: Seat) -> None:
         release(draft, seat.seat, "left")
 
 
-def kick(draft: Draft, number: int) -> None:
-    seat = draft.table.seats.get(number)
+def invite(draft: Draft, player: str) -> None:
+    table = draft.table
+    if _is_invited(table, player) and player not in table.barred:
+        raise Refusal("no_change", "That player may sit here already.")
+    if not _is_invited(table, player) and len(table.settings.invited or ()) >= MOST_INVITED:
+        raise Refusal("too_many_invited", f"A table can have {MOST_INVITED} invited players.")
+    draft.emit(e.PlayerInvited(player))
+
+
+def kick(draft: Draft, command: Kick) -> None:
+    number, seat = command.seat, draft.table.seats.get(command.seat)
     if seat is None:
-        raise Refusal("seat_empty", f"Nobody sits at seat {number}.")
+        raise Refusal("seat_empty", "Nobody sits there.")
+    if command.player not in (None, seat.player):
+        raise Refusal("seat_empty", "That player has left the seat.")
     if number in draft.table.departures:
-        raise Refusal("no_change", f"Seat {number} will be freed once the game is settled.")
+        raise Refusal("no_change", "That seat will be freed once the game is settled.")
     if draft.table.is_in_unsettled_game(seat):
         draft.emit(e.SeatHeld(number, "kicked"))
     else:

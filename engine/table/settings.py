@@ -1,17 +1,22 @@
 """What a table's creator chooses."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from engine.game import AnyGame
-from engine.messages import Malformed
+from engine.messages import MAX_ISK, Malformed
 from engine.names import tidy_name
+from engine.validation import explained
 
 DAY_MS = 24 * 60 * 60 * 1000
 DEFAULT_REVEAL_MS = 3000
+MOST_INVITED = 200
+
+PlayerId = Annotated[str, Meta(min_length=1, max_length=32)]
+Rematch = Literal["auto", "ask"]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +31,20 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
     reveal_ms: (
         Annotated[int, Meta(ge=100, le=60_000, description="Time to reveal entropy. Default: 3000")]
+        | UnsetType
+    ) = UNSET
+    invited: (
+        Annotated[
+            tuple[PlayerId, ...], Meta(max_length=MOST_INVITED, description="Only these players may sit")
+        ]
+        | UnsetType
+    ) = UNSET
+    games: Annotated[int, Meta(ge=1, le=10**9, description="Close after this many")] | UnsetType = UNSET
+    max_buy_in: (
+        Annotated[int, Meta(ge=1, le=MAX_ISK, description="No buy-in may take a stack past this")] | UnsetType
+    ) = UNSET
+    rematch: (
+        Annotated[Rematch, Meta(description="With `ask`, people sit out after each game. Default: `auto`")]
         | UnsetType
     ) = UNSET
 
@@ -44,7 +63,10 @@ def completed(settings: Settings, game: AnyGame) -> Settings:
     try:
         options = msgspec.convert(settings.options, game.options)
     except msgspec.ValidationError as error:
-        raise Malformed("invalid_request", f"In the options: {error}") from None
+        raise Malformed("invalid_request", f"In the options: {explained(error)}.") from None
+    if settings.max_buy_in and settings.max_buy_in < (fee := game.entry_fee(options)):
+        detail = f"A game would cost {fee:,} ISK, more than the largest buy-in of {settings.max_buy_in:,}."
+        raise Malformed("invalid_request", detail)
     return replace(
         settings,
         name=tidy_name(settings.name) if settings.name else game.name,

@@ -9,7 +9,7 @@ from engine.messages import Status
 from engine.table.events import Closure, Departing, Departure, Standing
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
-from engine.table.values import Clock, OutgoingTransfer, Result, Seat
+from engine.table.values import Clock, OutgoingTransfer, Place, Result, Seat
 from engine.table.versions import Ruleset
 
 
@@ -45,6 +45,7 @@ class Dealt(Struct, frozen=True, gc=False):
     first_seq: int
     seed_seq: int
     seed: str | None
+    entry_fee: int
     paid: dict[int, int]
     banks_ms: dict[int, int]
     turns: dict[int, int]
@@ -88,6 +89,8 @@ class Table(Struct, frozen=True, gc=False):
     """Each player's part of the Escrow, in case it must be refunded."""
     outbox: dict[str, OutgoingTransfer] = {}
     asides: dict[str, int] = {}
+    asides_since: int = 0
+    """When the first of those was sent."""
     next_seed: Commitment | None = None
     next_deal_at: int | None = None
     game: Dealt | None = None
@@ -100,6 +103,12 @@ class Table(Struct, frozen=True, gc=False):
     lock: Lock | None = None
     unattended: int | None = None
     """Time-outs since a person last moved. Only a table that was made under limits counts them."""
+    maker: str | None = None
+    """The creator, after they have left, under rules that keep them."""
+    barred: tuple[str, ...] = ()
+    places: tuple[Place, ...] = ()
+    deserted: bool = False
+    """Whether people sat here and have all left, under rules that close such a table."""
 
     @property
     def size(self) -> int:
@@ -124,8 +133,23 @@ class Table(Struct, frozen=True, gc=False):
     def host(self) -> str | None:
         if self.creator:
             return self.creator
-        people = [seat for seat in self.seats.values() if not seat.bot]
-        return min(people, key=lambda seat: seat.since_seq).player if people else None
+        return min(self.people, key=lambda seat: seat.since_seq).player if self.people else self.maker
+
+    @property
+    def people(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if not seat.bot]
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it closes soon. One that is out of the lobby and has yet to be sat at may be for later."""
+        is_unused = self.game is None and self.settings.listed and not (self.exhibition or self.people)
+        return self.deserted or (is_unused and self.ruleset.empty_ms is not None)
+
+    @property
+    def is_in_last_game(self) -> bool:
+        """Whether the game that is locked or under way is the last of its `games`."""
+        games = self.settings.games
+        return bool(games) and (self.game.number if self.game else 0) + (self.lock is not None) == games
 
     @property
     def standing(self) -> Standing:
@@ -145,10 +169,17 @@ class Table(Struct, frozen=True, gc=False):
             departures=tuple(Departing(*pair) for pair in self.departures.items()),
             closing=self.closing,
             unattended=self.unattended,
+            maker=self.maker,
+            barred=self.barred,
+            places=self.places,
         )
 
-    def may_send_aside(self, player: str) -> bool:
-        return self.asides.get(player, 0) < self.ruleset.asides_per_hand
+    def may_send_aside(self, player: str, now: int) -> bool:
+        return self.asides_at(now).get(player, 0) < self.ruleset.asides_per_hand
+
+    def asides_at(self, now: int) -> dict[str, int]:
+        renew_ms = self.ruleset.asides_renew_ms
+        return {} if renew_ms and now >= self.asides_since + renew_ms else self.asides
 
     def seat_of(self, player: str | None) -> Seat | None:
         for seat in self.seats.values():

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import convert
 from msgspec.structs import replace
 
-from engine.game import DeckShuffled
+from engine.game import AnyGame, DeckShuffled, Preference
 from engine.messages import Commanded, Event, Private
 from engine.story import (
     Line,
@@ -17,10 +18,9 @@ from engine.story import (
     moment,
     phrase,
     say,
-    spelled_out,
 )
 from engine.table import events as e
-from engine.table import hooks, registry
+from engine.table import hooks, option_words, registry
 from engine.table.settings import Settings
 from engine.table.state import Table
 from engine.table.values import VOIDED, Result, Seat, last_to_add_entropy
@@ -41,6 +41,8 @@ _CLOSURES: dict[e.Closure, str] = {
     "operator": "on an operator's order",
     "idle": "after a day with no move",
     "unattended": "after too many time-outs with no move by a person",
+    "empty": "as nobody sits at it",
+    "games": "as its last game has been played",
 }
 
 
@@ -100,7 +102,7 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.GameSettled(number):
             return say("detail", "Game {} is settled.", number)
         case e.GameEnded(result):
-            return _ending(result, who)
+            return _ending(table.rules, result, who)
 
         case e.EscrowPaid(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
@@ -137,9 +139,9 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("fairness", "The seed draws {} by lot, from 0 to {}.", drawn, among - 1)
 
         case e.PlayerSeated(seat, _, name, amount):
-            return say(
-                "table", "{} takes seat {}, buying in for {}.", PlayerPart(name, seat), seat, isk(amount)
-            )
+            return say("table", "{} takes a seat, buying in for {}.", PlayerPart(name, seat), isk(amount))
+        case e.PlayerInvited():
+            return say("table", "The host invites a player.")
         case e.StackToppedUp(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
             return say("money", "{} tops up by {}, for a stack of {}.", who(seat), isk(amount), stack)
@@ -148,9 +150,10 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
                 "money", '{} goes back to {}, who is told: "{}"', isk(amount), _by_id(table, player), detail
             )
         case e.PreferenceSet(seat, name, choice):
-            return say(
-                "table", "{} chooses a {}: {}.", who(seat), name.replace("_", " "), spelled_out(choice)
-            )
+            [kind] = (one for one in table.rules.moves if issubclass(one, Preference) and name == one.TYPE)
+            return say("table", "{} now has {}.", who(seat), convert(choice, kind).in_words())
+        case e.SatOut(seat) if table.settings.rematch == "ask":
+            return say("table", "{} sits out, until they ask for another game.", who(seat))
         case e.SatOut(seat):
             return say("table", "{} sits out from the next game.", who(seat))
         case e.SatIn(seat):
@@ -159,8 +162,9 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             template = "{} is leaving, {}; the seat is held until the game is settled."
             return say("table", template, who(seat), _DEPARTURES[reason])
         case e.PlayerLeft(seat, _, reason, amount):
-            template = "{} leaves seat {}, {}, and takes {} home."
-            return say("table", template, who(seat), seat, _DEPARTURES[reason], isk(amount))
+            return say(
+                "table", "{} leaves, {}, and takes {} home.", who(seat), _DEPARTURES[reason], isk(amount)
+            )
         case e.TablePaused():
             return say("clock", "An operator pauses the table, and its clocks stop.")
         case e.TableResumed(paused_ms):
@@ -181,30 +185,31 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
 
 def _opening(event: e.TableCreated) -> list[Line]:
     settings = event.settings
-    name = registry.version(settings.game, event.game_version).name
-    template = 'Table {}, "{}", opens for {}, with {} seats.'
+    game = registry.version(settings.game, event.game_version)
+    template = 'The table "{}" opens for {}, with {} seats.'
     return [
-        say("table", template, event.table, settings.name or "", name, settings.seats or 0),
-        _terms(settings),
+        say("table", template, settings.name or "", game.name, settings.seats or 0),
+        _terms(game, settings),
     ]
 
 
-def _terms(settings: Settings) -> Line:
+def _terms(game: AnyGame, settings: Settings) -> Line:
     clock = "Moves have no timer"
     if settings.turn_ms is not None:
         clock = f"A move may take {duration(settings.turn_ms)}"
         clock += f", and each player has a bank of {duration(settings.bank_ms)}" if settings.bank_ms else ""
-    return say("detail", "{}{}.", clock, f"; {spelled_out(settings.options)}" if settings.options else "")
+    options = option_words.in_words(game, settings.options)
+    return say("detail", "{}{}.", clock, options and f". {options}")
 
 
 def _start(event: e.GameStarted) -> Iterator[Line]:
     """Restates the table, as the event does, so that one game's story stands alone."""
     settings, seats = event.table.settings, [s for s in event.table.seats if s.seat in event.players]
-    players = listed(phrase("{} (seat {}, {})", _named(seat), seat.seat, isk(seat.stack)) for seat in seats)
-    name = registry.version(settings.game, event.version).name
-    yield say("game", "Game {} of {} begins, with {}.", event.number, name, players)
+    players = listed(phrase("{} ({})", _named(seat), isk(seat.stack)) for seat in seats)
+    game = registry.version(settings.game, event.version)
+    yield say("game", "Game {} of {} begins, with {}.", event.number, game.name, players)
     if event.number > 1:
-        yield _terms(settings)
+        yield _terms(game, settings)
     if carried := sum(event.table.carried.values()):
         yield say("money", "Escrow starts with the {} that rolled over.", isk(carried))
     fresh = listed(_named(seat) for seat in seats if seat.entropy_seq > event.seed_seq)
@@ -237,7 +242,7 @@ def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> L
     return say("clock", "{} takes {}, drawing {} from the bank, which has {} left.", player, *times)
 
 
-def _ending(result: Result, who: Who) -> Line:
+def _ending(game: AnyGame, result: Result, who: Who) -> Line:
     if result.reason == VOIDED:
         return say(
             "result", "An operator voids game {}: nobody wins, and its payments go back.", result.number
@@ -245,7 +250,7 @@ def _ending(result: Result, who: Who) -> Line:
     winners = listed(map(who, result.winners)) or "nobody"
     verb = "share" if len(result.winners) > 1 else "wins"
     prize = phrase(" the Escrow of {}", isk(result.escrow)) if result.escrow else ()
-    reason = result.reason.replace("_", " ")
+    reason = game.reasons.get(result.reason) or result.reason.replace("_", " ")
     return say("result", "Game {} is over ({}): {} {}{}.", result.number, reason, winners, verb, prize)
 
 
@@ -260,4 +265,4 @@ def _by_id(table: Table, player: str) -> PlayerPart:
     names = (
         {entrant.player: entrant.name for entrant in table.last_result.players} if table.last_result else {}
     )
-    return PlayerPart(names.get(player, f"player {player}"), None)
+    return PlayerPart(names.get(player, "an earlier player"), None)

@@ -45,6 +45,15 @@ def last_to_add_entropy(players: Iterable[Seat], seed_seq: int) -> Seat | None:
     return max(fresh, key=lambda seat: seat.entropy_seq, default=None)
 
 
+class Place(Fact, frozen=True):
+    """Where a player was last dealt in."""
+
+    player: str
+    seat: int
+    led: int = 0
+    """The number of the last game that they led."""
+
+
 class Clock(Fact, frozen=True):
     """A running timer. `since` is when it started, or the end of the last outage or pause that delayed it."""
 

@@ -22,11 +22,43 @@ class Ruleset(Struct, frozen=True):
     """How many time-outs, with no move by a person, close a table that was made under limits."""
     pause_stops_extensions: bool = False
     """Whether the Dealer is owed nothing for an outage during a pause, which gives that time back itself."""
+    asides_renew_ms: int | None = None
+    """How soon that budget is whole again, where nothing is dealt."""
+    unbudgeted: tuple[str, ...] = ()
+    """Commands outside that budget, since each only undoes one that was inside somebody's."""
+    idle_spares_turns: bool = False
+    """Whether each player has their whole turn, however long the table has been idle."""
+    empty_ms: int | None = None
+    """How soon a table with no person seated closes."""
+    keeps_maker: bool = False
+    """Whether whoever made the table is its host again when no person is seated."""
+    host_gone_ms: int | None = None
+    """How long those who sit wait for a host with no seat, before any of them may deal the first game."""
+    most_barred: int = 0
+    """How many kicked players the table remembers, and keeps from sitting again."""
+    most_places: int = 0
+    """How many players' seats and leads the table remembers, so that leaving gains no position."""
+    merges_proposals: bool = False
+    """Whether proposals that add to one list are all adopted, and of two that clash only the first."""
 
 
 RULESETS = {
     1: Ruleset(version=1, asides_per_hand=30),
-    2: Ruleset(version=2, asides_per_hand=30, most_unattended_timeouts=500, pause_stops_extensions=True),
+    2: Ruleset(
+        version=2,
+        asides_per_hand=30,
+        most_unattended_timeouts=500,
+        pause_stops_extensions=True,
+        asides_renew_ms=10 * 60_000,
+        unbudgeted=("sit_in", "kick"),
+        idle_spares_turns=True,
+        empty_ms=15 * 60_000,
+        keeps_maker=True,
+        host_gone_ms=60_000,
+        most_barred=100,
+        most_places=24,
+        merges_proposals=True,
+    ),
 }
 
 

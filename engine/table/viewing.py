@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import clocks, playing, scheduling
 from engine.table.house_rules.values import Book
+from engine.table.settings import Rematch
 from engine.table.state import Table
 from engine.table.values import Result, Seat
 
@@ -65,6 +66,11 @@ class View(Struct, frozen=True):
     pause_ms: int
     max_timeouts: int
     reveal_ms: int
+    invited: Sequence[str] | None
+    games: int | None
+    max_buy_in: int | None
+    rematch: Rematch
+    entry_fee: int
     options: dict[str, Any]
     closing: bool
     escrow: int
@@ -103,8 +109,13 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         pause_ms=settings.pause_ms,
         max_timeouts=settings.max_timeouts,
         reveal_ms=settings.reveal_time_ms,
+        invited=None if settings.invited is UNSET else settings.invited,
+        games=settings.games or None,
+        max_buy_in=settings.max_buy_in or None,
+        rematch=settings.rematch or "auto",
+        entry_fee=game.entry_fee if game and table.status == "playing" else table.entry_fee,
         options=settings.options,
-        closing=table.closing is not None,
+        closing=table.closing is not None or (table.is_in_last_game and table.status != "closed"),
         escrow=table.escrow,
         seats=[_seat_view(table, seat) for seat in table.seats.values()],
         game_number=game.number if game else 0,

@@ -29,6 +29,7 @@ GAME: Game[messages.Options, state.State] = Game(
     hand=lambda game, seat: game.hands[seat],
     cards=state.cards,
     tell=story.tell,
+    reasons=story.REASONS,
     strong_bot=bot.strong,
 )
 

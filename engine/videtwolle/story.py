@@ -11,6 +11,16 @@ from engine.videtwolle.state import State
 
 _TIE_BREAKS = ("Pilots", "Factions", "Resources")
 
+REASONS = {
+    Reason.NO_WHITE.value: "nobody holds white",
+    Reason.ONLY_WHITE.value: "only one hand holds white",
+    Reason.DOMINATE_TIED.value: "a tie for best in white",
+    Reason.CHALLENGER_TIED.value: "a tie for second best in white",
+    Reason.DOMINATE_DEFENDED.value: "the Dominate defends",
+    Reason.CHALLENGER_PREVAILED.value: "the Challenger prevails",
+    Reason.CONFLICT_TIED.value: "the Conflict is tied",
+}
+
 
 def tell(state: State, event: Event, who: Who) -> list[Line]:
     match event:
@@ -58,6 +68,22 @@ def _showdown(hands: dict[int, tuple[str, ...]], outcome: Outcome, who: Who) -> 
             verb = {dominate: "holds off", challenger: "falls to", None: "ties with"}[winner]
             template = "In the Conflict, {}'s green {} {}'s red: {}."
             yield say("result", template, who(dominate), verb, who(challenger), _margin(green, red))
+
+
+def tie_breaks(compared: m.HandsCompared) -> dict[str, str]:
+    """What settled each comparison whose totals were level."""
+    hands, outcome = {hand.seat: hand.cards for hand in compared.hands}, compared.outcome
+    white = sorted((key(hand, Colour.WHITE) for hand in hands.values()), reverse=True)
+    bouts = {"encounter": white[:2], "challenger": white[1:3] if outcome.dominate is not None else []}
+    if outcome.dominate is not None and outcome.challenger is not None:
+        bouts["conflict"] = [
+            key(hands[outcome.dominate], Colour.GREEN),
+            key(hands[outcome.challenger], Colour.RED),
+        ]
+    level = {
+        name: pair for name, pair in bouts.items() if len(pair) == 2 and pair[0].total == pair[1].total > 0
+    }
+    return {name: _margin(*pair) for name, pair in level.items()}
 
 
 def _margin(one: Key, other: Key) -> str:

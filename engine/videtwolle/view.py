@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from engine.videtwolle.messages import HandsCompared
 from engine.videtwolle.state import State
+from engine.videtwolle.story import tie_breaks
 
 
 class VidetwolleState(Struct, frozen=True):
@@ -18,6 +19,7 @@ class VidetwolleState(Struct, frozen=True):
     discarding: int | None
     stock: int
     showdown: HandsCompared | None
+    tie_breaks: dict[str, str]
 
 
 def view(state: State) -> VidetwolleState:
@@ -28,4 +30,5 @@ def view(state: State) -> VidetwolleState:
         discarding=state.turn if state.holds_six else None,
         stock=state.stock_size,
         showdown=state.showdown,
+        tie_breaks=tie_breaks(state.showdown) if state.showdown else {},
     )

@@ -29,6 +29,7 @@ GAME: Game[messages.Options, state.State] = Game(
     hand=lambda game, seat: game.sides[seat].hand,
     cards=state.cards,
     tell=story.tell,
+    reasons={"resigned": "by forfeit", "target_reached": "the target is reached"},
     strong_bot=bot.strong,
 )
 

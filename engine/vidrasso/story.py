@@ -51,7 +51,7 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
             put_away = {tally.seat: tally.set_aside for tally in tallies}
             return [_scored(state, tally, put_away, who) for tally in tallies]
         case m.MatchResigned(seat):
-            return [say("move", "{} resigns the match.", who(seat))]
+            return [say("move", "{} forfeits the match.", who(seat))]
     raise ValueError(f"{event.TYPE} is no event of Vidrasso")
 
 

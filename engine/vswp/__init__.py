@@ -1,15 +1,27 @@
 """Viking Secret Wildcard Poker: community cards, hands scored in points, and raises that have names."""
 
+from dataclasses import replace
+from functools import partial
+
 from engine.game import Game, Judge, RuleBook
 from engine.vswp import bot, drinks, evolving, judge, messages, objects, rules, state, story, view
 from engine.vswp.add_ons import AddOnCard
 from engine.vswp.deck_file import read_deck
 from engine.vswp.options import Options, general_deck
 
+_RULE_BOOK = RuleBook(
+    ruled=objects.valued,
+    review=drinks.review,
+    amend=drinks.amend,
+    card=AddOnCard,
+    read_deck=read_deck,
+    additive=frozenset({"add_ons"}),
+)
+
 GAME: Game[Options, state.State] = Game(
     id="vswp",
     name="Viking Secret Wildcard Poker",
-    version=1,
+    version=2,
     seats=range(2, 11),
     default_seats=4,
     options=Options,
@@ -21,7 +33,7 @@ GAME: Game[Options, state.State] = Game(
     deck=lambda options: tuple(general_deck(options)),
     begin=state.begin,
     deal=rules.deal,
-    decide=rules.decide,
+    decide=rules.decide_by_ear,
     time_out=rules.time_out,
     leave=rules.leave,
     evolve=evolving.evolve,
@@ -31,12 +43,22 @@ GAME: Game[Options, state.State] = Game(
     hand=lambda game, seat: game.hand.pits.get(seat, ()),
     insight=view.insight,
     cards=state.cards,
-    rule_book=RuleBook(
-        ruled=objects.valued, review=drinks.review, amend=drinks.amend, card=AddOnCard, read_deck=read_deck
-    ),
+    rule_book=_RULE_BOOK,
     tell=story.tell,
+    reasons={
+        "last_standing": "one player is left",
+        "max_hands": "the last hand has been played",
+        "agreed": "the players agreed to stop",
+    },
     strong_bot=bot.strong,
     courtesy=bot.courtesy,
 )
 
-VERSIONS = (GAME,)
+_FIRST = replace(
+    GAME,
+    version=1,
+    decide=rules.decide,
+    rule_book=replace(_RULE_BOOK, review=partial(drinks.review, naming_the_seat=True)),
+)
+
+VERSIONS = (_FIRST, GAME)

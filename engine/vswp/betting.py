@@ -48,6 +48,13 @@ def legal(state: State, seat: int) -> Sequence[Move]:
     return m.Check(), *map(m.Bet, sorted({min(minimum_bet(state), chips), chips})), m.Fold()
 
 
+def costs(state: State, seat: int) -> dict[str, int]:
+    """The chips that a call would take, and each multiplier that is open, by name."""
+    if seat != state.hand.turn or not state.hand.round.base_bet:
+        return {}
+    return {name or m.Call.TYPE: _payment(state, seat, name)[0] for name in (None, *_available(state, seat))}
+
+
 def act(play: Play[State], seat: int, move: Move) -> None:
     state = play.state
     if seat != state.hand.turn:
@@ -65,7 +72,7 @@ def act(play: Play[State], seat: int, move: Move) -> None:
         case _ if not faces_bet:
             raise Refusal("no_bet", "Nobody has bet yet. Check, bet or fold.")
         case m.Call():
-            play.emit(m.Called(seat, *_pay_up_to(state, seat, state.hand.round.price)))
+            play.emit(m.Called(seat, *_payment(state, seat)))
         case m.Multiply(typed):
             _multiply(play, seat, _from_the_menu(state, seat, typed))
         case m.Declare(word, gesture):
@@ -123,17 +130,23 @@ def _multiply(play: Play[State], seat: int, name: str) -> None:
     state = play.state
     if is_squashed(state, seat):
         raise Refusal("squashed_spin", "With a Joker in your Pit and one in the Flaps, you can't multiply.")
-    if name == multipliers.GARGLE and state.helmets_off:
-        [opponent] = (other for other in state.players if other != seat)
-        all_in = state.hand.round.bets.get(opponent, 0) + state.chips[opponent]
-        play.emit(m.Multiplied(seat, name, *_pay_up_to(state, seat, all_in)))
+    play.emit(m.Multiplied(seat, name, *_payment(state, seat, name)))
+    if (opponent := _gargled_by(state, seat, name)) is not None:
         play.emit(m.Gargled(opponent, state.chips[opponent]))
+
+
+def _gargled_by(state: State, seat: int, multiplier: str | None) -> int | None:
+    if multiplier != multipliers.GARGLE or not state.helmets_off:
+        return None
+    return next(other for other in state.players if other != seat)
+
+
+def _payment(state: State, seat: int, multiplier: str | None = None) -> tuple[int, bool]:
+    """What the seat adds in order to call or multiply, and whether that leaves it Backended."""
+    betting = state.hand.round
+    if (opponent := _gargled_by(state, seat, multiplier)) is not None:
+        price = betting.bets.get(opponent, 0) + state.chips[opponent]
     else:
-        price = state.hand.round.base_bet * multipliers.times(name)
-        play.emit(m.Multiplied(seat, name, *_pay_up_to(state, seat, price)))
-
-
-def _pay_up_to(state: State, seat: int, price: int) -> tuple[int, bool]:
-    """What the seat adds in order to reach the price, and whether that leaves it Backended."""
-    amount = min(state.chips[seat], price - state.hand.round.bets.get(seat, 0))
+        price = betting.base_bet * multipliers.times(multiplier or betting.multiplier)
+    amount = min(state.chips[seat], price - betting.bets.get(seat, 0))
     return amount, amount == state.chips[seat]

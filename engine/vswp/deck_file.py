@@ -9,13 +9,15 @@ from typing import Any
 import msgspec
 
 from engine.messages import Malformed
+from engine.validation import explained
 from engine.vswp.add_ons import MOST_CARDS, AddOnCard, playable
 from engine.vswp.cards import Trait
 
 MOST_BYTES = 64 * 1024
 
 _SYNONYMS = {"card": "cards", "multiplier": "multiplies", "trait": "traits"}
-_NUMBERS = ("rank", "multiplies", "special", "copies")
+_WORTHS = ("rank", "multiplies", "special")
+_NUMBERS = (*_WORTHS, "copies")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{|//|\[\s*[{"\]])')
 # tomllib's time and memory grow with the square of a dotted key's parts. A deck needs none.
 _LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){24}""")
@@ -69,10 +71,20 @@ def _text(data: bytes) -> str:
 
 
 def _entries(document: Any) -> list[Any]:
-    entries = _fields(document.items()).get("cards") if isinstance(document, dict) else document
+    fields = _fields(document.items()) if isinstance(document, dict) else {"cards": document}
+    entries = fields.pop("cards", None)
+    for name, value in fields.items():
+        if name in _WORTHS:
+            raise ValueError(f"{name} belongs to no card; begin each with [[cards]]")
+        if any(map(_is_like_a_card, value if isinstance(value, list) else [value])):
+            raise ValueError(f'it has a card under "{name[:40]}"; give each under [[cards]]')
     if not isinstance(entries, list) or not entries:
         raise ValueError("it lists no cards; give each under [[cards]]")
     return entries
+
+
+def _is_like_a_card(value: Any) -> bool:
+    return isinstance(value, dict) and not _fields(value.items()).keys().isdisjoint(_WORTHS)
 
 
 def _fields(pairs: Any) -> dict[str, Any]:
@@ -100,8 +112,10 @@ def _copies(place: int, entry: Any) -> Iterator[AddOnCard]:
         for copy in range(1, copies + 1):
             numbered = {"name": f"{fields['name']} {copy}"} if copies > 1 and "name" in fields else {}
             yield msgspec.convert(fields | numbered, AddOnCard)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise ValueError(f"{label}: {str(error).replace('$.', '')}") from None
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{label}: {explained(error)}") from None
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}") from None
 
 
 def _number(name: str, value: Any) -> int:

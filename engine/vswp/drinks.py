@@ -28,11 +28,11 @@ def bonus(glass: Glass | None, players: int, topsy_turvy: bool) -> int:
     return -points if topsy_turvy else points
 
 
-def review(seat: int, drink: Preference) -> Query | None:
+def review(seat: int, drink: Preference, naming_the_seat: bool = False) -> Query | None:
     if not isinstance(drink, Drink) or drink.kind == "none":
         return None
     what = f'"{drink.name}"' if drink.name else f"the {drink.kind} drink"
-    text = f"Does {what} at seat {seat} count as whiskey?"
+    text = f"Does {what}{f' at seat {seat}' if naming_the_seat else ''} count as whiskey?"
     return Query(Drink.TYPE, seat, text, default=int(drink.kind == "whiskey"), most=1)
 
 

@@ -61,6 +61,14 @@ class Drink(Preference, frozen=True):
         None
     )
 
+    def in_words(self) -> str:
+        return f"{poured(self.kind, self.garnishes)}, which counts from the next deal"
+
+
+def poured(kind: DrinkKind, garnishes: int) -> str:
+    trimmings = "1 garnish" if garnishes == 1 else f"{garnishes} garnishes"
+    return {"whiskey": "whiskey", "froofy": f"a froofy drink with {trimmings}", "none": "no drink"}[kind]
+
 
 class OfferObject(Aside, frozen=True):
     """Between hands: put up something from outside the game, for the others to value in chips."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from engine import unicode
 from engine.vswp.cards import Card, Trait
 
 
@@ -60,6 +61,11 @@ def heard(spoken: str, available: Iterable[str]) -> str | None:
     said = _plain(spoken)
     begun = [name for name in available if _plain(name).startswith(said)]
     return begun[0] if len(begun) == 1 and 2 * len(said) > len(_plain(begun[0])) else None
+
+
+def unpunctuated(text: str) -> str:
+    """Only the letters and digits."""
+    return "".join(character for character in text if unicode.category(character)[0] in "LN")
 
 
 def _plain(text: str) -> str:

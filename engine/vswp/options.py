@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, json
 
 from engine.game import GameOptions
 from engine.messages import MAX_ISK
-from engine.vswp.add_ons import AddOn, deck_with
+from engine.vswp.add_ons import PRESETS, AddOn, deck_with
 from engine.vswp.cards import Deck
 
 MAX_CHIPS = 10**9
@@ -42,6 +42,7 @@ class Options(GameOptions, frozen=True):
     add_ons: Annotated[
         tuple[AddOn, ...],
         Meta(max_length=12, title="Add-on decks", description="Each a preset's name, or a list of cards"),
+        Meta(extra_json_schema={"x-presets": json.decode(json.encode(PRESETS))}),
     ] = ()
 
     def __post_init__(self) -> None:

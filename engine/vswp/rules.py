@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.game import Cards, Move, Play
 from engine.messages import Refusal
-from engine.vswp import betting, cricket, objects, showdown, weather
+from engine.vswp import betting, cricket, multipliers, objects, showdown, weather
 from engine.vswp import messages as m
 from engine.vswp.scoring import PIT_SIZE
 from engine.vswp.state import State
@@ -56,6 +56,13 @@ def decide(play: Play[State], seat: int, move: Move) -> None:
         case _:
             betting.act(play, seat, move)
             _play_on(play)
+
+
+def decide_by_ear(play: Play[State], seat: int, move: Move) -> None:
+    """As `decide`, but punctuation makes no sound: "Alpha!" is Alpha."""
+    if isinstance(move, m.Declare):
+        move = m.Declare(*(said and multipliers.unpunctuated(said) for said in (move.word, move.gesture)))
+    decide(play, seat, move)
 
 
 def time_out(play: Play[State], seat: int) -> None:

@@ -1,7 +1,7 @@
 """The end of a hand: who shows what, and who takes each pot."""
 
 from engine.game import Play, equal_shares
-from engine.vswp import cricket, drinks, pots, weather
+from engine.vswp import cricket, drinks, effects, pots, weather
 from engine.vswp import messages as m
 from engine.vswp.cards import Trait
 from engine.vswp.effects import scored, shows
@@ -22,6 +22,16 @@ def shown_hands(state: State, now: int) -> m.HandsShown:
         score = scored(pit, community, hidden=hidden, gargled=seat == hand.gargled, bonus=bonus)
         shown.append(m.ShownHand(seat, hand.pits[seat], score, shows(pit, Trait.ONE_RING)))
     return m.HandsShown(tuple(shown), topsy_turvy, hidden.code if hidden else None)
+
+
+def notes(state: State, shown: m.ShownHand) -> list[str]:
+    """What a score's arithmetic doesn't explain."""
+    found = effects.notes(state.faces(shown.score.cards), state.faces(state.hand.community))
+    runs = cricket.runs(state, shown.seat)
+    if from_drink := shown.score.bonus - runs:
+        [glass] = (one for one in state.hand.drinks if one.seat == shown.seat)
+        found.append(f"Drink: {from_drink:+} for {m.poured(glass.kind, glass.garnishes)}")
+    return [*found, f"Cricket: {runs:+}"] if runs else found
 
 
 def award_pots(play: Play[State]) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.messages import Event
-from engine.story import Line, Phrase, Who, cards, chips, counted, listed, phrase, say
+from engine.story import Line, Phrase, Who, cards, chips, counted, listed, phrase, say, titled
 from engine.vswp import messages as m
-from engine.vswp import multipliers
+from engine.vswp import multipliers, showdown
 from engine.vswp.state import State
 
 _FOLDS = {
@@ -41,7 +41,7 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
             if to == multipliers.GARGLE and state.helmets_off:
                 price = "at Helmets Off"
             template = "{} multiplies to {}, {}, putting in {}{}."
-            return [say("move", template, who(seat), _titled(to), price, chips(amount), _all_in(backended))]
+            return [say("move", template, who(seat), titled(to), price, chips(amount), _all_in(backended))]
         case m.Gargled(seat, amount):
             template = "The Gargle puts {} all in for {}, and lets them score with only one Pit card."
             return [say("move", template, who(seat), chips(amount))]
@@ -60,7 +60,7 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
             ]
         case m.CommunityDealt(street, dealt):
             template = "Dealt to the {}: {}, with {} in the pot."
-            return [say("deal", template, _titled(street), cards(*dealt), chips(state.hand.pot))]
+            return [say("deal", template, titled(street), cards(*dealt), chips(state.hand.pot))]
 
         case m.HandsShown(hands, topsy_turvy, on_the_ring):
             turned = [say("result", "It is Tuesday evening, so drinks count the other way round.")]
@@ -71,7 +71,7 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
                     if on_the_ring
                     else []
                 ),
-                *(_shown(hand, who) for hand in hands),
+                *(_shown(state, hand, who) for hand in hands),
                 *(
                     say("result", "{} bears the Ring, and loses.", who(h.seat))
                     for h in hands
@@ -123,21 +123,19 @@ def _opening(state: State, began: m.HandBegan, who: Who) -> Iterator[Line]:
     )
     yield say("game", template, began.number, helmets, who(began.button), order)
     for glass in began.drinks:
-        garnishes = "1 garnish" if glass.garnishes == 1 else f"{glass.garnishes} garnishes"
-        drink = f"a froofy drink with {garnishes}" if glass.kind == "froofy" else glass.kind
-        yield say("detail", "{} is drinking {}.", who(glass.seat), drink)
+        yield say("detail", "{} is drinking {}.", who(glass.seat), m.poured(glass.kind, glass.garnishes))
 
 
-def _shown(hand: m.ShownHand, who: Who) -> Line:
+def _shown(state: State, hand: m.ShownHand, who: Who) -> Line:
     score = hand.score
-    combo: Phrase = phrase("{}", _titled(score.combo or "").replace("Spin ", "Spin-") or "no combo")
+    combo: Phrase = phrase("{}", titled(score.combo or "").replace("Spin ", "Spin-") or "no combo")
     if 0 < len(score.boosted) < len(score.cards):
         combo += phrase(" in {}", cards(*score.boosted))
-    drink = f" and a bonus of {score.bonus:+}" if score.bonus else ""
+    notes = "".join(f" {note}." for note in showdown.notes(state, hand))
     five, points = cards(*score.cards), counted(score.points, "point")
-    template = "{} shows {} and scores {} from {}, with {}{}: {}."
+    template = "{} shows {} and scores {} from {}, with {}: {}.{}"
     return say(
-        "result", template, who(hand.seat), cards(*hand.pit), points, five, combo, drink, score.arithmetic
+        "result", template, who(hand.seat), cards(*hand.pit), points, five, combo, score.arithmetic, notes
     )
 
 
@@ -152,7 +150,3 @@ def _pot(state: State, won: m.PotWon, who: Who) -> Line:
 
 def _all_in(backended: bool) -> str:
     return ", and is Backended (all in)" if backended else ""
-
-
-def _titled(name: str) -> str:
-    return " ".join(word if word in ("of", "a") else word.capitalize() for word in name.split("_"))

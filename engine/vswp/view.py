@@ -4,10 +4,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from engine.vswp import betting, cricket, pots
+from engine.vswp import betting, cricket, pots, showdown
 from engine.vswp import messages as m
 from engine.vswp.cards import Trait
-from engine.vswp.effects import scored, shows
+from engine.vswp.effects import notes, scored, shows
 from engine.vswp.options import Options, general_deck
 from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score
 from engine.vswp.state import Offer, State
@@ -57,6 +57,7 @@ class VswpState(Struct, frozen=True):
     drinks: dict[int, m.Glass]
     agreed_to_end: tuple[int, ...]
     showdown: m.HandsShown | None
+    score_notes: dict[int, list[str]]
     won: tuple[m.PotWon, ...]
     add_on_cards: tuple[Face, ...]
     offer: Offer | None
@@ -70,12 +71,15 @@ class VswpState(Struct, frozen=True):
 class VswpInsight(Struct, frozen=True):
     """What one player can add from their Pit.
 
-    `best` is your best five so far, before drinks, once there are five.
+    `best` is your best five so far, before drinks, once there are five. `costs` are the chips that a call
+    would take now, and each multiplier.
     """
 
     best: Score | None
     squashed: bool
     bears_the_ring: bool
+    notes: list[str]
+    costs: dict[str, int]
 
 
 def view(state: State) -> VswpState:
@@ -109,6 +113,9 @@ def view(state: State) -> VswpState:
         drinks={glass.seat: glass for glass in hand.drinks},
         agreed_to_end=state.agreed,
         showdown=hand.showdown,
+        score_notes={one.seat: showdown.notes(state, one) for one in hand.showdown.hands}
+        if hand.showdown
+        else {},
         won=hand.won,
         add_on_cards=_faces(state.options) if state.options.add_ons else (),
         offer=state.offer,
@@ -124,7 +131,13 @@ def insight(state: State, seat: int) -> VswpInsight:
     pit, community = state.faces(state.hand.pits.get(seat, ())), state.faces(state.hand.community)
     scorable = len(pit) == PIT_SIZE and len(pit) + len(community) >= HAND_SIZE
     best = scored(pit, community, gargled=seat == state.hand.gargled) if scorable else None
-    return VswpInsight(best, betting.is_squashed(state, seat), shows(pit, Trait.ONE_RING))
+    return VswpInsight(
+        best=best,
+        squashed=betting.is_squashed(state, seat),
+        bears_the_ring=shows(pit, Trait.ONE_RING),
+        notes=notes(state.faces(best.cards), community) if best else [],
+        costs=betting.costs(state, seat),
+    )
 
 
 @lru_cache(maxsize=256)

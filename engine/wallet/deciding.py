@@ -44,10 +44,16 @@ def why_no_grant(wallet: Wallet, now: int) -> Refusal | None:
         return Refusal("not_empty", f"The grant is for a wallet with less than {AS_GOOD_AS_EMPTY} ISK.")
     if wallet.sittings or wallet.outbox:
         return Refusal("not_empty", "You still have ISK at a table, or on its way. Leave your tables first.")
-    if wallet.claimed_at is not None and (wait_ms := wallet.claimed_at + CLAIM_EVERY_MS - now) > 0:
-        hours, minutes = divmod(-(-wait_ms // 60_000), 60)
+    if at := next_grant_at(wallet, now):
+        hours, minutes = divmod(-((now - at) // 60_000), 60)
         return Refusal("already_claimed", f"You can claim again in {hours} h {minutes} min.")
     return None
+
+
+def next_grant_at(wallet: Wallet, now: int) -> int | None:
+    """When a day will have passed since the last claim, unless it has."""
+    at = None if wallet.claimed_at is None else wallet.claimed_at + CLAIM_EVERY_MS
+    return at if at and at > now else None
 
 
 def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:

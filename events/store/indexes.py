@@ -45,3 +45,9 @@ async def members(
 async def count_in_both(database: Database, one: str, other: str) -> int:
     counts = (database.call(shard, "ZINTERCARD", 2, shard.index(one), shard.index(other)) for shard in SHARDS)
     return sum(await asyncio.gather(*counts))
+
+
+async def in_both(database: Database, one: str, other: str) -> list[str]:
+    await pace()
+    found = (database.call(shard, "ZINTER", 2, shard.index(one), shard.index(other)) for shard in SHARDS)
+    return [member.decode() for member in chain.from_iterable(await asyncio.gather(*found))]

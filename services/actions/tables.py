@@ -32,7 +32,7 @@ from services.actions import bot_stakes, capacity, orders, transfers
 from services.commit.committer import Committed
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
-from services.commit.tables import command_key
+from services.commit.tables import TABLES, command_key
 from services.context import Context
 from services.projections import names, open_tables
 
@@ -129,7 +129,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     if isinstance(command, AddBot) and not found.rules.strong_bot:
         # The rules would seat a random bot and call it strong, as they must in logs already written.
         command = replace(command, level=bots.level_for(found.rules, command.level))
-    prospect = table.check_buy_in(found, player.id, command)
+    prospect = table.check_buy_in(found, player.id, command, context.clock.now(TABLES.stream(table_id).shard))
     if not isinstance(prospect, Refusal):
         prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.

@@ -25,6 +25,7 @@ def api(
     host: Host = DEFAULT_HOST,
     port: Port = DEFAULT_PORT,
     listen_fd: ListenFd = None,
+    node: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run one API node."""
     from services.serve.listener import bind
@@ -32,7 +33,9 @@ def api(
     settings = _settings(redis_url)
     with bind(host, port) if listen_fd is None else socket.socket(fileno=listen_fd) as listener:
         from services.api.uvicorn import server
+        from services.runtime import metrics
 
+        metrics.EXPOSED.labels = {"node": node} if node else {}
         _start_logging(settings)
         server.run(settings, listener)
 

@@ -26,12 +26,15 @@ from services.runtime.batches import each
 _FAMILY = "lobby"
 _MOST_BULK_BYTES = 64 * 1024
 
+Show = Callable[[StateAt[Table]], bytes | None]
+"""Encodes a table, or leaves it out."""
+
 log = structlog.get_logger()
 
 
 def entries(table: Table, status: str) -> set[IndexEntry]:
     """The table's entries when it has this status."""
-    if not table.settings.listed:
+    if not table.settings.listed or (table.deserted and status != "closed"):
         return set()
     member = f"{sortable(table.created_at)}:{table.id}"
     statuses = (status,) if status == "closed" else (status, None)
@@ -44,26 +47,31 @@ async def page(
     status: str | None,
     cursor: str,
     limit: int,
-    show: Callable[[StateAt[Table]], bytes],
+    show: Show,
 ) -> Page[Raw]:
-    """A page of listed tables, as `show` encodes them. With no `status`, all tables that aren't closed.
-
-    Bulky tables end the page early, so that it stays small.
-    """
+    """A page of listed tables. With no `status`, all that aren't closed."""
     found = await indexes.members(
         context.database, [_index(game, status)], most=limit + 1, below=cursor, descending=True
     )
-    members, following = cut(found, limit)
-    shown, bulk = [], 0
+    return await shown(
+        context,
+        *cut(found, limit),
+        lambda table: show(table) if status in (None, table.state.status) else None,
+    )
+
+
+async def shown(context: Context, members: list[str], following: str | None, show: Show) -> Page[Raw]:
+    """These tables, by their members or ids. Bulky ones end the page early, so that it stays small."""
+    items, bulk = [], 0
     async for member, table in each(members, partial(_read, context)):
         await pace()
-        if table and status in (None, table.state.status):
-            with _skipping_faults(table.state.id):
-                shown.append(Raw(show(table)))
-                bulk += max(0, len(shown[-1]) - BULKY_BYTES)
+        with _skipping_faults(_table_id(member)):
+            if table and (item := show(table)):
+                items.append(Raw(item))
+                bulk += max(0, len(item) - BULKY_BYTES)
         if bulk > _MOST_BULK_BYTES and member != members[-1]:
-            return Page(shown, member)
-    return Page(shown, following)
+            return Page(items, member)
+    return Page(items, following)
 
 
 async def _read(context: Context, member: str) -> tuple[str, StateAt[Table] | None]:
@@ -90,11 +98,15 @@ def _index(game: str | None, status: str | None) -> str:
 
 
 def _table_id(member: str) -> str:
-    return member.partition(":")[2]
+    return member.rpartition(":")[2]
+
+
+def _listing(table: Table) -> tuple[str, bool, bool]:
+    return table.status, table.settings.listed, table.deserted
 
 
 def _changes(before: Table | None, after: Table) -> Changes:
-    if before and before.status == after.status and before.settings.listed == after.settings.listed:
+    if before and _listing(before) == _listing(after):
         return NO_CHANGES
     was, now = entries(before, before.status) if before else set(), entries(after, after.status)
     return Changes(added=now - was, removed=was - now)

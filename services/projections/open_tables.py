@@ -1,4 +1,4 @@
-"""How many of the tables that a player made are still open.
+"""The tables that a player made and that are still open.
 
 Indexes `made:PLAYER` and `open` each have a member `CREATED_AT:TABLE`, and the answer is their overlap.
 The first is never pruned, since a table forgets a creator who leaves.
@@ -17,6 +17,12 @@ _MADE, _OPEN = "made", "open"
 
 async def count(context: Context, player: str) -> int:
     return await indexes.count_in_both(context.database, _made_by(player), _OPEN)
+
+
+async def made_by(context: Context, player: str) -> list[str]:
+    """Their ids."""
+    members = await indexes.in_both(context.database, _made_by(player), _OPEN)
+    return [member.partition(":")[2] for member in members]
 
 
 def _made_by(player: str) -> str:

@@ -43,24 +43,37 @@ async def page(
 async def export(
     context: Context, table_id: str, viewer: str | None, game: int | None
 ) -> AsyncIterator[bytes]:
-    """A log, in chunks. Whatever can be refused is refused before the first."""
+    """A log as its file, in chunks. Whatever can be refused is refused before the first."""
+    header, pages = await log(context, table_id, viewer, game)
+
+    async def chunks() -> AsyncIterator[bytes]:
+        yield header
+        async for page in pages:
+            yield export_format.record_lines(page)
+
+    return chunks()
+
+
+async def log(
+    context: Context, table_id: str, viewer: str | None, game: int | None
+) -> tuple[bytes, AsyncIterator[list[Record]]]:
+    """A log's first line, and its records in pages."""
     latest, stream = await context.tables.read(table_id), TABLES.stream(table_id)
     previous, head = await span(context, latest, game) if game else (GENESIS, latest.head)
     await context.reader.archive.check(stream, previous.seq + 1, head.seq)
     receipt = (await context.keyring.current()).sign(table_id, head)
     opened = opened_through(latest.state)
 
-    async def chunks() -> AsyncIterator[bytes]:
-        yield export_format.header_line(table_id, head, previous if game else None, game, receipt)
-        chunk, size = [], 0
+    async def pages() -> AsyncIterator[list[Record]]:
+        page, size = [], 0
         async for stored in context.reader.records(stream, previous.seq + 1, head.seq):
-            chunk.append(stored.shown_to(viewer, opened))
+            page.append(stored.shown_to(viewer, opened))
             if (size := size + stored.size) >= _CHUNK_BYTES or stored.public.seq == head.seq:
                 await pace()
-                yield export_format.record_lines(chunk)
-                chunk, size = [], 0
+                yield page
+                page, size = [], 0
 
-    return chunks()
+    return export_format.header_line(table_id, head, previous if game else None, game, receipt), pages()
 
 
 async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:

@@ -15,8 +15,6 @@ from services.context import Context
 from services.projections import records
 from services.runtime.settings import Settings
 
-_decode_records = json.Decoder(Record).decode_lines
-
 
 def of_game(settings: Settings, table_id: str, game: int) -> bytes:
     """The verdict on a spectator's export, as JSON."""
@@ -24,17 +22,18 @@ def of_game(settings: Settings, table_id: str, game: int) -> bytes:
     context = Context(settings, database, (), serves_players=True)
     with asyncio.Runner() as runner:
         try:
-            chunks = _fetched(runner, runner.run(records.export(context, table_id, None, game)))
-            header, _ = read_log(BytesIO(next(chunks)))
-            return json.encode(verify(header, (one for chunk in chunks for one in _decode_records(chunk))))
+            first_line, pages = runner.run(records.log(context, table_id, None, game))
+            header, _ = read_log(BytesIO(first_line))
+            return json.encode(verify(header, _fetched(runner, pages)))
         except BadSegment as error:
             raise BadSegment(str(error)) from None  # its subclasses can't be pickled
         finally:
             runner.run(database.close())
 
 
-def _fetched(runner: asyncio.Runner, chunks: AsyncIterator[bytes]) -> Iterator[bytes]:
-    async def following() -> bytes:
-        return await anext(chunks, b"")
+def _fetched(runner: asyncio.Runner, pages: AsyncIterator[list[Record]]) -> Iterator[Record]:
+    async def following() -> list[Record]:
+        return await anext(pages, [])
 
-    return iter(lambda: runner.run(following()), b"")
+    while page := runner.run(following()):
+        yield from page

@@ -30,10 +30,11 @@ def run(settings: Settings, host: str, port: int, data_folder: Path, nodes: int)
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
+        api = "services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())
         apis = [
             Program(
                 name="the API" if nodes == 1 else f"API node {number}",
-                command=python("services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())),
+                command=python(*api, *(["--node", str(number)] if nodes > 1 else [])),
                 env=env,
                 pass_fds=[door.fileno()],
                 is_ready=lambda: listener.is_ready(door),

@@ -175,11 +175,34 @@ def test_a_bank_is_spent_last_and_an_outage_counts_from_when_the_clock_started()
 
 @pytest.mark.parametrize("seats_taken", [1, 2])
 def test_the_idle_clock_is_extended_and_then_closes_the_table(seats_taken):
-    table = Driver("videtwolle", seats=2, turn_ms=None)
+    table = Driver("videtwolle", seats=2, turn_ms=None, listed=False)
     for player in PLAYERS[:seats_taken]:
         table.wait(700).sit(player)
     table.wait(50).play("ann", c.SetEntropy("an aside")).outage(4000).wait(DAY_MS).time_out().run_due()
-    assert not unseen(checked(table), "idle clock extended", "closed as idle")
+    assert not unseen(checked(table.wait(DAY_MS).run_due()), "idle clock extended", "closed as idle")
+
+
+def test_invitations_kicks_rematches_and_the_last_game_are_reproduced():
+    settings = {"invited": ("ann", "bob"), "games": 3, "max_buy_in": 1000, "rematch": "ask"}
+    table = (
+        Driver("videtwolle", seats=3, **settings)
+        .sit("ann")
+        .sit("bob")
+        .play("ann", c.Invite("cat"))
+        .sit("cat")
+    )
+    table.play("ann", c.Kick(2))
+    while table.state.status != "closed":
+        table.time_out() if table.state.status == "playing" else table.run(Lane.CHORE)
+        for seat in table.state.seats.values():
+            if seat.sitting_out:
+                table.wait(10).play(seat.player, c.SitIn())
+    assert not unseen(checked(table), "player_invited", "barred", "sat_in", "closed as games")
+
+
+def test_a_deserted_table_closes_as_told():
+    table = Driver("videtwolle").sit("ann").wait(5).play("ann", c.AddBot(), c.Leave()).time_out()
+    assert not unseen(checked(table), "closed as empty")
 
 
 @pytest.mark.usefixtures("under_limits")

@@ -11,6 +11,7 @@ from tests.docs.deals import Deal, after
 from tests.docs.pages import GAME_NAMES, as_documented, code, entries, filled
 
 DAY_MS = 86_400_000
+EMPTY_MS = 900_000
 ENTRY_FEES = {"videtwolle": "build_cost", "vidrasso": "stake", "vswp": "stake"}
 
 page = code("log-format.md")
@@ -49,6 +50,7 @@ class Table:
         self.of_the_game, self.spelling, self.counts = of_the_game, spelling, Counter()
         self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
+        self.deserted = self.was_idle = False
         self.clocks = {}
         """`since` and `deadline` by name: a seat's number, "idle", "reveal" or ("question", id)."""
         self.owed = []
@@ -84,15 +86,16 @@ class Table:
         self.standing = {
             "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
             "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
-            "closing": None, "unattended": 0 if limited else None,
+            "closing": None, "unattended": 0 if limited else None, "maker": None, "barred": [], "places": [],
         }  # fmt: skip
-        self.start("idle", DAY_MS)
+        self.restart_idle()
 
     def commanded(self, by, command, at, aside, **_):
         assert at == self.at
+        self.was_idle = self.has_run_out("idle")
         self.command, bots = command, [seat["player"] for seat in self.seats.values() if seat["bot"]]
         if not aside and by not in ("service", "operator", *bots):
-            self.start("idle", DAY_MS)
+            self.restart_idle()
             self.standing["unattended"] = self.standing["unattended"] and 0
         if command == "settle":
             self.owed = [*self.settlement(), ("game_settled", {})]
@@ -100,7 +103,40 @@ class Table:
     def player_seated(self, seat, player, name, amount, bot, **_):
         sitter = {"seat": seat, "player": player, "name": name, "stack": amount, "since_seq": self.seq}
         self.seats[seat] = filled(sitter, entries("Table values")["Seat"]) | {"bot": bot}
-        self.start("idle", DAY_MS)
+        self.deserted = self.deserted and bool(bot)
+        self.restart_idle()
+        assert bot or player in self.settings.get("invited", [player])
+        assert player not in self.standing["barred"]
+        assert amount <= self.settings.get("max_buy_in", amount)
+        own = [place["seat"] for place in self.standing["places"] if place["player"] == player]
+        assert not own or own[0] in self.seats
+
+    @property
+    def is_version_2(self):
+        return self.standing["version"] == 2
+
+    @property
+    def people(self):
+        return [seat for seat in self.seats.values() if not seat["bot"]]
+
+    @property
+    def is_empty(self):
+        unused = not self.started and self.settings["listed"] and not self.people
+        return self.is_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
+
+    def restart_idle(self):
+        self.start("idle", EMPTY_MS if self.is_empty else DAY_MS)
+
+    def bar(self, seat):
+        sitter, barred = self.seats[seat], self.standing["barred"]
+        if self.is_version_2 and not sitter["bot"] and sitter["player"] not in barred:
+            self.standing["barred"] = [*barred, sitter["player"]][-100:]
+            self.counts["barred"] += 1
+
+    def player_invited(self, player):
+        self.standing["barred"] = [one for one in self.standing["barred"] if one != player]
+        if player not in self.settings.get("invited", [player]):
+            self.settings["invited"].append(player)
 
     def stack_topped_up(self, seat, amount, **_):
         self.seats[seat]["stack"] += amount
@@ -113,22 +149,37 @@ class Table:
 
     def sat_in(self, seat):
         self.seats[seat]["sitting_out"] = False
+        undecided = any(person["sitting_out"] for person in self.people)
+        if self.settings.get("rematch") == "ask" and undecided and "next_deal_at" in self.waits:
+            self.waits["next_deal_at"] = self.at + self.settings["pause_ms"]
 
     def seat_held(self, seat, reason):
         held = {going["seat"]: going for going in self.standing["departures"]}
         self.standing["departures"] = list((held | {seat: {"seat": seat, "reason": reason}}).values())
+        if reason == "kicked":
+            self.bar(seat)
         if reason == "timed_out":
             assert self.seats[seat]["timeouts"] >= self.settings["max_timeouts"]
         if reason in ("idle", "unattended"):
             assert self.is_abandoned(reason)
-            assert seat == min(name for name in self.clocks if isinstance(name, int))
+            if self.is_version_2 and reason == "idle":
+                assert self.settings["turn_ms"] is None
+                assert self.seats[seat]["bot"] or self.at >= self.clocks[seat][0] + DAY_MS
+            else:
+                assert seat == min(name for name in self.clocks if isinstance(name, int))
 
-    def player_left(self, seat, player, amount, transfer, **_):
+    def player_left(self, seat, player, reason, amount, transfer):
+        if reason == "kicked" and all(one["seat"] != seat for one in self.standing["departures"]):
+            self.bar(seat)
+        was_a_person = not self.seats[seat]["bot"]
         assert self.seats.pop(seat)["stack"] == amount
         self.send_home(transfer, player, amount, vacated=True)
         self.standing["departures"] = [one for one in self.standing["departures"] if one["seat"] != seat]
         if self.standing["creator"] == player:
-            self.standing["creator"] = None
+            self.standing |= {"creator": None, "maker": player if self.is_version_2 else None}
+        if self.is_version_2 and was_a_person and not self.people and not self.standing["exhibition"]:
+            self.deserted = True
+            self.restart_idle()
 
     def send_home(self, transfer, player, amount, vacated):
         assert transfer == f"{self.standing['id']}.{self.seq}"
@@ -139,7 +190,7 @@ class Table:
         del self.standing["outbox"][transfer]
 
     def is_abandoned(self, reason):
-        return self.has_run_out("idle") if reason == "idle" else self.standing["unattended"] >= 500
+        return self.was_idle if reason == "idle" else self.standing["unattended"] >= 500
 
     def table_unlisted(self):
         self.settings["listed"] = False
@@ -149,7 +200,8 @@ class Table:
         self.standing["closing"] = reason
 
     def table_closed(self, reason):
-        assert self.standing["closing"] or reason != "idle" or self.has_run_out("idle")
+        assert self.standing["closing"] or reason not in ("idle", "empty") or self.was_idle
+        assert reason != "games" or self.started["number"] == self.settings["games"]
         assert (self.seats, self.standing["carried"], self.lock) == ({}, {}, None)
         self.counts[f"closed as {reason}"] += 1
 
@@ -200,7 +252,11 @@ class Table:
             assert started["lead"] == players[page.lot(len(players), self.key, 0)]
             self.counts["first lead"] += 1
         elif self.started:
-            assert started["lead"] == after(self.started["lead"], players)[0]
+            led = {place["player"]: place["led"] for place in restated["places"]}
+            in_turn = after(self.started["lead"], players)
+            assert started["lead"] == min(in_turn, key=lambda seat: led.get(self.seats[seat]["player"], 0))
+        if restated["version"] == 2:
+            restated["places"] = self.places_after(started)
         for seat in self.seats.values():
             seat |= {"entropy": seat["next_entropy"] or seat["entropy"], "next_entropy": ""}
         questions = (restated.pop("book") or {}).get("questions", [])
@@ -211,6 +267,15 @@ class Table:
         self.deal = Deal(started, self.spelling)
         self.owed = [("seed_committed", {"game": number + 1})]
         self.owed += [("escrow_funded", {"seat": seat, "amount": self.fee}) for seat in players if self.fee]
+
+    def places_after(self, started):
+        earlier = {place["player"]: place for place in started["table"]["places"]}
+        latest = []
+        for seat in started["players"]:
+            place = earlier.pop(player := self.seats[seat]["player"], {"led": 0})
+            led = started["number"] if seat == started["lead"] else place["led"]
+            latest.append({"player": player, "seat": seat, "led": led})
+        return [*earlier.values(), *latest][-24:]
 
     def follows_from_the_records_before(self, started):
         restated = dict(started["table"])
@@ -261,6 +326,8 @@ class Table:
         turn_ms = self.settings["turn_ms"]
         assert seat not in self.clocks
         assert deadline == self.start(seat, None if turn_ms is None else turn_ms + self.banks[seat])
+        if turn_ms is None and self.is_version_2 and not self.seats[seat]["bot"]:
+            self.restart_idle()
 
     def turn_taken(self, seat, bank_ms):
         assert not self.has_run_out(seat)
@@ -334,8 +401,10 @@ class Table:
     def proposal_withdrawn(self, proposal):
         del self.proposals[proposal]
 
-    def proposal_adopted(self, proposal):
-        self.settings["options"] |= self.proposals.pop(proposal)
+    proposal_lapsed = proposal_withdrawn
+
+    def proposal_adopted(self, proposal, merged):
+        self.settings["options"] |= self.proposals.pop(proposal) | merged
 
     # Escrow. While a game is unsettled, `carried` also has what was paid into it.
 

@@ -78,6 +78,9 @@ def test_every_event_is_told_or_meant_to_be_silent_and_no_secret_comes_from_the_
         assert bool(sentences) != (event.TYPE in SILENT) or event.TYPE in SILENT_OUT_OF_TURN
         endings = "?" if event.TYPE == "dealer_asked" else (".", '."')
         assert all(line.text.endswith(endings) for line in sentences)
+        for line in sentences:
+            words = "".join(part.text for part in line.parts if type(part) is story.TextPart)
+            assert line.kind == "fairness" or not re.search(r"[_{}\[\]]|\b(seat \d|t1|true|false)\b", words)
         known = known_at(0, event)
         assert tell(everything, known) == tell(a_seats, known)
         everything, a_seats = evolve(everything, event), evolve(a_seats, known)
@@ -94,7 +97,7 @@ def test_a_game_with_no_words_of_its_own_is_told_by_its_events_names_and_fields(
 @pytest.mark.parametrize("reason", get_args(e.Departure))
 def test_every_reason_for_leaving_has_words(reason):
     [line] = tell(seated("videtwolle").state, e.PlayerLeft(0, "ann", reason, 5, "t"))
-    assert re.fullmatch(r"Ann leaves seat 0, [a-z' -]+, and takes 5 ISK home\.", line.text)
+    assert re.fullmatch(r"Ann leaves, [a-z' -]+, and takes 5 ISK home\.", line.text)
 
 
 def test_a_sentence_keeps_names_cards_and_amounts_apart_and_braces_in_a_name_stay_text():
@@ -241,4 +244,4 @@ def test_a_drink_and_the_tuesday_rule_are_part_of_the_score():
     table.now = int(datetime.fromisoformat("2027-01-19T19:40Z").timestamp() * 1000)
     results = told(hands.check_to(table, "pants"), "result")
     assert results[0] == "It is Tuesday evening, so drinks count the other way round."
-    assert "and a bonus of -15: " in results[1]
+    assert results[1].endswith(" Drink: -15 for whiskey.")

@@ -60,6 +60,6 @@ const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
   };
 });
 const metrics = await (await fetch(`http://${HOST}:${opts.port}/metrics`)).text();
-const metric = (name) => Number(new RegExp(`^croupier_${name} (.+)$`, "m").exec(metrics)?.[1]);
+const metric = (name) => Number(new RegExp(`^croupier_${name}(?:{.*})? (.+)$`, "m").exec(metrics)?.[1]);
 const archive = { archive_lag_s: metric("archive_lag_seconds"), redis_bytes: metric("redis_memory_used_bytes") };
 await finish({ peer: "croupier", client: opts.client, nodes: opts.nodes, ...result, ...archive }, server);

@@ -1,5 +1,7 @@
 """What happens to a table's rules."""
 
+from typing import Any
+
 from engine.messages import Event
 from engine.table.house_rules.values import Dealer, Proposal, Question
 
@@ -37,6 +39,14 @@ class DisputeWithdrawn(HouseRulesEvent, frozen=True):
 
 class ProposalAdopted(HouseRulesEvent, frozen=True):
     """The options of the proposal with this id now hold. It comes just before a deal is locked or made."""
+
+    proposal: int
+    merged: dict[str, Any] = {}
+    """Lists that hold in place of the proposal's own, since another proposal has changed them too."""
+
+
+class ProposalLapsed(HouseRulesEvent, frozen=True):
+    """The proposal with this id is dropped: it clashes with rules that were adopted before it."""
 
     proposal: int
 
@@ -79,6 +89,6 @@ class RulingExtended(HouseRulesEvent, frozen=True):
 
 
 ALL: tuple[type[Event], ...] = (
-    RulesProposed, ProposalWithdrawn, ProposalDisputed, DisputeWithdrawn, ProposalAdopted, StartHeld,
-    DealerNamed, DealerAsked, DealerRuled, RulingExtended,
+    RulesProposed, ProposalWithdrawn, ProposalDisputed, DisputeWithdrawn, ProposalAdopted, ProposalLapsed,
+    StartHeld, DealerNamed, DealerAsked, DealerRuled, RulingExtended,
 )  # fmt: skip

@@ -15,7 +15,7 @@ def evolve(table: Table, event: b.HouseRulesEvent) -> Table:
     match event:
         case b.RulesProposed(proposal, hold_until):
             book = replace(book, proposals=(*book.proposals, proposal), hold_until=hold_until)
-        case b.ProposalWithdrawn(id):
+        case b.ProposalWithdrawn(id) | b.ProposalLapsed(id):
             book = _dropped(book, id)
         case b.ProposalDisputed(id, seat):
             book = _amended(book, id, disputed_by=(*book.proposal(id).disputed_by, seat))
@@ -24,8 +24,10 @@ def evolve(table: Table, event: b.HouseRulesEvent) -> Table:
                 book, id, disputed_by=tuple(s for s in book.proposal(id).disputed_by if s != seat)
             )
             book = book if book.proposal(id).disputed_by else _with_no_question_on(book, id)
-        case b.ProposalAdopted(id):
-            settings = replace(table.settings, options=table.settings.options | book.proposal(id).options)
+        case b.ProposalAdopted(id, merged):
+            settings = replace(
+                table.settings, options=table.settings.options | book.proposal(id).options | merged
+            )
             return replace(table, settings=settings, book=_dropped(book, id))
         case b.StartHeld():
             return replace(table, next_deal_at=table.at)

@@ -1,6 +1,5 @@
 """Proposing a change of options, disputing it, and locking the rules when a game starts."""
 
-from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,9 +7,10 @@ from msgspec.structs import replace
 from engine.game import Query
 from engine.messages import Refusal
 from engine.table.draft import Draft
-from engine.table.house_rules import dealer
+from engine.table.house_rules import dealer, merging
 from engine.table.house_rules import events as b
 from engine.table.house_rules.values import Proposal
+from engine.table.option_words import title
 from engine.table.settings import completed
 from engine.table.state import Table
 from engine.table.values import Seat
@@ -30,18 +30,27 @@ def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
     hold_until = held_until or draft.now + window_ms
     last_minute = hold_until - draft.now < window_ms // 2
     from_game = table.games_finished + (2 if last_minute or table.lock else 1)
-    proposal = Proposal(table.seq + 1, seat.seat, _changes(table, wanted), from_game)
+    proposal = _checked(table, Proposal(table.seq + 1, seat.seat, wanted, from_game))
     draft.emit(b.RulesProposed(proposal, hold_until))
 
 
-def _changes(table: Table, wanted: dict[str, Any]) -> dict[str, Any]:
-    accepted = [proposal for proposal in table.book.proposals if not proposal.disputed_by]
-    standing = _with(table, *(proposal.options for proposal in accepted))
-    proposed = _with(table, standing, wanted)
-    changes = {name: proposed[name] for name in sorted(wanted) if proposed[name] != standing[name]}
-    for proposal in accepted:
-        if clash := sorted(changes.keys() & proposal.options.keys()):
-            raise Refusal("contradictory_rules", f"Proposal {proposal.id} already sets {clash[0]} otherwise.")
+def _checked(table: Table, proposal: Proposal) -> Proposal:
+    """The proposal, less whatever would change nothing once those that nobody disputes are adopted."""
+    accepted = [other for other in table.book.proposals if not other.disputed_by]
+    standing = table.settings.options
+    for other in accepted:
+        standing = merging.applied(table, standing, other)
+    standing = _spelled_out(table, standing)
+    wanted = _spelled_out(table, standing | proposal.options)
+    proposal = merging.against(
+        table, replace(proposal, options={name: wanted[name] for name in proposal.options})
+    )
+    proposed = _spelled_out(table, merging.applied(table, standing, proposal))
+    changes = {name: wanted[name] for name in sorted(proposal.options) if proposed[name] != standing[name]}
+    for other in accepted:
+        if clash := sorted((changes.keys() & other.options.keys()) - merging.additive(table)):
+            proposer, option = table.seats[other.seat].name, title(table.rules, clash[0])
+            raise Refusal("contradictory_rules", f"{proposer}'s proposal already sets {option} otherwise.")
     if not changes:
         raise Refusal("no_change", "Those are the rules already, or will be.")
     fee = replace(table, settings=replace(table.settings, options=proposed)).entry_fee
@@ -50,14 +59,11 @@ def _changes(table: Table, wanted: dict[str, Any]) -> dict[str, Any]:
         and sum(seat.stack >= fee for seat in table.seats.values()) < table.rules.seats[0]
     ):
         raise Refusal("unplayable_rules", f"Too few players here could pay {fee} ISK for a game.")
-    return changes
+    return merging.against(table, replace(proposal, options=changes))
 
 
-def _with(table: Table, *changes: dict[str, Any]) -> dict[str, Any]:
-    """The table's options with these changes, checked by the game and spelled out."""
-    options = table.settings.options.copy()
-    for change in changes:
-        options |= change
+def _spelled_out(table: Table, options: dict[str, Any]) -> dict[str, Any]:
+    """These options, checked by the game and with every default."""
     return completed(replace(table.settings, options=options), table.rules).options
 
 
@@ -100,12 +106,30 @@ def forget(draft: Draft, seat: int) -> None:
 
 def adopt(draft: Draft) -> None:
     """Adopts proposals at a game's start. A disputed one is inactive for this game, and stays open."""
+    merges, changed = draft.table.ruleset.merges_proposals, dict[str, Any]()
     for proposal in draft.table.book.proposals:
-        if not proposal.disputed_by and proposal.from_game <= draft.table.games_finished + 1:
-            # It was checked beside others, which may have been disputed since.
-            with suppress(Refusal):
-                _with(draft.table, proposal.options)
-                draft.emit(b.ProposalAdopted(proposal.id))
+        table = draft.table
+        if proposal.disputed_by or proposal.from_game > table.games_finished + 1:
+            continue
+        # It was checked beside others, whose disputes may have come or gone since.
+        options = merging.applied(table, table.settings.options, proposal)
+        clashes = merges and any(
+            options[name] != changed[name] for name in changed.keys() - merging.additive(table)
+        )
+        if not clashes and _is_playable(table, options):
+            merged = {name: options[name] for name, own in proposal.options.items() if options[name] != own}
+            draft.emit(b.ProposalAdopted(proposal.id, merged))
+            changed |= proposal.options
+        elif merges:
+            draft.emit(b.ProposalLapsed(proposal.id))
+
+
+def _is_playable(table: Table, options: dict[str, Any]) -> bool:
+    try:
+        _spelled_out(table, options)
+    except Refusal:
+        return False
+    return True
 
 
 def _open(table: Table, id: int) -> Proposal:

@@ -1,29 +1,46 @@
 """The rule book's events in words."""
 
-from engine.story import Line, PlayerPart, Who, moment, say, spelled_out
+from engine.story import Line, Phrase, PlayerPart, Who, moment, phrase, say
+from engine.table import option_words
 from engine.table.house_rules import events as b
 from engine.table.house_rules.values import Question
 from engine.table.state import Table
 
-_LONGEST_CHANGE = 300  # characters; a whole deck is better read in the record
-
 
 def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
     book = table.book
+
+    def proposal_of(id: int) -> Phrase:
+        proposal = book.proposal(id)
+        return phrase(
+            "{}'s proposal ({})", who(proposal.seat), option_words.in_words(table.rules, proposal.options)
+        )
+
+    def asked(question: Question) -> Phrase:
+        if question.proposal is not None:
+            return phrase("Does {} stand?", proposal_of(question.proposal))
+        seat = question.query.seat  # whose sitter may have left while the game's question was open
+        return phrase(
+            "{}{}", phrase("For {}: ", who(seat)) if seat in table.seats else (), question.query.text
+        )
+
     match event:
         case b.RulesProposed(proposal):
-            change = spelled_out(proposal.options)
-            change = change if len(change) <= _LONGEST_CHANGE else f"{change[:_LONGEST_CHANGE]}..."
-            template = "{} makes proposal {}, from game {}: {}."
-            return say("table", template, who(proposal.seat), proposal.id, proposal.from_game, change)
+            change = option_words.in_words(table.rules, proposal.options)
+            return say(
+                "table", "{} proposes, from game {}: {}.", who(proposal.seat), proposal.from_game, change
+            )
         case b.ProposalWithdrawn(id):
-            return say("table", "Proposal {} is withdrawn.", id)
+            return say("table", "{} is withdrawn.", proposal_of(id))
         case b.ProposalDisputed(id, seat):
-            return say("table", "{} disputes proposal {}.", who(seat), id)
+            return say("table", "{} disputes {}.", who(seat), proposal_of(id))
         case b.DisputeWithdrawn(id, seat):
-            return say("table", "{} no longer disputes proposal {}.", who(seat), id)
-        case b.ProposalAdopted(id):
-            return say("table", "Proposal {} is adopted.", id)
+            return say("table", "{} no longer disputes {}.", who(seat), proposal_of(id))
+        case b.ProposalAdopted(id, merged):
+            total = merged and f", which makes {option_words.in_words(table.rules, merged)}"
+            return say("table", "{} is adopted{}.", proposal_of(id), total or "")
+        case b.ProposalLapsed(id):
+            return say("table", "{} lapses, as it clashes with rules adopted before it.", proposal_of(id))
         case b.StartHeld():
             return say("table", "The first game waits until the rules are settled.")
         case b.DealerNamed(None):
@@ -31,11 +48,11 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
         case b.DealerNamed(dealer) if dealer:
             return say("table", "{} is named Dealer.", PlayerPart(dealer.name, None))
         case b.DealerAsked(question):
-            return say("table", "The Dealer is asked: {}", question.query.text)
+            return say("table", "The Dealer is asked. {}", asked(question))
         case b.DealerRuled(id, answer, by_default):
             how = "With no ruling, the default stands" if by_default else "The Dealer rules"
             return say(
-                "table", "{}. {} {}.", how, book.question(id).query.text, _answer(book.question(id), answer)
+                "table", "{}. {} {}.", how, asked(book.question(id)), _answer(book.question(id), answer)
             )
         case b.RulingExtended(deadline=deadline):
             return say("clock", "After an outage, the Dealer has until {}.", moment(deadline))

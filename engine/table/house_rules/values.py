@@ -29,6 +29,10 @@ class Proposal(Fact, frozen=True):
     disputed_by: tuple[int, ...] = ()
     """Seats. It isn't adopted while there are any."""
     upheld: bool = False
+    drops: dict[str, list[Any]] = {}
+    """For each list that proposals add to, the items in force that its value in `options` leaves out."""
+    keeps: dict[str, list[int]] = {}
+    """For each such list, the positions in its value of the items that were in force. The rest are added."""
 
 
 About = Literal["dispute", "preference", "play"]

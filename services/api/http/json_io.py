@@ -13,6 +13,7 @@ from fastapi import Request, Response
 from engine.game import AnyGame
 from engine.messages import Command, Malformed
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS
+from engine.validation import explained
 from events.store.pacing import pace
 from services.api.http.problems import Rejected
 from services.commit.codec import any_command
@@ -73,7 +74,8 @@ def _decoded(text: bytes | str, decoder: msgspec.json.Decoder[Value]) -> Value:
     try:
         return decoder.decode(text)
     except msgspec.ValidationError as error:
-        raise Malformed("invalid_request", f"{error}.") from None
+        detail = explained(error)
+        raise Malformed("invalid_request", f"{detail[0].upper()}{detail[1:]}.") from error
     except (msgspec.DecodeError, UnicodeError) as error:
         raise Rejected(400, "invalid_json", f"That isn't valid UTF-8 JSON: {error}.") from None
 
@@ -82,7 +84,7 @@ def parse_command(text: bytes | str, game: AnyGame) -> Command:
     try:
         return _decoded(text, _command_decoder(game))
     except Malformed as error:
-        if not error.detail.endswith("at `$.type`."):
+        if not str(error.__cause__).endswith("at `$.type`"):
             raise
         known = ", ".join(command.TYPE for command in _commands(game))
         raise Malformed("unknown_command", f"At this table, `type` is one of: {known}.") from None

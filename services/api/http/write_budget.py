@@ -15,8 +15,8 @@ class Bill:
     """Is charged for each commit within the block.
 
     Only the first can be refused, so that no transfer is left half done. Moves have a budget of their own,
-    so that nobody loses on time because their address has made many tables. They wait for it, and
-    aren't refused, so a fast bot only slows down.
+    so that nobody loses on time because their address has made many tables. They wait for it, for up
+    to ten seconds, so a fast bot only slows down. A reveal has too little time to wait.
     """
 
     def __init__(
@@ -26,8 +26,8 @@ class Bill:
         self._allowance = limits.move_bytes if is_play else limits.other_bytes
         self._player, self._address = player, address
         self._is_free = not limits.on
-        self._may_refuse = not isinstance(command, Leave | Close)
-        self._may_wait = is_play and not self._is_free
+        self._may_refuse = not isinstance(command, Leave | Close | RevealEntropy)
+        self._may_wait = is_play and self._may_refuse and not self._is_free
 
     async def wait_if_overdrawn(self) -> None:
         if not self._may_wait:

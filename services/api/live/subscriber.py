@@ -15,7 +15,7 @@ from services.api.live.commentary import lines_if_any
 from services.api.live.frames import Heartbeat, Hello, Update
 from services.api.live.socket import Socket
 from services.api.live.subscription import Cursor, Subscription
-from services.api.live.update_frame import Wants, view_now
+from services.api.live.update_frame import Wants, receipts_for, view_now
 from services.commit.tables import opened_through, pace_if_bulky
 from services.context import Context
 from services.projections import records, story
@@ -95,16 +95,20 @@ class Subscriber:
             latest = await context.tables.read(latest.state.id)
         table_id, viewer, opened = latest.state.id, cursor.viewer, opened_through(latest.state)
         first, last = cursor.head.seq + 1, min(latest.head.seq, cursor.head.seq + BACKLOG_PAGE)
-        page = await records.stored_page(context, self._subscription.stream, first, last, _BACKLOG_PAGE_BYTES)
-        told = []
-        if page and cursor.wants.story:
+        wants, stream = cursor.wants, self._subscription.stream
+        page, told, head = [], [], latest.head
+        if wants.records or wants.story or wants.receipts:
+            page = await records.stored_page(context, stream, first, last, _BACKLOG_PAGE_BYTES)
+            head = page[-1].public.head if page else cursor.head
+        if page and wants.story:
             told = await story.of_page(context, table_id, page, story.as_it_happened(viewer), lines_if_any)
-        head = page[-1].public.head if page else cursor.head
+        signed = receipts_for(table_id, page, context.keyring.recent) if wants.receipts else []
         more = head != latest.head
         after = await context.tables.at(table_id, head.seq) if more else latest
         update = Update(
-            records=[stored.shown_to(viewer, opened) for stored in page] if cursor.wants.records else UNSET,
-            story=told if cursor.wants.story else UNSET,
+            records=[stored.shown_to(viewer, opened) for stored in page] if wants.records else UNSET,
+            story=told if wants.story else UNSET,
+            receipts=signed or UNSET,
             view=view_now(after, viewer, self._now()),
             more=more,
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from engine.table import Table, viewing
 from engine.table.events import GameSettled
 from events.log.receipt import SigningKey
+from events.log.record import StoredRecord
 from services.api.http.json_io import encode
 from services.api.live import patches
 from services.api.live.commentary import Commentary
@@ -26,6 +27,13 @@ class Wants(NamedTuple):
 def view_now(after: StateAt[Table], viewer: str | None, now: int) -> viewing.View:
     """A view dated `now`, or at its last record if this node's clock is behind that."""
     return viewing.view(after.state, viewer, after.head.hash, max(now, after.state.at))
+
+
+def receipts_for(table_id: str, records: Sequence[StoredRecord], key: SigningKey | None) -> list[str]:
+    """One for each game that these records settle."""
+    return [
+        key.sign(table_id, one.public.head) for one in records if key and one.public.type == GameSettled.TYPE
+    ]
 
 
 class Views:
@@ -106,10 +114,7 @@ class UpdateFrame:
         return encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
 
     def _receipts_field(self) -> bytes:
-        ends = [one.public.head for one in self._records if one.public.type == GameSettled.TYPE]
-        signed = (
-            [self._key.sign(self.views.table.state.id, end) for end in ends] if ends and self._key else []
-        )
+        signed = receipts_for(self.views.table.state.id, self._records, self._key)
         self._receipts = b'"receipts":%b,' % encode(signed) if signed else b""
         return self._receipts
 

@@ -31,6 +31,8 @@ class GameOffer(Struct, frozen=True):
     min_seats: int
     max_seats: int
     default_seats: int
+    entry_fee: int
+    """With the default options."""
     options: dict[str, Any]
     bots: list[Level]
     judge: bool
@@ -62,6 +64,7 @@ def _offer(game: AnyGame) -> GameOffer:
         min_seats=game.seats[0],
         max_seats=game.seats[-1],
         default_seats=game.default_seats,
+        entry_fee=game.entry_fee(game.options()),
         options=options,
         bots=["random", "strong"] if game.strong_bot else ["random"],
         judge=game.judge is not None,

@@ -13,6 +13,7 @@ from services.api.http.json_io import reply
 from services.api.http.problems import Rejected
 from services.api.node import node_of
 from services.api.openapi import described
+from services.runtime import metrics
 
 _READY_WITHIN_S = 2.0
 
@@ -53,4 +54,4 @@ async def ready(request: Request) -> Response:
 async def measurements(request: Request) -> Response:
     """This node's metrics, for Prometheus. It answers even while Redis doesn't."""
     await node_of(request).context.survey()
-    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(metrics.EXPOSED), media_type=CONTENT_TYPE_PLAIN_0_0_4)

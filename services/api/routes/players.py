@@ -7,18 +7,20 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
 from engine.messages import Order
+from engine.table.viewing import View
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
+from engine.wallet.deciding import next_grant_at
 from services.actions import orders, players
-from services.api.http.json_io import body_of, parse, reply
+from services.api.http.json_io import body_of, encode, parse, reply
 from services.api.live.frames import ShownRecord
 from services.api.node import address_of, bill, caller, limits_of, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.projections import names, records
-from services.projections.paging import Page
+from services.projections import lobby, names, open_tables, records
+from services.projections.paging import Page, cut
 
 router = APIRouter(prefix="/v1", tags=["players"])
 
@@ -39,12 +41,18 @@ class Registered(Player, frozen=True):
 
 
 class Me(Player, frozen=True):
-    """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record."""
+    """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record.
+
+    Unless you `can_claim` the daily grant, `why_no_grant` says why in a sentence. `next_grant_at` is a day
+    after your last claim, if that is still to come.
+    """
 
     balance: int
     tables: list[str]
     seq: int
     can_claim: bool
+    why_no_grant: str | None
+    next_grant_at: int | None
 
 
 class Records(Struct, frozen=True):
@@ -76,8 +84,28 @@ async def claim_grant(request: Request) -> Response:
 
 async def _me(context: Context, wallet: Wallet) -> Me:
     now = (await context.clock.recent(WALLETS.stream(wallet.id).shard)).now
-    can_claim = why_no_grant(wallet, now) is None
-    return Me(wallet.id, wallet.name, wallet.balance, wallet.tables, wallet.seq, can_claim)
+    refusal = why_no_grant(wallet, now)
+    return Me(
+        wallet.id,
+        wallet.name,
+        wallet.balance,
+        wallet.tables,
+        wallet.seq,
+        can_claim=refusal is None,
+        why_no_grant=refusal.detail if refusal else None,
+        next_grant_at=next_grant_at(wallet, now),
+    )
+
+
+@router.get("/me/tables", **described(Page[View], token="required"))
+async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
+    """The tables at which you have a seat, and those that you made and are still open, by id."""
+    node, wallet = node_of(request), await caller(request)
+    ids = sorted({*wallet.tables, *await open_tables.made_by(node.context, wallet.id)})
+    members, following = cut([id for id in ids if id > cursor], limit)
+    return reply(
+        await lobby.shown(node.context, members, following, lambda one: encode(node.view(one, wallet.id)))
+    )
 
 
 @router.get("/me/events", **described(Records, token="required"))

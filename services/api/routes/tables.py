@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
 
 from engine import table
-from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Status
+from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Refusal, Status
 from engine.table import Table, registry
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
 from engine.table.registry import offered
@@ -88,15 +88,26 @@ async def list_tables(
     request: Request,
     game: Annotated[str | None, Query(max_length=64)] = None,
     status: Annotated[Status | None, Query(description="Default: any but `closed`")] = None,
+    joinable: Annotated[bool, Query(description="Only those at which you could sit")] = False,
+    max_entry_fee: Annotated[int | None, Query(ge=0, le=MAX_INTEGER)] = None,
     cursor: Cursor = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
-    """Listed tables, newest first."""
+    """Listed tables, newest first. With `joinable` or `max_entry_fee`, a page may be short or empty."""
     node, who = node_of(request), await viewer(request)
     game = offered(game).id if game else None
-    return reply(
-        await lobby.page(node.context, game, status, cursor, limit, lambda one: encode(node.view(one, who)))
-    )
+
+    def show(found: StateAt[Table]) -> bytes | None:
+        state = found.state
+        if max_entry_fee is not None and state.entry_fee > max_entry_fee:
+            return None
+        if joinable and isinstance(
+            table.check_buy_in(state, who or "", Sit(state.entry_fee), state.at), Refusal
+        ):
+            return None
+        return encode(node.view(found, who))
+
+    return reply(await lobby.page(node.context, game, status, cursor, limit, show))
 
 
 @router.get("/{id}", **described(View, errors=[403, 404], token="optional"))

@@ -46,7 +46,7 @@ def test_a_bot_is_turned_away_unless_the_host_asks_and_it_can_play():
 
 def test_only_a_person_can_be_host():
     table = Driver("videtwolle").sit("ann").play("ann", c.AddBot(), c.Leave())
-    assert table.view().host is None
+    assert table.view().host == "ann"  # who made it, while no person is seated
     assert table.sit("bob").view().host == "bob"
 
 
@@ -71,7 +71,8 @@ def test_an_exhibition_needs_nobody_even_when_folded_from_a_games_start():
 
 
 def test_a_bots_move_does_not_put_off_the_idle_close():
-    table = against_a_bot(turn_ms=None).wait(1000).play(1, Ready())
+    table = against_a_bot(turn_ms=None).play(0, Ready()).wait(1000).play(1, Ready())
+    table.settle()
     assert table.due(Lane.CLOCK).at == START + DAY_MS
 
 

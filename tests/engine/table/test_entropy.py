@@ -158,7 +158,17 @@ CHEATS = ("ann", "cat")
 ANYTHING = [
     *(c.SetEntropy("chosen"), c.CommitEntropy(commitment("chosen")), c.RevealEntropy("chosen")),
     *(c.Leave(), c.SitOut(), c.SitIn(), c.TopUp(50), c.Sit(500), c.Sit(500, entropy="chosen")),
-    *(c.Start(), c.AddBot(), c.Kick(0), c.Kick(1), c.Kick(2), c.Close(), Ready(), Drink("none")),
+    *(
+        c.Start(),
+        c.AddBot(),
+        c.Invite("cat"),
+        c.Kick(0),
+        c.Kick(1),
+        c.Kick(2),
+        c.Close(),
+        Ready(),
+        Drink("none"),
+    ),
     *(b.ProposeRules({"jokers": True}), b.ProposeRules({"rainy": True}), b.NameDealer("Dealer")),
     *(c.Pause(), c.Resume(), c.Void(), c.Unlist(), c.CheckClocks(), c.Deal(), c.Settle()),
 ]

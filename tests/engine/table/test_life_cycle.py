@@ -122,8 +122,8 @@ def test_a_win_leaves_nothing_to_refund():
     assert table.settle() == [e.EscrowPaid(0, "ann", 40)]
 
 
-def test_an_empty_table_closes_after_a_day():
-    table = Driver("videtwolle")
+def test_an_unlisted_table_waits_a_day_for_its_first_player():
+    table = Driver("videtwolle", listed=False)
     assert table.wait(DAY_MS - 1).run_due().view().status == "waiting"
     assert table.wait(1).run_due().events(e.TableClosed) == [e.TableClosed("idle")]
 
@@ -131,6 +131,8 @@ def test_an_empty_table_closes_after_a_day():
 def test_after_a_silent_day_the_seats_on_the_clock_leave_and_the_table_settles_and_closes():
     table = seated("videtwolle", [100, 100], deck=NO_WHITE, turn_ms=None).wait(5000).play(0, Build())
     assert table.wait(DAY_MS - 1).run_due().view().status == "playing"
+    assert [held.seat for held in table.wait(1).run_due().events(e.SeatHeld)] == [0]
+    assert table.wait(DAY_MS - 1).run_due().view().to_act == [1]
     assert table.wait(1).run_due().view().status == "closed"
     assert sent_home(table) == [("ann", 20), ("ann", 80), ("bob", 10), ("bob", 90)]
 
@@ -144,13 +146,14 @@ def test_a_game_that_waits_for_a_leaver_fails_instead_of_hanging_the_worker():
 
 def test_time_outs_and_asides_do_not_keep_a_table_open():
     table = seated("videtwolle", turn_ms=DAY_MS // 5, max_timeouts=1000)
-    for hour in range(24):
-        table.play(0, c.SetEntropy(str(hour))).wait(DAY_MS // 24).run_due()
-    assert table.view().status == "closed"
+    while table.view().status != "closed":
+        table.play(0, c.SetEntropy(str(table.now))).wait(DAY_MS // 24).run_due()
+    assert table.events(e.TableClosed) == [e.TableClosed("idle")]
+    assert table.events(e.GameStarted)[-1].at < START + DAY_MS <= table.now
 
 
 def test_an_outage_does_not_count_towards_a_silent_day():
-    table = Driver("videtwolle").wait(1000).outage(2 * DAY_MS).run_due()
+    table = Driver("videtwolle", listed=False).wait(1000).outage(2 * DAY_MS).run_due()
     assert (table.view().status, table.due(Lane.CLOCK).at) == ("waiting", START + 3 * DAY_MS)
 
 

@@ -58,7 +58,7 @@ def test_a_sitter_gets_the_seat_they_ask_for_or_the_lowest_free():
 )
 def test_a_buy_in_that_is_turned_away_is_recorded_so_that_the_wallet_can_refund(player, buy_in, code):
     table = Driver("videtwolle").sit("ann", 100)
-    assert check_buy_in(table.state, player, buy_in).code == code
+    assert check_buy_in(table.state, player, buy_in, table.now).code == code
     table.play(player, buy_in)
     [rejected] = table.events(e.BuyInRejected)
     assert (rejected.player, rejected.amount, rejected.code) == (player, c.cost(buy_in), code)

@@ -2,8 +2,10 @@ import msgspec
 import pytest
 
 from engine.messages import Malformed
+from engine.testing import seated
 from engine.videtwolle import GAME
 from engine.videtwolle.cards import DECK
+from engine.videtwolle.messages import Ready
 
 
 def judged(*hands):
@@ -97,3 +99,16 @@ def test_the_judge_refuses_cards_that_no_deal_could_give(hand, code):
 def test_the_judge_takes_only_hands_of_five(hands):
     with pytest.raises(msgspec.ValidationError):
         judged(*hands)
+
+
+@pytest.mark.parametrize(
+    ("deck", "tie_breaks"),
+    [
+        ("WP1 WP2 WP3 RP5 GP5  WP4 WF1 WF3 RP3 GP2", {}),
+        ("WP1 WF1 WF3 RP3 RP5  WF2 WR1 WR2 RP2 GP5", {"encounter": "5 each, and 1 to 0 in Pilots"}),
+        ("WP1 WP2 RF1 RR4 GP4  WP3 WP4 RP2 GF1 GF4", {"conflict": "5 each, and 2 to 1 in Factions"}),
+    ],
+)
+def test_the_view_says_which_suit_settled_a_tie(deck, tie_breaks):
+    table = seated("videtwolle", deck=deck).play(0, Ready()).play(1, Ready())
+    assert table.view().state.tie_breaks == tie_breaks

@@ -99,7 +99,7 @@ def test_a_bot_that_fails_is_told_why_and_the_log_so_far_is_kept(body, complaint
     [
         ("chess", "no such game. Choose from: videtwolle"),
         ("vidrasso --bot random", "Vidrasso is for 2 seats"),
-        ("vidrasso --option steak=5", "unknown field `steak`"),
+        ("vidrasso --option steak=5", "no field `steak`"),
         ("vidrasso --option stake=1000000000", "Bots play for at most"),
         ("vidrasso --bot clever", "is no bot"),
         ("vidrasso --bot absent:f", "absent can't be loaded: ModuleNotFoundError"),

@@ -69,8 +69,8 @@ async def test_a_table_whose_update_cannot_be_made_silences_no_other(cluster, mo
     broken, [ann, _] = await cluster.seated("Ann", "Bob")
     sound, [cat, _] = await cluster.seated("Cat", "Dan")
 
-    def update(before, records, after, *rest):
-        return UpdateFrame(before, records, after, *rest) if after.state.id == sound else 1 / 0
+    def update(before, advances, *rest):
+        return UpdateFrame(before, advances, *rest) if advances[-1].after.state.id == sound else 1 / 0
 
     monkeypatch.setattr("services.api.live.subscription.UpdateFrame", update)
     node = cluster.node()

@@ -132,3 +132,16 @@ def test_each_page_of_a_backlog_has_its_story(anyone, ann, bob):
     assert late.frames[0]["more"]
     lines = [line for frame in late.frames for line in frame["story"]]
     assert lines == anyone.get(f"/v1/tables/{table}/story", after=1, limit=late.view["seq"] - 1)["items"]
+
+
+def test_a_backlog_has_its_receipts_and_is_skipped_by_whoever_wants_nothing_of_it(ann, bob):
+    table = seated(GAME, ann, bob)
+    finish(table, ann, bob)
+    view = ann.wait_for(table, status="waiting")
+    [settled] = ann.records(table, "game_settled")
+    with ann.live(table, after=0, records=False, receipts=True) as late:
+        assert late.frames[0]["receipts"] == [
+            ann.get(f"/v1/tables/{table}/receipt", seq=settled["seq"])["receipt"]
+        ]
+    with ann.live(table, after=0, records=False) as late:
+        assert (late.frames[0].keys(), late.view["seq"]) == ({"type", "view", "more"}, view["seq"])

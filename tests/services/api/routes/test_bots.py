@@ -54,9 +54,10 @@ def test_only_the_host_adds_a_bot_and_only_of_a_known_level(ann, bob):
 
 
 def test_a_running_games_verdict_is_the_one_that_verify_gives(ann, bob, tmp_path):
-    table = ann.create("videtwolle", seats=2)
+    table = ann.create("videtwolle", seats=2, name="Eyjólfur's \N{PLAYING CARD ACE OF SPADES}")
     for player in (ann, bob):
         player.send(table, "sit", buy_in=100)
+    assert ann.get(f"/v1/tables/{table}/verification", game=1)["ok"]
     spectator = Client(ann.url)
     (log := tmp_path / "log").write_bytes(spectator.call("GET", f"/v1/tables/{table}/export?game=1").content)
     assert ann.get(f"/v1/tables/{table}/verification", game=1) == json.loads(

@@ -245,3 +245,40 @@ def test_an_unknown_game_is_refused_by_name(ann):
         with refused(422, "unknown_game") as refusal:
             attempt()
         assert GAME in refusal.value.detail
+
+
+def test_a_player_finds_the_tables_that_they_sit_at_and_the_open_ones_that_they_made(ann, bob):
+    unused, left, closed, bobs = (
+        ann.create(GAME, listed=False),
+        seated(GAME, ann, seats=2),
+        ann.create(GAME),
+        bob.create(GAME),
+    )
+    ann.send(left, "leave")
+    ann.send(closed, "close")
+    ann.send(bobs, "sit", buy_in=100)
+    assert [[view["id"] for view in page] for page in ann.pages("/v1/me/tables", limit=1)] == [
+        [table] for table in sorted((unused, left, bobs))
+    ]
+
+
+def test_the_lobby_leaves_out_deserted_tables_and_can_be_narrowed(ann, bob):
+    tables = {
+        "cheap": seated("vidrasso", ann, seats=2, options={"stake": 5}),
+        "dear": seated("vidrasso", ann, seats=2, options={"stake": 500}),
+        "full": seated("vidrasso", ann, bob, options={"stake": 5}),
+        "private": ann.create("vidrasso", invited=[ann.id]),
+        "deserted": seated("vidrasso", ann, seats=2),
+    }
+    ann.send(tables["deserted"], "leave")
+
+    def listed(**query):
+        found = {view["id"] for view in bob.items("/v1/tables", game="vidrasso", **query)}
+        return [name for name, table in tables.items() if table in found]
+
+    assert listed() == ["cheap", "dear", "full", "private"]
+    assert (listed(joinable=True), listed(max_entry_fee=5)) == (["cheap", "dear"], ["cheap", "full"])
+    with refused(403, "not_invited"):
+        bob.send(tables["private"], "sit", buy_in=100)
+    bob.send(tables["deserted"], "sit", buy_in=100)
+    assert "deserted" in listed()

@@ -88,7 +88,9 @@ def test_a_rejected_buy_in_and_an_outage_are_sound_and_the_clocks_are_counted():
 
 @pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
 def test_a_table_that_closed_after_a_silent_day_replays_to_its_last_record(game):
-    table = seated(game.id, lots=(), turn_ms=None).wait(24 * 60 * 60 * 1000).run_due()
+    table = seated(game.id, lots=(), turn_ms=None)
+    for _ in table.state.seats:  # each may have a day of their own
+        table.wait(24 * 60 * 60 * 1000).run_due()
     verdict = Stream(table).export().verdict()
     assert (table.view().status, verdict.ok, verdict.judged_through) == ("closed", True, table.state.seq)
 

@@ -1,0 +1,36 @@
+"""Proposals that add to one list, such as the decks in play, and drop from it."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.table.house_rules.values import Proposal
+from engine.table.state import Table
+
+
+def additive(table: Table) -> frozenset[str]:
+    book = table.rules.rule_book
+    return book.additive if book and table.ruleset.merges_proposals else frozenset()
+
+
+def against(table: Table, proposal: Proposal) -> Proposal:
+    """The proposal, with what it drops and keeps of the lists in force."""
+    drops, keeps = {}, {}
+    for name in sorted(additive(table) & proposal.options.keys()):
+        now, wanted = table.settings.options[name], proposal.options[name]
+        if dropped := [item for item in now if item not in wanted]:
+            drops[name] = dropped
+        if kept := [place for place, item in enumerate(wanted) if item in now]:
+            keeps[name] = kept
+    return replace(proposal, drops=drops, keeps=keeps)
+
+
+def applied(table: Table, options: dict[str, Any], proposal: Proposal) -> dict[str, Any]:
+    """These options after the proposal."""
+    after = options | proposal.options
+    for name in additive(table) & proposal.options.keys():
+        drops, keeps = proposal.drops.get(name, ()), proposal.keeps.get(name, ())
+        staying = [item for item in options[name] if item not in drops]
+        added = [item for place, item in enumerate(proposal.options[name]) if place not in keeps]
+        after[name] = staying + [item for item in added if item not in staying]
+    return after

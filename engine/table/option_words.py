@@ -1,0 +1,42 @@
+"""A game's options as its players would say them."""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from engine.game import AnyGame
+from engine.story import counted, titled
+
+
+def in_words(game: AnyGame, options: dict[str, Any]) -> str:
+    """Such as "Ante: 10; Jokers: on"."""
+    return "; ".join(
+        f"{title(game, name)}: {_worded(options[name])}" for name in _titles(game) if name in options
+    )
+
+
+def title(game: AnyGame, name: str) -> str:
+    return _titles(game).get(name) or titled(name)
+
+
+@cache
+def _titles(game: AnyGame) -> dict[str, str]:
+    schema = msgspec.json.schema(game.options)
+    fields = schema["$defs"][schema["$ref"].rpartition("/")[2]]["properties"]
+    return {name: field.get("title", "") for name, field in fields.items()}
+
+
+def _worded(value: object) -> str:
+    match value:
+        case bool():
+            return "on" if value else "off"
+        case int():
+            return f"{value:,}"
+        case list([dict(), *_]):
+            return f"a home-made deck of {counted(len(value), 'card')}"
+        case list():
+            return ", ".join(map(_worded, value)) or "none"
+        case dict():
+            return ", ".join(f"{titled(name)} {_worded(one)}" for name, one in sorted(value.items()))
+    return "none" if value is None else titled(str(value))
