@@ -39,8 +39,8 @@ def visit(browser, serve):
     """Opens an address in a browser of its own. Anything on its console fails the test."""
     visitors = []
 
-    def visit(address="", player=None, screen=DESK):
-        visitors.append(visitor := Visitor(browser, serve.url, player, screen))
+    def visit(address="", player=None, screen=DESK, via=None):
+        visitors.append(visitor := Visitor(browser, via or serve.url, player, screen))
         return visitor.go(address)
 
     yield visit

@@ -45,6 +45,7 @@ def clicking(visitor):
     def click():
         moves = visitor.page.locator(MOVES)
         moves.first.wait_for()
+        visitor.page.keyboard.press("Tab")  # a new gesture, so that a long game needn't wait out each rest
         visitor.check_width()
         ready = moves.filter(has_text="Ready")
         (ready if ready.count() else moves.first).click(position={"x": 8, "y": 20})

@@ -19,11 +19,20 @@ def chromium():
     return next(filter(None, map(shutil.which, names)), None)
 
 
+def firefox():
+    return shutil.which("firefox-esr")
+
+
 def provide_chromium():
-    if not chromium() and os.geteuid() == 0 and shutil.which("apt-get"):
-        print("Installing Chromium with apt-get", flush=True)
+    """And Firefox, without which only its own test is skipped."""
+    missing = [name for name, found in (("chromium", chromium()), ("firefox-esr", firefox())) if not found]
+    if missing and os.geteuid() == 0 and shutil.which("apt-get"):
+        print(f"Installing {' and '.join(missing)} with apt-get", flush=True)
         unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        for command in (["update"], ["install", "--yes", "--no-install-recommends", "chromium"]):
+        for command in (
+            ["update"],
+            *(["install", "--yes", "--no-install-recommends", name] for name in missing),
+        ):
             subprocess.run(["apt-get", "-qq", *command], env=unattended, check=False)
     if not chromium():
         sys.exit(NO_CHROMIUM)

@@ -31,7 +31,7 @@ def kept_by(visitor):
 
 
 def sit(visitor, table):
-    visitor.go(f"/#/table/{table}").click("Sit here, at seat 0")
+    visitor.go(f"/#/table/{table}").click("Sit here, at seat 1")
     visitor.click("Sit down")
     visitor.sees("Your seat")
 

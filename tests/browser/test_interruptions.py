@@ -33,6 +33,7 @@ def check_each_counted_once(visitor, ann, table):
     visitor.sees("discards", within=".commentary")
     assert [len(commands(ann, table, name)) for name in ("build", "top_up")] == [1, 1]
     assert visitor.page.evaluate("sessionStorage.length") == 0
+    visitor.excuse("WebSocket is closed before the connection is established")
     assert visitor.page.locator("#notice").text_content() == ""
 
 

@@ -17,7 +17,7 @@ def test_a_game_is_played_to_its_result_and_replayed(game, screen, visit, ann, b
     page = visitor.page
     result = play_out(table, ann, bob, by_hand=clicking(visitor))
 
-    headlines = {(0,): "You win", (1,): f"{bob.name} wins", (0, 1): "share", (): "rolls over"}
+    headlines = {(0,): "You win", (1,): f"{bob.name} wins", (0, 1): "share", (): "No winner"}
     visitor.sees(headlines[tuple(result["winners"])], within=".outcome h2")
     expect(page.locator(EXPLANATIONS[game]).first).to_be_visible()
     visitor.sees("Game 1 is over", within=".commentary")
@@ -92,7 +92,7 @@ def test_betting_climbs_the_graph_and_leaves_your_cards_in_sight_on_a_phone(visi
         players[ann.view(table)["to_act"][0]].send(table, "multiply", to=name)
     move(players[ann.view(table)["to_act"][0]], table)
 
-    expect(visitor.button(re.compile("Splish .7 · 420"))).to_be_visible()
+    expect(visitor.button(re.compile("Splish .7 420"))).to_be_visible()
     visitor.sees("Alpha", within=".graph .here")
     expect(visitor.page.locator(".graph .node.open")).to_contain_text(["Double Indemnity", "Splish"])
     cards, bar = (visitor.page.locator(part).bounding_box() for part in (".near .holding", ".action-bar"))
@@ -128,6 +128,7 @@ def test_a_host_sits_out_deals_removes_a_player_and_closes(visit, ann, bob):
     play_out(table, ann, bob)
     visitor.page.get_by_text("As host").click()
     visitor.click(f"Remove {bob.name}")
+    visitor.confirm("Remove")
     ann.wait_for(table, lambda view: len(view["seats"]) == 1)
     visitor.click("Close the table")
     visitor.page.get_by_role("dialog").get_by_role("button", name="Close the table").click()

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from tests.browser.programs import ROOT
 from tests.processes import PATIENCE_S
 
-PHONE = {"width": 375, "height": 740}
+PHONE = {"width": 375, "height": 667}
+SHORT_PHONE = {"width": 375, "height": 553}
 DESK = {"width": 1280, "height": 800}
 PATIENCE_MS = PATIENCE_S * 500
 MOVES = ".pick, .my-turn .actions button:enabled"
@@ -49,6 +50,22 @@ class Visitor:
 
     def click(self, name):
         self.button(name).click()
+
+    def confirm(self, name):
+        self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+
+    def double_taps(self, control):
+        """Twice at the same point, 220 ms apart, whatever has come there meanwhile."""
+        control.scroll_into_view_if_needed()
+        expect(self.page.locator(".resting")).to_have_count(0)
+        box = control.bounding_box()
+        script = """async ([x, y]) => {
+          const click = () => new MouseEvent("click", {bubbles: true, cancelable: true});
+          document.elementFromPoint(x, y).dispatchEvent(click());
+          await new Promise((resume) => setTimeout(resume, 220));
+          document.elementFromPoint(x, y).dispatchEvent(click());
+        }"""
+        self.page.evaluate(script, [box["x"] + 8, box["y"] + 20])
 
     def field(self, label):
         return self.page.get_by_label(label).last

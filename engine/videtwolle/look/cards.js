@@ -1,6 +1,6 @@
 /** Videtwolle's cards. Each colour also has a shape and its name, for those who see red as green. */
 
-import { card, lettering, mark, svg } from "/static/js/kit.js";
+import { card, lettering, mark, smallCard, svg } from "/static/js/kit.js";
 
 /** @type {Record<string, {name: string, shape: string}>} */
 export const COLOURS = {
@@ -42,6 +42,15 @@ export function videtwolleCard(code) {
     svg("g.cutout", {}, mark(suit.icon, 56, colour.name === "red" ? 84 : 78, 1.35)),
     lettering(suit.name.toUpperCase(), 50, 127, 13, "text.caption"),
   );
+}
+
+/** @param {string} code */
+export function smallVidetwolleCard(code) {
+  const [colour, suit] = [COLOURS[code.charAt(0)], SUITS[code.charAt(1)]];
+  const shapes = [colour?.shape, suit?.icon].map((d) =>
+    svg("svg", { viewBox: "-13 -13 26 26", "aria-hidden": "true" }, mark(d ?? "", 0, 0)),
+  );
+  return smallCard(videtwolleCardName(code), `v-${colour?.name}`, shapes[0], code.charAt(2), shapes[1]);
 }
 
 /** @param {string} name @param {string} icon */

@@ -8,10 +8,11 @@
  * @property {number | null} discarding
  * @property {number} stock
  * @property {{hands: Shown[], outcome: Outcome} | null} showdown
+ * @property {Record<string, string>} tie_breaks
  */
 
 import { back, button, faceDown, fan, h, isk, nameAt, offered } from "/static/js/kit.js";
-import { COLOURS, colourSign, videtwolleCard, videtwolleCardName } from "./cards.js";
+import { COLOURS, colourSign, smallVidetwolleCard, videtwolleCard, videtwolleCardName } from "./cards.js";
 import { deckPage } from "./deck-page.js";
 
 /** @type {Record<string, string>} */
@@ -21,6 +22,9 @@ const WITHOUT_A_CONFLICT = {
   dominate_tied: "The two best in white are tied, so there is no Dominate.",
   challenger_tied: "Second place in white is tied, so the Dominate has no Challenger.",
 };
+
+/** @type {Record<string, string>} */
+const TIES = { encounter: "Best in white", challenger: "Second best in white", conflict: "The Conflict" };
 
 /** @param {Scene} scene @returns {State} */
 const stateOf = (scene) => scene.view.state;
@@ -53,18 +57,31 @@ const strength = (cards) =>
 
 /** @param {Scene} scene @param {string} title @param {[number, string][]} sides Each seat, and its colour. */
 function bout(scene, title, sides) {
-  const figures = sides.map(([seat, colour]) => ({ seat, colour, cards: cardsAt(scene, seat) ?? [] }));
-  const level = new Set(figures.map(({ cards, colour }) => total(cards, colour))).size === 1;
-  const [first, second] = figures.map(({ seat, colour, cards }) =>
-    h("span.side", {}, h("bdi", {}, nameAt(scene.view, seat)), inColour(cards, colour)),
+  const [first, second] = sides.map(([seat, colour]) =>
+    h("span.side", {}, h("bdi", {}, nameAt(scene.view, seat)), inColour(cardsAt(scene, seat) ?? [], colour)),
   );
-  return h(
-    ".bout",
-    {},
-    h("h3", {}, title),
-    h("p", {}, first, h("span.versus", {}, " against "), second),
-    level && h("small", {}, "Level totals go to Pilots, then Factions, then Resources."),
+  return h(".bout", {}, h("h3", {}, title), h("p", {}, first, h("span.versus", {}, " against "), second));
+}
+
+/** @param {Scene} scene */
+const tieBreaks = (scene) =>
+  Object.entries(stateOf(scene).tie_breaks).map(([which, margin]) =>
+    h("p.tie", {}, `${TIES[which]}: ${margin}.`),
   );
+
+/** Every hand, the best in white first. A seat that has been left no longer shows its own. @param {Scene} scene @param {Shown[]} hands */
+function shown(scene, hands) {
+  const rows = hands
+    .toSorted((one, other) => (other.strength[0] ?? 0) - (one.strength[0] ?? 0))
+    .map(({ seat, cards }) =>
+      h(
+        "li",
+        { class: scene.view.seats.some((taken) => taken.seat === seat && taken.dealt_in) && "seated" },
+        fan("Hand", cards.map(videtwolleCard)),
+        h("div", {}, h("bdi", {}, nameAt(scene.view, seat)), strength(cards)),
+      ),
+    );
+  return h("ul.shown-hands", {}, rows);
 }
 
 /** @type {import("/static/js/kit.js").Look} */
@@ -76,6 +93,10 @@ export default {
   pages: { deck: deckPage },
   card: videtwolleCard,
   cardName: videtwolleCardName,
+  smallCard: smallVidetwolleCard,
+  isCard: (code) => /^[WRG][PFR][1-5]$/.test(code),
+  forfeit: "You keep the hand that you have, and it can still win.",
+  describe: ({ card }) => card && `Discarding the ${videtwolleCardName(card)}`,
 
   holding(scene, seat, near) {
     const cards = cardsAt(scene, seat);
@@ -111,11 +132,12 @@ export default {
   },
 
   explanation(scene) {
-    const outcome = stateOf(scene).showdown?.outcome;
-    if (!outcome) return null;
-    const { dominate, challenger, reason } = outcome;
-    if (dominate === null || challenger === null) return h("p", {}, WITHOUT_A_CONFLICT[reason]);
-    return h(
+    const { showdown } = stateOf(scene);
+    if (!showdown) return null;
+    const { dominate, challenger, reason } = showdown.outcome;
+    const details = [tieBreaks(scene), shown(scene, showdown.hands)];
+    if (dominate === null || challenger === null) return [h("p", {}, WITHOUT_A_CONFLICT[reason]), details];
+    const bouts = h(
       ".bouts",
       {},
       bout(scene, "Encounter", [
@@ -127,5 +149,6 @@ export default {
         [challenger, "R"],
       ]),
     );
+    return [bouts, details];
   },
 };

@@ -78,6 +78,16 @@ function trumps({ trump_suit, trump_rank }) {
   );
 }
 
+/** It stays on the felt until the next is taken. @param {Scene} scene */
+function lastTrick(scene) {
+  const state = stateOf(scene);
+  const last = state.last_trick;
+  if (!last) return null;
+  const cards = last.cards.map((code) => face(state, code));
+  const caption = h("span", {}, h("bdi", {}, nameAt(scene.view, last.winner)), ` took ${last.points}`);
+  return h(".trick.last", { "data-key": "last" }, fan("Last trick", cards), caption);
+}
+
 /** @type {import("/static/js/kit.js").Look} */
 export default {
   blurb: "Tricks for two. Half your cards lie in the open or buried, and you each name a trump.",
@@ -85,6 +95,10 @@ export default {
   quickPlay: { seats: 2, options: {} },
   card: playingCard,
   cardName: playingCardName,
+  isLong: true,
+  forfeit: "You forfeit the match, whatever the score.",
+  describe: ({ type, card }) =>
+    card && `${type === "play" ? "Playing" : "Setting aside"} the ${playingCardName(card)}`,
 
   holding(scene, seat, near) {
     const state = stateOf(scene);
@@ -109,13 +123,11 @@ export default {
 
   centre(scene) {
     const state = stateOf(scene);
-    const last = state.trick.length ? null : state.last_trick;
-    const cards = last?.cards ?? state.trick;
-    const caption = last
-      ? [h("bdi", {}, nameAt(scene.view, last.winner)), ` took ${last.points}`]
-      : `Round ${state.round}`;
-    const places = [0, 1].map((place) => (cards[place] ? face(state, cards[place]) : slot(`${place}`)));
-    return !state.scoring && [h(".trick", {}, fan("Trick", places), h("span", {}, caption)), trumps(state)];
+    const places = [0, 1].map((place) =>
+      state.trick[place] ? face(state, state.trick[place]) : slot(`${place}`),
+    );
+    const current = h(".trick", {}, fan("Trick", places), h("span", {}, `Round ${state.round}`));
+    return [lastTrick(scene), !state.scoring && state.resigned === null && current, trumps(state)];
   },
 
   prompt(scene) {
@@ -130,12 +142,13 @@ export default {
     legal.map((move) => {
       const suit = SUITS[move.suit];
       const label = suit ? `${suit.sign} ${titled(suit.name)}` : move.rank && rankName(move.rank);
-      return label && button(label, () => send(move));
+      return label && button(label, () => send(move), { class: "trump" });
     }),
 
   explanation(scene) {
     const { scoring, resigned, round } = stateOf(scene);
-    if (resigned !== null) return h("p", {}, h("bdi", {}, nameAt(scene.view, resigned)), " resigned.");
+    if (resigned !== null)
+      return h("p", {}, h("bdi", {}, nameAt(scene.view, resigned)), " forfeits the match.");
     if (!scoring) return null;
     const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) =>
       h("th", { scope: "col" }, title),

@@ -4,29 +4,37 @@
  * @typedef {import("/static/js/kit.js").Scene} Scene
  */
 
-import { button, dialog, field, form, h, number, select, submit, titled } from "/static/js/kit.js";
+import { ask, button, field, form, h, listed, number, select, submit, titled } from "/static/js/kit.js";
 import { GRAPH } from "./multipliers.js";
 import { cricketButtons, offerObject, voteForm } from "./objects.js";
+
+const ENDING =
+  "Once everyone agrees, the game ends with the hand, and the most chips wins. You can't take this back.";
 
 /** @param {Scene} scene */
 export function actions(scene) {
   const { legal, send, view } = scene;
   if (!view.you || !legal.length) return cricketButtons(scene);
   if (view.state.offer) return voteForm(scene);
-  const { base_bet, bets, chips, price } = view.state;
-  const [stack, bet] = [chips[view.you.seat], bets[view.you.seat] ?? 0];
-  const cost = (/** @type {number} */ total) => (total - bet >= stack ? "all in" : number(total - bet));
-  /** @type {Record<string, (move: any) => string>} */
+  const { costs } = view.you.insight;
+  const stack = view.state.chips[view.you.seat];
+  /** @param {string} name @param {number} cost */
+  const priced = (name, cost) => [
+    name,
+    " ",
+    h("span.cost", {}, cost < stack ? number(cost) : `${number(cost)}, all in`),
+  ];
+  /** @type {Record<string, (move: any) => import("/static/js/kit.js").Child>} */
   const labels = {
     check: () => "Check",
-    call: () => `Call ${cost(price)}`,
-    multiply: ({ to }) => `${titled(to)} ×${GRAPH[to]?.times} · ${cost(base_bet * (GRAPH[to]?.times ?? 1))}`,
+    call: () => priced("Call", costs.call),
+    multiply: ({ to }) => priced(`${titled(to)} ×${GRAPH[to]?.times}`, costs[to]),
     fold: () => "Fold",
   };
   const buttons = legal.map((move) => {
     const look = move.type === "check" || move.type === "call" ? "primary" : "";
     const label = labels[move.type]?.(move);
-    return label && button(label, () => send(move), { class: look });
+    return label && button(label, () => send(move), { class: look, "data-key": move.to ?? move.type });
   });
   const amounts = legal.flatMap((move) => (move.type === "bet" ? [move.amount] : []));
   const aloud =
@@ -55,25 +63,24 @@ function betForm({ view, send }, least, most) {
       ...bounds,
     }),
     submit("Bet", "plain"),
-    button("All in", () => send({ type: "bet", amount: most }), { class: "quiet" }),
+    button(["All in ", h("span.cost", {}, number(most))], () => send({ type: "bet", amount: most }), {
+      class: "quiet",
+    }),
   );
 }
 
 /** @param {Scene} scene */
-function declare({ send }) {
-  const say = (/** @type {Record<string, string>} */ { word }) => {
-    box.close();
-    send({ type: "declare", word });
-  };
-  const box = dialog(
-    "Call it aloud",
-    h("p", {}, "Name a multiplier that is open to you, or most of its name. Anything else folds you."),
-    form(
-      "stacked",
-      say,
-      field("Your word", h("input", { name: "word", required: true, maxlength: 200, autocomplete: "off" })),
-      submit("Say it"),
-    ),
+function declare({ send, legal, view }) {
+  const open = legal.flatMap(({ to }) =>
+    to ? [`${titled(to)} costs ${number(view.you?.insight.costs[to])}`] : [],
+  );
+  const about = `Name a multiplier that is open to you, or most of its name: ${listed(open)}. Anything else folds you.`;
+  const fields = field(
+    "Your word",
+    h("input", { name: "word", required: true, maxlength: 200, autocomplete: "off" }),
+  );
+  ask({ title: "Call it aloud", about, fields, verb: "Say it" }, ({ word }) =>
+    send({ type: "declare", word }),
   );
 }
 
@@ -83,45 +90,32 @@ export function extras({ view, send }) {
   const { players = [], agreed_to_end: agreed = [] } = view.status === "playing" ? view.state : {};
   const inGame = mine?.dealt_in && players.includes(mine.seat);
   const mayAgree = inGame && !agreed.includes(mine.seat);
+  const ending = agreed.length ? "Agree to end the game" : "Offer to end the game";
   return [
     button("Order a drink", () => orderDrink(send, mine?.preferences.drink)),
     inGame && button("Offer an object", () => offerObject(send)),
     mayAgree &&
-      button(agreed.length ? "Agree to end the game" : "Offer to end the game", () =>
-        send({ type: "agree_to_end" }),
-      ),
+      button(ending, () => ask({ title: ending, about: ENDING }, () => send({ type: "agree_to_end" }))),
   ];
 }
 
 /** @param {Scene["send"]} send @param {{kind: string, garnishes?: number}} [current] */
 function orderDrink(send, current) {
-  const order = (/** @type {Record<string, string>} */ { kind, garnishes, name }) => {
-    box.close();
-    send({ type: "drink", kind, garnishes: Number(garnishes), name: name || undefined });
-  };
   /** @type {[string, string][]} */
   const menu = [
     ["whiskey", "Whiskey"],
     ["froofy", "Something froofy"],
     ["none", "Nothing"],
   ];
-  const box = dialog(
-    "Order a drink",
-    h(
-      "p",
-      {},
-      "Whiskey adds 15 to your score from the next deal. Beware of garnishes, and of Tuesday evenings.",
-    ),
-    form(
-      "stacked",
-      order,
-      field("Drink", select(menu, current?.kind, { name: "kind" })),
-      field(
-        "Garnishes",
-        h("input", { type: "number", name: "garnishes", min: 0, max: 1000, value: current?.garnishes ?? 0 }),
-      ),
-      field("What is in the glass", h("input", { name: "name", maxlength: 64 }), "Optional, for the Dealer."),
-      submit("Order"),
-    ),
+  const about =
+    "Whiskey adds 15 to your score from the next deal. Beware of garnishes, and of Tuesday evenings.";
+  const garnishes = { type: "number", name: "garnishes", min: 0, max: 1000, value: current?.garnishes ?? 0 };
+  const fields = [
+    field("Drink", select(menu, current?.kind, { name: "kind" })),
+    field("Garnishes", h("input", garnishes)),
+    field("What is in the glass", h("input", { name: "name", maxlength: 64 }), "Optional, for the Dealer."),
+  ];
+  ask({ title: "Order a drink", about, fields, verb: "Order" }, ({ kind, garnishes, name }) =>
+    send({ type: "drink", kind, garnishes: Number(garnishes), name: name || undefined }),
   );
 }

@@ -4,7 +4,7 @@
  * @typedef {{code: string, role: string, value: number, suit?: string, traits?: string[]}} Face
  */
 
-import { card, lettering, svg } from "/static/js/kit.js";
+import { card, lettering, smallCard, svg } from "/static/js/kit.js";
 
 const INKS = ["red", "yellow", "green", "blue"];
 const ROOM_FOR_A_WORD = 10; // letters; a longer one is squeezed
@@ -15,6 +15,18 @@ export function addOnName({ code, role, value, suit, traits = [] }) {
   const worth =
     role === "rank" ? `rank ${value}` : role === "multiplier" ? `times ${value}` : `worth ${value}`;
   return [code, worth, suit && `suit ${suit}`].filter(Boolean).join(", ");
+}
+
+const inkOf = (suit = "") => `add-on-${INKS.includes(suit) ? suit : "plain"}`;
+
+/** @param {string} code @param {Face} [face] */
+export const smallAddOnCard = (code, face) =>
+  smallCard(face ? addOnName(face) : code, inkOf(face?.suit), code);
+
+/** A card as the options list it. @param {Record<string, any>} listed @returns {Face} */
+export function faceOf({ name, rank, multiplies, special, suit, traits }) {
+  const role = rank !== undefined ? "rank" : multiplies !== undefined ? "multiplier" : "special";
+  return { code: name, role, value: rank ?? multiplies ?? special, suit: suit?.toLowerCase(), traits };
 }
 
 /** @param {Face} face */
@@ -33,7 +45,7 @@ export function addOnCard(face) {
   });
   return card(
     addOnName(face),
-    `add-on-${INKS.includes(suit) ? suit : "plain"}`,
+    inkOf(suit),
     svg("rect.field", { x: 5, y: 5, width: 90, height: 130, rx: 6 }),
     !ring && svg("text.corner", { x: 10, y: 26, "font-size": 21 }, figure),
     ring

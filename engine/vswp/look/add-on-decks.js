@@ -1,9 +1,33 @@
-/** The control for the option `add_ons`: a list of decks, each a preset or from a file. */
+/** The option `add_ons`: a list of decks, each a preset or from a file. */
 
-import { field, h, post, titled } from "/static/js/kit.js";
+import { button, dialog, field, h, offerOf, post, Refusal, titled } from "/static/js/kit.js";
+import { addOnCard, faceOf } from "./add-on-cards.js";
 
-/** @param {any} schema @returns {string[]} */
-const presets = (schema) => schema.items.anyOf.flatMap((/** @type {any} */ choice) => choice.enum ?? []);
+/** @param {any} schema */
+const presets = (schema) => Object.keys(schema["x-presets"]);
+
+/** A button that shows every card of these decks. @param {(string | object[])[]} [decks] */
+export function seeTheCards(decks = []) {
+  const show = () => {
+    const known = offerOf("vswp")?.options.properties.add_ons["x-presets"];
+    const sections = decks.map((deck) => {
+      const [title, cards] =
+        typeof deck === "string" ? [titled(deck), known[deck]] : ["A home-made deck", deck];
+      return [h("h3", {}, title), h(".add-on-deck", {}, cards.map(faceOf).map(addOnCard))];
+    });
+    dialog("Add-on decks", sections);
+  };
+  return decks.length > 0 && button("See the cards", show);
+}
+
+/** A browser won't read a file that has changed since it was chosen. @param {File} file */
+async function cardsIn(file) {
+  const bytes = await file.arrayBuffer().catch(() => {
+    const detail = `${file.name} has changed since you chose it. Choose it again.`;
+    throw new Refusal({ code: "invalid_deck", detail });
+  });
+  return post("/v1/games/vswp/deck", new Blob([bytes]));
+}
 
 /** @param {string} label @param {string} value @param {boolean} checked */
 const box = (label, value, checked) =>
@@ -27,6 +51,6 @@ export const addOnDecks = {
       ticked.includes(Array.isArray(deck) ? "kept" : deck),
     );
     const file = form.get("deck-file");
-    return file instanceof File && file.name ? [...decks, await post("/v1/games/vswp/deck", file)] : decks;
+    return file instanceof File && file.name ? [...decks, await cardsIn(file)] : decks;
   },
 };

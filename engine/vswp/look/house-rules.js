@@ -1,37 +1,54 @@
 /**
- * The panel of house rules: proposals, disputes, and the Dealer's questions.
+ * House rules: proposals, disputes, and the Dealer's questions.
  *
  * @typedef {import("/static/js/kit.js").Scene} Scene
- * @typedef {{id: number, seat: number, options: object, disputed_by?: number[], upheld?: boolean}} Proposal
- * @typedef {{id: number, query: {text: string, default: number, most: number}, clock: {deadline: number}}} Question
+ * @typedef {import("/static/js/kit.js").View} View
+ * @typedef {{id: number, seat: number, options: Record<string, any>, from_game: number, disputed_by?: number[],
+ *   upheld?: boolean}} Proposal
+ * @typedef {{seat: number, text: string, default: number, most: number}} Query
+ * @typedef {{id: number, about: string, query: Query, clock: {deadline: number}, proposal?: number}} Question
  * @typedef {{dealer?: {player: string, name: string}, proposals?: Proposal[], questions?: Question[]}} RuleBook
  */
 
 import {
+  ask,
   askForOptions,
   button,
   countdown,
-  dialog,
   field,
   form,
   h,
   listed,
+  optionsInWords,
   submit,
-  titled,
 } from "/static/js/kit.js";
+import { seeTheCards } from "./add-on-decks.js";
+
+/** @param {View} view @returns {RuleBook} */
+const bookOf = (view) => view.rule_book;
+
+/** @param {View} view @param {number} number */
+const sitter = (view, number) =>
+  view.seats.find(({ seat }) => seat === number)?.name ?? "a player who has left";
+
+/** @param {Record<string, any>} options */
+const described = (options) =>
+  optionsInWords("vswp", options)
+    .map(([title, value]) => `${title}: ${value}`)
+    .join("; ");
 
 /** @param {Scene} scene */
 export function ruleBook(scene) {
   const { view, me } = scene;
-  if (!view.rule_book || view.status === "closed") return null;
-  /** @type {RuleBook} */
-  const { dealer, proposals = [], questions = [] } = view.rule_book;
+  if (view.status === "closed") return null;
+  const { dealer, proposals = [], questions = [] } = bookOf(view);
   const isDealer = me !== undefined && dealer?.player === me;
+  const { add_ons } = view.options;
   return h(
     "section.panel.rule-book",
     { "data-key": "rule book", class: proposals.length + questions.length > 0 && "pressing" },
     h("h2", {}, "Rule book"),
-    view.options.add_ons?.length > 0 && h("p.muted", {}, described({ add_ons: view.options.add_ons })),
+    add_ons?.length > 0 && h(".matter", {}, h("p", {}, described({ add_ons })), seeTheCards(add_ons)),
     dealer &&
       h(
         "p.muted",
@@ -40,7 +57,16 @@ export function ruleBook(scene) {
         isDealer ? " are" : " is",
         " the Dealer.",
       ),
-    questions.map((question) => asked(scene, question, isDealer)),
+    questions.map((question) =>
+      h(
+        "p.matter",
+        { "data-key": question.id },
+        "The Dealer is asked. ",
+        h("bdi", {}, worded(view, question)),
+        " ",
+        countdown(question.clock.deadline),
+      ),
+    ),
     proposals.map((proposal) => proposed(scene, proposal)),
     h(
       ".row",
@@ -51,93 +77,80 @@ export function ruleBook(scene) {
   );
 }
 
-/** @param {Record<string, any>} options */
-function described(options) {
-  /** @param {any} value @returns {string} */
-  const worded = (value) => {
-    if (typeof value === "boolean") return value ? "on" : "off";
-    if (!Array.isArray(value)) return `${value}`;
-    const decks = value.map((deck) =>
-      Array.isArray(deck) ? `a home-made deck of ${deck.length}` : titled(deck),
-    );
-    return listed(decks) || "none";
-  };
-  return Object.entries(options)
-    .map(([name, value]) => `${titled(name).replace("Add Ons", "Add-ons")}: ${worded(value)}`)
-    .join("; ");
-}
-
 /** @param {Scene} scene @param {Proposal} proposal */
-function proposed({ view, send }, { id, seat, options, disputed_by = [], upheld }) {
-  const name = (/** @type {number} */ number) =>
-    view.seats.find((taken) => taken.seat === number)?.name ?? "";
+function proposed({ view, send }, { id, seat, options, from_game, disputed_by = [], upheld }) {
   const act = (/** @type {string} */ label, /** @type {string} */ type) =>
     button(label, () => send({ type, proposal: id }));
   const mine = view.you?.seat;
   const answer = disputed_by.some((number) => number === mine)
     ? act("Withdraw the dispute", "withdraw_dispute")
     : !upheld && act("Dispute", "dispute");
-  const standing = upheld
-    ? "Upheld by the Dealer."
-    : disputed_by.length > 0 && `Disputed by ${listed(disputed_by.map(name))}.`;
+  const standing = disputed_by.length
+    ? `Disputed by ${listed(disputed_by.map((number) => sitter(view, number)))}, so it doesn't count.`
+    : `${upheld ? "Upheld by the Dealer. " : ""}It counts from game ${Math.max(from_game, view.game_number + 1)}.`;
   return h(
     ".matter",
     { "data-key": id },
-    h("p", {}, h("bdi", {}, name(seat)), ` proposes (no. ${id}): `, h("strong", {}, described(options))),
-    standing && h("p.muted", {}, standing),
-    view.you && (seat === mine ? act("Withdraw", "withdraw_proposal") : answer),
+    h("p", {}, h("bdi", {}, sitter(view, seat)), " proposes ", h("strong", {}, described(options))),
+    h("p.muted", {}, standing),
+    h(
+      ".row",
+      {},
+      view.you && (seat === mine ? act("Withdraw", "withdraw_proposal") : answer),
+      seeTheCards(options.add_ons),
+    ),
   );
 }
 
-/** @param {Scene} scene @param {Question} question @param {boolean} isDealer */
-function asked({ send }, { id, query, clock }, isDealer) {
+/** @param {View} view @param {Question} question */
+function worded(view, { about, query, proposal }) {
+  const disputed = bookOf(view).proposals?.find(({ id }) => id === proposal);
+  if (disputed)
+    return `Does ${sitter(view, disputed.seat)}'s proposal stand? ${described(disputed.options)}.`;
+  const reach = about === "preference" ? " The ruling counts from the next deal." : "";
+  return `For ${sitter(view, query.seat)}: ${query.text}${reach}`;
+}
+
+/** The first open question, if the visitor is the Dealer. @param {Scene} scene */
+export function dealersQuestion({ view, me, send }) {
+  const { dealer, questions: [question] = [] } = bookOf(view);
+  if (!question || dealer?.player !== me) return null;
+  const { id, query, clock } = question;
   const rule = (/** @type {number} */ answer) => send({ type: "rule", question: id, answer });
   const bounds = { min: 0, max: query.most, value: query.default, required: true };
   const answers =
     query.most === 1
-      ? h(
-          ".row",
-          {},
-          button("Yes", () => rule(1)),
-          button("No", () => rule(0)),
-        )
+      ? [button("Yes", () => rule(1)), button("No", () => rule(0))]
       : form(
-          "inline",
+          "bet",
           ({ answer }) => rule(Number(answer)),
-          field("Your ruling", h("input", { type: "number", name: "answer", ...bounds })),
+          h("input", {
+            type: "number",
+            name: "answer",
+            "aria-label": "Your ruling",
+            "data-key": id,
+            ...bounds,
+          }),
           submit("Rule"),
         );
-  return h(
-    ".matter",
-    { "data-key": id },
-    h("p", {}, "For the Dealer: ", h("bdi", {}, query.text), " ", countdown(clock.deadline)),
-    isDealer && answers,
-  );
+  return { text: worded(view, question), controls: [countdown(clock.deadline), answers] };
 }
 
 /** @param {Scene} scene */
 function askForRules({ view, send }) {
-  const about = "They count from the next game, unless somebody disputes them.";
+  const about =
+    "A proposal is put between games. Unless somebody disputes it, it counts from the game that it names.";
   askForOptions(view, { title: "Propose rules", about, verb: "Propose" }, (options) =>
-    send({ type: "propose_rules", options }, ({ status }) => status !== "playing"),
+    send({ type: "propose_rules", options }),
   );
 }
 
 /** @param {Scene} scene */
 function askForDealer({ view, send }) {
-  const appoint = (/** @type {Record<string, string>} */ { name }) => {
-    box.close();
-    send({ type: "name_dealer", name: name?.trim() || null });
-  };
-  const input = h("input", { name: "name", maxlength: 64, value: view.rule_book?.dealer?.name });
-  const box = dialog(
-    "Name a Dealer",
-    h("p", {}, "The Dealer has no seat and sees no cards, but rules on disputes, objects and whiskey."),
-    form(
-      "stacked",
-      appoint,
-      field("Player's name", input, "Leave it empty to do without."),
-      submit("Name the Dealer"),
-    ),
+  const about = "The Dealer has no seat and sees no cards, but rules on disputes, objects and whiskey.";
+  const input = h("input", { name: "name", maxlength: 64, value: bookOf(view).dealer?.name });
+  const fields = field("Player's name", input, "Leave it empty to do without.");
+  ask({ title: "Name a Dealer", about, fields, verb: "Name the Dealer" }, ({ name }) =>
+    send({ type: "name_dealer", name: name?.trim() || null }),
   );
 }

@@ -22,6 +22,7 @@
  * @property {number[]} agreed_to_end
  * @property {Record<number, {kind: string}>} drinks
  * @property {{hands: Shown[], topsy_turvy: boolean, on_the_ring?: string} | null} showdown
+ * @property {Record<number, string[]>} score_notes
  * @property {{seat: number, name: string} | null} offer
  * @property {Record<number, string>} bowled
  * @property {(Pot & {shares: {seat: number, amount: number}[]})[]} won
@@ -37,12 +38,13 @@ import {
   playingCard,
   playingCardName,
   slot,
+  smallPlayingCard,
   titled,
 } from "/static/js/kit.js";
 import { actions, extras } from "./actions.js";
-import { addOnCard } from "./add-on-cards.js";
+import { addOnCard, smallAddOnCard } from "./add-on-cards.js";
 import { addOnDecks } from "./add-on-decks.js";
-import { ruleBook } from "./house-rules.js";
+import { dealersQuestion, ruleBook } from "./house-rules.js";
 import { multiplierGraph } from "./multipliers.js";
 
 /** @type {Record<string, string>} */
@@ -71,7 +73,13 @@ function card(code) {
 }
 
 /** @param {string} code */
-const cardName = (code) => (/^([2-9TJQKA][cdhs]|X[rb])$/.test(code) ? playingCardName(code) : code);
+const isRegular = (code) => /^([2-9TJQKA][cdhs]|X[rb])$/.test(code);
+
+/** @param {string} code */
+const cardName = (code) => (isRegular(code) ? playingCardName(code) : code);
+
+/** @param {string[]} [notes] */
+const noted = (notes = []) => notes.length > 0 && h("span.score-notes", {}, `${notes.join(". ")}.`);
 
 /** @param {number} place */
 const potName = (place) => (place ? `Side pot ${place}` : "Pot");
@@ -85,7 +93,7 @@ const sum = ({ combo, arithmetic }) => [
 
 /** @param {Scene} scene */
 function bestFive(scene) {
-  const { best, squashed, bears_the_ring } = scene.view.you?.insight ?? {};
+  const { best, notes, squashed, bears_the_ring } = scene.view.you?.insight ?? {};
   return (
     !stateOf(scene).hand_over && [
       best &&
@@ -93,7 +101,7 @@ function bestFive(scene) {
           ".best-five",
           {},
           fan("Your best five", best.cards.map(card)),
-          h("p", {}, "Best five: ", sum(best)),
+          h("p", {}, h("span.unseen", {}, "Best five: "), sum(best), noted(notes)),
         ),
       bears_the_ring && h("p.hint", {}, "You bear the Ring, and lose any showdown. Nobody else knows."),
       squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
@@ -108,8 +116,20 @@ export default {
   quickPlay: { seats: 4, options: { ante: 100, min_bet: 100, max_hands: 12, jokers: true } },
   card,
   cardName,
+  smallCard: (code) => (isRegular(code) ? smallPlayingCard(code) : smallAddOnCard(code, addOns.get(code))),
+  isCard: isRegular,
+  isLong: true,
+  forfeit: "You fold, and forfeit your chips.",
   actions,
   extras,
+  question: dealersQuestion,
+  deferrals: {
+    offer_object: {
+      until: ({ status, state }) => status === "playing" && state.hand_over && !state.offer,
+      refusals: ["hand_in_play", "object_on_offer", "no_game"],
+    },
+  },
+  describe: ({ type, name, to }) => (type === "offer_object" ? `Your offer of "${name}"` : to && titled(to)),
   unlistedMoves: ["declare"],
   optionControls: { add_ons: addOnDecks },
   panel: ruleBook,
@@ -178,7 +198,7 @@ export default {
   },
 
   explanation(scene) {
-    const { showdown, won } = stateOf(scene);
+    const { showdown, won, score_notes } = stateOf(scene);
     const name = (/** @type {number} */ seat) => nameAt(scene.view, seat);
     const pots = won.map(({ amount, shares }, place) => {
       const winners = h("bdi", {}, listed(shares.map(({ seat }) => name(seat))));
@@ -197,13 +217,15 @@ export default {
             h("bdi", {}, name(seat)),
             bears_the_ring ? " bears the Ring, and loses: " : ": ",
             sum(score),
+            noted(score_notes[seat]),
           ),
         ),
       );
     const tuesday =
       showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
     const ring = showdown?.on_the_ring && h("p.hint", {}, `On the Ring: ${cardName(showdown.on_the_ring)}.`);
-    return won.length ? [pots, ring, hands && h("ol.showdown", {}, hands), tuesday] : null;
+    const unwon = showdown && !won.length && h("p", {}, "The pot was empty.");
+    return (won.length > 0 || showdown) && [pots, unwon, ring, hands && h("ol.showdown", {}, hands), tuesday];
   },
 
   tally: {

@@ -4,14 +4,15 @@
  * @typedef {import("/static/js/kit.js").Scene} Scene
  */
 
-import { button, dialog, field, form, h, submit } from "/static/js/kit.js";
+import { ask, button, field, form, h, submit } from "/static/js/kit.js";
 
 /** @param {Scene} scene */
 export function voteForm({ view, send }) {
   const bounds = { min: 0, max: view.options.chips, value: view.options.min_bet, required: true };
+  // A refusal's value counts toward the average too, so both buttons send the form.
   return form(
     "bet",
-    ({ value }) => send({ type: "vote", agree: true, value: Number(value) }),
+    ({ value, agree }) => send({ type: "vote", agree: agree === "yes", value: Number(value) }),
     h("input", {
       type: "number",
       name: "value",
@@ -19,26 +20,18 @@ export function voteForm({ view, send }) {
       "data-key": "vote",
       ...bounds,
     }),
-    submit("Agree"),
-    button("Refuse", () => send({ type: "vote", agree: false, value: 0 })),
+    submit("Agree", "primary", { name: "agree", value: "yes" }),
+    submit("Refuse", "plain", { name: "agree", value: "no" }),
   );
 }
 
 /** @param {Scene["send"]} send */
 export function offerObject(send) {
-  const offer = (/** @type {Record<string, string>} */ { name }) => {
-    box.close();
-    send({ type: "offer_object", name }, ({ status, state }) => status === "playing" && state.hand_over);
-  };
-  const box = dialog(
-    "Offer an object",
-    h("p", {}, "Between hands the others vote on it. If half agree, its value joins your chips."),
-    form(
-      "stacked",
-      offer,
-      field("The object", h("input", { name: "name", required: true, maxlength: 64 })),
-      submit("Offer it"),
-    ),
+  const about =
+    "Between hands the others vote on it. If half agree, the average of all their values joins your chips.";
+  const fields = field("The object", h("input", { name: "name", required: true, maxlength: 64 }));
+  ask({ title: "Offer an object", about, fields, verb: "Offer it" }, ({ name }) =>
+    send({ type: "offer_object", name }),
   );
 }
 

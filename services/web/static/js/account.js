@@ -1,9 +1,9 @@
 /** Who is playing in this browser. */
 
 import { get, post, Refusal, token } from "./api.js";
+import { dialog, shareLink } from "./dialog.js";
 import { button, byId, h, patch } from "./dom.js";
 import { isk } from "./format.js";
-import { dialog, shareLink } from "./notice.js";
 import { forBrowser } from "./storage.js";
 
 /** @type {import("./types.js").Me | null} */
@@ -23,9 +23,19 @@ export async function refresh() {
 
 /** The player, who is registered under this name if there is none yet. @param {string} name */
 export async function signedIn(name) {
-  if (!(await refresh())) forBrowser.set("token", (await post("/v1/players", { name })).token);
+  if (!(await refresh())) {
+    if (!name.trim()) throw new Refusal({ code: "invalid_name", detail: "Your name can't be empty." });
+    forBrowser.set("token", (await post("/v1/players", { name })).token);
+  }
   const player = me ?? (await refresh());
   if (!player) throw new Refusal({ code: "unauthorized", detail: "This browser couldn't keep your login." });
+  return player;
+}
+
+/** @param {string} name @returns {Promise<{id: string, name: string}>} */
+export async function playerNamed(name) {
+  const [player] = (await get("/v1/players", { name })).items;
+  if (!player) throw new Refusal({ code: "not_found", detail: `Nobody has the name "${name.trim()}".` });
   return player;
 }
 

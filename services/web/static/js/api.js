@@ -3,13 +3,28 @@
 import { forBrowser } from "./storage.js";
 
 const RETRIES = 4;
+const FIRST_PATIENCE_MS = 3000; // for a reply to begin. It grows with each try
+const SLOW_PATIENCE_MS = 60_000;
+/** Requests that may take long, and one that isn't safe to repeat. */
+const SLOW = /\/(verification|export|deck)\b|[?&](at|format)=|^\/v1\/players$/;
 const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
+
+/** "`max_buy_in` must be" as "Max buy in must be". @param {string} detail */
+const withoutCode = (detail) =>
+  detail
+    .replace(/`(.*?)`/g, (_, name) => name.replaceAll("_", " "))
+    .replace(/^./, (first) => first.toUpperCase());
 
 export class Refusal extends Error {
   /** @param {{code: string, detail: string}} problem */
   constructor({ code, detail }) {
-    super(detail);
+    super(code === "invalid_request" ? withoutCode(detail) : detail);
     this.code = code;
+  }
+
+  /** Whether the service is away, so that waiting will mend it. */
+  get isOutage() {
+    return ["unreachable", "unavailable", "draining"].includes(this.code);
   }
 }
 
@@ -47,7 +62,13 @@ export async function post(path, body = {}, as = token()) {
 async function request(path, init, as) {
   const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
   for (let attempt = 0; ; attempt++) {
-    const reply = await fetch(path, { ...init, headers }).catch(() => null);
+    const impatient = new AbortController();
+    const timer = setTimeout(
+      () => impatient.abort(),
+      SLOW.test(path) ? SLOW_PATIENCE_MS : FIRST_PATIENCE_MS + 1000 * attempt,
+    );
+    const reply = await fetch(path, { ...init, headers, signal: impatient.signal }).catch(() => null);
+    clearTimeout(timer);
     if (reply?.ok) return reply;
     const problem = (await reply?.json().catch(() => null)) ?? UNREACHABLE;
     const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";

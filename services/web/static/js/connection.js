@@ -1,8 +1,8 @@
 /**
- * A table's socket, kept open through reloads, sleep and restarts.
+ * A table's socket, kept open through reloads, sleep, restarts and networks that go silent.
  *
- * A command is kept until it is answered, and sent again under the same id on each new socket. The
- * service applies an id once, so a move is neither lost nor doubled.
+ * A command stays in the outbox until it is answered, and is sent again under the same id on each new socket.
+ * The service applies an id once, so a move is neither lost nor doubled.
  *
  * @typedef {import("./types.js").Command} Command
  * @typedef {import("./types.js").View} View
@@ -14,15 +14,16 @@
  * @property {boolean} more
  * @typedef {object} Listener
  * @property {(update: Update) => void} update
- * @property {(code: string, detail: string, command?: Command) => void} refused
- * @property {() => void} changed It went on or off line, or a command was sent or answered.
+ * @property {(refusal: Refusal) => void} refused Of the socket itself, and not of a command.
+ * @property {() => void} changed It went off line.
  */
 
-import { randomHex, token } from "./api.js";
+import { Refusal, token } from "./api.js";
 import { patched } from "./patch.js";
-import { forTab } from "./storage.js";
 
-const SILENCE_MS = 25_000; // the service sends a heartbeat about every ten seconds
+const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
+const FIRST_PATIENCE_MS = 1800; // for an answer, and for each step of opening a socket
+const LONGEST_PATIENCE_MS = 5000;
 const LONGEST_RETRY_MS = 3000;
 const WANTED = { story: true, patches: true, receipts: true };
 
@@ -33,13 +34,20 @@ export class Connection {
   /** The last that came. @type {View | null} */
   #view = null;
   #failures = 0;
-  #timer = 0;
+  #patienceMs = FIRST_PATIENCE_MS;
+  #silence = 0;
+  #overdue = 0;
   #table;
+  #outbox;
   #listener;
 
-  /** @param {string} table @param {Listener} listener @param {AbortSignal} signal Ends it. */
-  constructor(table, listener, signal) {
+  /**
+   * @param {string} table @param {import("./outbox.js").Outbox} outbox @param {Listener} listener
+   * @param {AbortSignal} signal Ends it.
+   */
+  constructor(table, outbox, listener, signal) {
     this.#table = table;
+    this.#outbox = outbox;
     this.#listener = listener;
     // A socket that slept may be dead without knowing it.
     document.addEventListener("visibilitychange", () => document.hidden || this.reopen(), { signal });
@@ -49,16 +57,11 @@ export class Connection {
     this.reopen();
   }
 
-  /** @returns {Command[]} */
-  get unanswered() {
-    return forTab.get(`unanswered:${this.#table}`) ?? [];
-  }
-
-  /** @param {Command} command */
-  send(command) {
-    const named = { ...command, id: randomHex() };
-    this.#keep([...this.unanswered, named]);
-    if (this.online) this.#socket?.send(JSON.stringify(named));
+  /** Sends whatever in the outbox may go now. */
+  flush() {
+    if (!this.online || !this.#view) return;
+    for (const command of this.#outbox.take(this.#view)) this.#socket?.send(JSON.stringify(command));
+    if (this.#outbox.awaitsAnswer && !this.#overdue) this.#expectAnswer();
   }
 
   reopen() {
@@ -72,32 +75,40 @@ export class Connection {
       hash: this.#view?.hash,
       ...WANTED,
     };
-    socket.onopen = () => socket.send(JSON.stringify(hello));
+    socket.onopen = () => {
+      socket.send(JSON.stringify(hello));
+      this.#giveUpIn(2 * this.#patienceMs); // a backlog may be long
+    };
     socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
     socket.onclose = () => this.#retry();
     this.#socket = socket;
-    this.#reopenIn(SILENCE_MS);
+    this.#giveUpIn(this.#patienceMs);
   }
 
   /** @param {any} frame */
   #hear(frame) {
-    this.#reopenIn(SILENCE_MS);
+    if (frame.type === "update") this.#view = frame.view ?? patched(this.#view, frame.patch);
+    this.#giveUpIn(this.#longestSilenceMs(frame.now));
     if (frame.type === "update") {
-      this.#view = frame.view ?? patched(this.#view, frame.patch);
-      if (!this.online) for (const command of this.unanswered) this.#socket?.send(JSON.stringify(command));
       this.online = true;
+      this.flush();
       this.#listener.update({ ...frame, view: this.#view });
-    } else if (frame.type === "accepted") {
-      this.#failures = 0;
-      this.#answered(frame.id);
     } else if (frame.type === "refused") {
       this.#refused(frame);
     } else {
       this.#failures = 0;
+      if (frame.type === "accepted") this.#answered(frame.id);
+      if (!this.#outbox.awaitsAnswer) this.#patienceMs = FIRST_PATIENCE_MS;
     }
   }
 
-  /** @param {{id: string | null, status: number, code: string, detail: string}} refusal */
+  /** A clock that runs out is news, so silence after that is a sign too. @param {number} [now] */
+  #longestSilenceMs(now = this.#view?.now ?? 0) {
+    const leftMs = (this.#view?.deadline ?? 0) - now;
+    return leftMs > 0 ? Math.min(SILENCE_MS, leftMs + this.#patienceMs) : SILENCE_MS;
+  }
+
+  /** @param {{id: string | null, status: number, code: string, detail: string}} problem */
   #refused({ id, status, code, detail }) {
     if (code.startsWith("archive_")) {
       // Play on without what was missed. A command needs the archive only if it was applied long ago.
@@ -105,45 +116,55 @@ export class Connection {
       else this.#answered(id);
     }
     if (status === 429 || status >= 500) return this.#retry();
+    const refusal = new Refusal({ code, detail });
+    if (id !== null) return this.#answered(id, refusal);
     if (code === "history_diverged") this.#view = null;
-    else if (id === null) this.#close();
-    this.#listener.refused(code, detail, id === null ? undefined : this.#answered(id));
+    else this.#close();
+    this.#listener.refused(refusal);
   }
 
-  /** @param {string} id */
-  #answered(id) {
-    const command = this.unanswered.find((sent) => sent.id === id);
-    this.#keep(this.unanswered.filter((sent) => sent.id !== id));
-    return command;
+  /** @param {string} id @param {Refusal} [refusal] */
+  #answered(id, refusal) {
+    clearTimeout(this.#overdue);
+    this.#overdue = 0;
+    this.#outbox.answered(id, refusal);
+    if (this.#outbox.awaitsAnswer) this.#expectAnswer();
   }
 
-  /** @param {Command[]} commands */
-  #keep(commands) {
-    forTab.set(`unanswered:${this.#table}`, commands.length ? commands : null);
+  #expectAnswer() {
+    this.#overdue = setTimeout(() => this.#giveUp(), this.#patienceMs);
+  }
+
+  /** @param {number} ms */
+  #giveUpIn(ms) {
+    clearTimeout(this.#silence);
+    this.#silence = setTimeout(() => this.#giveUp(), ms);
+  }
+
+  /** Tries a new socket at once, and with more patience, in case the network is only slow. */
+  #giveUp() {
+    this.#patienceMs = Math.min(LONGEST_PATIENCE_MS, this.#patienceMs * 1.3);
+    this.reopen();
     this.#listener.changed();
   }
 
   #retry() {
     this.#close();
-    this.#reopenIn(Math.min(LONGEST_RETRY_MS, 200 * 2 ** this.#failures++) * (0.5 + Math.random() / 2));
+    const waitMs = Math.min(LONGEST_RETRY_MS, 200 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+    this.#silence = setTimeout(() => this.reopen(), waitMs);
     this.#listener.changed();
   }
 
-  /** @param {number} ms */
-  #reopenIn(ms) {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.reopen(), ms);
-  }
-
   #close() {
-    clearTimeout(this.#timer);
+    clearTimeout(this.#silence);
+    clearTimeout(this.#overdue);
+    this.#overdue = 0;
     this.online = false;
+    this.#outbox.takeBack();
     const socket = this.#socket;
     this.#socket = null;
     if (!socket) return;
-    socket.onclose = socket.onmessage = null;
-    // Closing a socket before it has opened is reported as an error.
-    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
-    else socket.close();
+    socket.onopen = socket.onclose = socket.onmessage = null;
+    socket.close(); // even in mid-handshake, since a browser opens one socket at a time to a host
   }
 }

@@ -101,8 +101,9 @@ export function button(label, action, props = {}) {
   return h("button.button", { type: "button", "data-key": key, onclick: action, ...props }, label);
 }
 
-/** @param {string} label @param {"primary" | "plain"} [look] */
-export const submit = (label, look = "primary") => h("button.button", { type: "submit", class: look }, label);
+/** @param {string} label @param {"primary" | "plain"} [look] @param {Props} [props] */
+export const submit = (label, look = "primary", props = {}) =>
+  h("button.button", { type: "submit", class: look, ...props }, label);
 
 /** @param {string} label @param {Child} control @param {string} [hint] */
 export function field(label, control, hint) {
@@ -117,7 +118,7 @@ export function form(name, accept, ...children) {
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    const values = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
+    const values = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget), event.submitter);
     accept(Object.fromEntries([...values].map(([key, value]) => [key, String(value)])));
   };
   return h(`form.${name}`, { onsubmit }, children);

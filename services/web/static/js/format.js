@@ -13,7 +13,9 @@ export const signed = (amount) =>
 /** @param {number} ms */
 export function duration(ms) {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
 /** @param {number} at */
@@ -39,5 +41,5 @@ export const listed = (items) => new Intl.ListFormat("en").format(items);
 export function nameAt(view, seat) {
   const sitter = view.seats.find((taken) => taken.seat === seat && taken.dealt_in);
   const entrant = view.last_result?.players.find((player) => player.seat === seat);
-  return (sitter ?? entrant)?.name ?? `Seat ${seat}`;
+  return (sitter ?? entrant)?.name ?? `Seat ${seat + 1}`;
 }

@@ -1,9 +1,10 @@
 /** Shows the page that the address names. */
 
 import { refresh } from "./account.js";
-import { Refusal } from "./api.js";
+import { get, Refusal } from "./api.js";
 import { byId, h, patch } from "./dom.js";
 import { gamePage, loadLooks } from "./games/looks.js";
+import "./gesture.js";
 import { historyPage } from "./pages/history.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
@@ -23,6 +24,8 @@ const PAGES = new Map([
   ["login", loginPage],
 ]);
 
+const RETRY_MS = 1000;
+
 let leaving = new AbortController();
 
 async function show() {
@@ -39,7 +42,7 @@ async function show() {
     patch(page, content);
   };
   for (const open of document.querySelectorAll("dialog")) open.close();
-  page.replaceChildren();
+  page.replaceChildren(h("p.loading", { role: "status" }, "Connecting…"));
   page.focus({ preventScroll: true });
   scrollTo(0, 0);
   try {
@@ -50,8 +53,20 @@ async function show() {
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    if (error.isOutage) return waitForTheService(draw, signal);
     const back = h("a.button", { href: "/" }, "Back to the lobby");
     draw("Sorry", h(".panel.narrow", {}, h("h1", {}, "Sorry"), h("p", {}, error.message), back));
+  }
+}
+
+/** It reloads, since a browser never asks again for a module that it failed to get. @param {Visit["draw"]} draw @param {AbortSignal} signal */
+async function waitForTheService(draw, signal) {
+  const words = "The card room can't be reached just now. This page will come back by itself.";
+  draw("Connecting", h(".panel.narrow", {}, h("h1", {}, "Connecting…"), h("p", { role: "status" }, words)));
+  while (!signal.aborted) {
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    const isBack = await get("/v1/tables", { limit: 1 }, null).catch(() => false);
+    if (isBack && !signal.aborted) return location.reload();
   }
 }
 

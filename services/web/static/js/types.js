@@ -4,7 +4,8 @@
  * @typedef {{type: string} & Record<string, any>} Command
  * @typedef {{seq: number, hash: string}} Head
  * @typedef {Head & {at: number, type: string, data: any, seal?: string, secret?: {data: any}}} LogRecord
- * @typedef {{id: string, name: string, balance: number, tables: string[], can_claim: boolean}} Me
+ * @typedef {{id: string, name: string, balance: number, tables: string[], can_claim: boolean,
+ *   why_no_grant: string | null, next_grant_at: number | null}} Me
  *
  * @typedef {object} GameOffer
  * @property {string} id
@@ -12,6 +13,7 @@
  * @property {number} min_seats
  * @property {number} max_seats
  * @property {number} default_seats
+ * @property {number} entry_fee
  * @property {{properties: Record<string, any>}} options
  * @property {string | null} rules
  * @property {string | null} look
@@ -25,6 +27,7 @@
  * @property {number} stack
  * @property {number} bank_ms
  * @property {number | null} deadline
+ * @property {number} timeouts
  * @property {boolean} dealt_in
  * @property {boolean} sitting_out
  * @property {boolean} leaving
@@ -65,12 +68,20 @@
  * @property {number} max_seats
  * @property {boolean} listed
  * @property {number | null} turn_ms
+ * @property {number} bank_ms
+ * @property {number} max_timeouts
+ * @property {string[] | null} invited
+ * @property {number | null} games
+ * @property {number | null} max_buy_in
+ * @property {"auto" | "ask"} rematch
+ * @property {number} entry_fee
  * @property {Record<string, any>} options
  * @property {boolean} closing
  * @property {number} escrow
  * @property {Seat[]} seats
  * @property {number} game_number
  * @property {number[]} to_act
+ * @property {number | null} deadline
  * @property {number | null} next_deal_at
  * @property {number[]} to_reveal
  * @property {number | null} lock_seq
@@ -98,7 +109,10 @@
  * @property {string} [me] At a live table, the id of the player who is signed in.
  * @property {Map<number, string[]>} hands The secret cards that the watcher may see, by seat.
  * @property {Command[]} legal The moves that can be made from here: none in a replay.
- * @property {(command: Command, when?: (view: View) => boolean) => void} send Now, or once `when` holds.
+ * @property {(command: Command, when?: (view: View) => boolean) => Promise<boolean>} send Now, or once `when`
+ *   holds. It gives false if the command is refused, and the player has been told why.
+ * @property {Command[]} [queued] Those that have no answer yet.
+ * @property {Map<number, string>} [departures] Why seats left the latest game, where that is known.
  * @property {LogRecord[]} [opened] With all cards up, the records so far, secrets and all.
  */
 
@@ -115,6 +129,10 @@
  * @property {{href: string, text: string}[]} [links]
  * @property {(code: string) => Element} card
  * @property {(code: string) => string} cardName
+ * @property {(code: string) => Element} smallCard As it stands in a sentence.
+ * @property {(code: string) => boolean} isCard Whether code on its rules page is a card, to be drawn.
+ * @property {string} forfeit What leaving in mid-game does, in a sentence.
+ * @property {boolean} [isLong] Whether a game takes so long that the next should be asked for.
  * @property {(scene: Scene, seat: number, near: boolean) => Child} holding A seat's cards and markers.
  * @property {(scene: Scene, seat: number) => string[]} badges
  * @property {(scene: Scene) => Child} centre
@@ -124,11 +142,18 @@
  * @property {(scene: Scene) => Child} [aside] A panel beside the felt, live or replayed.
  * @property {(scene: Scene) => Child} [panel] A panel at the top of a live table's sidebar.
  * @property {(view: View) => string | null} [waitingFor] Whom play waits for, if no seat.
+ * @property {(scene: Scene) => {text: string, controls: Child} | null} [question] For a visitor with no seat.
+ * @property {Record<string, Deferral>} [deferrals] By type: commands that wait for their moment.
+ * @property {(command: Command) => string | undefined} [describe] A command that waits to be sent, in words.
  * @property {string[]} [unlistedMoves] Types of move that answer a turn, though `legal` never has them.
  * @property {Record<string, OptionControl>} [optionControls] For options that need more than an input.
  * @property {Record<string, (visit: Visit) => Promise<void>>} [pages] Each is shown at `#/NAME`.
  * @property {(scene: Scene) => Child} [extras] Controls for a seated player that answer no decision.
  * @property {Tally} [tally]
+ *
+ * @typedef {object} Deferral
+ * @property {(view: View) => boolean} until
+ * @property {string[]} refusals Codes which mean that it just missed its moment, and should wait for the next.
  *
  * @typedef {object} OptionControl
  * @property {(schema: any, current: any) => Child} fields

@@ -15,6 +15,10 @@ export function card(name, ink, ...art) {
   );
 }
 
+/** A card as it stands in a sentence. @param {string} name @param {string} ink @param {...import("../dom.js").Child} face */
+export const smallCard = (name, ink, ...face) =>
+  h("span.small-card", { role: "img", "aria-label": name, class: `ink-${ink}` }, face);
+
 /** A shape drawn around (0, 0), about 20 across. @param {string} d @param {number} x @param {number} y */
 export function mark(d, x, y, size = 1, turn = 0) {
   return svg("path", { d, transform: `translate(${x} ${y}) rotate(${turn}) scale(${size})` });
@@ -64,10 +68,10 @@ export function offered({ legal, send }, code, face) {
     );
     return face;
   }
-  const label = `${move.type.replace("_", " ")} ${face.getAttribute("aria-label")}`;
   return h(
     "button.pick",
-    { type: "button", "aria-label": label, "data-key": code, onclick: () => send(move) },
+    { type: "button", "data-key": code, onclick: () => send(move) },
+    h("span.unseen", {}, `${move.type.replace("_", " ")} `),
     face,
   );
 }

@@ -1,7 +1,7 @@
 /** French-suited cards, written as in `Th` and `4s`. The Jokers are `Xr` and `Xb`. */
 
 import { svg } from "../dom.js";
-import { card, lettering, mark } from "./frame.js";
+import { card, lettering, mark, smallCard } from "./frame.js";
 
 /** @type {Record<string, {name: string, sign: string, ink: string, pip: string}>} */
 export const SUITS = {
@@ -83,6 +83,14 @@ export function playingCard(code, note) {
       mark(suit.pip, 14, 38, 0.6),
     );
   return card(playingCardName(code), suit.ink, corner(0), corner(180), middle(rank, suit.pip, note));
+}
+
+/** @param {string} code */
+export function smallPlayingCard(code) {
+  const [rank = "", letter = ""] = code;
+  const suit = SUITS[letter];
+  const ink = suit?.ink ?? (letter === "r" ? "red" : "black");
+  return smallCard(playingCardName(code), ink, suit ? rank.replace("T", "10") + suit.sign : "Joker");
 }
 
 /** @param {string} rank @param {string} pip @param {string} [note] */

@@ -6,7 +6,7 @@
  * @typedef {import("../types.js").WholeLook} WholeLook
  */
 
-import { gameOffers } from "../api.js";
+import { fetchText, gameOffers } from "../api.js";
 import { h } from "../dom.js";
 import { plain } from "./plain.js";
 
@@ -19,6 +19,10 @@ const OPTIONAL_PARTS = {
   aside: nothing,
   panel: nothing,
   waitingFor: nothing,
+  question: nothing,
+  describe: nothing,
+  deferrals: {},
+  isLong: false,
   unlistedMoves: [],
   optionControls: {},
   pages: {},
@@ -29,6 +33,12 @@ const OPTIONAL_PARTS = {
 /** @type {Map<string, WholeLook>} */
 const looks = new Map();
 
+/** @type {GameOffer[]} */
+let offers = [];
+
+/** @param {string} game */
+export const offerOf = (game) => offers.find(({ id }) => id === game);
+
 /** @param {string} game */
 export const lookOf = (game) => looks.get(game) ?? plain;
 
@@ -37,13 +47,14 @@ export const gamePage = (name) =>
   new Map([...looks.values()].flatMap((look) => Object.entries(look.pages ?? {}))).get(name);
 
 export async function loadLooks() {
-  await Promise.all((await gameOffers()).filter(({ id }) => !looks.has(id)).map(load));
+  offers = await gameOffers();
+  await Promise.all(offers.filter(({ id }) => !looks.has(id)).map(load));
 }
 
 /** @param {GameOffer} game */
 async function load({ id, rules, look: script, stylesheet }) {
   const [own] = await Promise.all([
-    script && import(script).then(checked).catch(blame(id)),
+    script && import(script).then(checked).catch((error) => failed(id, script, error)),
     stylesheet && link(stylesheet),
   ]);
   const parts = own || {};
@@ -62,6 +73,12 @@ async function load({ id, rules, look: script, stylesheet }) {
     };
   }
   looks.set(id, look);
+}
+
+/** A look that didn't come for want of a network isn't at fault. @param {string} game @param {string} script @param {unknown} cause */
+async function failed(game, script, cause) {
+  await fetchText(script, {}, null);
+  blame(game)(cause);
 }
 
 /** A module's look, if its parts are of the right types. @param {any} module @returns {Look} */

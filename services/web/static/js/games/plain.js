@@ -1,7 +1,7 @@
 /** The look of a game that brings none, and of whatever a game's own look leaves out. */
 
-import { card, fan, lettering, offered } from "../cards/frame.js";
-import { playingCard, playingCardName } from "../cards/playing.js";
+import { card, fan, lettering, offered, smallCard } from "../cards/frame.js";
+import { playingCard, playingCardName, smallPlayingCard } from "../cards/playing.js";
 import { button, h } from "../dom.js";
 import { nameAt, titled } from "../format.js";
 
@@ -17,6 +17,13 @@ export const plain = {
       ? playingCard(code)
       : card(code, "black", lettering(code, 50, 78, Math.min(34, 140 / code.length))),
   cardName: (code) => (FRENCH.test(code) ? playingCardName(code) : code),
+  smallCard(code) {
+    return FRENCH.test(code)
+      ? smallPlayingCard(code)
+      : smallCard(this.cardName(code), "black", this.cardName(code));
+  },
+  isCard: (code) => FRENCH.test(code),
+  forfeit: "You give up any further say in this game.",
   holding(scene, seat, near) {
     const faces = scene.hands.get(seat)?.map((code) => {
       const face = this.card(code);

@@ -1,10 +1,12 @@
-/** The form for a new table. A game's own options come from its JSON Schema. */
+/** Making a table, and the form for it. A game's own options come from its JSON Schema. */
 
-import { signedIn } from "../account.js";
-import { post } from "../api.js";
-import { field, form, h, select, submit } from "../dom.js";
-import { attempt, dialog } from "../notice.js";
-import { amountField, nameField, sit } from "../table/controls.js";
+import { playerNamed, signedIn } from "../account.js";
+import { post, Refusal } from "../api.js";
+import { ask } from "../dialog.js";
+import { field, h, select } from "../dom.js";
+import { isk } from "../format.js";
+import { lookOf } from "../games/looks.js";
+import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
 /** @type {[string | number, string][]} */
@@ -22,44 +24,70 @@ const BANKS = [
   [120_000, "2 minutes"],
 ];
 
+/**
+ * Makes a table and sits at it, or else leaves nothing open. Gives its id.
+ * @param {object} settings @param {number} buyIn @returns {Promise<string>}
+ */
+export async function openTable(settings, buyIn) {
+  const { id, entry_fee } = await post("/v1/tables", settings);
+  try {
+    const detail = `A game would cost ${isk(entry_fee)}, so your buy-in must be at least that.`;
+    if (buyIn < entry_fee) throw new Refusal({ code: "buy_in_too_small", detail });
+    await sit(id, buyIn);
+  } catch (error) {
+    await post(`/v1/tables/${id}/commands`, { type: "close" });
+    throw error;
+  }
+  return id;
+}
+
 /** @param {import("../types.js").GameOffer} game @param {string} playerName */
 export function askForTable(game, playerName) {
-  const create = attempt(async (/** @type {Record<string, string>} */ values) => {
-    await signedIn(values.player ?? "");
-    const { id } = await post("/v1/tables", {
+  const seats = { min: game.min_seats, max: game.max_seats, value: game.default_seats, required: true };
+  const usual = [
+    nameField(playerName),
+    field("Table name", h("input", { name: "name", maxlength: 64, placeholder: game.name })),
+    field("Seats", h("input", { type: "number", name: "seats", ...seats })),
+    amountField("Your buy-in", usualBuyIn(game.entry_fee), 0),
+    field("Time for a move", select(TURNS, 30_000, { name: "turn" })),
+    field("Time bank", select(BANKS, 30_000, { name: "bank" })),
+    optionFields(game),
+  ];
+  const limits = [
+    field("Number of games", h("input", { type: "number", name: "games", min: 1, placeholder: "No limit" })),
+    field("Largest buy-in", h("input", { type: "number", name: "cap", min: 1, placeholder: "No limit" })),
+    field(
+      "Invited players",
+      h("textarea", { name: "invited", rows: 2 }),
+      "One name to a line. With none, anyone may sit.",
+    ),
+    field(
+      "Ask before each new game",
+      h("input", { type: "checkbox", name: "ask", checked: lookOf(game.id).isLong }),
+    ),
+    field("Show in the lobby", h("input", { type: "checkbox", name: "listed", checked: true })),
+  ];
+  const fields = [
+    h(".fields", {}, usual),
+    h("fieldset.fields", {}, h("legend", {}, "Who plays, and how long"), limits),
+  ];
+  ask({ title: `A table of ${game.name}`, fields, verb: "Make the table" }, async (values, box) => {
+    const maker = await signedIn(values.player ?? "");
+    const names = (values.invited ?? "").split("\n").filter((name) => name.trim());
+    const guests = await Promise.all(names.map(playerNamed));
+    const settings = {
       game: game.id,
-      name: values.name,
+      name: values.name?.trim() || undefined,
       seats: Number(values.seats),
       listed: "listed" in values,
       turn_ms: values.turn ? Number(values.turn) : null,
       bank_ms: Number(values.bank),
       options: await optionsFrom(game, box),
-    });
-    try {
-      await sit(id, Number(values.amount));
-    } finally {
-      location.hash = `#/table/${id}`;
-    }
+      games: Number(values.games) || undefined,
+      max_buy_in: Number(values.cap) || undefined,
+      invited: guests.length ? [maker, ...guests].map(({ id }) => id) : undefined,
+      rematch: "ask" in values ? "ask" : "auto",
+    };
+    location.hash = `#/table/${await openTable(settings, Number(values.amount))}`;
   });
-  const seats = { min: game.min_seats, max: game.max_seats, value: game.default_seats, required: true };
-  const box = dialog(
-    `A table of ${game.name}`,
-    form(
-      "stacked",
-      create,
-      h(
-        ".fields",
-        {},
-        nameField(playerName),
-        field("Table name", h("input", { name: "name", maxlength: 64, placeholder: game.name })),
-        field("Seats", h("input", { type: "number", name: "seats", ...seats })),
-        amountField("Your buy-in", 0),
-        field("Time for a move", select(TURNS, 30_000, { name: "turn" })),
-        field("Time bank", select(BANKS, 30_000, { name: "bank" })),
-        optionFields(game),
-        field("Show in the lobby", h("input", { type: "checkbox", name: "listed", checked: true })),
-      ),
-      submit("Make the table"),
-    ),
-  );
 }

@@ -4,11 +4,12 @@
  * @typedef {import("../types.js").GameOffer} GameOffer
  */
 
-import { gameOffers } from "../api.js";
-import { field, form, h, select, submit } from "../dom.js";
+import { gameOffers, Refusal } from "../api.js";
+import { ask } from "../dialog.js";
+import { field, h, select } from "../dom.js";
 import { titled } from "../format.js";
 import { lookOf } from "../games/looks.js";
-import { attempt, dialog } from "../notice.js";
+import { attempt } from "../notice.js";
 
 /** Each option's schema, with any `$ref` followed. @param {GameOffer} game @returns {[string, any][]} */
 const optionSchemas = ({ options }) =>
@@ -71,18 +72,16 @@ export async function optionsFrom(game, within, current = {}) {
 /**
  * Shows a table's options in a dialog, and hands over those that the player changed.
  * @type {(view: import("../types.js").View, words: {title: string, about: string, verb: string},
- *   accept: (changes: Record<string, unknown>) => void) => Promise<void>}
+ *   accept: (changes: Record<string, unknown>) => unknown) => Promise<void>}
  */
 export const askForOptions = attempt(async (view, { title, about, verb }, accept) => {
   const game = (await gameOffers()).find(({ id }) => id === view.game);
   if (!game) return;
-  const choose = attempt(async () => {
+  ask({ title, about, verb, fields: h(".fields", {}, optionFields(game, view.options)) }, async (_, box) => {
     const changed = Object.entries(await optionsFrom(game, box, view.options)).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(view.options[name]),
     );
-    box.close();
-    accept(Object.fromEntries(changed));
+    if (!changed.length) throw new Refusal({ code: "no_change", detail: "You haven't changed anything." });
+    return accept(Object.fromEntries(changed));
   });
-  const fields = h(".fields", {}, optionFields(game, view.options));
-  const box = dialog(title, h("p", {}, about), form("stacked", choose, fields, submit(verb)));
 });

@@ -3,51 +3,90 @@
  *
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").GameOffer} GameOffer
+ * @typedef {import("../dom.js").Child} Child
+ * @typedef {{game?: string, joinable?: boolean, max_entry_fee?: string}} Filter
  */
 
+import { me } from "../account.js";
 import { get } from "../api.js";
-import { h } from "../dom.js";
+import { field, h, select } from "../dom.js";
 import { isk, titled } from "../format.js";
+import { offerOf } from "../games/looks.js";
 
-/** @param {number} pages */
-export async function listedTables(pages) {
+const PAGE = 20;
+const MOST_READS_FOR_A_PAGE = 5; // a filter may leave little of each
+
+/** @param {string} path @param {number} pages @param {Filter} [filter] */
+export async function tablesAt(path, pages, filter = {}) {
   /** @type {View[]} */
   const tables = [];
   let cursor = "";
-  for (let page = 0; page < pages && cursor !== null; page++) {
-    const { items, next } = await get("/v1/tables", { cursor, limit: 20 });
+  for (
+    let reads = pages * MOST_READS_FOR_A_PAGE;
+    reads && cursor !== null && tables.length < pages * PAGE;
+    reads--
+  ) {
+    const { items, next } = await get(path, { ...filter, cursor, limit: PAGE });
     tables.push(...items);
     cursor = next;
   }
   return { tables, more: cursor !== null };
 }
 
-/**
- * @param {string} title @param {View[]} tables @param {GameOffer[]} offers
- * @param {import("../dom.js").Child} [more]
- */
-export function tableList(title, tables, offers, more) {
-  const rows = tables.map((view) => {
-    const verb = view.you ? "Return" : view.seats.length < view.max_seats ? "Join" : "Watch";
-    const facts = [
-      offers.find((game) => game.id === view.game)?.name,
-      `${view.seats.length} of ${view.max_seats} seats`,
-      titled(view.status),
-      view.escrow && `${isk(view.escrow)} in Escrow`,
-    ];
-    return h(
-      "li",
-      { "data-key": view.id },
-      h("div", {}, h("bdi.title", {}, view.name), h("span.muted", {}, facts.filter(Boolean).join(" · "))),
-      h("a.button", { href: `#/table/${view.id}`, "aria-label": `${verb}: ${view.name}` }, verb),
-    );
-  });
+/** @param {GameOffer[]} offers @param {(filter: Filter) => void} chosen */
+export function tableFilter(offers, chosen) {
+  /** @param {Event} event */
+  const onchange = (event) => {
+    const values = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
+    const [game, max_entry_fee] = ["game", "stake"].map((name) => `${values.get(name)}` || undefined);
+    chosen({ game, max_entry_fee, joinable: values.has("joinable") });
+  };
+  /** @type {[string, string][]} */
+  const games = [["", "Any"], ...offers.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))];
+  return h(
+    "form.filter",
+    { onchange, onsubmit: (/** @type {Event} */ event) => event.preventDefault() },
+    field("Game", select(games, "", { name: "game" })),
+    field("Highest stake", h("input", { type: "number", name: "stake", min: 0, placeholder: "Any" })),
+    field("Only where I can sit", h("input", { type: "checkbox", name: "joinable" })),
+  );
+}
+
+/** @param {string} title @param {View[]} tables @param {Child} [above] @param {Child} [below] */
+export function tableList(title, tables, above, below) {
   const empty = h("p.muted", {}, "None just now. Make one, and send a friend its link.");
   return h(
     "section.panel",
     { "data-key": title },
     h("h2", {}, title),
-    rows.length ? h("ul.listing", {}, rows) : empty,
-    more,
+    above,
+    tables.length ? h("ul.listing", {}, tables.map(row)) : empty,
+    below,
+  );
+}
+
+/** @param {View} view */
+function row(view) {
+  const isWelcome = !view.invited || view.invited.includes(me?.id ?? "");
+  const hasRoom = view.seats.length < view.max_seats && !view.closing && isWelcome;
+  const verb = view.you || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
+  const isMyTurn = view.you && view.to_act.includes(view.you.seat);
+  const facts = [
+    offerOf(view.game)?.name,
+    view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
+    `${view.seats.length} of ${view.max_seats} seats`,
+    view.invited && "By invitation",
+    isMyTurn ? "Your move" : titled(view.status),
+    view.escrow && `${isk(view.escrow)} in Escrow`,
+  ];
+  return h(
+    "li",
+    { "data-key": view.id },
+    h("div", {}, h("bdi.title", {}, view.name), h("span.muted", {}, facts.filter(Boolean).join(" · "))),
+    h(
+      "a.button",
+      { href: `#/table/${view.id}`, "aria-label": `${verb}: ${view.name}`, class: isMyTurn && "primary" },
+      verb,
+    ),
   );
 }

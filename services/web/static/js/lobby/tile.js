@@ -5,24 +5,36 @@
  */
 
 import { signedIn } from "../account.js";
-import { post, Refusal } from "../api.js";
+import { post } from "../api.js";
 import { button, h } from "../dom.js";
+import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
+import { canPay } from "../grant.js";
 import { attempt } from "../notice.js";
-import { sit, usualBuyIn } from "../table/controls.js";
-import { askForTable } from "./new-table.js";
+import { usualBuyIn } from "../table/seating.js";
+import { askForTable, openTable } from "./new-table.js";
 
 const RELAXED = { listed: false, turn_ms: 60_000, bank_ms: 60_000, pause_ms: 7000 };
 
 const playNow = attempt(async (/** @type {GameOffer} */ game, /** @type {string} */ name) => {
-  const { balance } = await signedIn(name);
-  if (!balance) throw new Refusal({ code: "insufficient_funds", detail: "Your wallet is empty." });
-  const { seats, options } = lookOf(game.id).quickPlay ?? { seats: game.default_seats, options: {} };
-  const { id } = await post("/v1/tables", { game: game.id, seats, options, ...RELAXED });
-  await sit(id, usualBuyIn());
-  for (let seat = 1; seat < seats; seat++) await post(`/v1/tables/${id}/commands`, { type: "add_bot" });
-  location.hash = `#/table/${id}`;
+  await signedIn(name);
+  if (!canPay(game.entry_fee)) return;
+  const { quickPlay, isLong } = lookOf(game.id);
+  const { seats, options } = quickPlay ?? { seats: game.default_seats, options: {} };
+  const settings = { game: game.id, seats, options, rematch: isLong ? "ask" : "auto", ...RELAXED };
+  const id = await openTable(settings, usualBuyIn(game.entry_fee));
+  try {
+    for (let seat = 1; seat < seats; seat++) await post(`/v1/tables/${id}/commands`, { type: "add_bot" });
+  } finally {
+    location.hash = `#/table/${id}`;
+  }
 });
+
+/** @param {number} fee */
+function price(fee) {
+  const stack = usualBuyIn(fee);
+  return `${fee ? `${isk(fee)} a game` : "Free"}${stack >= fee ? `. You sit down with ${isk(stack)}.` : "."}`;
+}
 
 /** @param {GameOffer} game @param {() => string} name What a newcomer would be called. */
 export function tile(game, name) {
@@ -38,6 +50,7 @@ export function tile(game, name) {
     ),
     h("h2", {}, game.name),
     h("p.muted", {}, `${look.blurb} For ${seats} players.`),
+    h("p.price", {}, price(game.entry_fee)),
     button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
     h(
       ".row",

@@ -3,6 +3,7 @@
 import { Refusal } from "../api.js";
 import { button, byId, field, form, h, patch, submit } from "../dom.js";
 import { timeOfDay } from "../format.js";
+import "../gesture.js";
 import { attempt, tell } from "../notice.js";
 import { health, LANES, processEntry } from "./health.js";
 import { ask, keepToken, token } from "./session.js";

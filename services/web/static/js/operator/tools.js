@@ -16,9 +16,10 @@
  */
 
 import { Refusal } from "../api.js";
+import { dialog } from "../dialog.js";
 import { button, h, patch } from "../dom.js";
 import { isk } from "../format.js";
-import { attempt, dialog } from "../notice.js";
+import { attempt } from "../notice.js";
 import { ask, order } from "./session.js";
 import { counted } from "./units.js";
 
@@ -120,7 +121,11 @@ export const manageTable = (id) =>
               h(
                 ".row",
                 {},
-                act("Kick", send("kick", { seat }), `${name} loses the seat, once any game in play is over.`),
+                act(
+                  "Kick",
+                  send("kick", { seat, player }),
+                  `${name} loses the seat, once any game in play is over.`,
+                ),
                 !is_bot && act("Ban", () => ban(player), banWarning(name)),
               ),
             ),

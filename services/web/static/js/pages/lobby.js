@@ -1,44 +1,56 @@
-import { guestName, me, refresh, signedIn } from "../account.js";
-import { gameOffers, get, post, Refusal } from "../api.js";
+import { guestName, me, playerNamed, refresh, signedIn } from "../account.js";
+import { gameOffers, Refusal } from "../api.js";
 import { button, entered, field, form, h, submit } from "../dom.js";
-import { listedTables, tableList } from "../lobby/tables.js";
+import { grant } from "../grant.js";
+import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
-import { attempt, tell } from "../notice.js";
+import { attempt } from "../notice.js";
 
 const REFRESH_MS = 5000;
+const OWN_PAGES = 10;
+const RUNNING_LOW = 1000; // ISK, below which a player will wonder about the grant
 
 /** @param {import("../types.js").Visit} visit */
 export async function lobbyPage({ signal, draw }) {
   const offers = await gameOffers();
   let name = guestName;
   let pages = 1;
+  /** @type {import("../lobby/tables.js").Filter} */
+  let filter = {};
 
   const rename = (/** @type {Event} */ event) => {
     name = entered(event);
   };
   const register = attempt(() => signedIn(name).then(redraw));
-  const claim = attempt(() => post("/v1/me/grant").then(refresh).then(redraw));
   const more = attempt(() => {
     pages++;
     return redraw();
   });
 
+  /** @param {typeof filter} chosen */
+  function narrow(chosen) {
+    [filter, pages] = [chosen, 1];
+    attempt(redraw)();
+  }
+
   async function redraw() {
+    const asked = filter;
     const [open, own] = await Promise.all([
-      listedTables(pages),
-      Promise.all((me?.tables ?? []).map((id) => get(`/v1/tables/${id}`).catch(unlessUnknown))),
+      tablesAt("/v1/tables", pages, filter),
+      me && tablesAt("/v1/me/tables", OWN_PAGES),
     ]);
-    const mine = own.filter(Boolean);
-    const others = open.tables.filter((view) => !me?.tables.includes(view.id));
+    if (asked !== filter) return;
+    const mine = own?.tables ?? [];
+    const others = open.tables.filter((view) => !mine.some(({ id }) => id === view.id));
     const tiles = offers.map((game) => tile(game, () => name));
     draw("Lobby", [
+      mine.length > 0 && tableList("Your seats", mine),
       welcome(
         !me && form("inline", register, nameField(rename), submit("Keep this name", "plain")),
-        me?.can_claim && button("Claim today's ISK", claim, { class: "primary" }),
+        me && me.balance < RUNNING_LOW && grant(redraw),
       ),
       h(".tiles", {}, tiles),
-      mine.length > 0 && tableList("Your seats", mine, offers),
-      tableList("Open tables", others, offers, open.more && button("Show more", more)),
+      tableList("Open tables", others, tableFilter(offers, narrow), open.more && button("Show more", more)),
       playerSearch(),
     ]);
   }
@@ -46,11 +58,6 @@ export async function lobbyPage({ signal, draw }) {
   await redraw();
   const quietly = () => document.hidden || refresh().then(redraw).catch(unlessRefused);
   const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
-}
-
-/** A table whose game is no longer installed is left out. @param {unknown} error */
-function unlessUnknown(error) {
-  if (!(error instanceof Refusal && error.code === "unknown_version")) throw error;
 }
 
 /** A refresh that fails leaves the lobby as it was. @param {unknown} error */
@@ -72,9 +79,7 @@ function nameField(oninput) {
 
 function playerSearch() {
   const lookUp = attempt(async (/** @type {Record<string, string>} */ { name }) => {
-    const [player] = (await get("/v1/players", { name })).items;
-    if (player) location.hash = `#/player/${player.id}`;
-    else tell("Nobody has that name.");
+    location.hash = `#/player/${(await playerNamed(name)).id}`;
   });
   const name = field("Player's name", h("input", { name: "name", required: true }));
   return h(

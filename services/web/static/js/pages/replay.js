@@ -5,10 +5,11 @@
  * @typedef {import("../replay/timeline.js").Position} Position
  */
 
+import { shareLink } from "../dialog.js";
 import { button, h } from "../dom.js";
 import { moment } from "../format.js";
 import { lookOf } from "../games/looks.js";
-import { attempt, shareLink } from "../notice.js";
+import { attempt } from "../notice.js";
 import { downloadEvidence } from "../proof/evidence.js";
 import { chart, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
@@ -66,10 +67,8 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
       ),
       look.aside?.(scene),
     ];
-    draw(`Replay of ${view.name}`, [
-      heading(view, subtitle, button("Share", share, { class: "quiet" })),
-      room([felt(scene), timeline(recording, view, position, go)], panels),
-    ]);
+    const head = heading(view, subtitle, button("Share", share, { class: "quiet" }));
+    draw(`Replay of ${view.name}`, room(head, felt(scene), timeline(recording, view, position, go), panels));
     history.replaceState(null, "", address);
     setClocks(view.now);
   }

@@ -11,6 +11,7 @@ import { me } from "../account.js";
 import { fetchText, get } from "../api.js";
 import { dispute, seenAt } from "../proof/evidence.js";
 import { RECENT_RECORDS } from "../table/commentary.js";
+import { noteDepartures } from "../table/outcome.js";
 import { checkChain, checkReceipts, checkReveal, checkSignature, judgement } from "./checks.js";
 
 const ALL = "all";
@@ -92,7 +93,8 @@ export async function fetchMoment({ table, records, steps, names, mine }, step, 
     view: views.find(({ you }) => you?.seat === mine) ?? views[0],
     hands: new Map(views.flatMap(({ you }) => (you ? [[you.seat, you.hand]] : []))),
     legal: [],
-    send() {},
+    send: async () => false,
+    departures: noteDepartures(new Map(), past),
     opened: eye === ALL ? past : undefined,
   };
   return { scene, lines: story.items };

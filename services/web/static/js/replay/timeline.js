@@ -46,5 +46,5 @@ function nudge(sign, label, by) {
     slider.stepUp(by);
     slider.dispatchEvent(new Event("input"));
   };
-  return button(sign, move, { "aria-label": label });
+  return button(sign, move, { "aria-label": label, "data-repeats": true });
 }

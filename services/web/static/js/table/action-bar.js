@@ -3,56 +3,110 @@
  *
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").Scene} Scene
+ * @typedef {import("../dom.js").Child} Child
  */
 
 import { me } from "../account.js";
 import { button, h } from "../dom.js";
-import { listed, nameAt } from "../format.js";
+import { isk, listed, nameAt } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { countdown } from "./clock.js";
-import { verdict } from "./felt.js";
+import { askToLeave } from "./controls.js";
+import { ownSeat, topUp } from "./seating.js";
 
-/** @param {Scene} scene @param {boolean} myTurn @param {boolean} online */
-export function actionBar(scene, myTurn, online) {
-  const { view, send } = scene;
+/** @param {Scene} scene @param {boolean} online @param {Child} waiting The commands that wait to be sent. */
+export function actionBar(scene, online, waiting) {
+  const { view } = scene;
   const look = lookOf(view.game);
-  const mayStart =
-    view.host === me?.id &&
-    !view.game_number &&
-    view.status === "waiting" &&
-    view.seats.length > 1 &&
-    !view.next_deal_at;
-  const status = myTurn && scene.legal.length ? look.prompt(scene) : situation(view);
+  const myTurn = isMyTurn(view);
+  const question = look.question?.(scene);
+  const status = !online
+    ? "Connecting…"
+    : myTurn
+      ? scene.legal.length
+        ? look.prompt(scene)
+        : "Sending your move…"
+      : (question?.text ?? situation(view));
   return h(
     ".action-bar",
-    { class: myTurn && "my-turn" },
-    h(
-      "p",
-      {},
-      h("span", { role: "status" }, online ? status : "Connecting…"),
-      view.next_deal_at && !view.to_reveal.length && [" Next deal in ", countdown(view.next_deal_at)],
-    ),
+    { class: (myTurn || question) && "my-turn" },
+    h("p", {}, h("span", { role: "status" }, status), online && !myTurn && nextDeal(view)),
+    warnings(view).map((text) => text && h("p.warning", { "data-key": text }, text)),
+    waiting,
     h(
       ".actions",
       {},
+      question?.controls,
       view.you && view.status === "playing" && look.actions(scene),
-      mayStart && button("Deal now", () => send({ type: "start" }), { class: "primary" }),
-      (view.status === "closed" || !view.you) && h("a.button", { href: "#/" }, "Lobby"),
+      betweenGames(scene),
+      (view.status === "closed" || !view.you) && !question && h("a.button", { href: "#/" }, "Lobby"),
     ),
   );
 }
 
 /** @param {View} view */
+export const isMyTurn = ({ you, to_act }) => you !== null && to_act.includes(you.seat);
+
+/** Whether the player has a seat, and no part in any running game. @param {View} view */
+function isBetweenGames(view) {
+  const mine = ownSeat(view);
+  const isOut =
+    view.status === "waiting" ? !view.to_reveal.length : view.status === "playing" && !mine?.dealt_in;
+  return mine !== undefined && isOut && !mine.leaving && !view.closing;
+}
+
+/** @param {Scene} scene */
+function betweenGames(scene) {
+  const { view, send } = scene;
+  const mine = ownSeat(view);
+  const hostIsAway = mine && !view.seats.some(({ player }) => player === view.host);
+  const isUnstarted = !view.game_number && view.status === "waiting" && !view.next_deal_at;
+  const mayStart = (view.host === me?.id || hostIsAway) && isUnstarted && view.seats.length > 1;
+  const start = mayStart && button("Deal now", () => send({ type: "start" }), { class: "primary" });
+  if (!mine || !isBetweenGames(view)) return start;
+  const leave = button("Leave", () => askToLeave(scene));
+  if (mine.stack < view.entry_fee) return [start, topUp(scene, { class: "primary" }), leave];
+  if (!mine.sitting_out) return start;
+  const again = `${view.game_number ? "Play again" : "Play"}${view.entry_fee ? ` for ${isk(view.entry_fee)}` : ""}`;
+  return [start, button(again, () => send({ type: "sit_in" }), { class: "primary" }), leave];
+}
+
+/** @param {View} view */
 function situation(view) {
+  const mine = ownSeat(view);
   if (view.status === "closed") return "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
+  if (mine && isBetweenGames(view)) {
+    if (mine.stack < view.entry_fee)
+      return `A game costs ${isk(view.entry_fee)}, and your stack is ${isk(mine.stack)}.`;
+    if (mine.sitting_out) return view.rematch === "ask" ? "Another game?" : "You are sitting out.";
+    if (view.status === "playing") return "You will be dealt into the next game.";
+  }
   if (view.to_reveal.length) return "Shuffling, with each player's entropy…";
   if (view.to_act.length) return `Waiting for ${listed(view.to_act.map((seat) => nameAt(view, seat)))}.`;
   const other = lookOf(view.game).waitingFor?.(view);
   if (other) return `Waiting for ${other}.`;
   if (view.status === "playing") return "This deal is over.";
-  const result = view.last_result ? `${verdict(view, view.last_result)}. ` : "";
-  if (view.next_deal_at || view.status === "settling") return result;
-  const short = view.game_number > 0 && view.seats.length > 1;
-  return `${result}Waiting for ${short ? "two players who can pay" : "players"}.`;
+  if (view.next_deal_at || view.status === "settling") return "";
+  const deciding = view.seats.filter((seat) => seat.sitting_out).map(({ name }) => name);
+  if (deciding.length) return `Waiting for ${listed(deciding)} to sit in.`;
+  const short = view.seats.length > 1 && view.seats.some(({ stack }) => stack < view.entry_fee);
+  return short ? `Waiting for players who can pay ${isk(view.entry_fee)}.` : "Waiting for players.";
+}
+
+/** @param {View} view */
+function nextDeal({ next_deal_at, to_reveal, status, entry_fee }) {
+  if (!next_deal_at || to_reveal.length) return null;
+  if (status === "playing") return [" Next deal in ", countdown(next_deal_at)];
+  return [` Next game${entry_fee ? `, for ${isk(entry_fee)},` : ""} in `, countdown(next_deal_at)];
+}
+
+/** @param {View} view */
+function warnings(view) {
+  const mine = ownSeat(view);
+  const isAtRisk = mine && !mine.leaving && view.turn_ms !== null && mine.timeouts === view.max_timeouts - 1;
+  return [
+    isAtRisk && view.status === "playing" && "If your time runs out, you lose your seat.",
+    view.closing && "The table closes after this game.",
+  ];
 }

@@ -6,7 +6,6 @@
  */
 
 import { get, Refusal } from "../api.js";
-import { SUITS } from "../cards/playing.js";
 import { h } from "../dom.js";
 import { timeOfDay } from "../format.js";
 import { lookOf } from "../games/looks.js";
@@ -79,13 +78,6 @@ export function commentaryPanel(game, lines) {
 /** @param {string} game @param {Part} part */
 function worded(game, { type, text, at }) {
   if (type === "player") return h("bdi", {}, text);
-  if (type === "card")
-    return h("b", { role: "img", "aria-label": lookOf(game).cardName(text) }, shorthand(text));
+  if (type === "card") return lookOf(game).smallCard(text);
   return at === undefined ? text : timeOfDay(at);
-}
-
-/** `Th` as `10♥`. Other decks' codes stay as they are. @param {string} code */
-function shorthand(code) {
-  const [, rank = "", suit = ""] = /^([2-9TJQKA])([cdhs])$/.exec(code) ?? [];
-  return rank ? rank.replace("T", "10") + SUITS[suit].sign : code;
 }

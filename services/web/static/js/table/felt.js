@@ -7,9 +7,10 @@
  */
 
 import { h } from "../dom.js";
-import { isk, listed, nameAt } from "../format.js";
+import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { seatClock } from "./clock.js";
+import { isOver, outcome } from "./outcome.js";
 
 const ROOMY_SEATS = 4;
 
@@ -23,7 +24,7 @@ export function felt(scene, vacancy) {
   return h(
     "section.felt",
     { "aria-label": "The table", class: [`of-${view.game}`, view.max_seats > ROOMY_SEATS && "crowded"] },
-    h(".far-side", {}, far),
+    h(".far-side", { role: "group", "aria-label": "The other seats", tabindex: 0 }, far),
     h(".middle", {}, escrow(view), view.state && lookOf(view.game).centre(scene)),
     outcome(scene),
     view.status === "closed" && h("p.closed-sign", {}, "Table closed"),
@@ -43,7 +44,8 @@ function place(scene, number, near, vacancy) {
   const won = isOver(view) && seat.dealt_in && view.last_result?.winners.includes(number);
   const badges = [
     ...(seat.dealt_in ? look.badges(scene, number) : []),
-    seat.leaving ? "Leaving" : seat.sitting_out && "Sitting out",
+    seat.timeouts > 0 && (seat.timeouts > 1 ? `Timed out ×${seat.timeouts}` : "Timed out"),
+    seat.leaving ? "Leaving" : seat.sitting_out && (view.rematch === "ask" ? "Deciding" : "Sitting out"),
     won && "Winner",
   ];
   const plate = h(
@@ -73,12 +75,15 @@ function place(scene, number, near, vacancy) {
 }
 
 /** @param {View} view */
-const isOver = (view) => view.last_result?.number === view.game_number;
-
-/** @param {View} view */
 function escrow(view) {
   const last = view.last_result;
-  const carried = last && !last.winners.length && view.escrow > 0 && last.escrow;
+  const carried =
+    last &&
+    !last.winners.length &&
+    last.reason !== "voided" &&
+    !isOver(view) &&
+    view.escrow > 0 &&
+    last.escrow;
   return (
     (view.escrow > 0 || !view.state) &&
     view.status !== "closed" &&
@@ -90,22 +95,4 @@ function escrow(view) {
       carried ? h("small", {}, `${isk(carried)} rolled over`) : null,
     )
   );
-}
-
-/** @param {Scene} scene */
-function outcome(scene) {
-  const { view } = scene;
-  const explanation = view.state && lookOf(view.game).explanation(scene);
-  const headline = isOver(view) && view.last_result && h("h2", {}, verdict(view, view.last_result));
-  return (headline || explanation) && h(".outcome", {}, headline, explanation);
-}
-
-/** @param {View} view @param {import("../types.js").Result} result */
-export function verdict(view, { winners, escrow, reason }) {
-  if (reason === "voided") return "The game was voided, and the Escrow refunded";
-  if (!winners.length) return `No winner: ${isk(escrow)} rolls over`;
-  const mine = view.seats.find((seat) => seat.seat === view.you?.seat && seat.dealt_in)?.seat;
-  const names = listed(winners.map((seat) => (seat === mine ? "You" : nameAt(view, seat))));
-  const verb = winners.length > 1 ? "share" : winners[0] === mine ? "win" : "wins";
-  return `${names} ${verb} ${escrow ? isk(escrow) : "the game"}`;
 }

@@ -1,5 +1,7 @@
 /** Keeps a keyboard player's focus on their moves, which come and go with the turn. */
 
+import { isResting } from "../gesture.js";
+
 let byKeyboard = false;
 for (const type of ["keydown", "pointerdown"]) {
   addEventListener(type, () => {
@@ -11,5 +13,5 @@ for (const type of ["keydown", "pointerdown"]) {
 export function offerFocus() {
   const idle = document.activeElement?.matches("body, main, :disabled") ?? true;
   const first = document.querySelector(".pick, .actions button:enabled");
-  if (byKeyboard && idle && first instanceof HTMLElement) first.focus();
+  if (byKeyboard && idle && !isResting() && first instanceof HTMLElement) first.focus();
 }

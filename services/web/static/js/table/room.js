@@ -1,5 +1,5 @@
 /**
- * What surrounds the felt, live or replayed.
+ * The one layout of a table, live or replayed: its heading, the felt and the bar fill the screen, and never move.
  *
  * @typedef {import("../dom.js").Child} Child
  */
@@ -16,15 +16,19 @@ export function heading(view, subtitle, ...more) {
   return h(
     ".table-head",
     {},
+    h("a.home", { href: "#/", "aria-label": "Back to the lobby" }, "‹"),
     h("div", {}, h("h1", {}, h("bdi", {}, view.name)), h("p.muted", {}, subtitle)),
     h(
       ".row",
       {},
-      links.map(({ href, text }) => h("a.button.quiet", { href, target: "_blank" }, text)),
+      links.map(({ href, text }, place) =>
+        h("a.button.quiet", { href, target: "_blank", class: place > 0 && "spare" }, text),
+      ),
       more,
     ),
   );
 }
 
-/** @param {Child} play @param {Child} panels */
-export const room = (play, panels) => h(".room", {}, h(".play", {}, play), h(".sidebar", {}, panels));
+/** @param {Child} head @param {Child} felt @param {Child} bar @param {Child} panels */
+export const room = (head, felt, bar, panels) =>
+  h(".room", {}, h(".play", {}, head, felt, bar), h(".sidebar", {}, panels));

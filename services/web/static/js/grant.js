@@ -1,0 +1,28 @@
+/** The daily grant: the button for it, or why there is none. */
+
+import { me, refresh } from "./account.js";
+import { post } from "./api.js";
+import { dialog } from "./dialog.js";
+import { button, h } from "./dom.js";
+import { isk, moment } from "./format.js";
+import { attempt } from "./notice.js";
+
+/** @param {() => unknown} claimed */
+export function grant(claimed) {
+  if (!me) return null;
+  const claim = attempt(() => post("/v1/me/grant").then(refresh).then(claimed));
+  if (me.can_claim) return button("Claim today's ISK", claim, { class: "primary" });
+  const when = me.next_grant_at ? ` The next comes on ${moment(me.next_grant_at)}.` : "";
+  return h("p.muted.no-grant", {}, `No daily grant just now. ${me.why_no_grant}${when}`);
+}
+
+/** Whether the wallet can pay for a game. If not, says so, and what can be done. @param {number} fee */
+export function canPay(fee) {
+  if (!me || me.balance >= fee) return true;
+  const box = dialog(
+    "Not enough ISK",
+    h("p", {}, `A game costs ${isk(fee)}, and your wallet has ${isk(me.balance)}.`),
+    grant(() => box.close()),
+  );
+  return false;
+}

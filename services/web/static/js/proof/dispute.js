@@ -1,0 +1,33 @@
+/** What a player is shown when a table's history has changed. */
+
+import { dialog } from "../dialog.js";
+import { button, h } from "../dom.js";
+import { attempt } from "../notice.js";
+import { downloadEvidence, isDisputed } from "./evidence.js";
+
+const REWRITTEN = "This table's history has changed";
+
+/** @param {string} table @param {string} why */
+export function warnOfRewrite(table, why) {
+  if (document.querySelector("dialog .rewrite")) return;
+  dialog(
+    REWRITTEN,
+    h("p.rewrite", {}, `${why} The service may have lost data, or rewritten it.`),
+    evidenceOf(table),
+  );
+}
+
+/** @param {string} table */
+export const disputePanel = (table) =>
+  isDisputed(table) &&
+  h("section.panel", { "data-key": "disputed" }, h("h2.failed", {}, REWRITTEN), evidenceOf(table));
+
+/** @param {string} table */
+const evidenceOf = (table) => [
+  h("p", {}, "This browser keeps what it saw, for ", h("code", {}, "croupier verify"), " to check."),
+  button(
+    "Download the evidence",
+    attempt(() => downloadEvidence(table)),
+    { class: "primary" },
+  ),
+];

@@ -1,0 +1,86 @@
+/**
+ * How a deal or a game came out: on the felt while it is fresh, and afterwards on request.
+ *
+ * @typedef {import("../types.js").Scene} Scene
+ * @typedef {import("../types.js").View} View
+ */
+
+import { me } from "../account.js";
+import { get } from "../api.js";
+import { dialog } from "../dialog.js";
+import { h } from "../dom.js";
+import { isk, listed, nameAt } from "../format.js";
+import { lookOf } from "../games/looks.js";
+import { forTab } from "../storage.js";
+
+/** @type {Record<string, string>} */
+const DEPARTURES = {
+  timed_out: " ran out of time too often, and lost their seat.",
+  idle: " didn't move for a day, and lost their seat.",
+  left: " left during the game.",
+};
+
+/** @param {View} view */
+export const isOver = (view) => view.last_result?.number === view.game_number;
+
+/** @param {Scene} scene */
+export function outcome(scene) {
+  const { view, departures = new Map() } = scene;
+  const explanation = view.state && lookOf(view.game).explanation(scene);
+  const result = isOver(view) ? view.last_result : null;
+  const gone = [...(result ? departures : [])].map(
+    ([seat, reason]) =>
+      DEPARTURES[reason] && h("p", {}, h("bdi", {}, nameAt(view, seat)), DEPARTURES[reason]),
+  );
+  const props = { role: "group", "aria-label": "The result", tabindex: 0 };
+  return (
+    (result || explanation) &&
+    h(".outcome", props, result && h("h2", {}, verdict(view, result)), gone, explanation)
+  );
+}
+
+/** @param {View} view @param {import("../types.js").Result} result */
+function verdict(view, { winners, players, escrow, reason }) {
+  if (reason === "voided") return "The game was voided, and the Escrow refunded";
+  if (!winners.length) {
+    const fate = view.status === "closed" ? "went back" : view.closing ? "goes back" : "rolls over";
+    return escrow
+      ? `No winner: ${isk(escrow)} ${fate}${fate === "rolls over" ? "" : " to those who paid it"}`
+      : "No winner";
+  }
+  const won = players.filter(({ seat }) => winners.includes(seat));
+  const names = listed(won.map(({ player, name }) => (player === me?.id ? "You" : name)));
+  const verb = won.length > 1 ? "share" : won[0]?.player === me?.id ? "win" : "wins";
+  return `${names} ${verb} ${escrow ? isk(escrow) : "the game"}`;
+}
+
+/** Notes where the latest hand or round ended, since the next deal wipes it from the view. @param {View} view @param {import("../types.js").LogRecord[]} records */
+export function noteResults(view, records) {
+  const isBetweenDeals = view.status === "playing" && view.next_deal_at !== null;
+  const ended = isBetweenDeals ? view : records.findLast(({ type }) => type === "interval_began");
+  if (ended) forTab.set(`last-deal:${view.id}`, ended.seq);
+}
+
+/** The record after which the latest result was on the felt, or 0. @param {View} view */
+export const lastResultAt = (view) =>
+  Math.max(forTab.get(`last-deal:${view.id}`) ?? 0, view.last_result?.last_seq ?? 0);
+
+/** @param {View} live */
+export async function showLastResult(live) {
+  /** @type {View} */
+  const then = await get(`/v1/tables/${live.id}`, { at: lastResultAt(live) });
+  const view = live.status === "closed" ? { ...then, status: live.status } : then;
+  /** @type {Scene} */
+  const scene = { view, hands: new Map(), legal: [], send: async () => false };
+  const board = h(".middle", {}, lookOf(view.game).centre(scene));
+  dialog("The last result", h(".last-result", { class: `of-${view.game}` }, board, outcome(scene)));
+}
+
+/** Why each seat that has gone from the latest game went. @param {Map<number, string>} departures @param {import("../types.js").LogRecord[]} records */
+export function noteDepartures(departures, records) {
+  for (const { type, data } of records) {
+    if (type === "game_started") departures.clear();
+    if (type === "seat_held") departures.set(data.seat, data.reason);
+  }
+  return departures;
+}

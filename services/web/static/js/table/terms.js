@@ -1,0 +1,41 @@
+/**
+ * The rules in force at a table.
+ *
+ * @typedef {import("../types.js").View} View
+ */
+
+import { h } from "../dom.js";
+import { duration, isk, listed, number, titled } from "../format.js";
+import { offerOf } from "../games/looks.js";
+
+/** Each option's title, and its value in words. @param {string} game @param {Record<string, any>} options @returns {[string, string][]} */
+export const optionsInWords = (game, options) =>
+  Object.entries(offerOf(game)?.options.properties ?? {})
+    .filter(([name]) => name in options)
+    .map(([name, { title }]) => [title ?? titled(name), worded(options[name])]);
+
+/** @param {any} value @returns {string} */
+function worded(value) {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (typeof value === "number") return number(value);
+  if (typeof value === "string") return titled(value);
+  const items = Object.values(value ?? []);
+  const isDeck = Array.isArray(value) && items.some((item) => item?.constructor === Object);
+  return isDeck ? `a home-made deck of ${items.length}` : listed(items.map(worded)) || "none";
+}
+
+/** @param {View} view */
+export function termsPanel(view) {
+  const terms = [
+    ["Each game costs", isk(view.entry_fee)],
+    ...optionsInWords(view.game, view.options),
+    ["Time for a move", view.turn_ms === null ? "no clock" : duration(view.turn_ms)],
+    ["Time bank", view.turn_ms !== null && view.bank_ms > 0 && duration(view.bank_ms)],
+    ["Time-outs that lose a seat", view.turn_ms !== null && `${number(view.max_timeouts)} in a row`],
+    ["Largest buy-in", view.max_buy_in && isk(view.max_buy_in)],
+    ["Games", view.games && number(view.games)],
+    ["Next game", view.rematch === "ask" ? "if you ask for it" : "dealt by itself"],
+  ];
+  const rows = terms.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  return h("section.panel", { "data-key": "terms" }, h("h2", {}, "Rules in force"), h("dl.terms", {}, rows));
+}

@@ -1,0 +1,43 @@
+/**
+ * The commands that wait to be sent, each of which can be cancelled.
+ *
+ * @typedef {import("../types.js").Command} Command
+ */
+
+import { button, h } from "../dom.js";
+import { isk, titled } from "../format.js";
+import { lookOf } from "../games/looks.js";
+import { ENTROPY_COMMANDS } from "../proof/entropy.js";
+
+/** @type {Record<string, import("../types.js").Deferral>} */
+export const DEFERRALS = {
+  propose_rules: { until: ({ status }) => status !== "playing", refusals: ["rules_locked"] },
+};
+
+/** @type {Record<string, (command: Command) => string>} */
+const WORDS = {
+  top_up: ({ amount }) => `Top up by ${isk(amount)}`,
+  propose_rules: () => "Your proposal",
+  kick: () => "Remove a player",
+  add_bot: () => "Add a bot",
+  start: () => "Deal now",
+};
+
+/**
+ * @param {string} game @param {Command[]} commands @param {boolean} online @param {(id: string) => void} cancel
+ */
+export function waitingList(game, commands, online, cancel) {
+  const why = online ? "waits until the rules allow" : "has no answer yet, and will be sent again";
+  const rows = commands
+    .filter(({ type }) => !ENTROPY_COMMANDS.includes(type))
+    .map((command) => {
+      const what = WORDS[command.type]?.(command) ?? lookOf(game).describe?.(command) ?? titled(command.type);
+      return h(
+        "li",
+        { "data-key": command.id },
+        h("span", {}, h("bdi", {}, what), ` ${why}.`),
+        button("Cancel", () => cancel(command.id), { class: "quiet" }),
+      );
+    });
+  return rows.length > 0 && h("ul.waiting", { "aria-label": "Waiting to be sent" }, rows);
+}
