@@ -35,6 +35,12 @@ def idle_waits_for_the_game(table: Table) -> bool:
     return table.ruleset.idle_spares_turns and table.settings.turn_ms is not None
 
 
+def is_abandoning(table: Table, seat: int) -> bool:
+    """Whether the table was idle before this seat's turn began, so that a time-out takes the player out."""
+    clock, idle_at = table.dealt.clocks.get(seat), table.idle.deadline
+    return idle_waits_for_the_game(table) and bool(clock and idle_at and idle_at <= clock.since)
+
+
 def bank_left_ms(draft: Draft, seat: int) -> int:
     """What is left of a seat's bank. It is the tail of a turn's time, and so is spent last."""
     game = draft.table.dealt

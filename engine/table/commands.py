@@ -85,6 +85,12 @@ class Invite(Command, frozen=True):
     player: PlayerId
 
 
+class Bar(Command, frozen=True):
+    """Host only: keep a player from sitting, though they have no seat just now. One who has is kicked."""
+
+    player: PlayerId
+
+
 class Close(Command, frozen=True):
     """Host or operator: close the table, once the running game is settled."""
 
@@ -137,6 +143,7 @@ FOR_PLAYERS = (
     Start,
     AddBot,
     Invite,
+    Bar,
     Kick,
     Close,
     *house_rules.ALL,
@@ -145,7 +152,7 @@ FOR_OPERATOR = (Pause, Resume, Void, Unlist)
 FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
-REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Kick, *house_rules.REPEATABLE)
+REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)
 """These could be sent without end, so they share a budget with a game's asides."""
 
 

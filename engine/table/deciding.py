@@ -162,7 +162,7 @@ def _move(draft: Draft, player: str, move: Move) -> None:
 
 def _obey(draft: Draft, before: Table, order: Order) -> None:
     table, player = draft.table, order.by
-    if isinstance(order.command, c.Invite | c.Kick | c.Close):
+    if isinstance(order.command, c.Invite | c.Bar | c.Kick | c.Close):
         require_host(table, player)
     match order.command:
         case c.SetEntropy(entropy=text):
@@ -183,6 +183,8 @@ def _obey(draft: Draft, before: Table, order: Order) -> None:
             life_cycle.start_first_game(draft)
         case c.Invite(player=guest):
             seating.invite(draft, guest)
+        case c.Bar(player=unwanted) if table.ruleset.most_barred:
+            seating.bar(draft, unwanted)
         case c.Kick() as kick:
             seating.kick(draft, kick)
         case c.Close():

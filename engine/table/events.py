@@ -55,7 +55,7 @@ class Standing(Fact, frozen=True):
     maker: str | None = None
     """The id of the player who made the table, once `creator` is null. Never under version 1."""
     barred: tuple[str, ...] = ()
-    """The ids of kicked players, who may not sit again, oldest first."""
+    """The ids of kicked and barred players, who may not sit again, oldest first."""
     places: tuple[Place, ...] = ()
     """Of those who were dealt in most recently, latest last."""
 
@@ -185,6 +185,12 @@ class PreferenceSet(Event, frozen=True):
 
 class PlayerInvited(Event, frozen=True):
     """The host let this player sit. They are no longer barred, and join any `invited`."""
+
+    player: str
+
+
+class PlayerBarred(Event, frozen=True):
+    """The player may not sit here again. A kick that frees a seat says so without this record."""
 
     player: str
 
@@ -392,7 +398,7 @@ ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     TableUnlisted,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
-    PreferenceSet, TransferConfirmed, PlayerInvited,
+    PreferenceSet, TransferConfirmed, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from engine.game import DeckShuffled
@@ -222,8 +221,12 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
 
         case e.PlayerSeated(seat, player, name, amount, bot=bot):
             seats = {**table.seats, seat: Seat(seat, player, name, amount, since_seq=table.seq, bot=bot)}
-            deserted = table.deserted and bot is not None
-            return _roused(replace(table, seats=dict(sorted(seats.items())), deserted=deserted))
+            table = replace(
+                table, seats=dict(sorted(seats.items())), seated_at=table.seated_at | {seat: table.at}
+            )
+            return _roused(replace(table, deserted=table.deserted and bot is not None))
+        case e.PlayerBarred(player):
+            return _barred(table, player)
         case e.PlayerInvited(player):
             return _invited(table, player)
         case e.StackToppedUp(seat, _, amount):
@@ -249,7 +252,8 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.TableResumed(paused_ms) if table.pause:
             return _resumed(table, table.pause, paused_ms)
         case e.TableUnlisted():
-            return replace(table, settings=replace(table.settings, listed=False))
+            unlisted = replace(table, settings=replace(table.settings, listed=False))
+            return unlisted if unlisted.is_empty == table.is_empty else _roused(unlisted)
         case e.CloseRequested(reason):
             return replace(table, closing=reason)
         case e.TableClosed():
@@ -292,24 +296,30 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
 
 def _invited(table: Table, player: str) -> Table:
     settings = table.settings
-    if settings.invited is not UNSET and player not in settings.invited:
+    if isinstance(settings.invited, tuple) and player not in settings.invited:
         settings = replace(settings, invited=(*settings.invited, player))
     return replace(table, settings=settings, barred=tuple(one for one in table.barred if one != player))
 
 
 def _sat_in(table: Table, seat: int) -> Table:
-    table = _with_seat(table, seat, sitting_out=False)
-    others_may_follow = table.settings.rematch == "ask" and any(one.sitting_out for one in table.people)
-    if others_may_follow and table.status == "waiting" and table.next_deal_at is not None:
-        return replace(table, next_deal_at=table.at + table.settings.pause_ms)
-    return table
+    after = _with_seat(table, seat, sitting_out=False)
+    if table.settings.rematch != "ask" or table.status != "waiting" or table.next_deal_at is None:
+        return after
+    if not any(person.sitting_out for person in after.people):
+        return replace(after, next_deal_at=min(table.next_deal_at, table.at))
+    return after if table.entrants else replace(after, next_deal_at=table.at + table.settings.pause_ms)
 
 
 def _going(table: Table, number: int, reason: e.Departure) -> Table:
-    seat, most = table.seats[number], table.ruleset.most_barred
-    if reason != "kicked" or not most or seat.bot or seat.player in table.barred:
+    seat = table.seats[number]
+    return _barred(table, seat.player) if reason == "kicked" and not seat.bot else table
+
+
+def _barred(table: Table, player: str) -> Table:
+    most = table.ruleset.most_barred
+    if not most or player in table.barred:
         return table
-    return replace(table, barred=(*table.barred, seat.player)[-most:])
+    return replace(table, barred=(*table.barred, player)[-most:])
 
 
 def _left(table: Table, event: e.PlayerLeft) -> Table:

@@ -1,12 +1,13 @@
 """The points at which a table consults its house rules. At a table that has none, none has any effect."""
 
+from functools import reduce
 from typing import Any
 
 from engine.game import Play, Preference, Query
 from engine.messages import Event, Order, Refusal
 from engine.story import Line, Who
 from engine.table.draft import Draft
-from engine.table.house_rules import commands, dealer, deciding, events, proposals, story
+from engine.table.house_rules import commands, dealer, deciding, events, evolving, proposals, story
 from engine.table.state import Table
 
 # Their own commands and events
@@ -70,7 +71,15 @@ def deal_at(table: Table, planned_at: int) -> int | None:
 
 
 def before_game(draft: Draft) -> None:
-    proposals.adopt(draft)
+    for event in proposals.adoptions(draft.table):
+        draft.emit(event)
+
+
+def at_the_next_deal(table: Table) -> Table:
+    """The table with the rules that its next game would have."""
+    if table.lock or not table.book.proposals:
+        return table
+    return reduce(evolving.evolve, proposals.adoptions(table), table)
 
 
 # The Dealer's clock

@@ -16,18 +16,10 @@ def commit_to_seed(draft: Draft, game: int) -> None:
     draft.emit(e.SeedCommitted(game, shuffle.commitment(seed), Seed(seed)))
 
 
-def entrants(table: Table) -> list[Seat]:
-    """Who would be dealt into the next game: nobody, if too few can play or only bots would."""
-    fee = table.entry_fee
-    able = [seat for seat in table.seats.values() if not seat.sitting_out and seat.stack >= fee]
-    wanted = table.exhibition or not all(seat.bot for seat in able)
-    return able if wanted and len(able) >= table.rules.seats[0] else []
-
-
 def start_first_game(draft: Draft) -> None:
     if draft.table.has_started:
         raise Refusal("already_started", "This table has started. Later games are dealt by themselves.")
-    if not entrants(draft.table):
+    if not draft.table.entrants:
         raise Refusal(
             "not_enough_players",
             "A game needs two players who are sitting in and can pay, one of them a person.",
@@ -37,7 +29,7 @@ def start_first_game(draft: Draft) -> None:
 
 def start_if_full(draft: Draft) -> None:
     table = draft.table
-    if not table.has_started and len(table.seats) == table.size and entrants(table):
+    if not table.has_started and len(table.seats) == table.size and table.entrants:
         _start_or_hold(draft)
 
 
@@ -48,8 +40,11 @@ def _start_or_hold(draft: Draft) -> None:
 
 def start_game(draft: Draft) -> None:
     """Deals the next game, or locks its deal if a player has entropy to reveal."""
+    agreed_fee = draft.table.entry_fee
     hooks.before_game(draft)
-    table, players = draft.table, entrants(draft.table)
+    if draft.table.game and draft.table.entry_fee > agreed_fee:
+        _ask_for_a_rematch(draft)
+    table, players = draft.table, draft.table.entrants
     if committed := tuple(player.seat for player in players if player.commitment):
         seats, deadline = tuple(player.seat for player in players), draft.now + table.settings.reveal_time_ms
         draft.emit(e.DealLocked(table.games_finished + 1, seats, committed, deadline))
@@ -118,7 +113,12 @@ def settle(draft: Draft) -> None:
             seating.release(draft, sitter.seat, "broke")
     if closure:
         close(draft, closure)
-    elif table.settings.rematch == "ask":
+    else:
+        _ask_for_a_rematch(draft)
+
+
+def _ask_for_a_rematch(draft: Draft) -> None:
+    if draft.table.settings.rematch == "ask":
         for person in draft.table.people:
             if not person.sitting_out:
                 draft.emit(e.SatOut(person.seat))

@@ -1,12 +1,17 @@
 """A game's options as its players would say them."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from engine.game import AnyGame
 from engine.story import counted, titled
+
+
+class ListChange(NamedTuple):
+    added: list[Any]
+    dropped: list[Any]
 
 
 def in_words(game: AnyGame, options: dict[str, Any]) -> str:
@@ -29,6 +34,9 @@ def _titles(game: AnyGame) -> dict[str, str]:
 
 def _worded(value: object) -> str:
     match value:
+        case ListChange(added, dropped):
+            changes = ("add", added), ("drop", dropped)
+            return " and ".join(f"{verb} {_worded(items)}" for verb, items in changes if items)
         case bool():
             return "on" if value else "off"
         case int():

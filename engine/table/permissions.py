@@ -26,10 +26,10 @@ def require_host(table: Table, player: str) -> None:
 
 def require_starter(table: Table, player: str, now: int) -> None:
     """A host with no seat may have gone, and the table mustn't wait for them for ever."""
-    gone_ms = table.ruleset.host_gone_ms
-    if gone_ms is None or table.seat_of(table.host) or not table.seat_of(player):
+    gone_ms, seat = table.ruleset.host_gone_ms, table.seat_of(player)
+    if gone_ms is None or seat is None or table.has_started or table.seat_of(table.host):
         require_host(table, player)
-    elif (wait_ms := table.idle.since + gone_ms - now) > 0:
+    elif (wait_ms := table.seated_at[seat.seat] + gone_ms - now) > 0:
         raise Forbidden(
             "not_host", f"That is for the host. If they don't, you can in {-(-wait_ms // 1000)} s."
         )

@@ -101,12 +101,22 @@ class TooLate(Refusal):
 
 
 def time_out(draft: Draft, seat: int, deadline: int) -> None:
+    if clocks.is_abandoning(draft.table, seat):
+        clocks.extend_idle(draft)
+    departure = departure_at_time_out(draft.table, seat)
     draft.emit(e.TurnTimedOut(seat, deadline))
     draft.table.rules.time_out(TablePlay(draft), seat)
-    if draft.table.seats[seat].timeouts >= draft.table.settings.max_timeouts:
-        withdraw(draft, seat, "timed_out")
+    if departure:
+        withdraw(draft, seat, departure)
     else:
         carry_on(draft)
+
+
+def departure_at_time_out(table: Table, seat: int) -> e.Departure | None:
+    """Why the player's next time-out would cost them their seat, if it would."""
+    if table.seats[seat].timeouts + 1 >= table.settings.max_timeouts:
+        return "timed_out"
+    return "idle" if clocks.is_abandoning(table, seat) else None
 
 
 def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:

@@ -56,7 +56,7 @@ def next_deal_at(table: Table) -> int | None:
         return None
     if table.status == "playing" and not table.dealt.clocks:
         at = table.dealt.resume_at
-    elif table.status == "waiting" and table.next_deal_at is not None and life_cycle.entrants(table):
+    elif table.status == "waiting" and table.next_deal_at is not None and table.entrants:
         at = table.next_deal_at
     return None if at is None else hooks.deal_at(table, at)
 

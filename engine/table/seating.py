@@ -62,7 +62,7 @@ def _require_welcome(table: Table, player: str) -> None:
 
 
 def _is_invited(table: Table, player: str) -> bool:
-    return table.settings.invited is UNSET or player in table.settings.invited
+    return table.settings.invited is UNSET or player in (table.settings.invited or ())
 
 
 def _require_within_cap(table: Table, stack: int) -> None:
@@ -143,6 +143,15 @@ def invite(draft: Draft, player: str) -> None:
     draft.emit(e.PlayerInvited(player))
 
 
+def bar(draft: Draft, player: str) -> None:
+    if seat := draft.table.seat_of(player):
+        kick(draft, Kick(seat.seat))
+    elif player in draft.table.barred:
+        raise Refusal("no_change", "That player is barred already.")
+    else:
+        draft.emit(e.PlayerBarred(player))
+
+
 def kick(draft: Draft, command: Kick) -> None:
     number, seat = command.seat, draft.table.seats.get(command.seat)
     if seat is None:
@@ -150,8 +159,10 @@ def kick(draft: Draft, command: Kick) -> None:
     if command.player not in (None, seat.player):
         raise Refusal("seat_empty", "That player has left the seat.")
     if number in draft.table.departures:
-        raise Refusal("no_change", "That seat will be freed once the game is settled.")
-    if draft.table.is_in_unsettled_game(seat):
+        if seat.bot or seat.player in draft.table.barred or not draft.table.ruleset.most_barred:
+            raise Refusal("no_change", "That seat will be freed once the game is settled.")
+        draft.emit(e.PlayerBarred(seat.player))
+    elif draft.table.is_in_unsettled_game(seat):
         draft.emit(e.SeatHeld(number, "kicked"))
     else:
         release(draft, number, "kicked")

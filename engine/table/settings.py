@@ -38,10 +38,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             tuple[PlayerId, ...], Meta(max_length=MOST_INVITED, description="Only these players may sit")
         ]
         | UnsetType
+        | None
     ) = UNSET
-    games: Annotated[int, Meta(ge=1, le=10**9, description="Close after this many")] | UnsetType = UNSET
+    games: Annotated[int, Meta(ge=1, le=10**9, description="Close after this many")] | UnsetType | None = (
+        UNSET
+    )
     max_buy_in: (
-        Annotated[int, Meta(ge=1, le=MAX_ISK, description="No buy-in may take a stack past this")] | UnsetType
+        Annotated[int, Meta(ge=1, le=MAX_ISK, description="No buy-in may take a stack past this")]
+        | UnsetType
+        | None
     ) = UNSET
     rematch: (
         Annotated[Rematch, Meta(description="With `ask`, people sit out after each game. Default: `auto`")]
@@ -71,5 +76,8 @@ def completed(settings: Settings, game: AnyGame) -> Settings:
         settings,
         name=tidy_name(settings.name) if settings.name else game.name,
         seats=seats,
+        invited=UNSET if settings.invited is None else settings.invited,
+        games=settings.games or UNSET,
+        max_buy_in=settings.max_buy_in or UNSET,
         options=msgspec.json.decode(msgspec.json.encode(options)),
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import UNSET, Struct, convert
 
 from engine.game import AnyGame
 from engine.messages import Status
@@ -109,6 +109,8 @@ class Table(Struct, frozen=True, gc=False):
     places: tuple[Place, ...] = ()
     deserted: bool = False
     """Whether people sat here and have all left, under rules that close such a table."""
+    seated_at: dict[int, int] = {}
+    """When each seat was last taken, since the latest deal."""
 
     @property
     def size(self) -> int:
@@ -126,6 +128,14 @@ class Table(Struct, frozen=True, gc=False):
         return self.rules.entry_fee(convert(self.settings.options, self.rules.options))
 
     @property
+    def entrants(self) -> list[Seat]:
+        """Who would be dealt into the next game: nobody, if too few can play or only bots would."""
+        fee = self.entry_fee
+        able = [seat for seat in self.seats.values() if not seat.sitting_out and seat.stack >= fee]
+        wanted = self.exhibition or not all(seat.bot for seat in able)
+        return able if wanted and len(able) >= self.rules.seats[0] else []
+
+    @property
     def games_finished(self) -> int:
         return self.last_result.number if self.last_result else 0
 
@@ -133,7 +143,9 @@ class Table(Struct, frozen=True, gc=False):
     def host(self) -> str | None:
         if self.creator:
             return self.creator
-        return min(self.people, key=lambda seat: seat.since_seq).player if self.people else self.maker
+        if self.people:
+            return min(self.people, key=lambda seat: seat.since_seq).player
+        return None if self.maker in self.barred else self.maker
 
     @property
     def people(self) -> list[Seat]:
@@ -141,8 +153,9 @@ class Table(Struct, frozen=True, gc=False):
 
     @property
     def is_empty(self) -> bool:
-        """Whether it closes soon. One that is out of the lobby and has yet to be sat at may be for later."""
-        is_unused = self.game is None and self.settings.listed and not (self.exhibition or self.people)
+        """Whether it closes soon. One that is for friends and has yet to be sat at may be for later."""
+        is_for_anyone = self.settings.listed and self.settings.invited is UNSET
+        is_unused = self.game is None and is_for_anyone and not (self.exhibition or self.people)
         return self.deserted or (is_unused and self.ruleset.empty_ms is not None)
 
     @property

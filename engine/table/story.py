@@ -142,6 +142,8 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("table", "{} takes a seat, buying in for {}.", PlayerPart(name, seat), isk(amount))
         case e.PlayerInvited():
             return say("table", "The host invites a player.")
+        case e.PlayerBarred():
+            return say("table", "A player is barred from the table.")
         case e.StackToppedUp(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
             return say("money", "{} tops up by {}, for a stack of {}.", who(seat), isk(amount), stack)

@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct
 
 from engine.game import Move
 from engine.messages import Level, Status
-from engine.table import clocks, playing, scheduling
+from engine.table import clocks, hooks, playing, scheduling
 from engine.table.house_rules.values import Book
 from engine.table.settings import Rematch
 from engine.table.state import Table
@@ -44,6 +44,8 @@ class You(Struct, frozen=True):
     """The one that a locked deal waits for, or else the one for the next."""
     missed_reveal: bool
     """Whether the latest game was dealt without the entropy that you had committed to."""
+    seat_at_risk: bool
+    """Whether you are on the clock, and a time-out would cost you your seat."""
 
 
 class View(Struct, frozen=True):
@@ -113,7 +115,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         games=settings.games or None,
         max_buy_in=settings.max_buy_in or None,
         rematch=settings.rematch or "auto",
-        entry_fee=game.entry_fee if game and table.status == "playing" else table.entry_fee,
+        entry_fee=entry_fee(table),
         options=settings.options,
         closing=table.closing is not None or (table.is_in_last_game and table.status != "closed"),
         escrow=table.escrow,
@@ -129,6 +131,13 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         last_result=table.last_result,
         you=you(table, viewer),
     )
+
+
+def entry_fee(table: Table) -> int:
+    """What the running game cost, or else what the next will, under the proposals as they stand."""
+    if table.game and table.status == "playing":
+        return table.game.entry_fee
+    return hooks.at_the_next_deal(table).entry_fee
 
 
 def you(table: Table, viewer: str | None) -> You | None:
@@ -150,7 +159,13 @@ def you(table: Table, viewer: str | None) -> You | None:
         reveal=awaited is not None and table.pause is None,
         commitment=commitment,
         missed_reveal=game is not None and number in game.missed,
+        seat_at_risk=game is not None and _is_at_risk(table, number),
     )
+
+
+def _is_at_risk(table: Table, number: int) -> bool:
+    is_timed = number in table.dealt.clocks and table.settings.turn_ms is not None
+    return is_timed and playing.departure_at_time_out(table, number) is not None
 
 
 def legal(table: Table, number: int) -> Sequence[Move]:

@@ -73,9 +73,11 @@ def _text(data: bytes) -> str:
 def _entries(document: Any) -> list[Any]:
     fields = _fields(document.items()) if isinstance(document, dict) else {"cards": document}
     entries = fields.pop("cards", None)
+    if _is_like_a_card(fields):
+        raise ValueError(
+            f'"{str(fields["name"])[:60]}" is outside the list of cards; begin each with [[cards]]'
+        )
     for name, value in fields.items():
-        if name in _WORTHS:
-            raise ValueError(f"{name} belongs to no card; begin each with [[cards]]")
         if any(map(_is_like_a_card, value if isinstance(value, list) else [value])):
             raise ValueError(f'it has a card under "{name[:40]}"; give each under [[cards]]')
     if not isinstance(entries, list) or not entries:
@@ -84,7 +86,11 @@ def _entries(document: Any) -> list[Any]:
 
 
 def _is_like_a_card(value: Any) -> bool:
-    return isinstance(value, dict) and not _fields(value.items()).keys().isdisjoint(_WORTHS)
+    """Other things, such as a title or a list of authors, may stand beside the cards."""
+    names = (
+        {_SYNONYMS.get(_word(typed), _word(typed)) for typed in value} if isinstance(value, dict) else set()
+    )
+    return "name" in names and not names.isdisjoint((*_NUMBERS, "suit", "traits"))
 
 
 def _fields(pairs: Any) -> dict[str, Any]:

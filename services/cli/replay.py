@@ -14,7 +14,10 @@ from services.cli.terminal import CommandError
 def replay(
     file: Annotated[str, typer.Argument(metavar="FILE", help="An exported log, or - for standard input.")],
     seat: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Only what this seat's player knew at the time.")
+        int | None,
+        typer.Option(
+            min=0, metavar="N", help="Only what this seat's player knew at the time. --at lists the seats."
+        ),
     ] = None,
     at: Annotated[
         int | None, typer.Option(min=1, metavar="SEQ", help="Show the view after this record.")

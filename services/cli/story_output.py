@@ -13,14 +13,12 @@ from engine.story import (
     CardPart,
     Line,
     MomentPart,
-    Part,
     PlayerPart,
     TextPart,
     duration,
     isk,
     moment,
 )
-from engine.table.events import GameStarted, PlayerSeated
 from engine.table.viewing import SeatView, View
 from events.log.record import Record
 from services.cli.terminal import one_line
@@ -38,17 +36,8 @@ def story(lines: Iterable[tuple[Record, Line]]) -> Iterator[str]:
     paint = _painter()
     for record, line in lines:
         margin = paint("margin", f"{record.seq:>6}  {moment(record.at).text}")
-        parts = [
-            paint(line.kind if type(part) is TextPart else type(part), _text(record, part))
-            for part in line.parts
-        ]
+        parts = [paint(line.kind if type(part) is TextPart else type(part), part.text) for part in line.parts]
         yield f"{margin}  {''.join(parts)}\n"
-
-
-def _text(record: Record, part: Part) -> str:
-    """Where players are introduced, they have their seats' numbers, which `--seat` and the records go by."""
-    is_introduced = record.type in (PlayerSeated.TYPE, GameStarted.TYPE)
-    return f"{part.text} [seat {part.seat}]" if isinstance(part, PlayerPart) and is_introduced else part.text
 
 
 def view(seen: View) -> Iterator[str]:

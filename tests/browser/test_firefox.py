@@ -14,6 +14,7 @@ def test_a_game_of_each_kind_is_played_to_its_result_and_replayed(serve, ann, bo
     with firefox(programs.firefox(), tmp_path) as tab:
         tab.resize(SHORT_PHONE)
         tab.go(f"{serve.url}/rules/vswp")
+        eventually(lambda: tab.text("main .card"))
         tab.evaluate(f"localStorage.setItem('croupier:token', {json.dumps(json.dumps(ann.token))})")
         for game in SHORT:
             table = short_game(game, ann, bob)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.play import move
+from tests.browser.play import move, play_out
 from tests.browser.visitor import PHONE, SHORT_PHONE
 from tests.client import seated
 
@@ -64,3 +64,12 @@ def test_cards_clock_board_moves_and_names_are_in_view(game, seats, options, pla
 
     visitor.go("#/").sees("Open tables")
     expect(visitor.page.locator("main > :first-child h2")).to_have_text("Your seats")
+
+
+def test_a_free_seat_can_be_taken_while_a_result_fills_the_felt(visit, ann, bob, cat):
+    table = seated("videtwolle", ann, bob, seats=8, rematch="ask")
+    ann.send(table, "start")
+    play_out(table, ann, bob)
+    for player, offer in (ann, "Add a bot"), (cat, "Sit here"):
+        bar = visit(f"#/table/{table}", player, SHORT_PHONE).page.locator(".action-bar")
+        expect(bar.get_by_role("button", name=offer)).to_be_in_viewport(ratio=1)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.play import commands, on_turn, play_out
 from tests.browser.relay import Relay
+from tests.browser.visitor import PHONE
 from tests.client import seated
 
 
@@ -60,14 +61,17 @@ def test_what_is_queued_in_a_silence_is_shown_can_be_cancelled_and_counts_once(r
     assert [len(commands(ann, table, name)) for name in ("build", "top_up", "sit_out")] == [1, 1, 0]
 
 
-def test_a_silent_socket_is_noticed_with_nothing_to_send(relay, visit, ann, bob, table):
+@pytest.mark.parametrize(("turn_ms", "noticed_ms"), [(600_000, 5500), (None, 13_500)])
+def test_a_silent_socket_is_noticed_with_nothing_to_send(turn_ms, noticed_ms, relay, visit, ann, bob):
+    table = on_turn("videtwolle", ann, bob, turn_ms=turn_ms)
     visitor = visit("/rules/videtwolle", ann, via=relay.url)
     visitor.page.clock.install()
     visitor.go(f"/#/table/{table}").sees("Build for a new card")
     ann.wait_for(table, lambda view: view["you"]["committed"])
+    visitor.page.clock.pause_at(visitor.page.evaluate("Date.now()") / 1000 + 1)
     relay.cut()
     play_out(table, ann, bob)
-    visitor.page.clock.fast_forward(13_000)
+    visitor.page.clock.run_for(noticed_ms)
     visitor.sees("Game 1 is over", within=".commentary")
     visitor.excuse("WebSocket is closed before the connection is established")
 
@@ -102,3 +106,27 @@ def test_an_offer_and_a_proposal_wait_for_their_moments_through_a_reload(visit, 
     ]
     assert proposal["options"] == {"jokers": True}
     expect(visitor.page.locator(".waiting")).to_have_count(0)
+
+
+def test_what_is_queued_is_sent_though_the_player_goes_to_another_page(visit, ann, bob):
+    table = seated("vswp", ann, bob, options={"max_hands": 2})
+    visitor = visit(f"#/table/{table}", ann, PHONE)
+    visitor.click("Offer an object")
+    visitor.field("The object").fill("a goat")
+    visitor.confirm("Offer it")
+    expect(visitor.page.locator(".waiting")).to_be_in_viewport()
+    visitor.go("#/").sees("1 thing waits to be sent", within=f"li[data-key='{table}']")
+    (ann, bob)[ann.view(table)["to_act"][0]].send(table, "fold")
+    assert ann.wait_for(table, lambda view: view["state"]["offer"])["state"]["offer"]["name"] == "a goat"
+
+
+def test_a_request_is_not_held_up_by_each_dead_connection_in_turn(relay, visit, ann):
+    visitor = visit(via=relay.url)
+    visitor.sees("Open tables")
+    relay.cut()
+    searches = []
+    visitor.page.on("request", lambda request: "/v1/players?" in request.url and searches.append(request))
+    visitor.field("Player's name").fill(ann.name)
+    visitor.click("Look up")
+    visitor.sees("Games", within="h1")
+    assert len(searches) <= 2

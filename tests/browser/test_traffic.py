@@ -45,7 +45,9 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
 
     node = ["node", "--input-type=module", "--eval", REPLAY]
     benchmarks = subprocess.check_output(node, input=json.dumps(frames), cwd=ROOT, text=True).splitlines()
-    hello, first_commitment, *rest = (shape(text) for way, text in frames if way == "out")
+    hello, first_commitment, *rest = (
+        shape(text) for way, text in frames if way == "out" and "heartbeat" not in text
+    )
     assert first_commitment["type"] == "commit_entropy"  # for one who didn't sit from this browser
     assert [frame["type"] for frame in rest] == ["ready", "reveal_entropy"] * 2
     assert list(map(shape, benchmarks)) == [hello, *rest]

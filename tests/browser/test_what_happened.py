@@ -91,6 +91,7 @@ def test_a_refusal_is_in_plain_words_in_view_and_keeps_what_was_typed(visit, ann
 
 def test_the_rules_pages_show_cards_and_no_code(visit):
     for game in ("videtwolle", "vidrasso", "vswp"):
-        page = visit(f"/rules/{game}", screen=PHONE).page
+        page = (visitor := visit(f"/rules/{game}", screen=PHONE)).page
         expect(page.locator(".fan .card").nth(15)).to_be_visible()
+        visitor.check_width()
         assert set(page.locator("code").all_inner_texts()) <= {"examples/harbour.toml"}

@@ -191,13 +191,22 @@ def test_invitations_kicks_rematches_and_the_last_game_are_reproduced():
         .play("ann", c.Invite("cat"))
         .sit("cat")
     )
-    table.play("ann", c.Kick(2))
+    table.play("ann", c.Kick(2), c.Bar("dan"))
     while table.state.status != "closed":
         table.time_out() if table.state.status == "playing" else table.run(Lane.CHORE)
         for seat in table.state.seats.values():
             if seat.sitting_out:
                 table.wait(10).play(seat.player, c.SitIn())
-    assert not unseen(checked(table), "player_invited", "barred", "sat_in", "closed as games")
+    assert not unseen(
+        checked(table), "player_invited", "player_barred", "barred", "sat_in", "closed as games"
+    )
+
+
+def test_a_game_that_everyone_has_left_to_its_clocks_ends_as_told():
+    table = full("vidrasso", turn_ms=DAY_MS, max_timeouts=1000)
+    while table.state.status == "playing":
+        table.time_out()
+    assert not unseen(checked(table.run_due()), "idle at a time-out", "closed as idle")
 
 
 def test_a_deserted_table_closes_as_told():

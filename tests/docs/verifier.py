@@ -48,7 +48,9 @@ class Table:
 
     def __init__(self, of_the_game, spelling):
         self.of_the_game, self.spelling, self.counts = of_the_game, spelling, Counter()
-        self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
+        self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = (
+            self.timed_out
+        ) = None
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
         self.deserted = self.was_idle = False
         self.clocks = {}
@@ -121,16 +123,20 @@ class Table:
 
     @property
     def is_empty(self):
-        unused = not self.started and self.settings["listed"] and not self.people
+        for_anyone = self.settings["listed"] and "invited" not in self.settings
+        unused = not self.started and for_anyone and not self.people
         return self.is_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
 
     def restart_idle(self):
         self.start("idle", EMPTY_MS if self.is_empty else DAY_MS)
 
     def bar(self, seat):
-        sitter, barred = self.seats[seat], self.standing["barred"]
-        if self.is_version_2 and not sitter["bot"] and sitter["player"] not in barred:
-            self.standing["barred"] = [*barred, sitter["player"]][-100:]
+        if not self.seats[seat]["bot"]:
+            self.player_barred(self.seats[seat]["player"])
+
+    def player_barred(self, player):
+        if self.is_version_2 and player not in self.standing["barred"]:
+            self.standing["barred"] = [*self.standing["barred"], player][-100:]
             self.counts["barred"] += 1
 
     def player_invited(self, player):
@@ -148,10 +154,14 @@ class Table:
         self.seats[seat]["sitting_out"] = True
 
     def sat_in(self, seat):
+        able = [one for one in self.seats.values() if not one["sitting_out"] and one["stack"] >= self.fee]
+        were_enough = len(able) > 1 and not all(one["bot"] for one in able)
         self.seats[seat]["sitting_out"] = False
-        undecided = any(person["sitting_out"] for person in self.people)
-        if self.settings.get("rematch") == "ask" and undecided and "next_deal_at" in self.waits:
-            self.waits["next_deal_at"] = self.at + self.settings["pause_ms"]
+        if self.settings.get("rematch") == "ask" and "next_deal_at" in self.waits:
+            if not any(person["sitting_out"] for person in self.people):
+                self.waits["next_deal_at"] = min(self.waits["next_deal_at"], self.at)
+            elif not were_enough:
+                self.waits["next_deal_at"] = self.at + self.settings["pause_ms"]
 
     def seat_held(self, seat, reason):
         held = {going["seat"]: going for going in self.standing["departures"]}
@@ -162,8 +172,10 @@ class Table:
             assert self.seats[seat]["timeouts"] >= self.settings["max_timeouts"]
         if reason in ("idle", "unattended"):
             assert self.is_abandoned(reason)
-            if self.is_version_2 and reason == "idle":
-                assert self.settings["turn_ms"] is None
+            if self.is_version_2 and reason == "idle" and self.settings["turn_ms"]:
+                assert self.timed_out == (seat, "after the table was idle")
+                self.counts["idle at a time-out"] += 1
+            elif self.is_version_2 and reason == "idle":
                 assert self.seats[seat]["bot"] or self.at >= self.clocks[seat][0] + DAY_MS
             else:
                 assert seat == min(name for name in self.clocks if isinstance(name, int))
@@ -193,7 +205,9 @@ class Table:
         return self.was_idle if reason == "idle" else self.standing["unattended"] >= 500
 
     def table_unlisted(self):
-        self.settings["listed"] = False
+        was_empty, self.settings["listed"] = self.is_empty, False
+        if was_empty and not self.is_empty:
+            self.restart_idle()
 
     def close_requested(self, reason):
         assert reason in ("host", "operator") or self.is_abandoned(reason)
@@ -342,7 +356,9 @@ class Table:
 
     def turn_timed_out(self, seat, deadline):
         assert self.has_run_out(seat)
-        assert deadline == self.clocks.pop(seat)[1]
+        since, was_due = self.clocks.pop(seat)
+        assert deadline == was_due
+        self.timed_out = seat, "after the table was idle" if self.clocks["idle"][1] <= since else ""
         self.banks[seat] = 0
         self.seats[seat]["timeouts"] += 1
         if self.standing["unattended"] is not None:

@@ -1,6 +1,7 @@
 """The archive as players and operators meet it, with real processes."""
 
 import json
+import re
 import shutil
 import stat
 from contextlib import ExitStack, contextmanager
@@ -89,7 +90,8 @@ def test_workers_archive_by_themselves_and_every_read_is_as_before(kind, place, 
             == books
         )
         rebuilt = croupier("rebuild", "--redis-url", url, env=archive.credentials)
-        assert "Failed: 0. Entries written: 0. Removed: 0." in rebuilt.stdout, rebuilt.stderr
+        # A slow restart is an outage, which makes the one open table's clock due early.
+        assert re.search("Failed: 0. Entries written: [01]. Removed: 0.", rebuilt.stdout), rebuilt.stderr
 
 
 def test_a_bad_segment_or_a_store_that_is_down_is_an_error_and_play_goes_on(archive, redis_url):

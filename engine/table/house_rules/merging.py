@@ -29,8 +29,12 @@ def applied(table: Table, options: dict[str, Any], proposal: Proposal) -> dict[s
     """These options after the proposal."""
     after = options | proposal.options
     for name in additive(table) & proposal.options.keys():
-        drops, keeps = proposal.drops.get(name, ()), proposal.keeps.get(name, ())
-        staying = [item for item in options[name] if item not in drops]
-        added = [item for place, item in enumerate(proposal.options[name]) if place not in keeps]
-        after[name] = staying + [item for item in added if item not in staying]
+        staying = [item for item in options[name] if item not in proposal.drops.get(name, ())]
+        after[name] = staying + [item for item in added(proposal, name) if item not in staying]
     return after
+
+
+def added(proposal: Proposal, name: str) -> list[Any]:
+    return [
+        item for place, item in enumerate(proposal.options[name]) if place not in proposal.keeps.get(name, ())
+    ]

@@ -1,5 +1,6 @@
 """Proposing a change of options, disputing it, and locking the rules when a game starts."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from engine.messages import Refusal
 from engine.table.draft import Draft
 from engine.table.house_rules import dealer, merging
 from engine.table.house_rules import events as b
+from engine.table.house_rules.evolving import evolve
 from engine.table.house_rules.values import Proposal
 from engine.table.option_words import title
 from engine.table.settings import completed
@@ -104,11 +106,10 @@ def forget(draft: Draft, seat: int) -> None:
             draft.emit(b.DealerRuled(question.id, question.query.default, by_default=True))
 
 
-def adopt(draft: Draft) -> None:
-    """Adopts proposals at a game's start. A disputed one is inactive for this game, and stays open."""
-    merges, changed = draft.table.ruleset.merges_proposals, dict[str, Any]()
-    for proposal in draft.table.book.proposals:
-        table = draft.table
+def adoptions(table: Table) -> Iterator[b.ProposalAdopted | b.ProposalLapsed]:
+    """What becomes of proposals at a game's start. A disputed one is inactive for it, and stays open."""
+    merges, changed = table.ruleset.merges_proposals, dict[str, Any]()
+    for proposal in sorted(table.book.proposals, key=lambda one: merges and not one.upheld):
         if proposal.disputed_by or proposal.from_game > table.games_finished + 1:
             continue
         # It was checked beside others, whose disputes may have come or gone since.
@@ -118,10 +119,11 @@ def adopt(draft: Draft) -> None:
         )
         if not clashes and _is_playable(table, options):
             merged = {name: options[name] for name, own in proposal.options.items() if options[name] != own}
-            draft.emit(b.ProposalAdopted(proposal.id, merged))
+            yield (adopted := b.ProposalAdopted(proposal.id, merged))
+            table = evolve(table, adopted)
             changed |= proposal.options
         elif merges:
-            draft.emit(b.ProposalLapsed(proposal.id))
+            yield b.ProposalLapsed(proposal.id)
 
 
 def _is_playable(table: Table, options: dict[str, Any]) -> bool:

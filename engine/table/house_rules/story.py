@@ -3,7 +3,8 @@
 from engine.story import Line, Phrase, PlayerPart, Who, moment, phrase, say
 from engine.table import option_words
 from engine.table.house_rules import events as b
-from engine.table.house_rules.values import Question
+from engine.table.house_rules import merging
+from engine.table.house_rules.values import Proposal, Question
 from engine.table.state import Table
 
 
@@ -12,9 +13,7 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
 
     def proposal_of(id: int) -> Phrase:
         proposal = book.proposal(id)
-        return phrase(
-            "{}'s proposal ({})", who(proposal.seat), option_words.in_words(table.rules, proposal.options)
-        )
+        return phrase("{}'s proposal ({})", who(proposal.seat), _change(table, proposal))
 
     def asked(question: Question) -> Phrase:
         if question.proposal is not None:
@@ -26,7 +25,7 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
 
     match event:
         case b.RulesProposed(proposal):
-            change = option_words.in_words(table.rules, proposal.options)
+            change = _change(table, proposal)
             return say(
                 "table", "{} proposes, from game {}: {}.", who(proposal.seat), proposal.from_game, change
             )
@@ -57,6 +56,14 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
         case b.RulingExtended(deadline=deadline):
             return say("clock", "After an outage, the Dealer has until {}.", moment(deadline))
     raise ValueError(f"{event.TYPE} is no event of the rule book")
+
+
+def _change(table: Table, proposal: Proposal) -> str:
+    lists = {
+        name: option_words.ListChange(merging.added(proposal, name), proposal.drops.get(name, []))
+        for name in merging.additive(table) & proposal.options.keys()
+    }
+    return option_words.in_words(table.rules, proposal.options | lists)
 
 
 def _answer(question: Question, answer: int) -> str:

@@ -120,10 +120,15 @@ export default {
     return !showdown && h(".stock-pile", {}, back(), h("span", {}, `${stock} to draw`));
   },
 
-  prompt: (scene) =>
-    stateOf(scene).discarding === null
-      ? "Build for a new card, or keep this hand."
-      : "Choose a card to discard.",
+  prompt(scene) {
+    if (stateOf(scene).discarding !== null) return "Choose a card to discard.";
+    const { legal, view } = scene;
+    if (legal.some(({ type }) => type === "build")) return "Build for a new card, or keep this hand.";
+    const isShort = view.seats.some(
+      ({ seat, stack }) => seat === view.you?.seat && stack < view.options.build_cost,
+    );
+    return isShort ? "Your stack is too small to build." : "You may build no more.";
+  },
 
   actions({ legal, send, view }) {
     const move = (/** @type {string} */ type, /** @type {string} */ label, look = "") =>

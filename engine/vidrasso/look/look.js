@@ -147,8 +147,7 @@ export default {
 
   explanation(scene) {
     const { scoring, resigned, round } = stateOf(scene);
-    if (resigned !== null)
-      return h("p", {}, h("bdi", {}, nameAt(scene.view, resigned)), " forfeits the match.");
+    if (resigned !== null) return h("p", {}, "The match was forfeited.");
     if (!scoring) return null;
     const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) =>
       h("th", { scope: "col" }, title),

@@ -79,7 +79,8 @@ function declare({ send, legal, view }) {
     "Your word",
     h("input", { name: "word", required: true, maxlength: 200, autocomplete: "off" }),
   );
-  ask({ title: "Call it aloud", about, fields, verb: "Say it" }, ({ word }) =>
+  const holdsWhile = (/** @type {Scene["view"]} */ now) => now.you?.turn === view.you?.turn;
+  ask({ title: "Call it aloud", about, fields, verb: "Say it", holdsWhile }, ({ word }) =>
     send({ type: "declare", word }),
   );
 }

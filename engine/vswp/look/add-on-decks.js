@@ -23,7 +23,7 @@ export function seeTheCards(decks = []) {
 /** A browser won't read a file that has changed since it was chosen. @param {File} file */
 async function cardsIn(file) {
   const bytes = await file.arrayBuffer().catch(() => {
-    const detail = `${file.name} has changed since you chose it. Choose it again.`;
+    const detail = `The file ${file.name} has changed since you chose it. Choose it again.`;
     throw new Refusal({ code: "invalid_deck", detail });
   });
   return post("/v1/games/vswp/deck", new Blob([bytes]));

@@ -111,6 +111,19 @@ function worded(view, { about, query, proposal }) {
   return `For ${sitter(view, query.seat)}: ${query.text}${reach}`;
 }
 
+/** Someone else's proposal, while there is time to dispute it. @param {Scene} scene */
+export function openProposal({ view, send }) {
+  const mine = view.you?.seat;
+  const proposal = bookOf(view).proposals?.find(
+    ({ seat, disputed_by, upheld }) => seat !== mine && !disputed_by && !upheld,
+  );
+  if (mine === undefined || !proposal || view.status === "playing") return null;
+  return {
+    text: `${sitter(view, proposal.seat)} proposes ${described(proposal.options)}.`,
+    controls: button("Dispute", () => send({ type: "dispute", proposal: proposal.id })),
+  };
+}
+
 /** The first open question, if the visitor is the Dealer. @param {Scene} scene */
 export function dealersQuestion({ view, me, send }) {
   const { dealer, questions: [question] = [] } = bookOf(view);

@@ -44,7 +44,7 @@ import {
 import { actions, extras } from "./actions.js";
 import { addOnCard, smallAddOnCard } from "./add-on-cards.js";
 import { addOnDecks } from "./add-on-decks.js";
-import { dealersQuestion, ruleBook } from "./house-rules.js";
+import { dealersQuestion, openProposal, ruleBook } from "./house-rules.js";
 import { multiplierGraph } from "./multipliers.js";
 
 /** @type {Record<string, string>} */
@@ -122,10 +122,11 @@ export default {
   forfeit: "You fold, and forfeit your chips.",
   actions,
   extras,
-  question: dealersQuestion,
+  question: (scene) => dealersQuestion(scene) ?? openProposal(scene),
   deferrals: {
     offer_object: {
       until: ({ status, state }) => status === "playing" && state.hand_over && !state.offer,
+      words: "this hand ends",
       refusals: ["hand_in_play", "object_on_offer", "no_game"],
     },
   },

@@ -73,7 +73,7 @@ class Refused(Struct, frozen=True, tag="refused"):
 
 
 class Heartbeat(Struct, frozen=True, tag="heartbeat"):
-    """A sign of life at a quiet table."""
+    """A sign of life at a quiet table. A client can ask for one with `{"type": "heartbeat"}`."""
 
     seq: int
     now: int

@@ -65,13 +65,16 @@ class Subscriber:
                     await self._catch_up()
             elif self._cursor.owes_heartbeat:
                 self._cursor.owes_heartbeat = False
-                await self._socket.send(encode(Heartbeat(self._cursor.head.seq, self._now())))
+                await self.send_heartbeat()
             else:
                 subscription.waiters[wakeup] = self._cursor
                 try:
                     await wakeup.wait()
                 finally:
                     subscription.waiters[wakeup] = None
+
+    async def send_heartbeat(self) -> None:
+        await self._socket.send(encode(Heartbeat(self._cursor.head.seq, self._now())))
 
     async def _catch_up(self) -> None:
         cursor, subscription = self._cursor, self._subscription

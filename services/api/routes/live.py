@@ -69,26 +69,34 @@ async def _serve(node: Node, socket: Socket, table_id: str, hello: Hello, openin
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(subscriber.follow(wakeup))
             # A task of its own, or each command would wake every layer of middleware above this one.
-            tasks.create_task(_take_commands(node, socket, subscription, player))
+            tasks.create_task(_take_commands(node, socket, subscription, subscriber, player))
             if player:
                 await node.revocations.guard(player)
 
 
 async def _take_commands(
-    node: Node, socket: Socket, subscription: Subscription, player: Wallet | None
+    node: Node, socket: Socket, subscription: Subscription, subscriber: Subscriber, player: Wallet | None
 ) -> None:
     while True:  # no frame is held here, or each idle socket would keep its last
-        await _answer(node, socket, subscription, player, await socket.receive())
+        await _answer(node, socket, subscription, subscriber, player, await socket.receive())
 
 
 async def _answer(
-    node: Node, socket: Socket, subscription: Subscription, player: Wallet | None, frame: str | bytes
+    node: Node,
+    socket: Socket,
+    subscription: Subscription,
+    subscriber: Subscriber,
+    player: Wallet | None,
+    frame: str | bytes,
 ) -> None:
     began_s = perf_counter()
     try:
         command, head = await _obey(node, socket, subscription.latest.state, player, frame)
     except Exception as error:
-        await socket.send(encode(_refusal(error, _id_of(frame))))
+        if isinstance(error, Malformed) and _wants_heartbeat(frame):
+            await subscriber.send_heartbeat()
+        else:
+            await socket.send(encode(_refusal(error, _id_of(frame))))
     else:
         metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
         if command.id is not None:
@@ -142,6 +150,12 @@ async def _close_for(socket: Socket, reason: Exception) -> None:
 def _refusal(error: Exception, command_id: str | None) -> Refused:
     problem = problems.explain(error)
     return Refused(command_id, problem.code, problem.detail, problem.status)
+
+
+def _wants_heartbeat(frame: str | bytes) -> bool:
+    with suppress(Malformed, Rejected):
+        return parse(frame, dict) == {"type": "heartbeat"}
+    return False
 
 
 def _id_of(frame: str | bytes) -> str | None:

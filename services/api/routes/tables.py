@@ -18,7 +18,7 @@ from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
 from engine.table.registry import offered
 from engine.table.settings import Settings
 from engine.table.values import Result
-from engine.table.viewing import View
+from engine.table.viewing import View, entry_fee
 from events.store.pacing import pace
 from services.actions import tables
 from services.api.http.json_io import body_of, encode, parse, parse_command, reply
@@ -99,7 +99,7 @@ async def list_tables(
 
     def show(found: StateAt[Table]) -> bytes | None:
         state = found.state
-        if max_entry_fee is not None and state.entry_fee > max_entry_fee:
+        if max_entry_fee is not None and entry_fee(state) > max_entry_fee:
             return None
         if joinable and isinstance(
             table.check_buy_in(state, who or "", Sit(state.entry_fee), state.at), Refusal

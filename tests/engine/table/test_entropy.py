@@ -162,6 +162,7 @@ ANYTHING = [
         c.Start(),
         c.AddBot(),
         c.Invite("cat"),
+        c.Bar("cat"),
         c.Kick(0),
         c.Kick(1),
         c.Kick(2),

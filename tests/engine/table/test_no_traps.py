@@ -2,11 +2,12 @@
 
 import pytest
 
-from engine.messages import Lane, Malformed
+from engine.messages import OPERATOR, Lane, Malformed
+from engine.story import PlayerPart
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import versions
-from engine.table.house_rules.commands import Dispute, ProposeRules, WithdrawDispute
+from engine.table import hooks, versions
+from engine.table.house_rules.commands import Dispute, NameDealer, ProposeRules, Rule, WithdrawDispute
 from engine.table.settings import DAY_MS
 from engine.testing import START, Driver, seated
 from engine.videtwolle.messages import Ready
@@ -48,6 +49,17 @@ def test_with_day_long_turns_the_player_who_is_there_has_their_whole_turn(is_men
         assert (held(table), table.view().closing) == ([], False)
 
 
+def test_a_game_that_everyone_has_left_ends_with_a_warning_and_a_whole_turn():
+    table = seated("vidrasso", turn_ms=DAY_MS, max_timeouts=1000)
+    [first] = table.view().to_act
+    assert not table.view(table.state.seats[first].player).you.seat_at_risk
+    [second] = table.time_out().view().to_act
+    assert table.view(table.state.seats[second].player).you.seat_at_risk
+    assert held(table.wait(DAY_MS - 1).run_due()) == []
+    assert held(table.wait(1).run_due()) == [(second, "idle")]
+    assert table.events(e.TableClosed) == [e.TableClosed("idle")]
+
+
 def test_with_no_clock_only_the_player_who_kept_the_table_waiting_is_taken_out(is_mended):
     table = seated("vswp", [1000] * 3, turn_ms=None)
     [absent] = table.view().to_act
@@ -67,6 +79,29 @@ def test_leaving_after_a_kick_is_no_way_round_it():
     table = seated("vswp", [1000] * 3).play("ann", c.Kick(1)).play("bob", c.Leave()).play("cat", c.Leave())
     table.settle()
     assert table.sit("cat").deal().refusal("bob", c.Sit(1000)) == "kicked"
+
+
+def test_a_player_who_leaves_before_the_kick_can_be_barred(is_mended):
+    table = Driver("videtwolle").sit("ann").sit("bob").play("bob", c.Leave())
+    assert table.refusal("ann", c.Bar("bob")) == (None if is_mended else "unknown_command")
+    if is_mended:
+        assert table.sit("cat").refusal("cat", c.Bar("bob")) == "not_host"
+        table.play("ann", c.Bar("cat"))
+        assert [table.refusal(player, c.Sit(100)) for player in ("bob", "cat")] == ["kicked"] * 2
+
+
+def test_a_player_who_is_leaving_can_still_be_kicked_for_good(is_mended):
+    table = seated("vswp", [1000] * 3).play("bob", c.Leave())
+    assert table.refusal("ann", c.Kick(1)) == (None if is_mended else "no_change")
+    if is_mended:
+        assert table.refusal("ann", c.Kick(1)) == "no_change"
+        table.play("cat", c.Leave()).settle()
+        assert table.refusal("bob", c.Sit(1000)) == "kicked"
+
+
+def test_a_maker_whom_the_operator_kicked_cannot_invite_themselves_back():
+    table = Driver("videtwolle").sit("ann").play(OPERATOR, c.Kick(0))
+    assert table.refusal("ann", c.Invite("ann")) == "not_host"
 
 
 def test_a_kick_that_names_its_player_spares_the_seats_next_sitter():
@@ -100,7 +135,8 @@ def test_a_maker_who_sat_and_left_can_close_their_empty_table(is_mended):
 
 def test_those_who_sit_can_start_without_a_maker_who_never_did(is_mended):
     table = Driver("videtwolle").sit("bob").sit("cat")
-    assert table.wait(MINUTE_MS - 1).refusal("cat", c.Start()) == "not_host"
+    table.wait(MINUTE_MS - 1).sit("dan").play("dan", c.Leave())
+    assert table.refusal("cat", c.Start()) == "not_host"
     assert table.wait(1).refusal("dan", c.Start()) == "not_host"
     assert table.refusal("cat", c.Start()) == (None if is_mended else "not_host")
 
@@ -115,6 +151,16 @@ def test_an_empty_table_closes_soon(is_mended, commands):
 def test_an_empty_table_that_is_sat_at_again_has_its_day():
     table = Driver("videtwolle").play("ann", c.Sit(100), c.Leave()).sit("bob")
     assert table.due(Lane.CLOCK).at == START + DAY_MS
+
+
+def test_an_empty_table_that_is_for_friends_has_its_day():
+    for table in (Driver("videtwolle", invited=("bob",)), Driver("videtwolle").play(OPERATOR, c.Unlist())):
+        assert table.due(Lane.CLOCK).at == START + DAY_MS
+
+
+def test_the_null_that_a_view_shows_for_no_limit_is_taken_as_a_setting():
+    table = Driver("videtwolle", invited=None, games=None, max_buy_in=None)
+    assert table.state.settings == Driver("videtwolle").state.settings
 
 
 def test_changing_seats_does_not_dodge_the_lead(is_mended):
@@ -168,6 +214,22 @@ def test_where_a_table_asks_nobody_is_staked_again_until_they_say_so():
     assert list(table.deal().state.dealt.players) == [0, 1]
 
 
+def test_a_rematch_is_neither_put_off_by_dithering_nor_kept_waiting_once_all_agree():
+    table = played(seated("videtwolle", [1000] * 4, rematch="ask", pause_ms=5000))
+    due_at = table.play("ann", c.SitIn()).play("bob", c.SitIn()).due(Lane.CHORE).at
+    assert table.wait(1000).play("cat", c.SitIn(), c.SitOut(), c.SitIn()).due(Lane.CHORE).at == due_at
+    assert table.play("dan", c.SitIn()).due(Lane.CHORE).at == table.now
+
+
+def test_a_rematch_that_was_accepted_at_one_stake_is_not_dealt_at_a_higher_one():
+    table = seated("vswp", [1000] * 2, rematch="ask").play(OPERATOR, c.Void())
+    table.settle()
+    table.play("ann", c.SitIn()).play("bob", ProposeRules({"stake": 500}), c.SitIn())
+    assert table.view().entry_fee == 500
+    assert table.deal().stacks == [1000, 1000]
+    assert table.play("ann", c.SitIn()).play("bob", c.SitIn()).deal().stacks == [500, 500]
+
+
 def proposing(**options):
     return Driver("vswp", seats=3, **options).sit("ann").sit("bob")
 
@@ -203,3 +265,32 @@ def test_what_is_called_adopted_is_played_even_after_a_withdrawn_dispute(is_mend
     table.play("bob", Dispute(earlier.id), ProposeRules(second), WithdrawDispute(earlier.id))
     assert dealt_with(table).items() >= (mended if is_mended else second).items()
     assert len(table.events(e.house_rules.ProposalLapsed)) == (is_mended and "ante" in first)
+
+
+def test_a_view_names_the_stake_that_would_be_taken_under_the_proposals_as_they_stand():
+    table = proposing(stake=1).play("ann", ProposeRules({"stake": 50}))
+    [proposal] = table.state.book.proposals
+    assert table.view().entry_fee == 50
+    assert table.play("bob", Dispute(proposal.id)).view().entry_fee == 1
+
+
+def test_a_proposal_that_the_dealer_upheld_prevails_over_an_earlier_one():
+    table = proposing().play("ann", ProposeRules({"ante": 5}))
+    [first] = table.state.book.proposals
+    table.play("bob", Dispute(first.id), ProposeRules({"ante": 9}))
+    table.play("ann", NameDealer("Dee"), Dispute(table.state.book.proposals[1].id))
+    table.play(table.state.book.dealer.player, Rule(table.state.book.questions[-1].id, 1)).play(
+        "bob", WithdrawDispute(first.id)
+    )
+    assert dealt_with(table)["ante"] == 9
+
+
+def test_a_proposal_is_told_by_the_decks_that_it_adds_and_drops():
+    table = proposing(add_ons=["uno", "clue"])
+    before = table.state
+    [proposed] = table.play("ann", ProposeRules({"add_ons": ["clue", "one_ring"]})).events(
+        e.house_rules.RulesProposed
+    )
+    assert hooks.tell(before, proposed, lambda seat: PlayerPart("Ann", seat)).text.endswith(
+        ": add One Ring and drop Uno."
+    )

@@ -65,7 +65,8 @@ def test_one_deck_loads_the_same_however_it_is_written(data):
         ('[{"name": "Cod", "rank": 1, "suit": 3}]', '"Cod": `suit` must be text or null'),
         ('[[cards]]\nname = "Cod"\nrank = 1\n[[crads]]\nname = "Eel"\nrank = 2', 'a card under "crads"'),
         ('[[cards]]\nname = "Cod"\nrank = 1\n[eel]\nname = "Eel"\nrank = 2', 'a card under "eel"'),
-        ('name = "Eel"\nrank = 2\n[[cards]]\nname = "Cod"\nrank = 1', "rank belongs to no card"),
+        ('name = "Eel"\nrank = 2\n[[cards]]\nname = "Cod"\nrank = 1', '"Eel" is outside the list'),
+        ('[[cards]]\nname = "Cod"\nrank = 1\n[[crads]]\nname = "Eel"\nsuit = "x"', 'a card under "crads"'),
         ('[{"name": "Cod", "rnak": 1}]', '"Cod": there is no field `rnak`'),
         ('[{"name": "Cod", "rank": 1, "Rank": 2}]', "rank is given twice"),
         ('[{"name": "Cod", "rank": 1, "traits": ["fish"]}]', "\"Cod\": there is no trait 'fish'"),
@@ -132,3 +133,8 @@ def test_deep_nesting_of_any_kind_is_refused(text):
 def test_dots_in_names_numbers_and_comments_are_no_keys():
     cards = ", ".join(f'{{name = "Mr. A.B.C. No. {n}", rank = 1.0}}' for n in range(120))
     assert len(read_deck(f"# {'.' * 100} {'. ' * 100}\ncards = [{cards}]".encode())) == 120
+
+
+def test_what_stands_beside_the_cards_is_passed_over():
+    beside = b'special = true\n[about]\nrank = "Captain"\n[[authors]]\nname = "Ann"\nName = "A"\n'
+    assert [card.name for card in read_deck(beside + b'[[cards]]\nname = "Cod"\nrank = 1')] == ["Cod"]

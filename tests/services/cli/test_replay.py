@@ -122,7 +122,7 @@ def test_one_games_log_tells_only_that_game_and_the_commitment_to_its_seed(repla
     output, status = replay(exported(finished(games=3), game=3))
     commitment, start, *_ = lines = [line[34:] for line in output.splitlines()]
     assert commitment.startswith("The service commits to the seed of game 3: ")
-    assert start.startswith("Game 3 of Videtwolle begins, with Ann [seat 0] (")
+    assert start.startswith("Game 3 of Videtwolle begins, with Ann (")
     assert (lines[-1], status) == ("Game 3 is settled.", 0)
     assert "game 2" not in output.lower()
     assert "game 4" not in output.lower()
@@ -223,9 +223,9 @@ def test_a_terminal_gets_colour_unless_it_declines_and_a_name_stays_text(saved):
             replace(x, name=HOSTILE) if isinstance(x, e.PlayerSeated) else x for x in commit.events
         ]
     path, name = saved(exported(table)), r"[red]\x1b[2J\x9b\n\u202e{}"
-    assert f"\x1b[1;36m{name} [seat 0]\x1b[0m takes a seat" in on_a_terminal("replay", path)
+    assert f"\x1b[1;36m{name}\x1b[0m takes a seat" in on_a_terminal("replay", path)
     declined = on_a_terminal("replay", path, NO_COLOR="1")
-    assert (f"{name} [seat 0] takes a seat" in declined, "\x1b" in declined) == (True, False)
+    assert (f"{name} takes a seat" in declined, "\x1b" in declined) == (True, False)
 
 
 def test_a_closed_pipe_is_quiet(saved):

@@ -20,7 +20,6 @@ def test_each_of_several_nodes_serves_the_one_port_and_is_replaced_if_it_dies(tm
         first, second = nodes()
         first.suspend()
         with ann.live(table) as at_second:
-            sockets = {name for name in measured(serve.url) if name.startswith("croupier_sockets")}
             first.resume()
             second.suspend()
             with bob.live(table) as at_first:
@@ -30,6 +29,7 @@ def test_each_of_several_nodes_serves_the_one_port_and_is_replaced_if_it_dies(tm
                     at_first.wait_for(status="waiting")["hash"]
                     == at_second.wait_for(status="waiting")["hash"]
                 )
+        sockets = {name for name in measured(serve.url) if name.startswith("croupier_sockets")}
         assert sockets in ({"croupier_sockets:1"}, {"croupier_sockets:2"})
         first.kill()
         serve.wait_for_output(r"API node \d stopped")

@@ -25,6 +25,7 @@ export async function refresh() {
 export async function signedIn(name) {
   if (!(await refresh())) {
     if (!name.trim()) throw new Refusal({ code: "invalid_name", detail: "Your name can't be empty." });
+    await get("/healthz"); // what follows can't be repeated, so it mustn't go into a dead connection
     forBrowser.set("token", (await post("/v1/players", { name })).token);
   }
   const player = me ?? (await refresh());

@@ -3,7 +3,10 @@
 import { forBrowser } from "./storage.js";
 
 const RETRIES = 4;
-const FIRST_PATIENCE_MS = 3000; // for a reply to begin. It grows with each try
+const FIRST_PATIENCE_MS = 2000; // for a reply to begin. It grows with each try
+const BODY_PATIENCE_MS = 15_000;
+const CONNECTIONS_TO_A_HOST = 6;
+const PROBE_MS = 400;
 const SLOW_PATIENCE_MS = 60_000;
 /** Requests that may take long, and one that isn't safe to repeat. */
 const SLOW = /\/(verification|export|deck)\b|[?&](at|format)=|^\/v1\/players$/;
@@ -18,7 +21,7 @@ const withoutCode = (detail) =>
 export class Refusal extends Error {
   /** @param {{code: string, detail: string}} problem */
   constructor({ code, detail }) {
-    super(code === "invalid_request" ? withoutCode(detail) : detail);
+    super(["invalid_request", "invalid_deck"].includes(code) ? withoutCode(detail) : detail);
     this.code = code;
   }
 
@@ -37,7 +40,7 @@ export const randomHex = (bytes = 16) =>
 /** @param {string} path @param {Record<string, unknown>} [query] @param {string | null} [as] */
 export async function fetchText(path, query = {}, as = token()) {
   const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, `${value}`]]));
-  return (await request(`${path}?${new URLSearchParams(given)}`, {}, as)).text();
+  return request(`${path}?${new URLSearchParams(given)}`, {}, as);
 }
 
 /** @type {(...args: Parameters<typeof fetchText>) => Promise<any>} */
@@ -49,32 +52,47 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
  */
 export async function post(path, body = {}, as = token()) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
-  return (
-    await request(
-      path,
-      { method: "POST", headers, body: body instanceof Blob ? body : JSON.stringify(body) },
-      as,
-    )
-  ).json();
+  const sent = body instanceof Blob ? body : JSON.stringify(body);
+  return JSON.parse(await request(path, { method: "POST", headers, body: sent }, as));
 }
 
 /** @param {string} path @param {RequestInit} init @param {string | null} as */
 async function request(path, init, as) {
   const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
   for (let attempt = 0; ; attempt++) {
-    const impatient = new AbortController();
-    const timer = setTimeout(
-      () => impatient.abort(),
-      SLOW.test(path) ? SLOW_PATIENCE_MS : FIRST_PATIENCE_MS + 1000 * attempt,
-    );
-    const reply = await fetch(path, { ...init, headers, signal: impatient.signal }).catch(() => null);
-    clearTimeout(timer);
-    if (reply?.ok) return reply;
-    const problem = (await reply?.json().catch(() => null)) ?? UNREACHABLE;
+    const reply = await exchange(path, { ...init, headers }, FIRST_PATIENCE_MS + 1000 * attempt);
+    if (reply?.ok) return reply.text;
+    const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
     const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
     if (!mayPass || attempt === RETRIES) throw new Refusal(problem);
     await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
   }
+}
+
+/** The whole reply, or null if none comes in time. @param {string} path @param {RequestInit} init @param {number} patienceMs */
+async function exchange(path, init, patienceMs) {
+  const impatient = new AbortController();
+  const giveUpIn = (/** @type {number} */ ms) =>
+    setTimeout(() => impatient.abort(), SLOW.test(path) ? SLOW_PATIENCE_MS : ms);
+  let timer = giveUpIn(patienceMs);
+  try {
+    const reply = await fetch(path, { ...init, signal: impatient.signal });
+    clearTimeout(timer);
+    timer = giveUpIn(BODY_PATIENCE_MS);
+    const isProblem = reply.headers.get("Content-Type")?.includes("json");
+    return { ok: reply.ok, status: reply.status, isProblem, text: await reply.text() };
+  } catch {
+    if (impatient.signal.aborted) await dropDeadConnections();
+    return null;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** After a change of network every idle connection is dead, and a browser would try each in turn. */
+function dropDeadConnections() {
+  const probe = () => fetch("/healthz", { cache: "no-store", signal: AbortSignal.timeout(PROBE_MS) });
+  return Promise.allSettled(Array.from({ length: CONNECTIONS_TO_A_HOST }, probe));
 }
 
 /** @type {Promise<import("./types.js").GameOffer[]> | undefined} */

@@ -22,6 +22,7 @@ import { Refusal, token } from "./api.js";
 import { patched } from "./patch.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
+const SILENCE_IN_A_GAME_MS = 3000; // after which a player whose turn may come asks for one
 const FIRST_PATIENCE_MS = 1800; // for an answer, and for each step of opening a socket
 const LONGEST_PATIENCE_MS = 5000;
 const LONGEST_RETRY_MS = 3000;
@@ -88,7 +89,7 @@ export class Connection {
   /** @param {any} frame */
   #hear(frame) {
     if (frame.type === "update") this.#view = frame.view ?? patched(this.#view, frame.patch);
-    this.#giveUpIn(this.#longestSilenceMs(frame.now));
+    this.#awaitNews();
     if (frame.type === "update") {
       this.online = true;
       this.flush();
@@ -102,10 +103,15 @@ export class Connection {
     }
   }
 
-  /** A clock that runs out is news, so silence after that is a sign too. @param {number} [now] */
-  #longestSilenceMs(now = this.#view?.now ?? 0) {
-    const leftMs = (this.#view?.deadline ?? 0) - now;
-    return leftMs > 0 ? Math.min(SILENCE_MS, leftMs + this.#patienceMs) : SILENCE_MS;
+  #awaitNews() {
+    const view = this.#view;
+    const mayMissATurn = view?.you && view.turn_ms !== null && (view.deadline ?? view.next_deal_at) !== null;
+    if (!mayMissATurn) return this.#giveUpIn(SILENCE_MS);
+    clearTimeout(this.#silence);
+    this.#silence = setTimeout(() => {
+      this.#socket?.send(JSON.stringify({ type: "heartbeat" }));
+      this.#giveUpIn(this.#patienceMs);
+    }, SILENCE_IN_A_GAME_MS);
   }
 
   /** @param {{id: string | null, status: number, code: string, detail: string}} problem */

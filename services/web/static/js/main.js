@@ -2,6 +2,7 @@
 
 import { refresh } from "./account.js";
 import { get, Refusal } from "./api.js";
+import { sendCouriers } from "./couriers.js";
 import { byId, h, patch } from "./dom.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import "./gesture.js";
@@ -48,6 +49,7 @@ async function show() {
   try {
     await Promise.all([refresh(), loadLooks()]);
     if (!signal.aborted) {
+      sendCouriers(name === "table" ? path[0] : undefined, signal);
       const chosen = PAGES.get(name) ?? gamePage(name) ?? lobbyPage;
       await chosen({ path, query: new URLSearchParams(query), signal, draw });
     }

@@ -4,6 +4,7 @@ import { Refusal } from "./api.js";
 import { byId } from "./dom.js";
 
 const SHOWN_MS = 6000;
+const BUSY_AFTER_MS = 700;
 let hiding = 0;
 
 /** @param {string} text */
@@ -29,6 +30,7 @@ export function attempt(action) {
   return async (/** @type {A} */ ...args) => {
     if (running) return;
     running = true;
+    const slow = setTimeout(() => document.body.classList.add("busy"), BUSY_AFTER_MS);
     try {
       await action(...args);
     } catch (error) {
@@ -36,6 +38,8 @@ export function attempt(action) {
       complain(error.message);
     } finally {
       running = false;
+      clearTimeout(slow);
+      document.body.classList.remove("busy");
     }
   };
 }

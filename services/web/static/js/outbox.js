@@ -10,6 +10,13 @@
 import { randomHex } from "./api.js";
 import { forTab } from "./storage.js";
 
+const PREFIX = "unanswered:";
+
+export const tablesWithOutbox = () => forTab.keys(PREFIX).map((key) => key.slice(PREFIX.length));
+
+/** @param {string} table @returns {Command[]} */
+export const unanswered = (table) => forTab.get(PREFIX + table) ?? [];
+
 export class Outbox {
   /** Those on the present socket, each with whoever waits for its answer. @type {Map<string, (ok: boolean) => void>} */
   #sent = new Map();
@@ -24,7 +31,7 @@ export class Outbox {
    * @param {(command: Command, refusal?: Refusal) => void} closed Told of each that is accepted or refused.
    */
   constructor(table, deferrals, closed) {
-    this.#key = `unanswered:${table}`;
+    this.#key = PREFIX + table;
     this.#deferrals = deferrals;
     this.#closed = closed;
   }

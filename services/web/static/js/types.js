@@ -55,6 +55,7 @@
  * @property {boolean} reveal
  * @property {string | null} commitment
  * @property {boolean} missed_reveal
+ * @property {boolean} seat_at_risk
  *
  * @typedef {object} View
  * @property {string} id
@@ -142,7 +143,7 @@
  * @property {(scene: Scene) => Child} [aside] A panel beside the felt, live or replayed.
  * @property {(scene: Scene) => Child} [panel] A panel at the top of a live table's sidebar.
  * @property {(view: View) => string | null} [waitingFor] Whom play waits for, if no seat.
- * @property {(scene: Scene) => {text: string, controls: Child} | null} [question] For a visitor with no seat.
+ * @property {(scene: Scene) => {text: string, controls: Child} | null} [question] Anything but a move that awaits the visitor.
  * @property {Record<string, Deferral>} [deferrals] By type: commands that wait for their moment.
  * @property {(command: Command) => string | undefined} [describe] A command that waits to be sent, in words.
  * @property {string[]} [unlistedMoves] Types of move that answer a turn, though `legal` never has them.
@@ -153,6 +154,7 @@
  *
  * @typedef {object} Deferral
  * @property {(view: View) => boolean} until
+ * @property {string} [words] What it waits for, as in "this game ends".
  * @property {string[]} refusals Codes which mean that it just missed its moment, and should wait for the next.
  *
  * @typedef {object} OptionControl

@@ -147,6 +147,13 @@ def test_an_oversized_frame_closes_the_socket(ann):
         assert close_code(socket) == 1009
 
 
+def test_a_heartbeat_that_is_asked_for_comes_before_the_answer_to_a_later_frame(ann):
+    with ann.live(ann.create(GAME)) as socket:
+        socket.send("heartbeat")
+        socket.send("nonsense")  # whose refusal would be raised
+        assert socket.receive("heartbeat")["seq"] == socket.view["seq"]
+
+
 @pytest.mark.slow
 def test_a_quiet_socket_gets_a_heartbeat(quiet_socket):
     assert quiet_socket.receive("heartbeat")["seq"] == quiet_socket.view["seq"]

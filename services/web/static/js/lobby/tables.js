@@ -12,6 +12,7 @@ import { get } from "../api.js";
 import { field, h, select } from "../dom.js";
 import { isk, titled } from "../format.js";
 import { offerOf } from "../games/looks.js";
+import { unanswered } from "../outbox.js";
 
 const PAGE = 20;
 const MOST_READS_FOR_A_PAGE = 5; // a filter may leave little of each
@@ -71,6 +72,7 @@ function row(view) {
   const hasRoom = view.seats.length < view.max_seats && !view.closing && isWelcome;
   const verb = view.you || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
   const isMyTurn = view.you && view.to_act.includes(view.you.seat);
+  const queued = unanswered(view.id).length;
   const facts = [
     offerOf(view.game)?.name,
     view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
@@ -78,6 +80,7 @@ function row(view) {
     view.invited && "By invitation",
     isMyTurn ? "Your move" : titled(view.status),
     view.escrow && `${isk(view.escrow)} in Escrow`,
+    queued && `${queued} ${queued > 1 ? "things wait" : "thing waits"} to be sent`,
   ];
   return h(
     "li",

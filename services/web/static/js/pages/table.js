@@ -10,6 +10,7 @@
 import { me, refresh } from "../account.js";
 import { get } from "../api.js";
 import { Connection } from "../connection.js";
+import { closeStaleQuestions } from "../dialog.js";
 import { button, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { rest } from "../gesture.js";
@@ -25,13 +26,20 @@ import { controls, invite } from "../table/controls.js";
 import { felt } from "../table/felt.js";
 import { offerFocus } from "../table/focus.js";
 import { breakNews } from "../table/news.js";
-import { lastResultAt, noteDepartures, noteResults, showLastResult } from "../table/outcome.js";
+import {
+  lastResultAt,
+  noteDepartures,
+  noteResults,
+  recallDepartures,
+  showLastResult,
+} from "../table/outcome.js";
 import { heading, room } from "../table/room.js";
 import { vacancy } from "../table/seating.js";
 import { termsPanel } from "../table/terms.js";
-import { DEFERRALS, waitingList } from "../table/waiting.js";
+import { deferralsOf, waitingList } from "../table/waiting.js";
 
 const TICK_MS = 200;
+const TOO_LATE = "That move came after your turn had ended, so it didn't count.";
 const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
 
 /** @param {import("../types.js").Visit} visit */
@@ -48,16 +56,19 @@ export async function tablePage({ path: [id], signal, draw }) {
   const commentary = new Commentary(view, redraw);
   const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
   const contributor = new Contributor(send);
-  const outbox = new Outbox(view.id, { ...DEFERRALS, ...look.deferrals }, answered);
+  const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   addEventListener("rested", () => isMyTurn(view) && offerFocus(), { signal });
   redraw();
+  attempt(() => recallDepartures(departures, view).then(redraw))();
 
   /** @param {import("../connection.js").Update} news */
   function update({ view: latest, records, story, receipts = [], more }) {
     if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest)) rest();
+    if (isMyTurn(latest) && !isMyTurn(view) && !isBarInView()) tell("It is your move.");
+    closeStaleQuestions(latest);
     breakNews(records, view.you?.seat);
     view = latest;
     skew = view.now - Date.now();
@@ -86,7 +97,8 @@ export async function tablePage({ path: [id], signal, draw }) {
   function answered(command, refusal) {
     if (!refusal)
       answeredTurn = command.turn ?? answeredTurn; // its update may be yet to come
-    else if (!ENTROPY_COMMANDS.includes(command.type)) complain(refusal.message);
+    else if (!ENTROPY_COMMANDS.includes(command.type))
+      complain(refusal.code === "stale_turn" ? TOO_LATE : refusal.message);
     redraw();
   }
 
@@ -98,6 +110,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     const id = outbox.add(isMove ? { ...command, turn: you?.turn } : command, when);
     connection.flush();
     redraw();
+    document.querySelector(`.waiting [data-key="${id}"]`)?.scrollIntoView({ block: "nearest" });
     return outbox.outcome(id);
   }
 
@@ -135,12 +148,19 @@ export async function tablePage({ path: [id], signal, draw }) {
     ];
     draw(
       isMyTurn(view) ? `Your move · ${view.name}` : view.name,
-      room(tableHeading(view), felt(scene, offer), actionBar(scene, connection.online, waiting), panels),
+      room(
+        tableHeading(view),
+        felt(scene, offer),
+        actionBar(scene, connection.online, waiting, offer),
+        panels,
+      ),
     );
     setClocks(Date.now() + skew);
     if (isMyTurn(view)) offerFocus();
   }
 }
+
+const isBarInView = () => (document.querySelector(".action-bar")?.getBoundingClientRect().top ?? 0) >= 0;
 
 const lookBack = attempt(showLastResult);
 

@@ -16,14 +16,14 @@ import { eyesOn } from "./recording.js";
  */
 export function timeline(recording, view, shown, go) {
   const count = recording.steps.length;
-  const where = `Step ${shown.step + 1} of ${count} · ${timeOfDay(view.now)}`;
+  const [step, time] = [`Step ${shown.step + 1} of ${count}`, ` · ${timeOfDay(view.now)}`];
   const slider = h("input", {
     type: "range",
     min: 0,
     max: count - 1,
     value: shown.step,
     "aria-label": "Timeline",
-    "aria-valuetext": where,
+    "aria-valuetext": step + time,
     oninput: (/** @type {Event} */ event) => go({ step: Number(entered(event)) }),
   });
   const onchange = (/** @type {Event} */ event) => go({ eye: entered(event) });
@@ -31,7 +31,7 @@ export function timeline(recording, view, shown, go) {
     ".action-bar.timeline",
     {},
     h(".scrubber", {}, nudge("‹", "Previous step", -1), slider, nudge("›", "Next step", 1)),
-    h("p.muted", {}, where),
+    h("p.muted", {}, step, h("span.spare", {}, time)),
     field("Seen by", select(eyesOn(recording), shown.eye, { onchange })),
   );
 }

@@ -12,10 +12,14 @@ import { isk, listed, nameAt } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { countdown } from "./clock.js";
 import { askToLeave } from "./controls.js";
-import { ownSeat, topUp } from "./seating.js";
+import { isOver } from "./outcome.js";
+import { firstFreeSeat, ownSeat, topUp } from "./seating.js";
 
-/** @param {Scene} scene @param {boolean} online @param {Child} waiting The commands that wait to be sent. */
-export function actionBar(scene, online, waiting) {
+/**
+ * @param {Scene} scene @param {boolean} online @param {Child} waiting The commands that wait to be sent.
+ * @param {import("./felt.js").Vacancy} vacancy
+ */
+export function actionBar(scene, online, waiting, vacancy) {
   const { view } = scene;
   const look = lookOf(view.game);
   const myTurn = isMyTurn(view);
@@ -39,6 +43,7 @@ export function actionBar(scene, online, waiting) {
       question?.controls,
       view.you && view.status === "playing" && look.actions(scene),
       betweenGames(scene),
+      freeSeat(view, vacancy),
       (view.status === "closed" || !view.you) && !question && h("a.button", { href: "#/" }, "Lobby"),
     ),
   );
@@ -46,6 +51,12 @@ export function actionBar(scene, online, waiting) {
 
 /** @param {View} view */
 export const isMyTurn = ({ you, to_act }) => you !== null && to_act.includes(you.seat);
+
+/** On a phone a result crowds the free seats off the felt. @param {View} view @param {import("./felt.js").Vacancy} vacancy */
+function freeSeat(view, vacancy) {
+  const offer = isOver(view) && view.seats.length < view.max_seats && vacancy(firstFreeSeat(view));
+  return offer instanceof HTMLButtonElement && offer;
+}
 
 /** Whether the player has a seat, and no part in any running game. @param {View} view */
 function isBetweenGames(view) {
@@ -103,10 +114,8 @@ function nextDeal({ next_deal_at, to_reveal, status, entry_fee }) {
 
 /** @param {View} view */
 function warnings(view) {
-  const mine = ownSeat(view);
-  const isAtRisk = mine && !mine.leaving && view.turn_ms !== null && mine.timeouts === view.max_timeouts - 1;
   return [
-    isAtRisk && view.status === "playing" && "If your time runs out, you lose your seat.",
+    view.you?.seat_at_risk && "If your time runs out, you lose your seat.",
     view.closing && "The table closes after this game.",
   ];
 }

@@ -51,13 +51,17 @@ export function controls(scene) {
 export function askToLeave({ view, send }) {
   const mine = ownSeat(view);
   const { forfeit } = lookOf(view.game);
-  const isAtStake = (view.status === "playing" && mine?.dealt_in) || view.to_reveal.length > 0;
   const home = `Your stack of ${isk(mine?.stack ?? 0)} goes back to your wallet`;
-  const about = isAtStake
+  const about = isAtStake(view)
     ? `${forfeit} What you paid stays in the Escrow. ${home} once the game is settled.`
     : `${home}.${view.next_deal_at && !mine?.sitting_out ? ` If the next game is dealt first: ${forfeit}` : ""}`;
-  ask({ title: "Leave the table", about }, () => send({ type: "leave" }));
+  const holdsWhile = (/** @type {View} */ now) => now.you !== null && (isAtStake(view) || !isAtStake(now));
+  ask({ title: "Leave the table", about, holdsWhile }, () => send({ type: "leave" }));
 }
+
+/** @param {View} view */
+const isAtStake = (view) =>
+  (view.status === "playing" && ownSeat(view)?.dealt_in) || view.to_reveal.length > 0;
 
 /** @param {Scene} scene */
 function hosting({ view, send }) {
@@ -70,12 +74,12 @@ function hosting({ view, send }) {
     ];
     ask({ title: "Remove a player", about, verb: "Remove" }, () => send({ type: "kick", seat, player }));
   };
-  const askToAdmit = () => {
-    const about = "For someone who was removed, or who isn't among the invited.";
-    const fields = field("Player's name", h("input", { name: "name", required: true, maxlength: 64 }));
-    ask({ title: "Let a player sit", about, fields, verb: "Let them sit" }, async ({ name = "" }) =>
-      send({ type: "invite", player: (await playerNamed(name)).id }),
-    );
+  /** @param {string} type @param {string} title @param {string} verb @param {string} about */
+  const byName = (type, title, verb, about) => {
+    const nameField = () =>
+      field("Player's name", h("input", { name: "name", required: true, maxlength: 64 }));
+    const accept = async ({ name = "" }) => send({ type, player: (await playerNamed(name)).id });
+    return button(title, () => ask({ title, about, fields: nameField(), verb }, accept));
   };
   const askToClose = () =>
     ask({ title: "Close the table", about: "Every stack goes home, once any running game is settled." }, () =>
@@ -83,7 +87,13 @@ function hosting({ view, send }) {
     );
   const others = view.seats.filter((seat) => seat.player !== me?.id && !seat.leaving);
   return [
-    button("Let a player sit", askToAdmit),
+    byName(
+      "invite",
+      "Let a player sit",
+      "Let them sit",
+      "For someone who was removed, or who isn't among the invited.",
+    ),
+    byName("bar", "Keep a player out", "Keep them out", "They can't sit here again unless you let them."),
     button("Close the table", askToClose, { disabled: view.closing && view.game_number !== view.games }),
     others.map((seat) => button(`Remove ${seat.name}`, () => askToKick(seat), { class: "quiet" })),
   ];

@@ -84,3 +84,16 @@ export function noteDepartures(departures, records) {
   }
   return departures;
 }
+
+/** For a page that is opened after a game: who lost their seat as it was settled. @param {Map<number, string>} departures @param {View} view */
+export async function recallDepartures(departures, view) {
+  const result = isOver(view) ? view.last_result : null;
+  if (!result || result.players.every(({ player }) => view.seats.some((seat) => seat.player === player)))
+    return;
+  const query = { after: result.last_seq, limit: 3 * view.max_seats + 10 };
+  for (const { type, data } of (await get(`/v1/tables/${view.id}/events`, query)).items) {
+    const wasDealtIn = result.players.some(({ player }) => player === data.player);
+    if (type === "player_left" && wasDealtIn && data.reason !== "left")
+      departures.set(data.seat, data.reason);
+  }
+}

@@ -26,6 +26,9 @@ export const usualBuyIn = (fee) => Math.min(Math.max(USUAL_BUY_IN, 2 * fee), me?
 /** @param {View} view */
 export const ownSeat = (view) => view.seats.find(({ seat }) => seat === view.you?.seat);
 
+/** @param {View} view */
+export const firstFreeSeat = (view) => view.seats.filter(({ seat }, place) => seat === place).length;
+
 /** @param {string} label @param {number} usual @param {number} least @param {number} [most] */
 export function amountField(label, usual, least, most = Infinity) {
   const max = Math.min(most, me?.balance ?? Infinity);
@@ -50,7 +53,7 @@ function price({ entry_fee, max_buy_in }) {
 
 /** @param {Scene} scene @param {() => void} seated Called once the visitor has a seat, and so a login. */
 export function vacancy({ view, send }, seated) {
-  const firstFree = view.seats.filter(({ seat }, place) => seat === place).length;
+  const firstFree = firstFreeSeat(view);
   const isWelcome = !view.invited || view.invited.includes(me?.id ?? "");
   return (/** @type {number} */ seat) => {
     if (view.status === "closed" || view.closing) return null;
@@ -71,15 +74,19 @@ function askToSit(view, seat, seated) {
   if (!canPay(fee)) return;
   const about = `${price(view)} What is left goes back to your wallet when you leave.`;
   const fields = [nameField(), amountField("Buy-in", usualBuyIn(fee), fee, most ?? undefined)];
-  ask({ title: "Take a seat", about, fields, verb: "Sit down" }, async ({ player = "", amount }) => {
-    await signedIn(player);
-    await sit(view.id, Number(amount), seat).catch(async (error) => {
-      if (!(error instanceof Refusal && error.code === "own_seat")) throw error;
-      await sit(view.id, Number(amount));
-      tell("You are back in the seat that you had.");
-    });
-    seated();
-  });
+  const holdsWhile = (/** @type {View} */ now) => now.entry_fee <= fee && now.status !== "closed";
+  ask(
+    { title: "Take a seat", about, fields, verb: "Sit down", holdsWhile },
+    async ({ player = "", amount }) => {
+      await signedIn(player);
+      await sit(view.id, Number(amount), seat).catch(async (error) => {
+        if (!(error instanceof Refusal && error.code === "own_seat")) throw error;
+        await sit(view.id, Number(amount));
+        tell("You are back in the seat that you had.");
+      });
+      seated();
+    },
+  );
 }
 
 /** @param {Scene} scene @param {import("../dom.js").Props} [props] */

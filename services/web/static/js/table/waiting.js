@@ -10,9 +10,16 @@ import { lookOf } from "../games/looks.js";
 import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 
 /** @type {Record<string, import("../types.js").Deferral>} */
-export const DEFERRALS = {
-  propose_rules: { until: ({ status }) => status !== "playing", refusals: ["rules_locked"] },
+const DEFERRALS = {
+  propose_rules: {
+    until: ({ status }) => status !== "playing",
+    words: "this game ends",
+    refusals: ["rules_locked"],
+  },
 };
+
+/** @param {string} game */
+export const deferralsOf = (game) => ({ ...DEFERRALS, ...lookOf(game).deferrals });
 
 /** @type {Record<string, (command: Command) => string>} */
 const WORDS = {
@@ -27,11 +34,12 @@ const WORDS = {
  * @param {string} game @param {Command[]} commands @param {boolean} online @param {(id: string) => void} cancel
  */
 export function waitingList(game, commands, online, cancel) {
-  const why = online ? "waits until the rules allow" : "has no answer yet, and will be sent again";
   const rows = commands
     .filter(({ type }) => !ENTROPY_COMMANDS.includes(type))
     .map((command) => {
       const what = WORDS[command.type]?.(command) ?? lookOf(game).describe?.(command) ?? titled(command.type);
+      const until = deferralsOf(game)[command.type]?.words ?? "play goes on";
+      const why = online ? `waits until ${until}` : "has no answer yet, and will be sent again";
       return h(
         "li",
         { "data-key": command.id },
