@@ -9,18 +9,21 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
 
-.PHONY: bench docs run check test faults lint install uv node chromium
+.PHONY: bench docs run check test thorough faults lint install uv node chromium
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
 	@exec $(BIN)/croupier serve $(ARGS)
 
 check: lint  ## Run the linters and the quick tests, for use while working
-	$(BIN)/pytest -n 2 -q -m "not slow" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)
+	$(BIN)/pytest -n 2 -q -m "not slow and not thorough" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)
 
-test: lint chromium  ## Run every check and test. Pass pytest's arguments as in: make test ARGS=tests/engine
+test: lint chromium  ## Run every check, and all tests but the thorough ones. Pass pytest's arguments as in: make test ARGS=tests/engine
 	$(BIN)/python -m compileall -q engine events services
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal -m "not thorough" $(ARGS)
+
+thorough: install  ## Run the costly variants that `make test` leaves out
+	$(BIN)/pytest -n 2 -m thorough $(ARGS)
 
 faults: install  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
 	$(BIN)/python -m tests.faults --seconds 300 $(ARGS)

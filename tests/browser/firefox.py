@@ -63,12 +63,13 @@ class Tab:
         return self.evaluate(f"document.querySelector({json.dumps(selector)})?.textContent") or ""
 
     def click(self, selector):
-        """With the pointer, once the page takes a new gesture."""
+        """With the pointer, if it is there and the page takes a new gesture."""
         self._perform(
             "key", {"type": "keyDown", "value": "\ue004"}, {"type": "keyUp", "value": "\ue004"}
         )  # Tab
         found = f"document.querySelector({json.dumps(f'body:not(.resting) :is({selector})')})"
-        box = eventually(lambda: self.evaluate(f"scrollTo(0, 0), {found}?.getBoundingClientRect()"))
+        if not (box := self.evaluate(f"scrollTo(0, 0), {found}?.getBoundingClientRect()")):
+            return
         move = {"type": "pointerMove", "x": round(box["x"]) + 8, "y": round(box["y"]) + 20}
         self._perform(
             "pointer", move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}

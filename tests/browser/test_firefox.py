@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -7,6 +8,12 @@ from tests.browser.firefox import firefox
 from tests.browser.play import SHORT, play_out, short_game
 from tests.browser.visitor import SHORT_PHONE
 from tests.processes import eventually
+
+
+def click_until_it_counts(tab, selector, player, table):
+    """The page may be redrawn between finding a button and reaching it."""
+    turn = player.view(table)["you"]["turn"]
+    eventually(lambda: tab.click(selector) or player.view(table)["you"]["turn"] != turn)
 
 
 @pytest.mark.skipif(not programs.firefox(), reason="needs Firefox, which `make test` installs if it can")
@@ -21,7 +28,7 @@ def test_a_game_of_each_kind_is_played_to_its_result_and_replayed(serve, ann, bo
             tab.go(f"{serve.url}/#/table/{table}")
             eventually(lambda: tab.text(".commentary li"))
             move = "[data-key=Ready]:enabled" if game == "videtwolle" else ".pick, .my-turn .actions button"
-            play_out(table, ann, bob, by_hand=lambda move=move: tab.click(move))
+            play_out(table, ann, bob, by_hand=partial(click_until_it_counts, tab, move, ann, table))
             eventually(lambda: tab.text(".outcome h2"))
             ann.wait_for(table, status="waiting")
             tab.go(f"{serve.url}/#/replay/{table}/1")

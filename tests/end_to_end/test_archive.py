@@ -65,7 +65,10 @@ def stores(kind, folder, redis_url):
         )
 
 
-@pytest.mark.parametrize(("kind", "place"), [("one Redis", "folder"), ("Cluster", "bucket")])
+@pytest.mark.parametrize(
+    ("kind", "place"),
+    [("one Redis", "folder"), pytest.param("Cluster", "bucket", marks=pytest.mark.thorough)],
+)
 def test_workers_archive_by_themselves_and_every_read_is_as_before(kind, place, request, tmp_path, redis_url):
     archive = request.getfixturevalue(place)
     with stores(kind, tmp_path, redis_url) as (url, queue_url), Api(url, archive.credentials) as api:

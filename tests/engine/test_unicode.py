@@ -25,7 +25,9 @@ def tidied(text):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", unicode.VERSIONS)
+@pytest.mark.parametrize(
+    "version", [14, *(pytest.param(later, marks=pytest.mark.thorough) for later in unicode.VERSIONS[1:])]
+)
 def test_each_version_treats_every_character_as_its_python_did(version):
     digest = sha256()
     with unicode.using(version):

@@ -144,6 +144,7 @@ def _partition(site, process, for_s):
                     return True
         return False
 
+    assert process.running, f"it had already ended by itself:\n{process.latest_output}"
     held = sum(proxy.held for proxy in site.network)
     for proxy in site.network:
         proxy.isolating = is_its

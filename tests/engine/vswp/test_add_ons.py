@@ -180,6 +180,7 @@ class EverythingOn(Options, frozen=True):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.__name__)
 def test_with_every_add_on_the_game_obeys(law):
     with registered(dataclasses.replace(vswp.GAME, id="vswp_with_everything", options=EverythingOn)) as game:

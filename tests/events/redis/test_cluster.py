@@ -142,8 +142,8 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a
 
 @pytest.mark.parametrize("log", [0], indirect=True)
 async def test_a_scan_misses_no_key_that_moves_to_a_server_which_it_has_passed(cluster, log):
-    first, last = SHARDS[0], SHARDS[-1]
-    assert cluster.primary_of(first) is not cluster.primary_of(last)  # so `last` moves to where `first` is
+    first = SHARDS[0]
+    *_, last = (shard for shard in SHARDS if cluster.primary_of(shard) is not cluster.primary_of(first))
     keys = [f"{shard.prefix}scanned" for shard in (first, last)]
     for shard, key in zip((first, last), keys, strict=True):
         await log.database.call(shard, "SET", key, "")

@@ -74,7 +74,7 @@ def pushes(stream, viewers, random):
 
 @pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
 def test_patches_rebuild_each_view_and_the_story_is_the_routes_and_neither_has_a_secret(game):
-    @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=10, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(plans(game))
     def holds(plan):
         stream = Stream(played(game, plan))

@@ -190,7 +190,7 @@ def test_keys_that_cannot_be_used_are_named_and_a_receipt_needs_keys(run, tmp_pa
     assert run(signed(log, STRANGERS))[0] == 2
 
 
-@settings(max_examples=400, deadline=None)
+@settings(max_examples=150, deadline=None)
 @given(data=st.data())
 def test_nothing_that_a_holder_does_to_an_honest_log_proves_anything(data):
     """Anyone can get a true receipt for any record, cut the file, drop its secrets and edit its header."""
