@@ -16,8 +16,7 @@ from engine.vswp.cards import Trait
 MOST_BYTES = 64 * 1024
 
 _SYNONYMS = {"card": "cards", "multiplier": "multiplies", "trait": "traits"}
-_WORTHS = ("rank", "multiplies", "special")
-_NUMBERS = (*_WORTHS, "copies")
+_NUMBERS = ("rank", "multiplies", "special", "copies")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\{|//|\[\s*[{"\]])')
 # tomllib's time and memory grow with the square of a dotted key's parts. A deck needs none.
 _LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){24}""")
@@ -87,16 +86,14 @@ def _entries(document: Any) -> list[Any]:
 
 def _is_like_a_card(value: Any) -> bool:
     """Other things, such as a title or a list of authors, may stand beside the cards."""
-    names = (
-        {_SYNONYMS.get(_word(typed), _word(typed)) for typed in value} if isinstance(value, dict) else set()
-    )
+    names = set(map(_field_name, value)) if isinstance(value, dict) else set()
     return "name" in names and not names.isdisjoint((*_NUMBERS, "suit", "traits"))
 
 
 def _fields(pairs: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for typed, value in pairs:
-        name = _SYNONYMS.get(_word(typed), _word(typed))
+        name = _field_name(typed)
         if name in fields:
             raise ValueError(f"{name} is given twice")
         fields[name] = value
@@ -138,6 +135,11 @@ def _traits(given: Any) -> list[str]:
         if name not in tuple(Trait):
             raise ValueError(f"there is no trait {name[:40]!r}; choose from {', '.join(Trait)}")
     return sorted(set(names))
+
+
+def _field_name(typed: str) -> str:
+    word = _word(typed)
+    return _SYNONYMS.get(word, word)
 
 
 def _word(typed: str) -> str:

@@ -48,9 +48,8 @@ class Table:
 
     def __init__(self, of_the_game, spelling):
         self.of_the_game, self.spelling, self.counts = of_the_game, spelling, Counter()
-        self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = (
-            self.timed_out
-        ) = None
+        self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
+        self.timed_out = None
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
         self.deserted = self.was_idle = False
         self.clocks = {}

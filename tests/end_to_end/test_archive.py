@@ -1,7 +1,6 @@
 """The archive as players and operators meet it, with real processes."""
 
 import json
-import re
 import shutil
 import stat
 from contextlib import ExitStack, contextmanager
@@ -86,15 +85,14 @@ def test_workers_archive_by_themselves_and_every_read_is_as_before(kind, place, 
             archive_now(url, env=archive.credentials)
             assert '"level": "error"' not in worker.output
         assert all_that_can_be_read(players[0], tables) == before
-        api.restart()
-        assert all_that_can_be_read(players[0], tables) == before
         assert (
             croupier("ledger", "--redis-url", url, "--json", "--detail", env=archive.credentials).stdout
             == books
         )
         rebuilt = croupier("rebuild", "--redis-url", url, env=archive.credentials)
-        # A slow restart is an outage, which makes the one open table's clock due early.
-        assert re.search("Failed: 0. Entries written: [01]. Removed: 0.", rebuilt.stdout), rebuilt.stderr
+        assert "Failed: 0. Entries written: 0. Removed: 0." in rebuilt.stdout, rebuilt.stderr
+        api.restart()  # last, since a slow one is an outage, which moves due times that `rebuild` puts back
+        assert all_that_can_be_read(players[0], tables) == before
 
 
 def test_a_bad_segment_or_a_store_that_is_down_is_an_error_and_play_goes_on(archive, redis_url):

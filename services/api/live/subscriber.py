@@ -6,6 +6,7 @@ from functools import cache
 from msgspec import UNSET
 
 from engine.messages import Refusal
+from engine.table import Table
 from events.log.record import GENESIS, Head
 from events.redis.connection import Unavailable
 from events.store.archive.errors import BadSegment
@@ -42,6 +43,10 @@ class Subscriber:
             subscription.latest.head,
             socket.push,
         )
+
+    @property
+    def table(self) -> Table:
+        return self._subscription.latest.state
 
     async def begin(self, hello: Hello) -> None:
         """Sends the first update, from where the client says that it is."""

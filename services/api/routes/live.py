@@ -23,7 +23,6 @@ from services.api.http.write_budget import Bill
 from services.api.live.frames import Accepted, Envelope, Hello, Refused
 from services.api.live.socket import Socket
 from services.api.live.subscriber import Subscriber
-from services.api.live.subscription import Subscription
 from services.api.live.transport import SERVICE_RESTART
 from services.api.node import Node, address_of, known_id, node_of
 from services.commit.tables import pace_if_bulky
@@ -69,29 +68,22 @@ async def _serve(node: Node, socket: Socket, table_id: str, hello: Hello, openin
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(subscriber.follow(wakeup))
             # A task of its own, or each command would wake every layer of middleware above this one.
-            tasks.create_task(_take_commands(node, socket, subscription, subscriber, player))
+            tasks.create_task(_take_commands(node, socket, subscriber, player))
             if player:
                 await node.revocations.guard(player)
 
 
-async def _take_commands(
-    node: Node, socket: Socket, subscription: Subscription, subscriber: Subscriber, player: Wallet | None
-) -> None:
+async def _take_commands(node: Node, socket: Socket, subscriber: Subscriber, player: Wallet | None) -> None:
     while True:  # no frame is held here, or each idle socket would keep its last
-        await _answer(node, socket, subscription, subscriber, player, await socket.receive())
+        await _answer(node, socket, subscriber, player, await socket.receive())
 
 
 async def _answer(
-    node: Node,
-    socket: Socket,
-    subscription: Subscription,
-    subscriber: Subscriber,
-    player: Wallet | None,
-    frame: str | bytes,
+    node: Node, socket: Socket, subscriber: Subscriber, player: Wallet | None, frame: str | bytes
 ) -> None:
     began_s = perf_counter()
     try:
-        command, head = await _obey(node, socket, subscription.latest.state, player, frame)
+        command, head = await _obey(node, socket, subscriber.table, player, frame)
     except Exception as error:
         if isinstance(error, Malformed) and _wants_heartbeat(frame):
             await subscriber.send_heartbeat()

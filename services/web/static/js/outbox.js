@@ -22,7 +22,7 @@ export class Outbox {
   #sent = new Map();
   /** Conditions that came with a command, which a reload forgets. @type {Map<string, (view: View) => boolean>} */
   #conditions = new Map();
-  #key;
+  #table;
   #deferrals;
   #closed;
 
@@ -31,14 +31,13 @@ export class Outbox {
    * @param {(command: Command, refusal?: Refusal) => void} closed Told of each that is accepted or refused.
    */
   constructor(table, deferrals, closed) {
-    this.#key = PREFIX + table;
+    this.#table = table;
     this.#deferrals = deferrals;
     this.#closed = closed;
   }
 
-  /** @returns {Command[]} */
   get commands() {
-    return forTab.get(this.#key) ?? [];
+    return unanswered(this.#table);
   }
 
   /** Those that wait for a connection, or for the rules to allow them. */
@@ -109,6 +108,6 @@ export class Outbox {
 
   /** @param {Command[]} commands */
   #keep(commands) {
-    forTab.set(this.#key, commands.length ? commands : null);
+    forTab.set(PREFIX + this.#table, commands.length ? commands : null);
   }
 }
