@@ -108,7 +108,7 @@ def test_what_a_running_service_exports_is_sound(redis_url):
                 for query, games in ("", 1), ("?game=1", 1), ("?game=2", 0):
                     verdict = verdict_on(caller.call("GET", f"/v1/tables/{table}/export{query}").content)
                     assert (verdict.ok, verdict.games) == (True, games), verdict.reason
-                    assert view["seq"] < verdict.judged_through
+                    assert view["last_result"]["last_seq"] < verdict.judged_through
                     assert (verdict.judged_through <= settled) == (query == "?game=1")
                     assert (verdict.judged_through >= receipt) == (query != "?game=1")
         exported = croupier("export", table, "--url", api.url).stdout
