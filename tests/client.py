@@ -66,7 +66,7 @@ class Contract:
 
     def check_reply(self, reply):
         method, path = reply.request.method.lower(), reply.request.url.raw_path.decode().partition("?")[0]
-        media_type = reply.headers["content-type"].partition(";")[0]
+        media_type = reply.headers.get("content-type", "").partition(";")[0]
         if reply.is_error:
             assert media_type == PROBLEM
             assert reply.json()["status"] == reply.status_code
@@ -75,6 +75,8 @@ class Contract:
             assert reply.status_code in (404, 405), f"{method} {path} isn't documented"
             return self.check_named(reply.json(), "Problem")
         assert str(reply.status_code) in operation["responses"], f"undocumented: {reply.text}"
+        if reply.status_code == 204:
+            return None
         schema = operation["responses"][str(reply.status_code)]["content"][media_type]["schema"]
         return self.check(reply.json() if media_type in ("application/json", PROBLEM) else reply.text, schema)
 
@@ -126,6 +128,13 @@ class Client:
         content = body if isinstance(body, bytes) else json.dumps(body)
         return self.call("POST", path, content=content, headers=_given({"Idempotency-Key": key})).json()
 
+    def put(self, path, body=None):
+        reply = self.call("PUT", path, json=body)
+        return reply.json() if reply.content else None
+
+    def delete(self, path):
+        return self.call("DELETE", path)
+
     def pages(self, path, **query):
         pages = [self.get(path, **query)]
         while pages[-1]["next"] is not None:
@@ -173,8 +182,8 @@ class Client:
 
     @contextmanager
     def socket(self, table):
-        """A socket on which nothing has been said yet."""
-        url = f"ws{self.url.removeprefix('http')}/v1/tables/{table}/live"
+        """A socket on which nothing has been said yet. With no table, it is the player's feed."""
+        url = f"ws{self.url.removeprefix('http')}/v1/{f'tables/{table}' if table else 'me'}/live"
         with connect(url, proxy=None, open_timeout=PATIENCE_S, max_size=None, max_queue=None) as connection:
             yield Socket(self, connection)
 
@@ -184,6 +193,12 @@ class Client:
         with self.socket(table) as socket:
             socket.send("hello", **_given({"token": self.token}), **hello)
             socket.receive("update")
+            yield socket
+
+    @contextmanager
+    def feed(self, **hello):
+        with self.socket(None) as socket:
+            socket.send("hello", **_given({"token": self.token}), **hello)
             yield socket
 
 
@@ -200,9 +215,18 @@ class Socket:
 
     def receive(self, type):
         """The next frame of this type. A refusal on the way is raised."""
+        give_up_at = time.monotonic() + PATIENCE_S
         while (frame := self._next())["type"] != type:
+            assert time.monotonic() < give_up_at, f"no {type} came"
             if frame["type"] == "refused":
                 raise Refused(frame)
+        return frame
+
+    def until(self, type, check):
+        """The next frame of this type that passes the check."""
+        give_up_at = time.monotonic() + PATIENCE_S
+        while not check(frame := self.receive(type)):
+            assert time.monotonic() < give_up_at, frame
         return frame
 
     def play(self, type, **fields):

@@ -341,7 +341,8 @@ def _roused(table: Table) -> Table:
 
 
 def _idle_from(table: Table, at: int) -> Clock:
-    return Clock(since=at, deadline=at + ((table.is_empty and table.ruleset.empty_ms) or DAY_MS))
+    idle_ms = (table.is_empty and table.ruleset.empty_ms) or max(DAY_MS, table.settings.turn_ms or 0)
+    return Clock(since=at, deadline=at + idle_ms)
 
 
 def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:

@@ -20,6 +20,7 @@ MOST_FOR_A_BOT = 10**8
 """A bot's stack is new ISK, so high stakes mustn't mint it without bound."""
 
 _BIRDS = ("Magpie", "Heron", "Puffin", "Kestrel", "Curlew", "Jackdaw", "Gannet", "Plover", "Osprey", "Dunlin")
+BOT_NAMES = tuple(f"{bird} bot" for bird in _BIRDS)
 
 
 def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
@@ -101,7 +102,7 @@ def bot_stack(table: Table) -> int:
 
 def _bot_name(table: Table) -> str:
     taken = {name_key(seat.name) for seat in table.seats.values()}
-    names = chain((f"{bird} bot" for bird in _BIRDS), (f"Bot {n}" for n in count(len(_BIRDS) + 1)))
+    names = chain(BOT_NAMES, (f"Bot {n}" for n in count(len(_BIRDS) + 1)))
     return next(name for name in names if name_key(name) not in taken)
 
 

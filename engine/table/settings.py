@@ -12,6 +12,7 @@ from engine.names import tidy_name
 from engine.validation import explained
 
 DAY_MS = 24 * 60 * 60 * 1000
+LONGEST_TURN_MS = 14 * DAY_MS
 DEFAULT_REVEAL_MS = 3000
 MOST_INVITED = 200
 
@@ -24,7 +25,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(max_length=200, description="Default: the game's name")] | None = None
     seats: Annotated[int, Meta(ge=2, le=100, description="Default: the game's usual number")] | None = None
     listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = True
-    turn_ms: Annotated[int, Meta(ge=100, le=DAY_MS, description="Time for a move")] | None = 30_000
+    turn_ms: Annotated[int, Meta(ge=100, le=LONGEST_TURN_MS, description="Time for a move")] | None = 30_000
     bank_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Extra time per player per game")] = 0
     pause_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Time between games and hands")] = 5_000
     max_timeouts: Annotated[int, Meta(ge=1, le=10**6, description="This many in a row is leaving")] = 5
@@ -56,6 +57,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def reveal_time_ms(self) -> int:
         return DEFAULT_REVEAL_MS if self.reveal_ms is UNSET else self.reveal_ms
+
+
+def entry_fee_of(settings: Settings, game: AnyGame) -> int:
+    return game.entry_fee(msgspec.convert(settings.options, game.options))
 
 
 def completed(settings: Settings, game: AnyGame) -> Settings:

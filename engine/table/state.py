@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from msgspec import UNSET, Struct, convert
+from msgspec import UNSET, Struct
 
 from engine.game import AnyGame
 from engine.messages import Status
 from engine.table.events import Closure, Departing, Departure, Standing
 from engine.table.house_rules.values import Book
-from engine.table.settings import Settings
+from engine.table.settings import Settings, entry_fee_of
 from engine.table.values import Clock, OutgoingTransfer, Place, Result, Seat
 from engine.table.versions import Ruleset
 
@@ -125,7 +125,7 @@ class Table(Struct, frozen=True, gc=False):
     @property
     def entry_fee(self) -> int:
         """What the next game costs to be dealt into."""
-        return self.rules.entry_fee(convert(self.settings.options, self.rules.options))
+        return entry_fee_of(self.settings, self.rules)
 
     @property
     def entrants(self) -> list[Seat]:

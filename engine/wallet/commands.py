@@ -41,6 +41,10 @@ class ReplaceToken(Command, frozen=True):
     token_hash: str
 
 
+class Rename(Command, frozen=True):
+    name: str
+
+
 class Ban(Command, frozen=True):
     """The operator shuts the player out."""
 

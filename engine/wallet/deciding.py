@@ -95,6 +95,10 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.IskGranted(amount, "operator", key)
         case c.ReplaceToken(token_hash):
             return e.TokenReplaced(e.Login(token_hash))
+        case c.Rename(name) if name == wallet.name:
+            return Refusal("no_change", "That is your name already.")
+        case c.Rename(name):
+            return e.PlayerRenamed(name)
         case c.Ban():
             return (
                 Refusal("no_change", "That player is banned already.") if wallet.banned else e.PlayerBanned()
@@ -119,6 +123,7 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         sponsor=wallet.sponsor,
         claimed_at=wallet.claimed_at,
         banned=wallet.banned,
+        former_names=wallet.former_names,
     )
 
 

@@ -52,6 +52,8 @@ class WalletRestated(Event, frozen=True):
     claimed_at: int | None = None
     """The time of the latest `daily` grant."""
     banned: bool = False
+    former_names: tuple[str, ...] = ()
+    """The player's first name, and up to four of their latest before this one."""
 
 
 class IskGranted(Event, frozen=True):
@@ -65,9 +67,15 @@ class IskGranted(Event, frozen=True):
 
 
 class TokenReplaced(Event, frozen=True):
-    """The operator revoked the player's token, and gave them another."""
+    """The operator revoked the player's token and gave them another, or the player ended it."""
 
     secret: Login | None = None
+
+
+class PlayerRenamed(Event, frozen=True):
+    """The player has a new name for the seats that they take from now on. Their id stays."""
+
+    name: str
 
 
 class PlayerBanned(Event, frozen=True):
@@ -116,5 +124,5 @@ class IskReceived(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
-    TokenReplaced, PlayerBanned, PlayerUnbanned,
+    TokenReplaced, PlayerRenamed, PlayerBanned, PlayerUnbanned,
 )  # fmt: skip

@@ -6,6 +6,8 @@ from engine.messages import Commanded, Event, UnknownVersion
 from engine.wallet import events as e
 from engine.wallet.state import Outbound, Wallet
 
+_LATER_NAMES_KEPT = 4
+
 
 def evolve(wallet: Wallet | None, event: Event) -> Wallet:
     """The wallet after an event. Folding may begin, with no wallet, at record 1 or at any restatement."""
@@ -21,7 +23,9 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
             stated = replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
-            return replace(stated, version=event.version, banned=event.banned)
+            return replace(
+                stated, version=event.version, banned=event.banned, former_names=event.former_names
+            )
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
     return _recorded(replace(wallet, seq=wallet.seq + 1), event)
@@ -37,6 +41,10 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, balance=wallet.balance + amount)
         case e.TokenReplaced(login):
             return replace(wallet, token_hash=login.token_hash if login else None)
+        case e.PlayerRenamed(name):
+            first, *later = wallet.names
+            kept = [former for former in later if former != name][-_LATER_NAMES_KEPT:]
+            return replace(wallet, name=name, former_names=(first, *kept))
         case e.PlayerBanned():
             return replace(wallet, banned=True)
         case e.PlayerUnbanned():

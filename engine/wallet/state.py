@@ -36,6 +36,13 @@ class Wallet(Struct, frozen=True):
     claimed_at: int | None = None
     version: int = 1
     banned: bool = False
+    former_names: tuple[str, ...] = ()
+    """The first, which gave the id, and the latest few. Nobody else may take them."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every name that is this player's, oldest first."""
+        return *self.former_names, self.name
 
     @property
     def tables(self) -> list[str]:

@@ -3,6 +3,7 @@
 All that one append touches shares a hash tag, so it is atomic on Redis Cluster too.
 """
 
+from typing import NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -77,6 +78,23 @@ class Shard(Struct, frozen=True, cache_hash=True):
 SHARDS = tuple(Shard(f"croupier:{{{tag}}}:") for tag in _TAGS)
 
 
+def shard_of(name: str) -> Shard:
+    return SHARDS[crc32(name.encode()) % len(SHARDS)]
+
+
+class Key(NamedTuple):
+    """A key that no stream accounts for, such as an account's. `rebuild` leaves these alone."""
+
+    shard: Shard
+    text: str
+
+    @classmethod
+    def named(cls, name: str) -> "Key":
+        """The key with this name: a family and an id, as in `challenge:5f2c`."""
+        shard = shard_of(name)
+        return cls(shard, shard.prefix + name)
+
+
 class Stream(Struct, frozen=True):
     """The keys of one stream of records. `key` also names the channel on which its commits are announced."""
 
@@ -88,7 +106,7 @@ class Stream(Struct, frozen=True):
     @classmethod
     def named(cls, name: str) -> "Stream":
         """The stream with this name: a type and an id, as in `table:5f2c`."""
-        shard = SHARDS[crc32(name.encode()) % len(SHARDS)]
+        shard = shard_of(name)
         return cls(name, shard, f"{shard.prefix}log:{name}", f"{shard.prefix}receipts:{name}")
 
     @property
@@ -105,6 +123,10 @@ class Stream(Struct, frozen=True):
     def maker(self) -> str:
         """The address that made a table."""
         return f"{self.shard.prefix}maker:{self.name}"
+
+    def beside(self, family: str) -> Key:
+        """A key about this stream, in its shard."""
+        return Key(self.shard, f"{self.shard.prefix}{family}:{self.name}")
 
     @property
     def type(self) -> str:

@@ -45,6 +45,9 @@ FENCE = _load("allow_oom", "fence")
 SIGNING_KEY = _load("allow_oom", "signing_key")  # an export needs it, and is a read
 COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
+SWAP = _load("publish", "swap")
+SAY = _load("time", "publish", "say")
+GUESS = _load("guess")
 
 # A full Redis is when the operator most needs to see how things stand.
 TELL_TIME = _load("time", "shard_time", "tell_time")

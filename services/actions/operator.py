@@ -6,7 +6,8 @@ from engine.messages import OPERATOR, Order, Refusal
 from engine.wallet import Wallet
 from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
 from engine.wallet.events import IskGranted
-from services.actions import orders, players
+from services.actions import accounts, orders, sessions
+from services.actions.accounts import Account
 from services.commit.wallets import grant_key
 from services.context import Context
 from services.runtime.settings import Settings
@@ -16,8 +17,8 @@ def recognise(settings: Settings, token: str) -> Wallet | None:
     """A stand-in wallet if the token is the operator's. It names the actor, and keys their private ids."""
     if not settings.operator_token:
         return None
-    token_hash = players.hashed(settings.operator_token)
-    if not hmac.compare_digest(players.hashed(token), token_hash):
+    token_hash = sessions.hashed(settings.operator_token)
+    if not hmac.compare_digest(sessions.hashed(token), token_hash):
         return None
     return Wallet(OPERATOR, "Operator", token_hash, created_at=0, seq=0, at=0, stated_seq=0)
 
@@ -42,7 +43,8 @@ async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
-    """Replaces a player's token, and gives the only copy of the new one."""
-    token = players.new_token(player)
-    replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(players.hashed(token))))
+    """Ends every way into an account, since a thief may have set its password. Gives a new token."""
+    token = sessions.new_token(player)
+    replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
+    await accounts.of(context, player).update(lambda was: Account(muted=was.muted, silenced=was.silenced))
     return replaced.after.state, token

@@ -1,70 +1,121 @@
-"""Registering and authenticating players. Names and logins live in their wallets' streams."""
+"""Registering and renaming players. Names live in their wallets' streams."""
 
-import hmac
-import re
-from hashlib import sha256
-from secrets import token_urlsafe
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 
 from engine import unicode, wallet
-from engine.messages import Forbidden, Refusal
-from engine.names import player_id, player_ids, tidy_name
+from engine.messages import OPERATOR, Order, Refusal
+from engine.names import name_key, player_id, tidy_name
+from engine.table.seating import BOT_NAMES
+from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
-from services.actions import capacity
-from services.commit.loading import NotFound
+from engine.wallet.commands import Rename
+from events.redis.keys import Key
+from events.store import documents
+from events.store.documents import Document
+from events.store.pacing import pace
+from services.actions import accounts, capacity, credentials, orders, sessions
+from services.actions.credentials import Client, Login
 from services.context import Context
-from services.projections import names
+from services.projections import lookalikes, names
+from services.runtime.confusables import imitates, skeletons
 
-_TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
+SHORTEST_KEY = 16  # it is as good as a token for a day, so it mustn't be guessed
 
-
-class Unauthorized(Exception):
-    """The caller hasn't shown who they are."""
+_RESERVED = (OPERATOR, "Croupier", *BOT_NAMES)
+_MOST_ATTEMPTS = 20
 
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and gives their wallet and the only copy of their token."""
-    with unicode.using(unicode.VERSIONS[-1]):
-        name = tidy_name(typed_name)
-        player = player_id(name)
-    if len(player_ids(typed_name)) > 1 and await names.find(context, typed_name):
-        raise _name_taken()
+    token = sessions.new_token(_name_and_id(typed_name)[1])
+    return await _create(context, typed_name, token), token
+
+
+async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
+    """Makes a player. For a day, the same long `key` gives the same player, with a token of its own."""
+    player = _name_and_id(typed_name)[1]
+    token, attempts = sessions.new_token(player), _attempts(context, player, key)
+    code, protect = await credentials.protection(client, password) if password else (None, None)
+    if attempts and not await names.first_holder(context, typed_name):
+        await attempts.update(lambda earlier: (*earlier, sessions.hashed(token))[-_MOST_ATTEMPTS:])
+    try:
+        created = await _create(context, typed_name, token)
+    except Refusal:
+        holder = attempts and await names.first_holder(context, typed_name)
+        if not (attempts and holder and holder.token_hash in await attempts.read()):
+            raise
+        known = await accounts.of(context, player).read()
+        if known.password_hash and not await credentials.is_password(
+            context, client, player, known, password
+        ):
+            raise
+        created = sessions.admitted(holder)
+        token = await sessions.begin(context, player, client.device, lambda account: account)
+    if protect:
+        await accounts.of(context, player).update(protect)
+    return Login(created, token, code)
+
+
+async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
+    name = _name_and_id(typed_name)[0]
+    if name == player.name:
+        return player
+    is_own = name in player.names[:1]  # which is theirs for good, though it be older than these checks
+    async with nullcontext() if is_own else _claimed(context, typed_name, player.id):
+        return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
+
+
+async def _create(context: Context, typed_name: str, token: str) -> Wallet:
+    name, player = _name_and_id(typed_name)
     await capacity.require_room(context, context.wallets.type.stream(player))
-    token = new_token(player)
-    grant = context.settings.starting_balance
-    created = await context.wallets.create(
-        player, lambda time: wallet.create(player, name, hashed(token), grant, time.now)
-    )
+    grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
+    async with _claimed(context, typed_name, None):
+        created = await context.wallets.create(
+            player, lambda time: wallet.create(player, name, token_hash, grant, time.now)
+        )
     if created is None:
         raise _name_taken()
-    return created.state, token
+    return created.state
+
+
+@asynccontextmanager
+async def _claimed(context: Context, typed_name: str, claimant: str | None) -> AsyncIterator[None]:
+    """Refuses a name that is, or imitates, another's. Within the block, nobody else can take one like it."""
+    if (first := await names.first_holder(context, typed_name)) and first.id != claimant:
+        raise _name_taken()
+    name = _name_and_id(typed_name)[0]
+    keys = skeletons(name)
+    if any(keys & skeletons(reserved) for reserved in _RESERVED):
+        raise Refusal("name_taken", "That name is kept for the service and its bots.")
+    await names.backfill_lookalikes(context)
+    await pace()  # before the locks, whose holder mustn't wait for a place
+    async with AsyncExitStack() as locks:
+        for key in sorted(keys):
+            lock = Key.named(f"name-lock:{sessions.hashed(key)}")
+            await locks.enter_async_context(documents.locked(context.database, lock))
+        others = [one for one in await lookalikes.holders(context, name) if one.id != claimant]
+        for held in (held for other in others for held in other.names):
+            if name_key(held) == name_key(name):
+                raise _name_taken()
+            if imitates(name, held):
+                raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
+        yield
+
+
+def _name_and_id(typed_name: str) -> tuple[str, str]:
+    with unicode.using(unicode.VERSIONS[-1]):
+        name = tidy_name(typed_name)
+        return name, player_id(name)
+
+
+def _attempts(context: Context, player: str, key: str) -> Document[tuple[str, ...]] | None:
+    """The hashes of the tokens that were offered to a new wallet under this key."""
+    if len(key) < SHORTEST_KEY:
+        return None
+    name = f"sign-up:{sessions.hashed(f'{player}:{key}')}"
+    return Document(context.database, Key.named(name), tuple[str, ...], (), DAY_MS)
 
 
 def _name_taken() -> Refusal:
     return Refusal("name_taken", "Somebody already has that name.")
-
-
-async def authenticate(context: Context, token: str) -> Wallet:
-    if parsed := _TOKEN.fullmatch(token):
-        try:
-            found = (await context.wallets.read(parsed["player"])).state
-        except NotFound:
-            pass
-        else:
-            if found.token_hash and hmac.compare_digest(found.token_hash, hashed(token)):
-                return admitted(found)
-    raise Unauthorized("That token isn't valid.")
-
-
-def admitted(player: Wallet) -> Wallet:
-    if player.banned:
-        raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
-    return player
-
-
-def new_token(player: str) -> str:
-    return f"{player}.{token_urlsafe(32)}"
-
-
-def hashed(token: str) -> str:
-    # A token is 256 random bits, so a slow hash would add nothing.
-    return sha256(token.encode()).hexdigest()

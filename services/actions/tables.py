@@ -48,17 +48,23 @@ log = structlog.get_logger()
 async def create_table(
     context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
 ) -> StateAt[Table]:
-    """Makes a table. With the same `key`, the same player gets the same one.
+    """Makes a table. With the same `key`, the same player gets the same one."""
+    return await create_at(context, private_id(player, key and f"table:{key}"), player.id, settings, address)
+
+
+async def create_at(
+    context: Context, table_id: str, by: str, settings: Settings, address: str | None
+) -> StateAt[Table]:
+    """Makes the table with this id, unless it has been made.
 
     A table that is made for an `address` is under limits: that address pays for what workers store there.
     """
-    table_id = _private_id(player, key and f"table:{key}")
     stream = context.tables.type.stream(table_id)
-    origin = {"exhibition": player.id == OPERATOR, "limited": address is not None}
+    origin = {"exhibition": by == OPERATOR, "limited": address is not None}
     await capacity.require_room(context, stream)
     created = await context.tables.create(
         table_id,
-        lambda time: table.create(table_id, player.id, settings, orders.inputs(context, time), **origin),
+        lambda time: table.create(table_id, by, settings, orders.inputs(context, time), **origin),
     )
     if address:
         await makers.note(context.database, stream, address)
@@ -74,7 +80,7 @@ async def has_room_for_a_table(context: Context, player: Wallet, key: str | None
     """Whether the player is below their limit. A repeated key makes no table, so it needs no room."""
     if await open_tables.count(context, player.id) < most_open:
         return True
-    stream = context.tables.type.stream(_private_id(player, key and f"table:{key}"))
+    stream = context.tables.type.stream(private_id(player, key and f"table:{key}"))
     return await context.reader.last_seq(stream) > 0
 
 
@@ -85,8 +91,11 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
     if isinstance(command, NameDealer) and command.name is not None:
         if (dealer := await names.find(context, command.name)) is None:
             raise NotFound("There is no such player.")
-        with unicode.using(player_ids(command.name)[dealer.id]):  # the rules work the id out again
-            return await _send(context, table_id, player, command)
+        version = player_ids(command.name).get(dealer.id)  # the rules work the id out again, where they can
+        with unicode.using(version or unicode.VERSIONS[0]):
+            return await _send(
+                context, table_id, player, replace(command, player=None if version else dealer.id)
+            )
     return await _send(context, table_id, player, command)
 
 
@@ -134,7 +143,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
         prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"
-    transfer = _private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
+    transfer = private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
     if command.id and (
         earlier := await context.tables.find_repeat(table_id, command_key(player.id, command.id))
     ):
@@ -157,7 +166,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     debited = await context.wallets.commit(payer.id, debit, idempotency_key=transfer)
     if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
         raise _id_reused()
-    paid = transfers.buy_in(payer, transfer, table_id, command, amount)
+    paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
     answer: Committed[Table] = await transfers.deliver(context, paid)
     with suppress(*_LEFT_TO_A_WORKER):
         await transfers.conclude(context, paid, answer)
@@ -192,7 +201,7 @@ def _id_reused() -> Refusal:
     return Refusal("id_reused", "You have already used that id for something else.")
 
 
-def _private_id(player: Wallet, key: str | None) -> str:
+def private_id(player: Wallet, key: str | None) -> str:
     """An id that follows from the player and key. Nobody else can work it out, nor the key from it."""
     if key is None or player.token_hash is None:
         return token_hex(_ID_LENGTH // 2)

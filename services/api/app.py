@@ -14,12 +14,18 @@ from events.store import growth
 from services.api import heartbeat, offloading, openapi
 from services.api.http import problems
 from services.api.http.limits import Limits
-from services.api.live.revocations import Revocations
+from services.api.live.chat_relay import Chats
+from services.api.live.logins import Logins
+from services.api.live.presence import Rooms
 from services.api.live.subscriptions import Subscriptions
 from services.api.middleware import RequestMiddleware
 from services.api.node import Node
 from services.api.routes import (
+    accounts,
     books,
+    challenges,
+    chat,
+    feed,
     games,
     health,
     live,
@@ -40,7 +46,8 @@ _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
 
 Each table also has a WebSocket at `/v1/tables/{id}/live`. A client sends `Hello` and then commands; \
-the server sends `Update`, `Accepted`, `Refused` and `Heartbeat`. All are among the schemas."""
+the server sends `Update`, `Accepted`, `Refused`, `Heartbeat`, `Chat` and `Presence`. At `/v1/me/live` a \
+player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
 
 
 def create(context: Context) -> FastAPI:
@@ -49,10 +56,13 @@ def create(context: Context) -> FastAPI:
         context,
         Subscriptions(context),
         limits,
-        Revocations(context),
+        Logins(context),
+        Rooms(context),
+        Chats(context),
         context.settings.proxy_networks(),
         offloading.for_short_jobs(),
         offloading.for_long_jobs(),
+        offloading.for_passwords(),
     )
 
     @asynccontextmanager
@@ -91,7 +101,11 @@ def create(context: Context) -> FastAPI:
         verification,
         receipts,
         live,
+        feed,
         players,
+        accounts,
+        chat,
+        challenges,
         books,
         operator,
         oversight,

@@ -10,13 +10,15 @@ from engine.messages import OPERATOR, Command, Forbidden
 from engine.table import Table
 from engine.table.viewing import View
 from engine.wallet import Wallet
-from services.actions import operator, players
-from services.actions.players import Unauthorized
+from services.actions import operator, sessions
+from services.actions.sessions import Unauthorized
 from services.api.http import addresses
 from services.api.http.fair_share import Job
 from services.api.http.limits import Limits
 from services.api.http.write_budget import Bill
-from services.api.live.revocations import Revocations
+from services.api.live.chat_relay import Chats
+from services.api.live.logins import Logins
+from services.api.live.presence import Rooms
 from services.api.live.subscriptions import Subscriptions
 from services.api.live.update_frame import view_now
 from services.api.offloading import Offloader
@@ -34,10 +36,13 @@ class Node(Struct, frozen=True):
     context: Context
     subscriptions: Subscriptions
     limits: Limits
-    revocations: Revocations
+    logins: Logins
+    rooms: Rooms
+    chats: Chats
     proxies: addresses.Networks
     short_jobs: Offloader
     long_jobs: Offloader
+    password_jobs: Offloader
 
     def view(self, after: StateAt[Table], viewer: str | None) -> View:
         return view_now(after, viewer, self.context.clock.now(TABLES.stream(after.state.id).shard))
@@ -87,7 +92,7 @@ async def actor(connection: HTTPConnection) -> Wallet:
         raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
     found = operator.recognise(node.context.settings, token)
     if found is None:
-        found = await players.authenticate(node.context, token)
+        found = await sessions.authenticate(node.context, token)
         node.limits.requests.charge_player(found.id)
     structlog.contextvars.bind_contextvars(caller=found.id)
     return found

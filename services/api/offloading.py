@@ -1,4 +1,4 @@
-"""Runs in a child process what can't be split into short steps: verifying a game, and reading a deck."""
+"""Runs in a child process what can't be split into short steps: verifications, decks and passwords."""
 
 import os
 from collections.abc import Callable
@@ -41,3 +41,7 @@ def for_short_jobs() -> Offloader:
 
 def for_long_jobs() -> Offloader:
     return Offloader(FairQueue("verifications of long games", most_per_address=4, most=16), within_s=300)
+
+
+def for_passwords() -> Offloader:
+    return Offloader(FairQueue("sign-ins", most_per_address=64, most=512), within_s=30)

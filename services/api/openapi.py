@@ -66,6 +66,8 @@ _slots: list[tuple[Schema, list[Any]]] = []
 
 
 def _content(status: int, media_type: str, types: Any) -> Schema:
+    if status == HTTPStatus.NO_CONTENT:
+        return {"description": HTTPStatus(status).phrase}
     return {"description": HTTPStatus(status).phrase, "content": {media_type: {"schema": _pending(types)}}}
 
 
@@ -81,6 +83,7 @@ def document(app: FastAPI) -> Schema:
     moves = _pending([move for game in games for move in game.moves])
     generic = _pending([View, You, Settings])
     _pending([Record, frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
+    _pending([frames.Chat, frames.Presence, frames.FeedHello, frames.Feed])
     schemas, components = msgspec.json.schema_components(
         [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
     )

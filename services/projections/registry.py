@@ -3,7 +3,7 @@
 from typing import Any
 
 from services.commit.projection import Projection
-from services.projections import history, lobby, names, open_tables, paused_tables, results
+from services.projections import history, lobby, lookalikes, names, open_tables, paused_tables, results
 
 PROJECTIONS: tuple[Projection[Any], ...] = (
     lobby.PROJECTION,
@@ -12,4 +12,5 @@ PROJECTIONS: tuple[Projection[Any], ...] = (
     results.PROJECTION,
     history.PROJECTION,
     names.PROJECTION,
+    lookalikes.PROJECTION,
 )

@@ -59,6 +59,8 @@ def test_a_login_is_carried_to_another_device_once_accepted_there(visit, ann, bo
     phone.sees(f"This browser will forget {bob.name}")
     assert ann.token not in phone.page.url
     assert phone.stored("token") == bob.token
+    phone.page.reload()
+    phone.sees(f"Play here as {ann.name}")
     phone.check_access()
     phone.click("Sign in")
     phone.sees(ann.name, within=".purse")

@@ -3,7 +3,7 @@ class Wire:
 
     def __init__(self, page):
         self.losing = None
-        page.route_web_socket("**/live", self._connect)
+        page.route_web_socket("**/tables/*/live", self._connect)
 
     def _loses(self, frame):
         return self.losing == "commands" or (self.losing == "reveals" and "reveal_entropy" in frame)

@@ -127,7 +127,7 @@ class Table:
         return self.is_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
 
     def restart_idle(self):
-        self.start("idle", EMPTY_MS if self.is_empty else DAY_MS)
+        self.start("idle", EMPTY_MS if self.is_empty else max(DAY_MS, self.settings["turn_ms"] or 0))
 
     def bar(self, seat):
         if not self.seats[seat]["bot"]:

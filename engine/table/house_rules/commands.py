@@ -33,6 +33,8 @@ class NameDealer(Command, frozen=True):
     """Host only: make a player with no seat here the Dealer. With no name, do without one."""
 
     name: Annotated[str, Meta(max_length=200)] | None = None
+    player: Annotated[str, Meta(max_length=32, description="The service fills this in")] | None = None
+    """The Dealer's id, if they were renamed, so that it doesn't follow from `name`."""
 
 
 class Rule(Command, frozen=True):

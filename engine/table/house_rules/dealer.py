@@ -28,8 +28,8 @@ def rule_book(table: Table) -> RuleBook:
     return table.rules.rule_book
 
 
-def name(draft: Draft, typed: str | None) -> None:
-    dealer = None if typed is None else Dealer(player_id(typed), tidy_name(typed))
+def name(draft: Draft, typed: str | None, renamed: str | None) -> None:
+    dealer = None if typed is None else Dealer(renamed or player_id(typed), tidy_name(typed))
     current = draft.table.book.dealer
     if (dealer and dealer.player) == (current and current.player):
         raise Refusal("no_change", "That is how it stands already.")

@@ -22,9 +22,9 @@ def decide(draft: Draft, order: Order, play: Play[Any]) -> None:
             proposals.dispute(draft, staying(table, player), id)
         case c.WithdrawDispute(id):
             proposals.withdraw_dispute(draft, staying(table, player), id)
-        case c.NameDealer(name):
+        case c.NameDealer(name, renamed):
             require_host(table, player)
-            dealer.name(draft, name)
+            dealer.name(draft, name, renamed)
         case c.Rule(id, answer):
             dealer.extend(draft)
             dealer.rule(draft, dealer.answered(draft, player, id, answer), int(answer), play)

@@ -61,6 +61,12 @@ class Limits:
         self.pages = Allowance("files", on, player=Rate(500, 10_000), address=Rate(500, 10_000))
         self.frames = Allowance("frames", on, player=Rate(1000, 2000), address=Rate(10_000, 20_000))
         self.registrations = Allowance("new players", on, player=Rate(10, 600), address=Rate(10, 600))
+        self.sign_ins = Allowance("sign-ins", on, player=Rate(1, 20), address=Rate(5, 200))
+        self.messages = Allowance("messages", on, player=Rate(1, 20), address=Rate(20, 400))
+        self.challenges = Allowance("challenges", on, player=Rate(1, 50), address=Rate(10, 400))
+        self.moderation = Allowance(
+            "mutes, reports and deletions", on, player=Rate(2, 200), address=Rate(10, 400)
+        )
         self.new_tables = Allowance("new tables", on, player=Rate(5, 200), address=Rate(20, 1000))
         self.audits = Allowance("exports and verifications", on, player=Rate(10, 200), address=Rate(30, 600))
         self.move_bytes = Allowance(

@@ -14,7 +14,8 @@ from engine.messages import Forbidden, Malformed, Refusal, UnknownVersion
 from events.redis.connection import Unavailable
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from services.actions.capacity import NoRoom
-from services.actions.players import Unauthorized
+from services.actions.credentials import TooManyGuesses
+from services.actions.sessions import Unauthorized
 from services.commit.loading import NotFound
 from services.runtime import metrics
 
@@ -68,7 +69,9 @@ def response(error: Exception) -> Response:
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if problem.status in (429, 503):
-        headers["Retry-After"] = str(ceil(error.wait_s)) if isinstance(error, TooMany) else "1"
+        headers["Retry-After"] = (
+            str(ceil(error.wait_s)) if isinstance(error, TooMany | TooManyGuesses) else "1"
+        )
     if problem.status == 408:
         headers["Connection"] = "close"
     return Response(msgspec.json.encode(problem), problem.status, headers, MEDIA_TYPE)
@@ -86,6 +89,8 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return status, code, str(error)
         case Unauthorized():
             return 401, "unauthorized", str(error)
+        case TooManyGuesses(wait_s=wait_s):
+            return 429, "rate_limited", f"Too many wrong passwords. Try again in {ceil(wait_s)} s."
         case NotFound():
             return 404, "not_found", str(error)
         case RequestValidationError():

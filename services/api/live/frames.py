@@ -1,4 +1,4 @@
-"""What travels over a table's WebSocket, besides commands."""
+"""What travels over the WebSockets, besides commands."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
@@ -7,6 +7,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import MAX_INTEGER
 from engine.table.viewing import View
+from services.actions.challenges import Challenge
+from services.actions.chat import Message
 from services.projections.story import StoryLine
 
 ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
@@ -16,7 +18,8 @@ ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schem
 class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     """A client's first frame. With no `token` it spectates, and with no `after` it starts from now.
 
-    `hash` is that of record `after`. The rest choose what is in each `Update`.
+    `hash` is that of record `after`. `chat` and `presence` ask for those frames, and the rest choose
+    what is in each `Update`.
     """
 
     token: str | None = None
@@ -26,6 +29,8 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     story: bool = False
     patches: bool = False
     receipts: bool = False
+    chat: bool = False
+    presence: bool = False
 
     def __post_init__(self) -> None:
         if self.hash is not None and self.after is None:
@@ -77,6 +82,47 @@ class Heartbeat(Struct, frozen=True, tag="heartbeat"):
 
     seq: int
     now: int
+
+
+class Chat(Struct, frozen=True, tag="chat"):
+    """Messages to show, and the ids of those to take away. With `reset`, forget all earlier ones first."""
+
+    items: Sequence[Message]
+    deleted: Sequence[str]
+    reset: bool
+
+
+class Presence(Struct, frozen=True, tag="presence"):
+    """The ids of the seated players who are `connected`, and how many others are `watching`."""
+
+    connected: Sequence[str]
+    watching: int
+
+
+class FeedHello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
+    """A client's first frame to its player's feed. Turns at a table that it `shows` itself are left out."""
+
+    token: str | None = None
+    shows: str | None = None
+
+
+class Turn(Struct, frozen=True):
+    """A table that waits for your move. `turn` is its view's `you.turn`."""
+
+    table: str
+    name: str
+    game: str
+    turn: int
+    deadline: int | None
+
+
+class Feed(Struct, frozen=True, tag="feed"):
+    """All that waits for a player. Each frame replaces the one before."""
+
+    now: int
+    turns: Sequence[Turn]
+    tables: Sequence[str]
+    challenges: Sequence[Challenge]
 
 
 class Envelope(Struct, frozen=True):

@@ -1,11 +1,11 @@
-"""A table's WebSocket, as its route and its subscriber use it."""
+"""A WebSocket, as routes and those who write to it use it."""
 
 from contextlib import suppress
 from functools import partial
 
 from fastapi import WebSocket, WebSocketDisconnect
 
-from services.api.http.fair_share import Share
+from services.api.http.fair_share import Job, Share
 from services.api.live import transport
 
 
@@ -42,6 +42,14 @@ class Socket:
             await self._websocket.send({"type": "websocket.send", "text": frame.decode()})
         except RuntimeError as error:
             raise WebSocketDisconnect from error
+
+    async def deliver(self, frame: bytes) -> None:
+        """Sends a frame that nobody asked for just now, within its address's share of the node."""
+        if not self.push(frame):
+            await self.drained()
+            with Job(self.share) as job:
+                await job.take_turn()
+                await self.send(frame)
 
     async def drained(self) -> None:
         """Waits while the socket is backed up."""

@@ -1,6 +1,7 @@
 """One watched table on this node: its latest state, and who is waiting for it to change."""
 
 import asyncio
+from collections.abc import Callable
 
 from engine.table import Table
 from events.log.receipt import SigningKey
@@ -41,7 +42,7 @@ class Subscription:
     """What all the sockets and long polls at one table share."""
 
     __slots__ = (
-        "_pushed", "_recent", "_updates", "_views", "latest", "quiet", "refreshing", "stale",
+        "_pushed", "_recent", "_updates", "_views", "latest", "observers", "quiet", "refreshing", "stale",
         "stream", "waiters",
     )  # fmt: skip
 
@@ -50,6 +51,8 @@ class Subscription:
         self.stream = TABLES.stream(latest.state.id)
         self.waiters: dict[asyncio.Event, Cursor | None] = {}
         """Each watcher's wakeup, with its cursor if it is a socket that has nothing to send."""
+        self.observers: set[Callable[[], None]] = set()
+        """Are called as the table changes. They want its state, and not its records."""
         self.quiet = False
         self.stale = False
         self.refreshing: asyncio.Task[None] | None = None
@@ -68,6 +71,8 @@ class Subscription:
             self._recent.clear()
         self._updates.clear()
         self.latest, self.quiet = advance.after, False
+        for observer in self.observers:
+            observer()
 
     def pending_frames(self, now: int, key: SigningKey | None) -> list[PendingFrame]:
         """The next update for each socket that has had all before it. Other watchers are woken instead."""

@@ -5,7 +5,7 @@ Nothing is queued for a subscriber. Each keeps its own place in the log, so a sl
 
 import asyncio
 import contextvars
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import compress
@@ -20,7 +20,6 @@ from services.api.live.subscription import PendingFrame, Subscription
 from services.commit.committer import Advance
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
-from services.commit.tables import TABLES
 from services.context import Context
 
 QUIET_S = 10.0
@@ -42,24 +41,24 @@ class Subscriptions:
     @contextmanager
     def watch(self, latest: StateAt[Table]) -> Iterator[tuple[Subscription, asyncio.Event]]:
         """The table's subscription, and a wakeup that is set whenever it may have changed."""
-        table_id = latest.state.id
-        stream = TABLES.stream(table_id)
-        own_channel = self._context.writer.own_channel(stream)
-        subscription = self._by_table.get(table_id)
-        if subscription is None:
-            subscription = self._by_table[table_id] = Subscription(latest)
-            self._context.feed.listen(stream.key, partial(self._on_message, table_id))
-            self._context.feed.listen(own_channel, _ignore)
-        wakeup = asyncio.Event()
+        subscription, wakeup = self._subscribe(latest), asyncio.Event()
         subscription.waiters[wakeup] = None
         try:
             yield subscription, wakeup
         finally:
             del subscription.waiters[wakeup]
-            if not subscription.waiters:
-                del self._by_table[table_id]
-                self._context.feed.ignore(own_channel)
-                self._context.feed.ignore(stream.key)
+            self._unsubscribe_if_unused(subscription)
+
+    @contextmanager
+    def observe(self, latest: StateAt[Table], on_change: Callable[[], None]) -> Iterator[Subscription]:
+        """The table's subscription. `on_change` is called within each commit, so it must be quick."""
+        subscription = self._subscribe(latest)
+        subscription.observers.add(on_change)
+        try:
+            yield subscription
+        finally:
+            subscription.observers.remove(on_change)
+            self._unsubscribe_if_unused(subscription)
 
     async def sweep(self) -> None:
         """Prompts heartbeats at quiet tables, and checks their streams in case an announcement was lost."""
@@ -81,6 +80,20 @@ class Subscriptions:
         self.closing = True
         for subscription in self._by_table.values():
             subscription.wake_all()
+
+    def _subscribe(self, latest: StateAt[Table]) -> Subscription:
+        table_id = latest.state.id
+        if (subscription := self._by_table.get(table_id)) is None:
+            subscription = self._by_table[table_id] = Subscription(latest)
+            self._context.feed.listen(subscription.stream.key, partial(self._on_message, table_id))
+            self._context.feed.listen(self._context.writer.own_channel(subscription.stream), _ignore)
+        return subscription
+
+    def _unsubscribe_if_unused(self, subscription: Subscription) -> None:
+        if not (subscription.waiters or subscription.observers):
+            del self._by_table[subscription.stream.id]
+            self._context.feed.ignore(self._context.writer.own_channel(subscription.stream))
+            self._context.feed.ignore(subscription.stream.key)
 
     async def _check(self, quiet: list[Subscription]) -> None:
         """Refreshes the subscriptions whose streams have moved on. Nearly always none has."""

@@ -2,34 +2,33 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from time import perf_counter
 
 import structlog
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, WebSocket
 
 from engine.messages import Command, Malformed
 from engine.table import Table
 from engine.wallet import Wallet
 from events.log.record import Head
 from events.store.pacing import pace
-from services.actions import players, tables
-from services.actions.players import Unauthorized
-from services.api.http import problems
+from services.actions import accounts, sessions, tables
+from services.actions.accounts import Account
+from services.actions.sessions import Unauthorized
 from services.api.http.fair_share import Job
 from services.api.http.json_io import COSTLY_BYTES, encode, parse, parse_command
-from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.api.http.limits import SOCKETS_PER_PLAYER
 from services.api.http.problems import Rejected
 from services.api.http.write_budget import Bill
-from services.api.live.frames import Accepted, Envelope, Hello, Refused
+from services.api.live.chat_relay import ChatRelay
+from services.api.live.frames import Accepted, Envelope, Hello
 from services.api.live.socket import Socket
 from services.api.live.subscriber import Subscriber
-from services.api.live.transport import SERVICE_RESTART
-from services.api.node import Node, address_of, known_id, node_of
+from services.api.node import Node, known_id
+from services.api.routes import sockets
 from services.commit.tables import pace_if_bulky
 from services.runtime import metrics
-
-HELLO_WITHIN_S = 10.0
-_POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
 
 router = APIRouter()
 log = structlog.get_logger()
@@ -37,40 +36,33 @@ log = structlog.get_logger()
 
 @router.websocket("/v1/tables/{id}/live")
 async def live(websocket: WebSocket, id: str) -> None:
-    node, address = node_of(websocket), address_of(websocket)
-    socket = Socket(websocket, address, node.limits.share(address))
-    with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
-        await socket.take_turn()
-        await websocket.accept()
-        try:
-            with node.limits.socket(socket.address, SOCKETS_PER_ADDRESS):
-                hello = await _hello(socket)  # first, or a refusal could cut the client off as it says hello
-                node.limits.requests.charge_address(socket.address)
-                with Job(socket.share) as opening:
-                    await _serve(node, socket, known_id("table", id), hello, opening)
-        except ExceptionGroup as group:
-            group.__traceback__ = None  # a cycle, which would hold the whole socket
-            await _close_for(socket, group.exceptions[0])
-        except Exception as error:
-            await _close_for(socket, error)
+    await sockets.serve(websocket, Hello, partial(_serve, id))
 
 
-async def _serve(node: Node, socket: Socket, table_id: str, hello: Hello, opening: Job) -> None:
-    player = None if hello.token is None else await players.authenticate(node.context, hello.token)
+async def _serve(id: str, node: Node, socket: Socket, hello: Hello, opening: Job) -> None:
+    context, table_id = node.context, known_id("table", id)
+    player = None if hello.token is None else await sessions.authenticate(context, hello.token)
+    viewer = player.id if player else None
+    account = await accounts.of(context, viewer).read() if viewer and hello.chat else Account()
     with (
-        node.limits.socket(player.id if player else None, SOCKETS_PER_PLAYER),
-        node.subscriptions.watch(await node.context.tables.read(table_id)) as (subscription, wakeup),
+        node.limits.socket(viewer, SOCKETS_PER_PLAYER),
+        node.subscriptions.watch(await context.tables.read(table_id)) as (subscription, wakeup),
+        node.rooms.attend(subscription, viewer) as room,
     ):
-        subscriber = Subscriber(node.context, subscription, player.id if player else None, socket, hello)
+        subscriber = Subscriber(context, subscription, viewer, socket, hello)
         await subscriber.begin(hello)
         opening.finish()
-        log.info("socket_opened", caller=player and player.id)
+        log.info("socket_opened", caller=viewer)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(subscriber.follow(wakeup))
             # A task of its own, or each command would wake every layer of middleware above this one.
             tasks.create_task(_take_commands(node, socket, subscriber, player))
-            if player:
-                await node.revocations.guard(player)
+            if hello.presence:
+                tasks.create_task(room.follow(socket))
+            if chat := ChatRelay(node.chats, subscription, viewer, account) if hello.chat else None:
+                tasks.create_task(chat.follow(socket))
+            if viewer and hello.token:
+                await node.logins.guard(viewer, hello.token, socket.share, chat.on_account if chat else None)
 
 
 async def _take_commands(node: Node, socket: Socket, subscriber: Subscriber, player: Wallet | None) -> None:
@@ -88,7 +80,7 @@ async def _answer(
         if isinstance(error, Malformed) and _wants_heartbeat(frame):
             await subscriber.send_heartbeat()
         else:
-            await socket.send(encode(_refusal(error, _id_of(frame))))
+            await socket.send(encode(sockets.refusal(error, _id_of(frame))))
     else:
         metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
         if command.id is not None:
@@ -116,32 +108,6 @@ def _sender(player: Wallet | None) -> Wallet:
     if player is None:
         raise Unauthorized("To send commands, say hello with your token.")
     return player
-
-
-async def _hello(socket: Socket) -> Hello:
-    try:
-        async with asyncio.timeout(HELLO_WITHIN_S):
-            frame = await socket.receive()
-        await socket.take_turn()
-        return parse(frame, Hello)
-    except TimeoutError:
-        raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
-    except Malformed as error:
-        raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
-
-
-async def _close_for(socket: Socket, reason: Exception) -> None:
-    if not isinstance(reason, WebSocketDisconnect):
-        refusal = _refusal(reason, None)
-        await socket.send(encode(refusal))
-        await socket.close(_TRY_AGAIN_LATER if refusal.status in (429, 500, 503) else _POLICY_VIOLATION)
-    elif reason.code == SERVICE_RESTART:
-        await socket.close(SERVICE_RESTART)
-
-
-def _refusal(error: Exception, command_id: str | None) -> Refused:
-    problem = problems.explain(error)
-    return Refused(command_id, problem.code, problem.detail, problem.status)
 
 
 def _wants_heartbeat(frame: str | bytes) -> bool:

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from engine.messages import PositiveIsk
 from engine.wallet import Wallet
-from services.actions import operator
+from services.actions import accounts, operator
 from services.api.http.json_io import body_of, parse, reply
 from services.api.node import known_id, node_of, require_operator
 from services.api.openapi import described
@@ -29,6 +29,7 @@ class Standing(Player, frozen=True):
     """A player, for the operator. `tables` are the ids of those where they have a seat."""
 
     banned: bool
+    silenced: bool
     balance: int
     tables: list[str]
 
@@ -36,24 +37,31 @@ class Standing(Player, frozen=True):
 @router.get("/{id}", **described(Standing, errors=[404], token="required"))
 async def player_standing(request: Request, id: str) -> Response:
     await require_operator(request)
-    return _standing((await node_of(request).context.wallets.read(known_id("player", id))).state)
+    return await _standing(
+        request, (await node_of(request).context.wallets.read(known_id("player", id))).state
+    )
 
 
 @router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
 async def ban_player(request: Request, id: str) -> Response:
     """Refuses the player's token and closes their sockets. They keep their ISK and their seats."""
     await require_operator(request)
-    return _standing(await operator.set_banned(node_of(request).context, known_id("player", id), True))
+    return await _standing(
+        request, await operator.set_banned(node_of(request).context, known_id("player", id), True)
+    )
 
 
 @router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
 async def unban_player(request: Request, id: str) -> Response:
     await require_operator(request)
-    return _standing(await operator.set_banned(node_of(request).context, known_id("player", id), False))
+    return await _standing(
+        request, await operator.set_banned(node_of(request).context, known_id("player", id), False)
+    )
 
 
-def _standing(wallet: Wallet) -> Response:
-    return reply(Standing(wallet.id, wallet.name, wallet.banned, wallet.balance, wallet.tables))
+async def _standing(request: Request, wallet: Wallet) -> Response:
+    silenced = (await accounts.of(node_of(request).context, wallet.id).read()).silenced
+    return reply(Standing(wallet.id, wallet.name, wallet.banned, silenced, wallet.balance, wallet.tables))
 
 
 @router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
@@ -66,7 +74,7 @@ async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Re
 
 @router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
 async def revoke_token(request: Request, id: str) -> Response:
-    """Revokes a player's token. The reply has a new one, to hand over."""
+    """Ends a player's sessions, password and recovery code. The reply has a new token, to hand over."""
     await require_operator(request)
     wallet, token = await operator.revoke(node_of(request).context, known_id("player", id))
     return reply(Registered(wallet.id, wallet.name, token))

@@ -11,10 +11,10 @@ from engine.table.viewing import View
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
 from engine.wallet.deciding import next_grant_at
-from services.actions import orders, players
+from services.actions import accounts, orders, players
 from services.api.http.json_io import body_of, encode, parse, reply
 from services.api.live.frames import ShownRecord
-from services.api.node import address_of, bill, caller, limits_of, node_of
+from services.api.node import address_of, bill, caller, known_id, limits_of, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
@@ -22,11 +22,15 @@ from services.context import Context
 from services.projections import lobby, names, open_tables, records
 from services.projections.paging import Page, cut
 
+TypedName = Annotated[str, Meta(min_length=1, max_length=200)]
+
 router = APIRouter(prefix="/v1", tags=["players"])
 
 
-class Registration(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(min_length=1, max_length=200)]
+class Changes(Struct, frozen=True, forbid_unknown_fields=True):
+    """What is left out stays as it is."""
+
+    name: TypedName | None = None
 
 
 class Player(Struct, frozen=True):
@@ -35,7 +39,7 @@ class Player(Struct, frozen=True):
 
 
 class Registered(Player, frozen=True):
-    """A new player. The token is shown this once, and only its hash is kept."""
+    """A player and a new token. That is shown this once, and only its hash is kept."""
 
     token: str
 
@@ -53,25 +57,37 @@ class Me(Player, frozen=True):
     can_claim: bool
     why_no_grant: str | None
     next_grant_at: int | None
+    has_password: bool
+    muted: Sequence[str]
+
+
+class Profile(Player, frozen=True):
+    """What anyone may know of a player. `former_names` are oldest first."""
+
+    former_names: Sequence[str]
+    created_at: int
+    bot: bool
 
 
 class Records(Struct, frozen=True):
     items: Sequence[ShownRecord]
 
 
-@router.post("/players", **described(Registered, body=Registration, status=201, errors=[409]))
-async def register(request: Request) -> Response:
-    """Choose a name, and get a wallet and a token."""
-    limits_of(request).registrations.charge_address(address_of(request))
-    name = parse(await body_of(request), Registration).name
-    with bill(request, None):
-        wallet, token = await players.register(node_of(request).context, name)
-    return reply(Registered(wallet.id, wallet.name, token), 201)
-
-
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
     return reply(await _me(node_of(request).context, await caller(request)))
+
+
+@router.patch("/me", **described(Me, body=Changes, errors=[409], token="required"))
+async def change_me(request: Request) -> Response:
+    """Your id stays, and so does your name at the seats that you have."""
+    context, wallet = node_of(request).context, await caller(request)
+    limits_of(request).registrations.charge_address(address_of(request))
+    asked = parse(await body_of(request), Changes)
+    with bill(request, wallet.id):
+        if asked.name is not None:
+            wallet = await players.rename(context, wallet, asked.name)
+    return reply(await _me(context, wallet))
 
 
 @router.post("/me/grant", **described(Me, errors=[409], token="required"))
@@ -84,7 +100,7 @@ async def claim_grant(request: Request) -> Response:
 
 async def _me(context: Context, wallet: Wallet) -> Me:
     now = (await context.clock.recent(WALLETS.stream(wallet.id).shard)).now
-    refusal = why_no_grant(wallet, now)
+    refusal, account = why_no_grant(wallet, now), await accounts.of(context, wallet.id).read()
     return Me(
         wallet.id,
         wallet.name,
@@ -94,6 +110,8 @@ async def _me(context: Context, wallet: Wallet) -> Me:
         can_claim=refusal is None,
         why_no_grant=refusal.detail if refusal else None,
         next_grant_at=next_grant_at(wallet, now),
+        has_password=bool(account.password_hash),
+        muted=account.muted,
     )
 
 
@@ -130,3 +148,10 @@ async def find_players(
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
     found = await names.find(context, name)
     return reply(Page([Player(found.id, found.name)] if found else [], None))
+
+
+@router.get("/players/{id}/profile", **described(Profile, errors=[404]))
+async def player_profile(request: Request, id: str) -> Response:
+    wallet = (await node_of(request).context.wallets.read(known_id("player", id))).state
+    former = [name for name in wallet.former_names if name != wallet.name]
+    return reply(Profile(wallet.id, wallet.name, former, wallet.created_at, bot=bool(wallet.sponsor)))

@@ -10,7 +10,7 @@ class WalletAccount(Account):
 
     def _book(self, event: Event) -> Leg | None:
         match event:
-            case w.WalletOpened(name=name):
+            case w.WalletOpened(name=name) | w.PlayerRenamed(name=name):
                 self.name = name
             case w.IskGranted(amount):
                 self.granted += amount

@@ -42,10 +42,10 @@ def test_every_schema_is_valid_and_every_reference_resolves(document):
 
 def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
-        assert ("requestBody" in operation) == (
-            method == "post" and not path.endswith(("/grant", "/revoke", "ban"))
-        )
-        for message in [*operation["responses"].values(), *filter(None, [operation.get("requestBody")])]:
+        takes_body = method in ("post", "patch") and not path.endswith(("/grant", "/revoke", "ban"))
+        assert ("requestBody" in operation) == (takes_body or path == "/v1/me/password")
+        described = [reply for status, reply in operation["responses"].items() if status != "204"]
+        for message in [*described, *filter(None, [operation.get("requestBody")])]:
             assert all(content["schema"] for content in message["content"].values())
         in_path = [p["name"] for p in operation.get("parameters", ()) if p["in"] == "path"]
         assert in_path == re.findall(r"\{(\w+)\}", path)

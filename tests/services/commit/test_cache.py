@@ -15,7 +15,7 @@ from engine.wallet.commands import Receive, SendBuyIn
 from engine.wallet.deciding import RESTATE_EVERY
 from engine.wallet.events import WalletRestated
 from events.store.feed import Announcement
-from services.actions import orders, players
+from services.actions import orders, players, sessions
 from services.actions.tables import submit
 from services.commit import checkpoints, codec, committer, loading
 from services.commit.loading import NotFound
@@ -121,13 +121,13 @@ async def test_a_stream_that_is_gone_is_gone_from_the_cache_and_is_not_written_t
 async def test_a_token_from_a_lost_history_does_not_open_the_new_owners_wallet(cluster):
     node = cluster.node()
     ann, old_token = await players.register(node, "Ann")
-    assert await players.authenticate(node, old_token) == ann
+    assert await sessions.authenticate(node, old_token) == ann
     stream = WALLETS.stream(ann.id)
     await cluster.call(stream, "DEL", stream.key, stream.idempotency_keys)
     namesake, token = await players.register(cluster.context, "Ann")
-    with pytest.raises(players.Unauthorized):
-        await players.authenticate(node, old_token)
-    assert await players.authenticate(node, token) == namesake
+    with pytest.raises(sessions.Unauthorized):
+        await sessions.authenticate(node, old_token)
+    assert await sessions.authenticate(node, token) == namesake
 
 
 @pytest.mark.parametrize("cached", [False, True])
@@ -209,7 +209,7 @@ async def test_a_restated_wallet_keeps_its_isk_login_seats_transfers_and_idempot
     assert len(await cluster.events(WALLETS.stream(ann.id), WalletRestated)) == 2
 
     assert await assert_every_record_loads_as_a_full_fold(cluster, WALLETS, ann.id) == live.after
-    loaded = await players.authenticate(cluster.node(), token)
+    loaded = await sessions.authenticate(cluster.node(), token)
     assert (loaded.balance, loaded.tables, list(loaded.outbox)) == (GRANT - BUY_IN - 7, [table], ["pending"])
     assert await submit(cluster.node(), table, ann, Sit(BUY_IN, id="s")) == first
     await asyncio.gather(*(cluster.work(WALLETS.stream(ann.id), Lane.TRANSFER) for _ in range(2)))

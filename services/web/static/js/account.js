@@ -1,23 +1,28 @@
 /** Who is playing in this browser. */
 
-import { get, post, Refusal, token } from "./api.js";
-import { dialog, shareLink } from "./dialog.js";
-import { button, byId, h, patch } from "./dom.js";
-import { isk } from "./format.js";
+import { call, get, Refusal, randomHex, token } from "./api.js";
 import { forBrowser } from "./storage.js";
 
 /** @type {import("./types.js").Me | null} */
 export let me = null;
 
+const GUEST_NAMES_TRIED = 5;
+const newGuestName = () => `Guest ${100_000 + Math.floor(Math.random() * 900_000)}`;
+
+/** What a newcomer would be called: the name of a sign-up whose reply was lost, if there is one. @type {string} */
+export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
+
+/** Reads the wallet again, and raises `account` on the window. */
 export async function refresh() {
+  const asked = token();
   try {
-    me = token() ? await get("/v1/me") : null;
+    me = asked ? await get("/v1/me") : null;
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "unauthorized")) throw error;
-    forBrowser.set("token", null);
+    if (token() === asked) forBrowser.set("token", null);
     me = null;
   }
-  draw();
+  dispatchEvent(new Event("account"));
   return me;
 }
 
@@ -25,12 +30,26 @@ export async function refresh() {
 export async function signedIn(name) {
   if (!(await refresh())) {
     if (!name.trim()) throw new Refusal({ code: "invalid_name", detail: "Your name can't be empty." });
-    await get("/healthz"); // what follows can't be repeated, so it mustn't go into a dead connection
-    forBrowser.set("token", (await post("/v1/players", { name })).token);
+    await signUp(name, name === guestName && /^Guest \d+$/.test(name) ? GUEST_NAMES_TRIED : 1);
   }
   const player = me ?? (await refresh());
   if (!player) throw new Refusal({ code: "unauthorized", detail: "This browser couldn't keep your login." });
   return player;
+}
+
+/** Its key is stored first, so that the name isn't lost with a reply. @param {string} name @param {number} tries */
+async function signUp(name, tries) {
+  const key = forBrowser.get("sign-up")?.key ?? randomHex();
+  forBrowser.set("sign-up", { name, key });
+  try {
+    forBrowser.set("token", (await call("POST", "/v1/players", { name }, null, key)).token);
+    forBrowser.set("sign-up", null);
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.isOutage) throw error;
+    forBrowser.set("sign-up", { key });
+    if (error.code !== "name_taken" || tries === 1) throw error;
+    await signUp(newGuestName(), tries - 1);
+  }
 }
 
 /** @param {string} name @returns {Promise<{id: string, name: string}>} */
@@ -44,39 +63,4 @@ export async function playerNamed(name) {
 export async function adopt(theirs) {
   forBrowser.set("token", theirs);
   await refresh();
-}
-
-export const guestName = `Guest ${1000 + Math.floor(Math.random() * 9000)}`;
-
-function draw() {
-  patch(
-    byId("account"),
-    me && [
-      h("a", { href: `#/player/${me.id}` }, "History"),
-      h(
-        "button.purse",
-        { type: "button", onclick: showAccount },
-        h("bdi", {}, me.name),
-        h("strong", {}, isk(me.balance)),
-      ),
-    ],
-  );
-}
-
-function showAccount() {
-  const carry = () => {
-    box.close();
-    const warning =
-      "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
-    shareLink("Use another device", warning, `#/login/${token()}`);
-  };
-  const signOut = () => {
-    forBrowser.set("token", null);
-    location.assign("/");
-  };
-  const box = dialog(
-    "Your login",
-    h("p", {}, "It is kept in this browser alone. Save its link before you sign out, or the name is lost."),
-    h(".row", {}, button("Use another device", carry, { class: "primary" }), button("Sign out", signOut)),
-  );
 }

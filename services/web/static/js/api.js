@@ -9,7 +9,7 @@ const CONNECTIONS_TO_A_HOST = 6;
 const PROBE_MS = 400;
 const SLOW_PATIENCE_MS = 60_000;
 /** Requests that may take long, and one that isn't safe to repeat. */
-const SLOW = /\/(verification|export|deck)\b|[?&](at|format)=|^\/v1\/players$/;
+const SLOW = /\/(verification|export|deck|recovery)\b|[?&](at|format)=/;
 const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
 
 /** "`max_buy_in` must be" as "Max buy in must be". @param {string} detail */
@@ -48,13 +48,26 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
 
 /**
  * The key makes it safe to send again.
- * @param {string} path @param {object} [body] @param {string | null} [as] @returns {Promise<any>}
+ * @param {string} method @param {string} path @param {object} [body] @param {string | null} [as]
+ * @returns {Promise<any>}
  */
-export async function post(path, body = {}, as = token()) {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": randomHex() };
+export async function call(method, path, body, as = token(), key = randomHex()) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   const sent = body instanceof Blob ? body : JSON.stringify(body);
-  return JSON.parse(await request(path, { method: "POST", headers, body: sent }, as));
+  return JSON.parse((await request(path, { method, headers, body: sent }, as)) || "null");
 }
+
+/** @param {string} path @param {object} [body] @param {string | null} [as] */
+export const post = (path, body = {}, as = token()) => call("POST", path, body, as);
+
+/** Ignores a refusal, as of work that nobody asked for. @param {unknown} error */
+export function unlessRefused(error) {
+  if (!(error instanceof Refusal)) throw error;
+}
+
+/** @param {string} path */
+export const openSocket = (path) =>
+  new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`);
 
 /** @param {string} path @param {RequestInit} init @param {string | null} as */
 async function request(path, init, as) {

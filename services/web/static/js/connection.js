@@ -16,9 +16,10 @@
  * @property {(update: Update) => void} update
  * @property {(refusal: Refusal) => void} refused Of the socket itself, and not of a command.
  * @property {() => void} changed It went off line.
+ * @property {(frame: any) => void} [social] Is given `chat` and `presence` frames.
  */
 
-import { Refusal, token } from "./api.js";
+import { openSocket, Refusal, token } from "./api.js";
 import { patched } from "./patch.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
@@ -67,14 +68,14 @@ export class Connection {
 
   reopen() {
     this.#close();
-    const scheme = location.protocol === "https:" ? "wss" : "ws";
-    const socket = new WebSocket(`${scheme}://${location.host}/v1/tables/${this.#table}/live`);
+    const socket = openSocket(`/v1/tables/${this.#table}/live`);
     const hello = {
       type: "hello",
       token: token(),
       after: this.#view?.seq,
       hash: this.#view?.hash,
       ...WANTED,
+      ...(this.#listener.social && { chat: true, presence: true }),
     };
     socket.onopen = () => {
       socket.send(JSON.stringify(hello));
@@ -96,6 +97,8 @@ export class Connection {
       this.#listener.update({ ...frame, view: this.#view });
     } else if (frame.type === "refused") {
       this.#refused(frame);
+    } else if (["chat", "presence"].includes(frame.type)) {
+      this.#listener.social?.(frame);
     } else {
       this.#failures = 0;
       if (frame.type === "accepted") this.#answered(frame.id);

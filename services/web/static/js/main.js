@@ -4,12 +4,17 @@ import { refresh } from "./account.js";
 import { get, Refusal } from "./api.js";
 import { sendCouriers } from "./couriers.js";
 import { byId, h, patch } from "./dom.js";
+import { follow } from "./feed.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import "./gesture.js";
+import "./masthead.js";
+import { tell } from "./notice.js";
+import { accountPage } from "./pages/account.js";
 import { historyPage } from "./pages/history.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
 import { replayPage } from "./pages/replay.js";
+import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 
@@ -23,6 +28,8 @@ const PAGES = new Map([
   ["player", historyPage],
   ["statement", statementPage],
   ["login", loginPage],
+  ["sign-in", signInPage],
+  ["account", accountPage],
 ]);
 
 const RETRY_MS = 1000;
@@ -35,6 +42,7 @@ async function show() {
   const { signal } = leaving;
   const [address = "", query] = location.hash.slice(2).split("?");
   const [name = "", ...path] = address.split("/").map(encodeURIComponent);
+  const table = name === "table" ? path[0] : undefined;
   const page = byId("page");
   /** @type {Visit["draw"]} */
   const draw = (title, content) => {
@@ -46,10 +54,11 @@ async function show() {
   page.replaceChildren(h("p.loading", { role: "status" }, "Connecting…"));
   page.focus({ preventScroll: true });
   scrollTo(0, 0);
+  follow(table);
   try {
     await Promise.all([refresh(), loadLooks()]);
     if (!signal.aborted) {
-      sendCouriers(name === "table" ? path[0] : undefined, signal);
+      sendCouriers(table, signal);
       const chosen = PAGES.get(name) ?? gamePage(name) ?? lobbyPage;
       await chosen({ path, query: new URLSearchParams(query), signal, draw });
     }
@@ -73,4 +82,5 @@ async function waitForTheService(draw, signal) {
 }
 
 addEventListener("hashchange", show);
+addEventListener("signed-out", () => show().then(() => tell("You have been signed out on this device.")));
 show();

@@ -5,7 +5,21 @@
  * @typedef {{seq: number, hash: string}} Head
  * @typedef {Head & {at: number, type: string, data: any, seal?: string, secret?: {data: any}}} LogRecord
  * @typedef {{id: string, name: string, balance: number, tables: string[], can_claim: boolean,
- *   why_no_grant: string | null, next_grant_at: number | null}} Me
+ *   why_no_grant: string | null, next_grant_at: number | null, has_password: boolean, muted: string[]}} Me
+ * @typedef {{id: string, name: string}} Party
+ *
+ * @typedef {object} Challenge
+ * @property {string} id
+ * @property {Party} challenger
+ * @property {Party} opponent
+ * @property {{game: string, turn_ms: number | null, options: Record<string, any>}} settings
+ * @property {number} buy_in
+ * @property {string} status
+ * @property {string | null} table
+ *
+ * @typedef {object} Feed
+ * @property {{table: string, name: string, deadline: number | null}[]} turns
+ * @property {Challenge[]} challenges
  *
  * @typedef {object} GameOffer
  * @property {string} id
@@ -114,6 +128,7 @@
  *   holds. It gives false if the command is refused, and the player has been told why.
  * @property {Command[]} [queued] Those that have no answer yet.
  * @property {Map<number, string>} [departures] Why seats left the latest game, where that is known.
+ * @property {string[]} [connected] At a live table, the ids of the seated players who are there.
  * @property {LogRecord[]} [opened] With all cards up, the records so far, secrets and all.
  */
 

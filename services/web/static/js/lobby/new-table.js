@@ -9,12 +9,18 @@ import { lookOf } from "../games/looks.js";
 import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
+const DAY_MS = 86_400_000;
+
 /** @type {[string | number, string][]} */
-const TURNS = [
+export const TURNS = [
   [15_000, "15 seconds"],
   [30_000, "30 seconds"],
   [60_000, "1 minute"],
   [300_000, "5 minutes"],
+  [DAY_MS, "1 day"],
+  [3 * DAY_MS, "3 days"],
+  [7 * DAY_MS, "7 days"],
+  [14 * DAY_MS, "14 days"],
   ["", "No clock"],
 ];
 /** @type {[number, string][]} */

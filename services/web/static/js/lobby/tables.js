@@ -10,7 +10,7 @@
 import { me } from "../account.js";
 import { get } from "../api.js";
 import { field, h, select } from "../dom.js";
-import { isk, titled } from "../format.js";
+import { duration, isk, titled } from "../format.js";
 import { offerOf } from "../games/looks.js";
 import { unanswered } from "../outbox.js";
 
@@ -72,13 +72,14 @@ function row(view) {
   const hasRoom = view.seats.length < view.max_seats && !view.closing && isWelcome;
   const verb = view.you || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
   const isMyTurn = view.you && view.to_act.includes(view.you.seat);
+  const deadline = view.seats.find(({ seat }) => seat === view.you?.seat)?.deadline;
   const queued = unanswered(view.id).length;
   const facts = [
     offerOf(view.game)?.name,
     view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
     `${view.seats.length} of ${view.max_seats} seats`,
     view.invited && "By invitation",
-    isMyTurn ? "Your move" : titled(view.status),
+    isMyTurn ? `Your move${deadline ? `, ${duration(deadline - view.now)} left` : ""}` : titled(view.status),
     view.escrow && `${isk(view.escrow)} in Escrow`,
     queued && `${queued} ${queued > 1 ? "things wait" : "thing waits"} to be sent`,
   ];

@@ -6,6 +6,7 @@ import { timeOfDay } from "../format.js";
 import "../gesture.js";
 import { attempt, tell } from "../notice.js";
 import { health, LANES, processEntry } from "./health.js";
+import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";
 import { about, managePlayer, manageTable } from "./tools.js";
 import { size, span } from "./units.js";
@@ -74,10 +75,17 @@ async function overview() {
   if (!survey.redis) return [updated, health(survey)];
   /** @type {{stuck: {table: Outline, lane: string | null, since: number}[], growing: {table: Outline, bytes_per_minute: number}[]}} */
   const { stuck, growing } = await ask("operator/tables");
+  /** @type {Parameters<typeof reportEntry>[0][]} */
+  const reports = (await ask("operator/reports")).items;
   return [
     updated,
     health(survey),
     h("section.panel", { "aria-label": "Find", "data-key": "find" }, finder()),
+    listing(
+      "Reported chat",
+      "Nothing has been reported.",
+      reports.map((report) => reportEntry(report, refresh)),
+    ),
     listing(
       "Stuck tables",
       "No table is overdue or paused.",

@@ -1,6 +1,6 @@
 /** The HTTP API, as the operator. Their token lasts as long as the tab. */
 
-import { get, post } from "../api.js";
+import { call, get, post } from "../api.js";
 import { forTab } from "../storage.js";
 
 /** @returns {string | null} */
@@ -14,3 +14,6 @@ export const ask = (path, query = {}) => get(`/v1/${path}`, query, token());
 
 /** @param {string} path @param {object} [body] */
 export const order = (path, body = {}) => post(`/v1/${path}`, body, token());
+
+/** @param {"PUT" | "DELETE"} method @param {string} path */
+export const change = (method, path) => call(method, `/v1/${path}`, undefined, token());

@@ -20,7 +20,7 @@ import { dialog } from "../dialog.js";
 import { button, h, patch } from "../dom.js";
 import { isk } from "../format.js";
 import { attempt } from "../notice.js";
-import { ask, order } from "./session.js";
+import { ask, change, order } from "./session.js";
 import { counted } from "./units.js";
 
 const REFRESH_MS = 1500;
@@ -140,7 +140,7 @@ export const managePlayer = (id) =>
   workOn(
     "Player",
     () => ask(`players/${id}`),
-    ({ name, banned, balance, tables }, act) => [
+    ({ name, banned, silenced, balance, tables }, act) => [
       h(
         "div",
         {},
@@ -157,6 +157,9 @@ export const managePlayer = (id) =>
         banned
           ? act("Unban", () => order(`players/${id}/unban`))
           : act("Ban", () => ban(id), banWarning(name)),
+        act(silenced ? "Let them chat" : "Silence", () =>
+          change(silenced ? "DELETE" : "PUT", `operator/silenced/${id}`),
+        ),
       ),
     ],
   );

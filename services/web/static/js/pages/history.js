@@ -2,20 +2,24 @@
 
 import { me } from "../account.js";
 import { fetchText, gameOffers, get } from "../api.js";
+import { botMark } from "../bot-mark.js";
 import { dayFilter } from "../day-filter.js";
 import { button, h } from "../dom.js";
 import { save } from "../download.js";
 import { listed, moment, signed } from "../format.js";
+import { askToChallenge } from "../lobby/challenges.js";
 import { attempt } from "../notice.js";
 
 /** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {
-  const offers = await gameOffers();
+  const [offers, { name, former_names, bot }] = await Promise.all([
+    gameOffers(),
+    get(`/v1/players/${id}/profile`),
+  ]);
   /** @type {Result[]} */
   let results = [];
   /** @type {{since?: number, until?: number}} */
   let span = {};
-  let name = me && id === me.id ? me.name : "";
 
   const download = attempt(async () =>
     save(`croupier-${id}-games.csv`, await fetchText(`/v1/players/${id}/games`, { ...span, format: "csv" })),
@@ -31,9 +35,9 @@ export async function historyPage({ path: [id], draw }) {
   async function load(cursor) {
     const { items, next } = await get(`/v1/players/${id}/games`, { ...span, cursor });
     results = cursor ? [...results, ...items] : items;
-    name ||= results[0]?.players.find(({ player }) => player === id)?.name ?? "";
     draw("History", [
-      h("h1", {}, name ? [h("bdi", {}, name), "'s games"] : "Games"),
+      h("h1", {}, bot && botMark(), h("bdi", {}, name), "'s games"),
+      former_names.length > 0 && h("p.muted", {}, "Has also played as ", h("bdi", {}, listed(former_names))),
       h(
         "section.panel",
         { "aria-label": "Finished games" },
@@ -43,6 +47,12 @@ export async function historyPage({ path: [id], draw }) {
           dayFilter(choose),
           button("Download as CSV", download),
           id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
+          id !== me?.id &&
+            !bot &&
+            button(
+              "Challenge",
+              attempt(() => askToChallenge(name)),
+            ),
         ),
         results.length ? h("ul.listing", {}, results.map(row)) : h("p.muted", {}, "No finished games."),
         next &&

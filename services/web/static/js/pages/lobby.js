@@ -1,10 +1,12 @@
 import { guestName, me, playerNamed, refresh, signedIn } from "../account.js";
-import { gameOffers, Refusal } from "../api.js";
-import { button, entered, field, form, h, submit } from "../dom.js";
+import { gameOffers, unlessRefused } from "../api.js";
+import { button, byId, entered, field, form, h, submit } from "../dom.js";
 import { grant } from "../grant.js";
+import { askToChallenge, challengeList } from "../lobby/challenges.js";
 import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
 import { attempt } from "../notice.js";
+import { isMyTurn } from "../table/action-bar.js";
 
 const REFRESH_MS = 5000;
 const OWN_PAGES = 10;
@@ -15,6 +17,7 @@ export async function lobbyPage({ signal, draw }) {
   const offers = await gameOffers();
   let name = guestName;
   let pages = 1;
+  let redraws = 0;
   /** @type {import("../lobby/tables.js").Filter} */
   let filter = {};
 
@@ -34,16 +37,17 @@ export async function lobbyPage({ signal, draw }) {
   }
 
   async function redraw() {
-    const asked = filter;
+    const asked = ++redraws;
     const [open, own] = await Promise.all([
       tablesAt("/v1/tables", pages, filter),
       me && tablesAt("/v1/me/tables", OWN_PAGES),
     ]);
-    if (asked !== filter) return;
-    const mine = own?.tables ?? [];
+    if (asked !== redraws) return;
+    const mine = (own?.tables ?? []).toSorted((one, other) => +isMyTurn(other) - +isMyTurn(one));
     const others = open.tables.filter((view) => !mine.some(({ id }) => id === view.id));
     const tiles = offers.map((game) => tile(game, () => name));
     draw("Lobby", [
+      challengeList(),
       mine.length > 0 && tableList("Your seats", mine),
       welcome(
         !me && form("inline", register, nameField(rename), submit("Keep this name", "plain")),
@@ -51,18 +55,14 @@ export async function lobbyPage({ signal, draw }) {
       ),
       h(".tiles", {}, tiles),
       tableList("Open tables", others, tableFilter(offers, narrow), open.more && button("Show more", more)),
-      playerSearch(),
+      playerSearch(() => name),
     ]);
   }
 
+  addEventListener("feed", () => redraw().catch(unlessRefused), { signal });
   await redraw();
   const quietly = () => document.hidden || refresh().then(redraw).catch(unlessRefused);
   const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
-}
-
-/** A refresh that fails leaves the lobby as it was. @param {unknown} error */
-function unlessRefused(error) {
-  if (!(error instanceof Refusal)) throw error;
 }
 
 /** @param {...import("../dom.js").Child} offers */
@@ -77,15 +77,26 @@ function nameField(oninput) {
   return field("Your name", h("input", { value: guestName, oninput, ...rules }));
 }
 
-function playerSearch() {
+/** @param {() => string} ownName */
+function playerSearch(ownName) {
   const lookUp = attempt(async (/** @type {Record<string, string>} */ { name }) => {
     location.hash = `#/player/${(await playerNamed(name)).id}`;
   });
-  const name = field("Player's name", h("input", { name: "name", required: true }));
+  const typed = () => /** @type {HTMLInputElement} */ (byId("wanted")).value;
+  const name = field("Player's name", h("input", { id: "wanted", name: "name", required: true }));
   return h(
     "section.panel",
     { "data-key": "look-up" },
-    h("h2", {}, "Check anyone's games"),
-    form("inline", lookUp, name, submit("Look up", "plain")),
+    h("h2", {}, "Other players"),
+    form(
+      "inline",
+      lookUp,
+      name,
+      submit("Look up", "plain"),
+      button(
+        "Challenge a player",
+        attempt(() => askToChallenge(typed(), ownName())),
+      ),
+    ),
   );
 }

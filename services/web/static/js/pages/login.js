@@ -2,18 +2,24 @@ import { adopt, me } from "../account.js";
 import { get } from "../api.js";
 import { button, h } from "../dom.js";
 import { attempt } from "../notice.js";
+import { forTab } from "../storage.js";
 
 /**
  * Takes over a login from another device. It asks first, since following a link mustn't cost anyone theirs.
  * @param {import("../types.js").Visit} visit
  */
-export async function loginPage({ path: [token = ""], draw }) {
+export async function loginPage({ path: [given], draw }) {
+  if (given) forTab.set("login", given); // so that a reload finds it
+  const token = forTab.get("login");
+  if (!token) return location.replace("#/sign-in");
   history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history
   const player = await get("/v1/me", {}, token);
   const accept = attempt(async () => {
     await adopt(token);
+    forTab.set("login", null);
     location.replace("#/");
   });
+  const decline = () => forTab.set("login", null);
   const other = me && me.id !== player.id && me;
   draw(
     "Sign in",
@@ -22,8 +28,19 @@ export async function loginPage({ path: [token = ""], draw }) {
       {},
       h("h1", {}, "Play here as ", h("bdi", {}, player.name), "?"),
       other &&
-        h("p", {}, "This browser will forget ", h("bdi", {}, other.name), ". Save that login's link first."),
-      h(".row", {}, button("Sign in", accept, { class: "primary" }), h("a.button", { href: "#/" }, "No")),
+        h(
+          "p",
+          {},
+          "This browser will forget ",
+          h("bdi", {}, other.name),
+          other.has_password ? "." : ", who has no password.",
+        ),
+      h(
+        ".row",
+        {},
+        button("Sign in", accept, { class: "primary" }),
+        h("a.button", { href: "#/", onclick: decline }, "No"),
+      ),
     ),
   );
 }

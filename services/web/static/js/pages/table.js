@@ -8,6 +8,7 @@
  */
 
 import { me, refresh } from "../account.js";
+import { alertOf } from "../alerts.js";
 import { get } from "../api.js";
 import { Connection } from "../connection.js";
 import { closeStaleQuestions } from "../dialog.js";
@@ -20,6 +21,7 @@ import { disputePanel, warnOfRewrite } from "../proof/dispute.js";
 import { Contributor, ENTROPY_COMMANDS, LEFT_OUT } from "../proof/entropy.js";
 import { Witness } from "../proof/witness.js";
 import { actionBar, isMyTurn } from "../table/action-bar.js";
+import { Chat } from "../table/chat.js";
 import { setClocks } from "../table/clock.js";
 import { Commentary } from "../table/commentary.js";
 import { controls, invite } from "../table/controls.js";
@@ -56,8 +58,9 @@ export async function tablePage({ path: [id], signal, draw }) {
   const commentary = new Commentary(view, redraw);
   const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
   const contributor = new Contributor(send);
+  const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
-  const connection = new Connection(view.id, outbox, { update, refused, changed: redraw }, signal);
+  const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   addEventListener("rested", () => isMyTurn(view) && offerFocus(), { signal });
@@ -67,7 +70,10 @@ export async function tablePage({ path: [id], signal, draw }) {
   /** @param {import("../connection.js").Update} news */
   function update({ view: latest, records, story, receipts = [], more }) {
     if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest)) rest();
-    if (isMyTurn(latest) && !isMyTurn(view) && !isBarInView()) tell("It is your move.");
+    if (isMyTurn(latest) && !isMyTurn(view)) {
+      if (!isBarInView()) tell("It is your move.");
+      alertOf(`It is your move at ${view.name}.`, `#/table/${view.id}`);
+    }
     closeStaleQuestions(latest);
     breakNews(records, view.you?.seat);
     view = latest;
@@ -82,6 +88,12 @@ export async function tablePage({ path: [id], signal, draw }) {
       warnedOfGame = view.game_number;
       tell(LEFT_OUT);
     }
+    redraw();
+  }
+
+  /** @param {unknown} frame */
+  function social(frame) {
+    chat.hear(frame, view);
     redraw();
   }
 
@@ -135,6 +147,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       send,
       queued,
       departures,
+      connected: chat.connected,
     };
     const offer = vacancy(scene, () => connection.reopen());
     const waiting = waitingList(view.game, outbox.waiting, connection.online, cancel);
@@ -143,6 +156,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       look.panel?.(scene),
       view.state && look.aside?.(scene),
       commentary.panel(),
+      chat.panel(view),
       controls(scene),
       termsPanel(view),
     ];

@@ -6,6 +6,7 @@
  * @typedef {(seat: number) => import("../dom.js").Child} Vacancy What an empty seat offers.
  */
 
+import { botMark } from "../bot-mark.js";
 import { h } from "../dom.js";
 import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
@@ -51,7 +52,7 @@ function place(scene, number, near, vacancy) {
   const plate = h(
     ".plate",
     {},
-    h("bdi.name", {}, seat.name),
+    h("span.name", {}, mark(scene, seat), h("bdi", {}, seat.name)),
     h("span.stack", {}, isk(seat.stack)),
     view.to_act.includes(number) && h("span.unseen", {}, "to move"),
     (near || seat.deadline !== null) && seatClock(view, seat),
@@ -71,6 +72,21 @@ function place(scene, number, near, vacancy) {
       badges.map((badge) => badge && h("span.badge", { "data-key": badge }, badge)),
     ),
     seat.dealt_in && h(".holding", { "data-key": view.game_number }, look.holding(scene, number, near)),
+  );
+}
+
+/** Drawn, and not written, so that no name can imitate it. @param {Scene} scene @param {import("../types.js").Seat} seat */
+function mark({ connected }, { player, bot }) {
+  if (bot) return botMark();
+  const isHere = connected?.includes(player);
+  return (
+    connected &&
+    h("span.presence", {
+      role: "img",
+      "aria-label": isHere ? "Connected" : "Away",
+      title: isHere ? "Connected" : "Away",
+      class: isHere && "here",
+    })
   );
 }
 

@@ -1,0 +1,100 @@
+"""Tokens: making them, checking them and ending them.
+
+A token is a player's id, a dot and 256 random bits. Only its hash is kept: that of the first in the wallet's
+stream, and those of later sessions in the account.
+"""
+
+import hmac
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from secrets import token_hex, token_urlsafe
+
+from msgspec.structs import replace
+
+from engine.messages import Forbidden, Order
+from engine.wallet import Wallet
+from engine.wallet.commands import ReplaceToken
+from services.actions import accounts, orders
+from services.actions.accounts import Account, Session
+from services.commit.loading import NotFound
+from services.commit.wallets import WALLETS
+from services.context import Context
+
+MOST_SESSIONS = 50
+
+_TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
+_ENDED = "ended:"  # so that it is the hash of no token, and yet a secret, which private ids need
+_DEVICE_LENGTH = 200
+
+
+class Unauthorized(Exception):
+    """The caller hasn't shown who they are."""
+
+
+def new_token(player: str) -> str:
+    return f"{player}.{token_urlsafe(32)}"
+
+
+def hashed(secret: str) -> str:
+    # For random secrets, to which a slow hash would add nothing.
+    return sha256(secret.encode()).hexdigest()
+
+
+def id_of(token_hash: str) -> str:
+    """What a session is called in public."""
+    return hashed(token_hash)[:16]
+
+
+async def authenticate(context: Context, token: str) -> Wallet:
+    if parsed := _TOKEN.fullmatch(token):
+        with suppress(NotFound):
+            wallet = (await context.wallets.read(parsed["player"])).state
+            if is_open(token, wallet, Account()) or is_open(
+                token, wallet, await accounts.of(context, wallet.id).read()
+            ):
+                return admitted(wallet)
+    raise Unauthorized("That token isn't valid.")
+
+
+def is_open(token: str, wallet: Wallet, account: Account) -> bool:
+    token_hash = hashed(token)
+    return any(hmac.compare_digest(one.token_hash, token_hash) for one in all_open(wallet, account))
+
+
+def admitted(player: Wallet) -> Wallet:
+    if player.banned:
+        raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
+    return player
+
+
+def all_open(wallet: Wallet, account: Account) -> tuple[Session, ...]:
+    """Oldest first."""
+    if wallet.token_hash is None or wallet.token_hash.startswith(_ENDED):
+        return account.sessions
+    return Session(wallet.token_hash, wallet.created_at, ""), *account.sessions
+
+
+async def begin(context: Context, player: str, device: str, check: Callable[[Account], Account]) -> str:
+    """Gives a new token. `check` sees the account in the same atomic step, and may change it or refuse."""
+    token, now = new_token(player), (await context.clock.recent(WALLETS.stream(player).shard)).now
+    session = Session(hashed(token), now, "".join(filter(str.isprintable, device[:_DEVICE_LENGTH])))
+
+    def change(account: Account) -> Account:
+        account = check(account)
+        return replace(account, sessions=(*account.sessions, session)[-MOST_SESSIONS:])
+
+    await accounts.of(context, player).update(change)
+    return token
+
+
+async def end(context: Context, wallet: Wallet, is_to_end: Callable[[str], bool]) -> None:
+    """Ends the sessions that are chosen by their tokens' hashes."""
+
+    def change(account: Account) -> Account:
+        return replace(account, sessions=tuple(s for s in account.sessions if not is_to_end(s.token_hash)))
+
+    await accounts.of(context, wallet.id).update(change)
+    if any(is_to_end(first.token_hash) for first in all_open(wallet, Account())):
+        await orders.to_wallet(context, wallet.id, Order(wallet.id, ReplaceToken(_ENDED + token_hex(32))))

@@ -1,0 +1,68 @@
+"""Tells sockets when their player's wallet or account changes, on whichever node that was done."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NoReturn
+
+from engine.wallet import Wallet
+from events.redis.connection import Unavailable
+from services.actions import accounts, sessions
+from services.actions.accounts import Account
+from services.actions.sessions import Unauthorized
+from services.api.http.fair_share import Job, Share
+from services.commit.wallets import WALLETS
+from services.context import Context
+
+OnChange = Callable[[Wallet, Account], Awaitable[None]]
+
+_RETRY_S = 0.5
+
+
+class Logins:
+    """Watches the players who have sockets on this node."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._wakeups: dict[str, set[asyncio.Event]] = {}
+
+    async def guard(
+        self, player: str, token: str, share: Share | None, on_change: OnChange | None
+    ) -> NoReturn:
+        """Waits while the token is good, then raises. It reads only when something is announced."""
+        channel, wakeup = WALLETS.stream(player).key, asyncio.Event()
+        if player in self._wakeups:
+            wakeup.set()  # there may have been a change since this token was checked
+        else:
+            self._wakeups[player] = set()
+            self._context.feed.listen(channel, partial(self._wake, player))
+        self._wakeups[player].add(wakeup)
+        try:
+            while True:
+                await wakeup.wait()
+                wakeup.clear()
+                try:
+                    if share:
+                        await share.begin()
+                    with Job(share):
+                        await self._check(player, token, on_change)
+                except Unavailable:
+                    await asyncio.sleep(_RETRY_S)
+                    wakeup.set()
+        finally:
+            self._wakeups[player].remove(wakeup)
+            if not self._wakeups[player]:
+                del self._wakeups[player]
+                self._context.feed.ignore(channel)
+
+    def _wake(self, player: str, _: bytes | None) -> None:
+        for wakeup in self._wakeups[player]:
+            wakeup.set()
+
+    async def _check(self, player: str, token: str, on_change: OnChange | None) -> None:
+        wallet = sessions.admitted((await self._context.wallets.read(player)).state)
+        account = await accounts.of(self._context, player).read()
+        if not sessions.is_open(token, wallet, account):
+            raise Unauthorized("That token has been revoked.")
+        if on_change:
+            await on_change(wallet, account)

@@ -1,0 +1,68 @@
+"""Challenging someone by name."""
+
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from engine.table.commands import Commitment
+from services.actions import challenges, tables
+from services.actions.challenges import Challenge, Offer
+from services.api.http.json_io import body_of, parse, reply
+from services.api.http.problems import TooMany
+from services.api.node import address_of, bill, caller, known_id, limits_of, node_of
+from services.api.openapi import described
+from services.api.routes.parameters import IdempotencyKey
+
+router = APIRouter(prefix="/v1/challenges", tags=["challenges"])
+
+
+class Acceptance(Struct, frozen=True, forbid_unknown_fields=True):
+    commitment: Commitment | None = None
+
+
+class Challenges(Struct, frozen=True):
+    items: Sequence[Challenge]
+
+
+@router.post("", **described(Challenge, body=Offer, status=201, errors=[404, 409], token="required"))
+async def challenge(request: Request, key: IdempotencyKey = None) -> Response:
+    """Nothing leaves your wallet until it is accepted. You will be the table's host."""
+    context, limits, player = node_of(request).context, limits_of(request), await caller(request)
+    limits.challenges.charge(player.id, address_of(request))
+    offer = parse(await body_of(request), Offer)
+    if (most := limits.open_tables) and not await tables.has_room_for_a_table(context, player, None, most):
+        raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
+    with bill(request, player.id):
+        made = await challenges.create(
+            context, player, offer, key, address_of(request) if limits.on else None
+        )
+    return reply(made, 201)
+
+
+@router.get("", **described(Challenges, token="required"))
+async def list_challenges(request: Request) -> Response:
+    """Those from you and to you that are open, or were answered in the last ten minutes."""
+    return reply(Challenges(await challenges.of_player(node_of(request).context, (await caller(request)).id)))
+
+
+@router.get("/{id}", **described(Challenge, errors=[404], token="required"))
+async def read_challenge(request: Request, id: str) -> Response:
+    player = await caller(request)
+    return reply(await challenges.read(node_of(request).context, player.id, known_id("challenge", id)))
+
+
+@router.post("/{id}/accept", **described(Challenge, body=Acceptance, errors=[404, 409], token="required"))
+async def accept_challenge(request: Request, id: str) -> Response:
+    """Makes the table, and seats both of you."""
+    context, player = node_of(request).context, await caller(request)
+    commitment = parse(await body_of(request) or b"{}", Acceptance).commitment
+    with bill(request, player.id):
+        return reply(await challenges.accept(context, player, known_id("challenge", id), commitment))
+
+
+@router.delete("/{id}", **described(Challenge, errors=[404, 409], token="required"))
+async def refuse_challenge(request: Request, id: str) -> Response:
+    """Declines it, or cancels your own."""
+    player = await caller(request)
+    return reply(await challenges.refuse(node_of(request).context, player.id, known_id("challenge", id)))

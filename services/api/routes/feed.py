@@ -1,0 +1,45 @@
+"""A player's own WebSocket: their turns at all tables, and their challenges."""
+
+import asyncio
+
+from fastapi import APIRouter, WebSocket
+
+from services.actions import sessions
+from services.actions.sessions import Unauthorized
+from services.api.http.fair_share import Job
+from services.api.http.limits import SOCKETS_PER_PLAYER
+from services.api.live.frames import FeedHello
+from services.api.live.player_feed import PlayerFeed
+from services.api.live.socket import Socket
+from services.api.node import Node
+from services.api.routes import sockets
+
+router = APIRouter()
+
+
+@router.websocket("/v1/me/live")
+async def feed(websocket: WebSocket) -> None:
+    await sockets.serve(websocket, FeedHello, _serve)
+
+
+async def _serve(node: Node, socket: Socket, hello: FeedHello, opening: Job) -> None:
+    if hello.token is None:
+        raise Unauthorized("Say hello with your token.")
+    player = await sessions.authenticate(node.context, hello.token)
+    with (
+        node.limits.socket(player.id, SOCKETS_PER_PLAYER),
+        PlayerFeed(node.context, node.subscriptions, player, hello.shows) as own,
+    ):
+        await own.refresh(player)
+        opening.finish()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(own.follow(socket))
+            tasks.create_task(_ignore_frames(socket))
+            await node.logins.guard(player.id, hello.token, socket.share, own.refresh)
+
+
+async def _ignore_frames(socket: Socket) -> None:
+    """Raises when the client hangs up."""
+    while True:
+        await socket.receive()
+        await socket.take_turn()

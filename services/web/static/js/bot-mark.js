@@ -1,0 +1,4 @@
+import { h } from "./dom.js";
+
+/** Says that a player is a program. It is a picture, which no name can hold. */
+export const botMark = () => h("span.bot-mark", { role: "img", "aria-label": "Bot", title: "Bot" });

@@ -1,0 +1,42 @@
+/** What the account's pages share: fields for passwords, and the showing of a recovery code. */
+
+import { dialog } from "./dialog.js";
+import { button, field, h } from "./dom.js";
+import { save } from "./download.js";
+
+export const nameInput = (value = "") =>
+  field("Name", h("input", { name: "name", value, required: true, maxlength: 64, autocomplete: "username" }));
+
+/** @param {string} label @param {string} name */
+export const knownPassword = (label, name) =>
+  field(label, h("input", { type: "password", name, required: true, autocomplete: "current-password" }));
+
+export function newPassword() {
+  const rules = { required: true, minlength: 8, maxlength: 256, autocomplete: "new-password" };
+  return field(
+    "New password",
+    h("input", { type: "password", name: "password", ...rules }),
+    "At least 8 characters.",
+  );
+}
+
+/** Resolves once the player has closed it. @param {string} name @param {string} code */
+export function showRecoveryCode(name, code) {
+  const text = `Croupier at ${location.origin}\nName: ${name}\nRecovery code: ${code}\n`;
+  const box = dialog(
+    "Your recovery code",
+    h(
+      "p",
+      {},
+      "If you forget your password, this is the only way back in. It works once, and won't be shown again.",
+    ),
+    h("p.recovery-code", {}, code),
+    h(
+      ".row",
+      {},
+      button("Save as a file", () => save("croupier-recovery-code.txt", text), { class: "primary" }),
+      button("I have kept it", () => box.close()),
+    ),
+  );
+  return new Promise((resume) => box.addEventListener("close", resume));
+}

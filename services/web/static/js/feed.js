@@ -1,0 +1,132 @@
+/**
+ * The player's feed: their turns at other tables, and their challenges. Each change raises `feed` on the window.
+ *
+ * @typedef {import("./types.js").Feed} Feed
+ */
+
+import { me, refresh } from "./account.js";
+import { alertOf } from "./alerts.js";
+import { openSocket, token, unlessRefused } from "./api.js";
+import { tell } from "./notice.js";
+
+const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
+const SILENCE_MS = 25_000;
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 15_000;
+
+/** @type {Feed} */
+const NOTHING = { turns: [], challenges: [] };
+
+export let feed = NOTHING;
+
+/** @type {WebSocket | null} */
+let socket = null;
+/** @type {{token: string | null, shows?: string}} */
+let hello = { token: null };
+/** Whether what comes next is news, and not just how things stood when the page opened. */
+let isCurrent = false;
+let failures = 0;
+let timer = 0;
+
+export const challengesToMe = () =>
+  feed.challenges.filter(({ status, opponent }) => status === "open" && opponent.id === me?.id);
+
+/** @param {string | undefined} shows The table on this page, which tells of its own turns. */
+export function follow(shows) {
+  const wanted = { token: me && token(), shows };
+  if (wanted.token === hello.token && shows === hello.shows) return;
+  const turns = feed.turns.filter(({ table }) => table !== shows);
+  show(wanted.token === hello.token ? { ...feed, turns } : NOTHING);
+  [hello, isCurrent] = [wanted, false];
+  reopen();
+}
+
+function reopen() {
+  close();
+  if (!hello.token) return;
+  socket = openSocket("/v1/me/live");
+  socket.onopen = () => {
+    socket?.send(JSON.stringify({ type: "hello", ...hello }));
+    after(SILENCE_MS, retry);
+  };
+  socket.onmessage = ({ data }) => hear(JSON.parse(data));
+  socket.onclose = retry;
+  after(HANDSHAKE_MS * Math.min(1 + failures / 2, 3), retry);
+}
+
+/** @param {any} frame */
+function hear(frame) {
+  after(SILENCE_MS, retry);
+  if (frame.type === "feed") {
+    const before = feed;
+    failures = 0;
+    show(frame);
+    if (isCurrent) breakNews(before);
+    isCurrent = true;
+  } else if (frame.code === "unauthorized") {
+    close();
+    refresh().then(() => dispatchEvent(new Event("signed-out")), unlessRefused);
+  } else if (frame.code === "banned") {
+    close();
+  }
+}
+
+/** @param {Feed} latest */
+function show(latest) {
+  feed = latest;
+  dispatchEvent(new Event("feed"));
+}
+
+/** @param {Feed} before */
+function breakNews(before) {
+  for (const { table, name } of feed.turns) {
+    if (!before.turns.some((turn) => turn.table === table))
+      alertOf(`It is your move at ${name}.`, `#/table/${table}`);
+  }
+  for (const { id, status, table, challenger, opponent } of feed.challenges) {
+    const was = before.challenges.find((challenge) => challenge.id === id);
+    if (challenger.id !== me?.id) {
+      if (!was && status === "open") announce(`${challenger.name} challenges you.`, "#/");
+    } else if (table && !was?.table) {
+      invite(`${opponent.name} has accepted your challenge.`, table);
+    } else if (status === "declined" && was?.status === "open") {
+      tell(`${opponent.name} has declined your challenge.`);
+    }
+  }
+}
+
+/** @param {string} text @param {string} address */
+function announce(text, address) {
+  tell(text);
+  alertOf(text, address);
+}
+
+/** Takes a player who waits in the lobby to their new table. @param {string} text @param {string} table */
+function invite(text, table) {
+  announce(text, `#/table/${table}`);
+  if (["", "#/"].includes(location.hash) && !document.querySelector("dialog[open]"))
+    location.assign(`#/table/${table}`);
+}
+
+function retry() {
+  close();
+  after(Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++) * (0.5 + Math.random() / 2), reopen);
+}
+
+/** @param {number} ms @param {() => void} action */
+function after(ms, action) {
+  clearTimeout(timer);
+  timer = setTimeout(action, ms);
+}
+
+function close() {
+  clearTimeout(timer);
+  if (!socket) return;
+  socket.onopen = socket.onclose = socket.onmessage = null;
+  const closing = socket;
+  socket = null;
+  closing.close();
+}
+
+addEventListener("account", () => follow(hello.shows));
+addEventListener("online", () => reopen());

@@ -1,0 +1,91 @@
+/**
+ * Challenging someone, and answering challenges.
+ *
+ * @typedef {import("../types.js").Challenge} Challenge
+ */
+
+import { me, signedIn } from "../account.js";
+import { call, gameOffers, post } from "../api.js";
+import { ask } from "../dialog.js";
+import { button, field, h, select } from "../dom.js";
+import { feed } from "../feed.js";
+import { duration, isk } from "../format.js";
+import { offerOf } from "../games/looks.js";
+import { attempt } from "../notice.js";
+import { newCommitment } from "../proof/entropy.js";
+import { amountField, nameField, usualBuyIn } from "../table/seating.js";
+import { optionsInWords } from "../table/terms.js";
+import { TURNS } from "./new-table.js";
+
+/** @param {string} opponent @param {string} [ownName] What a newcomer would be called. */
+export async function askToChallenge(opponent, ownName) {
+  const games = (await gameOffers()).filter(({ min_seats }) => min_seats === 2);
+  const fields = h(
+    ".fields",
+    {},
+    field("Opponent's name", h("input", { name: "name", value: opponent, required: true, maxlength: 64 })),
+    nameField(ownName),
+    field(
+      "Game",
+      select(
+        games.map(({ id, name }) => [id, name]),
+        "",
+        { name: "game" },
+      ),
+    ),
+    field("Time for a move", select(TURNS, 60_000, { name: "turn" })),
+    amountField("Buy-in for each", usualBuyIn(0), 0),
+  );
+  ask(
+    { title: "Challenge a player", fields, verb: "Challenge" },
+    async ({ player = "", name, game, turn, amount }) => {
+      await signedIn(player);
+      const settings = { game, turn_ms: turn ? Number(turn) : null, rematch: "ask" };
+      await post("/v1/challenges", { name, settings, buy_in: Number(amount), commitment: newCommitment() });
+      location.assign("#/");
+    },
+  );
+}
+
+export function challengeList() {
+  const open = feed.challenges.filter(({ status }) => status === "open");
+  return (
+    open.length > 0 &&
+    h(
+      "section.panel",
+      { "data-key": "challenges" },
+      h("h2", {}, "Challenges"),
+      h("ul.listing.wrapping", {}, open.map(row)),
+    )
+  );
+}
+
+/** @param {Challenge} challenge */
+function row({ id, challenger, opponent, settings: { game, turn_ms, options }, buy_in }) {
+  const isOwn = challenger.id === me?.id;
+  const accept = attempt(async () => {
+    const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
+    location.assign(`#/table/${table}`);
+  });
+  const refuse = attempt(() => call("DELETE", `/v1/challenges/${id}`));
+  const facts = [
+    offerOf(game)?.name,
+    turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
+    `${isk(buy_in)} each`,
+    ...optionsInWords(game, options).map(([name, value]) => `${name}: ${value}`),
+  ];
+  const title = isOwn
+    ? ["Waiting for ", h("bdi", {}, opponent.name)]
+    : [h("bdi", {}, challenger.name), " challenges you"];
+  return h(
+    "li",
+    { "data-key": id },
+    h("div", {}, h("span.title", {}, title), h("small", {}, facts.join(" · "))),
+    h(
+      "span.row",
+      {},
+      !isOwn && button("Accept", accept, { class: "primary" }),
+      button(isOwn ? "Cancel" : "Decline", refuse),
+    ),
+  );
+}

@@ -1,0 +1,39 @@
+/** The player's corner of every page: what waits for them, and their wallet. */
+
+import { me } from "./account.js";
+import { byId, h, patch } from "./dom.js";
+import { challengesToMe, feed } from "./feed.js";
+import { isk } from "./format.js";
+
+function draw() {
+  const showAccount = () => location.assign("#/account");
+  patch(
+    byId("account"),
+    me
+      ? [
+          waiting(),
+          h("a.history", { href: `#/player/${me.id}` }, "History"),
+          h(
+            "button.purse",
+            { type: "button", onclick: showAccount },
+            h("bdi", {}, me.name),
+            h("strong", {}, isk(me.balance)),
+          ),
+        ]
+      : h("a", { href: "#/sign-in" }, "Sign in"),
+  );
+}
+
+function waiting() {
+  const [turn, ...more] = feed.turns;
+  if (turn)
+    return h(
+      "a.due",
+      { href: `#/table/${turn.table}` },
+      more.length ? `${more.length + 1} to move` : "To move",
+    );
+  return challengesToMe().length > 0 && h("a.due", { href: "#/" }, "Challenge");
+}
+
+addEventListener("account", draw);
+addEventListener("feed", draw);

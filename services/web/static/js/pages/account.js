@@ -1,0 +1,154 @@
+/** The player's name, password, sessions and switches. */
+
+import { me, refresh } from "../account.js";
+import { alertSwitches } from "../alerts.js";
+import { call, get, token, unlessRefused } from "../api.js";
+import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
+import { ask, dialog, shareLink } from "../dialog.js";
+import { button, form, h, submit } from "../dom.js";
+import { moment } from "../format.js";
+import { attempt, tell } from "../notice.js";
+import { forBrowser } from "../storage.js";
+
+/** @typedef {{id: string, created_at: number, device: string, current: boolean}} Session */
+
+const BROWSERS = { Edg: "Edge", OPR: "Opera", Firefox: "Firefox", Chrom: "Chrome", Safari: "Safari" };
+const SYSTEMS = {
+  iPhone: "iPhone",
+  iPad: "iPad",
+  Android: "Android",
+  Windows: "Windows",
+  Mac: "Mac",
+  Linux: "Linux",
+};
+
+/** @param {import("../types.js").Visit} visit */
+export async function accountPage({ draw }) {
+  /** @param {string} method @param {string} path @param {object} [body] */
+  const change = (method, path, body) => call(method, path, body).then(refresh).then(redraw);
+  const rename = attempt(async (/** @type {Record<string, string>} */ { name }) => {
+    await change("PATCH", "/v1/me", { name });
+    tell("That is your name now. Seats that you already have keep the old one.");
+  });
+
+  async function redraw() {
+    if (!me) return location.replace("#/sign-in");
+    const { name, has_password, muted } = me;
+    const [{ items: sessions }, ...unheard] = await Promise.all([
+      get("/v1/sessions"),
+      ...muted.map((id) => get(`/v1/players/${id}/profile`)),
+    ]);
+    const safety = has_password
+      ? "Sign in on any device with your name and password."
+      : "You are a guest: your login lives in this browser alone, which may forget it. Set a password to keep your ISK and history.";
+    draw("Your account", [
+      h("h1", {}, "Your account"),
+      panel(
+        "Name and password",
+        form("inline", rename, nameInput(name), submit("Rename", "plain")),
+        h("p", {}, safety),
+        h(
+          ".row",
+          {},
+          button(has_password ? "Change password" : "Set a password", () => askForPassword(redraw), {
+            class: !has_password && "primary",
+          }),
+          button("Use another device", carry),
+          button("Sign out", () => (has_password ? signOut() : warnGuest(redraw))),
+        ),
+      ),
+      panel("Alerts", h(".fields", {}, alertSwitches())),
+      panel("Where you are signed in", h("ul.listing", {}, sessions.map(sessionRow))),
+      unheard.length > 0 && panel("Muted players", h("ul.listing", {}, unheard.map(mutedRow))),
+    ]);
+  }
+
+  /** @param {Session} session */
+  function sessionRow({ id, created_at, device, current }) {
+    const title = device ? deviceName(device) : "Where you first played";
+    const end = attempt(() => change("DELETE", `/v1/sessions/${id}`));
+    return h(
+      "li",
+      { "data-key": id },
+      h("div", {}, h("bdi.title", {}, title), h("span.muted", {}, `Since ${moment(created_at)}`)),
+      current ? h("span.muted", {}, "This one") : button("End", end, { "aria-label": `End: ${title}` }),
+    );
+  }
+
+  /** @param {{id: string, name: string}} player */
+  function mutedRow({ id, name }) {
+    const unmute = attempt(() => change("DELETE", `/v1/me/muted/${id}`));
+    return h("li", { "data-key": id }, h("div", {}, h("bdi.title", {}, name)), button("Unmute", unmute));
+  }
+
+  await redraw();
+}
+
+/** @param {string} title @param {...import("../dom.js").Child} content */
+const panel = (title, ...content) => h("section.panel", { "data-key": title }, h("h2", {}, title), content);
+
+/** @param {string} userAgent */
+function deviceName(userAgent) {
+  const [browser, system] = [BROWSERS, SYSTEMS].map(
+    (names) => Object.entries(names).find(([mark]) => userAgent.includes(mark))?.[1],
+  );
+  return browser && system ? `${browser} on ${system}` : userAgent;
+}
+
+/** @param {() => unknown} done */
+function askForPassword(done) {
+  if (!me) return;
+  const { name, has_password } = me;
+  const fields = has_password
+    ? [
+        h("input", { hidden: true, autocomplete: "username", value: name }),
+        knownPassword("Current password", "current"),
+        newPassword(),
+      ]
+    : [nameInput(name), newPassword()];
+  const about = has_password
+    ? "This signs you out everywhere else."
+    : "You will sign in with this name, so choose one that you will remember.";
+  ask(
+    { title: has_password ? "Change password" : "Set a password", about, fields, verb: "Save" },
+    async (values) => {
+      const wanted = values.name === undefined ? me : await call("PATCH", "/v1/me", { name: values.name });
+      const { recovery_code } = await call("PUT", "/v1/me/password", {
+        password: values.password,
+        current: values.current,
+      });
+      showRecoveryCode(wanted.name, recovery_code);
+      refresh().then(done).catch(unlessRefused);
+    },
+  );
+}
+
+function carry() {
+  const warning = "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
+  shareLink("Use another device", warning, `#/login/${token()}`);
+}
+
+/** @param {() => unknown} protectedNow */
+function warnGuest(protectedNow) {
+  const protect = () => {
+    box.close();
+    askForPassword(protectedNow);
+  };
+  const box = dialog(
+    "You would have no way back",
+    h(
+      "p",
+      {},
+      "You have no password. Unless you have saved this login's link, signing out loses your name, ISK and seats for good.",
+    ),
+    h(".row", {}, button("Set a password", protect, { class: "primary" }), button("Sign out anyway", forget)),
+  );
+}
+
+const signOut = attempt(() => call("DELETE", "/v1/sessions/current").then(forget));
+
+/** A guest's token is left working, since its link is all that they have. */
+function forget() {
+  forBrowser.set("token", null);
+  location.assign("/");
+}

@@ -1,0 +1,65 @@
+/** Signing in by password, or by recovery code. */
+
+import { adopt, me } from "../account.js";
+import { post } from "../api.js";
+import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
+import { ask } from "../dialog.js";
+import { button, field, form, h, submit } from "../dom.js";
+import { attempt } from "../notice.js";
+
+let cameFrom = "#/";
+
+addEventListener("hashchange", ({ oldURL }) => {
+  const { hash } = new URL(oldURL);
+  cameFrom = hash.startsWith("#/table/") ? hash : "#/";
+});
+
+/** @param {import("../types.js").Visit} visit */
+export async function signInPage({ draw }) {
+  const signIn = attempt(async (/** @type {Record<string, string>} */ values) => {
+    await adopt((await post("/v1/sessions", values, null)).token);
+    location.replace(cameFrom);
+  });
+  draw(
+    "Sign in",
+    h(
+      ".panel.narrow",
+      {},
+      form(
+        "stacked",
+        signIn,
+        h("h1", {}, "Sign in"),
+        me &&
+          !me.has_password &&
+          h("p", {}, "This browser will forget ", h("bdi", {}, me.name), ", who has no password."),
+        nameInput(),
+        knownPassword("Password", "password"),
+        submit("Sign in"),
+        button("Forgot your password?", askForCode, { class: "quiet" }),
+      ),
+      h(
+        "p.muted",
+        {},
+        "New here? Just ",
+        h("a", { href: "#/" }, "start playing"),
+        ", and set a password later.",
+      ),
+    ),
+  );
+}
+
+function askForCode() {
+  const code = h("input", {
+    name: "recovery_code",
+    required: true,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
+  const about = "Use the code that you were given with your password. This signs you out everywhere else.";
+  const fields = [nameInput(), field("Recovery code", code), newPassword()];
+  ask({ title: "Recover your account", about, fields, verb: "Recover" }, async (values) => {
+    const login = await post("/v1/sessions/recovery", values, null);
+    showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));
+    await adopt(login.token);
+  });
+}

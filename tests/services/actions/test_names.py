@@ -1,0 +1,119 @@
+"""Names that can't be imitated, and renaming."""
+
+import pytest
+
+from engine.table.commands import Sit
+from engine.table.house_rules.commands import NameDealer
+from engine.wallet.deciding import RESTATE_EVERY
+from events.redis.keys import SHARDS
+from services.actions import operator, players
+from services.actions.tables import submit
+from services.projections import names
+from services.projections.rebuild import rebuild
+from tests.services.cluster import outcomes, refusal
+
+pytestmark = pytest.mark.anyio
+
+IMITATIONS = {
+    "Ann": "\u0410nn",
+    "bob": "\u0412\u041e\u0412",
+    "Ian": "\u0406an",
+    "nick": "\u039dick",
+    "Zo\u00eb": "Zo\u0451",
+    "O'Brien": "O\u2019Brien",
+    "greg": "\u0261reg",
+    "Dave": "\u13a0ave",
+    "\u0412\u0435\u0440\u0430": "Bepa",
+    "Mary \U0001f642": "M\u0430ry \U0001f642",
+}
+HONEST = [
+    *("Ian", "lan", "Bob", "B0b", "Arnie", "Amie", "Jos\u00e9", "Jose", "S\u0131la", "Sila", "Anna"),
+    *(
+        "\u0410\u043d\u043d\u0430",
+        "\u0395\u03bb\u03ad\u03bd\u03b7",
+        "\u0645\u062d\u0645\u062f",
+        "\u05d0\u05d1\u05d9",
+    ),
+    *(
+        "\u5c71\u7530\u3055\u304f\u3089",
+        "DJ \u0412\u0435\u0440\u0430",
+        "\U0001f469\u200d\U0001f680",
+        "\U0001f642",
+    ),
+    *("Bot 1", "my bot", "The operator's cat"),
+]
+
+
+async def test_a_name_that_imitates_another_by_a_second_script_is_refused(cluster):
+    eve = await cluster.player("Eve")
+    for taken, imitation in IMITATIONS.items():
+        await cluster.player(taken)
+        assert await refusal(cluster.player(imitation)) == "name_taken", taken
+        assert await refusal(players.rename(cluster.context, eve, imitation)) == "name_taken"
+
+
+async def test_honest_names_in_any_script_stand_side_by_side(cluster):
+    assert [(await cluster.player(name)).name for name in HONEST] == HONEST
+
+
+async def test_nobody_takes_the_name_of_the_service_or_of_its_bots(cluster):
+    for name in (
+        "operator",
+        "OPERATOR",
+        "\u043eperator",
+        "0perator",
+        "Croupier",
+        "magpie  Bot",
+        "Heron b\u043et",
+    ):
+        assert await refusal(cluster.player(name)) == "name_taken"
+
+
+async def test_of_look_alikes_that_come_at_once_to_several_nodes_one_is_taken(cluster):
+    eve = await cluster.player("Eve")
+    registering = (players.register(cluster.node(), name) for name in ("Ann", "\u0410nn", "\u0391nn"))
+    assert (await outcomes(*registering, players.rename(cluster.node(), eve, "ANN"))).count("ok") == 1
+
+
+async def test_players_from_before_the_index_are_protected_and_keep_their_names(cluster, monkeypatch):
+    with monkeypatch.context() as before:
+        before.setattr(players, "imitates", lambda *_: False)
+        people = [await cluster.player(name) for name in ("Ann", "\u0410nn", "\u0412\u0435\u0440\u0430")]
+    database = cluster.context.database
+    for key in [key async for key in database.scan("*lookalikes")]:
+        await database.call(SHARDS[0], "DEL", key)
+    assert await refusal(cluster.player("Bepa")) == "name_taken"
+    assert [await names.find(cluster.context, one.name) for one in people] == people
+    away = await players.rename(cluster.context, people[1], "Anya")
+    assert (await players.rename(cluster.context, away, "\u0410nn")).name == "\u0410nn"
+
+
+async def test_old_names_lead_to_the_same_player_until_they_are_let_go(cluster):
+    ann = await cluster.player("Ann")
+    for number in range(7):
+        ann = await players.rename(cluster.context, ann, f"Name {number}")
+    for _ in range(RESTATE_EVERY // 2):
+        await operator.grant(cluster.context, ann.id, 1, None)
+    node = cluster.node()
+    for name in ("ann", "name 2", "name 6"):
+        assert (await names.find(node, name)).names == ("Ann", *(f"Name {number}" for number in range(2, 7)))
+        assert await refusal(cluster.player(name)) == "name_taken"
+    assert [one.name for one in (await names.page(node, "", "", 10)).items] == ["Name 6"]
+    assert (await cluster.player("Name 1")).id != ann.id
+    await node.clock.read_each(SHARDS)  # or the missing heartbeats would be written
+    report = await rebuild(node.database)
+    assert (report.written, report.removed, report.failures) == (0, 0, {})
+
+
+async def test_a_renamed_player_sits_and_deals_under_the_new_name(cluster):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    table = await cluster.table(ann, game="vswp")
+    for player, name in ((ann, "Annie"), (bob, "Robert")):
+        await players.rename(cluster.node(), player, name)
+    await submit(cluster.context, table, ann, Sit(400))
+    state = (await submit(cluster.context, table, ann, NameDealer("Robert", player=ann.id))).state
+    assert (state.seats[0].name, state.book.dealer.name, state.book.dealer.player) == (
+        "Annie",
+        "Robert",
+        bob.id,
+    )
