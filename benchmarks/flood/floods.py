@@ -1,13 +1,13 @@
 """The costliest thing that we know of, for each route."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle
 
 from msgspec.json import encode
 
 from benchmarks.flood.load import Flood, frame, request, upgrade
-from benchmarks.flood.scene import Scene, deck
+from benchmarks.flood.scene import LONGEST_MESSAGE, PASSWORD, Scene, deck
 
 _TABLE = "/v1/tables/{id}"
 
@@ -16,6 +16,7 @@ def floods(scene: Scene) -> Iterator[Flood]:
     yield from _reads_of_tables(scene)
     yield from _other_reads(scene)
     yield from _writes(scene)
+    yield from _social(scene)
     yield from _sockets(scene)
 
 
@@ -60,11 +61,16 @@ def _other_reads(scene: Scene) -> Iterator[Flood]:
         ("/v1/me/statement", "?format=csv", 2),
         ("/v1/me/events", "", 2),
         ("/v1/me", "", 600),
+        ("/v1/me/tables", "?limit=200", 1),
+        ("/v1/players/{id}/profile", "", 20),
+        ("/v1/sessions", "", 600),
+        ("/v1/challenges", "", 600),
     ):
         yield _gets(scene, route, query[1:], [route.format(id=player) + query], players)
     for route in (
         *("/v1/games", "/.well-known/jwks.json", "/healthz", "/readyz", "/metrics", "/", "/operator"),
         *("/v1/players/{id}", "/v1/operator/health", "/v1/operator/tables", "/v1/operator/tables/{id}"),
+        *("/v1/operator/reports", "/v1/challenges/{id}"),
     ):
         yield _gets(scene, route, "", [route.format(id=player)])
     for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/vendor/noble.js"):
@@ -100,6 +106,50 @@ def _writes(scene: Scene) -> Iterator[Flood]:
         yield posts(f"/v1/players/{{id}}/{action}", "", [b'{"amount":1}'] * 600, scene.players[0][0])
 
 
+def _social(scene: Scene) -> Iterator[Flood]:
+    def sent(route: str, what: str, body: Callable[[int], object] = lambda _: None, **parts: str) -> Flood:
+        """Each player sends it, with a body made from their number."""
+        method, path = route.format(
+            **{"id": scene.chatty, "player": scene.players[0][0], "message": "0"} | parts
+        ).split()
+        scripts = [
+            [request(method, path, token, b"" if body(number) is None else encode(body(number)))]
+            for number, (_, token) in enumerate(scene.players)
+        ]
+        return Flood(route, what, scripts)
+
+    yield sent(
+        "POST /v1/sessions", "right passwords", lambda n: {"name": f"Player {n}", "password": PASSWORD}
+    )
+    yield sent("POST /v1/sessions", "guesses", lambda n: {"name": f"Player {n}", "password": "x" * 256})
+    yield sent(
+        "POST /v1/players", "with passwords", lambda n: {"name": f"Newcomer {n}", "password": PASSWORD}
+    )
+    yield sent(
+        "POST /v1/sessions/recovery",
+        "",
+        lambda n: {"name": f"Player {n}", "recovery_code": "", "password": PASSWORD},
+    )
+    yield sent("PUT /v1/me/password", "", lambda _: {"password": PASSWORD})
+    yield sent("PATCH /v1/me", "", lambda n: {"name": f"{chr(0xFDFA) * 60} {n}"})
+    yield sent(f"POST {_TABLE}/chat", "the longest messages", lambda _: {"text": LONGEST_MESSAGE})
+    reading = sent(f"GET {_TABLE}/chat", "200 of the longest messages")
+    yield from (reading, _unread(reading))
+    offers = sent(
+        "POST /v1/challenges", "", lambda n: {"name": f"Player {n // 20}", "settings": {"game": "vswp"}}
+    )
+    yield from (offers, sent("POST /v1/challenges/{id}/accept", ""), sent("DELETE /v1/challenges/{id}", ""))
+    for route in (
+        "DELETE /v1/sessions/{id}",
+        f"DELETE {_TABLE}/chat/{{message}}",
+        "DELETE /v1/operator/reports/{message}",
+    ):
+        yield sent(route, "")
+    yield sent(f"PUT {_TABLE}/chat/{{message}}/report", "")
+    for path in f"{_TABLE}/silenced/{{player}}", "/v1/me/muted/{player}", "/v1/operator/silenced/{player}":
+        yield from (sent(f"{method} {path}", "") for method in ("PUT", "DELETE"))
+
+
 def _proposals() -> Iterator[bytes]:
     return (encode({"type": "propose_rules", "options": {"add_ons": [deck(2000 + n)]}}) for n in range(300))
 
@@ -120,10 +170,15 @@ def _sockets(scene: Scene) -> Iterator[Flood]:
     for backlog in (
         sockets("the backlog of 1,000 hands", scene.long_game, [[]], after=0, story=True),
         sockets("the largest view and records", scene.crowded, [[]], after=0, story=True),
+        sockets("the longest chat, and presence", scene.chatty, [[]], chat=True, presence=True),
     ):
         yield from (backlog, _unread(backlog))
     yield sockets("tiny frames, 2,000 at a time", scene.long_game, [[frame(b"{}") * 2000]])
     yield sockets("the largest proposals", scene.long_game, [[frame(one)] for one in _proposals()])
+    hellos = (frame(encode({"type": "hello", "token": token})) for _, token in scene.players[:30])
+    yield Flood(
+        "WebSocket /v1/me/live", "20 challenges each", [[]], 2000, openings=[upgrade("/v1/me/live"), *hellos]
+    )
     checks: list[list[bytes]] = [[frame(b'{"type":"check"}')]] * 2
     yield sockets(
         "2,000 watch a table at full speed", scene.long_game, checks + [[]] * 598, story=True, patches=True

@@ -13,12 +13,16 @@ from engine.table.house_rules.commands import Dispute, ProposeRules, WithdrawPro
 from engine.table.settings import Settings
 from engine.vswp.messages import Check
 from engine.wallet import Wallet
-from services.actions import orders, players
+from services.actions import accounts, chat, orders, players
+from services.actions.accounts import Account
 from services.actions.tables import create_table, submit
 from services.context import Context
+from services.runtime import passwords
 from services.worker.archiving.drain import drain
 
 _PLAYERS = 600  # as many as one address can register at once
+PASSWORD = "correct horse"
+LONGEST_MESSAGE = "\U0001f41f" * chat.LONGEST_TEXT
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Scene:
     """A table with the largest deck, eight proposals of others, and 50 more in its log."""
     bulky: list[str]
     """Listed tables with the largest deck."""
+    chatty: str
+    """A table with as much chat as is kept."""
 
 
 def deck(edition: int = 0) -> list[dict[str, object]]:
@@ -51,6 +57,10 @@ async def set_up(service: Service) -> Scene:
         long_game = await long_game_at(context, pair)
         largest = (Settings("vswp", turn_ms=None, options={"add_ons": [deck(n)]}) for n in range(300))
         bulky = [await create_table(context, pair[0], one, None) for one in largest]
+        protected = Account(password_hash=passwords.hashed(PASSWORD))
+        for person in people:
+            await accounts.of(context, person.id).update(lambda _: protected)
+            await chat.say(context, bulky[0].state, person, LONGEST_MESSAGE, None)
         return Scene(
             [(wallet.id, token) for wallet, token in registered],
             long_game.id,
@@ -58,6 +68,7 @@ async def set_up(service: Service) -> Scene:
             archived,
             await _crowded(context, people[:9]),
             [made.state.id for made in bulky],
+            bulky[0].state.id,
         )
 
 

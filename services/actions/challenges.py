@@ -58,6 +58,7 @@ class Challenge(Struct, frozen=True):
     challenger: Party
     opponent: Party
     settings: Settings
+    entry_fee: int
     buy_in: int
     created_at: int
     expires_at: int
@@ -82,13 +83,14 @@ async def create(
         return earlier.challenge
     opponent = await _opponent(context, challenger, offer.name)
     settings = _for_two(offer.settings, challenger, opponent)
-    buy_in = _buy_in(settings, offer.buy_in)
+    fee = entry_fee_of(settings, offered(settings.game))
+    buy_in = _buy_in(fee, settings.max_buy_in or None, offer.buy_in)
     _require_funds(challenger, buy_in)
     await _require_room(context, challenger, opponent)
     now = await _now(context)
     lasts_ms = _QUICK_LASTS_MS if settings.turn_ms and settings.turn_ms < _SLOW_TURN_MS else DAY_MS
     parties = Party(challenger.id, challenger.name), Party(opponent.id, opponent.name)
-    challenge = Challenge(id, *parties, settings, buy_in, now, now + lasts_ms)
+    challenge = Challenge(id, *parties, settings, fee, buy_in, now, now + lasts_ms)
     stored = _Stored(challenge, {challenger.id: offer.commitment}, address)
     usage.charge(len(json.encode(stored)))
     await _document(context, id).update(lambda found: found or stored)
@@ -182,8 +184,7 @@ def _for_two(settings: Settings, *players: Wallet) -> Settings:
     return settings
 
 
-def _buy_in(settings: Settings, asked: int | None) -> int:
-    fee, most = entry_fee_of(settings, offered(settings.game)), settings.max_buy_in
+def _buy_in(fee: int, most: int | None, asked: int | None) -> int:
     buy_in = max(USUAL_BUY_IN, 2 * fee) if asked is None else asked
     if buy_in < fee:
         raise Refusal("buy_in_too_small", f"A game would cost {fee:,} ISK to enter.")

@@ -30,9 +30,13 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
     table = short_game("videtwolle", ann, bob, pause_ms=0, reveal_ms=30_000)
     visitor, frames, requests = visit("/rules/videtwolle", ann), [], []
 
+    to_the_feed = []
+
     def overhear(socket):
+        if socket.url.endswith("/me/live"):
+            return socket.on("framesent", lambda text: to_the_feed.append(json.loads(text)))
         socket.on("framesent", lambda text: frames.append(("out", text)))
-        socket.on("framereceived", lambda text: frames.append(("in", text)))
+        return socket.on("framereceived", lambda text: frames.append(("in", text)))
 
     visitor.page.on("websocket", overhear)
     visitor.go(f"/#/table/{table}").sees("Game 1 of", within=".commentary")
@@ -42,6 +46,7 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
         play_out(table, ann, bob, by_hand=clicking(visitor))
         visitor.sees(f"Game {number + 1} of", within=".commentary")
     assert requests == ["/.well-known/jwks.json?"]  # once for a browser, to check its first receipt
+    assert to_the_feed == [{"type": "hello", "token": ann.token, "shows": table}]
 
     node = ["node", "--input-type=module", "--eval", REPLAY]
     benchmarks = subprocess.check_output(node, input=json.dumps(frames), cwd=ROOT, text=True).splitlines()

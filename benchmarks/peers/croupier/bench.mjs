@@ -9,7 +9,9 @@ import { HOST, finish, options, postJson, runLoad, startServer } from "../load.m
 import { BANKROLL, SCRIPT, SEATS } from "../rules.mjs";
 import { Seat } from "./client.mjs";
 
-const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain" });
+const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain", feeds: "" });
+// Each player's feed: "none", "shown" as a browser at the table has it, or "turns" as one elsewhere does.
+const feeds = opts.feeds || (opts.client === "browser" ? "shown" : "none");
 const data = mkdtempSync(join(tmpdir(), "bench-"));
 const env = { ...process.env, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
 const nodes = opts.nodes > 1 ? ["--nodes", opts.nodes] : [];
@@ -41,6 +43,11 @@ const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
     const socket = new WebSocket(`ws://${HOST}:${opts.port}${path}/live`, { localAddress, perMessageDeflate: false, skipUTF8Validation: true });
     sockets[seat] = socket;
     await once(socket, "open");
+    if (feeds !== "none") {
+      const feed = new WebSocket(`ws://${HOST}:${opts.port}/v1/me/live`, { localAddress, perMessageDeflate: false });
+      await once(feed, "open");
+      feed.on("message", onOther).send(Seat.feedHello(token, feeds === "shown" ? path.split("/").at(-1) : undefined));
+    }
     seats[seat].hello(token);
     await new Promise((dealt) => socket.on("message", (message) => {
       // The last move of a game is complete only when the payout is made and the next hand is dealt.

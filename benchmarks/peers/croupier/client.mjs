@@ -7,7 +7,7 @@ const WANTED = {
   plain: {},
   story: { story: true, patches: true },
   lean: { patches: true, records: false },
-  browser: { story: true, patches: true, receipts: true },
+  browser: { story: true, patches: true, receipts: true, chat: true, presence: true },
 };
 const UPDATE = '{"type":"update"', PATCH = '"patch":', END = ',"more":false}';
 const NEEDED = /^\/(status|to_act|you)\b/;
@@ -28,6 +28,11 @@ export class Seat {
 
   hello(token) {
     this.#send({ type: "hello", token, ...WANTED[this.#kind] });
+  }
+
+  // What it says to its player's feed. A browser names the table that it is showing.
+  static feedHello(token, shows) {
+    return JSON.stringify({ type: "hello", token, shows });
   }
 
   // Whether this is an update of a game in play.

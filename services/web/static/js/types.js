@@ -13,6 +13,7 @@
  * @property {Party} challenger
  * @property {Party} opponent
  * @property {{game: string, turn_ms: number | null, options: Record<string, any>}} settings
+ * @property {number} entry_fee
  * @property {number} buy_in
  * @property {string} status
  * @property {string | null} table

@@ -61,18 +61,23 @@ export function challengeList() {
 }
 
 /** @param {Challenge} challenge */
-function row({ id, challenger, opponent, settings: { game, turn_ms, options }, buy_in }) {
+function row({ id, challenger, opponent, settings: { game, turn_ms, options }, entry_fee, buy_in }) {
   const isOwn = challenger.id === me?.id;
   const accept = attempt(async () => {
     const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
     location.assign(`#/table/${table}`);
   });
   const refuse = attempt(() => call("DELETE", `/v1/challenges/${id}`));
+  const usual = offerOf(game)?.options.properties ?? {};
+  const unusual = Object.entries(options).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(usual[name]?.default),
+  );
   const facts = [
     offerOf(game)?.name,
     turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
-    `${isk(buy_in)} each`,
-    ...optionsInWords(game, options).map(([name, value]) => `${name}: ${value}`),
+    `${isk(entry_fee)} a game`,
+    `${isk(buy_in)} to sit`,
+    ...optionsInWords(game, Object.fromEntries(unusual)).map(([name, value]) => `${name}: ${value}`),
   ];
   const title = isOwn
     ? ["Waiting for ", h("bdi", {}, opponent.name)]
