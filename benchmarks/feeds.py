@@ -26,10 +26,8 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
                 )
         for feeds, own in runs.items():
             cpu_ms = median(run["cpu_ms_per_action"] for run in own)
-            print(
-                f"{pace}, {_FEEDS[feeds]}: {cpu_ms:.2f} CPU ms a move, {ratio(own, runs['none'], 'cpu_ms_per_action')}",
-                flush=True,
-            )
+            against = ratio(own, runs["none"], "cpu_ms_per_action")
+            print(f"{pace}, {_FEEDS[feeds]}: {cpu_ms:.2f} CPU ms a move, {against}", flush=True)
 
 
 if __name__ == "__main__":
