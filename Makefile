@@ -19,7 +19,7 @@ check: lint  ## Run the linters and the quick tests, for use while working
 	$(BIN)/pytest -n 2 -q -m "not slow and not thorough" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)
 
 test: lint chromium  ## Run every check, and all tests but the thorough ones. Pass pytest's arguments as in: make test ARGS=tests/engine
-	$(BIN)/python -m compileall -q engine events services
+	$(BIN)/python -m compileall -q engine events services clients
 	$(BIN)/pytest -n 3 --dist worksteal -m "not thorough" $(ARGS)
 
 thorough: install  ## Run the costly variants that `make test` leaves out

@@ -19,7 +19,8 @@ from engine.videtwolle.messages import Discard
 from engine.videtwolle.showdown import encounter
 from engine.vswp.combos import reckon
 from services.simulation.estimates import Estimate, mean
-from services.simulation.session import Contestant, Score, simulate
+from services.simulation.session import Contestant
+from services.simulation.summary import Score, simulate
 
 ALLOWED_MS = 200
 REDEALS = 40
@@ -89,7 +90,8 @@ def videtwolle(rival: Contestant, seats: int, games: int, seed: int) -> None:
     line = f"{shown(score.net_isk_per_game, '+.2f')} ISK a game"
     if rival is ALWAYS_READY:
         dice = Random(seed)
-        line += f", paired {shown(mean([gain_over_standing(turns, dice) for turns in played]), '+.2f')}"
+        gains = [gain_over_standing(turns, dice) for turns in played]
+        line += f", paired {shown(mean(gains, loss=-10, win=10 * (seats - 1)), '+.2f')}"
     print(f"videtwolle against {rival.name}, {seats} seats, {games} games: {line}; target above 0")
 
 

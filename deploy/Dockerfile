@@ -7,11 +7,11 @@ WORKDIR /source
 
 # Dependencies get a layer of their own, which a change to the code leaves alone.
 COPY pyproject.toml uv.lock README.md ./
-RUN uv sync --locked --no-dev --no-install-project
+RUN uv sync --frozen --no-default-groups --no-install-project
 COPY engine engine
 COPY events events
 COPY services services
-RUN uv sync --locked --no-dev --no-editable
+RUN uv sync --frozen --no-default-groups --no-editable
 
 FROM python:3.13-slim
 # A new volume takes its owner and mode from the folder that it is mounted on.

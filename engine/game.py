@@ -5,7 +5,7 @@ and ends with winners or none.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -168,6 +168,18 @@ class Judge:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Encoding:
+    """A game as numbers, for machine learning. It is made from a `Sight`, so it can betray no secret."""
+
+    observe: Callable[[Sight], Mapping[str, Sequence[float]]]
+    """Named features, from 0 to 1. Their names, order and sizes never change."""
+    actions: Sequence[Hashable]
+    """Every action that a seat may ever have. Its place here is its number."""
+    choices: Callable[[Sight], Mapping[Any, Move]] = lambda sight: {move: move for move in sight.legal}
+    """The move for each action that is open. By default, the actions are the moves themselves."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class RuleBook:
     """A game's part in house rules: players may change its options between games, and name a Dealer."""
 
@@ -237,6 +249,9 @@ class Game(Generic[Options, State]):
     """Without one, the game has only `random` bots."""
     courtesy: Callable[[Sight], Aside | None] = lambda sight: None
     """What a bot of any level says before it moves, such as agreeing to stop when the people want to."""
+
+    encoding: Encoding | None = None
+    """Without one, an observation is the seat's hand, and an action is a place in its legal moves."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "default_seats", self.default_seats or self.seats[0])

@@ -88,6 +88,8 @@ class Funds(Fact, frozen=True):
     name: str
     bot: Stake | None = None
     """Only for `add_bot`."""
+    automated: bool = False
+    """Whether the wallet's owner has declared it a bot."""
 
 
 class Commanded(Event, frozen=True):

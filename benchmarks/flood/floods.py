@@ -130,6 +130,7 @@ def _social(scene: Scene) -> Iterator[Flood]:
         "",
         lambda n: {"name": f"Player {n}", "recovery_code": "", "password": PASSWORD},
     )
+    yield sent("POST /v1/sessions/link", "")
     yield sent("PUT /v1/me/password", "", lambda _: {"password": PASSWORD})
     yield sent("PATCH /v1/me", "", lambda n: {"name": f"{chr(0xFDFA) * 60} {n}"})
     yield sent(f"POST {_TABLE}/chat", "the longest messages", lambda _: {"text": LONGEST_MESSAGE})

@@ -133,9 +133,9 @@ def _admit(table: Table, player: str, aside: bool, now: int) -> None:
 def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
     """Accepts or rejects ISK that has left a wallet. The wallet refunds only on a recorded rejection."""
     match buy_in, order.funds:
-        case c.AddBot(), Funds(transfer, name, Stake(player, amount)):
+        case c.AddBot(), Funds(transfer, _, Stake(player, amount)):
             pass
-        case c.Sit() | c.TopUp() as own, Funds(transfer, name, None):
+        case c.Sit() | c.TopUp() as own, Funds(transfer, _, None):
             player, amount = order.by, c.cost(own)
         case _:
             raise Refusal("insufficient_funds", "A buy-in must be paid for from a wallet.")
@@ -146,7 +146,7 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
         case Refusal(code=code, detail=detail):
             draft.emit(e.BuyInRejected(player, amount, transfer, code, detail))
         case seat:
-            seating.accept(draft, seat, buy_in, player, name, amount, transfer)
+            seating.accept(draft, seat, buy_in, player, amount, order.funds)
             life_cycle.start_if_full(draft)
 
 

@@ -104,7 +104,9 @@ class PlayerSeated(Event, frozen=True):
     transfer: str
     """The id of the wallet's `buy_in_sent`."""
     bot: Level | None = None
-    """A bot's level. Null for a person."""
+    """The level of one of the house's bots. Null for anyone else."""
+    automated: bool = False
+    """Whether the player has declared that they are a program. The rules treat them as a person."""
 
 
 class StackToppedUp(Event, frozen=True):

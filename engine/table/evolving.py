@@ -219,8 +219,9 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
 
-        case e.PlayerSeated(seat, player, name, amount, bot=bot):
-            seats = {**table.seats, seat: Seat(seat, player, name, amount, since_seq=table.seq, bot=bot)}
+        case e.PlayerSeated(seat, player, name, amount, bot=bot, automated=automated):
+            sitter = Seat(seat, player, name, amount, since_seq=table.seq, bot=bot, automated=automated)
+            seats = {**table.seats, seat: sitter}
             table = replace(
                 table, seats=dict(sorted(seats.items())), seated_at=table.seated_at | {seat: table.at}
             )

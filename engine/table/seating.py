@@ -5,7 +5,7 @@ from itertools import chain, count
 from msgspec import UNSET
 
 from engine.game import Preference
-from engine.messages import Forbidden, Refusal
+from engine.messages import Forbidden, Funds, Refusal
 from engine.names import name_key
 from engine.table import events as e
 from engine.table import hooks, places, playing
@@ -78,12 +78,11 @@ def _free_seats(table: Table) -> list[int]:
     return free
 
 
-def accept(
-    draft: Draft, seat: int, buy_in: BuyIn, player: str, name: str, amount: int, transfer: str
-) -> None:
+def accept(draft: Draft, seat: int, buy_in: BuyIn, player: str, amount: int, funds: Funds) -> None:
+    transfer = funds.transfer
     match buy_in:
         case Sit(entropy=entropy, commitment=commitment):
-            draft.emit(e.PlayerSeated(seat, player, name, amount, transfer))
+            draft.emit(e.PlayerSeated(seat, player, funds.name, amount, transfer, automated=funds.automated))
             if entropy:
                 draft.emit(e.EntropySet(seat, entropy))
             if commitment:

@@ -37,6 +37,8 @@ class Seat(Fact, frozen=True):
     """The hash of the entropy that the seat will reveal, for the next deal to be locked."""
     next_entropy: str = ""
     """Entropy that was set while a deal was locked. It replaces `entropy` once that deal is made."""
+    automated: bool = False
+    """As in its `player_seated`."""
 
 
 def last_to_add_entropy(players: Iterable[Seat], seed_seq: int) -> Seat | None:

@@ -19,6 +19,7 @@ class SeatView(Struct, frozen=True):
     player: str
     name: str
     bot: Level | None
+    automated: bool
     stack: int
     bank_ms: int
     deadline: int | None
@@ -187,6 +188,7 @@ def _seat_view(table: Table, seat: Seat) -> SeatView:
         player=seat.player,
         name=seat.name,
         bot=seat.bot,
+        automated=seat.automated or seat.bot is not None,
         stack=seat.stack,
         bank_ms=game.banks_ms[seat.seat] if game else table.settings.bank_ms,
         deadline=clock.deadline if clock else None,

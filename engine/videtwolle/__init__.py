@@ -1,7 +1,7 @@
 """Videtwolle: pay to improve five cards, then meet in white and fight green against red."""
 
 from engine.game import Game, Judge
-from engine.videtwolle import bot, judge, messages, rules, state, story, view
+from engine.videtwolle import bot, encoding, judge, messages, rules, state, story, view
 from engine.videtwolle.cards import DECK
 
 GAME: Game[messages.Options, state.State] = Game(
@@ -31,6 +31,7 @@ GAME: Game[messages.Options, state.State] = Game(
     tell=story.tell,
     reasons=story.REASONS,
     strong_bot=bot.strong,
+    encoding=encoding.ENCODING,
 )
 
 VERSIONS = (GAME,)

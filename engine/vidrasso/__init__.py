@@ -1,7 +1,7 @@
 """Vidrasso: two players take tricks for points, under a trump suit and a trump rank."""
 
 from engine.game import Game, Judge
-from engine.vidrasso import bot, judge, messages, rules, state, story, view
+from engine.vidrasso import bot, encoding, judge, messages, rules, state, story, view
 from engine.vidrasso.cards import DECK
 
 GAME: Game[messages.Options, state.State] = Game(
@@ -31,6 +31,7 @@ GAME: Game[messages.Options, state.State] = Game(
     tell=story.tell,
     reasons={"resigned": "by forfeit", "target_reached": "the target is reached"},
     strong_bot=bot.strong,
+    encoding=encoding.ENCODING,
 )
 
 VERSIONS = (GAME,)

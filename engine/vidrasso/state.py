@@ -65,6 +65,7 @@ class State(Struct, frozen=True):
     last_trick: m.TrickWon | None = None
     tallies: tuple[m.Tally, ...] = ()
     resigned: int | None = None
+    played: tuple[str, ...] = ()
 
     @property
     def phase(self) -> Phase:
@@ -103,7 +104,7 @@ def evolve(state: State, event: Event) -> State:
         case m.TrickWon(winner, _, trick, points):
             side = state.sides[winner]
             state = _with_side(state, winner, taken=side.taken + trick, points=side.points + points)
-            return replace(state, leader=winner, trick=(), last_trick=event)
+            return replace(state, leader=winner, trick=(), last_trick=event, played=state.played + trick)
         case m.StrawmanTurnedUp(seat, pile, card):
             return _with_side(state, seat, piles=_with_pile(state.sides[seat], pile, Pile(card)))
 

@@ -17,6 +17,7 @@ class VidrassoState(Struct, frozen=True):
     """The public state of a match.
 
     `scores` are of finished rounds, and `points` of this round's tricks. `leader` leads `trick`.
+    `played` are the cards of this round's finished tricks.
     """
 
     round: int
@@ -31,6 +32,7 @@ class VidrassoState(Struct, frozen=True):
     leader: int | None
     trick: tuple[str, ...]
     last_trick: TrickWon | None
+    played: tuple[str, ...]
     tricks_won: dict[int, int]
     points: dict[int, int]
     scores: dict[int, int]
@@ -53,6 +55,7 @@ def view(state: State) -> VidrassoState:
         leader=state.leader,
         trick=state.trick,
         last_trick=state.last_trick,
+        played=state.played,
         tricks_won={seat: len(side.taken) // 2 for seat, side in sides},
         points={seat: side.points for seat, side in sides},
         scores=state.scores,

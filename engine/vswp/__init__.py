@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.game import Game, Judge, RuleBook
-from engine.vswp import bot, drinks, evolving, judge, messages, objects, rules, state, story, view
+from engine.vswp import bot, drinks, encoding, evolving, judge, messages, objects, rules, state, story, view
 from engine.vswp.add_ons import AddOnCard
 from engine.vswp.deck_file import read_deck
 from engine.vswp.options import Options, general_deck
@@ -51,6 +51,7 @@ GAME: Game[Options, state.State] = Game(
         "agreed": "the players agreed to stop",
     },
     strong_bot=bot.strong,
+    encoding=encoding.ENCODING,
     courtesy=bot.courtesy,
 )
 

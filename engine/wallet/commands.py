@@ -45,6 +45,10 @@ class Rename(Command, frozen=True):
     name: str
 
 
+class DeclareBot(Command, frozen=True):
+    """From now on, say that a program plays this account."""
+
+
 class Ban(Command, frozen=True):
     """The operator shuts the player out."""
 

@@ -99,6 +99,8 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return Refusal("no_change", "That is your name already.")
         case c.Rename(name):
             return e.PlayerRenamed(name)
+        case c.DeclareBot():
+            return Refusal("no_change", "You are a bot already.") if wallet.automated else e.BotDeclared()
         case c.Ban():
             return (
                 Refusal("no_change", "That player is banned already.") if wallet.banned else e.PlayerBanned()
@@ -123,6 +125,7 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         sponsor=wallet.sponsor,
         claimed_at=wallet.claimed_at,
         banned=wallet.banned,
+        automated=wallet.automated,
         former_names=wallet.former_names,
     )
 

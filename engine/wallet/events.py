@@ -52,6 +52,8 @@ class WalletRestated(Event, frozen=True):
     claimed_at: int | None = None
     """The time of the latest `daily` grant."""
     banned: bool = False
+    automated: bool = False
+    """Whether there has been a `bot_declared`."""
     former_names: tuple[str, ...] = ()
     """The player's first name, and up to four of their latest before this one."""
 
@@ -76,6 +78,10 @@ class PlayerRenamed(Event, frozen=True):
     """The player has a new name for the seats that they take from now on. Their id stays."""
 
     name: str
+
+
+class BotDeclared(Event, frozen=True):
+    """The player says that a program plays this account. That is never undone."""
 
 
 class PlayerBanned(Event, frozen=True):
@@ -124,5 +130,5 @@ class IskReceived(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
-    TokenReplaced, PlayerRenamed, PlayerBanned, PlayerUnbanned,
+    TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, PlayerUnbanned,
 )  # fmt: skip

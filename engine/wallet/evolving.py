@@ -22,7 +22,9 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
         case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
-            stated = replace(stated, sponsor=event.sponsor, claimed_at=event.claimed_at)
+            stated = replace(
+                stated, sponsor=event.sponsor, claimed_at=event.claimed_at, automated=event.automated
+            )
             return replace(
                 stated, version=event.version, banned=event.banned, former_names=event.former_names
             )
@@ -45,6 +47,8 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             first, *later = wallet.names
             kept = [former for former in later if former != name][-_LATER_NAMES_KEPT:]
             return replace(wallet, name=name, former_names=(first, *kept))
+        case e.BotDeclared():
+            return replace(wallet, automated=True)
         case e.PlayerBanned():
             return replace(wallet, banned=True)
         case e.PlayerUnbanned():

@@ -36,6 +36,8 @@ class Wallet(Struct, frozen=True):
     claimed_at: int | None = None
     version: int = 1
     banned: bool = False
+    automated: bool = False
+    """Whether its owner has declared it a bot. The house's own bots have a `sponsor` instead."""
     former_names: tuple[str, ...] = ()
     """The first, which gave the id, and the latest few. Nobody else may take them."""
 

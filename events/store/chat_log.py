@@ -1,11 +1,11 @@
-"""A table's recent chat: a sorted set of messages by time. Its key also names its channel."""
+"""A table's recent chat. Players and spectators each have a sorted set, so neither crowds out the other."""
 
 from events.redis import scripts
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import channels
 
-MOST_MESSAGES = 200
+MOST_MESSAGES = 100  # of each
 LASTS_MS = 15 * 24 * 60 * 60_000  # longer than the longest turn
 
 
@@ -13,22 +13,31 @@ def channel(table: Stream) -> str:
     return table.beside("chat").text
 
 
-async def add(database: Database, table: Stream, message: bytes) -> int:
-    """Gives its time. The very same message is kept once."""
-    at: int = await database.run(
-        table.shard, scripts.SAY, [channel(table)], (message, MOST_MESSAGES, LASTS_MS)
-    )
-    return at
+async def add(
+    database: Database, table: Stream, id: str, message: bytes, by_spectator: bool
+) -> tuple[bytes, int]:
+    """Gives the message that has this id, which its JSON must begin with, and its time."""
+    keys = _parts(table)[:: -1 if by_spectator else 1]
+    args = message, f'{{"id":"{id}"*', MOST_MESSAGES, LASTS_MS, channel(table)
+    stored, at = await database.run(table.shard, scripts.SAY, keys, args)
+    return stored, at
 
 
-async def read(database: Database, table: Stream, now: int) -> dict[bytes, int]:
+async def read(database: Database, table: Stream, now: int) -> list[tuple[bytes, int]]:
     """Each message with its time, oldest first."""
-    flat = await database.call(
-        table.shard, "ZRANGEBYSCORE", channel(table), now - LASTS_MS, "+inf", "WITHSCORES"
+    flat = []
+    for part in _parts(table):
+        flat += await database.call(table.shard, "ZRANGEBYSCORE", part, now - LASTS_MS, "+inf", "WITHSCORES")
+    return sorted(
+        zip(flat[::2], (int(float(at)) for at in flat[1::2]), strict=True), key=lambda pair: pair[1]
     )
-    return {message: int(float(at)) for message, at in zip(flat[::2], flat[1::2], strict=True)}
 
 
 async def remove(database: Database, table: Stream, message: bytes) -> None:
-    await database.call(table.shard, "ZREM", channel(table), message)
+    for part in _parts(table):
+        await database.call(table.shard, "ZREM", part, message)
     await channels.announce(database, table.shard, channel(table))
+
+
+def _parts(table: Stream) -> tuple[str, str]:
+    return table.beside("chat").text, table.beside("spectators-chat").text

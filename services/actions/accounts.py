@@ -25,6 +25,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     muted: tuple[str, ...] = ()
     silenced: bool = False
     """Whether the operator keeps them from chatting."""
+    revocations: int = 0
+    """How often the operator has taken it back. A request that began before one mustn't finish after it."""
 
 
 def of(context: Context, player: str) -> Document[Account]:

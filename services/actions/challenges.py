@@ -1,6 +1,7 @@
 """Challenges: an offer of a table for two, which is made when it is accepted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, json
@@ -27,7 +28,7 @@ MOST_OPEN = 20
 LARGEST_SETTINGS_BYTES = 1200
 USUAL_BUY_IN = 1000
 
-_MOST_LISTED = 30
+_MOST_LISTED = 2 * MOST_OPEN + 5
 _QUICK_LASTS_MS = 10 * 60_000  # or the challenger may be gone when their clock starts
 _SLOW_TURN_MS = 60 * 60_000
 _ANSWER_SHOWN_MS = 10 * 60_000
@@ -49,6 +50,7 @@ class Offer(Struct, frozen=True, forbid_unknown_fields=True):
 class Party(Struct, frozen=True):
     id: str
     name: str
+    bot: bool
 
 
 class Challenge(Struct, frozen=True):
@@ -63,8 +65,8 @@ class Challenge(Struct, frozen=True):
     created_at: int
     expires_at: int
     """When it stops being open, or once it is answered, being listed."""
-    status: Status = "open"
-    table: str | None = None
+    status: Status
+    table: str | None
 
 
 class _Stored(Struct, frozen=True):
@@ -89,8 +91,8 @@ async def create(
     await _require_room(context, challenger, opponent)
     now = await _now(context)
     lasts_ms = _QUICK_LASTS_MS if settings.turn_ms and settings.turn_ms < _SLOW_TURN_MS else DAY_MS
-    parties = Party(challenger.id, challenger.name), Party(opponent.id, opponent.name)
-    challenge = Challenge(id, *parties, settings, fee, buy_in, now, now + lasts_ms)
+    sender, receiver = (Party(one.id, one.name, one.automated) for one in (challenger, opponent))
+    challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
     stored = _Stored(challenge, {challenger.id: offer.commitment}, address)
     usage.charge(len(json.encode(stored)))
     await _document(context, id).update(lambda found: found or stored)
@@ -150,6 +152,13 @@ async def refuse(context: Context, player: str, id: str) -> Challenge:
     return (await _change(context, player, id, refused)).challenge
 
 
+async def decline_all_from(context: Context, player: str, challenger: str) -> None:
+    for challenge in await _open(context, player):
+        if challenge.challenger.id == challenger != player:
+            with suppress(Refusal):
+                await refuse(context, player, challenge.id)
+
+
 async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
     if (opponent := await names.find(context, name)) is None:
         raise NotFound("Nobody has that name.")
@@ -161,12 +170,17 @@ async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
 
 
 async def _require_room(context: Context, challenger: Wallet, opponent: Wallet) -> None:
-    for party in challenger, opponent:
-        unanswered = [one for one in await of_player(context, party.id) if one.status == "open"]
-        if any((one.challenger.id, one.opponent.id) == (challenger.id, opponent.id) for one in unanswered):
-            raise Refusal("already_challenged", f"{opponent.name} has yet to answer your last challenge.")
-        if len(unanswered) >= MOST_OPEN:
-            raise Refusal("too_many_challenges", f"{party.name} has {MOST_OPEN} open challenges.")
+    sent = [one for one in await _open(context, challenger.id) if one.challenger.id == challenger.id]
+    if any(one.opponent.id == opponent.id for one in sent):
+        raise Refusal("already_challenged", f"{opponent.name} has yet to answer your last challenge.")
+    if len(sent) >= MOST_OPEN:
+        raise Refusal("too_many_challenges", f"{MOST_OPEN} of your challenges are open. Cancel one.")
+    if sum(one.opponent.id == opponent.id for one in await _open(context, opponent.id)) >= MOST_OPEN:
+        raise Refusal("too_many_challenges", f"{opponent.name} has {MOST_OPEN} challenges to answer.")
+
+
+async def _open(context: Context, player: str) -> list[Challenge]:
+    return [one for one in await of_player(context, player) if one.status == "open"]
 
 
 def _for_two(settings: Settings, *players: Wallet) -> Settings:

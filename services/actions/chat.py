@@ -59,11 +59,11 @@ async def say(context: Context, table: Table, player: Wallet, typed: str, key: s
         raise Malformed("invalid_request", f"A message can't contain the control U+{ord(found[0]):04X}.")
     await _require_voice(context, table, player.id)
     dealer = table.book.dealer and table.book.dealer.player
-    is_spectator = player.id not in (OPERATOR, dealer) and not table.seat_of(player.id)
+    is_spectator = player.id not in (OPERATOR, dealer) and not _is_playing(table, player.id)
     id = tables.private_id(player, key and f"chat:{table.id}:{key}:{text}")
     said = _Said(id, player.id, player.name, text, is_spectator, _game_under_way(table))
     usage.charge(len(stored := json.encode(said)))
-    return Message(**asdict(said), at=await chat_log.add(context.database, TABLES.stream(table.id), stored))
+    return _message(*await chat_log.add(context.database, TABLES.stream(table.id), id, stored, is_spectator))
 
 
 async def recent(context: Context, table_id: str) -> list[Message]:
@@ -83,7 +83,7 @@ def shown(messages: list[Message], withheld_game: int, muted: tuple[str, ...]) -
 
 def withheld_from(table: Table, viewer: str | None) -> int:
     """The game whose spectators this viewer mustn't hear yet, or 0."""
-    return _game_under_way(table) if table.seat_of(viewer) else 0
+    return _game_under_way(table) if _is_playing(table, viewer) else 0
 
 
 async def delete(context: Context, table: Table, by: str, id: str) -> None:
@@ -133,6 +133,11 @@ async def dismiss(context: Context, id: str) -> None:
     await reports(context).update(lambda earlier: tuple(one for one in earlier if one.message.id != id))
 
 
+def _is_playing(table: Table, player: str | None) -> bool:
+    seat = table.seat_of(player)
+    return seat is not None and (table.was_dealt_in(seat) or not _game_under_way(table))
+
+
 def _game_under_way(table: Table) -> int:
     return table.game.number if table.game and table.game.number > table.games_finished else 0
 
@@ -156,7 +161,11 @@ def _require_moderator(table: Table, by: str, speaker: str) -> None:
 async def _stored(context: Context, table_id: str) -> dict[bytes, Message]:
     stream = TABLES.stream(table_id)
     found = await chat_log.read(context.database, stream, (await context.clock.recent(stream.shard)).now)
-    return {stored: Message(**asdict(json.decode(stored, type=_Said)), at=at) for stored, at in found.items()}
+    return {stored: _message(stored, at) for stored, at in found}
+
+
+def _message(stored: bytes, at: int) -> Message:
+    return Message(**asdict(json.decode(stored, type=_Said)), at=at)
 
 
 async def _find(context: Context, table_id: str, id: str) -> tuple[bytes, Message]:

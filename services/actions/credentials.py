@@ -62,7 +62,7 @@ async def set_password(
 ) -> str:
     """Gives a new recovery code. A change of password ends every other session."""
     wrong = Forbidden("wrong_password", "That isn't your current password.")
-    known = await accounts.of(context, wallet.id).read()
+    known = await _account_of_holder(context, wallet.id, token)
     # Whoever sends the password that is set knows it: this is a second sending, after a lost reply.
     if known.password_hash and not await is_password(context, client, wallet.id, known, current, password):
         raise wrong
@@ -90,6 +90,13 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
     return Login(wallet, token, next_code)
 
 
+async def link(context: Context, wallet: Wallet, token: str) -> Login:
+    """A session for another device, which can be ended apart from this one."""
+    known = await _account_of_holder(context, wallet.id, token)
+    check = _unchanged(known, Unauthorized("That token isn't valid."))
+    return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
+
+
 async def protection(client: Client, password: str) -> tuple[str, Callable[[Account], Account]]:
     """A new recovery code, and the change that gives an account it and this password."""
     password_hash = await client.offload(passwords.hashed, password)
@@ -114,11 +121,18 @@ async def is_password(
     return False
 
 
+async def _account_of_holder(context: Context, player: str, token: str) -> Account:
+    """The account as it was at a moment when this token still worked."""
+    known = await accounts.of(context, player).read()
+    await sessions.authenticate(context, token)
+    return known
+
+
 def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
     """A check that the password is still the one that was slowly compared."""
 
     def check(account: Account) -> Account:
-        if account.password_hash != known.password_hash:
+        if (account.password_hash, account.revocations) != (known.password_hash, known.revocations):
             raise refusal
         return account
 

@@ -46,5 +46,7 @@ async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
     """Ends every way into an account, since a thief may have set its password. Gives a new token."""
     token = sessions.new_token(player)
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
-    await accounts.of(context, player).update(lambda was: Account(muted=was.muted, silenced=was.silenced))
+    await accounts.of(context, player).update(
+        lambda was: Account(muted=was.muted, silenced=was.silenced, revocations=was.revocations + 1)
+    )
     return replaced.after.state, token

@@ -1,7 +1,7 @@
 """Registering and renaming players. Names live in their wallets' streams."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from engine import unicode, wallet
 from engine.messages import OPERATOR, Order, Refusal
@@ -9,13 +9,14 @@ from engine.names import name_key, player_id, tidy_name
 from engine.table.seating import BOT_NAMES
 from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
-from engine.wallet.commands import Rename
+from engine.wallet.commands import DeclareBot, Rename
 from events.redis.keys import Key
 from events.store import documents
 from events.store.documents import Document
 from events.store.pacing import pace
 from services.actions import accounts, capacity, credentials, orders, sessions
 from services.actions.credentials import Client, Login
+from services.commit import usage
 from services.context import Context
 from services.projections import lookalikes, names
 from services.runtime.confusables import imitates, skeletons
@@ -24,6 +25,10 @@ SHORTEST_KEY = 16  # it is as good as a token for a day, so it mustn't be guesse
 
 _RESERVED = (OPERATOR, "Croupier", *BOT_NAMES)
 _MOST_ATTEMPTS = 20
+_ATTEMPT_BYTES = 250
+
+_Attempts = Document[tuple[str, ...]]
+"""The hashes of the tokens that were offered to a new wallet under one key."""
 
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
@@ -37,10 +42,8 @@ async def sign_up(context: Context, client: Client, typed_name: str, password: s
     player = _name_and_id(typed_name)[1]
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password) if password else (None, None)
-    if attempts and not await names.first_holder(context, typed_name):
-        await attempts.update(lambda earlier: (*earlier, sessions.hashed(token))[-_MOST_ATTEMPTS:])
     try:
-        created = await _create(context, typed_name, token)
+        created = await _create(context, typed_name, token, attempts)
     except Refusal:
         holder = attempts and await names.first_holder(context, typed_name)
         if not (attempts and holder and holder.token_hash in await attempts.read()):
@@ -66,11 +69,20 @@ async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
         return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
 
 
-async def _create(context: Context, typed_name: str, token: str) -> Wallet:
+async def declare_bot(context: Context, player: str) -> Wallet:
+    with suppress(Refusal):  # it is one already
+        await orders.to_wallet(context, player, Order(player, DeclareBot()))
+    return (await context.wallets.read(player)).state
+
+
+async def _create(context: Context, typed_name: str, token: str, attempts: _Attempts | None = None) -> Wallet:
     name, player = _name_and_id(typed_name)
     await capacity.require_room(context, context.wallets.type.stream(player))
     grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
     async with _claimed(context, typed_name, None):
+        if attempts:
+            usage.charge(_ATTEMPT_BYTES)
+            await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
         created = await context.wallets.create(
             player, lambda time: wallet.create(player, name, token_hash, grant, time.now)
         )
@@ -94,8 +106,10 @@ async def _claimed(context: Context, typed_name: str, claimant: str | None) -> A
         for key in sorted(keys):
             lock = Key.named(f"name-lock:{sessions.hashed(key)}")
             await locks.enter_async_context(documents.locked(context.database, lock))
-        others = [one for one in await lookalikes.holders(context, name) if one.id != claimant]
-        for held in (held for other in others for held in other.names):
+        holders = await lookalikes.holders(context, name)
+        if len(holders) >= lookalikes.MOST_ALIKE:
+            raise Refusal("name_taken", "Too many players have names that look like that.")
+        for held in (held for other in holders if other.id != claimant for held in other.names):
             if name_key(held) == name_key(name):
                 raise _name_taken()
             if imitates(name, held):
@@ -109,8 +123,7 @@ def _name_and_id(typed_name: str) -> tuple[str, str]:
         return name, player_id(name)
 
 
-def _attempts(context: Context, player: str, key: str) -> Document[tuple[str, ...]] | None:
-    """The hashes of the tokens that were offered to a new wallet under this key."""
+def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
     if len(key) < SHORTEST_KEY:
         return None
     name = f"sign-up:{sessions.hashed(f'{player}:{key}')}"

@@ -9,14 +9,15 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
-from secrets import token_hex, token_urlsafe
+from secrets import token_urlsafe
 
 from msgspec.structs import replace
 
-from engine.messages import Forbidden, Order
-from engine.wallet import Wallet
+from engine.messages import Decision, Forbidden, Order, Refusal
+from engine.wallet import Wallet, decide
 from engine.wallet.commands import ReplaceToken
-from services.actions import accounts, orders
+from events.store.shard_clock import ClockReading
+from services.actions import accounts
 from services.actions.accounts import Account, Session
 from services.commit.loading import NotFound
 from services.commit.wallets import WALLETS
@@ -25,7 +26,7 @@ from services.context import Context
 MOST_SESSIONS = 50
 
 _TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
-_ENDED = "ended:"  # so that it is the hash of no token, and yet a secret, which private ids need
+_ENDED = "ended:"  # before the hash of a first token that no longer works
 _DEVICE_LENGTH = 200
 
 
@@ -40,6 +41,11 @@ def new_token(player: str) -> str:
 def hashed(secret: str) -> str:
     # For random secrets, to which a slow hash would add nothing.
     return sha256(secret.encode()).hexdigest()
+
+
+def private_key(wallet: Wallet) -> str | None:
+    """A secret of the player's that outlasts their sessions. Only the operator's revocation changes it."""
+    return wallet.token_hash and wallet.token_hash.removeprefix(_ENDED)
 
 
 def id_of(token_hash: str) -> str:
@@ -96,5 +102,12 @@ async def end(context: Context, wallet: Wallet, is_to_end: Callable[[str], bool]
         return replace(account, sessions=tuple(s for s in account.sessions if not is_to_end(s.token_hash)))
 
     await accounts.of(context, wallet.id).update(change)
+
+    def end_the_first(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
+        if latest.token_hash != wallet.token_hash:  # it has been ended, or the operator has replaced it
+            return Refusal("no_change", "That session has ended already.")
+        return decide(latest, Order(wallet.id, ReplaceToken(f"{_ENDED}{wallet.token_hash}")), time.now)
+
     if any(is_to_end(first.token_hash) for first in all_open(wallet, Account())):
-        await orders.to_wallet(context, wallet.id, Order(wallet.id, ReplaceToken(_ENDED + token_hex(32))))
+        with suppress(Refusal):
+            await context.wallets.commit(wallet.id, end_the_first)

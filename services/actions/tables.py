@@ -28,7 +28,7 @@ from events.log.record import canonical
 from events.redis.connection import Unavailable
 from events.store import makers
 from events.store.shard_clock import ClockReading
-from services.actions import bot_stakes, capacity, orders, transfers
+from services.actions import bot_stakes, capacity, orders, sessions, transfers
 from services.commit.committer import Committed
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
@@ -203,6 +203,6 @@ def _id_reused() -> Refusal:
 
 def private_id(player: Wallet, key: str | None) -> str:
     """An id that follows from the player and key. Nobody else can work it out, nor the key from it."""
-    if key is None or player.token_hash is None:
+    if key is None or (secret := sessions.private_key(player)) is None:
         return token_hex(_ID_LENGTH // 2)
-    return hmac.new(player.token_hash.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]
+    return hmac.new(secret.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]

@@ -70,7 +70,7 @@ def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) 
         id=id,
         source=WALLETS.stream(wallet.id),
         destination=TABLES.stream(table_id),
-        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake)),
+        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake, wallet.automated)),
         conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
     )
 

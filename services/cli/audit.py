@@ -1,13 +1,12 @@
 """`croupier audit`: verifies a whole service."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from services.cli.connected import give_up, run
-from services.cli.options import RedisUrl
+from services.cli.options import RedisUrl, usable_cores
 from services.cli.terminal import one_line
 from services.runtime.settings import load
 
@@ -45,7 +44,7 @@ def audit(
     async def work(database: "Database", progress: "Progress", archive_url: str) -> "Report":
         request = Request(load(redis_url=redis_url).redis_url, archive_url, since_ms, wants_rows=bool(out))
         tables, folder = await service.tables_of(database, archive_url), out and out.expanduser()
-        return service.audit(request, tables, jobs or os.cpu_count() or 1, folder, progress)
+        return service.audit(request, tables, jobs or usable_cores(), folder, progress)
 
     try:
         report = run(redis_url, "Verifying", work)

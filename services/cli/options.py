@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -16,3 +17,7 @@ RedisUrl = Annotated[
     str | None,
     typer.Option(envvar="CROUPIER_REDIS_URL", metavar="URL", help="The Redis that holds the tables."),
 ]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

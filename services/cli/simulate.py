@@ -4,16 +4,18 @@ import json
 import random
 import sys
 from contextlib import ExitStack, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from services.cli.options import usable_cores
 from services.cli.terminal import CommandError, one_line, warn_of_skipped_games
 
 if TYPE_CHECKING:
     from services.simulation.estimates import Estimate
-    from services.simulation.session import Summary
+    from services.simulation.summary import Summary
 
 
 def simulate(
@@ -35,6 +37,15 @@ def simulate(
         typer.Option(metavar="KEY=VALUE", help="One of the game's options. May be repeated."),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write the log.")] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=256,
+            show_default="every core, or 1 with a bot of your own",
+            help="How many processes play; 0 is one for each core. Each has its own copy of your bot.",
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Have bots, yours included, play each other. It needs no service."""
@@ -42,34 +53,37 @@ def simulate(
     from rich.console import Console
     from rich.progress import Progress
 
-    from engine.messages import Decision
-    from engine.table import Table
-    from services.cli import contestants, log_output
-    from services.simulation import session
+    from services.cli import log_output
+    from services.simulation import contestants, summary
+    from services.simulation.session import SimulationError
 
     warn_of_skipped_games()
     options = dict(map(_option, option or ()))
     seed = random.randrange(10**9) if seed is None else seed
-    random.seed(seed)  # for the sake of people's own bots
+    random.seed(seed)  # for what people's own bots draw as they load
     progress = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     task = progress.add_task("Playing", total=games)
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
-        seated = [contestants.named(name) for name in bot or contestants.by_default(game)]
-        write = stack.enter_context(log_output.writing(out)) if out else None
-        stack.enter_context(progress)
-
-        def witness(before: Table | None, decision: Decision[Table]) -> None:
-            if write:
-                write(before, decision)
-            if decision.state.status == "settling":
-                progress.advance(task)
-
         try:
-            summary = session.simulate(game, seated, games, seed, options, witness)
-        except session.SimulationError as error:
+            seated = [contestants.named(name) for name in bot or contestants.by_default(game)]
+            if jobs is None:  # someone's own bot may remember earlier games
+                jobs = 0 if all(isinstance(one.plays, str) for one in seated) else 1
+            write = stack.enter_context(log_output.writing(out)) if out else None
+            stack.enter_context(progress)
+            found = summary.simulate(
+                game,
+                seated,
+                games,
+                seed,
+                options,
+                write,
+                jobs or usable_cores(),
+                partial(progress.advance, task),
+            )
+        except SimulationError as error:
             raise CommandError(str(error)) from None
-    print(json.dumps(msgspec.to_builtins(summary)) if as_json else _report(summary))
+    print(json.dumps(msgspec.to_builtins(found)) if as_json else _report(found))
 
 
 def _option(text: str) -> tuple[str, Any]:

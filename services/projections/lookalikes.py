@@ -14,7 +14,8 @@ from services.runtime.batches import all_of
 from services.runtime.confusables import skeletons
 
 _INDEX = "lookalikes"
-_MOST_ALIKE = 200
+MOST_ALIKE = 50
+"""No further name like these may be taken, so that a search always finds them all."""
 
 
 async def holders(context: Context, name: str) -> list[Wallet]:
@@ -22,7 +23,7 @@ async def holders(context: Context, name: str) -> list[Wallet]:
     ids: set[str] = set()
     for skeleton in skeletons(name):
         members = await indexes.members(
-            context.database, [_INDEX], most=_MOST_ALIKE, above=skeleton + "\0", below=skeleton + "\1"
+            context.database, [_INDEX], most=MOST_ALIKE, above=skeleton + "\0", below=skeleton + "\1"
         )
         ids.update(map(_player_id, members))
     return [found.state for found in await all_of(sorted(ids), context.wallets.read)]

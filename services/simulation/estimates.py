@@ -25,10 +25,34 @@ def rate(successes: int, trials: int) -> Estimate:
     return Estimate(share, max(0.0, centre - reach), min(1.0, centre + reach))
 
 
-def mean(values: Sequence[int]) -> Estimate:
-    """A mean with its interval, by the normal approximation, which is too narrow for a few games."""
+def mean(values: Sequence[int], loss: int, win: int, are_bounds: bool = False) -> Estimate:
+    """A mean, with Student's interval for the values together with two plain losses and two plain wins.
+
+    That is Agresti and Coull's remedy, without which a few games that all went one way would look certain.
+    """
     centre = statistics.fmean(values)
     if len(values) < 2:
         return Estimate(centre, None, None)
-    reach = _Z_95 * statistics.stdev(values) / math.sqrt(len(values))
-    return Estimate(centre, centre - reach, centre + reach)
+    padded = [*values, loss, loss, win, win]
+    middle, reach = (
+        statistics.fmean(padded),
+        _t_95(len(padded) - 1) * statistics.stdev(padded) / math.sqrt(len(padded)),
+    )
+    low, high = min(middle - reach, centre), max(middle + reach, centre)
+    return (
+        Estimate(centre, max(low, float(loss)), min(high, float(win)))
+        if are_bounds
+        else Estimate(centre, low, high)
+    )
+
+
+def _t_95(freedom: int) -> float:
+    """Student's quantile by Fisher's expansion, which is within 0.2% from five degrees of freedom."""
+    z = _Z_95
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))

@@ -1,24 +1,27 @@
 """Bots play each other at one pure table, with no Redis, clock or network."""
 
+import random
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from random import Random
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine import table as tables
 from engine.messages import MAX_ISK, SERVICE, Command, Decision, Funds, Level, Order, Refusal, Stake
-from engine.table import Inputs, Table, bots
+from engine.table import Inputs, Table, bots, life_cycle
 from engine.table import commands as c
+from engine.table.draft import Draft
+from engine.table.events import GameStarted
 from engine.table.seating import MOST_FOR_A_BOT
 from engine.table.settings import Settings
-from engine.table.values import Result
+from engine.table.values import Result, Seed
 from events.log.record import GENESIS
 from services.commit.codec import any_command
-from services.simulation.estimates import Estimate, mean, rate
 
 NOW = 1_704_067_200_000
 """Time stands still, on a Monday, since a rule may depend on the day."""
@@ -41,60 +44,23 @@ class Contestant(Struct, frozen=True):
     plays: Level | Strategy
 
 
-class Score(Struct, frozen=True):
-    """One contestant's results. A shared win counts for each winner."""
+class Played(Struct, frozen=True):
+    """One game, with all that it takes to play it again at another table."""
 
-    seat: int
-    bot: str
-    wins: int
-    win_rate: Estimate
-    net_isk: int
-    net_isk_per_game: Estimate
-
-
-class Summary(Struct, frozen=True):
-    game: str
-    seed: int
-    games: int
-    rollovers: int
-    scores: list[Score]
+    number: int
+    carried: int
+    """The Escrow that earlier games had left to it."""
+    moves: list[tuple[int, Command]]
+    result: Result
 
 
-def simulate(
-    game: str,
-    contestants: Sequence[Contestant],
-    games: int,
-    seed: int,
-    options: Mapping[str, Any] | None = None,
-    witness: Witness = lambda before, decision: None,
-) -> Summary:
-    """Plays the games, with one seat for each contestant. The same arguments give the same summary."""
-    settings = Settings(game, seats=len(contestants), turn_ms=None, pause_ms=0, options=dict(options or {}))
-    session = _Session(settings, contestants, seed, witness)
-    wins, rollovers = [0] * len(contestants), 0
-    nets: list[list[int]] = [[] for _ in contestants]
-    for _ in range(games):
-        result = session.play_game()
-        rollovers += not result.winners
-        for entrant in result.players:
-            wins[entrant.seat] += entrant.seat in result.winners
-            nets[entrant.seat].append(entrant.won - entrant.paid)
-    session.close()
-    scores = [
-        Score(seat, contestant.name, wins[seat], rate(wins[seat], games), sum(nets[seat]), mean(nets[seat]))
-        for seat, contestant in enumerate(contestants)
-    ]
-    return Summary(game, seed, games, rollovers, scores)
-
-
-class _Session:
+class Session:
     """Stands in for the wallets, the workers and the players' clients."""
 
     def __init__(
-        self, settings: Settings, contestants: Sequence[Contestant], seed: int, witness: Witness
+        self, settings: Settings, contestants: Sequence[Contestant], seed: int, witness: Witness | None = None
     ) -> None:
         self._contestants, self._seed, self._witness = contestants, seed, witness
-        self._dice = [Random(f"{seed}:dice:{seat}") for seat in range(len(contestants))]
         inputs = Inputs(NOW, self._hex("game", 1))
         created = tables.create(self._hex("table", 0)[:24], _HOST, settings, inputs, exhibition=True)
         if isinstance(created, Refusal):
@@ -106,25 +72,55 @@ class _Session:
                 bots.level_for(created.state.rules, "strong")
             except Refusal as refusal:
                 raise SimulationError(refusal.detail) from None
-        witness(None, created)
+        if witness:
+            witness(None, created)
         self._table = created.state
         self._moves = any_command(*self._table.rules.moves)
         for seat, contestant in enumerate(contestants):
             self._seat(self._hex("player", seat)[:16], f"Player {seat}", contestant)
 
-    def play_game(self) -> Result:
+    def play_game(self, known_moves: Sequence[tuple[int, Command]] = ()) -> Played:
+        """Plays the next game. Its chances follow from the seed and its number alone."""
         if self._table.status == "waiting":
             self._top_up()
             self._commit(SERVICE, c.Deal())
+        game, moves = self._table.dealt, list[tuple[int, Command]]()
+        carried = self._table.escrow - sum(game.paid.values())
+        random.seed(f"{self._seed}:{game.number}")  # for the sake of people's own bots
+        dice = [Random(f"{self._seed}:dice:{game.number}:{seat}") for seat in game.players]
         while self._table.status == "playing":
-            if on_the_clock := self._table.dealt.clocks:
-                self._move(min(on_the_clock))
-            else:
+            if not (on_the_clock := self._table.dealt.clocks):
                 self._commit(SERVICE, c.Deal())
+            elif known_moves:
+                seat, move = known_moves[len(moves)]
+                self._commit(self._table.seats[seat].player, move)
+                moves.append((seat, move))
+            else:
+                moves.append((seat := min(on_the_clock), self._move(seat, dice[seat])))
         self._commit(SERVICE, c.Settle())
         if self._table.last_result is None:
             raise ValueError("a game was settled without a result")
-        return self._table.last_result
+        return Played(game.number, carried, moves, self._table.last_result)
+
+    def skip_to(self, number: int, carried: int) -> None:
+        """Deals this game as it would be dealt after all before it, which had left this much in Escrow."""
+        table, draft = self._table, Draft(self._table, Inputs(NOW, self._hex("game", number + 1)))
+        seats = tuple(replace(seat, stack=MAX_ISK) for seat in table.seats.values())
+        paid_in = {seats[0].player: carried} if carried else {}
+        started = GameStarted(
+            number=number,
+            version=table.rules.version,
+            at=NOW,
+            seq=table.seq + 1,
+            seed_seq=table.seq,
+            players=tuple(table.seats),
+            lead=(table.dealt.lead + number - table.dealt.number) % len(seats),
+            table=replace(table.standing, seats=seats, carried=paid_in, places=(), last_result=None),
+            secret=Seed(self._hex("game", number)),
+        )
+        draft.emit(started)
+        life_cycle.open_game(draft)
+        self._table = draft.table
 
     def close(self) -> None:
         self._commit(_HOST, c.Close())
@@ -140,11 +136,11 @@ class _Session:
             if seat.stack < MAX_ISK // 2:
                 self._commit(seat.player, c.TopUp(MAX_ISK - seat.stack), self._funds(seat.name))
 
-    def _move(self, seat: int) -> None:
+    def _move(self, seat: int, dice: Random) -> Command:
         contestant, player = self._contestants[seat], self._table.seats[seat].player
         who = f"In game {self._table.dealt.number}, {contestant.name} (seat {seat})"
         if isinstance(contestant.plays, str):
-            move: Command = bots.choose(self._table, seat, self._dice[seat])
+            move: Command = bots.choose(self._table, seat, dice)
         else:
             move = self._ask(contestant.plays, player, who)
         try:
@@ -154,6 +150,7 @@ class _Session:
             raise SimulationError(
                 f"{who} sent {_json(move)}, which was refused: {refusal} Legal: {legal}"
             ) from None
+        return move
 
     def _ask(self, strategy: Strategy, player: str, who: str) -> Command:
         view = msgspec.json.decode(msgspec.json.encode(tables.view(self._table, player, GENESIS.hash, NOW)))
@@ -175,7 +172,8 @@ class _Session:
         decision = tables.decide(self._table, Order(by, command, funds), inputs)
         if isinstance(decision, Refusal):
             raise decision
-        self._witness(self._table, decision)
+        if self._witness:
+            self._witness(self._table, decision)
         self._table = decision.state
 
     def _funds(self, name: str, stake: Stake | None = None) -> Funds:

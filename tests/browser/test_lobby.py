@@ -57,13 +57,14 @@ def test_a_login_is_carried_to_another_device_once_accepted_there(visit, ann, bo
     desk.click("Use another device")
     phone = visit(desk.copies_link(), bob, PHONE)
     phone.sees(f"This browser will forget {bob.name}")
-    assert ann.token not in phone.page.url
+    assert phone.page.url.endswith("#/login")
     assert phone.stored("token") == bob.token
     phone.page.reload()
     phone.sees(f"Play here as {ann.name}")
     phone.check_access()
     phone.click("Sign in")
     phone.sees(ann.name, within=".purse")
+    assert phone.stored("token") != ann.token
 
 
 def test_an_empty_wallet_claims_the_grant(visit, ann, bob):

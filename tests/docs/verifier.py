@@ -101,9 +101,12 @@ class Table:
         if command == "settle":
             self.owed = [*self.settlement(), ("game_settled", {})]
 
-    def player_seated(self, seat, player, name, amount, bot, **_):
+    def player_seated(self, seat, player, name, amount, bot, automated, **_):
         sitter = {"seat": seat, "player": player, "name": name, "stack": amount, "since_seq": self.seq}
-        self.seats[seat] = filled(sitter, entries("Table values")["Seat"]) | {"bot": bot}
+        self.seats[seat] = filled(sitter, entries("Table values")["Seat"]) | {
+            "bot": bot,
+            "automated": automated,
+        }
         self.deserted = self.deserted and bool(bot)
         self.restart_idle()
         assert bot or player in self.settings.get("invited", [player])

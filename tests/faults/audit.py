@@ -7,6 +7,7 @@ from io import BytesIO
 
 from events.log.export_reader import read_log
 from services.audit.verify import verify
+from tests.faults.library_player import LibraryPlayer
 from tests.processes import croupier
 
 _COUNTED = ("game_ended", "player_seated", "player_left", "turn_timed_out", "clock_extended")
@@ -62,7 +63,10 @@ def _check_player(found, player):
     if player.failure:
         fault(f"stopped by {player.failure!r}")
     records = player.client.records(player.table)
-    if player.seen != [(record["seq"], record["hash"]) for record in records]:
+    first = (
+        player.seen[0][0] if isinstance(player, LibraryPlayer) and player.seen else 1
+    )  # it starts from now
+    if player.seen != [(record["seq"], record["hash"]) for record in records[first - 1 :]]:
         fault(f"the {len(player.seen)} records pushed are not the log's {len(records)}")
     commits = _commits_by_id(records, player.client.id)
     for answer in player.answers:
@@ -73,6 +77,14 @@ def _check_player(found, player):
         if answer.code and len(logged) > (0 if "turn" in answer.command else 1):
             fault(f"{answer} was refused, and the log has {logged}")
         found.counts[f"refused_{answer.code}" if answer.code else "acknowledged"] += 1
+    if isinstance(player, LibraryPlayer):  # it sends commitments and reveals by itself
+        settled = [record for record in records[first - 1 :] if record["type"] == "game_settled"]
+        if len(player.receipts) != len(settled):
+            fault(f"it has {len(player.receipts)} receipts for {len(settled)} games")
+        own = [commits.pop(id) for id in list(commits) if not id.startswith("command-")]
+        if any(len(logged) > 1 for logged in own):
+            fault(f"a commitment or a reveal was doubled: {own}")
+        found.counts["sent_by_the_library"] += len(own)
     if commits:
         fault(f"the log has commands that were never answered: {dict(commits)}")
     found.counts["retries"] += player.retries

@@ -4,6 +4,7 @@ import random
 from contextlib import contextmanager, suppress
 
 from tests.client import Client
+from tests.faults.library_player import LibraryPlayer
 from tests.faults.player import Player
 from tests.processes import eventually
 
@@ -24,7 +25,8 @@ class Crowd:
             self.tables.append(table)
             for number, client in enumerate(clients):
                 rng = random.Random(f"{seed} {game} {number}")
-                self.players.append(Player(client, table, site.urls, rng, restless=restless))
+                kind = Player if number else LibraryPlayer
+                self.players.append(kind(client, table, site.urls, rng, restless=restless))
 
     def wait_for_play(self):
         """Until a command that is yet to be answered has been accepted at every table."""

@@ -46,7 +46,7 @@ class Player(threading.Thread):
         self.client, self.table = client, table
         self.answers, self.seen, self.retries, self.failure = [], [], 0, None
         self.going_home, self.done = threading.Event(), threading.Event()
-        self.is_home = False
+        self.is_home, self.receipts = False, []
         self._urls, self._rng, self._restless = urls, rng, restless
         self._ids = (f"command-{number}" for number in count())
         self._open, self._socket = ExitStack(), None

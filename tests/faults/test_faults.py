@@ -11,7 +11,10 @@ from tests.faults.crowd import playing
 def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, cluster):
     findings = trial.run(tmp_path, bucket, seed=1, seconds=0, cluster=cluster, longest_mishap_s=0.7)
     assert findings.faults == []
-    assert all(findings.counts[name] for name in ("acknowledged", "retries", "game_ended", "segments"))
+    assert all(
+        findings.counts[name]
+        for name in ("acknowledged", "retries", "game_ended", "segments", "sent_by_the_library")
+    )
 
 
 def test_a_rolling_restart_fails_no_move_and_times_nobody_out(tmp_path, folder):

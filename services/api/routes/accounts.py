@@ -103,6 +103,14 @@ async def recover_account(request: Request) -> Response:
     )
 
 
+@router.post("/sessions/link", **described(SignedIn, status=201, token="required"))
+async def link_device(request: Request) -> Response:
+    """Another token, to carry to another device."""
+    wallet = await caller(request)
+    limits_of(request).sign_ins.charge(wallet.id, address_of(request))
+    return _signed_in(await credentials.link(node_of(request).context, wallet, bearer_token(request) or ""))
+
+
 @router.put("/me/password", **described(RecoveryCode, body=PasswordChange, token="required"))
 async def set_password(request: Request) -> Response:
     """Sets a password, or with the `current` one changes it, which ends every other session."""

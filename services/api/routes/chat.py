@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from engine.table import Table
 from events.store.pacing import pace
-from services.actions import accounts, chat
+from services.actions import accounts, challenges, chat
 from services.actions.chat import LONGEST_TEXT, Message, Report
 from services.api.http.json_io import body_of, parse, reply
 from services.api.node import (
@@ -141,6 +141,8 @@ async def _set_muted(request: Request, player: str, muted: bool) -> Response:
     own = (await caller(request)).id
     limits_of(request).moderation.charge(own, address_of(request))
     await accounts.set_muted(node_of(request).context, own, await _known(request, player), muted)
+    if muted:
+        await challenges.decline_all_from(node_of(request).context, own, player)
     return _done()
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import Order
+from engine.messages import Order, Refusal
 from engine.table.viewing import View
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
@@ -28,9 +28,10 @@ router = APIRouter(prefix="/v1", tags=["players"])
 
 
 class Changes(Struct, frozen=True, forbid_unknown_fields=True):
-    """What is left out stays as it is."""
+    """What is left out stays as it is. To declare yourself a `bot` can't be undone."""
 
     name: TypedName | None = None
+    bot: bool | None = None
 
 
 class Player(Struct, frozen=True):
@@ -59,6 +60,7 @@ class Me(Player, frozen=True):
     next_grant_at: int | None
     has_password: bool
     muted: Sequence[str]
+    bot: bool
 
 
 class Profile(Player, frozen=True):
@@ -67,6 +69,7 @@ class Profile(Player, frozen=True):
     former_names: Sequence[str]
     created_at: int
     bot: bool
+    house_bot: bool
 
 
 class Records(Struct, frozen=True):
@@ -84,9 +87,13 @@ async def change_me(request: Request) -> Response:
     context, wallet = node_of(request).context, await caller(request)
     limits_of(request).registrations.charge_address(address_of(request))
     asked = parse(await body_of(request), Changes)
+    if asked.bot is False and wallet.automated:
+        raise Refusal("bot_for_good", "An account that has been declared a bot stays one.")
     with bill(request, wallet.id):
         if asked.name is not None:
             wallet = await players.rename(context, wallet, asked.name)
+        if asked.bot:
+            wallet = await players.declare_bot(context, wallet.id)
     return reply(await _me(context, wallet))
 
 
@@ -112,6 +119,7 @@ async def _me(context: Context, wallet: Wallet) -> Me:
         next_grant_at=next_grant_at(wallet, now),
         has_password=bool(account.password_hash),
         muted=account.muted,
+        bot=wallet.automated,
     )
 
 
@@ -154,4 +162,7 @@ async def find_players(
 async def player_profile(request: Request, id: str) -> Response:
     wallet = (await node_of(request).context.wallets.read(known_id("player", id))).state
     former = [name for name in wallet.former_names if name != wallet.name]
-    return reply(Profile(wallet.id, wallet.name, former, wallet.created_at, bot=bool(wallet.sponsor)))
+    is_ours = wallet.sponsor is not None
+    return reply(
+        Profile(wallet.id, wallet.name, former, wallet.created_at, wallet.automated or is_ours, is_ours)
+    )

@@ -8,7 +8,7 @@ from engine.wallet.deciding import RESTATE_EVERY
 from events.redis.keys import SHARDS
 from services.actions import operator, players
 from services.actions.tables import submit
-from services.projections import names
+from services.projections import lookalikes, names
 from services.projections.rebuild import rebuild
 from tests.services.cluster import outcomes, refusal
 
@@ -86,6 +86,14 @@ async def test_players_from_before_the_index_are_protected_and_keep_their_names(
     assert [await names.find(cluster.context, one.name) for one in people] == people
     away = await players.rename(cluster.context, people[1], "Anya")
     assert (await players.rename(cluster.context, away, "\u0410nn")).name == "\u0410nn"
+
+
+async def test_a_crowd_of_similar_names_cannot_hide_a_renamed_player(cluster, monkeypatch):
+    monkeypatch.setattr(lookalikes, "MOST_ALIKE", 3)
+    will = await players.rename(cluster.context, await cluster.player("Guest"), "Will")
+    found = [(await outcomes(cluster.player(name)))[0] for name in ("Wi1l", "Wil1", "W1ll", "Will")]
+    assert found == ["ok", "ok", "name_taken", "name_taken"]
+    assert await names.find(cluster.context, "will") == will
 
 
 async def test_old_names_lead_to_the_same_player_until_they_are_let_go(cluster):

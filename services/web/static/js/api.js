@@ -8,8 +8,8 @@ const BODY_PATIENCE_MS = 15_000;
 const CONNECTIONS_TO_A_HOST = 6;
 const PROBE_MS = 400;
 const SLOW_PATIENCE_MS = 60_000;
-/** Requests that may take long, and one that isn't safe to repeat. */
-const SLOW = /\/(verification|export|deck|recovery)\b|[?&](at|format)=/;
+/** Requests that may take long. */
+const SLOW = /\/(verification|export|deck|sessions|password)\b|[?&](at|format)=/;
 const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
 
 /** "`max_buy_in` must be" as "Max buy in must be". @param {string} detail */

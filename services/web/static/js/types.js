@@ -6,7 +6,7 @@
  * @typedef {Head & {at: number, type: string, data: any, seal?: string, secret?: {data: any}}} LogRecord
  * @typedef {{id: string, name: string, balance: number, tables: string[], can_claim: boolean,
  *   why_no_grant: string | null, next_grant_at: number | null, has_password: boolean, muted: string[]}} Me
- * @typedef {{id: string, name: string}} Party
+ * @typedef {{id: string, name: string, bot: boolean}} Party
  *
  * @typedef {object} Challenge
  * @property {string} id
@@ -39,6 +39,7 @@
  * @property {string} player
  * @property {string} name
  * @property {string | null} bot
+ * @property {boolean} automated
  * @property {number} stack
  * @property {number} bank_ms
  * @property {number | null} deadline

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from secrets import token_hex
 
@@ -165,6 +166,23 @@ def test_the_operator_can_give_back_an_account_whose_thief_set_a_password(anyone
     operator.post(f"/v1/players/{ann.id}/ban", b"")
     with refused(403, "banned"):
         sign_in(anyone, ann.name, OTHER)
+
+
+def test_a_token_that_is_revoked_in_mid_request_sets_no_password(operator, ann):
+    def slowly():
+        yield b'{"password": '
+        time.sleep(0.1)  # by when its token has been checked
+        operator.post(f"/v1/players/{ann.id}/revoke", b"")
+        yield b'"the thief\'s own"}'
+
+    assert ann.request("PUT", "/v1/me/password", content=slowly()).status_code == 401
+
+
+def test_a_linked_device_has_a_session_of_its_own_and_the_same_idempotency_keys(anyone, ann):
+    phone = as_client(anyone, ann.post("/v1/sessions/link", b""))
+    table = phone.post("/v1/tables", {"game": GAME}, key="one")["id"]
+    ann.delete("/v1/sessions/current")
+    assert phone.post("/v1/tables", {"game": GAME}, key="one")["id"] == table
 
 
 def test_a_guesser_is_slowed_on_all_nodes_and_the_owner_is_not(guarded, anyone, ann):

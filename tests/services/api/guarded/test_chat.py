@@ -25,7 +25,9 @@ def test_a_message_reaches_each_socket_that_asked_once_on_any_node(guarded, ann,
     say(ann, table, "before")
     with bob.via(guarded.apis[1].url).live(table, chat=True) as asked, bob.live(table) as plain:
         assert (texts(asked), asked.frames[-1]["reset"]) == (["before"], True)
-        first, again = (say(ann, table, " <b>good</b>\n luck ", key="one") for _ in range(2))
+        first = say(ann, table, " <b>good</b>\n luck ", key="one")
+        ann.call("PATCH", "/v1/me", json={"name": f"{ann.name} again"})
+        again = say(ann, table, " <b>good</b>\n luck ", key="one")
         assert asked.receive("chat") == {"type": "chat", "items": [first], "deleted": [], "reset": False}
         plain.play("sit_out")
     assert first == again
@@ -47,12 +49,22 @@ def test_players_hear_spectators_only_once_the_game_is_over(anyone, ann, bob, ca
     assert heard(ann, table) == ["Build again!", "Hm"]
 
 
+def test_a_seat_taken_in_mid_game_is_still_a_spectators(ann, bob, cat):
+    table = seated(GAME, ann, bob, seats=3)
+    ann.send(table, "start")
+    cat.send(table, "sit", buy_in=100)
+    say(cat, table, "Build!")
+    assert (heard(ann, table), heard(cat, table)) == ([], ["Build!"])
+
+
 def test_a_muted_player_is_neither_heard_nor_able_to_challenge(guarded, ann, bob):
     table = seated(GAME, ann, bob)
     rude = say(bob, table, "rude")
     with ann.via(guarded.apis[1].url).live(table, chat=True) as socket:
         assert texts(socket) == ["rude"]
+        bob.post("/v1/challenges", {"name": ann.name, "settings": {"game": GAME}})
         ann.put(f"/v1/me/muted/{bob.id}")
+        assert [one["status"] for one in ann.get("/v1/challenges")["items"]] == ["declined"]
         assert socket.receive("chat")["deleted"] == [rude["id"]]
         assert (heard(ann, table), heard(bob, table), ann.get("/v1/me")["muted"]) == ([], ["rude"], [bob.id])
         with refused(403, "unwelcome"):
@@ -109,12 +121,17 @@ def test_chat_is_bounded_in_length_rate_count_and_age(guarded, operator, ann):
     assert {reply.status_code for reply in flood} == {201, 429}
     for number in range(chat_log.MOST_MESSAGES):
         say(operator, table, str(number))
-    assert heard(ann, table) == [str(number) for number in range(chat_log.MOST_MESSAGES)]
+    assert [text for text in heard(ann, table) if text != "x"] == list(
+        map(str, range(chat_log.MOST_MESSAGES))
+    )
+    assert "x" in heard(ann, table)  # a spectator's, so it is counted apart
+    say(operator, table, "one more")
+    assert "0" not in heard(ann, table)
     key = chat_log.channel(Stream.named(f"table:{table}"))
     with guarded.redis.client() as redis:
         assert 0 < redis.pttl(key) <= chat_log.LASTS_MS
         redis.zincrby(key, -chat_log.LASTS_MS - 1000, redis.zrange(key, 0, 0)[0])
-    assert heard(ann, table)[0] == "1"
+    assert ("1" in heard(ann, table), "2" in heard(ann, table)) == (False, True)
 
 
 def test_presence_counts_people_on_every_node_whether_or_not_they_ask(guarded, anyone, ann, bob, cat):

@@ -10,13 +10,13 @@ import pytest
 from tests.client import Client, refused
 from tests.processes import PATIENCE_S, croupier, environment, eventually
 
-EXAMPLE = Path(__file__).parents[4] / "examples/bot.py"
+EXAMPLE = Path(__file__).parents[3] / "released/bot.py"
 SHORT = {"videtwolle": {}, "vidrasso": {"target": 1}, "vswp": {"max_hands": 2}}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", SHORT)
-def test_the_example_plays_a_strong_bot_and_the_game_verifies(ann, game):
+def test_the_example_of_the_first_release_plays_a_strong_bot_and_the_game_verifies(ann, game):
     table = ann.create(game, seats=2, pause_ms=0, options=SHORT[game])
     [bot] = ann.send(table, "add_bot")["seats"]
     assert (bot["name"], bot["bot"]) == ("Magpie bot", "strong")

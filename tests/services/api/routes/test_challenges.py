@@ -107,3 +107,4 @@ def test_a_challenge_that_could_not_be_played_is_refused(anyone, ann, bob):
         challenge(anyone.register(), bob)
     with refused(409, "too_many_challenges"):
         challenge(ann, bob)
+    assert challenge(bob, ann)["status"] == "open"

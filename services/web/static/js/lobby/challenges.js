@@ -6,6 +6,7 @@
 
 import { me, signedIn } from "../account.js";
 import { call, gameOffers, post } from "../api.js";
+import { botMark } from "../bot-mark.js";
 import { ask } from "../dialog.js";
 import { button, field, h, select } from "../dom.js";
 import { feed } from "../feed.js";
@@ -68,6 +69,7 @@ function row({ id, challenger, opponent, settings: { game, turn_ms, options }, e
     location.assign(`#/table/${table}`);
   });
   const refuse = attempt(() => call("DELETE", `/v1/challenges/${id}`));
+  const mute = attempt(() => call("PUT", `/v1/me/muted/${challenger.id}`));
   const usual = offerOf(game)?.options.properties ?? {};
   const unusual = Object.entries(options).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(usual[name]?.default),
@@ -80,8 +82,8 @@ function row({ id, challenger, opponent, settings: { game, turn_ms, options }, e
     ...optionsInWords(game, Object.fromEntries(unusual)).map(([name, value]) => `${name}: ${value}`),
   ];
   const title = isOwn
-    ? ["Waiting for ", h("bdi", {}, opponent.name)]
-    : [h("bdi", {}, challenger.name), " challenges you"];
+    ? ["Waiting for ", opponent.bot && botMark(), h("bdi", {}, opponent.name)]
+    : [challenger.bot && botMark(), h("bdi", {}, challenger.name), " challenges you"];
   return h(
     "li",
     { "data-key": id },
@@ -91,6 +93,7 @@ function row({ id, challenger, opponent, settings: { game, turn_ms, options }, e
       {},
       !isOwn && button("Accept", accept, { class: "primary" }),
       button(isOwn ? "Cancel" : "Decline", refuse),
+      !isOwn && button("Mute", mute, { class: "quiet" }),
     ),
   );
 }

@@ -2,7 +2,7 @@
 
 import { me, refresh } from "../account.js";
 import { alertSwitches } from "../alerts.js";
-import { call, get, token, unlessRefused } from "../api.js";
+import { call, get, post, unlessRefused } from "../api.js";
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
 import { ask, dialog, shareLink } from "../dialog.js";
 import { button, form, h, submit } from "../dom.js";
@@ -53,7 +53,10 @@ export async function accountPage({ draw }) {
           button(has_password ? "Change password" : "Set a password", () => askForPassword(redraw), {
             class: !has_password && "primary",
           }),
-          button("Use another device", carry),
+          button(
+            "Use another device",
+            attempt(() => carry().then(redraw)),
+          ),
           button("Sign out", () => (has_password ? signOut() : warnGuest(redraw))),
         ),
       ),
@@ -123,9 +126,10 @@ function askForPassword(done) {
   );
 }
 
-function carry() {
+async function carry() {
+  const { token } = await post("/v1/sessions/link");
   const warning = "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
-  shareLink("Use another device", warning, `#/login/${token()}`);
+  shareLink("Use another device", warning, `#/login/${token}`);
 }
 
 /** @param {() => unknown} protectedNow */
@@ -139,7 +143,7 @@ function warnGuest(protectedNow) {
     h(
       "p",
       {},
-      "You have no password. Unless you have saved this login's link, signing out loses your name, ISK and seats for good.",
+      "You have no password. Unless you are signed in on another device, signing out loses your name, ISK and seats for good.",
     ),
     h(".row", {}, button("Set a password", protect, { class: "primary" }), button("Sign out anyway", forget)),
   );
@@ -147,7 +151,7 @@ function warnGuest(protectedNow) {
 
 const signOut = attempt(() => call("DELETE", "/v1/sessions/current").then(forget));
 
-/** A guest's token is left working, since its link is all that they have. */
+/** A guest's token is left working, since they may have saved it. */
 function forget() {
   forBrowser.set("token", null);
   location.assign("/");

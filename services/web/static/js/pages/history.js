@@ -12,7 +12,7 @@ import { attempt } from "../notice.js";
 
 /** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {
-  const [offers, { name, former_names, bot }] = await Promise.all([
+  const [offers, { name, former_names, bot, house_bot }] = await Promise.all([
     gameOffers(),
     get(`/v1/players/${id}/profile`),
   ]);
@@ -48,7 +48,7 @@ export async function historyPage({ path: [id], draw }) {
           button("Download as CSV", download),
           id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
           id !== me?.id &&
-            !bot &&
+            !house_bot &&
             button(
               "Challenge",
               attempt(() => askToChallenge(name)),

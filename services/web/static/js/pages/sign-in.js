@@ -1,7 +1,7 @@
 /** Signing in by password, or by recovery code. */
 
 import { adopt, me } from "../account.js";
-import { post } from "../api.js";
+import { call, post } from "../api.js";
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
 import { ask } from "../dialog.js";
 import { button, field, form, h, submit } from "../dom.js";
@@ -58,8 +58,16 @@ function askForCode() {
   const about = "Use the code that you were given with your password. This signs you out everywhere else.";
   const fields = [nameInput(), field("Recovery code", code), newPassword()];
   ask({ title: "Recover your account", about, fields, verb: "Recover" }, async (values) => {
-    const login = await post("/v1/sessions/recovery", values, null);
+    const login = await post("/v1/sessions/recovery", values, null).catch((refusal) =>
+      afterALostReply(values, refusal),
+    );
     showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));
     await adopt(login.token);
   });
+}
+
+/** If the code was spent by an earlier try, the new password works. @param {Record<string, string>} values @param {unknown} refusal */
+async function afterALostReply({ name, password }, refusal) {
+  const login = await post("/v1/sessions", { name, password }, null).catch(() => Promise.reject(refusal));
+  return { ...login, ...(await call("PUT", "/v1/me/password", { password }, login.token)) };
 }

@@ -76,8 +76,8 @@ function place(scene, number, near, vacancy) {
 }
 
 /** Drawn, and not written, so that no name can imitate it. @param {Scene} scene @param {import("../types.js").Seat} seat */
-function mark({ connected }, { player, bot }) {
-  if (bot) return botMark();
+function mark({ connected }, { player, automated }) {
+  if (automated) return botMark();
   const isHere = connected?.includes(player);
   return (
     connected &&

@@ -8,8 +8,7 @@ from typing import Any
 
 from engine.messages import Refusal
 from engine.table import bots, registry
-from services.cli.terminal import CommandError
-from services.simulation.session import Contestant, described
+from services.simulation.session import Contestant, SimulationError, described
 
 
 def by_default(game_id: str) -> list[str]:
@@ -17,7 +16,7 @@ def by_default(game_id: str) -> list[str]:
     try:
         game = registry.offered(game_id)
     except Refusal as refusal:
-        raise CommandError(refusal.detail) from None
+        raise SimulationError(refusal.detail) from None
     return [bots.level_for(game, None), *["random"] * (game.seats[0] - 1)]
 
 
@@ -27,13 +26,15 @@ def named(name: str) -> Contestant:
             return Contestant(name, name)
     source, _, function = name.rpartition(":")
     if not source or not function:
-        raise CommandError(f"{name!r} is no bot. Give random, strong, MODULE:FUNCTION or FILE.py:FUNCTION.")
+        raise SimulationError(
+            f"{name!r} is no bot. Give random, strong, MODULE:FUNCTION or FILE.py:FUNCTION."
+        )
     try:
         strategy = _names_in(source).get(function)
     except (Exception, SystemExit) as error:
-        raise CommandError(f"{source} can't be loaded: {described(error)}") from None
+        raise SimulationError(f"{source} can't be loaded: {described(error)}") from None
     if not callable(strategy):
-        raise CommandError(f"{source} has no function named {function}.")
+        raise SimulationError(f"{source} has no function named {function}.")
     return Contestant(name, strategy)
 
 

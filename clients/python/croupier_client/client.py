@@ -1,0 +1,295 @@
+"""The API's routes, as methods."""
+
+import os
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, Self, Unpack
+from urllib.parse import quote
+
+from croupier_client import types as t
+from croupier_client.entropy import Secrets
+from croupier_client.errors import Refused
+from croupier_client.evidence import Keys, Receipts
+from croupier_client.table import AsyncTable, Listener
+from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+Moment = int | str | None
+"""Milliseconds since the epoch, or an ISO 8601 date or time."""
+
+
+class AsyncClient:
+    """One player, or with no token a spectator. Use it in `async with`.
+
+    `url` may list several nodes, and is `$CROUPIER_URL` by default. Signed receipts are saved in `folder`.
+    A try has `timeout_s`, and tries go on for `patience_s`, or with None for ever.
+    """
+
+    def __init__(
+        self,
+        url: str | Sequence[str] | None = None,
+        token: str | None = None,
+        *,
+        folder: str | Path | None = None,
+        timeout_s: float = 15,
+        patience_s: float | None = 60,
+    ) -> None:
+        url = url or os.environ.get("CROUPIER_URL") or DEFAULT_URL
+        self._transport = Transport([url] if isinstance(url, str) else url, token, timeout_s, patience_s)
+        self._folder = None if folder is None else Path(folder)
+        self._keys, self._secrets = Keys(self._transport), Secrets()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    @property
+    def token(self) -> str | None:
+        return self._transport.token
+
+    @property
+    def retries(self) -> int:
+        """How often something has had to be tried again."""
+        return self._transport.retries
+
+    async def request(self, /, method: str, path: str, body: object = None, **query: Any) -> Any:
+        """Any route, with retries. It is for those that have no method here, such as the operator's."""
+        reply = await self._transport.request(method, path, body, query)
+        return reply.json() if reply.content else None
+
+    # Your account
+
+    async def register(self, name: str, password: str | None = None, *, key: str | None = None) -> t.SignedIn:
+        """Makes a player, whom this client then is. For a day, the same long `key` gives the same one."""
+        reply = await self._transport.request(
+            "POST", "/v1/players", {"name": name, "password": password}, key=key
+        )
+        return self._become(reply.json())
+
+    async def sign_in(self, name: str, password: str) -> t.SignedIn:
+        return self._become(await self.request("POST", "/v1/sessions", {"name": name, "password": password}))
+
+    async def recover(self, name: str, recovery_code: str, password: str) -> t.SignedIn:
+        body = {"name": name, "recovery_code": recovery_code, "password": password}
+        return self._become(await self.request("POST", "/v1/sessions/recovery", body))
+
+    async def link_device(self) -> t.SignedIn:
+        """Another token, to carry to another device."""
+        return await self.request("POST", "/v1/sessions/link")
+
+    async def set_password(self, password: str, current: str | None = None) -> str:
+        """Gives a new recovery code."""
+        reply = await self.request("PUT", "/v1/me/password", {"password": password, "current": current})
+        return str(reply["recovery_code"])
+
+    async def sessions(self) -> list[t.OpenSession]:
+        return await self._items("/v1/sessions")
+
+    async def end_session(self, id: str = "current") -> None:
+        await self.request("DELETE", _path("/v1/sessions/{}", id))
+
+    async def me(self) -> t.Me:
+        return await self.request("GET", "/v1/me")
+
+    async def rename(self, name: str) -> t.Me:
+        return await self.request("PATCH", "/v1/me", {"name": name})
+
+    async def declare_bot(self) -> t.Me:
+        """From now on, and for good, this account is shown as a bot."""
+        return await self.request("PATCH", "/v1/me", {"bot": True})
+
+    async def claim_grant(self) -> t.Me:
+        return await self.request("POST", "/v1/me/grant")
+
+    def statement(self, since: Moment = None, until: Moment = None) -> AsyncIterator[t.Item]:
+        return self._pages("/v1/me/statement", since=since, until=until)
+
+    async def wallet_records(self, after: int = 0, limit: int = 1000) -> list[t.Record]:
+        return await self._items("/v1/me/events", after=after, limit=limit)
+
+    async def feed(self) -> AsyncIterator[t.Feed]:
+        """All that waits for you, at once and then whenever it changes."""
+        patience = Patience(self._transport)
+        while True:
+            try:
+                async with self._transport.socket("/v1/me/live") as socket:
+                    while True:
+                        frame: Any = await next_frame(socket)
+                        patience.reset()
+                        if frame["type"] == "feed":
+                            yield frame
+            except (*LOST_SOCKET, Refused) as error:
+                if isinstance(error, Refused) and not error.may_pass:
+                    raise
+                await patience.wait(error)
+
+    # Players and games
+
+    async def find_player(self, name: str) -> t.Player | None:
+        return next(iter(await self._items("/v1/players", name=name)), None)
+
+    def players(self, prefix: str = "") -> AsyncIterator[t.Player]:
+        return self._pages("/v1/players", prefix=prefix)
+
+    async def profile(self, player: str) -> t.Profile:
+        return await self.request("GET", _path("/v1/players/{}/profile", player))
+
+    def history(self, player: str, since: Moment = None, until: Moment = None) -> AsyncIterator[t.Played]:
+        return self._pages(_path("/v1/players/{}/games", player), since=since, until=until)
+
+    async def games(self) -> list[t.GameOffer]:
+        return await self._items("/v1/games")
+
+    async def judge(self, game: str, question: Mapping[str, Any]) -> dict[str, Any]:
+        return await self.request("POST", _path("/v1/games/{}/judge", game), question)
+
+    async def read_deck(self, game: str, file: bytes) -> list[dict[str, Any]]:
+        return await self.request("POST", _path("/v1/games/{}/deck", game), file)
+
+    # Tables
+
+    def table(
+        self,
+        id: str,
+        listener: Listener | None = None,
+        *,
+        story: bool = False,
+        chat: bool = False,
+        presence: bool = False,
+    ) -> AsyncTable:
+        """A table to play or watch at. The flags ask for more in the frames that `listener` is given."""
+        if not re.fullmatch("[0-9a-f]{1,32}", id):
+            raise ValueError(f"{id!r} is no table's id.")
+        receipts = Receipts(self._transport, self._keys, id, self._folder)
+        wanted = {"story": story, "chat": chat, "presence": presence}
+        return AsyncTable(self._transport, self._secrets, receipts, id, listener, wanted)
+
+    async def create_table(self, **settings: Unpack[t.Settings]) -> t.View:
+        return await self.request("POST", "/v1/tables", settings)
+
+    def lobby(
+        self,
+        game: str | None = None,
+        status: t.Status | None = None,
+        joinable: bool = False,
+        max_entry_fee: int | None = None,
+    ) -> AsyncIterator[t.View]:
+        return self._pages(
+            "/v1/tables", game=game, status=status, joinable=joinable, max_entry_fee=max_entry_fee
+        )
+
+    def my_tables(self) -> AsyncIterator[t.View]:
+        return self._pages("/v1/me/tables")
+
+    async def view(self, table: str, at: int | None = None, seat: int | None = None) -> t.View:
+        return await self.request("GET", _path("/v1/tables/{}", table), at=at, seat=seat)
+
+    async def send(self, table: str, command: Mapping[str, Any]) -> t.View:
+        """One command, with no socket. Give it an `id` if you may send it again yourself."""
+        command = {"id": token_hex(12), **command}
+        key = command.pop("id")
+        reply = await self._transport.request(
+            "POST", _path("/v1/tables/{}/commands", table), command, key=key
+        )
+        return reply.json()
+
+    async def records(self, table: str, after: int = 0) -> AsyncIterator[t.Record]:
+        while page := await self._items(_path("/v1/tables/{}/events", table), after=after):
+            for record in page:
+                yield record
+            after = page[-1]["seq"]
+
+    async def story(
+        self, table: str, after: int = 0, seat: int | None = None, all: bool | None = None
+    ) -> t.Story:
+        return await self.request("GET", _path("/v1/tables/{}/story", table), after=after, seat=seat, all=all)
+
+    def results(self, table: str) -> AsyncIterator[t.Result]:
+        return self._pages(_path("/v1/tables/{}/games", table))
+
+    async def export(self, table: str, game: int | None = None) -> bytes:
+        """A log for `croupier verify`."""
+        path = _path("/v1/tables/{}/export", table)
+        return (await self._transport.request("GET", path, query={"game": game}, is_slow=True)).content
+
+    async def verification(self, table: str, game: int) -> dict[str, Any]:
+        path = _path("/v1/tables/{}/verification", table)
+        return dict((await self._transport.request("GET", path, query={"game": game}, is_slow=True)).json())
+
+    async def receipt(self, table: str, seq: int | None = None) -> str:
+        return str((await self.request("GET", _path("/v1/tables/{}/receipt", table), seq=seq))["receipt"])
+
+    # Chat
+
+    async def say(self, table: str, text: str) -> t.Message:
+        return await self.request("POST", _path("/v1/tables/{}/chat", table), {"text": text})
+
+    async def chat(self, table: str) -> list[t.Message]:
+        return await self._items(_path("/v1/tables/{}/chat", table))
+
+    async def delete_message(self, table: str, message: str) -> None:
+        await self.request("DELETE", _path("/v1/tables/{}/chat/{}", table, message))
+
+    async def report(self, table: str, message: str) -> None:
+        await self.request("PUT", _path("/v1/tables/{}/chat/{}/report", table, message))
+
+    async def silence(self, table: str, player: str, silenced: bool = True) -> None:
+        await self.request("PUT" if silenced else "DELETE", _path("/v1/tables/{}/silenced/{}", table, player))
+
+    async def mute(self, player: str, muted: bool = True) -> None:
+        await self.request("PUT" if muted else "DELETE", _path("/v1/me/muted/{}", player))
+
+    # Challenges
+
+    async def challenge(
+        self, opponent: str, buy_in: int | None = None, **settings: Unpack[t.Settings]
+    ) -> t.Challenge:
+        """Challenges a player by name."""
+        offer = {
+            "name": opponent,
+            "settings": settings,
+            "buy_in": buy_in,
+            "commitment": self._secrets.commit(),
+        }
+        return await self.request("POST", "/v1/challenges", offer)
+
+    async def challenges(self) -> list[t.Challenge]:
+        return await self._items("/v1/challenges")
+
+    async def read_challenge(self, id: str) -> t.Challenge:
+        return await self.request("GET", _path("/v1/challenges/{}", id))
+
+    async def accept(self, challenge: str) -> t.Challenge:
+        body = {"commitment": self._secrets.commit()}
+        return await self.request("POST", _path("/v1/challenges/{}/accept", challenge), body)
+
+    async def decline(self, challenge: str) -> t.Challenge:
+        """Declines it, or cancels your own."""
+        return await self.request("DELETE", _path("/v1/challenges/{}", challenge))
+
+    def _become(self, login: t.SignedIn) -> t.SignedIn:
+        self._transport.token = login["token"]
+        return login
+
+    async def _items(self, path: str, **query: Any) -> list[Any]:
+        return list((await self.request("GET", path, **query))["items"])
+
+    async def _pages(self, path: str, **query: Any) -> AsyncIterator[Any]:
+        cursor = ""
+        while cursor is not None:
+            page = await self.request("GET", path, cursor=cursor, **query)
+            for item in page["items"]:
+                yield item
+            cursor = page["next"]
+
+
+def _path(template: str, *parts: str) -> str:
+    return template.format(*(quote(part, safe="") for part in parts))

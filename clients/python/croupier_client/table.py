@@ -1,0 +1,261 @@
+"""A live table: a socket that reconnects and resumes, and commands that are applied once."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
+from secrets import token_hex
+from typing import Any, Self, cast
+
+import jsonpatch
+from websockets.asyncio.client import ClientConnection
+
+from croupier_client.entropy import Secrets
+from croupier_client.errors import CroupierError, Refused
+from croupier_client.evidence import Head, Receipts, follows
+from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
+from croupier_client.types import Accepted, Record, View
+
+Listener = Callable[[Mapping[str, Any]], None]
+"""Is given each frame as it came, once it has been checked. It must be quick."""
+
+
+def is_my_turn(view: View) -> bool:
+    return view["you"] is not None and view["you"]["seat"] in view["to_act"]
+
+
+class AsyncTable:
+    """Use it in `async with`. If it fails, as with `HistoryChanged`, whatever is awaited next raises that."""
+
+    view: View
+    """The latest."""
+
+    def __init__(
+        self,
+        transport: Transport,
+        secrets: Secrets,
+        receipts: Receipts,
+        id: str,
+        listener: Listener | None,
+        wanted: Mapping[str, bool],
+    ) -> None:
+        self.id = id
+        self._transport, self._secrets, self._receipts = transport, secrets, receipts
+        self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
+        self._head: Head | None = None
+        self._lock: Record | None = None
+        self._socket: ClientConnection | None = None
+        self._answers: dict[str, dict[str, Any] | None] = {}
+        self._changed = asyncio.Event()
+        self._failure: Exception | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+
+    @property
+    def receipts(self) -> list[str]:
+        """The service's signed receipt for each game that was seen settled here, oldest first."""
+        return self._receipts.kept
+
+    async def __aenter__(self) -> Self:
+        await self._receipts.check_saved()
+        self._tasks = [asyncio.create_task(self._guarded(work)) for work in (self._follow, self._contribute)]
+        try:
+            await self._until(lambda: self._socket is not None)
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """Hangs up. It doesn't give up a seat."""
+        self._failure = self._failure or CroupierError("This table's block has ended.")
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._wake()
+
+    async def send(self, command: Mapping[str, Any]) -> Accepted:
+        """Sends a command, again if need be, and returns once `view` includes it. Raises `Refused`."""
+        command = {"id": token_hex(12), **command}
+        if not (isinstance(id := command["id"], str) and id):
+            raise ValueError("A command's `id` is text.")
+        patience = Patience(self._transport)
+        while True:
+            try:
+                answer = await self._exchange(id, json.dumps(command))
+            except LOST_SOCKET as error:
+                await patience.wait(error)
+                continue
+            if answer["type"] == "accepted":
+                break
+            if not (refusal := Refused(answer)).may_pass:
+                raise refusal
+            await patience.wait(refusal)
+        await self.wait_for(lambda view: view["seq"] >= answer["seq"])
+        if self.view["seq"] == answer["seq"] and self.view["hash"] != answer["hash"]:
+            raise self._receipts.changed(f"record {answer['seq']} isn't the one that was acknowledged")
+        return cast(Accepted, answer)
+
+    async def sit(self, buy_in: int, seat: int | None = None) -> Accepted:
+        return await self.send(
+            {"type": "sit", "buy_in": buy_in, "seat": seat, "commitment": self._secrets.commit()}
+        )
+
+    async def play(self, move: Mapping[str, Any], view: View) -> bool:
+        """Answers the decision in that view. False if it has passed, as when the clock ran out."""
+        try:
+            await self.send({**move, "turn": view["you"]["turn"] if view["you"] else None})
+        except Refused as refusal:
+            if refusal.code not in ("stale_turn", "table_paused", "table_closed", "leaving", "not_seated"):
+                raise
+            await self.wait_for(lambda latest: latest["seq"] > view["seq"])
+            return False
+        return True
+
+    async def leave(self) -> None:
+        """Gives up your seat, and waits until it is free, which is once your game is settled."""
+        with suppress(Refused):  # you are on your way already
+            await self.send({"type": "leave"})
+        await self.wait_for(lambda view: view["you"] is None)
+
+    async def wait_for(self, check: Callable[[View], object]) -> View:
+        """The first view, from the latest on, that passes the check. Several may come as one."""
+        await self._until(lambda: self._socket is not None and check(self.view))
+        return self.view
+
+    async def turns(self) -> AsyncIterator[View]:
+        """The view each time that you are on the clock, until you have no seat."""
+        seen = 0
+
+        def is_news(view: View) -> bool:
+            return not view["you"] or (is_my_turn(view) and view["seq"] > seen)
+
+        while (view := await self.wait_for(is_news))["you"]:
+            seen = view["seq"]
+            yield view
+
+    async def _exchange(self, id: str, frame: str) -> dict[str, Any]:
+        await self._until(lambda: self._socket is not None)
+        socket, self._answers[id] = cast(ClientConnection, self._socket), None
+        try:
+            async with asyncio.timeout(self._transport.timeout_s):
+                await socket.send(frame)
+                await self._until(lambda: self._answers[id] or self._socket is not socket)
+        except TimeoutError:
+            socket.transport.abort()  # it may be dead without knowing it
+            raise
+        finally:
+            answer = self._answers.pop(id)
+        if answer is None:
+            raise ConnectionError("the socket closed")
+        return answer
+
+    async def _follow(self) -> None:
+        patience = Patience(self._transport)
+        while True:
+            resume = {"after": self._head.seq, "hash": self._head.hash} if self._head else {}
+            try:
+                async with self._transport.socket(
+                    f"/v1/tables/{self.id}/live", **self._wanted, **resume
+                ) as socket:
+                    await self._hear(socket, await next_frame(socket, self._transport.timeout_s))
+                    patience.reset()
+                    while True:
+                        await self._hear(socket, await next_frame(socket))
+            except (*LOST_SOCKET, Refused) as error:
+                self._socket = None
+                self._wake()
+                if isinstance(error, Refused) and error.code == "history_diverged":
+                    await self._receipts.check_saved()  # which may bring a second signature, as proof
+                    raise self._receipts.changed(f"it no longer holds record {resume.get('after')}") from None
+                if isinstance(error, Refused) and not error.may_pass:
+                    raise
+                await patience.wait(error)
+
+    async def _hear(self, socket: ClientConnection, frame: dict[str, Any]) -> None:
+        if frame["type"] == "update":
+            await self._update(frame)
+            self._socket = None if frame["more"] and self._socket is None else socket
+        elif frame["type"] in ("accepted", "refused") and frame["id"] in self._answers:
+            self._answers[frame["id"]] = frame
+        if self._listener:
+            self._listener(frame)
+        self._wake()
+
+    async def _update(self, frame: dict[str, Any]) -> None:
+        # A view is never changed, since its reader may still be thinking about it.
+        view: View = frame.get("view") or jsonpatch.apply_patch(
+            json.loads(json.dumps(self.view)), frame["patch"], True
+        )
+        records: list[Record] = frame["records"]
+        last = Head(records[-1]["seq"], records[-1]["hash"]) if records else self._head
+        if self._head and not (follows(self._head, records) and last == (view["seq"], view["hash"])):
+            raise self._receipts.changed(f"what came after record {self._head.seq} doesn't follow from it")
+        signed = iter(frame.get("receipts", ()))
+        for record in records:
+            if record["type"] == "deal_locked":
+                self._lock = record
+            elif record["type"] == "game_settled":
+                await self._receipts.keep(record, next(signed, None))
+        self.view, self._head = view, Head(view["seq"], view["hash"])
+
+    async def _contribute(self) -> None:
+        """Commits to entropy for each deal, and reveals it at the lock."""
+        committed_in, tried_at = -1, 0
+
+        def has_work(view: View) -> bool:
+            if not (you := view["you"]) or view["status"] == "paused" or view["seq"] == tried_at:
+                return False
+            if you["reveal"]:
+                return self._secrets.holds(you["commitment"])
+            # Once a game, or two devices would replace each other's commitment without end.
+            return committed_in != view["game_number"] and not self._secrets.is_unspent(you["commitment"])
+
+        while True:
+            view = await self.wait_for(has_work)
+            tried_at, you = view["seq"], view["you"]
+            with suppress(Refused):  # the deal went ahead, or the seat is gone
+                if you and you["reveal"]:
+                    await self._reveal(view, you["commitment"] or "")
+                else:
+                    committed_in = view["game_number"]
+                    await self.send({"type": "commit_entropy", "commitment": self._secrets.commit()})
+
+    async def _reveal(self, view: View, commitment: str) -> None:
+        lock = (
+            self._lock
+            if self._lock and self._lock["seq"] == view["lock_seq"]
+            else await self._fetch_lock(view)
+        )
+        if lock and (entropy := self._secrets.reveal(commitment, lock["hash"])):
+            await self.send(
+                {"type": "reveal_entropy", "entropy": entropy, "commitment": self._secrets.commit()}
+            )
+            self._secrets.forget(commitment)
+
+    async def _fetch_lock(self, view: View) -> Record | None:
+        """A lock from before this socket opened, if the view's own hash vouches for it."""
+        after = (view["lock_seq"] or 2) - 2
+        span = {"after": after, "limit": min(view["seq"] - after, 1000)}
+        reply = await self._transport.request("GET", f"/v1/tables/{self.id}/events", query=span)
+        before, *records = cast(list[Record], reply.json()["items"])
+        is_sound = (
+            follows(Head(before["seq"], before["hash"]), records) and records[-1]["hash"] == view["hash"]
+        )
+        return records[0] if is_sound and records[0]["type"] == "deal_locked" else None
+
+    async def _guarded(self, work: Callable[[], Any]) -> None:
+        try:
+            await work()
+        except Exception as error:
+            self._failure = self._failure or error
+            self._wake()
+
+    async def _until(self, check: Callable[[], object]) -> None:
+        while not self._failure and not check():
+            await self._changed.wait()
+        if self._failure:
+            raise self._failure
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()

@@ -1,0 +1,267 @@
+"""What the API sends and takes, as plain dicts. Each has the name of its schema in `/openapi.json`."""
+
+from typing import Any, Literal, NotRequired, Required, TypedDict
+
+Command = dict[str, Any]
+"""A move or a table's command, such as `{"type": "ready"}`."""
+
+Level = Literal["random", "strong"]
+Status = Literal["waiting", "playing", "settling", "paused", "closed"]
+Rematch = Literal["auto", "ask"]
+
+
+class Player(TypedDict):
+    id: str
+    name: str
+
+
+class SignedIn(Player):
+    token: str
+    recovery_code: NotRequired[str]
+
+
+class Me(Player):
+    balance: int
+    tables: list[str]
+    seq: int
+    can_claim: bool
+    why_no_grant: str | None
+    next_grant_at: int | None
+    has_password: bool
+    muted: list[str]
+    bot: bool
+
+
+class Profile(Player):
+    former_names: list[str]
+    created_at: int
+    bot: bool
+    house_bot: bool
+
+
+class OpenSession(TypedDict):
+    id: str
+    created_at: int
+    device: str
+    current: bool
+
+
+class GameOffer(TypedDict):
+    id: str
+    name: str
+    version: int
+    min_seats: int
+    max_seats: int
+    default_seats: int
+    entry_fee: int
+    options: dict[str, Any]
+    bots: list[Level]
+    judge: bool
+    rules: str | None
+    look: str | None
+    stylesheet: str | None
+
+
+class Settings(TypedDict, total=False):
+    game: Required[str]
+    name: str | None
+    seats: int | None
+    listed: bool
+    turn_ms: int | None
+    bank_ms: int
+    pause_ms: int
+    max_timeouts: int
+    options: dict[str, Any]
+    reveal_ms: int
+    invited: list[str] | None
+    games: int | None
+    max_buy_in: int | None
+    rematch: Rematch
+
+
+class Entrant(TypedDict):
+    seat: int
+    player: str
+    name: str
+    paid: int
+    won: int
+
+
+class Result(TypedDict):
+    table: str
+    game: str
+    number: int
+    winners: list[int]
+    reason: str
+    escrow: int
+    players: list[Entrant]
+    started_at: int
+    ended_at: int
+    seed_seq: int
+    first_seq: int
+    last_seq: int
+
+
+class Played(Result):
+    refunded: NotRequired[int]
+
+
+class Item(TypedDict):
+    """A line of a statement."""
+
+    at: int
+    kind: Literal["grant", "game", "refund"]
+    amount: int
+    reason: str
+    table: NotRequired[str | None]
+    game: NotRequired[int | None]
+    game_id: NotRequired[str | None]
+
+
+class SeatView(TypedDict):
+    seat: int
+    player: str
+    name: str
+    bot: Level | None
+    automated: bool
+    stack: int
+    bank_ms: int
+    deadline: int | None
+    timeouts: int
+    dealt_in: bool
+    sitting_out: bool
+    leaving: bool
+    preferences: dict[str, dict[str, Any]]
+
+
+class You(TypedDict):
+    seat: int
+    turn: int
+    hand: list[str]
+    legal: list[Any]
+    insight: Any
+    entropy_fresh: bool
+    committed: bool
+    reveal: bool
+    commitment: str | None
+    missed_reveal: bool
+    seat_at_risk: bool
+
+
+class View(TypedDict):
+    id: str
+    game: str
+    name: str
+    status: Status
+    seq: int
+    hash: str
+    now: int
+    created_at: int
+    host: str | None
+    max_seats: int
+    listed: bool
+    exhibition: bool
+    turn_ms: int | None
+    bank_ms: int
+    pause_ms: int
+    max_timeouts: int
+    reveal_ms: int
+    invited: list[str] | None
+    games: int | None
+    max_buy_in: int | None
+    rematch: Rematch
+    entry_fee: int
+    options: dict[str, Any]
+    closing: bool
+    escrow: int
+    seats: list[SeatView]
+    game_number: int
+    to_act: list[int]
+    deadline: int | None
+    next_deal_at: int | None
+    to_reveal: list[int]
+    lock_seq: int | None
+    rule_book: Any
+    state: Any
+    last_result: Result | None
+    you: You | None
+
+
+class Secret(TypedDict):
+    salt: str
+    data: dict[str, Any]
+
+
+class Record(TypedDict):
+    seq: int
+    at: int
+    type: str
+    data: dict[str, Any]
+    seal: NotRequired[str]
+    secret: NotRequired[Secret]
+    hash: str
+
+
+class StoryLine(TypedDict):
+    seq: int
+    at: int
+    kind: Literal["table", "game", "deal", "move", "money", "result", "clock", "fairness", "detail"]
+    parts: list[Any]
+
+
+class Story(TypedDict):
+    items: list[StoryLine]
+    through: int
+    more: bool
+
+
+class Accepted(TypedDict):
+    """A command's id, and the last record that it caused."""
+
+    type: Literal["accepted"]
+    id: str
+    seq: int
+    hash: str
+
+
+class Message(TypedDict):
+    id: str
+    at: int
+    player: str
+    name: str
+    text: str
+    spectator: bool
+    game: int
+
+
+class Party(Player):
+    bot: bool
+
+
+class Challenge(TypedDict):
+    id: str
+    challenger: Party
+    opponent: Party
+    settings: Settings
+    entry_fee: int
+    buy_in: int
+    created_at: int
+    expires_at: int
+    status: Literal["open", "accepted", "declined", "cancelled", "expired"]
+    table: str | None
+
+
+class Turn(TypedDict):
+    table: str
+    name: str
+    game: str
+    turn: int
+    deadline: int | None
+
+
+class Feed(TypedDict):
+    type: Literal["feed"]
+    now: int
+    turns: list[Turn]
+    tables: list[str]
+    challenges: list[Challenge]

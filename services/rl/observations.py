@@ -1,0 +1,47 @@
+"""Turns what a seat sees into arrays, by its game's encoding."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.encoding import many_hot
+from engine.game import AnyGame, Encoding, Move, Sight
+
+Observation = dict[str, NDArray[Any]]
+"""`observation` has the features, and `action_mask` a 1 for each action that is open."""
+
+_PLAIN_ACTIONS = 64
+
+
+class Encoder:
+    def __init__(self, game: AnyGame) -> None:
+        self.encoding = game.encoding or _plain(game)
+        self._numbers = {action: number for number, action in enumerate(self.encoding.actions)}
+
+    def moves(self, sight: Sight) -> dict[int, Move]:
+        """The open actions, by number."""
+        return {self._numbers[action]: move for action, move in self.encoding.choices(sight).items()}
+
+    def observation(self, sight: Sight, open_actions: Sequence[int]) -> Observation:
+        mask = np.zeros(len(self._numbers), np.int8)
+        mask[open_actions] = 1
+        features = np.fromiter(chain.from_iterable(self.encoding.observe(sight).values()), np.float32)
+        return {"observation": features, "action_mask": mask}
+
+
+encoder_of = cache(Encoder)
+
+
+def _plain(game: AnyGame) -> Encoding:
+    return Encoding(
+        observe=lambda sight: {
+            "hand": many_hot(sight.hand, game.deck(sight.options)),
+            "choices": [place < len(sight.legal) for place in range(_PLAIN_ACTIONS)],
+        },
+        actions=range(_PLAIN_ACTIONS),
+        choices=lambda sight: dict(enumerate(sight.legal[:_PLAIN_ACTIONS])),
+    )

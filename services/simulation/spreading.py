@@ -1,0 +1,96 @@
+"""Plays a simulation's games on several cores, with the results that one table would have had.
+
+All that one game leaves to the next is Escrow. So each process plays a run of games as if none were left to
+the first. Where that guess was wrong, the game is played again with the right amount.
+"""
+
+import random
+import signal
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
+from itertools import islice
+from multiprocessing import get_context
+from time import monotonic
+
+from engine.table.settings import Settings
+from services.simulation import contestants
+from services.simulation.session import Contestant, Played, Session, SimulationError, Witness
+
+ALONE_S = 0.5
+"""How long to play before other processes are worth starting. A run of games takes about as long."""
+
+_session: Session | None = None
+
+
+def play(
+    settings: Settings,
+    seated: Sequence[Contestant],
+    seed: int,
+    games: int,
+    jobs: int,
+    witness: Witness | None,
+) -> Iterator[Played]:
+    """Each game in order. With several `jobs`, each contestant must be one that its name can find."""
+    session, began_s, done, carried = Session(settings, seated, seed, witness), monotonic(), 0, 0
+    while done < games and (jobs == 1 or not done or monotonic() - began_s < ALONE_S):
+        yield (played := session.play_game())
+        done, carried = played.number, _left_by(played)
+    ahead = _guesses(settings, [one.name for one in seated], seed, range(done + 1, games + 1), done, jobs)
+    for number, guess in enumerate(ahead, done + 1):
+        is_right = guess is not None and guess.carried == carried
+        if witness:
+            played = session.play_game(guess.moves if guess and is_right else ())
+        elif guess and is_right:
+            played = guess
+        else:
+            session.skip_to(number, carried)
+            played = session.play_game()
+        carried = _left_by(played)
+        yield played
+    session.close()
+
+
+def _left_by(played: Played) -> int:
+    return 0 if played.result.winners else played.result.escrow
+
+
+def _guesses(
+    settings: Settings, names: list[str], seed: int, numbers: range, run: int, jobs: int
+) -> Iterator[Played | None]:
+    """None stands for a game that failed. Playing it again tells why, and leaves the log up to that point."""
+    if not numbers:
+        return
+    run = min(run, len(numbers) // jobs + 1)
+    runs = (numbers[start : start + run] for start in range(0, len(numbers), run))
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _begin, (settings, names, seed))
+    try:
+        waiting: deque[Future[list[Played | None]]] = deque(
+            pool.submit(_play, one) for one in islice(runs, 4 * jobs)
+        )
+        while waiting:
+            waiting.extend(pool.submit(_play, one) for one in islice(runs, 1))
+            yield from waiting.popleft().result()
+    except BrokenExecutor:
+        raise SimulationError("A process died while it played. Try --jobs 1.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _begin(settings: Settings, names: list[str], seed: int) -> None:
+    global _session  # noqa: PLW0603
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that Ctrl-C ends it without a traceback
+    sys.stdout = sys.stderr  # what a bot prints mustn't spoil the summary
+    random.seed(seed)  # as the first process did, before it loaded the bots
+    _session = Session(settings, [contestants.named(name) for name in names], seed)
+
+
+def _play(numbers: range) -> list[Played | None]:
+    games: list[Played | None] = []
+    if _session:
+        with suppress(SimulationError):
+            _session.skip_to(numbers[0], carried=0)
+            games.extend(_session.play_game() for _ in numbers)
+    return games + [None] * (len(numbers) - len(games))
