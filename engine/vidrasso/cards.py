@@ -12,17 +12,15 @@ RANKS = range(1, 10)
 _FACES = "A23456789"
 
 DECK = tuple(face + suit for suit in SUITS for face in _FACES)
+_PLACES = {card: place for place, card in enumerate(DECK)}
 
 Rank = Annotated[int, Meta(ge=RANKS[0], le=RANKS[-1], description="1 for the Ace, up to 9")]
 TypedSuit = Annotated[str, Meta(max_length=64, description="c, d, h or s")]
 
 
-def rank(card: str) -> int:
-    return _FACES.index(card[0]) + 1
-
-
-def suit(card: str) -> str:
-    return card[1]
+# Tables, since these are asked of every card within reach on every move.
+rank = {card: _FACES.index(card[0]) + 1 for card in DECK}.__getitem__
+suit = {card: card[1] for card in DECK}.__getitem__
 
 
 def points(cards: Iterable[str]) -> int:
@@ -31,12 +29,12 @@ def points(cards: Iterable[str]) -> int:
 
 def in_order(cards: Iterable[str]) -> tuple[str, ...]:
     """By suit, and then from Ace to 9."""
-    return tuple(sorted(cards, key=DECK.index))
+    return tuple(sorted(cards, key=_PLACES.__getitem__))
 
 
 def read_card(typed: str) -> str:
     card = "".join(typed.split()).capitalize()
-    if card not in DECK:
+    if card not in _PLACES:
         raise Malformed(
             "unknown_card", f"{typed!r} is no card. Write A or 2 to 9, then a suit (c, d, h, s), as in 7d."
         )

@@ -8,12 +8,13 @@ from engine.vidrasso.state import Phase
 from engine.vidrasso.view import VidrassoState
 
 _ROUND_POINTS = points(DECK)
+_PHASES = (Phase.TRUMPS, Phase.SET_ASIDE, Phase.TRICKS)
 
 
 def observe(sight: Sight) -> dict[str, list[float]]:
     state: VidrassoState = sight.state
-    own, other = seats = sight.seat, next(seat for seat in state.scores if seat != sight.seat)
-    covering = (pile.face_up for seat in seats for pile in state.piles[seat] if pile.face_down)
+    own, other = seats = sight.seat, sum(state.scores) - sight.seat
+    covering = [pile.face_up for pile in state.piles[own] + state.piles[other] if pile.face_down]
     return {
         "hand": many_hot(sight.hand, DECK),
         "own_strawmen": many_hot(state.strawmen[own], DECK),
@@ -23,7 +24,7 @@ def observe(sight: Sight) -> dict[str, list[float]]:
         "played": many_hot(state.played, DECK),
         "trump_suit": one_hot(state.trump_suit, SUITS),
         "trump_rank": one_hot(state.trump_rank, RANKS),
-        "phase": one_hot(state.phase, (Phase.TRUMPS, Phase.SET_ASIDE, Phase.TRICKS)),
+        "phase": one_hot(state.phase, _PHASES),
         "dealer": [state.dealer == own],
         "points": [state.points[seat] / _ROUND_POINTS for seat in seats],
         "scores": [share(state.scores[seat], sight.options.target) for seat in seats],

@@ -11,6 +11,7 @@ from engine.vidrasso.state import HAND_SIZE, PILES, Phase, State
 
 _SUIT_CHOICES = tuple(m.ChooseSuit(letter) for letter in SUITS)
 _RANK_CHOICES = tuple(m.ChooseRank(rank) for rank in RANKS)
+_PLAYS = {card: m.Play(card) for card in DECK}
 
 _MEANWHILE = {
     Phase.TRUMPS: "Trumps are still being chosen.",
@@ -37,14 +38,14 @@ def deal(play: Play[State]) -> None:
 
 def to_act(state: State) -> Sequence[int]:
     match state.phase:
-        case Phase.TRUMPS:
-            return [seat for seat in state.sides if _trump_choices(state, seat)]
-        case Phase.SET_ASIDE:
-            return [seat for seat, side in state.sides.items() if not side.has_set_aside]
         case Phase.TRICKS if len(state.trick) == 1:
             return [state.opponent(state.leader)]
         case Phase.TRICKS if not state.trick and state.leader is not None:
             return [state.leader]
+        case Phase.TRUMPS:
+            return [seat for seat in state.sides if _trump_choices(state, seat)]
+        case Phase.SET_ASIDE:
+            return [seat for seat, side in state.sides.items() if not side.has_set_aside]
     return ()
 
 
@@ -57,7 +58,7 @@ def legal(state: State, seat: int) -> Sequence[Move]:
             return _trump_choices(state, seat)
         case Phase.SET_ASIDE:
             return [m.SetAside(card) for card in state.sides[seat].hand]
-    return [m.Play(card) for card in in_order(_playable(state, seat))]
+    return [_PLAYS[card] for card in in_order(_playable(state, seat))]
 
 
 def decide(play: Play[State], seat: int, move: Move) -> None:
@@ -159,7 +160,7 @@ def _finish_trick(play: Play[State], leader: int, follower: int) -> None:
         for place, pile in enumerate(play.state.sides[seat].piles):
             if pile.hidden and not pile.face_up:
                 play.emit(m.StrawmanTurnedUp(seat, place, pile.hidden))
-    if not any(side.hand or side.strawmen for side in play.state.sides.values()):
+    if len(play.state.played) == len(DECK) - len(play.state.sides):  # all but those set aside
         _score_round(play)
 
 

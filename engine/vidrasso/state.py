@@ -49,7 +49,7 @@ class Side(Struct, frozen=True):
 
     @property
     def strawmen(self) -> tuple[str, ...]:
-        return tuple(pile.face_up for pile in self.piles if pile.face_up)
+        return tuple([pile.face_up for pile in self.piles if pile.face_up])
 
 
 class State(Struct, frozen=True):
@@ -73,11 +73,12 @@ class State(Struct, frozen=True):
             return Phase.RESIGNED
         if self.tallies:
             return Phase.SCORED
-        if all(side.has_set_aside for side in self.sides.values()):
+        one, other = self.sides.values()
+        if one.has_set_aside and other.has_set_aside:
             return Phase.TRICKS
         if self.trump_suit and self.trump_rank:
             return Phase.SET_ASIDE
-        return Phase.TRUMPS if all(side.hand_size for side in self.sides.values()) else Phase.DEALING
+        return Phase.TRUMPS if one.hand_size and other.hand_size else Phase.DEALING
 
     @property
     def trumps(self) -> Trumps:
@@ -138,7 +139,7 @@ def evolve(state: State, event: Event) -> State:
 
 
 def _from_hand(side: Side, known: tuple[str, ...]) -> Side:
-    hand = tuple(card for card in side.hand if card not in known)
+    hand = tuple([card for card in side.hand if card not in known])
     return replace(side, hand=hand, hand_size=side.hand_size - 1)
 
 

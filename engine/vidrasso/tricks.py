@@ -27,11 +27,10 @@ def may_follow(led: str, within_reach: Sequence[str], trumps: Trumps) -> Sequenc
 
     A trump-rank card keeps its printed suit, so it can be what obliges a player to follow.
     """
-    if not any(suit(card) == suit(led) for card in within_reach):
+    suits = suit(led), trumps.suit
+    if suits[0] not in map(suit, within_reach):
         return within_reach
-    return [
-        card for card in within_reach if suit(card) in (suit(led), trumps.suit) or rank(card) == trumps.rank
-    ]
+    return [card for card in within_reach if suit(card) in suits or rank(card) == trumps.rank]
 
 
 def winner(led: str, followed: str, trumps: Trumps) -> tuple[int, Why]:

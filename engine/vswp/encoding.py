@@ -14,6 +14,7 @@ from engine.vswp.scoring import HAND_SIZE, PIT_SIZE
 from engine.vswp.view import VswpState
 
 _SEATS = 10
+_CARDS = tuple(WITH_JOKERS)
 _STREETS = ("pit", "knuckle", "flaps", "pants")
 _HIGHEST_SCORE = 100_000
 _POT_BETS = {"bet_half_pot": 0.5, "bet_pot": 1, "bet_double_pot": 2}
@@ -29,12 +30,12 @@ def observe(sight: Sight) -> dict[str, list[float]]:
     owed = state.price - state.bets.get(sight.seat, 0)
 
     def scaled(chips: int) -> float:
-        return share(log1p(chips), log1p(all_chips))
+        return share(log1p(chips), log1p(all_chips)) if chips else 0.0
 
     return {
-        "pit": many_hot(sight.hand, WITH_JOKERS),
-        "community": many_hot(state.community, WITH_JOKERS),
-        "add_ons": [share(sum(not card.regular for card in cards), len(cards)) for cards in (pit, community)],
+        "pit": many_hot(sight.hand, _CARDS),
+        "community": many_hot(state.community, _CARDS),
+        "add_ons": [_share_of_add_ons(pit), _share_of_add_ons(community)],
         "score": [share(log1p(_points(pit, community, state.gargled == sight.seat)), log1p(_HIGHEST_SCORE))],
         "street": one_hot(state.street, _STREETS),
         "multiplier": one_hot(state.multiplier, GRAPH),
@@ -42,20 +43,26 @@ def observe(sight: Sight) -> dict[str, list[float]]:
         "progress": [state.hand_number / sight.options.max_hands],
         "in_hand": many_hot(set(state.order) - set(state.folded), seats),
         "button": one_hot(state.button, seats),
-        "chips": [share(state.chips.get(seat, 0), all_chips) for seat in seats],
-        "bets": [scaled(state.bets.get(seat, 0)) for seat in seats],
+        "chips": [share(state.chips[seat], all_chips) if seat in state.chips else 0.0 for seat in seats],
+        "bets": [scaled(state.bets[seat]) if seat in state.bets else 0.0 for seat in seats],
     }
 
 
 def choices(sight: Sight) -> dict[Move | str, Move]:
     """Bets come in five sizes, of which those that would be too small or too large are closed."""
-    moves: dict[Move | str, Move] = {move: move for move in sight.legal if move in _LISTED}
+    moves: dict[Move | str, Move] = {
+        move: move for move in sight.legal if not isinstance(move, (m.Bet, m.Vote))
+    }
     if bets := [move for move in sight.legal if isinstance(move, m.Bet)]:
         moves |= {"bet_least": bets[0], "bet_all": bets[-1]}
         for name, times in _POT_BETS.items():
             if bets[0].amount < (amount := int(sight.state.pot * times)) < bets[-1].amount:
                 moves[name] = m.Bet(amount)
     return moves
+
+
+def _share_of_add_ons(cards: Sequence[Card]) -> float:
+    return share(len([card for card in cards if not card.regular]), len(cards))
 
 
 def _points(pit: Sequence[Card], community: Sequence[Card], gargled: bool) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
+from struct import pack
 from typing import Any
 
 import numpy as np
@@ -27,10 +27,13 @@ class Encoder:
         return {self._numbers[action]: move for action, move in self.encoding.choices(sight).items()}
 
     def observation(self, sight: Sight, open_actions: Sequence[int]) -> Observation:
-        mask = np.zeros(len(self._numbers), np.int8)
-        mask[open_actions] = 1
-        features = np.fromiter(chain.from_iterable(self.encoding.observe(sight).values()), np.float32)
-        return {"observation": features, "action_mask": mask}
+        mask, features = bytearray(len(self._numbers)), list[float]()
+        for action in open_actions:
+            mask[action] = 1
+        for values in self.encoding.observe(sight).values():
+            features += values
+        packed = bytearray(pack(f"{len(features)}f", *features))  # several times faster than NumPy's own ways
+        return {"observation": np.frombuffer(packed, np.float32), "action_mask": np.frombuffer(mask, np.int8)}
 
 
 encoder_of = cache(Encoder)

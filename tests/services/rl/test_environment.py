@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pettingzoo import test as pettingzoo
 
-from engine.game import Encoding
+from engine.game import Cards, DeckShuffled, Encoding
 from engine.table import registry
 from engine.testing import PLAYERS, Driver
 from services import rl
@@ -109,13 +109,16 @@ def test_it_agrees_with_a_real_table_on_the_same_deal_and_moves(game, data, seed
 
 def test_an_observation_is_the_same_whatever_the_others_hold():
     def first_sight(deck):
-        with patch.object(Random, "shuffle", lambda _, cards: cards.__setitem__(slice(None), deck(cards))):
+        def shuffle(game, cards):
+            game.emit(DeckShuffled(1, len(cards), Cards(deck(cards))))
+
+        with patch.object(BareGame, "shuffle", shuffle):
             env.reset(seed=1)
         return list(env.observe("player_0")["observation"])
 
     env = rl.env("videtwolle")
     assert (
-        first_sight(list)
+        first_sight(tuple)
         == first_sight(lambda cards: cards[:5] + cards[:4:-1])
         != first_sight(lambda cards: cards[::-1])
     )
@@ -198,7 +201,7 @@ def test_the_manual_gives_each_features_name_and_size(game):
 @pytest.mark.slow
 def test_the_example_learns_to_beat_random_in_simulate(tmp_path):
     example = ROOT / "examples/learn.py"
-    subprocess.run([sys.executable, example, "1500"], cwd=tmp_path, env=environment(), check=True)
+    subprocess.run([sys.executable, example, "2000"], cwd=tmp_path, env=environment(), check=True)
     words = f"simulate videtwolle --bot {example}:choose --bot random --games 400 --seed 1 --json"
     learned = json.loads(croupier(*words.split(), cwd=tmp_path).stdout)["scores"][0]
     assert learned["net_isk_per_game"]["low"] > 0
