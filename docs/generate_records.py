@@ -19,6 +19,8 @@ from engine.messages import Command, Commanded, Event, Private
 from engine.table import commands
 from engine.table import events as table
 from engine.table.house_rules import events as house_rules
+from engine.tournament import commands as tournament_commands
+from engine.tournament import events as tournament
 from engine.wallet import events as wallet
 
 PAGE = Path(__file__).with_name("records.md")
@@ -66,6 +68,8 @@ def sections() -> list[Section]:
         Section("Table commands", commands.ALL),
         Section("House rules records", house_rules.ALL),
         *_with_values("Wallet", [kind for kind in wallet.ALL if kind is not Commanded], seen),
+        *_with_values("Tournament", tournament.OWN, seen),
+        Section("Tournament commands", [one for one in tournament_commands.ALL if one not in commands.ALL]),
     ]
     for game in GAMES:
         found += _with_values(game.name, game.events, seen, game.options)

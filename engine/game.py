@@ -214,6 +214,10 @@ class Game(Generic[Options, State]):
 
     entry_fee: Callable[[Options], int] = lambda options: 0
     """ISK that the table takes from each player dealt in."""
+    stake_option: str | None = None
+    """The option that sets that. Without it, quick pairing offers one stake."""
+    short_options: Mapping[str, Any] = field(default_factory=dict)
+    """What makes a game last minutes. Tournaments and quick pairing begin from these."""
     deck: Callable[[Options], Sequence[str]] = lambda options: ()
     begin: Callable[[Options, tuple[int, ...], int], State]
     """The state before any card is dealt, from the options, the seats dealt in and the lead seat."""

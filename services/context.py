@@ -8,6 +8,7 @@ import structlog
 from engine.messages import Lane
 from engine.table import Table
 from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
+from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.database import Database
 from events.redis.keys import Shard, Stream
@@ -22,6 +23,7 @@ from services.commit.committer import Committer
 from services.commit.projection import Projection
 from services.commit.registry import STREAM_TYPES, type_of
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.runtime import metrics
 from services.runtime.settings import Settings
@@ -64,6 +66,7 @@ class Context:
             for name, stream_type in STREAM_TYPES.items()
         }
         self.tables: Committer[Table] = self._committers[TABLES.name]
+        self.tournaments: Committer[Tournament] = self._committers[TOURNAMENTS.name]
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
 
     async def survey(self) -> Survey:
@@ -77,7 +80,7 @@ class Context:
         return await self._surveyor.longest_owed(most)
 
     def cached_count(self) -> int:
-        return self.tables.cached_count() + self.wallets.cached_count()
+        return sum(committer.cached_count() for committer in self._committers.values())
 
     def committer(self, stream: Stream) -> Committer[Any]:
         """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""

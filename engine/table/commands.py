@@ -129,6 +129,10 @@ class ConfirmTransfer(Command, frozen=True):
     transfer: str
 
 
+class ConfirmReport(Command, frozen=True):
+    """This table's tournament has been told its scores."""
+
+
 BuyIn = Sit | TopUp | AddBot
 
 _ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
@@ -149,7 +153,7 @@ FOR_PLAYERS = (
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
-FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer)
+FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, ConfirmReport)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)

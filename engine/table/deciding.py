@@ -21,6 +21,7 @@ from engine.table import (
     entropy,
     hooks,
     life_cycle,
+    matches,
     operating,
     playing,
     registry,
@@ -61,6 +62,9 @@ def create(
 def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
     draft = Draft(evolve(None, created), inputs)
     life_cycle.commit_to_seed(draft, game=1)
+    if match := created.match:
+        for seat, one in enumerate(match.scores):
+            draft.emit(e.PlayerSeated(seat, one.player, one.name, match.stack, "", automated=one.automated))
     return Decision([created, *draft.events], draft.table)
 
 
@@ -86,6 +90,8 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
             )
             clocks.extend_turns(draft)
             _obey(draft, table, order)
+        if table.match:
+            life_cycle.close_if_unplayable(draft)
     except Refusal as refusal:
         return refusal
     return Decision(draft.events, draft.table, draft.befores)
@@ -95,6 +101,7 @@ def check_buy_in(table: Table, player: str, buy_in: c.BuyIn, now: int) -> int | 
     """The seat that a buy-in would go to. Asked before a wallet is debited, and again when the ISK comes."""
     try:
         _admit(table, player, aside=True, now=now)
+        matches.require_allowed(table, buy_in)
         if isinstance(buy_in, c.AddBot):
             require_host(table, player)
         return seating.seat_for(table, player, buy_in)
@@ -162,6 +169,7 @@ def _move(draft: Draft, player: str, move: Move) -> None:
 
 def _obey(draft: Draft, before: Table, order: Order) -> None:
     table, player = draft.table, order.by
+    matches.require_allowed(table, order.command)
     if isinstance(order.command, c.Invite | c.Bar | c.Kick | c.Close):
         require_host(table, player)
     match order.command:
@@ -236,5 +244,9 @@ def _serve(draft: Draft, order: Order) -> None:
             if transfer not in draft.table.outbox:
                 raise Refusal("nothing_due", "No such transfer is on its way.")
             draft.emit(e.TransferConfirmed(transfer))
+        case c.ConfirmReport():
+            if not draft.table.owes_a_report:
+                raise Refusal("nothing_due", "No report is on its way.")
+            draft.emit(e.MatchReported())
         case other:
             raise Malformed("unknown_command", f"Only a player can send {other.TYPE}.")

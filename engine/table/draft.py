@@ -44,5 +44,5 @@ class Draft:
         self.events.append(event)
 
     def new_transfer(self) -> str:
-        """An id for a transfer that the next record starts."""
-        return f"{self.table.id}.{self.table.seq + 1}"
+        """An id for a transfer that the next record starts. A tournament's table starts none."""
+        return "" if self.table.match else f"{self.table.id}.{self.table.seq + 1}"

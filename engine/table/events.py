@@ -7,10 +7,10 @@ from engine.messages import Commanded, Event, Fact, Level
 from engine.table.house_rules import events as house_rules
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
-from engine.table.values import Clock, OutgoingTransfer, Place, Result, Seat, Seed
+from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat, Seed
 
 Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke"]
-Closure = Literal["host", "operator", "idle", "unattended", "empty", "games"]
+Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match"]
 
 
 class Departing(Fact, frozen=True):
@@ -58,6 +58,8 @@ class Standing(Fact, frozen=True):
     """The ids of kicked and barred players, who may not sit again, oldest first."""
     places: tuple[Place, ...] = ()
     """Of those who were dealt in most recently, latest last."""
+    match: Match | None = None
+    """Only at a tournament's table."""
 
 
 class TableCreated(Event, frozen=True):
@@ -82,6 +84,8 @@ class TableCreated(Event, frozen=True):
     """Whether bots may play here with no person dealt in."""
     limited: bool = False
     """Whether it was made under the service's limits, and so closes if it is left to time out."""
+    match: Match | None = None
+    """Only at a tournament's table, whose players are seated in this commit."""
 
 
 class SeedCommitted(Event, frozen=True):
@@ -102,7 +106,7 @@ class PlayerSeated(Event, frozen=True):
     name: str
     amount: int
     transfer: str
-    """The id of the wallet's `buy_in_sent`."""
+    """The id of the wallet's `buy_in_sent`. Empty at a tournament's table."""
     bot: Level | None = None
     """The level of one of the house's bots. Null for anyone else."""
     automated: bool = False
@@ -227,7 +231,17 @@ class PlayerLeft(Event, frozen=True):
     amount: int
     """The whole stack."""
     transfer: str
-    """The table's id, a dot and this record's `seq`."""
+    """The table's id, a dot and this record's `seq`. Empty at a tournament's table, which sends nothing."""
+
+
+class MatchForfeited(Event, frozen=True):
+    """The player is leaving a tournament's table before their match is over, and so loses it."""
+
+    seat: int
+
+
+class MatchReported(Event, frozen=True):
+    """The tournament has been told this closed table's scores."""
 
 
 class TransferConfirmed(Event, frozen=True):
@@ -398,7 +412,7 @@ class TableClosed(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
-    TableUnlisted,
+    TableUnlisted, MatchForfeited, MatchReported,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,

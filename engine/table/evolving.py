@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Commanded, Event
 from engine.table import events as e
-from engine.table import places, registry, versions
+from engine.table import matches, places, registry, versions
 from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
@@ -48,9 +48,11 @@ def _created(event: e.TableCreated) -> Table:
         seq=1,
         at=event.at,
         idle=Clock(event.at, None),
-        creator=event.by,
+        creator=None if event.match else event.by,
         exhibition=event.exhibition,
         unattended=0 if event.limited else None,
+        match=event.match,
+        next_deal_at=event.at + event.settings.pause_ms if event.match else None,
     )
     return _roused(table)
 
@@ -103,6 +105,7 @@ def _started(event: e.GameStarted) -> Table:
         maker=standing.maker,
         barred=standing.barred,
         places=places.after_the_deal(standing.places, game, ruleset.most_places),
+        match=standing.match,
     )
 
 
@@ -138,6 +141,8 @@ def _turn_started(table: Table, event: e.TurnStarted, seq: int) -> Table:
 def _turn_taken(table: Table, event: e.TurnTaken, seq: int) -> Table:
     if table.seats[event.seat].timeouts:
         table = _with_seat(table, event.seat, timeouts=0)
+    if table.match and matches.is_absent(table, event.seat):
+        table = matches.with_score(table, event.seat, moved=True)
     return _turn_over(table, event.seat, event.bank_ms, seq)
 
 
@@ -213,6 +218,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(_with_game(table, resume_at=None, turns=turns), asides={})
         case e.GameEnded(result):
             table = _with_game(table, clocks={}, resume_at=None)
+            table = replace(table, match=table.match and matches.after_game(table.match, result))
             return replace(
                 table, status="settling", last_result=result, book=house_rules.after_the_game(table.book)
             )
@@ -242,6 +248,10 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(_going(table, seat, reason), departures={**table.departures, seat: reason})
         case e.PlayerLeft():
             return _left(table, event)
+        case e.MatchForfeited(seat):
+            return matches.with_score(table, seat, forfeited=True)
+        case e.MatchReported() if table.match:
+            return replace(table, match=replace(table.match, reported=True))
         case e.TransferConfirmed(transfer):
             return replace(table, outbox=_without(table.outbox, transfer))
 
@@ -358,7 +368,7 @@ def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:
 
 
 def _sent_home(table: Table, transfer: str, outgoing: OutgoingTransfer) -> Table:
-    return replace(table, outbox={**table.outbox, transfer: outgoing})
+    return table if table.match else replace(table, outbox={**table.outbox, transfer: outgoing})
 
 
 def _credited(table: Table, seat: int, amount: int) -> Table:

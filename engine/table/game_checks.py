@@ -57,6 +57,8 @@ def check(game: AnyGame) -> None:
     except TypeError as error:
         raise Unfit(f"its options must all have defaults: {error}") from None
     game.entry_fee(defaults)
+    stake = {game.stake_option: game.entry_fee(defaults)} if game.stake_option else {}
+    game.entry_fee(msgspec.convert({**game.short_options, **stake}, game.options))
 
 
 def _require_subclasses(field: str, declared: Iterable[Any], base: type) -> None:

@@ -144,3 +144,9 @@ def close(draft: Draft, reason: e.Closure) -> None:
         raise Refusal("no_change", "This table already closes once the game is settled.")
     else:
         draft.emit(e.CloseRequested(reason))
+
+
+def close_if_unplayable(draft: Draft) -> None:
+    """Ends a tournament's match that too few are left to go on with."""
+    if draft.table.status == "waiting" and not (draft.table.lock or draft.table.entrants):
+        close(draft, "match")

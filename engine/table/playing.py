@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec import convert
+from msgspec import UNSET, UnsetType, convert
 
 from engine import shuffle
 from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, Query, equal_shares
 from engine.messages import Event, Refusal
-from engine.table import clocks, escrow, hooks
+from engine.table import clocks, escrow, hooks, matches
 from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.state import Table
-from engine.table.values import Entrant, Result, Seat
+from engine.table.values import VOIDED, Entrant, Result, Seat
 
 
 class TablePlay:
@@ -114,13 +114,15 @@ def time_out(draft: Draft, seat: int, deadline: int) -> None:
 
 def departure_at_time_out(table: Table, seat: int) -> e.Departure | None:
     """Why the player's next time-out would cost them their seat, if it would."""
-    if table.seats[seat].timeouts + 1 >= table.settings.max_timeouts:
+    if table.seats[seat].timeouts + 1 >= table.settings.max_timeouts or matches.is_absent(table, seat):
         return "timed_out"
     return "idle" if clocks.is_abandoning(table, seat) else None
 
 
 def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     """Takes a player out of the game. Their seat is held until it is settled."""
+    if matches.forfeits(draft.table, seat, reason):
+        draft.emit(e.MatchForfeited(seat))
     draft.emit(e.SeatHeld(seat, reason))
     if not draft.table.lock:  # or else they are dealt in first
         take_out(draft, seat)
@@ -183,4 +185,16 @@ def _result(table: Table, winners: tuple[int, ...], reason: str) -> Result:
         seed_seq=game.seed_seq,
         first_seq=game.first_seq,
         last_seq=table.seq + 1,
+        ranks=_ranks(table, winners) if table.settings.rated and reason != VOIDED else UNSET,
+        tournament=table.match.tournament if table.match else UNSET,
     )
+
+
+def _ranks(table: Table, winners: tuple[int, ...]) -> dict[str, int] | UnsetType:
+    """Of the people who were dealt in. One who left comes last, even if the hand that they left has won."""
+    ranks = {
+        seat.player: 3 if has_left(table, seat) else 1 if number in winners else 2
+        for number, seat in table.dealt.players.items()
+        if not seat.bot
+    }
+    return ranks if len(ranks) > 1 else UNSET

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
-from engine.table import clocks, hooks, life_cycle, playing
+from engine.table import clocks, hooks, life_cycle, matches, playing
 from engine.table import events as e
-from engine.table.commands import CheckClocks, Deal, Settle
+from engine.table.commands import CheckClocks, ConfirmReport, Deal, Settle
 from engine.table.draft import Draft
 from engine.table.state import Table
 
@@ -26,6 +26,8 @@ def due(table: Table) -> list[Due]:
     if table.outbox:
         oldest = min(outgoing.sent_at for outgoing in table.outbox.values())
         dues.append(Due(Lane.TRANSFER, oldest + TRANSFER_GRACE_MS))
+    elif table.owes_a_report:
+        dues.append(Due(Lane.TRANSFER, table.at, ConfirmReport()))
     if bot := next_bot(table):
         dues.append(Due(Lane.BOT, bot[0]))
     return dues
@@ -57,7 +59,7 @@ def next_deal_at(table: Table) -> int | None:
     if table.status == "playing" and not table.dealt.clocks:
         at = table.dealt.resume_at
     elif table.status == "waiting" and table.next_deal_at is not None and table.entrants:
-        at = table.next_deal_at
+        at = table.created_at if matches.have_all_arrived(table) else table.next_deal_at
     return None if at is None else hooks.deal_at(table, at)
 
 

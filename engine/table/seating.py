@@ -8,7 +8,7 @@ from engine.game import Preference
 from engine.messages import Forbidden, Funds, Refusal
 from engine.names import name_key
 from engine.table import events as e
-from engine.table import hooks, places, playing
+from engine.table import hooks, matches, places, playing
 from engine.table.commands import AddBot, BuyIn, Kick, Sit, TopUp
 from engine.table.draft import Draft
 from engine.table.permissions import staying
@@ -130,8 +130,10 @@ def leave(draft: Draft, seat: Seat) -> None:
         raise Refusal("leaving", "You are leaving this table once the game is settled.")
     if draft.table.is_in_unsettled_game(seat):
         playing.withdraw(draft, seat.seat, "left")
-    else:
-        release(draft, seat.seat, "left")
+        return
+    if matches.forfeits(draft.table, seat.seat, "left"):
+        draft.emit(e.MatchForfeited(seat.seat))
+    release(draft, seat.seat, "left")
 
 
 def invite(draft: Draft, player: str) -> None:
@@ -158,6 +160,8 @@ def kick(draft: Draft, command: Kick) -> None:
         raise Refusal("seat_empty", "Nobody sits there.")
     if command.player not in (None, seat.player):
         raise Refusal("seat_empty", "That player has left the seat.")
+    if matches.forfeits(draft.table, number, "kicked"):
+        draft.emit(e.MatchForfeited(number))
     if number in draft.table.departures:
         if seat.bot or seat.player in draft.table.barred or not draft.table.ruleset.most_barred:
             raise Refusal("no_change", "That seat will be freed once the game is settled.")

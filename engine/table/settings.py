@@ -53,6 +53,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         Annotated[Rematch, Meta(description="With `ask`, people sit out after each game. Default: `auto`")]
         | UnsetType
     ) = UNSET
+    rated: (
+        Annotated[bool, Meta(description="Whether its games count for ratings. Default: false")] | UnsetType
+    ) = UNSET
 
     @property
     def reveal_time_ms(self) -> int:

@@ -9,7 +9,7 @@ from engine.messages import Status
 from engine.table.events import Closure, Departing, Departure, Standing
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings, entry_fee_of
-from engine.table.values import Clock, OutgoingTransfer, Place, Result, Seat
+from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat
 from engine.table.versions import Ruleset
 
 
@@ -111,6 +111,7 @@ class Table(Struct, frozen=True, gc=False):
     """Whether people sat here and have all left, under rules that close such a table."""
     seated_at: dict[int, int] = {}
     """When each seat was last taken, since the latest deal."""
+    match: Match | None = None
 
     @property
     def size(self) -> int:
@@ -141,6 +142,8 @@ class Table(Struct, frozen=True, gc=False):
 
     @property
     def host(self) -> str | None:
+        if self.match:
+            return None
         if self.creator:
             return self.creator
         if self.people:
@@ -185,6 +188,7 @@ class Table(Struct, frozen=True, gc=False):
             maker=self.maker,
             barred=self.barred,
             places=self.places,
+            match=self.match,
         )
 
     def may_send_aside(self, player: str, now: int) -> bool:
@@ -216,6 +220,10 @@ class Table(Struct, frozen=True, gc=False):
 
     def is_locked_in(self, seat: Seat) -> bool:
         return self.lock is not None and seat.seat in self.lock.players
+
+    @property
+    def owes_a_report(self) -> bool:
+        return self.match is not None and self.status == "closed" and not self.match.reported
 
     @property
     def has_started(self) -> bool:

@@ -43,6 +43,7 @@ _CLOSURES: dict[e.Closure, str] = {
     "unattended": "after too many time-outs with no move by a person",
     "empty": "as nobody sits at it",
     "games": "as its last game has been played",
+    "match": "as too few are left to finish its match",
 }
 
 
@@ -138,6 +139,13 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.LotDrawn(_, among, drawn):
             return say("fairness", "The seed draws {} by lot, from 0 to {}.", drawn, among - 1)
 
+        case e.PlayerSeated(seat, _, name, amount) if table.match:
+            template = "{} is seated by the tournament, with {} that is only for the score."
+            return say("table", template, PlayerPart(name, seat), isk(amount))
+        case e.MatchForfeited(seat):
+            return say("result", "{} forfeits the match.", who(seat))
+        case e.PlayerLeft(seat, _, reason) if table.match:
+            return say("table", "{} leaves, {}.", who(seat), _DEPARTURES[reason])
         case e.PlayerSeated(seat, _, name, amount):
             return say("table", "{} takes a seat, buying in for {}.", PlayerPart(name, seat), isk(amount))
         case e.PlayerInvited():
@@ -178,7 +186,7 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.TableClosed(closure):
             return say("table", "The table closes, {}.", _CLOSURES[closure])
 
-        case e.TurnCancelled() | e.IntervalEnded() | e.TransferConfirmed():
+        case e.TurnCancelled() | e.IntervalEnded() | e.TransferConfirmed() | e.MatchReported():
             return None
     if line := hooks.tell(table, event, who):
         return line

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from engine.messages import Fact, Level
 
@@ -80,6 +81,33 @@ class OutgoingTransfer(Fact, frozen=True):
     sent_at: int
 
 
+class MatchScore(Fact, frozen=True):
+    """How one player stands at a tournament's table."""
+
+    player: str
+    name: str
+    automated: bool = False
+    net: int = 0
+    """What they have won less what they have paid, in games that weren't voided."""
+    wins: int = 0
+    moved: bool = False
+    """Whether they have had a `turn_taken`."""
+    forfeited: bool = False
+
+
+class Match(Fact, frozen=True):
+    """A table's part in a tournament."""
+
+    tournament: str
+    """The tournament's id."""
+    round: int
+    stack: int
+    """What each seat begins with. It comes from no wallet, and goes to none."""
+    scores: tuple[MatchScore, ...]
+    """By seat."""
+    reported: bool = False
+
+
 class Entrant(Struct, frozen=True):
     """How one player fared in a game."""
 
@@ -116,3 +144,14 @@ class Result(Struct, frozen=True):
     """Its `game_started`."""
     last_seq: int
     """Its `game_ended`."""
+    ranks: dict[str, int] | UnsetType = UNSET
+    """Only if the game counts for ratings. By player: 1 for a winner, 2 for the rest, 3 for one who left."""
+    tournament: str | UnsetType = UNSET
+    """Only at a tournament's table, where the ISK is just for the score."""
+
+
+def in_isk(result: Result) -> Result:
+    """The result as the books have it: at a tournament's table, nothing was paid or won."""
+    if result.tournament is UNSET:
+        return result
+    return replace(result, escrow=0, players=tuple(replace(one, paid=0, won=0) for one in result.players))

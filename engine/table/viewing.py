@@ -73,6 +73,8 @@ class View(Struct, frozen=True):
     games: int | None
     max_buy_in: int | None
     rematch: Rematch
+    rated: bool
+    tournament: str | None
     entry_fee: int
     options: dict[str, Any]
     closing: bool
@@ -116,6 +118,8 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         games=settings.games or None,
         max_buy_in=settings.max_buy_in or None,
         rematch=settings.rematch or "auto",
+        rated=settings.rated is True,
+        tournament=table.match.tournament if table.match else None,
         entry_fee=entry_fee(table),
         options=settings.options,
         closing=table.closing is not None or (table.is_in_last_game and table.status != "closed"),

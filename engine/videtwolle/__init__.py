@@ -16,6 +16,7 @@ GAME: Game[messages.Options, state.State] = Game(
     public_state=view.VidetwolleState,
     judge=Judge(question=judge.VidetwolleQuestion, answer=judge.VidetwolleAnswer, ask=judge.ask),
     entry_fee=lambda options: options.build_cost,
+    stake_option="build_cost",
     deck=lambda options: DECK,
     begin=state.begin,
     deal=rules.deal,

@@ -16,6 +16,8 @@ GAME: Game[messages.Options, state.State] = Game(
     public_state=view.VidrassoState,
     judge=Judge(question=judge.VidrassoQuestion, answer=judge.VidrassoAnswer, ask=judge.ask),
     entry_fee=lambda options: options.stake,
+    stake_option="stake",
+    short_options={"target": 90},
     deck=lambda options: DECK,
     begin=state.begin,
     deal=rules.deal,

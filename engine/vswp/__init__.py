@@ -30,6 +30,8 @@ GAME: Game[Options, state.State] = Game(
     public_state=view.VswpState,
     judge=Judge(question=judge.VswpQuestion, answer=judge.VswpAnswer, ask=judge.ask),
     entry_fee=lambda options: options.stake,
+    stake_option="stake",
+    short_options={"max_hands": 10, "ante": 100},
     deck=lambda options: tuple(general_deck(options)),
     begin=state.begin,
     deal=rules.deal,

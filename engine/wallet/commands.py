@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.messages import Command
+from engine.wallet.state import Payment
 
 
 class SendBuyIn(Command, frozen=True):
@@ -11,6 +12,7 @@ class SendBuyIn(Command, frozen=True):
     amount: int
     command: dict[str, Any]
     takes_seat: bool
+    tournament: bool = False
 
 
 class ConcludeBuyIn(Command, frozen=True):
@@ -25,6 +27,7 @@ class Receive(Command, frozen=True):
     table: str
     amount: int
     vacated: bool
+    tournament: Payment | None = None
 
 
 class ClaimGrant(Command, frozen=True):

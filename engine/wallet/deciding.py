@@ -42,6 +42,8 @@ def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wal
 def why_no_grant(wallet: Wallet, now: int) -> Refusal | None:
     if wallet.balance >= AS_GOOD_AS_EMPTY:
         return Refusal("not_empty", f"The grant is for a wallet with less than {AS_GOOD_AS_EMPTY} ISK.")
+    if wallet.tournaments:
+        return Refusal("not_empty", "You are in a tournament. Claim once it is over.")
     if wallet.sittings or wallet.outbox:
         return Refusal("not_empty", "You still have ISK at a table, or on its way. Leave your tables first.")
     if at := next_grant_at(wallet, now):
@@ -75,16 +77,17 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return Refusal("no_change", "That buy-in is on its way already.")
         case c.SendBuyIn(amount=amount) if amount > wallet.balance:
             return Refusal("insufficient_funds", f"That takes {amount} ISK, and you have {wallet.balance}.")
-        case c.SendBuyIn(transfer, table, amount, buy_in, takes_seat):
-            return e.BuyInSent(transfer, table, amount, buy_in, takes_seat)
+        case c.SendBuyIn(transfer, table, amount, buy_in, takes_seat, tournament):
+            return e.BuyInSent(transfer, table, amount, buy_in, takes_seat, tournament)
         case c.ConcludeBuyIn(transfer) if transfer not in wallet.outbox:
             return Refusal("nothing_due", "No such transfer is on its way.")
         case c.ConcludeBuyIn(transfer, accepted=True):
             return e.BuyInAccepted(transfer)
         case c.ConcludeBuyIn(transfer):
-            return e.BuyInRefunded(transfer, wallet.outbox[transfer].amount)
-        case c.Receive(transfer, table, amount, vacated):
-            return e.IskReceived(transfer, table, amount, vacated)
+            sent = wallet.outbox[transfer]
+            return e.BuyInRefunded(transfer, sent.amount, sent.table if sent.tournament else None)
+        case c.Receive(transfer, table, amount, vacated, payment):
+            return e.IskReceived(transfer, table, amount, vacated, payment)
         case c.ClaimGrant():
             return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
         case c.Grant() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:

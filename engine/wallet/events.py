@@ -3,7 +3,7 @@
 from typing import Any
 
 from engine.messages import Commanded, Event, Fact
-from engine.wallet.state import Outbound
+from engine.wallet.state import Outbound, Payment
 
 VERSIONS: tuple[int, ...] = (1,)
 """The versions of a wallet's rules. A new wallet gets the last, and keeps it for life."""
@@ -45,7 +45,7 @@ class WalletRestated(Event, frozen=True):
     outbox: dict[str, Outbound]
     """Buy-ins that no table has answered yet, by transfer."""
     sittings: dict[str, int]
-    """Seats taken less seats vacated, by table."""
+    """Seats taken less seats vacated, by table; and likewise entries, by `tournament:` and an id."""
     secret: Login | None = None
     sponsor: str | None = None
     """Only a bot has one: the host who added it."""
@@ -100,9 +100,11 @@ class BuyInSent(Event, frozen=True):
     table: str
     amount: int
     command: dict[str, Any]
-    """The `sit`, `top_up` or `add_bot` that it pays for, with its `type`."""
+    """The `sit`, `top_up`, `add_bot` or `join` that it pays for, with its `type`."""
     takes_seat: bool
     """False for a top-up."""
+    tournament: bool = False
+    """Whether it is an entry fee, and `table` is a tournament's id."""
 
 
 class BuyInAccepted(Event, frozen=True):
@@ -116,6 +118,8 @@ class BuyInRefunded(Event, frozen=True):
 
     transfer: str
     amount: int
+    tournament: str | None = None
+    """For an entry fee, the tournament's id."""
 
 
 class IskReceived(Event, frozen=True):
@@ -126,6 +130,8 @@ class IskReceived(Event, frozen=True):
     amount: int
     vacated: bool
     """True of a stack, and false of a refund from Escrow."""
+    tournament: Payment | None = None
+    """What it is, if `table` is a tournament's id."""
 
 
 ALL: tuple[type[Event], ...] = (

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from engine.messages import Commanded, Event, UnknownVersion
 from engine.wallet import events as e
-from engine.wallet.state import Outbound, Wallet
+from engine.wallet.state import TOURNAMENT, Outbound, Wallet
 
 _LATER_NAMES_KEPT = 4
 
@@ -53,16 +53,21 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, banned=True)
         case e.PlayerUnbanned():
             return replace(wallet, banned=False)
-        case e.BuyInSent(transfer, table, amount, command, takes_seat):
-            outbox = {**wallet.outbox, transfer: Outbound(table, amount, command, takes_seat, wallet.at)}
-            return replace(wallet, balance=wallet.balance - amount, outbox=outbox)
+        case e.BuyInSent(transfer, table, amount, command, takes_seat, tournament):
+            sent = Outbound(table, amount, command, takes_seat, wallet.at, tournament)
+            return replace(wallet, balance=wallet.balance - amount, outbox={**wallet.outbox, transfer: sent})
         case e.BuyInAccepted(transfer):
             sent = wallet.outbox[transfer]
-            return _sat(_concluded(wallet, transfer), sent.table, int(sent.takes_seat))
+            return _sat(
+                _concluded(wallet, transfer), TOURNAMENT * sent.tournament + sent.table, int(sent.takes_seat)
+            )
         case e.BuyInRefunded(transfer, amount):
             return replace(_concluded(wallet, transfer), balance=wallet.balance + amount)
-        case e.IskReceived(_, table, amount, vacated):
-            return replace(_sat(wallet, table, -int(vacated)), balance=wallet.balance + amount)
+        case e.IskReceived(_, table, amount, vacated, payment):
+            return replace(
+                _sat(wallet, TOURNAMENT * bool(payment) + table, -int(vacated)),
+                balance=wallet.balance + amount,
+            )
     raise ValueError(f"{event.TYPE} can't happen to a wallet")
 
 

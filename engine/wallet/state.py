@@ -1,10 +1,16 @@
 """A wallet at one moment."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from engine.messages import Fact
+
+Payment = Literal["prize", "refund"]
+"""What a tournament sends to a wallet."""
+
+TOURNAMENT = "tournament:"
+"""Goes before a tournament's id in `sittings`."""
 
 
 class Outbound(Fact, frozen=True):
@@ -15,6 +21,7 @@ class Outbound(Fact, frozen=True):
     command: dict[str, Any]
     takes_seat: bool
     sent_at: int
+    tournament: bool = False
 
 
 class Wallet(Struct, frozen=True):
@@ -48,4 +55,11 @@ class Wallet(Struct, frozen=True):
 
     @property
     def tables(self) -> list[str]:
-        return sorted(table for table, count in self.sittings.items() if count > 0)
+        return sorted(
+            id for id, count in self.sittings.items() if count > 0 and not id.startswith(TOURNAMENT)
+        )
+
+    @property
+    def tournaments(self) -> list[str]:
+        held = (id for id, count in self.sittings.items() if count > 0 and id.startswith(TOURNAMENT))
+        return sorted(id.removeprefix(TOURNAMENT) for id in held)

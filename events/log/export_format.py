@@ -10,6 +10,8 @@ from msgspec import Struct
 from events.log.record import Head, Record
 
 FORMAT = "croupier-log"
+TOURNAMENT_FORMAT = "croupier-tournament"
+"""A tournament's own log, and after it the log of each of its tables, each with its header."""
 VERSION = 1
 
 _encoder = msgspec.json.Encoder()
@@ -38,6 +40,11 @@ def header_line(
     table: str, head: Head, previous: Head | None = None, game: int | None = None, receipt: str | None = None
 ) -> bytes:
     return _ascii(_encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game, receipt)]))
+
+
+def tournament_header_line(stream: str, head: Head, receipt: str) -> bytes:
+    """`table` holds the stream's name, `tournament:` and an id, as its receipts do."""
+    return _encoder.encode_lines([Header(TOURNAMENT_FORMAT, VERSION, stream, head, receipt=receipt)])
 
 
 def record_lines(records: Iterable[Record]) -> bytes:

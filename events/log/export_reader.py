@@ -72,17 +72,52 @@ class _Saved(Struct, forbid_unknown_fields=True):
     secret: _Secret | None = None
 
 
-def read_log(file: BinaryIO) -> tuple[Header, Iterator[Record]]:
+Log = tuple[Header, Iterator[Record]]
+
+
+def read_log(file: BinaryIO) -> Log:
     """The header, and the records one at a time with their `data` and `secret` made canonical."""
+    return require_a_table(next(read_logs(file)))
+
+
+def require_a_table(log: Log) -> Log:
+    if log[0].format != export_format.FORMAT:
+        raise Unreadable("this is a whole tournament; export one of its tables")
+    return log
+
+
+def read_logs(file: BinaryIO) -> Iterator[Log]:
+    """A table's log alone, or a tournament's and then its tables'. Read each to its end before the next."""
     values = _values(_text(file))
-    header = _header(next(values, None))
-    return header, _records(values, (header.previous or GENESIS).seq)
+    first = _header(next(values, None))
+    if first.format == export_format.FORMAT:
+        yield first, _records(values, (first.previous or GENESIS).seq)
+        return
+    headers = [first]
+
+    def until_a_header() -> Iterator[Any]:
+        for value in values:
+            if _is_a_header(value):
+                headers.append(_header(value))
+                return
+            yield value
+
+    while headers:
+        header = headers.pop()
+        yield header, _records(until_a_header(), (header.previous or GENESIS).seq)
+
+
+def _is_a_header(value: Any) -> bool:
+    return isinstance(value, dict) and value.get("format") in (
+        export_format.FORMAT,
+        export_format.TOURNAMENT_FORMAT,
+    )
 
 
 def _header(value: Any) -> Header:
     if value is None:
         raise Unreadable("the file is empty")
-    if not isinstance(value, dict) or value.get("format") != export_format.FORMAT:
+    if not _is_a_header(value):
         raise Unreadable(f"this is no Croupier log: {_what_instead(value)}")
     if isinstance(version := value.get("version"), int) and version > export_format.VERSION:
         raise Unreadable(
@@ -112,7 +147,7 @@ def _what_instead(value: Any) -> str:
 
 def _records(values: Iterator[Any], after: int) -> Iterator[Record]:
     for seq, value in enumerate(values, start=after + 1):
-        if isinstance(value, dict) and value.get("format") == export_format.FORMAT:
+        if _is_a_header(value):
             raise Unreadable(f"a second log begins after record {seq - 1}; give one at a time")
         try:
             saved = msgspec.convert(value, _Saved)

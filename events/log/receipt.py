@@ -56,6 +56,14 @@ def read_keys(saved: bytes) -> jwt.PyJWKSet:
         raise Unreadable("it holds no usable key; save the service's /.well-known/jwks.json") from None
 
 
+def subject(receipt: str) -> str:
+    """The table that a receipt says it is for, unchecked. Empty if it can't be read."""
+    try:
+        return str(jwt.decode(receipt, options={"verify_signature": False}).get("table"))
+    except (jwt.PyJWTError, ValueError):
+        return ""
+
+
 def read(receipt: str, table: str, keys: jwt.PyJWKSet | None) -> Head:
     """The record that a receipt names. With no `keys`, its signature isn't checked."""
     try:

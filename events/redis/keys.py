@@ -40,6 +40,15 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}archive"
 
     @property
+    def ratings(self) -> str:
+        """In the first shard only: each player's record at each game, and the checkpoint."""
+        return f"{self.prefix}ratings"
+
+    def leaderboard(self, game: str) -> str:
+        """In the first shard only."""
+        return f"{self.prefix}leaderboard:{game}"
+
+    @property
     def signing_keys(self) -> str:
         """In the first shard only: the key that signs receipts, and every public key there has been."""
         return f"{self.prefix}signing-keys"

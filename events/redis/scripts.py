@@ -47,6 +47,8 @@ COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
 SWAP = _load("publish", "swap")
 SAY = _load("time", "publish", "say")
+SWAP_FIELDS = _load("swap_fields")
+RATE = _load("rate")
 GUESS = _load("guess")
 
 # A full Redis is when the operator most needs to see how things stand.

@@ -23,6 +23,8 @@ _TYPES = {
     "gaps": "list",
     "archive": "hash",
     "segments": "zset",
+    "ratings": "hash",
+    "leaderboard": "zset",
 }
 _SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
 

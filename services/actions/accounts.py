@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.messages import Refusal
+from events.store import channels
 from events.store.documents import Document
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -33,6 +34,12 @@ def of(context: Context, player: str) -> Document[Account]:
     """Its changes are announced on the wallet's channel, where the player's sockets listen."""
     wallet = WALLETS.stream(player)
     return Document(context.database, wallet.beside("account"), Account, Account(), channel=wallet.key)
+
+
+async def announce(context: Context, player: str) -> None:
+    """Has the player's sockets, on every node, look again at what waits for them."""
+    wallet = WALLETS.stream(player)
+    await channels.announce(context.database, wallet.shard, wallet.key)
 
 
 async def set_muted(context: Context, player: str, other: str, muted: bool) -> Account:

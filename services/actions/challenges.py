@@ -13,7 +13,6 @@ from engine.table.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
 from events.redis.keys import SHARDS, Key
-from events.store import channels
 from events.store.documents import Document
 from services.actions import accounts, matches, tables
 from services.actions.matches import Entry
@@ -132,11 +131,10 @@ async def accept(context: Context, player: Wallet, id: str, commitment: str | No
         return challenge
     parties = challenge.challenger.id, challenge.opponent.id
     entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
-    try:
-        await matches.seat_together(context, id, challenge.settings, entries, stored.address)
-    except Refusal:
+    if failure := await matches.seat_together(context, id, challenge.settings, entries, stored.address):
         await _change(context, player.id, id, lambda stored: _with(stored, status="cancelled"))
-        raise
+        name = challenge.opponent.name if failure[0] == player.id else challenge.challenger.name
+        raise Refusal("cannot_sit", f"{name} can't sit down just now.")
     return (await _change(context, player.id, id, lambda stored: _with(stored, table=id))).challenge
 
 
@@ -260,8 +258,7 @@ async def _list(context: Context, challenge: Challenge) -> None:
 
     for party in challenge.challenger, challenge.opponent:
         await _listing(context, party.id).update(change)
-        wallet = WALLETS.stream(party.id)
-        await channels.announce(context.database, wallet.shard, wallet.key)
+        await accounts.announce(context, party.id)
 
 
 def _document(context: Context, id: str) -> Document[_Stored | None]:

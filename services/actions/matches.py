@@ -6,12 +6,12 @@ from contextlib import suppress
 from msgspec import Struct
 
 from engine.messages import Refusal
-from engine.table.commands import Close, Sit
+from engine.table.commands import AddBot, Close, Sit
 from engine.table.settings import Settings
 from services.actions import sessions, tables
 from services.context import Context
 
-_SIT_ID = "croupier:matched"
+_COMMAND_ID = "croupier:matched"
 
 
 class Entry(Struct, frozen=True):
@@ -24,17 +24,22 @@ class Entry(Struct, frozen=True):
 
 async def seat_together(
     context: Context, table_id: str, settings: Settings, entries: Sequence[Entry], address: str | None
-) -> None:
-    """The first is the host. If anyone can't sit, the table is closed and that refusal is raised."""
+) -> tuple[str, Refusal] | None:
+    """The first is the host, and bots take any other seats. If one can't sit, the table is closed.
+
+    Then this gives who, and why.
+    """
     await tables.create_at(context, table_id, entries[0].player, settings, address)
-    for entry in entries:
-        wallet = (await context.wallets.read(entry.player)).state
-        sit = Sit(entry.buy_in, commitment=entry.commitment, id=_SIT_ID)
+    wallets = [(await context.wallets.read(entry.player)).state for entry in entries]
+    sits = [Sit(entry.buy_in, commitment=entry.commitment, id=_COMMAND_ID) for entry in entries]
+    bots = [
+        (wallets[0], AddBot(id=f"{_COMMAND_ID}:{seat}")) for seat in range(len(entries), settings.seats or 0)
+    ]
+    for wallet, command in (*zip(wallets, sits, strict=True), *bots):
         try:
-            await tables.submit(context, table_id, sessions.admitted(wallet), sit)
+            await tables.submit(context, table_id, sessions.admitted(wallet), command)
         except Refusal as refusal:
             with suppress(Refusal):
-                await tables.submit(
-                    context, table_id, (await context.wallets.read(entries[0].player)).state, Close()
-                )
-            raise Refusal("cannot_sit", f"{wallet.name} can't sit down just now.") from refusal
+                await tables.submit(context, table_id, wallets[0], Close())
+            return wallet.id, refusal
+    return None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from engine import table, unicode, wallet
 from engine.game import Move
-from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal
 from engine.names import player_ids
 from engine.table import Table, bots
 from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
@@ -25,7 +25,6 @@ from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
 from events.log.record import canonical
-from events.redis.connection import Unavailable
 from events.store import makers
 from events.store.shard_clock import ClockReading
 from services.actions import bot_stakes, capacity, orders, sessions, transfers
@@ -38,9 +37,6 @@ from services.projections import names, open_tables
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
 _PLAYER_ID_LENGTH = 16
-
-_LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
-"""Errors of a transfer's later steps. Once a table has committed, its answer stands."""
 
 log = structlog.get_logger()
 
@@ -114,7 +110,7 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
         _require_same(committed, command)
     after = committed.after
     if after.state.outbox and any(isinstance(e, PlayerLeft | EscrowRefunded) for e in committed.events):
-        with suppress(*_LEFT_TO_A_WORKER):
+        with suppress(*transfers.LEFT_TO_A_WORKER):
             await transfers.complete(context, transfers.from_table(after.state))
     return after
 
@@ -167,11 +163,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
         raise _id_reused()
     paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
-    answer: Committed[Table] = await transfers.deliver(context, paid)
-    with suppress(*_LEFT_TO_A_WORKER):
-        await transfers.conclude(context, paid, answer)
-    if rejected := transfers.rejection(answer.events):
-        raise Refusal(rejected.code, rejected.detail)
+    answer: Committed[Table] = await transfers.present(context, paid)
     return answer.after
 
 

@@ -11,19 +11,29 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stake
+from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stake, UnknownVersion
 from engine.table import Table
 from engine.table.commands import BuyIn, ConfirmTransfer
 from engine.table.events import BuyInRejected
 from engine.table.values import OutgoingTransfer
+from engine.tournament import Tournament
+from engine.tournament.commands import Join
+from engine.tournament.events import JoinRejected
 from engine.wallet import Wallet
 from engine.wallet.commands import ConcludeBuyIn, Receive
+from engine.wallet.state import Payment
+from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from services.actions import orders
 from services.commit.committer import Committed
+from services.commit.loading import NotFound
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.context import Context
+
+LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
+"""Errors of a transfer's later steps. Once its destination has committed, that answer stands."""
 
 
 class Transfer(Struct, frozen=True):
@@ -75,28 +85,60 @@ def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) 
     )
 
 
-def rejection(answer: Sequence[Event]) -> BuyInRejected | None:
-    return next((event for event in answer if isinstance(event, BuyInRejected)), None)
+def entry_fee(wallet: Wallet, id: str, tournament_id: str) -> Transfer:
+    """A transfer from a wallet to a tournament's Escrow."""
+    return Transfer(
+        id=id,
+        source=WALLETS.stream(wallet.id),
+        destination=TOURNAMENTS.stream(tournament_id),
+        offer=Order(wallet.id, Join(), Funds(id, wallet.name, automated=wallet.automated)),
+        conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
+    )
+
+
+async def present(context: Context, transfer: Transfer) -> Committed[Any]:
+    """Delivers a wallet's ISK for a caller who waits, and raises if it is turned away."""
+    answer = await deliver(context, transfer)
+    with suppress(*LEFT_TO_A_WORKER):
+        await conclude(context, transfer, answer)
+    if rejected := rejection(answer.events):
+        raise Refusal(rejected.code, rejected.detail)
+    return answer
+
+
+def rejection(answer: Sequence[Event]) -> BuyInRejected | JoinRejected | None:
+    return next((event for event in answer if isinstance(event, BuyInRejected | JoinRejected)), None)
 
 
 def from_wallet(wallet: Wallet) -> list[Transfer]:
     """A wallet's unfinished transfers."""
     return [
-        buy_in(wallet, id, sent.table, msgspec.convert(sent.command, BuyIn), sent.amount)
+        entry_fee(wallet, id, sent.table)
+        if sent.tournament
+        else buy_in(wallet, id, sent.table, msgspec.convert(sent.command, BuyIn), sent.amount)
         for id, sent in wallet.outbox.items()
     ]
 
 
 def from_table(table: Table) -> list[Transfer]:
     """A table's unfinished transfers."""
-    return [_cash_out(table.id, id, sent) for id, sent in table.outbox.items()]
+    return [_cash_out(TABLES.stream(table.id), id, sent, None) for id, sent in table.outbox.items()]
 
 
-def _cash_out(table_id: str, id: str, sent: OutgoingTransfer) -> Transfer:
+def from_tournament(tournament: Tournament) -> list[Transfer]:
+    """A tournament's unfinished transfers."""
+    source = TOURNAMENTS.stream(tournament.id)
+    return [
+        _cash_out(source, id, sent, "prize" if sent.is_prize else "refund")
+        for id, sent in tournament.outbox.items()
+    ]
+
+
+def _cash_out(source: Stream, id: str, sent: OutgoingTransfer, payment: Payment | None) -> Transfer:
     return Transfer(
         id=id,
-        source=TABLES.stream(table_id),
+        source=source,
         destination=WALLETS.stream(sent.player),
-        offer=Order(SERVICE, Receive(id, table_id, sent.amount, sent.vacated)),
+        offer=Order(SERVICE, Receive(id, source.id, sent.amount, sent.vacated, payment)),
         conclusion=lambda _: ConfirmTransfer(id),
     )

@@ -14,7 +14,7 @@ from events.store import growth
 from services.api import heartbeat, offloading, openapi
 from services.api.http import problems
 from services.api.http.limits import Limits
-from services.api.live.chat_relay import Chats
+from services.api.live import chat_relay, player_feed
 from services.api.live.logins import Logins
 from services.api.live.presence import Rooms
 from services.api.live.subscriptions import Subscriptions
@@ -33,9 +33,12 @@ from services.api.routes import (
     oversight,
     pages,
     players,
+    ratings,
     receipts,
+    seeks,
     story,
     tables,
+    tournaments,
     verification,
 )
 from services.commit import usage
@@ -58,7 +61,8 @@ def create(context: Context) -> FastAPI:
         limits,
         Logins(context),
         Rooms(context),
-        Chats(context),
+        chat_relay.shared_chats(context),
+        player_feed.shared_tournaments(context),
         context.settings.proxy_networks(),
         offloading.for_short_jobs(),
         offloading.for_long_jobs(),
@@ -106,6 +110,9 @@ def create(context: Context) -> FastAPI:
         accounts,
         chat,
         challenges,
+        seeks,
+        ratings,
+        tournaments,
         books,
         operator,
         oversight,

@@ -9,16 +9,18 @@ from starlette.requests import HTTPConnection
 from engine.messages import OPERATOR, Command, Forbidden
 from engine.table import Table
 from engine.table.viewing import View
+from engine.tournament import Tournament
 from engine.wallet import Wallet
 from services.actions import operator, sessions
+from services.actions.chat import Message
 from services.actions.sessions import Unauthorized
 from services.api.http import addresses
 from services.api.http.fair_share import Job
 from services.api.http.limits import Limits
 from services.api.http.write_budget import Bill
-from services.api.live.chat_relay import Chats
 from services.api.live.logins import Logins
 from services.api.live.presence import Rooms
+from services.api.live.shared_reads import SharedReads
 from services.api.live.subscriptions import Subscriptions
 from services.api.live.update_frame import view_now
 from services.api.offloading import Offloader
@@ -38,7 +40,8 @@ class Node(Struct, frozen=True):
     limits: Limits
     logins: Logins
     rooms: Rooms
-    chats: Chats
+    chats: SharedReads[list[Message]]
+    tournaments: SharedReads[Tournament]
     proxies: addresses.Networks
     short_jobs: Offloader
     long_jobs: Offloader

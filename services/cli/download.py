@@ -23,11 +23,13 @@ class Problem(msgspec.Struct, frozen=True):
     detail: str = "the request was refused"
 
 
-def print_log(url: str, table: str, game: int | None, token: str | None) -> None:
+def print_log(url: str, table: str, game: int | None, token: str | None, is_tournament: bool = False) -> None:
     service = _service(url)
     where = service.netloc.decode()
     with httpx.Client(base_url=service, headers=_credentials(token), timeout=TIMEOUT_S) as client:
-        request = client.build_request("GET", _path(table), params={} if game is None else {"game": game})
+        request = client.build_request(
+            "GET", _path(table, is_tournament), params={} if game is None else {"game": game}
+        )
         try:
             response = client.send(request, stream=True)
         except httpx.HTTPError as error:
@@ -65,10 +67,10 @@ def _credentials(token: str | None) -> dict[str, str]:
     return {"Authorization": f"Bearer {token.strip()}"}
 
 
-def _path(table: str) -> str:
+def _path(table: str, is_tournament: bool) -> str:
     # Dots too, or ".." would name another route.
     segment = quote(table, safe="", errors="replace").replace(".", "%2E")
-    return f"/v1/tables/{segment}/export"
+    return f"/v1/{'tournaments' if is_tournament else 'tables'}/{segment}/export"
 
 
 def _refusal(response: httpx.Response, where: str) -> str:

@@ -10,6 +10,7 @@ from services.cli.options import DEFAULT_HOST, DEFAULT_PORT
 def export(
     table: Annotated[str, typer.Argument(metavar="TABLE", help="The table's id.")],
     game: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only this game.")] = None,
+    tournament: Annotated[bool, typer.Option("--tournament", help="The id is a tournament's.")] = False,
     url: Annotated[
         str, typer.Option("--url", envvar="CROUPIER_URL", help="The service to ask.")
     ] = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}",
@@ -18,7 +19,10 @@ def export(
         typer.Option(envvar="CROUPIER_TOKEN", help="A player's token, to include their secrets."),
     ] = None,
 ) -> None:
-    """Write a table's log to standard output."""
+    """Write a table's log, or a tournament's, to standard output."""
+    if tournament and game:
+        raise typer.BadParameter("a tournament is exported whole", param_hint="--game")
+
     from services.cli.download import print_log
 
-    print_log(url, table, game, token)
+    print_log(url, table, game, token, tournament)

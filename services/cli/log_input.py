@@ -11,9 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from events.log.export_format import Header
-from events.log.export_reader import Unreadable, read_log
-from events.log.record import Record
+from events.log.export_reader import Log, Unreadable, read_logs, require_a_table
 from services.cli.terminal import one_line, warn_of_skipped_games
 
 UNREADABLE = 2
@@ -21,11 +19,11 @@ _WORTH_A_BAR = 10_000  # records
 
 
 @contextmanager
-def opened(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[Header, Iterator[Record]]]:
+def opened(path: str, description: str, *, bar: bool = True) -> Iterator[Log]:
     """A file, or `-` for standard input. One that can't be read ends the command with a line and status 2."""
     try:
-        with reading(path, description, bar=bar) as log:
-            yield log
+        with reading(path, description, bar=bar) as (log, _):
+            yield require_a_table(log)
     except Unreadable as error:
         give_up(path, error)
 
@@ -39,13 +37,14 @@ def give_up(path: str, error: Unreadable) -> NoReturn:
 
 
 @contextmanager
-def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[Header, Iterator[Record]]]:
-    """A log as `opened` gives it, except that one that can't be read raises `Unreadable`."""
+def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[Log, Iterator[Log]]]:
+    """A file's first log, and any that follow it. One that can't be read raises `Unreadable`."""
     warn_of_skipped_games()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a log's names may be beyond its encoding
     with ExitStack() as stack:
-        header, records = read_log(_standard_input() if path == "-" else stack.enter_context(_file(path)))
+        logs = read_logs(_standard_input() if path == "-" else stack.enter_context(_file(path)))
+        header, records = next(logs)
         first = header.previous.seq if header.previous else 0
         if bar and header.head.seq - first > _WORTH_A_BAR and sys.stderr.isatty():
             progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
@@ -53,7 +52,7 @@ def reading(path: str, description: str, *, bar: bool = True) -> Iterator[tuple[
                 records, header.head.seq - first, description=description
             )
             records = iter(tracked)
-        yield header, records
+        yield (header, records), logs
 
 
 def _standard_input() -> BinaryIO:

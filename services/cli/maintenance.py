@@ -135,6 +135,7 @@ def _show_detail(detail: "Detail") -> None:
         ("Table", "Name", "Seated", "Stacks", "Escrow"),
         [(t.id, t.name, len(t.stacks), sum(t.stacks.values()), t.escrow) for t in detail.tables],
     )
+    _table(("Tournament", "Name", "Escrow"), [(t.id, t.name, t.escrow) for t in detail.tournaments])
     _table(
         ("Transfer", "From", "To", "ISK"),
         [(line.transfer, line.source, line.destination, line.amount) for line in detail.in_transit],

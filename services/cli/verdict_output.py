@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from services.audit.verify.tournaments import TournamentVerdict
 from services.audit.verify.verdict import Deal, Verdict
 
 _MOST_LISTED = 20
@@ -9,6 +10,9 @@ _MOST_LISTED = 20
 
 def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     """The headline first. `kept` is how many hashes and receipts the log was held against."""
+    if isinstance(verdict, TournamentVerdict):
+        yield from _of_tournament(verdict, has_keys)
+        return
     judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
     if verdict.judged_through < verdict.judged_from:
         judged = "No record could be judged by the rules."
@@ -32,6 +36,29 @@ def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
         yield f"Kept hashes that match: {kept}."
     else:
         yield "A rewrite into another legal history shows only against what was kept: --receipt or --head."
+
+
+def _of_tournament(verdict: TournamentVerdict, has_keys: bool) -> Iterator[str]:
+    if not verdict.ok or verdict.head is None:
+        place = (
+            "the tournament"
+            if verdict.table == f"tournament:{verdict.tournament}"
+            else f"table {verdict.table}"
+        )
+        yield f"FAULT at record {verdict.seq} of {place}: {verdict.reason}"
+        yield _blame(verdict, has_keys)
+        return
+    head = f"{verdict.head.seq}:{verdict.head.hash}"
+    yield f"Sound: tournament {verdict.tournament}, {verdict.status}, up to {head}"
+    yield "Its seeding, pairings, results, standings and prizes are exactly what the rules give."
+    yield (
+        f"Tables: {verdict.tables}. Finished games: {verdict.games}."
+        f" Games with no reveal: {verdict.games_without_reveals}. Time-outs, none early: {verdict.time_outs}."
+    )
+    for rank, one in enumerate(verdict.standings[:_MOST_LISTED], 1):
+        yield f"{rank}. {one.name}. Points: {one.points}. Prize: {one.prize:,} ISK."
+    if has_keys:
+        yield "The service signed every log." if verdict.signed else "Not every log carries a signature."
 
 
 def _blame(verdict: Verdict, has_keys: bool) -> str:

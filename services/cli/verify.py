@@ -1,6 +1,7 @@
 """`croupier verify`: checks a log, and the receipts that go with it."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,10 @@ from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
     from events.log.export_format import Header
+    from events.log.export_reader import Log
+    from events.log.record import Head
     from services.audit.verify.claims import Claims
+    from services.audit.verify.verdict import Verdict
 
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
 
@@ -30,11 +34,12 @@ def verify(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
-    """Check a log, offline. Exit 0: sound. 1: a fault. 2: unreadable."""
+    """Check a log, or a tournament, offline. Exit 0: sound. 1: a fault. 2: unreadable."""
     import json
 
     import msgspec
 
+    from events.log.export_format import FORMAT
     from events.log.export_reader import Unreadable
     from events.log.record import Head
     from services.audit import verify as audit
@@ -45,9 +50,11 @@ def verify(
         raise typer.BadParameter("give --keys too, since anyone can make a receipt", param_hint="--receipt")
     hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
-        with log_input.reading(file, "Verifying") as (header, records):
-            claims = _claims(header, keys, receipt or [])
-            verdict = audit.verify(header, records, hashes, claims=claims)
+        with log_input.reading(file, "Verifying") as ((header, records), tables):
+            if header.format == FORMAT:
+                verdict = audit.verify(header, records, hashes, claims=_claims(header, keys, receipt or []))
+            else:
+                verdict = _verify_tournament((header, records), tables, hashes, keys, receipt or [])
     except Unreadable as error:
         if as_json:
             print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
@@ -60,6 +67,32 @@ def verify(
         typer.secho(headline, fg="green" if verdict.ok else "red", bold=True)
         typer.echo("\n".join(rest))
     raise typer.Exit(0 if verdict.ok else 1)
+
+
+def _verify_tournament(
+    first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", keys_file: str | None, given: list[str]
+) -> "Verdict":
+    """Holds each receipt that was given against the log that it names."""
+    from events.log import receipt
+    from events.log.export_reader import Unreadable
+    from services.audit.verify import tournaments
+
+    unused = {text: receipt.subject(_as_pasted(text)) for text in given}
+
+    def claims_of(header: "Header") -> "Claims":
+        own = [text for text in list(unused) if unused[text] == header.table and unused.pop(text)]
+        return _claims(header, keys_file, own)
+
+    verdict = tournaments.verify(first, tables, hashes, claims_of)
+    if verdict.ok and unused:
+        raise Unreadable(
+            "a receipt is damaged, or is for none of this tournament's logs, so it accuses nobody"
+        )
+    return verdict
+
+
+def _as_pasted(text: str) -> str:
+    return "".join(text.split()).strip('"')
 
 
 def _kept_hash(text: str) -> tuple[int, str]:
@@ -85,6 +118,5 @@ def _claims(header: "Header", keys_file: str | None, given: list[str]) -> "Claim
     except (OSError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise Unreadable(f"can't use the keys in {keys_file}: {cause}") from None
-    pasted = ("".join(text.split()).strip('"') for text in given)
-    found = (*([header.receipt] if header.receipt else ()), *header.receipts, *pasted)
+    found = (*([header.receipt] if header.receipt else ()), *header.receipts, *map(_as_pasted, given))
     return Claims(tuple(receipt.read(one, header.table, keys) for one in found), are_signed=keys is not None)

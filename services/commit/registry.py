@@ -6,9 +6,10 @@ from engine.messages import UnknownVersion
 from events.redis.keys import Stream
 from services.commit.stream_type import StreamType
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 
-STREAM_TYPES: dict[str, StreamType[Any]] = {TABLES.name: TABLES, WALLETS.name: WALLETS}
+STREAM_TYPES: dict[str, StreamType[Any]] = {one.name: one for one in (TABLES, TOURNAMENTS, WALLETS)}
 
 
 def type_of(stream: Stream) -> StreamType[Any]:

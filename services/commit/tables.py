@@ -82,7 +82,7 @@ TABLES = StreamType[Table](
     due=table.due,
     secret_policy=_secret_policy,
     idempotency_keys=_idempotency_keys,
-    is_finished=lambda state: state.status == "closed" and not state.outbox,
+    is_finished=lambda state: state.status == "closed" and not (state.outbox or state.owes_a_report),
     ends_finished_play=lambda record: json.decode(record.data, type=_Numbered).number > 1,
     peers=_bots_wallet,
     bulk=lambda state: len(json.encode((state.settings.options, state.book.proposals))),

@@ -6,6 +6,7 @@ from engine import wallet
 from engine.messages import MAX_INTEGER, Event, Lane
 from engine.wallet import Wallet
 from engine.wallet.events import ALL, BuyInSent, IskGranted, IskReceived, WalletOpened, WalletRestated
+from engine.wallet.state import Outbound
 from services.commit import codec
 from services.commit.stream_type import StreamType
 
@@ -15,6 +16,11 @@ _VOCABULARY = codec.vocabulary(ALL)
 def grant_key(key: str) -> str:
     """The idempotency key of an operator's grant."""
     return f"grant:{key}"
+
+
+def peer_of(event: BuyInSent | IskReceived | Outbound) -> str:
+    """The name of the stream at a transfer's other end."""
+    return f"{'tournament' if event.tournament else 'table'}:{event.table}"
 
 
 def _idempotency_keys(events: Sequence[Event]) -> list[str]:
@@ -38,6 +44,6 @@ WALLETS = StreamType[Wallet](
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,
     is_finished=_is_a_departed_bots,
-    peers=lambda events: [f"table:{event.table}" for event in events if isinstance(event, BuyInSent)],
+    peers=lambda events: [peer_of(event) for event in events if isinstance(event, BuyInSent)],
     bulk=lambda state: sum(map(len, state.sittings)),
 )

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from engine.messages import MAX_INTEGER
 from engine.table import Table
-from engine.table.values import VOIDED, Entrant, Result
+from engine.table.values import VOIDED, Entrant, Result, in_isk
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from services.commit.projection import NO_CHANGES, Changes, Projection
@@ -39,7 +39,7 @@ async def page(
     """Games that ended from `since` to just before `until`."""
     await context.wallets.read_cached(player)  # or there is no such player
     found, following = cut(await members(context, player, unlisted, since, until, cursor, limit + 1), limit)
-    games = await all_of(found, partial(result_of, context))
+    games = list(map(in_isk, await all_of(found, partial(result_of, context))))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
     earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
     firsts = await all_of(earliest.items(), lambda pair: _first_refunded(context, *pair))

@@ -34,7 +34,7 @@ log = structlog.get_logger()
 
 def entries(table: Table, status: str) -> set[IndexEntry]:
     """The table's entries when it has this status."""
-    if not table.settings.listed or (table.deserted and status != "closed"):
+    if not table.settings.listed or table.match or (table.deserted and status != "closed"):
         return set()
     member = f"{sortable(table.created_at)}:{table.id}"
     statuses = (status,) if status == "closed" else (status, None)

@@ -38,6 +38,8 @@ def _table_id(entry: IndexEntry) -> str:
 
 
 def _changes(before: Table | None, after: Table) -> Changes:
+    if after.match:
+        return NO_CHANGES
     if before is None:
         return Changes(added=[_entry(_made_by(str(after.creator)), after), _entry(_OPEN, after)])
     if after.status == "closed" and before.status != "closed":

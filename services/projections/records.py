@@ -8,6 +8,7 @@ from events.log import export_format
 from events.log.record import GENESIS, Head, Record, StoredRecord
 from events.redis.keys import Stream
 from events.store.pacing import pace
+from services.commit import tournaments
 from services.commit.loading import NotFound
 from services.commit.stream_type import BULKY_BYTES, StateAt
 from services.commit.tables import TABLES, opened_through
@@ -62,18 +63,40 @@ async def log(
     previous, head = await span(context, latest, game) if game else (GENESIS, latest.head)
     await context.reader.archive.check(stream, previous.seq + 1, head.seq)
     receipt = (await context.keyring.current()).sign(table_id, head)
-    opened = opened_through(latest.state)
+    pages = _pages(context, stream, previous.seq + 1, head.seq, viewer, opened_through(latest.state))
+    return export_format.header_line(table_id, head, previous if game else None, game, receipt), pages
 
-    async def pages() -> AsyncIterator[list[Record]]:
-        page, size = [], 0
-        async for stored in context.reader.records(stream, previous.seq + 1, head.seq):
-            page.append(stored.shown_to(viewer, opened))
-            if (size := size + stored.size) >= _CHUNK_BYTES or stored.public.seq == head.seq:
-                await pace()
-                yield page
-                page, size = [], 0
 
-    return export_format.header_line(table_id, head, previous if game else None, game, receipt), pages()
+async def export_tournament(context: Context, id: str) -> AsyncIterator[bytes]:
+    """A tournament's log and then its tables', as a spectator may see them."""
+    latest, stream = await context.tournaments.read(id), tournaments.TOURNAMENTS.stream(id)
+    await context.reader.archive.check(stream, 1, latest.head.seq)
+    receipt = (await context.keyring.current()).sign(stream.name, latest.head)
+
+    async def chunks() -> AsyncIterator[bytes]:
+        yield export_format.tournament_header_line(stream.name, latest.head, receipt)
+        async for page in _pages(
+            context, stream, 1, latest.head.seq, None, tournaments.opened_through(latest.state)
+        ):
+            yield export_format.record_lines(page)
+        for round in latest.state.rounds:
+            for table in round.pairings if round.is_open else round.placings:
+                async for chunk in await export(context, table, None, None):
+                    yield chunk
+
+    return chunks()
+
+
+async def _pages(
+    context: Context, stream: Stream, first: int, last: int, viewer: str | None, opened: int
+) -> AsyncIterator[list[Record]]:
+    page, size = [], 0
+    async for stored in context.reader.records(stream, first, last):
+        page.append(stored.shown_to(viewer, opened))
+        if (size := size + stored.size) >= _CHUNK_BYTES or stored.public.seq == last:
+            await pace()
+            yield page
+            page, size = [], 0
 
 
 async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:

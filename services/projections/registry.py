@@ -3,7 +3,17 @@
 from typing import Any
 
 from services.commit.projection import Projection
-from services.projections import history, lobby, lookalikes, names, open_tables, paused_tables, results
+from services.projections import (
+    history,
+    lobby,
+    lookalikes,
+    names,
+    open_tables,
+    paused_tables,
+    rated_games,
+    results,
+    tournaments,
+)
 
 PROJECTIONS: tuple[Projection[Any], ...] = (
     lobby.PROJECTION,
@@ -13,4 +23,6 @@ PROJECTIONS: tuple[Projection[Any], ...] = (
     history.PROJECTION,
     names.PROJECTION,
     lookalikes.PROJECTION,
+    rated_games.PROJECTION,
+    tournaments.PROJECTION,
 )

@@ -8,12 +8,12 @@ import re
 from functools import partial
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from engine.messages import Malformed
 from engine.table.events import EscrowRefunded, GameSettled
 from engine.table.values import VOIDED, Result
-from engine.wallet.events import IskGranted, IskReceived
+from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceived
 from events.log.record import StoredRecord
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
@@ -30,16 +30,18 @@ class Item(Struct, frozen=True):
     """A gain or a loss.
 
     A `grant`'s `reason` is why it was made. A `game`'s is how it ended, and its amount is what was won less
-    what was paid. A `refund` is of stakes that had rolled over when their table closed.
+    what was paid. A `refund` is of stakes that had rolled over when their table closed. A `tournament`'s is
+    `entry_fee`, `prize` or `refund`; its games aren't listed, since they move no ISK.
     """
 
     at: int
-    kind: Literal["grant", "game", "refund"]
+    kind: Literal["grant", "game", "refund", "tournament"]
     amount: int
     reason: str
     table: str | None = None
     game: int | None = None
     game_id: str | None = None
+    tournament: str | UnsetType = UNSET
 
 
 async def page(
@@ -62,7 +64,7 @@ async def page(
         if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
             stored = records.pop()
             seq = stored.public.seq - 1
-            if stored.public.type in (IskGranted.TYPE, IskReceived.TYPE):
+            if stored.public.type in (IskGranted.TYPE, IskReceived.TYPE) or _is_an_entry_fee(stored):
                 taken.append(stored)
         else:
             taken.append(listed := games.pop(0))
@@ -87,15 +89,27 @@ async def _start(context: Context, player: str, until: int | None, cursor: str) 
 
 async def _item(context: Context, player: str, source: StoredRecord | str) -> Item | None:
     if isinstance(source, str):
-        return _game(player, await history.result_of(context, source))
+        game = await history.result_of(context, source)
+        return None if game.tournament else _game(player, game)
     at = source.public.at
     match WALLETS.event(None, source):
         case IskGranted(amount, reason):
             return Item(at, "grant", amount, reason)
+        case BuyInSent(_, tournament, amount) if amount:
+            return Item(at, "tournament", -amount, "entry_fee", tournament=tournament)
+        case BuyInRefunded(_, amount, str(tournament)) if amount:
+            return Item(at, "tournament", amount, "refund", tournament=tournament)
+        case IskReceived(_, tournament, amount, _, str(payment)):
+            return Item(at, "tournament", amount, payment, tournament=tournament) if amount else None
         case IskReceived(transfer, table, amount, vacated):
             refund = await _refund_in_stack(context, player, table, transfer) if vacated else amount
             return Item(at, "refund", refund, "table_closed", table) if refund else None
     return None
+
+
+def _is_an_entry_fee(stored: StoredRecord) -> bool:
+    is_a_buy_in = stored.public.type in (BuyInSent.TYPE, BuyInRefunded.TYPE)
+    return is_a_buy_in and bool(getattr(WALLETS.event(None, stored), "tournament", None))
 
 
 def _game(player: str, game: Result) -> Item:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
+from operator import index
 from random import Random
 from typing import Any, Self
 
@@ -106,12 +107,14 @@ class Environment(AECEnv[str, Any, Any]):
         self._pass_turn()
 
     def step(self, action: int | None) -> None:
+        if not hasattr(self, "agents"):
+            raise RuntimeError("Call reset() first.")
         if self._turn is None:
             return self._was_dead_step(action)
         sight, moves = self._turn
-        if action is None or int(action) not in moves:
+        if action is None or index(action) not in moves:
             raise ValueError(f"Action {action} is masked. These are open: {sorted(moves)}.")
-        self._game.play(sight.seat, moves[int(action)])
+        self._game.play(sight.seat, moves[index(action)])
         self._let_bots_play()
         return self._pass_turn()
 
@@ -130,6 +133,7 @@ class Environment(AECEnv[str, Any, Any]):
         twin = object.__new__(type(self))
         for name, value in vars(self).items():
             setattr(twin, name, copy.copy(value) if isinstance(value, dict | list | BareGame) else value)
+        twin.infos = copy.deepcopy(getattr(self, "infos", {}))
         if seed is not None:
             twin._game.seed = Random(seed).getrandbits(64)
         return twin
@@ -139,6 +143,17 @@ class Environment(AECEnv[str, Any, Any]):
 
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Rules hold functions, which can't be pickled, so they go by name."""
+        twin = self.copy()
+        del twin._game.rules
+        return vars(twin) | {"_rules": (self._rules.id, self._rules.version), "_encoder": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._rules = self._game.rules = registry.version(*state["_rules"])
+        self._encoder = encoder_of(self._rules)
 
     def render(self) -> str | None:
         """The public state, and the hand and moves of whoever is to act."""

@@ -4,15 +4,17 @@ All that one game leaves to the next is Escrow. So each process plays a run of g
 the first. Where that guess was wrong, the game is played again with the right amount.
 """
 
+import os
 import random
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from time import monotonic
 
 from engine.table.settings import Settings
@@ -82,9 +84,16 @@ def _guesses(
 def _begin(settings: Settings, names: list[str], seed: int) -> None:
     global _session  # noqa: PLW0603
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that Ctrl-C ends it without a traceback
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     sys.stdout = sys.stderr  # what a bot prints mustn't spoil the summary
     random.seed(seed)  # as the first process did, before it loaded the bots
     _session = Session(settings, [contestants.named(name) for name in names], seed)
+
+
+def _exit_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _play(numbers: range) -> list[Played | None]:

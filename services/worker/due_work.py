@@ -19,9 +19,10 @@ from services.actions import transfers
 from services.commit.loading import NotFound
 from services.commit.stream_type import StateAt
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.worker import table_work
+from services.worker import table_work, tournament_work
 from services.worker.bot_moves import BotMoves
 from services.worker.throttle import Throttle
 
@@ -44,6 +45,8 @@ class DueWork:
             (TABLES.name, Lane.CHORE): table_work.settle_and_deal,
             (TABLES.name, Lane.TRANSFER): table_work.finish_transfers,
             (TABLES.name, Lane.BOT): BotMoves().make_next,
+            (TOURNAMENTS.name, Lane.CHORE): tournament_work.start_and_open_tables,
+            (TOURNAMENTS.name, Lane.TRANSFER): tournament_work.pay_out,
             (WALLETS.name, Lane.TRANSFER): _finish_buy_ins,
         }
         self._throttle = Throttle(context)

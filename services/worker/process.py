@@ -11,7 +11,7 @@ from events.redis.database import Database
 from services.context import Context
 from services.runtime import redis_checks
 from services.runtime.settings import PREFIX, Settings, StartupError
-from services.worker import children, metrics_server, work_loop
+from services.worker import children, metrics_server, routines, work_loop
 from services.worker.queue import QUEUE, set_on_signal
 
 _NO_QUEUE = (
@@ -26,7 +26,8 @@ def run(settings: Settings, metrics_at: tuple[str, int] | None = None) -> None:
         raise StartupError(_NO_QUEUE)
     if metrics_at:
         metrics_server.listen(*metrics_at)
-    tasks = [_check_redis, metrics_server.keep_surveying] if metrics_at else [_check_redis]
+    tasks = [_check_redis, routines.keep_pairing, routines.keep_rating]
+    tasks += [metrics_server.keep_surveying] if metrics_at else []
     # Not in the arguments, where any user's `ps` would show its password.
     env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}
     with ExitStack() as running:

@@ -10,6 +10,7 @@ from services.actions import orders, transfers
 from services.commit.stream_type import StateAt
 from services.context import Context
 from services.runtime import metrics
+from services.worker import tournament_work
 
 _CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more wait for the next job
 
@@ -24,6 +25,7 @@ async def settle_and_deal(context: Context, stream: Stream, found: StateAt[Table
 
 async def finish_transfers(context: Context, stream: Stream, found: StateAt[Table]) -> None:
     await transfers.complete(context, transfers.from_table(found.state))
+    await tournament_work.report(context, found)
     await context.tables.reschedule(stream.id, found)
 
 

@@ -1,21 +1,61 @@
 """A bot's account, kept in a folder from one run to the next."""
 
 import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from croupier_client.client import AsyncClient
-from croupier_client.errors import CroupierError
+from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import digest
 
+_PATIENCE_S = 10  # so that a wrong address doesn't hang
 
-def usual_folder(url: str, name: str) -> Path:
-    return user_data_path("croupier-client") / digest(f"{url.rstrip('/')} {name}")[:16]
+log = logging.getLogger("croupier_client")
 
 
-async def token_for(client: AsyncClient, folder: Path, name: str) -> str:
+def usual_folder(urls: Sequence[str], name: str) -> Path:
+    service = min(urls).rstrip("/").replace("//localhost", "//127.0.0.1")
+    return user_data_path("croupier-client") / digest(f"{service} {name}")[:16]
+
+
+@contextmanager
+def held(folder: Path, name: str) -> Iterator[None]:
+    """Keeps a second run from sharing this one's seats."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock").acquire(timeout=0)
+    except Timeout:
+        raise CroupierError(f"{name} is running already. Give a second bot a name of its own.") from None
+    with lock:
+        yield
+
+
+async def sign_in_as_a_bot(urls: Sequence[str], folder: Path, name: str) -> str:
+    """Gives its token."""
+    try:
+        async with AsyncClient(urls, patience_s=_PATIENCE_S) as newcomer:
+            token = await _token(newcomer, folder, name)
+        async with AsyncClient(urls, token, patience_s=_PATIENCE_S) as client:
+            me = await client.declare_bot()
+    except Refused as refusal:
+        if refusal.code == "name_taken":
+            refusal.add_note(
+                f"There is no account in {folder}. Choose another name, or give the `folder` of yours."
+            )
+        elif refusal.code == "unauthorized":
+            refusal.add_note(f"The service doesn't know the token in {folder}. Delete that to start afresh.")
+        raise
+    log.info("%s is ready, with %s ISK. Its account is in %s", me["name"], me["balance"], folder)
+    return token
+
+
+async def _token(client: AsyncClient, folder: Path, name: str) -> str:
     """The saved token, or else that of a new player."""
     file = folder / "account.json"
     try:
@@ -33,7 +73,6 @@ async def token_for(client: AsyncClient, folder: Path, name: str) -> str:
 
 
 def _save(file: Path, account: dict[str, str]) -> None:
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     unfinished = file.with_suffix(".partial")
     unfinished.touch(mode=0o600)
     unfinished.write_text(json.dumps(account), "utf-8")

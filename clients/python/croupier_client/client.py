@@ -1,11 +1,13 @@
 """The API's routes, as methods."""
 
+import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, Self, Unpack
+from time import monotonic
+from typing import Any, Literal, Self, Unpack
 from urllib.parse import quote
 
 from croupier_client import types as t
@@ -16,6 +18,7 @@ from croupier_client.table import AsyncTable, Listener
 from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
 
 DEFAULT_URL = "http://127.0.0.1:8000"
+_LOOK_EVERY_S = 0.5
 
 Moment = int | str | None
 """Milliseconds since the epoch, or an ISO 8601 date or time."""
@@ -115,7 +118,7 @@ class AsyncClient:
     async def wallet_records(self, after: int = 0, limit: int = 1000) -> list[t.Record]:
         return await self._items("/v1/me/events", after=after, limit=limit)
 
-    async def feed(self) -> AsyncIterator[t.Feed]:
+    async def feed(self) -> AsyncGenerator[t.Feed, None]:
         """All that waits for you, at once and then whenever it changes."""
         patience = Patience(self._transport)
         while True:
@@ -274,6 +277,61 @@ class AsyncClient:
     async def decline(self, challenge: str) -> t.Challenge:
         """Declines it, or cancels your own."""
         return await self.request("DELETE", _path("/v1/challenges/{}", challenge))
+
+    # Ratings and quick pairing
+
+    def leaderboard(self, game: str) -> AsyncIterator[t.Leader]:
+        return self._pages("/v1/leaderboard", game=game)
+
+    async def ratings(self, player: str) -> list[t.Rating]:
+        return await self._items(_path("/v1/players/{}/ratings", player))
+
+    async def quick_pair(
+        self, game: str, stake: int | None = None, turn_ms: int | None = None, *, bots: bool = False
+    ) -> str:
+        """Waits to be seated at a rated table, and gives its id. With `bots`, it takes those once offered."""
+        wish = {"game": game, "stake": stake, "turn_ms": turn_ms, "commitment": self._secrets.commit()}
+        seek: t.Seek = await self.request("POST", "/v1/me/seek", wish)
+        bots_at_s = monotonic() + (seek["bots_at"] - seek["since"]) / 1000
+        while not (table := seek["table"]):
+            if seek["why_failed"]:
+                raise Refused({"code": "cannot_sit", "status": 409, "detail": seek["why_failed"]})
+            await asyncio.sleep(_LOOK_EVERY_S)
+            if bots and monotonic() > bots_at_s:
+                await self.request("PUT", "/v1/me/seek/bots")
+            seek = await self.request("GET", "/v1/me/seek")
+        return table
+
+    async def stop_seeking(self) -> None:
+        await self.request("DELETE", "/v1/me/seek")
+
+    # Tournaments
+
+    async def create_tournament(self, **settings: Unpack[t.NewTournament]) -> t.TournamentView:
+        return await self.request("POST", "/v1/tournaments", settings)
+
+    def tournaments(self, status: t.Stage | None = None) -> AsyncIterator[t.TournamentSummary]:
+        return self._pages("/v1/tournaments", status=status)
+
+    async def my_tournaments(self) -> list[t.TournamentSummary]:
+        return await self._items("/v1/me/tournaments")
+
+    async def tournament(self, id: str) -> t.TournamentView:
+        return await self.request("GET", _path("/v1/tournaments/{}", id))
+
+    async def tournament_round(self, id: str, number: int) -> t.RoundView:
+        return await self.request("GET", _path("/v1/tournaments/{}/rounds/{}", id, str(number)))
+
+    async def send_to_tournament(
+        self, id: str, command: Literal["join", "withdraw", "start", "cancel"]
+    ) -> t.TournamentView:
+        return await self.request("POST", _path("/v1/tournaments/{}/commands", id), {"type": command})
+
+    async def export_tournament(self, id: str) -> bytes:
+        """One file for `croupier verify`."""
+        return (
+            await self._transport.request("GET", _path("/v1/tournaments/{}/export", id), is_slow=True)
+        ).content
 
     def _become(self, login: t.SignedIn) -> t.SignedIn:
         self._transport.token = login["token"]

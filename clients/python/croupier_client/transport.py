@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -24,6 +25,8 @@ SILENCE_S = 25.0  # the service sends a heartbeat about every ten seconds
 _SLOW_S = 300.0
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.1, 2.0
 
+log = logging.getLogger("croupier_client")
+
 
 class Patience:
     """The waits between tries of one thing. With no `patience_s`, it never gives up."""
@@ -35,19 +38,23 @@ class Patience:
 
     async def wait(self, cause: Exception, at_least_s: float = 0) -> None:
         """Waits before another try, or raises."""
-        self._since_s = self._since_s or monotonic()
+        if self._since_s is None:
+            self._since_s = monotonic()
+            log.info("Trying again, after: %s", str(cause) or type(cause).__name__)
         wait_s, limit_s = max(at_least_s, self._wait_s * random.uniform(0.5, 1)), self._transport.patience_s
         if limit_s is not None and monotonic() + wait_s - self._since_s > limit_s:
             if isinstance(cause, Refused) and cause.status == 429:
                 raise cause
             raise Unreachable(
-                f"{self._transport.url} can't be reached: {cause or type(cause).__name__}"
+                f"{self._transport.url} can't be reached: {str(cause) or type(cause).__name__}"
             ) from cause
         self._wait_s = min(2 * self._wait_s, _LONGEST_WAIT_S)
         self._transport.retries += 1
         await asyncio.sleep(wait_s)
 
     def reset(self) -> None:
+        if self._since_s is not None:
+            log.info("Connected again")
         self._since_s, self._wait_s = None, _FIRST_WAIT_S
 
 

@@ -8,6 +8,8 @@ Command = dict[str, Any]
 Level = Literal["random", "strong"]
 Status = Literal["waiting", "playing", "settling", "paused", "closed"]
 Rematch = Literal["auto", "ask"]
+Format = Literal["knockout", "swiss"]
+Stage = Literal["open", "running", "finished", "cancelled"]
 
 
 class Player(TypedDict):
@@ -30,6 +32,7 @@ class Me(Player):
     has_password: bool
     muted: list[str]
     bot: bool
+    tournaments: list[str]
 
 
 class Profile(Player):
@@ -60,6 +63,8 @@ class GameOffer(TypedDict):
     rules: str | None
     look: str | None
     stylesheet: str | None
+    stakes: list[int]
+    clocks_ms: list[int]
 
 
 class Settings(TypedDict, total=False):
@@ -77,6 +82,7 @@ class Settings(TypedDict, total=False):
     games: int | None
     max_buy_in: int | None
     rematch: Rematch
+    rated: bool
 
 
 class Entrant(TypedDict):
@@ -100,6 +106,8 @@ class Result(TypedDict):
     seed_seq: int
     first_seq: int
     last_seq: int
+    ranks: NotRequired[dict[str, int]]
+    tournament: NotRequired[str]
 
 
 class Played(Result):
@@ -110,12 +118,13 @@ class Item(TypedDict):
     """A line of a statement."""
 
     at: int
-    kind: Literal["grant", "game", "refund"]
+    kind: Literal["grant", "game", "refund", "tournament"]
     amount: int
     reason: str
     table: NotRequired[str | None]
     game: NotRequired[int | None]
     game_id: NotRequired[str | None]
+    tournament: NotRequired[str]
 
 
 class SeatView(TypedDict):
@@ -170,6 +179,8 @@ class View(TypedDict):
     games: int | None
     max_buy_in: int | None
     rematch: Rematch
+    rated: bool
+    tournament: str | None
     entry_fee: int
     options: dict[str, Any]
     closing: bool
@@ -259,9 +270,147 @@ class Turn(TypedDict):
     deadline: int | None
 
 
+class Seek(TypedDict):
+    id: str
+    game: str
+    stake: int
+    turn_ms: int
+    buy_in: int
+    rating: int
+    since: int
+    bots_at: int
+    status: Literal["waiting", "paired", "seated", "failed"]
+    table: str | None
+    why_failed: str | None
+
+
+class Leader(TypedDict):
+    player: str
+    name: str
+    bot: bool
+    rating: int
+    games: int
+
+
+class RatingChange(TypedDict):
+    at: int
+    rating: int
+
+
+class Rating(TypedDict):
+    game: str
+    rating: int
+    provisional: bool
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    history: list[RatingChange]
+
+
+class _Terms(TypedDict, total=False):
+    game: Required[str]
+    format: Required[Format]
+    entry_fee: int
+    name: str | None
+    listed: bool
+    invited: list[str] | None
+    max_entrants: int
+    rounds: int | None
+    prizes: list[int] | None
+    turn_ms: int
+    bank_ms: int
+    pause_ms: int
+    max_timeouts: int
+    seats: int | None
+    games: int
+    rated: bool
+    options: dict[str, Any]
+
+
+class Terms(_Terms, total=False):
+    starts_at: int | None
+
+
+class NewTournament(_Terms, total=False):
+    starts_at: int | str | None
+
+
+class Participant(TypedDict):
+    player: str
+    name: str
+    bot: bool
+    seed: int | None
+    points: int
+    tie_break: int
+    net: int
+    eliminated: bool
+    withdrawn: bool
+    prize: int
+
+
+class TournamentSummary(TypedDict):
+    id: str
+    name: str
+    game: str
+    format: Format
+    status: Stage
+    entry_fee: int
+    host: str
+    seq: int
+    hash: str
+    now: int
+    created_at: int
+    starts_at: int | None
+    entrants: int
+    escrow: int
+    prizes: list[int]
+    round: int
+    rounds: int | None
+    cancellation: Literal["host", "operator", "too_few", "never_started"] | None
+    joined: bool
+    table: str | None
+
+
+class TournamentView(TournamentSummary):
+    settings: Terms
+    standings: list[Participant]
+    tables: list[str]
+
+
+class Placing(TypedDict):
+    player: str
+    points: int
+    net: int
+    eliminated: NotRequired[bool]
+
+
+class MatchView(TypedDict):
+    table: str
+    players: list[str]
+    placings: list[Placing]
+
+
+class RoundView(TypedDict):
+    number: int
+    is_open: bool
+    matches: list[MatchView]
+    byes: list[str]
+
+
+class Entered(TypedDict):
+    tournament: str
+    name: str
+    status: Stage
+    round: int
+    table: str | None
+
+
 class Feed(TypedDict):
     type: Literal["feed"]
     now: int
     turns: list[Turn]
     tables: list[str]
     challenges: list[Challenge]
+    seek: Seek | None
+    tournaments: list[Entered]

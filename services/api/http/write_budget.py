@@ -5,6 +5,7 @@ import asyncio
 from engine.game import Aside, Move
 from engine.messages import Command
 from engine.table.commands import Close, Leave, RevealEntropy
+from engine.tournament.commands import Cancel, Withdraw
 from services.api.http.limits import Limits
 from services.commit import usage
 
@@ -26,7 +27,7 @@ class Bill:
         self._allowance = limits.move_bytes if is_play else limits.other_bytes
         self._player, self._address = player, address
         self._is_free = not limits.on
-        self._may_refuse = not isinstance(command, Leave | Close | RevealEntropy)
+        self._may_refuse = not isinstance(command, Leave | Close | RevealEntropy | Withdraw | Cancel)
         self._may_wait = is_play and self._may_refuse and not self._is_free
 
     async def wait_if_overdrawn(self) -> None:

@@ -7,8 +7,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import MAX_INTEGER
 from engine.table.viewing import View
+from engine.tournament.state import Stage
 from services.actions.challenges import Challenge
 from services.actions.chat import Message
+from services.actions.seeks import Seek
 from services.projections.story import StoryLine
 
 ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
@@ -116,6 +118,16 @@ class Turn(Struct, frozen=True):
     deadline: int | None
 
 
+class Entered(Struct, frozen=True):
+    """A tournament that you are in, and the `table` at which you are to play its `round`, if any."""
+
+    tournament: str
+    name: str
+    status: Stage
+    round: int
+    table: str | None
+
+
 class Feed(Struct, frozen=True, tag="feed"):
     """All that waits for a player. Each frame replaces the one before."""
 
@@ -123,6 +135,8 @@ class Feed(Struct, frozen=True, tag="feed"):
     turns: Sequence[Turn]
     tables: Sequence[str]
     challenges: Sequence[Challenge]
+    seek: Seek | None
+    tournaments: Sequence[Entered]
 
 
 class Envelope(Struct, frozen=True):

@@ -1,91 +1,156 @@
-"""One player's feed: their turns at all tables, and their challenges."""
+"""One player's feed: their turns at all tables, their challenges, their seek and their tournaments."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Collection
+from contextlib import AbstractContextManager, ExitStack, suppress
+from typing import Generic, TypeVar
+
+from msgspec.structs import replace
 
 from engine.messages import UnknownVersion
 from engine.table import Table
+from engine.tournament import Tournament
 from engine.wallet import Wallet
-from services.actions import challenges
+from events.redis.connection import Unavailable
+from services.actions import challenges, seeks
 from services.actions.accounts import Account
 from services.actions.challenges import Challenge
+from services.actions.seeks import Seek
+from services.api.http.fair_share import Job
 from services.api.http.json_io import encode
-from services.api.live.frames import Feed, Heartbeat, Turn
+from services.api.live.frames import Entered, Feed, Heartbeat, Turn
+from services.api.live.shared_reads import SharedRead, SharedReads
 from services.api.live.socket import Socket
 from services.api.live.subscription import Subscription
 from services.api.live.subscriptions import QUIET_S, Subscriptions
 from services.commit.loading import NotFound
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.runtime.batches import all_of
 
+Followed = TypeVar("Followed")
+
 MOST_TABLES = 200
 
 _REST_S = 0.5  # between two frames. Whoever plays faster than this is looking at their table
+_RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
+
+
+def shared_tournaments(context: Context) -> SharedReads[Tournament]:
+    async def read(id: str) -> Tournament:
+        return (await context.tournaments.read(id)).state
+
+    return SharedReads(context.feed, lambda id: TOURNAMENTS.stream(id).key, read)
+
+
+class _Following(Generic[Followed]):
+    """Subscriptions by id, each of which can be ended alone."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, Followed] = {}
+        self._ends: dict[str, ExitStack] = {}
+
+    def add(self, id: str, subscribing: AbstractContextManager[Followed]) -> None:
+        self.by_id[id] = self._ends.setdefault(id, ExitStack()).enter_context(subscribing)
+
+    def keep_only(self, ids: Collection[str]) -> list[str]:
+        """Gives those that it lacks."""
+        for id in self.by_id.keys() - ids:
+            del self.by_id[id]
+            self._ends.pop(id).close()
+        return [id for id in ids if id not in self.by_id]
 
 
 class PlayerFeed:
     """What one socket is told. Use it in a `with` block, which ends its subscriptions."""
 
     def __init__(
-        self, context: Context, subscriptions: Subscriptions, wallet: Wallet, shown: str | None
+        self,
+        context: Context,
+        subscriptions: Subscriptions,
+        tournaments: SharedReads[Tournament],
+        wallet: Wallet,
+        shown: str | None,
     ) -> None:
-        self._context = context
-        self._subscriptions = subscriptions
-        self._wallet = wallet
-        self._shown = shown
-        self._tables: dict[str, tuple[Subscription, Callable[[], None]]] = {}
+        self._context, self._subscriptions, self._shared_tournaments = context, subscriptions, tournaments
+        self._wallet, self._shown = wallet, shown
+        self._seats: list[str] = []
+        self._tables = _Following[Subscription]()
+        self._tournaments = _Following[SharedRead[Tournament]]()
         self._challenges: list[Challenge] = []
+        self._seek: Seek | None = None
         self._wakeup = asyncio.Event()
 
     def __enter__(self) -> "PlayerFeed":
         return self
 
     def __exit__(self, *_: object) -> None:
-        for _subscription, stop in self._tables.values():
-            stop()
+        self._tables.keep_only(())
+        self._tournaments.keep_only(())
 
     async def refresh(self, wallet: Wallet, _: Account | None = None) -> None:
-        wanted = set([table for table in wallet.tables if table != self._shown][:MOST_TABLES])
-        for table_id in self._tables.keys() - wanted:
-            self._tables.pop(table_id)[1]()
-        await all_of(wanted - self._tables.keys(), self._observe)
-        self._wallet, self._challenges = wallet, await challenges.of_player(self._context, wallet.id)
+        self._challenges = await challenges.of_player(self._context, wallet.id)
+        self._seek = await seeks.renew(self._context, wallet.id)
+        self._wallet, self._seats = wallet, wallet.tables[:MOST_TABLES]
+        for id in self._tournaments.keep_only(wallet.tournaments):
+            self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup))
         self._wakeup.set()
 
     async def follow(self, socket: Socket) -> None:
         """Sends the feed, and again whenever it changes, until cancelled."""
-        loop, sent = asyncio.get_running_loop(), None
-        shard = WALLETS.stream(self._wallet.id).shard
-        beat_at = 0.0
+        loop, shard = asyncio.get_running_loop(), WALLETS.stream(self._wallet.id).shard
+        sent, beat_at = None, 0.0
         while True:
-            with suppress(TimeoutError):
-                if not self._wakeup.is_set():
-                    async with asyncio.timeout_at(beat_at):
-                        await self._wakeup.wait()
-            self._wakeup.clear()
-            now = self._context.clock.now(shard)
-            if (parts := self._parts(now)) != sent:
-                await socket.deliver(encode(Feed(now, *parts)))
-                sent, beat_at = parts, loop.time() + QUIET_S
-            elif loop.time() >= beat_at - _REST_S:
-                await socket.deliver(encode(Heartbeat(self._wallet.seq, now)))
-                beat_at = loop.time() + QUIET_S
+            await self._wait(beat_at)
+            try:
+                feed = await self._read(socket, now := self._context.clock.now(shard))
+            except Unavailable:
+                self._wakeup.set()
+            else:
+                if feed != sent:
+                    await socket.deliver(encode(replace(feed, now=now)))
+                    sent, beat_at = feed, loop.time() + QUIET_S
+                elif loop.time() >= beat_at - _REST_S:
+                    await socket.deliver(encode(Heartbeat(self._wallet.seq, now)))
+                    beat_at = loop.time() + QUIET_S
             await asyncio.sleep(_REST_S)
+
+    async def _wait(self, until: float) -> None:
+        if not self._wakeup.is_set():
+            loop = asyncio.get_running_loop()
+            timer = loop.call_at(
+                min(until, loop.time() + _RENEW_SEEK_S) if self._is_seeking else until, self._wakeup.set
+            )
+            await self._wakeup.wait()
+            timer.cancel()
+        self._wakeup.clear()
+
+    @property
+    def _is_seeking(self) -> bool:
+        return self._seek is not None and self._seek.status in ("waiting", "paired")
+
+    async def _read(self, socket: Socket, now: int) -> Feed:
+        player = self._wallet.id
+        if self._is_seeking:
+            self._seek = await seeks.renew(self._context, player)
+        entered = [_entered(player, one.latest) for one in self._tournaments.by_id.values() if one.latest]
+        tables = [*self._seats, *(one.table for one in entered if one.table)]
+        if new := self._tables.keep_only([table for table in tables if table != self._shown]):
+            with Job(socket.share):
+                await all_of(new, self._observe)
+        turns = [_turn(player, one.latest.state) for one in self._tables.by_id.values()]
+        current = [challenge for challenge in self._challenges if challenge.expires_at > now]
+        return Feed(0, list(filter(None, turns)), tables, current, self._seek, entered)
 
     async def _observe(self, table_id: str) -> None:
         with suppress(NotFound, UnknownVersion):  # one table's fault mustn't hide the player's other turns
-            latest, observing = await self._context.tables.read(table_id), ExitStack()
-            subscription = observing.enter_context(self._subscriptions.observe(latest, self._wakeup.set))
-            self._tables[table_id] = subscription, observing.close
+            latest = await self._context.tables.read(table_id)
+            self._tables.add(table_id, self._subscriptions.observe(latest, self._wakeup.set))
 
-    def _parts(self, now: int) -> tuple[list[Turn], list[str], list[Challenge]]:
-        turns = (
-            _turn(self._wallet.id, subscription.latest.state) for subscription, _ in self._tables.values()
-        )
-        current = [challenge for challenge in self._challenges if challenge.expires_at > now]
-        return list(filter(None, turns)), self._wallet.tables[:MOST_TABLES], current
+
+def _entered(player: str, state: Tournament) -> Entered:
+    return Entered(state.id, state.terms.name or "", state.status, len(state.rounds), state.table_of(player))
 
 
 def _turn(player: str, table: Table) -> Turn | None:

@@ -101,7 +101,7 @@ async def _csv(
     return StreamingResponse(chunks(), headers=disposition, media_type="text/csv; charset=utf-8")
 
 
-_STATEMENT_COLUMNS = ("at", "time", "kind", "reason", "amount", "table", "game", "game_id")
+_STATEMENT_COLUMNS = ("at", "time", "kind", "reason", "amount", "table", "game", "game_id", "tournament")
 _GAME_COLUMNS = (
     *("ended_at", "time", "table", "game", "number", "reason", "seat", "is_winner"),
     *("paid", "won", "refunded", "net", "opponents"),
@@ -118,6 +118,7 @@ def _statement_row(item: statement.Item) -> Iterable[Cell]:
         item.table,
         item.game,
         item.game_id,
+        item.tournament or None,
     )
 
 

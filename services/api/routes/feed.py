@@ -1,4 +1,4 @@
-"""A player's own WebSocket: their turns at all tables, and their challenges."""
+"""A player's own WebSocket: all that waits for them."""
 
 import asyncio
 
@@ -28,7 +28,7 @@ async def _serve(node: Node, socket: Socket, hello: FeedHello, opening: Job) -> 
     player = await sessions.authenticate(node.context, hello.token)
     with (
         node.limits.socket(player.id, SOCKETS_PER_PLAYER),
-        PlayerFeed(node.context, node.subscriptions, player, hello.shows) as own,
+        PlayerFeed(node.context, node.subscriptions, node.tournaments, player, hello.shows) as own,
     ):
         await own.refresh(player)
         opening.finish()

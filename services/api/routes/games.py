@@ -12,7 +12,7 @@ from engine.game import AnyGame, Judge, RuleBook
 from engine.messages import Level
 from engine.table import registry
 from events.store.pacing import pace
-from services.actions import decks
+from services.actions import decks, seeks
 from services.api.http.json_io import body_of, parse, reply
 from services.api.node import address_of, job_of, node_of
 from services.api.openapi import described
@@ -23,7 +23,10 @@ router = APIRouter(prefix="/v1/games", tags=["games"])
 
 
 class GameOffer(Struct, frozen=True):
-    """A game on offer. `options` is a JSON Schema. The last three are paths, if the game has such files."""
+    """A game on offer. `options` is a JSON Schema.
+
+    `rules`, `look` and `stylesheet` are paths, if it has such files. The last two are for quick pairing.
+    """
 
     id: str
     name: str
@@ -39,6 +42,8 @@ class GameOffer(Struct, frozen=True):
     rules: str | None
     look: str | None
     stylesheet: str | None
+    stakes: list[int]
+    clocks_ms: list[int]
 
 
 class GameOffers(Struct, frozen=True):
@@ -71,6 +76,8 @@ def _offer(game: AnyGame) -> GameOffer:
         rules=f"/rules/{game.id}" if game_files.rules(game.id) else None,
         look=f"{look_url(game.id)}/look.js" if game_files.script(game.id) else None,
         stylesheet=f"{look_url(game.id)}/look.css" if game_files.stylesheet(game.id) else None,
+        stakes=seeks.stakes(game),
+        clocks_ms=sorted(seeks.CLOCKS_MS),
     )
 
 

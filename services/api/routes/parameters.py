@@ -4,9 +4,10 @@ from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import Header, Query
+from msgspec.structs import replace
 from pydantic import BeforeValidator, WithJsonSchema
 
-from engine.messages import MAX_INTEGER
+from engine.messages import MAX_INTEGER, Command, Malformed
 from services.runtime import moments
 
 
@@ -41,3 +42,9 @@ IdempotencyKey = Annotated[
 
 DEFAULT_PAGE = 50
 DEFAULT_RECORDS = 1000
+
+
+def with_key(command: Command, key: str | None) -> Command:
+    if key is not None and command.id not in (None, key):
+        raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
+    return command if key is None else replace(command, id=key)

@@ -19,7 +19,7 @@ from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, DEFAULT_RECORDS, Cursor, PageLimit, RecordLimit, Seq
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.projections import lobby, names, open_tables, records
+from services.projections import lobby, names, open_tables, records, tournaments
 from services.projections.paging import Page, cut
 
 TypedName = Annotated[str, Meta(min_length=1, max_length=200)]
@@ -61,6 +61,7 @@ class Me(Player, frozen=True):
     has_password: bool
     muted: Sequence[str]
     bot: bool
+    tournaments: list[str]
 
 
 class Profile(Player, frozen=True):
@@ -120,6 +121,7 @@ async def _me(context: Context, wallet: Wallet) -> Me:
         has_password=bool(account.password_hash),
         muted=account.muted,
         bot=wallet.automated,
+        tournaments=wallet.tournaments,
     )
 
 
@@ -127,7 +129,12 @@ async def _me(context: Context, wallet: Wallet) -> Me:
 async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
     """The tables at which you have a seat, and those that you made and are still open, by id."""
     node, wallet = node_of(request), await caller(request)
-    ids = sorted({*wallet.tables, *await open_tables.made_by(node.context, wallet.id)})
+    matches = (
+        one.state.table_of(wallet.id) for one in await tournaments.read_all(node.context, wallet.tournaments)
+    )
+    ids = sorted(
+        {*wallet.tables, *filter(None, matches), *await open_tables.made_by(node.context, wallet.id)}
+    )
     members, following = cut([id for id in ids if id > cursor], limit)
     return reply(
         await lobby.shown(node.context, members, following, lambda one: encode(node.view(one, wallet.id)))

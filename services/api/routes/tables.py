@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
 
 from engine import table
-from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Malformed, Refusal, Status
+from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Refusal, Status
 from engine.table import Table, registry
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
 from engine.table.registry import offered
@@ -45,6 +45,7 @@ from services.api.routes.parameters import (
     PageLimit,
     RecordLimit,
     Seq,
+    with_key,
 )
 from services.api.routes.players import Records
 from services.commit.loading import NotFound
@@ -148,10 +149,7 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
     command = parse_command(await body_of(request), known.state.rules)
     if player.id == OPERATOR and isinstance(command, Sit | TopUp):
         raise no_wallet()
-    if key is not None:
-        if command.id not in (None, key):
-            raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
-        command = replace(command, id=key)
+    command = with_key(command, key)
     charge = bill(request, player.id, command)
     await charge.wait_if_overdrawn()
     await pace_if_bulky(known.state)

@@ -17,6 +17,7 @@ from services.audit.ledger import transfers
 from services.audit.ledger.accounts import Account, Leg
 from services.audit.ledger.reading import AccountReader
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 
 MOST_DIFFERENCES = 1000
@@ -54,6 +55,13 @@ class TableLine(Struct, frozen=True):
     escrow: int
 
 
+class TournamentLine(Struct, frozen=True):
+    id: str
+    name: str
+    seq: int
+    escrow: int
+
+
 class TransferLine(Struct, frozen=True):
     transfer: str
     source: str
@@ -65,6 +73,7 @@ class Detail(Struct, frozen=True):
     wallets: list[WalletLine]
     tables: list[TableLine]
     in_transit: list[TransferLine]
+    tournaments: list[TournamentLine]
 
 
 class Books(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -173,13 +182,15 @@ class _Audit:
         )
 
     def _detail(self, readers: list[AccountReader]) -> Detail:
-        detail = Detail([], [], [])
+        detail = Detail([], [], [], [])
         for reader in readers:
             account, heading = reader.account, (reader.stream.id, reader.account.name, reader.head.seq)
             if reader.stream.type == WALLETS.name:
                 detail.wallets.append(WalletLine(*heading, account.granted, account.balance))
             elif reader.stream.type == TABLES.name:
                 detail.tables.append(TableLine(*heading, _by_player(account), account.escrow))
+            elif reader.stream.type == TOURNAMENTS.name:
+                detail.tournaments.append(TournamentLine(*heading, account.escrow))
         for transfer, legs in sorted(self._open.items()):
             if amount := transfers.in_transit(legs):
                 sent = next(leg for leg in legs if leg.step == "sent")

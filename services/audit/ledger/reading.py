@@ -9,13 +9,19 @@ from events.store.archive.errors import BadSegment
 from events.store.reader import StreamReader
 from services.audit.ledger.accounts import Account, Complain, Leg
 from services.audit.ledger.table_account import TableAccount
+from services.audit.ledger.tournament_account import TournamentAccount
 from services.audit.ledger.wallet_account import WalletAccount
 from services.commit import codec
 from services.commit.registry import type_of
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 
-_ACCOUNTS: dict[str, type[Account]] = {TABLES.name: TableAccount, WALLETS.name: WalletAccount}
+_ACCOUNTS: dict[str, type[Account]] = {
+    TABLES.name: TableAccount,
+    TOURNAMENTS.name: TournamentAccount,
+    WALLETS.name: WalletAccount,
+}
 
 _GARBLED = (BadSegment, ValueError, LookupError, RecursionError)
 

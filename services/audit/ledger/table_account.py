@@ -17,12 +17,14 @@ class TableAccount(Account):
         super().__init__(stream, complain)
         self._paid_in: Counter[str] = Counter()
         self._carried: Counter[str] = Counter()
-        self._voided = False
+        self._voided = self._is_for_a_score = False
 
     def _book(self, event: Event) -> Leg | None:
         match event:
-            case e.TableCreated(settings=settings):
-                self.name = settings.name or ""
+            case e.TableCreated(settings=settings, match=match):
+                self.name, self._is_for_a_score = settings.name or "", match is not None
+            case _ if self._is_for_a_score:
+                pass  # it holds no ISK, so a wallet that had any from it will be found to have no source
             case e.PlayerSeated(seat, player, _, amount, transfer):
                 if seat in self.sitters:
                     self._fault(f"gives away seat {seat}, which holds {self.stacks[seat]} ISK", amount)

@@ -3,6 +3,7 @@
 from engine.messages import Event
 from engine.wallet import events as w
 from services.audit.ledger.accounts import Account, Leg, unanswered
+from services.commit.wallets import peer_of
 
 
 class WalletAccount(Account):
@@ -15,19 +16,19 @@ class WalletAccount(Account):
             case w.IskGranted(amount):
                 self.granted += amount
                 self._to_balance(amount)
-            case w.BuyInSent(transfer, table, amount):
+            case w.BuyInSent(transfer, _, amount):
                 self._to_balance(-amount)
-                return self._send(transfer, amount, f"table:{table}")
+                return self._send(transfer, amount, peer_of(event))
             case w.BuyInAccepted(transfer):
                 return self._conclude("confirmed", transfer)
             case w.BuyInRefunded(transfer, amount):
                 self._to_balance(amount)
                 return self._conclude("refunded", transfer, amount)
-            case w.IskReceived(transfer, table, amount):
+            case w.IskReceived(transfer, _, amount):
                 self._to_balance(amount)
-                return self._leg("credited", transfer, amount, f"table:{table}")
+                return self._leg("credited", transfer, amount, peer_of(event))
             case w.WalletRestated(balance=balance, outbox=outbox):
-                sent = ((transfer, f"table:{out.table}", out.amount) for transfer, out in outbox.items())
+                sent = ((transfer, peer_of(out), out.amount) for transfer, out in outbox.items())
                 self._compare({"the balance": balance} | unanswered(sent), {"the balance": self.balance})
         return None
 

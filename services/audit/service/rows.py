@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.messages import Decision
 from engine.table import Table
 from engine.table import events as e
-from engine.table.values import VOIDED, Result, last_to_add_entropy
+from engine.table.values import VOIDED, Result, in_isk, last_to_add_entropy
 from services.runtime import moments
 
 
@@ -67,7 +67,7 @@ class Rows:
                     _refund(self._in_escrow)
 
     def _add(self, table: Table, result: Result) -> None:
-        game = table.dealt
+        game, result = table.dealt, in_isk(result)
         last = None if game.revealed else last_to_add_entropy(game.players.values(), game.seed_seq)
         self.games.append(
             GameRow(

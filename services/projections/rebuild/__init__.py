@@ -23,6 +23,8 @@ from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
 from services.audit.ledger.books import Progress
+from services.commit.loading import NotFound
+from services.projections import ratings
 from services.projections.rebuild.report import Rebuilt
 from services.projections.rebuild.restore import Restorer
 from services.projections.rebuild.survey import Entries, survey
@@ -64,6 +66,10 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             done += 1
             progress(done, len(names))
     report.absent = len(named & restorer.absent)
+    try:
+        report.written += await ratings.recompute(database, reader)
+    except (BadSegment, NotFound, ValueError) as error:
+        report.failures["the ratings"] = str(error)
     return report
 
 

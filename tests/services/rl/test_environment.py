@@ -1,5 +1,6 @@
 import copy
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -130,7 +131,7 @@ def test_a_copy_plays_on_alike_and_apart(game):
         game, 2, OPTIONS[game][0] | ({"max_hands": 20} if game == "vswp" else {}), opponents={0: "random"}
     )
     env.reset(seed=3)
-    before, copies = env.render(), [env.copy(), copy.deepcopy(env)]
+    before, copies = env.render(), [env.copy(), pickle.loads(pickle.dumps(copy.deepcopy(env)))]
     first, second = (play(one, Random(1)) for one in copies)
     assert (env.render(), env.agents) == (before, ["player_1"])
     assert play(env, Random(1)) == first == second

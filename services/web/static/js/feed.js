@@ -1,5 +1,5 @@
 /**
- * The player's feed: their turns at other tables, and their challenges. Each change raises `feed` on the window.
+ * The player's feed: their turns at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
  *
  * @typedef {import("./types.js").Feed} Feed
  */
@@ -15,7 +15,7 @@ const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 15_000;
 
 /** @type {Feed} */
-const NOTHING = { turns: [], challenges: [] };
+const NOTHING = { now: 0, turns: [], challenges: [], seek: null, tournaments: [] };
 
 export let feed = NOTHING;
 
@@ -93,6 +93,13 @@ function breakNews(before) {
       tell(`${opponent.name} has declined your challenge.`);
     }
   }
+  const { seek } = feed;
+  if (seek?.table && seek.table !== before.seek?.table) invite("You have been seated.", seek.table);
+  if (seek?.why_failed && !before.seek?.why_failed) tell(seek.why_failed);
+  for (const { tournament, name, round, table } of feed.tournaments) {
+    const isNew = table && !before.tournaments.some((earlier) => earlier.table === table);
+    if (isNew && table !== hello.shows) invite(`Round ${round} of ${name} begins.`, table, tournament);
+  }
 }
 
 /** @param {string} text @param {string} address */
@@ -101,11 +108,14 @@ function announce(text, address) {
   alertOf(text, address);
 }
 
-/** Takes a player who waits in the lobby to their new table. @param {string} text @param {string} table */
-function invite(text, table) {
+/**
+ * Takes a player who is only waiting to their new table.
+ * @param {string} text @param {string} table @param {string} [tournament]
+ */
+function invite(text, table, tournament) {
   announce(text, `#/table/${table}`);
-  if (["", "#/"].includes(location.hash) && !document.querySelector("dialog[open]"))
-    location.assign(`#/table/${table}`);
+  const isWaiting = ["", "#/", `#/tournament/${tournament}`].includes(location.hash);
+  if (isWaiting && !document.querySelector("dialog[open]")) location.assign(`#/table/${table}`);
 }
 
 function retry() {

@@ -11,12 +11,14 @@ import "./masthead.js";
 import { tell } from "./notice.js";
 import { accountPage } from "./pages/account.js";
 import { historyPage } from "./pages/history.js";
+import { leaderboardPage } from "./pages/leaderboard.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
 import { replayPage } from "./pages/replay.js";
 import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
+import { matchPage, tournamentPage } from "./pages/tournament.js";
 
 /** @typedef {import("./types.js").Visit} Visit */
 
@@ -30,6 +32,9 @@ const PAGES = new Map([
   ["login", loginPage],
   ["sign-in", signInPage],
   ["account", accountPage],
+  ["leaderboard", leaderboardPage],
+  ["tournament", tournamentPage],
+  ["match", matchPage],
 ]);
 
 const RETRY_MS = 1000;

@@ -32,6 +32,8 @@ function waiting() {
       { href: `#/table/${turn.table}` },
       more.length ? `${more.length + 1} to move` : "To move",
     );
+  const match = feed.tournaments.find(({ table }) => table && location.hash !== `#/table/${table}`);
+  if (match) return h("a.due", { href: `#/table/${match.table}` }, `Round ${match.round}`);
   return challengesToMe().length > 0 && h("a.due", { href: "#/" }, "Challenge");
 }
 

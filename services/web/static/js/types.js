@@ -12,7 +12,7 @@
  * @property {string} id
  * @property {Party} challenger
  * @property {Party} opponent
- * @property {{game: string, turn_ms: number | null, options: Record<string, any>}} settings
+ * @property {{game: string, turn_ms: number | null, options: Record<string, any>, rated?: boolean}} settings
  * @property {number} entry_fee
  * @property {number} buy_in
  * @property {string} status
@@ -21,6 +21,37 @@
  * @typedef {object} Feed
  * @property {{table: string, name: string, deadline: number | null}[]} turns
  * @property {Challenge[]} challenges
+ * @property {number} now
+ * @property {{id: string, game: string, stake: number, rating: number, since: number, bots_at: number,
+ *   status: string, table: string | null, why_failed: string | null} | null} seek
+ * @property {{tournament: string, name: string, round: number, table: string | null}[]} tournaments
+ *
+ * @typedef {{player: string, name: string, bot: boolean, seed: number | null, points: number, tie_break: number,
+ *   net: number, eliminated: boolean, withdrawn: boolean, prize: number}} Participant
+ * @typedef {{table: string, players: string[],
+ *   placings: {player: string, points: number, net: number, eliminated?: boolean}[]}} Match
+ * @typedef {{number: number, is_open: boolean, matches: Match[], byes: string[]}} Round
+ *
+ * @typedef {object} Tournament A summary lacks the last two.
+ * @property {string} id
+ * @property {string} name
+ * @property {string} game
+ * @property {"knockout" | "swiss"} format
+ * @property {"open" | "running" | "finished" | "cancelled"} status
+ * @property {number} entry_fee
+ * @property {string} host
+ * @property {number} seq
+ * @property {number | null} starts_at
+ * @property {number} entrants
+ * @property {number[]} prizes
+ * @property {number} round
+ * @property {number | null} rounds
+ * @property {string | null} cancellation
+ * @property {boolean} joined
+ * @property {string | null} table
+ * @property {{invited: string[] | null, max_entrants: number, turn_ms: number, games: number, rated: boolean,
+ *   options: Record<string, any>}} settings
+ * @property {Participant[]} standings
  *
  * @typedef {object} GameOffer
  * @property {string} id
@@ -33,6 +64,8 @@
  * @property {string | null} rules
  * @property {string | null} look
  * @property {string | null} stylesheet
+ * @property {number[]} stakes
+ * @property {number[]} clocks_ms
  *
  * @typedef {object} Seat
  * @property {number} seat
@@ -60,6 +93,8 @@
  * @property {number} ended_at
  * @property {number} first_seq
  * @property {number} last_seq
+ * @property {string} [tournament]
+ * @property {Record<string, number>} [ranks]
  * @property {number} [refunded] In a player's history.
  *
  * @typedef {object} You
@@ -91,6 +126,8 @@
  * @property {number | null} games
  * @property {number | null} max_buy_in
  * @property {"auto" | "ask"} rematch
+ * @property {boolean} rated
+ * @property {string | null} tournament
  * @property {number} entry_fee
  * @property {Record<string, any>} options
  * @property {boolean} closing

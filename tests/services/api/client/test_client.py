@@ -130,7 +130,32 @@ def test_the_example_keeps_its_account_and_plays_only_the_games_that_it_is_asked
         made = ann.post("/v1/challenges", {"name": name, "settings": {"game": GAME}})
         assert made["opponent"]["bot"]
         eventually(lambda: ann.get(f"/v1/challenges/{made['id']}")["table"], "the bot to accept")
-        assert waiting.interrupt() == 0
+        second = subprocess.run(command, env=environment(env), capture_output=True, text=True, check=False)
+        assert (waiting.interrupt(), "is running already" in second.stderr) == (0, True)
+
+
+@pytest.mark.anyio
+async def test_a_bot_leaves_where_its_strategy_fails_risks_little_and_sits_back_in(anyone, ann, bob, cat):
+    robot = anyone.register()
+    left_sitting_out = seated(GAME, robot, cat, seats=3)
+    robot.send(left_sitting_out, "sit_out")
+    offers = (ann, {"settings": {"game": "vidrasso"}}), (bob, {"settings": {"game": GAME}, "buy_in": 1001})
+    made = [player.post("/v1/challenges", {"name": robot.name, **offer}) for player, offer in offers]
+
+    def the_others_play():
+        eventually(lambda: bob.get(f"/v1/challenges/{made[1]['id']}")["status"] == "declined")
+        table = eventually(lambda: ann.get(f"/v1/challenges/{made[0]['id']}")["table"])
+        while not (view := ann.wait_for(table, lambda view: view["last_result"] or view["you"]["legal"]))[
+            "last_result"
+        ]:
+            ann.send(table, **view["you"]["legal"][0])
+        cat.wait_for(left_sitting_out, lambda view: not view["seats"][0]["sitting_out"])
+        return view["last_result"]["reason"]
+
+    async with AsyncClient(anyone.url, robot.token) as client:
+        serving = asyncio.create_task(Bot(client, lambda view: {"type": "ready"}).serve())
+        assert (await asyncio.to_thread(the_others_play), serving.done()) == ("resigned", False)
+        serving.cancel()
 
 
 def test_a_declared_bot_stays_one(ann):

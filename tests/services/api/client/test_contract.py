@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 import pytest
 from croupier_client import AsyncClient, AsyncTable, Client, Table, client, types
 
-TYPED_DICTS = {name: one for name, one in vars(types).items() if typing.is_typeddict(one)}
+TYPED_DICTS = {name: one for name, one in vars(types).items() if typing.is_typeddict(one) and name[0] != "_"}
 JSON_TYPES = {
     str: "string",
     int: "integer",

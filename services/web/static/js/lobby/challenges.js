@@ -15,7 +15,7 @@ import { offerOf } from "../games/looks.js";
 import { attempt } from "../notice.js";
 import { newCommitment } from "../proof/entropy.js";
 import { amountField, nameField, usualBuyIn } from "../table/seating.js";
-import { optionsInWords } from "../table/terms.js";
+import { unusualOptions } from "../table/terms.js";
 import { TURNS } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] What a newcomer would be called. */
@@ -36,12 +36,13 @@ export async function askToChallenge(opponent, ownName) {
     ),
     field("Time for a move", select(TURNS, 60_000, { name: "turn" })),
     amountField("Buy-in for each", usualBuyIn(0), 0),
+    field("Rated", h("input", { type: "checkbox", name: "rated" })),
   );
   ask(
     { title: "Challenge a player", fields, verb: "Challenge" },
-    async ({ player = "", name, game, turn, amount }) => {
+    async ({ player = "", name, game, turn, amount, rated }) => {
       await signedIn(player);
-      const settings = { game, turn_ms: turn ? Number(turn) : null, rematch: "ask" };
+      const settings = { game, turn_ms: turn ? Number(turn) : null, rematch: "ask", rated: Boolean(rated) };
       await post("/v1/challenges", { name, settings, buy_in: Number(amount), commitment: newCommitment() });
       location.assign("#/");
     },
@@ -62,7 +63,7 @@ export function challengeList() {
 }
 
 /** @param {Challenge} challenge */
-function row({ id, challenger, opponent, settings: { game, turn_ms, options }, entry_fee, buy_in }) {
+function row({ id, challenger, opponent, settings: { game, turn_ms, options, rated }, entry_fee, buy_in }) {
   const isOwn = challenger.id === me?.id;
   const accept = attempt(async () => {
     const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
@@ -70,16 +71,12 @@ function row({ id, challenger, opponent, settings: { game, turn_ms, options }, e
   });
   const refuse = attempt(() => call("DELETE", `/v1/challenges/${id}`));
   const mute = attempt(() => call("PUT", `/v1/me/muted/${challenger.id}`));
-  const usual = offerOf(game)?.options.properties ?? {};
-  const unusual = Object.entries(options).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(usual[name]?.default),
-  );
   const facts = [
-    offerOf(game)?.name,
+    `${offerOf(game)?.name}${rated ? ", rated" : ""}`,
     turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
     `${isk(entry_fee)} a game`,
     `${isk(buy_in)} to sit`,
-    ...optionsInWords(game, Object.fromEntries(unusual)).map(([name, value]) => `${name}: ${value}`),
+    ...unusualOptions(game, options),
   ];
   const title = isOwn
     ? ["Waiting for ", opponent.bot && botMark(), h("bdi", {}, opponent.name)]

@@ -47,6 +47,17 @@ export async function openTable(settings, buyIn) {
   return id;
 }
 
+/** The ids that a form's list of names stands for. @param {Record<string, string>} values @param {string} maker */
+export async function invitedFrom({ invited = "" }, maker) {
+  const guests = await Promise.all(
+    invited
+      .split("\n")
+      .filter((name) => name.trim())
+      .map(playerNamed),
+  );
+  return guests.length ? [maker, ...guests.map(({ id }) => id)] : undefined;
+}
+
 /** @param {import("../types.js").GameOffer} game @param {string} playerName */
 export function askForTable(game, playerName) {
   const seats = { min: game.min_seats, max: game.max_seats, value: game.default_seats, required: true };
@@ -71,6 +82,7 @@ export function askForTable(game, playerName) {
       "Ask before each new game",
       h("input", { type: "checkbox", name: "ask", checked: lookOf(game.id).isLong }),
     ),
+    field("Rated", h("input", { type: "checkbox", name: "rated" })),
     field("Show in the lobby", h("input", { type: "checkbox", name: "listed", checked: true })),
   ];
   const fields = [
@@ -79,19 +91,19 @@ export function askForTable(game, playerName) {
   ];
   ask({ title: `A table of ${game.name}`, fields, verb: "Make the table" }, async (values, box) => {
     const maker = await signedIn(values.player ?? "");
-    const names = (values.invited ?? "").split("\n").filter((name) => name.trim());
-    const guests = await Promise.all(names.map(playerNamed));
+    const invited = await invitedFrom(values, maker.id);
     const settings = {
       game: game.id,
       name: values.name?.trim() || undefined,
       seats: Number(values.seats),
       listed: "listed" in values,
+      rated: "rated" in values || undefined,
       turn_ms: values.turn ? Number(values.turn) : null,
       bank_ms: Number(values.bank),
       options: await optionsFrom(game, box),
       games: Number(values.games) || undefined,
       max_buy_in: Number(values.cap) || undefined,
-      invited: guests.length ? [maker, ...guests].map(({ id }) => id) : undefined,
+      invited,
       rematch: "ask" in values ? "ask" : "auto",
     };
     location.hash = `#/table/${await openTable(settings, Number(values.amount))}`;

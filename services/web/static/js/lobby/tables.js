@@ -76,7 +76,8 @@ function row(view) {
   const queued = unanswered(view.id).length;
   const facts = [
     offerOf(view.game)?.name,
-    view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
+    view.tournament ? "Tournament" : view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
+    view.rated && "Rated",
     `${view.seats.length} of ${view.max_seats} seats`,
     view.invited && "By invitation",
     isMyTurn ? `Your move${deadline ? `, ${duration(deadline - view.now)} left` : ""}` : titled(view.status),

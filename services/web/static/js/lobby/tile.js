@@ -13,6 +13,7 @@ import { canPay } from "../grant.js";
 import { attempt } from "../notice.js";
 import { usualBuyIn } from "../table/seating.js";
 import { askForTable, openTable } from "./new-table.js";
+import { askForPairing } from "./pairing.js";
 
 const RELAXED = { listed: false, turn_ms: 60_000, bank_ms: 60_000, pause_ms: 7000 };
 
@@ -52,6 +53,7 @@ export function tile(game, name) {
     h("p.muted", {}, `${look.blurb} For ${seats} players.`),
     h("p.price", {}, price(game.entry_fee)),
     button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
+    button("Play with people", () => askForPairing(game, name())),
     h(
       ".row",
       {},

@@ -9,12 +9,14 @@ import { save } from "../download.js";
 import { listed, moment, signed } from "../format.js";
 import { askToChallenge } from "../lobby/challenges.js";
 import { attempt } from "../notice.js";
+import { ratingPanel } from "../ratings.js";
 
 /** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {
-  const [offers, { name, former_names, bot, house_bot }] = await Promise.all([
+  const [offers, { name, former_names, bot, house_bot }, { items: ratings }] = await Promise.all([
     gameOffers(),
     get(`/v1/players/${id}/profile`),
+    get(`/v1/players/${id}/ratings`),
   ]);
   /** @type {Result[]} */
   let results = [];
@@ -38,6 +40,7 @@ export async function historyPage({ path: [id], draw }) {
     draw("History", [
       h("h1", {}, bot && botMark(), h("bdi", {}, name), "'s games"),
       former_names.length > 0 && h("p.muted", {}, "Has also played as ", h("bdi", {}, listed(former_names))),
+      h(".ratings", {}, ratings.map(ratingPanel)),
       h(
         "section.panel",
         { "aria-label": "Finished games" },
@@ -65,7 +68,7 @@ export async function historyPage({ path: [id], draw }) {
   }
 
   /** @param {Result} result */
-  function row({ table, game, number, players, winners, ended_at, reason, refunded = 0 }) {
+  function row({ table, game, number, players, winners, ended_at, reason, refunded = 0, tournament, ranks }) {
     const own = players.find(({ player }) => player === id);
     const net = own ? own.won + refunded - own.paid : 0;
     const undecided = reason === "voided" ? "Voided" : refunded ? "Refunded" : "No winner";
@@ -78,9 +81,14 @@ export async function historyPage({ path: [id], draw }) {
         "div",
         {},
         h("span.title", {}, `${offers.find((offer) => offer.id === game)?.name ?? game}, game ${number}`),
-        h("span.muted", {}, `${moment(ended_at)} · against `, h("bdi", {}, rivals)),
+        h(
+          "span.muted",
+          {},
+          `${moment(ended_at)}${tournament ? " · tournament" : ""}${ranks ? " · rated" : ""} · against `,
+          h("bdi", {}, rivals),
+        ),
       ),
-      h("span.net", { class: net > 0 && "gain" }, `${fate} ${signed(net)}`),
+      h("span.net", { class: net > 0 && "gain" }, tournament ? fate : `${fate} ${signed(net)}`),
       h("a.button", { href: `#/replay/${table}/${number}` }, "Replay"),
     );
   }

@@ -3,10 +3,12 @@ import { gameOffers, unlessRefused } from "../api.js";
 import { button, byId, entered, field, form, h, submit } from "../dom.js";
 import { grant } from "../grant.js";
 import { askToChallenge, challengeList } from "../lobby/challenges.js";
+import { seekPanel } from "../lobby/pairing.js";
 import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
 import { attempt } from "../notice.js";
 import { isMyTurn } from "../table/action-bar.js";
+import { currentTournaments, tournamentList } from "../tournament/listing.js";
 
 const REFRESH_MS = 5000;
 const OWN_PAGES = 10;
@@ -38,15 +40,17 @@ export async function lobbyPage({ signal, draw }) {
 
   async function redraw() {
     const asked = ++redraws;
-    const [open, own] = await Promise.all([
+    const [open, own, tournaments] = await Promise.all([
       tablesAt("/v1/tables", pages, filter),
       me && tablesAt("/v1/me/tables", OWN_PAGES),
+      currentTournaments(),
     ]);
     if (asked !== redraws) return;
     const mine = (own?.tables ?? []).toSorted((one, other) => +isMyTurn(other) - +isMyTurn(one));
     const others = open.tables.filter((view) => !mine.some(({ id }) => id === view.id));
     const tiles = offers.map((game) => tile(game, () => name));
     draw("Lobby", [
+      seekPanel(),
       challengeList(),
       mine.length > 0 && tableList("Your seats", mine),
       welcome(
@@ -55,6 +59,7 @@ export async function lobbyPage({ signal, draw }) {
       ),
       h(".tiles", {}, tiles),
       tableList("Open tables", others, tableFilter(offers, narrow), open.more && button("Show more", more)),
+      tournamentList(tournaments, () => name),
       playerSearch(() => name),
     ]);
   }

@@ -7,6 +7,7 @@
  * @property {string | null} table
  * @property {number | null} game
  * @property {string | null} game_id
+ * @property {string} [tournament]
  */
 
 import { me } from "../account.js";
@@ -79,17 +80,19 @@ export async function statementPage({ draw }) {
 }
 
 /** @param {Item} item @param {Map<string | null, string>} names Of games. */
-function row({ at, kind, amount, reason, table, game, game_id }, names) {
+function row({ at, kind, amount, reason, table, game, game_id, tournament }, names) {
   const title = {
     grant: GRANTS[reason] ?? "Grant",
     game: `${names.get(game_id) ?? game_id}, game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
     refund: "Refund of a rollover, as its table closed",
+    tournament: `Tournament ${reason.replace("_", " ")}`,
   }[kind];
   return h(
     "li",
-    { "data-key": `${at} ${kind} ${table} ${game}` },
+    { "data-key": `${at} ${kind} ${table ?? tournament} ${game}` },
     h("div", {}, h("span.title", {}, title), h("span.muted", {}, moment(at))),
     game && h("a.button", { href: `#/replay/${table}/${game}` }, "Replay"),
+    tournament && h("a.button", { href: `#/tournament/${tournament}` }, "See"),
     h("span.net", { class: amount > 0 && "gain" }, signed(amount)),
   );
 }

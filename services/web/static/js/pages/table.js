@@ -64,6 +64,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   addEventListener("rested", () => isMyTurn(view) && offerFocus(), { signal });
+  if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
 
@@ -188,6 +189,10 @@ function tableHeading(view) {
       : "Before the first game",
     lastResultAt(view) > 0 && button("Last result", () => lookBack(view), { class: "quiet" }),
     replay && h("a.button.quiet", { href: replay, target: "_blank" }, "Replay"),
-    view.status !== "closed" && button("Invite", () => invite(view), { class: ["quiet", replay && "spare"] }),
+    view.tournament &&
+      h("a.button.quiet", { href: `#/tournament/${view.tournament}`, class: replay && "spare" }, "Standings"),
+    view.status !== "closed" &&
+      !view.tournament &&
+      button("Invite", () => invite(view), { class: ["quiet", replay && "spare"] }),
   );
 }

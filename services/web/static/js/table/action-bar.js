@@ -8,6 +8,7 @@
 
 import { me } from "../account.js";
 import { button, h } from "../dom.js";
+import { feed } from "../feed.js";
 import { isk, listed, nameAt } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { countdown } from "./clock.js";
@@ -44,9 +45,18 @@ export function actionBar(scene, online, waiting, vacancy) {
       view.you && view.status === "playing" && look.actions(scene),
       betweenGames(scene),
       freeSeat(view, vacancy),
-      (view.status === "closed" || !view.you) && !question && h("a.button", { href: "#/" }, "Lobby"),
+      (view.status === "closed" || !view.you) && !question && wayOut(view),
     ),
   );
+}
+
+/** @param {View} view */
+function wayOut({ tournament }) {
+  if (!tournament) return h("a.button", { href: "#/" }, "Lobby");
+  const next = feed.tournaments.find((entered) => entered.tournament === tournament)?.table;
+  return next && location.hash !== `#/table/${next}`
+    ? h("a.button.primary", { href: `#/table/${next}` }, "Go to your next table")
+    : h("a.button.primary", { href: `#/tournament/${tournament}` }, "Back to the tournament");
 }
 
 /** @param {View} view */
@@ -85,7 +95,7 @@ function betweenGames(scene) {
 /** @param {View} view */
 function situation(view) {
   const mine = ownSeat(view);
-  if (view.status === "closed") return "This table is closed.";
+  if (view.status === "closed") return view.tournament ? "This match is over." : "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
   if (mine && isBetweenGames(view)) {
     if (mine.stack < view.entry_fee)
@@ -106,16 +116,20 @@ function situation(view) {
 }
 
 /** @param {View} view */
-function nextDeal({ next_deal_at, to_reveal, status, entry_fee }) {
+function nextDeal({ next_deal_at, to_reveal, status, entry_fee, tournament }) {
   if (!next_deal_at || to_reveal.length) return null;
   if (status === "playing") return [" Next deal in ", countdown(next_deal_at)];
-  return [` Next game${entry_fee ? `, for ${isk(entry_fee)},` : ""} in `, countdown(next_deal_at)];
+  return [
+    ` Next game${entry_fee && !tournament ? `, for ${isk(entry_fee)},` : ""} in `,
+    countdown(next_deal_at),
+  ];
 }
 
 /** @param {View} view */
 function warnings(view) {
   return [
-    view.you?.seat_at_risk && "If your time runs out, you lose your seat.",
-    view.closing && "The table closes after this game.",
+    view.you?.seat_at_risk &&
+      `If your time runs out, you lose ${view.tournament ? "this match" : "your seat"}.`,
+    view.closing && !view.tournament && "The table closes after this game.",
   ];
 }

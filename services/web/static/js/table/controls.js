@@ -27,10 +27,11 @@ export function controls(scene) {
   const isHost = me && view.host === me.id && view.status !== "closed";
   const own = isStaying && [
     lookOf(view.game).extras?.(scene),
-    topUp(scene),
-    button(mine.sitting_out ? "Sit in" : "Sit out", () =>
-      send({ type: mine.sitting_out ? "sit_in" : "sit_out" }),
-    ),
+    !view.tournament && topUp(scene),
+    !view.tournament &&
+      button(mine.sitting_out ? "Sit in" : "Sit out", () =>
+        send({ type: mine.sitting_out ? "sit_in" : "sit_out" }),
+      ),
     button("Leave", () => askToLeave(scene)),
     view.last_result && button("Share the link", () => invite(view), { class: "quiet" }),
   ];
@@ -52,9 +53,11 @@ export function askToLeave({ view, send }) {
   const mine = ownSeat(view);
   const { forfeit } = lookOf(view.game);
   const home = `Your stack of ${isk(mine?.stack ?? 0)} goes back to your wallet`;
-  const about = isAtStake(view)
-    ? `${forfeit} What you paid stays in the Escrow. ${home} once the game is settled.`
-    : `${home}.${view.next_deal_at && !mine?.sitting_out ? ` If the next game is dealt first: ${forfeit}` : ""}`;
+  const about = view.tournament
+    ? "You lose this match."
+    : isAtStake(view)
+      ? `${view.rated ? "It counts as a loss for your rating. " : ""}${forfeit} What you paid stays in the Escrow. ${home} once the game is settled.`
+      : `${home}.${view.next_deal_at && !mine?.sitting_out ? ` If the next game is dealt first: ${forfeit}` : ""}`;
   const holdsWhile = (/** @type {View} */ now) => now.you !== null && (isAtStake(view) || !isAtStake(now));
   ask({ title: "Leave the table", about, holdsWhile }, () => send({ type: "leave" }));
 }

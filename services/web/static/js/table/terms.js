@@ -14,6 +14,15 @@ export const optionsInWords = (game, options) =>
     .filter(([name]) => name in options)
     .map(([name, { title }]) => [title ?? titled(name), worded(options[name])]);
 
+/** Those that aren't at their defaults, each as a phrase. @param {string} game @param {Record<string, any>} options */
+export function unusualOptions(game, options) {
+  const usual = offerOf(game)?.options.properties ?? {};
+  const changed = Object.entries(options).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(usual[name]?.default),
+  );
+  return optionsInWords(game, Object.fromEntries(changed)).map(([name, value]) => `${name}: ${value}`);
+}
+
 /** @param {any} value @returns {string} */
 function worded(value) {
   if (typeof value === "boolean") return value ? "on" : "off";
@@ -28,6 +37,8 @@ function worded(value) {
 export function termsPanel(view) {
   const terms = [
     ["Each game costs", isk(view.entry_fee)],
+    ["ISK here", view.tournament && "is only for the score"],
+    ["Rated", view.rated && "yes, and leaving loses"],
     ...optionsInWords(view.game, view.options),
     ["Time for a move", view.turn_ms === null ? "no clock" : duration(view.turn_ms)],
     ["Time bank", view.turn_ms !== null && view.bank_ms > 0 && duration(view.bank_ms)],

@@ -1,0 +1,44 @@
+"""What can be asked of a tournament."""
+
+from engine.messages import Command
+from engine.table.commands import ConfirmTransfer
+from engine.table.values import MatchScore
+
+
+class Join(Command, frozen=True):
+    """Enter, paying the entry fee from your wallet."""
+
+
+class Withdraw(Command, frozen=True):
+    """Before the start, leave with your entry fee. After it, play no more rounds."""
+
+
+class Start(Command, frozen=True):
+    """Host only: seed the entrants, and pair the first round."""
+
+
+class Cancel(Command, frozen=True):
+    """Host or operator: call it off, and refund every entry fee."""
+
+
+class CheckStart(Command, frozen=True):
+    """Time has passed: start as planned, or cancel for want of entrants or of a host."""
+
+
+class ConfirmTables(Command, frozen=True):
+    """Every table of this round has been made."""
+
+    round: int
+
+
+class RecordResult(Command, frozen=True):
+    """A table has closed with these scores. `seq` and `hash` name a record of its log from then on."""
+
+    table: str
+    seq: int
+    hash: str
+    scores: tuple[MatchScore, ...]
+
+
+FOR_PLAYERS = (Join, Withdraw, Start, Cancel)
+ALL = (*FOR_PLAYERS, CheckStart, ConfirmTables, RecordResult, ConfirmTransfer)

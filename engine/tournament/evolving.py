@@ -1,0 +1,106 @@
+"""Folds events into a tournament. It only records: every judgement was made by `decide`."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from engine.messages import Commanded, Event, UnknownVersion
+from engine.table import registry, versions
+from engine.table.events import TransferConfirmed
+from engine.tournament import events as e
+from engine.tournament.state import WIN, Contender, Payout, Round, Tournament
+
+
+def evolve(tournament: Tournament | None, event: Event) -> Tournament:
+    if tournament is not None:
+        return _recorded(replace(tournament, seq=tournament.seq + 1), event)
+    if not isinstance(event, e.TournamentCreated):
+        raise ValueError(f"a tournament's history can't begin with {event.TYPE}")
+    if event.version not in e.VERSIONS:
+        raise UnknownVersion(f"tournament version {event.version} is unknown to this version of Croupier")
+    return Tournament(
+        id=event.tournament,
+        host=event.by,
+        created_at=event.at,
+        terms=event.terms,
+        rules=registry.version(event.terms.game, event.game_version),
+        table_version=versions.ruleset(event.table_version).version,
+        seed=event.secret.seed if event.secret else None,
+        seq=1,
+        at=event.at,
+    )
+
+
+def _recorded(state: Tournament, event: Event) -> Tournament:
+    match event:
+        case Commanded(at=at):
+            return replace(state, at=at)
+        case e.PlayerJoined(player, name, amount, _, automated):
+            entrants = state.entrants | {player: Contender(player, name, automated)}
+            return replace(state, entrants=entrants, joins=state.joins + 1, escrow=state.escrow + amount)
+        case e.JoinRejected():
+            return state
+        case e.EntryRefunded(player, amount, transfer):
+            if state.status == "open":
+                state = replace(
+                    state, entrants={id: one for id, one in state.entrants.items() if id != player}
+                )
+            return _sent_home(state, transfer, Payout(player, amount, True, state.at, is_prize=False))
+        case e.PlayerWithdrew(player):
+            return _with(
+                state, player, withdrawn=True, out_in=state.entrants[player].out_in or len(state.rounds)
+            )
+        case e.TournamentStarted(seeding, rounds):
+            seeds = {player: place for place, player in enumerate(seeding, 1)}
+            entrants = {id: replace(one, seed=seeds[id]) for id, one in state.entrants.items()}
+            return replace(state, status="running", entrants=entrants, planned_rounds=rounds)
+        case e.RoundPaired(number, pairings, byes):
+            for one in (state.entrants[player] for player in byes):
+                state = _with(state, one.player, byes=one.byes + 1, points=one.points + WIN)
+            return replace(
+                state, rounds=(*state.rounds, Round(number, {one.table: one for one in pairings}, byes))
+            )
+        case e.TablesOpened():
+            return _with_round(state, is_open=True)
+        case e.MatchDecided(table, placings):
+            for placing in placings:
+                state = _placed(state, placing, placings)
+            return _with_round(state, placings=state.rounds[-1].placings | {table: placings})
+        case e.TournamentFinished():
+            return replace(state, status="finished")
+        case e.PrizePaid(player, amount, transfer):
+            return _sent_home(
+                _with(state, player, prize=amount),
+                transfer,
+                Payout(player, amount, True, state.at, is_prize=True),
+            )
+        case e.TournamentCancelled(reason):
+            return replace(state, status="cancelled", cancellation=reason)
+        case TransferConfirmed(transfer):
+            return replace(state, outbox={id: sent for id, sent in state.outbox.items() if id != transfer})
+    raise ValueError(f"{event.TYPE} can't happen to a tournament that already exists")
+
+
+def _placed(state: Tournament, own: e.Placing, all_at_the_table: tuple[e.Placing, ...]) -> Tournament:
+    was = state.entrants[own.player]
+    return _with(
+        state,
+        own.player,
+        points=was.points + own.points,
+        net=was.net + own.net,
+        opponents=(*was.opponents, *(other.player for other in all_at_the_table if other is not own)),
+        out_in=len(state.rounds) if own.eliminated else was.out_in,
+        eliminated=own.eliminated,
+    )
+
+
+def _sent_home(state: Tournament, transfer: str, payout: Payout) -> Tournament:
+    return replace(state, escrow=state.escrow - payout.amount, outbox=state.outbox | {transfer: payout})
+
+
+def _with(state: Tournament, player: str, **changes: Any) -> Tournament:
+    return replace(state, entrants=state.entrants | {player: replace(state.entrants[player], **changes)})
+
+
+def _with_round(state: Tournament, **changes: Any) -> Tournament:
+    return replace(state, rounds=(*state.rounds[:-1], replace(state.rounds[-1], **changes)))

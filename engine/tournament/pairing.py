@@ -1,0 +1,74 @@
+"""Who meets whom in a round. Tables take from `fewest` to `most` players."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from typing import NamedTuple
+
+from engine.tournament.state import Contender
+
+
+class Group(NamedTuple):
+    players: Sequence[Contender]
+    eliminates: int = 0
+
+
+def knockout_rounds(entrants: int, most: int) -> int:
+    rounds = 1
+    while most**rounds < entrants:
+        rounds += 1
+    return rounds
+
+
+def knockout(alive: Sequence[Contender], fewest: int, most: int) -> list[Group]:
+    """Just enough go out that later rounds have full tables. The best seeds sit out, or meet the worst."""
+    to_go = len(alive) - most ** (knockout_rounds(len(alive), most) - 1)
+    count = min(-(-to_go // (most - 1)), len(alive) // fewest)
+    playing = min(len(alive), count * most, max(to_go + count, count * fewest))
+    tables: list[list[Contender]] = [[] for _ in range(count)]
+    for place, one in enumerate(sorted(alive, key=lambda one: one.seed)[-playing:]):
+        lap, table = divmod(place, count)
+        tables[-1 - table if lap % 2 else table].append(one)
+    losers = [table for lap in range(1, most) for table in range(count) if lap < len(tables[table])][:to_go]
+    return [Group(players, losers.count(table)) for table, players in enumerate(tables)]
+
+
+def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
+    """Neighbours in points meet, unless they have met. Byes go to the lowest of those who have had fewest."""
+    ranked = sorted(active, key=lambda one: (-one.points, one.seed))
+    count = min(-(-len(ranked) // most), len(ranked) // fewest)
+    byes = sorted(ranked, key=lambda one: (one.byes, one.points, -one.seed))[
+        : max(0, len(ranked) - count * most)
+    ]
+    waiting = [one for one in ranked if one not in byes]
+    tables = [_next_table(waiting, -(-len(waiting) // left)) for left in range(count, 0, -1)]
+    for table in reversed(range(count)):
+        _part_those_who_have_met(tables, table)
+    return [Group(players) for players in tables]
+
+
+def _next_table(waiting: list[Contender], size: int) -> list[Contender]:
+    """Takes the first who waits, and then each time the first who has met those at the table least."""
+    players = [waiting.pop(0)]
+    while len(players) < size:
+        met = [opponent for one in players for opponent in one.opponents]
+        meetings = [met.count(one.player) for one in waiting]
+        players.append(waiting.pop(meetings.index(min(meetings))))
+    return players
+
+
+def _part_those_who_have_met(tables: list[list[Contender]], table: int) -> None:
+    """Makes each swap with another table, nearest first, that leaves fewer rematches."""
+    own = tables[table]
+    for other in sorted(range(len(tables)), key=lambda other: abs(other - table))[1:]:
+        if not _rematches(own):
+            return
+        theirs = tables[other]
+        for mine, yours in product(range(len(own)), range(len(theirs))):
+            before = _rematches(own) + _rematches(theirs)
+            own[mine], theirs[yours] = theirs[yours], own[mine]
+            if _rematches(own) + _rematches(theirs) >= before:
+                own[mine], theirs[yours] = theirs[yours], own[mine]
+
+
+def _rematches(players: Sequence[Contender]) -> int:
+    return sum(one.opponents.count(other.player) for one, other in combinations(players, 2))

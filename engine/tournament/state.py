@@ -1,0 +1,84 @@
+"""A tournament at one moment."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from engine.game import AnyGame
+from engine.table.values import OutgoingTransfer
+from engine.tournament.events import Cancellation, Pairing, Placing
+from engine.tournament.settings import Terms
+
+Stage = Literal["open", "running", "finished", "cancelled"]
+
+WIN, DRAW = 2, 1
+
+
+class Contender(Struct, frozen=True):
+    """An entrant, and how they have done."""
+
+    player: str
+    name: str
+    automated: bool
+    seed: int = 0
+    """From 1, once the tournament has started."""
+    points: int = 0
+    net: int = 0
+    opponents: tuple[str, ...] = ()
+    byes: int = 0
+    out_in: int | None = None
+    """The round in which they were knocked out, or withdrew."""
+    eliminated: bool = False
+    withdrawn: bool = False
+    prize: int = 0
+
+
+class Payout(OutgoingTransfer, frozen=True):
+    is_prize: bool
+
+
+class Round(Struct, frozen=True):
+    number: int
+    pairings: dict[str, Pairing]
+    """By table."""
+    byes: tuple[str, ...]
+    is_open: bool = False
+    """Whether its tables are known to exist."""
+    placings: dict[str, tuple[Placing, ...]] = {}
+    """By table, of those that are over."""
+
+    @property
+    def unfinished(self) -> list[Pairing]:
+        return [pairing for table, pairing in self.pairings.items() if table not in self.placings]
+
+
+class Tournament(Struct, frozen=True):
+    """The state that a tournament's events fold into."""
+
+    id: str
+    host: str
+    created_at: int
+    terms: Terms
+    rules: AnyGame
+    table_version: int
+    seed: str | None
+    """None for a reader who may not know it."""
+    seq: int
+    at: int
+    status: Stage = "open"
+    entrants: dict[str, Contender] = {}
+    """In the order in which they joined."""
+    joins: int = 0
+    escrow: int = 0
+    planned_rounds: int = 0
+    rounds: tuple[Round, ...] = ()
+    outbox: dict[str, Payout] = {}
+    cancellation: Cancellation | None = None
+
+    @property
+    def tables(self) -> list[Pairing]:
+        """Those that are being played."""
+        return self.rounds[-1].unfinished if self.status == "running" and self.rounds[-1].is_open else []
+
+    def table_of(self, player: str | None) -> str | None:
+        return next((pairing.table for pairing in self.tables if player in pairing.players), None)

@@ -1,0 +1,93 @@
+"""Leaderboards, and each player's ratings."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+
+from engine.table import registry
+from events.store import ratings as store
+from events.store.ratings import Subject
+from services.api.http.json_io import reply
+from services.api.node import known_id, node_of
+from services.api.openapi import described
+from services.api.routes.parameters import DEFAULT_PAGE, PageLimit
+from services.projections import ratings
+from services.projections.paging import Page
+from services.runtime.batches import all_of
+
+router = APIRouter(prefix="/v1", tags=["ratings"])
+
+
+class Leader(Struct, frozen=True):
+    player: str
+    name: str
+    bot: bool
+    rating: int
+    games: int
+
+
+class RatingChange(Struct, frozen=True):
+    at: int
+    rating: int
+
+
+class Rating(Struct, frozen=True):
+    """A player's record at one game. `history` has the rating after each of their latest games."""
+
+    game: str
+    rating: int
+    provisional: bool
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    history: Sequence[RatingChange]
+
+
+class Ratings(Struct, frozen=True):
+    items: Sequence[Rating]
+
+
+@router.get("/leaderboard", **described(Page[Leader]))
+async def leaderboard(
+    request: Request,
+    game: Annotated[str, Query(max_length=64)],
+    cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="`next` from the page before")] = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    """Best first, of those with five rated games. Banned players are left out, so a page may be short."""
+    context, game, skip = node_of(request).context, registry.offered(game).id, int(cursor or 0)
+    found = await store.leaders(context.database, game, skip, limit + 1)
+    wallets = [one.state for one in await all_of(found[:limit], context.wallets.read)]
+    skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
+    items = [
+        Leader(wallet.id, wallet.name, wallet.automated, skill.rating, skill.games)
+        for wallet, skill in zip(wallets, skills.values(), strict=True)
+        if not wallet.banned
+    ]
+    return reply(Page(items, str(skip + limit) if len(found) > limit else None))
+
+
+@router.get("/players/{id}/ratings", **described(Ratings, errors=[404]))
+async def player_ratings(request: Request, id: str) -> Response:
+    """One for each game that they have played at a rated table."""
+    context = node_of(request).context
+    await context.wallets.read_cached(known_id("player", id))
+    skills = await ratings.skills(context.database, [Subject(game.id, id) for game in registry.games()])
+    items = [
+        Rating(
+            game=subject.game,
+            rating=one.rating,
+            provisional=one.games < ratings.FEWEST_GAMES,
+            games=one.games,
+            wins=one.wins,
+            draws=one.draws,
+            losses=one.losses,
+            history=[RatingChange(point.at, point.rating) for point in one.history],
+        )
+        for subject, one in skills.items()
+        if one.games
+    ]
+    return reply(Ratings(items))

@@ -1,0 +1,243 @@
+"""Verifies a whole tournament: its own log by its rules, each table's by theirs, and that the two agree."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from engine import shuffle, tournament
+from engine.messages import Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.table import Inputs, Table
+from engine.table.events import TableCreated
+from engine.table.values import MatchScore, Seed
+from engine.tournament import Tournament, commands, tables, viewing
+from engine.tournament.commands import RecordResult
+from engine.tournament.events import Pairing, TournamentCreated
+from engine.tournament.settings import completed
+from engine.tournament.viewing import Participant
+from events.log import chain, export_format
+from events.log.export_format import Header
+from events.log.export_reader import BadRecord, Inconclusive, Log, Unreadable
+from events.log.record import Head, Record
+from services.audit.verify import verify as verify_table
+from services.audit.verify.claims import Claims, Witness
+from services.audit.verify.comparing import compare
+from services.audit.verify.verdict import Verdict
+from services.commit import codec
+from services.commit.tournaments import TOURNAMENTS
+
+_COMMANDS = codec.any_command(*commands.ALL)
+_LONGEST_COMMIT = 1000  # records; no real one comes near, and a forged one must not fill the memory
+
+
+class TournamentVerdict(Verdict):
+    """The result of verifying a tournament. At a fault, `table` and `seq` say where it is.
+
+    The counts are of all its tables. It is `signed` if the service's key vouches for every log in it.
+    """
+
+    tournament: str = ""
+    status: str = ""
+    tables: int = 0
+    standings: list[Participant] = []
+
+
+class _Expected(msgspec.Struct):
+    """What a tournament's log says of one table."""
+
+    round: int
+    pairing: Pairing
+    paired_seq: int
+    result: RecordResult | None = None
+    result_seq: int = 0
+
+
+def verify(
+    first: Log, rest: Iterator[Log], hashes: Sequence[Head], claims_of: Callable[[Header], Claims]
+) -> TournamentVerdict:
+    """`hashes` are of the tournament's own records. Raises `Unreadable` as a table's `verify` does."""
+    header = first[0]
+    verdict = TournamentVerdict(
+        table=header.table, head=header.head, tournament=header.table.partition(":")[2]
+    )
+    own, witness = _OwnLog(header, verdict), Witness(header, first[1], claims_of(header))
+    broken_rule = None
+    try:
+        own.examine(chain.matching(hashes, header, chain.in_time(witness.records)))
+    except BadRecord as fault:
+        verdict.condemn(fault.seq, str(fault))
+        broken_rule = None if isinstance(fault, Inconclusive) else fault.seq
+    except UnknownVersion as error:
+        raise Unreadable(f"{error}; {error.advice}") from None
+    witness.testify(verdict, broken_rule)
+    if own.state is None or not verdict.ok:
+        return verdict
+    for log in rest:
+        if not _examine_table(own.state, own.tables.pop(log[0].table, None), log, claims_of(log[0]), verdict):
+            return verdict
+    if missing := next((one for one in own.tables.values() if one.result), None):
+        verdict.condemn(
+            missing.result_seq,
+            f"The log of table {missing.pairing.table} is missing, so its result has no ground.",
+        )
+    else:
+        verdict.status, verdict.standings = own.state.status, viewing.participants(own.state)
+    return verdict
+
+
+class _OwnLog:
+    def __init__(self, header: Header, verdict: Verdict) -> None:
+        self.state: Tournament | None = None
+        self.tables: dict[str, _Expected] = {}
+        self._header, self._verdict = header, verdict
+
+    def examine(self, records: Iterator[Record]) -> None:
+        commit: list[Record] = []
+        for record in records:
+            if commit and (record.type == Commanded.TYPE or len(commit) == _LONGEST_COMMIT):
+                self._examine(commit)
+                commit = []
+            commit.append(record)
+        if not commit:
+            raise Inconclusive(1, "The log has no records.")
+        try:
+            self._examine(commit)
+        except BadRecord as fault:
+            # Whoever holds the file may have cut its last commit short.
+            raise (Inconclusive(fault.seq, str(fault)) if fault.seq > commit[-1].seq else fault) from None
+
+    def _examine(self, commit: list[Record]) -> None:
+        decision = self._decide(self.state, commit[0]) if self.state else self._create(commit[0])
+        if isinstance(decision, Refusal):
+            raise BadRecord(commit[0].seq, f'The rules refuse record {commit[0].seq}: "{decision}"')
+        compare(decision.events, commit, decision.state.at)
+        state = self.state = decision.state
+        if state.status != "open" and state.seed is None:
+            raise _no_seed()
+        for pairing in state.rounds[-1].pairings.values() if state.rounds else ():
+            self.tables.setdefault(pairing.table, _Expected(len(state.rounds), pairing, commit[-1].seq))
+        self._verdict.judged_through = commit[-1].seq
+
+    def _create(self, record: Record) -> Decision[Tournament] | Refusal:
+        created = _read(record, TournamentCreated)
+        if record.seq != 1 or f"tournament:{created.tournament}" != self._header.table:
+            raise Inconclusive(
+                record.seq, "These aren't the first records of the tournament that the header names."
+            )
+        if created.secret and shuffle.commitment(created.secret.seed) != created.commitment:
+            raise BadRecord(1, "The tournament's seed doesn't match its commitment.")
+        state = tournament.evolve(None, created)
+        try:
+            # An option that was added to the game since isn't in the log, and rightly so.
+            terms = replace(completed(created.terms, state.rules, record.at), options=created.terms.options)
+        except Refusal as refusal:
+            return refusal
+        return Decision([replace(created, terms=terms, secret=created.secret or Seed(""))], state)
+
+    def _decide(self, state: Tournament, record: Record) -> Decision[Tournament] | Refusal:
+        opened = _read(record, Commanded)
+        try:
+            command = msgspec.convert({**opened.args, "type": opened.command}, _COMMANDS)
+        except msgspec.ValidationError as error:
+            raise Inconclusive(
+                record.seq, f"Record {record.seq} holds no command of a tournament: {error}."
+            ) from None
+        if isinstance(command, RecordResult) and (expected := self.tables.get(command.table)):
+            expected.result, expected.result_seq = command, record.seq
+        funds = opened.funds if isinstance(command, commands.Join) else None
+        try:
+            return tournament.decide(state, Order(opened.by, command, funds), Inputs(record.at, ""))
+        except ValueError:
+            raise _no_seed() from None
+
+
+def _no_seed() -> Inconclusive:
+    return Inconclusive(1, "The seed in record 1 is missing, and should be open: entries have closed.")
+
+
+def _read(record: Record, kind: type[Any]) -> Any:
+    if record.type != kind.TYPE:
+        raise BadRecord(record.seq, f"Record {record.seq} is {record.type}, where {kind.TYPE} must be.")
+    return codec.read(TOURNAMENTS.vocabulary(None), record, record.secret)
+
+
+def _examine_table(
+    state: Tournament, expected: _Expected | None, log: Log, claims: Claims, whole: TournamentVerdict
+) -> bool:
+    header, seen = log[0], _Seen()
+    if expected is None or header.previous or header.format != export_format.FORMAT:
+        whole.table = header.table
+        whole.condemn(
+            1, f"This is no whole log of one of the tournament's tables, or it comes twice: {header.table}."
+        )
+        return False
+    seen.wanted = expected.result.seq if expected.result else 0
+    own = verify_table(header, seen.noting(log[1]), claims=claims, on_judged=seen.note)
+    whole.signed &= own.signed
+    if not own.ok:
+        whole.ok, whole.table, whole.seq, whole.reason, whole.proof = (
+            False,
+            own.table,
+            own.seq,
+            own.reason,
+            own.proof,
+        )
+        return False
+    if fault := _disagreement(state, expected, seen):
+        whole.condemn(*fault)
+        whole.proof = whole.signed and header.head.seq >= seen.wanted
+        return False
+    whole.tables += 1
+    for count in (
+        "games",
+        "time_outs",
+        "clocks_extended",
+        "games_without_reveals",
+        "games_without_fresh_entropy",
+    ):
+        setattr(whole, count, getattr(whole, count) + getattr(own, count))
+    return True
+
+
+class _Seen:
+    """A table's first record, and how it stood at the record `wanted`."""
+
+    def __init__(self) -> None:
+        self.wanted = 0
+        self.created: TableCreated | None = None
+        self.hash = ""
+        self.final_scores: tuple[MatchScore, ...] | None = None
+
+    def noting(self, records: Iterator[Record]) -> Iterator[Record]:
+        for record in records:
+            self.hash = record.hash if record.seq == self.wanted else self.hash
+            yield record
+
+    def note(self, decision: Decision[Table]) -> None:
+        table = decision.state
+        if isinstance(decision.events[0], TableCreated):
+            self.created = decision.events[0]
+        if table.seq == self.wanted and table.status == "closed" and table.match:
+            self.final_scores = table.match.scores
+
+
+def _disagreement(state: Tournament, expected: _Expected, seen: _Seen) -> tuple[int, str] | None:
+    """The tournament's record that a table's log contradicts, and how."""
+    table, result = expected.pairing.table, expected.result
+    if seen.created is None or not _is_as_paired(
+        seen.created, tables.opening(state, expected.round, expected.pairing, 0)
+    ):
+        return expected.paired_seq, f"Table {table} wasn't made with the players and terms of its pairing."
+    if result and (seen.hash != result.hash or seen.final_scores is None):
+        return expected.result_seq, f"The log of table {table} doesn't hold the end that its result names."
+    if result and seen.final_scores != result.scores:
+        return (
+            expected.result_seq,
+            f"The result that was counted for table {table} isn't the one that was played.",
+        )
+    return None
+
+
+def _is_as_paired(made: TableCreated, paired: TableCreated) -> bool:
+    return replace(made, at=0) == replace(paired, format=made.format)

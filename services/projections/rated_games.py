@@ -1,0 +1,67 @@
+"""The games that count for ratings, in the one order in which they are rated.
+
+Index `rated` has a member `ENDED_AT:TABLE:SEQ` for each, where SEQ is its `game_ended` record.
+"""
+
+import asyncio
+
+import msgspec
+
+from engine.table import Table
+from engine.table.events import GameEnded
+from engine.table.values import Result
+from events.redis.database import Database
+from events.redis.keys import SHARDS
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from events.store.reader import StreamReader
+from events.store.shard_clock import shard_time
+from services.commit.loading import NotFound
+from services.commit.projection import NO_CHANGES, Changes, Projection
+from services.commit.tables import TABLES
+from services.projections import results
+from services.projections.paging import sortable
+
+SETTLED_AFTER_MS = 2500
+"""An append is refused 2 s after it was decided, so by then no earlier game can turn up in any shard."""
+
+_INDEX = "rated"
+
+
+async def after(database: Database, member: str, most: int) -> list[str]:
+    """The next games whose place in the order is certain."""
+    if not (found := await indexes.members(database, [_INDEX], most=most, above=member)):
+        return []
+    times = await asyncio.gather(*(shard_time(database, shard) for shard in SHARDS))
+    certain = sortable(min(time.now for time in times) - SETTLED_AFTER_MS)
+    if found[0] >= certain:
+        return []
+    return await indexes.members(database, [_INDEX], most=most, above=member, below=certain)
+
+
+async def count_through(database: Database, member: str) -> int:
+    counts = (database.call(shard, "ZLEXCOUNT", shard.index(_INDEX), "-", f"[{member}") for shard in SHARDS)
+    return sum(await asyncio.gather(*counts))
+
+
+async def result_of(reader: StreamReader, member: str) -> Result:
+    _, table, seq = member.split(":")
+    if (stored := await reader.record(TABLES.stream(table), int(seq))) is None:
+        raise NotFound("An index names a record that is gone. An operator can run `croupier rebuild`.")
+    return msgspec.json.decode(stored.public.data, type=GameEnded).result
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if not (after.settings.rated and (result := results.new_result(before, after)) and result.ranks):
+        return NO_CHANGES
+    return Changes(
+        added=[IndexEntry(_INDEX, f"{sortable(result.ended_at)}:{result.table}:{sortable(result.last_seq)}")]
+    )
+
+
+PROJECTION = Projection(
+    source=TABLES,
+    families=(_INDEX,),
+    changes=_changes,
+    stream_id=lambda entry: f"{entry.member}:".split(":")[1],
+)

@@ -1,0 +1,157 @@
+"""Each player's rating at each game, by OpenSkill's Plackett-Luce model.
+
+Unlike other projections it depends on the order of games in all shards. So commits only note each game in
+`rated_games`, and workers rate them from a checkpoint.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from secrets import token_hex
+
+from msgspec import Struct, json
+
+from engine.table.values import Result
+from events.redis.database import Database
+from events.store import ratings as store
+from events.store.ratings import Stored, Subject
+from events.store.reader import StreamReader
+from services.projections import rated_games
+from services.runtime.batches import all_of, batched
+
+FEWEST_GAMES = 5
+"""For a place on the leaderboard."""
+POINTS_KEPT = 100
+
+_BATCH = 200
+_HELD = "held:"  # sorts after every game
+_FIRST_MU, _FIRST_SIGMA = 25.0, 25 / 3
+_FIRST_RATING, _RATING_PER_MU = 1500, 30
+
+
+class RatingPoint(Struct, frozen=True, array_like=True):
+    at: int
+    rating: int
+
+
+class Skill(Struct, frozen=True, array_like=True):
+    """A player's record at one game."""
+
+    mu: float = _FIRST_MU
+    sigma: float = _FIRST_SIGMA
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    history: tuple[RatingPoint, ...] = ()
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def rating(self) -> int:
+        return _shown(self.mu)
+
+
+class _Checkpoint(Struct, frozen=True, array_like=True):
+    last: str = ""
+    count: int = 0
+
+
+async def skills(database: Database, subjects: list[Subject]) -> dict[Subject, Skill]:
+    records = await store.records(database, subjects)
+    return {
+        one: json.decode(record, type=Skill) if record else Skill()
+        for one, record in zip(subjects, records, strict=True)
+    }
+
+
+async def advance(database: Database, reader: StreamReader) -> bool:
+    """Rates the next batch of games. False if there was none. Any number of workers may do this at once."""
+    saved = await store.checkpoint(database)
+    checkpoint = _checkpoint(saved)
+    if not (members := await rated_games.after(database, checkpoint.last, _BATCH)):
+        return False
+    games = await all_of(members, partial(rated_games.result_of, reader))
+    known = await skills(database, list({subject for game in games for subject in _subjects(game)}))
+    for game in games:
+        known |= after_game(game, known)
+    reached = json.encode(_Checkpoint(members[-1], checkpoint.count + len(members)))
+    await store.write(database, saved, reached, {subject: _stored(skill) for subject, skill in known.items()})
+    return True
+
+
+async def is_in_step(database: Database) -> bool:
+    """False if games before the checkpoint have been lost or found, as after a failover or a restore."""
+    checkpoint = _checkpoint(await store.checkpoint(database))
+    return await rated_games.count_through(database, checkpoint.last) == checkpoint.count
+
+
+async def recompute(database: Database, reader: StreamReader) -> int:
+    """Rates every game afresh, and mends what is stored otherwise. Gives how many entries that took."""
+    known: dict[Subject, Skill] = {}
+    reached, wrong, found = _Checkpoint(), set[Subject](), None
+    while True:
+        saved = await store.checkpoint(database)
+        found = await store.everything(database) if found is None else found
+        while members := await rated_games.after(database, reached.last, _BATCH):
+            for game in await all_of(members, partial(rated_games.result_of, reader)):
+                known |= after_game(game, known)
+            reached = _Checkpoint(members[-1], reached.count + len(members))
+        # A worker may since have built on an entry that was wrong, so that stays to be written.
+        wrong |= {
+            one
+            for one in found.keys() | known.keys()
+            if found.get(one) != (one in known and _stored(known[one]))
+        }
+        ours = json.encode(reached) if reached.count else b""
+        changes = {one: _stored(known[one]) if one in known else Stored() for one in wrong}
+        if await _replace(database, saved, ours, changes):
+            return len(wrong) + (saved != ours)
+
+
+def after_game(game: Result, known: Mapping[Subject, Skill]) -> dict[Subject, Skill]:
+    """The skills of a rated game's players, after it."""
+    from openskill.models import PlackettLuce  # here, since most processes never rate a game
+
+    model, subjects = PlackettLuce(mu=_FIRST_MU, sigma=_FIRST_SIGMA), _subjects(game)
+    ranks = [(game.ranks or {})[subject.player] for subject in subjects]
+    before = [known.get(subject, Skill()) for subject in subjects]
+    rated = model.rate([[model.rating(one.mu, one.sigma)] for one in before], ranks=list(map(float, ranks)))
+    is_draw = min(ranks) == max(ranks)
+    return {
+        subject: Skill(
+            mu=now.mu,
+            sigma=now.sigma,
+            wins=was.wins + (rank == min(ranks) and not is_draw),
+            draws=was.draws + is_draw,
+            losses=was.losses + (rank > min(ranks)),
+            history=(*was.history, RatingPoint(game.ended_at, _shown(now.mu)))[-POINTS_KEPT:],
+        )
+        for subject, rank, was, [now] in zip(subjects, ranks, before, rated, strict=True)
+    }
+
+
+async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[Subject, Stored]) -> bool:
+    """Writes in batches, under a checkpoint that stops workers. If it is left so, it is out of step."""
+    held = json.encode(_Checkpoint(_HELD + token_hex(8), -1))
+    for batch in batched(changes.items(), _BATCH):
+        if not await store.write(database, saved, held, dict(batch)):
+            return False
+        saved = held
+    return await store.write(database, saved, ours, {})
+
+
+def _checkpoint(saved: bytes) -> _Checkpoint:
+    return json.decode(saved, type=_Checkpoint) if saved else _Checkpoint()
+
+
+def _subjects(game: Result) -> list[Subject]:
+    return [Subject(game.game, player) for player in sorted(game.ranks or ())]
+
+
+def _shown(mu: float) -> int:
+    return round(_FIRST_RATING + _RATING_PER_MU * (mu - _FIRST_MU))
+
+
+def _stored(skill: Skill) -> Stored:
+    return Stored(json.encode(skill), skill.rating if skill.games >= FEWEST_GAMES else None)

@@ -1,0 +1,71 @@
+"""Listed tournaments by status, newest first, and the open ones of each host.
+
+Indexes `tournaments:STATUS` and `hosted:PLAYER` have a member `CREATED_AT:TOURNAMENT` for each.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from engine.messages import UnknownVersion
+from engine.tournament import Tournament
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from services.commit.projection import NO_CHANGES, Changes, Projection
+from services.commit.stream_type import StateAt
+from services.commit.tournaments import TOURNAMENTS
+from services.context import Context
+from services.projections.paging import Page, cut, sortable
+from services.runtime.batches import all_of
+
+_LISTED, _HOSTED = "tournaments", "hosted"
+
+
+async def page(
+    context: Context, statuses: Sequence[str], cursor: str, limit: int
+) -> Page[StateAt[Tournament]]:
+    names = [f"{_LISTED}:{status}" for status in statuses]
+    found = await indexes.members(context.database, names, most=limit + 1, below=cursor, descending=True)
+    members, following = cut(found, limit)
+    return Page(await read_all(context, [_id(member) for member in members]), following)
+
+
+async def hosted_by(context: Context, player: str, most: int) -> list[str]:
+    """The ids of those that are open or running."""
+    return list(map(_id, await indexes.members(context.database, [f"{_HOSTED}:{player}"], most=most)))
+
+
+async def read_all(context: Context, ids: Sequence[str]) -> list[StateAt[Tournament]]:
+    """Without those whose game this node lacks."""
+    return list(filter(None, await all_of(ids, partial(_read, context))))
+
+
+async def _read(context: Context, id: str) -> StateAt[Tournament] | None:
+    with suppress(UnknownVersion):
+        return await context.tournaments.read(id)
+    return None
+
+
+def _id(member: str) -> str:
+    return member.partition(":")[2]
+
+
+def _entries(state: Tournament) -> set[IndexEntry]:
+    names = [f"{_LISTED}:{state.status}"] if state.terms.listed else []
+    names += [f"{_HOSTED}:{state.host}"] if state.status in ("open", "running") else []
+    return {IndexEntry(name, f"{sortable(state.created_at)}:{state.id}") for name in names}
+
+
+def _changes(before: Tournament | None, after: Tournament) -> Changes:
+    if before and before.status == after.status:
+        return NO_CHANGES
+    was, now = _entries(before) if before else set(), _entries(after)
+    return Changes(added=now - was, removed=was - now)
+
+
+PROJECTION = Projection(
+    source=TOURNAMENTS,
+    families=(_LISTED, _HOSTED),
+    changes=_changes,
+    stream_id=lambda entry: _id(entry.member),
+)

@@ -1,0 +1,84 @@
+/** Quick pairing: asking for a rated game, and waiting for it. */
+
+import { signedIn } from "../account.js";
+import { call, post } from "../api.js";
+import { ask } from "../dialog.js";
+import { button, field, h, select } from "../dom.js";
+import { feed } from "../feed.js";
+import { duration, isk } from "../format.js";
+import { offerOf } from "../games/looks.js";
+import { attempt } from "../notice.js";
+import { newCommitment } from "../proof/entropy.js";
+import { nameField } from "../table/seating.js";
+
+const USUAL_CLOCK_MS = 30_000;
+
+/** How far the service's clock was ahead of this one as a seek was first heard of. @type {{id: string, skew: number} | null} */
+let heard = null;
+
+/** @param {import("../types.js").GameOffer} game @param {string} playerName */
+export function askForPairing(game, playerName) {
+  const fields = h(
+    ".fields",
+    {},
+    nameField(playerName),
+    field(
+      "Stake",
+      select(
+        game.stakes.map((stake) => [stake, isk(stake)]),
+        game.stakes[0],
+        { name: "stake" },
+      ),
+    ),
+    field(
+      "Time for a move",
+      select(
+        game.clocks_ms.map((ms) => [ms, duration(ms)]),
+        USUAL_CLOCK_MS,
+        { name: "turn" },
+      ),
+    ),
+  );
+  const about = "A rated game against someone near your strength. You sit down with enough for 20 games.";
+  ask(
+    { title: `Play ${game.name} with people`, about, fields, verb: "Find a game" },
+    async ({ player = "", stake, turn }) => {
+      await signedIn(player);
+      await post("/v1/me/seek", {
+        game: game.id,
+        stake: Number(stake),
+        turn_ms: Number(turn),
+        commitment: newCommitment(),
+      });
+      scrollTo(0, 0);
+    },
+  );
+}
+
+export function seekPanel() {
+  const { seek, now } = feed;
+  if (!seek || !["waiting", "paired"].includes(seek.status)) return null;
+  if (heard?.id !== seek.id) heard = { id: seek.id, skew: now - Date.now() };
+  const isLong = Date.now() + heard.skew >= seek.bots_at;
+  const words = `${offerOf(seek.game)?.name} for ${isk(seek.stake)}, near your rating of ${seek.rating}.`;
+  return h(
+    "section.panel",
+    { "data-key": "seek" },
+    h("h2", {}, "Looking for a game…"),
+    h("p", { role: "status" }, words, isLong && " Nobody else is waiting for it just now."),
+    h(
+      ".row",
+      {},
+      isLong &&
+        button(
+          "Play bots instead",
+          attempt(() => call("PUT", "/v1/me/seek/bots")),
+          { class: "primary" },
+        ),
+      button(
+        "Stop looking",
+        attempt(() => call("DELETE", "/v1/me/seek")),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,58 @@
+import { me } from "../account.js";
+import { gameOffers, get } from "../api.js";
+import { playerLink } from "../bot-mark.js";
+import { button, h } from "../dom.js";
+import { attempt } from "../notice.js";
+
+/** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number}} Leader */
+
+/** @param {import("../types.js").Visit} visit */
+export async function leaderboardPage({ path: [chosen], draw }) {
+  const offers = await gameOffers();
+  const game = chosen ?? offers[0]?.id;
+  /** @type {Leader[]} */
+  const leaders = [];
+  const tabs = offers.map(({ id, name }) =>
+    h(
+      "a.button",
+      { href: `#/leaderboard/${id}`, class: id === game && "primary", "aria-current": id === game && "page" },
+      name,
+    ),
+  );
+
+  /** @param {string} [cursor] */
+  async function load(cursor) {
+    const { items, next } = await get("/v1/leaderboard", { game, cursor });
+    leaders.push(...items);
+    const headings = ["#", "Player", "Rating", "Games"].map((text) => h("th", { scope: "col" }, text));
+    draw("Leaderboards", [
+      h("h1", {}, "Leaderboards"),
+      h(
+        "section.panel",
+        { "aria-label": "The best rated" },
+        h(".row", {}, tabs),
+        leaders.length > 0 &&
+          h("table.ranking", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, leaders.map(row))),
+        h("p.muted", {}, `${leaders.length ? "" : "Nobody yet. "}It takes five rated games to be listed.`),
+        next &&
+          button(
+            "Show more",
+            attempt(() => load(next)),
+          ),
+      ),
+    ]);
+  }
+
+  await load();
+}
+
+/** @param {Leader} leader @param {number} place */
+const row = (leader, place) =>
+  h(
+    "tr",
+    { class: leader.player === me?.id && "own" },
+    h("td", {}, place + 1),
+    h("th", { scope: "row" }, playerLink(leader)),
+    h("td", {}, leader.rating),
+    h("td", {}, leader.games),
+  );

@@ -1,0 +1,176 @@
+/**
+ * A tournament, live, and the games of one of its matches.
+ *
+ * @typedef {import("../types.js").Tournament} Tournament
+ * @typedef {import("../types.js").Round} Round
+ */
+
+import { guestName, me, refresh, signedIn } from "../account.js";
+import { get, post, unlessRefused } from "../api.js";
+import { ask, shareLink } from "../dialog.js";
+import { button, h } from "../dom.js";
+import { duration, isk, listed } from "../format.js";
+import { attempt } from "../notice.js";
+import { nameField } from "../table/seating.js";
+import { unusualOptions } from "../table/terms.js";
+import { facts, stage } from "../tournament/listing.js";
+import { bracket, standings } from "../tournament/results.js";
+
+const REFRESH_MS = 1500;
+
+/** @type {Record<string, string>} */
+const CANCELLATIONS = {
+  host: "Its host called it off.",
+  operator: "The operator called it off.",
+  too_few: "Too few had entered by its start.",
+  never_started: "Its host never started it.",
+};
+
+/** @param {import("../types.js").Visit} visit */
+export async function tournamentPage({ path: [id], signal, draw }) {
+  const path = `/v1/tournaments/${id}`;
+  /** @type {Tournament} */
+  let shown;
+  /** @type {Round[]} */
+  const rounds = [];
+
+  async function load() {
+    /** @type {Tournament} */
+    const latest = await get(path);
+    if (shown && latest.seq <= shown.seq) return;
+    const numbers = Array.from({ length: latest.round }, (_, place) => place + 1);
+    const changing = numbers.filter(
+      (number) => !rounds[number - 1]?.matches.every(({ placings }) => placings.length),
+    );
+    const fresh = await Promise.all(changing.map((number) => get(`${path}/rounds/${number}`)));
+    if (shown && latest.seq <= shown.seq) return;
+    for (const round of fresh) rounds[round.number - 1] = round;
+    if (shown && ["finished", "cancelled"].includes(latest.status)) refresh().catch(unlessRefused);
+    shown = latest;
+    draw(shown.name, [heading(shown, send), standings(shown), bracket(shown, rounds)]);
+  }
+
+  /** @param {string} type */
+  const send = (type) => post(`${path}/commands`, { type }).then(refresh).then(load);
+
+  await load();
+  const quietly = () => document.hidden || load().catch(unlessRefused);
+  const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
+}
+
+/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
+function heading(tournament, send) {
+  const { id, name, game, status, prizes, settings, table } = tournament;
+  const terms = [
+    `${settings.games} ${settings.games > 1 ? "games" : "game"} a match`,
+    `${duration(settings.turn_ms)} a move`,
+    settings.rated && "Rated",
+    settings.invited && "By invitation",
+    ...unusualOptions(game, settings.options),
+  ];
+  const share = () =>
+    shareLink("Share this tournament", "Anyone with this link can follow it.", `#/tournament/${id}`);
+  return [
+    h("h1", {}, h("bdi", {}, name)),
+    h(
+      "section.panel",
+      { "data-key": "terms", "aria-label": "The tournament" },
+      h("p.situation", { role: "status" }, situation(tournament)),
+      h("p.muted", {}, [...facts(tournament), ...terms].filter(Boolean).join(" · ")),
+      status === "open" &&
+        prizes.some(Boolean) &&
+        h("p.muted", {}, `Prizes so far: ${listed(prizes.map(isk))}.`),
+      h(
+        ".row",
+        {},
+        table && h("a.button.primary", { href: `#/table/${table}` }, "Go to your table"),
+        ownControls(tournament, send),
+        tournament.host === me?.id && hostControls(tournament, send),
+        button("Share", share, { class: "quiet" }),
+        tournament.round > 0 &&
+          h("a.button.quiet", { href: `/v1/tournaments/${id}/export`, download: true }, "Download its log"),
+      ),
+    ),
+  ];
+}
+
+/** @param {Tournament} tournament */
+function situation(tournament) {
+  const { status, standings, table, cancellation } = tournament;
+  const own = standings.find(({ player }) => player === me?.id);
+  if (cancellation) return `${CANCELLATIONS[cancellation]} Every entry fee has been refunded.`;
+  if (status === "finished") {
+    const yours = own
+      ? ` You came ${standings.indexOf(own) + 1} of ${standings.length}${own.prize ? `, and won ${isk(own.prize)}` : ""}.`
+      : "";
+    return [h("bdi", {}, standings[0]?.name), ` has won.${yours}`];
+  }
+  if (!own || table) return `${stage(tournament)}.`;
+  if (own.eliminated || own.withdrawn) return `${stage(tournament)}. You play no more.`;
+  return `${stage(tournament)}. Keep this page open, and it will take you to your ${status === "open" ? "" : "next "}table.`;
+}
+
+/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
+function ownControls({ status, entry_fee, standings, settings }, send) {
+  const own = standings.find(({ player }) => player === me?.id);
+  const isWelcome = !settings.invited || settings.invited.includes(me?.id ?? "");
+  if (!own && status === "open" && isWelcome && standings.length < settings.max_entrants) {
+    const about = `${entry_fee ? `It costs ${isk(entry_fee)}, which comes back if you withdraw before the start. ` : ""}If you miss your first move in a match, you are withdrawn.`;
+    const join = () =>
+      ask(
+        { title: "Join the tournament", about, fields: nameField(guestName), verb: "Join" },
+        ({ player = "" }) => signedIn(player).then(() => send("join")),
+      );
+    return button(entry_fee ? `Join for ${isk(entry_fee)}` : "Join", join, { class: "primary" });
+  }
+  if (!own || own.eliminated || own.withdrawn || !["open", "running"].includes(status)) return null;
+  const about =
+    status === "open"
+      ? "Your entry fee comes back."
+      : "You lose any match that you are in, and play no more. Your entry fee stays in the prizes.";
+  return button("Withdraw", () => ask({ title: "Withdraw", about }, () => send("withdraw")));
+}
+
+/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
+function hostControls({ status, entrants, joined }, send) {
+  const about = "Every entry fee is refunded, and nobody wins.";
+  const cancel = () => ask({ title: "Cancel the tournament", about }, () => send("cancel"));
+  return [
+    status === "open" &&
+      button(
+        "Start now",
+        attempt(() => send("start")),
+        { disabled: entrants < 2, class: joined && "primary" },
+      ),
+    (status === "open" || (status === "running" && !joined)) && button("Cancel it", cancel),
+  ];
+}
+
+/** @param {import("../types.js").Visit} visit */
+export async function matchPage({ path: [table], draw }) {
+  const [view, { items }] = await Promise.all([get(`/v1/tables/${table}`), get(`/v1/tables/${table}/games`)]);
+  if (items.length === 1) return location.replace(`#/replay/${table}/1`);
+  const rows = items.map((/** @type {import("../types.js").Result} */ { number, winners, players }) => {
+    const names = players.filter(({ seat }) => winners.includes(seat)).map(({ name }) => name);
+    return h(
+      "li",
+      {},
+      h(
+        "div",
+        {},
+        h("span.title", {}, `Game ${number}`),
+        h("bdi.muted", {}, names.length ? `Won by ${listed(names)}` : "No winner"),
+      ),
+      h("a.button", { href: `#/replay/${table}/${number}` }, "Replay"),
+    );
+  });
+  draw(view.name, [
+    h("h1", {}, h("bdi", {}, view.name)),
+    h(
+      "section.panel",
+      { "aria-label": "Its games" },
+      rows.length ? h("ul.listing", {}, rows) : h("p", {}, "It was decided before any game was played."),
+      view.tournament && h("a.button", { href: `#/tournament/${view.tournament}` }, "Back to the tournament"),
+    ),
+  ]);
+}

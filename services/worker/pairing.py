@@ -1,0 +1,105 @@
+"""Quick pairing: groups those who wait, and seats them. Any number of workers may do this at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from secrets import token_hex
+
+from msgspec import json
+from msgspec.structs import replace
+
+from engine.messages import Refusal
+from engine.table import registry
+from events.store import seeks as store
+from services.actions import accounts, matches, seeks
+from services.actions.seeks import Party, Waiting
+from services.context import Context
+from services.runtime.batches import all_of
+
+FIRST_RANGE, WIDENS_PER_S = 100, 25
+"""How far another's rating may be from a seeker's."""
+
+_ANSWER_KEPT_MS = 60_000
+
+_Changes = Mapping[str, tuple[Waiting, Waiting | None]]
+
+
+async def pair(context: Context) -> None:
+    found = {
+        player: json.decode(stored, type=Waiting)
+        for player, stored in (await store.read_all(context.database)).items()
+    }
+    if not found:
+        return
+    now = await seeks.time(context)
+    present = await store.seen_since(context.database, now - seeks.GONE_AFTER_MS)
+    pools: defaultdict[object, list[Waiting]] = defaultdict(list)
+    parties, gone = {one.party for one in found.values() if one.party}, []
+    for player, one in found.items():
+        if one.seek.status == "waiting" and player in present:
+            pools[one.seek.game, one.seek.stake, one.seek.turn_ms, one.automated].append(one)
+        elif one.seek.status == "waiting" or (not one.party and now - one.changed_at > _ANSWER_KEPT_MS):
+            gone.append({player: (one, None)})
+    await all_of(gone, partial(_store, context))
+    await all_of(parties, partial(_seat, context))  # those that take bots, or whose worker died
+    offered = {game.id: game for game in registry.games()}
+    for pool in (pool for pool in pools.values() if pool[0].seek.game in offered):
+        await all_of(
+            groups(pool, offered[pool[0].seek.game].seats[0], now), partial(_claim_and_seat, context)
+        )
+
+
+def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waiting]]:
+    """Neighbours by rating, closest first, whose spread is within the range of whoever has waited longest."""
+    ranked, taken = sorted(pool, key=lambda one: (one.seek.rating, one.seek.since)), set[int]()
+
+    def spread(start: int) -> int:
+        return ranked[start + size - 1].seek.rating - ranked[start].seek.rating
+
+    for start in sorted(range(len(ranked) - size + 1), key=spread):
+        group, places = ranked[start : start + size], range(start, start + size)
+        waited_s = (now - min(one.seek.since for one in group)) / 1000
+        if spread(start) <= FIRST_RANGE + WIDENS_PER_S * waited_s and taken.isdisjoint(places):
+            taken.update(places)
+            yield group
+
+
+async def _claim_and_seat(context: Context, group: list[Waiting]) -> None:
+    party = Party(token_hex(12), tuple(one.entry for one in group))
+    if await _store(context, {one.entry.player: (one, seeks.paired(one, party)) for one in group}):
+        await _seat(context, party)
+
+
+async def _seat(context: Context, party: Party) -> None:
+    stored = [await store.read(context.database, entry.player) for entry in party.entries]
+    group = [json.decode(one, type=Waiting) for one in stored if one]
+    if [one.party for one in group] != [party] * len(party.entries):
+        return  # another worker has finished it
+    seek = group[0].seek
+    settings = seeks.settings_for(registry.offered(seek.game), seek.stake, seek.turn_ms)
+    settings = replace(settings, rated=len(group) > 1, listed=len(group) > 1)
+    try:
+        failure = await matches.seat_together(context, party.table, settings, party.entries, None)
+    except Refusal as refusal:
+        failure = party.entries[0].player, refusal
+    now = await seeks.time(context)
+
+    def concluded(one: Waiting) -> Waiting:
+        if failure is None:
+            own = replace(one.seek, status="seated", table=party.table)
+        elif failure[0] == one.entry.player:
+            own = replace(one.seek, status="failed", why_failed=failure[1].detail)
+        else:
+            own = replace(one.seek, status="waiting")
+        return replace(one, seek=own, changed_at=now, party=None)
+
+    await _store(context, {one.entry.player: (one, concluded(one)) for one in group})
+
+
+async def _store(context: Context, changes: _Changes) -> bool:
+    encoded = {
+        player: (json.encode(was), json.encode(now) if now else b"") for player, (was, now) in changes.items()
+    }
+    if is_done := await store.swap(context.database, encoded):
+        await all_of(changes, partial(accounts.announce, context))
+    return is_done

@@ -1,0 +1,61 @@
+"""A tournament's due work: starting it, making its tables, collecting their results and paying out."""
+
+from contextlib import suppress
+
+from engine import tournament
+from engine.messages import SERVICE, Command, Lane, Order, Refusal
+from engine.table import Table, deciding
+from engine.table.commands import ConfirmReport
+from engine.tournament import Tournament, tables
+from engine.tournament.commands import ConfirmTables, RecordResult
+from engine.tournament.events import Pairing
+from events.redis.keys import Stream
+from services.actions import orders, transfers
+from services.commit.stream_type import StateAt
+from services.context import Context
+from services.runtime.batches import all_of
+
+
+async def start_and_open_tables(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
+    for due in tournament.due(found.state):
+        if isinstance(due.command, ConfirmTables):
+            await _open_tables(context, found.state)
+        if due.lane is Lane.CHORE and due.command:
+            await _order(context, stream.id, due.command)
+    await context.tournaments.reschedule(stream.id, found)
+
+
+async def pay_out(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
+    await transfers.complete(context, transfers.from_tournament(found.state))
+    await context.tournaments.reschedule(stream.id, found)
+
+
+async def report(context: Context, closed: StateAt[Table]) -> None:
+    """Tells a table's tournament its scores. The tournament counts them once, however often it is told."""
+    if closed.state.owes_a_report and (match := closed.state.match):
+        await _order(
+            context,
+            match.tournament,
+            RecordResult(closed.state.id, closed.head.seq, closed.head.hash, match.scores),
+        )
+        with suppress(Refusal):
+            await orders.to_table(context, closed.state.id, Order(SERVICE, ConfirmReport()))
+
+
+async def _open_tables(context: Context, state: Tournament) -> None:
+    """A table's id follows from its pairing, so however often this runs, each is made once."""
+
+    async def make(pairing: Pairing) -> None:
+        await context.tables.create(
+            pairing.table,
+            lambda time: deciding.first_commit(
+                tables.opening(state, len(state.rounds), pairing, time.now), orders.inputs(context, time)
+            ),
+        )
+
+    await all_of(state.rounds[-1].unfinished, make)
+
+
+async def _order(context: Context, id: str, command: Command) -> None:
+    with suppress(Refusal):  # another worker came first, or the tournament was cancelled
+        await orders.submit(context, context.tournaments, id, Order(SERVICE, command))
