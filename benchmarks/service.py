@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -55,13 +55,15 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(**settings: str) -> Iterator[Service]:
+def serving(flags: Sequence[str] = (), **settings: str) -> Iterator[Service]:
     port = free_port()
     settings = {"RATE_LIMITS": "off", "STARTING_BALANCE": str(10**9), "LOG_LEVEL": "warning"} | settings
     environment = os.environ | {f"CROUPIER_{name}": value for name, value in settings.items()}
     with tempfile.TemporaryDirectory() as data:
         command = [sys.executable, "-m", "services.cli", "serve", "--port", str(port), "--data-dir", data]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as serve:
+        with subprocess.Popen(
+            [*command, *flags], env=environment, stdout=subprocess.PIPE, text=True
+        ) as serve:
             try:
                 line = next(line for line in serve.stdout or () if "Redis: " in line)
                 time.sleep(2)  # the worker may still be starting

@@ -30,6 +30,10 @@ CROUPIER = python("services.cli")
 PATIENCE_S = 60
 
 
+# A shell ignores Ctrl-C for a job in the background, and our children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def eventually(check, what="the condition", timeout_s=PATIENCE_S):
     """The first true result of `check`."""
     deadline = time.monotonic() + timeout_s

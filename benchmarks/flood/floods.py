@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 
 from msgspec.json import encode
@@ -18,6 +19,7 @@ def floods(scene: Scene) -> Iterator[Flood]:
     yield from _writes(scene)
     yield from _social(scene)
     yield from _sockets(scene)
+    yield from _competing(scene)
 
 
 def _gets(scene: Scene, route: str, what: str, paths: Iterable[str], players: int = 20) -> Flood:
@@ -106,18 +108,43 @@ def _writes(scene: Scene) -> Iterator[Flood]:
         yield posts(f"/v1/players/{{id}}/{action}", "", [b'{"amount":1}'] * 600, scene.players[0][0])
 
 
-def _social(scene: Scene) -> Iterator[Flood]:
-    def sent(route: str, what: str, body: Callable[[int], object] = lambda _: None, **parts: str) -> Flood:
-        """Each player sends it, with a body made from their number."""
-        method, path = route.format(
-            **{"id": scene.chatty, "player": scene.players[0][0], "message": "0"} | parts
-        ).split()
-        scripts = [
-            [request(method, path, token, b"" if body(number) is None else encode(body(number)))]
-            for number, (_, token) in enumerate(scene.players)
-        ]
-        return Flood(route, what, scripts)
+def _sent(
+    scene: Scene, route: str, what: str = "", body: Callable[[int], object] = lambda _: None, **parts: str
+) -> Flood:
+    """Each player sends it, with a body made from their number."""
+    usual = {"id": scene.chatty, "player": scene.players[0][0], "message": "0"}
+    method, path = route.format(**usual | parts).split()
+    scripts = [
+        [request(method, path, token, b"" if body(number) is None else encode(body(number)))]
+        for number, (_, token) in enumerate(scene.players)
+    ]
+    return Flood(route, what, scripts)
 
+
+def _competing(scene: Scene) -> Iterator[Flood]:
+    sent, route, swiss = partial(_sent, scene), "/v1/tournaments/{id}", f"/v1/tournaments/{scene.tournament}"
+    export = _gets(scene, f"{route}/export", "1,024 tables", [f"{swiss}/export"])
+    view = _gets(scene, route, "256 entrants", [swiss])
+    yield from (export, _unread(export), view, _unread(view))
+    yield _gets(scene, f"{route}/rounds/{{number}}", "128 matches", [f"{swiss}/rounds/8"])
+    for path in "/v1/tournaments", "/v1/me/tournaments":
+        yield _gets(scene, path, "19 of 255 entrants", [path])
+    yield _gets(scene, "/v1/leaderboard", "limit=200", ["/v1/leaderboard?game=videtwolle&limit=200"])
+    yield sent("GET /v1/players/{id}/ratings", id=scene.players[0][0])
+    yield sent(f"POST {route}/commands", "join", lambda _: {"type": "join"}, id=scene.tournaments[0])
+    yield sent(f"POST {route}/commands", "withdraw", lambda _: {"type": "withdraw"}, id=scene.tournaments[1])
+    invited = [id for id, _ in scene.players[:256]]
+    yield sent(
+        "POST /v1/tournaments",
+        "256 invited",
+        lambda _: {"game": "vswp", "format": "swiss", "invited": invited},
+    )
+    yield sent("POST /v1/me/seek", "", lambda _: {"game": "videtwolle", "turn_ms": 120_000})
+    yield from map(sent, ("GET /v1/me/seek", "PUT /v1/me/seek/bots", "DELETE /v1/me/seek"))
+
+
+def _social(scene: Scene) -> Iterator[Flood]:
+    sent = partial(_sent, scene)
     yield sent(
         "POST /v1/sessions", "right passwords", lambda n: {"name": f"Player {n}", "password": PASSWORD}
     )
@@ -134,7 +161,7 @@ def _social(scene: Scene) -> Iterator[Flood]:
     yield sent("PUT /v1/me/password", "", lambda _: {"password": PASSWORD})
     yield sent("PATCH /v1/me", "", lambda n: {"name": f"{chr(0xFDFA) * 60} {n}"})
     yield sent(f"POST {_TABLE}/chat", "the longest messages", lambda _: {"text": LONGEST_MESSAGE})
-    reading = sent(f"GET {_TABLE}/chat", "200 of the longest messages")
+    reading = sent(f"GET {_TABLE}/chat", "100 of the longest messages")
     yield from (reading, _unread(reading))
     offers = sent(
         "POST /v1/challenges", "", lambda n: {"name": f"Player {n // 20}", "settings": {"game": "vswp"}}
@@ -178,7 +205,11 @@ def _sockets(scene: Scene) -> Iterator[Flood]:
     yield sockets("the largest proposals", scene.long_game, [[frame(one)] for one in _proposals()])
     hellos = (frame(encode({"type": "hello", "token": token})) for _, token in scene.players[:30])
     yield Flood(
-        "WebSocket /v1/me/live", "20 challenges each", [[]], 2000, openings=[upgrade("/v1/me/live"), *hellos]
+        "WebSocket /v1/me/live",
+        "20 challenges and tournaments each",
+        [[]],
+        2000,
+        openings=[upgrade("/v1/me/live"), *hellos],
     )
     checks: list[list[bytes]] = [[frame(b'{"type":"check"}')]] * 2
     yield sockets(

@@ -1,5 +1,6 @@
 """The costliest things that a service can hold, for a flood to ask about."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,13 +12,17 @@ from engine.table import Table
 from engine.table.commands import Close, Sit
 from engine.table.house_rules.commands import Dispute, ProposeRules, WithdrawProposal
 from engine.table.settings import Settings
+from engine.tournament.commands import Join, Start
+from engine.tournament.events import Pairing
+from engine.tournament.settings import Terms
 from engine.vswp.messages import Check
 from engine.wallet import Wallet
-from services.actions import accounts, chat, orders, players
+from services.actions import accounts, chat, orders, players, tournaments
 from services.actions.accounts import Account
 from services.actions.tables import create_table, submit
 from services.context import Context
 from services.runtime import passwords
+from services.runtime.batches import all_of
 from services.worker.archiving.drain import drain
 
 _PLAYERS = 600  # as many as one address can register at once
@@ -40,6 +45,10 @@ class Scene:
     """Listed tables with the largest deck."""
     chatty: str
     """A table with as much chat as is kept."""
+    tournament: str
+    """A finished Swiss of 256 entrants."""
+    tournaments: list[str]
+    """Open ones, each with 255 entrants, among whom are the first players."""
 
 
 def deck(edition: int = 0) -> list[dict[str, object]]:
@@ -69,7 +78,31 @@ async def set_up(service: Service) -> Scene:
             await _crowded(context, people[:9]),
             [made.state.id for made in bulky],
             bulky[0].state.id,
+            await _swiss(context, people[:256]),
+            [await _entered(context, people[:255]) for _ in range(tournaments.MOST_ENTERED - 1)],
         )
+
+
+async def _entered(context: Context, people: list[Wallet]) -> str:
+    terms = Terms("videtwolle", "swiss", entry_fee=1, turn_ms=600_000, pause_ms=0, rated=True)
+    id = (await tournaments.create(context, people[0], terms, None)).state.id
+    for person in people:
+        await tournaments.submit(context, id, person, Join())
+    return id
+
+
+async def _swiss(context: Context, people: list[Wallet]) -> str:
+    async def play(pairing: Pairing) -> None:
+        while (table := (await context.tables.read(pairing.table)).state).status != "closed":
+            await _obeyed(context, table, next_order(table))
+
+    id = await _entered(context, people)
+    state = (await tournaments.submit(context, id, people[0], Start())).state
+    while state.status == "running":
+        await all_of(state.tables, play)
+        await asyncio.sleep(0.2)
+        state = (await context.tournaments.read(id)).state
+    return id
 
 
 async def _obeyed(context: Context, table: Table, order: Order) -> Table:

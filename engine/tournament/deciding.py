@@ -189,7 +189,9 @@ def _start(draft: _Draft) -> None:
         raise Refusal("not_enough_players", f"This tournament needs {state.rules.seats[0]} entrants.")
     if state.seed is None:
         raise ValueError("no tournament can start without its seed")
-    rounds = state.terms.rounds or pairing.knockout_rounds(count, state.terms.table_size)
+    rounds = state.terms.rounds or pairing.knockout_rounds(
+        count, state.rules.seats[0], state.terms.table_size
+    )
     draft.emit(e.TournamentStarted(shuffle.shuffled(state.entrants, shuffle.key(state.seed, ()), 0), rounds))
     _go_on(draft)
 

@@ -12,18 +12,16 @@ class Group(NamedTuple):
     eliminates: int = 0
 
 
-def knockout_rounds(entrants: int, most: int) -> int:
-    rounds = 1
-    while most**rounds < entrants:
-        rounds += 1
-    return rounds
+def knockout_rounds(entrants: int, fewest: int, most: int) -> int:
+    if entrants < fewest:
+        return 0
+    _, _, to_go = _knockout_sizes(entrants, fewest, most)
+    return 1 + knockout_rounds(entrants - to_go, fewest, most)
 
 
 def knockout(alive: Sequence[Contender], fewest: int, most: int) -> list[Group]:
-    """Just enough go out that later rounds have full tables. The best seeds sit out, or meet the worst."""
-    to_go = len(alive) - most ** (knockout_rounds(len(alive), most) - 1)
-    count = min(-(-to_go // (most - 1)), len(alive) // fewest)
-    playing = min(len(alive), count * most, max(to_go + count, count * fewest))
+    """The best seeds sit out, or meet the worst."""
+    count, playing, to_go = _knockout_sizes(len(alive), fewest, most)
     tables: list[list[Contender]] = [[] for _ in range(count)]
     for place, one in enumerate(sorted(alive, key=lambda one: one.seed)[-playing:]):
         lap, table = divmod(place, count)
@@ -44,6 +42,17 @@ def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
     for table in reversed(range(count)):
         _part_those_who_have_met(tables, table)
     return [Group(players) for players in tables]
+
+
+def _knockout_sizes(alive: int, fewest: int, most: int) -> tuple[int, int, int]:
+    """How many tables and players a round has, and how many go out: just enough to fill later tables."""
+    staying = 1
+    while staying * most < alive:
+        staying *= most
+    to_go = alive - staying
+    count = min(-(-to_go // (most - 1)), alive // fewest)
+    playing = min(alive, count * most, max(to_go + count, count * fewest))
+    return count, playing, min(to_go, playing - count)
 
 
 def _next_table(waiting: list[Contender], size: int) -> list[Contender]:

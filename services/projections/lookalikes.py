@@ -3,10 +3,14 @@
 Index `lookalikes` has a member for each skeleton of each name that a person holds: it, a NUL and their id.
 """
 
+from contextlib import suppress
+from functools import partial
+
 from engine.wallet import Wallet
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from events.store.writer import Derived
+from services.commit.loading import NotFound
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -26,7 +30,7 @@ async def holders(context: Context, name: str) -> list[Wallet]:
             context.database, [_INDEX], most=MOST_ALIKE, above=skeleton + "\0", below=skeleton + "\1"
         )
         ids.update(map(_player_id, members))
-    return [found.state for found in await all_of(sorted(ids), context.wallets.read)]
+    return list(filter(None, await all_of(sorted(ids), partial(_wallet, context))))
 
 
 async def add(context: Context, player: str) -> None:
@@ -36,6 +40,12 @@ async def add(context: Context, player: str) -> None:
         found = await context.wallets.read(player)
         derived = Derived(added=_entries(found.state))
         is_done = await context.writer.rederive(WALLETS.stream(player), found.head, derived)
+
+
+async def _wallet(context: Context, player: str) -> Wallet | None:
+    with suppress(NotFound):  # an entry that has outlived its wallet holds no name
+        return (await context.wallets.read(player)).state
+    return None
 
 
 def _entries(wallet: Wallet) -> set[IndexEntry]:

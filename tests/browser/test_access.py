@@ -35,7 +35,7 @@ def test_a_table_its_result_and_its_replay(game, screen, visit, ann, bob):
 def test_the_dialogs_of_a_player_and_their_history(visit, ann, bob):
     table = on_turn("vswp", ann, bob)
     visitor = visit(f"#/table/{table}", ann, PHONE)
-    for opener in ("Invite", "Top up", "Order a drink", "Leave", ann.name):
+    for opener in ("Invite", "Top up", "Order a drink", "Leave"):
         visitor.check_dialog(opener)
     play_out(table, ann, bob)
     ann.wait_for(table, status="waiting")

@@ -15,6 +15,7 @@ SPIES = """() => {
   window.alerts = [];
   document.hasFocus = () => false;
   OscillatorNode.prototype.start = () => alerts.push("note");
+  OscillatorNode.prototype.stop = () => {};
   window.Notification = class {
     static requestPermission = async () => "granted";
     constructor(_, {body}) { alerts.push(body) }

@@ -34,7 +34,7 @@ def play_against_bots(visitor, tile):
 def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_path):
     package, bin = tutorial.write(tmp_path / "swap-game"), tmp_path / "venv/bin"
     pins = tmp_path / "pins.txt"
-    run("uv", "export", "-q", "--frozen", "--no-emit-project", "--no-hashes", "-o", pins, cwd=tutorial.ROOT)
+    run("uv", "export", "-q", "--frozen", "--no-emit-local", "--no-hashes", "-o", pins, cwd=tutorial.ROOT)
     run("uv", "build", "-q", "--wheel", "--out-dir", tmp_path, cwd=tutorial.ROOT)
     [wheel] = tmp_path.glob("*.whl")
     run("uv", "venv", "-q", "--python", sys.executable, bin.parent, cwd=tmp_path)

@@ -128,5 +128,5 @@ def test_a_request_is_not_held_up_by_each_dead_connection_in_turn(relay, visit, 
     visitor.page.on("request", lambda request: "/v1/players?" in request.url and searches.append(request))
     visitor.field("Player's name").fill(ann.name)
     visitor.click("Look up")
-    visitor.sees("Games", within="h1")
+    visitor.sees("'s games", within="h1")
     assert len(searches) <= 2

@@ -53,6 +53,7 @@ def test_a_wallets_records_are_as_the_page_says():
         commands.ConcludeBuyIn("b", accepted=False),
         commands.Receive("t1.9", "t1", 5, False),
         *(commands.ReplaceToken("cd" * 32), commands.Ban(), commands.Unban()),
+        *(commands.Rename("Anne"), commands.DeclareBot()),
         *(commands.Grant(1, id=str(number)) for number in range(50)),
     ):
         decision = wallet.decide(state, Order("ann", command), 6)

@@ -83,11 +83,12 @@ class Table:
 
     # The table and its seats
 
-    def table_created(self, table, version, by, settings, exhibition, limited, **_):
+    def table_created(self, table, version, by, settings, exhibition, limited, match, **_):
         self.standing = {
             "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
             "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
             "closing": None, "unattended": 0 if limited else None, "maker": None, "barred": [], "places": [],
+            "match": match,
         }  # fmt: skip
         self.restart_idle()
 

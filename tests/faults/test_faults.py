@@ -13,7 +13,7 @@ def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, clus
     assert findings.faults == []
     assert all(
         findings.counts[name]
-        for name in ("acknowledged", "retries", "game_ended", "segments", "sent_by_the_library")
+        for name in ("acknowledged", "retries", "game_ended", "segments", "sent_by_the_library", "matches")
     )
 
 

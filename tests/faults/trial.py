@@ -7,6 +7,8 @@ from collections import Counter
 from tests.faults import deployment, mishaps
 from tests.faults.audit import audit
 from tests.faults.crowd import playing
+from tests.faults.league import League
+from tests.processes import PATIENCE_S
 
 _TURN_MS = 2000
 
@@ -22,9 +24,11 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
         folder, archive, cluster=cluster, replicas=int(cluster), durable=durable
     ) as service:
         with playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd:
+            league = League(crowd.anyone, service.urls, _TURN_MS)
             if not durable:
                 with service.store.client() as client:
                     client.save()  # so that a kill loses moves, and not the players who could tell
+            league.start()
             until = time.monotonic() + seconds
             for mishap in _rounds(rng, kinds):
                 if len(suffered) == len(kinds) and time.monotonic() > until:
@@ -32,9 +36,12 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
                 mishap(service, rng, longest_mishap_s * rng.uniform(0.2, 1) ** 2)
                 suffered[mishap.__name__] += 1
                 time.sleep(longest_mishap_s * rng.uniform(0, 0.3))
+            league.going_home.set()
             service.wait_until_ready()
             crowd.wait_for_play()
+        league.join(PATIENCE_S)
         findings = audit(service, crowd)
+        league.audit(findings)
     findings.counts.update(suffered)
     return findings
 

@@ -205,7 +205,14 @@ def by_withholding(game, withheld):
 
 def test_the_cheats_commands_are_all_that_there_are():
     untried = set(c.ALL) - set(map(type, ANYTHING))
-    assert untried == {c.ConfirmTransfer, b.Dispute, b.WithdrawDispute, b.WithdrawProposal, b.Rule}
+    assert untried == {
+        c.ConfirmTransfer,
+        c.ConfirmReport,
+        b.Dispute,
+        b.WithdrawDispute,
+        b.WithdrawProposal,
+        b.Rule,
+    }
 
 
 @pytest.mark.parametrize("game", SEATED)

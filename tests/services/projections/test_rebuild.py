@@ -23,12 +23,12 @@ def redis(shared_redis, redis_url):
 
 
 def derived(redis):
-    """All but the streams and the heartbeats, which tell the time."""
+    """All but the streams, the heartbeats, which tell the time, and the notes of finished backfills."""
     readers = {b"hash": redis.hgetall, b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True)}
     keys = [
         key
         for key in redis.scan_iter(count=1000)
-        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps"))
+        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps", b"backfill:lookalikes"))
     ]
     return {key: readers[redis.type(key)](key) for key in keys}
 

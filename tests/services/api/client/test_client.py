@@ -22,7 +22,7 @@ from tests.processes import PATIENCE_S, Process, environment, eventually, free_p
 from tests.tutorial import ROOT
 
 README = (ROOT / "clients/python/README.md").read_text()
-_, WALK_THROUGH = re.findall(r"(?s)```python\n(.*?)```", README)
+_, WALK_THROUGH, TOURNAMENT = re.findall(r"(?s)```python\n(.*?)```", README)
 
 
 def last_move(view):
@@ -33,6 +33,33 @@ def test_the_readmes_walk_through_plays_a_game_and_keeps_its_receipt(anyone, mon
     monkeypatch.setenv("CROUPIER_URL", anyone.url)
     exec(WALK_THROUGH.replace("Grace", token_hex(6)), {})
     assert re.fullmatch(r"\w+ 1\n", capsys.readouterr().out)
+
+
+def test_the_readmes_bots_hold_a_tournament(anyone):
+    script = TOURNAMENT.replace("Alan", token_hex(6)).replace("Joan", token_hex(6))
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=environment({"CROUPIER_URL": anyone.url}), timeout=PATIENCE_S
+    )
+    assert printed == b"finished 200\n"
+
+
+@pytest.mark.anyio
+async def test_two_are_paired_and_each_method_of_competing_reaches_its_route(anyone):
+    async with AsyncClient(anyone.url) as ann, AsyncClient(anyone.url) as bob:
+        player, _ = [(await client.register(token_hex(6)))["id"] for client in (ann, bob)]
+        [table] = set(
+            await asyncio.gather(*(one.quick_pair("vidrasso", turn_ms=120_000) for one in (ann, bob)))
+        )
+        await ann.stop_seeking()
+        assert ((await ann.view(table))["rated"], await ann.ratings(player)) == (True, [])
+        assert player not in [one["player"] async for one in ann.leaderboard("vidrasso")]
+        cup = (await ann.create_tournament(game=GAME, format="knockout"))["id"]
+        for client, command in (ann, "join"), (bob, "join"), (ann, "start"):
+            await client.send_to_tournament(cup, command)
+        assert [one["id"] for one in await bob.my_tournaments()] == [cup]
+        assert cup in [one["id"] async for one in bob.tournaments("running")]
+        assert player in (await bob.tournament_round(cup, 1))["matches"][0]["players"]
+        assert (await bob.export_tournament(cup)).startswith(b'{"format":"croupier-tournament"')
 
 
 def test_each_method_reaches_its_route(anyone, bob):

@@ -1,0 +1,87 @@
+"""Bots on `croupier-client` that hold one rated tournament after another, and what must be true of those."""
+
+import asyncio
+import json
+import threading
+from collections import Counter
+from contextlib import AsyncExitStack
+from io import BytesIO
+from itertools import cycle
+
+from croupier_client import AsyncClient, Bot
+
+from events.log.export_reader import read_logs
+from services.audit.verify import tournaments
+from services.audit.verify.claims import NO_CLAIMS
+from tests.processes import PATIENCE_S, eventually
+
+_ENTRANTS, _FEE = 4, 100
+
+
+class League(threading.Thread):
+    def __init__(self, anyone, urls, turn_ms):
+        super().__init__(daemon=True)
+        self.members = [anyone.register() for _ in range(_ENTRANTS)]
+        self.held, self.failure, self.going_home = [], None, threading.Event()
+        self._anyone, self._urls, self._turn_ms = anyone, urls, turn_ms
+        self._balance = self.members[0].balance
+
+    def run(self):
+        try:
+            asyncio.run(self._hold())
+        except Exception as error:
+            self.failure = error
+
+    async def _hold(self):
+        async with AsyncExitStack() as stack:
+            clients = [
+                await stack.enter_async_context(
+                    AsyncClient(self._urls, one.token, timeout_s=2, patience_s=PATIENCE_S)
+                )
+                for one in self.members
+            ]
+            terms = {"game": "videtwolle", "entry_fee": _FEE, "turn_ms": self._turn_ms, "rated": True}
+            for format in cycle(["knockout", "swiss"]):
+                if self.going_home.is_set():
+                    return
+                made = await clients[0].create_tournament(**terms, format=format, bank_ms=0, pause_ms=300)
+                self.held.append(id := made["id"])
+                await asyncio.gather(*(client.send_to_tournament(id, "join") for client in clients))
+                await clients[0].send_to_tournament(id, "start")
+                await asyncio.gather(*(Bot(client, _stand).enter(id) for client in clients))
+
+    def audit(self, found):
+        if self.failure or self.is_alive():
+            return found.faults.append(f"the tournaments were stopped by {self.failure!r}")
+        won, rated = Counter(), Counter()
+        for id in self.held:
+            export = self._anyone.call("GET", f"/v1/tournaments/{id}/export").content
+            logs = read_logs(BytesIO(export))
+            verdict = tournaments.verify(next(logs), logs, (), lambda header: NO_CLAIMS)
+            records = [json.loads(line) for line in export.splitlines()]
+            types = Counter(record.get("type") for record in records)
+            paired = sum(len(one["data"]["pairings"]) for one in records if one.get("type") == "round_paired")
+            once = (types["table_created"], types["match_decided"], types["prize_paid"])
+            if (verdict.status, once) != ("finished", (paired, paired, _ENTRANTS)):
+                found.faults.append(f"tournament {id} has {paired} pairings, {once} and {verdict}")
+            won.update({one.player: one.prize - _FEE for one in verdict.standings})
+            for result in (one["data"]["result"] for one in records if one.get("type") == "game_ended"):
+                rated.update(list(result.get("ranks", ())))
+            found.counts.update(tournaments=1, matches=paired)
+        for one in self.members:
+            expected = self._balance + won[one.id], rated[one.id]
+            try:
+                eventually(lambda one=one, expected=expected: _standing(one) == expected)
+            except AssertionError:
+                found.faults.append(f"{one.name} has ISK and rated games of {_standing(one)}, not {expected}")
+        return None
+
+
+def _stand(view):
+    return {"type": "ready"}
+
+
+def _standing(member):
+    return member.balance, sum(
+        one["games"] for one in member.get(f"/v1/players/{member.id}/ratings")["items"]
+    )
