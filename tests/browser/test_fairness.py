@@ -169,7 +169,11 @@ def test_a_receipt_that_is_not_properly_signed_is_reported(visit, ann, bob):
     visitor.go(f"/#/table/{table}").sees("isn't properly signed", within="dialog")
 
 
-@pytest.mark.parametrize("is_watching", [True, False], ids=["while it watches", "while it is closed"])
+@pytest.mark.parametrize(
+    "is_watching",
+    [True, pytest.param(False, marks=pytest.mark.thorough)],
+    ids=["while it watches", "while it is closed"],
+)
 def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_path, is_watching):
     with Redis(data := tmp_path / "redis") as redis, Api(redis.url) as api, Worker(redis.url):
         ann, bob = (Client(api.url).register() for _ in range(2))

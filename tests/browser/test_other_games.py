@@ -63,6 +63,7 @@ def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_p
         assert visitor.complaints == []
 
 
+@pytest.mark.thorough
 def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_path):
     looks = {
         "bare": None,
@@ -86,6 +87,7 @@ def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_p
     assert blamed == {"garbled", "faulty", "mistyped"}
 
 
+@pytest.mark.thorough
 def test_the_lobby_opens_for_a_player_whose_game_was_uninstalled(browser, tmp_path):
     with Serve(tmp_path / "data", env=tutorial.plug_in(tmp_path, "gone", tutorial.bare("gone"))) as serve:
         ann = Client(serve.url).register()

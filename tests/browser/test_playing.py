@@ -9,7 +9,9 @@ from tests.browser.visitor import DESK, MOVES, PHONE
 EXPLANATIONS = {"videtwolle": ".outcome p", "vidrasso": ".tallies", "vswp": ".showdown"}
 
 
-@pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
+@pytest.mark.parametrize(
+    "screen", [PHONE, pytest.param(DESK, marks=pytest.mark.thorough)], ids=["phone", "desk"]
+)
 @pytest.mark.parametrize("game", SHORT)
 def test_a_game_is_played_to_its_result_and_replayed(game, screen, visit, ann, bob):
     table = short_game(game, ann, bob)

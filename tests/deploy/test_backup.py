@@ -78,6 +78,7 @@ def test_a_backup_taken_under_play_restores_the_service_and_times_nobody_out(
     assert view["last_result"] == result
 
 
+@pytest.mark.thorough
 def test_a_backup_that_is_older_than_the_archive_restores_and_takes_another_course(
     deployment, anyone, ann, bob, tmp_path
 ):

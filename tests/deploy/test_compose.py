@@ -96,6 +96,7 @@ def test_nginx_logs_a_failure_without_the_id_of_an_unlisted_table(deployment, an
     assert table not in nginx.output
 
 
+@pytest.mark.thorough
 def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
     with deployed(CLUSTER, tmp_path) as deployment:
         anyone = Client(deployment.url)

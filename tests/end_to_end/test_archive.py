@@ -179,6 +179,7 @@ def test_a_worker_that_starts_on_a_full_redis_archives_at_once(small, folder):
         worker.wait_until(lambda: client.xlen(TABLES.stream(table).key) < 5, "the table to be trimmed")
 
 
+@pytest.mark.thorough
 def test_serve_archives_into_its_data_folder_which_can_be_copied_and_moved(tmp_path):
     original, copy, moved = (tmp_path / name for name in ("data", "a copy, 100% café?", "moved"))
 

@@ -55,7 +55,9 @@ def books(service):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("stopped", [True, False], ids=["stopped", "running"])
+@pytest.mark.parametrize(
+    "stopped", [pytest.param(True, marks=pytest.mark.thorough), False], ids=["stopped", "running"]
+)
 async def test_the_service_carries_on_after_a_rebuild(played, stopped):
     service, (ann, bob), finished = played
     cat, dan = ann.register(), ann.register()

@@ -35,7 +35,7 @@ def git_url(source):
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv, which `make test` provides")
 @pytest.mark.parametrize(
     "package",
-    [wheel, pytest.param(git_url, marks=pytest.mark.skipif(not shutil.which("git"), reason="needs git"))],
+    [wheel, pytest.param(git_url, marks=pytest.mark.thorough)],
 )
 def test_an_installed_croupier_serves(package, tmp_path, pytestconfig):
     checkout, source = pytestconfig.rootpath, tmp_path / "source"

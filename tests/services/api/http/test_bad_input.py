@@ -132,10 +132,8 @@ def test_an_oversized_body_is_refused_whether_or_not_its_length_is_declared(ann)
 
 def test_a_wrong_method_is_told_the_right_ones(anyone):
     paths = anyone.contract.document["paths"]
-    for template, own in paths.items():
-        operations = own | paths.get(
-            f"{template.rpartition('/')[0]}/{{id}}", {}
-        )  # its last word may be an id
+    for template, operations in paths.items():
+        as_an_id = paths.get(f"{template.rpartition('/')[0]}/{{id}}", {})  # its last word may pass for one
         for method in {"get", "post", "put", "patch", "delete", "options"} - {*operations, *as_an_id}:
             reply = anyone.request(method, template.replace("{id}", "abc"))
             assert (reply.status_code, reply.json()["code"]) == (405, "method_not_allowed")

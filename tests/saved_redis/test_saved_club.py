@@ -1,0 +1,52 @@
+"""A real service's keys and segments, with accounts, chat, challenges, seeks, ratings and tournaments.
+
+club-N.json.gz holds them, with bytes as Latin-1, and what that service answered. Some of it is shown only
+for a while, so Redis's clock is set to when it was saved. Never change one of these files.
+"""
+
+import time
+
+from tests.client import Client, refused
+from tests.faults.stepping import SteppingRedis
+from tests.processes import Api, Worker, croupier, eventually
+from tests.saved_redis.test_saved_redis import holds, load
+
+
+def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, folder):
+    saved = load("club-1")
+    for name, data in saved["segments"].items():
+        folder.write(name, data.encode("latin-1"))
+    redis = SteppingRedis(tmp_path, durable=False)
+    redis.step(saved["at"] // 1000 + 2 - int(time.time()))
+    with redis, redis.client() as client:
+        for write in saved["writes"]:
+            client.execute_command(*(word.encode("latin-1") for word in write))
+        with Api(redis.url, folder.env) as api:
+            for answer in saved["answers"]:
+                reply = Client(api.url, token=answer["token"]).call("GET", answer["path"]).json()
+                assert holds(reply, answer["reply"]), answer["path"]
+            with Worker(redis.url, folder.env):
+                play_on(Client(api.url), saved)
+            sign_in(Client(api.url), **saved["account"])
+        assert croupier("ledger", "--redis-url", redis.url, env=folder.env).returncode == 0
+
+
+def play_on(anyone, saved):
+    def step():
+        cup = anyone.get(f"/v1/tournaments/{saved['running']}")
+        for view in map(anyone.view, cup["tables"]):
+            for seat in view["to_act"]:
+                Client(anyone.url, token=saved["tokens"][view["seats"][seat]["player"]]).send(
+                    view["id"], "ready"
+                )
+        return cup["standings"][0]["prize"]
+
+    assert eventually(step, "the tournament to end") == 300
+
+
+def sign_in(anyone, name, password, recovery_code, ended_token):
+    with refused(401, "unauthorized"):
+        Client(anyone.url, token=ended_token).get("/v1/me")
+    assert anyone.post("/v1/sessions", {"name": name, "password": password})["name"] == name
+    recovery = {"name": name, "recovery_code": recovery_code, "password": "battery staple"}
+    assert anyone.post("/v1/sessions/recovery", recovery)["name"] == name
