@@ -108,7 +108,7 @@ class Void(Command, frozen=True):
 
 
 class Unlist(Command, frozen=True):
-    """Operator only: take the table out of the lobby, for good."""
+    """Operator only: take the table or tournament out of the lobby, for good."""
 
 
 class CheckClocks(Command, frozen=True):
@@ -133,6 +133,10 @@ class ConfirmReport(Command, frozen=True):
     """This table's tournament has been told its scores."""
 
 
+class CallOff(Command, frozen=True):
+    """This table's tournament has been cancelled: void any game, and close."""
+
+
 BuyIn = Sit | TopUp | AddBot
 
 _ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
@@ -153,7 +157,7 @@ FOR_PLAYERS = (
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
-FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, ConfirmReport)
+FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, ConfirmReport, CallOff)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)

@@ -248,5 +248,7 @@ def _serve(draft: Draft, order: Order) -> None:
             if not draft.table.owes_a_report:
                 raise Refusal("nothing_due", "No report is on its way.")
             draft.emit(e.MatchReported())
+        case c.CallOff():
+            operating.call_off(draft)
         case other:
             raise Malformed("unknown_command", f"Only a player can send {other.TYPE}.")

@@ -10,7 +10,7 @@ from engine.table.settings import Settings
 from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat, Seed
 
 Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke"]
-Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match"]
+Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled"]
 
 
 class Departing(Fact, frozen=True):

@@ -53,7 +53,23 @@ def close(draft: Draft) -> None:
         clocks.extend_turns(draft)
     if not (was_paused and draft.table.closing):
         life_cycle.close(draft, "host" if draft.table.host == OPERATOR else "operator")
-    if was_paused and (lock := draft.table.lock):
+    if was_paused:
+        _void_any_game(draft)
+
+
+def call_off(draft: Draft) -> None:
+    """What the service does to the tables of a cancelled tournament."""
+    if draft.table.match is None or draft.table.status == "closed" or draft.table.closing == "cancelled":
+        raise Refusal("nothing_due", "There is no match to call off.")
+    if draft.table.pause:
+        resume(draft)
+    if not draft.table.closing:
+        life_cycle.close(draft, "cancelled")
+    _void_any_game(draft)
+
+
+def _void_any_game(draft: Draft) -> None:
+    if lock := draft.table.lock:
         life_cycle.deal_as_locked(draft, lock)  # so that the log shows which cards were called off
-    if was_paused and draft.table.status == "playing":
+    if draft.table.status == "playing":
         void(draft)

@@ -44,6 +44,7 @@ _CLOSURES: dict[e.Closure, str] = {
     "empty": "as nobody sits at it",
     "games": "as its last game has been played",
     "match": "as too few are left to finish its match",
+    "cancelled": "as its tournament has been cancelled",
 }
 
 

@@ -1,7 +1,7 @@
 """What can be asked of a tournament."""
 
 from engine.messages import Command
-from engine.table.commands import ConfirmTransfer
+from engine.table.commands import ConfirmTransfer, Unlist
 from engine.table.values import MatchScore
 
 
@@ -31,6 +31,10 @@ class ConfirmTables(Command, frozen=True):
     round: int
 
 
+class ConfirmCallOff(Command, frozen=True):
+    """Every unfinished table has been told of the cancellation."""
+
+
 class RecordResult(Command, frozen=True):
     """A table has closed with these scores. `seq` and `hash` name a record of its log from then on."""
 
@@ -40,5 +44,5 @@ class RecordResult(Command, frozen=True):
     scores: tuple[MatchScore, ...]
 
 
-FOR_PLAYERS = (Join, Withdraw, Start, Cancel)
-ALL = (*FOR_PLAYERS, CheckStart, ConfirmTables, RecordResult, ConfirmTransfer)
+FOR_PEOPLE = (Join, Withdraw, Start, Cancel, Unlist)
+ALL = (*FOR_PEOPLE, CheckStart, ConfirmTables, ConfirmCallOff, RecordResult, ConfirmTransfer)

@@ -20,7 +20,7 @@ from engine.messages import (
     Refusal,
 )
 from engine.table import Inputs, registry, versions
-from engine.table.commands import ConfirmTransfer
+from engine.table.commands import ConfirmTransfer, Unlist
 from engine.table.events import TransferConfirmed
 from engine.table.settings import DAY_MS
 from engine.table.values import Seed
@@ -92,8 +92,9 @@ def due(state: Tournament) -> list[Due]:
     dues = []
     if state.status == "open":
         dues.append(Due(Lane.CHORE, _closes_at(state), c.CheckStart()))
-    elif state.status == "running" and not state.rounds[-1].is_open:
-        dues.append(Due(Lane.CHORE, state.at, c.ConfirmTables(len(state.rounds))))
+    elif state.owes_its_tables:
+        done = c.ConfirmCallOff() if state.cancellation else c.ConfirmTables(len(state.rounds))
+        dues.append(Due(Lane.CHORE, state.at, done))
     if state.outbox:
         sent_at = min(sent.sent_at for sent in state.outbox.values())
         dues.append(Due(Lane.TRANSFER, sent_at + TRANSFER_GRACE_MS * (state.status == "open")))
@@ -115,11 +116,17 @@ def _obey(draft: _Draft, order: Order) -> None:
             _start(draft)
         case c.Cancel():
             _require_host(state, player)
-            if player in state.entrants and any(one.placings for one in state.rounds):
+            if player in state.entrants and state.status == "running":
                 raise Forbidden(
                     "not_operator", "You play in this tournament, so only the operator can cancel it now."
                 )
             _cancel(draft, "host" if player == state.host else "operator")
+        case Unlist():
+            if player != OPERATOR:
+                raise Forbidden("not_operator", "Only the operator can do that.")
+            if state.is_unlisted or not state.terms.listed:
+                raise Refusal("no_change", "This tournament isn't listed.")
+            draft.emit(e.TournamentUnlisted())
         case other:
             raise Malformed("unknown_command", f"A player can't send that {other.TYPE} to a tournament.")
 
@@ -137,6 +144,8 @@ def _serve(draft: _Draft, order: Order) -> None:
                 _start(draft)
         case c.ConfirmTables(number) if latest and latest.number == number and not latest.is_open:
             draft.emit(e.TablesOpened(number))
+        case c.ConfirmCallOff() if state.cancellation and state.owes_its_tables:
+            draft.emit(e.TablesCalledOff())
         case c.RecordResult(table) as result if (
             latest and table in latest.pairings and table not in latest.placings
         ):

@@ -21,7 +21,7 @@ class Pairing(Fact, frozen=True):
     players: tuple[str, ...]
     """By seat."""
     eliminates: int = 0
-    """In a knockout, how many of them go out."""
+    """In a knockout, how many of them go out. Any more who forfeit go too."""
 
 
 class Placing(Fact, frozen=True):
@@ -32,6 +32,8 @@ class Placing(Fact, frozen=True):
     """2 for a win, 1 for a shared one, and otherwise 0."""
     net: int
     eliminated: bool = False
+    forfeited: bool = False
+    """At the table, or by withdrawing before the result came."""
 
 
 class TournamentCreated(Event, frozen=True):
@@ -116,6 +118,14 @@ class TablesOpened(Event, frozen=True):
     round: int
 
 
+class TablesCalledOff(Event, frozen=True):
+    """Every table that was unfinished at the cancellation exists, and is closed or closing."""
+
+
+class TournamentUnlisted(Event, frozen=True):
+    """The operator took it off the lists, for good. Its tables are as they were."""
+
+
 class MatchDecided(Event, frozen=True):
     """A table's result was counted."""
 
@@ -149,5 +159,6 @@ class TournamentCancelled(Event, frozen=True):
 OWN: tuple[type[Event], ...] = (
     TournamentCreated, PlayerJoined, JoinRejected, EntryRefunded, PlayerWithdrew, TournamentStarted,
     RoundPaired, TablesOpened, MatchDecided, TournamentFinished, PrizePaid, TournamentCancelled,
+    TablesCalledOff, TournamentUnlisted,
 )  # fmt: skip
 ALL: tuple[type[Event], ...] = (Commanded, TransferConfirmed, *OWN)

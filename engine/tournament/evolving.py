@@ -62,6 +62,10 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             )
         case e.TablesOpened():
             return _with_round(state, is_open=True)
+        case e.TablesCalledOff():
+            return _with_round(replace(state, is_called_off=True), is_open=True)
+        case e.TournamentUnlisted():
+            return replace(state, is_unlisted=True)
         case e.MatchDecided(table, placings):
             for placing in placings:
                 state = _placed(state, placing, placings)
@@ -91,6 +95,7 @@ def _placed(state: Tournament, own: e.Placing, all_at_the_table: tuple[e.Placing
         opponents=(*was.opponents, *(other.player for other in all_at_the_table if other is not own)),
         out_in=len(state.rounds) if own.eliminated else was.out_in,
         eliminated=own.eliminated,
+        forfeited=own.forfeited,
     )
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from engine.table.values import MatchScore
 from engine.tournament.events import Placing
 from engine.tournament.state import DRAW, WIN, Contender, Tournament
@@ -16,15 +18,18 @@ def placings(tournament: Tournament, scores: Sequence[MatchScore], eliminates: i
     def merit(score: MatchScore) -> tuple[bool, int, int]:
         return not score.forfeited, score.net, score.wins
 
-    by_seed = sorted(scores, key=lambda score: tournament.entrants[score.player].seed)
+    counted = (
+        replace(score, forfeited=True) if tournament.entrants[score.player].withdrawn else score
+        for score in scores
+    )
+    by_seed = sorted(counted, key=lambda score: tournament.entrants[score.player].seed)
     ranked = sorted(by_seed, key=merit, reverse=True)
     best = [score for score in ranked if merit(score) == merit(ranked[0]) and not score.forfeited]
     points = WIN if len(best) == 1 else DRAW
+    out = [*ranked[-eliminates:], *(score for score in ranked if score.forfeited)] if eliminates else []
     return tuple(
-        Placing(
-            score.player, points * (score in best), score.net, eliminated=place >= len(ranked) - eliminates
-        )
-        for place, score in enumerate(ranked)
+        Placing(score.player, points * (score in best), score.net, score in out, score.forfeited)
+        for score in ranked
     )
 
 
@@ -37,10 +42,10 @@ def in_order(tournament: Tournament) -> list[Contender]:
     """The entrants, best first. Before the start, that is the order in which they joined."""
 
     def swiss(one: Contender) -> tuple[int, ...]:
-        return one.points, opponents_points(tournament, one), one.net, -one.seed
+        return one.points, not one.withdrawn, opponents_points(tournament, one), one.net, -one.seed
 
     def knockout(one: Contender) -> tuple[int, ...]:
-        return one.out_in is None, one.out_in or 0, not one.eliminated, not one.withdrawn, one.net, -one.seed
+        return one.out_in is None, one.out_in or 0, not one.eliminated, not one.forfeited, one.net, -one.seed
 
     key = swiss if tournament.terms.format == "swiss" else knockout
     return sorted(tournament.entrants.values(), key=key, reverse=True)

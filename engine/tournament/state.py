@@ -29,6 +29,8 @@ class Contender(Struct, frozen=True):
     out_in: int | None = None
     """The round in which they were knocked out, or withdrew."""
     eliminated: bool = False
+    forfeited: bool = False
+    """Their latest match."""
     withdrawn: bool = False
     prize: int = 0
 
@@ -74,11 +76,21 @@ class Tournament(Struct, frozen=True):
     rounds: tuple[Round, ...] = ()
     outbox: dict[str, Payout] = {}
     cancellation: Cancellation | None = None
+    is_called_off: bool = False
+    """Whether its last tables have been told of the cancellation."""
+    is_unlisted: bool = False
 
     @property
     def tables(self) -> list[Pairing]:
         """Those that are being played."""
         return self.rounds[-1].unfinished if self.status == "running" and self.rounds[-1].is_open else []
+
+    @property
+    def owes_its_tables(self) -> bool:
+        """Whether a worker has yet to make those of the latest round, or to call them off."""
+        if self.status == "cancelled":
+            return bool(self.rounds) and not self.is_called_off
+        return self.status == "running" and not self.rounds[-1].is_open
 
     def table_of(self, player: str | None) -> str | None:
         return next((pairing.table for pairing in self.tables if player in pairing.players), None)

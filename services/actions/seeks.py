@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, json
+from msgspec import UNSET, Meta, Struct, json
 from msgspec.structs import replace
 
 from engine.game import AnyGame
@@ -93,7 +93,8 @@ def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
     settings = Settings(
         game.id, seats=game.seats[0], turn_ms=turn_ms, bank_ms=turn_ms, max_timeouts=3, options=options
     )
-    return completed(replace(settings, rematch="ask", rated=True), game)
+    most = _GAMES_BOUGHT * stake if stake else UNSET
+    return completed(replace(settings, rematch="ask", rated=True, max_buy_in=most), game)
 
 
 async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -> Seek:

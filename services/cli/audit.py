@@ -27,7 +27,7 @@ def audit(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Verify every table, archived or not. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
+    """Verify every table and tournament. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
     import json
     from concurrent.futures import BrokenExecutor
     from dataclasses import asdict
@@ -59,13 +59,18 @@ def audit(
     raise typer.Exit(1 if report.faults else 2 if report.unreadable else 0)
 
 
+def _named(table: str) -> str:
+    return table.replace(":", " ") if ":" in table else f"table {table}"
+
+
 def _show(report: "Report") -> None:
     for fault in report.faults:
-        print(one_line(f"FAULT in table {fault.table} at record {fault.seq}: {fault.reason}"))
+        print(one_line(f"FAULT in {_named(fault.table)} at record {fault.seq}: {fault.reason}"))
     for problem in report.unreadable:
-        print(one_line(f"Can't read table {problem.table}: {problem.reason}"))
+        print(one_line(f"Can't read {_named(problem.table)}: {problem.reason}"))
     verdict = f"Faults: {len(report.faults):,}. Unreadable: {len(report.unreadable):,}."
     judged = f"Tables: {report.tables:,}. Games: {report.games:,}. Records: {report.records:,}."
+    judged += f" Tournaments: {report.tournaments:,}." if report.tournaments else ""
     typer.secho(
         f"{'Sound.' if report.ok else verdict} {judged}", fg="green" if report.ok else "red", bold=True
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from services.audit.verify.tournaments import TournamentVerdict
 from services.audit.verify.verdict import Deal, Verdict
 
@@ -11,7 +13,7 @@ _MOST_LISTED = 20
 def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     """The headline first. `kept` is how many hashes and receipts the log was held against."""
     if isinstance(verdict, TournamentVerdict):
-        yield from _of_tournament(verdict, has_keys)
+        yield from _of_tournament(verdict, kept, has_keys)
         return
     judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
     if verdict.judged_through < verdict.judged_from:
@@ -32,13 +34,16 @@ def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     yield from _fairness(verdict)
     if has_keys:
         yield "The service signed this log." if verdict.signed else "This log carries no signature."
+    yield _held_against(kept)
+
+
+def _held_against(kept: int) -> str:
     if kept:
-        yield f"Kept hashes that match: {kept}."
-    else:
-        yield "A rewrite into another legal history shows only against what was kept: --receipt or --head."
+        return f"Kept hashes that match: {kept}."
+    return "A rewrite into another legal history shows only against what was kept: --receipt or --head."
 
 
-def _of_tournament(verdict: TournamentVerdict, has_keys: bool) -> Iterator[str]:
+def _of_tournament(verdict: TournamentVerdict, kept: int, has_keys: bool) -> Iterator[str]:
     if not verdict.ok or verdict.head is None:
         place = (
             "the tournament"
@@ -55,10 +60,12 @@ def _of_tournament(verdict: TournamentVerdict, has_keys: bool) -> Iterator[str]:
         f"Tables: {verdict.tables}. Finished games: {verdict.games}."
         f" Games with no reveal: {verdict.games_without_reveals}. Time-outs, none early: {verdict.time_outs}."
     )
-    for rank, one in enumerate(verdict.standings[:_MOST_LISTED], 1):
+    for rank, one in enumerate(verdict.standings[:_MOST_LISTED] if verdict.status == "finished" else (), 1):
         yield f"{rank}. {one.name}. Points: {one.points}. Prize: {one.prize:,} ISK."
+    yield from _fairness(replace(verdict, entropy=[one for one in verdict.entropy if one.missed]))
     if has_keys:
         yield "The service signed every log." if verdict.signed else "Not every log carries a signature."
+    yield _held_against(kept)
 
 
 def _blame(verdict: Verdict, has_keys: bool) -> str:

@@ -49,7 +49,7 @@ TOURNAMENTS = StreamType[Tournament](
     due=tournament.due,
     secret_policy=lambda *_: ("", 1),
     idempotency_keys=_idempotency_keys,
-    is_finished=lambda state: state.status in ("finished", "cancelled") and not state.outbox,
+    is_finished=lambda state: state.status in ("finished", "cancelled") and not tournament.due(state),
     peers=_tables,
     bulk=_bulk,
 )

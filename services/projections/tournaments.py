@@ -51,13 +51,13 @@ def _id(member: str) -> str:
 
 
 def _entries(state: Tournament) -> set[IndexEntry]:
-    names = [f"{_LISTED}:{state.status}"] if state.terms.listed else []
+    names = [f"{_LISTED}:{state.status}"] if state.terms.listed and not state.is_unlisted else []
     names += [f"{_HOSTED}:{state.host}"] if state.status in ("open", "running") else []
     return {IndexEntry(name, f"{sortable(state.created_at)}:{state.id}") for name in names}
 
 
 def _changes(before: Tournament | None, after: Tournament) -> Changes:
-    if before and before.status == after.status:
+    if before and (before.status, before.is_unlisted) == (after.status, after.is_unlisted):
         return NO_CHANGES
     was, now = _entries(before) if before else set(), _entries(after)
     return Changes(added=now - was, removed=was - now)

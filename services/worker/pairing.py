@@ -77,7 +77,10 @@ async def _seat(context: Context, party: Party) -> None:
         return  # another worker has finished it
     seek = group[0].seek
     settings = seeks.settings_for(registry.offered(seek.game), seek.stake, seek.turn_ms)
-    settings = replace(settings, rated=len(group) > 1, listed=len(group) > 1)
+    if len(group) > 1:
+        settings = replace(settings, invited=tuple(entry.player for entry in party.entries))
+    else:
+        settings = replace(settings, rated=False, listed=False)
     try:
         failure = await matches.seat_together(context, party.table, settings, party.entries, None)
     except Refusal as refusal:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from engine import tournament
 from engine.messages import SERVICE, Command, Lane, Order, Refusal
 from engine.table import Table, deciding
-from engine.table.commands import ConfirmReport
+from engine.table.commands import CallOff, ConfirmReport, Leave
 from engine.tournament import Tournament, tables
-from engine.tournament.commands import ConfirmTables, RecordResult
+from engine.tournament.commands import RecordResult
 from engine.tournament.events import Pairing
 from events.redis.keys import Stream
 from services.actions import orders, transfers
@@ -18,9 +18,10 @@ from services.runtime.batches import all_of
 
 async def start_and_open_tables(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
     for due in tournament.due(found.state):
-        if isinstance(due.command, ConfirmTables):
-            await _open_tables(context, found.state)
         if due.lane is Lane.CHORE and due.command:
+            if found.state.owes_its_tables:
+                await _open_tables(context, found.state)
+                await _bring_tables_up_to_date(context, stream.id)
             await _order(context, stream.id, due.command)
     await context.tournaments.reschedule(stream.id, found)
 
@@ -54,6 +55,19 @@ async def _open_tables(context: Context, state: Tournament) -> None:
         )
 
     await all_of(state.rounds[-1].unfinished, make)
+
+
+async def _bring_tables_up_to_date(context: Context, id: str) -> None:
+    """Tells them of a cancellation, and of any withdrawal that came while they didn't exist."""
+    state = (await context.tournaments.read(id)).state
+
+    async def tell(pairing: Pairing) -> None:
+        leaving = [Order(player, Leave()) for player in pairing.players if state.entrants[player].withdrawn]
+        for order in [Order(SERVICE, CallOff())] if state.cancellation else leaving:
+            with suppress(Refusal):  # it has been told
+                await orders.to_table(context, pairing.table, order)
+
+    await all_of(state.rounds[-1].unfinished, tell)
 
 
 async def _order(context: Context, id: str, command: Command) -> None:

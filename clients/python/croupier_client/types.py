@@ -383,6 +383,7 @@ class Placing(TypedDict):
     points: int
     net: int
     eliminated: NotRequired[bool]
+    forfeited: NotRequired[bool]
 
 
 class MatchView(TypedDict):

@@ -94,7 +94,9 @@ class PlayerFeed:
         self._seek = await seeks.renew(self._context, wallet.id)
         self._wallet, self._seats = wallet, wallet.tables[:MOST_TABLES]
         for id in self._tournaments.keep_only(wallet.tournaments):
-            self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup))
+            with suppress(NotFound, UnknownVersion):  # read here, so that no feed goes out without it
+                first = (await self._context.tournaments.read(id)).state
+                self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup, first))
         self._wakeup.set()
 
     async def follow(self, socket: Socket) -> None:

@@ -56,11 +56,14 @@ class SharedReads(Generic[Value]):
         self._by_id: dict[str, SharedRead[Value]] = {}
 
     @contextmanager
-    def follow(self, id: str, wakeup: asyncio.Event) -> Iterator[SharedRead[Value]]:
-        """`wakeup` is set whenever there is a new `latest`."""
+    def follow(
+        self, id: str, wakeup: asyncio.Event, first: Value | None = None
+    ) -> Iterator[SharedRead[Value]]:
+        """`wakeup` is set whenever there is a new `latest`. Until there is one, `first` stands in."""
         if (shared := self._by_id.get(id)) is None:
             shared = self._by_id[id] = SharedRead(partial(self._read, id))
             self._feed.listen(self._channel(id), shared.hear)
+        shared.latest = shared.latest or first
         shared.wakeups.add(wakeup)
         try:
             yield shared

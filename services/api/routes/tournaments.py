@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from engine.messages import OPERATOR, Malformed
 from engine.tournament import Tournament, viewing
-from engine.tournament.commands import FOR_PLAYERS, Join
+from engine.tournament.commands import FOR_PEOPLE, Join
 from engine.tournament.settings import Terms
 from engine.tournament.state import Stage
 from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
@@ -31,7 +31,7 @@ from services.runtime import moments
 
 MOST_HOSTED = 20
 
-_COMMANDS = any_command(*FOR_PLAYERS)
+_COMMANDS = any_command(*FOR_PEOPLE)
 
 router = APIRouter(prefix="/v1", tags=["tournaments"])
 
@@ -102,7 +102,7 @@ async def view_round(request: Request, id: str, number: int) -> Response:
 
 @router.post(
     "/tournaments/{id}/commands",
-    **described(TournamentView, body=list(FOR_PLAYERS), errors=[404, 409], token="required"),
+    **described(TournamentView, body=list(FOR_PEOPLE), errors=[404, 409], token="required"),
 )
 async def command_tournament(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     player = await actor(request)

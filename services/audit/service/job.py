@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from engine.messages import MAX_INTEGER
 from engine.table import events as e
-from events.log import export_format
-from events.log.export_reader import Unreadable
+from engine.tournament.events import RoundPaired
+from events.log.export_format import FORMAT, TOURNAMENT_FORMAT, VERSION, Header
+from events.log.export_reader import Log, Unreadable
 from events.log.record import Record
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
@@ -19,8 +20,10 @@ from events.redis.keys import Stream
 from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
 from services.audit.service.rows import Rows
-from services.audit.verify import verify
+from services.audit.verify import tournaments, verify
+from services.audit.verify.claims import NO_CLAIMS
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.runtime import spreadsheets
 
 
@@ -32,7 +35,7 @@ class Request(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    """How one table fared. `games_csv` and `entrants_csv` are its lines of those files."""
+    """How a table or `tournament:ID` fared. `games_csv` and `entrants_csv` are its lines of those files."""
 
     table: str
     outcome: Literal["sound", "fault", "unreadable", "skipped"]
@@ -59,7 +62,10 @@ def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
 
 def _guarded(runner: asyncio.Runner, reader: StreamReader, request: Request, table: str) -> Finding:
     try:
-        return _audit(runner, reader, request, TABLES.stream(table))
+        kind, _, id = table.rpartition(":")
+        if kind == TOURNAMENTS.name:
+            return _audit_tournament(runner, reader, request, TOURNAMENTS.stream(id))
+        return _audit(runner, reader, request, TABLES.stream(id))
     except (Damaged, Unreadable) as error:
         return Finding(table, "unreadable", reason=str(error))
     except Unavailable:
@@ -68,11 +74,13 @@ def _guarded(runner: asyncio.Runner, reader: StreamReader, request: Request, tab
         return Finding(table, "unreadable", reason=repr(error))
 
 
-def _audit(runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream) -> Finding:
+def _log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: int) -> Log | None:
+    """None if it has no record since then."""
     last = runner.run(reader.record(stream, runner.run(reader.last_seq(stream))))
-    if last is None or last.public.at < request.since:
-        return Finding(stream.id, "skipped")
-    head, opened = last.public.head, runner.run(_opened_through(reader, stream, last.public.seq))
+    if last is None or last.public.at < since:
+        return None
+    head, is_a_table = last.public.head, stream.type == TABLES.name
+    opened = runner.run(_opened_through(reader, stream, head.seq)) if is_a_table else 1
 
     def records() -> Iterator[Record]:
         seq = 1
@@ -81,9 +89,30 @@ def _audit(runner: asyncio.Runner, reader: StreamReader, request: Request, strea
                 yield from (one.shown_to(None, opened) for one in commit if one.public.seq <= head.seq)
             seq = page[-1][-1].public.seq + 1
 
+    heading = (FORMAT, VERSION, stream.id) if is_a_table else (TOURNAMENT_FORMAT, VERSION, stream.name)
+    return Header(*heading, head), records()
+
+
+def _audit_tournament(
+    runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream
+) -> Finding:
+    """A fault within one of its tables is that table's finding."""
+    if not (log := _log(runner, reader, stream, request.since)):
+        return Finding(stream.name, "skipped")
+    own = list(log[1])
+    paired = (msgspec.json.decode(one.data, type=RoundPaired) for one in own if one.type == RoundPaired.TYPE)
+    tables = (_log(runner, reader, TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
+    verdict = tournaments.verify((log[0], iter(own)), filter(None, tables), (), lambda _: NO_CLAIMS)
+    if verdict.ok or verdict.table != stream.name:
+        return Finding(stream.name, "sound")
+    return Finding(stream.name, "fault", verdict.seq, verdict.reason)
+
+
+def _audit(runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream) -> Finding:
+    if not (log := _log(runner, reader, stream, request.since)):
+        return Finding(stream.id, "skipped")
     rows = Rows(request.since if request.wants_rows else MAX_INTEGER)
-    header = export_format.Header(export_format.FORMAT, export_format.VERSION, stream.id, head)
-    verdict = verify(header, records(), on_judged=rows.note)
+    verdict = verify(*log, on_judged=rows.note)
     return Finding(
         table=stream.id,
         outcome="sound" if verdict.ok else "fault",

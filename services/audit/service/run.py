@@ -17,6 +17,7 @@ from services.audit.ledger.books import Progress
 from services.audit.service.job import Finding, Request, audit_tables
 from services.audit.service.rows import EntrantRow, GameRow
 from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
 from services.runtime import spreadsheets
 from services.runtime.batches import batched
 
@@ -43,9 +44,13 @@ class Report:
     reveals_missed: int = 0
     faults: list[Problem] = field(default_factory=list)
     unreadable: list[Problem] = field(default_factory=list)
+    tournaments: int = 0
 
     def add(self, found: Finding) -> None:
-        self.tables += found.outcome != "skipped"
+        if found.table.startswith(f"{TOURNAMENTS.name}:"):
+            self.tournaments += found.outcome != "skipped"
+        else:
+            self.tables += found.outcome != "skipped"
         self.records += found.records
         self.games += found.games
         self.games_without_reveals += found.games_without_reveals
@@ -59,7 +64,11 @@ class Report:
 async def tables_of(database: Database, archive_url: str) -> list[str]:
     reader = StreamReader(database, ArchiveReader(database, archive_url))
     await reader.archive.require_same()
-    return [stream.id for stream in await reader.streams() if stream.type == TABLES.name]
+    streams = await reader.streams()
+    return [
+        *(stream.id for stream in streams if stream.type == TABLES.name),
+        *(stream.name for stream in streams if stream.type == TOURNAMENTS.name),
+    ]
 
 
 def audit(request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress) -> Report:

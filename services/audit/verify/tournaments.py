@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from engine import shuffle, tournament
 from engine.messages import Commanded, Decision, Order, Refusal, UnknownVersion
 from engine.table import Inputs, Table
+from engine.table.commands import CallOff
 from engine.table.events import TableCreated
 from engine.table.values import MatchScore, Seed
 from engine.tournament import Tournament, commands, tables, viewing
@@ -34,7 +35,8 @@ _LONGEST_COMMIT = 1000  # records; no real one comes near, and a forged one must
 class TournamentVerdict(Verdict):
     """The result of verifying a tournament. At a fault, `table` and `seq` say where it is.
 
-    The counts are of all its tables. It is `signed` if the service's key vouches for every log in it.
+    The counts and `entropy` are of all its tables, and it lists no `deals`.
+     It is `signed` if the service's key vouches for every log in it.
     """
 
     tournament: str = ""
@@ -188,6 +190,11 @@ def _examine_table(
         whole.condemn(*fault)
         whole.proof = whole.signed and header.head.seq >= seen.wanted
         return False
+    _add_up(whole, own)
+    return True
+
+
+def _add_up(whole: TournamentVerdict, own: Verdict) -> None:
     whole.tables += 1
     for count in (
         "games",
@@ -197,7 +204,12 @@ def _examine_table(
         "games_without_fresh_entropy",
     ):
         setattr(whole, count, getattr(whole, count) + getattr(own, count))
-    return True
+    for part in own.entropy:
+        if total := next((one for one in whole.entropy if one.player == part.player), None):
+            for count in ("games", "fresh", "revealed", "missed", "last"):
+                setattr(total, count, getattr(total, count) + getattr(part, count))
+        else:
+            whole.entropy.append(part)
 
 
 class _Seen:
@@ -208,6 +220,7 @@ class _Seen:
         self.created: TableCreated | None = None
         self.hash = ""
         self.final_scores: tuple[MatchScore, ...] | None = None
+        self._is_called_off = False
 
     def noting(self, records: Iterator[Record]) -> Iterator[Record]:
         for record in records:
@@ -218,7 +231,9 @@ class _Seen:
         table = decision.state
         if isinstance(decision.events[0], TableCreated):
             self.created = decision.events[0]
-        if table.seq == self.wanted and table.status == "closed" and table.match:
+        opening = decision.events[0]
+        self._is_called_off |= isinstance(opening, Commanded) and opening.command == CallOff.TYPE
+        if table.seq == self.wanted and table.status == "closed" and table.match and not self._is_called_off:
             self.final_scores = table.match.scores
 
 

@@ -208,6 +208,7 @@ def test_the_cheats_commands_are_all_that_there_are():
     assert untried == {
         c.ConfirmTransfer,
         c.ConfirmReport,
+        c.CallOff,
         b.Dispute,
         b.WithdrawDispute,
         b.WithdrawProposal,

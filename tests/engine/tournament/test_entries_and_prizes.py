@@ -72,7 +72,7 @@ def test_cancelling_refunds_everyone_even_those_who_are_out():
 
 
 def test_a_host_who_plays_cannot_cancel_away_a_loss():
-    cup = Director(3).send(HOST, c.Join()).start().decide_round()
+    cup = Director(1).send(HOST, c.Join()).start()
     assert [cup.refusal(by, c.Cancel()) for by in (HOST, OPERATOR)] == ["not_operator", None]
 
 

@@ -2,9 +2,10 @@
 
 import pytest
 
-from engine.messages import OPERATOR, Lane
+from engine.messages import OPERATOR, SERVICE, Lane
 from engine.table import commands as c
 from engine.table import events as e
+from engine.tournament.commands import Withdraw
 from engine.tournament.events import PlayerWithdrew
 from engine.videtwolle.messages import Ready
 from tests.engine.tournament.director import Director
@@ -100,3 +101,34 @@ def test_the_first_deal_waits_only_until_everyone_has_come():
     assert table.play(0, c.CommitEntropy("a" * 64)).due(Lane.CHORE).at == table.now + 60_000
     table.play(1, c.CommitEntropy("b" * 64))
     assert table.due(Lane.CHORE).at == table.now
+
+
+@pytest.mark.parametrize("stage", ["waiting", "locked", "playing", "paused", "settling"])
+def test_a_table_that_is_called_off_closes_and_rates_no_unfinished_game(stage):
+    _, table = one_table(games=3, rated=True)
+    if stage == "locked":
+        table.play(0, c.CommitEntropy("a" * 64))
+    if stage != "waiting":
+        table.deal()
+    if stage == "paused":
+        table.play(OPERATOR, c.Pause())
+    if stage == "settling":
+        table.play(0, Ready()).play(1, Ready())
+    assert table.refusal(0, c.CallOff()) in ("tournament_table", "table_paused")
+    table.play(SERVICE, c.CallOff()).run_due()
+    assert table.events(e.TableClosed) == [e.TableClosed("cancelled")]
+    assert sum(bool(ended.result.ranks) for ended in table.events(e.GameEnded)) == (stage == "settling")
+
+
+def test_one_who_has_withdrawn_loses_the_match_though_they_play_on_and_win_it():
+    cup = Director(2).start()
+    gone = cup.pairings[0].players[0]
+    cup.send(gone, Withdraw()).decide_round(winner=lambda seeds: cup.seed_of(gone))
+    assert cup.order[-1].player == gone
+
+
+def test_no_shows_who_meet_both_go_out_and_rank_below_one_who_played_and_lost():
+    cup = Director(4).start()
+    absent = cup.pairings[0].players
+    assert {one.player for one in cup.play_round(absent).order[2:]} == set(absent)
+    assert cup.state.status == "finished"

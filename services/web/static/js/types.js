@@ -29,7 +29,7 @@
  * @typedef {{player: string, name: string, bot: boolean, seed: number | null, points: number, tie_break: number,
  *   net: number, eliminated: boolean, withdrawn: boolean, prize: number}} Participant
  * @typedef {{table: string, players: string[],
- *   placings: {player: string, points: number, net: number, eliminated?: boolean}[]}} Match
+ *   placings: {player: string, points: number, net: number, eliminated?: boolean, forfeited?: boolean}[]}} Match
  * @typedef {{number: number, is_open: boolean, matches: Match[], byes: string[]}} Round
  *
  * @typedef {object} Tournament A summary lacks the last two.

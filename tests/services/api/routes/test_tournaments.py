@@ -71,16 +71,21 @@ def test_a_retry_makes_one_tournament_and_pays_one_fee(ann):
     assert (ann.balance, [one["id"] for one in ann.items("/v1/me/tournaments")]) == (before - 30, [id])
 
 
-def test_fees_come_back_on_withdrawal_and_on_cancellation(anyone, ann, bob):
-    cup, before = create(ann, listed=False, invited=[ann.id, bob.id]), ann.balance
+def test_fees_come_back_on_withdrawal_and_on_cancellation(anyone, ann, bob, cat):
+    cup, before = create(ann, listed=False, invited=[cat.id, bob.id]), ann.balance
     with refused(403, "not_invited"):
         send(anyone.register(), cup, "join")
     for player, command in (bob, "join"), (bob, "withdraw"):
         send(player, cup, command)
     assert bob.balance == before
-    for player, command in (ann, "join"), (bob, "join"), (ann, "start"), (ann, "cancel"):
+    for player, command in (cat, "join"), (bob, "join"), (ann, "start"):
         send(player, cup, command)
-    eventually(lambda: ann.balance == bob.balance == before, "the refunds")
+    with bob.feed() as feed:
+        assert [one["status"] for one in feed.receive("feed")["tournaments"]] == ["running"]
+    bob.wait_for(table := eventually(lambda: bob.get(cup)["table"]), status="playing")
+    send(ann, cup, "cancel")
+    eventually(lambda: cat.balance == bob.balance == before, "the refunds")
+    assert bob.wait_for(table, status="closed")["last_result"]["reason"] == "voided"
     assert not any(cup.endswith(one["id"]) for one in anyone.items("/v1/tournaments", status="cancelled"))
 
 

@@ -6,7 +6,8 @@ from unittest.mock import patch
 import pytest
 from msgspec.structs import replace
 
-from engine.messages import Decision
+from engine.messages import SERVICE, Decision
+from engine.table.commands import CallOff
 from engine.tournament import commands as c
 from engine.tournament import pairing, standings, tables
 from events.log import export_format
@@ -14,6 +15,7 @@ from events.log.export_reader import read_logs
 from events.log.record import GENESIS
 from services.audit.verify import tournaments
 from services.audit.verify.claims import NO_CLAIMS
+from services.cli import verdict_output
 from services.commit.tournaments import TOURNAMENTS, opened_through
 from tests.engine.tournament.director import HOST, Director
 from tests.services.audit.exports import Log, Stream
@@ -109,6 +111,22 @@ def test_a_false_result_with_a_table_forged_to_match():
     result["winners"] = [1 - result["winners"][0]]
     verdict = verdict_on([log.rechained() for log in logs])
     assert (verdict.ok, verdict.table) == (False, forged.header["table"])
+
+
+def test_a_result_from_a_table_that_was_called_off():
+    cup = Director(2).start()
+    [table] = cup.open_tables()
+    table.stream = Stream(table.deal().play(SERVICE, CallOff()).run_due())
+    end = table.stream.stored[-1].public
+    assert (
+        "doesn't hold the end"
+        in fault(logs_of(cup.report(table.state.id, table.scores, end.seq, end.hash)))[1]
+    )
+
+
+def test_it_says_how_many_deals_the_service_could_have_chosen():
+    said = list(verdict_output.lines(verdict_on(logs_of(held())), kept=0, has_keys=False))
+    assert "Games with nobody's fresh entropy, whose deal the service could have chosen: 4." in said
 
 
 def test_a_wrong_prize():

@@ -47,7 +47,9 @@ export async function tournamentPage({ path: [id], signal, draw }) {
     for (const round of fresh) rounds[round.number - 1] = round;
     if (shown && ["finished", "cancelled"].includes(latest.status)) refresh().catch(unlessRefused);
     shown = latest;
-    draw(shown.name, [heading(shown, send), standings(shown), bracket(shown, rounds)]);
+    const panels = [standings(shown), bracket(shown, rounds)];
+    const isBracketFirst = shown.format === "knockout" && shown.status === "running";
+    draw(shown.name, [heading(shown, send), isBracketFirst ? panels.reverse() : panels]);
   }
 
   /** @param {string} type */

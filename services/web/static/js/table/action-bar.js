@@ -95,6 +95,8 @@ function betweenGames(scene) {
 /** @param {View} view */
 function situation(view) {
   const mine = ownSeat(view);
+  if (view.status === "closed" && view.tournament && view.last_result?.reason === "voided")
+    return "This match was called off.";
   if (view.status === "closed") return view.tournament ? "This match is over." : "This table is closed.";
   if (view.status === "paused") return "An operator has paused this table.";
   if (mine && isBetweenGames(view)) {

@@ -33,7 +33,7 @@ export function standings({ standings, status, format, prizes }) {
   return h(
     "section.panel",
     { "data-key": "standings" },
-    h("h2", {}, status === "open" ? "Entrants" : "Standings"),
+    h("h2", {}, ["open", "cancelled"].includes(status) ? "Entrants" : "Standings"),
     rows.length
       ? h(
           "table.ranking",
@@ -56,7 +56,7 @@ export function standings({ standings, status, format, prizes }) {
 }
 
 /** @param {Tournament} tournament @param {Round[]} rounds */
-export function bracket({ standings, format, settings }, rounds) {
+export function bracket({ standings, status, format, settings }, rounds) {
   const names = new Map(standings.map(({ player, name }) => [player, name]));
 
   /** @param {import("../types.js").Match} match @param {Round} round */
@@ -68,12 +68,19 @@ export function bracket({ standings, format, settings }, rounds) {
         ".contender",
         { class: [hasWon && "through", player === me?.id && "own"] },
         h("bdi", {}, names.get(player)),
-        placing && h("span", {}, hasWon && h("span.unseen", {}, "won, "), signed(placing.net)),
+        placing &&
+          h(
+            "span",
+            {},
+            hasWon && h("span.unseen", {}, "won, "),
+            placing.forfeited ? "forfeit" : signed(placing.net),
+          ),
       );
     });
     const links = placings.length
       ? h("a", { href: `#/match/${table}` }, settings.games > 1 ? "Replays" : "Replay")
       : round.is_open &&
+        status === "running" &&
         h("a", { href: `#/table/${table}` }, players.includes(me?.id ?? "") ? "Play" : "Watch");
     return h("li.match", { "data-key": table }, lines, links);
   }
