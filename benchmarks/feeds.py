@@ -11,7 +11,7 @@ _FEEDS = {
     "shown": "feeds of browsers at the table",
     "turns": "feeds that tell every turn",
 }
-_PACES = {"at full speed": (), "at a move a second for each table": ("--tables", "200", "--rate", "200")}
+_PACES = {"at full speed": (), "at a move a second for each table": ("--tables", "120", "--rate", "120")}
 
 
 def main(rounds: int = 5, seconds: int = 8) -> None:

@@ -37,7 +37,6 @@ _LATER_FOLDINGS = {
 }
 """The case foldings of versions 16 and 17. The library has none, and an older Python lacks these."""
 
-_LAST_CASED = 0x1FFFF
 _NEVER_ASSIGNED = "\uffff"
 
 _in_use = ContextVar("unicode_version", default=VERSIONS[0])
@@ -77,14 +76,8 @@ def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
 def casefold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return text.translate(_foldings(version_in_use()))
-
-
-@cache
-def _foldings(version: int) -> dict[int, str]:
-    folded = ((code, chr(_LATER_FOLDINGS.get(code, code)).casefold()) for code in range(_LAST_CASED + 1))
-    with using(version):
-        return {code: to for code, to in folded if to != chr(code) and category(chr(code)) != "Cn"}
+    known = (ord(character) for character in set(text) if category(character) != "Cn")
+    return text.translate({code: chr(_LATER_FOLDINGS.get(code, code)).casefold() for code in known})
 
 
 @cache

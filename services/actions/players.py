@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from functools import cache
 
 from engine import unicode, wallet
 from engine.messages import OPERATOR, Order, Refusal
@@ -29,6 +30,12 @@ _ATTEMPT_BYTES = 250
 
 _Attempts = Document[tuple[str, ...]]
 """The hashes of the tokens that were offered to a new wallet under one key."""
+
+
+def load_name_tables() -> None:
+    """Reading Unicode's tables takes long enough to hold up play, so a node does it before it serves."""
+    _reserved_skeletons()
+    imitates(_name_and_id("\u0410nn")[0], "Ann")
 
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
@@ -94,11 +101,13 @@ async def _create(context: Context, typed_name: str, token: str, attempts: _Atte
 @asynccontextmanager
 async def _claimed(context: Context, typed_name: str, claimant: str | None) -> AsyncIterator[None]:
     """Refuses a name that is, or imitates, another's. Within the block, nobody else can take one like it."""
+    await pace()
     if (first := await names.first_holder(context, typed_name)) and first.id != claimant:
         raise _name_taken()
+    await pace()
     name = _name_and_id(typed_name)[0]
     keys = skeletons(name)
-    if any(keys & skeletons(reserved) for reserved in _RESERVED):
+    if keys & _reserved_skeletons():
         raise Refusal("name_taken", "That name is kept for the service and its bots.")
     await names.backfill_lookalikes(context)
     await pace()  # before the locks, whose holder mustn't wait for a place
@@ -115,6 +124,11 @@ async def _claimed(context: Context, typed_name: str, claimant: str | None) -> A
             if imitates(name, held):
                 raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
         yield
+
+
+@cache
+def _reserved_skeletons() -> set[str]:
+    return {key for name in _RESERVED for key in skeletons(name)}
 
 
 def _name_and_id(typed_name: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from events.store import growth
+from services.actions.players import load_name_tables
 from services.api import heartbeat, offloading, openapi
 from services.api.http import problems
 from services.api.http.limits import Limits
@@ -71,6 +72,7 @@ def create(context: Context) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        load_name_tables()
         async with asyncio.TaskGroup() as group:
             background = (
                 context.feed.run(),

@@ -1,6 +1,6 @@
 """Which names look alike, by Unicode's table of confusables (UTS 39)."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from operator import eq
 
@@ -13,12 +13,13 @@ _PHONETIC = ((0x250, 0x2AF), (0x1D00, 0x1DBF), (0xA720, 0xA7FF), (0xAB30, 0xAB6F
 """Letters that Unicode counts as Latin, though they are nearly always used as look-alikes of it."""
 
 
-def skeletons(name: str) -> set[str]:
+@lru_cache(64)  # taking a name asks for its own many times
+def skeletons(name: str) -> frozenset[str]:
     """Keys that names share if they look alike. A capital may give a second, as a Greek N does."""
     with unicode.using(unicode.VERSIONS[-1]):
         forms = unicodedata2.normalize("NFKC", name), name_key(name)
         # A capital I is drawn as an l, and names are equal in any case.
-        return {_skeleton(name_key(_skeleton(form))).replace("i", "l") for form in forms}
+        return frozenset(_skeleton(name_key(_skeleton(form))).replace("i", "l") for form in forms)
 
 
 def imitates(one: str, other: str) -> bool:
