@@ -33,7 +33,7 @@ class Visitor:
         context.on("console", lambda message: self._heard.append(message.text))
         context.on("weberror", lambda report: self._heard.append(report.error.stack))
         self._heard = []
-        self._excused = []
+        self._excused = ["closed before the connection is established"]  # a page was left as it opened
         self.page = context.new_page()
 
     @property

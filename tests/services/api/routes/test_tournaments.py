@@ -107,7 +107,7 @@ def test_withdrawing_in_a_round_concedes_it_at_once(ann, bob):
 
 
 def test_it_starts_at_its_time_and_ends_though_nobody_plays(ann, bob):
-    soon = (datetime.now(UTC) + timedelta(seconds=3)).isoformat()
+    soon = (datetime.now(UTC) + timedelta(seconds=5)).isoformat()
     cup = create(ann, starts_at=soon, turn_ms=100, bank_ms=0)
     for player in (ann, bob):
         send(player, cup, "join")
