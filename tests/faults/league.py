@@ -5,12 +5,16 @@ import json
 import threading
 from collections import Counter
 from contextlib import AsyncExitStack
+from functools import partial
 from io import BytesIO
 from itertools import cycle
 
 from croupier_client import AsyncClient, Bot
 
 from events.log.export_reader import read_logs
+from events.redis.database import Database
+from events.redis.keys import SHARDS
+from events.store.shard_clock import shard_time
 from services.audit.verify import tournaments
 from services.audit.verify.claims import NO_CLAIMS
 from tests.processes import PATIENCE_S, eventually
@@ -50,10 +54,11 @@ class League(threading.Thread):
                 await clients[0].send_to_tournament(id, "start")
                 await asyncio.gather(*(Bot(client, _stand).enter(id) for client in clients))
 
-    def audit(self, found):
+    def audit(self, found, redis_url):
         if self.failure or self.is_alive():
             return found.faults.append(f"the tournaments were stopped by {self.failure!r}")
-        won, rated = Counter(), Counter()
+        won, rated, ripe = Counter(), Counter(), Counter()
+        slowest = asyncio.run(_slowest_time(redis_url))
         for id in self.held:
             export = self._anyone.call("GET", f"/v1/tournaments/{id}/export").content
             logs = read_logs(BytesIO(export))
@@ -66,15 +71,32 @@ class League(threading.Thread):
                 found.faults.append(f"tournament {id} has {paired} pairings, {once} and {verdict}")
             won.update({one.player: one.prize - _FEE for one in verdict.standings})
             for result in (one["data"]["result"] for one in records if one.get("type") == "game_ended"):
-                rated.update(list(result.get("ranks", ())))
+                rated.update(players := list(result.get("ranks", ())))
+                ripe.update(players if result["ended_at"] < slowest else ())
             found.counts.update(tournaments=1, matches=paired)
         for one in self.members:
-            expected = self._balance + won[one.id], rated[one.id]
+            balance, counts = self._balance + won[one.id], range(ripe[one.id], rated[one.id] + 1)
             try:
-                eventually(lambda one=one, expected=expected: _standing(one) == expected)
+                eventually(partial(_has, one, balance, counts))
             except AssertionError:
-                found.faults.append(f"{one.name} has ISK and rated games of {_standing(one)}, not {expected}")
+                found.faults.append(
+                    f"{one.name} has {_standing(one)}, and not {balance} ISK and {counts} games"
+                )
         return None
+
+
+async def _slowest_time(url):
+    """Games are rated once every shard's clock has passed them, and here those differ by minutes."""
+    database = Database.at(url)
+    try:
+        return min([(await shard_time(database, shard)).now for shard in SHARDS])
+    finally:
+        await database.close()
+
+
+def _has(member, balance, counts):
+    isk, games = _standing(member)
+    return isk == balance and games in counts
 
 
 def _stand(view):

@@ -41,7 +41,7 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
             crowd.wait_for_play()
         league.join(PATIENCE_S)
         findings = audit(service, crowd)
-        league.audit(findings)
+        league.audit(findings, service.store.url)
     findings.counts.update(suffered)
     return findings
 
