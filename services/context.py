@@ -11,7 +11,7 @@ from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
 from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.database import Database
-from events.redis.keys import Shard, Stream
+from events.redis.keys import SHARDS, Shard, Stream
 from events.redis.memory import MemoryGauge
 from events.store.archive.reader import ArchiveReader
 from events.store.feed import Feed
@@ -78,6 +78,10 @@ class Context:
     async def longest_owed(self, most: int) -> list[OwedWork]:
         """The work that has been due for longest, oldest first. Raises `Unavailable` without Redis."""
         return await self._surveyor.longest_owed(most)
+
+    async def now(self) -> int:
+        """The time for what belongs to no one stream, such as a challenge or a seek."""
+        return (await self.clock.recent(SHARDS[0])).now
 
     def cached_count(self) -> int:
         return sum(committer.cached_count() for committer in self._committers.values())

@@ -12,7 +12,7 @@ from engine.table.commands import Commitment
 from engine.table.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
-from events.redis.keys import SHARDS, Key
+from events.redis.keys import Key
 from events.store.documents import Document
 from services.actions import accounts, matches, tables
 from services.actions.matches import Entry
@@ -88,7 +88,7 @@ async def create(
     buy_in = _buy_in(fee, settings.max_buy_in or None, offer.buy_in)
     _require_funds(challenger, buy_in)
     await _require_room(context, challenger, opponent)
-    now = await _now(context)
+    now = await context.now()
     lasts_ms = _QUICK_LASTS_MS if settings.turn_ms and settings.turn_ms < _SLOW_TURN_MS else DAY_MS
     sender, receiver = (Party(one.id, one.name, one.automated) for one in (challenger, opponent))
     challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
@@ -100,14 +100,14 @@ async def create(
 
 
 async def read(context: Context, player: str, id: str) -> Challenge:
-    return _as_of(_own(await _document(context, id).read(), player).challenge, await _now(context))
+    return _as_of(_own(await _document(context, id).read(), player).challenge, await context.now())
 
 
 async def of_player(context: Context, player: str) -> list[Challenge]:
     """Those from and to a player that are open, or were lately answered. Oldest first."""
     if not (ids := await _listing(context, player).read()):
         return []
-    found, now = await all_of(ids, lambda id: _document(context, id).read()), await _now(context)
+    found, now = await all_of(ids, lambda id: _document(context, id).read()), await context.now()
     current = (stored.challenge for stored in found if stored and stored.challenge.expires_at > now)
     return sorted(current, key=lambda challenge: challenge.created_at)
 
@@ -235,7 +235,7 @@ def _with(stored: _Stored, **changes: object) -> _Stored:
 
 
 async def _change(context: Context, player: str, id: str, change: Callable[[_Stored], _Stored]) -> _Stored:
-    now = await _now(context)
+    now = await context.now()
 
     def changed(found: _Stored | None) -> _Stored:
         before = _own(found, player)
@@ -249,7 +249,7 @@ async def _change(context: Context, player: str, id: str, change: Callable[[_Sto
 
 async def _list(context: Context, challenge: Challenge) -> None:
     """Brings both players' lists up to date, which tells their feeds."""
-    now = await _now(context)
+    now = await context.now()
 
     def change(listed: _Listing) -> _Listing:
         listed = listed | {challenge.id: (challenge.status == "open", challenge.expires_at)}
@@ -268,7 +268,3 @@ def _document(context: Context, id: str) -> Document[_Stored | None]:
 def _listing(context: Context, player: str) -> Document[_Listing]:
     wallet = WALLETS.stream(player)
     return Document(context.database, wallet.beside("challenges"), _Listing, {}, DAY_MS)
-
-
-async def _now(context: Context) -> int:
-    return (await context.clock.recent(SHARDS[0])).now

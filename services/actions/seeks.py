@@ -14,7 +14,6 @@ from engine.table.registry import offered
 from engine.table.settings import Settings, completed, entry_fee_of
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
-from events.redis.keys import SHARDS
 from events.store import seeks as store
 from events.store.ratings import Subject
 from services.actions import accounts, tables
@@ -99,11 +98,12 @@ def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
 
 async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -> Seek:
     """Replaces any seek that still waits. With the same `key`, the same player gets the same one."""
-    id, game, now = tables.private_id(player, key and f"seek:{key}"), offered(wish.game), await time(context)
-    stake = stakes(game)[0] if wish.stake is None else wish.stake
+    id, game, now = tables.private_id(player, key and f"seek:{key}"), offered(wish.game), await context.now()
+    on_offer = stakes(game)
+    stake = on_offer[0] if wish.stake is None else wish.stake
     turn_ms = CLOCKS_MS[0] if wish.turn_ms is None else wish.turn_ms
-    if stake not in stakes(game) or turn_ms not in CLOCKS_MS:
-        choices = f"`stake` is one of {stakes(game)}, and `turn_ms` one of {sorted(CLOCKS_MS)}"
+    if stake not in on_offer or turn_ms not in CLOCKS_MS:
+        choices = f"`stake` is one of {on_offer}, and `turn_ms` one of {sorted(CLOCKS_MS)}"
         raise Malformed("invalid_request", f"For {game.name}, {choices}.")
     [skill] = (await ratings.skills(context.database, [Subject(game.id, player.id)])).values()
     entry = Entry(player.id, min(_GAMES_BOUGHT * stake, player.balance), wish.commitment)
@@ -143,7 +143,7 @@ async def renew(context: Context, player: str) -> Seek | None:
     if not (stored := await store.read(context.database, player)):
         return None
     if (seek := json.decode(stored, type=Waiting).seek).status == "waiting":
-        await store.note_seen(context.database, player, await time(context))
+        await store.note_seen(context.database, player, await context.now())
     return seek
 
 
@@ -167,10 +167,6 @@ async def take_bots(context: Context, player: str) -> Seek:
 
 def paired(waiting: Waiting, party: Party) -> Waiting:
     return replace(waiting, seek=replace(waiting.seek, status="paired"), party=party)
-
-
-async def time(context: Context) -> int:
-    return (await context.clock.recent(SHARDS[0])).now
 
 
 def _own(found: Waiting | None) -> Waiting:

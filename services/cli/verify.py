@@ -10,6 +10,8 @@ import typer
 from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
+    from jwt import PyJWKSet
+
     from events.log.export_format import Header
     from events.log.export_reader import Log
     from events.log.record import Head
@@ -51,10 +53,13 @@ def verify(
     hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
         with log_input.reading(file, "Verifying") as ((header, records), tables):
+            public_keys = _read_keys(keys) if keys else None
             if header.format == FORMAT:
-                verdict = audit.verify(header, records, hashes, claims=_claims(header, keys, receipt or []))
+                verdict = audit.verify(
+                    header, records, hashes, claims=_claims(header, public_keys, receipt or [])
+                )
             else:
-                verdict = _verify_tournament((header, records), tables, hashes, keys, receipt or [])
+                verdict = _verify_tournament((header, records), tables, hashes, public_keys, receipt or [])
     except Unreadable as error:
         if as_json:
             print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
@@ -70,7 +75,7 @@ def verify(
 
 
 def _verify_tournament(
-    first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", keys_file: str | None, given: list[str]
+    first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", keys: "PyJWKSet | None", given: list[str]
 ) -> "Verdict":
     """Holds each receipt that was given against the log that it names."""
     from events.log import receipt
@@ -81,7 +86,7 @@ def _verify_tournament(
 
     def claims_of(header: "Header") -> "Claims":
         own = [text for text in list(unused) if unused[text] == header.table and unused.pop(text)]
-        return _claims(header, keys_file, own)
+        return _claims(header, keys, own)
 
     verdict = tournaments.verify(first, tables, hashes, claims_of)
     if verdict.ok and unused:
@@ -103,20 +108,25 @@ def _kept_hash(text: str) -> tuple[int, str]:
     )
 
 
-def _claims(header: "Header", keys_file: str | None, given: list[str]) -> "Claims":
-    """What the receipts in the file, and those given, say. Only `--keys` makes that the service's word."""
+def _read_keys(file: str) -> "PyJWKSet":
+    from events.log import receipt
     from events.log.export_reader import Unreadable
+
+    try:
+        return receipt.read_keys(Path(file).read_bytes())
+    except (OSError, Unreadable) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise Unreadable(f"can't use the keys in {file}: {cause}") from None
+
+
+def _claims(header: "Header", keys: "PyJWKSet | None", given: list[str]) -> "Claims":
+    """What the receipts in the file, and those given, say. Only `--keys` makes that the service's word."""
     from services.audit.verify.claims import NO_CLAIMS, Claims
 
-    if not (keys_file or header.receipts):
+    if keys is None and not header.receipts:
         return NO_CLAIMS
 
     from events.log import receipt
 
-    try:
-        keys = receipt.read_keys(Path(keys_file).read_bytes()) if keys_file else None
-    except (OSError, Unreadable) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise Unreadable(f"can't use the keys in {keys_file}: {cause}") from None
     found = (*([header.receipt] if header.receipt else ()), *header.receipts, *map(_as_pasted, given))
     return Claims(tuple(receipt.read(one, header.table, keys) for one in found), are_signed=keys is not None)

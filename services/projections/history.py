@@ -69,7 +69,7 @@ def ended_at(member: str) -> int:
 
 async def result_of(context: Context, member: str) -> Result:
     table, seq = _table_and_seq(member)
-    return await results.recorded_at(context, table, int(seq))
+    return await results.recorded_at(context.reader, table, int(seq))
 
 
 def part_of(player: str, game: Result) -> Entrant:

@@ -5,10 +5,7 @@ Index `rated` has a member `ENDED_AT:TABLE:SEQ` for each, where SEQ is its `game
 
 import asyncio
 
-import msgspec
-
 from engine.table import Table
-from engine.table.events import GameEnded
 from engine.table.values import Result
 from events.redis.database import Database
 from events.redis.keys import SHARDS
@@ -16,7 +13,6 @@ from events.store import indexes
 from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
-from services.commit.loading import NotFound
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.projections import results
@@ -36,6 +32,7 @@ async def after(database: Database, member: str, most: int) -> list[str]:
     certain = sortable(min(time.now for time in times) - SETTLED_AFTER_MS)
     if found[0] >= certain:
         return []
+    # Read again, since an earlier game may have come between the first read and the clocks.
     return await indexes.members(database, [_INDEX], most=most, above=member, below=certain)
 
 
@@ -46,9 +43,7 @@ async def count_through(database: Database, member: str) -> int:
 
 async def result_of(reader: StreamReader, member: str) -> Result:
     _, table, seq = member.split(":")
-    if (stored := await reader.record(TABLES.stream(table), int(seq))) is None:
-        raise NotFound("An index names a record that is gone. An operator can run `croupier rebuild`.")
-    return msgspec.json.decode(stored.public.data, type=GameEnded).result
+    return await results.recorded_at(reader, table, int(seq))
 
 
 def _changes(before: Table | None, after: Table) -> Changes:

@@ -12,6 +12,7 @@ from engine.table.events import GameEnded
 from engine.table.values import Result
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.reader import StreamReader
 from services.commit.loading import NotFound
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
@@ -30,7 +31,7 @@ async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page
     )
     members, following = cut(found, limit)
     seqs = (int(member.partition(":")[2]) for member in members)
-    return Page(await all_of(seqs, partial(recorded_at, context, table_id)), following)
+    return Page(await all_of(seqs, partial(recorded_at, context.reader, table_id)), following)
 
 
 async def of_game(context: Context, table_id: str, number: int) -> Result:
@@ -41,9 +42,9 @@ async def of_game(context: Context, table_id: str, number: int) -> Result:
     return found.items[0]
 
 
-async def recorded_at(context: Context, table_id: str, seq: int) -> Result:
+async def recorded_at(reader: StreamReader, table_id: str, seq: int) -> Result:
     """The result in a `game_ended` record."""
-    stored = await context.reader.record(TABLES.stream(table_id), seq)
+    stored = await reader.record(TABLES.stream(table_id), seq)
     if stored is None:
         raise NotFound("An index names a record that is gone. An operator can run `croupier rebuild`.")
     return msgspec.json.decode(stored.public.data, type=GameEnded).result

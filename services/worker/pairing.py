@@ -31,7 +31,7 @@ async def pair(context: Context) -> None:
     }
     if not found:
         return
-    now = await seeks.time(context)
+    now = await context.now()
     present = await store.seen_since(context.database, now - seeks.GONE_AFTER_MS)
     pools: defaultdict[object, list[Waiting]] = defaultdict(list)
     parties, gone = {one.party for one in found.values() if one.party}, []
@@ -85,7 +85,7 @@ async def _seat(context: Context, party: Party) -> None:
         failure = await matches.seat_together(context, party.table, settings, party.entries, None)
     except Refusal as refusal:
         failure = party.entries[0].player, refusal
-    now = await seeks.time(context)
+    now = await context.now()
 
     def concluded(one: Waiting) -> Waiting:
         if failure is None:

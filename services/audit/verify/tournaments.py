@@ -36,7 +36,7 @@ class TournamentVerdict(Verdict):
     """The result of verifying a tournament. At a fault, `table` and `seq` say where it is.
 
     The counts and `entropy` are of all its tables, and it lists no `deals`.
-     It is `signed` if the service's key vouches for every log in it.
+    It is `signed` if the service's key vouches for every log in it.
     """
 
     tournament: str = ""
@@ -228,10 +228,9 @@ class _Seen:
             yield record
 
     def note(self, decision: Decision[Table]) -> None:
-        table = decision.state
-        if isinstance(decision.events[0], TableCreated):
-            self.created = decision.events[0]
-        opening = decision.events[0]
+        table, opening = decision.state, decision.events[0]
+        if isinstance(opening, TableCreated):
+            self.created = opening
         self._is_called_off |= isinstance(opening, Commanded) and opening.command == CallOff.TYPE
         if table.seq == self.wanted and table.status == "closed" and table.match and not self._is_called_off:
             self.final_scores = table.match.scores

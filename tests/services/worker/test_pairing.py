@@ -86,7 +86,7 @@ async def test_other_stakes_clocks_and_declared_bots_wait_apart(cluster):
 
 async def test_one_who_has_gone_is_forgotten(cluster):
     people = await seeking(cluster, 2)
-    long_ago = await seeks.time(cluster.context) - seeks.GONE_AFTER_MS - 1000
+    long_ago = await cluster.context.now() - seeks.GONE_AFTER_MS - 1000
     await store.note_seen(cluster.context.database, people[0].id, long_ago)
     await pairing.pair(cluster.worker())
     assert await statuses(cluster, people) == [None, "waiting"]

@@ -16,7 +16,7 @@ import { attempt } from "../notice.js";
 import { newCommitment } from "../proof/entropy.js";
 import { amountField, nameField, usualBuyIn } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
-import { TURNS } from "./new-table.js";
+import { gameField, TURNS } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] What a newcomer would be called. */
 export async function askToChallenge(opponent, ownName) {
@@ -26,14 +26,7 @@ export async function askToChallenge(opponent, ownName) {
     {},
     field("Opponent's name", h("input", { name: "name", value: opponent, required: true, maxlength: 64 })),
     nameField(ownName),
-    field(
-      "Game",
-      select(
-        games.map(({ id, name }) => [id, name]),
-        "",
-        { name: "game" },
-      ),
-    ),
+    gameField(games),
     field("Time for a move", select(TURNS, 60_000, { name: "turn" })),
     amountField("Buy-in for each", usualBuyIn(0), 0),
     field("Rated", h("input", { type: "checkbox", name: "rated" })),

@@ -109,3 +109,14 @@ export function askForTable(game, playerName) {
     location.hash = `#/table/${await openTable(settings, Number(values.amount))}`;
   });
 }
+
+/** @param {import("../types.js").GameOffer[]} games */
+export const gameField = (games) =>
+  field(
+    "Game",
+    select(
+      games.map(({ id, name }) => [id, name]),
+      "",
+      { name: "game" },
+    ),
+  );

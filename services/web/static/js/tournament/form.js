@@ -4,7 +4,7 @@ import { signedIn } from "../account.js";
 import { gameOffers, post } from "../api.js";
 import { ask } from "../dialog.js";
 import { field, h, select } from "../dom.js";
-import { invitedFrom, TURNS } from "../lobby/new-table.js";
+import { gameField, invitedFrom, TURNS } from "../lobby/new-table.js";
 import { nameField } from "../table/seating.js";
 
 /** @type {[string, string][]} */
@@ -21,14 +21,7 @@ export async function askForTournament(playerName) {
     {},
     nameField(playerName),
     field("Tournament name", h("input", { name: "name", maxlength: 64 })),
-    field(
-      "Game",
-      select(
-        games.map(({ id, name }) => [id, name]),
-        "",
-        { name: "game" },
-      ),
-    ),
+    gameField(games),
     field("Format", select(FORMATS, "knockout", { name: "format" })),
     field(
       "Entry fee",
