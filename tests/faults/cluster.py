@@ -82,9 +82,10 @@ class Cluster:
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
 
-    def primary_of(self, shard):
-        """By the word of the first member that is running."""
-        ranges = next(member for member in self.members if member.running).call("CLUSTER", "SLOTS")
+    def primary_of(self, shard, witness=None):
+        """By the word of `witness`, or else of the first member that is running."""
+        witness = witness or next(member for member in self.members if member.running)
+        ranges = witness.call("CLUSTER", "SLOTS")
         [port] = [primary[1] for first, last, primary, *_ in ranges if first <= slot_of(shard) <= last]
         return next(member for member in self.members if member.announced_port == port)
 
@@ -93,10 +94,13 @@ class Cluster:
         return next(member for member in self.members if member.call("ROLE")[:3] == following)
 
     def fail_over(self, shard):
-        """Kills the shard's primary and waits for its replica to take over. Gives the dead member."""
+        """Kills the shard's primary, and gives it once every member knows that its replica has taken over."""
         primary, replica = self.primary_of(shard), self.replica_of(shard)
         primary.kill()
-        eventually(lambda: replica.is_primary, "the replica to take over")
+        left = [member for member in self.members if member.running]
+        eventually(
+            lambda: all(self.primary_of(shard, m) is replica for m in left), "the replica to take over"
+        )
         return primary
 
     @contextmanager
