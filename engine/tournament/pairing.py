@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from engine.tournament.state import Contender
 
+_MOST_DEAD_ENDS = 1000  # part of the rules: a verifier must give up where the service did
+
 
 class Group(NamedTuple):
     players: Sequence[Contender]
@@ -34,13 +36,14 @@ def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
     """Neighbours in points meet, unless they have met. Byes go to the lowest of those who have had fewest."""
     ranked = sorted(active, key=lambda one: (-one.points, one.seed))
     count = min(-(-len(ranked) // most), len(ranked) // fewest)
-    byes = sorted(ranked, key=lambda one: (one.byes, one.points, -one.seed))[
-        : max(0, len(ranked) - count * most)
-    ]
+    due_a_bye = sorted(ranked, key=lambda one: (one.byes, one.points, -one.seed))
+    byes = due_a_bye[: max(0, len(ranked) - count * most)]
     waiting = [one for one in ranked if one not in byes]
     tables = [_next_table(waiting, -(-len(waiting) // left)) for left in range(count, 0, -1)]
     for table in reversed(range(count)):
         _part_those_who_have_met(tables, table)
+    if most == 2 and any(map(_rematches, tables)):
+        tables = _pairs_of_strangers(ranked, due_a_bye) or tables
     return [Group(players) for players in tables]
 
 
@@ -77,6 +80,28 @@ def _part_those_who_have_met(tables: list[list[Contender]], table: int) -> None:
             own[mine], theirs[yours] = theirs[yours], own[mine]
             if _rematches(own) + _rematches(theirs) >= before:
                 own[mine], theirs[yours] = theirs[yours], own[mine]
+
+
+def _pairs_of_strangers(ranked: list[Contender], due_a_bye: list[Contender]) -> list[list[Contender]] | None:
+    """The first pairing with no rematch, by backtracking from the bottom. The bye is the last to change."""
+    dead_ends: set[tuple[int, ...]] = set()
+
+    def pair(waiting: list[Contender]) -> list[list[Contender]] | None:
+        if not waiting:
+            return []
+        if (seeds := tuple(one.seed for one in waiting)) in dead_ends or len(dead_ends) >= _MOST_DEAD_ENDS:
+            return None
+        first, *others = waiting
+        for second in (one for one in others if one.player not in first.opponents):
+            if (rest := pair([one for one in others if one is not second])) is not None:
+                return [[first, second], *rest]
+        dead_ends.add(seeds)
+        return None
+
+    if len(ranked) % 2 == 0:
+        return pair(ranked)
+    byes = (one for one in due_a_bye if one.byes == due_a_bye[0].byes)
+    return next(filter(None, (pair([one for one in ranked if one is not bye]) for bye in byes)), None)
 
 
 def _rematches(players: Sequence[Contender]) -> int:

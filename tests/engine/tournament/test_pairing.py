@@ -82,6 +82,44 @@ def test_a_swiss_with_more_rounds_than_opponents_has_rematches_rather_than_stall
     assert [(one.points, len(one.opponents)) for one in cup.order] == [(6, 3), (0, 3)]
 
 
+def can_be_paired_afresh(players):
+    if not players:
+        return True
+    first, *others = players
+    return any(
+        can_be_paired_afresh([one for one in others if one is not second])
+        for second in others
+        if second.player not in first.opponents
+    )
+
+
+@pytest.mark.parametrize(("entrants", "rounds"), [(7, 5), (9, 8), (10, 7), (12, 11)])
+def test_a_long_swiss_has_a_rematch_only_where_every_pairing_would(entrants, rounds):
+    for seed in range(40):
+        cup, winner = Director(entrants, format="swiss", rounds=rounds).start(), random.Random(seed).choice
+        while cup.state.status == "running":
+            field = cup.state.entrants
+            if any(one.players[0] in field[one.players[1]].opponents for one in cup.pairings):
+                byes = [
+                    one for one in field.values() if one.player in cup.state.rounds[-1].byes or not one.byes
+                ]
+                for bye in byes if entrants % 2 else [None]:
+                    assert not can_be_paired_afresh([one for one in field.values() if one is not bye])
+            cup.decide_round(winner)
+        assert max(one.byes for one in cup.order) <= 1
+
+
+def test_a_swiss_gives_up_a_hopeless_search_for_strangers():
+    """Each half has met all of the other, and is odd. Trying every pairing would take for ever."""
+    halves = [[f"p{seed}" for seed in range(start, 39, 2)] for start in (1, 2)]
+    field = [
+        Contender(f"p{seed}", "", False, seed, opponents=tuple(halves[seed % 2])) for seed in range(1, 39)
+    ]
+    groups = pairing.swiss(field, 2, 2)
+    assert sorted(one.seed for group in groups for one in group.players) == list(range(1, 39))
+    assert sum(first.player in second.opponents for (first, second), _ in groups) == 1
+
+
 def test_a_swiss_at_larger_tables_shares_the_players_evenly():
     cup = Director(9, format="swiss", seats=4).start()
     assert ([len(seeds) for seeds in seeds_by_table(cup)], cup.state.rounds[0].byes) == ([3, 3, 3], ())
