@@ -1,6 +1,7 @@
 """Checks, as a process starts, for a Redis that it can't use or that is set up to lose data."""
 
 import asyncio
+import re
 
 import structlog
 
@@ -20,6 +21,11 @@ _UNMEASURED = (
     " Its memory can't be measured either: the memory metrics read 0, and as Redis fills,"
     " new players aren't turned away and the archive doesn't hurry."
 )
+_OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # which has the fix for Redis's issue 12564
+_OUTDATED = (
+    "After a shard has moved, a failover can make this Redis delete that shard's keys."
+    " Run a Cluster on Redis 7.2.4 or later, or on Valkey."
+)
 
 log = structlog.get_logger()
 
@@ -36,7 +42,7 @@ async def warn_of_risks(database: Database) -> None:
     while True:
         try:
             primaries = await database.primaries()
-            reports = [await database.info(shard, "memory", "persistence") for shard in primaries]
+            reports = [await database.info(shard, "server", "memory", "persistence") for shard in primaries]
             break
         except Unavailable:
             if (fault := await handshake.diagnose(database.connect())) and fault != known_fault:
@@ -53,3 +59,10 @@ async def warn_of_risks(database: Database) -> None:
         if facts.get("aof_enabled") == "0":
             advice = "Redis keeps no moves on disk between snapshots. Set appendonly to yes."
             log.warning("redis_not_durable", advice=advice, primary_of=shard.prefix)
+        version = facts.get("redis_version", "")
+        if database.topology.is_cluster and version and _numbers(version) < _OLDEST_FOR_A_CLUSTER:
+            log.warning("redis_cluster_outdated", advice=_OUTDATED, version=version, primary_of=shard.prefix)
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))

@@ -7,6 +7,7 @@ from redis import RedisError
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from events.redis.keys import SHARDS
+from tests.deploy import programs
 from tests.faults.proxy import Proxy
 from tests.faults.stepping import SteppingRedis
 from tests.processes import Redis, eventually, free_port
@@ -32,6 +33,7 @@ class Member(Redis):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port}
         super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
+        self.command[0] = str(programs.folder() / "redis-server")  # Debian 12's is too old for a Cluster
         self.announced_port = self.port
 
     def call(self, *command):

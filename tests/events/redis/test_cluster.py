@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 
 import pytest
+from structlog.testing import capture_logs
 
 from events.redis import connection, database
 from events.redis.connection import Unavailable
@@ -13,6 +14,7 @@ from events.redis.keys import SHARDS, Stream
 from events.store.feed import Announcement, Feed
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
+from services.runtime.redis_checks import warn_of_risks
 from tests.client import Client, refused
 from tests.end_to_end.play import build, dealt
 from tests.events.logs import PATIENCE_S, Log, inbox, running
@@ -126,7 +128,9 @@ def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster)
 async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a_replica_itself(cluster, log):
     async with running(Feed(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
+        assert await hear() is None
         first = await log.add()
+        assert await announced(hear) == first
         await asyncio.to_thread(cluster.fail_over, log.shard)
         with pytest.raises(Unavailable):
             await log.commits()
@@ -134,10 +138,11 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a
         assert await once_available(lenient.commits) == [first]
         await lenient.database.close()
         await asyncio.to_thread(cluster.heal)
-        second = await once_available(log.add)
-        while await announced(hear) != second:
-            pass
-        assert await log.commits() == [first, second]
+        later = [await once_available(log.add)]
+        while (message := await hear()) is None:  # it has subscribed afresh, and may have missed that one
+            later.append(await once_available(log.add))
+        assert Announcement.read(message).commit in later
+        assert await once_available(log.commits) == [first, *later]
 
 
 @pytest.mark.parametrize("log", [0], indirect=True)
@@ -163,6 +168,27 @@ async def test_a_scan_of_a_hash_misses_no_field_if_the_hash_moves_meanwhile(clus
         found = set(await anext(pages))
         move(key)
         assert found | {field async for page in pages for field in page} == fields
+
+
+@pytest.mark.parametrize(
+    ("version", "warnings"),
+    [("7.0.15", clusters.PRIMARIES), ("7.2.3", clusters.PRIMARIES), ("7.2.4", 0), ("10.0.0", 0)],
+)
+async def test_a_cluster_that_is_old_enough_to_lose_a_moved_shard_is_warned_of(
+    cluster, redis_url, monkeypatch, version, warnings
+):
+    info = Database.info
+
+    async def info_of_that_version(*arguments):
+        facts = await info(*arguments)
+        return facts | {name: version for name in facts if name == "redis_version"}
+
+    monkeypatch.setattr(Database, "info", info_of_that_version)
+    for url, expected in ((cluster.url, warnings), (redis_url, 0)):
+        with capture_logs() as logs:
+            await warn_of_risks(store := Database.at(url))
+        await store.close()
+        assert [log["event"] for log in logs].count("redis_cluster_outdated") == expected
 
 
 def test_ledger_and_rebuild_find_a_wallet_that_has_gone_ahead_to_a_server_with_no_shard(tmp_path):
