@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.tournament.state import Contender
 
-_MOST_DEAD_ENDS = 1000  # part of the rules: a verifier must give up where the service did
+_MOST_DEAD_ENDS = 10_000  # part of the rules: a verifier must give up where the service did
 
 
 class Group(NamedTuple):
@@ -33,7 +33,7 @@ def knockout(alive: Sequence[Contender], fewest: int, most: int) -> list[Group]:
 
 
 def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
-    """Neighbours in points meet, unless they have met. Byes go to the lowest of those who have had fewest."""
+    """Neighbours in points meet, unless they have met. Byes go to those who have had fewest, lowest first."""
     ranked = sorted(active, key=lambda one: (-one.points, one.seed))
     count = min(-(-len(ranked) // most), len(ranked) // fewest)
     due_a_bye = sorted(ranked, key=lambda one: (one.byes, one.points, -one.seed))
@@ -83,16 +83,18 @@ def _part_those_who_have_met(tables: list[list[Contender]], table: int) -> None:
 
 
 def _pairs_of_strangers(ranked: list[Contender], due_a_bye: list[Contender]) -> list[list[Contender]] | None:
-    """The first pairing with no rematch, by backtracking from the bottom. The bye is the last to change."""
+    """Pairs from the top with no rematch, undoing the latest pair at a dead end, and the bye last of all."""
     dead_ends: set[tuple[int, ...]] = set()
 
     def pair(waiting: list[Contender]) -> list[list[Contender]] | None:
         if not waiting:
             return []
-        if (seeds := tuple(one.seed for one in waiting)) in dead_ends or len(dead_ends) >= _MOST_DEAD_ENDS:
+        if (seeds := tuple(one.seed for one in waiting)) in dead_ends:
             return None
         first, *others = waiting
         for second in (one for one in others if one.player not in first.opponents):
+            if len(dead_ends) >= _MOST_DEAD_ENDS:
+                break
             if (rest := pair([one for one in others if one is not second])) is not None:
                 return [[first, second], *rest]
         dead_ends.add(seeds)

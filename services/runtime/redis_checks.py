@@ -21,7 +21,7 @@ _UNMEASURED = (
     " Its memory can't be measured either: the memory metrics read 0, and as Redis fills,"
     " new players aren't turned away and the archive doesn't hurry."
 )
-_OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # which has the fix for Redis's issue 12564
+_OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # the first that clears `owner_not_claiming_slot` on a failover
 _OUTDATED = (
     "After a shard has moved, a failover can make this Redis delete that shard's keys."
     " Run a Cluster on Redis 7.2.4 or later, or on Valkey."

@@ -109,6 +109,24 @@ def test_a_long_swiss_has_a_rematch_only_where_every_pairing_would(entrants, rou
         assert max(one.byes for one in cup.order) <= 1
 
 
+def swiss_at(round, entrants, seed):
+    cup, winner = Director(entrants, format="swiss", rounds=round).start(), random.Random(seed).choice
+    for _ in range(round - 1):
+        cup.decide_round(winner)
+    return cup
+
+
+def test_the_search_passes_the_bye_to_the_next_lowest_who_has_had_none():
+    cup = swiss_at(9, entrants=11, seed=114)  # seeds 9, 4 and 1 have had none, from the lowest up
+    assert cup.seed_of(*cup.state.rounds[-1].byes) == 4
+    assert seeds_by_table(cup) == [[1, 6], [2, 7], [8, 9], [5, 10], [3, 11]]
+
+
+def test_the_search_outlasts_a_thousand_dead_ends():
+    tables = seeds_by_table(swiss_at(19, entrants=28, seed=4))
+    assert (tables[:3], tables[-3:]) == ([[5, 17], [11, 19], [13, 22]], [[3, 26], [20, 27], [14, 23]])
+
+
 def test_a_swiss_gives_up_a_hopeless_search_for_strangers():
     """Each half has met all of the other, and is odd. Trying every pairing would take for ever."""
     halves = [[f"p{seed}" for seed in range(start, 39, 2)] for start in (1, 2)]
