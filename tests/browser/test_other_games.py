@@ -13,7 +13,7 @@ from tests.browser.visitor import PHONE, Visitor
 from tests.client import Client, seated
 from tests.processes import Serve, environment
 
-ALONE = {"PYTHONPATH": ""}
+ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}  # or each process compiles every library again
 
 
 def run(*command, cwd):

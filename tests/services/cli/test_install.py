@@ -51,7 +51,8 @@ def test_an_installed_croupier_serves(package, tmp_path, pytestconfig):
     run("uv", "tool", "install", "-q", "--constraints", pins, package(source), cwd=tmp_path, env=tools)
     shutil.rmtree(source)
 
-    with Serve("data", program=[tmp_path / "bin/croupier"], cwd=tmp_path, env={"PYTHONPATH": ""}) as serve:
+    alone = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    with Serve("data", program=[tmp_path / "bin/croupier"], cwd=tmp_path, env=alone) as serve:
         assert httpx.get(f"{serve.url}/readyz").is_success
         assert serve.child("worker").cmdline()[0].startswith(str(tmp_path / "tools"))
         assert serve.interrupt() == 0
