@@ -8,6 +8,7 @@
 Each keeps its address across restarts. What it printed is in `output`, and in the report of a failed test.
 """
 
+import itertools
 import os
 import random
 import re
@@ -43,10 +44,20 @@ def eventually(check, what="the condition", timeout_s=PATIENCE_S):
     return result
 
 
+def _ports_of_our_own():
+    """No other pytest worker has them, and the kernel gives none to a client while its server restarts."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "0").removeprefix("gw"))
+    ports = range(15_000 + worker, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    return itertools.cycle(random.SystemRandom().sample(ports, len(ports)))
+
+
+_PORTS = _ports_of_our_own()
+
+
 def free_port():
-    """A port below the range that the kernel hands out, so that no client takes it during a restart."""
+    """Not one that was given lately, since its server may have yet to start."""
     while True:
-        port = random.SystemRandom().randrange(15_000, 32_000)
+        port = next(_PORTS)
         with socket.socket() as trial, suppress(OSError):
             trial.bind(("127.0.0.1", port))
             return port
