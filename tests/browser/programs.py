@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 OLDEST_NODE = 18
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+HEADLESS_SHELL = "chromium-headless-shell"  # Chromium with no window of its own, which costs less to drive
+CHROMIUM_NAMES = (HEADLESS_SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 NO_CHROMIUM = "The browser tests need Chromium: install it (Debian: apt install chromium), or set CHROMIUM."
 
 
@@ -25,7 +26,8 @@ def firefox():
 
 def provide_chromium():
     """And Firefox, without which only its own test is skipped."""
-    missing = [name for name, found in (("chromium", chromium()), ("firefox-esr", firefox())) if not found]
+    wanted = ["firefox-esr"] if os.environ.get("CHROMIUM") else [HEADLESS_SHELL, "firefox-esr"]
+    missing = [name for name in wanted if not shutil.which(name)]
     if missing and os.geteuid() == 0 and shutil.which("apt-get"):
         print(f"Installing {' and '.join(missing)} with apt-get", flush=True)
         unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
