@@ -26,9 +26,12 @@ import redis
 
 from services.serve import redis_binary
 from services.serve.child_process import Watchdog, python
+from tests.deploy import programs
 
 CROUPIER = python("services.cli")
 PATIENCE_S = 60
+ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+"""For an installed copy: it can't see the checkout, and needn't compile every library in each process."""
 
 
 # A shell ignores Ctrl-C for a job in the background, and our children would inherit that.
@@ -219,11 +222,14 @@ class Redis(Process):
         Path(folder).mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
-        command = [redis_binary.find(), "--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
+        command = [self.program(), "--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
         durability = ["--appendonly", "yes", "--appendfsync", "always"] if durable else []
         super().__init__(
             [*command, "--save", "", "--loglevel", "warning", *durability, *options], env={"LC_ALL": "C"}
         )
+
+    def program(self):
+        return redis_binary.find()
 
     def client(self):
         return redis.Redis.from_url(self.url)
@@ -232,6 +238,13 @@ class Redis(Process):
         with suppress(redis.ConnectionError, redis.TimeoutError), self.client() as client:
             return client.ping()
         return False
+
+
+class RecentRedis(Redis):
+    """conda-forge's. Debian 12's is too old for a Cluster, and crashes under libfaketime."""
+
+    def program(self):
+        return programs.folder() / "redis-server"
 
 
 class Api(Process):

@@ -11,9 +11,7 @@ from playwright.sync_api import expect
 from tests import tutorial
 from tests.browser.visitor import PHONE, Visitor
 from tests.client import Client, seated
-from tests.processes import Serve, environment
-
-ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}  # or each process compiles every library again
+from tests.processes import ALONE, Serve, environment
 
 
 def run(*command, cwd):

@@ -7,10 +7,9 @@ from redis import RedisError
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from events.redis.keys import SHARDS
-from tests.deploy import programs
 from tests.faults.proxy import Proxy
 from tests.faults.stepping import SteppingRedis
-from tests.processes import Redis, eventually, free_port
+from tests.processes import RecentRedis, eventually, free_port
 
 PRIMARIES = 3
 _CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is: primaries, then replicas
@@ -28,12 +27,11 @@ def slot_of(shard):
     return key_slot(shard.prefix.encode())
 
 
-class Member(Redis):
+class Member(RecentRedis):
     def __init__(self, folder):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port}
         super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
-        self.command[0] = str(programs.folder() / "redis-server")  # Debian 12's is too old for a Cluster
         self.announced_port = self.port
 
     def call(self, *command):

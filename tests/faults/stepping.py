@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from tests.deploy import programs
-from tests.processes import Redis
+from tests.processes import RecentRedis
 
 HOUR_S = 3600
 
 
-class SteppingRedis(Redis):
+class SteppingRedis(RecentRedis):
     def __init__(self, folder, *options, durable=True):
         super().__init__(folder, *options, durable=durable)
-        self.command[0] = str(programs.folder() / "redis-server")  # Debian's crashes under libfaketime
         self._file, self._ahead_s = Path(folder, "faketime"), 0
         self.env |= {
             "LD_PRELOAD": programs.folder(("libfaketime",)).parent / "lib/faketime/libfaketimeMT.so.1",

@@ -7,7 +7,7 @@ import sys
 import httpx
 import pytest
 
-from tests.processes import Serve, environment
+from tests.processes import ALONE, Serve, environment
 
 pytestmark = pytest.mark.slow
 
@@ -51,8 +51,7 @@ def test_an_installed_croupier_serves(package, tmp_path, pytestconfig):
     run("uv", "tool", "install", "-q", "--constraints", pins, package(source), cwd=tmp_path, env=tools)
     shutil.rmtree(source)
 
-    alone = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
-    with Serve("data", program=[tmp_path / "bin/croupier"], cwd=tmp_path, env=alone) as serve:
+    with Serve("data", program=[tmp_path / "bin/croupier"], cwd=tmp_path, env=ALONE) as serve:
         assert httpx.get(f"{serve.url}/readyz").is_success
         assert serve.child("worker").cmdline()[0].startswith(str(tmp_path / "tools"))
         assert serve.interrupt() == 0
