@@ -129,6 +129,10 @@ class ConfirmTransfer(Command, frozen=True):
     transfer: str
 
 
+class DateTransfers(Command, frozen=True):
+    """Put the time in the id of each transfer from now on, since this stream has lost records."""
+
+
 class ConfirmReport(Command, frozen=True):
     """This table's tournament has been told its scores."""
 
@@ -157,7 +161,7 @@ FOR_PLAYERS = (
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
-FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, ConfirmReport, CallOff)
+FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, DateTransfers, ConfirmReport, CallOff)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)

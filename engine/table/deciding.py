@@ -244,6 +244,10 @@ def _serve(draft: Draft, order: Order) -> None:
             if transfer not in draft.table.outbox:
                 raise Refusal("nothing_due", "No such transfer is on its way.")
             draft.emit(e.TransferConfirmed(transfer))
+        case c.DateTransfers():
+            if draft.table.dates_transfers or draft.table.match or draft.table.status == "closed":
+                raise Refusal("nothing_due", "This table will start no transfer with an undated id.")
+            draft.emit(e.TransfersDated())
         case c.ConfirmReport():
             if not draft.table.owes_a_report:
                 raise Refusal("nothing_due", "No report is on its way.")

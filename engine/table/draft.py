@@ -5,6 +5,7 @@ from msgspec import Struct
 from engine.messages import Event
 from engine.table.evolving import evolve
 from engine.table.state import Table
+from engine.table.values import transfer_id
 
 
 class Gap(Struct, frozen=True):
@@ -45,4 +46,7 @@ class Draft:
 
     def new_transfer(self) -> str:
         """An id for a transfer that the next record starts. A tournament's table starts none."""
-        return "" if self.table.match else f"{self.table.id}.{self.table.seq + 1}"
+        table = self.table
+        return (
+            "" if table.match else transfer_id(table.id, table.at, table.seq + 1, dated=table.dates_transfers)
+        )

@@ -60,6 +60,8 @@ class Standing(Fact, frozen=True):
     """Of those who were dealt in most recently, latest last."""
     match: Match | None = None
     """Only at a tournament's table."""
+    transfers_dated: bool = False
+    """Whether the table has had a `transfers_dated` record."""
 
 
 class TableCreated(Event, frozen=True):
@@ -231,7 +233,7 @@ class PlayerLeft(Event, frozen=True):
     amount: int
     """The whole stack."""
     transfer: str
-    """The table's id, a dot and this record's `seq`. Empty at a tournament's table, which sends nothing."""
+    """The id of the transfer that this record starts. Empty at a tournament's table, which sends nothing."""
 
 
 class MatchForfeited(Event, frozen=True):
@@ -248,6 +250,10 @@ class TransferConfirmed(Event, frozen=True):
     """The wallet has recorded ISK that the table sent home."""
 
     transfer: str
+
+
+class TransfersDated(Event, frozen=True):
+    """From now on, the id of each transfer that this table or tournament starts includes its time."""
 
 
 class GameStarted(Event, frozen=True):
@@ -373,7 +379,7 @@ class EscrowRefunded(Event, frozen=True):
     player: str
     amount: int
     transfer: str | None = None
-    """Only with no seat: the table's id, a dot and this record's `seq`."""
+    """Only with no seat: the id of the transfer that this record starts."""
 
 
 class GameSettled(Event, frozen=True):
@@ -414,7 +420,7 @@ ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     TableUnlisted, MatchForfeited, MatchReported,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
-    PreferenceSet, TransferConfirmed, PlayerInvited, PlayerBarred,
+    PreferenceSet, TransferConfirmed, TransfersDated, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,

@@ -106,6 +106,7 @@ def _started(event: e.GameStarted) -> Table:
         barred=standing.barred,
         places=places.after_the_deal(standing.places, game, ruleset.most_places),
         match=standing.match,
+        transfers_dated=standing.transfers_dated,
     )
 
 
@@ -254,6 +255,8 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, match=replace(table.match, reported=True))
         case e.TransferConfirmed(transfer):
             return replace(table, outbox=_without(table.outbox, transfer))
+        case e.TransfersDated():
+            return replace(table, transfers_dated=True)
 
         case e.TablePaused():
             pause = Pause(table.at, table.status, table.game.clocks if table.game else {})

@@ -112,6 +112,8 @@ class Table(Struct, frozen=True, gc=False):
     seated_at: dict[int, int] = {}
     """When each seat was last taken, since the latest deal."""
     match: Match | None = None
+    transfers_dated: bool = False
+    """Whether the table has had a `transfers_dated` record. The rules read `dates_transfers` instead."""
 
     @property
     def size(self) -> int:
@@ -189,6 +191,7 @@ class Table(Struct, frozen=True, gc=False):
             barred=self.barred,
             places=self.places,
             match=self.match,
+            transfers_dated=self.transfers_dated,
         )
 
     def may_send_aside(self, player: str, now: int) -> bool:
@@ -220,6 +223,10 @@ class Table(Struct, frozen=True, gc=False):
 
     def is_locked_in(self, seat: Seat) -> bool:
         return self.lock is not None and seat.seat in self.lock.players
+
+    @property
+    def dates_transfers(self) -> bool:
+        return self.ruleset.dates_transfers or self.transfers_dated
 
     @property
     def owes_a_report(self) -> bool:

@@ -187,7 +187,9 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.TableClosed(closure):
             return say("table", "The table closes, {}.", _CLOSURES[closure])
 
-        case e.TurnCancelled() | e.IntervalEnded() | e.TransferConfirmed() | e.MatchReported():
+        case e.TurnCancelled() | e.IntervalEnded() | e.MatchReported():
+            return None
+        case e.TransferConfirmed() | e.TransfersDated():
             return None
     if line := hooks.tell(table, event, who):
         return line

@@ -81,6 +81,14 @@ class OutgoingTransfer(Fact, frozen=True):
     sent_at: int
 
 
+def transfer_id(stream_id: str, at: int, seq: int, *, dated: bool) -> str:
+    """The id of the transfer that record `seq` of a table or tournament starts at the time `at`.
+
+    A stream that loses its last records uses their numbers again, but later. So only a dated id is unique.
+    """
+    return f"{stream_id}.{at}.{seq}" if dated else f"{stream_id}.{seq}"
+
+
 class MatchScore(Fact, frozen=True):
     """How one player stands at a tournament's table."""
 

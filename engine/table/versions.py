@@ -5,6 +5,7 @@ field from `table.ruleset`, and never compare version numbers. A released entry 
 """
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.messages import UnknownVersion
 
@@ -40,6 +41,8 @@ class Ruleset(Struct, frozen=True):
     """How many players' seats and leads the table remembers, so that leaving gains no position."""
     merges_proposals: bool = False
     """Whether proposals that add to one list are all adopted, and of two that clash only the first."""
+    dates_transfers: bool = False
+    """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
 
 
 RULESETS = {
@@ -60,6 +63,7 @@ RULESETS = {
         merges_proposals=True,
     ),
 }
+RULESETS[3] = replace(RULESETS[2], version=3, dates_transfers=True)
 
 
 def newest() -> Ruleset:

@@ -19,14 +19,15 @@ from engine.messages import (
     Order,
     Refusal,
 )
-from engine.table import Inputs, registry, versions
-from engine.table.commands import ConfirmTransfer, Unlist
-from engine.table.events import TransferConfirmed
+from engine.table import Inputs, registry
+from engine.table import versions as table_versions
+from engine.table.commands import ConfirmTransfer, DateTransfers, Unlist
+from engine.table.events import TransferConfirmed, TransfersDated
 from engine.table.settings import DAY_MS
-from engine.table.values import Seed
+from engine.table.values import Seed, transfer_id
 from engine.tournament import commands as c
 from engine.tournament import events as e
-from engine.tournament import pairing, standings
+from engine.tournament import pairing, standings, versions
 from engine.tournament.evolving import evolve
 from engine.tournament.settings import MOST_ENTRANTS, Terms, completed
 from engine.tournament.state import Tournament
@@ -48,7 +49,8 @@ class _Draft:
         self.events.append(event)
 
     def new_transfer(self) -> str:
-        return f"{self.state.id}.{self.state.seq + 1}"
+        state = self.state
+        return transfer_id(state.id, state.at, state.seq + 1, dated=state.dates_transfers)
 
 
 def create(id: str, by: str, terms: Terms, inputs: Inputs) -> Decision[Tournament] | Refusal:
@@ -58,7 +60,7 @@ def create(id: str, by: str, terms: Terms, inputs: Inputs) -> Decision[Tournamen
     except Refusal as refusal:
         return refusal
     numbers, promise = (
-        (e.VERSIONS[-1], versions.newest().version, game.version),
+        (versions.newest().version, table_versions.newest().version, game.version),
         shuffle.commitment(inputs.seed),
     )
     created = e.TournamentCreated(id, *numbers, by, inputs.now, terms, promise, Seed(inputs.seed))
@@ -152,6 +154,8 @@ def _serve(draft: _Draft, order: Order) -> None:
             _count(draft, latest.pairings[table], result)
         case ConfirmTransfer(transfer) if transfer in state.outbox:
             draft.emit(TransferConfirmed(transfer))
+        case DateTransfers() if state.status in ("open", "running") and not state.dates_transfers:
+            draft.emit(TransfersDated())
         case _:
             raise Refusal("nothing_due", "That has been done, or its time hasn't come.")
 

@@ -3,12 +3,9 @@
 from typing import Literal
 
 from engine.messages import Commanded, Event, Fact
-from engine.table.events import TransferConfirmed
+from engine.table.events import TransferConfirmed, TransfersDated
 from engine.table.values import Seed
 from engine.tournament.settings import Terms
-
-VERSIONS: tuple[int, ...] = (1,)
-"""The versions of a tournament's rules. A new one gets the last, and keeps it for life."""
 
 Cancellation = Literal["host", "operator", "too_few", "never_started"]
 
@@ -83,7 +80,7 @@ class EntryRefunded(Event, frozen=True):
     player: str
     amount: int
     transfer: str
-    """The tournament's id, a dot and this record's `seq`."""
+    """The id of the transfer that this record starts."""
 
 
 class PlayerWithdrew(Event, frozen=True):
@@ -147,7 +144,7 @@ class PrizePaid(Event, frozen=True):
     player: str
     amount: int
     transfer: str
-    """The tournament's id, a dot and this record's `seq`."""
+    """The id of the transfer that this record starts."""
 
 
 class TournamentCancelled(Event, frozen=True):
@@ -161,4 +158,4 @@ OWN: tuple[type[Event], ...] = (
     RoundPaired, TablesOpened, MatchDecided, TournamentFinished, PrizePaid, TournamentCancelled,
     TablesCalledOff, TournamentUnlisted,
 )  # fmt: skip
-ALL: tuple[type[Event], ...] = (Commanded, TransferConfirmed, *OWN)
+ALL: tuple[type[Event], ...] = (Commanded, TransferConfirmed, TransfersDated, *OWN)

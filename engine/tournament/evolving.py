@@ -4,10 +4,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.messages import Commanded, Event, UnknownVersion
-from engine.table import registry, versions
-from engine.table.events import TransferConfirmed
+from engine.messages import Commanded, Event
+from engine.table import registry
+from engine.table import versions as table_versions
+from engine.table.events import TransferConfirmed, TransfersDated
 from engine.tournament import events as e
+from engine.tournament import versions
 from engine.tournament.state import WIN, Contender, Payout, Round, Tournament
 
 
@@ -16,18 +18,19 @@ def evolve(tournament: Tournament | None, event: Event) -> Tournament:
         return _recorded(replace(tournament, seq=tournament.seq + 1), event)
     if not isinstance(event, e.TournamentCreated):
         raise ValueError(f"a tournament's history can't begin with {event.TYPE}")
-    if event.version not in e.VERSIONS:
-        raise UnknownVersion(f"tournament version {event.version} is unknown to this version of Croupier")
+    ruleset = versions.ruleset(event.version)
     return Tournament(
         id=event.tournament,
+        ruleset=ruleset,
         host=event.by,
         created_at=event.at,
         terms=event.terms,
         rules=registry.version(event.terms.game, event.game_version),
-        table_version=versions.ruleset(event.table_version).version,
+        table_version=table_versions.ruleset(event.table_version).version,
         seed=event.secret.seed if event.secret else None,
         seq=1,
         at=event.at,
+        dates_transfers=ruleset.dates_transfers,
     )
 
 
@@ -82,6 +85,8 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             return replace(state, status="cancelled", cancellation=reason)
         case TransferConfirmed(transfer):
             return replace(state, outbox={id: sent for id, sent in state.outbox.items() if id != transfer})
+        case TransfersDated():
+            return replace(state, dates_transfers=True)
     raise ValueError(f"{event.TYPE} can't happen to a tournament that already exists")
 
 

@@ -8,6 +8,7 @@ from engine.game import AnyGame
 from engine.table.values import OutgoingTransfer
 from engine.tournament.events import Cancellation, Pairing, Placing
 from engine.tournament.settings import Terms
+from engine.tournament.versions import Ruleset
 
 Stage = Literal["open", "running", "finished", "cancelled"]
 
@@ -58,6 +59,7 @@ class Tournament(Struct, frozen=True):
     """The state that a tournament's events fold into."""
 
     id: str
+    ruleset: Ruleset
     host: str
     created_at: int
     terms: Terms
@@ -67,6 +69,8 @@ class Tournament(Struct, frozen=True):
     """None for a reader who may not know it."""
     seq: int
     at: int
+    dates_transfers: bool
+    """Whether a new transfer's id includes its time, by the rules or since a `transfers_dated` record."""
     status: Stage = "open"
     entrants: dict[str, Contender] = {}
     """In the order in which they joined."""

@@ -88,7 +88,7 @@ class Table:
             "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
             "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
             "closing": None, "unattended": 0 if limited else None, "maker": None, "barred": [], "places": [],
-            "match": match,
+            "match": match, "transfers_dated": False,
         }  # fmt: skip
         self.restart_idle()
 
@@ -117,8 +117,8 @@ class Table:
         assert not own or own[0] in self.seats
 
     @property
-    def is_version_2(self):
-        return self.standing["version"] == 2
+    def is_from_version_2(self):
+        return self.standing["version"] >= 2
 
     @property
     def people(self):
@@ -128,7 +128,7 @@ class Table:
     def is_empty(self):
         for_anyone = self.settings["listed"] and "invited" not in self.settings
         unused = not self.started and for_anyone and not self.people
-        return self.is_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
+        return self.is_from_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
 
     def restart_idle(self):
         self.start("idle", EMPTY_MS if self.is_empty else max(DAY_MS, self.settings["turn_ms"] or 0))
@@ -138,7 +138,7 @@ class Table:
             self.player_barred(self.seats[seat]["player"])
 
     def player_barred(self, player):
-        if self.is_version_2 and player not in self.standing["barred"]:
+        if self.is_from_version_2 and player not in self.standing["barred"]:
             self.standing["barred"] = [*self.standing["barred"], player][-100:]
             self.counts["barred"] += 1
 
@@ -175,10 +175,10 @@ class Table:
             assert self.seats[seat]["timeouts"] >= self.settings["max_timeouts"]
         if reason in ("idle", "unattended"):
             assert self.is_abandoned(reason)
-            if self.is_version_2 and reason == "idle" and self.settings["turn_ms"]:
+            if self.is_from_version_2 and reason == "idle" and self.settings["turn_ms"]:
                 assert self.timed_out == (seat, "after the table was idle")
                 self.counts["idle at a time-out"] += 1
-            elif self.is_version_2 and reason == "idle":
+            elif self.is_from_version_2 and reason == "idle":
                 assert self.seats[seat]["bot"] or self.at >= self.clocks[seat][0] + DAY_MS
             else:
                 assert seat == min(name for name in self.clocks if isinstance(name, int))
@@ -191,15 +191,19 @@ class Table:
         self.send_home(transfer, player, amount, vacated=True)
         self.standing["departures"] = [one for one in self.standing["departures"] if one["seat"] != seat]
         if self.standing["creator"] == player:
-            self.standing |= {"creator": None, "maker": player if self.is_version_2 else None}
-        if self.is_version_2 and was_a_person and not self.people and not self.standing["exhibition"]:
+            self.standing |= {"creator": None, "maker": player if self.is_from_version_2 else None}
+        if self.is_from_version_2 and was_a_person and not self.people and not self.standing["exhibition"]:
             self.deserted = True
             self.restart_idle()
 
     def send_home(self, transfer, player, amount, vacated):
-        assert transfer == f"{self.standing['id']}.{self.seq}"
+        is_dated = self.standing["version"] >= 3 or self.standing["transfers_dated"]
+        assert transfer == self.standing["id"] + (f".{self.at}" if is_dated else "") + f".{self.seq}"
         outgoing = {"player": player, "amount": amount, "vacated": vacated, "sent_at": self.at}
         self.standing["outbox"][transfer] = outgoing
+
+    def transfers_dated(self):
+        self.standing["transfers_dated"] = True
 
     def transfer_confirmed(self, transfer):
         del self.standing["outbox"][transfer]
@@ -272,7 +276,7 @@ class Table:
             led = {place["player"]: place["led"] for place in restated["places"]}
             in_turn = after(self.started["lead"], players)
             assert started["lead"] == min(in_turn, key=lambda seat: led.get(self.seats[seat]["player"], 0))
-        if restated["version"] == 2:
+        if restated["version"] >= 2:
             restated["places"] = self.places_after(started)
         for seat in self.seats.values():
             seat |= {"entropy": seat["next_entropy"] or seat["entropy"], "next_entropy": ""}
@@ -343,7 +347,7 @@ class Table:
         turn_ms = self.settings["turn_ms"]
         assert seat not in self.clocks
         assert deadline == self.start(seat, None if turn_ms is None else turn_ms + self.banks[seat])
-        if turn_ms is None and self.is_version_2 and not self.seats[seat]["bot"]:
+        if turn_ms is None and self.is_from_version_2 and not self.seats[seat]["bot"]:
             self.restart_idle()
 
     def turn_taken(self, seat, bank_ms):

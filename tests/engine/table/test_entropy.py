@@ -207,6 +207,7 @@ def test_the_cheats_commands_are_all_that_there_are():
     untried = set(c.ALL) - set(map(type, ANYTHING))
     assert untried == {
         c.ConfirmTransfer,
+        c.DateTransfers,
         c.ConfirmReport,
         c.CallOff,
         b.Dispute,
