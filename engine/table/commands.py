@@ -141,6 +141,13 @@ class CallOff(Command, frozen=True):
     """This table's tournament has been cancelled: void any game, and close."""
 
 
+class Restore(Command, frozen=True):
+    """This stream has been restored from a backup: replace every secret that may have been shown since."""
+
+    backup_at: int
+    """When the backup was taken."""
+
+
 BuyIn = Sit | TopUp | AddBot
 
 _ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
@@ -161,7 +168,7 @@ FOR_PLAYERS = (
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
-FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, DateTransfers, ConfirmReport, CallOff)
+FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, DateTransfers, ConfirmReport, CallOff, Restore)
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)

@@ -25,6 +25,7 @@ from engine.table import (
     operating,
     playing,
     registry,
+    restoring,
     scheduling,
     seating,
     versions,
@@ -254,5 +255,7 @@ def _serve(draft: Draft, order: Order) -> None:
             draft.emit(e.MatchReported())
         case c.CallOff():
             operating.call_off(draft)
+        case c.Restore(backup_at=backup_at):
+            restoring.restore(draft, backup_at)
         case other:
             raise Malformed("unknown_command", f"Only a player can send {other.TYPE}.")

@@ -62,6 +62,8 @@ class Standing(Fact, frozen=True):
     """Only at a tournament's table."""
     transfers_dated: bool = False
     """Whether the table has had a `transfers_dated` record."""
+    extra_games: int = 0
+    """How many games a restore has voided at a table with `games`. Each is played again."""
 
 
 class TableCreated(Event, frozen=True):
@@ -400,6 +402,20 @@ class TableResumed(Event, frozen=True):
     paused_ms: int
 
 
+class TableRestored(Event, frozen=True):
+    """The table was restored from a backup. Any locked deal is cancelled, and every commitment is dropped.
+
+    A `seed_committed` in the same commit replaces the next game's seed.
+    """
+
+    backup_at: int
+    """When the backup was taken."""
+    voided_game: int | None = None
+    """The number of the game that was running, if one was. Its `game_ended` follows."""
+    next_deal_at: int | None = None
+    """Only if a deal was locked: the next game is neither locked again nor dealt before this."""
+
+
 class TableUnlisted(Event, frozen=True):
     """An operator took the table out of the lobby. Its `listed` setting is false from now on."""
 
@@ -418,7 +434,7 @@ class TableClosed(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
-    TableUnlisted, MatchForfeited, MatchReported,
+    TableRestored, TableUnlisted, MatchForfeited, MatchReported,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed, TransfersDated, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,

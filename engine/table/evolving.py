@@ -107,6 +107,7 @@ def _started(event: e.GameStarted) -> Table:
         places=places.after_the_deal(standing.places, game, ruleset.most_places),
         match=standing.match,
         transfers_dated=standing.transfers_dated,
+        extra_games=standing.extra_games,
     )
 
 
@@ -220,9 +221,10 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.GameEnded(result):
             table = _with_game(table, clocks={}, resume_at=None)
             table = replace(table, match=table.match and matches.after_game(table.match, result))
-            return replace(
-                table, status="settling", last_result=result, book=house_rules.after_the_game(table.book)
-            )
+            table = replace(table, last_result=result, book=house_rules.after_the_game(table.book))
+            if table.pause:  # only a restore ends a game during a pause
+                return replace(table, pause=Pause(table.pause.since, "settling", clocks={}))
+            return replace(table, status="settling")
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
 
@@ -265,6 +267,8 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             )
         case e.TableResumed(paused_ms) if table.pause:
             return _resumed(table, table.pause, paused_ms)
+        case e.TableRestored():
+            return _restored(table, event)
         case e.TableUnlisted():
             unlisted = replace(table, settings=replace(table.settings, listed=False))
             return unlisted if unlisted.is_empty == table.is_empty else _roused(unlisted)
@@ -306,6 +310,17 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
     table = replace(table, book=house_rules.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
+
+
+def _restored(table: Table, event: e.TableRestored) -> Table:
+    is_owed_a_game = event.voided_game is not None and table.last_game is not None
+    return replace(
+        table,
+        seats={number: replace(_after_the_deal(seat), commitment="") for number, seat in table.seats.items()},
+        lock=None,
+        next_deal_at=table.next_deal_at if event.next_deal_at is None else event.next_deal_at,
+        extra_games=table.extra_games + is_owed_a_game,
+    )
 
 
 def _invited(table: Table, player: str) -> Table:

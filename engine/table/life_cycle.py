@@ -106,8 +106,7 @@ def settle(draft: Draft) -> None:
     closure = table.closing or _closure_due(draft)
     escrow.pay_out(draft, table.last_result)
     draft.emit(e.GameSettled(table.last_result.number, next_deal_at=draft.now + table.settings.pause_ms))
-    for seat, reason in sorted(table.departures.items()):
-        seating.release(draft, seat, reason)
+    _release_held_seats(draft)
     for sitter in draft.table.seats.values():
         if sitter.bot and sitter.stack < table.entry_fee:
             seating.release(draft, sitter.seat, "broke")
@@ -115,6 +114,23 @@ def settle(draft: Draft) -> None:
         close(draft, closure)
     else:
         _ask_for_a_rematch(draft)
+
+
+def finish_cancelled_deal(draft: Draft) -> None:
+    """Frees the seats, and grants the request to close, that waited for a deal which a restore cancelled.
+
+    At a paused table this does nothing, and is called again on resuming.
+    """
+    table = draft.table
+    if table.status == "waiting" and not table.lock:
+        _release_held_seats(draft)
+        if table.closing:
+            close(draft, table.closing)
+
+
+def _release_held_seats(draft: Draft) -> None:
+    for seat, reason in sorted(draft.table.departures.items()):
+        seating.release(draft, seat, reason)
 
 
 def _ask_for_a_rematch(draft: Draft) -> None:

@@ -5,6 +5,7 @@ from engine.table import clocks, hooks, life_cycle, playing, seating
 from engine.table import events as e
 from engine.table.commands import Kick
 from engine.table.draft import Draft
+from engine.table.state import Table
 from engine.table.values import VOIDED
 
 
@@ -23,6 +24,7 @@ def resume(draft: Draft) -> None:
     if draft.table.pause is None:
         raise Refusal("no_change", "This table isn't paused.")
     draft.emit(e.TableResumed(paused_ms=draft.now - draft.table.pause.since))
+    life_cycle.finish_cancelled_deal(draft)
 
 
 def void(draft: Draft) -> None:
@@ -51,7 +53,7 @@ def close(draft: Draft) -> None:
         resume(draft)
     else:
         clocks.extend_turns(draft)
-    if not (was_paused and draft.table.closing):
+    if not (was_paused and _is_closing_or_closed(draft.table)):
         life_cycle.close(draft, "host" if draft.table.host == OPERATOR else "operator")
     if was_paused:
         _void_any_game(draft)
@@ -63,9 +65,13 @@ def call_off(draft: Draft) -> None:
         raise Refusal("nothing_due", "There is no match to call off.")
     if draft.table.pause:
         resume(draft)
-    if not draft.table.closing:
+    if not _is_closing_or_closed(draft.table):
         life_cycle.close(draft, "cancelled")
     _void_any_game(draft)
+
+
+def _is_closing_or_closed(table: Table) -> bool:
+    return table.closing is not None or table.status == "closed"
 
 
 def _void_any_game(draft: Draft) -> None:

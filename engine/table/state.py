@@ -114,6 +114,8 @@ class Table(Struct, frozen=True, gc=False):
     match: Match | None = None
     transfers_dated: bool = False
     """Whether the table has had a `transfers_dated` record. The rules read `dates_transfers` instead."""
+    extra_games: int = 0
+    """How many games a restore has voided at a table with `games`."""
 
     @property
     def size(self) -> int:
@@ -164,10 +166,14 @@ class Table(Struct, frozen=True, gc=False):
         return self.deserted or (is_unused and self.ruleset.empty_ms is not None)
 
     @property
+    def last_game(self) -> int | None:
+        """The number of the game after which the table closes, if it has a limit."""
+        return self.settings.games + self.extra_games if self.settings.games else None
+
+    @property
     def is_in_last_game(self) -> bool:
         """Whether the game that is locked or under way is the last of its `games`."""
-        games = self.settings.games
-        return bool(games) and (self.game.number if self.game else 0) + (self.lock is not None) == games
+        return (self.game.number if self.game else 0) + (self.lock is not None) == self.last_game
 
     @property
     def standing(self) -> Standing:
@@ -192,6 +198,7 @@ class Table(Struct, frozen=True, gc=False):
             places=self.places,
             match=self.match,
             transfers_dated=self.transfers_dated,
+            extra_games=self.extra_games,
         )
 
     def may_send_aside(self, player: str, now: int) -> bool:

@@ -180,6 +180,8 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("clock", "An operator pauses the table, and its clocks stop.")
         case e.TableResumed(paused_ms):
             return say("clock", "An operator resumes the table after {}.", duration(paused_ms))
+        case e.TableRestored():
+            return _restoration(table, event)
         case e.TableUnlisted():
             return say("table", "An operator takes the table out of the lobby.")
         case e.CloseRequested(closure):
@@ -239,6 +241,17 @@ def _start(event: e.GameStarted) -> Iterator[Line]:
     if event.missed:
         missed = listed(_named(seat) for seat in seats if seat.seat in event.missed)
         yield say("clock", "The cards are dealt without the entropy that {} had committed to.", missed)
+
+
+def _restoration(table: Table, event: e.TableRestored) -> Line:
+    template = (
+        "The table is restored from a backup taken at {}, and anything that happened after that is undone.{}"
+        " The next game gets a new seed, and players must commit to new entropy."
+    )
+    called_off = " The locked deal is cancelled." if table.lock else ""
+    if event.voided_game:
+        called_off = f" Game {event.voided_game} can't go on, since its cards may have been seen."
+    return say("table", template, moment(event.backup_at), called_off)
 
 
 def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> Line | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from engine.messages import Fact, Level
 
 VOIDED = "voided"
-"""The reason in the result of a game that an operator called off."""
+"""The reason in the result of a game that an operator or a restore called off."""
 
 
 class Seat(Fact, frozen=True):
@@ -140,7 +140,7 @@ class Result(Struct, frozen=True):
     winners: tuple[int, ...]
     """Seats. With none, the Escrow rolls over."""
     reason: str
-    """One of the game's own reasons, or `voided` if an operator called it off."""
+    """One of the game's own reasons, or `voided` if an operator or a restore called it off."""
     escrow: int
     """All the ISK in Escrow, with what earlier games rolled over."""
     players: tuple[Entrant, ...]

@@ -43,6 +43,8 @@ class You(Struct, frozen=True):
     reveal: bool
     commitment: str | None
     """The one that a locked deal waits for, or else the one for the next."""
+    revealed: bool
+    """Whether the latest game was dealt with entropy that you revealed for it."""
     missed_reveal: bool
     """Whether the latest game was dealt without the entropy that you had committed to."""
     seat_at_risk: bool
@@ -115,7 +117,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         max_timeouts=settings.max_timeouts,
         reveal_ms=settings.reveal_time_ms,
         invited=None if settings.invited is UNSET else settings.invited,
-        games=settings.games or None,
+        games=table.last_game,
         max_buy_in=settings.max_buy_in or None,
         rematch=settings.rematch or "auto",
         rated=settings.rated is True,
@@ -163,6 +165,7 @@ def you(table: Table, viewer: str | None) -> You | None:
         committed=commitment is not None or (lock is not None and number in lock.revealed),
         reveal=awaited is not None and table.pause is None,
         commitment=commitment,
+        revealed=game is not None and number in game.revealed,
         missed_reveal=game is not None and number in game.missed,
         seat_at_risk=game is not None and _is_at_risk(table, number),
     )

@@ -1,7 +1,7 @@
 """What can be asked of a tournament."""
 
 from engine.messages import Command
-from engine.table.commands import ConfirmTransfer, DateTransfers, Unlist
+from engine.table.commands import ConfirmTransfer, DateTransfers, Restore, Unlist
 from engine.table.values import MatchScore
 
 
@@ -45,4 +45,13 @@ class RecordResult(Command, frozen=True):
 
 
 FOR_PEOPLE = (Join, Withdraw, Start, Cancel, Unlist)
-ALL = (*FOR_PEOPLE, CheckStart, ConfirmTables, ConfirmCallOff, RecordResult, ConfirmTransfer, DateTransfers)
+ALL = (
+    *FOR_PEOPLE,
+    CheckStart,
+    ConfirmTables,
+    ConfirmCallOff,
+    RecordResult,
+    ConfirmTransfer,
+    DateTransfers,
+    Restore,
+)

@@ -21,7 +21,7 @@ from engine.messages import (
 )
 from engine.table import Inputs, registry
 from engine.table import versions as table_versions
-from engine.table.commands import ConfirmTransfer, DateTransfers, Unlist
+from engine.table.commands import ConfirmTransfer, DateTransfers, Restore, Unlist
 from engine.table.events import TransferConfirmed, TransfersDated
 from engine.table.settings import DAY_MS
 from engine.table.values import Seed, transfer_id
@@ -71,7 +71,10 @@ def decide(state: Tournament, order: Order, inputs: Inputs) -> Decision[Tourname
     draft, arguments = _Draft(state), to_builtins(order.command)
     draft.emit(Commanded(order.by, arguments.pop("type"), max(inputs.now, state.at), arguments, order.funds))
     try:
-        (_serve if order.by == SERVICE else _obey)(draft, order)
+        if order.by == SERVICE:
+            _serve(draft, order, inputs.seed)
+        else:
+            _obey(draft, order)
     except Refusal as refusal:
         return refusal
     return Decision(draft.events, draft.state)
@@ -133,7 +136,7 @@ def _obey(draft: _Draft, order: Order) -> None:
             raise Malformed("unknown_command", f"A player can't send that {other.TYPE} to a tournament.")
 
 
-def _serve(draft: _Draft, order: Order) -> None:
+def _serve(draft: _Draft, order: Order, new_seed: str) -> None:
     state = draft.state
     latest = state.rounds[-1] if state.status == "running" else None
     match order.command:
@@ -156,6 +159,8 @@ def _serve(draft: _Draft, order: Order) -> None:
             draft.emit(TransferConfirmed(transfer))
         case DateTransfers() if state.status in ("open", "running") and not state.dates_transfers:
             draft.emit(TransfersDated())
+        case Restore(backup_at) if state.status == "open":
+            draft.emit(e.TournamentRestored(backup_at, shuffle.commitment(new_seed), Seed(new_seed)))
         case _:
             raise Refusal("nothing_due", "That has been done, or its time hasn't come.")
 

@@ -123,6 +123,16 @@ class TournamentUnlisted(Event, frozen=True):
     """The operator took it off the lists, for good. Its tables are as they were."""
 
 
+class TournamentRestored(Event, frozen=True):
+    """It was restored from a backup while entries were open. A new seed replaces the one before."""
+
+    backup_at: int
+    """When the backup was taken."""
+    commitment: str
+    """The SHA-256 of the new seed's text, in hex."""
+    secret: Seed | None = None
+
+
 class MatchDecided(Event, frozen=True):
     """A table's result was counted."""
 
@@ -156,6 +166,6 @@ class TournamentCancelled(Event, frozen=True):
 OWN: tuple[type[Event], ...] = (
     TournamentCreated, PlayerJoined, JoinRejected, EntryRefunded, PlayerWithdrew, TournamentStarted,
     RoundPaired, TablesOpened, MatchDecided, TournamentFinished, PrizePaid, TournamentCancelled,
-    TablesCalledOff, TournamentUnlisted,
+    TablesCalledOff, TournamentUnlisted, TournamentRestored,
 )  # fmt: skip
 ALL: tuple[type[Event], ...] = (Commanded, TransferConfirmed, TransfersDated, *OWN)

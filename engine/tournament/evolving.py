@@ -69,6 +69,8 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             return _with_round(replace(state, is_called_off=True), is_open=True)
         case e.TournamentUnlisted():
             return replace(state, is_unlisted=True)
+        case e.TournamentRestored(secret=secret):
+            return replace(state, seed=secret.seed if secret else None)
         case e.MatchDecided(table, placings):
             for placing in placings:
                 state = _placed(state, placing, placings)

@@ -42,7 +42,7 @@ def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterat
         if header.game is not None and isinstance(event, e.GameStarted):
             begun = event.number == header.game
         seated = seated or (begun and seat in after.seats)
-        if header.game in (None, event.game) if isinstance(event, e.SeedCommitted) else begun:
+        if _belongs_to_the_story(event, header.game, begun):
             try:
                 lines = tell(before, event if seat is None else known_at(seat, event))
             except Exception as error:
@@ -53,6 +53,13 @@ def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterat
         raise NotInLog(f"The log doesn't end with game {header.game}, which its header names.")
     if seat is not None and not seated:
         raise NotInLog(f"Nobody sits at seat {seat} in this story, so it was told as a spectator saw it.")
+
+
+def _belongs_to_the_story(event: Event, game: int | None, begun: bool) -> bool:
+    """Of what precedes a game, its story tells only its seeds, and the restores that replaced them."""
+    if isinstance(event, e.SeedCommitted):
+        return game in (None, event.game)
+    return begun or isinstance(event, e.TableRestored)
 
 
 def view(header: Header, records: Iterable[Record], seq: int, seat: int | None) -> View:

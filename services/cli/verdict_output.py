@@ -31,6 +31,7 @@ def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     )
     if verdict.judged_through < verdict.head.seq:
         yield "The rest is a running game. Its secrets are sealed, so it can't be judged yet."
+    yield from _restores(verdict)
     yield from _fairness(verdict)
     if has_keys:
         yield "The service signed this log." if verdict.signed else "This log carries no signature."
@@ -62,6 +63,7 @@ def _of_tournament(verdict: TournamentVerdict, kept: int, has_keys: bool) -> Ite
     )
     for rank, one in enumerate(verdict.standings[:_MOST_LISTED] if verdict.status == "finished" else (), 1):
         yield f"{rank}. {one.name}. Points: {one.points}. Prize: {one.prize:,} ISK."
+    yield from _restores(verdict)
     yield from _fairness(replace(verdict, entropy=[one for one in verdict.entropy if one.missed]))
     if has_keys:
         yield "The service signed every log." if verdict.signed else "Not every log carries a signature."
@@ -74,6 +76,14 @@ def _blame(verdict: Verdict, has_keys: bool) -> str:
     if has_keys:
         return "The signatures don't show that the service is to blame: a holder of this file could be."
     return "To learn whether the service signed this, add --keys."
+
+
+def _restores(verdict: Verdict) -> Iterator[str]:
+    if verdict.restores:
+        yield (
+            f"Restores from a backup: {verdict.restores}. Each replaced a seed and voided any running game,"
+            " so the operator could have used it to discard a deal."
+        )
 
 
 def _fairness(verdict: Verdict) -> Iterator[str]:

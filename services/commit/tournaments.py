@@ -17,7 +17,7 @@ _BYTES_PER_LINE = 150  # of an entrant, or a match
 
 
 def opened_through(state: Tournament) -> int:
-    """Its one secret, the seed, opens once nobody else can enter."""
+    """Its only secrets, its seeds, open once nobody else can enter."""
     return int(state.status != "open")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from engine.table import Table
-from engine.table.events import GameSettled
+from engine.table.events import GameSettled, TableRestored
 from events.log import export_format
 from events.log.record import GENESIS, Head, Record, StoredRecord
 from events.redis.keys import Stream
@@ -100,7 +100,7 @@ async def _pages(
 
 
 async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:
-    """The ends of one game's log: just before the commit that promised its seed, and its settling."""
+    """The ends of one game's log: just before the commit that first promised its seed, and its settling."""
     table, stream = latest.state, TABLES.stream(latest.state.id)
     if table.game is None or number > table.game.number:
         raise NotFound(f"This table has no game {number}.")
@@ -113,5 +113,9 @@ async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[H
                 head = commit[-1].public.head if commit[-1].public.seq < head.seq else head
                 break
     [opening] = await context.reader.commits_from(stream, seed_seq, most=1)
+    if any(stored.public.type == TableRestored.TYPE for stored in opening):
+        # That seed replaced another. Folding can begin only where the game before, or the table, began.
+        first_seq = (await results.of_game(context, table.id, number - 1)).first_seq if number > 1 else 1
+        [opening] = await context.reader.commits_from(stream, first_seq, most=1)
     before = await context.reader.record(stream, opening[0].public.seq - 1)
     return before.public.head if before else GENESIS, head

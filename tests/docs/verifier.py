@@ -51,7 +51,7 @@ class Table:
         self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
         self.timed_out = None
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
-        self.deserted = self.was_idle = False
+        self.deserted = self.was_idle = self.lock_was_cancelled = False
         self.clocks = {}
         """`since` and `deadline` by name: a seat's number, "idle", "reveal" or ("question", id)."""
         self.owed = []
@@ -88,7 +88,7 @@ class Table:
             "id": table, "version": version, "created_at": self.at, "settings": settings, "creator": by,
             "carried": {}, "outbox": {}, "last_result": None, "exhibition": exhibition, "departures": [],
             "closing": None, "unattended": 0 if limited else None, "maker": None, "barred": [], "places": [],
-            "match": match, "transfers_dated": False,
+            "match": match, "transfers_dated": False, "extra_games": 0,
         }  # fmt: skip
         self.restart_idle()
 
@@ -222,7 +222,10 @@ class Table:
 
     def table_closed(self, reason):
         assert self.standing["closing"] or reason not in ("idle", "empty") or self.was_idle
-        assert reason != "games" or self.started["number"] == self.settings["games"]
+        assert (
+            reason != "games"
+            or self.started["number"] == self.settings["games"] + self.standing["extra_games"]
+        )
         assert (self.seats, self.standing["carried"], self.lock) == ({}, {}, None)
         self.counts[f"closed as {reason}"] += 1
 
@@ -230,6 +233,7 @@ class Table:
 
     def seed_committed(self, game, commitment, secret=None):
         assert secret is None or page.sha256(secret["seed"]) == commitment
+        assert game not in self.seeds
         self.seeds[game] = self.seq, commitment
 
     def entropy_set(self, seat, entropy, deferred):
@@ -396,6 +400,34 @@ class Table:
         self.clocks = {name: (self.at, end and end + paused_ms) for name, (_, end) in self.clocks.items()}
         self.waits = {name: moment + paused_ms for name, moment in self.waits.items()}
         self.paused_at = None
+        self.owed = self.after_a_cancelled_lock()
+
+    # Restores
+
+    def table_restored(self, voided_game, next_deal_at, **_):
+        assert self.command == "restore"
+        dealt = self.started["number"] if self.started else 0
+        ended = (self.standing["last_result"] or {"number": 0})["number"]
+        assert voided_game == (dealt if dealt > ended else None)
+        assert next_deal_at == (self.lock and (self.paused_at or self.at) + self.settings["pause_ms"])
+        for seat in self.seats.values():
+            seat |= {"commitment": "", "entropy": seat["next_entropy"] or seat["entropy"], "next_entropy": ""}
+        if self.lock:
+            self.waits["next_deal_at"], self.lock, self.lock_was_cancelled = next_deal_at, None, True
+            self.counts["cancelled lock"] += 1
+        if voided_game:
+            self.owed = [("game_ended", {})]
+            self.standing["extra_games"] += "games" in self.settings
+            self.counts["voided by a restore"] += 1
+        del self.seeds[dealt + 1]
+        self.owed += [("seed_committed", {"game": dealt + 1})]
+        if self.paused_at is None:
+            self.owed += self.after_a_cancelled_lock()
+
+    def after_a_cancelled_lock(self):
+        held = self.standing["departures"] if self.lock_was_cancelled else []
+        self.lock_was_cancelled = False
+        return [("player_left", going) for going in sorted(held, key=lambda going: going["seat"])]
 
     # House rules
 
@@ -440,7 +472,7 @@ class Table:
         self.standing["carried"] = dict(Counter(self.standing["carried"]) + Counter({player: amount}))
 
     def game_ended(self, result):
-        winners, reason = ([], "voided") if self.command == "void" else self.deal.ending
+        winners, reason = ([], "voided") if self.command in ("void", "restore") else self.deal.ending
         escrow = sum(self.started["table"]["carried"].values()) + sum(self.paid.values())
         players = [
             {key: self.seats[seat][key] for key in ("seat", "player", "name")}

@@ -44,6 +44,8 @@ class AsyncTable:
         self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
         self._head: Head | None = None
         self._lock: Record | None = None
+        self._committed_in: int | None = None
+        """The number of the game in which this client last committed to entropy."""
         self._socket: ClientConnection | None = None
         self._answers: dict[str, dict[str, Any] | None] = {}
         self._changed = asyncio.Event()
@@ -194,13 +196,15 @@ class AsyncTable:
         for record in records:
             if record["type"] == "deal_locked":
                 self._lock = record
+            elif record["type"] == "table_restored":  # which drops every commitment
+                self._committed_in = None
             elif record["type"] == "game_settled":
                 await self._receipts.keep(record, next(signed, None))
         self.view, self._head = view, Head(view["seq"], view["hash"])
 
     async def _contribute(self) -> None:
         """Commits to entropy for each deal, and reveals it at the lock."""
-        committed_in, tried_at = -1, 0
+        tried_at = 0
 
         def has_work(view: View) -> bool:
             if not (you := view["you"]) or view["status"] == "paused" or view["seq"] == tried_at:
@@ -208,7 +212,9 @@ class AsyncTable:
             if you["reveal"]:
                 return self._secrets.holds(you["commitment"])
             # Once a game, or two devices would replace each other's commitment without end.
-            return committed_in != view["game_number"] and not self._secrets.is_unspent(you["commitment"])
+            return self._committed_in != view["game_number"] and not self._secrets.is_unspent(
+                you["commitment"]
+            )
 
         while True:
             view = await self.wait_for(has_work)
@@ -217,7 +223,7 @@ class AsyncTable:
                 if you and you["reveal"]:
                     await self._reveal(view, you["commitment"] or "")
                 else:
-                    committed_in = view["game_number"]
+                    self._committed_in = view["game_number"]
                     await self.send({"type": "commit_entropy", "commitment": self._secrets.commit()})
 
     async def _reveal(self, view: View, commitment: str) -> None:

@@ -153,6 +153,7 @@ class You(TypedDict):
     committed: bool
     reveal: bool
     commitment: str | None
+    revealed: bool
     missed_reveal: bool
     seat_at_risk: bool
 

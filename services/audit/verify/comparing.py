@@ -11,6 +11,7 @@ from engine.game import DeckShuffled
 from engine.messages import Event
 from engine.table import events as e
 from engine.table.values import Seed
+from engine.tournament.events import TournamentRestored
 from events.log.export_reader import BadRecord
 from events.log.record import Record
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
@@ -63,6 +64,8 @@ def _trusting(event: Event, record: Record) -> Event:
     match event:
         case e.SeedCommitted():
             return replace(event, commitment=read(record, e.SeedCommitted).commitment)
+        case TournamentRestored():
+            return replace(event, commitment=str(decode(record.data).get("commitment")))
         case e.GameStarted(number=1, secret=Seed(seed)) if seed == UNKNOWN_SEED:
             return replace(event, lead=read(record, e.GameStarted).lead)
     return event

@@ -118,13 +118,15 @@ def _inputs(commit: Sequence[Record]) -> Inputs:
     # Clocks are extended before anything else happens.
     extensions = takewhile(lambda record: record.type in EXTENSIONS, commit[1:])
     gaps = {(x.gap_from, x.gap_to) for x in (read(record, EXTENSIONS[record.type]) for record in extensions)}
-    return Inputs(commit[0].at, _seed(commit), tuple(Gap(*gap) for gap in sorted(gaps)))
+    return Inputs(
+        commit[0].at, promised_seed(commit, e.SeedCommitted), tuple(Gap(*gap) for gap in sorted(gaps))
+    )
 
 
-def _seed(commit: Sequence[Record]) -> str:
-    """The seed that the commit promises. One that is malformed counts as unknown, and so won't match."""
+def promised_seed(commit: Sequence[Record], kind: type[Event]) -> str:
+    """The seed in the commit's record of this kind. A malformed one counts as unknown, and so won't match."""
     for record in commit:
-        if record.type == e.SeedCommitted.TYPE:
+        if record.type == kind.TYPE:
             match msgspec.json.decode(record.secret or b"null"):
                 case {"data": {"seed": str(seed)}} if _SEED.fullmatch(seed):
                     return seed

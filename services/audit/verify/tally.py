@@ -17,6 +17,8 @@ class Tally:
         self._by_player: dict[str, Freshness] = {}
 
     def count(self, decision: Decision[Table]) -> None:
+        # Every restore counts. One that came during the game before replaced this game's seed.
+        self._verdict.restores += sum(isinstance(event, e.TableRestored) for event in decision.events)
         game = decision.state.game
         if game is None or self._only_game not in (None, game.number):
             return

@@ -14,7 +14,7 @@ from engine.table.events import TableCreated
 from engine.table.values import MatchScore, Seed
 from engine.tournament import Tournament, commands, tables, viewing
 from engine.tournament.commands import RecordResult
-from engine.tournament.events import Pairing, TournamentCreated
+from engine.tournament.events import Pairing, TournamentCreated, TournamentRestored
 from engine.tournament.settings import completed
 from engine.tournament.viewing import Participant
 from events.log import chain, export_format
@@ -24,11 +24,13 @@ from events.log.record import Head, Record
 from services.audit.verify import verify as verify_table
 from services.audit.verify.claims import Claims, Witness
 from services.audit.verify.comparing import compare
+from services.audit.verify.redeciding import promised_seed
 from services.audit.verify.verdict import Verdict
 from services.commit import codec
 from services.commit.tournaments import TOURNAMENTS
 
 _COMMANDS = codec.any_command(*commands.ALL)
+_WITH_A_SEED = (TournamentCreated.TYPE, TournamentRestored.TYPE)
 _LONGEST_COMMIT = 1000  # records; no real one comes near, and a forged one must not fill the memory
 
 
@@ -93,6 +95,8 @@ class _OwnLog:
         self.state: Tournament | None = None
         self.tables: dict[str, _Expected] = {}
         self._header, self._verdict = header, verdict
+        self._sealed_seed_seq = 0
+        """The first record that commits to a seed which this log doesn't show."""
 
     def examine(self, records: Iterator[Record]) -> None:
         commit: list[Record] = []
@@ -110,13 +114,16 @@ class _OwnLog:
             raise (Inconclusive(fault.seq, str(fault)) if fault.seq > commit[-1].seq else fault) from None
 
     def _examine(self, commit: list[Record]) -> None:
-        decision = self._decide(self.state, commit[0]) if self.state else self._create(commit[0])
+        sealed = (one.seq for one in commit if one.type in _WITH_A_SEED and not one.secret)
+        self._sealed_seed_seq = self._sealed_seed_seq or next(sealed, 0)
+        decision = self._decide(self.state, commit) if self.state else self._create(commit[0])
         if isinstance(decision, Refusal):
             raise BadRecord(commit[0].seq, f'The rules refuse record {commit[0].seq}: "{decision}"')
+        if decision.state.status != "open" and self._sealed_seed_seq:
+            raise _no_seed(self._sealed_seed_seq)
         compare(decision.events, commit, decision.state.at)
         state = self.state = decision.state
-        if state.status != "open" and state.seed is None:
-            raise _no_seed()
+        self._verdict.restores += isinstance(decision.events[-1], TournamentRestored)
         for pairing in state.rounds[-1].pairings.values() if state.rounds else ():
             self.tables.setdefault(pairing.table, _Expected(len(state.rounds), pairing, commit[-1].seq))
         self._verdict.judged_through = commit[-1].seq
@@ -137,7 +144,8 @@ class _OwnLog:
             return refusal
         return Decision([replace(created, terms=terms, secret=created.secret or Seed(""))], state)
 
-    def _decide(self, state: Tournament, record: Record) -> Decision[Tournament] | Refusal:
+    def _decide(self, state: Tournament, commit: list[Record]) -> Decision[Tournament] | Refusal:
+        record = commit[0]
         opened = _read(record, Commanded)
         try:
             command = msgspec.convert({**opened.args, "type": opened.command}, _COMMANDS)
@@ -148,14 +156,15 @@ class _OwnLog:
         if isinstance(command, RecordResult) and (expected := self.tables.get(command.table)):
             expected.result, expected.result_seq = command, record.seq
         funds = opened.funds if isinstance(command, commands.Join) else None
+        inputs = Inputs(record.at, promised_seed(commit, TournamentRestored))
         try:
-            return tournament.decide(state, Order(opened.by, command, funds), Inputs(record.at, ""))
+            return tournament.decide(state, Order(opened.by, command, funds), inputs)
         except ValueError:
-            raise _no_seed() from None
+            raise _no_seed(self._sealed_seed_seq) from None
 
 
-def _no_seed() -> Inconclusive:
-    return Inconclusive(1, "The seed in record 1 is missing, and should be open: entries have closed.")
+def _no_seed(seq: int) -> Inconclusive:
+    return Inconclusive(seq, f"The seed in record {seq} is missing, and should be open: entries have closed.")
 
 
 def _read(record: Record, kind: type[Any]) -> Any:
@@ -200,6 +209,7 @@ def _add_up(whole: TournamentVerdict, own: Verdict) -> None:
         "games",
         "time_outs",
         "clocks_extended",
+        "restores",
         "games_without_reveals",
         "games_without_fresh_entropy",
     ):

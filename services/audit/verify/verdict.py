@@ -43,6 +43,8 @@ class Verdict(Struct):
 
     The log is `signed` if the service's key vouches for all of it. There is `proof` of a fault if the
     service's own signatures show it.
+
+    `restores` counts the times that the log says it was restored from a backup. Each replaced a seed.
     """
 
     ok: bool = True
@@ -61,6 +63,7 @@ class Verdict(Struct):
     deals: list[Deal] = []
     signed: bool = False
     proof: bool = False
+    restores: int = 0
 
     def condemn(self, seq: int, reason: str) -> None:
         self.ok, self.seq, self.reason = False, seq, reason

@@ -25,7 +25,7 @@ _NOT_IN_A_SEALED_GAME = frozenset(
     event.TYPE
     for event in (
         e.GameEnded, e.EscrowPaid, e.EscrowRolledOver, e.EscrowRefunded, e.GameSettled, e.GameStarted,
-        e.TableClosed,
+        e.TableClosed, e.TableRestored,
     )
 )  # fmt: skip
 
@@ -113,7 +113,7 @@ class Verifier:
     def _place_of_restatement(self, commit: Sequence[Record]) -> int:
         """The position of `game_started` in the first commit of one game's log.
 
-        That log begins where the game before it started, which is when its seed was promised.
+        That log begins where the game before it started, which is when its seed was first promised.
         """
         for place, record in enumerate(commit):
             if record.type == e.GameStarted.TYPE and commit[0].type == Commanded.TYPE:
@@ -155,7 +155,8 @@ class Verifier:
         self.had_every_input = False
         for record in records:
             self._withheld.note([record])
-            if record.type in _NOT_IN_A_SEALED_GAME:
+            is_a_second_seed = record.type == e.SeedCommitted.TYPE and state.next_seed is not None
+            if record.type in _NOT_IN_A_SEALED_GAME or is_a_second_seed:
                 raise BadRecord(
                     record.seq,
                     f"Record {record.seq} is {record.type}, but game {state.dealt.number} hasn't ended.",

@@ -210,6 +210,7 @@ def test_the_cheats_commands_are_all_that_there_are():
         c.DateTransfers,
         c.ConfirmReport,
         c.CallOff,
+        c.Restore,
         b.Dispute,
         b.WithdrawDispute,
         b.WithdrawProposal,

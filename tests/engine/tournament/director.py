@@ -77,7 +77,7 @@ class Director:
     def refusal(self, by, command):
         """The code with which it is refused, or else None."""
         funds = Funds(f"{by}.{len(self.commits)}", by.title()) if isinstance(command, c.Join) else None
-        order, inputs = Order(by, command, funds), Inputs(self.now, "")
+        order, inputs = Order(by, command, funds), Inputs(self.now, f"{len(self.commits):064x}")
         decision = tournament.decide(self.state, order, inputs)
         if isinstance(decision, Refusal):
             return decision.code

@@ -50,7 +50,7 @@ def span(commits, game):
     after, through = 0, commits[-1].after.seq
     for commit in commits:
         for event in commit.events:
-            if isinstance(event, e.SeedCommitted) and event.game == game:
+            if isinstance(event, e.GameStarted) and event.number == game - 1:
                 after = commit.after.seq - len(commit.events)
             elif isinstance(event, e.GameSettled) and event.number == game:
                 through = commit.after.seq

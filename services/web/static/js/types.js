@@ -105,6 +105,7 @@
  * @property {any} insight
  * @property {boolean} reveal
  * @property {string | null} commitment
+ * @property {boolean} revealed
  * @property {boolean} missed_reveal
  * @property {boolean} seat_at_risk
  *

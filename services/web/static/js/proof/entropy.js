@@ -31,6 +31,7 @@ export function newCommitment() {
 /** Commits and reveals for a seat. */
 export class Contributor {
   #committedIn = -1;
+  #hadCommitment = false;
   /** The commitment whose reveal is on its way. @type {string | null} */
   #revealing = null;
   #send;
@@ -44,6 +45,9 @@ export class Contributor {
   update(view, records) {
     const { you } = view;
     if (!you?.reveal) this.#revealing = null; // a reveal that met a pause must be sent again
+    // A restore from a backup drops the seat's commitment, so another is needed within the same game.
+    if (this.#hadCommitment && !you?.commitment) this.#committedIn = -1;
+    this.#hadCommitment = Boolean(you?.commitment);
     if (!you || view.status === "paused") return;
     const secret = secretFor(you.commitment);
     if (you.reveal) {
@@ -97,7 +101,8 @@ export const LEFT_OUT = "Your reveal was left out of this deal: it came late, or
 /** What a player who was dealt in should know of the deal. @param {View} view */
 export function partInDeal({ id, game_number, you }) {
   if (you?.missed_reveal) return LEFT_OUT;
-  return seenAt(id, game_number).some(({ entropy }) => entropy)
+  // What this browser revealed may have been for a lock that a restore cancelled.
+  return you?.revealed && seenAt(id, game_number).some(({ entropy }) => entropy)
     ? "Your own entropy went into this deal, after it was locked."
     : "This deal has no entropy from this browser.";
 }

@@ -14,6 +14,9 @@ import { LEFT_OUT } from "../proof/entropy.js";
 import { firstBroken } from "../proof/hashing.js";
 import { signedHead } from "../proof/signatures.js";
 
+const RESTORED =
+  "The table was restored from a backup during this game or just before it. A restore discards the deal that was under way or due next.";
+
 /** @param {Head} previous @param {LogRecord[]} records @returns {Finding} */
 export function checkChain(previous, records) {
   const broken = firstBroken(previous, records);
@@ -62,9 +65,10 @@ export function checkReveal(seen, { data: { table, revealed = [] } }, mine) {
 }
 
 /** @param {any} verdict The service's. @returns {Finding[]} */
-export function judgement({ ok, seq, reason, deals: [deal], entropy }) {
+export function judgement({ ok, seq, reason, deals: [deal], entropy, restores }) {
   if (!ok) return [{ ok, text: `Record ${seq}: ${reason}` }];
-  if (!deal) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }];
+  const restored = restores ? [{ ok: null, text: RESTORED }] : [];
+  if (!deal) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }, ...restored];
   const names = new Map(entropy.map((/** @type {any} */ { player, name }) => [player, name]));
   const named = (/** @type {string[]} */ players) => listed(players.map((player) => names.get(player)));
   let source = "Nobody added fresh entropy, so the service could have chosen this deal.";
@@ -78,6 +82,7 @@ export function judgement({ ok, seq, reason, deals: [deal], entropy }) {
     { ok, text: "The service decided every deal, move, clock and payout afresh, and all are by the rules." },
     { ok: deal.revealed.length ? true : null, text: source },
     ...(deal.missed.length ? [{ ok: null, text: withheld }] : []),
+    ...restored,
   ];
 }
 
