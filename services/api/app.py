@@ -1,6 +1,5 @@
 """Assembles the FastAPI application."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
@@ -13,6 +12,7 @@ from starlette.exceptions import HTTPException
 from events.store import growth
 from services.actions.players import load_name_tables
 from services.api import heartbeat, offloading, openapi
+from services.api.background import Background
 from services.api.http import problems
 from services.api.http.limits import Limits
 from services.api.live import chat_relay, player_feed
@@ -69,24 +69,21 @@ def create(context: Context) -> FastAPI:
         offloading.for_long_jobs(),
         offloading.for_passwords(),
     )
+    background = Background()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         load_name_tables()
-        async with asyncio.TaskGroup() as group:
-            background = (
-                context.feed.run(),
-                heartbeat.beat(context),
-                node.subscriptions.sweep(),
-                redis_checks.warn_of_risks(context.database),
-                context.keyring.keep_fresh(),
-                growth.keep_reporting(context.database, usage.written),
-                gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
-            )
-            tasks = list(map(group.create_task, background))
+        async with background.running(
+            context.feed.run(),
+            heartbeat.beat(context),
+            node.subscriptions.sweep(),
+            redis_checks.warn_of_risks(context.database),
+            context.keyring.keep_fresh(),
+            growth.keep_reporting(context.database, usage.written),
+            gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
+        ):
             yield
-            for task in tasks:
-                task.cancel()
 
     app = FastAPI(
         title="Croupier",
@@ -100,6 +97,7 @@ def create(context: Context) -> FastAPI:
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
     app.state.node = node
+    app.state.background = background
     app.add_middleware(RequestMiddleware, node=node)
     for routes in (
         tables,

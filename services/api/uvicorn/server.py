@@ -1,8 +1,10 @@
 """Runs one API node."""
 
+import faulthandler
 import resource
 import signal
 import socket
+import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +14,7 @@ import uvicorn
 
 from events.redis.database import Database
 from services.api import app
+from services.api.background import Background
 from services.api.http.json_io import MAX_BODY_BYTES
 from services.api.uvicorn import protocols
 from services.api.uvicorn.peers import Peers
@@ -27,7 +30,8 @@ log = structlog.get_logger()
 
 
 def run(settings: Settings, listener: socket.socket) -> None:
-    """Serves on a bound socket until SIGTERM or SIGINT."""
+    """Serves on a bound socket until SIGTERM or SIGINT. If a background task fails, it exits with 1."""
+    faulthandler.enable()  # without it, a crash in a compiled library ends the process in silence
     application = app.create(
         Context(
             settings, Database.at(settings.redis_url, settings.replicas), PROJECTIONS, serves_players=True
@@ -51,13 +55,16 @@ def run(settings: Settings, listener: socket.socket) -> None:
         timeout_lame_duck=_UNREADY_S,
         timeout_graceful_shutdown=_GRACE_S,
     )
-    server = _Server(config, before_shutdown=application.state.node.subscriptions.close)
+    background: Background = application.state.background
+    server = _Server(config, background, before_shutdown=application.state.node.subscriptions.close)
     # Once it has shut down, uvicorn raises the signal again for whichever handler came before its own.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     allow_many_sockets()
     log.info("api_started", port=listener.getsockname()[1])
     server.run(sockets=[listener])
+    if background.has_failed:
+        sys.exit(1)
 
 
 def allow_many_sockets() -> None:
@@ -77,9 +84,16 @@ def allow_many_sockets() -> None:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, before_shutdown: Callable[[], None]) -> None:
+    def __init__(
+        self, config: uvicorn.Config, background: Background, before_shutdown: Callable[[], None]
+    ) -> None:
         super().__init__(config)
+        self._background = background
         self._before_shutdown = before_shutdown
+
+    async def on_tick(self, counter: int) -> bool:
+        """True if the server is to shut down. By itself, uvicorn would serve on after its lifespan failed."""
+        return await super().on_tick(counter) or self._background.has_failed
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._before_shutdown()
