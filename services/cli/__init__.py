@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli import audit, deck, export, maintenance, nodes, replay, serve, simulate, verify
+from services.cli import audit, deck, export, ledger, maintenance, nodes, replay, serve, simulate, verify
 from services.cli.terminal import CommandError, one_line
 from services.runtime.settings import StartupError
 
@@ -20,7 +20,7 @@ app.command()(deck.deck)
 app.command()(simulate.simulate)
 app.command()(replay.replay)
 app.command()(audit.audit)
-app.command()(maintenance.ledger)
+app.command()(ledger.ledger)
 app.command()(maintenance.rebuild)
 app.command()(maintenance.archive)
 app.command()(maintenance.rotate_key)

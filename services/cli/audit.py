@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from services.cli.connected import give_up, run
-from services.cli.options import RedisUrl, usable_cores
+from services.cli.connected import DataDir, RedisUrl, give_up, run
+from services.cli.options import usable_cores
 from services.cli.terminal import one_line
-from services.runtime.settings import load
+from services.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 def audit(
     redis_url: RedisUrl = None,
+    data_dir: DataDir = None,
     since: Annotated[
         str, typer.Option(metavar="TIME", help="Only tables with a record since this ISO 8601 date or time.")
     ] = "0",
@@ -41,13 +42,13 @@ def audit(
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--since") from None
 
-    async def work(database: "Database", progress: "Progress", archive_url: str) -> "Report":
-        request = Request(load(redis_url=redis_url).redis_url, archive_url, since_ms, wants_rows=bool(out))
-        tables, folder = await service.tables_of(database, archive_url), out and out.expanduser()
+    async def work(database: "Database", progress: "Progress", settings: Settings) -> "Report":
+        request = Request(settings.redis_url, settings.archive_url, since_ms, wants_rows=bool(out))
+        tables, folder = await service.tables_of(database, settings.archive_url), out and out.expanduser()
         return service.audit(request, tables, jobs or usable_cores(), folder, progress)
 
     try:
-        report = run(redis_url, "Verifying", work)
+        report = run(redis_url, data_dir, "Verifying", work)
     except OSError as error:
         give_up(f"can't write to {out}: {error.strerror}")
     except BrokenExecutor:

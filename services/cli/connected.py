@@ -1,14 +1,16 @@
-"""Runs a command against a service's Redis, with a progress bar. Without Redis, it exits with 2."""
+"""Runs a command on a service's Redis or data folder, with a progress bar. If it can't, it exits with 2."""
 
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
 from services.cli.terminal import one_line, warn_of_skipped_games
-from services.runtime.settings import StartupError, load
+from services.runtime.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
     from events.redis.database import Database
@@ -18,36 +20,76 @@ Outcome = TypeVar("Outcome")
 
 NO_REDIS = 2
 
+# Neither names its variable to Typer, since a flag must win over the other's variable too.
+RedisUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="The service's Redis. Default: CROUPIER_REDIS_URL.")
+]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="Or the data folder of `serve`. Default: CROUPIER_DATA_DIR, or serve's own default.",
+    ),
+]
+
 
 def run(
-    url: str | None, doing: str, work: "Callable[[Database, Progress, str], Awaitable[Outcome]]"
+    url: str | None,
+    data_dir: Path | None,
+    doing: str,
+    work: "Callable[[Database, Progress, Settings], Awaitable[Outcome]]",
+    *,
+    writes: bool = False,
+    creates: bool = False,
 ) -> Outcome:
+    """Gives what `work` returns.
+
+    Work that `writes` waits for Redis's replicas, as the service does. Other work may read from a replica.
+    With `creates`, a data folder is made if there is none.
+    """
     import asyncio
 
     from events.redis.connection import Unavailable
     from events.redis.database import Database
     from events.store.archive.errors import ArchiveUnavailable
-    from services.runtime import redis_checks, redis_url
+    from services.runtime import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
-        database = Database.at(settings.redis_url, any_role=True)
+        database = Database.at(settings.redis_url, settings.replicas * writes, any_role=not writes)
         try:
-            return await work(database, progress, settings.archive_url)
+            return await work(database, progress, settings)
         finally:
             await database.close()
 
     warn_of_skipped_games()
     try:
-        settings = load(redis_url=url)
-        redis_url.require(settings)
-        redis_url.check(settings)
-        redis_checks.refuse_if_misconfigured(settings.redis_url)
-        with _bar(doing) as progress:
+        with _store(url, data_dir, creates) as settings, _bar(doing) as progress:
             return asyncio.run(connected(progress))
     except (StartupError, ArchiveUnavailable) as error:
         give_up(str(error))  # not with the usual status 1, which here is a verdict
     except Unavailable as error:
         give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {error}")
+
+
+@contextmanager
+def _store(url: str | None, data_dir: Path | None, creates: bool) -> Iterator[Settings]:
+    """Gives settings whose URLs lead to the store that the flags, or else the variables, name."""
+    from services.runtime import redis_checks, redis_url
+    from services.serve import data_folder, folders
+
+    if url and data_dir:
+        raise typer.BadParameter("give this or --redis-url, not both", param_hint="--data-dir")
+    settings = load(redis_url=url)
+    if settings.redis_url and not data_dir:
+        redis_url.check(settings)
+        redis_checks.refuse_if_misconfigured(settings.redis_url)
+        yield settings
+        return
+    named = data_dir or os.environ.get("CROUPIER_DATA_DIR")
+    with data_folder.opened(
+        settings, folders.data_folder(Path(named) if named else None), create=creates
+    ) as own:
+        yield own
 
 
 def give_up(why: str) -> NoReturn:

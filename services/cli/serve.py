@@ -42,6 +42,4 @@ def serve(
         from services.runtime.redis_checks import refuse_if_misconfigured
 
         refuse_if_misconfigured(settings.redis_url)
-    # The shell leaves a ~ alone in --data-dir=~/cards.
-    data_folder = (data_dir or folders.default_data_folder()).expanduser().absolute()
-    stack.run(settings, host, port, data_folder, nodes)
+    stack.run(settings, host, port, folders.data_folder(data_dir), nodes)

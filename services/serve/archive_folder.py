@@ -8,10 +8,16 @@ from pathlib import Path
 from services.serve import folders
 from services.serve.child_process import python
 
+_NAME = "archive"
+
+
+def exists_in(data_folder: Path) -> bool:
+    return (data_folder / _NAME).is_dir()
+
 
 def prepare(data_folder: Path) -> str:
     """Makes the folder, for its owner alone, and gives its URL."""
-    folder = data_folder / "archive"
+    folder = data_folder / _NAME
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:

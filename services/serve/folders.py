@@ -18,8 +18,9 @@ LOCK_PATIENCE_S = 1.0
 LEAST_ROOM_BYTES = 256 * 1024
 
 
-def default_data_folder() -> Path:
-    return platformdirs.user_data_path("croupier")
+def data_folder(chosen: Path | None) -> Path:
+    # The shell leaves a ~ alone in --data-dir=~/cards.
+    return (chosen or platformdirs.user_data_path("croupier")).expanduser().absolute()
 
 
 def cache_folder() -> Path:
@@ -41,6 +42,15 @@ def locked(folder: Path) -> Iterator[int]:
         os.close(lock)
 
 
+def is_locked(folder: Path) -> bool:
+    try:
+        with (folder / "lock").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 def _take(lock: int, folder: Path) -> None:
     deadline = time.monotonic() + LOCK_PATIENCE_S
     while time.monotonic() < deadline:
@@ -51,8 +61,8 @@ def _take(lock: int, folder: Path) -> None:
         except OSError as error:
             raise unusable(folder, error) from None
     raise StartupError(
-        f"the data folder {folder} is in use by another `croupier serve`; stop it, or choose another"
-        " with --data-dir"
+        f"the data folder {folder} is in use by another `croupier serve`, or by another command;"
+        " stop it, or choose another with --data-dir"
     )
 
 

@@ -16,7 +16,7 @@ from services.serve.supervisor import Program, note
 
 # The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
-SOCKET_NAME = "redis.sock"
+FOLDER_NAME, SOCKET_NAME = "redis", "redis.sock"
 LOG_LINE_PREFIX = re.compile(r"^\d+:\w \d+ \w+ \d+ [\d:.]+ \S ")
 LOGGED_IF_TORN = "loaded anyway because aof-load-truncated"
 TORN = (
@@ -31,7 +31,7 @@ def prepare(data_folder: Path) -> Iterator[tuple[Program, str]]:
     with ExitStack() as stack:
         lock = stack.enter_context(folders.locked(data_folder))
         # The data has every live card and seed in it, and the folder that the user chose may be public.
-        private = data_folder / "redis"
+        private = data_folder / FOLDER_NAME
         try:
             private.mkdir(mode=0o700, exist_ok=True)
             log = stack.enter_context((data_folder / "redis.log").open("a+b", buffering=0))
@@ -52,7 +52,27 @@ def prepare(data_folder: Path) -> Iterator[tuple[Program, str]]:
             before_start=monitor.before_start,
             watch=monitor.watch,
         )
-        yield program, f"unix://{quote(os.fsencode(socket_path))}"
+        yield program, _url(socket_path)
+
+
+def has_run_in(data_folder: Path) -> bool:
+    try:
+        return (data_folder / FOLDER_NAME).is_dir()
+    except OSError as error:
+        raise folders.unusable(data_folder, error) from None
+
+
+def running_in(data_folder: Path) -> str | None:
+    """The URL of the Redis that is serving this folder just now, if one is."""
+    socket_path = data_folder / FOLDER_NAME / SOCKET_NAME
+    with suppress(OSError):  # it is a link only if the folder's path is too long for a socket
+        socket_path = socket_path.readlink()
+    # The lock is asked too, since the link in a copied folder leads to the original's Redis.
+    return _url(socket_path) if folders.is_locked(data_folder) and _answers(socket_path) else None
+
+
+def _url(socket_path: Path) -> str:
+    return f"unix://{quote(os.fsencode(socket_path))}"
 
 
 class _Monitor:
@@ -116,12 +136,18 @@ def _options(folder: Path, socket_path: Path) -> list[str]:
 
 @contextmanager
 def _socket_path(folder: Path) -> Iterator[Path]:
-    if _fits(folder / SOCKET_NAME):
-        yield folder / SOCKET_NAME
+    usual = folder / SOCKET_NAME
+    usual.unlink(missing_ok=True)
+    if _fits(usual):
+        yield usual
         return
     roomy = _fits(Path(tempfile.gettempdir(), "croupier-12345678", SOCKET_NAME))
     with tempfile.TemporaryDirectory(prefix="croupier-", dir=None if roomy else "/tmp") as elsewhere:
-        yield Path(elsewhere, SOCKET_NAME)
+        usual.symlink_to(Path(elsewhere, SOCKET_NAME))  # so that other commands can find it
+        try:
+            yield Path(elsewhere, SOCKET_NAME)
+        finally:
+            usual.unlink(missing_ok=True)
 
 
 def _fits(path: Path) -> bool:

@@ -4,8 +4,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from msgspec import Struct
@@ -107,6 +107,21 @@ def supervise(stages: Sequence[Sequence[Program]], on_ready: Callable[[], None])
                 for child in stage_children:
                     child.watch()
                 _stop([child.running for child in stage_children if child.running])
+
+
+@contextmanager
+def running(program: Program) -> Iterator[None]:
+    """Starts one program, waits until it is ready, and stops it when the block ends. It isn't restarted."""
+    child = Child(program)
+    try:
+        child.tend(max_failed_starts=1)
+        while not program.is_ready():
+            time.sleep(READY_POLL_S)
+            child.tend(max_failed_starts=1)
+        yield
+    finally:
+        child.watch()
+        _stop([child.running] if child.running else [])
 
 
 def _await_ready(program: Program, children: Sequence[Child], caught: signals.Signals) -> None:

@@ -1,0 +1,28 @@
+"""Lets a command other than `serve` use the Redis and the archive in a data folder."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from services.runtime.settings import Settings, StartupError
+from services.serve import archive_folder, redis_server, supervisor
+
+
+@contextmanager
+def opened(settings: Settings, folder: Path, *, create: bool = False) -> Iterator[Settings]:
+    """Gives the settings that lead to the folder's data. Unless `serve` is running Redis there, this does."""
+    if not (create or redis_server.has_run_in(folder)):
+        raise StartupError(
+            f"there is no Croupier data in {folder}; give the data folder with --data-dir,"
+            " or the service's Redis with --redis-url"
+        )
+    with ExitStack() as held:
+        if not (url := redis_server.running_in(folder)):
+            redis, url = held.enter_context(redis_server.prepare(folder))
+            held.enter_context(supervisor.running(redis))
+        # Redis records where the archive is, but in a copied folder that is still the original's.
+        if not settings.archive_url and (create or archive_folder.exists_in(folder)):
+            settings = replace(settings, archive_url=archive_folder.prepare(folder))
+        yield replace(settings, redis_url=url)
