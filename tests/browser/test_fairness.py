@@ -12,6 +12,7 @@ from tests.browser.visitor import DESK, PHONE, Visitor
 from tests.browser.wire import Wire
 from tests.client import Client
 from tests.processes import Api, Redis, Worker, croupier
+from tests.services.service_orders import restore
 
 MINUTE_MS = 60_000
 
@@ -76,6 +77,32 @@ def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
     play_out(table, ann, bob)
     visitor.go(f"/#/replay/{table}/1").sees(f"No reveal came from {ann.name}.")
     visitor.check_access()
+
+
+def test_it_commits_afresh_after_each_restore(visit, serve, ann):
+    table = ann.create("videtwolle", seats=2)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    for _ in range(2):
+        restore(serve.redis_url, table)
+        until(visitor, lambda: ann.view(table)["you"]["committed"])
+    assert len({record["data"]["commitment"] for record in ann.records(table, "entropy_committed")}) == 3
+    visitor.sees("The table is restored from a backup")
+
+
+def test_a_reveal_for_a_deal_that_a_restore_cancelled_is_not_said_to_count(visit, serve, ann, bob):
+    table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    bob.send(table, "sit", buy_in=1000, commitment=commitment("never revealed"))
+    until(visitor, lambda: ann.records(table, "entropy_revealed"))
+    visitor.go("/rules/videtwolle")
+    restore(serve.redis_url, table)
+    ann.wait_for(table, status="playing")
+    visitor.go(f"/#/table/{table}").sees("This deal has no entropy from this browser.")
+    play_out(table, ann, bob)
+    visitor.go(f"/#/replay/{table}/1").sees("The table was restored from a backup")
+    visitor.sees("No fault found")
 
 
 def test_it_reveals_for_no_lock_that_the_log_lacks(visit, ann):

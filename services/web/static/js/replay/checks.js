@@ -68,7 +68,8 @@ export function checkReveal(seen, { data: { table, revealed = [] } }, mine) {
 export function judgement({ ok, seq, reason, deals: [deal], entropy, restores }) {
   if (!ok) return [{ ok, text: `Record ${seq}: ${reason}` }];
   const restored = restores ? [{ ok: null, text: RESTORED }] : [];
-  if (!deal) return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }, ...restored];
+  if (!deal)
+    return [{ ok: null, text: "The game isn't over, so its cards can't be judged yet." }, ...restored];
   const names = new Map(entropy.map((/** @type {any} */ { player, name }) => [player, name]));
   const named = (/** @type {string[]} */ players) => listed(players.map((player) => names.get(player)));
   let source = "Nobody added fresh entropy, so the service could have chosen this deal.";
