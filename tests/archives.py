@@ -5,6 +5,8 @@ Worker(redis.url, archive.env)
 archive.write(archive.names()[0], b"junk")
 """
 
+import json
+import re
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
@@ -18,7 +20,32 @@ from tests.faults.proxy import Proxy
 from tests.processes import Process, free_port
 
 KEYS = {"AWS_ACCESS_KEY_ID": "croupier", "AWS_SECRET_ACCESS_KEY": "a-secret-for-tests"}
+ACTIONS = ("s3:GetObject", "s3:PutObject", "s3:ListBucket")
 _BUCKET = "cards"
+_MANUAL = Path(__file__).parents[1] / "docs/archive.md"
+
+
+def key_without(action):
+    """The id of a key that has the manual's policy, less any one action. Its secret is the usual one."""
+    return f"without-{action}".replace(":", "-")
+
+
+def _write_limited_keys(folder):
+    """Writes SeaweedFS's files of users and policies for `key_without`. Gives the options that name them."""
+    manual = re.search(r"```json\n(.*?)```", _MANUAL.read_text(), re.DOTALL)[1]
+    manual = manual.replace("BUCKET", _BUCKET).replace("PREFIX/", "")
+    users, policies = [], []
+    for action in (*ACTIONS, "nothing"):
+        key = key_without(action)
+        credentials = {"accessKey": key, "secretKey": KEYS["AWS_SECRET_ACCESS_KEY"]}
+        users.append({"name": key, "credentials": [credentials], "policyNames": [key]})
+        policy = json.loads(manual)
+        for statement in policy["Statement"]:
+            statement["Action"] = [allowed for allowed in statement["Action"] if allowed != action]
+        policies.append({"name": key, "document": policy})
+    (folder / "users.json").write_text(json.dumps({"identities": users}))
+    (folder / "iam.json").write_text(json.dumps({"policy": {"defaultEffect": "Deny"}, "policies": policies}))
+    return {"s3.config": folder / "users.json", "s3.iam.config": folder / "iam.json"}
 
 
 class Archive:
@@ -89,6 +116,7 @@ class S3Server(Process):
             "ip": "127.0.0.1",
             "dir": folder,
             "s3": "true",
+            **_write_limited_keys(folder),
             "s3.port.iceberg": 0,
             "s3.localSocket": "s3.sock",
             "filer.localSocket": "filer.sock",

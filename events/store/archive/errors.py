@@ -1,15 +1,15 @@
-"""The ways in which the archive fails. Each message is fit to show to whoever asked."""
+"""The ways in which the archive fails."""
 
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged
 
 
 class ArchiveUnavailable(Unavailable):
-    """The object store can't be used just now."""
+    """The object store can't be used just now. The message is for the operator, and not for API clients."""
 
 
 class BadSegment(Damaged):
-    """A segment is missing, or isn't what was written. The message names it."""
+    """A segment is missing, or isn't what was written. The message names it, and anyone may be shown it."""
 
 
 class Uncatalogued(BadSegment):

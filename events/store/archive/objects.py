@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-import re
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, urlsplit
@@ -16,12 +16,15 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore, S3Store
 
 from events.store.archive.errors import ArchiveUnavailable
+from events.store.archive.s3_errors import GET, LIST, NO_ANSWER, PUT, Failure, check_variables
 
 Outcome = TypeVar("Outcome")
 
-_REQUEST_TIMEOUT = timedelta(seconds=3)
-_TIMEOUT_S = 8.0  # in all, with a retry and the wait for a thread
-_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/[\w./-]*)?", re.ASCII)
+_TIMEOUT_S = 8.0  # in all, with retries and the wait for a thread
+_REQUEST_TIMEOUT_S = 3.0
+_RETRY_WITHIN_S = 4.0  # of the first attempt's start: after one has timed out, and with time left for another
+_RETRIES = 2
+_RETRY_PAUSE_S = 0.1
 _threads = ThreadPoolExecutor(16, thread_name_prefix="archive")
 
 
@@ -32,78 +35,135 @@ class ObjectStore:
         self.url = url
         parts = urlsplit(url)
         self._folder = Path(unquote(parts.path, errors="surrogateescape")) if parts.scheme == "file" else None
+        self._bucket = parts.netloc
+        self._has_found_bucket = False
 
     @cached_property
     def _store(self) -> LocalStore | S3Store:
         if self._folder:
             return LocalStore(self._folder)
-        for variable in ("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
-            # obstore panics at one with no scheme, and its errors would show a password.
-            if variable in os.environ and not _ENDPOINT.fullmatch(os.environ[variable]):
-                raise OSError(f"{variable} must be http://HOST[:PORT] or https://HOST[:PORT]")
+        check_variables()
         return S3Store.from_url(
             self.url,
-            client_options={"timeout": _REQUEST_TIMEOUT, "allow_http": True},  # if AWS_ENDPOINT_URL says so
-            retry_config={"max_retries": 1, "retry_timeout": _REQUEST_TIMEOUT},
+            client_options={
+                "timeout": timedelta(seconds=_REQUEST_TIMEOUT_S),
+                "allow_http": True,  # if AWS_ENDPOINT_URL says so
+            },
+            retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(seconds=_RETRY_WITHIN_S)},
         )
 
     async def make_folder(self) -> None:
-        """Makes the folder, for its owner alone, if this store is one."""
+        """Makes the folder, for its owner alone, if this store is one. A bucket must exist already."""
 
         def make() -> None:
-            if self._folder and not self._folder.is_dir():
+            if not self._folder:
+                self._require_bucket()
+            elif not self._folder.is_dir():
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 _sync(self._folder.parent)
 
-        await self._run(make)
+        await self._run(LIST, make)
 
     async def get(self, name: str) -> bytes | None:
-        return await self._run(lambda: self._get(name))
+        return await self._run(GET, lambda: self._get(name))
 
     async def put(self, name: str, data: bytes, *, replace: bool = False) -> bytes | None:
         """Makes an object durable, and gives what is then read back. One that exists is kept, by default."""
 
         def put() -> bytes | None:
             self._require_folder()  # obstore would make it, where a volume may have been
-            with suppress(AlreadyExistsError):
-                self._store.put(name, data, mode="overwrite" if replace else "create", use_multipart=False)
+            self._require_bucket()  # SeaweedFS would make it, under a name that may be mistyped
+            if replace:
+                self._store.put(name, data, mode="overwrite", use_multipart=False)
+            else:
+                self._create(name, data)
             if self._folder:  # obstore never syncs
                 for path in Path(name), *Path(name).parents:
                     _sync(self._folder / path)
-            return self._get(name)
+            return self._explaining(GET, lambda: self._get(name))
 
-        return await self._run(put)
+        return await self._run(PUT, put)
 
     async def names(self, folder: str) -> list[str]:
         """The objects in a folder. Only each page's wait is bounded."""
-        pages, names = await self._run(lambda: iter(self._store.list(folder, chunk_size=1000))), []
-        while page := await self._run(lambda: next(pages, None)):
+        pages, names = await self._run(LIST, lambda: iter(self._store.list(folder, chunk_size=1000))), []
+        while page := await self._run(LIST, lambda: next(pages, None)):
             names += [found["path"] for found in page]
         return names
 
     async def holds_anything(self) -> bool:
         if self._folder and not self._folder.is_dir():
             return False
-        return bool(await self._run(lambda: next(iter(self._store.list(chunk_size=1)), None)))
+        return bool(await self._run(LIST, lambda: next(iter(self._store.list(chunk_size=1)), None)))
 
     def _get(self, name: str) -> bytes | None:
         try:
             return bytes(self._store.get(name).bytes())
-        except FileNotFoundError:
+        except FileNotFoundError as error:  # obstore raises it for any 404, such as a missing bucket's
+            if not self._folder and Failure(str(error)).code != "NoSuchKey":
+                raise
             self._require_folder()
             return None
+
+    def _create(self, name: str, data: bytes) -> None:
+        """Writes an object unless it exists.
+
+        obstore retries every other request whose reply never came, but not this one, since the retry may find
+        the first attempt's object. That does no harm here, because `put` gives whatever is stored.
+        """
+        last_retry_s = time.monotonic() + _RETRY_WITHIN_S
+        for retries in count():
+            try:
+                self._store.put(name, data, mode="create", use_multipart=False)
+                return
+            except BaseError as error:
+                if Failure(str(error)).may_have_been_written:
+                    if retries == _RETRIES or time.monotonic() > last_retry_s:
+                        raise
+                elif isinstance(error, AlreadyExistsError):
+                    return
+                else:
+                    raise
+            time.sleep(_RETRY_PAUSE_S)
 
     def _require_folder(self) -> None:
         if self._folder and not self._folder.is_dir():
             raise NotADirectoryError("there is no such folder")
 
-    async def _run(self, work: Callable[[], Outcome]) -> Outcome:
+    def _require_bucket(self) -> None:
+        if self._folder or self._has_found_bucket:
+            return
+        try:
+            self._store.list("no-such-folder").collect()
+        except BaseError as error:
+            if Failure(str(error)).code != "AccessDenied":  # keys that may not list can still write
+                raise
+        self._has_found_bucket = True
+
+    async def _run(self, action: str, work: Callable[[], Outcome]) -> Outcome:
+        """Does the work in a thread. On S3, it needs the IAM `action`."""
+        loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(_TIMEOUT_S):
-                return await asyncio.get_running_loop().run_in_executor(_threads, work)
+                return await loop.run_in_executor(_threads, self._explaining, action, work)
+        except TimeoutError:
+            raise self._unavailable(NO_ANSWER) from None
+
+    def _explaining(self, action: str, work: Callable[[], Outcome]) -> Outcome:
+        """Does the work, and turns a failure into an `ArchiveUnavailable` that names its cause."""
+        try:
+            return work()
         except (BaseError, OSError) as error:
-            cause = str(error).partition("\n")[0] or "it didn't answer in time"
-            raise ArchiveUnavailable(f"can't use the archive at {self.url}: {cause}") from None
+            text = str(error)
+            cause = text.partition("\n")[0] if self._folder else Failure(text).explain(action, self._bucket)
+        except BaseException as error:
+            if self._folder or type(error).__name__ != "PanicException":  # obstore doesn't export the class
+                raise
+            cause = "no request can be made of that URL and the AWS_* variables; check them"
+        raise self._unavailable(cause)
+
+    def _unavailable(self, cause: str) -> ArchiveUnavailable:
+        return ArchiveUnavailable(f"can't use the archive at {self.url}: {cause}")
 
 
 def _sync(path: Path) -> None:

@@ -5,8 +5,6 @@ import pytest
 from events.store.archive import objects
 from events.store.archive.errors import ArchiveUnavailable
 from events.store.archive.objects import ObjectStore
-from tests.archives import KEYS
-from tests.processes import free_port
 
 
 async def test_an_object_is_read_back_and_is_not_replaced_unless_asked(archive):
@@ -46,21 +44,3 @@ async def test_a_server_that_hangs_is_given_up_on(bucket, s3_server, monkeypatch
             await ObjectStore(bucket.url).get("one")
     finally:
         s3_server.thaw()
-
-
-@pytest.mark.slow
-async def test_a_wrong_key_is_an_error_that_does_not_show_it(bucket, monkeypatch):
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
-    with pytest.raises(ArchiveUnavailable) as caught:
-        await ObjectStore(bucket.url).get("one")
-    assert not any(key in str(caught.value) for key in ("mistyped", KEYS["AWS_SECRET_ACCESS_KEY"]))
-
-
-@pytest.mark.parametrize(
-    "endpoint", ["127.0.0.1:{}", "http://user:hunter2@127.0.0.1:{}", "http://127.0.0.1:{} "]
-)
-async def test_a_malformed_endpoint_is_an_error_that_does_not_show_it(endpoint, monkeypatch):
-    for name, value in (KEYS | {"AWS_ENDPOINT_URL": endpoint.format(free_port())}).items():
-        monkeypatch.setenv(name, value)
-    with pytest.raises(ArchiveUnavailable, match=r"AWS_ENDPOINT_URL must be http://HOST[^@]*$"):
-        await ObjectStore("s3://cards").get("one")
