@@ -44,8 +44,9 @@ class Context:
         projections: Sequence[Projection[Any]],
         *,
         serves_players: bool,
+        waits_for_archive: bool = False,
     ) -> None:
-        patience_s = None if serves_players else _WORKERS_PATIENCE_S
+        patience_s = None if serves_players or waits_for_archive else _WORKERS_PATIENCE_S
         self.settings = settings
         self.database = database
         self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))

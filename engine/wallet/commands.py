@@ -30,6 +30,19 @@ class Receive(Command, frozen=True):
     tournament: Payment | None = None
 
 
+class MendTransfer(Command, frozen=True):
+    """Bring the wallet into agreement with a table or tournament about one broken transfer."""
+
+    transfer: str
+    table: str
+    tournament: bool
+    change: int
+    seats: int
+    number: int
+    in_outbox: bool = False
+    """Whether the transfer was in the outbox when the repair was worked out."""
+
+
 class ClaimGrant(Command, frozen=True):
     """Start again, having lost everything."""
 

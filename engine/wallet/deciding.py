@@ -1,5 +1,7 @@
 """Turns a command to a wallet into events, or into a refusal."""
 
+from functools import reduce
+
 from engine.messages import (
     MAX_INTEGER,
     TRANSFER_GRACE_MS,
@@ -39,6 +41,19 @@ def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wal
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
 
+def reopen(
+    player: str, name: str, sponsor: str | None, automated: bool, welcome: int, now: int
+) -> Decision[Wallet]:
+    """Replaces a wallet whose whole stream was lost. It has no token. A person is given `welcome` again."""
+    opened = e.WalletOpened(
+        player, "Bot" if sponsor else name, e.VERSIONS[-1], sponsor or player, c.MendTransfer.TYPE, now
+    )
+    later: list[Event] = [] if sponsor else [e.IskGranted(welcome, "welcome")]
+    if automated:
+        later.append(e.BotDeclared())
+    return Decision([opened, *later], reduce(evolve, later, evolve(None, opened)))
+
+
 def why_no_grant(wallet: Wallet, now: int) -> Refusal | None:
     if wallet.balance >= AS_GOOD_AS_EMPTY:
         return Refusal("not_empty", f"The grant is for a wallet with less than {AS_GOOD_AS_EMPTY} ISK.")
@@ -62,7 +77,10 @@ def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal
     outcome = _outcome(wallet, order.command, now)
     if isinstance(outcome, Refusal):
         return outcome
-    events = [Commanded(order.by, order.command.TYPE, max(now, wallet.at)), outcome]
+    events: list[Event] = [Commanded(order.by, order.command.TYPE, max(now, wallet.at))]
+    if isinstance(outcome, e.TransferMended) and (shortfall := -outcome.change - wallet.balance) > 0:
+        events.append(e.IskGranted(shortfall, "shortfall"))  # so that no wallet is ever negative
+    events.append(outcome)
     for event in events:
         wallet = evolve(wallet, event)
     if wallet.seq - wallet.stated_seq >= RESTATE_EVERY:
@@ -88,6 +106,10 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.BuyInRefunded(transfer, sent.amount, sent.table if sent.tournament else None)
         case c.Receive(transfer, table, amount, vacated, payment):
             return e.IskReceived(transfer, table, amount, vacated, payment)
+        case c.MendTransfer(transfer, in_outbox=in_outbox) if in_outbox != (transfer in wallet.outbox):
+            return Refusal("nothing_due", "That transfer has moved on since its repair was worked out.")
+        case c.MendTransfer(transfer, table, tournament, change, seats, number):
+            return e.TransferMended(transfer, table, change, seats, number, tournament)
         case c.ClaimGrant():
             return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
         case c.Grant() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:

@@ -25,10 +25,10 @@ class WalletOpened(Event, frozen=True):
     by: str
     """The player, or for a bot the host who added it."""
     command: str
-    """`create_player` or `add_bot`."""
+    """`create_player` or `add_bot`; or `mend_transfer`, if the wallet was lost and has been opened again."""
     at: int
     secret: Login | None = None
-    """A bot's wallet has none."""
+    """A bot's wallet has none, and nor has one that was opened again."""
 
 
 class WalletRestated(Event, frozen=True):
@@ -63,7 +63,7 @@ class IskGranted(Event, frozen=True):
 
     amount: int
     reason: str
-    """`welcome`, `daily`, `bot` or `operator`."""
+    """`welcome`, `daily`, `bot`, `operator`, or `shortfall` where a repair takes more than the balance."""
     key: str | None = None
     """The operator's idempotency key."""
 
@@ -134,7 +134,25 @@ class IskReceived(Event, frozen=True):
     """What it is, if `table` is a tournament's id."""
 
 
+class TransferMended(Event, frozen=True):
+    """`croupier ledger --mend` completed or undid a transfer, one of whose ends had lost records.
+
+    The wallet now agrees with the log of the table. If the transfer was in the outbox, it no longer is.
+    """
+
+    transfer: str
+    table: str
+    change: int
+    """The ISK that is added to the balance. It may be negative or 0."""
+    seats: int
+    """What is added to the table's count in `sittings`."""
+    number: int
+    """Which repair of this transfer it is, from 1."""
+    tournament: bool = False
+    """Whether `table` is a tournament's id."""
+
+
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
-    TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, PlayerUnbanned,
+    TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, PlayerUnbanned, TransferMended,
 )  # fmt: skip

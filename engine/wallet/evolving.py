@@ -68,6 +68,9 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
                 _sat(wallet, TOURNAMENT * bool(payment) + table, -int(vacated)),
                 balance=wallet.balance + amount,
             )
+        case e.TransferMended(transfer, table, change, seats, _, tournament):
+            seated = _sat(_concluded(wallet, transfer), TOURNAMENT * tournament + table, seats)
+            return replace(seated, balance=wallet.balance + change)
     raise ValueError(f"{event.TYPE} can't happen to a wallet")
 
 

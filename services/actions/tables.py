@@ -162,6 +162,8 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     debited = await context.wallets.commit(payer.id, debit, idempotency_key=transfer)
     if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
         raise _id_reused()
+    if debited.repeated:
+        await transfers.refuse_if_mended(context, payer.id, transfer)
     paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
     answer: Committed[Table] = await transfers.present(context, paid)
     return answer.after

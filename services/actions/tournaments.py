@@ -105,7 +105,9 @@ async def _join(context: Context, id: str, player: Wallet, command_id: str | Non
         return wallet.decide(latest, Order(player.id, send), time.now)
 
     debited = await context.wallets.commit(player.id, debit, idempotency_key=transfer)
-    if not debited.repeated:
+    if debited.repeated:
+        await transfers.refuse_if_mended(context, player.id, transfer)
+    else:
         usage.charge(_TABLES_BYTES + _options_bytes(state.terms) * state.terms.games)
     answer: Committed[Tournament] = await transfers.present(
         context, transfers.entry_fee(debited.after.state, transfer, id)

@@ -29,7 +29,7 @@ from services.commit.committer import Committed
 from services.commit.loading import NotFound
 from services.commit.tables import TABLES
 from services.commit.tournaments import TOURNAMENTS
-from services.commit.wallets import WALLETS
+from services.commit.wallets import WALLETS, repair_key
 from services.context import Context
 
 LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
@@ -94,6 +94,12 @@ def entry_fee(wallet: Wallet, id: str, tournament_id: str) -> Transfer:
         offer=Order(wallet.id, Join(), Funds(id, wallet.name, automated=wallet.automated)),
         conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
     )
+
+
+async def refuse_if_mended(context: Context, player: str, transfer: str) -> None:
+    """Stops the retry of a buy-in that `ledger --mend` has repaired. Its ISK may be back in the wallet."""
+    if await context.wallets.find_repeat(player, repair_key(transfer, 1)):
+        raise Refusal("id_reused", "The operator has corrected the payment with that id. Use a new id.")
 
 
 async def present(context: Context, transfer: Transfer) -> Committed[Any]:

@@ -1,6 +1,7 @@
-"""`croupier ledger`: adds up a service's ISK."""
+"""`croupier ledger`: adds up a service's ISK, and with `--mend` repairs its broken transfers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,7 @@ from services.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
+    from services.actions.mending import Mending, Repair
     from services.audit.ledger.books import Books, Detail, Progress
 
 
@@ -19,27 +21,80 @@ def ledger(
     data_dir: DataDir = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the books as JSON.")] = False,
     detail: Annotated[bool, typer.Option("--detail", help="List each wallet, table and transfer.")] = False,
+    mend: Annotated[
+        bool, typer.Option("--mend", help="First append records that complete or undo each broken transfer.")
+    ] = False,
 ) -> None:
     """Tie every ISK to a record. Exit 0: the books balance. 1: they don't. 2: no Redis."""
     import json
 
     import msgspec
 
+    mending = None
+    if mend:
+        mending, books = run(redis_url, data_dir, "Mending", partial(_mend, detail=detail), writes=True)
+    else:
+        books = run(redis_url, data_dir, "Adding up", partial(_add_up, detail=detail))
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(books) | msgspec.to_builtins(mending or {})))
+    elif mending:
+        _show_mending(mending)
+        _show(books)
+    else:
+        _show(books)
+        if books.broken_transfers:
+            print(f"Broken transfers: {books.broken_transfers:,}. `croupier ledger --mend` repairs them.")
+    raise typer.Exit(0 if books.ok else 1)
+
+
+async def _add_up(database: "Database", progress: "Progress", settings: Settings, *, detail: bool) -> "Books":
     from events.store.archive.reader import ArchiveReader
     from events.store.reader import StreamReader
     from services.audit.ledger.books import balance
 
-    async def add_up(database: "Database", progress: "Progress", settings: Settings) -> "Books":
-        reader = StreamReader(database, ArchiveReader(database, settings.archive_url))
-        await reader.archive.require_same()
-        return await balance(reader, detail=detail, progress=progress)
+    reader = StreamReader(database, ArchiveReader(database, settings.archive_url))
+    await reader.archive.require_same()
+    return await balance(reader, detail=detail, progress=progress)
 
-    books = run(redis_url, data_dir, "Adding up", add_up)
-    if as_json:
-        print(json.dumps(msgspec.to_builtins(books)))
-    else:
-        _show(books)
-    raise typer.Exit(0 if books.ok else 1)
+
+async def _mend(
+    database: "Database", progress: "Progress", settings: Settings, *, detail: bool
+) -> "tuple[Mending, Books]":
+    from services.actions.mending import mend
+    from services.context import Context
+    from services.projections.registry import PROJECTIONS
+
+    context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
+    await context.reader.archive.require_same()
+    return await mend(context, detail=detail, progress=progress)
+
+
+def _show_mending(mending: "Mending") -> None:
+    print(f"Repairs made: {len(mending.repairs):,}.")
+    for one in mending.reopened:
+        grant = (
+            f", with a welcome grant of {one.granted:,} ISK and no token. The operator's `revoke` makes one"
+        )
+        print(one_line(f"- {one.wallet} ({one.name}) was lost, and is open again{'' if one.bot else grant}."))
+    for repair in mending.repairs:
+        print(one_line(f"- {_in_words(repair)}"))
+        print(one_line(f"  Why: {repair.reason}"))
+    for left in mending.unmended:
+        print(one_line(f"Transfers of {left.stream} that were not mended: {left.transfers:,}. {left.reason}"))
+    print()
+
+
+def _in_words(repair: "Repair") -> str:
+    effects = []
+    if repair.change:
+        effects.append(f"{'gains' if repair.change > 0 else 'gives up'} {abs(repair.change):,} ISK")
+    if repair.seats:
+        effects.append(f"counts {abs(repair.seats)} seat {'more' if repair.seats > 0 else 'less'}")
+    what = " and ".join(effects) or "keeps its balance"
+    words = f"{repair.wallet} ({repair.name}) {what}, to agree with {repair.peer}."
+    if repair.granted:
+        words += f" It held too little, so it was granted {repair.granted:,} ISK."
+    return words
 
 
 def _show(books: "Books") -> None:

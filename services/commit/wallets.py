@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from engine import wallet
 from engine.messages import MAX_INTEGER, Event, Lane
 from engine.wallet import Wallet
-from engine.wallet.events import ALL, BuyInSent, IskGranted, IskReceived, WalletOpened, WalletRestated
+from engine.wallet.events import (
+    ALL,
+    BuyInSent,
+    IskGranted,
+    IskReceived,
+    TransferMended,
+    WalletOpened,
+    WalletRestated,
+)
 from engine.wallet.state import Outbound
 from services.commit import codec
 from services.commit.stream_type import StreamType
@@ -18,14 +26,20 @@ def grant_key(key: str) -> str:
     return f"grant:{key}"
 
 
-def peer_of(event: BuyInSent | IskReceived | Outbound) -> str:
+def repair_key(transfer: str, number: int) -> str:
+    """The idempotency key of one of a transfer's repairs."""
+    return f"repair:{transfer}:{number}"
+
+
+def peer_of(event: BuyInSent | IskReceived | TransferMended | Outbound) -> str:
     """The name of the stream at a transfer's other end."""
     return f"{'tournament' if event.tournament else 'table'}:{event.table}"
 
 
 def _idempotency_keys(events: Sequence[Event]) -> list[str]:
-    transfers = [e.transfer for e in events if isinstance(e, BuyInSent | IskReceived)]
-    return transfers + [grant_key(e.key) for e in events if isinstance(e, IskGranted) and e.key]
+    transfers = [e.transfer for e in events if isinstance(e, BuyInSent | IskReceived | TransferMended)]
+    repairs = [repair_key(e.transfer, e.number) for e in events if isinstance(e, TransferMended)]
+    return transfers + repairs + [grant_key(e.key) for e in events if isinstance(e, IskGranted) and e.key]
 
 
 def _is_a_departed_bots(state: Wallet) -> bool:
@@ -44,6 +58,6 @@ WALLETS = StreamType[Wallet](
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,
     is_finished=_is_a_departed_bots,
-    peers=lambda events: [peer_of(event) for event in events if isinstance(event, BuyInSent)],
+    peers=lambda events: [peer_of(e) for e in events if isinstance(e, BuyInSent | TransferMended)],
     bulk=lambda state: sum(map(len, state.sittings)),
 )

@@ -1,7 +1,7 @@
 """A player's statement: all that they have gained and lost, newest first.
 
 It has no index of its own. Games come from the player's history, and grants and refunds from their wallet.
-ISK that only moves between a wallet and a stack is no gain or loss, and isn't listed.
+ISK that only moves between a wallet and a stack is no gain or loss, and isn't listed. Nor is its repair.
 """
 
 import re
@@ -11,9 +11,9 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 
 from engine.messages import Malformed
-from engine.table.events import EscrowRefunded, GameSettled
+from engine.table.events import EscrowRefunded, GameSettled, PlayerLeft
 from engine.table.values import VOIDED, Result
-from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceived
+from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceived, TransferMended
 from events.log.record import StoredRecord
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
@@ -23,6 +23,7 @@ from services.projections.paging import Page
 from services.runtime.batches import all_of
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
+_MAY_BE_LISTED = (IskGranted.TYPE, IskReceived.TYPE, TransferMended.TYPE)
 _RECORDS_PER_ITEM = 6  # of the wallet, read for a page; a sitting takes as many
 
 
@@ -31,7 +32,7 @@ class Item(Struct, frozen=True):
 
     A `grant`'s `reason` is why it was made. A `game`'s is how it ended, and its amount is what was won less
     what was paid. A `refund` is of stakes that had rolled over when their table closed. A `tournament`'s is
-    `entry_fee`, `prize` or `refund`; its games aren't listed, since they move no ISK.
+    `entry_fee`, `prize`, `refund` or `repair`; its games aren't listed, since they move no ISK.
     """
 
     at: int
@@ -64,7 +65,7 @@ async def page(
         if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
             stored = records.pop()
             seq = stored.public.seq - 1
-            if stored.public.type in (IskGranted.TYPE, IskReceived.TYPE) or _is_an_entry_fee(stored):
+            if stored.public.type in _MAY_BE_LISTED or _is_an_entry_fee(stored):
                 taken.append(stored)
         else:
             taken.append(listed := games.pop(0))
@@ -101,10 +102,20 @@ async def _item(context: Context, player: str, source: StoredRecord | str) -> It
             return Item(at, "tournament", amount, "refund", tournament=tournament)
         case IskReceived(_, tournament, amount, _, str(payment)):
             return Item(at, "tournament", amount, payment, tournament=tournament) if amount else None
-        case IskReceived(transfer, table, amount, vacated):
-            refund = await _refund_in_stack(context, player, table, transfer) if vacated else amount
+        case TransferMended(_, tournament, change, tournament=True):
+            return Item(at, "tournament", change, "repair", tournament=tournament) if change else None
+        case TransferMended(transfer) if not await _is_first_of(context, player, transfer, source):
+            return None  # any refund in this transfer is listed at the earlier record
+        case IskReceived(transfer, table) | TransferMended(transfer, table):
+            refund = await _refund_in(context, player, table, transfer)
             return Item(at, "refund", refund, "table_closed", table) if refund else None
     return None
+
+
+async def _is_first_of(context: Context, player: str, transfer: str, stored: StoredRecord) -> bool:
+    """Whether this record is in the wallet's first commit about the transfer."""
+    first = await context.wallets.find_repeat(player, transfer)
+    return first is not None and first.after.head.seq >= stored.public.seq
 
 
 def _is_an_entry_fee(stored: StoredRecord) -> bool:
@@ -118,20 +129,27 @@ def _game(player: str, game: Result) -> Item:
     return Item(game.ended_at, "game", net, game.reason, game.table, game.number, game.game)
 
 
-async def _refund_in_stack(context: Context, player: str, table_id: str, transfer: str) -> int:
-    """How much of a stack that came home was refunded as its table closed.
+async def _refund_in(context: Context, player: str, table_id: str, transfer: str) -> int:
+    """How much of the ISK that a table sent home was refunded as it closed, going by the table's own log.
 
-    A table names a transfer after the record that starts it. In that record's commit, refunds before
-    `game_settled` are of a voided game, which counts them itself.
+    A table names a transfer after the record that starts it. If the table has lost that record, the transfer
+    holds no refund. In that record's commit, refunds to a seat before `game_settled` are of a voided game,
+    which counts them itself.
     """
-    seq = int(transfer.rpartition(".")[2])
-    refund = 0
-    for commit in await context.reader.commits_from(TABLES.stream(table_id), seq, most=1):
+    _, dot, seq = transfer.rpartition(".")
+    if not dot:  # it is a buy-in
+        return 0
+    to_the_stack = 0
+    for commit in await context.reader.commits_from(TABLES.stream(table_id), int(seq), most=1):
         for stored in commit:
             if stored.public.type == GameSettled.TYPE:
-                refund = 0
-            elif stored.public.type == EscrowRefunded.TYPE:
+                to_the_stack = 0
+            elif stored.public.type in (EscrowRefunded.TYPE, PlayerLeft.TYPE):
                 match TABLES.event(None, stored):
-                    case EscrowRefunded(int(), refunded, amount) if refunded == player:
-                        refund += amount
-    return refund
+                    case EscrowRefunded(int(), whose, amount) if whose == player:
+                        to_the_stack += amount
+                    case EscrowRefunded(None, whose, amount, sent) if (whose, sent) == (player, transfer):
+                        return amount
+                    case PlayerLeft(player=whose, transfer=sent) if (whose, sent) == (player, transfer):
+                        return to_the_stack
+    return 0

@@ -21,7 +21,7 @@ class Recovery:
 
     async def restore(self, stream: Stream, first_in_redis: Record | None) -> int:
         """Gives the number of entries written, which is 0 if the archive has no way to the stream's end."""
-        known, found = await catalog.last(self._database, stream), await self._segments_of(stream)
+        known, found = await catalog.last(self._database, stream), await self.segments_of(stream)
         if first_in_redis:
             last = next((id for id in found if _follows(first_in_redis, id.head)), None)
         else:
@@ -31,7 +31,8 @@ class Recovery:
             await self._require_one_history(chain, found)
         return len(chain) if chain and await catalog.restore(self._database, known, chain) else 0
 
-    async def _segments_of(self, stream: Stream) -> list[SegmentId]:
+    async def segments_of(self, stream: Stream) -> list[SegmentId]:
+        """The stream's segments in the archive, whether or not the catalog has them."""
         folder, store = folder_of(stream), await self._archive.store(stream.shard)
         if folder not in self._listed:
             by_stream = defaultdict(list)

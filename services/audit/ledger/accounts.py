@@ -9,11 +9,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.messages import Event
+from engine.messages import Commanded, Event
 
-Step = Literal["sent", "credited", "rejected", "confirmed", "refunded"]
+Step = Literal["sent", "credited", "rejected", "confirmed", "refunded", "mended"]
 Complain = Callable[[str, int, str, str | None, int | None], None]
 """A callback that takes a stream, a record, what it does wrong, and any transfer and amount at stake."""
+
+
+class Payer(Struct, frozen=True, gc=False):
+    """What a table or tournament recorded about the wallet that paid a buy-in."""
+
+    name: str
+    sponsor: str | None
+    automated: bool
 
 
 class Leg(Struct, frozen=True, gc=False):
@@ -25,6 +33,12 @@ class Leg(Struct, frozen=True, gc=False):
     stream: str
     seq: int
     peer: str
+    seats: int = 0
+    """The seats or entries that the stream counts as taken by this step, or as given up if negative."""
+    payer: Payer | None = None
+    """Only for the answer to a buy-in."""
+    number: int = 0
+    """Only for a repair: which of the transfer's repairs it is."""
 
 
 class Account:
@@ -39,11 +53,14 @@ class Account:
         self._outbox: dict[str, Leg] = {}
         self._misstated: dict[str, int] = {}
         self._seq = 0
+        self._commanded: Commanded | None = None
         self._complain = complain
 
     def enter(self, seq: int, event: Event) -> Leg | None:
         """Books a record, and gives the step of a transfer that it is, if any."""
         self._seq = seq
+        if isinstance(event, Commanded):
+            self._commanded = event
         if (amount := getattr(event, "amount", 0)) < 0:
             self._fault(f"moves a negative amount, {amount} ISK", amount, getattr(event, "transfer", None))
         return self._book(event)
@@ -56,16 +73,23 @@ class Account:
             self._fault(f"leaves {what} negative, at {held + amount} ISK", held + amount)
         return held + amount
 
-    def _leg(self, step: Step, transfer: str, amount: int, peer: str) -> Leg:
-        return Leg(step, transfer, amount, self.stream, self._seq, peer)
+    def _leg(self, step: Step, transfer: str, amount: int, peer: str, seats: int = 0) -> Leg:
+        return Leg(step, transfer, amount, self.stream, self._seq, peer, seats)
 
-    def _send(self, transfer: str, amount: int, peer: str) -> Leg:
-        self._outbox[transfer] = self._leg("sent", transfer, amount, peer)
+    def _answer(self, step: Step, transfer: str, amount: int, player: str, seats: int = 0) -> Leg:
+        """A table's or tournament's answer to a buy-in."""
+        payer = None
+        if self._commanded and (funds := self._commanded.funds):
+            payer = Payer(funds.name, self._commanded.by if funds.bot else None, funds.automated)
+        return Leg(step, transfer, amount, self.stream, self._seq, f"wallet:{player}", seats, payer)
+
+    def _send(self, transfer: str, amount: int, peer: str, seats: int = 0) -> Leg:
+        self._outbox[transfer] = self._leg("sent", transfer, amount, peer, seats)
         return self._outbox[transfer]
 
-    def _conclude(self, step: Step, transfer: str, amount: int | None = None) -> Leg | None:
+    def _conclude(self, step: Step, transfer: str, amount: int | None = None, seats: int = 0) -> Leg | None:
         if sent := self._outbox.pop(transfer, None):
-            return self._leg(step, transfer, sent.amount if amount is None else amount, sent.peer)
+            return self._leg(step, transfer, sent.amount if amount is None else amount, sent.peer, seats)
         verb = "confirms" if amount is None else f"refunds {amount} ISK for"
         self._fault(f"{verb} transfer {transfer}, which it never sent or has concluded", amount, transfer)
         return None

@@ -16,6 +16,8 @@ from events.store.reader import StreamReader
 from services.audit.ledger import transfers
 from services.audit.ledger.accounts import Account, Leg
 from services.audit.ledger.reading import AccountReader
+from services.audit.ledger.repairs import Findings, needed
+from services.audit.ledger.transfers import Route
 from services.commit.tables import TABLES
 from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
@@ -89,24 +91,33 @@ class Books(Struct, frozen=True, kw_only=True, omit_defaults=True):
     records: int
     differences: list[Difference]
     differences_left_out: int
+    broken_transfers: int
     detail: Detail | None = None
 
 
 async def balance(
     streams: StreamReader, *, detail: bool = False, progress: Progress = lambda *_: None
 ) -> Books:
+    books, _ = await examine(streams, detail=detail, progress=progress)
+    return books
+
+
+async def examine(streams: StreamReader, *, detail: bool, progress: Progress) -> tuple[Books, Findings]:
+    """The books, and what would mend each broken transfer in them, however many there are."""
     audit = _Audit(streams)
     await audit.read_to_the_ends(progress)
     await audit.find_causes()
     await audit.judge_transfers()
-    return audit.books(detail)
+    return audit.books(detail), audit.findings
 
 
 class _Audit:
     def __init__(self, streams: StreamReader) -> None:
         self._streams = streams
         self._readers: dict[str, AccountReader] = {}
-        self._open: dict[str, list[Leg]] = {}
+        self.findings = Findings()
+        self._open: dict[Route, list[Leg]] = {}
+        self._broken = 0
         self._differences: list[Difference] = []
         self._left_out = 0
 
@@ -135,26 +146,30 @@ class _Audit:
         """Reads on as far as each missing cause, which may be in a stream that is newer than this audit."""
         unchecked = set(self._open)
         while unchecked:
-            transfer = unchecked.pop()
-            for name in self._awaited(transfer):
+            route = unchecked.pop()
+            for name in self._awaited(route):
                 reader = self._reader(name)
                 end = await reader.end()
-                while reader.is_before(end) and name in self._awaited(transfer):
+                while reader.is_before(end) and name in self._awaited(route):
                     legs = await reader.advance(1, end)
                     self._match(legs)
-                    unchecked.update(leg.transfer for leg in legs)
+                    unchecked.update(map(Route.of, legs))
 
     async def judge_transfers(self) -> None:
-        if suspects := {transfer for transfer, legs in self._open.items() if any(transfers.faults(legs))}:
-            self._open |= await self._all_legs_of(suspects)
-        for transfer in sorted(suspects):
-            legs = self._open[transfer]
+        absent = self.findings.absent = await self._absent_ends()
+        suspects = {route for route, legs in self._open.items() if any(transfers.faults(legs, absent))}
+        by_id = await self._all_legs_of(suspects)
+        for route in sorted(suspects):
+            legs = self._open[route] = [leg for leg in by_id[route.transfer] if Route.of(leg) == route]
+            if not (faults := list(transfers.faults(legs, absent))):
+                continue
+            self.findings.repairs.append(needed(route, by_id[route.transfer], transfers.sentence(*faults[0])))
             if any(self._reader(name).unreadable for name in transfers.awaited(legs)):
                 continue  # the cause may well lie in what couldn't be read, and that has been named
-            for leg, wrong in transfers.faults(legs):
-                place = f"record {leg.seq} of {leg.stream}"
-                reason = f"At {place}, transfer {transfer} of {leg.amount} ISK {wrong}."
-                self._note(Difference(reason, leg.stream, leg.seq, transfer, leg.amount))
+            self._broken += 1
+            for leg, wrong in faults:
+                reason = transfers.sentence(leg, wrong)
+                self._note(Difference(reason, leg.stream, leg.seq, route.transfer, leg.amount))
 
     def books(self, detail: bool) -> Books:
         readers = [reader for _, reader in sorted(self._readers.items()) if reader.head.seq]
@@ -178,6 +193,7 @@ class _Audit:
             records=sum(reader.head.seq for reader in readers),
             differences=self._differences,
             differences_left_out=self._left_out,
+            broken_transfers=self._broken,
             detail=self._detail(readers) if detail else None,
         )
 
@@ -191,16 +207,22 @@ class _Audit:
                 detail.tables.append(TableLine(*heading, _by_player(account), account.escrow))
             elif reader.stream.type == TOURNAMENTS.name:
                 detail.tournaments.append(TournamentLine(*heading, account.escrow))
-        for transfer, legs in sorted(self._open.items()):
+        for route, legs in sorted(self._open.items()):
             if amount := transfers.in_transit(legs):
                 sent = next(leg for leg in legs if leg.step == "sent")
-                detail.in_transit.append(TransferLine(transfer, sent.stream, sent.peer, amount))
+                detail.in_transit.append(TransferLine(route.transfer, sent.stream, sent.peer, amount))
         return detail
 
-    async def _all_legs_of(self, suspects: set[str]) -> dict[str, list[Leg]]:
-        """Every leg of these transfers, from a second reading. The first forgot those that settled."""
-        stories: dict[str, list[Leg]] = {transfer: [] for transfer in suspects}
-        for first in self._readers.values():
+    async def _absent_ends(self) -> set[str]:
+        """The streams that open transfers name, and that neither Redis nor the archive's catalog has."""
+        readers = [self._reader(name) for name in {name for route in self._open for name in route.ends}]
+        unread = [reader for reader in readers if not reader.head.seq]
+        return {one.stream.name for one in unread if not await one.end() and not one.unreadable}
+
+    async def _all_legs_of(self, suspects: set[Route]) -> dict[str, list[Leg]]:
+        """Every leg with these transfers' ids, from a second reading. The first forgot those that settled."""
+        stories: dict[str, list[Leg]] = {route.transfer: [] for route in suspects}
+        for first in map(self._reader, sorted({name for route in suspects for name in route.ends})):
             again = AccountReader(self._streams, first.stream, complain=lambda *_: None)
             while again.is_before(first.head.seq):
                 for leg in await again.advance(_PAGE, first.head.seq):
@@ -213,17 +235,18 @@ class _Audit:
             self._readers[name] = AccountReader(self._streams, Stream.named(name), self._complain)
         return self._readers[name]
 
-    def _awaited(self, transfer: str) -> set[str]:
-        return transfers.awaited(self._open.get(transfer, ()))
+    def _awaited(self, route: Route) -> set[str]:
+        return transfers.awaited(self._open.get(route, ()))
 
     def _match(self, legs: Iterable[Leg]) -> None:
         for leg in legs:
-            story = self._open.setdefault(leg.transfer, [])
+            story = self._open.setdefault(route := Route.of(leg), [])
             story.append(leg)
             if transfers.is_settled(story):
-                del self._open[leg.transfer]
+                del self._open[route]
 
     def _complain(self, stream: str, seq: int, wrong: str, transfer: str | None, amount: int | None) -> None:
+        self.findings.damaged.setdefault(stream, seq)
         self._note(Difference(f"Record {seq} of {stream} {wrong}.", stream, seq, transfer, amount))
 
     def _note(self, difference: Difference) -> None:

@@ -29,18 +29,18 @@ class TableAccount(Account):
                 if seat in self.sitters:
                     self._fault(f"gives away seat {seat}, which holds {self.stacks[seat]} ISK", amount)
                 self.sitters[seat], self.stacks[seat] = player, amount
-                return self._leg("credited", transfer, amount, f"wallet:{player}")
+                return self._answer("credited", transfer, amount, player, seats=1)
             case e.StackToppedUp(seat, player, amount, transfer):
                 self._to_stack(seat, player, amount)
-                return self._leg("credited", transfer, amount, f"wallet:{player}")
+                return self._answer("credited", transfer, amount, player)
             case e.BuyInRejected(player, amount, transfer):
-                return self._leg("rejected", transfer, amount, f"wallet:{player}")
+                return self._answer("rejected", transfer, amount, player)
             case e.PlayerLeft(seat, player, _, amount, transfer):
                 if self._holds(seat, player, amount) and amount != (stack := self.stacks[seat]):
                     self._fault(f"sends {amount} ISK home from a stack of {stack}", amount, transfer)
                 self.stacks.pop(seat, None)
                 self.sitters.pop(seat, None)
-                return self._send(transfer, amount, f"wallet:{player}")
+                return self._send(transfer, amount, f"wallet:{player}", seats=-1)
             case e.TransferConfirmed(transfer):
                 return self._conclude("confirmed", transfer)
             case e.EscrowFunded(seat, amount):

@@ -15,12 +15,12 @@ class TournamentAccount(Account):
                 self.name = terms.name or ""
             case e.PlayerJoined(player, _, amount, transfer):
                 self.escrow += amount
-                return self._leg("credited", transfer, amount, f"wallet:{player}")
+                return self._answer("credited", transfer, amount, player, seats=1)
             case e.JoinRejected(player, amount, transfer):
-                return self._leg("rejected", transfer, amount, f"wallet:{player}")
+                return self._answer("rejected", transfer, amount, player)
             case e.EntryRefunded(player, amount, transfer) | e.PrizePaid(player, amount, transfer):
                 self.escrow = self._moved("Escrow", self.escrow, -amount)
-                return self._send(transfer, amount, f"wallet:{player}")
+                return self._send(transfer, amount, f"wallet:{player}", seats=-1)
             case TransferConfirmed(transfer):
                 return self._conclude("confirmed", transfer)
         return None

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from engine import wallet as wallets
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Order, UnknownVersion
-from engine.wallet.commands import Ban, ConcludeBuyIn, Receive, SendBuyIn
-from engine.wallet.events import WalletRestated
+from engine.wallet.commands import Ban, ConcludeBuyIn, MendTransfer, Receive, SendBuyIn
+from engine.wallet.events import IskGranted, WalletRestated
 
 OPENED = wallets.create("ann", "Ann", "hash of a token", grant=100, now=1000)
 
@@ -99,3 +99,17 @@ def test_a_ban_outlasts_a_restatement_and_isk_still_comes_home():
     assert wallet.banned
     assert wallet.balance > after().balance
     assert wallets.evolve(None, decision.events[-1]) == wallet
+
+
+@pytest.mark.parametrize(("taken", "grants"), [(100, []), (130, [IskGranted(30, "shortfall")])])
+def test_a_repair_that_takes_more_than_the_balance_comes_with_a_grant_of_the_rest(taken, grants):
+    decision = decided(OPENED.state, MendTransfer("x", "t1", False, change=-taken, seats=1, number=1))
+    assert decision.events[1:-1] == grants
+    assert (decision.state.balance, decision.state.tables) == (0, ["t1"])
+
+
+def test_a_repair_of_a_buy_in_on_its_way_ends_it_unless_it_has_been_concluded_since():
+    repair = MendTransfer("x", "t1", False, change=30, seats=0, number=1, in_outbox=True)
+    mended = after(buy_in(30), repair)
+    assert (mended.balance, mended.outbox) == (100, {})
+    assert decided(after(buy_in(30), ConcludeBuyIn("x", accepted=False)), repair).code == "nothing_due"

@@ -118,10 +118,29 @@ def forgeries(s):
         f"60 ISK is credited, but record 7 of {s.anns.name} sent 50": [
             (table, e.StackToppedUp(0, ann, 60, "t"))
         ],
-        f"is credited as coming from {s.bobs.name}": [(table, e.PlayerSeated(1, bob, "Bob", 50, "t"))],
-        f"sent it to {s.anns.name}": [
+        f"but {s.bobs.name} never sent it to {table.name}": [(table, e.PlayerSeated(1, bob, "Bob", 50, "t"))],
+        f"never sent it to {s.bobs.name}": [
             (table, e.PlayerLeft(0, ann, "left", 400, "h")),
             (s.bobs, w.IskReceived("h", s.table, 400, True)),
+        ],
+        "disagree on whether it moves a seat": [
+            (table, e.PlayerLeft(0, ann, "left", 400, "h")),
+            (s.anns, w.IskReceived("h", s.table, 400, False)),
+            (table, e.TransferConfirmed("h")),
+        ],
+        "by the stream that sent it": [(s.anns, w.IskReceived("t", s.table, 50, False))],
+        "is sent to table:nowhere, which doesn't exist": [(s.bobs, w.BuyInSent("x", "nowhere", 9, {}, True))],
+        "the repair of transfer x leaves the wallet at +9 ISK and +0 seats": [
+            (s.bobs, w.TransferMended("x", s.table, 9, 0, 1))
+        ],
+        "the repair of transfer t leaves the wallet at +50 ISK and +0 seats": [
+            credit,
+            accept,
+            (s.anns, w.TransferMended("t", s.table, 50, 0, 1)),
+        ],
+        "leaves the wallet at +0 ISK and +1 seats": [
+            refund,
+            (s.anns, w.TransferMended("t", s.table, 0, 1, 1)),
         ],
         "recorded no rejection": [refund],
         "is refunded, but it was credited": [credit, refund],

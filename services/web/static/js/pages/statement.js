@@ -19,7 +19,12 @@ import { isk, moment, signed } from "../format.js";
 import { attempt } from "../notice.js";
 
 /** @type {Record<string, string>} */
-const GRANTS = { welcome: "Welcome grant", daily: "Daily grant", operator: "Grant from the operator" };
+const GRANTS = {
+  welcome: "Welcome grant",
+  daily: "Daily grant",
+  operator: "Grant from the operator",
+  shortfall: "Grant to cover a correction that your wallet couldn't pay",
+};
 
 /** All that the player has gained and lost. @param {import("../types.js").Visit} visit */
 export async function statementPage({ draw }) {
@@ -64,7 +69,7 @@ export async function statementPage({ draw }) {
           ? h(
               "ul.listing",
               {},
-              items.map((item) => row(item, names)),
+              items.map((item, place) => row(item, place, names)),
             )
           : h("p.muted", {}, "Nothing was gained or lost."),
         page.next &&
@@ -79,17 +84,17 @@ export async function statementPage({ draw }) {
   await load();
 }
 
-/** @param {Item} item @param {Map<string | null, string>} names Of games. */
-function row({ at, kind, amount, reason, table, game, game_id, tournament }, names) {
+/** @param {Item} item @param {number} place @param {Map<string | null, string>} names Of games. */
+function row({ at, kind, amount, reason, table, game, game_id, tournament }, place, names) {
   const title = {
     grant: GRANTS[reason] ?? "Grant",
     game: `${names.get(game_id) ?? game_id}, game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
     refund: "Refund of a rollover, as its table closed",
-    tournament: `Tournament ${reason.replace("_", " ")}`,
+    tournament: `Tournament ${reason === "repair" ? "payment corrected" : reason.replace("_", " ")}`,
   }[kind];
   return h(
     "li",
-    { "data-key": `${at} ${kind} ${table ?? tournament} ${game}` },
+    { "data-key": `${at} ${place}` },
     h("div", {}, h("span.title", {}, title), h("span.muted", {}, moment(at))),
     game && h("a.button", { href: `#/replay/${table}/${game}` }, "Replay"),
     tournament && h("a.button", { href: `#/tournament/${tournament}` }, "See"),
