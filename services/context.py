@@ -11,11 +11,12 @@ from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
 from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.database import Database
-from events.redis.keys import SHARDS, Shard, Stream
+from events.redis.keys import Shard, Stream
 from events.redis.memory import MemoryGauge
 from events.store.archive.reader import ArchiveReader
 from events.store.feed import Feed
 from events.store.keyring import Keyring
+from events.store.omissions import Omissions, from_first
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
 from events.store.writer import StreamWriter
@@ -71,18 +72,18 @@ class Context:
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
 
     async def survey(self) -> Survey:
-        """The health of the whole service, within 2 s. It also brings the metrics up to date."""
+        """The health of the whole service, within seconds even if Redis hangs. It updates the metrics."""
         survey = await self._surveyor.survey()
         metrics.show(survey)
         return survey
 
-    async def longest_owed(self, most: int) -> list[OwedWork]:
+    async def longest_owed(self, most: int, omissions: Omissions | None = None) -> list[OwedWork]:
         """The work that has been due for longest, oldest first. Raises `Unavailable` without Redis."""
-        return await self._surveyor.longest_owed(most)
+        return await self._surveyor.longest_owed(most, omissions or Omissions(self.database))
 
     async def now(self) -> int:
-        """The time for what belongs to no one stream, such as a challenge or a seek."""
-        return (await self.clock.recent(SHARDS[0])).now
+        """The time for what belongs to no one stream, such as a challenge: the first shard's that is up."""
+        return (await from_first(self.database, self.clock.recent)).now
 
     def cached_count(self) -> int:
         return sum(committer.cached_count() for committer in self._committers.values())

@@ -31,7 +31,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}index:{name}"
 
     def growth(self, window: int) -> str:
-        """In the first shard only: the bytes that the busiest tables gained in one short window of time."""
+        """In the first shard that is up: the bytes that the busiest tables gained in a short window."""
         return f"{self.prefix}growth:{window}"
 
     @property
@@ -49,13 +49,18 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}leaderboard:{game}"
 
     @property
+    def name_claims(self) -> str:
+        """The players who may hold a name, by how it looks."""
+        return f"{self.prefix}name-claims"
+
+    @property
     def signing_keys(self) -> str:
         """In the first shard only: the key that signs receipts, and every public key there has been."""
         return f"{self.prefix}signing-keys"
 
     @property
     def processes(self) -> str:
-        """In the first shard only: the records of the live processes, by when each was written."""
+        """In the first shard that is up: the records of the live processes, by when each was written."""
         return f"{self.prefix}processes"
 
     @property

@@ -1,18 +1,19 @@
 """Publishing hints, and whether Redis lets this user do so. Since Redis 7, a new ACL user may not."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database
-from events.redis.keys import Shard
+from events.redis.keys import SHARDS, Shard
 
 ADVICE = "Redis denies this service its channels. Grant them: ACL SETUSER <user> allchannels +@pubsub"
 
 
-async def are_allowed(database: Database) -> bool:
-    """On every primary, since each has its own ACL."""
-    for shard in await database.primaries():
+async def are_allowed(database: Database, shards: Sequence[Shard] = SHARDS) -> bool:
+    """On the primary of each of these shards, since each server has its own ACL."""
+    for shard in {await database.topology.connection_for(shard): shard for shard in shards}.values():
         if not await database.run(shard, scripts.CHANNELS, [shard.roll_call_channel], ()):
             return False
     return True

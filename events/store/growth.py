@@ -3,16 +3,17 @@
 import asyncio
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from events.redis.connection import Unavailable
 from events.redis.database import Database
-from events.redis.keys import SHARDS, Stream
+from events.redis.keys import Shard, Stream
+from events.store.omissions import from_first
 from events.store.shard_clock import shard_time
 
 _REPORT_EVERY_S = 2.0
 _MOST_REPORTED = 32
 _WINDOW_MS = 15_000
-_SHARD = SHARDS[0]
 
 
 async def keep_reporting(database: Database, written: Counter[str]) -> None:
@@ -23,19 +24,27 @@ async def keep_reporting(database: Database, written: Counter[str]) -> None:
         written.clear()
         if largest:
             with suppress(Unavailable):
-                key = _SHARD.growth((await shard_time(database, _SHARD)).now // _WINDOW_MS)
-                await asyncio.gather(
-                    *(database.call(_SHARD, "ZINCRBY", key, size, name) for name, size in largest),
-                    database.call(_SHARD, "PEXPIRE", key, 3 * _WINDOW_MS),
-                )
+                await from_first(database, partial(_report, database, largest))
 
 
 async def fastest(database: Database, most: int) -> list[tuple[Stream, int]]:
     """Streams with their bytes a minute, over the last 15 to 30 s."""
-    window, elapsed_ms = divmod((await shard_time(database, _SHARD)).now, _WINDOW_MS)
+    return await from_first(database, partial(_fastest, database, most))
+
+
+async def _report(database: Database, largest: list[tuple[str, int]], shard: Shard) -> None:
+    key = shard.growth((await shard_time(database, shard)).now // _WINDOW_MS)
+    await asyncio.gather(
+        *(database.call(shard, "ZINCRBY", key, size, name) for name, size in largest),
+        database.call(shard, "PEXPIRE", key, 3 * _WINDOW_MS),
+    )
+
+
+async def _fastest(database: Database, most: int, shard: Shard) -> list[tuple[Stream, int]]:
+    window, elapsed_ms = divmod((await shard_time(database, shard)).now, _WINDOW_MS)
     sizes: Counter[str] = Counter()
-    for key in _SHARD.growth(window - 1), _SHARD.growth(window):
-        flat = await database.call(_SHARD, "ZREVRANGE", key, 0, 2 * most, "WITHSCORES")
+    for key in shard.growth(window - 1), shard.growth(window):
+        flat = await database.call(shard, "ZREVRANGE", key, 0, 2 * most, "WITHSCORES")
         sizes.update({name.decode(): int(size) for name, size in zip(flat[::2], flat[1::2], strict=True)})
     span_ms = _WINDOW_MS + elapsed_ms
     return [(Stream.named(name), size * 60_000 // span_ms) for name, size in sizes.most_common(most)]

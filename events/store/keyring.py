@@ -13,6 +13,7 @@ from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
+from events.store.omissions import is_shard_down
 
 _SHARD = SHARDS[0]
 _KEY = _SHARD.signing_keys
@@ -29,11 +30,23 @@ class Keyring:
         self._database = database
         self._secret = secret
         self._shared = ""
+        self._published: list[PublicKey] = []
         self.recent: SigningKey | None = None
-        """What `keep_fresh` last found, for those who can't wait."""
+        """The key as it was last read, for those who can't wait. `keep_fresh` reads it every second."""
 
     async def current(self) -> SigningKey:
-        """The key to sign with. Its public half is published first."""
+        """The key to sign with. Its public half is published first.
+
+        While the keys' shard is down nobody can replace the key, so a node goes on with the one it knows.
+        """
+        try:
+            self.recent = await self._read_current()
+        except Unavailable as error:
+            if not (self.recent and is_shard_down(self._database, error)):
+                raise
+        return self.recent
+
+    async def _read_current(self) -> SigningKey:
         if not self._secret:
             secret = await self._database.call(_SHARD, "HGET", _KEY, "secret")
             # If Redis has lost the key, a node that knows it puts it back.
@@ -49,7 +62,7 @@ class Keyring:
         """Also makes or publishes the key as soon as Redis answers, so that every backup has it."""
         while True:
             with suppress(Unavailable):
-                self.recent = await self.current()
+                await self.published()
             await asyncio.sleep(_FRESH_S)
 
     async def rotate(self) -> SigningKey:
@@ -57,8 +70,16 @@ class Keyring:
         return _parsed(await self._offer(token_hex(32), replace=True))
 
     async def published(self) -> list[PublicKey]:
-        """The current key, and then every other that has signed."""
+        """The current key, and then every other that has signed. While their shard is down, as last read."""
         current = (await self.current()).public
+        try:
+            self._published = await self._read_published(current)
+        except Unavailable as error:
+            if not (self._published and is_shard_down(self._database, error)):
+                raise
+        return self._published
+
+    async def _read_published(self, current: PublicKey) -> list[PublicKey]:
         keys = set()
         async for page in self._database.scan_key(_SHARD, "HSCAN", _KEY, f"{_PUBLIC}*"):
             keys |= {PublicKey(field.decode().removeprefix(_PUBLIC), x.decode()) for field, x in page.items()}

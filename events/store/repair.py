@@ -25,6 +25,7 @@ _TYPES = {
     "segments": "zset",
     "ratings": "hash",
     "leaderboard": "zset",
+    "name-claims": "zset",
 }
 _SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
 

@@ -1,7 +1,7 @@
 """Challenges: an offer of a table for two, which is made when it is accepted."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, json
@@ -14,10 +14,12 @@ from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
 from events.redis.keys import Key
 from events.store.documents import Document
+from events.store.omissions import Omissions
 from services.actions import accounts, matches, tables
 from services.actions.matches import Entry
 from services.commit import usage
 from services.commit.loading import NotFound
+from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections import names
@@ -78,7 +80,7 @@ async def create(
     context: Context, challenger: Wallet, offer: Offer, key: str | None, address: str | None
 ) -> Challenge:
     """With the same `key`, the same player gets the same challenge."""
-    id = tables.private_id(challenger, key and f"challenge:{key}")
+    id = tables.private_id(challenger, f"challenge:{key}") if key else await _random_id(context)
     if earlier := await _document(context, id).read():
         await _list(context, earlier.challenge)
         return earlier.challenge
@@ -103,11 +105,17 @@ async def read(context: Context, player: str, id: str) -> Challenge:
     return _as_of(_own(await _document(context, id).read(), player).challenge, await context.now())
 
 
-async def of_player(context: Context, player: str) -> list[Challenge]:
+async def of_player(context: Context, player: str, omissions: Omissions) -> list[Challenge]:
     """Those from and to a player that are open, or were lately answered. Oldest first."""
+
+    async def read_if_up(id: str) -> _Stored | None:
+        with omissions:
+            return await _document(context, id).read()
+        return None
+
     if not (ids := await _listing(context, player).read()):
         return []
-    found, now = await all_of(ids, lambda id: _document(context, id).read()), await context.now()
+    found, now = await all_of(ids, read_if_up), await context.now()
     current = (stored.challenge for stored in found if stored and stored.challenge.expires_at > now)
     return sorted(current, key=lambda challenge: challenge.created_at)
 
@@ -178,7 +186,16 @@ async def _require_room(context: Context, challenger: Wallet, opponent: Wallet) 
 
 
 async def _open(context: Context, player: str) -> list[Challenge]:
-    return [one for one in await of_player(context, player) if one.status == "open"]
+    """A player's open challenges, in the shards that are up."""
+    found = await of_player(context, player, Omissions(context.database))
+    return [one for one in found if one.status == "open"]
+
+
+async def _random_id(context: Context) -> str:
+    """An id for which the shards of both the challenge and its future table are up."""
+    return await tables.random_id(
+        context, lambda id: (_document(context, id).key.shard, TABLES.stream(id).shard)
+    )
 
 
 def _for_two(settings: Settings, *players: Wallet) -> Settings:
@@ -243,11 +260,12 @@ async def _change(context: Context, player: str, id: str, change: Callable[[_Sto
         return after if after == before else _with(after, expires_at=now + _ANSWER_SHOWN_MS)
 
     stored = _own(await _document(context, id).update(changed), player)
-    await _list(context, stored.challenge)
+    # A list that misses this change still leads to the challenge.
+    await _list(context, stored.challenge, Omissions(context.database))
     return stored
 
 
-async def _list(context: Context, challenge: Challenge) -> None:
+async def _list(context: Context, challenge: Challenge, omissions: Omissions | None = None) -> None:
     """Brings both players' lists up to date, which tells their feeds."""
     now = await context.now()
 
@@ -257,8 +275,9 @@ async def _list(context: Context, challenge: Challenge) -> None:
         return dict(live[-_MOST_LISTED:])
 
     for party in challenge.challenger, challenge.opponent:
-        await _listing(context, party.id).update(change)
-        await accounts.announce(context, party.id)
+        with omissions or nullcontext():
+            await _listing(context, party.id).update(change)
+            await accounts.announce(context, party.id)
 
 
 def _document(context: Context, id: str) -> Document[_Stored | None]:

@@ -1,8 +1,9 @@
 """Registering and renaming players. Names live in their wallets' streams."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
-from functools import cache
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cache, partial
 
 from engine import unicode, wallet
 from engine.messages import OPERATOR, Order, Refusal
@@ -11,18 +12,24 @@ from engine.table.seating import BOT_NAMES
 from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
 from engine.wallet.commands import DeclareBot, Rename
+from events.redis.connection import Unavailable
 from events.redis.keys import Key
-from events.store import documents
+from events.store import documents, name_claims
 from events.store.documents import Document
+from events.store.omissions import Omissions, is_shard_down
 from events.store.pacing import pace
 from services.actions import accounts, capacity, credentials, orders, sessions
 from services.actions.credentials import Client, Login
 from services.commit import usage
+from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections import lookalikes, names
+from services.runtime.batches import all_of
 from services.runtime.confusables import imitates, skeletons
 
 SHORTEST_KEY = 16  # it is as good as a token for a day, so it mustn't be guessed
+MOST_ALIKE = 50
+"""How many players may ever claim names that look alike. Checking a name reads all their wallets."""
 
 _RESERVED = (OPERATOR, "Croupier", *BOT_NAMES)
 _MOST_ATTEMPTS = 20
@@ -30,6 +37,10 @@ _ATTEMPT_BYTES = 250
 
 _Attempts = Document[tuple[str, ...]]
 """The hashes of the tokens that were offered to a new wallet under one key."""
+
+
+class NameUncheckable(Unavailable):
+    """A name needs a shard that is down, though another may not. The message is for whoever asked."""
 
 
 def load_name_tables() -> None:
@@ -53,7 +64,7 @@ async def sign_up(context: Context, client: Client, typed_name: str, password: s
         created = await _create(context, typed_name, token, attempts)
     except Refusal:
         holder = attempts and await names.first_holder(context, typed_name)
-        if not (attempts and holder and holder.token_hash in await attempts.read()):
+        if not (attempts and holder and holder.token_hash in await _offered(context, attempts)):
             raise
         known = await accounts.of(context, player).read()
         if known.password_hash and not await credentials.is_password(
@@ -72,7 +83,7 @@ async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
     if name == player.name:
         return player
     is_own = name in player.names[:1]  # which is theirs for good, though it be older than these checks
-    async with nullcontext() if is_own else _claimed(context, typed_name, player.id):
+    async with nullcontext() if is_own else _claimed(context, typed_name, player.id, is_new=False):
         return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
 
 
@@ -84,9 +95,10 @@ async def declare_bot(context: Context, player: str) -> Wallet:
 
 async def _create(context: Context, typed_name: str, token: str, attempts: _Attempts | None = None) -> Wallet:
     name, player = _name_and_id(typed_name)
-    await capacity.require_room(context, context.wallets.type.stream(player))
+    with _suggesting_another_name(context):
+        await capacity.require_room(context, WALLETS.stream(player))
     grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
-    async with _claimed(context, typed_name, None):
+    async with _claimed(context, typed_name, player, is_new=True):
         if attempts:
             usage.charge(_ATTEMPT_BYTES)
             await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
@@ -99,31 +111,51 @@ async def _create(context: Context, typed_name: str, token: str, attempts: _Atte
 
 
 @asynccontextmanager
-async def _claimed(context: Context, typed_name: str, claimant: str | None) -> AsyncIterator[None]:
+async def _claimed(context: Context, typed_name: str, player: str, *, is_new: bool) -> AsyncIterator[None]:
     """Refuses a name that is, or imitates, another's. Within the block, nobody else can take one like it."""
-    await pace()
-    if (first := await names.first_holder(context, typed_name)) and first.id != claimant:
-        raise _name_taken()
-    await pace()
-    name = _name_and_id(typed_name)[0]
+    name, owner = _name_and_id(typed_name)[0], None if is_new else player
     keys = skeletons(name)
-    if keys & _reserved_skeletons():
-        raise Refusal("name_taken", "That name is kept for the service and its bots.")
-    await names.backfill_lookalikes(context)
-    await pace()  # before the locks, whose holder mustn't wait for a place
     async with AsyncExitStack() as locks:
-        for key in sorted(keys):
-            lock = Key.named(f"name-lock:{sessions.hashed(key)}")
-            await locks.enter_async_context(documents.locked(context.database, lock))
-        holders = await lookalikes.holders(context, name)
-        if len(holders) >= lookalikes.MOST_ALIKE:
-            raise Refusal("name_taken", "Too many players have names that look like that.")
-        for held in (held for other in holders if other.id != claimant for held in other.names):
-            if name_key(held) == name_key(name):
+        with _suggesting_another_name(context):
+            await pace()
+            if (first := await names.first_holder(context, typed_name)) and first.id != owner:
                 raise _name_taken()
-            if imitates(name, held):
-                raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
+            if keys & _reserved_skeletons():
+                raise Refusal("name_taken", "That name is kept for the service and its bots.")
+            await lookalikes.require_claims(context, name)
+            await pace()  # before the locks, whose holder mustn't wait for a place
+            for key in sorted(keys):
+                await locks.enter_async_context(documents.locked(context.database, name_claims.lock(key)))
+            claimants = await lookalikes.claimants(context, name)
+            if len(claimants) >= MOST_ALIKE and player not in claimants:
+                raise Refusal("name_taken", "Too many players have had names that look like that.")
+            await _require_distinct(context, name, [id for id in claimants if id != owner])
+            await name_claims.add(context.database, player, keys)
         yield
+
+
+async def _require_distinct(context: Context, name: str, others: list[str]) -> None:
+    """Refuses a name that is, or imitates, one that these players hold. All their shards must be up."""
+    wallets = await all_of(others, partial(lookalikes.wallet_of, context))
+    for held in (held for other in wallets if other for held in other.names):
+        if name_key(held) == name_key(name):
+            raise _name_taken()
+        if imitates(name, held):
+            raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
+
+
+@contextmanager
+def _suggesting_another_name(context: Context) -> Iterator[None]:
+    """For the steps before a name's commit. After a commit that may have worked, the advice is to repeat."""
+    try:
+        yield
+    except Unavailable as error:
+        if isinstance(error, capacity.NoRoom) or not is_shard_down(context.database, error):
+            raise
+        raise NameUncheckable(
+            "That name can't be checked just now, because part of the service is down."
+            " Choose another name, or try this one again later."
+        ) from error
 
 
 @cache
@@ -140,8 +172,17 @@ def _name_and_id(typed_name: str) -> tuple[str, str]:
 def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
     if len(key) < SHORTEST_KEY:
         return None
-    name = f"sign-up:{sessions.hashed(f'{player}:{key}')}"
-    return Document(context.database, Key.named(name), tuple[str, ...], (), DAY_MS)
+    shard, name = WALLETS.stream(player).shard, f"sign-up:{sessions.hashed(f'{player}:{key}')}"
+    return Document(context.database, Key(shard, shard.prefix + name), tuple[str, ...], (), DAY_MS)
+
+
+async def _offered(context: Context, attempts: _Attempts) -> tuple[str, ...]:
+    """The hashes in this document, and in its twin from release 0.1.0, whose name chose its shard."""
+    hashes = await attempts.read()
+    older = Key.named(attempts.key.text.removeprefix(attempts.key.shard.prefix))
+    with Omissions(context.database):
+        hashes += await replace(attempts, key=older).read()
+    return hashes
 
 
 def _name_taken() -> Refusal:

@@ -21,6 +21,7 @@ from services.actions.capacity import NoRoom
 from services.actions.matches import Entry
 from services.commit import usage
 from services.commit.loading import NotFound
+from services.commit.tables import TABLES
 from services.context import Context
 from services.projections import ratings
 
@@ -153,13 +154,12 @@ async def end(context: Context, player: str) -> None:
 
 async def take_bots(context: Context, player: str) -> Seek:
     """Gives up on people. The game isn't rated."""
+    table = await tables.random_id(context, lambda id: [TABLES.stream(id).shard])
 
     def change(found: Waiting | None) -> Waiting:
         waiting = _own(found)
         return (
-            paired(waiting, Party(waiting.seek.id, (waiting.entry,)))
-            if waiting.seek.status == "waiting"
-            else waiting
+            paired(waiting, Party(table, (waiting.entry,))) if waiting.seek.status == "waiting" else waiting
         )
 
     return _own(await _update(context, player, change)).seek

@@ -1,6 +1,7 @@
 """What players do to tables, whether they ask over HTTP or a socket."""
 
 import hmac
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import sha256
 from secrets import token_hex
@@ -25,7 +26,10 @@ from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
 from events.log.record import canonical
+from events.redis.connection import Unavailable
+from events.redis.keys import Shard, Stream
 from events.store import makers
+from events.store.omissions import Omissions
 from events.store.shard_clock import ClockReading
 from services.actions import bot_stakes, capacity, orders, sessions, transfers
 from services.commit.committer import Committed
@@ -37,6 +41,7 @@ from services.projections import names, open_tables
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
 _PLAYER_ID_LENGTH = 16
+_IDS_TRIED = 400  # enough to find the only shard that is up
 
 log = structlog.get_logger()
 
@@ -45,7 +50,8 @@ async def create_table(
     context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
 ) -> StateAt[Table]:
     """Makes a table. With the same `key`, the same player gets the same one."""
-    return await create_at(context, private_id(player, key and f"table:{key}"), player.id, settings, address)
+    table_id = await new_id(context, player, key and f"table:{key}", TABLES.stream)
+    return await create_at(context, table_id, player.id, settings, address)
 
 
 async def create_at(
@@ -76,8 +82,9 @@ async def has_room_for_a_table(context: Context, player: Wallet, key: str | None
     """Whether the player is below their limit. A repeated key makes no table, so it needs no room."""
     if await open_tables.count(context, player.id) < most_open:
         return True
-    stream = context.tables.type.stream(private_id(player, key and f"table:{key}"))
-    return await context.reader.last_seq(stream) > 0
+    if key is None:
+        return False
+    return await context.reader.last_seq(TABLES.stream(private_id(player, f"table:{key}"))) > 0
 
 
 async def submit(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
@@ -193,6 +200,25 @@ def _require_same(earlier: Committed[Table], command: Command) -> Commanded:
 
 def _id_reused() -> Refusal:
     return Refusal("id_reused", "You have already used that id for something else.")
+
+
+async def new_id(context: Context, player: Wallet, key: str | None, stream: Callable[[str], Stream]) -> str:
+    """The id for a new stream. A key fixes it, even in a shard that is down, where the stream may exist."""
+    return private_id(player, key) if key else await random_id(context, lambda id: [stream(id).shard])
+
+
+async def random_id(context: Context, needs: Callable[[str], Iterable[Shard]]) -> str:
+    """A new id, such that the shards that it `needs` are up."""
+    down: set[Shard] = set()
+    for _ in range(_IDS_TRIED):
+        id = token_hex(_ID_LENGTH // 2)
+        if down.isdisjoint(shards := list(needs(id))):
+            with Omissions(context.database):
+                for shard in shards:
+                    await context.clock.recent(shard)
+                return id
+            down.add(shard)
+    raise Unavailable("too few shards are up")
 
 
 def private_id(player: Wallet, key: str | None) -> str:

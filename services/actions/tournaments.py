@@ -36,7 +36,7 @@ async def create(context: Context, host: Wallet, terms: Terms, key: str | None) 
         return earlier
     if _options_bytes(terms) > LARGEST_OPTIONS_BYTES:
         raise Malformed("invalid_request", f"A tournament's options may take {LARGEST_OPTIONS_BYTES} bytes.")
-    id = tables.private_id(host, key and f"tournament:{key}")
+    id = await tables.new_id(context, host, key and f"tournament:{key}", TOURNAMENTS.stream)
     await capacity.require_room(context, TOURNAMENTS.stream(id))
     created = await context.tournaments.create(
         id, lambda time: tournament.create(id, host.id, terms, orders.inputs(context, time))

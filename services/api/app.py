@@ -44,6 +44,7 @@ from services.api.routes import (
 )
 from services.commit import usage
 from services.context import Context
+from services.projections import lookalikes
 from services.runtime import gc, metrics, redis_checks
 
 _DESCRIPTION = """\
@@ -80,6 +81,7 @@ def create(context: Context) -> FastAPI:
             node.subscriptions.sweep(),
             redis_checks.warn_of_risks(context.database),
             context.keyring.keep_fresh(),
+            lookalikes.backfill_at_start(context),
             growth.keep_reporting(context.database, usage.written),
             gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
         ):

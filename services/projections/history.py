@@ -14,6 +14,7 @@ from engine.table import Table
 from engine.table.values import VOIDED, Entrant, Result, in_isk
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.context import Context
@@ -34,11 +35,23 @@ class Played(Result, frozen=True):
 
 
 async def page(
-    context: Context, player: str, unlisted: bool, since: int, until: int | None, cursor: str, limit: int
+    context: Context,
+    player: str,
+    unlisted: bool,
+    since: int,
+    until: int | None,
+    cursor: str,
+    limit: int,
+    *,
+    whole: bool = False,
 ) -> Page[Played]:
-    """Games that ended from `since` to just before `until`."""
-    await context.wallets.read_cached(player)  # or there is no such player
-    found, following = cut(await members(context, player, unlisted, since, until, cursor, limit + 1), limit)
+    """Games that ended from `since` to just before `until`. If `whole`, it raises rather than be partial."""
+    omissions = Omissions(context.database, allowed=not whole)
+    with omissions:
+        await context.wallets.read_cached(player)  # or there is no such player
+    found, following = cut(
+        await members(context, player, unlisted, since, until, cursor, limit + 1, omissions), limit
+    )
     games = list(map(in_isk, await all_of(found, partial(result_of, context))))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
     earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
@@ -49,17 +62,30 @@ async def page(
         came_back = game.reason == VOIDED or game.number >= refunded_from.get(game.table, MAX_INTEGER)
         return Played(**asdict(game), refunded=(came_back and part_of(player, game).paid) or UNSET)
 
-    return Page(list(map(played, games)), following)
+    return Page(list(map(played, games)), following, omissions.any)
 
 
 async def members(
-    context: Context, player: str, unlisted: bool, since: int, until: int | None, cursor: str, most: int
+    context: Context,
+    player: str,
+    unlisted: bool,
+    since: int,
+    until: int | None,
+    cursor: str,
+    most: int,
+    omissions: Omissions | None = None,
 ) -> list[str]:
     """The index's entries for a player's games, newest first. Each will do as a cursor."""
     names = [_index(player, listed) for listed in ((True, False) if unlisted else (True,))]
     below = min((bound for bound in (cursor, "" if until is None else sortable(until)) if bound), default="")
     return await indexes.members(
-        context.database, names, most=most, above=sortable(since), below=below, descending=True
+        context.database,
+        names,
+        most=most,
+        above=sortable(since),
+        below=below,
+        descending=True,
+        omissions=omissions,
     )
 
 

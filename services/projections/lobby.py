@@ -15,6 +15,7 @@ from engine.table import Table
 from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
 from events.store.pacing import pace
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.stream_type import BULKY_BYTES, StateAt
@@ -50,32 +51,36 @@ async def page(
     show: Show,
 ) -> Page[Raw]:
     """A page of listed tables. With no `status`, all that aren't closed."""
+    omissions, index = Omissions(context.database), _index(game, status)
     found = await indexes.members(
-        context.database, [_index(game, status)], most=limit + 1, below=cursor, descending=True
+        context.database, [index], most=limit + 1, below=cursor, descending=True, omissions=omissions
     )
     return await shown(
         context,
         *cut(found, limit),
         lambda table: show(table) if status in (None, table.state.status) else None,
+        omissions,
     )
 
 
-async def shown(context: Context, members: list[str], following: str | None, show: Show) -> Page[Raw]:
+async def shown(
+    context: Context, members: list[str], following: str | None, show: Show, omissions: Omissions
+) -> Page[Raw]:
     """These tables, by their members or ids. Bulky ones end the page early, so that it stays small."""
     items, bulk = [], 0
-    async for member, table in each(members, partial(_read, context)):
+    async for member, table in each(members, partial(_read, context, omissions)):
         await pace()
         with _skipping_faults(_table_id(member)):
             if table and (item := show(table)):
                 items.append(Raw(item))
                 bulk += max(0, len(item) - BULKY_BYTES)
         if bulk > _MOST_BULK_BYTES and member != members[-1]:
-            return Page(items, member)
-    return Page(items, following)
+            return Page(items, member, omissions.any)
+    return Page(items, following, omissions.any)
 
 
-async def _read(context: Context, member: str) -> tuple[str, StateAt[Table] | None]:
-    with _skipping_faults(_table_id(member)):
+async def _read(context: Context, omissions: Omissions, member: str) -> tuple[str, StateAt[Table] | None]:
+    with omissions, _skipping_faults(_table_id(member)):
         return member, await context.tables.read(_table_id(member))
     return member, None
 

@@ -1,68 +1,100 @@
-"""Players by how their names look.
+"""Players by how their names look, found through the claims in `events.store.name_claims`.
 
-Index `lookalikes` has a member for each skeleton of each name that a person holds: it, a NUL and their id.
+A commit can't write a claim, which is in another shard than the wallet. So whoever gives a player a name
+writes its claims first, and `backfill` writes those of the wallets that were stored without any.
 """
 
+import asyncio
 from contextlib import suppress
+from contextvars import Context as TaskContext
 from functools import partial
+from weakref import WeakKeyDictionary
+
+import structlog
 
 from engine.wallet import Wallet
-from events.store import indexes
-from events.store.indexes import IndexEntry
-from events.store.writer import Derived
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.redis.keys import SHARDS
+from events.store import name_claims
 from services.commit.loading import NotFound
-from services.commit.projection import NO_CHANGES, Changes, Projection
-from services.commit.wallets import WALLETS
 from services.context import Context
 from services.runtime.batches import all_of
 from services.runtime.confusables import skeletons
 
-_INDEX = "lookalikes"
-MOST_ALIKE = 50
-"""No further name like these may be taken, so that a search always finds them all."""
+_PEOPLE = "names"  # the index that `names` keeps, whose members end in a NUL and an id
+_RETRY_S = 2.0
+
+_backfills: WeakKeyDictionary[Context, asyncio.Task[None]] = WeakKeyDictionary()
+
+log = structlog.get_logger()
 
 
-async def holders(context: Context, name: str) -> list[Wallet]:
-    """The players who hold a name that looks like this one."""
-    ids: set[str] = set()
-    for skeleton in skeletons(name):
-        members = await indexes.members(
-            context.database, [_INDEX], most=MOST_ALIKE, above=skeleton + "\0", below=skeleton + "\1"
-        )
-        ids.update(map(_player_id, members))
-    return list(filter(None, await all_of(sorted(ids), partial(_wallet, context))))
+async def claimants(context: Context, name: str) -> list[str]:
+    """The ids of the players who may hold a name that looks like this one. Call `require_claims` first."""
+    return sorted(
+        {id for key in skeletons(name) for id in await name_claims.claimants(context.database, key)}
+    )
 
 
-async def add(context: Context, player: str) -> None:
-    """Indexes a player who registered before there was this index."""
-    is_done = False
-    while not is_done:
-        found = await context.wallets.read(player)
-        derived = Derived(added=_entries(found.state))
-        is_done = await context.writer.rederive(WALLETS.stream(player), found.head, derived)
-
-
-async def _wallet(context: Context, player: str) -> Wallet | None:
-    with suppress(NotFound):  # an entry that has outlived its wallet holds no name
-        return (await context.wallets.read(player)).state
+async def wallet_of(context: Context, claimant: str) -> Wallet | None:
+    """A claimant's wallet, or None if their registration was never committed."""
+    with suppress(NotFound):
+        return (await context.wallets.read(claimant)).state
     return None
 
 
-def _entries(wallet: Wallet) -> set[IndexEntry]:
-    return {IndexEntry(_INDEX, f"{key}\0{wallet.id}") for name in wallet.names for key in skeletons(name)}
+async def restore(database: Database, wallet: Wallet) -> int:
+    """Claims every name that a person holds. Returns how many of the claims were missing."""
+    keys = set() if wallet.sponsor else {key for name in wallet.names for key in skeletons(name)}
+    return await name_claims.add(database, wallet.id, keys)
 
 
-def _player_id(member: str) -> str:
-    return member.rpartition("\0")[2]
+async def require_claims(context: Context, name: str) -> None:
+    """Returns once the claims on names like this one are complete. Only a backfill needs every shard."""
+    for key in skeletons(name):
+        if not await name_claims.is_complete(context.database, name_claims.lock(key).shard):
+            await backfill(context)
 
 
-def _changes(before: Wallet | None, after: Wallet) -> Changes:
-    if after.sponsor or (before and before.name == after.name):
-        return NO_CHANGES
-    was, now = _entries(before) if before else set(), _entries(after)
-    return Changes(added=now - was, removed=was - now)
+async def backfill_at_start(context: Context) -> None:
+    """Backfills as soon as every shard is up, so that names can still be checked when one goes down.
+
+    It does so again if a node of the last release has registered players since, in the old index.
+    """
+    database = context.database
+    while True:
+        try:
+            for shard in SHARDS:
+                is_complete = await name_claims.is_complete(database, shard)
+                if not is_complete or await name_claims.has_old_index(database, shard):
+                    return await backfill(context)
+            return None
+        except Unavailable:
+            await asyncio.sleep(_RETRY_S)
+        except Exception:  # the node can still serve games, and the next check of a name tries again
+            log.exception("name_backfill_failed")
+            return None
 
 
-PROJECTION = Projection(
-    source=WALLETS, families=(_INDEX,), changes=_changes, stream_id=lambda entry: _player_id(entry.member)
-)
+async def backfill(context: Context) -> None:
+    """Writes the claims of every stored wallet. A process's callers share one run, which outlives them."""
+    task = _backfills.get(context)
+    if task is None or task.done():
+        task = _backfills[context] = asyncio.create_task(_backfill(context), context=TaskContext())
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    await asyncio.shield(task)
+
+
+async def _backfill(context: Context) -> None:
+    for shard in SHARDS:
+        # In one command, since a rename could move a player to a page that has been read.
+        members = await context.database.call(shard, "ZRANGE", shard.index(_PEOPLE), 0, -1)
+        ids = (member.rpartition(b"\0")[2].decode() for member in members)
+        await all_of(ids, partial(_restore_player, context))
+    await name_claims.mark_complete(context.database)
+
+
+async def _restore_player(context: Context, player: str) -> None:
+    if wallet := await wallet_of(context, player):
+        await restore(context.database, wallet)

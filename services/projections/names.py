@@ -4,15 +4,14 @@ Index `names` has a member for each person: their name's key, a NUL and their id
 """
 
 from contextlib import suppress
-from functools import partial
 
 from engine import unicode
 from engine.names import name_key, player_ids
 from engine.wallet import Wallet
-from events.redis.keys import Key
 from events.store import indexes
-from events.store.documents import Document
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from events.store.pacing import pace
 from services.commit.loading import NotFound
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.wallets import WALLETS
@@ -24,17 +23,22 @@ from services.runtime.batches import all_of
 _INDEX = "names"
 _SEPARATOR = "\0"  # sorts first, and no name holds it
 _LAST = chr(0x10FFFF)
-_BACKFILL_PAGE = 256
 
 
 async def find(context: Context, name: str) -> Wallet | None:
-    """The player who has or had this name, in any case."""
-    if found := await first_holder(context, name):
-        return found
-    key = _key(name, unicode.VERSIONS[-1])
-    for holder in await lookalikes.holders(context, name):
-        if any(_key(held, unicode.VERSIONS[-1]) == key for held in holder.names):
-            return holder
+    """The player who has or had this name, in any case. Raises if they may be on a shard that is down."""
+    omissions, key = Omissions(context.database), _key(name, unicode.VERSIONS[-1])
+    with omissions:
+        if found := await first_holder(context, name):
+            return found
+    await lookalikes.require_claims(context, name)
+    await pace()
+    for claimant in await lookalikes.claimants(context, name):
+        with omissions:
+            holder = await lookalikes.wallet_of(context, claimant)
+            if holder and any(_key(held, unicode.VERSIONS[-1]) == key for held in holder.names):
+                return holder
+    omissions.raise_if_any()
     return None
 
 
@@ -46,27 +50,21 @@ async def first_holder(context: Context, name: str) -> Wallet | None:
     return None
 
 
-async def backfill_lookalikes(context: Context) -> None:
-    """Adds the players who registered before that index did. Once all are in, this costs one read."""
-    progress = Document(context.database, Key.named("backfill:lookalikes"), str, "")
-    while (done := await progress.read()) != _LAST:
-        members = await indexes.members(context.database, [_INDEX], most=_BACKFILL_PAGE, above=done)
-        await all_of(map(_player_id, members), partial(lookalikes.add, context))
-        await progress.update(partial(max, members[-1] if members else _LAST))
-
-
 async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[Wallet]:
     """Players whose names start so. The cursor is the id of the last player on the page before."""
     after = _member((await context.wallets.read(cursor)).state) if cursor else ""
     members: set[str] = set()
+    omissions = Omissions(context.database)
     for start in {_key(prefix, version) for version in unicode.VERSIONS}:
         above, below = max(start, after), start + _LAST
         members.update(
-            await indexes.members(context.database, [_INDEX], most=limit + 1, above=above, below=below)
+            await indexes.members(
+                context.database, [_INDEX], most=limit + 1, above=above, below=below, omissions=omissions
+            )
         )
     ids, following = cut([_player_id(member) for member in sorted(members)], limit)
     wallets = await all_of(ids, context.wallets.read)
-    return Page([wallet.state for wallet in wallets], following)
+    return Page([wallet.state for wallet in wallets], following, omissions.any)
 
 
 def _member(wallet: Wallet) -> str:

@@ -7,6 +7,7 @@ The first is never pruned, since a table forgets a creator who leaves.
 from engine.table import Table
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.context import Context
@@ -16,12 +17,13 @@ _MADE, _OPEN = "made", "open"
 
 
 async def count(context: Context, player: str) -> int:
-    return await indexes.count_in_both(context.database, _made_by(player), _OPEN)
+    """How many there are in the shards that are up."""
+    return await indexes.count_in_both(context.database, _made_by(player), _OPEN, Omissions(context.database))
 
 
-async def made_by(context: Context, player: str) -> list[str]:
+async def made_by(context: Context, player: str, omissions: Omissions) -> list[str]:
     """Their ids."""
-    members = await indexes.in_both(context.database, _made_by(player), _OPEN)
+    members = await indexes.in_both(context.database, _made_by(player), _OPEN, omissions)
     return [member.partition(":")[2] for member in members]
 
 

@@ -8,11 +8,15 @@ from msgspec import Struct
 Item = TypeVar("Item")
 
 
-class Page(Struct, Generic[Item], frozen=True):
-    """One page of a list. `next` is the cursor for the following page, or null on the last."""
+class Page(Struct, Generic[Item], frozen=True, omit_defaults=True):
+    """One page of a list. `next` is the cursor for the following page, or null on the last.
+
+    If `partial`, some of the service's storage is down, and the page may lack items.
+    """
 
     items: Sequence[Item]
     next: str | None
+    partial: bool = False
 
 
 def cut(found: list[str], limit: int) -> tuple[list[str], str | None]:

@@ -6,6 +6,7 @@ Index `paused` has each one's id.
 from engine.table import Table
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.context import Context
@@ -13,8 +14,8 @@ from services.context import Context
 _INDEX = "paused"
 
 
-async def ids(context: Context, most: int) -> list[str]:
-    return await indexes.members(context.database, [_INDEX], most=most)
+async def ids(context: Context, most: int, omissions: Omissions) -> list[str]:
+    return await indexes.members(context.database, [_INDEX], most=most, omissions=omissions)
 
 
 def _changes(before: Table | None, after: Table) -> Changes:

@@ -6,7 +6,6 @@ from services.commit.projection import Projection
 from services.projections import (
     history,
     lobby,
-    lookalikes,
     names,
     open_tables,
     paused_tables,
@@ -22,7 +21,6 @@ PROJECTIONS: tuple[Projection[Any], ...] = (
     results.PROJECTION,
     history.PROJECTION,
     names.PROJECTION,
-    lookalikes.PROJECTION,
     rated_games.PROJECTION,
     tournaments.PROJECTION,
 )

@@ -11,6 +11,7 @@ from engine.messages import UnknownVersion
 from engine.tournament import Tournament
 from events.store import indexes
 from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
 from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.stream_type import StateAt
 from services.commit.tournaments import TOURNAMENTS
@@ -24,24 +25,28 @@ _LISTED, _HOSTED = "tournaments", "hosted"
 async def page(
     context: Context, statuses: Sequence[str], cursor: str, limit: int
 ) -> Page[StateAt[Tournament]]:
-    names = [f"{_LISTED}:{status}" for status in statuses]
-    found = await indexes.members(context.database, names, most=limit + 1, below=cursor, descending=True)
+    names, omissions = [f"{_LISTED}:{status}" for status in statuses], Omissions(context.database)
+    found = await indexes.members(
+        context.database, names, most=limit + 1, below=cursor, descending=True, omissions=omissions
+    )
     members, following = cut(found, limit)
-    return Page(await read_all(context, [_id(member) for member in members]), following)
+    states = await read_all(context, [_id(member) for member in members], omissions)
+    return Page(states, following, omissions.any)
 
 
-async def hosted_by(context: Context, player: str, most: int) -> list[str]:
+async def hosted_by(context: Context, player: str, most: int, omissions: Omissions) -> list[str]:
     """The ids of those that are open or running."""
-    return list(map(_id, await indexes.members(context.database, [f"{_HOSTED}:{player}"], most=most)))
+    members = await indexes.members(context.database, [f"{_HOSTED}:{player}"], most=most, omissions=omissions)
+    return list(map(_id, members))
 
 
-async def read_all(context: Context, ids: Sequence[str]) -> list[StateAt[Tournament]]:
-    """Without those whose game this node lacks."""
-    return list(filter(None, await all_of(ids, partial(_read, context))))
+async def read_all(context: Context, ids: Sequence[str], omissions: Omissions) -> list[StateAt[Tournament]]:
+    """Without those whose game this node lacks, or whose shard is down."""
+    return list(filter(None, await all_of(ids, partial(_read, context, omissions))))
 
 
-async def _read(context: Context, id: str) -> StateAt[Tournament] | None:
-    with suppress(UnknownVersion):
+async def _read(context: Context, omissions: Omissions, id: str) -> StateAt[Tournament] | None:
+    with omissions, suppress(UnknownVersion):
         return await context.tournaments.read(id)
     return None
 

@@ -8,6 +8,7 @@ from engine.messages import Lane, Status, UnknownVersion
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from events.store import growth, makers
+from events.store.omissions import Omissions
 from services.commit.loading import NotFound
 from services.commit.tables import TABLES
 from services.context import Context
@@ -56,23 +57,28 @@ class Growing(Struct, frozen=True):
     bytes_per_minute: int
 
 
-class WatchList(Struct, frozen=True):
+class WatchList(Struct, frozen=True, omit_defaults=True):
+    """If `partial`, some shards are down, and their tables may be missing."""
+
     stuck: list[Stuck]
     growing: list[Growing]
+    partial: bool = False
 
 
 async def read(context: Context) -> WatchList:
     stuck: dict[str, tuple[Lane | None, int | None]] = {}
-    for work in await context.longest_owed(_MOST):
+    omissions = Omissions(context.database)
+    for work in await context.longest_owed(_MOST, omissions):
         if (stream := Stream.named(work.stream)).type == TABLES.name and work.owed_ms >= _STUCK_AFTER_MS:
             stuck.setdefault(stream.id, (work.lane, work.owed_since))
-    for id in await paused_tables.ids(context, _MOST):
+    for id in await paused_tables.ids(context, _MOST, omissions):
         stuck.setdefault(id, (None, None))
     rates = {stream.id: rate for stream, rate in await growth.fastest(context.database, _MOST)}
     found = {one.id: one for one in await all_of(stuck | rates, partial(_outline_or_fault, context))}
     return WatchList(
         [Stuck(found[id], *why) for id, why in stuck.items()],
         [Growing(found[id], rate) for id, rate in rates.items()],
+        omissions.any,
     )
 
 

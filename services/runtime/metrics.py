@@ -27,6 +27,7 @@ APPEND_CONFLICTS = Counter("croupier_append_conflicts", "Appends that lost a rac
 SOCKETS = Gauge("croupier_sockets", "Open WebSockets")
 REFUSALS = Counter("croupier_refusals", "Requests and frames that were refused", ["code"])
 REDIS_UP = Gauge("croupier_redis_up", "Whether every shard answered")
+SHARDS_DOWN = Gauge("croupier_shards_down", "How many of the 16 shards didn't answer")
 REDIS_CHANNELS_ALLOWED = Gauge("croupier_redis_channels_allowed", "Whether Redis's ACL allows pub/sub")
 REDIS_MEMORY_USED_BYTES = Gauge("croupier_redis_memory_used_bytes", "What the fullest primary uses")
 REDIS_MEMORY_LIMIT_BYTES = Gauge("croupier_redis_memory_limit_bytes", "Its maxmemory, or else its machine's")
@@ -58,6 +59,7 @@ def show(survey: Survey) -> None:
     """Sets the gauges. If Redis didn't answer, those with labels are left out, and the rest stay."""
     redis = survey.redis
     REDIS_UP.set(redis is not None and redis.takes_writes)
+    SHARDS_DOWN.set(survey.shards_down)
     if redis is None:
         for gauge in (DUE_BACKLOG, DUE_OLDEST_SECONDS, PROCESSES):
             gauge.clear()

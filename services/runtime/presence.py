@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -13,14 +14,14 @@ from msgspec import DecodeError, Struct, json
 from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database
-from events.redis.keys import SHARDS
+from events.redis.keys import Shard
+from events.store.omissions import from_first
 from events.store.shard_clock import shard_time
 
 API, WORKER, BOTS = ROLES = "api", "worker", "bots"
 
 _EVERY_S = 2.0
 _LASTS_MS = 10_000
-_SHARD = SHARDS[0]
 
 
 class LiveProcess(Struct, frozen=True):
@@ -48,20 +49,25 @@ class Status(NamedTuple):
 
 async def keep_announcing(database: Database, role: str, status: Callable[[], Awaitable[Status]]) -> None:
     name, release, started_at = f"{socket.gethostname()}:{os.getpid()}", version("croupier"), 0
+
+    async def announce(details: Status, shard: Shard) -> None:
+        nonlocal started_at
+        now = (await shard_time(database, shard)).now
+        started_at = started_at or now
+        record = json.encode(LiveProcess(role, name, release, started_at, now, *details))
+        await database.run(shard, scripts.PRESENCE, [shard.processes], (record, now, _LASTS_MS))
+
     while True:
         with suppress(Unavailable):
-            details, now = await status(), (await shard_time(database, _SHARD)).now
-            started_at = started_at or now
-            record = json.encode(LiveProcess(role, name, release, started_at, now, *details))
-            await database.run(_SHARD, scripts.PRESENCE, [_SHARD.processes], (record, now, _LASTS_MS))
+            await from_first(database, partial(announce, await status()))
         await asyncio.sleep(_EVERY_S)
 
 
-async def live(database: Database) -> list[LiveProcess]:
-    """By role, and then by name."""
-    since = (await shard_time(database, _SHARD)).now - _LASTS_MS
+async def live(database: Database, shard: Shard) -> list[LiveProcess]:
+    """By role, and then by name. Processes announce themselves in the first shard that is up."""
+    since = (await shard_time(database, shard)).now - _LASTS_MS
     latest = {}
-    for record in await database.call(_SHARD, "ZRANGEBYSCORE", _SHARD.processes, f"({since}", "+inf"):
+    for record in await database.call(shard, "ZRANGEBYSCORE", shard.processes, f"({since}", "+inf"):
         with suppress(DecodeError):
             process = json.decode(record, type=LiveProcess)
             latest[process.role, process.name] = process

@@ -14,6 +14,7 @@ from events.redis.memory import Memory, MemoryGauge
 from events.store import channels, owed
 from events.store.archive import catalog, schedule
 from events.store.archive.schedule import Retention
+from events.store.omissions import Omissions
 from events.store.owed import Backlog
 from events.store.shard_clock import ShardClock, shard_time
 from services.runtime import presence
@@ -26,7 +27,7 @@ class RedisHealth(Struct, frozen=True):
     """Redis, or the worst of a Cluster's primaries."""
 
     takes_writes: bool
-    """False if it refused this API node's heartbeat, as a full Redis does."""
+    """False if a shard is down, or refused this API node's heartbeat, as a full Redis does."""
     allows_channels: bool
     """False if its ACL denies the service pub/sub."""
     memory_used_bytes: int
@@ -53,7 +54,10 @@ class ArchiveHealth(Struct, frozen=True):
 
 
 class Survey(Struct, frozen=True):
-    """The health of the whole service. If Redis doesn't answer, the rest is null or empty."""
+    """The health of the whole service. If Redis doesn't answer, the rest is null or empty.
+
+    While some of a Cluster's shards are down, it describes the others.
+    """
 
     at: int
     redis_answers: bool
@@ -64,6 +68,8 @@ class Survey(Struct, frozen=True):
     archive: ArchiveHealth | None = None
     """Null if there is none."""
     processes: list[LiveProcess] = []
+    shards_down: int = 0
+    """How many of the 16 shards don't answer."""
 
 
 class OwedWork(Struct, frozen=True):
@@ -98,7 +104,7 @@ class Surveyor:
             self._under_way = asyncio.create_task(self._survey())
         return await asyncio.shield(self._under_way)
 
-    async def longest_owed(self, most: int) -> list[OwedWork]:
+    async def longest_owed(self, most: int, omissions: Omissions) -> list[OwedWork]:
         async def in_shard(shard: Shard) -> list[OwedWork]:
             now = (await shard_time(self._database, shard)).now
             return [
@@ -107,20 +113,22 @@ class Surveyor:
                 for stream, since in backlog.oldest.items()
             ]
 
-        found = [work for some in await asyncio.gather(*map(in_shard, SHARDS)) for work in some]
+        found = [work for some in (await omissions.from_each(in_shard)).values() for work in some]
         return sorted(found, key=lambda work: -work.owed_ms)[:most]
 
     async def _survey(self) -> Survey:
         gauge = MemoryGauge(self._database)  # of its own, so that no request is refused on what it read
         with suppress(Unavailable, TimeoutError):
+            up = await Omissions(self._database).from_each(
+                lambda shard: self._survey_shard(shard, gauge), within_s=_WITHIN_S
+            )
+            first = next(iter(up))
             async with asyncio.timeout(_WITHIN_S):
-                shards, allows_channels, processes = await asyncio.gather(
-                    asyncio.gather(*(self._survey_shard(shard, gauge) for shard in SHARDS)),
-                    channels.are_allowed(self._database),
-                    presence.live(self._database),
+                allows_channels, processes = await asyncio.gather(
+                    channels.are_allowed(self._database, list(up)), presence.live(self._database, first)
                 )
-                return _summary(self._clock.now(SHARDS[0]), shards, allows_channels, processes)
-        return Survey(self._clock.now(SHARDS[0]), redis_answers=False)
+            return _summary(self._clock.now(first), list(up.values()), allows_channels, processes)
+        return Survey(self._clock.now(SHARDS[0]), redis_answers=False, shards_down=len(SHARDS))
 
     async def _survey_shard(self, shard: Shard, gauge: MemoryGauge) -> _ShardSurvey:
         try:
@@ -164,7 +172,8 @@ def _summary(
     at: int, shards: list[_ShardSurvey], allows_channels: bool, processes: list[LiveProcess]
 ) -> Survey:
     fullest = max((shard.memory for shard in shards), key=lambda memory: memory.fullness)
-    takes_writes = all(shard.takes_writes for shard in shards)
+    down = len(SHARDS) - len(shards)
+    takes_writes = not down and all(shard.takes_writes for shard in shards)
     redis = RedisHealth(takes_writes, allows_channels, *fullest, max(shard.offset_ms for shard in shards))
     lanes = [
         LaneHealth(parts[0].lane, sum(p.backlog for p in parts), max(p.oldest_owed_ms for p in parts))
@@ -175,4 +184,4 @@ def _summary(
         backlog, failures = sum(p.backlog for p in parts), sum(p.failures for p in parts)
         archive = ArchiveHealth(backlog, max(p.lag_ms for p in parts), failures)
     queue = [process.queue_works for process in processes if process.queue_works is not None]
-    return Survey(at, True, redis, lanes, all(queue) if queue else None, archive, processes)
+    return Survey(at, True, redis, lanes, all(queue) if queue else None, archive, processes, down)

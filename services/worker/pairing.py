@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from secrets import token_hex
 
 from msgspec import json
 from msgspec.structs import replace
@@ -11,8 +10,11 @@ from msgspec.structs import replace
 from engine.messages import Refusal
 from engine.table import registry
 from events.store import seeks as store
-from services.actions import accounts, matches, seeks
+from events.store.omissions import Omissions
+from services.actions import accounts, matches, seeks, tables
 from services.actions.seeks import Party, Waiting
+from services.commit.tables import TABLES
+from services.commit.wallets import WALLETS
 from services.context import Context
 from services.runtime.batches import all_of
 
@@ -33,11 +35,13 @@ async def pair(context: Context) -> None:
         return
     now = await context.now()
     present = await store.seen_since(context.database, now - seeks.GONE_AFTER_MS)
+    up = await Omissions(context.database).from_each(context.clock.recent)
     pools: defaultdict[object, list[Waiting]] = defaultdict(list)
     parties, gone = {one.party for one in found.values() if one.party}, []
     for player, one in found.items():
         if one.seek.status == "waiting" and player in present:
-            pools[one.seek.game, one.seek.stake, one.seek.turn_ms, one.automated].append(one)
+            if WALLETS.stream(player).shard in up:  # or their partner would wait for that shard too
+                pools[one.seek.game, one.seek.stake, one.seek.turn_ms, one.automated].append(one)
         elif one.seek.status == "waiting" or (not one.party and now - one.changed_at > _ANSWER_KEPT_MS):
             gone.append({player: (one, None)})
     await all_of(gone, partial(_store, context))
@@ -65,12 +69,19 @@ def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waitin
 
 
 async def _claim_and_seat(context: Context, group: list[Waiting]) -> None:
-    party = Party(token_hex(12), tuple(one.entry for one in group))
+    table = await tables.random_id(context, lambda id: [TABLES.stream(id).shard])
+    party = Party(table, tuple(one.entry for one in group))
     if await _store(context, {one.entry.player: (one, seeks.paired(one, party)) for one in group}):
         await _seat(context, party)
 
 
 async def _seat(context: Context, party: Party) -> None:
+    """A party that needs a shard that is down waits for a later round, and holds up no other."""
+    with Omissions(context.database):
+        await _seat_or_raise(context, party)
+
+
+async def _seat_or_raise(context: Context, party: Party) -> None:
     stored = [await store.read(context.database, entry.player) for entry in party.entries]
     group = [json.decode(one, type=Waiting) for one in stored if one]
     if [one.party for one in group] != [party] * len(party.entries):

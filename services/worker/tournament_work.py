@@ -10,6 +10,7 @@ from engine.tournament import Tournament, tables
 from engine.tournament.commands import RecordResult
 from engine.tournament.events import Pairing
 from events.redis.keys import Stream
+from events.store.omissions import Omissions
 from services.actions import orders, transfers
 from services.commit.stream_type import StateAt
 from services.context import Context
@@ -20,8 +21,10 @@ async def start_and_open_tables(context: Context, stream: Stream, found: StateAt
     for due in tournament.due(found.state):
         if due.lane is Lane.CHORE and due.command:
             if found.state.owes_its_tables:
-                await _open_tables(context, found.state)
-                await _bring_tables_up_to_date(context, stream.id)
+                omissions = Omissions(context.database)
+                await _open_tables(context, found.state, omissions)
+                await _bring_tables_up_to_date(context, stream.id, omissions)
+                omissions.raise_if_any()  # the other tables play, and this work stays due for the rest
             await _order(context, stream.id, due.command)
     await context.tournaments.reschedule(stream.id, found)
 
@@ -43,28 +46,29 @@ async def report(context: Context, closed: StateAt[Table]) -> None:
             await orders.to_table(context, closed.state.id, Order(SERVICE, ConfirmReport()))
 
 
-async def _open_tables(context: Context, state: Tournament) -> None:
+async def _open_tables(context: Context, state: Tournament, omissions: Omissions) -> None:
     """A table's id follows from its pairing, so however often this runs, each is made once."""
 
     async def make(pairing: Pairing) -> None:
-        await context.tables.create(
-            pairing.table,
-            lambda time: deciding.first_commit(
-                tables.opening(state, len(state.rounds), pairing, time.now), orders.inputs(context, time)
-            ),
-        )
+        with omissions:
+            await context.tables.create(
+                pairing.table,
+                lambda time: deciding.first_commit(
+                    tables.opening(state, len(state.rounds), pairing, time.now), orders.inputs(context, time)
+                ),
+            )
 
     await all_of(state.rounds[-1].unfinished, make)
 
 
-async def _bring_tables_up_to_date(context: Context, id: str) -> None:
+async def _bring_tables_up_to_date(context: Context, id: str, omissions: Omissions) -> None:
     """Tells them of a cancellation, and of any withdrawal that came while they didn't exist."""
     state = (await context.tournaments.read(id)).state
 
     async def tell(pairing: Pairing) -> None:
         leaving = [Order(player, Leave()) for player in pairing.players if state.entrants[player].withdrawn]
         for order in [Order(SERVICE, CallOff())] if state.cancellation else leaving:
-            with suppress(Refusal):  # it has been told
+            with omissions, suppress(Refusal):  # it has been told
                 await orders.to_table(context, pairing.table, order)
 
     await all_of(state.rounds[-1].unfinished, tell)

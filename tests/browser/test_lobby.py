@@ -122,3 +122,28 @@ def test_the_security_policy_stops_markup_from_ever_being_parsed(visit):
     assert visitor.page.evaluate(parse) == "TypeError"
     assert any("TrustedHTML" in complaint for complaint in visitor.complaints)
     visitor.excuse("TrustedHTML")
+
+
+def test_a_partial_list_says_so_and_a_guest_gets_a_name_that_can_be_checked(visit):
+    visitor, refused_names = visit(screen=PHONE), []
+    visitor.excuse("503")
+
+    def as_partial(route):
+        route.fulfill(json=route.fetch().json() | {"partial": True})
+
+    def refuse_the_first_name(route):
+        name = route.request.post_data_json["name"]
+        if refused_names and name not in refused_names:
+            return route.continue_()
+        refused_names.append(name)
+        return route.fulfill(status=503, json={"code": "unavailable", "detail": "Choose another name."})
+
+    visitor.sees("Pull up a chair")
+    assert visitor.page.locator(".partial").count() == 0
+    visitor.page.route("**/v1/tables?*", as_partial)
+    visitor.page.route("**/v1/players", refuse_the_first_name)
+    visitor.click("Keep this name")
+    visitor.sees("some tables and tournaments may be missing")
+    assert (len(refused_names), bool(visitor.stored("token"))) == (1, True)
+    visitor.check_access()
+    visitor.page.unroute_all(behavior="ignoreErrors")

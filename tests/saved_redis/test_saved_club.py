@@ -28,6 +28,10 @@ def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, fold
             with Worker(redis.url, folder.env):
                 play_on(Client(api.url), saved)
             sign_in(Client(api.url), **saved["account"])
+            for name in ("\u00fe\u00f3r", "\u0421at"):  # a player's later name, and an imitation of Cat
+                with refused(409, "name_taken"):
+                    Client(api.url).register(name)
+            assert client.keys("*lookalikes") == []
         assert croupier("ledger", "--redis-url", redis.url, env=folder.env).returncode == 0
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.client import Client
+from tests.client import Client, refused
 from tests.processes import Api, Redis, Worker, croupier
 
 
@@ -61,6 +61,9 @@ def test_saved_data_gives_the_same_answers_and_play_goes_on(number, restore, arc
             for answer in saved["answers"]:
                 reply = callers[answer["player"]].call("GET", answer["path"]).json()
                 assert holds(reply, answer["reply"]), answer["path"]
+
+            with refused(409, "name_taken"):
+                anyone.register("\u0410nn")
 
             sent = saved["sent"]
             assert people[0].send(sent["table"], **sent["command"])["seq"] == sent["seq"]

@@ -416,3 +416,4 @@ class Feed(TypedDict):
     challenges: list[Challenge]
     seek: Seek | None
     tournaments: list[Entered]
+    partial: NotRequired[bool]

@@ -28,9 +28,9 @@ async def record_url(database: Database, url: str) -> None:
     await asyncio.gather(*(_write(database, shard, "HSET", "url", url) for shard in SHARDS))
 
 
-async def latest(database: Database) -> list[str]:
+async def latest(database: Database, shards: Sequence[Shard] = SHARDS) -> list[str]:
     """The name of the segment that each shard archived last."""
-    names = await asyncio.gather(*(_field(database, shard, "latest") for shard in SHARDS))
+    names = await asyncio.gather(*(_field(database, shard, "latest") for shard in shards))
     return [name for name in names if name]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from events.log.record import Commit, Head, encode_commit
 from events.redis.database import Damaged, Database
-from events.redis.keys import SHARDS, Stream
+from events.redis.keys import SHARDS, Shard, Stream
 from events.store.archive import catalog, segment
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from events.store.archive.objects import ObjectStore
@@ -34,9 +34,9 @@ async def attach(database: Database, store: ObjectStore) -> None:
     await catalog.record_url(database, store.url)
 
 
-async def require_same(database: Database, store: ObjectStore) -> None:
+async def require_same(database: Database, store: ObjectStore, shards: Sequence[Shard] = SHARDS) -> None:
     """Refuses a store with none of the latest segments, such as a mistyped one or an unmounted volume."""
-    names = await catalog.latest(database)
+    names = await catalog.latest(database, shards)
     for name in names:
         if await store.get(name) is not None:
             return

@@ -15,6 +15,7 @@ from events.redis.connection import Unavailable
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from services.actions.capacity import NoRoom
 from services.actions.credentials import TooManyGuesses
+from services.actions.players import NameUncheckable
 from services.actions.sessions import Unauthorized
 from services.commit.loading import NotFound
 from services.runtime import metrics
@@ -108,7 +109,7 @@ def _classify(error: Exception) -> tuple[int, str, str]:
         case ArchiveUnavailable():
             log.warning("archive_unavailable", error=str(error))
             return 503, "archive_unavailable", "That is in the archive, which can't be reached. Try again."
-        case NoRoom():
+        case NoRoom() | NameUncheckable():
             return 503, "unavailable", str(error)
         case Unavailable():
             log.warning("redis_unavailable", error=str(error))

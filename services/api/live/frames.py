@@ -128,8 +128,11 @@ class Entered(Struct, frozen=True):
     table: str | None
 
 
-class Feed(Struct, frozen=True, tag="feed"):
-    """All that waits for a player. Each frame replaces the one before."""
+class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
+    """All that waits for a player. Each frame replaces the one before.
+
+    If `partial`, some of the service's storage is down, and anything kept there may be missing.
+    """
 
     now: int
     turns: Sequence[Turn]
@@ -137,6 +140,7 @@ class Feed(Struct, frozen=True, tag="feed"):
     challenges: Sequence[Challenge]
     seek: Seek | None
     tournaments: Sequence[Entered]
+    partial: bool = False
 
 
 class Envelope(Struct, frozen=True):

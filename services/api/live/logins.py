@@ -55,6 +55,11 @@ class Logins:
                 del self._wakeups[player]
                 self._context.feed.ignore(channel)
 
+    def look_again(self, player: str) -> None:
+        """Has this node's sockets for a player check their login, as if a change had been announced."""
+        if player in self._wakeups:
+            self._wake(player, None)
+
     def _wake(self, player: str, _: bytes | None) -> None:
         for wakeup in self._wakeups[player]:
             wakeup.set()

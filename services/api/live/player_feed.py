@@ -1,8 +1,9 @@
 """One player's feed: their turns at all tables, their challenges, their seek and their tournaments."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from engine.table import Table
 from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
+from events.store.omissions import Omissions
 from services.actions import challenges, seeks
 from services.actions.accounts import Account
 from services.actions.challenges import Challenge
@@ -35,6 +37,9 @@ MOST_TABLES = 200
 
 _REST_S = 0.5  # between two frames. Whoever plays faster than this is looking at their table
 _RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
+_RETRY_PARTIAL_S = (
+    5.0  # every feed may be partial at once, and their retries mustn't slow the shards that are up
+)
 
 
 def shared_tournaments(context: Context) -> SharedReads[Tournament]:
@@ -81,6 +86,8 @@ class PlayerFeed:
         self._challenges: list[Challenge] = []
         self._seek: Seek | None = None
         self._wakeup = asyncio.Event()
+        self._refresh_was_partial = False
+        self._is_partial = asyncio.Event()
 
     def __enter__(self) -> "PlayerFeed":
         return self
@@ -90,14 +97,24 @@ class PlayerFeed:
         self._tournaments.keep_only(())
 
     async def refresh(self, wallet: Wallet, _: Account | None = None) -> None:
-        self._challenges = await challenges.of_player(self._context, wallet.id)
-        self._seek = await seeks.renew(self._context, wallet.id)
+        omissions = Omissions(self._context.database)
+        self._challenges = await challenges.of_player(self._context, wallet.id, omissions)
+        with omissions:
+            self._seek = await seeks.renew(self._context, wallet.id)
         self._wallet, self._seats = wallet, wallet.tables[:MOST_TABLES]
         for id in self._tournaments.keep_only(wallet.tournaments):
-            with suppress(NotFound, UnknownVersion):  # read here, so that no feed goes out without it
+            with omissions, suppress(NotFound, UnknownVersion):  # read here, so that the next feed has it
                 first = (await self._context.tournaments.read(id)).state
                 self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup, first))
+        self._refresh_was_partial = omissions.any
         self._wakeup.set()
+
+    async def retry_while_partial(self, ask_for_refresh: Callable[[], None]) -> None:
+        """Asks every few seconds while the feed is partial, since nothing announces a shard's return."""
+        while True:
+            await self._is_partial.wait()
+            await asyncio.sleep(_RETRY_PARTIAL_S)
+            ask_for_refresh()
 
     async def follow(self, socket: Socket) -> None:
         """Sends the feed, and again whenever it changes, until cancelled."""
@@ -133,20 +150,25 @@ class PlayerFeed:
         return self._seek is not None and self._seek.status in ("waiting", "paired")
 
     async def _read(self, socket: Socket, now: int) -> Feed:
-        player = self._wallet.id
+        player, omissions = self._wallet.id, Omissions(self._context.database)
         if self._is_seeking:
-            self._seek = await seeks.renew(self._context, player)
+            with omissions:
+                self._seek = await seeks.renew(self._context, player)
         entered = [_entered(player, one.latest) for one in self._tournaments.by_id.values() if one.latest]
         tables = [*self._seats, *(one.table for one in entered if one.table)]
         if new := self._tables.keep_only([table for table in tables if table != self._shown]):
             with Job(socket.share):
-                await all_of(new, self._observe)
+                await all_of(new, partial(self._observe, omissions))
         turns = [_turn(player, one.latest.state) for one in self._tables.by_id.values()]
         current = [challenge for challenge in self._challenges if challenge.expires_at > now]
-        return Feed(0, list(filter(None, turns)), tables, current, self._seek, entered)
+        if is_partial := self._refresh_was_partial or omissions.any:
+            self._is_partial.set()
+        else:
+            self._is_partial.clear()
+        return Feed(0, list(filter(None, turns)), tables, current, self._seek, entered, is_partial)
 
-    async def _observe(self, table_id: str) -> None:
-        with suppress(NotFound, UnknownVersion):  # one table's fault mustn't hide the player's other turns
+    async def _observe(self, omissions: Omissions, table_id: str) -> None:
+        with omissions, suppress(NotFound, UnknownVersion):  # one table mustn't hide the player's other turns
             latest = await self._context.tables.read(table_id)
             self._tables.add(table_id, self._subscriptions.observe(latest, self._wakeup.set))
 

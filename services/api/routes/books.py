@@ -51,7 +51,9 @@ async def player_results(request: Request, id: str, asked: Listing) -> Response:
     page = partial(history.page, node_of(request).context, id, sees_unlisted, asked.since or 0, asked.until)
     if asked.format == "json":
         return reply(await page(asked.cursor, asked.limit))
-    return await _csv(request, who, f"{id}-games", page, _GAME_COLUMNS, partial(_game_row, id))
+    return await _csv(
+        request, who, f"{id}-games", partial(page, whole=True), _GAME_COLUMNS, partial(_game_row, id)
+    )
 
 
 @router.get("/me/statement", **described(Page[statement.Item], token="required", or_csv=True))

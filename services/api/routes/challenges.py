@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from engine.table.commands import Commitment
+from events.store.omissions import Omissions
 from services.actions import challenges, tables
 from services.actions.challenges import Challenge, Offer
 from services.api.http.json_io import body_of, parse, reply
@@ -21,8 +22,11 @@ class Acceptance(Struct, frozen=True, forbid_unknown_fields=True):
     commitment: Commitment | None = None
 
 
-class Challenges(Struct, frozen=True):
+class Challenges(Struct, frozen=True, omit_defaults=True):
+    """If `partial`, some of the service's storage is down, and challenges may be missing."""
+
     items: Sequence[Challenge]
+    partial: bool = False
 
 
 @router.post("", **described(Challenge, body=Offer, status=201, errors=[404, 409], token="required"))
@@ -43,7 +47,9 @@ async def challenge(request: Request, key: IdempotencyKey = None) -> Response:
 @router.get("", **described(Challenges, token="required"))
 async def list_challenges(request: Request) -> Response:
     """Those from you and to you that are open, or were answered in the last ten minutes."""
-    return reply(Challenges(await challenges.of_player(node_of(request).context, (await caller(request)).id)))
+    context, player = node_of(request).context, await caller(request)
+    omissions = Omissions(context.database)
+    return reply(Challenges(await challenges.of_player(context, player.id, omissions), omissions.any))
 
 
 @router.get("/{id}", **described(Challenge, errors=[404], token="required"))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
 from engine.table import Table
+from events.store.omissions import Omissions, from_first
 from events.store.pacing import pace
 from services.actions import accounts, challenges, chat
 from services.actions.chat import LONGEST_TEXT, Message, Report
@@ -41,8 +42,11 @@ class Messages(Struct, frozen=True):
     silenced: Sequence[str]
 
 
-class Reports(Struct, frozen=True):
+class Reports(Struct, frozen=True, omit_defaults=True):
+    """If `partial`, the shard that holds the reports is down."""
+
     items: Sequence[Report]
+    partial: bool = False
 
 
 @router.post(
@@ -120,7 +124,11 @@ async def unsilence(request: Request, player: str) -> Response:
 @router.get("/operator/reports", **described(Reports, token="required"))
 async def list_reports(request: Request) -> Response:
     await require_operator(request)
-    return reply(Reports(await chat.reports(node_of(request).context).read()))
+    context = node_of(request).context
+    with Omissions(context.database):
+        return reply(Reports(await chat.reports(context).read()))
+    await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
+    return reply(Reports((), partial=True))
 
 
 @router.delete("/operator/reports/{message}", **_NO_CONTENT)

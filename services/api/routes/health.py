@@ -7,8 +7,8 @@ from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from events.redis.connection import Unavailable
-from events.redis.keys import SHARDS
 from events.store import channels
+from events.store.omissions import Omissions
 from services.api.http.json_io import reply
 from services.api.http.problems import Rejected
 from services.api.node import node_of
@@ -33,21 +33,23 @@ async def alive() -> Response:
 async def ready(request: Request) -> Response:
     """Whether this node can serve.
 
-    200 only if every shard has just taken a write, with its replicas, Redis allows the service its
-    channels, and the node isn't stopping.
+    `ready` if every shard has just taken a write, with its replicas, and `degraded` if only some of a
+    Cluster's have. 503 if none has, if Redis denies the service its channels, or if the node is stopping.
     """
     node = node_of(request)
     if node.subscriptions.closing:
         raise Rejected(503, "draining", "This node is stopping. Use another.")
+    database = node.context.database
+    omissions = Omissions(database)
+    up = await omissions.from_each(node.context.clock.read, within_s=_READY_WITHIN_S)
     try:
         async with asyncio.timeout(_READY_WITHIN_S):
-            await asyncio.gather(*map(node.context.clock.read, SHARDS))
-            has_channels = await channels.are_allowed(node.context.database)
+            has_channels = await channels.are_allowed(database, list(up))
     except TimeoutError:
         raise Unavailable("Redis didn't answer in time") from None
     if not has_channels:
         raise Rejected(503, "unavailable", channels.ADVICE)
-    return reply(Health("ready"))
+    return reply(Health("degraded" if omissions.any else "ready"))
 
 
 @router.get("/metrics", **described(str, media_type="text/plain"))

@@ -11,6 +11,7 @@ from engine.table.viewing import View
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
 from engine.wallet.deciding import next_grant_at
+from events.store.omissions import Omissions
 from services.actions import accounts, orders, players
 from services.api.http.json_io import body_of, encode, parse, reply
 from services.api.live.frames import ShownRecord
@@ -129,15 +130,15 @@ async def _me(context: Context, wallet: Wallet) -> Me:
 async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
     """The tables at which you have a seat, and those that you made and are still open, by id."""
     node, wallet = node_of(request), await caller(request)
-    matches = (
-        one.state.table_of(wallet.id) for one in await tournaments.read_all(node.context, wallet.tournaments)
-    )
-    ids = sorted(
-        {*wallet.tables, *filter(None, matches), *await open_tables.made_by(node.context, wallet.id)}
-    )
+    context, omissions = node.context, Omissions(node.context.database)
+    entered = await tournaments.read_all(context, wallet.tournaments, omissions)
+    matches = filter(None, (one.state.table_of(wallet.id) for one in entered))
+    ids = sorted({*wallet.tables, *matches, *await open_tables.made_by(context, wallet.id, omissions)})
     members, following = cut([id for id in ids if id > cursor], limit)
     return reply(
-        await lobby.shown(node.context, members, following, lambda one: encode(node.view(one, wallet.id)))
+        await lobby.shown(
+            context, members, following, lambda one: encode(node.view(one, wallet.id)), omissions
+        )
     )
 
 
@@ -160,7 +161,7 @@ async def find_players(
     context = node_of(request).context
     if name is None:
         page = await names.page(context, prefix, cursor, limit)
-        return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next))
+        return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next, page.partial))
     found = await names.find(context, name)
     return reply(Page([Player(found.id, found.name)] if found else [], None))
 

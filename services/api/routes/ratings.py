@@ -7,7 +7,9 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from engine.table import registry
+from engine.wallet import Wallet
 from events.store import ratings as store
+from events.store.omissions import Omissions, from_first
 from events.store.ratings import Subject
 from services.api.http.json_io import reply
 from services.api.node import known_id, node_of
@@ -46,8 +48,11 @@ class Rating(Struct, frozen=True):
     history: Sequence[RatingChange]
 
 
-class Ratings(Struct, frozen=True):
+class Ratings(Struct, frozen=True, omit_defaults=True):
+    """If `partial`, some of the service's storage is down, and the ratings may be missing."""
+
     items: Sequence[Rating]
+    partial: bool = False
 
 
 @router.get("/leaderboard", **described(Page[Leader]))
@@ -59,23 +64,36 @@ async def leaderboard(
 ) -> Response:
     """Best first, of those with five rated games. Banned players are left out, so a page may be short."""
     context, game, skip = node_of(request).context, registry.offered(game).id, int(cursor or 0)
-    found = await store.leaders(context.database, game, skip, limit + 1)
-    wallets = [one.state for one in await all_of(found[:limit], context.wallets.read)]
-    skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
-    items = [
-        Leader(wallet.id, wallet.name, wallet.automated, skill.rating, skill.games)
-        for wallet, skill in zip(wallets, skills.values(), strict=True)
-        if not wallet.banned
-    ]
-    return reply(Page(items, str(skip + limit) if len(found) > limit else None))
+    omissions = Omissions(context.database)
+
+    async def wallet_if_up(player: str) -> Wallet | None:
+        with omissions:
+            return (await context.wallets.read(player)).state
+        return None
+
+    with omissions:
+        found = await store.leaders(context.database, game, skip, limit + 1)
+        wallets = list(filter(None, await all_of(found[:limit], wallet_if_up)))
+        skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
+        items = [
+            Leader(wallet.id, wallet.name, wallet.automated, skill.rating, skill.games)
+            for wallet, skill in zip(wallets, skills.values(), strict=True)
+            if not wallet.banned
+        ]
+        return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any))
+    await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
+    return reply(Page([], None, partial=True))
 
 
 @router.get("/players/{id}/ratings", **described(Ratings, errors=[404]))
 async def player_ratings(request: Request, id: str) -> Response:
     """One for each game that they have played at a rated table."""
     context = node_of(request).context
-    await context.wallets.read_cached(known_id("player", id))
-    skills = await ratings.skills(context.database, [Subject(game.id, id) for game in registry.games()])
+    await context.wallets.read(known_id("player", id))
+    omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
+    skills = {}
+    with omissions:
+        skills = await ratings.skills(context.database, subjects)
     items = [
         Rating(
             game=subject.game,
@@ -90,4 +108,4 @@ async def player_ratings(request: Request, id: str) -> Response:
         for subject, one in skills.items()
         if one.games
     ]
-    return reply(Ratings(items))
+    return reply(Ratings(items, omissions.any))

@@ -13,6 +13,7 @@ from engine.tournament.commands import FOR_PEOPLE, Join
 from engine.tournament.settings import Terms
 from engine.tournament.state import Stage
 from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
+from events.store.omissions import Omissions
 from events.store.pacing import pace
 from services.actions import tournaments
 from services.api.http.json_io import body_of, parse, reply
@@ -51,8 +52,12 @@ async def create_tournament(request: Request, key: IdempotencyKey = None) -> Res
     context, limits, host = node_of(request).context, limits_of(request), await actor(request)
     limits.new_tables.charge(host.id, address_of(request))
     terms = _terms(parse(await body_of(request), NewTournament))
-    is_at_limit = limits.on and len(await listing.hosted_by(context, host.id, MOST_HOSTED)) == MOST_HOSTED
-    if is_at_limit and not await tournaments.find_repeat(context, host, terms, key):
+    hosted = (
+        await listing.hosted_by(context, host.id, MOST_HOSTED, Omissions(context.database))
+        if limits.on
+        else []
+    )
+    if len(hosted) == MOST_HOSTED and not await tournaments.find_repeat(context, host, terms, key):
         raise TooMany(
             "too_many_tournaments", f"{MOST_HOSTED} of your tournaments are unfinished. Cancel one."
         )
@@ -72,17 +77,17 @@ async def list_tournaments(
     page = await listing.page(
         node_of(request).context, [status] if status else ["open", "running"], cursor, limit
     )
-    return reply(Page([_summary(request, one, who) for one in page.items], page.next))
+    return reply(Page([_summary(request, one, who) for one in page.items], page.next, page.partial))
 
 
 @router.get("/me/tournaments", **described(Page[TournamentSummary], token="required"))
 async def own_tournaments(request: Request) -> Response:
     """Those that you have entered or host, and that aren't over."""
     context, wallet = node_of(request).context, await caller(request)
-    ids = sorted({*wallet.tournaments, *await listing.hosted_by(context, wallet.id, 10 * MOST_HOSTED)})
-    return reply(
-        Page([_summary(request, one, wallet.id) for one in await listing.read_all(context, ids)], None)
-    )
+    omissions = Omissions(context.database)
+    hosted = await listing.hosted_by(context, wallet.id, 10 * MOST_HOSTED, omissions)
+    found = await listing.read_all(context, sorted({*wallet.tournaments, *hosted}), omissions)
+    return reply(Page([_summary(request, one, wallet.id) for one in found], None, omissions.any))
 
 
 @router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))

@@ -14,7 +14,7 @@ from events.log.record import GENESIS
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Stream
-from events.store import repair
+from events.store import name_claims, repair
 from events.store.archive import catalog
 from events.store.archive import writer as archive_writer
 from events.store.archive.errors import BadSegment
@@ -65,6 +65,7 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             named |= peers
             done += 1
             progress(done, len(names))
+    await name_claims.mark_complete(database)
     report.absent = len(named & restorer.absent)
     try:
         report.written += await ratings.recompute(database, reader)

@@ -23,9 +23,9 @@ class Fold:
         self.keys: dict[bytes, int] = {}
         self.peers: set[str] = set()
         self.is_finished = False
+        self.state: Any = None
         self._reader = reader
         self._projections = [one for one in PROJECTIONS if one.source.name == stream.type]
-        self._state: Any = None
 
     async def catch_up(self) -> None:
         async for commit in self._reader.forwards(self.stream, self.head.seq + 1):
@@ -34,19 +34,19 @@ class Fold:
                 raise ValueError(
                     f"record {self.head.seq + 1} is missing{'' if self.head.seq else _IF_ARCHIVED}"
                 )
-            before, events = self._state, []
+            before, events = self.state, []
             for stored in commit:
-                events.append(stream_type.event(self._state, stored))
-                self._state = stream_type.evolve(self._state, events[-1])
+                events.append(stream_type.event(self.state, stored))
+                self.state = stream_type.evolve(self.state, events[-1])
             self.head = commit[-1].public.head
-            added, removed = changes(self._projections, before, self._state)
+            added, removed = changes(self._projections, before, self.state)
             for entry in removed:
                 del self.entries.indexed[entry]
             self.entries.indexed |= dict.fromkeys(added, 0)
             for key in stream_type.idempotency_keys(events):
                 self.keys.setdefault(key.encode(), self.head.seq)
             self.peers.update(stream_type.peers(events))
-        if self._state is not None:
+        if self.state is not None:
             stream_type = type_of(self.stream)
-            self.entries.dues = {due.lane: due.at for due in stream_type.due(self._state)}
-            self.is_finished = stream_type.is_finished(self._state)
+            self.entries.dues = {due.lane: due.at for due in stream_type.due(self.state)}
+            self.is_finished = stream_type.is_finished(self.state)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
+from engine.wallet import Wallet
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import idempotency, repair
@@ -13,6 +14,7 @@ from events.store.idempotency import COMPLETE, Restoration
 from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
 from events.store.writer import Derived, StreamWriter
+from services.projections import lookalikes
 from services.projections.rebuild.fold import Fold
 from services.projections.rebuild.report import Rebuilt
 from services.projections.rebuild.survey import Entries
@@ -58,6 +60,9 @@ class Restorer:
         fold = Fold(self._reader, stream)
         await fold.catch_up()
         await self._restore_keys(fold, fields, restoration)
+        if isinstance(fold.state, Wallet):
+            claimed = await lookalikes.restore(self._database, fold.state)
+            self._report.written += claimed
 
         # What is the same in both was right when it was noted, and any append since has kept it so.
         lanes = {lane for lane, _ in found.dues.items() ^ fold.entries.dues.items()}

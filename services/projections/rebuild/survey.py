@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from engine.messages import Lane
 from events.redis.database import Database
 from events.redis.keys import Stream
-from events.store import repair
+from events.store import name_claims, repair
 from events.store.indexes import IndexEntry
 from services.projections.registry import PROJECTIONS
 
@@ -25,6 +25,8 @@ async def survey(database: Database, key: repair.Key, found: defaultdict[str, En
     """Notes a key's entries under their streams. Removes, and counts, what no append could have written."""
     if await repair.drop_if_mistyped(database, key):
         return 1
+    if key.text == key.shard.name_claims:
+        return await name_claims.mend(database, key.shard)
     if key.family in repair.NAMED_AFTER_A_STREAM:
         if Stream.named(key.name).shard != key.shard:
             await repair.drop(database, key)

@@ -1,18 +1,20 @@
 """Works through the archive's lane of due work, for ever."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import chain
 
 import structlog
 
 from events.redis.connection import Unavailable
 from events.redis.database import Database
-from events.redis.keys import SHARDS, Shard
+from events.redis.keys import Shard
 from events.redis.memory import MemoryGauge
 from events.store.archive import catalog, schedule, writer
 from events.store.archive.errors import ArchiveUnavailable
 from events.store.archive.schedule import Lease, Retention
+from events.store.omissions import Omissions, from_first
 from services.runtime.batches import each
 from services.runtime.settings import Settings
 from services.worker.archiving.archiver import Archiver, StreamFailed
@@ -48,15 +50,17 @@ class Dispatcher:
     async def work(self) -> bool:
         """Archives some streams. True if more may be waiting."""
         try:
-            await self._prepare()
-            by_shard = await asyncio.gather(*map(self._lease, SHARDS))
-            if any(by_shard):
-                await self._archive_all(list(chain.from_iterable(by_shard)))
+            omissions = Omissions(self._database)
+            with omissions if self._is_attached else nullcontext():  # attaching needs every shard
+                await self._prepare()
+            by_shard = await omissions.from_each(self._lease)
+            if any(by_shard.values()):
+                await self._archive_all(by_shard)
         except ArchiveUnavailable:
             with suppress(Unavailable):
-                await catalog.count_failure(self._database, SHARDS[0])
+                await from_first(self._database, partial(catalog.count_failure, self._database))
             raise
-        return any(len(leases) == _MOST_PER_SHARD for leases in by_shard)
+        return any(len(leases) == _MOST_PER_SHARD for leases in by_shard.values())
 
     async def _prepare(self) -> None:
         """Records where the archive is, and schedules the streams that were written while there was none."""
@@ -76,9 +80,10 @@ class Dispatcher:
         leases = await schedule.lease(self._database, shard, retention.most_ms, _MOST_PER_SHARD)
         return [(held, held.taken_at - retention.least_ms) for held in leases]
 
-    async def _archive_all(self, work: list[tuple[Lease, int]]) -> None:
+    async def _archive_all(self, by_shard: dict[Shard, list[tuple[Lease, int]]]) -> None:
+        work = list(chain.from_iterable(by_shard.values()))
         try:
-            await writer.require_same(self._database, self._archiver.store)
+            await writer.require_same(self._database, self._archiver.store, list(by_shard))
         except ArchiveUnavailable:
             await asyncio.gather(*(schedule.release(self._database, held, held.since) for held, _ in work))
             raise

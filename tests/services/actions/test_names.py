@@ -8,7 +8,7 @@ from engine.wallet.deciding import RESTATE_EVERY
 from events.redis.keys import SHARDS
 from services.actions import operator, players
 from services.actions.tables import submit
-from services.projections import lookalikes, names
+from services.projections import names
 from services.projections.rebuild import rebuild
 from tests.services.cluster import outcomes, refusal
 
@@ -80,7 +80,7 @@ async def test_players_from_before_the_index_are_protected_and_keep_their_names(
         before.setattr(players, "imitates", lambda *_: False)
         people = [await cluster.player(name) for name in ("Ann", "\u0410nn", "\u0412\u0435\u0440\u0430")]
     database = cluster.context.database
-    for key in [key async for key in database.scan("*lookalikes")]:
+    for key in [key async for key in database.scan("*name-claims")]:
         await database.call(SHARDS[0], "DEL", key)
     assert await refusal(cluster.player("Bepa")) == "name_taken"
     assert [await names.find(cluster.context, one.name) for one in people] == people
@@ -89,7 +89,7 @@ async def test_players_from_before_the_index_are_protected_and_keep_their_names(
 
 
 async def test_a_crowd_of_similar_names_cannot_hide_a_renamed_player(cluster, monkeypatch):
-    monkeypatch.setattr(lookalikes, "MOST_ALIKE", 3)
+    monkeypatch.setattr(players, "MOST_ALIKE", 3)
     will = await players.rename(cluster.context, await cluster.player("Guest"), "Will")
     found = [(await outcomes(cluster.player(name)))[0] for name in ("Wi1l", "Wil1", "W1ll", "Will")]
     assert found == ["ok", "ok", "name_taken", "name_taken"]

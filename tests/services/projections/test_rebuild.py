@@ -23,12 +23,12 @@ def redis(shared_redis, redis_url):
 
 
 def derived(redis):
-    """All but the streams, the heartbeats, which tell the time, and the notes of finished backfills."""
+    """All but the streams and the heartbeats, which tell the time."""
     readers = {b"hash": redis.hgetall, b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True)}
     keys = [
         key
         for key in redis.scan_iter(count=1000)
-        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps", b"backfill:lookalikes"))
+        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps"))
     ]
     return {key: readers[redis.type(key)](key) for key in keys}
 
@@ -52,7 +52,7 @@ async def table(cluster):
 
 async def test_deleted_keys_come_back_as_the_appends_left_them(cluster, table, redis):
     before = derived(redis)
-    assert {key.split(b":")[2] for key in before} == {b"due", b"index", b"receipts"}
+    assert {key.split(b":")[2] for key in before} == {b"due", b"index", b"name-claims", b"receipts"}
     wipe(redis)
     assert (await rebuild(cluster.context.database)).failures == {}
     assert derived(redis) == before

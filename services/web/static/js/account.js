@@ -6,7 +6,7 @@ import { forBrowser } from "./storage.js";
 /** @type {import("./types.js").Me | null} */
 export let me = null;
 
-const GUEST_NAMES_TRIED = 5;
+const GUEST_NAMES_TRIED = 12;
 const newGuestName = () => `Guest ${100_000 + Math.floor(Math.random() * 900_000)}`;
 
 /** What a newcomer would be called: the name of a sign-up whose reply was lost, if there is one. @type {string} */
@@ -37,15 +37,22 @@ export async function signedIn(name) {
   return player;
 }
 
-/** Its key is stored first, so that the name isn't lost with a reply. @param {string} name @param {number} tries */
+/**
+ * Its key is stored first, so that the name isn't lost with a reply.
+ * @param {string} name @param {number} tries @returns {Promise<void>}
+ */
 async function signUp(name, tries) {
   const key = forBrowser.get("sign-up")?.key ?? randomHex();
   forBrowser.set("sign-up", { name, key });
   try {
-    forBrowser.set("token", (await call("POST", "/v1/players", { name }, null, key)).token);
+    const retries = tries > 1 ? 0 : undefined;
+    forBrowser.set("token", (await call("POST", "/v1/players", { name }, null, key, retries)).token);
     forBrowser.set("sign-up", null);
   } catch (error) {
-    if (!(error instanceof Refusal) || error.isOutage) throw error;
+    if (!(error instanceof Refusal)) throw error;
+    // While part of the service is down, some names can't be checked. Any made-up name is as good as another.
+    if (error.code === "unavailable" && tries > 1) return signUp(newGuestName(), tries - 1);
+    if (error.isOutage) throw error;
     forBrowser.set("sign-up", { key });
     if (error.code !== "name_taken" || tries === 1) throw error;
     await signUp(newGuestName(), tries - 1);

@@ -47,14 +47,14 @@ export async function fetchText(path, query = {}, as = token()) {
 export const get = async (...args) => JSON.parse(await fetchText(...args));
 
 /**
- * The key makes it safe to send again.
+ * The key makes it safe to send again. `retries` is how often to do so after `unavailable`.
  * @param {string} method @param {string} path @param {object} [body] @param {string | null} [as]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, as = token(), key = randomHex()) {
+export async function call(method, path, body, as = token(), key = randomHex(), retries = RETRIES) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   const sent = body instanceof Blob ? body : JSON.stringify(body);
-  return JSON.parse((await request(path, { method, headers, body: sent }, as)) || "null");
+  return JSON.parse((await request(path, { method, headers, body: sent }, as, retries)) || "null");
 }
 
 /** @param {string} path @param {object} [body] @param {string | null} [as] */
@@ -70,14 +70,15 @@ export const openSocket = (path) =>
   new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`);
 
 /** @param {string} path @param {RequestInit} init @param {string | null} as */
-async function request(path, init, as) {
+async function request(path, init, as, retries = RETRIES) {
   const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
   for (let attempt = 0; ; attempt++) {
     const reply = await exchange(path, { ...init, headers }, FIRST_PATIENCE_MS + 1000 * attempt);
     if (reply?.ok) return reply.text;
     const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
     const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
-    if (!mayPass || attempt === RETRIES) throw new Refusal(problem);
+    if (!mayPass || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
+      throw new Refusal(problem);
     await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
   }
 }

@@ -19,6 +19,7 @@
  * @property {string | null} table
  *
  * @typedef {object} Feed
+ * @property {boolean} [partial]
  * @property {{table: string, name: string, deadline: number | null}[]} turns
  * @property {Challenge[]} challenges
  * @property {number} now

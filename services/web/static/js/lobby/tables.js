@@ -22,16 +22,18 @@ export async function tablesAt(path, pages, filter = {}) {
   /** @type {View[]} */
   const tables = [];
   let cursor = "";
+  let isPartial = false;
   for (
     let reads = pages * MOST_READS_FOR_A_PAGE;
     reads && cursor !== null && tables.length < pages * PAGE;
     reads--
   ) {
-    const { items, next } = await get(path, { ...filter, cursor, limit: PAGE });
+    const { items, next, partial } = await get(path, { ...filter, cursor, limit: PAGE });
     tables.push(...items);
     cursor = next;
+    isPartial ||= Boolean(partial);
   }
-  return { tables, more: cursor !== null };
+  return { tables, more: cursor !== null, isPartial };
 }
 
 /** @param {GameOffer[]} offers @param {(filter: Filter) => void} chosen */

@@ -10,6 +10,7 @@
  * @property {boolean | null} queue_works
  * @property {{backlog: number, lag_ms: number, failures: number} | null} archive
  * @property {Process[]} processes
+ * @property {number} shards_down
  */
 
 import { h } from "../dom.js";
@@ -34,7 +35,14 @@ export const LANES = {
 export function health(survey) {
   if (!survey.redis)
     return gauge("Redis", "It doesn't answer", "", ["Nothing else can be known until it does."]);
-  return h(".gauges", {}, redis(survey.redis), nodes(survey), queue(survey), archive(survey.archive));
+  return h(
+    ".gauges",
+    {},
+    redis(survey.redis, survey.shards_down),
+    nodes(survey),
+    queue(survey),
+    archive(survey.archive),
+  );
 }
 
 /** @param {string} title @param {string | false} trouble @param {string} well @param {(string | false)[]} facts */
@@ -48,14 +56,16 @@ function gauge(title, trouble, well, facts) {
   );
 }
 
-/** @param {NonNullable<Survey["redis"]>} found */
-function redis(found) {
+/** @param {NonNullable<Survey["redis"]>} found @param {number} down */
+function redis(found, down) {
   const { memory_used_bytes: used, memory_limit_bytes: limit, clock_offset_ms: offset } = found;
   const trouble =
+    (down > 0 && `${down} of 16 shards ${down === 1 ? "is" : "are"} down`) ||
     (!found.takes_writes && "It refuses writes") ||
     (!found.allows_channels && "Its ACL denies channels") ||
     (limit > 0 && used / limit > FULLEST && "Nearly full");
   return gauge("Redis", trouble, "Working", [
+    down > 0 && "This page shows only the shards that are up",
     limit ? `${size(used)} used, of ${size(limit)}` : "It won't tell its memory",
     offset > 0 && `Its clock has stepped back by ${span(offset)}`,
   ]);

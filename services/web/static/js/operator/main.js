@@ -75,15 +75,15 @@ async function overview() {
   if (!survey.redis) return [updated, health(survey)];
   /** @type {{stuck: {table: Outline, lane: string | null, since: number}[], growing: {table: Outline, bytes_per_minute: number}[]}} */
   const { stuck, growing } = await ask("operator/tables");
-  /** @type {Parameters<typeof reportEntry>[0][]} */
-  const reports = (await ask("operator/reports")).items;
+  /** @type {{items: Parameters<typeof reportEntry>[0][], partial?: boolean}} */
+  const { items: reports, partial } = await ask("operator/reports");
   return [
     updated,
     health(survey),
     h("section.panel", { "aria-label": "Find", "data-key": "find" }, finder()),
     listing(
       "Reported chat",
-      "Nothing has been reported.",
+      partial ? "The shard that holds the reports is down." : "Nothing has been reported.",
       reports.map((report) => reportEntry(report, refresh)),
     ),
     listing(

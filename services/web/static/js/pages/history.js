@@ -9,17 +9,19 @@ import { save } from "../download.js";
 import { listed, moment, signed } from "../format.js";
 import { askToChallenge } from "../lobby/challenges.js";
 import { attempt } from "../notice.js";
+import { partialNote } from "../partial.js";
 import { ratingPanel } from "../ratings.js";
 
 /** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {
-  const [offers, { name, former_names, bot, house_bot }, { items: ratings }] = await Promise.all([
+  const [offers, { name, former_names, bot, house_bot }, ratings] = await Promise.all([
     gameOffers(),
     get(`/v1/players/${id}/profile`),
     get(`/v1/players/${id}/ratings`),
   ]);
   /** @type {Result[]} */
   let results = [];
+  let isPartial = false;
   /** @type {{since?: number, until?: number}} */
   let span = {};
 
@@ -35,12 +37,14 @@ export async function historyPage({ path: [id], draw }) {
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    const { items, next } = await get(`/v1/players/${id}/games`, { ...span, cursor });
+    const { items, next, partial } = await get(`/v1/players/${id}/games`, { ...span, cursor });
     results = cursor ? [...results, ...items] : items;
+    isPartial = Boolean(partial || (cursor && isPartial));
     draw("History", [
       h("h1", {}, bot && botMark(), h("bdi", {}, name), "'s games"),
+      partialNote(isPartial || ratings.partial, "games and ratings"),
       former_names.length > 0 && h("p.muted", {}, "Has also played as ", h("bdi", {}, listed(former_names))),
-      h(".ratings", {}, ratings.map(ratingPanel)),
+      h(".ratings", {}, ratings.items.map(ratingPanel)),
       h(
         "section.panel",
         { "aria-label": "Finished games" },

@@ -3,6 +3,7 @@ import { gameOffers, get } from "../api.js";
 import { playerLink } from "../bot-mark.js";
 import { button, h } from "../dom.js";
 import { attempt } from "../notice.js";
+import { partialNote } from "../partial.js";
 
 /** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number}} Leader */
 
@@ -12,6 +13,7 @@ export async function leaderboardPage({ path: [chosen], draw }) {
   const game = chosen ?? offers[0]?.id;
   /** @type {Leader[]} */
   const leaders = [];
+  let isPartial = false;
   const tabs = offers.map(({ id, name }) =>
     h(
       "a.button",
@@ -22,18 +24,25 @@ export async function leaderboardPage({ path: [chosen], draw }) {
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    const { items, next } = await get("/v1/leaderboard", { game, cursor });
+    const { items, next, partial } = await get("/v1/leaderboard", { game, cursor });
     leaders.push(...items);
+    isPartial ||= Boolean(partial);
+    const rows = leaders.map((leader, place) => row(leader, isPartial ? "?" : place + 1));
     const headings = ["#", "Player", "Rating", "Games"].map((text) => h("th", { scope: "col" }, text));
     draw("Leaderboards", [
       h("h1", {}, "Leaderboards"),
+      partialNote(isPartial, "players"),
       h(
         "section.panel",
         { "aria-label": "The best rated" },
         h(".row", {}, tabs),
         leaders.length > 0 &&
-          h("table.ranking", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, leaders.map(row))),
-        h("p.muted", {}, `${leaders.length ? "" : "Nobody yet. "}It takes five rated games to be listed.`),
+          h("table.ranking", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows)),
+        h(
+          "p.muted",
+          {},
+          `${leaders.length || isPartial ? "" : "Nobody yet. "}It takes five rated games to be listed.`,
+        ),
         next &&
           button(
             "Show more",
@@ -46,12 +55,12 @@ export async function leaderboardPage({ path: [chosen], draw }) {
   await load();
 }
 
-/** @param {Leader} leader @param {number} place */
+/** @param {Leader} leader @param {number | string} place */
 const row = (leader, place) =>
   h(
     "tr",
     { class: leader.player === me?.id && "own" },
-    h("td", {}, place + 1),
+    h("td", {}, place),
     h("th", { scope: "row" }, playerLink(leader)),
     h("td", {}, leader.rating),
     h("td", {}, leader.games),

@@ -1,12 +1,14 @@
 import { guestName, me, playerNamed, refresh, signedIn } from "../account.js";
 import { gameOffers, unlessRefused } from "../api.js";
 import { button, byId, entered, field, form, h, submit } from "../dom.js";
+import { feed } from "../feed.js";
 import { grant } from "../grant.js";
 import { askToChallenge, challengeList } from "../lobby/challenges.js";
 import { seekPanel } from "../lobby/pairing.js";
 import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
 import { attempt } from "../notice.js";
+import { partialNote } from "../partial.js";
 import { isMyTurn } from "../table/action-bar.js";
 import { currentTournaments, tournamentList } from "../tournament/listing.js";
 
@@ -40,7 +42,7 @@ export async function lobbyPage({ signal, draw }) {
 
   async function redraw() {
     const asked = ++redraws;
-    const [open, own, tournaments] = await Promise.all([
+    const [open, own, current] = await Promise.all([
       tablesAt("/v1/tables", pages, filter),
       me && tablesAt("/v1/me/tables", OWN_PAGES),
       currentTournaments(),
@@ -49,7 +51,9 @@ export async function lobbyPage({ signal, draw }) {
     const mine = (own?.tables ?? []).toSorted((one, other) => +isMyTurn(other) - +isMyTurn(one));
     const others = open.tables.filter((view) => !mine.some(({ id }) => id === view.id));
     const tiles = offers.map((game) => tile(game, () => name));
+    const isPartial = open.isPartial || own?.isPartial || current.isPartial || feed.partial;
     draw("Lobby", [
+      partialNote(isPartial, "tables and tournaments"),
       seekPanel(),
       challengeList(),
       mine.length > 0 && tableList("Your seats", mine),
@@ -59,7 +63,7 @@ export async function lobbyPage({ signal, draw }) {
       ),
       h(".tiles", {}, tiles),
       tableList("Open tables", others, tableFilter(offers, narrow), open.more && button("Show more", more)),
-      tournamentList(tournaments, () => name),
+      tournamentList(current.tournaments, () => name),
       playerSearch(() => name),
     ]);
   }

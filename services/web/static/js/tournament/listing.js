@@ -15,14 +15,16 @@ import { askForTournament } from "./form.js";
 const LISTED = 20;
 const LATELY_FINISHED = 3;
 
-/** The player's own, then the others that are on, then the latest to finish. @returns {Promise<Tournament[]>} */
+/** The player's own, then the others that are on, then the latest to finish. */
 export async function currentTournaments() {
   const pages = await Promise.all([
     me ? get("/v1/me/tournaments") : { items: [] },
     get("/v1/tournaments", { limit: LISTED }),
     get("/v1/tournaments", { status: "finished", limit: LATELY_FINISHED }),
   ]);
-  return [...new Map(pages.flatMap(({ items }) => items).map((one) => [one.id, one])).values()];
+  /** @type {Tournament[]} */
+  const tournaments = [...new Map(pages.flatMap(({ items }) => items).map((one) => [one.id, one])).values()];
+  return { tournaments, isPartial: pages.some(({ partial }) => partial) };
 }
 
 /** @param {Tournament[]} tournaments @param {() => string} name What a newcomer would be called. */

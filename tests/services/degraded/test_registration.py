@@ -1,0 +1,126 @@
+"""Taking and finding names while shards are down, and the claims that make it safe."""
+
+import asyncio
+from itertools import count
+
+import pytest
+
+from engine.messages import Refusal
+from engine.names import player_id
+from events.redis.connection import Unavailable
+from events.redis.keys import SHARDS, Key
+from events.store import name_claims
+from services.actions import players
+from services.actions.credentials import Client
+from services.actions.players import NameUncheckable
+from services.projections import lookalikes, names
+from services.projections.rebuild import rebuild
+from services.runtime.confusables import skeletons
+from tests.services.cluster import befall, lost_request, refusal
+from tests.shards import home, needs
+
+THIRD = SHARDS[:5]
+FAKE_ANN = "\u0410nn"
+KEY = "a key that is long enough"
+
+
+async def forget_claims(cluster):
+    for shard in SHARDS:
+        await cluster.context.database.call(shard, "DEL", shard.name_claims)
+
+
+async def test_a_name_needs_only_the_shards_of_its_wallet_and_skeletons(cluster):
+    await lookalikes.backfill_at_start(cluster.context)
+    wanted = [f"Player {number}" for number in range(100, 140)]
+    with cluster.without(*THIRD):
+        http = cluster.http()
+        replies = {name: await http.post("/v1/players", json={"name": name}) for name in wanted}
+    expected = {name: 201 if needs(name).isdisjoint(THIRD) else 503 for name in wanted}
+    assert {name: reply.status_code for name, reply in replies.items()} == expected
+    assert set(expected.values()) == {201, 503}
+    for name in (name for name in wanted if expected[name] == 503):
+        assert "Choose another name" in replies[name].json()["detail"]
+        assert (await cluster.player(name)).name == name
+
+
+@pytest.mark.parametrize("has_claims", [True, False], ids=["claimed", "not yet backfilled"])
+async def test_no_shards_loss_lets_a_name_or_its_imitation_be_taken_twice(cluster, has_claims):
+    await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
+    eve = await cluster.player("Eve")
+    for shard in SHARDS:
+        if not has_claims:
+            await forget_claims(cluster)
+        with cluster.without(shard):
+            node = cluster.node()
+            for name in ("ANN", FAKE_ANN, "vera", "Ver\u0430"):
+                for taking in (players.register(node, name), players.rename(node, eve, name)):
+                    with pytest.raises((NameUncheckable, Refusal)):
+                        await taking
+
+
+async def test_a_later_name_is_found_without_the_shard_that_it_would_give_a_newcomer(cluster):
+    ann = await cluster.player("Ann")
+    name = next(
+        name
+        for name in (f"Anya {number}" for number in count())
+        if home(name) not in {home("Ann"), *(name_claims.lock(key).shard for key in skeletons(name))}
+    )
+    ann = await players.rename(cluster.context, ann, name)
+    with cluster.without(home(name)):
+        assert await names.find(cluster.node(), name) == ann
+    with cluster.without(home("Ann")), pytest.raises(Unavailable):  # and not "nobody has that name"
+        await names.find(cluster.node(), name)
+
+
+async def test_a_repeated_sign_up_needs_no_further_shard_and_survives_the_upgrade(cluster):
+    await lookalikes.backfill_at_start(cluster.context)
+    database, client = cluster.context.database, Client("here", "", None)
+
+    async def sign_up():
+        return (await players.sign_up(cluster.node(), client, "Ann", None, KEY)).wallet.id
+
+    with cluster.with_only(*needs("Ann")):
+        assert [await sign_up(), await sign_up()] == [player_id("Ann")] * 2
+    [key] = [key async for key in database.scan("*:sign-up:*")]
+    older = Key.named(key.partition("}:")[2])
+    assert older.text != key
+    await database.call(older.shard, "RENAME", key, older.text)
+    assert await sign_up() == player_id("Ann")
+
+
+async def test_a_claim_whose_commit_never_came_holds_no_name(cluster):
+    befall(cluster.context, "wallet", lost_request)
+    with pytest.raises(Unavailable) as raised:
+        await cluster.player("Ann")
+    assert not isinstance(raised.value, NameUncheckable)  # it may have worked, so the advice is to repeat it
+    assert await lookalikes.claimants(cluster.context, "Ann") == [player_id("Ann")]
+    assert (await cluster.player(FAKE_ANN)).name == FAKE_ANN
+    assert await refusal(cluster.player("Ann")) == "name_taken"
+
+
+async def test_lookups_at_once_wait_for_the_backfill_of_later_names(cluster):
+    ann = await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
+    await forget_claims(cluster)
+    node = cluster.node()
+    assert await asyncio.gather(*(names.find(node, "vera") for _ in range(3))) == [ann] * 3
+
+
+async def test_a_starting_node_claims_the_names_that_an_older_node_has_given(cluster):
+    ann, database = await cluster.player("Ann"), cluster.context.database
+    [shard] = {name_claims.lock(key).shard for key in skeletons("Ann")}
+    await database.call(shard, "ZREMRANGEBYLEX", shard.name_claims, "-", "+")
+    await name_claims.mark_complete(database)
+    await database.call(home("Ann"), "ZADD", home("Ann").index("lookalikes"), 0, f"ann\0{ann.id}")
+    await lookalikes.backfill_at_start(cluster.node())
+    assert await refusal(cluster.player(FAKE_ANN)) == "name_taken"
+    assert [key async for key in database.scan("*lookalikes")] == []
+
+
+async def test_rebuild_restores_claims_that_work_with_shards_down(cluster):
+    await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
+    await cluster.context.clock.read_each(SHARDS)  # or the missing heartbeats would be written
+    await forget_claims(cluster)
+    assert [(await rebuild(cluster.context.database)).written for _ in range(2)] == [2, 0]
+    with cluster.with_only(home("Ann"), *needs(FAKE_ANN), *needs("Vera")):
+        for name in (FAKE_ANN, "Vera"):
+            assert await refusal(players.register(cluster.node(), name)) == "name_taken"

@@ -1,0 +1,78 @@
+"""A worker's routines go on for the shards that are up."""
+
+import asyncio
+
+import pytest
+
+from engine.messages import Lane
+from engine.tournament.commands import Join, Start
+from engine.tournament.settings import Terms
+from events.redis.connection import Unavailable
+from events.redis.keys import SHARDS
+from events.store.archive import catalog
+from events.store.reader import StreamReader
+from services.actions import seeks, tournaments
+from services.actions.seeks import Wish
+from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
+from services.commit.wallets import WALLETS
+from services.projections import ratings
+from services.runtime import batches
+from services.runtime.settings import Settings
+from services.worker import pairing
+from services.worker.archiving.dispatch import Dispatcher
+
+GAME = "videtwolle"
+
+
+async def test_seekers_are_paired_past_those_whose_shard_is_down(cluster):
+    cat, dan, ann, bob = people = [await cluster.player(name) for name in ("Cat", "Dan", "Ann", "Bob")]
+    for person in cat, dan, ann, bob:
+        await seeks.begin(cluster.context, person, Wish(GAME), None)
+    await seeks.take_bots(cluster.context, cat.id)
+    with cluster.with_only(SHARDS[1], *(WALLETS.stream(one.id).shard for one in (ann, bob))):
+        await pairing.pair(cluster.worker())
+    found = [(await seeks.renew(cluster.context, one.id)).status for one in people]
+    assert found == ["paired", "waiting", "seated", "seated"]
+
+
+async def test_a_round_opens_the_tables_that_it_can_and_the_rest_later(cluster, monkeypatch):
+    monkeypatch.setattr(batches, "_AT_ONCE", 1)
+    context, people = cluster.context, [await cluster.player(f"P{number}") for number in range(8)]
+    shards = []
+    while len(set(shards)) < 3 or shards[0] == shards[1]:  # until the first table alone can be taken down
+        id = (await tournaments.create(context, people[0], Terms(GAME, "knockout"), None)).state.id
+        for person in people:
+            await tournaments.submit(context, id, person, Join())
+        started = await tournaments.submit(context, id, people[0], Start())
+        cup, tables = TOURNAMENTS.stream(id), list(map(TABLES.stream, started.state.rounds[0].pairings))
+        shards = [stream.shard for stream in (cup, *tables)]
+
+    async def made():
+        return [await context.reader.last_seq(table) > 0 for table in tables]
+
+    with cluster.without(tables[0].shard):
+        await cluster.work(cup, Lane.CHORE)
+    assert await made() == [table.shard != tables[0].shard for table in tables]
+    assert (await context.tournaments.read(id)).state.owes_its_tables
+    await cluster.work(cup, Lane.CHORE)
+    assert (await made(), (await context.tournaments.read(id)).state.owes_its_tables) == ([True] * 4, False)
+
+
+async def test_the_archiver_goes_on(cluster, folder):
+    dispatcher = Dispatcher(cluster.node().database, Settings(archive_url=folder.url, archive_after_s=0))
+    await dispatcher.work()
+    table, people = await cluster.seated("Ann", "Bob", pause_ms=0)
+    await cluster.play_games(1, table, people)
+    stream = TABLES.stream(table)
+    with cluster.with_only(stream.shard):
+        async with asyncio.timeout(30):
+            while not await catalog.last(cluster.context.database, stream):
+                await dispatcher.work()
+    assert folder.names()
+
+
+async def test_no_game_is_rated_while_an_earlier_one_could_be_missing(cluster):
+    database = cluster.worker().database
+    with cluster.without(SHARDS[9]), pytest.raises(Unavailable):
+        await ratings.advance(database, StreamReader(database))
