@@ -33,6 +33,12 @@ groups:
         labels: {severity: page}
         annotations: {summary: "{{ $labels.instance }} can't use Redis."}
 
+      - alert: ReplicaDown
+        expr: max(croupier_replicas_left_out) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "Play goes on without a replica, so its primary has one fewer to take over."}
+
       - alert: RedisDeniesChannels
         expr: min(croupier_redis_channels_allowed) == 0
         for: 30s

@@ -10,7 +10,7 @@ x-cluster-node: &cluster-node
   command: >-
     redis-server --appendonly yes --appendfsync always --save ""
     --maxmemory ${REDIS_MAXMEMORY:-1gb} --maxmemory-policy noeviction --repl-diskless-sync-delay 0
-    --cluster-enabled yes --cluster-node-timeout 3000
+    --cluster-enabled yes --cluster-node-timeout 3000 --cluster-require-full-coverage no
   healthcheck: *answers
   restart: unless-stopped
 
@@ -18,8 +18,6 @@ x-node: &node
   environment:
     CROUPIER_REDIS_URL: redis://172.28.0.11:6379
     CROUPIER_QUEUE_URL: redis://queue:6379
-    # With 1, a primary that has lost its only replica serves nobody. See docs/durability.md.
-    CROUPIER_REPLICAS: ${CROUPIER_REPLICAS:-1}
   depends_on: !override
     cluster: {condition: service_completed_successfully}
     queue: {condition: service_healthy}

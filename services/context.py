@@ -75,6 +75,7 @@ class Context:
         """The health of the whole service, within seconds even if Redis hangs. It updates the metrics."""
         survey = await self._surveyor.survey()
         metrics.show(survey)
+        metrics.REPLICAS_LEFT_OUT.set(self.database.topology.replicas_left_out())
         return survey
 
     async def longest_owed(self, most: int, omissions: Omissions | None = None) -> list[OwedWork]:

@@ -32,6 +32,7 @@ CROUPIER = python("services.cli")
 PATIENCE_S = 60
 ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
 """For an installed copy: it can't see the checkout, and needn't compile every library in each process."""
+DEFAULT_DURABILITY = {"CROUPIER_ALLOW_DATA_LOSS": ""}
 
 
 # A shell ignores Ctrl-C for a job in the background, and our children would inherit that.
@@ -67,7 +68,10 @@ def free_port():
 
 
 def environment(overrides=None):
-    """Our environment without the developer's Croupier and AWS settings, and with no limits unless asked."""
+    """Our environment without the developer's Croupier and AWS settings.
+
+    Unless `overrides` say otherwise it has no limits, and allows a Redis that spares the disk.
+    """
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -75,7 +79,7 @@ def environment(overrides=None):
     }
     return (
         inherited
-        | {"CROUPIER_RATE_LIMITS": "off"}
+        | {"CROUPIER_RATE_LIMITS": "off", "CROUPIER_ALLOW_DATA_LOSS": "on"}
         | {name: str(value) for name, value in (overrides or {}).items()}
     )
 
@@ -255,7 +259,7 @@ class Api(Process):
 
     def is_ready(self):
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", trust_env=False, verify=False).is_success
+            return httpx.get(f"{self.url}/readyz", trust_env=False, verify=False).text == '{"status":"ready"}'
         return False
 
 

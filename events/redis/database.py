@@ -20,9 +20,13 @@ from redis.exceptions import (
 )
 
 from events.redis.connection import Argument, Connect, Connection, Unavailable
+from events.redis.durability import Durability
+from events.redis.inspection import Address, info_fields
 from events.redis.keys import SHARDS, Shard
+from events.redis.outages import Outages
+from events.redis.reporting import Reporter
 from events.redis.scripts import Script, for_each
-from events.redis.topology import Address, ConnectTo, Topology
+from events.redis.topology import ConnectTo, Topology
 from events.redis.url import for_connecting
 
 _PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
@@ -49,25 +53,30 @@ class Damaged(Unavailable):
 
 
 class Database:
-    """One Redis or a Cluster. With `replicas`, nothing is written or read unless that many confirm it."""
+    """One Redis or a Cluster. With a `durability`, nothing is written or read until it is that durable."""
 
     def __init__(
         self,
         connect: Connect,
         seed: Address | None = None,
         connect_to: ConnectTo | None = None,
-        replicas: int = 0,
+        durability: Durability | None = None,
         any_role: bool = False,
+        logs: bool = False,
     ) -> None:
         self.connect = connect
-        self.replicas = replicas
-        self.topology = Topology(connect, seed, connect_to, replicas, any_role)
+        self._reporter = Reporter(muted=not logs)
+        self.topology = Topology(connect, seed, connect_to, durability, any_role, self._reporter)
+        self._outages = Outages(self.topology)
 
     @classmethod
-    def at(cls, url: str, replicas: int = 0, *, any_role: bool = False) -> "Database":
+    def at(
+        cls, url: str, durability: Durability | None = None, *, any_role: bool = False, logs: bool = False
+    ) -> "Database":
         """The database at a URL. If that server is in a Cluster, the rest are found from it.
 
-        With `any_role` it may be a replica, for a command that only reads.
+        With `any_role` it may be a replica, for a command that only reads. With `logs`, every error from
+        Redis is logged, whatever the caller then does about it.
         """
         # A Connection times whole batches, which costs less than the client's timer on every reply.
         pool = ConnectionPool.from_url(for_connecting(url), protocol=2, socket_timeout=None)
@@ -78,10 +87,11 @@ class Database:
             return pool.connection_class(**there)
 
         seed = None if "path" in options else (options.get("host", "localhost"), options.get("port", 6379))
-        return cls(pool.make_connection, seed, connect_to, replicas, any_role)
+        return cls(pool.make_connection, seed, connect_to, durability, any_role, logs)
 
     async def call(self, shard: Shard, *command: Argument) -> Any:
-        connection = self.topology.connections.get(shard) or await self.topology.connection_for(shard)
+        self._outages.require_up(shard)
+        connection = self.topology.connections.get(shard) or await self._connection_for(shard)
         try:
             return await connection.call(*command)
         except (ResponseError, Unavailable) as error:
@@ -127,7 +137,7 @@ class Database:
             if isinstance(error, Damaged) or isinstance(error.__cause__, NoPermissionError):
                 return {}
             raise
-        return dict(line.split(":", 1) for line in report.decode().splitlines() if ":" in line)
+        return info_fields(report)
 
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """Every key that matches, some perhaps twice.
@@ -160,7 +170,15 @@ class Database:
             yield dict(zip(flat[::2], flat[1::2], strict=True))
 
     async def close(self) -> None:
+        await self._outages.close()
         await self.topology.close()
+
+    async def _connection_for(self, shard: Shard) -> Connection:
+        try:
+            return await self.topology.connection_for(shard)
+        except Unavailable as error:
+            self._reporter.warn("redis_error", error=str(error))
+            raise
 
     async def _moves(self, server: Connection, shards: dict[Shard, bool]) -> dict[Shard, AskError]:
         """Where a server is sending, or has sent, any of these shards. It says so of a key that it lacks."""
@@ -175,7 +193,8 @@ class Database:
         return moves
 
     async def _call_traced(self, shard: Shard, *command: Argument) -> _Answered:
-        connection = await self.topology.connection_for(shard)
+        self._outages.require_up(shard)
+        connection = await self._connection_for(shard)
         try:
             return connection, await connection.call(*command)
         except (ResponseError, Unavailable) as error:
@@ -191,7 +210,7 @@ class Database:
                 break
             asking = isinstance(error, AskError) and not isinstance(error, MovedError)
             if isinstance(error, MovedError):
-                await self.topology.survey()
+                await self.topology.note_moved(shard, (error.host, error.port))
             if isinstance(error, AskError):
                 connection = self.topology.connection_to((error.host, error.port))
             elif isinstance(error, TryAgainError | ClusterDownError):
@@ -207,7 +226,12 @@ class Database:
                 return connection, await connection.call(*command, asking=asking)
             except (ResponseError, Unavailable) as again:
                 error = again
-        if isinstance(error, NoScriptError | Unavailable):
+        if isinstance(error, NoScriptError):
+            raise error
+        self._reporter.warn("redis_error", error=str(error))
+        if self.topology.is_cluster and isinstance(error, Unavailable | ClusterDownError):
+            self._outages.begin(shard, str(error))
+        if isinstance(error, Unavailable):
             raise error
         raise _unavailable(error) from error
 

@@ -84,6 +84,16 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}fence"
 
     @property
+    def replicas(self) -> str:
+        """In the first shard only, outside a Cluster: the most replicas that the primary has had."""
+        return f"{self.prefix}replicas"
+
+    @property
+    def restoring(self) -> str:
+        """In the first shard only. It exists from the start of a restore until its end."""
+        return f"{self.prefix}restoring"
+
+    @property
     def roll_call_channel(self) -> str:
         """Where a worker asks the API nodes for a heartbeat at once."""
         return f"{self.prefix}roll-call"
@@ -94,6 +104,24 @@ SHARDS = tuple(Shard(f"croupier:{{{tag}}}:") for tag in _TAGS)
 
 def shard_of(name: str) -> Shard:
     return SHARDS[crc32(name.encode()) % len(SHARDS)]
+
+
+class KeyParts(NamedTuple):
+    """A key's name in its parts: `croupier:{SHARD}:FAMILY:NAME`."""
+
+    shard: Shard
+    family: str
+    name: str
+
+
+_SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
+
+
+def parse(text: str) -> KeyParts | None:
+    """None for a key that isn't in one of our shards."""
+    tag, brace, rest = text.partition("}:")
+    family, _, name = rest.partition(":")
+    return KeyParts(shard, family, name) if (shard := _SHARD_BY_PREFIX.get(tag + brace)) else None
 
 
 class Key(NamedTuple):

@@ -42,6 +42,7 @@ RETYPE = _load("retype")
 FORGET = _load("stream", "forget")
 REVIVE = _load("time", "shard_time", "revive")
 FENCE = _load("allow_oom", "fence")
+COUNT_REPLICAS = _load("allow_oom", "count_replicas")
 SIGNING_KEY = _load("allow_oom", "signing_key")  # an export needs it, and is a read
 COMPLETE = _load("stream", "complete")
 RECATALOG = _load("stream", "recatalog")
@@ -50,6 +51,9 @@ SAY = _load("time", "publish", "say")
 SWAP_FIELDS = _load("swap_fields")
 RATE = _load("rate")
 GUESS = _load("guess")
+DUMP_KEY = _load("dump_key")
+LOAD_KEY = _load("load_key")
+LOAD_COMMITS = _load("load_commits")
 
 # A full Redis is when the operator most needs to see how things stand.
 TELL_TIME = _load("time", "shard_time", "tell_time")

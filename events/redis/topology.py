@@ -1,48 +1,58 @@
 """Which server holds which shard: the one server, or the primaries of a Redis Cluster."""
 
 import asyncio
+import shlex
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
 
-from redis.asyncio.connection import AbstractConnection
+from redis.asyncio.connection import AbstractConnection, SSLConnection
 from redis.crc import key_slot
-from redis.exceptions import ResponseError
+from redis.exceptions import ClusterCrossSlotError, ResponseError
 
-from events.redis.connection import Connect, Connection, Unavailable
+from events.redis.confirming import Confirmer
+from events.redis.connection import Connect, Connection, Gate, RoleCheck, Unavailable
+from events.redis.durability import Confirmation, Durability
+from events.redis.inspection import Address
 from events.redis.keys import SHARDS, Shard
+from events.redis.reporting import Reporter
+from events.redis.stale_replicas import StaleReplicas
 
-Address = tuple[str, int]
 ConnectTo = Callable[[Address], AbstractConnection]
 
+_NO_WAIT = Confirmation()
 _SURVEY_EVERY_S = 0.2  # at most, while something is wrong
 _SURVEY_TIMEOUT_S = 0.5  # for each server asked, since one that hangs is the likeliest reason to ask
 
 
 class Topology:
-    """A map from shards to connections. Without `connect_to`, as on a Unix socket, there is one server."""
+    """A map from shards to connections. Without `connect_to`, there is one server."""
 
     def __init__(
         self,
         connect: Connect,
         seed: Address | None,
         connect_to: ConnectTo | None,
-        replicas: int,
+        durability: Durability | None,
         any_role: bool,
+        reporter: Reporter,
     ) -> None:
-        self.is_cluster: bool | None = None if seed and connect_to else False
-        """None until a server has said."""
+        self.is_cluster: bool | None = None if connect_to else False
+        """Whether a command may use the keys of only one shard. None until a server has said."""
         self.connections: dict[Shard, Connection] = {}
-        self._connect, self._connect_to, self._replicas = connect, connect_to, replicas
-        self._any_role = any_role
+        self._connect, self._connect_to = connect, connect_to
+        self._durability, self._any_role, self._reporter = durability, any_role, reporter
         self._failure = ""
-        self._known: list[Address] = [seed] if seed else []
+        self._known: list[Address | None] = [seed]
         self._by_address: dict[Address | None, Connection] = {}
+        self._confirmers: dict[Address | None, Confirmer] = {}
         self._primaries: dict[Shard, Address | None] = {}
+        self._has_a_map = True
+        """False for one server, and for a Cluster that won't list its servers."""
         self._survey: asyncio.Task[None] | None = None
         self._next_survey_s = 0.0
         if self.is_cluster is False:
-            self._assign(dict.fromkeys(SHARDS))
+            self._use_one_address()
 
     async def connection_for(self, shard: Shard) -> Connection:
         if shard not in self.connections:
@@ -53,9 +63,18 @@ class Topology:
 
     def connection_to(self, address: Address | None) -> Connection:
         if address not in self._by_address:
-            connect = self._connector(address)
-            self._by_address[address] = Connection(connect, self._replicas, any_role=self._any_role)
+            self._by_address[address] = Connection(self._connector(address), self._gate(address))
         return self._by_address[address]
+
+    def is_durable_at_once(self, shard: Shard) -> bool:
+        """Whether a write to the shard is safe as soon as Redis has made it, with nothing to wait for."""
+        confirmer = self._confirmers.get(self._primaries.get(shard))
+        return confirmer.confirmation == _NO_WAIT if confirmer else self._durability is None
+
+    def replicas_left_out(self) -> int:
+        """How many of a Cluster's replicas this process is going on without."""
+        in_use = self._confirmers.keys() & self._primaries.values()
+        return sum(self._confirmers[address].replicas_left_out for address in in_use)
 
     async def dedicated_connection(self, shard: Shard) -> AbstractConnection:
         """A new, unshared connection to the shard's primary."""
@@ -64,15 +83,38 @@ class Topology:
 
     async def survey(self) -> None:
         """Asks again where the shards are. Callers at the same time share one answer."""
-        if self.is_cluster is not False:
+        if self._has_a_map:
             if self._survey is None or self._survey.done():
                 self._survey = asyncio.create_task(self._ask_any_server())
             await asyncio.shield(self._survey)
+
+    async def note_moved(self, shard: Shard, address: Address) -> None:
+        """Takes a server's word that another now has the shard."""
+        await self.survey()
+        if not self._has_a_map:
+            self._assign({shard: address})
 
     async def close(self) -> None:
         if self._survey:
             await asyncio.wait([self._survey])
         await asyncio.gather(*(connection.close() for connection in self._by_address.values()))
+        await asyncio.gather(*(confirmer.close() for confirmer in self._confirmers.values()))
+
+    def _gate(self, address: Address | None) -> Gate:
+        if self._durability is None:
+            return RoleCheck(any_role=self._any_role)
+        stale = StaleReplicas(partial(self._brief_connection, timeout_s=_SURVEY_TIMEOUT_S), self._reporter)
+        cli = cli_for(self._connector(address)())
+        self._confirmers[address] = Confirmer(self._durability, cli, stale, self._reporter)
+        return self._confirmers[address]
+
+    def _brief_connection(self, address: Address | None, timeout_s: float | None) -> Connection:
+        """A connection for a question or two, to a server of any role."""
+        return Connection(self._connector(address), RoleCheck(any_role=True), timeout_s)
+
+    def _use_one_address(self) -> None:
+        self._has_a_map = False
+        self._assign(dict.fromkeys(SHARDS))
 
     def _connector(self, address: Address | None) -> Connect:
         return partial(self._connect_to, address) if address and self._connect_to else self._connect
@@ -92,24 +134,48 @@ class Topology:
                 self._failure = str(error)
         self._next_survey_s = monotonic() + _SURVEY_EVERY_S
 
-    async def _ask(self, address: Address) -> None:
-        connection = Connection(
-            self._connector(address), timeout_s=_SURVEY_TIMEOUT_S if self.is_cluster else None, any_role=True
-        )
+    async def _ask(self, address: Address | None) -> None:
+        connection = self._brief_connection(address, _SURVEY_TIMEOUT_S if self.is_cluster else None)
         try:
             ranges = await connection.call("CLUSTER", "SLOTS")
         except ResponseError as error:
             if self.is_cluster or str(error).startswith("BUSY"):
                 raise Unavailable(str(error)) from error
-            self.is_cluster = False
-            self._assign(dict.fromkeys(SHARDS))
+            self.is_cluster = await _keeps_shards_apart(connection)
+            self._use_one_address()
             return
         finally:
             await connection.close()
         self.is_cluster = True
         for first, last, *servers in ranges:
-            primary, *replicas = (((host or b"").decode() or address[0], port) for host, port, *_ in servers)
+            primary, *replicas = (_address(host, port, address) for host, port, *_ in servers)
             self._known += [server for server in (primary, *replicas) if server not in self._known]
             self._assign(
                 {shard: primary for shard in SHARDS if first <= key_slot(shard.prefix.encode()) <= last}
             )
+
+
+def cli_for(client: AbstractConnection) -> str:
+    """The start of a command line that reaches this client's server."""
+    if path := getattr(client, "path", None):
+        return shlex.join(["redis-cli", "-s", path])
+    host, port = getattr(client, "host", "localhost"), getattr(client, "port", 6379)
+    return shlex.join(
+        ["redis-cli", "-h", host, "-p", str(port), *["--tls"] * isinstance(client, SSLConnection)]
+    )
+
+
+def _address(host: bytes | None, port: int, asked: Address | None) -> Address | None:
+    """A server gives no host for itself until it has met another."""
+    return (host.decode(), port) if host else asked and (asked[0], port)
+
+
+async def _keeps_shards_apart(connection: Connection) -> bool:
+    """Whether a server with no CLUSTER command is a Cluster all the same, as one behind a proxy is."""
+    try:
+        await connection.call("EVAL", "return 0", 2, SHARDS[0].fence, SHARDS[1].fence)
+    except ResponseError as error:
+        if str(error).startswith("BUSY"):
+            raise Unavailable(str(error)) from error
+        return isinstance(error, ClusterCrossSlotError)
+    return False

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 
 import structlog
 from msgspec import Struct
@@ -15,6 +14,7 @@ from events.redis import handshake
 from events.redis.connection import TIMEOUT_S, Unavailable, pack
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard
+from events.redis.reporting import Reporter
 from events.redis.topology import Topology
 from events.store import channels
 from events.store.writer import ORIGIN_LENGTH
@@ -25,7 +25,6 @@ Listener = Callable[[bytes | None], None]
 _PING_EVERY_S = 5.0
 _RETRY_S = 0.1
 _RETRY_DENIED_S = 5.0
-_REPEAT_WARNING_S = 60.0
 
 log = structlog.get_logger()
 
@@ -49,7 +48,7 @@ class Feed:
         self._topology = database.topology
         self._listeners: dict[bytes, Listener] = {}
         self._subscribers: list[_Subscriber] = []
-        self._quiet_until: dict[str, float] = {}
+        self._reporter = Reporter()
 
     def listen(self, channel: str, listener: Listener) -> None:
         self._listeners[channel.encode()] = listener
@@ -86,16 +85,11 @@ class Feed:
                 await self._topology.survey()
 
     def _warn(self, error: Exception) -> None:
-        """Logs each cause once a minute. In an idle process, nothing else says what is wrong with Redis."""
-        cause, now_s = handshake.explain(error), monotonic()
-        self._quiet_until = {said: until_s for said, until_s in self._quiet_until.items() if until_s > now_s}
-        if cause in self._quiet_until:
-            return
-        self._quiet_until[cause] = now_s + _REPEAT_WARNING_S
+        cause = handshake.explain(error)
         if isinstance(error, NoPermissionError):
-            log.warning("redis_channels_denied", advice=channels.ADVICE, error=cause)
+            self._reporter.warn("redis_channels_denied", advice=channels.ADVICE, error=cause)
         else:
-            log.warning("feed_disconnected", error=cause)
+            self._reporter.warn("feed_disconnected", error=cause)
 
 
 class _Subscriber:

@@ -79,7 +79,7 @@ def create(context: Context) -> FastAPI:
             context.feed.run(),
             heartbeat.beat(context),
             node.subscriptions.sweep(),
-            redis_checks.warn_of_risks(context.database),
+            redis_checks.wait_for_redis(context.database),
             context.keyring.keep_fresh(),
             lookalikes.backfill_at_start(context),
             growth.keep_reporting(context.database, usage.written),

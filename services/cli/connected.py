@@ -51,11 +51,14 @@ def run(
 
     from events.redis.connection import Unavailable
     from events.redis.database import Database
+    from events.redis.durability import Durability
     from events.store.archive.errors import ArchiveUnavailable
     from services.runtime import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
-        database = Database.at(settings.redis_url, settings.replicas * writes, any_role=not writes)
+        # Unlike a node, a command may use a Redis that can forget: it may be the way off that Redis.
+        durability = Durability(settings.replicas, allows_loss=True) if writes else None
+        database = Database.at(settings.redis_url, durability, any_role=not writes)
         try:
             return await work(database, progress, settings)
         finally:

@@ -51,22 +51,25 @@ async def _add_up(database: "Database", progress: "Progress", settings: Settings
     from events.store.archive.reader import ArchiveReader
     from events.store.reader import StreamReader
     from services.audit.ledger.books import balance
+    from services.audit.ledger.forgetting import with_signs_of_loss
 
     reader = StreamReader(database, ArchiveReader(database, settings.archive_url))
     await reader.archive.require_same()
-    return await balance(reader, detail=detail, progress=progress)
+    return await with_signs_of_loss(database, await balance(reader, detail=detail, progress=progress))
 
 
 async def _mend(
     database: "Database", progress: "Progress", settings: Settings, *, detail: bool
 ) -> "tuple[Mending, Books]":
     from services.actions.mending import mend
+    from services.audit.ledger.forgetting import with_signs_of_loss
     from services.context import Context
     from services.projections.registry import PROJECTIONS
 
     context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await context.reader.archive.require_same()
-    return await mend(context, detail=detail, progress=progress)
+    mending, books = await mend(context, detail=detail, progress=progress)
+    return mending, await with_signs_of_loss(database, books)
 
 
 def _show_mending(mending: "Mending") -> None:

@@ -1,4 +1,4 @@
-"""The commands that work on a whole service: `rebuild`, `archive` and `rotate-key`."""
+"""Commands for a whole service: `rebuild`, `archive`, `rotate-key` and `forget-replicas`."""
 
 import sys
 from typing import Annotated
@@ -86,3 +86,12 @@ def rotate_key(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
         give_up("CROUPIER_SIGNING_KEY is set, so change that and restart the API nodes instead")
     key = run(redis_url, data_dir, "Rotating", lambda database, *_: Keyring(database).rotate(), writes=True)
     print(f"Receipts are now signed with the key {key.public.kid}.")
+
+
+def forget_replicas(redis_url: RedisUrl = None) -> None:
+    """Stop waiting for replicas that have been removed for good. A Cluster needs no such command."""
+    from events.redis.keys import SHARDS
+
+    shard = SHARDS[0]
+    run(redis_url, None, "Forgetting", lambda database, *_: database.call(shard, "DEL", shard.replicas))
+    print("From now on, Croupier waits only for the replicas that are attached, and any that join them.")

@@ -78,5 +78,5 @@ def _settings(url: str | None) -> Settings:
     settings = load(redis_url=url)
     redis_url.require(settings)
     redis_url.check(settings)
-    redis_checks.refuse_if_misconfigured(settings.redis_url)
+    redis_checks.refuse_if_unfit(settings)
     return settings

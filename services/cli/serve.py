@@ -39,7 +39,7 @@ def serve(
     settings = load(redis_url=redis_url)
     check(settings)
     if settings.redis_url:
-        from services.runtime.redis_checks import refuse_if_misconfigured
+        from services.runtime.redis_checks import refuse_if_unfit
 
-        refuse_if_misconfigured(settings.redis_url)
+        refuse_if_unfit(settings)
     stack.run(settings, host, port, folders.data_folder(data_dir), nodes)

@@ -8,17 +8,17 @@ from msgspec import json
 
 from events.log.export_reader import read_log
 from events.log.record import Record
-from events.redis.database import Database
 from events.store.archive.errors import BadSegment
 from services.audit.verify import verify
 from services.context import Context
 from services.projections import records
+from services.runtime.redis_checks import durable_database
 from services.runtime.settings import Settings
 
 
 def of_game(settings: Settings, table_id: str, game: int) -> bytes:
     """The verdict on a spectator's export, as JSON."""
-    database = Database.at(settings.redis_url, settings.replicas)
+    database = durable_database(settings, logs=False)
     context = Context(settings, database, (), serves_players=True)
     with asyncio.Runner() as runner:
         try:

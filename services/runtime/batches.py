@@ -27,6 +27,12 @@ async def all_of(items: Iterable[Item], work: Callable[[Item], Awaitable[Outcome
     return [outcome async for outcome in each(items, work)]
 
 
+async def for_each(items: Iterable[Item], work: Callable[[Item], Awaitable[object]]) -> None:
+    """Keeps no outcome, so that memory doesn't grow with the number of items."""
+    async for _ in each(items, work):
+        pass
+
+
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):

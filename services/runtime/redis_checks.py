@@ -1,33 +1,26 @@
-"""Checks, as a process starts, for a Redis that it can't use or that is set up to lose data."""
+"""Connects a process to its Redis, and checks as it starts that this is one that it may use."""
 
 import asyncio
-import re
 
 import structlog
 
 from events.redis import handshake
 from events.redis.connection import Unavailable
 from events.redis.database import Database
+from events.redis.durability import Durability, Unsafe
+from events.redis.keys import SHARDS
 from services.runtime.redis_url import redacted
-from services.runtime.settings import StartupError
+from services.runtime.settings import Settings, StartupError
 
 _RETRY_S = 1.0
-_SETTINGS = {"maxmemory_policy": "maxmemory-policy", "aof_enabled": "appendonly"}
-_UNCHECKED = (
-    "Redis's INFO is denied or incomplete. Allow it (ACL SETUSER <user> +info),"
-    " or see for yourself that maxmemory-policy is noeviction and appendonly is yes."
-)
-_UNMEASURED = (
-    " Its memory can't be measured either: the memory metrics read 0, and as Redis fills,"
-    " new players aren't turned away and the archive doesn't hurry."
-)
-_OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # the first that clears `owner_not_claiming_slot` on a failover
-_OUTDATED = (
-    "After a shard has moved, a failover can make this Redis delete that shard's keys."
-    " Run a Cluster on Redis 7.2.4 or later, or on Valkey."
-)
 
 log = structlog.get_logger()
+
+
+def durable_database(settings: Settings, *, logs: bool = True) -> Database:
+    """The service's Redis, on which nothing is acknowledged before it is durable."""
+    durability = Durability(settings.replicas, allows_loss=settings.allow_data_loss == "on")
+    return Database.at(settings.redis_url, durability, logs=logs)
 
 
 def refuse_if_misconfigured(url: str, name: str = "Redis") -> None:
@@ -36,33 +29,31 @@ def refuse_if_misconfigured(url: str, name: str = "Redis") -> None:
         raise StartupError(f"can't use {name} at {redacted(url)}: {fault}")
 
 
-async def warn_of_risks(database: Database) -> None:
-    """Logs each setting that risks data. Waits for Redis, if need be."""
+def refuse_if_unfit(settings: Settings) -> None:
+    """Also raises for a Redis that could lose data, or that holds half a restore."""
+    refuse_if_misconfigured(settings.redis_url)
+    if fault := asyncio.run(_unfitness(durable_database(settings, logs=False))):
+        raise StartupError(f"can't use Redis at {redacted(settings.redis_url)}: {fault}")
+
+
+async def wait_for_redis(database: Database) -> None:
+    """Returns once Redis has answered. If it was down at the start and comes up misconfigured, logs how."""
     known_fault = None
     while True:
         try:
-            primaries = await database.primaries()
-            reports = [await database.info(shard, "server", "memory", "persistence") for shard in primaries]
-            break
+            await database.primaries()
+            return
         except Unavailable:
             if (fault := await handshake.diagnose(database.connect())) and fault != known_fault:
                 known_fault = fault
                 log.error("redis_misconfigured", error=fault)
             await asyncio.sleep(_RETRY_S)
-    for shard, facts in zip(primaries, reports, strict=True):
-        if unknown := [setting for field, setting in _SETTINGS.items() if field not in facts]:
-            advice = _UNCHECKED + ("" if "used_memory" in facts else _UNMEASURED)
-            log.warning("redis_unchecked", advice=advice, settings=unknown, primary_of=shard.prefix)
-        if (policy := facts.get("maxmemory_policy", "noeviction")) != "noeviction":
-            advice = "Redis may evict tables and wallets. Set maxmemory-policy to noeviction."
-            log.warning("redis_may_evict", advice=advice, policy=policy, primary_of=shard.prefix)
-        if facts.get("aof_enabled") == "0":
-            advice = "Redis keeps no moves on disk between snapshots. Set appendonly to yes."
-            log.warning("redis_not_durable", advice=advice, primary_of=shard.prefix)
-        version = facts.get("redis_version", "")
-        if database.topology.is_cluster and version and _numbers(version) < _OLDEST_FOR_A_CLUSTER:
-            log.warning("redis_cluster_outdated", advice=_OUTDATED, version=version, primary_of=shard.prefix)
 
 
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)))
+async def _unfitness(database: Database) -> str | None:
+    asked = (database.call(shard, "EXISTS", shard.restoring) for shard in SHARDS)
+    answers = await asyncio.gather(*asked, return_exceptions=True)
+    await database.close()
+    if 1 in answers:
+        return "a restore into it hasn't finished. Wait for it, or run `croupier restore` again"
+    return next((str(answer) for answer in answers if isinstance(answer, Unsafe)), None)

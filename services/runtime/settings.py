@@ -20,7 +20,9 @@ class StartupError(Exception):
 class Settings(Struct, frozen=True, kw_only=True):
     redis_url: str = ""
     queue_url: str = ""
-    replicas: Annotated[int, Meta(ge=0, le=9)] = 0
+    replicas: Annotated[int, Meta(ge=0, le=9)] | None = None
+    """None stands for `auto`."""
+    allow_data_loss: Literal["on", "off"] = "off"
     starting_balance: Annotated[int, Meta(ge=0, le=10**12)] = 10_000
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     operator_token: str = ""
@@ -44,7 +46,7 @@ def load(**flags: object) -> Settings:
     for field in msgspec.structs.fields(Settings):
         variable = PREFIX + field.name.upper()
         value = flags.get(field.name) or os.environ.get(variable, "").strip()
-        if value:
+        if value and (field.name, value) != ("replicas", "auto"):
             try:
                 values[field.name] = msgspec.convert(value, field.type, strict=False)
             except msgspec.ValidationError as error:

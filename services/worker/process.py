@@ -46,7 +46,7 @@ async def _is_cluster(url: str) -> bool:
 
 
 async def _check_redis(context: Context) -> None:
-    await redis_checks.warn_of_risks(context.database)
+    await redis_checks.wait_for_redis(context.database)
     if context.database.topology.is_cluster and not context.settings.queue_url:  # it was down when we began
         print(f"croupier: {_NO_QUEUE}", file=sys.stderr, flush=True)
         os._exit(1)

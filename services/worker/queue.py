@@ -9,7 +9,6 @@ from time import monotonic
 from types import FrameType
 
 import msgspec
-import structlog
 from redis import Redis, RedisError
 from redis.client import Pipeline
 from rq import Queue, SimpleWorker
@@ -19,6 +18,7 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import JobTimeoutException
 
 from events.redis.connection import TIMEOUT_S
+from events.redis.reporting import Reporter
 from events.store.due import Lease
 
 QUEUE = "croupier"
@@ -30,8 +30,6 @@ _PROBE_TIMEOUT_S = 2.0  # or a queue that hangs would silence its workers too
 _HEARTBEAT_EVERY_S = 5.0
 
 _handle: ContextVar[Callable[[list[Lease]], None]] = ContextVar("handle")
-
-log = structlog.get_logger()
 
 
 def attend(leases: list[list[str | int]]) -> None:
@@ -56,20 +54,22 @@ class Jobs:
         self._url = url
         self._queue = Queue(name, Redis.from_url(url, socket_timeout=TIMEOUT_S), serializer=JSONSerializer)
         self._stopping = stopping
+        self._reporter = Reporter()
 
     async def enqueue(self, leases: list[Lease]) -> None:
         """Queues one job. If that fails it is dropped: its leases run out, and come up again."""
         try:
             await asyncio.to_thread(self._enqueue, leases)
         except RedisError as error:
-            log.warning("queue_unavailable", error=str(error))
+            self._reporter.warn("queue_unavailable", error=str(error))
 
     async def takes_jobs(self) -> bool:
         """Tries a write that changes nothing, which a full or read-only Redis refuses too."""
         try:
             async with asyncio.timeout(_PROBE_TIMEOUT_S):
                 await asyncio.to_thread(self._queue.connection.set, f"{self._queue.key}:probe", "", xx=True)
-        except (RedisError, TimeoutError):
+        except (RedisError, TimeoutError) as error:
+            self._reporter.warn("queue_unavailable", error=str(error) or "it didn't answer in time")
             return False
         return True
 
@@ -97,7 +97,7 @@ class Jobs:
             except StopRequested:
                 return
             except RedisError as error:
-                log.debug("queue_unavailable", error=str(error))
+                self._reporter.warn("queue_unavailable", error=str(error))
             self._stopping.wait(_RETRY_S)  # RQ gives up on most errors from Redis; we begin again
 
 

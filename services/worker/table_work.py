@@ -6,7 +6,7 @@ from engine.table import Table
 from engine.table.commands import CheckClocks
 from engine.table.events import TurnTimedOut
 from events.redis.keys import Stream
-from services.actions import orders, transfers
+from services.actions import lockouts, orders, transfers
 from services.commit.stream_type import StateAt
 from services.context import Context
 from services.runtime import metrics
@@ -16,6 +16,8 @@ _CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more
 
 
 async def enforce_clocks(context: Context, stream: Stream, found: StateAt[Table]) -> None:
+    if context.database.topology.is_cluster:
+        await context.clock.read_each(lockouts.shards(found.state))
     await _follow_up(context, stream, found, await _order(context, stream, CheckClocks()) or found)
 
 

@@ -12,13 +12,13 @@ import structlog
 import uvloop
 
 from engine.messages import Lane
-from events.redis.database import Database
 from events.store import growth
 from events.store.due import Lease
 from services.commit import usage
 from services.context import Context
 from services.projections.registry import PROJECTIONS
 from services.runtime import gc, presence
+from services.runtime.redis_checks import durable_database
 from services.runtime.settings import Settings
 from services.worker.dispatcher import Dispatcher
 from services.worker.due_work import DueWork
@@ -39,9 +39,7 @@ def run(
     tasks: Sequence[Task] = (),
 ) -> None:
     """Dispatches and runs the due work of these lanes, until `stopping` is set."""
-    context = Context(
-        settings, Database.at(settings.redis_url, settings.replicas), PROJECTIONS, serves_players=False
-    )
+    context = Context(settings, durable_database(settings), PROJECTIONS, serves_players=False)
     jobs = Jobs(settings.queue_url or settings.redis_url, queue, stopping)
     due_work = DueWork(context)
     loop = uvloop.new_event_loop()

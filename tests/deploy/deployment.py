@@ -23,7 +23,7 @@ import httpx
 
 from tests.deploy import programs
 from tests.deploy.name_server import name_server
-from tests.processes import CROUPIER, PATIENCE_S, Process, environment, free_port
+from tests.processes import CROUPIER, DEFAULT_DURABILITY, PATIENCE_S, Process, environment, free_port
 
 ROOT = Path(__file__).parents[2]
 SINGLE, CLUSTER = ROOT / "docker-compose.yml", ROOT / "deploy/compose.cluster.yml"
@@ -132,7 +132,11 @@ class Deployment:
                     mounted, self.archive.as_uri()
                 )
         assert env.get("CROUPIER_ARCHIVE_URL") in (None, self.archive.as_uri()), "it isn't on the volume"
-        env |= {"PATH": f"{programs.folder()}:{os.environ['PATH']}", "LC_ALL": "C", "no_proxy": "*"}
+        env |= DEFAULT_DURABILITY | {
+            "PATH": f"{programs.folder()}:{os.environ['PATH']}",
+            "LC_ALL": "C",
+            "no_proxy": "*",
+        }
         if "CROUPIER_TRUSTED_PROXIES" in env:
             env["CROUPIER_TRUSTED_PROXIES"] = "127.0.0.1/32"
         command = self._command(service, address, folder)

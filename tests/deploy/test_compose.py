@@ -96,8 +96,7 @@ def test_nginx_logs_a_failure_without_the_id_of_an_unlisted_table(deployment, an
     assert table not in nginx.output
 
 
-@pytest.mark.thorough
-def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
+def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tmp_path):
     with deployed(CLUSTER, tmp_path) as deployment:
         anyone = Client(deployment.url)
         eventually(lambda: anyone.request("GET", "/readyz").is_success, "the replicas")
@@ -112,3 +111,20 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_a_game(tmp_path):
         [former] = deployment["cluster"]
         assert former.start(wait=False).wait() == 0, "a second `up` must leave the Cluster alone"
         assert former.latest_output == ""
+
+        def is_replica(member):
+            return b"slave" in member.run("redis-cli", "-h", member.address, "-p", port, "role").stdout
+
+        port = str(deployment.ports[6379])
+        next(filter(is_replica, (deployment[f"redis-{number}"][0] for number in range(2, 7)))).kill()
+        for node in deployment["api"]:
+            node.wait_for_output("redis_replica_left_out")
+            node_url = f"http://{node.address}:{deployment.ports[8000]}"
+            eventually(lambda url=node_url: Client(url).get("/readyz")["status"] == "ready")
+            assert "croupier_replicas_left_out 1" in deployment.metrics(node, 8000)
+        for _ in range(8):
+            table, *players = dealt(anyone.register(), anyone.register())
+            finish(table, *players)
+            assert len(anyone.items(f"/v1/players/{players[0].id}/games")) == 1
+        assert len(anyone.items("/v1/tables")) == 8
+        assert "redis_needs_every_shard" not in deployment["api"][0].output

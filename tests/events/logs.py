@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, suppress
 
 from events.log.record import GENESIS, Unsealed, chained
+from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from events.store import idempotency
 from events.store.feed import Feed
@@ -54,6 +55,14 @@ class Log:
     async def due_at(self, lane):
         score = await self.call("ZSCORE", self.shard.due(lane), self.stream.name)
         return None if score is None else int(float(score))
+
+
+async def once_available(attempt):
+    async with asyncio.timeout(PATIENCE_S):
+        while True:
+            with suppress(Unavailable):
+                return await attempt()
+            await asyncio.sleep(0.05)
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__do
 parser.add_argument("--seed", type=int, default=random.randrange(10**6))
 parser.add_argument("--seconds", type=float, default=60)
 store = parser.add_mutually_exclusive_group()
-store.add_argument("--cluster", action="store_true", help="on a Redis Cluster, with CROUPIER_REPLICAS=1")
+store.add_argument("--cluster", action="store_true", help="on a Redis Cluster")
 store.add_argument("--forgetful", action="store_true", help="on a Redis with no append-only file: must fail")
 flags = parser.parse_args()
 

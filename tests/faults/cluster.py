@@ -1,6 +1,7 @@
 """A real Redis Cluster on loopback: three primaries with a replica each."""
 
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle
 
 from redis import Redis as Connection
 from redis import RedisError
@@ -12,7 +13,7 @@ from tests.faults.stepping import SteppingRedis
 from tests.processes import RecentRedis, eventually, free_port
 
 PRIMARIES = 3
-_CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is: primaries, then replicas
+_CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is
 OPTIONS = {
     "cluster-enabled": "yes",
     "cluster-node-timeout": 1000,
@@ -32,7 +33,7 @@ class Member(RecentRedis):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port}
         super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
-        self.announced_port = self.port
+        self.announced_port, self.announced_bus_port = self.port, self.bus_port
 
     def call(self, *command):
         """The reply as Redis gave it."""
@@ -50,14 +51,19 @@ class Member(RecentRedis):
 
 
 class RemoteMember(Member, SteppingRedis):
-    """As if on a machine of its own: its clock differs from the others', and it is reached by a proxy."""
+    """As if on a machine of its own: it has its own clock and address, and is reached through proxies."""
 
-    def __init__(self, folder, ahead_s):
+    def __init__(self, folder, number, ahead_s):
         super().__init__(folder)
         self.step(ahead_s)
-        self.proxy = Proxy(self.port)
-        self.announced_port = self.proxy.port
-        self.command += ["--cluster-announce-port", str(self.announced_port)]
+        self.host = f"127.0.3.{number + 1}"
+        self.proxy, self.bus_proxy = Proxy(self.port), Proxy(self.bus_port)
+        self.announced_port, self.announced_bus_port = self.proxy.port, self.bus_proxy.port
+        self.command += [
+            *("--bind-source-addr", self.host, "--cluster-announce-ip", "127.0.0.1"),
+            *("--cluster-announce-port", str(self.announced_port)),
+            *("--cluster-announce-bus-port", str(self.announced_bus_port)),
+        ]
 
 
 class Cluster:
@@ -77,8 +83,8 @@ class Cluster:
             member.call("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
         for number, member in enumerate(self.members):
             for other in self.members[:number]:
-                member.call("CLUSTER", "MEET", "127.0.0.1", other.announced_port, other.bus_port)
-        for primary, replica in zip(primaries, replicas, strict=True):
+                member.call("CLUSTER", "MEET", "127.0.0.1", other.announced_port, other.announced_bus_port)
+        for primary, replica in zip(cycle(primaries), replicas):
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
 
@@ -89,19 +95,56 @@ class Cluster:
         [port] = [primary[1] for first, last, primary, *_ in ranges if first <= slot_of(shard) <= last]
         return next(member for member in self.members if member.announced_port == port)
 
-    def replica_of(self, shard):
+    def replicas_of(self, shard):
         following = ["slave", "127.0.0.1", self.primary_of(shard).announced_port]
-        return next(member for member in self.members if member.call("ROLE")[:3] == following)
+        return [member for member in self.members if member.running and member.call("ROLE")[:3] == following]
+
+    def replica_of(self, shard):
+        return self.replicas_of(shard)[0]
 
     def fail_over(self, shard):
-        """Kills the shard's primary, and gives it once every member knows that its replica has taken over."""
-        primary, replica = self.primary_of(shard), self.replica_of(shard)
+        """Kills the shard's primary, and gives it once every member knows that a replica has taken over."""
+        primary = self.primary_of(shard)
         primary.kill()
-        left = [member for member in self.members if member.running]
-        eventually(
-            lambda: all(self.primary_of(shard, m) is replica for m in left), "the replica to take over"
-        )
+        self.wait_until_replaced(shard, primary)
         return primary
+
+    def wait_until_replaced(self, shard, primary, *cut_off):
+        rest = [member for member in self.members if member.running and member not in (primary, *cut_off)]
+        eventually(
+            lambda: all(self.primary_of(shard, one) is not primary for one in rest), "a replica to take over"
+        )
+
+    def wait_until_failed(self, member, witness):
+        """Until the witness knows that most primaries count the member as failed."""
+        at = f":{member.announced_port}@"
+        eventually(
+            lambda: any(
+                at in line and ",fail " in line for line in witness.call("CLUSTER", "NODES").splitlines()
+            ),
+            "the Cluster to agree that a member has failed",
+        )
+
+    @contextmanager
+    def cut_off(self, *some):
+        """Parts these remote members from the others. Clients still reach them all."""
+        for member in self.members:
+            far = {other.host for other in self.members if (other in some) != (member in some)}
+            member.proxy.parted = member.bus_proxy.parted = far
+        try:
+            yield
+        finally:
+            for member in self.members:
+                member.proxy.parted = member.bus_proxy.parted = set()
+
+    @contextmanager
+    def lagging(self, replica, primary):
+        """Holds back what a remote replica is sent to copy, while it stays in touch with the Cluster."""
+        primary.proxy.parted = {replica.host}
+        try:
+            yield
+        finally:
+            primary.proxy.parted = set()
 
     @contextmanager
     def moving(self, shard):
@@ -135,9 +178,10 @@ class Cluster:
                 str([(first, last, primary[1]) for first, last, primary, *_ in m.call("CLUSTER", "SLOTS")])
                 for m in self.members
             }
+            replicas = len(self.members) - PRIMARIES
             return (
-                sum(role[0] == "slave" and role[3] == "connected" for role in roles) == PRIMARIES
-                and all(nodes.count("slave") == PRIMARIES and "fail" not in nodes for nodes in maps)
+                sum(role[0] == "slave" and role[3] == "connected" for role in roles) == replicas
+                and all(nodes.count("slave") == replicas and "fail" not in nodes for nodes in maps)
                 and len(owners) == 1
                 and all("cluster_state:ok" in member.call("CLUSTER", "INFO") for member in self.members)
             )
@@ -145,14 +189,18 @@ class Cluster:
 
 
 @contextmanager
-def running(folder, *, remote=False):
+def running(folder, *, remote=False, skewed=False, replicas=PRIMARIES):
+    """Remote members' clocks differ if `skewed`. With four replicas, the first primary has two."""
     cluster = Cluster()
     with ExitStack() as stack:
-        for number, ahead_s in enumerate(_CLOCKS_S):
+        for number in range(PRIMARIES + replicas):
             home = folder / f"member-{number}"
-            member = RemoteMember(home, ahead_s) if remote else Member(home)
+            member = (
+                RemoteMember(home, number, _CLOCKS_S[number] if skewed else 0) if remote else Member(home)
+            )
             if remote:
                 stack.enter_context(member.proxy)
+                stack.enter_context(member.bus_proxy)
             cluster.members.append(stack.enter_context(member))
         cluster.form()
         cluster.heal()

@@ -8,7 +8,7 @@ from tests.faults import cluster as clusters
 from tests.faults.crowd import Crowd
 from tests.faults.proxy import Proxy
 from tests.faults.stepping import SteppingRedis
-from tests.processes import Api, Redis, Worker
+from tests.processes import DEFAULT_DURABILITY, Api, Redis, Worker
 
 
 @dataclass
@@ -43,11 +43,11 @@ class Site:
 
 
 @contextmanager
-def running(folder, archive, *, cluster=False, replicas=0, durable=True, workers=2):
+def running(folder, archive, *, cluster=False, durable=True, workers=2):
     with ExitStack() as stack:
         enter = stack.enter_context
         if cluster:
-            store = enter(clusters.running(folder, remote=True))
+            store = enter(clusters.running(folder, remote=True, skewed=True))
             url, proxies, network = store.url, [], [member.proxy for member in store.members]
         else:
             store = enter(SteppingRedis(folder / "log", durable=durable))
@@ -56,7 +56,7 @@ def running(folder, archive, *, cluster=False, replicas=0, durable=True, workers
         queue = enter(Redis(folder / "queue", durable=False))
         env = {
             "CROUPIER_QUEUE_URL": queue.url,
-            "CROUPIER_REPLICAS": replicas,
+            **(DEFAULT_DURABILITY if durable else {}),
             "CROUPIER_RATE_LIMITS": "off",
             "CROUPIER_STARTING_BALANCE": 1_000_000,
             "CROUPIER_ARCHIVE_AFTER_S": "0",

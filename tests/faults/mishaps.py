@@ -3,6 +3,7 @@
 import random
 import signal
 import sys
+import threading
 import time
 from contextlib import suppress
 from functools import cache
@@ -112,6 +113,38 @@ def freeze_primary(site, rng, for_s):
     site.store.heal()
 
 
+def cut_off_primary(site, rng, for_s):
+    """Nodes and workers still reach it, and it is replaced."""
+    primary = site.store.primary_of(shard := rng.choice(SHARDS))
+    with site.store.cut_off(primary):
+        site.store.wait_until_replaced(shard, primary)
+        time.sleep(for_s)
+    site.store.heal()
+
+
+def lag_replica_and_kill_primary(site, rng, for_s):
+    shard = rng.choice(SHARDS)
+    with site.store.lagging(site.store.replica_of(shard), site.store.primary_of(shard)):
+        time.sleep(for_s)
+        site.store.fail_over(shard)
+    site.store.heal()
+
+
+def lose_replica_and_then_primary(site, rng, for_s):
+    """Every table must play on without the replica. It comes back behind, just as its primary dies."""
+    shard = rng.choice(SHARDS)
+    primary, replica = site.store.primary_of(shard), site.store.replica_of(shard)
+    with site.store.lagging(replica, primary):
+        replica.kill()
+        site.store.wait_until_failed(replica, primary)
+        site.crowd.wait_for_play()
+        replica.start()
+        primary.kill()
+        site.store.wait_until_failed(primary, replica)
+        time.sleep(1 + for_s)  # long enough for an election
+    site.store.heal()
+
+
 def move_shard(site, rng, for_s):
     with site.store.moving(rng.choice(SHARDS)):
         time.sleep(for_s)
@@ -122,7 +155,10 @@ _ANYWHERE = (
     *(partition_api, partition_worker, kill_archiver_at_each_step, cut_off_archive),
 )
 ON_ONE_REDIS = (*_ANYWHERE, kill_redis, freeze_redis, step_clock_forward_and_back, step_clock_back)
-ON_A_CLUSTER = (*_ANYWHERE, fail_over, freeze_primary, move_shard)
+ON_A_CLUSTER = (
+    *(*_ANYWHERE, fail_over, freeze_primary, move_shard),
+    *(cut_off_primary, lag_replica_and_kill_primary, lose_replica_and_then_primary),
+)
 
 
 def _kill(process, for_s):
@@ -135,23 +171,40 @@ def _kill(process, for_s):
 def _partition(site, process, for_s):
     """Twice as long as the rest, so that a long one outlasts the process's patience with Redis."""
 
-    @cache
-    def is_its(client_port):
-        parent = psutil.Process(process.pid)
-        for one in (parent, *parent.children()):
-            with suppress(psutil.NoSuchProcess):
-                if any(line.laddr.port == client_port for line in one.net_connections("tcp4")):
-                    return True
-        return False
-
     assert process.running, f"it had already ended by itself:\n{process.latest_output}"
-    held = sum(proxy.held for proxy in site.network)
+    held, is_its = sum(proxy.held for proxy in site.network), _owns_port(process.pid)
     for proxy in site.network:
         proxy.isolating = is_its
-    eventually(lambda: sum(proxy.held for proxy in site.network) > held, "a packet to drop")
-    time.sleep(2 * for_s)
-    for proxy in site.network:
-        proxy.isolating = lambda client_port: False
+    try:
+        eventually(lambda: sum(proxy.held for proxy in site.network) > held, "a packet to drop")
+        time.sleep(2 * for_s)
+    finally:
+        for proxy in site.network:
+            proxy.isolating = lambda client_port: False
+
+
+def _owns_port(pid):
+    """Gives a test of whether a port is this process's, or one of its children's.
+
+    The proxies' threads share each look at /proc. With one each, they took so long that every node timed out
+    and reconnected, which made yet more of them look.
+    """
+    lock, looked_at, ports = threading.Lock(), 0, set()
+
+    @cache
+    def is_its(port):
+        nonlocal looked_at
+        asked_at = time.monotonic()
+        with lock:
+            if looked_at < asked_at:
+                looked_at = time.monotonic()
+                ports.clear()
+                with suppress(psutil.NoSuchProcess):
+                    for one in (parent := psutil.Process(pid), *parent.children()):
+                        ports.update(line.laddr.port for line in one.net_connections("tcp4"))
+            return port in ports
+
+    return is_its
 
 
 def _freeze(process, for_s):

@@ -16,6 +16,8 @@ class Proxy:
         self.lost = 0
         self.isolating = lambda client_port: False
         """Says whose packets are dropped. Neither end is told, and as in TCP they arrive once it ends."""
+        self.parted = set()
+        """The hosts whose packets are dropped likewise."""
         self.held = 0
         self._server_port = server_port
 
@@ -31,16 +33,15 @@ class Proxy:
     def _accept(self):
         with suppress(OSError):
             while True:
-                client, (_, port) = self._listener.accept()
-                threading.Thread(target=self._serve, args=(client, port), daemon=True).start()
+                threading.Thread(target=self._serve, args=self._listener.accept(), daemon=True).start()
 
-    def _serve(self, client, port):
+    def _serve(self, client, address):
         with client, suppress(OSError), socket.create_connection(("127.0.0.1", self._server_port)) as server:
             replies = threading.Thread(
-                target=self._carry, args=(server, client, port, self._loses), daemon=True
+                target=self._carry, args=(server, client, address, self._loses), daemon=True
             )
             replies.start()
-            self._carry(client, server, port, lambda request: False)
+            self._carry(client, server, address, lambda request: False)
             replies.join()
 
     def _loses(self, reply):
@@ -48,18 +49,19 @@ class Proxy:
         self.lost += loses
         return loses
 
-    def _carry(self, source, sink, client_port, loses):
+    def _carry(self, source, sink, client_address, loses):
         with suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            while (piece := self._receive(source, client_port)) and not loses(piece):
+            while (piece := self._receive(source, *client_address)) and not loses(piece):
                 sink.sendall(piece)
         _cut(source)
         _cut(sink)
 
-    def _receive(self, source, client_port):
+    def _receive(self, source, client_host, client_port):
         piece = source.recv(65536)
-        self.held += self.isolating(client_port)
-        while self.isolating(client_port):
+        if self.isolating(client_port):
+            self.held += 1
+        while self.isolating(client_port) or client_host in self.parted:
             time.sleep(0.01)
         return piece
 

@@ -5,9 +5,8 @@ from tests.faults.audit import audit
 from tests.faults.crowd import playing
 
 
-@pytest.mark.parametrize(
-    "cluster", [False, pytest.param(True, marks=pytest.mark.thorough)], ids=["one Redis", "Cluster"]
-)
+@pytest.mark.parametrize("cluster", [False, True], ids=["one Redis", "Cluster"])
+@pytest.mark.timeout(400)
 def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, cluster):
     findings = trial.run(tmp_path, bucket, seed=1, seconds=0, cluster=cluster, longest_mishap_s=0.7)
     assert findings.faults == []

@@ -4,11 +4,13 @@ from contextlib import ExitStack
 from itertools import count
 
 from events.redis.keys import SHARDS
+from services.audit.verify import verify
 from services.commit.tables import TABLES
 from tests.client import Client, measured, refused, seated
 from tests.end_to_end.play import GAME, finish
 from tests.faults import cluster as clusters
-from tests.processes import Api, Redis, Worker, croupier, eventually
+from tests.faults.audit import exported
+from tests.processes import DEFAULT_DURABILITY, Api, Redis, Worker, croupier, eventually
 from tests.shards import home, needs
 
 
@@ -23,7 +25,9 @@ def imitation(name):
 def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
     with ExitStack() as stack:
         cluster = stack.enter_context(clusters.running(tmp_path))
-        env = {"CROUPIER_QUEUE_URL": stack.enter_context(Redis(tmp_path / "queue", durable=False)).url}
+        env = DEFAULT_DURABILITY | {
+            "CROUPIER_QUEUE_URL": stack.enter_context(Redis(tmp_path / "queue", durable=False)).url
+        }
         api = stack.enter_context(Api(cluster.url, env))
         stack.enter_context(Worker(cluster.url, env)).wait_for_output("worker_started")
         doomed = cluster.replica_of(SHARDS[0]), cluster.primary_of(SHARDS[0])
@@ -41,6 +45,15 @@ def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
         while {TABLES.stream(table).shard in lost for table in tables} != {True, False}:
             tables.append(seated(GAME, ann, bob, buy_in=100))
         up = [table for table in tables if TABLES.stream(table).shard not in lost]
+        # Vera can't sign in while her wallet is down, so she mustn't run out of time at a table that is up.
+        while True:
+            hers = seated(GAME, vera, ann, buy_in=10, turn_ms=4000)
+            if TABLES.stream(hers).shard not in lost:
+                break
+            tables.append(hers)
+        if ann.view(hers)["to_act"] == [1]:
+            ann.send(hers, "ready")
+        up.append(hers)
 
         for member in doomed:
             member.kill()
@@ -67,11 +80,16 @@ def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
                 anyone.register(name)
             assert "another name" in refusal.value.detail
 
+        with refused(503, "unavailable"):
+            vera.send(hers, "ready")
+        eventually(lambda: anyone.records(hers, "clock_extended"), "Vera's clock to be extended")
+
         with ann.feed() as feed:
             assert feed.receive("feed")["partial"]
             cluster.heal()
             feed.until("feed", lambda frame: "partial" not in frame)
         eventually(lambda: anyone.request("GET", "/readyz").json()["status"] == "ready")
+        assert (anyone.records(hers, "turn_timed_out"), verify(*exported(anyone, hers)).ok) == ([], True)
         lobby = anyone.get("/v1/tables")
         assert ({view["id"] for view in lobby["items"]} >= set(tables), "partial" in lobby) == (True, False)
         with refused(409, "name_taken"):

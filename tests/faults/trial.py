@@ -20,9 +20,7 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
     """
     rng, suffered = random.Random(seed), Counter()
     kinds = mishaps.ON_A_CLUSTER if cluster else mishaps.ON_ONE_REDIS
-    with deployment.running(
-        folder, archive, cluster=cluster, replicas=int(cluster), durable=durable
-    ) as service:
+    with deployment.running(folder, archive, cluster=cluster, durable=durable) as service:
         with playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd:
             league = League(crowd.anyone, service.urls, _TURN_MS)
             if not durable:

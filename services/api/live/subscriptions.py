@@ -134,7 +134,8 @@ class Subscriptions:
         if message and message.startswith(self._context.writer.origin):
             return
         # A commit is announced before any replica has it. Where they must confirm it, only a read will do.
-        trusted = None if self._context.database.replicas else message
+        shard = self._by_table[table_id].stream.shard
+        trusted = message if self._context.database.topology.is_durable_at_once(shard) else None
         if not (trusted and self._context.tables.apply(table_id, Announcement.read(trusted))):
             self._refresh(self._by_table[table_id])
 

@@ -12,7 +12,6 @@ from functools import partial
 import structlog
 import uvicorn
 
-from events.redis.database import Database
 from services.api import app
 from services.api.background import Background
 from services.api.http.json_io import MAX_BODY_BYTES
@@ -20,6 +19,7 @@ from services.api.uvicorn import protocols
 from services.api.uvicorn.peers import Peers
 from services.context import Context
 from services.projections.registry import PROJECTIONS
+from services.runtime.redis_checks import durable_database
 from services.runtime.settings import Settings
 
 _UNREADY_S = 1  # for a load balancer to notice, while requests are still served
@@ -32,11 +32,7 @@ log = structlog.get_logger()
 def run(settings: Settings, listener: socket.socket) -> None:
     """Serves on a bound socket until SIGTERM or SIGINT. If a background task fails, it exits with 1."""
     faulthandler.enable()  # without it, a crash in a compiled library ends the process in silence
-    application = app.create(
-        Context(
-            settings, Database.at(settings.redis_url, settings.replicas), PROJECTIONS, serves_players=True
-        )
-    )
+    application = app.create(Context(settings, durable_database(settings), PROJECTIONS, serves_players=True))
     peers = Peers(settings.proxy_networks()) if settings.rate_limits == "on" else None
     config = uvicorn.Config(
         application,

@@ -4,8 +4,8 @@ import signal
 
 import uvloop
 
-from events.redis.database import Database
 from services.runtime import logging
+from services.runtime.redis_checks import durable_database
 from services.runtime.settings import load
 from services.worker import children
 from services.worker.archiving.dispatch import Dispatcher
@@ -14,4 +14,4 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
 children.exit_with_parent()
 settings = load()
 logging.configure(settings.log_level)
-uvloop.run(Dispatcher(Database.at(settings.redis_url, settings.replicas), settings).run())
+uvloop.run(Dispatcher(durable_database(settings), settings).run())

@@ -5,22 +5,21 @@ import json
 from contextlib import suppress
 
 import pytest
-from structlog.testing import capture_logs
 
-from events.redis import connection, database
+from events.redis import confirming, database
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
+from events.redis.durability import Durability
 from events.redis.keys import SHARDS, Stream
 from events.store.feed import Announcement, Feed
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
-from services.runtime.redis_checks import warn_of_risks
 from tests.client import Client, refused
 from tests.end_to_end.play import build, dealt
-from tests.events.logs import PATIENCE_S, Log, inbox, running
+from tests.events.logs import Log, inbox, once_available, running
 from tests.faults import cluster as clusters
 from tests.faults.audit import exported
-from tests.processes import Api, Redis, Worker, croupier, eventually
+from tests.processes import DEFAULT_DURABILITY, Api, Redis, Worker, croupier, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -37,19 +36,11 @@ def cluster(shared_cluster):
     return shared_cluster
 
 
-@pytest.fixture(params=[0, 1], ids=["unconfirmed", "confirmed"])
+@pytest.fixture(params=[None, Durability()], ids=["unconfirmed", "confirmed"])
 async def log(cluster, request):
-    log = Log(Database.at(cluster.url, replicas=request.param), f"thing:{request.node.name}")
+    log = Log(Database.at(cluster.url, request.param), f"thing:{request.node.name}")
     yield log
     await log.database.close()
-
-
-async def once_available(attempt):
-    async with asyncio.timeout(PATIENCE_S):
-        while True:
-            with suppress(Unavailable):
-                return await attempt()
-            await asyncio.sleep(0.05)
 
 
 async def announced(hear):
@@ -124,8 +115,10 @@ def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster)
         assert verify(*exported(anyone, table)).ok
 
 
-@pytest.mark.parametrize("log", [1], indirect=True)
-async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a_replica_itself(cluster, log):
+@pytest.mark.parametrize("log", [Durability(replicas=1)], indirect=True)
+async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_the_replica_that_is_asked_for(
+    cluster, log
+):
     async with running(Feed(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
@@ -145,7 +138,7 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_a
         assert await once_available(log.commits) == [first, *later]
 
 
-@pytest.mark.parametrize("log", [0], indirect=True)
+@pytest.mark.parametrize("log", [None], indirect=True)
 async def test_a_scan_misses_no_key_that_moves_to_a_server_which_it_has_passed(cluster, log):
     first = SHARDS[0]
     *_, last = (shard for shard in SHARDS if cluster.primary_of(shard) is not cluster.primary_of(first))
@@ -159,7 +152,7 @@ async def test_a_scan_misses_no_key_that_moves_to_a_server_which_it_has_passed(c
         assert keys[1] in [key async for key in scan]
 
 
-@pytest.mark.parametrize("log", [0], indirect=True)
+@pytest.mark.parametrize("log", [None], indirect=True)
 async def test_a_scan_of_a_hash_misses_no_field_if_the_hash_moves_meanwhile(cluster, log):
     key, fields = f"{log.shard.prefix}hash", {b"%d" % number for number in range(2000)}
     await log.call("HSET", key, *(part for field in fields for part in (field, "")))
@@ -168,27 +161,6 @@ async def test_a_scan_of_a_hash_misses_no_field_if_the_hash_moves_meanwhile(clus
         found = set(await anext(pages))
         move(key)
         assert found | {field async for page in pages for field in page} == fields
-
-
-@pytest.mark.parametrize(
-    ("version", "warnings"),
-    [("7.0.15", clusters.PRIMARIES), ("7.2.3", clusters.PRIMARIES), ("7.2.4", 0), ("10.0.0", 0)],
-)
-async def test_a_cluster_that_is_old_enough_to_lose_a_moved_shard_is_warned_of(
-    cluster, redis_url, monkeypatch, version, warnings
-):
-    info = Database.info
-
-    async def info_of_that_version(*arguments):
-        facts = await info(*arguments)
-        return facts | {name: version for name in facts if name == "redis_version"}
-
-    monkeypatch.setattr(Database, "info", info_of_that_version)
-    for url, expected in ((cluster.url, warnings), (redis_url, 0)):
-        with capture_logs() as logs:
-            await warn_of_risks(store := Database.at(url))
-        await store.close()
-        assert [log["event"] for log in logs].count("redis_cluster_outdated") == expected
 
 
 def test_ledger_and_rebuild_find_a_wallet_that_has_gone_ahead_to_a_server_with_no_shard(tmp_path):
@@ -241,9 +213,9 @@ def pair(tmp_path):
 
 
 async def test_what_a_replica_lacks_is_neither_acknowledged_nor_read(pair, monkeypatch):
-    monkeypatch.setattr(connection, "_REPLICAS_TIMEOUT_MS", 200)
+    monkeypatch.setattr(confirming, "_REPLICAS_TIMEOUT_MS", 200)
     primary, replica = pair
-    writer, reader = (Log(Database.at(primary.url, replicas=1), "thing:one") for _ in range(2))
+    writer, reader = (Log(Database.at(primary.url, Durability()), "thing:one") for _ in range(2))
     assert await once_available(reader.commits) == []
     commit = await once_available(writer.draft)
     replica.freeze()
@@ -259,7 +231,7 @@ async def test_what_a_replica_lacks_is_neither_acknowledged_nor_read(pair, monke
 
 def test_without_its_replica_a_service_pushes_nothing_answers_503_and_times_nobody_out(pair):
     primary, replica = pair
-    env = {"CROUPIER_REPLICAS": 1, "CROUPIER_RATE_LIMITS": "off"}
+    env = DEFAULT_DURABILITY
     with Worker(primary.url, env) as worker, Api(primary.url, env) as api, Api(primary.url, env) as other:
         worker.wait_for_output("worker_started")
         anyone = Client(api.url)

@@ -11,7 +11,6 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.hashes import SHA256
-from structlog.testing import capture_logs
 
 from events.redis.connection import Unavailable
 from events.redis.database import Database
@@ -150,13 +149,3 @@ def test_a_password_that_changes_under_a_node_is_named_in_its_log_and_not_to_its
             client.config_set("requirepass", "hunter2")
             eventually(api.is_ready)
             assert "hunter" not in api.output
-
-
-async def test_with_info_denied_the_operator_is_told_what_went_unchecked(locked):
-    database = Database.at(f"redis://incurious:hunter2@{locked}")
-    with capture_logs() as logs:
-        await redis_checks.warn_of_risks(database)
-    await database.close()
-    [warning] = logs
-    assert (warning["event"], warning["settings"]) == ("redis_unchecked", ["maxmemory-policy", "appendonly"])
-    assert "the memory metrics read 0" in warning["advice"]

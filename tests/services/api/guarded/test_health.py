@@ -50,7 +50,7 @@ async def test_a_lost_race_is_counted(cluster):
 
 def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
     with Redis(tmp_path, "--maxmemory-policy", "volatile-lru", durable=False) as redis, Api(redis.url) as api:
-        api.wait_for_output("(?s)redis_may_evict.*redis_not_durable")
+        api.wait_for_output("may evict.*nor a replica.*redis_may_lose_data")
         anyone = Client(api.url)
         ann = anyone.register()
         with refused(403, "not_operator"):  # no operator's token is set
@@ -108,8 +108,7 @@ def test_a_stopping_node_fails_readiness_and_finishes_what_it_has_read(tmp_path)
             assert line.recv(1000).startswith(b"HTTP/1.1 201")
         assert api.wait() == 0
         assert '"level": "error"' not in api.output
-        assert "redis_may_evict" not in api.output
-        assert "redis_not_durable" not in api.output
+        assert "redis_may_lose_data" not in api.output
 
 
 def is_draining(api):

@@ -1,0 +1,100 @@
+"""The rule for acknowledging a write: no single failure of Redis may lose it."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from events.redis.connection import Unavailable
+from events.redis.inspection import Server
+
+_OLDEST = (7, 0)
+_OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # the first that clears `owner_not_claiming_slot` on a failover
+
+
+class Durability(Struct, frozen=True):
+    """What the operator asks for. The defaults lose nothing."""
+
+    replicas: int | None = None
+    """With 0, no replica is waited for. Any other number is the fewest that must confirm a write."""
+    allows_loss: bool = False
+    """Whether to use a Redis that can forget."""
+
+
+class Unsafe(Unavailable):
+    """Redis is set up so that it could lose what it is given. The message says how to mend that."""
+
+
+class Confirmation(Struct, frozen=True):
+    """What must happen to a write before it is acknowledged."""
+
+    replicas: int = 0
+    """This many replicas must have it."""
+    sync: bool = False
+    """Redis must be asked to sync it to disk, since it may not do so unasked."""
+
+
+def confirmation(server: Server, promotable: int, wanted: Durability, cli: str) -> Confirmation:
+    """How to confirm writes to a primary whose place `promotable` replicas could take. May raise `Unsafe`.
+
+    `cli` is the command that reaches this server, such as `redis-cli -h 10.0.0.5 -p 6379`.
+    """
+    if _is_older(server, _OLDEST):
+        raise Unsafe(f"Redis {server.version} is too old. Croupier needs Redis 7 or later, or Valkey")
+    replicas = 0 if wanted.replicas == 0 else max(promotable, wanted.replicas or 0)
+    if wanted.allows_loss:
+        return Confirmation(replicas)
+    if risk := risk_of_loss(server, is_replicated=bool(replicas and promotable), cli=cli):
+        raise Unsafe(f"{risk}. To run on it anyway, and risk losing data, set CROUPIER_ALLOW_DATA_LOSS=on")
+    return Confirmation(replicas, sync=server.has_waitaof and not replicas)
+
+
+def risk_of_loss(server: Server, *, is_replicated: bool, cli: str) -> str | None:
+    """How this server could lose an acknowledged write, and the one command that mends it."""
+    if server.in_cluster and _is_older(server, _OLDEST_FOR_A_CLUSTER):
+        return (
+            f"Redis {server.version} is too old for a Cluster: a failover can make it delete a shard that has"
+            " moved. Upgrade to Redis 7.2.4 or later, or to Valkey"
+        )
+    risks, settings = [], []
+    if server.eviction_policy not in ("", "noeviction"):
+        risks.append(
+            f"it may evict tables and wallets, since its maxmemory-policy is {server.eviction_policy}"
+        )
+        settings.append("maxmemory-policy noeviction")
+    if False in (server.has_aof, server.syncs_each_write) and not is_replicated:
+        risks.append("it has neither an append-only file that is synced at each write, nor a replica")
+        settings.append("appendonly yes appendfsync always no-appendfsync-on-rewrite no")
+    if not risks:
+        return None
+    command = f"{cli} CONFIG SET {' '.join(settings)}"
+    return f"{', and '.join(risks)}. Run `{command}`, and put the same in its configuration"
+
+
+def cautions(server: Server, confirming: Confirmation, cli: str) -> Iterator[tuple[str, str]]:
+    """What the operator should know of a server that is being used: an event's name, and advice."""
+    known = {
+        "version": server.version,
+        "maxmemory-policy": server.eviction_policy,
+        "appendonly": server.has_aof is not None,
+        "appendfsync": server.syncs_each_write is not None or server.has_aof is False,
+    }
+    if unknown := ", ".join(name for name, is_known in known.items() if not is_known):
+        yield (
+            "redis_unchecked",
+            f"Redis won't tell its {unknown}. Allow INFO and CONFIG GET, or check yourself.",
+        )
+    if risk := risk_of_loss(server, is_replicated=bool(confirming.replicas), cli=cli):
+        yield "redis_may_lose_data", f"Redis may lose acknowledged moves: {risk}."
+    elif server.attached and not confirming.replicas:
+        yield "redis_may_lose_data", "A failover may lose acknowledged moves, since CROUPIER_REPLICAS is 0."
+    elif server.has_aof is False:
+        advice = "If this primary restarts empty before it is replaced, it will empty its replicas too."
+        yield "redis_keeps_no_file", f"{advice} Run `{cli} CONFIG SET appendonly yes appendfsync always`."
+    if server.needs_full_coverage:
+        advice = "If one primary is lost with its replicas, the whole Cluster will stop."
+        yield "redis_needs_every_shard", f"{advice} Set cluster-require-full-coverage to no on every server."
+
+
+def _is_older(server: Server, than: tuple[int, ...]) -> bool:
+    return bool(server.version) and tuple(map(int, re.findall(r"\d+", server.version))) < than

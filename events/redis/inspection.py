@@ -1,0 +1,156 @@
+"""Asks a Redis server how it keeps its data, and which replicas it has.
+
+Managed services deny some of these commands, so most facts have a second source, and may stay unknown.
+"""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from redis.exceptions import ResponseError
+
+from events.redis import handshake
+from events.redis.connection import Argument, Send, Unavailable, pack
+
+Address = tuple[str, int]
+
+_SETTINGS = (
+    "appendonly", "appendfsync", "no-appendfsync-on-rewrite", "maxmemory-policy",
+    "cluster-require-full-coverage",
+)  # fmt: skip
+_MORE_REPLICAS_THAN_ANY = 64
+_ROLL_CALL_MS = 20
+
+
+class Position(NamedTuple):
+    """A point in a primary's stream of writes. `history` is the id that Redis gives that stream."""
+
+    history: str
+    offset: int
+
+
+class Replica(Struct, frozen=True):
+    """A replica in a Cluster, as its primary sees it."""
+
+    id: str
+    address: Address
+    has_failed: bool
+    """Whether most primaries agree that it has failed. One primary's suspicion (`fail?`) isn't enough."""
+    is_barred: bool
+    """Whether it is set never to take over by itself."""
+
+
+class Server(Struct, frozen=True, kw_only=True):
+    """What a server says of itself. None, or an empty text, stands for what it won't tell."""
+
+    version: str
+    is_primary: bool
+    in_cluster: bool
+    eviction_policy: str
+    has_aof: bool | None
+    """Whether it keeps an append-only file."""
+    syncs_each_write: bool | None
+    has_waitaof: bool
+    """Whether it can be asked to sync its append-only file. That is tried only where it may be needed."""
+    needs_full_coverage: bool
+    """Whether its whole Cluster stops when one primary is down."""
+    position: Position
+    previous_history: str
+    """On a promoted replica, the `history` of the primary that it replaced."""
+    attached: int
+    """How many replicas have finished their first copy, and are still connected."""
+    answering: int
+    """How many of those it has heard from in the last second or two."""
+    answers_role: bool
+    replicas: tuple[Replica, ...] | None
+    """Every replica that its Cluster knows of, connected or not."""
+
+
+async def inspect(send: Send) -> Server:
+    hello, role, info_text, config, nodes = await _ask(
+        send, ("HELLO", 2), ("ROLE",), ("INFO",), ("CONFIG", "GET", *_SETTINGS), ("CLUSTER", "NODES")
+    )
+    handshake.check_hello(hello)
+    greeting, info, settings = fields(hello), info_fields(info_text), fields(config)
+    if info.get("loading") == "1":  # it says meanwhile that it has no append-only file
+        raise Unavailable("Redis is loading its data")
+    has_aof, syncs_each_write = _append_only_file(info, settings)
+    has_waitaof = False
+    if syncs_each_write is None:
+        [synced] = await send([pack(("WAITAOF", 1, 0, 1))])
+        has_waitaof = isinstance(synced, list)
+        has_aof = False if "appendonly is disabled" in str(synced) else has_waitaof or has_aof
+    lags_s = await _lags_s(send, info, role)
+    return Server(
+        version=info.get("redis_version") or greeting.get("version", ""),
+        is_primary=(info.get("role") or greeting.get("role", "master")) == "master",
+        in_cluster=greeting.get("mode") == "cluster" or info.get("cluster_enabled") == "1",
+        eviction_policy=info.get("maxmemory_policy") or settings.get("maxmemory-policy", ""),
+        has_aof=has_aof,
+        syncs_each_write=syncs_each_write,
+        has_waitaof=has_waitaof,
+        needs_full_coverage=bool(nodes) and settings.get("cluster-require-full-coverage") == "yes",
+        position=Position(info.get("master_replid", ""), int(info.get("master_repl_offset", 0))),
+        previous_history=info.get("master_replid2", ""),
+        attached=len(lags_s),
+        answering=sum(lag_s <= 1 for lag_s in lags_s),
+        answers_role=role is not None,
+        replicas=_replicas(nodes.decode()) if nodes else None,
+    )
+
+
+def fields(reply: list[Any] | None) -> dict[str, str]:
+    """The texts in a reply that alternates names and values."""
+    pairs = zip(reply[::2], reply[1::2], strict=True) if reply else ()
+    return {name.decode(): value.decode() for name, value in pairs if isinstance(value, bytes)}
+
+
+def info_fields(report: bytes | None) -> dict[str, str]:
+    lines = (report or b"").decode(errors="replace").splitlines()
+    return dict(line.split(":", 1) for line in lines if ":" in line)
+
+
+async def _ask(send: Send, *commands: tuple[Argument, ...]) -> list[Any]:
+    """Each command's reply, or None if the server denies it or doesn't know it."""
+    replies = await send(list(map(pack, commands)))
+    for reply in replies:
+        if isinstance(reply, ResponseError) and str(reply).startswith("BUSY"):
+            raise Unavailable(str(reply))
+    return [None if isinstance(reply, ResponseError) else reply for reply in replies]
+
+
+def _append_only_file(info: dict[str, str], settings: dict[str, str]) -> tuple[bool | None, bool | None]:
+    """Whether there is one, and whether each write to it is synced before it is answered."""
+    is_on = {"1": True, "yes": True, "0": False, "no": False}.get(
+        info.get("aof_enabled") or settings.get("appendonly", "")
+    )
+    # Just after it is turned on, the file doesn't exist until Redis has written all its data out once.
+    if is_on is False or (info.get("aof_rewrite_in_progress") == "1" and info.get("aof_base_size") == "0"):
+        return False, False
+    if "appendfsync" not in settings:
+        return is_on, None
+    return is_on, settings["appendfsync"] == "always" and settings.get("no-appendfsync-on-rewrite") != "yes"
+
+
+async def _lags_s(send: Send, info: dict[str, str], role: list[Any] | None) -> list[int]:
+    """For each attached replica, how long ago it last answered. That is 0 where only a count can be had."""
+    if "connected_slaves" in info:
+        lines = (info.get(f"slave{number}", "") for number in range(int(info["connected_slaves"])))
+        replicas = (dict(part.partition("=")[::2] for part in line.split(",")) for line in lines)
+        return [int(one.get("lag", 0)) for one in replicas if one.get("state") == "online"]
+    if role:
+        return [0] * len(role[2]) if role[0] == b"master" else []
+    [count] = await _ask(send, ("WAIT", _MORE_REPLICAS_THAN_ANY, _ROLL_CALL_MS))
+    return [0] * (count or 0)
+
+
+def _replicas(nodes: str) -> tuple[Replica, ...]:
+    """The replicas of the server that gave this reply to CLUSTER NODES."""
+    rows = [line.split()[:4] for line in nodes.splitlines()]
+    own = [id for id, _, flags, _ in rows if "myself" in flags.split(",")]
+    found = []
+    for id, address, flags, primary in rows:
+        if primary in own:
+            host, _, port = address.partition("@")[0].rpartition(":")
+            marks = flags.split(",")
+            found.append(Replica(id, (host, int(port)), "fail" in marks, "nofailover" in marks))
+    return tuple(found)

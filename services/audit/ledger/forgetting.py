@@ -1,0 +1,23 @@
+"""Signs that Redis has forgotten whole streams. The sums can't show that, if nothing left names them."""
+
+from msgspec.structs import replace
+
+from events.redis.database import Database
+from services.audit.ledger.books import Books, Difference
+
+
+async def with_signs_of_loss(database: Database, books: Books) -> Books:
+    reports = [await database.info(shard) for shard in await database.primaries()]
+    signs = []
+    if evicted := sum(int(report.get("evicted_keys", 0)) for report in reports):
+        signs.append(
+            f"Redis has evicted {evicted:,} keys, so wallets or tables may be missing. Restore a backup;"
+            " or, to go on with what is left, clear that count with `redis-cli CONFIG RESETSTAT`."
+        )
+    if not books.streams and any(report.get("aof_enabled") == "0" for report in reports):
+        signs.append(
+            "Redis holds no wallets or tables, and keeps no append-only file: a restart may have emptied it."
+        )
+    return replace(
+        books, ok=books.ok and not signs, differences=[*map(Difference, signs), *books.differences]
+    )
