@@ -13,7 +13,6 @@ x-node: &node
     CROUPIER_SIGNING_KEY: ${CROUPIER_SIGNING_KEY:-}
     # Docker picks the network from these. Only nginx publishes a port, and it sets X-Forwarded-For itself.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
-    # Set this to nothing while a process from before the archive still runs. See docs/operating.md.
     CROUPIER_ARCHIVE_URL: ${CROUPIER_ARCHIVE_URL-file:///archive}
     CROUPIER_ARCHIVE_AFTER_S: ${CROUPIER_ARCHIVE_AFTER_S:-}
     # For an s3:// archive. Each is passed on only if it is set.
@@ -39,7 +38,6 @@ services:
       --maxmemory ${REDIS_MAXMEMORY:-2gb} --maxmemory-policy noeviction --repl-diskless-sync-delay 0
     volumes:
       - redis-data:/data
-      - ./deploy/restore.sh:/restore.sh:ro
     healthcheck:
       test: [CMD-SHELL, redis-cli -p 6379 ping | grep -q PONG]
       interval: 2s

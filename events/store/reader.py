@@ -7,7 +7,7 @@ and the catalog after it: records only ever move that way, so none can be missed
 from collections.abc import AsyncIterator, Sequence
 from itertools import chain
 
-from events.log.record import Commit, Head, Record, StoredRecord, decode_commit, size_of
+from events.log.record import GENESIS, Commit, Head, Record, StoredRecord, decode_commit, size_of
 from events.redis import scripts
 from events.redis.database import Database, Run
 from events.redis.keys import Stream
@@ -122,10 +122,16 @@ class StreamReader:
         held = await self._database.call(stream.shard, "TYPE", stream.key)
         if held not in (b"stream", b"none"):
             raise TypeError(f"its key holds a {held.decode()}, not a stream")
-        last = await self._database.call(stream.shard, "XREVRANGE", stream.key, "+", "-", "COUNT", 1)
-        if last:
-            return int(last[0][0].partition(b"-")[0])
-        return await catalog.last_seq(self._database, stream)
+        return (await self.head(stream))[0].seq
+
+    async def head(self, stream: Stream) -> tuple[Head, bool]:
+        """The stream's last record, and whether that is in Redis. It never reads the archive."""
+        for id, fields in await self._database.call(
+            stream.shard, "XREVRANGE", stream.key, "+", "-", "COUNT", 1
+        ):
+            return Head(int(id.partition(b"-")[0]), fields[1].decode()), True
+        last = await catalog.last(self._database, stream)
+        return last.head if last else GENESIS, False
 
     async def holds(self, stream: Stream, record: Record) -> bool:
         """Whether the stream has this very record. A recent one is ruled out without the archive."""
@@ -137,9 +143,14 @@ class StreamReader:
 
     async def streams(self) -> list[Stream]:
         """Every stream, in order of name."""
-        names = {stream.name async for stream in self.streams_in_redis()}
-        names |= {name async for name in catalog.names(self._database)}
-        return [Stream.named(name) for name in sorted(names)]
+        return [Stream.named(name) for name in sorted({name async for name in self.stream_names()})]
+
+    async def stream_names(self) -> AsyncIterator[str]:
+        """Every stream's name, some perhaps twice."""
+        async for stream in self.streams_in_redis():
+            yield stream.name
+        async for name in catalog.names(self._database):
+            yield name
 
     async def streams_in_redis(self) -> AsyncIterator[Stream]:
         """Every stream that isn't wholly archived, some perhaps twice."""

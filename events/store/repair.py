@@ -8,7 +8,7 @@ from events.log.record import Head
 from events.redis import scripts
 from events.redis.connection import Argument
 from events.redis.database import Database
-from events.redis.keys import SHARDS, Shard, Stream
+from events.redis.keys import Shard, Stream, parse
 
 NAMED_AFTER_A_STREAM = ("receipts", "segments")
 """The families with a key for each stream: its idempotency keys, and its entries in the archive's catalog."""
@@ -27,7 +27,6 @@ _TYPES = {
     "leaderboard": "zset",
     "name-claims": "zset",
 }
-_SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
 
 
 class Key(Struct, frozen=True):
@@ -43,10 +42,8 @@ async def keys(database: Database) -> list[Key]:
     """The derived keys of the families that this version knows. Any other is left alone."""
     found = []
     for text in {text async for text in database.scan("croupier:{*}:*")}:
-        tag, brace, rest = text.partition("}:")
-        family, _, name = rest.partition(":")
-        if family in _TYPES and (shard := _SHARD_BY_PREFIX.get(tag + brace)):
-            found.append(Key(shard, family, name, text))
+        if (parts := parse(text)) and parts.family in _TYPES:
+            found.append(Key(*parts, text))
     return found
 
 

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from services.cli import audit, deck, export, ledger, maintenance, nodes, replay, serve, simulate, verify
+from services.cli import (
+    audit,
+    backups,
+    deck,
+    export,
+    ledger,
+    maintenance,
+    nodes,
+    replay,
+    serve,
+    simulate,
+    verify,
+)
 from services.cli.terminal import CommandError, one_line
 from services.runtime.settings import StartupError
 
@@ -21,9 +33,12 @@ app.command()(simulate.simulate)
 app.command()(replay.replay)
 app.command()(audit.audit)
 app.command()(ledger.ledger)
+app.command()(backups.backup)
+app.command()(backups.restore)
 app.command()(maintenance.rebuild)
 app.command()(maintenance.archive)
 app.command()(maintenance.rotate_key)
+app.command()(maintenance.forget_replicas)
 
 
 def _show_version(wanted: bool) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from tests.deploy import programs
 from tests.deploy.deployment import ROOT, compose
-from tests.processes import PATIENCE_S, Redis
+from tests.processes import PATIENCE_S
 
 PAGE = (ROOT / "docs/operating.md").read_text()
 DOTENV = "CROUPIER_OPERATOR_TOKEN=sesame\nCROUPIER_STARTING_BALANCE=7\nAPI_NODES=5\n"
@@ -44,24 +44,3 @@ def test_the_operators_commands_take_the_token_from_that_file(tmp_path):
     (tmp_path / ".env").write_text(DOTENV)
     commands = line(r"(?s)^## Operator's actions.*?```sh\n(.*?)```")
     assert "Authorization: Bearer sesame " in shell(f'curl() {{ echo "$@"; }}\n{commands}', tmp_path)
-
-
-def test_redis_cli_takes_a_backup_by_port_and_by_socket(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cli")  # a socket's path must be short
-    socket, backup = folder / "redis.sock", folder / "croupier.rdb"
-    commands = re.findall(r"(?m)^redis-cli .*", PAGE)
-    with Redis(folder, "--unixsocket", socket, "--repl-diskless-sync-delay", 0, durable=False) as redis:
-        with redis.client() as client:
-            client.config_set("requirepass", "sesame")
-        for command in commands:
-            shell(
-                command,
-                folder,
-                HOST="127.0.0.1",
-                PORT=str(redis.port),
-                SOCKET=str(socket),
-                REDISCLI_AUTH="sesame",
-            )
-            assert backup.read_bytes().startswith(b"REDIS")
-            backup.unlink()
-    assert len(commands) == 2

@@ -16,9 +16,7 @@ def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, fold
     saved = load("club-1")
     for name, data in saved["segments"].items():
         folder.write(name, data.encode("latin-1"))
-    redis = SteppingRedis(tmp_path, durable=False)
-    redis.step(saved["at"] // 1000 + 2 - int(time.time()))
-    with redis, redis.client() as client:
+    with redis_at(saved, tmp_path) as redis, redis.client() as client:
         for write in saved["writes"]:
             client.execute_command(*(word.encode("latin-1") for word in write))
         with Api(redis.url, folder.env) as api:
@@ -33,6 +31,12 @@ def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, fold
                     Client(api.url).register(name)
             assert client.keys("*lookalikes") == []
         assert croupier("ledger", "--redis-url", redis.url, env=folder.env).returncode == 0
+
+
+def redis_at(saved, folder):
+    redis = SteppingRedis(folder, durable=False)
+    redis.step(saved["at"] // 1000 + 2 - int(time.time()))
+    return redis
 
 
 def play_on(anyone, saved):

@@ -15,14 +15,16 @@ from tests.client import Client, refused
 from tests.processes import Api, Redis, Worker, croupier
 
 
-def holds(reply, saved):
+def holds(reply, saved, but=("now",)):
     """A reply may have gained fields, and time has passed."""
     if isinstance(saved, dict):
         return all(
-            name in reply and holds(reply[name], value) for name, value in saved.items() if name != "now"
+            name in reply and holds(reply[name], value, but)
+            for name, value in saved.items()
+            if name not in but
         )
     if isinstance(saved, list):
-        return len(reply) == len(saved) and all(map(holds, reply, saved))
+        return len(reply) == len(saved) and all(holds(*pair, but) for pair in zip(reply, saved, strict=True))
     return reply == saved
 
 

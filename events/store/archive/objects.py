@@ -60,7 +60,7 @@ class ObjectStore:
                 self._require_bucket()
             elif not self._folder.is_dir():
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                _sync(self._folder.parent)
+                sync(self._folder.parent)
 
         await self._run(LIST, make)
 
@@ -79,7 +79,7 @@ class ObjectStore:
                 self._create(name, data)
             if self._folder:  # obstore never syncs
                 for path in Path(name), *Path(name).parents:
-                    _sync(self._folder / path)
+                    sync(self._folder / path)
             return self._explaining(GET, lambda: self._get(name))
 
         return await self._run(PUT, put)
@@ -166,7 +166,7 @@ class ObjectStore:
         return ArchiveUnavailable(f"can't use the archive at {self.url}: {cause}")
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

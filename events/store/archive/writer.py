@@ -12,8 +12,8 @@ from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 
 SEGMENT_RECORDS = 500
-_MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 """About how many a segment holds. Reading one record costs a whole segment, so they are small."""
+MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 
 
 class Entry(NamedTuple):
@@ -69,6 +69,14 @@ async def move(
     return ids
 
 
+async def put(store: ObjectStore, id: SegmentId, data: bytes) -> Segment:
+    """Makes a segment durable in the store, and gives it as it was read back."""
+    try:
+        return Segment(id, await store.put(id.name, data))
+    except BadSegment:  # a crash can leave a torn file under the name
+        return Segment(id, await store.put(id.name, data, replace=True))
+
+
 def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
     records = sum(len(entry.commit) for entry in entries)
     size = -(-len(entries) // max(1, round(records / SEGMENT_RECORDS)))
@@ -77,7 +85,7 @@ def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
 
 
 def _halved_until_small(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
-    if len(entries) == 1 or sum(len(entry.encoded) for entry in entries) <= _MOST_SEGMENT_BYTES:
+    if len(entries) == 1 or sum(len(entry.encoded) for entry in entries) <= MOST_SEGMENT_BYTES:
         return [entries]
     half = len(entries) // 2
     return [*_halved_until_small(entries[:half]), *_halved_until_small(entries[half:])]
@@ -87,10 +95,7 @@ async def _write(
     store: ObjectStore, stream: Stream, previous: Head, entries: Sequence[Entry], final: bool
 ) -> SegmentId:
     id, data = segment.encode(stream, previous, [entry.commit for entry in entries], final)
-    try:
-        stored = Segment(id, await store.put(id.name, data))
-    except BadSegment:  # a crash can leave a torn file under the name
-        stored = Segment(id, await store.put(id.name, data, replace=True))
+    stored = await put(store, id, data)
     try:
         intact = list(map(encode_commit, stored.commits)) == [entry.encoded for entry in entries]
     except BadSegment:

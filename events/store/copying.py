@@ -1,0 +1,84 @@
+"""Copies what is in Redis out for a backup, and back in for a restore."""
+
+from collections.abc import AsyncIterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from events.log.record import Commit, encode_commit
+from events.redis import scripts
+from events.redis.connection import Argument
+from events.redis.database import Database
+from events.redis.keys import SHARDS, Key, Shard, Stream, parse
+
+# A key of any other family is copied, so that a new kind of document is backed up with no change here.
+_STREAMS = ("log", "archive", "segments")
+_DERIVED = ("receipts", "due", "owed", "index", "ratings", "leaderboard", "name-claims", "backfill")
+_OF_THIS_REDIS = ("time", "pulse", "gaps", "fence", "replicas", "restoring")
+_OF_THE_MOMENT = ("processes", "growth", "name-lock", "seeks", "seekers", "guesses")
+_NOT_DOCUMENTS = frozenset((*_STREAMS, *_DERIVED, *_OF_THIS_REDIS, *_OF_THE_MOMENT))
+
+_RESTORING = Key(SHARDS[0], SHARDS[0].restoring)
+
+
+class Contents(NamedTuple):
+    """What a key holds. `words` are a string's one value, or a hash's or sorted set's pairs, in order."""
+
+    type: str
+    expires_at: int
+    """In ms, or -1 for never."""
+    words: list[bytes]
+
+
+async def document_keys(database: Database) -> AsyncIterator[str]:
+    """Every key that is neither a stream nor derived from one, some perhaps twice."""
+    async for text in database.scan("croupier:{*}:*"):
+        if (parts := parse(text)) and parts.family not in _NOT_DOCUMENTS:
+            yield text
+
+
+async def dump(database: Database, key: str) -> Contents | None:
+    type, expires_at, words = await database.run(_shard_of(key), scripts.DUMP_KEY, [key], ())
+    if type == b"hash":  # so that equal hashes compare equal
+        words = list(chain.from_iterable(sorted(zip(words[::2], words[1::2], strict=True))))
+    return Contents(type.decode(), expires_at, words) if words else None
+
+
+async def load(database: Database, key: str, contents: Contents) -> None:
+    arguments: list[Argument] = [contents.type, contents.expires_at, *contents.words]
+    await database.run(_shard_of(key), scripts.LOAD_KEY, [key], arguments)
+
+
+async def load_commits(database: Database, stream: Stream, commits: Sequence[Commit]) -> None:
+    """Adds commits as they are. Nothing is derived from them until a rebuild."""
+    arguments: list[Argument] = []
+    for commit in commits:
+        arguments += commit[-1].public.seq, commit[-1].public.hash, encode_commit(commit)
+    await database.run(stream.shard, scripts.LOAD_COMMITS, [stream.key], arguments)
+
+
+async def is_empty(database: Database) -> bool:
+    return await anext(database.scan("*"), None) is None
+
+
+async def restore_under_way(database: Database) -> bytes | None:
+    """The id of the restore that began here and hasn't finished, if there is one."""
+    id: bytes | None = await database.call(_RESTORING.shard, "GET", _RESTORING.text)
+    return id
+
+
+async def begin_restore(database: Database, id: bytes) -> None:
+    """Marks Redis as unfit to serve, and deletes whatever an unfinished restore left in it."""
+    await database.run(_RESTORING.shard, scripts.EVEN_IF_FULL, [_RESTORING.text], ("SET", id))
+    async for text in database.scan("croupier:{*}:*"):
+        if text != _RESTORING.text and (parts := parse(text)):
+            await database.call(parts.shard, "UNLINK", text)
+
+
+async def finish_restore(database: Database) -> None:
+    await database.call(_RESTORING.shard, "DEL", _RESTORING.text)
+
+
+def _shard_of(key: str) -> Shard:
+    if (parts := parse(key)) is None:
+        raise ValueError(f"{key} is in none of Croupier's shards")
+    return parts.shard

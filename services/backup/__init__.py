@@ -1,0 +1,1 @@
+"""`croupier backup` and `croupier restore`: a logical copy of a service, which fits any shape of Redis."""

@@ -1,0 +1,136 @@
+"""Restores a backup into an empty Redis. Until that has finished, no node will start on it."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from secrets import token_bytes
+
+from engine.messages import SERVICE, Order, Refusal
+from engine.table.commands import Restore
+from engine.table.events import GameEnded
+from events.redis.database import Database
+from events.redis.keys import Stream
+from events.store import copying
+from events.store.archive import catalog, segment, writer
+from events.store.archive.objects import ObjectStore
+from events.store.archive.segment import Segment, SegmentId
+from services.actions import orders
+from services.audit.ledger.books import Progress
+from services.backup import files
+from services.backup.files import About, BackupError, File
+from services.backup.inventory import Extent, Inventory
+from services.commit import loading
+from services.commit.tables import TABLES
+from services.commit.tournaments import TOURNAMENTS
+from services.context import Context
+from services.projections.rebuild import rebuild
+from services.projections.registry import PROJECTIONS
+from services.runtime.batches import for_each
+from services.runtime.settings import Settings
+
+
+@dataclass
+class Restored:
+    file: File
+    about: About
+    streams: int = 0
+    records: int = 0
+    open_tables: int = 0
+    voided_games: int = 0
+
+
+def chosen(folder: Path, number: int | None) -> list[File]:
+    """The backup with this number, or else the latest, after those that it adds to. All are checked."""
+    found = files.listed(folder)
+    if not found:
+        raise BackupError(f"there is no finished backup in {folder}")
+    if number is not None and number not in (file.number for file in found):
+        raise BackupError(
+            f"{folder} has backups {found[0].number} to {found[-1].number}, and no number {number}"
+        )
+    run = [file for file in found if number is None or file.number <= number]
+    files.require_whole(run)
+    return run
+
+
+async def restore(
+    database: Database, settings: Settings, run: list[File], progress: Progress = lambda *_: None
+) -> Restored:
+    """Restores the last of these backups. What had been archived goes to the archive, if there is one."""
+    if not (await copying.restore_under_way(database) or await copying.is_empty(database)):
+        raise BackupError(
+            "a backup is restored only into an empty Redis or a new data folder, and this one has data"
+        )
+    store = ObjectStore(settings.archive_url) if settings.archive_url else None
+    restored, id = Restored(run[-1], run[-1].about()), token_bytes(16)
+    await copying.begin_restore(database, id)
+    if store:
+        await writer.attach(database, store)
+    with closing(Inventory(run, with_segments=True)) as inventory:
+        restored.streams, restored.records = inventory.totals()
+        loaded = 0
+
+        def count(records: int) -> None:
+            nonlocal loaded
+            progress(loaded := loaded + records, 2 * restored.records)
+
+        await for_each(inventory.extents(), lambda one: _load(database, store, inventory, one, count))
+        await for_each(inventory.documents(), lambda document: copying.load(database, *document))
+
+    # This reads every record back, and so is also the check of what was loaded.
+    rebuilt = await rebuild(
+        database, lambda done, total: progress(total + done, 2 * total), settings.archive_url
+    )
+    for stream, why in sorted(rebuilt.failures.items()):
+        raise BackupError(f"can't restore {stream}: {why}")
+    await _replace_secrets(
+        Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True), restored
+    )
+    if await copying.restore_under_way(database) != id:
+        raise BackupError(
+            "another restore into the same Redis has begun; once it has ended, check with `ledger`"
+        )
+    await copying.finish_restore(database)
+    return restored
+
+
+async def _load(
+    database: Database,
+    store: ObjectStore | None,
+    inventory: Inventory,
+    extent: Extent,
+    count: Callable[[int], None],
+) -> None:
+    archived: list[SegmentId] = []
+    for id, data in inventory.segments(extent):
+        found = Segment(id, data)
+        if store and id.head.seq <= extent.archived:
+            if found.final != (is_final := id.head == extent.head):  # it was backed up before it was archived
+                id, data = segment.encode(extent.stream, found.previous, found.commits, is_final)  # noqa: PLW2901
+            await writer.put(store, id, data)
+            archived.append(id)
+        else:
+            await copying.load_commits(database, extent.stream, found.commits)
+        count(id.head.seq - found.previous.seq)
+    if archived:
+        await catalog.restore(database, None, archived)
+
+
+async def _replace_secrets(context: Context, restored: Restored) -> None:
+    """Players have seen what came after the backup, so every open table and tournament is told of it."""
+    order = Order(SERVICE, Restore(restored.about.began_at))
+
+    async def tell(stream: Stream) -> None:
+        committer = context.committer(stream)
+        if committer.type.is_finished((await loading.load(context.reader, committer.type, stream)).state):
+            return  # before the committer caches it, since most are
+        try:
+            committed = await orders.submit(context, committer, stream.id, order)
+        except Refusal:
+            return  # it has no secret left
+        restored.open_tables += stream.type == TABLES.name
+        restored.voided_games += any(isinstance(event, GameEnded) for event in committed.events)
+
+    streams = {stream async for stream in context.reader.streams_in_redis()}
+    await for_each((one for one in streams if one.type in (TABLES.name, TOURNAMENTS.name)), tell)

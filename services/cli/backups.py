@@ -1,0 +1,152 @@
+"""`croupier backup` and `croupier restore`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from services.cli.connected import DataDir, RedisUrl, give_up, run
+from services.cli.terminal import one_line
+
+if TYPE_CHECKING:
+    from services.backup.files import File
+    from services.backup.restoring import Restored
+
+_NICENESS = 10
+
+_UNDONE = """
+Everything since {when} is undone:
+- Moves, games, grants, new tables and new players are gone.
+- Sessions: those begun since are gone, and those ended since work again, even revoked ones.
+- Passwords and recovery codes are the ones that players had then.
+- Bans, silences and mutes are as they were then, so a player who was banned since is back in.
+- Signing keys made since are gone, and receipts that they signed no longer check against the published keys.
+Make any bans, revocations and key rotations again. Tell your players: a receipt that one of them kept
+from after that time now proves that history changed."""
+
+
+def backup(
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Where backups are kept. It is made if need be.")
+    ],
+    redis_url: RedisUrl = None,
+    data_dir: DataDir = None,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Go on without the streams that can't be read.")
+    ] = False,
+) -> None:
+    """Back up a running or stopped service. Exit 0: done. 1: a stream is damaged. 2: it can't be done."""
+    os.nice(_NICENESS)  # before the slow imports, since play on this machine comes first
+
+    from services.backup.taking import take
+
+    folder = folder.expanduser()
+    with _explained(f"can't write a backup to {folder}"):
+        taken = run(
+            redis_url,
+            data_dir,
+            "Backing up",
+            lambda database, progress, settings: take(
+                database, folder, progress, settings.archive_url, accept_loss=accept_loss
+            ),
+        )
+    for stream, why in sorted(taken.failures.items()):
+        print(one_line(f"croupier: can't back up {stream}: {why}"), file=sys.stderr)
+    if taken.file is None:
+        print("croupier: no backup was made. To make one without those, add --accept-loss", file=sys.stderr)
+        raise typer.Exit(1)
+    print(f"Backup {taken.file.number} is in {one_line(str(taken.file.path))}")
+    print(
+        f"Streams: {taken.streams:,}. Records: {taken.records:,}, of which new: {taken.new_records:,}."
+        f" Documents: {taken.documents:,}. Size: {taken.file.path.stat().st_size / 1e6:,.2f} MB."
+    )
+
+
+def restore(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder that `backup` wrote to.")],
+    redis_url: RedisUrl = None,
+    data_dir: DataDir = None,
+    number: Annotated[
+        int | None, typer.Option("--backup", metavar="N", help="Which backup. Default: the latest.")
+    ] = None,
+    lost_segments: Annotated[
+        bool,
+        typer.Option(
+            "--lost-segments", help="Only put back what a service's archive has lost. It may be running."
+        ),
+    ] = False,
+) -> None:
+    """Restore a backup into an empty Redis or a new data folder. Exit 0: done. 2: it can't be done."""
+    from services.backup import restoring
+
+    folder = folder.expanduser()
+    with _explained(f"can't restore from {folder}"):
+        backups = restoring.chosen(folder, number)
+        if lost_segments:
+            _refill(backups, redis_url, data_dir)
+        restored = run(
+            redis_url,
+            data_dir,
+            "Restoring",
+            lambda database, progress, settings: restoring.restore(database, settings, backups, progress),
+            writes=True,
+            creates=True,
+        )
+    _show(restored)
+
+
+def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None) -> NoReturn:
+    from services.backup.refilling import refill
+
+    report = run(
+        redis_url,
+        data_dir,
+        "Checking the archive",
+        lambda database, progress, settings: refill(database, backups, progress, settings.archive_url),
+    )
+    for name in sorted(report.lacking):
+        print(
+            one_line(f"croupier: the segment {name} is lost, and this backup lacks it too"), file=sys.stderr
+        )
+    print(
+        f"Segments checked: {report.checked:,}. Put back: {report.put_back:,}."
+        f" Still lost: {len(report.lacking):,}."
+    )
+    raise typer.Exit(1 if report.lacking else 0)
+
+
+@contextmanager
+def _explained(failure: str) -> Iterator[None]:
+    import sqlite3
+
+    from services.backup.files import BackupError
+
+    try:
+        yield
+    except BackupError as error:
+        give_up(str(error))
+    except (FileExistsError, NotADirectoryError):
+        give_up(f"{failure}: it is not a folder")
+    except OSError as error:
+        give_up(f"{failure}: {error.strerror}")
+    except sqlite3.Error as error:
+        give_up(f"{failure}: {error}")
+
+
+def _show(restored: "Restored") -> None:
+    when = f"{restored.file.taken:%Y-%m-%d %H:%M:%S} UTC"
+    counts = f"Streams: {restored.streams:,}. Records: {restored.records:,}."
+    typer.secho(f"Restored backup {restored.file.number}, of {when}. {counts}", fg="green", bold=True)
+    print(
+        f"Running games voided and refunded: {restored.voided_games:,}."
+        f" Open tables given a new seed: {restored.open_tables:,}."
+    )
+    if left_out := restored.about.left_out:
+        print(
+            f"Streams that were unreadable, and are older or missing: {len(left_out):,}. Run `ledger --mend`."
+        )
+    print(_UNDONE.format(when=when))
