@@ -20,7 +20,7 @@ from redis.exceptions import (
 )
 
 from events.redis.connection import Argument, Connect, Connection, Unavailable
-from events.redis.durability import Durability
+from events.redis.durability import Durability, Unsafe
 from events.redis.inspection import Address, info_fields
 from events.redis.keys import SHARDS, Shard
 from events.redis.outages import Outages
@@ -228,7 +228,8 @@ class Database:
                 error = again
         if isinstance(error, NoScriptError):
             raise error
-        self._reporter.warn("redis_error", error=str(error))
+        if not isinstance(error, Unsafe):  # which has been logged as that
+            self._reporter.warn("redis_error", server=self.topology.name_of(shard), error=str(error))
         if self.topology.is_cluster and isinstance(error, Unavailable | ClusterDownError):
             self._outages.begin(shard, str(error))
         if isinstance(error, Unavailable):

@@ -8,6 +8,8 @@ from msgspec import Struct
 from events.redis.connection import Unavailable
 from events.redis.inspection import Server
 
+HALF_RESTORED = "a restore into this Redis hasn't finished. Wait for it, or run `croupier restore` again"
+
 _OLDEST = (7, 0)
 _OLDEST_FOR_A_CLUSTER = (7, 2, 4)  # the first that clears `owner_not_claiming_slot` on a failover
 
@@ -19,6 +21,8 @@ class Durability(Struct, frozen=True):
     """With 0, no replica is waited for. Any other number is the fewest that must confirm a write."""
     allows_loss: bool = False
     """Whether to use a Redis that can forget."""
+    is_restoring: bool = False
+    """Whether to use a Redis that holds an unfinished restore, as only the restore itself may."""
 
 
 class Unsafe(Unavailable):
@@ -45,7 +49,10 @@ def confirmation(server: Server, promotable: int, wanted: Durability, cli: str) 
     if wanted.allows_loss:
         return Confirmation(replicas)
     if risk := risk_of_loss(server, is_replicated=bool(replicas and promotable), cli=cli):
-        raise Unsafe(f"{risk}. To run on it anyway, and risk losing data, set CROUPIER_ALLOW_DATA_LOSS=on")
+        # If only a failed server keeps it from having a replica, that is an outage and no fault of set-up.
+        is_outage = server.has_failed_peer and not risk_of_loss(server, is_replicated=True, cli=cli)
+        advice = "To run on it anyway, and risk losing data, set CROUPIER_ALLOW_DATA_LOSS=on"
+        raise (Unavailable if is_outage else Unsafe)(f"{risk}. {advice}")
     return Confirmation(replicas, sync=server.has_waitaof and not replicas)
 
 
@@ -54,24 +61,24 @@ def risk_of_loss(server: Server, *, is_replicated: bool, cli: str) -> str | None
     if server.in_cluster and _is_older(server, _OLDEST_FOR_A_CLUSTER):
         return (
             f"Redis {server.version} is too old for a Cluster: a failover can make it delete a shard that has"
-            " moved. Upgrade to Redis 7.2.4 or later, or to Valkey"
+            " moved. Upgrade to Redis 7.2.4 or later"
         )
     risks, settings = [], []
     if server.eviction_policy not in ("", "noeviction"):
-        risks.append(
-            f"it may evict tables and wallets, since its maxmemory-policy is {server.eviction_policy}"
-        )
+        risks.append(f"may evict tables and wallets, since its maxmemory-policy is {server.eviction_policy}")
         settings.append("maxmemory-policy noeviction")
     if False in (server.has_aof, server.syncs_each_write) and not is_replicated:
-        risks.append("it has neither an append-only file that is synced at each write, nor a replica")
+        risks.append("has neither an append-only file that is synced at each write, nor a replica")
         settings.append("appendonly yes appendfsync always no-appendfsync-on-rewrite no")
     if not risks:
         return None
     command = f"{cli} CONFIG SET {' '.join(settings)}"
-    return f"{', and '.join(risks)}. Run `{command}`, and put the same in its configuration"
+    return f"Redis {', and '.join(risks)}. Run `{command}`, and put the same in its configuration"
 
 
-def cautions(server: Server, confirming: Confirmation, cli: str) -> Iterator[tuple[str, str]]:
+def cautions(
+    server: Server, confirming: Confirmation, wanted: Durability, cli: str
+) -> Iterator[tuple[str, str]]:
     """What the operator should know of a server that is being used: an event's name, and advice."""
     known = {
         "version": server.version,
@@ -85,12 +92,15 @@ def cautions(server: Server, confirming: Confirmation, cli: str) -> Iterator[tup
             f"Redis won't tell its {unknown}. Allow INFO and CONFIG GET, or check yourself.",
         )
     if risk := risk_of_loss(server, is_replicated=bool(confirming.replicas), cli=cli):
-        yield "redis_may_lose_data", f"Redis may lose acknowledged moves: {risk}."
-    elif server.attached and not confirming.replicas:
+        yield "redis_may_lose_data", f"{risk}."
+    elif server.attached and wanted.replicas == 0:
         yield "redis_may_lose_data", "A failover may lose acknowledged moves, since CROUPIER_REPLICAS is 0."
-    elif server.has_aof is False:
-        advice = "If this primary restarts empty before it is replaced, it will empty its replicas too."
-        yield "redis_keeps_no_file", f"{advice} Run `{cli} CONFIG SET appendonly yes appendfsync always`."
+    elif False in (server.has_aof, server.syncs_each_write):
+        advice = (
+            "Only its replicas keep this primary's writes safe. Play stops if it is left with none, and if it"
+            " restarts with older data before it is replaced, they will copy that."
+        )
+        yield "redis_unsynced", f"{advice} Run `{cli} CONFIG SET appendonly yes appendfsync always`."
     if server.needs_full_coverage:
         advice = "If one primary is lost with its replicas, the whole Cluster will stop."
         yield "redis_needs_every_shard", f"{advice} Set cluster-require-full-coverage to no on every server."

@@ -3,9 +3,11 @@
 Managed services deny some of these commands, so most facts have a second source, and may stay unknown.
 """
 
+import shlex
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from redis.asyncio.connection import AbstractConnection, SSLConnection
 from redis.exceptions import ResponseError
 
 from events.redis import handshake
@@ -19,6 +21,21 @@ _SETTINGS = (
 )  # fmt: skip
 _MORE_REPLICAS_THAN_ANY = 64
 _ROLL_CALL_MS = 20
+
+
+class Endpoint(NamedTuple):
+    """How to name a server to the operator, and the start of a command line that reaches it."""
+
+    name: str
+    cli: str
+
+    @classmethod
+    def of(cls, client: AbstractConnection) -> "Endpoint":
+        if path := getattr(client, "path", None):
+            return cls(path, shlex.join(["redis-cli", "-s", path]))
+        host, port = getattr(client, "host", "localhost"), getattr(client, "port", 6379)
+        tls = ["--tls"] if isinstance(client, SSLConnection) else []
+        return cls(named((host, port)), shlex.join(["redis-cli", "-h", host, "-p", str(port), *tls]))
 
 
 class Position(NamedTuple):
@@ -58,11 +75,15 @@ class Server(Struct, frozen=True, kw_only=True):
     """On a promoted replica, the `history` of the primary that it replaced."""
     attached: int
     """How many replicas have finished their first copy, and are still connected."""
+    distinct: int
+    """How many of those have addresses of their own."""
     answering: int
     """How many of those it has heard from in the last second or two."""
     answers_role: bool
     replicas: tuple[Replica, ...] | None
     """Every replica that its Cluster knows of, connected or not."""
+    has_failed_peer: bool
+    """Whether any server of its Cluster has failed."""
 
 
 async def inspect(send: Send) -> Server:
@@ -79,7 +100,7 @@ async def inspect(send: Send) -> Server:
         [synced] = await send([pack(("WAITAOF", 1, 0, 1))])
         has_waitaof = isinstance(synced, list)
         has_aof = False if "appendonly is disabled" in str(synced) else has_waitaof or has_aof
-    lags_s = await _lags_s(send, info, role)
+    links = await _links(send, info, role)
     return Server(
         version=info.get("redis_version") or greeting.get("version", ""),
         is_primary=(info.get("role") or greeting.get("role", "master")) == "master",
@@ -91,11 +112,29 @@ async def inspect(send: Send) -> Server:
         needs_full_coverage=bool(nodes) and settings.get("cluster-require-full-coverage") == "yes",
         position=Position(info.get("master_replid", ""), int(info.get("master_repl_offset", 0))),
         previous_history=info.get("master_replid2", ""),
-        attached=len(lags_s),
-        answering=sum(lag_s <= 1 for lag_s in lags_s),
+        attached=len(links),
+        distinct=len({address for address, _ in links}),
+        answering=sum(lag_s <= 1 for _, lag_s in links),
         answers_role=role is not None,
-        replicas=_replicas(nodes.decode()) if nodes else None,
+        replicas=replicas_in(nodes) if nodes else None,
+        has_failed_peer=bool(nodes) and any("fail" in flags for _, _, flags, _ in _members(nodes)),
     )
+
+
+def replicas_in(nodes: bytes, primary: str | None = None) -> tuple[Replica, ...]:
+    """A primary's replicas by a reply to CLUSTER NODES; by default, those of the server that gave it."""
+    members = _members(nodes)
+    primary = primary or next(id for id, _, flags, _ in members if "myself" in flags)
+    return tuple(
+        Replica(id, address, has_failed="fail" in flags, is_barred="nofailover" in flags)
+        for id, address, flags, follows in members
+        # One that has come back with an empty disk is a new member. Its old entry never counts as failed.
+        if follows == primary and "noaddr" not in flags
+    )
+
+
+def named(address: Address) -> str:
+    return f"{address[0]}:{address[1]}"
 
 
 def fields(reply: list[Any] | None) -> dict[str, str]:
@@ -131,26 +170,23 @@ def _append_only_file(info: dict[str, str], settings: dict[str, str]) -> tuple[b
     return is_on, settings["appendfsync"] == "always" and settings.get("no-appendfsync-on-rewrite") != "yes"
 
 
-async def _lags_s(send: Send, info: dict[str, str], role: list[Any] | None) -> list[int]:
-    """For each attached replica, how long ago it last answered. That is 0 where only a count can be had."""
+async def _links(send: Send, info: dict[str, str], role: list[Any] | None) -> list[tuple[object, int]]:
+    """Each attached replica's address, and the seconds since it last answered, as far as they can be had."""
     if "connected_slaves" in info:
         lines = (info.get(f"slave{number}", "") for number in range(int(info["connected_slaves"])))
         replicas = (dict(part.partition("=")[::2] for part in line.split(",")) for line in lines)
-        return [int(one.get("lag", 0)) for one in replicas if one.get("state") == "online"]
+        online = (one for one in replicas if one.get("state") == "online")
+        return [((one.get("ip"), one.get("port")), int(one.get("lag", 0))) for one in online]
     if role:
-        return [0] * len(role[2]) if role[0] == b"master" else []
+        return [(at, 0) for at in {(host, port) for host, port, _ in role[2]}] if role[0] == b"master" else []
     [count] = await _ask(send, ("WAIT", _MORE_REPLICAS_THAN_ANY, _ROLL_CALL_MS))
-    return [0] * (count or 0)
+    return [(number, 0) for number in range(count or 0)]
 
 
-def _replicas(nodes: str) -> tuple[Replica, ...]:
-    """The replicas of the server that gave this reply to CLUSTER NODES."""
-    rows = [line.split()[:4] for line in nodes.splitlines()]
-    own = [id for id, _, flags, _ in rows if "myself" in flags.split(",")]
-    found = []
-    for id, address, flags, primary in rows:
-        if primary in own:
-            host, _, port = address.partition("@")[0].rpartition(":")
-            marks = flags.split(",")
-            found.append(Replica(id, (host, int(port)), "fail" in marks, "nofailover" in marks))
-    return tuple(found)
+def _members(nodes: bytes) -> list[tuple[str, Address, list[str], str]]:
+    """Each member's id, address and flags, and the id of the primary that it follows."""
+    members = []
+    for id, address, flags, follows, *_rest in map(str.split, nodes.decode().splitlines()):
+        host, _, port = address.partition("@")[0].rpartition(":")
+        members.append((id, (host, int(port)), flags.split(","), follows))
+    return members

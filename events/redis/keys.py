@@ -90,7 +90,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     @property
     def restoring(self) -> str:
-        """In the first shard only. It exists from the start of a restore until its end."""
+        """Exists from the start of a restore until its end."""
         return f"{self.prefix}restoring"
 
     @property

@@ -21,9 +21,17 @@ class Reporter:
             log.info(event, **fields)
 
     def warn(self, event: str, **fields: object) -> None:
-        message, now_s = f"{event} {fields}", monotonic()
+        if self._is_news(f"{event} {fields}"):
+            log.warning(event, **fields)
+
+    def error(self, event: str, **fields: object) -> None:
+        if self._is_news(f"{event} {fields}"):
+            log.error(event, **fields)
+
+    def _is_news(self, message: str) -> bool:
+        now_s = monotonic()
         if self._muted or self._quiet_until.get(message, 0) > now_s:
-            return
+            return False
         self._quiet_until = {said: until_s for said, until_s in self._quiet_until.items() if until_s > now_s}
         self._quiet_until[message] = now_s + _REPEAT_AFTER_S
-        log.warning(event, **fields)
+        return True

@@ -1,19 +1,22 @@
 """Keeps a Cluster from promoting a replica that lacks acknowledged writes.
 
 Play goes on without a replica that has failed. When it comes back it is behind, and if its primary died
-then, the Cluster would promote it and lose the difference. So each process watches the replicas that it
-has gone on without, and bars each from taking over until it has caught up. A replica waits at least half a
-second before it stands for election, which leaves time for that.
+then, the Cluster would promote it and lose the difference. So each process watches the replicas that have
+been left out, and bars each from taking over until it has caught up.
+
+If the primary is dead before the replica is back, that is a race with the replica's election. Redis waits
+half a second before it holds one, which is enough. Valkey 9 doesn't wait.
 """
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
+from contextvars import Context
+from dataclasses import dataclass
 
 from redis.exceptions import ResponseError
 
 from events.redis.connection import Connection, Unavailable
-from events.redis.inspection import Address, Position, Replica, Server, fields, info_fields
+from events.redis.inspection import Address, Position, Replica, Server, fields, info_fields, named
 from events.redis.reporting import Reporter
 
 _LOOK_EVERY_S = 0.1
@@ -25,15 +28,17 @@ _USUAL_PRIORITY = 100
 _ADVICE = "It may lack acknowledged moves. Run `croupier ledger --mend`."
 
 
+@dataclass
 class _Watch:
     """What is known of one replica that may be behind."""
 
-    def __init__(self, address: Address) -> None:
-        self.address = address
-        self.missed: Position | None = None
-        """The last write that this process acknowledged without waiting for it."""
-        self.is_out = False
-        """Whether it was just seen to be barred and not yet connected to its primary."""
+    address: Address
+    missed: Position | None = None
+    """The last write that is known to have been acknowledged without it."""
+    is_suspect: bool = False
+    """Whether it may have missed writes that this process knows nothing of, since its primary is down."""
+    is_copying: bool = False
+    """Whether it was just seen to be barred, and not yet connected to its primary."""
 
 
 class StaleReplicas:
@@ -45,20 +50,30 @@ class StaleReplicas:
         self._watches: dict[str, _Watch] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
-    def excused(self, primary: Server) -> list[Replica]:
+    def to_leave_out(self, primary: Server) -> list[Replica]:
         """The replicas not to wait for: those that have failed, or are barred while they make a copy."""
         replicas = primary.replicas or ()
         for id in self._tasks.keys() - {replica.id for replica in replicas}:
             self._tasks[id].cancel()
+        self.clear_suspicion(primary.position)
         for replica in replicas:
             if replica.is_barred or primary.attached < len(replicas):
                 self._watch(replica)
-        out = {id for id, watch in self._watches.items() if watch.is_out}
-        return [replica for replica in replicas if replica.has_failed or replica.id in out]
+        copying = {id for id, watch in self._watches.items() if watch.is_copying}
+        return [replica for replica in replicas if replica.has_failed or replica.id in copying]
 
     def note_missed(self, replica: Replica, position: Position) -> None:
         """Notes that the writes up to `position` are being acknowledged without this replica."""
         self._watch(replica).missed = position
+
+    def suspect(self, replica: Replica) -> None:
+        """Keeps a failed replica barred until `clear_suspicion`, as its primary can't be asked about it."""
+        self._watch(replica).is_suspect = True
+
+    def clear_suspicion(self, primary_at: Position | None = None) -> None:
+        for watch in self._watches.values():
+            if watch.is_suspect:
+                watch.is_suspect, watch.missed = False, primary_at or watch.missed
 
     async def close(self) -> None:
         for task in (tasks := list(self._tasks.values())):
@@ -68,57 +83,68 @@ class StaleReplicas:
     def _watch(self, replica: Replica) -> _Watch:
         if replica.id not in self._watches:
             self._watches[replica.id] = _Watch(replica.address)
-            self._tasks[replica.id] = asyncio.create_task(self._follow(replica.id))
+            self._tasks[replica.id] = asyncio.create_task(self._follow(replica.id), context=Context())
         self._watches[replica.id].address = replica.address
         return self._watches[replica.id]
 
     async def _follow(self, id: str) -> None:
         watch = self._watches[id]
+        connection = self._connect(address := watch.address)
         try:
-            while not await self._has_caught_up(watch):  # noqa: ASYNC110
+            while not await self._has_caught_up(connection, watch):
                 await asyncio.sleep(_LOOK_EVERY_S)
+                if watch.address != address:
+                    await connection.close()
+                    connection = self._connect(address := watch.address)
         finally:
             del self._watches[id], self._tasks[id]
-
-    async def _has_caught_up(self, watch: _Watch) -> bool:
-        """Looks at the replica once, and bars it or lifts our bar as it deserves."""
-        missed, connection = watch.missed, self._connect(watch.address)
-        try:
-            with suppress(Unavailable):  # it is still down
-                return await self._look(connection, watch) and watch.missed == missed
-        except ResponseError as error:
-            self._reporter.warn("redis_replica_unguarded", replica=_named(watch), error=str(error))
-        finally:
             await connection.close()
-        watch.is_out = False
-        return False
 
-    async def _look(self, connection: Connection, watch: _Watch) -> bool:
-        missed = watch.missed
-        info = info_fields(await connection.call("INFO", "replication"))
-        settings = fields(await connection.call("CONFIG", "GET", _BAR, _MARK))
-        is_barred, is_promoted = settings[_BAR] == "yes", info["role"] == "master"
-        is_linked = info.get("master_link_status") == "up"
-        if is_promoted:
-            is_behind = False
-            # `second_repl_offset` is the first byte of its old primary's history that it never had.
-            if missed and int(info["second_repl_offset"]) <= missed.offset:
-                self._reporter.warn("redis_promoted_stale_replica", replica=_named(watch), advice=_ADVICE)
-        elif missed and missed.history == info["master_replid"]:
-            is_behind = int(info["slave_repl_offset"]) < missed.offset
-        else:
-            has_no_copy = info.get("master_link_down_since_seconds") == "-1"
-            is_behind = not is_linked and bool(missed or is_barred or has_no_copy)
+    async def _has_caught_up(self, connection: Connection, watch: _Watch) -> bool:
+        """Looks at the replica once, and bars it or lifts our bar as it deserves."""
+        missed, where = watch.missed, named(watch.address)
+        try:
+            info = info_fields(await connection.call("INFO", "replication"))
+            is_promoted, is_linked = info["role"] == "master", info.get("master_link_status") == "up"
+            is_behind = not is_promoted and (watch.is_suspect or _is_behind(info, missed))
+            if is_promoted and missed and _took_over_without(info, missed):
+                self._reporter.error("redis_promoted_stale_replica", replica=where, advice=_ADVICE)
+            # With nothing to judge it by, a replica that has lost its primary is left as it is.
+            is_judged = is_behind or is_linked or is_promoted or missed is not None
+            is_barred = is_judged and await self._set_bar(connection, where, wanted=is_behind)
+        except (Unavailable, ResponseError) as error:
+            self._reporter.warn("redis_replica_unreachable", replica=where, error=str(error))
+            watch.is_copying = False
+            return False
+        watch.is_copying = is_barred and not is_linked
+        return not is_behind and (is_linked or is_promoted) and watch.missed == missed
 
-        if is_behind and not is_barred:
-            await connection.call("CONFIG", "SET", _BAR, "yes", _MARK, _OUR_MARK)
-            self._reporter.info("redis_replica_barred", replica=_named(watch))
-        elif not is_behind and settings[_MARK] == _OUR_MARK:
-            await connection.call("CONFIG", "SET", _BAR, "no", _MARK, _USUAL_PRIORITY)
-            self._reporter.info("redis_replica_caught_up", replica=_named(watch))
-        watch.is_out = is_behind and not is_linked
-        return not is_behind and (is_linked or is_promoted)
+    async def _set_bar(self, connection: Connection, where: str, *, wanted: bool) -> bool:
+        """Sets the bar, or lifts it if it is ours. Gives whether it is wanted and now stands."""
+        try:
+            settings = fields(await connection.call("CONFIG", "GET", _BAR, _MARK))
+            if wanted and settings.get(_BAR) != "yes":
+                await connection.call("CONFIG", "SET", _BAR, "yes", _MARK, _OUR_MARK)
+                self._reporter.info("redis_replica_barred", replica=where)
+            elif not wanted and settings.get(_MARK) == _OUR_MARK:
+                await connection.call("CONFIG", "SET", _BAR, "no", _MARK, _USUAL_PRIORITY)
+                self._reporter.info("redis_replica_caught_up", replica=where)
+        except ResponseError as error:
+            self._reporter.warn("redis_replica_unguarded", replica=where, error=str(error))
+            return False
+        return wanted
 
 
-def _named(watch: _Watch) -> str:
-    return f"{watch.address[0]}:{watch.address[1]}"
+def _is_behind(replica: dict[str, str], missed: Position | None) -> bool:
+    """Judges by a replica's INFO. One that follows a newer history has made a whole copy of that."""
+    if missed and missed.history == replica["master_replid"]:
+        return int(replica["slave_repl_offset"]) < missed.offset
+    has_no_copy = replica.get("master_link_down_since_seconds") == "-1"
+    return replica["master_link_status"] != "up" and (missed is not None or has_no_copy)
+
+
+def _took_over_without(promoted: dict[str, str], missed: Position) -> bool:
+    """`second_repl_offset` is the first byte of its old primary's history that it never had."""
+    return (
+        promoted["master_replid2"] == missed.history and int(promoted["second_repl_offset"]) <= missed.offset
+    )

@@ -1,19 +1,18 @@
 """Which server holds which shard: the one server, or the primaries of a Redis Cluster."""
 
 import asyncio
-import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from time import monotonic
 
-from redis.asyncio.connection import AbstractConnection, SSLConnection
+from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
 from redis.exceptions import ClusterCrossSlotError, ResponseError
 
 from events.redis.confirming import Confirmer
 from events.redis.connection import Connect, Connection, Gate, RoleCheck, Unavailable
 from events.redis.durability import Confirmation, Durability
-from events.redis.inspection import Address
+from events.redis.inspection import Address, Endpoint, Replica, replicas_in
 from events.redis.keys import SHARDS, Shard
 from events.redis.reporting import Reporter
 from events.redis.stale_replicas import StaleReplicas
@@ -54,6 +53,10 @@ class Topology:
         if self.is_cluster is False:
             self._use_one_address()
 
+    @property
+    def lists_its_members(self) -> bool:
+        return bool(self.is_cluster) and self._has_a_map
+
     async def connection_for(self, shard: Shard) -> Connection:
         if shard not in self.connections:
             await self.survey()
@@ -66,15 +69,22 @@ class Topology:
             self._by_address[address] = Connection(self._connector(address), self._gate(address))
         return self._by_address[address]
 
+    def name_of(self, shard: Shard) -> str:
+        """The address of the shard's server, for the operator."""
+        return self._endpoint(self._primaries.get(shard)).name
+
     def is_durable_at_once(self, shard: Shard) -> bool:
         """Whether a write to the shard is safe as soon as Redis has made it, with nothing to wait for."""
-        confirmer = self._confirmers.get(self._primaries.get(shard))
-        return confirmer.confirmation == _NO_WAIT if confirmer else self._durability is None
+        if confirmer := self._confirmers.get(self._primaries.get(shard)):
+            return confirmer.plan is not None and confirmer.plan.confirmation == _NO_WAIT
+        return self._durability is None
 
     def replicas_left_out(self) -> int:
         """How many of a Cluster's replicas this process is going on without."""
-        in_use = self._confirmers.keys() & self._primaries.values()
-        return sum(self._confirmers[address].replicas_left_out for address in in_use)
+        plans = (
+            self._confirmers[address].plan for address in self._confirmers.keys() & self._primaries.values()
+        )
+        return sum(len(plan.left_out) for plan in plans if plan)
 
     async def dedicated_connection(self, shard: Shard) -> AbstractConnection:
         """A new, unshared connection to the shard's primary."""
@@ -98,15 +108,19 @@ class Topology:
         if self._survey:
             await asyncio.wait([self._survey])
         await asyncio.gather(*(connection.close() for connection in self._by_address.values()))
-        await asyncio.gather(*(confirmer.close() for confirmer in self._confirmers.values()))
+        await asyncio.gather(*(confirmer.stale.close() for confirmer in self._confirmers.values()))
 
     def _gate(self, address: Address | None) -> Gate:
         if self._durability is None:
             return RoleCheck(any_role=self._any_role)
         stale = StaleReplicas(partial(self._brief_connection, timeout_s=_SURVEY_TIMEOUT_S), self._reporter)
-        cli = cli_for(self._connector(address)())
-        self._confirmers[address] = Confirmer(self._durability, cli, stale, self._reporter)
+        self._confirmers[address] = Confirmer(
+            self._durability, self._endpoint(address), stale, self._reporter
+        )
         return self._confirmers[address]
+
+    def _endpoint(self, address: Address | None) -> Endpoint:
+        return Endpoint.of(self._connector(address)())
 
     def _brief_connection(self, address: Address | None, timeout_s: float | None) -> Connection:
         """A connection for a question or two, to a server of any role."""
@@ -137,7 +151,13 @@ class Topology:
     async def _ask(self, address: Address | None) -> None:
         connection = self._brief_connection(address, _SURVEY_TIMEOUT_S if self.is_cluster else None)
         try:
-            ranges = await connection.call("CLUSTER", "SLOTS")
+            ranges, nodes = await asyncio.gather(
+                connection.call("CLUSTER", "SLOTS"),
+                connection.call("CLUSTER", "NODES"),
+                return_exceptions=True,
+            )
+            if isinstance(ranges, BaseException):
+                raise ranges
         except ResponseError as error:
             if self.is_cluster or str(error).startswith("BUSY"):
                 raise Unavailable(str(error)) from error
@@ -153,16 +173,17 @@ class Topology:
             self._assign(
                 {shard: primary for shard in SHARDS if first <= key_slot(shard.prefix.encode()) <= last}
             )
+            if isinstance(nodes, bytes):
+                self._suspect_failed_replicas(primary, replicas_in(nodes, servers[0][2].decode()))
+        for former in self._confirmers.keys() - self._primaries.values():
+            self._confirmers[former].stale.clear_suspicion()
 
-
-def cli_for(client: AbstractConnection) -> str:
-    """The start of a command line that reaches this client's server."""
-    if path := getattr(client, "path", None):
-        return shlex.join(["redis-cli", "-s", path])
-    host, port = getattr(client, "host", "localhost"), getattr(client, "port", 6379)
-    return shlex.join(
-        ["redis-cli", "-h", host, "-p", str(port), *["--tls"] * isinstance(client, SSLConnection)]
-    )
+    def _suspect_failed_replicas(self, primary: Address | None, replicas: Sequence[Replica]) -> None:
+        """A process that starts while a primary is down can't know whether play went on without them."""
+        if (confirmer := self._confirmers.get(primary)) and confirmer.plan is None:
+            for replica in replicas:
+                if replica.has_failed:
+                    confirmer.stale.suspect(replica)
 
 
 def _address(host: bytes | None, port: int, asked: Address | None) -> Address | None:

@@ -4,7 +4,7 @@ Where it is cheap, a writer that waits for no replica suffers the same failure, 
 """
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from itertools import count
 
 import pytest
@@ -14,6 +14,7 @@ from events.log.record import GENESIS
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.durability import Durability
+from events.redis.inspection import Replica, replicas_in
 from events.redis.keys import SHARDS, Stream
 from events.store.writer import Append
 from tests.events.logs import Log, once_available
@@ -142,9 +143,12 @@ async def test_a_failed_replica_stops_nothing_and_cannot_take_over_until_it_has_
     primary, replica = cluster.primary_of(ONE_REPLICA), cluster.replica_of(ONE_REPLICA)
     async with writing(cluster.url, ONE_REPLICA, DEFAULT) as [writer]:
         with cluster.lagging(replica, primary):
-            replica.kill() if how == "killed" else replica.freeze()
-            await asyncio.to_thread(cluster.wait_until_failed, replica, primary)
-            await writer.goes_on()
+            with capture_logs() as logs:
+                replica.kill() if how == "killed" else replica.freeze()
+                await asyncio.to_thread(cluster.wait_until_failed, replica, primary)
+                await writer.goes_on()
+            events = {log["event"] for log in logs}
+            assert ("redis_replica_left_out" in events, "redis_may_lose_data" in events) == (True, False)
 
             await asyncio.to_thread(replica.start if how == "killed" else replica.thaw)
             primary.kill()
@@ -157,6 +161,38 @@ async def test_a_failed_replica_stops_nothing_and_cannot_take_over_until_it_has_
         if how == "killed":
             await asyncio.to_thread(cluster.fail_over, ONE_REPLICA)  # now it can
             assert await writer.lost() == []
+
+
+async def test_a_process_that_starts_while_both_are_down_bars_the_replica_too(cluster):
+    primary, replica = cluster.primary_of(ONE_REPLICA), cluster.replica_of(ONE_REPLICA)
+    witness = cluster.primary_of(ANOTHER)
+    with ExitStack() as faults:
+        async with writing(cluster.url, ONE_REPLICA, DEFAULT) as [earlier]:
+            faults.enter_context(cluster.lagging(replica, primary))
+            replica.freeze()
+            await asyncio.to_thread(cluster.wait_until_failed, replica, primary)
+            await earlier.goes_on()
+            primary.kill()
+        await asyncio.to_thread(cluster.wait_until_failed, primary, witness)
+        later = Log(Database.at(witness.url, DEFAULT), earlier.log.stream.name)
+        with pytest.raises(Unavailable):
+            await later.commits()
+        replica.thaw()
+        await asyncio.to_thread(cluster.wait_until_failed, primary, replica)
+        await asyncio.sleep(1.5)
+        assert (replica.is_primary, is_barred(replica)) == (False, True)
+    await asyncio.to_thread(cluster.heal)
+    kept = await once_available(later.commits)
+    assert all(commit in kept for commit in earlier.acknowledged)
+    await later.database.close()
+
+
+def test_the_old_entry_of_a_replica_that_came_back_with_an_empty_disk_is_not_waited_for():
+    nodes = b"""aa 10.0.0.1:6379@16379 myself,master - 0 0 1 connected 0-16383
+bb :0@0 slave,noaddr aa 0 0 1 disconnected
+cc 10.0.0.2:6379@16379 slave,fail? aa 0 0 1 connected
+"""
+    assert replicas_in(nodes) == (Replica("cc", ("10.0.0.2", 6379), has_failed=False, is_barred=False),)
 
 
 async def test_a_bar_that_a_dead_process_left_is_lifted_and_the_operators_own_is_not(cluster):
@@ -251,6 +287,28 @@ async def test_a_primary_whose_replica_has_left_stays_unused_even_after_both_it_
     await log.database.close()
 
 
+async def test_a_replica_whose_machine_restarts_is_not_counted_twice(pair):
+    pair.attach()
+    async with writing(pair.url, SHARDS[3], DEFAULT) as [writer]:
+        pair.proxy.parted = {"127.0.0.1"}  # so the primary never hears that the old link has closed
+        pair.replica.restart()
+        with pair.primary.client() as primary, pair.replica.client() as replica:
+            await until(lambda: primary.info("replication")["slave0"]["lag"] > 1)
+            replica.replicaof("127.0.0.1", pair.primary.port)
+            await until(lambda: primary.info("replication").get("slave1", {}).get("state") == "online")
+        await writer.goes_on()
+
+
+async def test_a_primary_that_refuses_the_fence_says_why(pair):
+    pair.attach()
+    with pair.primary.client() as primary:
+        primary.config_set("min-replicas-to-write", 2)
+    database = Database.at(pair.url, DEFAULT)
+    with pytest.raises(Unavailable, match="NOREPLICAS"):
+        await database.call(SHARDS[0], "PING")
+    await database.close()
+
+
 # A Redis that won't be inspected
 
 
@@ -265,12 +323,12 @@ async def test_a_redis_that_hides_its_settings_is_asked_to_confirm_and_the_log_s
             writer
         ]:
             [said] = [log for log in logs if log["event"] == "redis_unchecked"]
-            assert (said["waits_with"], "appendfsync" in said["advice"]) == ("WAITAOF", True)
+            assert (said["by"], "appendfsync" in said["advice"]) == ("WAITAOF", True)
             admin.config_set("appendfsync", "no")
             await until(lambda: any("didn't sync" in log.get("error", "") for log in logs))
 
             await asyncio.to_thread(pair.attach)
-            await until(lambda: any(log.get("waits_with") == "WAIT" for log in logs))
+            await until(lambda: any(log.get("by") == "WAIT" for log in logs))
             await writer.goes_on()
             pair.replica.freeze()
             await until(lambda: any("0 of 1 replicas" in log.get("error", "") for log in logs))
