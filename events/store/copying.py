@@ -8,7 +8,7 @@ from events.log.record import Commit, encode_commit
 from events.redis import scripts
 from events.redis.connection import Argument
 from events.redis.database import Database
-from events.redis.keys import SHARDS, Key, Shard, Stream, parse
+from events.redis.keys import SHARDS, Shard, Stream, parse
 
 # A key of any other family is copied, so that a new kind of document is backed up with no change here.
 _STREAMS = ("log", "archive", "segments")
@@ -16,8 +16,6 @@ _DERIVED = ("receipts", "due", "owed", "index", "ratings", "leaderboard", "name-
 _OF_THIS_REDIS = ("time", "pulse", "gaps", "fence", "replicas", "restoring")
 _OF_THE_MOMENT = ("processes", "growth", "name-lock", "seeks", "seekers", "guesses")
 _NOT_DOCUMENTS = frozenset((*_STREAMS, *_DERIVED, *_OF_THIS_REDIS, *_OF_THE_MOMENT))
-
-_RESTORING = Key(SHARDS[0], SHARDS[0].restoring)
 
 
 class Contents(NamedTuple):
@@ -62,20 +60,22 @@ async def is_empty(database: Database) -> bool:
 
 async def restore_under_way(database: Database) -> bytes | None:
     """The id of the restore that began here and hasn't finished, if there is one."""
-    id: bytes | None = await database.call(_RESTORING.shard, "GET", _RESTORING.text)
+    id: bytes | None = await database.call(SHARDS[0], "GET", SHARDS[0].restoring)
     return id
 
 
 async def begin_restore(database: Database, id: bytes) -> None:
-    """Marks Redis as unfit to serve, and deletes whatever an unfinished restore left in it."""
-    await database.run(_RESTORING.shard, scripts.EVEN_IF_FULL, [_RESTORING.text], ("SET", id))
-    async for text in database.scan("croupier:{*}:*"):
-        if text != _RESTORING.text and (parts := parse(text)):
-            await database.call(parts.shard, "UNLINK", text)
+    """Marks every shard as unfit to serve, and deletes whatever an unfinished restore left there."""
+    for shard in SHARDS:
+        await database.run(shard, scripts.EVEN_IF_FULL, [shard.restoring], ("SET", id))
+    async for key in database.scan("croupier:{*}:*"):
+        if (parts := parse(key)) and key != parts.shard.restoring:
+            await database.call(parts.shard, "UNLINK", key)
 
 
 async def finish_restore(database: Database) -> None:
-    await database.call(_RESTORING.shard, "DEL", _RESTORING.text)
+    for shard in reversed(SHARDS):
+        await database.call(shard, "DEL", shard.restoring)
 
 
 def _shard_of(key: str) -> Shard:

@@ -6,16 +6,21 @@ moves each stream's end on as far as the causes that they need. That comes to an
 than its effect.
 """
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from engine.messages import UnknownVersion
 from events.log.record import Head
+from events.redis.database import Damaged
 from events.redis.keys import Shard, Stream
 from events.store.reader import StreamReader
 from services.backup import causes
 from services.backup.causes import Need
 from services.commit import loading
 from services.commit.registry import type_of
+
+UNREADABLE = (Damaged, UnknownVersion, ValueError, TypeError, LookupError)
+"""What reading a damaged stream can raise, or one whose game isn't installed."""
 
 _MARGIN_MS = 5000  # a commit's time is within 2 s of its append, and a shard's time may fall back by 1 s
 
@@ -50,11 +55,12 @@ async def extensions(
     window: Window,
     recent: Iterable[Stream],
     noted: Callable[[Stream], Head],
-    unreadable: Container[str],
+    failures: dict[str, str],
 ) -> dict[Stream, Head]:
     """The streams that must go further than they were `noted`, and how far.
 
-    `recent` are those whose noted end isn't from before the window.
+    `recent` are those whose noted end isn't from before the window. Streams that can't be read are added to
+    `failures`, with the reason.
     """
     ends: dict[Stream, Head] = {}
     beyond: dict[Stream, list[_Step]] = {}
@@ -62,7 +68,10 @@ async def extensions(
 
     async def steps_beyond_the_cut(stream: Stream) -> list[_Step]:
         if stream not in beyond:
-            steps = await _steps(reader, window, stream, end := noted(stream))
+            try:
+                steps = await _steps(reader, window, stream, end := noted(stream))
+            except UNREADABLE as error:
+                steps, failures[stream.name] = [], str(error)
             needs.extend(need for step in steps if step.head.seq <= end.seq for need in step.needs)
             beyond[stream] = [step for step in steps if step.head.seq > end.seq]
         return beyond[stream]
@@ -70,7 +79,7 @@ async def extensions(
     for stream in recent:
         await steps_beyond_the_cut(stream)
     while needs:
-        if (need := needs.pop()).stream in unreadable:
+        if (need := needs.pop()).stream in failures:
             continue
         steps = await steps_beyond_the_cut(stream := Stream.named(need.stream))
         if isinstance(need.fact, int) and need.fact <= ends.get(stream, noted(stream)).seq:

@@ -22,7 +22,7 @@ from events.store.archive.objects import sync
 _FORMAT, _VERSION = "croupier-backup", 1
 _NAME = re.compile(r"(\d{6,})-(\d{8}T\d{6}Z)-([0-9a-f]{16})\.sqlite")
 _TIME = "%Y%m%dT%H%M%SZ"
-_UNFINISHED = "unfinished"
+_UNFINISHED = ".croupier-backup.partial"
 
 SCHEMA = """
     -- Each stream's last record, and the last that had moved to the archive. A `seq` of 0 says it is gone.
@@ -81,14 +81,16 @@ def listed(folder: Path) -> list[File]:
     )
 
 
-def require_whole(files: list[File]) -> None:
+def require_whole(files: list[File], advice: str) -> None:
     """Raises unless each file is as it was written, and adds to the one before it."""
     for before, file in zip(["", *(file.path.name for file in files)], files, strict=False):
         if not file.path.stem.endswith(_digest(file.path)):
-            raise BackupError(f"{file.path} is damaged or cut short, and every later backup depends on it")
+            raise BackupError(
+                f"{file.path} is damaged or cut short, and later backups depend on it. {advice}"
+            )
         if (follows := file.about().follows) != before:
             lacking = f"{follows}, which is missing" if follows else "nothing, yet isn't the first"
-            raise BackupError(f"{file.path} adds to {lacking}")
+            raise BackupError(f"{file.path} adds to {lacking}. {advice}")
 
 
 @contextmanager

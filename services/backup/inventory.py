@@ -62,10 +62,14 @@ class Inventory:
     def close(self) -> None:
         self.database.close()
 
-    def totals(self) -> tuple[int, int]:
-        """How many streams there are, and how many records."""
-        streams, records = self.database.execute("SELECT count(), total(seq) FROM main.streams").fetchone()
-        return streams, int(records)
+    def totals(self, *, with_new: bool = False) -> tuple[int, int]:
+        """How many streams there are, and how many records; `with_new`, counting the file being written."""
+        streams = "main.streams"
+        if with_new:
+            unchanged = "SELECT seq FROM main.streams WHERE name NOT IN (SELECT name FROM new.streams)"
+            streams = f"({unchanged} UNION ALL SELECT seq FROM new.streams WHERE seq > 0)"
+        count, records = self.database.execute(f"SELECT count(), total(seq) FROM {streams}").fetchone()
+        return count, int(records)
 
     def extent(self, stream: Stream) -> Extent:
         row = self.database.execute("SELECT * FROM main.streams WHERE name = ?", [stream.name]).fetchone()

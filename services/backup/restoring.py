@@ -1,13 +1,13 @@
 """Restores a backup into an empty Redis. Until that has finished, no node will start on it."""
 
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_bytes
 
 from engine.messages import SERVICE, Order, Refusal
-from engine.table.commands import Restore
+from engine.table.commands import DateTransfers, Restore
 from engine.table.events import GameEnded
 from events.redis.database import Database
 from events.redis.keys import Stream
@@ -27,6 +27,7 @@ from services.context import Context
 from services.projections.rebuild import rebuild
 from services.projections.registry import PROJECTIONS
 from services.runtime.batches import for_each
+from services.runtime.redis_url import redacted
 from services.runtime.settings import Settings
 
 
@@ -38,6 +39,9 @@ class Restored:
     records: int = 0
     open_tables: int = 0
     voided_games: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each of these streams can't be served. Unless that was accepted, the restore isn't finished."""
+    is_finished: bool = False
 
 
 def chosen(folder: Path, number: int | None) -> list[File]:
@@ -50,22 +54,24 @@ def chosen(folder: Path, number: int | None) -> list[File]:
             f"{folder} has backups {found[0].number} to {found[-1].number}, and no number {number}"
         )
     run = [file for file in found if number is None or file.number <= number]
-    files.require_whole(run)
+    files.require_whole(run, advice="Restore an earlier one with --backup N")
     return run
 
 
 async def restore(
-    database: Database, settings: Settings, run: list[File], progress: Progress = lambda *_: None
+    database: Database,
+    settings: Settings,
+    run: list[File],
+    progress: Progress = lambda *_: None,
+    *,
+    accept_loss: bool = False,
 ) -> Restored:
     """Restores the last of these backups. What had been archived goes to the archive, if there is one."""
-    if not (await copying.restore_under_way(database) or await copying.is_empty(database)):
-        raise BackupError(
-            "a backup is restored only into an empty Redis or a new data folder, and this one has data"
-        )
-    store = ObjectStore(settings.archive_url) if settings.archive_url else None
+    await _require_empty_and_safe(database, settings)
     restored, id = Restored(run[-1], run[-1].about()), token_bytes(16)
+    context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await copying.begin_restore(database, id)
-    if store:
+    if store := ObjectStore(settings.archive_url) if settings.archive_url else None:
         await writer.attach(database, store)
     with closing(Inventory(run, with_segments=True)) as inventory:
         restored.streams, restored.records = inventory.totals()
@@ -77,22 +83,36 @@ async def restore(
 
         await for_each(inventory.extents(), lambda one: _load(database, store, inventory, one, count))
         await for_each(inventory.documents(), lambda document: copying.load(database, *document))
-
-    # This reads every record back, and so is also the check of what was loaded.
-    rebuilt = await rebuild(
-        database, lambda done, total: progress(total + done, 2 * total), settings.archive_url
-    )
-    for stream, why in sorted(rebuilt.failures.items()):
-        raise BackupError(f"can't restore {stream}: {why}")
-    await _replace_secrets(
-        Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True), restored
-    )
-    if await copying.restore_under_way(database) != id:
-        raise BackupError(
-            "another restore into the same Redis has begun; once it has ended, check with `ledger`"
+        rebuilt = await rebuild(
+            database, lambda done, total: progress(total + done, 2 * total), settings.archive_url
         )
+        await for_each(inventory.extents(), lambda extent: _require_loaded(context, extent))
+    restored.failures = rebuilt.failures
+    if rebuilt.failures and not accept_loss:
+        return restored
+    await _replace_secrets(context, restored)
+    if await copying.restore_under_way(database) != id:
+        raise BackupError("another restore into the same Redis has begun, so this one has stopped")
     await copying.finish_restore(database)
+    restored.is_finished = True
     return restored
+
+
+async def _require_empty_and_safe(database: Database, settings: Settings) -> None:
+    target = redacted(settings.redis_url)
+    if not (await copying.restore_under_way(database) or await copying.is_empty(database)):
+        raise BackupError(
+            f"a backup is restored only into an empty Redis or a new data folder, and {target} has data"
+        )
+    for shard in await database.primaries():
+        policy = (await database.info(shard, "memory")).get("maxmemory_policy", "noeviction")
+        if policy != "noeviction" and settings.allow_data_loss == "off":
+            raise BackupError(f"{target} may evict what is restored; set its maxmemory-policy to noeviction")
+
+
+async def _require_loaded(context: Context, extent: Extent) -> None:
+    if (await context.reader.head(extent.stream))[0] != extent.head:
+        raise BackupError(f"Redis has lost part of {extent.stream.name} during the restore; run it again")
 
 
 async def _load(
@@ -122,9 +142,13 @@ async def _replace_secrets(context: Context, restored: Restored) -> None:
     order = Order(SERVICE, Restore(restored.about.began_at))
 
     async def tell(stream: Stream) -> None:
+        if stream.name in restored.failures:
+            return
         committer = context.committer(stream)
         if committer.type.is_finished((await loading.load(context.reader, committer.type, stream)).state):
             return  # before the committer caches it, since most are
+        with suppress(Refusal):  # or under older rules, a transfer could get the id of one that was undone
+            await orders.submit(context, committer, stream.id, Order(SERVICE, DateTransfers()))
         try:
             committed = await orders.submit(context, committer, stream.id, order)
         except Refusal:

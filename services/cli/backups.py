@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NICENESS = 10
 
 _UNDONE = """
-Everything since {when} is undone:
+Whatever the old service did after {when} is undone:
 - Moves, games, grants, new tables and new players are gone.
 - Sessions: those begun since are gone, and those ended since work again, even revoked ones.
 - Passwords and recovery codes are the ones that players had then.
@@ -36,7 +36,7 @@ def backup(
     redis_url: RedisUrl = None,
     data_dir: DataDir = None,
     accept_loss: Annotated[
-        bool, typer.Option("--accept-loss", help="Go on without the streams that can't be read.")
+        bool, typer.Option("--accept-loss", help="Go on, though streams are unreadable or gone.")
     ] = False,
 ) -> None:
     """Back up a running or stopped service. Exit 0: done. 1: a stream is damaged. 2: it can't be done."""
@@ -53,6 +53,7 @@ def backup(
             lambda database, progress, settings: take(
                 database, folder, progress, settings.archive_url, accept_loss=accept_loss
             ),
+            announce="Backing up",
         )
     for stream, why in sorted(taken.failures.items()):
         print(one_line(f"croupier: can't back up {stream}: {why}"), file=sys.stderr)
@@ -79,8 +80,11 @@ def restore(
             "--lost-segments", help="Only put back what a service's archive has lost. It may be running."
         ),
     ] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Finish, though the games of some tables aren't installed.")
+    ] = False,
 ) -> None:
-    """Restore a backup into an empty Redis or a new data folder. Exit 0: done. 2: it can't be done."""
+    """Restore into an empty Redis or a new data folder. Exit 0: done. 1: a stream failed. 2: it can't."""
     from services.backup import restoring
 
     folder = folder.expanduser()
@@ -92,10 +96,19 @@ def restore(
             redis_url,
             data_dir,
             "Restoring",
-            lambda database, progress, settings: restoring.restore(database, settings, backups, progress),
+            lambda database, progress, settings: restoring.restore(
+                database, settings, backups, progress, accept_loss=accept_loss
+            ),
+            announce="Restoring into",
             writes=True,
-            creates=True,
+            restores=True,
         )
+    for stream, why in sorted(restored.failures.items()):
+        print(one_line(f"croupier: can't restore {stream}: {why}"), file=sys.stderr)
+    if not restored.is_finished:
+        advice = "Mend that and run it again; or add --accept-loss, which leaves those as the backup has them"
+        print(f"croupier: the restore is unfinished. {advice}", file=sys.stderr)
+        raise typer.Exit(1)
     _show(restored)
 
 
@@ -107,6 +120,7 @@ def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None)
         data_dir,
         "Checking the archive",
         lambda database, progress, settings: refill(database, backups, progress, settings.archive_url),
+        announce="Checking",
     )
     for name in sorted(report.lacking):
         print(
@@ -127,6 +141,9 @@ def _explained(failure: str) -> Iterator[None]:
 
     try:
         yield
+    except KeyboardInterrupt:
+        print("croupier: stopped before the end. It is safe to run the same command again", file=sys.stderr)
+        raise
     except BackupError as error:
         give_up(str(error))
     except (FileExistsError, NotADirectoryError):

@@ -40,38 +40,50 @@ def run(
     work: "Callable[[Database, Progress, Settings], Awaitable[Outcome]]",
     *,
     writes: bool = False,
-    creates: bool = False,
+    restores: bool = False,
+    announce: str = "",
 ) -> Outcome:
     """Gives what `work` returns.
 
     Work that `writes` waits for Redis's replicas, as the service does. Other work may read from a replica.
-    With `creates`, a data folder is made if there is none.
+    Only work that `restores` may use a half-restored Redis, or make a data folder. With `announce`, it first
+    prints those words, and which store it has found.
     """
     import asyncio
 
     from events.redis.connection import Unavailable
     from events.redis.database import Database
-    from events.redis.durability import Durability
+    from events.redis.durability import HALF_RESTORED, Durability, Unsafe
+    from events.store import copying
     from events.store.archive.errors import ArchiveUnavailable
     from services.runtime import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
         # Unlike a node, a command may use a Redis that can forget: it may be the way off that Redis.
-        durability = Durability(settings.replicas, allows_loss=True) if writes else None
+        durability = (
+            Durability(settings.replicas, allows_loss=True, is_restoring=restores) if writes else None
+        )
         database = Database.at(settings.redis_url, durability, any_role=not writes)
         try:
+            if not restores and await copying.restore_under_way(database):
+                raise Unsafe(HALF_RESTORED)
             return await work(database, progress, settings)
         finally:
             await database.close()
 
     warn_of_skipped_games()
     try:
-        with _store(url, data_dir, creates) as settings, _bar(doing) as progress:
-            return asyncio.run(connected(progress))
+        with _store(url, data_dir, creates=restores) as settings:
+            if announce:
+                archive = settings.archive_url and f", with the archive {settings.archive_url}"
+                print(one_line(f"{announce} the Redis at {redis_url.redacted(settings.redis_url)}{archive}"))
+            with _bar(doing) as progress:
+                return asyncio.run(connected(progress))
     except (StartupError, ArchiveUnavailable) as error:
         give_up(str(error))  # not with the usual status 1, which here is a verdict
     except Unavailable as error:
-        give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {error}")
+        cause = str(error).partition(" script: ")[0]  # which of our scripts met it is no help to anyone
+        give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {cause}")
 
 
 @contextmanager

@@ -61,15 +61,16 @@ async def _add_up(database: "Database", progress: "Progress", settings: Settings
 async def _mend(
     database: "Database", progress: "Progress", settings: Settings, *, detail: bool
 ) -> "tuple[Mending, Books]":
-    from services.actions.mending import mend
-    from services.audit.ledger.forgetting import with_signs_of_loss
+    from services.actions.mending import Mending, mend
+    from services.audit.ledger.forgetting import evicted_keys
     from services.context import Context
     from services.projections.registry import PROJECTIONS
 
+    if await evicted_keys(database):  # a backup may serve better, so the operator must first choose to go on
+        return Mending(), await _add_up(database, progress, settings, detail=detail)
     context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await context.reader.archive.require_same()
-    mending, books = await mend(context, detail=detail, progress=progress)
-    return mending, await with_signs_of_loss(database, books)
+    return await mend(context, detail=detail, progress=progress)
 
 
 def _show_mending(mending: "Mending") -> None:

@@ -1,13 +1,16 @@
 """Commands for a whole service: `rebuild`, `archive`, `rotate-key` and `forget-replicas`."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from services.cli.connected import DataDir, RedisUrl, give_up, run
 from services.cli.terminal import one_line
 from services.runtime.settings import load
+
+if TYPE_CHECKING:
+    from events.redis.database import Database
 
 _MOST_SECONDS = 10**9
 
@@ -92,6 +95,11 @@ def forget_replicas(redis_url: RedisUrl = None) -> None:
     """Stop waiting for replicas that have been removed for good. A Cluster needs no such command."""
     from events.redis.keys import SHARDS
 
-    shard = SHARDS[0]
-    run(redis_url, None, "Forgetting", lambda database, *_: database.call(shard, "DEL", shard.replicas))
+    async def forget(database: "Database", *_: object) -> None:
+        await database.topology.survey()
+        if database.topology.lists_its_members:
+            give_up("a Cluster lists its own replicas, so remove one with Redis's CLUSTER FORGET")
+        await database.call(SHARDS[0], "DEL", SHARDS[0].replicas)
+
+    run(redis_url, None, "Forgetting", forget)
     print("From now on, Croupier waits only for the replicas that are attached, and any that join them.")

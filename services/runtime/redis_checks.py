@@ -51,9 +51,7 @@ async def wait_for_redis(database: Database) -> None:
 
 
 async def _unfitness(database: Database) -> str | None:
-    asked = (database.call(shard, "EXISTS", shard.restoring) for shard in SHARDS)
+    asked = (database.call(shard, "PING") for shard in SHARDS)
     answers = await asyncio.gather(*asked, return_exceptions=True)
     await database.close()
-    if 1 in answers:
-        return "a restore into it hasn't finished. Wait for it, or run `croupier restore` again"
     return next((str(answer) for answer in answers if isinstance(answer, Unsafe)), None)

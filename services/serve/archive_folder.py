@@ -8,16 +8,10 @@ from pathlib import Path
 from services.serve import folders
 from services.serve.child_process import python
 
-_NAME = "archive"
-
-
-def exists_in(data_folder: Path) -> bool:
-    return (data_folder / _NAME).is_dir()
-
 
 def prepare(data_folder: Path) -> str:
     """Makes the folder, for its owner alone, and gives its URL."""
-    folder = data_folder / _NAME
+    folder = data_folder / "archive"
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:

@@ -20,9 +20,9 @@ def opened(settings: Settings, folder: Path, *, create: bool = False) -> Iterato
         )
     with ExitStack() as held:
         if not (url := redis_server.running_in(folder)):
-            redis, url = held.enter_context(redis_server.prepare(folder))
+            redis, url = held.enter_context(redis_server.prepare(folder, redis_server.OWN_SOCKET_NAME))
             held.enter_context(supervisor.running(redis))
-        # Redis records where the archive is, but in a copied folder that is still the original's.
-        if not settings.archive_url and (create or archive_folder.exists_in(folder)):
+        # As for `serve`. Redis records where the archive is, but in a copied folder that is the original's.
+        if not settings.archive_url:
             settings = replace(settings, archive_url=archive_folder.prepare(folder))
         yield replace(settings, redis_url=url)

@@ -17,6 +17,8 @@ from services.serve.supervisor import Program, note
 # The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
 FOLDER_NAME, SOCKET_NAME = "redis", "redis.sock"
+OWN_SOCKET_NAME = "own.sock"
+"""For the Redis of a command other than `serve`. Nobody else may use that, since it may stop at any time."""
 LOG_LINE_PREFIX = re.compile(r"^\d+:\w \d+ \w+ \d+ [\d:.]+ \S ")
 LOGGED_IF_TORN = "loaded anyway because aof-load-truncated"
 TORN = (
@@ -26,7 +28,7 @@ TORN = (
 
 
 @contextmanager
-def prepare(data_folder: Path) -> Iterator[tuple[Program, str]]:
+def prepare(data_folder: Path, socket_name: str = SOCKET_NAME) -> Iterator[tuple[Program, str]]:
     """Hold a data folder, and give the Redis to run there and its URL."""
     with ExitStack() as stack:
         lock = stack.enter_context(folders.locked(data_folder))
@@ -35,7 +37,7 @@ def prepare(data_folder: Path) -> Iterator[tuple[Program, str]]:
         try:
             private.mkdir(mode=0o700, exist_ok=True)
             log = stack.enter_context((data_folder / "redis.log").open("a+b", buffering=0))
-            socket_path = stack.enter_context(_socket_path(private))
+            socket_path = stack.enter_context(_socket_path(private / socket_name))
         except OSError as error:
             raise folders.unusable(data_folder, error) from None
 
@@ -63,7 +65,7 @@ def has_run_in(data_folder: Path) -> bool:
 
 
 def running_in(data_folder: Path) -> str | None:
-    """The URL of the Redis that is serving this folder just now, if one is."""
+    """The URL of the Redis that `serve` is running in this folder, if it is."""
     socket_path = data_folder / FOLDER_NAME / SOCKET_NAME
     with suppress(OSError):  # it is a link only if the folder's path is too long for a socket
         socket_path = socket_path.readlink()
@@ -135,8 +137,7 @@ def _options(folder: Path, socket_path: Path) -> list[str]:
 
 
 @contextmanager
-def _socket_path(folder: Path) -> Iterator[Path]:
-    usual = folder / SOCKET_NAME
+def _socket_path(usual: Path) -> Iterator[Path]:
     usual.unlink(missing_ok=True)
     if _fits(usual):
         yield usual

@@ -119,6 +119,11 @@ def running(program: Program) -> Iterator[None]:
             time.sleep(READY_POLL_S)
             child.tend(max_failed_starts=1)
         yield
+    except Exception:
+        if child.running and not program.is_ready():
+            program.before_start()  # which names a full disk
+            raise StartupError(f"{program.name} has stopped: {program.last_words()}") from None
+        raise
     finally:
         child.watch()
         _stop([child.running] if child.running else [])

@@ -23,6 +23,8 @@ def test_the_restored_club_gives_the_same_answers_and_its_tournament_goes_on(tmp
                     assert holds(reply, answer["reply"], but=("now", "seq", "hash")), answer["path"]
             rotated, _ = anyone.get("/.well-known/jwks.json")["keys"]
             assert rotated["kid"] == "_1Xj_9BHpsVqOMeijrBVlKJ_fANDhX4984Z1IEluVSI"
+            export = anyone.call("GET", f"/v1/tournaments/{saved['running']}/export")
+            assert '"transfers_dated"' in export.text
             with Worker(redis.url):
                 play_on(anyone, saved)
             sign_in(anyone, **saved["account"])

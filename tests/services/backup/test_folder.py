@@ -1,11 +1,13 @@
 """A folder of backups: what each adds, who can read it, and what is refused."""
 
+import asyncio
 import stat
 
 import pytest
 from msgspec.structs import replace
 
 from engine.table.commands import Close
+from events.redis.durability import Unsafe
 from events.redis.keys import Key
 from events.store import copying
 from events.store.archive import writer
@@ -16,17 +18,20 @@ from services.actions.tables import submit
 from services.backup import files, restoring, taking
 from services.backup.files import BackupError
 from services.commit.tables import TABLES
+from services.runtime.redis_checks import durable_database
 from tests.archives import Folder
-from tests.processes import croupier
+from tests.processes import DEFAULT_DURABILITY, Redis, croupier
 
 
 def back_up(cluster, backups, **options):
     return taking.take(cluster.node().database, backups, **options)
 
 
-async def restore(copy, backups, number=None, archive_url=""):
+async def restore(copy, backups, number=None, archive_url="", **options):
     settings = replace(copy.context.settings, archive_url=archive_url)
-    return await restoring.restore(copy.node().database, settings, restoring.chosen(backups, number))
+    return await restoring.restore(
+        copy.node().database, settings, restoring.chosen(backups, number), **options
+    )
 
 
 async def holds_all_of(copy, heads):
@@ -115,7 +120,10 @@ async def test_lost_segments_are_put_back_as_they_were_though_the_backup_came_be
         folder.delete(name)
 
     done = croupier("restore", backups, "--lost-segments", "--redis-url", redis_url)
-    assert (done.returncode, done.stdout) == (1, "Segments checked: 3. Put back: 2. Still lost: 1.\n")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (
+        1,
+        "Segments checked: 3. Put back: 2. Still lost: 1.",
+    )
     assert newer in done.stderr
     assert [folder.read(name) for name in folder.names()] == before
 
@@ -126,7 +134,9 @@ async def test_a_restored_service_goes_on_in_the_same_folder(cluster, copy, back
     await cluster.player("Latecomer")
     await back_up(cluster, backups)
     await restore(copy, backups, number=1)
-    await back_up(copy, backups)
+    with pytest.raises(BackupError, match=r"2 of the streams .* are gone or have lost records"):
+        await back_up(copy, backups)
+    assert (await back_up(copy, backups, accept_loss=True)).streams == 3
     heads = await copy.heads()
 
     await cluster.call(TABLES.stream(playing[0]), "FLUSHDB")
@@ -186,9 +196,39 @@ async def test_a_record_that_was_changed_in_redis_stops_a_backup_unless_the_loss
 
 async def test_an_emptied_redis_does_not_become_the_latest_backup(cluster, copy, backups, playing):
     await back_up(cluster, backups)
-    with pytest.raises(BackupError, match="holds no tables or wallets"):
+    await copy.player("Newcomer")
+    with pytest.raises(BackupError, match="3 of the streams"):
         await back_up(copy, backups)
     assert len(list(backups.iterdir())) == 1
+
+
+async def test_a_stream_that_this_version_cannot_fold_is_named_by_both_commands(
+    cluster, copy, backups, playing
+):
+    await cluster.forge(stream := TABLES.stream(playing[0]), "from_the_future", {})
+    assert list((await back_up(cluster, backups)).failures) == [stream.name]
+    await back_up(cluster, backups, accept_loss=True)
+
+    restored = await restore(copy, backups)
+    assert (list(restored.failures), restored.is_finished) == ([stream.name], False)
+    assert (await restore(copy, backups, accept_loss=True)).is_finished
+    assert await holds_all_of(copy, await cluster.heads())
+
+
+async def test_a_redis_that_evicts_is_not_restored_into(cluster, backups, playing, tmp_path):
+    await back_up(cluster, backups)
+    with Redis(tmp_path / "redis", "--maxmemory-policy", "allkeys-lru") as redis:
+        done = croupier("restore", backups, "--redis-url", redis.url, env=DEFAULT_DURABILITY)
+    assert (done.returncode, "may evict what is restored" in done.stderr) == (2, True)
+
+
+async def test_a_stream_that_redis_loses_during_a_restore_is_missed(
+    cluster, copy, backups, playing, monkeypatch
+):
+    await back_up(cluster, backups)
+    monkeypatch.setattr(copying, "load_commits", lambda *_: asyncio.sleep(0))
+    with pytest.raises(BackupError, match="Redis has lost part of"):
+        await restore(copy, backups)
 
 
 async def test_two_backups_cannot_be_written_at_once(cluster, backups):
@@ -212,10 +252,13 @@ async def test_no_node_starts_on_half_a_restore_and_it_can_be_run_again(
         patch.setattr(copying, "finish_restore", lambda _: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await restore(copy, backups)
-    done = croupier("api", "--port", 0, "--redis-url", f"{redis_url}/1")
-    assert (done.returncode, "a restore into it hasn't finished" in done.stderr) == (1, True)
-    with pytest.raises(BackupError, match="hasn't finished"):
-        await back_up(copy, backups)
+    for *command, status in (("api", "--port", 0, 1), ("ledger", "--mend", 2), ("backup", backups, 2)):
+        done = croupier(*command, "--redis-url", f"{redis_url}/1")
+        assert (done.returncode, "a restore into this Redis hasn't finished" in done.stderr) == (status, True)
+    started_early = durable_database(replace(copy.context.settings, allow_data_loss="on"), logs=False)
+    with pytest.raises(Unsafe, match="hasn't finished"):
+        await started_early.call(TABLES.stream(playing[0]).shard, "PING")
+    await started_early.close()
 
     assert (await restore(copy, backups)).voided_games == 1
     assert await holds_all_of(copy, await cluster.heads())
