@@ -101,6 +101,9 @@ def cautions(
             " restarts with older data before it is replaced, they will copy that."
         )
         yield "redis_unsynced", f"{advice} Run `{cli} CONFIG SET appendonly yes appendfsync always`."
+    if server.elects_any_replica:
+        advice = "A replica that restarts may take over with old data, before Croupier can bar it."
+        yield "redis_elects_any_replica", f"{advice} Set cluster-replica-validity-factor back to 10."
     if server.needs_full_coverage:
         advice = "If one primary is lost with its replicas, the whole Cluster will stop."
         yield "redis_needs_every_shard", f"{advice} Set cluster-require-full-coverage to no on every server."

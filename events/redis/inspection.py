@@ -17,7 +17,7 @@ Address = tuple[str, int]
 
 _SETTINGS = (
     "appendonly", "appendfsync", "no-appendfsync-on-rewrite", "maxmemory-policy",
-    "cluster-require-full-coverage",
+    "cluster-require-full-coverage", "cluster-replica-validity-factor",
 )  # fmt: skip
 _MORE_REPLICAS_THAN_ANY = 64
 _ROLL_CALL_MS = 20
@@ -70,6 +70,8 @@ class Server(Struct, frozen=True, kw_only=True):
     """Whether it can be asked to sync its append-only file. That is tried only where it may be needed."""
     needs_full_coverage: bool
     """Whether its whole Cluster stops when one primary is down."""
+    elects_any_replica: bool
+    """Whether its Cluster lets a replica take over however long it has been out of touch."""
     position: Position
     previous_history: str
     """On a promoted replica, the `history` of the primary that it replaced."""
@@ -110,6 +112,7 @@ async def inspect(send: Send) -> Server:
         syncs_each_write=syncs_each_write,
         has_waitaof=has_waitaof,
         needs_full_coverage=bool(nodes) and settings.get("cluster-require-full-coverage") == "yes",
+        elects_any_replica=bool(nodes) and settings.get("cluster-replica-validity-factor") == "0",
         position=Position(info.get("master_replid", ""), int(info.get("master_repl_offset", 0))),
         previous_history=info.get("master_replid2", ""),
         attached=len(links),

@@ -5,13 +5,15 @@ then, the Cluster would promote it and lose the difference. So each process watc
 been left out, and bars each from taking over until it has caught up.
 
 If the primary is dead before the replica is back, that is a race with the replica's election. Redis waits
-half a second before it holds one, which is enough. Valkey 9 doesn't wait.
+half a second before it holds one, which is enough unless the machine is overloaded. Valkey 9 doesn't wait.
+A replica that was restarted needs no race: by default it stands for no election until it has a new copy.
 """
 
 import asyncio
 from collections.abc import Callable
 from contextvars import Context
 from dataclasses import dataclass
+from typing import Any
 
 from redis.exceptions import ResponseError
 
@@ -104,14 +106,19 @@ class StaleReplicas:
         """Looks at the replica once, and bars it or lifts our bar as it deserves."""
         missed, where = watch.missed, named(watch.address)
         try:
-            info = info_fields(await connection.call("INFO", "replication"))
+            # Both are asked at once, since this may be a race with the replica's election.
+            asked = connection.call("INFO", "replication"), connection.call("CONFIG", "GET", _BAR, _MARK)
+            report, settings = await asyncio.gather(*asked, return_exceptions=True)
+            if isinstance(report, BaseException):
+                raise report
+            info = info_fields(report)
             is_promoted, is_linked = info["role"] == "master", info.get("master_link_status") == "up"
             is_behind = not is_promoted and (watch.is_suspect or _is_behind(info, missed))
-            if is_promoted and missed and _took_over_without(info, missed):
-                self._reporter.error("redis_promoted_stale_replica", replica=where, advice=_ADVICE)
+            if is_promoted and missed and not _took_over_with(info, missed):
+                self._reporter.warn("redis_promoted_stale_replica", replica=where, advice=_ADVICE)
             # With nothing to judge it by, a replica that has lost its primary is left as it is.
             is_judged = is_behind or is_linked or is_promoted or missed is not None
-            is_barred = is_judged and await self._set_bar(connection, where, wanted=is_behind)
+            is_barred = is_judged and await self._set_bar(connection, settings, where, wanted=is_behind)
         except (Unavailable, ResponseError) as error:
             self._reporter.warn("redis_replica_unreachable", replica=where, error=str(error))
             watch.is_copying = False
@@ -119,10 +126,12 @@ class StaleReplicas:
         watch.is_copying = is_barred and not is_linked
         return not is_behind and (is_linked or is_promoted) and watch.missed == missed
 
-    async def _set_bar(self, connection: Connection, where: str, *, wanted: bool) -> bool:
+    async def _set_bar(self, connection: Connection, reply: Any, where: str, *, wanted: bool) -> bool:
         """Sets the bar, or lifts it if it is ours. Gives whether it is wanted and now stands."""
         try:
-            settings = fields(await connection.call("CONFIG", "GET", _BAR, _MARK))
+            if isinstance(reply, BaseException):
+                raise reply
+            settings = fields(reply)
             if wanted and settings.get(_BAR) != "yes":
                 await connection.call("CONFIG", "SET", _BAR, "yes", _MARK, _OUR_MARK)
                 self._reporter.info("redis_replica_barred", replica=where)
@@ -143,8 +152,7 @@ def _is_behind(replica: dict[str, str], missed: Position | None) -> bool:
     return replica["master_link_status"] != "up" and (missed is not None or has_no_copy)
 
 
-def _took_over_without(promoted: dict[str, str], missed: Position) -> bool:
+def _took_over_with(promoted: dict[str, str], missed: Position) -> bool:
     """`second_repl_offset` is the first byte of its old primary's history that it never had."""
-    return (
-        promoted["master_replid2"] == missed.history and int(promoted["second_repl_offset"]) <= missed.offset
-    )
+    is_same_history = promoted["master_replid2"] == missed.history
+    return is_same_history and int(promoted["second_repl_offset"]) > missed.offset

@@ -22,6 +22,7 @@ ConnectTo = Callable[[Address], AbstractConnection]
 _NO_WAIT = Confirmation()
 _SURVEY_EVERY_S = 0.2  # at most, while something is wrong
 _SURVEY_TIMEOUT_S = 0.5  # for each server asked, since one that hangs is the likeliest reason to ask
+_WATCH_TIMEOUT_S = 2.0  # a frozen replica answers a question that is still open the moment that it wakes
 
 
 class Topology:
@@ -113,7 +114,7 @@ class Topology:
     def _gate(self, address: Address | None) -> Gate:
         if self._durability is None:
             return RoleCheck(any_role=self._any_role)
-        stale = StaleReplicas(partial(self._brief_connection, timeout_s=_SURVEY_TIMEOUT_S), self._reporter)
+        stale = StaleReplicas(partial(self._brief_connection, timeout_s=_WATCH_TIMEOUT_S), self._reporter)
         self._confirmers[address] = Confirmer(
             self._durability, self._endpoint(address), stale, self._reporter
         )

@@ -18,7 +18,6 @@ OPTIONS = {
     "cluster-enabled": "yes",
     "cluster-node-timeout": 1000,
     "cluster-require-full-coverage": "no",
-    "cluster-replica-validity-factor": 0,
     "cluster-allow-replica-migration": "no",
     "repl-diskless-sync-delay": 0,
 }

@@ -92,6 +92,9 @@ def until(check):
 @pytest.fixture(scope="module")
 def shared_cluster(tmp_path_factory):
     with clusters.running(tmp_path_factory.mktemp("cluster"), remote=True, replicas=4) as cluster:
+        for member in cluster.members:  # so that only our bar keeps a restarted replica from taking over
+            member.command += ["--cluster-replica-validity-factor", "0"]
+            member.call("CONFIG", "SET", "cluster-replica-validity-factor", 0)
         yield cluster
 
 
@@ -151,6 +154,7 @@ async def test_a_failed_replica_stops_nothing_and_cannot_take_over_until_it_has_
             assert ("redis_replica_left_out" in events, "redis_may_lose_data" in events) == (True, False)
 
             await asyncio.to_thread(replica.start if how == "killed" else replica.thaw)
+            await until(lambda: is_barred(replica))
             primary.kill()
             await asyncio.to_thread(cluster.wait_until_failed, primary, replica)
             await asyncio.sleep(1.5)  # it would have stood for election within a second
