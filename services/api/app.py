@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import cache, partial
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
@@ -38,6 +38,7 @@ from services.api.routes import (
     receipts,
     seeks,
     story,
+    strictness,
     tables,
     tournaments,
     verification,
@@ -92,8 +93,8 @@ def create(context: Context) -> FastAPI:
         version=version("croupier"),
         description=_DESCRIPTION,
         lifespan=lifespan,
-        docs_url=None,  # those pages load scripts from elsewhere
-        redoc_url=None,
+        openapi_url=None,  # `health` serves the document. FastAPI's own pages load scripts from elsewhere
+        dependencies=[Depends(strictness.refuse_unknown_input)],
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
@@ -128,6 +129,8 @@ def create(context: Context) -> FastAPI:
 
 
 async def _problem(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = strictness.explained(request, error)
     response = problems.response(error)
     path = getattr(request.scope.get("route"), "path", None)
     if response.status_code == 405 and (methods := request.app.openapi()["paths"].get(path)):

@@ -56,7 +56,11 @@ class RequestMiddleware:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 ours = [(b"x-request-id", request_id.encode()), (b"x-content-type-options", b"nosniff")]
-                message["headers"] = [*message.get("headers", ()), *ours]
+                theirs = message.get("headers", ())
+                # Most replies are private to their caller, so none may be stored unless its route says so.
+                if not any(name == b"cache-control" for name, _ in theirs):
+                    ours.append((b"cache-control", b"no-store"))
+                message["headers"] = [*theirs, *ours]
             elif job.place and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
                 job.end_turn()
                 if not message.get("more_body"):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
 from msgspec import UNSET, Struct, UnsetType
 
 from engine.table import registry
@@ -48,7 +49,7 @@ def described(
     or_csv: bool = False,
 ) -> dict[str, Any]:
     """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them."""
-    statuses = {*errors, 422, 429, 503, *((400, 408, 413) if body else ()), *((401, 403) if token else ())}
+    statuses = {*errors, 400, 408, 413, 422, 429, 503, *((401, 403) if token else ())}
     extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
     extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
     if or_csv:
@@ -63,6 +64,16 @@ def described(
 
 _operations: list[Schema] = []
 _slots: list[tuple[Schema, list[Any]]] = []
+_by_route: dict[str, Schema] = {}
+
+
+def operation(route: APIRoute) -> Schema:
+    """One route's part of the document, without the schemas of its bodies, which are slow to work out."""
+    if route.unique_id not in _by_route:
+        [methods] = get_openapi(title=route.name, version="0", routes=[route])["paths"].values()
+        [found] = methods.values()
+        _by_route[route.unique_id] = found | _operations[found["x-types"]]
+    return _by_route[route.unique_id]
 
 
 def _content(status: int, media_type: str, types: Any) -> Schema:
@@ -101,8 +112,8 @@ def document(app: FastAPI) -> Schema:
 
     spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     for path in spec["paths"].values():
-        for operation in path.values():
-            operation.update(_operations[operation.pop("x-types")])
+        for one in path.values():
+            one.update(_operations[one.pop("x-types")])
     spec["components"] = {
         "schemas": components,
         "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},

@@ -6,7 +6,6 @@ from math import ceil
 import msgspec
 import structlog
 from fastapi import Response
-from fastapi.exceptions import RequestValidationError
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 
@@ -94,13 +93,6 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return 429, "rate_limited", f"Too many wrong passwords. Try again in {ceil(wait_s)} s."
         case NotFound():
             return 404, "not_found", str(error)
-        case RequestValidationError():
-            fault = error.errors()[0]
-            return (
-                422,
-                "invalid_request",
-                f"{fault['loc'][-1]}: {fault['msg'].removeprefix('Value error, ')}.",
-            )
         case HTTPException(status_code=status):
             return status, HTTPStatus(status).name.lower(), f"{HTTPStatus(status).description}."
         case BadSegment():

@@ -1,6 +1,7 @@
-"""Whether this node is alive, whether it can serve, and how it is doing."""
+"""Whether this node is alive, whether it can serve, what it serves, and how it is doing."""
 
 import asyncio
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
@@ -50,6 +51,12 @@ async def ready(request: Request) -> Response:
     if not has_channels:
         raise Rejected(503, "unavailable", channels.ADVICE)
     return reply(Health("degraded" if omissions.any else "ready"))
+
+
+@router.get("/openapi.json", **described(dict[str, Any]))
+async def openapi_document(request: Request) -> Response:
+    """This document."""
+    return reply(request.app.openapi())
 
 
 @router.get("/metrics", **described(str, media_type="text/plain"))

@@ -24,7 +24,7 @@ def _as_utf8(header: str) -> str:
 Seq = Annotated[int, Query(ge=0, le=MAX_INTEGER, description="A record's number")]
 RecordLimit = Annotated[int, Query(ge=1, le=1000)]
 PageLimit = Annotated[int, Query(ge=1, le=200)]
-Cursor = Annotated[str, Query(pattern="^[0-9a-f:]{0,80}$", description="`next` from the page before")]
+Cursor = Annotated[str, Query(pattern="^[0-9a-f:]{0,80}$", description="the `next` of the page before")]
 Moment = Annotated[
     int | None,
     Query(description="Milliseconds since the epoch, or an ISO 8601 date or time"),

@@ -59,7 +59,7 @@ class Ratings(Struct, frozen=True, omit_defaults=True):
 async def leaderboard(
     request: Request,
     game: Annotated[str, Query(max_length=64)],
-    cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="`next` from the page before")] = "",
+    cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="the `next` of the page before")] = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
     """Best first, of those with five rated games. Banned players are left out, so a page may be short."""

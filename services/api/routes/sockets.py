@@ -17,6 +17,7 @@ from services.api.live.frames import Refused
 from services.api.live.socket import Socket
 from services.api.live.transport import SERVICE_RESTART
 from services.api.node import Node, address_of, node_of
+from services.api.routes.strictness import refuse_unknown_parameters
 from services.runtime import metrics
 
 AnyHello = TypeVar("AnyHello")
@@ -41,6 +42,7 @@ async def serve(
                 # First, or a refusal could cut the client off as it says hello.
                 hello = await _hello(socket, hello_type)
                 node.limits.requests.charge_address(socket.address)
+                refuse_unknown_parameters(websocket)
                 with Job(socket.share) as opening:
                     await talk(node, socket, hello, opening)
         except ExceptionGroup as group:

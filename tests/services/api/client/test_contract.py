@@ -27,6 +27,7 @@ ANY_GAMES_OWN = {
 }
 NOT_FOR_PLAYERS = (
     r"/operator|/players/\{\}(/(ban|unban|grants|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
+    r"|/openapi.json"
 )
 
 

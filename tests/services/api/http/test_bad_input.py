@@ -171,7 +171,7 @@ def test_no_value_of_any_query_parameter_is_a_fault_of_the_service(ann, bob):
 def test_a_parameter_out_of_bounds_is_named(ann, query):
     with refused(422, "invalid_request") as refusal:
         ann.get(f"/v1/tables/{ann.create(GAME)}/events", **query)
-    assert refusal.value.detail.startswith(*query)
+    assert refusal.value.detail.startswith(f"`{next(iter(query))}` must be a whole number from")
 
 
 def test_a_well_formed_token_of_nobody_is_refused(anyone):
