@@ -5,7 +5,7 @@ from contextlib import nullcontext, suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, json
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from engine.messages import Forbidden, Isk, Malformed, Refusal
 from engine.table.commands import Commitment
@@ -39,11 +39,17 @@ _Listing = dict[str, tuple[bool, int]]
 """A player's challenges by id: whether each is open, and when it expires."""
 
 
+class ChallengeSettings(Settings, frozen=True):
+    """A table's settings, but unlisted by default: whoever is challenged didn't ask for an audience."""
+
+    listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = False
+
+
 class Offer(Struct, frozen=True, forbid_unknown_fields=True):
     """A challenge to the player with this `name`. The usual `buy_in` is 1000 ISK, or two games' worth."""
 
     name: Annotated[str, Meta(max_length=200)]
-    settings: Settings
+    settings: ChallengeSettings
     buy_in: Isk | None = None
     commitment: Commitment | None = None
 
@@ -85,7 +91,7 @@ async def create(
         await _list(context, earlier.challenge)
         return earlier.challenge
     opponent = await _opponent(context, challenger, offer.name)
-    settings = _for_two(offer.settings, challenger, opponent)
+    settings = _for_two(Settings(**asdict(offer.settings)), challenger, opponent)
     fee = entry_fee_of(settings, offered(settings.game))
     buy_in = _buy_in(fee, settings.max_buy_in or None, offer.buy_in)
     _require_funds(challenger, buy_in)

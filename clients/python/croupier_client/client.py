@@ -255,7 +255,7 @@ class AsyncClient:
     async def challenge(
         self, opponent: str, buy_in: int | None = None, **settings: Unpack[t.Settings]
     ) -> t.Challenge:
-        """Challenges a player by name."""
+        """Challenges a player by name. The table is unlisted, unless you pass `listed=True`."""
         offer = {
             "name": opponent,
             "settings": settings,

@@ -12,7 +12,7 @@
  * @property {string} id
  * @property {Party} challenger
  * @property {Party} opponent
- * @property {{game: string, turn_ms: number | null, options: Record<string, any>, rated?: boolean}} settings
+ * @property {{game: string, turn_ms: number | null, options: Record<string, any>, rated?: boolean, listed: boolean}} settings
  * @property {number} entry_fee
  * @property {number} buy_in
  * @property {string} status

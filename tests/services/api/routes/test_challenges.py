@@ -20,6 +20,14 @@ def accept(player, made):
     return player.post(f"/v1/challenges/{made['id']}/accept", {})
 
 
+@pytest.mark.parametrize(("choice", "is_listed"), [({}, False), ({"listed": True}, True)])
+def test_its_table_is_unlisted_unless_the_challenger_chooses_otherwise(anyone, ann, bob, choice, is_listed):
+    made = challenge(ann, bob, **choice)
+    table = accept(bob, made)["table"]
+    in_lobby = table in [view["id"] for view in anyone.get("/v1/tables")["items"]]
+    assert (made["settings"]["listed"], ann.view(table)["listed"], in_lobby) == (is_listed,) * 3
+
+
 def test_the_feed_follows_a_players_turns_at_all_tables(other_node, ann, bob):
     def waits_at(*tables):
         return feed.until("feed", lambda frame: {turn["table"] for turn in frame["turns"]} == set(tables))

@@ -30,12 +30,23 @@ export async function askToChallenge(opponent, ownName) {
     field("Time for a move", select(TURNS, 60_000, { name: "turn" })),
     amountField("Buy-in for each", usualBuyIn(0), 0),
     field("Rated", h("input", { type: "checkbox", name: "rated" })),
+    field(
+      "Show in the lobby",
+      h("input", { type: "checkbox", name: "listed" }),
+      "Otherwise the table is unlisted: only those with its link can watch, and it stays out of public histories.",
+    ),
   );
   ask(
     { title: "Challenge a player", fields, verb: "Challenge" },
-    async ({ player = "", name, game, turn, amount, rated }) => {
+    async ({ player = "", name, game, turn, amount, rated, listed }) => {
       await signedIn(player);
-      const settings = { game, turn_ms: turn ? Number(turn) : null, rematch: "ask", rated: Boolean(rated) };
+      const settings = {
+        game,
+        turn_ms: turn ? Number(turn) : null,
+        rematch: "ask",
+        rated: Boolean(rated),
+        listed: Boolean(listed),
+      };
       await post("/v1/challenges", { name, settings, buy_in: Number(amount), commitment: newCommitment() });
       location.assign("#/");
     },
@@ -56,7 +67,8 @@ export function challengeList() {
 }
 
 /** @param {Challenge} challenge */
-function row({ id, challenger, opponent, settings: { game, turn_ms, options, rated }, entry_fee, buy_in }) {
+function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
+  const { game, turn_ms, options, rated, listed } = settings;
   const isOwn = challenger.id === me?.id;
   const accept = attempt(async () => {
     const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
@@ -69,6 +81,7 @@ function row({ id, challenger, opponent, settings: { game, turn_ms, options, rat
     turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
     `${isk(entry_fee)} a game`,
     `${isk(buy_in)} to sit`,
+    listed ? "Shown in the lobby" : "Unlisted",
     ...unusualOptions(game, options),
   ];
   const title = isOwn
