@@ -1,9 +1,10 @@
 """A player's finished games, newest first.
 
 Indexes `history:PLAYER` and `unlisted-history:PLAYER` have a member `ENDED_AT:TABLE:SEQ` for each, where SEQ
-is its `game_ended` record.
+is its `game_ended` record. A game stays in the index that it entered, even if its table is unlisted later.
 """
 
+from collections.abc import Collection
 from functools import partial
 
 from msgspec import UNSET, UnsetType
@@ -19,10 +20,12 @@ from services.commit.projection import NO_CHANGES, Changes, Projection
 from services.commit.tables import TABLES
 from services.context import Context
 from services.projections import results
+from services.projections.listings import Listings
 from services.projections.paging import Page, cut, sortable
 from services.runtime.batches import all_of
 
 _LISTED, _UNLISTED = "history", "unlisted-history"
+_LARGEST_BATCH = 1000
 
 
 class Played(Result, frozen=True):
@@ -49,9 +52,11 @@ async def page(
     omissions = Omissions(context.database, allowed=not whole)
     with omissions:
         await context.wallets.read_cached(player)  # or there is no such player
-    found, following = cut(
-        await members(context, player, unlisted, since, until, cursor, limit + 1, omissions), limit
-    )
+    if unlisted:
+        found = await members(context, player, True, since, until, cursor, limit + 1, omissions)
+    else:
+        found = await _public_members(context, player, since, until, cursor, limit + 1, omissions)
+    found, following = cut(found, limit)
     games = list(map(in_isk, await all_of(found, partial(result_of, context))))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
     earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
@@ -75,7 +80,10 @@ async def members(
     most: int,
     omissions: Omissions | None = None,
 ) -> list[str]:
-    """The index's entries for a player's games, newest first. Each will do as a cursor."""
+    """The index's entries for a player's games, newest first. Each will do as a cursor.
+
+    Even without `unlisted`, they include games at tables that were unlisted later.
+    """
     names = [_index(player, listed) for listed in ((True, False) if unlisted else (True,))]
     below = min((bound for bound in (cursor, "" if until is None else sortable(until)) if bound), default="")
     return await indexes.members(
@@ -87,6 +95,43 @@ async def members(
         descending=True,
         omissions=omissions,
     )
+
+
+async def _public_members(
+    context: Context, player: str, since: int, until: int | None, cursor: str, most: int, omissions: Omissions
+) -> list[str]:
+    """Reads on past tables that were unlisted later. A short page won't do: its cursor would name one."""
+    listings, size = Listings(context, omissions), most
+    found: list[str] = []
+    while True:
+        batch = await members(context, player, False, since, until, cursor, size, omissions)
+        found += await _still_listed(listings, batch)
+        if len(found) >= most or len(batch) < size:
+            return found[:most]
+        cursor, size = batch[-1], min(2 * size, _LARGEST_BATCH)
+
+
+async def public_games_at(
+    context: Context, player: str, moments: Collection[int], omissions: Omissions
+) -> list[Result]:
+    """The games in a player's public history that ended at any of these times."""
+    wanted, cursor = set(moments), ""
+    found: list[str] = []
+    while wanted:
+        batch = await members(
+            context, player, False, min(wanted), max(wanted) + 1, cursor, _LARGEST_BATCH, omissions
+        )
+        found += [member for member in batch if ended_at(member) in wanted]
+        if len(batch) < _LARGEST_BATCH:
+            break
+        cursor = batch[-1]
+        wanted = {moment for moment in wanted if moment <= ended_at(cursor)}
+    return await all_of(await _still_listed(Listings(context, omissions), found), partial(result_of, context))
+
+
+async def _still_listed(listings: Listings, found: list[str]) -> list[str]:
+    listed = await listings.listed_among(_table_and_seq(member)[0] for member in found)
+    return [member for member in found if _table_and_seq(member)[0] in listed]
 
 
 def ended_at(member: str) -> int:

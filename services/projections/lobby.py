@@ -70,7 +70,7 @@ async def shown(
     items, bulk = [], 0
     async for member, table in each(members, partial(_read, context, omissions)):
         await pace()
-        with _skipping_faults(_table_id(member)):
+        with skipping_faults(_table_id(member)):
             if table and (item := show(table)):
                 items.append(Raw(item))
                 bulk += max(0, len(item) - BULKY_BYTES)
@@ -80,14 +80,14 @@ async def shown(
 
 
 async def _read(context: Context, omissions: Omissions, member: str) -> tuple[str, StateAt[Table] | None]:
-    with omissions, _skipping_faults(_table_id(member)):
+    with omissions, skipping_faults(_table_id(member)):
         return member, await context.tables.read(_table_id(member))
     return member, None
 
 
 @contextmanager
-def _skipping_faults(table_id: str) -> Iterator[None]:
-    """One table whose game is missing or at fault mustn't close the whole lobby."""
+def skipping_faults(table_id: str) -> Iterator[None]:
+    """One table whose game is missing or at fault mustn't spoil a whole list, such as the lobby."""
     try:
         yield
     except Unavailable:

@@ -4,11 +4,14 @@ Unlike other projections it depends on the order of games in all shards. So comm
 `rated_games`, and workers rate them from a checkpoint.
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import partial
 from secrets import token_hex
+from typing import Literal
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from engine.table.values import Result
 from events.redis.database import Database
@@ -117,18 +120,35 @@ def after_game(game: Result, known: Mapping[Subject, Skill]) -> dict[Subject, Sk
     ranks = [(game.ranks or {})[subject.player] for subject in subjects]
     before = [known.get(subject, Skill()) for subject in subjects]
     rated = model.rate([[model.rating(one.mu, one.sigma)] for one in before], ranks=list(map(float, ranks)))
-    is_draw = min(ranks) == max(ranks)
     return {
         subject: Skill(
             mu=now.mu,
             sigma=now.sigma,
-            wins=was.wins + (rank == min(ranks) and not is_draw),
-            draws=was.draws + is_draw,
-            losses=was.losses + (rank > min(ranks)),
+            wins=was.wins + (_outcome(game, subject) == "win"),
+            draws=was.draws + (_outcome(game, subject) == "draw"),
+            losses=was.losses + (_outcome(game, subject) == "loss"),
             history=(*was.history, RatingPoint(game.ended_at, _shown(now.mu)))[-POINTS_KEPT:],
         )
-        for subject, rank, was, [now] in zip(subjects, ranks, before, rated, strict=True)
+        for subject, was, [now] in zip(subjects, before, rated, strict=True)
     }
+
+
+def limited_to(games: Iterable[Result], subject: Subject, skill: Skill) -> Skill:
+    """The same rating, with a chart and a record that tell only of these games."""
+    charted = {point.at for point in skill.history}
+    shown = [game for game in games if game.ended_at in charted and subject in _subjects(game)]
+    moments, outcomes = {game.ended_at for game in shown}, Counter(_outcome(game, subject) for game in shown)
+    history = tuple(point for point in skill.history if point.at in moments)
+    return replace(
+        skill, wins=outcomes["win"], draws=outcomes["draw"], losses=outcomes["loss"], history=history
+    )
+
+
+def _outcome(game: Result, subject: Subject) -> Literal["win", "draw", "loss"]:
+    ranks = game.ranks or {}
+    if min(ranks.values()) == max(ranks.values()):
+        return "draw"
+    return "win" if ranks[subject.player] == min(ranks.values()) else "loss"
 
 
 async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[Subject, Stored]) -> bool:

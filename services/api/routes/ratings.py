@@ -6,16 +6,17 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
+from engine.messages import OPERATOR
 from engine.table import registry
 from engine.wallet import Wallet
 from events.store import ratings as store
 from events.store.omissions import Omissions, from_first
 from events.store.ratings import Subject
 from services.api.http.json_io import reply
-from services.api.node import known_id, node_of
+from services.api.node import actor, known_id, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, PageLimit
-from services.projections import ratings
+from services.projections import history, ratings
 from services.projections.paging import Page
 from services.runtime.batches import all_of
 
@@ -36,7 +37,11 @@ class RatingChange(Struct, frozen=True):
 
 
 class Rating(Struct, frozen=True):
-    """A player's record at one game. `history` has the rating after each of their latest games."""
+    """A player's record at one game. `history` has the rating after each of their latest games.
+
+    For anyone but the player and the operator, `history` leaves out unlisted games, and `wins`, `draws` and
+    `losses` count only the games in it. `rating` and `games` always count them all.
+    """
 
     game: str
     rating: int
@@ -85,25 +90,31 @@ async def leaderboard(
     return reply(Page([], None, partial=True))
 
 
-@router.get("/players/{id}/ratings", **described(Ratings, errors=[404]))
+@router.get("/players/{id}/ratings", **described(Ratings, errors=[404], token="optional"))
 async def player_ratings(request: Request, id: str) -> Response:
     """One for each game that they have played at a rated table."""
     context = node_of(request).context
+    who = (await actor(request)).id if "authorization" in request.headers else None
     await context.wallets.read(known_id("player", id))
     omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
     skills = {}
     with omissions:
         skills = await ratings.skills(context.database, subjects)
+    shown = skills
+    if who not in (id, OPERATOR):
+        moments = [point.at for one in skills.values() for point in one.history]
+        public = await history.public_games_at(context, id, moments, omissions)
+        shown = {subject: ratings.limited_to(public, subject, one) for subject, one in skills.items()}
     items = [
         Rating(
             game=subject.game,
             rating=one.rating,
             provisional=one.games < ratings.FEWEST_GAMES,
             games=one.games,
-            wins=one.wins,
-            draws=one.draws,
-            losses=one.losses,
-            history=[RatingChange(point.at, point.rating) for point in one.history],
+            wins=shown[subject].wins,
+            draws=shown[subject].draws,
+            losses=shown[subject].losses,
+            history=[RatingChange(point.at, point.rating) for point in shown[subject].history],
         )
         for subject, one in skills.items()
         if one.games

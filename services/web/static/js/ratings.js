@@ -17,6 +17,8 @@ export function ratingPanel({ game, rating, provisional, games, wins, draws, los
     ...(games === history.length ? [FIRST_RATING] : []),
     ...history.map((point) => point.rating),
   ];
+  const record = `Won ${wins}, drew ${draws}, lost ${losses}`;
+  const partOfRecord = history.length ? `${record} in recent listed games` : "No recent listed games";
   return h(
     "section.panel",
     { "data-key": game },
@@ -27,8 +29,8 @@ export function ratingPanel({ game, rating, provisional, games, wins, draws, los
       `: ${rating}`,
       provisional && h("small", {}, "provisional"),
     ),
-    h("p.muted", {}, `Won ${wins}, drew ${draws}, lost ${losses}`),
-    chart(values),
+    h("p.muted", {}, wins + draws + losses === games ? record : partOfRecord),
+    values.length > 1 && chart(values),
   );
 }
 

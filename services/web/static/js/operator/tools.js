@@ -107,7 +107,12 @@ export const manageTable = (id) =>
           isOpen && (isPaused ? act("Resume", send("resume")) : act("Pause", send("pause"))),
           table.in_game &&
             act("Void the game", send("void"), "Nobody wins, and what was paid into it goes back."),
-          table.listed && act("Unlist", send("unlist"), "The table leaves the lobby for good."),
+          table.listed &&
+            act(
+              "Unlist",
+              send("unlist"),
+              "The table leaves the lobby, and its games leave public histories, for good.",
+            ),
           isOpen && (isPaused || !table.closing) && act("Close the table", send("close"), closing),
         ),
         h(
