@@ -46,7 +46,7 @@ services:
 
   api:
     <<: *node
-    command: api --host 0.0.0.0 --port 8000
+    command: api --host 0.0.0.0 --port 8000 --metrics-host 0.0.0.0 --metrics-port 9100
     scale: ${API_NODES:-2}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz', timeout=3)"]

@@ -27,6 +27,7 @@ from tests.processes import PATIENCE_S
 
 DAY_MS = 24 * 60 * 60 * 1000
 OPERATOR_TOKEN = "the operator's own"
+WITH_OPERATOR = {"CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
 PROBLEM = "application/problem+json"
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE_S)
@@ -282,8 +283,12 @@ def seated(game, *players, buy_in=1000, **settings):
 
 
 def measured(url):
-    """A process's metrics, each under its name and labels, as in `croupier_due_backlog:clock`."""
-    text = _http.get(f"{url}/metrics").raise_for_status().text
+    """A process's metrics, each under its name and labels, as in `croupier_due_backlog:clock`.
+
+    It sends the operator's token, which the players' port needs and a metrics port ignores.
+    """
+    login = {"Authorization": f"Bearer {OPERATOR_TOKEN}"}
+    text = _http.get(f"{url}/metrics", headers=login).raise_for_status().text
     samples = (sample for family in text_string_to_metric_families(text) for sample in family.samples)
     return {":".join([sample.name, *sample.labels.values()]): sample.value for sample in samples}
 

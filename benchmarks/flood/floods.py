@@ -72,7 +72,7 @@ def _other_reads(scene: Scene) -> Iterator[Flood]:
     for route in (
         *("/v1/games", "/.well-known/jwks.json", "/healthz", "/readyz", "/metrics", "/", "/operator"),
         *("/v1/players/{id}", "/v1/operator/health", "/v1/operator/tables", "/v1/operator/tables/{id}"),
-        *("/v1/operator/reports", "/v1/challenges/{id}"),
+        *("/v1/operator/reports", "/v1/operator/search", "/v1/challenges/{id}"),
     ):
         yield _gets(scene, route, "", [route.format(id=player)])
     for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/vendor/noble.js"):

@@ -141,20 +141,20 @@ class StreamReader:
         stored = await self.record(stream, record.seq)
         return stored is not None and stored.public.hash == record.hash
 
-    async def streams(self) -> list[Stream]:
-        """Every stream, in order of name."""
-        return [Stream.named(name) for name in sorted({name async for name in self.stream_names()})]
+    async def streams(self, pattern: str = "*:*") -> list[Stream]:
+        """Every stream whose name matches a Redis pattern, in order of name."""
+        return [Stream.named(name) for name in sorted({name async for name in self.stream_names(pattern)})]
 
-    async def stream_names(self) -> AsyncIterator[str]:
+    async def stream_names(self, pattern: str = "*:*") -> AsyncIterator[str]:
         """Every stream's name, some perhaps twice."""
-        async for stream in self.streams_in_redis():
+        async for stream in self.streams_in_redis(pattern):
             yield stream.name
-        async for name in catalog.names(self._database):
+        async for name in catalog.names(self._database, pattern):
             yield name
 
-    async def streams_in_redis(self) -> AsyncIterator[Stream]:
+    async def streams_in_redis(self, pattern: str = "*") -> AsyncIterator[Stream]:
         """Every stream that isn't wholly archived, some perhaps twice."""
-        async for key in self._database.scan("croupier:{*}:log:*"):
+        async for key in self._database.scan("croupier:{*}:log:" + pattern):
             yield Stream.named(key.partition(":log:")[2])
 
 

@@ -47,6 +47,7 @@ from services.commit import usage
 from services.context import Context
 from services.projections import lookalikes
 from services.runtime import gc, metrics, redis_checks
+from services.runtime.exporter import Exporter
 
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
@@ -56,7 +57,8 @@ the server sends `Update`, `Accepted`, `Refused`, `Heartbeat`, `Chat` and `Prese
 player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
 
 
-def create(context: Context) -> FastAPI:
+def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
+    exporter = exporter or Exporter()
     limits = Limits(on=context.settings.rate_limits == "on")
     node = Node(
         context,
@@ -78,6 +80,7 @@ def create(context: Context) -> FastAPI:
         load_name_tables()
         async with background.running(
             context.feed.run(),
+            exporter.start(context.survey),
             heartbeat.beat(context),
             node.subscriptions.sweep(),
             redis_checks.wait_for_redis(context.database),
@@ -101,6 +104,7 @@ def create(context: Context) -> FastAPI:
     )
     app.state.node = node
     app.state.background = background
+    app.state.exporter = exporter
     app.add_middleware(RequestMiddleware, node=node)
     for routes in (
         tables,

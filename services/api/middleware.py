@@ -17,7 +17,7 @@ from services.api.http.problems import TooMany
 from services.api.node import Node, bearer_token
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
-_PROBES = ("/healthz", "/readyz", "/metrics")
+_PROBES = ("/healthz", "/readyz")
 _MOST_WAITING = 2500  # above the limit on sockets, which all catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
 _LIFTED = Limits(on=False)
@@ -81,7 +81,7 @@ class RequestMiddleware:
                 raise  # too late for a problem document; a cut-off body tells the client
             await problems.response(error)(scope, receive, send_traced)
         path = getattr(scope.get("route"), "path", None)
-        (log.debug if path in _PROBES or status == 429 else log.info)(
+        (log.debug if path in (*_PROBES, "/metrics") or status == 429 else log.info)(
             "request",
             method=scope["method"],
             route=path,
@@ -99,7 +99,7 @@ async def _admit(limits: Limits, share: Share, job: Job, request: HTTPConnection
         return
     if share.waiting >= _MOST_WAITING and not path.endswith("/commands"):
         raise TooMany("rate_limited", "Too many requests from your address are waiting. Slow down.", 1)
-    if not path.startswith("/v1/"):
+    if not path.startswith("/v1/") and path != "/metrics":
         limits.pages.charge_address(address)
         await pace()
     elif "authorization" in request.headers:

@@ -3,45 +3,52 @@
 import signal
 import socket
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from msgspec.structs import replace
 
-from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
+from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, MetricsHost, MetricsPort, Port, RedisUrl
 from services.runtime.settings import Settings, load
 
-# How `serve` lends its API child the socket that it has bound.
-ListenFd = Annotated[int | None, typer.Option(hidden=True)]
-MetricsPort = Annotated[
-    int | None,
-    typer.Option(envvar="CROUPIER_METRICS_PORT", min=1, max=65535, help="Serve /metrics on this port."),
-]
-MetricsHost = Annotated[str, typer.Option(envvar="CROUPIER_METRICS_HOST", help="The address for /metrics.")]
+if TYPE_CHECKING:
+    from services.runtime.exporter import Exporter
+
+# How `serve` lends its children the sockets that it has bound, and names each for its metrics.
+LentSocket = Annotated[int | None, typer.Option(hidden=True)]
+NodeLabel = Annotated[str | None, typer.Option(hidden=True)]
 
 
 def api(
     redis_url: RedisUrl = None,
     host: Host = DEFAULT_HOST,
     port: Port = DEFAULT_PORT,
-    listen_fd: ListenFd = None,
-    node: Annotated[str | None, typer.Option(hidden=True)] = None,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = DEFAULT_HOST,
+    listen_fd: LentSocket = None,
+    metrics_fd: LentSocket = None,
+    own_metrics_fd: LentSocket = None,
+    node: NodeLabel = None,
 ) -> None:
     """Run one API node."""
     from services.serve.listener import bind
 
     settings = _settings(redis_url)
-    with bind(host, port) if listen_fd is None else socket.socket(fileno=listen_fd) as listener:
-        from services.api.uvicorn import server
-        from services.runtime import metrics
+    with _lent(listen_fd) or bind(host, port) as listener:
+        exporter = _exporter(metrics_host, metrics_port, metrics_fd, own_metrics_fd, node)
 
-        metrics.EXPOSED.labels = {"node": node} if node else {}
+        from services.api.uvicorn import server
+
         _start_logging(settings)
-        server.run(settings, listener)
+        server.run(settings, listener, exporter)
 
 
 def worker(
-    redis_url: RedisUrl = None, metrics_port: MetricsPort = None, metrics_host: MetricsHost = DEFAULT_HOST
+    redis_url: RedisUrl = None,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = DEFAULT_HOST,
+    own_metrics_fd: LentSocket = None,
+    node: NodeLabel = None,
 ) -> None:
     """Run one worker, which enforces clocks, pays out, deals and plays the bots."""
     settings = _settings(redis_url)
@@ -55,8 +62,22 @@ def worker(
     settings = replace(
         settings, redis_url=for_queue(settings.redis_url), queue_url=for_queue(settings.queue_url)
     )
+    exporter = _exporter(metrics_host, metrics_port, None, own_metrics_fd, node)
     _start_logging(settings)
-    process.run(settings, (metrics_host, metrics_port) if metrics_port else None)
+    process.run(settings, exporter)
+
+
+def _exporter(
+    host: str, port: int | None, fd: int | None, own_fd: int | None, node: str | None
+) -> "Exporter":
+    from services.runtime.exporter import Exporter
+    from services.serve.listener import bind
+
+    return Exporter(bind(host, port, "--metrics-port") if port else _lent(fd), node, _lent(own_fd))
+
+
+def _lent(fd: int | None) -> socket.socket | None:
+    return None if fd is None else socket.socket(fileno=fd)
 
 
 def _start_logging(settings: Settings) -> None:

@@ -13,6 +13,13 @@ Port = Annotated[
     int,
     typer.Option(envvar="CROUPIER_PORT", min=0, max=65535, help="The port to listen on; 0 picks a free one."),
 ]
+MetricsPort = Annotated[
+    int | None,
+    typer.Option(
+        envvar="CROUPIER_METRICS_PORT", min=1, max=65535, help="Serve /metrics on this port, with no token."
+    ),
+]
+MetricsHost = Annotated[str, typer.Option(envvar="CROUPIER_METRICS_HOST", help="The address for that port.")]
 RedisUrl = Annotated[
     str | None,
     typer.Option(envvar="CROUPIER_REDIS_URL", metavar="URL", help="The Redis that holds the tables."),

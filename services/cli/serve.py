@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, Port, RedisUrl
+from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, MetricsHost, MetricsPort, Port, RedisUrl
 from services.runtime.settings import load
 
 DataDir = Annotated[
@@ -31,6 +31,8 @@ def serve(
     data_dir: DataDir = None,
     redis_url: RedisUrl = None,
     nodes: Nodes = 1,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = DEFAULT_HOST,
 ) -> None:
     """Run everything: Redis (unless --redis-url names one), the API and a worker."""
     from services.runtime.redis_url import check
@@ -42,4 +44,5 @@ def serve(
         from services.runtime.redis_checks import refuse_if_unfit
 
         refuse_if_unfit(settings)
-    stack.run(settings, host, port, folders.data_folder(data_dir), nodes)
+    metrics_at = (metrics_host, metrics_port) if metrics_port else None
+    stack.run(settings, host, port, folders.data_folder(data_dir), nodes, metrics_at)

@@ -74,7 +74,7 @@ async def read(context: Context) -> WatchList:
     for id in await paused_tables.ids(context, _MOST, omissions):
         stuck.setdefault(id, (None, None))
     rates = {stream.id: rate for stream, rate in await growth.fastest(context.database, _MOST)}
-    found = {one.id: one for one in await all_of(stuck | rates, partial(_outline_or_fault, context))}
+    found = {one.id: one for one in await all_of(stuck | rates, partial(outline_or_fault, context))}
     return WatchList(
         [Stuck(found[id], *why) for id, why in stuck.items()],
         [Growing(found[id], rate) for id, rate in rates.items()],
@@ -97,7 +97,7 @@ async def outline(context: Context, id: str) -> Outline:
     )
 
 
-async def _outline_or_fault(context: Context, id: str) -> Outline:
+async def outline_or_fault(context: Context, id: str) -> Outline:
     try:
         return await outline(context, id)
     except (Unavailable, NotFound, UnknownVersion) as error:

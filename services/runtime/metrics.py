@@ -1,9 +1,6 @@
 """What a process tells Prometheus. No label holds an id, or anything that a user typed."""
 
-from collections.abc import Iterator
-
-from prometheus_client import REGISTRY, Counter, Gauge, Histogram, Metric
-from prometheus_client.registry import Collector
+from prometheus_client import Counter, Gauge, Histogram
 
 from services.runtime.presence import ROLES
 from services.runtime.survey import ArchiveHealth, Survey
@@ -39,21 +36,6 @@ ARCHIVE_FAILURES = Gauge("croupier_archive_failures", "Failed attempts to archiv
 # Neither is at fault until a survey finds it so.
 QUEUE_UP.set(1)
 REDIS_CHANNELS_ALLOWED.set(1)
-
-
-class _Labelled(Collector):
-    """All the metrics, with labels that tell apart the nodes that share a port."""
-
-    def __init__(self) -> None:
-        self.labels: dict[str, str] = {}
-
-    def collect(self) -> Iterator[Metric]:
-        for family in REGISTRY.collect():
-            family.samples = [one._replace(labels=one.labels | self.labels) for one in family.samples]
-            yield family
-
-
-EXPOSED = _Labelled()
 
 
 def show(survey: Survey) -> None:

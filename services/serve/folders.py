@@ -16,6 +16,8 @@ from services.runtime.settings import StartupError
 # A server that was just killed holds its lock until the kernel has cleared it away.
 LOCK_PATIENCE_S = 1.0
 LEAST_ROOM_BYTES = 256 * 1024
+# The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
+MAX_SOCKET_PATH_BYTES = 100
 
 
 def data_folder(chosen: Path | None) -> Path:
@@ -25,6 +27,18 @@ def data_folder(chosen: Path | None) -> Path:
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path("croupier")
+
+
+def fits_a_socket(path: Path) -> bool:
+    return len(os.fsencode(path)) <= MAX_SOCKET_PATH_BYTES
+
+
+@contextmanager
+def for_sockets() -> Iterator[Path]:
+    """A temporary folder that only this user can open, with a path short enough for Unix sockets."""
+    roomy = fits_a_socket(Path(tempfile.gettempdir(), "croupier-12345678", "longest.sock"))
+    with tempfile.TemporaryDirectory(prefix="croupier-", dir=None if roomy else "/tmp") as folder:
+        yield Path(folder)
 
 
 @contextmanager

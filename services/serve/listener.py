@@ -13,7 +13,8 @@ BACKLOG = 2048
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def bind(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
+    """`flag` is the one that chose the port, to be named if that is in use."""
     try:
         addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
@@ -28,7 +29,7 @@ def bind(host: str, port: int) -> socket.socket:
         listener.listen(BACKLOG)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise StartupError(f"port {port} on {host} is in use; choose another with --port") from None
+            raise StartupError(f"port {port} on {host} is in use; choose another with {flag}") from None
         raise StartupError(f"can't listen on {host} port {port}: {error.strerror}") from None
     return listener
 

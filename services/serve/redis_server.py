@@ -3,7 +3,6 @@
 import os
 import re
 import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,8 +13,6 @@ from services.serve import folders, redis_binary
 from services.serve.append_only import AppendOnlyFiles
 from services.serve.supervisor import Program, note
 
-# The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
-MAX_SOCKET_PATH_BYTES = 100
 FOLDER_NAME, SOCKET_NAME = "redis", "redis.sock"
 OWN_SOCKET_NAME = "own.sock"
 """For the Redis of a command other than `serve`. Nobody else may use that, since it may stop at any time."""
@@ -139,20 +136,15 @@ def _options(folder: Path, socket_path: Path) -> list[str]:
 @contextmanager
 def _socket_path(usual: Path) -> Iterator[Path]:
     usual.unlink(missing_ok=True)
-    if _fits(usual):
+    if folders.fits_a_socket(usual):
         yield usual
         return
-    roomy = _fits(Path(tempfile.gettempdir(), "croupier-12345678", SOCKET_NAME))
-    with tempfile.TemporaryDirectory(prefix="croupier-", dir=None if roomy else "/tmp") as elsewhere:
+    with folders.for_sockets() as elsewhere:
         usual.symlink_to(Path(elsewhere, SOCKET_NAME))  # so that other commands can find it
         try:
             yield Path(elsewhere, SOCKET_NAME)
         finally:
             usual.unlink(missing_ok=True)
-
-
-def _fits(path: Path) -> bool:
-    return len(os.fsencode(path)) <= MAX_SOCKET_PATH_BYTES
 
 
 def _answers(socket_path: Path) -> bool:

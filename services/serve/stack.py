@@ -1,21 +1,33 @@
 """What `croupier serve` runs, and in which order."""
 
+import socket
 from contextlib import ExitStack
 from pathlib import Path
 
 from services.runtime import redis_url
 from services.runtime.settings import Settings
-from services.serve import archive_folder, listener, redis_server
+from services.serve import archive_folder, folders, listener, redis_server
 from services.serve.child_process import python
 from services.serve.supervisor import Program, supervise
 
 
-def run(settings: Settings, host: str, port: int, data_folder: Path, nodes: int) -> None:
+def run(
+    settings: Settings,
+    host: str,
+    port: int,
+    data_folder: Path,
+    nodes: int,
+    metrics_at: tuple[str, int] | None,
+) -> None:
     with ExitStack() as held:
         # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
         door = held.enter_context(listener.bind(host, port))
         banner = [f"Croupier is ready at {listener.url(door)}"]
         banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(door)]
+        shared = {"listen": door}
+        if metrics_at:
+            shared["metrics"] = held.enter_context(listener.bind(*metrics_at, "--metrics-port"))
+            banner.append(f"  Metrics: {listener.url(shared['metrics'])}/metrics")
         stages: list[list[Program]] = []
         env: dict[str, str] = {}
 
@@ -30,19 +42,31 @@ def run(settings: Settings, host: str, port: int, data_folder: Path, nodes: int)
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
-        api = "services.cli", "api", "--port", str(port), "--listen-fd", str(door.fileno())
-        apis = [
-            Program(
-                name="the API" if nodes == 1 else f"API node {number}",
-                command=python(*api, *(["--node", str(number)] if nodes > 1 else [])),
+        env["CROUPIER_METRICS_PORT"] = ""  # we have bound it, so no child may try to
+        sockets = held.enter_context(folders.for_sockets())
+
+        def program(name: str, arguments: list[str], label: str | None, **lent: socket.socket) -> Program:
+            """Each child is lent a socket at which the others can ask for its metrics."""
+            lent["own_metrics"] = held.enter_context(socket.socket(socket.AF_UNIX))
+            lent["own_metrics"].bind(str(sockets / (label or "1")))
+            lent["own_metrics"].listen()
+            flags = [f"--{use.replace('_', '-')}-fd={one.fileno()}" for use, one in lent.items()]
+            return Program(
+                name=name,
+                command=python("services.cli", *arguments, *flags, *([f"--node={label}"] if label else [])),
                 env=env,
-                pass_fds=[door.fileno()],
-                is_ready=lambda: listener.is_ready(door),
+                pass_fds=[one.fileno() for one in lent.values()],
+                is_ready=lambda: "listen" not in lent or listener.is_ready(door),
             )
-            for number in range(1, nodes + 1)
-        ]
-        worker = Program(name="the worker", command=python("services.cli", "worker"), env=env)
-        stages.append([*apis, worker])
+
+        api = ["api", "--port", str(port)]
+        if nodes == 1:
+            apis = [program("the API", api, None, **shared)]
+        else:
+            apis = [
+                program(f"API node {number}", api, str(number), **shared) for number in range(1, nodes + 1)
+            ]
+        stages.append([*apis, program("the worker", ["worker"], "worker")])
         banner.append("Press Ctrl-C to stop.")
 
         def announce() -> None:

@@ -10,8 +10,9 @@ from engine.messages import Lane
 from events.redis.database import Database
 from services.context import Context
 from services.runtime import redis_checks
+from services.runtime.exporter import Exporter
 from services.runtime.settings import PREFIX, Settings, StartupError
-from services.worker import children, metrics_server, routines, work_loop
+from services.worker import children, routines, work_loop
 from services.worker.queue import QUEUE, set_on_signal
 
 _NO_QUEUE = (
@@ -19,15 +20,16 @@ _NO_QUEUE = (
 )
 
 
-def run(settings: Settings, metrics_at: tuple[str, int] | None = None) -> None:
+def run(settings: Settings, exporter: Exporter) -> None:
     """Works until SIGTERM or SIGINT, and then finishes its job."""
     stopping = set_on_signal(threading.Event())  # first, so that a stop during start-up is a clean one
     if not settings.queue_url and asyncio.run(_is_cluster(settings.redis_url)):
         raise StartupError(_NO_QUEUE)
-    if metrics_at:
-        metrics_server.listen(*metrics_at)
-    tasks = [_check_redis, routines.keep_pairing, routines.keep_rating]
-    tasks += [metrics_server.keep_surveying] if metrics_at else []
+
+    async def export_metrics(context: Context) -> None:
+        await exporter.start(context.survey)
+
+    tasks = [_check_redis, routines.keep_pairing, routines.keep_rating, export_metrics]
     # Not in the arguments, where any user's `ps` would show its password.
     env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}
     with ExitStack() as running:

@@ -65,6 +65,15 @@ def test_a_table_is_found_by_its_link_and_unlisted_and_a_player_kicked(visit, an
     assert ann.balance == 10_000
 
 
+def test_a_table_and_a_tournament_are_found_by_the_prefix_that_logs_show(visit, ann):
+    table = seated("videtwolle", ann, seats=3, listed=False)
+    cup = ann.post("/v1/tournaments", {"game": "videtwolle", "format": "knockout", "listed": False})["id"]
+    visitor = signed_in(visit)
+    expect(find(visitor, table[:8])).to_contain_text(ann.name)
+    visitor.click("Done")
+    expect(find(visitor, cup[:8]).get_by_role("link")).to_have_attribute("href", f"/#/tournament/{cup}")
+
+
 def test_a_banned_player_is_told_loses_their_seat_and_keeps_their_login(visit, ann):
     player = visit(f"/#/table/{seated('videtwolle', ann, seats=3)}", ann)
     player.sees(ann.name)

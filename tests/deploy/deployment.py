@@ -147,8 +147,8 @@ class Deployment:
             self.listed.append(address)
         return container
 
-    def metrics(self, container, port):
-        url = f"http://{container.address}:{self.ports[port]}/metrics"
+    def metrics(self, container):
+        url = f"http://{container.address}:{self.ports[9100]}/metrics"
         return httpx.get(url, trust_env=False).raise_for_status().text
 
     def _command(self, service, address, folder):

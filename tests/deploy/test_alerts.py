@@ -81,8 +81,7 @@ def test_every_metric_in_an_alert_is_exported(deployment, anyone, ann, bob):
     table, *_ = dealt(ann, bob, turn_ms=100)
     anyone.request("GET", "/v1/me")  # a counter with labels has no sample until it has counted
     eventually(lambda: anyone.records(table, "turn_timed_out"), "a time-out")
-    pages = [deployment.metrics(node, 8000) for node in deployment["api"]]
-    pages += [deployment.metrics(worker, 9100) for worker in deployment["worker"]]
+    pages = [deployment.metrics(one) for one in (*deployment["api"], *deployment["worker"])]
     assert wanted
     assert wanted - set(re.findall(r"(?m)^\w+", "".join(pages))) == set()
 

@@ -121,7 +121,7 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tm
             node.wait_for_output("redis_replica_left_out")
             node_url = f"http://{node.address}:{deployment.ports[8000]}"
             eventually(lambda url=node_url: Client(url).get("/readyz")["status"] == "ready")
-            assert "croupier_replicas_left_out 1" in deployment.metrics(node, 8000)
+            assert "croupier_replicas_left_out 1" in deployment.metrics(node)
         for _ in range(8):
             table, *players = dealt(anyone.register(), anyone.register())
             finish(table, *players)

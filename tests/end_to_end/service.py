@@ -3,6 +3,7 @@
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from tests.client import WITH_OPERATOR
 from tests.processes import Api, Redis, Worker
 
 
@@ -40,7 +41,7 @@ class Service:
 @contextmanager
 def running(folder, *, nodes=1, durable=False, server=Redis):
     redis, queue = server(folder / "log", durable=durable), Redis(folder / "queue", durable=False)
-    env = {"CROUPIER_QUEUE_URL": queue.url, "CROUPIER_LOG_LEVEL": "debug"}
+    env = WITH_OPERATOR | {"CROUPIER_QUEUE_URL": queue.url, "CROUPIER_LOG_LEVEL": "debug"}
     service = Service(redis, queue, [Api(redis.url, env) for _ in range(nodes)], Worker(redis.url, env))
     with ExitStack() as stack:
         for process in service.processes:

@@ -8,10 +8,9 @@ from secrets import token_hex
 
 import pytest
 import redis
-from prometheus_client.parser import text_string_to_metric_families
 
 from services.commit.tables import TABLES
-from tests.client import Client, Refused, refused, seated
+from tests.client import WITH_OPERATOR, Client, Refused, measured, refused, seated
 from tests.end_to_end.play import GAME, SHORT, play_one_game
 from tests.faults import cluster as clusters
 from tests.processes import Api, Redis, Serve, Worker, croupier, eventually
@@ -133,18 +132,13 @@ def small(tmp_path):
     with (
         Redis(tmp_path / "redis", durable=False) as server,
         server.client() as client,
-        Api(server.url) as api,
+        Api(server.url, WITH_OPERATOR) as api,
     ):
         players = [Client(api.url).register() for _ in range(2)]
         table = seated(GAME, *players, pause_ms=0)
         with Worker(server.url):
             play(40, table, players)
         yield server, client, players, table
-
-
-def gauge(caller, name):
-    families = text_string_to_metric_families(caller.call("GET", "/metrics").text)
-    return next(family.samples[0].value for family in families if family.name == name)
 
 
 def test_a_filling_redis_turns_newcomers_away_first_and_a_full_one_is_drained_with_no_worker(small, folder):
@@ -155,8 +149,8 @@ def test_a_filling_redis_turns_newcomers_away_first_and_a_full_one_is_drained_wi
         return players[ann.view(table)["to_act"][0]].send(table, "ready")
 
     client.config_set("maxmemory", limit := int(used / 0.95))
-    eventually(lambda: gauge(ann, "croupier_redis_memory_limit_bytes") == limit, "a new reading")
-    assert 0.9 < gauge(ann, "croupier_redis_memory_used_bytes") / limit < 1
+    eventually(lambda: measured(ann.url)["croupier_redis_memory_limit_bytes"] == limit, "a new reading")
+    assert 0.9 < measured(ann.url)["croupier_redis_memory_used_bytes"] / limit < 1
     for newcomer in (ann.register, lambda: ann.create(GAME)):
         with refused(503, "unavailable") as caught:
             newcomer()

@@ -74,6 +74,8 @@ def test_no_live_card_or_seed_reaches_a_viewer_a_log_line_or_a_job(service, anyo
     assert seed in str(heard_after)
     assert next_seed not in str(heard_after)
     assert table in str(jobs)
+    assert table[:8] in service.output
+    assert table not in service.output
     assert cards_in(behind_the_scenes) == set()
     assert seed not in str(behind_the_scenes)
     assert next_seed not in str(behind_the_scenes)

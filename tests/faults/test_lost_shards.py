@@ -6,7 +6,7 @@ from itertools import count
 from events.redis.keys import SHARDS
 from services.audit.verify import verify
 from services.commit.tables import TABLES
-from tests.client import Client, measured, refused, seated
+from tests.client import WITH_OPERATOR, Client, measured, refused, seated
 from tests.end_to_end.play import GAME, finish
 from tests.faults import cluster as clusters
 from tests.faults.audit import exported
@@ -28,7 +28,7 @@ def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
         env = DEFAULT_DURABILITY | {
             "CROUPIER_QUEUE_URL": stack.enter_context(Redis(tmp_path / "queue", durable=False)).url
         }
-        api = stack.enter_context(Api(cluster.url, env))
+        api = stack.enter_context(Api(cluster.url, env | WITH_OPERATOR))
         stack.enter_context(Worker(cluster.url, env)).wait_for_output("worker_started")
         doomed = cluster.replica_of(SHARDS[0]), cluster.primary_of(SHARDS[0])
         lost = {shard for shard in SHARDS if cluster.primary_of(shard) is doomed[1]}

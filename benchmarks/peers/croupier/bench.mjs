@@ -1,4 +1,5 @@
 // Drives `croupier serve` with real Videtwolle over its WebSocket. CPU counts every process that it starts.
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,7 +14,8 @@ const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plai
 // Each player's feed: "none", "shown" as a browser at the table has it, or "turns" as one elsewhere does.
 const feeds = opts.feeds || (opts.client === "browser" ? "shown" : "none");
 const data = mkdtempSync(join(tmpdir(), "bench-"));
-const env = { ...process.env, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
+const operator = randomUUID();
+const env = { ...process.env, CROUPIER_OPERATOR_TOKEN: operator, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
 const nodes = opts.nodes > 1 ? ["--nodes", opts.nodes] : [];
 const server = await startServer(opts.port, opts.command, ["serve", "--port", opts.port, "--data-dir", data, ...nodes], env);
 process.on("exit", () => rmSync(data, { recursive: true, force: true }));
@@ -66,7 +68,7 @@ const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
     decode: (seat) => ({ version: sent, hands: seats.map((one, owner) => (owner === seat ? one.view.you.hand : null)) }),
   };
 });
-const metrics = await (await fetch(`http://${HOST}:${opts.port}/metrics`)).text();
+const metrics = await (await fetch(`http://${HOST}:${opts.port}/metrics`, { headers: { Authorization: `Bearer ${operator}` } })).text();
 const metric = (name) => Number(new RegExp(`^croupier_${name}(?:{.*})? (.+)$`, "m").exec(metrics)?.[1]);
 const archive = { archive_lag_s: metric("archive_lag_seconds"), redis_bytes: metric("redis_memory_used_bytes") };
 await finish({ peer: "croupier", client: opts.client, nodes: opts.nodes, ...result, ...archive }, server);

@@ -80,10 +80,10 @@ async def onwards(database: Database, stream: Stream, seq: int, most: int) -> li
     return [*(_id(stream, *pair) for pair in zip(flat[::2], flat[1::2], strict=True)), final][:most]
 
 
-async def names(database: Database) -> AsyncIterator[str]:
+async def names(database: Database, pattern: str = "*:*") -> AsyncIterator[str]:
     """The name of every stream that has a segment, some perhaps twice."""
     for shard in SHARDS:
-        async for page in database.scan_key(shard, "HSCAN", shard.archive, "*:*"):
+        async for page in database.scan_key(shard, "HSCAN", shard.archive, pattern):
             for name in page:
                 yield name.decode(errors="replace")
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from events.redis.connection import Unavailable
 from events.store import channels
 from events.store.omissions import Omissions
 from services.api.http.json_io import reply
 from services.api.http.problems import Rejected
-from services.api.node import node_of
+from services.api.node import node_of, require_operator
 from services.api.openapi import described
-from services.runtime import metrics
+from services.runtime.exporter import Exporter
 
 _READY_WITHIN_S = 2.0
 
@@ -59,8 +59,9 @@ async def openapi_document(request: Request) -> Response:
     return reply(request.app.openapi())
 
 
-@router.get("/metrics", **described(str, media_type="text/plain"))
+@router.get("/metrics", **described(str, token="required", media_type="text/plain"))
 async def measurements(request: Request) -> Response:
-    """This node's metrics, for Prometheus. It answers even while Redis doesn't."""
-    await node_of(request).context.survey()
-    return Response(generate_latest(metrics.EXPOSED), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    """The metrics for Prometheus, with the operator's token. It answers even while Redis doesn't."""
+    await require_operator(request)
+    exporter: Exporter = request.app.state.exporter
+    return Response(await exporter.text(node_of(request).context.survey), media_type=CONTENT_TYPE_PLAIN_0_0_4)

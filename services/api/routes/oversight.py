@@ -1,12 +1,23 @@
 """What the operator can see of the whole service."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 
 from services.api.http.json_io import reply
 from services.api.node import known_id, node_of, require_operator
 from services.api.openapi import described
-from services.projections import watch_list
+from services.projections import search, watch_list
+from services.runtime.logging import ID_PREFIX_LENGTH
 from services.runtime.survey import Survey
+
+_IdPrefix = Annotated[
+    str,
+    Query(
+        pattern=f"^[0-9a-f]{{{ID_PREFIX_LENGTH},24}}$",
+        description=f"the first {ID_PREFIX_LENGTH} or more hex digits of an id",
+    ),
+]
 
 router = APIRouter(prefix="/v1/operator", tags=["operation"])
 
@@ -23,6 +34,13 @@ async def tables_to_watch(request: Request) -> Response:
     """The tables that are stuck or paused, and those that grow fastest, listed or not."""
     await require_operator(request)
     return reply(await watch_list.read(node_of(request).context))
+
+
+@router.get("/search", **described(search.Found, token="required"))
+async def search_by_prefix(request: Request, prefix: _IdPrefix) -> Response:
+    """The tables and tournaments whose ids start as a log line shows, listed or not, and archived or not."""
+    await require_operator(request)
+    return reply(await search.by_prefix(node_of(request).context, prefix))
 
 
 @router.get("/tables/{id}", **described(watch_list.Outline, errors=[404], token="required"))

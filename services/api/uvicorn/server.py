@@ -19,6 +19,7 @@ from services.api.uvicorn import protocols
 from services.api.uvicorn.peers import Peers
 from services.context import Context
 from services.projections.registry import PROJECTIONS
+from services.runtime.exporter import Exporter
 from services.runtime.redis_checks import durable_database
 from services.runtime.settings import Settings
 
@@ -29,10 +30,11 @@ _MOST_OPEN_FILES = 2**20
 log = structlog.get_logger()
 
 
-def run(settings: Settings, listener: socket.socket) -> None:
+def run(settings: Settings, listener: socket.socket, exporter: Exporter) -> None:
     """Serves on a bound socket until SIGTERM or SIGINT. If a background task fails, it exits with 1."""
     faulthandler.enable()  # without it, a crash in a compiled library ends the process in silence
-    application = app.create(Context(settings, durable_database(settings), PROJECTIONS, serves_players=True))
+    context = Context(settings, durable_database(settings), PROJECTIONS, serves_players=True)
+    application = app.create(context, exporter)
     peers = Peers(settings.proxy_networks()) if settings.rate_limits == "on" else None
     config = uvicorn.Config(
         application,

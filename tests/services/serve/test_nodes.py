@@ -1,15 +1,23 @@
+import re
+
+import httpx
 import psutil
 import pytest
 
-from tests.client import Client, measured, seated
+from tests.client import WITH_OPERATOR, Client, measured, seated
 from tests.end_to_end.play import GAME, finish
-from tests.processes import Serve, eventually
+from tests.processes import Serve, eventually, free_port
 
 pytestmark = pytest.mark.slow
 
 
 def test_each_of_several_nodes_serves_the_one_port_and_is_replaced_if_it_dies(tmp_path):
-    with Serve(tmp_path, "--nodes", 2) as serve:
+    metrics_url = f"http://127.0.0.1:{(port := free_port())}"
+    with Serve(tmp_path, "--nodes", 2, env=WITH_OPERATOR | {"CROUPIER_METRICS_PORT": port}) as serve:
+
+        def sockets(url):
+            found = measured(url)
+            return [found.get(f"croupier_sockets:{node}") for node in (1, 2, "worker")]
 
         def nodes():
             children = psutil.Process(serve.pid).children()
@@ -29,8 +37,11 @@ def test_each_of_several_nodes_serves_the_one_port_and_is_replaced_if_it_dies(tm
                     at_first.wait_for(status="waiting")["hash"]
                     == at_second.wait_for(status="waiting")["hash"]
                 )
-        sockets = {name for name in measured(serve.url) if name.startswith("croupier_sockets")}
-        assert sockets in ({"croupier_sockets:1"}, {"croupier_sockets:2"})
+                eventually(lambda: sockets(serve.url) == sockets(metrics_url) == [1, 1, 0])
+        families = re.findall(r"# TYPE (\w+)", httpx.get(f"{metrics_url}/metrics", trust_env=False).text)
+        assert len(families) == len(set(families)) > 0
+        assert httpx.get(f"{serve.url}/metrics", trust_env=False).status_code == 401
         first.kill()
         serve.wait_for_output(r"API node \d stopped")
         eventually(lambda: len(nodes() - {first}) == 2)
+        eventually(lambda: sockets(metrics_url) == [0, 0, 0])

@@ -15,9 +15,9 @@ def guarded(tmp_path_factory):
         "CROUPIER_RATE_LIMITS": "on",
         "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN,
         "CROUPIER_TRUSTED_PROXIES": "127.0.0.1",
-        "CROUPIER_METRICS_PORT": free_port(),
     }
-    service = Service(redis, redis, [Api(redis.url, env), Api(redis.url, env)], Worker(redis.url, env))
+    worker = Worker(redis.url, env | {"CROUPIER_METRICS_PORT": free_port()})
+    service = Service(redis, redis, [Api(redis.url, env), Api(redis.url, env)], worker)
     with ExitStack() as stack:
         for process in (redis, *service.apis, service.worker):
             stack.push(process)

@@ -106,6 +106,8 @@ def test_a_late_move_leaves_a_line_in_the_log(guarded, anyone, ann, bob, turn_is
     move = {"type": "build", "turn": you["turn"] if turn_is_named else None}
     code = lead.request("POST", f"/v1/tables/{table}/commands", json=move).json()["code"]
     lines = [
-        json.loads(line) for line in guarded.api.output.splitlines() if "move_late" in line and table in line
+        json.loads(line)
+        for line in guarded.api.output.splitlines()
+        if "move_late" in line and table[:8] in line
     ]
-    assert [(line["table"], line["seat"], line["code"]) for line in lines] == [(table, you["seat"], code)]
+    assert [(line["table"], line["seat"], line["code"]) for line in lines] == [(table[:8], you["seat"], code)]

@@ -13,7 +13,7 @@ from engine.table.commands import Pause, Sit
 from services.actions import orders
 from services.actions.tables import submit
 from services.runtime import metrics
-from tests.client import Client, measured, refused, seated
+from tests.client import WITH_OPERATOR, Client, measured, refused, seated
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, Api, Redis, croupier, eventually, free_port
 
@@ -37,6 +37,14 @@ def test_nodes_and_workers_count_what_they_do(guarded, ann, bob):
     assert after["croupier_redis_up"] == measured(worker)["croupier_redis_up"] == 1
 
 
+def test_metrics_on_the_players_port_are_for_the_operator(anyone, ann, operator):
+    with refused(401, "unauthorized"):
+        anyone.get("/metrics")
+    with refused(403, "not_operator"):
+        ann.get("/metrics")
+    assert "croupier_redis_up 1" in operator.call("GET", "/metrics").text
+
+
 @pytest.mark.anyio
 async def test_a_lost_race_is_counted(cluster):
     table, _ = await cluster.seated("Ann", seats=4)
@@ -49,16 +57,25 @@ async def test_a_lost_race_is_counted(cluster):
 
 
 def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
-    with Redis(tmp_path, "--maxmemory-policy", "volatile-lru", durable=False) as redis, Api(redis.url) as api:
+    metrics_url = f"http://127.0.0.1:{(port := free_port())}"
+    with (
+        Redis(tmp_path, "--maxmemory-policy", "volatile-lru", durable=False) as redis,
+        Api(redis.url, {"CROUPIER_METRICS_PORT": port}) as api,
+    ):
         api.wait_for_output("may evict.*nor a replica.*redis_may_lose_data")
         anyone = Client(api.url)
         ann = anyone.register()
         with refused(403, "not_operator"):  # no operator's token is set
             Client(api.url, token="anything").post(f"/v1/players/{ann.id}/grants", {"amount": 1})
+        with refused(403, "not_operator"):
+            anyone.get("/metrics")
 
         seated(GAME, ann, anyone.register(), turn_ms=100)  # and no worker times them out
-        eventually(lambda: measured(api.url)["croupier_due_oldest_seconds:clock"] > 0)
-        assert [measured(api.url)[f"croupier_due_backlog:{lane}"] for lane in ("clock", "chore")] == [1, 0]
+        eventually(lambda: measured(metrics_url)["croupier_due_oldest_seconds:clock"] > 0)
+        assert [measured(metrics_url)[f"croupier_due_backlog:{lane}"] for lane in ("clock", "chore")] == [
+            1,
+            0,
+        ]
 
         def fill(maxmemory):
             with redis.client() as client:
@@ -69,7 +86,7 @@ def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
             for ask in (anyone.register, lambda: anyone.get("/readyz")):
                 with refused(503, "unavailable"):
                     ask()
-            assert measured(api.url)["croupier_redis_up"] == 0
+            assert measured(metrics_url)["croupier_redis_up"] == 0
             assert anyone.get("/healthz")
             mend()
             eventually(api.is_ready)
@@ -78,10 +95,10 @@ def test_a_node_is_honest_about_its_redis_and_recovers_with_it(tmp_path):
 
 
 def test_a_node_short_of_replicas_is_not_ready(redis_url):
-    api = Api(redis_url, {"CROUPIER_REPLICAS": 1})
+    api = Api(redis_url, WITH_OPERATOR | {"CROUPIER_REPLICAS": 1})
     api.is_ready = lambda: "api_started" in api.output
     with api:
-        eventually(lambda: "redis_up 0" in httpx.get(f"{api.url}/metrics", trust_env=False).text)
+        eventually(lambda: measured(api.url)["croupier_redis_up"] == 0)
         assert not Api.is_ready(api)
 
 

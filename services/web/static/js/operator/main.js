@@ -1,6 +1,7 @@
 /** The operator's page: the service's health, the tables that need a look, and a way to find any other. */
 
 import { Refusal } from "../api.js";
+import { dialog } from "../dialog.js";
 import { button, byId, field, form, h, patch, submit } from "../dom.js";
 import { timeOfDay } from "../format.js";
 import "../gesture.js";
@@ -108,17 +109,32 @@ async function overview() {
 
 function finder() {
   const input = h("input", { name: "wanted", required: true, autocomplete: "off" });
-  const label = "A player's name, or a table's id or link";
+  const label = "A player's name, a table's link, or the start of an id";
   return form("finder.inline", attempt(find), field(label, input), submit("Find", "plain"));
 }
 
 /** @param {Record<string, string>} values */
 async function find({ wanted = "" }) {
-  const table = wanted.trim().match(/(?:^|\/)([0-9a-f]{24})(?:$|[/?])/)?.[1];
-  if (table) return manageTable(table);
+  const whole = wanted.trim().match(/(?:^|\/)([0-9a-f]{24})(?:$|[/?])/)?.[1];
+  if (whole) return manageTable(whole);
+  const prefix = wanted.trim().match(/^[0-9a-f]{8,23}$/)?.[0];
+  if (prefix) {
+    /** @type {{tables: Outline[], tournaments: string[]}} */
+    const { tables, tournaments } = await ask("operator/search", { prefix });
+    const [only] = tables;
+    if (only && !only.fault && tables.length + tournaments.length === 1) return manageTable(only.id);
+    const entries = [...tables.map((table) => entry(table, table.id)), ...tournaments.map(tournamentEntry)];
+    if (entries.length) return dialog("Found", h("ul.entries", {}, entries));
+  }
   const [player] = (await ask("players", { name: wanted })).items;
-  return player ? managePlayer(player.id) : tell("Nobody has that name.");
+  return player
+    ? managePlayer(player.id)
+    : tell(prefix ? "No id starts so, and nobody has that name." : "Nobody has that name.");
 }
+
+/** @param {string} id */
+const tournamentEntry = (id) =>
+  h("li.entry", {}, h("a", { href: `/#/tournament/${id}` }, `Tournament ${id}`));
 
 /** @param {string} title @param {string} ifNone @param {Node[]} entries */
 function listing(title, ifNone, entries) {
