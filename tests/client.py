@@ -14,6 +14,7 @@ import re
 import time
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from http.cookiejar import DefaultCookiePolicy
 from secrets import token_hex
 
 import httpx
@@ -31,6 +32,9 @@ WITH_OPERATOR = {"CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
 PROBLEM = "application/problem+json"
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE_S)
+_http.cookies.jar.set_policy(
+    DefaultCookiePolicy(allowed_domains=())
+)  # all clients share it, so it keeps none
 
 
 class Refused(Exception):
@@ -182,10 +186,13 @@ class Client:
         return view
 
     @contextmanager
-    def socket(self, table):
+    def socket(self, table, headers=None):
         """A socket on which nothing has been said yet. With no table, it is the player's feed."""
         url = f"ws{self.url.removeprefix('http')}/v1/{f'tables/{table}' if table else 'me'}/live"
-        with connect(url, proxy=None, open_timeout=PATIENCE_S, max_size=None, max_queue=None) as connection:
+        unbounded = {"max_size": None, "max_queue": None}
+        with connect(
+            url, proxy=None, open_timeout=PATIENCE_S, additional_headers=headers, **unbounded
+        ) as connection:
             yield Socket(self, connection)
 
     @contextmanager

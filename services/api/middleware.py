@@ -14,7 +14,7 @@ from services.api.http import addresses, problems
 from services.api.http.fair_share import Job, Share
 from services.api.http.limits import Limits
 from services.api.http.problems import TooMany
-from services.api.node import Node, bearer_token
+from services.api.node import Node, bearer_token, claims_login
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz")
@@ -102,7 +102,7 @@ async def _admit(limits: Limits, share: Share, job: Job, request: HTTPConnection
     if not path.startswith("/v1/") and path != "/metrics":
         limits.pages.charge_address(address)
         await pace()
-    elif "authorization" in request.headers:
+    elif claims_login(request):
         limits.requests.charge_address(address)
     else:
         limits.requests.charge(None, address)

@@ -28,7 +28,7 @@ def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device
     desk.click("Play now against bots")
     desk.sees("Guest", within=".near .plate")
     expect(desk.page.get_by_role("img", name="Bot")).not_to_have_count(0)
-    guest, table = Client(anyone.url, token=desk.stored("token")), desk.page.url.rpartition("/")[2]
+    guest, table = Client(anyone.url, token=desk.token), desk.page.url.rpartition("/")[2]
     clicking(desk)()
     guest.wait_for(table, lambda view: view["last_result"])
     guest.send(table, "sit_out")

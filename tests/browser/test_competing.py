@@ -38,7 +38,7 @@ def test_four_people_join_a_knockout_and_play_it_to_its_prizes(visit, anyone, an
             visitor.field("Your name").fill(f"Guest {token_hex(4)}")
         visitor.confirm("Join")
         visitor.sees("9,900 ISK", within=".purse")
-        visitors[Client(anyone.url, token=visitor.stored("token")).get("/v1/me")["id"]] = visitor
+        visitors[Client(anyone.url, token=visitor.token).get("/v1/me")["id"]] = visitor
     host.sees("4 entrants")
     host.click("Start now")
     for visitor in visitors.values():

@@ -58,13 +58,13 @@ def test_a_login_is_carried_to_another_device_once_accepted_there(visit, ann, bo
     phone = visit(desk.copies_link(), bob, PHONE)
     phone.sees(f"This browser will forget {bob.name}")
     assert phone.page.url.endswith("#/login")
-    assert phone.stored("token") == bob.token
+    assert phone.token == bob.token
     phone.page.reload()
     phone.sees(f"Play here as {ann.name}")
     phone.check_access()
     phone.click("Sign in")
     phone.sees(ann.name, within=".purse")
-    assert phone.stored("token") != ann.token
+    assert phone.token != ann.token
 
 
 def test_an_empty_wallet_claims_the_grant(visit, ann, bob):
@@ -144,6 +144,6 @@ def test_a_partial_list_says_so_and_a_guest_gets_a_name_that_can_be_checked(visi
     visitor.page.route("**/v1/players", refuse_the_first_name)
     visitor.click("Keep this name")
     visitor.sees("some tables and tournaments may be missing")
-    assert (len(refused_names), bool(visitor.stored("token"))) == (1, True)
+    assert (len(refused_names), bool(visitor.token)) == (1, True)
     visitor.check_access()
     visitor.page.unroute_all(behavior="ignoreErrors")

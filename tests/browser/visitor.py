@@ -22,6 +22,7 @@ def axe():
 
 class Visitor:
     def __init__(self, browser, url, player, screen):
+        # As release 0.1.0 stored it. The first page moves it into the cookie.
         login = [{"name": "croupier:token", "value": json.dumps(player.token)}] if player else []
         context = browser.new_context(
             base_url=url,
@@ -86,6 +87,11 @@ class Visitor:
 
     def stored(self, key):
         return json.loads(self.page.evaluate("key => localStorage.getItem(key)", f"croupier:{key}") or "null")
+
+    @property
+    def token(self):
+        """What is in the login cookie, if there is one."""
+        return next((cookie["value"] for cookie in self.page.context.cookies()), None)
 
     def excuse(self, noise):
         """Ignores what Chromium says of requests that are meant to fail, those still on their way too."""

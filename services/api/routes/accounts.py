@@ -10,7 +10,7 @@ from engine.messages import Malformed
 from services.actions import accounts, credentials, players, sessions
 from services.actions.credentials import Client, Login
 from services.api.http.json_io import body_of, parse, reply
-from services.api.node import address_of, bearer_token, bill, caller, job_of, limits_of, node_of
+from services.api.node import address_of, bill, caller, job_of, limits_of, node_of, token_of
 from services.api.openapi import described
 from services.api.routes.players import Registered, TypedName
 from services.commit.loading import NotFound
@@ -108,7 +108,7 @@ async def link_device(request: Request) -> Response:
     """Another token, to carry to another device."""
     wallet = await caller(request)
     limits_of(request).sign_ins.charge(wallet.id, address_of(request))
-    return _signed_in(await credentials.link(node_of(request).context, wallet, bearer_token(request) or ""))
+    return _signed_in(await credentials.link(node_of(request).context, wallet, token_of(request)))
 
 
 @router.put("/me/password", **described(RecoveryCode, body=PasswordChange, token="required"))
@@ -116,7 +116,7 @@ async def set_password(request: Request) -> Response:
     """Sets a password, or with the `current` one changes it, which ends every other session."""
     wallet, context = await caller(request), node_of(request).context
     limits_of(request).sign_ins.charge(wallet.id, address_of(request))
-    asked, token = parse(await body_of(request), PasswordChange), bearer_token(request) or ""
+    asked, token = parse(await body_of(request), PasswordChange), token_of(request)
     password = _long_enough(asked.password)
     code = await credentials.set_password(context, _client(request), wallet, token, password, asked.current)
     return reply(RecoveryCode(code))
@@ -125,7 +125,7 @@ async def set_password(request: Request) -> Response:
 @router.get("/sessions", **described(Sessions, token="required"))
 async def list_sessions(request: Request) -> Response:
     """Every token of yours that works, oldest first."""
-    wallet, own = await caller(request), sessions.hashed(bearer_token(request) or "")
+    wallet, own = await caller(request), sessions.hashed(token_of(request))
     account = await accounts.of(node_of(request).context, wallet.id).read()
     items = [
         OpenSession(sessions.id_of(one.token_hash), one.created_at, one.device, one.token_hash == own)
@@ -138,7 +138,7 @@ async def list_sessions(request: Request) -> Response:
 async def end_session(request: Request, id: str) -> Response:
     """That token stops working, and its sockets close. The `id` may be `current`."""
     wallet, context = await caller(request), node_of(request).context
-    id = sessions.id_of(sessions.hashed(bearer_token(request) or "")) if id == "current" else id
+    id = sessions.id_of(sessions.hashed(token_of(request))) if id == "current" else id
     account = await accounts.of(context, wallet.id).read()
     if not any(sessions.id_of(one.token_hash) == id for one in sessions.all_open(wallet, account)):
         raise NotFound("You have no such session.")

@@ -42,7 +42,8 @@ def test_every_schema_is_valid_and_every_reference_resolves(document):
 
 def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
-        takes_body = method in ("post", "patch") and not path.endswith(("/grant", "/revoke", "ban", "/link"))
+        bodiless = "/grant", "/revoke", "ban", "/link", "/renewal"
+        takes_body = method in ("post", "patch") and not path.endswith(bodiless)
         assert ("requestBody" in operation) == (takes_body or path == "/v1/me/password")
         described = [reply for status, reply in operation["responses"].items() if status != "204"]
         for message in [*described, *filter(None, [operation.get("requestBody")])]:

@@ -1,6 +1,7 @@
 /** Who is playing in this browser. */
 
-import { call, get, Refusal, randomHex, token } from "./api.js";
+import { acting, call, get, Refusal, randomHex, unlessRefused } from "./api.js";
+import { followBrowser, isUnauthorized, signInWith, signUpWith } from "./login.js";
 import { forBrowser } from "./storage.js";
 
 /** @type {import("./types.js").Me | null} */
@@ -14,21 +15,26 @@ export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
 
 /** Reads the wallet again, and raises `account` on the window. */
 export async function refresh() {
-  const asked = token();
+  if (!acting) await followBrowser();
+  const asked = acting;
   try {
-    me = asked ? await get("/v1/me") : null;
+    const found = asked && (await get("/v1/me"));
+    if (asked?.player === acting?.player) me = found;
   } catch (error) {
-    if (!(error instanceof Refusal && error.code === "unauthorized")) throw error;
-    if (token() === asked) forBrowser.set("token", null);
-    me = null;
+    if (!isUnauthorized(error)) throw error;
+    await followBrowser();
   }
+  if (me?.id !== acting?.player) me = null;
   dispatchEvent(new Event("account"));
   return me;
 }
 
 /** The player, who is registered under this name if there is none yet. @param {string} name */
 export async function signedIn(name) {
+  const shown = me;
   if (!(await refresh())) {
+    if (shown)
+      throw new Refusal({ code: "unauthorized", detail: "You have been signed out on this device." });
     if (!name.trim()) throw new Refusal({ code: "invalid_name", detail: "Your name can't be empty." });
     await signUp(name, name === guestName && /^Guest \d+$/.test(name) ? GUEST_NAMES_TRIED : 1);
   }
@@ -44,10 +50,10 @@ export async function signedIn(name) {
 async function signUp(name, tries) {
   const key = forBrowser.get("sign-up")?.key ?? randomHex();
   forBrowser.set("sign-up", { name, key });
+  let token;
   try {
     const retries = tries > 1 ? 0 : undefined;
-    forBrowser.set("token", (await call("POST", "/v1/players", { name }, null, key, retries)).token);
-    forBrowser.set("sign-up", null);
+    ({ token } = await call("POST", "/v1/players", { name }, null, key, retries));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // While part of the service is down, some names can't be checked. Any made-up name is as good as another.
@@ -55,8 +61,9 @@ async function signUp(name, tries) {
     if (error.isOutage) throw error;
     forBrowser.set("sign-up", { key });
     if (error.code !== "name_taken" || tries === 1) throw error;
-    await signUp(newGuestName(), tries - 1);
+    return signUp(newGuestName(), tries - 1);
   }
+  await signUpWith(token).finally(() => forBrowser.set("sign-up", null));
 }
 
 /** @param {string} name @returns {Promise<{id: string, name: string}>} */
@@ -68,6 +75,8 @@ export async function playerNamed(name) {
 
 /** @param {string} theirs */
 export async function adopt(theirs) {
-  forBrowser.set("token", theirs);
+  await signInWith(theirs);
   await refresh();
 }
+
+addEventListener("login-in-doubt", () => followBrowser().catch(unlessRefused));

@@ -1,7 +1,5 @@
 /** The HTTP API, as the signed-in player. */
 
-import { forBrowser } from "./storage.js";
-
 const RETRIES = 4;
 const FIRST_PATIENCE_MS = 2000; // for a reply to begin. It grows with each try
 const BODY_PATIENCE_MS = 15_000;
@@ -31,14 +29,25 @@ export class Refusal extends Error {
   }
 }
 
-/** @returns {string | null} */
-export const token = () => forBrowser.get("token");
+/**
+ * A player's id. The cookie holds their token, unless the browser refuses cookies.
+ * @typedef {{player: string, token?: string}} Login
+ * @typedef {Login | string | null} Caller A login, a bare token, or nobody.
+ */
+
+/** Whom this page acts as. Each request names them, and is refused if the cookie is another's. @type {Login | null} */
+export let acting = null;
+
+/** @param {Login | null} login */
+export function actAs(login) {
+  acting = login;
+}
 
 export const randomHex = (bytes = 16) =>
   Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (b) => b.toString(16).padStart(2, "0")).join("");
 
-/** @param {string} path @param {Record<string, unknown>} [query] @param {string | null} [as] */
-export async function fetchText(path, query = {}, as = token()) {
+/** @param {string} path @param {Record<string, unknown>} [query] @param {Caller} [as] */
+export async function fetchText(path, query = {}, as = acting) {
   const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, `${value}`]]));
   return request(`${path}?${new URLSearchParams(given)}`, {}, as);
 }
@@ -48,17 +57,17 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
 
 /**
  * The key makes it safe to send again. `retries` is how often to do so after `unavailable`.
- * @param {string} method @param {string} path @param {object} [body] @param {string | null} [as]
+ * @param {string} method @param {string} path @param {object} [body] @param {Caller} [as]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, as = token(), key = randomHex(), retries = RETRIES) {
+export async function call(method, path, body, as = acting, key = randomHex(), retries = RETRIES) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   const sent = body instanceof Blob ? body : JSON.stringify(body);
   return JSON.parse((await request(path, { method, headers, body: sent }, as, retries)) || "null");
 }
 
-/** @param {string} path @param {object} [body] @param {string | null} [as] */
-export const post = (path, body = {}, as = token()) => call("POST", path, body, as);
+/** @param {string} path @param {object} [body] @param {Caller} [as] */
+export const post = (path, body = {}, as = acting) => call("POST", path, body, as);
 
 /** Ignores a refusal, as of work that nobody asked for. @param {unknown} error */
 export function unlessRefused(error) {
@@ -69,18 +78,29 @@ export function unlessRefused(error) {
 export const openSocket = (path) =>
   new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`);
 
-/** @param {string} path @param {RequestInit} init @param {string | null} as */
+/** @param {string} path @param {RequestInit} init @param {Caller} as */
 async function request(path, init, as, retries = RETRIES) {
-  const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
+  const headers = { ...init.headers, ...identifying(as) };
   for (let attempt = 0; ; attempt++) {
     const reply = await exchange(path, { ...init, headers }, FIRST_PATIENCE_MS + 1000 * attempt);
     if (reply?.ok) return reply.text;
     const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
+    if (reply?.status === 401 && as && as === acting) dispatchEvent(new Event("login-in-doubt"));
     const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
     if (!mayPass || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
       throw new Refusal(problem);
     await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
   }
+}
+
+/** @param {Caller} as */
+function identifying(as) {
+  const { player, token } = typeof as === "string" ? { player: undefined, token: as } : (as ?? {});
+  return {
+    "Croupier-Page": location.origin,
+    ...(player && { "Croupier-Player": player }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+  };
 }
 
 /** The whole reply, or null if none comes in time. @param {string} path @param {RequestInit} init @param {number} patienceMs */
@@ -90,7 +110,8 @@ async function exchange(path, init, patienceMs) {
     setTimeout(() => impatient.abort(), SLOW.test(path) ? SLOW_PATIENCE_MS : ms);
   let timer = giveUpIn(patienceMs);
   try {
-    const reply = await fetch(path, { ...init, signal: impatient.signal });
+    // Under the page's own policy, of no referrer, some browsers would hide the `Origin` too.
+    const reply = await fetch(path, { ...init, referrerPolicy: "same-origin", signal: impatient.signal });
     clearTimeout(timer);
     timer = giveUpIn(BODY_PATIENCE_MS);
     const isProblem = reply.headers.get("Content-Type")?.includes("json");

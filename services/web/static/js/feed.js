@@ -4,9 +4,9 @@
  * @typedef {import("./types.js").Feed} Feed
  */
 
-import { me, refresh } from "./account.js";
+import { me } from "./account.js";
 import { alertOf } from "./alerts.js";
-import { openSocket, token, unlessRefused } from "./api.js";
+import { acting, openSocket } from "./api.js";
 import { tell } from "./notice.js";
 
 const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
@@ -21,8 +21,8 @@ export let feed = NOTHING;
 
 /** @type {WebSocket | null} */
 let socket = null;
-/** @type {{token: string | null, shows?: string}} */
-let hello = { token: null };
+/** @type {{player?: string, token?: string, shows?: string}} */
+let hello = {};
 /** Whether what comes next is news, and not just how things stood when the page opened. */
 let isCurrent = false;
 let failures = 0;
@@ -33,17 +33,17 @@ export const challengesToMe = () =>
 
 /** @param {string | undefined} shows The table on this page, which tells of its own turns. */
 export function follow(shows) {
-  const wanted = { token: me && token(), shows };
-  if (wanted.token === hello.token && shows === hello.shows) return;
+  const wanted = { ...(me && acting), shows };
+  if (wanted.player === hello.player && shows === hello.shows) return;
   const turns = feed.turns.filter(({ table }) => table !== shows);
-  show(wanted.token === hello.token ? { ...feed, turns } : NOTHING);
+  show(wanted.player === hello.player ? { ...feed, turns } : NOTHING);
   [hello, isCurrent] = [wanted, false];
   reopen();
 }
 
 function reopen() {
   close();
-  if (!hello.token) return;
+  if (!hello.player) return;
   socket = openSocket("/v1/me/live");
   socket.onopen = () => {
     socket?.send(JSON.stringify({ type: "hello", ...hello }));
@@ -65,7 +65,7 @@ function hear(frame) {
     isCurrent = true;
   } else if (frame.code === "unauthorized") {
     close();
-    refresh().then(() => dispatchEvent(new Event("signed-out")), unlessRefused);
+    dispatchEvent(new Event("login-in-doubt"));
   } else if (frame.code === "banned") {
     close();
   }

@@ -27,7 +27,7 @@ ANY_GAMES_OWN = {
 }
 NOT_FOR_PLAYERS = (
     r"/operator|/players/\{\}(/(ban|unban|grants|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
-    r"|/openapi.json"
+    r"|/openapi.json|^/v1/cookie"
 )
 
 

@@ -7,8 +7,8 @@ import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../cred
 import { ask, dialog, shareLink } from "../dialog.js";
 import { button, form, h, submit } from "../dom.js";
 import { moment } from "../format.js";
+import { signOutHere, spareToken } from "../login.js";
 import { attempt, tell } from "../notice.js";
-import { forBrowser } from "../storage.js";
 
 /** @typedef {{id: string, created_at: number, device: string, current: boolean}} Session */
 
@@ -60,6 +60,7 @@ export async function accountPage({ draw }) {
           button("Sign out", () => (has_password ? signOut() : warnGuest(redraw))),
         ),
       ),
+      spareLogin(),
       panel("Alerts", h(".fields", {}, alertSwitches())),
       panel("Where you are signed in", h("ul.listing", {}, sessions.map(sessionRow))),
       unheard.length > 0 && panel("Muted players", h("ul.listing", {}, unheard.map(mutedRow))),
@@ -89,6 +90,13 @@ export async function accountPage({ draw }) {
 
 /** @param {string} title @param {...import("../dom.js").Child} content */
 const panel = (title, ...content) => h("section.panel", { "data-key": title }, h("h2", {}, title), content);
+
+function spareLogin() {
+  const token = spareToken();
+  const about = "Another tab signed this browser in as a second player. That login has been kept for you.";
+  const open = () => location.assign(`#/login/${token}`);
+  return token && panel("Another login", h("p", {}, about), h(".row", {}, button("See whose it is", open)));
+}
 
 /** @param {string} userAgent */
 function deviceName(userAgent) {
@@ -145,14 +153,19 @@ function warnGuest(protectedNow) {
       {},
       "You have no password. Unless you are signed in on another device, signing out loses your name, ISK and seats for good.",
     ),
-    h(".row", {}, button("Set a password", protect, { class: "primary" }), button("Sign out anyway", forget)),
+    h(
+      ".row",
+      {},
+      button("Set a password", protect, { class: "primary" }),
+      button("Sign out anyway", attempt(forget)),
+    ),
   );
 }
 
 const signOut = attempt(() => call("DELETE", "/v1/sessions/current").then(forget));
 
 /** A guest's token is left working, since they may have saved it. */
-function forget() {
-  forBrowser.set("token", null);
+async function forget() {
+  await signOutHere();
   location.assign("/");
 }

@@ -1,0 +1,99 @@
+"""A browser's login: where it is kept, and how its tabs share it."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.relay import Relay
+from tests.browser.visitor import PHONE
+from tests.client import seated
+
+PASSWORD = "correct horse"
+NO_WORD_FROM_OTHER_TABS = "window.BroadcastChannel = class { postMessage() {} }"
+
+
+def second_tab(visitor, address):
+    tab = visitor.page.context.new_page()
+    tab.goto(address)
+    return tab
+
+
+def sign_in_by_link(visitor, player):
+    tab = second_tab(visitor, f"/#/login/{player.token}")
+    tab.get_by_role("button", name="Sign in").click()
+    expect(tab.locator(".purse")).to_contain_text(player.name)
+    return tab
+
+
+def store_token(visitor, player):
+    visitor.page.evaluate("token => localStorage.setItem('croupier:token', token)", json.dumps(player.token))
+
+
+def test_a_login_from_the_release_moves_to_a_cookie_and_outlives_what_scripts_stored(visit, ann):
+    visitor = visit(player=ann)
+    visitor.sees(ann.name, within=".purse")
+    assert (visitor.token, visitor.stored("token"), visitor.page.evaluate("document.cookie")) == (
+        ann.token,
+        None,
+        "",
+    )
+    visitor.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    visitor.page.reload()
+    visitor.sees(ann.name, within=".purse")
+
+
+def test_other_tabs_follow_a_sign_in_and_a_sign_out(visit, ann, bob):
+    visitor = visit(player=ann)
+    visitor.sees(ann.name, within=".purse")
+    visitor.excuse("401 (Unauthorized)")
+    tab = sign_in_by_link(visitor, bob)
+    visitor.sees(bob.name, within=".purse")
+    tab.locator(".purse").click()
+    tab.get_by_role("button", name="Sign out").click()
+    tab.get_by_role("button", name="Sign out anyway").click()
+    visitor.sees("signed out", within="#notice")
+    visitor.sees("Sign in", within="#account")
+    assert visitor.token is None
+
+
+def test_a_tab_that_has_missed_a_sign_in_does_not_chat_as_the_new_player(visit, ann, bob):
+    table, visitor = seated("videtwolle", ann, seats=2), visit("/rules/videtwolle", ann)
+    visitor.excuse("401 (Unauthorized)")
+    visitor.page.add_init_script(NO_WORD_FROM_OTHER_TABS)
+    visitor.go(f"/#/table/{table}").sees(ann.name, within=".purse")
+    message = visitor.page.locator(".chat input")
+    message.fill("Who am I?")
+    sign_in_by_link(visitor, bob)
+    message.press("Enter")
+    visitor.sees(bob.name, within=".purse")
+    assert ann.get(f"/v1/tables/{table}/chat")["items"] == []
+
+
+def test_a_second_guests_token_neither_replaces_the_login_nor_is_lost(visit, ann, bob):
+    visitor = visit("#/account", ann, PHONE)
+    visitor.sees(ann.name, within=".purse")
+    store_token(visitor, bob)  # as a tab does that still runs the last release
+    visitor.page.reload()
+    visitor.sees("Another login")
+    visitor.check_access()
+    assert visitor.token == ann.token
+    visitor.click("See whose it is")
+    visitor.sees(f"Play here as {bob.name}")
+
+
+def test_a_token_stays_where_it_was_if_the_cookie_does_not_stick(visit, ann):
+    table, visitor = seated("videtwolle", ann, seats=2), visit("/rules/videtwolle", ann)
+    visitor.page.route("**/v1/cookie", lambda route: route.fulfill(status=204))
+    visitor.go(f"/#/table/{table}").sees(ann.name, within=".near .plate")
+    assert (visitor.token, visitor.stored("token")) == (None, ann.token)
+
+
+def test_two_ports_of_one_host_keep_separate_logins(serve, visit, ann, bob):
+    visitor = visit(player=ann)
+    visitor.sees(ann.name, within=".purse")
+    with Relay(serve.url) as other_port:
+        visitor.go(other_port.url).sees("Sign in", within="#account")
+        store_token(visitor, bob)
+        visitor.page.reload()
+        visitor.sees(bob.name, within=".purse")
+        visitor.go(serve.url).sees(ann.name, within=".purse")
