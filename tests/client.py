@@ -32,9 +32,7 @@ WITH_OPERATOR = {"CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
 PROBLEM = "application/problem+json"
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE_S)
-_http.cookies.jar.set_policy(
-    DefaultCookiePolicy(allowed_domains=())
-)  # all clients share it, so it keeps none
+_http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))  # so that clients share no cookie
 
 
 class Refused(Exception):

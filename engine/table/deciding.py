@@ -16,6 +16,7 @@ from engine.messages import (
     Refusal,
     Stake,
 )
+from engine.names import allowing_flags
 from engine.table import (
     clocks,
     entropy,
@@ -70,6 +71,11 @@ def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
 
 
 def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
+    with allowing_flags(table.ruleset.flags_in_names):
+        return _decide(table, order, inputs)
+
+
+def _decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
     draft = Draft(table, inputs)
     opening = _opening(table, order, draft.now)
     draft.emit(opening)

@@ -43,6 +43,8 @@ class Ruleset(Struct, frozen=True):
     """Whether proposals that add to one list are all adopted, and of two that clash only the first."""
     dates_transfers: bool = False
     """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
+    flags_in_names: bool = False
+    """Whether a Dealer, card or object may be named with a flag that is spelled in tags, as Wales's is."""
 
 
 RULESETS = {
@@ -63,7 +65,7 @@ RULESETS = {
         merges_proposals=True,
     ),
 }
-RULESETS[3] = replace(RULESETS[2], version=3, dates_transfers=True)
+RULESETS[3] = replace(RULESETS[2], version=3, dates_transfers=True, flags_in_names=True)
 
 
 def newest() -> Ruleset:

@@ -1,7 +1,7 @@
 """The tables that a tournament's pairings call for."""
 
 from engine.messages import MAX_ISK, SERVICE
-from engine.names import MAX_NAME_LENGTH, tidy_name
+from engine.names import MAX_NAME_LENGTH, shortened, tidy_name
 from engine.table import versions
 from engine.table.deciding import CREATE_TABLE
 from engine.table.events import TableCreated
@@ -16,7 +16,7 @@ _FEES_FOR_A_GAME = 200  # so that no stack limits a move
 def opening(tournament: Tournament, round: int, pairing: Pairing, now: int) -> TableCreated:
     """A table's first record."""
     suffix, rules = f", round {round}", tournament.rules
-    name = (tournament.terms.name or "")[: MAX_NAME_LENGTH - len(suffix)].rstrip() + suffix
+    name = shortened(tournament.terms.name or "", MAX_NAME_LENGTH - len(suffix)).rstrip() + suffix
     settings = tournament.terms.for_table(tidy_name(name), pairing.players)
     stack = min(_FEES_FOR_A_GAME * max(entry_fee_of(settings, rules), 5) * tournament.terms.games, MAX_ISK)
     entrants = (tournament.entrants[player] for player in pairing.players)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from engine import unicode
 from engine.messages import Refusal
-from engine.names import name_key, tidy_name
+from engine.names import allows_flags, name_key, tidy_name
 from engine.vswp.cards import REGULAR, WITH_JOKERS, Card, Deck, Role, Trait, Worth, regular_code
 
 MOST_CARDS = 120
@@ -78,11 +78,11 @@ class _GeneralDeck(dict[str, Card]):
 
 def deck_with(jokers: bool, add_ons: tuple[AddOn, ...]) -> Deck:
     """The General Deck. Raises ValueError, naming the card and the cause, if these can't go together."""
-    return _deck_with(jokers, add_ons, unicode.version_in_use())
+    return _deck_with(jokers, add_ons, (unicode.version_in_use(), allows_flags()))
 
 
 @lru_cache(maxsize=256)
-def _deck_with(jokers: bool, add_ons: tuple[AddOn, ...], _unicode_version: int) -> Deck:
+def _deck_with(jokers: bool, add_ons: tuple[AddOn, ...], _rules_for_names: tuple[int, bool]) -> Deck:
     home_made = sum(len(add_on) for add_on in add_ons if not isinstance(add_on, str))
     if home_made > MOST_CARDS:
         raise ValueError(f"home-made decks may have {MOST_CARDS} cards in all, and these have {home_made}")

@@ -2,8 +2,9 @@
 
 A skeleton's claims and its lock are in one shard, chosen by the skeleton, so checking a name needs few
 shards. Each shard has one sorted set, in the key family `name-claims`, with a member `DIGEST:PLAYER` for
-each claim. The member `complete` marks that the set has the claims of every stored wallet. There is no other
-progress mark, so a set that is lost or left out of a backup takes its mark with it.
+each claim. The member `complete:VERSION` marks that the set has the claims of every stored wallet, under that
+version of the skeletons. There is no other progress mark, so a set that is lost or left out of a backup takes
+its mark with it.
 
 The family is derived from the wallets, and `rebuild` restores it. A claim is never withdrawn, since its
 commit may still be on its way. So it is only a pointer, which the reader must check against the wallet.
@@ -18,7 +19,7 @@ from events.redis.database import Database
 from events.redis.keys import SHARDS, Key, Shard
 
 _COMPLETE = "complete"
-_MEMBER = re.compile(rf"{_COMPLETE}|[0-9a-f]{{64}}:[0-9a-f]{{16}}".encode())
+_MEMBER = re.compile(rf"{_COMPLETE}:[\w.-]+|[0-9a-f]{{64}}:[0-9a-f]{{16}}".encode())
 
 # What release 0.1.0 kept instead: an index in each wallet's shard, and a note that it had been filled.
 _OLD_INDEX = "lookalikes"
@@ -46,17 +47,18 @@ async def add(database: Database, player: str, skeletons: Iterable[str]) -> int:
     return added
 
 
-async def is_complete(database: Database, shard: Shard) -> bool:
-    return await database.call(shard, "ZSCORE", shard.name_claims, _COMPLETE) is not None
+async def is_complete(database: Database, shard: Shard, version: str) -> bool:
+    return await database.call(shard, "ZSCORE", shard.name_claims, f"{_COMPLETE}:{version}") is not None
 
 
 async def has_old_index(database: Database, shard: Shard) -> bool:
     return bool(await database.call(shard, "EXISTS", shard.index(_OLD_INDEX)))
 
 
-async def mark_complete(database: Database) -> None:
+async def mark_complete(database: Database, version: str) -> None:
     """Notes in each shard that every wallet's claims are in, and deletes the index that they replace."""
-    await asyncio.gather(*(database.call(shard, "ZADD", shard.name_claims, 0, _COMPLETE) for shard in SHARDS))
+    mark = f"{_COMPLETE}:{version}"
+    await asyncio.gather(*(database.call(shard, "ZADD", shard.name_claims, 0, mark) for shard in SHARDS))
     await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)  # first, so that no older node trusts it
     await asyncio.gather(*(database.call(shard, "DEL", shard.index(_OLD_INDEX)) for shard in SHARDS))
 

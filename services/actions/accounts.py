@@ -21,6 +21,8 @@ class Session(Struct, frozen=True):
 class Account(Struct, frozen=True, omit_defaults=True):
     password_hash: str = ""
     recovery_hash: str = ""
+    password_set_by: str = ""
+    """A fingerprint of the request that set the password, by which a repeat of it is recognised."""
     sessions: tuple[Session, ...] = ()
     """Oldest first. The token that came with the wallet is in its stream instead."""
     muted: tuple[str, ...] = ()

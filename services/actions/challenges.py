@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, json
 from msgspec.structs import asdict, replace
 
 from engine.messages import Forbidden, Isk, Malformed, Refusal
+from engine.names import shortened
 from engine.table.commands import Commitment
 from engine.table.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
@@ -209,7 +210,7 @@ def _for_two(settings: Settings, *players: Wallet) -> Settings:
         raise Malformed(
             "invalid_request", "A challenge is for the two of you. Leave out `seats` and `invited`."
         )
-    name = settings.name or " v ".join(player.name[:30] for player in players)
+    name = settings.name or " v ".join(shortened(player.name, 30) for player in players)
     settings = replace(settings, name=name, seats=2, invited=tuple(player.id for player in players))
     settings = completed(settings, offered(settings.game))
     if len(json.encode(settings)) > LARGEST_SETTINGS_BYTES:

@@ -2,13 +2,14 @@
 
 import hmac
 from base64 import b32encode
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from secrets import token_bytes
 from typing import Any, NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
-from engine.messages import Forbidden
+from engine.messages import Forbidden, Malformed
 from engine.wallet import Wallet
 from events.store import guesses
 from services.actions import accounts, sessions
@@ -60,29 +61,42 @@ async def sign_in(context: Context, client: Client, name: str, password: str) ->
 async def set_password(
     context: Context, client: Client, wallet: Wallet, token: str, password: str, current: str | None
 ) -> str:
-    """Gives a new recovery code. A change of password ends every other session."""
+    """Gives a new recovery code. A change of password ends every other session.
+
+    If its reply is lost, the same session may send the same request again, though `current` is then outdated.
+    """
     wrong = Forbidden("wrong_password", "That isn't your current password.")
     known = await _account_of_holder(context, wallet.id, token)
-    # Whoever sends the password that is set knows it: this is a second sending, after a lost reply.
-    if known.password_hash and not await is_password(context, client, wallet.id, known, current, password):
-        raise wrong
-    code, protect = await protection(client, password)
+    request = _fingerprint(token, password, current)
+    is_repeat = hmac.compare_digest(known.password_set_by, request)
+    if known.password_hash:
+        if not await is_password(context, client, wallet.id, known, password if is_repeat else current):
+            raise wrong
+        if not is_repeat and passwords.are_same(password, current or ""):
+            raise Malformed("same_password", "That is your password already. Choose a different one.")
+    code, protect = await protection(client, password, wallet.names, request)
     await accounts.of(context, wallet.id).update(lambda account: protect(_unchanged(known, wrong)(account)))
-    if known.password_hash and current not in (None, password):
+    if known.password_hash and current is not None:
         await sessions.end(context, wallet, sessions.hashed(token).__ne__)
     return code
 
 
-async def recover(context: Context, client: Client, name: str, code: str, password: str) -> Login:
-    """Spends a recovery code on a new password. It ends every other session."""
+async def recover(context: Context, client: Client, name: str, code: str, password: str, key: str) -> Login:
+    """Spends a recovery code on a new password. It ends every other session.
+
+    If its reply is lost, the spent code works again with the same password and idempotency `key`.
+    """
     wrong = Unauthorized("That name and recovery code don't match. Each code works once.")
     if (wallet := await names.find(context, name)) is None:
         raise wrong
     known = await accounts.of(context, wallet.id).read()
+    request = _fingerprint(_as_issued(code), password, key) if key else ""
     if not hmac.compare_digest(known.recovery_hash, _code_hash(code)):
-        raise wrong
+        is_repeat = bool(key) and hmac.compare_digest(known.password_set_by, request)
+        if not (is_repeat and await is_password(context, client, wallet.id, known, password)):
+            raise wrong
     sessions.admitted(wallet)
-    next_code, protect = await protection(client, password)
+    next_code, protect = await protection(client, password, wallet.names, request)
     token = await sessions.begin(
         context, wallet.id, client.device, lambda account: protect(_unchanged(known, wrong)(account))
     )
@@ -97,27 +111,36 @@ async def link(context: Context, wallet: Wallet, token: str) -> Login:
     return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
 
 
-async def protection(client: Client, password: str) -> tuple[str, Callable[[Account], Account]]:
-    """A new recovery code, and the change that gives an account it and this password."""
+async def protection(
+    client: Client, password: str, own_names: Sequence[str], request: str = ""
+) -> tuple[str, Callable[[Account], Account]]:
+    """A new recovery code, and the change that gives an account it and this password, unless that is weak."""
+    if await client.offload(passwords.is_guessable, password, (*own_names, "Croupier")):
+        raise Malformed(
+            "weak_password",
+            "That password is too easy to guess: it is common, a simple pattern, or close to your name."
+            " Try a few unrelated words.",
+        )
     password_hash = await client.offload(passwords.hashed, password)
     letters = b32encode(token_bytes(_CODE_BYTES)).decode()
     code = "-".join(letters[start : start + _CODE_GROUP] for start in range(0, len(letters), _CODE_GROUP))
-    return code, lambda account: replace(account, password_hash=password_hash, recovery_hash=_code_hash(code))
+    return code, lambda account: replace(
+        account, password_hash=password_hash, recovery_hash=_code_hash(code), password_set_by=request
+    )
 
 
 async def is_password(
-    context: Context, client: Client, player: str, account: Account, *tries: str | None
+    context: Context, client: Client, player: str, account: Account, password: str | None
 ) -> bool:
-    """Whether any of these is the account's password. They count as one guess."""
+    """Whether this is the account's password. It counts as a guess."""
     if not account.password_hash:
         return False
     wallet = WALLETS.stream(player)
     if wait_s := await guesses.charge(context.database, wallet, client.address):
         raise TooManyGuesses(wait_s)
-    for password in filter(None, tries):
-        if await client.offload(passwords.matches, account.password_hash, password):
-            await guesses.forgive(context.database, wallet, client.address)
-            return True
+    if password and await client.offload(passwords.matches, account.password_hash, password):
+        await guesses.forgive(context.database, wallet, client.address)
+        return True
     return False
 
 
@@ -139,5 +162,14 @@ def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Accoun
     return check
 
 
+def _fingerprint(secret: str, *fields: str | None) -> str:
+    """Identifies a request. The `secret` is random and isn't stored, so this gives no password away."""
+    return hmac.new(secret.encode(), json.encode(fields), "sha256").hexdigest()
+
+
 def _code_hash(typed: str) -> str:
-    return sessions.hashed(typed.strip().upper().translate(_MISREAD))
+    return sessions.hashed(_as_issued(typed))
+
+
+def _as_issued(typed_code: str) -> str:
+    return typed_code.strip().upper().translate(_MISREAD)

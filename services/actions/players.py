@@ -57,9 +57,9 @@ async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
 
 async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
     """Makes a player. For a day, the same long `key` gives the same player, with a token of its own."""
-    player = _name_and_id(typed_name)[1]
+    name, player = _name_and_id(typed_name)
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
-    code, protect = await credentials.protection(client, password) if password else (None, None)
+    code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
     try:
         created = await _create(context, typed_name, token, attempts)
     except Refusal:

@@ -1,7 +1,8 @@
 """Players by how their names look, found through the claims in `events.store.name_claims`.
 
 A commit can't write a claim, which is in another shard than the wallet. So whoever gives a player a name
-writes its claims first, and `backfill` writes those of the wallets that were stored without any.
+writes its claims first, and `backfill` writes those of the wallets that were stored without any, or
+under an older version of the skeletons.
 """
 
 import asyncio
@@ -20,7 +21,7 @@ from events.store import name_claims
 from services.commit.loading import NotFound
 from services.context import Context
 from services.runtime.batches import all_of
-from services.runtime.confusables import skeletons
+from services.runtime.confusables import skeleton_version, skeletons
 
 _PEOPLE = "names"  # the index that `names` keeps, whose members end in a NUL and an id
 _RETRY_S = 2.0
@@ -53,7 +54,9 @@ async def restore(database: Database, wallet: Wallet) -> int:
 async def require_claims(context: Context, name: str) -> None:
     """Returns once the claims on names like this one are complete. Only a backfill needs every shard."""
     for key in skeletons(name):
-        if not await name_claims.is_complete(context.database, name_claims.lock(key).shard):
+        if not await name_claims.is_complete(
+            context.database, name_claims.lock(key).shard, skeleton_version()
+        ):
             await backfill(context)
 
 
@@ -66,7 +69,7 @@ async def backfill_at_start(context: Context) -> None:
     while True:
         try:
             for shard in SHARDS:
-                is_complete = await name_claims.is_complete(database, shard)
+                is_complete = await name_claims.is_complete(database, shard, skeleton_version())
                 if not is_complete or await name_claims.has_old_index(database, shard):
                     return await backfill(context)
             return None
@@ -92,7 +95,7 @@ async def _backfill(context: Context) -> None:
         members = await context.database.call(shard, "ZRANGE", shard.index(_PEOPLE), 0, -1)
         ids = (member.rpartition(b"\0")[2].decode() for member in members)
         await all_of(ids, partial(_restore_player, context))
-    await name_claims.mark_complete(context.database)
+    await name_claims.mark_complete(context.database, skeleton_version())
 
 
 async def _restore_player(context: Context, player: str) -> None:

@@ -1,4 +1,7 @@
-"""Which names look alike, by Unicode's table of confusables (UTS 39)."""
+"""Which names look alike, by Unicode's table of confusables (UTS #39).
+
+The library is imported where it is used, since it is slow to load and most commands judge no name.
+"""
 
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -9,57 +12,65 @@ import unicodedata2
 from engine import unicode
 from engine.names import name_key
 
+_METHOD = 2  # raise it with any change to `skeletons`
+
 _PHONETIC = ((0x250, 0x2AF), (0x1D00, 0x1DBF), (0xA720, 0xA7FF), (0xAB30, 0xAB6F))
 """Letters that Unicode counts as Latin, though they are nearly always used as look-alikes of it."""
 
 
+@cache
+def skeleton_version() -> str:
+    """Changes whenever `skeletons` may give other keys, so that stored ones can be made afresh."""
+    from glyphguard import UNICODE_VERSION
+
+    return f"{_METHOD}-{UNICODE_VERSION}"
+
+
 @lru_cache(64)  # taking a name asks for its own many times
 def skeletons(name: str) -> frozenset[str]:
-    """Keys that names share if they look alike. A capital may give a second, as a Greek N does."""
+    """Keys that names share if they look alike.
+
+    The name as typed gives the standard's own key. NFKC and case folding each change how some letters look,
+    as they turn a lunate sigma, which looks like C, into an ordinary sigma. Names are equal across both
+    changes, so those forms give keys too.
+    """
     with unicode.using(unicode.VERSIONS[-1]):
-        forms = unicodedata2.normalize("NFKC", name), name_key(name)
+        forms = {name, unicodedata2.normalize("NFKC", name), name_key(name)}
         # A capital I is drawn as an l, and names are equal in any case.
         return frozenset(_skeleton(name_key(_skeleton(form))).replace("i", "l") for form in forms)
 
 
 def imitates(one: str, other: str) -> bool:
-    """Whether they look alike by way of another script. "Ian" and "lan" are both honest."""
+    """Whether they look alike by way of another script or a rare letter. "Ian" and "lan" are both honest."""
     if skeletons(one).isdisjoint(skeletons(other)):
         return False
-    keys = [name_key(one), name_key(other)]
+    return any(len(_alphabets_of_difference(form(one), form(other))) != 1 for form in (name_key, str.lower))
+
+
+def _alphabets_of_difference(one: str, other: str) -> set[str]:
+    """The alphabets of what is left of both texts once their common start and end are taken off."""
+    texts = [one, other]
     for _ in ("start", "end"):
-        shared = len(list(takewhile(bool, map(eq, *keys))))
-        keys = [key[shared:][::-1] for key in keys]
-    return len({_script(character) for character in "".join(keys).replace(" ", "")} - {"INHERITED"}) != 1
+        shared = len(list(takewhile(bool, map(eq, *texts))))
+        texts = [text[shared:][::-1] for text in texts]
+    return set(filter(None, map(_alphabet, "".join(texts).replace(" ", ""))))
 
 
 def _skeleton(text: str) -> str:
-    decomposed: str = unicodedata2.normalize("NFD", text)
-    return decomposed.translate(_prototypes())
+    """The library decomposes by Python's own tables, which may be older, so that is done here as well."""
+    from glyphguard import skeleton
+
+    return str(unicodedata2.normalize("NFD", skeleton(unicodedata2.normalize("NFD", text))))
 
 
-def _script(character: str) -> str:
-    from confusable_homoglyphs import categories
+def _alphabet(character: str) -> str | None:
+    """A character's script, or None for a mark. Those that UTS #39 restricts count as a script apart."""
+    from glyphguard import ucd
 
-    if any(first <= ord(character) <= last for first, last in _PHONETIC):
-        return "PHONETIC"
-    return "LATIN" if character.isascii() else str(categories.alias(character))
-
-
-@cache
-def _prototypes() -> dict[int, str]:
-    """What each character looks like. The library lists each pair both ways round."""
-    from confusable_homoglyphs.confusables import confusables_data  # here, since it is slow to load
-
-    alike: dict[str, list[str]] = {}
-    for text, others in confusables_data.items():
-        alike.setdefault(text.strip("\u200e"), []).extend(other["c"].strip("\u200e") for other in others)
-
-    def rank(text: str) -> tuple[int, int, str]:
-        return -len(alike[text]), -len(text), text
-
-    return {
-        ord(text): unicodedata2.normalize("NFD", min(text, *others, key=rank))
-        for text, others in alike.items()
-        if len(text) == 1
-    }
+    if character.isascii():
+        return "Latin"
+    code = ord(character)
+    if (script := ucd.script(code)) == "Inherited":
+        return None
+    is_rare = not ucd.is_identifier_allowed(code) or any(first <= code <= last for first, last in _PHONETIC)
+    return f"rare {script}" if is_rare else script

@@ -1,10 +1,37 @@
-"""Hashes and checks passwords. Each takes some 30 ms, so an API node runs them in a child process."""
+"""Judges, hashes and checks passwords. That is slow, so an API node does it in a child process."""
+
+from collections.abc import Sequence
+from string import punctuation
 
 import unicodedata2
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # Argon2id, as OWASP advises
+
+_FEWEST_GUESSES = 10**6
+# The estimate tries every way to read symbols as letters, which takes seconds in a long password with many.
+_FEW_SYMBOLS = 4
+_LONGEST_ESTIMATED, _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS = 32, 12
+
+
+def is_guessable(password: str, names: Sequence[str]) -> bool:
+    """Whether it is a common password, a simple pattern or one of these names, or is close to one."""
+    from zxcvbn import zxcvbn  # here, so that only the child process holds its lists of words
+
+    typed = _as_typed_anywhere(password)
+    words = [form for name in map(_as_typed_anywhere, names) for form in (name, _letters(name)) if form]
+    if typed in words or _letters(typed) in words:
+        return True
+    has_few_symbols = len(set(typed) & set(punctuation)) <= _FEW_SYMBOLS
+    longest = _LONGEST_ESTIMATED if has_few_symbols else _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS
+    if len(typed) > longest:
+        typed = typed[: (typed * 2).index(typed, 1)]  # the part that it repeats, or else the whole
+    return len(typed) <= longest and zxcvbn(typed, words)["guesses"] < _FEWEST_GUESSES
+
+
+def are_same(one: str, other: str) -> bool:
+    return _as_typed_anywhere(one) == _as_typed_anywhere(other)
 
 
 def hashed(password: str) -> str:
@@ -16,6 +43,10 @@ def matches(password_hash: str, password: str) -> bool:
         return _HASHER.verify(password_hash, _as_typed_anywhere(password))
     except VerifyMismatchError:
         return False
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _as_typed_anywhere(password: str) -> str:

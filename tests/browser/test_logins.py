@@ -61,7 +61,7 @@ def test_a_tab_that_has_missed_a_sign_in_does_not_chat_as_the_new_player(visit, 
     visitor.excuse("401 (Unauthorized)")
     visitor.page.add_init_script(NO_WORD_FROM_OTHER_TABS)
     visitor.go(f"/#/table/{table}").sees(ann.name, within=".purse")
-    message = visitor.page.locator(".chat input")
+    message = visitor.field("Your message")
     message.fill("Who am I?")
     sign_in_by_link(visitor, bob)
     message.press("Enter")
@@ -97,3 +97,27 @@ def test_two_ports_of_one_host_keep_separate_logins(serve, visit, ann, bob):
         visitor.page.reload()
         visitor.sees(bob.name, within=".purse")
         visitor.go(serve.url).sees(ann.name, within=".purse")
+
+
+def test_a_wrong_recovery_code_is_refused_and_the_right_one_outlasts_a_lost_reply(visit, ann):
+    code = ann.put("/v1/me/password", {"password": PASSWORD})["recovery_code"]
+    visitor = visit("#/sign-in", screen=PHONE)
+    visitor.excuse("401 (Unauthorized)")
+    visitor.excuse("ERR_FAILED")
+    visitor.click("Forgot your password?")
+    for label, value in {"Name": ann.name, "Recovery code": "AAAA", "New password": PASSWORD}.items():
+        visitor.field(label).fill(value)
+    visitor.confirm("Recover")
+    visitor.sees("don't match", within="dialog")
+    assert visitor.token is None
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    visitor.page.route("**/v1/sessions/recovery", lose_the_reply, times=1)
+    visitor.field("Recovery code").fill(code)
+    visitor.confirm("Recover")
+    visitor.confirm("I have kept it")
+    visitor.sees(ann.name, within=".purse")
+    assert ann.request("GET", "/v1/me").status_code == 401

@@ -1,9 +1,12 @@
+import emoji
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.messages import Malformed
-from engine.names import name_key, tidy_name
+from engine.names import name_key, shortened, tidy_name
+
+WALES = emoji.emojize(":Wales:")
 
 
 @pytest.mark.parametrize(
@@ -36,6 +39,10 @@ def test_any_visible_text_is_a_name(name):
         "\ud800",
         "\u200d",
         "\u034f",
+        WALES[:-1],
+        WALES[1:],
+        WALES + WALES[1:],
+        WALES.replace("\U000e0077", "\U000e0078"),
     ],
     ids=ascii,
 )
@@ -61,6 +68,17 @@ def test_a_name_that_is_blank_too_long_or_would_garble_text_is_refused(typed):
 )
 def test_case_width_and_invisible_marks_do_not_make_another_name(disguise):
     assert name_key(tidy_name(disguise)) == name_key("Zo\u00eb") != name_key("Zoe")
+
+
+def test_every_emoji_is_a_name():
+    assert len(emoji.EMOJI_DATA) > 5000
+    for one in emoji.EMOJI_DATA:
+        assert (tidy_name(one), tidy_name(f"Ann{one}{one}")) == (one, f"Ann{one}{one}")
+
+
+def test_a_name_is_shortened_to_a_name():
+    name = f"Ann{WALES}!"
+    assert {tidy_name(shortened(name, length)) for length in range(3, 12)} == {"Ann", f"Ann{WALES}", name}
 
 
 @pytest.mark.slow

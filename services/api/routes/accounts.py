@@ -18,7 +18,9 @@ from services.commit.loading import NotFound
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 256
 
 TypedSecret = Annotated[str, Meta(max_length=LONGEST_PASSWORD)]
-NewPassword = Annotated[str, Meta(max_length=LONGEST_PASSWORD, description="At least 8 characters")]
+NewPassword = Annotated[
+    str, Meta(max_length=LONGEST_PASSWORD, description="At least 8 characters, and not easy to guess")
+]
 
 router = APIRouter(prefix="/v1", tags=["accounts"])
 
@@ -94,12 +96,15 @@ async def sign_in(request: Request) -> Response:
 
 @router.post("/sessions/recovery", **described(SignedIn, body=Recovery, status=201, errors=[401, 403]))
 async def recover_account(request: Request) -> Response:
-    """Spends a recovery code on a new password, and ends every other session."""
+    """Spends a recovery code on a new password, and ends every other session.
+
+    After a lost reply, the same request with the same `Idempotency-Key` works again.
+    """
     limits_of(request).sign_ins.charge_address(address_of(request))
     asked, context = parse(await body_of(request), Recovery), node_of(request).context
-    password = _long_enough(asked.password)
+    password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
     return _signed_in(
-        await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password)
+        await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key)
     )
 
 

@@ -29,6 +29,7 @@ from services.projections.rebuild.report import Rebuilt
 from services.projections.rebuild.restore import Restorer
 from services.projections.rebuild.survey import Entries, survey
 from services.runtime.batches import each
+from services.runtime.confusables import skeleton_version
 
 
 async def rebuild(database: Database, progress: Progress = lambda *_: None, archive_url: str = "") -> Rebuilt:
@@ -65,7 +66,7 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             named |= peers
             done += 1
             progress(done, len(names))
-    await name_claims.mark_complete(database)
+    await name_claims.mark_complete(database, skeleton_version())
     report.absent = len(named & restorer.absent)
     try:
         report.written += await ratings.recompute(database, reader)

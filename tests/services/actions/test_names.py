@@ -1,15 +1,22 @@
 """Names that can't be imitated, and renaming."""
 
+from collections import defaultdict
+from itertools import combinations
+
+import emoji
 import pytest
 
+from engine.names import name_key
+from engine.table import versions
 from engine.table.commands import Sit
 from engine.table.house_rules.commands import NameDealer
 from engine.wallet.deciding import RESTATE_EVERY
 from events.redis.keys import SHARDS
-from services.actions import operator, players
+from services.actions import chat, operator, players
 from services.actions.tables import submit
-from services.projections import names
+from services.projections import lookalikes, names
 from services.projections.rebuild import rebuild
+from services.runtime.confusables import imitates, skeletons
 from tests.services.cluster import outcomes, refusal
 
 pytestmark = pytest.mark.anyio
@@ -22,10 +29,14 @@ IMITATIONS = {
     "Zo\u00eb": "Zo\u0451",
     "O'Brien": "O\u2019Brien",
     "greg": "\u0261reg",
+    "Carl": "\u03f9arl",
+    "fred": "\u017fred",
+    "lee": "\u01c0ee",
     "Dave": "\u13a0ave",
     "\u0412\u0435\u0440\u0430": "Bepa",
     "Mary \U0001f642": "M\u0430ry \U0001f642",
 }
+FLAGS = [emoji.emojize(f":{name}:") for name in ("Wales", "Scotland", "England", "black_flag")]
 HONEST = [
     *("Ian", "lan", "Bob", "B0b", "Arnie", "Amie", "Jos\u00e9", "Jose", "S\u0131la", "Sila", "Anna"),
     *(
@@ -63,6 +74,9 @@ async def test_nobody_takes_the_name_of_the_service_or_of_its_bots(cluster):
         "\u043eperator",
         "0perator",
         "Croupier",
+        "\u03f9roupier",
+        "\u03f2roupier",
+        "\U0001ccd8roupier",  # an outlined C, new in Unicode 16
         "magpie  Bot",
         "Heron b\u043et",
     ):
@@ -86,6 +100,44 @@ async def test_players_from_before_the_index_are_protected_and_keep_their_names(
     assert [await names.find(cluster.context, one.name) for one in people] == people
     away = await players.rename(cluster.context, people[1], "Anya")
     assert (await players.rename(cluster.context, away, "\u0410nn")).name == "\u0410nn"
+
+
+async def test_names_are_claimed_afresh_when_the_skeletons_change(cluster, monkeypatch):
+    with monkeypatch.context() as before:
+        before.setattr(lookalikes, "skeleton_version", lambda: "older")
+        for module in (players, lookalikes):
+            before.setattr(module, "skeletons", lambda name: frozenset({f"older {name}"}))
+        before.setattr(players, "_reserved_skeletons", set)
+        ann = await players.rename(cluster.context, await cluster.player("Guest"), "\u03f9arl")
+        impostor = await cluster.player("\u03f9roupier")
+    assert await refusal(cluster.player("Carl")) == "name_taken"
+    assert [await names.find(cluster.context, one.name) for one in (ann, impostor)] == [ann, impostor]
+
+
+def test_no_recommended_emoji_is_taken_for_another():
+    alike = defaultdict(list)
+    for one, facts in emoji.EMOJI_DATA.items():
+        if facts["status"] == emoji.STATUS["fully_qualified"]:
+            for key in skeletons(one):
+                alike[key].append(one)
+    pairs = [pair for group in alike.values() for pair in combinations(group, 2)]
+    assert pairs  # the flags that are spelled in tags share a skeleton
+    assert [pair for pair in pairs if imitates(*pair) or len(set(map(name_key, pair))) == 1] == []
+
+
+async def test_a_flag_is_a_name_for_a_player_a_table_and_a_dealer(cluster):
+    ann, *flags = [await cluster.player(name) for name in ("Ann", *FLAGS)]
+    table = await cluster.table(ann, game="vswp", name=FLAGS[0])
+    state = (await submit(cluster.context, table, ann, NameDealer(FLAGS[1]))).state
+    assert (state.settings.name, state.book.dealer.player) == (FLAGS[0], flags[1].id)
+    assert (await chat.say(cluster.context, state, ann, FLAGS[2], None)).text == FLAGS[2]
+
+
+async def test_a_table_under_older_rules_refuses_a_flag_as_it_did(cluster, monkeypatch):
+    monkeypatch.setattr(versions, "newest", lambda: versions.ruleset(2))
+    ann, flag = await cluster.player("Ann"), await cluster.player(FLAGS[0])
+    table = await cluster.table(ann, game="vswp")
+    assert await refusal(submit(cluster.context, table, ann, NameDealer(flag.name))) == "invalid_name"
 
 
 async def test_a_crowd_of_similar_names_cannot_hide_a_renamed_player(cluster, monkeypatch):

@@ -15,7 +15,7 @@ from services.actions.credentials import Client
 from services.actions.players import NameUncheckable
 from services.projections import lookalikes, names
 from services.projections.rebuild import rebuild
-from services.runtime.confusables import skeletons
+from services.runtime.confusables import skeleton_version, skeletons
 from tests.services.cluster import befall, lost_request, refusal
 from tests.shards import home, needs
 
@@ -109,7 +109,7 @@ async def test_a_starting_node_claims_the_names_that_an_older_node_has_given(clu
     ann, database = await cluster.player("Ann"), cluster.context.database
     [shard] = {name_claims.lock(key).shard for key in skeletons("Ann")}
     await database.call(shard, "ZREMRANGEBYLEX", shard.name_claims, "-", "+")
-    await name_claims.mark_complete(database)
+    await name_claims.mark_complete(database, skeleton_version())
     await database.call(home("Ann"), "ZADD", home("Ann").index("lookalikes"), 0, f"ann\0{ann.id}")
     await lookalikes.backfill_at_start(cluster.node())
     assert await refusal(cluster.player(FAKE_ANN)) == "name_taken"

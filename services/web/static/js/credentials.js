@@ -16,7 +16,7 @@ export function newPassword() {
   return field(
     "New password",
     h("input", { type: "password", name: "password", ...rules }),
-    "At least 8 characters.",
+    "At least 8 characters, and not a common password.",
   );
 }
 

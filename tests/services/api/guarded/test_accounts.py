@@ -11,6 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from events.redis.keys import Stream
 from events.store import guesses
+from services.runtime import passwords
 from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
 
@@ -27,8 +28,10 @@ def sign_in(anyone, name, password=PASSWORD, address="192.0.2.1"):
     return as_client(anyone, reply.json())
 
 
-def recover(anyone, name, code, password=OTHER):
-    return anyone.post("/v1/sessions/recovery", {"name": name, "recovery_code": code, "password": password})
+def recover(anyone, name, code, password=OTHER, key=None):
+    return anyone.post(
+        "/v1/sessions/recovery", {"name": name, "recovery_code": code, "password": password}, key
+    )
 
 
 def protect(player, password=PASSWORD, current=None):
@@ -84,6 +87,53 @@ def test_a_change_of_password_needs_the_current_one_and_ends_the_other_sessions(
     with refused(401, "unauthorized"):
         recover(anyone, ann.name, first_code)
     assert sign_in(anyone, ann.name, OTHER).id == ann.id
+
+
+def test_a_guessable_password_is_refused_wherever_one_is_set_and_costs_nothing(anyone, ann):
+    code, name = protect(ann), f"Newcomer {token_hex(6)}"
+    for password in ("password", name):
+        with refused(422, "weak_password"):
+            anyone.post("/v1/players", {"name": name, "password": password})
+    for password in ("password", ann.name):
+        with refused(422, "weak_password"):
+            protect(ann, password, PASSWORD)
+        with refused(422, "weak_password"):
+            recover(anyone, ann.name, code, password)
+    assert (anyone.register(name).name, recover(anyone, ann.name, code)["id"]) == (name, ann.id)
+
+
+def test_a_common_password_from_before_still_signs_in(guarded, anyone, ann):
+    with guarded.redis.client() as redis:
+        key = Stream.named(f"wallet:{ann.id}").beside("account").text
+        redis.set(key, json.dumps({"password_hash": passwords.hashed("password")}))
+    assert sign_in(anyone, ann.name, "password").id == ann.id
+
+
+def test_a_change_to_the_same_password_is_refused_and_only_a_true_repeat_is_let_through(anyone, ann):
+    protect(ann)
+    code = protect(ann)  # again, after a lost reply
+    phone = sign_in(anyone, ann.name)
+    for player in (ann, phone):
+        with refused(422, "same_password"):
+            protect(player, PASSWORD, PASSWORD)
+        with refused(403, "wrong_password"):
+            protect(player, PASSWORD, "a wrong guess")
+    with refused(403, "wrong_password"):
+        protect(phone)
+    assert recover(anyone, ann.name, code)["id"] == ann.id
+
+
+def test_a_recovery_is_repeated_only_with_its_code_password_and_key(anyone, ann):
+    code = protect(ann)
+    lost = recover(anyone, ann.name, code, OTHER, "one")
+    for wrong in (("AAAA", OTHER, "one"), (code, PASSWORD, "one"), (code, OTHER, "two"), (code, OTHER, None)):
+        with refused(401, "unauthorized"):
+            recover(anyone, ann.name, *wrong)
+    again = recover(anyone, ann.name, code, OTHER, "one")
+    assert [is_shut_out(as_client(anyone, login)) for login in (lost, again)] == [True, False]
+    assert recover(anyone, ann.name, again["recovery_code"], PASSWORD)["id"] == ann.id
+    with refused(401, "unauthorized"):
+        recover(anyone, ann.name, code, OTHER, "one")
 
 
 def test_a_recovery_code_works_once_however_it_is_typed(anyone, ann, bob):

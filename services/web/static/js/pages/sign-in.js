@@ -1,11 +1,12 @@
 /** Signing in by password, or by recovery code. */
 
 import { adopt, me } from "../account.js";
-import { call, post } from "../api.js";
+import { call, post, randomHex } from "../api.js";
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
 import { ask } from "../dialog.js";
 import { button, field, form, h, submit } from "../dom.js";
 import { attempt } from "../notice.js";
+import { forTab } from "../storage.js";
 
 let cameFrom = "#/";
 
@@ -58,16 +59,12 @@ function askForCode() {
   const about = "Use the code that you were given with your password. This signs you out everywhere else.";
   const fields = [nameInput(), field("Recovery code", code), newPassword()];
   ask({ title: "Recover your account", about, fields, verb: "Recover" }, async (values) => {
-    const login = await post("/v1/sessions/recovery", values, null).catch((refusal) =>
-      afterALostReply(values, refusal),
-    );
+    // With the same key, a code still works if it was spent by a try whose reply was lost.
+    const key = forTab.get("recovery") ?? randomHex();
+    forTab.set("recovery", key);
+    const login = await call("POST", "/v1/sessions/recovery", values, null, key);
+    forTab.set("recovery", null);
     showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));
     await adopt(login.token);
   });
-}
-
-/** If the code was spent by an earlier try, the new password works. @param {Record<string, string>} values @param {unknown} refusal */
-async function afterALostReply({ name, password }, refusal) {
-  const login = await post("/v1/sessions", { name, password }, null).catch(() => Promise.reject(refusal));
-  return { ...login, ...(await call("PUT", "/v1/me/password", { password }, login.token)) };
 }
