@@ -1,9 +1,9 @@
 """Checks that records follow one another as their hashes and seals say."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord, Inconclusive
+from events.log.export_reader import BadRecord
 from events.log.record import GENESIS, Head, Record, record_hash, seal
 
 
@@ -39,26 +39,6 @@ def linked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
         raise BadRecord(
             max(1, head.seq), f"The hash of record {head.seq} isn't the one that the header promises."
         )
-
-
-def matching(receipts: Sequence[Head], header: Header, records: Iterable[Record]) -> Iterator[Record]:
-    """Passes the records on, and raises where one disagrees with a receipt."""
-
-    def check(head: Head) -> None:
-        if head.seq in seqs and any(mine.seq == head.seq and mine != head for mine in receipts):
-            raise Inconclusive(
-                head.seq, f"Record {head.seq} hasn't the hash that was kept, so this is another history."
-            )
-
-    seqs, previous = {head.seq for head in receipts}, header.previous or GENESIS
-    check(previous)
-    for record in records:
-        check(record.head)
-        yield record
-    for seq in sorted(seqs):
-        if not previous.seq <= seq <= header.head.seq:
-            span = f"{previous.seq + 1} to {header.head.seq}"
-            raise Inconclusive(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
 
 
 def check(record: Record, previous: Head, previous_at: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from json.encoder import encode_basestring_ascii
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +24,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
 
     `previous` is the record before the first, and `game` the one asked for, in a log of one game.
     `receipt` is the service's for `head`. A player may add kept `receipts` and `hashes`, as evidence.
+    A receipt may be any JSON value here, so that a damaged one doesn't make the whole file unreadable.
     """
 
     format: str
@@ -31,8 +33,8 @@ class Header(Struct, frozen=True, omit_defaults=True):
     head: Head
     previous: Head | None = None
     game: int | None = None
-    receipt: str | None = None
-    receipts: tuple[str, ...] = ()
+    receipt: Any = None
+    receipts: tuple[Any, ...] = ()
     hashes: tuple[Head, ...] = ()
 
 

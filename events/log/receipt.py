@@ -1,19 +1,35 @@
-"""Signed receipts: a compact JWS, by Ed25519, over a table, a record's number and its hash."""
+"""Signed receipts: a compact JWS, by Ed25519, over a table, a record's number and its hash.
+
+docs/log-format.md defines the one form that a receipt has. No JWT library reads them here, because each
+accepts different things. The browser and the Python client follow the same rules, and
+docs/receipt-vectors.json holds all three to them.
+"""
 
 import json
+import re
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Mapping
 from hashlib import sha256
-from typing import Annotated
 
-import jwt
-import msgspec
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from jwt.utils import base64url_encode
-from msgspec import Meta, Struct
+from msgspec import Struct
+from nacl import signing
+from nacl.bindings import crypto_core_ed25519_is_valid_point
+from nacl.exceptions import BadSignatureError
 
 from events.log.export_reader import Unreadable
 from events.log.record import Head, canonical
 
-_ALGORITHM = "EdDSA"
+_POINT_BYTES = 32
+_LAST_SEQ = 2**53 - 1  # the largest integer that every JSON reader keeps exact
+_HEADER = re.compile(rb'\{"alg":"EdDSA","kid":"([\w-]{43})","typ":"JWT"\}')
+_CLAIMS = re.compile(rb'\{"table":"([\w:-]{1,64})","seq":([1-9]\d{0,15}),"hash":"([0-9a-f]{64})"\}')
+
+Keys = Mapping[str, signing.VerifyKey]
+"""The public keys that can be used, by `kid`."""
+
+
+class BadReceipt(Exception):
+    """A receipt that shows nothing. The message says why, and follows the words "This receipt"."""
 
 
 class PublicKey(Struct, frozen=True):
@@ -23,59 +39,107 @@ class PublicKey(Struct, frozen=True):
     x: str
     kty: str = "OKP"
     crv: str = "Ed25519"
-    alg: str = _ALGORITHM
+    alg: str = "EdDSA"
     use: str = "sig"
 
 
-class _Claim(Struct):
+class Receipt(Struct, frozen=True):
+    """The parts of a receipt that has the right form. Its signature has yet to be checked."""
+
+    kid: str
     table: str
-    seq: Annotated[int, Meta(ge=1)]
-    hash: str
+    head: Head
+    signature: bytes
 
 
 class SigningKey:
     """The key whose secret is these 64 hex digits."""
 
     def __init__(self, secret: str) -> None:
-        self._key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(secret))
-        x = base64url_encode(self._key.public_key().public_bytes_raw()).decode()
-        thumbprint = sha256(canonical({"crv": "Ed25519", "kty": "OKP", "x": x})).digest()
-        self.public = PublicKey(base64url_encode(thumbprint).decode(), x)
+        self._key = signing.SigningKey(bytes.fromhex(secret))
+        x = _encoded(bytes(self._key.verify_key))
+        self.public = PublicKey(_thumbprint(x), x)
 
     def sign(self, table: str, head: Head) -> str:
-        claim = msgspec.to_builtins(_Claim(table, head.seq, head.hash))
-        return jwt.encode(claim, self._key, _ALGORITHM, headers={"kid": self.public.kid})
+        text = _signed_text(self.public.kid, table, head)
+        return f"{text}.{_encoded(self._key.sign(text.encode()).signature)}"
 
 
-def read_keys(saved: bytes) -> jwt.PyJWKSet:
+def read_keys(saved: bytes) -> Keys:
+    """The usable keys of a JWK set. Its other entries are ignored, so none can displace a usable key."""
     try:
-        return jwt.PyJWKSet.from_dict(json.loads(saved))
-    except ValueError as error:
+        document = json.loads(saved)
+    except (ValueError, RecursionError) as error:
         raise Unreadable(f"it isn't JSON: {error}") from None
-    except (jwt.PyJWTError, TypeError, AttributeError, RecursionError):
-        raise Unreadable("it holds no usable key; save the service's /.well-known/jwks.json") from None
+    entries = document.get("keys") if isinstance(document, dict) else None
+    usable = filter(_is_usable, entries if isinstance(entries, list) else ())
+    if keys := {entry["kid"]: signing.VerifyKey(_decoded(entry["x"])) for entry in usable}:
+        return keys
+    raise Unreadable("it holds no usable key; save the service's /.well-known/jwks.json")
 
 
-def subject(receipt: str) -> str:
-    """The table that a receipt says it is for, unchecked. Empty if it can't be read."""
+def parse(text: object) -> Receipt:
+    """Raises `BadReceipt` unless this is, byte for byte, in the form of a receipt."""
+    if isinstance(text, str) and text.count(".") == 2:
+        first, second, signature = map(_decoded, text.split("."))
+        header, claims = _HEADER.fullmatch(first), _CLAIMS.fullmatch(second)
+        if header and claims and int(claims[2]) <= _LAST_SEQ and len(signature) == 2 * _POINT_BYTES:
+            head = Head(int(claims[2]), claims[3].decode())
+            return Receipt(header[1].decode(), claims[1].decode(), head, signature)
+    raise BadReceipt("is damaged, or isn't in the form that a receipt must have")
+
+
+def read(text: object, table: str, keys: Keys | None) -> Head:
+    """The record that a receipt names, or raises `BadReceipt`. With no `keys`, the signature is unchecked."""
+    receipt = parse(text)
+    if keys is not None and not _is_signed(receipt, keys):
+        raise BadReceipt("isn't signed by any of these keys")
+    if receipt.table != table:
+        raise BadReceipt(f"is for the table {receipt.table}, and this log is of {table}")
+    return receipt.head
+
+
+def _is_signed(receipt: Receipt, keys: Keys) -> bool:
+    if receipt.kid not in keys or not _has_prime_order(receipt.signature[:_POINT_BYTES]):
+        return False
+    text = _signed_text(receipt.kid, receipt.table, receipt.head)
     try:
-        return str(jwt.decode(receipt, options={"verify_signature": False}).get("table"))
-    except (jwt.PyJWTError, ValueError):
-        return ""
+        keys[receipt.kid].verify(text.encode(), receipt.signature)
+    except BadSignatureError:
+        return False
+    return True
 
 
-def read(receipt: str, table: str, keys: jwt.PyJWKSet | None) -> Head:
-    """The record that a receipt names. With no `keys`, its signature isn't checked."""
+def _is_usable(entry: object) -> bool:
+    match entry:
+        case {"kty": "OKP", "crv": "Ed25519", "kid": str(kid), "x": str(x)}:
+            return _has_prime_order(_decoded(x)) and kid == _thumbprint(x)
+    return False
+
+
+def _has_prime_order(point: bytes) -> bool:
+    """Ed25519 libraries disagree about other points, and about encodings that aren't canonical."""
+    return len(point) == _POINT_BYTES and crypto_core_ed25519_is_valid_point(point)
+
+
+def _signed_text(kid: str, table: str, head: Head) -> str:
+    header = f'{{"alg":"EdDSA","kid":"{kid}","typ":"JWT"}}'
+    claims = f'{{"table":"{table}","seq":{head.seq},"hash":"{head.hash}"}}'
+    return f"{_encoded(header.encode())}.{_encoded(claims.encode())}"
+
+
+def _thumbprint(x: str) -> str:
+    return _encoded(sha256(canonical({"crv": "Ed25519", "kty": "OKP", "x": x})).digest())
+
+
+def _encoded(data: bytes) -> str:
+    return urlsafe_b64encode(data).decode().rstrip("=")
+
+
+def _decoded(text: str) -> bytes:
+    """The bytes that this base64url stands for. Empty unless encoding them gives the same text again."""
     try:
-        if keys is None:
-            fields = jwt.decode(receipt, options={"verify_signature": False})
-        else:
-            fields = jwt.decode(receipt, keys[jwt.get_unverified_header(receipt)["kid"]], [_ALGORITHM])
-        claim = msgspec.convert(fields, _Claim)
-    except (KeyError, jwt.InvalidSignatureError):
-        raise Unreadable("a receipt isn't signed by any of these keys, so it accuses nobody") from None
-    except (jwt.PyJWTError, ValueError) as error:
-        raise Unreadable(f"a receipt is damaged, so it accuses nobody: {error}") from None
-    if claim.table != table:
-        raise Unreadable(f"a receipt is for the table {claim.table}, and this log is of {table}")
-    return Head(claim.seq, claim.hash)
+        data = urlsafe_b64decode(f"{text}==")
+    except ValueError:
+        return b""
+    return data if _encoded(data) == text else b""

@@ -12,9 +12,21 @@ _MOST_LISTED = 20
 
 def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     """The headline first. `kept` is how many hashes and receipts the log was held against."""
-    if isinstance(verdict, TournamentVerdict):
+    if verdict.ok and verdict.set_aside:
+        yield "UNCONFIRMED: no fault was found, but not every receipt could be checked against the log."
+    elif isinstance(verdict, TournamentVerdict):
         yield from _of_tournament(verdict, kept, has_keys)
-        return
+    else:
+        yield from _of_table(verdict, kept, has_keys)
+    for why in verdict.set_aside[:_MOST_LISTED]:
+        yield f"Set aside: {why}"
+    if len(verdict.set_aside) > _MOST_LISTED:
+        yield f"Receipts set aside in all: {len(verdict.set_aside)}. For the others, use --json."
+    if verdict.set_aside:
+        yield "A receipt that is set aside accuses nobody, and has no part in the verdict."
+
+
+def _of_table(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
     if verdict.judged_through < verdict.judged_from:
         judged = "No record could be judged by the rules."

@@ -10,15 +10,14 @@ import typer
 from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from jwt import PyJWKSet
-
-    from events.log.export_format import Header
     from events.log.export_reader import Log
+    from events.log.receipt import Keys
     from events.log.record import Head
-    from services.audit.verify.claims import Claims
+    from services.audit.verify.receipts import Receipts
     from services.audit.verify.verdict import Verdict
 
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
+_FAULT = 1
 
 
 def verify(
@@ -36,15 +35,14 @@ def verify(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
-    """Check a log, or a tournament, offline. Exit 0: sound. 1: a fault. 2: unreadable."""
+    """Check a log, or a tournament, offline. Exit 0: sound. 1: a fault. 2: something couldn't be checked."""
     import json
 
     import msgspec
 
-    from events.log.export_format import FORMAT
     from events.log.export_reader import Unreadable
     from events.log.record import Head
-    from services.audit import verify as audit
+    from services.audit.verify.receipts import Receipts
     from services.audit.verify.verdict import Verdict
     from services.cli import log_input, verdict_output
 
@@ -53,46 +51,40 @@ def verify(
     hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
         with log_input.reading(file, "Verifying") as ((header, records), tables):
-            public_keys = _read_keys(keys) if keys else None
-            if header.format == FORMAT:
-                verdict = audit.verify(
-                    header, records, hashes, claims=_claims(header, public_keys, receipt or [])
-                )
-            else:
-                verdict = _verify_tournament((header, records), tables, hashes, public_keys, receipt or [])
+            receipts = Receipts(_read_keys(keys) if keys else None, list(map(_as_pasted, receipt or ())))
+            verdict = _judge((header, records), tables, hashes, receipts)
     except Unreadable as error:
         if as_json:
             print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
         log_input.give_up(file, error)
+    # A fault stands whatever was set aside. With no fault, a receipt that couldn't be checked may be the one
+    # that would have shown it, so the log isn't called sound.
+    status = _FAULT if not verdict.ok else log_input.UNREADABLE if verdict.set_aside else 0
     if as_json:
-        print(json.dumps(msgspec.to_builtins(verdict)))
+        doubt = {"ok": False, "reason": verdict.set_aside[0]} if status == log_input.UNREADABLE else {}
+        print(json.dumps(msgspec.to_builtins(verdict) | doubt))
     else:
         kept = sum(map(len, (hashes, header.hashes, header.receipts, receipt or ())))
         headline, *rest = map(one_line, verdict_output.lines(verdict, kept, bool(keys)))
-        typer.secho(headline, fg="green" if verdict.ok else "red", bold=True)
+        typer.secho(headline, fg=("green", "red", "yellow")[status], bold=True)
         typer.echo("\n".join(rest))
-    raise typer.Exit(0 if verdict.ok else 1)
+    raise typer.Exit(status)
 
 
-def _verify_tournament(
-    first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", keys: "PyJWKSet | None", given: list[str]
-) -> "Verdict":
-    """Holds each receipt that was given against the log that it names."""
-    from events.log import receipt
-    from events.log.export_reader import Unreadable
-    from services.audit.verify import tournaments
+def _judge(first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", receipts: "Receipts") -> "Verdict":
+    from events.log.export_format import FORMAT
+    from services.audit import verify as audit
 
-    unused = {text: receipt.subject(_as_pasted(text)) for text in given}
+    if first[0].format == FORMAT:
+        verdict = audit.verify(*first, hashes, claims=receipts.claims_of(first[0]))
+        receipts.set_aside_the_unused()
+    else:
+        from services.audit.verify import tournaments
 
-    def claims_of(header: "Header") -> "Claims":
-        own = [text for text in list(unused) if unused[text] == header.table and unused.pop(text)]
-        return _claims(header, keys, own)
-
-    verdict = tournaments.verify(first, tables, hashes, claims_of)
-    if verdict.ok and unused:
-        raise Unreadable(
-            "a receipt is damaged, or is for none of this tournament's logs, so it accuses nobody"
-        )
+        verdict = tournaments.verify(first, tables, hashes, receipts.claims_of)
+        if verdict.ok:  # after a fault, the logs that the others are for may not have been read
+            receipts.set_aside_the_unused()
+    verdict.set_aside = receipts.set_aside + verdict.set_aside
     return verdict
 
 
@@ -108,7 +100,7 @@ def _kept_hash(text: str) -> tuple[int, str]:
     )
 
 
-def _read_keys(file: str) -> "PyJWKSet":
+def _read_keys(file: str) -> "Keys":
     from events.log import receipt
     from events.log.export_reader import Unreadable
 
@@ -117,16 +109,3 @@ def _read_keys(file: str) -> "PyJWKSet":
     except (OSError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise Unreadable(f"can't use the keys in {file}: {cause}") from None
-
-
-def _claims(header: "Header", keys: "PyJWKSet | None", given: list[str]) -> "Claims":
-    """What the receipts in the file, and those given, say. Only `--keys` makes that the service's word."""
-    from services.audit.verify.claims import NO_CLAIMS, Claims
-
-    if keys is None and not header.receipts:
-        return NO_CLAIMS
-
-    from events.log import receipt
-
-    found = (*([header.receipt] if header.receipt else ()), *header.receipts, *map(_as_pasted, given))
-    return Claims(tuple(receipt.read(one, header.table, keys) for one in found), are_signed=keys is not None)

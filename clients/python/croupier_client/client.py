@@ -43,7 +43,7 @@ class AsyncClient:
         url = url or os.environ.get("CROUPIER_URL") or DEFAULT_URL
         self._transport = Transport([url] if isinstance(url, str) else url, token, timeout_s, patience_s)
         self._folder = None if folder is None else Path(folder)
-        self._keys, self._secrets = Keys(self._transport), Secrets()
+        self._keys, self._secrets = Keys(self._transport, self._folder), Secrets()
 
     async def __aenter__(self) -> Self:
         return self

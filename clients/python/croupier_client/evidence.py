@@ -6,9 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-import jwt
+from filelock import FileLock
 
 from croupier_client.errors import CroupierError, HistoryChanged, Refused
+from croupier_client.signatures import Jwk, claims_of, is_signed, usable_keys
 from croupier_client.transport import Transport
 from croupier_client.types import Record
 
@@ -38,24 +39,45 @@ def follows(previous: Head, records: Sequence[Record]) -> bool:
 
 
 class Keys:
-    """The service's public keys."""
+    """The service's public keys.
 
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-        self._known: dict[str | None, jwt.PyJWK] = {}
+    With a folder, each key that signed a receipt is added to `jwks.json` there. A receipt is proof only with
+    its key, which the service could stop publishing.
+    """
+
+    def __init__(self, transport: Transport, folder: Path | None) -> None:
+        self._transport, self._folder = transport, folder
+        self._known: dict[str, Jwk] = {}
+        self._saved: set[str] = set()
 
     async def read(self, receipt: str, table: str) -> Head:
-        """The record that a receipt vouches for, once its signature is checked."""
-        try:
-            if (key_id := jwt.get_unverified_header(receipt).get("kid")) not in self._known:
-                published = (await self._transport.request("GET", "/.well-known/jwks.json")).json()
-                self._known |= {key.key_id: key for key in jwt.PyJWKSet.from_dict(published).keys}
-            claims = jwt.decode(receipt, self._known[key_id], ["EdDSA"])
-        except (jwt.PyJWTError, KeyError) as error:
-            raise CroupierError(f"A receipt for table {table} isn't signed by the service's keys.") from error
-        if claims["table"] != table:
+        """The record that a receipt vouches for, once its form and signature are checked."""
+        if (claims := claims_of(receipt)) is None:
+            raise CroupierError(f"A receipt for table {table} isn't in the form that a receipt must have.")
+        if claims.kid not in self._known:
+            published = await self._transport.request("GET", "/.well-known/jwks.json")
+            self._known |= usable_keys(published.json())
+        if claims.kid not in self._known or not is_signed(receipt, self._known[claims.kid]):
+            raise CroupierError(f"A receipt for table {table} isn't signed by the service's keys.")
+        if claims.table != table:
             raise CroupierError(f"A receipt for table {table} names another table.")
-        return Head(claims["seq"], claims["hash"])
+        if self._folder and claims.kid not in self._saved:
+            _add_key(self._folder / "jwks.json", self._known[claims.kid])
+            self._saved.add(claims.kid)
+        return Head(claims.seq, claims.hash)
+
+
+def _add_key(file: Path, key: Jwk) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(file.with_suffix(".lock")):  # other processes may share the folder
+        try:
+            saved = usable_keys(json.loads(file.read_bytes())) if file.exists() else {}
+        except ValueError as error:
+            raise CroupierError(f"{file} isn't JSON. Mend it, or move it away: {error}") from None
+        if key["kid"] not in saved:
+            unfinished = file.with_suffix(".partial")
+            unfinished.write_text(json.dumps({"keys": [*saved.values(), key]}), "ascii")
+            unfinished.replace(file)
 
 
 class Receipts:
@@ -64,17 +86,16 @@ class Receipts:
     def __init__(self, transport: Transport, keys: Keys, table: str, folder: Path | None) -> None:
         self._transport, self._keys, self._table = transport, keys, table
         self._file = folder and folder / "receipts" / f"{table}.txt"
-        saved = self._file.read_text("ascii") if self._file and self._file.exists() else ""
-        self.kept = saved.split()[-_KEPT_IN_MEMORY:]
+        saved = self._file.read_text("utf-8-sig", "replace") if self._file and self._file.exists() else ""
+        # A damaged line, such as one that a crash cut short, stays in the file and is passed over.
+        self.kept = list(filter(claims_of, saved.split()[-_KEPT_IN_MEMORY:]))
+        self._is_line_open = bool(saved) and not saved.endswith("\n")
 
     async def check_saved(self) -> None:
-        """Raises unless the log still holds what the latest receipt says."""
-        if self.kept:
-            claims = jwt.decode(
-                self.kept[-1], options={"verify_signature": False}
-            )  # it was checked as it came
-            if await self._ask(claims["seq"]) != (claims["seq"], claims["hash"]):
-                raise self.changed(f"it no longer holds record {claims['seq']} as the service signed it")
+        """Raises unless the log still holds what the latest receipt says. It was checked as it came."""
+        claims = claims_of(self.kept[-1]) if self.kept else None
+        if claims and await self._ask(claims.seq) != (claims.seq, claims.hash):
+            raise self.changed(f"it no longer holds record {claims.seq} as the service signed it")
 
     async def keep(self, record: Record, receipt: str | None) -> None:
         """Keeps the receipt for a record that was seen, asking for it if none came."""
@@ -103,5 +124,6 @@ class Receipts:
             if self._file:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
                 with self._file.open("a", encoding="ascii") as file:
-                    file.write(f"{receipt}\n")
+                    file.write(f"\n{receipt}\n" if self._is_line_open else f"{receipt}\n")
+                self._is_line_open = False
         return head

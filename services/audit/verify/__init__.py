@@ -22,16 +22,15 @@ def verify(
     claims: Claims = NO_CLAIMS,
     on_judged: Observer = lambda decision: None,
 ) -> Verdict:
-    """The verdict on a log. Raises `Unreadable` for rules that we lack, or a claim from outside the log.
+    """The verdict on a log. Raises `Unreadable` for rules that we lack.
 
     `receipts` are hashes that somebody noted at the time.
     """
-    verifier, witness = Verifier(header, on_judged), Witness(header, records, claims)
+    verifier = Verifier(header, on_judged)
+    witness = Witness(header, records, claims, (*receipts, *header.hashes))
     broken_rule = None
     try:
-        _present(
-            verifier, chain.matching((*receipts, *header.hashes), header, chain.in_time(witness.records))
-        )
+        _present(verifier, chain.in_time(witness.records))
     except BadRecord as fault:
         verifier.verdict.condemn(fault.seq, str(fault))
         if verifier.had_every_input and not isinstance(fault, Inconclusive):

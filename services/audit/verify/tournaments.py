@@ -65,10 +65,10 @@ def verify(
     verdict = TournamentVerdict(
         table=header.table, head=header.head, tournament=header.table.partition(":")[2]
     )
-    own, witness = _OwnLog(header, verdict), Witness(header, first[1], claims_of(header))
+    own, witness = _OwnLog(header, verdict), Witness(header, first[1], claims_of(header), hashes)
     broken_rule = None
     try:
-        own.examine(chain.matching(hashes, header, chain.in_time(witness.records)))
+        own.examine(chain.in_time(witness.records))
     except BadRecord as fault:
         verdict.condemn(fault.seq, str(fault))
         broken_rule = None if isinstance(fault, Inconclusive) else fault.seq
@@ -77,8 +77,10 @@ def verify(
     witness.testify(verdict, broken_rule)
     if own.state is None or not verdict.ok:
         return verdict
+    is_own_log_signed = verdict.signed
     for log in rest:
-        if not _examine_table(own.state, own.tables.pop(log[0].table, None), log, claims_of(log[0]), verdict):
+        expected = own.tables.pop(log[0].table, None)
+        if not _examine_table(own.state, expected, log, claims_of(log[0]), verdict, is_own_log_signed):
             return verdict
     if missing := next((one for one in own.tables.values() if one.result), None):
         verdict.condemn(
@@ -174,7 +176,12 @@ def _read(record: Record, kind: type[Any]) -> Any:
 
 
 def _examine_table(
-    state: Tournament, expected: _Expected | None, log: Log, claims: Claims, whole: TournamentVerdict
+    state: Tournament,
+    expected: _Expected | None,
+    log: Log,
+    claims: Claims,
+    whole: TournamentVerdict,
+    is_tournament_signed: bool,
 ) -> bool:
     header, seen = log[0], _Seen()
     if expected is None or header.previous or header.format != export_format.FORMAT:
@@ -186,6 +193,7 @@ def _examine_table(
     seen.wanted = expected.result.seq if expected.result else 0
     own = verify_table(header, seen.noting(log[1]), claims=claims, on_judged=seen.note)
     whole.signed &= own.signed
+    whole.set_aside += own.set_aside
     if not own.ok:
         whole.ok, whole.table, whole.seq, whole.reason, whole.proof = (
             False,
@@ -197,7 +205,7 @@ def _examine_table(
         return False
     if fault := _disagreement(state, expected, seen):
         whole.condemn(*fault)
-        whole.proof = whole.signed and header.head.seq >= seen.wanted
+        whole.proof = is_tournament_signed and own.signed and header.head.seq >= seen.wanted
         return False
     _add_up(whole, own)
     return True

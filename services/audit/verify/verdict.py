@@ -42,7 +42,7 @@ class Verdict(Struct):
     seals that were open could be checked.
 
     The log is `signed` if the service's key vouches for all of it. There is `proof` of a fault if the
-    service's own signatures show it.
+    service's own signatures show it. `set_aside` has a sentence for each receipt that showed nothing.
 
     `restores` counts the times that the log says it was restored from a backup. Each replaced a seed.
     """
@@ -64,6 +64,7 @@ class Verdict(Struct):
     signed: bool = False
     proof: bool = False
     restores: int = 0
+    set_aside: list[str] = []
 
     def condemn(self, seq: int, reason: str) -> None:
         self.ok, self.seq, self.reason = False, seq, reason

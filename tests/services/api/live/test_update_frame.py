@@ -8,7 +8,6 @@ from itertools import accumulate, pairwise
 from random import Random
 
 import jsonpatch
-import jwt
 import pytest
 from hypothesis import HealthCheck, given, settings
 from jsonpointer import resolve_pointer
@@ -17,7 +16,7 @@ from msgspec.structs import replace
 
 from engine.table import decide, registry
 from engine.testing.conformance.sessions import plans, played
-from events.log.receipt import read
+from events.log.receipt import read, read_keys
 from events.log.record import NO_SECRET, Head
 from services.api.live.subscriber import BACKLOG_PAGE
 from services.api.live.subscription import Cursor, Subscription
@@ -116,7 +115,7 @@ def test_a_socket_gets_what_it_asks_for_from_any_node_and_the_others_get_what_th
 
     [[receipt]] = (frame["receipts"] for frame in later if "receipts" in frame)
     [settled] = ann.records(table, "game_settled")
-    keys = jwt.PyJWKSet.from_dict(ann.get("/.well-known/jwks.json"))
+    keys = read_keys(ann.call("GET", "/.well-known/jwks.json").content)
     assert read(receipt, table, keys) == Head(settled["seq"], settled["hash"])
 
 

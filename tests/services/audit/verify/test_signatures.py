@@ -3,12 +3,14 @@
 import json
 from functools import cache
 from io import BytesIO
+from types import SimpleNamespace
 
 import jwt
 import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 from engine.shuffle import commitment
 from engine.table import commands as c
@@ -19,8 +21,9 @@ from events.log.receipt import SigningKey
 from events.log.record import Head
 from services.audit.verify import verify
 from services.audit.verify.claims import Claims
-from tests.processes import croupier
+from services.cli import app
 from tests.services.audit.exports import Log, Stream, saved_log
+from tests.services.audit.verify.test_tournaments import held, logs_of
 
 KEY, STRANGERS = SigningKey("11" * 32), SigningKey("22" * 32)
 
@@ -57,19 +60,25 @@ def run(tmp_path):
     keys = tmp_path / "jwks.json"
     keys.write_bytes(msgspec.json.encode({"keys": [KEY.public]}))
 
-    def run(log, *receipts, keys=keys):
+    def run(log, *receipts, keys=keys, as_json=True):
         (file := tmp_path / "log.jsonl").write_bytes(log.saved())
         flags = [
             *(["--keys", keys] if keys else []),
             *(word for one in receipts for word in ("--receipt", one)),
         ]
-        done = croupier("verify", file, "--json", *flags)
+        done = CliRunner().invoke(
+            app, ["verify", str(file), *["--json"] * as_json, *map(str, flags)], catch_exceptions=False
+        )
+        if not as_json:
+            return done.exit_code, done.stdout
         verdict = json.loads(done.stdout or "{}")
+        assert verdict.get("ok", False) == (done.exit_code == 0)
         return (
-            done.returncode,
+            done.exit_code,
             verdict.get("signed"),
             verdict.get("proof"),
             verdict.get("reason") or done.stderr,
+            verdict.get("set_aside"),
         )
 
     return run
@@ -167,8 +176,8 @@ def test_a_signed_fault_is_proof_unless_a_later_version_could_explain_it(edit, i
             "damaged",
         ),
         (
-            KEY.sign("t1", Head(9, "ab" * 32))[:-90] + KEY.sign("t1", Head(9, "cd" * 32))[-90:],
-            "accuses nobody",
+            KEY.sign("t1", Head(9, "ab" * 32))[:-86] + KEY.sign("t1", Head(9, "cd" * 32))[-86:],
+            "isn't signed",
         ),
         (KEY.sign("t2", Head(9, "ab" * 32)), "is for the table t2"),
         (KEY.sign("t1", Head(9999, "ab" * 32)), "lies outside this log"),
@@ -176,9 +185,53 @@ def test_a_signed_fault_is_proof_unless_a_later_version_could_explain_it(edit, i
     ],
     ids=["a stranger's", "unsigned", "altered", "another table's", "beyond", "a bare hash"],
 )
-def test_a_forged_or_stray_receipt_accuses_nobody(run, receipt, why):
-    status, _, proof, reason = run(signed(honest().export()), receipt)
-    assert (status, proof, why in reason) == (2, False, True), reason
+def test_a_forged_or_stray_receipt_accuses_nobody_and_hides_no_proof(run, receipt, why):
+    log = signed(honest().export())
+    true, false = KEY.sign("t1", head_of(log.records[30])), KEY.sign("t1", Head(31, "ab" * 32))
+    for receipts, expected in [
+        ([receipt], (2, True, False)),
+        ([true, receipt], (2, True, False)),
+        ([receipt, false], (1, True, True)),
+        ([false, receipt], (1, True, True)),
+    ]:
+        for found in run(log, *receipts), run(Log(log.header | {"receipts": receipts}, log.records)):
+            assert (found[:3], [why in one for one in found[4]]) == (expected, [True]), found
+
+
+def test_what_was_set_aside_is_told_beside_the_verdict(run):
+    log = signed(honest().export())
+    status, told = run(log, "junk", KEY.sign("t1", Head(31, "ab" * 32)), as_json=False)
+    assert (status, "PROOF" in told, "Set aside: Receipt 1 on the command line" in told) == (1, True, True)
+    status, told = run(log, "junk", as_json=False)
+    assert (status, told.startswith("UNCONFIRMED"), "Sound" in told) == (2, True, False)
+
+
+@pytest.mark.parametrize("junk", ["x", 7, {"a": []}, "\ud800", STRANGERS.sign("t1", Head(9, "ab" * 32))])
+def test_junk_in_an_evidence_files_header_hides_no_proof(run, junk):
+    log = honest().export()
+    both = [KEY.sign("t1", Head(9999, digit * 64)) for digit in "ab"]
+    evidence = Log(log.header | {"receipt": junk, "receipts": [junk, *both]}, log.records)
+    status, _, proof, _, set_aside = run(evidence)
+    assert (status, proof, len(set_aside)) == (1, True, 2)
+
+
+def test_a_wrong_bare_hash_hides_no_later_breach_of_the_rules(run):
+    (log := honest().export()).first("escrow_funded")["data"]["amount"] += 1
+    log = signed(log.rechained())
+    evidence = Log(log.header | {"hashes": [{"seq": 2, "hash": "ab" * 32}]}, log.records)
+    assert run(evidence) == run(log)
+    assert run(evidence)[:3] == (1, True, True)
+
+
+def test_a_bad_receipt_for_one_of_a_tournaments_logs_hides_no_proof_in_another(run):
+    first, second, *others, last = map(signed, logs_of(held()))
+    second = signed(second, STRANGERS)
+    stray = KEY.sign(second.header["table"], Head(9999, "ab" * 32))
+    whole = SimpleNamespace(saved=lambda: b"".join(log.saved() for log in (first, second, *others, last)))
+    status, _, proof, _, set_aside = run(whole, "junk", stray, KEY.sign("t9", Head(1, "ab" * 32)))
+    assert (status, proof, len(set_aside)) == (2, False, 4)
+    status, _, proof, _, set_aside = run(whole, stray, KEY.sign(last.header["table"], Head(2, "ab" * 32)))
+    assert (status, proof, len(set_aside)) == (1, True, 2)
 
 
 def test_keys_that_cannot_be_used_are_named_and_a_receipt_needs_keys(run, tmp_path):

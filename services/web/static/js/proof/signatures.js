@@ -1,49 +1,81 @@
-/** Checks the service's signed receipts. Every public key that this browser meets is kept. */
+/**
+ * Checks the service's signed receipts, by the same rules as `croupier verify`, so that it accepts every
+ * receipt that this browser keeps. Every usable public key that a receipt names is kept too.
+ *
+ * @typedef {{kty: string, crv: string, kid: string, x: string}} Jwk
+ */
 
-import { ed25519 } from "../../vendor/noble.js";
+import { ed25519, sha256 } from "../../vendor/noble.js";
 import { get } from "../api.js";
 import { forBrowser } from "../storage.js";
+
+const HEADER = /^\{"alg":"EdDSA","kid":"([\w-]{43})","typ":"JWT"\}$/;
+const CLAIMS = /^\{"table":"([\w:-]{1,64})","seq":([1-9]\d{0,15}),"hash":"([0-9a-f]{64})"\}$/;
+const POINT_BYTES = 32;
 
 export const knownKeys = () => forBrowser.keys("key:").map(forBrowser.get);
 
 /**
- * The record that a receipt names, or null unless the service signed it for this table.
- * @param {string} receipt @param {string} table @returns {Promise<import("../types.js").Head | null>}
+ * The record that a receipt names, or null unless it has the one right form and the service signed it for
+ * this table.
+ * @param {unknown} receipt @param {string} table @returns {Promise<import("../types.js").Head | null>}
  */
 export async function signedHead(receipt, table) {
-  const [header = "", payload = "", signature = ""] = receipt.split(".");
-  const [{ alg, kid }, claim] = [header, payload].map(jsonIn);
+  const parts = typeof receipt === "string" ? receipt.split(".") : [];
+  if (parts.length !== 3) return null;
+  const [header, claims, signature] = parts.map(decoded);
+  const [, kid] = HEADER.exec(header) ?? [];
+  const [, named, seq, hash] = CLAIMS.exec(claims) ?? [];
+  if (!kid || named !== table || !Number.isSafeInteger(Number(seq))) return null;
+  if (signature.length !== 2 * POINT_BYTES || !hasPrimeOrder(signature.slice(0, POINT_BYTES))) return null;
   const key = await keyFor(kid);
-  if (!key || alg !== "EdDSA" || claim.table !== table) return null;
-  try {
-    const message = new TextEncoder().encode(`${header}.${payload}`);
-    const isSound = ed25519.verify(bytesOf(signature), message, bytesOf(key.x), { zip215: false });
-    return isSound ? { seq: claim.seq, hash: claim.hash } : null;
-  } catch {
-    return null; // it isn't even shaped like a signature
-  }
+  if (!key) return null;
+  const [message, point] = [`${parts[0]}.${parts[1]}`, decoded(key.x)].map(bytesOf);
+  const isSound = ed25519.verify(bytesOf(signature), message, point, { zip215: false });
+  return isSound ? { seq: Number(seq), hash } : null;
 }
 
-/** @param {string} kid @returns {Promise<{x: string} | null>} */
+/** @param {string} kid @returns {Promise<Jwk | undefined>} */
 async function keyFor(kid) {
-  if (!forBrowser.get(`key:${kid}`)) {
-    /** @type {{keys: {kid: string}[]}} */
-    const { keys } = await get("/.well-known/jwks.json", {}, null);
-    const found = keys.find((key) => key.kid === kid);
-    if (found) forBrowser.set(`key:${kid}`, found);
-  }
-  return forBrowser.get(`key:${kid}`);
+  const kept = forBrowser.get(`key:${kid}`);
+  if (isUsable(kept, kid)) return kept;
+  const keys = (await get("/.well-known/jwks.json", {}, null))?.keys;
+  const found = Array.isArray(keys) ? keys.find((key) => isUsable(key, kid)) : undefined;
+  if (found) forBrowser.set(`key:${kid}`, found);
+  return found;
 }
 
-/** @param {string} base64url */
-const bytesOf = (base64url) =>
-  Uint8Array.from(atob(base64url.replaceAll("-", "+").replaceAll("_", "/")), (byte) => byte.charCodeAt(0));
+/** Whether this is an Ed25519 key of prime order, whose thumbprint is `kid`. @param {any} key @param {string} kid */
+function isUsable(key, kid) {
+  if (key?.kid !== kid || key.kty !== "OKP" || key.crv !== "Ed25519" || typeof key.x !== "string")
+    return false;
+  const thumbprint = sha256(bytesOf(`{"crv":"Ed25519","kty":"OKP","x":"${key.x}"}`));
+  return decoded(kid) === String.fromCharCode(...thumbprint) && hasPrimeOrder(decoded(key.x));
+}
 
-/** @param {string} base64url @returns {Record<string, any>} */
-function jsonIn(base64url) {
+/** Ed25519 libraries disagree about other points, and about encodings that aren't canonical. @param {string} binary */
+function hasPrimeOrder(binary) {
   try {
-    return Object(JSON.parse(new TextDecoder().decode(bytesOf(base64url))));
+    const point = ed25519.Point.fromBytes(bytesOf(binary), false);
+    return !point.isSmallOrder() && point.isTorsionFree();
   } catch {
-    return {};
+    return false; // it is no point of the curve
   }
 }
+
+/**
+ * The bytes that this stands for, one to a character. Empty unless encoding them gives the same text again.
+ * @param {string} base64url
+ */
+function decoded(base64url) {
+  try {
+    const binary = atob(base64url.replaceAll("-", "+").replaceAll("_", "/"));
+    const again = btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+    return again === base64url ? binary : "";
+  } catch {
+    return "";
+  }
+}
+
+/** @param {string} binary */
+const bytesOf = (binary) => Uint8Array.from(binary, (byte) => byte.charCodeAt(0));

@@ -27,8 +27,8 @@ export function checkChain(previous, records) {
 
 /** @param {{table: string, receipt?: string}} header @param {LogRecord[]} records @returns {Promise<Finding>} */
 export async function checkSignature({ table, receipt }, records) {
-  const signed = await signedHead(receipt ?? "", table);
-  return signed && signed.hash === records.at(-1)?.hash
+  const [signed, last] = [await signedHead(receipt, table), records.at(-1)];
+  return signed && signed.seq === last?.seq && signed.hash === last.hash
     ? { ok: true, text: "The service signed this log." }
     : { ok: false, text: "This log lacks the service's signature." };
 }

@@ -1,0 +1,49 @@
+"""Sorts the receipts that come with a file into claims about its logs, and those that show nothing."""
+
+from collections.abc import Sequence
+
+from events.log import receipt
+from events.log.export_format import Header
+from events.log.receipt import BadReceipt, Keys
+from services.audit.verify.claims import Claims
+
+
+class Receipts:
+    """The receipts that were `given` on the command line, and those in each log's header.
+
+    Each is judged alone, so a bad one never affects another. Only `keys` make them the service's word.
+    """
+
+    def __init__(self, keys: Keys | None, given: Sequence[str]) -> None:
+        self.set_aside: list[str] = []
+        """A sentence for each receipt that shows nothing."""
+        self._keys = keys
+        self._unused: dict[str, dict[str, object]] = {}  # by table, and then by the receipt's description
+        for number, text in enumerate(given, 1):
+            description = f"Receipt {number} on the command line"
+            try:
+                self._unused.setdefault(receipt.parse(text).table, {})[description] = text
+            except BadReceipt as why:
+                self.set_aside.append(f"{description} {why}.")
+
+    def claims_of(self, header: Header) -> Claims:
+        """What the good receipts say of this log."""
+        found = self._unused.pop(header.table, {})
+        if header.receipt and (self._keys is not None or header.receipts):
+            found[f"The export's own receipt for {header.table}"] = header.receipt
+        found |= {f"Receipt {number} in the header": text for number, text in enumerate(header.receipts, 1)}
+        heads = []
+        for description, text in found.items():
+            try:
+                heads.append(receipt.read(text, header.table, self._keys))
+            except BadReceipt as why:
+                self.set_aside.append(f"{description} {why}.")
+        return Claims(tuple(heads), are_signed=self._keys is not None)
+
+    def set_aside_the_unused(self) -> None:
+        """Sets aside the given receipts whose table had no log in the file."""
+        for table, found in self._unused.items():
+            self.set_aside += [
+                f"{description} is for the table {table}, whose log isn't in this file."
+                for description in found
+            ]
