@@ -237,13 +237,19 @@ def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_pa
         visitor.page.context.close()
 
 
+def downloaded_rows(visitor, folder):
+    text = visitor.downloads("Download as CSV", folder).read_text("utf-8")
+    assert text.rfind("\ufeff") == 0
+    return list(csv.DictReader(text[1:].splitlines()))
+
+
 def test_the_statement_adds_up_on_the_page_and_in_its_download(visit, ann, bob, tmp_path):
     table = finished("videtwolle", ann, bob)
     ann.send(table, "close")
     visitor = visit(f"#/player/{ann.id}", ann, PHONE)
-    games = list(csv.DictReader(visitor.downloads("Download as CSV", tmp_path).read_text().splitlines()))
+    games = downloaded_rows(visitor, tmp_path)
     visitor.page.get_by_role("link", name="Statement").click()
     visitor.sees(f"In all: +{ann.balance:,} ISK. Your wallet holds {ann.balance:,} ISK.")
     visitor.check_access()
-    lines = list(csv.DictReader(visitor.downloads("Download as CSV", tmp_path).read_text().splitlines()))
+    lines = downloaded_rows(visitor, tmp_path)
     assert sum(int(line["amount"]) for line in lines) == 10_000 + int(games[0]["net"]) == ann.balance

@@ -94,7 +94,7 @@ async def _csv(
 
     async def chunks() -> AsyncIterator[str]:
         found = first
-        yield spreadsheets.lines([columns, *map(row, found.items)])
+        yield spreadsheets.heading(columns) + spreadsheets.lines(map(row, found.items))
         while found.next:
             found = await page(found.next, _CSV_PAGE)
             yield spreadsheets.lines(map(row, found.items))

@@ -101,7 +101,7 @@ def _csv(folder: Path, name: str, row: type) -> Iterator[TextIO]:
     unfinished = folder / f"{name}.partial"
     try:
         with unfinished.open("w", encoding="utf-8", newline="") as file:
-            file.write(spreadsheets.lines([[column.name for column in fields(row)]]))
+            file.write(spreadsheets.heading(column.name for column in fields(row)))
             yield file
         unfinished.replace(folder / name)
     finally:

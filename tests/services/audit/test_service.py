@@ -82,9 +82,10 @@ async def test_it_verifies_every_table_alike_on_any_number_of_cores_and_the_quer
     )
     for name in ("games.csv", "entrants.csv"):
         assert (tmp_path / "by 1" / name).read_bytes() == (tmp_path / "by 2" / name).read_bytes()
+        assert (tmp_path / "by 1" / name).read_text("utf-8").startswith("\ufefftable,")
 
     monkeypatch.chdir(tmp_path / "by 1")
-    entrants = list(csv.DictReader((tmp_path / "by 1/entrants.csv").read_text("utf-8").splitlines()))
+    entrants = list(csv.DictReader((tmp_path / "by 1/entrants.csv").read_text("utf-8-sig").splitlines()))
     assert {row["name"] for row in entrants} == {"'=Ann", "Bob", "Cat", "Dan"}
     assert sum(int(row["net"]) for row in entrants if row["table"] == closed) == 0
     assert [row["net"] for row in entrants if row["number"] == "31"] == ["0", "0"]

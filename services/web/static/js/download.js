@@ -8,3 +8,9 @@ export function save(name, text) {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), KEPT_MS);
 }
+
+/**
+ * Saves fetched CSV. Reading a reply as text drops its BOM, without which Excel garbles letters beyond ASCII.
+ * @param {string} name @param {string} text
+ */
+export const saveCsv = (name, text) => save(name, `\ufeff${text}`);

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from codecs import BOM_UTF8
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -15,7 +16,8 @@ from tests.processes import eventually
 def rows_of(caller, path, **query):
     reply = caller.call("GET", path, params={"format": "csv", **query})
     assert reply.headers["content-disposition"].startswith("attachment")
-    return list(csv.DictReader(io.StringIO(reply.text)))
+    assert reply.content.startswith(BOM_UTF8)
+    return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
 
 
 @pytest.fixture
@@ -68,10 +70,10 @@ def test_only_a_player_and_the_operator_read_their_statement_and_unlisted_games(
 
 
 def test_a_name_stays_text_in_a_spreadsheet(anyone, ann):
-    table, *players = dealt(ann, anyone.register(f'=cmd("{ann.id}"),x'))
+    table, *players = dealt(ann, anyone.register(f'=cmd("{ann.id}"),ë;=1'))
     finish(table, *players)
     assert [row["opponents"] for row in rows_of(ann, f"/v1/players/{ann.id}/games")] == [
-        f'\'=cmd("{ann.id}"),x'
+        f"'=cmd(\"{ann.id}\"),ë;'=1"
     ]
 
 

@@ -5,7 +5,7 @@ import { fetchText, gameOffers, get } from "../api.js";
 import { botMark } from "../bot-mark.js";
 import { dayFilter } from "../day-filter.js";
 import { button, h } from "../dom.js";
-import { save } from "../download.js";
+import { saveCsv } from "../download.js";
 import { listed, moment, signed } from "../format.js";
 import { askToChallenge } from "../lobby/challenges.js";
 import { attempt } from "../notice.js";
@@ -26,7 +26,10 @@ export async function historyPage({ path: [id], draw }) {
   let span = {};
 
   const download = attempt(async () =>
-    save(`croupier-${id}-games.csv`, await fetchText(`/v1/players/${id}/games`, { ...span, format: "csv" })),
+    saveCsv(
+      `croupier-${id}-games.csv`,
+      await fetchText(`/v1/players/${id}/games`, { ...span, format: "csv" }),
+    ),
   );
 
   /** @param {typeof span} day */

@@ -14,7 +14,7 @@ import { me } from "../account.js";
 import { fetchText, gameOffers, get, Refusal } from "../api.js";
 import { dayFilter } from "../day-filter.js";
 import { button, h } from "../dom.js";
-import { save } from "../download.js";
+import { saveCsv } from "../download.js";
 import { isk, moment, signed } from "../format.js";
 import { attempt } from "../notice.js";
 
@@ -36,7 +36,7 @@ export async function statementPage({ draw }) {
   /** @type {{since?: number, until?: number}} */
   let span = {};
   const download = attempt(async () =>
-    save(`croupier-${id}-statement.csv`, await fetchText("/v1/me/statement", { ...span, format: "csv" })),
+    saveCsv(`croupier-${id}-statement.csv`, await fetchText("/v1/me/statement", { ...span, format: "csv" })),
   );
 
   /** @param {typeof span} day */
