@@ -216,6 +216,8 @@ class Game(Generic[Options, State]):
     """ISK that the table takes from each player dealt in."""
     stake_option: str | None = None
     """The option that sets that. Without it, quick pairing offers one stake."""
+    max_cost: Callable[[Options], int] | None = None
+    """The most ISK that one player can pay in a game, entry included, if moves cost ISK too."""
     short_options: Mapping[str, Any] = field(default_factory=dict)
     """What makes a game last minutes. Tournaments and quick pairing begin from these."""
     deck: Callable[[Options], Sequence[str]] = lambda options: ()

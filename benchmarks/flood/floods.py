@@ -45,6 +45,7 @@ def _reads_of_tables(scene: Scene) -> Iterator[Flood]:
     yield _gets(scene, _TABLE, "300 uncached bulky tables", (f"/v1/tables/{id}" for id in scene.bulky))
     yield _gets(scene, f"{_TABLE}/story", "in 1,000 hands", (f"{long}/story?after={seq}" for seq in late))
     yield _gets(scene, f"{_TABLE}/story", "the largest records", [f"{crowded}/story"])
+    yield _gets(scene, f"{_TABLE}/bots", "bulky tables", (f"/v1/tables/{id}/bots" for id in scene.bulky))
     yield _gets(scene, f"{_TABLE}/games", "200 archived", [f"{archived}/games?limit=200"])
     yield _gets(
         scene, f"{_TABLE}/receipt", "archived", (f"{archived}/receipt?seq={n}" for n in range(1, 9999, 499))

@@ -56,7 +56,8 @@ def check(game: AnyGame) -> None:
         defaults = game.options()
     except TypeError as error:
         raise Unfit(f"its options must all have defaults: {error}") from None
-    game.entry_fee(defaults)
+    if (game.max_cost or game.entry_fee)(defaults) < game.entry_fee(defaults):
+        raise Unfit("its max_cost must include its entry fee")
     stake = {game.stake_option: game.entry_fee(defaults)} if game.stake_option else {}
     game.entry_fee(msgspec.convert({**game.short_options, **stake}, game.options))
 

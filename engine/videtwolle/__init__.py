@@ -17,6 +17,7 @@ GAME: Game[messages.Options, state.State] = Game(
     judge=Judge(question=judge.VidetwolleQuestion, answer=judge.VidetwolleAnswer, ask=judge.ask),
     entry_fee=lambda options: options.build_cost,
     stake_option="build_cost",
+    max_cost=lambda options: options.build_cost * (1 + options.build_cap),
     deck=lambda options: DECK,
     begin=state.begin,
     deal=rules.deal,

@@ -41,8 +41,8 @@ def submit(
 ) -> Awaitable[Committed[State]]:
     """Commits the order to the stream with this id, or raises its refusal."""
     decide: _Decide = committer.type.decide
-    if committer.type is TABLES and (most := context.settings.max_bot_stake) is not None:
-        decide = partial(bot_stakes.decide, most=most)
+    if committer.type is TABLES:
+        decide = partial(bot_stakes.decide, cap=context.settings.max_bot_stake)
     # An API node's heartbeats keep its news of every shard fresh. A worker asks only when it checks clocks.
     has_news = context.clock.sends_heartbeats or isinstance(order.command, CheckClocks)
     if context.database.topology.is_cluster and committer.type is TABLES and has_news:

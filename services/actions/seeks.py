@@ -1,7 +1,6 @@
 """Quick pairing, as a player sees it: ask for a game, wait, and be seated. A worker does the pairing."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, json
@@ -11,12 +10,12 @@ from engine.game import AnyGame
 from engine.messages import Isk, Malformed, Refusal
 from engine.table.commands import Commitment
 from engine.table.registry import offered
-from engine.table.settings import Settings, completed, entry_fee_of
+from engine.table.settings import Settings, completed
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
 from events.store import seeks as store
 from events.store.ratings import Subject
-from services.actions import accounts, tables
+from services.actions import accounts, bot_stakes, stakes, tables
 from services.actions.capacity import NoRoom
 from services.actions.matches import Entry
 from services.commit import usage
@@ -31,7 +30,6 @@ GONE_AFTER_MS = 8000
 BOTS_AFTER_MS = 20_000
 MOST_SEEKS = 5000
 
-_HIGHER_STAKES = (5, 25)  # times the game's usual one
 _GAMES_BOUGHT = 20
 _TABLE_BYTES = 5000  # a seeker's part of what a worker will store
 _ATTEMPTS = 20
@@ -79,17 +77,8 @@ class Waiting(Struct, frozen=True):
     party: Party | None = None
 
 
-def stakes(game: AnyGame) -> list[int]:
-    usual = entry_fee_of(settings_for(game, None, CLOCKS_MS[0]), game)
-    found = [usual]
-    for stake in (usual * times for times in _HIGHER_STAKES if game.stake_option and usual):
-        with suppress(Refusal):  # it is past the option's bounds
-            found.append(entry_fee_of(settings_for(game, stake, CLOCKS_MS[0]), game))
-    return found
-
-
 def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
-    options = dict(game.short_options) | ({game.stake_option: stake} if game.stake_option and stake else {})
+    options = stakes.options_for(game, stake)
     settings = Settings(
         game.id, seats=game.seats[0], turn_ms=turn_ms, bank_ms=turn_ms, max_timeouts=3, options=options
     )
@@ -100,7 +89,7 @@ def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
 async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -> Seek:
     """Replaces any seek that still waits. With the same `key`, the same player gets the same one."""
     id, game, now = tables.private_id(player, key and f"seek:{key}"), offered(wish.game), await context.now()
-    on_offer = stakes(game)
+    on_offer = stakes.on_offer(game)
     stake = on_offer[0] if wish.stake is None else wish.stake
     turn_ms = CLOCKS_MS[0] if wish.turn_ms is None else wish.turn_ms
     if stake not in on_offer or turn_ms not in CLOCKS_MS:
@@ -153,14 +142,17 @@ async def end(context: Context, player: str) -> None:
 
 
 async def take_bots(context: Context, player: str) -> Seek:
-    """Gives up on people. The game isn't rated."""
+    """Gives up on people. The game isn't rated. At a stake that is too high for bots, the seek waits on."""
     table = await tables.random_id(context, lambda id: [TABLES.stream(id).shard])
 
     def change(found: Waiting | None) -> Waiting:
         waiting = _own(found)
-        return (
-            paired(waiting, Party(table, (waiting.entry,))) if waiting.seek.status == "waiting" else waiting
-        )
+        if (seek := waiting.seek).status != "waiting":
+            return waiting
+        game, cap = offered(seek.game), context.settings.max_bot_stake
+        if refusal := bot_stakes.check_options(game, stakes.options_for(game, seek.stake), cap):
+            raise refusal
+        return paired(waiting, Party(table, (waiting.entry,)))
 
     return _own(await _update(context, player, change)).seek
 

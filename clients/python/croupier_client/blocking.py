@@ -156,6 +156,7 @@ class Client(_Face):
     results = _iterating(AsyncClient.results)
     export = _blocking(AsyncClient.export)
     verification = _blocking(AsyncClient.verification)
+    bot_levels = _blocking(AsyncClient.bot_levels)
     receipt = _blocking(AsyncClient.receipt)
     say = _blocking(AsyncClient.say)
     chat = _blocking(AsyncClient.chat)

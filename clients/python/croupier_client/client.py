@@ -227,6 +227,10 @@ class AsyncClient:
         path = _path("/v1/tables/{}/verification", table)
         return dict((await self._transport.request("GET", path, query={"game": game}, is_slow=True)).json())
 
+    async def bot_levels(self, table: str) -> list[t.Level]:
+        """The levels of the house's bots that may play for this table's stakes."""
+        return await self._items(_path("/v1/tables/{}/bots", table))
+
     async def receipt(self, table: str, seq: int | None = None) -> str:
         return str((await self.request("GET", _path("/v1/tables/{}/receipt", table), seq=seq))["receipt"])
 
@@ -298,7 +302,12 @@ class AsyncClient:
                 raise Refused({"code": "cannot_sit", "status": 409, "detail": seek["why_failed"]})
             await asyncio.sleep(_LOOK_EVERY_S)
             if bots and monotonic() > bots_at_s:
-                await self.request("PUT", "/v1/me/seek/bots")
+                try:
+                    await self.request("PUT", "/v1/me/seek/bots")
+                except Refused as refusal:
+                    if refusal.code != "stakes_too_high":
+                        raise
+                    bots = False  # none plays for this stake, so only a person will do
             seek = await self.request("GET", "/v1/me/seek")
         return table
 

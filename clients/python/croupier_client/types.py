@@ -59,6 +59,7 @@ class GameOffer(TypedDict):
     entry_fee: int
     options: dict[str, Any]
     bots: list[Level]
+    max_bot_stakes: dict[Level, int]
     judge: bool
     rules: str | None
     look: str | None

@@ -12,7 +12,7 @@ from engine.game import AnyGame, Judge, RuleBook
 from engine.messages import Level
 from engine.table import registry
 from events.store.pacing import pace
-from services.actions import decks, seeks
+from services.actions import bot_stakes, decks, seeks, stakes
 from services.api.http.json_io import body_of, parse, reply
 from services.api.node import address_of, job_of, node_of
 from services.api.openapi import described
@@ -38,6 +38,8 @@ class GameOffer(Struct, frozen=True):
     """With the default options."""
     options: dict[str, Any]
     bots: list[Level]
+    max_bot_stakes: dict[Level, int]
+    """The highest entry fee at which each level of bot sits."""
     judge: bool
     rules: str | None
     look: str | None
@@ -51,12 +53,13 @@ class GameOffers(Struct, frozen=True):
 
 
 @router.get("", **described(GameOffers))
-async def list_games() -> Response:
-    return reply(GameOffers([_offer(game) for game in registry.games()]))
+async def list_games(request: Request) -> Response:
+    cap = node_of(request).context.settings.max_bot_stake
+    return reply(GameOffers([_offer(game, cap) for game in registry.games()]))
 
 
 @cache
-def _offer(game: AnyGame) -> GameOffer:
+def _offer(game: AnyGame, bot_stake_cap: int | None) -> GameOffer:
     schema = msgspec.json.schema(game.options)
     definitions = schema["$defs"]
     options = definitions.pop(schema["$ref"].rpartition("/")[2])
@@ -71,12 +74,13 @@ def _offer(game: AnyGame) -> GameOffer:
         default_seats=game.default_seats,
         entry_fee=game.entry_fee(game.options()),
         options=options,
-        bots=["random", "strong"] if game.strong_bot else ["random"],
+        bots=bot_stakes.levels(game),
+        max_bot_stakes=bot_stakes.max_stakes(game, bot_stake_cap),
         judge=game.judge is not None,
         rules=f"/rules/{game.id}" if game_files.rules(game.id) else None,
         look=f"{look_url(game.id)}/look.js" if game_files.script(game.id) else None,
         stylesheet=f"{look_url(game.id)}/look.css" if game_files.stylesheet(game.id) else None,
-        stakes=seeks.stakes(game),
+        stakes=stakes.on_offer(game),
         clocks_ms=sorted(seeks.CLOCKS_MS),
     )
 

@@ -36,7 +36,7 @@ async def end_seek(request: Request) -> Response:
     return Response(status_code=204)
 
 
-@router.put("/bots", **described(Seek, errors=[404], token="required"))
+@router.put("/bots", **described(Seek, errors=[404, 409], token="required"))
 async def take_bots(request: Request) -> Response:
     """Plays the house's bots instead, unrated."""
     return reply(await seeks.take_bots(node_of(request).context, (await caller(request)).id))

@@ -9,18 +9,19 @@ from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from msgspec import Struct
 from msgspec.structs import replace
 
 from engine import table
-from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Refusal, Status
+from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Level, Refusal, Status
 from engine.table import Table, registry
-from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, Sit, TopUp
+from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, AddBot, Sit, TopUp
 from engine.table.registry import offered
 from engine.table.settings import Settings
 from engine.table.values import Result
 from engine.table.viewing import View, entry_fee
 from events.store.pacing import pace
-from services.actions import tables
+from services.actions import bot_stakes, tables
 from services.api.http.json_io import body_of, encode, parse, parse_command, reply
 from services.api.http.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
 from services.api.http.problems import TooMany
@@ -127,6 +128,20 @@ async def view_table(
     return reply(
         node.view(then, who) if at is None else table.view(then.state, who, then.head.hash, then.state.at)
     )
+
+
+class BotLevels(Struct, frozen=True):
+    items: list[Level]
+
+
+@router.get("/{id}/bots", **described(BotLevels, errors=[404]))
+async def bot_levels(request: Request, id: str) -> Response:
+    """The levels of bot that may play for this table's stakes, under its options and open proposals."""
+    context = node_of(request).context
+    found, cap = (await context.tables.read(known_id("table", id))).state, context.settings.max_bot_stake
+    await pace()
+    levels = bot_stakes.levels(found.rules)
+    return reply(BotLevels([level for level in levels if not bot_stakes.check(found, AddBot(level), cap)]))
 
 
 def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:

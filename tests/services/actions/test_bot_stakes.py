@@ -1,13 +1,18 @@
 import asyncio
+import dataclasses
 from io import BytesIO
 
 import pytest
 from msgspec.structs import replace
 
-from engine.table.commands import AddBot, Sit
-from engine.table.house_rules.commands import ProposeRules
+from engine.messages import OPERATOR
+from engine.table.commands import AddBot, Sit, TopUp
+from engine.table.house_rules.commands import Dispute, ProposeRules
+from engine.table.registry import offered
+from engine.table.settings import Settings
 from events.log.export_reader import read_log
-from services.actions.tables import submit
+from services.actions import bot_stakes, seeks
+from services.actions.tables import create_at, submit
 from services.audit.verify import verify
 from services.projections import records
 from services.runtime.settings import load
@@ -23,7 +28,7 @@ def capped(cluster):
     return node
 
 
-def test_there_is_no_cap_unless_it_is_set_and_it_may_be_0(monkeypatch):
+def test_the_operators_cap_is_optional_and_may_be_0(monkeypatch):
     monkeypatch.delenv("CROUPIER_MAX_BOT_STAKE", raising=False)
     assert load().max_bot_stake is None
     monkeypatch.setenv("CROUPIER_MAX_BOT_STAKE", "0")
@@ -76,3 +81,97 @@ async def test_nor_is_a_proposal_that_crosses_a_bot_on_its_way(cluster, capped, 
     assert await cluster.in_transit() == 0
     log = b"".join([chunk async for chunk in await records.export(other, table, None, None)])
     assert verify(*read_log(BytesIO(log))).ok
+
+
+@pytest.mark.parametrize(
+    ("game", "option", "usual", "highest"),
+    [("videtwolle", "build_cost", 10, 250), ("vidrasso", "stake", 100, 2500), ("vswp", "stake", 100, 2500)],
+)
+async def test_by_default_each_level_has_its_limit(cluster, game, option, usual, highest):
+    ann = await cluster.player("Ann")
+    for level, most in ("random", usual), ("strong", highest), (None, highest):
+        tables = [await cluster.table(ann, game=game, options={option: stake}) for stake in (most, most + 1)]
+        sent = [submit(cluster.context, table, ann, AddBot(level)) for table in tables]
+        assert await outcomes(*sent) == ["ok", "stakes_too_high"]
+
+
+async def test_the_operators_cap_may_be_higher_and_an_exhibition_has_none(cluster, capped):
+    ann = await cluster.player("Ann")
+    await submit(capped, await cluster.table(ann, options={"build_cost": 100}), ann, AddBot("random"))
+    settings = Settings("vswp", options={"stake": 10**6})
+    shown = (await create_at(capped, "ab" * 12, OPERATOR, settings, None)).state
+    assert bot_stakes.check(shown, AddBot("random"), None) is None
+
+
+@pytest.mark.parametrize(
+    ("level", "cost", "builds", "outcome"),
+    [
+        ("random", 10, 11, "stakes_too_high"),
+        ("random", 1, 100, "ok"),
+        ("strong", 250, 11, "stakes_too_high"),
+        ("strong", 10, 100, "ok"),
+    ],
+)
+async def test_what_moves_can_cost_is_limited_too(cluster, level, cost, builds, outcome):
+    ann = await cluster.player("Ann")
+    table = await cluster.table(ann, options={"build_cost": cost, "build_cap": builds})
+    assert await outcomes(submit(cluster.context, table, ann, AddBot(level))) == [outcome]
+
+
+async def test_the_weakest_bot_at_a_table_limits_proposals_however_rich_the_people_are(cluster):
+    table, (ann, bob) = await cluster.seated("Ann", "Bob", game="vswp", seats=5)
+    for person in ann, bob:
+        await submit(cluster.context, table, person, TopUp(600))
+    for level in "strong", "random":
+        await submit(cluster.context, table, ann, AddBot(level))
+    assert (
+        await refusal(submit(cluster.context, table, bob, ProposeRules({"stake": 101}))) == "stakes_too_high"
+    )
+
+
+async def test_a_bot_that_sat_under_a_higher_limit_stays_and_its_price_cannot_rise(cluster, capped):
+    table, (ann, _) = await cluster.seated("Ann", "Bob", game="vswp", seats=5, options={"stake": 150})
+    await submit(cluster.context, table, ann, AddBot())
+    assert await refusal(submit(capped, table, ann, ProposeRules({"stake": 151}))) == "stakes_too_high"
+    assert await refusal(submit(capped, table, ann, AddBot())) == "stakes_too_high"
+    for harmless in {"jokers": True}, {"stake": 120}:
+        await submit(capped, table, ann, ProposeRules(harmless))
+
+
+async def test_proposals_are_priced_together_and_even_while_disputed(cluster, monkeypatch):
+    def priced(game, options):
+        """As a game would declare it whose entry fee follows from two options."""
+        return real(game, options | {"stake": options.get("stake", 100) * (1 + options.get("rainy", 0))})
+
+    real = bot_stakes._price
+    monkeypatch.setattr(bot_stakes, "_price", priced)
+    table, (ann, bob) = await cluster.seated("Ann", "Bob", game="vswp", seats=5, options={"stake": 50})
+    await submit(cluster.context, table, ann, AddBot("random"))
+    [first] = (await submit(cluster.context, table, ann, ProposeRules({"stake": 51}))).state.book.proposals
+    await submit(cluster.context, table, bob, Dispute(first.id))
+    assert (
+        await refusal(submit(cluster.context, table, bob, ProposeRules({"rainy": True}))) == "stakes_too_high"
+    )
+
+
+async def test_proposals_with_too_many_outcomes_to_price_are_refused(cluster):
+    table, (ann, _) = await cluster.seated("Ann", "Bob", game="vswp", seats=5)
+    await submit(cluster.context, table, ann, AddBot())
+    for option in "chips", "min_bet", "ante", "max_hands", "utc_offset_minutes", "stake":
+        await submit(cluster.context, table, ann, ProposeRules({option: 20}))
+    last = submit(cluster.context, table, ann, ProposeRules({"rainy": True}))
+    assert await refusal(last) == "too_many_proposals"
+
+
+def test_a_game_with_no_strategy_or_no_stake_option_has_bots_only_at_its_usual_stake():
+    game = offered("vidrasso")
+    assert bot_stakes.max_stakes(dataclasses.replace(game, strong_bot=None), None) == {"random": 100}
+    assert bot_stakes.max_stakes(dataclasses.replace(game, stake_option=None), None)["strong"] == 100
+
+
+async def test_quick_pairing_has_bots_at_its_highest_stake_and_under_a_cap_the_seek_waits_on(cluster, capped):
+    ann = await cluster.player("Ann")
+    await seeks.begin(capped, ann, seeks.Wish("videtwolle", stake=250), None)
+    assert await refusal(seeks.take_bots(capped, ann.id)) == "stakes_too_high"
+    assert (await seeks.renew(capped, ann.id)).status == "waiting"
+    assert (await seeks.take_bots(cluster.context, ann.id)).status == "paired"

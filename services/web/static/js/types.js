@@ -65,6 +65,7 @@
  * @property {string | null} rules
  * @property {string | null} look
  * @property {string | null} stylesheet
+ * @property {Record<string, number>} max_bot_stakes By level.
  * @property {number[]} stakes
  * @property {number[]} clocks_ms
  *

@@ -7,6 +7,7 @@ import { button, field, h, select } from "../dom.js";
 import { feed } from "../feed.js";
 import { duration, isk } from "../format.js";
 import { offerOf } from "../games/looks.js";
+import { botsPlayFor } from "../house-bots.js";
 import { attempt } from "../notice.js";
 import { newCommitment } from "../proof/entropy.js";
 import { nameField } from "../table/seating.js";
@@ -70,6 +71,7 @@ export function seekPanel() {
       ".row",
       {},
       isLong &&
+        botsPlayFor(offerOf(seek.game), seek.stake) &&
         button(
           "Play bots instead",
           attempt(() => call("PUT", "/v1/me/seek/bots")),

@@ -10,6 +10,7 @@ import { button, h } from "../dom.js";
 import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { canPay } from "../grant.js";
+import { botsPlayFor } from "../house-bots.js";
 import { attempt } from "../notice.js";
 import { usualBuyIn } from "../table/seating.js";
 import { askForTable, openTable } from "./new-table.js";
@@ -40,6 +41,7 @@ function price(fee) {
 /** @param {GameOffer} game @param {() => string} name What a newcomer would be called. */
 export function tile(game, name) {
   const look = lookOf(game.id);
+  const hasBots = botsPlayFor(game, game.entry_fee);
   const seats = game.min_seats === game.max_seats ? game.min_seats : `${game.min_seats} to ${game.max_seats}`;
   return h(
     "section.tile",
@@ -52,8 +54,8 @@ export function tile(game, name) {
     h("h2", {}, game.name),
     h("p.muted", {}, `${look.blurb} For ${seats} players.`),
     h("p.price", {}, price(game.entry_fee)),
-    button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
-    button("Play with people", () => askForPairing(game, name())),
+    hasBots && button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
+    button("Play with people", () => askForPairing(game, name()), { class: !hasBots && "primary" }),
     h(
       ".row",
       {},

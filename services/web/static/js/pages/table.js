@@ -15,6 +15,7 @@ import { closeStaleQuestions } from "../dialog.js";
 import { button, h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
 import { rest } from "../gesture.js";
+import { botsAtTable } from "../house-bots.js";
 import { attempt, complain, tell } from "../notice.js";
 import { Outbox } from "../outbox.js";
 import { disputePanel, warnOfRewrite } from "../proof/dispute.js";
@@ -55,6 +56,7 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   const look = lookOf(view.game);
   const departures = new Map();
+  const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
   const commentary = new Commentary(view, redraw);
   const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
   const contributor = new Contributor(send);
@@ -150,7 +152,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       departures,
       connected: chat.connected,
     };
-    const offer = vacancy(scene, () => connection.reopen());
+    const offer = vacancy(scene, () => connection.reopen(), wouldBotSit);
     const waiting = waitingList(view.game, outbox.waiting, connection.online, cancel);
     const panels = [
       disputePanel(view.id),

@@ -51,8 +51,11 @@ function price({ entry_fee, max_buy_in }) {
   return max_buy_in ? `${fee} A buy-in may take your stack up to ${isk(max_buy_in)}.` : fee;
 }
 
-/** @param {Scene} scene @param {() => void} seated Called once the visitor has a seat, and so a login. */
-export function vacancy({ view, send }, seated) {
+/**
+ * @param {Scene} scene @param {() => void} seated Called once the visitor has a seat, and so a login.
+ * @param {(view: View) => boolean} wouldBotSit
+ */
+export function vacancy({ view, send }, seated, wouldBotSit) {
   const firstFree = firstFreeSeat(view);
   const isWelcome = !view.invited || view.invited.includes(me?.id ?? "");
   return (/** @type {number} */ seat) => {
@@ -62,7 +65,7 @@ export function vacancy({ view, send }, seated) {
         class: seat === firstFree && "primary",
         "aria-label": `Sit here, at seat ${seat + 1}`,
       });
-    return seat === firstFree && view.host === me?.id
+    return seat === firstFree && view.host === me?.id && wouldBotSit(view)
       ? button("Add a bot", () => send({ type: "add_bot" }))
       : h("span", {}, view.invited ? "By invitation" : "Free seat");
   };

@@ -1,0 +1,29 @@
+"""The stakes at which quick pairing offers a game."""
+
+from contextlib import suppress
+from typing import Any
+
+from engine.game import AnyGame
+from engine.messages import Refusal
+from engine.table.settings import Settings, completed, entry_fee_of
+
+_HIGHER = (5, 25)  # times the game's usual stake
+
+
+def on_offer(game: AnyGame) -> list[int]:
+    """The usual stake comes first, and the highest last."""
+    usual = _entry_fee(game, None)
+    found = [usual]
+    for stake in (usual * times for times in _HIGHER if game.stake_option and usual):
+        with suppress(Refusal):  # it is past the option's bounds
+            found.append(_entry_fee(game, stake))
+    return found
+
+
+def options_for(game: AnyGame, stake: int | None) -> dict[str, Any]:
+    """The options of a quick game at this stake, or with None at the usual one."""
+    return dict(game.short_options) | ({game.stake_option: stake} if game.stake_option and stake else {})
+
+
+def _entry_fee(game: AnyGame, stake: int | None) -> int:
+    return entry_fee_of(completed(Settings(game.id, options=options_for(game, stake)), game), game)
