@@ -16,7 +16,6 @@ def test_add_a_bot_comes_and_goes_with_a_proposal_that_is_too_dear_for_one(visit
         [proposal] = bob.send(table, "propose_rules", options={"stake": 2501})["rule_book"]["proposals"]
     assert asked.value.json() == {"items": []}
     expect(visitor.button("Add a bot")).to_have_count(0)
-    visitor.page.screenshot(path="/tmp/receipts-table.png")
     bob.send(table, "withdraw_proposal", proposal=proposal["id"])
     visitor.click("Add a bot")
     ann.wait_for(table, lambda view: len(view["seats"]) == 3)
@@ -36,5 +35,4 @@ def test_the_lobby_offers_bots_only_under_the_operators_cap(browser, redis_url):
             visitor.page.clock.fast_forward(21_000)
             visitor.sees("Nobody else is waiting")
             expect(visitor.button("Play bots instead")).to_have_count(offers)
-        visitor.page.screenshot(path="/tmp/receipts-lobby.png", full_page=True)
         visitor.page.context.close()

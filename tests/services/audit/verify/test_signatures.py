@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from io import BytesIO
+from itertools import count
 from types import SimpleNamespace
 
 import jwt
@@ -232,6 +233,18 @@ def test_a_bad_receipt_for_one_of_a_tournaments_logs_hides_no_proof_in_another(r
     assert (status, proof, len(set_aside)) == (2, False, 4)
     status, _, proof, _, set_aside = run(whole, stray, KEY.sign(last.header["table"], Head(2, "ab" * 32)))
     assert (status, proof, len(set_aside)) == (1, True, 2)
+
+
+def test_nor_does_it_hide_the_proof_of_a_false_result_at_another_table(run):
+    told = count()
+
+    def tell(scores):
+        return [msgspec.structs.replace(scores[0], net=999), scores[1]] if next(told) else scores
+
+    own, honest_table, *others = map(signed, logs_of(held(tell)))
+    logs = own, signed(honest_table, STRANGERS), *others
+    status, _, proof, reason, _ = run(SimpleNamespace(saved=lambda: b"".join(log.saved() for log in logs)))
+    assert (status, proof, "isn't the one that was played" in reason) == (1, True, True)
 
 
 def test_keys_that_cannot_be_used_are_named_and_a_receipt_needs_keys(run, tmp_path):
