@@ -73,11 +73,12 @@ def _other_reads(scene: Scene) -> Iterator[Flood]:
     for route in (
         *("/v1/games", "/.well-known/jwks.json", "/healthz", "/readyz", "/metrics", "/", "/operator"),
         *("/v1/players/{id}", "/v1/operator/health", "/v1/operator/tables", "/v1/operator/tables/{id}"),
-        *("/v1/operator/reports", "/v1/operator/search", "/v1/challenges/{id}"),
+        *("/v1/operator/reports", "/v1/challenges/{id}"),
     ):
         yield _gets(scene, route, "", [route.format(id=player)])
     for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/vendor/noble.js"):
         yield _gets(scene, route, "", [path])
+    yield _gets(scene, "/v1/operator/search", "", [f"/v1/operator/search?prefix={scene.archived[:8]}"])
     yield _gets(scene, "/openapi.json", "", ["/openapi.json"])
 
 
@@ -106,7 +107,8 @@ def _writes(scene: Scene) -> Iterator[Flood]:
         yield posts(f"/v1/games/{game}/judge", "64 KiB", [encode({"hands": [["RP1"] * 5] * 2000})])
     yield posts("/v1/me/grant", "", [b""] * 600)
     for action in "grants", "revoke", "ban", "unban":
-        yield posts(f"/v1/players/{{id}}/{action}", "", [b'{"amount":1}'] * 600, scene.players[0][0])
+        body = b'{"amount":1}' if action == "grants" else b""
+        yield posts(f"/v1/players/{{id}}/{action}", "", [body] * 600, scene.players[0][0])
 
 
 def _sent(

@@ -96,7 +96,7 @@ def test_a_time_may_be_iso_8601_but_not_seconds(ann, played, path):
     ):
         with refused(422, "invalid_request") as caught:
             ann.get(path, **{name: wrong})
-        assert caught.value.detail.startswith(f"{name}: ")
+        assert caught.value.detail.startswith(f"`{name}` can't be read: ")
         assert words in caught.value.detail
 
 

@@ -16,11 +16,11 @@ def test_a_player_is_forbidden_what_the_operator_may_do(ann, bob):
     for command in ("pause", "resume", "void"):
         with refused(403, "not_operator"):
             ann.send(table, command)
-    for route in ("grants", "revoke"):
+    for route, body in ("grants", {"amount": 1}), ("revoke", {}):
         with refused(403, "not_operator"):
-            ann.post(f"/v1/players/{bob.id}/{route}", {"amount": 1})
+            ann.post(f"/v1/players/{bob.id}/{route}", body)
         with refused(401, "unauthorized"):
-            Client(ann.url, token="a guess").post(f"/v1/players/{bob.id}/{route}", {"amount": 1})
+            Client(ann.url, token="a guess").post(f"/v1/players/{bob.id}/{route}", body)
 
 
 def test_a_paused_game_keeps_its_secrets_resumes_and_verifies(operator, anyone, ann, bob):

@@ -129,7 +129,8 @@ def test_log_lines_name_the_request_the_table_and_the_caller(service, ann):
     request = ann.request("GET", f"/v1/tables/{table}").headers["x-request-id"]
     eventually(lambda: request in service.api.output, "the request's log line")
     [line] = [json.loads(line) for line in service.api.output.splitlines() if request in line]
-    assert (line["request"], line["table"], line["caller"], line["status"]) == (request, table, ann.id, 200)
+    assert (line["request"], line["caller"], line["status"]) == (request, ann.id, 200)
+    assert line["table"] == table[:8]
 
 
 def test_a_callers_request_id_is_kept_only_if_it_is_plain(anyone):
