@@ -16,7 +16,7 @@ from msgspec import inspect as types
 from engine import videtwolle, vidrasso, vswp
 from engine.game import AnyGame
 from engine.messages import Command, Commanded, Event, Private
-from engine.table import commands
+from engine.table import commands, retired
 from engine.table import events as table
 from engine.table.house_rules import events as house_rules
 from engine.tournament import commands as tournament_commands
@@ -65,7 +65,7 @@ def sections() -> list[Section]:
     seen: set[type] = set()
     found = [
         *_with_values("Table", of_a_table, seen),
-        Section("Table commands", commands.ALL),
+        Section("Table commands", retired.LOGGED),
         Section("House rules records", house_rules.ALL),
         *_with_values("Wallet", [kind for kind in wallet.ALL if kind is not Commanded], seen),
         *_with_values("Tournament", tournament.OWN, seen),

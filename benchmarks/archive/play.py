@@ -61,7 +61,7 @@ class _Party:
         host = self.people[0]
         table = (await create_table(self.context, host, _SETTINGS, token_hex(16))).state
         for person in self.people:
-            table = await self._send(table, person, Sit(10**6, entropy=token_hex(16)))
+            table = await self._send(table, person, Sit(10**6))
         for _ in range(_SEATS - len(self.people)):
             table = await self._send(table, host, AddBot())
         is_closing = False

@@ -68,8 +68,14 @@ def extend_turns(draft: Draft) -> None:
             _extend(draft, seat, clock)
 
 
-def extend_reveal(draft: Draft) -> None:
-    if (lock := draft.table.lock) and not draft.table.pause:
+def extend_entropy_waits(draft: Draft) -> None:
+    """Extends the next deal's wait for commitments, or for reveals."""
+    if draft.table.pause:
+        return
+    if wait := draft.table.commitment_wait:
+        for gap, deadline in extensions(draft, wait.clock):
+            draft.emit(e.CommitmentWaitExtended(gap.start, gap.end, deadline))
+    if lock := draft.table.lock:
         for gap, deadline in extensions(draft, lock.clock):
             draft.emit(e.RevealExtended(gap.start, gap.end, deadline))
 

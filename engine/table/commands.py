@@ -20,7 +20,6 @@ class Sit(Command, frozen=True):
 
     buy_in: Isk
     seat: SeatNumber | None = None
-    entropy: Entropy | None = None
     commitment: Commitment | None = None
 
 
@@ -28,12 +27,6 @@ class TopUp(Command, frozen=True):
     """Move more ISK from your wallet to your stack."""
 
     amount: PositiveIsk
-
-
-class SetEntropy(Command, frozen=True):
-    """Add your own randomness to the shuffles of the games to come."""
-
-    entropy: Entropy
 
 
 class CommitEntropy(Command, frozen=True):
@@ -112,7 +105,7 @@ class Unlist(Command, frozen=True):
 
 
 class CheckClocks(Command, frozen=True):
-    """Time has passed: extend clocks over an outage, time a seat out, deal without a reveal, or close."""
+    """Time has passed: extend clocks over an outage, time a seat out, stop waiting for entropy, or close."""
 
 
 class Settle(Command, frozen=True):
@@ -150,7 +143,7 @@ class Restore(Command, frozen=True):
 
 BuyIn = Sit | TopUp | AddBot
 
-_ENTROPY = (SetEntropy, CommitEntropy, RevealEntropy)
+_ENTROPY = (CommitEntropy, RevealEntropy)
 
 FOR_PLAYERS = (
     Sit,

@@ -19,6 +19,7 @@ from engine.messages import (
 from engine.names import allowing_flags
 from engine.table import (
     clocks,
+    commitment_wait,
     entropy,
     hooks,
     life_cycle,
@@ -27,6 +28,7 @@ from engine.table import (
     playing,
     registry,
     restoring,
+    retired,
     scheduling,
     seating,
     versions,
@@ -40,6 +42,8 @@ from engine.table.settings import Settings, completed
 from engine.table.state import Table
 
 CREATE_TABLE = "create_table"
+
+_ASIDES = (*c.REPEATABLE, retired.SetEntropy)
 
 
 def create(
@@ -67,6 +71,8 @@ def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
     if match := created.match:
         for seat, one in enumerate(match.scores):
             draft.emit(e.PlayerSeated(seat, one.player, one.name, match.stack, "", automated=one.automated))
+        expected = (seat for seat, one in enumerate(match.scores) if one.commits)
+        commitment_wait.begin(draft, expected, created.at)
     return Decision([created, *draft.events], draft.table)
 
 
@@ -86,6 +92,8 @@ def _decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Ref
             _admit(table, order.by, opening.aside, draft.now)
             clocks.extend_turns(draft)
             _move(draft, order.by, order.command)
+        elif retired.sets_entropy(order.command) and not table.ruleset.takes_open_entropy:
+            raise retired.refusal(order.command.TYPE)
         elif isinstance(order.command, c.BuyIn):
             _buy_in(draft, table, order, order.command)
         elif type(order.command) in c.FOR_OPERATOR or _is_as_any_host(order):
@@ -127,7 +135,7 @@ def _opening(table: Table, order: Order, now: int) -> Commanded:
         at=now,
         args=command.arguments(),
         funds=order.funds,
-        aside=isinstance(command, c.REPEATABLE) and command.TYPE not in table.ruleset.unbudgeted,
+        aside=isinstance(command, _ASIDES) and command.TYPE not in table.ruleset.unbudgeted,
         secret=None if order.by == SERVICE else sent,
     )
 
@@ -180,7 +188,7 @@ def _obey(draft: Draft, before: Table, order: Order) -> None:
     if isinstance(order.command, c.Invite | c.Bar | c.Kick | c.Close):
         require_host(table, player)
     match order.command:
-        case c.SetEntropy(entropy=text):
+        case retired.SetEntropy(entropy=text):
             entropy.set_openly(draft, staying(table, player), text)
         case c.CommitEntropy(commitment=commitment):
             entropy.commit(draft, staying(table, player), commitment)

@@ -1,4 +1,4 @@
-"""The players' part in a shuffle: entropy that is set openly, or committed to and then revealed.
+"""The players' part in a shuffle: entropy that is committed to, and then revealed.
 
 Whoever knows the seed and sets their entropy last can choose the deal. So a deal with a commitment is locked
 before anything is revealed, and from then on a seat's only choice is whether to reveal.
@@ -13,6 +13,7 @@ from engine.table.values import Seat
 
 
 def set_openly(draft: Draft, seat: Seat, entropy: str) -> None:
+    """Decides `set_entropy` again, for a stored log that has it."""
     if entropy == (seat.next_entropy or seat.entropy):
         raise Refusal("no_change", "That is your entropy already.")
     draft.emit(e.EntropySet(seat.seat, entropy, deferred=draft.table.is_locked_in(seat)))

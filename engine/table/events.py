@@ -139,7 +139,7 @@ class BuyInRejected(Event, frozen=True):
 
 
 class EntropySet(Event, frozen=True):
-    """A seat set its entropy openly."""
+    """A seat set its entropy openly. Only under versions 1 and 2 of the table's rules."""
 
     seat: int
     entropy: str
@@ -153,6 +153,30 @@ class EntropyCommitted(Event, frozen=True):
     seat: int
     commitment: str
     """The SHA-256 of the entropy's UTF-8, in lower-case hex. It replaces any that no lock has taken."""
+
+
+class CommitmentsAwaited(Event, frozen=True):
+    """The next deal waits until these seats have committed to entropy, or until `deadline`."""
+
+    seats: tuple[int, ...]
+    """Rising."""
+    deadline: int
+
+
+class CommitmentWaitExtended(Event, frozen=True):
+    """Nobody could reach the service during the gap, so the next deal waits longer for commitments."""
+
+    gap_from: int
+    gap_to: int
+    deadline: int
+    """The new one."""
+
+
+class CommitmentsMissed(Event, frozen=True):
+    """These seats didn't commit to entropy by the deadline, and the next deal waits for them no longer."""
+
+    seats: tuple[int, ...]
+    """Rising."""
 
 
 class DealLocked(Event, frozen=True):
@@ -438,6 +462,7 @@ ALL: tuple[type[Event], ...] = (
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed, TransfersDated, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,
+    CommitmentsAwaited, CommitmentWaitExtended, CommitmentsMissed,
     GameStarted, DeckShuffled, LotDrawn, IntervalBegan, IntervalEnded, GameEnded, GameSettled,
     TurnStarted, TurnTaken, TurnCancelled, TurnTimedOut, ClockExtended,
     EscrowFunded, EscrowPaid, EscrowRolledOver, EscrowRefunded,

@@ -14,7 +14,7 @@ from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
 from engine.table.settings import DAY_MS
-from engine.table.state import Commitment, Dealt, Lock, Pause, Table
+from engine.table.state import Commitment, CommitmentWait, Dealt, Lock, Pause, Table
 from engine.table.values import Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
@@ -168,19 +168,41 @@ def _entropy_recorded(table: Table, event: Event, seq: int) -> Table:
         case e.EntropySet(seat, entropy), _:
             return _with_seat(table, seat, entropy=entropy, entropy_seq=seq)
         case e.EntropyCommitted(seat, commitment), _:
-            return _with_seat(table, seat, commitment=commitment)
+            if table.match and table.ruleset.commitment_wait_ms:
+                table = matches.with_score(table, seat, commits=True)
+            return _no_longer_awaited(_with_seat(table, seat, commitment=commitment), seat)
         case e.DealLocked(_, players, committed, deadline), None:
             awaited = {seat: table.seats[seat].commitment for seat in committed}
             spent = {seat: replace(table.seats[seat], commitment="") for seat in committed}
-            return replace(
-                table, seats=table.seats | spent, lock=Lock(seq, players, awaited, Clock(table.at, deadline))
-            )
+            lock = Lock(seq, players, awaited, Clock(table.at, deadline))
+            return replace(table, seats=table.seats | spent, lock=lock, commitment_wait=None)
         case e.EntropyRevealed(seat, entropy), Lock() as lock:
             lock = replace(lock, awaited=_without(lock.awaited, seat), revealed=(*lock.revealed, seat))
             return replace(_with_seat(table, seat, entropy=entropy, entropy_seq=seq), lock=lock)
         case e.RevealExtended(_, gap_to, deadline), Lock() as lock:
             return replace(table, lock=replace(lock, clock=Clock(gap_to, deadline)))
     raise ValueError(f"{event.TYPE} can't happen while the deal is {'' if table.lock else 'not '}locked")
+
+
+def _commitment_wait_recorded(table: Table, event: Event, seq: int) -> Table:
+    table = replace(table, seq=seq)
+    match event, table.commitment_wait:
+        case e.CommitmentsAwaited(seats, deadline), _:
+            return replace(table, commitment_wait=CommitmentWait(seats, Clock(table.at, deadline)))
+        case e.CommitmentWaitExtended(_, gap_to, deadline), CommitmentWait() as wait:
+            return replace(table, commitment_wait=replace(wait, clock=Clock(gap_to, deadline)))
+        case e.CommitmentsMissed(seats), CommitmentWait():
+            for seat in seats if table.match else ():
+                table = matches.with_score(table, seat, commits=False)
+            return replace(table, commitment_wait=None)
+    raise ValueError(f"{event.TYPE} can't happen while no commitment is awaited")
+
+
+def _no_longer_awaited(table: Table, seat: int) -> Table:
+    if (wait := table.commitment_wait) is None:
+        return table
+    rest = tuple(other for other in wait.seats if other != seat)
+    return replace(table, commitment_wait=replace(wait, seats=rest) if rest else None)
 
 
 def _recorded(table: Table, event: Event, seq: int) -> Table:
@@ -250,7 +272,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.SeatHeld(seat, reason):
             return replace(_going(table, seat, reason), departures={**table.departures, seat: reason})
         case e.PlayerLeft():
-            return _left(table, event)
+            return _no_longer_awaited(_left(table, event), event.seat)
         case e.MatchForfeited(seat):
             return matches.with_score(table, seat, forfeited=True)
         case e.MatchReported() if table.match:
@@ -289,6 +311,9 @@ _RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
         (e.EntropySet, e.EntropyCommitted, e.DealLocked, e.EntropyRevealed, e.RevealExtended),
         _entropy_recorded,
     ),
+    **dict.fromkeys(
+        (e.CommitmentsAwaited, e.CommitmentWaitExtended, e.CommitmentsMissed), _commitment_wait_recorded
+    ),
     e.GameStarted: lambda _table, event, _seq: _started(event),
     # Nearly every move has these, and a `match` costs more than all the rest of folding them.
     Commanded: _commanded,
@@ -307,6 +332,9 @@ def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
         table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
     if lock := table.lock:
         table = replace(table, lock=replace(lock, clock=Clock(table.at, later(lock.clock.deadline))))
+    if wait := table.commitment_wait:
+        wait = replace(wait, clock=Clock(table.at, later(wait.clock.deadline)))
+        table = replace(table, commitment_wait=wait)
     table = replace(table, book=house_rules.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
     return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))

@@ -9,7 +9,7 @@ import msgspec
 
 from engine.game import AnyGame, Game, GameOptions, Move
 from engine.messages import Command, Event
-from engine.table import commands, events
+from engine.table import events, retired
 
 _ID = re.compile("[a-z][a-z0-9_-]{0,63}")
 _RESERVED_ID = "any"  # the lobby's index of all games
@@ -42,7 +42,7 @@ def check(game: AnyGame) -> None:
     _require_subclasses("options", [game.options], GameOptions)
     _require_subclasses("moves", game.moves, Move)
     _require_subclasses("events", game.events, Event)
-    _require_distinct("move", (*game.moves, *commands.ALL))
+    _require_distinct("move", (*game.moves, *retired.LOGGED))
     _require_distinct("event", (*game.events, *events.ALL))
     judge = (game.judge.question, game.judge.answer) if game.judge else ()
     cards = (game.rule_book.card,) if game.rule_book else ()

@@ -46,7 +46,7 @@ def start_game(draft: Draft) -> None:
         _ask_for_a_rematch(draft)
     table, players = draft.table, draft.table.entrants
     if committed := tuple(player.seat for player in players if player.commitment):
-        seats, deadline = tuple(player.seat for player in players), draft.now + table.settings.reveal_time_ms
+        seats, deadline = tuple(player.seat for player in players), draft.now + table.reveal_ms
         draft.emit(e.DealLocked(table.games_finished + 1, seats, committed, deadline))
     elif players:  # or else the stake that was just adopted is beyond them
         _deal(draft, players)

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from engine.messages import Command, Refusal
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table import retired
 from engine.table.state import Table
 from engine.table.values import VOIDED, Match, Result
 
-_OPEN_TO_PLAYERS = (c.SetEntropy, c.CommitEntropy, c.RevealEntropy, c.Leave)
+_OPEN_TO_PLAYERS = (c.CommitEntropy, c.RevealEntropy, c.Leave, retired.SetEntropy)
 
 
 def require_allowed(table: Table, command: Command) -> None:

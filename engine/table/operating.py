@@ -14,7 +14,7 @@ def pause(draft: Draft) -> None:
         raise Refusal("no_change", "This table is paused already.")
     # Resuming restarts every clock, so what they are owed for outages is given now.
     clocks.extend_turns(draft)
-    clocks.extend_reveal(draft)
+    clocks.extend_entropy_waits(draft)
     clocks.extend_idle(draft)
     hooks.extend_clocks(draft)
     draft.emit(e.TablePaused())

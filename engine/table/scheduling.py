@@ -3,7 +3,7 @@
 from typing import Literal
 
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
-from engine.table import clocks, hooks, life_cycle, matches, playing
+from engine.table import clocks, commitment_wait, hooks, life_cycle, matches, playing
 from engine.table import events as e
 from engine.table.commands import CheckClocks, ConfirmReport, Deal, Settle
 from engine.table.draft import Draft
@@ -52,7 +52,19 @@ def _bot_delay_ms(table: Table, seat: int) -> int:
 
 
 def next_deal_at(table: Table) -> int | None:
-    """When a worker is to deal. A locked deal waits for its reveals, or for a clock."""
+    """When a worker is to deal. None while the deal waits for commitments or reveals, which a clock ends."""
+    return None if commitment_wait.holds_the_deal(table) else _planned_deal_at(table)
+
+
+def latest_deal_at(table: Table) -> int | None:
+    """When the next deal comes if nobody does anything, as players are told."""
+    at = _planned_deal_at(table)
+    if at is not None and commitment_wait.holds_the_deal(table):
+        return max(at, commitment_wait.deadline(table) or at)
+    return at
+
+
+def _planned_deal_at(table: Table) -> int | None:
     at = None
     if table.lock:
         return None
@@ -79,7 +91,7 @@ def check_clocks(draft: Draft) -> None:
     table, reachable_at = draft.table, draft.inputs.reachable_at
     enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
     clocks.extend_turns(draft)
-    clocks.extend_reveal(draft)
+    clocks.extend_entropy_waits(draft)
     hooks.extend_clocks(draft)
     if draft.table is not table:
         return
@@ -94,6 +106,9 @@ def check_clocks(draft: Draft) -> None:
     if hooks.deadline(table) == deadline:
         hooks.time_out(draft, playing.TablePlay(draft))
         playing.carry_on(draft)
+        return
+    if table.commitment_wait and commitment_wait.deadline(table) == deadline:
+        draft.emit(e.CommitmentsMissed(table.commitment_wait.seats))
         return
     if table.lock:
         life_cycle.deal_as_locked(draft, table.lock)
@@ -113,6 +128,8 @@ def _next_deadline(table: Table) -> int | None:
         at = turn[0]
     if (ruling_at := hooks.deadline(table)) is not None and (at is None or ruling_at < at):
         at = ruling_at
+    if (missed_at := commitment_wait.deadline(table)) is not None and (at is None or missed_at < at):
+        at = missed_at
     return at
 
 

@@ -8,7 +8,7 @@ from engine.game import Preference
 from engine.messages import Forbidden, Funds, Refusal
 from engine.names import name_key
 from engine.table import events as e
-from engine.table import hooks, matches, places, playing
+from engine.table import hooks, matches, places, playing, retired
 from engine.table.commands import AddBot, BuyIn, Kick, Sit, TopUp
 from engine.table.draft import Draft
 from engine.table.permissions import staying
@@ -81,10 +81,10 @@ def _free_seats(table: Table) -> list[int]:
 def accept(draft: Draft, seat: int, buy_in: BuyIn, player: str, amount: int, funds: Funds) -> None:
     transfer = funds.transfer
     match buy_in:
-        case Sit(entropy=entropy, commitment=commitment):
+        case Sit(commitment=commitment):
             draft.emit(e.PlayerSeated(seat, player, funds.name, amount, transfer, automated=funds.automated))
-            if entropy:
-                draft.emit(e.EntropySet(seat, entropy))
+            if isinstance(buy_in, retired.Sit) and buy_in.entropy:
+                draft.emit(e.EntropySet(seat, buy_in.entropy))
             if commitment:
                 draft.emit(e.EntropyCommitted(seat, commitment.lower()))
         case AddBot(level=level):

@@ -13,7 +13,6 @@ from engine.validation import explained
 
 DAY_MS = 24 * 60 * 60 * 1000
 LONGEST_TURN_MS = 14 * DAY_MS
-DEFAULT_REVEAL_MS = 3000
 MOST_INVITED = 200
 
 PlayerId = Annotated[str, Meta(min_length=1, max_length=32)]
@@ -31,7 +30,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     max_timeouts: Annotated[int, Meta(ge=1, le=10**6, description="This many in a row is leaving")] = 5
     options: Annotated[dict[str, Any], Meta(description="As GET /v1/games describes")] = {}
     reveal_ms: (
-        Annotated[int, Meta(ge=100, le=60_000, description="Time to reveal entropy. Default: 3000")]
+        Annotated[int, Meta(ge=100, le=60_000, description="Time to reveal entropy. Default: 10000")]
         | UnsetType
     ) = UNSET
     invited: (
@@ -56,10 +55,6 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     rated: (
         Annotated[bool, Meta(description="Whether its games count for ratings. Default: false")] | UnsetType
     ) = UNSET
-
-    @property
-    def reveal_time_ms(self) -> int:
-        return DEFAULT_REVEAL_MS if self.reveal_ms is UNSET else self.reveal_ms
 
 
 def entry_fee_of(settings: Settings, game: AnyGame) -> int:

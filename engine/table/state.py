@@ -33,6 +33,13 @@ class Lock(Struct, frozen=True):
     revealed: tuple[int, ...] = ()
 
 
+class CommitmentWait(Struct, frozen=True):
+    """The seats whose commitments the next deal is waiting for."""
+
+    seats: tuple[int, ...]
+    clock: Clock
+
+
 class Dealt(Struct, frozen=True, gc=False):
     """The running game, or the last one. Its dictionaries are keyed by seat."""
 
@@ -116,6 +123,12 @@ class Table(Struct, frozen=True, gc=False):
     """Whether the table has had a `transfers_dated` record. The rules read `dates_transfers` instead."""
     extra_games: int = 0
     """How many games a restore has voided at a table with `games`."""
+    commitment_wait: CommitmentWait | None = None
+
+    @property
+    def reveal_ms(self) -> int:
+        chosen = self.settings.reveal_ms
+        return self.ruleset.default_reveal_ms if chosen is UNSET else chosen
 
     @property
     def size(self) -> int:

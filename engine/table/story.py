@@ -126,6 +126,14 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("fairness", '{} adds the entropy "{}" to the deals {}.', who(seat), entropy, deals)
         case e.EntropyCommitted(seat, commitment):
             return say("fairness", "{} commits to entropy: {}.", who(seat), commitment)
+        case e.CommitmentsAwaited(seats, deadline):
+            template = "The next deal waits for {} to commit to entropy, until {}."
+            return say("fairness", template, listed(map(who, seats)), moment(deadline))
+        case e.CommitmentWaitExtended(gap_from, gap_to, deadline):
+            template = "The service was out of reach for {}, so the next deal waits for commitments until {}."
+            return say("clock", template, duration(gap_to - gap_from), moment(deadline))
+        case e.CommitmentsMissed(seats):
+            return say("clock", "The next deal stops waiting for entropy from {}.", listed(map(who, seats)))
         case e.DealLocked(game, _, committed, deadline):
             template = "The deal of game {} is locked, and waits for {} to reveal, until {}."
             return say("fairness", template, game, listed(map(who, committed)), moment(deadline))

@@ -101,6 +101,9 @@ class MatchScore(Fact, frozen=True):
     moved: bool = False
     """Whether they have had a `turn_taken`."""
     forfeited: bool = False
+    commits: bool = False
+    """Whether they are expected to commit to entropy. `entropy_committed` sets it, and `commitments_missed`
+    clears it. Never under versions 1 and 2 of the table's rules."""
 
 
 class Match(Fact, frozen=True):

@@ -45,6 +45,12 @@ class Ruleset(Struct, frozen=True):
     """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
     flags_in_names: bool = False
     """Whether a Dealer, card or object may be named with a flag that is spelled in tags, as Wales's is."""
+    takes_open_entropy: bool = True
+    """Whether a log may hold `set_entropy`, or a `sit` with `entropy`."""
+    default_reveal_ms: int = 3000
+    """How long a locked deal waits for reveals, unless the table's settings say."""
+    commitment_wait_ms: int | None = None
+    """How long a match's first deal, or the first after a restore, waits for expected commitments."""
 
 
 RULESETS = {
@@ -65,7 +71,15 @@ RULESETS = {
         merges_proposals=True,
     ),
 }
-RULESETS[3] = replace(RULESETS[2], version=3, dates_transfers=True, flags_in_names=True)
+RULESETS[3] = replace(
+    RULESETS[2],
+    version=3,
+    dates_transfers=True,
+    flags_in_names=True,
+    takes_open_entropy=False,
+    default_reveal_ms=10_000,
+    commitment_wait_ms=30_000,
+)
 
 
 def newest() -> Ruleset:

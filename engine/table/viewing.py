@@ -31,7 +31,7 @@ class SeatView(Struct, frozen=True):
 
 
 class You(Struct, frozen=True):
-    """Your own part of a view. `entropy_fresh`: you set entropy after the next seed was committed to."""
+    """Your own part of a view. `entropy_fresh`: your entropy is newer than the next game's seed."""
 
     seat: int
     turn: int
@@ -115,7 +115,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         bank_ms=settings.bank_ms,
         pause_ms=settings.pause_ms,
         max_timeouts=settings.max_timeouts,
-        reveal_ms=settings.reveal_time_ms,
+        reveal_ms=table.reveal_ms,
         invited=None if settings.invited is UNSET else settings.invited,
         games=table.last_game,
         max_buy_in=settings.max_buy_in or None,
@@ -130,7 +130,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         game_number=game.number if game else 0,
         to_act=sorted(game.clocks) if game else [],
         deadline=first[0] if first else None,
-        next_deal_at=lock.clock.deadline if lock else scheduling.next_deal_at(table),
+        next_deal_at=lock.clock.deadline if lock else scheduling.latest_deal_at(table),
         to_reveal=list(lock.awaited) if lock else [],
         lock_seq=table.lock.seq if table.lock else None,
         rule_book=table.book if table.rules.rule_book else None,

@@ -19,6 +19,7 @@ from engine.messages import SERVICE, Command, Due, Event, Funds, Lane, Order, Re
 from engine.table import Gap, Inputs, Table
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table.commitment_wait import holds_the_deal
 from engine.table.seating import bot_stack
 from engine.table.settings import Settings
 from engine.table.viewing import View, You
@@ -179,6 +180,8 @@ class Driver:
         """Goes on to the next game or hand, settling first if need be."""
         if self.state.status == "settling":
             self.settle()
+        while holds_the_deal(self.state):  # the wait for commitments runs out
+            self.run(Lane.CLOCK)
         if deck:
             self.stack_deck(deck)
         self.run(Lane.CHORE)

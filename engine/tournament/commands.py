@@ -8,6 +8,9 @@ from engine.table.values import MatchScore
 class Join(Command, frozen=True):
     """Enter, paying the entry fee from your wallet."""
 
+    commits: bool = False
+    """Whether your client commits to entropy at every table, so that a match's first deal should wait."""
+
 
 class Withdraw(Command, frozen=True):
     """Before the start, leave with your entry fee. After it, play no more rounds."""

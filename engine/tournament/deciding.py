@@ -109,11 +109,12 @@ def due(state: Tournament) -> list[Due]:
 def _obey(draft: _Draft, order: Order) -> None:
     state, player, fee = draft.state, order.by, draft.state.terms.entry_fee
     match order.command:
-        case c.Join() if funds := order.funds:
+        case c.Join(commits) if funds := order.funds:
             if refusal := check_join(state, player):
                 draft.emit(e.JoinRejected(player, fee, funds.transfer, refusal.code, refusal.detail))
             else:
-                draft.emit(e.PlayerJoined(player, funds.name, fee, funds.transfer, funds.automated))
+                commits = commits and state.ruleset.expects_commitments
+                draft.emit(e.PlayerJoined(player, funds.name, fee, funds.transfer, funds.automated, commits))
         case c.Withdraw():
             _withdraw(draft, player)
         case c.Start():
@@ -217,9 +218,9 @@ def _start(draft: _Draft) -> None:
 def _count(draft: _Draft, paired: e.Pairing, result: c.RecordResult) -> None:
     if tuple(score.player for score in result.scores) != paired.players:
         raise Refusal("nothing_due", "Those aren't the players of that table.")
-    draft.emit(
-        e.MatchDecided(paired.table, standings.placings(draft.state, result.scores, paired.eliminates))
-    )
+    placings = standings.placings(draft.state, result.scores, paired.eliminates)
+    committers = tuple(score.player for score in result.scores if score.commits)
+    draft.emit(e.MatchDecided(paired.table, placings, committers))
     for score in result.scores:
         if score.forfeited and not score.moved and not draft.state.entrants[score.player].withdrawn:
             draft.emit(e.PlayerWithdrew(score.player, absent=True))

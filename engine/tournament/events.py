@@ -62,6 +62,8 @@ class PlayerJoined(Event, frozen=True):
     transfer: str
     """The id of the wallet's `buy_in_sent`."""
     automated: bool = False
+    commits: bool = False
+    """Whether the player said that they commit to entropy. Never under version 1."""
 
 
 class JoinRejected(Event, frozen=True):
@@ -139,6 +141,8 @@ class MatchDecided(Event, frozen=True):
     table: str
     placings: tuple[Placing, ...]
     """Best first."""
+    committers: tuple[str, ...] = ()
+    """The players whose score has `commits`, by seat. Their next match's first deal waits for them."""
 
 
 class TournamentFinished(Event, frozen=True):

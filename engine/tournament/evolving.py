@@ -38,8 +38,8 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
     match event:
         case Commanded(at=at):
             return replace(state, at=at)
-        case e.PlayerJoined(player, name, amount, _, automated):
-            entrants = state.entrants | {player: Contender(player, name, automated)}
+        case e.PlayerJoined(player, name, amount, _, automated, commits):
+            entrants = state.entrants | {player: Contender(player, name, automated, commits)}
             return replace(state, entrants=entrants, joins=state.joins + 1, escrow=state.escrow + amount)
         case e.JoinRejected():
             return state
@@ -71,9 +71,10 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             return replace(state, is_unlisted=True)
         case e.TournamentRestored(secret=secret):
             return replace(state, seed=secret.seed if secret else None)
-        case e.MatchDecided(table, placings):
+        case e.MatchDecided(table, placings, committers):
             for placing in placings:
                 state = _placed(state, placing, placings)
+                state = _with(state, placing.player, commits=placing.player in committers)
             return _with_round(state, placings=state.rounds[-1].placings | {table: placings})
         case e.TournamentFinished():
             return replace(state, status="finished")

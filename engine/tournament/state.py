@@ -21,6 +21,8 @@ class Contender(Struct, frozen=True):
     player: str
     name: str
     automated: bool
+    commits: bool = False
+    """Whether they are expected to commit to entropy: as they said on joining, or did in their last match."""
     seed: int = 0
     """From 1, once the tournament has started."""
     points: int = 0

@@ -24,7 +24,7 @@ def opening(tournament: Tournament, round: int, pairing: Pairing, now: int) -> T
         tournament.id,
         round,
         stack,
-        tuple(MatchScore(one.player, one.name, one.automated) for one in entrants),
+        tuple(MatchScore(one.player, one.name, one.automated, commits=one.commits) for one in entrants),
     )
     numbers = versions.FORMATS[-1], tournament.table_version, rules.version
     return TableCreated(pairing.table, *numbers, SERVICE, CREATE_TABLE, now, settings, match=match)

@@ -14,11 +14,13 @@ class Ruleset(Struct, frozen=True):
     version: int
     dates_transfers: bool = False
     """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
+    expects_commitments: bool = False
+    """Whether it notes who commits to entropy, so that a match's first deal can wait for them."""
 
 
 RULESETS = {
     1: Ruleset(version=1),
-    2: Ruleset(version=2, dates_transfers=True),
+    2: Ruleset(version=2, dates_transfers=True, expects_commitments=True),
 }
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from msgspec import json
+from msgspec import json, to_builtins
 from msgspec.structs import replace
 
 from engine import tournament, wallet
@@ -64,7 +64,7 @@ async def find_repeat(
 async def submit(context: Context, id: str, player: Wallet, command: Command) -> StateAt[Tournament]:
     """Commits a player's command, and gives the tournament just after it."""
     if isinstance(command, Join):
-        return await _join(context, id, player, command.id)
+        return await _join(context, id, player, command)
     # A tournament's log is all public, so it gets an id that says nothing of the player's own.
     command = replace(command, id=command.id and tables.private_id(player, f"{id}:{command.id}"), turn=None)
     key = command_key(player.id, command.id) if command.id else ""
@@ -89,12 +89,11 @@ async def _see_out(context: Context, state: Tournament, player: Wallet) -> None:
             await tables.submit(context, pairing.table, player, Leave())
 
 
-async def _join(context: Context, id: str, player: Wallet, command_id: str | None) -> StateAt[Tournament]:
+async def _join(context: Context, id: str, player: Wallet, command: Join) -> StateAt[Tournament]:
     state = (await context.tournaments.read(id)).state
-    transfer = tables.private_id(player, command_id and f"entry:{id}:{command_id}")
-    send = SendBuyIn(
-        transfer, id, state.terms.entry_fee, {"type": Join.TYPE}, takes_seat=True, tournament=True
-    )
+    transfer = tables.private_id(player, command.id and f"entry:{id}:{command.id}")
+    join = Join(command.commits)  # without its id, since a tournament's log is all public
+    send = SendBuyIn(transfer, id, state.terms.entry_fee, to_builtins(join), takes_seat=True, tournament=True)
 
     def debit(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
         # Asking the tournament first keeps an ordinary refusal out of both logs.
@@ -110,6 +109,6 @@ async def _join(context: Context, id: str, player: Wallet, command_id: str | Non
     else:
         usage.charge(_TABLES_BYTES + _options_bytes(state.terms) * state.terms.games)
     answer: Committed[Tournament] = await transfers.present(
-        context, transfers.entry_fee(debited.after.state, transfer, id)
+        context, transfers.entry_fee(debited.after.state, transfer, id, join)
     )
     return answer.after

@@ -15,6 +15,7 @@ from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stak
 from engine.table import Table
 from engine.table.commands import BuyIn, ConfirmTransfer
 from engine.table.events import BuyInRejected
+from engine.table.retired import StoredBuyIn
 from engine.table.values import OutgoingTransfer
 from engine.tournament import Tournament
 from engine.tournament.commands import Join
@@ -85,13 +86,13 @@ def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) 
     )
 
 
-def entry_fee(wallet: Wallet, id: str, tournament_id: str) -> Transfer:
+def entry_fee(wallet: Wallet, id: str, tournament_id: str, command: Join) -> Transfer:
     """A transfer from a wallet to a tournament's Escrow."""
     return Transfer(
         id=id,
         source=WALLETS.stream(wallet.id),
         destination=TOURNAMENTS.stream(tournament_id),
-        offer=Order(wallet.id, Join(), Funds(id, wallet.name, automated=wallet.automated)),
+        offer=Order(wallet.id, command, Funds(id, wallet.name, automated=wallet.automated)),
         conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
     )
 
@@ -119,9 +120,9 @@ def rejection(answer: Sequence[Event]) -> BuyInRejected | JoinRejected | None:
 def from_wallet(wallet: Wallet) -> list[Transfer]:
     """A wallet's unfinished transfers."""
     return [
-        entry_fee(wallet, id, sent.table)
+        entry_fee(wallet, id, sent.table, msgspec.convert(sent.command, Join))
         if sent.tournament
-        else buy_in(wallet, id, sent.table, msgspec.convert(sent.command, BuyIn), sent.amount)
+        else buy_in(wallet, id, sent.table, msgspec.convert(sent.command, StoredBuyIn), sent.amount)
         for id, sent in wallet.outbox.items()
     ]
 

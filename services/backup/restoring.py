@@ -10,7 +10,7 @@ from engine.messages import SERVICE, Order, Refusal
 from engine.table.commands import DateTransfers, Restore
 from engine.table.events import GameEnded
 from events.redis.database import Database
-from events.redis.keys import Stream
+from events.redis.keys import SHARDS, Stream
 from events.store import copying
 from events.store.archive import catalog, segment, writer
 from events.store.archive.objects import ObjectStore
@@ -90,6 +90,7 @@ async def restore(
     restored.failures = rebuilt.failures
     if rebuilt.failures and not accept_loss:
         return restored
+    await _begin_an_outage(Context(settings, database, PROJECTIONS, serves_players=True))
     await _replace_secrets(context, restored)
     if await copying.restore_under_way(database) != id:
         raise BackupError("another restore into the same Redis has begun, so this one has stopped")
@@ -135,6 +136,14 @@ async def _load(
         count(id.head.seq - found.previous.seq)
     if archived:
         await catalog.restore(database, None, archived)
+
+
+async def _begin_an_outage(context: Context) -> None:
+    """Writes one heartbeat to each shard, so that the silence until an API node starts is an outage.
+
+    Otherwise the tables' waits for new commitments would run out before any player could connect.
+    """
+    await for_each(SHARDS, context.clock.read)
 
 
 async def _replace_secrets(context: Context, restored: Restored) -> None:

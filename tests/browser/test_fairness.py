@@ -79,6 +79,17 @@ def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
     visitor.check_access()
 
 
+def test_a_player_whose_browser_sent_no_reveal_is_not_told_that_it_was_dropped(visit, ann, bob):
+    table = ann.create("videtwolle", seats=2, reveal_ms=100)
+    visitor = visit("/rules/videtwolle", ann)
+    sit(visitor, table)
+    visitor.go("/rules/videtwolle")
+    bob.send(table, "sit", buy_in=1000)
+    assert ann.wait_for(table, status="playing")["you"]["missed_reveal"]
+    visitor.go(f"/#/table/{table}").sees("This deal has no entropy from this browser.")
+    assert "dropped" not in visitor.page.locator("body").inner_text()
+
+
 def test_it_commits_afresh_after_each_restore(visit, serve, ann):
     table = ann.create("videtwolle", seats=2)
     visitor = visit("/rules/videtwolle", ann)
@@ -98,7 +109,11 @@ def test_a_reveal_for_a_deal_that_a_restore_cancelled_is_not_said_to_count(visit
     until(visitor, lambda: ann.records(table, "entropy_revealed"))
     visitor.go("/rules/videtwolle")
     restore(serve.redis_url, table)
-    ann.wait_for(table, status="playing")
+    ann.send(table, "leave")  # so that the deal doesn't wait for her to commit again
+    ann.send(table, "sit", buy_in=1000)
+    bob.send(table, "commit_entropy", commitment=commitment("anew"))
+    bob.wait_for(table, to_reveal=[1])
+    bob.send(table, "reveal_entropy", entropy="anew")
     visitor.go(f"/#/table/{table}").sees("This deal has no entropy from this browser.")
     play_out(table, ann, bob)
     visitor.go(f"/#/replay/{table}/1").sees("The table was restored from a backup")
@@ -220,7 +235,7 @@ def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_pa
         shutil.copytree(tmp_path / "older", data)
         redis.start()
         api.restart()
-        bob.send(table, "set_entropy", entropy="another history")
+        bob.send(table, "top_up", amount=1)
         play_out(table, ann, bob)
         ann.wait_for(table, status="waiting")
         visitor.page.context.set_offline(False) if is_watching else visitor.go(f"/#/table/{table}")

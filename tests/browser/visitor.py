@@ -33,14 +33,22 @@ class Visitor:
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", lambda message: self._heard.append(message.text))
         context.on("weberror", lambda report: self._heard.append(report.error.stack))
+        context.on("response", self._note_late_entropy)
         self._heard = []
+        self._late_entropy = 0
         self._excused = ["closed before the connection is established"]  # a page was left as it opened
         self.page = context.new_page()
 
     @property
     def complaints(self):
         """Uncaught errors and the console, where the security policy reports too."""
-        return [text for text in self._heard if not any(noise in text for noise in self._excused)]
+        heard = [text for text in self._heard if not any(noise in text for noise in self._excused)]
+        conflicts = [text for text in heard if "status of 409" in text]
+        return [text for text in heard if text not in conflicts] + conflicts[self._late_entropy :]
+
+    def _note_late_entropy(self, response):
+        """A commitment or reveal that is sent in the background can lose a race, and Chromium logs that."""
+        self._late_entropy += response.status == 409 and "_entropy" in (response.request.post_data or "")
 
     def go(self, address):
         self.page.goto(address or "/")

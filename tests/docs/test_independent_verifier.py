@@ -14,7 +14,7 @@ from msgspec import to_builtins
 from engine import shuffle
 from engine.messages import OPERATOR, Lane
 from engine.table import commands as c
-from engine.table import registry
+from engine.table import registry, retired
 from engine.table.house_rules import commands as rules
 from engine.testing import PLAYERS, Driver
 from engine.testing.conformance.sessions import Plan, played
@@ -25,6 +25,7 @@ from events.log.receipt import SigningKey
 from events.log.record import Head
 from tests.docs.pages import GAME_NAMES, code
 from tests.docs.verifier import DAY_MS, verify
+from tests.engine.rules import under_rules
 from tests.services.audit.exports import Log, Stream, saved_log
 
 
@@ -32,7 +33,9 @@ def full(game, seats=2, **choices):
     """A table whose deals and lots aren't rigged."""
     table = Driver(game, seats=seats, **choices)
     for player in PLAYERS[:seats]:
-        table.sit(player, 100_000, entropy=f"{player}'s þ")
+        table.sit(player, 100_000, commitment=shuffle.commitment(f"{player}'s þ"))
+    for player in PLAYERS[:seats]:
+        table.play(player, c.RevealEntropy(f"{player}'s þ"))
     return table
 
 
@@ -147,8 +150,11 @@ def locked(game):
 
 
 @pytest.mark.parametrize("game", GAME_NAMES)
+@under_rules(2)
 def test_a_lock_is_reproduced_through_outages_pauses_leavers_and_closing(game):
-    table = locked(game).play("ann", c.SetEntropy("later"), c.RevealEntropy("å", shuffle.commitment("next")))
+    table = locked(game).play(
+        "ann", retired.SetEntropy("later"), c.RevealEntropy("å", shuffle.commitment("next"))
+    )
     table.wait(100).outage(5000).play(OPERATOR, c.Pause()).wait(9000).play(OPERATOR, c.Resume())
     table.play("bob", c.Leave()).play("ann", c.Close()).outage(2001).run(Lane.CLOCK)
     table.run(Lane.CLOCK)
@@ -159,8 +165,9 @@ def test_a_lock_is_reproduced_through_outages_pauses_leavers_and_closing(game):
     )
 
 
+@under_rules(2)
 def test_deferred_entropy_serves_the_next_game_and_a_late_reveal_counts():
-    table = locked("videtwolle").play("ann", c.SetEntropy("later"), c.RevealEntropy("å"))
+    table = locked("videtwolle").play("ann", retired.SetEntropy("later"), c.RevealEntropy("å"))
     table.wait(10_000).play("bob", c.RevealEntropy("b")).time_out().time_out().deal()
     assert table.state.dealt.players[0].entropy == "later"
     assert checked(table)["game_started"] == checked(table, game=2)["game_started"] == 2
@@ -178,7 +185,7 @@ def test_the_idle_clock_is_extended_and_then_closes_the_table(seats_taken):
     table = Driver("videtwolle", seats=2, turn_ms=None, listed=False)
     for player in PLAYERS[:seats_taken]:
         table.wait(700).sit(player)
-    table.wait(50).play("ann", c.SetEntropy("an aside")).outage(4000).wait(DAY_MS).time_out().run_due()
+    table.wait(50).play("ann", c.Bar("dan")).outage(4000).wait(DAY_MS).time_out().run_due()
     assert not unseen(checked(table.wait(DAY_MS).run_due()), "idle clock extended", "closed as idle")
 
 

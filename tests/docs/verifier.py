@@ -53,7 +53,9 @@ class Table:
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
         self.deserted = self.was_idle = self.lock_was_cancelled = False
         self.clocks = {}
-        """`since` and `deadline` by name: a seat's number, "idle", "reveal" or ("question", id)."""
+        """`since` and `deadline` by name: a seat, "idle", "commitments", "reveal" or ("question", id)."""
+        self.awaited = []
+        """The seats whose commitments the next deal waits for."""
         self.owed = []
         """The records that must come next."""
 
@@ -62,7 +64,7 @@ class Table:
         if self.standing is None and type not in ("table_created", "game_started"):
             return
         self.counts[type] += 1
-        was_owed = bool(self.owed)
+        was_owed = bool(self.owed) and (self.command, type) != ("settle", "clock_extended")
         if was_owed:
             wanted, fields = self.owed.pop(0)
             assert (type, {name: data.get(name) for name in fields}) == (wanted, fields)
@@ -188,6 +190,7 @@ class Table:
             self.bar(seat)
         was_a_person = not self.seats[seat]["bot"]
         assert self.seats.pop(seat)["stack"] == amount
+        self.stop_awaiting([seat])
         self.send_home(transfer, player, amount, vacated=True)
         self.standing["departures"] = [one for one in self.standing["departures"] if one["seat"] != seat]
         if self.standing["creator"] == player:
@@ -237,6 +240,7 @@ class Table:
         self.seeds[game] = self.seq, commitment
 
     def entropy_set(self, seat, entropy, deferred):
+        assert self.standing["version"] < 3
         assert deferred == bool(self.lock and seat in self.lock["players"])
         self.seats[seat] |= (
             {"next_entropy": entropy} if deferred else {"entropy": entropy, "entropy_seq": self.seq}
@@ -245,18 +249,38 @@ class Table:
 
     def entropy_committed(self, seat, commitment):
         self.seats[seat]["commitment"] = commitment
+        self.stop_awaiting([seat])
+
+    def commitments_awaited(self, seats, deadline):
+        assert self.standing["version"] >= 3
+        assert seats == self.awaited != []
+        assert deadline == (self.paused_at or self.at) + 30_000
+        self.clocks["commitments"] = self.at, deadline
+
+    def commitments_missed(self, seats):
+        assert self.has_run_out("commitments")
+        assert seats == self.awaited
+        self.stop_awaiting(seats)
+
+    def stop_awaiting(self, seats):
+        self.awaited = [seat for seat in self.awaited if seat not in seats]
+        if not self.awaited:
+            self.clocks.pop("commitments", None)
 
     def deal_falls_due(self, players):
         able = [n for n, seat in self.seats.items() if not seat["sitting_out"] and seat["stack"] >= self.fee]
         assert players == sorted(able)
         assert self.at >= self.waits.get("next_deal_at", 0)
+        assert self.command not in ("deal", "check_clocks") or not set(self.awaited) & set(players)
+        self.stop_awaiting(self.awaited)
         assert not self.proposals or self.at >= self.waits.get("hold_until", 0)
         return {seat: self.seats[seat]["commitment"] for seat in players if self.seats[seat]["commitment"]}
 
     def deal_locked(self, players, committed, deadline, **_):
         self.lock = {"players": players, "awaited": self.deal_falls_due(players), "revealed": []}
         assert committed == list(self.lock["awaited"]) != []
-        assert deadline == self.start("reveal", self.settings.get("reveal_ms", 3000))
+        usual_ms = 10_000 if self.standing["version"] >= 3 else 3000
+        assert deadline == self.start("reveal", self.settings.get("reveal_ms", usual_ms))
         for seat in committed:
             self.seats[seat]["commitment"] = ""
 
@@ -379,6 +403,9 @@ class Table:
         self.extend("idle" if seat is None else seat, **gap)
         self.counts["idle clock extended"] += seat is None
 
+    def commitment_wait_extended(self, **gap):
+        self.extend("commitments", **gap)
+
     def reveal_extended(self, **gap):
         self.extend("reveal", **gap)
 
@@ -410,6 +437,11 @@ class Table:
         ended = (self.standing["last_result"] or {"number": 0})["number"]
         assert voided_game == (dealt if dealt > ended else None)
         assert next_deal_at == (self.lock and (self.paused_at or self.at) + self.settings["pause_ms"])
+        if self.standing["version"] >= 3:
+            in_lock = [*self.lock["awaited"], *self.lock["revealed"]] if self.lock else []
+            committed = [number for number, seat in self.seats.items() if seat["commitment"]]
+            going = {one["seat"] for one in self.standing["departures"]}
+            self.awaited = sorted({*self.awaited, *in_lock, *committed} - going)
         for seat in self.seats.values():
             seat |= {"commitment": "", "entropy": seat["next_entropy"] or seat["entropy"], "next_entropy": ""}
         if self.lock:

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine import story
+from engine.shuffle import commitment
 from engine.story import AmountPart, CardPart, PlayerPart, TextPart
 from engine.table import commands as c
 from engine.table import events as e
@@ -159,7 +160,8 @@ def test_money_is_followed_through_a_rollover_to_its_refund():
 
 
 def test_a_games_start_says_whose_entropy_came_after_the_commitment():
-    table = seated("videtwolle", [1000], seats=2).sit("bob", entropy="dice")
+    table = seated("videtwolle", [1000], seats=2).sit("bob", commitment=commitment("dice"))
+    table.play("bob", c.RevealEntropy("dice"))
     assert "Its seed was committed to at record 2, and Bob added entropy after that." in told(
         table, "fairness", lambda event: known_at(None, event)
     )

@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 from time import monotonic
@@ -12,10 +13,11 @@ from urllib.parse import quote
 
 from croupier_client import types as t
 from croupier_client.entropy import Secrets
-from croupier_client.errors import Refused
+from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import Keys, Receipts
+from croupier_client.feed import FeedFollower
 from croupier_client.table import AsyncTable, Listener
-from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
+from croupier_client.transport import Transport
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _LOOK_EVERY_S = 0.5
@@ -44,6 +46,7 @@ class AsyncClient:
         self._transport = Transport([url] if isinstance(url, str) else url, token, timeout_s, patience_s)
         self._folder = None if folder is None else Path(folder)
         self._keys, self._secrets = Keys(self._transport, self._folder), Secrets()
+        self._feed = FeedFollower(self._transport, self._secrets)
 
     async def __aenter__(self) -> Self:
         return self
@@ -52,6 +55,7 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
+        await self._feed.close()
         await self._transport.close()
 
     @property
@@ -118,21 +122,9 @@ class AsyncClient:
     async def wallet_records(self, after: int = 0, limit: int = 1000) -> list[t.Record]:
         return await self._items("/v1/me/events", after=after, limit=limit)
 
-    async def feed(self) -> AsyncGenerator[t.Feed, None]:
+    def feed(self) -> AsyncGenerator[t.Feed, None]:
         """All that waits for you, at once and then whenever it changes."""
-        patience = Patience(self._transport)
-        while True:
-            try:
-                async with self._transport.socket("/v1/me/live") as socket:
-                    while True:
-                        frame: Any = await next_frame(socket)
-                        patience.reset()
-                        if frame["type"] == "feed":
-                            yield frame
-            except (*LOST_SOCKET, Refused) as error:
-                if isinstance(error, Refused) and not error.may_pass:
-                    raise
-                await patience.wait(error)
+        return self._feed.frames()
 
     # Players and games
 
@@ -173,7 +165,7 @@ class AsyncClient:
             raise ValueError(f"{id!r} is no table's id.")
         receipts = Receipts(self._transport, self._keys, id, self._folder)
         wanted = {"story": story, "chat": chat, "presence": presence}
-        return AsyncTable(self._transport, self._secrets, receipts, id, listener, wanted)
+        return AsyncTable(self._transport, self._secrets, self._feed, receipts, id, listener, wanted)
 
     async def create_table(self, **settings: Unpack[t.Settings]) -> t.View:
         return await self.request("POST", "/v1/tables", settings)
@@ -264,7 +256,7 @@ class AsyncClient:
             "name": opponent,
             "settings": settings,
             "buy_in": buy_in,
-            "commitment": self._secrets.commit(),
+            "commitment": self._commit(),
         }
         return await self.request("POST", "/v1/challenges", offer)
 
@@ -275,7 +267,7 @@ class AsyncClient:
         return await self.request("GET", _path("/v1/challenges/{}", id))
 
     async def accept(self, challenge: str) -> t.Challenge:
-        body = {"commitment": self._secrets.commit()}
+        body = {"commitment": self._commit()}
         return await self.request("POST", _path("/v1/challenges/{}/accept", challenge), body)
 
     async def decline(self, challenge: str) -> t.Challenge:
@@ -294,8 +286,15 @@ class AsyncClient:
         self, game: str, stake: int | None = None, turn_ms: int | None = None, *, bots: bool = False
     ) -> str:
         """Waits to be seated at a rated table, and gives its id. With `bots`, it takes those once offered."""
-        wish = {"game": game, "stake": stake, "turn_ms": turn_ms, "commitment": self._secrets.commit()}
-        seek: t.Seek = await self.request("POST", "/v1/me/seek", wish)
+        wish = {"game": game, "stake": stake, "turn_ms": turn_ms, "commitment": self._commit()}
+        try:
+            return await self._table_of(await self.request("POST", "/v1/me/seek", wish), bots)
+        except asyncio.CancelledError:  # the feed would keep the seek alive, and seat a player who has gone
+            with suppress(CroupierError, TimeoutError):
+                await asyncio.wait_for(self.stop_seeking(), self._transport.timeout_s)
+            raise
+
+    async def _table_of(self, seek: t.Seek, bots: bool) -> str:
         bots_at_s = monotonic() + (seek["bots_at"] - seek["since"]) / 1000
         while not (table := seek["table"]):
             if seek["why_failed"]:
@@ -334,7 +333,11 @@ class AsyncClient:
     async def send_to_tournament(
         self, id: str, command: Literal["join", "withdraw", "start", "cancel"]
     ) -> t.TournamentView:
-        return await self.request("POST", _path("/v1/tournaments/{}/commands", id), {"type": command})
+        body: dict[str, Any] = {"type": command}
+        if command == "join":
+            body["commits"] = True
+            self._feed.start()
+        return await self.request("POST", _path("/v1/tournaments/{}/commands", id), body)
 
     async def export_tournament(self, id: str) -> bytes:
         """One file for `croupier verify`."""
@@ -342,8 +345,14 @@ class AsyncClient:
             await self._transport.request("GET", _path("/v1/tournaments/{}/export", id), is_slow=True)
         ).content
 
+    def _commit(self) -> str:
+        """A commitment for a table that doesn't exist yet. The feed says when to reveal its entropy."""
+        self._feed.start()
+        return self._secrets.commit()
+
     def _become(self, login: t.SignedIn) -> t.SignedIn:
         self._transport.token = login["token"]
+        self._feed.reconnect()
         return login
 
     async def _items(self, path: str, **query: Any) -> list[Any]:

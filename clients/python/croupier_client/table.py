@@ -10,9 +10,10 @@ from typing import Any, Self, cast
 import jsonpatch
 from websockets.asyncio.client import ClientConnection
 
-from croupier_client.entropy import Secrets
+from croupier_client.entropy import Contributor, Secrets, next_deal
 from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import Head, Receipts, follows
+from croupier_client.feed import FeedFollower
 from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
 from croupier_client.types import Accepted, Record, View
 
@@ -34,6 +35,7 @@ class AsyncTable:
         self,
         transport: Transport,
         secrets: Secrets,
+        feed: FeedFollower,
         receipts: Receipts,
         id: str,
         listener: Listener | None,
@@ -44,8 +46,7 @@ class AsyncTable:
         self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
         self._head: Head | None = None
         self._lock: Record | None = None
-        self._committed_in: int | None = None
-        """The number of the game in which this client last committed to entropy."""
+        self._feed, self._contributor = feed, Contributor(transport, secrets)
         self._socket: ClientConnection | None = None
         self._answers: dict[str, dict[str, Any] | None] = {}
         self._changed = asyncio.Event()
@@ -59,6 +60,7 @@ class AsyncTable:
 
     async def __aenter__(self) -> Self:
         await self._receipts.check_saved()
+        self._feed.table_opened(self.id)
         self._tasks = [asyncio.create_task(self._guarded(work)) for work in (self._follow, self._contribute)]
         try:
             await self._until(lambda: self._socket is not None)
@@ -68,10 +70,12 @@ class AsyncTable:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Hangs up. It doesn't give up a seat."""
+        """Hangs up. It doesn't give up a seat, and the client goes on adding its entropy to the deals."""
+        is_seated = self._failure is None and self._head is not None and self.view["you"] is not None
         self._failure = self._failure or CroupierError("This table's block has ended.")
         for task in self._tasks:
             task.cancel()
+        self._feed.table_closed(self.id, is_seated)
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self._wake()
 
@@ -197,57 +201,24 @@ class AsyncTable:
             if record["type"] == "deal_locked":
                 self._lock = record
             elif record["type"] == "table_restored":  # which drops every commitment
-                self._committed_in = None
+                self._contributor.allow_another_commitment()
             elif record["type"] == "game_settled":
                 await self._receipts.keep(record, next(signed, None))
         self.view, self._head = view, Head(view["seq"], view["hash"])
 
     async def _contribute(self) -> None:
         """Commits to entropy for each deal, and reveals it at the lock."""
-        tried_at = 0
+        seen = 0
 
-        def has_work(view: View) -> bool:
-            if not (you := view["you"]) or view["status"] == "paused" or view["seq"] == tried_at:
-                return False
-            if you["reveal"]:
-                return self._secrets.holds(you["commitment"])
-            # Once a game, or two devices would replace each other's commitment without end.
-            return self._committed_in != view["game_number"] and not self._secrets.is_unspent(
-                you["commitment"]
-            )
+        def is_news(view: View) -> bool:
+            return view["seq"] != seen
 
         while True:
-            view = await self.wait_for(has_work)
-            tried_at, you = view["seq"], view["you"]
-            with suppress(Refused):  # the deal went ahead, or the seat is gone
-                if you and you["reveal"]:
-                    await self._reveal(view, you["commitment"] or "")
-                else:
-                    self._committed_in = view["game_number"]
-                    await self.send({"type": "commit_entropy", "commitment": self._secrets.commit()})
-
-    async def _reveal(self, view: View, commitment: str) -> None:
-        lock = (
-            self._lock
-            if self._lock and self._lock["seq"] == view["lock_seq"]
-            else await self._fetch_lock(view)
-        )
-        if lock and (entropy := self._secrets.reveal(commitment, lock["hash"])):
-            await self.send(
-                {"type": "reveal_entropy", "entropy": entropy, "commitment": self._secrets.commit()}
-            )
-            self._secrets.forget(commitment)
-
-    async def _fetch_lock(self, view: View) -> Record | None:
-        """A lock from before this socket opened, if the view's own hash vouches for it."""
-        after = (view["lock_seq"] or 2) - 2
-        span = {"after": after, "limit": min(view["seq"] - after, 1000)}
-        reply = await self._transport.request("GET", f"/v1/tables/{self.id}/events", query=span)
-        before, *records = cast(list[Record], reply.json()["items"])
-        is_sound = (
-            follows(Head(before["seq"], before["hash"]), records) and records[-1]["hash"] == view["hash"]
-        )
-        return records[0] if is_sound and records[0]["type"] == "deal_locked" else None
+            view = await self.wait_for(is_news)
+            seen = view["seq"]
+            if (deal := next_deal(view)) and self._contributor.takes_on(deal):
+                with suppress(Refused):  # the deal went ahead, or the seat is gone
+                    await self._contributor.answer(deal, self.send, self._lock)
 
     async def _guarded(self, work: Callable[[], Any]) -> None:
         try:

@@ -409,6 +409,19 @@ class Entered(TypedDict):
     table: str | None
 
 
+class Lock(TypedDict):
+    seq: int
+    head_seq: int
+    head_hash: str
+
+
+class NextDeal(TypedDict):
+    table: str
+    game_number: int
+    commitment: str | None
+    lock: Lock | None
+
+
 class Feed(TypedDict):
     type: Literal["feed"]
     now: int
@@ -417,4 +430,5 @@ class Feed(TypedDict):
     challenges: list[Challenge]
     seek: Seek | None
     tournaments: list[Entered]
+    deals: NotRequired[list[NextDeal]]
     partial: NotRequired[bool]

@@ -19,7 +19,7 @@ from engine.testing.driver import Driver
 
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
-    "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3, "set_entropy": 1,
+    "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3,
     "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
     "commit_entropy": 6,
 }  # fmt: skip
@@ -143,8 +143,6 @@ class _Session:
                 table.attempt(seat, c.SitIn() if state.seats[seat].sitting_out else c.SitOut())
             case "top_up":
                 table.attempt(seat, c.TopUp(self.buy_in()))
-            case "set_entropy":
-                table.attempt(seat, c.SetEntropy(str(random.random())))
             case "commit_entropy":
                 table.attempt(seat, c.CommitEntropy(self.commitment()))
             case "legislate" if state.rules.rule_book:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from codecs import BOM_UTF8
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from typing import TypeVar
@@ -12,6 +13,7 @@ from fastapi import Request, Response
 
 from engine.game import AnyGame
 from engine.messages import Command, Malformed
+from engine.table import retired
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS
 from engine.validation import explained
 from events.store.pacing import pace
@@ -29,6 +31,11 @@ COSTLY_BYTES = 2048
 _NO_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^][{}"]+', re.DOTALL)
 
 encode = msgspec.json.Encoder().encode
+
+
+class _EntropyProbe(msgspec.Struct):
+    type: str
+    entropy: msgspec.Raw = msgspec.Raw()
 
 
 def reply(value: object, status: int = 200) -> Response:
@@ -84,10 +91,19 @@ def parse_command(text: bytes | str, game: AnyGame) -> Command:
     try:
         return _decoded(text, _command_decoder(game))
     except Malformed as error:
+        _refuse_open_entropy(text)
         if not str(error.__cause__).endswith("at `$.type`"):
             raise
         known = ", ".join(command.TYPE for command in _commands(game))
         raise Malformed("unknown_command", f"At this table, `type` is one of: {known}.") from None
+
+
+def _refuse_open_entropy(text: bytes | str) -> None:
+    """Tells a program that still sets its entropy openly what to send instead."""
+    with suppress(msgspec.DecodeError, UnicodeError):
+        sent = msgspec.json.decode(text, type=_EntropyProbe)
+        if sent.type == retired.SetEntropy.TYPE or (sent.type == retired.Sit.TYPE and sent.entropy):
+            raise retired.refusal(sent.type) from None
 
 
 def _commands(game: AnyGame) -> tuple[type[Command], ...]:

@@ -103,7 +103,7 @@ class Presence(Struct, frozen=True, tag="presence"):
 
 
 class FeedHello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
-    """A client's first frame to its player's feed. Turns at a table that it `shows` itself are left out."""
+    """A client's first frame to its player's feed. It gets no turns or deals of a table that it `shows`."""
 
     token: str | None = None
     player: str | None = None
@@ -118,6 +118,26 @@ class Turn(Struct, frozen=True):
     game: str
     turn: int
     deadline: int | None
+
+
+class Lock(Struct, frozen=True):
+    """A table's `deal_locked` record, by its `seq`, and the table's latest record."""
+
+    seq: int
+    head_seq: int
+    head_hash: str
+
+
+class NextDeal(Struct, frozen=True):
+    """A table whose next deal may want your entropy. `game_number` and `commitment` are as in its view.
+
+    With a `lock`, the deal waits for your reveal. Otherwise, commit unless you hold that commitment's secret.
+    """
+
+    table: str
+    game_number: int
+    commitment: str | None
+    lock: Lock | None
 
 
 class Entered(Struct, frozen=True):
@@ -143,6 +163,7 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     seek: Seek | None
     tournaments: Sequence[Entered]
     partial: bool = False
+    deals: Sequence[NextDeal] = ()
 
 
 class Envelope(Struct, frozen=True):

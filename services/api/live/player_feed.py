@@ -1,4 +1,4 @@
-"""One player's feed: their turns at all tables, their challenges, their seek and their tournaments."""
+"""One player's feed: their turns and deals at all tables, and their challenges, seek and tournaments."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -20,12 +20,13 @@ from services.actions.challenges import Challenge
 from services.actions.seeks import Seek
 from services.api.http.fair_share import Job
 from services.api.http.json_io import encode
-from services.api.live.frames import Entered, Feed, Heartbeat, Turn
+from services.api.live.frames import Entered, Feed, Heartbeat, Lock, NextDeal, Turn
 from services.api.live.shared_reads import SharedRead, SharedReads
 from services.api.live.socket import Socket
 from services.api.live.subscription import Subscription
 from services.api.live.subscriptions import QUIET_S, Subscriptions
 from services.commit.loading import NotFound
+from services.commit.stream_type import StateAt
 from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -160,12 +161,22 @@ class PlayerFeed:
             with Job(socket.share):
                 await all_of(new, partial(self._observe, omissions))
         turns = [_turn(player, one.latest.state) for one in self._tables.by_id.values()]
+        deals = [_next_deal(player, one.latest) for one in self._tables.by_id.values()]
         current = [challenge for challenge in self._challenges if challenge.expires_at > now]
         if is_partial := self._refresh_was_partial or omissions.any:
             self._is_partial.set()
         else:
             self._is_partial.clear()
-        return Feed(0, list(filter(None, turns)), tables, current, self._seek, entered, is_partial)
+        return Feed(
+            0,
+            list(filter(None, turns)),
+            tables,
+            current,
+            self._seek,
+            entered,
+            is_partial,
+            tuple(filter(None, deals)),
+        )
 
     async def _observe(self, omissions: Omissions, table_id: str) -> None:
         with omissions, suppress(NotFound, UnknownVersion):  # one table mustn't hide the player's other turns
@@ -175,6 +186,22 @@ class PlayerFeed:
 
 def _entered(player: str, state: Tournament) -> Entered:
     return Entered(state.id, state.terms.name or "", state.status, len(state.rounds), state.table_of(player))
+
+
+def _next_deal(player: str, latest: StateAt[Table]) -> NextDeal | None:
+    """A seat that has committed is left out during play, so that it adds nothing to those frames.
+
+    Between games it is listed, since the device that holds the secret may have gone.
+    """
+    table, seat = latest.state, latest.state.seat_of(player)
+    if seat is None or table.pause:
+        return None
+    number = table.game.number if table.game else 0
+    if table.lock and (awaited := table.lock.awaited.get(seat.seat)):
+        return NextDeal(table.id, number, awaited, Lock(table.lock.seq, latest.head.seq, latest.head.hash))
+    if seat.seat in table.departures or (seat.commitment and table.status == "playing"):
+        return None
+    return NextDeal(table.id, number, seat.commitment or None, None)
 
 
 def _turn(player: str, table: Table) -> Turn | None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from engine import table
 from engine.game import AnyGame, Preference
 from engine.messages import Command, Commanded, Decision, Event, Order, Refusal
-from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle, registry, versions
+from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle, registry, retired, versions
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft
@@ -25,8 +25,11 @@ from services.commit.tables import TABLES
 
 Logged = TypeVar("Logged", bound=Event)
 
-EXTENSIONS: dict[str, type[e.ClockExtended | e.RevealExtended | RulingExtended]] = {
+EXTENSIONS: dict[
+    str, type[e.ClockExtended | e.CommitmentWaitExtended | e.RevealExtended | RulingExtended]
+] = {
     e.ClockExtended.TYPE: e.ClockExtended,
+    e.CommitmentWaitExtended.TYPE: e.CommitmentWaitExtended,
     e.RevealExtended.TYPE: e.RevealExtended,
     RulingExtended.TYPE: RulingExtended,
 }
@@ -136,7 +139,7 @@ def promised_seed(commit: Sequence[Record], kind: type[Event]) -> str:
 
 @cache
 def _commands(game: AnyGame) -> type[Command]:
-    return codec.any_command(*c.ALL, *game.moves)
+    return codec.any_command(*retired.LOGGED, *game.moves)
 
 
 def _why_not(before: Table, order: Order, commit: Sequence[Record], refusal: Refusal) -> str:

@@ -9,14 +9,17 @@ from hypothesis import strategies as st
 from engine import table as tables
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Lane, Private
-from engine.shuffle import commitment
+from engine.shuffle import commitment, key, shuffled
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table import retired
 from engine.table.house_rules import commands as b
 from engine.table.settings import DAY_MS
 from engine.testing import START, Driver, seated
+from engine.videtwolle.cards import DECK
 from engine.videtwolle.messages import Ready
 from engine.vswp.messages import Drink
+from tests.engine.rules import under_rules
 from tests.services.audit.exports import Stream
 
 GAME = "videtwolle"
@@ -42,15 +45,15 @@ def test_the_deal_waits_for_the_last_reveal_and_is_shuffled_by_them_all():
     assert (view.status, view.to_reveal, view.next_deal_at, view.reveal_ms) == (
         "waiting",
         [0, 1],
-        START + 3000,
-        3000,
+        START + 10_000,
+        10_000,
     )
     assert (view.you.committed, view.you.reveal, view.you.commitment) == (True, True, commitment("ann"))
     assert (reveal(table, "ann").view().status, table.view("ann").you.reveal) == ("waiting", False)
     [started] = reveal(table, "bob").events(e.GameStarted)
     assert (started.revealed, started.missed) == ((0, 1), ())
-    openly = Driver(GAME, seats=2).sit("ann", entropy="ann").sit("bob", entropy="bob")
-    assert table.events(DeckShuffled) == openly.events(DeckShuffled)
+    [deck] = table.events(DeckShuffled)
+    assert deck.secret.cards == shuffled(DECK, key(started.secret.seed, ["ann", "bob"]), 1)
     assert not table.view("ann").you.committed
 
 
@@ -89,8 +92,19 @@ def test_a_commitment_made_with_a_reveal_or_during_the_lock_is_for_the_following
     assert [started.revealed for started in table.events(e.GameStarted)] == [(0, 1), (0, 1)]
 
 
+@pytest.mark.parametrize("command", [retired.SetEntropy("mine"), retired.Sit(100, entropy="mine")], ids=repr)
+def test_the_newest_rules_take_no_open_entropy(command):
+    assert "commit_entropy" in Driver(GAME).sit("ann").attempt("ann", command).detail
+
+
+@under_rules(2)
+def test_an_older_table_keeps_its_shorter_wait_for_reveals():
+    assert locked().view().next_deal_at == START + 3000
+
+
+@under_rules(2)
 def test_entropy_set_during_the_lock_counts_from_the_following_game():
-    table = locked(committing=["ann"]).play("bob", c.SetEntropy("late"))
+    table = locked(committing=["ann"]).play("bob", retired.SetEntropy("late"))
     assert table.view("bob").you.entropy_fresh
     reveal(table, "ann")
     assert (table.state.dealt.players[1].entropy, table.state.seats[1].entropy) == ("", "late")
@@ -129,7 +143,7 @@ def test_closing_and_kicking_wait_for_the_locked_game():
 
 
 def test_an_outage_extends_the_lock_and_a_pause_stops_it():
-    table = locked().wait(1000).outage(5000)
+    table = locked(reveal_ms=3000).wait(1000).outage(5000)
     assert table.run(Lane.CLOCK) == [e.RevealExtended(START + 1000, START + 6000, START + 8000)]
     table.play(OPERATOR, c.Pause()).wait(2 * DAY_MS).outage(9000)
     assert (tables.due(table.state), table.view("ann").you.reveal) == ([], False)
@@ -141,7 +155,7 @@ def test_an_outage_extends_the_lock_and_a_pause_stops_it():
 
 def test_a_reveal_needs_no_room_in_the_budget_of_commands():
     table = locked()
-    while table.refusal("ann", c.SetEntropy(str(len(table.commits)))) is None:
+    while table.refusal("ann", c.CommitEntropy(commitment(str(len(table.commits))))) is None:
         pass
     assert reveal(table, "ann", "bob").view().status == "playing"
 
@@ -156,8 +170,8 @@ def test_rules_proposed_during_the_lock_wait_for_the_following_game():
 
 CHEATS = ("ann", "cat")
 ANYTHING = [
-    *(c.SetEntropy("chosen"), c.CommitEntropy(commitment("chosen")), c.RevealEntropy("chosen")),
-    *(c.Leave(), c.SitOut(), c.SitIn(), c.TopUp(50), c.Sit(500), c.Sit(500, entropy="chosen")),
+    *(c.CommitEntropy(commitment("chosen")), c.RevealEntropy("chosen")),
+    *(c.Leave(), c.SitOut(), c.SitIn(), c.TopUp(50), c.Sit(500), c.Sit(500, commitment=commitment("chosen"))),
     *(
         c.Start(),
         c.AddBot(),

@@ -9,13 +9,14 @@ from engine.game import DeckShuffled, equal_shares
 from engine.messages import SERVICE, Lane, UnknownVersion
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import evolve
+from engine.table import evolve, retired
 from engine.table.settings import DAY_MS
 from engine.testing import START, Driver, registered, seated
 from engine.videtwolle import GAME
 from engine.videtwolle.cards import DECK
 from engine.videtwolle.messages import Build, Discard, Ready
 from tests.engine.high_card import Bid, Show
+from tests.engine.rules import under_rules
 
 NO_WHITE = "RP1 RP2 RP3 RP4 RP5 GP1 GP2 GP3 GP4 GP5 GF1"
 ANN_WINS = "WP1"
@@ -147,7 +148,7 @@ def test_a_game_that_waits_for_a_leaver_fails_instead_of_hanging_the_worker():
 def test_time_outs_and_asides_do_not_keep_a_table_open():
     table = seated("videtwolle", turn_ms=DAY_MS // 5, max_timeouts=1000)
     while table.view().status != "closed":
-        table.play(0, c.SetEntropy(str(table.now))).wait(DAY_MS // 24).run_due()
+        table.play(0, c.Bar(str(table.now))).wait(DAY_MS // 24).run_due()
     assert table.events(e.TableClosed) == [e.TableClosed("idle")]
     assert table.events(e.GameStarted)[-1].at < START + DAY_MS <= table.now
 
@@ -167,16 +168,18 @@ def test_each_seed_is_committed_to_one_game_ahead():
 
 
 def test_the_deck_follows_from_the_seed_and_the_entropy_of_those_dealt_in():
-    table = Driver("videtwolle", seats=3).sit("ann", entropy="a").sit("bob", 1, entropy="b").sit("cat")
+    table = Driver("videtwolle", seats=3).sit("ann", commitment=shuffle.commitment("a"))
+    table.sit("bob", 1, commitment=shuffle.commitment("b")).sit("cat").play("ann", c.RevealEntropy("a"))
     [start], [deck] = table.events(e.GameStarted), table.events(DeckShuffled)
     assert deck.secret.cards == shuffle.shuffled(DECK, shuffle.key(start.secret.seed, ["a", ""]), 1)
 
 
+@under_rules(2)
 def test_entropy_is_fresh_only_if_set_after_the_commitment():
-    table = Driver("videtwolle", seats=2).sit("ann", entropy="a")
+    table = Driver("videtwolle", seats=2).play("ann", retired.Sit(1000, entropy="a"))
     assert table.view("ann").you.entropy_fresh
     assert not table.sit("bob").view("ann").you.entropy_fresh
-    assert table.play("ann", c.SetEntropy("b")).view("ann").you.entropy_fresh
+    assert table.play("ann", retired.SetEntropy("b")).view("ann").you.entropy_fresh
 
 
 def test_a_table_keeps_its_version_of_the_rules_and_a_new_table_takes_the_newest():

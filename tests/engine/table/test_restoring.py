@@ -7,7 +7,7 @@ from engine.messages import OPERATOR, SERVICE, Lane
 from engine.shuffle import commitment
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import versions
+from engine.table import retired, versions
 from engine.testing import START, Driver
 from engine.vswp.messages import Check
 from tests.docs import verifier
@@ -126,7 +126,8 @@ def test_a_close_that_was_requested_during_the_game_stands():
 
 
 def test_a_locked_first_deal_is_cancelled_and_dealt_again_with_no_reveal_missed():
-    table = locked().play("bob", c.SetEntropy("deferred"))
+    with under_rules(2):  # later rules take no open entropy, and wait for new commitments
+        table = locked().play("bob", retired.SetEntropy("deferred"))
     assert restore(table) == ["table_restored", "seed_committed"]
     assert [table.view(seat).you.commitment for seat in (0, 1)] == [None, None]
     assert table.refusal("bob", c.RevealEntropy("bob")) == "no_reveal_due"
@@ -163,7 +164,11 @@ def test_a_close_that_waited_for_a_cancelled_deal_is_granted():
 @pytest.mark.parametrize("ending", [c.Resume(), c.Close()], ids=["resume", "close"])
 def test_under_a_pause_they_wait_for_its_end(ending):
     table = locked().play("bob", c.Leave()).play("ann", c.Close()).play(OPERATOR, c.Pause())
-    assert (restore(table), table.state.status) == (["table_restored", "seed_committed"], "paused")
+    assert (restore(table)[:2], table.state.status, len(table.state.seats)) == (
+        ["table_restored", "seed_committed"],
+        "paused",
+        2,
+    )
     assert latest(table.play(OPERATOR, ending)) == ["table_resumed", *["player_left"] * 2, "table_closed"]
     assert_sound(table)
 
@@ -172,7 +177,8 @@ def test_a_long_pause_does_not_delay_the_deal_that_replaces_a_cancelled_one():
     table = locked().play(OPERATOR, c.Pause()).wait(HOUR_MS)
     restore(table)
     table.wait(HOUR_MS).play(OPERATOR, c.Resume())
-    assert table.view().next_deal_at == table.now + table.state.settings.pause_ms
+    wait_ms = table.state.ruleset.commitment_wait_ms or table.state.settings.pause_ms
+    assert table.view().next_deal_at == table.now + wait_ms
     assert_sound(table.deal())
 
 

@@ -126,8 +126,8 @@ def test_sitting_out_and_in_count_from_the_next_game():
 
 
 def test_commands_that_change_nothing_are_refused():
-    table = seated("videtwolle").play(0, c.SitOut(), c.SetEntropy("x"), c.Kick(1), c.Close())
-    for command in c.SitOut(), c.SetEntropy("x"), c.Kick(1), c.Close():
+    table = seated("videtwolle").play(0, c.SitOut(), c.CommitEntropy("a" * 64), c.Kick(1), c.Close())
+    for command in c.SitOut(), c.CommitEntropy("a" * 64), c.Kick(1), c.Close():
         assert table.refusal(0, command) == "no_change"
     assert seated("videtwolle").refusal(0, c.SitIn()) == "no_change"
 

@@ -7,8 +7,9 @@ from msgspec import to_builtins
 
 from engine.messages import Commanded, Decision
 from engine.names import player_id
+from engine.shuffle import commitment
 from engine.table import evolve
-from engine.table.commands import Close, Leave, SetEntropy, Sit, TopUp
+from engine.table.commands import Close, CommitEntropy, Invite, Leave, Sit, TopUp
 from engine.table.settings import Settings
 from engine.videtwolle.messages import Build, CardDrawn, Discard
 from events.redis.connection import Unavailable
@@ -69,7 +70,7 @@ async def test_a_buy_in_retried_on_another_node_is_charged_once(cluster, forget,
 
 async def test_a_repeat_gets_its_first_answer_though_it_would_now_be_refused(cluster, forget):
     table, (ann,) = await cluster.seated("Ann")
-    sent = [TopUp(5, id="t"), SetEntropy("dice", id="é\0😀"), Leave(id="l")]
+    sent = [TopUp(5, id="t"), CommitEntropy(commitment("dice"), id="é\0😀"), Leave(id="l")]
     answers = [await submit(cluster.context, table, ann, command) for command in sent]
     await submit(cluster.context, table, ann, Sit(BUY_IN))
     await submit(cluster.context, table, ann, Close())
@@ -84,15 +85,17 @@ async def test_a_repeat_gets_its_first_answer_though_it_would_now_be_refused(clu
 
 async def test_a_repeat_that_would_be_legal_again_is_not_applied_again(cluster, forget):
     table, (ann,) = await cluster.seated("Ann")
-    first = await submit(cluster.context, table, ann, SetEntropy("dice", id="e"))
-    await submit(cluster.context, table, ann, SetEntropy("coins"))
+    first = await submit(cluster.context, table, ann, CommitEntropy(commitment("dice"), id="e"))
+    await submit(cluster.context, table, ann, CommitEntropy(commitment("coins")))
     await forget()
-    assert await submit(cluster.context, table, ann, SetEntropy("dice", id="e")) == first
-    assert (await cluster.state(table)).seats[0].entropy == "coins"
+    assert await submit(cluster.context, table, ann, CommitEntropy(commitment("dice"), id="e")) == first
+    assert (await cluster.state(table)).seats[0].commitment == commitment("coins")
 
 
-@pytest.mark.parametrize("first", [TopUp(5, id="x"), SetEntropy("dice", id="x")])
-@pytest.mark.parametrize("second", [TopUp(6, id="x"), SetEntropy("coins", id="x"), Discard("WP1", id="x")])
+@pytest.mark.parametrize("first", [TopUp(5, id="x"), CommitEntropy(commitment("dice"), id="x")])
+@pytest.mark.parametrize(
+    "second", [TopUp(6, id="x"), CommitEntropy(commitment("coins"), id="x"), Discard("WP1", id="x")]
+)
 async def test_an_id_cannot_be_used_for_another_command(cluster, forget, first, second):
     table, (ann,) = await cluster.seated("Ann")
     await submit(cluster.context, table, ann, first)
@@ -104,7 +107,7 @@ async def test_an_id_cannot_be_used_for_another_command(cluster, forget, first, 
 
 async def test_a_repeat_is_known_though_json_turns_its_tuples_into_lists(cluster):
     table, (ann,) = await cluster.seated("Ann")
-    command = SetEntropy(("two", "cards"), id="e")  # no move has a tuple yet, and this one isn't checked
+    command = Invite(("two", "cards"), id="e")  # no move has a tuple yet, and this one isn't checked
     receipt = f"{ann.id}:e"
 
     def decide(state, time):
@@ -118,8 +121,10 @@ async def test_a_repeat_is_known_though_json_turns_its_tuples_into_lists(cluster
 async def test_players_ids_are_their_own(cluster):
     table, people = await cluster.seated("Ann", "Bob")
     for person in people:
-        await submit(cluster.context, table, person, SetEntropy("dice", id="e"))
-    assert [seat.entropy for seat in (await cluster.state(table)).seats.values()] == ["dice", "dice"]
+        await submit(cluster.context, table, person, CommitEntropy(commitment("dice"), id="e"))
+    assert [seat.commitment for seat in (await cluster.state(table)).seats.values()] == [
+        commitment("dice")
+    ] * 2
 
 
 async def test_one_id_sent_to_many_nodes_at_once_is_applied_once(cluster, forget):

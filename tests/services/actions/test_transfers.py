@@ -4,14 +4,18 @@ import asyncio
 
 import pytest
 
-from engine.messages import Lane
+from engine.messages import Lane, Order
+from engine.shuffle import commitment
 from engine.table.commands import Close, Leave, Sit
 from engine.table.events import PlayerSeated
+from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInRefunded, IskReceived
 from events.redis.connection import Unavailable
+from services.actions.orders import to_wallet
 from services.actions.tables import submit
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
+from tests.engine.rules import under_rules
 from tests.services.cluster import BUY_IN, GRANT, Stall, befall, lost_reply, lost_request, outcomes, refusal
 
 
@@ -69,12 +73,12 @@ async def test_a_plainly_refused_buy_in_is_in_no_log(cluster, command, code):
 async def test_a_node_that_wakes_after_a_worker_finished_its_buy_in_credits_nothing_more(cluster):
     ann, node = await cluster.player("Ann"), cluster.node()
     table, wallet = await cluster.table(ann), WALLETS.stream(ann.id)
-    wake = await stalled(node, "table", submit(node, table, ann, Sit(BUY_IN, entropy="dice")))
+    wake = await stalled(node, "table", submit(node, table, ann, Sit(BUY_IN, commitment=commitment("dice"))))
     assert await cluster.in_transit() == BUY_IN
     assert await cluster.due_at(wallet, Lane.TRANSFER)
 
     await cluster.work(wallet, Lane.TRANSFER)
-    assert (await cluster.state(table)).seats[0].entropy == "dice"
+    assert (await cluster.state(table)).seats[0].commitment == commitment("dice")
     await submit(cluster.context, table, ann, Leave())  # so that the stalled order would be legal again
 
     assert (await wake()).state.seats[0].stack == BUY_IN
@@ -82,6 +86,17 @@ async def test_a_node_that_wakes_after_a_worker_finished_its_buy_in_credits_noth
     assert (await cluster.wallet(ann)).balance == GRANT
     assert await cluster.due_at(wallet, Lane.TRANSFER) is None
     assert await cluster.in_transit() == 0
+
+
+async def test_a_worker_finishes_a_buy_in_with_entropy_that_an_earlier_release_stored(cluster):
+    ann = await cluster.player("Ann")
+    with under_rules(2):
+        table = await cluster.table(ann)
+    stored = {"type": "sit", "buy_in": BUY_IN, "entropy": "dice", "id": "once"}
+    await to_wallet(cluster.context, ann.id, Order(ann.id, SendBuyIn("ab" * 12, table, BUY_IN, stored, True)))
+    await cluster.work(WALLETS.stream(ann.id), Lane.TRANSFER)
+    seat = (await cluster.state(table)).seats[0]
+    assert (seat.stack, seat.entropy, await cluster.in_transit()) == (BUY_IN, "dice", 0)
 
 
 async def test_a_node_that_wakes_after_its_buy_in_was_refunded_does_not_seat_the_player(cluster):

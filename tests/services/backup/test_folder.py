@@ -6,7 +6,9 @@ import stat
 import pytest
 from msgspec.structs import replace
 
-from engine.table.commands import Close
+from engine.messages import Lane
+from engine.table.clocks import LONGEST_FORGIVEN_GAP_MS
+from engine.table.commands import Close, CommitEntropy
 from events.redis.durability import Unsafe
 from events.redis.keys import Key
 from events.store import copying
@@ -50,6 +52,19 @@ async def playing(cluster):
     table, people = await cluster.seated("Ann", "Bob", pause_ms=0)
     await cluster.play_games(3, table, people)
     return table, people
+
+
+async def test_the_wait_for_new_commitments_starts_only_when_the_service_is_back(cluster, copy, backups):
+    table, (ann, _) = await cluster.seated("Ann", "Bob")
+    await submit(cluster.context, table, ann, CommitEntropy("a" * 64))
+    await back_up(cluster, backups)
+    await restore(copy, backups)
+    stream, wait = TABLES.stream(table), (await copy.state(table)).commitment_wait
+    await asyncio.sleep(LONGEST_FORGIVEN_GAP_MS / 1000 + 0.1)
+    back_at = (await copy.node().clock.read(stream.shard)).heartbeat_at
+    await copy.work(stream, Lane.CLOCK)
+    extended = (await copy.state(table)).commitment_wait
+    assert extended.clock.deadline - back_at == wait.clock.deadline - wait.clock.since
 
 
 async def test_each_backup_adds_only_what_is_new_and_any_can_be_restored(

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
+from engine.shuffle import commitment
 from engine.table import commands as c
 from engine.table import registry
 from engine.testing import Driver
@@ -20,7 +21,8 @@ HOSTILE = "Zoë\x1b[2J\x9b\u202e\r"
 
 @pytest.fixture
 def log():
-    table = Driver("videtwolle", seats=2).sit(HOSTILE, entropy="x").sit("bob")
+    table = Driver("videtwolle", seats=2).sit(HOSTILE, commitment=commitment("x")).sit("bob")
+    table.play(0, c.RevealEntropy("x"))
     return Stream(table.play(0, Ready()).play(1, Ready()).deal().play(1, c.SitOut())).export()
 
 

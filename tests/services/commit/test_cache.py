@@ -8,7 +8,8 @@ from msgspec import to_builtins
 from structlog.testing import capture_logs
 
 from engine.messages import SERVICE, Lane, Order, UnknownVersion
-from engine.table.commands import Leave, SetEntropy, Sit, SitIn, SitOut, TopUp
+from engine.shuffle import commitment
+from engine.table.commands import CommitEntropy, Leave, Sit, SitIn, SitOut, TopUp
 from engine.table.events import GameStarted, TableCreated
 from engine.videtwolle.messages import Build, Discard, Ready
 from engine.wallet.commands import Receive, SendBuyIn
@@ -39,7 +40,9 @@ async def test_a_node_far_behind_catches_up_all_the_way(cluster, monkeypatch):
     for behind in range(1, 7):
         await node.tables.read(table)
         for number in range(behind):
-            latest = await submit(cluster.context, table, ann, SetEntropy(f"{behind}.{number}"))
+            latest = await submit(
+                cluster.context, table, ann, CommitEntropy(commitment(f"{behind}.{number}"))
+            )
         assert await node.tables.read(table) == latest
 
 
@@ -88,12 +91,12 @@ async def test_a_history_replaced_under_a_node_replaces_its_cache(cluster, new_c
     table, (ann,) = await cluster.seated("Ann")
     node, stream = cluster.node(), TABLES.stream(table)
     replica = {key: await cluster.call(stream, "DUMP", key) for key in (stream.key, stream.idempotency_keys)}
-    await submit(node, table, ann, SetEntropy("lost", id="e"))
+    await submit(node, table, ann, CommitEntropy(commitment("lost"), id="e"))
     for key, dump in replica.items():
         await cluster.call(stream, "RESTORE", key, 0, dump, "REPLACE")
     for number in range(new_commits):
-        await submit(cluster.context, table, ann, SetEntropy(f"kept {number}"))
-    entropy = (await cluster.state(table)).seats[0].entropy
+        await submit(cluster.context, table, ann, CommitEntropy(commitment(f"kept {number}")))
+    committed = (await cluster.state(table)).seats[0].commitment
 
     match first_act:
         case "read":
@@ -101,9 +104,10 @@ async def test_a_history_replaced_under_a_node_replaces_its_cache(cluster, new_c
         case "commit":
             latest = await submit(node, table, ann, SitOut())
         case "retry":
-            latest, entropy = await submit(node, table, ann, SetEntropy("lost", id="e")), "lost"
+            committed = commitment("lost")
+            latest = await submit(node, table, ann, CommitEntropy(committed, id="e"))
 
-    assert latest.state.seats[0].entropy == entropy
+    assert latest.state.seats[0].commitment == committed
     assert latest == await cluster.node().tables.read(table)
 
 
@@ -222,7 +226,7 @@ async def test_a_late_moment_of_a_long_game_is_folded_once_however_many_ask(clus
     monkeypatch.setattr(checkpoints, "_EVERY", 8)
     table, people = await cluster.seated("Ann", "Bob")
     for person in people * 25:
-        last = await submit(cluster.context, table, person, SetEntropy(token_hex(4)))
+        last = await submit(cluster.context, table, person, CommitEntropy(commitment(token_hex(4))))
     folded, read = [], codec.read
     monkeypatch.setattr(codec, "read", lambda *record: folded.append(None) or read(*record))
     found = await asyncio.gather(*(cluster.node().tables.at(table, last.head.seq) for _ in range(10)))
@@ -233,7 +237,10 @@ async def test_a_late_moment_of_a_long_game_is_folded_once_however_many_ask(clus
 async def test_a_step_of_a_replay_folds_only_from_the_last_checkpoint(cluster, monkeypatch):
     monkeypatch.setattr(checkpoints, "_EVERY", 8)
     table, people = await cluster.seated("Ann", "Bob")
-    moments = [await submit(cluster.context, table, one, SetEntropy(token_hex(4))) for one in people * 25]
+    moments = [
+        await submit(cluster.context, table, one, CommitEntropy(commitment(token_hex(4))))
+        for one in people * 25
+    ]
     assert await cluster.context.tables.at(table, moments[-1].head.seq) == moments[-1]
     folded, read = [], codec.read
     monkeypatch.setattr(codec, "read", lambda *record: folded.append(None) or read(*record))

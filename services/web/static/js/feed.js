@@ -1,5 +1,5 @@
 /**
- * The player's feed: their turns at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
+ * The player's feed: their turns and deals at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
  *
  * @typedef {import("./types.js").Feed} Feed
  */
@@ -36,7 +36,7 @@ export function follow(shows) {
   const wanted = { ...(me && acting), shows };
   if (wanted.player === hello.player && shows === hello.shows) return;
   const turns = feed.turns.filter(({ table }) => table !== shows);
-  show(wanted.player === hello.player ? { ...feed, turns } : NOTHING);
+  show(wanted.player === hello.player ? { ...feed, turns, deals: [] } : NOTHING);
   [hello, isCurrent] = [wanted, false];
   reopen();
 }

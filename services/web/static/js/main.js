@@ -19,6 +19,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
+import "./proof/background-entropy.js";
 
 /** @typedef {import("./types.js").Visit} Visit */
 

@@ -18,7 +18,14 @@
  * @property {string} status
  * @property {string | null} table
  *
+ * @typedef {object} NextDeal
+ * @property {string} table
+ * @property {number} game_number
+ * @property {string | null} commitment
+ * @property {{seq: number, head_seq: number, head_hash: string} | null} lock If the deal waits for your reveal.
+ *
  * @typedef {object} Feed
+ * @property {NextDeal[]} [deals]
  * @property {boolean} [partial]
  * @property {{table: string, name: string, deadline: number | null}[]} turns
  * @property {Challenge[]} challenges

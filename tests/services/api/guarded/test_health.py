@@ -110,7 +110,7 @@ def test_a_stopping_node_fails_readiness_and_finishes_what_it_has_read(tmp_path)
         with ann.live(table) as live, socket.create_connection(("127.0.0.1", api.port), PATIENCE_S) as line:
             redis.freeze()
             for number in range(2):  # one under way and one waiting; a third might be left unread
-                live.send("set_entropy", entropy=str(number), id=str(number))
+                live.send("commit_entropy", commitment=f"{number:064}", id=str(number))
             line.sendall(
                 b'POST /v1/players HTTP/1.1\r\nHost: here\r\nContent-Length: 14\r\n\r\n{"name":"Bob"}'
             )

@@ -33,7 +33,7 @@ MALFORMED_COMMANDS = [
                 {"type": "discard"},
                 {"type": "discard", "card": ["WP1"]},
                 {"type": "kick", "seat": -1},
-                {"type": "set_entropy", "entropy": "x" * 257},
+                {"type": "reveal_entropy", "entropy": "x" * 257},
                 *({"type": "top_up", "amount": amount} for amount in (0, -5, 1.5, 1.0, "1", True, 2**64)),
             ],
             "unknown_command": [{"type": type} for type in ("fold", "READY", "", 1, None, "settle", "deal")],
@@ -100,7 +100,7 @@ def test_an_illegal_command_is_refused(ann, bob, cat):
 def test_commands_other_than_moves_have_a_budget(ann):
     table = seated(GAME, ann, seats=2)
     for number in range(29):
-        ann.send(table, "set_entropy", entropy=str(number))
+        ann.send(table, "commit_entropy", commitment=f"{number:064}")
     with refused(409, "too_many_commands"):
         ann.send(table, "sit_out")
     assert ann.send(table, "leave")["seats"] == []

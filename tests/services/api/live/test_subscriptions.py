@@ -4,7 +4,8 @@ from contextlib import ExitStack
 
 from structlog.testing import capture_logs
 
-from engine.table.commands import Leave, SetEntropy
+from engine.shuffle import commitment
+from engine.table.commands import CommitEntropy, Leave
 from events.store.feed import Announcement
 from services.actions.tables import submit
 from services.api.live import subscriptions as subscriptions_module
@@ -54,7 +55,7 @@ async def test_commits_that_arrive_together_go_out_as_one_update_and_a_full_sock
         _, full_wakeup = await waiting(stack, subscriptions, node, table, takes=False)
         before = (await node.tables.read(table)).head
         for player in (ann, bob):
-            after = (await submit(cluster.context, table, player, SetEntropy("mine"))).head
+            after = (await submit(cluster.context, table, player, CommitEntropy(commitment("mine")))).head
         previous = before.hash
         for commit in await node.reader.commits_from(TABLES.stream(table), before.seq + 1):
             assert node.tables.apply(table, Announcement(previous, commit))
@@ -78,6 +79,8 @@ async def test_a_table_whose_update_cannot_be_made_silences_no_other(cluster, mo
     with ExitStack() as stack, capture_logs() as logs:
         unsent, woken = await waiting(stack, subscriptions, node, broken)
         sent, _ = await waiting(stack, subscriptions, node, sound)
-        await asyncio.gather(submit(node, broken, ann, Leave()), submit(node, sound, cat, SetEntropy("mine")))
+        await asyncio.gather(
+            submit(node, broken, ann, Leave()), submit(node, sound, cat, CommitEntropy(commitment("mine")))
+        )
     assert (unsent, woken.is_set(), len(sent)) == ([], True, 1)
     assert {line["table"] for line in logs if line["event"] == "news_failed"} == {broken}

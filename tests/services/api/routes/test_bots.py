@@ -1,11 +1,13 @@
 """Bots, the example, the grant and verification, on a real service."""
 
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from croupier_client import AsyncClient, Bot
 
 from tests.client import Client, refused
 from tests.processes import PATIENCE_S, croupier, environment, eventually
@@ -16,23 +18,28 @@ SHORT = {"videtwolle": {}, "vidrasso": {"target": 1}, "vswp": {"max_hands": 2}}
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", SHORT)
-def test_the_example_of_the_first_release_plays_a_strong_bot_and_the_game_verifies(ann, game):
+@pytest.mark.anyio
+async def test_the_library_plays_a_strong_bot_and_the_game_verifies(ann, game):
     table = ann.create(game, seats=2, pause_ms=0, options=SHORT[game])
     [bot] = ann.send(table, "add_bot")["seats"]
     assert (bot["name"], bot["bot"]) == ("Magpie bot", "strong")
+    async with AsyncClient(ann.url, ann.token) as client:
+        await Bot(client, lambda view: random.choice(view["you"]["legal"]), games=1).play(table)
+    verdict = ann.get(f"/v1/tables/{table}/verification", game=1)
+    assert (verdict["ok"], verdict["games"], verdict["judged_through"]) == (True, 1, verdict["head"]["seq"])
+    assert [(player["games"], player["revealed"]) for player in verdict["entropy"]] == [(1, 1)]
+
+
+def test_the_example_of_the_first_release_is_told_to_commit_to_its_entropy(ann):
     run = subprocess.run(
-        [sys.executable, EXAMPLE, table],
+        [sys.executable, EXAMPLE, ann.create("videtwolle")],
         env=environment({"CROUPIER_URL": ann.url, "no_proxy": "*"}),
         capture_output=True,
         text=True,
         timeout=PATIENCE_S,
         check=False,
     )
-    assert run.returncode == 0, run.stderr
-    ann.wait_for(table, lambda view: len(view["seats"]) == 1)
-    verdict = ann.get(f"/v1/tables/{table}/verification", game=1)
-    assert (verdict["ok"], verdict["games"], verdict["judged_through"]) == (True, 1, verdict["head"]["seq"])
-    assert [(player["games"], player["fresh"]) for player in verdict["entropy"]] == [(1, 1)]
+    assert (run.returncode, "`commit_entropy`" in run.stderr) == (1, True)
 
 
 def test_the_books_balance_with_bots(service, ann):

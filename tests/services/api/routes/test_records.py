@@ -29,9 +29,13 @@ def head_of(records, previous=GENESIS):
 def test_every_viewers_export_is_the_same_chain(anyone, ann, bob):
     table, lead, second = dealt(ann, bob, pause_ms=0, name='Ünï "🂡" \\ </script>')
     awkward = "".join(map(chr, range(0x21))) + '"\\/\x7f\x85\u2028\uffff🂡'
-    lead.send(table, "set_entropy", entropy=awkward, id=awkward)
+    lead.send(table, "commit_entropy", commitment=sha256(awkward.encode()).hexdigest())
     build(lead, table)
-    play_games(2, table, lead, second)
+    for player in (second, lead):
+        player.send(table, "ready")
+    lead.wait_for(table, lambda view: view["you"]["reveal"])
+    lead.send(table, "reveal_entropy", entropy=awkward, id=awkward)
+    play_games(1, table, lead, second)
     view = anyone.view(table)
     for viewer in (anyone, ann, bob):
         header, records = viewer.export(table)

@@ -32,12 +32,15 @@ def test_the_log_of_the_game_after_a_restore_begins_with_the_voided_game(service
     assert sum("restored from a backup taken at 2023-11-14" in line for line in told) == 1
 
 
-def test_a_worker_deals_a_cancelled_first_deal_again(service, anyone, ann, bob):
+def test_a_worker_deals_a_cancelled_first_deal_again_once_its_player_has_committed(service, anyone, ann, bob):
     table = ann.create(GAME, seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
     ann.send(table, "sit", buy_in=100, commitment=commitment("ann"))
     assert bob.send(table, "sit", buy_in=100)["to_reveal"] == [0]
     restore(service.redis.url, table)
-    assert not ann.wait_for(table, status="playing")["you"]["missed_reveal"]
+    assert anyone.records(table, "commitments_awaited")[0]["data"]["seats"] == [0]
+    ann.send(table, "commit_entropy", commitment=commitment("anew"))
+    ann.wait_for(table, to_reveal=[0])
+    assert ann.send(table, "reveal_entropy", entropy="anew")["you"]["revealed"]
     assert (anyone.export(table, 1)[1][0]["type"], restores_in(anyone, table, 1)) == ("table_created", 1)
 
 

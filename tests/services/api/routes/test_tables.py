@@ -152,13 +152,21 @@ def test_a_top_up_moves_isk_from_wallet_to_stack(ann):
     assert (ann.send(table, "top_up", amount=50)["seats"][0]["stack"], ann.balance) == (150, 9850)
 
 
-def test_entropy_is_fresh_until_the_next_seed_is_committed(anyone, ann, bob):
-    table = ann.create(GAME, seats=2)
-    assert ann.send(table, "sit", buy_in=100, entropy="one")["you"]["entropy_fresh"]
-    bob.send(table, "sit", buy_in=100)
-    assert not ann.view(table)["you"]["entropy_fresh"]
-    assert ann.send(table, "set_entropy", entropy="two")["you"]["entropy_fresh"]
-    assert [record["data"]["entropy"] for record in anyone.records(table, "entropy_set")] == ["one", "two"]
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [({"type": "set_entropy"}, "unknown_command"), ({"type": "sit", "buy_in": 100}, "invalid_request")],
+    ids=["set_entropy", "sit"],
+)
+def test_entropy_cannot_be_set_openly_and_the_refusal_says_what_to_send(ann, command, code):
+    table, balance = ann.create(GAME, seats=2), ann.balance
+    with refused(422, code) as over_http:
+        ann.send(table, **command, entropy="mine")
+    with ann.live(table) as live:
+        live.send(**command, entropy="mine", id="open")
+        on_a_socket = live.receive("refused")
+    assert (on_a_socket["id"], on_a_socket["code"]) == ("open", code)
+    assert "commit_entropy" in over_http.value.detail == on_a_socket["detail"]
+    assert (ann.view(table)["seq"], ann.balance) == (2, balance)
 
 
 def test_of_two_who_claim_a_seat_at_once_the_loser_keeps_their_isk(ann, bob, other_node):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from engine.shuffle import commitment
 from tests.client import refused
 from tests.end_to_end.play import GAME
 from tests.processes import croupier, eventually
@@ -29,6 +30,25 @@ def play_out(cup, players):
     eventually(step, "the tournament to finish")
     eventually(lambda: not any(one.get("/v1/me")["tournaments"] for one in players), "the prizes to come")
     return players[0].get(cup)
+
+
+def test_the_feed_asks_for_each_commitment_and_reveal_that_a_match_waits_for(anyone, ann, bob):
+    cup = create(ann)
+    send(ann, cup, "join", commits=True)
+    send(bob, cup, "join")
+    with ann.feed() as feed:
+        send(ann, cup, "start")
+        [wanted] = feed.until("feed", lambda frame: frame.get("deals"))["deals"]
+        table = wanted["table"]
+        assert wanted == {"table": table, "game_number": 0, "commitment": None, "lock": None}
+        ann.send(table, "commit_entropy", commitment=commitment("ann"))
+        [locked] = feed.until("feed", lambda frame: frame["deals"][0]["lock"])["deals"]
+        view = anyone.view(table)
+        assert locked["lock"] == {"seq": view["lock_seq"], "head_seq": view["seq"], "head_hash": view["hash"]}
+        assert ann.send(table, "reveal_entropy", entropy="ann", commitment=commitment("next"))["you"][
+            "revealed"
+        ]
+        feed.until("feed", lambda frame: "deals" not in frame)
 
 
 def test_a_knockout_pays_its_prizes_and_nothing_else_and_verifies_from_one_file(anyone, other_node, tmp_path):

@@ -7,13 +7,14 @@ from hypothesis import HealthCheck, given, settings
 
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import registry
+from engine.table import registry, retired
 from engine.table.house_rules.commands import NameDealer, Rule
 from engine.testing import Driver, seated
 from engine.testing.conformance.sessions import plans, played
 from engine.videtwolle.messages import Ready
 from engine.vswp.messages import Drink
 from services.audit.verify.verdict import Freshness
+from tests.engine.rules import under_rules
 from tests.services.audit.exports import Stream, span, verdict_on
 
 SESSIONS = 20
@@ -95,9 +96,10 @@ def test_a_table_that_closed_after_a_silent_day_replays_to_its_last_record(game)
     assert (table.view().status, verdict.ok, verdict.judged_through) == ("closed", True, table.state.seq)
 
 
+@under_rules(2)
 def test_entropy_is_fresh_only_for_the_game_whose_commitment_it_answers():
-    table = Driver("videtwolle", seats=2).sit("ann", entropy="for game 1").sit("bob")
-    table.play(1, c.SetEntropy("for game 2"))
+    table = Driver("videtwolle", seats=2).play("ann", retired.Sit(1000, entropy="for game 1")).sit("bob")
+    table.play(1, retired.SetEntropy("for game 2"))
     for _ in range(3):
         table.play(0, Ready()).play(1, Ready()).deal()
     stream = Stream(table)
@@ -110,11 +112,13 @@ def test_entropy_is_fresh_only_for_the_game_whose_commitment_it_answers():
     assert by_game == [["Ann"], ["Bob"], []]
 
 
+@under_rules(2)
 def test_with_no_reveal_a_seat_that_knows_the_seed_and_comes_last_chooses_the_deal_and_is_named():
-    """A limit that the docs state."""
+    """Older logs may hold such deals."""
 
     def dealt(entropy):
-        return Driver("videtwolle", seats=2).sit("ann", entropy="fresh").sit("cheat", entropy=entropy)
+        table = Driver("videtwolle", seats=2).play("ann", retired.Sit(1000, entropy="fresh"))
+        return table.play("cheat", retired.Sit(1000, entropy=entropy))
 
     table = next(
         table for table in map(dealt, map(str, range(1, 999))) if {"WP5", "GP5"} <= set(table.hand(1))

@@ -33,10 +33,11 @@ def played(second_entropy="bob"):
     table = Driver("videtwolle", seats=2, turn_ms=1000).sit("ann", commitment=commitment("ann")).sit("bob")
     table.outage(2500).outage(2500).play("ann", c.RevealEntropy("ann"))
     for _ in range(3):
-        table.play("bob", c.SetEntropy(f"{second_entropy} {table.now}")).outage(3000).wait(1).outage(3000)
+        entropy = f"{second_entropy} {table.now}"
+        table.play("bob", c.CommitEntropy(commitment(entropy))).outage(3000).wait(1).outage(3000)
         while table.view().to_act:
             table.time_out()
-        table.deal()
+        table.deal().play("bob", c.RevealEntropy(entropy))
     return table.play(table.view().to_act[0], Ready())
 
 

@@ -7,7 +7,7 @@ from io import BytesIO
 import pytest
 
 from engine.messages import Lane
-from engine.table.commands import AddBot, Close, Leave, SetEntropy, Sit, SitIn, SitOut, TopUp
+from engine.table.commands import AddBot, Bar, Close, Leave, Sit, SitIn, SitOut, TopUp
 from engine.table.events import GameStarted
 from engine.videtwolle.messages import Ready
 from engine.wallet.deciding import RESTATE_EVERY
@@ -134,9 +134,7 @@ async def test_a_wallet_keeps_what_follows_its_last_restatement_and_repeats_no_o
 
 
 @pytest.mark.parametrize("is_closed", [False, True], ids=["open", "closed"])
-@pytest.mark.parametrize(
-    "command", [TopUp(5, id="once"), SetEntropy("luck", id="once")], ids=["top-up", "entropy"]
-)
+@pytest.mark.parametrize("command", [TopUp(5, id="once"), Bar("dan", id="once")], ids=["top-up", "bar"])
 async def test_a_command_that_is_retried_after_it_was_archived_is_applied_once(cluster, command, is_closed):
     table, people, _ = await with_games(cluster, 0)
     node = cluster.node()
@@ -194,8 +192,8 @@ async def test_a_second_sending_that_arrives_after_its_commit_was_archived_is_no
 
     node = cluster.node()
     befall(node, "table", resent_late)
-    await submit(node, table, people[0], SetEntropy("luck"))
-    assert [event.TYPE for event in await cluster.events(stream)].count("entropy_set") == 1
+    await submit(node, table, people[0], Bar("dan"))
+    assert [event.TYPE for event in await cluster.events(stream)].count("player_barred") == 1
 
 
 async def test_archivers_that_race_each_other_and_the_players_lose_nothing(cluster):
@@ -246,9 +244,7 @@ async def test_an_export_too_long_to_check_beforehand_breaks_off_at_a_bad_segmen
     assert not verify(*read_log(BytesIO(header))).ok
 
 
-@pytest.mark.parametrize(
-    "retried", [SetEntropy("luck", id="once"), SitOut(id="once")], ids=["refusable", "not"]
-)
+@pytest.mark.parametrize("retried", [Bar("dan", id="once"), SitOut(id="once")], ids=["refusable", "not"])
 async def test_a_retry_that_waits_for_the_archive_holds_up_no_move(cluster, monkeypatch, retried):
     table, people, _ = await with_games(cluster, 0)
     await submit(cluster.context, table, people[0], retried)

@@ -60,7 +60,7 @@ export function tile(game, name) {
       ".row",
       {},
       button("Make a table", () => askForTable(game, name())),
-      game.rules && h("a.button.quiet", { href: game.rules }, "Rules"),
+      game.rules && h("a.button.quiet", { href: game.rules, target: "_blank" }, "Rules"),
     ),
   );
 }

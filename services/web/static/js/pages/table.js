@@ -9,7 +9,7 @@
 
 import { me, refresh } from "../account.js";
 import { alertOf } from "../alerts.js";
-import { get } from "../api.js";
+import { get, unlessRefused } from "../api.js";
 import { Connection } from "../connection.js";
 import { closeStaleQuestions } from "../dialog.js";
 import { button, h } from "../dom.js";
@@ -19,7 +19,7 @@ import { botsAtTable } from "../house-bots.js";
 import { attempt, complain, tell } from "../notice.js";
 import { Outbox } from "../outbox.js";
 import { disputePanel, warnOfRewrite } from "../proof/dispute.js";
-import { Contributor, ENTROPY_COMMANDS, LEFT_OUT } from "../proof/entropy.js";
+import { Contributor, ENTROPY_COMMANDS, LEFT_OUT, nextDeal, wasLeftOut } from "../proof/entropy.js";
 import { Witness } from "../proof/witness.js";
 import { actionBar, isMyTurn } from "../table/action-bar.js";
 import { Chat } from "../table/chat.js";
@@ -86,10 +86,10 @@ export async function tablePage({ path: [id], signal, draw }) {
     noteResults(view, records);
     noteDepartures(departures, records);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
-    if (!more) contributor.update(view, records);
+    if (!more) contributor.answer(nextDeal(view), records).catch(unlessRefused);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
       warnedOfGame = view.game_number;
-      tell(LEFT_OUT);
+      if (wasLeftOut(view)) tell(LEFT_OUT);
     }
     redraw();
   }

@@ -53,7 +53,10 @@ export async function tournamentPage({ path: [id], signal, draw }) {
   }
 
   /** @param {string} type */
-  const send = (type) => post(`${path}/commands`, { type }).then(refresh).then(load);
+  function send(type) {
+    const command = type === "join" ? { type, commits: true } : { type };
+    return post(`${path}/commands`, command).then(refresh).then(load);
+  }
 
   await load();
   const quietly = () => document.hidden || load().catch(unlessRefused);

@@ -3,16 +3,18 @@
  *
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").LogRecord} LogRecord
+ * @typedef {import("../types.js").NextDeal} NextDeal
  * @typedef {{entropy: string, at: number, lock?: string}} Secret `lock` is the hash of the one record on
  *   seeing which it may be shown, from the first time that it is.
  */
 
-import { get, Refusal, randomHex } from "../api.js";
+import { get, randomHex } from "../api.js";
 import { forBrowser, keepNewest } from "../storage.js";
 import { keep, seenAt } from "./evidence.js";
 import { firstBroken, sha256 } from "./hashing.js";
 
 const MOST_SECRETS = 300;
+const RESEND_AFTER_MS = 1500;
 
 export const ENTROPY_COMMANDS = ["commit_entropy", "reveal_entropy"];
 
@@ -28,6 +30,13 @@ export function newCommitment() {
   return commitment;
 }
 
+/** What the feed would say of this table's next deal. @param {View} view @returns {NextDeal | null} */
+export function nextDeal({ id, status, game_number, lock_seq, seq, hash, you }) {
+  if (!you || status === "paused") return null;
+  const lock = you.reveal && lock_seq ? { seq: lock_seq, head_seq: seq, head_hash: hash } : null;
+  return { table: id, game_number, commitment: you.commitment, lock };
+}
+
 /** Commits and reveals for a seat. */
 export class Contributor {
   #committedIn = -1;
@@ -36,73 +45,87 @@ export class Contributor {
   #revealing = null;
   #send;
 
-  /** @param {(command: import("../types.js").Command) => void} send */
+  /** @param {(command: import("../types.js").Command) => Promise<unknown>} send */
   constructor(send) {
     this.#send = send;
   }
 
-  /** @param {View} view @param {LogRecord[]} records Those that led to it, if they are known. */
-  update(view, records) {
-    const { you } = view;
-    if (!you?.reveal) this.#revealing = null; // a reveal that met a pause must be sent again
+  /**
+   * Sends whatever the deal needs from this browser, unless it has been sent.
+   * @param {NextDeal | null} deal @param {LogRecord[]} records The table's latest, if they are known.
+   */
+  async answer(deal, records) {
+    if (!deal?.lock) this.#revealing = null; // a reveal that met a pause must be sent again
     // A restore from a backup drops the seat's commitment, so another is needed within the same game.
-    if (this.#hadCommitment && !you?.commitment) this.#committedIn = -1;
-    this.#hadCommitment = Boolean(you?.commitment);
-    if (!you || view.status === "paused") return;
-    const secret = secretFor(you.commitment);
-    if (you.reveal) {
-      if (secret && this.#revealing !== you.commitment) this.#reveal(view, records, you.commitment);
-    } else if ((!secret || secret.lock) && this.#committedIn !== view.game_number) {
+    if (this.#hadCommitment && !deal?.commitment) this.#committedIn = -1;
+    this.#hadCommitment = Boolean(deal?.commitment);
+    if (!deal) return;
+    const secret = secretFor(deal.commitment);
+    if (deal.lock) {
+      if (secret && this.#revealing !== deal.commitment) await this.#reveal(deal, records);
+    } else if ((!secret || secret.lock) && this.#committedIn !== deal.game_number) {
       // Once a game, or two devices would replace each other's commitment without end.
-      this.#committedIn = view.game_number;
-      this.#send({ type: "commit_entropy", commitment: newCommitment() });
+      this.#committedIn = deal.game_number;
+      await this.#send({ type: "commit_entropy", commitment: newCommitment() });
     }
   }
 
-  /** @param {View} view @param {LogRecord[]} records @param {string | null} commitment */
-  async #reveal(view, records, commitment) {
+  /** @param {NextDeal} deal @param {LogRecord[]} records */
+  async #reveal(deal, records) {
+    const { table, commitment } = deal;
     this.#revealing = commitment;
-    const lock = await lockOf(view, records);
+    const lock = await lockOf(deal, records).catch((error) => {
+      this.#revealing = null;
+      throw error;
+    });
+    if (secretFor(commitment)?.lock) {
+      // Another tab has probably just sent it, so this one sends it only if the deal goes on waiting.
+      await new Promise((resume) => setTimeout(resume, RESEND_AFTER_MS));
+      if (this.#revealing !== commitment) return;
+    }
     const secret = secretFor(commitment);
     if (!lock || !secret) {
       this.#revealing = null;
     } else if ((secret.lock ?? lock.hash) === lock.hash) {
       forBrowser.set(`entropy:${commitment}`, { ...secret, lock: lock.hash });
-      keep(view.id, { game: lock.data.game, seq: lock.seq, hash: lock.hash, entropy: secret.entropy });
-      this.#send({ type: "reveal_entropy", entropy: secret.entropy, commitment: newCommitment() });
+      keep(table, { game: lock.data.game, seq: lock.seq, hash: lock.hash, entropy: secret.entropy });
+      await this.#send({ type: "reveal_entropy", entropy: secret.entropy, commitment: newCommitment() });
     }
   }
 }
 
 /**
- * The record that locked the next deal, if the view's own hash vouches for it. The view's word isn't enough.
- * @param {View} view @param {LogRecord[]} known
+ * The record that locked the next deal, if the chain leads from it to the head that the service named.
+ * The service's word that the deal is locked isn't enough.
+ * @param {NextDeal} deal @param {LogRecord[]} known
  */
-async function lockOf({ id, lock_seq, seq, hash, game_number }, known) {
-  if (!lock_seq) return null;
-  const before = lock_seq - 1; // a commit never begins with a lock, so the same update has this one too
+async function lockOf({ table, game_number, lock: claimed }, known) {
+  if (!claimed) return null;
+  const before = claimed.seq - 1; // a commit never begins with a lock, so the same update has this one too
   let records = known.filter((record) => record.seq >= before);
-  try {
-    if (records[0]?.seq !== before) {
-      const range = { after: before - 1, limit: seq - before + 1 };
-      records = (await get(`/v1/tables/${id}/events`, range, null)).items;
-    }
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return null;
+  if (records[0]?.seq !== before) {
+    const range = { after: before - 1, limit: claimed.head_seq - before + 1 };
+    records = (await get(`/v1/tables/${table}/events`, range, null)).items;
   }
   const [previous, lock] = records;
   const isLock = lock?.type === "deal_locked" && lock.data.game === game_number + 1;
-  return isLock && records.at(-1)?.hash === hash && !firstBroken(previous, records.slice(1)) ? lock : null;
+  const isAtHead = records.at(-1)?.hash === claimed.head_hash;
+  return isLock && isAtHead && !firstBroken(previous, records.slice(1)) ? lock : null;
 }
 
 export const LEFT_OUT = "Your reveal was left out of this deal: it came late, or the service dropped it.";
 
+/** @param {View} view */
+const sentAReveal = ({ id, game_number }) => seenAt(id, game_number).some(({ entropy }) => entropy);
+
+/** Whether this browser sent a reveal for the latest deal, which was made without it. @param {View} view */
+export const wasLeftOut = (view) => Boolean(view.you?.missed_reveal) && sentAReveal(view);
+
 /** What a player who was dealt in should know of the deal. @param {View} view */
-export function partInDeal({ id, game_number, you }) {
-  if (you?.missed_reveal) return LEFT_OUT;
+export function partInDeal(view) {
+  if (wasLeftOut(view)) return LEFT_OUT;
   // What this browser revealed may have been for a lock that a restore cancelled.
-  return you?.revealed && seenAt(id, game_number).some(({ entropy }) => entropy)
+  return view.you?.revealed && sentAReveal(view)
     ? "Your own entropy went into this deal, after it was locked."
     : "This deal has no entropy from this browser.";
 }
