@@ -7,7 +7,6 @@ from starlette.types import Scope
 
 from engine.table import registry
 from services.api.openapi import described
-from services.api.routes.strictness import PAGE_TAG
 from services.commit.loading import NotFound
 from services.web import game_files, pages
 
@@ -20,7 +19,7 @@ _HEADERS = {
     "Cache-Control": "no-cache",  # check each time, so that an upgrade never mixes old modules with new
 }
 
-router = APIRouter(tags=[PAGE_TAG])
+router = APIRouter(tags=["browser"])
 
 
 class _Static(StaticFiles):

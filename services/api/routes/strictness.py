@@ -16,9 +16,6 @@ from services.api import openapi
 from services.api.http.json_io import body_of, parse
 from services.api.openapi import Schema
 
-PAGE_TAG = "browser"
-"""Marks the routes of web pages. Other sites add tracking parameters to links, and a page must still open."""
-
 _LONGEST_NAME_SHOWN = 64
 
 
@@ -36,8 +33,8 @@ async def refuse_unknown_input(connection: HTTPConnection) -> None:
     if not (has_body or connection.scope["query_string"]):
         return
     operation = openapi.operation(connection.scope["route"])
-    if PAGE_TAG in operation.get("tags", ()):
-        return
+    if "text/html" in operation["responses"].get("200", {}).get("content", ()):
+        return  # other sites add tracking parameters to links, and a web page must still open
     known = [one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"]
     refuse_unknown_parameters(connection, known)
     if has_body and "requestBody" not in operation and (body := (await body_of(connection)).strip()):
