@@ -12,6 +12,7 @@ UNWANTED = [
     *("AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
 ]
 FLAGS = ["--disable-background-networking", "--disable-gpu", f"--disable-features={','.join(UNWANTED)}"]
+FLAGS.append("--host-resolver-rules=MAP cards.test 127.0.0.1")  # a name that gets none of localhost's trust
 
 
 @pytest.fixture(scope="package")

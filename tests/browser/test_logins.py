@@ -32,11 +32,8 @@ def store_token(visitor, player):
 def test_a_login_from_the_release_moves_to_a_cookie_and_outlives_what_scripts_stored(visit, ann):
     visitor = visit(player=ann)
     visitor.sees(ann.name, within=".purse")
-    assert (visitor.token, visitor.stored("token"), visitor.page.evaluate("document.cookie")) == (
-        ann.token,
-        None,
-        "",
-    )
+    assert (visitor.token, visitor.stored("token")) == (ann.token, None)
+    assert [cookie["httpOnly"] for cookie in visitor.page.context.cookies()] == [True]
     visitor.page.evaluate("localStorage.clear(), sessionStorage.clear()")
     visitor.page.reload()
     visitor.sees(ann.name, within=".purse")
@@ -97,6 +94,23 @@ def test_two_ports_of_one_host_keep_separate_logins(serve, visit, ann, bob):
         visitor.page.reload()
         visitor.sees(bob.name, within=".purse")
         visitor.go(serve.url).sees(ann.name, within=".purse")
+
+
+def test_on_plain_http_the_cookie_works_for_our_page_and_not_for_one_on_another_port(serve, visit, ann):
+    table, url = seated("videtwolle", ann, seats=2), serve.url.replace("127.0.0.1", "cards.test")
+    visitor = visit(f"#/table/{table}", ann, via=url)
+    visitor.sees(ann.name, within=".near .plate")
+    assert (visitor.token, visitor.page.evaluate("isSecureContext")) == (ann.token, False)
+    hello = """([url, player]) => new Promise((resolve) => {
+      const socket = new WebSocket(`${url.replace("http", "ws")}/v1/me/live`);
+      socket.onopen = () => socket.send(JSON.stringify({type: "hello", player}));
+      socket.onmessage = ({data}) => resolve(JSON.parse(data).type);
+    })"""
+    assert visitor.page.evaluate(hello, [url, ann.id]) == "feed"
+    visitor.excuse("404")  # its icon
+    with Relay(serve.url) as other_port:
+        visitor.go(f"{other_port.url.replace('127.0.0.1', 'cards.test')}/healthz")
+        assert visitor.page.evaluate(hello, [url, ann.id]) == "refused"
 
 
 def test_a_wrong_recovery_code_is_refused_and_the_right_one_outlasts_a_lost_reply(visit, ann):

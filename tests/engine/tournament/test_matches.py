@@ -1,5 +1,6 @@
 """A tournament's tables."""
 
+import emoji
 import pytest
 
 from engine.messages import OPERATOR, SERVICE, Lane
@@ -132,3 +133,8 @@ def test_no_shows_who_meet_both_go_out_and_rank_below_one_who_played_and_lost():
     absent = cup.pairings[0].players
     assert {one.player for one in cup.play_round(absent).order[2:]} == set(absent)
     assert cup.state.status == "finished"
+
+
+def test_a_long_name_is_not_cut_inside_a_flag_to_name_a_table():
+    _, table = one_table(name="x" * 52 + emoji.emojize(":Wales:"))
+    assert table.state.settings.name == "x" * 52 + ", round 1"

@@ -2,7 +2,9 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from secrets import token_hex
 
+import emoji
 import pytest
 
 from events.redis.keys import Key
@@ -116,3 +118,9 @@ def test_a_challenge_that_could_not_be_played_is_refused(anyone, ann, bob):
     with refused(409, "too_many_challenges"):
         challenge(ann, bob)
     assert challenge(bob, ann)["status"] == "open"
+
+
+def test_its_table_is_named_after_a_player_whose_long_name_ends_in_a_flag(anyone, bob):
+    start = token_hex(13)
+    welsh = anyone.register(start + emoji.emojize(":Wales:"))
+    assert bob.view(accept(bob, challenge(welsh, bob))["table"])["name"] == f"{start} v {bob.name}"
