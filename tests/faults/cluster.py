@@ -60,6 +60,7 @@ class RemoteMember(Member, SteppingRedis):
         self.announced_port, self.announced_bus_port = self.proxy.port, self.bus_proxy.port
         self.command += [
             *("--bind-source-addr", self.host, "--cluster-announce-ip", "127.0.0.1"),
+            *("--cluster-node-timeout", "2000"),  # on a busy machine, the proxies can stall for a second
             *("--cluster-announce-port", str(self.announced_port)),
             *("--cluster-announce-bus-port", str(self.announced_bus_port)),
         ]
