@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from engine.game import AnyGame
+from engine.game import AnyGame, GameOptions
 from engine.messages import Command, Decision, Level, Order, Refusal
 from engine.table import Inputs, Table, deciding
 from engine.table.commands import AddBot
@@ -28,6 +28,8 @@ class _Price(NamedTuple):
 
     entry: int
     in_all: int
+    unusual_entry: int
+    """The entry again if the options are unusual, or else 0. Such options can defeat a bot's strategy."""
 
 
 def levels(game: AnyGame) -> list[Level]:
@@ -84,6 +86,9 @@ def _check_prices(prices: Iterable[_Price], level: Level, limit: _Price) -> Refu
         return Refusal("stakes_too_high", f"{bot} cost up to {limit.entry:,} ISK to enter.")
     if highest.in_all > limit.in_all:
         return Refusal("stakes_too_high", f"{bot} can cost a player up to {limit.in_all:,} ISK in all.")
+    if highest.unusual_entry > limit.unusual_entry:
+        most = f"{limit.unusual_entry:,} ISK"
+        return Refusal("stakes_too_high", f"Above {most}, a {level} bot plays only with the usual options.")
     if len(found) > _MOST_OUTCOMES:
         return Refusal("too_many_proposals", "Too many proposals are open for a table with bots.")
     return None
@@ -101,7 +106,7 @@ def _limit(game: AnyGame, level: Level, cap: int | None) -> _Price:
     by_default = usual.entry if level == "random" else max(usual.entry, *stakes.on_offer(game))
     entry = by_default if cap is None else cap
     in_proportion = usual.in_all * entry // usual.entry if usual.entry else entry
-    return _Price(entry, max(usual.in_all, in_proportion))
+    return _Price(entry, max(usual.in_all, in_proportion), usual.entry if cap is None else cap)
 
 
 def _possible_prices(table: Table) -> Iterator[_Price]:
@@ -120,8 +125,17 @@ def _possible_prices(table: Table) -> Iterator[_Price]:
 
 def _price(game: AnyGame, options: dict[str, Any]) -> _Price:
     chosen = msgspec.convert(options, game.options)
-    return _Price(game.entry_fee(chosen), (game.max_cost or game.entry_fee)(chosen))
+    entry = game.entry_fee(chosen)
+    return _Price(entry, (game.max_cost or game.entry_fee)(chosen), 0 if _are_usual(game, chosen) else entry)
+
+
+def _are_usual(game: AnyGame, chosen: GameOptions) -> bool:
+    """Whether the options, apart from the stake, are the game's defaults or those of its quick games."""
+    stake = {game.stake_option: getattr(chosen, game.stake_option)} if game.stake_option else {}
+    return any(
+        chosen == msgspec.convert({**usual, **stake}, game.options) for usual in ({}, game.short_options)
+    )
 
 
 def _highest(*prices: _Price) -> _Price:
-    return _Price(max(price.entry for price in prices), max(price.in_all for price in prices))
+    return _Price(*map(max, zip(*prices, strict=True)))

@@ -10,6 +10,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from engine.messages import Forbidden, Malformed
+from engine.table import registry
 from engine.wallet import Wallet
 from events.store import guesses
 from services.actions import accounts, sessions
@@ -115,7 +116,8 @@ async def protection(
     client: Client, password: str, own_names: Sequence[str], request: str = ""
 ) -> tuple[str, Callable[[Account], Account]]:
     """A new recovery code, and the change that gives an account it and this password, unless that is weak."""
-    if await client.offload(passwords.is_guessable, password, (*own_names, "Croupier")):
+    names = (*own_names, "Croupier", *(game.name for game in registry.games()))
+    if await client.offload(passwords.is_guessable, password, names):
         raise Malformed(
             "weak_password",
             "That password is too easy to guess: it is common, a simple pattern, or close to your name."

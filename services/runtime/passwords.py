@@ -27,7 +27,8 @@ def is_guessable(password: str, names: Sequence[str]) -> bool:
     longest = _LONGEST_ESTIMATED if has_few_symbols else _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS
     if len(typed) > longest:
         typed = typed[: (typed * 2).index(typed, 1)]  # the part that it repeats, or else the whole
-    return len(typed) <= longest and zxcvbn(typed, words)["guesses"] < _FEWEST_GUESSES
+    pieces = (typed[start : start + longest] for start in range(0, len(typed), longest))
+    return all(zxcvbn(piece, words)["guesses"] < _FEWEST_GUESSES for piece in pieces)
 
 
 def are_same(one: str, other: str) -> bool:

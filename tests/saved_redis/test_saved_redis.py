@@ -67,8 +67,9 @@ def test_saved_data_gives_the_same_answers_and_play_goes_on(number, restore, arc
             with refused(409, "name_taken"):
                 anyone.register("\u0410nn")
 
-            sent = saved["sent"]
-            assert people[0].send(sent["table"], **sent["command"])["seq"] == sent["seq"]
+            sent = saved["sent"]  # a command that is no longer taken, whose id must still be known
+            with refused(409, "id_reused"):
+                people[0].send(sent["table"], "commit_entropy", commitment="0" * 64, id=sent["command"]["id"])
             for table in saved["playing"]:
                 mover = people[anyone.view(table)["to_act"][0]]
                 mover.send(table, **mover.view(table)["you"]["legal"][0])

@@ -21,7 +21,7 @@ def seeds_by_table(cup):
 @pytest.mark.parametrize(("fewest", "most"), [(2, 2), (2, 3), (2, 4), (2, 6), (3, 3), (3, 5)])
 def test_a_knockout_of_any_size_comes_down_to_one_in_its_planned_rounds(fewest, most):
     for entrants in range(fewest, 257):
-        alive, rounds = [Contender(str(seed), "", False, seed) for seed in range(entrants)], 0
+        alive, rounds = [Contender(str(seed), "", False, seed=seed) for seed in range(entrants)], 0
         while len(alive) >= fewest:
             groups, rounds = pairing.knockout(alive, fewest, most), rounds + 1
             seated = [one.player for group in groups for one in group.players]
@@ -131,7 +131,8 @@ def test_a_swiss_gives_up_a_hopeless_search_for_strangers():
     """Each half has met all of the other, and is odd. Trying every pairing would take for ever."""
     halves = [[f"p{seed}" for seed in range(start, 39, 2)] for start in (1, 2)]
     field = [
-        Contender(f"p{seed}", "", False, seed, opponents=tuple(halves[seed % 2])) for seed in range(1, 39)
+        Contender(f"p{seed}", "", False, seed=seed, opponents=tuple(halves[seed % 2]))
+        for seed in range(1, 39)
     ]
     groups = pairing.swiss(field, 2, 2)
     assert sorted(one.seed for group in groups for one in group.players) == list(range(1, 39))

@@ -118,6 +118,30 @@ async def test_what_moves_can_cost_is_limited_too(cluster, level, cost, builds, 
     assert await outcomes(submit(cluster.context, table, ann, AddBot(level))) == [outcome]
 
 
+@pytest.mark.parametrize(
+    ("game", "options", "outcome"),
+    [
+        ("vswp", {"stake": 2500, "max_hands": 1, "ante": 1}, "stakes_too_high"),
+        ("vswp", {"stake": 101, "max_hands": 10}, "stakes_too_high"),
+        ("vswp", {"stake": 100, "max_hands": 1}, "ok"),
+        ("vswp", {"stake": 2500, "max_hands": 10, "ante": 100}, "ok"),
+        ("vidrasso", {"stake": 2500, "target": 1}, "stakes_too_high"),
+        ("videtwolle", {"build_cost": 250, "build_cap": 0}, "stakes_too_high"),
+    ],
+)
+async def test_a_strong_bot_has_its_higher_limit_only_with_the_usual_options(cluster, game, options, outcome):
+    ann = await cluster.player("Ann")
+    table = await cluster.table(ann, game=game, options=options)
+    assert await outcomes(submit(cluster.context, table, ann, AddBot("strong"))) == [outcome]
+
+
+async def test_unusual_options_cannot_be_proposed_once_a_strong_bot_sits_at_a_high_stake(cluster):
+    table, (ann, _) = await cluster.seated("Ann", "Bob", game="vswp", seats=5, options={"stake": 150})
+    await submit(cluster.context, table, ann, AddBot("strong"))
+    proposed = submit(cluster.context, table, ann, ProposeRules({"max_hands": 1}))
+    assert await refusal(proposed) == "stakes_too_high"
+
+
 async def test_the_weakest_bot_at_a_table_limits_proposals_however_rich_the_people_are(cluster):
     table, (ann, bob) = await cluster.seated("Ann", "Bob", game="vswp", seats=5)
     for person in ann, bob:
@@ -134,8 +158,7 @@ async def test_a_bot_that_sat_under_a_higher_limit_stays_and_its_price_cannot_ri
     await submit(cluster.context, table, ann, AddBot())
     assert await refusal(submit(capped, table, ann, ProposeRules({"stake": 151}))) == "stakes_too_high"
     assert await refusal(submit(capped, table, ann, AddBot())) == "stakes_too_high"
-    for harmless in {"jokers": True}, {"stake": 120}:
-        await submit(capped, table, ann, ProposeRules(harmless))
+    await submit(capped, table, ann, ProposeRules({"stake": 120}))
 
 
 async def test_proposals_are_priced_together_and_even_while_disputed(cluster, monkeypatch):

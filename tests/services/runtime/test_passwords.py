@@ -10,6 +10,7 @@ NAMES = ["Zo\u00eb Quillfeather", "\U0001f642" * 8, "Wolfeschlegelsteinhausenber
     [
         *("password", "Password1!", "P@ssw0rd", "\uff50assword", "12345678", "qwertyuiop", "iloveyou1"),
         *("!@#$%^&*", "x" * 256, "password" * 9),
+        *("password" * 4 + "1", "a" * 32 + "b", "1234567890" * 3 + "123"),
         *("zoe\u0308quillfeather", "Zo\u00ebQuillfeather1", *NAMES),
     ],
     ids=lambda password: ascii(password[:20]),

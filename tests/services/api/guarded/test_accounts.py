@@ -190,7 +190,7 @@ def test_a_wrong_or_ended_token_is_refused_on_every_route_and_socket(anyone, ann
         player.delete("/v1/sessions/current")
     tokens = ann.token, phone.token, f"{ann.id}.{bob.token.partition('.')[2]}", f"{ann.id}.ended", PASSWORD
     routes = [
-        (method, re.sub(r"\{\w+\}", table, path))
+        (method, re.sub(r"\{\w+\}", table, path).replace("/search", f"/search?prefix={table}"))
         for path, operations in anyone.contract.document["paths"].items()
         for method, operation in operations.items()
         if "security" in operation
