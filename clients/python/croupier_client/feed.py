@@ -107,7 +107,8 @@ class FeedFollower:
         listed = self._latest.get("deals", []) if self._latest and not self._is_closed else []
         deals = {deal["table"]: deal for deal in listed if deal["table"] not in self._open_tables}
         self._contributors = {
-            table: self._contributors.get(table) or Contributor(self._transport, self._secrets)
+            table: self._contributors.get(table)
+            or Contributor(self._transport, self._secrets, takes_over=False)
             for table in deals
         }
         for table, contributor in self._contributors.items():

@@ -46,7 +46,7 @@ class AsyncTable:
         self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
         self._head: Head | None = None
         self._lock: Record | None = None
-        self._feed, self._contributor = feed, Contributor(transport, secrets)
+        self._feed, self._contributor = feed, Contributor(transport, secrets, takes_over=True)
         self._socket: ClientConnection | None = None
         self._answers: dict[str, dict[str, Any] | None] = {}
         self._changed = asyncio.Event()

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import Order, Refusal
+from engine.messages import Malformed, Order, Refusal
 from engine.table.viewing import View
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.commands import ClaimGrant
@@ -162,6 +162,8 @@ async def find_players(
     if name is None:
         page = await names.page(context, prefix, cursor, limit)
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next, page.partial))
+    if prefix:
+        raise Malformed("invalid_request", "Give `name` or `prefix`, not both.")
     found = await names.find(context, name)
     return reply(Page([Player(found.id, found.name)] if found else [], None))
 

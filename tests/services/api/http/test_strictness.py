@@ -80,6 +80,7 @@ def test_a_bad_parameter_is_explained_in_plain_words(ann):
     for path, said in {
         "tables?limit=many": "`limit` must be a whole number from 1 to 200.",
         "tables?limit=1&limit=2": "`limit` can be given only once.",
+        "players?name=Ann&prefix=Z": "Give `name` or `prefix`, not both.",
         "tables?joinable=perhaps": "`joinable` must be `true` or `false`.",
         "tables?cursor=first": "`cursor` must be the `next` of the page before.",
         f"tables?game={'x' * 65}": "`game` must be text of at most 64 characters.",

@@ -59,7 +59,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
   const commentary = new Commentary(view, redraw);
   const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
-  const contributor = new Contributor(send);
+  const contributor = new Contributor(send, { takesOver: true });
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);

@@ -22,7 +22,8 @@ function contribute() {
   for (const deal of deals) {
     const { table } = deal;
     const contributor =
-      contributors.get(table) ?? new Contributor((command) => post(`/v1/tables/${table}/commands`, command));
+      contributors.get(table) ??
+      new Contributor((command) => post(`/v1/tables/${table}/commands`, command), { takesOver: false });
     contributors.set(table, contributor);
     contributor.answer(deal, []).catch((error) => retryIfItMayPass(table, error));
   }

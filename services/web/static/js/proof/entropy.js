@@ -44,10 +44,16 @@ export class Contributor {
   /** The commitment whose reveal is on its way. @type {string | null} */
   #revealing = null;
   #send;
+  #takesOver;
 
-  /** @param {(command: import("../types.js").Command) => Promise<unknown>} send */
-  constructor(send) {
+  /**
+   * @param {(command: import("../types.js").Command) => Promise<unknown>} send
+   * @param {{takesOver: boolean}} manner Whether it replaces another device's commitment. Only a page that
+   *   shows the table does, or a glance at the lobby on a phone would shut out the device that is playing.
+   */
+  constructor(send, { takesOver }) {
     this.#send = send;
+    this.#takesOver = takesOver;
   }
 
   /**
@@ -61,9 +67,10 @@ export class Contributor {
     this.#hadCommitment = Boolean(deal?.commitment);
     if (!deal) return;
     const secret = secretFor(deal.commitment);
+    const wantsNew = secret ? secret.lock : this.#takesOver || !deal.commitment;
     if (deal.lock) {
       if (secret && this.#revealing !== deal.commitment) await this.#reveal(deal, records);
-    } else if ((!secret || secret.lock) && this.#committedIn !== deal.game_number) {
+    } else if (wantsNew && this.#committedIn !== deal.game_number) {
       // Once a game, or two devices would replace each other's commitment without end.
       this.#committedIn = deal.game_number;
       await this.#send({ type: "commit_entropy", commitment: newCommitment() });
