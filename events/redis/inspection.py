@@ -16,11 +16,12 @@ from events.redis.connection import Argument, Send, Unavailable, pack
 Address = tuple[str, int]
 
 _SETTINGS = (
-    "appendonly", "appendfsync", "no-appendfsync-on-rewrite", "maxmemory-policy",
+    "appendonly", "appendfsync", "no-appendfsync-on-rewrite", "auto-aof-rewrite-min-size", "maxmemory-policy",
     "cluster-require-full-coverage", "cluster-replica-validity-factor",
 )  # fmt: skip
 _MORE_REPLICAS_THAN_ANY = 64
 _ROLL_CALL_MS = 20
+_USUAL_REWRITE_BYTES = 64 * 2**20  # the default of auto-aof-rewrite-min-size
 
 
 class Endpoint(NamedTuple):
@@ -165,12 +166,23 @@ def _append_only_file(info: dict[str, str], settings: dict[str, str]) -> tuple[b
     is_on = {"1": True, "yes": True, "0": False, "no": False}.get(
         info.get("aof_enabled") or settings.get("appendonly", "")
     )
-    # Just after it is turned on, the file doesn't exist until Redis has written all its data out once.
-    if is_on is False or (info.get("aof_rewrite_in_progress") == "1" and info.get("aof_base_size") == "0"):
+    if is_on is False or _may_be_creating_file(info, settings):
         return False, False
     if "appendfsync" not in settings:
         return is_on, None
     return is_on, settings["appendfsync"] == "always" and settings.get("no-appendfsync-on-rewrite") != "yes"
+
+
+def _may_be_creating_file(info: dict[str, str], settings: dict[str, str]) -> bool:
+    """A newly enabled append-only file doesn't exist until Redis has written out all its data once.
+
+    INFO looks the same during the first routine rewrite of a file that began empty. Only the size tells
+    them apart, since a routine rewrite waits until the file has grown.
+    """
+    if (info.get("aof_rewrite_in_progress"), info.get("aof_base_size")) != ("1", "0"):
+        return False
+    routine_bytes = int(settings.get("auto-aof-rewrite-min-size", _USUAL_REWRITE_BYTES))
+    return int(info.get("aof_current_size", 0)) <= routine_bytes
 
 
 async def _links(send: Send, info: dict[str, str], role: list[Any] | None) -> list[tuple[object, int]]:

@@ -67,6 +67,29 @@ def test_a_redis_that_is_made_forgetful_under_a_node_is_not_used_until_it_is_men
             eventually(api.is_ready)
 
 
+SLOW_REWRITE = "--rdb-key-save-delay", "600000000"  # microseconds
+
+
+def test_a_node_starts_and_serves_during_the_first_routine_rewrite_of_the_file(tmp_path):
+    with (
+        Redis(tmp_path, "--auto-aof-rewrite-min-size", "1000", *SLOW_REWRITE) as redis,
+        redis.client() as client,
+    ):
+        client.set("filler", "x" * 2000)
+        eventually(lambda: client.info()["aof_rewrite_in_progress"])
+        with Api(redis.url, DEFAULT_DURABILITY) as api:
+            assert Client(api.url).register().balance == 10_000
+        client.config_set("appendonly", "no")  # which ends the child that is rewriting
+
+
+def test_a_file_that_has_been_turned_on_does_not_count_until_it_is_written(tmp_path):
+    with Redis(tmp_path, "--appendonly", "no", *SLOW_REWRITE) as redis, redis.client() as client:
+        client.set("filler", "x")
+        client.config_set("appendonly", "yes")
+        assert "neither an append-only file" in refusal(redis.url)
+        client.config_set("appendonly", "no")
+
+
 class Redis6(Redis):
     def program(self):
         return programs.folder(("redis-server 6.2.*",)) / "redis-server"
