@@ -35,6 +35,20 @@ def test_a_challenger_reveals_without_opening_the_table(ann, bob):
         assert ann.wait_for(table, status="playing")["you"]["revealed"]
 
 
+def test_it_replaces_another_devices_commitment_only_at_a_table_that_it_has_open(ann):
+    played, other = (ann.create(seats=2, **QUICK) for _ in range(2))
+    ann.send(played, "sit", buy_in=100, commitment="ab" * 32)
+    with Client(ann.url, ann.token) as client:
+        with client.table(other) as live:
+            live.sit(100)
+        third = ann.create(seats=2, **QUICK)
+        ann.send(third, "sit", buy_in=100)
+        ann.wait_for(third, lambda view: view["you"]["commitment"])  # so its feed has told of every seat
+        assert ann.view(played)["you"]["commitment"] == "ab" * 32
+        with client.table(played):
+            ann.wait_for(played, lambda view: view["you"]["commitment"] != "ab" * 32)
+
+
 def test_it_goes_on_revealing_after_its_block_has_ended_and_after_a_restore(service, ann, bob):
     table = ann.create(seats=2, **QUICK)
     with Client(ann.url, ann.token) as client:
