@@ -38,11 +38,6 @@ def new_token(player: str) -> str:
     return f"{player}.{token_urlsafe(32)}"
 
 
-def player_of(token: str) -> str:
-    """The id of the player whose token this claims to be."""
-    return token.partition(".")[0]
-
-
 def hashed(secret: str) -> str:
     # For random secrets, to which a slow hash would add nothing.
     return sha256(secret.encode()).hexdigest()

@@ -14,7 +14,7 @@ from engine.wallet import Wallet
 from services.actions import operator, sessions
 from services.actions.chat import Message
 from services.actions.sessions import Unauthorized
-from services.api.http import addresses, login_cookie
+from services.api.http import addresses
 from services.api.http.fair_share import Job
 from services.api.http.limits import Limits
 from services.api.http.write_budget import Bill
@@ -89,15 +89,11 @@ def bearer_token(connection: HTTPConnection) -> str | None:
 
 
 def claims_login(connection: HTTPConnection) -> bool:
-    """Whether the caller says that they are somebody, by a token or by the browser's cookie."""
-    return "authorization" in connection.headers or login_cookie.PLAYER_HEADER in connection.headers
+    return "authorization" in connection.headers
 
 
 def token_of(connection: HTTPConnection) -> str:
-    """The caller's token, not yet checked. The cookie counts only if there is no `Authorization` header."""
-    headers = connection.headers
-    if "authorization" not in headers and login_cookie.PLAYER_HEADER in headers:
-        return login_cookie.token_for(connection, headers[login_cookie.PLAYER_HEADER])
+    """The caller's token, not yet checked."""
     if (token := bearer_token(connection)) is None:
         raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
     return token
@@ -106,7 +102,7 @@ def token_of(connection: HTTPConnection) -> str:
 async def actor(connection: HTTPConnection) -> Wallet:
     """The player or operator who is calling. A player is charged only now, so nobody can spend theirs."""
     node, token = node_of(connection), token_of(connection)
-    found = operator.recognise(node.context.settings, bearer_token(connection) or "")
+    found = operator.recognise(node.context.settings, token)
     if found is None:
         found = await sessions.authenticate(node.context, token)
         node.limits.requests.charge_player(found.id)

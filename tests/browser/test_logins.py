@@ -53,17 +53,18 @@ def test_other_tabs_follow_a_sign_in_and_a_sign_out(visit, ann, bob):
     assert visitor.token is None
 
 
-def test_a_tab_that_has_missed_a_sign_in_does_not_chat_as_the_new_player(visit, ann, bob):
+def test_a_tab_that_has_missed_a_sign_in_chats_as_the_player_whom_it_shows(visit, ann, bob):
     table, visitor = seated("videtwolle", ann, seats=2), visit("/rules/videtwolle", ann)
-    visitor.excuse("401 (Unauthorized)")
     visitor.page.add_init_script(NO_WORD_FROM_OTHER_TABS)
     visitor.go(f"/#/table/{table}").sees(ann.name, within=".purse")
     message = visitor.field("Your message")
     message.fill("Who am I?")
     sign_in_by_link(visitor, bob)
     message.press("Enter")
-    visitor.sees(bob.name, within=".purse")
-    assert ann.get(f"/v1/tables/{table}/chat")["items"] == []
+    expect(message).to_have_value("")
+    visitor.sees("Who am I?")
+    visitor.sees(ann.name, within=".purse")
+    assert [one["name"] for one in ann.get(f"/v1/tables/{table}/chat")["items"]] == [ann.name]
 
 
 def test_a_second_guests_token_neither_replaces_the_login_nor_is_lost(visit, ann, bob):
@@ -96,21 +97,16 @@ def test_two_ports_of_one_host_keep_separate_logins(serve, visit, ann, bob):
         visitor.go(serve.url).sees(ann.name, within=".purse")
 
 
-def test_on_plain_http_the_cookie_works_for_our_page_and_not_for_one_on_another_port(serve, visit, ann):
+def test_on_plain_http_the_cookie_works_and_goes_only_to_its_own_routes(serve, visit, ann):
     table, url = seated("videtwolle", ann, seats=2), serve.url.replace("127.0.0.1", "cards.test")
     visitor = visit(f"#/table/{table}", ann, via=url)
     visitor.sees(ann.name, within=".near .plate")
     assert (visitor.token, visitor.page.evaluate("isSecureContext")) == (ann.token, False)
-    hello = """([url, player]) => new Promise((resolve) => {
-      const socket = new WebSocket(`${url.replace("http", "ws")}/v1/me/live`);
-      socket.onopen = () => socket.send(JSON.stringify({type: "hello", player}));
-      socket.onmessage = ({data}) => resolve(JSON.parse(data).type);
-    })"""
-    assert visitor.page.evaluate(hello, [url, ann.id]) == "feed"
-    visitor.excuse("404")  # its icon
     with Relay(serve.url) as other_port:
-        visitor.go(f"{other_port.url.replace('127.0.0.1', 'cards.test')}/healthz")
-        assert visitor.page.evaluate(hello, [url, ann.id]) == "refused"
+        other_url = other_port.url.replace("127.0.0.1", "cards.test")
+        tab = second_tab(visitor, "about:blank")
+        for path in ("/healthz", "/v1/games"):
+            assert "cookie" not in tab.goto(other_url + path).request.all_headers()
 
 
 def test_a_wrong_recovery_code_is_refused_and_the_right_one_outlasts_a_lost_reply(visit, ann):

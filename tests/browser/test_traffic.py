@@ -12,9 +12,9 @@ import { Seat } from "./benchmarks/peers/croupier/client.mjs";
 const seat = new Seat("browser", console.log);
 seat.sitting();
 for (const [way, text] of JSON.parse(readFileSync(0, "utf8"))) {
-  const { type, player, card } = JSON.parse(text);
+  const { type, token, card } = JSON.parse(text);
   if (way === "in") seat.hear(text);
-  else if (type === "hello") seat.hello(player);
+  else if (type === "hello") seat.hello(token);
   else if (["build", "discard", "ready"].includes(type)) seat.move({ type, card });
 }
 """
@@ -46,7 +46,7 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
         play_out(table, ann, bob, by_hand=clicking(visitor))
         visitor.sees(f"Game {number + 1} of", within=".commentary")
     assert requests == ["/.well-known/jwks.json?"]  # once for a browser, to check its first receipt
-    assert to_the_feed == [{"type": "hello", "player": ann.id, "shows": table}]
+    assert to_the_feed == [{"type": "hello", "token": ann.token, "shows": table}]
 
     node = ["node", "--input-type=module", "--eval", REPLAY]
     benchmarks = subprocess.check_output(node, input=json.dumps(frames), cwd=ROOT, text=True).splitlines()
@@ -55,5 +55,4 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
     )
     assert first_commitment["type"] == "commit_entropy"  # for one who didn't sit from this browser
     assert [frame["type"] for frame in rest] == ["ready", "reveal_entropy"] * 2
-    hello["token"] = hello.pop("player")  # the benchmark has no cookie
     assert list(map(shape, benchmarks)) == [hello, *rest]

@@ -50,12 +50,9 @@ def test_what_nginx_keeps_out_gets_a_problem_document(shared_deployment, path, s
 
 
 def test_the_browsers_cookie_works_through_nginx(anyone, ann):
-    page = {"Origin": ann.url, "Croupier-Page": ann.url, "Croupier-Player": ann.id}
+    page = {"Origin": ann.url}
     page["Cookie"] = ann.call("PUT", "/v1/cookie", headers=page).headers["set-cookie"].partition(";")[0]
-    assert anyone.call("GET", "/v1/me", headers=page).json()["id"] == ann.id
-    with anyone.socket(None, page) as feed:
-        feed.send("hello", player=ann.id)
-        assert feed.receive("feed")["turns"] == []
+    assert anyone.call("POST", "/v1/cookie/renewal", headers=page).json() == {"token": ann.token}
 
 
 def test_a_game_goes_on_through_nginx_when_a_node_is_killed(deployment, anyone, ann, bob):

@@ -21,11 +21,10 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     """A client's first frame. With no `token` it spectates, and with no `after` it starts from now.
 
     `hash` is that of record `after`. `chat` and `presence` ask for those frames, and the rest choose
-    what is in each `Update`. Croupier's own page names its `player` instead of a token, to use its cookie.
+    what is in each `Update`.
     """
 
     token: str | None = None
-    player: str | None = None
     after: Annotated[int, Meta(ge=0, le=MAX_INTEGER)] | None = None
     hash: str | None = None
     records: bool = True
@@ -106,7 +105,6 @@ class FeedHello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     """A client's first frame to its player's feed. It gets no turns or deals of a table that it `shows`."""
 
     token: str | None = None
-    player: str | None = None
     shows: str | None = None
 
 

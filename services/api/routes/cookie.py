@@ -12,16 +12,16 @@ from services.api.http.json_io import reply
 from services.api.node import caller, node_of, token_of
 from services.api.openapi import described
 
-router = APIRouter(prefix="/v1", tags=["browser"])
+router = APIRouter(prefix=login_cookie.PATH, tags=["browser"])
 
 
-class CookieHolder(Struct, frozen=True):
-    """The id of the player whom this browser's cookie signs in, if any."""
+class KeptToken(Struct, frozen=True):
+    """The token in this browser's cookie, if it has one that still works."""
 
-    player: str | None
+    token: str | None
 
 
-@router.put("/cookie", **described(None, status=204, token="required"))
+@router.put("", **described(None, status=204, token="required"))
 async def set_cookie(request: Request) -> Response:
     """For Croupier's own page: puts the caller's token in the login cookie."""
     await caller(request)
@@ -30,22 +30,22 @@ async def set_cookie(request: Request) -> Response:
     return response
 
 
-@router.post("/cookie/renewal", **described(CookieHolder, errors=[403]))
+@router.post("/renewal", **described(KeptToken, errors=[403]))
 async def renew_cookie(request: Request) -> Response:
-    """For Croupier's own page: says whose the login cookie is, and starts its lifetime afresh."""
+    """For Croupier's own page: gives the token in the login cookie, and starts its lifetime afresh."""
     if token := login_cookie.read(request):
         with suppress(Unauthorized):
-            player = await sessions.authenticate(node_of(request).context, token)
-            response = reply(CookieHolder(player.id))
+            await sessions.authenticate(node_of(request).context, token)
+            response = reply(KeptToken(token))
             login_cookie.write(request, response, token)
             return response
-    return reply(CookieHolder(None))
+    return reply(KeptToken(None))
 
 
-@router.delete("/cookie", **described(None, status=204, errors=[403]))
+@router.delete("", **described(None, status=204, errors=[403], token="required"))
 async def delete_cookie(request: Request) -> Response:
-    """For Croupier's own page: deletes the login cookie, if it is that of the player whom the page shows."""
-    token, response = login_cookie.read(request), Response(status_code=204)
-    if token and sessions.player_of(token) == request.headers.get(login_cookie.PLAYER_HEADER):
+    """For Croupier's own page: deletes the login cookie if it holds the caller's token, even an ended one."""
+    response = Response(status_code=204)
+    if login_cookie.read(request) == token_of(request):
         login_cookie.write(request, response, None)
     return response

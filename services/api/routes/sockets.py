@@ -6,22 +6,21 @@ from contextlib import suppress
 from typing import TypeVar
 
 from fastapi import WebSocket, WebSocketDisconnect
-from msgspec.structs import replace
 
 from engine.messages import Malformed
-from services.api.http import login_cookie, problems
+from services.api.http import problems
 from services.api.http.fair_share import Job
 from services.api.http.json_io import encode, parse
 from services.api.http.limits import SOCKETS_PER_ADDRESS
 from services.api.http.problems import Rejected
-from services.api.live.frames import FeedHello, Hello, Refused
+from services.api.live.frames import Refused
 from services.api.live.socket import Socket
 from services.api.live.transport import SERVICE_RESTART
 from services.api.node import Node, address_of, node_of
 from services.api.routes.strictness import refuse_unknown_parameters
 from services.runtime import metrics
 
-AnyHello = TypeVar("AnyHello", Hello, FeedHello)
+AnyHello = TypeVar("AnyHello")
 
 HELLO_WITHIN_S = 10.0
 _POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
@@ -44,8 +43,6 @@ async def serve(
                 hello = await _hello(socket, hello_type)
                 node.limits.requests.charge_address(socket.address)
                 refuse_unknown_parameters(websocket)
-                if hello.token is None and hello.player is not None:
-                    hello = replace(hello, token=login_cookie.token_for(websocket, hello.player))
                 with Job(socket.share) as opening:
                     await talk(node, socket, hello, opening)
         except ExceptionGroup as group:

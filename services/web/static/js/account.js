@@ -1,7 +1,7 @@
 /** Who is playing in this browser. */
 
-import { acting, call, get, Refusal, randomHex, unlessRefused } from "./api.js";
-import { followBrowser, isUnauthorized, signInWith, signUpWith } from "./login.js";
+import { call, get, ownToken, Refusal, randomHex, unlessRefused } from "./api.js";
+import { followBrowser, isUnauthorized, playerOf, signInWith, signUpWith } from "./login.js";
 import { forBrowser } from "./storage.js";
 
 /** @type {import("./types.js").Me | null} */
@@ -15,16 +15,16 @@ export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
 
 /** Reads the wallet again, and raises `account` on the window. */
 export async function refresh() {
-  if (!acting) await followBrowser();
-  const asked = acting;
+  if (!ownToken) await followBrowser();
+  const asked = ownToken;
   try {
     const found = asked && (await get("/v1/me"));
-    if (asked?.player === acting?.player) me = found;
+    if (asked === ownToken) me = found;
   } catch (error) {
     if (!isUnauthorized(error)) throw error;
     await followBrowser();
   }
-  if (me?.id !== acting?.player) me = null;
+  if (!ownToken || me?.id !== playerOf(ownToken)) me = null;
   dispatchEvent(new Event("account"));
   return me;
 }

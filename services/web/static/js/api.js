@@ -29,25 +29,21 @@ export class Refusal extends Error {
   }
 }
 
-/**
- * A player's id. The cookie holds their token, unless the browser refuses cookies.
- * @typedef {{player: string, token?: string}} Login
- * @typedef {Login | string | null} Caller A login, a bare token, or nobody.
- */
+/** @typedef {string | null} Caller A token, or nobody. */
 
-/** Whom this page acts as. Each request names them, and is refused if the cookie is another's. @type {Login | null} */
-export let acting = null;
+/** The token of the player whom this page shows. Each tab holds its own, so it acts as nobody else. @type {Caller} */
+export let ownToken = null;
 
-/** @param {Login | null} login */
-export function actAs(login) {
-  acting = login;
+/** @param {Caller} token */
+export function actAs(token) {
+  ownToken = token;
 }
 
 export const randomHex = (bytes = 16) =>
   Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (b) => b.toString(16).padStart(2, "0")).join("");
 
 /** @param {string} path @param {Record<string, unknown>} [query] @param {Caller} [as] */
-export async function fetchText(path, query = {}, as = acting) {
+export async function fetchText(path, query = {}, as = ownToken) {
   const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, `${value}`]]));
   return request(`${path}?${new URLSearchParams(given)}`, {}, as);
 }
@@ -60,14 +56,14 @@ export const get = async (...args) => JSON.parse(await fetchText(...args));
  * @param {string} method @param {string} path @param {object} [body] @param {Caller} [as]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, as = acting, key = randomHex(), retries = RETRIES) {
+export async function call(method, path, body, as = ownToken, key = randomHex(), retries = RETRIES) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   const sent = body instanceof Blob ? body : JSON.stringify(body);
   return JSON.parse((await request(path, { method, headers, body: sent }, as, retries)) || "null");
 }
 
 /** @param {string} path @param {object} [body] @param {Caller} [as] */
-export const post = (path, body = {}, as = acting) => call("POST", path, body, as);
+export const post = (path, body = {}, as = ownToken) => call("POST", path, body, as);
 
 /** Ignores a refusal, as of work that nobody asked for. @param {unknown} error */
 export function unlessRefused(error) {
@@ -80,27 +76,17 @@ export const openSocket = (path) =>
 
 /** @param {string} path @param {RequestInit} init @param {Caller} as */
 async function request(path, init, as, retries = RETRIES) {
-  const headers = { ...init.headers, ...identifying(as) };
+  const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
   for (let attempt = 0; ; attempt++) {
     const reply = await exchange(path, { ...init, headers }, FIRST_PATIENCE_MS + 1000 * attempt);
     if (reply?.ok) return reply.text;
     const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
-    if (reply?.status === 401 && as && as === acting) dispatchEvent(new Event("login-in-doubt"));
+    if (reply?.status === 401 && as && as === ownToken) dispatchEvent(new Event("login-in-doubt"));
     const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
     if (!mayPass || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
       throw new Refusal(problem);
     await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
   }
-}
-
-/** @param {Caller} as */
-function identifying(as) {
-  const { player, token } = typeof as === "string" ? { player: undefined, token: as } : (as ?? {});
-  return {
-    "Croupier-Page": location.origin,
-    ...(player && { "Croupier-Player": player }),
-    ...(token && { Authorization: `Bearer ${token}` }),
-  };
 }
 
 /** The whole reply, or null if none comes in time. @param {string} path @param {RequestInit} init @param {number} patienceMs */

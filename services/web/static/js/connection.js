@@ -19,7 +19,7 @@
  * @property {(frame: any) => void} [social] Is given `chat` and `presence` frames.
  */
 
-import { acting, openSocket, Refusal } from "./api.js";
+import { openSocket, ownToken, Refusal } from "./api.js";
 import { patched } from "./patch.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
@@ -71,7 +71,7 @@ export class Connection {
     const socket = openSocket(`/v1/tables/${this.#table}/live`);
     const hello = {
       type: "hello",
-      ...acting,
+      token: ownToken,
       after: this.#view?.seq,
       hash: this.#view?.hash,
       ...WANTED,

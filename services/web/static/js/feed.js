@@ -6,7 +6,7 @@
 
 import { me } from "./account.js";
 import { alertOf } from "./alerts.js";
-import { acting, openSocket } from "./api.js";
+import { openSocket, ownToken } from "./api.js";
 import { tell } from "./notice.js";
 
 const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
@@ -21,8 +21,8 @@ export let feed = NOTHING;
 
 /** @type {WebSocket | null} */
 let socket = null;
-/** @type {{player?: string, token?: string, shows?: string}} */
-let hello = {};
+/** @type {{token: string | null, shows?: string}} */
+let hello = { token: null };
 /** Whether what comes next is news, and not just how things stood when the page opened. */
 let isCurrent = false;
 let failures = 0;
@@ -33,17 +33,17 @@ export const challengesToMe = () =>
 
 /** @param {string | undefined} shows The table on this page, which tells of its own turns. */
 export function follow(shows) {
-  const wanted = { ...(me && acting), shows };
-  if (wanted.player === hello.player && shows === hello.shows) return;
+  const wanted = { token: me && ownToken, shows };
+  if (wanted.token === hello.token && shows === hello.shows) return;
   const turns = feed.turns.filter(({ table }) => table !== shows);
-  show(wanted.player === hello.player ? { ...feed, turns, deals: [] } : NOTHING);
+  show(wanted.token === hello.token ? { ...feed, turns, deals: [] } : NOTHING);
   [hello, isCurrent] = [wanted, false];
   reopen();
 }
 
 function reopen() {
   close();
-  if (!hello.player) return;
+  if (!hello.token) return;
   socket = openSocket("/v1/me/live");
   socket.onopen = () => {
     socket?.send(JSON.stringify({ type: "hello", ...hello }));

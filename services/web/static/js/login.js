@@ -5,7 +5,7 @@
  * A token waits in localStorage only until the cookie is seen to work.
  */
 
-import { actAs, acting, call, Refusal } from "./api.js";
+import { actAs, call, ownToken, Refusal } from "./api.js";
 import { forBrowser, forTab } from "./storage.js";
 
 const otherTabs = new BroadcastChannel("croupier:login");
@@ -23,7 +23,7 @@ function inTurn(step) {
 }
 
 /** @param {string} token */
-const playerOf = (token) => token.split(".")[0] ?? "";
+export const playerOf = (token) => token.split(".")[0] ?? "";
 
 /**
  * Gives null behind a proxy that changes the `Host` header, where the service can't tell that the page is its own.
@@ -36,31 +36,30 @@ const cookieCall = (method, path, as) =>
   });
 
 /** @returns {Promise<string | null>} */
-const cookiesPlayer = async () => (await cookieCall("POST", "/v1/cookie/renewal", null))?.player ?? null;
+const cookiesToken = async () => (await cookieCall("POST", "/v1/cookie/renewal", null))?.token ?? null;
 
 /** @param {unknown} error */
 export const isUnauthorized = (error) => error instanceof Refusal && error.code === "unauthorized";
 
-/** Catches up with the browser's login. If that has become another player's, the page is loaded afresh. */
+/** Catches up with the browser's login. If another tab has signed in, the page is loaded afresh. */
 export const followBrowser = () =>
   inTurn(async () => {
-    const [login, was] = [await browsersLogin(), acting];
-    if (hasLooked && login && login.player !== was?.player) {
-      // Until then the page goes on naming its own player, so the service refuses whatever it had begun.
+    const [token, was] = [await browsersToken(), ownToken];
+    if (hasLooked && token && token !== was) {
       location.reload();
-      await new Promise(() => {});
+      await new Promise(() => {}); // so that nothing which the page had begun is done as the new player
     }
     hasLooked = true;
-    become(login);
-    if (was && !login) dispatchEvent(new Event("signed-out"));
+    become(token);
+    if (was && !token) dispatchEvent(new Event("signed-out"));
   });
 
 /** Signs this browser in, in place of whoever it had. @param {string} token */
 export const signInWith = (token) =>
   inTurn(async () => {
-    const login = await keep(token);
+    await keep(token);
     if (forBrowser.get("spare-token") === token) forBrowser.set("spare-token", null);
-    become(login);
+    become(token);
     otherTabs.postMessage("changed");
   });
 
@@ -68,19 +67,19 @@ export const signInWith = (token) =>
 export async function signUpWith(token) {
   await inTurn(async () => {
     forBrowser.set("token", token);
-    const login = await browsersLogin();
-    if (login?.player === playerOf(token)) become(login);
+    const kept = await browsersToken();
+    if (kept && playerOf(kept) === playerOf(token)) become(kept);
     otherTabs.postMessage("changed");
   });
-  if (!acting) await followBrowser();
+  if (!ownToken) await followBrowser();
 }
 
 /** Makes this browser forget the player. Their token itself goes on working. */
 export const signOutHere = () =>
   inTurn(async () => {
-    if (!acting) return;
-    await cookieCall("DELETE", "/v1/cookie", acting);
-    if (acting.token && forBrowser.get("token") === acting.token) forBrowser.set("token", null);
+    if (!ownToken) return;
+    await cookieCall("DELETE", "/v1/cookie", ownToken);
+    if (forBrowser.get("token") === ownToken) forBrowser.set("token", null);
     become(null);
     otherTabs.postMessage("changed");
   });
@@ -91,43 +90,39 @@ export const signOutHere = () =>
  */
 export const spareToken = () => forBrowser.get("spare-token");
 
-/** The login in the cookie, once any token in localStorage has been moved there. */
-async function browsersLogin() {
+/** The token in the cookie, once any in localStorage has been moved there. */
+async function browsersToken() {
   const waiting = forBrowser.get("token"); // first, since another tab may be moving it
-  const player = await cookiesPlayer();
-  if (waiting && !player) {
+  const kept = await cookiesToken();
+  if (waiting && !kept) {
     try {
-      return await keep(waiting);
+      await keep(waiting);
+      return /** @type {string} */ (waiting);
     } catch (error) {
       if (!isUnauthorized(error)) throw error;
     }
   }
-  if (waiting && player && playerOf(waiting) !== player) forBrowser.set("spare-token", waiting);
+  if (waiting && kept && playerOf(waiting) !== playerOf(kept)) forBrowser.set("spare-token", waiting);
   if (waiting && forBrowser.get("token") === waiting) forBrowser.set("token", null);
-  return player ? { player } : null;
+  return kept;
 }
 
-/**
- * Puts a token in the cookie. Where cookies don't work, the token stays in localStorage instead.
- * @param {string} token @returns {Promise<import("./api.js").Login>}
- */
+/** Puts a token in the cookie. Where cookies don't work, it stays in localStorage instead. @param {string} token */
 async function keep(token) {
-  const player = playerOf(token);
   await cookieCall("PUT", "/v1/cookie", token);
-  const isKept = (await cookiesPlayer()) === player;
-  if (!isKept) forBrowser.set("token", token);
+  if ((await cookiesToken()) !== token) forBrowser.set("token", token);
   else if (forBrowser.get("token") === token) forBrowser.set("token", null);
-  return isKept ? { player } : { player, token };
 }
 
-/** @param {import("./api.js").Login | null} login */
-function become(login) {
-  if (login && login.player !== (forTab.get("player") ?? login.player)) {
+/** @param {string | null} token */
+function become(token) {
+  const player = token && playerOf(token);
+  if (player && player !== (forTab.get("player") ?? player)) {
     // The commands that another player left waiting in this tab mustn't be sent as this one's.
     for (const key of forTab.keys("unanswered:")) forTab.set(key, null);
   }
-  if (login) forTab.set("player", login.player);
-  actAs(login);
+  if (player) forTab.set("player", player);
+  actAs(token);
 }
 
 otherTabs.onmessage = () => dispatchEvent(new Event("login-in-doubt"));
