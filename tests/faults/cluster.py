@@ -184,8 +184,14 @@ class Cluster:
                 and all(nodes.count("slave") == replicas and "fail" not in nodes for nodes in maps)
                 and len(owners) == 1
                 and all("cluster_state:ok" in member.call("CLUSTER", "INFO") for member in self.members)
+                and not self._has_failure_reports()
             )
         return False
+
+    def _has_failure_reports(self):
+        """Reports outlive a partition, and would let a primary that is cut off next count a majority."""
+        ids, primaries = [one.id for one in self.members], [one for one in self.members if one.is_primary]
+        return any(one.call("CLUSTER", "COUNT-FAILURE-REPORTS", id) for one in primaries for id in ids)
 
 
 @contextmanager
