@@ -131,3 +131,24 @@ def test_a_wrong_recovery_code_is_refused_and_the_right_one_outlasts_a_lost_repl
     visitor.confirm("I have kept it")
     visitor.sees(ann.name, within=".purse")
     assert ann.request("GET", "/v1/me").status_code == 401
+
+
+def test_recovering_while_signed_in_shows_the_new_code(visit, ann):
+    code = ann.put("/v1/me/password", {"password": PASSWORD})["recovery_code"]
+    visitor = visit("#/sign-in", ann)
+    visitor.excuse("401 (Unauthorized)")
+
+    def reply_after_the_old_token_has_ended(route):
+        reply = route.fetch()
+        visitor.page.evaluate("dispatchEvent(new Event('login-in-doubt'))")  # as the feed does
+        visitor.page.wait_for_timeout(300)
+        route.fulfill(response=reply)
+
+    visitor.page.route("**/v1/sessions/recovery", reply_after_the_old_token_has_ended)
+    visitor.click("Forgot your password?")
+    for label, value in {"Name": ann.name, "Recovery code": code, "New password": PASSWORD * 2}.items():
+        visitor.field(label).fill(value)
+    visitor.confirm("Recover")
+    visitor.confirm("I have kept it")
+    visitor.sees(ann.name, within=".purse")
+    expect(visitor.page.locator("#notice")).not_to_contain_text("signed out")

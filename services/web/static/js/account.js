@@ -1,7 +1,7 @@
 /** Who is playing in this browser. */
 
 import { call, get, ownToken, Refusal, randomHex, unlessRefused } from "./api.js";
-import { followBrowser, isUnauthorized, playerOf, signInWith, signUpWith } from "./login.js";
+import { followBrowser, isInDoubt, isUnauthorized, playerOf, signInWith, signUpWith } from "./login.js";
 import { forBrowser } from "./storage.js";
 
 /** @type {import("./types.js").Me | null} */
@@ -15,7 +15,7 @@ export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
 
 /** Reads the wallet again, and raises `account` on the window. */
 export async function refresh() {
-  if (!ownToken) await followBrowser();
+  if (!ownToken || isInDoubt) await followBrowser();
   const asked = ownToken;
   try {
     const found = asked && (await get("/v1/me"));
@@ -73,9 +73,9 @@ export async function playerNamed(name) {
   return player;
 }
 
-/** @param {string} theirs */
-export async function adopt(theirs) {
-  await signInWith(theirs);
+/** @param {() => string | Promise<string>} getToken */
+export async function adopt(getToken) {
+  await signInWith(getToken);
   await refresh();
 }
 

@@ -12,6 +12,8 @@ const otherTabs = new BroadcastChannel("croupier:login");
 
 /** Whether this page has asked who is signed in. */
 let hasLooked = false;
+/** Whether the browser's login may have changed since then. */
+export let isInDoubt = true;
 /** @type {Promise<unknown>} */
 let lastStep = Promise.resolve();
 
@@ -44,7 +46,9 @@ export const isUnauthorized = (error) => error instanceof Refusal && error.code 
 /** Catches up with the browser's login. If another tab has signed in, the page is loaded afresh. */
 export const followBrowser = () =>
   inTurn(async () => {
+    isInDoubt = true;
     const [token, was] = [await browsersToken(), ownToken];
+    isInDoubt = false;
     if (hasLooked && token && token !== was) {
       location.reload();
       await new Promise(() => {}); // so that nothing which the page had begun is done as the new player
@@ -54,9 +58,14 @@ export const followBrowser = () =>
     if (was && !token) dispatchEvent(new Event("signed-out"));
   });
 
-/** Signs this browser in, in place of whoever it had. @param {string} token */
-export const signInWith = (token) =>
+/**
+ * Signs this browser in, in place of whoever it had. Nothing else looks at the login while `getToken` runs,
+ * since that may end the token that this page has.
+ * @param {() => string | Promise<string>} getToken
+ */
+export const signInWith = (getToken) =>
   inTurn(async () => {
+    const token = await getToken();
     await keep(token);
     if (forBrowser.get("spare-token") === token) forBrowser.set("spare-token", null);
     become(token);
@@ -74,10 +83,11 @@ export async function signUpWith(token) {
   if (!ownToken) await followBrowser();
 }
 
-/** Makes this browser forget the player. Their token itself goes on working. */
-export const signOutHere = () =>
+/** Makes this browser forget the player. @param {() => unknown} endSession Without it, the token goes on working. */
+export const signOutHere = (endSession = () => {}) =>
   inTurn(async () => {
     if (!ownToken) return;
+    await endSession();
     await cookieCall("DELETE", "/v1/cookie", ownToken);
     if (forBrowser.get("token") === ownToken) forBrowser.set("token", null);
     become(null);

@@ -157,15 +157,18 @@ function warnGuest(protectedNow) {
       ".row",
       {},
       button("Set a password", protect, { class: "primary" }),
-      button("Sign out anyway", attempt(forget)),
+      button(
+        "Sign out anyway",
+        attempt(() => forget()),
+      ),
     ),
   );
 }
 
-const signOut = attempt(() => call("DELETE", "/v1/sessions/current").then(forget));
+const signOut = attempt(() => forget(() => call("DELETE", "/v1/sessions/current")));
 
-/** A guest's token is left working, since they may have saved it. */
-async function forget() {
-  await signOutHere();
+/** @param {() => unknown} [endSession] Not for a guest, who may have saved their token. */
+async function forget(endSession) {
+  await signOutHere(endSession);
   location.assign("/");
 }

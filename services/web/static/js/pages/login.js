@@ -15,7 +15,7 @@ export async function loginPage({ path: [given], draw }) {
   history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history
   const player = await get("/v1/me", {}, token);
   const accept = attempt(async () => {
-    await adopt(token);
+    await adopt(() => token);
     forTab.set("login", null);
     location.replace("#/");
   });

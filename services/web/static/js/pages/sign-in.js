@@ -18,7 +18,7 @@ addEventListener("hashchange", ({ oldURL }) => {
 /** @param {import("../types.js").Visit} visit */
 export async function signInPage({ draw }) {
   const signIn = attempt(async (/** @type {Record<string, string>} */ values) => {
-    await adopt((await post("/v1/sessions", values, null)).token);
+    await adopt(async () => (await post("/v1/sessions", values, null)).token);
     location.replace(cameFrom);
   });
   draw(
@@ -62,9 +62,11 @@ function askForCode() {
     // With the same key, a code still works if it was spent by a try whose reply was lost.
     const key = forTab.get("recovery") ?? randomHex();
     forTab.set("recovery", key);
-    const login = await call("POST", "/v1/sessions/recovery", values, null, key);
-    forTab.set("recovery", null);
-    showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));
-    await adopt(login.token);
+    await adopt(async () => {
+      const login = await call("POST", "/v1/sessions/recovery", values, null, key);
+      forTab.set("recovery", null);
+      showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));
+      return login.token;
+    });
   });
 }
