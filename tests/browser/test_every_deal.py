@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.play import move, play_out
@@ -60,20 +61,25 @@ def test_a_challenger_on_another_page_reveals_and_keeps_the_evidence(visit, ann,
     visitor.go(f"/#/table/{table}").sees("Your own entropy went into this deal")
 
 
-def test_a_page_that_does_not_show_the_table_leaves_another_devices_commitment_alone(visit, ann):
-    played, other = (ann.create("videtwolle", seats=2) for _ in range(2))
-    ann.send(played, "sit", buy_in=1000, commitment="ab" * 32)
-    visit(ELSEWHERE, ann)
-    ann.send(other, "sit", buy_in=1000)
-    ann.wait_for(other, lambda view: view["you"]["commitment"])  # so the page has heard of both seats
-    assert ann.view(played)["you"]["commitment"] == "ab" * 32
+@pytest.mark.parametrize("shows_the_table", [True, False])
+def test_it_commits_again_when_the_device_that_took_over_hangs_up(visit, ann, bob, shows_the_table):
+    table = ann.create("videtwolle", seats=2, reveal_ms=60_000)
+    ann.send(table, "sit", buy_in=1000)
+    visit(f"#/table/{table}" if shows_the_table else ELSEWHERE, ann)
+    first = ann.wait_for(table, lambda view: view["you"]["commitment"])["you"]["commitment"]
+    phone = visit(f"#/table/{table}", ann)
+    second = ann.wait_for(table, lambda view: view["you"]["commitment"] != first)["you"]["commitment"]
+    phone.page.context.close()
+    ann.wait_for(table, lambda view: view["you"]["commitment"] != second)
+    bob.send(table, "sit", buy_in=1000)
+    assert ann.wait_for(table, game_number=1)["you"]["revealed"]
 
 
 def test_it_commits_and_reveals_at_a_table_that_it_has_never_shown(visit, ann, bob):
     table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=60_000)
-    ann.send(table, "sit", buy_in=1000)
+    ann.send(table, "sit", buy_in=1000, commitment="ab" * 32)  # from a device that has since gone
     visit(ELSEWHERE, ann)
-    ann.wait_for(table, lambda view: view["you"]["commitment"])
+    ann.wait_for(table, lambda view: view["you"]["commitment"] != "ab" * 32)
     bob.send(table, "sit", buy_in=1000)
     ann.wait_for(table, game_number=1)
     play_out(table, ann, bob)

@@ -59,10 +59,10 @@ def next_deal(view: View) -> NextDeal | None:
 
 
 class Contributor:
-    """Commits and reveals for one seat. It replaces another device's commitment only if it `takes_over`."""
+    """Commits and reveals for one seat."""
 
-    def __init__(self, transport: Transport, secrets: Secrets, *, takes_over: bool) -> None:
-        self._transport, self._secrets, self._takes_over = transport, secrets, takes_over
+    def __init__(self, transport: Transport, secrets: Secrets) -> None:
+        self._transport, self._secrets = transport, secrets
         self._committed_in: int | None = None
         """The number of the game in which it last committed."""
         self._had_commitment = False
@@ -79,8 +79,6 @@ class Contributor:
         if deal["lock"]:
             was_revealing, self._revealing = self._revealing, deal["lock"]
             return deal["lock"] != was_revealing and self._secrets.holds(deal["commitment"])
-        if deal["commitment"] and not self._secrets.holds(deal["commitment"]) and not self._takes_over:
-            return False
         # Once a game, or two devices would replace each other's commitment without end.
         if self._committed_in == deal["game_number"] or self._secrets.is_unspent(deal["commitment"]):
             return False

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -26,7 +26,7 @@ class FeedFollower:
         self._changed = asyncio.Event()
         self._following: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._open_tables: list[str] = []
+        self._open_tables: list[tuple[str, Callable[[], None]]] = []
         self._contributors: dict[str, Contributor] = {}
         self._is_closed = False
 
@@ -63,12 +63,12 @@ class FeedFollower:
             else:
                 yield (seen := self._latest)
 
-    def table_opened(self, table: str) -> None:
+    def table_opened(self, table: str, on_hang_up: Callable[[], None]) -> None:
         """A `table` block answers for its own table, on its own socket."""
-        self._open_tables.append(table)
+        self._open_tables.append((table, on_hang_up))
 
-    def table_closed(self, table: str, is_seated: bool) -> None:
-        self._open_tables.remove(table)
+    def table_closed(self, table: str, on_hang_up: Callable[[], None], is_seated: bool) -> None:
+        self._open_tables.remove((table, on_hang_up))
         if is_seated:
             self.start()
             self._contribute()
@@ -91,10 +91,13 @@ class FeedFollower:
         while True:
             try:
                 async with self._transport.socket("/v1/me/live") as socket:
+                    hang_ups = None
                     while True:
                         frame: Any = await next_frame(socket)
                         patience.reset()
                         if frame["type"] == "feed":
+                            if hang_ups != (hang_ups := frame.get("hang_ups", 0)):
+                                self._allow_new_commitments()
                             self._latest, self._failure = frame, None
                             self._contribute()
                             self._wake()
@@ -103,12 +106,18 @@ class FeedFollower:
                     raise
                 await patience.wait(error)
 
+    def _allow_new_commitments(self) -> None:
+        """Another device may have hung up, and taken the secret of a commitment with it."""
+        for contributor in self._contributors.values():
+            contributor.allow_another_commitment()
+        for _, on_hang_up in self._open_tables:
+            on_hang_up()
+
     def _contribute(self) -> None:
         listed = self._latest.get("deals", []) if self._latest and not self._is_closed else []
-        deals = {deal["table"]: deal for deal in listed if deal["table"] not in self._open_tables}
+        deals = {deal["table"]: deal for deal in listed if deal["table"] not in dict(self._open_tables)}
         self._contributors = {
-            table: self._contributors.get(table)
-            or Contributor(self._transport, self._secrets, takes_over=False)
+            table: self._contributors.get(table) or Contributor(self._transport, self._secrets)
             for table in deals
         }
         for table, contributor in self._contributors.items():

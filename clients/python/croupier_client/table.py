@@ -46,7 +46,8 @@ class AsyncTable:
         self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
         self._head: Head | None = None
         self._lock: Record | None = None
-        self._feed, self._contributor = feed, Contributor(transport, secrets, takes_over=True)
+        self._feed, self._contributor = feed, Contributor(transport, secrets)
+        self._answered_seq = 0
         self._socket: ClientConnection | None = None
         self._answers: dict[str, dict[str, Any] | None] = {}
         self._changed = asyncio.Event()
@@ -60,7 +61,7 @@ class AsyncTable:
 
     async def __aenter__(self) -> Self:
         await self._receipts.check_saved()
-        self._feed.table_opened(self.id)
+        self._feed.table_opened(self.id, self._on_hang_up)
         self._tasks = [asyncio.create_task(self._guarded(work)) for work in (self._follow, self._contribute)]
         try:
             await self._until(lambda: self._socket is not None)
@@ -75,7 +76,7 @@ class AsyncTable:
         self._failure = self._failure or CroupierError("This table's block has ended.")
         for task in self._tasks:
             task.cancel()
-        self._feed.table_closed(self.id, is_seated)
+        self._feed.table_closed(self.id, self._on_hang_up, is_seated)
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self._wake()
 
@@ -208,17 +209,19 @@ class AsyncTable:
 
     async def _contribute(self) -> None:
         """Commits to entropy for each deal, and reveals it at the lock."""
-        seen = 0
-
-        def is_news(view: View) -> bool:
-            return view["seq"] != seen
-
         while True:
-            view = await self.wait_for(is_news)
-            seen = view["seq"]
+            view = await self.wait_for(lambda view: view["seq"] != self._answered_seq)
+            self._answered_seq = view["seq"]
             if (deal := next_deal(view)) and self._contributor.takes_on(deal):
                 with suppress(Refused):  # the deal went ahead, or the seat is gone
                     await self._contributor.answer(deal, self.send, self._lock)
+            elif deal and deal["commitment"] and not self._secrets.holds(deal["commitment"]):
+                self._feed.start()  # which says when the device that has the secret hangs up
+
+    def _on_hang_up(self) -> None:
+        self._contributor.allow_another_commitment()
+        self._answered_seq = 0
+        self._wake()
 
     async def _guarded(self, work: Callable[[], Any]) -> None:
         try:

@@ -431,4 +431,5 @@ class Feed(TypedDict):
     seek: Seek | None
     tournaments: list[Entered]
     deals: NotRequired[list[NextDeal]]
+    hang_ups: NotRequired[int]
     partial: NotRequired[bool]

@@ -152,6 +152,7 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     """All that waits for a player. Each frame replaces the one before.
 
     If `partial`, some of the service's storage is down, and anything kept there may be missing.
+    `hang_ups` counts the player's other sockets that have closed since this one opened.
     """
 
     now: int
@@ -162,6 +163,7 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     tournaments: Sequence[Entered]
     partial: bool = False
     deals: Sequence[NextDeal] = ()
+    hang_ups: int = 0
 
 
 class Envelope(Struct, frozen=True):

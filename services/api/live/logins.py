@@ -1,4 +1,4 @@
-"""Tells sockets when their player's wallet or account changes, on whichever node that was done."""
+"""Tells sockets when their player's wallet or account changes, or another of their sockets closes."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
+from events.store import channels
 from services.actions import accounts, sessions
 from services.actions.accounts import Account
 from services.actions.sessions import Unauthorized
@@ -17,6 +18,7 @@ from services.context import Context
 OnChange = Callable[[Wallet, Account], Awaitable[None]]
 
 _RETRY_S = 0.5
+_HUNG_UP = b"hung up"
 
 
 class Logins:
@@ -24,19 +26,25 @@ class Logins:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._wakeups: dict[str, set[asyncio.Event]] = {}
+        self._wakeups: dict[str, dict[asyncio.Event, Callable[[], None]]] = {}
+        """By player: what wakes each socket's guard, and what to call when another socket hangs up."""
 
     async def guard(
-        self, player: str, token: str, share: Share | None, on_change: OnChange | None
+        self,
+        player: str,
+        token: str,
+        share: Share | None,
+        on_change: OnChange | None,
+        on_hang_up: Callable[[], None] = lambda: None,
     ) -> NoReturn:
         """Waits while the token is good, then raises. It reads only when something is announced."""
         channel, wakeup = WALLETS.stream(player).key, asyncio.Event()
         if player in self._wakeups:
             wakeup.set()  # there may have been a change since this token was checked
         else:
-            self._wakeups[player] = set()
+            self._wakeups[player] = {}
             self._context.feed.listen(channel, partial(self._wake, player))
-        self._wakeups[player].add(wakeup)
+        self._wakeups[player][wakeup] = on_hang_up
         try:
             while True:
                 await wakeup.wait()
@@ -50,19 +58,24 @@ class Logins:
                     await asyncio.sleep(_RETRY_S)
                     wakeup.set()
         finally:
-            self._wakeups[player].remove(wakeup)
+            del self._wakeups[player][wakeup]
             if not self._wakeups[player]:
                 del self._wakeups[player]
                 self._context.feed.ignore(channel)
+            wallet = WALLETS.stream(player)
+            await channels.announce(self._context.database, wallet.shard, channel, _HUNG_UP)
 
     def look_again(self, player: str) -> None:
         """Has this node's sockets for a player check their login, as if a change had been announced."""
         if player in self._wakeups:
             self._wake(player, None)
 
-    def _wake(self, player: str, _: bytes | None) -> None:
-        for wakeup in self._wakeups[player]:
-            wakeup.set()
+    def _wake(self, player: str, message: bytes | None) -> None:
+        for wakeup, on_hang_up in self._wakeups[player].items():
+            if message == _HUNG_UP:
+                on_hang_up()
+            else:
+                wakeup.set()
 
     async def _check(self, player: str, token: str, on_change: OnChange | None) -> None:
         wallet = sessions.admitted((await self._context.wallets.read(player)).state)

@@ -88,6 +88,7 @@ class PlayerFeed:
         self._seek: Seek | None = None
         self._wakeup = asyncio.Event()
         self._refresh_was_partial = False
+        self._hang_ups = 0
         self._is_partial = asyncio.Event()
 
     def __enter__(self) -> "PlayerFeed":
@@ -108,6 +109,10 @@ class PlayerFeed:
                 first = (await self._context.tournaments.read(id)).state
                 self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup, first))
         self._refresh_was_partial = omissions.any
+        self._wakeup.set()
+
+    def count_hang_up(self) -> None:
+        self._hang_ups += 1
         self._wakeup.set()
 
     async def retry_while_partial(self, ask_for_refresh: Callable[[], None]) -> None:
@@ -176,6 +181,7 @@ class PlayerFeed:
             entered,
             is_partial,
             tuple(filter(None, deals)),
+            self._hang_ups,
         )
 
     async def _observe(self, omissions: Omissions, table_id: str) -> None:

@@ -36,7 +36,7 @@ async def _serve(node: Node, socket: Socket, hello: FeedHello, opening: Job) -> 
             tasks.create_task(own.follow(socket))
             tasks.create_task(_ignore_frames(socket))
             tasks.create_task(own.retry_while_partial(lambda: node.logins.look_again(player.id)))
-            await node.logins.guard(player.id, hello.token, socket.share, own.refresh)
+            await node.logins.guard(player.id, hello.token, socket.share, own.refresh, own.count_hang_up)
 
 
 async def _ignore_frames(socket: Socket) -> None:

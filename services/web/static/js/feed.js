@@ -1,5 +1,6 @@
 /**
  * The player's feed: their turns and deals at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
+ * When another of their sockets has closed, it raises `hang-up` first.
  *
  * @typedef {import("./types.js").Feed} Feed
  */
@@ -60,6 +61,7 @@ function hear(frame) {
   if (frame.type === "feed") {
     const before = feed;
     failures = 0;
+    if (frame.hang_ups !== before.hang_ups) dispatchEvent(new Event("hang-up"));
     show(frame);
     if (isCurrent) breakNews(before);
     isCurrent = true;

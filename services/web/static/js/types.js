@@ -26,6 +26,7 @@
  *
  * @typedef {object} Feed
  * @property {NextDeal[]} [deals]
+ * @property {number} [hang_ups]
  * @property {boolean} [partial]
  * @property {{table: string, name: string, deadline: number | null}[]} turns
  * @property {Challenge[]} challenges

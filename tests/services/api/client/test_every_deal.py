@@ -6,7 +6,7 @@ import pytest
 from croupier_client import AsyncClient, Bot, Client
 
 from tests.end_to_end.play import GAME
-from tests.processes import PATIENCE_S
+from tests.processes import PATIENCE_S, eventually
 from tests.services.service_orders import restore
 
 QUICK = {"game": GAME, "pause_ms": 0, "turn_ms": 600_000}
@@ -35,18 +35,15 @@ def test_a_challenger_reveals_without_opening_the_table(ann, bob):
         assert ann.wait_for(table, status="playing")["you"]["revealed"]
 
 
-def test_it_replaces_another_devices_commitment_only_at_a_table_that_it_has_open(ann):
-    played, other = (ann.create(seats=2, **QUICK) for _ in range(2))
-    ann.send(played, "sit", buy_in=100, commitment="ab" * 32)
-    with Client(ann.url, ann.token) as client:
-        with client.table(other) as live:
-            live.sit(100)
-        third = ann.create(seats=2, **QUICK)
-        ann.send(third, "sit", buy_in=100)
-        ann.wait_for(third, lambda view: view["you"]["commitment"])  # so its feed has told of every seat
-        assert ann.view(played)["you"]["commitment"] == "ab" * 32
-        with client.table(played):
-            ann.wait_for(played, lambda view: view["you"]["commitment"] != "ab" * 32)
+def test_it_commits_again_when_the_device_that_took_over_hangs_up(ann, bob):
+    table = ann.create(seats=2, reveal_ms=60_000, **QUICK)
+    with Client(ann.url, ann.token) as laptop, laptop.table(table) as live:
+        live.sit(100)
+        with Client(ann.url, ann.token) as phone, phone.table(table):
+            eventually(lambda: len(ann.records(table, "entropy_committed")) >= 2)
+        eventually(lambda: laptop._client._secrets.holds(ann.view(table)["you"]["commitment"]))
+        bob.send(table, "sit", buy_in=100)
+        assert ann.wait_for(table, game_number=1)["you"]["revealed"]
 
 
 def test_it_goes_on_revealing_after_its_block_has_ended_and_after_a_restore(service, ann, bob):

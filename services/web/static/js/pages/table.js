@@ -59,13 +59,14 @@ export async function tablePage({ path: [id], signal, draw }) {
   const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
   const commentary = new Commentary(view, redraw);
   const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
-  const contributor = new Contributor(send, { takesOver: true });
+  const contributor = new Contributor(send);
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   addEventListener("rested", () => isMyTurn(view) && offerFocus(), { signal });
+  addEventListener("hang-up", commitAgain, { signal });
   if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
@@ -92,6 +93,12 @@ export async function tablePage({ path: [id], signal, draw }) {
       if (wasLeftOut(view)) tell(LEFT_OUT);
     }
     redraw();
+  }
+
+  function commitAgain() {
+    contributor.allowAnotherCommitment();
+    const deal = nextDeal(view);
+    if (!deal?.lock) contributor.answer(deal, []).catch(unlessRefused);
   }
 
   /** @param {unknown} frame */

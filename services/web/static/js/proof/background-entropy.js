@@ -22,8 +22,7 @@ function contribute() {
   for (const deal of deals) {
     const { table } = deal;
     const contributor =
-      contributors.get(table) ??
-      new Contributor((command) => post(`/v1/tables/${table}/commands`, command), { takesOver: false });
+      contributors.get(table) ?? new Contributor((command) => post(`/v1/tables/${table}/commands`, command));
     contributors.set(table, contributor);
     contributor.answer(deal, []).catch((error) => retryIfItMayPass(table, error));
   }
@@ -40,3 +39,6 @@ function retryIfItMayPass(table, error) {
 }
 
 addEventListener("feed", contribute);
+addEventListener("hang-up", () => {
+  for (const contributor of contributors.values()) contributor.allowAnotherCommitment();
+});

@@ -44,16 +44,15 @@ export class Contributor {
   /** The commitment whose reveal is on its way. @type {string | null} */
   #revealing = null;
   #send;
-  #takesOver;
 
-  /**
-   * @param {(command: import("../types.js").Command) => Promise<unknown>} send
-   * @param {{takesOver: boolean}} manner Whether it replaces another device's commitment. Only a page that
-   *   shows the table does, or a glance at the lobby on a phone would shut out the device that is playing.
-   */
-  constructor(send, { takesOver }) {
+  /** @param {(command: import("../types.js").Command) => Promise<unknown>} send */
+  constructor(send) {
     this.#send = send;
-    this.#takesOver = takesOver;
+  }
+
+  /** For when another device has hung up, and may have taken the secret of the seat's commitment with it. */
+  allowAnotherCommitment() {
+    this.#committedIn = -1;
   }
 
   /**
@@ -63,14 +62,13 @@ export class Contributor {
   async answer(deal, records) {
     if (!deal?.lock) this.#revealing = null; // a reveal that met a pause must be sent again
     // A restore from a backup drops the seat's commitment, so another is needed within the same game.
-    if (this.#hadCommitment && !deal?.commitment) this.#committedIn = -1;
+    if (this.#hadCommitment && !deal?.commitment) this.allowAnotherCommitment();
     this.#hadCommitment = Boolean(deal?.commitment);
     if (!deal) return;
     const secret = secretFor(deal.commitment);
-    const wantsNew = secret ? secret.lock : this.#takesOver || !deal.commitment;
     if (deal.lock) {
       if (secret && this.#revealing !== deal.commitment) await this.#reveal(deal, records);
-    } else if (wantsNew && this.#committedIn !== deal.game_number) {
+    } else if ((!secret || secret.lock) && this.#committedIn !== deal.game_number) {
       // Once a game, or two devices would replace each other's commitment without end.
       this.#committedIn = deal.game_number;
       await this.#send({ type: "commit_entropy", commitment: newCommitment() });
