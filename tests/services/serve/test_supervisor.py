@@ -62,7 +62,8 @@ def test_a_stage_starts_only_when_the_one_before_is_ready(supervisor):
 
 @pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stages_stop_in_reverse_order(supervisor, signum):
-    with supervisor(store=polite(0), node=polite(0.3)) as process:
+    outside_nohup = "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)"
+    with supervisor(outside_nohup, store=polite(0), node=polite(0.3)) as process:
         process.wait_for_output("ready")
         assert process.stop(signum) == 0
         assert process.output.splitlines() == ["ready", "node stopped", "store stopped"]
