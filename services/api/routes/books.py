@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
-from engine.messages import OPERATOR, Forbidden, Malformed
+from engine.messages import OPERATOR, Forbidden
 from services.api.http.json_io import reply
 from services.api.node import actor, address_of, caller, claims_login, known_id, limits_of, node_of
 from services.api.openapi import described
@@ -89,8 +89,6 @@ async def _csv(
     columns: Iterable[str],
     row: Callable[[Item], Iterable[Cell]],
 ) -> Response:
-    if paging := next((one for one in ("cursor", "limit") if one in request.query_params), None):
-        raise Malformed("invalid_request", f"A CSV file has no pages, so it takes no `{paging}`.")
     limits_of(request).audits.charge(who, address_of(request))
     first = await page("", _CSV_PAGE)  # so that a refusal comes before the download begins
 

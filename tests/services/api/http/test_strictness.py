@@ -91,7 +91,6 @@ def test_a_bad_parameter_is_explained_in_plain_words(ann):
         "tournaments/1/rounds/last": "`number` must be a whole number.",
         "leaderboard": "`game` is missing. It must be text of at most 64 characters.",
         "me/statement?format=xls": "`format` must be `json` or `csv`.",
-        "me/statement?format=csv&limit=5": "A CSV file has no pages, so it takes no `limit`.",
         "me/statement?since=1767225600": (
             "`since` can't be read: 1767225600 looks like seconds; give milliseconds, as in 1767225600000."
         ),
