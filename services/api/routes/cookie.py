@@ -44,7 +44,8 @@ async def renew_cookie(request: Request) -> Response:
 
 @router.delete("", **described(None, status=204, errors=[403], token="required"))
 async def delete_cookie(request: Request) -> Response:
-    """For Croupier's own page: deletes the login cookie if it holds the caller's token, even an ended one."""
+    """For Croupier's own page: deletes the login cookie if it holds the caller's token."""
+    await caller(request)
     response = Response(status_code=204)
     if login_cookie.read(request) == token_of(request):
         login_cookie.write(request, response, None)

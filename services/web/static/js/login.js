@@ -87,8 +87,8 @@ export async function signUpWith(token) {
 export const signOutHere = (endSession = () => {}) =>
   inTurn(async () => {
     if (!ownToken) return;
+    await cookieCall("DELETE", "/v1/cookie", ownToken); // first, since that takes a token which still works
     await endSession();
-    await cookieCall("DELETE", "/v1/cookie", ownToken);
     if (forBrowser.get("token") === ownToken) forBrowser.set("token", null);
     become(null);
     otherTabs.postMessage("changed");

@@ -63,7 +63,6 @@ def test_the_cookie_signs_no_request_or_socket_in(anyone, ann):
 def test_a_page_deletes_only_the_cookie_of_the_player_whom_it_shows(ann, bob):
     page = browser_of(ann)
     assert "set-cookie" not in bob.call("DELETE", "/v1/cookie", headers=page).headers
-    ann.call("DELETE", "/v1/sessions/current")
     assert cookie_in(ann.call("DELETE", "/v1/cookie", headers=page))["max-age"] == "0"
 
 
