@@ -125,9 +125,9 @@ class Database:
                 replies[place] = reply
         return replies
 
-    async def primaries(self) -> list[Shard]:
-        """One shard on each server that holds any."""
-        return list({await self.topology.connection_for(shard): shard for shard in SHARDS}.values())
+    async def primaries(self, shards: Sequence[Shard] = SHARDS) -> list[Shard]:
+        """One of these shards on each server that holds any."""
+        return list({await self.topology.connection_for(shard): shard for shard in shards}.values())
 
     async def info(self, shard: Shard, *sections: str) -> dict[str, str]:
         """What a shard's server reports of itself: nothing, if it won't tell this user."""
