@@ -20,7 +20,6 @@ from services.actions.capacity import NoRoom
 from services.actions.matches import Entry
 from services.commit import usage
 from services.commit.loading import NotFound
-from services.commit.tables import TABLES
 from services.context import Context
 from services.projections import ratings
 
@@ -143,7 +142,7 @@ async def end(context: Context, player: str) -> None:
 
 async def take_bots(context: Context, player: str) -> Seek:
     """Gives up on people. The game isn't rated. At a stake that is too high for bots, the seek waits on."""
-    table = await tables.random_id(context, lambda id: [TABLES.stream(id).shard])
+    table = await tables.new_table_id(context)
 
     def change(found: Waiting | None) -> Waiting:
         waiting = _own(found)

@@ -207,6 +207,11 @@ async def new_id(context: Context, player: Wallet, key: str | None, stream: Call
     return private_id(player, key) if key else await random_id(context, lambda id: [stream(id).shard])
 
 
+async def new_table_id(context: Context) -> str:
+    """A random id for a table, in a shard that is up."""
+    return await random_id(context, lambda id: [TABLES.stream(id).shard])
+
+
 async def random_id(context: Context, needs: Callable[[str], Iterable[Shard]]) -> str:
     """A new id, such that the shards that it `needs` are up."""
     down: set[Shard] = set()

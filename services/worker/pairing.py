@@ -13,7 +13,6 @@ from events.store import seeks as store
 from events.store.omissions import Omissions
 from services.actions import accounts, matches, seeks, tables
 from services.actions.seeks import Party, Waiting
-from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.runtime.batches import all_of
@@ -69,7 +68,7 @@ def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waitin
 
 
 async def _claim_and_seat(context: Context, group: list[Waiting]) -> None:
-    table = await tables.random_id(context, lambda id: [TABLES.stream(id).shard])
+    table = await tables.new_table_id(context)
     party = Party(table, tuple(one.entry for one in group))
     if await _store(context, {one.entry.player: (one, seeks.paired(one, party)) for one in group}):
         await _seat(context, party)
