@@ -110,6 +110,11 @@ async def actor(connection: HTTPConnection) -> Wallet:
     return found
 
 
+async def actor_id(connection: HTTPConnection) -> str | None:
+    """The id of the player or operator who is calling, or None if they sent no token."""
+    return (await actor(connection)).id if claims_login(connection) else None
+
+
 async def caller(connection: HTTPConnection) -> Wallet:
     player = await actor(connection)
     if player.id == OPERATOR:
@@ -123,7 +128,7 @@ def no_wallet() -> Unauthorized:
 
 async def viewer(connection: HTTPConnection) -> str | None:
     """The caller's id, or None for a spectator, as the operator is. A bad token is an error."""
-    who = (await actor(connection)).id if claims_login(connection) else None
+    who = await actor_id(connection)
     return None if who == OPERATOR else who
 
 

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from engine.messages import OPERATOR, Forbidden
 from services.api.http.json_io import reply
-from services.api.node import actor, address_of, caller, claims_login, known_id, limits_of, node_of
+from services.api.node import actor, actor_id, address_of, caller, known_id, limits_of, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, Cursor, Format, Moment, PageLimit
 from services.projections import history, statement
@@ -46,7 +46,7 @@ async def player_results(request: Request, id: str, asked: Listing) -> Response:
 
     Only the player and the operator see those at unlisted tables.
     """
-    who = (await actor(request)).id if claims_login(request) else None
+    who = await actor_id(request)
     sees_unlisted = who in (known_id("player", id), OPERATOR)
     page = partial(history.page, node_of(request).context, id, sees_unlisted, asked.since or 0, asked.until)
     if asked.format == "json":

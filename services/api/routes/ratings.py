@@ -13,7 +13,7 @@ from events.store import ratings as store
 from events.store.omissions import Omissions, from_first
 from events.store.ratings import Subject
 from services.api.http.json_io import reply
-from services.api.node import actor, claims_login, known_id, node_of
+from services.api.node import actor_id, known_id, node_of
 from services.api.openapi import described
 from services.api.routes.parameters import DEFAULT_PAGE, PageLimit
 from services.projections import history, ratings
@@ -94,7 +94,7 @@ async def leaderboard(
 async def player_ratings(request: Request, id: str) -> Response:
     """One for each game that they have played at a rated table."""
     context = node_of(request).context
-    who = (await actor(request)).id if claims_login(request) else None
+    who = await actor_id(request)
     await context.wallets.read(known_id("player", id))
     omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
     skills = {}
