@@ -38,12 +38,12 @@ class Logins:
         on_hang_up: Callable[[], None] = lambda: None,
     ) -> NoReturn:
         """Waits while the token is good, then raises. It reads only when something is announced."""
-        channel, wakeup = WALLETS.stream(player).key, asyncio.Event()
+        wallet, wakeup = WALLETS.stream(player), asyncio.Event()
         if player in self._wakeups:
             wakeup.set()  # there may have been a change since this token was checked
         else:
             self._wakeups[player] = {}
-            self._context.feed.listen(channel, partial(self._wake, player))
+            self._context.feed.listen(wallet.key, partial(self._wake, player))
         self._wakeups[player][wakeup] = on_hang_up
         try:
             while True:
@@ -61,9 +61,8 @@ class Logins:
             del self._wakeups[player][wakeup]
             if not self._wakeups[player]:
                 del self._wakeups[player]
-                self._context.feed.ignore(channel)
-            wallet = WALLETS.stream(player)
-            await channels.announce(self._context.database, wallet.shard, channel, _HUNG_UP)
+                self._context.feed.ignore(wallet.key)
+            await channels.announce(self._context.database, wallet.shard, wallet.key, _HUNG_UP)
 
     def look_again(self, player: str) -> None:
         """Has this node's sockets for a player check their login, as if a change had been announced."""
