@@ -2,24 +2,17 @@
 
 from collections import Counter, defaultdict
 from contextlib import contextmanager
-from unittest.mock import patch
 
 from engine.messages import Lane
-from engine.table import versions as table_versions
-from engine.tournament import versions as tournament_versions
 from services.audit.ledger.books import balance
 from services.commit.tables import TABLES
 from services.commit.wallets import WALLETS
+from tests.engine.rules import under_rules
 
 
-@contextmanager
 def undated_ids():
     """Tables and tournaments get rules under which a transfer's id can recur."""
-    with (
-        patch.object(table_versions, "newest", lambda: table_versions.ruleset(2)),
-        patch.object(tournament_versions, "newest", lambda: tournament_versions.ruleset(1)),
-    ):
-        yield
+    return under_rules(2, tournament=1)
 
 
 def snapshot(redis, pattern="*"):
