@@ -28,6 +28,7 @@ from services.audit.ledger.repairs import Findings, NeededRepair
 from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import repair_key
 from services.context import Context
+from services.projections import lookalikes
 from services.runtime.batches import all_of
 
 _MOST_ROUNDS = 8  # two are enough, unless the service changes a broken transfer in the meantime
@@ -85,6 +86,8 @@ async def mend(
         mending.unmended = [Unmended(stream, count, doubts[stream]) for stream, count in sorted(left.items())]
         needed = [one for one in findings.repairs if doubts.keys().isdisjoint(one.route.ends)]
         if not needed or (rounds := rounds + 1) > _MOST_ROUNDS:
+            if not books.differences:  # a shard that lost records may have lost claims on names too
+                await lookalikes.backfill(context)
             return mending, books
         # Until a peer that has lost records puts the time in its ids, it may use a mended transfer's again.
         if undated := {one.route.peer for one in needed if one.is_known_to_wallet} - findings.absent - dated:

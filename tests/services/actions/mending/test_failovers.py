@@ -125,7 +125,9 @@ async def statement_total(context, player):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.thorough) for n in range(2, 24))])
+@pytest.mark.parametrize(
+    "seed", [0, 4, *(pytest.param(n, marks=pytest.mark.thorough) for n in (1, 2, 3, *range(5, 24)))]
+)
 async def test_whatever_shards_lose_the_books_can_be_mended(cluster, redis, redis_url, seed, monkeypatch):
     rng = Random(seed)
     monkeypatch.setattr(randomness, "seed", lambda: rng.randbytes(32).hex())
