@@ -1,7 +1,7 @@
 """The contract between a table and a game.
 
 The table keeps seats, clocks, stacks and Escrow. A game deals cards, says who is to act, asks for ISK
-and ends with winners or none.
+and ends with winners or none, and perhaps with places, scores and shares.
 """
 
 from collections import Counter
@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 from msgspec import Meta, Struct
 
+from engine.ending import BySeat, Teams
 from engine.messages import Command, Event, Fact, Malformed
 from engine.story import Line, Who, plainly, spelled_out
 
@@ -113,8 +114,22 @@ class Play(Protocol[State_co]):
         The answer goes to `RuleBook.ruled`: at once if there is no Dealer. The next deal waits for it.
         """
 
-    def end(self, winners: Sequence[int], reason: str) -> None:
-        """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over."""
+    def play_on_for(self, seat: int) -> None:
+        """In `leave`: keeps the seat in the game. Whenever it is to act, the table calls `time_out`."""
+
+    def end(
+        self,
+        winners: Sequence[int],
+        reason: str,
+        places: BySeat | None = None,
+        scores: BySeat | None = None,
+        shares: BySeat | None = None,
+    ) -> None:
+        """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over.
+
+        `places` gives every seat a place from 1, equal for a tie and within a team. `scores` are only shown.
+        `shares` are weights in the Escrow, in place of the winners' equal ones, and any seat may have one.
+        """
 
 
 class Dice(Protocol):
@@ -205,6 +220,8 @@ class Game(Generic[Options, State]):
     seats: range
     default_seats: int = 0
     """By default, the fewest."""
+    teams: Callable[[Options, tuple[int, ...]], Sequence[Sequence[int]]] | None = None
+    """Which of the seats dealt in play together. Without it, each plays alone."""
 
     options: type[Options] = GameOptions  # type: ignore[assignment]
     moves: tuple[type[Move], ...]
@@ -231,7 +248,7 @@ class Game(Generic[Options, State]):
     time_out: Callable[[Play[State], int], None]
     """Makes a default move that costs nothing extra."""
     leave: Callable[[Play[State], int], None]
-    """May come at any moment of the game. The seat is never to act again."""
+    """May come at any moment of the game. The seat is never to act again, unless by `play_on_for`."""
 
     # Recording and reading: these also work on a log whose secrets are partly missing.
     evolve: Callable[[State, Event], State]
@@ -261,6 +278,14 @@ class Game(Generic[Options, State]):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "default_seats", self.default_seats or self.seats[0])
+
+    @property
+    def paired_seats(self) -> int:
+        """The size of a table that quick pairing makes, and by default a tournament."""
+        return self.default_seats if self.teams else self.seats[0]
+
+    def teams_of(self, options: Options, seats: Iterable[int]) -> Teams:
+        return tuple(map(tuple, self.teams(options, tuple(seats)))) if self.teams else ()
 
 
 AnyGame = Game[Any, Any]

@@ -148,6 +148,13 @@ class Forbidden(Refusal):
     """A refusal of this caller, where another might be allowed."""
 
 
+class GameFault(Refusal):
+    """A refusal of what a game's own code did, because it would break the table's books."""
+
+    def __init__(self, deed: str) -> None:
+        super().__init__("game_fault", f"This game has a fault: {deed}.")
+
+
 class UnknownVersion(Exception):
     """The log was written under rules or a format that this code doesn't have."""
 

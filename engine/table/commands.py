@@ -116,6 +116,16 @@ class Deal(Command, frozen=True):
     """Deal the next game, or the next hand of this one."""
 
 
+class MoveAsStandIn(Command, frozen=True):
+    """Make the default move for a seat that the table plays on for."""
+
+
+class ExpelPlayer(Command, frozen=True):
+    """This player has been banned or disqualified: take them out of the game at once, and free their seat."""
+
+    player: PlayerId
+
+
 class ConfirmTransfer(Command, frozen=True):
     """A wallet has recorded ISK that this table sent home."""
 
@@ -161,7 +171,10 @@ FOR_PLAYERS = (
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
-FOR_SERVICE = (CheckClocks, Settle, Deal, ConfirmTransfer, DateTransfers, ConfirmReport, CallOff, Restore)
+FOR_SERVICE = (
+    CheckClocks, Settle, Deal, MoveAsStandIn, ExpelPlayer,
+    ConfirmTransfer, DateTransfers, ConfirmReport, CallOff, Restore,
+)  # fmt: skip
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)

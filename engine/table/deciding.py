@@ -38,6 +38,7 @@ from engine.table import events as e
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
 from engine.table.permissions import require_host, require_starter, seated, staying
+from engine.table.play import TablePlay
 from engine.table.settings import Settings, completed
 from engine.table.state import Table
 
@@ -213,7 +214,7 @@ def _obey(draft: Draft, before: Table, order: Order) -> None:
         case c.Close():
             life_cycle.close(draft, "host")
         case other:
-            if not hooks.obey(draft, order, playing.TablePlay(draft)):
+            if not hooks.obey(draft, order, TablePlay(draft)):
                 raise _not_here(other)
             playing.carry_on(draft)
 
@@ -255,6 +256,10 @@ def _serve(draft: Draft, order: Order) -> None:
             life_cycle.settle(draft)
         case c.Deal():
             scheduling.deal(draft)
+        case c.MoveAsStandIn():
+            scheduling.move_as_stand_in(draft)
+        case c.ExpelPlayer(player=player):
+            operating.expel(draft, player)
         case c.ConfirmTransfer(transfer=transfer):
             if transfer not in draft.table.outbox:
                 raise Refusal("nothing_due", "No such transfer is on its way.")

@@ -3,7 +3,7 @@
 from engine.messages import Refusal
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.values import VOIDED, Result
+from engine.table.values import VOIDED, Entrant, Result
 
 
 def charge(draft: Draft, seat: int, amount: int) -> None:
@@ -19,9 +19,13 @@ def pay_out(draft: Draft, result: Result) -> None:
         _unwind(draft, result)
     elif not result.winners:
         draft.emit(e.EscrowRolledOver(result.escrow))
-    for entrant in result.players:
-        if entrant.seat in result.winners:
-            draft.emit(e.EscrowPaid(entrant.seat, entrant.player, entrant.won))
+    for seat, entrant in payees(result).items():
+        draft.emit(e.EscrowPaid(seat, entrant.player, entrant.won))
+
+
+def payees(result: Result) -> dict[int, Entrant]:
+    """The winners, and any others who have a share, by seat."""
+    return {one.seat: one for one in result.players if one.won or one.seat in result.winners}
 
 
 def _unwind(draft: Draft, result: Result) -> None:

@@ -9,8 +9,10 @@ from engine.table.house_rules.values import Book
 from engine.table.settings import Settings
 from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat, Seed
 
-Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke"]
-Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled"]
+Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke", "expelled"]
+Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled", "fault"]
+StandIn = Literal["left", "absent"]
+Extension = Literal["draw", "voided"]
 
 
 class Departing(Fact, frozen=True):
@@ -63,7 +65,7 @@ class Standing(Fact, frozen=True):
     transfers_dated: bool = False
     """Whether the table has had a `transfers_dated` record."""
     extra_games: int = 0
-    """How many games a restore has voided at a table with `games`. Each is played again."""
+    """At a table with `games`: one for each game that a restore voided, and each `match_extended`."""
 
 
 class TableCreated(Event, frozen=True):
@@ -255,7 +257,8 @@ class PlayerLeft(Event, frozen=True):
     seat: int
     player: str
     reason: Departure
-    """`timed_out` is for `max_timeouts` in a row, and `broke` for a bot that can't pay for another game."""
+    """`timed_out` is for `max_timeouts` in a row, `broke` for a bot that can't pay for another game, and
+    `expelled` for a player who was banned or disqualified."""
     amount: int
     """The whole stack."""
     transfer: str
@@ -266,6 +269,34 @@ class MatchForfeited(Event, frozen=True):
     """The player is leaving a tournament's table before their match is over, and so loses it."""
 
     seat: int
+
+
+class MatchExtended(Event, frozen=True):
+    """A tournament's match gets one more game, and has one of its `spare_games` fewer."""
+
+    reason: Extension
+    """`voided` to replace a game, or `draw` for a deciding game in a knockout."""
+
+
+class StandInBegan(Event, frozen=True):
+    """The seat has left, and from now on the table makes the game's default move whenever it is to act."""
+
+    seat: int
+    reason: StandIn
+    """`left` if the game asked for that. `absent` in a match, until the others have moved or forfeited."""
+
+
+class StandInEnded(Event, frozen=True):
+    """Everyone in the match has moved or forfeited, so the absent seat is now taken out of the game."""
+
+    seat: int
+
+
+class GameFaultFound(Event, frozen=True):
+    """The game's code tried something that would break the table's books. The table will close."""
+
+    detail: str
+    """What it tried, in a sentence."""
 
 
 class MatchReported(Event, frozen=True):
@@ -382,10 +413,12 @@ class GameEnded(Event, frozen=True):
     """The game is over: its secrets open, and its turn clocks stop. A later commit settles it."""
 
     result: Result
+    own_places: bool = False
+    """Whether the game gave the result's `places` itself. Otherwise they follow from its winners."""
 
 
 class EscrowPaid(Event, frozen=True):
-    """A winner's share went from Escrow to their stack."""
+    """A player's share went from Escrow to their stack."""
 
     seat: int
     player: str
@@ -458,7 +491,8 @@ class TableClosed(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
-    TableRestored, TableUnlisted, MatchForfeited, MatchReported,
+    TableRestored, TableUnlisted, MatchForfeited, MatchExtended, MatchReported,
+    StandInBegan, StandInEnded, GameFaultFound,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed, TransfersDated, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,

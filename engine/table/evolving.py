@@ -79,6 +79,7 @@ def _started(event: e.GameStarted) -> Table:
         turns=dict.fromkeys(event.players, event.seq),
         revealed=event.revealed,
         missed=event.missed,
+        teams=rules.teams_of(options, event.players),
     )
     return Table(
         id=standing.id,
@@ -145,6 +146,8 @@ def _turn_taken(table: Table, event: e.TurnTaken, seq: int) -> Table:
         table = _with_seat(table, event.seat, timeouts=0)
     if table.match and matches.is_absent(table, event.seat):
         table = matches.with_score(table, event.seat, moved=True)
+    if event.seat not in table.dealt.moved:
+        table = _with_game(table, moved=(*table.dealt.moved, event.seat))
     return _turn_over(table, event.seat, event.bank_ms, seq)
 
 
@@ -241,10 +244,9 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             turns = dict.fromkeys(table.dealt.turns, table.seq)
             return replace(_with_game(table, resume_at=None, turns=turns), asides={})
         case e.GameEnded(result):
-            table = _with_game(table, clocks={}, resume_at=None)
-            table = replace(table, match=table.match and matches.after_game(table.match, result))
+            table = matches.after_game(_with_game(table, clocks={}, resume_at=None), event)
             table = replace(table, last_result=result, book=house_rules.after_the_game(table.book))
-            if table.pause:  # only a restore ends a game during a pause
+            if table.pause:  # only a restore or a ban ends a game during a pause
                 return replace(table, pause=Pause(table.pause.since, "settling", clocks={}))
             return replace(table, status="settling")
         case e.GameSettled(_, next_deal_at):
@@ -275,6 +277,13 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return _no_longer_awaited(_left(table, event), event.seat)
         case e.MatchForfeited(seat):
             return matches.with_score(table, seat, forfeited=True)
+        case e.MatchExtended() if table.match:
+            match = replace(table.match, spare_games=table.match.spare_games - 1)
+            return replace(table, match=match, extra_games=table.extra_games + 1)
+        case e.StandInBegan(seat, why):
+            return _with_game(table, stand_ins=table.dealt.stand_ins | {seat: why})
+        case e.StandInEnded(seat):
+            return _with_game(table, stand_ins=_without(table.dealt.stand_ins, seat))
         case e.MatchReported() if table.match:
             return replace(table, match=replace(table.match, reported=True))
         case e.TransferConfirmed(transfer):
@@ -300,7 +309,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, status="closed", closing=None, next_deal_at=None, book=Book())
         case HouseRulesEvent():
             return house_rules.evolve(table, event)
-        case e.EscrowRolledOver() | e.BuyInRejected():
+        case e.EscrowRolledOver() | e.BuyInRejected() | e.GameFaultFound():
             return table
     raise ValueError(f"{event.TYPE} can't happen to a table that already exists")
 

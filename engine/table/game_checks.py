@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
+from engine import ending
 from engine.game import AnyGame, Game, GameOptions, Move
-from engine.messages import Command, Event
+from engine.messages import Command, Event, GameFault
 from engine.table import events, retired
 
 _ID = re.compile("[a-z][a-z0-9_-]{0,63}")
@@ -58,6 +59,11 @@ def check(game: AnyGame) -> None:
         raise Unfit(f"its options must all have defaults: {error}") from None
     if (game.max_cost or game.entry_fee)(defaults) < game.entry_fee(defaults):
         raise Unfit("its max_cost must include its entry fee")
+    for count in game.seats if game.teams else ():
+        try:
+            ending.require_partition(game.teams_of(defaults, range(count)), range(count))
+        except GameFault:
+            raise Unfit(f"its teams must put each of {count} seats on one of two or more teams") from None
     stake = {game.stake_option: game.entry_fee(defaults)} if game.stake_option else {}
     game.entry_fee(msgspec.convert({**game.short_options, **stake}, game.options))
 

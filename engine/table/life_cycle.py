@@ -2,9 +2,10 @@
 
 from engine import shuffle
 from engine.messages import Refusal
-from engine.table import clocks, escrow, hooks, places, playing, seating
+from engine.table import clocks, escrow, hooks, matches, places, playing, seating
 from engine.table import events as e
 from engine.table.draft import Draft
+from engine.table.play import shuffle_key
 from engine.table.state import Lock, Table
 from engine.table.values import Seat, Seed
 
@@ -83,19 +84,16 @@ def _deal(
 
 def open_game(draft: Draft) -> None:
     """All that follows `GameStarted` in its commit."""
-    game, fee = draft.table.dealt, draft.table.entry_fee
-    commit_to_seed(draft, game.number + 1)
-    for seat in game.players:
-        escrow.charge(draft, seat, fee)
-    playing.deal(draft)
+    commit_to_seed(draft, draft.table.dealt.number + 1)
+    playing.begin(draft)
     for seat in draft.table.departures:
-        if playing.has_left(draft.table, game.players[seat]):
+        if draft.table.has_left(seat):
             playing.take_out(draft, seat)
 
 
 def _next_lead(table: Table, players: list[Seat], seed: str) -> int:
     if table.game is None:
-        return players[shuffle.lot(len(players), playing.shuffle_key(seed, players), _LEAD_COUNTER)].seat
+        return players[shuffle.lot(len(players), shuffle_key(seed, players), _LEAD_COUNTER)].seat
     return places.next_lead(table, players)
 
 
@@ -164,5 +162,7 @@ def close(draft: Draft, reason: e.Closure) -> None:
 
 def close_if_unplayable(draft: Draft) -> None:
     """Ends a tournament's match that too few are left to go on with."""
-    if draft.table.status == "waiting" and not (draft.table.lock or draft.table.entrants):
+    table = draft.table
+    is_unplayable = not table.entrants or (table.match and matches.has_a_broken_team(table.match))
+    if table.status == "waiting" and not table.lock and is_unplayable:
         close(draft, "match")

@@ -1,6 +1,7 @@
 """A tournament's table: its seats are reserved, nobody is its host, and it plays only for a score."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,9 +10,29 @@ from engine.table import commands as c
 from engine.table import events as e
 from engine.table import retired
 from engine.table.state import Table
-from engine.table.values import VOIDED, Match, Result
+from engine.table.values import VOIDED, Match, MatchScore, Result
 
 _OPEN_TO_PLAYERS = (c.CommitEntropy, c.RevealEntropy, c.Leave, retired.SetEntropy)
+
+
+class Merit(NamedTuple):
+    """How a player or a team has done in a match. The greater is the better, field by field."""
+
+    stayed: bool
+    outplaced: int
+    net: int
+    wins: int
+    deciders: tuple[int, ...]
+
+
+def merit(team: Sequence[MatchScore]) -> Merit:
+    return Merit(
+        stayed=not any(one.forfeited for one in team),
+        outplaced=team[0].outplaced,
+        net=sum(one.net for one in team),
+        wins=max(one.wins for one in team),
+        deciders=tuple(-place for place in team[0].deciders),
+    )
 
 
 def require_allowed(table: Table, command: Command) -> None:
@@ -24,8 +45,7 @@ def forfeits(table: Table, seat: int, reason: e.Departure) -> bool:
     """Whether going now loses the match. A player may leave once no more is to be played."""
     if table.match is None or table.match.scores[seat].forfeited or reason == "closed":
         return False
-    rivals = [one for place, one in enumerate(table.match.scores) if place != seat and not one.forfeited]
-    is_over = not rivals or (table.status == "settling" and table.is_in_last_game)
+    is_over = not _is_contested(table.match) or (table.status == "settling" and table.is_in_last_game)
     return reason != "left" or not is_over
 
 
@@ -34,9 +54,33 @@ def is_absent(table: Table, seat: int) -> bool:
     return table.match is not None and not table.match.scores[seat].moved
 
 
+def awaits_a_first_move(table: Table) -> bool:
+    """Whether the running game must go on until someone has either moved or forfeited."""
+    if not (table.match and table.ruleset.awaits_first_moves and table.status == "playing"):
+        return False
+    return any(not (one.moved or one.forfeited) for one in table.match.scores)
+
+
 def have_all_arrived(table: Table) -> bool:
     """Whether the first deal needn't wait, since every seat has committed to its entropy."""
     return table.match is not None and table.game is None and all(s.commitment for s in table.seats.values())
+
+
+def has_a_broken_team(match: Match) -> bool:
+    return bool(match.teams) and any(one.forfeited for one in match.scores)
+
+
+def reason_to_extend(table: Table) -> e.Extension | None:
+    """Why the match needs another game, now that one has ended."""
+    match = table.match
+    if not (match and match.spare_games and table.is_in_last_game and _is_contested(match)):
+        return None
+    if table.closing or has_a_broken_team(match):
+        return None
+    if match.counted < (table.settings.games or 0):
+        return "voided"
+    worst_first, cut = sorted(_merits(match)), match.eliminates
+    return "draw" if cut and worst_first[cut].stayed and worst_first[cut - 1] == worst_first[cut] else None
 
 
 def with_score(table: Table, seat: int, **changes: Any) -> Table:
@@ -46,11 +90,45 @@ def with_score(table: Table, seat: int, **changes: Any) -> Table:
     return replace(table, match=replace(match, scores=scores))
 
 
-def after_game(match: Match, result: Result) -> Match:
-    scores = list(match.scores)
-    for one in () if result.reason == VOIDED else result.players:
-        was = scores[one.seat]
-        scores[one.seat] = replace(
-            was, net=was.net + one.won - one.paid, wins=was.wins + (one.seat in result.winners)
+def after_game(table: Table, ended: e.GameEnded) -> Table:
+    """Adds the result to the match's scores."""
+    result = ended.result
+    if table.match is None or result.reason == VOIDED:
+        return table
+    if not result.places:
+        return _after_unplaced_game(table, table.match, result)
+    match = replace(table.match, counted=table.match.counted + 1)
+    table, places = replace(table, match=match), result.places
+    if match.counted > (table.settings.games or 0):
+        for seat, place in places.items():
+            table = with_score(table, int(seat), deciders=(*match.scores[int(seat)].deciders, place))
+        return table
+    for one in result.players:
+        was, place = match.scores[one.seat], places[str(one.seat)]
+        table = with_score(
+            table,
+            one.seat,
+            # A stake counts as lost only when someone wins it, which may be in a later game.
+            net=was.net + (one.won - table.paid_in.get(one.player, 0) if result.winners else 0),
+            wins=was.wins + (one.seat in result.winners),
+            outplaced=was.outplaced + sum(ended.own_places and other > place for other in places.values()),
         )
-    return replace(match, scores=tuple(scores))
+    return table
+
+
+def _after_unplaced_game(table: Table, match: Match, result: Result) -> Table:
+    for one in result.players:
+        was = match.scores[one.seat]
+        net, wins = was.net + one.won - one.paid, was.wins + (one.seat in result.winners)
+        table = with_score(table, one.seat, net=net, wins=wins)
+    return table
+
+
+def _is_contested(match: Match) -> bool:
+    """Whether at least two players, or teams, haven't forfeited."""
+    return sum(one.stayed for one in _merits(match)) > 1
+
+
+def _merits(match: Match) -> list[Merit]:
+    teams = match.teams or [(seat,) for seat in range(len(match.scores))]
+    return [merit([match.scores[seat] for seat in team]) for team in teams]

@@ -1,12 +1,11 @@
 """What an operator can do to any table: stop time, call a game off, remove a player, hide it or close it."""
 
 from engine.messages import OPERATOR, Refusal
-from engine.table import clocks, hooks, life_cycle, playing, seating
+from engine.table import clocks, hooks, life_cycle, matches, play, playing, seating
 from engine.table import events as e
 from engine.table.commands import Kick
 from engine.table.draft import Draft
 from engine.table.state import Table
-from engine.table.values import VOIDED
 
 
 def pause(draft: Draft) -> None:
@@ -33,12 +32,26 @@ def void(draft: Draft) -> None:
         resume(draft)
     if draft.table.status != "playing":
         raise Refusal("no_game", "No game is being played just now.")
-    playing.TablePlay(draft).end((), VOIDED)
+    play.void(draft)
 
 
 def kick(draft: Draft, command: Kick) -> None:
     clocks.extend_turns(draft)
     seating.kick(draft, command)
+
+
+def expel(draft: Draft, player: str) -> None:
+    """Takes out a banned or disqualified player. `playing.take_out` says whether their game goes on."""
+    table = draft.table
+    if (seat := table.seat_of(player)) is None or table.has_left(seat.seat):
+        raise Refusal("nothing_due", "That player has left this table.")
+    if table.is_in_unsettled_game(seat):
+        clocks.extend_turns(draft)
+        playing.withdraw(draft, seat.seat, "expelled")
+        return
+    if matches.forfeits(table, seat.seat, "expelled"):
+        draft.emit(e.MatchForfeited(seat.seat))
+    seating.release(draft, seat.seat, "expelled")
 
 
 def unlist(draft: Draft) -> None:

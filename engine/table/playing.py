@@ -1,80 +1,33 @@
 """Hands control to the game's rules, and keeps the clocks in step with what they did."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from msgspec.structs import replace
 
-from msgspec import UNSET, UnsetType, convert
-
-from engine import shuffle
-from engine.game import Aside, Cards, Chosen, DeckShuffled, Move, Query, equal_shares
-from engine.messages import Event, Refusal
-from engine.table import clocks, escrow, hooks, matches
+from engine import ending
+from engine.game import Aside, Move
+from engine.messages import GameFault, Refusal
+from engine.table import clocks, matches
 from engine.table import events as e
 from engine.table.draft import Draft
+from engine.table.play import TablePlay, void, voiding_on_fault
 from engine.table.state import Table
-from engine.table.values import VOIDED, Entrant, Result, Seat
+from engine.table.values import Seat
 
 
-class TablePlay:
-    """The `Play` that a table offers its game."""
-
-    __slots__ = ("_draft",)
-
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-
-    @property
-    def state(self) -> Any:
-        return self._draft.table.dealt.state
-
-    @property
-    def now(self) -> int:
-        return self._draft.now
-
-    def emit(self, event: Event) -> None:
-        self._draft.emit(event)
-
-    def stack(self, seat: int) -> int:
-        return self._draft.table.seats[seat].stack
-
-    def preference(self, seat: int, kind: type[Chosen]) -> Chosen | None:
-        choice = self._draft.table.seats[seat].preferences.get(kind.TYPE)
-        return None if choice is None else convert(choice, kind)
-
-    def charge(self, seat: int, amount: int) -> None:
-        escrow.charge(self._draft, seat, amount)
-
-    def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]:
-        key, counter = self._next_draw()
-        deck = shuffle.shuffled(cards, key, counter)
-        self.emit(DeckShuffled(counter, len(deck), Cards(deck)))
-        return deck
-
-    def draw_lot(self, among: int) -> int:
-        key, counter = self._next_draw()
-        drawn = shuffle.lot(among, key, counter)
-        self.emit(e.LotDrawn(counter, among, drawn))
-        return drawn
-
-    def ask_dealer(self, query: Query) -> None:
-        hooks.ask(self._draft, query, self)
-
-    def end(self, winners: Sequence[int], reason: str) -> None:
-        self.emit(e.GameEnded(_result(self._draft.table, tuple(winners), reason)))
-
-    def _next_draw(self) -> tuple[str, int]:
-        game = self._draft.table.dealt
-        return shuffle_key(game.seed, game.players.values()), game.draws + 1
-
-
-def shuffle_key(seed: str | None, players: Iterable[Seat]) -> str:
-    if seed is None:
-        raise ValueError("nothing can be shuffled without the game's seed")
-    return shuffle.key(seed, (player.entropy for player in players))
+def begin(draft: Draft) -> None:
+    """Takes the entry fees, and makes the game's first deal."""
+    rules, game = draft.table.rules, draft.table.dealt
+    with voiding_on_fault(draft) as play:
+        if rules.teams:
+            ending.require_partition(game.teams, game.players)
+        for seat in game.players:
+            play.charge(seat, game.entry_fee)
+        rules.deal(play)
+    carry_on(draft)
 
 
 def deal(draft: Draft) -> None:
-    draft.table.rules.deal(TablePlay(draft))
+    with voiding_on_fault(draft) as play:
+        draft.table.rules.deal(play)
     carry_on(draft)
 
 
@@ -86,12 +39,14 @@ def move(draft: Draft, seat: Seat, move: Move) -> None:
         raise Refusal("no_game", "No game is being played just now.")
     if not table.was_dealt_in(seat):
         raise Refusal("not_dealt_in", "You weren't dealt into this game. You will be in the next.")
-    if has_left(table, seat):
+    if table.has_left(seat.seat):
         raise Refusal("leaving", "You have left this game.")
     if not isinstance(move, Aside):
         if clocks.has_expired(draft, seat.seat):
             raise TooLate("stale_turn", "Your time ran out before this move arrived.")
         draft.emit(e.TurnTaken(seat.seat, clocks.bank_left_ms(draft, seat.seat)))
+    if table.ruleset.strips_moves:
+        move = replace(move, id=None, turn=None)
     table.rules.decide(TablePlay(draft), seat.seat, move)
     carry_on(draft)
 
@@ -105,7 +60,8 @@ def time_out(draft: Draft, seat: int, deadline: int) -> None:
         clocks.extend_idle(draft)
     departure = departure_at_time_out(draft.table, seat)
     draft.emit(e.TurnTimedOut(seat, deadline))
-    draft.table.rules.time_out(TablePlay(draft), seat)
+    with voiding_on_fault(draft) as play:
+        draft.table.rules.time_out(play, seat)
     if departure:
         withdraw(draft, seat, departure)
     else:
@@ -124,22 +80,52 @@ def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     if matches.forfeits(draft.table, seat, reason):
         draft.emit(e.MatchForfeited(seat))
     draft.emit(e.SeatHeld(seat, reason))
-    if not draft.table.lock:  # or else they are dealt in first
+    table = draft.table
+    if reason == "timed_out" and matches.is_absent(table, seat) and matches.awaits_a_first_move(table):
+        draft.emit(e.StandInBegan(seat, "absent"))  # or the others would win without showing that they came
+        carry_on(draft)
+    elif not table.lock:  # or else they are dealt in first
         take_out(draft, seat)
 
 
 def take_out(draft: Draft, seat: int) -> None:
-    if draft.table.status == "playing":
-        draft.table.rules.leave(TablePlay(draft), seat)
+    table = draft.table
+    is_expelled = table.departures.get(seat) == "expelled"
+    if is_expelled and (table.pause or table).status == "playing" and not _can_spare_a_player(table):
+        void(draft)
+    elif table.status == "playing":
+        with voiding_on_fault(draft) as play:
+            table.rules.leave(play, seat)
         carry_on(draft)
     if seat in draft.table.dealt.clocks:
         # Closing an idle table withdraws seats until no clock is left, and would never finish.
         raise ValueError(f"{draft.table.rules.name} still waits for seat {seat}, which has left")
 
 
-def has_left(table: Table, seat: Seat) -> bool:
-    """Whether the player is out of the game. One who was kicked plays it to its end."""
-    return table.departures.get(seat.seat, "kicked") != "kicked"
+def _can_spare_a_player(table: Table) -> bool:
+    """Whether those who remain can go on at once, with nobody deprived of a partner."""
+    remaining = sum(not table.has_left(seat) for seat in table.dealt.players)
+    return remaining >= table.rules.seats[0] and not table.dealt.teams and not table.pause
+
+
+def next_stand_in(table: Table) -> int | None:
+    """A seat that the game waits for, and whose moves the table makes."""
+    if table.status != "playing" or not (game := table.dealt).stand_ins:
+        return None
+    return next((seat for seat in table.rules.to_act(game.state) if seat in game.stand_ins), None)
+
+
+def stand_in(draft: Draft, seat: int) -> None:
+    """Makes the default move for a seat that has left. A game that everyone has left is voided."""
+    table = draft.table
+    if all(map(table.has_left, table.dealt.players)):
+        void(draft)
+        return
+    with voiding_on_fault(draft) as play:
+        table.rules.time_out(play, seat)
+        if draft.table is table:
+            raise GameFault("its `time_out` made no move")
+    carry_on(draft)
 
 
 def open_turn(table: Table, seat: Seat) -> int:
@@ -160,41 +146,14 @@ def carry_on(draft: Draft) -> None:
     if table.status != "playing":
         return
     game = table.dealt
-    to_act = table.rules.to_act(game.state)
-    clocks.run_for(draft, to_act)
+    on_the_clock = to_act = table.rules.to_act(game.state)
+    if game.stand_ins:
+        absent = [seat for seat, reason in game.stand_ins.items() if reason == "absent"]
+        if absent and not matches.awaits_a_first_move(table):
+            draft.emit(e.StandInEnded(absent[0]))
+            take_out(draft, absent[0])
+            return
+        on_the_clock = [seat for seat in to_act if seat not in game.stand_ins]
+    clocks.run_for(draft, on_the_clock)
     if not to_act and game.resume_at is None:
         draft.emit(e.IntervalBegan(until=draft.now + table.settings.pause_ms))
-
-
-def _result(table: Table, winners: tuple[int, ...], reason: str) -> Result:
-    game = table.dealt
-    won = equal_shares(table.escrow, winners)
-    return Result(
-        table=table.id,
-        game=table.settings.game,
-        number=game.number,
-        winners=winners,
-        reason=reason,
-        escrow=table.escrow,
-        players=tuple(
-            Entrant(number, seat.player, seat.name, game.paid[number], won.get(number, 0))
-            for number, seat in game.players.items()
-        ),
-        started_at=game.started_at,
-        ended_at=table.at,
-        seed_seq=game.seed_seq,
-        first_seq=game.first_seq,
-        last_seq=table.seq + 1,
-        ranks=_ranks(table, winners) if table.settings.rated and reason != VOIDED else UNSET,
-        tournament=table.match.tournament if table.match else UNSET,
-    )
-
-
-def _ranks(table: Table, winners: tuple[int, ...]) -> dict[str, int] | UnsetType:
-    """Of the people who were dealt in. One who left comes last, even if the hand that they left has won."""
-    ranks = {
-        seat.player: 3 if has_left(table, seat) else 1 if number in winners else 2
-        for number, seat in table.dealt.players.items()
-        if not seat.bot
-    }
-    return ranks if len(ranks) > 1 else UNSET

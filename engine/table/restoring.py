@@ -5,10 +5,9 @@ the entropy behind every commitment, so none of those may be used again.
 """
 
 from engine.messages import Refusal
-from engine.table import commitment_wait, life_cycle, playing
+from engine.table import commitment_wait, life_cycle, play
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.values import VOIDED
 
 
 def restore(draft: Draft, backup_at: int) -> None:
@@ -26,7 +25,7 @@ def restore(draft: Draft, backup_at: int) -> None:
         )
     )
     if is_playing:
-        playing.TablePlay(draft).end((), VOIDED)
+        play.void(draft)
     life_cycle.commit_to_seed(draft, draft.table.games_finished + 1)
     life_cycle.finish_cancelled_deal(draft)
     commitment_wait.begin(draft, commitment_wait.contributors(table), waits_from)

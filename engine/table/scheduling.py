@@ -5,8 +5,9 @@ from typing import Literal
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
 from engine.table import clocks, commitment_wait, hooks, life_cycle, matches, playing
 from engine.table import events as e
-from engine.table.commands import CheckClocks, ConfirmReport, Deal, Settle
+from engine.table.commands import CheckClocks, ConfirmReport, Deal, MoveAsStandIn, Settle
 from engine.table.draft import Draft
+from engine.table.play import voiding_on_fault
 from engine.table.state import Table
 
 _CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()
@@ -21,6 +22,8 @@ def due(table: Table) -> list[Due]:
         dues.append(Due(Lane.CLOCK, at, _CHECK_CLOCKS))
     if table.status == "settling":
         dues.append(Due(Lane.CHORE, table.at, _SETTLE))
+    elif (seat := playing.next_stand_in(table)) is not None:
+        dues.append(Due(Lane.CHORE, table.at + _bot_delay_ms(table, seat), MoveAsStandIn()))
     elif (at := next_deal_at(table)) is not None:
         dues.append(Due(Lane.CHORE, at, _DEAL))
     if table.outbox:
@@ -86,6 +89,13 @@ def deal(draft: Draft) -> None:
         life_cycle.start_game(draft)
 
 
+def move_as_stand_in(draft: Draft) -> None:
+    if (seat := playing.next_stand_in(draft.table)) is None:
+        raise Refusal("nothing_due", "The table has no move to make.")
+    clocks.extend_turns(draft)
+    playing.stand_in(draft, seat)
+
+
 def check_clocks(draft: Draft) -> None:
     """Extends clocks or enforces one. It does one thing only, so no commit depends on a worker's delay."""
     table, reachable_at = draft.table, draft.inputs.reachable_at
@@ -104,7 +114,8 @@ def check_clocks(draft: Draft) -> None:
             _abandon(draft, "unattended")
         return
     if hooks.deadline(table) == deadline:
-        hooks.time_out(draft, playing.TablePlay(draft))
+        with voiding_on_fault(draft) as play:
+            hooks.time_out(draft, play)
         playing.carry_on(draft)
         return
     if table.commitment_wait and commitment_wait.deadline(table) == deadline:

@@ -126,7 +126,7 @@ def sit_in(draft: Draft, seat: Seat) -> None:
 
 
 def leave(draft: Draft, seat: Seat) -> None:
-    if playing.has_left(draft.table, seat):
+    if draft.table.has_left(seat.seat):
         raise Refusal("leaving", "You are leaving this table once the game is settled.")
     if draft.table.is_in_unsettled_game(seat):
         playing.withdraw(draft, seat.seat, "left")

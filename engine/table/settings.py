@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
+from engine.ending import Teams
 from engine.game import AnyGame
 from engine.messages import MAX_ISK, Malformed
 from engine.names import tidy_name
@@ -59,6 +60,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 def entry_fee_of(settings: Settings, game: AnyGame) -> int:
     return game.entry_fee(msgspec.convert(settings.options, game.options))
+
+
+def teams_of(settings: Settings, game: AnyGame) -> Teams:
+    """Which seats play together when the table is full."""
+    return game.teams_of(msgspec.convert(settings.options, game.options), range(settings.seats or 0))
 
 
 def completed(settings: Settings, game: AnyGame) -> Settings:

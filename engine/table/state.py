@@ -4,9 +4,10 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
+from engine.ending import Teams
 from engine.game import AnyGame
 from engine.messages import Status
-from engine.table.events import Closure, Departing, Departure, Standing
+from engine.table.events import Closure, Departing, Departure, StandIn, Standing
 from engine.table.house_rules.values import Book
 from engine.table.settings import Settings, entry_fee_of
 from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat
@@ -63,6 +64,11 @@ class Dealt(Struct, frozen=True, gc=False):
     resume_at: int | None = None
     revealed: tuple[int, ...] = ()
     missed: tuple[int, ...] = ()
+    teams: Teams = ()
+    moved: tuple[int, ...] = ()
+    """The seats that have taken a turn."""
+    stand_ins: dict[int, StandIn] = {}
+    """Why the table makes each of these seats' moves."""
 
 
 class Pause(Struct, frozen=True):
@@ -122,7 +128,7 @@ class Table(Struct, frozen=True, gc=False):
     transfers_dated: bool = False
     """Whether the table has had a `transfers_dated` record. The rules read `dates_transfers` instead."""
     extra_games: int = 0
-    """How many games a restore has voided at a table with `games`."""
+    """How many games a restore has voided, or a match was extended by, at a table with `games`."""
     commitment_wait: CommitmentWait | None = None
 
     @property
@@ -230,6 +236,10 @@ class Table(Struct, frozen=True, gc=False):
     def is_bot(self, player: str) -> bool:
         seat = self.seat_of(player)
         return seat is not None and seat.bot is not None
+
+    def has_left(self, seat: int) -> bool:
+        """Whether the player is out of the game. One who was kicked plays it to its end."""
+        return self.departures.get(seat, "kicked") != "kicked"
 
     def was_dealt_in(self, seat: Seat) -> bool:
         """Whether the latest game's cards at this seat are this sitter's, not a predecessor's."""

@@ -9,6 +9,7 @@ from engine.game import AnyGame, DeckShuffled, Preference
 from engine.messages import Commanded, Event, Private
 from engine.story import (
     Line,
+    Phrase,
     PlayerPart,
     Who,
     cards,
@@ -19,8 +20,8 @@ from engine.story import (
     phrase,
     say,
 )
+from engine.table import escrow, hooks, option_words, registry
 from engine.table import events as e
-from engine.table import hooks, option_words, registry
 from engine.table.settings import Settings
 from engine.table.state import Table
 from engine.table.values import VOIDED, Result, Seat, last_to_add_entropy
@@ -35,6 +36,7 @@ _DEPARTURES: dict[e.Departure, str] = {
     "kicked": "on the order of the host or an operator",
     "closed": "as the table closes",
     "broke": "unable to pay for another game",
+    "expelled": "removed by the operator",
 }
 _CLOSURES: dict[e.Closure, str] = {
     "host": "on the host's order",
@@ -45,6 +47,7 @@ _CLOSURES: dict[e.Closure, str] = {
     "games": "as its last game has been played",
     "match": "as too few are left to finish its match",
     "cancelled": "as its tournament has been cancelled",
+    "fault": "as its game has a fault",
 }
 
 
@@ -69,6 +72,8 @@ def tell(table: Table | None, event: Event) -> Sequence[Line]:
 
     if type(event) not in _TABLE_EVENTS:
         return table.rules.tell(table.dealt.state, event, who)
+    if type(event) is e.GameEnded:
+        return list(_ending(table, event, who))
     line = _told(table, event, who)
     return [line] if line else []
 
@@ -103,8 +108,12 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("detail", "The next deal is due at {}.", moment(until))
         case e.GameSettled(number):
             return say("detail", "Game {} is settled.", number)
-        case e.GameEnded(result):
-            return _ending(table.rules, result, who)
+        case e.GameFaultFound(detail):
+            return say("result", "{}", detail)
+        case e.StandInBegan(seat, "absent"):
+            return say("table", "The table plays for {}, until the others have shown up.", who(seat))
+        case e.StandInBegan(seat):
+            return say("table", "The table plays on for {}.", who(seat))
 
         case e.EscrowPaid(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
@@ -153,6 +162,10 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("table", template, PlayerPart(name, seat), isk(amount))
         case e.MatchForfeited(seat):
             return say("result", "{} forfeits the match.", who(seat))
+        case e.MatchExtended("draw"):
+            return say("result", "The match is drawn, so a deciding game follows.")
+        case e.MatchExtended():
+            return say("result", "The match gets another game, in place of one that was voided.")
         case e.PlayerLeft(seat, _, reason) if table.match:
             return say("table", "{} leaves, {}.", who(seat), _DEPARTURES[reason])
         case e.PlayerSeated(seat, _, name, amount):
@@ -197,7 +210,7 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
         case e.TableClosed(closure):
             return say("table", "The table closes, {}.", _CLOSURES[closure])
 
-        case e.TurnCancelled() | e.IntervalEnded() | e.MatchReported():
+        case e.TurnCancelled() | e.IntervalEnded() | e.MatchReported() | e.StandInEnded():
             return None
         case e.TransferConfirmed() | e.TransfersDated():
             return None
@@ -231,6 +244,10 @@ def _start(event: e.GameStarted) -> Iterator[Line]:
     players = listed(phrase("{} ({})", _named(seat), isk(seat.stack)) for seat in seats)
     game = registry.version(settings.game, event.version)
     yield say("game", "Game {} of {} begins, with {}.", event.number, game.name, players)
+    if teams := game.teams_of(convert(settings.options, game.options), event.players):
+        names = {seat.seat: _named(seat) for seat in seats}
+        sides = (listed(names[seat] for seat in team if seat in names) for team in teams)
+        yield say("game", "The teams are {}.", listed(sides, ", against ", ", against "))
     if event.number > 1:
         yield _terms(game, settings)
     if carried := sum(event.table.carried.values()):
@@ -276,16 +293,34 @@ def _timing(table: Table, player: PlayerPart, seat: int, bank_left_ms: int) -> L
     return say("clock", "{} takes {}, drawing {} from the bank, which has {} left.", player, *times)
 
 
-def _ending(game: AnyGame, result: Result, who: Who) -> Line:
+def _ending(table: Table, ended: e.GameEnded, who: Who) -> Iterator[Line]:
+    result = ended.result
     if result.reason == VOIDED:
-        return say(
-            "result", "An operator voids game {}: nobody wins, and its payments go back.", result.number
-        )
+        is_forced = table.closing == "fault" or "expelled" in table.departures.values()
+        template = "{} voids game {}: nobody wins, and its payments go back."
+        yield say("result", template, "The table" if is_forced else "An operator", result.number)
+        return
+    reason = table.rules.reasons.get(result.reason) or result.reason.replace("_", " ")
+    paid = escrow.payees(result)
+    if paid.keys() - {*result.winners}:
+        verb = "win" if len(result.winners) > 1 else "wins"
+        prize = phrase(", and {} share the Escrow of {}", listed(map(who, paid)), isk(result.escrow))
+    else:
+        verb = "share" if len(result.winners) > 1 else "wins"
+        prize = phrase(" the Escrow of {}", isk(result.escrow)) if result.escrow else ()
     winners = listed(map(who, result.winners)) or "nobody"
-    verb = "share" if len(result.winners) > 1 else "wins"
-    prize = phrase(" the Escrow of {}", isk(result.escrow)) if result.escrow else ()
-    reason = game.reasons.get(result.reason) or result.reason.replace("_", " ")
-    return say("result", "Game {} is over ({}): {} {}{}.", result.number, reason, winners, verb, prize)
+    yield say("result", "Game {} is over ({}): {} {}{}.", result.number, reason, winners, verb, prize)
+    if result.places and (result.scores or (ended.own_places and len(result.players) > 2)):
+        yield say("result", "Places: {}.", listed(_placings(result.places, result, who), "; ", "; "))
+
+
+def _placings(places: dict[str, int], result: Result, who: Who) -> Iterator[Phrase]:
+    """Best first, as in `1. Ann and Cat (140)`."""
+    teams, scores = result.teams or [(one.seat,) for one in result.players], result.scores or {}
+    for team in sorted(teams, key=lambda team: places[str(team[0])]):
+        own = dict.fromkeys(f"{scores[str(seat)]:,}" for seat in team if str(seat) in scores)
+        score = f" ({', '.join(own)})" if own else ""
+        yield phrase("{}. {}{}", places[str(team[0])], listed(map(who, team)), score)
 
 
 def _named(seat: Seat) -> PlayerPart:

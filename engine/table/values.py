@@ -6,10 +6,14 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
+from engine.ending import Teams
 from engine.messages import Fact, Level
 
 VOIDED = "voided"
-"""The reason in the result of a game that an operator or a restore called off."""
+"""The reason in the result of a game that was called off: by an operator, a restore, a ban or a fault."""
+
+LEFT_RANK = 3
+"""In a result's `ranks`, marks a player who left the game."""
 
 
 class Seat(Fact, frozen=True):
@@ -96,7 +100,8 @@ class MatchScore(Fact, frozen=True):
     name: str
     automated: bool = False
     net: int = 0
-    """What they have won less what they have paid, in games that weren't voided."""
+    """What they have won less what they have paid, in games that weren't voided. Under version 3 of the
+    table's rules, that leaves out deciding games, and any Escrow that nobody has won."""
     wins: int = 0
     moved: bool = False
     """Whether they have had a `turn_taken`."""
@@ -104,6 +109,10 @@ class MatchScore(Fact, frozen=True):
     commits: bool = False
     """Whether they are expected to commit to entropy. `entropy_committed` sets it, and `commitments_missed`
     clears it. Never under versions 1 and 2 of the table's rules."""
+    outplaced: int = 0
+    """How many seats they have finished ahead of, over the games with `own_places`, but for deciding ones."""
+    deciders: tuple[int, ...] = ()
+    """Their place in each deciding game."""
 
 
 class Match(Fact, frozen=True):
@@ -117,6 +126,14 @@ class Match(Fact, frozen=True):
     scores: tuple[MatchScore, ...]
     """By seat."""
     reported: bool = False
+    teams: Teams = ()
+    """The seats of each team, in a tournament of teams."""
+    eliminates: int = 0
+    """In a knockout, how many players or teams go out. Only if it was made with `spare_games`."""
+    spare_games: int = 0
+    """How many more times the match may be extended. Never under version 1 of a tournament's rules."""
+    counted: int = 0
+    """How many of its games have ended with `places`. Those beyond its `games` are deciding games."""
 
 
 class Entrant(Struct, frozen=True):
@@ -128,7 +145,7 @@ class Entrant(Struct, frozen=True):
     paid: int
     """ISK that the player put into Escrow during this game."""
     won: int
-    """The player's share of the Escrow. It is 0 for all but winners, and leaves refunds out."""
+    """The player's share of the Escrow. It leaves refunds out."""
 
 
 class Result(Struct, frozen=True):
@@ -143,7 +160,7 @@ class Result(Struct, frozen=True):
     winners: tuple[int, ...]
     """Seats. With none, the Escrow rolls over."""
     reason: str
-    """One of the game's own reasons, or `voided` if an operator or a restore called it off."""
+    """One of the game's own reasons, or `voided` if it was called off."""
     escrow: int
     """All the ISK in Escrow, with what earlier games rolled over."""
     players: tuple[Entrant, ...]
@@ -156,9 +173,17 @@ class Result(Struct, frozen=True):
     last_seq: int
     """Its `game_ended`."""
     ranks: dict[str, int] | UnsetType = UNSET
-    """Only if the game counts for ratings. By player: 1 for a winner, 2 for the rest, 3 for one who left."""
+    """Only for a rated game. By player: 1 for a winner, 2 for the rest, 3 for one who left."""
     tournament: str | UnsetType = UNSET
     """Only at a tournament's table, where the ISK is just for the score."""
+    places: dict[str, int] | UnsetType = UNSET
+    """By seat: a place from 1, equal for a tie. Not if voided, or under table rules 1 and 2."""
+    scores: dict[str, int] | UnsetType = UNSET
+    """By seat, if the game keeps a score."""
+    teams: Teams | UnsetType = UNSET
+    """The seats that played together, if the game has teams."""
+    absent: tuple[int, ...] | UnsetType = UNSET
+    """With `places`: any seats that made no move, and left or timed out. If nobody moved, every seat."""
 
 
 def in_isk(result: Result) -> Result:

@@ -51,6 +51,14 @@ class Ruleset(Struct, frozen=True):
     """How long a locked deal waits for reveals, unless the table's settings say."""
     commitment_wait_ms: int | None = None
     """How long a match's first deal, or the first after a restore, waits for expected commitments."""
+    checks_the_game: bool = False
+    """Whether it refuses a charge, an event or an ending by the game that would break its books."""
+    records_places: bool = False
+    """Whether a result has places, scores, teams, unequal shares and absentees, and a match goes by them."""
+    strips_moves: bool = False
+    """Whether a move reaches the game without its `id` and `turn`, and so equals the one that was listed."""
+    awaits_first_moves: bool = False
+    """Whether a match's game goes on for an absentee, until each of the others has moved or forfeited."""
 
 
 RULESETS = {
@@ -79,6 +87,10 @@ RULESETS[3] = replace(
     takes_open_entropy=False,
     default_reveal_ms=10_000,
     commitment_wait_ms=30_000,
+    checks_the_game=True,
+    records_places=True,
+    strips_moves=True,
+    awaits_first_moves=True,
 )
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
+from engine.ending import Teams
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import clocks, hooks, playing, scheduling
 from engine.table.house_rules.values import Book
-from engine.table.settings import Rematch
+from engine.table.settings import Rematch, teams_of
 from engine.table.state import Table
 from engine.table.values import Result, Seat
 
@@ -82,6 +83,7 @@ class View(Struct, frozen=True):
     closing: bool
     escrow: int
     seats: list[SeatView]
+    teams: Teams | None
     game_number: int
     to_act: list[int]
     deadline: int | None
@@ -127,6 +129,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         closing=table.closing is not None or (table.is_in_last_game and table.status != "closed"),
         escrow=table.escrow,
         seats=[_seat_view(table, seat) for seat in table.seats.values()],
+        teams=_teams(table) if table.rules.teams else None,
         game_number=game.number if game else 0,
         to_act=sorted(game.clocks) if game else [],
         deadline=first[0] if first else None,
@@ -145,6 +148,11 @@ def entry_fee(table: Table) -> int:
     if table.game and table.status == "playing":
         return table.game.entry_fee
     return hooks.at_the_next_deal(table).entry_fee
+
+
+def _teams(table: Table) -> Teams:
+    """Those of the latest game, or before the first, those that a full table would have."""
+    return table.game.teams if table.game else teams_of(table.settings, table.rules)
 
 
 def you(table: Table, viewer: str | None) -> You | None:
@@ -182,7 +190,7 @@ def legal(table: Table, number: int) -> Sequence[Move]:
 
 
 def _open_moves(table: Table, seat: Seat, state: Any) -> Sequence[Move]:
-    if table.status != "playing" or playing.has_left(table, seat):
+    if table.status != "playing" or table.has_left(seat.seat):
         return ()
     return table.rules.legal(state, seat.seat, seat.stack)
 

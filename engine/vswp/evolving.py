@@ -101,7 +101,11 @@ def _into_pot(state: State, seat: int, amount: int) -> State:
 
 
 def _without_players(state: State, gone: tuple[int, ...]) -> State:
-    return replace(state, players=tuple(seat for seat in state.players if seat not in gone))
+    """Of those who go out in one hand, whoever brought more chips to it lasts longer."""
+    paid = {seat: state.hand.paid.get(seat, 0) for seat in gone if seat in state.players}
+    groups = (tuple(seat for seat in paid if paid[seat] == chips) for chips in sorted({*paid.values()}))
+    players = tuple(seat for seat in state.players if seat not in gone)
+    return replace(state, players=players, out=(*state.out, *groups))
 
 
 def _with_hand(state: State, **changes: Any) -> State:

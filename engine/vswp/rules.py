@@ -156,5 +156,12 @@ def _end_game_if_due(play: Play[State]) -> None:
         reason = "agreed"
     else:
         return
-    most = max(state.chips[seat] for seat in state.players)
-    play.end([seat for seat in state.players if state.chips[seat] == most], reason)
+    places = _places(state)
+    play.end([seat for seat in state.players if places[seat] == 1], reason, places, scores=state.chips)
+
+
+def _places(state: State) -> dict[int, int]:
+    """Those still in come first, by their chips. The rest follow, the last to go out first."""
+    merits = {seat: (False, order) for order, level in enumerate(state.out) for seat in level}
+    merits |= {seat: (True, state.chips[seat]) for seat in state.players}
+    return {seat: 1 + sum(other > merit for other in merits.values()) for seat, merit in merits.items()}

@@ -82,6 +82,8 @@ class State(Struct, frozen=True):
     objects: tuple[m.ObjectValued, ...] = ()
     """The latest few. `from_objects` counts the chips of them all."""
     from_objects: int = 0
+    out: tuple[tuple[int, ...], ...] = ()
+    """The seats that have gone out of the game, earliest first. Those in one group are level."""
 
     @property
     def helmets_off(self) -> bool:

@@ -4,6 +4,7 @@ A game is a generator. It is sent each of its own records, and each shuffle and 
 """
 
 from collections import Counter
+from itertools import count
 
 from tests.docs.pages import code
 
@@ -17,6 +18,7 @@ class Deal:
         self.deck = code(f"games/{settings['game']}.md").deck(self.options)
         self.ending = None
         """The winners and the reason, if the game were to end now."""
+        self.is_over, self.places, self.scores = False, {}, {}
         self._spelling = spelling
         self._reader = {"videtwolle": videtwolle, "vidrasso": vidrasso, "vswp": vswp}[settings["game"]](self)
         next(self._reader)
@@ -40,8 +42,8 @@ def lot(among):
     return (yield from expect("lot_drawn", among=among))["drawn"]
 
 
-def take(stock, count):
-    return [stock.pop(0) for _ in range(count)]
+def take(stock, size):
+    return [stock.pop(0) for _ in range(size)]
 
 
 def after(seat, seats, direction="right"):
@@ -80,6 +82,7 @@ def videtwolle(game):
                 assert [(hand["seat"], hand["cards"]) for hand in data["hands"]] == list(hands.items())
                 winner = data["outcome"]["winner"]
                 game.ending = [] if winner is None else [winner], data["outcome"]["reason"]
+                game.is_over = True
 
 
 def vidrasso(game):
@@ -107,21 +110,23 @@ def vidrasso(game):
             case "round_scored":
                 behind, ahead = sorted(data["tallies"], key=lambda tally: tally["score"])
                 if ahead["score"] >= game.options["target"] and ahead["score"] > behind["score"]:
-                    game.ending = [ahead["seat"]], "target_reached"
+                    game.ending, game.is_over = ([ahead["seat"]], "target_reached"), True
             case "match_resigned":
-                game.ending = [opponent[data["seat"]]], "resigned"
+                game.ending, game.is_over = ([opponent[data["seat"]]], "resigned"), True
 
 
 def vswp(game):
     chips, number, direction = dict.fromkeys(game.players, game.options["chips"]), 0, "right"
     button = game.players[(yield from lot(len(game.players)))]
     stock, guards, folded, streets = [], [], set(), []
-    while True:
+    brought, lasted = dict(chips), {}
+    for moment in count():
         type, data = yield
         assert type not in ("deck_shuffled", "pit_dealt", "ante_paid", "bowled", "escrow_funded")
         match type:
             case "hand_began":
                 button, number = after(button, chips, direction)[0] if number else button, number + 1
+                brought = dict(chips)
                 dealing, direction, order = _rotation(button, chips, game.options["rainy"])
                 assert (data["number"], data["button"]) == (number, button)
                 assert (data["direction"], data["order"]) == (direction, order)
@@ -132,8 +137,8 @@ def vswp(game):
                     yield from expect("pit_dealt", seat=seat, secret={"cards": take(stock, 2)})
                 guards, folded, streets = [], set(), [("knuckle", 1), ("flaps", 4), ("pants", 1)]
             case "community_dealt":
-                street, count = streets.pop(0)
-                assert data == {"street": street, "cards": take(stock, count)}
+                street, size = streets.pop(0)
+                assert data == {"street": street, "cards": take(stock, size)}
             case "hands_shown":
                 assert data["on_the_ring"] in (None, stock[-1])
             case "guard_taken":
@@ -148,6 +153,11 @@ def vswp(game):
                 assert (bowled["guard"], bowled["delivery"]) == (guard, deliveries[data["drawn"]])
             case _:
                 _move_chips(chips, type, data)
+        lasted |= {seat: (moment, brought[seat]) for seat in brought.keys() - chips.keys() - lasted.keys()}
+        merits = {seat: (seat in chips, lasted.get(seat) or chips[seat]) for seat in game.players}
+        game.places = {seat: 1 + sum(one > own for one in merits.values()) for seat, own in merits.items()}
+        game.scores = {seat: chips.get(seat, 0) for seat in game.players}
+        game.is_over = len(chips) == 1 or type == "hand_ended"
         winners = [seat for seat in chips if chips[seat] == max(chips.values())]
         at_the_limit = number >= game.options["max_hands"]
         game.ending = (

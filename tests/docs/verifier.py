@@ -313,7 +313,7 @@ class Table:
         self.clocks["idle"] = tuple(restated.pop("idle").values())
         self.standing, self.started, self.lock, self.waits = restated, started, None, {}
         self.banks, self.paid = dict.fromkeys(players, self.settings["bank_ms"]), dict.fromkeys(players, 0)
-        self.deal = Deal(started, self.spelling)
+        self.deal, self.moved = Deal(started, self.spelling), set()
         self.owed = [("seed_committed", {"game": number + 1})]
         self.owed += [("escrow_funded", {"seat": seat, "amount": self.fee}) for seat in players if self.fee]
 
@@ -381,6 +381,7 @@ class Table:
     def turn_taken(self, seat, bank_ms):
         assert not self.has_run_out(seat)
         self.seats[seat]["timeouts"] = 0
+        self.moved.add(seat)
         self.turn_cancelled(seat, bank_ms)
 
     def turn_cancelled(self, seat, bank_ms):
@@ -503,15 +504,17 @@ class Table:
     def carry(self, player, amount):
         self.standing["carried"] = dict(Counter(self.standing["carried"]) + Counter({player: amount}))
 
-    def game_ended(self, result):
-        winners, reason = ([], "voided") if self.command in ("void", "restore") else self.deal.ending
+    def game_ended(self, result, own_places):
+        winners, reason = ([], "voided") if self.is_voided() else self.deal.ending
         escrow = sum(self.started["table"]["carried"].values()) + sum(self.paid.values())
         players = [
             {key: self.seats[seat][key] for key in ("seat", "player", "name")}
             | {"paid": paid, "won": page.won(escrow, winners, seat)}
             for seat, paid in self.paid.items()
         ]
-        assert result == {
+        is_placed = self.standing["version"] >= 3 and reason != "voided"
+        assert own_places == (is_placed and bool(self.deal.places))
+        assert result == (self.places_and_absentees(winners) if is_placed else {}) | {
             "table": self.standing["id"], "game": self.settings["game"], "number": self.started["number"],
             "winners": winners, "reason": reason, "escrow": escrow, "players": players,
             "started_at": self.started["at"], "ended_at": self.at, "seed_seq": self.started["seed_seq"],
@@ -520,6 +523,26 @@ class Table:
         self.standing["last_result"] = result
         self.clocks = {name: clock for name, clock in self.clocks.items() if not isinstance(name, int)}
         self.counts[reason] += 1
+
+    def is_voided(self):
+        gone = {one["seat"]: one["reason"] for one in self.standing["departures"]}
+        expelled = {seat for seat in self.paid if gone.get(seat) == "expelled"}
+        staying = [seat for seat in self.paid if gone.get(seat, "kicked") == "kicked"]
+        if self.command in ("void", "restore") or (expelled and not self.deal.is_over):
+            assert self.command in ("void", "restore") or len(staying) < 2 or self.paused_at
+            return True
+        return bool(expelled & {*self.deal.ending[0]})
+
+    def places_and_absentees(self, winners):
+        places = self.deal.places or {seat: 1 + bool(winners and seat not in winners) for seat in self.paid}
+        gone = {one["seat"] for one in self.standing["departures"] if one["reason"] != "kicked"}
+        gone |= {seat for seat in self.paid if self.seats[seat]["timeouts"] or not self.moved}
+        fields = {
+            "places": {str(seat): place for seat, place in places.items()},
+            "scores": {str(seat): score for seat, score in self.deal.scores.items()},
+            "absent": sorted((gone & self.paid.keys()) - self.moved),
+        }
+        return {name: value for name, value in fields.items() if value}
 
     def settlement(self):
         result = self.standing["last_result"]

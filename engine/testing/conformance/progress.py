@@ -29,8 +29,15 @@ def time_outs_alone_end_a_game_at_no_cost(game: AnyGame, plan: Plan) -> None:
 
 
 def a_leaver_is_never_to_act_again(game: AnyGame, plan: Plan) -> None:
+    # Unrest tends to end a game early, so one session is calm but for a player who leaves a full table.
+    calm = plan._replace(unrest=0, settings={**plan.settings, "seats": game.seats[-1]})
+    _leavers_stay_out(played(game, plan._replace(unrest=max(plan.unrest, 0.2))).commits)
+    _leavers_stay_out(played(game, calm, loses_a_player=True).commits)
+
+
+def _leavers_stay_out(commits: Sequence[Commit]) -> None:
     leavers: set[int] = set()
-    for *_, events, table in played(game, plan._replace(unrest=max(plan.unrest, 0.2))).commits:
+    for *_, events, table in commits:
         leavers |= {event.seat for event in events if type(event) is e.SeatHeld and event.reason != "kicked"}
         if table.status != "playing":
             leavers.clear()

@@ -10,18 +10,19 @@ from hypothesis import strategies as st
 from engine import shuffle
 from engine import table as tables
 from engine.game import AnyGame, Move
-from engine.messages import OPERATOR, Command, Lane, Malformed
+from engine.messages import OPERATOR, SERVICE, Command, GameFault, Lane, Malformed, Refusal
 from engine.table import commands as c
+from engine.table.events import GameFaultFound
 from engine.table.house_rules import commands as b
 from engine.table.state import Lock
 from engine.testing.conformance import declarations
-from engine.testing.driver import Driver
+from engine.testing.driver import Driver, Who
 
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3,
     "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
-    "commit_entropy": 6,
+    "commit_entropy": 6, "expel": 1,
 }  # fmt: skip
 """How often each happens, relative to the others."""
 
@@ -53,20 +54,31 @@ def plans(game: AnyGame) -> st.SearchStrategy[Plan]:
     )
 
 
-def played(game: AnyGame, plan: Plan, *, may_close: bool = True) -> Driver:
-    """A driver that has played the plan."""
+def played(game: AnyGame, plan: Plan, *, may_close: bool = True, loses_a_player: bool = False) -> Driver:
+    """A driver that has played the plan. With `loses_a_player`, someone leaves during the first game."""
     session = _Session(game, plan, may_close)
     try:
-        session.play()
+        session.play(loses_a_player)
     finally:
         note("\n".join(f"{order.by}: {order.command}" for _, order, *_ in session.table.commits if order))
     return session.table
 
 
+class _Watchful(Driver):
+    """Fails on a fault in the game, which a table only refuses or voids."""
+
+    def attempt(self, who: Who, command: Command) -> Refusal | None:
+        refusal = super().attempt(who, command)
+        assert not isinstance(refusal, GameFault), refusal.detail
+        for event in self.commits[-1].events:
+            assert not isinstance(event, GameFaultFound), event.detail
+        return refusal
+
+
 class _Session:
     def __init__(self, game: AnyGame, plan: Plan, may_close: bool) -> None:
         try:
-            self.table = Driver(game.id, seed=plan.seed, **plan.settings)
+            self.table = _Watchful(game.id, seed=plan.seed, **plan.settings)
         except Malformed:
             reject()  # a game may refuse some options in combination
         self.plan = plan
@@ -79,7 +91,7 @@ class _Session:
         every_move = declarations.well_formed_moves(game, declarations.deck(self.table.state))
         self.unlisted = [moves for kind in game.moves if (moves := _unlisted(kind, every_move))]
 
-    def play(self) -> None:
+    def play(self, loses_a_player: bool) -> None:
         for _ in range(self.table.state.size):
             self.newcomer()
             while self.table.state.rules.rule_book and self.random.random() < 1.5 * self.plan.unrest:
@@ -87,6 +99,9 @@ class _Session:
         for _ in range(self.plan.steps):
             if self.table.state.status == "closed":
                 return
+            if loses_a_player and self.table.state.status == "playing" and self.random.random() < 0.5:
+                self.table.attempt(self.random.choice(list(self.table.state.dealt.players)), c.Leave())
+                loses_a_player = False
             self.disturb() if self.random.random() < self.plan.unrest else self.carry_on()
 
     def carry_on(self) -> None:
@@ -139,6 +154,8 @@ class _Session:
                 table.attempt(seat, c.Leave())
             case "kick":
                 self.as_host(c.Kick(seat))
+            case "expel":
+                table.attempt(SERVICE, c.ExpelPlayer(state.seats[seat].player))
             case "sit_out_or_in":
                 table.attempt(seat, c.SitIn() if state.seats[seat].sitting_out else c.SitOut())
             case "top_up":

@@ -9,7 +9,7 @@ from fastapi import Response
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 
-from engine.messages import Forbidden, Malformed, Refusal, UnknownVersion
+from engine.messages import Forbidden, GameFault, Malformed, Refusal, UnknownVersion
 from events.redis.connection import Unavailable
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from services.actions.capacity import NoRoom
@@ -83,6 +83,9 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return 422, code, str(error)
         case Forbidden(code=code):
             return 403, code, str(error)
+        case GameFault(code=code):
+            log.error("game_fault", detail=str(error))
+            return 409, code, str(error)
         case Refusal(code=code):
             return 409, code, str(error)
         case Rejected(status=status, code=code):

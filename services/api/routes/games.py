@@ -34,6 +34,7 @@ class GameOffer(Struct, frozen=True):
     min_seats: int
     max_seats: int
     default_seats: int
+    has_teams: bool
     entry_fee: int
     """With the default options."""
     options: dict[str, Any]
@@ -72,6 +73,7 @@ def _offer(game: AnyGame, bot_stake_cap: int | None) -> GameOffer:
         min_seats=game.seats[0],
         max_seats=game.seats[-1],
         default_seats=game.default_seats,
+        has_teams=game.teams is not None,
         entry_fee=game.entry_fee(game.options()),
         options=options,
         bots=bot_stakes.levels(game),

@@ -186,6 +186,7 @@ ANYTHING = [
     ),
     *(b.ProposeRules({"jokers": True}), b.ProposeRules({"rainy": True}), b.NameDealer("Dealer")),
     *(c.Pause(), c.Resume(), c.Void(), c.Unlist(), c.CheckClocks(), c.Deal(), c.Settle()),
+    *(c.MoveAsStandIn(), c.ExpelPlayer("ann"), c.ExpelPlayer("bob")),
 ]
 SEATED = {"videtwolle": ("ann", "bob", "cat"), "vidrasso": ("ann", "bob"), "vswp": ("ann", "bob", "cat")}
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.messages import GameFault
 from engine.table import registry
 from tests.processes import PATIENCE_S, environment
 
@@ -29,6 +30,8 @@ def codes_in(*paths):
                     found.add((code, status))
                 case ast.Tuple([ast.Constant(status), ast.Constant(code), _]) if path.name == "problems.py":
                     found.add((code, status))
+                case ast.ClassDef("GameFault"):
+                    found.add((GameFault("").code, 409))
                 case ast.ClassDef(name, [ast.Name(base)]) if base in STATUSES:
                     assert name in STATUSES, f"add {name} to STATUSES"
     return found
