@@ -2,6 +2,7 @@
 
 from engine.messages import Command
 from engine.table.commands import ConfirmTransfer, DateTransfers, Restore, Unlist
+from engine.table.settings import PlayerId
 from engine.table.values import MatchScore
 
 
@@ -10,6 +11,8 @@ class Join(Command, frozen=True):
 
     commits: bool = False
     """Whether your client commits to entropy at every table, so that a match's first deal should wait."""
+    partner: PlayerId | None = None
+    """In a game of teams: whom you want on yours. Two who name each other are a team."""
 
 
 class Withdraw(Command, frozen=True):
@@ -17,11 +20,17 @@ class Withdraw(Command, frozen=True):
 
 
 class Start(Command, frozen=True):
-    """Host only: seed the entrants, and pair the first round."""
+    """Host only, and not before `starts_at`: seed the entrants, and pair the first round."""
 
 
 class Cancel(Command, frozen=True):
     """Host or operator: call it off, and refund every entry fee."""
+
+
+class Disqualify(Command, frozen=True):
+    """Operator only: put a player out, with their team. They win nothing, and their prize passes down."""
+
+    player: PlayerId
 
 
 class CheckStart(Command, frozen=True):
@@ -38,6 +47,12 @@ class ConfirmCallOff(Command, frozen=True):
     """Every unfinished table has been told of the cancellation."""
 
 
+class ConfirmDepartures(Command, frozen=True):
+    """The tables of these players have been told that they withdrew, or were disqualified."""
+
+    players: tuple[str, ...]
+
+
 class RecordResult(Command, frozen=True):
     """A table has closed with these scores. `seq` and `hash` name a record of its log from then on."""
 
@@ -47,12 +62,13 @@ class RecordResult(Command, frozen=True):
     scores: tuple[MatchScore, ...]
 
 
-FOR_PEOPLE = (Join, Withdraw, Start, Cancel, Unlist)
+FOR_PEOPLE = (Join, Withdraw, Start, Cancel, Disqualify, Unlist)
 ALL = (
     *FOR_PEOPLE,
     CheckStart,
     ConfirmTables,
     ConfirmCallOff,
+    ConfirmDepartures,
     RecordResult,
     ConfirmTransfer,
     DateTransfers,

@@ -1,7 +1,5 @@
 """Turns a command to a tournament into events, or into a refusal."""
 
-from hashlib import sha256
-
 from msgspec import to_builtins
 
 from engine import shuffle
@@ -12,7 +10,6 @@ from engine.messages import (
     Commanded,
     Decision,
     Due,
-    Event,
     Forbidden,
     Lane,
     Malformed,
@@ -24,10 +21,11 @@ from engine.table import versions as table_versions
 from engine.table.commands import ConfirmTransfer, DateTransfers, Restore, Unlist
 from engine.table.events import TransferConfirmed, TransfersDated
 from engine.table.settings import DAY_MS
-from engine.table.values import Seed, transfer_id
+from engine.table.values import Seed
 from engine.tournament import commands as c
 from engine.tournament import events as e
-from engine.tournament import pairing, standings, versions
+from engine.tournament import rounds, versions
+from engine.tournament.draft import Draft
 from engine.tournament.evolving import evolve
 from engine.tournament.settings import MOST_ENTRANTS, Terms, completed
 from engine.tournament.state import Tournament
@@ -37,26 +35,10 @@ OPEN_FOR_MS = 14 * DAY_MS
 MOST_JOINS = 4 * MOST_ENTRANTS  # a tournament is folded from its first record, so that must be bounded
 
 
-class _Draft:
-    """The events of a decision so far, folded as they are emitted."""
-
-    def __init__(self, state: Tournament) -> None:
-        self.state = state
-        self.events: list[Event] = []
-
-    def emit(self, event: Event) -> None:
-        self.state = evolve(self.state, event)
-        self.events.append(event)
-
-    def new_transfer(self) -> str:
-        state = self.state
-        return transfer_id(state.id, state.at, state.seq + 1, dated=state.dates_transfers)
-
-
 def create(id: str, by: str, terms: Terms, inputs: Inputs) -> Decision[Tournament] | Refusal:
     try:
         game = registry.offered(terms.game)
-        terms = completed(terms, game, inputs.now)
+        terms = completed(terms, game, inputs.now, versions.newest())
     except Refusal as refusal:
         return refusal
     numbers, promise = (
@@ -68,7 +50,7 @@ def create(id: str, by: str, terms: Terms, inputs: Inputs) -> Decision[Tournamen
 
 
 def decide(state: Tournament, order: Order, inputs: Inputs) -> Decision[Tournament] | Refusal:
-    draft, arguments = _Draft(state), to_builtins(order.command)
+    draft, arguments = Draft(state), to_builtins(order.command)
     draft.emit(Commanded(order.by, arguments.pop("type"), max(inputs.now, state.at), arguments, order.funds))
     try:
         if order.by == SERVICE:
@@ -80,12 +62,16 @@ def decide(state: Tournament, order: Order, inputs: Inputs) -> Decision[Tourname
     return Decision(draft.events, draft.state)
 
 
-def check_join(state: Tournament, player: str) -> Refusal | None:
+def check_join(state: Tournament, player: str, partner: str | None) -> Refusal | None:
     """Asked before a wallet is debited, and again when the ISK comes."""
     if state.status != "open":
         return _closed(state)
     if player in state.entrants:
         return Refusal("already_joined", "You are in this tournament already.")
+    if partner is not None and state.shape.size == 1:
+        return Malformed("invalid_request", "This tournament has no teams, so leave out `partner`.")
+    if player in state.barred:
+        return Forbidden("disqualified", "The operator has disqualified you from this tournament.")
     if state.terms.invited is not None and player not in state.terms.invited:
         return Forbidden("not_invited", "This tournament is for invited players only.")
     if len(state.entrants) >= state.terms.max_entrants or state.joins >= MOST_JOINS:
@@ -100,21 +86,24 @@ def due(state: Tournament) -> list[Due]:
     elif state.owes_its_tables:
         done = c.ConfirmCallOff() if state.cancellation else c.ConfirmTables(len(state.rounds))
         dues.append(Due(Lane.CHORE, state.at, done))
+    elif state.departing:
+        dues.append(Due(Lane.CHORE, state.at, c.ConfirmDepartures(state.departing)))
     if state.outbox:
         sent_at = min(sent.sent_at for sent in state.outbox.values())
         dues.append(Due(Lane.TRANSFER, sent_at + TRANSFER_GRACE_MS * (state.status == "open")))
     return dues
 
 
-def _obey(draft: _Draft, order: Order) -> None:
+def _obey(draft: Draft, order: Order) -> None:
     state, player, fee = draft.state, order.by, draft.state.terms.entry_fee
     match order.command:
-        case c.Join(commits) if funds := order.funds:
-            if refusal := check_join(state, player):
+        case c.Join(commits, partner) if funds := order.funds:
+            if refusal := check_join(state, player, partner):
                 draft.emit(e.JoinRejected(player, fee, funds.transfer, refusal.code, refusal.detail))
             else:
                 commits = commits and state.ruleset.expects_commitments
-                draft.emit(e.PlayerJoined(player, funds.name, fee, funds.transfer, funds.automated, commits))
+                entry = player, funds.name, fee, funds.transfer
+                draft.emit(e.PlayerJoined(*entry, funds.automated, commits, partner))
         case c.Withdraw():
             _withdraw(draft, player)
         case c.Start():
@@ -126,10 +115,13 @@ def _obey(draft: _Draft, order: Order) -> None:
                 raise Forbidden(
                     "not_operator", "You play in this tournament, so only the operator can cancel it now."
                 )
-            _cancel(draft, "host" if player == state.host else "operator")
+            _require_unfinished(state)
+            rounds.cancel(draft, "host" if player == state.host else "operator")
+        case c.Disqualify() | Unlist() if player != OPERATOR:
+            raise Forbidden("not_operator", "Only the operator can do that.")
+        case c.Disqualify(entrant):
+            _disqualify(draft, entrant)
         case Unlist():
-            if player != OPERATOR:
-                raise Forbidden("not_operator", "Only the operator can do that.")
             if state.is_unlisted or not state.terms.listed:
                 raise Refusal("no_change", "This tournament isn't listed.")
             draft.emit(e.TournamentUnlisted())
@@ -137,15 +129,15 @@ def _obey(draft: _Draft, order: Order) -> None:
             raise Malformed("unknown_command", f"A player can't send that {other.TYPE} to a tournament.")
 
 
-def _serve(draft: _Draft, order: Order, new_seed: str) -> None:
+def _serve(draft: Draft, order: Order, new_seed: str) -> None:
     state = draft.state
     latest = state.rounds[-1] if state.status == "running" else None
     match order.command:
         case c.CheckStart() if state.status == "open" and state.at >= _closes_at(state):
             if state.terms.starts_at is None:
-                _cancel(draft, "never_started")
-            elif len(state.entrants) < state.rules.seats[0]:
-                _cancel(draft, "too_few")
+                rounds.cancel(draft, "never_started")
+            elif len(state.entrants) < state.shape.fewest_entrants:
+                rounds.cancel(draft, "too_few")
             else:
                 _start(draft)
         case c.ConfirmTables(number) if latest and latest.number == number and not latest.is_open:
@@ -155,7 +147,11 @@ def _serve(draft: _Draft, order: Order, new_seed: str) -> None:
         case c.RecordResult(table) as result if (
             latest and table in latest.pairings and table not in latest.placings
         ):
-            _count(draft, latest.pairings[table], result)
+            if tuple(score.player for score in result.scores) != latest.pairings[table].players:
+                raise Refusal("nothing_due", "Those aren't the players of that table.")
+            rounds.count(draft, latest.pairings[table], result)
+        case c.ConfirmDepartures(players) if players and players == state.departing:
+            draft.emit(e.DeparturesSent(players))
         case ConfirmTransfer(transfer) if transfer in state.outbox:
             draft.emit(TransferConfirmed(transfer))
         case DateTransfers() if state.status in ("open", "running") and not state.dates_transfers:
@@ -180,83 +176,42 @@ def _closes_at(state: Tournament) -> int:
     return state.terms.starts_at or state.created_at + OPEN_FOR_MS
 
 
-def _withdraw(draft: _Draft, player: str) -> None:
-    state = draft.state
+def _require_unfinished(state: Tournament) -> None:
     if state.status not in ("open", "running"):
         raise _closed(state)
+
+
+def _start(draft: Draft) -> None:
+    state = draft.state
+    if state.status != "open":
+        raise _closed(state)
+    if state.ruleset.keeps_start_time and state.at < (state.terms.starts_at or 0):
+        raise Refusal(
+            "start_is_set", "This tournament starts by itself, at the time that its entrants were told."
+        )
+    if len(state.entrants) < (fewest := state.shape.fewest_entrants):
+        raise Refusal("not_enough_players", f"This tournament needs {fewest} entrants.")
+    rounds.start(draft)
+
+
+def _withdraw(draft: Draft, player: str) -> None:
+    state = draft.state
+    _require_unfinished(state)
     if player not in state.entrants or state.entrants[player].out_in:
         raise Refusal("not_joined", "You aren't playing in this tournament.")
     if state.status == "open":
-        draft.emit(e.EntryRefunded(player, state.terms.entry_fee, draft.new_transfer()))
+        draft.refund(player)
     else:
         draft.emit(e.PlayerWithdrew(player))
 
 
-def _cancel(draft: _Draft, reason: e.Cancellation) -> None:
-    if draft.state.status not in ("open", "running"):
-        raise _closed(draft.state)
-    draft.emit(e.TournamentCancelled(reason))
-    for player in draft.state.entrants:
-        draft.emit(e.EntryRefunded(player, draft.state.terms.entry_fee, draft.new_transfer()))
-
-
-def _start(draft: _Draft) -> None:
-    state, count = draft.state, len(draft.state.entrants)
-    if state.status != "open":
-        raise _closed(state)
-    if count < state.rules.seats[0]:
-        raise Refusal("not_enough_players", f"This tournament needs {state.rules.seats[0]} entrants.")
-    if state.seed is None:
-        raise ValueError("no tournament can start without its seed")
-    rounds = state.terms.rounds or pairing.knockout_rounds(
-        count, state.rules.seats[0], state.terms.table_size
-    )
-    draft.emit(e.TournamentStarted(shuffle.shuffled(state.entrants, shuffle.key(state.seed, ()), 0), rounds))
-    _go_on(draft)
-
-
-def _count(draft: _Draft, paired: e.Pairing, result: c.RecordResult) -> None:
-    if tuple(score.player for score in result.scores) != paired.players:
-        raise Refusal("nothing_due", "Those aren't the players of that table.")
-    placings = standings.placings(draft.state, result.scores, paired.eliminates)
-    committers = tuple(score.player for score in result.scores if score.commits)
-    draft.emit(e.MatchDecided(paired.table, placings, committers))
-    for score in result.scores:
-        if score.forfeited and not score.moved and not draft.state.entrants[score.player].withdrawn:
-            draft.emit(e.PlayerWithdrew(score.player, absent=True))
-    if not draft.state.rounds[-1].unfinished:
-        _go_on(draft)
-
-
-def _go_on(draft: _Draft) -> None:
-    """Pairs the next round, or pays the prizes."""
-    state, number = draft.state, len(draft.state.rounds) + 1
-    active, is_swiss = (
-        [one for one in state.entrants.values() if not one.out_in],
-        state.terms.format == "swiss",
-    )
-    if len(active) < state.rules.seats[0] or (is_swiss and number > state.planned_rounds):
-        return _finish(draft)
-    groups = (pairing.swiss if is_swiss else pairing.knockout)(
-        active, state.rules.seats[0], state.terms.table_size
-    )
-    pairings = tuple(
-        e.Pairing(_table_id(state, number, place), tuple(one.player for one in players), eliminates)
-        for place, (players, eliminates) in enumerate(groups)
-    )
-    seated = {player for one in pairings for player in one.players}
-    return draft.emit(
-        e.RoundPaired(number, pairings, tuple(one.player for one in active if one.player not in seated))
-    )
-
-
-def _table_id(state: Tournament, round: int, place: int) -> str:
-    return sha256(f"{state.id}:{round}:{place}".encode()).hexdigest()[:24]
-
-
-def _finish(draft: _Draft) -> None:
-    order = tuple(one.player for one in standings.in_order(draft.state))
-    prizes = dict(zip(order, standings.prizes(draft.state), strict=False))
-    draft.emit(e.TournamentFinished(order))
-    for player in order:
-        draft.emit(e.PrizePaid(player, prizes.get(player, 0), draft.new_transfer()))
+def _disqualify(draft: Draft, player: str) -> None:
+    state = draft.state
+    _require_unfinished(state)
+    if player in state.barred:
+        raise Refusal("no_change", "That player is disqualified already.")
+    if player not in state.entrants:
+        raise Refusal("not_joined", "That player isn't in this tournament.")
+    draft.emit(e.PlayerDisqualified(player))
+    if state.status == "open":
+        draft.refund(player)

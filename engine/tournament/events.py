@@ -7,7 +7,9 @@ from engine.table.events import TransferConfirmed, TransfersDated
 from engine.table.values import Seed
 from engine.tournament.settings import Terms
 
-Cancellation = Literal["host", "operator", "too_few", "never_started"]
+Cancellation = Literal["host", "operator", "too_few", "never_started", "no_winner"]
+Outcome = Literal["won", "drawn", "lost", "walkover", "forfeited", "absent"]
+Separator = Literal["deciding_game", "seed"]
 
 
 class Pairing(Fact, frozen=True):
@@ -18,11 +20,11 @@ class Pairing(Fact, frozen=True):
     players: tuple[str, ...]
     """By seat."""
     eliminates: int = 0
-    """In a knockout, how many of them go out. Any more who forfeit go too."""
+    """In a knockout, how many players or teams go out. Any more who forfeit go too."""
 
 
 class Placing(Fact, frozen=True):
-    """What one player takes from a match."""
+    """What one player takes from a match. In a team, each member takes the same."""
 
     player: str
     points: int
@@ -30,7 +32,13 @@ class Placing(Fact, frozen=True):
     net: int
     eliminated: bool = False
     forfeited: bool = False
-    """At the table, or by withdrawing before the result came."""
+    """At the table, or by a disqualification before the result came; under version 1, by a withdrawal too."""
+    place: int | None = None
+    """From 1, and equal for a tie. This and the next two are never under version 1."""
+    outcome: Outcome | None = None
+    """A `walkover` is a win over rivals who forfeited without playing."""
+    played: bool = False
+    """Whether the whole team moved, or the match was played to its end with no forfeit."""
 
 
 class TournamentCreated(Event, frozen=True):
@@ -64,6 +72,8 @@ class PlayerJoined(Event, frozen=True):
     automated: bool = False
     commits: bool = False
     """Whether the player said that they commit to entropy. Never under version 1."""
+    partner: str | None = None
+    """The id of the player whom they named as their partner."""
 
 
 class JoinRejected(Event, frozen=True):
@@ -77,7 +87,7 @@ class JoinRejected(Event, frozen=True):
 
 
 class EntryRefunded(Event, frozen=True):
-    """An entry fee goes home, as its player withdraws before the start or the tournament is cancelled."""
+    """An entry fee goes home. Before the start, its player is then no longer an entrant."""
 
     player: str
     amount: int
@@ -86,11 +96,23 @@ class EntryRefunded(Event, frozen=True):
 
 
 class PlayerWithdrew(Event, frozen=True):
-    """The player is paired no more, and keeps the place that they have earned."""
+    """The player and their team are paired no more, and keep the place that they have earned."""
 
     player: str
     absent: bool = False
     """Whether that is because they forfeited a match without a move."""
+
+
+class PlayerDisqualified(Event, frozen=True):
+    """The player and their team are paired no more, and come last. Before the start, a refund follows."""
+
+    player: str
+
+
+class DeparturesSent(Event, frozen=True):
+    """The tables of these players have been told that they are out."""
+
+    players: tuple[str, ...]
 
 
 class TournamentStarted(Event, frozen=True):
@@ -100,6 +122,8 @@ class TournamentStarted(Event, frozen=True):
     """The entrants' ids, shuffled by the seed. The first has the best seed."""
     rounds: int
     """How many are planned. Withdrawals can make them fewer."""
+    teams: tuple[tuple[str, ...], ...] = ()
+    """In a tournament of teams: each one's members, best seed first."""
 
 
 class RoundPaired(Event, frozen=True):
@@ -143,10 +167,12 @@ class MatchDecided(Event, frozen=True):
     """Best first."""
     committers: tuple[str, ...] = ()
     """The players whose score has `commits`, by seat. Their next match's first deal waits for them."""
+    decided_by: Separator | None = None
+    """What settled a knockout's match that was drawn after its `games`. Never under version 1."""
 
 
 class TournamentFinished(Event, frozen=True):
-    """The last round is over. A `prize_paid` follows for each entrant."""
+    """The last round is over. A `prize_paid`, or else an `entry_refunded`, follows for each entrant."""
 
     standings: tuple[str, ...]
     """The entrants' ids, best first."""
@@ -165,11 +191,12 @@ class TournamentCancelled(Event, frozen=True):
     """It is called off. An `entry_refunded` follows for each entrant."""
 
     reason: Cancellation
+    """`no_winner` if it ended with nobody who had played and wasn't disqualified."""
 
 
 OWN: tuple[type[Event], ...] = (
     TournamentCreated, PlayerJoined, JoinRejected, EntryRefunded, PlayerWithdrew, TournamentStarted,
     RoundPaired, TablesOpened, MatchDecided, TournamentFinished, PrizePaid, TournamentCancelled,
-    TablesCalledOff, TournamentUnlisted, TournamentRestored,
+    TablesCalledOff, TournamentUnlisted, TournamentRestored, PlayerDisqualified, DeparturesSent,
 )  # fmt: skip
 ALL: tuple[type[Event], ...] = (Commanded, TransferConfirmed, TransfersDated, *OWN)

@@ -19,13 +19,15 @@ def evolve(tournament: Tournament | None, event: Event) -> Tournament:
     if not isinstance(event, e.TournamentCreated):
         raise ValueError(f"a tournament's history can't begin with {event.TYPE}")
     ruleset = versions.ruleset(event.version)
+    rules = registry.version(event.terms.game, event.game_version)
     return Tournament(
         id=event.tournament,
         ruleset=ruleset,
         host=event.by,
         created_at=event.at,
         terms=event.terms,
-        rules=registry.version(event.terms.game, event.game_version),
+        rules=rules,
+        shape=event.terms.shape(rules, ruleset),
         table_version=table_versions.ruleset(event.table_version).version,
         seed=event.secret.seed if event.secret else None,
         seq=1,
@@ -38,8 +40,8 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
     match event:
         case Commanded(at=at):
             return replace(state, at=at)
-        case e.PlayerJoined(player, name, amount, _, automated, commits):
-            entrants = state.entrants | {player: Contender(player, name, automated, commits)}
+        case e.PlayerJoined(player, name, amount, _, automated, commits, partner):
+            entrants = state.entrants | {player: Contender(player, name, automated, commits, partner)}
             return replace(state, entrants=entrants, joins=state.joins + 1, escrow=state.escrow + amount)
         case e.JoinRejected():
             return state
@@ -48,18 +50,26 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
                 state = replace(
                     state, entrants={id: one for id, one in state.entrants.items() if id != player}
                 )
+            else:
+                state = _with(state, player, refunded=True)
             return _sent_home(state, transfer, Payout(player, amount, True, state.at, is_prize=False))
-        case e.PlayerWithdrew(player):
-            return _with(
-                state, player, withdrawn=True, out_in=state.entrants[player].out_in or len(state.rounds)
-            )
-        case e.TournamentStarted(seeding, rounds):
-            seeds = {player: place for place, player in enumerate(seeding, 1)}
-            entrants = {id: replace(one, seed=seeds[id]) for id, one in state.entrants.items()}
-            return replace(state, status="running", entrants=entrants, planned_rounds=rounds)
+        case e.PlayerWithdrew(player, absent):
+            state = _with(state, player, chose_to_go=not absent, absent=absent)
+            return _withdrawn(state, player, tell=state.ruleset.tells_of_withdrawals)
+        case e.PlayerDisqualified(player):
+            state = replace(_with(state, player, disqualified=True), barred=(*state.barred, player))
+            return _withdrawn(state, player, tell=True) if state.rounds else state
+        case e.DeparturesSent():
+            return _with_round(state, departing=())
+        case e.TournamentStarted(seeding, rounds, teams):
+            for seed, team in enumerate(teams or [(player,) for player in seeding], 1):
+                for player in team:
+                    state = _with(state, player, seed=seed, team=team if teams else ())
+            return replace(state, status="running", planned_rounds=rounds)
         case e.RoundPaired(number, pairings, byes):
             for one in (state.entrants[player] for player in byes):
-                state = _with(state, one.player, byes=one.byes + 1, points=one.points + WIN)
+                earned = {"byes": one.byes + 1, "points": one.points + WIN, "survived": one.survived + 1}
+                state = _with(state, one.player, **earned)
             return replace(
                 state, rounds=(*state.rounds, Round(number, {one.table: one for one in pairings}, byes))
             )
@@ -71,7 +81,9 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             return replace(state, is_unlisted=True)
         case e.TournamentRestored(secret=secret):
             return replace(state, seed=secret.seed if secret else None)
-        case e.MatchDecided(table, placings, committers):
+        case e.MatchDecided(table, placings, committers, separator):
+            if separator:
+                state = _with_round(state, separators=state.rounds[-1].separators | {table: separator})
             for placing in placings:
                 state = _placed(state, placing, placings)
                 state = _with(state, placing.player, commits=placing.player in committers)
@@ -95,16 +107,33 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
 
 def _placed(state: Tournament, own: e.Placing, all_at_the_table: tuple[e.Placing, ...]) -> Tournament:
     was = state.entrants[own.player]
+    others = [other for other in all_at_the_table if other.player not in was.members]
+    sides = [other for other in others if state.entrants[other.player].leads_a_side]
+    missed = [other for other in sides if any(one.forfeited and not one.played for one in (own, other))]
     return _with(
         state,
         own.player,
         points=was.points + own.points,
         net=was.net + own.net,
-        opponents=(*was.opponents, *(other.player for other in all_at_the_table if other is not own)),
+        opponents=(*was.opponents, *(other.player for other in others)),
+        faced=(*was.faced, *(other.player for other in sides if other not in missed)),
+        missed=(*was.missed, *(other.player for other in missed)),
+        played=was.played or own.played,
+        survived=was.survived + (not own.eliminated),
+        place_at_table=own.place or 0,
         out_in=len(state.rounds) if own.eliminated else was.out_in,
         eliminated=own.eliminated,
         forfeited=own.forfeited,
     )
+
+
+def _withdrawn(state: Tournament, player: str, tell: bool) -> Tournament:
+    for one in (state.entrants[member] for member in state.entrants[player].members):
+        state = _with(state, one.player, withdrawn=True, out_in=one.out_in or len(state.rounds))
+    latest = state.rounds[-1]
+    if tell and any(player in pairing.players for pairing in latest.unfinished):
+        return _with_round(state, departing=(*latest.departing, player))
+    return state
 
 
 def _sent_home(state: Tournament, transfer: str, payout: Payout) -> Tournament:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from engine.game import AnyGame
@@ -10,6 +10,8 @@ from engine.messages import MAX_INTEGER, Malformed
 from engine.names import tidy_name
 from engine.table import settings as tables
 from engine.table.settings import DAY_MS, LONGEST_TURN_MS, PlayerId
+from engine.tournament import teams
+from engine.tournament.versions import Ruleset
 
 MOST_ENTRANTS = 256
 MOST_ROUNDS = 20
@@ -52,15 +54,27 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
     pause_ms: Annotated[int, Meta(ge=0, le=DAY_MS, description="Time before each game and hand")] = 3_000
     max_timeouts: Annotated[int, Meta(ge=1, le=10, description="This many in a row forfeit a match")] = 3
     seats: (
-        Annotated[int, Meta(ge=2, le=100, description="Default: the fewest that the game takes")] | None
+        Annotated[int, Meta(ge=2, le=100, description="Default: the game's fewest, or with teams its usual")]
+        | None
     ) = None
     games: Annotated[int, Meta(ge=1, le=20, description="How many make a match")] = 1
     rated: bool = False
     options: Annotated[dict[str, Any], Meta(description="Over the game's `short_options`")] = {}
+    extra_games: (
+        Annotated[
+            int, Meta(ge=0, le=20, description="At most, to settle a draw or replace a void. Default: 3")
+        ]
+        | UnsetType
+    ) = UNSET
 
     @property
     def table_size(self) -> int:
         return self.seats or 2
+
+    def shape(self, game: AnyGame, ruleset: Ruleset) -> teams.Shape:
+        if ruleset.has_teams:
+            return teams.shape(game, self.options, self.table_size)
+        return teams.solo(game, self.table_size)
 
     def for_table(self, name: str | None, players: tuple[str, ...]) -> tables.Settings:
         return tables.Settings(
@@ -79,7 +93,7 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
         )
 
 
-def completed(terms: Terms, game: AnyGame, now: int) -> Terms:
+def completed(terms: Terms, game: AnyGame, now: int, ruleset: Ruleset) -> Terms:
     """The terms checked against their game, with the defaults that are known by now spelled out."""
     if terms.prizes and (
         sum(terms.prizes) != 100 or sorted(terms.prizes, reverse=True) != list(terms.prizes)
@@ -89,13 +103,15 @@ def completed(terms: Terms, game: AnyGame, now: int) -> Terms:
         raise Malformed("invalid_request", "A knockout's `rounds` follow from its number of entrants.")
     if terms.starts_at is not None and not now < terms.starts_at <= now + FURTHEST_START_MS:
         raise Malformed("invalid_request", "A start time must be in the future, and within 90 days.")
-    if (
-        min(terms.max_entrants, MOST_ENTRANTS if terms.invited is None else len(set(terms.invited)))
-        < game.seats[0]
-    ):
-        raise Malformed("invalid_request", f"{game.name} needs {game.seats[0]} entrants.")
     terms = replace(
-        terms, seats=terms.seats or game.seats[0], options={**game.short_options, **terms.options}
+        terms,
+        name=tidy_name(terms.name) if terms.name else f"{game.name} {terms.format.title()}",
+        seats=terms.seats or game.paired_seats,
+        options={**game.short_options, **terms.options},
+        extra_games=ruleset.extra_games if terms.extra_games is UNSET else terms.extra_games,
     )
-    name = tidy_name(terms.name) if terms.name else f"{game.name} {terms.format.title()}"
-    return replace(terms, name=name, options=tables.completed(terms.for_table(None, ()), game).options)
+    terms = replace(terms, options=tables.completed(terms.for_table(None, ()), game).options)
+    room = min(terms.max_entrants, MOST_ENTRANTS if terms.invited is None else len(set(terms.invited)))
+    if room < (fewest := terms.shape(game, ruleset).fewest_entrants):
+        raise Malformed("invalid_request", f"{game.name} needs {fewest} entrants.")
+    return terms

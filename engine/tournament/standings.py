@@ -1,60 +1,111 @@
-"""Who is ahead, in a match and in the whole tournament, and what each place is paid."""
+"""Who is ahead in the whole tournament, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
+from engine.tournament.state import DRAW, Contender, Tournament
 
-from engine.table.values import MatchScore
-from engine.tournament.events import Placing
-from engine.tournament.state import DRAW, WIN, Contender, Tournament
+Criterion = Literal[
+    "disqualification", "play", "points", "withdrawal", "tie_break", "round", "forfeit",
+    "place_at_table", "net", "seed",
+]  # fmt: skip
+_Criteria = dict[Criterion, Callable[[Contender], int | tuple[int, ...]]]
+"""What ranks the sides, in order. With each, more is better."""
 
-_USUAL_PRIZES = {2: (100,), 4: (70, 30), 8: (50, 30, 20), 32: (40, 25, 15, 10, 5, 5)}
-"""Percentages, by the fewest entrants for whom they apply."""
+
+class Standing(NamedTuple):
+    side: Contender
+    ahead_by: Criterion | None
+    """What puts this side ahead of the next."""
 
 
-def placings(tournament: Tournament, scores: Sequence[MatchScore], eliminates: int) -> tuple[Placing, ...]:
-    """A match's players, best first. Among equals the better seed comes first, and they share the points."""
+def ranked(state: Tournament) -> list[Standing]:
+    """The sides, best first. Before the start, that is the order in which they joined."""
+    criteria = _criteria(state)
+    merits = {one.player: [measure(one) for measure in criteria.values()] for one in state.sides}
+    sides = sorted(state.sides, key=lambda one: merits[one.player], reverse=True)
 
-    def merit(score: MatchScore) -> tuple[bool, int, int]:
-        return not score.forfeited, score.net, score.wins
+    def ahead_by(one: Contender, following: Contender | None) -> Criterion | None:
+        if following is None:
+            return None
+        compared = zip(criteria, merits[one.player], merits[following.player], strict=True)
+        return next((name for name, own, other in compared if own != other), None)
 
-    counted = (
-        replace(score, forfeited=True) if tournament.entrants[score.player].withdrawn else score
-        for score in scores
+    return [Standing(one, ahead_by(one, following)) for one, following in zip_longest(sides, sides[1:])]
+
+
+def in_order(state: Tournament) -> list[Contender]:
+    """The entrants, best first, with each team's members together."""
+    return [state.entrants[player] for side, _ in ranked(state) for player in side.members]
+
+
+def is_disqualified(state: Tournament, side: Contender) -> bool:
+    return any(state.entrants[player].disqualified for player in side.members)
+
+
+def never_played(state: Tournament, side: Contender) -> bool:
+    """Whether the side has played no match, and can play none now."""
+    is_done = side.out_in is not None or state.status == "finished"
+    return state.ruleset.ranks_by_play and is_done and not side.played
+
+
+def buchholz(state: Tournament, side: Contender) -> int:
+    """The sum of its opponents' points. Unplayed rounds count as in article 16 of FIDE's tie-break rules.
+
+    For each of its own, a side is given a dummy opponent with its own points: at most those of the opponent
+    whom it should have met, or with none, a draw in every round.
+    """
+    if not (state.ruleset.ranks_by_play and state.terms.format == "swiss"):
+        return sum(state.entrants[one].points for one in side.opponents if state.entrants[one].leads_a_side)
+    rounds = len(state.rounds)
+
+    def adjusted(player: str) -> int:
+        """An opponent's points, with a draw for each round after they left."""
+        one = state.entrants[player]
+        return one.points + DRAW * (rounds - (one.out_in or rounds))
+
+    unpaired = side.byes + rounds - (side.out_in or rounds)
+    return (
+        sum(map(adjusted, side.faced))
+        + sum(min(side.points, adjusted(one)) for one in side.missed)
+        + unpaired * (state.shape.most - 1) * min(side.points, DRAW * rounds)
     )
-    by_seed = sorted(counted, key=lambda score: tournament.entrants[score.player].seed)
-    ranked = sorted(by_seed, key=merit, reverse=True)
-    best = [score for score in ranked if merit(score) == merit(ranked[0]) and not score.forfeited]
-    points = WIN if len(best) == 1 else DRAW
-    out = [*ranked[-eliminates:], *(score for score in ranked if score.forfeited)] if eliminates else []
-    return tuple(
-        Placing(score.player, points * (score in best), score.net, score in out, score.forfeited)
-        for score in ranked
-    )
 
 
-def opponents_points(tournament: Tournament, one: Contender) -> int:
-    """Buchholz's tie-break."""
-    return sum(tournament.entrants[opponent].points for opponent in one.opponents)
+def _criteria(state: Tournament) -> _Criteria:
+    by_format = _swiss if state.terms.format == "swiss" else _knockout
+    return {
+        "disqualification": lambda one: not is_disqualified(state, one),
+        "play": lambda one: not never_played(state, one),
+        **by_format(state),
+        "net": lambda one: one.net,
+        "seed": lambda one: -one.seed,
+    }
 
 
-def in_order(tournament: Tournament) -> list[Contender]:
-    """The entrants, best first. Before the start, that is the order in which they joined."""
-
-    def swiss(one: Contender) -> tuple[int, ...]:
-        return one.points, not one.withdrawn, opponents_points(tournament, one), one.net, -one.seed
-
-    def knockout(one: Contender) -> tuple[int, ...]:
-        return one.out_in is None, one.out_in or 0, not one.eliminated, not one.forfeited, one.net, -one.seed
-
-    key = swiss if tournament.terms.format == "swiss" else knockout
-    return sorted(tournament.entrants.values(), key=key, reverse=True)
+def _swiss(state: Tournament) -> _Criteria:
+    return {
+        "points": lambda one: one.points,
+        "withdrawal": lambda one: state.ruleset.ranks_by_play or not one.withdrawn,
+        "tie_break": lambda one: buchholz(state, one),
+    }
 
 
-def prizes(tournament: Tournament) -> list[int]:
-    """ISK by place. Shares for places that nobody holds go to the rest, and odd ISK to the winner."""
-    count = len(tournament.entrants)
-    usual = _USUAL_PRIZES[max(fewest for fewest in _USUAL_PRIZES if fewest <= max(count, 2))]
-    shares, pool = (tournament.terms.prizes or usual)[: max(count, 1)], count * tournament.terms.entry_fee
-    rest = [pool * share // sum(shares) for share in shares[1:]]
-    return [pool - sum(rest), *rest]
+def _knockout(state: Tournament) -> _Criteria:
+    if not state.ruleset.ranks_by_play:
+        return {
+            "round": lambda one: (one.out_in is None, one.out_in or 0, not one.eliminated),
+            "forfeit": lambda one: not one.forfeited,
+        }
+    is_settled = sum(not one.eliminated for one in state.sides) < state.shape.fewest
+
+    def gave_up(one: Contender) -> bool:
+        """To withdraw unbeaten is to forfeit the next round, if there was one to play."""
+        return one.forfeited if one.eliminated else one.withdrawn and not is_settled
+
+    return {
+        "round": lambda one: (one.survived, not (one.eliminated or gave_up(one))),
+        "forfeit": lambda one: not gave_up(one),
+        "place_at_table": lambda one: -one.place_at_table if one.eliminated and not one.forfeited else 0,
+    }

@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engine.ending import Teams
 from engine.game import AnyGame
 from engine.table.values import OutgoingTransfer
-from engine.tournament.events import Cancellation, Pairing, Placing
+from engine.tournament import teams
+from engine.tournament.events import Cancellation, Pairing, Placing, Separator
 from engine.tournament.settings import Terms
 from engine.tournament.versions import Ruleset
 
@@ -16,26 +18,58 @@ WIN, DRAW = 2, 1
 
 
 class Contender(Struct, frozen=True):
-    """An entrant, and how they have done."""
+    """An entrant, and how they have done. A team's members have the same seed and results."""
 
     player: str
     name: str
     automated: bool
     commits: bool = False
     """Whether they are expected to commit to entropy: as they said on joining, or did in their last match."""
+    partner: str | None = None
+    """Whom they named on joining."""
+    team: tuple[str, ...] = ()
+    """Its members, once a tournament of teams has started."""
     seed: int = 0
     """From 1, once the tournament has started."""
     points: int = 0
     net: int = 0
     opponents: tuple[str, ...] = ()
+    """Everyone whom they have been seated against."""
+    faced: tuple[str, ...] = ()
+    """The leaders of the sides that they have played against."""
+    missed: tuple[str, ...] = ()
+    """The leaders of the sides that they were seated against, where either forfeited without playing."""
+    played: bool = False
     byes: int = 0
+    survived: int = 0
+    """How many rounds they have come through."""
+    place_at_table: int = 0
+    """In their latest match."""
     out_in: int | None = None
     """The round in which they were knocked out, or withdrew."""
     eliminated: bool = False
     forfeited: bool = False
     """Their latest match."""
     withdrawn: bool = False
+    """Whether they, or one of their team, chose to go, was absent or was disqualified."""
+    chose_to_go: bool = False
+    absent: bool = False
+    disqualified: bool = False
     prize: int = 0
+    refunded: bool = False
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """The players of their side: their team, or just themselves."""
+        return self.team or (self.player,)
+
+    @property
+    def leads_a_side(self) -> bool:
+        return self.player == self.members[0]
+
+    @property
+    def is_at_fault(self) -> bool:
+        return self.chose_to_go or self.absent or self.disqualified
 
 
 class Payout(OutgoingTransfer, frozen=True):
@@ -51,6 +85,10 @@ class Round(Struct, frozen=True):
     """Whether its tables are known to exist."""
     placings: dict[str, tuple[Placing, ...]] = {}
     """By table, of those that are over."""
+    separators: dict[str, Separator] = {}
+    """By table, of a knockout's matches that were drawn."""
+    departing: tuple[str, ...] = ()
+    """Players who are out, and whose tables have yet to be told."""
 
     @property
     def unfinished(self) -> list[Pairing]:
@@ -66,6 +104,7 @@ class Tournament(Struct, frozen=True):
     created_at: int
     terms: Terms
     rules: AnyGame
+    shape: teams.Shape
     table_version: int
     seed: str | None
     """None for a reader who may not know it."""
@@ -85,6 +124,21 @@ class Tournament(Struct, frozen=True):
     is_called_off: bool = False
     """Whether its last tables have been told of the cancellation."""
     is_unlisted: bool = False
+    barred: tuple[str, ...] = ()
+    """Everyone who has been disqualified."""
+
+    @property
+    def sides(self) -> list[Contender]:
+        """The first member of each team, who stands for it. With no teams, every entrant."""
+        return [one for one in self.entrants.values() if one.leads_a_side]
+
+    @property
+    def departing(self) -> tuple[str, ...]:
+        return self.rounds[-1].departing if self.status == "running" else ()
+
+    def teams_at(self, seats: int) -> Teams:
+        """The seats of each team at a table of this size, in a tournament of teams."""
+        return teams.layout(self.rules, self.terms.options, seats) if self.shape.size > 1 else ()
 
     @property
     def tables(self) -> list[Pairing]:
@@ -95,7 +149,7 @@ class Tournament(Struct, frozen=True):
     def owes_its_tables(self) -> bool:
         """Whether a worker has yet to make those of the latest round, or to call them off."""
         if self.status == "cancelled":
-            return bool(self.rounds) and not self.is_called_off
+            return bool(self.rounds and self.rounds[-1].unfinished) and not self.is_called_off
         return self.status == "running" and not self.rounds[-1].is_open
 
     def table_of(self, player: str | None) -> str | None:

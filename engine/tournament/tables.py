@@ -25,6 +25,9 @@ def opening(tournament: Tournament, round: int, pairing: Pairing, now: int) -> T
         round,
         stack,
         tuple(MatchScore(one.player, one.name, one.automated, commits=one.commits) for one in entrants),
+        teams=tournament.teams_at(len(pairing.players)),
+        eliminates=pairing.eliminates if tournament.terms.extra_games else 0,
+        spare_games=tournament.terms.extra_games or 0,
     )
     numbers = versions.FORMATS[-1], tournament.table_version, rules.version
     return TableCreated(pairing.table, *numbers, SERVICE, CREATE_TABLE, now, settings, match=match)

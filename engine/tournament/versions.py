@@ -3,7 +3,7 @@
 As with a table's rules, each difference is a field of `Ruleset`, and a released entry never changes.
 """
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from engine.messages import UnknownVersion
 
@@ -16,11 +16,31 @@ class Ruleset(Struct, frozen=True):
     """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
     expects_commitments: bool = False
     """Whether it notes who commits to entropy, so that a match's first deal can wait for them."""
+    has_teams: bool = False
+    """Whether a game's teams enter, advance and are paid as teams."""
+    keeps_start_time: bool = False
+    """Whether it is refused a start before its `starts_at`."""
+    extra_games: int | UnsetType = UNSET
+    """How many games a match may add by default, to settle a draw or replace a voided game."""
+    ranks_by_play: bool = False
+    """Whether those who never played come last and unpaid, unplayed rounds count as FIDE has them, and a
+    withdrawal changes no result that was already played."""
+    tells_of_withdrawals: bool = False
+    """Whether a worker sees to it that a withdrawn player leaves their table."""
 
 
 RULESETS = {
     1: Ruleset(version=1),
-    2: Ruleset(version=2, dates_transfers=True, expects_commitments=True),
+    2: Ruleset(
+        version=2,
+        dates_transfers=True,
+        expects_commitments=True,
+        has_teams=True,
+        keeps_start_time=True,
+        extra_games=3,
+        ranks_by_play=True,
+        tells_of_withdrawals=True,
+    ),
 }
 
 

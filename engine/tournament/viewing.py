@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from engine.tournament import standings
-from engine.tournament.events import Cancellation, Placing
+from engine.tournament import prizes, standings
+from engine.tournament.events import Cancellation, Placing, Separator
 from engine.tournament.settings import Format, Terms
+from engine.tournament.standings import Criterion
 from engine.tournament.state import Stage, Tournament
 
 
 class Participant(Struct, frozen=True):
-    """One line of the standings. `prize` is 0 until the end, and `tie_break` is their opponents' points."""
+    """One line of the standings. A team's members are next to each other, and have the same `place`.
+
+    `tie_break` is their opponents' points, and `ahead_by` is what puts them ahead of the next place.
+    `prize` is 0 until the end.
+    """
 
     player: str
     name: str
@@ -24,6 +29,13 @@ class Participant(Struct, frozen=True):
     eliminated: bool
     withdrawn: bool
     prize: int
+    place: int
+    ahead_by: Criterion | None
+    partner: str | None
+    team: Sequence[str] | None
+    absent: bool
+    disqualified: bool
+    refunded: bool
 
 
 class TournamentSummary(Struct, frozen=True):
@@ -42,6 +54,7 @@ class TournamentSummary(Struct, frozen=True):
     created_at: int
     starts_at: int | None
     entrants: int
+    team_size: int
     escrow: int
     prizes: Sequence[int]
     round: int
@@ -67,6 +80,7 @@ class MatchView(Struct, frozen=True):
     table: str
     players: Sequence[str]
     placings: Sequence[Placing]
+    decided_by: Separator | None
 
 
 class RoundView(Struct, frozen=True):
@@ -94,8 +108,9 @@ def summary(state: Tournament, viewer: str | None, head: str, now: int) -> Tourn
         created_at=state.created_at,
         starts_at=terms.starts_at,
         entrants=len(state.entrants),
+        team_size=state.shape.size,
         escrow=state.escrow,
-        prizes=standings.prizes(state),
+        prizes=prizes.by_place(state),
         round=len(state.rounds),
         rounds=len(state.rounds) if state.status == "finished" else state.planned_rounds or terms.rounds,
         cancellation=state.cancellation,
@@ -121,17 +136,28 @@ def participants(state: Tournament) -> list[Participant]:
             bot=one.automated,
             seed=one.seed or None,
             points=one.points,
-            tie_break=standings.opponents_points(state, one),
+            tie_break=standings.buchholz(state, side),
             net=one.net,
             eliminated=one.eliminated,
             withdrawn=one.withdrawn,
             prize=one.prize,
+            place=place,
+            ahead_by=ahead_by,
+            partner=one.partner,
+            team=one.team or None,
+            absent=one.absent,
+            disqualified=one.disqualified,
+            refunded=one.refunded,
         )
-        for one in standings.in_order(state)
+        for place, (side, ahead_by) in enumerate(standings.ranked(state), 1)
+        for one in (state.entrants[player] for player in side.members)
     ]
 
 
 def round_view(state: Tournament, number: int) -> RoundView:
     found = state.rounds[number - 1]
-    matches = [MatchView(id, one.players, found.placings.get(id, ())) for id, one in found.pairings.items()]
+    matches = [
+        MatchView(id, one.players, found.placings.get(id, ()), found.separators.get(id))
+        for id, one in found.pairings.items()
+    ]
     return RoundView(number, found.is_open or not found.unfinished, matches, found.byes)

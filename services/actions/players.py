@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from engine import unicode, wallet
-from engine.messages import OPERATOR, Order, Refusal
+from engine.messages import OPERATOR, Malformed, Order, Refusal
 from engine.names import name_key, player_id, tidy_name
 from engine.table.seating import BOT_NAMES
 from engine.table.settings import DAY_MS
@@ -21,6 +21,7 @@ from events.store.pacing import pace
 from services.actions import accounts, capacity, credentials, orders, sessions
 from services.actions.credentials import Client, Login
 from services.commit import usage
+from services.commit.loading import NotFound
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.projections import lookalikes, names
@@ -53,6 +54,20 @@ async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and gives their wallet and the only copy of their token."""
     token = sessions.new_token(_name_and_id(typed_name)[1])
     return await _create(context, typed_name, token), token
+
+
+async def require_partner(context: Context, player: str, partner: str) -> None:
+    """Refuses an id that names no other person, such as a name that was given in its place."""
+    if partner == player:
+        raise Malformed("invalid_request", "You can't be your own partner.")
+    with suppress(NotFound):
+        if (
+            partner.isalnum()
+            and partner.isascii()
+            and not (await context.wallets.read(partner)).state.sponsor
+        ):
+            return
+    raise NotFound("There is no such player. Give your partner's id.")
 
 
 async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:

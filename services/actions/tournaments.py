@@ -15,7 +15,7 @@ from engine.tournament.settings import Terms, completed
 from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from events.store.shard_clock import ClockReading
-from services.actions import capacity, orders, tables, transfers
+from services.actions import capacity, orders, players, tables, transfers
 from services.commit import usage
 from services.commit.committer import Committed
 from services.commit.loading import NotFound
@@ -53,9 +53,10 @@ async def find_repeat(
         found = await context.tournaments.read(tables.private_id(host, f"tournament:{key}"))
     except NotFound:
         return None
+    made = found.state
     if (
-        terms.game != found.state.terms.game
-        or completed(terms, found.state.rules, found.state.created_at) != found.state.terms
+        terms.game != made.terms.game
+        or completed(terms, made.rules, made.created_at, made.ruleset) != made.terms
     ):
         raise Refusal("id_reused", "You have already used that key for another tournament.")
     return found
@@ -72,7 +73,7 @@ async def submit(context: Context, id: str, player: Wallet, command: Command) ->
     if isinstance(opening := committed.events[0], Commanded) and opening.command != command.TYPE:
         raise Refusal("id_reused", "You have already used that id for something else.")
     if isinstance(command, Withdraw):
-        with suppress(Refusal, *transfers.LEFT_TO_A_WORKER):  # or the table's clock sees to it
+        with suppress(Refusal, *transfers.LEFT_TO_A_WORKER):  # so that the reply shows it done
             await _see_out(context, committed.after.state, player)
     return committed.after
 
@@ -92,12 +93,14 @@ async def _see_out(context: Context, state: Tournament, player: Wallet) -> None:
 async def _join(context: Context, id: str, player: Wallet, command: Join) -> StateAt[Tournament]:
     state = (await context.tournaments.read(id)).state
     transfer = tables.private_id(player, command.id and f"entry:{id}:{command.id}")
-    join = Join(command.commits)  # without its id, since a tournament's log is all public
+    join = replace(command, id=None, turn=None)  # since a tournament's log is all public
+    if command.partner is not None:
+        await players.require_partner(context, player.id, command.partner)
     send = SendBuyIn(transfer, id, state.terms.entry_fee, to_builtins(join), takes_seat=True, tournament=True)
 
     def debit(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
         # Asking the tournament first keeps an ordinary refusal out of both logs.
-        if refusal := check_join(state, player.id):
+        if refusal := check_join(state, player.id, command.partner):
             return refusal
         if len(latest.tournaments) >= MOST_ENTERED:
             return Refusal("too_many_entries", f"You are in {MOST_ENTERED} tournaments already.")

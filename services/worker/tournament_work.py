@@ -5,7 +5,7 @@ from contextlib import suppress
 from engine import tournament
 from engine.messages import SERVICE, Command, Lane, Order, Refusal
 from engine.table import Table, deciding
-from engine.table.commands import CallOff, ConfirmReport, Leave
+from engine.table.commands import CallOff, ConfirmReport, ExpelPlayer, Leave
 from engine.tournament import Tournament, tables
 from engine.tournament.commands import RecordResult
 from engine.tournament.events import Pairing
@@ -20,11 +20,12 @@ from services.runtime.batches import all_of
 async def start_and_open_tables(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
     for due in tournament.due(found.state):
         if due.lane is Lane.CHORE and due.command:
+            omissions = Omissions(context.database)
             if found.state.owes_its_tables:
-                omissions = Omissions(context.database)
                 await _open_tables(context, found.state, omissions)
+            if found.state.owes_its_tables or found.state.departing:
                 await _bring_tables_up_to_date(context, stream.id, omissions)
-                omissions.raise_if_any()  # the other tables play, and this work stays due for the rest
+            omissions.raise_if_any()  # the other tables play, and this work stays due for the rest
             await _order(context, stream.id, due.command)
     await context.tournaments.reschedule(stream.id, found)
 
@@ -62,11 +63,13 @@ async def _open_tables(context: Context, state: Tournament, omissions: Omissions
 
 
 async def _bring_tables_up_to_date(context: Context, id: str, omissions: Omissions) -> None:
-    """Tells them of a cancellation, and of any withdrawal that came while they didn't exist."""
+    """Tells them of a cancellation, or of their players who have withdrawn or been disqualified."""
     state = (await context.tournaments.read(id)).state
 
     async def tell(pairing: Pairing) -> None:
-        leaving = [Order(player, Leave()) for player in pairing.players if state.entrants[player].withdrawn]
+        seated = [state.entrants[player] for player in pairing.players]
+        leaving = [Order(SERVICE, ExpelPlayer(one.player)) for one in seated if one.disqualified]
+        leaving += [Order(one.player, Leave()) for one in seated if one.chose_to_go]
         for order in [Order(SERVICE, CallOff())] if state.cancellation else leaving:
             with omissions, suppress(Refusal):  # it has been told
                 await orders.to_table(context, pairing.table, order)

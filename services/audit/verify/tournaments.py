@@ -141,7 +141,8 @@ class _OwnLog:
         state = tournament.evolve(None, created)
         try:
             # An option that was added to the game since isn't in the log, and rightly so.
-            terms = replace(completed(created.terms, state.rules, record.at), options=created.terms.options)
+            terms = completed(created.terms, state.rules, record.at, state.ruleset)
+            terms = replace(terms, options=created.terms.options)
         except Refusal as refusal:
             return refusal
         return Decision([replace(created, terms=terms, secret=created.secret or Seed(""))], state)

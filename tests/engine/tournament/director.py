@@ -100,7 +100,10 @@ class Director:
             best = winner([self.seed_of(player) for player in pairing.players])
             self.report(
                 pairing.table,
-                (MatchScore(one, one, net=int(self.seed_of(one) == best)) for one in pairing.players),
+                (
+                    MatchScore(one, one, net=int(self.seed_of(one) == best), moved=True)
+                    for one in pairing.players
+                ),
             )
         return self
 

@@ -58,7 +58,8 @@ def test_one_who_withdraws_is_paired_no_more_and_the_last_one_left_wins(format):
     for one in cup.order[1:]:
         cup.refusal(one.player, c.Withdraw())
     cup.decide_round()
-    assert (cup.state.status, len(cup.state.rounds), cup.order[0].player) == ("finished", 2, stays)
+    assert (cup.state.status, cup.order[0].player) == ("finished", stays)
+    assert not any(later.pairings for later in cup.state.rounds[2:])
 
 
 def test_cancelling_refunds_everyone_even_those_who_are_out():

@@ -9,6 +9,7 @@ from engine.table import events as e
 from engine.tournament.commands import Withdraw
 from engine.tournament.events import PlayerWithdrew
 from engine.videtwolle.messages import Ready
+from tests.engine.rules import under_rules
 from tests.engine.tournament.director import Director
 
 
@@ -54,11 +55,11 @@ def test_a_no_show_forfeits_at_their_first_time_out_and_is_paired_no_more(game):
 
 @pytest.mark.parametrize("format", ["knockout", "swiss"])
 @pytest.mark.parametrize("game", ["videtwolle", "vidrasso", "vswp"])
-def test_it_ends_and_pays_though_nobody_comes(game, format):
+def test_it_ends_and_refunds_every_fee_if_nobody_comes(game, format):
     cup = Director(8, game=game, format=format, entry_fee=10).start()
     while cup.state.status == "running":
         cup.play_round(absent=list(cup.state.entrants))
-    assert sum(one.prize for one in cup.order) == 80
+    assert [(one.prize, one.refunded) for one in cup.order] == [(0, True)] * 8
 
 
 def test_leaving_before_the_deal_forfeits_and_closes_the_table():
@@ -121,8 +122,9 @@ def test_a_table_that_is_called_off_closes_and_rates_no_unfinished_game(stage):
     assert sum(bool(ended.result.ranks) for ended in table.events(e.GameEnded)) == (stage == "settling")
 
 
-def test_one_who_has_withdrawn_loses_the_match_though_they_play_on_and_win_it():
-    cup = Director(2).start()
+def test_under_the_first_rules_one_who_has_withdrawn_loses_a_match_that_they_go_on_to_win():
+    with under_rules(2):
+        cup = Director(2).start()
     gone = cup.pairings[0].players[0]
     cup.send(gone, Withdraw()).decide_round(winner=lambda seeds: cup.seed_of(gone))
     assert cup.order[-1].player == gone

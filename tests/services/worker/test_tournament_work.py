@@ -9,7 +9,7 @@ import pytest
 from engine.messages import OPERATOR, Lane, Order
 from engine.table.commands import Unlist
 from engine.table.events import TableCreated
-from engine.tournament import standings
+from engine.tournament import prizes
 from engine.tournament.commands import Cancel, Join, Start, Withdraw
 from engine.tournament.settings import Terms
 from services.actions import orders, tournaments
@@ -52,9 +52,9 @@ async def cup(cluster):
     return await Cup().start(cluster)
 
 
-async def test_a_withdrawal_before_the_table_exists_concedes_the_match(cup):
+async def test_a_withdrawal_before_the_table_exists_closes_it_and_nobody_is_paid_for_not_playing(cup):
     await cup.send(cup.players[0], Withdraw())
-    assert await cup.work() == [-100, 100]
+    assert await cup.work() == [0, 0]
 
 
 async def test_a_cancellation_before_the_table_exists_leaves_it_closed(cup):
@@ -70,10 +70,10 @@ async def test_only_the_operator_unlists_one(cup, cluster):
     assert (await listing.page(context, ["running"], "", 9)).items == []
 
 
-@pytest.mark.parametrize(("prizes", "faults"), [([200], 0), ([150, 50], 1)])
-async def test_audit_decides_it_afresh(cup, redis_url, prizes, faults):
+@pytest.mark.parametrize(("pays_absentees", "faults"), [(False, 0), (True, 1)])
+async def test_audit_decides_it_afresh(cup, redis_url, pays_absentees, faults):
     await cup.send(cup.players[0], Withdraw())
-    with patch.object(standings, "prizes", lambda state: prizes):
+    with patch.object(prizes, "can_be_paid", lambda state, side: pays_absentees):
         await cup.work()
     report = json.loads(croupier("audit", "--redis-url", redis_url, "--json", "--jobs", 1).stdout)
     assert (report["tables"], report["tournaments"], report["unreadable"]) == (1, 1, [])

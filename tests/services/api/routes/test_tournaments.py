@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_the_feed_asks_for_each_commitment_and_reveal_that_a_match_waits_for(any
 def test_a_knockout_pays_its_prizes_and_nothing_else_and_verifies_from_one_file(anyone, other_node, tmp_path):
     players = [anyone.register(), anyone.register(), *(anyone.via(other_node).register() for _ in range(2))]
     host, before = players[0], players[0].balance
-    cup = create(host, name="Friday <b>", games=2)
+    cup = create(host, name="Friday <b>", games=2, extra_games=0)
     assert [send(player, cup, "join")["escrow"] for player in players] == [100, 200, 300, 400]
     assert cup.endswith(anyone.get("/v1/tournaments", status="open")["items"][0]["id"])
     with players[3].feed() as feed:
@@ -120,9 +121,11 @@ def test_withdrawing_in_a_round_concedes_it_at_once(ann, bob):
         send(player, cup, command)
     eventually(lambda: ann.get(cup)["table"], "the table")
     send(ann, cup, "withdraw")
-    assert [(one["player"], one["prize"]) for one in play_out(cup, [bob])["standings"]] == [
-        (bob.id, 200),
-        (ann.id, 0),
+    eventually(lambda: ann.get(cup)["cancellation"] == "no_winner", "it to end with no game played")
+    [match] = ann.get(f"{cup}/rounds/1")["matches"]
+    assert [(one["player"], one["outcome"]) for one in match["placings"]] == [
+        (bob.id, "walkover"),
+        (ann.id, "forfeited"),
     ]
 
 
@@ -131,8 +134,8 @@ def test_it_starts_at_its_time_and_ends_though_nobody_plays(ann, bob):
     cup = create(ann, starts_at=soon, turn_ms=100, bank_ms=0)
     for player in (ann, bob):
         send(player, cup, "join")
-    eventually(lambda: ann.get(cup)["status"] == "finished", "the time-outs to decide it")
-    assert ann.get(cup)["standings"][0]["prize"] == 200
+    eventually(lambda: ann.get(cup)["cancellation"] == "no_winner", "the time-outs to end it")
+    assert [(one["absent"], one["refunded"]) for one in ann.get(cup)["standings"]] == [(True, True)] * 2
 
 
 @pytest.mark.parametrize("terms", [{"starts_at": "soon"}, {"format": "league"}, {"max_entrants": 257}])
@@ -150,13 +153,14 @@ def test_two_who_seek_on_different_nodes_play_and_are_rated(ann, bob, other_node
         assert [player.post("/v1/me/seek", wish)["rating"] for player in (ann, bob)] == [1500, 1500]
         table = feed.until("feed", lambda frame: frame["seek"] and frame["seek"]["table"])["seek"]["table"]
     assert (bob.get("/v1/me/seek")["table"], bob.wait_for(table, status="playing")["rated"]) == (table, True)
-    ann.send(table, "leave")
-    if bob.view(table)["you"]["legal"]:
-        bob.send(table, "ready")
-    eventually(lambda: ratings(ann), "the game to be rated")
-    [lost], [won] = ratings(ann), ratings(bob)
-    assert (lost["losses"], won["wins"], won["provisional"]) == (1, 1, True)
-    assert lost["rating"] < 1500 < won["rating"] == won["history"][-1]["rating"]
+    ann.send(table, "ready")
+    result = bob.send(table, "ready")["last_result"]
+    winners = [result["players"][seat]["player"] for seat in result["winners"]]
+    for player in ann, bob:
+        [own] = eventually(partial(ratings, player), "the game to be rated")
+        expected = (1579, 1) if player.id in winners else (1421, 0) if winners else (1500, 0)
+        assert (own["rating"], own["wins"], own["provisional"]) == (*expected, True)
+        assert own["history"][-1]["rating"] == own["rating"]
     assert bob.id not in [one["player"] for one in bob.items("/v1/leaderboard", game=GAME)]
 
 

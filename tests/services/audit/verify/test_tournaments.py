@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from engine.messages import SERVICE, Decision
 from engine.table.commands import CallOff
 from engine.tournament import commands as c
-from engine.tournament import pairing, standings, tables
+from engine.tournament import pairing, prizes, tables
 from events.log import export_format
 from events.log.export_reader import read_logs
 from events.log.record import GENESIS
@@ -130,7 +130,7 @@ def test_it_says_how_many_deals_the_service_could_have_chosen():
 
 
 def test_a_wrong_prize():
-    with patch.object(standings, "prizes", lambda state: [300, 200]):
+    with patch.object(prizes, "by_place", lambda state: [300, 200]):
         cup = held()
     kind, reason = fault(logs_of(cup))
     assert (kind, "has 300 for amount, where the rules give 350" in reason) == ("prize_paid", True)

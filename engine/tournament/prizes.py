@@ -1,0 +1,38 @@
+"""Where the entry fees go."""
+
+from engine.ending import divided
+from engine.tournament import standings
+from engine.tournament.state import Contender, Tournament
+
+_USUAL_PRIZES = {2: (100,), 4: (70, 30), 8: (50, 30, 20), 32: (40, 25, 15, 10, 5, 5)}
+"""Percentages, by the fewest sides for which they apply."""
+
+
+def can_be_paid(state: Tournament, side: Contender) -> bool:
+    return not (standings.is_disqualified(state, side) or standings.never_played(state, side))
+
+
+def refunded(state: Tournament) -> list[str]:
+    """Those who can win nothing through no fault of their own: they had no game, or lost their partner."""
+    unpaid = (player for side in state.sides if not can_be_paid(state, side) for player in side.members)
+    return [player for player in unpaid if not state.entrants[player].is_at_fault]
+
+
+def by_place(state: Tournament) -> list[int]:
+    """ISK for each side. Shares for places that nobody holds go to the rest, and odd ISK to the winner."""
+    count = len(state.entrants) // state.shape.size
+    payable = count - sum(not can_be_paid(state, side) for side in state.sides)
+    usual = _USUAL_PRIZES[max(fewest for fewest in _USUAL_PRIZES if fewest <= max(count, 2))]
+    shares = (state.terms.prizes or usual)[: max(payable, 1)]
+    pool = (count * state.shape.size - len(refunded(state))) * state.terms.entry_fee
+    rest = [pool * share // sum(shares) for share in shares[1:]]
+    return [pool - sum(rest), *rest]
+
+
+def by_player(state: Tournament) -> dict[str, int]:
+    """A team shares its prize equally."""
+    prizes: dict[str, int] = {}
+    for (side, _), prize in zip(standings.ranked(state), by_place(state), strict=False):
+        parts = divided(prize, dict.fromkeys(range(len(side.members)), 1))
+        prizes |= dict(zip(side.members, parts.values(), strict=True))
+    return prizes

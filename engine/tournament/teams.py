@@ -1,0 +1,60 @@
+"""A tournament of teams: their size, and how they are made up.
+
+Pairing and ranking deal in **sides**. A side is a team, or a player in a game with no teams.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+
+from engine import partners
+from engine.ending import Teams
+from engine.game import AnyGame
+
+
+class Shape(NamedTuple):
+    """How many players make a side, and the fewest and most sides at one table."""
+
+    size: int
+    fewest: int
+    most: int
+
+    @property
+    def fewest_entrants(self) -> int:
+        return self.size * self.fewest
+
+
+def solo(game: AnyGame, seats: int) -> Shape:
+    return Shape(1, game.seats[0], seats)
+
+
+def shape(game: AnyGame, options: dict[str, object], seats: int) -> Shape:
+    """Teams enter as teams if they are all of one size. Otherwise, as in one against three, players do."""
+    sizes = {len(team) for team in layout(game, options, seats)}
+    if len(sizes) != 1 or (size := min(sizes)) == 1:
+        return solo(game, seats)
+
+    def can_seat(sides: int) -> bool:
+        count = sides * size
+        return count in game.seats and [*map(len, layout(game, options, count))] == [size] * sides
+
+    fewest = most = seats // size
+    while can_seat(fewest - 1):
+        fewest -= 1
+    return Shape(size, fewest, most)
+
+
+def layout(game: AnyGame, options: dict[str, object], seats: int) -> Teams:
+    return game.teams_of(msgspec.convert(options, game.options), range(seats))
+
+
+def left_over(named: partners.Named, size: int) -> list[str]:
+    """Those for whom there is no team: the last to join, of those with no partner."""
+    return partners.partners_first(named)[len(named) // size * size :]
+
+
+def formed(named: partners.Named, size: int) -> tuple[tuple[str, ...], ...]:
+    """`named` is in the order of the draw. A team is seeded as its first member was drawn."""
+    drawn = {player: place for place, player in enumerate(named)}
+    teams = partners.into_teams(named, [size] * (len(named) // size))
+    return tuple(map(tuple, sorted(teams, key=lambda team: drawn[team[0]])))
