@@ -5,8 +5,13 @@ Index `rated` has a member `ENDED_AT:TABLE:SEQ` for each, where SEQ is its `game
 
 import asyncio
 
+from msgspec import json
+from msgspec.structs import replace
+
 from engine.table import Table
-from engine.table.values import Result
+from engine.table.events import TurnTaken, TurnTimedOut
+from engine.table.results import absentees
+from engine.table.values import LEFT_RANK, Result
 from events.redis.database import Database
 from events.redis.keys import SHARDS
 from events.store import indexes
@@ -43,7 +48,23 @@ async def count_through(database: Database, member: str) -> int:
 
 async def result_of(reader: StreamReader, member: str) -> Result:
     _, table, seq = member.split(":")
-    return await results.recorded_at(reader, table, int(seq))
+    result = await results.recorded_at(reader, table, int(seq))
+    return result if result.places else replace(result, absent=await _absentees(reader, result))
+
+
+async def _absentees(reader: StreamReader, result: Result) -> tuple[int, ...]:
+    """Reads the game's records, since a result under table rules 1 and 2 doesn't say who was absent."""
+    seats, ranks = [one.seat for one in result.players], result.ranks or {}
+    moved: set[int] = set()
+    gone = {one.seat for one in result.players if ranks.get(one.player) == LEFT_RANK}
+    async for stored in reader.records(TABLES.stream(result.table), result.first_seq, result.last_seq):
+        if stored.public.type == TurnTimedOut.TYPE:
+            gone.add(json.decode(stored.public.data, type=TurnTimedOut).seat)
+        elif stored.public.type == TurnTaken.TYPE:
+            moved.add(json.decode(stored.public.data, type=TurnTaken).seat)
+            if len(moved) == len(seats):
+                break
+    return absentees(seats, moved, gone)
 
 
 def _changes(before: Table | None, after: Table) -> Changes:

@@ -1,4 +1,4 @@
-"""Each player's rating at each game, by OpenSkill's Plackett-Luce model.
+"""Each player's rating at each game, as `rating_model` works it out.
 
 Unlike other projections it depends on the order of games in all shards. So commits only note each game in
 `rated_games`, and workers rate them from a checkpoint.
@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from secrets import token_hex
-from typing import Literal
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -18,17 +17,14 @@ from events.redis.database import Database
 from events.store import ratings as store
 from events.store.ratings import Stored, Subject
 from events.store.reader import StreamReader
-from services.projections import rated_games
+from services.projections import rated_games, rating_model
+from services.projections.rating_model import FIRST_MU, FIRST_SIGMA, Estimate
 from services.runtime.batches import all_of, batched
 
-FEWEST_GAMES = 5
-"""For a place on the leaderboard."""
 POINTS_KEPT = 100
 
 _BATCH = 200
 _HELD = "held:"  # sorts after every game
-_FIRST_MU, _FIRST_SIGMA = 25.0, 25 / 3
-_FIRST_RATING, _RATING_PER_MU = 1500, 30
 
 
 class RatingPoint(Struct, frozen=True, array_like=True):
@@ -39,8 +35,8 @@ class RatingPoint(Struct, frozen=True, array_like=True):
 class Skill(Struct, frozen=True, array_like=True):
     """A player's record at one game."""
 
-    mu: float = _FIRST_MU
-    sigma: float = _FIRST_SIGMA
+    mu: float = FIRST_MU
+    sigma: float = FIRST_SIGMA
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -51,13 +47,18 @@ class Skill(Struct, frozen=True, array_like=True):
         return self.wins + self.draws + self.losses
 
     @property
-    def rating(self) -> int:
-        return _shown(self.mu)
+    def estimate(self) -> Estimate:
+        return Estimate(self.mu, self.sigma, self.games)
 
 
 class _Checkpoint(Struct, frozen=True, array_like=True):
     last: str = ""
     count: int = 0
+    model: int = 1
+    """The version of the model by which the games so far were rated."""
+
+
+_START = _Checkpoint(model=rating_model.VERSION)
 
 
 async def skills(database: Database, subjects: list[Subject]) -> dict[Subject, Skill]:
@@ -78,28 +79,32 @@ async def advance(database: Database, reader: StreamReader) -> bool:
     known = await skills(database, list({subject for game in games for subject in _subjects(game)}))
     for game in games:
         known |= after_game(game, known)
-    reached = json.encode(_Checkpoint(members[-1], checkpoint.count + len(members)))
-    await store.write(database, saved, reached, {subject: _stored(skill) for subject, skill in known.items()})
+    reached = json.encode(replace(checkpoint, last=members[-1], count=checkpoint.count + len(members)))
+    await store.write(
+        database, saved, reached, {one: _stored(skill) for one, skill in known.items() if skill.games}
+    )
     return True
 
 
 async def is_in_step(database: Database) -> bool:
-    """False if games before the checkpoint have been lost or found, as after a failover or a restore."""
+    """False if the model has changed, or games before the checkpoint have been lost or found."""
     checkpoint = _checkpoint(await store.checkpoint(database))
+    if checkpoint.model != rating_model.VERSION:
+        return False
     return await rated_games.count_through(database, checkpoint.last) == checkpoint.count
 
 
 async def recompute(database: Database, reader: StreamReader) -> int:
     """Rates every game afresh, and mends what is stored otherwise. Gives how many entries that took."""
     known: dict[Subject, Skill] = {}
-    reached, wrong, found = _Checkpoint(), set[Subject](), None
+    reached, wrong, found = _START, set[Subject](), None
     while True:
         saved = await store.checkpoint(database)
         found = await store.everything(database) if found is None else found
         while members := await rated_games.after(database, reached.last, _BATCH):
             for game in await all_of(members, partial(rated_games.result_of, reader)):
                 known |= after_game(game, known)
-            reached = _Checkpoint(members[-1], reached.count + len(members))
+            reached = replace(reached, last=members[-1], count=reached.count + len(members))
         # A worker may since have built on an entry that was wrong, so that stays to be written.
         wrong |= {
             one
@@ -113,42 +118,34 @@ async def recompute(database: Database, reader: StreamReader) -> int:
 
 
 def after_game(game: Result, known: Mapping[Subject, Skill]) -> dict[Subject, Skill]:
-    """The skills of a rated game's players, after it."""
-    from openskill.models import PlackettLuce  # here, since most processes never rate a game
+    """The skills that a rated game changes."""
+    before = {subject.player: known.get(subject, Skill()) for subject in _subjects(game)}
+    rated = rating_model.rate(game, {player: skill.estimate for player, skill in before.items()})
 
-    model, subjects = PlackettLuce(mu=_FIRST_MU, sigma=_FIRST_SIGMA), _subjects(game)
-    ranks = [(game.ranks or {})[subject.player] for subject in subjects]
-    before = [known.get(subject, Skill()) for subject in subjects]
-    rated = model.rate([[model.rating(one.mu, one.sigma)] for one in before], ranks=list(map(float, ranks)))
-    return {
-        subject: Skill(
+    def after(player: str, now: Estimate) -> Skill:
+        was, outcome = before[player], rating_model.outcome(game, player)
+        return Skill(
             mu=now.mu,
             sigma=now.sigma,
-            wins=was.wins + (_outcome(game, subject) == "win"),
-            draws=was.draws + (_outcome(game, subject) == "draw"),
-            losses=was.losses + (_outcome(game, subject) == "loss"),
-            history=(*was.history, RatingPoint(game.ended_at, _shown(now.mu)))[-POINTS_KEPT:],
+            wins=was.wins + (outcome == "win"),
+            draws=was.draws + (outcome == "draw"),
+            losses=was.losses + (outcome == "loss"),
+            history=(*was.history, RatingPoint(game.ended_at, now.rating))[-POINTS_KEPT:],
         )
-        for subject, was, [now] in zip(subjects, before, rated, strict=True)
-    }
+
+    return {Subject(game.game, player): after(player, now) for player, now in rated.items()}
 
 
 def limited_to(games: Iterable[Result], subject: Subject, skill: Skill) -> Skill:
     """The same rating, with a chart and a record that tell only of these games."""
     charted = {point.at for point in skill.history}
     shown = [game for game in games if game.ended_at in charted and subject in _subjects(game)]
-    moments, outcomes = {game.ended_at for game in shown}, Counter(_outcome(game, subject) for game in shown)
+    moments = {game.ended_at for game in shown}
+    outcomes = Counter(rating_model.outcome(game, subject.player) for game in shown)
     history = tuple(point for point in skill.history if point.at in moments)
     return replace(
         skill, wins=outcomes["win"], draws=outcomes["draw"], losses=outcomes["loss"], history=history
     )
-
-
-def _outcome(game: Result, subject: Subject) -> Literal["win", "draw", "loss"]:
-    ranks = game.ranks or {}
-    if min(ranks.values()) == max(ranks.values()):
-        return "draw"
-    return "win" if ranks[subject.player] == min(ranks.values()) else "loss"
 
 
 async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[Subject, Stored]) -> bool:
@@ -162,16 +159,12 @@ async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[
 
 
 def _checkpoint(saved: bytes) -> _Checkpoint:
-    return json.decode(saved, type=_Checkpoint) if saved else _Checkpoint()
+    return json.decode(saved, type=_Checkpoint) if saved else _START
 
 
 def _subjects(game: Result) -> list[Subject]:
     return [Subject(game.game, player) for player in sorted(game.ranks or ())]
 
 
-def _shown(mu: float) -> int:
-    return round(_FIRST_RATING + _RATING_PER_MU * (mu - _FIRST_MU))
-
-
 def _stored(skill: Skill) -> Stored:
-    return Stored(json.encode(skill), skill.rating if skill.games >= FEWEST_GAMES else None)
+    return Stored(json.encode(skill), None if skill.estimate.is_provisional else skill.estimate.cautious)

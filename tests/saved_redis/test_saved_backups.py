@@ -4,7 +4,14 @@ from pathlib import Path
 
 from tests.client import Client
 from tests.processes import Api, Worker, croupier
-from tests.saved_redis.test_saved_club import play_on, redis_at, sign_in
+from tests.saved_redis.test_saved_club import (
+    RATED_AFRESH,
+    lasting_answers,
+    leaders,
+    play_on,
+    redis_at,
+    sign_in,
+)
 from tests.saved_redis.test_saved_redis import holds, load
 
 BACKUPS = Path(__file__).with_name("backups-1")
@@ -16,11 +23,12 @@ def test_the_restored_club_gives_the_same_answers_and_its_tournament_goes_on(tmp
         assert croupier("restore", BACKUPS, "--redis-url", redis.url, env=folder.env).returncode == 0
         with Api(redis.url) as api:
             anyone = Client(api.url)
-            for answer in saved["answers"]:
+            for answer in lasting_answers(saved):
                 if answer["path"] != "/v1/me/seek":  # a seek lasts only while its player waits
                     reply = Client(api.url, token=answer["token"]).call("GET", answer["path"]).json()
                     # An open tournament has gained the record of the restore.
                     assert holds(reply, answer["reply"], but=("now", "seq", "hash")), answer["path"]
+            assert leaders(anyone) == RATED_AFRESH
             rotated, _ = anyone.get("/.well-known/jwks.json")["keys"]
             assert rotated["kid"] == "_1Xj_9BHpsVqOMeijrBVlKJ_fANDhX4984Z1IEluVSI"
             export = anyone.call("GET", f"/v1/tournaments/{saved['running']}/export")

@@ -4,12 +4,15 @@ club-N.json.gz holds them, with bytes as Latin-1, and what that service answered
 for a while, so Redis's clock is set to when it was saved. Never change one of these files.
 """
 
+import re
 import time
 
 from tests.client import Client, refused
 from tests.faults.stepping import SteppingRedis
 from tests.processes import Api, Worker, croupier, eventually
 from tests.saved_redis.test_saved_redis import holds, load
+
+RATED_AFRESH = [("Robot", 1709), ("Zoë", 1482), ("Þór", 1455)]
 
 
 def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, folder):
@@ -20,10 +23,11 @@ def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, fold
         for write in saved["writes"]:
             client.execute_command(*(word.encode("latin-1") for word in write))
         with Api(redis.url, folder.env) as api:
-            for answer in saved["answers"]:
+            for answer in lasting_answers(saved):
                 reply = Client(api.url, token=answer["token"]).call("GET", answer["path"]).json()
                 assert holds(reply, answer["reply"]), answer["path"]
             with Worker(redis.url, folder.env):
+                eventually(lambda: leaders(Client(api.url)) == RATED_AFRESH, "the games to be rated afresh")
                 play_on(Client(api.url), saved)
             sign_in(Client(api.url), **saved["account"])
             for name in ("\u00fe\u00f3r", "\u0421at"):  # a player's later name, and an imitation of Cat
@@ -31,6 +35,15 @@ def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, fold
                     Client(api.url).register(name)
             assert client.keys("*lookalikes") == []
         assert croupier("ledger", "--redis-url", redis.url, env=folder.env).returncode == 0
+
+
+def lasting_answers(saved):
+    """All but the ratings, which an upgrade works out afresh."""
+    return [one for one in saved["answers"] if not re.search("/leaderboard|/ratings", one["path"])]
+
+
+def leaders(anyone):
+    return [(one["name"], one["rating"]) for one in anyone.items("/v1/leaderboard", game="videtwolle")]
 
 
 def redis_at(saved, folder):

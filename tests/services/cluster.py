@@ -38,6 +38,7 @@ from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings
 from services.worker.archiving.drain import drain
 from services.worker.due_work import DueWork
+from tests.engine.race import Run
 
 GRANT = 1000
 BUY_IN = 400
@@ -165,6 +166,14 @@ class Cluster:
         for person in people:
             with suppress(Refusal):  # they are Ready already
                 await submit(self.context, table, person, Ready())
+
+    async def race(self, winner, loser, **settings):
+        """A whole game of the toy race, which must be registered. Returns its table's id."""
+        table = await self.table(loser, **{"game": "race", "rated": True} | settings)
+        for person, command in (loser, Sit(10)), (winner, Sit(10)), (loser, Run(0)), (winner, Run(1)):
+            await submit(self.context, table, person, command)
+        await asyncio.sleep(0.002)  # so that no two games end at the same time
+        return table
 
     async def play_games(self, count, table, people):
         """At a table with no pause. The game after these is left running."""

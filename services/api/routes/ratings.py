@@ -24,11 +24,15 @@ router = APIRouter(prefix="/v1", tags=["ratings"])
 
 
 class Leader(Struct, frozen=True):
+    """Leaders are ranked by `cautious`, which is their `rating` less twice its `deviation`."""
+
     player: str
     name: str
     bot: bool
     rating: int
     games: int
+    deviation: int
+    cautious: int
 
 
 class RatingChange(Struct, frozen=True):
@@ -45,6 +49,7 @@ class Rating(Struct, frozen=True):
 
     game: str
     rating: int
+    deviation: int
     provisional: bool
     games: int
     wins: int
@@ -81,8 +86,10 @@ async def leaderboard(
         wallets = list(filter(None, await all_of(found[:limit], wallet_if_up)))
         skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
         items = [
-            Leader(wallet.id, wallet.name, wallet.automated, skill.rating, skill.games)
-            for wallet, skill in zip(wallets, skills.values(), strict=True)
+            Leader(
+                wallet.id, wallet.name, wallet.automated, one.rating, one.games, one.deviation, one.cautious
+            )
+            for wallet, one in zip(wallets, (skill.estimate for skill in skills.values()), strict=True)
             if not wallet.banned
         ]
         return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any))
@@ -108,8 +115,9 @@ async def player_ratings(request: Request, id: str) -> Response:
     items = [
         Rating(
             game=subject.game,
-            rating=one.rating,
-            provisional=one.games < ratings.FEWEST_GAMES,
+            rating=one.estimate.rating,
+            deviation=one.estimate.deviation,
+            provisional=one.estimate.is_provisional,
             games=one.games,
             wins=shown[subject].wins,
             draws=shown[subject].draws,

@@ -6,7 +6,8 @@ import httpx
 import pytest
 
 from engine.messages import OPERATOR, Lane, Order
-from engine.table.commands import Close, Leave, Sit, Unlist
+from engine.table.commands import Close, Unlist
+from engine.testing import registered
 from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
 from events.store.archive import writer
@@ -22,6 +23,13 @@ from services.projections.rebuild import rebuild
 from services.projections.registry import PROJECTIONS
 from services.runtime.settings import Settings
 from tests.client import OPERATOR_TOKEN
+from tests.engine.race import RACE
+
+
+@pytest.fixture(autouse=True)
+def _race():
+    with registered(RACE):
+        yield
 
 
 class Club:
@@ -38,14 +46,7 @@ class Club:
         return self
 
     async def game(self, winner, **settings):
-        """A rated game that the other player concedes. Returns its table's id."""
-        loser = self.bob if winner is self.ann else self.ann
-        table = await self.cluster.table(loser, **{"rated": True} | settings)
-        for person, command in (loser, Sit(10)), (winner, Sit(10)), (loser, Leave()):
-            await submit(self.context, table, person, command)
-        await self.cluster.finish_game(table, [winner])
-        await asyncio.sleep(0.002)  # so that no two games end at the same time
-        return table
+        return await self.cluster.race(winner, self.bob if winner is self.ann else self.ann, **settings)
 
     async def unlist(self, table):
         await orders.to_table(self.context, table, Order(OPERATOR, Unlist()))

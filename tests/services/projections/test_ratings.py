@@ -6,6 +6,7 @@ import pytest
 from openskill.models import PlackettLuce
 
 from engine.table.commands import Leave, Sit
+from engine.testing import registered
 from events.redis.keys import SHARDS
 from events.store import ratings as store
 from events.store.archive import writer
@@ -15,6 +16,8 @@ from events.store.reader import StreamReader
 from services.actions.tables import submit
 from services.projections import rated_games, ratings
 from services.projections.rebuild import rebuild
+from tests.engine.race import RACE, Run
+from tests.engine.rules import under_rules
 
 
 @pytest.fixture(autouse=True)
@@ -22,12 +25,10 @@ def _no_lag(monkeypatch):
     monkeypatch.setattr(rated_games, "SETTLED_AFTER_MS", -1000)
 
 
-async def concede(cluster, loser, winner, rated=True):
-    table = await cluster.table(loser, rated=rated)
-    for person, command in (loser, Sit(10)), (winner, Sit(10)), (loser, Leave()):
-        await submit(cluster.context, table, person, command)
-    await cluster.finish_game(table, [winner])
-    await asyncio.sleep(0.002)  # so that games end in the order of the test
+@pytest.fixture(autouse=True)
+def _race():
+    with registered(RACE):
+        yield
 
 
 async def rate(cluster):
@@ -37,7 +38,7 @@ async def rate(cluster):
 
 
 async def skills(cluster, *people):
-    found = await ratings.skills(cluster.context.database, [Subject("videtwolle", one.id) for one in people])
+    found = await ratings.skills(cluster.context.database, [Subject("race", one.id) for one in people])
     return list(found.values())
 
 
@@ -46,16 +47,16 @@ async def club(cluster):
     """Three players, after nine rated games in several shards."""
     people = [await cluster.player(name) for name in ("Ann", "Bob", "Cat")]
     for loser, winner in GAMES:
-        await concede(cluster, people[loser], people[winner])
+        await cluster.race(people[winner], people[loser])
     return people
 
 
 GAMES = [(1, 0), (2, 0), (0, 1), (1, 0), (2, 1), (1, 0), (0, 2), (1, 0), (1, 0)]
 
 
-async def test_they_are_openskills_in_the_order_that_games_ended(cluster, club, monkeypatch):
+async def test_games_are_rated_in_the_order_that_they_ended(cluster, club, monkeypatch):
     monkeypatch.setattr(ratings, "_BATCH", 2)
-    await concede(cluster, club[0], club[2], rated=False)
+    await cluster.race(club[2], club[0], rated=False)
     await asyncio.gather(rate(cluster), rate(cluster), rate(cluster))
     model = PlackettLuce()
     expected = [model.rating() for _ in club]
@@ -64,13 +65,13 @@ async def test_they_are_openskills_in_the_order_that_games_ended(cluster, club, 
     found = await skills(cluster, *club)
     assert [one.mu for one in found] == pytest.approx([one.mu for one in expected])
     assert [(one.wins, one.losses, len(one.history)) for one in found] == [(6, 2, 8), (2, 5, 7), (1, 2, 3)]
-    assert await store.leaders(cluster.context.database, "videtwolle", 0, 9) == [club[0].id, club[1].id]
+    assert await store.leaders(cluster.context.database, "race", 0, 9) == [club[0].id, club[1].id]
 
 
 async def test_a_game_waits_until_no_earlier_one_can_turn_up(cluster, monkeypatch):
     monkeypatch.setattr(rated_games, "SETTLED_AFTER_MS", 3_600_000)
     ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
-    await concede(cluster, ann, bob)
+    await cluster.race(bob, ann)
     await rate(cluster)
     assert [one.games for one in await skills(cluster, ann, bob)] == [0, 0]
 
@@ -93,8 +94,8 @@ async def test_rebuild_mends_a_rating_and_a_leaderboard_that_were_changed(cluste
     database, shard = cluster.context.database, SHARDS[0]
     await rate(cluster)
     before = await store.everything(database)
-    await database.call(shard, "HSET", shard.ratings, f"videtwolle:{club[2].id}", "[99,1]")
-    await database.call(shard, "ZADD", shard.leaderboard("videtwolle"), 9999, "nobody")
+    await database.call(shard, "HSET", shard.ratings, f"race:{club[2].id}", "[99,1]")
+    await database.call(shard, "ZADD", shard.leaderboard("race"), 9999, "nobody")
     await rebuild(cluster.node().database)
     assert await store.everything(database) == before
 
@@ -110,3 +111,17 @@ async def test_a_checkpoint_that_has_passed_a_game_by_is_noticed(cluster, club):
     await ratings.recompute(database, StreamReader(database))
     assert await ratings.is_in_step(database)
     assert [one.games for one in await skills(cluster, *club)] == [7, 6, 3]
+
+
+@pytest.mark.parametrize("rules", [2, 3])
+async def test_a_walkover_counts_only_against_the_absentee_under_any_rules(cluster, rules):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    with under_rules(rules):
+        table = await cluster.table(ann, game="race", rated=True)
+    for person, command in (ann, Sit(10)), (bob, Sit(10)), (ann, Leave()), (bob, Run(1)):
+        await submit(cluster.context, table, person, command)
+    await rate(cluster)
+    assert [(one.estimate.rating, one.games) for one in await skills(cluster, ann, bob)] == [
+        (1421, 1),
+        (1500, 0),
+    ]

@@ -1,0 +1,146 @@
+"""How one game changes its players' ratings.
+
+It is Weng and Lin's Bayesian update for the Plackett-Luce model (JMLR 12, 2011), with one change: sides that
+share a place are never compared. So a loser never gains, a winner never loses, and a draw moves nobody.
+Any change to these figures needs a new `VERSION`, so that workers rate every game afresh.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import exp, sqrt
+from typing import Literal, NamedTuple
+
+from engine.ending import usual_places
+from engine.table.values import LEFT_RANK, Result
+
+VERSION = 2
+
+FEWEST_GAMES = 5
+"""With fewer, a rating is provisional."""
+PROVISIONAL_CEILING = 1700
+"""Provisional opponents can't lift a rating past this."""
+CAUTION = 2
+"""How many deviations are taken off a rating, to rank it on the leaderboard."""
+
+FIRST_MU, FIRST_SIGMA = 25.0, 25 / 3
+_BETA = FIRST_SIGMA / 2  # how much one performance varies
+_TAU = FIRST_SIGMA / 100  # how far a skill may drift between games
+_FIRST_RATING, _RATING_PER_MU = 1500, 30
+_CEILING_MU = FIRST_MU + (PROVISIONAL_CEILING - _FIRST_RATING) / _RATING_PER_MU
+
+Outcome = Literal["win", "draw", "loss"]
+
+
+class Estimate(NamedTuple):
+    """What is believed of a player's skill: its mean, and its standard deviation."""
+
+    mu: float = FIRST_MU
+    sigma: float = FIRST_SIGMA
+    games: int = 0
+
+    @property
+    def rating(self) -> int:
+        return round(_FIRST_RATING + _RATING_PER_MU * (self.mu - FIRST_MU))
+
+    @property
+    def deviation(self) -> int:
+        return round(_RATING_PER_MU * self.sigma)
+
+    @property
+    def cautious(self) -> int:
+        """A rating that the player very probably deserves."""
+        return round(_FIRST_RATING + _RATING_PER_MU * (self.mu - CAUTION * self.sigma - FIRST_MU))
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.games < FEWEST_GAMES
+
+
+class _Side(NamedTuple):
+    """A team, or one player. The house's bots are no part of it."""
+
+    members: Mapping[str, Estimate]
+    place: float
+    is_absent: bool
+
+    @property
+    def mu(self) -> float:
+        return sum(one.mu for one in self.members.values()) / len(self.members)
+
+    @property
+    def variance(self) -> float:
+        return sum(one.sigma**2 + _TAU**2 for one in self.members.values()) / len(self.members) ** 2
+
+
+def rate(game: Result, before: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    """The new estimate of each player for whom the game counts. `before` has everyone in its `ranks`."""
+    sides, after = _sides(game, before), {}
+    if all(side.is_absent for side in sides):
+        return {}
+    for own in sides:
+        # To finish ahead of someone who never moved shows nothing.
+        rivals = [one for one in sides if one is not own and not (one.is_absent and one.place >= own.place)]
+        for player, was in own.members.items() if rivals else ():
+            after[player] = _rated(game, player, own, rivals)._replace(games=was.games + 1)
+    return after
+
+
+def outcome(game: Result, player: str) -> Outcome:
+    places = _places(game)
+    if places[_seat(game, player)] > 1 or _has_left(game, player):
+        return "loss"
+    return "draw" if max(places.values()) == 1 else "win"
+
+
+def _rated(game: Result, player: str, own: _Side, rivals: Sequence[_Side]) -> Estimate:
+    was, is_winner = own.members[player], _seat(game, player) in game.winners
+    if _has_left(game, player) or own.is_absent:
+        if is_winner or (own.place == 1 and game.winners):
+            return was  # the win was none of their doing
+        own = own._replace(place=own.place + 0.5)  # behind all who share their place
+    now = _updated(was, own, rivals)
+    if now.mu <= max(was.mu, _CEILING_MU):
+        return now
+    established = [one for one in rivals if not any(rival.is_provisional for rival in one.members.values())]
+    proven = _updated(was, own, established)
+    return proven._replace(mu=min(now.mu, max(proven.mu, was.mu, _CEILING_MU)))
+
+
+def _updated(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
+    """Each side is taken to have won a contest among itself and all the sides behind it."""
+    sides = [own, *rivals]
+    spread = sqrt(sum(side.variance + _BETA**2 for side in sides))
+    surprise = information = 0.0
+    for leader in (side for side in sides if side is own or side.place < own.place):
+        contest = [leader, *(side for side in sides if side.place > leader.place)]
+        chance = 1 / sum(exp((side.mu - own.mu) / spread) for side in contest)
+        surprise += (leader is own) - chance
+        information += chance * (1 - chance)
+    variance, size = was.sigma**2 + _TAU**2, len(own.members)
+    shrinking = sqrt(own.variance) / spread * variance / (size * spread) ** 2 * information
+    sigma = sqrt(variance * max(1 - shrinking, 0.0001))
+    return was._replace(mu=was.mu + variance / (size * spread) * surprise, sigma=min(sigma, was.sigma))
+
+
+def _sides(game: Result, before: Mapping[str, Estimate]) -> list[_Side]:
+    people = {one.seat: one.player for one in game.players if one.player in before}
+    teams = ([seat for seat in team if seat in people] for team in game.teams or [[seat] for seat in people])
+    places, absent = _places(game), set(game.absent or ())
+    return [
+        _Side({people[seat]: before[people[seat]] for seat in team}, places[team[0]], absent.issuperset(team))
+        for team in teams
+        if team
+    ]
+
+
+def _places(game: Result) -> dict[int, int]:
+    if game.places:
+        return {int(seat): place for seat, place in game.places.items()}
+    return usual_places((one.seat for one in game.players), (), game.winners)
+
+
+def _seat(game: Result, player: str) -> int:
+    return next(one.seat for one in game.players if one.player == player)
+
+
+def _has_left(game: Result, player: str) -> bool:
+    return (game.ranks or {})[player] == LEFT_RANK
