@@ -10,12 +10,12 @@ from engine.game import AnyGame
 from engine.messages import Isk, Malformed, Refusal
 from engine.table.commands import Commitment
 from engine.table.registry import offered
-from engine.table.settings import Settings, completed
+from engine.table.settings import PlayerId, Settings, completed
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
 from events.store import seeks as store
 from events.store.ratings import Subject
-from services.actions import accounts, bot_stakes, stakes, tables
+from services.actions import accounts, bot_stakes, players, stakes, tables
 from services.actions.capacity import NoRoom
 from services.actions.matches import Entry
 from services.commit import usage
@@ -41,6 +41,8 @@ class Wish(Struct, frozen=True, forbid_unknown_fields=True):
     stake: Isk | None = None
     turn_ms: int | None = None
     commitment: Commitment | None = None
+    partner: PlayerId | None = None
+    """In a game of teams: whom you want on yours. Two who name each other are a team."""
 
 
 class Seek(Struct, frozen=True):
@@ -57,6 +59,7 @@ class Seek(Struct, frozen=True):
     status: Literal["waiting", "paired", "seated", "failed"]
     table: str | None
     why_failed: str | None
+    partner: str | None = None
 
 
 class Party(Struct, frozen=True):
@@ -79,7 +82,7 @@ class Waiting(Struct, frozen=True):
 def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
     options = stakes.options_for(game, stake)
     settings = Settings(
-        game.id, seats=game.seats[0], turn_ms=turn_ms, bank_ms=turn_ms, max_timeouts=3, options=options
+        game.id, seats=game.paired_seats, turn_ms=turn_ms, bank_ms=turn_ms, max_timeouts=3, options=options
     )
     most = _GAMES_BOUGHT * stake if stake else UNSET
     return completed(replace(settings, rematch="ask", rated=True, max_buy_in=most), game)
@@ -94,6 +97,10 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
     if stake not in on_offer or turn_ms not in CLOCKS_MS:
         choices = f"`stake` is one of {on_offer}, and `turn_ms` one of {sorted(CLOCKS_MS)}"
         raise Malformed("invalid_request", f"For {game.name}, {choices}.")
+    if wish.partner is not None:
+        if not game.teams:
+            raise Malformed("invalid_request", f"{game.name} has no teams, so leave out `partner`.")
+        await players.require_partner(context, player.id, wish.partner)
     [skill] = (await ratings.skills(context.database, [Subject(game.id, player.id)])).values()
     entry = Entry(player.id, min(_GAMES_BOUGHT * stake, player.balance), wish.commitment)
     seek = Seek(
@@ -102,12 +109,13 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
         stake,
         turn_ms,
         entry.buy_in,
-        skill.rating,
+        skill.estimate.rating,
         now,
         now + BOTS_AFTER_MS,
         "waiting",
         None,
         None,
+        wish.partner,
     )
 
     def change(found: Waiting | None) -> Waiting:

@@ -1,7 +1,7 @@
 """Quick pairing: groups those who wait, and seats them. Any number of workers may do this at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from msgspec import json
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from engine.messages import Refusal
 from engine.table import registry
+from engine.table.settings import teams_of
 from events.store import seeks as store
 from events.store.omissions import Omissions
 from services.actions import accounts, matches, seeks, tables
@@ -16,9 +17,7 @@ from services.actions.seeks import Party, Waiting
 from services.commit.wallets import WALLETS
 from services.context import Context
 from services.runtime.batches import all_of
-
-FIRST_RANGE, WIDENS_PER_S = 100, 25
-"""How far another's rating may be from a seeker's."""
+from services.worker import grouping
 
 _ANSWER_KEPT_MS = 60_000
 
@@ -47,24 +46,10 @@ async def pair(context: Context) -> None:
     await all_of(parties, partial(_seat, context))  # those that take bots, or whose worker died
     offered = {game.id: game for game in registry.games()}
     for pool in (pool for pool in pools.values() if pool[0].seek.game in offered):
-        await all_of(
-            groups(pool, offered[pool[0].seek.game].seats[0], now), partial(_claim_and_seat, context)
-        )
-
-
-def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waiting]]:
-    """Neighbours by rating, closest first, whose spread is within the range of whoever has waited longest."""
-    ranked, taken = sorted(pool, key=lambda one: (one.seek.rating, one.seek.since)), set[int]()
-
-    def spread(start: int) -> int:
-        return ranked[start + size - 1].seek.rating - ranked[start].seek.rating
-
-    for start in sorted(range(len(ranked) - size + 1), key=spread):
-        group, places = ranked[start : start + size], range(start, start + size)
-        waited_s = (now - min(one.seek.since for one in group)) / 1000
-        if spread(start) <= FIRST_RANGE + WIDENS_PER_S * waited_s and taken.isdisjoint(places):
-            taken.update(places)
-            yield group
+        seek, game = pool[0].seek, offered[pool[0].seek.game]
+        teams = teams_of(seeks.settings_for(game, seek.stake, seek.turn_ms), game)
+        groups = (grouping.by_seat(group, teams) for group in grouping.groups(pool, game.paired_seats, now))
+        await all_of(groups, partial(_claim_and_seat, context))
 
 
 async def _claim_and_seat(context: Context, group: list[Waiting]) -> None:

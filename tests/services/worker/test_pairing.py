@@ -1,19 +1,23 @@
 """Quick pairing, with workers that race and that die."""
 
 import asyncio
+import dataclasses
 from collections import Counter
 
 import pytest
 from msgspec.structs import replace
 
 from engine.table.commands import Sit
+from engine.testing import registered
 from events.redis.connection import Unavailable
 from events.store import seeks as store
 from services.actions import seeks
 from services.actions.matches import Entry
 from services.actions.seeks import Seek, Waiting, Wish
 from services.actions.tables import submit
-from services.worker import pairing
+from services.commit.loading import NotFound
+from services.worker import grouping, pairing
+from tests.engine.race import RELAY
 from tests.services.cluster import GRANT, befall, lost_reply, refusal
 
 WISH = Wish("videtwolle")
@@ -34,12 +38,14 @@ async def statuses(cluster, people):
     return [seek and seek.status for seek in await seeks_of(cluster, people)]
 
 
+def waiting(rating, partner=None):
+    seek = Seek("", "", 0, 0, 0, rating, 0, 0, "waiting", None, None, partner)
+    return Waiting(seek, Entry(str(rating), 0), False, 0)
+
+
 def groups(ratings, waited_s):
-    pool = [
-        Waiting(Seek("", "", 0, 0, 0, rating, 0, 0, "waiting", None, None), Entry("", 0), False, 0)
-        for rating in ratings
-    ]
-    return sorted([one.seek.rating for one in group] for group in pairing.groups(pool, 2, waited_s * 1000))
+    pool = list(map(waiting, ratings))
+    return sorted([one.seek.rating for one in group] for group in grouping.groups(pool, 2, waited_s * 1000))
 
 
 def test_the_nearest_meet_and_the_range_widens_with_the_wait():
@@ -106,3 +112,39 @@ async def test_bots_make_an_unrated_table(cluster):
     await pairing.pair(cluster.worker())
     table = await cluster.state((await seeks.renew(cluster.context, person.id)).table)
     assert (table.settings.rated, [bool(seat.bot) for seat in table.seats.values()]) == (False, [False, True])
+
+
+# Teams
+
+
+@pytest.fixture
+def relay():
+    with registered(dataclasses.replace(RELAY, stake_option="stake")):
+        yield Wish("relay")
+
+
+async def test_two_who_name_each_other_are_seated_as_a_team(cluster, relay):
+    ann, bob, cat, dan = people = [await cluster.player(name) for name in ("Ann", "Bob", "Cat", "Dan")]
+    for person, partner in (ann, bob.id), (cat, None), (dan, ann.id):
+        await seeks.begin(cluster.context, person, replace(relay, partner=partner), None)
+    await seeks.begin(cluster.context, bob, replace(relay, partner=ann.id), None)
+    await pairing.pair(cluster.worker())
+    [table] = {seek.table for seek in await seeks_of(cluster, people)}
+    state = await cluster.state(table)
+    teams = {frozenset(state.seats[seat].player for seat in team) for team in RELAY.teams(None, (0, 1, 2, 3))}
+    assert teams == {frozenset((ann.id, bob.id)), frozenset((cat.id, dan.id))}
+
+
+def test_a_seeker_waits_a_while_for_their_partner_and_strangers_get_even_teams():
+    pool = [waiting(1500, partner="late"), *map(waiting, (1510, 1520, 1530))]
+    assert list(grouping.groups(pool, 4, grouping.PARTNER_WAIT_MS - 1)) == []
+    [group] = grouping.groups(pool, 4, grouping.PARTNER_WAIT_MS)
+    assert [one.seek.rating for one in grouping.by_seat(group, ((0, 2), (1, 3)))] == [1500, 1510, 1530, 1520]
+
+
+async def test_a_partner_must_be_another_player_in_a_game_of_teams(cluster, relay):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    for wish in replace(relay, partner=ann.id), replace(WISH, partner=bob.id):
+        assert await refusal(seeks.begin(cluster.context, ann, wish, None)) == "invalid_request"
+    with pytest.raises(NotFound, match="partner's id"):
+        await seeks.begin(cluster.context, ann, replace(relay, partner="Bob"), None)
