@@ -71,3 +71,9 @@ class Ban(Command, frozen=True):
 
 class Unban(Command, frozen=True):
     """The operator lets the player back in."""
+
+
+class ConfirmBan(Command, frozen=True):
+    """The banned player has been taken out of these streams, each by the record of this number."""
+
+    through: dict[str, int]

@@ -126,13 +126,21 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.PlayerRenamed(name)
         case c.DeclareBot():
             return Refusal("no_change", "You are a bot already.") if wallet.automated else e.BotDeclared()
+        case c.Ban() if wallet.banned and not wallet.sittings:
+            return Refusal("no_change", "That player is banned already.")
         case c.Ban():
-            return (
-                Refusal("no_change", "That player is banned already.") if wallet.banned else e.PlayerBanned()
-            )
+            return e.PlayerBanned()
+        case c.ConfirmBan(through) if wallet.is_ban_pending and through.keys() >= _streams_joined(wallet):
+            return e.BanEnforced(through)
+        case c.ConfirmBan():
+            return Refusal("nothing_due", "No ban is pending, or the player has taken another seat.")
         case c.Unban():
             return e.PlayerUnbanned() if wallet.banned else Refusal("no_change", "That player isn't banned.")
     return Malformed("unknown_command", f"A wallet doesn't take {command.TYPE}.")
+
+
+def _streams_joined(wallet: Wallet) -> set[str]:
+    return {f"table:{id}" for id in wallet.tables} | {f"tournament:{id}" for id in wallet.tournaments}
 
 
 def _restated(wallet: Wallet) -> e.WalletRestated:
@@ -150,12 +158,16 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         sponsor=wallet.sponsor,
         claimed_at=wallet.claimed_at,
         banned=wallet.banned,
+        is_ban_pending=wallet.is_ban_pending,
         automated=wallet.automated,
         former_names=wallet.former_names,
     )
 
 
 def due(wallet: Wallet) -> list[Due]:
-    if not wallet.outbox:
-        return []
-    return [Due(Lane.TRANSFER, min(sent.sent_at for sent in wallet.outbox.values()) + TRANSFER_GRACE_MS)]
+    dues = [Due(Lane.CHORE, wallet.at)] if wallet.is_ban_pending else []
+    if wallet.outbox:
+        dues.append(
+            Due(Lane.TRANSFER, min(one.sent_at for one in wallet.outbox.values()) + TRANSFER_GRACE_MS)
+        )
+    return dues

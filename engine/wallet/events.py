@@ -52,6 +52,8 @@ class WalletRestated(Event, frozen=True):
     claimed_at: int | None = None
     """The time of the latest `daily` grant."""
     banned: bool = False
+    is_ban_pending: bool = False
+    """Whether a `ban_enforced` has yet to follow the player's ban, or a buy-in accepted during it."""
     automated: bool = False
     """Whether there has been a `bot_declared`."""
     former_names: tuple[str, ...] = ()
@@ -86,6 +88,13 @@ class BotDeclared(Event, frozen=True):
 
 class PlayerBanned(Event, frozen=True):
     """The operator shut the player out. The wallet keeps its ISK, and still receives what comes home."""
+
+
+class BanEnforced(Event, frozen=True):
+    """The banned player has been taken out of all their tables, tournaments, seeks and challenges."""
+
+    through: dict[str, int]
+    """By the name of each such stream, such as `table:ID`: a record by which it had been told."""
 
 
 class PlayerUnbanned(Event, frozen=True):
@@ -154,5 +163,5 @@ class TransferMended(Event, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
-    TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, PlayerUnbanned, TransferMended,
+    TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, BanEnforced, PlayerUnbanned, TransferMended,
 )  # fmt: skip

@@ -25,9 +25,8 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
             stated = replace(
                 stated, sponsor=event.sponsor, claimed_at=event.claimed_at, automated=event.automated
             )
-            return replace(
-                stated, version=event.version, banned=event.banned, former_names=event.former_names
-            )
+            stated = replace(stated, banned=event.banned, is_ban_pending=event.is_ban_pending)
+            return replace(stated, version=event.version, former_names=event.former_names)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
     return _recorded(replace(wallet, seq=wallet.seq + 1), event)
@@ -50,14 +49,16 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
         case e.BotDeclared():
             return replace(wallet, automated=True)
         case e.PlayerBanned():
-            return replace(wallet, banned=True)
+            return replace(wallet, banned=True, is_ban_pending=True)
+        case e.BanEnforced():
+            return replace(wallet, is_ban_pending=False)
         case e.PlayerUnbanned():
-            return replace(wallet, banned=False)
+            return replace(wallet, banned=False, is_ban_pending=False)
         case e.BuyInSent(transfer, table, amount, command, takes_seat, tournament):
             sent = Outbound(table, amount, command, takes_seat, wallet.at, tournament)
             return replace(wallet, balance=wallet.balance - amount, outbox={**wallet.outbox, transfer: sent})
         case e.BuyInAccepted(transfer):
-            sent = wallet.outbox[transfer]
+            sent, wallet = wallet.outbox[transfer], replace(wallet, is_ban_pending=wallet.banned)
             return _sat(
                 _concluded(wallet, transfer), TOURNAMENT * sent.tournament + sent.table, int(sent.takes_seat)
             )

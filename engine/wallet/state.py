@@ -43,6 +43,8 @@ class Wallet(Struct, frozen=True):
     claimed_at: int | None = None
     version: int = 1
     banned: bool = False
+    is_ban_pending: bool = False
+    """Whether a worker has yet to take the banned player out of their tables and tournaments."""
     automated: bool = False
     """Whether its owner has declared it a bot. The house's own bots have a `sponsor` instead."""
     former_names: tuple[str, ...] = ()

@@ -172,6 +172,14 @@ async def decline_all_from(context: Context, player: str, challenger: str) -> No
                 await refuse(context, player, challenge.id)
 
 
+async def refuse_all(context: Context, player: str, omissions: Omissions) -> None:
+    """Cancels or declines each of the player's open challenges."""
+    for challenge in await of_player(context, player, omissions):
+        if challenge.status == "open":
+            with omissions, suppress(Refusal):
+                await refuse(context, player, challenge.id)
+
+
 async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
     if (opponent := await names.find(context, name)) is None:
         raise NotFound("Nobody has that name.")

@@ -15,7 +15,7 @@ from engine.tournament import Tournament
 from engine.tournament import events as t
 from engine.tournament.commands import RecordResult
 from engine.wallet import Wallet
-from engine.wallet.events import IskReceived
+from engine.wallet.events import BanEnforced, IskReceived
 from engine.wallet.state import Outbound
 from services.commit.wallets import peer_of
 
@@ -61,6 +61,8 @@ def needs(before: State | None, events: Sequence[Event], after: State) -> Iterat
                 yield Need(peer_of(event), f"sent {transfer}")
             case Commanded(by=by, funds=funds) if funds:
                 yield Need(f"wallet:{funds.bot.player if funds.bot else by}", f"sent {funds.transfer}")
+            case BanEnforced(through):
+                yield from (Need(stream, seq) for stream, seq in through.items())
             case TableCreated(by=by, match=None) | t.TournamentCreated(by=by):
                 yield Need(f"wallet:{by}", _FIRST_RECORD)
         if isinstance(after, Table) and after.match:

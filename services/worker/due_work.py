@@ -22,7 +22,7 @@ from services.commit.tables import TABLES
 from services.commit.tournaments import TOURNAMENTS
 from services.commit.wallets import WALLETS
 from services.context import Context
-from services.worker import table_work, tournament_work
+from services.worker import bans, table_work, tournament_work
 from services.worker.bot_moves import BotMoves
 from services.worker.throttle import Throttle
 
@@ -48,6 +48,7 @@ class DueWork:
             (TOURNAMENTS.name, Lane.CHORE): tournament_work.start_and_open_tables,
             (TOURNAMENTS.name, Lane.TRANSFER): tournament_work.pay_out,
             (WALLETS.name, Lane.TRANSFER): _finish_buy_ins,
+            (WALLETS.name, Lane.CHORE): bans.enforce,
         }
         self._throttle = Throttle(context)
         self.idle = asyncio.Event()

@@ -44,7 +44,7 @@ async def player_standing(request: Request, id: str) -> Response:
 
 @router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
 async def ban_player(request: Request, id: str) -> Response:
-    """Refuses the player's token and closes their sockets. They keep their ISK and their seats."""
+    """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK."""
     await require_operator(request)
     return await _standing(
         request, await operator.set_banned(node_of(request).context, known_id("player", id), True)

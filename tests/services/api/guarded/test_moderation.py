@@ -68,8 +68,9 @@ def test_a_banned_player_is_shut_out_everywhere_and_keeps_their_isk(node, guarde
             socket.receive("update")
         with pytest.raises(ConnectionClosed, match="1008"):
             socket.receive("update")
-    assert (banned["banned"], banned["balance"], banned["tables"]) == (True, 9000, [table])
-    assert operator.post(f"/v1/players/{ann.id}/ban", b"") == banned == operator.get(f"/v1/players/{ann.id}")
+    eventually(lambda: not operator.get(f"/v1/players/{ann.id}")["tables"], "the seat to be freed")
+    again = operator.post(f"/v1/players/{ann.id}/ban", b"")
+    assert (banned["banned"], again["balance"], operator.view(table)["seats"]) == (True, 10_000, [])
     for attempt in (lambda: there.balance, lambda: there.create(GAME), lambda: there.send(table, "leave")):
         with refused(403, "banned"):
             attempt()
@@ -77,7 +78,6 @@ def test_a_banned_player_is_shut_out_everywhere_and_keeps_their_isk(node, guarde
         pass
     with refused(403, "banned"):
         Client(ann.url, **operator.post(f"/v1/players/{ann.id}/revoke", b"")).get("/v1/me")
-    operator.send(table, "kick", seat=0)
     assert not operator.post(f"/v1/players/{ann.id}/unban", b"")["banned"]
     assert Client(there.url, **operator.post(f"/v1/players/{ann.id}/revoke", b"")).balance == 10_000
 
