@@ -97,18 +97,19 @@ def _option(text: str) -> tuple[str, Any]:
 
 
 def _report(summary: "Summary") -> str:
-    rows = [("seat", "bot", "wins", "win rate (95% interval)", "net ISK", "a game (95% interval)")]
-    rows += [
-        (
-            str(score.seat),
-            one_line(score.bot),
-            str(score.wins),
-            _estimate(score.win_rate, ".1%"),
-            f"{score.net_isk:+}",
-            _estimate(score.net_isk_per_game, "+.1f"),
-        )
-        for score in summary.scores
-    ]
+    scores = summary.scores
+    columns = {
+        "seat": [str(one.seat) for one in scores],
+        "team": ["" if one.team is None else str(one.team) for one in scores],
+        "bot": [one_line(one.bot) for one in scores],
+        "wins": [str(one.wins) for one in scores],
+        "win rate (95% interval)": [_estimate(one.win_rate, ".1%") for one in scores],
+        "net ISK": [f"{one.net_isk:+}" for one in scores],
+        "a game (95% interval)": [_estimate(one.net_isk_per_game, "+.1f") for one in scores],
+        "mean place": [f"{one.mean_place:.2f}" for one in scores],
+        "mean score": ["" if one.mean_score is None else f"{one.mean_score:.1f}" for one in scores],
+    }
+    rows = list(zip(*([title, *cells] for title, cells in columns.items() if any(cells)), strict=True))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     heading = (
         f"{summary.game}, seed {summary.seed}. Games: {summary.games}. With no winner: {summary.rollovers}."

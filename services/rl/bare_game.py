@@ -1,11 +1,13 @@
 """One game on its rules alone: no table, clocks or records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
+from statistics import fmean
 from typing import Any
 
+from engine.ending import BySeat, Ending, checked
 from engine.game import AnyGame, Cards, Chosen, DeckShuffled, GameOptions, Move, Query, Sight
-from engine.messages import MAX_ISK, Event
+from engine.messages import MAX_ISK, Event, GameFault
 from services.simulation.session import NOW
 
 
@@ -18,8 +20,10 @@ class BareGame:
         self.rules, self.options, self.seed = rules, options, seed
         self.entry_fee = rules.entry_fee(options)
         self.paid = (self.entry_fee,) * seats
-        self.winners: tuple[int, ...] | None = None
+        self.teams = rules.teams_of(options, range(seats))
+        self.ending: Ending | None = None
         """None until the game is over."""
+        self._is_played_for_places = False
         self._draws = 0
         self.state: Any = rules.begin(options, tuple(range(seats)), self.draw_lot(seats))
         rules.deal(self)
@@ -34,7 +38,7 @@ class BareGame:
         return Sight(
             seat=seat,
             hand=rules.hand(state, seat),
-            legal=rules.legal(state, seat, stack) if self.winners is None else (),
+            legal=rules.legal(state, seat, stack) if self.ending is None else (),
             state=rules.view(state),
             options=self.options,
             escrow=sum(self.paid),
@@ -44,13 +48,25 @@ class BareGame:
         )
 
     def gains(self) -> list[float]:
-        """Each seat's net result, in entry fees. An Escrow that would roll over is shared by all."""
+        """Each seat's net result, in entry fees. A team's members all get their mean."""
         paid = self.paid if self.entry_fee else [amount + 1 for amount in self.paid]
-        winners = self.winners or range(len(paid))
-        prize = sum(paid) / len(winners)
-        return [
-            (prize * (seat in winners) - amount) / (self.entry_fee or 1) for seat, amount in enumerate(paid)
+        weights = self._weights()
+        gains = [
+            (sum(paid) * weights.get(seat, 0) / sum(weights.values()) - amount) / (self.entry_fee or 1)
+            for seat, amount in enumerate(paid)
         ]
+        means = {seat: fmean(gains[one] for one in team) for team in self.teams for seat in team}
+        return [means.get(seat, gain) for seat, gain in enumerate(gains)]
+
+    def _weights(self) -> Mapping[int, float]:
+        """Shares in the Escrow. All share one that would roll over. A free game's goes by its places."""
+        if self.ending and self._is_played_for_places:
+            places = self.ending.places
+            return {
+                seat: sum((other > own) + (other >= own) for other in places.values()) - 1
+                for seat, own in places.items()
+            }
+        return (self.ending and self.ending.shares) or dict.fromkeys(range(len(self.paid)), 1)
 
     def emit(self, event: Event) -> None:
         self.state = self.rules.evolve(self.state, event)
@@ -82,12 +98,23 @@ class BareGame:
         if self.rules.rule_book:
             self.rules.rule_book.ruled(self, query, query.default)
 
-    def end(self, winners: Sequence[int], reason: str) -> None:
-        self.winners = tuple(winners)
+    def play_on_for(self, seat: int) -> None:
+        raise GameFault(f"it had the table play on for seat {seat!r}, which hasn't left")
+
+    def end(
+        self,
+        winners: Sequence[int],
+        reason: str,
+        places: BySeat | None = None,
+        scores: BySeat | None = None,
+        shares: BySeat | None = None,
+    ) -> None:
+        self.ending = checked(range(len(self.paid)), self.teams, winners, places, scores, shares)
+        self._is_played_for_places = places is not None and shares is None and not self.entry_fee
 
     def _deal_until_someone_acts(self) -> int | None:
         """The lowest seat that is to act, or None once the game is over."""
-        while self.winners is None:
+        while self.ending is None:
             if seats := self.rules.to_act(self.state):
                 return min(seats)
             self.rules.deal(self)

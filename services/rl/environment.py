@@ -164,7 +164,7 @@ class Environment(AECEnv[str, Any, Any]):
             lines.append(f"player_{sight.seat} holds {' '.join(sight.hand)}, and may:")
             lines += [f"  {number}: {_json(move)}" for number, move in self.moves().items()]
         else:
-            lines.append(f"winners: {_json(self._game.winners)}")
+            lines.append(f"winners: {_json(self._game.ending and self._game.ending.winners)}")
         text = "\n".join([self._rules.name, *lines])
         return print(text) if self.render_mode == "human" else text
 
@@ -185,6 +185,10 @@ class Environment(AECEnv[str, Any, Any]):
         self._turn, self.agent_selection = None, self.agents[0]
         self.rewards = {agent: gains[seat] for agent, seat in self._seat_of.items()}
         self.terminations = dict.fromkeys(self.agents, True)
+        if ending := self._game.ending:
+            for agent, seat in self._seat_of.items():
+                score = {"score": ending.scores[seat]} if seat in ending.scores else {}
+                self.infos[agent] = {"place": ending.places[seat], **score}
         self._accumulate_rewards()
 
 

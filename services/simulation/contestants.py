@@ -12,12 +12,14 @@ from services.simulation.session import Contestant, SimulationError, described
 
 
 def by_default(game_id: str) -> list[str]:
-    """The game's best bot, and random ones for as many other seats as it needs."""
+    """The game's best bot, for a whole team if it has teams, and random ones for the other seats."""
     try:
         game = registry.offered(game_id)
     except Refusal as refusal:
         raise SimulationError(refusal.detail) from None
-    return [bots.level_for(game, None), *["random"] * (game.seats[0] - 1)]
+    seats = range(game.paired_seats)
+    first = next((team for team in game.teams_of(game.options(), seats) if 0 in team), (0,))
+    return [bots.level_for(game, None) if seat in first else "random" for seat in seats]
 
 
 def named(name: str) -> Contestant:

@@ -1,11 +1,13 @@
 """Plays a simulation, and sums it up."""
 
 from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from msgspec import Struct
 
 from engine.table.settings import Settings
+from engine.table.values import Entrant, Result
 from services.simulation import spreading
 from services.simulation.estimates import Estimate, mean, rate
 from services.simulation.session import Contestant, Witness
@@ -20,6 +22,11 @@ class Score(Struct, frozen=True):
     win_rate: Estimate
     net_isk: int
     net_isk_per_game: Estimate
+    mean_place: float
+    mean_score: float | None
+    """Null in a game that keeps no score."""
+    team: int | None
+    """Counts the teams from 0. Null in a game that has none."""
 
 
 class Summary(Struct, frozen=True):
@@ -28,6 +35,24 @@ class Summary(Struct, frozen=True):
     games: int
     rollovers: int
     scores: list[Score]
+
+
+class _Tally(Struct):
+    """One seat's results so far."""
+
+    wins: int = 0
+    nets: list[int] = []
+    places: list[int] = []
+    scores: list[int] = []
+    team: int | None = None
+
+    def add(self, result: Result, own: Entrant) -> None:
+        self.wins += own.seat in result.winners
+        self.nets.append(own.won - own.paid)
+        self.places.append((result.places or {}).get(str(own.seat), 1))
+        if result.scores and str(own.seat) in result.scores:
+            self.scores.append(result.scores[str(own.seat)])
+        self.team = next((number for number, team in enumerate(result.teams or ()) if own.seat in team), None)
 
 
 def simulate(
@@ -42,29 +67,29 @@ def simulate(
 ) -> Summary:
     """Plays the games, with one seat for each contestant. `jobs` doesn't change the summary."""
     settings = Settings(game, seats=len(contestants), turn_ms=None, pause_ms=0, options=dict(options or {}))
-    wins, rollovers, stakes = [0] * len(contestants), 0, set()
-    nets: list[list[int]] = [[] for _ in contestants]
+    seats, rollovers, stakes = [_Tally() for _ in contestants], 0, set[int]()
     for played in spreading.play(settings, contestants, seed, games, jobs, witness):
         rollovers += not played.result.winners
         for entrant in played.result.players:
-            wins[entrant.seat] += entrant.seat in played.result.winners
-            nets[entrant.seat].append(entrant.won - entrant.paid)
+            seats[entrant.seat].add(played.result, entrant)
             stakes.add(entrant.paid)
         on_game()
-    loss, win, is_fixed = (
-        -min(stakes),
-        min(stakes) * (len(contestants) - 1),
-        len(stakes) == 1 and not rollovers,
-    )
-    scores = [
-        Score(
-            seat,
-            one.name,
-            wins[seat],
-            rate(wins[seat], games),
-            sum(nets[seat]),
-            mean(nets[seat], loss, win, is_fixed),
+    stake, is_fixed = min(stakes), len(stakes) == 1 and not rollovers
+
+    def score(seat: int, own: _Tally) -> Score:
+        partners = 1 if own.team is None else sum(other.team == own.team for other in seats)
+        plain_win = stake * len(seats) // partners - stake
+        best = max(plain_win, *own.nets) if is_fixed else plain_win  # unequal shares can pay more
+        return Score(
+            seat=seat,
+            bot=contestants[seat].name,
+            wins=own.wins,
+            win_rate=rate(own.wins, games),
+            net_isk=sum(own.nets),
+            net_isk_per_game=mean(own.nets, -stake, best, is_fixed),
+            mean_place=fmean(own.places),
+            mean_score=fmean(own.scores) if own.scores else None,
+            team=own.team,
         )
-        for seat, one in enumerate(contestants)
-    ]
-    return Summary(game, seed, games, rollovers, scores)
+
+    return Summary(game, seed, games, rollovers, [score(*pair) for pair in enumerate(seats)])

@@ -21,6 +21,7 @@ from engine.testing import PLAYERS, Driver
 from services import rl
 from services.rl.bare_game import BareGame
 from tests import tutorial
+from tests.engine.race import RACE, RELAY, Run
 from tests.processes import croupier, environment
 
 ROOT = tutorial.ROOT
@@ -206,3 +207,19 @@ def test_the_example_learns_to_beat_random_in_simulate(tmp_path):
     words = f"simulate videtwolle --bot {example}:choose --bot random --games 400 --seed 1 --json"
     learned = json.loads(croupier(*words.split(), cwd=tmp_path).stdout)["scores"][0]
     assert learned["net_isk_per_game"]["low"] > 0
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "rewards"),
+    [
+        (RELAY, {}, [1, -1, 1, -1]),
+        (RACE, {}, [3, -1, -1, -1]),
+        (RACE, {"pays_by_distance": True}, [1, 1 / 3, -1 / 3, -1]),
+        (RACE, {"stake": 0}, [1, 1 / 3, -1 / 3, -1]),
+    ],
+)
+def test_rewards_follow_teams_shares_and_in_a_free_game_places(game, options, rewards):
+    bare = BareGame(game, game.options(**options), 4, seed=0)
+    for far in 3, 2, 1, 0:
+        bare.play(bare.to_act, Run(far))
+    assert bare.gains() == pytest.approx(rewards)

@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.table.settings import Settings
+from engine.testing import registered
 from events.log.export_reader import read_log
 from services.audit.verify import verify
 from services.cli import app
@@ -15,6 +16,7 @@ from services.cli.terminal import CommandError
 from services.simulation import session, spreading, summary
 from services.simulation.estimates import mean, rate
 from services.simulation.session import Contestant
+from tests.engine.race import RELAY
 
 ROOT = Path(__file__).parents[3]
 SHORT = {"videtwolle": "build_cap=2", "vidrasso": "target=1", "vswp": "max_hands=3"}
@@ -181,3 +183,12 @@ def test_a_failure_in_another_process_is_told_in_the_same_way(monkeypatch):
     with pytest.raises(CommandError, match=r"In game 5, mine:f \(seat 0\) crashed: ZeroDivisionError"):
         simulate("videtwolle --bot mine:f --bot random --jobs 2 --out log")
     assert verdict_on("log").ok
+
+
+def test_a_game_of_teams_is_summed_up_by_team_place_and_score():
+    furthest = Contestant("furthest", lambda view: view["you"]["legal"][-1])
+    idle = Contestant("idle", lambda view: view["you"]["legal"][0])
+    with registered(RELAY):
+        found = summary.simulate("relay", [furthest, idle, idle, idle], games=3, seed=1)
+    rows = [(one.team, one.wins, one.net_isk, one.mean_place, one.mean_score) for one in found.scores]
+    assert rows == [(0, 3, 30, 1, 3), (1, 0, -30, 2, 0)] * 2
