@@ -283,10 +283,17 @@ class AsyncClient:
         return await self._items(_path("/v1/players/{}/ratings", player))
 
     async def quick_pair(
-        self, game: str, stake: int | None = None, turn_ms: int | None = None, *, bots: bool = False
+        self,
+        game: str,
+        stake: int | None = None,
+        turn_ms: int | None = None,
+        *,
+        bots: bool = False,
+        partner: str | None = None,
     ) -> str:
         """Waits to be seated at a rated table, and gives its id. With `bots`, it takes those once offered."""
         wish = {"game": game, "stake": stake, "turn_ms": turn_ms, "commitment": self._commit()}
+        wish |= {"partner": partner} if partner else {}
         try:
             return await self._table_of(await self.request("POST", "/v1/me/seek", wish), bots)
         except asyncio.CancelledError:  # the feed would keep the seek alive, and seat a player who has gone
@@ -331,9 +338,10 @@ class AsyncClient:
         return await self.request("GET", _path("/v1/tournaments/{}/rounds/{}", id, str(number)))
 
     async def send_to_tournament(
-        self, id: str, command: Literal["join", "withdraw", "start", "cancel"]
+        self, id: str, command: Literal["join", "withdraw", "start", "cancel"], *, partner: str | None = None
     ) -> t.TournamentView:
-        body: dict[str, Any] = {"type": command}
+        """In a game of teams, `join` may name a `partner` by id."""
+        body: dict[str, Any] = {"type": command} | ({"partner": partner} if partner else {})
         if command == "join":
             body["commits"] = True
             self._feed.start()

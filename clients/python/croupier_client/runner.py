@@ -60,10 +60,10 @@ class Bot:
                 await live.sit(min(max(self._buy_in, live.view["entry_fee"]), most))
             await Sitting(live, self._thinker, self._games).stay()
 
-    async def enter(self, tournament: str) -> TournamentView:
+    async def enter(self, tournament: str, partner: str | None = None) -> TournamentView:
         """Joins a tournament, unless it has, and plays its rounds. Gives the tournament once it is over."""
         if not (await self._client.tournament(tournament))["joined"]:
-            await self._client.send_to_tournament(tournament, "join")
+            await self._client.send_to_tournament(tournament, "join", partner=partner)
         played: set[str] = set()
         async with aclosing(self._client.feed()) as feeds:
             async for feed in feeds:
@@ -124,6 +124,7 @@ def run(
     games: int | None = None,
     *,
     tournament: str | None = None,
+    partner: str | None = None,
     url: str | Sequence[str] | None = None,
     folder: str | Path | None = None,
     buy_in: int = 1000,
@@ -141,7 +142,9 @@ def run(
         token = await account.sign_in_as_a_bot(urls, home, name)
         async with AsyncClient(urls, token, folder=home, patience_s=None) as client:
             bot = Bot(client, choose, accept=accept, buy_in=buy_in, most_tables=most_tables, games=games)
-            await (bot.enter(tournament) if tournament else bot.play(table) if table else bot.serve())
+            await (
+                bot.enter(tournament, partner) if tournament else bot.play(table) if table else bot.serve()
+            )
 
     if not log.hasHandlers():
         log.addHandler(logging.StreamHandler())

@@ -56,6 +56,7 @@ class GameOffer(TypedDict):
     min_seats: int
     max_seats: int
     default_seats: int
+    has_teams: bool
     entry_fee: int
     options: dict[str, Any]
     bots: list[Level]
@@ -109,6 +110,10 @@ class Result(TypedDict):
     last_seq: int
     ranks: NotRequired[dict[str, int]]
     tournament: NotRequired[str]
+    places: NotRequired[dict[str, int]]
+    scores: NotRequired[dict[str, int]]
+    teams: NotRequired[list[list[int]]]
+    absent: NotRequired[list[int]]
 
 
 class Played(Result):
@@ -188,6 +193,7 @@ class View(TypedDict):
     closing: bool
     escrow: int
     seats: list[SeatView]
+    teams: list[list[int]] | None
     game_number: int
     to_act: list[int]
     deadline: int | None
@@ -284,6 +290,7 @@ class Seek(TypedDict):
     status: Literal["waiting", "paired", "seated", "failed"]
     table: str | None
     why_failed: str | None
+    partner: NotRequired[str | None]
 
 
 class Leader(TypedDict):
@@ -292,6 +299,8 @@ class Leader(TypedDict):
     bot: bool
     rating: int
     games: int
+    deviation: int
+    cautious: int
 
 
 class RatingChange(TypedDict):
@@ -302,6 +311,7 @@ class RatingChange(TypedDict):
 class Rating(TypedDict):
     game: str
     rating: int
+    deviation: int
     provisional: bool
     games: int
     wins: int
@@ -328,6 +338,7 @@ class _Terms(TypedDict, total=False):
     games: int
     rated: bool
     options: dict[str, Any]
+    extra_games: int
 
 
 class Terms(_Terms, total=False):
@@ -336,6 +347,12 @@ class Terms(_Terms, total=False):
 
 class NewTournament(_Terms, total=False):
     starts_at: int | str | None
+
+
+Criterion = Literal[
+    "disqualification", "play", "points", "withdrawal", "tie_break", "round", "forfeit",
+    "place_at_table", "net", "seed",
+]  # fmt: skip
 
 
 class Participant(TypedDict):
@@ -349,6 +366,13 @@ class Participant(TypedDict):
     eliminated: bool
     withdrawn: bool
     prize: int
+    place: int
+    ahead_by: Criterion | None
+    partner: str | None
+    team: list[str] | None
+    absent: bool
+    disqualified: bool
+    refunded: bool
 
 
 class TournamentSummary(TypedDict):
@@ -365,11 +389,12 @@ class TournamentSummary(TypedDict):
     created_at: int
     starts_at: int | None
     entrants: int
+    team_size: int
     escrow: int
     prizes: list[int]
     round: int
     rounds: int | None
-    cancellation: Literal["host", "operator", "too_few", "never_started"] | None
+    cancellation: Literal["host", "operator", "too_few", "never_started", "no_winner"] | None
     joined: bool
     table: str | None
 
@@ -386,12 +411,16 @@ class Placing(TypedDict):
     net: int
     eliminated: NotRequired[bool]
     forfeited: NotRequired[bool]
+    place: NotRequired[int | None]
+    outcome: NotRequired[Literal["won", "drawn", "lost", "walkover", "forfeited", "absent"] | None]
+    played: NotRequired[bool]
 
 
 class MatchView(TypedDict):
     table: str
     players: list[str]
     placings: list[Placing]
+    decided_by: Literal["deciding_game", "seed"] | None
 
 
 class RoundView(TypedDict):

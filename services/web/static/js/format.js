@@ -6,6 +6,12 @@ export const number = (amount) => amount.toLocaleString("en");
 /** @param {number} amount */
 export const isk = (amount) => `${number(amount)} ISK`;
 
+/** 1st, 2nd and so on. @param {number} place */
+export function ordinal(place) {
+  const kind = new Intl.PluralRules("en", { type: "ordinal" }).select(place);
+  return `${place}${{ one: "st", two: "nd", few: "rd" }[/** @type {"one"} */ (kind)] ?? "th"}`;
+}
+
 /** @param {number} amount */
 export const signed = (amount) =>
   amount < 0 ? `−${number(-amount)}` : `${amount ? "+" : ""}${number(amount)}`;

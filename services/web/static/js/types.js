@@ -36,9 +36,12 @@
  * @property {{tournament: string, name: string, round: number, table: string | null}[]} tournaments
  *
  * @typedef {{player: string, name: string, bot: boolean, seed: number | null, points: number, tie_break: number,
- *   net: number, eliminated: boolean, withdrawn: boolean, prize: number}} Participant
- * @typedef {{table: string, players: string[],
- *   placings: {player: string, points: number, net: number, eliminated?: boolean, forfeited?: boolean}[]}} Match
+ *   net: number, eliminated: boolean, withdrawn: boolean, prize: number, place: number, ahead_by: string | null,
+ *   partner: string | null, team: string[] | null, absent: boolean, disqualified: boolean,
+ *   refunded: boolean}} Participant
+ * @typedef {{player: string, points: number, net: number, eliminated?: boolean, forfeited?: boolean,
+ *   outcome?: string}} Placing
+ * @typedef {{table: string, players: string[], placings: Placing[], decided_by: string | null}} Match
  * @typedef {{number: number, is_open: boolean, matches: Match[], byes: string[]}} Round
  *
  * @typedef {object} Tournament A summary lacks the last two.
@@ -52,6 +55,7 @@
  * @property {number} seq
  * @property {number | null} starts_at
  * @property {number} entrants
+ * @property {number} team_size
  * @property {number[]} prizes
  * @property {number} round
  * @property {number | null} rounds
@@ -68,6 +72,7 @@
  * @property {number} min_seats
  * @property {number} max_seats
  * @property {number} default_seats
+ * @property {boolean} has_teams
  * @property {number} entry_fee
  * @property {{properties: Record<string, any>}} options
  * @property {string | null} rules
@@ -105,6 +110,9 @@
  * @property {number} last_seq
  * @property {string} [tournament]
  * @property {Record<string, number>} [ranks]
+ * @property {Record<number, number>} [places]
+ * @property {Record<number, number>} [scores]
+ * @property {number[][]} [teams]
  * @property {number} [refunded] In a player's history.
  *
  * @typedef {object} You
@@ -129,6 +137,7 @@
  * @property {number} now
  * @property {string | null} host
  * @property {number} max_seats
+ * @property {number[][] | null} teams
  * @property {boolean} listed
  * @property {number | null} turn_ms
  * @property {number} bank_ms

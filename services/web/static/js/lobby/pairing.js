@@ -9,6 +9,7 @@ import { duration, isk } from "../format.js";
 import { offerOf } from "../games/looks.js";
 import { botsPlayFor } from "../house-bots.js";
 import { attempt } from "../notice.js";
+import { partnerField, partnerFrom } from "../partner.js";
 import { newCommitment } from "../proof/entropy.js";
 import { nameField } from "../table/seating.js";
 
@@ -39,17 +40,19 @@ export function askForPairing(game, playerName) {
         { name: "turn" },
       ),
     ),
+    game.has_teams && partnerField(),
   );
   const about = "A rated game against someone near your strength. You sit down with enough for 20 games.";
   ask(
     { title: `Play ${game.name} with people`, about, fields, verb: "Find a game" },
-    async ({ player = "", stake, turn }) => {
+    async ({ player = "", stake, turn, partner }) => {
       await signedIn(player);
       await post("/v1/me/seek", {
         game: game.id,
         stake: Number(stake),
         turn_ms: Number(turn),
         commitment: newCommitment(),
+        partner: await partnerFrom(partner),
       });
       scrollTo(0, 0);
     },

@@ -15,7 +15,6 @@
  * @property {Sitter[]} seats
  */
 
-import { Refusal } from "../api.js";
 import { dialog } from "../dialog.js";
 import { button, h, patch } from "../dom.js";
 import { isk } from "../format.js";
@@ -131,7 +130,7 @@ export const manageTable = (id) =>
                   send("kick", { seat, player }),
                   `${name} loses the seat, once any game in play is over.`,
                 ),
-                !is_bot && act("Ban", () => ban(player), banWarning(name)),
+                !is_bot && act("Ban", () => order(`players/${player}/ban`), banWarning(name)),
               ),
             ),
           ),
@@ -161,7 +160,7 @@ export const managePlayer = (id) =>
         {},
         banned
           ? act("Unban", () => order(`players/${id}/unban`))
-          : act("Ban", () => ban(id), banWarning(name)),
+          : act("Ban", () => order(`players/${id}/ban`), banWarning(name)),
         act(silenced ? "Let them chat" : "Silence", () =>
           change(silenced ? "DELETE" : "PUT", `operator/silenced/${id}`),
         ),
@@ -170,17 +169,5 @@ export const managePlayer = (id) =>
   );
 
 /** @param {string} name */
-const banWarning = (name) => `${name} is shut out and kicked from every table, and keeps their ISK.`;
-
-/** A banned player who kept their seats would pay into games that they can't play. @param {string} player */
-async function ban(player) {
-  for (const id of (await order(`players/${player}/ban`)).tables) {
-    /** @type {Outline} */
-    const { seats } = await ask(`operator/tables/${id}`);
-    const seat = seats.find((sitter) => sitter.player === player)?.seat;
-    if (seat === undefined) continue;
-    await order(`tables/${id}/commands`, { type: "kick", seat }).catch((error) => {
-      if (!(error instanceof Refusal && error.code === "no_change")) throw error;
-    });
-  }
-}
+const banWarning = (name) =>
+  `${name} is shut out, taken out of every game and tournament, and keeps their ISK.`;

@@ -6,7 +6,7 @@ import { botMark } from "../bot-mark.js";
 import { dayFilter } from "../day-filter.js";
 import { button, h } from "../dom.js";
 import { saveCsv } from "../download.js";
-import { listed, moment, signed } from "../format.js";
+import { listed, moment, ordinal, signed } from "../format.js";
 import { askToChallenge } from "../lobby/challenges.js";
 import { attempt } from "../notice.js";
 import { partialNote } from "../partial.js";
@@ -75,12 +75,36 @@ export async function historyPage({ path: [id], draw }) {
   }
 
   /** @param {Result} result */
-  function row({ table, game, number, players, winners, ended_at, reason, refunded = 0, tournament, ranks }) {
+  function row(result) {
+    const {
+      table,
+      game,
+      number,
+      players,
+      winners,
+      ended_at,
+      reason,
+      refunded = 0,
+      tournament,
+      ranks,
+    } = result;
     const own = players.find(({ player }) => player === id);
     const net = own ? own.won + refunded - own.paid : 0;
     const undecided = reason === "voided" ? "Voided" : refunded ? "Refunded" : "No winner";
-    const fate = own && winners.includes(own.seat) ? "Won" : winners.length ? "Lost" : undecided;
-    const rivals = listed(players.filter((player) => player !== own).map((player) => player.name));
+    const place = own && (result.places?.[own.seat] ?? (winners.includes(own.seat) ? 1 : 2));
+    const isRanked = new Set(Object.values(result.places ?? {})).size > 2;
+    const fate = !winners.length
+      ? undecided
+      : place === 1
+        ? "Won"
+        : isRanked && place
+          ? ordinal(place)
+          : "Lost";
+    const team = result.teams?.find((seats) => own && seats.includes(own.seat)) ?? [];
+    const others = players.filter((player) => player !== own);
+    const [partners, rivals] = [true, false].map((isOnTeam) =>
+      listed(others.filter(({ seat }) => team.includes(seat) === isOnTeam).map(({ name }) => name)),
+    );
     return h(
       "li",
       { "data-key": `${table} ${number}` },
@@ -91,7 +115,9 @@ export async function historyPage({ path: [id], draw }) {
         h(
           "span.muted",
           {},
-          `${moment(ended_at)}${tournament ? " · tournament" : ""}${ranks ? " · rated" : ""} · against `,
+          `${moment(ended_at)}${tournament ? " · tournament" : ""}${ranks ? " · rated" : ""} · `,
+          partners && ["with ", h("bdi", {}, partners), ", "],
+          "against ",
           h("bdi", {}, rivals),
         ),
       ),

@@ -5,7 +5,8 @@ import { button, h } from "../dom.js";
 import { attempt } from "../notice.js";
 import { partialNote } from "../partial.js";
 
-/** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number}} Leader */
+/** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number,
+ * deviation: number, cautious: number}} Leader */
 
 /** @param {import("../types.js").Visit} visit */
 export async function leaderboardPage({ path: [chosen], draw }) {
@@ -28,7 +29,9 @@ export async function leaderboardPage({ path: [chosen], draw }) {
     leaders.push(...items);
     isPartial ||= Boolean(partial);
     const rows = leaders.map((leader, place) => row(leader, isPartial ? "?" : place + 1));
-    const headings = ["#", "Player", "Rating", "Games"].map((text) => h("th", { scope: "col" }, text));
+    const headings = ["#", "Player", "At least", "Rating", "Games"].map((text) =>
+      h("th", { scope: "col" }, text),
+    );
     draw("Leaderboards", [
       h("h1", {}, "Leaderboards"),
       partialNote(isPartial, "players"),
@@ -41,7 +44,8 @@ export async function leaderboardPage({ path: [chosen], draw }) {
         h(
           "p.muted",
           {},
-          `${leaders.length || isPartial ? "" : "Nobody yet. "}It takes five rated games to be listed.`,
+          `${leaders.length || isPartial ? "" : "Nobody yet. "}It takes five rated games to be listed. `,
+          "Players are ranked by the least that their rating is likely to be, so a lucky start counts for less than a long record.",
         ),
         next &&
           button(
@@ -62,6 +66,7 @@ const row = (leader, place) =>
     { class: leader.player === me?.id && "own" },
     h("td", {}, place),
     h("th", { scope: "row" }, playerLink(leader)),
-    h("td", {}, leader.rating),
+    h("td", {}, h("strong", {}, leader.cautious)),
+    h("td", {}, leader.rating, h("small", {}, ` ±${2 * leader.deviation}`)),
     h("td", {}, leader.games),
   );

@@ -3,14 +3,16 @@
  *
  * @typedef {import("../types.js").Tournament} Tournament
  * @typedef {import("../types.js").Round} Round
+ * @typedef {(type: string, partner?: string) => Promise<unknown>} Send
  */
 
 import { guestName, me, refresh, signedIn } from "../account.js";
 import { get, post, unlessRefused } from "../api.js";
 import { ask, shareLink } from "../dialog.js";
 import { button, h } from "../dom.js";
-import { duration, isk, listed } from "../format.js";
+import { duration, isk, listed, ordinal } from "../format.js";
 import { attempt } from "../notice.js";
+import { partnerField, partnerFrom } from "../partner.js";
 import { nameField } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { facts, stage } from "../tournament/listing.js";
@@ -24,6 +26,7 @@ const CANCELLATIONS = {
   operator: "The operator called it off.",
   too_few: "Too few had entered by its start.",
   never_started: "Its host never started it.",
+  no_winner: "It has no winner, since nobody played who could be paid.",
 };
 
 /** @param {import("../types.js").Visit} visit */
@@ -52,9 +55,9 @@ export async function tournamentPage({ path: [id], signal, draw }) {
     draw(shown.name, [heading(shown, send), isBracketFirst ? panels.reverse() : panels]);
   }
 
-  /** @param {string} type */
-  function send(type) {
-    const command = type === "join" ? { type, commits: true } : { type };
+  /** @type {Send} */
+  function send(type, partner) {
+    const command = type === "join" ? { type, commits: true, partner } : { type };
     return post(`${path}/commands`, command).then(refresh).then(load);
   }
 
@@ -63,12 +66,13 @@ export async function tournamentPage({ path: [id], signal, draw }) {
   const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
 }
 
-/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
+/** @param {Tournament} tournament @param {Send} send */
 function heading(tournament, send) {
   const { id, name, game, status, prizes, settings, table } = tournament;
   const terms = [
     `${settings.games} ${settings.games > 1 ? "games" : "game"} a match`,
     `${duration(settings.turn_ms)} a move`,
+    tournament.team_size > 1 && `Teams of ${tournament.team_size}`,
     settings.rated && "Rated",
     settings.invited && "By invitation",
     ...unusualOptions(game, settings.options),
@@ -105,26 +109,31 @@ function situation(tournament) {
   const own = standings.find(({ player }) => player === me?.id);
   if (cancellation) return `${CANCELLATIONS[cancellation]} Every entry fee has been refunded.`;
   if (status === "finished") {
-    const yours = own
-      ? ` You came ${standings.indexOf(own) + 1} of ${standings.length}${own.prize ? `, and won ${isk(own.prize)}` : ""}.`
-      : "";
-    return [h("bdi", {}, standings[0]?.name), ` has won.${yours}`];
+    const paid = own?.prize ? `, and won ${isk(own.prize)}` : own?.refunded ? ", and got your fee back" : "";
+    const yours = own ? ` You came ${ordinal(own.place)} of ${standings.at(-1)?.place}${paid}.` : "";
+    const winners = standings.filter(({ place }) => place === 1).map(({ name }) => name);
+    return [h("bdi", {}, listed(winners)), ` ${winners.length > 1 ? "have" : "has"} won.${yours}`];
   }
   if (!own || table) return `${stage(tournament)}.`;
+  if (own.disqualified) return `${stage(tournament)}. You have been disqualified.`;
   if (own.eliminated || own.withdrawn) return `${stage(tournament)}. You play no more.`;
   return `${stage(tournament)}. Keep this page open, and it will take you to your ${status === "open" ? "" : "next "}table.`;
 }
 
-/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
-function ownControls({ status, entry_fee, standings, settings }, send) {
+/** @param {Tournament} tournament @param {Send} send */
+function ownControls({ status, entry_fee, standings, settings, team_size }, send) {
   const own = standings.find(({ player }) => player === me?.id);
   const isWelcome = !settings.invited || settings.invited.includes(me?.id ?? "");
   if (!own && status === "open" && isWelcome && standings.length < settings.max_entrants) {
-    const about = `${entry_fee ? `It costs ${isk(entry_fee)}, which comes back if you withdraw before the start. ` : ""}If you miss your first move in a match, you are withdrawn.`;
+    const about = `${entry_fee ? `It costs ${isk(entry_fee)}, which comes back if you withdraw before the start. ` : ""}If you miss your first move in a match, you are out.`;
+    const fields = () => [nameField(guestName), team_size > 1 && partnerField()];
     const join = () =>
       ask(
-        { title: "Join the tournament", about, fields: nameField(guestName), verb: "Join" },
-        ({ player = "" }) => signedIn(player).then(() => send("join")),
+        { title: "Join the tournament", about, fields: fields(), verb: "Join" },
+        async ({ player = "", partner }) => {
+          await signedIn(player);
+          await send("join", await partnerFrom(partner));
+        },
       );
     return button(entry_fee ? `Join for ${isk(entry_fee)}` : "Join", join, { class: "primary" });
   }
@@ -132,20 +141,21 @@ function ownControls({ status, entry_fee, standings, settings }, send) {
   const about =
     status === "open"
       ? "Your entry fee comes back."
-      : "You lose any match that you are in, and play no more. Your entry fee stays in the prizes.";
+      : `You${own.team ? " and your team" : ""} lose any match that you are in, and play no more. Your entry fee stays in the prizes.`;
   return button("Withdraw", () => ask({ title: "Withdraw", about }, () => send("withdraw")));
 }
 
-/** @param {Tournament} tournament @param {(type: string) => Promise<unknown>} send */
-function hostControls({ status, entrants, joined }, send) {
+/** @param {Tournament} tournament @param {Send} send */
+function hostControls({ status, entrants, joined, starts_at, team_size }, send) {
   const about = "Every entry fee is refunded, and nobody wins.";
   const cancel = () => ask({ title: "Cancel the tournament", about }, () => send("cancel"));
   return [
     status === "open" &&
+      !starts_at &&
       button(
         "Start now",
         attempt(() => send("start")),
-        { disabled: entrants < 2, class: joined && "primary" },
+        { disabled: entrants < 2 * team_size, class: joined && "primary" },
       ),
     (status === "open" || (status === "running" && !joined)) && button("Cancel it", cancel),
   ];

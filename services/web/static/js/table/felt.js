@@ -44,6 +44,7 @@ function place(scene, number, near, vacancy) {
   const look = lookOf(view.game);
   const won = isOver(view) && seat.dealt_in && view.last_result?.winners.includes(number);
   const badges = [
+    teamBadge(view, number),
     ...(seat.dealt_in ? look.badges(scene, number) : []),
     seat.timeouts > 0 && (seat.timeouts > 1 ? `Timed out ×${seat.timeouts}` : "Timed out"),
     seat.leaving ? "Leaving" : seat.sitting_out && (view.rematch === "ask" ? "Deciding" : "Sitting out"),
@@ -73,6 +74,14 @@ function place(scene, number, near, vacancy) {
     ),
     seat.dealt_in && h(".holding", { "data-key": view.game_number }, look.holding(scene, number, near)),
   );
+}
+
+/** @param {View} view @param {number} number */
+function teamBadge({ teams, you }, number) {
+  const team = teams?.find((seats) => seats.includes(number));
+  if (!teams || !team) return false;
+  if (!you) return `Team ${teams.indexOf(team) + 1}`;
+  return you.seat !== number && team.includes(you.seat) && "Partner";
 }
 
 /** Drawn, and not written, so that no name can imitate it. @param {Scene} scene @param {import("../types.js").Seat} seat */

@@ -9,7 +9,7 @@ import { me } from "../account.js";
 import { get } from "../api.js";
 import { dialog } from "../dialog.js";
 import { h } from "../dom.js";
-import { isk, listed, nameAt } from "../format.js";
+import { isk, listed, nameAt, number, ordinal } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { forTab } from "../storage.js";
 
@@ -18,6 +18,7 @@ const DEPARTURES = {
   timed_out: " ran out of time too often, and lost their seat.",
   idle: " didn't move for a day, and lost their seat.",
   left: " left during the game.",
+  expelled: " was removed by the operator.",
 };
 
 /** @param {View} view */
@@ -35,7 +36,14 @@ export function outcome(scene) {
   const props = { role: "group", "aria-label": "The result", tabindex: 0 };
   return (
     (result || explanation) &&
-    h(".outcome", props, result && h("h2", {}, verdict(view, result)), gone, explanation)
+    h(
+      ".outcome",
+      props,
+      result && h("h2", {}, verdict(view, result)),
+      result && places(result),
+      gone,
+      explanation,
+    )
   );
 }
 
@@ -50,8 +58,34 @@ function verdict(view, { winners, players, escrow, reason }) {
   }
   const won = players.filter(({ seat }) => winners.includes(seat));
   const names = listed(won.map(({ player, name }) => (player === me?.id ? "You" : name)));
+  if (players.some((one) => one.won && !won.includes(one)))
+    return `${names} ${won.length > 1 || won[0]?.player === me?.id ? "win" : "wins"}`;
   const verb = won.length > 1 ? "share" : won[0]?.player === me?.id ? "win" : "wins";
   return `${names} ${verb} ${escrow ? isk(escrow) : "the game"}`;
+}
+
+/**
+ * Each team's or player's place, score and share. Not where the verdict has said it all.
+ * @param {import("../types.js").Result} result
+ */
+function places({ players, places, scores, teams, winners, tournament }) {
+  const sides = teams ?? players.map(({ seat }) => [seat]);
+  const shares = new Set(players.filter(({ won }) => won).map(({ won }) => won));
+  const isShared = players.some(({ seat, won }) => won && !winners.includes(seat)) || shares.size > 1;
+  if (!places || !(isShared || (scores && players.length > 2) || new Set(Object.values(places)).size > 2))
+    return null;
+  const placeOf = (/** @type {number[]} */ [seat = 0]) => places[seat] ?? 0;
+  const rows = sides
+    .toSorted((one, other) => placeOf(one) - placeOf(other))
+    .map((side) => {
+      const members = players.filter(({ seat }) => side.includes(seat));
+      const won = members.reduce((sum, one) => sum + one.won, 0);
+      const score = [...new Set(side.map((seat) => scores?.[seat]))].filter((one) => one !== undefined);
+      const facts = [...score.map(number), isShared && !tournament && won > 0 && isk(won)].filter(Boolean);
+      const names = h("bdi", {}, listed(members.map(({ name }) => name)));
+      return h("li", {}, `${ordinal(placeOf(side))} `, names, facts.length > 0 && `: ${facts.join(", ")}`);
+    });
+  return h("ol.places", { "aria-label": "Places" }, rows);
 }
 
 /** Notes where the latest hand or round ended, since the next deal wipes it from the view. @param {View} view @param {import("../types.js").LogRecord[]} records */

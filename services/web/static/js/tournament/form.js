@@ -43,7 +43,7 @@ export async function askForTournament(playerName) {
     field(
       "Starts",
       h("input", { type: "datetime-local", name: "starts" }),
-      "Leave it empty to start it yourself.",
+      "Leave it empty to start it yourself. A set time can't be changed.",
     ),
     field(
       "Invited players",

@@ -2,6 +2,8 @@
  * A tournament's standings, and its rounds side by side.
  *
  * @typedef {import("../types.js").Tournament} Tournament
+ * @typedef {import("../types.js").Participant} Participant
+ * @typedef {import("../types.js").Placing} Placing
  * @typedef {import("../types.js").Round} Round
  */
 
@@ -10,79 +12,126 @@ import { playerLink } from "../bot-mark.js";
 import { h } from "../dom.js";
 import { isk, listed, signed } from "../format.js";
 
+/** Why a place is ahead of the next, where they are level on points or rounds. @type {Record<string, (own: Participant, next: Participant) => string>} */
+const TIE_BREAKS = {
+  tie_break: (own, next) => `Ahead on opponents' points, ${own.tie_break} to ${next.tie_break}`,
+  withdrawal: () => "Ahead, as the next withdrew",
+  forfeit: () => "Ahead, as the next forfeited",
+  place_at_table: () => "Ahead on places in their last match",
+  net: (own, next) => `Ahead on net winnings, ${signed(own.net)} to ${signed(next.net)}`,
+  seed: (own, next) => `Ahead on seeding, ${own.seed} to ${next.seed}`,
+};
+
+/** @type {Record<string, string>} */
+const OUTCOMES = { drawn: "draw", walkover: "walkover", forfeited: "forfeit", absent: "absent" };
+
+/** The entrants in groups: each a team, or one player. @param {Participant[]} entrants */
+const sidesOf = (entrants) =>
+  [...new Set(entrants.map(({ place }) => place))].map(
+    (place) => /** @type {[Participant, ...Participant[]]} */ (entrants.filter((one) => one.place === place)),
+  );
+
 /** @param {Tournament} tournament */
-export function standings({ standings, status, format, prizes }) {
-  const hasScores = format === "swiss" && standings.some(({ seed }) => seed);
-  const hasPrizes = status !== "cancelled" && status !== "open" && prizes.some(Boolean);
-  const headings = ["#", "Player", hasScores && "Points", hasScores && "Opp.", hasPrizes && "Prize"];
-  const rows = standings.map((one, place) =>
-    h(
+export function standings(tournament) {
+  const { status, format, prizes } = tournament;
+  const isRanked = ["running", "finished"].includes(status);
+  const hasScores = format === "swiss" && tournament.standings.some(({ seed }) => seed);
+  const hasPrizes = isRanked && prizes.some(Boolean);
+  const headings = [
+    "#",
+    "Player",
+    isRanked && "Seed",
+    hasScores && "Points",
+    hasScores && "Opp.",
+    hasPrizes && "Prize",
+  ];
+  const sides = sidesOf(tournament.standings);
+  const rows = sides.map((side, place) => {
+    const [[first], next] = [side, sides[place + 1]?.[0]];
+    const isExplained = status === "finished" || (isRanked && first.eliminated);
+    const why = isExplained && next && TIE_BREAKS[first.ahead_by ?? ""]?.(first, next);
+    const prize = prizes[place] ? isk(prizes[place]) : "";
+    return h(
       "tr",
-      { "data-key": one.player, class: one.player === me?.id && "own" },
+      { "data-key": first.player, class: side.some(({ player }) => player === me?.id) && "own" },
       h("td", {}, place + 1),
       h(
         "th",
         { scope: "row" },
-        playerLink(one),
-        h("small", {}, one.withdrawn ? " withdrew" : one.eliminated && status === "running" && " out"),
+        side.map((one) => h(".member", {}, playerLink(one), h("small", {}, remark(one, tournament)))),
+        why && h("small.why", {}, why),
       ),
-      hasScores && [h("td", {}, one.points), h("td", {}, one.tie_break)],
-      hasPrizes && h("td", { class: one.prize > 0 && "gain" }, prizes[place] ? isk(prizes[place]) : ""),
-    ),
-  );
+      isRanked && h("td", {}, first.seed),
+      hasScores && [h("td", {}, first.points), h("td", {}, first.tie_break)],
+      hasPrizes && h("td", { class: first.prize > 0 && "gain" }, prize),
+    );
+  });
+  const head = headings.map((text) => text && h("th", { scope: "col" }, text));
   return h(
     "section.panel",
     { "data-key": "standings" },
-    h("h2", {}, ["open", "cancelled"].includes(status) ? "Entrants" : "Standings"),
+    h("h2", {}, isRanked ? "Standings" : "Entrants"),
     rows.length
-      ? h(
-          "table.ranking",
-          {},
-          h(
-            "thead",
-            {},
-            h(
-              "tr",
-              {},
-              headings.map((text) => text && h("th", { scope: "col" }, text)),
-            ),
-          ),
-          h("tbody", {}, rows),
-        )
+      ? h("table.ranking", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows))
       : h("p.muted", {}, "Nobody yet."),
     hasScores &&
-      h("p.muted", {}, "A win or a bye is 2 points, and a draw 1. Ties go by the opponents' points."),
+      h(
+        "p.muted",
+        {},
+        "A win or a bye is 2 points, and a draw 1. Ties go by the opponents' points, then net winnings, then seed.",
+      ),
   );
 }
 
+/** @param {Participant} one @param {Tournament} tournament */
+function remark(one, { status, standings }) {
+  if (status === "open") {
+    const partner = standings.find(({ player }) => player === one.partner);
+    if (partner?.partner === one.player) return [" with ", h("bdi", {}, partner.name)];
+    return one.partner && " waits for their partner";
+  }
+  if (one.disqualified) return " disqualified";
+  if (one.absent) return " absent";
+  if (one.refunded && status === "finished") return " fee refunded";
+  if (one.withdrawn) return one.team ? " team withdrew" : " withdrew";
+  return one.eliminated && status === "running" && " out";
+}
+
 /** @param {Tournament} tournament @param {Round[]} rounds */
-export function bracket({ standings, status, format, settings }, rounds) {
-  const names = new Map(standings.map(({ player, name }) => [player, name]));
+export function bracket({ standings, status, format }, rounds) {
+  const entrants = new Map(standings.map((one) => [one.player, one]));
+  const named = (/** @type {string[]} */ ids) => listed(ids.map((id) => entrants.get(id)?.name ?? ""));
+  const teamOf = (/** @type {string} */ id) => entrants.get(id)?.team ?? [id];
+
+  /** @param {string[]} side @param {Placing} [placing] */
+  function line(side, placing) {
+    const hasWon = placing && (format === "swiss" ? placing.points === 2 : !placing.eliminated);
+    const words = OUTCOMES[placing?.outcome ?? (placing?.forfeited ? "forfeited" : "")];
+    return h(
+      ".contender",
+      { class: [hasWon && "through", side.includes(me?.id ?? "") && "own"] },
+      h("bdi", {}, named(side)),
+      placing && h("span", {}, hasWon && h("span.unseen", {}, "won, "), words ?? signed(placing.net)),
+    );
+  }
 
   /** @param {import("../types.js").Match} match @param {Round} round */
-  function card({ table, players, placings }, round) {
-    const lines = players.map((player) => {
-      const placing = placings.find((one) => one.player === player);
-      const hasWon = placing && (format === "swiss" ? placing.points === 2 : !placing.eliminated);
-      return h(
-        ".contender",
-        { class: [hasWon && "through", player === me?.id && "own"] },
-        h("bdi", {}, names.get(player)),
-        placing &&
-          h(
-            "span",
-            {},
-            hasWon && h("span.unseen", {}, "won, "),
-            placing.forfeited ? "forfeit" : signed(placing.net),
-          ),
-      );
-    });
+  function card({ table, players, placings, decided_by }, round) {
+    const leaders = players.filter((player) => teamOf(player)[0] === player);
+    const lines = leaders.map((id) =>
+      line(
+        teamOf(id),
+        placings.find(({ player }) => player === id),
+      ),
+    );
+    const how =
+      decided_by && (decided_by === "seed" ? "Drawn: the better seed goes on" : "Won in a deciding game");
     const links = placings.length
-      ? h("a", { href: `#/match/${table}` }, settings.games > 1 ? "Replays" : "Replay")
+      ? h("a", { href: `#/match/${table}` }, "Replay")
       : round.is_open &&
         status === "running" &&
         h("a", { href: `#/table/${table}` }, players.includes(me?.id ?? "") ? "Play" : "Watch");
-    return h("li.match", { "data-key": table }, lines, links);
+    return h("li.match", { "data-key": table }, lines, how && h("small.muted", {}, how), links);
   }
 
   const columns = rounds.map((round) =>
@@ -95,8 +144,7 @@ export function bracket({ standings, status, format, settings }, rounds) {
         {},
         round.matches.map((match) => card(match, round)),
       ),
-      round.byes.length > 0 &&
-        h("p.muted", {}, "Bye: ", h("bdi", {}, listed(round.byes.map((id) => names.get(id) ?? "")))),
+      round.byes.length > 0 && h("p.muted", {}, "Bye: ", h("bdi", {}, named(round.byes))),
     ),
   );
   return (
