@@ -1,5 +1,6 @@
 """The two kinds of process that make up a service. Any number of each can share a Redis."""
 
+import os
 import signal
 import socket
 import sys
@@ -92,7 +93,8 @@ def _start_logging(settings: Settings) -> None:
 
 
 def _settings(url: str | None) -> Settings:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a stop while we wait for Redis is a clean one
+    # A stop while we wait for Redis is a clean one. `sys.exit` would print a traceback from inside a task.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
 
     from services.runtime import redis_checks, redis_url
 
@@ -100,4 +102,5 @@ def _settings(url: str | None) -> Settings:
     redis_url.require(settings)
     redis_url.check(settings)
     redis_checks.refuse_if_unfit(settings)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     return settings
