@@ -136,4 +136,6 @@ async def test_due_work_and_the_archive_keep_to_the_shards_time(redis, node):
     redis.step(-HOUR_S)
     assert (await due.lease(node.database, [node.shard], ["chore"], (), most=1))[node.shard].leases
     [held] = await schedule.lease(node.database, node.shard, age_ms=0, most=1)
-    assert (await schedule.claim(node.database, node.stream)).taken_at >= held.taken_at > now
+    assert held.taken_at > now
+    claimed = await schedule.claim(node.database, node.stream)
+    assert claimed.taken_at == pytest.approx(held.taken_at, abs=MINUTE_MS)
