@@ -26,6 +26,7 @@ _BETA = FIRST_SIGMA / 2  # how much one performance varies
 _TAU = FIRST_SIGMA / 100  # how far a skill may drift between games
 _FIRST_RATING, _RATING_PER_MU = 1500, 30
 _CEILING_MU = FIRST_MU + (PROVISIONAL_CEILING - _FIRST_RATING) / _RATING_PER_MU
+_JUST_BEHIND = 0.5  # added to a place: behind all who share it, and ahead of the next
 
 Outcome = Literal["win", "draw", "loss"]
 
@@ -74,35 +75,36 @@ class _Side(NamedTuple):
 def rate(game: Result, before: Mapping[str, Estimate]) -> dict[str, Estimate]:
     """The new estimate of each player for whom the game counts. `before` has everyone in its `ranks`."""
     sides, after = _sides(game, before), {}
-    if all(side.is_absent for side in sides):
-        return {}
     for own in sides:
-        # To finish ahead of someone who never moved shows nothing.
-        rivals = [one for one in sides if one is not own and not (one.is_absent and one.place >= own.place)]
-        for player, was in own.members.items() if rivals else ():
-            after[player] = _rated(game, player, own, rivals)._replace(games=was.games + 1)
+        # A result against someone who never moved shows nothing, whether it is a win or a loss.
+        if not (rivals := [one for one in sides if one is not own and not one.is_absent]):
+            continue
+        for player, was in own.members.items():
+            gave_up = own.is_absent or _has_left(game, player)
+            if gave_up and (_seat(game, player) in game.winners or (own.place == 1 and game.winners)):
+                continue  # the win was none of their doing
+            side = own._replace(place=own.place + _JUST_BEHIND) if gave_up else own
+            after[player] = _under_the_ceiling(was, side, rivals)._replace(games=was.games + 1)
     return after
 
 
 def outcome(game: Result, player: str) -> Outcome:
-    places = _places(game)
-    if places[_seat(game, player)] > 1 or _has_left(game, player):
+    places, seat = _places(game), _seat(game, player)
+    team = next((team for team in game.teams or () if seat in team), (seat,))
+    if places[seat] > 1 or _has_left(game, player) or _is_absent(game, team):
         return "loss"
     return "draw" if max(places.values()) == 1 else "win"
 
 
-def _rated(game: Result, player: str, own: _Side, rivals: Sequence[_Side]) -> Estimate:
-    was, is_winner = own.members[player], _seat(game, player) in game.winners
-    if _has_left(game, player) or own.is_absent:
-        if is_winner or (own.place == 1 and game.winners):
-            return was  # the win was none of their doing
-        own = own._replace(place=own.place + 0.5)  # behind all who share their place
-    now = _updated(was, own, rivals)
-    if now.mu <= max(was.mu, _CEILING_MU):
+def _under_the_ceiling(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
+    """The update, except that only rivals who aren't provisional can lift a rating past the ceiling."""
+    now, free_up_to = _updated(was, own, rivals), max(was.mu, _CEILING_MU)
+    if now.mu <= free_up_to:
         return now
     established = [one for one in rivals if not any(rival.is_provisional for rival in one.members.values())]
     proven = _updated(was, own, established)
-    return proven._replace(mu=min(now.mu, max(proven.mu, was.mu, _CEILING_MU)))
+    most = max(free_up_to, proven.mu)
+    return proven._replace(mu=min(now.mu, most))
 
 
 def _updated(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
@@ -124,12 +126,17 @@ def _updated(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
 def _sides(game: Result, before: Mapping[str, Estimate]) -> list[_Side]:
     people = {one.seat: one.player for one in game.players if one.player in before}
     teams = ([seat for seat in team if seat in people] for team in game.teams or [[seat] for seat in people])
-    places, absent = _places(game), set(game.absent or ())
+    places = _places(game)
     return [
-        _Side({people[seat]: before[people[seat]] for seat in team}, places[team[0]], absent.issuperset(team))
+        _Side({people[seat]: before[people[seat]] for seat in team}, places[team[0]], _is_absent(game, team))
         for team in teams
         if team
     ]
+
+
+def _is_absent(game: Result, team: Sequence[int]) -> bool:
+    """A team is absent if any of its members is."""
+    return any(seat in team for seat in game.absent or ())
 
 
 def _places(game: Result) -> dict[int, int]:

@@ -114,3 +114,12 @@ def test_a_lucky_newcomer_ranks_below_a_long_record_with_a_lower_rating():
         newcomer = after([1, 2], newcomer, SETTLED)[0]
     veteran = Estimate(32, 2, games=200)
     assert (newcomer.rating > veteran.rating, newcomer.cautious < veteran.cautious) == (True, True)
+
+
+def test_nobody_loses_to_an_absentee_whose_cards_happen_to_win():
+    assert after([2, 1], absent=(1,)) == [NEW, NEW]
+    assert after([2, 1, 2, 1], teams=PARTNERS, absent=(1,)) == [NEW] * 4
+
+
+def test_a_team_with_an_absentee_loses_and_gives_its_opponents_a_walkover():
+    assert ratings(after([1, 2, 1, 2], teams=PARTNERS, absent=(1,))) == [1500, 1449, 1500, 1449]
