@@ -1,6 +1,7 @@
 """How a game came out, as `Play.end` was told: checked, and with the defaults filled in."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import NamedTuple
 
 from engine.messages import MAX_INTEGER, GameFault
@@ -31,8 +32,7 @@ def checked(
     shares: BySeat | None = None,
 ) -> Ending:
     """Raises `GameFault` if the game's account of its end contradicts itself, or couldn't be paid."""
-    named = tuple(winners)
-    _require_seats("winners", named, seats)
+    named = _seats("winners", winners, seats)
     if len(set(named)) < len(named):
         raise GameFault(f"its winners, {list(named)}, name a seat twice")
     return Ending(
@@ -57,10 +57,14 @@ def divided(amount: int, shares: Mapping[int, int]) -> dict[int, int]:
     return {seat: part + (order < odd) for order, (seat, part) in enumerate(parts.items())}
 
 
+def is_whole(number: object) -> bool:
+    """True for an `int`, and for its like, such as a member of an `IntEnum`."""
+    return isinstance(number, Integral)
+
+
 def require_partition(teams: Teams, seats: Collection[int]) -> None:
-    members = [seat for team in teams for seat in team]
-    _require_seats("teams", members, seats)
-    if len(teams) < 2 or not all(teams) or sorted(members) != sorted(seats):
+    members = _seats("teams", (seat for team in teams for seat in team), seats)
+    if teams and (len(teams) < 2 or not all(teams) or sorted(members) != sorted(seats)):
         raise GameFault(f"its teams, {teams}, don't put each of seats {list(seats)} on one of two or more")
 
 
@@ -84,13 +88,15 @@ def _shares(seats: Collection[int], winners: Sequence[int], given: BySeat) -> di
 
 def _by_seat(what: str, given: BySeat, seats: Collection[int], least: int) -> dict[int, int]:
     numbers = dict(given) if isinstance(given, Mapping) else dict(enumerate(given))
-    _require_seats(what, numbers, seats)
-    if not all(type(number) is int and least <= number <= MAX_INTEGER for number in numbers.values()):
+    named = _seats(what, numbers, seats)
+    if not all(is_whole(number) and least <= number <= MAX_INTEGER for number in numbers.values()):
         raise GameFault(f"its {what}, {numbers}, aren't all whole numbers from {least:,} to {MAX_INTEGER:,}")
-    return dict(sorted(numbers.items()))
+    return {seat: int(numbers[seat]) for seat in sorted(named)}
 
 
-def _require_seats(what: str, named: Iterable[int], seats: Collection[int]) -> None:
+def _seats(what: str, named: Iterable[int], seats: Collection[int]) -> tuple[int, ...]:
+    named = tuple(named)
     for seat in named:
-        if type(seat) is not int or seat not in seats:
+        if not is_whole(seat) or seat not in seats:
             raise GameFault(f"its {what} name {seat!r}, which is no seat that was dealt in")
+    return tuple(map(int, named))

@@ -221,7 +221,7 @@ class Game(Generic[Options, State]):
     default_seats: int = 0
     """By default, the fewest."""
     teams: Callable[[Options, tuple[int, ...]], Sequence[Sequence[int]]] | None = None
-    """Which of the seats dealt in play together. Without it, each plays alone."""
+    """Which of the seats dealt in play together. Without it, or if it gives none, each plays alone."""
 
     options: type[Options] = GameOptions  # type: ignore[assignment]
     moves: tuple[type[Move], ...]
@@ -285,7 +285,8 @@ class Game(Generic[Options, State]):
         return self.default_seats if self.teams else self.seats[0]
 
     def teams_of(self, options: Options, seats: Iterable[int]) -> Teams:
-        return tuple(map(tuple, self.teams(options, tuple(seats)))) if self.teams else ()
+        teams = self.teams(options, tuple(seats)) if self.teams else ()
+        return tuple(tuple(map(int, team)) for team in teams)
 
 
 AnyGame = Game[Any, Any]

@@ -11,7 +11,7 @@ from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, S
 
 Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke", "expelled"]
 Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled", "fault"]
-StandIn = Literal["left", "absent"]
+StandIn = Literal["left", "forfeited"]
 Extension = Literal["draw", "voided"]
 
 
@@ -283,11 +283,11 @@ class StandInBegan(Event, frozen=True):
 
     seat: int
     reason: StandIn
-    """`left` if the game asked for that. `absent` in a match, until the others have moved or forfeited."""
+    """`left` if the game asked for that. `forfeited` in a match, until the others have moved or forfeited."""
 
 
 class StandInEnded(Event, frozen=True):
-    """Everyone in the match has moved or forfeited, so the absent seat is now taken out of the game."""
+    """Everyone in the match has moved or forfeited, so the seat is now taken out of the game."""
 
     seat: int
 

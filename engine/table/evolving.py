@@ -272,6 +272,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.SatIn(seat):
             return _sat_in(table, seat)
         case e.SeatHeld(seat, reason):
+            table = _no_longer_awaited(table, seat) if table.match else table
             return replace(_going(table, seat, reason), departures={**table.departures, seat: reason})
         case e.PlayerLeft():
             return _no_longer_awaited(_left(table, event), event.seat)

@@ -46,7 +46,7 @@ def start_game(draft: Draft) -> None:
     if draft.table.game and draft.table.entry_fee > agreed_fee:
         _ask_for_a_rematch(draft)
     table, players = draft.table, draft.table.entrants
-    if committed := tuple(player.seat for player in players if player.commitment):
+    if committed := tuple(one.seat for one in players if one.commitment and not table.has_left(one.seat)):
         seats, deadline = tuple(player.seat for player in players), draft.now + table.reveal_ms
         draft.emit(e.DealLocked(table.games_finished + 1, seats, committed, deadline))
     elif players:  # or else the stake that was just adopted is beyond them
@@ -163,6 +163,10 @@ def close(draft: Draft, reason: e.Closure) -> None:
 def close_if_unplayable(draft: Draft) -> None:
     """Ends a tournament's match that too few are left to go on with."""
     table = draft.table
-    is_unplayable = not table.entrants or (table.match and matches.has_a_broken_team(table.match))
-    if table.status == "waiting" and not table.lock and is_unplayable:
+    if table.status != "waiting" or table.lock:
+        return
+    if table.departures and table.entrants and matches.awaits_a_first_move(table):
+        return  # the held seats are dealt in, so that the others can show up and claim a walkover
+    _release_held_seats(draft)
+    if not draft.table.entrants or (table.match and matches.has_a_broken_team(table.match)):
         close(draft, "match")

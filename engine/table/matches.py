@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from engine.ending import Teams
 from engine.messages import Command, Refusal
 from engine.table import commands as c
 from engine.table import events as e
@@ -23,6 +24,10 @@ class Merit(NamedTuple):
     net: int
     wins: int
     deciders: tuple[int, ...]
+
+    @property
+    def before_deciders(self) -> "Merit":
+        return self._replace(deciders=())
 
 
 def merit(team: Sequence[MatchScore]) -> Merit:
@@ -45,7 +50,9 @@ def forfeits(table: Table, seat: int, reason: e.Departure) -> bool:
     """Whether going now loses the match. A player may leave once no more is to be played."""
     if table.match is None or table.match.scores[seat].forfeited or reason == "closed":
         return False
-    is_over = not _is_contested(table.match) or (table.status == "settling" and table.is_in_last_game)
+    must_move = table.ruleset.awaits_first_moves and is_absent(table, seat)
+    is_won = not (_is_contested(table.match) or must_move)
+    is_over = is_won or (table.status == "settling" and table.is_in_last_game)
     return reason != "left" or not is_over
 
 
@@ -55,15 +62,30 @@ def is_absent(table: Table, seat: int) -> bool:
 
 
 def awaits_a_first_move(table: Table) -> bool:
-    """Whether the running game must go on until someone has either moved or forfeited."""
-    if not (table.match and table.ruleset.awaits_first_moves and table.status == "playing"):
+    """Whether someone has neither moved nor forfeited. Nobody gets a walkover without showing up to move."""
+    if not (table.match and table.ruleset.awaits_first_moves):
         return False
     return any(not (one.moved or one.forfeited) for one in table.match.scores)
 
 
+def winners_by_forfeit(table: Table) -> list[int] | None:
+    """The seats of the only side that is left, or none if no side is. None while the match must go on."""
+    match = table.match
+    if not (match and table.ruleset.awaits_first_moves) or _is_contested(match) or awaits_a_first_move(table):
+        return None
+    return [
+        seat
+        for side in _sides(match)
+        if not any(match.scores[one].forfeited for one in side)
+        for seat in side
+    ]
+
+
 def have_all_arrived(table: Table) -> bool:
     """Whether the first deal needn't wait, since every seat has committed to its entropy."""
-    return table.match is not None and table.game is None and all(s.commitment for s in table.seats.values())
+    if table.match is None or table.game is not None:
+        return False
+    return all(seat.commitment or table.has_left(seat.seat) for seat in table.seats.values())
 
 
 def has_a_broken_team(match: Match) -> bool:
@@ -130,5 +152,8 @@ def _is_contested(match: Match) -> bool:
 
 
 def _merits(match: Match) -> list[Merit]:
-    teams = match.teams or [(seat,) for seat in range(len(match.scores))]
-    return [merit([match.scores[seat] for seat in team]) for team in teams]
+    return [merit([match.scores[seat] for seat in side]) for side in _sides(match)]
+
+
+def _sides(match: Match) -> Teams:
+    return match.teams or tuple((seat,) for seat in range(len(match.scores)))

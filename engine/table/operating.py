@@ -1,7 +1,7 @@
 """What an operator can do to any table: stop time, call a game off, remove a player, hide it or close it."""
 
 from engine.messages import OPERATOR, Refusal
-from engine.table import clocks, hooks, life_cycle, matches, play, playing, seating
+from engine.table import clocks, hooks, life_cycle, play, seating
 from engine.table import events as e
 from engine.table.commands import Kick
 from engine.table.draft import Draft
@@ -43,15 +43,13 @@ def kick(draft: Draft, command: Kick) -> None:
 def expel(draft: Draft, player: str) -> None:
     """Takes out a banned or disqualified player. `playing.take_out` says whether their game goes on."""
     table = draft.table
-    if (seat := table.seat_of(player)) is None or table.has_left(seat.seat):
+    if (seat := table.seat_of(player)) is None or table.departures.get(seat.seat) == "expelled":
         raise Refusal("nothing_due", "That player has left this table.")
-    if table.is_in_unsettled_game(seat):
+    if table.has_left(seat.seat):
+        draft.emit(e.SeatHeld(seat.seat, "expelled"))  # so that the hand that they left can't win
+    else:
         clocks.extend_turns(draft)
-        playing.withdraw(draft, seat.seat, "expelled")
-        return
-    if matches.forfeits(table, seat.seat, "expelled"):
-        draft.emit(e.MatchForfeited(seat.seat))
-    seating.release(draft, seat.seat, "expelled")
+        seating.give_up(draft, seat, "expelled")
 
 
 def unlist(draft: Draft) -> None:

@@ -48,11 +48,11 @@ class TablePlay:
     def charge(self, seat: int, amount: int) -> None:
         if self._checks:
             self._require_running("charged a seat")
-            if type(amount) is not int or amount < 0:
+            if not ending.is_whole(amount) or amount < 0:
                 raise GameFault(f"it charged {amount!r} ISK, which is negative or no whole number")
-            if type(seat) is not int or seat not in self._draft.table.dealt.players:
+            if not ending.is_whole(seat) or seat not in self._draft.table.dealt.players:
                 raise GameFault(f"it charged {seat!r}, which is no seat that was dealt in")
-        escrow.charge(self._draft, seat, amount)
+        escrow.charge(self._draft, int(seat), int(amount))
 
     def shuffle(self, cards: Iterable[str]) -> tuple[str, ...]:
         key, counter = self._next_draw()

@@ -10,15 +10,14 @@ from engine.table import events as e
 from engine.table.draft import Draft
 from engine.table.play import TablePlay, void, voiding_on_fault
 from engine.table.state import Table
-from engine.table.values import Seat
+from engine.table.values import FORFEITED, VOIDED, Seat
 
 
 def begin(draft: Draft) -> None:
     """Takes the entry fees, and makes the game's first deal."""
     rules, game = draft.table.rules, draft.table.dealt
     with voiding_on_fault(draft) as play:
-        if rules.teams:
-            ending.require_partition(game.teams, game.players)
+        ending.require_partition(game.teams, game.players)
         for seat in game.players:
             play.charge(seat, game.entry_fee)
         rules.deal(play)
@@ -80,18 +79,17 @@ def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
     if matches.forfeits(draft.table, seat, reason):
         draft.emit(e.MatchForfeited(seat))
     draft.emit(e.SeatHeld(seat, reason))
-    table = draft.table
-    if reason == "timed_out" and matches.is_absent(table, seat) and matches.awaits_a_first_move(table):
-        draft.emit(e.StandInBegan(seat, "absent"))  # or the others would win without showing that they came
-        carry_on(draft)
-    elif not table.lock:  # or else they are dealt in first
+    if not draft.table.lock:  # or else they are dealt in first
         take_out(draft, seat)
 
 
 def take_out(draft: Draft, seat: int) -> None:
     table = draft.table
     is_expelled = table.departures.get(seat) == "expelled"
-    if is_expelled and (table.pause or table).status == "playing" and not _can_spare_a_player(table):
+    if table.status == "playing" and matches.awaits_a_first_move(table):
+        draft.emit(e.StandInBegan(seat, "forfeited"))
+        carry_on(draft)
+    elif is_expelled and (table.pause or table).status == "playing" and not _can_spare_a_player(table):
         void(draft)
     elif table.status == "playing":
         with voiding_on_fault(draft) as play:
@@ -145,15 +143,29 @@ def carry_on(draft: Draft) -> None:
     table = draft.table
     if table.status != "playing":
         return
+    if table.match and _enforce_forfeits(draft):
+        return
     game = table.dealt
-    on_the_clock = to_act = table.rules.to_act(game.state)
-    if game.stand_ins:
-        absent = [seat for seat, reason in game.stand_ins.items() if reason == "absent"]
-        if absent and not matches.awaits_a_first_move(table):
-            draft.emit(e.StandInEnded(absent[0]))
-            take_out(draft, absent[0])
-            return
-        on_the_clock = [seat for seat in to_act if seat not in game.stand_ins]
-    clocks.run_for(draft, on_the_clock)
+    to_act = table.rules.to_act(game.state)
+    clocks.run_for(
+        draft, [seat for seat in to_act if seat not in game.stand_ins] if game.stand_ins else to_act
+    )
     if not to_act and game.resume_at is None:
         draft.emit(e.IntervalBegan(until=draft.now + table.settings.pause_ms))
+
+
+def _enforce_forfeits(draft: Draft) -> bool:
+    """Once everyone has shown up, takes out a seat that forfeited, or ends a game that one side is left in.
+
+    Returns whether it did either.
+    """
+    table = draft.table
+    forfeited = [seat for seat, reason in table.dealt.stand_ins.items() if reason == "forfeited"]
+    if forfeited and not matches.awaits_a_first_move(table):
+        draft.emit(e.StandInEnded(forfeited[0]))
+        take_out(draft, forfeited[0])
+        return True
+    winners = matches.winners_by_forfeit(table)
+    if winners is not None:
+        TablePlay(draft).end(winners, FORFEITED if winners else VOIDED)
+    return winners is not None

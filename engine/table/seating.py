@@ -128,12 +128,22 @@ def sit_in(draft: Draft, seat: Seat) -> None:
 def leave(draft: Draft, seat: Seat) -> None:
     if draft.table.has_left(seat.seat):
         raise Refusal("leaving", "You are leaving this table once the game is settled.")
+    give_up(draft, seat, "left")
+
+
+def give_up(draft: Draft, seat: Seat, reason: e.Departure) -> None:
+    """Frees the seat now, or holds it for a game that still needs it."""
     if draft.table.is_in_unsettled_game(seat):
-        playing.withdraw(draft, seat.seat, "left")
+        playing.withdraw(draft, seat.seat, reason)
         return
-    if matches.forfeits(draft.table, seat.seat, "left"):
+    if matches.forfeits(draft.table, seat.seat, reason):
         draft.emit(e.MatchForfeited(seat.seat))
-    release(draft, seat.seat, "left")
+    table = draft.table
+    is_needed = table.match and (table.match.teams or len(table.seats) <= table.rules.seats[0])
+    if is_needed and matches.awaits_a_first_move(table):
+        draft.emit(e.SeatHeld(seat.seat, reason))
+    else:
+        release(draft, seat.seat, reason)
 
 
 def invite(draft: Draft, player: str) -> None:

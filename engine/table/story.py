@@ -20,7 +20,7 @@ from engine.story import (
     phrase,
     say,
 )
-from engine.table import escrow, hooks, option_words, registry
+from engine.table import escrow, hooks, matches, option_words, registry
 from engine.table import events as e
 from engine.table.settings import Settings
 from engine.table.state import Table
@@ -110,8 +110,10 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("detail", "Game {} is settled.", number)
         case e.GameFaultFound(detail):
             return say("result", "{}", detail)
-        case e.StandInBegan(seat, "absent"):
-            return say("table", "The table plays for {}, until the others have shown up.", who(seat))
+        case e.StandInBegan(seat, "forfeited"):
+            return say(
+                "table", "The table plays for {}, until each of the others has made a move.", who(seat)
+            )
         case e.StandInBegan(seat):
             return say("table", "The table plays on for {}.", who(seat))
 
@@ -166,6 +168,10 @@ def _told(table: Table, event: Event, who: Who) -> Line | None:
             return say("result", "The match is drawn, so a deciding game follows.")
         case e.MatchExtended():
             return say("result", "The match gets another game, in place of one that was voided.")
+        case e.SeatHeld(seat, "timed_out") | e.PlayerLeft(seat, _, "timed_out") if matches.is_absent(
+            table, seat
+        ):
+            return say("table", "{} is absent, having let their first turn run out.", who(seat))
         case e.PlayerLeft(seat, _, reason) if table.match:
             return say("table", "{} leaves, {}.", who(seat), _DEPARTURES[reason])
         case e.PlayerSeated(seat, _, name, amount):

@@ -12,6 +12,9 @@ from engine.messages import Fact, Level
 VOIDED = "voided"
 """The reason in the result of a game that was called off: by an operator, a restore, a ban or a fault."""
 
+FORFEITED = "forfeited"
+"""The reason in the result of a match's game that the table ended, because only one side was left."""
+
 LEFT_RANK = 3
 """In a result's `ranks`, marks a player who left the game."""
 
@@ -160,7 +163,7 @@ class Result(Struct, frozen=True):
     winners: tuple[int, ...]
     """Seats. With none, the Escrow rolls over."""
     reason: str
-    """One of the game's own reasons, or `voided` if it was called off."""
+    """One of the game's own reasons, `voided` if it was called off, or `forfeited` if it was given up."""
     escrow: int
     """All the ISK in Escrow, with what earlier games rolled over."""
     players: tuple[Entrant, ...]

@@ -58,7 +58,8 @@ class Ruleset(Struct, frozen=True):
     strips_moves: bool = False
     """Whether a move reaches the game without its `id` and `turn`, and so equals the one that was listed."""
     awaits_first_moves: bool = False
-    """Whether a match's game goes on for an absentee, until each of the others has moved or forfeited."""
+    """Whether the table plays for a seat that forfeits a match, until each of the others has moved or
+    forfeited, and then ends the game if only one side is left."""
 
 
 RULESETS = {

@@ -124,6 +124,8 @@ class TournamentStarted(Event, frozen=True):
     """How many are planned. Withdrawals can make them fewer."""
     teams: tuple[tuple[str, ...], ...] = ()
     """In a tournament of teams: each one's members, best seed first."""
+    left_out: tuple[str, ...] = ()
+    """Those for whom there was no team, and who have just been refunded."""
 
 
 class RoundPaired(Event, frozen=True):

@@ -61,11 +61,11 @@ def _recorded(state: Tournament, event: Event) -> Tournament:
             return _withdrawn(state, player, tell=True) if state.rounds else state
         case e.DeparturesSent():
             return _with_round(state, departing=())
-        case e.TournamentStarted(seeding, rounds, teams):
+        case e.TournamentStarted(seeding, rounds, teams, left_out):
             for seed, team in enumerate(teams or [(player,) for player in seeding], 1):
                 for player in team:
                     state = _with(state, player, seed=seed, team=team if teams else ())
-            return replace(state, status="running", planned_rounds=rounds)
+            return replace(state, status="running", planned_rounds=rounds, left_out=left_out)
         case e.RoundPaired(number, pairings, byes):
             for one in (state.entrants[player] for player in byes):
                 earned = {"byes": one.byes + 1, "points": one.points + WIN, "survived": one.survived + 1}

@@ -23,7 +23,7 @@ class _Side(NamedTuple):
 def decided(state: Tournament, pairing: Pairing, scores: Sequence[MatchScore]) -> MatchDecided:
     """Among equals the better seed comes first, and they share the points."""
     ranked = _ranked(state, scores)
-    staying = len(ranked) - pairing.eliminates
+    staying = _how_many_stay(state, ranked, pairing.eliminates)
     was_played_out = all(side.merit.stayed for side in ranked) and any(s.moved or s.wins for s in scores)
     placings: list[Placing] = []
     for order, side in enumerate(ranked):
@@ -32,14 +32,23 @@ def decided(state: Tournament, pairing: Pairing, scores: Sequence[MatchScore]) -
         points = 0 if is_forfeit or place > 1 else DRAW if is_shared else WIN
         is_out = pairing.eliminates > 0 and (order >= staying or is_forfeit)
         placing = Placing("", points, side.merit.net, is_out, is_forfeit)
-        if state.ruleset.ranks_by_play:
+        if state.ruleset.records_outcomes:
             outcome = _outcome(state, side, ranked, placing, pairing.eliminates)
             placing = replace(placing, place=place, outcome=outcome, played=side.has_moved or was_played_out)
         placings += [replace(placing, player=one.player) for one in side.scores]
     committers = tuple(score.player for score in scores if score.commits)
-    is_explained = state.ruleset.ranks_by_play and pairing.eliminates > 0
+    is_explained = state.ruleset.records_outcomes and pairing.eliminates > 0
     separator = _separator(ranked[staying - 1].merit, ranked[staying].merit) if is_explained else None
     return MatchDecided(pairing.table, tuple(placings), committers, separator)
+
+
+def _how_many_stay(state: Tournament, ranked: list[_Side], eliminates: int) -> int:
+    """A forfeit may end a match before its other sides could be told apart. They then all stay in."""
+    staying = len(ranked) - eliminates
+    last_to_stay = ranked[staying - 1].merit
+    if state.ruleset.records_outcomes and last_to_stay.stayed and not ranked[-1].merit.stayed:
+        return sum(side.merit >= last_to_stay for side in ranked)
+    return staying
 
 
 def _ranked(state: Tournament, scores: Sequence[MatchScore]) -> list[_Side]:
@@ -47,7 +56,7 @@ def _ranked(state: Tournament, scores: Sequence[MatchScore]) -> list[_Side]:
     counted = {}
     for score in scores:
         one = state.entrants[score.player]
-        loses_it = one.disqualified or (one.withdrawn and not state.ruleset.ranks_by_play)
+        loses_it = one.disqualified or (one.withdrawn and not state.ruleset.keeps_earned_places)
         counted[score.player] = replace(score, forfeited=True) if loses_it else score
     by_seed = sorted((state.entrants[player] for player in counted), key=lambda one: one.seed)
     teams = ([counted[player] for player in one.members] for one in by_seed if one.leads_a_side)
@@ -73,6 +82,7 @@ def is_absence(state: Tournament, score: MatchScore) -> bool:
 
 
 def _separator(last_through: Merit, first_out: Merit) -> Separator | None:
-    if not first_out.stayed or last_through != first_out._replace(deciders=last_through.deciders):
+    """What told these two apart, if they were level after the match's own games."""
+    if not first_out.stayed or last_through.before_deciders != first_out.before_deciders:
         return None
     return "seed" if last_through == first_out else "deciding_game"

@@ -12,10 +12,20 @@ def can_be_paid(state: Tournament, side: Contender) -> bool:
     return not (standings.is_disqualified(state, side) or standings.never_played(state, side))
 
 
+def has_a_winner(state: Tournament) -> bool:
+    """False if nobody can be paid, or if the only side that is still in never got a game."""
+    still_in = [side for side in state.sides if not side.out_in]
+    return any(can_be_paid(state, side) for side in (still_in if len(still_in) == 1 else state.sides))
+
+
 def refunded(state: Tournament) -> list[str]:
     """Those who can win nothing through no fault of their own: they had no game, or lost their partner."""
-    unpaid = (player for side in state.sides if not can_be_paid(state, side) for player in side.members)
-    return [player for player in unpaid if not state.entrants[player].is_at_fault]
+    unpaid = (side for side in state.sides if not can_be_paid(state, side) and not _was_beaten(side))
+    return [player for side in unpaid for player in side.members if not state.entrants[player].is_at_fault]
+
+
+def _was_beaten(side: Contender) -> bool:
+    return side.eliminated and side.played and not side.forfeited
 
 
 def by_place(state: Tournament) -> list[int]:
@@ -26,7 +36,21 @@ def by_place(state: Tournament) -> list[int]:
     shares = (state.terms.prizes or usual)[: max(payable, 1)]
     pool = (count * state.shape.size - len(refunded(state))) * state.terms.entry_fee
     rest = [pool * share // sum(shares) for share in shares[1:]]
-    return [pool - sum(rest), *rest]
+    return _levelled([pool - sum(rest), *rest], _joint_winners(state))
+
+
+def _joint_winners(state: Tournament) -> int:
+    """More than one if a knockout ends with several sides unbeaten, as too few are left to fill a table."""
+    if not (
+        state.status == "finished" and state.terms.format == "knockout" and state.ruleset.records_outcomes
+    ):
+        return 1
+    return max(1, sum(not side.out_in and can_be_paid(state, side) for side in state.sides))
+
+
+def _levelled(prizes: list[int], sharing: int) -> list[int]:
+    """The prizes, with those for the first places shared equally."""
+    return [*divided(sum(prizes[:sharing]), dict.fromkeys(range(sharing), 1)).values(), *prizes[sharing:]]
 
 
 def by_player(state: Tournament) -> dict[str, int]:

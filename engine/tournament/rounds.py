@@ -14,7 +14,8 @@ from engine.tournament.state import Contender, Tournament
 
 def start(draft: Draft) -> None:
     size, fewest, most = draft.state.shape
-    for player in teams.left_over({id: one.partner for id, one in draft.state.entrants.items()}, size):
+    left_out = tuple(teams.left_over({id: one.partner for id, one in draft.state.entrants.items()}, size))
+    for player in left_out:
         draft.refund(player)
     state = draft.state
     if state.seed is None:
@@ -22,7 +23,7 @@ def start(draft: Draft) -> None:
     seeding = shuffle.shuffled(state.entrants, shuffle.key(state.seed, ()), 0)
     rounds = state.terms.rounds or pairing.knockout_rounds(len(seeding) // size, fewest, most)
     formed = teams.formed({id: state.entrants[id].partner for id in seeding}, size) if size > 1 else ()
-    draft.emit(e.TournamentStarted(seeding, rounds, formed))
+    draft.emit(e.TournamentStarted(seeding, rounds, formed, left_out))
     _go_on(draft)
 
 
@@ -51,7 +52,7 @@ def _go_on(draft: Draft) -> None:
     elif len(active) >= fewest:
         groups = (pairing.swiss if is_swiss else pairing.knockout)(active, fewest, most)
         draft.emit(_paired(state, number, active, groups))
-    elif is_swiss and state.ruleset.ranks_by_play and active:
+    elif is_swiss and state.ruleset.counts_unplayed_rounds and active:
         # Those who stayed get a bye in each round that is left, or a leader could win by withdrawing.
         draft.emit(_paired(state, number, active, []))
         _go_on(draft)
@@ -83,7 +84,7 @@ def _table_id(state: Tournament, round: int, place: int) -> str:
 
 def _finish(draft: Draft) -> None:
     final = replace(draft.state, status="finished")
-    if not any(prizes.can_be_paid(final, side) for side in final.sides):
+    if not prizes.has_a_winner(final):
         cancel(draft, "no_winner")
         return
     order = tuple(one.player for one in standings.in_order(final))

@@ -47,7 +47,7 @@ def is_disqualified(state: Tournament, side: Contender) -> bool:
 def never_played(state: Tournament, side: Contender) -> bool:
     """Whether the side has played no match, and can play none now."""
     is_done = side.out_in is not None or state.status == "finished"
-    return state.ruleset.ranks_by_play and is_done and not side.played
+    return state.ruleset.pays_only_for_play and is_done and not side.played
 
 
 def buchholz(state: Tournament, side: Contender) -> int:
@@ -56,7 +56,7 @@ def buchholz(state: Tournament, side: Contender) -> int:
     For each of its own, a side is given a dummy opponent with its own points: at most those of the opponent
     whom it should have met, or with none, a draw in every round.
     """
-    if not (state.ruleset.ranks_by_play and state.terms.format == "swiss"):
+    if not (state.ruleset.counts_unplayed_rounds and state.terms.format == "swiss"):
         return sum(state.entrants[one].points for one in side.opponents if state.entrants[one].leads_a_side)
     rounds = len(state.rounds)
 
@@ -87,13 +87,13 @@ def _criteria(state: Tournament) -> _Criteria:
 def _swiss(state: Tournament) -> _Criteria:
     return {
         "points": lambda one: one.points,
-        "withdrawal": lambda one: state.ruleset.ranks_by_play or not one.withdrawn,
+        "withdrawal": lambda one: state.ruleset.keeps_earned_places or not one.withdrawn,
         "tie_break": lambda one: buchholz(state, one),
     }
 
 
 def _knockout(state: Tournament) -> _Criteria:
-    if not state.ruleset.ranks_by_play:
+    if not state.ruleset.keeps_earned_places:
         return {
             "round": lambda one: (one.out_in is None, one.out_in or 0, not one.eliminated),
             "forfeit": lambda one: not one.forfeited,

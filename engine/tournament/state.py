@@ -126,6 +126,8 @@ class Tournament(Struct, frozen=True):
     is_unlisted: bool = False
     barred: tuple[str, ...] = ()
     """Everyone who has been disqualified."""
+    left_out: tuple[str, ...] = ()
+    """Those who were refunded at the start, since there was no team for them."""
 
     @property
     def sides(self) -> list[Contender]:

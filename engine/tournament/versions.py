@@ -22,9 +22,14 @@ class Ruleset(Struct, frozen=True):
     """Whether it is refused a start before its `starts_at`."""
     extra_games: int | UnsetType = UNSET
     """How many games a match may add by default, to settle a draw or replace a voided game."""
-    ranks_by_play: bool = False
-    """Whether those who never played come last and unpaid, unplayed rounds count as FIDE has them, and a
-    withdrawal changes no result that was already played."""
+    records_outcomes: bool = False
+    """Whether a match's result says who played and how they fared, and goes by that."""
+    pays_only_for_play: bool = False
+    """Whether those who never played come last, and win nothing."""
+    counts_unplayed_rounds: bool = False
+    """Whether a Swiss has all its rounds, and counts the unplayed ones in Buchholz as FIDE does."""
+    keeps_earned_places: bool = False
+    """Whether a withdrawal leaves the results that were played before it as they are."""
     tells_of_withdrawals: bool = False
     """Whether a worker sees to it that a withdrawn player leaves their table."""
 
@@ -38,7 +43,10 @@ RULESETS = {
         has_teams=True,
         keeps_start_time=True,
         extra_games=3,
-        ranks_by_play=True,
+        records_outcomes=True,
+        pays_only_for_play=True,
+        counts_unplayed_rounds=True,
+        keeps_earned_places=True,
         tells_of_withdrawals=True,
     ),
 }

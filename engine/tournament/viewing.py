@@ -72,6 +72,8 @@ class TournamentView(TournamentSummary, frozen=True):
     settings: Terms
     standings: Sequence[Participant]
     tables: Sequence[str]
+    left_out: Sequence[str]
+    """The ids of those who were refunded at the start, since there was no team for them."""
 
 
 class MatchView(Struct, frozen=True):
@@ -93,7 +95,7 @@ class RoundView(Struct, frozen=True):
 
 
 def summary(state: Tournament, viewer: str | None, head: str, now: int) -> TournamentSummary:
-    terms = state.terms
+    terms, planned = state.terms, max(state.planned_rounds, len(state.rounds))
     return TournamentSummary(
         id=state.id,
         name=terms.name or "",
@@ -112,7 +114,7 @@ def summary(state: Tournament, viewer: str | None, head: str, now: int) -> Tourn
         escrow=state.escrow,
         prizes=prizes.by_place(state),
         round=len(state.rounds),
-        rounds=len(state.rounds) if state.status == "finished" else state.planned_rounds or terms.rounds,
+        rounds=len(state.rounds) if state.status == "finished" else planned or terms.rounds,
         cancellation=state.cancellation,
         joined=viewer in state.entrants,
         table=state.table_of(viewer),
@@ -125,6 +127,7 @@ def view(state: Tournament, viewer: str | None, head: str, now: int) -> Tourname
         settings=state.terms,
         standings=participants(state),
         tables=[pairing.table for pairing in state.tables],
+        left_out=state.left_out,
     )
 
 

@@ -61,10 +61,10 @@ class BareGame:
     def _weights(self) -> Mapping[int, float]:
         """Shares in the Escrow. All share one that would roll over. A free game's goes by its places."""
         if self.ending and self._is_played_for_places:
-            places = self.ending.places
-            return {
-                seat: sum((other > own) + (other >= own) for other in places.values()) - 1
-                for seat, own in places.items()
+            places = list(self.ending.places.values())
+            return {  # a point for each other seat that is behind, and half for each that is level
+                seat: sum(other > own for other in places) + (places.count(own) - 1) / 2
+                for seat, own in self.ending.places.items()
             }
         return (self.ending and self.ending.shares) or dict.fromkeys(range(len(self.paid)), 1)
 

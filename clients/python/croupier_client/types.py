@@ -402,6 +402,7 @@ class TournamentSummary(TypedDict):
 class TournamentView(TournamentSummary):
     settings: Terms
     standings: list[Participant]
+    left_out: list[str]
     tables: list[str]
 
 

@@ -1,6 +1,7 @@
 """Places, scores, teams and shares; what the table refuses of a game; and games that lose a player."""
 
 import dataclasses
+from enum import IntEnum
 
 import pytest
 from msgspec import UNSET
@@ -60,6 +61,18 @@ def test_a_stored_table_keeps_results_without_places():
 def test_a_move_reaches_the_game_equal_to_the_one_that_was_listed():
     table = seated("race")
     assert table.refusal(0, Run(2, id="a1", turn=table.view(0).you.turn)) is None
+
+
+def test_seats_and_amounts_may_be_of_any_whole_type():
+    one = IntEnum("Number", "ONE").ONE
+    with registered(doing(lambda play: (play.charge(one, one), play.end([one], "won")))):
+        result = seated("race").play(0, Run(0)).state.last_result
+    assert (repr(result.winners), result.escrow) == ("(1,)", 21)
+
+
+def test_a_game_may_have_no_teams_under_some_options():
+    with registered(dataclasses.replace(RACE, teams=lambda options, seats: ())):
+        assert run_all(seated("race"), 1, 0).state.last_result.teams is UNSET
 
 
 FAULTS = {
@@ -166,3 +179,8 @@ def test_one_who_is_expelled_from_a_locked_deal_costs_the_other_nothing():
     expel(table, "bob").run(Lane.CLOCK)
     table.settle()
     assert (table.state.last_result.reason, table.stacks) == ("voided", [90])
+
+
+def test_one_who_had_left_before_they_were_expelled_wins_nothing():
+    table = expel(seated("relay", FOUR, plays_on=True).play(0, Run(3)).play(0, c.Leave()), "ann")
+    assert run_all(table, 0, 3, 0).state.last_result.reason == "voided"

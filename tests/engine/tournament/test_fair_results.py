@@ -1,5 +1,7 @@
 """Absences, draws, teams, disqualifications and tie-breaks."""
 
+import dataclasses
+
 import pytest
 
 from engine import tournament
@@ -76,6 +78,67 @@ def test_one_who_won_a_semi_final_and_missed_the_final_keeps_second_place():
     cup = Director(4, game="race", entry_fee=100).start().play_round()
     gone = cup.pairings[0].players[0]
     assert paid(cup.play_round(absent=[gone]))[gone] == 120
+
+
+# Forfeits
+
+
+def gives_up(cup, table, player, how):
+    if how == "ban":
+        cup.send(OPERATOR, c.Disqualify(player))
+        return table.play(SERVICE, tc.ExpelPlayer(player))
+    cup.send(player, c.Withdraw())
+    return table.play(player, tc.Leave())
+
+
+@pytest.mark.parametrize("how", ["withdrawal", "ban"])
+@pytest.mark.parametrize("is_dealt", [False, True])
+@pytest.mark.parametrize("game", ["videtwolle", "vidrasso", "vswp"])
+def test_one_who_had_a_bye_wins_a_final_that_the_other_gives_up(game, is_dealt, how):
+    cup = Director(3, game=game, entry_fee=100).start().play_round()
+    [table], [had_a_bye] = cup.open_tables(), cup.state.rounds[0].byes
+    [other] = set(cup.pairings[0].players) - {had_a_bye}
+    finish(cup, gives_up(cup, table.deal() if is_dealt else table, other, how))
+    assert (paid(cup), outcomes(cup)) == ({had_a_bye: 300}, ["walkover", "forfeited"])
+
+
+def test_one_who_does_not_come_to_claim_a_walkover_is_absent():
+    cup = Director(2, game="race", entry_fee=100).start()
+    [table] = cup.open_tables()
+    cup.report(table.state.id, gives_up(cup, table, "p1", "withdrawal").play_out(absent=["p2"]).scores)
+    assert (cup.state.cancellation, cup.state.entrants["p2"].absent) == ("no_winner", True)
+
+
+def test_fees_go_back_if_the_only_one_left_never_got_a_game():
+    cup = Director(3, game="race", entry_fee=100).start()
+    [table] = cup.open_tables()
+    winner = run_all(table.deal(), 3, 0).scores[0].player
+    finish(cup.send(winner, c.Withdraw()), table)
+    assert (cup.state.cancellation, len(refunded(cup))) == ("no_winner", 3)
+
+
+def test_the_game_ends_as_soon_as_one_side_is_left_and_has_shown_up():
+    [table] = with_partners(4, {}, options={"plays_on": True}).open_tables()
+    table.deal().play(3, tc.Leave())
+    result = run_all(table, 0, 3, 0).state.last_result
+    assert (result.reason, result.winners, result.absent) == ("forfeited", (0, 2), (3,))
+
+
+def test_a_ban_that_ends_a_match_puts_nobody_else_out():
+    with registered(dataclasses.replace(RACE, id="trio", seats=range(3, 4), default_seats=3)):
+        cup = Director(3, game="trio", entry_fee=100).start()
+        [table] = cup.open_tables()
+        finish(cup, gives_up(cup, run_all(table.deal(), 0, 3), table.scores[2].player, "ban"))
+    assert ([one.prize for one in lines(cup)], outcomes(cup)) == (
+        [150, 150, 0],
+        ["drawn", "drawn", "forfeited"],
+    )
+
+
+def test_disqualifying_a_team_that_was_beaten_takes_nothing_from_the_prizes():
+    cup = with_partners(8, {}).play_round()
+    cup.send(OPERATOR, c.Disqualify(cup.order[-1].player)).play_round()
+    assert (refunded(cup), sum(paid(cup).values())) == ([], 200)
 
 
 # Terms
@@ -231,6 +294,7 @@ def test_a_partnerships_win_is_worth_a_win():
 def test_the_last_to_join_with_no_partner_is_refunded_if_the_teams_do_not_come_out_even():
     cup = with_partners(5, {"p4": "p5", "p5": "p4"})
     assert (refunded(cup), cup.state.escrow) == (["p3"], 100)
+    assert viewing.view(cup.state, "p3", "", 0).left_out == ("p3",)
 
 
 def test_one_whose_partner_never_comes_gets_their_fee_back():

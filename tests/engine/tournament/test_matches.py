@@ -62,10 +62,10 @@ def test_it_ends_and_refunds_every_fee_if_nobody_comes(game, format):
     assert [(one.prize, one.refunded) for one in cup.order] == [(0, True)] * 8
 
 
-def test_leaving_before_the_deal_forfeits_and_closes_the_table():
+def test_leaving_before_the_deal_forfeits_and_the_others_first_move_ends_the_match():
     cup, table = one_table()
-    stays = table.play(0, c.Leave()).scores[1].player
-    assert (table.state.status, forfeits(table)) == ("closed", [True, False])
+    stays = table.play(0, c.Leave()).play_out().scores[1].player
+    assert (len(table.events(e.TurnTaken)), forfeits(table)) == (1, [True, False])
     assert cup.report(table.state.id, table.scores).order[0].player == stays
 
 

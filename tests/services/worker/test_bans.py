@@ -77,9 +77,10 @@ async def test_they_are_out_of_their_match_and_a_tournament_that_waited_for_them
     await cluster.work(match := TABLES.stream(pairing.table), Lane.CHORE)
     await cluster.work(await ban(cluster, bob), Lane.CHORE)
     await cluster.work(TOURNAMENTS.stream(running), Lane.CHORE)
-    for lane in Lane.CHORE, Lane.TRANSFER:
+    await cluster.finish_game(pairing.table, [ann])
+    for lane in Lane.CHORE, Lane.CHORE, Lane.TRANSFER:
         await cluster.work(match, lane)
     for cup in running, hosted:
         await cluster.work(TOURNAMENTS.stream(cup), Lane.TRANSFER)
-    assert [(await cluster.wallet(one)).balance for one in (ann, bob)] == [GRANT, GRANT]
+    assert [(await cluster.wallet(one)).balance for one in (ann, bob)] == [GRANT + 100, GRANT - 100]
     assert (await cluster.state(pairing.table)).status == "closed"

@@ -52,8 +52,9 @@ async def cup(cluster):
     return await Cup().start(cluster)
 
 
-async def test_a_withdrawal_before_the_table_exists_closes_it_and_nobody_is_paid_for_not_playing(cup):
-    await cup.send(cup.players[0], Withdraw())
+async def test_withdrawals_before_the_table_exists_close_it_and_nobody_is_paid_for_not_playing(cup):
+    for player in cup.players:
+        await cup.send(player, Withdraw())
     assert await cup.work() == [0, 0]
 
 
@@ -72,7 +73,8 @@ async def test_only_the_operator_unlists_one(cup, cluster):
 
 @pytest.mark.parametrize(("pays_absentees", "faults"), [(False, 0), (True, 1)])
 async def test_audit_decides_it_afresh(cup, redis_url, pays_absentees, faults):
-    await cup.send(cup.players[0], Withdraw())
+    for player in cup.players:
+        await cup.send(player, Withdraw())
     with patch.object(prizes, "can_be_paid", lambda state, side: pays_absentees):
         await cup.work()
     report = json.loads(croupier("audit", "--redis-url", redis_url, "--json", "--jobs", 1).stdout)

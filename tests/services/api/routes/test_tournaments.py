@@ -115,13 +115,13 @@ def test_a_fee_that_a_player_lacks_is_refused(ann):
         send(ann, create(ann, entry_fee=ann.balance + 1), "join")
 
 
-def test_withdrawing_in_a_round_concedes_it_at_once(ann, bob):
-    cup = create(ann, pause_ms=600_000)
+def test_withdrawing_in_a_round_gives_a_walkover_to_an_opponent_who_moves(ann, bob):
+    cup = create(ann)
     for player, command in (ann, "join"), (bob, "join"), (ann, "start"):
         send(player, cup, command)
     eventually(lambda: ann.get(cup)["table"], "the table")
     send(ann, cup, "withdraw")
-    eventually(lambda: ann.get(cup)["cancellation"] == "no_winner", "it to end with no game played")
+    assert [one["prize"] for one in play_out(cup, [bob])["standings"]] == [200, 0]
     [match] = ann.get(f"{cup}/rounds/1")["matches"]
     assert [(one["player"], one["outcome"]) for one in match["placings"]] == [
         (bob.id, "walkover"),

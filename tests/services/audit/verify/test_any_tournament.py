@@ -12,16 +12,20 @@ from engine.tournament import commands as c
 from engine.tournament import events as e
 from engine.tournament import viewing
 from services.projections import rating_model
+from tests.engine import race
 from tests.engine.race import RACE, RELAY
 from tests.engine.tournament.director import Director
 from tests.services.audit.exports import Stream
 from tests.services.audit.verify.test_tournaments import logs_of, verdict_on
 
 FEE = 101
+TRIO = race.game("trio", range(3, 4))
+PAIRS = race.game("pairs", range(4, 7, 2), lambda _, seats: list(zip(seats[::2], seats[1::2], strict=True)))
+SHAPES = [("race", 2), ("race", 3), ("race", 5), ("relay", 4), ("videtwolle", 2), ("trio", 3), ("pairs", 6)]
 
 
 def entered(random):
-    game, seats = random.choice([("race", 2), ("race", 3), ("race", 5), ("relay", 4), ("videtwolle", 2)])
+    game, seats = random.choice(SHAPES)
     options = (
         {}
         if game == "videtwolle"
@@ -80,7 +84,7 @@ def played_out(seed):
 @pytest.mark.parametrize("seeds", [range(start, start + 50) for start in range(0, 200, 50)], ids=str)
 def test_fees_are_conserved_only_those_who_played_are_paid_no_loser_gains_and_verify_agrees(seeds):
     for seed in seeds:
-        with registered(RACE), registered(RELAY):
+        with registered(RACE), registered(RELAY), registered(TRIO), registered(PAIRS):
             cup = played_out(seed)
             verdict = verdict_on(logs_of(cup))
         assert (verdict.reason, verdict.standings) == (None, viewing.participants(cup.state)), seed
@@ -95,6 +99,10 @@ def test_fees_are_conserved_only_those_who_played_are_paid_no_loser_gains_and_ve
         moved = {table.scores[turn.seat].player for table in tables for turn in table.events(TurnTaken)}
         banned = {one.player for one in cup.events(e.PlayerDisqualified)}
         assert {one.player for one in cup.events(e.PrizePaid) if one.amount} <= moved - banned, seed
+
+        if cup.state.status == "finished" and cup.state.terms.format == "knockout":
+            unbeaten = [one for one in cup.order if not one.out_in and one.played]
+            assert cup.order[: len(unbeaten)] == unbeaten, seed
 
         results = [
             ended.result for table in tables for ended in table.events(GameEnded) if ended.result.ranks
