@@ -42,6 +42,7 @@ class Outline(Struct, frozen=True):
     closing: bool | None = None
     in_game: bool | None = None
     seats: list[Sitter] = []
+    tournament: str | None = None
 
 
 class Stuck(Struct, frozen=True):
@@ -94,6 +95,7 @@ async def outline(context: Context, id: str) -> Outline:
         closing=table.closing is not None,
         in_game=(table.pause.status if table.pause else table.status) == "playing",
         seats=[Sitter(one.seat, one.player, one.name, one.bot is not None) for one in table.seats.values()],
+        tournament=table.match.tournament if table.match else None,
     )
 
 

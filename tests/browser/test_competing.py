@@ -11,16 +11,16 @@ from tests.client import Client, seated
 from tests.processes import croupier, eventually
 
 
-def play_a_game(anyone, table, visitors):
-    """`visitors` are by player's id."""
-    while not (view := anyone.wait_for(table, lambda view: view["to_act"] or view["last_result"]))[
-        "last_result"
+def play_a_match(anyone, table, visitors):
+    """With any deciding games. `visitors` are by player's id."""
+    while (view := anyone.wait_for(table, lambda view: view["to_act"] or view["status"] == "closed"))[
+        "to_act"
     ]:
         mover = visitors[view["seats"][view["to_act"][0]]["player"]]
         if not mover.page.url.endswith(table) and "/table/" in mover.page.url:
             mover.page.get_by_role("link", name="Go to your next table").click()
         clicking(mover)()
-        anyone.wait_for(table, lambda now, was=view: now["to_act"] != was["to_act"])
+        anyone.wait_for(table, lambda now, was=view: now["state"] != was["state"])
 
 
 def test_four_people_join_a_knockout_and_play_it_to_its_prizes(visit, anyone, ann, tmp_path):
@@ -47,13 +47,13 @@ def test_four_people_join_a_knockout_and_play_it_to_its_prizes(visit, anyone, an
     for round in (1, 2):
         eventually(lambda round=round: (view := anyone.get(path))["round"] == round and view["tables"])
         for table in anyone.get(path)["tables"]:
-            play_a_game(anyone, table, visitors)
+            play_a_match(anyone, table, visitors)
 
     eventually(lambda: anyone.get(path)["status"] == "finished")
     places = [visitors[one["player"]] for one in anyone.get(path)["standings"]]
     for visitor, words, purse in zip(
         places,
-        ("1 of 4, and won 280 ISK", "2 of 4, and won 120 ISK", "3 of 4.", "4 of 4."),
+        ("1st of 4, and won 280 ISK", "2nd of 4, and won 120 ISK", "3rd of 4.", "4th of 4."),
         ("10,180", "10,020", "9,900", "9,900"),
         strict=True,
     ):
@@ -62,12 +62,18 @@ def test_four_people_join_a_knockout_and_play_it_to_its_prizes(visit, anyone, an
     host.check_access()
     assert croupier("verify", host.downloads("Download its log", tmp_path)).returncode == 0
     host.page.get_by_role("link", name="Replay").last.click()
+    if anyone.view(table)["game_number"] > 1:  # the final was drawn, so its games are listed
+        host.page.get_by_role("region", name="Its games").get_by_role("link", name="Replay").first.click()
     host.page.wait_for_url("**/replay/*/1")
 
 
 def test_two_strangers_are_paired_and_a_rating_is_charted(visit, anyone, ann, bob):
     for _ in range(5):
         table = seated("vidrasso", ann, bob, rated=True, games=1, pause_ms=0)
+        mover = None
+        while mover is not bob:  # who must move, or Ann would have a walkover
+            mover = (ann, bob)[anyone.view(table)["to_act"][0]]
+            mover.send(table, **mover.view(table)["you"]["legal"][0])
         bob.send(table, "leave")
     phone, desk = visit(player=ann, screen=PHONE), visit(player=bob)
     for visitor in (phone, desk):
@@ -82,7 +88,9 @@ def test_two_strangers_are_paired_and_a_rating_is_charted(visit, anyone, ann, bo
     [leader] = eventually(
         lambda: [one for one in anyone.items("/v1/leaderboard", game="vidrasso") if one["player"] == ann.id]
     )
-    phone.go("#/leaderboard/vidrasso").sees(re.compile(rf"{ann.name}\s*{leader['rating']}"))
+    phone.go("#/leaderboard/vidrasso").sees(
+        re.compile(rf"{ann.name}\s*{leader['cautious']}\s*{leader['rating']}")
+    )
     phone.check_access()
     phone.page.get_by_role("main").get_by_role("link", name=ann.name).click()
     expect(phone.page.locator("svg.chart")).to_be_visible()

@@ -56,6 +56,7 @@
  * @property {number | null} starts_at
  * @property {number} entrants
  * @property {number} team_size
+ * @property {string[]} left_out
  * @property {number[]} prizes
  * @property {number} round
  * @property {number | null} rounds

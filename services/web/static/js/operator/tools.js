@@ -13,6 +13,7 @@
  * @property {boolean | null} closing
  * @property {boolean | null} in_game
  * @property {Sitter[]} seats
+ * @property {string | null} tournament
  */
 
 import { dialog } from "../dialog.js";
@@ -130,6 +131,12 @@ export const manageTable = (id) =>
                   send("kick", { seat, player }),
                   `${name} loses the seat, once any game in play is over.`,
                 ),
+                table.tournament &&
+                  act(
+                    "Disqualify",
+                    () => order(`tournaments/${table.tournament}/commands`, { type: "disqualify", player }),
+                    `${name} is put out of this tournament, with any partner, and wins nothing.`,
+                  ),
                 !is_bot && act("Ban", () => order(`players/${player}/ban`), banWarning(name)),
               ),
             ),

@@ -26,7 +26,7 @@ const CANCELLATIONS = {
   operator: "The operator called it off.",
   too_few: "Too few had entered by its start.",
   never_started: "Its host never started it.",
-  no_winner: "It has no winner, since nobody played who could be paid.",
+  no_winner: "It ended without a winner, since too few came to play.",
 };
 
 /** @param {import("../types.js").Visit} visit */
@@ -114,6 +114,8 @@ function situation(tournament) {
     const winners = standings.filter(({ place }) => place === 1).map(({ name }) => name);
     return [h("bdi", {}, listed(winners)), ` ${winners.length > 1 ? "have" : "has"} won.${yours}`];
   }
+  if (tournament.left_out.includes(me?.id ?? ""))
+    return `${stage(tournament)}. There was no partner for you, so your entry fee has been refunded.`;
   if (!own || table) return `${stage(tournament)}.`;
   if (own.disqualified) return `${stage(tournament)}. You have been disqualified.`;
   if (own.eliminated || own.withdrawn) return `${stage(tournament)}. You play no more.`;

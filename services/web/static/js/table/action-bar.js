@@ -130,8 +130,16 @@ function nextDeal({ next_deal_at, to_reveal, status, entry_fee, tournament }) {
 /** @param {View} view */
 function warnings(view) {
   return [
+    hasAWalkoverToClaim(view) && "An opponent has forfeited. Make a move to show that you are here.",
     view.you?.seat_at_risk &&
       `If your time runs out, you lose ${view.tournament ? "this match" : "your seat"}.`,
     view.closing && !view.tournament && "The table closes after this game.",
   ];
+}
+
+/** @param {View} view */
+function hasAWalkoverToClaim({ tournament, you, seats, teams }) {
+  const partners = teams?.find((team) => you && team.includes(you.seat)) ?? [you?.seat];
+  const hasRivalGone = seats.some(({ seat, leaving }) => leaving && !partners.includes(seat));
+  return Boolean(tournament && you?.seat_at_risk && hasRivalGone);
 }

@@ -47,7 +47,8 @@ function place(scene, number, near, vacancy) {
     teamBadge(view, number),
     ...(seat.dealt_in ? look.badges(scene, number) : []),
     seat.timeouts > 0 && (seat.timeouts > 1 ? `Timed out ×${seat.timeouts}` : "Timed out"),
-    seat.leaving ? "Leaving" : seat.sitting_out && (view.rematch === "ask" ? "Deciding" : "Sitting out"),
+    seat.leaving && (view.tournament && view.status !== "settling" ? "Forfeited" : "Leaving"),
+    !seat.leaving && seat.sitting_out && (view.rematch === "ask" ? "Deciding" : "Sitting out"),
     won && "Winner",
   ];
   const plate = h(

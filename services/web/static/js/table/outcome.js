@@ -50,6 +50,8 @@ export function outcome(scene) {
 /** @param {View} view @param {import("../types.js").Result} result */
 function verdict(view, { winners, players, escrow, reason }) {
   if (reason === "voided") return "The game was voided, and the Escrow refunded";
+  if (!winners.length && view.tournament)
+    return view.closing || view.status === "closed" ? "A draw" : "A draw. Another game follows";
   if (!winners.length) {
     const fate = view.status === "closed" ? "went back" : view.closing ? "goes back" : "rolls over";
     return escrow
@@ -58,10 +60,10 @@ function verdict(view, { winners, players, escrow, reason }) {
   }
   const won = players.filter(({ seat }) => winners.includes(seat));
   const names = listed(won.map(({ player, name }) => (player === me?.id ? "You" : name)));
-  if (players.some((one) => one.won && !won.includes(one)))
-    return `${names} ${won.length > 1 || won[0]?.player === me?.id ? "win" : "wins"}`;
-  const verb = won.length > 1 ? "share" : won[0]?.player === me?.id ? "win" : "wins";
-  return `${names} ${verb} ${escrow ? isk(escrow) : "the game"}`;
+  const win = won.length > 1 || won[0]?.player === me?.id ? "win" : "wins";
+  if (reason === "forfeited") return `${names} ${win} by forfeit`;
+  if (players.some((one) => one.won && !won.includes(one))) return `${names} ${win}`;
+  return `${names} ${won.length > 1 ? "share" : win} ${escrow ? isk(escrow) : "the game"}`;
 }
 
 /**

@@ -15,11 +15,12 @@ import { isk, listed, signed } from "../format.js";
 /** Why a place is ahead of the next, where they are level on points or rounds. @type {Record<string, (own: Participant, next: Participant) => string>} */
 const TIE_BREAKS = {
   tie_break: (own, next) => `Ahead on opponents' points, ${own.tie_break} to ${next.tie_break}`,
+  play: () => "Ahead of those who never played",
   withdrawal: () => "Ahead, as the next withdrew",
   forfeit: () => "Ahead, as the next forfeited",
   place_at_table: () => "Ahead on places in their last match",
   net: (own, next) => `Ahead on net winnings, ${signed(own.net)} to ${signed(next.net)}`,
-  seed: (own, next) => `Ahead on seeding, ${own.seed} to ${next.seed}`,
+  seed: (own, next) => `Ahead on seeding: seed ${own.seed} comes before seed ${next.seed}`,
 };
 
 /** @type {Record<string, string>} */
@@ -36,11 +37,12 @@ export function standings(tournament) {
   const { status, format, prizes } = tournament;
   const isRanked = ["running", "finished"].includes(status);
   const hasScores = format === "swiss" && tournament.standings.some(({ seed }) => seed);
+  const hasSeeds = isRanked && !hasScores; // a Swiss has no room for them, and names any that matter
   const hasPrizes = isRanked && prizes.some(Boolean);
   const headings = [
     "#",
     "Player",
-    isRanked && "Seed",
+    hasSeeds && "Seed",
     hasScores && "Points",
     hasScores && "Opp.",
     hasPrizes && "Prize",
@@ -51,20 +53,30 @@ export function standings(tournament) {
     const isExplained = status === "finished" || (isRanked && first.eliminated);
     const why = isExplained && next && TIE_BREAKS[first.ahead_by ?? ""]?.(first, next);
     const prize = prizes[place] ? isk(prizes[place]) : "";
-    return h(
+    const own = side.some(({ player }) => player === me?.id) && "own";
+    const columns = headings.filter(Boolean).length;
+    const reason =
+      why &&
+      h(
+        "tr.why",
+        { "data-key": `why ${first.player}`, class: own },
+        h("td"),
+        h("td", { colspan: columns - 1 }, why),
+      );
+    const row = h(
       "tr",
-      { "data-key": first.player, class: side.some(({ player }) => player === me?.id) && "own" },
+      { "data-key": first.player, class: own },
       h("td", {}, place + 1),
       h(
         "th",
         { scope: "row" },
         side.map((one) => h(".member", {}, playerLink(one), h("small", {}, remark(one, tournament)))),
-        why && h("small.why", {}, why),
       ),
-      isRanked && h("td", {}, first.seed),
+      hasSeeds && h("td", {}, first.seed),
       hasScores && [h("td", {}, first.points), h("td", {}, first.tie_break)],
       hasPrizes && h("td", { class: first.prize > 0 && "gain" }, prize),
     );
+    return [row, reason];
   });
   const head = headings.map((text) => text && h("th", { scope: "col" }, text));
   return h(
@@ -92,7 +104,8 @@ function remark(one, { status, standings }) {
   }
   if (one.disqualified) return " disqualified";
   if (one.absent) return " absent";
-  if (one.refunded && status === "finished") return " fee refunded";
+  if (one.refunded && status === "finished")
+    return one.withdrawn ? " lost their partner, refunded" : " had no game, refunded";
   if (one.withdrawn) return one.team ? " team withdrew" : " withdrew";
   return one.eliminated && status === "running" && " out";
 }
