@@ -87,3 +87,14 @@ def test_a_banned_player_is_told_loses_their_seat_and_keeps_their_login(visit, a
     player.go("/")
     player.sees("10,000 ISK", within=".purse")
     player.excuse("403")
+
+
+def test_a_player_is_disqualified_from_their_tournaments_table(visit, anyone, ann, bob):
+    cup = "/v1/tournaments/" + ann.post("/v1/tournaments", {"game": "vidrasso", "format": "knockout"})["id"]
+    for player, command in (ann, "join"), (bob, "join"), (ann, "start"):
+        player.post(f"{cup}/commands", {"type": command})
+    [table] = eventually(lambda: anyone.get(cup)["tables"])
+    box = find(signed_in(visit), table)
+    confirm(box.get_by_role("listitem").filter(has_text=bob.name), "Disqualify")
+    eventually(lambda: anyone.get(cup)["standings"][-1]["disqualified"])
+    assert anyone.get(cup)["standings"][-1]["player"] == bob.id
