@@ -50,8 +50,8 @@ class TournamentVerdict(Verdict):
 class _Expected(msgspec.Struct):
     """What a tournament's log says of one table."""
 
-    round: int
-    pairing: Pairing
+    opening: TableCreated
+    """As of its pairing, since who commits to entropy changes from match to match."""
     paired_seq: int
     result: RecordResult | None = None
     result_seq: int = 0
@@ -80,12 +80,12 @@ def verify(
     is_own_log_signed = verdict.signed
     for log in rest:
         expected = own.tables.pop(log[0].table, None)
-        if not _examine_table(own.state, expected, log, claims_of(log[0]), verdict, is_own_log_signed):
+        if not _examine_table(expected, log, claims_of(log[0]), verdict, is_own_log_signed):
             return verdict
     if missing := next((one for one in own.tables.values() if one.result), None):
         verdict.condemn(
             missing.result_seq,
-            f"The log of table {missing.pairing.table} is missing, so its result has no ground.",
+            f"The log of table {missing.opening.table} is missing, so its result has no ground.",
         )
     else:
         verdict.status, verdict.standings = own.state.status, viewing.participants(own.state)
@@ -127,7 +127,9 @@ class _OwnLog:
         state = self.state = decision.state
         self._verdict.restores += isinstance(decision.events[-1], TournamentRestored)
         for pairing in state.rounds[-1].pairings.values() if state.rounds else ():
-            self.tables.setdefault(pairing.table, _Expected(len(state.rounds), pairing, commit[-1].seq))
+            if pairing.table not in self.tables:
+                opening = tables.opening(state, len(state.rounds), pairing, 0)
+                self.tables[pairing.table] = _Expected(opening, commit[-1].seq)
         self._verdict.judged_through = commit[-1].seq
 
     def _create(self, record: Record) -> Decision[Tournament] | Refusal:
@@ -177,7 +179,6 @@ def _read(record: Record, kind: type[Any]) -> Any:
 
 
 def _examine_table(
-    state: Tournament,
     expected: _Expected | None,
     log: Log,
     claims: Claims,
@@ -204,7 +205,7 @@ def _examine_table(
             own.proof,
         )
         return False
-    if fault := _disagreement(state, expected, seen):
+    if fault := _disagreement(expected, seen):
         whole.condemn(*fault)
         whole.proof = is_tournament_signed and own.signed and header.head.seq >= seen.wanted
         return False
@@ -255,11 +256,11 @@ class _Seen:
             self.final_scores = table.match.scores
 
 
-def _disagreement(state: Tournament, expected: _Expected, seen: _Seen) -> tuple[int, str] | None:
+def _disagreement(expected: _Expected, seen: _Seen) -> tuple[int, str] | None:
     """The tournament's record that a table's log contradicts, and how."""
-    table, result = expected.pairing.table, expected.result
+    table, result = expected.opening.table, expected.result
     if seen.created is None or not _is_as_paired(
-        seen.created, tables.opening(state, expected.round, expected.pairing, 0)
+        seen.created, expected.opening
     ):
         return expected.paired_seq, f"Table {table} wasn't made with the players and terms of its pairing."
     if result and (seen.hash != result.hash or seen.final_scores is None):

@@ -44,14 +44,14 @@ def entered(random):
     players = [f"p{number}" for number in range(random.randint(4, 11))]
     for number, player in enumerate(players):
         names_one = game == "relay" and random.random() < 0.6
-        cup.send(player, c.Join(partner=f"p{number ^ 1}" if names_one else None))
+        cup.send(player, c.Join(commits=random.random() < 0.2, partner=f"p{number ^ 1}" if names_one else None))
     return cup.start()
 
 
 def step(cup, table, absent, random):
     """One thing happens at the table. It is told of a departure at once, as a worker would tell it."""
     player, waiting = random.choice(table.scores).player, table.view().to_act
-    match random.choices(["play", "withdraw", "ban", "void", "leave"], [100, 1, 1, 1, 1]):
+    match random.choices(["play", "withdraw", "ban", "void", "leave", "kick", "pause"], [100, *[1] * 6]):
         case ["withdraw"] if not cup.refusal(player, c.Withdraw()):
             table.attempt(player, tc.Leave())
         case ["ban"]:
@@ -61,10 +61,14 @@ def step(cup, table, absent, random):
             table.attempt(OPERATOR, tc.Void())
         case ["leave"]:
             table.attempt(player, tc.Leave())
+        case ["kick"]:
+            table.attempt(OPERATOR, tc.Kick(random.randrange(len(table.scores))))
+        case ["pause"] if not table.attempt(OPERATOR, tc.Pause()):
+            table.attempt(OPERATOR, tc.Resume())
         case _ if waiting and table.state.seats[waiting[0]].player not in absent:
             table.play(waiting[0], random.choice(table.legal(waiting[0])))
         case _:
-            table.run(Lane.CLOCK if waiting else Lane.CHORE)
+            table.run(Lane.CHORE if table.due(Lane.CHORE) else Lane.CLOCK)
 
 
 def played_out(seed):
