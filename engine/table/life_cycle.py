@@ -127,6 +127,8 @@ def finish_cancelled_deal(draft: Draft) -> None:
 
 
 def _release_held_seats(draft: Draft) -> None:
+    if matches.awaits_a_first_move(draft.table):
+        return  # they are dealt in, so that the others can claim a walkover, or else freed on closing
     for seat, reason in sorted(draft.table.departures.items()):
         seating.release(draft, seat, reason)
 
@@ -165,8 +167,8 @@ def close_if_unplayable(draft: Draft) -> None:
     table = draft.table
     if table.status != "waiting" or table.lock:
         return
-    if table.departures and table.entrants and matches.awaits_a_first_move(table):
-        return  # the held seats are dealt in, so that the others can show up and claim a walkover
     _release_held_seats(draft)
-    if not draft.table.entrants or (table.match and matches.has_a_broken_team(table.match)):
+    table = draft.table
+    is_team_short = table.match and matches.has_a_broken_team(table.match) and not table.departures
+    if is_team_short or not table.entrants:
         close(draft, "match")

@@ -68,6 +68,12 @@ def awaits_a_first_move(table: Table) -> bool:
     return any(not (one.moved or one.forfeited) for one in table.match.scores)
 
 
+def needs_every_seat(table: Table) -> bool:
+    """Whether someone has yet to make a first move, and no game could be dealt for it with a seat fewer."""
+    has_teams = table.match is not None and bool(table.match.teams)
+    return awaits_a_first_move(table) and (has_teams or len(table.seats) <= table.rules.seats[0])
+
+
 def winners_by_forfeit(table: Table) -> list[int] | None:
     """The seats of the only side that is left, or none if no side is. None while the match must go on."""
     match = table.match
@@ -95,12 +101,13 @@ def has_a_broken_team(match: Match) -> bool:
 def reason_to_extend(table: Table) -> e.Extension | None:
     """Why the match needs another game, now that one has ended."""
     match = table.match
-    if not (match and match.spare_games and table.is_in_last_game and _is_contested(match)):
+    if not (match and match.spare_games and table.is_in_last_game) or table.closing:
         return None
-    if table.closing or has_a_broken_team(match):
-        return None
-    if match.counted < (table.settings.games or 0):
+    can_go_on = _is_contested(match) and not has_a_broken_team(match)
+    if match.counted < (table.settings.games or 0) and (can_go_on or awaits_a_first_move(table)):
         return "voided"
+    if not can_go_on:
+        return None
     worst_first, cut = sorted(_merits(match)), match.eliminates
     return "draw" if cut and worst_first[cut].stayed and worst_first[cut - 1] == worst_first[cut] else None
 

@@ -13,7 +13,7 @@ from engine.messages import Event, GameFault
 from engine.table import escrow, hooks, matches, results
 from engine.table import events as e
 from engine.table.draft import Draft
-from engine.table.values import VOIDED, Seat
+from engine.table.values import FORFEITED, VOIDED, Seat
 
 
 class TablePlay:
@@ -89,6 +89,13 @@ class TablePlay:
                 raise GameFault(f"it named winners {list(winners)} with the reason {reason!r}")
         if table.ruleset.records_places and reason != VOIDED:
             end = ending.checked(table.dealt.players, table.dealt.teams, winners, places, scores, shares)
+            if (left := matches.winners_by_forfeit(table)) and {*left} != {*end.winners}:
+                # The cards of those who have forfeited the match can't win.
+                end, reason, places = (
+                    ending.checked(table.dealt.players, table.dealt.teams, left),
+                    FORFEITED,
+                    None,
+                )
             ended = e.GameEnded(results.placed(table, end, reason), own_places=places is not None)
         else:
             ended = e.GameEnded(results.unplaced(table, tuple(winners), reason))

@@ -138,9 +138,7 @@ def give_up(draft: Draft, seat: Seat, reason: e.Departure) -> None:
         return
     if matches.forfeits(draft.table, seat.seat, reason):
         draft.emit(e.MatchForfeited(seat.seat))
-    table = draft.table
-    is_needed = table.match and (table.match.teams or len(table.seats) <= table.rules.seats[0])
-    if is_needed and matches.awaits_a_first_move(table):
+    if matches.needs_every_seat(draft.table):
         draft.emit(e.SeatHeld(seat.seat, reason))
     else:
         release(draft, seat.seat, reason)
@@ -176,7 +174,7 @@ def kick(draft: Draft, command: Kick) -> None:
         if seat.bot or seat.player in draft.table.barred or not draft.table.ruleset.most_barred:
             raise Refusal("no_change", "That seat will be freed once the game is settled.")
         draft.emit(e.PlayerBarred(seat.player))
-    elif draft.table.is_in_unsettled_game(seat):
+    elif draft.table.is_in_unsettled_game(seat) or matches.needs_every_seat(draft.table):
         draft.emit(e.SeatHeld(number, "kicked"))
     else:
         release(draft, number, "kicked")

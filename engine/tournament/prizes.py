@@ -40,12 +40,9 @@ def by_place(state: Tournament) -> list[int]:
 
 
 def _joint_winners(state: Tournament) -> int:
-    """More than one if a knockout ends with several sides unbeaten, as too few are left to fill a table."""
-    if not (
-        state.status == "finished" and state.terms.format == "knockout" and state.ruleset.records_outcomes
-    ):
-        return 1
-    return max(1, sum(not side.out_in and can_be_paid(state, side) for side in state.sides))
+    return next(
+        (place for place, one in enumerate(standings.ranked(state), 1) if one.ahead_by != "shared"), 1
+    )
 
 
 def _levelled(prizes: list[int], sharing: int) -> list[int]:

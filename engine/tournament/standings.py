@@ -8,7 +8,7 @@ from engine.tournament.state import DRAW, Contender, Tournament
 
 Criterion = Literal[
     "disqualification", "play", "points", "withdrawal", "tie_break", "round", "forfeit",
-    "place_at_table", "net", "seed",
+    "place_at_table", "net", "seed", "shared",
 ]  # fmt: skip
 _Criteria = dict[Criterion, Callable[[Contender], int | tuple[int, ...]]]
 """What ranks the sides, in order. With each, more is better."""
@@ -30,9 +30,21 @@ def ranked(state: Tournament) -> list[Standing]:
         if following is None:
             return None
         compared = zip(criteria, merits[one.player], merits[following.player], strict=True)
-        return next((name for name, own, other in compared if own != other), None)
+        first = next((name for name, own, other in compared if own != other), None)
+        return "shared" if first in ("net", "seed") and _is_unbeaten_at_the_end(state, following) else first
 
     return [Standing(one, ahead_by(one, following)) for one, following in zip_longest(sides, sides[1:])]
+
+
+def _is_unbeaten_at_the_end(state: Tournament, side: Contender) -> bool:
+    """Several sides are, if a knockout ends with too few left to fill a table."""
+    is_over = state.status == "finished" and state.terms.format == "knockout"
+    return (
+        is_over
+        and state.ruleset.records_outcomes
+        and not side.eliminated
+        and side.survived == len(state.rounds)
+    )
 
 
 def in_order(state: Tournament) -> list[Contender]:

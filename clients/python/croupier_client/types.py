@@ -351,7 +351,7 @@ class NewTournament(_Terms, total=False):
 
 Criterion = Literal[
     "disqualification", "play", "points", "withdrawal", "tie_break", "round", "forfeit",
-    "place_at_table", "net", "seed",
+    "place_at_table", "net", "seed", "shared",
 ]  # fmt: skip
 
 

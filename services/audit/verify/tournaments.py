@@ -14,7 +14,7 @@ from engine.table.events import TableCreated
 from engine.table.values import MatchScore, Seed
 from engine.tournament import Tournament, commands, tables, viewing
 from engine.tournament.commands import RecordResult
-from engine.tournament.events import Pairing, TournamentCreated, TournamentRestored
+from engine.tournament.events import TournamentCreated, TournamentRestored
 from engine.tournament.settings import completed
 from engine.tournament.viewing import Participant
 from events.log import chain, export_format
@@ -259,9 +259,7 @@ class _Seen:
 def _disagreement(expected: _Expected, seen: _Seen) -> tuple[int, str] | None:
     """The tournament's record that a table's log contradicts, and how."""
     table, result = expected.opening.table, expected.result
-    if seen.created is None or not _is_as_paired(
-        seen.created, expected.opening
-    ):
+    if seen.created is None or not _is_as_paired(seen.created, expected.opening):
         return expected.paired_seq, f"Table {table} wasn't made with the players and terms of its pairing."
     if result and (seen.hash != result.hash or seen.final_scores is None):
         return expected.result_seq, f"The log of table {table} doesn't hold the end that its result names."

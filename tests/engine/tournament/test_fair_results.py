@@ -13,6 +13,7 @@ from engine.testing import START, registered
 from engine.tournament import commands as c
 from engine.tournament import events as e
 from engine.tournament import viewing
+from engine.videtwolle.messages import Ready
 from tests.engine.race import RACE, RELAY, run_all
 from tests.engine.rules import under_rules
 from tests.engine.tournament.director import HOST, Director
@@ -102,6 +103,36 @@ def test_one_who_had_a_bye_wins_a_final_that_the_other_gives_up(game, is_dealt, 
     assert (paid(cup), outcomes(cup)) == ({had_a_bye: 300}, ["walkover", "forfeited"])
 
 
+P1S_SEAT = Director(2).start().pairings[0].players.index("p1")
+PAUSE, RESUME = (OPERATOR, tc.Pause()), (OPERATOR, tc.Resume())
+MISHAPS = {
+    "pause": [("p1", tc.Leave()), PAUSE, RESUME],
+    "ban in a pause": [PAUSE, (SERVICE, tc.ExpelPlayer("p1")), RESUME],
+    "kick": [(OPERATOR, tc.Kick(P1S_SEAT))],
+    "void": [("p1", tc.Leave()), (OPERATOR, tc.Void())],
+    "restore": [("p1", tc.Leave()), (SERVICE, tc.Restore(START))],
+}
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize("is_dealt", [False, True])
+def test_nothing_that_the_operator_does_takes_away_the_chance_to_claim_a_walkover(is_dealt, mishap):
+    cup = Director(2, game="vidrasso", entry_fee=100).start()
+    [table] = cup.open_tables()
+    if is_dealt:
+        table.deal()
+    for by, command in MISHAPS[mishap]:
+        table.attempt(by, command)
+    assert paid(finish(cup, table)) == {"p2": 200}
+
+
+@pytest.mark.parametrize("stays", [0, 1])
+def test_the_cards_of_one_who_has_forfeited_cannot_win(stays):
+    [table] = Director(2).start().open_tables()
+    table.deal().play(1 - stays, tc.Leave()).play(stays, Ready())
+    assert table.state.last_result.winners == (stays,)
+
+
 def test_one_who_does_not_come_to_claim_a_walkover_is_absent():
     cup = Director(2, game="race", entry_fee=100).start()
     [table] = cup.open_tables()
@@ -124,11 +155,16 @@ def test_the_game_ends_as_soon_as_one_side_is_left_and_has_shown_up():
     assert (result.reason, result.winners, result.absent) == ("forfeited", (0, 2), (3,))
 
 
-def test_a_ban_that_ends_a_match_puts_nobody_else_out():
+@pytest.mark.parametrize("withdraws", [None, 0, 1])
+def test_a_ban_that_ends_a_match_puts_nobody_else_out_and_the_rest_share_the_prize(withdraws):
     with registered(dataclasses.replace(RACE, id="trio", seats=range(3, 4), default_seats=3)):
         cup = Director(3, game="trio", entry_fee=100).start()
         [table] = cup.open_tables()
-        finish(cup, gives_up(cup, run_all(table.deal(), 0, 3), table.scores[2].player, "ban"))
+        gives_up(cup, run_all(table.deal(), 0, 3), table.scores[2].player, "ban").play_out()
+        if withdraws is not None:
+            cup.send(table.scores[withdraws].player, c.Withdraw())
+        finish(cup, table)
+    assert [one.ahead_by for one in lines(cup)] == ["shared", "disqualification", None]
     assert ([one.prize for one in lines(cup)], outcomes(cup)) == (
         [150, 150, 0],
         ["drawn", "drawn", "forfeited"],

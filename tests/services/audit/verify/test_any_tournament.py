@@ -44,7 +44,9 @@ def entered(random):
     players = [f"p{number}" for number in range(random.randint(4, 11))]
     for number, player in enumerate(players):
         names_one = game == "relay" and random.random() < 0.6
-        cup.send(player, c.Join(commits=random.random() < 0.2, partner=f"p{number ^ 1}" if names_one else None))
+        cup.send(
+            player, c.Join(commits=random.random() < 0.2, partner=f"p{number ^ 1}" if names_one else None)
+        )
     return cup.start()
 
 

@@ -176,11 +176,12 @@ def test_a_match_whose_only_game_was_voided_is_played_again():
 
 
 @pytest.mark.parametrize("is_paused", [False, True])
-def test_a_match_that_was_forfeited_during_a_cancelled_lock_closes(is_paused):
+def test_a_match_that_was_forfeited_during_a_cancelled_lock_ends_with_a_walkover(is_paused):
     [table] = Director(2).start().open_tables()
     table.play(0, c.CommitEntropy(commitment("x"))).deal().play(1, c.Leave())
     if is_paused:
         table.play(OPERATOR, c.Pause())
     restore(table)
     table.attempt(OPERATOR, c.Resume())
-    assert (table.state.status, [one.forfeited for one in table.scores]) == ("closed", [False, True])
+    scores = table.deal().play_out().scores
+    assert [(one.moved, one.forfeited) for one in scores] == [(True, False), (False, True)]

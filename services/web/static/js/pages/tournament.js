@@ -110,8 +110,10 @@ function situation(tournament) {
   if (cancellation) return `${CANCELLATIONS[cancellation]} Every entry fee has been refunded.`;
   if (status === "finished") {
     const paid = own?.prize ? `, and won ${isk(own.prize)}` : own?.refunded ? ", and got your fee back" : "";
-    const yours = own ? ` You came ${ordinal(own.place)} of ${standings.at(-1)?.place}${paid}.` : "";
-    const winners = standings.filter(({ place }) => place === 1).map(({ name }) => name);
+    const joint = standings.find(({ ahead_by }) => ahead_by !== "shared")?.place ?? 1;
+    const came = own && ordinal(own.place > joint ? own.place : 1);
+    const yours = own ? ` You came ${came} of ${standings.at(-1)?.place}${paid}.` : "";
+    const winners = standings.filter(({ place }) => place <= joint).map(({ name }) => name);
     return [h("bdi", {}, listed(winners)), ` ${winners.length > 1 ? "have" : "has"} won.${yours}`];
   }
   if (tournament.left_out.includes(me?.id ?? ""))

@@ -16,6 +16,7 @@ import { isk, listed, signed } from "../format.js";
 const TIE_BREAKS = {
   tie_break: (own, next) => `Ahead on opponents' points, ${own.tie_break} to ${next.tie_break}`,
   play: () => "Ahead of those who never played",
+  shared: () => "Level with the next, and unbeaten, so they share the prizes",
   withdrawal: () => "Ahead, as the next withdrew",
   forfeit: () => "Ahead, as the next forfeited",
   place_at_table: () => "Ahead on places in their last match",
