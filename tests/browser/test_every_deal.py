@@ -20,7 +20,7 @@ def revealed(player, table):
 def test_verify_finds_every_connected_players_reveal_in_every_deal_of_a_knockout(visit, anyone, tmp_path):
     players = [anyone.register() for _ in range(4)]
     terms = {"game": "videtwolle", "format": "knockout", "games": 2, "pause_ms": 0, "turn_ms": 600_000}
-    cup = f"/tournament/{players[0].post('/v1/tournaments', terms)['id']}"
+    cup = f"/tournament/{players[0].post('/v1/tournaments', terms | {'extra_games': 0})['id']}"
     path = cup.replace("/tournament/", "/v1/tournaments/")
     visitors = [visit(f"#{cup}", player) for player in players]
     for visitor in visitors:

@@ -10,13 +10,16 @@ from io import BytesIO
 from itertools import cycle
 
 from croupier_client import AsyncClient, Bot
+from msgspec import convert
 
+from engine.table.values import Result
 from events.log.export_reader import read_logs
 from events.redis.database import Database
 from events.redis.keys import SHARDS
 from events.store.shard_clock import shard_time
 from services.audit.verify import tournaments
 from services.audit.verify.claims import NO_CLAIMS
+from services.projections.rating_model import Estimate, rate
 from tests.processes import PATIENCE_S, eventually
 
 _ENTRANTS, _FEE = 4, 100
@@ -66,12 +69,13 @@ class League(threading.Thread):
             records = [json.loads(line) for line in export.splitlines()]
             types = Counter(record.get("type") for record in records)
             paired = sum(len(one["data"]["pairings"]) for one in records if one.get("type") == "round_paired")
-            once = (types["table_created"], types["match_decided"], types["prize_paid"])
-            if (verdict.status, once) != ("finished", (paired, paired, _ENTRANTS)):
+            sent_home = types["prize_paid"] + types["entry_refunded"]
+            once = (types["table_created"], types["match_decided"], sent_home)
+            if verdict.status not in ("finished", "cancelled") or once != (paired, paired, _ENTRANTS):
                 found.faults.append(f"tournament {id} has {paired} pairings, {once} and {verdict}")
-            won.update({one.player: one.prize - _FEE for one in verdict.standings})
+            won.update({one.player: one.prize - _FEE * (not one.refunded) for one in verdict.standings})
             for result in (one["data"]["result"] for one in records if one.get("type") == "game_ended"):
-                rated.update(players := list(result.get("ranks", ())))
+                rated.update(players := _rated_in(convert(result, Result)))
                 ripe.update(players if result["ended_at"] < slowest else ())
             found.counts.update(tournaments=1, matches=paired)
         for one in self.members:
@@ -83,6 +87,11 @@ class League(threading.Thread):
                     f"{one.name} has {_standing(one)}, and not {balance} ISK and {counts} games"
                 )
         return None
+
+
+def _rated_in(result):
+    """Not everyone, if someone was absent."""
+    return list(rate(result, dict.fromkeys(result.ranks, Estimate()))) if result.ranks else []
 
 
 async def _slowest_time(url):

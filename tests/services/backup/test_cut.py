@@ -90,7 +90,8 @@ async def test_a_tournament_agrees_with_its_table_and_its_wallets(
 
     async def happen():
         if next(moments) == moment:
-            await cup.send(cup.host if ending is Cancel else cup.players[0], ending())
+            for sender in [cup.host] if ending is Cancel else cup.players:
+                await cup.send(sender, ending())
             await cup.work()
 
     assert (await back_up_and_restore(cluster, copy, backups, monkeypatch, happen)).differences == []
