@@ -1,6 +1,6 @@
 """Where the entry fees go."""
 
-from engine.ending import divided
+from engine.game import equal_shares
 from engine.tournament import standings
 from engine.tournament.state import Contender, Tournament
 
@@ -47,13 +47,13 @@ def _joint_winners(state: Tournament) -> int:
 
 def _levelled(prizes: list[int], sharing: int) -> list[int]:
     """The prizes, with those for the first places shared equally."""
-    return [*divided(sum(prizes[:sharing]), dict.fromkeys(range(sharing), 1)).values(), *prizes[sharing:]]
+    return [*equal_shares(sum(prizes[:sharing]), range(sharing)).values(), *prizes[sharing:]]
 
 
 def by_player(state: Tournament) -> dict[str, int]:
     """A team shares its prize equally."""
     prizes: dict[str, int] = {}
     for (side, _), prize in zip(standings.ranked(state), by_place(state), strict=False):
-        parts = divided(prize, dict.fromkeys(range(len(side.members)), 1))
+        parts = equal_shares(prize, range(len(side.members)))
         prizes |= dict(zip(side.members, parts.values(), strict=True))
     return prizes
