@@ -40,6 +40,8 @@ def by_place(state: Tournament) -> list[int]:
 
 
 def _joint_winners(state: Tournament) -> int:
+    if not standings.may_have_joint_winners(state):
+        return 1  # without ranking anyone, since every summary in the lobby has the prizes
     return next(
         (place for place, one in enumerate(standings.ranked(state), 1) if one.ahead_by != "shared"), 1
     )

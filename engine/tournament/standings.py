@@ -36,15 +36,13 @@ def ranked(state: Tournament) -> list[Standing]:
     return [Standing(one, ahead_by(one, following)) for one, following in zip_longest(sides, sides[1:])]
 
 
+def may_have_joint_winners(state: Tournament) -> bool:
+    """A knockout has them if it ends with several sides unbeaten, but too few to fill a table."""
+    return state.status == "finished" and state.terms.format == "knockout" and state.ruleset.records_outcomes
+
+
 def _is_unbeaten_at_the_end(state: Tournament, side: Contender) -> bool:
-    """Several sides are, if a knockout ends with too few left to fill a table."""
-    is_over = state.status == "finished" and state.terms.format == "knockout"
-    return (
-        is_over
-        and state.ruleset.records_outcomes
-        and not side.eliminated
-        and side.survived == len(state.rounds)
-    )
+    return may_have_joint_winners(state) and not side.eliminated and side.survived == len(state.rounds)
 
 
 def in_order(state: Tournament) -> list[Contender]:
