@@ -1,5 +1,6 @@
 """What a table's creator chooses."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -62,9 +63,9 @@ def entry_fee_of(settings: Settings, game: AnyGame) -> int:
     return game.entry_fee(msgspec.convert(settings.options, game.options))
 
 
-def teams_of(settings: Settings, game: AnyGame) -> Teams:
-    """Which seats play together when the table is full."""
-    return game.teams_of(msgspec.convert(settings.options, game.options), range(settings.seats or 0))
+def teams_of(game: AnyGame, options: dict[str, Any], seats: Iterable[int]) -> Teams:
+    """Which of these seats play together, under options as a table or a tournament stores them."""
+    return game.teams_of(msgspec.convert(options, game.options), seats) if game.teams else ()
 
 
 def completed(settings: Settings, game: AnyGame) -> Settings:

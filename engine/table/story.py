@@ -22,7 +22,7 @@ from engine.story import (
 )
 from engine.table import escrow, hooks, matches, option_words, registry
 from engine.table import events as e
-from engine.table.settings import Settings
+from engine.table.settings import Settings, teams_of
 from engine.table.state import Table
 from engine.table.values import VOIDED, Result, Seat, last_to_add_entropy
 
@@ -250,7 +250,7 @@ def _start(event: e.GameStarted) -> Iterator[Line]:
     players = listed(phrase("{} ({})", _named(seat), isk(seat.stack)) for seat in seats)
     game = registry.version(settings.game, event.version)
     yield say("game", "Game {} of {} begins, with {}.", event.number, game.name, players)
-    if teams := game.teams_of(convert(settings.options, game.options), event.players):
+    if teams := teams_of(game, settings.options, event.players):
         names = {seat.seat: _named(seat) for seat in seats}
         sides = (listed(names[seat] for seat in team if seat in names) for team in teams)
         yield say("game", "The teams are {}.", listed(sides, ", against ", ", against "))

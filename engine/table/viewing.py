@@ -152,7 +152,9 @@ def entry_fee(table: Table) -> int:
 
 def _teams(table: Table) -> Teams:
     """Those of the latest game, or before the first, those that a full table would have."""
-    return table.game.teams if table.game else teams_of(table.settings, table.rules)
+    return (
+        table.game.teams if table.game else teams_of(table.rules, table.settings.options, range(table.size))
+    )
 
 
 def you(table: Table, viewer: str | None) -> You | None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from engine.ending import Teams
 from engine.game import AnyGame
+from engine.table.settings import teams_of
 from engine.table.values import OutgoingTransfer
 from engine.tournament import teams
 from engine.tournament.events import Cancellation, Pairing, Placing, Separator
@@ -140,7 +141,7 @@ class Tournament(Struct, frozen=True):
 
     def teams_at(self, seats: int) -> Teams:
         """The seats of each team at a table of this size, in a tournament of teams."""
-        return teams.layout(self.rules, self.terms.options, seats) if self.shape.size > 1 else ()
+        return teams_of(self.rules, self.terms.options, range(seats)) if self.shape.size > 1 else ()
 
     @property
     def tables(self) -> list[Pairing]:

@@ -5,11 +5,9 @@ Pairing and ranking deal in **sides**. A side is a team, or a player in a game w
 
 from typing import NamedTuple
 
-import msgspec
-
 from engine import partners
-from engine.ending import Teams
 from engine.game import AnyGame
+from engine.table.settings import teams_of
 
 
 class Shape(NamedTuple):
@@ -30,22 +28,18 @@ def solo(game: AnyGame, seats: int) -> Shape:
 
 def shape(game: AnyGame, options: dict[str, object], seats: int) -> Shape:
     """Teams enter as teams if they are all of one size. Otherwise, as in one against three, players do."""
-    sizes = {len(team) for team in layout(game, options, seats)}
+    sizes = {len(team) for team in teams_of(game, options, range(seats))}
     if len(sizes) != 1 or (size := min(sizes)) == 1:
         return solo(game, seats)
 
     def can_seat(sides: int) -> bool:
         count = sides * size
-        return count in game.seats and [*map(len, layout(game, options, count))] == [size] * sides
+        return count in game.seats and [*map(len, teams_of(game, options, range(count)))] == [size] * sides
 
     fewest = most = seats // size
     while can_seat(fewest - 1):
         fewest -= 1
     return Shape(size, fewest, most)
-
-
-def layout(game: AnyGame, options: dict[str, object], seats: int) -> Teams:
-    return game.teams_of(msgspec.convert(options, game.options), range(seats))
 
 
 def left_over(named: partners.Named, size: int) -> list[str]:

@@ -12,7 +12,7 @@ from engine.table import registry
 from engine.table.settings import teams_of
 from events.store import seeks as store
 from events.store.omissions import Omissions
-from services.actions import accounts, matches, seeks, tables
+from services.actions import accounts, matches, seeks, stakes, tables
 from services.actions.seeks import Party, Waiting
 from services.commit.wallets import WALLETS
 from services.context import Context
@@ -47,7 +47,7 @@ async def pair(context: Context) -> None:
     offered = {game.id: game for game in registry.games()}
     for pool in (pool for pool in pools.values() if pool[0].seek.game in offered):
         seek, game = pool[0].seek, offered[pool[0].seek.game]
-        teams = teams_of(seeks.settings_for(game, seek.stake, seek.turn_ms), game)
+        teams = teams_of(game, stakes.options_for(game, seek.stake), range(game.paired_seats))
         groups = (grouping.by_seat(group, teams) for group in grouping.groups(pool, game.paired_seats, now))
         await all_of(groups, partial(_claim_and_seat, context))
 
