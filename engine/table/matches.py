@@ -79,12 +79,7 @@ def winners_by_forfeit(table: Table) -> list[int] | None:
     match = table.match
     if not (match and table.ruleset.awaits_first_moves) or _is_contested(match) or awaits_a_first_move(table):
         return None
-    return [
-        seat
-        for side in _sides(match)
-        if not any(match.scores[one].forfeited for one in side)
-        for seat in side
-    ]
+    return [seat for side in _sides_left(match) for seat in side]
 
 
 def have_all_arrived(table: Table) -> bool:
@@ -155,7 +150,11 @@ def _after_unplaced_game(table: Table, match: Match, result: Result) -> Table:
 
 def _is_contested(match: Match) -> bool:
     """Whether at least two players, or teams, haven't forfeited."""
-    return sum(one.stayed for one in _merits(match)) > 1
+    return len(_sides_left(match)) > 1
+
+
+def _sides_left(match: Match) -> list[tuple[int, ...]]:
+    return [side for side in _sides(match) if not any(match.scores[seat].forfeited for seat in side)]
 
 
 def _merits(match: Match) -> list[Merit]:
