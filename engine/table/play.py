@@ -90,12 +90,8 @@ class TablePlay:
         if table.ruleset.records_places and reason != VOIDED:
             end = ending.checked(table.dealt.players, table.dealt.teams, winners, places, scores, shares)
             if (left := matches.winners_by_forfeit(table)) and {*left} != {*end.winners}:
-                # The cards of those who have forfeited the match can't win.
-                end, reason, places = (
-                    ending.checked(table.dealt.players, table.dealt.teams, left),
-                    FORFEITED,
-                    None,
-                )
+                self.end(left, FORFEITED)  # the cards of those who have forfeited the match can't win
+                return
             ended = e.GameEnded(results.placed(table, end, reason), own_places=places is not None)
         else:
             ended = e.GameEnded(results.unplaced(table, tuple(winners), reason))
