@@ -49,7 +49,7 @@ class Estimate(NamedTuple):
     @property
     def cautious(self) -> int:
         """A rating that the player very probably deserves."""
-        return round(_FIRST_RATING + _RATING_PER_MU * (self.mu - CAUTION * self.sigma - FIRST_MU))
+        return Estimate(self.mu - CAUTION * self.sigma).rating
 
     @property
     def is_provisional(self) -> bool:
