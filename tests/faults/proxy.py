@@ -58,7 +58,10 @@ class Proxy:
         _cut(sink)
 
     def _receive(self, source, client_host, client_port):
-        piece = source.recv(65536)
+        try:
+            piece = source.recv(65536)
+        except ConnectionResetError:  # the end of a killed process's line is held back like any other
+            piece = b""
         if self.isolating(client_port):
             self.held += 1
         while self.isolating(client_port) or client_host in self.parted:
