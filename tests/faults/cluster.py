@@ -88,6 +88,11 @@ class Cluster:
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
 
+    def ride_out_stalls(self):
+        """For a test that plans no failover: a machine that stalls for seconds then causes none."""
+        for member in self.members:
+            member.call("CONFIG", "SET", "cluster-node-timeout", 60_000)
+
     def primary_of(self, shard, witness=None):
         """By the word of `witness`, or else of the first member that is running."""
         witness = witness or next(member for member in self.members if member.running)
