@@ -28,9 +28,9 @@ from engine.table.settings import Settings
 from events.log.record import GENESIS
 from events.redis.database import Database
 from events.store.writer import Append, Derived, StreamWriter
-from services.commit.projection import changes
-from services.commit.tables import TABLES
-from services.projections.registry import PROJECTIONS
+from services.features.registry import PROJECTIONS
+from services.platform.commit.projection import changes
+from services.platform.commit.tables import TABLES
 
 MEMORY_ALLOWED_MB = 150
 _NEW_TABLE_RECORDS = 200

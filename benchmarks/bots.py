@@ -13,7 +13,8 @@ import typer
 
 from benchmarks.service import percentile
 from engine.game import Dice, Move, Sight
-from engine.table import Table, bots
+from engine.table import Table
+from engine.table.hosting import bots
 from engine.videtwolle.cards import DECK, HAND_SIZE
 from engine.videtwolle.messages import Discard
 from engine.videtwolle.showdown import encounter

@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, percentile, serving
 from engine.table.settings import Settings
-from services.actions import players
+from services.features.accounts import players
 
 LATENESS_ALLOWED_MS = 100
 AFTER_A_KILL_ALLOWED_MS = 3000

@@ -17,9 +17,9 @@ from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, serving
 from engine.table.commands import Start
 from engine.table.settings import Settings
-from services.actions import players
-from services.actions.tables import submit
 from services.api.uvicorn.server import allow_many_sockets
+from services.features.accounts import players
+from services.features.tables.tables import submit
 
 MEMORY_ALLOWED_MB = 1000
 _AT_ONCE = 50

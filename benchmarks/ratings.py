@@ -8,8 +8,8 @@ import typer
 from openskill.models import PlackettLuce
 
 from engine.table.values import Entrant, Result
-from services.projections import rating_model
-from services.projections.rating_model import FEWEST_GAMES, Estimate
+from services.features.ratings import rating_model
+from services.features.ratings.rating_model import FEWEST_GAMES, Estimate
 
 _REGULARS, _NEWCOMERS, _GAMES_OF_A_REGULAR = 100, 200, 100
 

@@ -10,7 +10,7 @@ import uvloop
 from benchmarks.flood.scene import long_game_at
 from benchmarks.seating import context_of
 from benchmarks.service import Service, serving
-from services.actions import players
+from services.features.accounts import players
 
 _STORY_RECORDS = 200  # as the browser asks
 _RECORDS_PER_MOVE = 5

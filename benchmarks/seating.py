@@ -11,10 +11,10 @@ from engine.table.settings import Settings as TableSettings
 from engine.videtwolle.messages import Ready
 from engine.wallet import Wallet
 from events.redis.database import Database
-from services.actions.tables import create_table, submit
-from services.context import Context
-from services.projections.registry import PROJECTIONS
-from services.runtime.settings import Settings
+from services.features.registry import PROJECTIONS
+from services.features.tables.tables import create_table, submit
+from services.platform.context import Context
+from services.platform.settings import Settings
 
 _BUILDS = 2  # for each seat in each game, as in the comparison with peers
 

@@ -16,8 +16,9 @@ from benchmarks.seating import context_of, next_order, seat
 from benchmarks.service import Service, percentile, serving
 from engine.game import Move
 from engine.table.settings import Settings
-from services.actions import orders, players
 from services.api.uvicorn.server import allow_many_sockets
+from services.features.accounts import players
+from services.platform.commit import orders
 
 _HELLOS = {
     "plain": {},

@@ -24,8 +24,8 @@ import httpx
 import psutil
 import redis
 
+from services.platform.processes.child_process import Watchdog, python
 from services.serve import redis_binary
-from services.serve.child_process import Watchdog, python
 from tests.deploy import programs
 
 CROUPIER = python("services.cli")

@@ -1,9 +1,9 @@
 """Which shards a player's name depends on."""
 
 from engine.names import player_id
-from events.store import name_claims
-from services.commit.wallets import WALLETS
-from services.runtime.confusables import skeletons
+from services.features.accounts import name_claims
+from services.features.accounts.confusables import skeletons
+from services.platform.commit.wallets import WALLETS
 
 
 def home(name):

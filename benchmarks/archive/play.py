@@ -15,9 +15,10 @@ from engine.table.commands import AddBot, Close, Sit
 from engine.table.settings import Settings
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
-from services.actions import orders, players
-from services.actions.tables import create_table, submit
-from services.context import Context
+from services.features.accounts import players
+from services.features.tables.tables import create_table, submit
+from services.platform.commit import orders
+from services.platform.context import Context
 
 _SEATS = 4
 _SETTINGS = Settings("videtwolle", seats=_SEATS, turn_ms=3_600_000, pause_ms=0)

@@ -26,8 +26,8 @@ from benchmarks.flood.scene import set_up
 from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, percentile, serving
 from engine.table.settings import Settings
-from services.actions import players
 from services.api.uvicorn.server import allow_many_sockets
+from services.features.accounts import players
 
 _MOVE_EVERY_S = 0.01
 

@@ -17,13 +17,15 @@ from engine.tournament.events import Pairing
 from engine.tournament.settings import Terms
 from engine.vswp.messages import Check
 from engine.wallet import Wallet
-from services.actions import accounts, chat, orders, players, tournaments
-from services.actions.accounts import Account
-from services.actions.tables import create_table, submit
-from services.context import Context
-from services.runtime import passwords
-from services.runtime.batches import all_of
-from services.worker.archiving.drain import drain
+from events.store.batches import all_of
+from services.features.accounts import accounts, passwords, players
+from services.features.accounts.accounts import Account
+from services.features.chat import chat
+from services.features.tables.tables import create_table, submit
+from services.features.tournaments import tournaments
+from services.platform.archiving.drain import drain
+from services.platform.commit import orders
+from services.platform.context import Context
 
 _PLAYERS = 600  # as many as one address can register at once
 PASSWORD = "correct horse"

@@ -17,28 +17,16 @@ from engine.messages import (
     Stake,
 )
 from engine.names import allowing_flags
-from engine.table import (
-    clocks,
-    commitment_wait,
-    entropy,
-    hooks,
-    life_cycle,
-    matches,
-    operating,
-    playing,
-    registry,
-    restoring,
-    retired,
-    scheduling,
-    seating,
-    versions,
-)
 from engine.table import commands as c
 from engine.table import events as e
+from engine.table import hooks, retired, scheduling, versions
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
-from engine.table.permissions import require_host, require_starter, seated, staying
-from engine.table.play import TablePlay
+from engine.table.flow import clocks, commitment_wait, entropy, life_cycle, operating, restoring
+from engine.table.hosting import playing, registry
+from engine.table.hosting.play import TablePlay
+from engine.table.seats import matches, seating
+from engine.table.seats.permissions import require_host, require_starter, seated, staying
 from engine.table.settings import Settings, completed
 from engine.table.state import Table
 

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from engine.game import DeckShuffled
 from engine.messages import OPERATOR, SERVICE, Commanded, Event
 from engine.table import events as e
-from engine.table import matches, places, registry, versions
+from engine.table import versions
+from engine.table.hosting import registry
 from engine.table.house_rules import evolving as house_rules
 from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
+from engine.table.seats import matches, places
 from engine.table.settings import DAY_MS
 from engine.table.state import Commitment, CommitmentWait, Dealt, Lock, Pause, Table
 from engine.table.values import Clock, OutgoingTransfer, Seat

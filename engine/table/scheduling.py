@@ -3,11 +3,14 @@
 from typing import Literal
 
 from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Refusal
-from engine.table import clocks, commitment_wait, hooks, life_cycle, matches, playing
 from engine.table import events as e
+from engine.table import hooks
 from engine.table.commands import CheckClocks, ConfirmReport, Deal, MoveAsStandIn, Settle
 from engine.table.draft import Draft
-from engine.table.play import voiding_on_fault
+from engine.table.flow import clocks, commitment_wait, life_cycle
+from engine.table.hosting import playing
+from engine.table.hosting.play import voiding_on_fault
+from engine.table.seats import matches
 from engine.table.state import Table
 
 _CHECK_CLOCKS, _SETTLE, _DEAL = CheckClocks(), Settle(), Deal()

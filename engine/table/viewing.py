@@ -8,7 +8,9 @@ from msgspec import UNSET, Struct
 from engine.ending import Teams
 from engine.game import Move
 from engine.messages import Level, Status
-from engine.table import clocks, hooks, playing, scheduling
+from engine.table import hooks, scheduling
+from engine.table.flow import clocks
+from engine.table.hosting import playing
 from engine.table.house_rules.values import Book
 from engine.table.settings import Rematch, teams_of
 from engine.table.state import Table

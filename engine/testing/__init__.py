@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from engine.table.registry import registered
+from engine.table.hosting.registry import registered
 from engine.testing.driver import PLAYERS, START, Driver, seated
 
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ from engine.messages import SERVICE, Command, Due, Event, Funds, Lane, Order, Re
 from engine.table import Gap, Inputs, Table
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table.commitment_wait import holds_the_deal
-from engine.table.seating import bot_stack
+from engine.table.flow.commitment_wait import holds_the_deal
+from engine.table.seats.seating import bot_stack
 from engine.table.settings import Settings
 from engine.table.viewing import View, You
 

@@ -16,10 +16,11 @@ from engine.messages import (
     Order,
     Refusal,
 )
-from engine.table import Inputs, registry
+from engine.table import Inputs
 from engine.table import versions as table_versions
 from engine.table.commands import ConfirmTransfer, DateTransfers, Restore, Unlist
 from engine.table.events import TransferConfirmed, TransfersDated
+from engine.table.hosting import registry
 from engine.table.settings import DAY_MS
 from engine.table.values import Seed
 from engine.tournament import commands as c

@@ -5,9 +5,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.messages import Commanded, Event
-from engine.table import registry
 from engine.table import versions as table_versions
 from engine.table.events import TransferConfirmed, TransfersDated
+from engine.table.hosting import registry
 from engine.tournament import events as e
 from engine.tournament import versions
 from engine.tournament.state import WIN, Contender, Payout, Round, Tournament

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from engine.table.matches import Merit, merit
+from engine.table.seats.matches import Merit, merit
 from engine.table.values import MatchScore
 from engine.tournament.events import MatchDecided, Outcome, Pairing, Placing, Separator
 from engine.tournament.state import DRAW, WIN, Tournament

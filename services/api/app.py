@@ -3,52 +3,32 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from events.store import growth
-from services.actions.players import load_name_tables
-from services.api import heartbeat, offloading, openapi
-from services.api.background import Background
-from services.api.http import problems
-from services.api.http.limits import Limits
-from services.api.live import chat_relay, player_feed
-from services.api.live.logins import Logins
-from services.api.live.presence import Rooms
-from services.api.live.subscriptions import Subscriptions
+from services.api import health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
-from services.api.node import Node
-from services.api.routes import (
-    accounts,
-    books,
-    challenges,
-    chat,
-    cookie,
-    feed,
-    games,
-    health,
-    live,
-    operator,
-    oversight,
-    pages,
-    players,
-    ratings,
-    receipts,
-    seeks,
-    story,
-    strictness,
-    tables,
-    tournaments,
-    verification,
-)
-from services.commit import usage
-from services.context import Context
-from services.projections import lookalikes
-from services.runtime import gc, metrics, redis_checks
-from services.runtime.exporter import Exporter
+from services.features.accounts import lookalikes
+from services.features.accounts.logins import Logins
+from services.features.accounts.players import load_name_tables
+from services.features.chat import chat_relay
+from services.features.inbox import player_feed
+from services.features.tables.live.presence import Rooms
+from services.features.tables.live.subscriptions import Subscriptions
+from services.platform.commit import usage
+from services.platform.context import Context
+from services.platform.http import openapi, problems, strictness
+from services.platform.http.node import Node
+from services.platform.limits.limits import Limits
+from services.platform.processes import gc, offloading
+from services.platform.processes.background import Background
+from services.platform.settings import redis_checks
+from services.platform.telemetry import growth, metrics
+from services.platform.telemetry.exporter import Exporter
 
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
@@ -107,28 +87,28 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.background = background
     app.state.exporter = exporter
     app.add_middleware(RequestMiddleware, node=node)
-    for routes in (
-        tables,
-        story,
-        verification,
-        receipts,
-        live,
-        feed,
-        players,
-        accounts,
-        cookie,
-        chat,
-        challenges,
-        seeks,
-        ratings,
-        tournaments,
-        books,
-        operator,
-        oversight,
-        games,
-        health,
-    ):
-        app.include_router(routes.router)
+    for name in [
+        "tables.routes",
+        "tables.story_routes",
+        "history.routes",
+        "history.receipt_routes",
+        "tables.live.routes",
+        "inbox.routes",
+        "accounts.player_routes",
+        "accounts.session_routes",
+        "accounts.cookie_routes",
+        "chat.routes",
+        "matchmaking.challenge_routes",
+        "matchmaking.seek_routes",
+        "ratings.routes",
+        "tournaments.routes",
+        "history.player_routes",
+        "moderation.player_routes",
+        "moderation.table_routes",
+        "games.routes",
+    ]:
+        app.include_router(import_module(f"services.features.{name}").router)
+    app.include_router(health.router)
     pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
     return app

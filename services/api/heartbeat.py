@@ -4,8 +4,8 @@ import asyncio
 from functools import partial
 
 from events.redis.keys import SHARDS, Shard
-from services.context import Context
-from services.runtime import metrics, presence
+from services.platform.context import Context
+from services.platform.telemetry import metrics, presence
 
 BEAT_EVERY_S = 0.5
 

@@ -9,12 +9,13 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from events.store.pacing import pace
-from services.actions import operator
-from services.api.http import addresses, problems
-from services.api.http.fair_share import Job, Share
-from services.api.http.limits import Limits
-from services.api.http.problems import TooMany
-from services.api.node import Node, bearer_token, claims_login
+from services.features.moderation import operator
+from services.platform.http import problems
+from services.platform.http.node import Node, bearer_token, claims_login
+from services.platform.http.problems import TooMany
+from services.platform.limits import addresses
+from services.platform.limits.fair_share import Job, Share
+from services.platform.limits.limits import Limits
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz")

@@ -9,13 +9,13 @@ from engine.messages import Event, Private, UnknownVersion
 from engine.story import Line
 from engine.table import Table
 from engine.table import events as e
-from engine.table.story import known_at, tell
 from engine.table.viewing import View
+from engine.table.words.story import known_at, tell
 from events.log.export_format import Header
 from events.log.export_reader import BadRecord, Unreadable
 from events.log.record import Record
-from services.commit import codec
-from services.commit.tables import TABLES
+from services.platform.commit import codec
+from services.platform.commit.tables import TABLES
 
 
 class NotInLog(Exception):

@@ -19,7 +19,7 @@ from services.cli import (
     verify,
 )
 from services.cli.terminal import CommandError, one_line
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 
 # Typer's own tracebacks can print local variables, which here hold passwords, tokens and live cards.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

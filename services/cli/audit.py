@@ -8,12 +8,12 @@ import typer
 from services.cli.connected import DataDir, RedisUrl, give_up, run
 from services.cli.options import usable_cores
 from services.cli.terminal import one_line
-from services.runtime.settings import Settings
+from services.platform.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
-    from services.audit.ledger.books import Progress
-    from services.audit.service.run import Report
+    from services.features.history.audit.run import Report
+    from services.features.wallets.ledger.books import Progress
 
 
 def audit(
@@ -33,9 +33,9 @@ def audit(
     from concurrent.futures import BrokenExecutor
     from dataclasses import asdict
 
-    from services.audit.service import run as service
-    from services.audit.service.job import Request
-    from services.runtime import moments
+    from services.features.history.audit import run as service
+    from services.features.history.audit.job import Request
+    from services.platform.formats import moments
 
     try:
         since_ms = moments.parse(since)

@@ -13,8 +13,8 @@ from services.cli.connected import DataDir, RedisUrl, give_up, run
 from services.cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from services.backup.files import File
-    from services.backup.restoring import Restored
+    from services.features.backups.files import File
+    from services.features.backups.restoring import Restored
 
 _NICENESS = 10
 
@@ -42,7 +42,7 @@ def backup(
     """Back up a running or stopped service. Exit 0: done. 1: a stream is damaged. 2: it can't be done."""
     os.nice(_NICENESS)  # before the slow imports, since play on this machine comes first
 
-    from services.backup.taking import take
+    from services.features.backups.taking import take
 
     folder = folder.expanduser()
     with _explained(f"can't write a backup to {folder}"):
@@ -85,7 +85,7 @@ def restore(
     ] = False,
 ) -> None:
     """Restore into an empty Redis or a new data folder. Exit 0: done. 1: a stream failed. 2: it can't."""
-    from services.backup import restoring
+    from services.features.backups import restoring
 
     folder = folder.expanduser()
     with _explained(f"can't restore from {folder}"):
@@ -113,7 +113,7 @@ def restore(
 
 
 def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None) -> NoReturn:
-    from services.backup.refilling import refill
+    from services.features.backups.refilling import refill
 
     report = run(
         redis_url,
@@ -137,7 +137,7 @@ def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None)
 def _explained(failure: str) -> Iterator[None]:
     import sqlite3
 
-    from services.backup.files import BackupError
+    from services.features.backups.files import BackupError
 
     try:
         yield

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 import typer
 
 from services.cli.terminal import one_line, warn_of_skipped_games
-from services.runtime.settings import Settings, StartupError, load
+from services.platform.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
     from events.redis.database import Database
-    from services.audit.ledger.books import Progress
+    from services.features.wallets.ledger.books import Progress
 
 Outcome = TypeVar("Outcome")
 
@@ -56,7 +56,7 @@ def run(
     from events.redis.durability import HALF_RESTORED, Durability, Unsafe
     from events.store import copying
     from events.store.archive.errors import ArchiveUnavailable
-    from services.runtime import redis_url
+    from services.platform.settings import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
         # Unlike a node, a command may use a Redis that can forget: it may be the way off that Redis.
@@ -89,7 +89,7 @@ def run(
 @contextmanager
 def _store(url: str | None, data_dir: Path | None, creates: bool) -> Iterator[Settings]:
     """Gives settings whose URLs lead to the store that the flags, or else the variables, name."""
-    from services.runtime import redis_checks, redis_url
+    from services.platform.settings import redis_checks, redis_url
     from services.serve import data_folder, folders
 
     if url and data_dir:

@@ -20,7 +20,7 @@ def deck(
     import msgspec
 
     from engine.messages import Refusal
-    from engine.table.registry import offered
+    from engine.table.hosting.registry import offered
 
     warn_of_skipped_games()
     try:

@@ -8,12 +8,12 @@ import typer
 
 from services.cli.connected import DataDir, RedisUrl, run
 from services.cli.terminal import one_line
-from services.runtime.settings import Settings
+from services.platform.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
-    from services.actions.mending import Mending, Repair
-    from services.audit.ledger.books import Books, Detail, Progress
+    from services.features.wallets.ledger.books import Books, Detail, Progress
+    from services.features.wallets.ledger.mending import Mending, Repair
 
 
 def ledger(
@@ -50,8 +50,8 @@ def ledger(
 async def _add_up(database: "Database", progress: "Progress", settings: Settings, *, detail: bool) -> "Books":
     from events.store.archive.reader import ArchiveReader
     from events.store.reader import StreamReader
-    from services.audit.ledger.books import balance
-    from services.audit.ledger.forgetting import with_signs_of_loss
+    from services.features.wallets.ledger.books import balance
+    from services.features.wallets.ledger.forgetting import with_signs_of_loss
 
     reader = StreamReader(database, ArchiveReader(database, settings.archive_url))
     await reader.archive.require_same()
@@ -61,10 +61,10 @@ async def _add_up(database: "Database", progress: "Progress", settings: Settings
 async def _mend(
     database: "Database", progress: "Progress", settings: Settings, *, detail: bool
 ) -> "tuple[Mending, Books]":
-    from services.actions.mending import Mending, mend
-    from services.audit.ledger.forgetting import evicted_keys
-    from services.context import Context
-    from services.projections.registry import PROJECTIONS
+    from services.features.registry import PROJECTIONS
+    from services.features.wallets.ledger.forgetting import evicted_keys
+    from services.features.wallets.ledger.mending import Mending, mend
+    from services.platform.context import Context
 
     if await evicted_keys(database):  # a backup may serve better, so the operator must first choose to go on
         return Mending(), await _add_up(database, progress, settings, detail=detail)

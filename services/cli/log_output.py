@@ -11,7 +11,7 @@ from engine.table import Table
 from events.log import export_format
 from events.log.record import GENESIS
 from services.cli.terminal import CommandError
-from services.commit.tables import TABLES
+from services.platform.commit.tables import TABLES
 from services.simulation.session import Witness
 
 

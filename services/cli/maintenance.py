@@ -7,7 +7,7 @@ import typer
 
 from services.cli.connected import DataDir, RedisUrl, give_up, run
 from services.cli.terminal import one_line
-from services.runtime.settings import load
+from services.platform.settings import load
 
 if TYPE_CHECKING:
     from events.redis.database import Database
@@ -17,7 +17,7 @@ _MOST_SECONDS = 10**9
 
 def rebuild(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
     """Restore all derived data from the streams. Exit 0: done. 1: a stream failed. 2: no Redis."""
-    from services.projections.rebuild import rebuild
+    from services.platform.rebuild import rebuild
 
     report = run(
         redis_url,
@@ -56,7 +56,7 @@ def archive(
     import json
     from dataclasses import asdict
 
-    from services.worker.archiving.drain import drain
+    from services.platform.archiving.drain import drain
 
     if not 0 <= older_than <= _MOST_SECONDS:  # Typer's own range lets "nan" through
         raise typer.BadParameter(f"give seconds, from 0 to {_MOST_SECONDS}", param_hint="--older-than")

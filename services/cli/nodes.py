@@ -10,10 +10,10 @@ import typer
 from msgspec.structs import replace
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, MetricsHost, MetricsPort, Port, RedisUrl
-from services.runtime.settings import Settings, load
+from services.platform.settings import Settings, load
 
 if TYPE_CHECKING:
-    from services.runtime.exporter import Exporter
+    from services.platform.telemetry.exporter import Exporter
 
 # How `serve` lends its children the sockets that it has bound, and names each for its metrics.
 LentSocket = Annotated[int | None, typer.Option(hidden=True)]
@@ -55,7 +55,7 @@ def worker(
     settings = _settings(redis_url)
 
     from events.redis.url import for_queue
-    from services.runtime.redis_checks import refuse_if_misconfigured
+    from services.platform.settings.redis_checks import refuse_if_misconfigured
     from services.worker import process
 
     if settings.queue_url:
@@ -71,7 +71,7 @@ def worker(
 def _exporter(
     host: str, port: int | None, fd: int | None, own_fd: int | None, node: str | None
 ) -> "Exporter":
-    from services.runtime.exporter import Exporter
+    from services.platform.telemetry.exporter import Exporter
     from services.serve.listener import bind
 
     return Exporter(bind(host, port, "--metrics-port") if port else _lent(fd), node, _lent(own_fd))
@@ -84,8 +84,8 @@ def _lent(fd: int | None) -> socket.socket | None:
 def _start_logging(settings: Settings) -> None:
     import structlog
 
-    from engine.table import registry
-    from services.runtime import logging
+    from engine.table.hosting import registry
+    from services.platform.telemetry import logging
 
     logging.configure(settings.log_level)
     for why in registry.skipped():
@@ -96,7 +96,7 @@ def _settings(url: str | None) -> Settings:
     # A stop while we wait for Redis is a clean one. `sys.exit` would print a traceback from inside a task.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
 
-    from services.runtime import redis_checks, redis_url
+    from services.platform.settings import redis_checks, redis_url
 
     settings = load(redis_url=url)
     redis_url.require(settings)

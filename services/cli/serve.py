@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, MetricsHost, MetricsPort, Port, RedisUrl
-from services.runtime.settings import load
+from services.platform.settings import load
 
 DataDir = Annotated[
     Path | None,
@@ -35,13 +35,13 @@ def serve(
     metrics_host: MetricsHost = DEFAULT_HOST,
 ) -> None:
     """Run everything: Redis (unless --redis-url names one), the API and a worker."""
-    from services.runtime.redis_url import check
+    from services.platform.settings.redis_url import check
     from services.serve import folders, stack
 
     settings = load(redis_url=redis_url)
     check(settings)
     if settings.redis_url:
-        from services.runtime.redis_checks import refuse_if_unfit
+        from services.platform.settings.redis_checks import refuse_if_unfit
 
         refuse_if_unfit(settings)
     metrics_at = (metrics_host, metrics_port) if metrics_port else None

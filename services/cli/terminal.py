@@ -16,7 +16,7 @@ def one_line(text: str) -> str:
 
 
 def warn_of_skipped_games() -> None:
-    from engine.table import registry
+    from engine.table.hosting import registry
 
     for why in registry.skipped():
         print(f"croupier: {one_line(why)}", file=sys.stderr)

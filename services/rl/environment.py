@@ -14,7 +14,7 @@ from pettingzoo import AECEnv
 
 from engine.game import Move, Sight
 from engine.messages import Level, Refusal
-from engine.table import bots, registry
+from engine.table.hosting import bots, registry
 from engine.table.settings import Settings, completed
 from services.rl.bare_game import BareGame
 from services.rl.observations import Observation, encoder_of

@@ -6,8 +6,8 @@ from typing import Any, cast
 import msgspec
 
 from engine.game import AnyGame, Move, Sight
-from engine.table import registry
-from services.commit.codec import any_command
+from engine.table.hosting import registry
+from services.platform.commit.codec import any_command
 from services.rl.observations import Observation, encoder_of
 from services.simulation.session import Strategy
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 from services.serve.redis_version import DataFormat
 
 _MANIFEST_LINE = re.compile(r"^file (\S+) seq (\d+) type ([bi])\b", re.MULTILINE)

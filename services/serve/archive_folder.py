@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from services.platform.processes.child_process import python
 from services.serve import folders
-from services.serve.child_process import python
 
 
 def prepare(data_folder: Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from services.runtime.settings import Settings, StartupError
+from services.platform.settings import Settings, StartupError
 from services.serve import archive_folder, redis_server, supervisor
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 
 # A server that was just killed holds its lock until the kernel has cleared it away.
 LOCK_PATIENCE_S = 1.0

@@ -7,7 +7,7 @@ from ipaddress import ip_address
 
 import ifaddr
 
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 
 BACKLOG = 2048
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}

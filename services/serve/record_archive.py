@@ -7,7 +7,7 @@ from contextlib import suppress
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.store.archive import catalog
-from services.runtime.settings import Settings, load
+from services.platform.settings import Settings, load
 
 
 async def record(settings: Settings) -> None:

@@ -9,8 +9,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from services.runtime.settings import StartupError
-from services.serve.child_process import ChildProcess, python
+from services.platform.processes.child_process import ChildProcess, python
+from services.platform.settings import StartupError
 from services.serve.folders import cache_folder
 from services.serve.redis_version import OLDEST_VERSION, DataFormat, Version
 

@@ -4,10 +4,9 @@ import socket
 from contextlib import ExitStack
 from pathlib import Path
 
-from services.runtime import redis_url
-from services.runtime.settings import Settings
+from services.platform.processes.child_process import python
+from services.platform.settings import Settings, redis_url
 from services.serve import archive_folder, folders, listener, redis_server
-from services.serve.child_process import python
 from services.serve.supervisor import Program, supervise
 
 

@@ -10,9 +10,9 @@ from typing import IO
 
 from msgspec import Struct
 
-from services.runtime.settings import StartupError
+from services.platform.processes.child_process import ChildProcess
+from services.platform.settings import StartupError
 from services.serve import signals
-from services.serve.child_process import ChildProcess
 
 # A run this long shows that the program can start, and clears its record.
 STEADY_S = 10.0

@@ -7,7 +7,7 @@ from runpy import run_path
 from typing import Any
 
 from engine.messages import Refusal
-from engine.table import bots, registry
+from engine.table.hosting import bots, registry
 from services.simulation.session import Contestant, SimulationError, described
 
 

@@ -13,15 +13,17 @@ from msgspec.structs import replace
 
 from engine import table as tables
 from engine.messages import MAX_ISK, SERVICE, Command, Decision, Funds, Level, Order, Refusal, Stake
-from engine.table import Inputs, Table, bots, life_cycle
+from engine.table import Inputs, Table
 from engine.table import commands as c
 from engine.table.draft import Draft
 from engine.table.events import GameStarted
-from engine.table.seating import MOST_FOR_A_BOT
+from engine.table.flow import life_cycle
+from engine.table.hosting import bots
+from engine.table.seats.seating import MOST_FOR_A_BOT
 from engine.table.settings import Settings
 from engine.table.values import Result, Seed
 from events.log.record import GENESIS
-from services.commit.codec import any_command
+from services.platform.commit.codec import any_command
 
 NOW = 1_704_067_200_000
 """Time stands still, on a Monday, since a rule may depend on the day."""

@@ -4,7 +4,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from engine.table import registry
+from engine.table.hosting import registry
 
 
 def rules(game: str) -> Path | None:

@@ -8,15 +8,15 @@ _NICENESS = 10
 
 def _main() -> None:
     # Only now, so that these slow imports run at low priority too.
-    from services.worker import children
+    from services.platform.processes import children
 
     children.exit_with_parent()
 
     from engine.messages import Lane
-    from services.runtime import logging
-    from services.runtime.settings import load
+    from services.platform.settings import load
+    from services.platform.telemetry import logging
+    from services.platform.work.queue import BOT_QUEUE
     from services.worker import work_loop
-    from services.worker.queue import BOT_QUEUE
 
     settings = load()
     logging.configure(settings.log_level)

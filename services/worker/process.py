@@ -8,12 +8,12 @@ from contextlib import ExitStack
 
 from engine.messages import Lane
 from events.redis.database import Database
-from services.context import Context
-from services.runtime import redis_checks
-from services.runtime.exporter import Exporter
-from services.runtime.settings import PREFIX, Settings, StartupError
-from services.worker import children, routines, work_loop
-from services.worker.queue import QUEUE, set_on_signal
+from services.platform.context import Context
+from services.platform.processes import children
+from services.platform.settings import PREFIX, Settings, StartupError, redis_checks
+from services.platform.telemetry.exporter import Exporter
+from services.platform.work.queue import QUEUE, set_on_signal
+from services.worker import routines, work_loop
 
 _NO_QUEUE = (
     "this Redis is a Cluster, which can't hold the job queue; set CROUPIER_QUEUE_URL to a single Redis"
@@ -35,7 +35,7 @@ def run(settings: Settings, exporter: Exporter) -> None:
     with ExitStack() as running:
         running.enter_context(children.supervised("bots", "services.worker.bot_child", env))
         if settings.archive_url:
-            running.enter_context(children.supervised("archiver", "services.worker.archiving", env))
+            running.enter_context(children.supervised("archiver", "services.worker.archiver_child", env))
         lanes = [lane for lane in Lane if lane is not Lane.BOT]
         work_loop.run(settings, QUEUE, lanes, "worker_started", stopping, tasks)
 

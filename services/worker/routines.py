@@ -11,9 +11,9 @@ from events.redis.database import Damaged
 from events.store.archive.errors import BadSegment
 from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
-from services.context import Context
-from services.projections import ratings
-from services.worker import pairing
+from services.features.matchmaking import pairing
+from services.features.ratings import ratings
+from services.platform.context import Context
 
 _PAIR_EVERY_S, _RATE_EVERY_S = 0.5, 1.0
 _CHECK_RATINGS_EVERY = 60  # rounds

@@ -12,17 +12,17 @@ import structlog
 import uvloop
 
 from engine.messages import Lane
-from events.store import growth
 from events.store.due import Lease
-from services.commit import usage
-from services.context import Context
-from services.projections.registry import PROJECTIONS
-from services.runtime import gc, presence
-from services.runtime.redis_checks import durable_database
-from services.runtime.settings import Settings
-from services.worker.dispatcher import Dispatcher
-from services.worker.due_work import DueWork
-from services.worker.queue import BOT_QUEUE, Jobs
+from services.features.registry import PROJECTIONS
+from services.platform.commit import usage
+from services.platform.context import Context
+from services.platform.processes import gc
+from services.platform.settings import Settings
+from services.platform.settings.redis_checks import durable_database
+from services.platform.telemetry import growth, presence
+from services.platform.work.dispatcher import Dispatcher
+from services.platform.work.due_work import DueWork
+from services.platform.work.queue import BOT_QUEUE, Jobs
 
 Task = Callable[[Context], Coroutine[Any, Any, None]]
 """Something to run in the background. If it raises, the process exits."""

@@ -7,7 +7,7 @@ import pytest
 
 from engine.vswp.multipliers import GRAPH
 from events.log.record import canonical
-from services.api.live import patches
+from services.features.tables.live import patches
 
 AWKWARD_TEXT = 'þorn "\\/\n\t\b\x00\x1f\x7f\u2028🂡'
 

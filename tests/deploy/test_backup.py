@@ -6,7 +6,7 @@ import time
 
 from redis import Redis
 
-from services.commit.tables import TABLES
+from services.platform.commit.tables import TABLES
 from tests.client import refused
 from tests.deploy.deployment import ROOT
 from tests.end_to_end.play import dealt, play_games

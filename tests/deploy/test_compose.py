@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from services.api.http.json_io import MAX_BODY_BYTES
+from services.platform.http.json_io import MAX_BODY_BYTES
 from tests.client import PROBLEM, Client, refused
 from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish

@@ -14,7 +14,8 @@ from msgspec import to_builtins
 from engine import shuffle
 from engine.messages import OPERATOR, Lane
 from engine.table import commands as c
-from engine.table import registry, retired
+from engine.table import retired
+from engine.table.hosting import registry
 from engine.table.house_rules import commands as rules
 from engine.testing import PLAYERS, Driver
 from engine.testing.conformance.sessions import Plan, played

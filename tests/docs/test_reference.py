@@ -8,9 +8,9 @@ import pytest
 from docs import generate_records
 from engine import wallet
 from engine.messages import Event, Order
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.wallet import commands, deciding
-from services.commit import codec
+from services.platform.commit import codec
 from tests.docs.pages import DOCS, as_documented, entries, reference
 
 

@@ -9,7 +9,7 @@ from secrets import token_hex
 import pytest
 import redis
 
-from services.commit.tables import TABLES
+from services.platform.commit.tables import TABLES
 from tests.client import WITH_OPERATOR, Client, Refused, measured, refused, seated
 from tests.end_to_end.play import GAME, SHORT, play_one_game
 from tests.faults import cluster as clusters

@@ -8,7 +8,7 @@ import pytest
 
 from engine.table.commands import Leave, Sit
 from events.redis.connection import Unavailable
-from services.actions.tables import submit
+from services.features.tables.tables import submit
 from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME, SHORT, dealt, finish, play_one_game
 from tests.end_to_end.service import running

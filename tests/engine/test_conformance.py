@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.messages import Event, Refusal
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.testing.conformance import LAWS, check, conservation, moves, progress, replay, secrecy
 from tests.engine import high_card
 

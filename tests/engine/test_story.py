@@ -15,10 +15,11 @@ from engine.shuffle import commitment
 from engine.story import AmountPart, CardPart, PlayerPart, TextPart
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import evolve, registry
-from engine.table import story as table_story
+from engine.table import evolve
+from engine.table.hosting import registry
 from engine.table.house_rules import story as book_story
-from engine.table.story import known_at, tell
+from engine.table.words import story as table_story
+from engine.table.words.story import known_at, tell
 from engine.testing import registered, seated
 from engine.testing.conformance.sessions import plans, played
 from engine.videtwolle.messages import Build, Discard, Ready

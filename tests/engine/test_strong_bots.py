@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from engine.table.bots import sight
+from engine.table.hosting.bots import sight
 from engine.testing import seated
 from engine.videtwolle import bot as videtwolle_bot
 from engine.videtwolle.cards import DECK

@@ -11,7 +11,7 @@ from events.redis.database import Database
 from events.store import idempotency
 from events.store.archive import catalog, schedule
 from events.store.archive.objects import ObjectStore
-from services.worker.archiving.drain import drain
+from services.platform.archiving.drain import drain
 
 STEPS = {
     "leased": (schedule, "claim"),

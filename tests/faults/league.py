@@ -19,7 +19,7 @@ from events.redis.keys import SHARDS
 from events.store.shard_clock import shard_time
 from services.audit.verify import tournaments
 from services.audit.verify.claims import NO_CLAIMS
-from services.projections.rating_model import Estimate, rate
+from services.features.ratings.rating_model import Estimate, rate
 from tests.processes import PATIENCE_S, eventually
 
 _ENTRANTS, _FEE = 4, 100

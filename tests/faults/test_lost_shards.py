@@ -5,7 +5,7 @@ from itertools import count
 
 from events.redis.keys import SHARDS
 from services.audit.verify import verify
-from services.commit.tables import TABLES
+from services.platform.commit.tables import TABLES
 from tests.client import WITH_OPERATOR, Client, measured, refused, seated
 from tests.end_to_end.play import GAME, finish
 from tests.faults import cluster as clusters

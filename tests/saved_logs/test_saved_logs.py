@@ -13,12 +13,12 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from events.logreader import read_log
-from services.journal import codec
-from services.journal.tables import TABLES
 
 from engine import table
+from events.log.export_reader import read_log
 from services.audit.verify import verify
+from services.platform.commit import codec
+from services.platform.commit.tables import TABLES
 from tests.processes import PATIENCE_S, environment
 
 HERE = Path(__file__).parent

@@ -27,17 +27,17 @@ from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.store.due import Lease
 from events.store.writer import Append, Derived
-from services.actions import players
-from services.actions.tables import create_table, submit
-from services.commit import loading
-from services.commit.registry import type_of
-from services.commit.tables import TABLES
-from services.commit.wallets import WALLETS
-from services.context import Context
-from services.projections.registry import PROJECTIONS
-from services.runtime.settings import Settings
-from services.worker.archiving.drain import drain
-from services.worker.due_work import DueWork
+from services.features.accounts import players
+from services.features.registry import PROJECTIONS
+from services.features.tables.tables import create_table, submit
+from services.platform.archiving.drain import drain
+from services.platform.commit import loading
+from services.platform.commit.registry import type_of
+from services.platform.commit.tables import TABLES
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+from services.platform.settings import Settings
+from services.platform.work.due_work import DueWork
 from tests.engine.race import Run
 
 GRANT = 1000

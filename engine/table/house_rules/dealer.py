@@ -7,9 +7,9 @@ from msgspec import convert
 from engine.game import Play, Preference, Query, RuleBook
 from engine.messages import Forbidden, Refusal
 from engine.names import player_id, tidy_name
-from engine.table import clocks
 from engine.table import events as e
 from engine.table.draft import Draft
+from engine.table.flow import clocks
 from engine.table.house_rules import events as b
 from engine.table.house_rules.values import About, Dealer, Question
 from engine.table.state import Table

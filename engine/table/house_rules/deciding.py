@@ -7,7 +7,7 @@ from engine.messages import Order
 from engine.table.draft import Draft
 from engine.table.house_rules import commands as c
 from engine.table.house_rules import dealer, proposals
-from engine.table.permissions import require_host, staying
+from engine.table.seats.permissions import require_host, staying
 
 
 def decide(draft: Draft, order: Order, play: Play[Any]) -> None:

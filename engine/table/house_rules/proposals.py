@@ -12,10 +12,10 @@ from engine.table.house_rules import dealer, merging
 from engine.table.house_rules import events as b
 from engine.table.house_rules.evolving import evolve
 from engine.table.house_rules.values import Proposal
-from engine.table.option_words import title
 from engine.table.settings import completed
 from engine.table.state import Table
 from engine.table.values import Seat
+from engine.table.words.option_words import title
 
 MOST_PROPOSALS = 8
 

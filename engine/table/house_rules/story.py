@@ -1,11 +1,11 @@
 """The rule book's events in words."""
 
 from engine.story import Line, Phrase, PlayerPart, Who, moment, phrase, say
-from engine.table import option_words
 from engine.table.house_rules import events as b
 from engine.table.house_rules import merging
 from engine.table.house_rules.values import Proposal, Question
 from engine.table.state import Table
+from engine.table.words import option_words
 
 
 def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from engine.game import AnyGame
-from engine.table import game_checks, registry
+from engine.table.hosting import game_checks, registry
 from engine.testing.conformance import conservation, extras, moves, progress, replay, secrecy
 from engine.testing.conformance.sessions import Plan, plans
 

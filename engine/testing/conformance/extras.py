@@ -7,7 +7,9 @@ import msgspec
 from engine import table as tables
 from engine.game import AnyGame
 from engine.messages import Order, Refusal
-from engine.table import Inputs, bots, story
+from engine.table import Inputs
+from engine.table.hosting import bots
+from engine.table.words import story
 from engine.testing.conformance.sessions import Plan, played
 
 _BOT_MOVES_TRIED = 4  # in a session; a strong bot may think for a while

@@ -11,7 +11,7 @@ from engine import table as tables
 from engine.game import AnyGame, Move
 from engine.messages import Order, Refusal
 from engine.table import Inputs, Table
-from engine.table.playing import open_turn
+from engine.table.hosting.playing import open_turn
 from engine.testing.conformance import declarations
 from engine.testing.conformance.contents import leaves
 from engine.testing.conformance.sessions import Plan, played

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from starlette.types import Scope
 
-from services.api.http import addresses
+from services.platform.limits import addresses
 
 CONNECTIONS_PER_ADDRESS = 3000  # all the sockets that it may have, and room for requests
 PARSING_PER_ROUND_S = 0.002

@@ -6,11 +6,11 @@ from typing import Any
 
 from websockets.frames import CloseCode, Frame
 
-from services.api.live.transport import SERVICE_RESTART
 from services.api.uvicorn.connections import READ_BYTES, Connection
 from services.api.uvicorn.parsing import BoundedHttp
 from services.api.uvicorn.peers import Peers
 from services.api.uvicorn.websocket import DirectSocket
+from services.platform.sockets.transport import SERVICE_RESTART
 
 STALLED_FOR_S = 30.0
 IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up

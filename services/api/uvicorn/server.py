@@ -13,15 +13,15 @@ import structlog
 import uvicorn
 
 from services.api import app
-from services.api.background import Background
-from services.api.http.json_io import MAX_BODY_BYTES
 from services.api.uvicorn import protocols
 from services.api.uvicorn.peers import Peers
-from services.context import Context
-from services.projections.registry import PROJECTIONS
-from services.runtime.exporter import Exporter
-from services.runtime.redis_checks import durable_database
-from services.runtime.settings import Settings
+from services.features.registry import PROJECTIONS
+from services.platform.context import Context
+from services.platform.http.json_io import MAX_BODY_BYTES
+from services.platform.processes.background import Background
+from services.platform.settings import Settings
+from services.platform.settings.redis_checks import durable_database
+from services.platform.telemetry.exporter import Exporter
 
 _UNREADY_S = 1  # for a load balancer to notice, while requests are still served
 _GRACE_S = 2

@@ -14,7 +14,7 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.http11 import Request
 from websockets.protocol import OPEN
 
-from services.api.live.transport import EXTENSION
+from services.platform.sockets.transport import EXTENSION
 
 Message = Mapping[str, Any]
 

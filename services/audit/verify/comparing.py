@@ -15,7 +15,7 @@ from engine.tournament.events import TournamentRestored
 from events.log.export_reader import BadRecord
 from events.log.record import Record
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
-from services.commit import codec
+from services.platform.commit import codec
 
 _LONGEST_QUOTE = 200  # characters
 

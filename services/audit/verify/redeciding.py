@@ -12,16 +12,18 @@ from msgspec.structs import replace
 from engine import table
 from engine.game import AnyGame, Preference
 from engine.messages import Command, Commanded, Decision, Event, Order, Refusal
-from engine.table import Gap, Inputs, Table, clocks, deciding, life_cycle, registry, retired, versions
+from engine.table import Gap, Inputs, Table, deciding, retired, versions
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table.draft import Draft
+from engine.table.flow import clocks, life_cycle
+from engine.table.hosting import registry
 from engine.table.house_rules.events import RulingExtended
 from engine.table.settings import completed
 from events.log.export_reader import BadRecord, Inconclusive
 from events.log.record import Record
-from services.commit import codec
-from services.commit.tables import TABLES
+from services.platform.commit import codec
+from services.platform.commit.tables import TABLES
 
 Logged = TypeVar("Logged", bound=Event)
 

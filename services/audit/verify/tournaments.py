@@ -26,8 +26,8 @@ from services.audit.verify.claims import Claims, Witness
 from services.audit.verify.comparing import compare
 from services.audit.verify.redeciding import promised_seed
 from services.audit.verify.verdict import Verdict
-from services.commit import codec
-from services.commit.tournaments import TOURNAMENTS
+from services.platform.commit import codec
+from services.platform.commit.tournaments import TOURNAMENTS
 
 _COMMANDS = codec.any_command(*commands.ALL)
 _WITH_A_SEED = (TournamentCreated.TYPE, TournamentRestored.TYPE)

@@ -18,8 +18,8 @@ from services.audit.verify.redeciding import UNKNOWN_SEED, read
 from services.audit.verify.tally import Tally
 from services.audit.verify.verdict import Verdict
 from services.audit.verify.withheld import Withheld
-from services.commit import codec
-from services.commit.tables import TABLES
+from services.platform.commit import codec
+from services.platform.commit.tables import TABLES
 
 _NOT_IN_A_SEALED_GAME = frozenset(
     event.TYPE

@@ -4,10 +4,11 @@ from random import Random
 import pytest
 
 from engine.messages import Lane
-from engine.table import bots, evolve, scheduling
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table.seating import MOST_FOR_A_BOT
+from engine.table import evolve, scheduling
+from engine.table.hosting import bots
+from engine.table.seats.seating import MOST_FOR_A_BOT
 from engine.table.settings import DAY_MS
 from engine.testing import START, Driver, registered
 from engine.videtwolle import GAME

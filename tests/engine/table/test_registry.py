@@ -10,7 +10,7 @@ from msgspec import Struct
 from engine.game import Game, Move
 from engine.messages import Event
 from engine.story import say
-from engine.table import game_checks, registry
+from engine.table.hosting import game_checks, registry
 from engine.testing import LAWS, check, registered, seated
 from engine.testing.conformance import extras
 from tests import tutorial

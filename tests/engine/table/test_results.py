@@ -9,8 +9,8 @@ from msgspec import UNSET
 from engine.messages import OPERATOR, SERVICE, Lane
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import game_checks
-from engine.table.story import tell
+from engine.table.hosting import game_checks
+from engine.table.words.story import tell
 from engine.testing import LAWS, check, registered, seated
 from engine.testing.conformance.conservation import isk_is_conserved
 from engine.videtwolle.messages import Ready

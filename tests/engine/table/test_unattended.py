@@ -4,7 +4,7 @@ import pytest
 
 from engine.game import Aside
 from engine.table import events as e
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.testing import seated
 from tests.services.audit.exports import Stream
 

@@ -7,7 +7,7 @@ import pytest
 
 from engine import vswp
 from engine.messages import Malformed
-from engine.table.story import known_at
+from engine.table.words.story import known_at
 from engine.testing import Driver, registered
 from engine.testing.conformance import LAWS, check
 from engine.vswp import messages as m

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.vswp import VERSIONS
 from engine.vswp.messages import Bet, Bowl, Call, Called, Declare, Drink, Fold, Multiplied, Multiply
 from tests.engine.vswp.hands import check_to, dealt, in_turn, on_turn, public

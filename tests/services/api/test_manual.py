@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine.messages import GameFault
-from engine.table import registry
+from engine.table.hosting import registry
 from tests.processes import PATIENCE_S, environment
 
 ROOT = Path(__file__).parents[3]

@@ -12,16 +12,19 @@ from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
 from events.store.archive import writer
 from events.store.archive.objects import ObjectStore
-from services.actions import orders, players, tournaments
-from services.actions.tables import submit
 from services.api import app
-from services.commit.tables import TABLES
-from services.commit.tournaments import TOURNAMENTS
-from services.context import Context
-from services.projections import history, rated_games, ratings
-from services.projections.rebuild import rebuild
-from services.projections.registry import PROJECTIONS
-from services.runtime.settings import Settings
+from services.features.accounts import players
+from services.features.history import history
+from services.features.ratings import rated_games, ratings
+from services.features.registry import PROJECTIONS
+from services.features.tables.tables import submit
+from services.features.tournaments import tournaments
+from services.platform.commit import orders
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.context import Context
+from services.platform.rebuild import rebuild
+from services.platform.settings import Settings
 from tests.client import OPERATOR_TOKEN
 from tests.engine.race import RACE
 

@@ -19,7 +19,7 @@ from events.log import export_format
 from events.log.export_reader import read_log
 from events.log.record import GENESIS
 from services.audit.verify import verify
-from services.commit.tables import TABLES, opened_through
+from services.platform.commit.tables import TABLES, opened_through
 
 
 class Stream:

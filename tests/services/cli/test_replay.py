@@ -18,7 +18,7 @@ from engine.videtwolle.messages import Build, Discard, Ready
 from events.log import export_format
 from events.log.record import GENESIS, canonical, record_hash
 from services.cli import main
-from services.commit.tables import TABLES, opened_through
+from services.platform.commit.tables import TABLES, opened_through
 from tests.engine.vidrasso.deals import lopsided_round
 from tests.engine.vswp.hands import check_to, dealt
 from tests.processes import CROUPIER, PATIENCE_S, environment

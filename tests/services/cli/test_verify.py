@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from engine.shuffle import commitment
 from engine.table import commands as c
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.testing import Driver
 from engine.videtwolle.messages import Ready
 from services.cli import app

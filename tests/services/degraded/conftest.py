@@ -9,9 +9,9 @@ import pytest
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
 from services.api import app
-from services.context import Context
-from services.projections.registry import PROJECTIONS
-from services.runtime.settings import Settings
+from services.features.registry import PROJECTIONS
+from services.platform.context import Context
+from services.platform.settings import Settings
 from tests.client import OPERATOR_TOKEN
 from tests.services.cluster import GRANT, Cluster, Unreliable
 

@@ -9,13 +9,11 @@ from engine.messages import Refusal
 from engine.names import player_id
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS, Key
-from events.store import name_claims
-from services.actions import players
-from services.actions.credentials import Client
-from services.actions.players import NameUncheckable
-from services.projections import lookalikes, names
-from services.projections.rebuild import rebuild
-from services.runtime.confusables import skeleton_version, skeletons
+from services.features.accounts import lookalikes, name_claims, names, players
+from services.features.accounts.confusables import skeleton_version, skeletons
+from services.features.accounts.credentials import Client
+from services.features.accounts.players import NameUncheckable
+from services.platform.rebuild import rebuild
 from tests.services.cluster import befall, lost_request, refusal
 from tests.shards import home, needs
 

@@ -7,14 +7,16 @@ from engine.tournament.settings import Terms
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged
 from events.redis.keys import SHARDS, Key
-from events.store import ratings
 from events.store.omissions import Omissions
-from events.store.ratings import Stored, Subject
-from services.actions import players, tables, tournaments
-from services.commit.tables import TABLES
-from services.commit.tournaments import TOURNAMENTS
-from services.commit.wallets import WALLETS
-from services.runtime import presence
+from services.features.accounts import players
+from services.features.ratings import store
+from services.features.ratings.store import Stored, Subject
+from services.features.tables import tables
+from services.features.tournaments import tournaments
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.commit.wallets import WALLETS
+from services.platform.telemetry import presence
 from tests.client import OPERATOR_TOKEN
 from tests.processes import Redis
 from tests.services.cluster import Cluster, running
@@ -68,7 +70,7 @@ async def test_lists_hold_what_the_other_shards_have_and_say_so(cluster, ann, bo
     ids += await in_a_new_shard(played, TABLES.stream, down)
     cups += await in_a_new_shard(hosted, TOURNAMENTS.stream, down)
     leaders = {Subject(GAME, one.id): Stored(b"[]", 1500) for one in (ann, bob)}
-    await ratings.write(cluster.context.database, b"", b"", leaders)
+    await store.write(cluster.context.database, b"", b"", leaders)
     lists = [
         ("/v1/tables", "id", ids, TABLES),
         ("/v1/me/tables", "id", ids, TABLES),

@@ -9,18 +9,18 @@ from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
+from events.store import batches
 from events.store.archive import catalog
 from events.store.reader import StreamReader
-from services.actions import seeks, tournaments
-from services.actions.seeks import Wish
-from services.commit.tables import TABLES
-from services.commit.tournaments import TOURNAMENTS
-from services.commit.wallets import WALLETS
-from services.projections import ratings
-from services.runtime import batches
-from services.runtime.settings import Settings
-from services.worker import pairing
-from services.worker.archiving.dispatch import Dispatcher
+from services.features.matchmaking import pairing, seeks
+from services.features.matchmaking.seeks import Wish
+from services.features.ratings import ratings
+from services.features.tournaments import tournaments
+from services.platform.archiving.dispatch import Dispatcher
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.commit.wallets import WALLETS
+from services.platform.settings import Settings
 
 GAME = "videtwolle"
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from pettingzoo import test as pettingzoo
 
 from engine.game import Cards, DeckShuffled, Encoding
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.testing import PLAYERS, Driver
 from services import rl
 from services.rl.bare_game import BareGame

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 from services.serve import redis_binary
 from services.serve.redis_version import DataFormat
 from tests.processes import Process, croupier, eventually

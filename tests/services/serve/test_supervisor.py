@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 SUPERVISOR = """
 import json, pathlib, sys
 from services.serve import child_process, supervisor
-from services.runtime.settings import StartupError
+from services.platform.settings import StartupError
 
 {setup}
 def program(name, script):

@@ -6,8 +6,8 @@ import pytest
 
 from engine.messages import OPERATOR, SERVICE, Lane
 from engine.names import player_id
-from engine.table import bots
 from engine.table.commands import CheckClocks, Leave, Pause, Resume, Sit, Start
+from engine.table.hosting import bots
 from engine.table.house_rules.commands import (
     Dispute,
     NameDealer,

@@ -16,7 +16,7 @@ from tests.deploy import programs
 from tests.events.store.archive import mock_s3
 from tests.events.store.archive.mock_s3 import HANG, error
 from tests.processes import Process, free_port
-from tests.services.runtime.test_redis_checks import tls_server
+from tests.services.platform.settings.test_redis_checks import tls_server
 
 URL = "s3://cards/live"
 PRIVATE = "hunter2"

@@ -16,11 +16,11 @@ from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
-from services.api.live.transport import EXTENSION
 from services.api.uvicorn import peers, protocols, server
 from services.api.uvicorn.connections import READ_BYTES, Connection
 from services.api.uvicorn.peers import CONNECTIONS_PER_ADDRESS, Peers
 from services.api.uvicorn.protocols import MAX_FRAGMENTS, MAX_PINGS
+from services.platform.sockets.transport import EXTENSION
 from tests.client import Client
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, Api, eventually

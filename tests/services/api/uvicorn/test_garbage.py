@@ -9,11 +9,11 @@ import pytest
 import uvicorn
 from websockets.asyncio.client import connect
 
-from services.actions import players
 from services.api import app
-from services.api.live.subscriber import Subscriber
 from services.api.uvicorn import protocols
 from services.api.uvicorn.connections import Connection
+from services.features.accounts import players
+from services.features.tables.live.subscriber import Subscriber
 from tests.processes import PATIENCE_S
 
 

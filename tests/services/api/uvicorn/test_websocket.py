@@ -12,8 +12,8 @@ from websockets.client import ClientProtocol
 from websockets.frames import Frame, Opcode
 from websockets.uri import parse_uri
 
-from services.api.live.transport import EXTENSION
 from services.api.uvicorn.websocket import DirectSocket
+from services.platform.sockets.transport import EXTENSION
 
 
 def frame(data, opcode=Opcode.TEXT, fin=True, mask=True):

@@ -11,7 +11,7 @@ from engine.testing import registered
 from engine.tournament import commands as c
 from engine.tournament import events as e
 from engine.tournament import viewing
-from services.projections import rating_model
+from services.features.ratings import rating_model
 from tests.engine import race
 from tests.engine.race import RACE, RELAY
 from tests.engine.tournament.director import Director

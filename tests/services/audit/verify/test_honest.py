@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 
 from engine.table import commands as c
 from engine.table import events as e
-from engine.table import registry, retired
+from engine.table import retired
+from engine.table.hosting import registry
 from engine.table.house_rules.commands import NameDealer, Rule
 from engine.testing import Driver, seated
 from engine.testing.conformance.sessions import plans, played

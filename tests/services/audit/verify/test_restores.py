@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from engine.messages import OPERATOR, SERVICE
 from engine.shuffle import commitment
 from engine.table import commands as c
-from engine.table import registry
+from engine.table.hosting import registry
 from engine.testing import START
 from engine.testing.conformance import sessions
 from engine.tournament import commands as tournament

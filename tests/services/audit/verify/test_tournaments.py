@@ -16,7 +16,7 @@ from events.log.record import GENESIS
 from services.audit.verify import tournaments
 from services.audit.verify.claims import NO_CLAIMS
 from services.cli import verdict_output
-from services.commit.tournaments import TOURNAMENTS, opened_through
+from services.platform.commit.tournaments import TOURNAMENTS, opened_through
 from tests.engine.tournament.director import HOST, Director
 from tests.services.audit.exports import Log, Stream
 

@@ -1,0 +1,1 @@
+"""A table's events and options in words, for commentary and replays."""

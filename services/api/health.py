@@ -1,0 +1,67 @@
+"""Whether this node is alive, whether it can serve, what it serves, and how it is doing."""
+
+import asyncio
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from events.redis.connection import Unavailable
+from events.store import channels
+from events.store.omissions import Omissions
+from services.platform.http.json_io import reply
+from services.platform.http.node import node_of, require_operator
+from services.platform.http.openapi import described
+from services.platform.http.problems import Rejected
+from services.platform.telemetry.exporter import Exporter
+
+_READY_WITHIN_S = 2.0
+
+router = APIRouter(tags=["operation"])
+
+
+class Health(Struct, frozen=True):
+    status: str
+
+
+@router.get("/healthz", **described(Health))
+async def alive() -> Response:
+    return reply(Health("ok"))
+
+
+@router.get("/readyz", **described(Health))
+async def ready(request: Request) -> Response:
+    """Whether this node can serve.
+
+    `ready` if every shard has just taken a write, with its replicas, and `degraded` if only some of a
+    Cluster's have. 503 if none has, if Redis denies the service its channels, or if the node is stopping.
+    """
+    node = node_of(request)
+    if node.subscriptions.closing:
+        raise Rejected(503, "draining", "This node is stopping. Use another.")
+    database = node.context.database
+    omissions = Omissions(database)
+    up = await omissions.from_each(node.context.clock.read, within_s=_READY_WITHIN_S)
+    try:
+        async with asyncio.timeout(_READY_WITHIN_S):
+            has_channels = await channels.are_allowed(database, list(up))
+    except TimeoutError:
+        raise Unavailable("Redis didn't answer in time") from None
+    if not has_channels:
+        raise Rejected(503, "unavailable", channels.ADVICE)
+    return reply(Health("degraded" if omissions.any else "ready"))
+
+
+@router.get("/openapi.json", **described(dict[str, Any]))
+async def openapi_document(request: Request) -> Response:
+    """This document."""
+    return reply(request.app.openapi())
+
+
+@router.get("/metrics", **described(str, token="required", media_type="text/plain"))
+async def measurements(request: Request) -> Response:
+    """The metrics for Prometheus, with the operator's token. It answers even while Redis doesn't."""
+    await require_operator(request)
+    exporter: Exporter = request.app.state.exporter
+    return Response(await exporter.text(node_of(request).context.survey), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,1 +1,0 @@
-"""HTTP mechanics that the routes share: JSON bodies, problem documents, rate limits and request logs."""

@@ -1,0 +1,61 @@
+"""Serves the client's files, and each game's rules and look."""
+
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.responses import HTMLResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from engine.table.hosting import registry
+from services.platform.commit.loading import NotFound
+from services.platform.http.openapi import described
+from services.web import game_files, pages
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+        " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",  # check each time, so that an upgrade never mixes old modules with new
+}
+
+router = APIRouter(tags=["browser"])
+
+
+class _Static(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
+
+
+def mount(app: FastAPI) -> None:
+    app.include_router(router)
+    app.mount("/static", _Static(directory=pages.STATIC))
+    for game in registry.games():
+        if script := game_files.script(game.id):
+            app.mount(look_url(game.id), _Static(directory=script.parent))
+
+
+def look_url(game: str) -> str:
+    return f"/games/{game}/look"
+
+
+@router.get("/", response_class=HTMLResponse, **described(str, media_type="text/html"))
+async def card_room() -> Response:
+    return HTMLResponse(pages.fixed("index"), headers=_HEADERS)
+
+
+@router.get("/operator", response_class=HTMLResponse, **described(str, media_type="text/html"))
+async def operators_page() -> Response:
+    return HTMLResponse(pages.fixed("operator"), headers=_HEADERS)
+
+
+@router.get(
+    "/rules/{game}", response_class=HTMLResponse, **described(str, errors=[404], media_type="text/html")
+)
+async def rules(game: str) -> Response:
+    source = game_files.rules(game)
+    if source is None:
+        raise NotFound("There are no rules of such a game.")
+    return HTMLResponse(pages.rules(registry.offered(game).name, source), headers=_HEADERS)

@@ -1,1 +1,0 @@
-"""`croupier backup` and `croupier restore`: a logical copy of a service, which fits any shape of Redis."""

@@ -1,1 +1,0 @@
-"""The one commit path: load, decide, append, fold. HTTP, sockets and workers all come this way."""

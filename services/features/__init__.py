@@ -1,0 +1,1 @@
+"""The service's features, one folder each. `registry.py` lists them."""

@@ -1,0 +1,58 @@
+"""A player's account: what is theirs, and yet no fact of any game. It stays out of every log."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from engine.messages import Refusal
+from events.store import channels
+from events.store.documents import Document
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+MOST_MUTED = 200
+
+
+class Session(Struct, frozen=True):
+    token_hash: str
+    created_at: int
+    device: str
+
+
+class Account(Struct, frozen=True, omit_defaults=True):
+    password_hash: str = ""
+    recovery_hash: str = ""
+    password_set_by: str = ""
+    """A fingerprint of the request that set the password, by which a repeat of it is recognised."""
+    sessions: tuple[Session, ...] = ()
+    """Oldest first. The token that came with the wallet is in its stream instead."""
+    muted: tuple[str, ...] = ()
+    silenced: bool = False
+    """Whether the operator keeps them from chatting."""
+    revocations: int = 0
+    """How often the operator has taken it back. A request that began before one mustn't finish after it."""
+
+
+def of(context: Context, player: str) -> Document[Account]:
+    """Its changes are announced on the wallet's channel, where the player's sockets listen."""
+    wallet = WALLETS.stream(player)
+    return Document(context.database, wallet.beside("account"), Account, Account(), channel=wallet.key)
+
+
+async def announce(context: Context, player: str) -> None:
+    """Has the player's sockets, on every node, look again at what waits for them."""
+    wallet = WALLETS.stream(player)
+    await channels.announce(context.database, wallet.shard, wallet.key)
+
+
+async def set_muted(context: Context, player: str, other: str, muted: bool) -> Account:
+    def change(account: Account) -> Account:
+        rest = tuple(one for one in account.muted if one != other)
+        if muted and len(rest) >= MOST_MUTED:
+            raise Refusal("too_many_muted", f"You can mute {MOST_MUTED} players. Unmute one first.")
+        return replace(account, muted=(*rest, other) if muted else rest)
+
+    return await of(context, player).update(change)
+
+
+async def set_silenced(context: Context, player: str, silenced: bool) -> None:
+    await of(context, player).update(lambda account: replace(account, silenced=silenced))

@@ -1,0 +1,174 @@
+"""Passwords and recovery codes: the two ways to a new session."""
+
+import hmac
+from base64 import b32encode
+from collections.abc import Awaitable, Callable, Sequence
+from secrets import token_bytes
+from typing import Any, NamedTuple
+
+from msgspec import json
+from msgspec.structs import replace
+
+from engine.messages import Forbidden, Malformed
+from engine.table.hosting import registry
+from engine.wallet import Wallet
+from services.features.accounts import accounts, guesses, names, passwords, sessions
+from services.features.accounts.accounts import Account
+from services.features.accounts.sessions import Unauthorized
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+_CODE_BYTES = 15
+_CODE_GROUP = 4
+_MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has none of these digits
+
+
+class Client(NamedTuple):
+    """Who is asking. `offload` runs a slow function elsewhere, in this address's turn."""
+
+    address: str
+    device: str
+    offload: Callable[..., Awaitable[Any]]
+
+
+class Login(NamedTuple):
+    """A player, with the only copies of their new token and any new recovery code."""
+
+    wallet: Wallet
+    token: str
+    recovery_code: str | None = None
+
+
+class TooManyGuesses(Exception):
+    def __init__(self, wait_s: float) -> None:
+        super().__init__(wait_s)
+        self.wait_s = wait_s
+
+
+async def sign_in(context: Context, client: Client, name: str, password: str) -> Login:
+    wrong = Unauthorized("That name and password don't match. A guest has no password until they set one.")
+    if (wallet := await names.find(context, name)) is None:
+        raise wrong
+    known = await accounts.of(context, wallet.id).read()
+    if not await is_password(context, client, wallet.id, known, password):
+        raise wrong
+    sessions.admitted(wallet)
+    return Login(wallet, await sessions.begin(context, wallet.id, client.device, _unchanged(known, wrong)))
+
+
+async def set_password(
+    context: Context, client: Client, wallet: Wallet, token: str, password: str, current: str | None
+) -> str:
+    """Gives a new recovery code. A change of password ends every other session.
+
+    If its reply is lost, the same session may send the same request again, though `current` is then outdated.
+    """
+    wrong = Forbidden("wrong_password", "That isn't your current password.")
+    known = await _account_of_holder(context, wallet.id, token)
+    request = _fingerprint(token, password, current)
+    is_repeat = hmac.compare_digest(known.password_set_by, request)
+    if known.password_hash:
+        if not await is_password(context, client, wallet.id, known, password if is_repeat else current):
+            raise wrong
+        if not is_repeat and passwords.are_same(password, current or ""):
+            raise Malformed("same_password", "That is your password already. Choose a different one.")
+    code, protect = await protection(client, password, wallet.names, request)
+    await accounts.of(context, wallet.id).update(lambda account: protect(_unchanged(known, wrong)(account)))
+    if known.password_hash and current is not None:
+        await sessions.end(context, wallet, sessions.hashed(token).__ne__)
+    return code
+
+
+async def recover(context: Context, client: Client, name: str, code: str, password: str, key: str) -> Login:
+    """Spends a recovery code on a new password. It ends every other session.
+
+    If its reply is lost, the spent code works again with the same password and idempotency `key`.
+    """
+    wrong = Unauthorized("That name and recovery code don't match. Each code works once.")
+    if (wallet := await names.find(context, name)) is None:
+        raise wrong
+    known = await accounts.of(context, wallet.id).read()
+    request = _fingerprint(_as_issued(code), password, key) if key else ""
+    if not hmac.compare_digest(known.recovery_hash, _code_hash(code)):
+        is_repeat = bool(key) and hmac.compare_digest(known.password_set_by, request)
+        if not (is_repeat and await is_password(context, client, wallet.id, known, password)):
+            raise wrong
+    sessions.admitted(wallet)
+    next_code, protect = await protection(client, password, wallet.names, request)
+    token = await sessions.begin(
+        context, wallet.id, client.device, lambda account: protect(_unchanged(known, wrong)(account))
+    )
+    await sessions.end(context, wallet, sessions.hashed(token).__ne__)
+    return Login(wallet, token, next_code)
+
+
+async def link(context: Context, wallet: Wallet, token: str) -> Login:
+    """A session for another device, which can be ended apart from this one."""
+    known = await _account_of_holder(context, wallet.id, token)
+    check = _unchanged(known, Unauthorized("That token isn't valid."))
+    return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
+
+
+async def protection(
+    client: Client, password: str, own_names: Sequence[str], request: str = ""
+) -> tuple[str, Callable[[Account], Account]]:
+    """A new recovery code, and the change that gives an account it and this password, unless that is weak."""
+    names = (*own_names, "Croupier", *(game.name for game in registry.games()))
+    if await client.offload(passwords.is_guessable, password, names):
+        raise Malformed(
+            "weak_password",
+            "That password is too easy to guess: it is common, a simple pattern, or close to your name."
+            " Try a few unrelated words.",
+        )
+    password_hash = await client.offload(passwords.hashed, password)
+    letters = b32encode(token_bytes(_CODE_BYTES)).decode()
+    code = "-".join(letters[start : start + _CODE_GROUP] for start in range(0, len(letters), _CODE_GROUP))
+    return code, lambda account: replace(
+        account, password_hash=password_hash, recovery_hash=_code_hash(code), password_set_by=request
+    )
+
+
+async def is_password(
+    context: Context, client: Client, player: str, account: Account, password: str | None
+) -> bool:
+    """Whether this is the account's password. It counts as a guess."""
+    if not account.password_hash:
+        return False
+    wallet = WALLETS.stream(player)
+    if wait_s := await guesses.charge(context.database, wallet, client.address):
+        raise TooManyGuesses(wait_s)
+    if password and await client.offload(passwords.matches, account.password_hash, password):
+        await guesses.forgive(context.database, wallet, client.address)
+        return True
+    return False
+
+
+async def _account_of_holder(context: Context, player: str, token: str) -> Account:
+    """The account as it was at a moment when this token still worked."""
+    known = await accounts.of(context, player).read()
+    await sessions.authenticate(context, token)
+    return known
+
+
+def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
+    """A check that the password is still the one that was slowly compared."""
+
+    def check(account: Account) -> Account:
+        if (account.password_hash, account.revocations) != (known.password_hash, known.revocations):
+            raise refusal
+        return account
+
+    return check
+
+
+def _fingerprint(secret: str, *fields: str | None) -> str:
+    """Identifies a request. The `secret` is random and isn't stored, so this gives no password away."""
+    return hmac.new(secret.encode(), json.encode(fields), "sha256").hexdigest()
+
+
+def _code_hash(typed: str) -> str:
+    return sessions.hashed(_as_issued(typed))
+
+
+def _as_issued(typed_code: str) -> str:
+    return typed_code.strip().upper().translate(_MISREAD)

@@ -1,0 +1,203 @@
+"""Registering and renaming players. Names live in their wallets' streams."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cache, partial
+
+from engine import unicode, wallet
+from engine.messages import OPERATOR, Malformed, Order, Refusal
+from engine.names import name_key, player_id, tidy_name
+from engine.table.seats.seating import BOT_NAMES
+from engine.table.settings import DAY_MS
+from engine.wallet import Wallet
+from engine.wallet.commands import DeclareBot, Rename
+from events.redis.connection import Unavailable
+from events.redis.keys import Key
+from events.store import documents
+from events.store.batches import all_of
+from events.store.documents import Document
+from events.store.omissions import Omissions, is_shard_down
+from events.store.pacing import pace
+from services.features.accounts import accounts, credentials, lookalikes, name_claims, names, sessions
+from services.features.accounts.confusables import imitates, skeletons
+from services.features.accounts.credentials import Client, Login
+from services.platform.commit import capacity, orders, usage
+from services.platform.commit.loading import NotFound
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+SHORTEST_KEY = 16  # it is as good as a token for a day, so it mustn't be guessed
+MOST_ALIKE = 50
+"""How many players may ever claim names that look alike. Checking a name reads all their wallets."""
+
+_RESERVED = (OPERATOR, "Croupier", *BOT_NAMES)
+_MOST_ATTEMPTS = 20
+_ATTEMPT_BYTES = 250
+
+_Attempts = Document[tuple[str, ...]]
+"""The hashes of the tokens that were offered to a new wallet under one key."""
+
+
+class NameUncheckable(Unavailable):
+    """A name needs a shard that is down, though another may not. The message is for whoever asked."""
+
+
+def load_name_tables() -> None:
+    """Reading Unicode's tables takes long enough to hold up play, so a node does it before it serves."""
+    _reserved_skeletons()
+    imitates(_name_and_id("\u0410nn")[0], "Ann")
+
+
+async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
+    """Makes a player, and gives their wallet and the only copy of their token."""
+    token = sessions.new_token(_name_and_id(typed_name)[1])
+    return await _create(context, typed_name, token), token
+
+
+async def require_partner(context: Context, player: str, partner: str) -> None:
+    """Refuses an id that names no other person, such as a name that was given in its place."""
+    if partner == player:
+        raise Malformed("invalid_request", "You can't be your own partner.")
+    with suppress(NotFound):
+        if (
+            partner.isalnum()
+            and partner.isascii()
+            and not (await context.wallets.read(partner)).state.sponsor
+        ):
+            return
+    raise NotFound("There is no such player. Give your partner's id.")
+
+
+async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
+    """Makes a player. For a day, the same long `key` gives the same player, with a token of its own."""
+    name, player = _name_and_id(typed_name)
+    token, attempts = sessions.new_token(player), _attempts(context, player, key)
+    code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
+    try:
+        created = await _create(context, typed_name, token, attempts)
+    except Refusal:
+        holder = attempts and await names.first_holder(context, typed_name)
+        if not (attempts and holder and holder.token_hash in await _offered(context, attempts)):
+            raise
+        known = await accounts.of(context, player).read()
+        if known.password_hash and not await credentials.is_password(
+            context, client, player, known, password
+        ):
+            raise
+        created = sessions.admitted(holder)
+        token = await sessions.begin(context, player, client.device, lambda account: account)
+    if protect:
+        await accounts.of(context, player).update(protect)
+    return Login(created, token, code)
+
+
+async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
+    name = _name_and_id(typed_name)[0]
+    if name == player.name:
+        return player
+    is_own = name in player.names[:1]  # which is theirs for good, though it be older than these checks
+    async with nullcontext() if is_own else _claimed(context, typed_name, player.id, is_new=False):
+        return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
+
+
+async def declare_bot(context: Context, player: str) -> Wallet:
+    with suppress(Refusal):  # it is one already
+        await orders.to_wallet(context, player, Order(player, DeclareBot()))
+    return (await context.wallets.read(player)).state
+
+
+async def _create(context: Context, typed_name: str, token: str, attempts: _Attempts | None = None) -> Wallet:
+    name, player = _name_and_id(typed_name)
+    with _suggesting_another_name(context):
+        await capacity.require_room(context, WALLETS.stream(player))
+    grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
+    async with _claimed(context, typed_name, player, is_new=True):
+        if attempts:
+            usage.charge(_ATTEMPT_BYTES)
+            await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
+        created = await context.wallets.create(
+            player, lambda time: wallet.create(player, name, token_hash, grant, time.now)
+        )
+    if created is None:
+        raise _name_taken()
+    return created.state
+
+
+@asynccontextmanager
+async def _claimed(context: Context, typed_name: str, player: str, *, is_new: bool) -> AsyncIterator[None]:
+    """Refuses a name that is, or imitates, another's. Within the block, nobody else can take one like it."""
+    name, owner = _name_and_id(typed_name)[0], None if is_new else player
+    keys = skeletons(name)
+    async with AsyncExitStack() as locks:
+        with _suggesting_another_name(context):
+            await pace()
+            if (first := await names.first_holder(context, typed_name)) and first.id != owner:
+                raise _name_taken()
+            if keys & _reserved_skeletons():
+                raise Refusal("name_taken", "That name is kept for the service and its bots.")
+            await lookalikes.require_claims(context, name)
+            await pace()  # before the locks, whose holder mustn't wait for a place
+            for key in sorted(keys):
+                await locks.enter_async_context(documents.locked(context.database, name_claims.lock(key)))
+            claimants = await lookalikes.claimants(context, name)
+            if len(claimants) >= MOST_ALIKE and player not in claimants:
+                raise Refusal("name_taken", "Too many players have had names that look like that.")
+            await _require_distinct(context, name, [id for id in claimants if id != owner])
+            await name_claims.add(context.database, player, keys)
+        yield
+
+
+async def _require_distinct(context: Context, name: str, others: list[str]) -> None:
+    """Refuses a name that is, or imitates, one that these players hold. All their shards must be up."""
+    wallets = await all_of(others, partial(lookalikes.wallet_of, context))
+    for held in (held for other in wallets if other for held in other.names):
+        if name_key(held) == name_key(name):
+            raise _name_taken()
+        if imitates(name, held):
+            raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
+
+
+@contextmanager
+def _suggesting_another_name(context: Context) -> Iterator[None]:
+    """For the steps before a name's commit. After a commit that may have worked, the advice is to repeat."""
+    try:
+        yield
+    except Unavailable as error:
+        if isinstance(error, capacity.NoRoom) or not is_shard_down(context.database, error):
+            raise
+        raise NameUncheckable(
+            "That name can't be checked just now, because part of the service is down."
+            " Choose another name, or try this one again later."
+        ) from error
+
+
+@cache
+def _reserved_skeletons() -> set[str]:
+    return {key for name in _RESERVED for key in skeletons(name)}
+
+
+def _name_and_id(typed_name: str) -> tuple[str, str]:
+    with unicode.using(unicode.VERSIONS[-1]):
+        name = tidy_name(typed_name)
+        return name, player_id(name)
+
+
+def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
+    if len(key) < SHORTEST_KEY:
+        return None
+    shard, name = WALLETS.stream(player).shard, f"sign-up:{sessions.hashed(f'{player}:{key}')}"
+    return Document(context.database, Key(shard, shard.prefix + name), tuple[str, ...], (), DAY_MS)
+
+
+async def _offered(context: Context, attempts: _Attempts) -> tuple[str, ...]:
+    """The hashes in this document, and in its twin from release 0.1.0, whose name chose its shard."""
+    hashes = await attempts.read()
+    older = Key.named(attempts.key.text.removeprefix(attempts.key.shard.prefix))
+    with Omissions(context.database):
+        hashes += await replace(attempts, key=older).read()
+    return hashes
+
+
+def _name_taken() -> Refusal:
+    return Refusal("name_taken", "Somebody already has that name.")

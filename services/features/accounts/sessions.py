@@ -1,0 +1,113 @@
+"""Tokens: making them, checking them and ending them.
+
+A token is a player's id, a dot and 256 random bits. Only its hash is kept: that of the first in the wallet's
+stream, and those of later sessions in the account.
+"""
+
+import hmac
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from msgspec.structs import replace
+
+from engine.messages import Decision, Forbidden, Order, Refusal
+from engine.wallet import Wallet, decide
+from engine.wallet.commands import ReplaceToken
+from events.store.shard_clock import ClockReading
+from services.features.accounts import accounts
+from services.features.accounts.accounts import Account, Session
+from services.platform.commit.loading import NotFound
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+MOST_SESSIONS = 50
+
+_TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
+_ENDED = "ended:"  # before the hash of a first token that no longer works
+_DEVICE_LENGTH = 200
+
+
+class Unauthorized(Exception):
+    """The caller hasn't shown who they are."""
+
+
+def new_token(player: str) -> str:
+    return f"{player}.{token_urlsafe(32)}"
+
+
+def hashed(secret: str) -> str:
+    # For random secrets, to which a slow hash would add nothing.
+    return sha256(secret.encode()).hexdigest()
+
+
+def private_key(wallet: Wallet) -> str | None:
+    """A secret of the player's that outlasts their sessions. Only the operator's revocation changes it."""
+    return wallet.token_hash and wallet.token_hash.removeprefix(_ENDED)
+
+
+def id_of(token_hash: str) -> str:
+    """What a session is called in public."""
+    return hashed(token_hash)[:16]
+
+
+async def authenticate(context: Context, token: str) -> Wallet:
+    if parsed := _TOKEN.fullmatch(token):
+        with suppress(NotFound):
+            wallet = (await context.wallets.read(parsed["player"])).state
+            if is_open(token, wallet, Account()) or is_open(
+                token, wallet, await accounts.of(context, wallet.id).read()
+            ):
+                return admitted(wallet)
+    raise Unauthorized("That token isn't valid.")
+
+
+def is_open(token: str, wallet: Wallet, account: Account) -> bool:
+    token_hash = hashed(token)
+    return any(hmac.compare_digest(one.token_hash, token_hash) for one in all_open(wallet, account))
+
+
+def admitted(player: Wallet) -> Wallet:
+    if player.banned:
+        raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
+    return player
+
+
+def all_open(wallet: Wallet, account: Account) -> tuple[Session, ...]:
+    """Oldest first."""
+    if wallet.token_hash is None or wallet.token_hash.startswith(_ENDED):
+        return account.sessions
+    return Session(wallet.token_hash, wallet.created_at, ""), *account.sessions
+
+
+async def begin(context: Context, player: str, device: str, check: Callable[[Account], Account]) -> str:
+    """Gives a new token. `check` sees the account in the same atomic step, and may change it or refuse."""
+    token, now = new_token(player), (await context.clock.recent(WALLETS.stream(player).shard)).now
+    session = Session(hashed(token), now, "".join(filter(str.isprintable, device[:_DEVICE_LENGTH])))
+
+    def change(account: Account) -> Account:
+        account = check(account)
+        return replace(account, sessions=(*account.sessions, session)[-MOST_SESSIONS:])
+
+    await accounts.of(context, player).update(change)
+    return token
+
+
+async def end(context: Context, wallet: Wallet, is_to_end: Callable[[str], bool]) -> None:
+    """Ends the sessions that are chosen by their tokens' hashes."""
+
+    def change(account: Account) -> Account:
+        return replace(account, sessions=tuple(s for s in account.sessions if not is_to_end(s.token_hash)))
+
+    await accounts.of(context, wallet.id).update(change)
+
+    def end_the_first(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
+        if latest.token_hash != wallet.token_hash:  # it has been ended, or the operator has replaced it
+            return Refusal("no_change", "That session has ended already.")
+        return decide(latest, Order(wallet.id, ReplaceToken(f"{_ENDED}{wallet.token_hash}")), time.now)
+
+    if any(is_to_end(first.token_hash) for first in all_open(wallet, Account())):
+        with suppress(Refusal):
+            await context.wallets.commit(wallet.id, end_the_first)

@@ -1,0 +1,79 @@
+"""Writes documents and records to a backup's file, which the scratch database knows as `new`."""
+
+import sqlite3
+from collections.abc import AsyncIterator
+
+from msgspec import msgpack
+
+from events.log.record import Commit, Head, size_of
+from events.redis.database import Database
+from events.store import copying
+from events.store.archive import segment
+from events.store.archive.errors import BadSegment
+from events.store.archive.segment import Segment
+from events.store.archive.writer import MOST_SEGMENT_BYTES, SEGMENT_RECORDS
+from events.store.batches import for_each
+from events.store.reader import StreamReader
+from services.features.backups.files import BackupError
+from services.features.backups.inventory import Extent
+
+_UNLESS_UNCHANGED = """
+    INSERT INTO new.documents SELECT ?1, ?2
+    WHERE ?2 IS NOT (SELECT contents FROM main.documents WHERE key = ?1)
+"""
+
+
+async def documents(database: Database, scratch: sqlite3.Connection) -> int:
+    """Writes those that are new, changed or gone since the last backup. Gives how many the service has."""
+    count = 0
+
+    async def copy(key: str) -> None:
+        nonlocal count
+        contents = await copying.dump(database, key)
+        count += contents is not None
+        scratch.execute(_UNLESS_UNCHANGED, [key, contents and msgpack.encode(contents)])
+
+    scratch.execute("CREATE TABLE keys (key TEXT PRIMARY KEY) WITHOUT ROWID")
+    scratch.execute("INSERT INTO keys SELECT key FROM main.documents")
+    async for key in copying.document_keys(database):
+        scratch.execute("INSERT OR IGNORE INTO keys VALUES (?)", [key])
+    await for_each((key for [key] in scratch.execute("SELECT key FROM keys")), copy)
+    return count
+
+
+async def records(
+    reader: StreamReader, scratch: sqlite3.Connection, extent: Extent, previous: Head
+) -> AsyncIterator[list[Commit]]:
+    """Writes a stream's records after `previous`, checking their chain. Yields each segment's commits."""
+    stream = extent.stream
+    async for commits in _in_segments(reader, extent, previous):
+        is_final = commits[-1][-1].public.seq == extent.archived == extent.head.seq
+        id, data = segment.encode(stream, previous, commits, is_final)
+        try:
+            is_intact = Segment(id, data).commits == commits
+        except BadSegment:
+            is_intact = False
+        if not is_intact:
+            raise ValueError(f"records {previous.seq + 1} to {id.head.seq} don't match their hashes")
+        row = stream.name, id.head.seq, id.head.hash, id.digest, previous.hash, data
+        scratch.execute("INSERT INTO new.segments VALUES (?, ?, ?, ?, ?, ?)", row)
+        previous = id.head
+        yield commits
+    if previous != extent.head:
+        raise BackupError(f"{stream.name} lost records while it was read, as in a failover; run this again")
+
+
+async def _in_segments(reader: StreamReader, extent: Extent, previous: Head) -> AsyncIterator[list[Commit]]:
+    """The commits after `previous`, in runs. One ends where the archived records do."""
+    run: list[Commit] = []
+    first, size = previous.seq, 0
+    async for commit in reader.forwards(extent.stream, previous.seq + 1):
+        run.append(commit)
+        seq, size = commit[-1].public.seq, size + size_of(commit)
+        if seq >= extent.head.seq:
+            break
+        if seq == extent.archived or seq - first >= SEGMENT_RECORDS or size >= MOST_SEGMENT_BYTES:
+            yield run
+            run, first, size = [], seq, 0
+    if run:
+        yield run

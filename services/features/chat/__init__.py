@@ -1,0 +1,1 @@
+"""Chat at a table. None of it is in any log."""

@@ -1,0 +1,1 @@
+"""The games on offer: their stakes, bots, rules calculators and deck readers."""

@@ -1,0 +1,1 @@
+"""Finished games: results, histories, statements, exports and their verification."""

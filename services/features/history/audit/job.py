@@ -1,0 +1,139 @@
+"""One of the audit's processes. It verifies tables as a spectator could, and so shows no live secret."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from engine.messages import MAX_INTEGER
+from engine.table import events as e
+from engine.tournament.events import RoundPaired
+from events.log.export_format import FORMAT, TOURNAMENT_FORMAT, VERSION, Header
+from events.log.export_reader import Log, Unreadable
+from events.log.record import Record
+from events.redis.connection import Unavailable
+from events.redis.database import Damaged, Database
+from events.redis.keys import Stream
+from events.store.archive.reader import ArchiveReader
+from events.store.reader import StreamReader
+from services.audit.verify import tournaments, verify
+from services.audit.verify.claims import NO_CLAIMS
+from services.features.history.audit.rows import Rows
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.formats import spreadsheets
+
+
+class Request(Struct, frozen=True):
+    redis_url: str
+    archive_url: str
+    since: int
+    wants_rows: bool
+
+
+class Finding(Struct, frozen=True):
+    """How a table or `tournament:ID` fared. `games_csv` and `entrants_csv` are its lines of those files."""
+
+    table: str
+    outcome: Literal["sound", "fault", "unreadable", "skipped"]
+    seq: int | None = None
+    reason: str | None = None
+    records: int = 0
+    games: int = 0
+    games_without_reveals: int = 0
+    reveals_missed: int = 0
+    games_csv: str = ""
+    entrants_csv: str = ""
+
+
+def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
+    """Raises `Unavailable` if Redis or the archive can't be used."""
+    database = Database.at(request.redis_url)
+    reader = StreamReader(database, ArchiveReader(database, request.archive_url))
+    with asyncio.Runner() as runner:  # the verifier pulls its records, so the loop runs only for each read
+        try:
+            return [_guarded(runner, reader, request, table) for table in tables]
+        finally:
+            runner.run(database.close())
+
+
+def _guarded(runner: asyncio.Runner, reader: StreamReader, request: Request, table: str) -> Finding:
+    try:
+        kind, _, id = table.rpartition(":")
+        if kind == TOURNAMENTS.name:
+            return _audit_tournament(runner, reader, request, TOURNAMENTS.stream(id))
+        return _audit(runner, reader, request, TABLES.stream(id))
+    except (Damaged, Unreadable) as error:
+        return Finding(table, "unreadable", reason=str(error))
+    except Unavailable:
+        raise
+    except Exception as error:  # a damaged record can trip its decoding in any way
+        return Finding(table, "unreadable", reason=repr(error))
+
+
+def _log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: int) -> Log | None:
+    """None if it has no record since then."""
+    last = runner.run(reader.record(stream, runner.run(reader.last_seq(stream))))
+    if last is None or last.public.at < since:
+        return None
+    head, is_a_table = last.public.head, stream.type == TABLES.name
+    opened = runner.run(_opened_through(reader, stream, head.seq)) if is_a_table else 1
+
+    def records() -> Iterator[Record]:
+        seq = 1
+        while seq <= head.seq and (page := runner.run(reader.commits_from(stream, seq))):
+            for commit in page:
+                yield from (one.shown_to(None, opened) for one in commit if one.public.seq <= head.seq)
+            seq = page[-1][-1].public.seq + 1
+
+    heading = (FORMAT, VERSION, stream.id) if is_a_table else (TOURNAMENT_FORMAT, VERSION, stream.name)
+    return Header(*heading, head), records()
+
+
+def _audit_tournament(
+    runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream
+) -> Finding:
+    """A fault within one of its tables is that table's finding."""
+    if not (log := _log(runner, reader, stream, request.since)):
+        return Finding(stream.name, "skipped")
+    own = list(log[1])
+    paired = (msgspec.json.decode(one.data, type=RoundPaired) for one in own if one.type == RoundPaired.TYPE)
+    tables = (_log(runner, reader, TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
+    verdict = tournaments.verify((log[0], iter(own)), filter(None, tables), (), lambda _: NO_CLAIMS)
+    if verdict.ok or verdict.table != stream.name:
+        return Finding(stream.name, "sound")
+    return Finding(stream.name, "fault", verdict.seq, verdict.reason)
+
+
+def _audit(runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream) -> Finding:
+    if not (log := _log(runner, reader, stream, request.since)):
+        return Finding(stream.id, "skipped")
+    rows = Rows(request.since if request.wants_rows else MAX_INTEGER)
+    verdict = verify(*log, on_judged=rows.note)
+    return Finding(
+        table=stream.id,
+        outcome="sound" if verdict.ok else "fault",
+        seq=verdict.seq,
+        reason=verdict.reason,
+        records=verdict.judged_through,
+        games=verdict.games,
+        games_without_reveals=verdict.games_without_reveals,
+        reveals_missed=sum(len(deal.missed) for deal in verdict.deals),
+        games_csv=spreadsheets.lines(map(astuple, rows.games)),
+        entrants_csv=spreadsheets.lines(map(astuple, rows.entrants)),
+    )
+
+
+async def _opened_through(reader: StreamReader, stream: Stream, seq: int) -> int:
+    """The last game whose secrets are open. It folds nothing, since the log may be forged."""
+    async for commit in reader.backwards(stream, seq):
+        for stored in reversed(commit):
+            match stored.public.type, msgspec.json.decode(stored.public.data):
+                case e.TableClosed.TYPE, _:
+                    return MAX_INTEGER
+                case e.GameEnded.TYPE, {"result": {"number": int(number)}}:
+                    return number
+    return 0

@@ -1,0 +1,108 @@
+"""Shares the tables out among processes, and gathers what they find."""
+
+import multiprocessing
+import signal
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from events.redis.database import Database
+from events.store.archive.reader import ArchiveReader
+from events.store.batches import batched
+from events.store.reader import StreamReader
+from services.features.history.audit.job import Finding, Request, audit_tables
+from services.features.history.audit.rows import EntrantRow, GameRow
+from services.features.wallets.ledger.books import Progress
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.formats import spreadsheets
+
+_MOST_PER_BATCH = 50
+_FILES = (("games.csv", GameRow), ("entrants.csv", EntrantRow))
+
+
+@dataclass
+class Problem:
+    table: str
+    seq: int | None
+    reason: str | None
+
+
+@dataclass
+class Report:
+    """`records` and `games` count what was judged. It is `ok` with no table at fault or unreadable."""
+
+    ok: bool = True
+    tables: int = 0
+    records: int = 0
+    games: int = 0
+    games_without_reveals: int = 0
+    reveals_missed: int = 0
+    faults: list[Problem] = field(default_factory=list)
+    unreadable: list[Problem] = field(default_factory=list)
+    tournaments: int = 0
+
+    def add(self, found: Finding) -> None:
+        if found.table.startswith(f"{TOURNAMENTS.name}:"):
+            self.tournaments += found.outcome != "skipped"
+        else:
+            self.tables += found.outcome != "skipped"
+        self.records += found.records
+        self.games += found.games
+        self.games_without_reveals += found.games_without_reveals
+        self.reveals_missed += found.reveals_missed
+        if found.outcome in ("fault", "unreadable"):
+            problems = self.faults if found.outcome == "fault" else self.unreadable
+            problems.append(Problem(found.table, found.seq, found.reason))
+            self.ok = False
+
+
+async def tables_of(database: Database, archive_url: str) -> list[str]:
+    reader = StreamReader(database, ArchiveReader(database, archive_url))
+    await reader.archive.require_same()
+    streams = await reader.streams()
+    return [
+        *(stream.id for stream in streams if stream.type == TABLES.name),
+        *(stream.name for stream in streams if stream.type == TOURNAMENTS.name),
+    ]
+
+
+def audit(request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress) -> Report:
+    """The result is the same for any number of `jobs`."""
+    report, done = Report(), 0
+    batches = list(batched(tables, min(_MOST_PER_BATCH, len(tables) // (4 * jobs) + 1)))
+    with ExitStack() as stack:
+        files = [stack.enter_context(_csv(out, *file)) for file in _FILES] if out else []
+        pool = ProcessPoolExecutor(
+            max(1, min(jobs, len(batches))),
+            multiprocessing.get_context("spawn"),
+            initializer=signal.signal,
+            initargs=(signal.SIGINT, signal.SIG_DFL),  # so that Ctrl-C ends each without a traceback
+        )
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for findings in pool.map(partial(audit_tables, request), batches):
+            for found in findings:
+                report.add(found)
+                for file, lines in zip(files, (found.games_csv, found.entrants_csv), strict=False):
+                    file.write(lines)
+            done += len(findings)
+            progress(done, len(tables))
+    return report
+
+
+@contextmanager
+def _csv(folder: Path, name: str, row: type) -> Iterator[TextIO]:
+    """A file with its header, which takes its name only once it is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unfinished = folder / f"{name}.partial"
+    try:
+        with unfinished.open("w", encoding="utf-8", newline="") as file:
+            file.write(spreadsheets.heading(column.name for column in fields(row)))
+            yield file
+        unfinished.replace(folder / name)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,186 @@
+"""A player's finished games, newest first.
+
+Indexes `history:PLAYER` and `unlisted-history:PLAYER` have a member `ENDED_AT:TABLE:SEQ` for each, where SEQ
+is its `game_ended` record. A game stays in the index that it entered, even if its table is unlisted later.
+"""
+
+from collections.abc import Collection
+from functools import partial
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict
+
+from engine.messages import MAX_INTEGER
+from engine.table import Table
+from engine.table.values import VOIDED, Entrant, Result, in_isk
+from events.store import indexes
+from events.store.batches import all_of
+from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from services.features.history import results
+from services.features.history.listings import Listings
+from services.platform.commit.paging import Page, cut, sortable
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_LISTED, _UNLISTED = "history", "unlisted-history"
+_LARGEST_BATCH = 1000
+
+
+class Played(Result, frozen=True):
+    """A result in one player's history.
+
+    What they paid was `refunded` if the game was voided, or rolled over until its table closed.
+    """
+
+    refunded: int | UnsetType = UNSET
+
+
+async def page(
+    context: Context,
+    player: str,
+    unlisted: bool,
+    since: int,
+    until: int | None,
+    cursor: str,
+    limit: int,
+    *,
+    whole: bool = False,
+) -> Page[Played]:
+    """Games that ended from `since` to just before `until`. If `whole`, it raises rather than be partial."""
+    omissions = Omissions(context.database, allowed=not whole)
+    with omissions:
+        await context.wallets.read_cached(player)  # or there is no such player
+    if unlisted:
+        found = await members(context, player, True, since, until, cursor, limit + 1, omissions)
+    else:
+        found = await _public_members(context, player, since, until, cursor, limit + 1, omissions)
+    found, following = cut(found, limit)
+    games = list(map(in_isk, await all_of(found, partial(result_of, context))))
+    rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
+    earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
+    firsts = await all_of(earliest.items(), lambda pair: _first_refunded(context, *pair))
+    refunded_from = dict(zip(earliest, firsts, strict=True))
+
+    def played(game: Result) -> Played:
+        came_back = game.reason == VOIDED or game.number >= refunded_from.get(game.table, MAX_INTEGER)
+        return Played(**asdict(game), refunded=(came_back and part_of(player, game).paid) or UNSET)
+
+    return Page(list(map(played, games)), following, omissions.any)
+
+
+async def members(
+    context: Context,
+    player: str,
+    unlisted: bool,
+    since: int,
+    until: int | None,
+    cursor: str,
+    most: int,
+    omissions: Omissions | None = None,
+) -> list[str]:
+    """The index's entries for a player's games, newest first. Each will do as a cursor.
+
+    Even without `unlisted`, they include games at tables that were unlisted later.
+    """
+    names = [_index(player, listed) for listed in ((True, False) if unlisted else (True,))]
+    below = min((bound for bound in (cursor, "" if until is None else sortable(until)) if bound), default="")
+    return await indexes.members(
+        context.database,
+        names,
+        most=most,
+        above=sortable(since),
+        below=below,
+        descending=True,
+        omissions=omissions,
+    )
+
+
+async def _public_members(
+    context: Context, player: str, since: int, until: int | None, cursor: str, most: int, omissions: Omissions
+) -> list[str]:
+    """Reads on past tables that were unlisted later. A short page won't do: its cursor would name one."""
+    listings, size = Listings(context, omissions), most
+    found: list[str] = []
+    while True:
+        batch = await members(context, player, False, since, until, cursor, size, omissions)
+        found += await _still_listed(listings, batch)
+        if len(found) >= most or len(batch) < size:
+            return found[:most]
+        cursor, size = batch[-1], min(2 * size, _LARGEST_BATCH)
+
+
+async def public_games_at(
+    context: Context, player: str, moments: Collection[int], omissions: Omissions
+) -> list[Result]:
+    """The games in a player's public history that ended at any of these times."""
+    wanted, cursor = set(moments), ""
+    found: list[str] = []
+    while wanted:
+        batch = await members(
+            context, player, False, min(wanted), max(wanted) + 1, cursor, _LARGEST_BATCH, omissions
+        )
+        found += [member for member in batch if ended_at(member) in wanted]
+        if len(batch) < _LARGEST_BATCH:
+            break
+        cursor = batch[-1]
+        wanted = {moment for moment in wanted if moment <= ended_at(cursor)}
+    return await all_of(await _still_listed(Listings(context, omissions), found), partial(result_of, context))
+
+
+async def _still_listed(listings: Listings, found: list[str]) -> list[str]:
+    listed = await listings.listed_among(_table_and_seq(member)[0] for member in found)
+    return [member for member in found if _table_and_seq(member)[0] in listed]
+
+
+def ended_at(member: str) -> int:
+    return int(member.partition(":")[0])
+
+
+async def result_of(context: Context, member: str) -> Result:
+    table, seq = _table_and_seq(member)
+    return await results.recorded_at(context.reader, table, int(seq))
+
+
+def part_of(player: str, game: Result) -> Entrant:
+    return next(entrant for entrant in game.players if entrant.player == player)
+
+
+async def _first_refunded(context: Context, table_id: str, earliest: int) -> int:
+    """The first game, from `earliest` on, whose stakes were still in Escrow when the table closed."""
+    table = (await context.tables.read(table_id)).state
+    if table.status != "closed":
+        return MAX_INTEGER
+    number = table.games_finished
+    while number >= earliest and not (await results.of_game(context, table_id, number)).winners:
+        number -= 1
+    return number + 1
+
+
+def _index(player: str, listed: bool) -> str:
+    return f"{_LISTED if listed else _UNLISTED}:{player}"
+
+
+def _member(result: Result) -> str:
+    return f"{sortable(result.ended_at)}:{result.table}:{sortable(result.last_seq)}"
+
+
+def _table_and_seq(member: str) -> tuple[str, str]:
+    table, _, seq = member.partition(":")[2].partition(":")
+    return table, seq
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if (result := results.new_result(before, after)) is None:
+        return NO_CHANGES
+    member, listed = _member(result), after.settings.listed
+    return Changes(added=[IndexEntry(_index(entrant.player, listed), member) for entrant in result.players])
+
+
+PROJECTION = Projection(
+    source=TABLES,
+    families=(_LISTED, _UNLISTED),
+    changes=_changes,
+    stream_id=lambda entry: _table_and_seq(entry.member)[0],
+)

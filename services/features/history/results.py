@@ -1,0 +1,74 @@
+"""A table's finished games, oldest first.
+
+Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its `game_ended` record.
+"""
+
+from functools import partial
+
+import msgspec
+
+from engine.table import Table
+from engine.table.events import GameEnded
+from engine.table.values import Result
+from events.store import indexes
+from events.store.batches import all_of
+from events.store.indexes import IndexEntry
+from events.store.reader import StreamReader
+from services.platform.commit.loading import NotFound
+from services.platform.commit.paging import Page, cut, sortable
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_FAMILY = "results"
+
+
+async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page[Result]:
+    await context.tables.read_cached(table_id)  # or there is no such table
+    shards = [TABLES.stream(table_id).shard]
+    found = await indexes.members(
+        context.database, [_index(table_id)], most=limit + 1, above=cursor, shards=shards
+    )
+    members, following = cut(found, limit)
+    seqs = (int(member.partition(":")[2]) for member in members)
+    return Page(await all_of(seqs, partial(recorded_at, context.reader, table_id)), following)
+
+
+async def of_game(context: Context, table_id: str, number: int) -> Result:
+    """The result of a game that is known to have ended."""
+    found = await page(context, table_id, cursor=sortable(number), limit=1)
+    if not found.items or found.items[0].number != number:
+        raise NotFound(f"Game {number} is missing from the index. An operator can run `croupier rebuild`.")
+    return found.items[0]
+
+
+async def recorded_at(reader: StreamReader, table_id: str, seq: int) -> Result:
+    """The result in a `game_ended` record."""
+    stored = await reader.record(TABLES.stream(table_id), seq)
+    if stored is None:
+        raise NotFound("An index names a record that is gone. An operator can run `croupier rebuild`.")
+    return msgspec.json.decode(stored.public.data, type=GameEnded).result
+
+
+def new_result(before: Table | None, after: Table) -> Result | None:
+    """The result of the game that a commit ended, if it ended one."""
+    if before and (before.last_result is after.last_result or before.games_finished == after.games_finished):
+        return None
+    return after.last_result
+
+
+def _index(table_id: str) -> str:
+    return f"{_FAMILY}:{table_id}"
+
+
+def _table_id(entry: IndexEntry) -> str:
+    return entry.index.partition(":")[2]
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if (result := new_result(before, after)) is None:
+        return NO_CHANGES
+    return Changes(added=[IndexEntry(_index(result.table), f"{sortable(result.number)}:{result.last_seq}")])
+
+
+PROJECTION = Projection(source=TABLES, families=(_FAMILY,), changes=_changes, stream_id=_table_id)

@@ -1,0 +1,155 @@
+"""A player's statement: all that they have gained and lost, newest first.
+
+It has no index of its own. Games come from the player's history, and grants and refunds from their wallet.
+ISK that only moves between a wallet and a stack is no gain or loss, and isn't listed. Nor is its repair.
+"""
+
+import re
+from functools import partial
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+from engine.messages import Malformed
+from engine.table.events import EscrowRefunded, GameSettled, PlayerLeft
+from engine.table.values import VOIDED, Result
+from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceived, TransferMended
+from events.log.record import StoredRecord
+from events.store.batches import all_of
+from services.features.history import history
+from services.platform.commit.paging import Page
+from services.platform.commit.tables import TABLES
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+_CURSOR = re.compile(r"(\d{1,16}):(.*)")
+_MAY_BE_LISTED = (IskGranted.TYPE, IskReceived.TYPE, TransferMended.TYPE)
+_RECORDS_PER_ITEM = 6  # of the wallet, read for a page; a sitting takes as many
+
+
+class Item(Struct, frozen=True):
+    """A gain or a loss.
+
+    A `grant`'s `reason` is why it was made. A `game`'s is how it ended, and its amount is what was won less
+    what was paid. A `refund` is of stakes that had rolled over when their table closed. A `tournament`'s is
+    `entry_fee`, `prize`, `refund` or `repair`; its games aren't listed, since they move no ISK.
+    """
+
+    at: int
+    kind: Literal["grant", "game", "refund", "tournament"]
+    amount: int
+    reason: str
+    table: str | None = None
+    game: int | None = None
+    game_id: str | None = None
+    tournament: str | UnsetType = UNSET
+
+
+async def page(
+    context: Context, player: str, since: int, until: int | None, cursor: str, limit: int
+) -> Page[Item]:
+    """Items from `since` to just before `until`. A page may be short, or empty, though more follow.
+
+    The cursor is the wallet's next record and the last game that was listed.
+    """
+    seq, listed = await _start(context, player, until, cursor)
+    first = max(1, seq - limit * _RECORDS_PER_ITEM + 1)
+    read = [stored async for stored in context.reader.records(WALLETS.stream(player), first, seq)]
+    records = [stored for stored in read if stored.public.at >= since]
+    is_wallet_done = first == 1 or len(records) < len(read)
+    games = await history.members(context, player, True, since, until, listed, limit + 1)
+
+    # Both lists are taken from their newest end, for as long as neither has an unread entry that is newer.
+    taken: list[StoredRecord | str] = []
+    while len(taken) < limit and (records or (games and is_wallet_done)):
+        if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
+            stored = records.pop()
+            seq = stored.public.seq - 1
+            if stored.public.type in _MAY_BE_LISTED or _is_an_entry_fee(stored):
+                taken.append(stored)
+        else:
+            taken.append(listed := games.pop(0))
+    items = await all_of(taken, partial(_item, context, player))
+    has_more = records or games or not is_wallet_done
+    return Page([item for item in items if item], f"{seq}:{listed}" if has_more else None)
+
+
+async def _start(context: Context, player: str, until: int | None, cursor: str) -> tuple[int, str]:
+    last = (await context.wallets.read(player)).head.seq
+    if cursor:
+        if not (found := _CURSOR.fullmatch(cursor)):
+            raise Malformed("invalid_request", "cursor: Give `next` from the page before.")
+        return min(last, int(found[1])), found[2]
+    before = last if until is None else 0
+    while until is not None and before < last:  # a bisection, since a wallet's times never decrease
+        middle = (before + last + 1) // 2
+        stored = await context.reader.record(WALLETS.stream(player), middle)
+        before, last = (middle, last) if stored and stored.public.at < until else (before, middle - 1)
+    return before, ""
+
+
+async def _item(context: Context, player: str, source: StoredRecord | str) -> Item | None:
+    if isinstance(source, str):
+        game = await history.result_of(context, source)
+        return None if game.tournament else _game(player, game)
+    at = source.public.at
+    match WALLETS.event(None, source):
+        case IskGranted(amount, reason):
+            return Item(at, "grant", amount, reason)
+        case BuyInSent(_, tournament, amount) if amount:
+            return Item(at, "tournament", -amount, "entry_fee", tournament=tournament)
+        case BuyInRefunded(_, amount, str(tournament)) if amount:
+            return Item(at, "tournament", amount, "refund", tournament=tournament)
+        case IskReceived(_, tournament, amount, _, str(payment)):
+            return Item(at, "tournament", amount, payment, tournament=tournament) if amount else None
+        case TransferMended(_, tournament, change, tournament=True):
+            return Item(at, "tournament", change, "repair", tournament=tournament) if change else None
+        case TransferMended(transfer) if not await _is_first_of(context, player, transfer, source):
+            return None  # any refund in this transfer is listed at the earlier record
+        case IskReceived(transfer, table) | TransferMended(transfer, table):
+            refund = await _refund_in(context, player, table, transfer)
+            return Item(at, "refund", refund, "table_closed", table) if refund else None
+    return None
+
+
+async def _is_first_of(context: Context, player: str, transfer: str, stored: StoredRecord) -> bool:
+    """Whether this record is in the wallet's first commit about the transfer."""
+    first = await context.wallets.find_repeat(player, transfer)
+    return first is not None and first.after.head.seq >= stored.public.seq
+
+
+def _is_an_entry_fee(stored: StoredRecord) -> bool:
+    is_a_buy_in = stored.public.type in (BuyInSent.TYPE, BuyInRefunded.TYPE)
+    return is_a_buy_in and bool(getattr(WALLETS.event(None, stored), "tournament", None))
+
+
+def _game(player: str, game: Result) -> Item:
+    own = history.part_of(player, game)
+    net = 0 if game.reason == VOIDED else own.won - own.paid
+    return Item(game.ended_at, "game", net, game.reason, game.table, game.number, game.game)
+
+
+async def _refund_in(context: Context, player: str, table_id: str, transfer: str) -> int:
+    """How much of the ISK that a table sent home was refunded as it closed, going by the table's own log.
+
+    A table names a transfer after the record that starts it. If the table has lost that record, the transfer
+    holds no refund. In that record's commit, refunds to a seat before `game_settled` are of a voided game,
+    which counts them itself.
+    """
+    _, dot, seq = transfer.rpartition(".")
+    if not dot:  # it is a buy-in
+        return 0
+    to_the_stack = 0
+    for commit in await context.reader.commits_from(TABLES.stream(table_id), int(seq), most=1):
+        for stored in commit:
+            if stored.public.type == GameSettled.TYPE:
+                to_the_stack = 0
+            elif stored.public.type in (EscrowRefunded.TYPE, PlayerLeft.TYPE):
+                match TABLES.event(None, stored):
+                    case EscrowRefunded(int(), whose, amount) if whose == player:
+                        to_the_stack += amount
+                    case EscrowRefunded(None, whose, amount, sent) if (whose, sent) == (player, transfer):
+                        return amount
+                    case PlayerLeft(player=whose, transfer=sent) if (whose, sent) == (player, transfer):
+                        return to_the_stack
+    return 0

@@ -1,0 +1,1 @@
+"""Everything that waits for one player: turns, deals, challenges, a seek and tournaments."""

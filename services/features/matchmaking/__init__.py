@@ -1,0 +1,1 @@
+"""Finding an opponent, by a challenge or by quick pairing."""

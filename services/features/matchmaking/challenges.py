@@ -1,0 +1,305 @@
+"""Challenges: an offer of a table for two, which is made when it is accepted."""
+
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, json
+from msgspec.structs import asdict, replace
+
+from engine.messages import Forbidden, Isk, Malformed, Refusal
+from engine.names import shortened
+from engine.table.commands import Commitment
+from engine.table.hosting.registry import offered
+from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
+from engine.wallet import Wallet
+from events.redis.keys import Key
+from events.store.batches import all_of
+from events.store.documents import Document
+from events.store.omissions import Omissions
+from services.features.accounts import accounts, names
+from services.features.matchmaking import seating
+from services.features.matchmaking.seating import Entry
+from services.features.tables import tables
+from services.platform.commit import usage
+from services.platform.commit.loading import NotFound
+from services.platform.commit.tables import TABLES
+from services.platform.commit.wallets import WALLETS
+from services.platform.context import Context
+
+MOST_OPEN = 20
+LARGEST_SETTINGS_BYTES = 1200
+USUAL_BUY_IN = 1000
+
+_MOST_LISTED = 2 * MOST_OPEN + 5
+_QUICK_LASTS_MS = 10 * 60_000  # or the challenger may be gone when their clock starts
+_SLOW_TURN_MS = 60 * 60_000
+_ANSWER_SHOWN_MS = 10 * 60_000
+
+Status = Literal["open", "accepted", "declined", "cancelled", "expired"]
+_Listing = dict[str, tuple[bool, int]]
+"""A player's challenges by id: whether each is open, and when it expires."""
+
+
+class ChallengeSettings(Settings, frozen=True):
+    """A table's settings, but unlisted by default: whoever is challenged didn't ask for an audience."""
+
+    listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = False
+
+
+class Offer(Struct, frozen=True, forbid_unknown_fields=True):
+    """A challenge to the player with this `name`. The usual `buy_in` is 1000 ISK, or two games' worth."""
+
+    name: Annotated[str, Meta(max_length=200)]
+    settings: ChallengeSettings
+    buy_in: Isk | None = None
+    commitment: Commitment | None = None
+
+
+class Party(Struct, frozen=True):
+    id: str
+    name: str
+    bot: bool
+
+
+class Challenge(Struct, frozen=True):
+    """An offer of a table for two, each with `buy_in`. Once both sit, it has its `table`."""
+
+    id: str
+    challenger: Party
+    opponent: Party
+    settings: Settings
+    entry_fee: int
+    buy_in: int
+    created_at: int
+    expires_at: int
+    """When it stops being open, or once it is answered, being listed."""
+    status: Status
+    table: str | None
+
+
+class _Stored(Struct, frozen=True):
+    challenge: Challenge
+    commitments: dict[str, str | None]
+    address: str | None
+
+
+async def create(
+    context: Context, challenger: Wallet, offer: Offer, key: str | None, address: str | None
+) -> Challenge:
+    """With the same `key`, the same player gets the same challenge."""
+    id = tables.private_id(challenger, f"challenge:{key}") if key else await _random_id(context)
+    if earlier := await _document(context, id).read():
+        await _list(context, earlier.challenge)
+        return earlier.challenge
+    opponent = await _opponent(context, challenger, offer.name)
+    settings = _for_two(Settings(**asdict(offer.settings)), challenger, opponent)
+    fee = entry_fee_of(settings, offered(settings.game))
+    buy_in = _buy_in(fee, settings.max_buy_in or None, offer.buy_in)
+    _require_funds(challenger, buy_in)
+    await _require_room(context, challenger, opponent)
+    now = await context.now()
+    lasts_ms = _QUICK_LASTS_MS if settings.turn_ms and settings.turn_ms < _SLOW_TURN_MS else DAY_MS
+    sender, receiver = (Party(one.id, one.name, one.automated) for one in (challenger, opponent))
+    challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
+    stored = _Stored(challenge, {challenger.id: offer.commitment}, address)
+    usage.charge(len(json.encode(stored)))
+    await _document(context, id).update(lambda found: found or stored)
+    await _list(context, challenge)
+    return challenge
+
+
+async def read(context: Context, player: str, id: str) -> Challenge:
+    return _as_of(_own(await _document(context, id).read(), player).challenge, await context.now())
+
+
+async def of_player(context: Context, player: str, omissions: Omissions) -> list[Challenge]:
+    """Those from and to a player that are open, or were lately answered. Oldest first."""
+
+    async def read_if_up(id: str) -> _Stored | None:
+        with omissions:
+            return await _document(context, id).read()
+        return None
+
+    if not (ids := await _listing(context, player).read()):
+        return []
+    found, now = await all_of(ids, read_if_up), await context.now()
+    current = (stored.challenge for stored in found if stored and stored.challenge.expires_at > now)
+    return sorted(current, key=lambda challenge: challenge.created_at)
+
+
+async def accept(context: Context, player: Wallet, id: str, commitment: str | None) -> Challenge:
+    """Makes the table and seats both. If that is cut short, accepting again finishes it."""
+
+    def accepted(stored: _Stored) -> _Stored:
+        if player.id != stored.challenge.opponent.id:
+            raise Forbidden("not_challenged", "Only the player whom you challenged can accept.")
+        if stored.challenge.status == "accepted":
+            return stored
+        _require_open(stored.challenge)
+        _require_funds(player, stored.challenge.buy_in)
+        return replace(
+            _with(stored, status="accepted"), commitments=stored.commitments | {player.id: commitment}
+        )
+
+    stored = await _change(context, player.id, id, accepted)
+    if (challenge := stored.challenge).table:
+        return challenge
+    parties = challenge.challenger.id, challenge.opponent.id
+    entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
+    if failure := await seating.seat_together(context, id, challenge.settings, entries, stored.address):
+        await _change(context, player.id, id, lambda stored: _with(stored, status="cancelled"))
+        name = challenge.opponent.name if failure[0] == player.id else challenge.challenger.name
+        raise Refusal("cannot_sit", f"{name} can't sit down just now.")
+    return (await _change(context, player.id, id, lambda stored: _with(stored, table=id))).challenge
+
+
+async def refuse(context: Context, player: str, id: str) -> Challenge:
+    """Declines it, or for its challenger cancels it."""
+
+    def refused(stored: _Stored) -> _Stored:
+        status = "cancelled" if player == stored.challenge.challenger.id else "declined"
+        if stored.challenge.status != status:
+            _require_open(stored.challenge)
+        return _with(stored, status=status)
+
+    return (await _change(context, player, id, refused)).challenge
+
+
+async def decline_all_from(context: Context, player: str, challenger: str) -> None:
+    for challenge in await _open(context, player):
+        if challenge.challenger.id == challenger != player:
+            with suppress(Refusal):
+                await refuse(context, player, challenge.id)
+
+
+async def refuse_all(context: Context, player: str, omissions: Omissions) -> None:
+    """Cancels or declines each of the player's open challenges."""
+    for challenge in await of_player(context, player, omissions):
+        if challenge.status == "open":
+            with omissions, suppress(Refusal):
+                await refuse(context, player, challenge.id)
+
+
+async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
+    if (opponent := await names.find(context, name)) is None:
+        raise NotFound("Nobody has that name.")
+    if opponent.id == challenger.id:
+        raise Malformed("invalid_request", "You can't challenge yourself.")
+    if opponent.banned or challenger.id in (await accounts.of(context, opponent.id).read()).muted:
+        raise Forbidden("unwelcome", f"{opponent.name} doesn't take your challenges.")
+    return opponent
+
+
+async def _require_room(context: Context, challenger: Wallet, opponent: Wallet) -> None:
+    sent = [one for one in await _open(context, challenger.id) if one.challenger.id == challenger.id]
+    if any(one.opponent.id == opponent.id for one in sent):
+        raise Refusal("already_challenged", f"{opponent.name} has yet to answer your last challenge.")
+    if len(sent) >= MOST_OPEN:
+        raise Refusal("too_many_challenges", f"{MOST_OPEN} of your challenges are open. Cancel one.")
+    if sum(one.opponent.id == opponent.id for one in await _open(context, opponent.id)) >= MOST_OPEN:
+        raise Refusal("too_many_challenges", f"{opponent.name} has {MOST_OPEN} challenges to answer.")
+
+
+async def _open(context: Context, player: str) -> list[Challenge]:
+    """A player's open challenges, in the shards that are up."""
+    found = await of_player(context, player, Omissions(context.database))
+    return [one for one in found if one.status == "open"]
+
+
+async def _random_id(context: Context) -> str:
+    """An id for which the shards of both the challenge and its future table are up."""
+    return await tables.random_id(
+        context, lambda id: (_document(context, id).key.shard, TABLES.stream(id).shard)
+    )
+
+
+def _for_two(settings: Settings, *players: Wallet) -> Settings:
+    if settings.seats not in (None, 2) or settings.invited:
+        raise Malformed(
+            "invalid_request", "A challenge is for the two of you. Leave out `seats` and `invited`."
+        )
+    name = settings.name or " v ".join(shortened(player.name, 30) for player in players)
+    settings = replace(settings, name=name, seats=2, invited=tuple(player.id for player in players))
+    settings = completed(settings, offered(settings.game))
+    if len(json.encode(settings)) > LARGEST_SETTINGS_BYTES:
+        raise Malformed(
+            "invalid_request", "Those options are too large for a challenge. Make a table instead."
+        )
+    return settings
+
+
+def _buy_in(fee: int, most: int | None, asked: int | None) -> int:
+    buy_in = max(USUAL_BUY_IN, 2 * fee) if asked is None else asked
+    if buy_in < fee:
+        raise Refusal("buy_in_too_small", f"A game would cost {fee:,} ISK to enter.")
+    if most and asked and asked > most:
+        raise Refusal("buy_in_too_large", f"No buy-in there may pass {most:,} ISK.")
+    return min(buy_in, most or buy_in)
+
+
+def _require_funds(player: Wallet, buy_in: int) -> None:
+    if player.balance < buy_in:
+        raise Refusal("insufficient_funds", f"That takes {buy_in:,} ISK, and you have {player.balance:,}.")
+
+
+def _require_open(challenge: Challenge) -> None:
+    if challenge.status != "open":
+        was = "has" if challenge.status == "expired" else "was"
+        raise Refusal("challenge_closed", f"That challenge {was} {challenge.status}.")
+
+
+def _as_of(challenge: Challenge, now: int) -> Challenge:
+    return (
+        replace(challenge, status="expired")
+        if challenge.status == "open" and challenge.expires_at <= now
+        else challenge
+    )
+
+
+def _own(stored: _Stored | None, player: str) -> _Stored:
+    if stored is None or player not in (stored.challenge.challenger.id, stored.challenge.opponent.id):
+        raise NotFound("You have no such challenge.")
+    return stored
+
+
+def _with(stored: _Stored, **changes: object) -> _Stored:
+    return replace(stored, challenge=replace(stored.challenge, **changes))
+
+
+async def _change(context: Context, player: str, id: str, change: Callable[[_Stored], _Stored]) -> _Stored:
+    now = await context.now()
+
+    def changed(found: _Stored | None) -> _Stored:
+        before = _own(found, player)
+        after = change(replace(before, challenge=_as_of(before.challenge, now)))
+        return after if after == before else _with(after, expires_at=now + _ANSWER_SHOWN_MS)
+
+    stored = _own(await _document(context, id).update(changed), player)
+    # A list that misses this change still leads to the challenge.
+    await _list(context, stored.challenge, Omissions(context.database))
+    return stored
+
+
+async def _list(context: Context, challenge: Challenge, omissions: Omissions | None = None) -> None:
+    """Brings both players' lists up to date, which tells their feeds."""
+    now = await context.now()
+
+    def change(listed: _Listing) -> _Listing:
+        listed = listed | {challenge.id: (challenge.status == "open", challenge.expires_at)}
+        live = sorted((item for item in listed.items() if item[1][1] > now), key=lambda item: item[1])
+        return dict(live[-_MOST_LISTED:])
+
+    for party in challenge.challenger, challenge.opponent:
+        with omissions or nullcontext():
+            await _listing(context, party.id).update(change)
+            await accounts.announce(context, party.id)
+
+
+def _document(context: Context, id: str) -> Document[_Stored | None]:
+    return Document(context.database, Key.named(f"challenge:{id}"), _Stored, None, DAY_MS)
+
+
+def _listing(context: Context, player: str) -> Document[_Listing]:
+    wallet = WALLETS.stream(player)
+    return Document(context.database, wallet.beside("challenges"), _Listing, {}, DAY_MS)

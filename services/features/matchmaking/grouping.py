@@ -1,0 +1,69 @@
+"""Which of those who wait for the same game are to play together, and in which seats."""
+
+from collections.abc import Iterator, Sequence
+
+from engine import partners
+from engine.ending import Teams
+from services.features.matchmaking.seeks import Waiting
+
+FIRST_RANGE, WIDENS_PER_S = 100, 25
+"""How far another's rating may be from a seeker's."""
+PARTNER_WAIT_MS = 20_000
+"""How long a seeker waits for the partner whom they named to seek the same game."""
+
+_Unit = list[Waiting]
+"""One seeker, or two partners."""
+
+
+def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waiting]]:
+    """Neighbours by rating, closest first, whose spread is within the range of whoever has waited longest."""
+    ranked = sorted(_units(pool, now), key=lambda unit: (_rating(unit), unit[0].seek.since))
+    candidates = filter(None, (_filled(ranked, start, size) for start in range(len(ranked))))
+
+    def spread(places: list[int]) -> float:
+        return _rating(ranked[places[-1]]) - _rating(ranked[places[0]])
+
+    taken: set[int] = set()
+    for places in sorted(candidates, key=spread):
+        group = [one for place in places for one in ranked[place]]
+        waited_s = (now - min(one.seek.since for one in group)) / 1000
+        if spread(places) <= FIRST_RANGE + WIDENS_PER_S * waited_s and taken.isdisjoint(places):
+            taken.update(places)
+            yield group
+
+
+def by_seat(group: Sequence[Waiting], teams: Teams) -> list[Waiting]:
+    """Partners share a team. The rest are matched strongest with weakest, to even the teams."""
+    if not teams:
+        return list(group)
+    ranked = sorted(group, key=lambda one: one.seek.rating)
+    evened = {one.entry.player: one for ends in zip(ranked, reversed(ranked), strict=True) for one in ends}
+    named = {player: one.seek.partner for player, one in evened.items()}
+    members = partners.into_teams(named, [len(team) for team in teams])
+    return [evened[player] for player in partners.by_seat(members, teams)]
+
+
+def _units(pool: Sequence[Waiting], now: int) -> Iterator[_Unit]:
+    seekers = {one.entry.player: one for one in pool}
+    named = {player: one.seek.partner for player, one in seekers.items()}
+    for player, one in seekers.items():
+        if partner := partners.partner_of(player, named):
+            if player < partner:
+                yield [one, seekers[partner]]
+        elif one.seek.partner is None or one.seek.partner in named or now >= one.seek.since + PARTNER_WAIT_MS:
+            yield [one]
+
+
+def _filled(ranked: Sequence[_Unit], start: int, size: int) -> list[int] | None:
+    """The places of this unit and the nearest above it that fill a table, passing over any that don't fit."""
+    places, room = [], size
+    for place in range(start, len(ranked)):
+        if len(ranked[place]) <= room:
+            places.append(place)
+            if not (room := room - len(ranked[place])):
+                return places
+    return None
+
+
+def _rating(unit: _Unit) -> float:
+    return sum(one.seek.rating for one in unit) / len(unit)

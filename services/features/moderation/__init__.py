@@ -1,0 +1,1 @@
+"""What the operator can see and do, and how players mute each other."""

@@ -1,0 +1,68 @@
+"""What follows a ban: the player is taken out of every table, tournament, seek and challenge."""
+
+from contextlib import suppress
+
+from engine.messages import OPERATOR, SERVICE, Order, Refusal, UnknownVersion
+from engine.table.commands import ExpelPlayer
+from engine.tournament.commands import Cancel, Disqualify
+from engine.wallet import Wallet
+from engine.wallet.commands import ConfirmBan
+from events.redis.keys import Stream
+from events.store.batches import all_of
+from events.store.omissions import Omissions
+from services.features.matchmaking import challenges, seeks
+from services.features.tournaments import listing
+from services.platform.commit import orders
+from services.platform.commit.loading import NotFound
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.context import Context
+
+_MOST_HOSTED = 1000
+
+
+async def enforce(context: Context, stream: Stream, found: StateAt[Wallet]) -> None:
+    """Each step is safe to repeat. One that can't be done now holds up no other, and stays due."""
+    if (wallet := found.state).is_ban_pending:
+        omissions = Omissions(context.database)
+        with omissions, suppress(Refusal):  # a seek that has been paired fails when its player can't sit
+            await seeks.end(context, wallet.id)
+        await challenges.refuse_all(context, wallet.id, omissions)
+        await _cancel_unstarted(context, wallet.id, omissions)
+        through = await _expel(context, wallet, omissions)
+        omissions.raise_if_any()
+        with suppress(Refusal):  # the ban was lifted, or a seat was taken meanwhile
+            await orders.to_wallet(context, wallet.id, Order(SERVICE, ConfirmBan(through)))
+    await context.wallets.reschedule(stream.id, found)
+
+
+async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict[str, int]:
+    """Returns the last record of each table and tournament, by its stream's name, once it has been told."""
+    to_tell = {TABLES.stream(id): Order(SERVICE, ExpelPlayer(wallet.id)) for id in wallet.tables}
+    to_tell |= {TOURNAMENTS.stream(id): Order(OPERATOR, Disqualify(wallet.id)) for id in wallet.tournaments}
+    through: dict[str, int] = {}
+    unknown: list[UnknownVersion] = []
+
+    async def tell(stream: Stream) -> None:
+        try:
+            with omissions:
+                with suppress(Refusal, NotFound):  # the player is out already
+                    await orders.submit(context, context.committer(stream), stream.id, to_tell[stream])
+                through[stream.name] = await context.reader.last_seq(stream)
+        except UnknownVersion as error:
+            unknown.append(error)
+
+    await all_of(to_tell, tell)
+    if unknown:
+        raise unknown[0]
+    return through
+
+
+async def _cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
+    """A tournament that waits for its host to start it would hold its entrants' fees for two weeks."""
+    hosted = await listing.hosted_by(context, host, _MOST_HOSTED, omissions)
+    for found in await listing.read_all(context, hosted, omissions):
+        if found.state.status == "open" and found.state.terms.starts_at is None:
+            with omissions, suppress(Refusal):
+                await orders.submit(context, context.tournaments, found.state.id, Order(OPERATOR, Cancel()))

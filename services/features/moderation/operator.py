@@ -1,0 +1,53 @@
+"""Who the operator is, and what they can do to a player."""
+
+import hmac
+
+from engine.messages import OPERATOR, Order, Refusal
+from engine.wallet import Wallet
+from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
+from engine.wallet.events import IskGranted
+from services.features.accounts import accounts, sessions
+from services.features.accounts.accounts import Account
+from services.platform.commit import orders
+from services.platform.commit.wallets import grant_key
+from services.platform.context import Context
+from services.platform.settings import Settings
+
+
+def recognise(settings: Settings, token: str) -> Wallet | None:
+    """A stand-in wallet if the token is the operator's. It names the actor, and keys their private ids."""
+    if not settings.operator_token:
+        return None
+    token_hash = sessions.hashed(settings.operator_token)
+    if not hmac.compare_digest(sessions.hashed(token), token_hash):
+        return None
+    return Wallet(OPERATOR, "Operator", token_hash, created_at=0, seq=0, at=0, stated_seq=0)
+
+
+async def grant(context: Context, player: str, amount: int, key: str | None) -> Wallet:
+    """Grants ISK, and gives the wallet just after. With the same `key`, the grant is made once."""
+    order = Order(OPERATOR, Grant(amount, id=key))
+    granted = await orders.to_wallet(context, player, order, grant_key(key) if key else "")
+    if not any(isinstance(event, IskGranted) and event.amount == amount for event in granted.events):
+        raise Refusal("id_reused", "You have already used that key for another amount.")
+    return granted.after.state
+
+
+async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
+    """Bans or unbans a player. To ask for what is so already changes nothing."""
+    try:
+        await orders.to_wallet(context, player, Order(OPERATOR, Ban() if banned else Unban()))
+    except Refusal as refusal:
+        if refusal.code != "no_change":
+            raise
+    return (await context.wallets.read(player)).state
+
+
+async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
+    """Ends every way into an account, since a thief may have set its password. Gives a new token."""
+    token = sessions.new_token(player)
+    replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
+    await accounts.of(context, player).update(
+        lambda was: Account(muted=was.muted, silenced=was.silenced, revocations=was.revocations + 1)
+    )
+    return replaced.after.state, token

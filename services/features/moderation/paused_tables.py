@@ -1,0 +1,30 @@
+"""The tables that are paused, listed or not, so that the operator forgets none.
+
+Index `paused` has each one's id.
+"""
+
+from engine.table import Table
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_INDEX = "paused"
+
+
+async def ids(context: Context, most: int, omissions: Omissions) -> list[str]:
+    return await indexes.members(context.database, [_INDEX], most=most, omissions=omissions)
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if before is None or bool(before.pause) == bool(after.pause):
+        return NO_CHANGES
+    entries = [IndexEntry(_INDEX, after.id)]
+    return Changes(added=entries) if after.pause else Changes(removed=entries)
+
+
+PROJECTION = Projection(
+    source=TABLES, families=(_INDEX,), changes=_changes, stream_id=lambda entry: entry.member
+)

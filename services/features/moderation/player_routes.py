@@ -1,0 +1,81 @@
+"""What only the operator may do to a player. Their commands to tables go the way that anyone's do."""
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from engine.messages import PositiveIsk
+from engine.wallet import Wallet
+from services.features.accounts import accounts
+from services.features.accounts.player_routes import Player, Registered
+from services.features.moderation import operator
+from services.platform.http.json_io import body_of, parse, reply
+from services.platform.http.node import known_id, node_of, require_operator
+from services.platform.http.openapi import described
+from services.platform.http.parameters import IdempotencyKey
+
+router = APIRouter(prefix="/v1/players", tags=["operation"])
+
+
+class Gift(Struct, frozen=True, forbid_unknown_fields=True):
+    amount: PositiveIsk
+
+
+class Granted(Player, frozen=True):
+    """The player's wallet just after the grant."""
+
+    balance: int
+
+
+class Standing(Player, frozen=True):
+    """A player, for the operator. `tables` are the ids of those where they have a seat."""
+
+    banned: bool
+    silenced: bool
+    balance: int
+    tables: list[str]
+
+
+@router.get("/{id}", **described(Standing, errors=[404], token="required"))
+async def player_standing(request: Request, id: str) -> Response:
+    await require_operator(request)
+    return await _standing(
+        request, (await node_of(request).context.wallets.read(known_id("player", id))).state
+    )
+
+
+@router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
+async def ban_player(request: Request, id: str) -> Response:
+    """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK."""
+    await require_operator(request)
+    return await _standing(
+        request, await operator.set_banned(node_of(request).context, known_id("player", id), True)
+    )
+
+
+@router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
+async def unban_player(request: Request, id: str) -> Response:
+    await require_operator(request)
+    return await _standing(
+        request, await operator.set_banned(node_of(request).context, known_id("player", id), False)
+    )
+
+
+async def _standing(request: Request, wallet: Wallet) -> Response:
+    silenced = (await accounts.of(node_of(request).context, wallet.id).read()).silenced
+    return reply(Standing(wallet.id, wallet.name, wallet.banned, silenced, wallet.balance, wallet.tables))
+
+
+@router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
+async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    await require_operator(request)
+    amount = parse(await body_of(request), Gift).amount
+    wallet = await operator.grant(node_of(request).context, known_id("player", id), amount, key)
+    return reply(Granted(wallet.id, wallet.name, wallet.balance))
+
+
+@router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
+async def revoke_token(request: Request, id: str) -> Response:
+    """Ends a player's sessions, password and recovery code. The reply has a new token, to hand over."""
+    await require_operator(request)
+    wallet, token = await operator.revoke(node_of(request).context, known_id("player", id))
+    return reply(Registered(wallet.id, wallet.name, token))

@@ -1,0 +1,130 @@
+"""Leaderboards, and each player's ratings."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+
+from engine.messages import OPERATOR
+from engine.table.hosting import registry
+from engine.wallet import Wallet
+from events.store.batches import all_of
+from events.store.omissions import Omissions, from_first
+from services.features.history import history
+from services.features.ratings import ratings, store
+from services.features.ratings.store import Subject
+from services.platform.commit.paging import Page
+from services.platform.http.json_io import reply
+from services.platform.http.node import actor_id, known_id, node_of
+from services.platform.http.openapi import described
+from services.platform.http.parameters import DEFAULT_PAGE, PageLimit
+
+router = APIRouter(prefix="/v1", tags=["ratings"])
+
+
+class Leader(Struct, frozen=True):
+    """Leaders are ranked by `cautious`, which is their `rating` less twice its `deviation`."""
+
+    player: str
+    name: str
+    bot: bool
+    rating: int
+    games: int
+    deviation: int
+    cautious: int
+
+
+class RatingChange(Struct, frozen=True):
+    at: int
+    rating: int
+
+
+class Rating(Struct, frozen=True):
+    """A player's record at one game. `history` has the rating after each of their latest games.
+
+    For anyone but the player and the operator, `history` leaves out unlisted games, and `wins`, `draws` and
+    `losses` count only the games in it. `rating` and `games` always count them all.
+    """
+
+    game: str
+    rating: int
+    deviation: int
+    provisional: bool
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    history: Sequence[RatingChange]
+
+
+class Ratings(Struct, frozen=True, omit_defaults=True):
+    """If `partial`, some of the service's storage is down, and the ratings may be missing."""
+
+    items: Sequence[Rating]
+    partial: bool = False
+
+
+@router.get("/leaderboard", **described(Page[Leader]))
+async def leaderboard(
+    request: Request,
+    game: Annotated[str, Query(max_length=64)],
+    cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="the `next` of the page before")] = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    """Best first, of those with five rated games. Banned players are left out, so a page may be short."""
+    context, game, skip = node_of(request).context, registry.offered(game).id, int(cursor or 0)
+    omissions = Omissions(context.database)
+
+    async def wallet_if_up(player: str) -> Wallet | None:
+        with omissions:
+            return (await context.wallets.read(player)).state
+        return None
+
+    with omissions:
+        found = await store.leaders(context.database, game, skip, limit + 1)
+        wallets = list(filter(None, await all_of(found[:limit], wallet_if_up)))
+        skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
+        items = [
+            Leader(
+                wallet.id, wallet.name, wallet.automated, one.rating, one.games, one.deviation, one.cautious
+            )
+            for wallet, one in zip(wallets, (skill.estimate for skill in skills.values()), strict=True)
+            if not wallet.banned
+        ]
+        return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any))
+    await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
+    return reply(Page([], None, partial=True))
+
+
+@router.get("/players/{id}/ratings", **described(Ratings, errors=[404], token="optional"))
+async def player_ratings(request: Request, id: str) -> Response:
+    """One for each game that they have played at a rated table."""
+    context = node_of(request).context
+    who = await actor_id(request)
+    await context.wallets.read(known_id("player", id))
+    omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
+    skills = {}
+    with omissions:
+        skills = await ratings.skills(context.database, subjects)
+    shown = skills
+    if who not in (id, OPERATOR):
+        moments = [point.at for one in skills.values() for point in one.history]
+        public = await history.public_games_at(context, id, moments, omissions)
+        shown = {subject: ratings.limited_to(public, subject, one) for subject, one in skills.items()}
+    items = [
+        Rating(
+            game=subject.game,
+            rating=one.estimate.rating,
+            deviation=one.estimate.deviation,
+            provisional=one.estimate.is_provisional,
+            games=one.games,
+            wins=shown[subject].wins,
+            draws=shown[subject].draws,
+            losses=shown[subject].losses,
+            history=[RatingChange(point.at, point.rating) for point in shown[subject].history],
+        )
+        for subject, one in skills.items()
+        if one.games
+    ]
+    return reply(Ratings(items, omissions.any))

@@ -1,0 +1,1 @@
+"""Tables: the lobby, players' commands, live updates, clocks, payouts and bots."""

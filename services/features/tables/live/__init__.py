@@ -1,0 +1,1 @@
+"""A table's WebSocket, and the updates that it is sent."""

@@ -1,0 +1,54 @@
+"""The story in an update: told once, and again only for the owner of a secret."""
+
+from collections.abc import Sequence
+
+import structlog
+
+from engine.messages import Commanded, Event
+from engine.table import Table
+from engine.table.words.story import known_at
+from events.log.record import Record
+from services.features.tables import story
+from services.features.tables.story import StoryLine
+from services.platform.commit.committer import Advance
+from services.platform.http.json_io import encode
+
+log = structlog.get_logger()
+
+
+def lines_if_any(before: Table | None, record: Record, event: Event) -> list[StoryLine]:
+    """A game that can't tell an event can still be played."""
+    try:
+        return story.lines(before, record, event)
+    except Exception:  # a game from another package can fail in any way
+        log.exception("story_failed", table=before and before.id, seq=record.seq)
+        return []
+
+
+class Commentary:
+    __slots__ = ("_lines", "_public", "_secrets")
+
+    def __init__(self, advances: Sequence[Advance[Table]]) -> None:
+        lines: list[StoryLine] = []
+        self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
+        """By owner: where the public lines stand, and what their own are told from."""
+        for advance in advances:
+            for stored, before, event in zip(advance.records, advance.befores, advance.events, strict=True):
+                if type(event) is Commanded:  # which has no words
+                    continue
+                start = len(lines)
+                lines += lines_if_any(
+                    before, stored.public, known_at(None, event) if stored.secret else event
+                )
+                if stored.secret:
+                    place = slice(start, len(lines))
+                    self._secrets.setdefault(stored.owner, []).append((place, before, stored.public, event))
+        self._lines, self._public = lines, encode(lines)
+
+    def encoded_for(self, viewer: str | None) -> bytes:
+        if viewer not in self._secrets:
+            return self._public
+        lines = self._lines.copy()
+        for place, before, record, event in reversed(self._secrets[viewer]):
+            lines[place] = lines_if_any(before, record, event)
+        return encode(lines)

@@ -1,0 +1,122 @@
+"""The lobby: listed tables by game and status, newest first.
+
+Index `lobby:GAME:STATUS` has a member `CREATED_AT:TABLE` for each. GAME may be `any`, and STATUS `open`.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import structlog
+from msgspec import Raw
+
+from engine.messages import UnknownVersion
+from engine.table import Table
+from events.redis.connection import Unavailable
+from events.store import indexes
+from events.store.batches import each
+from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from events.store.pacing import pace
+from services.platform.commit.paging import Page, cut, sortable
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.stream_type import BULKY_BYTES, StateAt
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_FAMILY = "lobby"
+_MOST_BULK_BYTES = 64 * 1024
+
+Show = Callable[[StateAt[Table]], bytes | None]
+"""Encodes a table, or leaves it out."""
+
+log = structlog.get_logger()
+
+
+def entries(table: Table, status: str) -> set[IndexEntry]:
+    """The table's entries when it has this status."""
+    if not table.settings.listed or table.match or (table.deserted and status != "closed"):
+        return set()
+    member = f"{sortable(table.created_at)}:{table.id}"
+    statuses = (status,) if status == "closed" else (status, None)
+    return {IndexEntry(_index(game, s), member) for game in (table.settings.game, None) for s in statuses}
+
+
+async def page(
+    context: Context,
+    game: str | None,
+    status: str | None,
+    cursor: str,
+    limit: int,
+    show: Show,
+) -> Page[Raw]:
+    """A page of listed tables. With no `status`, all that aren't closed."""
+    omissions, index = Omissions(context.database), _index(game, status)
+    found = await indexes.members(
+        context.database, [index], most=limit + 1, below=cursor, descending=True, omissions=omissions
+    )
+    return await shown(
+        context,
+        *cut(found, limit),
+        lambda table: show(table) if status in (None, table.state.status) else None,
+        omissions,
+    )
+
+
+async def shown(
+    context: Context, members: list[str], following: str | None, show: Show, omissions: Omissions
+) -> Page[Raw]:
+    """These tables, by their members or ids. Bulky ones end the page early, so that it stays small."""
+    items, bulk = [], 0
+    async for member, table in each(members, partial(_read, context, omissions)):
+        await pace()
+        with skipping_faults(_table_id(member)):
+            if table and (item := show(table)):
+                items.append(Raw(item))
+                bulk += max(0, len(item) - BULKY_BYTES)
+        if bulk > _MOST_BULK_BYTES and member != members[-1]:
+            return Page(items, member, omissions.any)
+    return Page(items, following, omissions.any)
+
+
+async def _read(context: Context, omissions: Omissions, member: str) -> tuple[str, StateAt[Table] | None]:
+    with omissions, skipping_faults(_table_id(member)):
+        return member, await context.tables.read(_table_id(member))
+    return member, None
+
+
+@contextmanager
+def skipping_faults(table_id: str) -> Iterator[None]:
+    """One table whose game is missing or at fault mustn't spoil a whole list, such as the lobby."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except UnknownVersion:
+        pass
+    except Exception:  # a game from another package can fail in any way
+        log.exception("table_unreadable", table=table_id)
+
+
+def _index(game: str | None, status: str | None) -> str:
+    return f"{_FAMILY}:{game or 'any'}:{status or 'open'}"
+
+
+def _table_id(member: str) -> str:
+    return member.rpartition(":")[2]
+
+
+def _listing(table: Table) -> tuple[str, bool, bool]:
+    return table.status, table.settings.listed, table.deserted
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if before and _listing(before) == _listing(after):
+        return NO_CHANGES
+    was, now = entries(before, before.status) if before else set(), entries(after, after.status)
+    return Changes(added=now - was, removed=was - now)
+
+
+PROJECTION = Projection(
+    source=TABLES, families=(_FAMILY,), changes=_changes, stream_id=lambda entry: _table_id(entry.member)
+)

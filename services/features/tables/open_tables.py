@@ -1,0 +1,52 @@
+"""The tables that a player made and that are still open.
+
+Indexes `made:PLAYER` and `open` each have a member `CREATED_AT:TABLE`, and the answer is their overlap.
+The first is never pruned, since a table forgets a creator who leaves.
+"""
+
+from engine.table import Table
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from services.platform.commit.paging import sortable
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_MADE, _OPEN = "made", "open"
+
+
+async def count(context: Context, player: str) -> int:
+    """How many there are in the shards that are up."""
+    return await indexes.count_in_both(context.database, _made_by(player), _OPEN, Omissions(context.database))
+
+
+async def made_by(context: Context, player: str, omissions: Omissions) -> list[str]:
+    """Their ids."""
+    members = await indexes.in_both(context.database, _made_by(player), _OPEN, omissions)
+    return [member.partition(":")[2] for member in members]
+
+
+def _made_by(player: str) -> str:
+    return f"{_MADE}:{player}"
+
+
+def _entry(index: str, table: Table) -> IndexEntry:
+    return IndexEntry(index, f"{sortable(table.created_at)}:{table.id}")
+
+
+def _table_id(entry: IndexEntry) -> str:
+    return entry.member.partition(":")[2]
+
+
+def _changes(before: Table | None, after: Table) -> Changes:
+    if after.match:
+        return NO_CHANGES
+    if before is None:
+        return Changes(added=[_entry(_made_by(str(after.creator)), after), _entry(_OPEN, after)])
+    if after.status == "closed" and before.status != "closed":
+        return Changes(removed=[_entry(_OPEN, after)])
+    return NO_CHANGES
+
+
+PROJECTION = Projection(source=TABLES, families=(_MADE, _OPEN), changes=_changes, stream_id=_table_id)

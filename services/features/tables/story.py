@@ -1,0 +1,68 @@
+"""A table's records in words, as one viewer may hear them."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from engine.messages import Event
+from engine.story import LineKind, Phrase
+from engine.table import Table, evolve
+from engine.table.words.story import known_at, tell
+from events.log.record import Record, StoredRecord
+from events.store.pacing import pace
+from services.platform.commit import checkpoints
+from services.platform.commit.stream_type import BULKY_BYTES, StateAt
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+
+_RECORDS_PER_STEP = 32
+
+Hearing = Callable[[StoredRecord, Event], Event]
+"""What a listener knows of an event that has a secret."""
+Teller = Callable[[Table | None, Record, Event], list["StoryLine"]]
+
+
+class StoryLine(Struct, frozen=True, gc=False):
+    """One sentence about record `seq`: its parts' `text`, joined. A record may have several, or none."""
+
+    seq: int
+    at: int
+    kind: LineKind
+    parts: Phrase
+
+
+def lines(before: Table | None, record: Record, event: Event) -> list[StoryLine]:
+    return [StoryLine(record.seq, record.at, line.kind, line.parts) for line in tell(before, event)]
+
+
+def as_it_happened(viewer: str | None) -> Hearing:
+    """A secret is for its owner alone."""
+    return lambda stored, event: event if stored.owner == viewer else known_at(None, event)
+
+
+def in_hindsight(viewer: str | None, opened: int, seat: int | None = None) -> Hearing:
+    """With every secret that is open to the viewer now, or only those of them that `seat` saw."""
+
+    def hear(stored: StoredRecord, event: Event) -> Event:
+        if not stored.shown_to(viewer, opened).secret:
+            return known_at(None, event)
+        return event if seat is None else known_at(seat, event)
+
+    return hear
+
+
+async def of_page(
+    context: Context, table_id: str, page: Sequence[StoredRecord], hear: Hearing, teller: Teller = lines
+) -> list[StoryLine]:
+    after = page[0].public.seq - 1
+    state = (await context.tables.at(table_id, after)).state if after else None
+    told = []
+    for count, stored in enumerate(page, 1):
+        if stored.size > BULKY_BYTES or count % _RECORDS_PER_STEP == 0:
+            await pace()
+        event = TABLES.event(state, stored)
+        told += teller(state, stored.public, hear(stored, event) if stored.secret else event)
+        state = evolve(state, event)
+    if state is not None:  # or following a long game would fold it again for each page
+        checkpoints.keep(TABLES, StateAt(state, page[-1].public.head))
+    return told

@@ -1,0 +1,236 @@
+"""What players do to tables, whether they ask over HTTP or a socket."""
+
+import hmac
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from hashlib import sha256
+from secrets import token_hex
+
+import structlog
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from engine import table, unicode, wallet
+from engine.game import Move
+from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal
+from engine.names import player_ids
+from engine.table import Table
+from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
+from engine.table.events import EscrowRefunded, PlayerLeft
+from engine.table.hosting import bots
+from engine.table.hosting.playing import TooLate
+from engine.table.hosting.registry import offered
+from engine.table.house_rules.commands import NameDealer
+from engine.table.seats.seating import bot_stack
+from engine.table.settings import Settings, completed
+from engine.wallet import Wallet
+from engine.wallet.commands import SendBuyIn
+from engine.wallet.events import BuyInSent
+from events.log.record import canonical
+from events.redis.connection import Unavailable
+from events.redis.keys import Shard, Stream
+from events.store.omissions import Omissions
+from events.store.shard_clock import ClockReading
+from services.features.accounts import names, sessions
+from services.features.games import bot_stakes
+from services.features.tables import makers, open_tables
+from services.features.wallets import transfers
+from services.platform.commit import capacity, orders
+from services.platform.commit.committer import Committed
+from services.platform.commit.loading import NotFound
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tables import TABLES, command_key
+from services.platform.context import Context
+
+_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+_PLAYER_ID_LENGTH = 16
+_IDS_TRIED = 400  # enough to find the only shard that is up
+
+log = structlog.get_logger()
+
+
+async def create_table(
+    context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
+) -> StateAt[Table]:
+    """Makes a table. With the same `key`, the same player gets the same one."""
+    table_id = await new_id(context, player, key and f"table:{key}", TABLES.stream)
+    return await create_at(context, table_id, player.id, settings, address)
+
+
+async def create_at(
+    context: Context, table_id: str, by: str, settings: Settings, address: str | None
+) -> StateAt[Table]:
+    """Makes the table with this id, unless it has been made.
+
+    A table that is made for an `address` is under limits: that address pays for what workers store there.
+    """
+    stream = context.tables.type.stream(table_id)
+    origin = {"exhibition": by == OPERATOR, "limited": address is not None}
+    await capacity.require_room(context, stream)
+    created = await context.tables.create(
+        table_id,
+        lambda time: table.create(table_id, by, settings, orders.inputs(context, time), **origin),
+    )
+    if address:
+        await makers.note(context.database, stream, address)
+    if created:
+        return created
+    existing = await context.tables.read(table_id)
+    if (await context.tables.at(table_id, 1)).state.settings != completed(settings, offered(settings.game)):
+        raise _id_reused()
+    return existing
+
+
+async def has_room_for_a_table(context: Context, player: Wallet, key: str | None, most_open: int) -> bool:
+    """Whether the player is below their limit. A repeated key makes no table, so it needs no room."""
+    if await open_tables.count(context, player.id) < most_open:
+        return True
+    if key is None:
+        return False
+    return await context.reader.last_seq(TABLES.stream(private_id(player, f"table:{key}"))) > 0
+
+
+async def submit(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
+    """Commits a player's command, and gives the table just after it. Raises the refusal, if there is one."""
+    if isinstance(command, BuyIn):
+        return await _buy_in(context, table_id, player, command)
+    if isinstance(command, NameDealer) and command.name is not None:
+        if (dealer := await names.find(context, command.name)) is None:
+            raise NotFound("There is no such player.")
+        version = player_ids(command.name).get(dealer.id)  # the rules work the id out again, where they can
+        with unicode.using(version or unicode.VERSIONS[0]):
+            return await _send(
+                context, table_id, player, replace(command, player=None if version else dealer.id)
+            )
+    return await _send(context, table_id, player, command)
+
+
+async def _send(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
+    idempotency_key = command_key(player.id, command.id) if command.id else ""
+    try:
+        committed = await orders.to_table(context, table_id, Order(player.id, command), idempotency_key)
+    except Refusal as refusal:
+        if isinstance(command, Move):
+            await _note_if_late(context, table_id, player.id, command, refusal)
+        if isinstance(refusal, TooLate):
+            with suppress(Refusal):  # a worker saw it first
+                await orders.to_table(context, table_id, Order(SERVICE, CheckClocks()))
+        raise
+    if committed.repeated:
+        _require_same(committed, command)
+    after = committed.after
+    if after.state.outbox and any(isinstance(e, PlayerLeft | EscrowRefunded) for e in committed.events):
+        with suppress(*transfers.LEFT_TO_A_WORKER):
+            await transfers.complete(context, transfers.from_table(after.state))
+    return after
+
+
+async def _note_if_late(context: Context, table_id: str, player: str, move: Move, refusal: Refusal) -> None:
+    """Logs a move that lost to its clock. A refusal leaves no record, and its player may dispute it."""
+    state = (await context.tables.read_cached(table_id)).state
+    if not (state.game and (seat := state.seat_of(player))):
+        return
+    # Once its time-out is in the log, a late move finds its turn gone, or its seat off the clock.
+    is_past = refusal.code == "stale_turn" or seat.seat not in state.game.clocks
+    if isinstance(refusal, TooLate) or (seat.timeouts and is_past):
+        log.info(
+            "move_late", table=table_id, seat=seat.seat, code=refusal.code, turn=move.turn, seq=state.seq
+        )
+
+
+async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyIn) -> StateAt[Table]:
+    # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
+    found = (await context.tables.read(table_id)).state
+    if isinstance(command, AddBot) and not found.rules.strong_bot:
+        # The rules would seat a random bot and call it strong, as they must in logs already written.
+        command = replace(command, level=bots.level_for(found.rules, command.level))
+    prospect = table.check_buy_in(found, player.id, command, context.clock.now(TABLES.stream(table_id).shard))
+    if not isinstance(prospect, Refusal):
+        prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
+    # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
+    purpose = "bot" if isinstance(command, AddBot) else "buy-in"
+    transfer = private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
+    if command.id and (
+        earlier := await context.tables.find_repeat(table_id, command_key(player.id, command.id))
+    ):
+        funds = _require_same(earlier, command).funds
+        transfer = funds.transfer if funds else transfer
+    if isinstance(command, AddBot):
+        amount = bot_stack(found)
+        payer = await _bot_wallet(context, player, transfer, amount, prospect)
+    else:
+        payer, amount = player, cost(command)
+    send = SendBuyIn(transfer, table_id, amount, to_builtins(command), not isinstance(command, TopUp))
+
+    def debit(state: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
+        return (
+            prospect
+            if isinstance(prospect, Refusal)
+            else wallet.decide(state, Order(player.id, send), time.now)
+        )
+
+    debited = await context.wallets.commit(payer.id, debit, idempotency_key=transfer)
+    if not any(isinstance(e, BuyInSent) and e.command == send.command for e in debited.events):
+        raise _id_reused()
+    if debited.repeated:
+        await transfers.refuse_if_mended(context, payer.id, transfer)
+    paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
+    answer: Committed[Table] = await transfers.present(context, paid)
+    return answer.after
+
+
+async def _bot_wallet(
+    context: Context, host: Wallet, transfer: str, grant: int, prospect: int | Refusal
+) -> Wallet:
+    """A new bot's wallet. It is named after its transfer, so a repeated command grants nothing more."""
+    bot = sha256(f"bot:{transfer}".encode()).hexdigest()[:_PLAYER_ID_LENGTH]
+    if not isinstance(prospect, Refusal):
+        await context.wallets.create(bot, lambda time: wallet.create_for_bot(bot, host.id, grant, time.now))
+    try:
+        return (await context.wallets.read(bot)).state
+    except NotFound:
+        if isinstance(prospect, Refusal):
+            raise prospect from None
+        raise
+
+
+def _require_same(earlier: Committed[Table], command: Command) -> Commanded:
+    opening = earlier.events[0]
+    if not isinstance(opening, Commanded) or canonical(opening.secret) != canonical(command):
+        raise _id_reused()
+    return opening
+
+
+def _id_reused() -> Refusal:
+    return Refusal("id_reused", "You have already used that id for something else.")
+
+
+async def new_id(context: Context, player: Wallet, key: str | None, stream: Callable[[str], Stream]) -> str:
+    """The id for a new stream. A key fixes it, even in a shard that is down, where the stream may exist."""
+    return private_id(player, key) if key else await random_id(context, lambda id: [stream(id).shard])
+
+
+async def new_table_id(context: Context) -> str:
+    """A random id for a table, in a shard that is up."""
+    return await random_id(context, lambda id: [TABLES.stream(id).shard])
+
+
+async def random_id(context: Context, needs: Callable[[str], Iterable[Shard]]) -> str:
+    """A new id, such that the shards that it `needs` are up."""
+    down: set[Shard] = set()
+    for _ in range(_IDS_TRIED):
+        id = token_hex(_ID_LENGTH // 2)
+        if down.isdisjoint(shards := list(needs(id))):
+            with Omissions(context.database):
+                for shard in shards:
+                    await context.clock.recent(shard)
+                return id
+            down.add(shard)
+    raise Unavailable("too few shards are up")
+
+
+def private_id(player: Wallet, key: str | None) -> str:
+    """An id that follows from the player and key. Nobody else can work it out, nor the key from it."""
+    if key is None or (secret := sessions.private_key(player)) is None:
+        return token_hex(_ID_LENGTH // 2)
+    return hmac.new(secret.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]

@@ -1,0 +1,1 @@
+"""Tournaments: entering them, opening their tables and paying their prizes."""

@@ -1,0 +1,76 @@
+"""Listed tournaments by status, newest first, and the open ones of each host.
+
+Indexes `tournaments:STATUS` and `hosted:PLAYER` have a member `CREATED_AT:TOURNAMENT` for each.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from engine.messages import UnknownVersion
+from engine.tournament import Tournament
+from events.store import indexes
+from events.store.batches import all_of
+from events.store.indexes import IndexEntry
+from events.store.omissions import Omissions
+from services.platform.commit.paging import Page, cut, sortable
+from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.context import Context
+
+_LISTED, _HOSTED = "tournaments", "hosted"
+
+
+async def page(
+    context: Context, statuses: Sequence[str], cursor: str, limit: int
+) -> Page[StateAt[Tournament]]:
+    names, omissions = [f"{_LISTED}:{status}" for status in statuses], Omissions(context.database)
+    found = await indexes.members(
+        context.database, names, most=limit + 1, below=cursor, descending=True, omissions=omissions
+    )
+    members, following = cut(found, limit)
+    states = await read_all(context, [_id(member) for member in members], omissions)
+    return Page(states, following, omissions.any)
+
+
+async def hosted_by(context: Context, player: str, most: int, omissions: Omissions) -> list[str]:
+    """The ids of those that are open or running."""
+    members = await indexes.members(context.database, [f"{_HOSTED}:{player}"], most=most, omissions=omissions)
+    return list(map(_id, members))
+
+
+async def read_all(context: Context, ids: Sequence[str], omissions: Omissions) -> list[StateAt[Tournament]]:
+    """Without those whose game this node lacks, or whose shard is down."""
+    return list(filter(None, await all_of(ids, partial(_read, context, omissions))))
+
+
+async def _read(context: Context, omissions: Omissions, id: str) -> StateAt[Tournament] | None:
+    with omissions, suppress(UnknownVersion):
+        return await context.tournaments.read(id)
+    return None
+
+
+def _id(member: str) -> str:
+    return member.partition(":")[2]
+
+
+def _entries(state: Tournament) -> set[IndexEntry]:
+    names = [f"{_LISTED}:{state.status}"] if state.terms.listed and not state.is_unlisted else []
+    names += [f"{_HOSTED}:{state.host}"] if state.status in ("open", "running") else []
+    return {IndexEntry(name, f"{sortable(state.created_at)}:{state.id}") for name in names}
+
+
+def _changes(before: Tournament | None, after: Tournament) -> Changes:
+    if before and (before.status, before.is_unlisted) == (after.status, after.is_unlisted):
+        return NO_CHANGES
+    was, now = _entries(before) if before else set(), _entries(after)
+    return Changes(added=now - was, removed=was - now)
+
+
+PROJECTION = Projection(
+    source=TOURNAMENTS,
+    families=(_LISTED, _HOSTED),
+    changes=_changes,
+    stream_id=lambda entry: _id(entry.member),
+)

@@ -1,0 +1,164 @@
+"""Tournaments: making, entering and following them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from msgspec import Meta
+from msgspec.structs import asdict, replace
+
+from engine.messages import OPERATOR, Malformed
+from engine.tournament import Tournament, viewing
+from engine.tournament.commands import FOR_PEOPLE, Join
+from engine.tournament.settings import Terms
+from engine.tournament.state import Stage
+from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
+from events.store.omissions import Omissions
+from events.store.pacing import pace
+from services.features.tables import records
+from services.features.tournaments import listing, tournaments
+from services.platform.commit.codec import any_command
+from services.platform.commit.loading import NotFound
+from services.platform.commit.paging import Page
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.formats import moments
+from services.platform.http.json_io import body_of, parse, reply
+from services.platform.http.node import (
+    actor,
+    address_of,
+    bill,
+    caller,
+    known_id,
+    limits_of,
+    no_wallet,
+    node_of,
+    viewer,
+)
+from services.platform.http.openapi import described
+from services.platform.http.parameters import DEFAULT_PAGE, Cursor, IdempotencyKey, PageLimit, with_key
+from services.platform.http.problems import TooMany
+
+MOST_HOSTED = 20
+
+_COMMANDS = any_command(*FOR_PEOPLE)
+
+router = APIRouter(prefix="/v1", tags=["tournaments"])
+
+
+class NewTournament(Terms, frozen=True):
+    """A tournament's settings. `starts_at` may be an ISO 8601 time too."""
+
+    starts_at: int | Annotated[str, Meta(max_length=64)] | None = None  # type: ignore[assignment]
+
+
+@router.post(
+    "/tournaments",
+    **described(TournamentView, body=NewTournament, status=201, errors=[409], token="required"),
+)
+async def create_tournament(request: Request, key: IdempotencyKey = None) -> Response:
+    """You are its host. To play, join it like anyone else."""
+    context, limits, host = node_of(request).context, limits_of(request), await actor(request)
+    limits.new_tables.charge(host.id, address_of(request))
+    terms = _terms(parse(await body_of(request), NewTournament))
+    hosted = (
+        await listing.hosted_by(context, host.id, MOST_HOSTED, Omissions(context.database))
+        if limits.on
+        else []
+    )
+    if len(hosted) == MOST_HOSTED and not await tournaments.find_repeat(context, host, terms, key):
+        raise TooMany(
+            "too_many_tournaments", f"{MOST_HOSTED} of your tournaments are unfinished. Cancel one."
+        )
+    with bill(request, host.id):
+        return await _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
+
+
+@router.get("/tournaments", **described(Page[TournamentSummary], token="optional"))
+async def list_tournaments(
+    request: Request,
+    status: Annotated[Stage | None, Query(description="Default: `open` and `running`")] = None,
+    cursor: Cursor = "",
+    limit: PageLimit = DEFAULT_PAGE,
+) -> Response:
+    """Listed tournaments, newest first."""
+    who = await viewer(request)
+    page = await listing.page(
+        node_of(request).context, [status] if status else ["open", "running"], cursor, limit
+    )
+    return reply(Page([_summary(request, one, who) for one in page.items], page.next, page.partial))
+
+
+@router.get("/me/tournaments", **described(Page[TournamentSummary], token="required"))
+async def own_tournaments(request: Request) -> Response:
+    """Those that you have entered or host, and that aren't over."""
+    context, wallet = node_of(request).context, await caller(request)
+    omissions = Omissions(context.database)
+    hosted = await listing.hosted_by(context, wallet.id, 10 * MOST_HOSTED, omissions)
+    found = await listing.read_all(context, sorted({*wallet.tournaments, *hosted}), omissions)
+    return reply(Page([_summary(request, one, wallet.id) for one in found], None, omissions.any))
+
+
+@router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))
+async def view_tournament(request: Request, id: str) -> Response:
+    who = await viewer(request)
+    return await _view(request, await _read(request, id), who)
+
+
+@router.get("/tournaments/{id}/rounds/{number}", **described(RoundView, errors=[404]))
+async def view_round(request: Request, id: str, number: int) -> Response:
+    state = (await _read(request, id)).state
+    if not 1 <= number <= len(state.rounds):
+        raise NotFound("There is no such round.")
+    await pace()
+    return reply(viewing.round_view(state, number))
+
+
+@router.post(
+    "/tournaments/{id}/commands",
+    **described(TournamentView, body=list(FOR_PEOPLE), errors=[404, 409], token="required"),
+)
+async def command_tournament(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    player = await actor(request)
+    known_id("tournament", id)
+    command = with_key(parse(await body_of(request), _COMMANDS), key)
+    if player.id == OPERATOR and isinstance(command, Join):
+        raise no_wallet()
+    await pace()
+    with bill(request, player.id, command):
+        after = await tournaments.submit(node_of(request).context, id, player, command)
+    return await _view(request, after, player.id)
+
+
+@router.get("/tournaments/{id}/export", **described(str, errors=[404], media_type="application/x-ndjson"))
+async def export_tournament(request: Request, id: str) -> Response:
+    """Its log and those of all its tables, in one file that `croupier verify` judges whole."""
+    limits_of(request).audits.charge(None, address_of(request))
+    chunks = await records.export_tournament(node_of(request).context, known_id("tournament", id))
+    disposition = {"Content-Disposition": f'attachment; filename="croupier-tournament-{id}.jsonl"'}
+    return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")
+
+
+def _terms(asked: NewTournament) -> Terms:
+    try:
+        starts_at = None if asked.starts_at is None else moments.parse(str(asked.starts_at))
+    except ValueError as error:
+        raise Malformed("invalid_request", f"starts_at: {error}.") from None
+    return replace(Terms(**asdict(asked)), starts_at=starts_at)
+
+
+async def _read(request: Request, id: str) -> StateAt[Tournament]:
+    return await node_of(request).context.tournaments.read(known_id("tournament", id))
+
+
+def _now(request: Request, found: StateAt[Tournament]) -> int:
+    return max(found.state.at, node_of(request).context.clock.now(TOURNAMENTS.stream(found.state.id).shard))
+
+
+def _summary(request: Request, found: StateAt[Tournament], who: str | None) -> TournamentSummary:
+    return viewing.summary(found.state, who, found.head.hash, _now(request, found))
+
+
+async def _view(request: Request, found: StateAt[Tournament], who: str | None, status: int = 200) -> Response:
+    await pace()
+    return reply(viewing.view(found.state, who, found.head.hash, _now(request, found)), status)

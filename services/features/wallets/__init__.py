@@ -1,0 +1,1 @@
+"""Players' ISK: transfers between streams, and the ledger that checks them."""

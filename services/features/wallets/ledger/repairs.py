@@ -1,0 +1,51 @@
+"""Works out the wallet record that would mend a broken transfer. `mending.py` appends it.
+
+The log of the table or tournament is taken as the truth, since games were played on it. So a repair is
+whatever the wallet must gain or lose, in ISK and in seats, in order to agree with that log.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from services.features.wallets.ledger import transfers
+from services.features.wallets.ledger.accounts import Leg, Payer
+from services.features.wallets.ledger.transfers import Gap, Route
+
+
+class NeededRepair(Struct, frozen=True):
+    """What a broken transfer needs, and what its wallet had recorded of it when the books were read."""
+
+    route: Route
+    gap: Gap
+    reason: str
+    number: int
+    """Which of the transfer's repairs this would be."""
+    is_known_to_wallet: bool
+    """Whether the wallet has any record with the transfer's id. If so, the peer is what has lost records."""
+    in_outbox: bool
+    payer: Payer | None
+
+
+class Findings(Struct):
+    """The repairs that the books need, and what is known of the streams that they rest on."""
+
+    repairs: list[NeededRepair] = []
+    absent: set[str] = set()
+    """Streams that transfers name, and that neither Redis nor the archive's catalog has."""
+    damaged: dict[str, int] = {}
+    """Streams that are unreadable or don't add up in themselves, each with its first bad record."""
+
+
+def needed(route: Route, legs_with_its_id: Sequence[Leg], reason: str) -> NeededRepair:
+    legs = [leg for leg in legs_with_its_id if Route.of(leg) == route]
+    in_wallet = [leg for leg in legs_with_its_id if leg.stream == route.wallet]
+    return NeededRepair(
+        route=route,
+        gap=transfers.gap(legs),
+        reason=reason,
+        number=1 + max((leg.number for leg in in_wallet), default=0),
+        is_known_to_wallet=bool(in_wallet),
+        in_outbox=bool(in_wallet) and in_wallet[-1].step == "sent",
+        payer=next((leg.payer for leg in legs if leg.payer), None),
+    )

@@ -1,0 +1,151 @@
+"""Moves ISK between two streams of any types. The source has recorded it; the destination decides, once.
+
+Every step can be repeated, by any process at any time, so a worker can finish what a dead node began.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stake, UnknownVersion
+from engine.table import Table
+from engine.table.commands import BuyIn, ConfirmTransfer
+from engine.table.events import BuyInRejected
+from engine.table.retired import StoredBuyIn
+from engine.table.values import OutgoingTransfer
+from engine.tournament import Tournament
+from engine.tournament.commands import Join
+from engine.tournament.events import JoinRejected
+from engine.wallet import Wallet
+from engine.wallet.commands import ConcludeBuyIn, Receive
+from engine.wallet.state import Payment
+from events.redis.connection import Unavailable
+from events.redis.keys import Stream
+from services.platform.commit import orders
+from services.platform.commit.committer import Committed
+from services.platform.commit.loading import NotFound
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.commit.wallets import WALLETS, repair_key
+from services.platform.context import Context
+
+LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
+"""Errors of a transfer's later steps. Once its destination has committed, that answer stands."""
+
+
+class Transfer(Struct, frozen=True):
+    """ISK that `source` has recorded as sent."""
+
+    id: str
+    source: Stream
+    destination: Stream
+    offer: Order
+    """What the destination is asked."""
+    conclusion: Callable[[Sequence[Event]], Command]
+    """What the source is told, given the destination's answer."""
+
+
+async def deliver(context: Context, transfer: Transfer) -> Committed[Any]:
+    """The destination's answer, which is the same however often it is asked."""
+    destination = transfer.destination
+    committer = context.committer(destination)
+    return await orders.submit(context, committer, destination.id, transfer.offer, transfer.id)
+
+
+async def conclude(context: Context, transfer: Transfer, answer: Committed[Any]) -> None:
+    """Records the answer at the source."""
+    order = Order(SERVICE, transfer.conclusion(answer.events))
+    with suppress(Refusal):  # someone else got there first
+        await orders.submit(context, context.committer(transfer.source), transfer.source.id, order)
+
+
+async def complete(context: Context, transfers: Iterable[Transfer]) -> None:
+    """Delivers and concludes all of them that it can, and then raises the first failure."""
+
+    async def both_steps(transfer: Transfer) -> None:
+        await conclude(context, transfer, await deliver(context, transfer))
+
+    for outcome in await asyncio.gather(*map(both_steps, transfers), return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+
+
+def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) -> Transfer:
+    """A transfer from a wallet to a seat. A bot's is its sponsor's command."""
+    stake = Stake(wallet.id, amount) if wallet.sponsor else None
+    return Transfer(
+        id=id,
+        source=WALLETS.stream(wallet.id),
+        destination=TABLES.stream(table_id),
+        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake, wallet.automated)),
+        conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
+    )
+
+
+def entry_fee(wallet: Wallet, id: str, tournament_id: str, command: Join) -> Transfer:
+    """A transfer from a wallet to a tournament's Escrow."""
+    return Transfer(
+        id=id,
+        source=WALLETS.stream(wallet.id),
+        destination=TOURNAMENTS.stream(tournament_id),
+        offer=Order(wallet.id, command, Funds(id, wallet.name, automated=wallet.automated)),
+        conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
+    )
+
+
+async def refuse_if_mended(context: Context, player: str, transfer: str) -> None:
+    """Stops the retry of a buy-in that `ledger --mend` has repaired. Its ISK may be back in the wallet."""
+    if await context.wallets.find_repeat(player, repair_key(transfer, 1)):
+        raise Refusal("id_reused", "The operator has corrected the payment with that id. Use a new id.")
+
+
+async def present(context: Context, transfer: Transfer) -> Committed[Any]:
+    """Delivers a wallet's ISK for a caller who waits, and raises if it is turned away."""
+    answer = await deliver(context, transfer)
+    with suppress(*LEFT_TO_A_WORKER):
+        await conclude(context, transfer, answer)
+    if rejected := rejection(answer.events):
+        raise Refusal(rejected.code, rejected.detail)
+    return answer
+
+
+def rejection(answer: Sequence[Event]) -> BuyInRejected | JoinRejected | None:
+    return next((event for event in answer if isinstance(event, BuyInRejected | JoinRejected)), None)
+
+
+def from_wallet(wallet: Wallet) -> list[Transfer]:
+    """A wallet's unfinished transfers."""
+    return [
+        entry_fee(wallet, id, sent.table, msgspec.convert(sent.command, Join))
+        if sent.tournament
+        else buy_in(wallet, id, sent.table, msgspec.convert(sent.command, StoredBuyIn), sent.amount)
+        for id, sent in wallet.outbox.items()
+    ]
+
+
+def from_table(table: Table) -> list[Transfer]:
+    """A table's unfinished transfers."""
+    return [_cash_out(TABLES.stream(table.id), id, sent, None) for id, sent in table.outbox.items()]
+
+
+def from_tournament(tournament: Tournament) -> list[Transfer]:
+    """A tournament's unfinished transfers."""
+    source = TOURNAMENTS.stream(tournament.id)
+    return [
+        _cash_out(source, id, sent, "prize" if sent.is_prize else "refund")
+        for id, sent in tournament.outbox.items()
+    ]
+
+
+def _cash_out(source: Stream, id: str, sent: OutgoingTransfer, payment: Payment | None) -> Transfer:
+    return Transfer(
+        id=id,
+        source=source,
+        destination=WALLETS.stream(sent.player),
+        offer=Order(SERVICE, Receive(id, source.id, sent.amount, sent.vacated, payment)),
+        conclusion=lambda _: ConfirmTransfer(id),
+    )

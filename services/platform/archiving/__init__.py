@@ -1,0 +1,1 @@
+"""Moves finished play from Redis to the archive."""

@@ -1,0 +1,58 @@
+"""Chooses how much of a stream to archive.
+
+A stream is cut only where folding can begin again, or whole once it is finished. So play never needs the
+archive.
+"""
+
+from collections.abc import AsyncIterator
+from typing import NamedTuple
+
+from events.log.record import Head, decode_commit
+from events.redis.keys import Stream
+from events.store.archive.errors import Uncatalogued
+from events.store.archive.writer import Entry
+from events.store.reader import StreamReader
+from services.platform.commit import loading
+from services.platform.commit.registry import type_of
+
+_ENOUGH_RECORDS = 5000  # for one go, which should fit in a lease
+
+
+class Cut(NamedTuple):
+    """The commits to archive now."""
+
+    entries: list[Entry]
+    next_since: int | None
+    """Since when there is more to archive, if there is."""
+    is_whole: bool = False
+
+
+async def find(reader: StreamReader, stream: Stream, archived: Head, until: int) -> Cut:
+    """What follows the record `archived`, and was finished by the time `until`."""
+    stream_type, ripe = type_of(stream), 0
+    entries: list[Entry] = []
+    async for entry in _following(reader, stream, archived):
+        first = entry.commit[0].public
+        if entries and stream_type.may_cut_before(entry.commit):
+            if first.at > until:
+                return Cut(entries[:ripe], first.at)
+            if first.seq - archived.seq > _ENOUGH_RECORDS:
+                return Cut(entries, first.at)
+            ripe = len(entries)
+        entries.append(entry)
+    if entries:
+        last = entries[-1].commit[-1].public
+        if stream_type.is_finished((await loading.load(reader, stream_type, stream, last.seq)).state):
+            return Cut(entries, None, is_whole=True) if last.at <= until else Cut(entries[:ripe], last.at)
+    return Cut(entries[:ripe], None)
+
+
+async def _following(reader: StreamReader, stream: Stream, head: Head) -> AsyncIterator[Entry]:
+    seq = head.seq + 1
+    while page := await reader.in_redis(stream, seq):
+        for encoded in page:
+            commit = decode_commit(encoded)
+            if commit[0].public.seq != seq:
+                raise Uncatalogued(stream.name, seq)
+            yield Entry(commit, encoded)
+            seq = commit[-1].public.seq + 1

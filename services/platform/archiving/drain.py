@@ -1,0 +1,64 @@
+"""`croupier archive`: archives all that can be, at once. It needs no worker, and no free memory in Redis."""
+
+from dataclasses import dataclass, field
+
+from events.redis.database import Database
+from events.redis.keys import SHARDS, Stream
+from events.store.archive import catalog, schedule, writer
+from events.store.archive.errors import ArchiveUnavailable
+from events.store.batches import each
+from services.features.wallets.ledger.books import Progress
+from services.platform.archiving.archiver import Archiver, StreamFailed
+
+
+@dataclass
+class Drained:
+    """What left Redis: `records` of this many `streams`, in `segments`."""
+
+    archive: str
+    streams: int = 0
+    records: int = 0
+    segments: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each of these streams couldn't be archived."""
+
+
+async def drain(
+    database: Database,
+    progress: Progress = lambda *_: None,
+    url: str = "",
+    *,
+    older_than_s: float = 0,
+    accept_loss: bool = False,
+) -> Drained:
+    """With no `url`, it uses the archive that Redis records."""
+    url = url or max([await catalog.url(database, shard) for shard in SHARDS])
+    if not url:
+        raise ArchiveUnavailable("this service has no archive yet; set CROUPIER_ARCHIVE_URL")
+    archiver, report = Archiver(database, url), Drained(url)
+    if accept_loss:
+        await archiver.store.holds_anything()  # raises if it can't be used at all
+        await catalog.forget_latest(database)
+    await writer.attach(database, archiver.store)
+
+    async def drain_one(stream: Stream) -> None:
+        held = await schedule.claim(database, stream)
+        until, records = held.taken_at - round(older_than_s * 1000), 0
+        try:
+            while True:
+                moved = await archiver.archive(held, until)
+                records += moved.records
+                report.records += moved.records
+                report.segments += moved.segments
+                if moved.next_since is None or moved.next_since > until:
+                    break
+                held = await schedule.claim(database, stream)
+        except StreamFailed as failure:
+            report.failures[stream.name] = str(failure)
+        report.streams += records > 0
+
+    streams, done = {stream.name: stream async for stream in archiver.reader.streams_in_redis()}, 0
+    async for _ in each(streams.values(), drain_one):
+        done += 1
+        progress(done, len(streams))
+    return report

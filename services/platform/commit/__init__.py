@@ -1,0 +1,1 @@
+"""The one commit path: load, decide, append, fold. HTTP, sockets and workers all use it."""

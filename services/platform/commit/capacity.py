@@ -1,0 +1,18 @@
+"""Turns newcomers away while Redis is nearly full, so that what room is left goes to running games."""
+
+from events.redis.connection import Unavailable
+from events.redis.keys import Stream
+from services.platform.context import Context
+
+_FULLEST_FOR_NEW_STREAMS = 0.9
+
+
+class NoRoom(Unavailable):
+    """A new player or table is refused for now. The message is for whoever asked."""
+
+
+async def require_room(context: Context, stream: Stream) -> None:
+    """Raises `NoRoom` if this stream would be a new one, on a server that is nearly full."""
+    is_nearly_full = (await context.memory.read(stream.shard)).fullness >= _FULLEST_FOR_NEW_STREAMS
+    if is_nearly_full and not await context.reader.last_seq(stream):
+        raise NoRoom("The service is too full for new players and tables just now. Try again soon.")

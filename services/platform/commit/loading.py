@@ -1,0 +1,116 @@
+"""Folds a stream from its stored records, in bounded memory."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from itertools import chain
+from operator import itemgetter
+from weakref import WeakValueDictionary
+
+from engine.messages import Event
+from events.log.record import Commit, size_of
+from events.redis.connection import Unavailable
+from events.redis.keys import Stream
+from events.store.pacing import pace, reserve
+from events.store.reader import StreamReader
+from services.platform.commit import checkpoints
+from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
+
+_HELD_BYTES = 300_000  # of records; any more are read twice instead
+_STEP_BYTES = 30_000
+
+_long_folds: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
+"""One at a time for a stream's past and one for its present, so that each can use the last's checkpoints."""
+
+
+class NotFound(Exception):
+    """A table, player, game or record doesn't exist. The message is for whoever asked."""
+
+
+async def load(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None = None
+) -> StateAt[State]:
+    """The state now, or after record `through`.
+
+    Streams restate themselves, so this reads back only to the latest restatement. That costs the same at
+    any age, and leaves no snapshot to go missing or stale.
+    """
+    await reserve()  # before any lock, whose holder mustn't wait for a place that its waiters have
+    held: list[Commit] = []
+    size = 0
+    async for run in _back_to_a_start(reader, stream_type, stream, through):
+        held.append(run)
+        if (size := size + size_of(run)) > _HELD_BYTES:
+            held.clear()
+            async with _long_folds.setdefault((stream.name, through is None), asyncio.Lock()):
+                return await _load_long(reader, stream_type, stream, through)
+    if not held:
+        raise NotFound(f"There is no such {stream_type.name}.")
+    start, *rest = chain.from_iterable(reversed(held))
+    if start.size > BULKY_BYTES:
+        await pace()
+    so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
+    if size <= _STEP_BYTES and through is None:
+        return stream_type.fold(so_far.state, rest) if rest else so_far
+    size = 0
+    for stored in rest:
+        if (size := size + stored.size) > _STEP_BYTES:
+            size = 0
+            await pace()
+        so_far = stream_type.fold(so_far.state, [stored])
+        if through is not None:  # a replay, which will ask for the records around this one
+            checkpoints.offer(stream_type, so_far)
+    return so_far
+
+
+async def _load_long(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
+) -> StateAt[State]:
+    trail = _back_to_a_start(reader, stream_type, stream, through)
+    start, last = itemgetter(0, -1)(await anext(trail))
+    async for run in trail:
+        start = run[0]
+    so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
+    async for stored in reader.records(stream, start.public.seq + 1, last.public.seq):
+        so_far = stream_type.fold(so_far.state, [stored])
+        checkpoints.offer(stream_type, so_far)
+    if so_far.head != last.public.head:
+        raise Unavailable("the stream's history changed while it was being read")
+    return so_far
+
+
+async def _back_to_a_start(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
+) -> AsyncIterator[Commit]:
+    """Commits newest first, as far as a record at which folding can begin. The two at the ends may be cut."""
+    commits = reader.backwards(stream) if through is None else _back_from(reader, stream, through)
+    async for commit in commits:
+        for place in reversed(range(len(commit))):
+            record = commit[place].public
+            if record.type in stream_type.beginnings or checkpoints.after(record.hash):
+                yield commit[place:]
+                return
+        yield commit
+
+
+async def _back_from(reader: StreamReader, stream: Stream, through: int) -> AsyncIterator[Commit]:
+    holding = await reader.commits_from(stream, through, most=1)
+    if not holding:
+        raise NotFound(f"There is no record {through}.")
+    if cut := [stored for stored in holding[0] if stored.public.seq <= through]:
+        yield cut
+    async for commit in reader.backwards(stream, holding[0][0].public.seq - 1):
+        yield commit
+
+
+async def history(
+    reader: StreamReader, stream_type: StreamType[State], stream: Stream
+) -> AsyncIterator[tuple[list[Event], StateAt[State]]]:
+    """Every commit from the first: its events, and the state that it leaves."""
+    state: State | None = None
+    async for commit in reader.forwards(stream):
+        events = []
+        for stored in commit:
+            events.append(stream_type.event(state, stored))
+            state = stream_type.evolve(state, events[-1])
+        if state is not None:
+            yield events, StateAt(state, commit[-1].public.head)

@@ -1,0 +1,110 @@
+"""What the commit path needs to know about a type of stream, and the pure steps built on that."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from engine.messages import Decision, Due, Event, Lane, Order, Refusal
+from engine.table import Inputs
+from events.log.record import Commit, Head, Record, StoredRecord, Unsealed, chained
+from events.redis.keys import Stream
+from services.platform.commit import codec
+
+State = TypeVar("State")
+
+BULKY_BYTES = 4096
+"""A state with more bulk than this costs much more than usual to hold and to show."""
+
+
+class StateAt(Struct, Generic[State], frozen=True):
+    """A stream's state after the record `head`."""
+
+    state: State
+    head: Head
+
+
+@dataclass(frozen=True, kw_only=True)
+class StreamType(Generic[State]):
+    """A decider, such as tables or wallets, and how its events are stored."""
+
+    name: str
+    beginnings: frozenset[str]
+    """The types of record at which folding can begin. Only these change the vocabulary."""
+    vocabulary: Callable[[State | None], codec.Vocabulary]
+    decide: Callable[[State, Order, Inputs], Decision[State] | Refusal]
+    evolve: Callable[[State | None, Event], State]
+    time_of: Callable[[State], int]
+    lanes: tuple[Lane, ...]
+    due: Callable[[State], Iterable[Due]]
+    secret_policy: Callable[[State | None, State, Event], tuple[str, int]]
+    """Who may see an event's secret, and after which game anyone may, given the states around its commit."""
+    idempotency_keys: Callable[[Sequence[Event]], Sequence[str]]
+    """The keys by which a repeat of a commit is recognised."""
+    is_finished: Callable[[State], bool] = lambda state: False
+    """Whether nothing more is expected of a stream, so that all of it can be archived."""
+    ends_finished_play: Callable[[Record], bool] = lambda record: True
+    """Whether there is anything to archive before this beginning."""
+    peers: Callable[[Sequence[Event]], Iterable[str]] = lambda events: ()
+    """The streams that a commit names, and that may be wholly archived. `rebuild` finds lost ones so."""
+    bulk: Callable[[State], int] = lambda state: 0
+    """The size, as JSON, of those parts of a state that its users can make large."""
+    is_watched: bool = False
+    """Whether the operator is shown which of these streams grow fastest."""
+
+    def stream(self, id: str) -> Stream:
+        return Stream.named(f"{self.name}:{id}")
+
+    def event(self, state: State | None, stored: StoredRecord) -> Event:
+        return codec.read(self.vocabulary(state), stored.public, stored.secret)
+
+    def fold(self, state: State | None, records: Sequence[StoredRecord]) -> StateAt[State]:
+        vocabulary, evolve = self.vocabulary(state), self.evolve
+        for stored in records:
+            state = evolve(state, codec.read(vocabulary, stored.public, stored.secret))
+            if stored.public.type in self.beginnings:
+                vocabulary = self.vocabulary(state)
+        if state is None:
+            raise ValueError("there is nothing to fold")
+        return StateAt(state, records[-1].public.head)
+
+    def follow(self, state: State, records: Sequence[StoredRecord]) -> Decision[State]:
+        """The decision that another process has committed as these records."""
+        events, befores = [], []
+        for stored in records:
+            befores.append(state)
+            events.append(event := self.event(state, stored))
+            state = self.evolve(state, event)
+        return Decision(events, state, befores)
+
+    def seal(self, before: State | None, head: Head, decision: Decision[State]) -> Commit:
+        """A decision's events as the records that follow `head`."""
+        drafts = []
+        for event in decision.events:
+            data, secret = codec.parts(event)
+            if secret:
+                owner, opens_after = self.secret_policy(before, decision.state, event)
+                drafts.append(Unsealed(event.TYPE, data, secret, owner, opens_after))
+            else:
+                drafts.append(Unsealed(event.TYPE, data))
+        return chained(head, self.time_of(decision.state), drafts)
+
+    def may_cut_before(self, commit: Commit) -> bool:
+        """Whether folding can begin at this commit, and there is finished play before it."""
+        for stored in commit:
+            if stored.public.type in self.beginnings and stored.public.seq > 1:
+                return self.ends_finished_play(stored.public)
+        return False
+
+    def archivable_since(self, commit: Commit, after: State) -> int | None:
+        """The commit's time, if it has left something to archive."""
+        return commit[0].public.at if self.may_cut_before(commit) or self.is_finished(after) else None
+
+    def due_times(self, state: State) -> dict[str, int | None]:
+        """Each lane's due time, or None where nothing is due."""
+        return {**dict.fromkeys(self.lanes), **self.scheduled(state)}
+
+    def scheduled(self, state: State) -> dict[str, int]:
+        """The due time of each lane that has one."""
+        return {due.lane: due.at for due in self.due(state)}

@@ -1,0 +1,1 @@
+"""Times and spreadsheets, as people write and read them."""

@@ -1,0 +1,1 @@
+"""What all routes share: JSON bodies, parameters, problem documents and the OpenAPI document."""

@@ -1,0 +1,121 @@
+"""The OpenAPI document, from the same msgspec types that read requests and write replies."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Any, Literal
+
+import msgspec
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from fastapi.routing import APIRoute
+from msgspec import UNSET, Struct, UnsetType
+
+from engine.table.hosting import registry
+from engine.table.settings import Settings
+from engine.table.viewing import View, You
+from services.features.tables.live import frames
+from services.platform.http.problems import MEDIA_TYPE, Problem
+
+Schema = dict[str, Any]
+
+_JSON = "application/json"
+
+
+class Secret(Struct, forbid_unknown_fields=True):
+    salt: str
+    data: dict[str, Any]
+
+
+class Record(Struct, kw_only=True, forbid_unknown_fields=True):
+    """One link of a log's hash chain. `secret` is left out for those who may not see it."""
+
+    seq: int
+    at: int
+    type: str
+    data: dict[str, Any]
+    seal: str | UnsetType = UNSET
+    secret: Secret | UnsetType = UNSET
+    hash: str
+
+
+def described(
+    reply: Any,
+    *,
+    body: Any = None,
+    status: int = 200,
+    errors: Sequence[int] = (),
+    token: Literal["required", "optional"] | None = None,
+    media_type: str = _JSON,
+    or_csv: bool = False,
+) -> dict[str, Any]:
+    """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them."""
+    statuses = {*errors, 400, 408, 413, 422, 429, 503, *((401, 403) if token else ())}
+    extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
+    extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
+    if or_csv:
+        extra["responses"][str(status)]["content"]["text/csv"] = {"schema": {"type": "string"}}
+    if body:
+        extra["requestBody"] = {"required": True, "content": {_JSON: {"schema": _pending(body)}}}
+    if token:
+        extra["security"] = [{"token": []}] if token == "required" else [{"token": []}, {}]
+    _operations.append(extra)
+    return {"status_code": status, "response_model": None, "openapi_extra": {"x-types": len(_operations) - 1}}
+
+
+_operations: list[Schema] = []
+_slots: list[tuple[Schema, list[Any]]] = []
+_by_route: dict[str, Schema] = {}
+
+
+def operation(route: APIRoute) -> Schema:
+    """One route's part of the document, without the schemas of its bodies, which are slow to work out."""
+    if route.unique_id not in _by_route:
+        [methods] = get_openapi(title=route.name, version="0", routes=[route])["paths"].values()
+        [found] = methods.values()
+        _by_route[route.unique_id] = found | _operations[found["x-types"]]
+    return _by_route[route.unique_id]
+
+
+def _content(status: int, media_type: str, types: Any) -> Schema:
+    if status == HTTPStatus.NO_CONTENT:
+        return {"description": HTTPStatus(status).phrase}
+    return {"description": HTTPStatus(status).phrase, "content": {media_type: {"schema": _pending(types)}}}
+
+
+def _pending(types: Any) -> Schema:
+    """An empty schema, filled in once every type is known and the names of components can be settled."""
+    _slots.append(({}, types if isinstance(types, list) else [types]))
+    return _slots[-1][0]
+
+
+def document(app: FastAPI) -> Schema:
+    games = registry.games()
+    states = _pending([None, *(game.public_state for game in games)])
+    moves = _pending([move for game in games for move in game.moves])
+    generic = _pending([View, You, Settings])
+    _pending([Record, frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
+    _pending([frames.Chat, frames.Presence, frames.FeedHello, frames.Feed])
+    schemas, components = msgspec.json.schema_components(
+        [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
+    )
+    remaining = iter(schemas)
+    for slot, types in _slots:
+        choices = [next(remaining) for _ in types]
+        slot.update(choices[0] if len(choices) == 1 else {"anyOf": choices})
+
+    # These depend on the game, so their own annotations can say no more than Any.
+    # A game may have a type of the same name, and then msgspec gives both longer ones.
+    view, you, settings = (components[one["$ref"].rpartition("/")[2]] for one in generic["anyOf"])
+    view["properties"]["state"] = states
+    you["properties"]["legal"]["items"] = moves
+    settings["properties"]["game"]["enum"] = [game.id for game in games]
+
+    spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
+    for path in spec["paths"].values():
+        for one in path.values():
+            one.update(_operations[one.pop("x-types")])
+    spec["components"] = {
+        "schemas": components,
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+    }
+    return spec

@@ -1,0 +1,1 @@
+"""How much one caller may ask of a node. docs/limits.md has the numbers."""

@@ -1,0 +1,1 @@
+"""Running a process: its background tasks, its child processes and its garbage collection."""

@@ -1,0 +1,121 @@
+"""`croupier rebuild`: makes every derived key say what the streams say. The service may be running.
+
+What is there is noted before the streams are read. Appends write a commit and its entries in one step, so an
+entry that was noted and that no commit accounts for is stale, and not merely new. Due times, index entries
+and removals are written only while the stream's head is the one from which they were worked out.
+"""
+
+from collections import defaultdict
+
+from engine.messages import UnknownVersion
+from events.log import chain
+from events.log.export_reader import BadRecord
+from events.log.record import GENESIS
+from events.redis.connection import Unavailable
+from events.redis.database import Damaged, Database
+from events.redis.keys import SHARDS, Stream
+from events.store import repair
+from events.store.archive import catalog
+from events.store.archive import writer as archive_writer
+from events.store.archive.errors import BadSegment
+from events.store.archive.objects import ObjectStore
+from events.store.archive.reader import ArchiveReader
+from events.store.batches import each
+from events.store.reader import StreamReader
+from events.store.shard_clock import shard_time
+from services.features.accounts import name_claims
+from services.features.accounts.confusables import skeleton_version
+from services.features.ratings import ratings
+from services.features.wallets.ledger.books import Progress
+from services.platform.commit.loading import NotFound
+from services.platform.rebuild.report import Rebuilt
+from services.platform.rebuild.restore import Restorer
+from services.platform.rebuild.survey import Entries, survey
+
+
+async def rebuild(database: Database, progress: Progress = lambda *_: None, archive_url: str = "") -> Rebuilt:
+    """`archive_url` is needed only if Redis has lost it."""
+    report = Rebuilt()
+    found: defaultdict[str, Entries] = defaultdict(Entries)
+    async for removed in each(await repair.keys(database), lambda key: survey(database, key, found)):
+        report.removed += removed
+    reader = StreamReader(database, ArchiveReader(database, await _find_archive(database, archive_url)))
+    await _revive_clocks(database, reader, report)  # before any clock is due again
+    restorer = Restorer(database, reader, report)
+
+    async def restore(name: str) -> set[str]:
+        try:
+            return await restorer.restore(Stream.named(name), found.pop(name, Entries()))
+        except Damaged as error:
+            report.failures[name] = str(error)
+        except Unavailable:
+            raise
+        except Exception as error:  # a damaged record can trip a fold in any way
+            report.failures[name] = str(error) if isinstance(error, UnknownVersion) else repr(error)
+        return set()
+
+    streams = await reader.streams()
+    report.streams = len(streams)
+
+    # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
+    known = found.keys() | {stream.name for stream in streams}
+    names, named, done = sorted(known), set[str](), 0
+    while done < len(names):
+        async for peers in each(names[done:], restore):
+            names += peers - known
+            known |= peers
+            named |= peers
+            done += 1
+            progress(done, len(names))
+    await name_claims.mark_complete(database, skeleton_version())
+    report.absent = len(named & restorer.absent)
+    try:
+        report.written += await ratings.recompute(database, reader)
+    except (BadSegment, NotFound, ValueError) as error:
+        report.failures["the ratings"] = str(error)
+    return report
+
+
+async def _find_archive(database: Database, given: str) -> str:
+    """The archive's URL, recorded again where it was lost. Workers then refill the archive's lane."""
+    recorded = [await catalog.url(database, shard) for shard in SHARDS]
+    url = given or max(recorded)
+    if url:
+        store = ObjectStore(url)
+        await archive_writer.require_same(database, store)
+        if not all(recorded) and (any(recorded) or await store.holds_anything()):
+            await catalog.record_url(database, url)
+        await catalog.forget_sweep(database)
+    return url
+
+
+async def _revive_clocks(database: Database, reader: StreamReader, report: Rebuilt) -> None:
+    """Restores each shard's time and heartbeat from the newest records.
+
+    With no heartbeat, a worker could enforce a clock that ran out while the service was down.
+    """
+    times = {shard: (await shard_time(database, shard)).now for shard in SHARDS}
+    newest = dict.fromkeys(SHARDS, 0)
+
+    async def note(stream: Stream) -> None:
+        at = await _last_time(reader, stream, times[stream.shard])
+        newest[stream.shard] = max(newest[stream.shard], at)
+
+    async for _ in each([stream async for stream in reader.streams_in_redis()], note):
+        pass
+    if last_active_at := max(newest.values()):
+        for shard, at in newest.items():
+            revived, dropped = await repair.revive(database, shard, at, last_active_at)
+            report.written += revived
+            report.removed += dropped
+
+
+async def _last_time(reader: StreamReader, stream: Stream, now: int) -> int:
+    try:
+        last = await reader.record(stream, await reader.last_seq(stream))
+        if last and last.public.at > now:  # a shard's time can't be put back, so damage must not move it
+            before = await reader.record(stream, last.public.seq - 1)
+            chain.check(last.public, before.public.head if before else GENESIS, 0)
+    except (BadRecord, BadSegment, TypeError, ValueError, LookupError, RecursionError):
+        return 0  # it is reported when its turn comes
+    return last.public.at if last else 0

@@ -1,0 +1,1 @@
+"""What all WebSocket routes share: the hello, sending frames, and closing with a reason."""

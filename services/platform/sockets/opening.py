@@ -1,0 +1,78 @@
+"""What every WebSocket route does: it is counted, waits for a hello, and says why it closes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from engine.messages import Malformed
+from services.features.tables.live.frames import Refused
+from services.platform.http import problems
+from services.platform.http.json_io import encode, parse
+from services.platform.http.node import Node, address_of, node_of
+from services.platform.http.problems import Rejected
+from services.platform.http.strictness import refuse_unknown_parameters
+from services.platform.limits.fair_share import Job
+from services.platform.limits.limits import SOCKETS_PER_ADDRESS
+from services.platform.sockets.socket import Socket
+from services.platform.sockets.transport import SERVICE_RESTART
+from services.platform.telemetry import metrics
+
+AnyHello = TypeVar("AnyHello")
+
+HELLO_WITHIN_S = 10.0
+_POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
+
+
+async def serve(
+    websocket: WebSocket,
+    hello_type: type[AnyHello],
+    talk: Callable[[Node, Socket, AnyHello, Job], Awaitable[None]],
+) -> None:
+    """`talk` is given the job of opening the socket, to finish once it has sent its first frame."""
+    node, address = node_of(websocket), address_of(websocket)
+    socket = Socket(websocket, address, node.limits.share(address))
+    with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
+        await socket.take_turn()
+        await websocket.accept()
+        try:
+            with node.limits.socket(socket.address, SOCKETS_PER_ADDRESS):
+                # First, or a refusal could cut the client off as it says hello.
+                hello = await _hello(socket, hello_type)
+                node.limits.requests.charge_address(socket.address)
+                refuse_unknown_parameters(websocket)
+                with Job(socket.share) as opening:
+                    await talk(node, socket, hello, opening)
+        except ExceptionGroup as group:
+            group.__traceback__ = None  # a cycle, which would hold the whole socket
+            await _close_for(socket, group.exceptions[0])
+        except Exception as error:
+            await _close_for(socket, error)
+
+
+def refusal(error: Exception, command_id: str | None) -> Refused:
+    problem = problems.explain(error)
+    return Refused(command_id, problem.code, problem.detail, problem.status)
+
+
+async def _hello(socket: Socket, hello_type: type[AnyHello]) -> AnyHello:
+    try:
+        async with asyncio.timeout(HELLO_WITHIN_S):
+            frame = await socket.receive()
+        await socket.take_turn()
+        return parse(frame, hello_type)
+    except TimeoutError:
+        raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None
+    except Malformed as error:
+        raise Rejected(400, "hello_expected", f'Open with {{"type": "hello"}}. {error}') from None
+
+
+async def _close_for(socket: Socket, reason: Exception) -> None:
+    if not isinstance(reason, WebSocketDisconnect):
+        refused = refusal(reason, None)
+        await socket.send(encode(refused))
+        await socket.close(_TRY_AGAIN_LATER if refused.status in (429, 500, 503) else _POLICY_VIOLATION)
+    elif reason.code == SERVICE_RESTART:
+        await socket.close(SERVICE_RESTART)

@@ -1,1 +1,0 @@
-"""Read models. Each file has one index's entries, its queries, and what `rebuild` needs of it."""

@@ -1,1 +1,0 @@
-"""What every process needs: settings, logging, metrics, garbage collection and checks of Redis."""

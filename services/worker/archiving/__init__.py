@@ -1,1 +1,0 @@
-"""Moves finished play from Redis to the archive. It uses no job queue, which a full Redis would refuse."""

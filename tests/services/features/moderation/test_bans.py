@@ -1,0 +1,88 @@
+"""A ban is finished by a worker, and costs nobody else anything."""
+
+import pytest
+
+from engine.messages import Lane
+from engine.table.commands import Sit
+from engine.tournament.commands import Join, Start
+from engine.tournament.settings import Terms
+from engine.wallet.events import BanEnforced
+from services.features.matchmaking import challenges, seeks
+from services.features.matchmaking.challenges import ChallengeSettings, Offer
+from services.features.moderation import operator
+from services.features.tables.tables import submit
+from services.features.tournaments import tournaments
+from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.commit.wallets import WALLETS
+from tests.services.cluster import GRANT, befall, lost_reply, lost_request
+
+
+async def ban(cluster, player):
+    await operator.set_banned(cluster.context, player.id, True)
+    return WALLETS.stream(player.id)
+
+
+async def cup_of(cluster, host, *people):
+    terms = Terms("videtwolle", "knockout", entry_fee=100, pause_ms=0)
+    cup = (await tournaments.create(cluster.context, host, terms, None)).state.id
+    for person in people:
+        await tournaments.submit(cluster.context, cup, person, Join())
+    return cup
+
+
+@pytest.mark.parametrize("mishap", [None, lost_request, lost_reply])
+async def test_their_game_is_voided_and_their_seat_seek_and_challenges_go(cluster, mishap):
+    table, (ann, bob) = await cluster.seated("Ann", "Bob")
+    context, cat = cluster.context, await cluster.player("Cat")
+    await seeks.begin(context, bob, seeks.Wish("videtwolle"), None)
+    offers = ((bob, "Cat"), (ann, "Bob"))
+    sent = [
+        await challenges.create(context, by, Offer(to, ChallengeSettings("vswp")), None, None)
+        for by, to in offers
+    ]
+    wallet = await ban(cluster, bob)
+    if mishap:
+        befall(worker := cluster.worker(), "table", mishap)
+        await cluster.work(wallet, Lane.CHORE, worker)
+        assert await cluster.due_at(wallet, Lane.CHORE)
+    await cluster.work(wallet, Lane.CHORE)
+    await cluster.work(TABLES.stream(table), Lane.CHORE)
+
+    state, banned = await cluster.state(table), await cluster.wallet(bob)
+    assert (state.last_result.reason, [seat.player for seat in state.seats.values()]) == ("voided", [ann.id])
+    assert (banned.balance, banned.tables, await seeks.renew(context, bob.id)) == (GRANT, [], None)
+    assert state.seats[0].stack + (await cluster.wallet(ann)).balance == GRANT
+    statuses = [
+        (await challenges.read(context, by.id, one.id)).status
+        for by, one in zip((cat, ann), sent, strict=True)
+    ]
+    assert (statuses, await cluster.due_at(wallet, Lane.CHORE)) == (["cancelled", "declined"], None)
+
+
+async def test_a_seat_that_they_take_as_the_ban_comes_goes_too(cluster):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    table, wallet = await cluster.table(ann), await ban(cluster, bob)
+    await cluster.work(wallet, Lane.CHORE)
+    await submit(cluster.context, table, bob, Sit(100))  # which had been admitted before the ban
+    assert await cluster.due_at(wallet, Lane.CHORE)
+    await cluster.work(wallet, Lane.CHORE)
+    assert ((await cluster.state(table)).seats, len(await cluster.events(wallet, BanEnforced))) == ({}, 2)
+
+
+async def test_they_are_out_of_their_match_and_a_tournament_that_waited_for_them_is_called_off(cluster):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    running, hosted = await cup_of(cluster, ann, ann, bob), await cup_of(cluster, bob, ann)
+    await tournaments.submit(cluster.context, running, ann, Start())
+    await cluster.work(TOURNAMENTS.stream(running), Lane.CHORE)
+    [pairing] = (await cluster.context.tournaments.read(running)).state.tables
+    await cluster.work(match := TABLES.stream(pairing.table), Lane.CHORE)
+    await cluster.work(await ban(cluster, bob), Lane.CHORE)
+    await cluster.work(TOURNAMENTS.stream(running), Lane.CHORE)
+    await cluster.finish_game(pairing.table, [ann])
+    for lane in Lane.CHORE, Lane.CHORE, Lane.TRANSFER:
+        await cluster.work(match, lane)
+    for cup in running, hosted:
+        await cluster.work(TOURNAMENTS.stream(cup), Lane.TRANSFER)
+    assert [(await cluster.wallet(one)).balance for one in (ann, bob)] == [GRANT + 100, GRANT - 100]
+    assert (await cluster.state(pairing.table)).status == "closed"

@@ -1,0 +1,167 @@
+"""An address queues only behind itself. These count steps of the event loop, not time."""
+
+import asyncio
+from unittest.mock import AsyncMock, Mock
+
+import pytest
+
+from engine.videtwolle.messages import Ready
+from events.store.pacing import pace
+from services.platform.commit import loading, usage
+from services.platform.http.problems import TooMany
+from services.platform.limits import fair_share, write_budget
+from services.platform.limits.fair_queue import FairQueue
+from services.platform.limits.fair_share import (
+    COSTLY_AT_ONCE,
+    LARGEST_PUSH_BYTES,
+    STARTS_PER_ROUND,
+    Job,
+    Share,
+)
+from services.platform.limits.limits import Limits
+from tests.processes import PATIENCE_S
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture(autouse=True)
+def _one_step_to_a_turn(monkeypatch):
+    monkeypatch.setattr(fair_share, "_TURN_S", 0)
+
+
+async def costly(share, name, steps, done):
+    with Job(share):
+        for _ in range(steps):
+            await pace()
+            done.append(name)
+
+
+async def test_a_flood_begins_a_few_at_a_time_and_another_address_at_once():
+    flooder, neighbour, begun = Share(), Share(), []
+
+    async def request(share):
+        await share.begin()
+        begun.append(share)
+
+    await asyncio.gather(*map(request, [flooder] * 1000 + [neighbour]))
+    assert (begun.index(neighbour), len(begun)) == (STARTS_PER_ROUND, 1001)
+
+
+async def test_a_short_job_passes_the_long_ones_of_its_own_address():
+    share, done = Share(), []
+    await asyncio.gather(
+        *(costly(share, name, steps, done) for name, steps in [("long", 50)] * 3 + [("short", 2)])
+    )
+    assert done[:8].count("short") == 2
+
+
+async def test_only_a_few_jobs_of_an_address_are_in_progress_and_another_address_waits_for_none():
+    flooder, released, begun, done = Share(), asyncio.Event(), [], []
+
+    async def stalled():
+        with Job(flooder):
+            await pace()
+            begun.append(None)
+            await released.wait()
+
+    flood = asyncio.gather(*(stalled() for _ in range(COSTLY_AT_ONCE + 5)))
+    while len(begun) < COSTLY_AT_ONCE:  # a turn lapses, or the first would hold up the rest
+        await costly(Share(), "neighbour", 1, done)
+    await costly(Share(), "neighbour", 100, done)
+    assert (len(begun), flooder.waiting) == (COSTLY_AT_ONCE, 5)
+    released.set()
+    await flood
+
+
+async def test_jobs_that_are_cancelled_at_any_point_leave_every_place_free():
+    share, done = Share(), []
+    for rounds in range(12):
+        jobs = [asyncio.create_task(costly(share, "doomed", 99, done)) for _ in range(2 * COSTLY_AT_ONCE)]
+        for _ in range(rounds):
+            await asyncio.sleep(0)
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)
+    everyone = asyncio.Barrier(COSTLY_AT_ONCE)
+
+    async def meet():
+        with Job(share):
+            await pace()
+            await everyone.wait()
+
+    await asyncio.gather(*(meet() for _ in range(COSTLY_AT_ONCE)))
+    assert share.waiting == 0
+
+
+async def test_pushes_to_one_address_are_bounded_in_each_round():
+    share = Share()
+    assert not share.may_push(LARGEST_PUSH_BYTES + 1)
+    assert 50 < sum(share.may_push(3000) for _ in range(2000)) < 100
+    await asyncio.sleep(0)
+    assert share.may_push(3000)
+
+
+async def test_a_queue_serves_addresses_in_turn_and_refuses_when_it_is_full():
+    queue, served = FairQueue("jobs", most_per_address=5, most=7), []
+
+    async def job(address):
+        try:
+            async with queue.served(address):
+                await asyncio.sleep(0)
+                served.append(address)
+        except TooMany:
+            return address
+        return None
+
+    refused = await asyncio.gather(*map(job, "aaaaaabcd"))
+    assert ("".join(served), "".join(filter(None, refused))) == ("abcaaaa", "ad")
+    assert await job("a") is None
+
+
+async def test_a_command_or_page_has_a_place_though_downloads_hold_all_the_others():
+    share, done = Share(), []
+    downloads = [Job(share) for _ in range(COSTLY_AT_ONCE)]
+    for download in downloads:
+        await download.reserve()
+    another = asyncio.create_task(costly(share, "download", 1, done))
+    with Job(share, is_urgent=True):
+        await pace()
+    assert done == []
+    downloads[0].finish()
+    await another
+
+
+async def test_long_folds_of_one_table_never_wait_for_each_other_in_a_circle(cluster, monkeypatch):
+    monkeypatch.setattr(loading, "_HELD_BYTES", 0)  # so that one commit makes a fold long
+    table, _ = await cluster.seated("Ann", "Bob")
+    share, seq = Share(), (await cluster.state(table)).seq
+
+    async def view(has_read_already):
+        with Job(share):
+            if has_read_already:
+                await pace()
+            return (await cluster.context.tables.at(table, seq)).head.seq
+
+    views = asyncio.gather(view(False), *(view(True) for _ in range(2 * COSTLY_AT_ONCE)))
+    assert set(await asyncio.wait_for(views, PATIENCE_S)) == {seq}
+
+
+async def test_moves_past_their_budget_wait_and_are_refused_only_if_the_wait_is_long(monkeypatch):
+    waits = []
+    monkeypatch.setattr(write_budget, "asyncio", Mock(sleep=AsyncMock(side_effect=waits.append)))
+    monkeypatch.setattr("services.platform.limits.limits.monotonic", lambda: 100.0)
+    limits = Limits(on=True)
+    rate = limits.move_bytes.address
+
+    async def move():
+        bill = write_budget.Bill(limits, "neighbour", "home", Ready())
+        await bill.wait_if_overdrawn()
+        with bill:
+            usage.charge(rate.per_s - 1)
+
+    limits.move_bytes.overdraw("bots", "home", rate.burst)
+    for _ in range(11):
+        await move()
+    assert waits == pytest.approx(range(1, 11), rel=0.001)
+    with pytest.raises(TooMany):
+        await move()
