@@ -14,7 +14,8 @@ pytestmark = pytest.mark.slow
 
 SUPERVISOR = """
 import json, pathlib, sys
-from services.serve import child_process, supervisor
+from services.platform.processes import child_process
+from services.serve import supervisor
 from services.platform.settings import StartupError
 
 {setup}
@@ -73,7 +74,7 @@ def test_stages_stop_in_reverse_order(supervisor, signum):
 def test_children_share_the_process_group_but_do_not_hear_the_terminal():
     show = "ChildProcess(['grep', '-E', '^(NSpgid|SigBlk)', '/proc/self/status']).process.wait()"
     with Process(
-        [sys.executable, "-c", f"from services.serve.child_process import ChildProcess; {show}"]
+        [sys.executable, "-c", f"from services.platform.processes.child_process import ChildProcess; {show}"]
     ) as process:
         process.wait()
         status = {name: values[-1] for name, *values in map(str.split, process.output.splitlines())}
