@@ -9,13 +9,13 @@
  * @typedef {import("./types.js").Visit} Visit
  */
 
-export { post, Refusal } from "./api.js";
 export { back, card, faceDown, fan, lettering, mark, offered, slot, smallCard } from "./cards/frame.js";
 export { playingCard, playingCardName, SUITS, smallPlayingCard } from "./cards/playing.js";
-export { ask, dialog } from "./dialog.js";
-export { button, field, form, h, select, submit, svg } from "./dom.js";
-export { isk, listed, nameAt, number, titled } from "./format.js";
 export { offerOf } from "./games/looks.js";
 export { askForOptions } from "./lobby/options-form.js";
+export { post, Refusal } from "./network/api.js";
 export { countdown } from "./table/clock.js";
 export { optionsInWords } from "./table/terms.js";
+export { ask, dialog } from "./ui/dialog.js";
+export { button, field, form, h, select, submit, svg } from "./ui/dom.js";
+export { isk, listed, nameAt, number, titled } from "./ui/format.js";

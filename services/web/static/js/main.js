@@ -1,14 +1,13 @@
 /** Shows the page that the address names. */
 
-import { refresh } from "./account.js";
-import { get, Refusal } from "./api.js";
-import { sendCouriers } from "./couriers.js";
-import { byId, h, patch } from "./dom.js";
-import { follow } from "./feed.js";
+import { refresh } from "./account/me.js";
 import { gamePage, loadLooks } from "./games/looks.js";
-import "./gesture.js";
-import "./masthead.js";
-import { tell } from "./notice.js";
+import { get, Refusal } from "./network/api.js";
+import { sendCouriers } from "./network/background-commands.js";
+import { follow } from "./network/feed.js";
+import { byId, h, patch } from "./ui/dom.js";
+import "./ui/gesture.js";
+import "./ui/masthead.js";
 import { accountPage } from "./pages/account.js";
 import { historyPage } from "./pages/history.js";
 import { leaderboardPage } from "./pages/leaderboard.js";
@@ -19,6 +18,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
+import { tell } from "./ui/notice.js";
 import "./proof/background-entropy.js";
 
 /** @typedef {import("./types.js").Visit} Visit */

@@ -196,7 +196,7 @@
  * How a game is drawn. What takes a scene is called only once a game has been dealt, but for `panel` and
  * `extras`. A game's own look may leave anything out.
  *
- * @typedef {import("./dom.js").Child} Child
+ * @typedef {import("./ui/dom.js").Child} Child
  * @typedef {Partial<WholeLook>} Look
  * @typedef {object} WholeLook
  * @property {string} blurb

@@ -1,10 +1,10 @@
 /** What all cards share: their outline, their back, and how a row of them is laid out. */
 
-import { h, svg } from "../dom.js";
+import { h, svg } from "../ui/dom.js";
 
 /**
  * A card of 100 by 140.
- * @param {string} name @param {string} ink @param {...import("../dom.js").Child} art
+ * @param {string} name @param {string} ink @param {...import("../ui/dom.js").Child} art
  */
 export function card(name, ink, ...art) {
   return svg(
@@ -15,7 +15,7 @@ export function card(name, ink, ...art) {
   );
 }
 
-/** A card as it stands in a sentence. @param {string} name @param {string} ink @param {...import("../dom.js").Child} face */
+/** A card as it stands in a sentence. @param {string} name @param {string} ink @param {...import("../ui/dom.js").Child} face */
 export const smallCard = (name, ink, ...face) =>
   h("span.small-card", { role: "img", "aria-label": name, class: `ink-${ink}` }, face);
 
@@ -49,7 +49,7 @@ export function faceDown(count) {
   );
 }
 
-/** @param {string} label @param {import("../dom.js").Child} cards */
+/** @param {string} label @param {import("../ui/dom.js").Child} cards */
 export const fan = (label, cards) => h(".fan", { role: "group", "aria-label": label }, cards);
 
 /** An empty place for a card. @param {string} [key] */

@@ -1,6 +1,6 @@
 /** French-suited cards, written as in `Th` and `4s`. The Jokers are `Xr` and `Xb`. */
 
-import { svg } from "../dom.js";
+import { svg } from "../ui/dom.js";
 import { card, lettering, mark, smallCard } from "./frame.js";
 
 /** @type {Record<string, {name: string, sign: string, ink: string, pip: string}>} */

@@ -6,8 +6,8 @@
  * @typedef {import("../types.js").WholeLook} WholeLook
  */
 
-import { fetchText, gameOffers } from "../api.js";
-import { h } from "../dom.js";
+import { fetchText, gameOffers } from "../network/api.js";
+import { h } from "../ui/dom.js";
 import { plain } from "./plain.js";
 
 const nothing = () => null;

@@ -2,8 +2,8 @@
 
 import { card, fan, lettering, offered, smallCard } from "../cards/frame.js";
 import { playingCard, playingCardName, smallPlayingCard } from "../cards/playing.js";
-import { button, h } from "../dom.js";
-import { nameAt, titled } from "../format.js";
+import { button, h } from "../ui/dom.js";
+import { nameAt, titled } from "../ui/format.js";
 
 const FRENCH = /^[2-9TJQKA][cdhs]$/;
 const TABLES_OWN_FIELDS = ["type", "id", "turn"];

@@ -4,18 +4,18 @@
  * @typedef {import("../types.js").Challenge} Challenge
  */
 
-import { me, signedIn } from "../account.js";
-import { call, gameOffers, post } from "../api.js";
-import { botMark } from "../bot-mark.js";
-import { ask } from "../dialog.js";
-import { button, field, h, select } from "../dom.js";
-import { feed } from "../feed.js";
-import { duration, isk } from "../format.js";
+import { me, signedIn } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
-import { attempt } from "../notice.js";
+import { call, gameOffers, post } from "../network/api.js";
+import { feed } from "../network/feed.js";
 import { newCommitment } from "../proof/entropy.js";
 import { amountField, nameField, usualBuyIn } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
+import { botMark } from "../ui/bot-mark.js";
+import { ask } from "../ui/dialog.js";
+import { button, field, h, select } from "../ui/dom.js";
+import { duration, isk } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 import { gameField, TURNS } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] What a newcomer would be called. */

@@ -1,12 +1,12 @@
 /** Making a table, and the form for it. A game's own options come from its JSON Schema. */
 
-import { playerNamed, signedIn } from "../account.js";
-import { post, Refusal } from "../api.js";
-import { ask } from "../dialog.js";
-import { field, h, select } from "../dom.js";
-import { isk } from "../format.js";
+import { playerNamed, signedIn } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
+import { post, Refusal } from "../network/api.js";
 import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
+import { ask } from "../ui/dialog.js";
+import { field, h, select } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
 const DAY_MS = 86_400_000;

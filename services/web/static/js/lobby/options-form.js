@@ -4,12 +4,12 @@
  * @typedef {import("../types.js").GameOffer} GameOffer
  */
 
-import { gameOffers, Refusal } from "../api.js";
-import { ask } from "../dialog.js";
-import { field, h, select } from "../dom.js";
-import { titled } from "../format.js";
 import { lookOf } from "../games/looks.js";
-import { attempt } from "../notice.js";
+import { gameOffers, Refusal } from "../network/api.js";
+import { ask } from "../ui/dialog.js";
+import { field, h, select } from "../ui/dom.js";
+import { titled } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 
 /** Each option's schema, with any `$ref` followed. @param {GameOffer} game @returns {[string, any][]} */
 const optionSchemas = ({ options }) =>

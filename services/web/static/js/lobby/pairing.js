@@ -1,17 +1,17 @@
 /** Quick pairing: asking for a rated game, and waiting for it. */
 
-import { signedIn } from "../account.js";
-import { call, post } from "../api.js";
-import { ask } from "../dialog.js";
-import { button, field, h, select } from "../dom.js";
-import { feed } from "../feed.js";
-import { duration, isk } from "../format.js";
+import { signedIn } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
-import { botsPlayFor } from "../house-bots.js";
-import { attempt } from "../notice.js";
-import { partnerField, partnerFrom } from "../partner.js";
+import { call, post } from "../network/api.js";
+import { feed } from "../network/feed.js";
 import { newCommitment } from "../proof/entropy.js";
+import { botsPlayFor } from "../table/house-bots.js";
 import { nameField } from "../table/seating.js";
+import { ask } from "../ui/dialog.js";
+import { button, field, h, select } from "../ui/dom.js";
+import { duration, isk } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
+import { partnerField, partnerFrom } from "./partner.js";
 
 const USUAL_CLOCK_MS = 30_000;
 

@@ -3,16 +3,16 @@
  *
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").GameOffer} GameOffer
- * @typedef {import("../dom.js").Child} Child
+ * @typedef {import("../ui/dom.js").Child} Child
  * @typedef {{game?: string, joinable?: boolean, max_entry_fee?: string}} Filter
  */
 
-import { me } from "../account.js";
-import { get } from "../api.js";
-import { field, h, select } from "../dom.js";
-import { duration, isk, titled } from "../format.js";
+import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
-import { unanswered } from "../outbox.js";
+import { get } from "../network/api.js";
+import { unanswered } from "../network/outbox.js";
+import { field, h, select } from "../ui/dom.js";
+import { duration, isk, titled } from "../ui/format.js";
 
 const PAGE = 20;
 const MOST_READS_FOR_A_PAGE = 5; // a filter may leave little of each

@@ -4,15 +4,15 @@
  * @typedef {import("../types.js").GameOffer} GameOffer
  */
 
-import { signedIn } from "../account.js";
-import { post } from "../api.js";
-import { button, h } from "../dom.js";
-import { isk } from "../format.js";
+import { canPay } from "../account/grant.js";
+import { signedIn } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
-import { canPay } from "../grant.js";
-import { botsPlayFor } from "../house-bots.js";
-import { attempt } from "../notice.js";
+import { post } from "../network/api.js";
+import { botsPlayFor } from "../table/house-bots.js";
 import { usualBuyIn } from "../table/seating.js";
+import { button, h } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 import { askForTable, openTable } from "./new-table.js";
 import { askForPairing } from "./pairing.js";
 

@@ -13,7 +13,7 @@
  * @property {number} shards_down
  */
 
-import { h } from "../dom.js";
+import { h } from "../ui/dom.js";
 import { counted, size, span } from "./units.js";
 
 const FULLEST = 0.85;

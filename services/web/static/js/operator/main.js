@@ -1,11 +1,11 @@
 /** The operator's page: the service's health, the tables that need a look, and a way to find any other. */
 
-import { Refusal } from "../api.js";
-import { dialog } from "../dialog.js";
-import { button, byId, field, form, h, patch, submit } from "../dom.js";
-import { timeOfDay } from "../format.js";
-import "../gesture.js";
-import { attempt, tell } from "../notice.js";
+import { Refusal } from "../network/api.js";
+import { dialog } from "../ui/dialog.js";
+import { button, byId, field, form, h, patch, submit } from "../ui/dom.js";
+import { timeOfDay } from "../ui/format.js";
+import "../ui/gesture.js";
+import { attempt, tell } from "../ui/notice.js";
 import { health, LANES, processEntry } from "./health.js";
 import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";

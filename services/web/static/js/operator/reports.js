@@ -1,9 +1,9 @@
 /** Messages that players have reported. */
 
-import { unlessRefused } from "../api.js";
-import { button, h } from "../dom.js";
-import { moment } from "../format.js";
-import { attempt } from "../notice.js";
+import { unlessRefused } from "../network/api.js";
+import { button, h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 import { change } from "./session.js";
 import { managePlayer } from "./tools.js";
 

@@ -1,7 +1,7 @@
 /** The HTTP API, as the operator. Their token lasts as long as the tab. */
 
-import { call, get, post } from "../api.js";
-import { forTab } from "../storage.js";
+import { forTab } from "../browser/storage.js";
+import { call, get, post } from "../network/api.js";
 
 /** @returns {string | null} */
 export const token = () => forTab.get("operator");

@@ -16,10 +16,10 @@
  * @property {string | null} tournament
  */
 
-import { dialog } from "../dialog.js";
-import { button, h, patch } from "../dom.js";
-import { isk } from "../format.js";
-import { attempt } from "../notice.js";
+import { dialog } from "../ui/dialog.js";
+import { button, h, patch } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 import { ask, change, order } from "./session.js";
 import { counted } from "./units.js";
 
@@ -38,7 +38,7 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
  * @template T
  * @param {string} title @param {() => Promise<T>} load
  * @param {(found: T, act: (label: string, deed: () => Promise<unknown>, warning?: string) => Node) =>
- *   import("../dom.js").Child} draw
+ *   import("../ui/dom.js").Child} draw
  */
 async function workOn(title, load, draw) {
   const body = h(".stacked");

@@ -1,14 +1,14 @@
 /** The player's name, password, sessions and switches. */
 
-import { me, refresh } from "../account.js";
-import { alertSwitches } from "../alerts.js";
-import { call, get, post, unlessRefused } from "../api.js";
-import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
-import { ask, dialog, shareLink } from "../dialog.js";
-import { button, form, h, submit } from "../dom.js";
-import { moment } from "../format.js";
-import { signOutHere, spareToken } from "../login.js";
-import { attempt, tell } from "../notice.js";
+import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
+import { signOutHere, spareToken } from "../account/login.js";
+import { me, refresh } from "../account/me.js";
+import { call, get, post, unlessRefused } from "../network/api.js";
+import { alertSwitches } from "../ui/alerts.js";
+import { ask, dialog, shareLink } from "../ui/dialog.js";
+import { button, form, h, submit } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { attempt, tell } from "../ui/notice.js";
 
 /** @typedef {{id: string, created_at: number, device: string, current: boolean}} Session */
 
@@ -88,7 +88,7 @@ export async function accountPage({ draw }) {
   await redraw();
 }
 
-/** @param {string} title @param {...import("../dom.js").Child} content */
+/** @param {string} title @param {...import("../ui/dom.js").Child} content */
 const panel = (title, ...content) => h("section.panel", { "data-key": title }, h("h2", {}, title), content);
 
 function spareLogin() {

@@ -1,16 +1,16 @@
 /** @typedef {import("../types.js").Result} Result */
 
-import { me } from "../account.js";
-import { fetchText, gameOffers, get } from "../api.js";
-import { botMark } from "../bot-mark.js";
-import { dayFilter } from "../day-filter.js";
-import { button, h } from "../dom.js";
-import { saveCsv } from "../download.js";
-import { listed, moment, ordinal, signed } from "../format.js";
+import { me } from "../account/me.js";
+import { ratingPanel } from "../account/ratings.js";
+import { saveCsv } from "../browser/download.js";
 import { askToChallenge } from "../lobby/challenges.js";
-import { attempt } from "../notice.js";
-import { partialNote } from "../partial.js";
-import { ratingPanel } from "../ratings.js";
+import { fetchText, gameOffers, get } from "../network/api.js";
+import { botMark } from "../ui/bot-mark.js";
+import { dayFilter } from "../ui/day-filter.js";
+import { button, h } from "../ui/dom.js";
+import { listed, moment, ordinal, signed } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
+import { partialNote } from "../ui/partial.js";
 
 /** A player's finished games, each leading to its replay. @param {import("../types.js").Visit} visit */
 export async function historyPage({ path: [id], draw }) {

@@ -1,9 +1,9 @@
-import { me } from "../account.js";
-import { gameOffers, get } from "../api.js";
-import { playerLink } from "../bot-mark.js";
-import { button, h } from "../dom.js";
-import { attempt } from "../notice.js";
-import { partialNote } from "../partial.js";
+import { me } from "../account/me.js";
+import { gameOffers, get } from "../network/api.js";
+import { playerLink } from "../ui/bot-mark.js";
+import { button, h } from "../ui/dom.js";
+import { attempt } from "../ui/notice.js";
+import { partialNote } from "../ui/partial.js";
 
 /** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number,
  * deviation: number, cautious: number}} Leader */

@@ -1,16 +1,16 @@
-import { guestName, me, playerNamed, refresh, signedIn } from "../account.js";
-import { gameOffers, unlessRefused } from "../api.js";
-import { button, byId, entered, field, form, h, submit } from "../dom.js";
-import { feed } from "../feed.js";
-import { grant } from "../grant.js";
+import { grant } from "../account/grant.js";
+import { guestName, me, playerNamed, refresh, signedIn } from "../account/me.js";
 import { askToChallenge, challengeList } from "../lobby/challenges.js";
 import { seekPanel } from "../lobby/pairing.js";
 import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
-import { attempt } from "../notice.js";
-import { partialNote } from "../partial.js";
+import { gameOffers, unlessRefused } from "../network/api.js";
+import { feed } from "../network/feed.js";
 import { isMyTurn } from "../table/action-bar.js";
 import { currentTournaments, tournamentList } from "../tournament/listing.js";
+import { button, byId, entered, field, form, h, submit } from "../ui/dom.js";
+import { attempt } from "../ui/notice.js";
+import { partialNote } from "../ui/partial.js";
 
 const REFRESH_MS = 5000;
 const OWN_PAGES = 10;
@@ -74,7 +74,7 @@ export async function lobbyPage({ signal, draw }) {
   const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
 }
 
-/** @param {...import("../dom.js").Child} offers */
+/** @param {...import("../ui/dom.js").Child} offers */
 function welcome(...offers) {
   const lede = "Card games for play money. Every deal can be replayed, and checked by anyone.";
   return h(".welcome", {}, h("h1", {}, "Pull up a chair"), h("p.lede", {}, lede), offers);

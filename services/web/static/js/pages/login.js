@@ -1,8 +1,8 @@
-import { adopt, me } from "../account.js";
-import { get } from "../api.js";
-import { button, h } from "../dom.js";
-import { attempt } from "../notice.js";
-import { forTab } from "../storage.js";
+import { adopt, me } from "../account/me.js";
+import { forTab } from "../browser/storage.js";
+import { get } from "../network/api.js";
+import { button, h } from "../ui/dom.js";
+import { attempt } from "../ui/notice.js";
 
 /**
  * Takes over a login from another device. It asks first, since following a link mustn't cost anyone theirs.

@@ -5,11 +5,7 @@
  * @typedef {import("../replay/timeline.js").Position} Position
  */
 
-import { shareLink } from "../dialog.js";
-import { button, h } from "../dom.js";
-import { moment } from "../format.js";
 import { lookOf } from "../games/looks.js";
-import { attempt } from "../notice.js";
 import { downloadEvidence } from "../proof/evidence.js";
 import { chart, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
@@ -19,6 +15,10 @@ import { setClocks } from "../table/clock.js";
 import { commentaryPanel } from "../table/commentary.js";
 import { felt } from "../table/felt.js";
 import { heading, room } from "../table/room.js";
+import { shareLink } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 
 /** @param {import("../types.js").Visit} visit */
 export async function replayPage({ path: [table, game], query, signal, draw }) {

@@ -1,12 +1,12 @@
 /** Signing in by password, or by recovery code. */
 
-import { adopt, me } from "../account.js";
-import { call, post, randomHex } from "../api.js";
-import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../credentials.js";
-import { ask } from "../dialog.js";
-import { button, field, form, h, submit } from "../dom.js";
-import { attempt } from "../notice.js";
-import { forTab } from "../storage.js";
+import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
+import { adopt, me } from "../account/me.js";
+import { forTab } from "../browser/storage.js";
+import { call, post, randomHex } from "../network/api.js";
+import { ask } from "../ui/dialog.js";
+import { button, field, form, h, submit } from "../ui/dom.js";
+import { attempt } from "../ui/notice.js";
 
 let cameFrom = "#/";
 

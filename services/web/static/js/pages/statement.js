@@ -10,13 +10,13 @@
  * @property {string} [tournament]
  */
 
-import { me } from "../account.js";
-import { fetchText, gameOffers, get, Refusal } from "../api.js";
-import { dayFilter } from "../day-filter.js";
-import { button, h } from "../dom.js";
-import { saveCsv } from "../download.js";
-import { isk, moment, signed } from "../format.js";
-import { attempt } from "../notice.js";
+import { me } from "../account/me.js";
+import { saveCsv } from "../browser/download.js";
+import { fetchText, gameOffers, get, Refusal } from "../network/api.js";
+import { dayFilter } from "../ui/day-filter.js";
+import { button, h } from "../ui/dom.js";
+import { isk, moment, signed } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 
 /** @type {Record<string, string>} */
 const GRANTS = {

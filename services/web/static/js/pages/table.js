@@ -1,23 +1,17 @@
 /**
  * A live table.
  *
- * @typedef {import("../api.js").Refusal} Refusal
+ * @typedef {import("../network/api.js").Refusal} Refusal
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").Scene} Scene
  * @typedef {import("../types.js").Command} Command
  */
 
-import { me, refresh } from "../account.js";
-import { alertOf } from "../alerts.js";
-import { get, unlessRefused } from "../api.js";
-import { Connection } from "../connection.js";
-import { closeStaleQuestions } from "../dialog.js";
-import { button, h } from "../dom.js";
+import { me, refresh } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
-import { rest } from "../gesture.js";
-import { botsAtTable } from "../house-bots.js";
-import { attempt, complain, tell } from "../notice.js";
-import { Outbox } from "../outbox.js";
+import { get, unlessRefused } from "../network/api.js";
+import { Connection } from "../network/connection.js";
+import { Outbox } from "../network/outbox.js";
 import { disputePanel, warnOfRewrite } from "../proof/dispute.js";
 import { Contributor, ENTROPY_COMMANDS, LEFT_OUT, nextDeal, wasLeftOut } from "../proof/entropy.js";
 import { Witness } from "../proof/witness.js";
@@ -28,6 +22,7 @@ import { Commentary } from "../table/commentary.js";
 import { controls, invite } from "../table/controls.js";
 import { felt } from "../table/felt.js";
 import { offerFocus } from "../table/focus.js";
+import { botsAtTable } from "../table/house-bots.js";
 import { breakNews } from "../table/news.js";
 import {
   lastResultAt,
@@ -40,6 +35,11 @@ import { heading, room } from "../table/room.js";
 import { vacancy } from "../table/seating.js";
 import { termsPanel } from "../table/terms.js";
 import { deferralsOf, waitingList } from "../table/waiting.js";
+import { alertOf } from "../ui/alerts.js";
+import { closeStaleQuestions } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { rest } from "../ui/gesture.js";
+import { attempt, complain, tell } from "../ui/notice.js";
 
 const TICK_MS = 200;
 const TOO_LATE = "That move came after your turn had ended, so it didn't count.";
@@ -71,7 +71,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
 
-  /** @param {import("../connection.js").Update} news */
+  /** @param {import("../network/connection.js").Update} news */
   function update({ view: latest, records, story, receipts = [], more }) {
     if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest)) rest();
     if (isMyTurn(latest) && !isMyTurn(view)) {

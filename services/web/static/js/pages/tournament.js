@@ -6,17 +6,17 @@
  * @typedef {(type: string, partner?: string) => Promise<unknown>} Send
  */
 
-import { guestName, me, refresh, signedIn } from "../account.js";
-import { get, post, unlessRefused } from "../api.js";
-import { ask, shareLink } from "../dialog.js";
-import { button, h } from "../dom.js";
-import { duration, isk, listed, ordinal } from "../format.js";
-import { attempt } from "../notice.js";
-import { partnerField, partnerFrom } from "../partner.js";
+import { guestName, me, refresh, signedIn } from "../account/me.js";
+import { partnerField, partnerFrom } from "../lobby/partner.js";
+import { get, post, unlessRefused } from "../network/api.js";
 import { nameField } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { facts, stage } from "../tournament/listing.js";
 import { bracket, standings } from "../tournament/results.js";
+import { ask, shareLink } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { duration, isk, listed, ordinal } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 
 const REFRESH_MS = 1500;
 

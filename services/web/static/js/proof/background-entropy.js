@@ -3,8 +3,8 @@
  * table on this page, which answers on its own socket.
  */
 
-import { post, Refusal } from "../api.js";
-import { feed } from "../feed.js";
+import { post, Refusal } from "../network/api.js";
+import { feed } from "../network/feed.js";
 import { Contributor } from "./entropy.js";
 
 const RETRY_MS = 1000;

@@ -1,8 +1,8 @@
 /** What a player is shown when a table's history has changed. */
 
-import { dialog } from "../dialog.js";
-import { button, h } from "../dom.js";
-import { attempt } from "../notice.js";
+import { dialog } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { attempt } from "../ui/notice.js";
 import { downloadEvidence, isDisputed } from "./evidence.js";
 
 const REWRITTEN = "This table's history has changed";

@@ -8,8 +8,8 @@
  *   seeing which it may be shown, from the first time that it is.
  */
 
-import { get, randomHex } from "../api.js";
-import { forBrowser, keepNewest } from "../storage.js";
+import { forBrowser, keepNewest } from "../browser/storage.js";
+import { get, randomHex } from "../network/api.js";
 import { keep, seenAt } from "./evidence.js";
 import { firstBroken, sha256 } from "./hashing.js";
 

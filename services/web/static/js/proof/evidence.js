@@ -10,9 +10,9 @@
  *   signed `receipt` for it, or for a lock the `entropy` that this browser then revealed.
  */
 
-import { fetchText } from "../api.js";
-import { save } from "../download.js";
-import { forBrowser, keepNewest } from "../storage.js";
+import { save } from "../browser/download.js";
+import { forBrowser, keepNewest } from "../browser/storage.js";
+import { fetchText } from "../network/api.js";
 import { knownKeys } from "./signatures.js";
 
 const MOST = 4000; // about 2 MB

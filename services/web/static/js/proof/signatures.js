@@ -6,8 +6,8 @@
  */
 
 import { ed25519, sha256 } from "../../vendor/noble.js";
-import { get } from "../api.js";
-import { forBrowser } from "../storage.js";
+import { forBrowser } from "../browser/storage.js";
+import { get } from "../network/api.js";
 
 const HEADER = /^\{"alg":"EdDSA","kid":"([\w-]{43})","typ":"JWT"\}$/;
 const CLAIMS = /^\{"table":"([\w:-]{1,64})","seq":([1-9]\d{0,15}),"hash":"([0-9a-f]{64})"\}$/;

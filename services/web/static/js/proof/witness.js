@@ -5,7 +5,7 @@
  * @typedef {import("../types.js").View} View
  */
 
-import { get, Refusal } from "../api.js";
+import { get, Refusal } from "../network/api.js";
 import { dispute, keep, seenAt } from "./evidence.js";
 import { firstBroken } from "./hashing.js";
 import { signedHead } from "./signatures.js";

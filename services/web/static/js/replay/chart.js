@@ -5,8 +5,8 @@
  * @typedef {import("../types.js").Tally} Tally
  */
 
-import { h, svg } from "../dom.js";
-import { number } from "../format.js";
+import { h, svg } from "../ui/dom.js";
+import { number } from "../ui/format.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 130, 44, 8];
 const DASHES = ["", "6 3", "2 3", "8 3 2 3", "12 4"];

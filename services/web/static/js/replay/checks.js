@@ -8,11 +8,11 @@
  * @typedef {{ok: boolean | null, text: string}} Finding Null where there was nothing to check.
  */
 
-import { h } from "../dom.js";
-import { listed } from "../format.js";
 import { LEFT_OUT } from "../proof/entropy.js";
 import { firstBroken } from "../proof/hashing.js";
 import { signedHead } from "../proof/signatures.js";
+import { h } from "../ui/dom.js";
+import { listed } from "../ui/format.js";
 
 const RESTORED =
   "The table was restored from a backup during this game or just before it. A restore discards the deal that was under way or due next.";
@@ -87,7 +87,7 @@ export function judgement({ ok, seq, reason, deals: [deal], entropy, restores })
   ];
 }
 
-/** @param {Finding[]} findings @param {import("../dom.js").Child} download */
+/** @param {Finding[]} findings @param {import("../ui/dom.js").Child} download */
 export function findingsPanel(findings, download) {
   const faulty = findings.some(({ ok }) => ok === false);
   const items = findings.map(({ ok, text }) => {

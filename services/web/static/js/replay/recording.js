@@ -7,8 +7,8 @@
  * @typedef {string} Eye Through whose eyes: a seat's number, `ALL`, or nothing for a spectator.
  */
 
-import { me } from "../account.js";
-import { fetchText, get } from "../api.js";
+import { me } from "../account/me.js";
+import { fetchText, get } from "../network/api.js";
 import { dispute, seenAt } from "../proof/evidence.js";
 import { RECENT_RECORDS } from "../table/commentary.js";
 import { noteDepartures } from "../table/outcome.js";

@@ -4,8 +4,8 @@
  * @typedef {{step: number, eye: import("./recording.js").Eye}} Position
  */
 
-import { button, entered, field, h, select } from "../dom.js";
-import { timeOfDay } from "../format.js";
+import { button, entered, field, h, select } from "../ui/dom.js";
+import { timeOfDay } from "../ui/format.js";
 import { eyesOn } from "./recording.js";
 
 /**

@@ -3,14 +3,14 @@
  *
  * @typedef {import("../types.js").View} View
  * @typedef {import("../types.js").Scene} Scene
- * @typedef {import("../dom.js").Child} Child
+ * @typedef {import("../ui/dom.js").Child} Child
  */
 
-import { me } from "../account.js";
-import { button, h } from "../dom.js";
-import { feed } from "../feed.js";
-import { isk, listed, nameAt } from "../format.js";
+import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
+import { feed } from "../network/feed.js";
+import { button, h } from "../ui/dom.js";
+import { isk, listed, nameAt } from "../ui/format.js";
 import { countdown } from "./clock.js";
 import { askToLeave } from "./controls.js";
 import { isOver } from "./outcome.js";

@@ -5,12 +5,12 @@
  * @typedef {import("../types.js").View} View
  */
 
-import { guestName, me, refresh, signedIn } from "../account.js";
-import { call, get, post } from "../api.js";
-import { dialog } from "../dialog.js";
-import { button, h } from "../dom.js";
-import { moment } from "../format.js";
-import { attempt, tell } from "../notice.js";
+import { guestName, me, refresh, signedIn } from "../account/me.js";
+import { call, get, post } from "../network/api.js";
+import { dialog } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { attempt, tell } from "../ui/notice.js";
 
 const LONGEST_TEXT = 500;
 const PREVIEW_LENGTH = 80;

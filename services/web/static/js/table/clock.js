@@ -1,7 +1,7 @@
 /** Clocks and countdowns, which run by the service's time and not this device's. */
 
-import { h } from "../dom.js";
-import { duration } from "../format.js";
+import { h } from "../ui/dom.js";
+import { duration } from "../ui/format.js";
 
 const URGENT_MS = 5000;
 

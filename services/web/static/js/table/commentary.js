@@ -5,10 +5,10 @@
  * @typedef {{seq: number, kind: string, parts: Part[]}} Line
  */
 
-import { get, Refusal } from "../api.js";
-import { h } from "../dom.js";
-import { timeOfDay } from "../format.js";
 import { lookOf } from "../games/looks.js";
+import { get, Refusal } from "../network/api.js";
+import { h } from "../ui/dom.js";
+import { timeOfDay } from "../ui/format.js";
 
 export const RECENT_RECORDS = 200;
 const LINES_SHOWN = 60;

@@ -5,12 +5,12 @@
  * @typedef {import("../types.js").Scene} Scene
  */
 
-import { me, playerNamed } from "../account.js";
-import { ask, shareLink } from "../dialog.js";
-import { button, field, h } from "../dom.js";
-import { isk } from "../format.js";
+import { me, playerNamed } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { partInDeal } from "../proof/entropy.js";
+import { ask, shareLink } from "../ui/dialog.js";
+import { button, field, h } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
 import { ownSeat, topUp } from "./seating.js";
 
 /** @param {View} view */

@@ -3,13 +3,13 @@
  *
  * @typedef {import("../types.js").Scene} Scene
  * @typedef {import("../types.js").View} View
- * @typedef {(seat: number) => import("../dom.js").Child} Vacancy What an empty seat offers.
+ * @typedef {(seat: number) => import("../ui/dom.js").Child} Vacancy What an empty seat offers.
  */
 
-import { botMark } from "../bot-mark.js";
-import { h } from "../dom.js";
-import { isk } from "../format.js";
 import { lookOf } from "../games/looks.js";
+import { botMark } from "../ui/bot-mark.js";
+import { h } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
 import { seatClock } from "./clock.js";
 import { isOver, outcome } from "./outcome.js";
 

@@ -1,6 +1,6 @@
 /** Keeps a keyboard player's focus on their moves, which come and go with the turn. */
 
-import { isResting } from "../gesture.js";
+import { isResting } from "../ui/gesture.js";
 
 let byKeyboard = false;
 for (const type of ["keydown", "pointerdown"]) {

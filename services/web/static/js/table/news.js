@@ -1,8 +1,8 @@
 /** Tells a player what was done to them, which they may not have been there to see. */
 
-import { dialog } from "../dialog.js";
-import { h } from "../dom.js";
-import { tell } from "../notice.js";
+import { dialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { tell } from "../ui/notice.js";
 
 /** @type {Record<string, string>} */
 const SEAT_LOST = {

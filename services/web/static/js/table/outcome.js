@@ -5,13 +5,13 @@
  * @typedef {import("../types.js").View} View
  */
 
-import { me } from "../account.js";
-import { get } from "../api.js";
-import { dialog } from "../dialog.js";
-import { h } from "../dom.js";
-import { isk, listed, nameAt, number, ordinal } from "../format.js";
+import { me } from "../account/me.js";
+import { forTab } from "../browser/storage.js";
 import { lookOf } from "../games/looks.js";
-import { forTab } from "../storage.js";
+import { get } from "../network/api.js";
+import { dialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { isk, listed, nameAt, number, ordinal } from "../ui/format.js";
 
 /** @type {Record<string, string>} */
 const DEPARTURES = {

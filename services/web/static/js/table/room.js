@@ -1,11 +1,11 @@
 /**
  * The one layout of a table, live or replayed: its heading, the felt and the bar fill the screen, and never move.
  *
- * @typedef {import("../dom.js").Child} Child
+ * @typedef {import("../ui/dom.js").Child} Child
  */
 
-import { h } from "../dom.js";
 import { lookOf } from "../games/looks.js";
+import { h } from "../ui/dom.js";
 
 /**
  * A table's name, with its rules a click away. They open beside the game, which doesn't wait.

@@ -5,14 +5,14 @@
  * @typedef {import("../types.js").Scene} Scene
  */
 
-import { guestName, me, signedIn } from "../account.js";
-import { post, Refusal } from "../api.js";
-import { ask } from "../dialog.js";
-import { button, field, h } from "../dom.js";
-import { isk } from "../format.js";
-import { canPay } from "../grant.js";
-import { tell } from "../notice.js";
+import { canPay } from "../account/grant.js";
+import { guestName, me, signedIn } from "../account/me.js";
+import { post, Refusal } from "../network/api.js";
 import { newCommitment } from "../proof/entropy.js";
+import { ask } from "../ui/dialog.js";
+import { button, field, h } from "../ui/dom.js";
+import { isk } from "../ui/format.js";
+import { tell } from "../ui/notice.js";
 
 const USUAL_BUY_IN = 1000;
 
@@ -92,7 +92,7 @@ function askToSit(view, seat, seated) {
   );
 }
 
-/** @param {Scene} scene @param {import("../dom.js").Props} [props] */
+/** @param {Scene} scene @param {import("../ui/dom.js").Props} [props] */
 export function topUp({ view, send, queued = [] }, props = {}) {
   const stack = ownSeat(view)?.stack ?? 0;
   const room = (view.max_buy_in ?? Infinity) - stack;

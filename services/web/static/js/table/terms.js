@@ -4,9 +4,9 @@
  * @typedef {import("../types.js").View} View
  */
 
-import { h } from "../dom.js";
-import { duration, isk, listed, number, titled } from "../format.js";
 import { offerOf } from "../games/looks.js";
+import { h } from "../ui/dom.js";
+import { duration, isk, listed, number, titled } from "../ui/format.js";
 
 /** Each option's title, and its value in words. @param {string} game @param {Record<string, any>} options @returns {[string, string][]} */
 export const optionsInWords = (game, options) =>

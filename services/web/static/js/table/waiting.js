@@ -4,10 +4,10 @@
  * @typedef {import("../types.js").Command} Command
  */
 
-import { button, h } from "../dom.js";
-import { isk, titled } from "../format.js";
 import { lookOf } from "../games/looks.js";
 import { ENTROPY_COMMANDS } from "../proof/entropy.js";
+import { button, h } from "../ui/dom.js";
+import { isk, titled } from "../ui/format.js";
 
 /** @type {Record<string, import("../types.js").Deferral>} */
 const DEFERRALS = {

@@ -1,11 +1,11 @@
 /** The form for a new tournament. */
 
-import { signedIn } from "../account.js";
-import { gameOffers, post } from "../api.js";
-import { ask } from "../dialog.js";
-import { field, h, select } from "../dom.js";
+import { signedIn } from "../account/me.js";
 import { gameField, invitedFrom, TURNS } from "../lobby/new-table.js";
+import { gameOffers, post } from "../network/api.js";
 import { nameField } from "../table/seating.js";
+import { ask } from "../ui/dialog.js";
+import { field, h, select } from "../ui/dom.js";
 
 /** @type {[string, string][]} */
 const FORMATS = [

@@ -4,12 +4,12 @@
  * @typedef {import("../types.js").Tournament} Tournament
  */
 
-import { me } from "../account.js";
-import { get } from "../api.js";
-import { button, h } from "../dom.js";
-import { isk, moment, titled } from "../format.js";
+import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
-import { attempt } from "../notice.js";
+import { get } from "../network/api.js";
+import { button, h } from "../ui/dom.js";
+import { isk, moment, titled } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
 import { askForTournament } from "./form.js";
 
 const LISTED = 20;

@@ -7,10 +7,10 @@
  * @typedef {import("../types.js").Round} Round
  */
 
-import { me } from "../account.js";
-import { playerLink } from "../bot-mark.js";
-import { h } from "../dom.js";
-import { isk, listed, signed } from "../format.js";
+import { me } from "../account/me.js";
+import { playerLink } from "../ui/bot-mark.js";
+import { h } from "../ui/dom.js";
+import { isk, listed, signed } from "../ui/format.js";
 
 /** Why a place is ahead of the next, where they are level on points or rounds. @type {Record<string, (own: Participant, next: Participant) => string>} */
 const TIE_BREAKS = {

@@ -1,12 +1,12 @@
 /**
  * Whether the house's bots play for a stake, so that they are offered only where they would sit.
  *
- * @typedef {import("./types.js").View} View
+ * @typedef {import("../types.js").View} View
  */
 
-import { get, Refusal } from "./api.js";
+import { get, Refusal } from "../network/api.js";
 
-/** At a game's usual options. @param {import("./types.js").GameOffer | undefined} game @param {number} stake */
+/** At a game's usual options. @param {import("../types.js").GameOffer | undefined} game @param {number} stake */
 export const botsPlayFor = (game, stake) =>
   Object.values(game?.max_bot_stakes ?? {}).some((most) => stake <= most);
 

@@ -1,7 +1,7 @@
 /** On a rules page, draws whatever is written as cards. */
 
-import { fan } from "./cards/frame.js";
-import { loadLooks, lookOf } from "./games/looks.js";
+import { fan } from "../cards/frame.js";
+import { loadLooks, lookOf } from "../games/looks.js";
 
 await loadLooks();
 const look = lookOf(decodeURIComponent(location.pathname.split("/")[2] ?? ""));

@@ -1,7 +1,7 @@
 /** Naming a partner, in a game of teams. */
 
-import { playerNamed } from "./account.js";
-import { field, h } from "./dom.js";
+import { playerNamed } from "../account/me.js";
+import { field, h } from "../ui/dom.js";
 
 export const partnerField = () =>
   field(

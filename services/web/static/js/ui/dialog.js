@@ -2,7 +2,7 @@
  * Dialogs: to show something, or to ask for it.
  *
  * @typedef {import("./dom.js").Child} Child
- * @typedef {import("./types.js").View} View
+ * @typedef {import("../types.js").View} View
  */
 
 import { button, field, form, h, submit } from "./dom.js";

@@ -2,13 +2,13 @@
  * The player's feed: their turns and deals at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
  * When another of their sockets has closed, it raises `hang-up` first.
  *
- * @typedef {import("./types.js").Feed} Feed
+ * @typedef {import("../types.js").Feed} Feed
  */
 
-import { me } from "./account.js";
-import { alertOf } from "./alerts.js";
+import { me } from "../account/me.js";
+import { alertOf } from "../ui/alerts.js";
+import { tell } from "../ui/notice.js";
 import { openSocket, ownToken } from "./api.js";
-import { tell } from "./notice.js";
 
 const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
 const SILENCE_MS = 25_000;

@@ -43,7 +43,7 @@ export const listed = (items) => new Intl.ListFormat("en").format(items);
 
 /**
  * Who holds, or held, the cards of a seat.
- * @param {import("./types.js").View} view @param {number} seat
+ * @param {import("../types.js").View} view @param {number} seat
  */
 export function nameAt(view, seat) {
   const sitter = view.seats.find((taken) => taken.seat === seat && taken.dealt_in);

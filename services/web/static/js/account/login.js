@@ -5,8 +5,8 @@
  * A token waits in localStorage only until the cookie is seen to work.
  */
 
-import { actAs, call, ownToken, Refusal } from "./api.js";
-import { forBrowser, forTab } from "./storage.js";
+import { forBrowser, forTab } from "../browser/storage.js";
+import { actAs, call, ownToken, Refusal } from "../network/api.js";
 
 const otherTabs = new BroadcastChannel("croupier:login");
 
@@ -29,7 +29,7 @@ export const playerOf = (token) => token.split(".")[0] ?? "";
 
 /**
  * Gives null behind a proxy that changes the `Host` header, where the service can't tell that the page is its own.
- * @param {string} method @param {string} path @param {import("./api.js").Caller} as
+ * @param {string} method @param {string} path @param {import("../network/api.js").Caller} as
  */
 const cookieCall = (method, path, as) =>
   call(method, path, undefined, as).catch((error) => {

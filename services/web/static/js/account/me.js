@@ -1,10 +1,10 @@
 /** Who is playing in this browser. */
 
-import { call, get, ownToken, Refusal, randomHex, unlessRefused } from "./api.js";
+import { forBrowser } from "../browser/storage.js";
+import { call, get, ownToken, Refusal, randomHex, unlessRefused } from "../network/api.js";
 import { followBrowser, isInDoubt, isUnauthorized, playerOf, signInWith, signUpWith } from "./login.js";
-import { forBrowser } from "./storage.js";
 
-/** @type {import("./types.js").Me | null} */
+/** @type {import("../types.js").Me | null} */
 export let me = null;
 
 const GUEST_NAMES_TRIED = 12;

@@ -1,8 +1,8 @@
 /** The player's corner of every page: what waits for them, and their wallet. */
 
-import { me } from "./account.js";
+import { me } from "../account/me.js";
+import { challengesToMe, feed } from "../network/feed.js";
 import { byId, h, patch } from "./dom.js";
-import { challengesToMe, feed } from "./feed.js";
 import { isk } from "./format.js";
 
 function draw() {

@@ -1,8 +1,8 @@
 /** A sound and a notification when something waits for the player. Each has a switch, and is off at first. */
 
+import { forBrowser } from "../browser/storage.js";
 import { field, h } from "./dom.js";
 import { tell } from "./notice.js";
-import { forBrowser } from "./storage.js";
 
 const NOTES_HZ = [660, 880];
 const NOTE_S = 0.14;

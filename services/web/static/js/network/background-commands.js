@@ -1,11 +1,11 @@
 /** Sends what waits in the outboxes of tables that the player isn't looking at. */
 
+import { ENTROPY_COMMANDS } from "../proof/entropy.js";
+import { deferralsOf } from "../table/waiting.js";
+import { tell } from "../ui/notice.js";
 import { get, Refusal } from "./api.js";
 import { Connection } from "./connection.js";
-import { tell } from "./notice.js";
 import { Outbox, tablesWithOutbox } from "./outbox.js";
-import { ENTROPY_COMMANDS } from "./proof/entropy.js";
-import { deferralsOf } from "./table/waiting.js";
 
 /** @param {string | undefined} shown The table that sees to its own. @param {AbortSignal} signal */
 export function sendCouriers(shown, signal) {

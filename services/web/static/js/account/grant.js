@@ -1,11 +1,11 @@
 /** The daily grant: the button for it, or why there is none. */
 
-import { me, refresh } from "./account.js";
-import { post } from "./api.js";
-import { dialog } from "./dialog.js";
-import { button, h } from "./dom.js";
-import { isk, moment } from "./format.js";
-import { attempt } from "./notice.js";
+import { post } from "../network/api.js";
+import { dialog } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { isk, moment } from "../ui/format.js";
+import { attempt } from "../ui/notice.js";
+import { me, refresh } from "./me.js";
 
 /** @param {() => unknown} claimed */
 export function grant(claimed) {

@@ -1,6 +1,6 @@
 /** Short messages at the edge of the screen, and refusals wherever the player is looking. */
 
-import { Refusal } from "./api.js";
+import { Refusal } from "../network/api.js";
 import { byId } from "./dom.js";
 
 const SHOWN_MS = 6000;

@@ -116,7 +116,7 @@ function dropDeadConnections() {
   return Promise.allSettled(Array.from({ length: CONNECTIONS_TO_A_HOST }, probe));
 }
 
-/** @type {Promise<import("./types.js").GameOffer[]> | undefined} */
+/** @type {Promise<import("../types.js").GameOffer[]> | undefined} */
 let offers;
 
 export function gameOffers() {

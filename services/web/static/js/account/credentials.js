@@ -1,8 +1,8 @@
 /** What the account's pages share: fields for passwords, and the showing of a recovery code. */
 
-import { dialog } from "./dialog.js";
-import { button, field, h } from "./dom.js";
-import { save } from "./download.js";
+import { save } from "../browser/download.js";
+import { dialog } from "../ui/dialog.js";
+import { button, field, h } from "../ui/dom.js";
 
 export const nameInput = (value = "") =>
   field("Name", h("input", { name: "name", value, required: true, maxlength: 64, autocomplete: "username" }));

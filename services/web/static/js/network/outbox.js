@@ -2,13 +2,13 @@
  * A table's commands that have no answer yet. They outlive a reload.
  *
  * @typedef {import("./api.js").Refusal} Refusal
- * @typedef {import("./types.js").Command} Command
- * @typedef {import("./types.js").Deferral} Deferral
- * @typedef {import("./types.js").View} View
+ * @typedef {import("../types.js").Command} Command
+ * @typedef {import("../types.js").Deferral} Deferral
+ * @typedef {import("../types.js").View} View
  */
 
+import { forTab } from "../browser/storage.js";
 import { randomHex } from "./api.js";
-import { forTab } from "./storage.js";
 
 const PREFIX = "unanswered:";
 

@@ -4,12 +4,12 @@
  * A command stays in the outbox until it is answered, and is sent again under the same id on each new socket.
  * The service applies an id once, so a move is neither lost nor doubled.
  *
- * @typedef {import("./types.js").Command} Command
- * @typedef {import("./types.js").View} View
+ * @typedef {import("../types.js").Command} Command
+ * @typedef {import("../types.js").View} View
  * @typedef {object} Update
  * @property {View} view
- * @property {import("./types.js").LogRecord[]} records
- * @property {import("./table/commentary.js").Line[]} story
+ * @property {import("../types.js").LogRecord[]} records
+ * @property {import("../table/commentary.js").Line[]} story
  * @property {string[]} [receipts]
  * @property {boolean} more
  * @typedef {object} Listener
@@ -20,7 +20,7 @@
  */
 
 import { openSocket, ownToken, Refusal } from "./api.js";
-import { patched } from "./patch.js";
+import { patched } from "./json-patch.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
 const SILENCE_IN_A_GAME_MS = 3000; // after which a player whose turn may come asks for one

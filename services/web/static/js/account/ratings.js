@@ -5,8 +5,8 @@
  *   losses: number, history: {rating: number}[]}} Rating
  */
 
-import { h, svg } from "./dom.js";
-import { offerOf } from "./games/looks.js";
+import { offerOf } from "../games/looks.js";
+import { h, svg } from "../ui/dom.js";
 
 const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 100, 36, 8];
 const FIRST_RATING = 1500;
