@@ -10,6 +10,9 @@ from events.store.pacing import pace
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+Progress = Callable[[int, int], None]
+"""A callback that is given the number of items done so far, and the total."""
+
 _AT_ONCE = 16
 
 

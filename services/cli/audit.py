@@ -12,8 +12,8 @@ from services.platform.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
+    from events.store.batches import Progress
     from services.features.history.audit.run import Report
-    from services.features.wallets.ledger.books import Progress
 
 
 def audit(

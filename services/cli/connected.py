@@ -14,7 +14,7 @@ from services.platform.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
     from events.redis.database import Database
-    from services.features.wallets.ledger.books import Progress
+    from events.store.batches import Progress
 
 Outcome = TypeVar("Outcome")
 

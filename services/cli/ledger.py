@@ -12,7 +12,8 @@ from services.platform.settings import Settings
 
 if TYPE_CHECKING:
     from events.redis.database import Database
-    from services.features.wallets.ledger.books import Books, Detail, Progress
+    from events.store.batches import Progress
+    from services.features.wallets.ledger.books import Books, Detail
     from services.features.wallets.ledger.mending import Mending, Repair
 
 

@@ -4,20 +4,18 @@ All that one game leaves to the next is Escrow. So each process plays a run of g
 the first. Where that guess was wrong, the game is played again with the right amount.
 """
 
-import os
 import random
-import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
-from multiprocessing import get_context, parent_process
 from time import monotonic
 
 from engine.table.settings import Settings
+from services.platform.processes.pool import process_pool
 from services.simulation import contestants
 from services.simulation.session import Contestant, Played, Session, SimulationError, Witness
 
@@ -67,33 +65,21 @@ def _guesses(
         return
     run = min(run, len(numbers) // jobs + 1)
     runs = (numbers[start : start + run] for start in range(0, len(numbers), run))
-    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _begin, (settings, names, seed))
     try:
-        waiting: deque[Future[list[Played | None]]] = deque(
-            pool.submit(_play, one) for one in islice(runs, 4 * jobs)
-        )
-        while waiting:
-            waiting.extend(pool.submit(_play, one) for one in islice(runs, 1))
-            yield from waiting.popleft().result()
+        with process_pool(jobs, partial(_set_up, settings, names, seed)) as pool:
+            waiting = deque(pool.submit(_play, one) for one in islice(runs, 4 * jobs))
+            while waiting:
+                waiting.extend(pool.submit(_play, one) for one in islice(runs, 1))
+                yield from waiting.popleft().result()
     except BrokenExecutor:
         raise SimulationError("A process died while it played. Try --jobs 1.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _begin(settings: Settings, names: list[str], seed: int) -> None:
+def _set_up(settings: Settings, names: list[str], seed: int) -> None:
     global _session  # noqa: PLW0603
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that Ctrl-C ends it without a traceback
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     sys.stdout = sys.stderr  # what a bot prints mustn't spoil the summary
     random.seed(seed)  # as the first process did, before it loaded the bots
     _session = Session(settings, [contestants.named(name) for name in names], seed)
-
-
-def _exit_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _play(numbers: range) -> list[Played | None]:

@@ -8,10 +8,6 @@ _NICENESS = 10
 
 def _main() -> None:
     # Only now, so that these slow imports run at low priority too.
-    from services.platform.processes import children
-
-    children.exit_with_parent()
-
     from engine.messages import Lane
     from services.platform.settings import load
     from services.platform.telemetry import logging

@@ -11,10 +11,9 @@ from events.store.archive import catalog, segment, writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.reader import ArchiveReader
 from events.store.archive.segment import Segment, SegmentId
-from events.store.batches import each
+from events.store.batches import Progress, each
 from services.features.backups.files import BackupError, File
 from services.features.backups.inventory import Inventory
-from services.features.wallets.ledger.books import Progress
 
 
 @dataclass

@@ -15,12 +15,11 @@ from events.store import copying
 from events.store.archive import catalog, segment, writer
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
-from events.store.batches import for_each
+from events.store.batches import Progress, for_each
 from services.features.backups import files
 from services.features.backups.files import About, BackupError, File
 from services.features.backups.inventory import Extent, Inventory
 from services.features.registry import PROJECTIONS
-from services.features.wallets.ledger.books import Progress
 from services.platform.commit import loading, orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS

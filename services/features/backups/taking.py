@@ -11,14 +11,13 @@ from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard, Stream
 from events.store.archive import catalog
 from events.store.archive.reader import ArchiveReader
-from events.store.batches import for_each
+from events.store.batches import Progress, for_each
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
 from services.features.backups import cut, files, writing
 from services.features.backups.cut import Window
 from services.features.backups.files import About, BackupError, File
 from services.features.backups.inventory import Extent, Inventory
-from services.features.wallets.ledger.books import Progress
 
 _SCRATCH = """
     CREATE TABLE listed (name TEXT PRIMARY KEY) WITHOUT ROWID;

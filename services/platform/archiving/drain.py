@@ -6,8 +6,7 @@ from events.redis.database import Database
 from events.redis.keys import SHARDS, Stream
 from events.store.archive import catalog, schedule, writer
 from events.store.archive.errors import ArchiveUnavailable
-from events.store.batches import each
-from services.features.wallets.ledger.books import Progress
+from events.store.batches import Progress, each
 from services.platform.archiving.archiver import Archiver, StreamFailed
 
 

@@ -1,4 +1,4 @@
-"""How an API node's child process runs a job. It is apart from the API, which the child needn't import."""
+"""Runs an offloaded job in an API node's child. It is a module apart so that the child imports little."""
 
 import os
 import signal
@@ -12,5 +12,5 @@ _NICENESS = 15
 
 def at_low_priority(work: Callable[[], Outcome]) -> Outcome:
     os.nice(max(0, _NICENESS - os.nice(0)))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent ends it
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the API node ends this process
     return work()

@@ -1,4 +1,4 @@
-"""Child processes that leave Ctrl-C to their parent and never outlive it."""
+"""Starts a long-lived child process, which leaves Ctrl-C to its parent and never outlives it."""
 
 import ctypes
 import os
@@ -18,7 +18,7 @@ def python(module: str, *arguments: str) -> list[str]:
 
 
 class Watchdog:
-    """Kills a process if this one dies, which it learns from the closing of a pipe."""
+    """A shell that kills process `pid` when its pipe from us closes, which happens however we die."""
 
     def __init__(self, pid: int) -> None:
         script = f"trap '' INT HUP TERM; read -r line || kill -9 {pid}"
@@ -30,7 +30,7 @@ class Watchdog:
 
 
 class ChildProcess:
-    """A running child. Start it from the main thread: Linux ties it to the thread that made it."""
+    """A running child. Start it from a thread that outlives it: Linux kills it when that thread ends."""
 
     def __init__(
         self,
@@ -48,12 +48,12 @@ class ChildProcess:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            preexec_fn=lambda: _tie_to(parent),  # noqa: PLW1509 (the supervisor has no other threads)
+            preexec_fn=lambda: _tie_to(parent),  # noqa: PLW1509 (it takes no mutex, so threads are safe)
         )
         self._watchdog = None if _prctl else Watchdog(self.process.pid)
 
     def end(self) -> int:
-        """Kill the child if it still runs, and give its exit status."""
+        """Kills the child if it is still running. Returns its exit status."""
         self.process.kill()
         if self._watchdog:
             self._watchdog.dismiss()
@@ -62,9 +62,10 @@ class ChildProcess:
 
 
 def _tie_to(parent: int) -> None:
+    """Runs in the child, between fork and exec."""
     # A terminal signals the whole process group. Only the parent should hear it, and stop the rest in order.
     signal.pthread_sigmask(signal.SIG_SETMASK, {signal.SIGINT, signal.SIGHUP})
     if _prctl:
         _prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-    if os.getppid() != parent:  # it died before the tie was made
+    if os.getppid() != parent:  # the parent died before `prctl` took effect
         os._exit(1)

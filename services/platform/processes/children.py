@@ -1,15 +1,12 @@
-"""A worker's child processes. They play the bots and fill the archive, so that neither delays a clock."""
+"""Keeps a worker's children running. They play the bots and fill the archive, so neither delays a clock."""
 
-import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import structlog
 
-from services.platform.processes.child_process import python
+from services.platform.processes.child_process import ChildProcess, python
 
 _RESTART_DELAY_S = 1.0
 
@@ -18,10 +15,10 @@ log = structlog.get_logger()
 
 @contextmanager
 def supervised(name: str, module: str, env: Mapping[str, str]) -> Iterator[None]:
-    """Keeps a module running until the block ends. Then it is killed, so any moment must do for that."""
+    """Runs a module in a child process, and restarts it if it exits. The end of the block kills it."""
     stopping = threading.Event()
 
-    def keep() -> None:
+    def keep_running() -> None:
         while not stopping.is_set():
             try:
                 if (status := _run_once(module, env, stopping)) is not None:
@@ -30,7 +27,7 @@ def supervised(name: str, module: str, env: Mapping[str, str]) -> Iterator[None]
                 log.error(f"{name}_failed_to_start", error=str(error))
                 stopping.wait(_RESTART_DELAY_S)
 
-    supervisor = threading.Thread(target=keep, name=f"{name}-supervisor", daemon=True)
+    supervisor = threading.Thread(target=keep_running, name=f"{name}-supervisor", daemon=True)
     supervisor.start()
     try:
         yield
@@ -39,22 +36,11 @@ def supervised(name: str, module: str, env: Mapping[str, str]) -> Iterator[None]
         supervisor.join()
 
 
-def exit_with_parent() -> None:
-    """For a child. Its standard input closes however the parent ends."""
-
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
-    threading.Thread(target=watch, name="parent-watch", daemon=True).start()
-
-
 def _run_once(module: str, env: Mapping[str, str], stopping: threading.Event) -> int | None:
-    """The child's exit status, if it ended by itself."""
-    child = subprocess.Popen(python(module), stdin=subprocess.PIPE, env={**os.environ, **env})
+    """Returns the child's exit status, or None if it was killed because `stopping` was set."""
+    child = ChildProcess(python(module), env=env)
     status = None
     while status is None and not stopping.wait(_RESTART_DELAY_S):
-        status = child.poll()
-    child.kill()
-    child.communicate()
+        status = child.process.poll()
+    child.end()
     return status

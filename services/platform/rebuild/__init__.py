@@ -20,13 +20,12 @@ from events.store.archive import writer as archive_writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.objects import ObjectStore
 from events.store.archive.reader import ArchiveReader
-from events.store.batches import each
+from events.store.batches import Progress, each
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
 from services.features.accounts import name_claims
 from services.features.accounts.confusables import skeleton_version
 from services.features.ratings import ratings
-from services.features.wallets.ledger.books import Progress
 from services.platform.commit.loading import NotFound
 from services.platform.rebuild.report import Rebuilt
 from services.platform.rebuild.restore import Restorer

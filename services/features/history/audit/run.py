@@ -1,9 +1,6 @@
 """Shares the tables out among processes, and gathers what they find."""
 
-import multiprocessing
-import signal
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -12,14 +9,14 @@ from typing import TextIO
 
 from events.redis.database import Database
 from events.store.archive.reader import ArchiveReader
-from events.store.batches import batched
+from events.store.batches import Progress, batched
 from events.store.reader import StreamReader
 from services.features.history.audit.job import Finding, Request, audit_tables
 from services.features.history.audit.rows import EntrantRow, GameRow
-from services.features.wallets.ledger.books import Progress
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.formats import spreadsheets
+from services.platform.processes.pool import process_pool
 
 _MOST_PER_BATCH = 50
 _FILES = (("games.csv", GameRow), ("entrants.csv", EntrantRow))
@@ -77,13 +74,7 @@ def audit(request: Request, tables: list[str], jobs: int, out: Path | None, prog
     batches = list(batched(tables, min(_MOST_PER_BATCH, len(tables) // (4 * jobs) + 1)))
     with ExitStack() as stack:
         files = [stack.enter_context(_csv(out, *file)) for file in _FILES] if out else []
-        pool = ProcessPoolExecutor(
-            max(1, min(jobs, len(batches))),
-            multiprocessing.get_context("spawn"),
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_DFL),  # so that Ctrl-C ends each without a traceback
-        )
-        stack.callback(pool.shutdown, cancel_futures=True)
+        pool = stack.enter_context(process_pool(max(1, min(jobs, len(batches)))))
         for findings in pool.map(partial(audit_tables, request), batches):
             for found in findings:
                 report.add(found)

@@ -7,11 +7,12 @@ in, where the books must balance. It ends under any load, since a cause is older
 
 import asyncio
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from events.redis.keys import Stream
+from events.store.batches import Progress
 from events.store.reader import StreamReader
 from services.features.wallets.ledger import transfers
 from services.features.wallets.ledger.accounts import Account, Leg
@@ -25,9 +26,6 @@ from services.platform.commit.wallets import WALLETS
 MOST_DIFFERENCES = 1000
 _PAGE = 32  # commits; no stream gets further than this ahead of the others, which bounds the open transfers
 _STREAMS_AT_ONCE = 256
-
-Progress = Callable[[int, int], None]
-"""A callback that is told how much is done, and of how much."""
 
 
 class Difference(Struct, frozen=True):

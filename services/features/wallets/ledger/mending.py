@@ -22,9 +22,9 @@ from events.store.archive import catalog
 from events.store.archive.reader import ArchiveReader
 from events.store.archive.recovery import Recovery
 from events.store.archive.segment import folder_of
-from events.store.batches import all_of
+from events.store.batches import Progress, all_of
 from services.features.accounts import lookalikes
-from services.features.wallets.ledger.books import Books, Progress, examine
+from services.features.wallets.ledger.books import Books, examine
 from services.features.wallets.ledger.repairs import Findings, NeededRepair
 from services.platform.commit import orders
 from services.platform.commit.tournaments import TOURNAMENTS
