@@ -19,9 +19,9 @@ from engine.videtwolle.cards import DECK, HAND_SIZE
 from engine.videtwolle.messages import Discard
 from engine.videtwolle.showdown import encounter
 from engine.vswp.combos import reckon
-from services.simulation.estimates import Estimate, mean
+from services.simulation.estimates import IntervalEstimate, mean
 from services.simulation.session import Contestant
-from services.simulation.summary import Score, simulate
+from services.simulation.summary import SeatSummary, simulate
 
 ALLOWED_MS = 200
 REDEALS = 40
@@ -38,7 +38,7 @@ thinking_ms: dict[str, list[float]] = defaultdict(list)
 
 def play(
     game: str, rivals: Sequence[Contestant], games: int, seed: int, **options: Any
-) -> tuple[Score, list[list[tuple[Sight, Move]]]]:
+) -> tuple[SeatSummary, list[list[tuple[Sight, Move]]]]:
     """The score of a strong bot in seat 0, and for each game, what it saw and did on each turn."""
     turns: dict[int, list[tuple[Sight, Move]]] = defaultdict(list)
     choose = bots.choose
@@ -82,7 +82,7 @@ def gain_over_standing(turns: Sequence[tuple[Sight, Move]], dice: Random) -> int
     return round(fmean(gains)) - (last.escrow - first.escrow)
 
 
-def shown(estimate: Estimate, form: str) -> str:
+def shown(estimate: IntervalEstimate, form: str) -> str:
     return f"{estimate.mean:{form}} ({estimate.low:{form}} to {estimate.high:{form}})"
 
 

@@ -47,29 +47,29 @@ class Inconclusive(BadRecord):
     """
 
 
-class _Head(Struct):
+class _SavedHead(Struct):
     seq: _Count
     hash: _Digest
 
 
 class _Span(Struct):
-    head: _Head
-    previous: _Head | None = None
+    head: _SavedHead
+    previous: _SavedHead | None = None
 
 
-class _Secret(Struct, forbid_unknown_fields=True):
+class _SavedSecret(Struct, forbid_unknown_fields=True):
     salt: str
     data: dict[str, Any]
 
 
-class _Saved(Struct, forbid_unknown_fields=True):
+class _SavedRecord(Struct, forbid_unknown_fields=True):
     seq: _Count
     at: _Count
     type: Annotated[str, Meta(pattern=r"\A[a-z0-9_]{1,64}\Z")]
     data: dict[str, Any]
     hash: _Digest
     seal: _Digest = ""
-    secret: _Secret | None = None
+    secret: _SavedSecret | None = None
 
 
 Log = tuple[Header, Iterator[Record]]
@@ -150,7 +150,7 @@ def _records(values: Iterator[Any], after: int) -> Iterator[Record]:
         if _is_a_header(value):
             raise Unreadable(f"a second log begins after record {seq - 1}; give one at a time")
         try:
-            saved = msgspec.convert(value, _Saved)
+            saved = msgspec.convert(value, _SavedRecord)
             data = Raw(canonical(saved.data))
             secret = Raw(canonical(saved.secret)) if saved.secret else NO_SECRET
         except (msgspec.ValidationError, UnicodeError, RecursionError) as error:

@@ -9,7 +9,7 @@ from redis.exceptions import AskError
 from events.redis import durability
 from events.redis.connection import Argument, Send, Unavailable, pack
 from events.redis.durability import Confirmation, Durability, Unsafe
-from events.redis.inspection import Endpoint, Position, Replica, Server, inspect, named
+from events.redis.inspection import Endpoint, Position, Replica, ServerInfo, inspect, named
 from events.redis.keys import SHARDS, Shard
 from events.redis.reporting import Reporter
 from events.redis.scripts import COUNT_REPLICAS, FENCE, Script
@@ -24,7 +24,7 @@ _ASKING, _ROLE = pack(("ASKING",)), pack(("ROLE",))
 class _Plan(NamedTuple):
     """What an inspection found, and what follows from it."""
 
-    server: Server
+    server: ServerInfo
     confirmation: Confirmation | None = None
     """None for a server that is no primary."""
     left_out: Sequence[Replica] = ()
@@ -95,7 +95,7 @@ class Confirmer:
         self._require(needed, outcome, plan.server)
         return answers[: len(commands)], ""
 
-    def _require(self, needed: Confirmation, outcome: Any, server: Server) -> None:
+    def _require(self, needed: Confirmation, outcome: Any, server: ServerInfo) -> None:
         if isinstance(outcome, Exception):
             raise Unavailable(f"Redis won't confirm writes: {outcome}")
         if needed.sync and not outcome[0]:
@@ -112,7 +112,7 @@ class Confirmer:
         self.plan, self._inspect_at = plan, monotonic() + _INSPECT_EVERY_S
         return plan
 
-    async def _plan_for(self, send: Send, server: Server) -> _Plan:
+    async def _plan_for(self, send: Send, server: ServerInfo) -> _Plan:
         left_out: Sequence[Replica] = ()
         if server.replicas is None:
             promotable = max(await self._most_ever_attached(send, server), server.distinct)
@@ -130,7 +130,7 @@ class Confirmer:
         self._report(server, needed, [named(replica.address) for replica in left_out])
         return _Plan(server, needed, left_out)
 
-    async def _most_ever_attached(self, send: Send, server: Server) -> int:
+    async def _most_ever_attached(self, send: Send, server: ServerInfo) -> int:
         """Outside a Cluster, nobody says that a replica has failed. A missing one may have been promoted."""
         # Silent ones aren't counted, since a replica whose machine restarted is listed twice for a minute.
         present = max(server.answering, min(server.attached, 1))
@@ -139,7 +139,7 @@ class Confirmer:
         self._remembered = count if isinstance(count, int) else max(self._remembered, present)
         return self._remembered
 
-    def _report(self, server: Server, needed: Confirmation, left_out: list[str]) -> None:
+    def _report(self, server: ServerInfo, needed: Confirmation, left_out: list[str]) -> None:
         """Logs how writes are confirmed, at first and whenever that changes."""
         if self._reported == (needed, left_out):
             return
@@ -168,7 +168,7 @@ def _position_if_unchanged(plan: _Plan, role: Any) -> Position | None:
     return None
 
 
-def _run(server: Server, script: Script, key: str, *arguments: Argument) -> list[bytes]:
+def _run(server: ServerInfo, script: Script, key: str, *arguments: Argument) -> list[bytes]:
     """The commands that run a script on one key, even if a Cluster is still moving that key's shard here."""
     run = pack(("EVAL", script.source, 1, key, *arguments))
     return [_ASKING, run] if server.in_cluster else [run]

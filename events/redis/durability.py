@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from events.redis.connection import Unavailable
-from events.redis.inspection import Server
+from events.redis.inspection import ServerInfo
 
 HALF_RESTORED = "a restore into this Redis hasn't finished. Wait for it, or run `croupier restore` again"
 
@@ -38,7 +38,7 @@ class Confirmation(Struct, frozen=True):
     """Redis must be asked to sync it to disk, since it may not do so unasked."""
 
 
-def confirmation(server: Server, promotable: int, wanted: Durability, cli: str) -> Confirmation:
+def confirmation(server: ServerInfo, promotable: int, wanted: Durability, cli: str) -> Confirmation:
     """How to confirm writes to a primary whose place `promotable` replicas could take. May raise `Unsafe`.
 
     `cli` is the command that reaches this server, such as `redis-cli -h 10.0.0.5 -p 6379`.
@@ -56,7 +56,7 @@ def confirmation(server: Server, promotable: int, wanted: Durability, cli: str) 
     return Confirmation(replicas, sync=server.has_waitaof and not replicas)
 
 
-def risk_of_loss(server: Server, *, is_replicated: bool, cli: str) -> str | None:
+def risk_of_loss(server: ServerInfo, *, is_replicated: bool, cli: str) -> str | None:
     """How this server could lose an acknowledged write, and the one command that mends it."""
     if server.in_cluster and _is_older(server, _OLDEST_FOR_A_CLUSTER):
         return (
@@ -77,7 +77,7 @@ def risk_of_loss(server: Server, *, is_replicated: bool, cli: str) -> str | None
 
 
 def cautions(
-    server: Server, confirming: Confirmation, wanted: Durability, cli: str
+    server: ServerInfo, confirming: Confirmation, wanted: Durability, cli: str
 ) -> Iterator[tuple[str, str]]:
     """What the operator should know of a server that is being used: an event's name, and advice."""
     known = {
@@ -109,5 +109,5 @@ def cautions(
         yield "redis_needs_every_shard", f"{advice} Set cluster-require-full-coverage to no on every server."
 
 
-def _is_older(server: Server, than: tuple[int, ...]) -> bool:
+def _is_older(server: ServerInfo, than: tuple[int, ...]) -> bool:
     return bool(server.version) and tuple(map(int, re.findall(r"\d+", server.version))) < than

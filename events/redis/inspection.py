@@ -57,7 +57,7 @@ class Replica(Struct, frozen=True):
     """Whether it is set never to take over by itself."""
 
 
-class Server(Struct, frozen=True, kw_only=True):
+class ServerInfo(Struct, frozen=True, kw_only=True):
     """What a server says of itself. None, or an empty text, stands for what it won't tell."""
 
     version: str
@@ -89,7 +89,7 @@ class Server(Struct, frozen=True, kw_only=True):
     """Whether any server of its Cluster has failed."""
 
 
-async def inspect(send: Send) -> Server:
+async def inspect(send: Send) -> ServerInfo:
     hello, role, info_text, config, nodes = await _ask(
         send, ("HELLO", 2), ("ROLE",), ("INFO",), ("CONFIG", "GET", *_SETTINGS), ("CLUSTER", "NODES")
     )
@@ -104,7 +104,7 @@ async def inspect(send: Send) -> Server:
         has_waitaof = isinstance(synced, list)
         has_aof = False if "appendonly is disabled" in str(synced) else has_waitaof or has_aof
     links = await _links(send, info, role)
-    return Server(
+    return ServerInfo(
         version=info.get("redis_version") or greeting.get("version", ""),
         is_primary=(info.get("role") or greeting.get("role", "master")) == "master",
         in_cluster=greeting.get("mode") == "cluster" or info.get("cluster_enabled") == "1",

@@ -18,7 +18,7 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from events.redis.connection import Connection, Unavailable
-from events.redis.inspection import Address, Position, Replica, Server, fields, info_fields, named
+from events.redis.inspection import Address, Position, Replica, ServerInfo, fields, info_fields, named
 from events.redis.reporting import Reporter
 
 _LOOK_EVERY_S = 0.1
@@ -52,7 +52,7 @@ class StaleReplicas:
         self._watches: dict[str, _Watch] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
-    def to_leave_out(self, primary: Server) -> list[Replica]:
+    def to_leave_out(self, primary: ServerInfo) -> list[Replica]:
         """The replicas not to wait for: those that have failed, or are barred while they make a copy."""
         replicas = primary.replicas or ()
         for id in self._tasks.keys() - {replica.id for replica in replicas}:

@@ -22,7 +22,7 @@ class NotInLog(Exception):
     """A seat, record or game that was asked for and isn't in the log. The message says what is."""
 
 
-class _Step(NamedTuple):
+class _FoldedRecord(NamedTuple):
     record: Record
     event: Event
     before: Table | None
@@ -92,7 +92,7 @@ def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
         raise _nonsense(record, error) from None
 
 
-def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
+def _steps(header: Header, records: Iterable[Record]) -> Iterator[_FoldedRecord]:
     """Folds the log, record by record.
 
     One game's log opens in mid-history, where nothing can be folded until a game restates the table.
@@ -113,7 +113,7 @@ def _steps(header: Header, records: Iterable[Record]) -> Iterator[_Step]:
             raise _nonsense(record, error) from None
         if after.id != header.table:
             raise BadRecord(record.seq, f"Record {record.seq} is of another table than the header names.")
-        yield _Step(record, event, before, after)
+        yield _FoldedRecord(record, event, before, after)
         before = after
     if before is None:
         raise NotInLog("The log has no record of a table being made or a game starting.")

@@ -13,7 +13,7 @@ from services.platform.settings import Settings
 if TYPE_CHECKING:
     from events.redis.database import Database
     from events.store.batches import Progress
-    from services.features.history.audit.run import Report
+    from services.features.history.audit.run import AuditReport
 
 
 def audit(
@@ -42,7 +42,7 @@ def audit(
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--since") from None
 
-    async def work(database: "Database", progress: "Progress", settings: Settings) -> "Report":
+    async def work(database: "Database", progress: "Progress", settings: Settings) -> "AuditReport":
         request = Request(settings.redis_url, settings.archive_url, since_ms, wants_rows=bool(out))
         tables, folder = await service.tables_of(database, settings.archive_url), out and out.expanduser()
         return service.audit(request, tables, jobs or usable_cores(), folder, progress)
@@ -64,7 +64,7 @@ def _named(table: str) -> str:
     return table.replace(":", " ") if ":" in table else f"table {table}"
 
 
-def _show(report: "Report") -> None:
+def _show(report: "AuditReport") -> None:
     for fault in report.faults:
         print(one_line(f"FAULT in {_named(fault.table)} at record {fault.seq}: {fault.reason}"))
     for problem in report.unreadable:

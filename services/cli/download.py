@@ -18,7 +18,7 @@ TIMEOUT_S = 30
 MAX_PROBLEM_BYTES = 65_536
 
 
-class Problem(msgspec.Struct, frozen=True):
+class _ErrorBody(msgspec.Struct, frozen=True):
     code: str
     detail: str = "the request was refused"
 
@@ -75,7 +75,7 @@ def _path(table: str, is_tournament: bool) -> str:
 
 def _refusal(response: httpx.Response, where: str) -> str:
     try:
-        problem = msgspec.json.decode(next(response.iter_bytes(MAX_PROBLEM_BYTES), b""), type=Problem)
+        problem = msgspec.json.decode(next(response.iter_bytes(MAX_PROBLEM_BYTES), b""), type=_ErrorBody)
     except (msgspec.DecodeError, UnicodeError):
         return f"{where} answered {response.status_code} {response.reason_phrase}; is it a Croupier service?"
     return f"{problem.detail} ({problem.code})"

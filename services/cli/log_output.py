@@ -12,11 +12,11 @@ from events.log import export_format
 from events.log.record import GENESIS
 from services.cli.terminal import CommandError
 from services.platform.commit.tables import TABLES
-from services.simulation.session import Witness
+from services.simulation.session import CommitObserver
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Witness]:
+def writing(path: Path) -> Iterator[CommitObserver]:
     """Opens a log file, and gives a function that adds a commit to it.
 
     Every secret is open. If a bot fails, the log shows the play up to that moment.

@@ -14,7 +14,7 @@ from services.cli.options import usable_cores
 from services.cli.terminal import CommandError, one_line, warn_of_skipped_games
 
 if TYPE_CHECKING:
-    from services.simulation.estimates import Estimate
+    from services.simulation.estimates import IntervalEstimate
     from services.simulation.summary import Summary
 
 
@@ -117,6 +117,6 @@ def _report(summary: "Summary") -> str:
     return "\n".join([heading, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)])
 
 
-def _estimate(estimate: "Estimate", form: str) -> str:
+def _estimate(estimate: "IntervalEstimate", form: str) -> str:
     interval = "" if estimate.low is None else f" ({estimate.low:{form}} to {estimate.high:{form}})"
     return f"{estimate.mean:{form}}{interval}"

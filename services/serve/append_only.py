@@ -18,7 +18,7 @@ _MANIFEST_LINE = re.compile(r"^file (\S+) seq (\d+) type ([bi])\b", re.MULTILINE
 _BASE, _INCREMENT = "b", "i"
 
 
-class Position(Struct, frozen=True, order=True):
+class FilePosition(Struct, frozen=True, order=True):
     """A place in Redis's numbered increment files. It is the stored form of a checkpoint."""
 
     seq: int
@@ -39,19 +39,19 @@ class AppendOnlyFiles:
                     return DataFormat.from_header(file.read(64))
         return None
 
-    def end(self) -> Position:
+    def end(self) -> FilePosition:
         with suppress(FileNotFoundError):
             if increment := self._newest(_INCREMENT):
-                return Position(increment[0], increment[1].stat().st_size)
-        return Position(0, 0)
+                return FilePosition(increment[0], increment[1].stat().st_size)
+        return FilePosition(0, 0)
 
-    def checkpoint(self) -> Position | None:
+    def checkpoint(self) -> FilePosition | None:
         """None in a folder from before checkpoints, or if a power cut spoiled it."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            return msgspec.json.decode(self._checkpoint_file.read_bytes(), type=Position)
+            return msgspec.json.decode(self._checkpoint_file.read_bytes(), type=FilePosition)
         return None
 
-    def save_checkpoint(self, synced: Position) -> None:
+    def save_checkpoint(self, synced: FilePosition) -> None:
         draft = self._checkpoint_file.with_suffix(".new")
         draft.write_bytes(msgspec.json.encode(synced))
         draft.replace(self._checkpoint_file)

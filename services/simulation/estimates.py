@@ -9,7 +9,7 @@ from msgspec import Struct
 _Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 
-class Estimate(Struct, frozen=True):
+class IntervalEstimate(Struct, frozen=True):
     """A mean, and the ends of its 95% interval. They are null if there is too little to go on."""
 
     mean: float
@@ -17,22 +17,22 @@ class Estimate(Struct, frozen=True):
     high: float | None
 
 
-def rate(successes: int, trials: int) -> Estimate:
+def rate(successes: int, trials: int) -> IntervalEstimate:
     """Wilson's interval, which stays honest near 0% and 100%."""
     share, weight = successes / trials, _Z_95**2 / trials
     centre = (share + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return Estimate(share, max(0.0, centre - reach), min(1.0, centre + reach))
+    return IntervalEstimate(share, max(0.0, centre - reach), min(1.0, centre + reach))
 
 
-def mean(values: Sequence[int], loss: int, win: int, are_bounds: bool = False) -> Estimate:
+def mean(values: Sequence[int], loss: int, win: int, are_bounds: bool = False) -> IntervalEstimate:
     """A mean, with Student's interval for the values together with two plain losses and two plain wins.
 
     That is Agresti and Coull's remedy, without which a few games that all went one way would look certain.
     """
     centre = statistics.fmean(values)
     if len(values) < 2:
-        return Estimate(centre, None, None)
+        return IntervalEstimate(centre, None, None)
     padded = [*values, loss, loss, win, win]
     middle, reach = (
         statistics.fmean(padded),
@@ -40,9 +40,9 @@ def mean(values: Sequence[int], loss: int, win: int, are_bounds: bool = False) -
     )
     low, high = min(middle - reach, centre), max(middle + reach, centre)
     return (
-        Estimate(centre, max(low, float(loss)), min(high, float(win)))
+        IntervalEstimate(centre, max(low, float(loss)), min(high, float(win)))
         if are_bounds
-        else Estimate(centre, low, high)
+        else IntervalEstimate(centre, low, high)
     )
 
 

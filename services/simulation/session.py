@@ -33,7 +33,7 @@ _HOST = "simulation"
 Strategy = Callable[[dict[str, Any]], dict[str, Any]]
 """Takes a view as the API gives it, and returns a move as the API takes it."""
 
-Witness = Callable[[Table | None, Decision[Table]], None]
+CommitObserver = Callable[[Table | None, Decision[Table]], None]
 """Is shown each commit, and the table before it."""
 
 
@@ -46,7 +46,7 @@ class Contestant(Struct, frozen=True):
     plays: Level | Strategy
 
 
-class Played(Struct, frozen=True):
+class PlayedGame(Struct, frozen=True):
     """One game, with all that it takes to play it again at another table."""
 
     number: int
@@ -56,13 +56,17 @@ class Played(Struct, frozen=True):
     result: Result
 
 
-class Session:
+class SimulatedTable:
     """Stands in for the wallets, the workers and the players' clients."""
 
     def __init__(
-        self, settings: Settings, contestants: Sequence[Contestant], seed: int, witness: Witness | None = None
+        self,
+        settings: Settings,
+        contestants: Sequence[Contestant],
+        seed: int,
+        on_commit: CommitObserver | None = None,
     ) -> None:
-        self._contestants, self._seed, self._witness = contestants, seed, witness
+        self._contestants, self._seed, self._on_commit = contestants, seed, on_commit
         inputs = Inputs(NOW, self._hex("game", 1))
         created = tables.create(self._hex("table", 0)[:24], _HOST, settings, inputs, exhibition=True)
         if isinstance(created, Refusal):
@@ -74,14 +78,14 @@ class Session:
                 bots.level_for(created.state.rules, "strong")
             except Refusal as refusal:
                 raise SimulationError(refusal.detail) from None
-        if witness:
-            witness(None, created)
+        if on_commit:
+            on_commit(None, created)
         self._table = created.state
         self._moves = any_command(*self._table.rules.moves)
         for seat, contestant in enumerate(contestants):
             self._seat(self._hex("player", seat)[:16], f"Player {seat}", contestant)
 
-    def play_game(self, known_moves: Sequence[tuple[int, Command]] = ()) -> Played:
+    def play_game(self, known_moves: Sequence[tuple[int, Command]] = ()) -> PlayedGame:
         """Plays the next game. Its chances follow from the seed and its number alone."""
         if self._table.status == "waiting":
             self._top_up()
@@ -102,7 +106,7 @@ class Session:
         self._commit(SERVICE, c.Settle())
         if self._table.last_result is None:
             raise ValueError("a game was settled without a result")
-        return Played(game.number, carried, moves, self._table.last_result)
+        return PlayedGame(game.number, carried, moves, self._table.last_result)
 
     def skip_to(self, number: int, carried: int) -> None:
         """Deals this game as it would be dealt after all before it, which had left this much in Escrow."""
@@ -174,8 +178,8 @@ class Session:
         decision = tables.decide(self._table, Order(by, command, funds), inputs)
         if isinstance(decision, Refusal):
             raise decision
-        if self._witness:
-            self._witness(self._table, decision)
+        if self._on_commit:
+            self._on_commit(self._table, decision)
         self._table = decision.state
 
     def _funds(self, name: str, stake: Stake | None = None) -> Funds:

@@ -17,12 +17,18 @@ from time import monotonic
 from engine.table.settings import Settings
 from services.platform.processes.pool import process_pool
 from services.simulation import contestants
-from services.simulation.session import Contestant, Played, Session, SimulationError, Witness
+from services.simulation.session import (
+    CommitObserver,
+    Contestant,
+    PlayedGame,
+    SimulatedTable,
+    SimulationError,
+)
 
 ALONE_S = 0.5
 """How long to play before other processes are worth starting. A run of games takes about as long."""
 
-_session: Session | None = None
+_session: SimulatedTable | None = None
 
 
 def play(
@@ -31,17 +37,17 @@ def play(
     seed: int,
     games: int,
     jobs: int,
-    witness: Witness | None,
-) -> Iterator[Played]:
+    on_commit: CommitObserver | None,
+) -> Iterator[PlayedGame]:
     """Each game in order. With several `jobs`, each contestant must be one that its name can find."""
-    session, began_s, done, carried = Session(settings, seated, seed, witness), monotonic(), 0, 0
+    session, began_s, done, carried = SimulatedTable(settings, seated, seed, on_commit), monotonic(), 0, 0
     while done < games and (jobs == 1 or not done or monotonic() - began_s < ALONE_S):
         yield (played := session.play_game())
         done, carried = played.number, _left_by(played)
     ahead = _guesses(settings, [one.name for one in seated], seed, range(done + 1, games + 1), done, jobs)
     for number, guess in enumerate(ahead, done + 1):
         is_right = guess is not None and guess.carried == carried
-        if witness:
+        if on_commit:
             played = session.play_game(guess.moves if guess and is_right else ())
         elif guess and is_right:
             played = guess
@@ -53,13 +59,13 @@ def play(
     session.close()
 
 
-def _left_by(played: Played) -> int:
+def _left_by(played: PlayedGame) -> int:
     return 0 if played.result.winners else played.result.escrow
 
 
 def _guesses(
     settings: Settings, names: list[str], seed: int, numbers: range, run: int, jobs: int
-) -> Iterator[Played | None]:
+) -> Iterator[PlayedGame | None]:
     """None stands for a game that failed. Playing it again tells why, and leaves the log up to that point."""
     if not numbers:
         return
@@ -79,11 +85,11 @@ def _set_up(settings: Settings, names: list[str], seed: int) -> None:
     global _session  # noqa: PLW0603
     sys.stdout = sys.stderr  # what a bot prints mustn't spoil the summary
     random.seed(seed)  # as the first process did, before it loaded the bots
-    _session = Session(settings, [contestants.named(name) for name in names], seed)
+    _session = SimulatedTable(settings, [contestants.named(name) for name in names], seed)
 
 
-def _play(numbers: range) -> list[Played | None]:
-    games: list[Played | None] = []
+def _play(numbers: range) -> list[PlayedGame | None]:
+    games: list[PlayedGame | None] = []
     if _session:
         with suppress(SimulationError):
             _session.skip_to(numbers[0], carried=0)

@@ -9,19 +9,19 @@ from msgspec import Struct
 from engine.table.settings import Settings
 from engine.table.values import Entrant, Result
 from services.simulation import spreading
-from services.simulation.estimates import Estimate, mean, rate
-from services.simulation.session import Contestant, Witness
+from services.simulation.estimates import IntervalEstimate, mean, rate
+from services.simulation.session import CommitObserver, Contestant
 
 
-class Score(Struct, frozen=True):
+class SeatSummary(Struct, frozen=True):
     """One contestant's results. A shared win counts for each winner."""
 
     seat: int
     bot: str
     wins: int
-    win_rate: Estimate
+    win_rate: IntervalEstimate
     net_isk: int
-    net_isk_per_game: Estimate
+    net_isk_per_game: IntervalEstimate
     mean_place: float
     mean_score: float | None
     """Null in a game that keeps no score."""
@@ -34,10 +34,10 @@ class Summary(Struct, frozen=True):
     seed: int
     games: int
     rollovers: int
-    scores: list[Score]
+    scores: list[SeatSummary]
 
 
-class _Tally(Struct):
+class _SeatTotals(Struct):
     """One seat's results so far."""
 
     wins: int = 0
@@ -61,14 +61,14 @@ def simulate(
     games: int,
     seed: int,
     options: Mapping[str, Any] | None = None,
-    witness: Witness | None = None,
+    on_commit: CommitObserver | None = None,
     jobs: int = 1,
     on_game: Callable[[], None] = lambda: None,
 ) -> Summary:
     """Plays the games, with one seat for each contestant. `jobs` doesn't change the summary."""
     settings = Settings(game, seats=len(contestants), turn_ms=None, pause_ms=0, options=dict(options or {}))
-    seats, rollovers, stakes = [_Tally() for _ in contestants], 0, set[int]()
-    for played in spreading.play(settings, contestants, seed, games, jobs, witness):
+    seats, rollovers, stakes = [_SeatTotals() for _ in contestants], 0, set[int]()
+    for played in spreading.play(settings, contestants, seed, games, jobs, on_commit):
         rollovers += not played.result.winners
         for entrant in played.result.players:
             seats[entrant.seat].add(played.result, entrant)
@@ -76,11 +76,11 @@ def simulate(
         on_game()
     stake, is_fixed = min(stakes), len(stakes) == 1 and not rollovers
 
-    def score(seat: int, own: _Tally) -> Score:
+    def score(seat: int, own: _SeatTotals) -> SeatSummary:
         partners = 1 if own.team is None else sum(other.team == own.team for other in seats)
         plain_win = stake * len(seats) // partners - stake
         best = max(plain_win, *own.nets) if is_fixed else plain_win  # unequal shares can pay more
-        return Score(
+        return SeatSummary(
             seat=seat,
             bot=contestants[seat].name,
             wins=own.wins,

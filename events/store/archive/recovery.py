@@ -11,7 +11,7 @@ from events.store.archive.reader import ArchiveReader
 from events.store.archive.segment import SegmentId, folder_of
 
 
-class Recovery:
+class CatalogRecovery:
     """Follows the chain back from what Redis holds, and so passes over segments of any other history."""
 
     def __init__(self, database: Database, archive: ArchiveReader) -> None:

@@ -16,7 +16,7 @@ SEGMENT_RECORDS = 500
 MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 
 
-class Entry(NamedTuple):
+class EncodedCommit(NamedTuple):
     """A commit, and the bytes that Redis holds for it."""
 
     commit: Commit
@@ -53,7 +53,7 @@ async def move(
     store: ObjectStore,
     stream: Stream,
     previous: Head,
-    entries: Sequence[Entry],
+    entries: Sequence[EncodedCommit],
     final: bool,
 ) -> list[SegmentId]:
     """Archives the entries that follow `previous`. Raises `Damaged` unless they are still next in Redis."""
@@ -77,14 +77,14 @@ async def put(store: ObjectStore, id: SegmentId, data: bytes) -> Segment:
         return Segment(id, await store.put(id.name, data, replace=True))
 
 
-def _split(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+def _split(entries: Sequence[EncodedCommit]) -> list[Sequence[EncodedCommit]]:
     records = sum(len(entry.commit) for entry in entries)
     size = -(-len(entries) // max(1, round(records / SEGMENT_RECORDS)))
     even = (entries[start : start + size] for start in range(0, len(entries), size))
     return [part for run in even for part in _halved_until_small(run)]
 
 
-def _halved_until_small(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+def _halved_until_small(entries: Sequence[EncodedCommit]) -> list[Sequence[EncodedCommit]]:
     if len(entries) == 1 or sum(len(entry.encoded) for entry in entries) <= MOST_SEGMENT_BYTES:
         return [entries]
     half = len(entries) // 2
@@ -92,7 +92,7 @@ def _halved_until_small(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
 
 
 async def _write(
-    store: ObjectStore, stream: Stream, previous: Head, entries: Sequence[Entry], final: bool
+    store: ObjectStore, stream: Stream, previous: Head, entries: Sequence[EncodedCommit], final: bool
 ) -> SegmentId:
     id, data = segment.encode(stream, previous, [entry.commit for entry in entries], final)
     stored = await put(store, id, data)

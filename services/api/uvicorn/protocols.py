@@ -72,7 +72,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
         """uvicorn puts the WebSocket directly on the transport. This puts the connection back between."""
         connection = _connection(self.transport)
         super().handle_websocket_upgrade()
-        if connection and isinstance(socket := self.transport.get_protocol(), Socket):
+        if connection and isinstance(socket := self.transport.get_protocol(), BoundedWebSocket):
             connection.protocol = socket
             self.transport.set_protocol(connection)
         self.parser = None  # type: ignore[assignment]  # a cycle, which uvicorn breaks only at a close
@@ -93,7 +93,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
         super().connection_lost(exc)
 
 
-class Socket(_AbortWhenStalled, DirectSocket):
+class BoundedWebSocket(_AbortWhenStalled, DirectSocket):
     """A WebSocket that can't outlive its client or this node, nor flood it with frames that no route sees."""
 
     _pings = 0

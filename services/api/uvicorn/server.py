@@ -40,7 +40,7 @@ def run(settings: Settings, listener: socket.socket, exporter: Exporter) -> None
         application,
         loop="uvloop",
         http=partial(protocols.accept, peers),  # type: ignore[arg-type]
-        ws=protocols.Socket,
+        ws=protocols.BoundedWebSocket,
         ws_max_size=MAX_BODY_BYTES,
         ws_ping_interval=protocols.PING_EVERY_S,
         ws_per_message_deflate=False,  # it would add two thirds to the cost of a move

@@ -8,7 +8,7 @@ from engine.table.values import last_to_add_entropy
 from services.audit.verify.verdict import Deal, Freshness, Verdict
 
 
-class Tally:
+class VerdictCounter:
     """One game's log also holds the game before, which is left out."""
 
     def __init__(self, verdict: Verdict, only_game: int | None) -> None:

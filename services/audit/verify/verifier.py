@@ -15,7 +15,7 @@ from events.log.record import GENESIS, NO_SECRET, Record
 from services.audit.verify import redeciding
 from services.audit.verify.comparing import compare
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
-from services.audit.verify.tally import Tally
+from services.audit.verify.tally import VerdictCounter
 from services.audit.verify.verdict import Verdict
 from services.audit.verify.withheld import Withheld
 from services.platform.commit import codec
@@ -49,7 +49,7 @@ class Verifier:
         self.had_every_input = True
         """Whether the last commit was understood, and judged on all that it was decided from."""
         self._withheld = Withheld()
-        self._tally = Tally(self.verdict, header.game)
+        self._tally = VerdictCounter(self.verdict, header.game)
 
     def examine(self, commit: Sequence[Record]) -> None:
         """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""

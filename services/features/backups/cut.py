@@ -39,7 +39,7 @@ class Window(NamedTuple):
         return at > self.ended[stream.shard] + _MARGIN_MS
 
 
-class _Step(NamedTuple):
+class _CommitFacts(NamedTuple):
     """One commit."""
 
     head: Head
@@ -63,10 +63,10 @@ async def extensions(
     `failures`, with the reason.
     """
     ends: dict[Stream, Head] = {}
-    beyond: dict[Stream, list[_Step]] = {}
+    beyond: dict[Stream, list[_CommitFacts]] = {}
     needs: list[Need] = []
 
-    async def steps_beyond_the_cut(stream: Stream) -> list[_Step]:
+    async def steps_beyond_the_cut(stream: Stream) -> list[_CommitFacts]:
         if stream not in beyond:
             try:
                 steps = await _steps(reader, window, stream, end := noted(stream))
@@ -91,14 +91,14 @@ async def extensions(
     return ends
 
 
-async def _steps(reader: StreamReader, window: Window, stream: Stream, end: Head) -> list[_Step]:
+async def _steps(reader: StreamReader, window: Window, stream: Stream, end: Head) -> list[_CommitFacts]:
     """The stream's commits that may have been appended during the window."""
     first = end.seq + 1
     async for commit in reader.backwards(stream, end.seq):
         if window.is_before(stream, commit[0].public.at):
             break
         first = commit[0].public.seq
-    stream_type, steps = type_of(stream), list[_Step]()
+    stream_type, steps = type_of(stream), list[_CommitFacts]()
     state: Any = None
     async for commit in reader.forwards(stream, first):
         if commit[0].public.seq > end.seq and window.is_after(stream, commit[0].public.at):
@@ -107,6 +107,8 @@ async def _steps(reader: StreamReader, window: Window, stream: Stream, end: Head
             state = (await loading.load(reader, stream_type, stream, first - 1)).state
         after = stream_type.follow(state, commit)
         seen = state, after.events, after.state
-        steps.append(_Step(commit[-1].public.head, tuple(causes.offers(*seen)), tuple(causes.needs(*seen))))
+        steps.append(
+            _CommitFacts(commit[-1].public.head, tuple(causes.offers(*seen)), tuple(causes.needs(*seen)))
+        )
         state = after.state
     return steps

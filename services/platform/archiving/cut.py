@@ -10,7 +10,7 @@ from typing import NamedTuple
 from events.log.record import Head, decode_commit
 from events.redis.keys import Stream
 from events.store.archive.errors import Uncatalogued
-from events.store.archive.writer import Entry
+from events.store.archive.writer import EncodedCommit
 from events.store.reader import StreamReader
 from services.platform.commit import loading
 from services.platform.commit.registry import type_of
@@ -21,7 +21,7 @@ _ENOUGH_RECORDS = 5000  # for one go, which should fit in a lease
 class Cut(NamedTuple):
     """The commits to archive now."""
 
-    entries: list[Entry]
+    entries: list[EncodedCommit]
     next_since: int | None
     """Since when there is more to archive, if there is."""
     is_whole: bool = False
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
 async def find(reader: StreamReader, stream: Stream, archived: Head, until: int) -> Cut:
     """What follows the record `archived`, and was finished by the time `until`."""
     stream_type, ripe = type_of(stream), 0
-    entries: list[Entry] = []
+    entries: list[EncodedCommit] = []
     async for entry in _following(reader, stream, archived):
         first = entry.commit[0].public
         if entries and stream_type.may_cut_before(entry.commit):
@@ -47,12 +47,12 @@ async def find(reader: StreamReader, stream: Stream, archived: Head, until: int)
     return Cut(entries[:ripe], None)
 
 
-async def _following(reader: StreamReader, stream: Stream, head: Head) -> AsyncIterator[Entry]:
+async def _following(reader: StreamReader, stream: Stream, head: Head) -> AsyncIterator[EncodedCommit]:
     seq = head.seq + 1
     while page := await reader.in_redis(stream, seq):
         for encoded in page:
             commit = decode_commit(encoded)
             if commit[0].public.seq != seq:
                 raise Uncatalogued(stream.name, seq)
-            yield Entry(commit, encoded)
+            yield EncodedCommit(commit, encoded)
             seq = commit[-1].public.seq + 1

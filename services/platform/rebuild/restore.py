@@ -9,7 +9,7 @@ from events.redis.keys import Stream
 from events.store import idempotency, repair
 from events.store.archive import catalog
 from events.store.archive.errors import Uncatalogued
-from events.store.archive.recovery import Recovery
+from events.store.archive.recovery import CatalogRecovery
 from events.store.batches import batched
 from events.store.idempotency import COMPLETE, Restoration
 from events.store.indexes import IndexEntry
@@ -31,7 +31,7 @@ class Restorer:
         self._database = database
         self._reader = reader
         self._report = report
-        self._recovery = Recovery(database, reader.archive)
+        self._recovery = CatalogRecovery(database, reader.archive)
         self.absent: set[str] = set()
         """The streams that were asked for, and have no records."""
 

@@ -166,7 +166,7 @@ def test_a_game_is_the_same_when_those_before_it_are_skipped(game):
     option, value = SHORT[game].split("=")
     settings = Settings(game, seats=2, turn_ms=None, pause_ms=0, options={option: int(value)})
     whole, skipping = (
-        session.Session(settings, [Contestant("random", "random")] * 2, seed=1) for _ in range(2)
+        session.SimulatedTable(settings, [Contestant("random", "random")] * 2, seed=1) for _ in range(2)
     )
     for played in reversed([whole.play_game() for _ in range(4)]):
         skipping.skip_to(played.number, played.carried)

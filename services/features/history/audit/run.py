@@ -23,14 +23,14 @@ _FILES = (("games.csv", GameRow), ("entrants.csv", EntrantRow))
 
 
 @dataclass
-class Problem:
+class TableProblem:
     table: str
     seq: int | None
     reason: str | None
 
 
 @dataclass
-class Report:
+class AuditReport:
     """`records` and `games` count what was judged. It is `ok` with no table at fault or unreadable."""
 
     ok: bool = True
@@ -39,8 +39,8 @@ class Report:
     games: int = 0
     games_without_reveals: int = 0
     reveals_missed: int = 0
-    faults: list[Problem] = field(default_factory=list)
-    unreadable: list[Problem] = field(default_factory=list)
+    faults: list[TableProblem] = field(default_factory=list)
+    unreadable: list[TableProblem] = field(default_factory=list)
     tournaments: int = 0
 
     def add(self, found: Finding) -> None:
@@ -54,7 +54,7 @@ class Report:
         self.reveals_missed += found.reveals_missed
         if found.outcome in ("fault", "unreadable"):
             problems = self.faults if found.outcome == "fault" else self.unreadable
-            problems.append(Problem(found.table, found.seq, found.reason))
+            problems.append(TableProblem(found.table, found.seq, found.reason))
             self.ok = False
 
 
@@ -68,9 +68,11 @@ async def tables_of(database: Database, archive_url: str) -> list[str]:
     ]
 
 
-def audit(request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress) -> Report:
+def audit(
+    request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress
+) -> AuditReport:
     """The result is the same for any number of `jobs`."""
-    report, done = Report(), 0
+    report, done = AuditReport(), 0
     batches = list(batched(tables, min(_MOST_PER_BATCH, len(tables) // (4 * jobs) + 1)))
     with ExitStack() as stack:
         files = [stack.enter_context(_csv(out, *file)) for file in _FILES] if out else []

@@ -41,7 +41,7 @@ class Leg(Struct, frozen=True, gc=False):
     """Only for a repair: which of the transfer's repairs it is."""
 
 
-class Account:
+class StreamAccount:
     """The ISK that one stream holds, and its unfinished transfers. Each type of stream has a subclass."""
 
     def __init__(self, stream: str, complain: Complain) -> None:

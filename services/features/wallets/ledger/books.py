@@ -15,7 +15,7 @@ from events.redis.keys import Stream
 from events.store.batches import Progress
 from events.store.reader import StreamReader
 from services.features.wallets.ledger import transfers
-from services.features.wallets.ledger.accounts import Account, Leg
+from services.features.wallets.ledger.accounts import Leg, StreamAccount
 from services.features.wallets.ledger.reading import AccountReader
 from services.features.wallets.ledger.repairs import Findings, needed
 from services.features.wallets.ledger.transfers import Route
@@ -254,5 +254,5 @@ class _Audit:
             self._left_out += 1
 
 
-def _by_player(account: Account) -> dict[str, int]:
+def _by_player(account: StreamAccount) -> dict[str, int]:
     return {account.sitters[seat]: stack for seat, stack in sorted(account.stacks.items())}

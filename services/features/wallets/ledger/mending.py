@@ -20,7 +20,7 @@ from engine.wallet.events import IskGranted, TransferMended
 from events.redis.keys import SHARDS, Stream
 from events.store.archive import catalog
 from events.store.archive.reader import ArchiveReader
-from events.store.archive.recovery import Recovery
+from events.store.archive.recovery import CatalogRecovery
 from events.store.archive.segment import folder_of
 from events.store.batches import Progress, all_of
 from services.features.accounts import lookalikes
@@ -112,7 +112,7 @@ async def _doubts(context: Context, findings: Findings) -> dict[str, str]:
         # The shard that lost a stream may have lost the archive's URL too.
         database = context.database
         url = context.settings.archive_url or max([await catalog.url(database, shard) for shard in SHARDS])
-        recovery = Recovery(database, ArchiveReader(database, url))
+        recovery = CatalogRecovery(database, ArchiveReader(database, url))
         for stream in map(Stream.named, absent):
             if await recovery.segments_of(stream):
                 doubts[stream.name] = (
@@ -136,10 +136,10 @@ async def _mend_wallet(
     stream = Stream.named(needed[0].route.wallet)
     if stream.name in findings.absent:
         await _reopen(context, mending, stream, needed)
-    for one in sorted(needed, key=lambda one: -one.gap.isk):
+    for one in sorted(needed, key=lambda one: -one.shortfall.isk):
         transfer, peer = one.route.transfer, Stream.named(one.route.peer)
         command = MendTransfer(
-            transfer, peer.id, peer.type == TOURNAMENTS.name, *one.gap, one.number, one.in_outbox
+            transfer, peer.id, peer.type == TOURNAMENTS.name, *one.shortfall, one.number, one.in_outbox
         )
         # Any record of a transfer gives the wallet its id as a key. So if the wallet had none, that key stops
         # this repair when another run, a worker or a player's retry has got there first.
@@ -159,7 +159,7 @@ async def _mend_wallet(
             )
             name = done.after.state.name
             mending.repairs.append(
-                Repair(transfer, stream.name, name, peer.name, *one.gap, granted, seq, one.reason)
+                Repair(transfer, stream.name, name, peer.name, *one.shortfall, granted, seq, one.reason)
             )
 
 

@@ -7,7 +7,7 @@ from events.log.record import GENESIS, Commit, StoredRecord
 from events.redis.keys import Stream
 from events.store.archive.errors import BadSegment
 from events.store.reader import StreamReader
-from services.features.wallets.ledger.accounts import Account, Complain, Leg
+from services.features.wallets.ledger.accounts import Complain, Leg, StreamAccount
 from services.features.wallets.ledger.table_account import TableAccount
 from services.features.wallets.ledger.tournament_account import TournamentAccount
 from services.features.wallets.ledger.wallet_account import WalletAccount
@@ -17,7 +17,7 @@ from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 
-_ACCOUNTS: dict[str, type[Account]] = {
+_ACCOUNTS: dict[str, type[StreamAccount]] = {
     TABLES.name: TableAccount,
     TOURNAMENTS.name: TournamentAccount,
     WALLETS.name: WalletAccount,
@@ -31,7 +31,7 @@ class AccountReader:
 
     def __init__(self, streams: StreamReader, stream: Stream, complain: Complain) -> None:
         self.stream = stream
-        self.account = _ACCOUNTS.get(stream.type, Account)(stream.name, complain)
+        self.account = _ACCOUNTS.get(stream.type, StreamAccount)(stream.name, complain)
         self.head, self.at = GENESIS, 0
         self.unreadable = False
         self._streams = streams

@@ -10,14 +10,14 @@ from msgspec import Struct
 
 from services.features.wallets.ledger import transfers
 from services.features.wallets.ledger.accounts import Leg, Payer
-from services.features.wallets.ledger.transfers import Gap, Route
+from services.features.wallets.ledger.transfers import Route, Shortfall
 
 
 class NeededRepair(Struct, frozen=True):
     """What a broken transfer needs, and what its wallet had recorded of it when the books were read."""
 
     route: Route
-    gap: Gap
+    shortfall: Shortfall
     reason: str
     number: int
     """Which of the transfer's repairs this would be."""
@@ -42,7 +42,7 @@ def needed(route: Route, legs_with_its_id: Sequence[Leg], reason: str) -> Needed
     in_wallet = [leg for leg in legs_with_its_id if leg.stream == route.wallet]
     return NeededRepair(
         route=route,
-        gap=transfers.gap(legs),
+        shortfall=transfers.shortfall(legs),
         reason=reason,
         number=1 + max((leg.number for leg in in_wallet), default=0),
         is_known_to_wallet=bool(in_wallet),

@@ -7,10 +7,10 @@ from engine.messages import Event
 from engine.table import events as e
 from engine.table.events import Standing
 from engine.table.values import VOIDED
-from services.features.wallets.ledger.accounts import Account, Complain, Leg, unanswered
+from services.features.wallets.ledger.accounts import Complain, Leg, StreamAccount, unanswered
 
 
-class TableAccount(Account):
+class TableAccount(StreamAccount):
     """A table's stacks and Escrow."""
 
     def __init__(self, stream: str, complain: Complain) -> None:

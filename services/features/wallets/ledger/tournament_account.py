@@ -3,10 +3,10 @@
 from engine.messages import Event
 from engine.table.events import TransferConfirmed
 from engine.tournament import events as e
-from services.features.wallets.ledger.accounts import Account, Leg
+from services.features.wallets.ledger.accounts import Leg, StreamAccount
 
 
-class TournamentAccount(Account):
+class TournamentAccount(StreamAccount):
     """A tournament's Escrow."""
 
     def _book(self, event: Event) -> Leg | None:

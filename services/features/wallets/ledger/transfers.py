@@ -40,16 +40,16 @@ class Route(NamedTuple):
         return self.wallet, self.peer
 
 
-class Gap(NamedTuple):
+class Shortfall(NamedTuple):
     """The ISK and the seats that a wallet must gain in order to agree with a transfer's other end."""
 
     isk: int
     seats: int
 
 
-def gap(legs: Sequence[Leg]) -> Gap:
+def shortfall(legs: Sequence[Leg]) -> Shortfall:
     wallet = Route.of(legs[0]).wallet
-    return Gap(
+    return Shortfall(
         isk=-sum(_GAIN[leg.step] * leg.amount for leg in legs),
         seats=sum(-leg.seats if leg.stream == wallet else leg.seats for leg in legs),
     )
@@ -74,7 +74,7 @@ def is_settled(legs: Sequence[Leg]) -> bool:
 def awaited(legs: Sequence[Leg]) -> set[str]:
     """The streams that ought to hold a cause of these legs which hasn't been seen."""
     if _repairs(legs):
-        return set(Route.of(legs[0]).ends) if any(gap(legs)) else set()
+        return set(Route.of(legs[0]).ends) if any(shortfall(legs)) else set()
     sends, answers, conclusions = _stages(legs)
     return {leg.peer for leg in ([] if sends else answers) + ([] if answers else conclusions)}
 
@@ -94,14 +94,14 @@ def in_transit(legs: Sequence[Leg]) -> int:
 def faults(legs: Sequence[Leg], absent: Container[str] = ()) -> Iterator[tuple[Leg, str]]:
     """Each leg that is wrong, and how. `absent` holds the streams that are known not to exist."""
     if repairs := _repairs(legs):
-        if any(off := gap(legs)):
+        if any(off := shortfall(legs)):
             by = f"{-off.isk:+} ISK and {-off.seats:+} seats"
             yield repairs[-1], f"leaves the wallet at {by} against the log of {repairs[-1].peer}"
     elif (sent := unanswered(legs)) and sent.peer in absent:
         yield sent, f"is sent to {sent.peer}, which doesn't exist"
     elif found := list(_faults_of_steps(legs)):
         yield from found
-    elif all(stages := _stages(legs)) and gap(legs).seats:
+    elif all(stages := _stages(legs)) and shortfall(legs).seats:
         answer, sending = stages[1][0], stages[0][0]
         yield answer, f"is {answer.step}, but it and {_place(sending)} disagree on whether it moves a seat"
 

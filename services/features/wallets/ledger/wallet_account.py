@@ -2,11 +2,11 @@
 
 from engine.messages import Event
 from engine.wallet import events as w
-from services.features.wallets.ledger.accounts import Account, Complain, Leg, unanswered
+from services.features.wallets.ledger.accounts import Complain, Leg, StreamAccount, unanswered
 from services.platform.commit.wallets import peer_of
 
 
-class WalletAccount(Account):
+class WalletAccount(StreamAccount):
     """What a wallet was granted, and its balance."""
 
     def __init__(self, stream: str, complain: Complain) -> None:

@@ -10,7 +10,7 @@ from events.store import idempotency
 from events.store.archive import catalog, writer
 from events.store.archive.errors import BadSegment, Uncatalogued
 from events.store.archive.objects import ObjectStore
-from events.store.archive.writer import Entry
+from events.store.archive.writer import EncodedCommit
 from events.store.reader import StreamReader
 from events.store.writer import Append, Repeat
 from tests.events.logs import Log
@@ -27,7 +27,7 @@ async def commits(log, folder, monkeypatch):
 
 async def move(log, commits):
     last = await catalog.last(log.database, log.stream)
-    entries = [Entry(commit, encode_commit(commit)) for commit in commits]
+    entries = [EncodedCommit(commit, encode_commit(commit)) for commit in commits]
     store = await log.reader.archive.store(log.shard)
     is_whole = bool(commits) and commits[-1][-1].public.head == log.head
     return await writer.move(
@@ -120,7 +120,7 @@ async def test_nothing_is_trimmed_unless_the_store_gives_back_what_was_written(l
 
 
 async def test_a_commit_that_would_not_read_back_as_redis_holds_it_stays_in_redis(log, commits):
-    newer = Entry(commits[0], encode_commit(commits[0]).replace(b'"public"', b'"added":1,"public"'))
+    newer = EncodedCommit(commits[0], encode_commit(commits[0]).replace(b'"public"', b'"added":1,"public"'))
     store = await log.reader.archive.store(log.shard)
     with pytest.raises(Damaged, match="from a newer version"):
         await writer.move(log.database, store, log.stream, GENESIS, [newer], final=False)

@@ -35,7 +35,9 @@ def frame(data, opcode=Opcode.TEXT, fin=True):
 @asynccontextmanager
 async def opened(application, everyone=None):
     """The client's end of a WebSocket to this application, through all of the node's protocols."""
-    config = uvicorn.Config(application, log_config=None, ws=protocols.Socket, ws_per_message_deflate=False)
+    config = uvicorn.Config(
+        application, log_config=None, ws=protocols.BoundedWebSocket, ws_per_message_deflate=False
+    )
     state = uvicorn.server.ServerState()
     with socket.create_server(("127.0.0.1", 0)) as listener:
         theirs = socket.create_connection(listener.getsockname())

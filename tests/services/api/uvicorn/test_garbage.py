@@ -29,7 +29,7 @@ def alive():
     return sorted(
         type(one).__name__
         for one in gc.get_objects()
-        if type(one) in (protocols.Socket, protocols.Http, Connection, Subscriber)
+        if type(one) in (protocols.BoundedWebSocket, protocols.Http, Connection, Subscriber)
     )
 
 
@@ -39,7 +39,7 @@ async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, 
     host, token = await players.register(cluster.context, "Ann")
     table = await cluster.table(host)
     config, state = (
-        uvicorn.Config(app.create(cluster.node()), log_config=None, ws=protocols.Socket),
+        uvicorn.Config(app.create(cluster.node()), log_config=None, ws=protocols.BoundedWebSocket),
         uvicorn.server.ServerState(),
     )
     ours, theirs = socket.socketpair()
@@ -50,7 +50,7 @@ async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, 
         async with connect(f"ws://here/v1/tables/{table}/live", sock=theirs) as client:
             await client.send(json.dumps({"type": "hello", "token": token if watcher == "player" else None}))
             assert json.loads(await client.recv())["type"] == "update"
-            assert alive() == ["Connection", "Socket", "Subscriber"]
+            assert alive() == ["BoundedWebSocket", "Connection", "Subscriber"]
             if ending == "cut off":
                 client.transport.abort()
         while state.tasks or state.connections:  # noqa: ASYNC110 (uvicorn has no event for it)

@@ -198,7 +198,7 @@ def test_nesting_is_bounded_and_brackets_in_text_are_only_text():
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("protocol", [protocols.Http, protocols.Socket])
+@pytest.mark.parametrize("protocol", [protocols.Http, protocols.BoundedWebSocket])
 async def test_a_client_that_stops_reading_is_dropped(protocol, monkeypatch):
     monkeypatch.setattr(protocols, "STALLED_FOR_S", 0.01)
     state = uvicorn.server.ServerState()
