@@ -40,8 +40,9 @@ bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 
 	cd benchmarks/peers && npm ci
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-docs: install  ## Write docs/records.md afresh from the types
+docs: install  ## Regenerate docs/records.md and the API reference from the types
 	$(BIN)/python -m docs.generate_records
+	$(BIN)/python -m docs.generate_api
 
 install: $(UV)
 	$(UV) sync --locked

@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import inspect as types
 
+from docs.anchors import anchor
 from engine import videtwolle, vidrasso, vswp
 from engine.game import AnyGame
 from engine.messages import Command, Commanded, Event, Private
@@ -42,7 +42,7 @@ says how records are chained and what they must add up to.
   chips in the records of Viking Secret Wildcard Poker.
 - A game's Options are a table's `settings.options`. A log lacks any option that is newer than its table.
 - Commands and moves are found in [`commanded`](#commanded). Each also has its `type`, and may have an `id`
-  (string) and a `turn` (integer), as [the API](api.md#commands) describes.
+  (string) and a `turn` (integer), as [the API](api/tables.md#commands) describes.
 """
 
 _SCALARS: dict[type[types.Type], str] = {
@@ -78,7 +78,7 @@ def sections() -> list[Section]:
 
 
 def page() -> str:
-    contents = "".join(f"- [{title}](#{_anchor(title)})\n" for title, _ in sections())
+    contents = "".join(f"- [{title}](#{anchor(title)})\n" for title, _ in sections())
     parts = [_INTRODUCTION, "## Contents\n", contents]
     for title, kinds in sections():
         parts += [f"## {title}\n", *map(_entry, kinds)]
@@ -153,7 +153,7 @@ def _json_type(shape: types.Type) -> str:
         case types.Metadata():
             return _json_type(shape.type)
         case types.StructType():
-            return f"[{_heading(shape.cls)}](#{_anchor(_heading(shape.cls))})"
+            return f"[{_heading(shape.cls)}](#{anchor(_heading(shape.cls))})"
         case types.UnionType():
             return " or ".join(map(_json_type, shape.types))
         case types.LiteralType():
@@ -216,10 +216,6 @@ def _heading(kind: type) -> str:
 def _ambiguous_names() -> set[str]:
     names = Counter(kind.__name__ for section in sections() for kind in section.kinds)
     return {name for name, count in names.items() if count > 1}
-
-
-def _anchor(heading: str) -> str:
-    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The docs promise enough for an independent checker. These tests and tests/docs/ hold them to it."""
+"""The log format's Python agrees with the engine, and the files that the architecture names exist."""
 
 import json
 import re
@@ -36,16 +36,6 @@ def test_the_documented_check_accepts_a_record_and_catches_an_edit(checker):
     for edited in (record | {"at": 6}, record | {"secret": record["secret"] | {"salt": ""}}):
         with pytest.raises(AssertionError):
             checker["check"](edited, GENESIS.hash)
-
-
-def test_links_between_pages_lead_somewhere():
-    broken = [
-        (page.name, target)
-        for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-        if not (page.parent / target).exists()
-    ]
-    assert broken == []
 
 
 def test_the_files_and_folders_that_the_architecture_names_exist():

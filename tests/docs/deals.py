@@ -47,7 +47,7 @@ def take(stock, size):
 
 
 def after(seat, seats, direction="right"):
-    """The seats in turn, starting after this one."""
+    """Returns the seats in playing order, starting after the given seat."""
     if direction == "right":
         return sorted(seats, key=lambda other: (other <= seat, other))
     return sorted(seats, key=lambda other: (other >= seat, -other))

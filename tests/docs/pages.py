@@ -1,4 +1,4 @@
-"""What the pages themselves hold: their Python, and the tables of docs/records.md. Standard library only."""
+"""Reads the Python in the docs, and the tables of docs/records.md. It uses only the standard library."""
 
 import json
 import re
@@ -15,7 +15,7 @@ _SCALARS = {"integer": int, "string": str, "boolean": bool, "null": type(None), 
 
 @cache
 def code(page):
-    """All that a page's Python defines."""
+    """Runs a page's Python blocks, and returns the names that they define."""
     names = {}
     for block in re.findall(r"(?s)```python\n(.*?)```", (DOCS / page).read_text("utf-8")):
         exec(block, names)
@@ -46,7 +46,7 @@ def _values():
 
 
 def as_documented(record, fields):
-    """A record's data with its defaults filled in, and its secret as `secret`. Fails if it doesn't fit."""
+    """Checks a record against its documented `fields`. Returns its data, with defaults and any `secret`."""
     assert "secret" in fields or "seal" not in record
     data = filled(record["data"], {name: field for name, field in fields.items() if name != "secret"})
     if "secret" in record:

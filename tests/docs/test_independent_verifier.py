@@ -41,7 +41,7 @@ def full(game, seats=2, **choices):
 
 
 def checked(table, **which):
-    """What the verifier checks in the table's log, once any game has been called off to open its secrets."""
+    """Voids any running game, to open its secrets. Returns what the verifier then checks in the log."""
     if table.state.status == "playing":
         table.play(OPERATOR, c.Void()).settle()
     return verify(*Stream(table).export(**which))

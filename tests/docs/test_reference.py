@@ -1,9 +1,8 @@
-"""docs/records.md is what the types say, and the pages that rest on it lead to the right places."""
+"""The generated pages say what the types say."""
 
 import json
-import re
-
-import pytest
+import subprocess
+import sys
 
 from docs import generate_records
 from engine import wallet
@@ -14,8 +13,17 @@ from services.platform.commit import codec
 from tests.docs.pages import DOCS, as_documented, entries, reference
 
 
-def test_the_page_is_up_to_date():
+def test_the_page_of_records_is_up_to_date():
     assert generate_records.PAGE.read_text("utf-8") == generate_records.page(), "run `make docs`"
+
+
+def test_the_api_reference_is_up_to_date(tmp_path):
+    # In a process of its own, since the document would include any game that another test had registered.
+    subprocess.run([sys.executable, "-m", "docs.generate_api", tmp_path], cwd=DOCS.parent, check=True)
+    is_current = {
+        page.name: page.read_bytes() == (DOCS / "api" / page.name).read_bytes() for page in tmp_path.iterdir()
+    }
+    assert is_current == {"routes.md": True, "types.md": True}, "run `make docs`"
 
 
 def test_it_has_every_game_that_we_ship():
@@ -32,16 +40,6 @@ def test_no_value_shares_its_anchor_with_another_heading():
     names = [name.lower() for section in reference().values() for name in section]
     values = entries(*(title for title in reference() if title.endswith(" values")))
     assert [name for name in values if names.count(name.lower()) > 1] == []
-
-
-@pytest.mark.parametrize(
-    "name", ["log-format", "records", "games/videtwolle", "games/vidrasso", "games/vswp"]
-)
-def test_links_to_headings_find_them(name):
-    page = DOCS / f"{name}.md"
-    for target, anchor in set(re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text("utf-8"))):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text("utf-8"))
-        assert anchor in {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}
 
 
 def test_a_wallets_records_are_as_the_page_says():

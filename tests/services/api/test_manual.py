@@ -1,4 +1,4 @@
-"""docs/api.md stays true to the source."""
+"""The API's hand-written pages stay true to the source. tests/docs/ checks the generated ones."""
 
 import ast
 import re
@@ -13,7 +13,7 @@ from engine.table.hosting import registry
 from tests.processes import PATIENCE_S, environment
 
 ROOT = Path(__file__).parents[3]
-MANUAL = (ROOT / "docs/api.md").read_text("utf-8")
+PAGES = {page.stem: page.read_text("utf-8") for page in (ROOT / "docs/api.md", *ROOT.glob("docs/api/*.md"))}
 GAMES = [game.id for game in registry.games()]
 STATUSES = {"Refusal": 409, "TooLate": 409, "Forbidden": 403, "Malformed": 422, "TooMany": 429}
 
@@ -42,7 +42,8 @@ def test_the_table_of_errors_has_every_code_and_no_other():
         path for package in ("engine", "events", "services") for path in (ROOT / package).rglob("*.py")
     ]
     raised = codes_in(*(path for path in sources if not set(path.relative_to(ROOT).parts) & set(GAMES)))
-    listed = {(code, int(status)) for code, status in re.findall(r"(?m)^\| `(\w+)` \| (\d{3}) \|", MANUAL)}
+    rows = re.findall(r"(?m)^\| `(\w+)` \| (\d{3}) \|", PAGES["errors"])
+    listed = {(code, int(status)) for code, status in rows}
     raised.add(("method_not_allowed", 405))  # the router's own
     assert dict(listed).keys() == dict(raised).keys()
     assert listed <= raised
@@ -58,24 +59,30 @@ def test_a_games_own_codes_are_on_its_page(game):
     assert {code for code in codes if f"`{code}`" not in page} == set()
 
 
-def test_every_route_and_view_field_is_in_the_manual(anyone):
-    document = anyone.contract.document
-    routes = {
-        f"{method.upper()} {re.sub('^/v1/games/[^/]+', '/v1/games/{game}', path)}"
-        for path, operations in document["paths"].items()
-        for method in operations
-    }
-    assert set(re.findall(r"(?m)^\| `([A-Z]+ /\S*)`", MANUAL)) == routes
-    schemas = document["components"]["schemas"]
+def routes_in(text):
+    """Each route that the text names in backticks, without its query, and with `{game}` for a game's id."""
+    named = re.findall(r"`([A-Z]+ /[^`?\s]*)", text)
+    return {re.sub("/v1/games/[^/]+", "/v1/games/{game}", route) for route in named}
+
+
+def test_the_reference_has_every_route_that_is_served_and_no_page_names_another(anyone):
+    paths = anyone.contract.document["paths"]
+    served = routes_in(" ".join(f"`{method.upper()} {path}`" for path in paths for method in paths[path]))
+    assert routes_in(PAGES["routes"]) == served
+    assert routes_in("".join(PAGES.values())) == served
+
+
+def test_every_field_of_a_view_and_of_its_settings_is_explained(anyone):
+    schemas = anyone.contract.document["components"]["schemas"]
     fields = {
         field for name in ("View", "SeatView", "You", "Settings") for field in schemas[name]["properties"]
     }
-    assert {field for field in fields if f"`{field}`" not in MANUAL} == set()
+    assert {field for field in fields if f"`{field}`" not in PAGES["tables"]} == set()
 
 
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="needs curl and jq")
 def test_the_walk_through_prints_what_its_comments_say(anyone):
-    script = re.search(r"(?s)```sh\n(.*?)```", MANUAL)[1]
+    script = re.search(r"(?s)```sh\n(.*?)```", PAGES["api"])[1]
     run = subprocess.run(
         ["sh", "-ec", script],
         env=environment({"CROUPIER_URL": anyone.url, "no_proxy": "*"}),

@@ -1,0 +1,1 @@
+"""The manual, and the scripts that generate its reference pages. `make docs` runs them."""
