@@ -11,7 +11,7 @@ x-node: &node
     CROUPIER_REDIS_URL: redis://redis:6379
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
     CROUPIER_SIGNING_KEY: ${CROUPIER_SIGNING_KEY:-}
-    # Docker picks the network from these. Only nginx publishes a port, and it sets X-Forwarded-For itself.
+    # Docker picks its network from these ranges. Only nginx publishes a port, and it sets X-Forwarded-For itself.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     CROUPIER_ARCHIVE_URL: ${CROUPIER_ARCHIVE_URL-file:///archive}
     CROUPIER_ARCHIVE_AFTER_S: ${CROUPIER_ARCHIVE_AFTER_S:-}
@@ -30,7 +30,7 @@ x-node: &node
   stop_grace_period: 30s
 
 services:
-  # It holds every live card and has no password, so its port isn't published.
+  # Redis holds every live card and has no password, so its port isn't published.
   redis:
     image: redis:8
     command: >-
@@ -41,7 +41,7 @@ services:
     healthcheck:
       test: [CMD-SHELL, redis-cli -p 6379 ping | grep -q PONG]
       interval: 2s
-      start_period: 5m  # it reads the whole log before it answers
+      start_period: 5m  # Redis loads its whole append-only file before it answers
     restart: unless-stopped
 
   api:

@@ -56,7 +56,7 @@ async def _tables(service: Service, sizes: tuple[int, int]) -> tuple[list[str], 
 def _costs(
     service: Service, tokens: list[str], ids: tuple[str, str], moves: int
 ) -> tuple[list[float], list[float]]:
-    """Median milliseconds at each table, taking the two in turn."""
+    """Returns the median milliseconds at each table. It alternates between the two."""
 
     @contextmanager
     def opened(table_id: str, **hello: object) -> Iterator[tuple[ClientConnection, Any]]:
@@ -95,7 +95,7 @@ async def _fold_rate(service: Service, table_id: str) -> float:
 
 
 class _Seats(Aggregate):
-    """As little as an aggregate can do, so that what is timed is the library."""
+    """A minimal `eventsourcing` aggregate, so that the time measured is the library's own."""
 
     def __init__(self) -> None:
         self.paid = [0] * 4

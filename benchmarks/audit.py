@@ -1,4 +1,4 @@
-"""What auditing a long log costs, and one game of an old table. Run: python -m benchmarks.audit"""
+"""Times the audit of a long log, and the export of an old table's game. Run: python -m benchmarks.audit"""
 
 import asyncio
 import subprocess
@@ -87,7 +87,7 @@ async def _load(redis_url: str, records: int) -> Table:
 
 
 def _commits(records: int) -> Iterator[Decision[Table]]:
-    """Two players who move at random, until the log is this long."""
+    """Has two players move at random, until the log has the given number of records."""
     random = Random(0)
     settings = Settings("videtwolle", seats=2, pause_ms=0, options={"build_cost": 1})
     decision = tables.create(token_hex(12), "player-0", settings, _inputs())
@@ -124,7 +124,7 @@ def _audit(service: Service, table: Table, folder: Path) -> dict[str, Cost]:
 
 
 def _run(service: Service, arguments: list[str], output: Path) -> Cost:
-    """Memory is sampled, since the kernel's own high-water mark for a child starts at its parent's."""
+    """Times a command, and samples its memory: the kernel's peak for a child starts at its parent's size."""
     api, started, peak, api_peak = service.child("api"), time.perf_counter(), 0, 0
     with output.open("wb") as file:
         command = psutil.Popen([sys.executable, "-m", "services.cli", *arguments], stdout=file)

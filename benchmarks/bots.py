@@ -39,7 +39,7 @@ thinking_ms: dict[str, list[float]] = defaultdict(list)
 def play(
     game: str, rivals: Sequence[Contestant], games: int, seed: int, **options: Any
 ) -> tuple[SeatSummary, list[list[tuple[Sight, Move]]]]:
-    """The score of a strong bot in seat 0, and for each game, what it saw and did on each turn."""
+    """Returns the score of a strong bot in seat 0, and what it saw and did on each turn of each game."""
     turns: dict[int, list[tuple[Sight, Move]]] = defaultdict(list)
     choose = bots.choose
 
@@ -57,10 +57,10 @@ def play(
 
 
 def gain_over_standing(turns: Sequence[tuple[Sight, Move]], dice: Random) -> int:
-    """Against always-ready rivals this averages to the bot's net ISK, with much of the luck taken out.
+    """Estimates the bot's net ISK in one game against always-ready rivals, with less luck than the real deal.
 
-    Their hands are just cards that the bot never saw, so we deal them again many times. On each deal we take
-    off what its first hand would have won by standing, which among equals averages nothing.
+    The rivals' hands are just cards that the bot never saw, so we deal them again many times. On each deal we
+    subtract what the bot would have won by keeping its first hand. That averages 0, so the mean is unchanged.
     """
     (first, _), (last, move) = turns[0], turns[-1]
     if last.escrow == first.escrow:

@@ -24,7 +24,7 @@ _FROZEN_S = 0.5
 
 
 class Lateness:
-    """Of each time-out: by the log's own times, and as heard on a socket."""
+    """How late each time-out was: by the log's own times, and as heard on a socket."""
 
     def __init__(self) -> None:
         self.recorded: list[float] = []
@@ -63,7 +63,7 @@ def main(
 
 
 async def _watch_tables(service: Service, tables: int, turn_ms: int, seconds: int) -> None:
-    """Two players who never move, so that time-outs, payouts and deals follow each other for ever."""
+    """Seats two players who never move, so that time-outs, payouts and deals follow each other for ever."""
     settings = Settings("videtwolle", seats=2, turn_ms=turn_ms, pause_ms=0, max_timeouts=10**6)
     lateness, watchers = Lateness(), []
     async with context_of(service) as context:
@@ -88,7 +88,7 @@ async def _watch_tables(service: Service, tables: int, turn_ms: int, seconds: in
 
 
 def _kill_workers(service: Service, seconds: int) -> int:
-    """`serve` replaces its own worker each time, and a second one carries on meanwhile."""
+    """Keeps killing `serve`'s worker, which `serve` replaces. A second worker carries on meanwhile."""
     command = [sys.executable, "-m", "services.cli", "worker", "--redis-url", service.redis_url]
     kills = max(1, seconds // _KILL_EVERY_S - 1)
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:

@@ -18,7 +18,7 @@ Run = dict[str, Any]
 
 CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupier")))
 _CLIENTS = ("browser", "lean", "plain", "story")
-"""peers/croupier/client.mjs says what each asks for."""
+"""The kinds of Croupier client. peers/croupier/client.mjs says what each kind asks the server for."""
 _MEASURES = ("actions_per_s", "cpu_ms_per_action", "bytes_per_push")
 _PEERS = ("boardgame.io", "Colyseus")
 _TWO_NODES = "browser, two nodes"

@@ -34,7 +34,7 @@ class _Cost(NamedTuple):
 
 @app.command()
 def replicas(rounds: int = 5, seconds: int = 6) -> None:
-    """The browser's load on a primary with one replica, in turn with and without waiting for that replica."""
+    """Runs the browser's load on a primary with one replica, alternately waiting for the replica and not."""
     for pace, flags in (("at full speed", ()), ("at 200 moves a second", ("--rate", "200"))):
         runs: dict[str, list[Run]] = {"0": [], "auto": []}
         for _ in range(rounds):
@@ -50,7 +50,7 @@ def replicas(rounds: int = 5, seconds: int = 6) -> None:
 
 @app.command()
 def backup(rounds: int = 5, seconds: int = 8, games: int = 2000) -> None:
-    """The browser's load at full speed, in turn alone and while one full backup follows another."""
+    """Runs the browser's load at full speed, alternately alone and with full backups running back to back."""
     with tempfile.TemporaryDirectory() as folder:
         with serving() as service:
             _play(service, games)
@@ -69,7 +69,7 @@ def backup(rounds: int = 5, seconds: int = 8, games: int = 2000) -> None:
 
 @app.command()
 def growth(games: int = 20_000) -> None:
-    """Backing up and restoring archived games, and a tenth as many."""
+    """Times the backup and restore of `games` archived games, and of a tenth as many."""
     costs: dict[str, list[_Cost]] = {"backup": [], "the next backup": [], "restore": []}
     for size in (games // 10, games):
         with serving(ARCHIVE_AFTER_S="0") as service, tempfile.TemporaryDirectory() as folder:
@@ -101,7 +101,7 @@ def _start(*words: str) -> subprocess.Popen[bytes]:
 
 
 def _croupier(*words: str) -> _Cost:
-    """Its peak memory is that of the command alone, without any Redis that it starts."""
+    """Measures a command's time and peak memory, leaving out the memory of any Redis that it starts."""
     began, peak_kb = time.perf_counter(), 0
     with _start(*words) as command:
         while command.poll() is None:
@@ -139,7 +139,7 @@ def _backing_up(url: str) -> Iterator[None]:
 
 @contextmanager
 def _redis(following: str = "") -> Iterator[str]:
-    """A Redis that syncs each write, on loopback. Gives its URL once it answers, or has caught up."""
+    """Runs a Redis that syncs each write. Yields its URL once it answers and, if a replica, has caught up."""
     port = free_port()
     options = (
         f"--bind 127.0.0.1 --port {port} --appendonly yes --appendfsync always --repl-diskless-sync-delay 0"

@@ -1,4 +1,4 @@
-"""How well the leaderboard ranks a simulated pool of known skills, beside the ratings of Croupier 0.1."""
+"""How well the leaderboard ranks a simulated pool of known skills, beside plain OpenSkill as a baseline."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -14,20 +14,20 @@ from services.features.ratings.rating_model import FEWEST_GAMES, Estimate
 _REGULARS, _NEWCOMERS, _GAMES_OF_A_REGULAR = 100, 200, 100
 
 _Game = tuple[Sequence[int], int]
-"""Its players, and the one who won."""
+"""A game's players, and its winner."""
 
 
 def main(pools: int = 10, luck: float = 3.0) -> None:
-    """`luck` is the deviation of one performance, where that of the players' skills is 1."""
+    """`luck` is the standard deviation of one performance. The players' skills have a deviation of 1."""
     print("seats, ratings: rank correlation of all, of regulars; the top ten's true skill, its newcomers")
     for seats in (2, 4):
-        figures: dict[str, list[tuple[float, ...]]] = {"0.1": [], "now": []}
+        figures: dict[str, list[tuple[float, ...]]] = {"baseline": [], "Croupier": []}
         for seed in range(pools):
             random = Random(seed)
             skills = [random.gauss(0, 1) for _ in range(_REGULARS + _NEWCOMERS)]
             games = list(_games(skills, seats, luck, random))
-            figures["0.1"].append(_judged(_released(games), skills))
-            figures["now"].append(_judged(_current(games), skills))
+            figures["baseline"].append(_judged(_baseline(games), skills))
+            figures["Croupier"].append(_judged(_current(games), skills))
         for name, found in figures.items():
             print(f"{seats}, {name}:", *(f"{fmean(column):.2f}" for column in zip(*found, strict=True)))
 
@@ -43,8 +43,8 @@ def _games(skills: Sequence[float], seats: int, luck: float, random: Random) -> 
         yield players, max(players, key=lambda one: random.gauss(skills[one], luck))
 
 
-def _released(games: Sequence[_Game]) -> dict[int, float]:
-    """OpenSkill's model with the losers level, ranked by the mean."""
+def _baseline(games: Sequence[_Game]) -> dict[int, float]:
+    """Returns each player's mean skill by OpenSkill's model, with a game's losers tied for second."""
     model = PlackettLuce()
     known = {one: model.rating() for players, _ in games for one in players}
     for players, winner in games:
@@ -75,7 +75,7 @@ def _judged(board: dict[int, float], skills: Sequence[float]) -> tuple[float, ..
 
 
 def _rank_correlation(listed: Sequence[int], skills: Sequence[float]) -> float:
-    """Spearman's, between this order and that of true skill."""
+    """Returns Spearman's correlation between the `listed` order and the order of true skill."""
     truly = sorted(listed, key=skills.__getitem__, reverse=True)
     return correlation(list(range(len(listed))), [truly.index(one) for one in listed])
 

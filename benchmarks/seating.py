@@ -29,7 +29,7 @@ async def context_of(service: Service) -> AsyncIterator[Context]:
 
 
 async def seat(context: Context, settings: TableSettings, players: Sequence[Wallet]) -> str:
-    """The id of a new table, with the players seated in order."""
+    """Makes a table, seats the players in order, and returns the table's id."""
     table_id = (await create_table(context, players[0], settings, None)).state.id
     for player in players:
         await submit(context, table_id, player, Sit(10**7))

@@ -38,7 +38,7 @@ class Service(NamedTuple):
         return {role: sum(process.cpu_times()[:2]) for role, process in roles.items()}
 
     def watch_the_disk(self) -> None:
-        """Every commit waits for the disk, so one stall of it makes all the clocks behind it late."""
+        """Has Redis record its slow disk syncs. Every commit waits for one, so a stall makes clocks late."""
         with Redis.from_url(self.redis_url) as redis:
             redis.config_set("latency-monitor-threshold", _SLOW_SYNC_MS)
 

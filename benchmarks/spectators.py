@@ -28,7 +28,7 @@ _HELLOS = {
 
 
 class _Crowd:
-    """Counts the spectators who have yet to see a hash. They only search for it, to leave the node a core."""
+    """Counts the spectators who have yet to see a hash. To save CPU, it doesn't parse their frames."""
 
     def __init__(self) -> None:
         self.wanted, self.missing, self.received_bytes = b"", set[object](), 0
@@ -73,7 +73,7 @@ def main(spectators: int = 1000, moves: int = 100) -> None:
 
 
 async def _watch(service: Service, client: str, spectators: int, moves: int) -> float:
-    """Gives the node's CPU ms a move. Each spectator has an address of its own, which needs Linux."""
+    """Returns the node's CPU ms a move. Each spectator has an address of its own, which needs Linux."""
     loop, crowd, node = asyncio.get_running_loop(), _Crowd(), service.child("api")
     hello = frame(json.dumps({"type": "hello", **_HELLOS[client]}).encode())
     async with context_of(service) as context:

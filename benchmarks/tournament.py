@@ -52,7 +52,7 @@ async def _stand(view: object) -> dict[str, str]:
 
 
 def _rounds(lines: list[dict[str, Any]]) -> list[tuple[int, int]]:
-    """For each round, the ms to `tables_opened` from the last game's end before it, and then to its own."""
+    """Returns two times in ms for each round: the wait for its `tables_opened`, and the play after that."""
     ended, round = {0: 0}, 0
     for line in lines:
         if line.get("type") == "table_created":

@@ -18,7 +18,7 @@ _TARGETS = {"videtwolle": 2, "vidrasso": 2, "vswp": 1}
 
 
 def steps_per_s(env: Any, seconds: float) -> float:
-    """Only moves count, though the time includes resets, observations and the steps of finished agents."""
+    """Returns moves a second. The time includes resets, observations and the steps of finished agents."""
     rng, steps, began_s = np.random.default_rng(1), 0, process_time()
     env.reset(seed=1)
     while process_time() - began_s < seconds:

@@ -85,7 +85,8 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: Finished play isn't leaving Redis in time.}
 
-      # A bot that doesn't move is timed out, which starts the wait of the next afresh.
+      # A bot that doesn't move is timed out, which resets the age of its due work. So the bots' lane is also
+      # judged by its peak over 45 s.
       - alert: DueWorkStuck
         expr: >-
           max by (lane) (croupier_due_oldest_seconds) > 10

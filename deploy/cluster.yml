@@ -49,7 +49,7 @@ services:
     volumes: [redis-6:/data]
     networks: {default: {ipv4_address: 172.28.0.16}}
 
-  # Forms the Cluster the first time, and every time waits until it works.
+  # Forms the Cluster on the first start. On every start, waits until the Cluster is healthy.
   cluster:
     image: redis:8
     command:
@@ -69,7 +69,7 @@ services:
       redis-5: {condition: service_healthy}
       redis-6: {condition: service_healthy}
 
-  # RQ can't use a Cluster. Nothing in the queue needs to last.
+  # The job queue has its own Redis, because RQ can't use a Cluster. Losing the queue loses no data.
   queue:
     image: redis:8
     command: redis-server --save ""

@@ -3,7 +3,7 @@
 # One machine holds them all, so this shows the wiring; it doesn't survive the loss of that machine.
 name: croupier-cluster
 
-# Compose looks for .env beside the file that it is given. This has it read the one at the top.
+# Compose looks for .env beside the file that it is given. This makes it read the repository root's.
 include:
   - path: cluster.yml
     project_directory: ..

@@ -33,7 +33,7 @@ class _Sizes(NamedTuple):
 
 @app.command()
 def size(games: int = 20_000) -> None:
-    """Memory and storage, with room in Redis for a tenth of the play; and how `ledger` and `rebuild` grow."""
+    """Measures memory and storage when Redis can hold a tenth of the play. Times `ledger` and `rebuild`."""
     with serving() as small:
         empty = _used(small)
         _play(small, games // 10 // _GAMES_A_TABLE, _GAMES_A_TABLE)
@@ -58,7 +58,7 @@ def size(games: int = 20_000) -> None:
 
 @app.command()
 def bots(tables: int = 2000) -> None:
-    """The dearest kind of game: alone at its table, with three bots and so three wallets."""
+    """Measures the costliest kind of game to store: one to a table, with three bots and their wallets."""
     with serving() as service:
         empty = _used(service)
         _play(service, tables, games=1, bots=3)
@@ -67,7 +67,7 @@ def bots(tables: int = 2000) -> None:
 
 @app.command()
 def visitors(tables: int = 2000) -> None:
-    """The same tables, each with a new player, whose wallet stays in Redis."""
+    """Measures one-game tables of bots, each with a new player, whose wallet stays in Redis."""
     with serving() as service:
         empty = _used(service)
         _play(service, tables, games=1, bots=3, returning=False)
@@ -76,7 +76,7 @@ def visitors(tables: int = 2000) -> None:
 
 @app.command()
 def export(tables: int = 100) -> None:
-    """Exporting one game from each tier, in turn. Each table is asked once, so no cache helps."""
+    """Times one game's export from Redis and from the archive. No table is read twice, so no cache helps."""
     with serving() as service, httpx.Client(base_url=service.url, trust_env=False) as http:
         archived = _play(service, tables, _GAMES_A_TABLE).tables
         _drain(service)
@@ -95,7 +95,7 @@ def export(tables: int = 100) -> None:
 
 @app.command()
 def speed(rounds: int = 7, seconds: int = 12) -> None:
-    """The load of `make bench`, in turn with nothing archived and with everything archived at once."""
+    """Runs the load of `make bench`, alternately with no archiving and with all play archived at once."""
     runs: dict[str, list[Run]] = {"3600": [], "0": []}
     for _ in range(rounds):
         for after_s, made in runs.items():

@@ -30,7 +30,7 @@ class Played:
     tables: list[str] = field(default_factory=list)
     commands: int = 0
     failures: int = 0
-    """Commands, and new tables, that would have got 503."""
+    """How many commands and new tables the API would have answered with 503."""
 
 
 async def play(service: Service, tables: int, games: int, bots: int = 0, returning: bool = True) -> Played:

@@ -1,1 +1,1 @@
-"""What one address can do to another table, on each route in turn. Run: python -m benchmarks.flood"""
+"""How much one address's flood of each route slows other players. Run: python -m benchmarks.flood"""

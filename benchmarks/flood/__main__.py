@@ -1,6 +1,6 @@
 """Times one table's moves while another address floods a route, and watches the node's memory.
 
-Each flood meets a new API process, with empty caches and whole budgets. It needs Linux, where every
+Each flood meets a new API process, with empty caches and full budgets. It needs Linux, where every
 127.x.x.x address is the machine's own.
 """
 
@@ -42,7 +42,7 @@ def main(
 ) -> None:
     allow_many_sockets()
     with ProcessPoolExecutor(1) as flooder, serving(RATE_LIMITS="on") as service:
-        flooder.submit(int).result()  # so that it forks before we have sockets
+        flooder.submit(int).result()  # makes the pool fork now, before we have sockets
         every = list(floods(uvloop.run(set_up(service))))
         bystanders = uvloop.run(_seat_bystanders(service))
         _require_every_route(service, every)

@@ -1,4 +1,4 @@
-"""The costliest thing that we know of, for each route."""
+"""The costliest request that we know of, for each route."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -23,7 +23,7 @@ def floods(scene: Scene) -> Iterator[Flood]:
 
 
 def _gets(scene: Scene, route: str, what: str, paths: Iterable[str], players: int = 20) -> Flood:
-    """Several players ask, so that only their address's limits apply."""
+    """A flood of GETs. Several players share it, so that only their address's limits apply."""
     asked, tokens = list(paths), cycle(token for _, token in scene.players[:players])
     return Flood(f"GET {route}", what, [[request("GET", path, next(tokens))] for path in asked * players])
 
@@ -114,7 +114,7 @@ def _writes(scene: Scene) -> Iterator[Flood]:
 def _sent(
     scene: Scene, route: str, what: str = "", body: Callable[[int], object] = lambda _: None, **parts: str
 ) -> Flood:
-    """Each player sends it, with a body made from their number."""
+    """A flood in which each player sends the request, with a body made from their number."""
     usual = {"id": scene.chatty, "player": scene.players[0][0], "message": "0"}
     method, path = route.format(**usual | parts).split()
     scripts = [

@@ -1,4 +1,4 @@
-"""Floods a node from one loopback address, with as little work of its own as can be."""
+"""Floods a node from one loopback address, using as little CPU itself as it can."""
 
 import asyncio
 import socket
@@ -14,7 +14,7 @@ import httptools
 
 @dataclass
 class Flood:
-    """What each connection sends, again as soon as it is answered. Connections take these lists in turn."""
+    """Each connection is given one of the `scripts`, and repeats it as fast as it is answered."""
 
     route: str
     what: str
@@ -75,7 +75,7 @@ class _Connection(asyncio.Protocol):
 
 
 async def run(flood: Flood, port: int, source: str, seconds: float) -> Counter[int]:
-    """Gives how many replies had each status."""
+    """Sends the flood. Returns how many replies had each status."""
     loop, replies = asyncio.get_running_loop(), Counter[int]()
 
     async def connect(number: int) -> None:
@@ -83,7 +83,7 @@ async def run(flood: Flood, port: int, source: str, seconds: float) -> Counter[i
             line.setblocking(False)
             if not flood.reads:
                 line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-                line.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)  # or the kernel holds it all
+                line.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)  # or the kernel buffers a reply
             line.bind((source, 0))
             await loop.sock_connect(line, ("127.0.0.1", port))
             transport, _ = await loop.create_connection(

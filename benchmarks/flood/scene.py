@@ -35,14 +35,14 @@ LONGEST_MESSAGE = "\U0001f41f" * chat.LONGEST_TEXT
 @dataclass
 class Scene:
     players: list[tuple[str, str]]
-    """Ids and tokens. The first two have played everything here."""
+    """Each player's id and token. The first two played all the games in this scene."""
     long_game: str
     """A table in its second game, after one of 1,000 hands."""
     long_game_records: int
     archived: str
     """A closed table of 200 games."""
     crowded: str
-    """A table with the largest deck, eight proposals of others, and 50 more in its log."""
+    """A table with the largest deck, eight open proposals of other decks, and 50 more in its log."""
     bulky: list[str]
     """Listed tables with the largest deck."""
     chatty: str
@@ -50,7 +50,7 @@ class Scene:
     tournament: str
     """A finished Swiss of 256 entrants."""
     tournaments: list[str]
-    """Open ones, each with 255 entrants, among whom are the first players."""
+    """Open tournaments, each with 255 entrants, who include the first of `players`."""
 
 
 def deck(edition: int = 0) -> list[dict[str, object]]:
