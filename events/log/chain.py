@@ -8,7 +8,7 @@ from events.log.record import GENESIS, Head, Record, record_hash, seal
 
 
 def checked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
-    """Passes on each sound record, and raises at the first that isn't."""
+    """Yields the records, and raises `BadRecord` at the first whose number, hash, seal or time is wrong."""
     return in_time(linked(header, records))
 
 
@@ -21,8 +21,8 @@ def in_time(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def linked(header: Header, records: Iterable[Record]) -> Iterator[Record]:
-    """Passes on each record whose number, hash and seal are right."""
-    head = header.previous or GENESIS
+    """Like `checked`, but ignores the records' times. Also checks that the log ends where its header says."""
+    head = header.start
     if head.seq <= 0 and head != GENESIS:
         raise BadRecord(1, "The header puts something before record 1.")
     for record in records:
@@ -61,8 +61,6 @@ def _check_link(record: Record, previous: Head) -> None:
 
 
 def _check_time(record: Record, previous_at: int) -> None:
-    seq = record.seq
-    if record.at < previous_at:
-        raise BadRecord(
-            seq, f"Record {seq} is dated {previous_at - record.at} ms before the one that it follows."
-        )
+    if (early_ms := previous_at - record.at) > 0:
+        seq = record.seq
+        raise BadRecord(seq, f"Record {seq} is dated {early_ms} ms before the one that it follows.")

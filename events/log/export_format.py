@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from events.log.record import Head, Record
+from events.log.record import GENESIS, Head, Record
 
 FORMAT = "croupier-log"
 TOURNAMENT_FORMAT = "croupier-tournament"
@@ -22,8 +22,8 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 class Header(Struct, frozen=True, omit_defaults=True):
     """A log's first line.
 
-    `previous` is the record before the first, and `game` the one asked for, in a log of one game.
-    `receipt` is the service's for `head`. A player may add kept `receipts` and `hashes`, as evidence.
+    In a log of one game, `game` is its number, and `previous` is the record before the log's first.
+    `receipt` is the service's receipt for `head`. A player may add `receipts` and `hashes` that they kept.
     A receipt may be any JSON value here, so that a damaged one doesn't make the whole file unreadable.
     """
 
@@ -36,6 +36,11 @@ class Header(Struct, frozen=True, omit_defaults=True):
     receipt: Any = None
     receipts: tuple[Any, ...] = ()
     hashes: tuple[Head, ...] = ()
+
+    @property
+    def start(self) -> Head:
+        """The head that the log's first record follows."""
+        return self.previous or GENESIS
 
 
 def header_line(

@@ -16,13 +16,13 @@ from msgspec import Meta, Raw, Struct
 
 from events.log import export_format
 from events.log.export_format import Header
-from events.log.record import GENESIS, NO_SECRET, Record, canonical
+from events.log.record import NO_SECRET, Record, canonical
 
 _CHUNK_BYTES = 1 << 16
 _LONGEST_RECORD = 1 << 22  # characters; far more than any real one, however it is indented
 _GZIP_MAGIC = b"\x1f"  # only its first byte, which may be all that a pipe has delivered yet
 _PACKED = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"(\xb5/\xfd": "zstd", b"7z\xbc": "7z"}
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff,\[\]\x1a]*")  # so that one array of them all reads too
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff,\[\]\x1a]*")  # so a log saved as one JSON array reads too
 
 _Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 _Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
@@ -41,10 +41,7 @@ class BadRecord(Exception):
 
 
 class Inconclusive(BadRecord):
-    """A fault that needn't be the service's, though it signed every hash.
-
-    The file's holder could have made it, or the log may be from a newer version.
-    """
+    """A fault that no signature proves, since the file's holder or a newer Croupier could be its cause."""
 
 
 class _SavedHead(Struct):
@@ -91,7 +88,7 @@ def read_logs(file: BinaryIO) -> Iterator[Log]:
     values = _values(_text(file))
     first = _header(next(values, None))
     if first.format == export_format.FORMAT:
-        yield first, _records(values, (first.previous or GENESIS).seq)
+        yield first, _records(values, first.start.seq)
         return
     headers = [first]
 
@@ -104,14 +101,12 @@ def read_logs(file: BinaryIO) -> Iterator[Log]:
 
     while headers:
         header = headers.pop()
-        yield header, _records(until_a_header(), (header.previous or GENESIS).seq)
+        yield header, _records(until_a_header(), header.start.seq)
 
 
 def _is_a_header(value: Any) -> bool:
-    return isinstance(value, dict) and value.get("format") in (
-        export_format.FORMAT,
-        export_format.TOURNAMENT_FORMAT,
-    )
+    formats = export_format.FORMAT, export_format.TOURNAMENT_FORMAT
+    return isinstance(value, dict) and value.get("format") in formats
 
 
 def _header(value: Any) -> Header:
@@ -221,10 +216,7 @@ def _not_json(error: json.JSONDecodeError, lines_before: int, ended: bool) -> st
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A JSON object with no repeated key.
-
-    Readers disagree on which of two equal keys counts, so such a log could say two things.
-    """
+    """Refuses a repeated key. Readers disagree on which of the two counts, so a log could say two things."""
     fields = dict(pairs)
     if len(fields) < len(pairs):
         raise ValueError("an object has the same key twice")
@@ -232,7 +224,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _number(text: str) -> int | float:
-    """A JSON number as an integer. Some tools write 10 back as 10.0 or 1e1. To JSON those are one number."""
+    """Returns a whole number as an integer, since some tools write 10 back as 10.0 or 1e1."""
     number = float(text)
     if not math.isfinite(number):  # it would be encoded, and so hashed, as null
         raise ValueError(f"{text[:20]} is no number that a log can hold")

@@ -10,7 +10,7 @@ os.register_at_fork(after_in_child=_unused.clear)
 
 
 def salt() -> str:
-    """128 random bits in hex, which nobody else is given."""
+    """128 random bits in hex. No two callers get the same bits, even across threads or a fork."""
     while True:
         try:
             return _unused.pop()

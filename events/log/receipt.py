@@ -2,7 +2,7 @@
 
 docs/log-format.md defines the one form that a receipt has. No JWT library reads them here, because each
 accepts different things. The browser and the Python client follow the same rules, and
-docs/receipt-vectors.json holds all three to them.
+all three are tested against docs/receipt-vectors.json.
 """
 
 import json
@@ -29,7 +29,7 @@ Keys = Mapping[str, signing.VerifyKey]
 
 
 class BadReceipt(Exception):
-    """A receipt that shows nothing. The message says why, and follows the words "This receipt"."""
+    """A receipt that can't be used. The message completes a sentence that begins "This receipt ..."."""
 
 
 class PublicKey(Struct, frozen=True):

@@ -18,7 +18,7 @@ canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class Head(Struct, frozen=True):
-    """A record's number and hash, which together vouch for the whole log up to it."""
+    """A record's number and hash. The hash depends on all earlier records, so it identifies the log."""
 
     seq: int
     hash: str
@@ -44,7 +44,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
 
 class StoredRecord(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A record as it is stored: the public part, and beside it the secret with who may see it and when."""
+    """A record as stored. Its secret is shown to `owner` at once, and to all once game `opens_after` ends."""
 
     public: Record
     secret: Raw = NO_SECRET

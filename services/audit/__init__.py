@@ -1,1 +1,1 @@
-"""Checks and retells logs, and balances the books."""
+"""Verifies and replays exported logs, offline."""

@@ -1,4 +1,4 @@
-"""Replays a log with nothing but the log: as a story, or as the view after one record."""
+"""Replays a log offline: as a story, or as the view after one record."""
 
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
@@ -19,7 +19,7 @@ from services.platform.commit.tables import TABLES
 
 
 class NotInLog(Exception):
-    """A seat, record or game that was asked for and isn't in the log. The message says what is."""
+    """A seat, record or game that was asked for and isn't in the log. The message says what the log has."""
 
 
 class _FoldedRecord(NamedTuple):
@@ -30,10 +30,7 @@ class _FoldedRecord(NamedTuple):
 
 
 def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterator[tuple[Record, Line]]:
-    """The log in words.
-
-    With a seat, only what its player knew at the time. Without, every secret that the log has.
-    """
+    """Tells the log in words: only what the seat's player knew at the time, or with no seat, everything."""
     # The first game has no game before it, so all that leads up to it is its own.
     begun, seated = header.game in (None, 1), False
     for record, event, before, after in _steps(header, records):
@@ -56,7 +53,7 @@ def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterat
 
 
 def _belongs_to_the_story(event: Event, game: int | None, begun: bool) -> bool:
-    """Of what precedes a game, its story tells only its seeds, and the restores that replaced them."""
+    """Until the chosen game has begun, only its seed's commitments and any restores are told."""
     if isinstance(event, e.SeedCommitted):
         return game in (None, event.game)
     return begun or isinstance(event, e.TableRestored)
@@ -64,7 +61,7 @@ def _belongs_to_the_story(event: Event, game: int | None, begun: bool) -> bool:
 
 def view(header: Header, records: Iterable[Record], seq: int, seat: int | None) -> View:
     """What a seat, or else a spectator, saw after record `seq`. Reads no further than that."""
-    first, sealed = header.previous.seq + 1 if header.previous else 1, False
+    first, sealed = header.start.seq + 1, False
     if not first <= seq <= header.head.seq:
         raise NotInLog(f"There is no record {seq}: this log has records {first} to {header.head.seq}.")
     for record, event, _, state in _steps(header, records):
@@ -95,9 +92,9 @@ def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
 def _steps(header: Header, records: Iterable[Record]) -> Iterator[_FoldedRecord]:
     """Folds the log, record by record.
 
-    One game's log opens in mid-history, where nothing can be folded until a game restates the table.
+    The log of one game begins in mid-history, so folding starts at the snapshot in its first `game_started`.
     """
-    if header.previous and header.previous.seq:
+    if header.start.seq:
         records = dropwhile(lambda record: record.type != e.GameStarted.TYPE, records)
     before = None
     for record in records:

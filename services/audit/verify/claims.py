@@ -1,20 +1,25 @@
-"""Holds a log against what its receipts claim, and says whether the service's signatures prove a fault."""
+"""Checks a log against its receipts and kept hashes, and decides whether a fault is proved.
+
+Both name a record's hash, and so can show that a log was rewritten. Anyone can write down a hash, so a kept
+hash never proves that the service is to blame. A signed receipt can: see `_is_proof`.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
+from engine.messages import UnknownVersion
 from events.log import chain
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord, Unreadable
-from events.log.record import GENESIS, Head, Record
+from events.log.export_reader import BadRecord, Inconclusive, Log, Unreadable
+from events.log.record import Head, Record
 from services.audit.verify.verdict import Verdict
 
 
 class Claims(Struct, frozen=True):
-    """The records that receipts name. They are the service's word only if `are_signed`."""
+    """The heads that a log's receipts name. `are_signed` is True if the receipts' signatures were checked."""
 
     heads: tuple[Head, ...] = ()
     are_signed: bool = False
@@ -23,84 +28,106 @@ class Claims(Struct, frozen=True):
 NO_CLAIMS = Claims()
 
 
-class Witness:
-    """Checks the chain as `records` are read, and notes the hashes that there are claims about."""
+class _LogHashes:
+    """Checks the hash chain as `records` is read, and collects the log's hashes of the `wanted` records."""
 
-    def __init__(
-        self, header: Header, records: Iterable[Record], claims: Claims, hashes: Sequence[Head]
-    ) -> None:
-        """`hashes` are bare ones that somebody kept. They can show a fault, but are never proof."""
-        self._header = header
-        self._claims = claims
-        self._hashes = hashes
-        self._previous = header.previous or GENESIS
-        self._found: dict[int, Head] = {}
-        self._is_whole = False
-        self.records = self._noted(chain.linked(header, records))
+    def __init__(self, header: Header, records: Iterable[Record], wanted: set[int]) -> None:
+        self.header = header
+        self.by_seq: dict[int, str] = {}
+        self.is_chain_intact = False
+        self.records = self._collect(chain.linked(header, records), wanted)
 
-    def _noted(self, records: Iterator[Record]) -> Iterator[Record]:
-        wanted = {head.seq for head in (*self._claims.heads, *self._hashes)}
+    def _collect(self, records: Iterator[Record], wanted: set[int]) -> Iterator[Record]:
+        start = self.header.start
         for record in records:
-            self._found.setdefault(self._previous.seq, self._previous)  # the first record's hash covers it
+            self.by_seq.setdefault(start.seq, start.hash)  # the first record's hash depends on this one
             if record.seq in wanted:
-                self._found[record.seq] = record.head
+                self.by_seq[record.seq] = record.hash
             yield record
-        self._is_whole = True
+        self.is_chain_intact = True
 
-    def testify(self, verdict: Verdict, broken_rule: int | None) -> None:
-        """Adds to a verdict. `broken_rule` is its fault, if no change to the file could have caused that.
+    def matching(self, heads: Iterable[Head]) -> list[int]:
+        return [head.seq for head in heads if self.by_seq.get(head.seq) == head.hash]
 
-        This comes after the rules have been judged, so that no receipt or hash can cut that short.
-        """
-        if not (self._claims.heads or self._hashes):
-            return
-        with suppress(BadRecord, Unreadable):  # there is a fault already, or we would be at the end
-            for _ in self.records:
-                pass
-        self._check_receipts(verdict, broken_rule)
-        if not verdict.proof:  # a verdict with proof names the fault that is proved
-            self._check_hashes(verdict)
+    def differing(self, heads: Iterable[Head]) -> list[int]:
+        return [head.seq for head in heads if self.by_seq.get(head.seq, head.hash) != head.hash]
 
-    def _check_receipts(self, verdict: Verdict, broken_rule: int | None) -> None:
-        claimed = set(self._claims.heads)
-        true = claimed & set(self._found.values())
-        false = sorted(head.seq for head in claimed - true if head.seq in self._found)
-        counts = Counter(head.seq for head in claimed)
-        twice = sorted(seq for seq, count in counts.items() if count > 1)
-        if self._claims.are_signed:
-            verdict.signed = self._is_whole and self._header.head in true
-            signed_through = max((head.seq for head in true), default=0)
-            verdict.proof = (
-                bool(twice)
-                or any(seq <= signed_through for seq in false)
-                or (verdict.signed and broken_rule is not None and broken_rule <= signed_through)
-            )
-        if false and (verdict.seq is None or false[0] < verdict.seq):
-            verdict.condemn(
-                false[0], f"Record {false[0]} hasn't the hash on its receipt, so this is another history."
-            )
-        if verdict.ok and twice:
-            verdict.condemn(twice[0], f"Two receipts give record {twice[0]} different hashes.")
-        verdict.set_aside += [
-            f"The receipt for record {seq} of {self._header.table} lies outside this log's {self._span}."
+    def outside(self, heads: Iterable[Head]) -> list[int]:
+        return [head.seq for head in heads if not self.header.start.seq <= head.seq <= self.header.head.seq]
+
+
+def check_log(
+    log: Log,
+    check_rules: Callable[[Iterator[Record]], None],
+    claims: Claims,
+    kept_hashes: Sequence[Head],
+    verdict: Verdict,
+) -> None:
+    """Fills in the verdict: first from the rules, so that no receipt or hash can cut that check short.
+
+    `check_rules` raises `BadRecord` at the first fault, or `Inconclusive` if it needn't be the service's.
+    """
+    hashes = _LogHashes(*log, wanted={head.seq for head in (*claims.heads, *kept_hashes)})
+    broken_rule_seq = None
+    try:
+        check_rules(chain.in_time(hashes.records))
+    except BadRecord as fault:
+        verdict.set_fault(fault.seq, str(fault))
+        broken_rule_seq = None if isinstance(fault, Inconclusive) else fault.seq
+    except UnknownVersion as error:
+        raise Unreadable(f"{error}; {error.advice}") from None
+    if not (claims.heads or kept_hashes):
+        return
+    with suppress(BadRecord, Unreadable):  # records are left only after a fault, which the verdict has
+        for _ in hashes.records:
+            pass
+    receipts = set(claims.heads)
+    _check_receipts(hashes, receipts, verdict)
+    if claims.are_signed:
+        verdict.signed = hashes.is_chain_intact and hashes.header.head.seq in hashes.matching(receipts)
+        verdict.proof = _is_proof(hashes, receipts, broken_rule_seq if verdict.signed else None)
+    if not verdict.proof:  # a kept hash must not replace a fault that is proved
+        _check_kept_hashes(hashes, kept_hashes, verdict)
+
+
+def _is_proof(log: _LogHashes, receipts: set[Head], broken_rule_seq: int | None) -> bool:
+    """True if signed receipts show a fault. Pass `broken_rule_seq` only if the whole log is signed."""
+    # A hash depends on every record before it, so a matching receipt signs all of those too.
+    signed_through = max(log.matching(receipts), default=0)
+    signed_two_hashes_for_one_record = bool(_named_twice(receipts))
+    signed_another_history = any(seq <= signed_through for seq in log.differing(receipts))
+    signed_a_broken_rule = broken_rule_seq is not None and broken_rule_seq <= signed_through
+    return signed_two_hashes_for_one_record or signed_another_history or signed_a_broken_rule
+
+
+def _check_receipts(log: _LogHashes, receipts: set[Head], verdict: Verdict) -> None:
+    """A receipt with another hash is a fault. One for a record outside the log is only set aside."""
+    seq, twice = min(log.differing(receipts), default=None), _named_twice(receipts)
+    if seq is not None and (verdict.seq is None or seq < verdict.seq):
+        verdict.set_fault(seq, f"Record {seq} hasn't the hash on its receipt, so this is another history.")
+    if twice and verdict.ok:
+        verdict.set_fault(min(twice), f"Two receipts give record {min(twice)} different hashes.")
+    for seq in sorted(set(log.outside(receipts)) - twice):
+        verdict.set_aside.append(
+            f"The receipt for record {seq} of {log.header.table} lies outside this log's {_span(log.header)}."
             " Export the whole table."
-            for seq in sorted(counts)
-            if counts[seq] == 1 and not self._covers(seq)
-        ]
+        )
 
-    def _check_hashes(self, verdict: Verdict) -> None:
-        changed = [head.seq for head in self._hashes if self._found.get(head.seq, head) != head]
-        outside = [head.seq for head in self._hashes if not self._covers(head.seq)]
-        if changed and (verdict.seq is None or min(changed) <= verdict.seq):
-            seq = min(changed)
-            verdict.condemn(seq, f"Record {seq} hasn't the hash that was kept, so this is another history.")
-        elif outside and verdict.ok:
-            seq = min(outside)
-            verdict.condemn(seq, f"Record {seq}, whose hash was kept, isn't among this log's {self._span}.")
 
-    def _covers(self, seq: int) -> bool:
-        return self._previous.seq <= seq <= self._header.head.seq
+def _check_kept_hashes(log: _LogHashes, kept: Sequence[Head], verdict: Verdict) -> None:
+    """A kept hash is a fault if it differs from the log's, or if its record is outside the log."""
+    differing, outside = log.differing(kept), log.outside(kept)
+    if differing and (verdict.seq is None or min(differing) <= verdict.seq):
+        seq = min(differing)
+        verdict.set_fault(seq, f"Record {seq} hasn't the hash that was kept, so this is another history.")
+    elif outside and verdict.ok:
+        seq, span = min(outside), _span(log.header)
+        verdict.set_fault(seq, f"Record {seq}, whose hash was kept, isn't among this log's {span}.")
 
-    @property
-    def _span(self) -> str:
-        return f"{self._previous.seq + 1} to {self._header.head.seq}"
+
+def _named_twice(receipts: set[Head]) -> set[int]:
+    return {seq for seq, count in Counter(head.seq for head in receipts).items() if count > 1}
+
+
+def _span(header: Header) -> str:
+    return f"{header.start.seq + 1} to {header.head.seq}"

@@ -1,4 +1,4 @@
-"""Holds a commit's records against the events that the rules give, and words the first difference."""
+"""Compares a commit's records with the events that the rules give, and describes the first difference."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -44,7 +44,7 @@ def _difference(event: Event, record: Record, at: int) -> str | None:
         seed = event.secret.seed if event.secret else UNKNOWN_SEED
         if seed == UNKNOWN_SEED or read(record, e.SeedCommitted).commitment != event.commitment:
             return f"The seed of game {event.game} doesn't match its commitment."
-    data, secret = codec.parts(event if record.secret else _trusting(event, record))
+    data, secret = codec.parts(event if record.secret else _with_sealed_fields(event, record))
     if bool(secret) != bool(record.seal):
         return f"Record {record.seq} must {'' if secret else 'not '}have a sealed secret."
     if data != bytes(record.data):
@@ -59,8 +59,8 @@ def _difference(event: Event, record: Record, at: int) -> str | None:
     return None
 
 
-def _trusting(event: Event, record: Record) -> Event:
-    """The event with the record's word for what only a sealed seed could settle."""
+def _with_sealed_fields(event: Event, record: Record) -> Event:
+    """Copies from the record into the event those fields that depend on a seed which is still sealed."""
     match event:
         case e.SeedCommitted():
             return replace(event, commitment=read(record, e.SeedCommitted).commitment)
@@ -73,7 +73,8 @@ def _trusting(event: Event, record: Record) -> Event:
 
 def _contrast(logged: Any, decided: Any, path: str = "") -> str:
     """Names the first field in which two values differ."""
-    if isinstance(logged, list) and isinstance(decided, list) and _are_alike_tables(logged, decided):
+    are_lists = isinstance(logged, list) and isinstance(decided, list) and len(logged) == len(decided)
+    if are_lists and all(isinstance(row, dict) for row in decided):  # seats or cards read better whole
         logged, decided = dict(enumerate(logged)), dict(enumerate(decided))
     if isinstance(logged, dict) and isinstance(decided, dict):
         for key in decided | logged:
@@ -82,14 +83,6 @@ def _contrast(logged: Any, decided: Any, path: str = "") -> str:
                 return _contrast(has, ought, f"{path}.{key}")
     has, ought = _shown(logged)[:_LONGEST_QUOTE], _shown(decided)[:_LONGEST_QUOTE]
     return f"has {has} for {path[1:]}, where the rules give {ought}"
-
-
-def _are_alike_tables(logged: list[Any], decided: list[Any]) -> bool:
-    """Whether to compare two values row by row, as lists of objects are.
-
-    A list of seats or cards reads better whole.
-    """
-    return len(logged) == len(decided) and all(isinstance(row, dict) for row in decided)
 
 
 def _shown(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Sorts the receipts that come with a file into claims about its logs, and those that show nothing."""
+"""Turns the valid receipts for a file into claims about its logs, and sets the others aside."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,12 @@ from services.audit.verify.claims import Claims
 class Receipts:
     """The receipts that were `given` on the command line, and those in each log's header.
 
-    Each is judged alone, so a bad one never affects another. Only `keys` make them the service's word.
+    Each is checked alone, so a bad one never affects another. Without `keys`, no signature is checked.
     """
 
     def __init__(self, keys: Keys | None, given: Sequence[str]) -> None:
         self.set_aside: list[str] = []
-        """A sentence for each receipt that shows nothing."""
+        """For each receipt that can't be used, a sentence that says why."""
         self._keys = keys
         self._unused: dict[str, dict[str, object]] = {}  # by table, and then by the receipt's description
         for number, text in enumerate(given, 1):
@@ -27,7 +27,7 @@ class Receipts:
                 self.set_aside.append(f"{description} {why}.")
 
     def claims_of(self, header: Header) -> Claims:
-        """What the good receipts say of this log."""
+        """Returns the heads that the valid receipts name in this log."""
         found = self._unused.pop(header.table, {})
         if header.receipt and (self._keys is not None or header.receipts):
             found[f"The export's own receipt for {header.table}"] = header.receipt

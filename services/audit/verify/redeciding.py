@@ -1,10 +1,10 @@
-"""Decides a logged commit afresh, from the inputs that it recorded."""
+"""Runs the rules again on a logged commit's command and inputs, to get the events that it should hold."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -27,14 +27,9 @@ from services.platform.commit.tables import TABLES
 
 Logged = TypeVar("Logged", bound=Event)
 
-EXTENSIONS: dict[
-    str, type[e.ClockExtended | e.CommitmentWaitExtended | e.RevealExtended | RulingExtended]
-] = {
-    e.ClockExtended.TYPE: e.ClockExtended,
-    e.CommitmentWaitExtended.TYPE: e.CommitmentWaitExtended,
-    e.RevealExtended.TYPE: e.RevealExtended,
-    RulingExtended.TYPE: RulingExtended,
-}
+_Extension = e.ClockExtended | e.CommitmentWaitExtended | e.RevealExtended | RulingExtended
+EXTENSIONS: dict[str, type[_Extension]] = {kind.TYPE: kind for kind in get_args(_Extension)}
+"""The events that extend a deadline after an outage, by type."""
 
 UNKNOWN_SEED = ""
 """Stands in for a seed that is still sealed."""
@@ -66,7 +61,7 @@ def require_known_versions(first: Record) -> None:
 
 
 def needs_a_sealed_move(before: Table, commit: Sequence[Record]) -> bool:
-    """Whether judging the commit takes a secret that the log lacks. A preference is public, so it doesn't."""
+    """True if the commit's command is a move that is still sealed. A preference is public, so it never is."""
     if before.status != "playing" or commit[0].secret or not commit[0].seal:
         return False
     sent = read(commit[0], Commanded).command
@@ -87,7 +82,7 @@ def creation(commit: Sequence[Record]) -> Decision[Table]:
 
 
 def opening(records: Sequence[Record]) -> Decision[Table]:
-    """Decides from the `game_started` that begins one game's log. What that restates is taken on trust."""
+    """Decides from the `game_started` that begins one game's log. Its snapshot of the table is trusted."""
     started = replace(read(records[0], e.GameStarted), seq=records[0].seq, at=records[0].at)
     if started.secret is None or not _SEED.fullmatch(started.secret.seed):
         raise Inconclusive(started.seq, f"Record {started.seq} doesn't show the seed of a game that is over.")
@@ -113,7 +108,7 @@ def command(before: Table, commit: Sequence[Record]) -> Decision[Table]:
 
 
 def _in_public(opened: Commanded, commit: Sequence[Record]) -> dict[str, Any]:
-    """A command whose secret is sealed, or that has none, from what the commit shows of it."""
+    """Rebuilds a command from the commit's public data, for when its secret is sealed or it has none."""
     preferences = (read(record, e.PreferenceSet) for record in commit if record.type == e.PreferenceSet.TYPE)
     chosen = (one.choice for one in preferences if one.name == opened.command)  # a ruling can set one too
     return {**next(chosen, opened.args), "type": opened.command}

@@ -1,4 +1,4 @@
-"""Counts what was judged into a verdict."""
+"""Counts the games, time-outs and reveals of the checked commits into a verdict."""
 
 from engine.messages import Decision
 from engine.table import Table
@@ -9,7 +9,7 @@ from services.audit.verify.verdict import Deal, Freshness, Verdict
 
 
 class VerdictCounter:
-    """One game's log also holds the game before, which is left out."""
+    """With `only_game`, counts just that game: the log of one game also holds the game before it."""
 
     def __init__(self, verdict: Verdict, only_game: int | None) -> None:
         self._verdict = verdict

@@ -1,4 +1,4 @@
-"""Verifies a whole tournament: its own log by its rules, each table's by theirs, and that the two agree."""
+"""Verifies a whole tournament: its own log, the log of each of its tables, and that those logs agree."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engine import shuffle, tournament
-from engine.messages import Commanded, Decision, Order, Refusal, UnknownVersion
+from engine.messages import Commanded, Decision, Order, Refusal
 from engine.table import Inputs, Table
 from engine.table.commands import CallOff
 from engine.table.events import TableCreated
@@ -17,12 +17,12 @@ from engine.tournament.commands import RecordResult
 from engine.tournament.events import TournamentCreated, TournamentRestored
 from engine.tournament.settings import completed
 from engine.tournament.viewing import Participant
-from events.log import chain, export_format
+from events.log import export_format
 from events.log.export_format import Header
-from events.log.export_reader import BadRecord, Inconclusive, Log, Unreadable
+from events.log.export_reader import BadRecord, Inconclusive, Log
 from events.log.record import Head, Record
 from services.audit.verify import verify as verify_table
-from services.audit.verify.claims import Claims, Witness
+from services.audit.verify.claims import Claims, check_log
 from services.audit.verify.comparing import compare
 from services.audit.verify.redeciding import promised_seed
 from services.audit.verify.verdict import Verdict
@@ -51,7 +51,7 @@ class _Expected(msgspec.Struct):
     """What a tournament's log says of one table."""
 
     opening: TableCreated
-    """As of its pairing, since who commits to entropy changes from match to match."""
+    """The first record that the table should have, worked out when the table was paired."""
     paired_seq: int
     result: RecordResult | None = None
     result_seq: int = 0
@@ -65,34 +65,26 @@ def verify(
     verdict = TournamentVerdict(
         table=header.table, head=header.head, tournament=header.table.partition(":")[2]
     )
-    own, witness = _OwnLog(header, verdict), Witness(header, first[1], claims_of(header), hashes)
-    broken_rule = None
-    try:
-        own.examine(chain.in_time(witness.records))
-    except BadRecord as fault:
-        verdict.condemn(fault.seq, str(fault))
-        broken_rule = None if isinstance(fault, Inconclusive) else fault.seq
-    except UnknownVersion as error:
-        raise Unreadable(f"{error}; {error.advice}") from None
-    witness.testify(verdict, broken_rule)
+    own = _OwnLog(header, verdict)
+    check_log(first, own.check_rules, claims_of(header), hashes, verdict)
     if own.state is None or not verdict.ok:
         return verdict
     is_own_log_signed = verdict.signed
     for log in rest:
-        expected = own.tables.pop(log[0].table, None)
-        if not _examine_table(expected, log, claims_of(log[0]), verdict, is_own_log_signed):
+        _check_table(own.tables.pop(log[0].table, None), log, claims_of(log[0]), verdict, is_own_log_signed)
+        if not verdict.ok:
             return verdict
     if missing := next((one for one in own.tables.values() if one.result), None):
-        verdict.condemn(
-            missing.result_seq,
-            f"The log of table {missing.opening.table} is missing, so its result has no ground.",
-        )
+        reason = f"The log of table {missing.opening.table} is missing, so its result has no ground."
+        verdict.set_fault(missing.result_seq, reason)
     else:
         verdict.status, verdict.standings = own.state.status, viewing.participants(own.state)
     return verdict
 
 
 class _OwnLog:
+    """Checks the tournament's own log by its rules, and collects what it says of each table."""
+
     def __init__(self, header: Header, verdict: Verdict) -> None:
         self.state: Tournament | None = None
         self.tables: dict[str, _Expected] = {}
@@ -100,22 +92,22 @@ class _OwnLog:
         self._sealed_seed_seq = 0
         """The first record that commits to a seed which this log doesn't show."""
 
-    def examine(self, records: Iterator[Record]) -> None:
+    def check_rules(self, records: Iterator[Record]) -> None:
         commit: list[Record] = []
         for record in records:
             if commit and (record.type == Commanded.TYPE or len(commit) == _LONGEST_COMMIT):
-                self._examine(commit)
+                self._check_commit(commit)
                 commit = []
             commit.append(record)
         if not commit:
             raise Inconclusive(1, "The log has no records.")
         try:
-            self._examine(commit)
+            self._check_commit(commit)
         except BadRecord as fault:
             # Whoever holds the file may have cut its last commit short.
             raise (Inconclusive(fault.seq, str(fault)) if fault.seq > commit[-1].seq else fault) from None
 
-    def _examine(self, commit: list[Record]) -> None:
+    def _check_commit(self, commit: list[Record]) -> None:
         sealed = (one.seq for one in commit if one.type in _WITH_A_SEED and not one.secret)
         self._sealed_seed_seq = self._sealed_seed_seq or next(sealed, 0)
         decision = self._decide(self.state, commit) if self.state else self._create(commit[0])
@@ -178,69 +170,54 @@ def _read(record: Record, kind: type[Any]) -> Any:
     return codec.read(TOURNAMENTS.vocabulary(None), record, record.secret)
 
 
-def _examine_table(
-    expected: _Expected | None,
-    log: Log,
-    claims: Claims,
-    whole: TournamentVerdict,
-    is_tournament_signed: bool,
-) -> bool:
-    header, seen = log[0], _Seen()
+def _check_table(
+    expected: _Expected | None, log: Log, claims: Claims, whole: TournamentVerdict, is_tournament_signed: bool
+) -> None:
+    """Verifies a table's log and compares it with the tournament's. Adds the outcome to `whole`."""
+    header = log[0]
     if expected is None or header.previous or header.format != export_format.FORMAT:
         whole.table = header.table
-        whole.condemn(
-            1, f"This is no whole log of one of the tournament's tables, or it comes twice: {header.table}."
-        )
-        return False
-    seen.wanted = expected.result.seq if expected.result else 0
+        reason = f"This is no whole log of one of the tournament's tables, or it comes twice: {header.table}."
+        whole.set_fault(1, reason)
+        return
+    seen = _Seen(wanted=expected.result.seq if expected.result else 0)
     own = verify_table(header, seen.noting(log[1]), claims=claims, on_judged=seen.note)
     whole.signed &= own.signed
     whole.set_aside += own.set_aside
     if not own.ok:
-        whole.ok, whole.table, whole.seq, whole.reason, whole.proof = (
-            False,
-            own.table,
-            own.seq,
-            own.reason,
-            own.proof,
-        )
-        return False
-    if fault := _disagreement(expected, seen):
-        whole.condemn(*fault)
+        whole.ok, whole.proof = False, own.proof
+        whole.table, whole.seq, whole.reason = own.table, own.seq, own.reason
+    elif fault := _disagreement(expected, seen):
+        whole.set_fault(*fault)
         whole.proof = is_tournament_signed and own.signed and header.head.seq >= seen.wanted
-        return False
-    _add_up(whole, own)
-    return True
+    else:
+        _add_up(whole, own)
 
 
 def _add_up(whole: TournamentVerdict, own: Verdict) -> None:
     whole.tables += 1
-    for count in (
-        "games",
-        "time_outs",
-        "clocks_extended",
-        "restores",
-        "games_without_reveals",
-        "games_without_fresh_entropy",
-    ):
-        setattr(whole, count, getattr(whole, count) + getattr(own, count))
+    _add(whole, own, "games", "time_outs", "clocks_extended", "restores")
+    _add(whole, own, "games_without_reveals", "games_without_fresh_entropy")
     for part in own.entropy:
         if total := next((one for one in whole.entropy if one.player == part.player), None):
-            for count in ("games", "fresh", "revealed", "missed", "last"):
-                setattr(total, count, getattr(total, count) + getattr(part, count))
+            _add(total, part, "games", "fresh", "revealed", "missed", "last")
         else:
             whole.entropy.append(part)
 
 
-class _Seen:
-    """A table's first record, and how it stood at the record `wanted`."""
+def _add(total: object, part: object, *counts: str) -> None:
+    for count in counts:
+        setattr(total, count, getattr(total, count) + getattr(part, count))
 
-    def __init__(self) -> None:
-        self.wanted = 0
-        self.created: TableCreated | None = None
-        self.hash = ""
-        self.final_scores: tuple[MatchScore, ...] | None = None
-        self._is_called_off = False
+
+class _Seen(msgspec.Struct):
+    """What a table's own log shows: its first record, and its hash and final scores at record `wanted`."""
+
+    wanted: int
+    created: TableCreated | None = None
+    hash: str = ""
+    final_scores: tuple[MatchScore, ...] | None = None
+    is_called_off: bool = False
 
     def noting(self, records: Iterator[Record]) -> Iterator[Record]:
         for record in records:
@@ -251,25 +228,19 @@ class _Seen:
         table, opening = decision.state, decision.events[0]
         if isinstance(opening, TableCreated):
             self.created = opening
-        self._is_called_off |= isinstance(opening, Commanded) and opening.command == CallOff.TYPE
-        if table.seq == self.wanted and table.status == "closed" and table.match and not self._is_called_off:
+        self.is_called_off |= isinstance(opening, Commanded) and opening.command == CallOff.TYPE
+        if table.seq == self.wanted and table.status == "closed" and table.match and not self.is_called_off:
             self.final_scores = table.match.scores
 
 
 def _disagreement(expected: _Expected, seen: _Seen) -> tuple[int, str] | None:
     """The tournament's record that a table's log contradicts, and how."""
-    table, result = expected.opening.table, expected.result
-    if seen.created is None or not _is_as_paired(seen.created, expected.opening):
+    table, result, seq = expected.opening.table, expected.result, expected.result_seq
+    made = seen.created
+    if made is None or replace(made, at=0) != replace(expected.opening, format=made.format):
         return expected.paired_seq, f"Table {table} wasn't made with the players and terms of its pairing."
     if result and (seen.hash != result.hash or seen.final_scores is None):
-        return expected.result_seq, f"The log of table {table} doesn't hold the end that its result names."
+        return seq, f"The log of table {table} doesn't hold the end that its result names."
     if result and seen.final_scores != result.scores:
-        return (
-            expected.result_seq,
-            f"The result that was counted for table {table} isn't the one that was played.",
-        )
+        return seq, f"The result that was counted for table {table} isn't the one that was played."
     return None
-
-
-def _is_as_paired(made: TableCreated, paired: TableCreated) -> bool:
-    return replace(made, at=0) == replace(paired, format=made.format)

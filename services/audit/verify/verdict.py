@@ -6,10 +6,10 @@ from events.log.record import Head
 
 
 class Freshness(Struct):
-    """A player's part in the deals of their judged `games`, as counts of games.
+    """How one player's entropy went into the deals of the `games` that were checked. Each field counts games.
 
-    Their entropy was `fresh` if it followed the commitment to the seed. They `revealed` it after the lock, or
-    `missed` doing so. It came `last` in a deal that had no reveal.
+    `fresh`: it was added after the service committed to its seed. `revealed` and `missed`: the player did or
+    didn't reveal it when asked. `last`: nobody revealed, and this player's entropy was added last.
     """
 
     player: str
@@ -42,7 +42,7 @@ class Verdict(Struct):
     seals that were open could be checked.
 
     The log is `signed` if the service's key vouches for all of it. There is `proof` of a fault if the
-    service's own signatures show it. `set_aside` has a sentence for each receipt that showed nothing.
+    service's own signatures show it. `set_aside` has a sentence for each receipt that couldn't be used.
 
     `restores` counts the times that the log says it was restored from a backup. Each replaced a seed.
     """
@@ -66,6 +66,6 @@ class Verdict(Struct):
     restores: int = 0
     set_aside: list[str] = []
 
-    def condemn(self, seq: int, reason: str) -> None:
+    def set_fault(self, seq: int, reason: str) -> None:
         self.ok, self.seq, self.reason = False, seq, reason
         self.judged_through = max(0, min(self.judged_through, seq - 1))

@@ -1,4 +1,4 @@
-"""Holds each commit of a log against the rules, for as far as its secrets are open."""
+"""Checks that the rules give each commit of a table's log, as far as the log's secrets are open."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,7 +11,7 @@ from engine.table import Table
 from engine.table import events as e
 from events.log.export_format import Header
 from events.log.export_reader import BadRecord, Inconclusive
-from events.log.record import GENESIS, NO_SECRET, Record
+from events.log.record import NO_SECRET, Record
 from services.audit.verify import redeciding
 from services.audit.verify.comparing import compare
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
@@ -21,6 +21,7 @@ from services.audit.verify.withheld import Withheld
 from services.platform.commit import codec
 from services.platform.commit.tables import TABLES
 
+_LONGEST_COMMIT = 10_000  # records; no real one comes near, and a forged one must not fill the memory
 _NOT_IN_A_SEALED_GAME = frozenset(
     event.TYPE
     for event in (
@@ -29,16 +30,15 @@ _NOT_IN_A_SEALED_GAME = frozenset(
     )
 )  # fmt: skip
 
-
 Observer = Callable[[Decision[Table]], None]
-"""Is shown each commit that proves sound."""
+"""A callback that is given each commit that passes the check."""
 
 
 class Verifier:
-    """Examines a log commit by commit. Once a game is sealed, the rest of the log must be that game."""
+    """Checks a log commit by commit. A running game's secrets are sealed, so that game must end the log."""
 
-    def __init__(self, header: Header, on_judged: Observer = lambda decision: None) -> None:
-        first = (header.previous or GENESIS).seq + 1
+    def __init__(self, header: Header, on_judged: Observer) -> None:
+        first = header.start.seq + 1
         self.verdict = Verdict(
             judged_from=first, judged_through=first - 1, table=header.table, head=header.head
         )
@@ -46,25 +46,53 @@ class Verifier:
         self._table: Table | None = None
         self._sealed = False
         self._on_judged = on_judged
-        self.had_every_input = True
-        """Whether the last commit was understood, and judged on all that it was decided from."""
+        self._had_every_input = True
+        """True if the last commit was fully decoded, and the log had all that it was decided from."""
         self._withheld = Withheld()
-        self._tally = VerdictCounter(self.verdict, header.game)
+        self._counter = VerdictCounter(self.verdict, header.game)
 
-    def examine(self, commit: Sequence[Record]) -> None:
-        """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""
-        self.had_every_input = commit[-1].seq < self._header.head.seq or self.can_examine_part(commit)
+    def check_rules(self, records: Iterator[Record]) -> None:
+        """Raises `BadRecord` at the first fault, or `Inconclusive` if the log lacks an input to that commit."""
         try:
-            self._examine(commit)
+            for commit in self._commits(records):
+                self._check_commit(commit)
+            self._check_end()
+        except BadRecord as fault:
+            raise (fault if self._had_every_input else Inconclusive(fault.seq, str(fault))) from None
+
+    def _commits(self, records: Iterator[Record]) -> Iterator[list[Record]]:
+        commit: list[Record] = []
+        try:
+            for record in records:
+                if commit and (record.type == Commanded.TYPE or len(commit) == _LONGEST_COMMIT):
+                    yield commit
+                    commit = []
+                commit.append(record)
+        except BadRecord as chain_break:
+            try:  # the records just before the break may hold an earlier fault, which is the one to report
+                if self._holds_its_inputs(commit):
+                    self._check_commit(commit)
+            except BadRecord as fault:
+                if fault.seq < chain_break.seq:
+                    raise
+            raise
+        if commit:
+            yield commit
+
+    def _check_commit(self, commit: Sequence[Record]) -> None:
+        """Raises `BadRecord` unless the rules give this commit, under some version of Unicode."""
+        self._had_every_input = commit[-1].seq < self._header.head.seq or self._holds_its_inputs(commit)
+        try:
+            self._apply(commit)
         except BadRecord as fault:
             for version in unicode.VERSIONS[1:]:
                 with suppress(BadRecord), unicode.using(version):
-                    return self._examine(commit)
-            self.had_every_input &= self._knows(commit)
+                    return self._apply(commit)
+            self._had_every_input &= self._can_decode(commit)
             raise fault from None
 
-    def _knows(self, commit: Sequence[Record]) -> bool:
-        """Whether this version has all its types and fields. A later one may have added some."""
+    def _can_decode(self, commit: Sequence[Record]) -> bool:
+        """False if the commit has a type or field that a later version of Croupier may have added."""
         try:
             for record in commit:
                 codec.read(TABLES.vocabulary(self._table), record, record.secret)
@@ -72,35 +100,34 @@ class Verifier:
             return False
         return True
 
-    def _examine(self, commit: Sequence[Record]) -> None:
-        with _blaming(commit[0]):
+    def _apply(self, commit: Sequence[Record]) -> None:
+        with _as_fault_at(commit[0]):
             if self._table is None:
                 self._begin(commit)
             elif self._sealed or redeciding.needs_a_sealed_move(self._table, commit):
-                self._follow(self._table, commit)
+                self._fold_sealed(self._table, commit)
             else:
                 self._accept(redeciding.command(self._table, commit), commit)
 
-    def can_examine_part(self, records: Sequence[Record]) -> bool:
-        """Whether these first records of a commit hold all that it was decided from."""
+    def _holds_its_inputs(self, records: Sequence[Record]) -> bool:
+        """True if a commit that may have been cut short still has all that it was decided from."""
         if self._table is None and self.verdict.judged_from > 1:
             return any(record.type == e.GameStarted.TYPE for record in records)
         return any(record.type not in (Commanded.TYPE, *redeciding.EXTENSIONS) for record in records)
 
-    def finish(self) -> None:
+    def _check_end(self) -> None:
         if self._table is None:
             raise Inconclusive(self.verdict.judged_from, "The log has no records.")
         game, latest = self._header.game, self._table.game.number if self._table.game else 0
         if game is not None and latest < game:
-            raise Inconclusive(
-                self._header.head.seq + 1, f"The log stops before game {game}, which its header names."
-            )
+            reason = f"The log stops before game {game}, which its header names."
+            raise Inconclusive(self._header.head.seq + 1, reason)
 
     def _begin(self, commit: Sequence[Record]) -> None:
         if commit[0].seq == 1:
             decision = redeciding.creation(commit)
         else:
-            place = self._place_of_restatement(commit)
+            place = self._find_game_started(commit)
             decision = redeciding.opening(commit[place:])
             self._withheld = Withheld(decision.state.dealt.number)
             self._withheld.note(commit[:place])
@@ -110,10 +137,10 @@ class Verifier:
             raise Inconclusive(commit[0].seq, "These are the records of another table than the header names.")
         self._accept(decision, commit)
 
-    def _place_of_restatement(self, commit: Sequence[Record]) -> int:
+    def _find_game_started(self, commit: Sequence[Record]) -> int:
         """The position of `game_started` in the first commit of one game's log.
 
-        That log begins where the game before it started, which is when its seed was first promised.
+        The log of game N begins where game N - 1 started, since that is when game N's seed was committed to.
         """
         for place, record in enumerate(commit):
             if record.type == e.GameStarted.TYPE and commit[0].type == Commanded.TYPE:
@@ -131,16 +158,16 @@ class Verifier:
         compare(decision.events, commit, decision.state.at)
         self._table = decision.state
         self._withheld.note(commit)
-        self._tally.count(decision)
+        self._counter.count(decision)
         self._on_judged(decision)
         self.verdict.judged_through = commit[-1].seq
 
     def _start_sealed_game(self, decision: Decision[Table], commit: Sequence[Record]) -> None:
         """Judges the start of a game whose seed is still sealed.
 
-        Up to the deal the seed decides nothing but the first lead, so that much is still compared.
+        Before the deal, the seed decides only who leads first, so the records up to there are still compared.
         """
-        self.had_every_input = False
+        self._had_every_input = False
         dealt_at = 1 + [type(event) for event in decision.events].index(e.GameStarted)
         public = [
             replace(record, secret=NO_SECRET) if record.type == e.GameStarted.TYPE else record
@@ -148,20 +175,18 @@ class Verifier:
         ]
         compare(decision.events[:dealt_at], public, decision.state.at)
         self._withheld.note(commit[:dealt_at])
-        self._follow(table.evolve(None, read(commit[dealt_at - 1], e.GameStarted)), commit[dealt_at:])
+        self._fold_sealed(table.evolve(None, read(commit[dealt_at - 1], e.GameStarted)), commit[dealt_at:])
 
-    def _follow(self, state: Table, records: Sequence[Record]) -> None:
-        """Folds what can't be judged, which shows at least that it is a game in progress."""
-        self.had_every_input = False
+    def _fold_sealed(self, state: Table, records: Sequence[Record]) -> None:
+        """Folds records that can't be decided again. Checks only that they fit a running game."""
+        self._had_every_input = False
         for record in records:
             self._withheld.note([record])
             is_a_second_seed = record.type == e.SeedCommitted.TYPE and state.next_seed is not None
             if record.type in _NOT_IN_A_SEALED_GAME or is_a_second_seed:
-                raise BadRecord(
-                    record.seq,
-                    f"Record {record.seq} is {record.type}, but game {state.dealt.number} hasn't ended.",
-                )
-            with _blaming(record):
+                reason = f"Record {record.seq} is {record.type}, but game {state.dealt.number} hasn't ended."
+                raise BadRecord(record.seq, reason)
+            with _as_fault_at(record):
                 try:
                     event = codec.read(TABLES.vocabulary(state), record, record.secret)
                 except UnknownVersion as error:  # the table's versions are known, so the record is wrong
@@ -171,10 +196,10 @@ class Verifier:
 
 
 @contextmanager
-def _blaming(record: Record) -> Iterator[None]:
+def _as_fault_at(record: Record) -> Iterator[None]:
     """Turns any failure in the block into a fault at this record.
 
-    A restatement and a sealed game are taken on trust, so forged ones can make nonsense of the rules.
+    A game's opening snapshot and a sealed game's records are trusted, so forged ones can crash the rules.
     """
     try:
         yield

@@ -1,4 +1,4 @@
-"""Notices a secret that should be open and isn't. Otherwise a forger could leave out the evidence."""
+"""Checks that a log shows the secrets of every finished game, or a forger could leave out the evidence."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ class Withheld:
         self._game = game
         """The next game to end."""
         self._first: dict[int, int] = {}
-        """For each game, the first record whose secret opens with it and isn't here."""
+        """For each game, the first record that lacks a secret which opens when that game ends."""
 
     def note(self, records: Iterable[Record]) -> None:
         for record in records:
