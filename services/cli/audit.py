@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, give_up, run
+from services.cli.connected import DataDir, RedisUrl, run
 from services.cli.options import usable_cores
-from services.cli.terminal import one_line
+from services.cli.terminal import give_up, one_line, print_json
 from services.platform.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,9 +29,7 @@ def audit(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Verify every table and tournament. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
-    import json
     from concurrent.futures import BrokenExecutor
-    from dataclasses import asdict
 
     from services.features.history.audit import run as service
     from services.features.history.audit.job import Request
@@ -54,7 +52,7 @@ def audit(
     except BrokenExecutor:
         give_up("one of the audit's processes was killed; if memory is short, try fewer --jobs")
     if as_json:
-        print(json.dumps(asdict(report)))
+        print_json(report)
     else:
         _show(report)
     raise typer.Exit(1 if report.faults else 2 if report.unreadable else 0)

@@ -1,7 +1,6 @@
 """`croupier backup` and `croupier restore`."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, give_up, run
-from services.cli.terminal import one_line
+from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.terminal import give_up, one_line, warn, warn_of_failures
 
 if TYPE_CHECKING:
     from services.features.backups.files import File
@@ -55,10 +54,9 @@ def backup(
             ),
             announce="Backing up",
         )
-    for stream, why in sorted(taken.failures.items()):
-        print(one_line(f"croupier: can't back up {stream}: {why}"), file=sys.stderr)
+    warn_of_failures("back up", taken.failures)
     if taken.file is None:
-        print("croupier: no backup was made. To make one without those, add --accept-loss", file=sys.stderr)
+        warn("no backup was made. To make one without those, add --accept-loss")
         raise typer.Exit(1)
     print(f"Backup {taken.file.number} is in {one_line(str(taken.file.path))}")
     print(
@@ -103,11 +101,10 @@ def restore(
             writes=True,
             restores=True,
         )
-    for stream, why in sorted(restored.failures.items()):
-        print(one_line(f"croupier: can't restore {stream}: {why}"), file=sys.stderr)
+    warn_of_failures("restore", restored.failures)
     if not restored.is_finished:
         advice = "Mend that and run it again; or add --accept-loss, which leaves those as the backup has them"
-        print(f"croupier: the restore is unfinished. {advice}", file=sys.stderr)
+        warn(f"the restore is unfinished. {advice}")
         raise typer.Exit(1)
     _show(restored)
 
@@ -123,9 +120,7 @@ def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None)
         announce="Checking",
     )
     for name in sorted(report.lacking):
-        print(
-            one_line(f"croupier: the segment {name} is lost, and this backup lacks it too"), file=sys.stderr
-        )
+        warn(f"the segment {name} is lost, and this backup lacks it too")
     print(
         f"Segments checked: {report.checked:,}. Put back: {report.put_back:,}."
         f" Still lost: {len(report.lacking):,}."
@@ -135,6 +130,7 @@ def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None)
 
 @contextmanager
 def _explained(failure: str) -> Iterator[None]:
+    """Turns an error in the block into one line, which begins with `failure`, and exit status 2."""
     import sqlite3
 
     from services.features.backups.files import BackupError
@@ -142,7 +138,7 @@ def _explained(failure: str) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        print("croupier: stopped before the end. It is safe to run the same command again", file=sys.stderr)
+        warn("stopped before the end. It is safe to run the same command again")
         raise
     except BackupError as error:
         give_up(str(error))

@@ -1,15 +1,14 @@
 """Runs a command on a service's Redis or data folder, with a progress bar. If it can't, it exits with 2."""
 
 import os
-import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from services.cli.terminal import one_line, warn_of_skipped_games
+from services.cli.terminal import give_up, one_line, progress_bar, warn_of_skipped_games
 from services.platform.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
@@ -18,9 +17,7 @@ if TYPE_CHECKING:
 
 Outcome = TypeVar("Outcome")
 
-NO_REDIS = 2
-
-# Neither names its variable to Typer, since a flag must win over the other's variable too.
+# Typer isn't given their environment variables, since either flag must override both variables.
 RedisUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The service's Redis. Default: CROUPIER_REDIS_URL.")
 ]
@@ -43,11 +40,11 @@ def run(
     restores: bool = False,
     announce: str = "",
 ) -> Outcome:
-    """Gives what `work` returns.
+    """Connects, runs `work` under a progress bar labelled `doing`, and returns its result.
 
-    Work that `writes` waits for Redis's replicas, as the service does. Other work may read from a replica.
-    Only work that `restores` may use a half-restored Redis, or make a data folder. With `announce`, it first
-    prints those words, and which store it has found.
+    With `writes`, each write waits for Redis's replicas, as the service's do. Without, a replica may be read.
+    With `restores`, a half-restored Redis is accepted, and a missing data folder is made.
+    `announce` begins a first line that says which Redis and archive are used.
     """
     import asyncio
 
@@ -59,7 +56,7 @@ def run(
     from services.platform.settings import redis_url
 
     async def connected(progress: "Progress") -> Outcome:
-        # Unlike a node, a command may use a Redis that can forget: it may be the way off that Redis.
+        # Unlike a node, a command may use a Redis that can lose data, such as to back it up and leave it.
         durability = (
             Durability(settings.replicas, allows_loss=True, is_restoring=restores) if writes else None
         )
@@ -77,18 +74,19 @@ def run(
             if announce:
                 archive = settings.archive_url and f", with the archive {settings.archive_url}"
                 print(one_line(f"{announce} the Redis at {redis_url.redacted(settings.redis_url)}{archive}"))
-            with _bar(doing) as progress:
-                return asyncio.run(connected(progress))
+            with progress_bar() as bar:
+                task = bar.add_task(doing, total=None)
+                return asyncio.run(connected(lambda done, of: bar.update(task, completed=done, total=of)))
     except (StartupError, ArchiveUnavailable) as error:
-        give_up(str(error))  # not with the usual status 1, which here is a verdict
+        give_up(str(error))
     except Unavailable as error:
-        cause = str(error).partition(" script: ")[0]  # which of our scripts met it is no help to anyone
+        cause = str(error).partition(" script: ")[0]  # Redis adds the Lua script's hash, which is no help
         give_up(f"can't use Redis at {redis_url.redacted(settings.redis_url)}: {cause}")
 
 
 @contextmanager
 def _store(url: str | None, data_dir: Path | None, creates: bool) -> Iterator[Settings]:
-    """Gives settings whose URLs lead to the store that the flags, or else the variables, name."""
+    """Yields settings with the URLs of the Redis and archive that the flags, or else the variables, name."""
     from services.platform.settings import redis_checks, redis_url
     from services.serve import data_folder, folders
 
@@ -101,25 +99,6 @@ def _store(url: str | None, data_dir: Path | None, creates: bool) -> Iterator[Se
         yield settings
         return
     named = data_dir or os.environ.get("CROUPIER_DATA_DIR")
-    with data_folder.opened(
-        settings, folders.data_folder(Path(named) if named else None), create=creates
-    ) as own:
+    folder = folders.data_folder(Path(named) if named else None)
+    with data_folder.opened(settings, folder, create=creates) as own:
         yield own
-
-
-def give_up(why: str) -> NoReturn:
-    print(f"croupier: {one_line(why)}", file=sys.stderr)
-    raise typer.Exit(NO_REDIS)
-
-
-@contextmanager
-def _bar(doing: str) -> "Iterator[Progress]":
-    from rich import progress
-    from rich.console import Console
-
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    with progress.Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

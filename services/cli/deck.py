@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from services.cli.terminal import CommandError, warn_of_skipped_games
+from services.cli.terminal import CommandError, print_json, warn_of_skipped_games
 
 _MOST_BYTES_READ = 1 << 20
 
@@ -15,10 +15,6 @@ def deck(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A home-made deck, in TOML or JSON.")],
 ) -> None:
     """Check a deck file, and print its cards as a table's options take them."""
-    import json
-
-    import msgspec
-
     from engine.messages import Refusal
     from engine.table.hosting.registry import offered
 
@@ -33,4 +29,4 @@ def deck(
         raise CommandError(f"can't read {file}: {error.strerror}") from None
     except Refusal as refusal:
         raise CommandError(refusal.detail) from None
-    print(json.dumps(msgspec.to_builtins(cards)))
+    print_json(cards)

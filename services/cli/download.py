@@ -1,6 +1,5 @@
 """Fetching a log from a running service."""
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import httpx
 import msgspec
 
 from events.log.export_format import Header
-from services.cli.terminal import CommandError
+from services.cli.terminal import CommandError, printable_json, progress_bar
 
 TIMEOUT_S = 30
 MAX_PROBLEM_BYTES = 65_536
@@ -68,7 +67,7 @@ def _credentials(token: str | None) -> dict[str, str]:
 
 
 def _path(table: str, is_tournament: bool) -> str:
-    # Dots too, or ".." would name another route.
+    # Dots are escaped too, or ".." would name another route.
     segment = quote(table, safe="", errors="replace").replace(".", "%2E")
     return f"/v1/{'tournaments' if is_tournament else 'tables'}/{segment}/export"
 
@@ -84,7 +83,7 @@ def _refusal(response: httpx.Response, where: str) -> str:
 def _copy(response: httpx.Response) -> None:
     if sys.stdout.isatty():
         for text in response.iter_text():
-            sys.stdout.write("".join(map(_for_terminal, text)))
+            sys.stdout.write(printable_json(text))
     else:
         chunks = response.iter_bytes()
         for chunk in _with_a_bar(chunks) if sys.stderr.isatty() else chunks:
@@ -94,23 +93,12 @@ def _copy(response: httpx.Response) -> None:
 
 def _with_a_bar(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Counts lines toward the number of records that the header promises."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     first, total = next(chunks, b""), None
     with suppress(msgspec.DecodeError, UnicodeError):
         header = msgspec.json.decode(first.partition(b"\n")[0], type=Header)
-        total = header.head.seq - (header.previous.seq if header.previous else 0)
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        total = header.head.seq - header.start.seq
+    with progress_bar(redirect_stdout=False) as progress:
         task = progress.add_task("Exporting", total=total)
         for chunk in chain([first], chunks):
             yield chunk
             progress.advance(task, chunk.count(b"\n"))
-
-
-def _for_terminal(character: str) -> str:
-    """A line of a log with its unprintable characters escaped.
-
-    They are JSON's own escapes, so that what is shown is still the same log.
-    """
-    return character if character.isprintable() or character == "\n" else json.dumps(character)[1:-1]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 import typer
 
 from services.cli.connected import DataDir, RedisUrl, run
-from services.cli.terminal import one_line
+from services.cli.terminal import one_line, print_json, print_table
 from services.platform.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,17 +28,13 @@ def ledger(
     ] = False,
 ) -> None:
     """Tie every ISK to a record. Exit 0: the books balance. 1: they don't. 2: no Redis."""
-    import json
-
-    import msgspec
-
     mending = None
     if mend:
         mending, books = run(redis_url, data_dir, "Mending", partial(_mend, detail=detail), writes=True)
     else:
         books = run(redis_url, data_dir, "Adding up", partial(_add_up, detail=detail))
     if as_json:
-        print(json.dumps(msgspec.to_builtins(books) | msgspec.to_builtins(mending or {})))
+        print_json(msgspec.to_builtins(books) | msgspec.to_builtins(mending or {}))
     elif mending:
         _show_mending(mending)
         _show(books)
@@ -67,7 +64,7 @@ async def _mend(
     from services.features.wallets.ledger.mending import Mending, mend
     from services.platform.context import Context
 
-    if await evicted_keys(database):  # a backup may serve better, so the operator must first choose to go on
+    if await evicted_keys(database):  # nothing is mended, since restoring a backup may serve better
         return Mending(), await _add_up(database, progress, settings, detail=detail)
     context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await context.reader.archive.require_same()
@@ -138,19 +135,6 @@ def _show_detail(detail: "Detail") -> None:
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
-    """Prints rows in plain columns, since Rich's would cut an id short to fit the terminal."""
-    from rich.cells import cell_len
-
-    if not rows:
-        return
-    cells = [[f"{c:,}" if isinstance(c, int) else one_line(c) for c in row] for row in (headings, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (
-            " " * (width - cell_len(cell)) + cell
-            if isinstance(sample, int)
-            else cell + " " * (width - cell_len(cell))
-            for cell, width, sample in zip(row, widths, rows[0], strict=True)
-        )
-        print("  ".join(padded))
-    print()
+    if rows:
+        print_table([headings, *rows])
+        print()

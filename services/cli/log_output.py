@@ -17,7 +17,7 @@ from services.simulation.session import CommitObserver
 
 @contextmanager
 def writing(path: Path) -> Iterator[CommitObserver]:
-    """Opens a log file, and gives a function that adds a commit to it.
+    """Opens a log file, and yields a function that adds a commit to it.
 
     Every secret is open. If a bot fails, the log shows the play up to that moment.
     """
@@ -26,7 +26,7 @@ def writing(path: Path) -> Iterator[CommitObserver]:
     def write(before: Table | None, decision: Decision[Table]) -> None:
         nonlocal head, table_id
         if before is None:
-            path.open("ab").close()  # better to learn now than after the last game
+            path.open("ab").close()  # an unwritable path should fail now, not after the last game
         commit = TABLES.seal(before, head, decision)
         records.write(export_format.record_lines(stored.shown_to(None, MAX_INTEGER) for stored in commit))
         head, table_id = commit[-1].public.head, decision.state.id

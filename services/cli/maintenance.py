@@ -1,12 +1,11 @@
 """Commands for a whole service: `rebuild`, `archive`, `rotate-key` and `forget-replicas`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, give_up, run
-from services.cli.terminal import one_line
+from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.terminal import give_up, one_line, print_json, warn, warn_of_failures
 from services.platform.settings import load
 
 if TYPE_CHECKING:
@@ -26,13 +25,11 @@ def rebuild(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
         lambda database, progress, settings: rebuild(database, progress, settings.archive_url),
         writes=True,
     )
-    for stream, why in sorted(report.failures.items()):
-        print(one_line(f"croupier: can't rebuild {stream}: {why}"), file=sys.stderr)
+    warn_of_failures("rebuild", report.failures)
     if report.absent:
-        print(
-            f"croupier: streams that others name, and that can't be found: {report.absent:,}."
-            " If they were archived, run this again with CROUPIER_ARCHIVE_URL.",
-            file=sys.stderr,
+        warn(
+            f"streams that others name, and that can't be found: {report.absent:,}."
+            " If they were archived, run this again with CROUPIER_ARCHIVE_URL."
         )
     print(
         f"Streams: {report.streams:,}. Failed: {len(report.failures):,}."
@@ -53,9 +50,6 @@ def archive(
     ] = False,
 ) -> None:
     """Move finished play to the archive now. Exit 0: done. 1: a stream failed. 2: no Redis or archive."""
-    import json
-    from dataclasses import asdict
-
     from services.platform.archiving.drain import drain
 
     if not 0 <= older_than <= _MOST_SECONDS:  # Typer's own range lets "nan" through
@@ -69,10 +63,9 @@ def archive(
         ),
         writes=True,
     )
-    for stream, why in sorted(report.failures.items()):
-        print(one_line(f"croupier: can't archive {stream}: {why}"), file=sys.stderr)
+    warn_of_failures("archive", report.failures)
     if as_json:
-        print(json.dumps(asdict(report)))
+        print_json(report)
     else:
         print(
             f"Moved to {one_line(report.archive)}. Streams: {report.streams:,}. Records: {report.records:,}."

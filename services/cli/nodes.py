@@ -1,4 +1,4 @@
-"""The two kinds of process that make up a service. Any number of each can share a Redis."""
+"""`croupier api` and `croupier worker`. Any number of each can share a Redis."""
 
 import os
 import signal
@@ -10,12 +10,12 @@ import typer
 from msgspec.structs import replace
 
 from services.cli.options import DEFAULT_HOST, DEFAULT_PORT, Host, MetricsHost, MetricsPort, Port, RedisUrl
-from services.platform.settings import Settings, load
+from services.platform.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
     from services.platform.telemetry.exporter import Exporter
 
-# How `serve` lends its children the sockets that it has bound, and names each for its metrics.
+# Hidden flags, by which `serve` passes a child the sockets that it has bound, and a label for its metrics.
 LentSocket = Annotated[int | None, typer.Option(hidden=True)]
 NodeLabel = Annotated[str | None, typer.Option(hidden=True)]
 
@@ -99,7 +99,8 @@ def _settings(url: str | None) -> Settings:
     from services.platform.settings import redis_checks, redis_url
 
     settings = load(redis_url=url)
-    redis_url.require(settings)
+    if not settings.redis_url:
+        raise StartupError("no Redis URL; give --redis-url or set CROUPIER_REDIS_URL")
     redis_url.check(settings)
     redis_checks.refuse_if_unfit(settings)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

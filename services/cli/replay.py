@@ -27,44 +27,40 @@ def replay(
     ] = False,
 ) -> None:
     """Tell a log's games in words, or show the view at one record, offline."""
-    from events.log.export_reader import BadRecord
+    from events.log.export_reader import BadRecord, Unreadable
     from services.audit.replay import NotInLog
+    from services.cli.log_input import give_up_on
 
     try:
         try:
-            if at is None and not as_json:
-                _tell(file, seat)
-            else:
-                _show(file, at, seat, as_json)
+            _print(file, at, seat, as_json)
         finally:
-            sys.stdout.flush()  # so that a complaint comes after the good prefix
+            sys.stdout.flush()  # so that an error is printed after the part of the story that was sound
+    except Unreadable as error:
+        give_up_on(file, error)
     except (BadRecord, NotInLog) as error:
         raise CommandError(str(error)) from None
     except BrokenPipeError:
-        # The reader has seen enough. Python would flush again as it exits, and complain.
+        # A reader such as `head` has quit. Python would flush again as it exits, and print an error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _tell(file: str, seat: int | None) -> None:
+def _print(file: str, at: int | None, seat: int | None, as_json: bool) -> None:
     from events.log import chain
-    from services.audit.replay import story
+    from events.log.export_reader import require_a_table
+    from services.audit.replay import story, view
     from services.cli import log_input, story_output
 
-    # A bar would garble the story on a terminal or in a pager.
-    into_a_file = sys.stdout.seekable() and not sys.stdout.isatty()
-    with log_input.opened(file, "Replaying", bar=into_a_file) as (header, records):
-        sys.stdout.writelines(story_output.story(story(header, chain.checked(header, records), seat)))
-
-
-def _show(file: str, at: int | None, seat: int | None, as_json: bool) -> None:
-    from events.log import chain
-    from services.audit.replay import view
-    from services.cli import log_input, story_output
-
-    with ExitStack() as after_the_bar, log_input.opened(file, "Replaying") as (header, records):
-        sound = chain.checked(header, records)
-        seen = view(header, sound, at or header.head.seq, seat)
-        after_the_bar.callback(
-            sys.stdout.writelines, [story_output.as_json(seen)] if as_json else story_output.view(seen)
-        )
-        deque(sound, maxlen=0)  # an edit whose own hash was recomputed shows only further on
+    wants_story = at is None and not as_json
+    # A progress bar would garble a story that goes to a terminal or a pager.
+    bar = not wants_story or (sys.stdout.seekable() and not sys.stdout.isatty())
+    with ExitStack() as after_the_bar, log_input.opened(file, "Replaying", bar=bar) as (log, _):
+        header, records = require_a_table(log)
+        checked = chain.checked(header, records)
+        if wants_story:
+            sys.stdout.writelines(story_output.story(story(header, checked, seat)))
+        else:
+            seen = view(header, checked, at or header.head.seq, seat)
+            lines = [story_output.as_json(seen)] if as_json else story_output.view(seen)
+            after_the_bar.callback(sys.stdout.writelines, lines)
+            deque(checked, maxlen=0)  # reads on, since an edit with a recomputed hash breaks the next link

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from services.cli.options import usable_cores
-from services.cli.terminal import CommandError, one_line, warn_of_skipped_games
+from services.cli.terminal import CommandError, print_json, print_table, progress_bar, warn_of_skipped_games
 
 if TYPE_CHECKING:
     from services.simulation.estimates import IntervalEstimate
@@ -49,10 +49,6 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Have bots, yours included, play each other. It needs no service."""
-    import msgspec
-    from rich.console import Console
-    from rich.progress import Progress
-
     from services.cli import log_output
     from services.simulation import contestants, summary
     from services.simulation.session import SimulationError
@@ -60,9 +56,9 @@ def simulate(
     warn_of_skipped_games()
     options = dict(map(_option, option or ()))
     seed = random.randrange(10**9) if seed is None else seed
-    random.seed(seed)  # for what people's own bots draw as they load
-    progress = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    task = progress.add_task("Playing", total=games)
+    random.seed(seed)  # a user's bot may draw random numbers as it is imported
+    progress = progress_bar()
+    on_game = partial(progress.advance, progress.add_task("Playing", total=games))
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
         try:
@@ -71,19 +67,14 @@ def simulate(
                 jobs = 0 if all(isinstance(one.plays, str) for one in seated) else 1
             write = stack.enter_context(log_output.writing(out)) if out else None
             stack.enter_context(progress)
-            found = summary.simulate(
-                game,
-                seated,
-                games,
-                seed,
-                options,
-                write,
-                jobs or usable_cores(),
-                partial(progress.advance, task),
-            )
+            processes = jobs or usable_cores()
+            found = summary.simulate(game, seated, games, seed, options, write, processes, on_game)
         except SimulationError as error:
             raise CommandError(str(error)) from None
-    print(json.dumps(msgspec.to_builtins(found)) if as_json else _report(found))
+    if as_json:
+        print_json(found)
+    else:
+        _show(found)
 
 
 def _option(text: str) -> tuple[str, Any]:
@@ -96,12 +87,12 @@ def _option(text: str) -> tuple[str, Any]:
         return key, value
 
 
-def _report(summary: "Summary") -> str:
+def _show(summary: "Summary") -> None:
     scores = summary.scores
     columns = {
         "seat": [str(one.seat) for one in scores],
         "team": ["" if one.team is None else str(one.team) for one in scores],
-        "bot": [one_line(one.bot) for one in scores],
+        "bot": [one.bot for one in scores],
         "wins": [str(one.wins) for one in scores],
         "win rate (95% interval)": [_estimate(one.win_rate, ".1%") for one in scores],
         "net ISK": [f"{one.net_isk:+}" for one in scores],
@@ -109,12 +100,9 @@ def _report(summary: "Summary") -> str:
         "mean place": [f"{one.mean_place:.2f}" for one in scores],
         "mean score": ["" if one.mean_score is None else f"{one.mean_score:.1f}" for one in scores],
     }
-    rows = list(zip(*([title, *cells] for title, cells in columns.items() if any(cells)), strict=True))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    heading = (
-        f"{summary.game}, seed {summary.seed}. Games: {summary.games}. With no winner: {summary.rollovers}."
-    )
-    return "\n".join([heading, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)])
+    counts = f"Games: {summary.games}. With no winner: {summary.rollovers}."
+    print(f"{summary.game}, seed {summary.seed}. {counts}")
+    print_table(list(zip(*([title, *cells] for title, cells in columns.items() if any(cells)), strict=True)))
 
 
 def _estimate(estimate: "IntervalEstimate", form: str) -> str:

@@ -1,33 +1,21 @@
 """Stories and views as lines of text: coloured on a terminal, and never with a log's control codes."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
-import msgspec
+from msgspec import json, to_builtins
 from rich.console import Console
 from rich.style import Style
 
-from engine.story import (
-    AmountPart,
-    CardPart,
-    Line,
-    MomentPart,
-    PlayerPart,
-    TextPart,
-    duration,
-    isk,
-    moment,
-)
+from engine.story import AmountPart, CardPart, Line, MomentPart, PlayerPart, TextPart, duration, isk, moment
 from engine.table.viewing import SeatView, View
 from events.log.record import Record
-from services.cli.terminal import one_line
+from services.cli.terminal import one_line, printable_json
 
 _STYLES: dict[object, str] = {
     PlayerPart: "bold cyan", CardPart: "bold magenta", AmountPart: "yellow", MomentPart: "blue",
     "game": "bold", "result": "green", "clock": "red", "fairness": "dim", "detail": "dim", "margin": "dim",
 }  # fmt: skip
-"""For a type of part, or for the plain text in a kind of line."""
+"""The style of each type of story part, and of the plain text in each kind of line."""
 
 Paint = Callable[[object, str], str]
 
@@ -53,26 +41,22 @@ def view(seen: View) -> Iterator[str]:
     yield row("Escrow", isk(seen.escrow).text, AmountPart)
     for seat in seen.seats:
         yield row(f"seat {seat.seat}", ", ".join(_about(seat, seat.seat in seen.to_act)), PlayerPart)
-    for name, value in (_plain(seen.state) or {}).items():
+    for name, value in (to_builtins(seen.state) or {}).items():
         yield row(name.replace("_", " "), _readable(value))
     if seen.you:
         yield row(f"seat {seen.you.seat} holds", _readable(list(seen.you.hand)), CardPart)
-        moves = (" ".join(map(_readable, move.values())) for move in _plain(seen.you.legal))
+        moves = (" ".join(map(_readable, move.values())) for move in to_builtins(seen.you.legal))
         yield row("and may", ", ".join(moves) or "-")
         if seen.you.insight:
-            yield row("and knows", _readable(_plain(seen.you.insight)))
+            yield row("and knows", _readable(to_builtins(seen.you.insight)))
 
 
 def as_json(seen: View) -> str:
-    text = msgspec.json.encode(seen).decode()
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text) + "\n"
+    return printable_json(json.encode(seen).decode()) + "\n"
 
 
 def _painter() -> Paint:
-    """A function that colours text in one style.
-
-    Rich picks the codes once. Its layout would cost far more for each line than the replay does.
-    """
+    """Returns a function that colours text. Rich only picks the codes: printing with it is far too slow."""
     console = Console()
     codes: dict[object, list[str]] = {}
     if console.file.isatty() and console.color_system and not console.no_color:
@@ -95,10 +79,6 @@ def _about(seat: SeatView, to_act: bool) -> Iterator[str]:
         yield "sitting out"
     if seat.leaving:
         yield "leaving"
-
-
-def _plain(value: object) -> Any:
-    return msgspec.to_builtins(value)
 
 
 def _readable(value: object, nested: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""Words a verdict, for `croupier verify`."""
+"""Puts a verdict into words, for `croupier verify`."""
 
 from collections.abc import Iterator
 
@@ -8,16 +8,16 @@ from services.audit.verify.tournaments import TournamentVerdict
 from services.audit.verify.verdict import Deal, Verdict
 
 _MOST_LISTED = 20
+_NOTHING_KEPT = "A rewrite into another legal history shows only against what was kept: --receipt or --head."
 
 
 def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
-    """The headline first. `kept` is how many hashes and receipts the log was held against."""
+    """Yields a headline, then details. `kept` is how many hashes and receipts the log was checked against."""
     if verdict.ok and verdict.set_aside:
         yield "UNCONFIRMED: no fault was found, but not every receipt could be checked against the log."
-    elif isinstance(verdict, TournamentVerdict):
-        yield from _of_tournament(verdict, kept, has_keys)
     else:
-        yield from _of_table(verdict, kept, has_keys)
+        yield from _of_tournament(verdict) if isinstance(verdict, TournamentVerdict) else _of_table(verdict)
+        yield from _evidence(verdict, kept, has_keys) if verdict.ok else [_blame(verdict, has_keys)]
     for why in verdict.set_aside[:_MOST_LISTED]:
         yield f"Set aside: {why}"
     if len(verdict.set_aside) > _MOST_LISTED:
@@ -26,14 +26,13 @@ def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
         yield "A receipt that is set aside accuses nobody, and has no part in the verdict."
 
 
-def _of_table(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
+def _of_table(verdict: Verdict) -> Iterator[str]:
     judged = f"Records {verdict.judged_from} to {verdict.judged_through} are exactly what the rules give."
     if verdict.judged_through < verdict.judged_from:
         judged = "No record could be judged by the rules."
     if not verdict.ok or verdict.head is None:
         yield f"FAULT at record {verdict.seq}: {verdict.reason}"
         yield judged
-        yield _blame(verdict, has_keys)
         return
     yield f"Sound: table {verdict.table}, up to {verdict.head.seq}:{verdict.head.hash}"
     yield judged
@@ -45,26 +44,13 @@ def _of_table(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
         yield "The rest is a running game. Its secrets are sealed, so it can't be judged yet."
     yield from _restores(verdict)
     yield from _fairness(verdict)
-    if has_keys:
-        yield "The service signed this log." if verdict.signed else "This log carries no signature."
-    yield _held_against(kept)
 
 
-def _held_against(kept: int) -> str:
-    if kept:
-        return f"Kept hashes that match: {kept}."
-    return "A rewrite into another legal history shows only against what was kept: --receipt or --head."
-
-
-def _of_tournament(verdict: TournamentVerdict, kept: int, has_keys: bool) -> Iterator[str]:
+def _of_tournament(verdict: TournamentVerdict) -> Iterator[str]:
     if not verdict.ok or verdict.head is None:
-        place = (
-            "the tournament"
-            if verdict.table == f"tournament:{verdict.tournament}"
-            else f"table {verdict.table}"
-        )
+        is_in_own_log = verdict.table == f"tournament:{verdict.tournament}"
+        place = "the tournament" if is_in_own_log else f"table {verdict.table}"
         yield f"FAULT at record {verdict.seq} of {place}: {verdict.reason}"
-        yield _blame(verdict, has_keys)
         return
     head = f"{verdict.head.seq}:{verdict.head.hash}"
     yield f"Sound: tournament {verdict.tournament}, {verdict.status}, up to {head}"
@@ -77,9 +63,14 @@ def _of_tournament(verdict: TournamentVerdict, kept: int, has_keys: bool) -> Ite
         yield f"{rank}. {one.name}. Points: {one.points}. Prize: {one.prize:,} ISK."
     yield from _restores(verdict)
     yield from _fairness(replace(verdict, entropy=[one for one in verdict.entropy if one.missed]))
-    if has_keys:
+
+
+def _evidence(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
+    if has_keys and isinstance(verdict, TournamentVerdict):
         yield "The service signed every log." if verdict.signed else "Not every log carries a signature."
-    yield _held_against(kept)
+    elif has_keys:
+        yield "The service signed this log." if verdict.signed else "This log carries no signature."
+    yield f"Kept hashes that match: {kept}." if kept else _NOTHING_KEPT
 
 
 def _blame(verdict: Verdict, has_keys: bool) -> str:

@@ -1,20 +1,15 @@
 """`croupier verify`: checks a log, and the receipts that go with it."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from services.cli.terminal import one_line
+from services.cli.terminal import COULD_NOT_RUN, one_line, print_json
 
 if TYPE_CHECKING:
-    from events.log.export_reader import Log
     from events.log.receipt import Keys
-    from events.log.record import Head
-    from services.audit.verify.receipts import Receipts
-    from services.audit.verify.verdict import Verdict
 
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
 _FAULT = 1
@@ -36,13 +31,11 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
     """Check a log, or a tournament, offline. Exit 0: sound. 1: a fault. 2: something couldn't be checked."""
-    import json
-
     import msgspec
 
     from events.log.export_reader import Unreadable
     from events.log.record import Head
-    from services.audit.verify.receipts import Receipts
+    from services.audit.verify.receipts import Receipts, verify_file
     from services.audit.verify.verdict import Verdict
     from services.cli import log_input, verdict_output
 
@@ -50,42 +43,24 @@ def verify(
         raise typer.BadParameter("give --keys too, since anyone can make a receipt", param_hint="--receipt")
     hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
-        with log_input.reading(file, "Verifying") as ((header, records), tables):
+        with log_input.opened(file, "Verifying") as ((header, records), tables):
             receipts = Receipts(_read_keys(keys) if keys else None, list(map(_as_pasted, receipt or ())))
-            verdict = _judge((header, records), tables, hashes, receipts)
+            verdict = verify_file((header, records), tables, hashes, receipts)
     except Unreadable as error:
         if as_json:
-            print(json.dumps(msgspec.to_builtins(Verdict(ok=False, reason=str(error)))))
-        log_input.give_up(file, error)
-    # A fault stands whatever was set aside. With no fault, a receipt that couldn't be checked may be the one
-    # that would have shown it, so the log isn't called sound.
-    status = _FAULT if not verdict.ok else log_input.UNREADABLE if verdict.set_aside else 0
+            print_json(Verdict(ok=False, reason=str(error)))
+        log_input.give_up_on(file, error)
+    # A receipt that was set aside might have shown a fault, so then the log isn't called sound.
+    status = _FAULT if not verdict.ok else COULD_NOT_RUN if verdict.set_aside else 0
     if as_json:
-        doubt = {"ok": False, "reason": verdict.set_aside[0]} if status == log_input.UNREADABLE else {}
-        print(json.dumps(msgspec.to_builtins(verdict) | doubt))
+        doubt = {"ok": False, "reason": verdict.set_aside[0]} if status == COULD_NOT_RUN else {}
+        print_json(msgspec.to_builtins(verdict) | doubt)
     else:
         kept = sum(map(len, (hashes, header.hashes, header.receipts, receipt or ())))
         headline, *rest = map(one_line, verdict_output.lines(verdict, kept, bool(keys)))
         typer.secho(headline, fg=("green", "red", "yellow")[status], bold=True)
         typer.echo("\n".join(rest))
     raise typer.Exit(status)
-
-
-def _judge(first: "Log", tables: "Iterator[Log]", hashes: "list[Head]", receipts: "Receipts") -> "Verdict":
-    from events.log.export_format import FORMAT
-    from services.audit import verify as audit
-
-    if first[0].format == FORMAT:
-        verdict = audit.verify(*first, hashes, claims=receipts.claims_of(first[0]))
-        receipts.set_aside_the_unused()
-    else:
-        from services.audit.verify import tournaments
-
-        verdict = tournaments.verify(first, tables, hashes, receipts.claims_of)
-        if verdict.ok:  # after a fault, the logs that the others are for may not have been read
-            receipts.set_aside_the_unused()
-    verdict.set_aside = receipts.set_aside + verdict.set_aside
-    return verdict
 
 
 def _as_pasted(text: str) -> str:

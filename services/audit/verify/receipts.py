@@ -1,11 +1,15 @@
-"""Turns the valid receipts for a file into claims about its logs, and sets the others aside."""
+"""Verifies an exported file with its receipts. Valid ones become claims, and the others are set aside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from events.log import receipt
-from events.log.export_format import Header
+from events.log.export_format import FORMAT, Header
+from events.log.export_reader import Log
 from events.log.receipt import BadReceipt, Keys
+from events.log.record import Head
+from services.audit.verify import tournaments, verify
 from services.audit.verify.claims import Claims
+from services.audit.verify.verdict import Verdict
 
 
 class Receipts:
@@ -47,3 +51,15 @@ class Receipts:
                 f"{description} is for the table {table}, whose log isn't in this file."
                 for description in found
             ]
+
+
+def verify_file(first: Log, rest: Iterator[Log], kept_hashes: Sequence[Head], receipts: Receipts) -> Verdict:
+    """The verdict on a table's log, or on a tournament's log and the logs of its tables."""
+    if is_table := first[0].format == FORMAT:
+        verdict = verify(*first, kept_hashes, claims=receipts.claims_of(first[0]))
+    else:
+        verdict = tournaments.verify(first, rest, kept_hashes, receipts.claims_of)
+    if is_table or verdict.ok:  # after a fault in a tournament, some of its tables' logs are left unread
+        receipts.set_aside_the_unused()
+    verdict.set_aside = receipts.set_aside + verdict.set_aside
+    return verdict

@@ -52,7 +52,7 @@ class Verifier:
         self._counter = VerdictCounter(self.verdict, header.game)
 
     def check_rules(self, records: Iterator[Record]) -> None:
-        """Raises `BadRecord` at the first fault, or `Inconclusive` if the log lacks an input to that commit."""
+        """Raises `BadRecord` at the first fault, or `Inconclusive` if that commit lacks an input."""
         try:
             for commit in self._commits(records):
                 self._check_commit(commit)

@@ -18,11 +18,6 @@ def check(settings: Settings) -> None:
             raise StartupError(f"{name} is malformed; write {FORMS}, with the password percent-encoded")
 
 
-def require(settings: Settings) -> None:
-    if not settings.redis_url:
-        raise StartupError("no Redis URL; give --redis-url or set CROUPIER_REDIS_URL")
-
-
 def redacted(url: str) -> str:
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
