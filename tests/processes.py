@@ -70,7 +70,7 @@ def free_port():
 def environment(overrides=None):
     """Our environment without the developer's Croupier and AWS settings.
 
-    Unless `overrides` say otherwise it has no limits, and allows a Redis that spares the disk.
+    Limits are on, as in production. Unless `overrides` say otherwise, a Redis may go without a durable file.
     """
     inherited = {
         name: value
@@ -79,7 +79,7 @@ def environment(overrides=None):
     }
     return (
         inherited
-        | {"CROUPIER_RATE_LIMITS": "off", "CROUPIER_ALLOW_DATA_LOSS": "on"}
+        | {"CROUPIER_ALLOW_DATA_LOSS": "on"}
         | {name: str(value) for name, value in (overrides or {}).items()}
     )
 

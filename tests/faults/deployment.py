@@ -57,7 +57,6 @@ def running(folder, archive, *, cluster=False, durable=True, workers=2):
         env = {
             "CROUPIER_QUEUE_URL": queue.url,
             **(DEFAULT_DURABILITY if durable else {}),
-            "CROUPIER_RATE_LIMITS": "off",
             "CROUPIER_STARTING_BALANCE": 1_000_000,
             "CROUPIER_ARCHIVE_AFTER_S": "0",
             **archive.env,

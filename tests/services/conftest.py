@@ -10,10 +10,9 @@ from tests.services.cluster import Cluster
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    """Two nodes and a worker, with limits on and an operator. Tests share them, so none may stop one."""
+    """Two nodes and a worker, with an operator. Tests share them, so none may stop one."""
     redis = Redis(tmp_path_factory.mktemp("operation"), durable=False)
     env = {
-        "CROUPIER_RATE_LIMITS": "on",
         "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN,
         "CROUPIER_TRUSTED_PROXIES": "127.0.0.1",
     }

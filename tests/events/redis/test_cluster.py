@@ -184,7 +184,7 @@ def test_ledger_and_rebuild_reach_every_primary(cluster):
     for member in cluster.members:
         if member.is_primary:
             member.call("FLUSHALL")
-    with Api(cluster.url, {"CROUPIER_RATE_LIMITS": "off"}) as api:
+    with Api(cluster.url) as api:
         anyone = Client(api.url)
         players = [anyone.register(f"Player {number}") for number in range(12)]
         table, *_ = dealt(*players[:2])

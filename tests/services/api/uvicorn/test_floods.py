@@ -247,7 +247,7 @@ async def test_an_ipv6_household_counts_as_one_address():
 @pytest.mark.slow
 def test_an_address_has_a_limit_on_connections_of_any_kind_and_a_trusted_proxy_has_none(redis_url):
     server.allow_many_sockets()
-    env = {"CROUPIER_RATE_LIMITS": "on", "CROUPIER_TRUSTED_PROXIES": "127.0.0.1"}
+    env = {"CROUPIER_TRUSTED_PROXIES": "127.0.0.1"}
 
     def dial(source):
         return socket.create_connection(("127.0.0.1", api.port), PATIENCE_S, (source, 0))

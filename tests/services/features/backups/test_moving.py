@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 _DIES_HALFWAY = """
 import os, signal
 from services import cli
-from services.backup import cut
+from services.features.backups import cut
 
 cut.extensions = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 cli.main()
