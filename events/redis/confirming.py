@@ -22,7 +22,7 @@ _ASKING, _ROLE = pack(("ASKING",)), pack(("ROLE",))
 
 
 class _Plan(NamedTuple):
-    """What an inspection found, and what follows from it."""
+    """What an inspection found, how writes must be confirmed, and which replicas aren't waited for."""
 
     server: ServerInfo
     confirmation: Confirmation | None = None
@@ -74,9 +74,9 @@ class Confirmer:
     ) -> tuple[list[Any], str]:
         """Sends the commands, then a write to a fence key, then WAIT or WAITAOF.
 
-        Those cover only their own connection's writes, and the fence extends that to all that we read. Any
-        shard that the server holds, or is taking in, will do for it. Gives the answers, and if the server
-        took no fence, why not.
+        WAIT and WAITAOF cover only this connection's writes. The fence write makes them cover everything that
+        the commands read as well. Any shard that the server holds, or is importing, will do for the fence.
+        Returns the answers, and why the server refused every fence, or "" if it took one.
         """
         needed = plan.confirmation
         if needed is None or not (needed.replicas or needed.sync):
@@ -131,7 +131,7 @@ class Confirmer:
         return _Plan(server, needed, left_out)
 
     async def _most_ever_attached(self, send: Send, server: ServerInfo) -> int:
-        """Outside a Cluster, nobody says that a replica has failed. A missing one may have been promoted."""
+        """How many replicas to wait for outside a Cluster, where a missing one may have been promoted."""
         # Silent ones aren't counted, since a replica whose machine restarted is listed twice for a minute.
         present = max(server.answering, min(server.attached, 1))
         arguments = present, server.position.history, server.previous_history
@@ -163,7 +163,9 @@ def _position_if_unchanged(plan: _Plan, role: Any) -> Position | None:
     match role:
         case [b"master", offset, attached] if len(attached) == server.attached:
             return Position(server.position.history, offset)
-        case None if not plan.left_out:  # it denies ROLE, and nobody needs the position
+        case None if (
+            not plan.left_out
+        ):  # the server denies ROLE, and only left-out replicas need the position
             return server.position
     return None
 

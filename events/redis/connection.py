@@ -24,7 +24,7 @@ _REST_S = 0.1  # after a failure, calls fail at once for this long, so that a qu
 Argument = str | bytes | int
 Connect = Callable[[], AbstractConnection]
 Send = Callable[[list[bytes]], Awaitable[list[Any]]]
-"""Sends packed commands on one socket, and gives each one's reply or error."""
+"""Sends packed commands on one socket, and returns each one's reply or error."""
 
 pack = cast("Callable[[tuple[Argument, ...]], bytes]", hiredis.pack_command)  # its stub allows one argument
 
@@ -34,7 +34,7 @@ class Unavailable(Exception):
 
 
 class Gate(Protocol):
-    """What each batch passes through. It may send commands of its own, or raise to withhold the replies."""
+    """Sends each batch for a `Connection`. It may add commands, or raise to withhold the replies."""
 
     async def send(self, send: Send, commands: list[bytes]) -> list[Any]: ...
 
@@ -65,11 +65,9 @@ class RoleCheck:
 
 
 class Connection:
-    """A pipelined connection."""
-
     def __init__(self, connect: Connect, gate: Gate | None = None, timeout_s: float | None = None) -> None:
         self.dropped = asyncio.Event()
-        """Set, and replaced, when the socket is given up. The next may lead to another server."""
+        """Set, then replaced, when the socket is dropped. The next socket may lead to another server."""
         self._client = connect()
         self._gate = gate or RoleCheck()
         self._timeout_s = timeout_s

@@ -41,7 +41,7 @@ _Answered = tuple[Connection, Any]
 
 
 class Run(NamedTuple):
-    """What a script is given. Runs that go together have equal numbers of keys, and of arguments."""
+    """One run of a script. The runs of one `run_each` must have equal numbers of keys, and of arguments."""
 
     shard: Shard
     keys: Sequence[str]
@@ -53,7 +53,7 @@ class Damaged(Unavailable):
 
 
 class Database:
-    """One Redis or a Cluster. With a `durability`, nothing is written or read until it is that durable."""
+    """One Redis or a Cluster. With a `durability`, a reply waits until the data in it is that durable."""
 
     def __init__(
         self,
@@ -142,8 +142,8 @@ class Database:
     async def scan(self, pattern: str) -> AsyncIterator[str]:
         """Every key that matches, some perhaps twice.
 
-        A key of a moving shard can leave a server before the scan reaches it. So wherever a server is seen
-        to send a shard is scanned afterwards, even if it was before.
+        A key of a moving shard can leave a server before the scan reaches it. So the server that a shard is
+        moving to is scanned afterwards, even if it has been scanned already.
         """
         await self.topology.survey()
         # For each server, the shards to look for there, and whether it is only importing each.
@@ -181,7 +181,7 @@ class Database:
             raise
 
     async def _moves(self, server: Connection, shards: dict[Shard, bool]) -> dict[Shard, AskError]:
-        """Where a server is sending, or has sent, any of these shards. It says so of a key that it lacks."""
+        """Finds which of these shards a server is moving or has moved, by asking for a key that it lacks."""
         moves = {}
         for shard, importing in shards.items() if self.topology.is_cluster else ():
             try:
@@ -193,6 +193,7 @@ class Database:
         return moves
 
     async def _call_traced(self, shard: Shard, *command: Argument) -> _Answered:
+        """Like `call`, but also returns the connection that answered."""
         self._outages.require_up(shard)
         connection = await self._connection_for(shard)
         try:
@@ -205,9 +206,7 @@ class Database:
     ) -> _Answered:
         """Follows a Cluster's redirections and failovers. Any other error is raised."""
         give_up_s = monotonic() + _PATIENCE_S
-        while not isinstance(error, NoScriptError):
-            if not self.topology.is_cluster or monotonic() > give_up_s:
-                break
+        while self.topology.is_cluster and monotonic() <= give_up_s:
             asking = isinstance(error, AskError) and not isinstance(error, MovedError)
             if isinstance(error, MovedError):
                 await self.topology.note_moved(shard, (error.host, error.port))
@@ -228,7 +227,7 @@ class Database:
                 error = again
         if isinstance(error, NoScriptError):
             raise error
-        if not isinstance(error, Unsafe):  # which has been logged as that
+        if not isinstance(error, Unsafe):  # that has been logged already, as redis_unsafe
             self._reporter.warn("redis_error", server=self.topology.name_of(shard), error=str(error))
         if self.topology.is_cluster and isinstance(error, Unavailable | ClusterDownError):
             self._outages.begin(shard, str(error))
@@ -253,7 +252,7 @@ async def _call_at(server: Connection, *command: Argument) -> _Answered:
 async def _pages(
     scan: Callable[..., Awaitable[_Answered]], pattern: str, size: int
 ) -> AsyncIterator[list[bytes]]:
-    """Follows a cursor to its end. It starts over if the server may have changed, as each has its own."""
+    """Follows a cursor to its end. Starts over after a reconnection: a cursor fits only one server."""
     cursor, began_on = b"0", None
     while True:
         server, (following, page) = await scan(cursor, "MATCH", pattern, "COUNT", size)

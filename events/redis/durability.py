@@ -20,7 +20,7 @@ class Durability(Struct, frozen=True):
     replicas: int | None = None
     """With 0, no replica is waited for. Any other number is the fewest that must confirm a write."""
     allows_loss: bool = False
-    """Whether to use a Redis that can forget."""
+    """Whether to use a Redis that could lose acknowledged writes."""
     is_restoring: bool = False
     """Whether to use a Redis that holds an unfinished restore, as only the restore itself may."""
 
@@ -79,7 +79,7 @@ def risk_of_loss(server: ServerInfo, *, is_replicated: bool, cli: str) -> str | 
 def cautions(
     server: ServerInfo, confirming: Confirmation, wanted: Durability, cli: str
 ) -> Iterator[tuple[str, str]]:
-    """What the operator should know of a server that is being used: an event's name, and advice."""
+    """Yields warnings about a server that is safe enough to use: a log event's name, and advice."""
     known = {
         "version": server.version,
         "maxmemory-policy": server.eviction_policy,
@@ -87,10 +87,8 @@ def cautions(
         "appendfsync": server.syncs_each_write is not None or server.has_aof is False,
     }
     if unknown := ", ".join(name for name, is_known in known.items() if not is_known):
-        yield (
-            "redis_unchecked",
-            f"Redis won't tell its {unknown}. Allow INFO and CONFIG GET, or check yourself.",
-        )
+        advice = "Allow INFO and CONFIG GET, or check yourself."
+        yield "redis_unchecked", f"Redis won't tell its {unknown}. {advice}"
     if risk := risk_of_loss(server, is_replicated=bool(confirming.replicas), cli=cli):
         yield "redis_may_lose_data", f"{risk}."
     elif server.attached and wanted.replicas == 0:

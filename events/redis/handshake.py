@@ -54,7 +54,7 @@ def explain(error: BaseException) -> str:
 
 
 async def diagnose(client: AbstractConnection) -> str | None:
-    """Tries a new connection, and names any fault in the set-up. To be down or slow is not one."""
+    """Tries a new connection, and returns any fault in the set-up. None if Redis is only down or slow."""
     try:
         async with asyncio.timeout(_PATIENCE_S):
             await greet(client, any_role=True)
@@ -79,7 +79,7 @@ def _setup_fault(error: BaseException) -> str | None:
 
 
 async def _tls_fault(client: AbstractConnection) -> str | None:
-    """A server that disagrees about TLS only hangs or hangs up. So this tries the other way."""
+    """Detects a TLS mismatch, which shows only as a hang or a hang-up, by connecting the other way."""
     if isinstance(client, SSLConnection):
         try:
             client.ssl_context.get()

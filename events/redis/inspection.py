@@ -79,9 +79,9 @@ class ServerInfo(Struct, frozen=True, kw_only=True):
     attached: int
     """How many replicas have finished their first copy, and are still connected."""
     distinct: int
-    """How many of those have addresses of their own."""
+    """How many different addresses the attached replicas have."""
     answering: int
-    """How many of those it has heard from in the last second or two."""
+    """How many attached replicas it has heard from in the last second or two."""
     answers_role: bool
     replicas: tuple[Replica, ...] | None
     """Every replica that its Cluster knows of, connected or not."""
@@ -174,7 +174,7 @@ def _append_only_file(info: dict[str, str], settings: dict[str, str]) -> tuple[b
 
 
 def _may_be_creating_file(info: dict[str, str], settings: dict[str, str]) -> bool:
-    """A newly enabled append-only file doesn't exist until Redis has written out all its data once.
+    """True if a newly enabled append-only file may not exist yet, since Redis must first write all its data.
 
     INFO looks the same during the first routine rewrite of a file that began empty. Only the size tells
     them apart, since a routine rewrite waits until the file has grown.

@@ -1,4 +1,4 @@
-"""How full the servers are."""
+"""Measures how full each Redis server's memory is."""
 
 import asyncio
 from time import monotonic

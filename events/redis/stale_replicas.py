@@ -103,7 +103,7 @@ class StaleReplicas:
             await connection.close()
 
     async def _has_caught_up(self, connection: Connection, watch: _Watch) -> bool:
-        """Looks at the replica once, and bars it or lifts our bar as it deserves."""
+        """Checks the replica once. Bars it if it is behind, and lifts our bar if it has caught up."""
         missed, where = watch.missed, named(watch.address)
         try:
             # Both are asked at once, since this may be a race with the replica's election.
@@ -127,7 +127,7 @@ class StaleReplicas:
         return not is_behind and (is_linked or is_promoted) and watch.missed == missed
 
     async def _set_bar(self, connection: Connection, reply: Any, where: str, *, wanted: bool) -> bool:
-        """Sets the bar, or lifts it if it is ours. Gives whether it is wanted and now stands."""
+        """Sets the bar, or lifts it if it is ours. True if the bar was `wanted` and is now set."""
         try:
             if isinstance(reply, BaseException):
                 raise reply
@@ -145,7 +145,7 @@ class StaleReplicas:
 
 
 def _is_behind(replica: dict[str, str], missed: Position | None) -> bool:
-    """Judges by a replica's INFO. One that follows a newer history has made a whole copy of that."""
+    """True if a replica's INFO shows it may lack `missed`. One linked to a newer history has a full copy."""
     if missed and missed.history == replica["master_replid"]:
         return int(replica["slave_repl_offset"]) < missed.offset
     has_no_copy = replica.get("master_link_down_since_seconds") == "-1"
@@ -153,6 +153,6 @@ def _is_behind(replica: dict[str, str], missed: Position | None) -> bool:
 
 
 def _took_over_with(promoted: dict[str, str], missed: Position) -> bool:
-    """`second_repl_offset` is the first byte of its old primary's history that it never had."""
+    """True if a promoted replica had `missed`. `second_repl_offset` is the first byte that it never had."""
     is_same_history = promoted["master_replid2"] == missed.history
     return is_same_history and int(promoted["second_repl_offset"]) > missed.offset

@@ -100,7 +100,7 @@ class Topology:
             await asyncio.shield(self._survey)
 
     async def note_moved(self, shard: Shard, address: Address) -> None:
-        """Takes a server's word that another now has the shard."""
+        """Handles a MOVED reply: surveys again, or uses its address if the Cluster won't list its servers."""
         await self.survey()
         if not self._has_a_map:
             self._assign({shard: address})
@@ -180,7 +180,7 @@ class Topology:
             self._confirmers[former].stale.clear_suspicion()
 
     def _suspect_failed_replicas(self, primary: Address | None, replicas: Sequence[Replica]) -> None:
-        """A process that starts while a primary is down can't know whether play went on without them."""
+        """Bars the failed replicas of a primary that we can't inspect: they may have missed writes."""
         if (confirmer := self._confirmers.get(primary)) and confirmer.plan is None:
             for replica in replicas:
                 if replica.has_failed:
@@ -188,7 +188,7 @@ class Topology:
 
 
 def _address(host: bytes | None, port: int, asked: Address | None) -> Address | None:
-    """A server gives no host for itself until it has met another."""
+    """A server reports no host for itself until it has met another. Then the host that we `asked` is used."""
     return (host.decode(), port) if host else asked and (asked[0], port)
 
 

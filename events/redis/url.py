@@ -18,6 +18,6 @@ def for_connecting(url: str) -> str:
 
 
 def for_queue(url: str) -> str:
-    """The same, for RQ. Its client would keep a connection to a demoted primary, unless told to retry."""
+    """The URL for RQ, whose client would keep its connection to a demoted primary unless told to retry."""
     url = for_connecting(url)
     return url and f"{url}{'&' if '?' in url else '?'}retry_on_error=ReadOnlyError"

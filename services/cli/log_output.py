@@ -12,11 +12,11 @@ from events.log import export_format
 from events.log.record import GENESIS
 from services.cli.terminal import CommandError
 from services.platform.commit.tables import TABLES
-from services.simulation.session import CommitObserver
+from services.simulation.session import OnCommit
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[CommitObserver]:
+def writing(path: Path) -> Iterator[OnCommit]:
     """Opens a log file, and yields a function that adds a commit to it.
 
     Every secret is open. If a bot fails, the log shows the play up to that moment.

@@ -12,7 +12,7 @@ from services.simulation.session import NOW
 
 
 class BareGame:
-    """The `Play` that training offers a game. All that it holds is immutable, so a shallow copy is a copy."""
+    """Implements the engine's `Play` for training. Its fields are immutable, so a shallow copy is enough."""
 
     now = NOW
 
@@ -59,7 +59,7 @@ class BareGame:
         return [means.get(seat, gain) for seat, gain in enumerate(gains)]
 
     def _weights(self) -> Mapping[int, float]:
-        """Shares in the Escrow. All share one that would roll over. A free game's goes by its places."""
+        """Each seat's share of the Escrow: equal if it would roll over, and by place in a free game."""
         if self.ending and self._is_played_for_places:
             places = list(self.ending.places.values())
             return {  # a point for each other seat that is behind, and half for each that is level

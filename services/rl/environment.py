@@ -129,7 +129,7 @@ class Environment(AECEnv[str, Any, Any]):
         return dict(msgspec.to_builtins(self._turn[1])) if self._turn else {}
 
     def copy(self, seed: int | None = None) -> Self:
-        """A game that goes on apart from this, with the same hidden cards. A seed changes later shuffles."""
+        """An independent copy of the game, with the same hidden cards. A seed changes later shuffles."""
         twin = object.__new__(type(self))
         for name, value in vars(self).items():
             setattr(twin, name, copy.copy(value) if isinstance(value, dict | list | BareGame) else value)
@@ -145,7 +145,7 @@ class Environment(AECEnv[str, Any, Any]):
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Rules hold functions, which can't be pickled, so they go by name."""
+        """Rules hold functions, which can't be pickled, so their id and version are saved instead."""
         twin = self.copy()
         del twin._game.rules
         return vars(twin) | {"_rules": (self._rules.id, self._rules.version), "_encoder": None}

@@ -19,7 +19,7 @@ _PLAIN_ACTIONS = 64
 
 class Encoder:
     def __init__(self, game: AnyGame) -> None:
-        self.encoding = game.encoding or _plain(game)
+        self.encoding = game.encoding or _default_encoding(game)
         self._numbers = {action: number for number, action in enumerate(self.encoding.actions)}
 
     def moves(self, sight: Sight) -> dict[int, Move]:
@@ -39,7 +39,7 @@ class Encoder:
 encoder_of = cache(Encoder)
 
 
-def _plain(game: AnyGame) -> Encoding:
+def _default_encoding(game: AnyGame) -> Encoding:
     return Encoding(
         observe=lambda sight: {
             "hand": many_hot(sight.hand, game.deck(sight.options)),

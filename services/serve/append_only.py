@@ -1,7 +1,7 @@
 """Redis's append-only files: which server can read them, and whether they still hold all that they did.
 
 Redis drops a torn last write as it starts, and can't tell one from a file that was cut short. So `serve`
-keeps a checkpoint of how far the files are known to have been synced. A crash loses nothing before it.
+keeps a checkpoint of how far the files have been synced. Files that end before it were damaged, not torn.
 """
 
 import re
@@ -32,7 +32,7 @@ class AppendOnlyFiles:
         self._checkpoint_file = self._folder / "checkpoint.json"
 
     def data_format(self) -> DataFormat | None:
-        """Redis itself notes who wrote the base file, which is the part that an older server can't read."""
+        """The format in the base file's header. That file is the part that an older server can't read."""
         with suppress(OSError):
             if base := self._newest(_BASE):
                 with base[1].open("rb") as file:
@@ -46,7 +46,7 @@ class AppendOnlyFiles:
         return FilePosition(0, 0)
 
     def checkpoint(self) -> FilePosition | None:
-        """None in a folder from before checkpoints, or if a power cut spoiled it."""
+        """The saved checkpoint, or None if there is none yet or a power cut spoiled it."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
             return msgspec.json.decode(self._checkpoint_file.read_bytes(), type=FilePosition)
         return None
@@ -65,7 +65,7 @@ class AppendOnlyFiles:
             )
 
     def drop_unwritten_end(self) -> bool:
-        """A power cut can leave zeros in place of the last write. Redis would take them for corruption."""
+        """Drops zeros that a power cut left at the end, which Redis would refuse. True if there were any."""
         if not (checkpoint := self.checkpoint()) or not (increment := self._newest(_INCREMENT)):
             return False
         with increment[1].open("r+b") as file:

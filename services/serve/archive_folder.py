@@ -10,7 +10,7 @@ from services.serve import folders
 
 
 def prepare(data_folder: Path) -> str:
-    """Makes the folder, for its owner alone, and gives its URL."""
+    """Makes the archive's folder, private to its owner, and returns its URL."""
     folder = data_folder / "archive"
     try:
         folder.mkdir(mode=0o700, exist_ok=True)

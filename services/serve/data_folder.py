@@ -12,7 +12,7 @@ from services.serve import archive_folder, redis_server, supervisor
 
 @contextmanager
 def opened(settings: Settings, folder: Path, *, create: bool = False) -> Iterator[Settings]:
-    """Gives the settings that lead to the folder's data. Unless `serve` is running Redis there, this does."""
+    """Yields settings with the folder's URLs. Runs Redis there meanwhile, unless `serve` is doing so."""
     if not (create or redis_server.has_run_in(folder)):
         raise StartupError(
             f"there is no Croupier data in {folder}; give the data folder with --data-dir,"
@@ -22,7 +22,7 @@ def opened(settings: Settings, folder: Path, *, create: bool = False) -> Iterato
         if not (url := redis_server.running_in(folder)):
             redis, url = held.enter_context(redis_server.prepare(folder, redis_server.OWN_SOCKET_NAME))
             held.enter_context(supervisor.running(redis))
-        # As for `serve`. Redis records where the archive is, but in a copied folder that is the original's.
+        # Redis records an archive's URL too, but in a copied folder that URL leads to the original's archive.
         if not settings.archive_url:
             settings = replace(settings, archive_url=archive_folder.prepare(folder))
         yield replace(settings, redis_url=url)

@@ -1,4 +1,4 @@
-"""Where Croupier keeps things on a user's machine, and the lock on a data folder."""
+"""Where Croupier keeps things on a user's machine, and the file lock on a data folder."""
 
 import errno
 import fcntl
@@ -43,7 +43,7 @@ def for_sockets() -> Iterator[Path]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[int]:
-    """Make a data folder and hold it. The lock lasts while any process has the yielded descriptor open."""
+    """Makes a data folder and takes its file lock, held while any process has the yielded descriptor."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = os.open(folder / "lock", os.O_RDWR | os.O_CREAT, 0o600)

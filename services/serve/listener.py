@@ -14,7 +14,7 @@ LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
-    """`flag` is the one that chose the port, to be named if that is in use."""
+    """Binds a socket and listens. If the port is in use, the error tells the user to change `flag`."""
     try:
         addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
@@ -35,12 +35,12 @@ def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
 
 
 def url(listener: socket.socket) -> str:
-    """The URL at which someone on this machine can reach it."""
+    """The URL at which someone on this machine can reach the socket."""
     return _url(*_local_address(listener))
 
 
 def network_urls(listener: socket.socket) -> list[str]:
-    """Where others may reach it, if it listens on every address. The ordinary home network comes first."""
+    """The socket's URLs for other machines, if it listens on every address. 192.168.* comes first."""
     host, port, *_ = listener.getsockname()
     if host not in LOOPBACK_FOR:
         return []

@@ -1,4 +1,4 @@
-"""A program that records `CROUPIER_ARCHIVE_URL` in Redis. It spares `serve` itself the server's libraries."""
+"""Records `CROUPIER_ARCHIVE_URL` in Redis. It is a program apart, so that `serve` needn't import Redis."""
 
 import asyncio
 import signal

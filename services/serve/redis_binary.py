@@ -28,7 +28,7 @@ class _InstallFailed(StartupError):
 
 
 def find(data: DataFormat | None = None) -> Path:
-    """The first server that can read this data, if there is any data yet."""
+    """The first server that can read data in this format. With no data yet, the first that is new enough."""
     on_path = (Path(folder, name).absolute() for name in NAMES for folder in os.get_exec_path())
     for binary in on_path:
         if _is_usable(binary, data):

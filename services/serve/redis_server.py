@@ -15,7 +15,7 @@ from services.serve.supervisor import Program, note
 
 FOLDER_NAME, SOCKET_NAME = "redis", "redis.sock"
 OWN_SOCKET_NAME = "own.sock"
-"""For the Redis of a command other than `serve`. Nobody else may use that, since it may stop at any time."""
+"""The socket of a Redis that another command than `serve` starts. It may stop at any time, so is unshared."""
 LOG_LINE_PREFIX = re.compile(r"^\d+:\w \d+ \w+ \d+ [\d:.]+ \S ")
 LOGGED_IF_TORN = "loaded anyway because aof-load-truncated"
 TORN = (
@@ -26,7 +26,7 @@ TORN = (
 
 @contextmanager
 def prepare(data_folder: Path, socket_name: str = SOCKET_NAME) -> Iterator[tuple[Program, str]]:
-    """Hold a data folder, and give the Redis to run there and its URL."""
+    """Takes a data folder's file lock, and yields the Redis program to run there and its URL."""
     with ExitStack() as stack:
         lock = stack.enter_context(folders.locked(data_folder))
         # The data has every live card and seed in it, and the folder that the user chose may be public.
@@ -47,7 +47,7 @@ def prepare(data_folder: Path, socket_name: str = SOCKET_NAME) -> Iterator[tuple
             pass_fds=[lock],  # so that no second Redis can open the data while this one lives
             output=log,
             is_ready=lambda: _answers(socket_path),
-            last_words=monitor.last_words,
+            explain_exit=monitor.explain_exit,
             before_start=monitor.before_start,
             watch=monitor.watch,
         )
@@ -66,7 +66,7 @@ def running_in(data_folder: Path) -> str | None:
     socket_path = data_folder / FOLDER_NAME / SOCKET_NAME
     with suppress(OSError):  # it is a link only if the folder's path is too long for a socket
         socket_path = socket_path.readlink()
-    # The lock is asked too, since the link in a copied folder leads to the original's Redis.
+    # The file lock is checked too, since the link in a copied folder leads to the original's Redis.
     return _url(socket_path) if folders.is_locked(data_folder) and _answers(socket_path) else None
 
 
@@ -75,7 +75,7 @@ def _url(socket_path: Path) -> str:
 
 
 class _Monitor:
-    """Looks after Redis's files across its runs, and reads its log."""
+    """Checks Redis's files before each start, saves their checkpoint while it runs, and reads its log."""
 
     def __init__(self, folder: Path, files: AppendOnlyFiles, log: IO[bytes], socket_path: Path) -> None:
         self._folder = folder
@@ -108,7 +108,7 @@ class _Monitor:
             if end != self._files.checkpoint() and _answers(self._socket_path):
                 self._files.save_checkpoint(end)
 
-    def last_words(self) -> str:
+    def explain_exit(self) -> str:
         line = self._logged().strip().rpartition("\n")[2]
         return f"{LOG_LINE_PREFIX.sub('', line)} (from {self._log.name})"
 

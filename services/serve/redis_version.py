@@ -6,7 +6,7 @@ from msgspec import Struct
 
 OLDEST_VERSION = 7
 
-# The formats that several versions share. Since these, the two products have numbered theirs apart.
+# The oldest versions that read each snapshot format. Redis and Valkey share none of the later formats.
 _FIRST_READERS = {
     b"REDIS0010": {"Redis": (7, 0), "Valkey": (7, 2)},
     b"REDIS0011": {"Redis": (7, 2), "Valkey": (7, 2)},

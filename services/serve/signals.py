@@ -15,7 +15,7 @@ class Signals:
         self.stop_requested = False
 
     def sleep(self, timeout_s: float | None) -> None:
-        """Return at the next signal, or at once if one came since the last call."""
+        """Returns at the next signal or the time-out, or at once if a signal came since the last call."""
         if select.select([self._wakeups], [], [], timeout_s)[0]:
             self.stop_requested |= not STOP_SIGNALS.isdisjoint(self._wakeups.recv(4096))
 

@@ -20,10 +20,10 @@ def run(
 ) -> None:
     with ExitStack() as held:
         # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
-        door = held.enter_context(listener.bind(host, port))
-        banner = [f"Croupier is ready at {listener.url(door)}"]
-        banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(door)]
-        shared = {"listen": door}
+        public = held.enter_context(listener.bind(host, port))
+        banner = [f"Croupier is ready at {listener.url(public)}"]
+        banner += [f"  Friends on your network can open {url}" for url in listener.network_urls(public)]
+        shared = {"listen": public}
         if metrics_at:
             shared["metrics"] = held.enter_context(listener.bind(*metrics_at, "--metrics-port"))
             banner.append(f"  Metrics: {listener.url(shared['metrics'])}/metrics")
@@ -41,7 +41,7 @@ def run(
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
-        env["CROUPIER_METRICS_PORT"] = ""  # we have bound it, so no child may try to
+        env["CROUPIER_METRICS_PORT"] = ""  # we have bound that port, so no child may bind it
         sockets = held.enter_context(folders.for_sockets())
 
         def program(name: str, arguments: list[str], label: str | None, **lent: socket.socket) -> Program:
@@ -55,7 +55,7 @@ def run(
                 command=python("services.cli", *arguments, *flags, *([f"--node={label}"] if label else [])),
                 env=env,
                 pass_fds=[one.fileno() for one in lent.values()],
-                is_ready=lambda: "listen" not in lent or listener.is_ready(door),
+                is_ready=lambda: "listen" not in lent or listener.is_ready(public),
             )
 
         api = ["api", "--port", str(port)]

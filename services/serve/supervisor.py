@@ -14,7 +14,7 @@ from services.platform.processes.child_process import ChildProcess
 from services.platform.settings import StartupError
 from services.serve import signals
 
-# A run this long shows that the program can start, and clears its record.
+# A run this long shows that the program can start, and resets its counts of failures.
 STEADY_S = 10.0
 MAX_FAILED_STARTS = 5
 RESTART_DELAYS_S = (0.0, 0.1, 0.2, 0.5, 1.0, 2.0)
@@ -31,7 +31,7 @@ class Program(Struct, frozen=True, kw_only=True):
     pass_fds: Sequence[int] = ()
     output: IO[bytes] | None = None
     is_ready: Callable[[], bool] = lambda: True
-    last_words: Callable[[], str] = lambda: "its own output, above, may say why"
+    explain_exit: Callable[[], str] = lambda: "its own output, above, may say why"
     before_start: Callable[[], None] = lambda: None
     """Called before each run. It may raise `StartupError`."""
     watch: Callable[[], None] | None = None
@@ -39,7 +39,7 @@ class Program(Struct, frozen=True, kw_only=True):
 
 
 class Child:
-    """One program, across its runs."""
+    """A program that is kept running: its current process, and its counts of failures."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -48,7 +48,7 @@ class Child:
         self.short_runs = 0
         self.failed_starts = 0
 
-    def tend(self, max_failed_starts: int) -> None:
+    def keep_running(self, max_failed_starts: int) -> None:
         if self.running and self.running.process.poll() is not None:
             self._plan_restart(self.running.end(), max_failed_starts)
         if not self.running and time.monotonic() >= self.start_at:
@@ -74,19 +74,19 @@ class Child:
         self.running = None
         if time.monotonic() - self.start_at >= STEADY_S:
             self.short_runs = self.failed_starts = 0
-        # To be stopped or killed from outside, however often, doesn't show that it can't start.
+        # Being stopped or killed from outside, however often, doesn't count as a failed start.
         if status not in (0, -signal.SIGTERM, -signal.SIGKILL):
             self.failed_starts += 1
         ending = f"exit status {status}" if status >= 0 else f"signal {-status}"
         if self.failed_starts >= max_failed_starts:
-            raise StartupError(f"{self.program.name} can't start ({ending}): {self.program.last_words()}")
+            raise StartupError(f"{self.program.name} can't start ({ending}): {self.program.explain_exit()}")
         note(f"{self.program.name} stopped ({ending}); restarting it")
         self.start_at = time.monotonic() + RESTART_DELAYS_S[min(self.short_runs, len(RESTART_DELAYS_S) - 1)]
         self.short_runs += 1
 
 
 def supervise(stages: Sequence[Sequence[Program]], on_ready: Callable[[], None]) -> None:
-    """Run until told to stop. Each stage starts when the one before is ready."""
+    """Runs the programs until a signal says to stop. Each stage starts when the one before is ready."""
     started: list[list[Child]] = []
     children: list[Child] = []
     with signals.caught() as caught:
@@ -100,8 +100,8 @@ def supervise(stages: Sequence[Sequence[Program]], on_ready: Callable[[], None])
                 on_ready()
             while not caught.stop_requested:
                 for child in children:
-                    child.tend(MAX_FAILED_STARTS)
-                caught.sleep(_until_next_tending_s(children))
+                    child.keep_running(MAX_FAILED_STARTS)
+                caught.sleep(_until_next_check_s(children))
         finally:
             for stage_children in reversed(started):
                 for child in stage_children:
@@ -114,15 +114,15 @@ def running(program: Program) -> Iterator[None]:
     """Starts one program, waits until it is ready, and stops it when the block ends. It isn't restarted."""
     child = Child(program)
     try:
-        child.tend(max_failed_starts=1)
+        child.keep_running(max_failed_starts=1)
         while not program.is_ready():
             time.sleep(READY_POLL_S)
-            child.tend(max_failed_starts=1)
+            child.keep_running(max_failed_starts=1)
         yield
     except Exception:
         if child.running and not program.is_ready():
-            program.before_start()  # which names a full disk
-            raise StartupError(f"{program.name} has stopped: {program.last_words()}") from None
+            program.before_start()  # raises a clearer error if the disk is full
+            raise StartupError(f"{program.name} has stopped: {program.explain_exit()}") from None
         raise
     finally:
         child.watch()
@@ -134,7 +134,7 @@ def _await_ready(program: Program, children: Sequence[Child], caught: signals.Si
     while not caught.stop_requested:
         for child in children:
             # Nobody is being served yet, so the first failure is better reported than retried.
-            child.tend(max_failed_starts=1)
+            child.keep_running(max_failed_starts=1)
         if program.is_ready():
             return
         if slow_at and time.monotonic() > slow_at:
@@ -143,7 +143,7 @@ def _await_ready(program: Program, children: Sequence[Child], caught: signals.Si
         caught.sleep(READY_POLL_S if slow_at else 10 * READY_POLL_S)
 
 
-def _until_next_tending_s(children: Sequence[Child]) -> float | None:
+def _until_next_check_s(children: Sequence[Child]) -> float | None:
     waits = [max(0.0, child.start_at - time.monotonic()) for child in children if not child.running]
     waits += [WATCH_EVERY_S for child in children if child.program.watch]
     return min(waits, default=None)

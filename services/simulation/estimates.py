@@ -18,7 +18,7 @@ class IntervalEstimate(Struct, frozen=True):
 
 
 def rate(successes: int, trials: int) -> IntervalEstimate:
-    """Wilson's interval, which stays honest near 0% and 100%."""
+    """Wilson's interval, which stays accurate near 0% and 100%."""
     share, weight = successes / trials, _Z_95**2 / trials
     centre = (share + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
@@ -26,24 +26,20 @@ def rate(successes: int, trials: int) -> IntervalEstimate:
 
 
 def mean(values: Sequence[int], loss: int, win: int, are_bounds: bool = False) -> IntervalEstimate:
-    """A mean, with Student's interval for the values together with two plain losses and two plain wins.
+    """A mean with Student's interval, which stays between `loss` and `win` if those `are_bounds`.
 
-    That is Agresti and Coull's remedy, without which a few games that all went one way would look certain.
+    Two losses and two wins are added first (Agresti and Coull), or a few equal results would look certain.
     """
     centre = statistics.fmean(values)
     if len(values) < 2:
         return IntervalEstimate(centre, None, None)
     padded = [*values, loss, loss, win, win]
-    middle, reach = (
-        statistics.fmean(padded),
-        _t_95(len(padded) - 1) * statistics.stdev(padded) / math.sqrt(len(padded)),
-    )
+    middle = statistics.fmean(padded)
+    reach = _t_95(len(padded) - 1) * statistics.stdev(padded) / math.sqrt(len(padded))
     low, high = min(middle - reach, centre), max(middle + reach, centre)
-    return (
-        IntervalEstimate(centre, max(low, float(loss)), min(high, float(win)))
-        if are_bounds
-        else IntervalEstimate(centre, low, high)
-    )
+    if are_bounds:
+        low, high = max(low, float(loss)), min(high, float(win))
+    return IntervalEstimate(centre, low, high)
 
 
 def _t_95(freedom: int) -> float:

@@ -1,4 +1,4 @@
-"""Bots play each other at one pure table, with no Redis, clock or network."""
+"""Bots play each other at one table in memory, with no Redis, clock or network."""
 
 import random
 import traceback
@@ -26,15 +26,15 @@ from events.log.record import GENESIS
 from services.platform.commit.codec import any_command
 
 NOW = 1_704_067_200_000
-"""Time stands still, on a Monday, since a rule may depend on the day."""
+"""The time of every simulated record. It is fixed, on a Monday, since a rule may depend on the day."""
 
 _HOST = "simulation"
 
 Strategy = Callable[[dict[str, Any]], dict[str, Any]]
 """Takes a view as the API gives it, and returns a move as the API takes it."""
 
-CommitObserver = Callable[[Table | None, Decision[Table]], None]
-"""Is shown each commit, and the table before it."""
+OnCommit = Callable[[Table | None, Decision[Table]], None]
+"""A callback that is given the table before each commit, and the commit."""
 
 
 class SimulationError(Exception):
@@ -57,14 +57,14 @@ class PlayedGame(Struct, frozen=True):
 
 
 class SimulatedTable:
-    """Stands in for the wallets, the workers and the players' clients."""
+    """Drives the engine's table, standing in for the wallets, the workers and the players' clients."""
 
     def __init__(
         self,
         settings: Settings,
         contestants: Sequence[Contestant],
         seed: int,
-        on_commit: CommitObserver | None = None,
+        on_commit: OnCommit | None = None,
     ) -> None:
         self._contestants, self._seed, self._on_commit = contestants, seed, on_commit
         inputs = Inputs(NOW, self._hex("game", 1))
@@ -86,13 +86,13 @@ class SimulatedTable:
             self._seat(self._hex("player", seat)[:16], f"Player {seat}", contestant)
 
     def play_game(self, known_moves: Sequence[tuple[int, Command]] = ()) -> PlayedGame:
-        """Plays the next game. Its chances follow from the seed and its number alone."""
+        """Plays the next game. Its deal and the bots' dice depend only on the seed and its number."""
         if self._table.status == "waiting":
             self._top_up()
             self._commit(SERVICE, c.Deal())
         game, moves = self._table.dealt, list[tuple[int, Command]]()
         carried = self._table.escrow - sum(game.paid.values())
-        random.seed(f"{self._seed}:{game.number}")  # for the sake of people's own bots
+        random.seed(f"{self._seed}:{game.number}")  # a user's bot may use the global generator
         dice = [Random(f"{self._seed}:dice:{game.number}:{seat}") for seat in game.players]
         while self._table.status == "playing":
             if not (on_the_clock := self._table.dealt.clocks):
@@ -109,7 +109,7 @@ class SimulatedTable:
         return PlayedGame(game.number, carried, moves, self._table.last_result)
 
     def skip_to(self, number: int, carried: int) -> None:
-        """Deals this game as it would be dealt after all before it, which had left this much in Escrow."""
+        """Deals game `number` as if the earlier games had been played, and had left `carried` in Escrow."""
         table, draft = self._table, Draft(self._table, Inputs(NOW, self._hex("game", number + 1)))
         seats = tuple(replace(seat, stack=MAX_ISK) for seat in table.seats.values())
         paid_in = {seats[0].player: carried} if carried else {}

@@ -10,7 +10,7 @@ from engine.table.settings import Settings
 from engine.table.values import Entrant, Result
 from services.simulation import spreading
 from services.simulation.estimates import IntervalEstimate, mean, rate
-from services.simulation.session import CommitObserver, Contestant
+from services.simulation.session import Contestant, OnCommit
 
 
 class SeatSummary(Struct, frozen=True):
@@ -61,7 +61,7 @@ def simulate(
     games: int,
     seed: int,
     options: Mapping[str, Any] | None = None,
-    on_commit: CommitObserver | None = None,
+    on_commit: OnCommit | None = None,
     jobs: int = 1,
     on_game: Callable[[], None] = lambda: None,
 ) -> Summary:

@@ -39,7 +39,7 @@ async def forget_latest(database: Database) -> None:
 
 
 async def is_swept(database: Database) -> bool:
-    """Whether the streams from before the archive have been scheduled for it."""
+    """True once the streams that existed before an archive was set up have been scheduled for archiving."""
     return all(await asyncio.gather(*(_field(database, shard, "swept") for shard in SHARDS)))
 
 
@@ -89,7 +89,7 @@ async def names(database: Database, pattern: str = "*:*") -> AsyncIterator[str]:
 
 
 async def trim(database: Database, previous: Head, segments: Sequence[SegmentId]) -> bool:
-    """Enters the segments that follow `previous`, and drops their records from Redis, in one step.
+    """Catalogues the segments that follow `previous`, and drops their records from Redis, in one step.
 
     Nothing happens unless the stream still holds the last one's hash, and the catalog ends at `previous`.
     """

@@ -22,7 +22,7 @@ Outcome = TypeVar("Outcome")
 
 _TIMEOUT_S = 8.0  # in all, with retries and the wait for a thread
 _REQUEST_TIMEOUT_S = 3.0
-_RETRY_WITHIN_S = 4.0  # of the first attempt's start: after one has timed out, and with time left for another
+_RETRY_WITHIN_S = 4.0  # of the first attempt; longer than one time-out, and leaves time for another
 _RETRIES = 2
 _RETRY_PAUSE_S = 0.1
 _threads = ThreadPoolExecutor(16, thread_name_prefix="archive")
@@ -68,10 +68,10 @@ class ObjectStore:
         return await self._run(GET, lambda: self._get(name))
 
     async def put(self, name: str, data: bytes, *, replace: bool = False) -> bytes | None:
-        """Makes an object durable, and gives what is then read back. One that exists is kept, by default."""
+        """Makes an object durable, and returns what is read back. Without `replace`, an old one is kept."""
 
         def put() -> bytes | None:
-            self._require_folder()  # obstore would make it, where a volume may have been
+            self._require_folder()  # obstore would create it, even where a volume has been unmounted
             self._require_bucket()  # SeaweedFS would make it, under a name that may be mistyped
             if replace:
                 self._store.put(name, data, mode="overwrite", use_multipart=False)
@@ -109,7 +109,7 @@ class ObjectStore:
         """Writes an object unless it exists.
 
         obstore retries every other request whose reply never came, but not this one, since the retry may find
-        the first attempt's object. That does no harm here, because `put` gives whatever is stored.
+        the first attempt's object. That does no harm here, because `put` returns whatever is stored.
         """
         last_retry_s = time.monotonic() + _RETRY_WITHIN_S
         for retries in count():

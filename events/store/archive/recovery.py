@@ -20,7 +20,7 @@ class CatalogRecovery:
         self._listed: dict[str, dict[str, list[SegmentId]]] = {}
 
     async def restore(self, stream: Stream, first_in_redis: Record | None) -> int:
-        """Gives the number of entries written, which is 0 if the archive has no way to the stream's end."""
+        """Returns how many entries it wrote: 0 if no chain of segments reaches the stream's end or Redis."""
         known, found = await catalog.last(self._database, stream), await self.segments_of(stream)
         if first_in_redis:
             last = next((id for id in found if _follows(first_in_redis, id.head)), None)

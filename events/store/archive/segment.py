@@ -22,12 +22,12 @@ _NAME = re.compile(r"(\w+)/[^/]+/([^/]+)-(\d+)-([0-9a-f]{64})-([0-9a-f]{16})\.js
 
 
 class SegmentId(Struct, frozen=True):
-    """Names a segment, and vouches for it."""
+    """A segment's name, which includes the hashes that its contents are checked against."""
 
     stream: Stream
     head: Head
     digest: str
-    """Of its JSON. The chain alone doesn't cover who may see a secret, or where a commit ends."""
+    """A hash of the segment's JSON, as the chain doesn't cover who may see a secret or where commits end."""
 
     @property
     def name(self) -> str:
@@ -89,7 +89,7 @@ def encode(stream: Stream, previous: Head, commits: Sequence[Commit], final: boo
 
 
 class Segment:
-    """A segment whose bytes are those that its id vouches for. Its commits are decoded on first use."""
+    """A segment whose bytes match its id's digest. Its commits are decoded on first use."""
 
     def __init__(self, id: SegmentId, data: bytes | None) -> None:
         self.id = id

@@ -12,7 +12,7 @@ from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 
 SEGMENT_RECORDS = 500
-"""About how many a segment holds. Reading one record costs a whole segment, so they are small."""
+"""About how many records a segment holds. It is few, since reading one record reads its whole segment."""
 MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 
 
@@ -70,7 +70,7 @@ async def move(
 
 
 async def put(store: ObjectStore, id: SegmentId, data: bytes) -> Segment:
-    """Makes a segment durable in the store, and gives it as it was read back."""
+    """Makes a segment durable in the store, and returns it as it was read back."""
     try:
         return Segment(id, await store.put(id.name, data))
     except BadSegment:  # a crash can leave a torn file under the name

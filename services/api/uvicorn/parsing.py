@@ -1,4 +1,4 @@
-"""uvicorn's reading of HTTP, with bounds on a request's shape, and with no upgrade but to a WebSocket."""
+"""uvicorn's HTTP parser, with limits on a request's size. It ignores any upgrade except to a WebSocket."""
 
 import httptools
 from uvicorn._types import ASGI3Application
@@ -11,12 +11,12 @@ MAX_PIPELINED = 32
 
 
 class _PastLimit(Exception):
-    """Why a request isn't read to its end, for the client."""
+    """A request broke a limit. The message is sent to the client."""
 
 
 class BoundedHttp(HttpToolsProtocol):
     _head_bytes = 0
-    """Read since the last whole head or piece of a body. So it counts trailers and blank lines too."""
+    """Bytes read since the last complete headers or piece of a body, so trailers and blank lines count."""
     _chunks = 0
     _has_read_enough = False
     _answering: RequestResponseCycle | None = None
@@ -26,7 +26,7 @@ class BoundedHttp(HttpToolsProtocol):
         super()._start_asgi_task(cycle, app)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        """uvicorn tells only the last request that it read. In a pipeline, an earlier one is running."""
+        """Tells the running request too. With pipelining, uvicorn tells only the last one that it read."""
         if self._answering and not self._answering.response_complete:
             self._answering.disconnected = True
             self._answering.message_event.set()
@@ -59,7 +59,7 @@ class BoundedHttp(HttpToolsProtocol):
                 return self.handle_websocket_upgrade()
             if self.parser.get_method() == b"CONNECT":
                 raise _PastLimit("This is not a proxy.")
-            # The parser skips the body of any request for an upgrade, so it reads this one again without.
+            # The parser skips the body of any upgrade request, so parse it again without its Upgrade header.
             data = self._head_without_upgrade() + data[head_end:]
             self.parser = httptools.HttpRequestParser(self)
             self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # as uvicorn does

@@ -14,9 +14,9 @@ from services.platform.sockets.transport import SERVICE_RESTART
 
 STALLED_FOR_S = 30.0
 IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up
-PING_EVERY_S = 120  # only to drop the dead. A client has heartbeat frames, and a ping costs three of those
+PING_EVERY_S = 120  # only to drop dead clients. Live ones get heartbeat frames, at a third of the cost
 MAX_FRAGMENTS = 128
-MAX_PINGS = 100  # and pongs, in each period
+MAX_PINGS = 100  # pings and pongs together, in each period
 PING_PERIOD_S = 10.0
 _DRAIN_WITHIN_S = 1.5
 
@@ -27,13 +27,13 @@ def accept(peers: Peers | None, **arguments: Any) -> Connection:
 
 
 def _connection(transport: asyncio.Transport) -> Connection | None:
-    """None once it has ended."""
+    """The `Connection` that wraps the transport's protocol, or None once it has closed."""
     under = transport.get_protocol()
     return under if isinstance(under, Connection) else None
 
 
 class _AbortWhenStalled(asyncio.Protocol):
-    """Aborts a connection that stays backed up. Closing it would wait for the client to read the rest."""
+    """Aborts a connection whose client has stopped reading. Closing it would wait for the client to read."""
 
     transport: asyncio.Transport
     _stall: asyncio.TimerHandle | None = None
@@ -66,10 +66,10 @@ class Http(_AbortWhenStalled, BoundedHttp):
     def on_message_complete(self) -> None:
         super().on_message_complete()
         if self.cycle and self.cycle.response_complete and not self.parser.should_upgrade():
-            self._rest()  # it was answered before its body had all come
+            self._mark_idle()  # it was answered before its body had all come
 
     def handle_websocket_upgrade(self) -> None:
-        """uvicorn puts the WebSocket directly on the transport. This puts the connection back between."""
+        """uvicorn puts the WebSocket directly on the transport. This wraps it in our `Connection` again."""
         connection = _connection(self.transport)
         super().handle_websocket_upgrade()
         if connection and isinstance(socket := self.transport.get_protocol(), BoundedWebSocket):
@@ -81,9 +81,9 @@ class Http(_AbortWhenStalled, BoundedHttp):
         super().on_response_complete()
         if self.cycle.response_complete and not self.transport.is_closing():  # or more are in the pipeline
             self._idle = self.loop.call_later(IDLE_FOR_S, self.transport.close)
-            self._rest()
+            self._mark_idle()
 
-    def _rest(self) -> None:
+    def _mark_idle(self) -> None:
         if connection := _connection(self.transport):
             connection.now_holds(0)
             connection.speak_for(None)
@@ -94,7 +94,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
 
 
 class BoundedWebSocket(_AbortWhenStalled, DirectSocket):
-    """A WebSocket that can't outlive its client or this node, nor flood it with frames that no route sees."""
+    """A WebSocket with limits on pings and fragments. It ends if its client stalls or the node shuts down."""
 
     _pings = 0
     _period_ends_s = 0.0

@@ -1,4 +1,4 @@
-"""uvicorn's WebSocket protocol, with a way past ASGI for commands and updates.
+"""uvicorn's WebSocket protocol, with a shortcut that bypasses ASGI for commands and updates.
 
 Through ASGI, each frame costs a task switch and half a dozen layers of middleware, and a move sends one to
 every seat. Here a frame that can go at once is written straight to the transport.
@@ -22,13 +22,13 @@ _FINAL_TEXT = 0x81
 
 
 class _Inbox:
-    """A queue with one reader, in place of uvicorn's `asyncio.Queue`. A message goes straight to it."""
+    """Replaces uvicorn's `asyncio.Queue`. It hands a message straight to its one reader, if that waits."""
 
     __slots__ = ("_backlog", "_loop", "_reader")
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._backlog: deque[Message | str | bytes] = deque()  # frames bare: a message weighs four times more
+        self._backlog: deque[Message | str | bytes] = deque()  # bare payloads take a quarter of the memory
         self._reader: asyncio.Future[Message] | None = None
 
     def put_nowait(self, message: Message) -> None:
@@ -82,13 +82,13 @@ class DirectSocket(WebSocketsSansIOProtocol):
             }
 
     def start_keepalive(self) -> None:
-        """Also frees the handshake's headers, which are a tenth of what an open socket weighs."""
+        """Also frees the handshake's headers, which are a tenth of an open socket's memory."""
         self.request.headers.clear()
         self.response.headers.clear()
         super().start_keepalive()
 
     def caught_up(self) -> None:
-        """The route has dealt with every whole message that has been read."""
+        """A hook, called when the route has handled every complete message that has been read."""
 
     def _receive(self) -> Awaitable[Message]:
         if self._inbox.empty():

@@ -1,1 +1,1 @@
-"""`croupier backup` and `restore`: a logical copy of a service, which fits any shape of Redis."""
+"""`croupier backup` and `restore`: a copy of a service's data, which restores into one Redis or a Cluster."""

@@ -27,7 +27,7 @@ _FIRST_RECORD = 1
 class Need(NamedTuple):
     stream: str
     fact: str | int
-    """A fact that the stream offers, or the number of one of its records."""
+    """A fact that the stream must offer, or the number of a record that it must reach."""
 
 
 def offers(before: State | None, events: Sequence[Event], after: State) -> Iterator[str]:

@@ -1,9 +1,9 @@
-"""Makes the ends that a backup has noted into a consistent cut: no commit in it lacks one that caused it.
+"""Extends a backup to a consistent cut: if it holds a commit, it holds every commit that caused that one.
 
-No two streams can be read at one instant, so a wallet may have been noted before it sent ISK, and a table
-after it took that ISK. Only commits from about the time of the noting can be so. This looks at those, and
-moves each stream's end on as far as the causes that they need. That comes to an end, since a cause is older
-than its effect.
+A backup first notes where each stream ends, but can't do so for all at one instant. So it may hold a table's
+receipt of ISK without the wallet's sending of it. Only commits from the `Window` in which ends were noted can
+lack a cause. This reads those, and moves each stream's end forward until it includes their causes. That
+always finishes, since a cause is older than its effect.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -40,7 +40,7 @@ class Window(NamedTuple):
 
 
 class _CommitFacts(NamedTuple):
-    """One commit."""
+    """A commit's last record, and the facts that the commit offers to other streams and needs from them."""
 
     head: Head
     offers: tuple[str, ...]
@@ -57,10 +57,9 @@ async def extensions(
     noted: Callable[[Stream], Head],
     failures: dict[str, str],
 ) -> dict[Stream, Head]:
-    """The streams that must go further than they were `noted`, and how far.
+    """Returns the new end of each stream that must go past its `noted` end.
 
-    `recent` are those whose noted end isn't from before the window. Streams that can't be read are added to
-    `failures`, with the reason.
+    `recent` are the streams whose noted end may lie in the window. Unreadable ones are added to `failures`.
     """
     ends: dict[Stream, Head] = {}
     beyond: dict[Stream, list[_CommitFacts]] = {}

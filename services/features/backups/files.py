@@ -30,7 +30,7 @@ SCHEMA = """
     -- Each document, as MessagePack of its type, its expiry and its words. NULL says that it is gone.
     CREATE TABLE documents (key TEXT PRIMARY KEY, contents BLOB);
 """
-_FILES_OWN = """
+_FILE_ONLY_SCHEMA = """
     -- Records, in the archive's format. A stream's segments are found from its last, by `previous`.
     CREATE TABLE segments (stream TEXT, seq INT, hash TEXT, digest TEXT, previous TEXT, data BLOB);
     CREATE TABLE about (json TEXT);
@@ -49,7 +49,7 @@ class About(Struct, frozen=True, kw_only=True):
     follows: str
     """The name of the backup that this one adds to. Empty for the first."""
     left_out: list[str]
-    """The streams that couldn't be read. It has them as an earlier backup did, or not at all."""
+    """The streams that couldn't be read. The backup has an earlier backup's copy of each, or none."""
 
 
 class File(NamedTuple):
@@ -94,8 +94,8 @@ def require_whole(files: list[File], advice: str) -> None:
 
 
 @contextmanager
-def held(folder: Path) -> Iterator[None]:
-    """Makes the folder, for its owner alone, and keeps other backups out of it."""
+def exclusive(folder: Path) -> Iterator[None]:
+    """Makes the folder, private to its owner, and stops any other backup from writing to it meanwhile."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -113,14 +113,14 @@ def held(folder: Path) -> Iterator[None]:
 
 
 def begin(folder: Path, scratch: sqlite3.Connection) -> None:
-    """Starts a new file, which the scratch database then knows as `new`."""
+    """Creates the next backup's file, and attaches it to the scratch database as `new`."""
     path = folder / _UNFINISHED
     path.unlink(missing_ok=True)
     path.touch(mode=0o600)
     scratch.execute("ATTACH ? AS new", [path.absolute().as_uri()])
     # No journal is needed, since the file counts for nothing until it is renamed.
     scratch.executescript("PRAGMA new.journal_mode = OFF; PRAGMA new.synchronous = OFF;")
-    scratch.executescript((SCHEMA + _FILES_OWN).replace("CREATE TABLE ", "CREATE TABLE new."))
+    scratch.executescript((SCHEMA + _FILE_ONLY_SCHEMA).replace("CREATE TABLE ", "CREATE TABLE new."))
 
 
 def finish(folder: Path, scratch: sqlite3.Connection, number: int, about: About) -> File:

@@ -1,4 +1,4 @@
-"""What a run of backups holds in all. It is worked out in a temporary database, so that memory stays flat."""
+"""Merges a chain of incremental backups into one listing, in a temporary database so as to spare memory."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _SEGMENTS = """
 
 
 class Extent(NamedTuple):
-    """How far a stream goes, and the number of its last record that had moved to the archive."""
+    """A stream's last record, and the number of its last record that had moved to the archive."""
 
     stream: Stream
     head: Head
@@ -40,7 +40,7 @@ class Extent(NamedTuple):
 
 
 class Inventory:
-    """The streams and documents of the last of these backups, which must be whole."""
+    """The streams and documents as of the last backup in `run`. Call `require_whole` on it first."""
 
     def __init__(self, run: list[File], *, with_segments: bool = False) -> None:
         self._run = run
@@ -63,7 +63,7 @@ class Inventory:
         self.database.close()
 
     def totals(self, *, with_new: bool = False) -> tuple[int, int]:
-        """How many streams there are, and how many records; `with_new`, counting the file being written."""
+        """Returns the numbers of streams and of records. `with_new` includes the file being written."""
         streams = "main.streams"
         if with_new:
             unchanged = "SELECT seq FROM main.streams WHERE name NOT IN (SELECT name FROM new.streams)"
@@ -85,7 +85,7 @@ class Inventory:
     def segments(
         self, extent: Extent, after: int = 0, through: int = MAX_INTEGER
     ) -> Iterator[tuple[SegmentId, bytes]]:
-        """A stream's segments, oldest first: those that hold any of these records."""
+        """Yields the segments that hold the stream's records `after` + 1 to `through`, oldest first."""
         stream, hash, chain = extent.stream, extent.head.hash, []
         while hash != GENESIS.hash:
             query = "SELECT seq, digest, previous, file, row FROM main.segments WHERE stream = ? AND hash = ?"

@@ -56,7 +56,7 @@ async def refill(
 
 
 def _made_again(inventory: Inventory, id: SegmentId, previous: Head) -> bytes | None:
-    """The very segment that the id vouches for. A backup's own segments may end at other records."""
+    """Rebuilds a lost segment byte for byte from the backup, whose own segments may end at other records."""
     commits = [
         commit
         for found, data in inventory.segments(

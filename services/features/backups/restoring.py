@@ -38,12 +38,12 @@ class Restored:
     open_tables: int = 0
     voided_games: int = 0
     failures: dict[str, str] = field(default_factory=dict)
-    """Why each of these streams can't be served. Unless that was accepted, the restore isn't finished."""
+    """By stream, why it can't be served. Without `accept_loss`, any failure leaves the restore unfinished."""
     is_finished: bool = False
 
 
 def chosen(folder: Path, number: int | None) -> list[File]:
-    """The backup with this number, or else the latest, after those that it adds to. All are checked."""
+    """Checks and returns the files of every backup up to this number, or up to the latest, oldest first."""
     found = files.listed(folder)
     if not found:
         raise BackupError(f"there is no finished backup in {folder}")
@@ -145,7 +145,7 @@ async def _begin_an_outage(context: Context) -> None:
 
 
 async def _replace_secrets(context: Context, restored: Restored) -> None:
-    """Players have seen what came after the backup, so every open table and tournament is told of it."""
+    """Has each open table and tournament replace its seed, which players may have seen since the backup."""
     order = Order(SERVICE, Restore(restored.about.began_at))
 
     async def tell(stream: Stream) -> None:
@@ -153,8 +153,8 @@ async def _replace_secrets(context: Context, restored: Restored) -> None:
             return
         committer = context.committer(stream)
         if committer.type.is_finished((await loading.load(context.reader, committer.type, stream)).state):
-            return  # before the committer caches it, since most are
-        with suppress(Refusal):  # or under older rules, a transfer could get the id of one that was undone
+            return  # most streams are finished, and this keeps them out of the committer's cache
+        with suppress(Refusal):  # under older rules, a new transfer could otherwise reuse an undone one's id
             await orders.submit(context, committer, stream.id, Order(SERVICE, DateTransfers()))
         try:
             committed = await orders.submit(context, committer, stream.id, order)

@@ -27,7 +27,7 @@ _SCRATCH = """
 
 @dataclass
 class Taken:
-    """What a backup holds. It has no `file` if streams were unreadable, and that wasn't accepted."""
+    """What a backup holds. `file` is None if any stream was unreadable and `accept_loss` wasn't set."""
 
     file: File | None = None
     streams: int = 0
@@ -50,7 +50,7 @@ async def take(
     reader = StreamReader(database, ArchiveReader(database, archive_url))
     if not accept_loss:
         await reader.archive.require_same()
-    with files.held(folder):
+    with files.exclusive(folder):
         files.require_whole(earlier := files.listed(folder), advice="Begin a new folder")
         with closing(Inventory(earlier)) as inventory:
             files.begin(folder, inventory.database)
@@ -73,10 +73,10 @@ async def take(
 
 
 class _Streams:
-    """Copies the streams. It keeps its lists in the inventory's database, so that they take no memory.
+    """Copies the streams. Its lists are tables in the inventory's database, so that they take no memory.
 
-    There, `main.streams` are those of the latest backup, `listed` are the service's, `noted` says where each
-    of those ends, and `new.streams` is what the new file says has changed.
+    `main.streams` has the latest backup's streams, and `listed` has the service's. `noted` has where each of
+    the service's ends, and `new.streams` has the changes that go into the new file.
     """
 
     def __init__(
@@ -136,9 +136,9 @@ class _Streams:
         """Whether the stream still holds this record. After a restore it may have taken another course."""
         if earlier == GENESIS:
             return True
-        held = (
-            await self._reader.record(extent.stream, earlier.seq) if earlier.seq < extent.head.seq else None
-        )
+        if earlier.seq >= extent.head.seq:
+            return False
+        held = await self._reader.record(extent.stream, earlier.seq)
         return held is not None and held.public.head == earlier
 
     async def _extend_to_causes(self, window: Window) -> None:

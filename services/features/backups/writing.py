@@ -1,4 +1,4 @@
-"""Writes documents and records to a backup's file, which the scratch database knows as `new`."""
+"""Writes documents and records to a backup's file, which is attached to the scratch database as `new`."""
 
 import sqlite3
 from collections.abc import AsyncIterator
@@ -24,7 +24,7 @@ _UNLESS_UNCHANGED = """
 
 
 async def documents(database: Database, scratch: sqlite3.Connection) -> int:
-    """Writes those that are new, changed or gone since the last backup. Gives how many the service has."""
+    """Writes each document that is new, changed or gone since the last backup. Returns how many exist."""
     count = 0
 
     async def copy(key: str) -> None:
@@ -64,7 +64,7 @@ async def records(
 
 
 async def _in_segments(reader: StreamReader, extent: Extent, previous: Head) -> AsyncIterator[list[Commit]]:
-    """The commits after `previous`, in runs. One ends where the archived records do."""
+    """Yields the commits after `previous`, a segment's worth at a time, breaking where the archive ends."""
     run: list[Commit] = []
     first, size = previous.seq, 0
     async for commit in reader.forwards(extent.stream, previous.seq + 1):

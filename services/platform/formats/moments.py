@@ -10,9 +10,8 @@ _MS = timedelta(milliseconds=1)
 _PLAINLY_SECONDS = re.compile(r"[1-9]\d{9}(\.\d+)?", re.ASCII)  # 2001 to 2286; as milliseconds, 1970
 _BASIC_DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", re.ASCII)
 _MILLISECONDS = re.compile(r"\+?(\d{1,32})(\.0+)?", re.ASCII)
-_LOST_PLUS = re.compile(
-    r"(?<=:\d\d) (?=\d\d(:?\d\d)?$)|(?<=\.\d{3}) |(?<=\.\d{6}) "
-)  # in a URL, + reads as a space
+# In a URL, the + of a time zone arrives as a space.
+_LOST_PLUS = re.compile(r"(?<=:\d\d) (?=\d\d(:?\d\d)?$)|(?<=\.\d{3}) |(?<=\.\d{6}) ")
 
 
 def parse(text: str) -> int:

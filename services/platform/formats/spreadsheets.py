@@ -1,4 +1,4 @@
-"""CSV in which users' text stays text, whether a spreadsheet splits it at commas, semicolons or tabs."""
+"""Writes CSV in which no user's text runs as a formula, whichever separator a spreadsheet splits at."""
 
 import csv
 import io

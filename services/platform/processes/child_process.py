@@ -13,7 +13,7 @@ _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
 def python(module: str, *arguments: str) -> list[str]:
-    """A command that runs one of our modules. -P keeps the current folder off the import path."""
+    """The command that runs one of our modules. -P keeps the current folder off the import path."""
     return [sys.executable, "-P", "-m", module, *arguments]
 
 

@@ -24,13 +24,13 @@ def durable_database(settings: Settings, *, logs: bool = True) -> Database:
 
 
 def refuse_if_misconfigured(url: str, name: str = "Redis") -> None:
-    """Raises for a fault that waiting won't mend, such as a wrong password. Redis may be down, though."""
+    """Raises for a fault that waiting won't mend, such as a wrong password, but not if Redis is down."""
     if fault := asyncio.run(handshake.diagnose(Database.at(url).connect())):
         raise StartupError(f"can't use {name} at {redacted(url)}: {fault}")
 
 
 def refuse_if_unfit(settings: Settings) -> None:
-    """Also raises for a Redis that could lose data, or that holds half a restore."""
+    """Raises for a Redis that is misconfigured, could lose data, or holds an unfinished restore."""
     refuse_if_misconfigured(settings.redis_url)
     if fault := asyncio.run(_unfitness(durable_database(settings, logs=False))):
         raise StartupError(f"can't use Redis at {redacted(settings.redis_url)}: {fault}")

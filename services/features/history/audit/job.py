@@ -1,8 +1,9 @@
-"""One of the audit's processes. It verifies tables as a spectator could, and so shows no live secret."""
+"""Verifies a batch of tables, in one of the audit's processes. Like a spectator, it reads no live secret."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
+from functools import partial
 from typing import Literal
 
 import msgspec
@@ -26,6 +27,8 @@ from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.formats import spreadsheets
 
+_ReadLog = Callable[[Stream, int], Log | None]
+
 
 class Request(Struct, frozen=True):
     redis_url: str
@@ -35,7 +38,7 @@ class Request(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    """How a table or `tournament:ID` fared. `games_csv` and `entrants_csv` are its lines of those files."""
+    """The result for one table or `tournament:ID`. The `_csv` fields are its lines of those two files."""
 
     table: str
     outcome: Literal["sound", "fault", "unreadable", "skipped"]
@@ -55,27 +58,28 @@ def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
     reader = StreamReader(database, ArchiveReader(database, request.archive_url))
     with asyncio.Runner() as runner:  # the verifier pulls its records, so the loop runs only for each read
         try:
-            return [_guarded(runner, reader, request, table) for table in tables]
+            return [_audit(partial(_read_log, runner, reader), request, table) for table in tables]
         finally:
             runner.run(database.close())
 
 
-def _guarded(runner: asyncio.Runner, reader: StreamReader, request: Request, table: str) -> Finding:
+def _audit(read: _ReadLog, request: Request, name: str) -> Finding:
+    kind, _, id = name.rpartition(":")
+    is_tournament = kind == TOURNAMENTS.name
     try:
-        kind, _, id = table.rpartition(":")
-        if kind == TOURNAMENTS.name:
-            return _audit_tournament(runner, reader, request, TOURNAMENTS.stream(id))
-        return _audit(runner, reader, request, TABLES.stream(id))
+        if not (log := read((TOURNAMENTS if is_tournament else TABLES).stream(id), request.since)):
+            return Finding(name, "skipped")
+        return _audit_tournament(name, log, read) if is_tournament else _audit_table(name, log, request)
     except (Damaged, Unreadable) as error:
-        return Finding(table, "unreadable", reason=str(error))
+        return Finding(name, "unreadable", reason=str(error))
     except Unavailable:
         raise
-    except Exception as error:  # a damaged record can trip its decoding in any way
-        return Finding(table, "unreadable", reason=repr(error))
+    except Exception as error:  # decoding a damaged record can raise anything
+        return Finding(name, "unreadable", reason=repr(error))
 
 
-def _log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: int) -> Log | None:
-    """None if it has no record since then."""
+def _read_log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: int) -> Log | None:
+    """The stream as a spectator would export it, or None if it has no record at or after `since`."""
     last = runner.run(reader.record(stream, runner.run(reader.last_seq(stream))))
     if last is None or last.public.at < since:
         return None
@@ -93,28 +97,22 @@ def _log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: in
     return Header(*heading, head), records()
 
 
-def _audit_tournament(
-    runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream
-) -> Finding:
-    """A fault within one of its tables is that table's finding."""
-    if not (log := _log(runner, reader, stream, request.since)):
-        return Finding(stream.name, "skipped")
+def _audit_tournament(name: str, log: Log, read: _ReadLog) -> Finding:
+    """A fault within one of the tournament's tables is left for that table's own finding."""
     own = list(log[1])
     paired = (msgspec.json.decode(one.data, type=RoundPaired) for one in own if one.type == RoundPaired.TYPE)
-    tables = (_log(runner, reader, TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
+    tables = (read(TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
     verdict = tournaments.verify((log[0], iter(own)), filter(None, tables), (), lambda _: NO_CLAIMS)
-    if verdict.ok or verdict.table != stream.name:
-        return Finding(stream.name, "sound")
-    return Finding(stream.name, "fault", verdict.seq, verdict.reason)
+    if verdict.ok or verdict.table != name:
+        return Finding(name, "sound")
+    return Finding(name, "fault", verdict.seq, verdict.reason)
 
 
-def _audit(runner: asyncio.Runner, reader: StreamReader, request: Request, stream: Stream) -> Finding:
-    if not (log := _log(runner, reader, stream, request.since)):
-        return Finding(stream.id, "skipped")
+def _audit_table(name: str, log: Log, request: Request) -> Finding:
     rows = Rows(request.since if request.wants_rows else MAX_INTEGER)
     verdict = verify(*log, on_judged=rows.note)
     return Finding(
-        table=stream.id,
+        table=name,
         outcome="sound" if verdict.ok else "fault",
         seq=verdict.seq,
         reason=verdict.reason,

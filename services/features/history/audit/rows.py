@@ -1,4 +1,4 @@
-"""A table's finished games as rows of `games.csv` and `entrants.csv`, from the commits that were judged."""
+"""A table's finished games as rows of `games.csv` and `entrants.csv`, from its verified commits."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class Rows:
         self._since = since
         self._time_outs: Counter[int] = Counter()
         self._in_escrow: list[EntrantRow] = []
-        """Whose stakes have rolled over."""
+        """The entrants whose stakes rolled over and are still in Escrow."""
 
     def note(self, decision: Decision[Table]) -> None:
         for event in decision.events:

@@ -31,7 +31,7 @@ class TableProblem:
 
 @dataclass
 class AuditReport:
-    """`records` and `games` count what was judged. It is `ok` with no table at fault or unreadable."""
+    """`records` and `games` count what was verified. `ok` means that no table is at fault or unreadable."""
 
     ok: bool = True
     tables: int = 0
@@ -71,7 +71,7 @@ async def tables_of(database: Database, archive_url: str) -> list[str]:
 def audit(
     request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress
 ) -> AuditReport:
-    """The result is the same for any number of `jobs`."""
+    """Verifies the tables in `jobs` processes, and writes the CSV files to the folder `out`, if given."""
     report, done = AuditReport(), 0
     batches = list(batched(tables, min(_MOST_PER_BATCH, len(tables) // (4 * jobs) + 1)))
     with ExitStack() as stack:
@@ -89,7 +89,7 @@ def audit(
 
 @contextmanager
 def _csv(folder: Path, name: str, row: type) -> Iterator[TextIO]:
-    """A file with its header, which takes its name only once it is whole."""
+    """Opens a CSV file and writes its heading. The file is named `NAME.partial` until the block succeeds."""
     folder.mkdir(parents=True, exist_ok=True)
     unfinished = folder / f"{name}.partial"
     try:

@@ -1,7 +1,7 @@
 """Adds up one stream's ISK, record by record.
 
-The engine's fold believes a restatement, since it may begin at one. This starts at record 1, and holds each
-restatement to what came before.
+The engine trusts the snapshots in a stream, since it may start folding at one. The ledger starts at record 1,
+and checks each snapshot against the records before it.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from engine.messages import Commanded, Event
 
 Step = Literal["sent", "credited", "rejected", "confirmed", "refunded", "mended"]
 Complain = Callable[[str, int, str, str | None, int | None], None]
-"""A callback that takes a stream, a record, what it does wrong, and any transfer and amount at stake."""
+"""Reports a fault, given the stream, the record's number, what is wrong, and any transfer and amount."""
 
 
 class Payer(Struct, frozen=True, gc=False):
@@ -57,7 +57,7 @@ class StreamAccount:
         self._complain = complain
 
     def enter(self, seq: int, event: Event) -> Leg | None:
-        """Books a record, and gives the step of a transfer that it is, if any."""
+        """Books a record. If the record is a step of a transfer, returns that step."""
         self._seq = seq
         if isinstance(event, Commanded):
             self._commanded = event
@@ -95,13 +95,14 @@ class StreamAccount:
         return None
 
     def _compare(self, stated: dict[str, int], held: dict[str, int]) -> None:
+        """Reports each amount that a snapshot has `stated`, and that differs from what the records give."""
         held = held | unanswered((leg.transfer, leg.peer, leg.amount) for leg in self._outbox.values())
         misstated = {}
         for what in sorted(stated.keys() | held.keys()):
             says, has = stated.get(what, 0), held.get(what, 0)
             if says != has:
                 misstated[what] = says - has
-                # Every later restatement inherits an error, and only the first is news.
+                # Every later snapshot inherits the error, so it is reported only once.
                 if self._misstated.get(what) != says - has:
                     self._fault(f"restates {what} as {says} ISK, but the records give {has}", says - has)
         self._misstated = misstated

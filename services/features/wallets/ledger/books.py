@@ -1,8 +1,8 @@
 """Ties every ISK to a record, from the streams alone. It only reads, and the service may be running.
 
-No two streams can be read at one instant. So this reads each to where it ended at the start, and then reads
-on wherever an effect has been seen without its cause. That gives a state that the service could have been
-in, where the books must balance. It ends under any load, since a cause is older than its effect.
+No two streams can be read at one instant. So this reads each stream to where it ended when the ledger began,
+then reads further wherever a transfer's step lacks its cause. The result is a state that the service could
+have been in, so its books must balance. That finishes under any load, since a cause is older than its effect.
 """
 
 import asyncio
@@ -77,8 +77,6 @@ class Detail(Struct, frozen=True):
 
 
 class Books(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The ledger's totals and findings."""
-
     ok: bool
     grants: int
     wallets: int
@@ -141,7 +139,7 @@ class _Audit:
             progress(done, total)
 
     async def find_causes(self) -> None:
-        """Reads on as far as each missing cause, which may be in a stream that is newer than this audit."""
+        """Reads further until each step has its cause, which may be in a stream made since we began."""
         unchecked = set(self._open)
         while unchecked:
             route = unchecked.pop()
@@ -163,7 +161,7 @@ class _Audit:
                 continue
             self.findings.repairs.append(needed(route, by_id[route.transfer], transfers.sentence(*faults[0])))
             if any(self._reader(name).unreadable for name in transfers.awaited(legs)):
-                continue  # the cause may well lie in what couldn't be read, and that has been named
+                continue  # the cause may be in the unreadable stream, which has been reported already
             self._broken += 1
             for leg, wrong in faults:
                 reason = transfers.sentence(leg, wrong)
@@ -218,15 +216,15 @@ class _Audit:
         return {one.stream.name for one in unread if not await one.end() and not one.unreadable}
 
     async def _all_legs_of(self, suspects: set[Route]) -> dict[str, list[Leg]]:
-        """Every leg with these transfers' ids, from a second reading. The first forgot those that settled."""
-        stories: dict[str, list[Leg]] = {route.transfer: [] for route in suspects}
+        """Reads the streams again for every leg with these ids, since the first pass drops settled legs."""
+        by_id: dict[str, list[Leg]] = {route.transfer: [] for route in suspects}
         for first in map(self._reader, sorted({name for route in suspects for name in route.ends})):
             again = AccountReader(self._streams, first.stream, complain=lambda *_: None)
             while again.is_before(first.head.seq):
                 for leg in await again.advance(_PAGE, first.head.seq):
-                    if leg.transfer in stories:
-                        stories[leg.transfer].append(leg)
-        return stories
+                    if leg.transfer in by_id:
+                        by_id[leg.transfer].append(leg)
+        return by_id
 
     def _reader(self, name: str) -> AccountReader:
         if name not in self._readers:
@@ -238,9 +236,9 @@ class _Audit:
 
     def _match(self, legs: Iterable[Leg]) -> None:
         for leg in legs:
-            story = self._open.setdefault(route := Route.of(leg), [])
-            story.append(leg)
-            if transfers.is_settled(story):
+            so_far = self._open.setdefault(route := Route.of(leg), [])
+            so_far.append(leg)
+            if transfers.is_settled(so_far):
                 del self._open[route]
 
     def _complain(self, stream: str, seq: int, wrong: str, transfer: str | None, amount: int | None) -> None:

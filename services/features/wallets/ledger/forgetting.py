@@ -1,4 +1,4 @@
-"""Signs that Redis has forgotten whole streams. The sums can't show that, if nothing left names them."""
+"""Looks for signs that Redis has lost whole streams. The books miss a loss that no other stream names."""
 
 from msgspec.structs import replace
 
@@ -31,5 +31,5 @@ async def _reports(database: Database) -> list[dict[str, str]]:
 
 
 def _restarts_empty(report: dict[str, str]) -> bool:
-    """A replica doesn't, since it copies its primary."""
+    """True for a primary with no append-only file. A replica would copy its primary's data again."""
     return (report.get("role"), report.get("aof_enabled")) == ("master", "0")

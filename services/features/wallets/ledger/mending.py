@@ -77,7 +77,7 @@ class Mending(Struct):
 async def mend(
     context: Context, *, detail: bool = False, progress: Progress = lambda *_: None
 ) -> tuple[Mending, Books]:
-    """Mends every broken transfer whose evidence is sound. The books are as they stand afterwards."""
+    """Mends each broken transfer whose streams can be trusted. Returns what it did, and the new books."""
     mending, dated, rounds = Mending(), set[str](), 0
     while True:
         books, findings = await examine(context.reader, detail=detail, progress=progress)
@@ -89,7 +89,7 @@ async def mend(
             if not books.differences:  # a shard that lost records may have lost claims on names too
                 await lookalikes.backfill(context)
             return mending, books
-        # Until a peer that has lost records puts the time in its ids, it may use a mended transfer's again.
+        # A peer that has lost records could reuse a mended transfer's id, unless its new ids hold the time.
         if undated := {one.route.peer for one in needed if one.is_known_to_wallet} - findings.absent - dated:
             await all_of(undated, partial(_date_transfers, context))
             dated |= undated
@@ -102,7 +102,7 @@ async def mend(
 
 
 async def _doubts(context: Context, findings: Findings) -> dict[str, str]:
-    """Why each stream can't be trusted, if it is an end of a broken transfer."""
+    """Returns the streams at the ends of broken transfers that can't be trusted, each with the reason."""
     ends = {end for one in findings.repairs for end in one.route.ends}
     doubts = {
         name: f"It is damaged or unreadable at record {findings.damaged[name]}."
@@ -141,22 +141,18 @@ async def _mend_wallet(
         command = MendTransfer(
             transfer, peer.id, peer.type == TOURNAMENTS.name, *one.shortfall, one.number, one.in_outbox
         )
-        # Any record of a transfer gives the wallet its id as a key. So if the wallet had none, that key stops
-        # this repair when another run, a worker or a player's retry has got there first.
+        # A wallet uses a transfer's id as an idempotency key. If it had no record of this transfer, that key
+        # stops the repair when another run, a worker or a player's retry has recorded one since.
         key = repair_key(transfer, one.number) if one.is_known_to_wallet else transfer
         try:
             done = await orders.to_wallet(context, stream.id, Order(OPERATOR, command), key)
         except Refusal:
             return  # the transfer has moved on, and the next round works this wallet out afresh
-        if not any(isinstance(event, TransferMended) for event in done.events):
+        if TransferMended not in (types := [type(event) for event in done.events]):
             return  # likewise
         if not done.repeated:
             granted = sum(event.amount for event in done.events if isinstance(event, IskGranted))
-            seq = next(
-                seq
-                for seq, event in enumerate(done.events, done.after.head.seq - len(done.events) + 1)
-                if isinstance(event, TransferMended)
-            )
+            seq = done.after.head.seq - len(done.events) + 1 + types.index(TransferMended)
             name = done.after.state.name
             mending.repairs.append(
                 Repair(transfer, stream.name, name, peer.name, *one.shortfall, granted, seq, one.reason)
@@ -164,7 +160,7 @@ async def _mend_wallet(
 
 
 async def _reopen(context: Context, mending: Mending, stream: Stream, needed: Sequence[NeededRepair]) -> None:
-    """Opens a lost wallet again, from what tables and tournaments recorded of it as it paid them."""
+    """Opens a lost wallet again, with the name and sponsor that its buy-ins recorded at their other ends."""
     payers = [one.payer for one in needed if one.payer]
     name, sponsor = (payers[0].name, payers[0].sponsor) if payers else (stream.id, None)
     automated, welcome = any(payer.automated for payer in payers), context.settings.starting_balance

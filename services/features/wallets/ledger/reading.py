@@ -27,8 +27,6 @@ _GARBLED = (BadSegment, ValueError, LookupError, RecursionError)
 
 
 class AccountReader:
-    """A stream's account, and how far the stream has been read."""
-
     def __init__(self, streams: StreamReader, stream: Stream, complain: Complain) -> None:
         self.stream = stream
         self.account = _ACCOUNTS.get(stream.type, StreamAccount)(stream.name, complain)
@@ -68,7 +66,7 @@ class AccountReader:
         try:
             page = await self._streams.commits_from(self.stream, self.head.seq + 1, most)
         except _GARBLED:
-            # One bad entry spoils its page. Going singly books all before it, and names the very one.
+            # One bad commit fails its whole page. Reading one at a time books those before it, and finds it.
             page = await self._streams.commits_from(self.stream, self.head.seq + 1, 1)
         if not page:
             raise ValueError("the stream was cut short while it was being read")
@@ -83,9 +81,8 @@ class AccountReader:
             self._complain(self.stream.name, bad.seq, f"breaks the chain. {str(bad).rstrip('.')}", None, None)
         event = codec.read(self._vocabulary or stream_type.vocabulary(None), record, stored.secret)
         if record.type in stream_type.beginnings:
-            self._vocabulary = stream_type.vocabulary(
-                stream_type.evolve(None, event)
-            )  # this refuses an unknown version
+            state = stream_type.evolve(None, event)  # raises for an unknown version
+            self._vocabulary = stream_type.vocabulary(state)
         self.head, self.at = record.head, record.at
         return self.account.enter(record.seq, event)
 

@@ -28,7 +28,7 @@ class NeededRepair(Struct, frozen=True):
 
 
 class Findings(Struct):
-    """The repairs that the books need, and what is known of the streams that they rest on."""
+    """The repairs that the books need, and which streams are missing or damaged."""
 
     repairs: list[NeededRepair] = []
     absent: set[str] = set()

@@ -1,4 +1,4 @@
-"""A table's account."""
+"""A table's account: its stacks and Escrow."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,8 +11,6 @@ from services.features.wallets.ledger.accounts import Complain, Leg, StreamAccou
 
 
 class TableAccount(StreamAccount):
-    """A table's stacks and Escrow."""
-
     def __init__(self, stream: str, complain: Complain) -> None:
         super().__init__(stream, complain)
         self._paid_in: Counter[str] = Counter()
@@ -24,7 +22,7 @@ class TableAccount(StreamAccount):
             case e.TableCreated(settings=settings, match=match):
                 self.name, self._is_for_a_score = settings.name or "", match is not None
             case _ if self._is_for_a_score:
-                pass  # it holds no ISK, so a wallet that had any from it will be found to have no source
+                pass  # a match's table holds no ISK, so any that a wallet got from it shows as never sent
             case e.PlayerSeated(seat, player, _, amount, transfer):
                 if seat in self.sitters:
                     self._fault(f"gives away seat {seat}, which holds {self.stacks[seat]} ISK", amount)

@@ -1,4 +1,4 @@
-"""A tournament's account."""
+"""A tournament's account: its Escrow."""
 
 from engine.messages import Event
 from engine.table.events import TransferConfirmed
@@ -7,8 +7,6 @@ from services.features.wallets.ledger.accounts import Leg, StreamAccount
 
 
 class TournamentAccount(StreamAccount):
-    """A tournament's Escrow."""
-
     def _book(self, event: Event) -> Leg | None:
         match event:
             case e.TournamentCreated(terms=terms):

@@ -11,14 +11,8 @@ from services.platform.commit.wallets import WALLETS
 
 _ANSWERS = ("credited", "rejected")
 _CONCLUSIONS = ("confirmed", "refunded")
-_GAIN: dict[Step, int] = {
-    "sent": -1,
-    "credited": 1,
-    "rejected": 0,
-    "confirmed": 0,
-    "refunded": 1,
-    "mended": 1,
-}
+_SIGN: dict[Step, int] = {"sent": -1, "credited": 1, "refunded": 1, "mended": 1}
+"""Whether a step takes ISK from its stream or adds ISK to it. The other steps move none."""
 
 
 class Route(NamedTuple):
@@ -50,7 +44,7 @@ class Shortfall(NamedTuple):
 def shortfall(legs: Sequence[Leg]) -> Shortfall:
     wallet = Route.of(legs[0]).wallet
     return Shortfall(
-        isk=-sum(_GAIN[leg.step] * leg.amount for leg in legs),
+        isk=-sum(_SIGN.get(leg.step, 0) * leg.amount for leg in legs),
         seats=sum(-leg.seats if leg.stream == wallet else leg.seats for leg in legs),
     )
 
@@ -72,16 +66,11 @@ def is_settled(legs: Sequence[Leg]) -> bool:
 
 
 def awaited(legs: Sequence[Leg]) -> set[str]:
-    """The streams that ought to hold a cause of these legs which hasn't been seen."""
+    """The streams to read further, because they should hold an earlier step that these legs lack."""
     if _repairs(legs):
         return set(Route.of(legs[0]).ends) if any(shortfall(legs)) else set()
     sends, answers, conclusions = _stages(legs)
     return {leg.peer for leg in ([] if sends else answers) + ([] if answers else conclusions)}
-
-
-def unanswered(legs: Sequence[Leg]) -> Leg | None:
-    """The sending, if nothing else has happened to the transfer."""
-    return legs[0] if len(legs) == 1 and legs[0].step == "sent" else None
 
 
 def in_transit(legs: Sequence[Leg]) -> int:
@@ -97,8 +86,8 @@ def faults(legs: Sequence[Leg], absent: Container[str] = ()) -> Iterator[tuple[L
         if any(off := shortfall(legs)):
             by = f"{-off.isk:+} ISK and {-off.seats:+} seats"
             yield repairs[-1], f"leaves the wallet at {by} against the log of {repairs[-1].peer}"
-    elif (sent := unanswered(legs)) and sent.peer in absent:
-        yield sent, f"is sent to {sent.peer}, which doesn't exist"
+    elif len(legs) == 1 and legs[0].step == "sent" and legs[0].peer in absent:
+        yield legs[0], f"is sent to {legs[0].peer}, which doesn't exist"
     elif found := list(_faults_of_steps(legs)):
         yield from found
     elif all(stages := _stages(legs)) and shortfall(legs).seats:

@@ -1,4 +1,4 @@
-"""A wallet's account."""
+"""A wallet's account: what it was granted, and its balance."""
 
 from engine.messages import Event
 from engine.wallet import events as w
@@ -7,8 +7,6 @@ from services.platform.commit.wallets import peer_of
 
 
 class WalletAccount(StreamAccount):
-    """What a wallet was granted, and its balance."""
-
     def __init__(self, stream: str, complain: Complain) -> None:
         super().__init__(stream, complain)
         self._taking_seats: set[str] = set()

@@ -247,7 +247,7 @@ async def test_a_stream_that_redis_loses_during_a_restore_is_missed(
 
 
 async def test_two_backups_cannot_be_written_at_once(cluster, backups):
-    with files.held(backups), pytest.raises(BackupError, match="another backup"):
+    with files.exclusive(backups), pytest.raises(BackupError, match="another backup"):
         await back_up(cluster, backups)
 
 
