@@ -5,25 +5,13 @@ from typing import Annotated
 
 import typer
 
-from services.cli import (
-    audit,
-    backups,
-    deck,
-    export,
-    ledger,
-    maintenance,
-    nodes,
-    replay,
-    serve,
-    simulate,
-    verify,
-)
+from services.cli import audit, backups, deck, export, ledger, maintenance, nodes, replay, simulate, verify
 from services.cli.terminal import CommandError, one_line
 from services.platform.settings import StartupError
 
 # Typer's own tracebacks can print local variables, which here hold passwords, tokens and live cards.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve.serve)
+app.command()(nodes.serve)
 app.command()(nodes.api)
 app.command()(nodes.worker)
 app.command()(export.export)

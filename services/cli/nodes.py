@@ -1,9 +1,10 @@
-"""`croupier api` and `croupier worker`. Any number of each can share a Redis."""
+"""The commands that run the service: `api` and `worker` run one node each, and `serve` runs everything."""
 
 import os
 import signal
 import socket
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,9 +16,47 @@ from services.platform.settings import Settings, StartupError, load
 if TYPE_CHECKING:
     from services.platform.telemetry.exporter import Exporter
 
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="CROUPIER_DATA_DIR",
+        metavar="DIR",
+        show_default="croupier, in your user data folder",
+        help="Where to keep tables and wallets. Not used with --redis-url.",
+    ),
+]
+Nodes = Annotated[
+    int,
+    typer.Option(
+        min=1, max=64, metavar="N", help="How many API nodes share the port. Each uses about one core."
+    ),
+]
 # Hidden flags, by which `serve` passes a child the sockets that it has bound, and a label for its metrics.
 LentSocket = Annotated[int | None, typer.Option(hidden=True)]
 NodeLabel = Annotated[str | None, typer.Option(hidden=True)]
+
+
+def serve(
+    host: Host = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    data_dir: DataDir = None,
+    redis_url: RedisUrl = None,
+    nodes: Nodes = 1,
+    metrics_port: MetricsPort = None,
+    metrics_host: MetricsHost = DEFAULT_HOST,
+) -> None:
+    """Run everything: Redis (unless --redis-url names one), the API and a worker."""
+    from services.platform.settings.redis_url import check
+    from services.serve import folders, stack
+
+    settings = load(redis_url=redis_url)
+    check(settings)
+    if settings.redis_url:
+        from services.platform.settings.redis_checks import refuse_if_unfit
+
+        refuse_if_unfit(settings)
+    metrics_at = (metrics_host, metrics_port) if metrics_port else None
+    stack.run(settings, host, port, folders.data_folder(data_dir), nodes, metrics_at)
 
 
 def api(

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from typing import Annotated
 
 import typer
+from msgspec import json
 
-from services.cli.terminal import CommandError
+from services.cli.terminal import CommandError, printable_json
 
 
 def replay(
@@ -61,6 +62,6 @@ def _print(file: str, at: int | None, seat: int | None, as_json: bool) -> None:
             sys.stdout.writelines(story_output.story(story(header, checked, seat)))
         else:
             seen = view(header, checked, at or header.head.seq, seat)
-            lines = [story_output.as_json(seen)] if as_json else story_output.view(seen)
+            lines = [printable_json(json.encode(seen).decode()), "\n"] if as_json else story_output.view(seen)
             after_the_bar.callback(sys.stdout.writelines, lines)
             deque(checked, maxlen=0)  # reads on, since an edit with a recomputed hash breaks the next link

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import json, to_builtins
+from msgspec import to_builtins
 from rich.console import Console
 from rich.style import Style
 
 from engine.story import AmountPart, CardPart, Line, MomentPart, PlayerPart, TextPart, duration, isk, moment
 from engine.table.viewing import SeatView, View
 from events.log.record import Record
-from services.cli.terminal import one_line, printable_json
+from services.cli.terminal import one_line
 
 _STYLES: dict[object, str] = {
     PlayerPart: "bold cyan", CardPart: "bold magenta", AmountPart: "yellow", MomentPart: "blue",
@@ -49,10 +49,6 @@ def view(seen: View) -> Iterator[str]:
         yield row("and may", ", ".join(moves) or "-")
         if seen.you.insight:
             yield row("and knows", _readable(to_builtins(seen.you.insight)))
-
-
-def as_json(seen: View) -> str:
-    return printable_json(json.encode(seen).decode()) + "\n"
 
 
 def _painter() -> Paint:

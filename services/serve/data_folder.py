@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from services.platform.settings import Settings, StartupError
-from services.serve import archive_folder, redis_server, supervisor
+from services.serve import folders, redis_server, supervisor
 
 
 @contextmanager
@@ -24,5 +24,5 @@ def opened(settings: Settings, folder: Path, *, create: bool = False) -> Iterato
             held.enter_context(supervisor.running(redis))
         # Redis records an archive's URL too, but in a copied folder that URL leads to the original's archive.
         if not settings.archive_url:
-            settings = replace(settings, archive_url=archive_folder.prepare(folder))
+            settings = replace(settings, archive_url=folders.make_archive(folder))
         yield replace(settings, redis_url=url)

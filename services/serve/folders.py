@@ -29,6 +29,16 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("croupier")
 
 
+def make_archive(data_folder: Path) -> str:
+    """Makes the data folder's own archive, private to its owner, and returns its URL."""
+    folder = data_folder / "archive"
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise unusable(folder, error) from None
+    return folder.as_uri()
+
+
 def fits_a_socket(path: Path) -> bool:
     return len(os.fsencode(path)) <= MAX_SOCKET_PATH_BYTES
 

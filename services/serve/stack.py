@@ -1,12 +1,14 @@
 """What `croupier serve` runs, and in which order."""
 
+import os
 import socket
+import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 from services.platform.processes.child_process import python
 from services.platform.settings import Settings, redis_url
-from services.serve import archive_folder, folders, listener, redis_server
+from services.serve import folders, listener, redis_server
 from services.serve.supervisor import Program, supervise
 
 
@@ -37,7 +39,7 @@ def run(
             stages.append([redis])
             banner += [f"  Redis: {url}", f"  Data:  {data_folder}"]
             if not settings.archive_url:
-                env["CROUPIER_ARCHIVE_URL"] = archive_folder.prepare(data_folder)
+                env["CROUPIER_ARCHIVE_URL"] = folders.make_archive(data_folder)
 
         # Not in the arguments, where any user's `ps` would show its password.
         env["CROUPIER_REDIS_URL"] = url
@@ -69,8 +71,8 @@ def run(
         banner.append("Press Ctrl-C to stop.")
 
         def announce() -> None:
-            if "CROUPIER_ARCHIVE_URL" in env:
-                archive_folder.record(env)
+            if "CROUPIER_ARCHIVE_URL" in env:  # a copied data folder's Redis names the original's archive
+                subprocess.run(python("services.serve.record_archive"), env=os.environ | env, check=False)
             print("\n".join(banner), flush=True)
 
         supervise(stages, on_ready=announce)

@@ -21,11 +21,16 @@ def supervised(name: str, module: str, env: Mapping[str, str]) -> Iterator[None]
     def keep_running() -> None:
         while not stopping.is_set():
             try:
-                if (status := _run_once(module, env, stopping)) is not None:
-                    log.warning(f"{name}_stopped", status=status)
+                child = ChildProcess(python(module), env=env)
             except OSError as error:
                 log.error(f"{name}_failed_to_start", error=str(error))
                 stopping.wait(_RESTART_DELAY_S)
+                continue
+            while not stopping.wait(_RESTART_DELAY_S):
+                if (status := child.process.poll()) is not None:
+                    log.warning(f"{name}_stopped", status=status)
+                    break
+            child.end()
 
     supervisor = threading.Thread(target=keep_running, name=f"{name}-supervisor", daemon=True)
     supervisor.start()
@@ -34,13 +39,3 @@ def supervised(name: str, module: str, env: Mapping[str, str]) -> Iterator[None]
     finally:
         stopping.set()
         supervisor.join()
-
-
-def _run_once(module: str, env: Mapping[str, str], stopping: threading.Event) -> int | None:
-    """Returns the child's exit status, or None if it was killed because `stopping` was set."""
-    child = ChildProcess(python(module), env=env)
-    status = None
-    while status is None and not stopping.wait(_RESTART_DELAY_S):
-        status = child.process.poll()
-    child.end()
-    return status
