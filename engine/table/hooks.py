@@ -4,13 +4,15 @@ from functools import reduce
 from typing import Any
 
 from engine.game import Play, Preference, Query
-from engine.messages import Event, Order, Refusal
+from engine.messages import Order, Refusal
 from engine.story import Line, Who
 from engine.table.draft import Draft
 from engine.table.house_rules import commands, dealer, deciding, events, evolving, proposals, story
 from engine.table.state import Table
 
-# Their own commands and events
+# Commands and events about house rules
+
+EVENTS = events.ALL
 
 
 def obey(draft: Draft, order: Order, play: Play[Any]) -> bool:
@@ -20,9 +22,8 @@ def obey(draft: Draft, order: Order, play: Play[Any]) -> bool:
     return theirs
 
 
-def tell(table: Table, event: Event, who: Who) -> Line | None:
-    """The event in words, if it is about house rules."""
-    return story.tell(table, event, who) if isinstance(event, events.HouseRulesEvent) else None
+def tell(table: Table, event: events.HouseRulesEvent, who: Who) -> Line:
+    return story.tell(table, event, who)
 
 
 def ask(draft: Draft, query: Query, play: Play[Any]) -> None:

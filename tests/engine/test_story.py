@@ -18,6 +18,7 @@ from engine.table import events as e
 from engine.table import evolve
 from engine.table.hosting import registry
 from engine.table.house_rules import story as book_story
+from engine.table.words import clocks, fairness, games, life_cycle, money, seats
 from engine.table.words import story as table_story
 from engine.table.words.story import known_at, tell
 from engine.testing import registered, seated
@@ -56,9 +57,14 @@ def events_with_a_case(module):
 
 
 def test_the_table_has_a_case_for_each_of_its_events():
-    assert {event.__name__ for event in e.ALL} - events_with_a_case(table_story) <= events_with_a_case(
-        book_story
-    )
+    modules = table_story, book_story, clocks, fairness, games, life_cycle, money, seats
+    with_a_case = set().union(*map(events_with_a_case, modules))
+    for event in set(e.ALL) - table_story._UNTOLD:
+        teller = table_story._TELLERS.get(event)
+        if teller and teller.__name__ == event.TYPE:
+            continue  # it has a function of its own
+        assert event.__name__ in with_a_case
+        assert teller or event.__name__ in events_with_a_case(table_story)
 
 
 @pytest.mark.parametrize(
