@@ -36,7 +36,7 @@ Wanted = TypeVar("Wanted", bound=Event)
 
 
 class Commit(NamedTuple):
-    """One decision, with all that it takes to make it again."""
+    """One decision: its inputs, so that it can be made again, and its outcome."""
 
     before: Table | None
     order: Order | None
@@ -46,7 +46,7 @@ class Commit(NamedTuple):
 
 
 class Driver:
-    """An empty table. Keywords that aren't table settings are the game's options."""
+    """Drives one table, which starts empty. Keywords that aren't table settings are the game's options."""
 
     def __init__(self, game: str, *, seed: int = 0, exhibition: bool = False, **choices: Any) -> None:
         settings = {name: choices.pop(name) for name in Settings.__struct_fields__ if name in choices}
@@ -101,7 +101,7 @@ class Driver:
         return self
 
     def fix_lots(self, *drawn: int) -> Self:
-        """The next lots come out so. A table's very first lot picks the lead among those dealt in."""
+        """Sets the outcomes of the next lots. A table's first lot picks the lead among those dealt in."""
         self._lots.extend(drawn)
         return self
 
@@ -151,7 +151,7 @@ class Driver:
         return self.wait(ms)
 
     def run(self, lane: Lane) -> list[Event]:
-        """Waits for the next thing due in a lane, does it as a worker would, and gives its events."""
+        """Waits for the next thing due in a lane, does it as a worker would, and returns its events."""
         due = self.due(lane)
         assert due, f"nothing is due in the {lane} lane"
         self.now = max(self.now, due.at)
@@ -159,19 +159,19 @@ class Driver:
         return self.commits[-1].events[1:]
 
     def run_due(self) -> Self:
-        """Does all that is due by now, oldest first."""
+        """Does all the work that is due by now, oldest first."""
         while overdue := [due for due in tables.due(self.state) if due.at <= self.now]:
             self.run(min(overdue, key=lambda due: due.at).lane)
         return self
 
     def time_out(self) -> Self:
-        """Lets the first clock run out."""
+        """Waits for the earliest deadline, and has it enforced."""
         while any(isinstance(event, e.ClockExtended) for event in self.run(Lane.CLOCK)):
             pass
         return self
 
     def settle(self) -> list[Event]:
-        """Settles the finished game, and says what became of the Escrow."""
+        """Settles the finished game. Returns the events that paid out, rolled over or refunded Escrow."""
         assert self.state.status == "settling", "no game is waiting to be settled"
         of_escrow = e.EscrowPaid | e.EscrowRolledOver | e.EscrowRefunded
         return [event for event in self.run(Lane.CHORE) if isinstance(event, of_escrow)]

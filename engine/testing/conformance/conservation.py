@@ -2,16 +2,16 @@
 
 from collections import Counter
 
-from engine.game import AnyGame, DeckShuffled
+from engine.game import DeckShuffled
 from engine.table import commands as c
 from engine.table import events as e
 from engine.testing.conformance import declarations
-from engine.testing.conformance.sessions import Plan, played
+from engine.testing.conformance.sessions import Session
 
 
-def isk_is_conserved(game: AnyGame, plan: Plan) -> None:
+def isk_is_conserved(session: Session) -> None:
     bought_in, sent_home = 0, dict[str, int]()
-    for _, order, _, events, table in played(game, plan).commits[1:]:
+    for _, order, _, events, table in session.commits[1:]:
         if order and order.funds and not isinstance(events[-1], e.BuyInRejected):
             bought_in += order.funds.bot.amount if order.funds.bot else 0
             bought_in += c.cost(order.command) if isinstance(order.command, c.Sit | c.TopUp) else 0
@@ -26,10 +26,14 @@ def isk_is_conserved(game: AnyGame, plan: Plan) -> None:
             assert sum(sent_home.values()) == bought_in, "a closed table kept ISK"
 
 
-def cards_are_conserved(game: AnyGame, plan: Plan) -> None:
-    for *_, events, table in played(game, plan).commits:
+def cards_are_conserved(session: Session) -> None:
+    deck = Counter[str]()
+    for *_, events, table in session.commits:
+        # The deck is read as a game starts, because house rules may change it before the next is dealt.
+        if any(isinstance(event, e.GameStarted) for event in events):
+            deck = Counter(declarations.deck(table))
         if any(isinstance(event, DeckShuffled) for event in events):
-            assert declarations.deck(table), "the game shuffles cards, so it must declare `deck` and `cards`"
+            assert deck, "the game shuffles cards, so it must declare `deck` and `cards`"
         if table.game:
-            cards, deck = Counter(game.cards(table.game.state)), Counter(declarations.deck(table))
+            cards = Counter(session.game.cards(table.game.state))
             assert cards == deck, f"cards lost: {list(deck - cards)}; cards made: {list(cards - deck)}"

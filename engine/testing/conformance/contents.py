@@ -7,23 +7,23 @@ from msgspec.structs import astuple
 
 from engine.game import Game
 
+_PLAIN = frozenset({str, int, bool, type(None)})
 
-def leaves(value: object) -> list[Any]:
+
+def leaves(outermost: object) -> list[Any]:
     """Every plain value inside, dictionary keys included."""
     found: list[Any] = []
-    pending = [value]
-    while pending:
-        match value := pending.pop():
-            case str() | int() | None:
-                found.append(value)
-            case dict():
-                pending += [*value, *value.values()]
-            case list() | tuple() | set() | frozenset():
-                pending += value
-            case Struct():
-                pending += astuple(value)
-            case Game():
-                pass
-            case _:
-                found.append(value)
+    values = [outermost]
+    for value in values:  # the list grows as containers are opened
+        if type(value) in _PLAIN:
+            found.append(value)
+        elif isinstance(value, Struct):
+            values += astuple(value)
+        elif isinstance(value, dict):
+            values += value
+            values += value.values()
+        elif isinstance(value, (tuple, list, set, frozenset)):
+            values += value
+        elif not isinstance(value, Game):
+            found.append(value)
     return found

@@ -1,7 +1,8 @@
-"""Values worth trying, read from the types that a game declares."""
+"""Options and moves to try in tests, derived from the types that a game declares."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -10,12 +11,22 @@ from hypothesis import strategies as st
 from msgspec import inspect
 
 from engine.game import AnyGame, Move
+from engine.messages import Malformed
 from engine.table import Table
 
 
 def options(game: AnyGame) -> st.SearchStrategy[dict[str, Any]]:
     varied = {name: st.sampled_from(values) for name, values in option_values(game).items()}
-    return st.fixed_dictionaries({}, optional=varied)
+    return st.fixed_dictionaries({}, optional=varied).filter(lambda chosen: _go_together(game, chosen))
+
+
+def _go_together(game: AnyGame, chosen: dict[str, Any]) -> bool:
+    """False if the game refuses this combination of options."""
+    try:
+        msgspec.convert(chosen, game.options)
+    except (msgspec.ValidationError, Malformed):
+        return False
+    return True
 
 
 def option_values(game: AnyGame) -> dict[str, list[Any]]:
@@ -45,7 +56,7 @@ def well_formed_moves(game: AnyGame, cards: Sequence[str]) -> list[Move]:
 
 
 def nearby_amounts(move: Move) -> list[Move]:
-    """The move with one of its amounts a little off."""
+    """Copies of the move, each with one of its integers raised or lowered by 1."""
     sent = msgspec.to_builtins(move)
     return [
         other
@@ -56,6 +67,7 @@ def nearby_amounts(move: Move) -> list[Move]:
     ]
 
 
+@cache
 def _fields(struct: type[msgspec.Struct]) -> Sequence[inspect.Field]:
     info = inspect.type_info(struct)
     return info.fields if isinstance(info, inspect.StructType) else ()

@@ -1,23 +1,22 @@
-"""Laws for the parts of a game that its rules never call: its words and its bot."""
+"""Laws for the parts of a game that its rules never call: its `tell` function and its bot."""
 
 from random import Random
 
 import msgspec
 
 from engine import table as tables
-from engine.game import AnyGame
 from engine.messages import Order, Refusal
 from engine.table import Inputs
 from engine.table.hosting import bots
 from engine.table.words import story
-from engine.testing.conformance.sessions import Plan, played
+from engine.testing.conformance.sessions import Session
 
 _BOT_MOVES_TRIED = 4  # in a session; a strong bot may think for a while
 
 
-def events_are_told_without_others_secrets(game: AnyGame, plan: Plan) -> None:
+def events_are_told_without_others_secrets(session: Session) -> None:
     full = public = None
-    for event in played(game, plan).log:
+    for event in session.log:
         hidden = story.known_at(None, event)
         msgspec.json.encode(story.tell(full, event))
         assert story.tell(full, hidden) == story.tell(public, hidden), (
@@ -26,9 +25,9 @@ def events_are_told_without_others_secrets(game: AnyGame, plan: Plan) -> None:
         full, public = tables.evolve(full, event), tables.evolve(public, hidden)
 
 
-def the_best_bots_moves_are_accepted(game: AnyGame, plan: Plan) -> None:
-    dice, bot = Random(plan.seed), bots.bot_for(game, "strong")
-    states = [commit.after for commit in played(game, plan).commits if commit.after.status == "playing"]
+def the_best_bots_moves_are_accepted(session: Session) -> None:
+    dice, bot = Random(session.plan.seed), bots.bot_for(session.game, "strong")
+    states = [commit.after for commit in session.commits if commit.after.status == "playing"]
     turns = [(table, seat) for table in states for seat in table.dealt.clocks]
     for table, seat in dice.sample(turns, min(len(turns), _BOT_MOVES_TRIED)):
         move = bot(bots.sight(table, seat), dice)

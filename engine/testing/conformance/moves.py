@@ -8,19 +8,19 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from engine import table as tables
-from engine.game import AnyGame, Move
+from engine.game import Move
 from engine.messages import Order, Refusal
 from engine.table import Inputs, Table
 from engine.table.hosting.playing import open_turn
 from engine.testing.conformance import declarations
 from engine.testing.conformance.contents import leaves
-from engine.testing.conformance.sessions import Plan, played
+from engine.testing.conformance.sessions import Session
 
 
-def listed_moves_work_and_others_change_nothing(game: AnyGame, plan: Plan) -> None:
-    commits = played(game, plan).commits
-    random = Random(plan.seed)
-    every_move = declarations.well_formed_moves(game, declarations.deck(commits[0].after))
+def listed_moves_work_and_others_change_nothing(session: Session) -> None:
+    commits = session.commits
+    random = Random(session.plan.seed)
+    every_move = declarations.well_formed_moves(session.game, declarations.deck(commits[0].after))
     naming = defaultdict(list)
     for move in every_move:
         for argument in leaves(move):
@@ -37,7 +37,7 @@ def listed_moves_work_and_others_change_nothing(game: AnyGame, plan: Plan) -> No
                 continue
             assert listed[seat] or seat not in clocks, f"seat {seat} is on the clock with no legal move"
             _listed_moves_work(table, seat, listed[seat], inputs)
-            hand = game.hand(table.dealt.state, seat) if seat in clocks else ()
+            hand = session.game.hand(table.dealt.state, seat) if seat in clocks else ()
             others = [move for moves in listed.values() for move in moves]
             others += [move for card in hand for move in naming[card]]
             others += [near for move in listed[seat] for near in declarations.nearby_amounts(move)]
@@ -61,7 +61,7 @@ def _listed_moves_work(table: Table, seat: int, listed: Sequence[Move], inputs: 
 def _other_moves_are_refused(
     table: Table, seat: int, moves: Sequence[Move], listed: Sequence[Move], inputs: Inputs
 ) -> None:
-    for move in moves:
+    for move in {id(move): move for move in moves}.values():
         if move not in listed:
             outcome = tables.decide(table, Order(table.seats[seat].player, move), inputs)
             may_work = not move.LISTED or _is_between(move, listed)

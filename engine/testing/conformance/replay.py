@@ -1,4 +1,4 @@
-"""The law that the log alone gives the state."""
+"""The law that a table's state can be rebuilt from its log alone."""
 
 import msgspec
 
@@ -7,15 +7,17 @@ from engine.game import AnyGame
 from engine.messages import Event
 from engine.table import Table
 from engine.table import events as e
+from engine.table.viewing import you
 from engine.testing.conformance.contents import leaves
-from engine.testing.conformance.sessions import Plan, played
+from engine.testing.conformance.sessions import Session
 
 
-def folding_the_log_gives_the_live_state(game: AnyGame, plan: Plan) -> None:
+def folding_the_log_gives_the_live_state(session: Session) -> None:
+    game = session.game
     kinds = {kind.TYPE: kind for kind in (*e.ALL, *game.events)}
     assert len(kinds) == len(e.ALL) + len(game.events), "two types of event share a name"
     from_record_1 = from_game_start = None
-    for commit in played(game, plan).commits:
+    for commit in session.commits:
         for event in commit.events:
             assert event.TYPE in kinds, f"{event.TYPE} isn't among the game's declared events"
             stored = _through_json(event, kinds[event.TYPE])
@@ -37,7 +39,7 @@ def _through_json(event: Event, kind: type[Event]) -> Event:
 
 def _can_be_shown(table: Table, game: AnyGame) -> None:
     """Anyone may ask for the view after any record, also one in the middle of a commit."""
-    for viewer in None, *(seat.player for seat in table.seats.values()):
-        view = tables.view(table, viewer, head="", now=table.at)
-        assert isinstance(view.state, game.public_state) or table.game is None
-        msgspec.json.encode(view)
+    view = tables.view(table, None, head="", now=table.at)
+    assert isinstance(view.state, game.public_state) or table.game is None
+    # A player's view is the spectator's, plus `you`.
+    msgspec.json.encode([view, *(you(table, seat.player) for seat in table.seats.values())])

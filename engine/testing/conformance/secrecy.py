@@ -6,6 +6,7 @@ only the game's own tests can tell that a card which it names from the stock was
 """
 
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 from typing import Any
 from unittest.mock import patch
@@ -14,50 +15,57 @@ from msgspec.structs import asdict, replace
 
 from engine import shuffle
 from engine import table as tables
-from engine.game import AnyGame, DeckShuffled, Move
+from engine.game import DeckShuffled, Move
 from engine.messages import Commanded, Event, Order, Private, Refusal
 from engine.table import Inputs, Table
 from engine.table import events as e
-from engine.table.viewing import View
+from engine.table.viewing import View, you
 from engine.testing.conformance import declarations
 from engine.testing.conformance.contents import leaves
-from engine.testing.conformance.sessions import Plan, played
+from engine.testing.conformance.sessions import Session
 from engine.testing.driver import Commit
 
 SPECTATOR = None
 
 
-def a_viewers_own_secrets_are_enough_for_their_view(game: AnyGame, plan: Plan) -> None:
-    driver = played(game, plan)
-    players = [event.player for event in driver.events(e.PlayerSeated)]
+def a_viewers_own_secrets_are_enough_for_their_view(session: Session) -> None:
+    log = session.log
+    players = [event.player for event in log if type(event) is e.PlayerSeated]
     partial: dict[str | None, Table | None] = dict.fromkeys(
-        [SPECTATOR, *Random(plan.seed).sample(players, 2)]
+        [SPECTATOR, *Random(session.plan.seed).sample(players, 2)]
     )
     full = None
-    for event in driver.log:
+    for event in log:
         full = tables.evolve(full, event)
+        public = _view(full, SPECTATOR)
         for viewer in partial:
             known = partial[viewer] = tables.evolve(partial[viewer], _as_known(event, viewer, full))
-            assert _view(known, viewer) == _view(full, viewer), (
+            assert _view(known, viewer) == replace(public, you=you(full, viewer)), (
                 f"after record {full.seq}, the view of {viewer} rests on a secret that isn't theirs"
             )
 
 
-def unseen_cards_change_nothing_that_a_viewer_gets(game: AnyGame, plan: Plan) -> None:
-    commits = played(game, plan).commits
-    random = Random(plan.seed)
+def unseen_cards_change_nothing_that_a_viewer_gets(session: Session) -> None:
+    commits = session.commits
+    random = Random(session.plan.seed)
     deck = list(declarations.deck(commits[0].after))
-    every_move = declarations.well_formed_moves(game, deck)
+    every_move = declarations.well_formed_moves(session.game, deck)
+
+    @cache
+    def seen_in(place: int, viewer: str | None) -> set[Any]:
+        return _seen(commits[place], viewer)
+
+    arguments = [(move, set(leaves(move))) for move in every_move]
     deals = [place for place, commit in enumerate(commits) if _shuffles_whole(deck, commit)]
     for start in random.choices(deals, k=6) if deals else ():
         stretch = commits[start : start + random.choice([1, 3, 10, 40])]
         viewer = random.choice([SPECTATOR, *(seat.player for seat in stretch[0].after.seats.values())])
-        unseen = sorted(set(deck).difference(*(_seen(commit, viewer) for commit in stretch)))
+        unseen = sorted(set(deck).difference(*(seen_in(start + n, viewer) for n in range(len(stretch)))))
         if len(unseen) >= 2:
             held = set[str]().union(*(_held_by_others(commit.after, viewer) for commit in stretch))
             one = random.choice([card for card in unseen if card in held and random.random() < 0.8] or unseen)
             other = random.choice([card for card in unseen if card != one])
-            probes = [move for move in every_move if {one, other} & set(leaves(move))][:8]
+            probes = [move for move, named in arguments if {one, other} & named][:8]
             probes += random.sample(every_move, min(4, len(every_move)))
             _compare_worlds(stretch, viewer, {one: other, other: one}, probes)
 
@@ -65,7 +73,7 @@ def unseen_cards_change_nothing_that_a_viewer_gets(game: AnyGame, plan: Plan) ->
 def _compare_worlds(
     stretch: Sequence[Commit], viewer: str | None, swap: dict[str, str], probes: Sequence[Move]
 ) -> None:
-    """Makes the same commits in a twin world, whose shuffles have the two cards changed over."""
+    """Replays the commits with two cards swapped in every shuffle. The viewer must notice no difference."""
     fair = shuffle.shuffled
 
     def swapped(cards: Sequence[str]) -> tuple[str, ...]:
@@ -90,10 +98,7 @@ def _compare_worlds(
 
 
 def _default_may_differ(event: Event, table: Table, twin: Table) -> bool:
-    """Whether a commit holds a time-out's move.
-
-    A time-out picks among the seat's legal moves, so with other cards it is not the same move.
-    """
+    """True for a time-out of a seat whose legal moves differ in the twin, so its default move may too."""
     if not isinstance(event, e.TurnTimedOut):
         return False
     return list(tables.legal(table, event.seat)) != list(tables.legal(twin, event.seat))

@@ -4,31 +4,35 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from hypothesis import note, reject
+from hypothesis import note
 from hypothesis import strategies as st
 
 from engine import shuffle
 from engine import table as tables
 from engine.game import AnyGame, Move
-from engine.messages import OPERATOR, SERVICE, Command, GameFault, Lane, Malformed, Refusal
+from engine.messages import OPERATOR, SERVICE, Command, Event, GameFault, Lane, Refusal
 from engine.table import commands as c
 from engine.table.events import GameFaultFound
 from engine.table.house_rules import commands as b
 from engine.table.state import Lock
 from engine.testing.conformance import declarations
-from engine.testing.driver import Driver, Who
+from engine.testing.driver import Commit, Driver, Who
 
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3,
-    "close": 0.5, "silent_day": 0.5, "legislate": 8, "add_bot": 2, "pause": 3, "void": 1,
+    "close": 0.5, "silent_day": 0.5, "change_house_rules": 8, "add_bot": 2, "pause": 3, "void": 1,
     "commit_entropy": 6, "expel": 1,
 }  # fmt: skip
-"""How often each happens, relative to the others."""
+"""How often each disturbance happens, relative to the others."""
 
 
 class Plan(NamedTuple):
-    """A session to play. `unrest` is the share of odd steps. A shorter plan plays a prefix of a longer."""
+    """How to play a random session.
+
+    `unrest` is the share of steps that are disturbances, such as a time-out or a player leaving. With fewer
+    `steps`, the same plan plays the start of the same session, which lets Hypothesis shorten a failure.
+    """
 
     steps: int
     unrest: float
@@ -54,18 +58,43 @@ def plans(game: AnyGame) -> st.SearchStrategy[Plan]:
     )
 
 
+class Session:
+    """A plan for a game. It is played on first use, and the laws then share its commits."""
+
+    def __init__(self, game: AnyGame, plan: Plan) -> None:
+        self.game, self.plan = game, plan
+        self._commits: Sequence[Commit] = ()
+
+    @property
+    def commits(self) -> Sequence[Commit]:
+        if self._commits:
+            _note_commands(self._commits)
+        else:
+            self._commits = played(self.game, self.plan).commits
+        return self._commits
+
+    @property
+    def log(self) -> list[Event]:
+        return [event for commit in self.commits for event in commit.events]
+
+
 def played(game: AnyGame, plan: Plan, *, may_close: bool = True, loses_a_player: bool = False) -> Driver:
     """A driver that has played the plan. With `loses_a_player`, someone leaves during the first game."""
-    session = _Session(game, plan, may_close)
+    players = _RandomPlayers(game, plan, may_close)
     try:
-        session.play(loses_a_player)
+        players.play(loses_a_player)
     finally:
-        note("\n".join(f"{order.by}: {order.command}" for _, order, *_ in session.table.commits if order))
-    return session.table
+        _note_commands(players.table.commits)
+    return players.table
 
 
-class _Watchful(Driver):
-    """Fails on a fault in the game, which a table only refuses or voids."""
+def _note_commands(commits: Sequence[Commit]) -> None:
+    """Has Hypothesis show these commands if the test fails."""
+    note("\n".join(f"{order.by}: {order.command}" for _, order, *_ in commits if order))
+
+
+class _FaultFindingDriver(Driver):
+    """Fails the test on a `GameFault`. A real table would only refuse the move or void the game."""
 
     def attempt(self, who: Who, command: Command) -> Refusal | None:
         refusal = super().attempt(who, command)
@@ -75,52 +104,49 @@ class _Watchful(Driver):
         return refusal
 
 
-class _Session:
+class _RandomPlayers:
     def __init__(self, game: AnyGame, plan: Plan, may_close: bool) -> None:
-        try:
-            self.table = _Watchful(game.id, seed=plan.seed, **plan.settings)
-        except Malformed:
-            reject()  # a game may refuse some options in combination
+        self.table = _FaultFindingDriver(game.id, seed=plan.seed, **plan.settings)
         self.plan = plan
         self.may_close = may_close
         self.random = Random(plan.seed)
         self.entropy: dict[str, str] = {}
-        """By its commitment."""
-        # A lopsided taste for some types of move reaches corners that even odds would rarely find.
-        self.taste = {kind: self.random.choice([1, 4, 30]) for kind in game.moves}
+        """The entropy that players have committed to, by its commitment."""
+        # Favouring some types of move reaches states that equal odds would rarely find.
+        self.move_weights = {kind: self.random.choice([1, 4, 30]) for kind in game.moves}
         every_move = declarations.well_formed_moves(game, declarations.deck(self.table.state))
         self.unlisted = [moves for kind in game.moves if (moves := _unlisted(kind, every_move))]
 
     def play(self, loses_a_player: bool) -> None:
         for _ in range(self.table.state.size):
-            self.newcomer()
+            self.seat_a_newcomer()
             while self.table.state.rules.rule_book and self.random.random() < 1.5 * self.plan.unrest:
-                self.legislate(self.random.choice(list(self.table.state.seats)))
+                self.change_house_rules(self.random.choice(list(self.table.state.seats)))
         for _ in range(self.plan.steps):
             if self.table.state.status == "closed":
                 return
             if loses_a_player and self.table.state.status == "playing" and self.random.random() < 0.5:
                 self.table.attempt(self.random.choice(list(self.table.state.dealt.players)), c.Leave())
                 loses_a_player = False
-            self.disturb() if self.random.random() < self.plan.unrest else self.carry_on()
+            self.disturb() if self.random.random() < self.plan.unrest else self.play_normally()
 
-    def carry_on(self) -> None:
+    def play_normally(self) -> None:
         table, state = self.table, self.table.state
-        clock = table.due(Lane.CLOCK)
-        if clock and clock.at <= table.now:
+        due_at = {due.lane: due.at for due in tables.due(state)}
+        if Lane.CLOCK in due_at and due_at[Lane.CLOCK] <= table.now:
             table.run(Lane.CLOCK)
         elif state.book.questions:
-            self.rule()
+            self.answer_as_dealer()
         elif state.lock:
             self.reveal_or_withhold(state.lock)
-        elif table.due(Lane.TRANSFER):
+        elif Lane.TRANSFER in due_at:
             table.run(Lane.TRANSFER)
-        elif table.due(Lane.CHORE):
+        elif Lane.CHORE in due_at:
             table.run(Lane.CHORE)
         elif state.status == "playing":
             self.move(list(state.dealt.clocks))
         elif len(state.seats) < state.size:
-            self.newcomer()
+            self.seat_a_newcomer()
         else:
             seat = self.random.choice(list(state.seats))
             table.attempt(seat, c.SitIn())
@@ -132,14 +158,14 @@ class _Session:
         if state.status == "waiting" and state.escrow and not state.lock:
             what = random.choice(["close", "leave"])  # rollovers are rare, and refunds need one
         elif state.status in ("waiting", "settling") and state.rules.rule_book and random.random() < 0.5:
-            what = "legislate"  # the only time for a proposal, and it is short
+            what = "change_house_rules"  # the only time for a proposal, and it is short
         if not state.seats:
-            self.newcomer()
+            self.seat_a_newcomer()
             return
         seat = random.choice(list(state.seats))
         match what:
             case "sit":
-                self.newcomer()
+                self.seat_a_newcomer()
             case "time_out" if table.view().deadline:
                 table.run(Lane.CLOCK)
             case "wait":
@@ -162,8 +188,8 @@ class _Session:
                 table.attempt(seat, c.TopUp(self.buy_in()))
             case "commit_entropy":
                 table.attempt(seat, c.CommitEntropy(self.commitment()))
-            case "legislate" if state.rules.rule_book:
-                self.legislate(seat)
+            case "change_house_rules" if state.rules.rule_book:
+                self.change_house_rules(seat)
             case "add_bot":
                 self.as_host(c.AddBot())
             case "pause":
@@ -187,7 +213,7 @@ class _Session:
         else:
             self.table.run(Lane.CLOCK)
 
-    def legislate(self, seat: int) -> None:
+    def change_house_rules(self, seat: int) -> None:
         table, book, random = self.table, self.table.state.book, self.random
         if book.proposals and random.random() < 0.7:
             kind = random.choice([b.Dispute, b.Dispute, b.WithdrawDispute, b.WithdrawProposal])
@@ -198,7 +224,7 @@ class _Session:
             name = random.choice(list(varied))
             table.attempt(seat, b.ProposeRules({name: random.choice(varied[name])}))
 
-    def rule(self) -> None:
+    def answer_as_dealer(self) -> None:
         book = self.table.state.book
         assert book.dealer  # only a Dealer is asked anything
         question = self.random.choice(book.questions)
@@ -212,7 +238,7 @@ class _Session:
         for _ in range(random.randrange(3)):
             random.choice([table.wait, table.outage])(random.choice([1, 4000, 600_000])).run_due()
         if random.random() < 0.3:
-            self.newcomer()
+            self.seat_a_newcomer()
         if random.random() < 0.2:
             table.attempt(OPERATOR, c.Void())
         if table.state.pause:
@@ -225,13 +251,13 @@ class _Session:
     def move(self, seats: Sequence[int]) -> None:
         open_moves = [(seat, move) for seat in seats for move in tables.legal(self.table.state, seat)]
         if open_moves:
-            weights = [self.taste[type(move)] for _, move in open_moves]
+            weights = [self.move_weights[type(move)] for _, move in open_moves]
             self.table.wait(self.random.randrange(20)).attempt(*self.random.choices(open_moves, weights)[0])
 
     def as_host(self, command: Command) -> None:
         self.table.attempt(self.table.state.host or "nobody", command)
 
-    def newcomer(self) -> None:
+    def seat_a_newcomer(self) -> None:
         commitment = self.commitment() if self.random.random() < self.plan.unrest else None
         self.table.attempt(f"p{len(self.table.commits)}", c.Sit(self.buy_in(), commitment=commitment))
 
