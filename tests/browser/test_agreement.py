@@ -65,4 +65,7 @@ def test_patches(run):
       const [old, patch] = given.map((text) => JSON.parse(text));
       return JSON.stringify([module.patched(old, patch), old]);
     }"""
-    assert json.loads(run("static/js/network/json-patch.js", both, [json.dumps(old), patch.decode()])) == [new, old]
+    assert json.loads(run("static/js/network/json-patch.js", both, [json.dumps(old), patch.decode()])) == [
+        new,
+        old,
+    ]
