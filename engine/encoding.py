@@ -1,4 +1,4 @@
-"""The usual ways in which an `Encoding` turns facts into features."""
+"""Functions that a game's `Encoding` can use to turn its state into features for machine learning."""
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import lru_cache
@@ -9,7 +9,7 @@ def one_hot(value: Hashable, among: Iterable[Hashable]) -> list[float]:
 
 
 def many_hot(values: Iterable[Hashable], among: Iterable[Hashable]) -> list[float]:
-    """A 1 at the first place of each value that is `among` these."""
+    """One feature for each item of `among`: 1 if it is in `values`, and otherwise 0. A repeat gets 0."""
     places, features = _places(among := tuple(among)), [0.0] * len(among)
     for value in values:
         if (place := places.get(value)) is not None:
@@ -18,7 +18,7 @@ def many_hot(values: Iterable[Hashable], among: Iterable[Hashable]) -> list[floa
 
 
 def share(part: float, whole: float) -> float:
-    """A ratio that is held between 0 and 1."""
+    """`part / whole`, clamped to between 0 and 1."""
     if part <= 0 or whole <= 0:
         return 0.0
     return part / whole if part < whole else 1.0
@@ -30,5 +30,5 @@ def _places(among: tuple[Hashable, ...]) -> dict[Hashable, int]:
 
 
 def seats_from(own: int, seats: Collection[int], most: int) -> Sequence[int]:
-    """Your seat, the others in rising order round the table, and then -1 until there are `most`."""
+    """The seats in order round the table, starting with `own`, padded with -1 to a length of `most`."""
     return [*sorted(seats, key=lambda seat: (seat < own, seat)), *[-1] * (most - len(seats))]

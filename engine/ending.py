@@ -1,4 +1,4 @@
-"""How a game came out, as `Play.end` was told: checked, and with the defaults filled in."""
+"""Validates the winners, places, scores and shares that a game passes to `Play.end`."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
@@ -14,13 +14,14 @@ Teams = tuple[tuple[int, ...], ...]
 
 
 class Ending(NamedTuple):
-    """Its dictionaries are by seat."""
+    """How a game ended, with the defaults filled in. The dictionaries are keyed by seat."""
 
     winners: tuple[int, ...]
     places: dict[int, int]
     scores: dict[int, int]
     shares: dict[int, int]
-    """Weights in the Escrow, in the order in which odd ISK is given out. Empty if the Escrow rolls over."""
+    """Each seat's weight in dividing the Escrow, in the order that any remainder is given out. Empty if the
+    Escrow rolls over."""
 
 
 def checked(
@@ -31,7 +32,7 @@ def checked(
     scores: BySeat | None = None,
     shares: BySeat | None = None,
 ) -> Ending:
-    """Raises `GameFault` if the game's account of its end contradicts itself, or couldn't be paid."""
+    """Builds an `Ending`. Raises `GameFault` if the arguments contradict each other, or couldn't be paid."""
     named = _seats("winners", winners, seats)
     if len(set(named)) < len(named):
         raise GameFault(f"its winners, {list(named)}, name a seat twice")
@@ -50,7 +51,7 @@ def usual_places(seats: Iterable[int], teams: Teams, winners: Collection[int]) -
 
 
 def divided(amount: int, shares: Mapping[int, int]) -> dict[int, int]:
-    """Each seat's part of the amount, by weight. What is left over goes one each to the first seats."""
+    """Divides the amount among seats by weight. The remainder goes to the first seats, 1 to each."""
     total = sum(shares.values())
     parts = {seat: amount * weight // total for seat, weight in shares.items()}
     odd = amount - sum(parts.values())
@@ -58,7 +59,7 @@ def divided(amount: int, shares: Mapping[int, int]) -> dict[int, int]:
 
 
 def is_whole(number: object) -> bool:
-    """True for an `int`, and for its like, such as a member of an `IntEnum`."""
+    """True for any integer type, such as an `int` or a member of an `IntEnum`."""
     return isinstance(number, Integral)
 
 

@@ -21,7 +21,7 @@ State = TypeVar("State")
 State_co = TypeVar("State_co", covariant=True)
 
 TypedCard = Annotated[str, Meta(max_length=64)]
-"""A card as someone typed it, before the game has read it."""
+"""A card's code as a player typed it, before the game has validated it."""
 
 
 class GameOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,23 +29,29 @@ class GameOptions(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Move(Command, frozen=True):
-    """A command that answers a seat's open decision. Its arguments stay secret until the game is over."""
+    """A command that a player sends on their turn. Its arguments stay secret until the game is over."""
 
     LISTED: ClassVar[bool] = True
     """False for a type of move that `legal` never offers, though the rules may accept it."""
 
 
 class Aside(Move, frozen=True):
-    """A move that answers no decision. It is never listed, leaves the clock alone and has a budget."""
+    """A move that can be sent at any time and doesn't use a turn, such as agreeing to end the game.
+
+    `legal` never lists it, it doesn't affect the clocks, and a player may send only so many between deals.
+    """
 
     LISTED: ClassVar[bool] = False
 
 
 class Preference(Aside, frozen=True):
-    """A public, standing choice. The table keeps each seat's latest, so it may be sent between games too."""
+    """A public choice that lasts until the player changes it, such as their drink.
+
+    The table stores each seat's latest, so it may be sent between games too.
+    """
 
     def in_words(self) -> str:
-        """What was chosen, to follow "Ann now has"."""
+        """The choice in words, to complete the sentence "Ann now has ..."."""
         return f"a {self.TYPE.replace('_', ' ')}: {spelled_out(self.arguments())}"
 
 
@@ -84,7 +90,7 @@ class Query(Fact, frozen=True):
 
 
 class Play(Protocol[State_co]):
-    """A decision in the making: all that a game's rules may know and do."""
+    """What a game's rules can read and do while they handle one command. The table implements it."""
 
     @property
     def state(self) -> State_co:
@@ -109,13 +115,17 @@ class Play(Protocol[State_co]):
         """A public, fair choice of one of 0 to `among` - 1, from the game's seed."""
 
     def ask_dealer(self, query: Query) -> None:
-        """Puts a question to the Dealer.
+        """Puts a question to the table's human Dealer.
 
-        The answer goes to `RuleBook.ruled`: at once if there is no Dealer. The next deal waits for it.
+        The answer is passed to `RuleBook.ruled`, and the next deal waits for it. If the table has no Dealer,
+        the default answer is passed at once.
         """
 
     def play_on_for(self, seat: int) -> None:
-        """In `leave`: keeps the seat in the game. Whenever it is to act, the table calls `time_out`."""
+        """Keeps a seat in the game after its player has left. Call it from `leave`.
+
+        Whenever that seat is to act, the table calls the game's `time_out` to move for it.
+        """
 
     def end(
         self,
@@ -125,10 +135,11 @@ class Play(Protocol[State_co]):
         scores: BySeat | None = None,
         shares: BySeat | None = None,
     ) -> None:
-        """Ends the game. Winners share the Escrow, odd ISK to the first named; with none it rolls over.
+        """Ends the game. The winners share the Escrow equally, and with no winners it rolls over.
 
-        `places` gives every seat a place from 1, equal for a tie and within a team. `scores` are only shown.
-        `shares` are weights in the Escrow, in place of the winners' equal ones, and any seat may have one.
+        ISK that doesn't divide evenly goes to the first winners named. `places` gives every seat a place from
+        1, equal for a tie and within a team. `scores` are only for display. `shares` divides the Escrow by
+        these weights instead of equally, and may include seats that didn't win.
         """
 
 
@@ -143,7 +154,7 @@ class Dice(Protocol):
 
 
 class Sight(Struct, frozen=True):
-    """All that a bot is given. Every part of it comes from its own seat's view."""
+    """What a bot knows when it chooses a move. It is built from the view of the bot's own seat."""
 
     seat: int
     hand: Sequence[str]
@@ -162,12 +173,12 @@ Bot = Callable[[Sight, Dice], Move]
 
 
 def equal_shares(amount: int, winners: Sequence[int]) -> dict[int, int]:
-    """Each winner's share. What is left over goes one each to the first winners."""
+    """Divides the amount equally among the winners. The remainder goes to the first, 1 to each."""
     return {seat: (amount + len(winners) - 1 - place) // len(winners) for place, seat in enumerate(winners)}
 
 
 def require_distinct(cards: Iterable[str]) -> None:
-    """Refuses a card that is given twice, as a judge should."""
+    """Raises `Malformed` if any card appears twice. It is for validating a question to a `Judge`."""
     for card, count in Counter(cards).items():
         if count > 1:
             raise Malformed("duplicate_card", f"{card} is given {count} times, and the deck has one.")
@@ -175,7 +186,7 @@ def require_distinct(cards: Iterable[str]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Judge:
-    """A rules calculator that needs no table."""
+    """Answers a question about the rules, such as which of some hands wins, without a table."""
 
     question: type[Struct]
     answer: type[Struct]
@@ -184,30 +195,31 @@ class Judge:
 
 @dataclass(frozen=True, kw_only=True)
 class Encoding:
-    """A game as numbers, for machine learning. It is made from a `Sight`, so it can betray no secret."""
+    """A game as numbers, for machine learning. It reads only a `Sight`, so it can't leak a secret."""
 
     observe: Callable[[Sight], Mapping[str, Sequence[float]]]
     """Named features, from 0 to 1. Their names, order and sizes never change."""
     actions: Sequence[Hashable]
-    """Every action that a seat may ever have. Its place here is its number."""
+    """Every action that a seat may ever have. An action's index in this list is its number."""
     choices: Callable[[Sight], Mapping[Any, Move]] = lambda sight: {move: move for move in sight.legal}
-    """The move for each action that is open. By default, the actions are the moves themselves."""
+    """Maps each action that is legal now to its move. By default, the actions are the moves themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuleBook:
-    """A game's part in house rules: players may change its options between games, and name a Dealer."""
+    """What a game provides to support house rules: changing options between games, and a human Dealer."""
 
     ruled: Callable[[Play[Any], Query, int], None]
     review: Callable[[int, Preference], Query | None]
-    """What to ask the Dealer about a seat's preference, with the preference's type as the topic."""
+    """Returns a question for the Dealer about a seat's preference, or None. Its topic is the move's type."""
     amend: Callable[[Any, int], Preference]
-    """The preference after a ruling other than the default."""
+    """Returns the preference as it stands once the Dealer has given an answer other than the default."""
     card: type[Struct]
     read_deck: Callable[[bytes], Sequence[Struct]]
-    """A player's own deck file, as the `card`s that the options take."""
+    """Parses a deck file that a player uploaded into `card`s, which can then be used in the options."""
     additive: frozenset[str] = frozenset()
-    """Options that are lists of decks. Proposals add to these and drop from them, so two needn't clash."""
+    """The options that are lists of decks. A proposal adds to such a list or drops from it, instead of
+    replacing it, so two proposals can both be adopted."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -219,9 +231,9 @@ class Game(Generic[Options, State]):
     version: int = 1
     seats: range
     default_seats: int = 0
-    """By default, the fewest."""
+    """How many seats a table has if its creator doesn't choose. If left at 0, it is the fewest allowed."""
     teams: Callable[[Options, tuple[int, ...]], Sequence[Sequence[int]]] | None = None
-    """Which of the seats dealt in play together. Without it, or if it gives none, each plays alone."""
+    """Groups the seats dealt in into teams. If it is None or returns no teams, each seat plays alone."""
 
     options: type[Options] = GameOptions  # type: ignore[assignment]
     moves: tuple[type[Move], ...]
@@ -232,16 +244,16 @@ class Game(Generic[Options, State]):
     entry_fee: Callable[[Options], int] = lambda options: 0
     """ISK that the table takes from each player dealt in."""
     stake_option: str | None = None
-    """The option that sets that. Without it, quick pairing offers one stake."""
+    """The name of the option that sets the entry fee. Without one, quick pairing offers a single stake."""
     max_cost: Callable[[Options], int] | None = None
     """The most ISK that one player can pay in a game, entry included, if moves cost ISK too."""
     short_options: Mapping[str, Any] = field(default_factory=dict)
-    """What makes a game last minutes. Tournaments and quick pairing begin from these."""
+    """Options that make a game last only minutes. They are the defaults of tournaments and quick pairing."""
     deck: Callable[[Options], Sequence[str]] = lambda options: ()
     begin: Callable[[Options, tuple[int, ...], int], State]
     """The state before any card is dealt, from the options, the seats dealt in and the lead seat."""
 
-    # Deciding: these hold all the judgement, and raise Refusal to refuse.
+    # These functions apply the rules. They emit events through `Play`, or raise `Refusal`.
     deal: Callable[[Play[State]], None]
     """Called at the start, and again `pause_ms` after play stops with nobody to act."""
     decide: Callable[[Play[State], int, Move], None]
@@ -250,7 +262,7 @@ class Game(Generic[Options, State]):
     leave: Callable[[Play[State], int], None]
     """May come at any moment of the game. The seat is never to act again, unless by `play_on_for`."""
 
-    # Recording and reading: these also work on a log whose secrets are partly missing.
+    # These functions fold and read the state. They must also work when some events lack their secrets.
     evolve: Callable[[State, Event], State]
     to_act: Callable[[State], Sequence[int]]
     legal: Callable[[State, int, int], Sequence[Move]]
@@ -258,23 +270,23 @@ class Game(Generic[Options, State]):
     view: Callable[[State], Struct]
     hand: Callable[[State, int], Sequence[str]] = lambda state, seat: ()
     insight: Callable[[State, int], Struct | None] = lambda state, seat: None
-    """What a seat could work out from its own cards, to spare its client the rules."""
+    """Private hints for a seat, such as its hand's score, so that clients needn't implement the rules."""
     cards: Callable[[State], Iterable[str]] = lambda state: ()
-    """Every card, wherever it lies. Once dealt, these are always exactly the deck."""
+    """Every card in the state, wherever it lies. After the first deal, these must be exactly the deck."""
     tell: Callable[[State, Event, Who], Sequence[Line]] = plainly
-    """One of the game's events in words, given the state before it. It takes secrets from the event alone."""
+    """Tells a game event in words, given the state before it. It must take no secret from that state."""
     reasons: Mapping[str, str] = field(default_factory=dict)
-    """Words for the reasons that it ends with, where their names won't do."""
+    """Display text for each `reason` that the game ends with. By default, the reason's own name is shown."""
 
     rule_book: RuleBook | None = None
 
     strong_bot: Bot | None = None
-    """Without one, the game has only `random` bots."""
+    """Chooses the moves of a `strong` bot. Without it, the game has only `random` bots."""
     courtesy: Callable[[Sight], Aside | None] = lambda sight: None
-    """What a bot of any level says before it moves, such as agreeing to stop when the people want to."""
+    """An aside for a bot of any level to send before it moves, such as agreeing to end the game."""
 
     encoding: Encoding | None = None
-    """Without one, an observation is the seat's hand, and an action is a place in its legal moves."""
+    """By default, an observation is the seat's hand, and an action is an index into its legal moves."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "default_seats", self.default_seats or self.seats[0])

@@ -72,13 +72,13 @@ class Private(Event, frozen=True):
 
 
 class Stake(Fact, frozen=True):
-    """The wallet of a bot and what it brings, since the host's command names neither."""
+    """The bot that an `add_bot` seats, and the ISK that it brings. The host's command names neither."""
 
     player: str
     """The bot's id."""
     amount: PositiveIsk
     capped: bool = False
-    """Whether the stakes had risen past the operator's cap for bots, by the time that its ISK came."""
+    """True if the table's stakes were above the operator's limit for bots when the bot's ISK arrived."""
 
 
 class Funds(Fact, frozen=True):
@@ -106,7 +106,7 @@ class Commanded(Event, frozen=True):
     funds: Funds | None = None
     """Only for a buy-in: `sit`, `top_up` or `add_bot`."""
     aside: bool = False
-    """Whether it counts toward its sender's budget of commands that answer no turn."""
+    """Whether the command counts toward the limit on commands other than moves between two deals."""
     secret: dict[str, Any] | None = None
     """The command with its `type`, and `id` and `turn` if given. Absent for the service, and in a wallet."""
 
@@ -125,11 +125,11 @@ class Decision(Struct, Generic[State], frozen=True):
     events: list[Event]
     state: State
     befores: Sequence[State] = ()
-    """The state before each event, where the decider has kept them."""
+    """The state before each event. Only a table's decider fills it in."""
 
 
 class Refusal(Exception):
-    """Why a command changes nothing: a stable code and a sentence. Rules raise it; `decide` returns it."""
+    """Why a command is refused: a stable code and a sentence. Rules raise it, and `decide` returns it."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -141,29 +141,29 @@ class Refusal(Exception):
 
 
 class Malformed(Refusal):
-    """A refusal that any state would give."""
+    """A refusal of a command that is invalid whatever the state is."""
 
 
 class Forbidden(Refusal):
-    """A refusal of this caller, where another might be allowed."""
+    """A refusal because the sender lacks permission."""
 
 
 class GameFault(Refusal):
-    """A refusal of what a game's own code did, because it would break the table's books."""
+    """A refusal caused by a bug in a game's code, such as charging a negative amount of ISK."""
 
-    def __init__(self, deed: str) -> None:
-        super().__init__("game_fault", f"This game has a fault: {deed}.")
+    def __init__(self, action: str) -> None:
+        super().__init__("game_fault", f"This game has a fault: {action}.")
 
 
 class UnknownVersion(Exception):
     """The log was written under rules or a format that this code doesn't have."""
 
     advice = "upgrade it"
-    """What would let this code read the log."""
+    """What to tell the operator to do, so that the log can be read."""
 
 
 class Lane(StrEnum):
-    """Kinds of due work. Each is scheduled apart, so that trouble with one never delays another."""
+    """The kinds of work that a worker does. Each has its own schedule, so none can delay another."""
 
     CLOCK = "clock"
     CHORE = "chore"
@@ -172,7 +172,7 @@ class Lane(StrEnum):
 
 
 class Due(Struct, frozen=True):
-    """The next moment at which something must happen. Transfers and bots have no one command."""
+    """Work that falls due at the time `at`. `command` is None if the worker must work out what to send."""
 
     lane: Lane
     at: int

@@ -17,7 +17,7 @@ _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _IGNORABLE = (
     "[\u034f\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2065\ufe00-\ufe0f\ufff0-\ufff8\U000e0000-\U000e0fff]"
 )
-"""What Unicode says to draw as nothing, and a name may yet contain: joiners, variation selectors and such."""
+"""Invisible characters that a name may still contain, such as joiners and variation selectors."""
 
 _FLAG = re.compile(
     "|".join(
@@ -46,7 +46,10 @@ def allowing_flags(allowed: bool) -> Iterator[None]:
 
 
 def tidy_name(typed: str) -> str:
-    """The name composed and single-spaced. Refuses what would disguise it or garble text around it."""
+    """Returns the name in NFC, with single spaces.
+
+    Raises `Malformed` if it is empty or too long, or has invisible characters that could disguise it.
+    """
     name = unicode.normalize("NFC", typed.strip())
     judged = _FLAG.sub("", name) if allows_flags() else name
     is_plain = unicode.categories(judged).isdisjoint(_HIDDEN) and set(judged).isdisjoint(_BLANK_LETTERS)
@@ -61,20 +64,20 @@ def tidy_name(typed: str) -> str:
 
 
 def shortened(name: str, length: int) -> str:
-    """The start of a name, never cut inside a flag, whose remaining tags would make it no name."""
+    """Cuts a name to `length`, but never inside a flag emoji, because part of a flag is an invalid name."""
     cut_flags = (flag.start() for flag in _FLAG.finditer(name) if flag.start() < length < flag.end())
     return name[: next(cut_flags, length)]
 
 
 def name_key(name: str) -> str:
     """A key that is equal for names that differ only in case, spacing, width or invisible marks."""
-    visible = _FLAG_OR_IGNORABLE.sub(r"\1", name)  # first, since such a mark keeps an accent from composing
+    visible = _FLAG_OR_IGNORABLE.sub(r"\1", name)  # first: they can stop an accent from composing
     folded = unicode.normalize("NFKC", unicode.casefold(unicode.normalize("NFKC", visible)))
     return " ".join(folded.split())
 
 
 def player_id(name: str) -> str:
-    """The id that goes with a name. Two who want one name thus race to start one stream, and one loses."""
+    """The player id for a name. Two people who register one name write to one stream, so only one wins."""
     return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]
 
 

@@ -7,13 +7,13 @@ Named = Mapping[str, str | None]
 
 
 def partner_of(player: str, named: Named) -> str | None:
-    """The one whom this player named, if that one named them too."""
+    """Returns the player's partner if the two have named each other, and otherwise None."""
     partner = named[player]
     return partner if partner not in (None, player) and named.get(partner or "") == player else None
 
 
 def partners_first(named: Named) -> list[str]:
-    """Those who have a partner, and then the rest, each in the order given."""
+    """Sorts players who have a partner before those who don't, and otherwise keeps their order."""
     return sorted(named, key=lambda player: partner_of(player, named) is None)
 
 

@@ -15,12 +15,12 @@ def commitment(seed: str) -> str:
 
 
 def key(seed: str, entropy: Iterable[str]) -> str:
-    """Mixes the service's seed with each player's entropy. As a JSON array, no two inputs run together."""
+    """Hashes the service's seed with each player's entropy. A JSON array keeps the inputs distinct."""
     return sha256(msgspec.json.encode([seed, *entropy])).hexdigest()
 
 
 def shuffled(cards: Iterable[str], key: str, counter: int) -> tuple[str, ...]:
-    """Fisher-Yates over the sorted cards, so that the order in which they were gathered is no input."""
+    """A Fisher-Yates shuffle. It sorts the cards first, so the order that they arrive in has no effect."""
     deck = sorted(cards)
     words = _words(key, counter)
     for last in range(len(deck) - 1, 0, -1):

@@ -11,7 +11,7 @@ from msgspec import Struct, json, to_builtins
 from engine.messages import Event
 
 LineKind = Literal["table", "game", "deal", "move", "money", "clock", "fairness", "result", "detail"]
-"""`clock` is for time-outs, banks and outages. An ordinary turn's timing is a `detail`."""
+"""What a line is about. `clock` is for time-outs, banks and outages; a normal turn's time is a `detail`."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -49,11 +49,11 @@ _PART_TYPES = frozenset(get_args(Part))
 Phrase = tuple[Part, ...]
 Filling = Part | Phrase | str | int
 Who = Callable[[int], PlayerPart]
-"""Names the player at a seat."""
+"""A function that returns the name of the player at a seat."""
 
 
 class Line(Struct, frozen=True):
-    """One sentence, which is its parts' `text` joined."""
+    """One sentence of a story. Joining its parts' `text` gives the plain sentence."""
 
     kind: LineKind
     parts: Phrase
@@ -68,7 +68,10 @@ def say(kind: LineKind, template: str, *fillings: Filling) -> Line:
 
 
 def phrase(template: str, *fillings: Filling) -> Phrase:
-    """Puts a filling at each `{}`. Templates are constants: text from a log goes in as a filling."""
+    """Replaces each `{}` in the template with a filling.
+
+    Templates are cached, so they must be constants. Pass any text from a log as a filling.
+    """
     return _filled(template, fillings)
 
 
@@ -86,7 +89,7 @@ def _filled(template: str, fillings: tuple[Filling, ...]) -> Phrase:
 
 @cache
 def _outline(template: str, fillings: int) -> tuple[list[Any], list[tuple[int, int]]]:
-    """The template's parts, and the place of each gap with the number of its filling, last first."""
+    """Parses a template. Returns its parts, and for each `{}`, last first, its index and its filling's."""
     pieces = [piece for piece in re.split("({})", template) if piece]
     gaps = [place for place, piece in enumerate(pieces) if piece == "{}"]
     return list(map(TextPart, pieces)), list(zip(gaps, range(fillings), strict=True))[::-1]
@@ -161,7 +164,7 @@ def _as_text(value: object) -> str:
 
 
 def plainly(_state: object, event: Event, who: Who) -> Sequence[Line]:
-    """An event told by its name and fields, for a game with no words of its own."""
+    """Tells an event by its type and fields. It is the default for a game that has no `tell`."""
     fields = to_builtins(event, str_keys=True)
     seat, secret = fields.pop("seat", None), fields.pop("secret", None)
     subject = phrase("{}: ", who(seat)) if isinstance(seat, int) else ()

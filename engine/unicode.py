@@ -26,7 +26,7 @@ _ADDED_IN = {
     " 10EF0-10EF9 1B123-1B126 1D127-1D128 1D250-1D252 1D25B-1D25C 1D25F 1D280-1D281 1D6A6 1DF40 1DF48"
     " 1DF4A 1DF4D 1DF51 1DF68 1DF6A 1DF6C 1DF6E 1DF72 1DF74 1DF76 1DF78 1DF7A 1DF7C 1DF7E 1DF95 1DFCD-1DFFF",
 }
-"""Of each version's new characters, those that combine, decompose, fold or are invisible."""
+"""The characters added in each version that combine, decompose, change when folded, or are invisible."""
 
 _LATER_FOLDINGS = {
     **{capital: capital + 1 for capital in (0x1C89, 0xA7CC, 0xA7CE, 0xA7D2, 0xA7D4, 0xA7DA)},
@@ -48,7 +48,7 @@ def version_in_use() -> int:
 
 @contextmanager
 def using(version: int) -> Iterator[None]:
-    """Has the functions here follow another version, in this task or thread alone."""
+    """Makes this module's functions use another Unicode version, in the current task or thread only."""
     token = _in_use.set(version)
     try:
         yield
@@ -67,7 +67,7 @@ def categories(text: str) -> set[str]:
 def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
     if text.isascii():
         return text
-    # Nothing is composed or reordered across an unassigned character. Those are at the odd places.
+    # Normalization stops at an unassigned character. `split` puts those at the odd indexes.
     parts = _later(version_in_use()).split(text)
     parts[::2] = [unicodedata2.normalize(form, part) for part in parts[::2]]
     return "".join(parts)

@@ -1,4 +1,4 @@
-"""msgspec's complaints about a value, in words for the person who sent it."""
+"""Rewrites msgspec's validation errors in words that the sender can understand."""
 
 import re
 
@@ -24,7 +24,7 @@ _WORDINGS = {
 
 
 def explained(error: ValidationError) -> str:
-    """Such as "`name` can't be empty". What a type's own check says is left as it is."""
+    """Returns a sentence such as "`name` can't be empty". A message from `__post_init__` is kept as it is."""
     complaint, _, path = str(error).partition(" - at `$")
     path = path.removeprefix(".").removesuffix("`")
     field, within = (f"`{path}`", f" in `{path}`") if path else ("that", "")

@@ -55,18 +55,19 @@ class SitIn(Command, frozen=True):
 
 
 class Start(Command, frozen=True):
-    """Deal the first game without waiting for a full table. The host's, unless they have gone."""
+    """Deal the first game without waiting for a full table. Host only, unless the host has gone."""
 
 
 class AddBot(Command, frozen=True):
     """Host only: give the first free seat to a bot, which brings its own ISK. The default level is strong."""
 
-    # msgspec omits a default by identity, so with "strong" here equal commands could be logged differently.
+    # The default isn't "strong", because msgspec omits a default only if it is the very same object, so equal
+    # commands could be logged differently.
     level: Level | None = None
 
 
 class Kick(Command, frozen=True):
-    """Host or operator: free a seat, once its game is settled. With `player`, only if it is theirs."""
+    """Host or operator: free a seat, once its game is settled. With `player`, only if they sit there."""
 
     seat: SeatNumber
     player: PlayerId | None = None
@@ -79,7 +80,7 @@ class Invite(Command, frozen=True):
 
 
 class Bar(Command, frozen=True):
-    """Host only: keep a player from sitting, though they have no seat just now. One who has is kicked."""
+    """Host only: stop a player from sitting here. If they have a seat, they are kicked."""
 
     player: PlayerId
 
@@ -93,7 +94,7 @@ class Pause(Command, frozen=True):
 
 
 class Resume(Command, frozen=True):
-    """Operator only: end a pause. Every clock has the time that it had then."""
+    """Operator only: end a pause. Every clock gets back the time that it had when the pause began."""
 
 
 class Void(Command, frozen=True):
@@ -117,7 +118,7 @@ class Deal(Command, frozen=True):
 
 
 class MoveAsStandIn(Command, frozen=True):
-    """Make the default move for a seat that the table plays on for."""
+    """Make the default move for a seat whose player has left, but which is still in the game."""
 
 
 class ExpelPlayer(Command, frozen=True):
@@ -178,7 +179,7 @@ FOR_SERVICE = (
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
 REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)
-"""These could be sent without end, so they share a budget with a game's asides."""
+"""Commands that could be repeated without end. They count toward `asides_per_hand`, as asides do."""
 
 
 def cost(command: Sit | TopUp) -> int:

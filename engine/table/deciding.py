@@ -72,28 +72,28 @@ def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refu
 
 def _decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
     draft = Draft(table, inputs)
-    opening = _opening(table, order, draft.now)
+    opening = _commanded(table, order, draft.now)
     draft.emit(opening)
     try:
         if order.by == SERVICE:
-            _serve(draft, order)
+            _handle_service_command(draft, order)
         elif isinstance(order.command, Move):
-            _admit(table, order.by, opening.aside, draft.now)
+            _require_open_to(table, order.by, opening.aside, draft.now)
             clocks.extend_turns(draft)
             _move(draft, order.by, order.command)
         elif retired.sets_entropy(order.command) and not table.ruleset.takes_open_entropy:
             raise retired.refusal(order.command.TYPE)
         elif isinstance(order.command, c.BuyIn):
             _buy_in(draft, table, order, order.command)
-        elif type(order.command) in c.FOR_OPERATOR or _is_as_any_host(order):
-            _operate(draft, order)
+        elif type(order.command) in c.FOR_OPERATOR or _is_operator_as_host(order):
+            _handle_operator_command(draft, order)
         else:
-            # There is one reveal to a deal, and it mustn't be lost to a spent budget.
-            _admit(
+            # A reveal is exempt from the limit on asides: a deal takes only one, and it mustn't be lost.
+            _require_open_to(
                 table, order.by, opening.aside and not isinstance(order.command, c.RevealEntropy), draft.now
             )
             clocks.extend_turns(draft)
-            _obey(draft, table, order)
+            _handle_player_command(draft, table, order)
         if table.match:
             life_cycle.close_if_unplayable(draft)
     except Refusal as refusal:
@@ -102,9 +102,12 @@ def _decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Ref
 
 
 def check_buy_in(table: Table, player: str, buy_in: c.BuyIn, now: int) -> int | Refusal:
-    """The seat that a buy-in would go to. Asked before a wallet is debited, and again when the ISK comes."""
+    """Returns the seat that a buy-in would go to, or why it would be refused.
+
+    It is checked before the wallet is debited, and again when the ISK arrives at the table.
+    """
     try:
-        _admit(table, player, aside=True, now=now)
+        _require_open_to(table, player, aside=True, now=now)
         matches.require_allowed(table, buy_in)
         if isinstance(buy_in, c.AddBot):
             require_host(table, player)
@@ -113,7 +116,7 @@ def check_buy_in(table: Table, player: str, buy_in: c.BuyIn, now: int) -> int | 
         return refusal
 
 
-def _opening(table: Table, order: Order, now: int) -> Commanded:
+def _commanded(table: Table, order: Order, now: int) -> Commanded:
     command = order.command
     sent = to_builtins(command)
     if isinstance(command, Move):
@@ -129,7 +132,7 @@ def _opening(table: Table, order: Order, now: int) -> Commanded:
     )
 
 
-def _admit(table: Table, player: str, aside: bool, now: int) -> None:
+def _require_open_to(table: Table, player: str, aside: bool, now: int) -> None:
     if table.status == "closed":
         raise Refusal("table_closed", "This table is closed.")
     if table.pause:
@@ -164,14 +167,14 @@ def _buy_in(draft: Draft, before: Table, order: Order, buy_in: c.BuyIn) -> None:
 def _move(draft: Draft, player: str, move: Move) -> None:
     table = draft.table
     if type(move) not in table.rules.moves:
-        raise _not_here(move)
+        raise _unknown_command(move)
     if isinstance(move, Preference):
         seating.prefer(draft, staying(table, player), move)
     else:
         playing.move(draft, seated(table, player), move)
 
 
-def _obey(draft: Draft, before: Table, order: Order) -> None:
+def _handle_player_command(draft: Draft, before: Table, order: Order) -> None:
     table, player = draft.table, order.by
     matches.require_allowed(table, order.command)
     if isinstance(order.command, c.Invite | c.Bar | c.Kick | c.Close):
@@ -202,21 +205,21 @@ def _obey(draft: Draft, before: Table, order: Order) -> None:
         case c.Close():
             life_cycle.close(draft, "host")
         case other:
-            if not hooks.obey(draft, order, TablePlay(draft)):
-                raise _not_here(other)
-            playing.carry_on(draft)
+            if not hooks.handle_command(draft, order, TablePlay(draft)):
+                raise _unknown_command(other)
+            playing.update_clocks(draft)
 
 
-def _not_here(command: Command) -> Malformed:
+def _unknown_command(command: Command) -> Malformed:
     return Malformed("unknown_command", f"A player can't send {command.TYPE} at this table.")
 
 
-def _is_as_any_host(order: Order) -> bool:
-    """Whether the operator sends what is otherwise for the table's own host."""
+def _is_operator_as_host(order: Order) -> bool:
+    """True if the operator sends a kick or a close, which otherwise only the table's host may send."""
     return order.by == OPERATOR and isinstance(order.command, c.Kick | c.Close)
 
 
-def _operate(draft: Draft, order: Order) -> None:
+def _handle_operator_command(draft: Draft, order: Order) -> None:
     if order.by != OPERATOR:
         raise Forbidden("not_operator", "Only the service's operator can do that.")
     if draft.table.status == "closed" and not isinstance(order.command, c.Unlist):
@@ -236,7 +239,7 @@ def _operate(draft: Draft, order: Order) -> None:
             operating.close(draft)
 
 
-def _serve(draft: Draft, order: Order) -> None:
+def _handle_service_command(draft: Draft, order: Order) -> None:
     match order.command:
         case c.CheckClocks():
             scheduling.check_clocks(draft)

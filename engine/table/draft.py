@@ -1,4 +1,4 @@
-"""A commit in the making: events so far, and the table as they leave it."""
+"""What a table's decision works with: its inputs, and a draft of the commit that it will make."""
 
 from msgspec import Struct
 
@@ -24,7 +24,7 @@ class Inputs(Struct, frozen=True):
     gaps: tuple[Gap, ...] = ()
     """Known outages, oldest first."""
     reachable_at: int | None = None
-    """When players could last reach the service, if not now. No later deadline is enforced yet."""
+    """During an outage, when players could last reach the service. Later deadlines aren't enforced yet."""
 
 
 class Draft:
@@ -45,7 +45,7 @@ class Draft:
         self.events.append(event)
 
     def new_transfer(self) -> str:
-        """An id for a transfer that the next record starts. A tournament's table starts none."""
+        """The id for a transfer that the next event starts. Empty at a tournament's table, which has none."""
         table = self.table
         return (
             "" if table.match else transfer_id(table.id, table.at, table.seq + 1, dated=table.dates_transfers)

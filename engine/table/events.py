@@ -23,12 +23,12 @@ class Departing(Fact, frozen=True):
 
 
 class Standing(Fact, frozen=True):
-    """All that a table carries from one game into the next, so that folding can begin at any game."""
+    """A snapshot of a table at the start of a game, so that its state can be rebuilt from that record."""
 
     id: str
     """The table's id."""
     version: int
-    """Of the rules that all tables share."""
+    """The version of the rules that all tables share."""
     created_at: int
     settings: Settings
     """With every adopted proposal applied to its `options`."""
@@ -43,42 +43,42 @@ class Standing(Fact, frozen=True):
     outbox: dict[str, OutgoingTransfer] = {}
     """Transfers to wallets that have no `transfer_confirmed` yet, by id."""
     last_result: Result | None = None
-    """Of the game before."""
+    """The result of the previous game."""
     exhibition: bool = False
     """Whether bots may play here with no person dealt in."""
     book: Book | None = None
-    """Null with no Dealer, and no open proposal or question."""
+    """The house rules. Null if there is no Dealer, and no open proposal or question."""
     departures: tuple[Departing, ...] = ()
     """Who left or was kicked while the deal was locked, in that order."""
     closing: Closure | None = None
     """Why the table closes after this game, if that was asked for while the deal was locked."""
     unattended: int | None = None
-    """The `turn_timed_out` records since a person's last move. Null unless the table is `limited`."""
+    """How many time-outs there have been since a person last moved. Null unless the table is `limited`."""
     maker: str | None = None
     """The id of the player who made the table, once `creator` is null. Never under version 1."""
     barred: tuple[str, ...] = ()
     """The ids of kicked and barred players, who may not sit again, oldest first."""
     places: tuple[Place, ...] = ()
-    """Of those who were dealt in most recently, latest last."""
+    """The seats and leads of the players who were dealt in most recently, latest last."""
     match: Match | None = None
     """Only at a tournament's table."""
     transfers_dated: bool = False
     """Whether the table has had a `transfers_dated` record."""
     extra_games: int = 0
-    """At a table with `games`: one for each game that a restore voided, and each `match_extended`."""
+    """Games added to the table's limit of `games`: one for each voided by a restore or `match_extended`."""
 
 
 class TableCreated(Event, frozen=True):
-    """Record 1. It opens its own commit, so it names its actor and command itself."""
+    """Record 1. No `commanded` record comes before it, so it names its own actor and command."""
 
     table: str
     """The table's id."""
     format: int
     """The version of the records' format."""
     version: int
-    """Of the rules that all tables share. The table keeps it for life."""
+    """The version of the rules that all tables share. The table keeps it for life."""
     game_version: int
-    """Of the game's rules. The table keeps it for life."""
+    """The version of the game's rules. The table keeps it for life."""
     by: str
     """The creator's id."""
     command: str
@@ -146,7 +146,7 @@ class EntropySet(Event, frozen=True):
     seat: int
     entropy: str
     deferred: bool = False
-    """Whether it waits until the locked deal is made."""
+    """True if a deal was locked, so that this entropy counts only from the deal after it."""
 
 
 class EntropyCommitted(Event, frozen=True):
@@ -161,7 +161,7 @@ class CommitmentsAwaited(Event, frozen=True):
     """The next deal waits until these seats have committed to entropy, or until `deadline`."""
 
     seats: tuple[int, ...]
-    """Rising."""
+    """In ascending order."""
     deadline: int
 
 
@@ -171,14 +171,14 @@ class CommitmentWaitExtended(Event, frozen=True):
     gap_from: int
     gap_to: int
     deadline: int
-    """The new one."""
+    """The new deadline."""
 
 
 class CommitmentsMissed(Event, frozen=True):
     """These seats didn't commit to entropy by the deadline, and the next deal waits for them no longer."""
 
     seats: tuple[int, ...]
-    """Rising."""
+    """In ascending order."""
 
 
 class DealLocked(Event, frozen=True):
@@ -189,7 +189,7 @@ class DealLocked(Event, frozen=True):
     players: tuple[int, ...]
     """The seats that will be dealt in, rising."""
     committed: tuple[int, ...]
-    """Those of them that have a commitment, rising."""
+    """The seats among `players` that have a commitment, in ascending order."""
     deadline: int
 
 
@@ -206,11 +206,11 @@ class RevealExtended(Event, frozen=True):
     gap_from: int
     gap_to: int
     deadline: int
-    """The new one."""
+    """The new deadline."""
 
 
 class PreferenceSet(Event, frozen=True):
-    """A seat made a standing choice that its game offers, or the Dealer amended one."""
+    """A seat set a preference that its game offers, such as a drink, or the Dealer amended one."""
 
     seat: int
     name: str
@@ -226,7 +226,7 @@ class PlayerInvited(Event, frozen=True):
 
 
 class PlayerBarred(Event, frozen=True):
-    """The player may not sit here again. A kick that frees a seat says so without this record."""
+    """The player may not sit here again. A kick that frees a seat bars its player without this record."""
 
     player: str
 
@@ -275,7 +275,7 @@ class MatchExtended(Event, frozen=True):
     """A tournament's match gets one more game, and has one of its `spare_games` fewer."""
 
     reason: Extension
-    """`voided` to replace a game, or `draw` for a deciding game in a knockout."""
+    """`voided` if the extra game replaces a voided one, or `draw` if it decides a drawn knockout match."""
 
 
 class StandInBegan(Event, frozen=True):
@@ -283,7 +283,8 @@ class StandInBegan(Event, frozen=True):
 
     seat: int
     reason: StandIn
-    """`left` if the game asked for that. `forfeited` in a match, until the others have moved or forfeited."""
+    """`left` if the game's rules keep the seat in play. `forfeited` if it forfeited a tournament match, in
+    which case the table moves for it only until every other seat has moved or forfeited."""
 
 
 class StandInEnded(Event, frozen=True):
@@ -293,7 +294,7 @@ class StandInEnded(Event, frozen=True):
 
 
 class GameFaultFound(Event, frozen=True):
-    """The game's code tried something that would break the table's books. The table will close."""
+    """The game's code broke a rule of the table, such as by charging negative ISK. The table will close."""
 
     detail: str
     """What it tried, in a sentence."""
@@ -314,15 +315,15 @@ class TransfersDated(Event, frozen=True):
 
 
 class GameStarted(Event, frozen=True):
-    """A game began. The record restates the table.
+    """A game began. The record holds a snapshot of the table.
 
-    `seq` is this record's own; the secret is the seed committed to at `seed_seq`.
+    `seq` is this record's own number. The secret is the seed that record `seed_seq` committed to.
     """
 
     number: int
     """Counts the table's games, from 1."""
     version: int
-    """Of the game's rules."""
+    """The version of the game's rules."""
     at: int
     seq: int
     seed_seq: int
@@ -386,17 +387,17 @@ class TurnTimedOut(Event, frozen=True):
 
     seat: int
     deadline: int
-    """The one that passed, with every extension and pause."""
+    """The deadline that passed, including every extension and pause."""
 
 
 class ClockExtended(Event, frozen=True):
-    """Nobody could reach the service during the gap. With no seat, this is the table's idle clock."""
+    """A deadline moved because of an outage. With no seat, it is that of the table's idle clock."""
 
     seat: int | None
     gap_from: int
     gap_to: int
     deadline: int
-    """The new one."""
+    """The new deadline."""
 
 
 class IntervalBegan(Event, frozen=True):
@@ -410,7 +411,7 @@ class IntervalEnded(Event, frozen=True):
 
 
 class GameEnded(Event, frozen=True):
-    """The game is over: its secrets open, and its turn clocks stop. A later commit settles it."""
+    """The game is over: its secrets become public, and its turn clocks stop. A later commit settles it."""
 
     result: Result
     own_places: bool = False
@@ -484,7 +485,7 @@ class CloseRequested(Event, frozen=True):
 
 
 class TableClosed(Event, frozen=True):
-    """Every seat is free and every secret open. Only transfers are still to be concluded."""
+    """The table closed. Every seat is free and every secret public. Only transfers may still follow."""
 
     reason: Closure
 

@@ -1,4 +1,4 @@
-"""Folds events into a table. It only records: every judgement was made by `decide`."""
+"""Folds events into a table's state. It checks no rules, since `decide` has done that."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
 from engine.table.seats import matches, places
 from engine.table.settings import DAY_MS
-from engine.table.state import Commitment, CommitmentWait, Dealt, Lock, Pause, Table
+from engine.table.state import CommitmentWait, Dealt, Lock, PausedState, SeedCommitment, Table
 from engine.table.values import Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
@@ -27,7 +27,7 @@ def evolve(table: Table | None, event: Event) -> Table:
     """The table after an event. Folding may begin, with no table, at record 1 or at the start of any game."""
     if table is None:
         return _begun(event)
-    return _RECORDERS.get(type(event), _played)(table, event, table.seq + 1)
+    return _RECORDERS.get(type(event), _game_event)(table, event, table.seq + 1)
 
 
 def _begun(event: Event) -> Table:
@@ -56,11 +56,11 @@ def _created(event: e.TableCreated) -> Table:
         match=event.match,
         next_deal_at=event.at + event.settings.pause_ms if event.match else None,
     )
-    return _roused(table)
+    return _with_idle_clock_reset(table)
 
 
 def _started(event: e.GameStarted) -> Table:
-    """The table as restated. It ignores the state before, so any fold from here on is the same."""
+    """Rebuilds the table from the snapshot in `GameStarted`, ignoring any earlier state."""
     standing = event.table
     ruleset = versions.ruleset(standing.version)
     rules = registry.version(standing.settings.game, event.version)
@@ -118,8 +118,8 @@ def _after_the_deal(seat: Seat) -> Seat:
     return replace(seat, entropy=seat.next_entropy, next_entropy="") if seat.next_entropy else seat
 
 
-def _played(table: Table, event: Event, seq: int) -> Table:
-    """One of the game's own events."""
+def _game_event(table: Table, event: Event, seq: int) -> Table:
+    """Passes one of the game's own events to the game's `evolve`."""
     game = table.dealt
     return replace(table, seq=seq, game=replace(game, state=table.rules.evolve(game.state, event)))
 
@@ -139,7 +139,7 @@ def _turn_started(table: Table, event: e.TurnStarted, seq: int) -> Table:
     game = table.dealt
     clocks = {**game.clocks, event.seat: Clock(table.at, event.deadline)}
     if event.deadline is None and table.ruleset.idle_spares_turns and not table.seats[event.seat].bot:
-        table = _roused(table)
+        table = _with_idle_clock_reset(table)
     return replace(table, seq=seq, game=replace(game, clocks=clocks))
 
 
@@ -231,11 +231,11 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             table = replace(table, escrow=table.escrow - amount, paid_in=paid_in)
             if seat is not None:
                 return _credited(table, seat, amount)
-            return _sent_home(table, str(transfer), OutgoingTransfer(player, amount, False, table.at))
+            return _with_transfer_out(table, str(transfer), OutgoingTransfer(player, amount, False, table.at))
 
         case e.SeedCommitted(game, commitment, secret):
             seed = secret.seed if secret else None
-            return replace(table, next_seed=Commitment(game, commitment, table.seq, seed))
+            return replace(table, next_seed=SeedCommitment(game, commitment, table.seq, seed))
         case DeckShuffled(counter):
             return _with_game(table, draws=counter, state=table.rules.evolve(table.dealt.state, event))
         case e.LotDrawn(counter):
@@ -249,7 +249,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             table = matches.after_game(_with_game(table, clocks={}, resume_at=None), event)
             table = replace(table, last_result=result, book=house_rules.after_the_game(table.book))
             if table.pause:  # only a restore or a ban ends a game during a pause
-                return replace(table, pause=Pause(table.pause.since, "settling", clocks={}))
+                return replace(table, pause=PausedState(table.pause.since, "settling", clocks={}))
             return replace(table, status="settling")
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
@@ -260,7 +260,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             table = replace(
                 table, seats=dict(sorted(seats.items())), seated_at=table.seated_at | {seat: table.at}
             )
-            return _roused(replace(table, deserted=table.deserted and bot is not None))
+            return _with_idle_clock_reset(replace(table, deserted=table.deserted and bot is not None))
         case e.PlayerBarred(player):
             return _barred(table, player)
         case e.PlayerInvited(player):
@@ -275,7 +275,9 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return _sat_in(table, seat)
         case e.SeatHeld(seat, reason):
             table = _no_longer_awaited(table, seat) if table.match else table
-            return replace(_going(table, seat, reason), departures={**table.departures, seat: reason})
+            return replace(
+                _barred_if_kicked(table, seat, reason), departures={**table.departures, seat: reason}
+            )
         case e.PlayerLeft():
             return _no_longer_awaited(_left(table, event), event.seat)
         case e.MatchForfeited(seat):
@@ -295,7 +297,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return replace(table, transfers_dated=True)
 
         case e.TablePaused():
-            pause = Pause(table.at, table.status, table.game.clocks if table.game else {})
+            pause = PausedState(table.at, table.status, table.game.clocks if table.game else {})
             return replace(
                 _with_game(table, clocks={}) if table.game else table, status="paused", pause=pause
             )
@@ -305,7 +307,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return _restored(table, event)
         case e.TableUnlisted():
             unlisted = replace(table, settings=replace(table.settings, listed=False))
-            return unlisted if unlisted.is_empty == table.is_empty else _roused(unlisted)
+            return unlisted if unlisted.is_empty == table.is_empty else _with_idle_clock_reset(unlisted)
         case e.CloseRequested(reason):
             return replace(table, closing=reason)
         case e.TableClosed():
@@ -335,7 +337,7 @@ _RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
 }
 
 
-def _resumed(table: Table, pause: Pause, paused_ms: int) -> Table:
+def _resumed(table: Table, pause: PausedState, paused_ms: int) -> Table:
     def later(moment: int | None) -> int | None:
         return None if moment is None else moment + paused_ms
 
@@ -379,7 +381,7 @@ def _sat_in(table: Table, seat: int) -> Table:
     return after if table.entrants else replace(after, next_deal_at=table.at + table.settings.pause_ms)
 
 
-def _going(table: Table, number: int, reason: e.Departure) -> Table:
+def _barred_if_kicked(table: Table, number: int, reason: e.Departure) -> Table:
     seat = table.seats[number]
     return _barred(table, seat.player) if reason == "kicked" and not seat.bot else table
 
@@ -394,18 +396,18 @@ def _barred(table: Table, player: str) -> Table:
 def _left(table: Table, event: e.PlayerLeft) -> Table:
     seat, player = event.seat, event.player
     if seat not in table.departures:
-        table = _going(table, seat, event.reason)
-    table = _sent_home(table, event.transfer, OutgoingTransfer(player, event.amount, True, table.at))
+        table = _barred_if_kicked(table, seat, event.reason)
+    table = _with_transfer_out(table, event.transfer, OutgoingTransfer(player, event.amount, True, table.at))
     was_attended = bool(table.people)
     table = replace(table, seats=_without(table.seats, seat), departures=_without(table.departures, seat))
     if player == table.creator:
         table = replace(table, creator=None, maker=player if table.ruleset.keeps_maker else None)
     if was_attended and not table.people and table.ruleset.empty_ms and not table.exhibition:
-        return _roused(replace(table, deserted=True))
+        return _with_idle_clock_reset(replace(table, deserted=True))
     return table
 
 
-def _roused(table: Table) -> Table:
+def _with_idle_clock_reset(table: Table) -> Table:
     return replace(table, idle=_idle_from(table, table.at))
 
 
@@ -425,7 +427,7 @@ def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:
     return replace(table, seq=seq, game=game)
 
 
-def _sent_home(table: Table, transfer: str, outgoing: OutgoingTransfer) -> Table:
+def _with_transfer_out(table: Table, transfer: str, outgoing: OutgoingTransfer) -> Table:
     return table if table.match else replace(table, outbox={**table.outbox, transfer: outgoing})
 
 

@@ -1,4 +1,4 @@
-"""The points at which a table consults its house rules. At a table that has none, none has any effect."""
+"""The only calls that a table makes into house rules. They do nothing at a table without any."""
 
 from functools import reduce
 from typing import Any
@@ -15,8 +15,8 @@ from engine.table.state import Table
 EVENTS = events.ALL
 
 
-def obey(draft: Draft, order: Order, play: Play[Any]) -> bool:
-    """Decides the order, if it is about house rules."""
+def handle_command(draft: Draft, order: Order, play: Play[Any]) -> bool:
+    """Decides the order if it is about house rules. Returns whether it was."""
     if theirs := type(order.command) in commands.ALL:
         deciding.decide(draft, order, play)
     return theirs
@@ -27,7 +27,7 @@ def tell(table: Table, event: events.HouseRulesEvent, who: Who) -> Line:
 
 
 def ask(draft: Draft, query: Query, play: Play[Any]) -> None:
-    """Puts a game's question to the Dealer. With none, the default is the ruling."""
+    """Puts a game's question to the Dealer. If there is no Dealer, the default answer applies at once."""
     if draft.table.book.dealer:
         dealer.ask(draft, "play", query)
     else:
@@ -54,7 +54,7 @@ def before_leaving(draft: Draft, seat: int) -> None:
 
 
 def hold_first_game(draft: Draft) -> bool:
-    """Holds the first game back, if its rules are still being settled."""
+    """Delays the first game if a proposal or a ruling is still open. Returns whether it did."""
     book = draft.table.book
     if held := book.awaits_a_ruling or bool(book.proposals and draft.now < (book.hold_until or 0)):
         draft.emit(events.StartHeld())

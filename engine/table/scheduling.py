@@ -50,7 +50,7 @@ def next_bot(table: Table) -> tuple[int, int] | None:
 
 
 def _bot_delay_ms(table: Table, seat: int) -> int:
-    """How long a bot waits, so that people can follow. It rests on public facts, so it betrays no hand."""
+    """How long a bot waits to move, so that people can follow. It depends on no card, so it leaks none."""
     settings = table.settings
     beat_ms = _BOT_BEATS_MS[(table.dealt.turns[seat] + seat) % len(_BOT_BEATS_MS)]
     delay_ms = beat_ms * min(settings.pause_ms, 3000) // 3000
@@ -58,7 +58,7 @@ def _bot_delay_ms(table: Table, seat: int) -> int:
 
 
 def next_deal_at(table: Table) -> int | None:
-    """When a worker is to deal. None while the deal waits for commitments or reveals, which a clock ends."""
+    """When a worker is to deal. None if no deal is planned, or it is waiting for commitments or reveals."""
     return None if commitment_wait.holds_the_deal(table) else _planned_deal_at(table)
 
 
@@ -100,7 +100,10 @@ def move_as_stand_in(draft: Draft) -> None:
 
 
 def check_clocks(draft: Draft) -> None:
-    """Extends clocks or enforces one. It does one thing only, so no commit depends on a worker's delay."""
+    """Extends the clocks for an outage, or else enforces the earliest deadline.
+
+    It never does both, or enforces two, so that the events don't depend on how late the worker is.
+    """
     table, reachable_at = draft.table, draft.inputs.reachable_at
     enforceable = draft.now if reachable_at is None else min(draft.now, reachable_at)
     clocks.extend_turns(draft)
@@ -119,7 +122,7 @@ def check_clocks(draft: Draft) -> None:
     if hooks.deadline(table) == deadline:
         with voiding_on_fault(draft) as play:
             hooks.time_out(draft, play)
-        playing.carry_on(draft)
+        playing.update_clocks(draft)
         return
     if table.commitment_wait and commitment_wait.deadline(table) == deadline:
         draft.emit(e.CommitmentsMissed(table.commitment_wait.seats))
@@ -159,7 +162,7 @@ def _close_as_idle(draft: Draft) -> None:
     elif table.status == "playing" and table.ruleset.idle_spares_turns:
         if not table.closing:
             life_cycle.close(draft, "idle")
-        for seat in sorted(table.dealt.clocks):  # whoever is put on the clock by this has a day of their own
+        for seat in sorted(table.dealt.clocks):  # a seat that this puts on the clock gets its own day
             if draft.table.status == "playing":
                 playing.withdraw(draft, seat, "idle")
     else:

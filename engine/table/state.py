@@ -14,7 +14,7 @@ from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, S
 from engine.table.versions import Ruleset
 
 
-class Commitment(Struct, frozen=True):
+class SeedCommitment(Struct, frozen=True):
     """The promise of the next game's seed. `seed` is None for a reader who may not know it."""
 
     game: int
@@ -24,7 +24,7 @@ class Commitment(Struct, frozen=True):
 
 
 class Lock(Struct, frozen=True):
-    """A deal that is fixed, but for the reveals that it waits for."""
+    """A locked deal: its players and seed are fixed, and it waits only for entropy to be revealed."""
 
     seq: int
     players: tuple[int, ...]
@@ -57,10 +57,10 @@ class Dealt(Struct, frozen=True, gc=False):
     paid: dict[int, int]
     banks_ms: dict[int, int]
     turns: dict[int, int]
-    """Names each seat's open decision: the record at which its last one closed."""
+    """Each seat's `turn` number: the record at which its last turn ended, or the hand was dealt."""
     clocks: dict[int, Clock] = {}
     draws: int = 0
-    """Shuffles and lots so far."""
+    """How many shuffles and lots the game has had."""
     resume_at: int | None = None
     revealed: tuple[int, ...] = ()
     missed: tuple[int, ...] = ()
@@ -68,11 +68,11 @@ class Dealt(Struct, frozen=True, gc=False):
     moved: tuple[int, ...] = ()
     """The seats that have taken a turn."""
     stand_ins: dict[int, StandIn] = {}
-    """Why the table makes each of these seats' moves."""
+    """The seats whose players have left and that the table moves for, each with the reason."""
 
 
-class Pause(Struct, frozen=True):
-    """An operator's pause, and the status and clocks to restore after it. Meanwhile none can run out."""
+class PausedState(Struct, frozen=True):
+    """An operator's pause. It holds the status and the turn clocks, to be restored on resuming."""
 
     since: int
     status: Status
@@ -93,7 +93,7 @@ class Table(Struct, frozen=True, gc=False):
     """The time of the latest commit."""
     idle: Clock
     creator: str | None
-    """Forgotten once they leave."""
+    """The id of the player who made the table. None once they have left a seat."""
     status: Status = "waiting"
     seats: dict[int, Seat] = {}
     departures: dict[int, Departure] = {}
@@ -102,22 +102,23 @@ class Table(Struct, frozen=True, gc=False):
     """Each player's part of the Escrow, in case it must be refunded."""
     outbox: dict[str, OutgoingTransfer] = {}
     asides: dict[str, int] = {}
+    """How many commands other than moves each player has sent since the last deal."""
     asides_since: int = 0
-    """When the first of those was sent."""
-    next_seed: Commitment | None = None
+    """When the first command that `asides` counts was sent."""
+    next_seed: SeedCommitment | None = None
     next_deal_at: int | None = None
     game: Dealt | None = None
     last_result: Result | None = None
     closing: Closure | None = None
     exhibition: bool = False
     """Whether bots may play here with no person dealt in."""
-    pause: Pause | None = None
+    pause: PausedState | None = None
     book: Book = Book()
     lock: Lock | None = None
     unattended: int | None = None
     """Time-outs since a person last moved. Only a table that was made under limits counts them."""
     maker: str | None = None
-    """The creator, after they have left, under rules that keep them."""
+    """The creator's id once they have left a seat, under rules with `keeps_maker`."""
     barred: tuple[str, ...] = ()
     places: tuple[Place, ...] = ()
     deserted: bool = False
@@ -179,7 +180,10 @@ class Table(Struct, frozen=True, gc=False):
 
     @property
     def is_empty(self) -> bool:
-        """Whether it closes soon. One that is for friends and has yet to be sat at may be for later."""
+        """True if the table should close after `empty_ms`, because everyone has left or nobody has come.
+
+        An unlisted or invitation-only table that nobody has sat at isn't empty, as it may be meant for later.
+        """
         is_for_anyone = self.settings.listed and self.settings.invited is UNSET
         is_unused = self.game is None and is_for_anyone and not (self.exhibition or self.people)
         return self.deserted or (is_unused and self.ruleset.empty_ms is not None)
@@ -242,7 +246,7 @@ class Table(Struct, frozen=True, gc=False):
         return self.departures.get(seat, "kicked") != "kicked"
 
     def was_dealt_in(self, seat: Seat) -> bool:
-        """Whether the latest game's cards at this seat are this sitter's, not a predecessor's."""
+        """True if this player was dealt into the latest game, and not an earlier holder of the same seat."""
         entrant = self.game.players.get(seat.seat) if self.game else None
         return entrant is not None and entrant.since_seq == seat.since_seq
 

@@ -23,7 +23,7 @@ class Seat(Fact, frozen=True):
     """A taken seat. `since_seq` is the record that seated its player."""
 
     seat: int
-    """Its number, from 0."""
+    """The seat's number, from 0."""
     player: str
     """The player's id."""
     name: str
@@ -33,9 +33,9 @@ class Seat(Fact, frozen=True):
     entropy: str = ""
     """What the seat adds to a shuffle's key: the latest that it set or revealed."""
     entropy_seq: int = 0
-    """The seat's latest `entropy_revealed`, or `entropy_set` that wasn't deferred."""
+    """The number of the seat's latest `entropy_revealed`, or `entropy_set` that wasn't deferred."""
     timeouts: int = 0
-    """The seat's `turn_timed_out` records since its last `turn_taken`."""
+    """How many times in a row the seat has timed out."""
     sitting_out: bool = False
     preferences: dict[str, dict[str, Any]] = {}
     """The `choice` of the seat's latest `preference_set`, by `name`."""
@@ -46,11 +46,11 @@ class Seat(Fact, frozen=True):
     next_entropy: str = ""
     """Entropy that was set while a deal was locked. It replaces `entropy` once that deal is made."""
     automated: bool = False
-    """As in its `player_seated`."""
+    """Whether the player has declared that they are a program."""
 
 
 def last_to_add_entropy(players: Iterable[Seat], seed_seq: int) -> Seat | None:
-    """Who had the last word on a shuffle. None if the service had, with the seed of `seed_seq`."""
+    """The seat whose entropy was added last, or None if none was added after the seed of `seed_seq`."""
     fresh = (seat for seat in players if seat.entropy_seq > seed_seq)
     return max(fresh, key=lambda seat: seat.entropy_seq, default=None)
 
@@ -161,7 +161,7 @@ class Result(Struct, frozen=True):
     number: int
     """Counts the table's games, from 1."""
     winners: tuple[int, ...]
-    """Seats. With none, the Escrow rolls over."""
+    """The winning seats. With none, the Escrow rolls over."""
     reason: str
     """One of the game's own reasons, `voided` if it was called off, or `forfeited` if it was given up."""
     escrow: int
@@ -172,9 +172,9 @@ class Result(Struct, frozen=True):
     ended_at: int
     seed_seq: int
     first_seq: int
-    """Its `game_started`."""
+    """The number of its `game_started` record."""
     last_seq: int
-    """Its `game_ended`."""
+    """The number of its `game_ended` record."""
     ranks: dict[str, int] | UnsetType = UNSET
     """Only for a rated game. By player: 1 for a winner, 2 for the rest, 3 for one who left."""
     tournament: str | UnsetType = UNSET
@@ -190,7 +190,7 @@ class Result(Struct, frozen=True):
 
 
 def in_isk(result: Result) -> Result:
-    """The result as the books have it: at a tournament's table, nothing was paid or won."""
+    """The result with real ISK only: at a tournament's table, every amount becomes 0."""
     if result.tournament is UNSET:
         return result
     return replace(result, escrow=0, players=tuple(replace(one, paid=0, won=0) for one in result.players))

@@ -22,11 +22,11 @@ class Ruleset(Struct, frozen=True):
     most_unattended_timeouts: int | None = None
     """How many time-outs, with no move by a person, close a table that was made under limits."""
     pause_stops_extensions: bool = False
-    """Whether the Dealer is owed nothing for an outage during a pause, which gives that time back itself."""
+    """Whether an outage during a pause leaves the Dealer's deadline alone, as resuming extends it anyway."""
     asides_renew_ms: int | None = None
-    """How soon that budget is whole again, where nothing is dealt."""
+    """How long until `asides_per_hand` resets, if nothing is dealt meanwhile."""
     unbudgeted: tuple[str, ...] = ()
-    """Commands outside that budget, since each only undoes one that was inside somebody's."""
+    """Commands that don't count toward `asides_per_hand`, since each only undoes one that did."""
     idle_spares_turns: bool = False
     """Whether each player has their whole turn, however long the table has been idle."""
     empty_ms: int | None = None
@@ -52,7 +52,7 @@ class Ruleset(Struct, frozen=True):
     commitment_wait_ms: int | None = None
     """How long a match's first deal, or the first after a restore, waits for expected commitments."""
     checks_the_game: bool = False
-    """Whether it refuses a charge, an event or an ending by the game that would break its books."""
+    """Whether the table raises `GameFault` for an invalid charge, event or ending by the game."""
     records_places: bool = False
     """Whether a result has places, scores, teams, unequal shares and absentees, and a match goes by them."""
     strips_moves: bool = False

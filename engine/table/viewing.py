@@ -1,4 +1,4 @@
-"""What someone at or around a table may know, built up from public facts and their own cards."""
+"""The view of a table for a player or a spectator: the public facts, plus the viewer's own cards."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -45,7 +45,7 @@ class You(Struct, frozen=True):
     committed: bool
     reveal: bool
     commitment: str | None
-    """The one that a locked deal waits for, or else the one for the next."""
+    """The commitment that a locked deal waits for you to reveal, or else your one for the next deal."""
     revealed: bool
     """Whether the latest game was dealt with entropy that you revealed for it."""
     missed_reveal: bool
@@ -55,7 +55,7 @@ class You(Struct, frozen=True):
 
 
 class View(Struct, frozen=True):
-    """A table after record `seq`, whose `hash` is a receipt for everything up to it."""
+    """A table as it stood after record `seq`. `hash` is that record's, and covers the whole log up to it."""
 
     id: str
     game: str
@@ -153,7 +153,7 @@ def entry_fee(table: Table) -> int:
 
 
 def _teams(table: Table) -> Teams:
-    """Those of the latest game, or before the first, those that a full table would have."""
+    """The teams of the latest game. Before the first game, the teams that a full table would have."""
     return (
         table.game.teams if table.game else teams_of(table.rules, table.settings.options, range(table.size))
     )

@@ -25,11 +25,11 @@ from engine.table.settings import Settings
 from engine.table.viewing import View, You
 
 PLAYERS = ("ann", "bob", "cat", "dan", "eve", "fay", "gus", "hal", "ivy", "jon")
-"""Who `seated` puts in seats 0, 1, 2 and so on. Ann makes the table."""
+"""SeatOrPlayer `seated` puts in seats 0, 1, 2 and so on. Ann makes the table."""
 
 START = 1_800_000_000_000
 
-Who = int | str
+SeatOrPlayer = int | str
 """A seat number, or a player's id."""
 
 Wanted = TypeVar("Wanted", bound=Event)
@@ -81,13 +81,13 @@ class Driver:
     def events(self, *types: type[Wanted]) -> list[Wanted]:
         return [event for event in self.log if isinstance(event, types)]
 
-    def view(self, who: Who | None = None) -> View:
+    def view(self, who: SeatOrPlayer | None = None) -> View:
         return tables.view(self.state, None if who is None else self._player(who), head="", now=self.now)
 
-    def hand(self, who: Who) -> list[str]:
+    def hand(self, who: SeatOrPlayer) -> list[str]:
         return list(self._you(who).hand)
 
-    def legal(self, who: Who) -> list[Move]:
+    def legal(self, who: SeatOrPlayer) -> list[Move]:
         return list(self._you(who).legal)
 
     def due(self, lane: Lane) -> Due | None:
@@ -107,7 +107,7 @@ class Driver:
 
     # Acting
 
-    def play(self, who: Who, *commands: Command) -> Self:
+    def play(self, who: SeatOrPlayer, *commands: Command) -> Self:
         """Sends moves or table commands, and raises the Refusal if one is refused."""
         for command in commands:
             if refusal := self.attempt(who, command):
@@ -117,14 +117,14 @@ class Driver:
     def sit(self, player: str, buy_in: int = 1000, **details: Any) -> Self:
         return self.play(player, c.Sit(buy_in, **details))
 
-    def refusal(self, who: Who, command: Command) -> str | None:
+    def refusal(self, who: SeatOrPlayer, command: Command) -> str | None:
         """The code with which a command is refused, or a buy-in is turned away. None if it works."""
         if refusal := self.attempt(who, command):
             return refusal.code
         outcome = self.commits[-1].events[-1]
         return outcome.code if isinstance(outcome, e.BuyInRejected) else None
 
-    def attempt(self, who: Who, command: Command) -> Refusal | None:
+    def attempt(self, who: SeatOrPlayer, command: Command) -> Refusal | None:
         """Commits the command, or returns its Refusal."""
         by = self._player(who)
         paid = isinstance(command, c.BuyIn)
@@ -191,12 +191,12 @@ class Driver:
         seed = sha256(f"{self._seed}:{len(self.commits)}".encode()).hexdigest()
         return Inputs(self.now, seed, self.gaps, self.reachable_at)
 
-    def _you(self, who: Who) -> You:
+    def _you(self, who: SeatOrPlayer) -> You:
         you = self.view(who).you
         assert you, f"{who} has no seat"
         return you
 
-    def _player(self, who: Who) -> str:
+    def _player(self, who: SeatOrPlayer) -> str:
         return self.state.seats[who].player if isinstance(who, int) else who
 
     @contextmanager

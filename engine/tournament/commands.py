@@ -54,7 +54,10 @@ class ConfirmDepartures(Command, frozen=True):
 
 
 class RecordResult(Command, frozen=True):
-    """A table has closed with these scores. `seq` and `hash` name a record of its log from then on."""
+    """A table has closed with these scores.
+
+    `seq` and `hash` name a record of its log, at or after the close.
+    """
 
     table: str
     seq: int

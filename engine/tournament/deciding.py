@@ -32,8 +32,8 @@ from engine.tournament.settings import MOST_ENTRANTS, Terms, completed
 from engine.tournament.state import Tournament
 
 OPEN_FOR_MS = 14 * DAY_MS
-"""How long one with no start time waits for its host."""
-MOST_JOINS = 4 * MOST_ENTRANTS  # a tournament is folded from its first record, so that must be bounded
+"""How long a tournament with no start time waits for its host to start it."""
+MOST_JOINS = 4 * MOST_ENTRANTS  # bounds the log, all of which is read to load a tournament
 
 
 def create(id: str, by: str, terms: Terms, inputs: Inputs) -> Decision[Tournament] | Refusal:
@@ -55,16 +55,16 @@ def decide(state: Tournament, order: Order, inputs: Inputs) -> Decision[Tourname
     draft.emit(Commanded(order.by, arguments.pop("type"), max(inputs.now, state.at), arguments, order.funds))
     try:
         if order.by == SERVICE:
-            _serve(draft, order, inputs.seed)
+            _handle_service_command(draft, order, inputs.seed)
         else:
-            _obey(draft, order)
+            _handle_player_command(draft, order)
     except Refusal as refusal:
         return refusal
     return Decision(draft.events, draft.state)
 
 
 def check_join(state: Tournament, player: str, partner: str | None) -> Refusal | None:
-    """Asked before a wallet is debited, and again when the ISK comes."""
+    """Why the player can't join, or None. It is checked before the fee is debited and when it arrives."""
     if state.status != "open":
         return _closed(state)
     if player in state.entrants:
@@ -95,7 +95,7 @@ def due(state: Tournament) -> list[Due]:
     return dues
 
 
-def _obey(draft: Draft, order: Order) -> None:
+def _handle_player_command(draft: Draft, order: Order) -> None:
     state, player, fee = draft.state, order.by, draft.state.terms.entry_fee
     match order.command:
         case c.Join(commits, partner) if funds := order.funds:
@@ -130,7 +130,7 @@ def _obey(draft: Draft, order: Order) -> None:
             raise Malformed("unknown_command", f"A player can't send that {other.TYPE} to a tournament.")
 
 
-def _serve(draft: Draft, order: Order, new_seed: str) -> None:
+def _handle_service_command(draft: Draft, order: Order, new_seed: str) -> None:
     state = draft.state
     latest = state.rounds[-1] if state.status == "running" else None
     match order.command:

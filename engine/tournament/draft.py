@@ -1,4 +1,4 @@
-"""A commit in the making: events so far, and the tournament as they leave it."""
+"""A draft of the commit that a tournament's decision will make."""
 
 from engine.messages import Event
 from engine.table.values import transfer_id

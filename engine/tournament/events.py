@@ -18,7 +18,7 @@ class Pairing(Fact, frozen=True):
     table: str
     """The table's id."""
     players: tuple[str, ...]
-    """By seat."""
+    """The players' ids, in seat order."""
     eliminates: int = 0
     """In a knockout, how many players or teams go out. Any more who forfeit go too."""
 
@@ -32,9 +32,10 @@ class Placing(Fact, frozen=True):
     net: int
     eliminated: bool = False
     forfeited: bool = False
-    """At the table, or by a disqualification before the result came; under version 1, by a withdrawal too."""
+    """Whether they forfeited at the table, or were disqualified before the result came. Under version 1, a
+    withdrawal counts too."""
     place: int | None = None
-    """From 1, and equal for a tie. This and the next two are never under version 1."""
+    """From 1, and equal for a tie. Version 1 has no `place`, `outcome` or `played`."""
     outcome: Outcome | None = None
     """A `walkover` is a win over rivals who forfeited without playing."""
     played: bool = False
@@ -42,14 +43,14 @@ class Placing(Fact, frozen=True):
 
 
 class TournamentCreated(Event, frozen=True):
-    """Record 1. It opens its own commit, and promises the seed, which opens as the tournament starts."""
+    """Record 1. It commits to the seed that orders the entrants, which becomes public at the start."""
 
     tournament: str
     """The tournament's id."""
     version: int
-    """Of a tournament's rules."""
+    """The version of a tournament's rules."""
     table_version: int
-    """Of the rules of its tables."""
+    """The version of the table rules that its matches use."""
     game_version: int
     by: str
     """The host's id."""
@@ -116,12 +117,12 @@ class DeparturesSent(Event, frozen=True):
 
 
 class TournamentStarted(Event, frozen=True):
-    """Entries are closed, and the seed is open."""
+    """The tournament started: entries are closed, and its seed is public."""
 
     seeding: tuple[str, ...]
     """The entrants' ids, shuffled by the seed. The first has the best seed."""
     rounds: int
-    """How many are planned. Withdrawals can make them fewer."""
+    """How many rounds are planned. Withdrawals can make them fewer."""
     teams: tuple[tuple[str, ...], ...] = ()
     """In a tournament of teams: each one's members, best seed first."""
     left_out: tuple[str, ...] = ()
@@ -134,7 +135,7 @@ class RoundPaired(Event, frozen=True):
     number: int
     pairings: tuple[Pairing, ...]
     byes: tuple[str, ...] = ()
-    """Who has no table, and is counted as having won."""
+    """The players who have no table this round, and count as having won."""
 
 
 class TablesOpened(Event, frozen=True):
@@ -166,7 +167,7 @@ class MatchDecided(Event, frozen=True):
 
     table: str
     placings: tuple[Placing, ...]
-    """Best first."""
+    """Each player's result, best first."""
     committers: tuple[str, ...] = ()
     """The players whose score has `commits`, by seat. Their next match's first deal waits for them."""
     decided_by: Separator | None = None

@@ -1,4 +1,4 @@
-"""Folds events into a tournament. It only records: every judgement was made by `decide`."""
+"""Folds events into a tournament's state. It checks no rules, since `decide` has done that."""
 
 from typing import Any
 

@@ -22,7 +22,7 @@ def knockout_rounds(entrants: int, fewest: int, most: int) -> int:
 
 
 def knockout(alive: Sequence[Contender], fewest: int, most: int) -> list[Group]:
-    """The best seeds sit out, or meet the worst."""
+    """Pairs a knockout round. The best seeds get any byes, and otherwise meet the worst seeds."""
     count, playing, to_go = _knockout_sizes(len(alive), fewest, most)
     tables: list[list[Contender]] = [[] for _ in range(count)]
     for place, one in enumerate(sorted(alive, key=lambda one: one.seed)[-playing:]):
@@ -33,7 +33,11 @@ def knockout(alive: Sequence[Contender], fewest: int, most: int) -> list[Group]:
 
 
 def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
-    """Neighbours in points meet, unless they have met. Byes go to those who have had fewest, lowest first."""
+    """Pairs a Swiss round.
+
+    Sides with similar points meet, unless they have met before. Byes go to the sides that have had the
+    fewest, and among those to the lowest ranked.
+    """
     ranked = sorted(active, key=lambda one: (-one.points, one.seed))
     count = min(-(-len(ranked) // most), len(ranked) // fewest)
     due_a_bye = sorted(ranked, key=lambda one: (one.byes, one.points, -one.seed))
@@ -48,7 +52,10 @@ def swiss(active: Sequence[Contender], fewest: int, most: int) -> list[Group]:
 
 
 def _knockout_sizes(alive: int, fewest: int, most: int) -> tuple[int, int, int]:
-    """How many tables and players a round has, and how many go out: just enough to fill later tables."""
+    """Returns a knockout round's number of tables, of sides playing, and of sides that go out.
+
+    Just enough go out that the tables of later rounds are full.
+    """
     staying = 1
     while staying * most < alive:
         staying *= most
@@ -59,7 +66,7 @@ def _knockout_sizes(alive: int, fewest: int, most: int) -> tuple[int, int, int]:
 
 
 def _next_table(waiting: list[Contender], size: int) -> list[Contender]:
-    """Takes the first who waits, and then each time the first who has met those at the table least."""
+    """Fills a table from `waiting`: first its top side, then whoever has met those already seated least."""
     players = [waiting.pop(0)]
     while len(players) < size:
         met = [opponent for one in players for opponent in one.opponents]
@@ -69,7 +76,7 @@ def _next_table(waiting: list[Contender], size: int) -> list[Contender]:
 
 
 def _part_those_who_have_met(tables: list[list[Contender]], table: int) -> None:
-    """Makes each swap with another table, nearest first, that leaves fewer rematches."""
+    """Swaps sides between this table and the others, nearest first, whenever that leaves fewer rematches."""
     own = tables[table]
     for other in sorted(range(len(tables)), key=lambda other: abs(other - table))[1:]:
         if not _rematches(own):
@@ -83,7 +90,10 @@ def _part_those_who_have_met(tables: list[list[Contender]], table: int) -> None:
 
 
 def _pairs_of_strangers(ranked: list[Contender], due_a_bye: list[Contender]) -> list[list[Contender]] | None:
-    """Pairs from the top with no rematch, undoing the latest pair at a dead end, and the bye last of all."""
+    """Searches for pairs with no rematch, from the top down. Returns None if it finds none.
+
+    At a dead end it backtracks to the latest pair. It gives the bye to another side only as a last resort.
+    """
     dead_ends: set[tuple[int, ...]] = set()
 
     def pair(waiting: list[Contender]) -> list[list[Contender]] | None:

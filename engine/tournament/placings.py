@@ -21,7 +21,7 @@ class _Side(NamedTuple):
 
 
 def decided(state: Tournament, pairing: Pairing, scores: Sequence[MatchScore]) -> MatchDecided:
-    """Among equals the better seed comes first, and they share the points."""
+    """Ranks a match's sides by their scores. Tied sides share the points, and the better seed is first."""
     ranked = _ranked(state, scores)
     staying = _how_many_stay(state, ranked, pairing.eliminates)
     was_played_out = all(side.merit.stayed for side in ranked) and any(s.moved or s.wins for s in scores)
@@ -43,7 +43,7 @@ def decided(state: Tournament, pairing: Pairing, scores: Sequence[MatchScore]) -
 
 
 def _how_many_stay(state: Tournament, ranked: list[_Side], eliminates: int) -> int:
-    """A forfeit may end a match before its other sides could be told apart. They then all stay in."""
+    """How many sides stay in. If a forfeit ended the match while others were tied, all of those do."""
     staying = len(ranked) - eliminates
     last_to_stay = ranked[staying - 1].merit
     if state.ruleset.records_outcomes and last_to_stay.stayed and not ranked[-1].merit.stayed:
@@ -52,7 +52,11 @@ def _how_many_stay(state: Tournament, ranked: list[_Side], eliminates: int) -> i
 
 
 def _ranked(state: Tournament, scores: Sequence[MatchScore]) -> list[_Side]:
-    """A result stands if its player withdrew only after it was played. Under the first rules, it didn't."""
+    """The match's sides, best first.
+
+    A disqualified player forfeits. So does one who has withdrawn, unless the rules have
+    `keeps_earned_places`.
+    """
     counted = {}
     for score in scores:
         one = state.entrants[score.player]
@@ -82,7 +86,7 @@ def is_absence(state: Tournament, score: MatchScore) -> bool:
 
 
 def _separator(last_through: Merit, first_out: Merit) -> Separator | None:
-    """What told these two apart, if they were level after the match's own games."""
+    """What broke the tie between the last side through and the first one out, or None if there was no tie."""
     if not first_out.stayed or last_through.before_deciders != first_out.before_deciders:
         return None
     return "seed" if last_through == first_out else "deciding_game"

@@ -5,7 +5,7 @@ from engine.tournament import standings
 from engine.tournament.state import Contender, Tournament
 
 _USUAL_PRIZES = {2: (100,), 4: (70, 30), 8: (50, 30, 20), 32: (40, 25, 15, 10, 5, 5)}
-"""Percentages, by the fewest sides for which they apply."""
+"""The default prizes as percentages, keyed by the fewest sides for which each list applies."""
 
 
 def can_be_paid(state: Tournament, side: Contender) -> bool:
@@ -19,7 +19,8 @@ def has_a_winner(state: Tournament) -> bool:
 
 
 def refunded(state: Tournament) -> list[str]:
-    """Those who can win nothing through no fault of their own: they had no game, or lost their partner."""
+    """The players whose fee is refunded because they had no game or lost a partner, through no fault of
+    theirs."""
     unpaid = (side for side in state.sides if not can_be_paid(state, side) and not _was_beaten(side))
     return [player for side in unpaid for player in side.members if not state.entrants[player].is_at_fault]
 
@@ -29,7 +30,10 @@ def _was_beaten(side: Contender) -> bool:
 
 
 def by_place(state: Tournament) -> list[int]:
-    """ISK for each side. Shares for places that nobody holds go to the rest, and odd ISK to the winner."""
+    """The prizes in ISK, best place first.
+
+    Unfilled places' shares go to the rest, and any remainder to first.
+    """
     count = len(state.entrants) // state.shape.size
     payable = count - sum(not can_be_paid(state, side) for side in state.sides)
     usual = _USUAL_PRIZES[max(fewest for fewest in _USUAL_PRIZES if fewest <= max(count, 2))]
@@ -41,7 +45,7 @@ def by_place(state: Tournament) -> list[int]:
 
 def _joint_winners(state: Tournament) -> int:
     if not standings.may_have_joint_winners(state):
-        return 1  # without ranking anyone, since every summary in the lobby has the prizes
+        return 1  # skips the ranking, since every summary in the lobby needs the prizes
     return next(
         (place for place, one in enumerate(standings.ranked(state), 1) if one.ahead_by != "shared"), 1
     )
@@ -53,9 +57,9 @@ def _levelled(prizes: list[int], sharing: int) -> list[int]:
 
 
 def by_player(state: Tournament) -> dict[str, int]:
-    """A team shares its prize equally."""
+    """Each player's prize. A team shares its prize equally."""
     prizes: dict[str, int] = {}
-    for (side, _), prize in zip(standings.ranked(state), by_place(state), strict=False):
+    for (side, *_), prize in zip(standings.ranked(state), by_place(state), strict=False):
         parts = equal_shares(prize, range(len(side.members)))
         prizes |= dict(zip(side.members, parts.values(), strict=True))
     return prizes

@@ -24,7 +24,7 @@ def start(draft: Draft) -> None:
     rounds = state.terms.rounds or pairing.knockout_rounds(len(seeding) // size, fewest, most)
     formed = teams.formed({id: state.entrants[id].partner for id in seeding}, size) if size > 1 else ()
     draft.emit(e.TournamentStarted(seeding, rounds, formed, left_out))
-    _go_on(draft)
+    _pair_next_round_or_finish(draft)
 
 
 def count(draft: Draft, paired: e.Pairing, result: RecordResult) -> None:
@@ -33,7 +33,7 @@ def count(draft: Draft, paired: e.Pairing, result: RecordResult) -> None:
     for player in absent:
         draft.emit(e.PlayerWithdrew(player, absent=True))
     if not draft.state.rounds[-1].unfinished:
-        _go_on(draft)
+        _pair_next_round_or_finish(draft)
 
 
 def cancel(draft: Draft, reason: e.Cancellation) -> None:
@@ -42,7 +42,7 @@ def cancel(draft: Draft, reason: e.Cancellation) -> None:
         draft.refund(player)
 
 
-def _go_on(draft: Draft) -> None:
+def _pair_next_round_or_finish(draft: Draft) -> None:
     """Pairs the next round, or pays the prizes."""
     state, number = draft.state, len(draft.state.rounds) + 1
     active, is_swiss = [one for one in state.sides if not one.out_in], state.terms.format == "swiss"
@@ -55,7 +55,7 @@ def _go_on(draft: Draft) -> None:
     elif is_swiss and state.ruleset.counts_unplayed_rounds and active:
         # Those who stayed get a bye in each round that is left, or a leader could win by withdrawing.
         draft.emit(_paired(state, number, active, []))
-        _go_on(draft)
+        _pair_next_round_or_finish(draft)
     else:
         _finish(draft)
 

@@ -11,18 +11,20 @@ Criterion = Literal[
     "place_at_table", "net", "seed", "shared",
 ]  # fmt: skip
 _Criteria = dict[Criterion, Callable[[Contender], int | tuple[int, ...]]]
-"""What ranks the sides, in order. With each, more is better."""
+"""The measures that rank sides, most important first. For each, more is better."""
 
 
-class Standing(NamedTuple):
+class RankedSide(NamedTuple):
     side: Contender
     ahead_by: Criterion | None
-    """What puts this side ahead of the next."""
+    """The first criterion on which this side beats the next. None for the last side."""
+    buchholz: int
 
 
-def ranked(state: Tournament) -> list[Standing]:
+def ranked(state: Tournament) -> list[RankedSide]:
     """The sides, best first. Before the start, that is the order in which they joined."""
-    criteria = _criteria(state)
+    tie_breaks = {one.player: buchholz(state, one) for one in state.sides}
+    criteria = _criteria(state, tie_breaks)
     merits = {one.player: [measure(one) for measure in criteria.values()] for one in state.sides}
     sides = sorted(state.sides, key=lambda one: merits[one.player], reverse=True)
 
@@ -33,11 +35,14 @@ def ranked(state: Tournament) -> list[Standing]:
         first = next((name for name, own, other in compared if own != other), None)
         return "shared" if first in ("net", "seed") and _is_unbeaten_at_the_end(state, following) else first
 
-    return [Standing(one, ahead_by(one, following)) for one, following in zip_longest(sides, sides[1:])]
+    return [
+        RankedSide(one, ahead_by(one, following), tie_breaks[one.player])
+        for one, following in zip_longest(sides, sides[1:])
+    ]
 
 
 def may_have_joint_winners(state: Tournament) -> bool:
-    """A knockout has them if it ends with several sides unbeaten, but too few to fill a table."""
+    """True for a finished knockout, which may end with several unbeaten sides too few to fill a table."""
     return state.status == "finished" and state.terms.format == "knockout" and state.ruleset.records_outcomes
 
 
@@ -47,7 +52,7 @@ def _is_unbeaten_at_the_end(state: Tournament, side: Contender) -> bool:
 
 def in_order(state: Tournament) -> list[Contender]:
     """The entrants, best first, with each team's members together."""
-    return [state.entrants[player] for side, _ in ranked(state) for player in side.members]
+    return [state.entrants[player] for one in ranked(state) for player in one.side.members]
 
 
 def is_disqualified(state: Tournament, side: Contender) -> bool:
@@ -61,10 +66,11 @@ def never_played(state: Tournament, side: Contender) -> bool:
 
 
 def buchholz(state: Tournament, side: Contender) -> int:
-    """The sum of its opponents' points. Unplayed rounds count as in article 16 of FIDE's tie-break rules.
+    """The Buchholz tie-break: the sum of the side's opponents' points.
 
-    For each of its own, a side is given a dummy opponent with its own points: at most those of the opponent
-    whom it should have met, or with none, a draw in every round.
+    Unplayed rounds count as in article 16 of FIDE's tie-break rules. For each round that it didn't play, a
+    side gets a dummy opponent with the side's own points. Those are capped at the points of the opponent that
+    it should have met or, if it had none, at a draw in every round.
     """
     if not (state.ruleset.counts_unplayed_rounds and state.terms.format == "swiss"):
         return sum(state.entrants[one].points for one in side.opponents if state.entrants[one].leads_a_side)
@@ -83,22 +89,22 @@ def buchholz(state: Tournament, side: Contender) -> int:
     )
 
 
-def _criteria(state: Tournament) -> _Criteria:
-    by_format = _swiss if state.terms.format == "swiss" else _knockout
+def _criteria(state: Tournament, tie_breaks: dict[str, int]) -> _Criteria:
+    by_format = _swiss(state, tie_breaks) if state.terms.format == "swiss" else _knockout(state)
     return {
         "disqualification": lambda one: not is_disqualified(state, one),
         "play": lambda one: not never_played(state, one),
-        **by_format(state),
+        **by_format,
         "net": lambda one: one.net,
         "seed": lambda one: -one.seed,
     }
 
 
-def _swiss(state: Tournament) -> _Criteria:
+def _swiss(state: Tournament, tie_breaks: dict[str, int]) -> _Criteria:
     return {
         "points": lambda one: one.points,
         "withdrawal": lambda one: state.ruleset.keeps_earned_places or not one.withdrawn,
-        "tie_break": lambda one: buchholz(state, one),
+        "tie_break": lambda one: tie_breaks[one.player],
     }
 
 
@@ -111,7 +117,7 @@ def _knockout(state: Tournament) -> _Criteria:
     is_settled = sum(not one.eliminated for one in state.sides) < state.shape.fewest
 
     def gave_up(one: Contender) -> bool:
-        """To withdraw unbeaten is to forfeit the next round, if there was one to play."""
+        """True if the side forfeited its last match, or withdrew unbeaten with a round still to play."""
         return one.forfeited if one.eliminated else one.withdrawn and not is_settled
 
     return {

@@ -27,11 +27,11 @@ class Contender(Struct, frozen=True):
     commits: bool = False
     """Whether they are expected to commit to entropy: as they said on joining, or did in their last match."""
     partner: str | None = None
-    """Whom they named on joining."""
+    """The partner whom they named on joining."""
     team: tuple[str, ...] = ()
-    """Its members, once a tournament of teams has started."""
+    """The ids of their team's members, once a tournament of teams has started."""
     seed: int = 0
-    """From 1, once the tournament has started."""
+    """Their seeding, from 1 for the best. It is 0 before the start."""
     points: int = 0
     net: int = 0
     opponents: tuple[str, ...] = ()
@@ -45,16 +45,17 @@ class Contender(Struct, frozen=True):
     survived: int = 0
     """How many rounds they have come through."""
     place_at_table: int = 0
-    """In their latest match."""
+    """Their place in their latest match."""
     out_in: int | None = None
     """The round in which they were knocked out, or withdrew."""
     eliminated: bool = False
     forfeited: bool = False
-    """Their latest match."""
+    """Whether they forfeited their latest match."""
     withdrawn: bool = False
-    """Whether they, or one of their team, chose to go, was absent or was disqualified."""
+    """True if they or a teammate went out early. The next three fields say what this player did."""
     chose_to_go: bool = False
     absent: bool = False
+    """Whether they forfeited a match without making a move."""
     disqualified: bool = False
     prize: int = 0
     refunded: bool = False
@@ -83,11 +84,11 @@ class Round(Struct, frozen=True):
     """By table."""
     byes: tuple[str, ...]
     is_open: bool = False
-    """Whether its tables are known to exist."""
+    """Whether the round's tables are known to exist."""
     placings: dict[str, tuple[Placing, ...]] = {}
-    """By table, of those that are over."""
+    """The results of the matches that are over, by table id."""
     separators: dict[str, Separator] = {}
-    """By table, of a knockout's matches that were drawn."""
+    """What broke the tie in each drawn knockout match, by table id."""
     departing: tuple[str, ...] = ()
     """Players who are out, and whose tables have yet to be told."""
 
@@ -108,7 +109,7 @@ class Tournament(Struct, frozen=True):
     shape: teams.Shape
     table_version: int
     seed: str | None
-    """None for a reader who may not know it."""
+    """The seed that orders the entrants. None for a reader who may not know it."""
     seq: int
     at: int
     dates_transfers: bool
@@ -145,12 +146,12 @@ class Tournament(Struct, frozen=True):
 
     @property
     def tables(self) -> list[Pairing]:
-        """Those that are being played."""
+        """The pairings whose matches are being played."""
         return self.rounds[-1].unfinished if self.status == "running" and self.rounds[-1].is_open else []
 
     @property
     def owes_its_tables(self) -> bool:
-        """Whether a worker has yet to make those of the latest round, or to call them off."""
+        """True if a worker has yet to create the latest round's tables, or to call them off."""
         if self.status == "cancelled":
             return bool(self.rounds and self.rounds[-1].unfinished) and not self.is_called_off
         return self.status == "running" and not self.rounds[-1].is_open

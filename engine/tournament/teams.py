@@ -43,12 +43,12 @@ def shape(game: AnyGame, options: dict[str, object], seats: int) -> Shape:
 
 
 def left_over(named: partners.Named, size: int) -> list[str]:
-    """Those for whom there is no team: the last to join, of those with no partner."""
+    """The players left over once teams are filled: the last to join, among those with no partner."""
     return partners.partners_first(named)[len(named) // size * size :]
 
 
 def formed(named: partners.Named, size: int) -> tuple[tuple[str, ...], ...]:
-    """`named` is in the order of the draw. A team is seeded as its first member was drawn."""
+    """Forms the teams, best seed first. `named` is in seeding order, and a team takes its first member's."""
     drawn = {player: place for place, player in enumerate(named)}
     teams = partners.into_teams(named, [size] * (len(named) // size))
     return tuple(map(tuple, sorted(teams, key=lambda team: drawn[team[0]])))

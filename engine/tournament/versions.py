@@ -19,7 +19,7 @@ class Ruleset(Struct, frozen=True):
     has_teams: bool = False
     """Whether a game's teams enter, advance and are paid as teams."""
     keeps_start_time: bool = False
-    """Whether it is refused a start before its `starts_at`."""
+    """Whether the host is refused a start before `starts_at`."""
     extra_games: int | UnsetType = UNSET
     """How many games a match may add by default, to settle a draw or replace a voided game."""
     records_outcomes: bool = False

@@ -86,7 +86,7 @@ class MatchView(Struct, frozen=True):
 
 
 class RoundView(Struct, frozen=True):
-    """Its tables may not exist until it `is_open`."""
+    """One round of a tournament. Its tables may not exist until `is_open` is true."""
 
     number: int
     is_open: bool
@@ -139,7 +139,7 @@ def participants(state: Tournament) -> list[Participant]:
             bot=one.automated,
             seed=one.seed or None,
             points=one.points,
-            tie_break=standings.buchholz(state, side),
+            tie_break=buchholz,
             net=one.net,
             eliminated=one.eliminated,
             withdrawn=one.withdrawn,
@@ -152,7 +152,7 @@ def participants(state: Tournament) -> list[Participant]:
             disqualified=one.disqualified,
             refunded=one.refunded,
         )
-        for place, (side, ahead_by) in enumerate(standings.ranked(state), 1)
+        for place, (side, ahead_by, buchholz) in enumerate(standings.ranked(state), 1)
         for one in (state.entrants[player] for player in side.members)
     ]
 

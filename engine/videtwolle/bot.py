@@ -20,7 +20,7 @@ _BUILDS_AHEAD = 5
 _GOOD_ENOUGH = (0.3, 0.45, 0.6, 0.75, 0.9)
 """A plan is to build until the chance of winning reaches one of these, or a number of builds is spent."""
 _MARGIN = 0.05
-"""In Build Costs. The best of many estimates is a little too hopeful."""
+"""Taken off a plan's value, as a fraction of the Build Cost, since the best of many estimates is too high."""
 
 # A hand is valued thousands of times in a move, so each card is its three keys written as one number in base
 # 32. A hand is then the sum of its cards, and each colour's digits compare as its `Key` does.
@@ -35,7 +35,7 @@ _PACKED = {
 }
 
 Chance = Callable[[int], float]
-"""How often a packed hand wins."""
+"""A function from a packed hand to its chance of winning."""
 
 
 def strong(sight: Sight, dice: Dice) -> Move:
@@ -62,7 +62,7 @@ def strong(sight: Sight, dice: Dice) -> Move:
 
 
 def _prize(sight: Sight) -> int:
-    """The Escrow, and one more build from each rival who has begun to build and not stopped."""
+    """The ISK that the bot expects to play for: the Escrow, plus a build from each rival still building."""
     state: VidetwolleState = sight.state
     builders = [seat for seat, builds in state.builds.items() if builds and seat not in state.ready]
     cost: int = sight.options.build_cost
@@ -137,7 +137,7 @@ def chance_against(deals: Sequence[Sequence[Sequence[str]]]) -> Chance:
 
 
 def _beating(keys: Sequence[int]) -> Callable[[int], int]:
-    """Given a rival's key in each deal, finds the deals in which ours is better, as one bit for each."""
+    """Returns a function from our key to a bit mask of the deals in which it beats the rival's key."""
     ascending = sorted(keys)
     beaten = [0, *accumulate(1 << deal for deal in sorted(range(len(keys)), key=keys.__getitem__))]
     return cache(lambda ours: beaten[bisect_left(ascending, ours)])

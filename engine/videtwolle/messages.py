@@ -77,7 +77,7 @@ class HandsCompared(Event, frozen=True):
     """The showdown, once every seat is Ready."""
 
     hands: tuple[ShownHand, ...]
-    """Of everyone dealt in, by rising seat."""
+    """The hands of everyone dealt in, by rising seat."""
     outcome: Outcome
 
 

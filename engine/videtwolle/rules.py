@@ -49,7 +49,7 @@ def decide(play: Play[State], seat: int, move: Move) -> None:
 
 
 def stand(play: Play[State], seat: int) -> None:
-    """What a time-out or leaving does: the hand stays live, as it was before any unfinished build."""
+    """Makes the seat Ready after a time-out or leaving. A card that it has just drawn is discarded."""
     state = play.state
     if _must_discard(state, seat):
         play.emit(m.CardDiscarded(seat, Card(state.hands[seat][-1])))

@@ -19,7 +19,7 @@ class State(Struct, frozen=True):
     lead: int
     turn: int | None = None
     holds_six: bool = False
-    """Of the player whose turn it is. The card just drawn is the last in their hand."""
+    """Whether the player whose turn it is has yet to discard. The card just drawn is last in their hand."""
     ready: tuple[int, ...] = ()
     stock: tuple[str, ...] = ()
     stock_size: int = 0

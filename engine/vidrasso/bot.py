@@ -38,7 +38,7 @@ def strong(sight: Sight, dice: Dice) -> Move:
 
 
 def _worth(card: str, trumps: Trumps) -> float:
-    """By how many points a card should put its holder ahead, in some later trick."""
+    """The points that a card is expected to gain or lose if it is kept for a later trick."""
     if rank(card) == trumps.rank:
         chance = 1.0
     elif suit(card) == trumps.suit:

@@ -18,7 +18,7 @@ Rank = Annotated[int, Meta(ge=RANKS[0], le=RANKS[-1], description="1 for the Ace
 TypedSuit = Annotated[str, Meta(max_length=64, description="c, d, h or s")]
 
 
-# Tables, since these are asked of every card within reach on every move.
+# Dictionary look-ups, because these are called for every playable card on every move.
 rank = {card: _FACES.index(card[0]) + 1 for card in DECK}.__getitem__
 suit = {card: card[1] for card in DECK}.__getitem__
 

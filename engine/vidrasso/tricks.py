@@ -34,7 +34,7 @@ def may_follow(led: str, within_reach: Sequence[str], trumps: Trumps) -> Sequenc
 
 
 def winner(led: str, followed: str, trumps: Trumps) -> tuple[int, Why]:
-    """The winning card's place in the trick, and the rule that decided."""
+    """Returns which card wins, `LED` or `FOLLOWED`, and the rule that decided it."""
     if rank(followed) == trumps.rank:
         return FOLLOWED, Why.SECOND_TRUMP_RANK if rank(led) == trumps.rank else Why.TRUMP_RANK
     if rank(led) == trumps.rank:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from engine import unicode
 from engine.messages import Refusal
 from engine.names import allows_flags, name_key, tidy_name
-from engine.vswp.cards import REGULAR, WITH_JOKERS, Card, Deck, Role, Trait, Worth, regular_code
+from engine.vswp.cards import REGULAR, WITH_JOKERS, Deck, DeckCard, Role, Trait, Worth, regular_code
 
 MOST_CARDS = 120
-"""Over all home-made decks at a table. Each game's start restates them, and each view lists them."""
+"""The most home-made cards at one table. They are in every game's snapshot, and in every view."""
 
 _Label = Annotated[str, Meta(min_length=1, max_length=40)]
 _SUITS = {name: name[0] for name in ("clubs", "diamonds", "hearts", "spades")}
@@ -68,9 +68,9 @@ PRESETS: dict[Preset, tuple[AddOnCard, ...]] = {
 }
 
 
-class _GeneralDeck(dict[str, Card]):
-    def __missing__(self, code: str) -> Card:
-        """The card whose name another version of Unicode composed into this code, in an older log."""
+class _GeneralDeck(dict[str, DeckCard]):
+    def __missing__(self, code: str) -> DeckCard:
+        """Finds a card by a code from an older log, whose Unicode version normalized the name differently."""
         with unicode.using(unicode.VERSIONS[-1]):
             composed = {unicode.normalize("NFC", card.code): card for card in self.values()}
             return replace(composed[unicode.normalize("NFC", code)], code=code)
@@ -90,7 +90,7 @@ def _deck_with(jokers: bool, add_ons: tuple[AddOn, ...], _rules_for_names: tuple
     return _GeneralDeck(WITH_JOKERS if jokers else REGULAR, **{card.code: card for card in playable(added)})
 
 
-def playable(added: Sequence[AddOnCard]) -> list[Card]:
+def playable(added: Sequence[AddOnCard]) -> list[DeckCard]:
     cards, names = [_card(card) for card in added], set()
     for card in cards:
         if (key := name_key(card.code)) in names:
@@ -101,11 +101,11 @@ def playable(added: Sequence[AddOnCard]) -> list[Card]:
     return cards
 
 
-def with_trait(cards: Iterable[Card], trait: Trait) -> list[Card]:
+def with_trait(cards: Iterable[DeckCard], trait: Trait) -> list[DeckCard]:
     return [card for card in cards if trait in card.traits]
 
 
-def _card(card: AddOnCard) -> Card:
+def _card(card: AddOnCard) -> DeckCard:
     try:
         name, suit = tidy_name(card.name), card.suit and name_key(tidy_name(card.suit))
     except Refusal as refusal:
@@ -116,4 +116,4 @@ def _card(card: AddOnCard) -> Card:
     worths = [Worth(role, value) for role, value in ways if value is not None]
     if len(worths) != 1:
         raise ValueError(f'the card "{name}" must have exactly one of rank, multiplies and special')
-    return Card(name, worths[0], _SUITS.get(suit or "", suit), frozenset(card.traits), regular=False)
+    return DeckCard(name, worths[0], _SUITS.get(suit or "", suit), frozenset(card.traits), regular=False)

@@ -91,7 +91,7 @@ def _open(play: Play[State], seat: int, amount: int) -> None:
 
 
 def _available(state: State, seat: int) -> tuple[str, ...]:
-    """What this seat could call, as far as anyone watching can tell."""
+    """The multipliers open to this seat, going by public facts only. So it ignores a Joker in the Pit."""
     return () if _hindrance(state, seat) else on_offer(state)
 
 

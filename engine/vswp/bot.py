@@ -1,4 +1,4 @@
-"""The strong bot, which deals the hand out in its head and bets by how often it wins, and bots' manners."""
+"""The strong bot, which simulates deals and bets by how often it wins, and the asides that all bots send."""
 
 from engine.game import Aside, Dice, Move, Sight
 from engine.vswp import messages as m
@@ -13,7 +13,7 @@ _COMMUNITY_SIZE = 6
 _DEALS_AT_A_GLANCE = 40
 _SCORES_FOR_A_BIG_CALL = 450
 _BIG_CALL = 0.1
-"""As a share of the bot's chips."""
+"""The share of its chips above which a call counts as big, so that the bot simulates more deals."""
 
 _BOLDNESS = {"pit": 0.08, "knuckle": 0.12, "flaps": 0.5}
 """The share of its chips that the bot would stake on a sure thing. It keeps most until the Flaps are seen."""

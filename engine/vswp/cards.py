@@ -35,16 +35,16 @@ class Trait(StrEnum):
     ONE_RING = "one_ring"
 
 
-class Card(Struct, frozen=True):
+class DeckCard(Struct, frozen=True):
     code: str
     worth: Worth
     suit: str | None = None
     traits: frozenset[Trait] = frozenset()
     regular: bool = True
-    """False of a card from an add-on deck."""
+    """False for a card from an add-on deck."""
 
 
-Deck = Mapping[str, Card]
+Deck = Mapping[str, DeckCard]
 
 _WORTHS = {
     **{symbol: Worth(Role.RANK, rank) for rank, symbol in enumerate("23456789T", start=2)},
@@ -53,11 +53,11 @@ _WORTHS = {
 }
 
 REGULAR: Deck = {
-    symbol + suit: Card(symbol + suit, worth, suit, frozenset({Trait.WOMAN} if symbol == "Q" else ()))
+    symbol + suit: DeckCard(symbol + suit, worth, suit, frozenset({Trait.WOMAN} if symbol == "Q" else ()))
     for suit in "cdhs"
     for symbol, worth in _WORTHS.items()
 }
-WITH_JOKERS: Deck = {**REGULAR, **{code: Card(code, Worth(Role.JOKER)) for code in ("Xr", "Xb")}}
+WITH_JOKERS: Deck = {**REGULAR, **{code: DeckCard(code, Worth(Role.JOKER)) for code in ("Xr", "Xb")}}
 
 
 def regular_code(typed: str) -> str | None:
@@ -65,11 +65,11 @@ def regular_code(typed: str) -> str | None:
     return code if code in WITH_JOKERS else None
 
 
-def card_reader(deck: Deck) -> Callable[[str], Card]:
-    """Reads a card from typed text. An add-on card goes by its name."""
+def card_reader(deck: Deck) -> Callable[[str], DeckCard]:
+    """Returns a function that finds a card from typed text. An add-on card goes by its name."""
     codes = {name_key(code): code for code in reversed(list(deck))}  # of two alike, the first
 
-    def read(typed: str) -> Card:
+    def read(typed: str) -> DeckCard:
         code = regular_code(typed) or codes.get(name_key(typed))
         if code is None or code not in deck:
             raise Malformed(

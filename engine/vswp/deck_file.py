@@ -45,7 +45,7 @@ def _document(data: bytes) -> Any:
     if len(data) > MOST_BYTES:
         raise ValueError(f"the file is larger than {MOST_BYTES // 1024} kB")
     text = re.sub(r"\r\n?", "\n", _text(data)).strip("\ufeff\x1a")
-    # What comes along when an example is copied from a page or a chat.
+    # Removes the code fences and no-break spaces that come with text copied from a page or a chat.
     text = re.sub(r"(?m)^```\w*$", "", text).replace("\u00a0", " ")
     if not text.strip():
         raise ValueError("the file is empty")
@@ -63,7 +63,7 @@ def _text(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to load, and seldom needed
     from charset_normalizer.utils import iana_name
 
-    # The first that fits, not the library's `best`, which takes sound UTF-8 with a "★" for cp1252.
+    # Takes the first encoding that fits. The library's `best` mistakes valid UTF-8 with a "★" for cp1252.
     allowed = [iana_name(json.detect_encoding(data).removesuffix("-sig")), "cp1252", "latin_1"]
     fitting = from_bytes(data, threshold=100, cp_isolation=allowed, preemptive_behaviour=False)
     return str(min(fitting, key=lambda match: min(map(allowed.index, match.could_be_from_charset))))
@@ -85,7 +85,7 @@ def _entries(document: Any) -> list[Any]:
 
 
 def _is_like_a_card(value: Any) -> bool:
-    """Other things, such as a title or a list of authors, may stand beside the cards."""
+    """True if the value has a card's fields. A file may also hold other data, such as a title or authors."""
     names = set(map(_field_name, value)) if isinstance(value, dict) else set()
     return "name" in names and not names.isdisjoint((*_NUMBERS, "suit", "traits"))
 

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from engine.vswp.cards import Card, Role, Trait, Worth
+from engine.vswp.cards import DeckCard, Role, Trait, Worth
 from engine.vswp.scoring import Score, best_score
 
 FLAPS, PANTS = slice(1, 5), slice(5, 6)
 
 
-def shows(cards: Sequence[Card], trait: Trait) -> bool:
+def shows(cards: Sequence[DeckCard], trait: Trait) -> bool:
     return any(trait in card.traits for card in cards)
 
 
-def clue_times(community: Sequence[Card]) -> int:
+def clue_times(community: Sequence[DeckCard]) -> int:
     if shows(community[FLAPS], Trait.UNO_BLUE):
         return 0
     return 3 if shows(community[PANTS], Trait.ONE_RING) else 1
 
 
-def notes(five: Sequence[Card], community: Sequence[Card]) -> list[str]:
+def notes(five: Sequence[DeckCard], community: Sequence[DeckCard]) -> list[str]:
     """Why some of these cards don't count for what their faces say."""
     clues = " and ".join(card.code for card in five if Trait.CLUE in card.traits)
     changes = {0: "nullified by blue in the Flaps", 3: "tripled by the Ring as the Pants"}
@@ -32,10 +32,10 @@ def notes(five: Sequence[Card], community: Sequence[Card]) -> list[str]:
 
 
 def scored(
-    pit: Sequence[Card],
-    community: Sequence[Card],
+    pit: Sequence[DeckCard],
+    community: Sequence[DeckCard],
     *,
-    hidden: Card | None = None,
+    hidden: DeckCard | None = None,
     gargled: bool = False,
     bonus: int = 0,
 ) -> Score:
@@ -43,7 +43,7 @@ def scored(
     if all(card.regular for card in (*pit, *community)):
         return best_score(pit, community, gargled=gargled, bonus=bonus)
 
-    def in_effect(card: Card) -> Card:
+    def in_effect(card: DeckCard) -> DeckCard:
         if hidden and Trait.ONE_RING in card.traits:
             card = replace(hidden, code=card.code)
         if Trait.CLUE in card.traits:

@@ -6,7 +6,7 @@ from math import log1p
 from engine.encoding import many_hot, one_hot, seats_from, share
 from engine.game import Encoding, Move, Sight
 from engine.vswp import messages as m
-from engine.vswp.cards import WITH_JOKERS, Card
+from engine.vswp.cards import WITH_JOKERS, DeckCard
 from engine.vswp.effects import scored
 from engine.vswp.multipliers import GRAPH
 from engine.vswp.options import general_deck
@@ -61,11 +61,11 @@ def choices(sight: Sight) -> dict[Move | str, Move]:
     return moves
 
 
-def _share_of_add_ons(cards: Sequence[Card]) -> float:
+def _share_of_add_ons(cards: Sequence[DeckCard]) -> float:
     return share(len([card for card in cards if not card.regular]), len(cards))
 
 
-def _points(pit: Sequence[Card], community: Sequence[Card], gargled: bool) -> int:
+def _points(pit: Sequence[DeckCard], community: Sequence[DeckCard], gargled: bool) -> int:
     is_scorable = len(pit) == PIT_SIZE and len(pit) + len(community) >= HAND_SIZE
     return max(scored(pit, community, gargled=gargled).points, 0) if is_scorable else 0
 

@@ -8,7 +8,7 @@ from engine.game import DeckShuffled
 from engine.messages import Event
 from engine.vswp import messages as m
 from engine.vswp.scoring import PIT_SIZE
-from engine.vswp.state import Hand, Offer, Round, State
+from engine.vswp.state import BettingRound, Hand, Offer, State
 
 _OBJECTS_KEPT = 5
 
@@ -43,7 +43,7 @@ def evolve(state: State, event: Event) -> State:
             pits = {**hand.pits, seat: pit.cards if pit else ()}
             return _with_hand(state, pits=pits, stock=hand.stock[PIT_SIZE:])
         case m.CommunityDealt(street, dealt):
-            fresh = Round(previous_base=hand.round.base_bet)
+            fresh = BettingRound(previous_base=hand.round.base_bet)
             community, stock = hand.community + dealt, hand.stock[len(dealt) :]
             return _with_hand(state, street=street, community=community, stock=stock, round=fresh, turn=None)
 

@@ -110,7 +110,7 @@ class HandBegan(Event, frozen=True):
     """The way that betting goes, and the button after this hand. Seat numbers rise to the right."""
     order: tuple[int, ...]
     drinks: tuple[Glass, ...]
-    """Of those who have one, by rising seat."""
+    """The drinks of the seats that have one, by rising seat."""
 
 
 class PitDealt(Private, frozen=True):
@@ -128,7 +128,7 @@ class CommunityDealt(Event, frozen=True):
 
 
 class ActionPassed(Event, frozen=True):
-    """It is for the seat `to` to bet."""
+    """It is the turn of the seat `to` to bet."""
 
     to: int
 
@@ -212,7 +212,7 @@ class HandsShown(Event, frozen=True):
     """The showdown."""
 
     hands: tuple[ShownHand, ...]
-    """Of those who haven't folded, by rising seat."""
+    """The hands of the seats that haven't folded, by rising seat."""
     topsy_turvy: bool
     """Whether the Tuesday rule turned the drinks round."""
     on_the_ring: str | None = None

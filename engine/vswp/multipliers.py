@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engine import unicode
-from engine.vswp.cards import Card, Trait
+from engine.vswp.cards import DeckCard, Trait
 
 
 class Multiplier(NamedTuple):
@@ -38,7 +38,7 @@ def times(name: str | None) -> int:
     return GRAPH[name].times if name else 1
 
 
-def following(current: str | None, community: Sequence[Card]) -> tuple[str, ...]:
+def following(current: str | None, community: Sequence[DeckCard]) -> tuple[str, ...]:
     """What may be called next, with these cards on the table."""
     match current:
         case None:
@@ -57,7 +57,7 @@ def named(typed: str) -> str | None:
 
 
 def heard(spoken: str, available: Iterable[str]) -> str | None:
-    """The multiplier that holds the speaker: the only one that starts so, if they said over half of it."""
+    """The multiplier that spoken words name: the only available one that starts so, if over half was said."""
     said = _plain(spoken)
     begun = [name for name in available if _plain(name).startswith(said)]
     return begun[0] if len(begun) == 1 and 2 * len(said) > len(_plain(begun[0])) else None

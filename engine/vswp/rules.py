@@ -58,8 +58,8 @@ def decide(play: Play[State], seat: int, move: Move) -> None:
             _play_on(play)
 
 
-def decide_by_ear(play: Play[State], seat: int, move: Move) -> None:
-    """As `decide`, but punctuation makes no sound: "Alpha!" is Alpha."""
+def decide_ignoring_punctuation(play: Play[State], seat: int, move: Move) -> None:
+    """Like `decide`, but it ignores punctuation in a spoken multiplier, so "Alpha!" is Alpha."""
     if isinstance(move, m.Declare):
         move = m.Declare(*(said and multipliers.unpunctuated(said) for said in (move.word, move.gesture)))
     decide(play, seat, move)

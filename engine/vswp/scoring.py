@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
-from engine.vswp.cards import Card, Role
+from engine.vswp.cards import DeckCard, Role
 from engine.vswp.combos import Combo, Reckoning, reckon
 
 PIT_SIZE = 2
@@ -33,7 +33,7 @@ class Score(Struct, frozen=True):
 
 
 def best_score(
-    pit: Sequence[Card], community: Sequence[Card], *, gargled: bool = False, bonus: int = 0
+    pit: Sequence[DeckCard], community: Sequence[DeckCard], *, gargled: bool = False, bonus: int = 0
 ) -> Score:
     """The best score from both Pit cards and three of the community's.
 
@@ -44,11 +44,11 @@ def best_score(
     return score(five, bonus)
 
 
-def _best_five(held: Sequence[Card], community: Sequence[Card]) -> tuple[int, Sequence[Card]]:
+def _best_five(held: Sequence[DeckCard], community: Sequence[DeckCard]) -> tuple[int, Sequence[DeckCard]]:
     # A showdown runs this on the path of a move, so it looks for flushes only where there could be one.
     wanted, suit = HAND_SIZE - len(held), held[0].suit
     suited = [card for card in community if card.suit == suit] if suit and held[-1].suit == suit else []
-    best: tuple[int, Sequence[Card]] = (-1, ())
+    best: tuple[int, Sequence[DeckCard]] = (-1, ())
     for cards, flush in ((community, False), (suited, True)):
         own = tuple(map(_worth, held))
         worths = combinations(map(_worth, cards), wanted)
@@ -59,7 +59,7 @@ def _best_five(held: Sequence[Card], community: Sequence[Card]) -> tuple[int, Se
     return best
 
 
-def score(five: Sequence[Card], bonus: int = 0) -> Score:
+def score(five: Sequence[DeckCard], bonus: int = 0) -> Score:
     cards = sorted(five, key=_worth)
     reckoning = reckon(tuple(map(_worth, cards)), _is_flush(cards))
     return Score(
@@ -72,12 +72,12 @@ def score(five: Sequence[Card], bonus: int = 0) -> Score:
     )
 
 
-def _is_flush(five: Sequence[Card]) -> bool:
+def _is_flush(five: Sequence[DeckCard]) -> bool:
     a, b, c, d, e = five
     return a.suit == b.suit == c.suit == d.suit == e.suit is not None
 
 
-def _arithmetic(cards: Sequence[Card], reckoning: Reckoning, bonus: int) -> str:
+def _arithmetic(cards: Sequence[DeckCard], reckoning: Reckoning, bonus: int) -> str:
     """A score written out, as in `(5 + 5 + 9 + 9) x 3 x 4 + 15 = 351`."""
     boost = reckoning.boost
     multipliers = [card.worth.value for card in cards if card.worth.role is Role.MULTIPLIER]

@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from engine.vswp import messages as m
 from engine.vswp import multipliers
-from engine.vswp.cards import Card, Deck
+from engine.vswp.cards import Deck, DeckCard
 from engine.vswp.options import Options, general_deck
 from engine.vswp.weather import Direction
 
 
-class Round(Struct, frozen=True):
+class BettingRound(Struct, frozen=True):
     base_bet: int = 0
     chain: tuple[str, ...] = ()
     """The multipliers called so far."""
@@ -42,7 +42,7 @@ class Hand(Struct, frozen=True):
     pits: dict[int, tuple[str, ...]] = {}
     community: tuple[str, ...] = ()
     street: m.Street = "pit"
-    round: Round = Round()
+    round: BettingRound = BettingRound()
     last_base: int = 0
     turn: int | None = None
     paid: dict[int, int] = {}
@@ -55,7 +55,7 @@ class Hand(Struct, frozen=True):
     guards: tuple[int, ...] = ()
     bowled: dict[int, m.Delivery] = {}
     offered: tuple[int, ...] = ()
-    """Who has offered an object since it ended."""
+    """The seats that have offered an object since this hand ended."""
 
     @property
     def live(self) -> list[int]:
@@ -80,7 +80,7 @@ class State(Struct, frozen=True):
     forfeited: int = 0
     offer: Offer | None = None
     objects: tuple[m.ObjectValued, ...] = ()
-    """The latest few. `from_objects` counts the chips of them all."""
+    """The latest few objects that were accepted. `from_objects` counts the chips of all of them."""
     from_objects: int = 0
     out: tuple[tuple[int, ...], ...] = ()
     """The seats that have gone out of the game, earliest first. Those in one group are level."""
@@ -93,7 +93,7 @@ class State(Struct, frozen=True):
     def deck(self) -> Deck:
         return general_deck(self.options)
 
-    def faces(self, codes: Iterable[str]) -> list[Card]:
+    def faces(self, codes: Iterable[str]) -> list[DeckCard]:
         deck = self.deck
         return [deck[code] for code in codes]
 

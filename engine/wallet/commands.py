@@ -44,11 +44,11 @@ class MendTransfer(Command, frozen=True):
 
 
 class ClaimGrant(Command, frozen=True):
-    """Start again, having lost everything."""
+    """Claim the daily grant, which is for a player who has lost nearly everything."""
 
 
 class Grant(Command, frozen=True):
-    """The operator's gift."""
+    """The operator adds new ISK to the wallet."""
 
     amount: int
 
@@ -74,6 +74,6 @@ class Unban(Command, frozen=True):
 
 
 class ConfirmBan(Command, frozen=True):
-    """The banned player has been taken out of these streams, each by the record of this number."""
+    """The banned player is out of all their games. `through` has a record number for each stream told."""
 
     through: dict[str, int]

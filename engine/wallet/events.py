@@ -10,18 +10,18 @@ VERSIONS: tuple[int, ...] = (1,)
 
 
 class Login(Fact, frozen=True):
-    """What a player's token is checked against. It is never shown."""
+    """The hash that a player's token is checked against. It is never shown."""
 
     token_hash: str
 
 
 class WalletOpened(Event, frozen=True):
-    """Record 1. It opens its own commit, so it names its actor and command itself."""
+    """Record 1. No `commanded` record comes before it, so it names its own actor and command."""
 
     player: str
     name: str
     version: int
-    """Of the wallet's rules."""
+    """The version of the wallet's rules."""
     by: str
     """The player, or for a bot the host who added it."""
     command: str
@@ -32,12 +32,12 @@ class WalletOpened(Event, frozen=True):
 
 
 class WalletRestated(Event, frozen=True):
-    """The whole wallet, about every 100 records, so that folding can begin here. `seq` is its own."""
+    """A snapshot of the wallet, written about every 100 records. `seq` is this record's own number."""
 
     player: str
     name: str
     version: int
-    """Of the wallet's rules."""
+    """The version of the wallet's rules."""
     created_at: int
     seq: int
     at: int
@@ -48,7 +48,7 @@ class WalletRestated(Event, frozen=True):
     """Seats taken less seats vacated, by table; and likewise entries, by `tournament:` and an id."""
     secret: Login | None = None
     sponsor: str | None = None
-    """Only a bot has one: the host who added it."""
+    """For a bot's wallet, the id of the host who added the bot."""
     claimed_at: int | None = None
     """The time of the latest `daily` grant."""
     banned: bool = False
@@ -94,7 +94,7 @@ class BanEnforced(Event, frozen=True):
     """The banned player has been taken out of all their tables, tournaments, seeks and challenges."""
 
     through: dict[str, int]
-    """By the name of each such stream, such as `table:ID`: a record by which it had been told."""
+    """For each stream that was told, such as `table:ID`, a record number by which it had been."""
 
 
 class PlayerUnbanned(Event, frozen=True):
@@ -138,9 +138,9 @@ class IskReceived(Event, frozen=True):
     table: str
     amount: int
     vacated: bool
-    """True of a stack, and false of a refund from Escrow."""
+    """True for the stack of a seat that was given up, and false for a refund from Escrow."""
     tournament: Payment | None = None
-    """What it is, if `table` is a tournament's id."""
+    """Whether it is a prize or a refund, if `table` is a tournament's id."""
 
 
 class TransferMended(Event, frozen=True):

@@ -14,7 +14,7 @@ TOURNAMENT = "tournament:"
 
 
 class Outbound(Fact, frozen=True):
-    """A buy-in that its table hasn't answered yet. With `command`, any process can present it."""
+    """A buy-in that its table hasn't answered yet. It keeps `command`, so any process can send it again."""
 
     table: str
     amount: int
@@ -39,7 +39,7 @@ class Wallet(Struct, frozen=True):
     sittings: dict[str, int] = {}
     """Seats taken less seats vacated, by table. News of the two may arrive in either order."""
     sponsor: str | None = None
-    """Only a bot has one: the host who asked for it."""
+    """For a bot's wallet, the id of the host who added the bot."""
     claimed_at: int | None = None
     version: int = 1
     banned: bool = False
@@ -48,7 +48,8 @@ class Wallet(Struct, frozen=True):
     automated: bool = False
     """Whether its owner has declared it a bot. The house's own bots have a `sponsor` instead."""
     former_names: tuple[str, ...] = ()
-    """The first, which gave the id, and the latest few. Nobody else may take them."""
+    """The player's first name, from which their id comes, and their latest few. Nobody else may take
+    these."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ def usual_folder(urls: Sequence[str], name: str) -> Path:
 
 @contextmanager
 def held(folder: Path, name: str) -> Iterator[None]:
-    """Keeps a second run from sharing this one's seats."""
+    """Locks the bot's folder, so that a second process can't play the same account."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / "lock").acquire(timeout=0)
@@ -37,7 +37,7 @@ def held(folder: Path, name: str) -> Iterator[None]:
 
 
 async def sign_in_as_a_bot(urls: Sequence[str], folder: Path, name: str) -> str:
-    """Gives its token."""
+    """Registers the bot or signs it in again, and returns its token."""
     try:
         async with AsyncClient(urls, patience_s=_PATIENCE_S) as newcomer:
             token = await _token(newcomer, folder, name)
@@ -63,7 +63,9 @@ async def _token(client: AsyncClient, folder: Path, name: str) -> str:
         token, key = saved.get("token"), saved.get("key")
     except FileNotFoundError:
         token, key = None, token_hex(16)
-        _save(file, {"name": name, "key": key})  # first, so that a lost reply doesn't lose the name
+        _save(
+            file, {"name": name, "key": key}
+        )  # first, so that a retry after a lost reply gets the same player
     except (ValueError, AttributeError):
         raise CroupierError(f'{file} must hold a JSON object, such as {{"token": "..."}}.') from None
     if not token:

@@ -16,41 +16,41 @@ Parameters = ParamSpec("Parameters")
 Value = TypeVar("Value")
 
 
-class _Face:
+class _Blocking:
     _portal: BlockingPortal
     _inner: Any
 
 
 def _blocking(
     method: Callable[Concatenate[Any, Parameters], Awaitable[Value]],
-) -> Callable[Concatenate[_Face, Parameters], Value]:
+) -> Callable[Concatenate[_Blocking, Parameters], Value]:
     @wraps(method)
-    def call(face: _Face, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Value:
-        return face._portal.call(partial(method, face._inner, *args, **kwargs))
+    def call(wrapper: _Blocking, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Value:
+        return wrapper._portal.call(partial(method, wrapper._inner, *args, **kwargs))
 
     return call
 
 
 def _iterating(
     method: Callable[Concatenate[Any, Parameters], AsyncIterator[Value]],
-) -> Callable[Concatenate[_Face, Parameters], Iterator[Value]]:
+) -> Callable[Concatenate[_Blocking, Parameters], Iterator[Value]]:
     @wraps(method)
-    def call(face: _Face, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Iterator[Value]:
-        items = method(face._inner, *args, **kwargs)
+    def call(wrapper: _Blocking, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Iterator[Value]:
+        items = method(wrapper._inner, *args, **kwargs)
 
         async def take() -> list[Value]:
             async for item in items:
                 return [item]
             return []
 
-        while taken := face._portal.call(take):
+        while taken := wrapper._portal.call(take):
             yield taken[0]
 
     return call
 
 
-class Table(_Face):
-    """As `AsyncTable`."""
+class Table(_Blocking):
+    """The blocking form of `AsyncTable`."""
 
     def __init__(self, portal: BlockingPortal, inner: AsyncTable) -> None:
         self._portal, self._inner, self.id = portal, inner, inner.id
@@ -72,8 +72,8 @@ class Table(_Face):
     turns = _iterating(AsyncTable.turns)
 
 
-class Client(_Face):
-    """As `AsyncClient`. Use it in `with`, or call `close`."""
+class Client(_Blocking):
+    """The blocking form of `AsyncClient`. Use it in `with`, or call `close`."""
 
     def __init__(
         self,
@@ -89,7 +89,9 @@ class Client(_Face):
         )
         self._open = ExitStack()
         self._portal = self._open.enter_context(start_blocking_portal())
-        self._open.callback(self._portal.call, self._portal.stop, True)  # or an abandoned wait would hold it
+        self._open.callback(
+            self._portal.call, self._portal.stop, True
+        )  # cancels any call that is still waiting
         self._open.callback(self._portal.call, self._client.close)
 
     def __enter__(self) -> Self:

@@ -27,10 +27,10 @@ Moment = int | str | None
 
 
 class AsyncClient:
-    """One player, or with no token a spectator. Use it in `async with`.
+    """A client for one player, or for a spectator if it has no token. Use it in `async with`.
 
     `url` may list several nodes, and is `$CROUPIER_URL` by default. Signed receipts are saved in `folder`.
-    A try has `timeout_s`, and tries go on for `patience_s`, or with None for ever.
+    Each attempt at a request may take `timeout_s`. Retries go on for `patience_s`, or for ever if it is None.
     """
 
     def __init__(
@@ -64,36 +64,45 @@ class AsyncClient:
 
     @property
     def retries(self) -> int:
-        """How often something has had to be tried again."""
+        """How many retries this client has made."""
         return self._transport.retries
 
     async def request(self, /, method: str, path: str, body: object = None, **query: Any) -> Any:
-        """Any route, with retries. It is for those that have no method here, such as the operator's."""
+        """Calls any route, with retries.
+
+        Use it for routes that have no method here, such as the operator's.
+        """
         reply = await self._transport.request(method, path, body, query)
         return reply.json() if reply.content else None
 
     # Your account
 
     async def register(self, name: str, password: str | None = None, *, key: str | None = None) -> t.SignedIn:
-        """Makes a player, whom this client then is. For a day, the same long `key` gives the same one."""
+        """Registers a player, and signs this client in as them.
+
+        For a day, repeating the call with the same `key` returns the same player. A key must be long and
+        random.
+        """
         reply = await self._transport.request(
             "POST", "/v1/players", {"name": name, "password": password}, key=key
         )
-        return self._become(reply.json())
+        return self._use_login(reply.json())
 
     async def sign_in(self, name: str, password: str) -> t.SignedIn:
-        return self._become(await self.request("POST", "/v1/sessions", {"name": name, "password": password}))
+        return self._use_login(
+            await self.request("POST", "/v1/sessions", {"name": name, "password": password})
+        )
 
     async def recover(self, name: str, recovery_code: str, password: str) -> t.SignedIn:
         body = {"name": name, "recovery_code": recovery_code, "password": password}
-        return self._become(await self.request("POST", "/v1/sessions/recovery", body))
+        return self._use_login(await self.request("POST", "/v1/sessions/recovery", body))
 
     async def link_device(self) -> t.SignedIn:
-        """Another token, to carry to another device."""
+        """Returns a new token for this player, to use on another device."""
         return await self.request("POST", "/v1/sessions/link")
 
     async def set_password(self, password: str, current: str | None = None) -> str:
-        """Gives a new recovery code."""
+        """Sets the password, and returns a new recovery code."""
         reply = await self.request("PUT", "/v1/me/password", {"password": password, "current": current})
         return str(reply["recovery_code"])
 
@@ -123,7 +132,7 @@ class AsyncClient:
         return await self._items("/v1/me/events", after=after, limit=limit)
 
     def feed(self) -> AsyncGenerator[t.Feed, None]:
-        """All that waits for you, at once and then whenever it changes."""
+        """Yields your turns, challenges and tournaments: at once, and again whenever they change."""
         return self._feed.frames()
 
     # Players and games
@@ -160,7 +169,10 @@ class AsyncClient:
         chat: bool = False,
         presence: bool = False,
     ) -> AsyncTable:
-        """A table to play or watch at. The flags ask for more in the frames that `listener` is given."""
+        """A table to play or watch at.
+
+        `story`, `chat` and `presence` add those to what `listener` receives.
+        """
         if not re.fullmatch("[0-9a-f]{1,32}", id):
             raise ValueError(f"{id!r} is no table's id.")
         receipts = Receipts(self._transport, self._keys, id, self._folder)
@@ -188,7 +200,7 @@ class AsyncClient:
         return await self.request("GET", _path("/v1/tables/{}", table), at=at, seat=seat)
 
     async def send(self, table: str, command: Mapping[str, Any]) -> t.View:
-        """One command, with no socket. Give it an `id` if you may send it again yourself."""
+        """Sends one command over HTTP. Give it an `id` if you may send it again yourself."""
         command = {"id": token_hex(12), **command}
         key = command.pop("id")
         reply = await self._transport.request(
@@ -211,7 +223,7 @@ class AsyncClient:
         return self._pages(_path("/v1/tables/{}/games", table))
 
     async def export(self, table: str, game: int | None = None) -> bytes:
-        """A log for `croupier verify`."""
+        """Downloads the log of a table, or of one of its games, for `croupier verify`."""
         path = _path("/v1/tables/{}/export", table)
         return (await self._transport.request("GET", path, query={"game": game}, is_slow=True)).content
 
@@ -271,7 +283,7 @@ class AsyncClient:
         return await self.request("POST", _path("/v1/challenges/{}/accept", challenge), body)
 
     async def decline(self, challenge: str) -> t.Challenge:
-        """Declines it, or cancels your own."""
+        """Declines a challenge, or cancels one that you made."""
         return await self.request("DELETE", _path("/v1/challenges/{}", challenge))
 
     # Ratings and quick pairing
@@ -291,7 +303,7 @@ class AsyncClient:
         bots: bool = False,
         partner: str | None = None,
     ) -> str:
-        """Waits to be seated at a rated table, and gives its id. With `bots`, it takes those once offered."""
+        """Waits for a seat at a rated table, and returns its id. With `bots`, accepts bots once offered."""
         wish = {"game": game, "stake": stake, "turn_ms": turn_ms, "commitment": self._commit()}
         wish |= {"partner": partner} if partner else {}
         try:
@@ -348,17 +360,18 @@ class AsyncClient:
         return await self.request("POST", _path("/v1/tournaments/{}/commands", id), body)
 
     async def export_tournament(self, id: str) -> bytes:
-        """One file for `croupier verify`."""
+        """Downloads the logs of a tournament and its tables as one file, for `croupier verify`."""
         return (
             await self._transport.request("GET", _path("/v1/tournaments/{}/export", id), is_slow=True)
         ).content
 
     def _commit(self) -> str:
-        """A commitment for a table that doesn't exist yet. The feed says when to reveal its entropy."""
+        """Returns a commitment for a table that doesn't exist yet, and follows the feed in order to reveal
+        it."""
         self._feed.start()
         return self._secrets.commit()
 
-    def _become(self, login: t.SignedIn) -> t.SignedIn:
+    def _use_login(self, login: t.SignedIn) -> t.SignedIn:
         self._transport.token = login["token"]
         self._feed.reconnect()
         return login

@@ -14,7 +14,7 @@ _MOST_SECRETS = 10_000
 
 
 class Secrets:
-    """Entropy, by its commitment."""
+    """The secret entropy that this client has committed to, keyed by commitment."""
 
     def __init__(self) -> None:
         self._entropy: dict[str, str] = {}
@@ -34,7 +34,11 @@ class Secrets:
         return self.holds(commitment) and commitment not in self._locks
 
     def reveal(self, commitment: str, lock_hash: str) -> str | None:
-        """The entropy, unless it has been shown for another lock: whoever saw it could choose this deal."""
+        """Returns the entropy to reveal for a locked deal, or None if this client doesn't hold it.
+
+        It is also None if the entropy was revealed for another lock, since whoever saw it could choose this
+        deal.
+        """
         is_fair = self.holds(commitment) and self._locks.setdefault(commitment, lock_hash) == lock_hash
         return self._entropy[commitment] if is_fair else None
 
@@ -44,7 +48,7 @@ class Secrets:
 
 
 def next_deal(view: View) -> NextDeal | None:
-    """What the player's feed would say of this table's next deal."""
+    """What a table's next deal needs from this player, in the form that the feed uses."""
     if not (you := view["you"]) or view["status"] == "paused":
         return None
     lock: Lock | None = None
@@ -64,29 +68,33 @@ class Contributor:
     def __init__(self, transport: Transport, secrets: Secrets) -> None:
         self._transport, self._secrets = transport, secrets
         self._committed_in: int | None = None
-        """The number of the game in which it last committed."""
+        """The number of the game during which this client last sent a commitment."""
         self._had_commitment = False
         self._revealing: Lock | None = None
 
     def allow_another_commitment(self) -> None:
         self._committed_in = None
 
-    def takes_on(self, deal: NextDeal) -> bool:
-        """Whether to `answer` this deal. It says so only once for each thing that is to be sent."""
+    def should_answer(self, deal: NextDeal) -> bool:
+        """True if a commitment or a reveal should be sent for this deal. It is True only once for each."""
         if self._had_commitment and not deal["commitment"]:  # a restore from a backup has dropped it
             self.allow_another_commitment()
         self._had_commitment = bool(deal["commitment"])
         if deal["lock"]:
             was_revealing, self._revealing = self._revealing, deal["lock"]
             return deal["lock"] != was_revealing and self._secrets.holds(deal["commitment"])
-        # Once a game, or two devices would replace each other's commitment without end.
+        # Commit only once a game, or two devices would replace each other's commitment without end.
         if self._committed_in == deal["game_number"] or self._secrets.is_unspent(deal["commitment"]):
             return False
         self._committed_in = deal["game_number"]
         return True
 
     async def answer(self, deal: NextDeal, send: Send, checked_lock: Record | None = None) -> None:
-        """Commits, or reveals. `checked_lock` is the latest `deal_locked` on a chain that was followed."""
+        """Sends a commitment, or a reveal if the deal is locked.
+
+        `checked_lock` is the latest `deal_locked` record whose hash the caller has checked, which saves a
+        request.
+        """
         if not (lock := deal["lock"]):
             await send({"type": "commit_entropy", "commitment": self._secrets.commit()})
             return
@@ -98,7 +106,10 @@ class Contributor:
             self._secrets.forget(commitment)
 
     async def _fetch_lock(self, table: str, lock: Lock) -> Record | None:
-        """The lock's record, if the chain leads from it to the head that the service named."""
+        """Fetches the `deal_locked` record.
+
+        Returns None unless its hashes lead to the head named in `lock`.
+        """
         after = lock["seq"] - 2
         span = {"after": after, "limit": min(lock["head_seq"] - after, 1000)}
         reply = await self._transport.request("GET", f"/v1/tables/{table}/events", query=span)

@@ -22,7 +22,7 @@ class Refused(CroupierError):
 
     @property
     def may_pass(self) -> bool:
-        """Whether the same request could work later, with nothing else done."""
+        """True if the refusal is temporary, so that the same request may work later."""
         return self.code in (
             "rate_limited",
             "unavailable",

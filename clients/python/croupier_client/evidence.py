@@ -1,4 +1,4 @@
-"""Checks that a table tells one history, and keeps the service's signed word for it."""
+"""Checks a table's hash chain, and keeps the receipts that the service signs for it."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from croupier_client.signatures import Jwk, claims_of, is_signed, usable_keys
 from croupier_client.transport import Transport
 from croupier_client.types import Record
 
-_KEPT_IN_MEMORY = 1000  # for each table; the latest vouches for all before it
+_KEPT_IN_MEMORY = 1000  # receipts for each table; the latest covers every earlier record
 
 
 class Head(NamedTuple):
@@ -26,7 +26,7 @@ def digest(text: str) -> str:
 
 
 def follows(previous: Head, records: Sequence[Record]) -> bool:
-    """Whether these records are the links that come after `previous`."""
+    """True if the records' numbers and hashes continue the chain that ends at `previous`."""
     for record in records:
         public = {name: value for name, value in record.items() if name not in ("hash", "secret")}
         canonical = json.dumps(public, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -81,7 +81,7 @@ def _add_key(file: Path, key: Jwk) -> None:
 
 
 class Receipts:
-    """One table's signed receipts. With a folder they outlive the process, one to a line."""
+    """One table's signed receipts. If there is a folder, they are also saved there, one to a line."""
 
     def __init__(self, transport: Transport, keys: Keys, table: str, folder: Path | None) -> None:
         self._transport, self._keys, self._table = transport, keys, table
@@ -92,7 +92,7 @@ class Receipts:
         self._is_line_open = bool(saved) and not saved.endswith("\n")
 
     async def check_saved(self) -> None:
-        """Raises unless the log still holds what the latest receipt says. It was checked as it came."""
+        """Raises `HistoryChanged` unless the log still has the record that the latest receipt names."""
         claims = claims_of(self.kept[-1]) if self.kept else None
         if claims and await self._ask(claims.seq) != (claims.seq, claims.hash):
             raise self.changed(f"it no longer holds record {claims.seq} as the service signed it")

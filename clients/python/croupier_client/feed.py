@@ -8,7 +8,7 @@ from typing import Any
 
 from croupier_client.entropy import Contributor, Secrets
 from croupier_client.errors import CroupierError, Refused, Unreachable
-from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
+from croupier_client.transport import LOST_SOCKET, Backoff, Transport, next_frame
 from croupier_client.types import Feed, NextDeal
 
 _RETRY_S = 2.0
@@ -17,7 +17,10 @@ log = logging.getLogger("croupier_client")
 
 
 class FeedFollower:
-    """One socket for a client. It serves every reader of the feed, and commits and reveals as that asks."""
+    """A client's one feed socket.
+
+    It serves every reader, and sends the commitments and reveals that are due.
+    """
 
     def __init__(self, transport: Transport, secrets: Secrets) -> None:
         self._transport, self._secrets = transport, secrets
@@ -51,7 +54,7 @@ class FeedFollower:
         self._wake()
 
     async def frames(self) -> AsyncGenerator[Feed, None]:
-        """A reader that is slow skips to the latest frame."""
+        """Yields the feed each time that it changes. A slow reader skips to the latest frame."""
         self.reconnect()  # only a new socket's first frame is sure to include what the caller has just done
         self.start()
         seen = None
@@ -64,7 +67,7 @@ class FeedFollower:
                 yield (seen := self._latest)
 
     def table_opened(self, table: str, on_hang_up: Callable[[], None]) -> None:
-        """A `table` block answers for its own table, on its own socket."""
+        """Leaves a table's entropy to its open `AsyncTable`, which sends it on the table's own socket."""
         self._open_tables.append((table, on_hang_up))
 
     def table_closed(self, table: str, on_hang_up: Callable[[], None], is_seated: bool) -> None:
@@ -74,10 +77,13 @@ class FeedFollower:
             self._contribute()
 
     async def _follow(self) -> None:
-        """Readers are told when the client's patience runs out, but the tries go on for the deals' sake."""
+        """Follows the feed.
+
+        If the service stays unreachable, readers get the error, but this keeps retrying.
+        """
         while True:
             try:
-                await self._hear_frames()
+                await self._read_frames()
             except Exception as error:
                 self._failure = error
                 self._wake()
@@ -86,15 +92,15 @@ class FeedFollower:
                     return
             await asyncio.sleep(_RETRY_S)
 
-    async def _hear_frames(self) -> None:
-        patience = Patience(self._transport)
+    async def _read_frames(self) -> None:
+        backoff = Backoff(self._transport)
         while True:
             try:
                 async with self._transport.socket("/v1/me/live") as socket:
                     hang_ups = None
                     while True:
                         frame: Any = await next_frame(socket)
-                        patience.reset()
+                        backoff.reset()
                         if frame["type"] == "feed":
                             if hang_ups != (hang_ups := frame.get("hang_ups", 0)):
                                 self._allow_new_commitments()
@@ -104,10 +110,10 @@ class FeedFollower:
             except (*LOST_SOCKET, Refused) as error:
                 if isinstance(error, Refused) and not error.may_pass:
                     raise
-                await patience.wait(error)
+                await backoff.wait(error)
 
     def _allow_new_commitments(self) -> None:
-        """Another device may have hung up, and taken the secret of a commitment with it."""
+        """Lets every table commit again: a device that has disconnected may have held the seat's entropy."""
         for contributor in self._contributors.values():
             contributor.allow_another_commitment()
         for _, on_hang_up in self._open_tables:
@@ -121,7 +127,7 @@ class FeedFollower:
             for table in deals
         }
         for table, contributor in self._contributors.items():
-            if contributor.takes_on(deals[table]):
+            if contributor.should_answer(deals[table]):
                 self._track(asyncio.create_task(self._answer(contributor, deals[table])))
 
     async def _answer(self, contributor: Contributor, deal: NextDeal) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from croupier_client import account
 from croupier_client.client import DEFAULT_URL, AsyncClient
 from croupier_client.errors import CroupierError, Refused
-from croupier_client.sitting import Sitting, Strategy, Thinker
+from croupier_client.sitting import Sitting, Strategy, StrategyRunner
 from croupier_client.types import Challenge, Feed, TournamentView
 
 log = logging.getLogger("croupier_client")
@@ -32,7 +32,7 @@ class Bot:
         most_tables: int = 8,
         games: int | None = None,
     ) -> None:
-        self._client, self._thinker, self._accept = client, Thinker(choose), accept
+        self._client, self._strategy, self._accept = client, StrategyRunner(choose), accept
         self._buy_in, self._most_tables, self._games = buy_in, most_tables, games
         self._playing: set[str] = set()
         self._answered: set[str] = set()
@@ -58,10 +58,10 @@ class Bot:
             if not live.view["you"]:
                 most = min((await self._client.me())["balance"], live.view["max_buy_in"] or 10**12)
                 await live.sit(min(max(self._buy_in, live.view["entry_fee"]), most))
-            await Sitting(live, self._thinker, self._games).stay()
+            await Sitting(live, self._strategy, self._games).stay()
 
     async def enter(self, tournament: str, partner: str | None = None) -> TournamentView:
-        """Joins a tournament, unless it has, and plays its rounds. Gives the tournament once it is over."""
+        """Joins a tournament if need be, and plays its rounds. Returns the tournament once it is over."""
         if not (await self._client.tournament(tournament))["joined"]:
             await self._client.send_to_tournament(tournament, "join", partner=partner)
         played: set[str] = set()
@@ -71,7 +71,7 @@ class Bot:
                 if own and own["table"] and own["table"] not in played:
                     played.add(own["table"])
                     async with self._client.table(own["table"]) as live:
-                        await Sitting(live, self._thinker, None).stay()
+                        await Sitting(live, self._strategy, None).stay()
                 elif not own:  # its prize has come, or the feed has yet to learn of it
                     view = await self._client.tournament(tournament)
                     if view["status"] in ("finished", "cancelled") or not view["joined"]:
@@ -81,7 +81,7 @@ class Bot:
     async def _play_or_leave(self, table: str) -> None:
         async with self._client.table(table) as live:
             try:
-                await Sitting(live, self._thinker, self._games).stay()
+                await Sitting(live, self._strategy, self._games).stay()
             except Exception as error:
                 if isinstance(error, CroupierError) and not isinstance(error, Refused):
                     raise
@@ -90,7 +90,7 @@ class Bot:
         self._playing.discard(table)
 
     async def _answer(self, player: str, feed: Feed) -> list[str]:
-        """Gives the tables of the challenges that it accepts."""
+        """Accepts or declines each new challenge. Returns the tables of those that it accepted."""
         tables: list[str] = []
         self._answered &= {challenge["id"] for challenge in feed["challenges"]}
         for challenge in feed["challenges"]:

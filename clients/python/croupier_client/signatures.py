@@ -1,6 +1,6 @@
-"""The one form that a receipt has, and the rule for its key and signature.
+"""Parses a receipt, and checks its key and signature.
 
-These are as `croupier verify` has them, so that it accepts every receipt that this client keeps.
+The rules are the same as those of `croupier verify`, so it accepts every receipt that this client keeps.
 """
 
 import re
@@ -65,7 +65,7 @@ def _is_key_named(x: str, kid: str) -> bool:
 
 
 def _bytes_of(base64url: str) -> bytes:
-    """Empty unless the text is the one spelling of its bytes, with no padding."""
+    """Decodes base64url. Returns empty bytes unless the text is canonical, with no padding."""
     try:
         data = urlsafe_b64decode(f"{base64url}==")
     except ValueError:

@@ -16,12 +16,12 @@ from croupier_client.types import SeatView, View
 
 Strategy = Callable[[Any], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
 
-_IDLE_S = 600  # with no game dealt, after which a seat is given up; or a turn's time, if that is longer
+_IDLE_S = 600  # how long a bot waits for a game before leaving, unless a turn is longer
 
 log = logging.getLogger("croupier_client")
 
 
-class Thinker:
+class StrategyRunner:
     """Asks a strategy for moves, without holding up any socket."""
 
     def __init__(self, choose: Strategy) -> None:
@@ -42,7 +42,7 @@ class Thinker:
         return move
 
     def _on_a_thread(self, view: View) -> Future[Any]:
-        """A daemon, so that Ctrl-C ends a strategy that is stuck."""
+        """Runs the strategy on a daemon thread, so that Ctrl-C ends a strategy that is stuck."""
         outcome: Future[Any] = Future()
         outcome.set_running_or_notify_cancel()
 
@@ -57,15 +57,15 @@ class Thinker:
 
 
 class Sitting:
-    def __init__(self, table: AsyncTable, thinker: Thinker, games: int | None) -> None:
-        self._table, self._thinker = table, thinker
+    def __init__(self, table: AsyncTable, strategy: StrategyRunner, games: int | None) -> None:
+        self._table, self._strategy = table, strategy
         self._games = None if table.view["tournament"] else games
         self._earlier = _games_finished(table.view)
         self._played: set[int] = set()
         self._has_had_company = False
 
     async def stay(self) -> None:
-        """Plays until it has no seat."""
+        """Plays until the bot has no seat, or has a reason to leave."""
         table, seen, why = self._table, 0, "it has no seat there"
         log.info("Playing %s at table %s", table.view["game"], table.id)
         while True:
@@ -106,19 +106,19 @@ class Sitting:
             is_playing and view["game_number"] not in self._played and len(self._played) + 1 == self._games
         )
         if seat["sitting_out"] != is_in_last and not seat["leaving"]:
-            with suppress(Refused):  # in good time, or the next game might be dealt before it has left
+            with suppress(Refused):  # sit out early, or the next game might be dealt before it leaves
                 await self._table.send({"type": "sit_out" if is_in_last else "sit_in"})
                 return
         if is_my_turn(view):
             move = None
             try:
-                await self._table.play(move := await self._thinker.move(view), view)
+                await self._table.play(move := await self._strategy.move(view), view)
             except Exception as error:
                 error.add_note(f"That was at table {view['id']}, in {view['game']}, with the move {move}.")
                 raise
 
     async def _has_news(self, seen: int) -> bool:
-        """False if the table has waited too long for a game."""
+        """Waits for a record after `seen`. Returns False if the table waits too long for a game."""
         view = self._table.view
         is_idle = view["status"] == "waiting" and not view["tournament"]
         with suppress(TimeoutError):

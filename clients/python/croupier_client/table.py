@@ -14,11 +14,11 @@ from croupier_client.entropy import Contributor, Secrets, next_deal
 from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import Head, Receipts, follows
 from croupier_client.feed import FeedFollower
-from croupier_client.transport import LOST_SOCKET, Patience, Transport, next_frame
+from croupier_client.transport import LOST_SOCKET, Backoff, Transport, next_frame
 from croupier_client.types import Accepted, Record, View
 
 Listener = Callable[[Mapping[str, Any]], None]
-"""Is given each frame as it came, once it has been checked. It must be quick."""
+"""A callback for each frame from the socket, once the frame has been checked. It must return quickly."""
 
 
 def is_my_turn(view: View) -> bool:
@@ -26,10 +26,13 @@ def is_my_turn(view: View) -> bool:
 
 
 class AsyncTable:
-    """Use it in `async with`. If it fails, as with `HistoryChanged`, whatever is awaited next raises that."""
+    """A live table, for use in `async with`.
+
+    After a failure such as `HistoryChanged`, every call raises it.
+    """
 
     view: View
-    """The latest."""
+    """The latest view of the table."""
 
     def __init__(
         self,
@@ -71,7 +74,10 @@ class AsyncTable:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Hangs up. It doesn't give up a seat, and the client goes on adding its entropy to the deals."""
+        """Closes the socket.
+
+        The player keeps any seat, and the client goes on adding entropy to its deals.
+        """
         is_seated = self._failure is None and self._head is not None and self.view["you"] is not None
         self._failure = self._failure or CroupierError("This table's block has ended.")
         for task in self._tasks:
@@ -85,18 +91,18 @@ class AsyncTable:
         command = {"id": token_hex(12), **command}
         if not (isinstance(id := command["id"], str) and id):
             raise ValueError("A command's `id` is text.")
-        patience = Patience(self._transport)
+        backoff = Backoff(self._transport)
         while True:
             try:
                 answer = await self._exchange(id, json.dumps(command))
             except LOST_SOCKET as error:
-                await patience.wait(error)
+                await backoff.wait(error)
                 continue
             if answer["type"] == "accepted":
                 break
             if not (refusal := Refused(answer)).may_pass:
                 raise refusal
-            await patience.wait(refusal)
+            await backoff.wait(refusal)
         await self.wait_for(lambda view: view["seq"] >= answer["seq"])
         if self.view["seq"] == answer["seq"] and self.view["hash"] != answer["hash"]:
             raise self._receipts.changed(f"record {answer['seq']} isn't the one that was acknowledged")
@@ -108,7 +114,7 @@ class AsyncTable:
         )
 
     async def play(self, move: Mapping[str, Any], view: View) -> bool:
-        """Answers the decision in that view. False if it has passed, as when the clock ran out."""
+        """Makes a move for the turn in `view`. Returns False if that turn has passed, as after a time-out."""
         try:
             await self.send({**move, "turn": view["you"]["turn"] if view["you"] else None})
         except Refused as refusal:
@@ -120,12 +126,12 @@ class AsyncTable:
 
     async def leave(self) -> None:
         """Gives up your seat, and waits until it is free, which is once your game is settled."""
-        with suppress(Refused):  # you are on your way already
+        with suppress(Refused):  # the player is leaving already
             await self.send({"type": "leave"})
         await self.wait_for(lambda view: view["you"] is None)
 
     async def wait_for(self, check: Callable[[View], object]) -> View:
-        """The first view, from the latest on, that passes the check. Several may come as one."""
+        """Waits until the latest view passes the check, and returns it. Views in between may be skipped."""
         await self._until(lambda: self._socket is not None and check(self.view))
         return self.view
 
@@ -157,17 +163,17 @@ class AsyncTable:
         return answer
 
     async def _follow(self) -> None:
-        patience = Patience(self._transport)
+        backoff = Backoff(self._transport)
         while True:
             resume = {"after": self._head.seq, "hash": self._head.hash} if self._head else {}
             try:
                 async with self._transport.socket(
                     f"/v1/tables/{self.id}/live", **self._wanted, **resume
                 ) as socket:
-                    await self._hear(socket, await next_frame(socket, self._transport.timeout_s))
-                    patience.reset()
+                    await self._handle_frame(socket, await next_frame(socket, self._transport.timeout_s))
+                    backoff.reset()
                     while True:
-                        await self._hear(socket, await next_frame(socket))
+                        await self._handle_frame(socket, await next_frame(socket))
             except (*LOST_SOCKET, Refused) as error:
                 self._socket = None
                 self._wake()
@@ -176,9 +182,9 @@ class AsyncTable:
                     raise self._receipts.changed(f"it no longer holds record {resume.get('after')}") from None
                 if isinstance(error, Refused) and not error.may_pass:
                     raise
-                await patience.wait(error)
+                await backoff.wait(error)
 
-    async def _hear(self, socket: ClientConnection, frame: dict[str, Any]) -> None:
+    async def _handle_frame(self, socket: ClientConnection, frame: dict[str, Any]) -> None:
         if frame["type"] == "update":
             await self._update(frame)
             self._socket = None if frame["more"] and self._socket is None else socket
@@ -212,11 +218,11 @@ class AsyncTable:
         while True:
             view = await self.wait_for(lambda view: view["seq"] != self._answered_seq)
             self._answered_seq = view["seq"]
-            if (deal := next_deal(view)) and self._contributor.takes_on(deal):
+            if (deal := next_deal(view)) and self._contributor.should_answer(deal):
                 with suppress(Refused):  # the deal went ahead, or the seat is gone
                     await self._contributor.answer(deal, self.send, self._lock)
             elif deal and deal["commitment"] and not self._secrets.holds(deal["commitment"]):
-                self._feed.start()  # which says when the device that has the secret hangs up
+                self._feed.start()  # to hear when the device that holds the entropy disconnects
 
     def _on_hang_up(self) -> None:
         self._contributor.allow_another_commitment()

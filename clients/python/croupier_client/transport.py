@@ -1,4 +1,4 @@
-"""Requests and sockets that outlast a node, a rate limit or a lost reply."""
+"""HTTP requests and sockets that retry after a failed node, a rate limit or a lost reply."""
 
 import asyncio
 import json
@@ -18,7 +18,7 @@ from websockets.exceptions import WebSocketException
 from croupier_client.errors import Refused, Unreachable
 
 LOST_SOCKET = (OSError, WebSocketException)
-"""`TimeoutError` is among these."""
+"""The errors of a lost socket. `TimeoutError` is an `OSError`, so it is among them."""
 
 SILENCE_S = 25.0  # the service sends a heartbeat about every ten seconds
 
@@ -28,8 +28,11 @@ _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.1, 2.0
 log = logging.getLogger("croupier_client")
 
 
-class Patience:
-    """The waits between tries of one thing. With no `patience_s`, it never gives up."""
+class Backoff:
+    """Exponential backoff for one operation.
+
+    It gives up after the transport's `patience_s`, if that is set.
+    """
 
     def __init__(self, transport: "Transport") -> None:
         self._transport = transport
@@ -37,7 +40,7 @@ class Patience:
         self._wait_s = _FIRST_WAIT_S
 
     async def wait(self, cause: Exception, at_least_s: float = 0) -> None:
-        """Waits before another try, or raises."""
+        """Waits before the next attempt. Once time is up, raises `Unreachable`, or a rate limit's refusal."""
         if self._since_s is None:
             self._since_s = monotonic()
             log.info("Trying again, after: %s", str(cause) or type(cause).__name__)
@@ -83,13 +86,16 @@ class Transport:
         key: str | None = None,
         is_slow: bool = False,
     ) -> httpx.Response:
-        """Every try has the same idempotency key, so the service acts once."""
+        """Sends a request, with retries.
+
+        Every attempt has the same idempotency key, so the service acts once.
+        """
         headers = {"Idempotency-Key": key or token_hex(16)}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        patience, timeout = (
-            Patience(self),
+        backoff, timeout = (
+            Backoff(self),
             httpx.Timeout(self.timeout_s, read=_SLOW_S if is_slow else self.timeout_s),
         )
         while True:
@@ -100,7 +106,7 @@ class Transport:
                 )
             except httpx.TransportError as error:
                 self._move_on_from(url)
-                await patience.wait(error)
+                await backoff.wait(error)
                 continue
             if reply.is_success:
                 return reply
@@ -109,11 +115,11 @@ class Transport:
             if refusal.status != 429:
                 self._move_on_from(url)
             after = reply.headers.get("Retry-After", "")
-            await patience.wait(refusal, int(after) if after.isdecimal() else 0)
+            await backoff.wait(refusal, int(after) if after.isdecimal() else 0)
 
     @asynccontextmanager
     async def socket(self, path: str, **hello: object) -> AsyncIterator[ClientConnection]:
-        """A socket that has said hello. If it fails, the next goes to another node."""
+        """Opens a socket and sends its `hello` frame. If it fails, the next one goes to another node."""
         url = self.url
         try:
             async with connect(
@@ -137,7 +143,7 @@ class Transport:
 
 
 async def next_frame(socket: ClientConnection, within_s: float = SILENCE_S) -> dict[str, Any]:
-    """Raises a refusal of the socket itself, which is one that names no command."""
+    """Returns the next frame. Raises `Refused` if the service refuses the socket, rather than a command."""
     async with asyncio.timeout(within_s):
         frame: dict[str, Any] = json.loads(await socket.recv())
     if frame["type"] == "refused" and frame["id"] is None:

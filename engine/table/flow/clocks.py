@@ -12,7 +12,7 @@ LONGEST_FORGIVEN_GAP_MS = 2000
 
 
 def first_to_expire(table: Table) -> tuple[int, int] | None:
-    """The earliest deadline and its seat."""
+    """The earliest turn deadline and its seat, or None if no turn clock is running."""
     first = None
     for seat, clock in table.game.clocks.items() if table.game else ():
         if clock.deadline is not None and (first is None or (clock.deadline, seat) < first):
@@ -31,18 +31,18 @@ def is_idle(draft: Draft) -> bool:
 
 
 def idle_waits_for_the_game(table: Table) -> bool:
-    """Whether a game is left to end by its own time-outs, so that nobody loses before their deadline."""
+    """True if the idle clock can't end a running game, so that nobody loses before their own deadline."""
     return table.ruleset.idle_spares_turns and table.settings.turn_ms is not None
 
 
 def is_abandoning(table: Table, seat: int) -> bool:
-    """Whether the table was idle before this seat's turn began, so that a time-out takes the player out."""
+    """True if the idle deadline passed before this seat's turn began. A time-out then removes the player."""
     clock, idle_at = table.dealt.clocks.get(seat), table.idle.deadline
     return idle_waits_for_the_game(table) and bool(clock and idle_at and idle_at <= clock.since)
 
 
 def bank_left_ms(draft: Draft, seat: int) -> int:
-    """What is left of a seat's bank. It is the tail of a turn's time, and so is spent last."""
+    """What is left of a seat's time bank. A turn draws on the bank only once `turn_ms` is spent."""
     game = draft.table.dealt
     clock = game.clocks.get(seat)
     if clock is None or clock.deadline is None:
@@ -90,7 +90,7 @@ def _extend(draft: Draft, seat: int | None, clock: Clock) -> None:
 
 
 def extensions(draft: Draft, clock: Clock) -> Iterator[tuple[Gap, int]]:
-    """Each outage that this clock is still owed time for, and its deadline after that."""
+    """Yields each outage that this clock hasn't been extended for, with the deadline once it has been."""
     since, deadline = clock.since, clock.deadline
     for gap in draft.inputs.gaps:
         if deadline is not None and since < gap.end and gap.start < deadline and _is_outage(gap, draft.now):

@@ -1,7 +1,7 @@
-"""A deal's wait for commitments from players who have had no chance yet to make one.
+"""Delays a deal until players have had a chance to commit to entropy.
 
-That is so before a match's first deal, and after a restore. Only seats that are expected to commit are
-waited for, so a client that never does delays nobody.
+That is needed before a tournament match's first deal, and after a restore. The deal waits only for seats that
+are expected to commit, so a client that never commits delays nobody.
 """
 
 from collections.abc import Iterable
@@ -34,6 +34,6 @@ def deadline(table: Table) -> int | None:
 
 
 def holds_the_deal(table: Table) -> bool:
-    """Whether a seat that would be dealt in is still awaited."""
+    """True if the next deal is waiting for a commitment from a seat that would be dealt in."""
     wait = table.commitment_wait
     return wait is not None and any(entrant.seat in wait.seats for entrant in table.entrants)

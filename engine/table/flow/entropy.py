@@ -13,7 +13,7 @@ from engine.table.values import Seat
 
 
 def set_openly(draft: Draft, seat: Seat, entropy: str) -> None:
-    """Decides `set_entropy` again, for a stored log that has it."""
+    """Handles the retired `set_entropy` command, so that stored logs which hold it can be verified."""
     if entropy == (seat.next_entropy or seat.entropy):
         raise Refusal("no_change", "That is your entropy already.")
     draft.emit(e.EntropySet(seat.seat, entropy, deferred=draft.table.is_locked_in(seat)))
@@ -26,7 +26,7 @@ def commit(draft: Draft, seat: Seat, commitment: str) -> None:
 
 
 def reveal(draft: Draft, seat: Seat, entropy: str, next_commitment: str | None) -> None:
-    """A reveal counts for as long as the cards aren't dealt, even past its deadline."""
+    """Records a reveal, and deals if it was the last. A late reveal counts until the cards are dealt."""
     lock = draft.table.lock
     if lock is None or seat.seat not in lock.awaited:
         raise Refusal("no_reveal_due", "No locked deal is waiting for your entropy.")

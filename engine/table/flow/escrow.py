@@ -1,4 +1,4 @@
-"""ISK between stacks and Escrow."""
+"""Moves ISK between the players' stacks and the Escrow."""
 
 from engine.messages import Refusal
 from engine.table import events as e
@@ -29,7 +29,7 @@ def payees(result: Result) -> dict[int, Entrant]:
 
 
 def _unwind(draft: Draft, result: Result) -> None:
-    """Gives back what this game took. What earlier games left in Escrow stays there."""
+    """Refunds what a voided game took. ISK that earlier games rolled over stays in Escrow."""
     for entrant in result.players:
         if entrant.paid:
             draft.emit(e.EscrowRefunded(entrant.seat, entrant.player, entrant.paid))

@@ -52,7 +52,7 @@ def start_game(draft: Draft) -> None:
     if committed := tuple(one.seat for one in players if one.commitment and not table.has_left(one.seat)):
         seats, deadline = tuple(player.seat for player in players), draft.now + table.reveal_ms
         draft.emit(e.DealLocked(table.games_finished + 1, seats, committed, deadline))
-    elif players:  # or else the stake that was just adopted is beyond them
+    elif players:  # there may be none, if a proposal has just raised the stake
         _deal(draft, players)
 
 
@@ -86,7 +86,7 @@ def _deal(
 
 
 def open_game(draft: Draft) -> None:
-    """All that follows `GameStarted` in its commit."""
+    """Emits the events that follow `GameStarted`: the next game's seed, the entry fees and the deal."""
     commit_to_seed(draft, draft.table.dealt.number + 1)
     playing.begin(draft)
     for seat in draft.table.departures:
@@ -118,7 +118,7 @@ def settle(draft: Draft) -> None:
 
 
 def finish_cancelled_deal(draft: Draft) -> None:
-    """Frees the seats, and grants the request to close, that waited for a deal which a restore cancelled.
+    """Carries out the departures and the close that were waiting for a deal which a restore cancelled.
 
     At a paused table this does nothing, and is called again on resuming.
     """
@@ -131,7 +131,7 @@ def finish_cancelled_deal(draft: Draft) -> None:
 
 def _release_held_seats(draft: Draft) -> None:
     if matches.awaits_a_first_move(draft.table):
-        return  # they are dealt in, so that the others can claim a walkover, or else freed on closing
+        return  # leavers are dealt in again, so that the others can move and claim a walkover
     for seat, reason in sorted(draft.table.departures.items()):
         seating.release(draft, seat, reason)
 
@@ -166,7 +166,7 @@ def close(draft: Draft, reason: e.Closure) -> None:
 
 
 def close_if_unplayable(draft: Draft) -> None:
-    """Ends a tournament's match that too few are left to go on with."""
+    """Closes a tournament's table if too few players are left to go on with its match."""
     table = draft.table
     if table.status != "waiting" or table.lock:
         return

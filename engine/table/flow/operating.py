@@ -14,7 +14,7 @@ from engine.table.state import Table
 def pause(draft: Draft) -> None:
     if draft.table.pause:
         raise Refusal("no_change", "This table is paused already.")
-    # Resuming restarts every clock, so what they are owed for outages is given now.
+    # Resuming restarts every clock and so forgets earlier outages. Extend the clocks for those now.
     clocks.extend_turns(draft)
     clocks.extend_entropy_waits(draft)
     clocks.extend_idle(draft)
@@ -30,7 +30,7 @@ def resume(draft: Draft) -> None:
 
 
 def void(draft: Draft) -> None:
-    """Calls the game off. It also ends a pause, or the refunds would wait."""
+    """Voids the running game. A paused table is resumed first, or the refunds would have to wait."""
     if draft.table.pause:
         resume(draft)
     if draft.table.status != "playing":
@@ -74,7 +74,7 @@ def close(draft: Draft) -> None:
 
 
 def call_off(draft: Draft) -> None:
-    """What the service does to the tables of a cancelled tournament."""
+    """Voids any game and closes the table, because its tournament has been cancelled."""
     if draft.table.match is None or draft.table.status == "closed" or draft.table.closing == "cancelled":
         raise Refusal("nothing_due", "There is no match to call off.")
     if draft.table.pause:

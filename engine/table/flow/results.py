@@ -29,7 +29,7 @@ def unplaced(table: Table, winners: tuple[int, ...], reason: str) -> Result:
 
 
 def absentees(seats: Collection[int], moved: Collection[int], gone: Collection[int]) -> tuple[int, ...]:
-    """The seats that made no move, and are `gone` by leaving or timing out. If nobody moved, all of them."""
+    """The seats that made no move and are in `gone` (left or timed out). If nobody moved, every seat."""
     return tuple(seat for seat in seats if seat not in moved and (seat in gone or not moved))
 
 
@@ -57,7 +57,7 @@ def _result(table: Table, winners: tuple[int, ...], reason: str, won: Mapping[in
 
 
 def _ranks(table: Table, winners: tuple[int, ...]) -> dict[str, int] | UnsetType:
-    """Of the people who were dealt in. One who left comes last, even if the hand that they left has won."""
+    """Each person's rank for ratings, or UNSET with fewer than two. A leaver is last, even if they won."""
     ranks = {
         seat.player: LEFT_RANK if table.has_left(number) else 1 if number in winners else 2
         for number, seat in table.dealt.players.items()

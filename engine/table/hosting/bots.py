@@ -9,7 +9,7 @@ from engine.table.viewing import view
 
 
 def sight(table: Table, seat: int) -> Sight:
-    """What a bot is shown. It is built from the view that a person would get, so it can know no more."""
+    """Builds a bot's `Sight` from the view that a person in its seat would get, so it can know no more."""
     seen = view(table, table.seats[seat].player, head="", now=table.at)
     if seen.you is None:
         raise ValueError(f"seat {seat} has no view of its own")
@@ -27,7 +27,10 @@ def sight(table: Table, seat: int) -> Sight:
 
 
 def choose(table: Table, seat: int, dice: Dice) -> Move:
-    """The move of a bot that is on the clock. An aside leaves it there, to be asked again."""
+    """Chooses a move for a bot that is on the clock.
+
+    After an aside it is still to move, and is asked again.
+    """
     sitter, seen = table.seats[seat], sight(table, seat)
     if table.may_send_aside(sitter.player, table.at) and (aside := table.rules.courtesy(seen)):
         return aside

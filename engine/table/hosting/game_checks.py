@@ -22,7 +22,7 @@ class Unfit(Exception):
 
 
 def versions_in(named: object) -> Sequence[AnyGame]:
-    """What an entry point names, if that is a list of distinct versions of games."""
+    """Returns an entry point's value, or raises `Unfit` unless it is a list of distinct `Game` versions."""
     if not (isinstance(named, tuple | list) and named and all(isinstance(game, Game) for game in named)):
         raise Unfit("its entry point must name a tuple of `Game`s, such as `VERSIONS = (GAME,)`")
     if len({(game.id, game.version) for game in named}) < len(named):
@@ -31,7 +31,7 @@ def versions_in(named: object) -> Sequence[AnyGame]:
 
 
 def check(game: AnyGame) -> None:
-    """Raises `Unfit`, or whatever msgspec or the game raises on first use."""
+    """Validates a game's declarations. Raises `Unfit`, or any error that msgspec or the game raises."""
     if not _ID.fullmatch(game.id) or game.id == _RESERVED_ID:
         raise Unfit(f"its id must match {_ID.pattern}, and not be {_RESERVED_ID!r}")
     if not isinstance(game.name, str) or type(game.version) is not int or game.version < 1:

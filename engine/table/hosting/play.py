@@ -1,4 +1,4 @@
-"""What a game's rules may do at a table. Anything that would break the table's books is a `GameFault`."""
+"""The table's implementation of `Play`. It raises `GameFault` if a game's code misuses it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -102,9 +102,9 @@ class TablePlay:
         else:
             _finish(draft, ended)
 
-    def _require_running(self, deed: str) -> None:
+    def _require_running(self, action: str) -> None:
         if self._draft.table.status != "playing":
-            raise GameFault(f"it {deed} after the game had ended")
+            raise GameFault(f"it {action} after the game had ended")
 
     def _next_draw(self) -> tuple[str, int]:
         game = self._draft.table.dealt
@@ -113,7 +113,10 @@ class TablePlay:
 
 @contextmanager
 def voiding_on_fault(draft: Draft) -> Iterator[TablePlay]:
-    """For a step that can't be refused, as a move can. A fault in it voids the game and closes the table."""
+    """Yields a `Play` for a step that can't be refused, such as a deal or a time-out.
+
+    If the step raises `GameFault`, the game is voided and the table closes.
+    """
     try:
         yield TablePlay(draft)
     except GameFault as fault:
@@ -125,7 +128,7 @@ def voiding_on_fault(draft: Draft) -> Iterator[TablePlay]:
 
 
 def void(draft: Draft) -> None:
-    """Ends the running game with no winners. Settling it gives back what was paid."""
+    """Ends the running game with no winners. Settling it then refunds what was paid."""
     _finish(draft, e.GameEnded(results.unplaced(draft.table, (), VOIDED)))
 
 

@@ -22,13 +22,13 @@ def begin(draft: Draft) -> None:
         for seat in game.players:
             play.charge(seat, game.entry_fee)
         rules.deal(play)
-    carry_on(draft)
+    update_clocks(draft)
 
 
 def deal(draft: Draft) -> None:
     with voiding_on_fault(draft) as play:
         draft.table.rules.deal(play)
-    carry_on(draft)
+    update_clocks(draft)
 
 
 def move(draft: Draft, seat: Seat, move: Move) -> None:
@@ -48,7 +48,7 @@ def move(draft: Draft, seat: Seat, move: Move) -> None:
     if table.ruleset.strips_moves:
         move = replace(move, id=None, turn=None)
     table.rules.decide(TablePlay(draft), seat.seat, move)
-    carry_on(draft)
+    update_clocks(draft)
 
 
 class TooLate(Refusal):
@@ -65,7 +65,7 @@ def time_out(draft: Draft, seat: int, deadline: int) -> None:
     if departure:
         withdraw(draft, seat, departure)
     else:
-        carry_on(draft)
+        update_clocks(draft)
 
 
 def departure_at_time_out(table: Table, seat: int) -> e.Departure | None:
@@ -76,39 +76,45 @@ def departure_at_time_out(table: Table, seat: int) -> e.Departure | None:
 
 
 def withdraw(draft: Draft, seat: int, reason: e.Departure) -> None:
-    """Takes a player out of the game. Their seat is held until it is settled."""
-    if matches.forfeits(draft.table, seat, reason):
-        draft.emit(e.MatchForfeited(seat))
+    """Takes a player out of the game. Their seat is held until the game is settled."""
+    forfeit_if_due(draft, seat, reason)
     draft.emit(e.SeatHeld(seat, reason))
-    if not draft.table.lock:  # or else they are dealt in first
+    if not draft.table.lock:  # with a locked deal, `open_game` takes them out after dealing
         take_out(draft, seat)
 
 
+def forfeit_if_due(draft: Draft, seat: int, reason: e.Departure) -> None:
+    """Records a forfeit, if departing for this reason loses the seat its tournament match."""
+    if matches.forfeits(draft.table, seat, reason):
+        draft.emit(e.MatchForfeited(seat))
+
+
 def take_out(draft: Draft, seat: int) -> None:
+    """Tells the running game that a seat has left. The table may instead move for it, or void the game."""
     table = draft.table
     is_expelled = table.departures.get(seat) == "expelled"
     if table.status == "playing" and matches.awaits_a_first_move(table):
         draft.emit(e.StandInBegan(seat, "forfeited"))
-        carry_on(draft)
+        update_clocks(draft)
     elif is_expelled and (table.pause or table).status == "playing" and not _can_spare_a_player(table):
         void(draft)
     elif table.status == "playing":
         with voiding_on_fault(draft) as play:
             table.rules.leave(play, seat)
-        carry_on(draft)
+        update_clocks(draft)
     if seat in draft.table.dealt.clocks:
         # Closing an idle table withdraws seats until no clock is left, and would never finish.
         raise ValueError(f"{draft.table.rules.name} still waits for seat {seat}, which has left")
 
 
 def _can_spare_a_player(table: Table) -> bool:
-    """Whether those who remain can go on at once, with nobody deprived of a partner."""
+    """True if the game can go on without an expelled player: enough remain, with no teams and no pause."""
     remaining = sum(not table.has_left(seat) for seat in table.dealt.players)
     return remaining >= table.rules.seats[0] and not table.dealt.teams and not table.pause
 
 
 def next_stand_in(table: Table) -> int | None:
-    """A seat that the game waits for, and whose moves the table makes."""
+    """A seat that is to act but whose player has left, so that the table must move for it. Or None."""
     if table.status != "playing" or not (game := table.dealt).stand_ins:
         return None
     return next((seat for seat in table.rules.to_act(game.state) if seat in game.stand_ins), None)
@@ -124,23 +130,26 @@ def stand_in(draft: Draft, seat: int) -> None:
         table.rules.time_out(play, seat)
         if draft.table is table:
             raise GameFault("its `time_out` made no move")
-    carry_on(draft)
+    update_clocks(draft)
 
 
 def open_turn(table: Table, seat: Seat) -> int:
-    """Names the decision that this seat's next move answers. No two are named alike."""
+    """The `turn` number for this seat's next move. It changes with each move, so a stale one is refused."""
     return turn_in_game(table, seat) if table.was_dealt_in(seat) else seat.since_seq
 
 
 def turn_in_game(table: Table, seat: Seat) -> int:
-    """The open turn of a seat that was dealt in."""
+    """`open_turn` for a seat that was dealt into the latest game."""
     if (table.pause or table).status != "playing" and table.last_result:
         return table.last_result.last_seq
     return table.dealt.turns[seat.seat]
 
 
-def carry_on(draft: Draft) -> None:
-    """Puts those who are to act on the clock. With none, the interval before the next deal begins."""
+def update_clocks(draft: Draft) -> None:
+    """Starts the clocks of the seats that are to act.
+
+    If none is, starts the interval before the next deal.
+    """
     table = draft.table
     if table.status != "playing":
         return
@@ -156,9 +165,10 @@ def carry_on(draft: Draft) -> None:
 
 
 def _enforce_forfeits(draft: Draft) -> bool:
-    """Once everyone has shown up, takes out a seat that forfeited, or ends a game that one side is left in.
+    """Applies a tournament match's forfeits, once every player has moved or forfeited.
 
-    Returns whether it did either.
+    It takes a forfeited seat out of the game, or ends the game if at most one side is left. Returns whether
+    it did either.
     """
     table = draft.table
     forfeited = [seat for seat, reason in table.dealt.stand_ins.items() if reason == "forfeited"]

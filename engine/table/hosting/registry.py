@@ -51,7 +51,7 @@ def version(game: str, number: int) -> AnyGame:
 
 
 def module(game: str) -> str | None:
-    """The module that a game's entry point names. Its rules page and its look lie beside it."""
+    """The module that a game's entry point names. The game's `rules.md` and `look/` are in its package."""
     return _installed().modules.get(game)
 
 
@@ -75,14 +75,14 @@ def registered(game: AnyGame) -> Iterator[AnyGame]:
 
 @cache
 def _installed() -> _Registry:
-    """Loads every entry point. Not on import, since the games import this package."""
+    """Loads every entry point on first use. It can't be done on import, as the games import this package."""
     registry, loaded = _Registry(), []
     for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
         try:
             loaded.append((entry, _load(entry)))
         except (Exception, SystemExit) as error:  # someone else's code can fail in any way
             _skip(registry, entry, _cause(error))
-    # An id that is claimed twice goes to us, or else to the entry point that is named after it.
+    # If two packages claim one id, Croupier's own game wins, and next an entry point named after the id.
     loaded.sort(key=lambda pair: (_provider(pair[0]) != "croupier", pair[0].name != pair[1][0].id))
     for entry, versions in loaded:
         if taken := next((game.id for game in versions if game.id in registry.modules), None):
@@ -99,7 +99,7 @@ def _load(entry: EntryPoint) -> Sequence[AnyGame]:
         raise game_checks.Unfit(f"its entry point must read `module:NAME`, not {entry.value!r}")
     with redirect_stdout(sys.stderr):  # a stray `print` would spoil a command's JSON
         versions = game_checks.versions_in(entry.load())
-    if _provider(entry) != "croupier":  # the tests check ours, which spares every start the time
+    if _provider(entry) != "croupier":  # tests check the built-in games, so that startup needn't
         for game in versions:
             game_checks.check(game)
     return versions

@@ -60,7 +60,7 @@ def review(draft: Draft, seat: int, preference: Preference) -> None:
 
 
 def answered(draft: Draft, by: str, id: int, answer: int) -> Question:
-    """The question that the Dealer is entitled to answer so."""
+    """Returns the open question with this id. Refuses if `by` isn't the Dealer or the answer is too large."""
     book = draft.table.book
     if book.dealer is None or book.dealer.player != by:
         raise Forbidden("not_dealer", "Only this table's Dealer can rule.")

@@ -12,7 +12,7 @@ from engine.table.seats.permissions import require_host, staying
 
 def decide(draft: Draft, order: Order, play: Play[Any]) -> None:
     table, player = draft.table, order.by
-    dealer.rule_book(table)  # or the game has none
+    dealer.rule_book(table)  # refuses if the game has no house rules
     match order.command:
         case c.ProposeRules(options):
             proposals.propose(draft, staying(table, player), options)

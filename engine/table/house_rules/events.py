@@ -42,7 +42,8 @@ class ProposalAdopted(HouseRulesEvent, frozen=True):
 
     proposal: int
     merged: dict[str, Any] = {}
-    """Lists that hold in place of the proposal's own, since another proposal has changed them too."""
+    """List options whose adopted value differs from the proposed one, as another proposal changed them
+    too."""
 
 
 class ProposalLapsed(HouseRulesEvent, frozen=True):
@@ -71,7 +72,7 @@ class DealerRuled(HouseRulesEvent, frozen=True):
     """A question was answered. `by_default` if the Dealer's time ran out, or the seat in question left."""
 
     question: int
-    """Its id."""
+    """The question's id."""
     answer: int
     """On a dispute, 1 upholds the proposal and 0 drops it, but a default leaves it disputed."""
     by_default: bool
@@ -81,11 +82,11 @@ class RulingExtended(HouseRulesEvent, frozen=True):
     """An outage gives the Dealer more time, as it does a player."""
 
     question: int
-    """Its id."""
+    """The question's id."""
     gap_from: int
     gap_to: int
     deadline: int
-    """The new one."""
+    """The new deadline."""
 
 
 ALL: tuple[type[Event], ...] = (

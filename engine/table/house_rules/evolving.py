@@ -1,4 +1,4 @@
-"""Folds the rule book's events into a table."""
+"""Folds the events of house rules into a table's state."""
 
 from typing import Any
 
@@ -46,7 +46,7 @@ def evolve(table: Table, event: b.HouseRulesEvent) -> Table:
 
 
 def delayed(book: Book, by_ms: int, now: int) -> Book:
-    """After an operator's pause."""
+    """Moves the Dealer's deadlines and `hold_until` later by the length of an operator's pause."""
     questions = tuple(replace(q, clock=Clock(now, q.deadline + by_ms)) for q in book.questions)
     return replace(book, questions=questions, hold_until=book.hold_until and book.hold_until + by_ms)
 

@@ -1,4 +1,4 @@
-"""Proposals that add to one list, such as the decks in play, and drop from it."""
+"""Merges proposals that change the same list option, such as the add-on decks in play."""
 
 from typing import Any
 
@@ -13,8 +13,8 @@ def additive(table: Table) -> frozenset[str]:
     return book.additive if book and table.ruleset.merges_proposals else frozenset()
 
 
-def against(table: Table, proposal: Proposal) -> Proposal:
-    """The proposal, with what it drops and keeps of the lists in force."""
+def with_list_changes(table: Table, proposal: Proposal) -> Proposal:
+    """Returns the proposal with `drops` and `keeps` filled in, by comparing it with the current options."""
     drops, keeps = {}, {}
     for name in sorted(additive(table) & proposal.options.keys()):
         now, wanted = table.settings.options[name], proposal.options[name]
@@ -26,7 +26,7 @@ def against(table: Table, proposal: Proposal) -> Proposal:
 
 
 def applied(table: Table, options: dict[str, Any], proposal: Proposal) -> dict[str, Any]:
-    """These options after the proposal."""
+    """Returns the options as they would be once the proposal is adopted."""
     after = options | proposal.options
     for name in additive(table) & proposal.options.keys():
         staying = [item for item in options[name] if item not in proposal.drops.get(name, ())]

@@ -27,7 +27,8 @@ def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
     if len(book.proposals) >= MOST_PROPOSALS:
         raise Refusal("too_many_proposals", f"{MOST_PROPOSALS} proposals are open. Withdraw one first.")
     window_ms = max(dealer.answer_time_ms(table), table.settings.pause_ms)
-    # A start that is waiting is held back just once. A proposal too near it to be disputed waits a game.
+    # Proposals delay a planned deal only once. One that comes too late for the others to dispute it applies
+    # from the game after.
     held_until = book.hold_until if table.next_deal_at is not None else None
     hold_until = held_until or draft.now + window_ms
     last_minute = hold_until - draft.now < window_ms // 2
@@ -37,14 +38,14 @@ def propose(draft: Draft, seat: Seat, wanted: dict[str, Any]) -> None:
 
 
 def _checked(table: Table, proposal: Proposal) -> Proposal:
-    """The proposal, less whatever would change nothing once those that nobody disputes are adopted."""
+    """Validates a proposal, and removes options that would be unchanged once undisputed ones are adopted."""
     accepted = [other for other in table.book.proposals if not other.disputed_by]
     standing = table.settings.options
     for other in accepted:
         standing = merging.applied(table, standing, other)
     standing = _spelled_out(table, standing)
     wanted = _spelled_out(table, standing | proposal.options)
-    proposal = merging.against(
+    proposal = merging.with_list_changes(
         table, replace(proposal, options={name: wanted[name] for name in proposal.options})
     )
     proposed = _spelled_out(table, merging.applied(table, standing, proposal))
@@ -61,11 +62,11 @@ def _checked(table: Table, proposal: Proposal) -> Proposal:
         and sum(seat.stack >= fee for seat in table.seats.values()) < table.rules.seats[0]
     ):
         raise Refusal("unplayable_rules", f"Too few players here could pay {fee} ISK for a game.")
-    return merging.against(table, replace(proposal, options=changes))
+    return merging.with_list_changes(table, replace(proposal, options=changes))
 
 
 def _spelled_out(table: Table, options: dict[str, Any]) -> dict[str, Any]:
-    """These options, checked by the game and with every default."""
+    """Validates the options against the game, and fills in every default."""
     return completed(replace(table.settings, options=options), table.rules).options
 
 
@@ -107,12 +108,12 @@ def forget(draft: Draft, seat: int) -> None:
 
 
 def adoptions(table: Table) -> Iterator[b.ProposalAdopted | b.ProposalLapsed]:
-    """What becomes of proposals at a game's start. A disputed one is inactive for it, and stays open."""
+    """Yields the adoption or lapse of each proposal as a game starts. A disputed one stays open."""
     merges, changed = table.ruleset.merges_proposals, dict[str, Any]()
     for proposal in sorted(table.book.proposals, key=lambda one: merges and not one.upheld):
         if proposal.disputed_by or proposal.from_game > table.games_finished + 1:
             continue
-        # It was checked beside others, whose disputes may have come or gone since.
+        # Check it again: it was validated along with other proposals, which may have been disputed since.
         options = merging.applied(table, table.settings.options, proposal)
         clashes = merges and any(
             options[name] != changed[name] for name in changed.keys() - merging.additive(table)

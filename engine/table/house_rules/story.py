@@ -1,4 +1,4 @@
-"""The rule book's events in words."""
+"""The events of house rules, in words."""
 
 from engine.story import Line, Phrase, PlayerPart, Who, moment, phrase, say
 from engine.table.house_rules import events as b

@@ -17,22 +17,26 @@ class Dealer(Fact, frozen=True):
 
 
 class Proposal(Fact, frozen=True):
-    """A change of options. Its `id` is the record that made it. `upheld` is the Dealer's last word."""
+    """A proposed change of options. Its `id` is the number of the record that made it.
+
+    `upheld` is true once the Dealer has ruled in its favour, after which it can't be disputed.
+    """
 
     id: int
     seat: int
-    """The proposer's."""
+    """The proposer's seat."""
     options: dict[str, Any]
-    """Only those that change, with their new values."""
+    """The options that it changes, with their new values."""
     from_game: int
     """The number of the first game for which it can be adopted."""
     disputed_by: tuple[int, ...] = ()
-    """Seats. It isn't adopted while there are any."""
+    """The seats that dispute it. It isn't adopted while there are any."""
     upheld: bool = False
     drops: dict[str, list[Any]] = {}
-    """For each list that proposals add to, the items in force that its value in `options` leaves out."""
+    """For each list option, such as the add-on decks: the current items that the proposal removes."""
     keeps: dict[str, list[int]] = {}
-    """For each such list, the positions in its value of the items that were in force. The rest are added."""
+    """For each list option: the indexes of the proposed items that were already in force. The rest are
+    new."""
 
 
 About = Literal["dispute", "preference", "play"]
@@ -48,7 +52,7 @@ class Question(Fact, frozen=True):
     clock: Clock
     """The Dealer's time to answer."""
     proposal: int | None = None
-    """The id of the one in dispute."""
+    """For a dispute, the id of the disputed proposal."""
 
     @property
     def deadline(self) -> int:
@@ -56,7 +60,7 @@ class Question(Fact, frozen=True):
 
 
 class Book(Fact, frozen=True):
-    """What is being decided about a table's rules. No game starts before `hold_until`."""
+    """A table's Dealer, open proposals and open questions. No game starts before `hold_until`."""
 
     dealer: Dealer | None = None
     proposals: tuple[Proposal, ...] = ()
@@ -69,7 +73,7 @@ class Book(Fact, frozen=True):
 
     @property
     def carried(self) -> "Book | None":
-        """What the next game's start restates, if anything."""
+        """The book as the next game's snapshot stores it, or None if it is empty."""
         return None if (book := replace(self, hold_until=None)) == Book() else book
 
     def proposal(self, id: int) -> Proposal:

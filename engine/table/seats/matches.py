@@ -1,4 +1,4 @@
-"""A tournament's table: its seats are reserved, nobody is its host, and it plays only for a score."""
+"""The rules of a tournament's table, which has reserved seats and no host, and plays only for a score."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ _OPEN_TO_PLAYERS = (c.CommitEntropy, c.RevealEntropy, c.Leave, retired.SetEntrop
 
 
 class Merit(NamedTuple):
-    """How a player or a team has done in a match. The greater is the better, field by field."""
+    """How a player or a team has done in a match. Merits compare field by field, and greater is better."""
 
     stayed: bool
     outplaced: int
@@ -41,13 +41,13 @@ def merit(team: Sequence[MatchScore]) -> Merit:
 
 
 def require_allowed(table: Table, command: Command) -> None:
-    """Of a command that is no move."""
+    """Refuses a table command, other than leaving or entropy, at a tournament's table."""
     if table.match and not isinstance(command, _OPEN_TO_PLAYERS):
         raise Refusal("tournament_table", "A tournament's table has fixed seats, stacks and rules.")
 
 
 def forfeits(table: Table, seat: int, reason: e.Departure) -> bool:
-    """Whether going now loses the match. A player may leave once no more is to be played."""
+    """True if departing now forfeits the match. Leaving by choice doesn't once the match is decided."""
     if table.match is None or table.match.scores[seat].forfeited or reason == "closed":
         return False
     must_move = table.ruleset.awaits_first_moves and is_absent(table, seat)
@@ -62,20 +62,20 @@ def is_absent(table: Table, seat: int) -> bool:
 
 
 def awaits_a_first_move(table: Table) -> bool:
-    """Whether someone has neither moved nor forfeited. Nobody gets a walkover without showing up to move."""
+    """True if a player has neither moved nor forfeited. Even a walkover must be claimed with a move."""
     if not (table.match and table.ruleset.awaits_first_moves):
         return False
     return any(not (one.moved or one.forfeited) for one in table.match.scores)
 
 
 def needs_every_seat(table: Table) -> bool:
-    """Whether someone has yet to make a first move, and no game could be dealt for it with a seat fewer."""
+    """True if a leaver's seat must be held, so that a game can be dealt for someone's first move."""
     has_teams = table.match is not None and bool(table.match.teams)
     return awaits_a_first_move(table) and (has_teams or len(table.seats) <= table.rules.seats[0])
 
 
 def winners_by_forfeit(table: Table) -> list[int] | None:
-    """The seats of the only side that is left, or none if no side is. None while the match must go on."""
+    """The seats that win by forfeit. Empty if every side has forfeited, and None if the match goes on."""
     match = table.match
     if not (match and table.ruleset.awaits_first_moves) or _is_contested(match) or awaits_a_first_move(table):
         return None

@@ -1,4 +1,4 @@
-"""Who leads, and where a player who comes back sits. Neither is changed by leaving and sitting again."""
+"""Who leads a game, and where a returning player sits. Leaving and sitting again changes neither."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,8 @@ from engine.table.values import Place, Seat
 
 
 def next_lead(table: Table, players: Sequence[Seat]) -> int:
-    """Whoever has gone longest without leading. Among equals, the next seat round."""
+    """The seat that leads next: whoever has gone longest without leading, and among equals the next round the
+    table."""
     led, last = {place.player: place.led for place in table.places}, table.dealt.lead
     return min(players, key=lambda seat: (led.get(seat.player, 0), seat.seat <= last, seat.seat)).seat
 

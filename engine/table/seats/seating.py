@@ -19,7 +19,7 @@ from engine.table.state import Table
 from engine.table.values import Seat
 
 MOST_FOR_A_BOT = 10**8
-"""A bot's stack is new ISK, so high stakes mustn't mint it without bound."""
+"""The largest stack for a bot. Its ISK is newly created, so high stakes mustn't create it without bound."""
 
 _BIRDS = ("Magpie", "Heron", "Puffin", "Kestrel", "Curlew", "Jackdaw", "Gannet", "Plover", "Osprey", "Dunlin")
 BOT_NAMES = tuple(f"{bird} bot" for bird in _BIRDS)
@@ -97,7 +97,7 @@ def accept(draft: Draft, seat: int, buy_in: BuyIn, player: str, amount: int, fun
 
 
 def bot_stack(table: Table) -> int:
-    """What a bot brings: enough for a long evening, even where entering is free and only moves cost ISK."""
+    """A bot's buy-in: 100 entry fees, or 1000 ISK if that is more, since a game's moves may cost ISK too."""
     return min(max(100 * table.entry_fee, 1000), MOST_FOR_A_BOT, table.settings.max_buy_in or MOST_FOR_A_BOT)
 
 
@@ -138,8 +138,7 @@ def give_up(draft: Draft, seat: Seat, reason: e.Departure) -> None:
     if draft.table.is_in_unsettled_game(seat):
         playing.withdraw(draft, seat.seat, reason)
         return
-    if matches.forfeits(draft.table, seat.seat, reason):
-        draft.emit(e.MatchForfeited(seat.seat))
+    playing.forfeit_if_due(draft, seat.seat, reason)
     if matches.needs_every_seat(draft.table):
         draft.emit(e.SeatHeld(seat.seat, reason))
     else:
@@ -170,8 +169,7 @@ def kick(draft: Draft, command: Kick) -> None:
         raise Refusal("seat_empty", "Nobody sits there.")
     if command.player not in (None, seat.player):
         raise Refusal("seat_empty", "That player has left the seat.")
-    if matches.forfeits(draft.table, number, "kicked"):
-        draft.emit(e.MatchForfeited(number))
+    playing.forfeit_if_due(draft, number, "kicked")
     if number in draft.table.departures:
         if seat.bot or seat.player in draft.table.barred or not draft.table.ruleset.most_barred:
             raise Refusal("no_change", "That seat will be freed once the game is settled.")

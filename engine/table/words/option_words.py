@@ -15,7 +15,7 @@ class ListChange(NamedTuple):
 
 
 def in_words(game: AnyGame, options: dict[str, Any]) -> str:
-    """Such as "Ante: 10; Jokers: on"."""
+    """The options as text, such as "Ante: 10; Jokers: on"."""
     return "; ".join(
         f"{title(game, name)}: {_worded(options[name])}" for name in _titles(game) if name in options
     )

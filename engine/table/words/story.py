@@ -32,7 +32,7 @@ _UNTOLD = frozenset({
     Commanded, e.TurnCancelled, e.IntervalEnded, e.StandInEnded, e.MatchReported,
     e.TransferConfirmed, e.TransfersDated,
 })  # fmt: skip
-"""Bookkeeping, which a story leaves out."""
+"""Events that are only bookkeeping, and so get no line in a story."""
 
 
 def known_at(seat: int | None, event: Event) -> Event:

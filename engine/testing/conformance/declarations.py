@@ -14,6 +14,8 @@ from engine.game import AnyGame, Move
 from engine.messages import Malformed
 from engine.table import Table
 
+_type_info = cache(inspect.type_info)
+
 
 def options(game: AnyGame) -> st.SearchStrategy[dict[str, Any]]:
     varied = {name: st.sampled_from(values) for name, values in option_values(game).items()}
@@ -67,9 +69,8 @@ def nearby_amounts(move: Move) -> list[Move]:
     ]
 
 
-@cache
-def _fields(struct: type[msgspec.Struct]) -> Sequence[inspect.Field]:
-    info = inspect.type_info(struct)
+def _fields(struct: Any) -> Sequence[inspect.Field]:
+    info = _type_info(struct)
     return info.fields if isinstance(info, inspect.StructType) else ()
 
 

@@ -16,7 +16,7 @@ from engine.table.events import GameFaultFound
 from engine.table.house_rules import commands as b
 from engine.table.state import Lock
 from engine.testing.conformance import declarations
-from engine.testing.driver import Commit, Driver, Who
+from engine.testing.driver import Commit, Driver, SeatOrPlayer
 
 _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
@@ -96,7 +96,7 @@ def _note_commands(commits: Sequence[Commit]) -> None:
 class _FaultFindingDriver(Driver):
     """Fails the test on a `GameFault`. A real table would only refuse the move or void the game."""
 
-    def attempt(self, who: Who, command: Command) -> Refusal | None:
+    def attempt(self, who: SeatOrPlayer, command: Command) -> Refusal | None:
         refusal = super().attempt(who, command)
         assert not isinstance(refusal, GameFault), refusal.detail
         for event in self.commits[-1].events:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.messages import Malformed
-from engine.vswp.cards import WITH_JOKERS, Card, Role, Worth
+from engine.vswp.cards import WITH_JOKERS, DeckCard, Role, Worth
 from engine.vswp.judge import VswpQuestion, ask
 from engine.vswp.scoring import best_score, score
 
@@ -46,7 +46,7 @@ def test_a_hand_scores_and_shows_its_arithmetic(hand, combo, arithmetic):
 
 
 def test_five_of_a_kind_needs_a_card_from_another_deck():
-    extra = Card("extra-9", Worth(Role.RANK, 9), regular=False)
+    extra = DeckCard("extra-9", Worth(Role.RANK, 9), regular=False)
     scored = score([*cards("9c 9d 9h 9s"), extra])
     assert (scored.combo, scored.points) == ("five_of_a_kind", 45 * 500)
 
