@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.connected import DataDir, RedisUrl, connect
 from services.cli.options import usable_cores
 from services.cli.terminal import give_up, one_line, print_json
-from services.platform.settings import Settings
 
 if TYPE_CHECKING:
-    from events.redis.database import Database
-    from events.store.batches import Progress
     from services.features.history.audit.run import AuditReport
 
 
@@ -31,7 +28,7 @@ def audit(
     """Verify every table and tournament. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
     from concurrent.futures import BrokenExecutor
 
-    from services.features.history.audit import run as service
+    from services.features.history.audit import run
     from services.features.history.audit.job import Request
     from services.platform.formats import moments
 
@@ -40,13 +37,11 @@ def audit(
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--since") from None
 
-    async def work(database: "Database", progress: "Progress", settings: Settings) -> "AuditReport":
-        request = Request(settings.redis_url, settings.archive_url, since_ms, wants_rows=bool(out))
-        tables, folder = await service.tables_of(database, settings.archive_url), out and out.expanduser()
-        return service.audit(request, tables, jobs or usable_cores(), folder, progress)
-
     try:
-        report = run(redis_url, data_dir, "Verifying", work)
+        with connect(redis_url, data_dir, "Verifying") as (database, settings, progress, runner):
+            request = Request(settings.redis_url, settings.archive_url, since_ms, wants_rows=bool(out))
+            tables = runner.run(run.tables_of(database, settings.archive_url))
+            report = run.audit(request, tables, jobs or usable_cores(), out and out.expanduser(), progress)
     except OSError as error:
         give_up(f"can't write to {out}: {error.strerror}")
     except BrokenExecutor:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.connected import DataDir, RedisUrl, connect
 from services.cli.terminal import give_up, one_line, warn, warn_of_failures
 
 if TYPE_CHECKING:
@@ -45,15 +45,11 @@ def backup(
 
     folder = folder.expanduser()
     with _explained(f"can't write a backup to {folder}"):
-        taken = run(
-            redis_url,
-            data_dir,
-            "Backing up",
-            lambda database, progress, settings: take(
-                database, folder, progress, settings.archive_url, accept_loss=accept_loss
-            ),
-            announce="Backing up",
-        )
+        connection = connect(redis_url, data_dir, "Backing up", announce="Backing up")
+        with connection as (database, settings, progress, runner):
+            taken = runner.run(
+                take(database, folder, progress, settings.archive_url, accept_loss=accept_loss)
+            )
     warn_of_failures("back up", taken.failures)
     if taken.file is None:
         warn("no backup was made. To make one without those, add --accept-loss")
@@ -83,24 +79,18 @@ def restore(
     ] = False,
 ) -> None:
     """Restore into an empty Redis or a new data folder. Exit 0: done. 1: a stream failed. 2: it can't."""
-    from services.features.backups import restoring
+    from services.features.backups.restoring import chosen, restore
 
     folder = folder.expanduser()
     with _explained(f"can't restore from {folder}"):
-        backups = restoring.chosen(folder, number)
+        backups = chosen(folder, number)
         if lost_segments:
             _refill(backups, redis_url, data_dir)
-        restored = run(
-            redis_url,
-            data_dir,
-            "Restoring",
-            lambda database, progress, settings: restoring.restore(
-                database, settings, backups, progress, accept_loss=accept_loss
-            ),
-            announce="Restoring into",
-            writes=True,
-            restores=True,
+        connection = connect(
+            redis_url, data_dir, "Restoring", announce="Restoring into", writes=True, restores=True
         )
+        with connection as (database, settings, progress, runner):
+            restored = runner.run(restore(database, settings, backups, progress, accept_loss=accept_loss))
     warn_of_failures("restore", restored.failures)
     if not restored.is_finished:
         advice = "Mend that and run it again; or add --accept-loss, which leaves those as the backup has them"
@@ -112,13 +102,9 @@ def restore(
 def _refill(backups: "list[File]", redis_url: str | None, data_dir: Path | None) -> NoReturn:
     from services.features.backups.refilling import refill
 
-    report = run(
-        redis_url,
-        data_dir,
-        "Checking the archive",
-        lambda database, progress, settings: refill(database, backups, progress, settings.archive_url),
-        announce="Checking",
-    )
+    connection = connect(redis_url, data_dir, "Checking the archive", announce="Checking")
+    with connection as (database, settings, progress, runner):
+        report = runner.run(refill(database, backups, progress, settings.archive_url))
     for name in sorted(report.lacking):
         warn(f"the segment {name} is lost, and this backup lacks it too")
     print(

@@ -1,10 +1,10 @@
-"""Runs a command on a service's Redis or data folder, with a progress bar. If it can't, it exits with 2."""
+"""Connects a command to a service's Redis or data folder. If it can't, the command exits with status 2."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -12,10 +12,10 @@ from services.cli.terminal import give_up, one_line, progress_bar, warn_of_skipp
 from services.platform.settings import Settings, StartupError, load
 
 if TYPE_CHECKING:
+    from asyncio import Runner
+
     from events.redis.database import Database
     from events.store.batches import Progress
-
-Outcome = TypeVar("Outcome")
 
 # Typer isn't given their environment variables, since either flag must override both variables.
 RedisUrl = Annotated[
@@ -30,17 +30,26 @@ DataDir = Annotated[
 ]
 
 
-def run(
+class Connected(NamedTuple):
+    """What a command works with. Pass its coroutines to `runner.run`."""
+
+    database: "Database"
+    settings: Settings
+    progress: "Progress"
+    runner: "Runner"
+
+
+@contextmanager
+def connect(
     url: str | None,
     data_dir: Path | None,
     doing: str,
-    work: "Callable[[Database, Progress, Settings], Awaitable[Outcome]]",
     *,
     writes: bool = False,
     restores: bool = False,
     announce: str = "",
-) -> Outcome:
-    """Connects, runs `work` under a progress bar labelled `doing`, and returns its result.
+) -> Iterator[Connected]:
+    """Stays connected, and shows a progress bar labelled `doing`, until the block ends.
 
     With `writes`, each write waits for Redis's replicas, as the service's do. Without, a replica may be read.
     With `restores`, a half-restored Redis is accepted, and a missing data folder is made.
@@ -55,28 +64,22 @@ def run(
     from events.store.archive.errors import ArchiveUnavailable
     from services.platform.settings import redis_url
 
-    async def connected(progress: "Progress") -> Outcome:
-        # Unlike a node, a command may use a Redis that can lose data, such as to back it up and leave it.
-        durability = (
-            Durability(settings.replicas, allows_loss=True, is_restoring=restores) if writes else None
-        )
-        database = Database.at(settings.redis_url, durability, any_role=not writes)
-        try:
-            if not restores and await copying.restore_under_way(database):
-                raise Unsafe(HALF_RESTORED)
-            return await work(database, progress, settings)
-        finally:
-            await database.close()
-
     warn_of_skipped_games()
     try:
-        with _store(url, data_dir, creates=restores) as settings:
+        with ExitStack() as stack:
+            settings = stack.enter_context(_store(url, data_dir, creates=restores))
             if announce:
                 archive = settings.archive_url and f", with the archive {settings.archive_url}"
                 print(one_line(f"{announce} the Redis at {redis_url.redacted(settings.redis_url)}{archive}"))
-            with progress_bar() as bar:
-                task = bar.add_task(doing, total=None)
-                return asyncio.run(connected(lambda done, of: bar.update(task, completed=done, total=of)))
+            bar, runner = stack.enter_context(progress_bar()), stack.enter_context(asyncio.Runner())
+            task = bar.add_task(doing, total=None)
+            # Unlike a node, a command may use a Redis that can lose data, such as to back it up and leave it.
+            durability = Durability(settings.replicas, allows_loss=True, is_restoring=restores)
+            database = Database.at(settings.redis_url, durability if writes else None, any_role=not writes)
+            stack.callback(lambda: runner.run(database.close()))
+            if not restores and runner.run(copying.restore_under_way(database)):
+                raise Unsafe(HALF_RESTORED)
+            yield Connected(database, settings, lambda n, of: bar.update(task, completed=n, total=of), runner)
     except (StartupError, ArchiveUnavailable) as error:
         give_up(str(error))
     except Unavailable as error:

@@ -85,8 +85,7 @@ def _copy(response: httpx.Response) -> None:
         for text in response.iter_text():
             sys.stdout.write(printable_json(text))
     else:
-        chunks = response.iter_bytes()
-        for chunk in _with_a_bar(chunks) if sys.stderr.isatty() else chunks:
+        for chunk in _with_a_bar(response.iter_bytes()):
             sys.stdout.buffer.write(chunk)
     sys.stdout.flush()
 

@@ -1,19 +1,15 @@
 """`croupier ledger`: adds up a service's ISK, and with `--mend` repairs its broken transfers."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.connected import Connected, DataDir, RedisUrl, connect
 from services.cli.terminal import one_line, print_json, print_table
-from services.platform.settings import Settings
 
 if TYPE_CHECKING:
-    from events.redis.database import Database
-    from events.store.batches import Progress
     from services.features.wallets.ledger.books import Books, Detail
     from services.features.wallets.ledger.mending import Mending, Repair
 
@@ -28,11 +24,9 @@ def ledger(
     ] = False,
 ) -> None:
     """Tie every ISK to a record. Exit 0: the books balance. 1: they don't. 2: no Redis."""
-    mending = None
-    if mend:
-        mending, books = run(redis_url, data_dir, "Mending", partial(_mend, detail=detail), writes=True)
-    else:
-        books = run(redis_url, data_dir, "Adding up", partial(_add_up, detail=detail))
+    with connect(redis_url, data_dir, "Mending" if mend else "Adding up", writes=mend) as connected:
+        run = connected.runner.run
+        mending, books = run(_mend(connected, detail)) if mend else (None, run(_add_up(connected, detail)))
     if as_json:
         print_json(msgspec.to_builtins(books) | msgspec.to_builtins(mending or {}))
     elif mending:
@@ -45,27 +39,27 @@ def ledger(
     raise typer.Exit(0 if books.ok else 1)
 
 
-async def _add_up(database: "Database", progress: "Progress", settings: Settings, *, detail: bool) -> "Books":
+async def _add_up(connected: Connected, detail: bool) -> "Books":
     from events.store.archive.reader import ArchiveReader
     from events.store.reader import StreamReader
     from services.features.wallets.ledger.books import balance
     from services.features.wallets.ledger.forgetting import with_signs_of_loss
 
+    database, settings, progress, _ = connected
     reader = StreamReader(database, ArchiveReader(database, settings.archive_url))
     await reader.archive.require_same()
     return await with_signs_of_loss(database, await balance(reader, detail=detail, progress=progress))
 
 
-async def _mend(
-    database: "Database", progress: "Progress", settings: Settings, *, detail: bool
-) -> "tuple[Mending, Books]":
+async def _mend(connected: Connected, detail: bool) -> "tuple[Mending, Books]":
     from services.features.registry import PROJECTIONS
     from services.features.wallets.ledger.forgetting import evicted_keys
     from services.features.wallets.ledger.mending import Mending, mend
     from services.platform.context import Context
 
+    database, settings, progress, _ = connected
     if await evicted_keys(database):  # nothing is mended, since restoring a backup may serve better
-        return Mending(), await _add_up(database, progress, settings, detail=detail)
+        return Mending(), await _add_up(connected, detail)
     context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await context.reader.archive.require_same()
     return await mend(context, detail=detail, progress=progress)

@@ -1,15 +1,12 @@
 """Commands for a whole service: `rebuild`, `archive`, `rotate-key` and `forget-replicas`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from services.cli.connected import DataDir, RedisUrl, run
+from services.cli.connected import DataDir, RedisUrl, connect
 from services.cli.terminal import give_up, one_line, print_json, warn, warn_of_failures
 from services.platform.settings import load
-
-if TYPE_CHECKING:
-    from events.redis.database import Database
 
 _MOST_SECONDS = 10**9
 
@@ -18,13 +15,8 @@ def rebuild(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
     """Restore all derived data from the streams. Exit 0: done. 1: a stream failed. 2: no Redis."""
     from services.platform.rebuild import rebuild
 
-    report = run(
-        redis_url,
-        data_dir,
-        "Rebuilding",
-        lambda database, progress, settings: rebuild(database, progress, settings.archive_url),
-        writes=True,
-    )
+    with connect(redis_url, data_dir, "Rebuilding", writes=True) as (database, settings, progress, runner):
+        report = runner.run(rebuild(database, progress, settings.archive_url))
     warn_of_failures("rebuild", report.failures)
     if report.absent:
         warn(
@@ -54,15 +46,10 @@ def archive(
 
     if not 0 <= older_than <= _MOST_SECONDS:  # Typer's own range lets "nan" through
         raise typer.BadParameter(f"give seconds, from 0 to {_MOST_SECONDS}", param_hint="--older-than")
-    report = run(
-        redis_url,
-        data_dir,
-        "Archiving",
-        lambda database, progress, settings: drain(
-            database, progress, settings.archive_url, older_than_s=older_than, accept_loss=accept_loss
-        ),
-        writes=True,
-    )
+    with connect(redis_url, data_dir, "Archiving", writes=True) as (database, settings, progress, runner):
+        report = runner.run(
+            drain(database, progress, settings.archive_url, older_than_s=older_than, accept_loss=accept_loss)
+        )
     warn_of_failures("archive", report.failures)
     if as_json:
         print_json(report)
@@ -80,7 +67,8 @@ def rotate_key(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
 
     if load().signing_key:
         give_up("CROUPIER_SIGNING_KEY is set, so change that and restart the API nodes instead")
-    key = run(redis_url, data_dir, "Rotating", lambda database, *_: Keyring(database).rotate(), writes=True)
+    with connect(redis_url, data_dir, "Rotating", writes=True) as (database, _, _, runner):
+        key = runner.run(Keyring(database).rotate())
     print(f"Receipts are now signed with the key {key.public.kid}.")
 
 
@@ -88,11 +76,9 @@ def forget_replicas(redis_url: RedisUrl = None) -> None:
     """Stop waiting for replicas that have been removed for good. A Cluster needs no such command."""
     from events.redis.keys import SHARDS
 
-    async def forget(database: "Database", *_: object) -> None:
-        await database.topology.survey()
+    with connect(redis_url, None, "Forgetting") as (database, _, _, runner):
+        runner.run(database.topology.survey())
         if database.topology.lists_its_members:
             give_up("a Cluster lists its own replicas, so remove one with Redis's CLUSTER FORGET")
-        await database.call(SHARDS[0], "DEL", SHARDS[0].replicas)
-
-    run(redis_url, None, "Forgetting", forget)
+        runner.run(database.call(SHARDS[0], "DEL", SHARDS[0].replicas))
     print("From now on, Croupier waits only for the replicas that are attached, and any that join them.")

@@ -73,8 +73,7 @@ class Verifier:
                 if self._holds_its_inputs(commit):
                     self._check_commit(commit)
             except BadRecord as fault:
-                if fault.seq < chain_break.seq:
-                    raise
+                raise (fault if fault.seq < chain_break.seq else chain_break) from None
             raise
         if commit:
             yield commit

@@ -71,8 +71,8 @@ class Inventory:
         count, records = self.database.execute(f"SELECT count(), total(seq) FROM {streams}").fetchone()
         return count, int(records)
 
-    def extent(self, stream: Stream) -> Extent:
-        row = self.database.execute("SELECT * FROM main.streams WHERE name = ?", [stream.name]).fetchone()
+    def extent(self, stream: Stream, table: str = "main.streams") -> Extent:
+        row = self.database.execute(f"SELECT * FROM {table} WHERE name = ?", [stream.name]).fetchone()
         return Extent.of_row(*row) if row else Extent(stream, GENESIS, 0)
 
     def extents(self) -> Iterator[Extent]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from events.log.record import GENESIS, Head
@@ -142,16 +143,12 @@ class _Streams:
         return held is not None and held.public.head == earlier
 
     async def _extend_to_causes(self, window: Window) -> None:
-        def noted(stream: Stream) -> Extent:
-            row = self._sql("SELECT * FROM noted WHERE name = ?", [stream.name]).fetchone()
-            return Extent.of_row(*row) if row else Extent(stream, GENESIS, 0)
-
         async def extend(was: Extent, head: Head) -> None:
             await self._copy(extent := was._replace(head=head), was.head)
             self._sql("INSERT OR IGNORE INTO listed VALUES (?)", [extent.stream.name])
             self._sql("REPLACE INTO new.streams VALUES (?, ?, ?, ?)", extent.row)
 
-        failures = self._taken.failures
+        noted, failures = partial(self._inventory.extent, table="noted"), self._taken.failures
         ends = await cut.extensions(self._reader, window, self._recent, lambda one: noted(one).head, failures)
         for stream, head in ends.items():
             await self._guarded(stream, extend(noted(stream), head))

@@ -15,7 +15,7 @@ from events.redis.keys import Stream
 from events.store.batches import Progress
 from events.store.reader import StreamReader
 from services.features.wallets.ledger import transfers
-from services.features.wallets.ledger.accounts import Leg, StreamAccount
+from services.features.wallets.ledger.accounts import Leg
 from services.features.wallets.ledger.reading import AccountReader
 from services.features.wallets.ledger.repairs import Findings, needed
 from services.features.wallets.ledger.transfers import Route
@@ -200,7 +200,8 @@ class _Audit:
             if reader.stream.type == WALLETS.name:
                 detail.wallets.append(WalletLine(*heading, account.granted, account.balance))
             elif reader.stream.type == TABLES.name:
-                detail.tables.append(TableLine(*heading, _by_player(account), account.escrow))
+                stacks = {account.sitters[seat]: stack for seat, stack in sorted(account.stacks.items())}
+                detail.tables.append(TableLine(*heading, stacks, account.escrow))
             elif reader.stream.type == TOURNAMENTS.name:
                 detail.tournaments.append(TournamentLine(*heading, account.escrow))
         for route, legs in sorted(self._open.items()):
@@ -250,7 +251,3 @@ class _Audit:
             self._differences.append(difference)
         else:
             self._left_out += 1
-
-
-def _by_player(account: StreamAccount) -> dict[str, int]:
-    return {account.sitters[seat]: stack for seat, stack in sorted(account.stacks.items())}
