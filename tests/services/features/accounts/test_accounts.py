@@ -5,11 +5,15 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from secrets import token_hex
+from unittest.mock import AsyncMock
 
+import httpx
 import pytest
+from anyio import to_process
 from websockets.exceptions import ConnectionClosed
 
 from events.redis.keys import Stream
+from services.api import app
 from services.features.accounts import guesses, passwords
 from tests.client import Client, refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
@@ -62,13 +66,26 @@ def test_a_password_is_the_same_however_its_accents_were_typed(anyone):
     assert sign_in(anyone, login["name"], "cre\u0300me bru\u0302le\u0301e").id == login["id"]
 
 
-@pytest.mark.parametrize("password", ["", "7 short", "x" * 257])
-def test_a_password_of_the_wrong_length_costs_nothing(anyone, password):
-    name = token_hex(6)
-    with refused(422, "invalid_request"):
-        anyone.post("/v1/players", {"name": name, "password": password})
-    with refused(422, "invalid_request"):
-        protect(anyone.register(name), password)
+async def test_a_password_of_the_wrong_length_is_refused_before_any_costly_work(cluster, monkeypatch):
+    """Passwords are judged, hashed and compared in a child process, so the cost is its number of jobs."""
+    run_in_child = AsyncMock(wraps=to_process.run_sync)
+    monkeypatch.setattr(to_process, "run_sync", run_in_child)
+    transport = httpx.ASGITransport(app.create(cluster.node()))
+    async with httpx.AsyncClient(transport=transport, base_url="http://here") as http:
+        ann = (await http.post("/v1/players", json={"name": "Ann", "password": PASSWORD})).json()
+        run_in_child.assert_called()
+        run_in_child.reset_mock()
+        login = {"Authorization": f"Bearer {ann['token']}"}
+        for password in ("", "7 short", "x" * 257):
+            for method, path, rest in (
+                ("POST", "/v1/players", {"name": "Bob"}),
+                ("PUT", "/v1/me/password", {"current": PASSWORD}),
+                ("POST", "/v1/sessions/recovery", {"name": "Ann", "recovery_code": ann["recovery_code"]}),
+            ):
+                reply = await http.request(method, path, json={"password": password, **rest}, headers=login)
+                assert (reply.status_code, reply.json()["code"]) == (422, "invalid_request")
+        run_in_child.assert_not_called()
+        assert (await http.post("/v1/players", json={"name": "Bob"})).status_code == 201
 
 
 def test_a_change_of_password_needs_the_current_one_and_ends_the_other_sessions(anyone, ann):
@@ -88,7 +105,7 @@ def test_a_change_of_password_needs_the_current_one_and_ends_the_other_sessions(
     assert sign_in(anyone, ann.name, OTHER).id == ann.id
 
 
-def test_a_guessable_password_is_refused_wherever_one_is_set_and_costs_nothing(anyone, ann):
+def test_a_guessable_password_is_refused_wherever_one_is_set_and_spends_no_name_or_code(anyone, ann):
     code, name = protect(ann), f"Newcomer {token_hex(6)}"
     for password in ("password", name):
         with refused(422, "weak_password"):
@@ -177,9 +194,14 @@ def test_ending_a_session_closes_its_sockets_on_every_node_and_no_others(ended, 
         keeper.delete(f"/v1/sessions/{listed[ended]['id']}")
 
 
-def test_nobody_can_end_anothers_session(ann, bob):
-    with refused(404, "not_found"):
-        bob.delete(f"/v1/sessions/{ann.get('/v1/sessions')['items'][0]['id']}")
+def test_nobody_can_end_anothers_session(anyone, ann, bob):
+    phone = as_client(anyone, ann.post("/v1/sessions/link", b""))
+    first, linked = ann.get("/v1/sessions")["items"]
+    for session in (first, linked):
+        with refused(404, "not_found"):
+            bob.delete(f"/v1/sessions/{session['id']}")
+    assert ann.get("/v1/sessions")["items"] == [first, linked]
+    assert (is_shut_out(ann), is_shut_out(phone), is_shut_out(bob)) == (False, False, False)
 
 
 def test_a_wrong_or_ended_token_is_refused_on_every_route_and_socket(anyone, ann, bob):
