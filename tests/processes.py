@@ -15,9 +15,11 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -26,6 +28,7 @@ import redis
 
 from services.platform.processes.child_process import Watchdog, python
 from services.serve import redis_binary
+from tests import fork_server
 from tests.deploy import programs
 
 CROUPIER = python("services.cli")
@@ -34,17 +37,21 @@ ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
 """For an installed copy: it can't see the checkout, and needn't compile every library in each process."""
 DEFAULT_DURABILITY = {"CROUPIER_ALLOW_DATA_LOSS": ""}
 
+_usual_redis = cache(redis_binary.find)
+_probe = httpx.Client(trust_env=False, verify=False, limits=httpx.Limits(max_keepalive_connections=0))
+
 
 # A shell ignores Ctrl-C for a job in the background, and our children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def eventually(check, what="the condition", timeout_s=PATIENCE_S):
-    """The first true result of `check`."""
-    deadline = time.monotonic() + timeout_s
+    """Returns the first true result of `check`. The longer it has waited, the less often it asks."""
+    began = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        waited_s = time.monotonic() - began
+        assert waited_s < timeout_s, f"gave up waiting for {what}"
+        time.sleep(min(0.1, 0.01 + waited_s / 10))
     return result
 
 
@@ -84,17 +91,30 @@ def environment(overrides=None):
     )
 
 
-def croupier(*arguments, env=None, cwd=None):
-    """Run a command to its end."""
-    return subprocess.run(
-        [*CROUPIER, *map(str, arguments)],
-        env=environment(env),
-        cwd=cwd,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_S,
-        check=False,
+def _launch(command, env, **where):
+    """Starts a command in a process group of its own. `where` has its `cwd`, `stdout` and `stderr`."""
+    match command:
+        case [sys.executable, "-P", "-m", *arguments] if fork_server.can_fork(env):
+            return fork_server.Forked(arguments, env=environment(env), **where)
+    return subprocess.Popen(
+        command, env=environment(env), stdin=subprocess.DEVNULL, start_new_session=True, **where
     )
+
+
+def croupier(*arguments, env=None, cwd=None):
+    """Runs a `croupier` command to its end. Returns what `subprocess.run` would."""
+    command = [*CROUPIER, *map(str, arguments)]
+    with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
+        process = _launch(command, env or {}, cwd=cwd, stdout=stdout, stderr=stderr)
+        watchdog = Watchdog(process.pid)
+        try:
+            status = process.wait(PATIENCE_S)
+        finally:
+            process.send_signal(signal.SIGKILL)
+            watchdog.dismiss()
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
 
 
 def is_running(process: psutil.Process):
@@ -157,15 +177,7 @@ class Process:
         assert not self.running
         self.kill()
         self._run_offset = os.fstat(self._log.fileno()).st_size
-        self._popen = subprocess.Popen(
-            self.command,
-            env=environment(self.env),
-            cwd=self.cwd,
-            stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
-            start_new_session=True,
-        )
+        self._popen = _launch(self.command, self.env, cwd=self.cwd, stdout=self._log, stderr=self._log)
         self._watchdog = Watchdog(self.pid)
         if wait:
             self.wait_until(self.is_ready, "the process to be ready")
@@ -233,7 +245,7 @@ class Redis(Process):
         )
 
     def program(self):
-        return redis_binary.find()
+        return _usual_redis()
 
     def client(self):
         return redis.Redis.from_url(self.url)
@@ -259,7 +271,7 @@ class Api(Process):
 
     def is_ready(self):
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/readyz", trust_env=False, verify=False).text == '{"status":"ready"}'
+            return _probe.get(f"{self.url}/readyz").text == '{"status":"ready"}'
         return False
 
 

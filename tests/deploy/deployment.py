@@ -132,11 +132,9 @@ class Deployment:
                     mounted, self.archive.as_uri()
                 )
         assert env.get("CROUPIER_ARCHIVE_URL") in (None, self.archive.as_uri()), "it isn't on the volume"
-        env |= DEFAULT_DURABILITY | {
-            "PATH": f"{programs.folder()}:{os.environ['PATH']}",
-            "LC_ALL": "C",
-            "no_proxy": "*",
-        }
+        env |= DEFAULT_DURABILITY | {"PATH": f"{programs.folder()}:{os.environ['PATH']}", "no_proxy": "*"}
+        if service.get("image", "").startswith("redis:"):
+            env["LC_ALL"] = "C"  # Redis won't start under a locale that this machine lacks
         if "CROUPIER_TRUSTED_PROXIES" in env:
             env["CROUPIER_TRUSTED_PROXIES"] = "127.0.0.1/32"
         command = self._command(service, address, folder)

@@ -1,4 +1,4 @@
-"""`python doomed_archiver.py STEP REDIS_URL` archives as far as that step, and there dies by SIGKILL."""
+"""Given a STEP and a REDIS_URL, this program archives as far as that step, and there dies by SIGKILL."""
 
 import asyncio
 import os
