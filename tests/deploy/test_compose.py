@@ -8,6 +8,7 @@ from services.platform.http.json_io import MAX_BODY_BYTES
 from tests.client import PROBLEM, Client, refused
 from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish
+from tests.faults.cluster import PATIENT_TIMEOUT_MS
 from tests.processes import CROUPIER, eventually
 
 
@@ -104,8 +105,19 @@ def test_nginx_logs_a_failure_without_the_id_of_an_unlisted_table(deployment, an
 
 def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tmp_path):
     with deployed(CLUSTER, tmp_path) as deployment:
+        members = [deployment[f"redis-{number}"][0] for number in range(1, 7)]
+
+        def ask(member, *command):
+            return member.run("redis-cli", "-h", member.address, "-p", str(deployment.ports[6379]), *command)
+
+        def set_node_timeout(members, timeout_ms):
+            for member in members:
+                assert ask(member, "config", "set", "cluster-node-timeout", str(timeout_ms)).stdout == b"OK\n"
+
+        deployed_timeout_ms = int(ask(members[0], "config", "get", "cluster-node-timeout").stdout.split()[1])
         anyone = Client(deployment.url)
         eventually(lambda: anyone.request("GET", "/readyz").is_success, "the replicas")
+        set_node_timeout(members, PATIENT_TIMEOUT_MS)  # so that a machine that stalls causes no failover
         table, *players = dealt(anyone.register(), anyone.register())
         finish(table, *players)
         anyone.wait_for(table, status="waiting")
@@ -118,13 +130,14 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tm
         assert former.start(wait=False).wait() == 0, "a second `up` must leave the Cluster alone"
         assert former.latest_output == ""
 
-        def is_replica(member):
-            return b"slave" in member.run("redis-cli", "-h", member.address, "-p", port, "role").stdout
-
-        port = str(deployment.ports[6379])
-        next(filter(is_replica, (deployment[f"redis-{number}"][0] for number in range(2, 7)))).kill()
+        replica = next(member for member in members[1:] if b"slave" in ask(member, "role").stdout)
+        replica.kill()
+        members.remove(replica)
+        set_node_timeout(members, deployed_timeout_ms)
         for node in deployment["api"]:
             node.wait_for_output("redis_replica_left_out")
+        set_node_timeout(members, PATIENT_TIMEOUT_MS)
+        for node in deployment["api"]:
             node_url = f"http://{node.address}:{deployment.ports[8000]}"
             eventually(lambda url=node_url: Client(url).get("/readyz")["status"] == "ready")
             assert "croupier_replicas_left_out 1" in deployment.metrics(node)

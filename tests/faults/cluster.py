@@ -1,4 +1,8 @@
-"""A real Redis Cluster on loopback: three primaries with a replica each."""
+"""A real Redis Cluster on loopback: three primaries with a replica each.
+
+A whole Cluster counts no member as failed for a minute, so a machine that stalls causes no failover. A test
+that kills or freezes a member calls `detect_failures` first, which shortens that until the next `heal`.
+"""
 
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import cycle
@@ -9,14 +13,15 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from events.redis.keys import SHARDS
 from tests.faults.proxy import Proxy
-from tests.faults.stepping import SteppingRedis
+from tests.faults.stepping import clock_ahead
 from tests.processes import RecentRedis, eventually, free_port
 
 PRIMARIES = 3
 _CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is
+PATIENT_TIMEOUT_MS = 60_000
+_PING_EVERY_MS = 500  # by default it is half the time-out, and news would take as long to spread
 OPTIONS = {
     "cluster-enabled": "yes",
-    "cluster-node-timeout": 1000,
     "cluster-require-full-coverage": "no",
     "cluster-allow-replica-migration": "no",
     "repl-diskless-sync-delay": 0,
@@ -28,17 +33,23 @@ def slot_of(shard):
 
 
 class Member(RecentRedis):
+    node_timeout_ms = 1000
+
     def __init__(self, folder):
         self.bus_port = free_port()
-        options = OPTIONS | {"cluster-port": self.bus_port}
+        options = OPTIONS | {"cluster-port": self.bus_port, "cluster-node-timeout": self.node_timeout_ms}
         super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
         self.announced_port, self.announced_bus_port = self.port, self.bus_port
+        self._client = Connection.from_url(self.url, protocol=2, decode_responses=True)
+        self._client.response_callbacks.clear()
+
+    def kill(self):
+        super().kill()
+        self._client.connection_pool.disconnect()
 
     def call(self, *command):
         """The reply as Redis gave it."""
-        with Connection.from_url(self.url, protocol=2, decode_responses=True) as client:
-            client.response_callbacks.clear()
-            return client.execute_command(*command)
+        return self._client.execute_command(*command)
 
     @property
     def id(self):
@@ -49,18 +60,19 @@ class Member(RecentRedis):
         return self.call("ROLE")[0] == "master"
 
 
-class RemoteMember(Member, SteppingRedis):
+class RemoteMember(Member):
     """As if on a machine of its own: it has its own clock and address, and is reached through proxies."""
+
+    node_timeout_ms = 2000  # on a busy machine, the proxies can stall for a second
 
     def __init__(self, folder, number, ahead_s):
         super().__init__(folder)
-        self.step(ahead_s)
+        self.env |= clock_ahead(ahead_s)
         self.host = f"127.0.3.{number + 1}"
         self.proxy, self.bus_proxy = Proxy(self.port), Proxy(self.bus_port)
         self.announced_port, self.announced_bus_port = self.proxy.port, self.bus_proxy.port
         self.command += [
             *("--bind-source-addr", self.host, "--cluster-announce-ip", "127.0.0.1"),
-            *("--cluster-node-timeout", "2000"),  # on a busy machine, the proxies can stall for a second
             *("--cluster-announce-port", str(self.announced_port)),
             *("--cluster-announce-bus-port", str(self.announced_bus_port)),
         ]
@@ -88,10 +100,11 @@ class Cluster:
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
 
-    def ride_out_stalls(self):
-        """For a test that plans no failover: a machine that stalls for seconds then causes none."""
+    def detect_failures(self):
+        """Until `heal`, a member that is silent for a second or two counts as failed. None may be frozen."""
         for member in self.members:
-            member.call("CONFIG", "SET", "cluster-node-timeout", 60_000)
+            if member.running:
+                member.call("CONFIG", "SET", "cluster-node-timeout", member.node_timeout_ms)
 
     def primary_of(self, shard, witness=None):
         """By the word of `witness`, or else of the first member that is running."""
@@ -110,6 +123,7 @@ class Cluster:
     def fail_over(self, shard):
         """Kills the shard's primary, and gives it once every member knows that a replica has taken over."""
         primary = self.primary_of(shard)
+        self.detect_failures()
         primary.kill()
         self.wait_until_replaced(shard, primary)
         return primary
@@ -133,6 +147,7 @@ class Cluster:
     @contextmanager
     def cut_off(self, *some):
         """Parts these remote members from the others. Clients still reach them all."""
+        self.detect_failures()
         for member in self.members:
             far = {other.host for other in self.members if (other in some) != (member in some)}
             member.proxy.parted = member.bus_proxy.parted = far
@@ -173,7 +188,17 @@ class Cluster:
         """Starts whatever isn't running, and waits until each primary has a replica that could take over."""
         for member in self.members:
             member.thaw() if member.running else member.start()
-        eventually(self._is_whole, "the Cluster to be whole")
+        eventually(self._settle, "the Cluster to be whole")
+
+    def _settle(self):
+        """True if the Cluster is whole, in which case it now has the long time-out."""
+        if self._is_whole():
+            for member in self.members:
+                member.call("CONFIG", "SET", "cluster-node-timeout", PATIENT_TIMEOUT_MS)
+            if self._is_whole():
+                return True
+            self.detect_failures()  # it stalled just then, and a failure is forgotten after two time-outs
+        return False
 
     def _is_whole(self):
         with suppress(RedisError):
@@ -212,6 +237,7 @@ def running(folder, *, remote=False, skewed=False, replicas=PRIMARIES):
             if remote:
                 stack.enter_context(member.proxy)
                 stack.enter_context(member.bus_proxy)
+            member.command += ["--cluster-ping-interval", str(_PING_EVERY_MS)]
             cluster.members.append(stack.enter_context(member))
         cluster.form()
         cluster.heal()

@@ -2,7 +2,6 @@
 
 import random
 import signal
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +10,7 @@ from functools import cache
 import psutil
 
 from events.redis.keys import SHARDS
+from services.platform.processes.child_process import python
 from tests.faults import doomed_archiver
 from tests.faults.stepping import HOUR_S
 from tests.processes import Process, eventually
@@ -81,9 +81,7 @@ def flush_queue(site, rng, for_s):
 
 def kill_archiver_at_each_step(site, rng, for_s):
     for step in doomed_archiver.STEPS:
-        with Process(
-            [sys.executable, doomed_archiver.__file__, step, site.store.url], site.archive.env
-        ) as doomed:
+        with Process(python(doomed_archiver.__name__, step, site.store.url), site.archive.env) as doomed:
             assert doomed.wait() == -signal.SIGKILL, doomed.output
 
 
@@ -109,6 +107,7 @@ def fail_over(site, rng, for_s):
 
 def freeze_primary(site, rng, for_s):
     """If it is replaced meanwhile, it wakes up believing that it is still the primary."""
+    site.store.detect_failures()
     _freeze(site.store.primary_of(rng.choice(SHARDS)), for_s)
     site.store.heal()
 
@@ -135,6 +134,7 @@ def lose_replica_and_then_primary(site, rng, for_s):
     shard = rng.choice(SHARDS)
     primary, replica = site.store.primary_of(shard), site.store.replica_of(shard)
     with site.store.lagging(replica, primary):
+        site.store.detect_failures()
         replica.kill()
         site.store.wait_until_failed(replica, primary)
         site.crowd.wait_for_play()

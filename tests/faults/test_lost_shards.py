@@ -55,6 +55,7 @@ def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
             ann.send(hers, "ready")
         up.append(hers)
 
+        cluster.detect_failures()
         for member in doomed:
             member.kill()
         eventually(lambda: anyone.request("GET", "/readyz").json()["status"] == "degraded")

@@ -31,8 +31,6 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
             for mishap in _rounds(rng, kinds):
                 if len(suffered) == len(kinds) and time.monotonic() > until:
                     break
-                if cluster:  # on a busy machine, a member may have been taken for dead meanwhile
-                    service.store.heal()
                 mishap(service, rng, longest_mishap_s * rng.uniform(0.2, 1) ** 2)
                 suffered[mishap.__name__] += 1
                 time.sleep(longest_mishap_s * rng.uniform(0, 0.3))

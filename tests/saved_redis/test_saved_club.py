@@ -8,8 +8,8 @@ import re
 import time
 
 from tests.client import Client, refused
-from tests.faults.stepping import SteppingRedis
-from tests.processes import Api, Worker, croupier, eventually
+from tests.faults.stepping import clock_ahead
+from tests.processes import Api, RecentRedis, Worker, croupier, eventually
 from tests.saved_redis.test_saved_redis import holds, load
 
 RATED_AFRESH = [("Robot", 1709), ("Zoë", 1482), ("Þór", 1455)]
@@ -47,8 +47,8 @@ def leaders(anyone):
 
 
 def redis_at(saved, folder):
-    redis = SteppingRedis(folder, durable=False)
-    redis.step(saved["at"] // 1000 + 2 - int(time.time()))
+    redis = RecentRedis(folder, durable=False)
+    redis.env |= clock_ahead(saved["at"] // 1000 + 2 - int(time.time()))
     return redis
 
 

@@ -147,6 +147,7 @@ async def test_a_failed_replica_stops_nothing_and_cannot_take_over_until_it_has_
     async with writing(cluster.url, ONE_REPLICA, DEFAULT) as [writer]:
         with cluster.lagging(replica, primary):
             with capture_logs() as logs:
+                cluster.detect_failures()
                 replica.kill() if how == "killed" else replica.freeze()
                 await asyncio.to_thread(cluster.wait_until_failed, replica, primary)
                 await writer.goes_on()
@@ -173,6 +174,7 @@ async def test_a_process_that_starts_while_both_are_down_bars_the_replica_too(cl
     with ExitStack() as faults:
         async with writing(cluster.url, ONE_REPLICA, DEFAULT) as [earlier]:
             faults.enter_context(cluster.lagging(replica, primary))
+            cluster.detect_failures()
             replica.freeze()
             await asyncio.to_thread(cluster.wait_until_failed, replica, primary)
             await earlier.goes_on()
@@ -218,6 +220,7 @@ async def test_a_bar_that_a_dead_process_left_is_lifted_and_the_operators_own_is
 async def test_a_shard_that_is_down_fails_at_once_and_is_found_again(cluster):
     lost = cluster.primary_of(ANOTHER), cluster.replica_of(ANOTHER)
     async with writing(cluster.url, ANOTHER, DEFAULT) as [writer]:
+        cluster.detect_failures()
         for member in lost:
             member.freeze()
         await writer.is_refused()

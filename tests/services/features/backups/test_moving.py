@@ -13,7 +13,7 @@ from tests.faults.crowd import playing
 from tests.faults.league import League
 from tests.processes import DEFAULT_DURABILITY, PATIENCE_S, Api, Process, Serve, Worker, croupier
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.long]
 
 _DIES_HALFWAY = """
 import os, signal
@@ -38,7 +38,6 @@ def balances_and_audits(*store, env=None):
 
 def test_a_busy_cluster_with_its_archive_on_s3_moves_into_a_data_folder(tmp_path, bucket, backups):
     with deployment.running(tmp_path, bucket, cluster=True, workers=1) as site:
-        site.store.ride_out_stalls()
         source = ("--redis-url", site.store.url)
         with playing(site, seed=1, turn_ms=2000, restless=True) as crowd:
             league = League(crowd.anyone, site.urls, 2000)
@@ -94,7 +93,6 @@ def test_a_data_folder_moves_into_a_cluster_and_no_card_is_dealt_again(tmp_path,
         seen = decks(anyone, table)
 
     with clusters.running(tmp_path / "cluster") as cluster:
-        cluster.ride_out_stalls()
         said = succeeds("restore", backups, "--redis-url", cluster.url, env=bucket.env)
         assert all(word in said for word in ("refunded: 1.", "Sessions", "Passwords", "Bans", "Signing keys"))
         env = DEFAULT_DURABILITY | bucket.env | {"CROUPIER_QUEUE_URL": redis_url}
