@@ -8,8 +8,10 @@ BIN := .venv/bin
 # Tests that install the package look for uv on PATH.
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
 export UV_PROJECT_ENVIRONMENT := .venv
+# Without Python's caches, each pytest process and each server that it starts would compile the code again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench docs run check test thorough faults lint install uv node chromium
+.PHONY: bench docs run check test suite thorough faults lint install uv node chromium
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
@@ -18,12 +20,15 @@ run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 check: lint  ## Run the linters and the quick tests, for use while working
 	$(BIN)/pytest -n 2 -q -m "not slow and not thorough" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)
 
-test: lint chromium  ## Run every check, and all tests but the thorough ones. Pass pytest's arguments as in: make test ARGS=tests/engine
-	$(BIN)/python -m compileall -q engine events services clients
-	$(BIN)/pytest -n 3 --dist worksteal -m "not thorough" $(ARGS)
+test:  ## Run every check, and all tests but the thorough ones. Pass pytest's arguments as in: make test ARGS=tests/engine
+	@$(MAKE) --no-print-directory --jobs 2 lint suite
 
-thorough: install  ## Run the costly variants that `make test` leaves out
-	$(BIN)/pytest -n 2 -m thorough $(ARGS)
+# The tests spend much of their time waiting for clocks and failovers, so it takes four processes to fill two cores.
+suite: node chromium
+	$(BIN)/pytest -n 4 --dist worksteal -m "not thorough" $(ARGS)
+
+thorough: node chromium  ## Run the costly variants that `make test` leaves out
+	$(BIN)/pytest -n 3 --dist worksteal -m thorough $(ARGS)
 
 faults: install  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
 	$(BIN)/python -m tests.faults --seconds 300 $(ARGS)

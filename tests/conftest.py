@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 
@@ -6,6 +7,17 @@ import pytest
 from engine import table
 from tests.archives import Folder, S3Server
 from tests.processes import Redis
+
+
+def pytest_collection_modifyitems(items):
+    """Long tests go first, so that none is left running alone at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector from scanning the imported modules and collected tests again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ from tests.faults.crowd import playing
 
 
 @pytest.mark.parametrize("cluster", [False, True], ids=["one Redis", "Cluster"])
+@pytest.mark.long
 @pytest.mark.timeout(400)
 def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, cluster):
     findings = trial.run(tmp_path, bucket, seed=1, seconds=0, cluster=cluster, longest_mishap_s=0.7)
