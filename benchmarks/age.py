@@ -22,7 +22,7 @@ from benchmarks.service import Service, serving
 from engine.messages import Refusal
 from engine.table.settings import Settings
 from services.features.accounts import players
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 
 _SETTINGS = Settings("videtwolle", seats=4, turn_ms=3_600_000, pause_ms=0)

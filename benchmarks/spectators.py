@@ -18,7 +18,7 @@ from engine.game import Move
 from engine.table.settings import Settings
 from services.api.uvicorn.server import allow_many_sockets
 from services.features.accounts import players
-from services.platform.commit import orders
+from services.platform import orders
 
 _HELLOS = {
     "plain": {},

@@ -1,6 +1,9 @@
 """What may import what, where import-linter's contracts can't say it."""
 
 import re
+import subprocess
+import sys
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -46,3 +49,20 @@ def test_an_offline_command_imports_none_of_the_servers_libraries(arguments, sta
     imported = set(re.findall(r"(?m)^import time:.*\| +(\w+)", done.stderr))
     assert (done.returncode, "typer" in imported) == (status, True)
     assert imported & SERVERS_LIBRARIES == set()
+
+
+def test_no_two_classes_of_the_service_share_a_name():
+    sources = (path for package in ("events", "services") for path in (ROOT / package).rglob("*.py"))
+    names = Counter(
+        name for path in sources for name in re.findall(r"(?m)^class (\w+)", path.read_text("utf-8"))
+    )
+    del names["Record"]  # the OpenAPI document describes a record with a class of the same name
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_worker_loads_every_feature_but_no_web_framework():
+    code = "import sys, services.worker.process; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert ("services.features.tables.feature" in loaded, "fastapi" in loaded) == (True, False)

@@ -17,7 +17,7 @@ from engine.wallet import Wallet
 from events.redis.connection import Unavailable
 from services.features.accounts import players
 from services.features.tables.tables import create_table, submit
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.context import Context
 
 _SEATS = 4

@@ -23,8 +23,8 @@ from services.features.accounts.accounts import Account
 from services.features.chat import chat
 from services.features.tables.tables import create_table, submit
 from services.features.tournaments import tournaments
+from services.platform import orders
 from services.platform.archiving.drain import drain
-from services.platform.commit import orders
 from services.platform.context import Context
 
 _PLAYERS = 600  # as many as one address can register at once

@@ -43,7 +43,7 @@ class PublicKey(Struct, frozen=True):
     use: str = "sig"
 
 
-class Receipt(Struct, frozen=True):
+class ParsedReceipt(Struct, frozen=True):
     """The parts of a receipt that has the right form. Its signature has yet to be checked."""
 
     kid: str
@@ -78,14 +78,14 @@ def read_keys(saved: bytes) -> Keys:
     raise Unreadable("it holds no usable key; save the service's /.well-known/jwks.json")
 
 
-def parse(text: object) -> Receipt:
+def parse(text: object) -> ParsedReceipt:
     """Raises `BadReceipt` unless this is, byte for byte, in the form of a receipt."""
     if isinstance(text, str) and text.count(".") == 2:
         first, second, signature = map(_decoded, text.split("."))
         header, claims = _HEADER.fullmatch(first), _CLAIMS.fullmatch(second)
         if header and claims and int(claims[2]) <= _LAST_SEQ and len(signature) == 2 * _POINT_BYTES:
             head = Head(int(claims[2]), claims[3].decode())
-            return Receipt(header[1].decode(), claims[1].decode(), head, signature)
+            return ParsedReceipt(header[1].decode(), claims[1].decode(), head, signature)
     raise BadReceipt("is damaged, or isn't in the form that a receipt must have")
 
 
@@ -99,7 +99,7 @@ def read(text: object, table: str, keys: Keys | None) -> Head:
     return receipt.head
 
 
-def _is_signed(receipt: Receipt, keys: Keys) -> bool:
+def _is_signed(receipt: ParsedReceipt, keys: Keys) -> bool:
     if receipt.kid not in keys or not _has_prime_order(receipt.signature[:_POINT_BYTES]):
         return False
     text = _signed_text(receipt.kid, receipt.table, receipt.head)

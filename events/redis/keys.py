@@ -23,16 +23,20 @@ class Shard(Struct, frozen=True, cache_hash=True):
         """A lane's due set, and the channel on which its workers are woken."""
         return self.prefix + "due:" + lane
 
+    def leases(self, lane: str) -> str:
+        """When the lease ends on each entry that a worker has taken from a lane's due set."""
+        return self.prefix + "leases:" + lane
+
     def owed(self, lane: str) -> str:
-        """The due times of a lane's late work, which leases have replaced in its due set."""
+        """The original due times of a lane's late work. In the due set, a lease has replaced them."""
         return self.prefix + "owed:" + lane
 
     def index(self, name: str) -> str:
         return f"{self.prefix}index:{name}"
 
-    def growth(self, window: int) -> str:
-        """In the first shard that is up: the bytes that the busiest tables gained in a short window."""
-        return f"{self.prefix}growth:{window}"
+    def key(self, name: str) -> "Key":
+        """A feature's own key in this shard."""
+        return Key(self, self.prefix + name)
 
     @property
     def archive(self) -> str:
@@ -40,32 +44,13 @@ class Shard(Struct, frozen=True, cache_hash=True):
         return f"{self.prefix}archive"
 
     @property
-    def ratings(self) -> str:
-        """In the first shard only: each player's record at each game, and the checkpoint."""
-        return f"{self.prefix}ratings"
-
-    def leaderboard(self, game: str) -> str:
-        """In the first shard only."""
-        return f"{self.prefix}leaderboard:{game}"
-
-    @property
-    def name_claims(self) -> str:
-        """The players who may hold a name, by how it looks."""
-        return f"{self.prefix}name-claims"
-
-    @property
     def signing_keys(self) -> str:
         """In the first shard only: the key that signs receipts, and every public key there has been."""
         return f"{self.prefix}signing-keys"
 
     @property
-    def processes(self) -> str:
-        """In the first shard that is up: the records of the live processes, by when each was written."""
-        return f"{self.prefix}processes"
-
-    @property
     def time(self) -> str:
-        """What keeps the shard's time going when Redis's clock steps back."""
+        """The state that keeps the shard's time from going back when Redis's clock does."""
         return f"{self.prefix}time"
 
     @property
@@ -125,7 +110,7 @@ def parse(text: str) -> KeyParts | None:
 
 
 class Key(NamedTuple):
-    """A key that no stream accounts for, such as an account's. `rebuild` leaves these alone."""
+    """A key that isn't part of a stream, such as a document's, with the shard that it is in."""
 
     shard: Shard
     text: str
@@ -133,8 +118,7 @@ class Key(NamedTuple):
     @classmethod
     def named(cls, name: str) -> "Key":
         """The key with this name: a family and an id, as in `challenge:5f2c`."""
-        shard = shard_of(name)
-        return cls(shard, shard.prefix + name)
+        return shard_of(name).key(name)
 
 
 class Stream(Struct, frozen=True):
@@ -158,13 +142,8 @@ class Stream(Struct, frozen=True):
 
     @property
     def segments(self) -> str:
-        """The catalog's entries for all its segments but the last."""
+        """The archive catalog's entries for all this stream's segments but the last."""
         return f"{self.shard.prefix}segments:{self.name}"
-
-    @property
-    def maker(self) -> str:
-        """The address that made a table."""
-        return f"{self.shard.prefix}maker:{self.name}"
 
     def beside(self, family: str) -> Key:
         """A key about this stream, in its shard."""

@@ -1,10 +1,12 @@
-"""The Lua scripts in lua/, which Redis runs atomically."""
+"""Lua scripts, which Redis runs atomically. The store's own are in lua/."""
 
 from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 
 from msgspec import Struct
+
+_ALLOW_OOM = "#!lua flags=allow-oom\n"
 
 
 class Script(Struct, frozen=True):
@@ -14,55 +16,52 @@ class Script(Struct, frozen=True):
     sha: str
 
 
-def _load(*names: str) -> Script:
-    return _script("\n".join(map(_text, names)))
+def load(name: str, *includes: str, package: str = "events.redis.lua", even_if_full: bool = False) -> Script:
+    """Loads `name`.lua from a package's folder. Each of `includes` names a file in lua/ to put before it."""
+    body = "\n".join([*map(_text, includes), _text(name, package)])
+    return _script(_ALLOW_OOM * even_if_full + body)
 
 
 @cache
 def for_each(script: Script) -> Script:
-    """The script, made to run for several sets of keys in one call."""
-    return _script(f"local function script(KEYS, ARGV)\n{script.source}\nend\n{_text('each')}")
+    """Wraps a script so that one call runs it for several sets of keys."""
+    _, flags, body = script.source.rpartition(_ALLOW_OOM)
+    return _script(f"{flags}local function script(KEYS, ARGV)\n{body}\nend\n{_text('each')}")
 
 
-def _text(name: str) -> str:
-    return (files("events.redis") / "lua" / f"{name}.lua").read_text("utf-8")
+def _text(name: str, package: str = "events.redis.lua") -> str:
+    return (files(package) / f"{name}.lua").read_text("utf-8")
 
 
 def _script(source: str) -> Script:
     return Script(source, sha1(source.encode(), usedforsecurity=False).hexdigest())
 
 
-APPEND = _load("time", "publish", "stream", "derive", "append")
-REDERIVE = _load("time", "publish", "stream", "derive", "rederive")
-LEASE = _load("time", "shard_time", "publish", "lease")
-IS_HEAD = _load("is_head")
-POSTPONE = _load("postpone")
-SHARD_CLOCK = _load("time", "shard_time", "publish", "shard_clock")
-RETYPE = _load("retype")
-FORGET = _load("stream", "forget")
-REVIVE = _load("time", "shard_time", "revive")
-FENCE = _load("allow_oom", "fence")
-COUNT_REPLICAS = _load("allow_oom", "count_replicas")
-SIGNING_KEY = _load("allow_oom", "signing_key")  # an export needs it, and is a read
-COMPLETE = _load("stream", "complete")
-RECATALOG = _load("stream", "recatalog")
-SWAP = _load("publish", "swap")
-SAY = _load("time", "publish", "say")
-SWAP_FIELDS = _load("swap_fields")
-RATE = _load("rate")
-GUESS = _load("guess")
-DUMP_KEY = _load("dump_key")
-LOAD_KEY = _load("load_key")
-LOAD_COMMITS = _load("load_commits")
+APPEND = load("append", "time", "publish", "stream", "derive")
+REDERIVE = load("rederive", "time", "publish", "stream", "derive")
+IS_HEAD = load("is_head")
+POSTPONE = load("postpone")
+SHARD_CLOCK = load("shard_clock", "time", "shard_time", "publish")
+TELL_TIME = load("tell_time", "time", "shard_time")
+CHANNELS = load("channels")
+RETYPE = load("retype")
+FORGET = load("forget", "stream")
+REVIVE = load("revive", "time", "shard_time")
+COMPLETE = load("complete", "stream")
+RECATALOG = load("recatalog", "stream")
+SWAP = load("swap", "publish")
+DUMP_KEY = load("dump_key")
+LOAD_KEY = load("load_key")
+LOAD_COMMITS = load("load_commits")
 
-# A full Redis is when the operator most needs to see how things stand.
-TELL_TIME = _load("time", "shard_time", "tell_time")
-CHANNELS = _load("channels")
-PRESENCE = _load("allow_oom", "presence")
+# Reads and exports need these, and must go on when Redis is full.
+FENCE = load("fence", even_if_full=True)
+COUNT_REPLICAS = load("count_replicas", even_if_full=True)
+SIGNING_KEY = load("signing_key", even_if_full=True)
 
-# What frees memory must work when there is none.
-TRIM = _load("allow_oom", "stream", "trim")
-PACK = _load("allow_oom", "pack")
-ARCHIVE_LEASE = _load("allow_oom", "time", "archive_lease")
-ARCHIVE_RELEASE = _load("allow_oom", "time", "archive_release")
-EVEN_IF_FULL = _load("allow_oom", "even_if_full")
+# Archiving needs these, and it is what frees a full Redis's memory.
+LEASE = load("lease", "time", "shard_time", "publish", even_if_full=True)
+RELEASE = load("release", "time", "shard_time", even_if_full=True)
+TRIM = load("trim", "stream", even_if_full=True)
+PACK = load("pack", even_if_full=True)
+EVEN_IF_FULL = load("even_if_full", even_if_full=True)

@@ -1,6 +1,6 @@
 """Copies what is in Redis out for a backup, and back in for a restore."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,12 +10,9 @@ from events.redis.connection import Argument
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard, Stream, parse
 
-# A key of any other family is copied, so that a new kind of document is backed up with no change here.
 _STREAMS = ("log", "archive", "segments")
-_DERIVED = ("receipts", "due", "owed", "index", "ratings", "leaderboard", "name-claims", "backfill")
+_DERIVED = ("receipts", "due", "leases", "owed", "index")
 _OF_THIS_REDIS = ("time", "pulse", "gaps", "fence", "replicas", "restoring")
-_OF_THE_MOMENT = ("processes", "growth", "name-lock", "seeks", "seekers", "guesses")
-_NOT_DOCUMENTS = frozenset((*_STREAMS, *_DERIVED, *_OF_THIS_REDIS, *_OF_THE_MOMENT))
 
 
 class Contents(NamedTuple):
@@ -27,10 +24,11 @@ class Contents(NamedTuple):
     words: list[bytes]
 
 
-async def document_keys(database: Database) -> AsyncIterator[str]:
-    """Every key that is neither a stream nor derived from one, some perhaps twice."""
+async def document_keys(database: Database, left_out: Collection[str]) -> AsyncIterator[str]:
+    """Every key, some perhaps twice, but for the store's own and those of the families in `left_out`."""
+    not_documents = {*_STREAMS, *_DERIVED, *_OF_THIS_REDIS, *left_out}
     async for text in database.scan("croupier:{*}:*"):
-        if (parts := parse(text)) and parts.family not in _NOT_DOCUMENTS:
+        if (parts := parse(text)) and parts.family not in not_documents:
             yield text
 
 

@@ -1,28 +1,45 @@
-"""The due set: for each lane of work, when each stream next needs a worker.
+"""Due sets: for each lane of work, when each stream, document or routine next needs a worker.
 
-An entry is never taken out by whoever picks it up, only pushed back for the length of a lease. So a job
-that is lost, late or run twice does no harm.
+A worker that takes an entry doesn't remove it, but leases it: the entry falls due again when the lease ends.
+So a job that is lost, late or run twice does no harm.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping
 from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database, Run
-from events.redis.keys import Shard, Stream
+from events.redis.keys import Shard
+from events.store.shard_clock import shard_time
 
 LEASE_MS = 2000
 
 
-class Lease(Struct, frozen=True, array_like=True):
-    """A worker's claim on a stream's due work in one lane."""
+class Terms(NamedTuple):
+    """What to lease from a shard, and for how long."""
 
+    lanes: tuple[str, ...]
+    most: int
+    """How many entries to take from each lane."""
+    lease_ms: int = LEASE_MS
+    delay_ms: int = 0
+    """How long an entry must have been due before it is taken."""
+    heartbeat_lane: str | None = None
+    """A lane whose entries are taken only if an API node has written a heartbeat since they fell due."""
+
+
+class Lease(Struct, frozen=True, array_like=True):
+    """A worker's claim on one entry in a due set. `name` is a kind and an id, such as `table:5f2c`."""
+
+    shard: Shard
     lane: str
-    stream: str
+    name: str
     ends_at: int
+    due_at: int = 0
 
 
 class Leased(Struct, frozen=True):
@@ -32,42 +49,60 @@ class Leased(Struct, frozen=True):
     now: int
     next_due_at: int | None
     called_roll: bool
-    """Something is due that must wait for an API node's heartbeat."""
+    """True if something is due but must wait for a heartbeat, which the API nodes have been asked for."""
 
 
-async def lease(
-    database: Database,
-    shards: Sequence[Shard],
-    lanes: Sequence[str],
-    needing_heartbeat: Collection[str],
-    most: int,
-) -> dict[Shard, Leased]:
-    """Takes up to `most` from each lane of each shard. A shard that is unavailable is left out."""
-    args = (LEASE_MS, most, *(int(lane in needing_heartbeat) for lane in lanes))
-    runs = [Run(shard, _keys(shard, tuple(lanes)), args) for shard in shards]
+async def lease(database: Database, terms: Mapping[Shard, Terms]) -> dict[Shard, Leased]:
+    """Leases what is due in each shard. A shard that is unavailable is left out of the result."""
+    runs = [Run(shard, _keys(shard, one.lanes), _arguments(one)) for shard, one in terms.items()]
     found = {}
-    for shard, reply in zip(shards, await database.run_each(scripts.LEASE, runs), strict=True):
+    for (shard, one), reply in zip(terms.items(), await database.run_each(scripts.LEASE, runs), strict=True):
         if isinstance(reply, Unavailable):
             continue
         if isinstance(reply, Exception):
             raise reply
         now, next_due_at, called_roll, taken = reply
         leases = [
-            Lease(lane, name.decode(), now + LEASE_MS)
-            for lane, names in zip(lanes, taken, strict=True)
-            for name in names
+            Lease(shard, lane, name.decode(), now + one.lease_ms, int(float(due_at)))
+            for lane, flat in zip(one.lanes, taken, strict=True)
+            if flat
+            for name, due_at in zip(flat[::2], flat[1::2], strict=True)
         ]
         found[shard] = Leased(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
     return found
 
 
-@cache
-def _keys(shard: Shard, lanes: tuple[str, ...]) -> tuple[str, ...]:
-    sets = (key for lane in lanes for key in (shard.due(lane), shard.owed(lane)))
-    return shard.time, shard.heartbeat, shard.roll_call_channel, *sets
+async def add(database: Database, shard: Shard, lane: str, name: str, *, if_absent: bool = False) -> None:
+    """Makes an entry due at once."""
+    command = "ZADD", "NX" if if_absent else "LT", 0, name
+    await database.run(shard, scripts.EVEN_IF_FULL, [shard.due(lane)], command)
+
+
+async def claim(database: Database, shard: Shard, lane: str, name: str, lease_ms: int) -> Lease:
+    """Leases one entry, whether or not it is due."""
+    ends_at = (await shard_time(database, shard)).now + lease_ms
+    await database.run(shard, scripts.EVEN_IF_FULL, [shard.due(lane)], ("ZADD", ends_at, name))
+    return Lease(shard, lane, name, ends_at)
 
 
 async def postpone(database: Database, held: Lease, by_ms: int) -> None:
-    shard = Stream.named(held.stream).shard
-    args = (held.stream, held.ends_at, held.ends_at + by_ms)
-    await database.run(shard, scripts.POSTPONE, [shard.due(held.lane)], args)
+    """Lengthens a lease, so that work which failed isn't tried again too soon."""
+    keys = held.shard.due(held.lane), held.shard.leases(held.lane)
+    await database.run(held.shard, scripts.POSTPONE, keys, (held.name, held.ends_at, held.ends_at + by_ms))
+
+
+async def release(database: Database, held: Lease, next_due_at: int | None) -> None:
+    """Ends a lease. Streams and documents needn't call this, since writing them sets their due times."""
+    args = held.name, held.ends_at, "" if next_due_at is None else next_due_at
+    await database.run(held.shard, scripts.RELEASE, (held.shard.time, held.shard.due(held.lane)), args)
+
+
+@cache
+def _keys(shard: Shard, lanes: tuple[str, ...]) -> tuple[str, ...]:
+    sets = (key for lane in lanes for key in (shard.due(lane), shard.leases(lane), shard.owed(lane)))
+    return shard.time, shard.heartbeat, shard.roll_call_channel, *sets
+
+
+def _arguments(terms: Terms) -> tuple[int, ...]:
+    heartbeat_lane = terms.lanes.index(terms.heartbeat_lane) + 1 if terms.heartbeat_lane in terms.lanes else 0
+    return terms.lease_ms, terms.most, terms.delay_ms, heartbeat_lane

@@ -1,7 +1,7 @@
 """Work that is due and not yet done, whether or not a worker has leased it.
 
-A lease hides an entry's due time, so lease.lua notes that of late work in the lane's owed set. A note
-counts only while the entry is still leased. Each command here has one key, and so works while a shard moves.
+A lease overwrites an entry's due time, so lease.lua keeps that of late work in the lane's owed set. That note
+counts only while the entry is still leased. Each command here has one key, so it works while a shard moves.
 """
 
 import asyncio
@@ -15,7 +15,7 @@ _MOST_NOTES = 1000
 
 
 class Backlog(Struct, frozen=True):
-    """How many streams are owed work, and since when the oldest of them are."""
+    """How many entries have overdue work, and when each of the oldest fell due."""
 
     streams: int
     oldest: dict[str, int]
@@ -42,13 +42,17 @@ async def backlog(
 
 
 async def _leased(database: Database, shard: Shard, lane: str) -> dict[bytes, tuple[int, float]]:
-    """Since when each late and leased stream has been owed, and when its lease ends."""
+    """For each late entry that is leased: when it fell due, and when its lease ends."""
     notes = _times(await database.call(shard, "ZRANGE", shard.owed(lane), 0, _MOST_NOTES - 1, "WITHSCORES"))
-    scores = await database.call(shard, "ZMSCORE", shard.due(lane), *notes) if notes else []
+    if not notes:
+        return {}
+    scores, ends = [
+        await database.call(shard, "ZMSCORE", key, *notes) for key in (shard.due(lane), shard.leases(lane))
+    ]
     return {
         name: (since, float(score))
-        for (name, since), score in zip(notes.items(), scores, strict=True)
-        if score and not float(score).is_integer()
+        for (name, since), score, ends_at in zip(notes.items(), scores, ends, strict=True)
+        if score and score == ends_at
     }
 
 

@@ -1,7 +1,7 @@
 """Reads streams, from Redis and the archive. Nothing above this knows which of the two answered.
 
-In Redis, each commit is one stream entry, whose id is the number of its last record. Redis is asked first,
-and the catalog after it: records only ever move that way, so none can be missed on the move.
+In Redis, each commit is one stream entry, whose id is the number of its last record. A read asks Redis
+first and the archive second. Records only move in that direction, so none can be missed while it moves.
 """
 
 from collections.abc import AsyncIterator, Sequence
@@ -18,7 +18,7 @@ from events.store.pacing import pace, reserve
 
 _PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
 _PAGE_BYTES = 256 * 1024
-_FEW = 8  # commits, which can be read without waiting for a turn
+_FEW = 8  # commits, which are cheap enough to read without pacing
 
 
 class StreamReader:
@@ -54,7 +54,7 @@ class StreamReader:
         return commits[:most] if last and last.head == head else None
 
     async def moved_on(self, heads: Sequence[tuple[Stream, Head]]) -> list[bool]:
-        """For each stream, whether Redis may have it at another head. False where that can't be told now."""
+        """For each stream, True unless Redis shows that it still ends at this head, or can't be asked now."""
         runs = [Run(stream.shard, (stream.key,), (head.hash,)) for stream, head in heads]
         return [reply == 0 for reply in await self._database.run_each(scripts.IS_HEAD, runs)]
 
@@ -113,6 +113,17 @@ class StreamReader:
                 if stored.public.seq == last:
                     return
 
+    async def page(
+        self, stream: Stream, first: int, last: int, most_bytes: int = 2**20
+    ) -> list[StoredRecord]:
+        """Records `first` to `last`, or fewer if they come to more than `most_bytes`."""
+        found, size = [], 0
+        async for stored in self.records(stream, first, last):
+            found.append(stored)
+            if (size := size + stored.size) >= most_bytes:
+                break
+        return found
+
     async def record(self, stream: Stream, seq: int) -> StoredRecord | None:
         found = chain.from_iterable(await self.commits_from(stream, seq, most=1))
         return next((stored for stored in found if stored.public.seq == seq), None)
@@ -134,7 +145,7 @@ class StreamReader:
         return last.head if last else GENESIS, False
 
     async def holds(self, stream: Stream, record: Record) -> bool:
-        """Whether the stream has this very record. A recent one is ruled out without the archive."""
+        """Whether the stream contains exactly this record. For a recent record, the archive isn't read."""
         first = await self.first_in_redis(stream)
         if first and first.seq > record.seq and first.at < record.at:
             return False

@@ -16,51 +16,50 @@ NAMED_AFTER_A_STREAM = ("receipts", "segments")
 _TYPES = {
     "due": "zset",
     "owed": "zset",
-    "processes": "zset",
+    "leases": "zset",
     "time": "hash",
     "index": "zset",
     "receipts": "hash",
     "gaps": "list",
     "archive": "hash",
     "segments": "zset",
-    "ratings": "hash",
-    "leaderboard": "zset",
-    "name-claims": "zset",
 }
 
 
-class Key(Struct, frozen=True):
+class DerivedKey(Struct, frozen=True):
     """A derived key, such as the `index` family's `names`."""
 
     shard: Shard
     family: str
     name: str
     text: str
+    type: str
+    """The type of Redis value that it should hold."""
 
 
-async def keys(database: Database) -> list[Key]:
-    """The derived keys of the families that this version knows. Any other is left alone."""
-    found = []
+async def keys(database: Database, more_types: Mapping[str, str]) -> list[DerivedKey]:
+    """The store's derived keys, and those of the families in `more_types`. Any other key is left alone."""
+    found, types = [], {**_TYPES, **more_types}
     for text in {text async for text in database.scan("croupier:{*}:*")}:
-        if (parts := parse(text)) and parts.family in _TYPES:
-            found.append(Key(*parts, text))
+        if (parts := parse(text)) and parts.family in types:
+            found.append(DerivedKey(*parts, text, types[parts.family]))
     return found
 
 
-async def drop_if_mistyped(database: Database, key: Key) -> bool:
-    return bool(await database.run(key.shard, scripts.RETYPE, [key.text], [_TYPES[key.family]]))
+async def drop_if_mistyped(database: Database, key: DerivedKey) -> bool:
+    return bool(await database.run(key.shard, scripts.RETYPE, [key.text], [key.type]))
 
 
-async def drop(database: Database, key: Key) -> None:
+async def drop(database: Database, key: DerivedKey) -> None:
     await database.call(key.shard, "DEL", key.text)
 
 
-async def scores(database: Database, key: Key) -> dict[bytes, float]:
+async def scores(database: Database, key: DerivedKey) -> dict[bytes, float]:
     pages = database.scan_key(key.shard, "ZSCAN", key.text)
     return {member: float(score) async for page in pages for member, score in page.items()}
 
 
-async def remove(database: Database, key: Key, member: bytes) -> None:
+async def remove(database: Database, key: DerivedKey, member: bytes) -> None:
     await database.call(key.shard, "ZREM", key.text, member)
 
 
@@ -80,7 +79,7 @@ async def remove_idempotency_keys(
 async def revive(database: Database, shard: Shard, newest_at: int, last_active_at: int) -> tuple[int, int]:
     """Puts the shard's time past its newest record, and restores a lost heartbeat so the next sees a gap.
 
-    Gives how many of the two were set, and how many gaps were dropped.
+    Returns how many of the two were set, and how many gaps were dropped.
     """
     keys = shard.time, shard.heartbeat, shard.gaps
     revived, dropped = await database.run(shard, scripts.REVIVE, keys, (newest_at, last_active_at))

@@ -1,4 +1,4 @@
-"""Assembles the FastAPI application."""
+"""Assembles the FastAPI application from the features."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,19 +12,12 @@ from starlette.exceptions import HTTPException
 
 from services.api import health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
-from services.features.accounts import lookalikes
-from services.features.accounts.logins import Logins
-from services.features.accounts.players import load_name_tables
-from services.features.chat import chat_relay
-from services.features.inbox import player_feed
-from services.features.tables.live.presence import Rooms
-from services.features.tables.live.subscriptions import Subscriptions
+from services.features.registry import FEATURES, MIGRATIONS
 from services.platform.commit import usage
 from services.platform.context import Context
 from services.platform.http import openapi, problems, strictness
-from services.platform.http.node import Node
-from services.platform.limits.limits import Limits
-from services.platform.processes import gc, offloading
+from services.platform.migrations import migrate_when_possible
+from services.platform.processes import gc
 from services.platform.processes.background import Background
 from services.platform.settings import redis_checks
 from services.platform.telemetry import growth, metrics
@@ -40,33 +33,21 @@ player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
 
 def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     exporter = exporter or Exporter()
-    limits = Limits(on=context.settings.rate_limits == "on")
-    node = Node(
-        context,
-        Subscriptions(context),
-        limits,
-        Logins(context),
-        Rooms(context),
-        chat_relay.shared_chats(context),
-        player_feed.shared_tournaments(context),
-        context.settings.proxy_networks(),
-        offloading.for_short_jobs(),
-        offloading.for_long_jobs(),
-        offloading.for_passwords(),
-    )
     background = Background()
+
+    async def migrate_and_beat() -> None:
+        await migrate_when_possible(context, MIGRATIONS)
+        await heartbeat.beat(context)  # only now, since clocks must not run while players can't play
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        load_name_tables()
         async with background.running(
-            context.feed.run(),
+            *(task(context) for feature in FEATURES for task in feature.api_tasks),
+            context.pubsub.run(),
             exporter.start(context.survey),
-            heartbeat.beat(context),
-            node.subscriptions.sweep(),
+            migrate_and_beat(),
             redis_checks.wait_for_redis(context.database),
             context.keyring.keep_fresh(),
-            lookalikes.backfill_at_start(context),
             growth.keep_reporting(context.database, usage.written),
             gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
         ):
@@ -83,31 +64,12 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
-    app.state.node = node
+    app.state.context = context
     app.state.background = background
     app.state.exporter = exporter
-    app.add_middleware(RequestMiddleware, node=node)
-    for name in [
-        "tables.routes",
-        "tables.story_routes",
-        "history.routes",
-        "history.receipt_routes",
-        "tables.live.routes",
-        "inbox.routes",
-        "accounts.player_routes",
-        "accounts.session_routes",
-        "accounts.cookie_routes",
-        "chat.routes",
-        "matchmaking.challenge_routes",
-        "matchmaking.seek_routes",
-        "ratings.routes",
-        "tournaments.routes",
-        "history.player_routes",
-        "moderation.player_routes",
-        "moderation.table_routes",
-        "games.routes",
-    ]:
-        app.include_router(import_module(f"services.features.{name}").router)
+    app.add_middleware(RequestMiddleware, context=context)
+    for module in (module for feature in FEATURES for module in feature.routes):
+        app.include_router(import_module(module).router)
     app.include_router(health.router)
     pages.mount(app)
     app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]

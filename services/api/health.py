@@ -1,20 +1,18 @@
-"""Whether this node is alive, whether it can serve, what it serves, and how it is doing."""
+"""Routes about this node: whether it is alive, whether it can serve, and its OpenAPI document."""
 
 import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from events.redis.connection import Unavailable
 from events.store import channels
 from events.store.omissions import Omissions
+from services.platform.errors import Rejected
 from services.platform.http.json_io import reply
-from services.platform.http.node import node_of, require_operator
 from services.platform.http.openapi import described
-from services.platform.http.problems import Rejected
-from services.platform.telemetry.exporter import Exporter
+from services.platform.http.requests import context_of
 
 _READY_WITHIN_S = 2.0
 
@@ -37,12 +35,12 @@ async def ready(request: Request) -> Response:
     `ready` if every shard has just taken a write, with its replicas, and `degraded` if only some of a
     Cluster's have. 503 if none has, if Redis denies the service its channels, or if the node is stopping.
     """
-    node = node_of(request)
-    if node.subscriptions.closing:
+    context = context_of(request)
+    if context.watches.is_closing:
         raise Rejected(503, "draining", "This node is stopping. Use another.")
-    database = node.context.database
+    database = context.database
     omissions = Omissions(database)
-    up = await omissions.from_each(node.context.clock.read, within_s=_READY_WITHIN_S)
+    up = await omissions.from_each(context.clock.read, within_s=_READY_WITHIN_S)
     try:
         async with asyncio.timeout(_READY_WITHIN_S):
             has_channels = await channels.are_allowed(database, list(up))
@@ -57,11 +55,3 @@ async def ready(request: Request) -> Response:
 async def openapi_document(request: Request) -> Response:
     """This document."""
     return reply(request.app.openapi())
-
-
-@router.get("/metrics", **described(str, token="required", media_type="text/plain"))
-async def measurements(request: Request) -> Response:
-    """The metrics for Prometheus, with the operator's token. It answers even while Redis doesn't."""
-    await require_operator(request)
-    exporter: Exporter = request.app.state.exporter
-    return Response(await exporter.text(node_of(request).context.survey), media_type=CONTENT_TYPE_PLAIN_0_0_4)

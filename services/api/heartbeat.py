@@ -1,4 +1,4 @@
-"""Writes this node's presence, and its heartbeat to every shard. While no node beats, nobody is timed out."""
+"""Writes this node's heartbeat to every shard. While no node writes one, no player is timed out."""
 
 import asyncio
 from functools import partial
@@ -12,15 +12,15 @@ BEAT_EVERY_S = 0.5
 
 async def beat(context: Context) -> None:
     """Beats regularly, and at once on a roll call from a worker that has a deadline to enforce."""
-    caller = _Caller(context)
+    beater = _Beater(context)
     for shard in SHARDS:
-        context.feed.listen(shard.roll_call_channel, partial(caller.call, shard))
+        context.pubsub.listen(shard.roll_call_channel, partial(beater.call, shard))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(presence.keep_announcing(context.database, presence.API, _status))
-        tasks.create_task(caller.answer(tasks))
+        tasks.create_task(beater.answer(tasks))
         while True:
             for shard in SHARDS:
-                caller.call(shard)
+                beater.call(shard)
             await asyncio.sleep(BEAT_EVERY_S)
 
 
@@ -28,8 +28,8 @@ async def _status() -> presence.Status:
     return presence.Status(sockets=metrics.open_sockets())
 
 
-class _Caller:
-    """Beats for each call. One that comes during a beat gets another, as that may have been too early."""
+class _Beater:
+    """Writes a heartbeat for each call. A call during a write gets another, as that one may be too early."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -53,7 +53,7 @@ class _Caller:
                 tasks.create_task(self._beat(group))
 
     async def _beat(self, shards: list[Shard]) -> None:
-        await self._context.clock.read_each(shards)  # a beat that fails is the silence that it ought to be
+        await self._context.clock.read_each(shards)  # a failed write rightly counts as an outage
         self._beating.difference_update(shards)
         if self._called:
             self._wakeup.set()

@@ -1,27 +1,32 @@
-"""Gives each request an id, its turn, a log line, and a problem document if it fails or is one too many."""
+"""Gives each request an id, a quota and a log line, applies the limits, and turns errors into problems."""
 
 import re
 from secrets import token_hex
 from time import perf_counter
+from weakref import WeakValueDictionary
 
 import structlog
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from events.store.pacing import pace
-from services.features.moderation import operator
+from services.platform.context import Context
+from services.platform.errors import TooMany
 from services.platform.http import problems
-from services.platform.http.node import Node, bearer_token, claims_login
-from services.platform.http.problems import TooMany
+from services.platform.http.tokens import bearer_token, claims_login, is_operators
 from services.platform.limits import addresses
 from services.platform.limits.fair_share import Job, Share
-from services.platform.limits.limits import Limits
+from services.platform.limits.quota import REQUESTS, Quota
+from services.platform.limits.rates import Rate, RateLimit
+from services.platform.migrations import require_migrated
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz")
 _MOST_WAITING = 2500  # above the limit on sockets, which all catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
-_LIFTED = Limits(on=False)
+_NEED_NO_DATA = ("/v1/games", "/v1/operator/health")
+
+FILES = RateLimit("files", player=Rate(500, 10_000), address=Rate(500, 10_000))
 
 log = structlog.get_logger()
 
@@ -29,9 +34,11 @@ log = structlog.get_logger()
 class RequestMiddleware:
     """The outermost layer of every request."""
 
-    def __init__(self, app: ASGIApp, node: Node) -> None:
+    def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
-        self._node = node
+        self._context = context
+        self._proxies = context.settings.proxy_networks()
+        self._shares: WeakValueDictionary[str, Share] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -41,16 +48,20 @@ class RequestMiddleware:
         request_id = offered if _USABLE_ID.fullmatch(offered) else token_hex(8)
         structlog.contextvars.clear_contextvars()
         structlog.contextvars.bind_contextvars(request=request_id)
+        settings, path = self._context.settings, scope["path"]
+        # The operator can act even from an address that is flooding.
+        is_limited = settings.rate_limits == "on" and not is_operators(settings, bearer_token(request))
+        address = addresses.of(scope, self._proxies)
+        share = (
+            (self._shares.get(address) or self._shares.setdefault(address, Share())) if is_limited else None
+        )
+        quota = scope["quota"] = Quota(address, share)
         if scope["type"] == "websocket":
             return await self._app(scope, receive, send)
-
         began, status = perf_counter(), 0
-        address = addresses.of(scope, self._node.proxies)
-        # The operator can act even from an address that is flooding.
-        is_operator = operator.recognise(self._node.context.settings, bearer_token(request) or "")
-        limits = scope["limits"] = _LIFTED if is_operator else self._node.limits
-        share, path = limits.share(address), scope["path"]
-        job = scope["job"] = Job(share, is_urgent=path.endswith("/commands") or not path.startswith("/v1/"))
+        job = scope["job"] = Job(
+            quota.share, is_urgent=path.endswith("/commands") or not path.startswith("/v1/")
+        )
 
         async def send_traced(message: Message) -> None:
             nonlocal status
@@ -62,10 +73,10 @@ class RequestMiddleware:
                 if not any(name == b"cache-control" for name, _ in theirs):
                     ours.append((b"cache-control", b"no-store"))
                 message["headers"] = [*theirs, *ours]
-            elif job.place and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
-                job.end_turn()
+            elif job.slot and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
+                job.end_slice()
                 if not message.get("more_body"):
-                    # The next send waits until the client has taken this. Till then the job keeps its place.
+                    # The next send waits until the client has taken this. Till then the job keeps its slot.
                     await send({**message, "more_body": True})
                     message = {"type": "http.response.body"}
             await send(message)
@@ -73,7 +84,9 @@ class RequestMiddleware:
         try:
             with job:
                 if share:
-                    await _admit(limits, share, job, request, address)
+                    await _admit(quota, share, job, request)
+                if path == "/readyz" or (path.startswith("/v1/") and not path.startswith(_NEED_NO_DATA)):
+                    await require_migrated(self._context)
                 await self._app(scope, receive, send_traced)
         except ClientDisconnect:
             return None
@@ -92,18 +105,18 @@ class RequestMiddleware:
         return None
 
 
-async def _admit(limits: Limits, share: Share, job: Job, request: HTTPConnection, address: str) -> None:
+async def _admit(quota: Quota, share: Share, job: Job, request: HTTPConnection) -> None:
     path = request.scope["path"]
-    await share.begin()  # first, since a refusal has a cost too
+    await quota.wait_to_start()  # first, since a refusal has a cost too
     if path in _PROBES:
-        await job.take_turn()
+        await job.take_slice()
         return
-    if share.waiting >= _MOST_WAITING and not path.endswith("/commands"):
+    if share.waiting_for_slots >= _MOST_WAITING and not path.endswith("/commands"):
         raise TooMany("rate_limited", "Too many requests from your address are waiting. Slow down.", 1)
     if not path.startswith("/v1/") and path != "/metrics":
-        limits.pages.charge_address(address)
+        quota.charge_address(FILES)
         await pace()
     elif claims_login(request):
-        limits.requests.charge_address(address)
+        quota.charge_address(REQUESTS)
     else:
-        limits.requests.charge(None, address)
+        quota.charge(REQUESTS, None)

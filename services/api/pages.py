@@ -6,9 +6,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from engine.table.hosting import registry
-from services.platform.commit.loading import NotFound
+from services.platform.errors import NotFound
 from services.platform.http.openapi import described
 from services.web import game_files, pages
+from services.web.game_files import look_url
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -35,10 +36,6 @@ def mount(app: FastAPI) -> None:
     for game in registry.games():
         if script := game_files.script(game.id):
             app.mount(look_url(game.id), _Static(directory=script.parent))
-
-
-def look_url(game: str) -> str:
-    return f"/games/{game}/look"
 
 
 @router.get("/", response_class=HTMLResponse, **described(str, media_type="text/html"))

@@ -1,4 +1,4 @@
-"""Commands for a whole service: `rebuild`, `archive`, `rotate-key` and `forget-replicas`."""
+"""Commands for a whole service: `rebuild`, `migrate`, `archive`, `rotate-key` and `forget-replicas`."""
 
 from typing import Annotated
 
@@ -13,10 +13,11 @@ _MOST_SECONDS = 10**9
 
 def rebuild(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
     """Restore all derived data from the streams. Exit 0: done. 1: a stream failed. 2: no Redis."""
+    from services.features.registry import FEATURES
     from services.platform.rebuild import rebuild
 
     with connect(redis_url, data_dir, "Rebuilding", writes=True) as (database, settings, progress, runner):
-        report = runner.run(rebuild(database, progress, settings.archive_url))
+        report = runner.run(rebuild(database, FEATURES, progress, settings.archive_url))
     warn_of_failures("rebuild", report.failures)
     if report.absent:
         warn(
@@ -28,6 +29,18 @@ def rebuild(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
         f" Entries written: {report.written:,}. Removed: {report.removed:,}."
     )
     raise typer.Exit(1 if report.failures else 0)
+
+
+def migrate(redis_url: RedisUrl = None, data_dir: DataDir = None) -> None:
+    """Bring an earlier release's data up to date, as API nodes do at start. Exit 0: done. 2: no Redis."""
+    from services.features.registry import MIGRATIONS, PROJECTIONS
+    from services.platform.context import Context
+    from services.platform.migrations import migrate
+
+    with connect(redis_url, data_dir, "Migrating", writes=True) as (database, settings, _, runner):
+        context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
+        done = runner.run(migrate(context, MIGRATIONS))
+    print(f"Migrated: {', '.join(done)}." if done else "Nothing needs migrating.")
 
 
 def archive(

@@ -1,22 +1,36 @@
-"""Every projection. Commits and `rebuild` both work from this list."""
+"""The list of features. The API, the worker, `rebuild` and backups know them only through this."""
 
-from typing import Any
+from services.features.accounts.feature import FEATURE as ACCOUNTS
+from services.features.chat.feature import FEATURE as CHAT
+from services.features.games.feature import FEATURE as GAMES
+from services.features.history.feature import FEATURE as HISTORY
+from services.features.inbox.feature import FEATURE as INBOX
+from services.features.matchmaking.feature import FEATURE as MATCHMAKING
+from services.features.moderation.feature import FEATURE as MODERATION
+from services.features.ratings.feature import FEATURE as RATINGS
+from services.features.tables.feature import FEATURE as TABLES
+from services.features.tournaments.feature import FEATURE as TOURNAMENTS
+from services.features.wallets.feature import FEATURE as WALLETS
+from services.platform.feature import projections_of
+from services.platform.telemetry import growth, presence
 
-from services.features.accounts import names
-from services.features.history import history, results
-from services.features.moderation import paused_tables
-from services.features.ratings import rated_games
-from services.features.tables import lobby, open_tables
-from services.features.tournaments import listing
-from services.platform.commit.projection import Projection
-
-PROJECTIONS: tuple[Projection[Any], ...] = (
-    lobby.PROJECTION,
-    open_tables.PROJECTION,
-    paused_tables.PROJECTION,
-    results.PROJECTION,
-    history.PROJECTION,
-    names.PROJECTION,
-    rated_games.PROJECTION,
-    listing.PROJECTION,
+FEATURES = (
+    GAMES,
+    ACCOUNTS,
+    WALLETS,
+    CHAT,
+    TABLES,
+    HISTORY,
+    TOURNAMENTS,
+    RATINGS,
+    MATCHMAKING,
+    INBOX,
+    MODERATION,
 )
+
+PROJECTIONS = projections_of(FEATURES)
+WORK = [work for feature in FEATURES for work in feature.work]
+MIGRATIONS = [migration for feature in FEATURES for migration in feature.migrations]
+NOT_BACKED_UP = {growth.FAMILY, presence.FAMILY} | {
+    family for feature in FEATURES for family in (*feature.derived_keys, *feature.transient_keys)
+}

@@ -1,7 +1,8 @@
-"""The composition root."""
+"""The composition root: it builds all that a process needs in order to read and commit."""
 
-from collections.abc import Sequence
-from typing import Any
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import structlog
 
@@ -14,12 +15,13 @@ from events.redis.database import Database
 from events.redis.keys import Shard, Stream
 from events.redis.memory import MemoryGauge
 from events.store.archive.reader import ArchiveReader
-from events.store.feed import Feed
 from events.store.keyring import Keyring
-from events.store.omissions import Omissions, from_first
+from events.store.omissions import from_first
+from events.store.pubsub import PubSub
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
 from events.store.writer import StreamWriter
+from services.platform.commit.appending import Storage
 from services.platform.commit.committer import Committer
 from services.platform.commit.projection import Projection
 from services.platform.commit.registry import STREAM_TYPES, type_of
@@ -28,15 +30,18 @@ from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 from services.platform.settings import Settings
 from services.platform.telemetry import metrics
-from services.platform.telemetry.survey import OwedWork, Survey, Surveyor
+from services.platform.telemetry.survey import Survey, Surveyor
+from services.platform.watch import Watches
 
-_WORKERS_PATIENCE_S = 0.1  # with the archive; a job that waited longer would hold up the next job's clocks
+Shared = TypeVar("Shared")
+
+_WORKERS_PATIENCE_S = 0.1  # a job that waited longer for the archive would hold up the next job's clocks
 
 log = structlog.get_logger()
 
 
 class Context:
-    """All that a process needs in order to read and commit. Its commits keep `projections` up to date."""
+    """One process's connections, caches and committers. Its commits keep `projections` up to date."""
 
     def __init__(
         self,
@@ -53,7 +58,8 @@ class Context:
         self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))
         self.memory = MemoryGauge(database)
         self.keyring = Keyring(database, settings.signing_key)
-        self.feed = Feed(database)
+        self.pubsub = PubSub(database)
+        self.watches = Watches(self.pubsub)
         self.clock = ShardClock(
             database,
             sends_heartbeats=serves_players,
@@ -62,32 +68,34 @@ class Context:
             on_step=_report_step,
         )
         self.writer = StreamWriter(database, self.clock)
-        self._surveyor = Surveyor(database, self.clock, settings.archive_after_s)
-        self._committers = {
-            name: Committer(stream_type, projections, database, self.reader, self.writer, self.clock)
-            for name, stream_type in STREAM_TYPES.items()
-        }
+        self.is_migrated = asyncio.Event()
+        self._shared: dict[object, Any] = {}
+        self.surveyor = Surveyor(database, self.clock, settings.archive_after_s)
+        storage = Storage(database, self.reader, self.writer, self.clock)
+        self._committers = {name: Committer(one, projections, storage) for name, one in STREAM_TYPES.items()}
         self.tables: Committer[Table] = self._committers[TABLES.name]
         self.tournaments: Committer[Tournament] = self._committers[TOURNAMENTS.name]
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
 
     async def survey(self) -> Survey:
         """The health of the whole service, within seconds even if Redis hangs. It updates the metrics."""
-        survey = await self._surveyor.survey()
+        survey = await self.surveyor.survey()
         metrics.show(survey)
         metrics.REPLICAS_LEFT_OUT.set(self.database.topology.replicas_left_out())
         return survey
 
-    async def longest_owed(self, most: int, omissions: Omissions | None = None) -> list[OwedWork]:
-        """The work that has been due for longest, oldest first. Raises `Unavailable` without Redis."""
-        return await self._surveyor.longest_owed(most, omissions or Omissions(self.database))
+    def shared(self, make: Callable[["Context"], Shared]) -> Shared:
+        """A feature's own state in this process. `make` is called once, on first use."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(Shared, self._shared[make])
 
     async def now(self) -> int:
-        """The time for what belongs to no one stream, such as a challenge: the first shard's that is up."""
+        """The time in the first shard that is up, for things that belong to no stream, such as challenges."""
         return (await from_first(self.database, self.clock.recent)).now
 
     def cached_count(self) -> int:
-        return sum(committer.cached_count() for committer in self._committers.values())
+        return sum(len(committer.cache) for committer in self._committers.values())
 
     def committer(self, stream: Stream) -> Committer[Any]:
         """The committer for a stream's type. Raises `UnknownVersion` if this version has none."""

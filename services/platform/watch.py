@@ -1,75 +1,105 @@
-"""Things that many sockets follow, such as a table's chat. A node reads each change once, for all."""
+"""Following a change. All the sockets on a node that follow one thing, such as a table, share one watch."""
 
 import asyncio
+import contextvars
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from contextvars import Context as TaskContext
-from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import structlog
 
 from events.redis.connection import Unavailable
-from events.store.feed import Feed
+from events.store.pubsub import PubSub
 
 Value = TypeVar("Value")
+AnyWatch = TypeVar("AnyWatch", bound="Watch[Any]")
 
-_REST_S = 0.25  # after each read, so that a flood of changes is few reads
+_RETRY_S = 0.5
 
 log = structlog.get_logger()
 
 
-class SharedRead(Generic[Value]):
-    def __init__(self, read: Callable[[], Awaitable[Value]]) -> None:
-        self.latest: Value | None = None
-        self.wakeups: set[asyncio.Event] = set()
-        self._is_stale = asyncio.Event()
-        self._is_stale.set()
-        self.reading = asyncio.create_task(self._keep_reading(read), context=TaskContext())
+class Watch(Generic[Value]):
+    """The `latest` value of something, which is read again whenever a change is announced on its channel."""
 
-    def hear(self, _: bytes | None) -> None:
-        self._is_stale.set()
+    rest_s = 0.25
+    """The pause after each read, so that a flood of changes causes few reads."""
 
-    async def _keep_reading(self, read: Callable[[], Awaitable[Value]]) -> None:
-        while True:
-            await self._is_stale.wait()
-            self._is_stale.clear()
+    def __init__(self, latest: Value, read: Callable[[], Awaitable[Value]]) -> None:
+        self.latest = latest
+        self.followers: set[Callable[[], None]] = set()
+        """Callbacks for each change. They must be quick."""
+        self._read = read
+        self._is_stale = False
+        self._reading: asyncio.Task[None] | None = None
+
+    def hear(self, message: bytes | None) -> None:
+        """Handles a message on the channel. None means that messages may have been missed."""
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Reads the value again, in the background."""
+        self._is_stale = True
+        if not self._reading:
+            self._reading = asyncio.create_task(self._read_until_fresh(), context=contextvars.Context())
+
+    def change_to(self, latest: Value) -> None:
+        self.latest = latest
+        self.notify()
+
+    def notify(self) -> None:
+        for follower in self.followers:
+            follower()
+
+    def close(self) -> None:
+        """Is called when the last follower has gone."""
+        if self._reading:
+            self._reading.cancel()
+        del self._read, self._reading  # both may refer back to this watch, and a node seldom collects cycles
+
+    async def _read_until_fresh(self) -> None:
+        while self._is_stale:
+            self._is_stale = False
             try:
-                self.latest = await read()
+                self.change_to(await self._read())
             except Unavailable:
-                self._is_stale.set()
-            except Exception:  # its followers have other things to be told
-                log.exception("shared_read_failed")
-            else:
-                for wakeup in self.wakeups:
-                    wakeup.set()
-            await asyncio.sleep(_REST_S)
+                self._is_stale = True
+                await asyncio.sleep(_RETRY_S)
+            except Exception:  # the followers' sockets have other things to send, so they stay open
+                log.exception("watch_failed")
+            await asyncio.sleep(self.rest_s)
+        self._reading = None
 
 
-class SharedReads(Generic[Value]):
-    """Those of one kind that someone on this node follows, by id."""
+class Watches:
+    """A node's watches, by channel. Each lasts for as long as it has a follower."""
 
-    def __init__(
-        self, feed: Feed, channel: Callable[[str], str], read: Callable[[str], Awaitable[Value]]
-    ) -> None:
-        self._feed, self._channel, self._read = feed, channel, read
-        self._by_id: dict[str, SharedRead[Value]] = {}
+    def __init__(self, pubsub: PubSub) -> None:
+        self.by_channel: dict[str, Watch[Any]] = {}
+        self.is_closing = False
+        self._pubsub = pubsub
 
     @contextmanager
     def follow(
-        self, id: str, wakeup: asyncio.Event, first: Value | None = None
-    ) -> Iterator[SharedRead[Value]]:
-        """`wakeup` is set whenever there is a new `latest`. Until there is one, `first` stands in."""
-        if (shared := self._by_id.get(id)) is None:
-            shared = self._by_id[id] = SharedRead(partial(self._read, id))
-            self._feed.listen(self._channel(id), shared.hear)
-        shared.latest = shared.latest or first
-        shared.wakeups.add(wakeup)
+        self, channel: str, make: Callable[[], AnyWatch], on_change: Callable[[], None]
+    ) -> Iterator[AnyWatch]:
+        """Yields the channel's watch, which `make` creates if need be. Each change calls `on_change`."""
+        watch: Any = self.by_channel.get(channel)
+        if watch is None:
+            watch = self.by_channel[channel] = make()
+            self._pubsub.listen(channel, watch.hear)
+        watch.followers.add(on_change)
         try:
-            yield shared
+            yield watch
         finally:
-            shared.wakeups.remove(wakeup)
-            if not shared.wakeups:
-                del self._by_id[id]
-                self._feed.ignore(self._channel(id))
-                shared.reading.cancel()
+            watch.followers.remove(on_change)
+            if not watch.followers:
+                del self.by_channel[channel]
+                self._pubsub.ignore(channel)
+                watch.close()
+
+    def close(self) -> None:
+        """Tells every follower that the node is stopping, so that long polls can end."""
+        self.is_closing = True
+        for watch in self.by_channel.values():
+            watch.notify()

@@ -27,3 +27,7 @@ def _file(game: str, name: str) -> Path | None:
         return None
     path = Path(str(files(package) / name))
     return path if path.is_file() else None
+
+
+def look_url(game: str) -> str:
+    return f"/games/{game}/look"

@@ -1,12 +1,15 @@
-"""A worker's child process, which archives. At a lower priority, a busy machine would fill its Redis."""
+"""A worker's child process, which archives. It keeps its priority, or a busy machine would fill its Redis."""
 
 import uvloop
 
-from services.platform.archiving.dispatch import Dispatcher
+from services.platform.archiving.consumer import ArchiveConsumer
+from services.platform.context import Context
 from services.platform.settings import load
 from services.platform.settings.redis_checks import durable_database
 from services.platform.telemetry import logging
+from services.platform.work.dispatcher import Dispatcher
 
 settings = load()
 logging.configure(settings.log_level)
-uvloop.run(Dispatcher(durable_database(settings), settings).run())
+context = Context(settings, durable_database(settings), projections=(), serves_players=False)
+uvloop.run(Dispatcher(context, ArchiveConsumer(context)).run())

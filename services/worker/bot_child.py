@@ -16,7 +16,7 @@ def _main() -> None:
 
     settings = load()
     logging.configure(settings.log_level)
-    work_loop.run(settings, BOT_QUEUE, [Lane.BOT], "bots_started", threading.Event())
+    work_loop.run(settings, BOT_QUEUE, [Lane.BOT], threading.Event())
 
 
 if __name__ == "__main__":

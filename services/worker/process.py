@@ -4,16 +4,22 @@ import asyncio
 import os
 import sys
 import threading
+from collections.abc import Coroutine
 from contextlib import ExitStack
+from typing import Any
 
 from engine.messages import Lane
 from events.redis.database import Database
+from services.features.registry import WORK
 from services.platform.context import Context
 from services.platform.processes import children
 from services.platform.settings import PREFIX, Settings, StartupError, redis_checks
 from services.platform.telemetry.exporter import Exporter
+from services.platform.work.consumers import RoutineConsumer
+from services.platform.work.dispatcher import Dispatcher
+from services.platform.work.kinds import Routine
 from services.platform.work.queue import QUEUE, set_on_signal
-from services.worker import routines, work_loop
+from services.worker import work_loop
 
 _NO_QUEUE = (
     "this Redis is a Cluster, which can't hold the job queue; set CROUPIER_QUEUE_URL to a single Redis"
@@ -26,10 +32,12 @@ def run(settings: Settings, exporter: Exporter) -> None:
     if not settings.queue_url and asyncio.run(_is_cluster(settings.redis_url)):
         raise StartupError(_NO_QUEUE)
 
-    async def export_metrics(context: Context) -> None:
-        await exporter.start(context.survey)
+    def tasks(context: Context) -> list[Coroutine[Any, Any, None]]:
+        routines = (
+            Dispatcher(context, RoutineConsumer(context, one)) for one in WORK if isinstance(one, Routine)
+        )
+        return [_check_redis(context), exporter.start(context.survey), *(one.run() for one in routines)]
 
-    tasks = [_check_redis, routines.keep_pairing, routines.keep_rating, export_metrics]
     # Not in the arguments, where any user's `ps` would show its password.
     env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}
     with ExitStack() as running:
@@ -37,7 +45,7 @@ def run(settings: Settings, exporter: Exporter) -> None:
         if settings.archive_url:
             running.enter_context(children.supervised("archiver", "services.worker.archiver_child", env))
         lanes = [lane for lane in Lane if lane is not Lane.BOT]
-        work_loop.run(settings, QUEUE, lanes, "worker_started", stopping, tasks)
+        work_loop.run(settings, QUEUE, lanes, stopping, tasks)
 
 
 async def _is_cluster(url: str) -> bool:

@@ -7,7 +7,7 @@ from events.log.record import GENESIS, Unsealed, chained
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from events.store import idempotency
-from events.store.feed import Feed
+from events.store.pubsub import PubSub
 from events.store.reader import StreamReader
 from events.store.writer import Append, Derived, StreamWriter
 
@@ -87,7 +87,7 @@ def inbox(feed, channel):
 async def overhearing(log, channel):
     """Gives a list which, once the block ends, holds all that was published during it."""
     messages = []
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         hear = inbox(feed, channel)
         assert await hear() is None
         yield messages

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from events.redis.connection import Unavailable
 from events.redis.database import Database
-from events.store import idempotency
-from events.store.archive import catalog, schedule
+from events.store import due, idempotency
+from events.store.archive import catalog
 from events.store.archive.objects import ObjectStore
 from services.platform.archiving.drain import drain
 
 STEPS = {
-    "leased": (schedule, "claim"),
+    "leased": (due, "claim"),
     "written": (ObjectStore, "put"),
     "checked": (catalog, "trim"),
     "trimmed": (catalog, "trim"),

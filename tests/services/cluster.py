@@ -28,7 +28,7 @@ from events.redis.database import Database
 from events.store.due import Lease
 from events.store.writer import Append, Derived
 from services.features.accounts import players
-from services.features.registry import PROJECTIONS
+from services.features.registry import MIGRATIONS, PROJECTIONS, WORK
 from services.features.tables.tables import create_table, submit
 from services.platform.archiving.drain import drain
 from services.platform.commit import loading
@@ -36,6 +36,7 @@ from services.platform.commit.registry import type_of
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.migrations import migrate
 from services.platform.settings import Settings
 from services.platform.work.due_work import DueWork
 from tests.engine.race import Run
@@ -183,7 +184,11 @@ class Cluster:
 
     async def work(self, stream, lane, worker=None):
         """Runs one job, whether or not anything is due."""
-        await DueWork(worker or self.worker()).run([Lease(lane, stream.name, ends_at=0)])
+        await DueWork(worker or self.worker(), WORK).run([Lease(stream.shard, lane, stream.name, ends_at=0)])
+
+    async def migrate(self):
+        """Does what an API node does as it starts."""
+        return await migrate(self.node(), MIGRATIONS)
 
     async def archive(self, older_than_s=0):
         """Does what `croupier archive` does, in a service that has an archive."""

@@ -44,5 +44,6 @@ def other_node(service):
 @pytest.fixture
 async def cluster(redis_url):
     cluster = Cluster(redis_url)
+    await cluster.migrate()
     yield cluster
     await cluster.close()

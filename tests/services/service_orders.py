@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from engine.messages import SERVICE, Order
 from engine.table.commands import Restore
-from services.platform.commit import orders
+from services.platform import orders
 from tests.services.cluster import Cluster
 
 BACKUP_AT = 1_700_000_000_000

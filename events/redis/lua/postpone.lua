@@ -1,5 +1,5 @@
--- Lengthens a lease, unless an append has since set the entry afresh. See lease.lua for the .5.
---   KEYS: a due set      ARGV: the stream's name, when its lease ends, when it is to end instead
-if math.floor(redis.call('ZSCORE', KEYS[1], ARGV[1]) or -1) == tonumber(ARGV[2]) then
-  redis.call('ZADD', KEYS[1], ARGV[3] .. '.5', ARGV[1])
+-- Lengthens a lease, unless the entry's due time has been set since the lease began.
+--   KEYS: a lane's due set and leases      ARGV: the entry's name, when its lease ends, when it is to end instead
+if tonumber(redis.call('ZSCORE', KEYS[1], ARGV[1]) or -1) == tonumber(ARGV[2]) then
+  for _, key in ipairs(KEYS) do redis.call('ZADD', key, ARGV[3], ARGV[1]) end
 end

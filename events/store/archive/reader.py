@@ -2,7 +2,6 @@
 
 import asyncio
 from bisect import bisect_left
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from time import monotonic
 
@@ -13,6 +12,7 @@ from events.store.archive import catalog, writer
 from events.store.archive.errors import ArchiveUnavailable, Uncatalogued
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
+from events.store.lru import Lru
 from events.store.pacing import pace
 
 _CACHED_BYTES = 8 * 1024 * 1024  # of JSON; decoded, it weighs about five times that
@@ -21,7 +21,7 @@ _CHECK_FOR_S = 5.0
 
 
 class ArchiveReader:
-    """Finds segments in the catalog, fetches them and caches the latest.
+    """Finds segments in the catalog, fetches them and caches the most recently used.
 
     With no `url`, it uses the one that Redis records. With `patience_s`, a read that takes longer fails, but
     its fetch goes on, so that a retry finds the segment cached.
@@ -32,8 +32,7 @@ class ArchiveReader:
         self._url = url
         self._patience_s = patience_s
         self._store: ObjectStore | None = None
-        self._cache: OrderedDict[SegmentId, Segment] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache = Lru[SegmentId, Segment](_CACHED_BYTES)
         self._fetches: dict[SegmentId, asyncio.Task[Segment]] = {}
 
     async def store(self, shard: Shard) -> ObjectStore | None:
@@ -44,7 +43,7 @@ class ArchiveReader:
         return self._store
 
     async def require_same(self) -> None:
-        """Raises if there is an archive, and it isn't this service's. Every stream would seem damaged."""
+        """Raises if the archive is another service's, since every stream would then seem damaged."""
         if store := await self.store(SHARDS[0]):
             await writer.require_same(self._database, store)
 
@@ -81,11 +80,10 @@ class ArchiveReader:
                 first = segment.id.head.seq + 1
 
     async def segment(self, id: SegmentId) -> Segment:
-        if id not in self._cache:
+        if not self._cache.get(id):
             await pace()
-        if id in self._cache:
-            self._cache.move_to_end(id)
-            return self._cache[id]
+        if cached := self._cache.get(id):  # another reader may have fetched it during that wait
+            return cached
         if id not in self._fetches:
             self._fetches[id] = asyncio.create_task(self._fetch(id))
             self._fetches[id].add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -110,10 +108,8 @@ class ArchiveReader:
                 )
             data = await store.get(id.name)
             await pace()
-            segment = self._cache[id] = Segment(id, data)
+            segment = Segment(id, data)
         finally:
             del self._fetches[id]
-        self._cached_bytes += segment.size
-        while self._cached_bytes > _CACHED_BYTES and len(self._cache) > 1:
-            self._cached_bytes -= self._cache.popitem(last=False)[1].size
+        self._cache.put(id, segment, segment.size)
         return segment

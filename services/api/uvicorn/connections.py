@@ -1,4 +1,4 @@
-"""What lies under both protocols: small reads, taken in turn with other addresses'."""
+"""Reads from each client in small pieces, so that one address can't monopolise the event loop."""
 
 import asyncio
 from functools import partial
@@ -16,11 +16,11 @@ LARGE_BYTES = 4096
 _buffer = memoryview(bytearray(READ_BYTES))
 
 
-class Connection(asyncio.BufferedProtocol):
+class ClientConnection(asyncio.BufferedProtocol):
     """Passes a client's bytes to HTTP, and after an upgrade to the WebSocket, in small reads.
 
     A protocol can stop reading only between reads, and the loop's own are large enough for 40,000 frames.
-    It pauses only as it is given data, so resuming here undoes no pause but our own.
+    A protocol pauses only while it handles data, so resuming here never undoes the protocol's own pause.
     """
 
     _transport: asyncio.Transport
@@ -43,15 +43,15 @@ class Connection(asyncio.BufferedProtocol):
             if self._peer and self._peer.connections > CONNECTIONS_PER_ADDRESS:
                 transport.abort()
 
-    def speak_for(self, request: Scope | None) -> None:
-        """If this is a trusted proxy's, what follows counts as from that request's client, or from nobody."""
+    def charge_reads_to(self, request: Scope | None) -> None:
+        """On a trusted proxy's connection, charges further reads to this request's client, or to nobody."""
         if self._peers and self._is_proxy:
             if self._peer:
                 self._peers.leave(self._peer)
             self._peer = self._peers.join_forwarded(request) if request else None
 
-    def now_holds(self, size_bytes: int) -> None:
-        """The protocol says how much of what was read is still unanswered."""
+    def note_unanswered(self, size_bytes: int) -> None:
+        """Notes how many of the bytes that were read still await an answer."""
         self.held_bytes = size_bytes
         if self._room and size_bytes < LARGE_BYTES:
             self._room.release()
@@ -65,9 +65,9 @@ class Connection(asyncio.BufferedProtocol):
         if peer and self.held_bytes >= LARGE_BYTES and not self._room:
             self._transport.pause_reading()
             self._waiting_for_room = asyncio.create_task(self._wait_for_room(peer, data))
-        elif peer and not peer.has_time():
+        elif peer and not peer.parsing.has_room():
             self._transport.pause_reading()
-            peer.defer(partial(self._parse_deferred, data))
+            peer.parsing.defer(partial(self._parse_deferred, data))
         else:
             self._parse(data)
 
@@ -80,7 +80,7 @@ class Connection(asyncio.BufferedProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         if self._waiting_for_room:
             self._waiting_for_room.cancel()
-        self.now_holds(0)
+        self.note_unanswered(0)
         if self._peers and self._peer:
             self._peers.leave(self._peer)
         self._peers = self._peer = None
@@ -89,15 +89,15 @@ class Connection(asyncio.BufferedProtocol):
     async def _wait_for_room(self, peer: Peer, data: bytes) -> None:
         await peer.room_for_large.acquire()
         self._room, self._waiting_for_room = peer.room_for_large, None
-        self.now_holds(self.held_bytes)  # it may have been answered meanwhile
-        peer.defer(partial(self._parse_deferred, data))
+        self.note_unanswered(self.held_bytes)  # it may have been answered meanwhile
+        peer.parsing.defer(partial(self._parse_deferred, data))
 
     def _parse(self, data: bytes) -> None:
         began_s = perf_counter()
         self.held_bytes += len(data)
         self.protocol.data_received(data)
         if self._peer:
-            self._peer.spend(perf_counter() - began_s)
+            self._peer.parsing.spend(perf_counter() - began_s)
         # After a full read, uvloop would read again at once, up to 32 times.
         if len(data) == READ_BYTES and self._transport.is_reading():
             self._transport.pause_reading()

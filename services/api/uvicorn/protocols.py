@@ -6,7 +6,7 @@ from typing import Any
 
 from websockets.frames import CloseCode, Frame
 
-from services.api.uvicorn.connections import READ_BYTES, Connection
+from services.api.uvicorn.connections import READ_BYTES, ClientConnection
 from services.api.uvicorn.parsing import BoundedHttp
 from services.api.uvicorn.peers import Peers
 from services.api.uvicorn.websocket import DirectSocket
@@ -21,15 +21,15 @@ PING_PERIOD_S = 10.0
 _DRAIN_WITHIN_S = 1.5
 
 
-def accept(peers: Peers | None, **arguments: Any) -> Connection:
+def accept(peers: Peers | None, **arguments: Any) -> ClientConnection:
     """The protocol for a new client. uvicorn supplies the arguments."""
-    return Connection(Http(**arguments), peers)
+    return ClientConnection(Http(**arguments), peers)
 
 
-def _connection(transport: asyncio.Transport) -> Connection | None:
-    """The `Connection` that wraps the transport's protocol, or None once it has closed."""
+def _connection(transport: asyncio.Transport) -> ClientConnection | None:
+    """The `ClientConnection` that wraps the transport's protocol, or None once it has closed."""
     under = transport.get_protocol()
-    return under if isinstance(under, Connection) else None
+    return under if isinstance(under, ClientConnection) else None
 
 
 class _AbortWhenStalled(asyncio.Protocol):
@@ -60,7 +60,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
     def on_headers_complete(self) -> None:
         self._idle.cancel()
         if connection := _connection(self.transport):
-            connection.speak_for(dict(self.scope))
+            connection.charge_reads_to(dict(self.scope))
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
@@ -85,8 +85,8 @@ class Http(_AbortWhenStalled, BoundedHttp):
 
     def _mark_idle(self) -> None:
         if connection := _connection(self.transport):
-            connection.now_holds(0)
-            connection.speak_for(None)
+            connection.note_unanswered(0)
+            connection.charge_reads_to(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._idle.cancel()
@@ -121,7 +121,7 @@ class BoundedWebSocket(_AbortWhenStalled, DirectSocket):
 
     def caught_up(self) -> None:
         if (connection := _connection(self.transport)) and connection.held_bytes >= READ_BYTES:
-            connection.now_holds(len(self.conn.reader.buffer) + sum(map(len, self.frames)))
+            connection.note_unanswered(len(self.conn.reader.buffer) + sum(map(len, self.frames)))
 
     def _count_ping(self) -> None:
         if self._inbox.is_awaited():

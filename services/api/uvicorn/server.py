@@ -54,7 +54,7 @@ def run(settings: Settings, listener: socket.socket, exporter: Exporter) -> None
         timeout_graceful_shutdown=_GRACE_S,
     )
     background: Background = application.state.background
-    server = _Server(config, background, before_shutdown=application.state.node.subscriptions.close)
+    server = _Server(config, background, before_shutdown=context.watches.close)
     # Once it has shut down, uvicorn raises the signal again for whichever handler came before its own.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)

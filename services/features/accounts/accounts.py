@@ -1,4 +1,4 @@
-"""A player's account: what is theirs, and yet no fact of any game. It stays out of every log."""
+"""A player's account: their password, sessions and mutes. It is a document, and stays out of every log."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,17 +29,17 @@ class Account(Struct, frozen=True, omit_defaults=True):
     silenced: bool = False
     """Whether the operator keeps them from chatting."""
     revocations: int = 0
-    """How often the operator has taken it back. A request that began before one mustn't finish after it."""
+    """How often the operator has revoked the logins. A sign-in that began before that must fail."""
 
 
 def of(context: Context, player: str) -> Document[Account]:
-    """Its changes are announced on the wallet's channel, where the player's sockets listen."""
+    """A player's account. Its changes are announced on the wallet's channel, where their sockets listen."""
     wallet = WALLETS.stream(player)
     return Document(context.database, wallet.beside("account"), Account, Account(), channel=wallet.key)
 
 
 async def announce(context: Context, player: str) -> None:
-    """Has the player's sockets, on every node, look again at what waits for them."""
+    """Tells the player's sockets, on every node, to read again what waits for the player."""
     wallet = WALLETS.stream(player)
     await channels.announce(context.database, wallet.shard, wallet.key)
 

@@ -6,10 +6,12 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
 from services.features.accounts import login_cookie, sessions
-from services.features.accounts.sessions import Unauthorized
+from services.features.accounts.callers import caller
+from services.platform.errors import Unauthorized
 from services.platform.http.json_io import reply
-from services.platform.http.node import caller, node_of, token_of
 from services.platform.http.openapi import described
+from services.platform.http.requests import context_of
+from services.platform.http.tokens import token_of
 
 router = APIRouter(prefix=login_cookie.PATH, tags=["browser"])
 
@@ -34,7 +36,7 @@ async def renew_cookie(request: Request) -> Response:
     """For Croupier's own page: gives the token in the login cookie, and starts its lifetime afresh."""
     if token := login_cookie.read(request):
         with suppress(Unauthorized):
-            await sessions.authenticate(node_of(request).context, token)
+            await sessions.authenticate(context_of(request), token)
             response = reply(KeptToken(token))
             login_cookie.write(request, response, token)
             return response

@@ -3,6 +3,7 @@
 import hmac
 from base64 import b32encode
 from collections.abc import Awaitable, Callable, Sequence
+from math import ceil
 from secrets import token_bytes
 from typing import Any, NamedTuple
 
@@ -14,9 +15,9 @@ from engine.table.hosting import registry
 from engine.wallet import Wallet
 from services.features.accounts import accounts, guesses, names, passwords, sessions
 from services.features.accounts.accounts import Account
-from services.features.accounts.sessions import Unauthorized
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import TooMany, Unauthorized
 
 _CODE_BYTES = 15
 _CODE_GROUP = 4
@@ -24,7 +25,7 @@ _MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has none of these digits
 
 
 class Client(NamedTuple):
-    """Who is asking. `offload` runs a slow function elsewhere, in this address's turn."""
+    """Who is asking. `offload` runs a slow function in a child process, queued by address."""
 
     address: str
     device: str
@@ -37,12 +38,6 @@ class Login(NamedTuple):
     wallet: Wallet
     token: str
     recovery_code: str | None = None
-
-
-class TooManyGuesses(Exception):
-    def __init__(self, wait_s: float) -> None:
-        super().__init__(wait_s)
-        self.wait_s = wait_s
 
 
 async def sign_in(context: Context, client: Client, name: str, password: str) -> Login:
@@ -59,7 +54,7 @@ async def sign_in(context: Context, client: Client, name: str, password: str) ->
 async def set_password(
     context: Context, client: Client, wallet: Wallet, token: str, password: str, current: str | None
 ) -> str:
-    """Gives a new recovery code. A change of password ends every other session.
+    """Sets the password, and returns a new recovery code. A change of password ends every other session.
 
     If its reply is lost, the same session may send the same request again, though `current` is then outdated.
     """
@@ -112,7 +107,7 @@ async def link(context: Context, wallet: Wallet, token: str) -> Login:
 async def protection(
     client: Client, password: str, own_names: Sequence[str], request: str = ""
 ) -> tuple[str, Callable[[Account], Account]]:
-    """A new recovery code, and the change that gives an account it and this password, unless that is weak."""
+    """Refuses a weak password. Returns a new recovery code, and a function that puts both in an account."""
     names = (*own_names, "Croupier", *(game.name for game in registry.games()))
     if await client.offload(passwords.is_guessable, password, names):
         raise Malformed(
@@ -136,7 +131,7 @@ async def is_password(
         return False
     wallet = WALLETS.stream(player)
     if wait_s := await guesses.charge(context.database, wallet, client.address):
-        raise TooManyGuesses(wait_s)
+        raise TooMany("rate_limited", f"Too many wrong passwords. Try again in {ceil(wait_s)} s.", wait_s)
     if password and await client.offload(passwords.matches, account.password_hash, password):
         await guesses.forgive(context.database, wallet, client.address)
         return True
@@ -151,7 +146,7 @@ async def _account_of_holder(context: Context, player: str, token: str) -> Accou
 
 
 def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
-    """A check that the password is still the one that was slowly compared."""
+    """Returns a check that the account's password hasn't changed since `known`, which was slow to compare."""
 
     def check(account: Account) -> Account:
         if (account.password_hash, account.revocations) != (known.password_hash, known.revocations):

@@ -13,14 +13,15 @@ GUESSES_AT_ONCE = 10
 GUESS_IN_AN_ATTACK_MS = 60_000
 GUESSES_OF_AN_ATTACK = 100
 _COUNTED_MS = 60 * 60_000
+_GUESS = scripts.load("guess", package=__package__)
 
 
 async def charge(database: Database, wallet: Stream, address: str) -> float:
-    """Counts a guess. Gives 0, or else the seconds until one will be allowed."""
+    """Counts a guess. Returns 0, or else the seconds until one will be allowed."""
     most_debt_ms = (GUESSES_AT_ONCE - 1) * GUESS_MS
     args = most_debt_ms, GUESS_MS, GUESS_IN_AN_ATTACK_MS, GUESSES_OF_AN_ATTACK, _COUNTED_MS
     keys = _debt(wallet, address), wallet.beside("guesses").text
-    wait_ms: int = await database.run(wallet.shard, scripts.GUESS, keys, args)
+    wait_ms: int = await database.run(wallet.shard, _GUESS, keys, args)
     return wait_ms / 1000
 
 

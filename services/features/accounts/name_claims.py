@@ -3,8 +3,7 @@
 A skeleton's claims and its lock are in one shard, chosen by the skeleton, so checking a name needs few
 shards. Each shard has one sorted set, in the key family `name-claims`, with a member `DIGEST:PLAYER` for
 each claim. The member `complete:VERSION` marks that the set has the claims of every stored wallet, under that
-version of the skeletons. There is no other progress mark, so a set that is lost or left out of a backup takes
-its mark with it.
+version of the skeletons.
 
 The family is derived from the wallets, and `rebuild` restores it. A claim is never withdrawn, since its
 commit may still be on its way. So it is only a pointer, which the reader must check against the wallet.
@@ -18,10 +17,11 @@ from hashlib import sha256
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Key, Shard
 
+FAMILY = "name-claims"
 _COMPLETE = "complete"
 _MEMBER = re.compile(rf"{_COMPLETE}:[\w.-]+|[0-9a-f]{{64}}:[0-9a-f]{{16}}".encode())
 
-# What release 0.1.0 kept instead: an index in each wallet's shard, and a note that it had been filled.
+# Data from release 0.1.0 has these keys instead, which the migration deletes.
 _OLD_INDEX = "lookalikes"
 _OLD_MARK = Key.named("backfill:lookalikes")
 
@@ -34,7 +34,7 @@ def lock(skeleton: str) -> Key:
 async def claimants(database: Database, skeleton: str) -> list[str]:
     """The ids of the players who have claimed this skeleton."""
     shard, digest = lock(skeleton).shard, _digest(skeleton)
-    members = await database.call(shard, "ZRANGEBYLEX", shard.name_claims, f"({digest}:", f"({digest};")
+    members = await database.call(shard, "ZRANGEBYLEX", _key(shard), f"({digest}:", f"({digest};")
     return [member.decode(errors="replace").partition(":")[2] for member in members]
 
 
@@ -43,36 +43,36 @@ async def add(database: Database, player: str, skeletons: Iterable[str]) -> int:
     added = 0
     for skeleton in skeletons:
         shard = lock(skeleton).shard
-        added += await database.call(shard, "ZADD", shard.name_claims, 0, f"{_digest(skeleton)}:{player}")
+        added += await database.call(shard, "ZADD", _key(shard), 0, f"{_digest(skeleton)}:{player}")
     return added
 
 
 async def is_complete(database: Database, shard: Shard, version: str) -> bool:
-    return await database.call(shard, "ZSCORE", shard.name_claims, f"{_COMPLETE}:{version}") is not None
-
-
-async def has_old_index(database: Database, shard: Shard) -> bool:
-    return bool(await database.call(shard, "EXISTS", shard.index(_OLD_INDEX)))
+    return await database.call(shard, "ZSCORE", _key(shard), f"{_COMPLETE}:{version}") is not None
 
 
 async def mark_complete(database: Database, version: str) -> None:
     """Notes in each shard that every wallet's claims are in, and deletes the index that they replace."""
     mark = f"{_COMPLETE}:{version}"
-    await asyncio.gather(*(database.call(shard, "ZADD", shard.name_claims, 0, mark) for shard in SHARDS))
-    await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)  # first, so that no older node trusts it
+    await asyncio.gather(*(database.call(shard, "ZADD", _key(shard), 0, mark) for shard in SHARDS))
+    await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)
     await asyncio.gather(*(database.call(shard, "DEL", shard.index(_OLD_INDEX)) for shard in SHARDS))
 
 
 async def mend(database: Database, shard: Shard) -> int:
     """Removes members that are no claims, and resets scores that would hide one. Returns how many."""
     mended = 0
-    async for page in database.scan_key(shard, "ZSCAN", shard.name_claims):
+    async for page in database.scan_key(shard, "ZSCAN", _key(shard)):
         for member, score in page.items():
             if not _MEMBER.fullmatch(member):
-                mended += await database.call(shard, "ZREM", shard.name_claims, member)
+                mended += await database.call(shard, "ZREM", _key(shard), member)
             elif float(score):
-                mended += await database.call(shard, "ZADD", shard.name_claims, "CH", 0, member)
+                mended += await database.call(shard, "ZADD", _key(shard), "CH", 0, member)
     return mended
+
+
+def _key(shard: Shard) -> str:
+    return shard.key(FAMILY).text
 
 
 def _digest(skeleton: str) -> str:

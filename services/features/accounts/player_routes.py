@@ -1,4 +1,4 @@
-"""Players and their wallets."""
+"""Routes for your own wallet, and for finding other players."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -6,33 +6,27 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import Malformed, Order, Refusal
-from engine.table.viewing import View
+from engine.messages import Malformed, Refusal
 from engine.wallet import Wallet, why_no_grant
-from engine.wallet.commands import ClaimGrant
 from engine.wallet.deciding import next_grant_at
-from events.store.omissions import Omissions
-from services.features.accounts import accounts, names, players
-from services.features.tables import lobby, open_tables, records
-from services.features.tables.live.frames import ShownRecord
-from services.features.tournaments import listing
-from services.platform.commit import orders
-from services.platform.commit.paging import Page, cut
+from services.features.accounts import accounts, name_index, names, players
+from services.features.accounts.callers import caller
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
-from services.platform.http.json_io import body_of, encode, parse, reply
-from services.platform.http.node import address_of, bill, caller, known_id, limits_of, node_of
+from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
+from services.platform.http.paging import Page
 from services.platform.http.parameters import (
     DEFAULT_PAGE,
-    DEFAULT_RECORDS,
     Cursor,
     PageLimit,
-    RecordLimit,
-    Seq,
 )
+from services.platform.http.requests import bill, context_of, known_id, quota_of
+from services.platform.limits.rates import Rate, RateLimit
 
 TypedName = Annotated[str, Meta(min_length=1, max_length=200)]
+
+REGISTRATIONS = RateLimit("new players", player=Rate(10, 600), address=Rate(10, 600))
 
 router = APIRouter(prefix="/v1", tags=["players"])
 
@@ -83,20 +77,16 @@ class Profile(Player, frozen=True):
     house_bot: bool
 
 
-class Records(Struct, frozen=True):
-    items: Sequence[ShownRecord]
-
-
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
-    return reply(await _me(node_of(request).context, await caller(request)))
+    return reply(await describe(context_of(request), await caller(request)))
 
 
-@router.patch("/me", **described(Me, body=Changes, errors=[409], token="required"))
+@router.patch("/me", **described(Me, body=Changes, errors=[409], token="required", costly=True))
 async def change_me(request: Request) -> Response:
-    """Your id stays, and so does your name at the seats that you have."""
-    context, wallet = node_of(request).context, await caller(request)
-    limits_of(request).registrations.charge_address(address_of(request))
+    """Renames you, or declares you a bot. Your id doesn't change, nor your name at seats that you hold."""
+    context, wallet = context_of(request), await caller(request)
+    quota_of(request).charge_address(REGISTRATIONS)
     asked = parse(await body_of(request), Changes)
     if asked.bot is False and wallet.automated:
         raise Refusal("bot_for_good", "An account that has been declared a bot stays one.")
@@ -105,18 +95,10 @@ async def change_me(request: Request) -> Response:
             wallet = await players.rename(context, wallet, asked.name)
         if asked.bot:
             wallet = await players.declare_bot(context, wallet.id)
-    return reply(await _me(context, wallet))
+    return reply(await describe(context, wallet))
 
 
-@router.post("/me/grant", **described(Me, errors=[409], token="required"))
-async def claim_grant(request: Request) -> Response:
-    """Once in 24 h, a wallet that is as good as empty may claim ISK to start again."""
-    context, wallet = node_of(request).context, await caller(request)
-    claimed = await orders.to_wallet(context, wallet.id, Order(wallet.id, ClaimGrant()))
-    return reply(await _me(context, claimed.after.state))
-
-
-async def _me(context: Context, wallet: Wallet) -> Me:
+async def describe(context: Context, wallet: Wallet) -> Me:
     now = (await context.clock.recent(WALLETS.stream(wallet.id).shard)).now
     refusal, account = why_no_grant(wallet, now), await accounts.of(context, wallet.id).read()
     return Me(
@@ -135,30 +117,6 @@ async def _me(context: Context, wallet: Wallet) -> Me:
     )
 
 
-@router.get("/me/tables", **described(Page[View], token="required"))
-async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
-    """The tables at which you have a seat, and those that you made and are still open, by id."""
-    node, wallet = node_of(request), await caller(request)
-    context, omissions = node.context, Omissions(node.context.database)
-    entered = await listing.read_all(context, wallet.tournaments, omissions)
-    matches = filter(None, (one.state.table_of(wallet.id) for one in entered))
-    ids = sorted({*wallet.tables, *matches, *await open_tables.made_by(context, wallet.id, omissions)})
-    members, following = cut([id for id in ids if id > cursor], limit)
-    return reply(
-        await lobby.shown(
-            context, members, following, lambda one: encode(node.view(one, wallet.id)), omissions
-        )
-    )
-
-
-@router.get("/me/events", **described(Records, token="required"))
-async def wallet_records(request: Request, after: Seq = 0, limit: RecordLimit = DEFAULT_RECORDS) -> Response:
-    wallet = await caller(request)
-    context, last = node_of(request).context, min(wallet.seq, after + limit)
-    found = await records.stored_page(context, WALLETS.stream(wallet.id), after + 1, last)
-    return reply(Records([stored.public for stored in found]))
-
-
 @router.get("/players", **described(Page[Player], errors=[404]))
 async def find_players(
     request: Request,
@@ -167,9 +125,9 @@ async def find_players(
     cursor: Cursor = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
-    context = node_of(request).context
+    context = context_of(request)
     if name is None:
-        page = await names.page(context, prefix, cursor, limit)
+        page = await name_index.page(context, prefix, cursor, limit)
         return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next, page.partial))
     if prefix:
         raise Malformed("invalid_request", "Give `name` or `prefix`, not both.")
@@ -179,7 +137,7 @@ async def find_players(
 
 @router.get("/players/{id}/profile", **described(Profile, errors=[404]))
 async def player_profile(request: Request, id: str) -> Response:
-    wallet = (await node_of(request).context.wallets.read(known_id("player", id))).state
+    wallet = (await context_of(request).wallets.read(known_id("player", id))).state
     former = [name for name in wallet.former_names if name != wallet.name]
     is_ours = wallet.sponsor is not None
     return reply(

@@ -18,16 +18,17 @@ from events.store import documents
 from events.store.batches import all_of
 from events.store.documents import Document
 from events.store.omissions import Omissions, is_shard_down
-from events.store.pacing import pace
 from services.features.accounts import accounts, credentials, lookalikes, name_claims, names, sessions
 from services.features.accounts.confusables import imitates, skeletons
 from services.features.accounts.credentials import Client, Login
-from services.platform.commit import capacity, orders, usage
-from services.platform.commit.loading import NotFound
+from services.platform import orders
+from services.platform.commit import usage
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NoRoom, NotFound, TryLater
+from services.platform.limits import capacity
 
-SHORTEST_KEY = 16  # it is as good as a token for a day, so it mustn't be guessed
+SHORTEST_KEY = 16  # it works like a token for a day, so it mustn't be guessed
 MOST_ALIKE = 50
 """How many players may ever claim names that look alike. Checking a name reads all their wallets."""
 
@@ -39,18 +40,14 @@ _Attempts = Document[tuple[str, ...]]
 """The hashes of the tokens that were offered to a new wallet under one key."""
 
 
-class NameUncheckable(Unavailable):
-    """A name needs a shard that is down, though another may not. The message is for whoever asked."""
-
-
-def load_name_tables() -> None:
-    """Reading Unicode's tables takes long enough to hold up play, so a node does it before it serves."""
+async def load_name_tables(_: Context) -> None:
+    """Loads Unicode's tables as a node starts. Later on, that would take long enough to hold up play."""
     _reserved_skeletons()
     imitates(_name_and_id("\u0410nn")[0], "Ann")
 
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
-    """Makes a player, and gives their wallet and the only copy of their token."""
+    """Makes a player, and returns their wallet and the only copy of their token."""
     token = sessions.new_token(_name_and_id(typed_name)[1])
     return await _create(context, typed_name, token), token
 
@@ -96,7 +93,9 @@ async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
     name = _name_and_id(typed_name)[0]
     if name == player.name:
         return player
-    is_own = name in player.names[:1]  # which is theirs for good, though it be older than these checks
+    is_own = (
+        name in player.names[:1]
+    )  # a first name is always theirs, even if these checks would now refuse it
     async with nullcontext() if is_own else _claimed(context, typed_name, player.id, is_new=False):
         return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
 
@@ -131,13 +130,10 @@ async def _claimed(context: Context, typed_name: str, player: str, *, is_new: bo
     keys = skeletons(name)
     async with AsyncExitStack() as locks:
         with _suggesting_another_name(context):
-            await pace()
             if (first := await names.first_holder(context, typed_name)) and first.id != owner:
                 raise _name_taken()
             if keys & _reserved_skeletons():
                 raise Refusal("name_taken", "That name is kept for the service and its bots.")
-            await lookalikes.require_claims(context, name)
-            await pace()  # before the locks, whose holder mustn't wait for a place
             for key in sorted(keys):
                 await locks.enter_async_context(documents.locked(context.database, name_claims.lock(key)))
             claimants = await lookalikes.claimants(context, name)
@@ -160,13 +156,13 @@ async def _require_distinct(context: Context, name: str, others: list[str]) -> N
 
 @contextmanager
 def _suggesting_another_name(context: Context) -> Iterator[None]:
-    """For the steps before a name's commit. After a commit that may have worked, the advice is to repeat."""
+    """Advises another name if a shard is down. Use it only before the commit, which might have succeeded."""
     try:
         yield
     except Unavailable as error:
-        if isinstance(error, capacity.NoRoom) or not is_shard_down(context.database, error):
+        if isinstance(error, NoRoom) or not is_shard_down(context.database, error):
             raise
-        raise NameUncheckable(
+        raise TryLater(
             "That name can't be checked just now, because part of the service is down."
             " Choose another name, or try this one again later."
         ) from error
@@ -186,12 +182,14 @@ def _name_and_id(typed_name: str) -> tuple[str, str]:
 def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
     if len(key) < SHORTEST_KEY:
         return None
-    shard, name = WALLETS.stream(player).shard, f"sign-up:{sessions.hashed(f'{player}:{key}')}"
-    return Document(context.database, Key(shard, shard.prefix + name), tuple[str, ...], (), DAY_MS)
+    key_hash = sessions.hashed(f"{player}:{key}")
+    return Document(
+        context.database, WALLETS.stream(player).shard.key(f"sign-up:{key_hash}"), tuple[str, ...], (), DAY_MS
+    )
 
 
 async def _offered(context: Context, attempts: _Attempts) -> tuple[str, ...]:
-    """The hashes in this document, and in its twin from release 0.1.0, whose name chose its shard."""
+    """The hashes in this document, which release 0.1.0 stored in the shard that its key's name hashes to."""
     hashes = await attempts.read()
     older = Key.named(attempts.key.text.removeprefix(attempts.key.shard.prefix))
     with Omissions(context.database):

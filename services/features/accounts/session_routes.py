@@ -8,12 +8,16 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import Malformed
 from services.features.accounts import accounts, credentials, players, sessions
+from services.features.accounts.callers import caller
 from services.features.accounts.credentials import Client, Login
-from services.features.accounts.player_routes import Registered, TypedName
-from services.platform.commit.loading import NotFound
+from services.features.accounts.player_routes import REGISTRATIONS, Registered, TypedName
+from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
-from services.platform.http.node import address_of, bill, caller, job_of, limits_of, node_of, token_of
 from services.platform.http.openapi import described
+from services.platform.http.requests import bill, context_of, job_of, quota_of
+from services.platform.http.tokens import token_of
+from services.platform.limits.offloading import Offloader
+from services.platform.limits.rates import Rate, RateLimit
 
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 256
 
@@ -21,6 +25,9 @@ TypedSecret = Annotated[str, Meta(max_length=LONGEST_PASSWORD)]
 NewPassword = Annotated[
     str, Meta(max_length=LONGEST_PASSWORD, description="At least 8 characters, and not easy to guess")
 ]
+
+SIGN_INS = RateLimit("sign-ins", player=Rate(1, 20), address=Rate(5, 200))
+_PASSWORD_JOBS = Offloader("sign-ins", most_per_address=64, most=512, within_s=30)
 
 router = APIRouter(prefix="/v1", tags=["accounts"])
 
@@ -71,26 +78,26 @@ class Sessions(Struct, frozen=True):
     items: Sequence[OpenSession]
 
 
-@router.post("/players", **described(SignedIn, body=Registration, status=201, errors=[403, 409]))
+@router.post("/players", **described(SignedIn, body=Registration, status=201, errors=[403, 409], costly=True))
 async def register(request: Request) -> Response:
     """Choose a name, and get a wallet and a token.
 
     For a day, the same `Idempotency-Key` of 16 characters or more gives the same player, and another token.
     """
-    limits_of(request).registrations.charge_address(address_of(request))
+    quota_of(request).charge_address(REGISTRATIONS)
     asked, key = parse(await body_of(request), Registration), request.headers.get("idempotency-key", "")
     password = None if asked.password is None else _long_enough(asked.password)
     with bill(request, None):
-        login = await players.sign_up(node_of(request).context, _client(request), asked.name, password, key)
+        login = await players.sign_up(context_of(request), _client(request), asked.name, password, key)
     return _signed_in(login)
 
 
 @router.post("/sessions", **described(SignedIn, body=SignIn, status=201, errors=[401, 403]))
 async def sign_in(request: Request) -> Response:
-    limits_of(request).sign_ins.charge_address(address_of(request))
+    quota_of(request).charge_address(SIGN_INS)
     asked = parse(await body_of(request), SignIn)
     return _signed_in(
-        await credentials.sign_in(node_of(request).context, _client(request), asked.name, asked.password)
+        await credentials.sign_in(context_of(request), _client(request), asked.name, asked.password)
     )
 
 
@@ -100,8 +107,8 @@ async def recover_account(request: Request) -> Response:
 
     After a lost reply, the same request with the same `Idempotency-Key` works again.
     """
-    limits_of(request).sign_ins.charge_address(address_of(request))
-    asked, context = parse(await body_of(request), Recovery), node_of(request).context
+    quota_of(request).charge_address(SIGN_INS)
+    asked, context = parse(await body_of(request), Recovery), context_of(request)
     password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
     return _signed_in(
         await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key)
@@ -112,15 +119,15 @@ async def recover_account(request: Request) -> Response:
 async def link_device(request: Request) -> Response:
     """Another token, to carry to another device."""
     wallet = await caller(request)
-    limits_of(request).sign_ins.charge(wallet.id, address_of(request))
-    return _signed_in(await credentials.link(node_of(request).context, wallet, token_of(request)))
+    quota_of(request).charge(SIGN_INS, wallet.id)
+    return _signed_in(await credentials.link(context_of(request), wallet, token_of(request)))
 
 
 @router.put("/me/password", **described(RecoveryCode, body=PasswordChange, token="required"))
 async def set_password(request: Request) -> Response:
     """Sets a password, or with the `current` one changes it, which ends every other session."""
-    wallet, context = await caller(request), node_of(request).context
-    limits_of(request).sign_ins.charge(wallet.id, address_of(request))
+    wallet, context = await caller(request), context_of(request)
+    quota_of(request).charge(SIGN_INS, wallet.id)
     asked, token = parse(await body_of(request), PasswordChange), token_of(request)
     password = _long_enough(asked.password)
     code = await credentials.set_password(context, _client(request), wallet, token, password, asked.current)
@@ -131,7 +138,7 @@ async def set_password(request: Request) -> Response:
 async def list_sessions(request: Request) -> Response:
     """Every token of yours that works, oldest first."""
     wallet, own = await caller(request), sessions.hashed(token_of(request))
-    account = await accounts.of(node_of(request).context, wallet.id).read()
+    account = await accounts.of(context_of(request), wallet.id).read()
     items = [
         OpenSession(sessions.id_of(one.token_hash), one.created_at, one.device, one.token_hash == own)
         for one in sessions.all_open(wallet, account)
@@ -142,7 +149,7 @@ async def list_sessions(request: Request) -> Response:
 @router.delete("/sessions/{id}", **described(None, status=204, errors=[404], token="required"))
 async def end_session(request: Request, id: str) -> Response:
     """That token stops working, and its sockets close. The `id` may be `current`."""
-    wallet, context = await caller(request), node_of(request).context
+    wallet, context = await caller(request), context_of(request)
     id = sessions.id_of(sessions.hashed(token_of(request))) if id == "current" else id
     account = await accounts.of(context, wallet.id).read()
     if not any(sessions.id_of(one.token_hash) == id for one in sessions.all_open(wallet, account)):
@@ -152,11 +159,13 @@ async def end_session(request: Request, id: str) -> Response:
 
 
 def _client(request: Request) -> Client:
-    address = address_of(request)
+    address = quota_of(request).address
 
     async def offload(*work: Any) -> Any:
-        job_of(request).step_aside()
-        return await node_of(request).password_jobs.run(address, *work)
+        (job := job_of(request)).suspend()
+        outcome = await _PASSWORD_JOBS.run(address, *work)
+        await job.reserve()
+        return outcome
 
     return Client(address, request.headers.get("user-agent", ""), offload)
 

@@ -19,19 +19,15 @@ from engine.wallet.commands import ReplaceToken
 from events.store.shard_clock import ClockReading
 from services.features.accounts import accounts
 from services.features.accounts.accounts import Account, Session
-from services.platform.commit.loading import NotFound
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound, Unauthorized
 
 MOST_SESSIONS = 50
 
 _TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
 _ENDED = "ended:"  # before the hash of a first token that no longer works
 _DEVICE_LENGTH = 200
-
-
-class Unauthorized(Exception):
-    """The caller hasn't shown who they are."""
 
 
 def new_token(player: str) -> str:
@@ -49,7 +45,7 @@ def private_key(wallet: Wallet) -> str | None:
 
 
 def id_of(token_hash: str) -> str:
-    """What a session is called in public."""
+    """A session's public id."""
     return hashed(token_hash)[:16]
 
 
@@ -70,20 +66,21 @@ def is_open(token: str, wallet: Wallet, account: Account) -> bool:
 
 
 def admitted(player: Wallet) -> Wallet:
+    """Returns the player, unless they are banned."""
     if player.banned:
         raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
     return player
 
 
 def all_open(wallet: Wallet, account: Account) -> tuple[Session, ...]:
-    """Oldest first."""
+    """The sessions whose tokens work, oldest first."""
     if wallet.token_hash is None or wallet.token_hash.startswith(_ENDED):
         return account.sessions
     return Session(wallet.token_hash, wallet.created_at, ""), *account.sessions
 
 
 async def begin(context: Context, player: str, device: str, check: Callable[[Account], Account]) -> str:
-    """Gives a new token. `check` sees the account in the same atomic step, and may change it or refuse."""
+    """Starts a session, and returns its token. In the same step, `check` may change the account or raise."""
     token, now = new_token(player), (await context.clock.recent(WALLETS.stream(player).shard)).now
     session = Session(hashed(token), now, "".join(filter(str.isprintable, device[:_DEVICE_LENGTH])))
 
@@ -96,7 +93,7 @@ async def begin(context: Context, player: str, device: str, check: Callable[[Acc
 
 
 async def end(context: Context, wallet: Wallet, is_to_end: Callable[[str], bool]) -> None:
-    """Ends the sessions that are chosen by their tokens' hashes."""
+    """Ends each session for whose token's hash `is_to_end` returns True."""
 
     def change(account: Account) -> Account:
         return replace(account, sessions=tuple(s for s in account.sessions if not is_to_end(s.token_hash)))

@@ -19,8 +19,9 @@ from events.store.batches import Progress, for_each
 from services.features.backups import files
 from services.features.backups.files import About, BackupError, File
 from services.features.backups.inventory import Extent, Inventory
-from services.features.registry import PROJECTIONS
-from services.platform.commit import loading, orders
+from services.features.registry import FEATURES, PROJECTIONS
+from services.platform import orders
+from services.platform.commit import loading
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
@@ -82,7 +83,7 @@ async def restore(
         await for_each(inventory.extents(), lambda one: _load(database, store, inventory, one, count))
         await for_each(inventory.documents(), lambda document: copying.load(database, *document))
         rebuilt = await rebuild(
-            database, lambda done, total: progress(total + done, 2 * total), settings.archive_url
+            database, FEATURES, lambda done, total: progress(total + done, 2 * total), settings.archive_url
         )
         await for_each(inventory.extents(), lambda extent: _require_loaded(context, extent))
     restored.failures = rebuilt.failures

@@ -16,6 +16,7 @@ from events.store.batches import for_each
 from events.store.reader import StreamReader
 from services.features.backups.files import BackupError
 from services.features.backups.inventory import Extent
+from services.features.registry import NOT_BACKED_UP
 
 _UNLESS_UNCHANGED = """
     INSERT INTO new.documents SELECT ?1, ?2
@@ -35,7 +36,7 @@ async def documents(database: Database, scratch: sqlite3.Connection) -> int:
 
     scratch.execute("CREATE TABLE keys (key TEXT PRIMARY KEY) WITHOUT ROWID")
     scratch.execute("INSERT INTO keys SELECT key FROM main.documents")
-    async for key in copying.document_keys(database):
+    async for key in copying.document_keys(database, NOT_BACKED_UP):
         scratch.execute("INSERT OR IGNORE INTO keys VALUES (?)", [key])
     await for_each((key for [key] in scratch.execute("SELECT key FROM keys")), copy)
     return count

@@ -1,31 +1,27 @@
-"""Chat at a table, and its moderation. None of it is in any log."""
+"""Saying, reading and deleting messages at a table, and silencing a player there."""
 
 import re
 
 from msgspec import Struct, json
 from msgspec.structs import asdict
 
-from engine.messages import OPERATOR, Forbidden, Malformed, Refusal
+from engine.messages import OPERATOR, Forbidden, Malformed
 from engine.table import Table
 from engine.table.seats.permissions import require_host
 from engine.wallet import Wallet
-from events.redis.keys import Key
 from events.store.documents import Document
-from services.features.accounts import accounts
+from services.features.accounts import accounts, ids
 from services.features.chat import chat_log
-from services.features.tables import tables
 from services.platform.commit import usage
-from services.platform.commit.loading import NotFound
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.errors import NotFound
 
 LONGEST_TEXT = 500
 MOST_SILENCED = 200
-MOST_REPORTS = 200
-REPORTS_FROM_ONE_PLAYER = 10
 
 _GARBLING = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""Controls, and overrides of the direction of text."""
+"""Matches control characters, and overrides of the direction of text."""
 
 
 class _Said(Struct, frozen=True):
@@ -44,14 +40,6 @@ class Message(_Said, frozen=True):
     at: int
 
 
-class Report(Struct, frozen=True):
-    """A message that a player has shown to the operator. It is kept even if the message is deleted."""
-
-    table: str
-    by: str
-    message: Message
-
-
 async def say(context: Context, table: Table, player: Wallet, typed: str, key: str | None) -> Message:
     text = " ".join(typed.split())
     if not text:
@@ -61,19 +49,19 @@ async def say(context: Context, table: Table, player: Wallet, typed: str, key: s
     await _require_voice(context, table, player.id)
     dealer = table.book.dealer and table.book.dealer.player
     is_spectator = player.id not in (OPERATOR, dealer) and not _is_playing(table, player.id)
-    id = tables.private_id(player, key and f"chat:{table.id}:{key}:{text}")
+    id = ids.private_id(player, key and f"chat:{table.id}:{key}:{text}")
     said = _Said(id, player.id, player.name, text, is_spectator, _game_under_way(table))
     usage.charge(len(stored := json.encode(said)))
     return _message(*await chat_log.add(context.database, TABLES.stream(table.id), id, stored, is_spectator))
 
 
 async def recent(context: Context, table_id: str) -> list[Message]:
-    """Oldest first."""
+    """A table's recent messages, oldest first."""
     return list((await _stored(context, table_id)).values())
 
 
 def shown(messages: list[Message], withheld_game: int, muted: tuple[str, ...]) -> list[Message]:
-    """What a viewer gets, given the game that `withheld_from` names."""
+    """The messages that a viewer may see: none from the `muted`, nor from spectators of `withheld_game`."""
     unwanted = frozenset(muted)
     return [
         message
@@ -83,12 +71,12 @@ def shown(messages: list[Message], withheld_game: int, muted: tuple[str, ...]) -
 
 
 def withheld_from(table: Table, viewer: str | None) -> int:
-    """The game whose spectators this viewer mustn't hear yet, or 0."""
+    """The number of the game that this viewer is playing, or 0. Its spectators' messages are held back."""
     return _game_under_way(table) if _is_playing(table, viewer) else 0
 
 
 async def delete(context: Context, table: Table, by: str, id: str) -> None:
-    stored, message = await _find(context, table.id, id)
+    stored, message = await find(context, table.id, id)
     if by != message.player:
         _require_moderator(table, by, message.player)
     await chat_log.remove(context.database, TABLES.stream(table.id), stored)
@@ -109,29 +97,6 @@ async def set_silenced(
         return (*rest, player)[-MOST_SILENCED:] if is_silenced else rest
 
     return await silenced(context, table.id).update(change)
-
-
-def reports(context: Context) -> Document[tuple[Report, ...]]:
-    """Those that the operator has yet to dismiss, oldest first."""
-    return Document(context.database, Key.named("reports:chat"), tuple[Report, ...], (), chat_log.LASTS_MS)
-
-
-async def report(context: Context, table_id: str, by: str, id: str) -> None:
-    _, message = await _find(context, table_id, id)
-
-    def change(earlier: tuple[Report, ...]) -> tuple[Report, ...]:
-        if any(one.message.id == id for one in earlier):
-            return earlier
-        if sum(one.by == by for one in earlier) >= REPORTS_FROM_ONE_PLAYER:
-            raise Refusal("too_many_reports", "The operator has yet to read your earlier reports.")
-        fresh = (one for one in earlier if one.message.at > message.at - 2 * chat_log.LASTS_MS)
-        return (*fresh, Report(table_id, by, message))[-MOST_REPORTS:]
-
-    await reports(context).update(change)
-
-
-async def dismiss(context: Context, id: str) -> None:
-    await reports(context).update(lambda earlier: tuple(one for one in earlier if one.message.id != id))
 
 
 def _is_playing(table: Table, player: str | None) -> bool:
@@ -169,7 +134,7 @@ def _message(stored: bytes, at: int) -> Message:
     return Message(**asdict(json.decode(stored, type=_Said)), at=at)
 
 
-async def _find(context: Context, table_id: str, id: str) -> tuple[bytes, Message]:
+async def find(context: Context, table_id: str, id: str) -> tuple[bytes, Message]:
     for stored, message in (await _stored(context, table_id)).items():
         if message.id == id:
             return stored, message

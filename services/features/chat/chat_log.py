@@ -5,7 +5,8 @@ from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import channels
 
-MOST_MESSAGES = 100  # of each
+_SAY = scripts.load("say", "time", "publish", package=__package__)
+MOST_MESSAGES = 100  # in each of the two sets
 LASTS_MS = 15 * 24 * 60 * 60_000  # longer than the longest turn
 
 
@@ -16,10 +17,10 @@ def channel(table: Stream) -> str:
 async def add(
     database: Database, table: Stream, id: str, message: bytes, by_spectator: bool
 ) -> tuple[bytes, int]:
-    """Gives the message that has this id, which its JSON must begin with, and its time."""
+    """Stores a message once, and returns it with its time. Its JSON must begin with its `id`."""
     keys = _parts(table)[:: -1 if by_spectator else 1]
     args = message, f'{{"id":"{id}"*', MOST_MESSAGES, LASTS_MS, channel(table)
-    stored, at = await database.run(table.shard, scripts.SAY, keys, args)
+    stored, at = await database.run(table.shard, _SAY, keys, args)
     return stored, at
 
 

@@ -5,7 +5,7 @@ they have no part in verifying a log. Throughout, `cap` is the operator's settin
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -19,6 +19,8 @@ from engine.table.commands import AddBot
 from engine.table.house_rules import merging
 from engine.table.house_rules.commands import ProposeRules
 from services.features.games import stakes
+from services.platform.context import Context
+from services.platform.orders import Decider
 
 _MOST_OUTCOMES = 64  # sets of options that open proposals could lead to; each takes time to price
 
@@ -29,7 +31,7 @@ class _Price(NamedTuple):
     entry: int
     in_all: int
     unusual_entry: int
-    """The entry again if the options are unusual, or else 0. Such options can defeat a bot's strategy."""
+    """Equal to `entry` if the options are unusual, or else 0. Such options can defeat a bot's strategy."""
 
 
 def levels(game: AnyGame) -> list[Level]:
@@ -56,8 +58,13 @@ def check(table: Table, command: Command, cap: int | None) -> Refusal | None:
     return _check_prices(_possible_prices(table), level, _limit(table.rules, level, cap))
 
 
+def decider(context: Context) -> Decider:
+    """The table's rules with this service's limit. Use it for orders that may add a bot or raise a price."""
+    return partial(decide, cap=context.settings.max_bot_stake)
+
+
 def decide(table: Table, order: Order, inputs: Inputs, cap: int | None) -> Decision[Table] | Refusal:
-    """Decides by the table's rules, and keeps a bot and a costly game apart, whichever comes second."""
+    """Decides by the table's rules, but refuses a bot at a costly table, or a high price at a bot's table."""
     if refusal := check(table, order.command, cap):
         if not (order.funds and order.funds.bot):
             return refusal

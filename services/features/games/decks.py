@@ -1,4 +1,4 @@
-"""Reads a stranger's deck file. No parser's time can be bounded in advance, so a child process is asked."""
+"""Reads an uploaded deck file. Parsing may take any time, so it runs in a child process."""
 
 from msgspec import json
 
@@ -6,7 +6,7 @@ from engine.table.hosting import registry
 
 
 def read(game: str, file: bytes) -> bytes:
-    """Its cards, as JSON."""
+    """Returns the deck's cards, as JSON."""
     book = registry.offered(game).rule_book
     if book is None:
         raise ValueError(f"{game} takes no decks")

@@ -11,14 +11,13 @@ from msgspec import Raw, Struct
 from engine.game import AnyGame, Judge, RuleBook
 from engine.messages import Level
 from engine.table.hosting import registry
-from events.store.pacing import pace
-from services.api.pages import look_url
 from services.features.games import bot_stakes, decks, stakes
-from services.features.matchmaking import seeks
 from services.platform.http.json_io import body_of, parse, reply
-from services.platform.http.node import address_of, job_of, node_of
 from services.platform.http.openapi import described
+from services.platform.http.requests import context_of, job_of, quota_of
+from services.platform.limits.offloading import SHORT_JOBS
 from services.web import game_files
+from services.web.game_files import look_url
 
 router = APIRouter(prefix="/v1/games", tags=["games"])
 
@@ -26,7 +25,8 @@ router = APIRouter(prefix="/v1/games", tags=["games"])
 class GameOffer(Struct, frozen=True):
     """A game on offer. `options` is a JSON Schema.
 
-    `rules`, `look` and `stylesheet` are paths, if it has such files. The last two are for quick pairing.
+    `rules`, `look` and `stylesheet` are paths, if it has such files. `stakes` and `clocks_ms` are the
+    choices for quick pairing.
     """
 
     id: str
@@ -56,7 +56,7 @@ class GameOffers(Struct, frozen=True):
 
 @router.get("", **described(GameOffers))
 async def list_games(request: Request) -> Response:
-    cap = node_of(request).context.settings.max_bot_stake
+    cap = context_of(request).settings.max_bot_stake
     return reply(GameOffers([_offer(game, cap) for game in registry.games()]))
 
 
@@ -84,7 +84,7 @@ def _offer(game: AnyGame, bot_stake_cap: int | None) -> GameOffer:
         look=f"{look_url(game.id)}/look.js" if game_files.script(game.id) else None,
         stylesheet=f"{look_url(game.id)}/look.css" if game_files.stylesheet(game.id) else None,
         stakes=stakes.on_offer(game),
-        clocks_ms=sorted(seeks.CLOCKS_MS),
+        clocks_ms=sorted(stakes.CLOCKS_MS),
     )
 
 
@@ -92,10 +92,9 @@ def _add_judge(game: str, judge: Judge) -> None:
     async def ask(request: Request) -> Response:
         """Who wins with these cards. `winners` are positions in the request."""
         question = await body_of(request)
-        await pace()
         return reply(judge.ask(parse(question, judge.question)))
 
-    description = described(judge.answer, body=judge.question)
+    description = described(judge.answer, body=judge.question, costly=True)
     router.post(f"/{game}/judge", name=f"judge_{game}", **description)(ask)
 
 
@@ -103,8 +102,8 @@ def _add_deck_reader(game: str, book: RuleBook) -> None:
     async def read_deck(request: Request) -> Response:
         """Reads a home-made deck's file, in TOML or JSON, from the body. The reply is its cards."""
         file = await body_of(request)
-        job_of(request).step_aside()
-        return reply(Raw(await node_of(request).short_jobs.run(address_of(request), decks.read, game, file)))
+        job_of(request).suspend()
+        return reply(Raw(await SHORT_JOBS.run(quota_of(request).address, decks.read, game, file)))
 
     cards = GenericAlias(list, book.card)
     router.post(f"/{game}/deck", name=f"read_{game}_deck", **described(cards, body=cards))(read_deck)

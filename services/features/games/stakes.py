@@ -1,4 +1,4 @@
-"""The stakes at which quick pairing offers a game."""
+"""The stakes and clocks at which quick pairing offers a game."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,6 +7,8 @@ from engine.game import AnyGame
 from engine.messages import Refusal
 from engine.table.settings import Settings, completed, entry_fee_of
 
+CLOCKS_MS = (30_000, 10_000, 120_000)
+"""The times for a move that are on offer. The first is the default."""
 _HIGHER = (5, 25)  # times the game's usual stake
 
 

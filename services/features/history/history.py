@@ -19,10 +19,10 @@ from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
 from services.features.history import results
 from services.features.history.listings import Listings
-from services.platform.commit.paging import Page, cut, sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.http.paging import Page, cut, sortable
 
 _LISTED, _UNLISTED = "history", "unlisted-history"
 _LARGEST_BATCH = 1000
@@ -80,7 +80,7 @@ async def members(
     most: int,
     omissions: Omissions | None = None,
 ) -> list[str]:
-    """The index's entries for a player's games, newest first. Each will do as a cursor.
+    """The index's entries for a player's games, newest first. Any of them can be a cursor.
 
     Even without `unlisted`, they include games at tables that were unlisted later.
     """
@@ -100,7 +100,7 @@ async def members(
 async def _public_members(
     context: Context, player: str, since: int, until: int | None, cursor: str, most: int, omissions: Omissions
 ) -> list[str]:
-    """Reads on past tables that were unlisted later. A short page won't do: its cursor would name one."""
+    """A full page of games at listed tables. A short page's cursor could reveal an unlisted table."""
     listings, size = Listings(context, omissions), most
     found: list[str] = []
     while True:
@@ -171,11 +171,13 @@ def _table_and_seq(member: str) -> tuple[str, str]:
     return table, seq
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if (result := results.new_result(before, after)) is None:
         return NO_CHANGES
     member, listed = _member(result), after.settings.listed
-    return Changes(added=[IndexEntry(_index(entrant.player, listed), member) for entrant in result.players])
+    return IndexChanges(
+        added=[IndexEntry(_index(entrant.player, listed), member) for entrant in result.players]
+    )
 
 
 PROJECTION = Projection(

@@ -9,15 +9,17 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from engine.messages import OPERATOR, Forbidden
+from services.features.accounts.callers import actor, actor_id, caller
 from services.features.history import history, statement
 from services.features.history.history import Played
-from services.platform.commit.paging import Page
+from services.features.history.routes import AUDITS
 from services.platform.formats import moments, spreadsheets
 from services.platform.formats.spreadsheets import Cell
 from services.platform.http.json_io import reply
-from services.platform.http.node import actor, actor_id, address_of, caller, known_id, limits_of, node_of
 from services.platform.http.openapi import described
+from services.platform.http.paging import Page
 from services.platform.http.parameters import DEFAULT_PAGE, Cursor, Format, Moment, PageLimit
+from services.platform.http.requests import context_of, known_id, quota_of
 
 Item = TypeVar("Item")
 
@@ -48,7 +50,7 @@ async def player_results(request: Request, id: str, asked: Listing) -> Response:
     """
     who = await actor_id(request)
     sees_unlisted = who in (known_id("player", id), OPERATOR)
-    page = partial(history.page, node_of(request).context, id, sees_unlisted, asked.since or 0, asked.until)
+    page = partial(history.page, context_of(request), id, sees_unlisted, asked.since or 0, asked.until)
     if asked.format == "json":
         return reply(await page(asked.cursor, asked.limit))
     return await _csv(
@@ -75,7 +77,7 @@ async def player_statement(request: Request, id: str, asked: Listing) -> Respons
 
 
 async def _statement(request: Request, who: str, player: str, asked: Listing) -> Response:
-    page = partial(statement.page, node_of(request).context, player, asked.since or 0, asked.until)
+    page = partial(statement.page, context_of(request), player, asked.since or 0, asked.until)
     if asked.format == "json":
         return reply(await page(asked.cursor, asked.limit))
     return await _csv(request, who, f"{player}-statement", page, _STATEMENT_COLUMNS, _statement_row)
@@ -89,7 +91,7 @@ async def _csv(
     columns: Iterable[str],
     row: Callable[[Item], Iterable[Cell]],
 ) -> Response:
-    limits_of(request).audits.charge(who, address_of(request))
+    quota_of(request).charge(AUDITS, who)
     first = await page("", _CSV_PAGE)  # so that a refusal comes before the download begins
 
     async def chunks() -> AsyncIterator[str]:

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from engine.messages import MAX_INTEGER
 from events.log.receipt import PublicKey
-from services.platform.commit.loading import NotFound
 from services.platform.commit.tables import TABLES
+from services.platform.errors import NotFound
 from services.platform.http.json_io import reply
-from services.platform.http.node import known_id, node_of
 from services.platform.http.openapi import described
+from services.platform.http.requests import context_of, known_id
 
 router = APIRouter(tags=["tables"])
 
@@ -32,8 +32,8 @@ async def signed_receipt(
     id: str,
     seq: Annotated[int | None, Query(ge=1, le=MAX_INTEGER, description="Default: the latest record")] = None,
 ) -> Response:
-    """The service's signed word for the table's log, up to one record."""
-    context = node_of(request).context
+    """A signed receipt for one record, which vouches for the table's whole log up to it."""
+    context = context_of(request)
     head = (await context.tables.read(known_id("table", id))).head
     if seq is not None and seq != head.seq:
         if (stored := await context.reader.record(TABLES.stream(id), seq)) is None:
@@ -45,4 +45,4 @@ async def signed_receipt(
 @router.get("/.well-known/jwks.json", **described(KeySet))
 async def public_keys(request: Request) -> Response:
     """Every key that this service has signed with, the current one first."""
-    return reply(KeySet(await node_of(request).context.keyring.published()))
+    return reply(KeySet(await context_of(request).keyring.published()))

@@ -14,11 +14,11 @@ from events.store import indexes
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
-from services.platform.commit.loading import NotFound
-from services.platform.commit.paging import Page, cut, sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.http.paging import Page, cut, sortable
 
 _FAMILY = "results"
 
@@ -65,10 +65,12 @@ def _table_id(entry: IndexEntry) -> str:
     return entry.index.partition(":")[2]
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if (result := new_result(before, after)) is None:
         return NO_CHANGES
-    return Changes(added=[IndexEntry(_index(result.table), f"{sortable(result.number)}:{result.last_seq}")])
+    return IndexChanges(
+        added=[IndexEntry(_index(result.table), f"{sortable(result.number)}:{result.last_seq}")]
+    )
 
 
 PROJECTION = Projection(source=TABLES, families=(_FAMILY,), changes=_changes, stream_id=_table_id)

@@ -17,10 +17,10 @@ from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceiv
 from events.log.record import StoredRecord
 from events.store.batches import all_of
 from services.features.history import history
-from services.platform.commit.paging import Page
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.http.paging import Page
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
 _MAY_BE_LISTED = (IskGranted.TYPE, IskReceived.TYPE, TransferMended.TYPE)

@@ -1,4 +1,4 @@
-"""The verdict on one game of a running service. It can take many seconds, so a child process is asked."""
+"""The verdict on one game of a running service. It can take many seconds, so it runs in a child process."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -10,7 +10,7 @@ from events.log.export_reader import read_log
 from events.log.record import Record
 from events.store.archive.errors import BadSegment
 from services.audit.verify import verify
-from services.features.tables import records
+from services.features.history import exports
 from services.platform.context import Context
 from services.platform.settings import Settings
 from services.platform.settings.redis_checks import durable_database
@@ -22,7 +22,7 @@ def of_game(settings: Settings, table_id: str, game: int) -> bytes:
     context = Context(settings, database, (), serves_players=True)
     with asyncio.Runner() as runner:
         try:
-            first_line, pages = runner.run(records.log(context, table_id, None, game))
+            first_line, pages = runner.run(exports.log(context, table_id, None, game))
             header, _ = read_log(BytesIO(first_line))
             return json.encode(verify(header, _fetched(runner, pages)))
         except BadSegment as error:

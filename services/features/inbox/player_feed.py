@@ -1,10 +1,12 @@
 """One player's feed: their turns and deals at all tables, and their challenges, seek and tournaments."""
 
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
-from typing import Generic, TypeVar
+from math import inf
+from time import monotonic
+from typing import Generic
 
 from msgspec.structs import replace
 
@@ -13,181 +15,148 @@ from engine.table import Table
 from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
-from events.store.batches import all_of
+from events.store.batches import for_each
 from events.store.omissions import Omissions
-from services.features.accounts.accounts import Account
+from services.features.inbox.frames import Entered, Feed, Lock, NextDeal, Turn
 from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import Challenge
-from services.features.matchmaking.seeks import Seek
-from services.features.tables.live.frames import Entered, Feed, Heartbeat, Lock, NextDeal, Turn
-from services.features.tables.live.subscription import Subscription
-from services.features.tables.live.subscriptions import QUIET_S, Subscriptions
-from services.platform.commit.loading import NotFound
-from services.platform.commit.stream_type import StateAt
+from services.features.matchmaking.seek_store import Seek
+from services.features.tables.live import table_watch
+from services.platform.commit.stream_type import State, StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound
 from services.platform.http.json_io import encode
 from services.platform.limits.fair_share import Job
+from services.platform.sockets.frames import Heartbeat
 from services.platform.sockets.socket import Socket
-from services.platform.watch import SharedRead, SharedReads
-
-Followed = TypeVar("Followed")
+from services.platform.watch import Watch
 
 MOST_TABLES = 200
-
 _REST_S = 0.5  # between two frames. Whoever plays faster than this is looking at their table
 _RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
-_RETRY_PARTIAL_S = (
-    5.0  # every feed may be partial at once, and their retries mustn't slow the shards that are up
-)
+_RETRY_PARTIAL_S = 5.0  # every feed may be partial at once, and retries mustn't slow the shards that are up
 
 
-def shared_tournaments(context: Context) -> SharedReads[Tournament]:
-    async def read(id: str) -> Tournament:
-        return (await context.tournaments.read(id)).state
-
-    return SharedReads(context.feed, lambda id: TOURNAMENTS.stream(id).key, read)
-
-
-class _Following(Generic[Followed]):
-    """Subscriptions by id, each of which can be ended alone."""
+class _Following(Generic[State]):
+    """Watches by id, each of which can be dropped without the others."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, Followed] = {}
-        self._ends: dict[str, ExitStack] = {}
+        self._by_id: dict[str, tuple[Watch[StateAt[State]], ExitStack]] = {}
 
-    def add(self, id: str, subscribing: AbstractContextManager[Followed]) -> None:
-        self.by_id[id] = self._ends.setdefault(id, ExitStack()).enter_context(subscribing)
+    def latest(self) -> list[StateAt[State]]:
+        return [watch.latest for watch, _ in self._by_id.values()]
+
+    def add(self, id: str, following: AbstractContextManager[Watch[StateAt[State]]]) -> None:
+        stack = ExitStack()
+        self._by_id[id] = stack.enter_context(following), stack
 
     def keep_only(self, ids: Collection[str]) -> list[str]:
-        """Gives those that it lacks."""
-        for id in self.by_id.keys() - ids:
-            del self.by_id[id]
-            self._ends.pop(id).close()
-        return [id for id in ids if id not in self.by_id]
+        """Stops following all but these ids. Returns those that aren't followed yet."""
+        for id in self._by_id.keys() - ids:
+            self._by_id.pop(id)[1].close()
+        return [id for id in dict.fromkeys(ids) if id not in self._by_id]
 
 
 class PlayerFeed:
-    """What one socket is told. Use it in a `with` block, which ends its subscriptions."""
+    """What one socket is told. It gets no turns or deals of the table that it is `shown` already."""
 
-    def __init__(
-        self,
-        context: Context,
-        subscriptions: Subscriptions,
-        tournaments: SharedReads[Tournament],
-        wallet: Wallet,
-        shown: str | None,
-    ) -> None:
-        self._context, self._subscriptions, self._shared_tournaments = context, subscriptions, tournaments
-        self._wallet, self._shown = wallet, shown
-        self._seats: list[str] = []
-        self._tables = _Following[Subscription]()
-        self._tournaments = _Following[SharedRead[Tournament]]()
+    def __init__(self, context: Context, wallet: Wallet, shown: str | None) -> None:
+        self._context, self._wallet, self._shown = context, wallet, shown
+        self._tables, self._tournaments = _Following[Table](), _Following[Tournament]()
         self._challenges: list[Challenge] = []
         self._seek: Seek | None = None
-        self._wakeup = asyncio.Event()
-        self._refresh_was_partial = False
         self._hang_ups = 0
-        self._is_partial = asyncio.Event()
+        self._reread_at_s = 0.0
+        """When the challenges and the seek must next be read."""
+        self._is_partial = False
+        self._wakeup = asyncio.Event()
 
-    def __enter__(self) -> "PlayerFeed":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._tables.keep_only(())
-        self._tournaments.keep_only(())
-
-    async def refresh(self, wallet: Wallet, _: Account | None = None) -> None:
-        omissions = Omissions(self._context.database)
-        self._challenges = await challenges.of_player(self._context, wallet.id, omissions)
-        with omissions:
-            self._seek = await seeks.renew(self._context, wallet.id)
-        self._wallet, self._seats = wallet, wallet.tables[:MOST_TABLES]
-        for id in self._tournaments.keep_only(wallet.tournaments):
-            with omissions, suppress(NotFound, UnknownVersion):  # read here, so that the next feed has it
-                first = (await self._context.tournaments.read(id)).state
-                self._tournaments.add(id, self._shared_tournaments.follow(id, self._wakeup, first))
-        self._refresh_was_partial = omissions.any
+    def on_player_change(self, wallet: Wallet, _: object) -> None:
+        self._wallet, self._reread_at_s = wallet, 0.0
         self._wakeup.set()
 
-    def count_hang_up(self) -> None:
+    def on_hang_up(self) -> None:
         self._hang_ups += 1
         self._wakeup.set()
 
-    async def retry_while_partial(self, ask_for_refresh: Callable[[], None]) -> None:
-        """Asks every few seconds while the feed is partial, since nothing announces a shard's return."""
-        while True:
-            await self._is_partial.wait()
-            await asyncio.sleep(_RETRY_PARTIAL_S)
-            ask_for_refresh()
-
-    async def follow(self, socket: Socket) -> None:
+    async def run(self, socket: Socket) -> None:
         """Sends the feed, and again whenever it changes, until cancelled."""
-        loop, shard = asyncio.get_running_loop(), WALLETS.stream(self._wallet.id).shard
-        sent, beat_at = None, 0.0
-        while True:
-            await self._wait(beat_at)
-            try:
-                feed = await self._read(socket, now := self._context.clock.now(shard))
-            except Unavailable:
-                self._wakeup.set()
-            else:
-                if feed != sent:
-                    await socket.deliver(encode(replace(feed, now=now)))
-                    sent, beat_at = feed, loop.time() + QUIET_S
-                elif loop.time() >= beat_at - _REST_S:
-                    await socket.deliver(encode(Heartbeat(self._wallet.seq, now)))
-                    beat_at = loop.time() + QUIET_S
-            await asyncio.sleep(_REST_S)
+        shard, sent, beat_at_s = WALLETS.stream(self._wallet.id).shard, None, 0.0
+        try:
+            while True:
+                self._wakeup.clear()
+                try:
+                    with Job(socket.quota.share):
+                        feed = await self._read(self._context.clock.now(shard))
+                except Unavailable:
+                    self._reread_at_s = 0.0
+                else:
+                    if feed != sent or monotonic() >= beat_at_s - _REST_S:
+                        now = self._context.clock.now(shard)
+                        frame = Heartbeat(self._wallet.seq, now) if feed == sent else replace(feed, now=now)
+                        await socket.deliver(encode(frame))
+                        sent, beat_at_s = feed, monotonic() + table_watch.QUIET_S
+                await asyncio.sleep(_REST_S)
+                await self._wait(min(beat_at_s, self._reread_at_s) - monotonic())
+        finally:
+            self._tables.keep_only(())
+            self._tournaments.keep_only(())
 
-    async def _wait(self, until: float) -> None:
+    async def _wait(self, most_s: float) -> None:
         if not self._wakeup.is_set():
-            loop = asyncio.get_running_loop()
-            timer = loop.call_at(
-                min(until, loop.time() + _RENEW_SEEK_S) if self._is_seeking else until, self._wakeup.set
-            )
-            await self._wakeup.wait()
-            timer.cancel()
-        self._wakeup.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(most_s):
+                    await self._wakeup.wait()
 
-    @property
-    def _is_seeking(self) -> bool:
-        return self._seek is not None and self._seek.status in ("waiting", "paired")
-
-    async def _read(self, socket: Socket, now: int) -> Feed:
-        player, omissions = self._wallet.id, Omissions(self._context.database)
-        if self._is_seeking:
-            with omissions:
-                self._seek = await seeks.renew(self._context, player)
-        entered = [_entered(player, one.latest) for one in self._tournaments.by_id.values() if one.latest]
-        tables = [*self._seats, *(one.table for one in entered if one.table)]
-        if new := self._tables.keep_only([table for table in tables if table != self._shown]):
-            with Job(socket.share):
-                await all_of(new, partial(self._observe, omissions))
-        turns = [_turn(player, one.latest.state) for one in self._tables.by_id.values()]
-        deals = [_next_deal(player, one.latest) for one in self._tables.by_id.values()]
-        current = [challenge for challenge in self._challenges if challenge.expires_at > now]
-        if is_partial := self._refresh_was_partial or omissions.any:
-            self._is_partial.set()
-        else:
-            self._is_partial.clear()
+    async def _read(self, now: int) -> Feed:
+        wallet, omissions = self._wallet, Omissions(self._context.database)
+        if monotonic() >= self._reread_at_s:
+            self._reread_at_s, self._is_partial = inf, False
+            await self._read_documents(omissions)
+        await for_each(
+            self._tournaments.keep_only(wallet.tournaments), partial(self._follow_tournament, omissions)
+        )
+        entered = [_entered(wallet.id, one.state) for one in self._tournaments.latest()]
+        tables = [*wallet.tables[:MOST_TABLES], *(one.table for one in entered if one.table)]
+        await for_each(
+            self._tables.keep_only([id for id in tables if id != self._shown]),
+            partial(self._follow_table, omissions),
+        )
+        if omissions.any:  # nothing announces a shard's return, so the feed must ask again
+            self._reread_at_s, self._is_partial = min(self._reread_at_s, monotonic() + _RETRY_PARTIAL_S), True
         return Feed(
-            0,
-            list(filter(None, turns)),
-            tables,
-            current,
-            self._seek,
-            entered,
-            is_partial,
-            tuple(filter(None, deals)),
-            self._hang_ups,
+            now=0,
+            turns=[turn for one in self._tables.latest() if (turn := _turn(wallet.id, one.state))],
+            tables=tables,
+            challenges=[challenge for challenge in self._challenges if challenge.expires_at > now],
+            seek=self._seek,
+            tournaments=entered,
+            partial=self._is_partial,
+            deals=tuple(deal for one in self._tables.latest() if (deal := _next_deal(wallet.id, one))),
+            hang_ups=self._hang_ups,
         )
 
-    async def _observe(self, omissions: Omissions, table_id: str) -> None:
+    async def _read_documents(self, omissions: Omissions) -> None:
+        self._challenges = await challenges.of_player(self._context, self._wallet.id, omissions)
+        with omissions:
+            self._seek = await seeks.renew(self._context, self._wallet.id)
+        if self._seek and self._seek.status in ("waiting", "paired"):  # reading it again keeps it alive
+            self._reread_at_s = min(self._reread_at_s, monotonic() + _RENEW_SEEK_S)
+
+    async def _follow_tournament(self, omissions: Omissions, id: str) -> None:
+        with omissions, suppress(NotFound, UnknownVersion):
+            read = partial(self._context.tournaments.read, id)
+            make = partial(Watch[StateAt[Tournament]], await read(), read)
+            self._tournaments.add(
+                id, self._context.watches.follow(TOURNAMENTS.stream(id).key, make, self._wakeup.set)
+            )
+
+    async def _follow_table(self, omissions: Omissions, id: str) -> None:
         with omissions, suppress(NotFound, UnknownVersion):  # one table mustn't hide the player's other turns
-            latest = await self._context.tables.read(table_id)
-            self._tables.add(table_id, self._subscriptions.observe(latest, self._wakeup.set))
+            latest = await self._context.tables.read(id)
+            self._tables.add(id, table_watch.follow(self._context, latest, self._wakeup.set))
 
 
 def _entered(player: str, state: Tournament) -> Entered:
@@ -195,9 +164,10 @@ def _entered(player: str, state: Tournament) -> Entered:
 
 
 def _next_deal(player: str, latest: StateAt[Table]) -> NextDeal | None:
-    """A seat that has committed is left out during play, so that it adds nothing to those frames.
+    """What the table's next deal needs from this player, if anything.
 
-    Between games it is listed, since the device that holds the secret may have gone.
+    During play, a seat that has committed needs nothing. Between games it is listed anyway, since the device
+    that holds its secret may have gone.
     """
     table, seat = latest.state, latest.state.seat_of(player)
     if seat is None or table.pause:

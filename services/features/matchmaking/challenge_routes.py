@@ -7,14 +7,17 @@ from msgspec import Struct
 
 from engine.table.commands import Commitment
 from events.store.omissions import Omissions
+from services.features.accounts.callers import caller
 from services.features.matchmaking import challenges
-from services.features.matchmaking.challenges import Challenge, Offer
+from services.features.matchmaking.challenges import Challenge, ChallengeOffer
 from services.features.tables import tables
 from services.platform.http.json_io import body_of, parse, reply
-from services.platform.http.node import address_of, bill, caller, known_id, limits_of, node_of
 from services.platform.http.openapi import described
 from services.platform.http.parameters import IdempotencyKey
-from services.platform.http.problems import TooMany
+from services.platform.http.requests import bill, context_of, known_id, quota_of
+from services.platform.limits.rates import Rate, RateLimit
+
+CHALLENGES = RateLimit("challenges", player=Rate(1, 50), address=Rate(10, 400))
 
 router = APIRouter(prefix="/v1/challenges", tags=["challenges"])
 
@@ -30,25 +33,25 @@ class Challenges(Struct, frozen=True, omit_defaults=True):
     partial: bool = False
 
 
-@router.post("", **described(Challenge, body=Offer, status=201, errors=[404, 409], token="required"))
+@router.post("", **described(Challenge, body=ChallengeOffer, status=201, errors=[404, 409], token="required"))
 async def challenge(request: Request, key: IdempotencyKey = None) -> Response:
-    """Nothing leaves your wallet until it is accepted. You will be the table's host."""
-    context, limits, player = node_of(request).context, limits_of(request), await caller(request)
-    limits.challenges.charge(player.id, address_of(request))
-    offer = parse(await body_of(request), Offer)
-    if (most := limits.open_tables) and not await tables.has_room_for_a_table(context, player, None, most):
-        raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
+    """Challenges a player. Nothing leaves your wallet until they accept. You will be the table's host."""
+    context, quota, player = context_of(request), quota_of(request), await caller(request)
+    quota.charge(CHALLENGES, player.id)
+    offer = parse(await body_of(request), ChallengeOffer)
+    if quota.is_limited:
+        await tables.require_room_for_a_table(context, player, None)
     with bill(request, player.id):
         made = await challenges.create(
-            context, player, offer, key, address_of(request) if limits.on else None
+            context, player, offer, key, quota.address if quota.is_limited else None
         )
     return reply(made, 201)
 
 
 @router.get("", **described(Challenges, token="required"))
 async def list_challenges(request: Request) -> Response:
-    """Those from you and to you that are open, or were answered in the last ten minutes."""
-    context, player = node_of(request).context, await caller(request)
+    """Challenges from you and to you that are open, or were answered in the last ten minutes."""
+    context, player = context_of(request), await caller(request)
     omissions = Omissions(context.database)
     return reply(Challenges(await challenges.of_player(context, player.id, omissions), omissions.any))
 
@@ -56,13 +59,13 @@ async def list_challenges(request: Request) -> Response:
 @router.get("/{id}", **described(Challenge, errors=[404], token="required"))
 async def read_challenge(request: Request, id: str) -> Response:
     player = await caller(request)
-    return reply(await challenges.read(node_of(request).context, player.id, known_id("challenge", id)))
+    return reply(await challenges.read(context_of(request), player.id, known_id("challenge", id)))
 
 
 @router.post("/{id}/accept", **described(Challenge, body=Acceptance, errors=[404, 409], token="required"))
 async def accept_challenge(request: Request, id: str) -> Response:
     """Makes the table, and seats both of you."""
-    context, player = node_of(request).context, await caller(request)
+    context, player = context_of(request), await caller(request)
     commitment = parse(await body_of(request) or b"{}", Acceptance).commitment
     with bill(request, player.id):
         return reply(await challenges.accept(context, player, known_id("challenge", id), commitment))
@@ -70,6 +73,6 @@ async def accept_challenge(request: Request, id: str) -> Response:
 
 @router.delete("/{id}", **described(Challenge, errors=[404, 409], token="required"))
 async def refuse_challenge(request: Request, id: str) -> Response:
-    """Declines it, or cancels your own."""
+    """Declines a challenge, or cancels your own."""
     player = await caller(request)
-    return reply(await challenges.refuse(node_of(request).context, player.id, known_id("challenge", id)))
+    return reply(await challenges.refuse(context_of(request), player.id, known_id("challenge", id)))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, json
 from msgspec.structs import asdict, replace
 
-from engine.messages import Forbidden, Isk, Malformed, Refusal
+from engine.messages import Forbidden, Isk, Lane, Malformed, Refusal
 from engine.names import shortened
 from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
@@ -17,15 +17,15 @@ from events.redis.keys import Key
 from events.store.batches import all_of
 from events.store.documents import Document
 from events.store.omissions import Omissions
-from services.features.accounts import accounts, names
+from services.features.accounts import accounts, ids, names
 from services.features.matchmaking import seating
-from services.features.matchmaking.seating import Entry
-from services.features.tables import tables
+from services.features.matchmaking.seating import CannotSit, Entry
 from services.platform.commit import usage
-from services.platform.commit.loading import NotFound
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.feature import Rebuilt
 
 MOST_OPEN = 20
 LARGEST_SETTINGS_BYTES = 1200
@@ -35,6 +35,7 @@ _MOST_LISTED = 2 * MOST_OPEN + 5
 _QUICK_LASTS_MS = 10 * 60_000  # or the challenger may be gone when their clock starts
 _SLOW_TURN_MS = 60 * 60_000
 _ANSWER_SHOWN_MS = 10 * 60_000
+_REQUEST_SEATS_WITHIN_MS = 1000  # after an acceptance; if it hasn't by then, a worker does
 
 Status = Literal["open", "accepted", "declined", "cancelled", "expired"]
 _Listing = dict[str, tuple[bool, int]]
@@ -47,7 +48,7 @@ class ChallengeSettings(Settings, frozen=True):
     listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = False
 
 
-class Offer(Struct, frozen=True, forbid_unknown_fields=True):
+class ChallengeOffer(Struct, frozen=True, forbid_unknown_fields=True):
     """A challenge to the player with this `name`. The usual `buy_in` is 1000 ISK, or two games' worth."""
 
     name: Annotated[str, Meta(max_length=200)]
@@ -85,11 +86,11 @@ class _Stored(Struct, frozen=True):
 
 
 async def create(
-    context: Context, challenger: Wallet, offer: Offer, key: str | None, address: str | None
+    context: Context, challenger: Wallet, offer: ChallengeOffer, key: str | None, address: str | None
 ) -> Challenge:
-    """With the same `key`, the same player gets the same challenge."""
-    id = tables.private_id(challenger, f"challenge:{key}") if key else await _random_id(context)
-    if earlier := await _document(context, id).read():
+    """Sends a challenge. With the same `key`, the same player gets the same one."""
+    id = ids.private_id(challenger, f"challenge:{key}") if key else await _random_id(context)
+    if earlier := await document(context, id).read():
         await _list(context, earlier.challenge)
         return earlier.challenge
     opponent = await _opponent(context, challenger, offer.name)
@@ -104,32 +105,32 @@ async def create(
     challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
     stored = _Stored(challenge, {challenger.id: offer.commitment}, address)
     usage.charge(len(json.encode(stored)))
-    await _document(context, id).update(lambda found: found or stored)
+    await document(context, id).update(lambda found: found or stored)
     await _list(context, challenge)
     return challenge
 
 
 async def read(context: Context, player: str, id: str) -> Challenge:
-    return _as_of(_own(await _document(context, id).read(), player).challenge, await context.now())
+    return _as_of(_own(await document(context, id).read(), player).challenge, await context.now())
 
 
 async def of_player(context: Context, player: str, omissions: Omissions) -> list[Challenge]:
-    """Those from and to a player that are open, or were lately answered. Oldest first."""
+    """The challenges from and to a player that are open or were lately answered, oldest first."""
 
     async def read_if_up(id: str) -> _Stored | None:
         with omissions:
-            return await _document(context, id).read()
+            return await document(context, id).read()
         return None
 
-    if not (ids := await _listing(context, player).read()):
+    if not (listed := await _listing(context, player).read()):
         return []
-    found, now = await all_of(ids, read_if_up), await context.now()
+    found, now = await all_of(listed, read_if_up), await context.now()
     current = (stored.challenge for stored in found if stored and stored.challenge.expires_at > now)
     return sorted(current, key=lambda challenge: challenge.created_at)
 
 
 async def accept(context: Context, player: Wallet, id: str, commitment: str | None) -> Challenge:
-    """Makes the table and seats both. If that is cut short, accepting again finishes it."""
+    """Accepts a challenge, and seats both players. If this process dies meanwhile, a worker finishes it."""
 
     def accepted(stored: _Stored) -> _Stored:
         if player.id != stored.challenge.opponent.id:
@@ -142,20 +143,40 @@ async def accept(context: Context, player: Wallet, id: str, commitment: str | No
             _with(stored, status="accepted"), commitments=stored.commitments | {player.id: commitment}
         )
 
-    stored = await _change(context, player.id, id, accepted)
-    if (challenge := stored.challenge).table:
-        return challenge
+    await _change(context, player.id, id, accepted)
+    if failure := await seat_players(context, id):
+        name = (await context.wallets.read(failure.player)).state.name
+        raise Refusal("cannot_sit", f"{name} can't sit down just now.")
+    challenge = await read(context, player.id, id)
+    if not challenge.table:  # a worker got there first, and someone couldn't sit
+        raise Refusal("cannot_sit", "One of you can't sit down just now.")
+    return challenge
+
+
+async def seat_players(context: Context, id: str) -> CannotSit | None:
+    """Makes an accepted challenge's table, unless it has one. If a player can't sit, it is cancelled."""
+    stored = await document(context, id).read()
+    if not (stored and _is_unseated(stored)):
+        return None
+    challenge = stored.challenge
     parties = challenge.challenger.id, challenge.opponent.id
     entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
-    if failure := await seating.seat_together(context, id, challenge.settings, entries, stored.address):
-        await _change(context, player.id, id, lambda stored: _with(stored, status="cancelled"))
-        name = challenge.opponent.name if failure[0] == player.id else challenge.challenger.name
-        raise Refusal("cannot_sit", f"{name} can't sit down just now.")
-    return (await _change(context, player.id, id, lambda stored: _with(stored, table=id))).challenge
+    failure = await seating.seat_together(context, id, challenge.settings, entries, stored.address)
+    outcome = {"status": "cancelled"} if failure else {"table": id}
+    await _change(context, parties[0], id, lambda now: _with(now, **outcome) if _is_unseated(now) else now)
+    return failure
+
+
+async def reschedule_all(context: Context, _: Rebuilt) -> None:
+    """Restores the due time of every accepted challenge that has no table yet."""
+    async for key in context.database.scan("croupier:{*}:challenge:*"):
+        found = document(context, key.rpartition(":")[2])
+        if _seating_due_at(await found.read()):
+            await found.reschedule()
 
 
 async def refuse(context: Context, player: str, id: str) -> Challenge:
-    """Declines it, or for its challenger cancels it."""
+    """Declines a challenge, or cancels it if `player` sent it."""
 
     def refused(stored: _Stored) -> _Stored:
         status = "cancelled" if player == stored.challenge.challenger.id else "declined"
@@ -209,9 +230,7 @@ async def _open(context: Context, player: str) -> list[Challenge]:
 
 async def _random_id(context: Context) -> str:
     """An id for which the shards of both the challenge and its future table are up."""
-    return await tables.random_id(
-        context, lambda id: (_document(context, id).key.shard, TABLES.stream(id).shard)
-    )
+    return await ids.random_id(context, lambda id: (document(context, id).key.shard, TABLES.stream(id).shard))
 
 
 def _for_two(settings: Settings, *players: Wallet) -> Settings:
@@ -275,14 +294,14 @@ async def _change(context: Context, player: str, id: str, change: Callable[[_Sto
         after = change(replace(before, challenge=_as_of(before.challenge, now)))
         return after if after == before else _with(after, expires_at=now + _ANSWER_SHOWN_MS)
 
-    stored = _own(await _document(context, id).update(changed), player)
+    stored = _own(await document(context, id).update(changed), player)
     # A list that misses this change still leads to the challenge.
     await _list(context, stored.challenge, Omissions(context.database))
     return stored
 
 
 async def _list(context: Context, challenge: Challenge, omissions: Omissions | None = None) -> None:
-    """Brings both players' lists up to date, which tells their feeds."""
+    """Updates both players' lists of challenges, and tells their feeds."""
     now = await context.now()
 
     def change(listed: _Listing) -> _Listing:
@@ -296,8 +315,19 @@ async def _list(context: Context, challenge: Challenge, omissions: Omissions | N
             await accounts.announce(context, party.id)
 
 
-def _document(context: Context, id: str) -> Document[_Stored | None]:
-    return Document(context.database, Key.named(f"challenge:{id}"), _Stored, None, DAY_MS)
+def document(context: Context, id: str) -> Document[_Stored | None]:
+    key = Key.named(f"challenge:{id}")
+    return Document(context.database, key, _Stored, None, DAY_MS, lane=Lane.TRANSFER, due_at=_seating_due_at)
+
+
+def _is_unseated(stored: _Stored) -> bool:
+    return stored.challenge.status == "accepted" and not stored.challenge.table
+
+
+def _seating_due_at(stored: _Stored | None) -> int | None:
+    if stored and _is_unseated(stored):
+        return stored.challenge.expires_at - _ANSWER_SHOWN_MS + _REQUEST_SEATS_WITHIN_MS
+    return None
 
 
 def _listing(context: Context, player: str) -> Document[_Listing]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine import partners
 from engine.ending import Teams
-from services.features.matchmaking.seeks import Waiting
+from services.features.matchmaking.seek_store import Waiting
 
 FIRST_RANGE, WIDENS_PER_S = 100, 25
 """How far another's rating may be from a seeker's."""

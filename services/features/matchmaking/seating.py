@@ -1,7 +1,12 @@
-"""Seats players who have agreed to play at a new table. Any process can finish what another began."""
+"""Seats players who have agreed to play, for a challenge or a seek.
+
+The challenge or seek records the agreement first, and stays due until it has recorded the outcome. Every step
+here can be repeated, so a worker finishes whatever another process began.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -23,14 +28,22 @@ class Entry(Struct, frozen=True):
     commitment: str | None = None
 
 
+class CannotSit(NamedTuple):
+    player: str
+    refusal: Refusal
+
+
 async def seat_together(
     context: Context, table_id: str, settings: Settings, entries: Sequence[Entry], address: str | None
-) -> tuple[str, Refusal] | None:
-    """The first is the host, and bots take any other seats. If one can't sit, the table is closed.
+) -> CannotSit | None:
+    """Makes the table, with the first player as its host and bots in any spare seats.
 
-    Then this gives who, and why.
+    If someone can't sit, it closes the table, which refunds the others, and returns who and why.
     """
-    await tables.create_at(context, table_id, entries[0].player, settings, address)
+    try:
+        await tables.create_at(context, table_id, entries[0].player, settings, address)
+    except Refusal as refusal:
+        return CannotSit(entries[0].player, refusal)
     wallets = [(await context.wallets.read(entry.player)).state for entry in entries]
     sits = [Sit(entry.buy_in, commitment=entry.commitment, id=_COMMAND_ID) for entry in entries]
     bots = [
@@ -42,5 +55,5 @@ async def seat_together(
         except Refusal as refusal:
             with suppress(Refusal):
                 await tables.submit(context, table_id, wallets[0], Close())
-            return wallet.id, refusal
+            return CannotSit(wallet.id, refusal)
     return None

@@ -1,42 +1,87 @@
-"""Who waits to be paired. Each player has one field of one hash, so that pairing them is one atomic step."""
+"""Where seeks are stored. Each is a document in one shared hash, so that a group is paired in one step."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
 
-from events.redis import scripts
-from events.redis.database import Database
+from msgspec import Struct, json
+
 from events.redis.keys import SHARDS
+from events.store import documents
+from events.store.batches import for_each
+from events.store.documents import Document
+from services.features.accounts import accounts
+from services.features.matchmaking.seating import Entry
+from services.platform.context import Context
 
-_SHARD = SHARDS[1]
-_SEEKS, _SEEN = f"{_SHARD.prefix}seeks", f"{_SHARD.prefix}seekers"
-
-
-async def read(database: Database, player: str) -> bytes:
-    return await database.call(_SHARD, "HGET", _SEEKS, player) or b""
-
-
-async def read_all(database: Database) -> dict[str, bytes]:
-    return {
-        player.decode(): seek
-        async for page in database.scan_key(_SHARD, "HSCAN", _SEEKS)
-        for player, seek in page.items()
-    }
+SHARD = SHARDS[1]
+_SEEKS = SHARD.key("seeks")
+_SEEN = SHARD.key("seekers").text
+"""A sorted set of players, by when each last showed that they were still waiting."""
 
 
-async def count(database: Database) -> int:
-    return int(await database.call(_SHARD, "HLEN", _SEEKS))
+class Seek(Struct, frozen=True):
+    """A wait for a game. Bots are worth offering from `bots_at`. It has a `table` once you are `seated`."""
+
+    id: str
+    game: str
+    stake: int
+    turn_ms: int
+    buy_in: int
+    rating: int
+    since: int
+    bots_at: int
+    status: Literal["waiting", "paired", "seated", "failed"]
+    table: str | None
+    why_failed: str | None
+    partner: str | None = None
 
 
-async def swap(database: Database, changes: Mapping[str, tuple[bytes, bytes]]) -> bool:
-    """Gives each player their second value, if every one has their first. An empty one stands for none."""
-    args = [part for player, pair in changes.items() for part in (player, *pair)]
-    return bool(await database.run(_SHARD, scripts.SWAP_FIELDS, [_SEEKS], args))
+class Group(Struct, frozen=True):
+    """The seekers who are to sit at one new table. Its other seats go to bots."""
+
+    table: str
+    entries: tuple[Entry, ...]
 
 
-async def note_seen(database: Database, player: str, now: int) -> None:
-    await database.call(_SHARD, "ZADD", _SEEN, now, player)
+class Waiting(Struct, frozen=True):
+    """A seek, as it is stored."""
+
+    seek: Seek
+    entry: Entry
+    automated: bool
+    changed_at: int
+    party: Group | None = None
 
 
-async def seen_since(database: Database, since: int) -> set[str]:
-    """It forgets the rest."""
-    await database.call(_SHARD, "ZREMRANGEBYSCORE", _SEEN, "-inf", f"({since}")
-    return {player.decode() for player in await database.call(_SHARD, "ZRANGE", _SEEN, 0, -1)}
+def of(context: Context, player: str) -> Document[Waiting | None]:
+    return Document(context.database, _SEEKS, Waiting, None, field=player)
+
+
+async def update(
+    context: Context, players: Sequence[str], change: Callable[[list[Waiting | None]], list[Waiting | None]]
+) -> list[Waiting | None]:
+    """Atomically changes these players' seeks, and tells their feeds."""
+    changed = await documents.update_together([of(context, player) for player in players], change)
+    await for_each(players, partial(accounts.announce, context))
+    return changed
+
+
+async def read_all(context: Context) -> list[Waiting]:
+    pages = context.database.scan_key(SHARD, "HSCAN", _SEEKS.text)
+    found = {player: seek async for page in pages for player, seek in page.items()}
+    return [json.decode(seek, type=Waiting) for seek in found.values()]
+
+
+async def count(context: Context) -> int:
+    return int(await context.database.call(SHARD, "HLEN", _SEEKS.text))
+
+
+async def note_seen(context: Context, player: str, now: int) -> None:
+    await context.database.call(SHARD, "ZADD", _SEEN, now, player)
+
+
+async def seen_since(context: Context, since: int) -> set[str]:
+    """Returns the players who were seen since then, and forgets the others."""
+    await context.database.call(SHARD, "ZREMRANGEBYSCORE", _SEEN, "-inf", f"({since}")
+    return {player.decode() for player in await context.database.call(SHARD, "ZRANGE", _SEEN, 0, -1)}

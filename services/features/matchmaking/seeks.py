@@ -1,9 +1,9 @@
 """Quick pairing, as a player sees it: ask for a game, wait, and be seated. A worker does the pairing."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, json
+from msgspec import UNSET, Meta, Struct
 from msgspec.structs import replace
 
 from engine.game import AnyGame
@@ -12,28 +12,23 @@ from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
 from engine.table.settings import PlayerId, Settings, completed
 from engine.wallet import Wallet
-from events.redis.connection import Unavailable
-from services.features.accounts import accounts, players
+from services.features.accounts import ids, players
 from services.features.games import bot_stakes, stakes
 from services.features.matchmaking import seek_store as store
 from services.features.matchmaking.seating import Entry
+from services.features.matchmaking.seek_store import Group, Seek, Waiting
 from services.features.ratings import ratings
 from services.features.ratings.store import Subject
-from services.features.tables import tables
 from services.platform.commit import usage
-from services.platform.commit.capacity import NoRoom
-from services.platform.commit.loading import NotFound
 from services.platform.context import Context
+from services.platform.errors import NoRoom, NotFound
 
-CLOCKS_MS = (30_000, 10_000, 120_000)
-"""The first is the usual one."""
 GONE_AFTER_MS = 8000
 BOTS_AFTER_MS = 20_000
 MOST_SEEKS = 5000
 
 _GAMES_BOUGHT = 20
 _TABLE_BYTES = 5000  # a seeker's part of what a worker will store
-_ATTEMPTS = 20
 
 
 class Wish(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,40 +42,6 @@ class Wish(Struct, frozen=True, forbid_unknown_fields=True):
     """In a game of teams: whom you want on yours. Two who name each other are a team."""
 
 
-class Seek(Struct, frozen=True):
-    """A wait for a game. Bots are worth offering from `bots_at`. It has a `table` once you are `seated`."""
-
-    id: str
-    game: str
-    stake: int
-    turn_ms: int
-    buy_in: int
-    rating: int
-    since: int
-    bots_at: int
-    status: Literal["waiting", "paired", "seated", "failed"]
-    table: str | None
-    why_failed: str | None
-    partner: str | None = None
-
-
-class Party(Struct, frozen=True):
-    """Those who are to sit at one new table. Its other seats go to bots."""
-
-    table: str
-    entries: tuple[Entry, ...]
-
-
-class Waiting(Struct, frozen=True):
-    """A seek, as it is stored."""
-
-    seek: Seek
-    entry: Entry
-    automated: bool
-    changed_at: int
-    party: Party | None = None
-
-
 def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
     options = stakes.options_for(game, stake)
     settings = Settings(
@@ -91,13 +52,13 @@ def settings_for(game: AnyGame, stake: int | None, turn_ms: int) -> Settings:
 
 
 async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -> Seek:
-    """Replaces any seek that still waits. With the same `key`, the same player gets the same one."""
-    id, game, now = tables.private_id(player, key and f"seek:{key}"), offered(wish.game), await context.now()
+    """Starts a seek, replacing any that is waiting. With the same `key`, the player gets the same seek."""
+    id, game, now = ids.private_id(player, key and f"seek:{key}"), offered(wish.game), await context.now()
     on_offer = stakes.on_offer(game)
     stake = on_offer[0] if wish.stake is None else wish.stake
-    turn_ms = CLOCKS_MS[0] if wish.turn_ms is None else wish.turn_ms
-    if stake not in on_offer or turn_ms not in CLOCKS_MS:
-        choices = f"`stake` is one of {on_offer}, and `turn_ms` one of {sorted(CLOCKS_MS)}"
+    turn_ms = stakes.CLOCKS_MS[0] if wish.turn_ms is None else wish.turn_ms
+    if stake not in on_offer or turn_ms not in stakes.CLOCKS_MS:
+        choices = f"`stake` is one of {on_offer}, and `turn_ms` one of {sorted(stakes.CLOCKS_MS)}"
         raise Malformed("invalid_request", f"For {game.name}, {choices}.")
     if wish.partner is not None:
         if not game.teams:
@@ -130,20 +91,19 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
             )
         return Waiting(seek, entry, player.automated, now)
 
-    if await store.count(context.database) >= MOST_SEEKS:
+    if await store.count(context) >= MOST_SEEKS:
         raise NoRoom("Too many players are waiting just now. Try again soon.")
     usage.charge(_TABLE_BYTES)
-    await store.note_seen(context.database, player.id, now)
+    await store.note_seen(context, player.id, now)
     return _own(await _update(context, player.id, change)).seek
 
 
 async def renew(context: Context, player: str) -> Seek | None:
-    """The player's seek. It says that they are still there."""
-    if not (stored := await store.read(context.database, player)):
-        return None
-    if (seek := json.decode(stored, type=Waiting).seek).status == "waiting":
-        await store.note_seen(context.database, player, await context.now())
-    return seek
+    """Returns the player's seek, and notes that they are still waiting."""
+    found = await store.of(context, player).read()
+    if found and found.seek.status == "waiting":
+        await store.note_seen(context, player, await context.now())
+    return found.seek if found else None
 
 
 async def end(context: Context, player: str) -> None:
@@ -151,8 +111,8 @@ async def end(context: Context, player: str) -> None:
 
 
 async def take_bots(context: Context, player: str) -> Seek:
-    """Gives up on people. The game isn't rated. At a stake that is too high for bots, the seek waits on."""
-    table = await tables.new_table_id(context)
+    """Pairs a seeker with the house's bots, unrated. Refuses if the stake is too high for bots."""
+    table = await ids.new_table_id(context)
 
     def change(found: Waiting | None) -> Waiting:
         waiting = _own(found)
@@ -161,12 +121,12 @@ async def take_bots(context: Context, player: str) -> Seek:
         game, cap = offered(seek.game), context.settings.max_bot_stake
         if refusal := bot_stakes.check_options(game, stakes.options_for(game, seek.stake), cap):
             raise refusal
-        return paired(waiting, Party(table, (waiting.entry,)))
+        return paired(waiting, Group(table, (waiting.entry,)))
 
     return _own(await _update(context, player, change)).seek
 
 
-def paired(waiting: Waiting, party: Party) -> Waiting:
+def paired(waiting: Waiting, party: Group) -> Waiting:
     return replace(waiting, seek=replace(waiting.seek, status="paired"), party=party)
 
 
@@ -184,10 +144,4 @@ def _require_unpaired(found: Waiting | None) -> None:
 async def _update(
     context: Context, player: str, change: Callable[[Waiting | None], Waiting | None]
 ) -> Waiting | None:
-    for _ in range(_ATTEMPTS):
-        stored = await store.read(context.database, player)
-        wanted = change(json.decode(stored, type=Waiting) if stored else None)
-        if await store.swap(context.database, {player: (stored, json.encode(wanted) if wanted else b"")}):
-            await accounts.announce(context, player)
-            return wanted
-    raise Unavailable("too many changes came at once")
+    return (await store.update(context, [player], lambda found: [change(found[0])]))[0]

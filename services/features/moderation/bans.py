@@ -12,18 +12,18 @@ from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.matchmaking import challenges, seeks
 from services.features.tournaments import listing
-from services.platform.commit import orders
-from services.platform.commit.loading import NotFound
+from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
+from services.platform.errors import NotFound
 
 _MOST_HOSTED = 1000
 
 
-async def enforce(context: Context, stream: Stream, found: StateAt[Wallet]) -> None:
-    """Each step is safe to repeat. One that can't be done now holds up no other, and stays due."""
+async def enforce(context: Context, found: StateAt[Wallet]) -> None:
+    """Takes a banned player out of everything. A step that fails stays due, and delays no other."""
     if (wallet := found.state).is_ban_pending:
         omissions = Omissions(context.database)
         with omissions, suppress(Refusal):  # a seek that has been paired fails when its player can't sit
@@ -34,11 +34,10 @@ async def enforce(context: Context, stream: Stream, found: StateAt[Wallet]) -> N
         omissions.raise_if_any()
         with suppress(Refusal):  # the ban was lifted, or a seat was taken meanwhile
             await orders.to_wallet(context, wallet.id, Order(SERVICE, ConfirmBan(through)))
-    await context.wallets.reschedule(stream.id, found)
 
 
 async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict[str, int]:
-    """Returns the last record of each table and tournament, by its stream's name, once it has been told."""
+    """Expels the player from each table and tournament. Returns their last records, by stream."""
     to_tell = {TABLES.stream(id): Order(SERVICE, ExpelPlayer(wallet.id)) for id in wallet.tables}
     to_tell |= {TOURNAMENTS.stream(id): Order(OPERATOR, Disqualify(wallet.id)) for id in wallet.tournaments}
     through: dict[str, int] = {}

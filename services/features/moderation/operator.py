@@ -1,6 +1,4 @@
-"""Who the operator is, and what they can do to a player."""
-
-import hmac
+"""What the operator can do to a player."""
 
 from engine.messages import OPERATOR, Order, Refusal
 from engine.wallet import Wallet
@@ -8,24 +6,13 @@ from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
 from engine.wallet.events import IskGranted
 from services.features.accounts import accounts, sessions
 from services.features.accounts.accounts import Account
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.wallets import grant_key
 from services.platform.context import Context
-from services.platform.settings import Settings
-
-
-def recognise(settings: Settings, token: str) -> Wallet | None:
-    """A stand-in wallet if the token is the operator's. It names the actor, and keys their private ids."""
-    if not settings.operator_token:
-        return None
-    token_hash = sessions.hashed(settings.operator_token)
-    if not hmac.compare_digest(sessions.hashed(token), token_hash):
-        return None
-    return Wallet(OPERATOR, "Operator", token_hash, created_at=0, seq=0, at=0, stated_seq=0)
 
 
 async def grant(context: Context, player: str, amount: int, key: str | None) -> Wallet:
-    """Grants ISK, and gives the wallet just after. With the same `key`, the grant is made once."""
+    """Grants ISK, and returns the wallet just after. With the same `key`, the grant is made once."""
     order = Order(OPERATOR, Grant(amount, id=key))
     granted = await orders.to_wallet(context, player, order, grant_key(key) if key else "")
     if not any(isinstance(event, IskGranted) and event.amount == amount for event in granted.events):
@@ -44,7 +31,7 @@ async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
-    """Ends every way into an account, since a thief may have set its password. Gives a new token."""
+    """Ends every way into an account, since a thief may have set its password. Returns a new token."""
     token = sessions.new_token(player)
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
     await accounts.of(context, player).update(

@@ -7,7 +7,7 @@ from engine.table import Table
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 
@@ -18,11 +18,11 @@ async def ids(context: Context, most: int, omissions: Omissions) -> list[str]:
     return await indexes.members(context.database, [_INDEX], most=most, omissions=omissions)
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if before is None or bool(before.pause) == bool(after.pause):
         return NO_CHANGES
     entries = [IndexEntry(_INDEX, after.id)]
-    return Changes(added=entries) if after.pause else Changes(removed=entries)
+    return IndexChanges(added=entries) if after.pause else IndexChanges(removed=entries)
 
 
 PROJECTION = Projection(

@@ -6,12 +6,13 @@ from msgspec import Struct
 from engine.messages import PositiveIsk
 from engine.wallet import Wallet
 from services.features.accounts import accounts
+from services.features.accounts.callers import require_operator
 from services.features.accounts.player_routes import Player, Registered
 from services.features.moderation import operator
 from services.platform.http.json_io import body_of, parse, reply
-from services.platform.http.node import known_id, node_of, require_operator
 from services.platform.http.openapi import described
 from services.platform.http.parameters import IdempotencyKey
+from services.platform.http.requests import context_of, known_id
 
 router = APIRouter(prefix="/v1/players", tags=["operation"])
 
@@ -38,9 +39,7 @@ class Standing(Player, frozen=True):
 @router.get("/{id}", **described(Standing, errors=[404], token="required"))
 async def player_standing(request: Request, id: str) -> Response:
     await require_operator(request)
-    return await _standing(
-        request, (await node_of(request).context.wallets.read(known_id("player", id))).state
-    )
+    return await _standing(request, (await context_of(request).wallets.read(known_id("player", id))).state)
 
 
 @router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
@@ -48,7 +47,7 @@ async def ban_player(request: Request, id: str) -> Response:
     """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK."""
     await require_operator(request)
     return await _standing(
-        request, await operator.set_banned(node_of(request).context, known_id("player", id), True)
+        request, await operator.set_banned(context_of(request), known_id("player", id), True)
     )
 
 
@@ -56,12 +55,12 @@ async def ban_player(request: Request, id: str) -> Response:
 async def unban_player(request: Request, id: str) -> Response:
     await require_operator(request)
     return await _standing(
-        request, await operator.set_banned(node_of(request).context, known_id("player", id), False)
+        request, await operator.set_banned(context_of(request), known_id("player", id), False)
     )
 
 
 async def _standing(request: Request, wallet: Wallet) -> Response:
-    silenced = (await accounts.of(node_of(request).context, wallet.id).read()).silenced
+    silenced = (await accounts.of(context_of(request), wallet.id).read()).silenced
     return reply(Standing(wallet.id, wallet.name, wallet.banned, silenced, wallet.balance, wallet.tables))
 
 
@@ -69,7 +68,7 @@ async def _standing(request: Request, wallet: Wallet) -> Response:
 async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     await require_operator(request)
     amount = parse(await body_of(request), Gift).amount
-    wallet = await operator.grant(node_of(request).context, known_id("player", id), amount, key)
+    wallet = await operator.grant(context_of(request), known_id("player", id), amount, key)
     return reply(Granted(wallet.id, wallet.name, wallet.balance))
 
 
@@ -77,5 +76,5 @@ async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Re
 async def revoke_token(request: Request, id: str) -> Response:
     """Ends a player's sessions, password and recovery code. The reply has a new token, to hand over."""
     await require_operator(request)
-    wallet, token = await operator.revoke(node_of(request).context, known_id("player", id))
+    wallet, token = await operator.revoke(context_of(request), known_id("player", id))
     return reply(Registered(wallet.id, wallet.name, token))

@@ -11,9 +11,9 @@ from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.moderation import paused_tables
 from services.features.tables import makers
-from services.platform.commit.loading import NotFound
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.errors import NotFound
 from services.platform.telemetry import growth
 
 _STUCK_AFTER_MS = 5000
@@ -28,7 +28,7 @@ class Sitter(Struct, frozen=True):
 
 
 class Outline(Struct, frozen=True):
-    """A table, told without its game's code, which may be what is wrong.
+    """A summary of a table that runs none of its game's code, since that code may be at fault.
 
     With a `fault`, it can't be read at all. `address` is where it was made from, while that is known.
     """
@@ -70,7 +70,7 @@ class WatchList(Struct, frozen=True, omit_defaults=True):
 async def read(context: Context) -> WatchList:
     stuck: dict[str, tuple[Lane | None, int | None]] = {}
     omissions = Omissions(context.database)
-    for work in await context.longest_owed(_MOST, omissions):
+    for work in await context.surveyor.longest_owed(_MOST, omissions):
         if (stream := Stream.named(work.stream)).type == TABLES.name and work.owed_ms >= _STUCK_AFTER_MS:
             stuck.setdefault(stream.id, (work.lane, work.owed_since))
     for id in await paused_tables.ids(context, _MOST, omissions):

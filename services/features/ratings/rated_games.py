@@ -19,9 +19,9 @@ from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
 from services.features.history import results
-from services.platform.commit.paging import sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
+from services.platform.http.paging import sortable
 
 SETTLED_AFTER_MS = 2500
 """An append is refused 2 s after it was decided, so by then no earlier game can turn up in any shard."""
@@ -67,10 +67,10 @@ async def _absentees(reader: StreamReader, result: Result) -> tuple[int, ...]:
     return absentees(seats, moved, gone)
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if not (after.settings.rated and (result := results.new_result(before, after)) and result.ranks):
         return NO_CHANGES
-    return Changes(
+    return IndexChanges(
         added=[IndexEntry(_INDEX, f"{sortable(result.ended_at)}:{result.table}:{sortable(result.last_seq)}")]
     )
 

@@ -94,7 +94,7 @@ async def is_in_step(database: Database) -> bool:
 
 
 async def recompute(database: Database, reader: StreamReader) -> int:
-    """Rates every game afresh, and mends what is stored otherwise. Gives how many entries that took."""
+    """Rates every game afresh, and corrects what is stored. Returns how many entries it wrote."""
     known: dict[Subject, Skill] = {}
     reached, wrong, found = _START, set[Subject](), None
     while True:
@@ -136,7 +136,7 @@ def after_game(game: Result, known: Mapping[Subject, Skill]) -> dict[Subject, Sk
 
 
 def limited_to(games: Iterable[Result], subject: Subject, skill: Skill) -> Skill:
-    """The same rating, with a chart and a record that tell only of these games."""
+    """The same rating, with a history and counts of wins that cover only these games."""
     charted = {point.at for point in skill.history}
     shown = [game for game in games if game.ended_at in charted and subject in _subjects(game)]
     moments = {game.ended_at for game in shown}
@@ -148,7 +148,7 @@ def limited_to(games: Iterable[Result], subject: Subject, skill: Skill) -> Skill
 
 
 async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[Subject, Stored]) -> bool:
-    """Writes in batches, under a checkpoint that stops workers. If it is left so, it is out of step."""
+    """Writes in batches, under a checkpoint that stops workers. A crash leaves `is_in_step` False."""
     held = json.encode(_Checkpoint(_HELD + token_hex(8), -1))
     for batch in batched(changes.items(), _BATCH):
         if not await store.write(database, saved, held, dict(batch)):

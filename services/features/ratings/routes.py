@@ -11,14 +11,15 @@ from engine.table.hosting import registry
 from engine.wallet import Wallet
 from events.store.batches import all_of
 from events.store.omissions import Omissions, from_first
+from services.features.accounts.callers import actor_id
 from services.features.history import history
 from services.features.ratings import ratings, store
 from services.features.ratings.store import Subject
-from services.platform.commit.paging import Page
 from services.platform.http.json_io import reply
-from services.platform.http.node import actor_id, known_id, node_of
 from services.platform.http.openapi import described
+from services.platform.http.paging import Page
 from services.platform.http.parameters import DEFAULT_PAGE, PageLimit
+from services.platform.http.requests import context_of, known_id
 
 router = APIRouter(prefix="/v1", tags=["ratings"])
 
@@ -73,7 +74,7 @@ async def leaderboard(
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
     """Best first, of those with five rated games. Banned players are left out, so a page may be short."""
-    context, game, skip = node_of(request).context, registry.offered(game).id, int(cursor or 0)
+    context, game, skip = context_of(request), registry.offered(game).id, int(cursor or 0)
     omissions = Omissions(context.database)
 
     async def wallet_if_up(player: str) -> Wallet | None:
@@ -100,7 +101,7 @@ async def leaderboard(
 @router.get("/players/{id}/ratings", **described(Ratings, errors=[404], token="optional"))
 async def player_ratings(request: Request, id: str) -> Response:
     """One for each game that they have played at a rated table."""
-    context = node_of(request).context
+    context = context_of(request)
     who = await actor_id(request)
     await context.wallets.read(known_id("player", id))
     omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]

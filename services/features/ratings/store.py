@@ -8,7 +8,10 @@ from events.redis.connection import Argument
 from events.redis.database import Database
 from events.redis.keys import SHARDS
 
-_SHARD = SHARDS[0]
+SHARD = SHARDS[0]
+_RATINGS = SHARD.key("ratings").text
+"""A hash of each player's record at each game. Its empty field is the checkpoint."""
+_RATE = scripts.load("rate", package=__package__)
 
 
 class Subject(NamedTuple):
@@ -24,41 +27,45 @@ class Stored(NamedTuple):
 
 
 async def checkpoint(database: Database) -> bytes:
-    return await database.call(_SHARD, "HGET", _SHARD.ratings, "") or b""
+    return await database.call(SHARD, "HGET", _RATINGS, "") or b""
 
 
 async def records(database: Database, subjects: Sequence[Subject]) -> list[bytes]:
-    found = await database.call(_SHARD, "HMGET", _SHARD.ratings, *map(":".join, subjects)) if subjects else []
+    found = await database.call(SHARD, "HMGET", _RATINGS, *map(":".join, subjects)) if subjects else []
     return [record or b"" for record in found]
 
 
 async def write(
     database: Database, expected: bytes, reached: bytes, changes: Mapping[Subject, Stored]
 ) -> bool:
-    """False, and nothing is written, unless the checkpoint is as `expected`."""
+    """Stores the changes and the checkpoint `reached`. Returns False if the checkpoint wasn't `expected`."""
     args: list[Argument] = [expected, reached]
     for subject, (record, score) in changes.items():
         args += ":".join(subject), record, subject.player, "" if score is None else str(score)
-    keys = [_SHARD.ratings, *(_SHARD.leaderboard(subject.game) for subject in changes)]
-    return bool(await database.run(_SHARD, scripts.RATE, keys, args))
+    keys = [_RATINGS, *(_leaderboard(subject.game) for subject in changes)]
+    return bool(await database.run(SHARD, _RATE, keys, args))
 
 
 async def leaders(database: Database, game: str, skip: int, most: int) -> list[str]:
     """Players' ids, best first."""
-    found = await database.call(_SHARD, "ZREVRANGE", _SHARD.leaderboard(game), skip, skip + most - 1)
+    found = await database.call(SHARD, "ZREVRANGE", _leaderboard(game), skip, skip + most - 1)
     return [player.decode() for player in found]
 
 
 async def everything(database: Database) -> dict[Subject, Stored]:
-    """All that is stored, which may be changing meanwhile."""
+    """Reads every stored rating. Workers may be changing them meanwhile."""
     found: dict[Subject, Stored] = {}
-    async for page in database.scan_key(_SHARD, "HSCAN", _SHARD.ratings):
+    async for page in database.scan_key(SHARD, "HSCAN", _RATINGS):
         for field, record in page.items():
             game, _, player = field.decode(errors="replace").rpartition(":")
             found |= {Subject(game, player): Stored(record)} if field else {}
-    for key in {key async for key in database.scan(_SHARD.leaderboard("*"))}:
-        async for page in database.scan_key(_SHARD, "ZSCAN", key):
+    for key in {key async for key in database.scan(_leaderboard("*"))}:
+        async for page in database.scan_key(SHARD, "ZSCAN", key):
             for member, score in page.items():
-                subject = Subject(key.removeprefix(_SHARD.leaderboard("")), member.decode(errors="replace"))
+                subject = Subject(key.removeprefix(_leaderboard("")), member.decode(errors="replace"))
                 found[subject] = found.get(subject, Stored())._replace(score=float(score))
     return found
+
+
+def _leaderboard(game: str) -> str:
+    return SHARD.key(f"leaderboard:{game}").text

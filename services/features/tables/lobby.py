@@ -17,18 +17,17 @@ from events.store import indexes
 from events.store.batches import each
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from events.store.pacing import pace
-from services.platform.commit.paging import Page, cut, sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.stream_type import BULKY_BYTES, StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.http.paging import Page, cut, sortable
 
 _FAMILY = "lobby"
 _MOST_BULK_BYTES = 64 * 1024
 
 Show = Callable[[StateAt[Table]], bytes | None]
-"""Encodes a table, or leaves it out."""
+"""A function that encodes a table for a page, or returns None to leave it out."""
 
 log = structlog.get_logger()
 
@@ -66,10 +65,9 @@ async def page(
 async def shown(
     context: Context, members: list[str], following: str | None, show: Show, omissions: Omissions
 ) -> Page[Raw]:
-    """These tables, by their members or ids. Bulky ones end the page early, so that it stays small."""
+    """A page of the tables that these index members or ids name. Bulky tables end the page early."""
     items, bulk = [], 0
     async for member, table in each(members, partial(_read, context, omissions)):
-        await pace()
         with skipping_faults(_table_id(member)):
             if table and (item := show(table)):
                 items.append(Raw(item))
@@ -110,11 +108,11 @@ def _listing(table: Table) -> tuple[str, bool, bool]:
     return table.status, table.settings.listed, table.deserted
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if before and _listing(before) == _listing(after):
         return NO_CHANGES
     was, now = entries(before, before.status) if before else set(), entries(after, after.status)
-    return Changes(added=now - was, removed=was - now)
+    return IndexChanges(added=now - was, removed=was - now)
 
 
 PROJECTION = Projection(

@@ -8,21 +8,21 @@ from engine.table import Table
 from events.store import indexes
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from services.platform.commit.paging import sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.http.paging import sortable
 
 _MADE, _OPEN = "made", "open"
 
 
 async def count(context: Context, player: str) -> int:
-    """How many there are in the shards that are up."""
+    """How many open tables the player has made, in the shards that are up."""
     return await indexes.count_in_both(context.database, _made_by(player), _OPEN, Omissions(context.database))
 
 
 async def made_by(context: Context, player: str, omissions: Omissions) -> list[str]:
-    """Their ids."""
+    """The ids of the open tables that the player has made."""
     members = await indexes.in_both(context.database, _made_by(player), _OPEN, omissions)
     return [member.partition(":")[2] for member in members]
 
@@ -39,13 +39,13 @@ def _table_id(entry: IndexEntry) -> str:
     return entry.member.partition(":")[2]
 
 
-def _changes(before: Table | None, after: Table) -> Changes:
+def _changes(before: Table | None, after: Table) -> IndexChanges:
     if after.match:
         return NO_CHANGES
     if before is None:
-        return Changes(added=[_entry(_made_by(str(after.creator)), after), _entry(_OPEN, after)])
+        return IndexChanges(added=[_entry(_made_by(str(after.creator)), after), _entry(_OPEN, after)])
     if after.status == "closed" and before.status != "closed":
-        return Changes(removed=[_entry(_OPEN, after)])
+        return IndexChanges(removed=[_entry(_OPEN, after)])
     return NO_CHANGES
 
 

@@ -8,7 +8,6 @@ from typing import Annotated, Any, cast
 from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import StreamingResponse
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -19,31 +18,20 @@ from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, AddBot, Sit, TopUp
 from engine.table.hosting import registry
 from engine.table.hosting.registry import offered
 from engine.table.settings import Settings
-from engine.table.values import Result
 from engine.table.viewing import View, entry_fee
-from events.store.pacing import pace
-from services.features.accounts.player_routes import Records
+from events.store.pacing import Mutex
+from services.features.accounts.callers import actor, no_wallet, viewer
 from services.features.games import bot_stakes
-from services.features.history import results
-from services.features.tables import lobby, records, tables
-from services.platform.commit.loading import NotFound
-from services.platform.commit.paging import Page
+from services.features.tables import lobby, tables
+from services.features.tables.live import table_watch
+from services.features.tables.views import current_view
 from services.platform.commit.stream_type import StateAt
-from services.platform.commit.tables import opened_through, pace_if_bulky
+from services.platform.commit.tables import TABLES, opened_through
+from services.platform.context import Context
+from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, encode, parse, parse_command, reply
-from services.platform.http.node import (
-    Node,
-    actor,
-    address_of,
-    bill,
-    job_of,
-    known_id,
-    limits_of,
-    no_wallet,
-    node_of,
-    viewer,
-)
-from services.platform.http.openapi import described
+from services.platform.http.openapi import Records, described
+from services.platform.http.paging import Page
 from services.platform.http.parameters import (
     DEFAULT_PAGE,
     DEFAULT_RECORDS,
@@ -54,37 +42,38 @@ from services.platform.http.parameters import (
     Seq,
     with_key,
 )
-from services.platform.http.problems import TooMany
-from services.platform.limits.limits import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.platform.http.requests import bill, context_of, job_of, known_id, quota_of
+from services.platform.limits.quota import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.platform.limits.rates import Rate, RateLimit
 from services.platform.telemetry import metrics
 
 LONGEST_WAIT_MS = 60_000
+
+NEW_TABLES = RateLimit("new tables", player=Rate(5, 200), address=Rate(20, 1000))
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
 _COMMANDS = [*FOR_PLAYERS, *FOR_OPERATOR, *(move for game in registry.games() for move in game.moves)]
 
-_making: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_making: WeakValueDictionary[str, Mutex] = WeakValueDictionary()
 """A player makes one table at a time on this node, so that each is counted before the next."""
 
 
 @router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
     """Opens a table. With the operator's token it is an exhibition table, where bots may play alone."""
-    node, limits, player = node_of(request), limits_of(request), await actor(request)
-    limits.new_tables.charge(player.id, address_of(request))
+    context, quota, player = context_of(request), quota_of(request), await actor(request)
+    quota.charge(NEW_TABLES, player.id)
     settings = parse(await body_of(request), Settings)
-    if (most := limits.open_tables) is None:
-        created = await tables.create_table(node.context, player, settings, key)
-    else:
-        await pace()  # before the lock, whose holder mustn't wait for a place that its waiters have
-        async with _making.setdefault(player.id, asyncio.Lock()):
-            if not await tables.has_room_for_a_table(node.context, player, key, most):
-                raise TooMany("too_many_tables", f"{most} tables that you made are still open. Close one.")
+    if quota.is_limited:
+        async with _making.setdefault(player.id, Mutex(paced=True)):
+            await tables.require_room_for_a_table(context, player, key)
             with bill(request, player.id):
-                created = await tables.create_table(node.context, player, settings, key, address_of(request))
+                created = await tables.create_table(context, player, settings, key, quota.address)
+    else:
+        created = await tables.create_table(context, player, settings, key)
     known_id("table", created.state.id)
-    return reply(node.view(created, player.id), 201)
+    return reply(current_view(context, created, player.id), 201)
 
 
 @router.get("", name="lobby", **described(Page[View], token="optional"))
@@ -98,7 +87,7 @@ async def list_tables(
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
     """Listed tables, newest first. With `joinable` or `max_entry_fee`, a page may be short or empty."""
-    node, who = node_of(request), await viewer(request)
+    context, who = context_of(request), await viewer(request)
     game = offered(game).id if game else None
 
     def show(found: StateAt[Table]) -> bytes | None:
@@ -109,9 +98,9 @@ async def list_tables(
             table.check_buy_in(state, who or "", Sit(state.entry_fee), state.at), Refusal
         ):
             return None
-        return encode(node.view(found, who))
+        return encode(current_view(context, found, who))
 
-    return reply(await lobby.page(node.context, game, status, cursor, limit, show))
+    return reply(await lobby.page(context, game, status, cursor, limit, show))
 
 
 @router.get("/{id}", **described(View, errors=[403, 404], token="optional"))
@@ -121,14 +110,15 @@ async def view_table(
     at: Annotated[int | None, Query(ge=1, le=MAX_INTEGER, description="After this record")] = None,
     seat: Annotated[int | None, Query(ge=0, le=99, description="Your own, or any in a finished game")] = None,
 ) -> Response:
-    node, who = node_of(request), await viewer(request)
-    latest = await node.context.tables.read(known_id("table", id))
-    then = latest if at is None else await node.context.tables.at(id, at)
-    await pace_if_bulky(then.state)
+    context, who = context_of(request), await viewer(request)
+    latest = await context.tables.read(known_id("table", id))
+    then = latest if at is None else await context.tables.at(id, at)
     if seat is not None:
         who = _sitter(then.state, seat, who, opened_through(latest.state))
     return reply(
-        node.view(then, who) if at is None else table.view(then.state, who, then.head.hash, then.state.at)
+        current_view(context, then, who)
+        if at is None
+        else table.view(then.state, who, then.head.hash, then.state.at)
     )
 
 
@@ -136,12 +126,11 @@ class BotLevels(Struct, frozen=True):
     items: list[Level]
 
 
-@router.get("/{id}/bots", **described(BotLevels, errors=[404]))
+@router.get("/{id}/bots", **described(BotLevels, errors=[404], costly=True))
 async def bot_levels(request: Request, id: str) -> Response:
     """The levels of bot that may play for this table's stakes, under its options and open proposals."""
-    context = node_of(request).context
+    context = context_of(request)
     found, cap = (await context.tables.read(known_id("table", id))).state, context.settings.max_bot_stake
-    await pace()
     levels = bot_stakes.levels(found.rules)
     return reply(BotLevels([level for level in levels if not bot_stakes.check(found, AddBot(level), cap)]))
 
@@ -161,28 +150,31 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
 
     The reply is your view just after the command's commit, and so a receipt for it.
     """
-    node, player = node_of(request), await actor(request)
-    known = await node.context.tables.read_cached(known_id("table", id))
+    context, player = context_of(request), await actor(request)
+    known = await context.tables.read_cached(known_id("table", id))
     command = parse_command(await body_of(request), known.state.rules)
     if player.id == OPERATOR and isinstance(command, Sit | TopUp):
         raise no_wallet()
     command = with_key(command, key)
     charge = bill(request, player.id, command)
     await charge.wait_if_overdrawn()
-    await pace_if_bulky(known.state)
     began_s = perf_counter()
     with charge:
-        after = await tables.submit(node.context, id, player, command)
+        after = await tables.submit(context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
-    return _operators_view(node, after) if player.id == OPERATOR else reply(node.view(after, player.id))
+    return (
+        _operators_view(context, after)
+        if player.id == OPERATOR
+        else reply(current_view(context, after, player.id))
+    )
 
 
-def _operators_view(node: Node, after: StateAt[Table]) -> Response:
-    """The command has worked. If the table's game is at fault, say so with a view that has no `state`."""
+def _operators_view(context: Context, after: StateAt[Table]) -> Response:
+    """The view after an operator's command. If the game's own code fails, the view has no `state`."""
     with suppress(Exception):
-        return reply(node.view(after, None))
+        return reply(current_view(context, after, None))
     rules = dataclasses.replace(after.state.rules, view=lambda _: cast(Any, None))
-    return reply(node.view(StateAt(replace(after.state, rules=rules), after.head), None))
+    return reply(current_view(context, StateAt(replace(after.state, rules=rules), after.head), None))
 
 
 @router.get("/{id}/events", **described(Records, errors=[404], token="optional"))
@@ -193,46 +185,26 @@ async def table_records(
     limit: RecordLimit = DEFAULT_RECORDS,
     wait_ms: Annotated[int, Query(ge=0, le=LONGEST_WAIT_MS, description="If there are none yet")] = 0,
 ) -> Response:
-    node, who = node_of(request), await viewer(request)
-    latest = await node.context.tables.read(known_id("table", id))
+    context, who = context_of(request), await viewer(request)
+    latest = await context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
-        job_of(request).step_aside()
+        job_of(request).suspend()
         with (
-            limits_of(request).socket(address_of(request), SOCKETS_PER_ADDRESS),
-            limits_of(request).socket(who, SOCKETS_PER_PLAYER),
+            quota_of(request).counting_socket(quota_of(request).address, SOCKETS_PER_ADDRESS),
+            quota_of(request).counting_socket(who, SOCKETS_PER_PLAYER),
         ):
-            latest = await _wait_past(node, latest, after, wait_ms)
-        await job_of(request).take_turn()  # one commit may have woken thousands
-    return reply(Records(await records.page(node.context, latest, who, after, limit)))
+            latest = await _wait_past(context, latest, after, wait_ms)
+        await job_of(request).take_slice()  # one commit may have woken thousands
+    found = await context.reader.page(TABLES.stream(id), after + 1, min(latest.head.seq, after + limit))
+    opened = opened_through(latest.state)
+    return reply(Records([stored.shown_to(who, opened) for stored in found]))
 
 
-async def _wait_past(node: Node, latest: StateAt[Table], seq: int, wait_ms: int) -> StateAt[Table]:
-    with node.subscriptions.watch(latest) as (subscription, wakeup), suppress(TimeoutError):
+async def _wait_past(context: Context, latest: StateAt[Table], seq: int, wait_ms: int) -> StateAt[Table]:
+    changed = asyncio.Event()
+    with table_watch.follow(context, latest, changed.set) as watch, suppress(TimeoutError):
         async with asyncio.timeout(wait_ms / 1000):
-            while subscription.latest.head.seq <= seq and not node.subscriptions.closing:
-                wakeup.clear()
-                await wakeup.wait()
-    return subscription.latest
-
-
-@router.get("/{id}/games", **described(Page[Result], errors=[404]))
-async def table_results(
-    request: Request, id: str, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE
-) -> Response:
-    """Finished games, oldest first."""
-    return reply(await results.page(node_of(request).context, known_id("table", id), cursor, limit))
-
-
-@router.get(
-    "/{id}/export", **described(str, errors=[404], token="optional", media_type="application/x-ndjson")
-)
-async def export_log(
-    request: Request, id: str, game: Annotated[int | None, Query(ge=1, le=MAX_INTEGER)] = None
-) -> Response:
-    """The table's log, or one game's, with every secret that the caller may see."""
-    node, who = node_of(request), await viewer(request)
-    limits_of(request).audits.charge(who, address_of(request))
-    chunks = await records.export(node.context, known_id("table", id), who, game)
-    filename = f"croupier-{id}-game-{game}.jsonl" if game else f"croupier-{id}.jsonl"
-    disposition = {"Content-Disposition": f'attachment; filename="{filename}"'}
-    return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")
+            while watch.latest.head.seq <= seq and not context.watches.is_closing:
+                changed.clear()
+                await changed.wait()
+    return watch.latest

@@ -9,16 +9,14 @@ from engine.story import LineKind, Phrase
 from engine.table import Table, evolve
 from engine.table.words.story import known_at, tell
 from events.log.record import Record, StoredRecord
-from events.store.pacing import pace
+from events.store.pacing import paced
 from services.platform.commit import checkpoints
-from services.platform.commit.stream_type import BULKY_BYTES, StateAt
+from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 
-_RECORDS_PER_STEP = 32
-
 Hearing = Callable[[StoredRecord, Event], Event]
-"""What a listener knows of an event that has a secret."""
+"""A function that removes from an event whatever secret its reader may not know."""
 Teller = Callable[[Table | None, Record, Event], list["StoryLine"]]
 
 
@@ -36,12 +34,12 @@ def lines(before: Table | None, record: Record, event: Event) -> list[StoryLine]
 
 
 def as_it_happened(viewer: str | None) -> Hearing:
-    """A secret is for its owner alone."""
+    """Shows each secret only to its owner, as when it happened."""
     return lambda stored, event: event if stored.owner == viewer else known_at(None, event)
 
 
 def in_hindsight(viewer: str | None, opened: int, seat: int | None = None) -> Hearing:
-    """With every secret that is open to the viewer now, or only those of them that `seat` saw."""
+    """Shows every secret that is open to the viewer now. With `seat`, only those that this seat saw."""
 
     def hear(stored: StoredRecord, event: Event) -> Event:
         if not stored.shown_to(viewer, opened).secret:
@@ -57,9 +55,7 @@ async def of_page(
     after = page[0].public.seq - 1
     state = (await context.tables.at(table_id, after)).state if after else None
     told = []
-    for count, stored in enumerate(page, 1):
-        if stored.size > BULKY_BYTES or count % _RECORDS_PER_STEP == 0:
-            await pace()
+    async for stored in paced(page):
         event = TABLES.event(state, stored)
         told += teller(state, stored.public, hear(stored, event) if stored.secret else event)
         state = evolve(state, event)

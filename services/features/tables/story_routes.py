@@ -6,14 +6,15 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 
 from engine.messages import Malformed
-from services.features.tables import records, story
+from services.features.accounts.callers import viewer
+from services.features.tables import story
 from services.features.tables.story import StoryLine
-from services.platform.commit.loading import NotFound
 from services.platform.commit.tables import TABLES, opened_through
+from services.platform.errors import NotFound
 from services.platform.http.json_io import reply
-from services.platform.http.node import known_id, node_of, viewer
 from services.platform.http.openapi import described
 from services.platform.http.parameters import DEFAULT_RECORDS, RecordLimit, Seq
+from services.platform.http.requests import context_of, known_id
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
@@ -41,7 +42,7 @@ async def table_story(
     hindsight: Annotated[bool, Query(alias="all", description="With every secret open to you now")] = False,
 ) -> Response:
     """Up to `limit` records in words, with only what you could know when each happened."""
-    context, who = node_of(request).context, await viewer(request)
+    context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     if seat is not None and hindsight:
         raise Malformed("invalid_request", "Give `seat` or `all`, not both.")
@@ -51,7 +52,7 @@ async def table_story(
     if last <= after:
         return reply(Story([], through=last, more=False))
 
-    page = await records.stored_page(context, TABLES.stream(id), after + 1, last)
+    page = await context.reader.page(TABLES.stream(id), after + 1, last)
     hear = story.as_it_happened(who)
     if hindsight or seat is not None:
         hear = story.in_hindsight(who, opened_through(latest.state), seat)

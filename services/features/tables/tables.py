@@ -1,10 +1,7 @@
 """What players do to tables, whether they ask over HTTP or a socket."""
 
-import hmac
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import sha256
-from secrets import token_hex
 
 import structlog
 from msgspec import to_builtins
@@ -27,24 +24,21 @@ from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
 from events.log.record import canonical
-from events.redis.connection import Unavailable
-from events.redis.keys import Shard, Stream
-from events.store.omissions import Omissions
 from events.store.shard_clock import ClockReading
-from services.features.accounts import names, sessions
+from services.features.accounts import ids, names
 from services.features.games import bot_stakes
 from services.features.tables import makers, open_tables
 from services.features.wallets import transfers
-from services.platform.commit import capacity, orders
+from services.platform import orders
 from services.platform.commit.committer import Committed
-from services.platform.commit.loading import NotFound
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES, command_key
 from services.platform.context import Context
+from services.platform.errors import NotFound, TooMany
+from services.platform.limits import capacity
 
-_ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is its only lock
+MOST_OPEN = 100
 _PLAYER_ID_LENGTH = 16
-_IDS_TRIED = 400  # enough to find the only shard that is up
 
 log = structlog.get_logger()
 
@@ -53,7 +47,7 @@ async def create_table(
     context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
 ) -> StateAt[Table]:
     """Makes a table. With the same `key`, the same player gets the same one."""
-    table_id = await new_id(context, player, key and f"table:{key}", TABLES.stream)
+    table_id = await ids.new_id(context, player, key and f"table:{key}", TABLES.stream)
     return await create_at(context, table_id, player.id, settings, address)
 
 
@@ -81,17 +75,16 @@ async def create_at(
     return existing
 
 
-async def has_room_for_a_table(context: Context, player: Wallet, key: str | None, most_open: int) -> bool:
-    """Whether the player is below their limit. A repeated key makes no table, so it needs no room."""
-    if await open_tables.count(context, player.id) < most_open:
-        return True
-    if key is None:
-        return False
-    return await context.reader.last_seq(TABLES.stream(private_id(player, f"table:{key}"))) > 0
+async def require_room_for_a_table(context: Context, player: Wallet, key: str | None) -> None:
+    """Raises if the player has too many open tables, unless this key has made its table already."""
+    if await open_tables.count(context, player.id) >= MOST_OPEN and not (
+        key and await context.reader.last_seq(TABLES.stream(ids.private_id(player, f"table:{key}")))
+    ):
+        raise TooMany("too_many_tables", f"{MOST_OPEN} tables that you made are still open. Close one.")
 
 
 async def submit(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
-    """Commits a player's command, and gives the table just after it. Raises the refusal, if there is one."""
+    """Commits a player's command, and returns the table just after it. Raises any refusal."""
     if isinstance(command, BuyIn):
         return await _buy_in(context, table_id, player, command)
     if isinstance(command, NameDealer) and command.name is not None:
@@ -108,7 +101,8 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
 async def _send(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
     idempotency_key = command_key(player.id, command.id) if command.id else ""
     try:
-        committed = await orders.to_table(context, table_id, Order(player.id, command), idempotency_key)
+        order, decide = Order(player.id, command), bot_stakes.decider(context)
+        committed = await orders.submit(context, context.tables, table_id, order, idempotency_key, decide)
     except Refusal as refusal:
         if isinstance(command, Move):
             await _note_if_late(context, table_id, player.id, command, refusal)
@@ -149,7 +143,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
         prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"
-    transfer = private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
+    transfer = ids.private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")
     if command.id and (
         earlier := await context.tables.find_repeat(table_id, command_key(player.id, command.id))
     ):
@@ -175,7 +169,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     if debited.repeated:
         await transfers.refuse_if_mended(context, payer.id, transfer)
     paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
-    answer: Committed[Table] = await transfers.present(context, paid)
+    answer: Committed[Table] = await transfers.deliver_or_refuse(context, paid)
     return answer.after
 
 
@@ -203,34 +197,3 @@ def _require_same(earlier: Committed[Table], command: Command) -> Commanded:
 
 def _id_reused() -> Refusal:
     return Refusal("id_reused", "You have already used that id for something else.")
-
-
-async def new_id(context: Context, player: Wallet, key: str | None, stream: Callable[[str], Stream]) -> str:
-    """The id for a new stream. A key fixes it, even in a shard that is down, where the stream may exist."""
-    return private_id(player, key) if key else await random_id(context, lambda id: [stream(id).shard])
-
-
-async def new_table_id(context: Context) -> str:
-    """A random id for a table, in a shard that is up."""
-    return await random_id(context, lambda id: [TABLES.stream(id).shard])
-
-
-async def random_id(context: Context, needs: Callable[[str], Iterable[Shard]]) -> str:
-    """A new id, such that the shards that it `needs` are up."""
-    down: set[Shard] = set()
-    for _ in range(_IDS_TRIED):
-        id = token_hex(_ID_LENGTH // 2)
-        if down.isdisjoint(shards := list(needs(id))):
-            with Omissions(context.database):
-                for shard in shards:
-                    await context.clock.recent(shard)
-                return id
-            down.add(shard)
-    raise Unavailable("too few shards are up")
-
-
-def private_id(player: Wallet, key: str | None) -> str:
-    """An id that follows from the player and key. Nobody else can work it out, nor the key from it."""
-    if key is None or (secret := sessions.private_key(player)) is None:
-        return token_hex(_ID_LENGTH // 2)
-    return hmac.new(secret.encode(), key.encode(), sha256).hexdigest()[:_ID_LENGTH]

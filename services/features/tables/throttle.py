@@ -1,61 +1,57 @@
-"""Bounds what a worker stores for the tables that one address made. Past that, their due work waits.
+"""Bounds what a worker stores for the tables that one address made. Past the bound, their due work waits.
 
-Waiting harms nobody: a late time-out or deal changes no result. To close such tables would let their maker
-call off a game that they are losing.
+Waiting harms nobody: a late time-out or deal changes no result. Closing such tables instead would let their
+maker call off a game that they are losing.
 """
 
+from collections.abc import Awaitable, Callable
 from time import monotonic
-from typing import Any
 
-from engine.messages import Lane
-from events.redis.keys import Stream
-from events.store.lru import WeightedLru
-from events.store.writer import Derived
+from engine.table import Table
+from events.store.lru import Lru
 from services.features.tables import makers
 from services.platform.commit import usage
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
-from services.platform.limits.buckets import Buckets, Rate
+from services.platform.limits.rates import Buckets, Rate
+from services.platform.work.kinds import NotYet
+
+Handler = Callable[[Context, StateAt[Table]], Awaitable[None]]
 
 BYTES = Rate(per_s=20_000, burst=80_000_000)
-
-_LANES = (Lane.CLOCK, Lane.CHORE, Lane.BOT)  # ISK on its way home never waits
 _RETRIES = Rate(per_s=50, burst=0)  # so that thousands of waiting tables don't keep a worker busy
-_TRUSTED_S = 3600
+_MAKER_CACHED_S = 3600
 _MOST_TABLES = 20_000
 
 
-class Throttle:
+def throttled(handle: Handler) -> Handler:
+    """Wraps a handler, so that its commits are charged to the address that made the table."""
+
+    async def charge_and_handle(context: Context, found: StateAt[Table]) -> None:
+        if found.state.unattended is not None:  # or else the table wasn't made under limits
+            await context.shared(_Throttle).admit(found.state.id)
+        await handle(context, found)
+
+    return charge_and_handle
+
+
+class _Throttle:
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self._database = context.database
         self._bytes, self._retries = Buckets(BYTES), Buckets(_RETRIES)
-        self._payers = WeightedLru[tuple[str, float]](_MOST_TABLES)
+        self._payers = Lru[str, tuple[str, float]](_MOST_TABLES)
 
-    async def admits(self, table: Stream, lane: str, latest: StateAt[Any]) -> bool:
-        """If so, the current task's commits are charged. If not, the work is due again later."""
-        context = self._context
-        if table.type != TABLES.name or lane not in _LANES:
-            return True
-        if latest.state.unattended is None:  # not made under limits
-            return True
-        payer = await self._payer(table)
-        if not (wait_s := self._bytes.take(payer, monotonic(), 0)):
+    async def admit(self, table_id: str) -> None:
+        """Charges the current task's commits to the table's maker, or raises `NotYet` if they are in debt."""
+        payer = await self._payer(table_id)
+        if wait_s := self._bytes.take(payer, monotonic(), 0):
+            raise NotYet(round(1000 * (wait_s + self._retries.take(payer, monotonic(), overdraw=True))))
+        usage.payer.set(lambda size_bytes: self._bytes.take(payer, monotonic(), size_bytes, overdraw=True))
 
-            def pay(size_bytes: int) -> None:
-                self._bytes.take(payer, monotonic(), size_bytes, overdraw=True)
-
-            usage.payer.set(pay)
-            return True
-        wait_s += self._retries.take(payer, monotonic(), overdraw=True)
-        due_at = TABLES.due_times(latest.state)[lane]
-        later = due_at and max(due_at, context.clock.now(table.shard) + round(wait_s * 1000))
-        await context.writer.rederive(table, latest.head, Derived({lane: later}))
-        return False
-
-    async def _payer(self, table: Stream) -> str:
-        payer, trusted_until_s = self._payers.get(table.id) or ("", 0)
-        if monotonic() >= trusted_until_s:
-            payer = await makers.address_of(self._context.database, table, renew=True) or table.id
-            self._payers.put(table.id, (payer, monotonic() + _TRUSTED_S), weight=1)
+    async def _payer(self, table_id: str) -> str:
+        payer, cached_until_s = self._payers.get(table_id) or ("", 0)
+        if monotonic() >= cached_until_s:
+            payer = await makers.address_of(self._database, TABLES.stream(table_id), renew=True) or table_id
+            self._payers.put(table_id, (payer, monotonic() + _MAKER_CACHED_S))
         return payer

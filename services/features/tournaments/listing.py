@@ -13,11 +13,11 @@ from events.store import indexes
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from services.platform.commit.paging import Page, cut, sortable
-from services.platform.commit.projection import NO_CHANGES, Changes, Projection
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
+from services.platform.http.paging import Page, cut, sortable
 
 _LISTED, _HOSTED = "tournaments", "hosted"
 
@@ -35,13 +35,13 @@ async def page(
 
 
 async def hosted_by(context: Context, player: str, most: int, omissions: Omissions) -> list[str]:
-    """The ids of those that are open or running."""
+    """The ids of the player's hosted tournaments that are open or running."""
     members = await indexes.members(context.database, [f"{_HOSTED}:{player}"], most=most, omissions=omissions)
     return list(map(_id, members))
 
 
 async def read_all(context: Context, ids: Sequence[str], omissions: Omissions) -> list[StateAt[Tournament]]:
-    """Without those whose game this node lacks, or whose shard is down."""
+    """Reads these tournaments, but for any whose game this node lacks or whose shard is down."""
     return list(filter(None, await all_of(ids, partial(_read, context, omissions))))
 
 
@@ -61,11 +61,11 @@ def _entries(state: Tournament) -> set[IndexEntry]:
     return {IndexEntry(name, f"{sortable(state.created_at)}:{state.id}") for name in names}
 
 
-def _changes(before: Tournament | None, after: Tournament) -> Changes:
+def _changes(before: Tournament | None, after: Tournament) -> IndexChanges:
     if before and (before.status, before.is_unlisted) == (after.status, after.is_unlisted):
         return NO_CHANGES
     was, now = _entries(before) if before else set(), _entries(after)
-    return Changes(added=now - was, removed=was - now)
+    return IndexChanges(added=now - was, removed=was - now)
 
 
 PROJECTION = Projection(

@@ -14,30 +14,20 @@ from engine.tournament.settings import Terms
 from engine.tournament.state import Stage
 from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
 from events.store.omissions import Omissions
-from events.store.pacing import pace
-from services.features.tables import records
-from services.features.tournaments import listing, tournaments
+from services.features.accounts.callers import actor, caller, no_wallet, viewer
+from services.features.history.routes import AUDITS
+from services.features.tables.routes import NEW_TABLES
+from services.features.tournaments import export, listing, tournaments
 from services.platform.commit.codec import any_command
-from services.platform.commit.loading import NotFound
-from services.platform.commit.paging import Page
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.errors import NotFound, TooMany
 from services.platform.formats import moments
 from services.platform.http.json_io import body_of, parse, reply
-from services.platform.http.node import (
-    actor,
-    address_of,
-    bill,
-    caller,
-    known_id,
-    limits_of,
-    no_wallet,
-    node_of,
-    viewer,
-)
 from services.platform.http.openapi import described
+from services.platform.http.paging import Page
 from services.platform.http.parameters import DEFAULT_PAGE, Cursor, IdempotencyKey, PageLimit, with_key
-from services.platform.http.problems import TooMany
+from services.platform.http.requests import bill, context_of, known_id, quota_of
 
 MOST_HOSTED = 20
 
@@ -57,13 +47,13 @@ class NewTournament(Terms, frozen=True):
     **described(TournamentView, body=NewTournament, status=201, errors=[409], token="required"),
 )
 async def create_tournament(request: Request, key: IdempotencyKey = None) -> Response:
-    """You are its host. To play, join it like anyone else."""
-    context, limits, host = node_of(request).context, limits_of(request), await actor(request)
-    limits.new_tables.charge(host.id, address_of(request))
+    """Makes a tournament, with you as its host. To play in it, join it like anyone else."""
+    context, host = context_of(request), await actor(request)
+    quota_of(request).charge(NEW_TABLES, host.id)
     terms = _terms(parse(await body_of(request), NewTournament))
     hosted = (
         await listing.hosted_by(context, host.id, MOST_HOSTED, Omissions(context.database))
-        if limits.on
+        if quota_of(request).is_limited
         else []
     )
     if len(hosted) == MOST_HOSTED and not await tournaments.find_repeat(context, host, terms, key):
@@ -71,7 +61,7 @@ async def create_tournament(request: Request, key: IdempotencyKey = None) -> Res
             "too_many_tournaments", f"{MOST_HOSTED} of your tournaments are unfinished. Cancel one."
         )
     with bill(request, host.id):
-        return await _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
+        return _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
 
 
 @router.get("/tournaments", **described(Page[TournamentSummary], token="optional"))
@@ -83,16 +73,14 @@ async def list_tournaments(
 ) -> Response:
     """Listed tournaments, newest first."""
     who = await viewer(request)
-    page = await listing.page(
-        node_of(request).context, [status] if status else ["open", "running"], cursor, limit
-    )
+    page = await listing.page(context_of(request), [status] if status else ["open", "running"], cursor, limit)
     return reply(Page([_summary(request, one, who) for one in page.items], page.next, page.partial))
 
 
 @router.get("/me/tournaments", **described(Page[TournamentSummary], token="required"))
 async def own_tournaments(request: Request) -> Response:
-    """Those that you have entered or host, and that aren't over."""
-    context, wallet = node_of(request).context, await caller(request)
+    """The unfinished tournaments that you have entered or host."""
+    context, wallet = context_of(request), await caller(request)
     omissions = Omissions(context.database)
     hosted = await listing.hosted_by(context, wallet.id, 10 * MOST_HOSTED, omissions)
     found = await listing.read_all(context, sorted({*wallet.tournaments, *hosted}), omissions)
@@ -102,7 +90,7 @@ async def own_tournaments(request: Request) -> Response:
 @router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))
 async def view_tournament(request: Request, id: str) -> Response:
     who = await viewer(request)
-    return await _view(request, await _read(request, id), who)
+    return _view(request, await _read(request, id), who)
 
 
 @router.get("/tournaments/{id}/rounds/{number}", **described(RoundView, errors=[404]))
@@ -110,13 +98,12 @@ async def view_round(request: Request, id: str, number: int) -> Response:
     state = (await _read(request, id)).state
     if not 1 <= number <= len(state.rounds):
         raise NotFound("There is no such round.")
-    await pace()
     return reply(viewing.round_view(state, number))
 
 
 @router.post(
     "/tournaments/{id}/commands",
-    **described(TournamentView, body=list(FOR_PEOPLE), errors=[404, 409], token="required"),
+    **described(TournamentView, body=list(FOR_PEOPLE), errors=[404, 409], token="required", costly=True),
 )
 async def command_tournament(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     player = await actor(request)
@@ -124,17 +111,16 @@ async def command_tournament(request: Request, id: str, key: IdempotencyKey = No
     command = with_key(parse(await body_of(request), _COMMANDS), key)
     if player.id == OPERATOR and isinstance(command, Join):
         raise no_wallet()
-    await pace()
     with bill(request, player.id, command):
-        after = await tournaments.submit(node_of(request).context, id, player, command)
-    return await _view(request, after, player.id)
+        after = await tournaments.submit(context_of(request), id, player, command)
+    return _view(request, after, player.id)
 
 
 @router.get("/tournaments/{id}/export", **described(str, errors=[404], media_type="application/x-ndjson"))
 async def export_tournament(request: Request, id: str) -> Response:
     """Its log and those of all its tables, in one file that `croupier verify` judges whole."""
-    limits_of(request).audits.charge(None, address_of(request))
-    chunks = await records.export_tournament(node_of(request).context, known_id("tournament", id))
+    quota_of(request).charge(AUDITS, None)
+    chunks = await export.export_tournament(context_of(request), known_id("tournament", id))
     disposition = {"Content-Disposition": f'attachment; filename="croupier-tournament-{id}.jsonl"'}
     return StreamingResponse(chunks, headers=disposition, media_type="application/x-ndjson")
 
@@ -148,17 +134,16 @@ def _terms(asked: NewTournament) -> Terms:
 
 
 async def _read(request: Request, id: str) -> StateAt[Tournament]:
-    return await node_of(request).context.tournaments.read(known_id("tournament", id))
+    return await context_of(request).tournaments.read(known_id("tournament", id))
 
 
 def _now(request: Request, found: StateAt[Tournament]) -> int:
-    return max(found.state.at, node_of(request).context.clock.now(TOURNAMENTS.stream(found.state.id).shard))
+    return max(found.state.at, context_of(request).clock.now(TOURNAMENTS.stream(found.state.id).shard))
 
 
 def _summary(request: Request, found: StateAt[Tournament], who: str | None) -> TournamentSummary:
     return viewing.summary(found.state, who, found.head.hash, _now(request, found))
 
 
-async def _view(request: Request, found: StateAt[Tournament], who: str | None, status: int = 200) -> Response:
-    await pace()
+def _view(request: Request, found: StateAt[Tournament], who: str | None, status: int = 200) -> Response:
     return reply(viewing.view(found.state, who, found.head.hash, _now(request, found)), status)

@@ -1,51 +1,35 @@
-"""A tournament's due work: starting it, making its tables, collecting their results and paying out."""
+"""A tournament's due work: starting it, making its tables and paying out."""
 
 from contextlib import suppress
 
 from engine import tournament
 from engine.messages import SERVICE, Command, Lane, Order, Refusal
-from engine.table import Table, deciding
-from engine.table.commands import CallOff, ConfirmReport, ExpelPlayer, Leave
+from engine.table import deciding
+from engine.table.commands import CallOff, ExpelPlayer, Leave
 from engine.tournament import Tournament, tables
-from engine.tournament.commands import RecordResult
 from engine.tournament.events import Pairing
-from events.redis.keys import Stream
 from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.wallets import transfers
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.context import Context
 
 
-async def start_and_open_tables(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
+async def start_and_open_tables(context: Context, found: StateAt[Tournament]) -> None:
     for due in tournament.due(found.state):
         if due.lane is Lane.CHORE and due.command:
             omissions = Omissions(context.database)
             if found.state.owes_its_tables:
                 await _open_tables(context, found.state, omissions)
             if found.state.owes_its_tables or found.state.departing:
-                await _bring_tables_up_to_date(context, stream.id, omissions)
+                await _bring_tables_up_to_date(context, found.state.id, omissions)
             omissions.raise_if_any()  # the other tables play, and this work stays due for the rest
-            await _order(context, stream.id, due.command)
-    await context.tournaments.reschedule(stream.id, found)
+            await _order(context, found.state.id, due.command)
 
 
-async def pay_out(context: Context, stream: Stream, found: StateAt[Tournament]) -> None:
+async def pay_out(context: Context, found: StateAt[Tournament]) -> None:
     await transfers.complete(context, transfers.from_tournament(found.state))
-    await context.tournaments.reschedule(stream.id, found)
-
-
-async def report(context: Context, closed: StateAt[Table]) -> None:
-    """Tells a table's tournament its scores. The tournament counts them once, however often it is told."""
-    if closed.state.owes_a_report and (match := closed.state.match):
-        await _order(
-            context,
-            match.tournament,
-            RecordResult(closed.state.id, closed.head.seq, closed.head.hash, match.scores),
-        )
-        with suppress(Refusal):
-            await orders.to_table(context, closed.state.id, Order(SERVICE, ConfirmReport()))
 
 
 async def _open_tables(context: Context, state: Tournament, omissions: Omissions) -> None:
@@ -64,7 +48,7 @@ async def _open_tables(context: Context, state: Tournament, omissions: Omissions
 
 
 async def _bring_tables_up_to_date(context: Context, id: str, omissions: Omissions) -> None:
-    """Tells them of a cancellation, or of their players who have withdrawn or been disqualified."""
+    """Tells the round's tables of a cancellation, or of players who have withdrawn or been disqualified."""
     state = (await context.tournaments.read(id)).state
 
     async def tell(pairing: Pairing) -> None:

@@ -15,16 +15,18 @@ from engine.tournament.settings import Terms, completed
 from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from events.store.shard_clock import ClockReading
-from services.features.accounts import players
+from services.features.accounts import ids, players
 from services.features.tables import tables
 from services.features.wallets import transfers
-from services.platform.commit import capacity, orders, usage
+from services.platform import orders
+from services.platform.commit import usage
 from services.platform.commit.committer import Committed
-from services.platform.commit.loading import NotFound
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import command_key
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.limits import capacity
 
 MOST_ENTERED = 20
 LARGEST_OPTIONS_BYTES = 8192  # each of its tables restates them
@@ -33,12 +35,12 @@ _TABLES_BYTES = 10_000  # an entrant's part of what workers will store, which no
 
 
 async def create(context: Context, host: Wallet, terms: Terms, key: str | None) -> StateAt[Tournament]:
-    """With the same `key`, the same player gets the same tournament."""
+    """Makes a tournament. With the same `key`, the same player gets the same one."""
     if earlier := await find_repeat(context, host, terms, key):
         return earlier
     if _options_bytes(terms) > LARGEST_OPTIONS_BYTES:
         raise Malformed("invalid_request", f"A tournament's options may take {LARGEST_OPTIONS_BYTES} bytes.")
-    id = await tables.new_id(context, host, key and f"tournament:{key}", TOURNAMENTS.stream)
+    id = await ids.new_id(context, host, key and f"tournament:{key}", TOURNAMENTS.stream)
     await capacity.require_room(context, TOURNAMENTS.stream(id))
     created = await context.tournaments.create(
         id, lambda time: tournament.create(id, host.id, terms, orders.inputs(context, time))
@@ -52,7 +54,7 @@ async def find_repeat(
     if key is None:
         return None
     try:
-        found = await context.tournaments.read(tables.private_id(host, f"tournament:{key}"))
+        found = await context.tournaments.read(ids.private_id(host, f"tournament:{key}"))
     except NotFound:
         return None
     made = found.state
@@ -65,18 +67,18 @@ async def find_repeat(
 
 
 async def submit(context: Context, id: str, player: Wallet, command: Command) -> StateAt[Tournament]:
-    """Commits a player's command, and gives the tournament just after it."""
+    """Commits a player's command, and returns the tournament just after it."""
     if isinstance(command, Join):
         return await _join(context, id, player, command)
     # A tournament's log is all public, so it gets an id that says nothing of the player's own.
-    command = replace(command, id=command.id and tables.private_id(player, f"{id}:{command.id}"), turn=None)
+    command = replace(command, id=command.id and ids.private_id(player, f"{id}:{command.id}"), turn=None)
     key = command_key(player.id, command.id) if command.id else ""
     committed = await orders.submit(context, context.tournaments, id, Order(player.id, command), key)
     if isinstance(opening := committed.events[0], Commanded) and opening.command != command.TYPE:
         raise Refusal("id_reused", "You have already used that id for something else.")
     if isinstance(command, Withdraw):
         with suppress(Refusal, *transfers.LEFT_TO_A_WORKER):  # so that the reply shows it done
-            await _see_out(context, committed.after.state, player)
+            await _finish_withdrawal(context, committed.after.state, player)
     return committed.after
 
 
@@ -84,7 +86,8 @@ def _options_bytes(terms: Terms) -> int:
     return len(json.encode(terms.options))
 
 
-async def _see_out(context: Context, state: Tournament, player: Wallet) -> None:
+async def _finish_withdrawal(context: Context, state: Tournament, player: Wallet) -> None:
+    """Refunds the fee, or leaves the current table, without waiting for a worker to do so."""
     if state.status == "open":
         await transfers.complete(context, transfers.from_tournament(state))
     for pairing in state.rounds[-1].unfinished if state.rounds else ():
@@ -94,7 +97,7 @@ async def _see_out(context: Context, state: Tournament, player: Wallet) -> None:
 
 async def _join(context: Context, id: str, player: Wallet, command: Join) -> StateAt[Tournament]:
     state = (await context.tournaments.read(id)).state
-    transfer = tables.private_id(player, command.id and f"entry:{id}:{command.id}")
+    transfer = ids.private_id(player, command.id and f"entry:{id}:{command.id}")
     join = replace(command, id=None, turn=None)  # since a tournament's log is all public
     if command.partner is not None:
         await players.require_partner(context, player.id, command.partner)
@@ -113,7 +116,7 @@ async def _join(context: Context, id: str, player: Wallet, command: Join) -> Sta
         await transfers.refuse_if_mended(context, player.id, transfer)
     else:
         usage.charge(_TABLES_BYTES + _options_bytes(state.terms) * state.terms.games)
-    answer: Committed[Tournament] = await transfers.present(
+    answer: Committed[Tournament] = await transfers.deliver_or_refuse(
         context, transfers.entry_fee(debited.after.state, transfer, id, join)
     )
     return answer.after

@@ -25,16 +25,18 @@ from engine.wallet.commands import ConcludeBuyIn, Receive
 from engine.wallet.state import Payment
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
-from services.platform.commit import orders
+from services.features.games import bot_stakes
+from services.platform import orders
 from services.platform.commit.committer import Committed
-from services.platform.commit.loading import NotFound
+from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS, repair_key
 from services.platform.context import Context
+from services.platform.errors import NotFound
 
 LEFT_TO_A_WORKER = (Unavailable, UnknownVersion, NotFound)
-"""Errors of a transfer's later steps. Once its destination has committed, that answer stands."""
+"""Errors that a request can ignore in a transfer's later steps, since a worker will finish those."""
 
 
 class Transfer(Struct, frozen=True):
@@ -44,16 +46,17 @@ class Transfer(Struct, frozen=True):
     source: Stream
     destination: Stream
     offer: Order
-    """What the destination is asked."""
+    """The order that asks the destination to take the ISK."""
     conclusion: Callable[[Sequence[Event]], Command]
-    """What the source is told, given the destination's answer."""
+    """Makes the command that tells the source how the destination answered."""
 
 
 async def deliver(context: Context, transfer: Transfer) -> Committed[Any]:
-    """The destination's answer, which is the same however often it is asked."""
+    """Offers the ISK to its destination. The answer is the same however often it is offered."""
     destination = transfer.destination
     committer = context.committer(destination)
-    return await orders.submit(context, committer, destination.id, transfer.offer, transfer.id)
+    decide = bot_stakes.decider(context) if committer.type is TABLES else None
+    return await orders.submit(context, committer, destination.id, transfer.offer, transfer.id, decide)
 
 
 async def conclude(context: Context, transfer: Transfer, answer: Committed[Any]) -> None:
@@ -64,7 +67,7 @@ async def conclude(context: Context, transfer: Transfer, answer: Committed[Any])
 
 
 async def complete(context: Context, transfers: Iterable[Transfer]) -> None:
-    """Delivers and concludes all of them that it can, and then raises the first failure."""
+    """Delivers and concludes every transfer that it can, and then raises the first failure."""
 
     async def both_steps(transfer: Transfer) -> None:
         await conclude(context, transfer, await deliver(context, transfer))
@@ -74,8 +77,13 @@ async def complete(context: Context, transfers: Iterable[Transfer]) -> None:
             raise outcome
 
 
+async def finish_buy_ins(context: Context, found: StateAt[Wallet]) -> None:
+    """A wallet's due work: completes the transfers that a request began and didn't finish."""
+    await complete(context, from_wallet(found.state))
+
+
 def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) -> Transfer:
-    """A transfer from a wallet to a seat. A bot's is its sponsor's command."""
+    """A transfer from a wallet to a seat. For a bot's wallet, the command comes from its sponsor."""
     stake = Stake(wallet.id, amount) if wallet.sponsor else None
     return Transfer(
         id=id,
@@ -103,7 +111,7 @@ async def refuse_if_mended(context: Context, player: str, transfer: str) -> None
         raise Refusal("id_reused", "The operator has corrected the payment with that id. Use a new id.")
 
 
-async def present(context: Context, transfer: Transfer) -> Committed[Any]:
+async def deliver_or_refuse(context: Context, transfer: Transfer) -> Committed[Any]:
     """Delivers a wallet's ISK for a caller who waits, and raises if it is turned away."""
     answer = await deliver(context, transfer)
     with suppress(*LEFT_TO_A_WORKER):

@@ -7,11 +7,12 @@ from events.log.record import GENESIS, Head
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import Stream
-from events.store import idempotency
-from events.store.archive import catalog, schedule, writer
+from events.store import due, idempotency
+from events.store.archive import catalog, writer
 from events.store.archive.objects import ObjectStore
 from events.store.archive.reader import ArchiveReader
-from events.store.archive.schedule import Lease
+from events.store.archive.schedule import LEASE_MS, Retention
+from events.store.due import Lease
 from events.store.reader import StreamReader
 from services.platform.archiving import cut
 
@@ -24,35 +25,36 @@ class StreamFailed(Exception):
 
 @dataclass(frozen=True)
 class Moved:
-    """What left Redis."""
+    """How much of a stream was moved from Redis to the archive."""
 
     records: int = 0
     segments: int = 0
     next_since: int | None = None
-    """Since when the stream has more to archive, if it has."""
+    """The time of the stream's oldest finished play that is still in Redis, if it has any."""
 
 
 class Archiver:
-    """Any number can work at once, even on one stream, and each can be killed at any moment."""
+    """Moves commits to the archive. Several can work on one stream, and each can be killed at any moment."""
 
     def __init__(self, database: Database, url: str) -> None:
         self.store = ObjectStore(url)
         self.reader = StreamReader(database, ArchiveReader(database, url))
         self._database = database
 
-    async def archive(self, held: Lease, until: int) -> Moved:
-        """Archives a leased stream's play that was finished by the time `until`, and ends the lease."""
+    async def archive(self, held: Lease, retention: Retention) -> Moved:
+        """Archives the leased stream's finished play, as far as `retention` allows, and ends the lease."""
+        leased_at = held.ends_at - LEASE_MS
         try:
-            moved = await self._move(held.stream, until)
+            moved = await self._move(Stream.named(held.name), leased_at - retention.least_ms)
         except Exception as error:  # a damaged record can trip a fold in any way
             if isinstance(error, Unavailable) and not isinstance(error, Damaged):
-                await schedule.release(self._database, held, held.since)
+                await due.release(self._database, held, held.due_at)
                 raise
-            await catalog.count_failure(self._database, held.stream.shard)
-            await schedule.release(self._database, held, held.taken_at - held.waited_ms + _RETRY_AFTER_MS)
+            await catalog.count_failure(self._database, held.shard)
+            await due.release(self._database, held, leased_at - retention.most_ms + _RETRY_AFTER_MS)
             is_clear = isinstance(error, Damaged | UnknownVersion)
             raise StreamFailed(str(error) if is_clear else repr(error)) from error
-        await schedule.release(self._database, held, moved.next_since)
+        await due.release(self._database, held, moved.next_since)
         return moved
 
     async def _move(self, stream: Stream, until: int) -> Moved:

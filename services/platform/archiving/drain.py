@@ -4,15 +4,17 @@ from dataclasses import dataclass, field
 
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Stream
-from events.store.archive import catalog, schedule, writer
+from events.store import due
+from events.store.archive import catalog, writer
 from events.store.archive.errors import ArchiveUnavailable
+from events.store.archive.schedule import LANE, LEASE_MS, Retention
 from events.store.batches import Progress, each
 from services.platform.archiving.archiver import Archiver, StreamFailed
 
 
 @dataclass
 class Drained:
-    """What left Redis: `records` of this many `streams`, in `segments`."""
+    """The report of `croupier archive`: how many streams, records and segments it moved."""
 
     archive: str
     streams: int = 0
@@ -41,17 +43,17 @@ async def drain(
     await writer.attach(database, archiver.store)
 
     async def drain_one(stream: Stream) -> None:
-        held = await schedule.claim(database, stream)
-        until, records = held.taken_at - round(older_than_s * 1000), 0
+        held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
+        until, records = held.ends_at - LEASE_MS - round(older_than_s * 1000), 0
         try:
             while True:
-                moved = await archiver.archive(held, until)
+                moved = await archiver.archive(held, Retention(held.ends_at - LEASE_MS - until, 0))
                 records += moved.records
                 report.records += moved.records
                 report.segments += moved.segments
                 if moved.next_since is None or moved.next_since > until:
                     break
-                held = await schedule.claim(database, stream)
+                held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
         except StreamFailed as failure:
             report.failures[stream.name] = str(failure)
         report.streams += records > 0

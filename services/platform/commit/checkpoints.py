@@ -5,14 +5,14 @@ They are keyed by a record's hash, which names one history, so none can go stale
 
 from typing import Any
 
-from events.store.lru import WeightedLru
+from events.store.lru import Lru
 from services.platform.commit.stream_type import State, StateAt, StreamType
 
 _MOST_BYTES = 8_000_000  # of JSON; as objects, about five times that
 _PLAIN_STATE_BYTES = 2000
 _EVERY = 128  # records
 
-_states = WeightedLru[StateAt[Any]](_MOST_BYTES)
+_states = Lru[str, StateAt[Any]](_MOST_BYTES)
 
 after = _states.get
 """The state after the record with this hash, if it is at hand."""

@@ -1,6 +1,5 @@
 """Folds a stream from its stored records, in bounded memory."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from itertools import chain
 from operator import itemgetter
@@ -10,20 +9,17 @@ from engine.messages import Event
 from events.log.record import Commit, size_of
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
-from events.store.pacing import pace, reserve
+from events.store.pacing import Mutex, pace, paced, reserve
 from events.store.reader import StreamReader
 from services.platform.commit import checkpoints
 from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
+from services.platform.errors import NotFound
 
-_HELD_BYTES = 300_000  # of records; any more are read twice instead
+_HELD_BYTES = 300_000  # a longer fold reads its records twice, rather than hold them all
 _STEP_BYTES = 30_000
 
-_long_folds: WeakValueDictionary[tuple[str, bool], asyncio.Lock] = WeakValueDictionary()
-"""One at a time for a stream's past and one for its present, so that each can use the last's checkpoints."""
-
-
-class NotFound(Exception):
-    """A table, player, game or record doesn't exist. The message is for whoever asked."""
+_long_folds: WeakValueDictionary[tuple[str, bool], Mutex] = WeakValueDictionary()
+"""Long folds of one stream run one at a time, so that each can start from the checkpoints of the last."""
 
 
 async def load(
@@ -31,17 +27,17 @@ async def load(
 ) -> StateAt[State]:
     """The state now, or after record `through`.
 
-    Streams restate themselves, so this reads back only to the latest restatement. That costs the same at
-    any age, and leaves no snapshot to go missing or stale.
+    A stream holds snapshots of its own state, such as the record that starts a game. This reads back only
+    to the latest of those, so its cost doesn't depend on the stream's age.
     """
-    await reserve()  # before any lock, whose holder mustn't wait for a place that its waiters have
+    await reserve()
     held: list[Commit] = []
     size = 0
     async for run in _back_to_a_start(reader, stream_type, stream, through):
         held.append(run)
         if (size := size + size_of(run)) > _HELD_BYTES:
             held.clear()
-            async with _long_folds.setdefault((stream.name, through is None), asyncio.Lock()):
+            async with _long_folds.setdefault((stream.name, through is None), Mutex(paced=True)):
                 return await _load_long(reader, stream_type, stream, through)
     if not held:
         raise NotFound(f"There is no such {stream_type.name}.")
@@ -51,11 +47,7 @@ async def load(
     so_far = checkpoints.after(start.public.hash) or stream_type.fold(None, [start])
     if size <= _STEP_BYTES and through is None:
         return stream_type.fold(so_far.state, rest) if rest else so_far
-    size = 0
-    for stored in rest:
-        if (size := size + stored.size) > _STEP_BYTES:
-            size = 0
-            await pace()
+    async for stored in paced(rest, _STEP_BYTES):
         so_far = stream_type.fold(so_far.state, [stored])
         if through is not None:  # a replay, which will ask for the records around this one
             checkpoints.offer(stream_type, so_far)
@@ -81,7 +73,7 @@ async def _load_long(
 async def _back_to_a_start(
     reader: StreamReader, stream_type: StreamType[State], stream: Stream, through: int | None
 ) -> AsyncIterator[Commit]:
-    """Commits newest first, as far as a record at which folding can begin. The two at the ends may be cut."""
+    """Commits newest first, back to a snapshot or checkpoint. The first and the last may be partial."""
     commits = reader.backwards(stream) if through is None else _back_from(reader, stream, through)
     async for commit in commits:
         for place in reversed(range(len(commit))):

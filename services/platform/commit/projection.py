@@ -8,14 +8,14 @@ from events.store.indexes import IndexEntry
 from services.platform.commit.stream_type import State, StreamType
 
 
-class Changes(NamedTuple):
+class IndexChanges(NamedTuple):
     """The index entries that one commit adds and removes."""
 
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
 
 
-NO_CHANGES = Changes()
+NO_CHANGES = IndexChanges()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,16 +25,16 @@ class Projection(Generic[State]):
     source: StreamType[State]
     families: tuple[str, ...]
     """The names of its indexes, up to their first colon."""
-    changes: Callable[[State | None, State], Changes]
+    changes: Callable[[State | None, State], IndexChanges]
     """What a commit changes, given the states before and after it."""
     stream_id: Callable[[IndexEntry], str]
     """The id of the stream that an entry came from. It must not raise, whatever the entry holds."""
 
 
-def changes(projections: Iterable[Projection[State]], before: State | None, after: State) -> Changes:
+def changes(projections: Iterable[Projection[State]], before: State | None, after: State) -> IndexChanges:
     """What a commit changes in all of these."""
     total = NO_CHANGES
     for projection in projections:
         if (own := projection.changes(before, after)) is not NO_CHANGES:
-            total = Changes((*total.added, *own.added), (*total.removed, *own.removed))
+            total = IndexChanges((*total.added, *own.added), (*total.removed, *own.removed))
     return total

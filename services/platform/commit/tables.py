@@ -10,9 +10,8 @@ from engine.game import AnyGame
 from engine.messages import MAX_INTEGER, Commanded, Event, Lane, Private
 from engine.table import Table
 from engine.table import events as e
-from events.store.pacing import pace
 from services.platform.commit import codec
-from services.platform.commit.stream_type import BULKY_BYTES, StreamType
+from services.platform.commit.stream_type import StreamType
 
 _BEFORE_ANY_GAME = codec.vocabulary(e.ALL)
 
@@ -59,12 +58,6 @@ def _bots_wallet(events: Sequence[Event]) -> list[str]:
     opening = events[0]
     funds = opening.funds if isinstance(opening, Commanded) else None
     return [f"wallet:{funds.bot.player}"] if funds and funds.bot else []
-
-
-async def pace_if_bulky(state: Table) -> None:
-    """Call before showing a table, or deciding anything there."""
-    if TABLES.bulk(state) > BULKY_BYTES:
-        await pace()
 
 
 class _Numbered(Struct):

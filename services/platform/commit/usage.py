@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
 
-payer: ContextVar[Callable[[int], None] | None] = ContextVar("payer", default=None)
-"""Is told the size of each commit that the current task is about to append. It refuses by raising."""
+payer: ContextVar[Callable[[int], object] | None] = ContextVar("payer", default=None)
+"""Is called with the size of each commit that the current task is about to append. It raises to refuse."""
 
 written: Counter[str] = Counter()
 """The bytes that this process has lately added to each table, by its stream's name."""

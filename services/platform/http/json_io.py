@@ -18,7 +18,8 @@ from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS
 from engine.validation import explained
 from events.store.pacing import pace
 from services.platform.commit.codec import any_command
-from services.platform.http.problems import Rejected
+from services.platform.errors import Rejected
+from services.platform.http.requests import job_of
 
 Value = TypeVar("Value")
 
@@ -26,7 +27,7 @@ MAX_BODY_BYTES = 64 * 1024
 MAX_DEPTH = 64
 BODY_WITHIN_S = 10
 COSTLY_BYTES = 2048
-"""A body or a frame that is larger takes its turn with other costly work."""
+"""Parsing a larger body or frame is paced, like other costly work."""
 
 _NO_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^][{}"]+', re.DOTALL)
 
@@ -44,7 +45,9 @@ def reply(value: object, status: int = 200) -> Response:
 
 async def body_of(request: Request) -> bytes:
     _require_small(int(request.headers.get("content-length", 0)))  # the HTTP parser has seen to its form
-    request.scope["job"].step_aside()  # the body may be waiting behind others, which need its place
+    job = job_of(request)
+    was_costly = job.slot is not None
+    job.suspend()  # the client may be slow, or may send other requests first, which need the slot
     body = b""
     try:
         async with asyncio.timeout(BODY_WITHIN_S):
@@ -53,7 +56,7 @@ async def body_of(request: Request) -> bytes:
                 _require_small(len(body))
     except TimeoutError:
         raise Rejected(408, "body_timeout", f"A body must arrive within {BODY_WITHIN_S} s.") from None
-    if len(body) > COSTLY_BYTES:
+    if was_costly or len(body) > COSTLY_BYTES:
         await pace()
     return body.removeprefix(BOM_UTF8)
 
@@ -99,7 +102,7 @@ def parse_command(text: bytes | str, game: AnyGame) -> Command:
 
 
 def _refuse_open_entropy(text: bytes | str) -> None:
-    """Tells a program that still sets its entropy openly what to send instead."""
+    """Refuses `set_entropy`, and `entropy` in `sit`, with a message that names `commit_entropy`."""
     with suppress(msgspec.DecodeError, UnicodeError):
         sent = msgspec.json.decode(text, type=_EntropyProbe)
         if sent.type == retired.SetEntropy.TYPE or (sent.type == retired.Sit.TYPE and sent.entropy):

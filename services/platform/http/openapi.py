@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.table.hosting import registry
 from engine.table.settings import Settings
 from engine.table.viewing import View, You
-from services.features.tables.live import frames
+from events.store.pacing import pace
 from services.platform.http.problems import MEDIA_TYPE, Problem
 
 Schema = dict[str, Any]
@@ -38,6 +38,14 @@ class Record(Struct, kw_only=True, forbid_unknown_fields=True):
     hash: str
 
 
+ShownRecord = Annotated[Any, Meta(extra_json_schema={"$ref": "#/components/schemas/Record"})]
+"""An `events.log.record.Record`. Its parts are raw JSON, which msgspec can encode but not describe."""
+
+
+class Records(Struct, frozen=True):
+    items: Sequence[ShownRecord]
+
+
 def described(
     reply: Any,
     *,
@@ -47,8 +55,12 @@ def described(
     token: Literal["required", "optional"] | None = None,
     media_type: str = _JSON,
     or_csv: bool = False,
+    costly: bool = False,
 ) -> dict[str, Any]:
-    """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them."""
+    """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them.
+
+    A `costly` route does much work besides reading streams, so it is paced from its start.
+    """
     statuses = {*errors, 400, 408, 413, 422, 429, 503, *((401, 403) if token else ())}
     extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
     extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
@@ -59,7 +71,21 @@ def described(
     if token:
         extra["security"] = [{"token": []}] if token == "required" else [{"token": []}, {}]
     _operations.append(extra)
-    return {"status_code": status, "response_model": None, "openapi_extra": {"x-types": len(_operations) - 1}}
+    return {
+        "status_code": status,
+        "response_model": None,
+        "openapi_extra": {"x-types": len(_operations) - 1},
+        "dependencies": [Depends(_pace)] if costly else [],
+    }
+
+
+def describe_frames(*frames: Any) -> None:
+    """Adds a WebSocket's frames to the document's schemas."""
+    _pending(list(frames))
+
+
+async def _pace() -> None:
+    await pace()
 
 
 _operations: list[Schema] = []
@@ -93,8 +119,7 @@ def document(app: FastAPI) -> Schema:
     states = _pending([None, *(game.public_state for game in games)])
     moves = _pending([move for game in games for move in game.moves])
     generic = _pending([View, You, Settings])
-    _pending([Record, frames.Hello, frames.Update, frames.Accepted, frames.Refused, frames.Heartbeat])
-    _pending([frames.Chat, frames.Presence, frames.FeedHello, frames.Feed])
+    _pending(Record)
     schemas, components = msgspec.json.schema_components(
         [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
     )

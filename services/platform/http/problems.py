@@ -1,4 +1,4 @@
-"""Every way of saying no, as an RFC 9457 problem document with a stable code."""
+"""Turns each kind of error into an RFC 9457 problem document with a stable code."""
 
 from http import HTTPStatus
 from math import ceil
@@ -12,11 +12,7 @@ from starlette.exceptions import HTTPException
 from engine.messages import Forbidden, GameFault, Malformed, Refusal, UnknownVersion
 from events.redis.connection import Unavailable
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
-from services.features.accounts.credentials import TooManyGuesses
-from services.features.accounts.players import NameUncheckable
-from services.features.accounts.sessions import Unauthorized
-from services.platform.commit.capacity import NoRoom
-from services.platform.commit.loading import NotFound
+from services.platform.errors import NotFound, Rejected, TooMany, TryLater, Unauthorized
 from services.platform.telemetry import metrics
 
 MEDIA_TYPE = "application/problem+json"
@@ -37,26 +33,6 @@ class Problem(Struct, frozen=True):
     detail: str
 
 
-class Rejected(Exception):
-    """A request that was turned away before any rule saw it."""
-
-    def __init__(self, status: int, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.status = status
-        self.code = code
-
-
-class TooMany(Rejected):
-    """A request that is past a limit.
-
-    At a rate, `wait_s` is how long until it lets another through; else it is advice.
-    """
-
-    def __init__(self, code: str, detail: str, wait_s: float = 10) -> None:
-        super().__init__(429, code, detail)
-        self.wait_s = wait_s
-
-
 def explain(error: Exception) -> Problem:
     status, code, detail = _classify(error)
     metrics.REFUSALS.labels(code).inc()
@@ -69,9 +45,7 @@ def response(error: Exception) -> Response:
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if problem.status in (429, 503):
-        headers["Retry-After"] = (
-            str(ceil(error.wait_s)) if isinstance(error, TooMany | TooManyGuesses) else "1"
-        )
+        headers["Retry-After"] = str(ceil(error.wait_s)) if isinstance(error, TooMany) else "1"
     if problem.status == 408:
         headers["Connection"] = "close"
     return Response(msgspec.json.encode(problem), problem.status, headers, MEDIA_TYPE)
@@ -92,8 +66,6 @@ def _classify(error: Exception) -> tuple[int, str, str]:
             return status, code, str(error)
         case Unauthorized():
             return 401, "unauthorized", str(error)
-        case TooManyGuesses(wait_s=wait_s):
-            return 429, "rate_limited", f"Too many wrong passwords. Try again in {ceil(wait_s)} s."
         case NotFound():
             return 404, "not_found", str(error)
         case HTTPException(status_code=status):
@@ -104,7 +76,7 @@ def _classify(error: Exception) -> tuple[int, str, str]:
         case ArchiveUnavailable():
             log.warning("archive_unavailable", error=str(error))
             return 503, "archive_unavailable", "That is in the archive, which can't be reached. Try again."
-        case NoRoom() | NameUncheckable():
+        case TryLater():
             return 503, "unavailable", str(error)
         case Unavailable():
             log.warning("redis_unavailable", error=str(error))

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from services.platform.http.problems import TooMany
+from services.platform.errors import TooMany
 
 
 class FairQueue:
@@ -25,7 +25,7 @@ class FairQueue:
             raise TooMany("rate_limited", f"Too many {self._what} are waiting. Try again soon.", 1)
         self._present[address] += 1
         try:
-            # Only the head of an address's own line joins the common one.
+            # Only the first job in an address's own queue joins the shared queue.
             async with self._heads.setdefault(address, asyncio.Lock()), self._server:
                 yield
         finally:

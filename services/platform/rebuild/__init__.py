@@ -1,11 +1,11 @@
 """`croupier rebuild`: makes every derived key say what the streams say. The service may be running.
 
-What is there is noted before the streams are read. Appends write a commit and its entries in one step, so an
-entry that was noted and that no commit accounts for is stale, and not merely new. Due times, index entries
-and removals are written only while the stream's head is the one from which they were worked out.
+It notes what Redis holds before it reads the streams. An append writes a commit and its entries in one step,
+so a noted entry that no commit accounts for is stale, and not merely new. A correction is written only if
+the stream still ends at the record from which the correction was worked out.
 """
 
-from collections import defaultdict
+from collections.abc import Sequence
 
 from engine.messages import UnknownVersion
 from events.log import chain
@@ -19,28 +19,31 @@ from events.store.archive import catalog
 from events.store.archive import writer as archive_writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.objects import ObjectStore
-from events.store.archive.reader import ArchiveReader
-from events.store.batches import Progress, each
+from events.store.batches import Progress, each, for_each
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
-from services.features.accounts import name_claims
-from services.features.accounts.confusables import skeleton_version
-from services.features.ratings import ratings
-from services.platform.commit.loading import NotFound
-from services.platform.rebuild.report import Rebuilt
+from services.platform.context import Context
+from services.platform.feature import Feature, Rebuilt, projections_of
 from services.platform.rebuild.restore import Restorer
-from services.platform.rebuild.survey import Entries, survey
+from services.platform.rebuild.survey import DerivedEntries, Entries
+from services.platform.settings import Settings
 
 
-async def rebuild(database: Database, progress: Progress = lambda *_: None, archive_url: str = "") -> Rebuilt:
+async def rebuild(
+    database: Database,
+    features: Sequence[Feature],
+    progress: Progress = lambda *_: None,
+    archive_url: str = "",
+) -> Rebuilt:
     """`archive_url` is needed only if Redis has lost it."""
-    report = Rebuilt()
-    found: defaultdict[str, Entries] = defaultdict(Entries)
-    async for removed in each(await repair.keys(database), lambda key: survey(database, key, found)):
-        report.removed += removed
-    reader = StreamReader(database, ArchiveReader(database, await _find_archive(database, archive_url)))
+    report, noted = Rebuilt(), DerivedEntries(database, features)
+    await noted.read(report)
+    found, projections = noted.by_stream, projections_of(features)
+    settings = Settings(archive_url=await _find_archive(database, archive_url))
+    context = Context(settings, database, projections, serves_players=False, waits_for_archive=True)
+    reader = context.reader
     await _revive_clocks(database, reader, report)  # before any clock is due again
-    restorer = Restorer(database, reader, report)
+    restorer = Restorer(database, reader, projections, report)
 
     async def restore(name: str) -> set[str]:
         try:
@@ -66,12 +69,10 @@ async def rebuild(database: Database, progress: Progress = lambda *_: None, arch
             named |= peers
             done += 1
             progress(done, len(names))
-    await name_claims.mark_complete(database, skeleton_version())
     report.absent = len(named & restorer.absent)
-    try:
-        report.written += await ratings.recompute(database, reader)
-    except (BadSegment, NotFound, ValueError) as error:
-        report.failures["the ratings"] = str(error)
+    for feature in features:
+        if feature.rebuild:
+            await feature.rebuild(context, report)
     return report
 
 
@@ -100,8 +101,7 @@ async def _revive_clocks(database: Database, reader: StreamReader, report: Rebui
         at = await _last_time(reader, stream, times[stream.shard])
         newest[stream.shard] = max(newest[stream.shard], at)
 
-    async for _ in each([stream async for stream in reader.streams_in_redis()], note):
-        pass
+    await for_each([stream async for stream in reader.streams_in_redis()], note)
     if last_active_at := max(newest.values()):
         for shard, at in newest.items():
             revived, dropped = await repair.revive(database, shard, at, last_active_at)
@@ -116,5 +116,5 @@ async def _last_time(reader: StreamReader, stream: Stream, now: int) -> int:
             before = await reader.record(stream, last.public.seq - 1)
             chain.check(last.public, before.public.head if before else GENESIS, 0)
     except (BadRecord, BadSegment, TypeError, ValueError, LookupError, RecursionError):
-        return 0  # it is reported when its turn comes
+        return 0  # the damage is reported when this stream is restored
     return last.public.at if last else 0

@@ -1,12 +1,12 @@
 """Works out from a stream's records all that ought to be derived from it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from events.log.record import GENESIS
 from events.redis.keys import Stream
 from events.store.reader import StreamReader
-from services.features.registry import PROJECTIONS
-from services.platform.commit.projection import changes
+from services.platform.commit.projection import Projection, changes
 from services.platform.commit.registry import type_of
 from services.platform.rebuild.survey import Entries
 
@@ -16,7 +16,7 @@ _IF_ARCHIVED = "; if it was archived, run this again with CROUPIER_ARCHIVE_URL"
 class Fold:
     """A stream's entries, idempotency keys and peers, as far as it has been read."""
 
-    def __init__(self, reader: StreamReader, stream: Stream) -> None:
+    def __init__(self, reader: StreamReader, projections: Sequence[Projection[Any]], stream: Stream) -> None:
         self.stream = stream
         self.head = GENESIS
         self.entries = Entries()
@@ -25,7 +25,7 @@ class Fold:
         self.is_finished = False
         self.state: Any = None
         self._reader = reader
-        self._projections = [one for one in PROJECTIONS if one.source.name == stream.type]
+        self._projections = [one for one in projections if one.source.name == stream.type]
 
     async def catch_up(self) -> None:
         async for commit in self._reader.forwards(self.stream, self.head.seq + 1):

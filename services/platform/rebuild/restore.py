@@ -1,9 +1,9 @@
 """Makes one stream's derived keys say what its records say."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
-from engine.wallet import Wallet
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import idempotency, repair
@@ -15,9 +15,9 @@ from events.store.idempotency import COMPLETE, Restoration
 from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
 from events.store.writer import Derived, StreamWriter
-from services.features.accounts import lookalikes
+from services.platform.commit.projection import Projection
+from services.platform.feature import Rebuilt
 from services.platform.rebuild.fold import Fold
-from services.platform.rebuild.report import Rebuilt
 from services.platform.rebuild.survey import Entries
 
 _ENTRIES_PER_WRITE = 500  # so that a very old table doesn't hold Redis up
@@ -27,16 +27,23 @@ _ATTEMPTS = 200
 class Restorer:
     """Restores streams, and counts in `report` what it writes and removes."""
 
-    def __init__(self, database: Database, reader: StreamReader, report: Rebuilt) -> None:
+    def __init__(
+        self,
+        database: Database,
+        reader: StreamReader,
+        projections: Sequence[Projection[Any]],
+        report: Rebuilt,
+    ) -> None:
         self._database = database
         self._reader = reader
+        self._projections = projections
         self._report = report
         self._recovery = CatalogRecovery(database, reader.archive)
         self.absent: set[str] = set()
         """The streams that were asked for, and have no records."""
 
     async def restore(self, stream: Stream, found: Entries) -> set[str]:
-        """Gives the stream's peers."""
+        """Restores one stream's derived keys. Returns the other streams that its records name."""
         is_unknown = not await self._reader.last_seq(stream)  # this refuses a key that is no stream
         if is_unknown and await self._recatalog(stream):
             self._report.streams += 1
@@ -57,13 +64,9 @@ class Restorer:
     async def _restore(self, stream: Stream, found: Entries) -> set[str]:
         restoration = await Restoration.begin(self._database, stream)
         fields = await repair.idempotency_keys(self._database, stream)
-        fold = Fold(self._reader, stream)
+        fold = Fold(self._reader, self._projections, stream)
         await fold.catch_up()
         await self._restore_keys(fold, fields, restoration)
-        if isinstance(fold.state, Wallet):
-            claimed = await lookalikes.restore(self._database, fold.state)
-            self._report.written += claimed
-
         # What is the same in both was right when it was noted, and any append since has kept it so.
         lanes = {lane for lane, _ in found.dues.items() ^ fold.entries.dues.items()}
         entries = {entry for entry, _ in found.indexed.items() ^ fold.entries.indexed.items()}

@@ -1,17 +1,18 @@
-"""Notes the due times and index entries that Redis holds, under the streams that they claim to come from."""
+"""Reads the derived entries that Redis holds, for `rebuild` to compare with the streams."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from engine.messages import Lane
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import repair
+from events.store.batches import all_of
 from events.store.indexes import IndexEntry
-from services.features.accounts import name_claims
-from services.features.registry import PROJECTIONS
-
-_BY_FAMILY = {family: projection for projection in PROJECTIONS for family in projection.families}
+from services.platform.feature import Feature, Rebuilt, projections_of
+from services.platform.telemetry import presence
+from services.platform.work.kinds import DocumentWork
 
 
 @dataclass
@@ -22,38 +23,55 @@ class Entries:
     indexed: dict[IndexEntry, float] = field(default_factory=dict)
 
 
-async def survey(database: Database, key: repair.Key, found: defaultdict[str, Entries]) -> int:
-    """Notes a key's entries under their streams. Removes, and counts, what no append could have written."""
-    if await repair.drop_if_mistyped(database, key):
-        return 1
-    if key.text == key.shard.name_claims:
-        return await name_claims.mend(database, key.shard)
-    if key.family in repair.NAMED_AFTER_A_STREAM:
-        if Stream.named(key.name).shard != key.shard:
-            await repair.drop(database, key)
+class DerivedEntries:
+    """The due times and index entries in Redis, by the name of the stream that each claims to come from."""
+
+    def __init__(self, database: Database, features: Sequence[Feature]) -> None:
+        self.by_stream: defaultdict[str, Entries] = defaultdict(Entries)
+        self._database = database
+        self._projections = {family: one for one in projections_of(features) for family in one.families}
+        self._types = {family: type for feature in features for family, type in feature.derived_keys.items()}
+        self._documents = {
+            work.kind for one in features for work in one.work if isinstance(work, DocumentWork)
+        }
+
+    async def read(self, report: Rebuilt) -> None:
+        """Notes every entry, and removes any that no append could have written."""
+        keys = await repair.keys(self._database, self._types | {presence.FAMILY: "zset"})
+        report.removed += sum(await all_of(keys, self._read_key))
+
+    async def _read_key(self, key: repair.DerivedKey) -> int:
+        if await repair.drop_if_mistyped(self._database, key):
             return 1
-        found.setdefault(key.name, Entries())
-    if key.family not in ("due", "index"):
-        return 0
-    removed = 0
-    for raw, score in (await repair.scores(database, key)).items():
-        member = raw.decode(errors="replace")
-        if (owner := _owner(key, member)) is None:
-            break
-        if member.encode() != raw or Stream.named(owner).shard != key.shard:
-            await repair.remove(database, key, raw)
-            removed += 1
-        elif key.family == "due":
-            found[owner].dues[key.name] = score
-        else:
-            found[owner].indexed[IndexEntry(key.name, member)] = score
-    return removed
+        if key.family in repair.NAMED_AFTER_A_STREAM:
+            if Stream.named(key.name).shard != key.shard:
+                await repair.drop(self._database, key)
+                return 1
+            self.by_stream.setdefault(key.name, Entries())
+        if key.family not in ("due", "index"):
+            return 0
+        removed = 0
+        for raw, score in (await repair.scores(self._database, key)).items():
+            member = raw.decode(errors="replace")
+            if (owner := self._owner(key, member)) is None:
+                continue
+            if member.encode() != raw or Stream.named(owner).shard != key.shard:
+                await repair.remove(self._database, key, raw)
+                removed += 1
+            elif key.family == "due":
+                self.by_stream[owner].dues[key.name] = score
+            else:
+                self.by_stream[owner].indexed[IndexEntry(key.name, member)] = score
+        return removed
 
-
-def _owner(key: repair.Key, member: str) -> str | None:
-    """The stream that an entry came from. None in a lane or an index that only a newer version knows."""
-    if key.family == "due":
-        return member if key.name in tuple(Lane) else None
-    if projection := _BY_FAMILY.get(key.name.partition(":")[0]):
-        return projection.source.stream(projection.stream_id(IndexEntry(key.name, member))).name
-    return None
+    def _owner(self, key: repair.DerivedKey, member: str) -> str | None:
+        """The stream that an entry came from. None for a document's, or in an unknown lane or index."""
+        if key.family == "due":
+            return (
+                member
+                if key.name in tuple(Lane) and member.partition(":")[0] not in self._documents
+                else None
+            )
+        if projection := self._projections.get(key.name.partition(":")[0]):
+            return projection.source.stream(projection.stream_id(IndexEntry(key.name, member))).name
+        return None

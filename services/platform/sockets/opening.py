@@ -1,4 +1,4 @@
-"""What every WebSocket route does: it is counted, waits for a hello, and says why it closes."""
+"""Opens a WebSocket: counts it and waits for its hello. When it must close, tells the client why."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,14 +8,16 @@ from typing import TypeVar
 from fastapi import WebSocket, WebSocketDisconnect
 
 from engine.messages import Malformed
-from services.features.tables.live.frames import Refused
+from services.platform.context import Context
+from services.platform.errors import Rejected
 from services.platform.http import problems
 from services.platform.http.json_io import encode, parse
-from services.platform.http.node import Node, address_of, node_of
-from services.platform.http.problems import Rejected
+from services.platform.http.requests import context_of, quota_of
 from services.platform.http.strictness import refuse_unknown_parameters
 from services.platform.limits.fair_share import Job
-from services.platform.limits.limits import SOCKETS_PER_ADDRESS
+from services.platform.limits.quota import REQUESTS, SOCKETS_PER_ADDRESS
+from services.platform.migrations import require_migrated
+from services.platform.sockets.frames import Refused
 from services.platform.sockets.socket import Socket
 from services.platform.sockets.transport import SERVICE_RESTART
 from services.platform.telemetry import metrics
@@ -29,22 +31,22 @@ _POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
 async def serve(
     websocket: WebSocket,
     hello_type: type[AnyHello],
-    talk: Callable[[Node, Socket, AnyHello, Job], Awaitable[None]],
+    talk: Callable[[Context, Socket, AnyHello, Job], Awaitable[None]],
 ) -> None:
-    """`talk` is given the job of opening the socket, to finish once it has sent its first frame."""
-    node, address = node_of(websocket), address_of(websocket)
-    socket = Socket(websocket, address, node.limits.share(address))
+    """Runs `talk` after the hello. It gets the job of opening the socket, and must `finish` that."""
+    socket = Socket(websocket, quota := quota_of(websocket))
     with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
-        await socket.take_turn()
+        await quota.wait_to_start()
         await websocket.accept()
         try:
-            with node.limits.socket(socket.address, SOCKETS_PER_ADDRESS):
-                # First, or a refusal could cut the client off as it says hello.
+            with quota.counting_socket(quota.address, SOCKETS_PER_ADDRESS):
+                # The hello is read before anything is refused, or a client could be cut off while sending it.
                 hello = await _hello(socket, hello_type)
-                node.limits.requests.charge_address(socket.address)
+                quota.charge_address(REQUESTS)
                 refuse_unknown_parameters(websocket)
-                with Job(socket.share) as opening:
-                    await talk(node, socket, hello, opening)
+                await require_migrated(context := context_of(websocket))
+                with Job(quota.share) as opening:
+                    await talk(context, socket, hello, opening)
         except ExceptionGroup as group:
             group.__traceback__ = None  # a cycle, which would hold the whole socket
             await _close_for(socket, group.exceptions[0])
@@ -61,7 +63,6 @@ async def _hello(socket: Socket, hello_type: type[AnyHello]) -> AnyHello:
     try:
         async with asyncio.timeout(HELLO_WITHIN_S):
             frame = await socket.receive()
-        await socket.take_turn()
         return parse(frame, hello_type)
     except TimeoutError:
         raise Rejected(400, "hello_expected", 'Open with {"type": "hello"}.') from None

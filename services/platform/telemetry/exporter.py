@@ -41,7 +41,7 @@ class Exporter:
         """Answers at `port` and `own_socket` from now until the process ends."""
         for listener, gather in (self.port, self._all), (self.own_socket, self._own):
             if listener:
-                server = _Server(listener, partial(gather, survey))
+                server = _MetricsServer(listener, partial(gather, survey))
                 threading.Thread(target=server.serve_forever, name="metrics", daemon=True).start()
 
     async def text(self, survey: Survey) -> bytes:
@@ -103,7 +103,7 @@ class _Handler(MetricsHandler):
     timeout = _SCRAPE_WITHIN_S
 
 
-class _Server(ThreadingHTTPServer):
+class _MetricsServer(ThreadingHTTPServer):
     """Serves a socket that is bound already. It gathers on the event loop, so it fails if that hangs."""
 
     def __init__(

@@ -11,13 +11,14 @@ from events.redis.keys import Shard, Stream
 from events.store.omissions import from_first
 from events.store.shard_clock import shard_time
 
+FAMILY = "growth"
 _REPORT_EVERY_S = 2.0
 _MOST_REPORTED = 32
 _WINDOW_MS = 15_000
 
 
 async def keep_reporting(database: Database, written: Counter[str]) -> None:
-    """Empties `written`, which counts bytes by the name of their stream."""
+    """Keeps moving the largest counts from `written`, which holds bytes by stream, into the tally."""
     while True:
         await asyncio.sleep(_REPORT_EVERY_S)
         largest = written.most_common(_MOST_REPORTED)
@@ -33,7 +34,7 @@ async def fastest(database: Database, most: int) -> list[tuple[Stream, int]]:
 
 
 async def _report(database: Database, largest: list[tuple[str, int]], shard: Shard) -> None:
-    key = shard.growth((await shard_time(database, shard)).now // _WINDOW_MS)
+    key = shard.key(f"{FAMILY}:{(await shard_time(database, shard)).now // _WINDOW_MS}").text
     await asyncio.gather(
         *(database.call(shard, "ZINCRBY", key, size, name) for name, size in largest),
         database.call(shard, "PEXPIRE", key, 3 * _WINDOW_MS),
@@ -43,7 +44,7 @@ async def _report(database: Database, largest: list[tuple[str, int]], shard: Sha
 async def _fastest(database: Database, most: int, shard: Shard) -> list[tuple[Stream, int]]:
     window, elapsed_ms = divmod((await shard_time(database, shard)).now, _WINDOW_MS)
     sizes: Counter[str] = Counter()
-    for key in shard.growth(window - 1), shard.growth(window):
+    for key in (shard.key(f"{FAMILY}:{one}").text for one in (window - 1, window)):
         flat = await database.call(shard, "ZREVRANGE", key, 0, 2 * most, "WITHSCORES")
         sizes.update({name.decode(): int(size) for name, size in zip(flat[::2], flat[1::2], strict=True)})
     span_ms = _WINDOW_MS + elapsed_ms

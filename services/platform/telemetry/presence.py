@@ -20,6 +20,8 @@ from events.store.shard_clock import shard_time
 
 API, WORKER, BOTS = ROLES = "api", "worker", "bots"
 
+FAMILY = "processes"
+_PRESENCE = scripts.load("presence", package=__package__, even_if_full=True)
 _EVERY_S = 2.0
 _LASTS_MS = 10_000
 
@@ -55,7 +57,7 @@ async def keep_announcing(database: Database, role: str, status: Callable[[], Aw
         now = (await shard_time(database, shard)).now
         started_at = started_at or now
         record = json.encode(LiveProcess(role, name, release, started_at, now, *details))
-        await database.run(shard, scripts.PRESENCE, [shard.processes], (record, now, _LASTS_MS))
+        await database.run(shard, _PRESENCE, [shard.key(FAMILY).text], (record, now, _LASTS_MS))
 
     while True:
         with suppress(Unavailable):
@@ -64,10 +66,10 @@ async def keep_announcing(database: Database, role: str, status: Callable[[], Aw
 
 
 async def live(database: Database, shard: Shard) -> list[LiveProcess]:
-    """By role, and then by name. Processes announce themselves in the first shard that is up."""
+    """The live processes, by role and name. They announce themselves in the first shard that is up."""
     since = (await shard_time(database, shard)).now - _LASTS_MS
     latest = {}
-    for record in await database.call(shard, "ZRANGEBYSCORE", shard.processes, f"({since}", "+inf"):
+    for record in await database.call(shard, "ZRANGEBYSCORE", shard.key(FAMILY).text, f"({since}", "+inf"):
         with suppress(DecodeError):
             process = json.decode(record, type=LiveProcess)
             latest[process.role, process.name] = process

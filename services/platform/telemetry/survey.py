@@ -104,7 +104,9 @@ class Surveyor:
             self._under_way = asyncio.create_task(self._survey())
         return await asyncio.shield(self._under_way)
 
-    async def longest_owed(self, most: int, omissions: Omissions) -> list[OwedWork]:
+    async def longest_owed(self, most: int, omissions: Omissions | None = None) -> list[OwedWork]:
+        """The work that has been due for longest, oldest first."""
+
         async def in_shard(shard: Shard) -> list[OwedWork]:
             now = (await shard_time(self._database, shard)).now
             return [
@@ -113,7 +115,8 @@ class Surveyor:
                 for stream, since in backlog.oldest.items()
             ]
 
-        found = [work for some in (await omissions.from_each(in_shard)).values() for work in some]
+        by_shard = await (omissions or Omissions(self._database)).from_each(in_shard)
+        found = [work for some in by_shard.values() for work in some]
         return sorted(found, key=lambda work: -work.owed_ms)[:most]
 
     async def _survey(self) -> Survey:

@@ -1,63 +1,66 @@
-"""Turns the due set into jobs. RQ's own scheduler counts in whole seconds, which is no use for a clock."""
+"""The lease runner: it leases whatever falls due, and hands it to a consumer.
+
+RQ's own scheduler counts in whole seconds, which is too coarse for a player's clock.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Protocol
 
-from engine.messages import Lane
 from events.redis.keys import SHARDS, Shard
 from events.store import due
-from events.store.due import Lease
+from events.store.due import Lease, Terms
 from services.platform.context import Context
 
-_LOOK_EVERY_S = 0.5  # appends wake us for anything that is due sooner
-_JOB_EVERY_S = 0.025  # a job costs RQ some milliseconds, so streams that fall due together share one
-_SLOW_JOB_EVERY_S = 0.05  # for payouts, to which nobody counts milliseconds, and for a crowd
-_CROWD = 8  # streams in one job
-_ROLL_CALL_S = 0.015  # at most; a busy API node takes some milliseconds to answer
-_MOST_PER_SHARD = 16
+_LOOK_EVERY_S = 0.5  # an append announces anything that is due sooner
+_ROLL_CALL_S = 0.015  # the longest wait for a heartbeat; a busy API node takes some milliseconds to answer
+
+
+class Consumer(Protocol):
+    """What a dispatcher feeds: an RQ queue, a routine or the archiver."""
+
+    async def ready(self) -> dict[Shard, Terms]:
+        """Waits until the consumer can take more work, and says what to lease in each shard."""
+
+    async def take(self, leases: list[Lease]) -> None: ...
 
 
 class Dispatcher:
-    """Leases due streams and queues them, only while its worker is `idle`, so that no job waits in line."""
+    """Looks at each shard when its next entry is due, when an append announces one, and twice a second."""
 
-    def __init__(
-        self,
-        context: Context,
-        lanes: Sequence[Lane],
-        enqueue: Callable[[list[Lease]], Awaitable[None]],
-        idle: asyncio.Event,
-    ) -> None:
-        self._idle = idle
+    def __init__(self, context: Context, consumer: Consumer, woken_by: Sequence[str] = ()) -> None:
+        """`woken_by` are the lanes whose work is too urgent to wait for the next regular look."""
         self._context = context
-        self._lanes = lanes
-        self._enqueue = enqueue
+        self._consumer = consumer
         self._look_at = dict.fromkeys(SHARDS, 0.0)
         """When to look at each shard next, by the event loop's clock."""
         self._skew_s = dict.fromkeys(SHARDS, 0.0)
+        """How far each shard's clock is ahead of the event loop's."""
         self._woken = asyncio.Event()
         self._answered = {shard: asyncio.Event() for shard in SHARDS}
+        for shard in SHARDS:
+            for lane in woken_by:
+                context.pubsub.listen(shard.due(lane), partial(self._wake, shard))
 
     async def run(self) -> None:
-        for shard in SHARDS:
-            for lane in self._lanes:
-                self._context.feed.listen(shard.due(lane), partial(self._wake, shard))
         loop = asyncio.get_running_loop()
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(min(self._look_at.values())):
                     await self._woken.wait()
-            await self._idle.wait()
+            terms = await self._consumer.ready()
             self._woken.clear()
-            began = loop.time()
-            ripe = [shard for shard, at in self._look_at.items() if at <= began + 0.001]
-            groups = self._context.database.groups(ripe)
-            leases = [lease for found in await asyncio.gather(*map(self._lease, groups)) for lease in found]
-            if leases:
-                await self._enqueue(leases)
-                is_prompt = len(leases) < _CROWD and any(lease.lane != Lane.CHORE for lease in leases)
-                await asyncio.sleep(began + (_JOB_EVERY_S if is_prompt else _SLOW_JOB_EVERY_S) - loop.time())
+            ripe_until = loop.time() + 0.001
+            ripe = [shard for shard, at in self._look_at.items() if at <= ripe_until]
+            # Rounding to one beat makes an idle worker look at all shards together, in one round trip.
+            beat = (ripe_until // _LOOK_EVERY_S + 1) * _LOOK_EVERY_S
+            self._look_at |= dict.fromkeys(ripe, beat)
+            groups = self._context.database.groups([shard for shard in ripe if shard in terms])
+            found = await asyncio.gather(*(self._lease(group, terms, beat) for group in groups))
+            if leases := [lease for some in found for lease in some]:
+                await self._consumer.take(leases)
 
     def _wake(self, shard: Shard, due_at: bytes | None) -> None:
         self._expect(shard, int(due_at or 0))
@@ -67,25 +70,23 @@ class Dispatcher:
     def _expect(self, shard: Shard, due_at: int) -> None:
         self._look_at[shard] = min(self._look_at[shard], due_at / 1000 - self._skew_s[shard])
 
-    async def _lease(self, shards: list[Shard]) -> list[Lease]:
-        # Rounding to one beat makes an idle worker look at all shards together, in one exchange.
-        look_at = (asyncio.get_running_loop().time() // _LOOK_EVERY_S + 1) * _LOOK_EVERY_S
-        self._look_at |= dict.fromkeys(shards, look_at)
-        leases, called = await self._look(shards)
+    async def _lease(self, shards: list[Shard], terms: dict[Shard, Terms], beat: float) -> list[Lease]:
+        """Leases what is due. Where a clock needs a heartbeat, it waits briefly for one and looks again."""
+        leases, called = await self._look(shards, terms)
         if called:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_ROLL_CALL_S):
                     for shard in called:
                         await self._answered[shard].wait()
-            self._look_at |= dict.fromkeys(called, look_at)  # this look is the one that they woke us for
-            leases += (await self._look(called))[0]
+            self._look_at |= dict.fromkeys(called, beat)  # the answers asked for a look, and this is it
+            leases += (await self._look(called, terms))[0]
         return leases
 
-    async def _look(self, shards: list[Shard]) -> tuple[list[Lease], list[Shard]]:
-        """New leases, and the shards where a clock is due but must wait for a heartbeat."""
+    async def _look(self, shards: list[Shard], terms: dict[Shard, Terms]) -> tuple[list[Lease], list[Shard]]:
+        """Returns the new leases, and the shards where a clock is due but must wait for a heartbeat."""
         for shard in shards:
             self._answered[shard].clear()
-        found = await due.lease(self._context.database, shards, self._lanes, {Lane.CLOCK}, _MOST_PER_SHARD)
+        found = await due.lease(self._context.database, {shard: terms[shard] for shard in shards})
         now_s = asyncio.get_running_loop().time()
         for shard, leased in found.items():
             self._skew_s[shard] = leased.now / 1000 - now_s

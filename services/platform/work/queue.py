@@ -15,7 +15,6 @@ from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
-from rq.timeouts import JobTimeoutException
 
 from events.redis.connection import TIMEOUT_S
 from events.redis.reporting import Reporter
@@ -24,7 +23,7 @@ from events.store.due import Lease
 QUEUE = "croupier"
 BOT_QUEUE = "croupier-bots"
 
-_JOB_TIMEOUT_S = 60
+JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
 _PROBE_TIMEOUT_S = 2.0  # or a queue that hangs would silence its workers too
 _HEARTBEAT_EVERY_S = 5.0
@@ -32,12 +31,8 @@ _HEARTBEAT_EVERY_S = 5.0
 _handle: ContextVar[Callable[[list[Lease]], None]] = ContextVar("handle")
 
 
-def attend(leases: list[list[str | int]]) -> None:
-    """The job. It names streams and nothing else, so no secret ever passes through the queue.
-
-    RQ stores this function's module and name in each job, and workers of two versions may share a queue.
-    So neither may change.
-    """
+def run_job(leases: list[list[object]]) -> None:
+    """The job. It holds only names and times, so no secret ever passes through the queue."""
     _handle.get()(msgspec.convert(leases, list[Lease]))
 
 
@@ -57,14 +52,14 @@ class Jobs:
         self._reporter = Reporter()
 
     async def enqueue(self, leases: list[Lease]) -> None:
-        """Queues one job. If that fails it is dropped: its leases run out, and come up again."""
+        """Queues one job. If that fails it is dropped: its leases run out, and fall due again."""
         try:
             await asyncio.to_thread(self._enqueue, leases)
         except RedisError as error:
             self._reporter.warn("queue_unavailable", error=str(error))
 
     async def takes_jobs(self) -> bool:
-        """Tries a write that changes nothing, which a full or read-only Redis refuses too."""
+        """Whether the queue's Redis accepts writes. It tries one that changes nothing."""
         try:
             async with asyncio.timeout(_PROBE_TIMEOUT_S):
                 await asyncio.to_thread(self._queue.connection.set, f"{self._queue.key}:probe", "", xx=True)
@@ -76,19 +71,19 @@ class Jobs:
     def _enqueue(self, leases: list[Lease]) -> None:
         pipeline = self._queue.connection.pipeline()
         self._queue.enqueue_call(
-            attend,
+            run_job,
             args=(msgspec.to_builtins(leases),),
-            description=f"attend to {len(leases)} due streams",
-            timeout=_JOB_TIMEOUT_S,
-            ttl=_JOB_TIMEOUT_S,
+            description=f"{len(leases)} leases",
+            timeout=JOB_TIMEOUT_S,
+            ttl=JOB_TIMEOUT_S,
             result_ttl=0,
-            failure_ttl=_JOB_TIMEOUT_S,
+            failure_ttl=JOB_TIMEOUT_S,
             pipeline=pipeline,
         )
         pipeline.execute()
 
     def work(self, handle: Callable[[list[Lease]], None]) -> None:
-        """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, as RQ times jobs by signal."""
+        """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, since RQ handles signals."""
         _handle.set(handle)
         while not self._stopping.is_set():
             set_on_signal(self._stopping)  # each RQ worker takes the signals over
@@ -102,9 +97,9 @@ class Jobs:
 
 
 class _Worker(SimpleWorker):
-    """RQ's worker, less the records that it keeps in order to recover a lost job.
+    """RQ's worker, without the records that it keeps in order to recover a lost job.
 
-    Leases do that here. Those records are most of a job's 57 commands, and each would wait for a disk.
+    Leases recover lost jobs here. Those records are most of a job's 57 commands, and each waits for a disk.
     """
 
     max_connection_wait_time = _RETRY_S
@@ -116,16 +111,15 @@ class _Worker(SimpleWorker):
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         try:
-            with self.death_penalty_class(_JOB_TIMEOUT_S, JobTimeoutException, job_id=job.id):
-                job.perform()
+            job.perform()
         finally:
             pipeline = self.connection.pipeline(transaction=False)
             pipeline.lrem(queue.intermediate_queue_key, 1, job.id)
             pipeline.delete(job.key)
-            self.increment_successful_job_count(pipeline)
             pipeline.execute()
 
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """RQ calls this three times for each job. One write every few seconds is enough."""
         if monotonic() >= self._heartbeat_due_s:
             self._heartbeat_due_s = monotonic() + _HEARTBEAT_EVERY_S
             super().heartbeat(timeout, pipeline)
@@ -137,10 +131,6 @@ class _Worker(SimpleWorker):
 
     def subscribe(self) -> None:
         """No-op. Stopping RQ's thread for remote commands can take a minute, by a race in RQ."""
-
-    def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
-        if state != self.get_state():
-            super().set_state(state, pipeline)
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         self._stopping.set()

@@ -11,7 +11,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.durability import Durability
 from events.redis.keys import SHARDS, Stream
-from events.store.feed import Announcement, Feed
+from events.store.pubsub import Announcement, PubSub
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
 from tests.client import Client, refused
@@ -50,7 +50,7 @@ async def announced(hear):
 
 
 async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log):
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         commits = [await log.add()]
@@ -119,7 +119,7 @@ def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster)
 async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_the_replica_that_is_asked_for(
     cluster, log
 ):
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         first = await log.add()

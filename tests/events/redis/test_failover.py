@@ -7,7 +7,7 @@ import pytest
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
-from events.store.feed import Announcement, Feed
+from events.store.pubsub import Announcement, PubSub
 from tests.client import Client
 from tests.end_to_end.play import dealt
 from tests.events.logs import PATIENCE_S, Log, inbox, running
@@ -78,7 +78,7 @@ async def test_a_process_that_only_reads_and_listens_refuses_the_replica_and_fin
                     return
                 await asyncio.sleep(0.02)
 
-    async with running(Feed(reader.database)) as feed:
+    async with running(PubSub(reader.database)) as feed:
         hear = inbox(feed, reader.stream.key)
         assert (await hear(), await reader.commits()) == (None, [])
         endpoint.demote()

@@ -2,7 +2,7 @@ import pytest
 
 from events.redis.database import Database
 from events.redis.url import for_connecting
-from events.store.feed import Announcement, Feed
+from events.store.pubsub import Announcement, PubSub
 from tests.client import Client
 from tests.end_to_end.play import dealt
 from tests.events.logs import Log, inbox, running
@@ -19,7 +19,7 @@ def test_options_for_connecting_are_kept_as_written():
 @pytest.mark.parametrize("option", OF_REPLIES)
 async def test_no_option_changes_how_replies_are_read(redis_url, option):
     log = Log(Database.at(f"{redis_url}?{option}"), "thing:one")
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         commit = await log.add()

@@ -26,7 +26,8 @@ async def test_every_script_that_publishes_runs_to_its_end(log):
     assert await log.writer.rederive(log.stream, log.head, Derived({"chore": 3, "clock": 4}))
     assert await log.due_at("clock") == 4
 
-    [leased] = (await due.lease(log.database, [log.shard], ["clock", "chore"], {"clock"}, most=1)).values()
+    terms = due.Terms(("clock", "chore"), most=1, heartbeat_lane="clock")
+    [leased] = (await due.lease(log.database, {log.shard: terms})).values()
     assert (leased.called_roll, len(leased.leases)) == (True, 1)
 
     clock = ShardClock(log.database, sends_heartbeats=True, clock_lane="clock", longest_silence_ms=2000)

@@ -2,15 +2,16 @@ from itertools import count, islice
 
 from events.redis.keys import Stream
 from events.store import due, owed
-from events.store.due import LEASE_MS, Lease
+from events.store.due import LEASE_MS, Lease, Terms
 from events.store.writer import Derived
 from tests.events.logs import Log, overhearing
 
 HOUR_MS = 3_600_000
 
 
-async def leased(log, most=9):
-    return (await due.lease(log.database, [log.shard], ["clock", "chore"], {"clock"}, most))[log.shard]
+async def leased(log, most=9, lease_ms=LEASE_MS):
+    terms = Terms(("clock", "chore"), most, lease_ms, heartbeat_lane="clock")
+    return (await due.lease(log.database, {log.shard: terms}))[log.shard]
 
 
 async def test_nothing_is_leased_before_it_is_due(log):
@@ -22,17 +23,16 @@ async def test_nothing_is_leased_before_it_is_due(log):
 
 
 async def test_a_lease_hides_an_entry_until_it_runs_out(log):
-    await log.add(derived=Derived({"chore": await log.now()}))
+    await log.add(derived=Derived({"chore": (at := await log.now())}))
     first = await leased(log)
-    assert first.leases == [Lease("chore", log.stream.name, first.now + LEASE_MS)]
+    assert first.leases == [Lease(log.shard, "chore", log.stream.name, first.now + LEASE_MS, at)]
     assert await log.due_at("chore") == first.next_due_at == first.now + LEASE_MS
     assert (await leased(log)).leases == []
 
 
-async def test_an_entry_whose_lease_ran_out_is_leased_again(log, monkeypatch):
-    monkeypatch.setattr(due, "LEASE_MS", 0)
+async def test_an_entry_whose_lease_ran_out_is_leased_again(log):
     await log.add(derived=Derived({"chore": 1}))
-    assert [len((await leased(log)).leases) for _ in range(2)] == [1, 1]
+    assert [len((await leased(log, lease_ms=0)).leases) for _ in range(2)] == [1, 1]
 
 
 async def test_the_longest_overdue_go_first_and_the_rest_stay_due(log):
@@ -41,7 +41,7 @@ async def test_the_longest_overdue_go_first_and_the_rest_stay_due(log):
     for name, at in zip(neighbours, (30, 10, 20), strict=True):
         await Log(log.database, name).add(derived=Derived({"chore": at}))
     found = await leased(log, most=2)
-    assert ([lease.stream for lease in found.leases], found.next_due_at) == (neighbours[1:], 30)
+    assert ([lease.name for lease in found.leases], found.next_due_at) == (neighbours[1:], 30)
 
 
 async def test_an_append_sets_or_clears_a_leased_entry(log):
@@ -107,7 +107,7 @@ async def test_late_work_is_owed_from_its_due_time_until_an_append_sets_another(
     await log.add(derived=Derived({"chore": await log.now() + HOUR_MS}))
     assert await owed_since(log) is None
     await leased(log)
-    assert not await log.call("EXISTS", log.shard.owed("chore"))
+    assert not await log.call("EXISTS", log.shard.owed("chore"), log.shard.leases("chore"))
 
 
 async def test_work_whose_lease_ran_out_is_owed_from_when_that_began(log):
@@ -116,3 +116,8 @@ async def test_work_whose_lease_ran_out_is_owed_from_when_that_began(log):
     await due.postpone(log.database, first.leases[0], -HOUR_MS)
     await leased(log)
     assert await owed_since(log) == first.now - HOUR_MS
+
+
+async def test_an_entry_that_an_earlier_release_had_leased_is_leased_again(log):
+    await log.call("ZADD", log.shard.due("chore"), await log.now() - 100.5, log.stream.name)
+    assert [lease.name for lease in (await leased(log)).leases] == [log.stream.name]

@@ -3,14 +3,14 @@ import asyncio
 from structlog.testing import capture_logs
 
 from events.redis.database import Database
-from events.store import feed as feed_module
-from events.store.feed import Announcement, Feed
+from events.store import pubsub as feed_module
+from events.store.pubsub import Announcement, PubSub
 from tests.events.logs import Log, inbox, running
 from tests.processes import Redis, eventually
 
 
 async def test_commits_are_announced_in_order_with_the_hash_that_each_follows(log):
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         for size in (1, 3):
@@ -22,7 +22,7 @@ async def test_commits_are_announced_in_order_with_the_hash_that_each_follows(lo
 
 async def test_neither_an_ignored_channel_nor_a_failing_listener_disturbs_the_rest(log):
     ignored = []
-    async with running(Feed(log.database)) as feed:
+    async with running(PubSub(log.database)) as feed:
         feed.listen("{a}failing", lambda _: 1 / 0)
         feed.listen("{a}ignored", ignored.append)
         hear = inbox(feed, "{a}heard")
@@ -41,7 +41,7 @@ async def test_after_a_cut_the_feed_resubscribes_and_says_that_it_may_have_misse
         connections.append(log.database.connect())
         return connections[-1]
 
-    async with running(Feed(Database(connect))) as feed:
+    async with running(PubSub(Database(connect))) as feed:
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         await connections[-1].disconnect()
@@ -60,7 +60,7 @@ async def test_the_feed_outlives_a_kick_a_restart_and_a_connection_that_dies_sil
             redis.thaw()
             return log.database.connect()
 
-        async with running(Feed(Database(connect))) as feed:
+        async with running(PubSub(Database(connect))) as feed:
             hear = inbox(feed, log.stream.key)
             assert await hear() is None
             await log.call("CLIENT", "KILL", "TYPE", "pubsub")
@@ -82,7 +82,7 @@ async def test_a_user_with_no_channels_is_told_once_what_to_grant_and_then_needs
     with Redis(tmp_path, durable=False) as redis, redis.client() as admin, capture_logs() as logs:
         admin.execute_command("ACL SETUSER deaf on >secret ~* +@all resetchannels")
         log = Log(Database.at(redis.url.replace("//", "//deaf:secret@")), "thing:one")
-        async with running(Feed(log.database)) as feed:
+        async with running(PubSub(log.database)) as feed:
             hear = inbox(feed, log.stream.key)
             await asyncio.to_thread(
                 eventually, lambda: sum(denial["count"] for denial in admin.acl_log()) > 2

@@ -134,8 +134,8 @@ async def test_due_work_and_the_archive_keep_to_the_shards_time(redis, node):
     now = (await node.read()).now
     await node.add(derived=Derived({"chore": now, schedule.LANE: now}))
     redis.step(-HOUR_S)
-    assert (await due.lease(node.database, [node.shard], ["chore"], (), most=1))[node.shard].leases
-    [held] = await schedule.lease(node.database, node.shard, age_ms=0, most=1)
-    assert held.taken_at > now
-    claimed = await schedule.claim(node.database, node.stream)
-    assert claimed.taken_at == pytest.approx(held.taken_at, abs=MINUTE_MS)
+    terms = due.Terms(("chore", schedule.LANE), most=1)
+    chore, archive = (await due.lease(node.database, {node.shard: terms}))[node.shard].leases
+    assert chore.ends_at == archive.ends_at > now + due.LEASE_MS
+    claimed = await due.claim(node.database, node.shard, schedule.LANE, node.stream.name, due.LEASE_MS)
+    assert claimed.ends_at == pytest.approx(archive.ends_at, abs=MINUTE_MS)

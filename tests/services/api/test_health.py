@@ -11,7 +11,7 @@ from websockets.exceptions import ConnectionClosed
 from engine.messages import OPERATOR, Order
 from engine.table.commands import Pause, Sit
 from services.features.tables.tables import submit
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.telemetry import metrics
 from tests.client import WITH_OPERATOR, Client, measured, refused, seated
 from tests.end_to_end.play import GAME

@@ -17,7 +17,7 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(clust
 
     context = SimpleNamespace(
         database=cluster.context.database,
-        feed=SimpleNamespace(listen=listeners.setdefault),
+        pubsub=SimpleNamespace(listen=listeners.setdefault),
         clock=SimpleNamespace(read_each=read_each),
     )
     beating = asyncio.create_task(heartbeat.beat(context))

@@ -16,10 +16,10 @@ from services.api import app
 from services.features.accounts import players
 from services.features.history import history
 from services.features.ratings import rated_games, ratings
-from services.features.registry import PROJECTIONS
+from services.features.registry import FEATURES, PROJECTIONS
 from services.features.tables.tables import submit
 from services.features.tournaments import tournaments
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
@@ -45,6 +45,7 @@ class Club:
         node = Context(
             Settings(operator_token=OPERATOR_TOKEN), self.context.database, PROJECTIONS, serves_players=True
         )
+        node.is_migrated.set()
         self._transport = httpx.ASGITransport(app.create(node))
         return self
 
@@ -95,7 +96,7 @@ async def test_unlisting_a_table_takes_its_earlier_games_out_of_public_histories
     for token in club.anns_token, OPERATOR_TOKEN:
         assert await club.tables(token) == [last, *reversed(hidden), first]
 
-    rebuilt = await rebuild(club.cluster.node().database)
+    rebuilt = await rebuild(club.cluster.node().database, FEATURES)
     assert (rebuilt.failures, rebuilt.removed) == ({}, 0)
     assert await club.tables(club.bobs_token) == [last, first]
 

@@ -69,7 +69,8 @@ class ShardedCluster(Cluster):
         return self.without(*set(SHARDS) - set(shards))
 
     def http(self, token=None, node=None):
-        transport = httpx.ASGITransport(app.create(node or self.node()))
+        (node := node or self.node()).is_migrated.set()
+        transport = httpx.ASGITransport(app.create(node))
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         return httpx.AsyncClient(transport=transport, base_url="http://here", headers=headers)
 
@@ -77,5 +78,6 @@ class ShardedCluster(Cluster):
 @pytest.fixture
 async def cluster(redis_url):
     cluster = ShardedCluster(redis_url)
+    await cluster.migrate()
     yield cluster
     await cluster.close()

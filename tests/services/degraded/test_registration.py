@@ -1,6 +1,5 @@
 """Taking and finding names while shards are down, and the claims that make it safe."""
 
-import asyncio
 from itertools import count
 
 import pytest
@@ -10,11 +9,14 @@ from engine.names import player_id
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS, Key
 from services.features.accounts import lookalikes, name_claims, names, players
-from services.features.accounts.confusables import skeleton_version, skeletons
+from services.features.accounts.confusables import skeletons
 from services.features.accounts.credentials import Client
-from services.features.accounts.players import NameUncheckable
+from services.features.registry import FEATURES, MIGRATIONS
+from services.platform import migrations
+from services.platform.commit.wallets import WALLETS
+from services.platform.errors import TryLater
 from services.platform.rebuild import rebuild
-from tests.services.cluster import befall, lost_request, refusal
+from tests.services.cluster import befall, lost_request, refusal, running
 from tests.shards import home, needs
 
 THIRD = SHARDS[:5]
@@ -24,11 +26,11 @@ KEY = "a key that is long enough"
 
 async def forget_claims(cluster):
     for shard in SHARDS:
-        await cluster.context.database.call(shard, "DEL", shard.name_claims)
+        await cluster.context.database.call(shard, "DEL", shard.key(name_claims.FAMILY).text)
 
 
 async def test_a_name_needs_only_the_shards_of_its_wallet_and_skeletons(cluster):
-    await lookalikes.backfill_at_start(cluster.context)
+    await cluster.migrate()
     wanted = [f"Player {number}" for number in range(100, 140)]
     with cluster.without(*THIRD):
         http = cluster.http()
@@ -41,18 +43,15 @@ async def test_a_name_needs_only_the_shards_of_its_wallet_and_skeletons(cluster)
         assert (await cluster.player(name)).name == name
 
 
-@pytest.mark.parametrize("has_claims", [True, False], ids=["claimed", "not yet backfilled"])
-async def test_no_shards_loss_lets_a_name_or_its_imitation_be_taken_twice(cluster, has_claims):
+async def test_no_shards_loss_lets_a_name_or_its_imitation_be_taken_twice(cluster):
     await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
     eve = await cluster.player("Eve")
     for shard in SHARDS:
-        if not has_claims:
-            await forget_claims(cluster)
         with cluster.without(shard):
             node = cluster.node()
             for name in ("ANN", FAKE_ANN, "vera", "Ver\u0430"):
                 for taking in (players.register(node, name), players.rename(node, eve, name)):
-                    with pytest.raises((NameUncheckable, Refusal)):
+                    with pytest.raises((TryLater, Refusal)):
                         await taking
 
 
@@ -71,7 +70,7 @@ async def test_a_later_name_is_found_without_the_shard_that_it_would_give_a_newc
 
 
 async def test_a_repeated_sign_up_needs_no_further_shard_and_survives_the_upgrade(cluster):
-    await lookalikes.backfill_at_start(cluster.context)
+    await cluster.migrate()
     database, client = cluster.context.database, Client("here", "", None)
 
     async def sign_up():
@@ -90,35 +89,50 @@ async def test_a_claim_whose_commit_never_came_holds_no_name(cluster):
     befall(cluster.context, "wallet", lost_request)
     with pytest.raises(Unavailable) as raised:
         await cluster.player("Ann")
-    assert not isinstance(raised.value, NameUncheckable)  # it may have worked, so the advice is to repeat it
+    assert not isinstance(raised.value, TryLater)  # it may have worked, so the advice is to repeat it
     assert await lookalikes.claimants(cluster.context, "Ann") == [player_id("Ann")]
     assert (await cluster.player(FAKE_ANN)).name == FAKE_ANN
     assert await refusal(cluster.player("Ann")) == "name_taken"
-
-
-async def test_lookups_at_once_wait_for_the_backfill_of_later_names(cluster):
-    ann = await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
-    await forget_claims(cluster)
-    node = cluster.node()
-    assert await asyncio.gather(*(names.find(node, "vera") for _ in range(3))) == [ann] * 3
-
-
-async def test_a_starting_node_claims_the_names_that_an_older_node_has_given(cluster):
-    ann, database = await cluster.player("Ann"), cluster.context.database
-    [shard] = {name_claims.lock(key).shard for key in skeletons("Ann")}
-    await database.call(shard, "ZREMRANGEBYLEX", shard.name_claims, "-", "+")
-    await name_claims.mark_complete(database, skeleton_version())
-    await database.call(home("Ann"), "ZADD", home("Ann").index("lookalikes"), 0, f"ann\0{ann.id}")
-    await lookalikes.backfill_at_start(cluster.node())
-    assert await refusal(cluster.player(FAKE_ANN)) == "name_taken"
-    assert [key async for key in database.scan("*lookalikes")] == []
 
 
 async def test_rebuild_restores_claims_that_work_with_shards_down(cluster):
     await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
     await cluster.context.clock.read_each(SHARDS)  # or the missing heartbeats would be written
     await forget_claims(cluster)
-    assert [(await rebuild(cluster.context.database)).written for _ in range(2)] == [2, 0]
+    assert [(await rebuild(cluster.context.database, FEATURES)).written for _ in range(2)] == [2, 0]
     with cluster.with_only(home("Ann"), *needs(FAKE_ANN), *needs("Vera")):
         for name in (FAKE_ANN, "Vera"):
             assert await refusal(players.register(cluster.node(), name)) == "name_taken"
+
+
+async def test_a_starting_node_serves_nobody_until_it_has_claimed_the_stored_names(cluster, monkeypatch):
+    monkeypatch.setattr(migrations, "_REQUESTS_WAIT_S", 0.01)
+    ann = await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
+    await cluster.context.database.call(
+        home("Ann"), "ZADD", home("Ann").index("lookalikes"), 0, f"ann\0{ann.id}"
+    )
+    await forget_claims(cluster)
+    http = cluster.http(node=(node := cluster.node()))
+    node.is_migrated.clear()
+    async with running(migrations.migrate_when_possible(node, MIGRATIONS)):
+        with cluster.without(home("Ann")):
+            for reply in await http.post("/v1/players", json={"name": "Vera"}), await http.get("/readyz"):
+                assert (reply.status_code, reply.json()["code"]) == (503, "unavailable")
+            assert (await http.get("/healthz")).status_code == 200
+        await node.is_migrated.wait()
+    assert (await http.post("/v1/players", json={"name": "Vera"})).json()["code"] == "name_taken"
+    assert [key async for key in node.database.scan("*lookalikes")] == []
+
+
+async def test_a_node_starts_while_a_shard_is_down_if_the_data_is_migrated(cluster):
+    await cluster.migrate()
+    with cluster.without(*THIRD):
+        assert await cluster.migrate() == []
+
+
+async def test_a_damaged_wallet_does_not_stop_the_migration(cluster):
+    ann = await players.rename(cluster.context, await cluster.player("Ann"), "Vera")
+    await cluster.forge(WALLETS.stream((await cluster.player("Bob")).id), "isk_teleported", {})
+    await forget_claims(cluster)
+    assert await cluster.migrate() == ["claims on names"]
+    assert await names.find(cluster.node(), "vera") == ann

@@ -1,4 +1,4 @@
-"""The story in an update: told once, and again only for the owner of a secret."""
+"""The story lines in an update. They are worded once for all, and again only for the owner of a secret."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,14 @@ from engine.table.words.story import known_at
 from events.log.record import Record
 from services.features.tables import story
 from services.features.tables.story import StoryLine
-from services.platform.commit.committer import Advance
+from services.platform.commit.cache import Advance
 from services.platform.http.json_io import encode
 
 log = structlog.get_logger()
 
 
 def lines_if_any(before: Table | None, record: Record, event: Event) -> list[StoryLine]:
-    """A game that can't tell an event can still be played."""
+    """An event's story lines, or none if the game fails to word it. That must not stop play."""
     try:
         return story.lines(before, record, event)
     except Exception:  # a game from another package can fail in any way
@@ -31,7 +31,7 @@ class Commentary:
     def __init__(self, advances: Sequence[Advance[Table]]) -> None:
         lines: list[StoryLine] = []
         self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
-        """By owner: where the public lines stand, and what their own are told from."""
+        """By owner: where each secret's public lines are, and what is needed to word their own."""
         for advance in advances:
             for stored, before, event in zip(advance.records, advance.befores, advance.events, strict=True):
                 if type(event) is Commanded:  # which has no words

@@ -1,4 +1,4 @@
-"""JSON Patch (RFC 6902) between two views. Each operation is given encoded.
+"""JSON Patch (RFC 6902) between two views. Operations are returned as encoded JSON.
 
 The table's own parts are compared field by field. Whatever a game puts in them is compared as JSON, which is
 exact however it is encoded.
@@ -54,7 +54,7 @@ def _of_seats(was: list[SeatView], now: list[SeatView]) -> list[bytes]:
 
 
 def between(old: bytes | Raw, new: bytes | Raw, path: bytes) -> list[bytes]:
-    """Turns the JSON at `path` into other JSON."""
+    """The operations that turn the JSON `old` at `path` into `new`."""
     if len(new) > _SMALL_BYTES:
         was, now = _open(old), _open(new)
         if isinstance(was, dict) and isinstance(now, dict):

@@ -1,6 +1,8 @@
 """Keeps one socket up to date with a table: every record, in order, exactly once."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from msgspec import UNSET
@@ -10,134 +12,149 @@ from engine.table import Table
 from events.log.record import GENESIS, Head
 from events.redis.connection import Unavailable
 from events.store.archive.errors import BadSegment
-from services.features.tables import records, story
+from services.features.tables import story
+from services.features.tables.live import table_watch
 from services.features.tables.live.commentary import lines_if_any
-from services.features.tables.live.frames import Heartbeat, Hello, Update
-from services.features.tables.live.subscription import Cursor, Subscription
-from services.features.tables.live.update_frame import Wants, receipts_for, view_now
-from services.platform.commit.tables import opened_through, pace_if_bulky
+from services.features.tables.live.frames import Hello, Update
+from services.features.tables.live.table_watch import TableWatch
+from services.features.tables.live.update_frame import Wants, receipts_for
+from services.features.tables.views import current_view
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tables import opened_through
 from services.platform.context import Context
 from services.platform.http.json_io import encode
 from services.platform.limits.fair_share import LARGEST_PUSH_BYTES, Job
+from services.platform.sockets.frames import Heartbeat
 from services.platform.sockets.socket import Socket
 
 BACKLOG_PAGE = 500
 _BACKLOG_PAGE_BYTES = 256 * 1024
+_MOST_UNSENT_BYTES = 32 * 1024  # past this, a slow socket falls behind, and later reads the log
 _RETRY_S = 0.25
 
 _wants = cache(Wants)
 
 
 class Subscriber:
-    """One socket's sender. It catches the socket up; after that, updates are pushed to its cursor."""
+    """One socket's place in a table's log. Every frame goes through `_send`, which alone moves that place."""
 
-    def __init__(
-        self, context: Context, subscription: Subscription, viewer: str | None, socket: Socket, hello: Hello
-    ) -> None:
-        self._context = context
-        self._subscription = subscription
-        self._socket = socket
-        self._cursor = Cursor(
-            viewer,
-            _wants(hello.records, hello.story, hello.patches, hello.receipts),
-            subscription.latest.head,
-            socket.push,
-        )
+    watch: TableWatch
 
-    @property
-    def table(self) -> Table:
-        return self._subscription.latest.state
+    def __init__(self, context: Context, viewer: str | None, socket: Socket, hello: Hello) -> None:
+        self._context, self._viewer, self._socket = context, viewer, socket
+        self._wants = _wants(hello.records, hello.story, hello.patches, hello.receipts)
+        self._head = GENESIS
+        self._unsent: list[bytes] = []
+        self._is_reading_log = True
+        self._wakeup = asyncio.Event()
+
+    @contextmanager
+    def following(self, latest: StateAt[Table]) -> Iterator[TableWatch]:
+        with table_watch.follow(self._context, latest, self._on_change) as self.watch:
+            self.watch.on_quiet.add(self.send_heartbeat)
+            try:
+                yield self.watch
+            finally:
+                self.watch.on_quiet.remove(self.send_heartbeat)
 
     async def begin(self, hello: Hello) -> None:
         """Sends the first update, from where the client says that it is."""
-        if hello.after is not None:
-            self._cursor.head = await self._head_at(hello.after)
-            if hello.hash not in (None, self._cursor.head.hash):
-                raise _diverged(hello.after)
-        await pace_if_bulky(self._subscription.latest.state)
-        await self._send_page()
+        head = self.watch.latest.head if hello.after is None else await self._head_at(hello.after)
+        if hello.hash not in (None, head.hash):
+            raise _diverged(head.seq)
+        await self._send_page_after(head)
 
-    async def follow(self, wakeup: asyncio.Event) -> None:
-        """Sends any update or heartbeat that couldn't be pushed, until cancelled."""
-        subscription = self._subscription
+    async def run(self) -> None:
+        """Writes the frames that couldn't go at once, and catches up when behind, until cancelled."""
         while True:
-            wakeup.clear()
-            if self._cursor.head != subscription.latest.head:
-                await self._socket.drained()
-                with Job(self._socket.share) as job:
-                    await pace_if_bulky(subscription.latest.state)
-                    await job.take_turn()
-                    await self._catch_up()
-            elif self._cursor.owes_heartbeat:
-                self._cursor.owes_heartbeat = False
-                await self.send_heartbeat()
-            else:
-                subscription.waiters[wakeup] = self._cursor
-                try:
-                    await wakeup.wait()
-                finally:
-                    subscription.waiters[wakeup] = None
+            self._wakeup.clear()
+            if not self._unsent and self._head == self.watch.latest.head:
+                await self._wakeup.wait()
+                continue
+            await self._socket.drained()
+            with Job(self._socket.quota.share) as job:
+                await job.take_slice()
+                if self._unsent:
+                    await self._flush()
+                elif self._head != self.watch.latest.head:
+                    await self._catch_up(job)
 
-    async def send_heartbeat(self) -> None:
-        await self._socket.send(encode(Heartbeat(self._cursor.head.seq, self._now())))
+    def send_heartbeat(self) -> None:
+        if self._has_room():
+            self._send(
+                encode(Heartbeat(self._head.seq, self._context.clock.now(self.watch.stream.shard))),
+                self._head,
+            )
 
-    async def _catch_up(self) -> None:
-        cursor, subscription = self._cursor, self._subscription
-        if update := subscription.update_from(cursor.head, self._now(), self._context.keyring.recent):
-            frame, cursor.head = update.encoded_for(cursor.viewer, cursor.wants), subscription.latest.head
-            del update  # it has everyone's frames, and this socket may be slow
-            return await self._send(frame)
+    def _on_change(self) -> None:
+        if (update := self.watch.update_after(self._head)) and self._has_room():
+            self._send(update.encoded_for(self._viewer, self._wants), update.after.table.head)
+        else:
+            self._wakeup.set()
+
+    def _has_room(self) -> bool:
+        return not (
+            self._is_reading_log or (self._unsent and sum(map(len, self._unsent)) > _MOST_UNSENT_BYTES)
+        )
+
+    def _send(self, frame: bytes, head: Head) -> None:
+        self._head = head
+        if self._unsent or not self._socket.push(frame):
+            self._unsent.append(frame)
+            self._wakeup.set()
+
+    async def _flush(self) -> None:
+        while self._unsent:
+            await self._socket.send(self._unsent[0])
+            if len(self._unsent.pop(0)) > LARGEST_PUSH_BYTES:
+                await self._socket.drained()  # until then the job keeps its slot, which bounds the memory
+
+    async def _catch_up(self, job: Job) -> None:
+        self._is_reading_log = True
         try:
-            if await self._head_at(self._cursor.head.seq) != self._cursor.head:
-                raise _diverged(self._cursor.head.seq)
-            await self._send_page()
+            await job.pace()
+            if await self._head_at(self._head.seq) != self._head:
+                raise _diverged(self._head.seq)
+            await self._send_page_after(self._head)
         except BadSegment:
             raise  # waiting won't mend it
         except Unavailable:
+            self._is_reading_log = False
             await asyncio.sleep(_RETRY_S)
-        return None
 
-    async def _send_page(self) -> None:
-        context, cursor, latest = self._context, self._cursor, self._subscription.latest
-        if latest.head.seq < cursor.head.seq:
-            latest = await context.tables.read(latest.state.id)
-        table_id, viewer, opened = latest.state.id, cursor.viewer, opened_through(latest.state)
-        first, last = cursor.head.seq + 1, min(latest.head.seq, cursor.head.seq + BACKLOG_PAGE)
-        wants, stream = cursor.wants, self._subscription.stream
+    async def _send_page_after(self, previous: Head) -> None:
+        """Sends the next records from the log, with the view after the last of them."""
+        context, viewer, wants, latest = self._context, self._viewer, self._wants, self.watch.latest
+        stream = self.watch.stream
+        if latest.head.seq < previous.seq:
+            latest = await context.tables.read(stream.id)
         page, told, head = [], [], latest.head
         if wants.records or wants.story or wants.receipts:
-            page = await records.stored_page(context, stream, first, last, _BACKLOG_PAGE_BYTES)
-            head = page[-1].public.head if page else cursor.head
+            last = min(latest.head.seq, previous.seq + BACKLOG_PAGE)
+            page = await context.reader.page(stream, previous.seq + 1, last, _BACKLOG_PAGE_BYTES)
+            head = page[-1].public.head if page else previous
         if page and wants.story:
-            told = await story.of_page(context, table_id, page, story.as_it_happened(viewer), lines_if_any)
-        signed = receipts_for(table_id, page, context.keyring.recent) if wants.receipts else []
-        more = head != latest.head
-        after = await context.tables.at(table_id, head.seq) if more else latest
+            told = await story.of_page(context, stream.id, page, story.as_it_happened(viewer), lines_if_any)
+        more, opened = head != latest.head, opened_through(latest.state)
         update = Update(
             records=[stored.shown_to(viewer, opened) for stored in page] if wants.records else UNSET,
             story=told if wants.story else UNSET,
-            receipts=signed or UNSET,
-            view=view_now(after, viewer, self._now()),
+            receipts=(wants.receipts and receipts_for(stream.id, page, context.keyring.recent)) or UNSET,
+            view=current_view(
+                context, await context.tables.at(stream.id, head.seq) if more else latest, viewer
+            ),
             more=more,
         )
-        cursor.head = head
-        await self._send(encode(update))
-
-    async def _send(self, update: bytes) -> None:
-        await self._socket.send(update)
-        if len(update) > LARGEST_PUSH_BYTES:
-            await self._socket.drained()  # till then this job keeps its place, which bounds the memory
+        self._send(encode(update), head)
+        self._is_reading_log = False
+        await self._flush()
 
     async def _head_at(self, seq: int) -> Head:
         if seq == 0:
             return GENESIS
-        stored = await self._context.reader.record(self._subscription.stream, seq)
-        if stored is None:
+        if (stored := await self._context.reader.record(self.watch.stream, seq)) is None:
             raise _diverged(seq)
         return stored.public.head
-
-    def _now(self) -> int:
-        return self._context.clock.now(self._subscription.stream.shard)
 
 
 def _diverged(seq: int) -> Refusal:

@@ -1,7 +1,10 @@
 """Encodes a table's `Update` frames."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import UNSET, Raw
+from msgspec.structs import replace
 
 from engine.table import Table, viewing
 from engine.table.events import GameSettled
@@ -9,7 +12,9 @@ from events.log.receipt import SigningKey
 from events.log.record import StoredRecord
 from services.features.tables.live import patches
 from services.features.tables.live.commentary import Commentary
-from services.platform.commit.committer import Advance
+from services.features.tables.live.frames import Update
+from services.features.tables.views import view_at
+from services.platform.commit.cache import Advance
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import opened_through
 from services.platform.http.json_io import encode
@@ -24,26 +29,26 @@ class Wants(NamedTuple):
     receipts: bool = False
 
 
-def view_now(after: StateAt[Table], viewer: str | None, now: int) -> viewing.View:
-    """A view dated `now`, or at its last record if this node's clock is behind that."""
-    return viewing.view(after.state, viewer, after.head.hash, max(now, after.state.at))
-
-
 def receipts_for(table_id: str, records: Sequence[StoredRecord], key: SigningKey | None) -> list[str]:
-    """One for each game that these records settle."""
+    """Signs a receipt for each game that these records settle."""
     return [
         key.sign(table_id, one.public.head) for one in records if key and one.public.type == GameSettled.TYPE
     ]
 
 
 class Views:
-    """A table's views at one record: the spectators', and each player's `you` once it is needed."""
+    """A table's views at one record: the spectators', and each player's `you`. Each is made on first use."""
 
-    __slots__ = ("_yous", "public", "table")
+    __slots__ = ("_now", "_public", "_yous", "table")
 
     def __init__(self, table: StateAt[Table], now: int) -> None:
-        self.table, self.public = table, view_now(table, None, now)
+        self.table, self._now = table, now
+        self._public: viewing.View | None = None
         self._yous: dict[str | None, viewing.You | None] = {None: None}
+
+    def public(self) -> viewing.View:
+        self._public = self._public or view_at(self.table, None, self._now)
+        return self._public
 
     def you(self, viewer: str | None) -> viewing.You | None:
         if viewer not in self._yous:
@@ -52,80 +57,72 @@ class Views:
 
 
 class UpdateFrame:
-    """One update, spliced for each viewer from parts that are made once for them all, when first wanted."""
+    """One update to a table. The parts that all its viewers share are encoded once, on first use."""
 
     __slots__ = (
-        "_advances", "_before", "_commentary", "_frames", "_key", "_owners", "_patch", "_public_records",
-        "_receipts", "_records", "_view", "views",
+        "_advances", "_commentary", "_frames", "_key", "_owners", "_public_records", "_receipts", "_records",
+        "after", "before", "public_patch",
     )  # fmt: skip
 
     def __init__(
-        self,
-        before: StateAt[Table] | Views,
-        advances: Sequence[Advance[Table]],
-        now: int,
-        key: SigningKey | None,
+        self, before: Views, advances: Sequence[Advance[Table]], now: int, key: SigningKey | None
     ) -> None:
-        self.views = Views(advances[-1].after, now)
-        self._before, self._advances, self._key = before, advances, key
+        self.before, self.after = before, Views(advances[-1].after, now)
+        self.public_patch = b""
+        self._advances, self._key = advances, key
         self._records = [stored for advance in advances for stored in advance.records]
         self._owners = [stored.owner for stored in self._records]
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentary: Commentary | None = None
-        self._public_records = self._patch = self._view = b""
-        self._receipts: bytes | None = None
+        self._public_records: Raw | None = None
+        self._receipts: list[str] | None = None
 
     def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
-        """The frame. All spectators with the same wants share one."""
+        """The frame for one viewer. All spectators with the same `wants` share one."""
         if viewer is not None:
-            is_seated = self._earlier().seat_of(viewer) or self.views.table.state.seat_of(viewer)
+            is_seated = self.before.table.state.seat_of(viewer) or self.after.table.state.seat_of(viewer)
             viewer = viewer if is_seated or viewer in self._owners else None
         if (frame := self._frames.get((viewer, wants))) is None:
-            frame = self._frames[viewer, wants] = self._spliced(viewer, wants)
+            frame = self._frames[viewer, wants] = encode(
+                Update(
+                    records=self._records_for(viewer) if wants.records else UNSET,
+                    story=self._story_for(viewer) if wants.story else UNSET,
+                    receipts=(wants.receipts and self._signed_receipts()) or UNSET,
+                    view=UNSET if wants.patches else replace(self.after.public(), you=self.after.you(viewer)),
+                    patch=self._patch_for(viewer) if wants.patches else UNSET,
+                )
+            )
         return frame
 
-    def _spliced(self, viewer: str | None, wants: Wants) -> bytes:
-        parts = [b'{"type":"update",']
-        if wants.records:
-            parts += b'"records":', self._records_for(viewer), b","
-        if wants.story:
-            self._commentary = self._commentary or Commentary(self._advances)
-            parts += b'"story":', self._commentary.encoded_for(viewer), b","
-        if wants.receipts:
-            parts.append(self._receipts_field() if self._receipts is None else self._receipts)
-        if wants.patches:
-            parts += b'"patch":[', self._patch_for(viewer), b'],"more":false}'
-        else:
-            self._view = self._view or encode(self.views.public)[: -len(b"null}")]  # `you` is its last field
-            parts += b'"view":', self._view, encode(self.views.you(viewer)), b'},"more":false}'
-        return b"".join(parts)
+    # `Any` below stands for `Raw` JSON, which msgspec copies into the frame as it is.
 
-    def _earlier(self) -> Table:
-        return (self._before.table if isinstance(self._before, Views) else self._before).state
-
-    def _records_for(self, viewer: str | None) -> bytes:
+    def _records_for(self, viewer: str | None) -> Any:
         if viewer in self._owners:
             return self._shown_to(viewer)
         self._public_records = self._public_records or self._shown_to(None)
         return self._public_records
 
-    def _shown_to(self, viewer: str | None) -> bytes:
-        opened = opened_through(self.views.table.state)
-        return encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
+    def _shown_to(self, viewer: str | None) -> Raw:
+        opened = opened_through(self.after.table.state)
+        return Raw(
+            encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
+        )
 
-    def _receipts_field(self) -> bytes:
-        signed = receipts_for(self.views.table.state.id, self._records, self._key)
-        self._receipts = b'"receipts":%b,' % encode(signed) if signed else b""
+    def _story_for(self, viewer: str | None) -> Any:
+        self._commentary = self._commentary or Commentary(self._advances)
+        return Raw(self._commentary.encoded_for(viewer))
+
+    def _signed_receipts(self) -> list[str]:
+        if self._receipts is None:
+            self._receipts = receipts_for(self.after.table.state.id, self._records, self._key)
         return self._receipts
 
-    def _patch_for(self, viewer: str | None) -> bytes:
-        if not isinstance(self._before, Views):
-            self._before = Views(self._before, self.views.public.now)
-        was, now = self._before, self.views
-        if not self._patch:
-            operations = patches.of_part(was.public, now.public)
-            if was.public.now == now.public.now:  # a socket may have been given its view at any other time
-                operations.append(patches.replacing(b"/now", b"%d" % now.public.now))
-            self._patch = b",".join(operations)
-        own = patches.of_part(was.you(viewer), now.you(viewer), b"/you")
-        return b",".join([self._patch, *own]) if own else self._patch
+    def _patch_for(self, viewer: str | None) -> Any:
+        if not self.public_patch:
+            was, now = self.before.public(), self.after.public()
+            operations = patches.of_part(was, now)
+            if was.now == now.now:  # each socket's last view may have had another time, so it is always sent
+                operations.append(patches.replacing(b"/now", b"%d" % now.now))
+            self.public_patch = b",".join(operations)
+        own = patches.of_part(self.before.you(viewer), self.after.you(viewer), b"/you")
+        return Raw(b"[%b]" % b",".join([self.public_patch, *own]))

@@ -26,7 +26,7 @@ from events.store.batches import Progress, all_of
 from services.features.accounts import lookalikes
 from services.features.wallets.ledger.books import Books, examine
 from services.features.wallets.ledger.repairs import Findings, NeededRepair
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import repair_key
 from services.platform.context import Context
@@ -87,7 +87,7 @@ async def mend(
         needed = [one for one in findings.repairs if doubts.keys().isdisjoint(one.route.ends)]
         if not needed or (rounds := rounds + 1) > _MOST_ROUNDS:
             if not books.differences:  # a shard that lost records may have lost claims on names too
-                await lookalikes.backfill(context)
+                await lookalikes.claim_all(context)
             return mending, books
         # A peer that has lost records could reuse a mended transfer's id, unless its new ids hold the time.
         if undated := {one.route.peer for one in needed if one.is_known_to_wallet} - findings.absent - dated:

@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from services.api.uvicorn import peers, protocols, server
-from services.api.uvicorn.connections import READ_BYTES, Connection
+from services.api.uvicorn.connections import READ_BYTES, ClientConnection
 from services.api.uvicorn.peers import CONNECTIONS_PER_ADDRESS, Peers
 from services.api.uvicorn.protocols import MAX_FRAGMENTS, MAX_PINGS
 from services.platform.sockets.transport import EXTENSION
@@ -121,7 +121,9 @@ def test_a_large_packet_is_read_a_little_in_each_round_of_the_loop(run):
         ours, theirs = socket.socketpair()
         with theirs:
             theirs.sendall(sent)
-        await asyncio.get_running_loop().connect_accepted_socket(lambda: Connection(protocol, None), ours)
+        await asyncio.get_running_loop().connect_accepted_socket(
+            lambda: ClientConnection(protocol, None), ours
+        )
         async with asyncio.timeout(PATIENCE_S):
             while not protocol.connection_lost.called:
                 rounds.append(b"")
@@ -132,7 +134,7 @@ def test_a_large_packet_is_read_a_little_in_each_round_of_the_loop(run):
 
 
 def test_a_small_read_pauses_nothing():
-    connection, transport = Connection(Mock(), None), Mock()
+    connection, transport = ClientConnection(Mock(), None), Mock()
     connection.connection_made(transport)
     connection.buffer_updated(READ_BYTES - 1)
     assert transport.method_calls == []
@@ -147,10 +149,10 @@ async def test_an_address_that_has_had_its_time_in_a_round_waits_and_no_other_do
         protocol = Mock(data_received=parsed.append)
         remote = {"peername": ("127.0.0.1" if is_proxied else address, 1)}
         transport = Mock(get_extra_info=remote.get, is_closing=lambda: transport.close.called)
-        connection = Connection(protocol, everyone)
+        connection = ClientConnection(protocol, everyone)
         connection.connection_made(transport)
         request = {"client": remote["peername"], "headers": [(b"x-forwarded-for", address.encode())]}
-        connection.speak_for(request)
+        connection.charge_reads_to(request)
         connection.get_buffer(-1)[:1] = data
         connection.buffer_updated(1)
         return transport

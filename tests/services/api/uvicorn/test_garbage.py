@@ -11,9 +11,11 @@ from websockets.asyncio.client import connect
 
 from services.api import app
 from services.api.uvicorn import protocols
-from services.api.uvicorn.connections import Connection
+from services.api.uvicorn.connections import ClientConnection
 from services.features.accounts import players
+from services.features.tables.live.presence import Room
 from services.features.tables.live.subscriber import Subscriber
+from services.features.tables.live.table_watch import TableWatch
 from tests.processes import PATIENCE_S
 
 
@@ -29,7 +31,8 @@ def alive():
     return sorted(
         type(one).__name__
         for one in gc.get_objects()
-        if type(one) in (protocols.BoundedWebSocket, protocols.Http, Connection, Subscriber)
+        if type(one)
+        in (protocols.BoundedWebSocket, protocols.Http, ClientConnection, Subscriber, TableWatch, Room)
     )
 
 
@@ -38,8 +41,9 @@ def alive():
 async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, ending):
     host, token = await players.register(cluster.context, "Ann")
     table = await cluster.table(host)
+    (node := cluster.node()).is_migrated.set()
     config, state = (
-        uvicorn.Config(app.create(cluster.node()), log_config=None, ws=protocols.BoundedWebSocket),
+        uvicorn.Config(app.create(node), log_config=None, ws=protocols.BoundedWebSocket),
         uvicorn.server.ServerState(),
     )
     ours, theirs = socket.socketpair()
@@ -50,7 +54,7 @@ async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, 
         async with connect(f"ws://here/v1/tables/{table}/live", sock=theirs) as client:
             await client.send(json.dumps({"type": "hello", "token": token if watcher == "player" else None}))
             assert json.loads(await client.recv())["type"] == "update"
-            assert alive() == ["BoundedWebSocket", "Connection", "Subscriber"]
+            assert alive() == ["BoundedWebSocket", "ClientConnection", "Room", "Subscriber", "TableWatch"]
             if ending == "cut off":
                 client.transport.abort()
         while state.tasks or state.connections:  # noqa: ASYNC110 (uvicorn has no event for it)

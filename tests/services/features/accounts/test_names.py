@@ -12,10 +12,11 @@ from engine.table.commands import Sit
 from engine.table.house_rules.commands import NameDealer
 from engine.wallet.deciding import RESTATE_EVERY
 from events.redis.keys import SHARDS
-from services.features.accounts import lookalikes, names, players
+from services.features.accounts import lookalikes, name_index, names, players
 from services.features.accounts.confusables import imitates, skeletons
 from services.features.chat import chat
 from services.features.moderation import operator
+from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.platform.rebuild import rebuild
 from tests.services.cluster import outcomes, refusal
@@ -97,6 +98,7 @@ async def test_players_from_before_the_index_are_protected_and_keep_their_names(
     database = cluster.context.database
     for key in [key async for key in database.scan("*name-claims")]:
         await database.call(SHARDS[0], "DEL", key)
+    assert await cluster.migrate() == ["claims on names"]
     assert await refusal(cluster.player("Bepa")) == "name_taken"
     assert [await names.find(cluster.context, one.name) for one in people] == people
     away = await players.rename(cluster.context, people[1], "Anya")
@@ -111,6 +113,8 @@ async def test_names_are_claimed_afresh_when_the_skeletons_change(cluster, monke
         before.setattr(players, "_reserved_skeletons", set)
         ann = await players.rename(cluster.context, await cluster.player("Guest"), "\u03f9arl")
         impostor = await cluster.player("\u03f9roupier")
+        await cluster.migrate()
+    assert [await cluster.migrate() for _ in range(2)] == [["claims on names"], []]
     assert await refusal(cluster.player("Carl")) == "name_taken"
     assert [await names.find(cluster.context, one.name) for one in (ann, impostor)] == [ann, impostor]
 
@@ -159,10 +163,10 @@ async def test_old_names_lead_to_the_same_player_until_they_are_let_go(cluster):
     for name in ("ann", "name 2", "name 6"):
         assert (await names.find(node, name)).names == ("Ann", *(f"Name {number}" for number in range(2, 7)))
         assert await refusal(cluster.player(name)) == "name_taken"
-    assert [one.name for one in (await names.page(node, "", "", 10)).items] == ["Name 6"]
+    assert [one.name for one in (await name_index.page(node, "", "", 10)).items] == ["Name 6"]
     assert (await cluster.player("Name 1")).id != ann.id
     await node.clock.read_each(SHARDS)  # or the missing heartbeats would be written
-    report = await rebuild(node.database)
+    report = await rebuild(node.database, FEATURES)
     assert (report.written, report.removed, report.failures) == (0, 0, {})
 
 

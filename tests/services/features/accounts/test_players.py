@@ -5,7 +5,8 @@ import pytest
 from engine import unicode, wallet
 from engine.names import player_id
 from engine.table.house_rules.commands import NameDealer
-from services.features.accounts import names
+from services.features.accounts import name_index, names
+from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.platform.rebuild import rebuild
 from tests.services.cluster import refusal
@@ -27,12 +28,12 @@ async def test_a_name_is_one_players_whichever_python_registered_it(cluster, ver
     assert await refusal(cluster.player(NAME)) == "name_taken"
     assert (await names.find(context, NAME)).id == id
     for prefix in "ann", NAME:
-        assert [found.id for found in (await names.page(context, prefix, "", 10)).items] == [id]
+        assert [found.id for found in (await name_index.page(context, prefix, "", 10)).items] == [id]
 
     host = await cluster.player("Host")
     table = await cluster.table(host, game="vswp")
     assert (await submit(context, table, host, NameDealer(NAME))).state.book.dealer.player == id
-    assert (await rebuild(context.database)).removed == 0
+    assert (await rebuild(context.database, FEATURES)).removed == 0
 
 
 async def test_a_new_name_is_judged_by_the_newest_version(cluster):

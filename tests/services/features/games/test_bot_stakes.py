@@ -13,8 +13,8 @@ from engine.table.settings import Settings
 from events.log.export_reader import read_log
 from services.audit.verify import verify
 from services.features.games import bot_stakes
+from services.features.history import exports
 from services.features.matchmaking import seeks
-from services.features.tables import records
 from services.features.tables.tables import create_at, submit
 from services.platform.settings import load
 from tests.services.cluster import Stall, befall, outcomes, refusal
@@ -80,7 +80,7 @@ async def test_nor_is_a_proposal_that_crosses_a_bot_on_its_way(cluster, capped, 
     state = await cluster.state(table)
     assert (len(state.seats), len(state.book.proposals)) == ((2, 1) if is_bot_late else (3, 0))
     assert await cluster.in_transit() == 0
-    log = b"".join([chunk async for chunk in await records.export(other, table, None, None)])
+    log = b"".join([chunk async for chunk in await exports.export(other, table, None, None)])
     assert verify(*read_log(BytesIO(log))).ok
 
 

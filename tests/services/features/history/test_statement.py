@@ -17,7 +17,7 @@ from events.store.archive.objects import ObjectStore
 from services.features.history import history, statement
 from services.features.moderation import operator
 from services.features.tables.tables import submit
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 
 GAMES = {"videtwolle": {"build_cap": 1}, "vidrasso": {"target": 1}, "vswp": {"max_hands": 1}}

@@ -13,9 +13,10 @@ from events.redis.connection import Unavailable
 from services.features.matchmaking import grouping, pairing, seeks
 from services.features.matchmaking import seek_store as store
 from services.features.matchmaking.seating import Entry
-from services.features.matchmaking.seeks import Seek, Waiting, Wish
+from services.features.matchmaking.seek_store import Seek, Waiting
+from services.features.matchmaking.seeks import Wish
 from services.features.tables.tables import submit
-from services.platform.commit.loading import NotFound
+from services.platform.errors import NotFound
 from tests.engine.race import RELAY
 from tests.services.cluster import GRANT, befall, lost_reply, refusal
 
@@ -92,7 +93,7 @@ async def test_other_stakes_clocks_and_declared_bots_wait_apart(cluster):
 async def test_one_who_has_gone_is_forgotten(cluster):
     people = await seeking(cluster, 2)
     long_ago = await cluster.context.now() - seeks.GONE_AFTER_MS - 1000
-    await store.note_seen(cluster.context.database, people[0].id, long_ago)
+    await store.note_seen(cluster.context, people[0].id, long_ago)
     await pairing.pair(cluster.worker())
     assert await statuses(cluster, people) == [None, "waiting"]
 

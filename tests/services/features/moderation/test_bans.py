@@ -8,7 +8,7 @@ from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
 from engine.wallet.events import BanEnforced
 from services.features.matchmaking import challenges, seeks
-from services.features.matchmaking.challenges import ChallengeSettings, Offer
+from services.features.matchmaking.challenges import ChallengeOffer, ChallengeSettings
 from services.features.moderation import operator
 from services.features.tables.tables import submit
 from services.features.tournaments import tournaments
@@ -38,7 +38,7 @@ async def test_their_game_is_voided_and_their_seat_seek_and_challenges_go(cluste
     await seeks.begin(context, bob, seeks.Wish("videtwolle"), None)
     offers = ((bob, "Cat"), (ann, "Bob"))
     sent = [
-        await challenges.create(context, by, Offer(to, ChallengeSettings("vswp")), None, None)
+        await challenges.create(context, by, ChallengeOffer(to, ChallengeSettings("vswp")), None, None)
         for by, to in offers
     ]
     wallet = await ban(cluster, bob)

@@ -13,6 +13,7 @@ from events.store.archive.objects import ObjectStore
 from events.store.reader import StreamReader
 from services.features.ratings import rated_games, ratings, store
 from services.features.ratings.store import Subject
+from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.platform.rebuild import rebuild
 from tests.engine.race import RACE, Run
@@ -83,9 +84,9 @@ async def test_rebuild_gives_the_same_figures_from_the_archive(cluster, club, fo
     await cluster.archive()
     with shared_redis.client() as redis:
         redis.delete(*(key for key in redis.scan_iter(count=1000) if b":log:" not in key))
-    assert (await rebuild(cluster.node().database, archive_url=folder.url)).failures == {}
+    assert (await rebuild(cluster.node().database, FEATURES, archive_url=folder.url)).failures == {}
     assert (await store.everything(database), len(before)) == (before, 3)
-    again = await rebuild(cluster.node().database)
+    again = await rebuild(cluster.node().database, FEATURES)
     assert (again.written, again.removed) == (0, 0)
 
 
@@ -93,9 +94,9 @@ async def test_rebuild_mends_a_rating_and_a_leaderboard_that_were_changed(cluste
     database, shard = cluster.context.database, SHARDS[0]
     await rate(cluster)
     before = await store.everything(database)
-    await database.call(shard, "HSET", shard.ratings, f"race:{club[2].id}", "[99,1]")
-    await database.call(shard, "ZADD", shard.leaderboard("race"), 9999, "nobody")
-    await rebuild(cluster.node().database)
+    await database.call(shard, "HSET", shard.key("ratings").text, f"race:{club[2].id}", "[99,1]")
+    await database.call(shard, "ZADD", shard.key("leaderboard:race").text, 9999, "nobody")
+    await rebuild(cluster.node().database, FEATURES)
     assert await store.everything(database) == before
 
 

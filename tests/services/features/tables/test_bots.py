@@ -5,7 +5,7 @@ from engine.table.commands import AddBot, Close, Sit
 from engine.table.events import PlayerSeated
 from engine.videtwolle.messages import Ready
 from events.redis.connection import Unavailable
-from services.features.accounts import names, sessions
+from services.features.accounts import name_index, sessions
 from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
@@ -32,7 +32,7 @@ async def test_a_bot_pays_from_a_wallet_that_nobody_can_find_or_log_in_to(cluste
     [bot] = await bot_wallets(cluster)
     assert (bot.balance, bot.tables, (await cluster.wallet(ann)).balance) == (0, [table], GRANT - BUY_IN)
     assert (await cluster.events(TABLES.stream(table), Commanded))[-1].by == ann.id
-    assert [found.id for found in (await names.page(cluster.context, "", "", 10)).items] == [ann.id]
+    assert [found.id for found in (await name_index.page(cluster.context, "", "", 10)).items] == [ann.id]
     with pytest.raises(sessions.Unauthorized):
         await sessions.authenticate(cluster.context, f"{bot.id}.token")
     await submit(cluster.node(), table, ann, Close())

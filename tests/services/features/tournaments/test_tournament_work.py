@@ -13,7 +13,7 @@ from engine.tournament import prizes
 from engine.tournament.commands import Cancel, Join, Start, Withdraw
 from engine.tournament.settings import Terms
 from services.features.tournaments import listing, tournaments
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from tests.processes import croupier

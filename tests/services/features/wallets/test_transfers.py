@@ -12,9 +12,9 @@ from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInRefunded, IskReceived
 from events.redis.connection import Unavailable
 from services.features.tables.tables import submit
-from services.platform.commit.orders import to_wallet
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
+from services.platform.orders import to_wallet
 from tests.engine.rules import under_rules
 from tests.services.cluster import BUY_IN, GRANT, Stall, befall, lost_reply, lost_request, outcomes, refusal
 

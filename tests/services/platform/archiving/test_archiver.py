@@ -17,8 +17,8 @@ from events.store.archive import catalog, reader, schedule
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from events.store.archive.objects import ObjectStore
 from services.audit.verify import verify
+from services.features.history import exports
 from services.features.moderation import operator
-from services.features.tables import records
 from services.features.tables.tables import submit
 from services.features.wallets import transfers
 from services.platform.archiving import cut
@@ -238,7 +238,7 @@ async def test_an_export_too_long_to_check_beforehand_breaks_off_at_a_bad_segmen
     table, *_ = await with_games(cluster, 1)
     await cluster.archive()
     folder.delete(*folder.names(table))
-    chunks = await records.export(cluster.node(), table, None, None)
+    chunks = await exports.export(cluster.node(), table, None, None)
     header = await anext(chunks)
     with pytest.raises(BadSegment):
         await anext(chunks)

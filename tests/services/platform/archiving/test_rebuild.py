@@ -8,6 +8,7 @@ from events.store import idempotency
 from events.store.archive import writer
 from events.store.reader import StreamReader
 from services.features.moderation import operator
+from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.features.wallets.ledger.books import balance
 from services.platform.commit.tables import TABLES
@@ -58,10 +59,12 @@ async def table(cluster, monkeypatch):
 async def test_deleted_keys_come_back_from_both_tiers(cluster, table, redis, folder, spare):
     before, heads = derived(redis), await cluster.heads()
     wipe(redis, spare)
-    report = await rebuild(cluster.node().database, archive_url=folder.url if spare == b":log:" else "")
+    report = await rebuild(
+        cluster.node().database, FEATURES, archive_url=folder.url if spare == b":log:" else ""
+    )
     assert (report.failures, report.streams) == ({}, len(heads))
     assert (derived(redis), await cluster.heads()) == (before, heads)
-    again = await rebuild(cluster.node().database)
+    again = await rebuild(cluster.node().database, FEATURES)
     assert (again.written, again.removed, derived(redis)) == (0, 0, before)
 
 
@@ -70,7 +73,7 @@ async def test_a_spoilt_bucket_of_idempotency_keys_is_mended(cluster, table, red
     first, second, *_ = filter(idempotency.is_bucket, redis.hkeys(key))
     redis.hset(key, first, b"x" * 13)
     redis.hdel(key, second)
-    assert (await rebuild(cluster.node().database)).failures == {}
+    assert (await rebuild(cluster.node().database, FEATURES)).failures == {}
     assert derived(redis) == before
 
 
@@ -79,7 +82,7 @@ async def test_a_missing_segment_is_named_by_rebuild_and_by_the_ledger(cluster, 
     assert (await balance(StreamReader(database))).ok
     name = folder.names(table)[1]
     folder.delete(name)
-    report, books = await rebuild(database), await balance(StreamReader(database))
+    report, books = await rebuild(database, FEATURES), await balance(StreamReader(database))
     assert list(report.failures) == [TABLES.stream(table).name]
     assert name in report.failures[TABLES.stream(table).name]
     assert (books.ok, name in books.differences[0].reason) == (False, True)
@@ -102,4 +105,4 @@ async def test_a_stream_that_another_names_and_that_is_nowhere_is_counted(cluste
     await submit(cluster.context, table, ann, Close())
     await cluster.archive()
     wipe(redis)
-    assert (await rebuild(cluster.node().database)).absent == 1
+    assert (await rebuild(cluster.node().database, FEATURES)).absent == 1

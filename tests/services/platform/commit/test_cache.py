@@ -15,13 +15,14 @@ from engine.videtwolle.messages import Build, Discard, Ready
 from engine.wallet.commands import Receive, SendBuyIn
 from engine.wallet.deciding import RESTATE_EVERY
 from engine.wallet.events import WalletRestated
-from events.store.feed import Announcement
+from events.store.pubsub import Announcement
 from services.features.accounts import players, sessions
 from services.features.tables.tables import submit
-from services.platform.commit import checkpoints, codec, committer, loading, orders
-from services.platform.commit.loading import NotFound
+from services.platform import orders
+from services.platform.commit import cache, checkpoints, codec, loading
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
+from services.platform.errors import NotFound
 from tests.services.cluster import BUY_IN, GRANT, outcomes, refusal
 
 
@@ -34,7 +35,7 @@ async def test_a_read_is_never_stale(cluster):
 
 
 async def test_a_node_far_behind_catches_up_all_the_way(cluster, monkeypatch):
-    monkeypatch.setattr(committer, "_CATCH_UP_COMMITS", 4)
+    monkeypatch.setattr(cache, "_CATCH_UP_COMMITS", 4)
     table, (ann,) = await cluster.seated("Ann")
     node = cluster.node()
     for behind in range(1, 7):
@@ -62,7 +63,7 @@ async def test_isk_that_came_home_through_another_node_can_be_spent(cluster):
 
 
 async def test_commands_on_many_nodes_at_once_all_count_even_with_no_room_to_cache(cluster, monkeypatch):
-    monkeypatch.setattr(committer, "CACHED_STREAMS", 1)
+    monkeypatch.setattr(cache, "CACHED_STREAMS", 1)
     table, people = await cluster.seated("Ann", "Bob", "Cy", seats=4)
     nodes = [cluster.node() for _ in range(3)]
     sent = [submit(node, table, who, TopUp(1)) for node in nodes for who in people for _ in range(3)]
@@ -81,7 +82,7 @@ async def test_an_announcement_is_folded_in_only_if_it_follows_the_cache(cluster
         heard.append(Announcement(states[-2].head.hash, commit))
 
     for announcement, follows, cached in [(1, False, 0), (0, True, 1), (1, True, 2), (0, False, 2)]:
-        assert node.tables.apply(table, heard[announcement]) is follows
+        assert node.tables.cache.apply(table, heard[announcement]) is follows
         assert await node.tables.read_cached(table) == states[cached]
 
 
@@ -251,7 +252,7 @@ async def test_a_step_of_a_replay_folds_only_from_the_last_checkpoint(cluster, m
 
 
 async def test_bulky_tables_leave_the_cache_before_they_fill_it_and_plain_ones_stay(cluster, monkeypatch):
-    monkeypatch.setattr(committer, "_CACHED_BULK_BYTES", 15_000)
+    monkeypatch.setattr(cache, "_CACHED_BULK_BYTES", 15_000)
     ann, node = await cluster.player("Ann"), cluster.node()
     deck = [{"name": f"{'x' * 30} {number}", "rank": 1} for number in range(120)]
     tables = [await cluster.table(ann)]

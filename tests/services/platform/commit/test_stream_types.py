@@ -8,8 +8,8 @@ from engine.wallet.commands import ConcludeBuyIn, Receive, SendBuyIn
 from events.redis.keys import Stream
 from events.store.indexes import IndexEntry, members
 from services.features.wallets import transfers
-from services.platform.commit import orders
-from services.platform.commit.projection import Changes, Projection
+from services.platform import orders
+from services.platform.commit.projection import IndexChanges, Projection
 from services.platform.commit.registry import STREAM_TYPES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -23,7 +23,7 @@ async def test_a_third_type_takes_transfers_and_has_projections_of_its_own(clust
     balances = Projection(
         source=JARS,
         families=("balances",),
-        changes=lambda before, after: Changes([IndexEntry("balances", f"{after.id}:{after.balance}")]),
+        changes=lambda before, after: IndexChanges([IndexEntry("balances", f"{after.id}:{after.balance}")]),
         stream_id=lambda entry: entry.member.partition(":")[0],
     )
     context = Context(cluster.context.settings, cluster.context.database, [balances], serves_players=True)

@@ -6,27 +6,28 @@ from unittest.mock import AsyncMock, Mock
 import pytest
 
 from engine.videtwolle.messages import Ready
-from events.store.pacing import pace
+from events.store.pacing import Mutex, pace, reserve
 from services.platform.commit import loading, usage
-from services.platform.http.problems import TooMany
-from services.platform.limits import fair_share, write_budget
+from services.platform.errors import TooMany
+from services.platform.limits import time_slices, write_budget
 from services.platform.limits.fair_queue import FairQueue
 from services.platform.limits.fair_share import (
-    COSTLY_AT_ONCE,
     LARGEST_PUSH_BYTES,
+    SLOTS,
     STARTS_PER_ROUND,
     Job,
     Share,
 )
-from services.platform.limits.limits import Limits
+from services.platform.limits.quota import Quota
+from services.platform.limits.rates import RateLimit
 from tests.processes import PATIENCE_S
 
 pytestmark = pytest.mark.anyio
 
 
 @pytest.fixture(autouse=True)
-def _one_step_to_a_turn(monkeypatch):
-    monkeypatch.setattr(fair_share, "_TURN_S", 0)
+def _one_step_to_a_slice(monkeypatch):
+    monkeypatch.setattr(time_slices, "_SLICE_S", 0)
 
 
 async def costly(share, name, steps, done):
@@ -40,7 +41,7 @@ async def test_a_flood_begins_a_few_at_a_time_and_another_address_at_once():
     flooder, neighbour, begun = Share(), Share(), []
 
     async def request(share):
-        await share.begin()
+        await share.starts.take_one()
         begun.append(share)
 
     await asyncio.gather(*map(request, [flooder] * 1000 + [neighbour]))
@@ -64,33 +65,33 @@ async def test_only_a_few_jobs_of_an_address_are_in_progress_and_another_address
             begun.append(None)
             await released.wait()
 
-    flood = asyncio.gather(*(stalled() for _ in range(COSTLY_AT_ONCE + 5)))
-    while len(begun) < COSTLY_AT_ONCE:  # a turn lapses, or the first would hold up the rest
+    flood = asyncio.gather(*(stalled() for _ in range(SLOTS + 5)))
+    while len(begun) < SLOTS:  # a slice expires, or the first would hold up the rest
         await costly(Share(), "neighbour", 1, done)
     await costly(Share(), "neighbour", 100, done)
-    assert (len(begun), flooder.waiting) == (COSTLY_AT_ONCE, 5)
+    assert (len(begun), flooder.waiting_for_slots) == (SLOTS, 5)
     released.set()
     await flood
 
 
-async def test_jobs_that_are_cancelled_at_any_point_leave_every_place_free():
+async def test_jobs_that_are_cancelled_at_any_point_leave_every_slot_free():
     share, done = Share(), []
     for rounds in range(12):
-        jobs = [asyncio.create_task(costly(share, "doomed", 99, done)) for _ in range(2 * COSTLY_AT_ONCE)]
+        jobs = [asyncio.create_task(costly(share, "doomed", 99, done)) for _ in range(2 * SLOTS)]
         for _ in range(rounds):
             await asyncio.sleep(0)
         for job in jobs:
             job.cancel()
         await asyncio.gather(*jobs, return_exceptions=True)
-    everyone = asyncio.Barrier(COSTLY_AT_ONCE)
+    everyone = asyncio.Barrier(SLOTS)
 
     async def meet():
         with Job(share):
             await pace()
             await everyone.wait()
 
-    await asyncio.gather(*(meet() for _ in range(COSTLY_AT_ONCE)))
-    assert share.waiting == 0
+    await asyncio.gather(*(meet() for _ in range(SLOTS)))
+    assert share.waiting_for_slots == 0
 
 
 async def test_pushes_to_one_address_are_bounded_in_each_round():
@@ -118,9 +119,9 @@ async def test_a_queue_serves_addresses_in_turn_and_refuses_when_it_is_full():
     assert await job("a") is None
 
 
-async def test_a_command_or_page_has_a_place_though_downloads_hold_all_the_others():
+async def test_a_command_or_page_has_a_slot_though_downloads_hold_all_the_others():
     share, done = Share(), []
-    downloads = [Job(share) for _ in range(COSTLY_AT_ONCE)]
+    downloads = [Job(share) for _ in range(SLOTS)]
     for download in downloads:
         await download.reserve()
     another = asyncio.create_task(costly(share, "download", 1, done))
@@ -142,26 +143,45 @@ async def test_long_folds_of_one_table_never_wait_for_each_other_in_a_circle(clu
                 await pace()
             return (await cluster.context.tables.at(table, seq)).head.seq
 
-    views = asyncio.gather(view(False), *(view(True) for _ in range(2 * COSTLY_AT_ONCE)))
+    views = asyncio.gather(view(False), *(view(True) for _ in range(2 * SLOTS)))
     assert set(await asyncio.wait_for(views, PATIENCE_S)) == {seq}
 
 
 async def test_moves_past_their_budget_wait_and_are_refused_only_if_the_wait_is_long(monkeypatch):
     waits = []
     monkeypatch.setattr(write_budget, "asyncio", Mock(sleep=AsyncMock(side_effect=waits.append)))
-    monkeypatch.setattr("services.platform.limits.limits.monotonic", lambda: 100.0)
-    limits = Limits(on=True)
-    rate = limits.move_bytes.address
+    monkeypatch.setattr("services.platform.limits.rates.monotonic", lambda: 100.0)
+    limit = RateLimit("moves", player=write_budget.MOVE_BYTES.player, address=write_budget.MOVE_BYTES.address)
+    monkeypatch.setattr(write_budget, "MOVE_BYTES", limit)
+    rate = limit.address
 
     async def move():
-        bill = write_budget.Bill(limits, "neighbour", "home", Ready())
+        bill = write_budget.Bill(Quota("home", Share()), "neighbour", Ready())
         await bill.wait_if_overdrawn()
         with bill:
             usage.charge(rate.per_s - 1)
 
-    limits.move_bytes.overdraw("bots", "home", rate.burst)
+    limit.overdraw("bots", "home", rate.burst)
     for _ in range(11):
         await move()
     assert waits == pytest.approx(range(1, 11), rel=0.001)
     with pytest.raises(TooMany):
         await move()
+
+
+@pytest.mark.parametrize("paced", [False, True])
+async def test_a_mutexs_holder_never_waits_for_a_slot_that_its_waiters_have(paced):
+    share, mutex, done = Share(), Mutex(paced=paced), []
+
+    async def job(has_a_slot):
+        with Job(share):
+            if has_a_slot:
+                await reserve()
+            async with mutex:
+                for _ in range(2 * SLOTS):  # time for the others to take every slot
+                    await asyncio.sleep(0)
+                await pace()
+                done.append(has_a_slot)
+
+    await asyncio.wait_for(asyncio.gather(job(False), *(job(True) for _ in range(2 * SLOTS))), PATIENCE_S)
+    assert len(done) == 2 * SLOTS + 1

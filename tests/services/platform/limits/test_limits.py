@@ -11,13 +11,14 @@ import uvicorn
 from starlette.requests import Request
 
 from services.api.uvicorn import protocols
-from services.features.tables import throttle
+from services.features.tables import tables, throttle
+from services.platform.commit import usage
+from services.platform.errors import Rejected, TooMany
 from services.platform.http import json_io, problems
-from services.platform.http.problems import Rejected, TooMany
-from services.platform.limits import addresses, limits
-from services.platform.limits.buckets import Buckets, Rate
-from services.platform.limits.fair_share import Job
-from services.platform.limits.limits import Allowance, Limits
+from services.platform.limits import addresses, quota, rates, write_budget
+from services.platform.limits.fair_share import Job, Share
+from services.platform.limits.quota import Quota
+from services.platform.limits.rates import Buckets, Rate, RateLimit
 from services.platform.settings import StartupError, load
 from tests.client import refused
 from tests.end_to_end.play import GAME
@@ -27,8 +28,8 @@ MANUAL = (Path(__file__).parents[4] / "docs/limits.md").read_text()
 
 
 def test_a_bucket_allows_its_burst_and_then_says_truly_when_to_retry(monkeypatch):
-    things = Allowance("things", True, player=Rate(per_s=4, burst=10), address=Rate(100, 100))
-    monkeypatch.setattr(limits, "monotonic", lambda: 100.0)
+    things = RateLimit("things", player=Rate(per_s=4, burst=10), address=Rate(100, 100))
+    monkeypatch.setattr(rates, "monotonic", lambda: 100.0)
     for _ in range(10):
         things.charge_player("ann")
     for _ in range(3):  # a refusal costs nothing
@@ -37,7 +38,7 @@ def test_a_bucket_allows_its_burst_and_then_says_truly_when_to_retry(monkeypatch
         assert caught.value.wait_s == 0.25
     assert problems.response(caught.value).headers["retry-after"] == "1"
     things.charge_player("bob")
-    monkeypatch.setattr(limits, "monotonic", lambda: 100.25)
+    monkeypatch.setattr(rates, "monotonic", lambda: 100.25)
     things.charge_player("ann")
 
 
@@ -57,29 +58,33 @@ def test_a_crowd_of_keys_neither_fills_memory_nor_frees_a_flooder():
     assert len(buckets) <= 40_000
 
 
-@pytest.mark.parametrize("kind", ["requests", "frames"])
-def test_a_fast_bot_passes_and_a_flood_spares_its_neighbours(kind, monkeypatch):
-    allowance = getattr(Limits(on=True), kind)
+@pytest.mark.anyio
+@pytest.mark.parametrize("real", [quota.REQUESTS, quota.FRAMES], ids=["requests", "frames"])
+async def test_a_fast_bot_passes_and_a_flood_spares_its_neighbours(real, monkeypatch):
+    limit, home = (
+        RateLimit("things", player=real.player, address=real.address),
+        Quota("home", Share()),
+    )
     for move in range(10_000):
-        monkeypatch.setattr(limits, "monotonic", lambda move=move: move / 500)
-        allowance.charge("bot", "home")
+        monkeypatch.setattr(rates, "monotonic", lambda move=move: move / 500)
+        home.charge(limit, "bot")
     refusals = 0
     for _ in range(30_000):
         try:
-            allowance.charge("flooder", "home")
+            home.charge(limit, "flooder")
         except TooMany:
             refusals += 1
     assert refusals >= 28_000
-    allowance.charge("bot", "home")
+    home.charge(limit, "bot")
 
 
 def test_off_lifts_every_limit():
-    lifted = Limits(on=False)
-    for _ in range(3000):
-        lifted.requests.charge("ann", "home")
-        lifted.registrations.charge_address("home")
-    with lifted.socket("ann", most=0):
-        assert lifted.open_tables is None
+    lifted, none = Quota("home", None), RateLimit("things", player=Rate(1, 0), address=Rate(1, 0))
+    lifted.charge(none, "ann")
+    lifted.charge_address(none)
+    with lifted.counting_socket("ann", most=0), write_budget.Bill(lifted, "ann"):
+        usage.charge(10**12)
+    assert lifted.share is None
 
 
 @pytest.mark.parametrize(
@@ -127,7 +132,7 @@ def test_a_flood_of_frames_is_refused_and_the_socket_stays_open(ann):
 def test_a_player_can_hold_only_so_many_sockets(ann, bob):
     table = ann.create(GAME)
     with ExitStack() as held:
-        for _ in range(limits.SOCKETS_PER_PLAYER):
+        for _ in range(quota.SOCKETS_PER_PLAYER):
             held.enter_context(ann.live(table))
         with refused(429, "too_many_sockets"), ann.live(table):
             pass
@@ -137,17 +142,22 @@ def test_a_player_can_hold_only_so_many_sockets(ann, bob):
             assert live.view["id"] == table
 
 
-def test_a_closed_socket_makes_room():
-    counted = Limits(on=True)
-    with counted.socket("ann", most=1), pytest.raises(TooMany), counted.socket("ann", most=1):
+@pytest.mark.anyio
+async def test_a_closed_socket_makes_room():
+    counted = Quota("home", Share())
+    with (
+        counted.counting_socket("ann", most=1),
+        pytest.raises(TooMany),
+        counted.counting_socket("ann", most=1),
+    ):
         pass
-    with counted.socket("ann", most=1):
+    with counted.counting_socket("ann", most=1):
         pass
 
 
 def test_open_tables_are_counted_across_nodes_and_rebuilds(service, ann, bob):
     keyed = ann.post("/v1/tables", {"game": GAME}, key="k")["id"]
-    left, *_ = (ann.create(GAME, listed=False) for _ in range(limits.OPEN_TABLES_PER_PLAYER - 1))
+    left, *_ = (ann.create(GAME, listed=False) for _ in range(tables.MOST_OPEN - 1))
     for player in (ann, bob):
         player.send(left, "sit", buy_in=10)
     ann.send(left, "leave")  # it is still hers to answer for
@@ -162,15 +172,19 @@ def test_open_tables_are_counted_across_nodes_and_rebuilds(service, ann, bob):
 
 
 def test_the_manual_states_the_caps():
-    assert f"| {limits.SOCKETS_PER_PLAYER} | {limits.SOCKETS_PER_ADDRESS} |" in MANUAL
-    assert f"| {limits.OPEN_TABLES_PER_PLAYER} | |" in MANUAL
+    assert f"| {quota.SOCKETS_PER_PLAYER} | {quota.SOCKETS_PER_ADDRESS} |" in MANUAL
+    assert f"| {tables.MOST_OPEN} | |" in MANUAL
 
 
 def test_the_manual_states_what_an_address_can_store_in_an_hour():
-    on = Limits(on=True)
-    rates = [on.move_bytes.address, on.other_bytes.address, throttle.BYTES, throttle.BYTES]
-    later_mb = sum(rate.per_s for rate in rates) * 3600 / 1e6
-    first_mb = later_mb + sum(rate.burst for rate in rates) / 1e6
+    budgets = [
+        write_budget.MOVE_BYTES.address,
+        write_budget.OTHER_BYTES.address,
+        throttle.BYTES,
+        throttle.BYTES,
+    ]
+    later_mb = sum(rate.per_s for rate in budgets) * 3600 / 1e6
+    first_mb = later_mb + sum(rate.burst for rate in budgets) / 1e6
     assert f"{first_mb:.0f} MB of records in its first hour, and {later_mb:.0f} MB in each" in MANUAL
 
 

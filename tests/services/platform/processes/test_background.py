@@ -57,7 +57,7 @@ def test_a_node_whose_heartbeat_fails_says_why_and_exits_with_1(redis_url):
     with api:
         assert api.wait() == 1
         [error] = [json.loads(line) for line in api.output.splitlines() if '"level": "error"' in line]
-    assert (error["event"], error["task"]) == ("api_failed", "beat")
+    assert (error["event"], error["task"]) == ("api_failed", "create.<locals>.migrate_and_beat")
     assert "TypeError" in error["exception"]
 
 

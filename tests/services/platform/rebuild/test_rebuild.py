@@ -7,6 +7,7 @@ from events.log.record import Unsealed, chained, encode_commit
 from events.redis.keys import SHARDS
 from events.store import repair
 from events.store.writer import StreamWriter
+from services.features.registry import FEATURES
 from services.features.tables import lobby
 from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
@@ -54,9 +55,9 @@ async def test_deleted_keys_come_back_as_the_appends_left_them(cluster, table, r
     before = derived(redis)
     assert {key.split(b":")[2] for key in before} == {b"due", b"index", b"name-claims", b"receipts"}
     wipe(redis)
-    assert (await rebuild(cluster.context.database)).failures == {}
+    assert (await rebuild(cluster.context.database, FEATURES)).failures == {}
     assert derived(redis) == before
-    again = await rebuild(cluster.context.database)
+    again = await rebuild(cluster.context.database, FEATURES)
     assert (again.written, again.removed, derived(redis)) == (0, 0, before)
 
 
@@ -67,7 +68,7 @@ async def test_keys_of_the_wrong_type_are_replaced(cluster, table, redis):
     redis.delete(SHARDS[2].heartbeat)
     redis.rpush(SHARDS[2].heartbeat, "list")
     redis.rpush(SHARDS[3].gaps, "soon", "1000 5000")
-    assert (await rebuild(cluster.context.database)).failures == {}
+    assert (await rebuild(cluster.context.database, FEATURES)).failures == {}
     assert derived(redis) == before
     readings = [await cluster.worker().clock.read(shard) for shard in SHARDS[:4]]
     assert [reading.gaps for reading in readings] == [(), (), (), ((1000, 5000),)]
@@ -85,7 +86,7 @@ async def test_wrong_values_are_corrected_and_stale_entries_removed(cluster, tab
         redis.zadd(stream.shard.index(entry.index), {entry.member: 0})
     redis.zadd(gone.shard.due("clock"), {gone.name: 1})
     redis.hset(gone.idempotency_keys, mapping={"": 0, "stale": 1})
-    assert (await rebuild(cluster.context.database)).failures == {}
+    assert (await rebuild(cluster.context.database, FEATURES)).failures == {}
     assert derived(redis) == before
 
 
@@ -93,7 +94,7 @@ async def test_keys_that_it_does_not_know_are_left_alone(cluster, table, redis):
     keys = ["rq:queue:other", SHARDS[0].index("newer"), SHARDS[0].due("newer"), f"{SHARDS[0].prefix}newer"]
     for key in keys:
         redis.zadd(key, {"entry": 1})
-    await rebuild(cluster.context.database)
+    await rebuild(cluster.context.database, FEATURES)
     assert redis.exists(*keys) == len(keys)
 
 
@@ -102,7 +103,7 @@ async def test_a_lost_heartbeat_is_dated_from_the_newest_record_and_a_live_one_i
     newest = max([(await anext(reader.backwards(stream)))[-1].public.at for stream in await reader.streams()])
     wipe(redis)
     redis.set(SHARDS[0].heartbeat, newest - 5)
-    await rebuild(cluster.context.database)
+    await rebuild(cluster.context.database, FEATURES)
     assert [int(redis.get(shard.heartbeat)) for shard in SHARDS] == [newest - 5, *[newest] * 15]
 
 
@@ -113,7 +114,7 @@ async def test_a_shards_time_is_put_past_a_record_from_before_a_step_back(cluste
     [stored] = chained(head, ahead, [Unsealed("noted", b"{}")])
     records = encode_commit([stored]).replace(b"noted", b"noted" if is_sound else b"other")
     redis.xadd(stream.key, {"hash": stored.public.hash, "records": records}, id=stored.public.seq)
-    await rebuild(cluster.context.database)
+    await rebuild(cluster.context.database, FEATURES)
     assert ((await cluster.context.clock.read(stream.shard)).now > ahead) is is_sound
 
 
@@ -133,11 +134,11 @@ async def test_what_a_newer_append_set_is_not_overwritten(cluster, redis, monkey
         return await real(first, written, *rest)
 
     monkeypatch.setattr(owner, write, overtaken)
-    assert (await rebuild(cluster.node().database)).failures == {}
+    assert (await rebuild(cluster.node().database, FEATURES)).failures == {}
     assert (overtakers, (await cluster.state(table)).status) == ([], "playing")
     after = derived(redis)
     wipe(redis)
-    await rebuild(cluster.context.database)
+    await rebuild(cluster.context.database, FEATURES)
     assert after == derived(redis)
 
 
@@ -154,14 +155,14 @@ async def test_a_rebuild_under_load_leaves_what_a_quiet_one_would(cluster, redis
     load, database = asyncio.gather(*map(come_and_go, people)), cluster.node().database
     await asyncio.sleep(0.02)
     wipe(redis)
-    reports = [await rebuild(database)]
+    reports = [await rebuild(database, FEATURES)]
     while not load.done():
-        reports.append(await rebuild(database))
+        reports.append(await rebuild(database, FEATURES))
     await load
     assert [report.failures for report in reports if report.failures] == []
     after = derived(redis)
     wipe(redis)
-    await rebuild(database)
+    await rebuild(database, FEATURES)
     assert after == derived(redis)
 
 

@@ -66,7 +66,7 @@ async def test_a_node_is_listed_once_with_its_sockets_until_it_falls_silent(clus
     [node] = survey.processes
     assert (node.role, node.sockets, node.queue_works) == ("api", 1, None)
     assert node.name.endswith(f":{os.getpid()}")
-    assert await cluster.context.database.call(SHARDS[0], "PTTL", SHARDS[0].processes) > 0
+    assert await cluster.context.database.call(SHARDS[0], "PTTL", SHARDS[0].key("processes").text) > 0
 
     monkeypatch.setattr(presence, "_LASTS_MS", 1)
     async with running():
@@ -86,9 +86,9 @@ async def test_the_work_that_has_been_owed_longest_is_listed_first_leased_or_not
     now = await cluster.now(streams[0])
     for hours, stream in enumerate(streams, 1):
         await cluster.call(stream, "ZADD", stream.shard.due(Lane.CHORE), now - hours * HOUR_MS, stream.name)
-    await due.lease(cluster.context.database, [streams[2].shard], [Lane.CHORE], (), most=1)
+    await due.lease(cluster.context.database, {streams[2].shard: due.Terms((Lane.CHORE,), most=1)})
 
-    listed = await cluster.context.longest_owed(2)
+    listed = await cluster.context.surveyor.longest_owed(2)
     assert [(work.stream, work.lane, work.owed_since, work.owed_ms // HOUR_MS) for work in listed] == [
         (streams[hours - 1].name, Lane.CHORE, now - hours * HOUR_MS, hours) for hours in (3, 2)
     ]
@@ -97,7 +97,7 @@ async def test_the_work_that_has_been_owed_longest_is_listed_first_leased_or_not
 
     for stream in streams:
         await cluster.work(stream, Lane.CHORE)
-    assert await cluster.context.longest_owed(2) == []
+    assert await cluster.context.surveyor.longest_owed(2) == []
 
 
 async def test_clocks_that_an_outage_made_due_are_owed_from_its_end(cluster):
@@ -106,6 +106,6 @@ async def test_clocks_that_an_outage_made_due_are_owed_from_its_end(cluster):
     await cluster.call(stream, "SET", stream.shard.heartbeat, await cluster.now(stream) - HOUR_MS)
     [(_, end)] = (await cluster.context.clock.read(stream.shard)).gaps
     await cluster.wait_until(stream, end)
-    assert [(work.stream, work.owed_since) for work in await cluster.context.longest_owed(9)] == [
+    assert [(work.stream, work.owed_since) for work in await cluster.context.surveyor.longest_owed(9)] == [
         (stream.name, end)
     ]

@@ -1,4 +1,5 @@
 import asyncio
+import dataclasses
 
 import pytest
 from structlog.testing import capture_logs
@@ -6,28 +7,35 @@ from structlog.testing import capture_logs
 from engine.messages import Lane
 from engine.table.commands import Leave
 from engine.table.events import GameSettled, GameStarted, TurnTimedOut
-from events.redis.keys import Stream
+from events.redis.keys import SHARDS, Stream
 from events.store import due
 from events.store.due import Lease
 from services.api import heartbeat
+from services.features.registry import WORK
 from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
+from services.platform.work.consumers import QueueConsumer, RoutineConsumer
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.due_work import DueWork
+from services.platform.work.kinds import Routine
 from tests.services.cluster import befall, lost_reply, lost_request, running, settling
 
 
 async def leased(cluster, stream, lane):
     """A lease on this entry, as a dispatcher would leave it."""
-    lease = Lease(lane, stream.name, await cluster.now(stream) + due.LEASE_MS)
+    lease = Lease(stream.shard, lane, stream.name, await cluster.now(stream) + due.LEASE_MS)
     await cluster.call(stream, "ZADD", stream.shard.due(lane), lease.ends_at, stream.name)
     return lease
 
 
 def dispatching(worker, enqueue=None):
     """With no queue, the worker runs each job itself."""
-    due_work = DueWork(worker)
-    return Dispatcher(worker, tuple(Lane), enqueue or due_work.run, due_work.idle).run()
+
+    async def run_at_once(job):
+        await consumer.run_job(job)
+
+    consumer = QueueConsumer(DueWork(worker, WORK), tuple(Lane), enqueue or run_at_once)
+    return Dispatcher(worker, consumer, woken_by=tuple(Lane)).run()
 
 
 async def test_a_job_run_many_times_pays_once_and_deals_once(cluster):
@@ -65,7 +73,7 @@ async def test_the_job_that_settles_a_game_sends_its_leavers_stacks_home(cluster
 async def test_a_failing_stream_backs_off_alone_and_ever_further_up_to_a_minute(cluster):
     broken, sound = await settling(cluster), await settling(cluster, "Cy", "Di")
     await cluster.forge(broken, "from_the_future", {})
-    due_work, backoffs_s = DueWork(cluster.worker()), []
+    due_work, backoffs_s = DueWork(cluster.worker(), WORK), []
     for _ in range(8):
         leases = [await leased(cluster, stream, Lane.CHORE) for stream in (broken, sound)]
         with capture_logs() as logged:
@@ -81,14 +89,14 @@ async def test_a_stream_whose_key_holds_something_else_backs_off_too(cluster):
     stream, worker = await settling(cluster), cluster.worker()
     await worker.database.call(stream.shard, "SET", stream.key, "no stream")
     lease = await leased(cluster, stream, Lane.CHORE)
-    await DueWork(worker).run([lease])
+    await DueWork(worker, WORK).run([lease])
     assert await cluster.due_at(stream, Lane.CHORE) == lease.ends_at + 1000
 
 
 @pytest.mark.parametrize("name", ["table:gone", "wallet:gone"])
 async def test_the_entry_of_a_stream_that_is_gone_is_dropped(cluster, name):
     stream = Stream.named(name)
-    await DueWork(cluster.worker()).run([await leased(cluster, stream, Lane.TRANSFER)])
+    await DueWork(cluster.worker(), WORK).run([await leased(cluster, stream, Lane.TRANSFER)])
     assert await cluster.due_at(stream, Lane.TRANSFER) is None
 
 
@@ -97,16 +105,16 @@ async def test_a_lost_job_is_dispatched_again(cluster, monkeypatch):
     stream, worker, jobs = await settling(cluster), cluster.worker(), asyncio.Queue()
     async with running(dispatching(worker, jobs.put)):
         [lost], [again] = await jobs.get(), await jobs.get()
-    assert (lost.stream, lost.lane) == (again.stream, again.lane) == (stream.name, Lane.CHORE)
+    assert (lost.name, lost.lane) == (again.name, again.lane) == (stream.name, Lane.CHORE)
     assert again.ends_at >= lost.ends_at + 100
-    await DueWork(worker).run([again])
+    await DueWork(worker, WORK).run([again])
     assert len(await cluster.events(stream, GameSettled)) == 1
 
 
 async def test_two_workers_play_a_silent_table_out_and_send_every_stack_home(cluster):
     node, workers = cluster.node(), [cluster.worker(), cluster.worker()]
     dispatchers = [dispatching(worker) for worker in workers]
-    feeds = [context.feed.run() for context in (node, *workers)]
+    feeds = [context.pubsub.run() for context in (node, *workers)]
     async with running(heartbeat.beat(node), *feeds, *dispatchers):
         table, _ = await cluster.seated("Ann", "Bob", turn_ms=100, pause_ms=0, max_timeouts=2)
         while (state := await cluster.state(table)).seats or state.outbox:  # noqa: ASYNC110
@@ -120,3 +128,25 @@ async def test_two_workers_play_a_silent_table_out_and_send_every_stack_home(clu
     assert all(at >= deadline for at, deadline in zip(fired_at, deadlines, strict=True))
     assert len(await cluster.events(stream, GameSettled)) == 2
     assert await cluster.in_transit() == 0
+
+
+async def test_a_routine_runs_in_one_worker_at_a_time_and_goes_on_after_redis_is_emptied(cluster):
+    runs, inside = asyncio.Queue(), []
+
+    async def handle(worker):
+        inside.append(worker)
+        await asyncio.sleep(0.01)
+        runs.put_nowait(len(inside))
+        inside.pop()
+
+    routine, workers = Routine("tidying", SHARDS[3], 20, handle), [cluster.worker() for _ in range(3)]
+    async with running(*(Dispatcher(worker, RoutineConsumer(worker, routine)).run() for worker in workers)):
+        assert [await runs.get() for _ in range(3)] == [1] * 3
+        await cluster.context.database.call(SHARDS[3], "FLUSHALL")
+        for _ in range(4):
+            await runs.get()
+
+
+async def test_two_features_cannot_both_declare_the_same_work(cluster):
+    with pytest.raises(ValueError, match="two features declare work for a wallet"):
+        DueWork(cluster.worker(), [*WORK, dataclasses.replace(WORK[0])])

@@ -21,9 +21,9 @@ from events.log.receipt import read, read_keys
 from events.log.record import NO_SECRET, Head
 from services.features.tables import story
 from services.features.tables.live.subscriber import BACKLOG_PAGE
-from services.features.tables.live.subscription import Cursor, Subscription
-from services.features.tables.live.update_frame import Wants, view_now
-from services.platform.commit.committer import Advance
+from services.features.tables.live.update_frame import UpdateFrame, Views, Wants
+from services.features.tables.views import view_at
+from services.platform.commit.cache import Advance
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from tests.client import Refused, seated
@@ -42,16 +42,15 @@ def told(stored, viewer):
 
 
 def pushes(stream, viewers, random):
-    """Each viewer's frames, with the full view that each stands for. Some fall behind, and catch up."""
+    """Each viewer's frames, with the full view that each stands for. Some updates cover several commits."""
     ends = list(accumulate(len(commit.events) for commit in stream.commits))
     states = [
         StateAt(one.after, stream.stored[end - 1].public.head)
         for one, end in zip(stream.commits, ends, strict=True)
     ]
-    subscription = Subscription(states[0])
+    announced, advances = Views(states[0], 0), []
     for viewer in viewers:
-        subscription.waiters[object()] = Cursor(viewer, LEAN, states[0].head, None)
-        yield viewer, {"view": plain(view_now(states[0], viewer, 0)), "story": []}, states[0]
+        yield viewer, {"view": plain(view_at(states[0], viewer, 0)), "story": []}, states[0]
     for number, (before, after) in enumerate(pairwise(states), 1):
         records, commit = stream.stored[before.head.seq : after.head.seq], stream.commits[number]
         is_ours = random.random() < 0.5  # or another process's
@@ -60,16 +59,14 @@ def pushes(stream, viewers, random):
             if is_ours
             else TABLES.follow(before.state, records)
         )
-        subscription.advance(Advance.by(decision, before.head, records))
+        advances.append(Advance.by(decision, before.head, records))
         if number % 3 and after is not states[-1] and random.random() < 0.3:
             continue  # commits that come together
         now = after.state.at + 100 * random.randrange(2)
-        for cursor, pushed, head, _ in subscription.pending_frames(now, None):
-            later = random.random() < 0.2 and subscription.update_from(cursor.head, now + 100, None)
-            frame = later.encoded_for(cursor.viewer, LEAN) if later else pushed
-            cursor.head = head
-            yield cursor.viewer, json.loads(frame), after
-        subscription.forget_if_delivered()
+        update = UpdateFrame(announced, advances, now, None)
+        for viewer in viewers:
+            yield viewer, json.loads(update.encoded_for(viewer, LEAN)), after
+        announced, advances = update.after if random.random() < 0.8 else Views(after, 0), []
 
 
 @pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
@@ -82,7 +79,7 @@ def test_patches_rebuild_each_view_and_the_story_is_the_routes_and_neither_has_a
         views, heard = {}, defaultdict(list)
         for viewer, frame, after in pushes(stream, [None, "a stranger", *sorted(viewers)], Random(plan.seed)):
             view = views[viewer] = frame.get("view") or jsonpatch.apply_patch(views[viewer], frame["patch"])
-            assert view == plain(view_now(after, viewer, view["now"]))
+            assert view == plain(view_at(after, viewer, view["now"]))
             assert "view" in frame or any(step["path"] == "/now" for step in frame["patch"])
             for step in frame.get("patch", ()):  # so a patch holds nothing but parts of that view
                 if step["path"].endswith("/-"):

@@ -17,14 +17,15 @@ from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
 from services.features.history import statement
 from services.features.history.audit.job import Request, audit_tables
+from services.features.registry import FEATURES
 from services.features.tables import tables
 from services.features.tournaments import tournaments
 from services.features.wallets.ledger.mending import Mending, mend
-from services.platform.commit import orders
-from services.platform.commit.loading import NotFound
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
+from services.platform.errors import NotFound
 from services.platform.rebuild import rebuild
 from tests.services.cluster import befall, lost_reply, lost_request
 from tests.services.features.wallets.mending.losses import (
@@ -169,5 +170,5 @@ async def test_whatever_shards_lose_the_books_can_be_mended(cluster, redis, redi
     verdicts = await asyncio.to_thread(audit_tables, Request(redis_url, "", 0, False), ids)
     assert {verdict.outcome for verdict in verdicts} == {"sound"}
     await cluster.context.clock.read_each(SHARDS)  # gives every shard a heartbeat, as a real node does
-    rebuilt = await rebuild(cluster.context.database)
+    rebuilt = await rebuild(cluster.context.database, FEATURES)
     assert (rebuilt.written, rebuilt.removed, rebuilt.failures) == (0, 0, {})

@@ -23,13 +23,14 @@ from events.store.reader import StreamReader
 from services.features.accounts import players, sessions
 from services.features.history import statement
 from services.features.moderation import operator
+from services.features.registry import FEATURES
 from services.features.tables import tables
 from services.features.tournaments import tournaments
 from services.features.wallets import transfers
 from services.features.wallets.ledger import books as ledger
 from services.features.wallets.ledger import mending
 from services.features.wallets.ledger.mending import Mending, Reopened, mend
-from services.platform.commit import orders
+from services.platform import orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
@@ -495,7 +496,7 @@ async def test_a_table_that_only_the_catalog_has_lost_is_left_for_rebuild(table,
     [left] = done.unmended
     assert (done.repairs, books.ok, left.stream, left.transfers) == ([], False, table.stream.name, 2)
     assert "croupier rebuild" in left.reason
-    await rebuild(table.context.database)
+    await rebuild(table.context.database, FEATURES)
     await sound_books(table.cluster)
 
 

@@ -1,14 +1,10 @@
-"""Turns newcomers away while Redis is nearly full, so that what room is left goes to running games."""
+"""Refuses new players and tables while Redis is nearly full, so that running games can go on."""
 
-from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from services.platform.context import Context
+from services.platform.errors import NoRoom
 
 _FULLEST_FOR_NEW_STREAMS = 0.9
-
-
-class NoRoom(Unavailable):
-    """A new player or table is refused for now. The message is for whoever asked."""
 
 
 async def require_room(context: Context, stream: Stream) -> None:

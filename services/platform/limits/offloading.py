@@ -8,7 +8,7 @@ from typing import TypeVar, TypeVarTuple
 import anyio
 from anyio import to_process
 
-from services.platform.http.problems import Rejected
+from services.platform.errors import Rejected
 from services.platform.limits.fair_queue import FairQueue
 from services.platform.processes.child_jobs import at_low_priority
 
@@ -17,16 +17,16 @@ Outcome = TypeVar("Outcome")
 
 
 class Offloader:
-    """Runs one job at a time, from a fair queue."""
+    """Runs one job at a time in a child process. Addresses take turns, and a job may take `within_s`."""
 
-    def __init__(self, queue: FairQueue, within_s: int) -> None:
-        self._queue = queue
+    def __init__(self, what: str, *, most_per_address: int, most: int, within_s: int) -> None:
+        self._queue = FairQueue(what, most_per_address=most_per_address, most=most)
         self._within_s = within_s
-        os.environ["PYTHONSAFEPATH"] = "1"  # keeps the current folder off the children's import path
 
     async def run(
         self, address: str, work: Callable[[*Arguments], Outcome], *arguments: *Arguments
     ) -> Outcome:
+        os.environ["PYTHONSAFEPATH"] = "1"  # keeps the current folder off the child's import path
         async with self._queue.served(address):
             with anyio.move_on_after(self._within_s):
                 unshared = anyio.CapacityLimiter(1)  # anyio's own would allow one job for each core
@@ -35,13 +35,4 @@ class Offloader:
         raise Rejected(503, "too_slow", f"That took over {self._within_s} s, and was given up.")
 
 
-def for_short_jobs() -> Offloader:
-    return Offloader(FairQueue("decks and verifications", most_per_address=64, most=512), within_s=30)
-
-
-def for_long_jobs() -> Offloader:
-    return Offloader(FairQueue("verifications of long games", most_per_address=4, most=16), within_s=300)
-
-
-def for_passwords() -> Offloader:
-    return Offloader(FairQueue("sign-ins", most_per_address=64, most=512), within_s=30)
+SHORT_JOBS = Offloader("decks and verifications", most_per_address=64, most=512, within_s=30)

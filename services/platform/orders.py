@@ -1,4 +1,4 @@
-"""Puts an order to a stream, supplying what its pure decider needs from outside."""
+"""Submits an order to a stream, and supplies the engine's inputs: the time, a random seed and outages."""
 
 from collections.abc import Awaitable, Callable
 from functools import lru_cache, partial
@@ -13,14 +13,13 @@ from engine.wallet import Wallet
 from events.log import randomness
 from events.redis.keys import SHARDS
 from events.store.shard_clock import ClockReading
-from services.features.games import bot_stakes
 from services.platform.commit import lockouts
 from services.platform.commit.committer import Committed, Committer
 from services.platform.commit.stream_type import State
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 
-_Decide = Callable[[Any, Order, Inputs], Decision[Any] | Refusal]
+Decider = Callable[[Any, Order, Inputs], Decision[Any] | Refusal]
 
 
 def inputs(context: Context, time: ClockReading) -> Inputs:
@@ -38,23 +37,29 @@ def _gaps(spans: tuple[tuple[int, int], ...]) -> tuple[Gap, ...]:
 
 
 def submit(
-    context: Context, committer: Committer[State], id: str, order: Order, idempotency_key: str = ""
+    context: Context,
+    committer: Committer[State],
+    id: str,
+    order: Order,
+    idempotency_key: str = "",
+    decide: Decider | None = None,
 ) -> Awaitable[Committed[State]]:
-    """Commits the order to the stream with this id, or raises its refusal."""
-    decide: _Decide = committer.type.decide
-    if committer.type is TABLES:
-        decide = partial(bot_stakes.decide, cap=context.settings.max_bot_stake)
-    # An API node's heartbeats keep its news of every shard fresh. A worker asks only when it checks clocks.
-    has_news = context.clock.sends_heartbeats or isinstance(order.command, CheckClocks)
-    if context.database.topology.is_cluster and committer.type is TABLES and has_news:
-        decide = partial(_with_lockouts, context, decide)
+    """Commits the order to the stream with this id, or raises its refusal.
+
+    By default the engine's rules decide. Pass `decide` to apply the service's own limits around them.
+    """
+    rules: Decider = decide or committer.type.decide
+    # An API node knows every shard's outages from its heartbeats. A worker reads them only to check clocks.
+    knows_outages = context.clock.sends_heartbeats or isinstance(order.command, CheckClocks)
+    if context.database.topology.is_cluster and committer.type is TABLES and knows_outages:
+        rules = partial(_with_lockouts, context, rules)
     return committer.commit(
-        id, lambda state, time: decide(state, order, inputs(context, time)), idempotency_key
+        id, lambda state, time: rules(state, order, inputs(context, time)), idempotency_key
     )
 
 
 def _with_lockouts(
-    context: Context, decide: _Decide, table: Table, order: Order, given: Inputs
+    context: Context, decide: Decider, table: Table, order: Order, given: Inputs
 ) -> Decision[Any] | Refusal:
     if more := lockouts.gaps(context.clock, table, given.now):
         given = replace(given, gaps=tuple(sorted((*given.gaps, *more), key=astuple)))

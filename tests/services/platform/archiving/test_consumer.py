@@ -4,18 +4,40 @@ import asyncio
 
 import pytest
 from prometheus_client import REGISTRY
+from structlog.testing import capture_logs
 
 from events.redis.memory import Memory, MemoryGauge
+from events.store import due
 from events.store.archive import catalog, schedule
-from events.store.archive.errors import ArchiveUnavailable
-from services.platform.archiving.dispatch import Dispatcher
+from services.platform.archiving import consumer
+from services.platform.archiving.consumer import ArchiveConsumer
 from services.platform.commit.tables import TABLES
 from services.platform.settings import Settings
 
 
+@pytest.fixture(autouse=True)
+def _no_pause_after_a_failure(monkeypatch):
+    monkeypatch.setattr(consumer, "_RETRY_S", 0)
+
+
+class Passes:
+    """Feeds an archiver as a dispatcher would, but only when told to."""
+
+    def __init__(self, worker, folder):
+        worker.settings = Settings(archive_url=folder.url)
+        self._database, self._consumer = worker.database, ArchiveConsumer(worker)
+
+    async def work(self):
+        """Returns whether anything was leased."""
+        found = await due.lease(self._database, await self._consumer.ready())
+        if leases := [lease for leased in found.values() for lease in leased.leases]:
+            await self._consumer.take(leases)
+        return bool(leases)
+
+
 @pytest.fixture
 async def dispatcher(cluster, folder):
-    dispatcher = Dispatcher(cluster.node().database, Settings(archive_url=folder.url))
+    dispatcher = Passes(cluster.worker(), folder)
     await dispatcher.work()
     return dispatcher
 
@@ -61,7 +83,7 @@ async def test_streams_from_before_there_was_an_archive_are_found(cluster, redis
     await cluster.play_games(1, table, people)
     assert redis.keys("*archive") == []
     fill(60)
-    dispatcher = Dispatcher(cluster.node().database, Settings(archive_url=folder.url))
+    dispatcher = Passes(cluster.worker(), folder)
     while await dispatcher.work():
         pass
     assert len(folder.names(table)) == 1
@@ -75,7 +97,7 @@ async def test_while_the_store_is_down_work_keeps_its_place_and_shows_in_the_met
     fill(0)
     assert await gauges(cluster) == [0, 0, 0]
     fill(60)
-    with folder.cut_off(), pytest.raises(ArchiveUnavailable):
+    with folder.cut_off():
         await dispatcher.work()
     backlog, lag_s, failures = await gauges(cluster)
     assert (backlog, lag_s > 0, failures, await cluster.due_at(stream, schedule.LANE)) == (1, True, 1, since)
@@ -85,19 +107,20 @@ async def test_while_the_store_is_down_work_keeps_its_place_and_shows_in_the_met
 
 async def test_nothing_is_written_to_a_volume_that_was_unmounted(cluster, dispatcher, stream, folder, fill):
     await cluster.archive()
-    await schedule.add(cluster.context.database, stream)
+    await due.add(cluster.context.database, stream.shard, schedule.LANE, stream.name)
     with folder.cut_off():
         folder.path.mkdir()  # the mount point
-        with pytest.raises(ArchiveUnavailable, match="isn't this service's archive"):
+        with capture_logs() as logged:
             await dispatcher.work()
-        folder.path.rmdir()
+        assert ["isn't this service's archive" in line["error"] for line in logged] == [True]
+        folder.path.rmdir()  # which fails unless it is empty
 
 
 async def test_a_damaged_stream_is_counted_and_tried_again_in_a_minute(cluster, dispatcher, fill):
     fill(0)
     stream = TABLES.stream((await cluster.seated("Ann"))[0])
     await cluster.forge(stream, "isk_teleported", {})
-    await schedule.add(cluster.context.database, stream)
+    await due.add(cluster.context.database, stream.shard, schedule.LANE, stream.name)
     began = await cluster.now(stream)
     await dispatcher.work()
     retry_at = await cluster.due_at(stream, schedule.LANE) + schedule.Retention.of(3600, 0).most_ms

@@ -1,4 +1,4 @@
-"""The live feed: pub/sub, shared by a process. It may lose messages, and streams never do."""
+"""A process's pub/sub subscriptions. A message is only a hint that something has changed, and may be lost."""
 
 import asyncio
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from events.store import channels
 from events.store.writer import ORIGIN_LENGTH
 
 Listener = Callable[[bytes | None], None]
-"""A callback for each message. It gets None on subscribing, since it may have missed some."""
+"""A callback for each message. It gets None on each (re)subscription, as some may have been missed."""
 
 _PING_EVERY_S = 5.0
 _RETRY_S = 0.1
@@ -30,7 +30,7 @@ log = structlog.get_logger()
 
 
 class Announcement(Struct, frozen=True):
-    """What an append publishes: its commit, and the hash that this follows."""
+    """What an append publishes: its commit, and the hash of the record before that."""
 
     previous: str
     commit: Commit
@@ -41,24 +41,24 @@ class Announcement(Struct, frozen=True):
         return cls(message[ORIGIN_LENGTH:records_start].decode(), decode_commit(message[records_start:]))
 
 
-class Feed:
-    """A process's subscriptions, with one listener for each channel."""
+class PubSub:
+    """Keeps one listener for each channel subscribed, through failovers and moves of shards."""
 
     def __init__(self, database: Database) -> None:
         self._topology = database.topology
         self._listeners: dict[bytes, Listener] = {}
-        self._subscribers: list[_Subscriber] = []
+        self._links: list[_PubSubConnection] = []
         self._reporter = Reporter()
 
     def listen(self, channel: str, listener: Listener) -> None:
         self._listeners[channel.encode()] = listener
-        for subscriber in self._subscribers:
-            subscriber.request("SSUBSCRIBE", channel.encode())
+        for link in self._links:
+            link.request("SSUBSCRIBE", channel.encode())
 
     def ignore(self, channel: str) -> None:
         del self._listeners[channel.encode()]
-        for subscriber in self._subscribers:
-            subscriber.request("SUNSUBSCRIBE", channel.encode())
+        for link in self._links:
+            link.request("SUNSUBSCRIBE", channel.encode())
 
     async def run(self) -> None:
         """Keeps the subscriptions alive until cancelled."""
@@ -69,15 +69,15 @@ class Feed:
                 self._warn(error)
         # In a Cluster each shard has a connection of its own, which can follow it from server to server.
         scopes = [(s, s.prefix.encode()) for s in SHARDS] if self._topology.is_cluster else [(SHARDS[0], b"")]
-        self._subscribers = [_Subscriber(self._topology, *scope, self._listeners) for scope in scopes]
+        self._links = [_PubSubConnection(self._topology, *scope, self._listeners) for scope in scopes]
         async with asyncio.TaskGroup() as tasks:
-            for subscriber in self._subscribers:
-                tasks.create_task(self._keep_connected(subscriber))
+            for link in self._links:
+                tasks.create_task(self._keep_connected(link))
 
-    async def _keep_connected(self, subscriber: "_Subscriber") -> None:
+    async def _keep_connected(self, link: "_PubSubConnection") -> None:
         while True:
             try:
-                await subscriber.run()
+                await link.run()
             except* (RedisError, OSError, Unavailable) as failures:
                 error = failures.exceptions[0]
                 self._warn(error)
@@ -92,7 +92,7 @@ class Feed:
             self._reporter.warn("feed_disconnected", error=cause)
 
 
-class _Subscriber:
+class _PubSubConnection:
     """One connection, for the channels that start with `prefix`."""
 
     def __init__(

@@ -1,0 +1,55 @@
+"""Who is calling a route: a player, the operator, or a spectator with no token."""
+
+import structlog
+from starlette.requests import HTTPConnection
+
+from engine.messages import OPERATOR, Forbidden
+from engine.wallet import Wallet
+from services.features.accounts import sessions
+from services.platform.errors import Unauthorized
+from services.platform.http.requests import context_of, quota_of
+from services.platform.http.tokens import claims_login, is_operators, token_of
+from services.platform.limits.quota import REQUESTS
+
+
+async def actor(request: HTTPConnection) -> Wallet:
+    """The player or operator who is calling. The operator gets a stand-in wallet with the id `OPERATOR`."""
+    context, token = context_of(request), token_of(request)
+    if is_operators(context.settings, token):
+        found = Wallet(OPERATOR, "Operator", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
+    else:
+        found = await sessions.authenticate(context, token)
+        if quota_of(request).is_limited:  # only now, so that nobody can spend another player's rate
+            REQUESTS.charge_player(found.id)
+    structlog.contextvars.bind_contextvars(caller=found.id)
+    return found
+
+
+async def actor_id(request: HTTPConnection) -> str | None:
+    """The id of the player or operator who is calling, or None if they sent no token."""
+    return (await actor(request)).id if claims_login(request) else None
+
+
+async def caller(request: HTTPConnection) -> Wallet:
+    """The player who is calling. It refuses the operator, who has no wallet."""
+    player = await actor(request)
+    if player.id == OPERATOR:
+        raise no_wallet()
+    return player
+
+
+async def viewer(request: HTTPConnection) -> str | None:
+    """The caller's id, or None for a spectator. The operator is a spectator, and a bad token is an error."""
+    who = await actor_id(request)
+    return None if who == OPERATOR else who
+
+
+async def require_operator(request: HTTPConnection) -> None:
+    if not context_of(request).settings.operator_token:
+        raise Forbidden("not_operator", "This service has no operator's token set.")
+    if (await actor(request)).id != OPERATOR:
+        raise Forbidden("not_operator", "Only the service's operator can do that.")
+
+
+def no_wallet() -> Unauthorized:
+    return Unauthorized("The operator has no wallet. Send a player's token.")

@@ -1,0 +1,7 @@
+"""Declares the feature."""
+
+from services.platform.feature import Feature
+
+FEATURE = Feature(
+    routes=[f"{__package__}.routes"],
+)

@@ -1,0 +1,5 @@
+"""Declares the feature."""
+
+from services.platform.feature import Feature
+
+FEATURE = Feature(routes=[f"{__package__}.routes"])

@@ -1,0 +1,13 @@
+"""Declares the feature."""
+
+from engine.messages import Lane
+from services.features.moderation import bans, paused_tables
+from services.platform.commit.wallets import WALLETS
+from services.platform.feature import Feature
+from services.platform.work.kinds import StreamWork
+
+FEATURE = Feature(
+    routes=[f"{__package__}.player_routes", f"{__package__}.oversight_routes", f"{__package__}.chat_routes"],
+    projections=[paused_tables.PROJECTION],
+    work=[StreamWork(WALLETS, Lane.CHORE, bans.enforce)],
+)

@@ -1,0 +1,135 @@
+"""A table that someone on this node follows: its latest state, and the update that led to it."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from itertools import compress
+
+import structlog
+
+from engine.messages import UnknownVersion
+from engine.table import Table
+from events.log.record import Head
+from events.redis.connection import Unavailable
+from events.store.pubsub import Announcement
+from services.features.tables.live.update_frame import UpdateFrame, Views
+from services.platform.commit.cache import Advance
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.tables import TABLES
+from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.watch import Watch
+
+QUIET_S = 10.0
+_SWEEP_SLICES = 50  # so that ten thousand quiet tables aren't all woken in the same instant
+
+log = structlog.get_logger()
+
+
+class TableWatch(Watch[StateAt[Table]]):
+    """Follows the node's cached state. Commits in one round of the event loop are announced as one change."""
+
+    rest_s = 0.0
+
+    def __init__(self, context: Context, latest: StateAt[Table]) -> None:
+        super().__init__(latest, self._read_if_possible)
+        self.stream = TABLES.stream(latest.state.id)
+        self.on_quiet: set[Callable[[], None]] = set()
+        """Callbacks for every `QUIET_S` in which nothing happens at the table."""
+        self._context = context
+        self._loop = asyncio.get_running_loop()
+        self._is_quiet = False
+        self._announced = Views(latest, 0)
+        """The table as its followers last heard of it. The next patch starts from these views."""
+        self._advances: list[Advance[Table]] = []
+        self._update: UpdateFrame | None = None
+        context.tables.cache.listeners[self.stream.name] = self._on_advance
+        # This lets the append script see when only this node listens, and skip publishing.
+        context.pubsub.listen(context.writer.own_channel(self.stream), lambda _: None)
+
+    def update_after(self, head: Head) -> UpdateFrame | None:
+        """While followers are being called: the update that they are called for, if it follows `head`."""
+        return self._update if self._update and self._update.before.table.head.hash == head.hash else None
+
+    def hear(self, message: bytes | None) -> None:
+        context = self._context
+        if message and message.startswith(context.writer.origin):
+            return
+        # A commit is announced before any replica has it. If they must confirm it, we read it instead.
+        trusted = message if context.database.topology.is_durable_at_once(self.stream.shard) else None
+        if not (trusted and context.tables.cache.apply(self.stream.id, Announcement.read(trusted))):
+            self.refresh()
+
+    def change_to(self, latest: StateAt[Table]) -> None:
+        if latest.head != self.latest.head:
+            self._on_advance(Advance(latest))
+
+    def close(self) -> None:
+        super().close()
+        del self._context.tables.cache.listeners[self.stream.name]
+        self._context.pubsub.ignore(self._context.writer.own_channel(self.stream))
+
+    def was_quiet(self) -> bool:
+        """True if the table has been quiet since the last sweep. A True resets this, so the next is False."""
+        was_quiet, self._is_quiet = self._is_quiet, not self._is_quiet
+        return was_quiet
+
+    async def _read_if_possible(self) -> StateAt[Table]:
+        with suppress(Unavailable, UnknownVersion, NotFound):  # the next sweep tries again
+            return await self._context.tables.read(self.stream.id)
+        return self.latest
+
+    def _on_advance(self, advance: Advance[Table]) -> None:
+        if not self._advances:
+            self._loop.call_soon(self._announce, context=contextvars.Context())
+        # After a gap in the records, the advance has none, and each socket reads what it lacks from the log.
+        self._advances.append(
+            advance if advance.previous == self.latest.head.hash else Advance(advance.after)
+        )
+        self.latest, self._is_quiet = advance.after, False
+
+    def _announce(self) -> None:
+        advances, self._advances, context = self._advances, [], self._context
+        if all(advance.records for advance in advances):
+            now, key = context.clock.now(self.stream.shard), context.keyring.recent
+            self._update = UpdateFrame(self._announced, advances, now, key)
+        update = self._update
+        try:
+            self.notify()
+        except Exception:  # a game from another package can fail in any way
+            log.exception("update_failed", table=self.stream.id)
+            self._update = None
+            self.notify()
+        self._update = None
+        self._announced = update.after if update and update.public_patch else Views(self.latest, 0)
+
+
+def follow(
+    context: Context, latest: StateAt[Table], on_change: Callable[[], None]
+) -> AbstractContextManager[TableWatch]:
+    """A `with` block that yields the table's watch, and calls `on_change` whenever the table changes."""
+    channel = TABLES.stream(latest.state.id).key
+    return context.watches.follow(channel, partial(TableWatch, context, latest), on_change)
+
+
+async def sweep(context: Context) -> None:
+    """Keeps sending heartbeats at quiet tables, and checks them in case an announcement was lost."""
+    async with asyncio.TaskGroup() as checks:
+        while True:
+            channels = list(context.watches.by_channel)
+            for start in range(_SWEEP_SLICES):
+                await asyncio.sleep(QUIET_S / 2 / _SWEEP_SLICES)
+                some = map(context.watches.by_channel.get, channels[start::_SWEEP_SLICES])
+                if quiet := [watch for watch in some if isinstance(watch, TableWatch) and watch.was_quiet()]:
+                    for callback in (callback for watch in quiet for callback in watch.on_quiet):
+                        callback()
+                    checks.create_task(_refresh_if_behind(context, quiet))
+
+
+async def _refresh_if_behind(context: Context, watches: list[TableWatch]) -> None:
+    heads = [(watch.stream, watch.latest.head) for watch in watches]
+    for watch in compress(watches, await context.reader.moved_on(heads)):
+        if watch.followers:
+            watch.refresh()

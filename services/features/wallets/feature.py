@@ -1,0 +1,12 @@
+"""Declares the feature."""
+
+from engine.messages import Lane
+from services.features.wallets import transfers
+from services.platform.commit.wallets import WALLETS
+from services.platform.feature import Feature
+from services.platform.work.kinds import StreamWork
+
+FEATURE = Feature(
+    routes=[f"{__package__}.routes"],
+    work=[StreamWork(WALLETS, Lane.TRANSFER, transfers.finish_buy_ins)],
+)

@@ -1,0 +1,129 @@
+"""A process's cache of folded states, for streams of one type."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Generic
+
+from msgspec import Struct
+
+from engine.messages import Decision, Event
+from events.log.record import Head, StoredRecord, size_of
+from events.redis.keys import Stream
+from events.store import pacing
+from events.store.lru import Lru
+from events.store.pubsub import Announcement
+from events.store.reader import StreamReader
+from services.platform.commit import loading
+from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
+from services.platform.errors import NotFound
+
+CACHED_STREAMS = 20_000
+_CACHED_BULK_BYTES = 6_000_000  # of JSON; as objects, about eight times that
+_CATCH_UP_COMMITS = 64  # any further behind, and loading afresh is cheaper
+
+
+class Advance(Struct, Generic[State], frozen=True):
+    """A change to a cached state: `records` were added after the hash `previous`. A reload has neither."""
+
+    after: StateAt[State]
+    previous: str = ""
+    records: Sequence[StoredRecord] = ()
+    events: Sequence[Event] = ()
+    befores: Sequence[State] = ()
+    """The state before each of the events."""
+
+    @staticmethod
+    def by(decision: Decision[State], previous: Head, records: Sequence[StoredRecord]) -> "Advance[State]":
+        after = StateAt(decision.state, records[-1].public.head)
+        return Advance(after, previous.hash, records, decision.events, decision.befores)
+
+
+class Cached(Struct, Generic[State]):
+    """A stream's `latest` known state. The `mutex` keeps this process's commands from conflicting."""
+
+    stream: Stream
+    latest: StateAt[State]
+    mutex: pacing.Mutex
+
+
+class StateCache(Generic[State]):
+    """States by their streams' ids. Another process may have appended since, so any of them may be stale."""
+
+    def __init__(self, stream_type: StreamType[State], reader: StreamReader) -> None:
+        self.listeners: dict[str, Callable[[Advance[State]], None]] = {}
+        """By a stream's name: a callback for each change to its cached state."""
+        self._type = stream_type
+        self._reader = reader
+        self._entries = Lru[str, Cached[State]](CACHED_STREAMS)
+        self._bulky = Lru[str, None](_CACHED_BULK_BYTES)
+        self.get = self._entries.get
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    async def read(self, id: str) -> StateAt[State]:
+        """The state as Redis has it now."""
+        if not self.get(id):
+            await pacing.reserve()  # another request may load it during this wait
+        cached = self.get(id)
+        return await self.catch_up(cached) if cached else (await self.load(id)).latest
+
+    async def load(self, id: str) -> Cached[State]:
+        stream = self._type.stream(id)
+        latest = await loading.load(self._reader, self._type, stream)
+        if cached := self.get(id):  # another request loaded it meanwhile
+            self.advance(cached, Advance(latest))
+        else:
+            self._entries.put(id, cached := Cached(stream, latest, pacing.Mutex()))
+            self._replace(cached, Advance(latest))
+        return cached
+
+    async def catch_up(self, cached: Cached[State]) -> StateAt[State]:
+        """Folds in whatever other processes have appended, and returns the new state."""
+        base = cached.latest
+        commits = await self._reader.commits_after(cached.stream, base.head, _CATCH_UP_COMMITS)
+        if commits is None or len(commits) == _CATCH_UP_COMMITS:
+            await self._reload(cached, base)
+        elif records := list(chain.from_iterable(commits)):
+            self._follow(cached, base, records)
+        return cached.latest
+
+    def apply(self, id: str, announcement: Announcement) -> bool:
+        """Folds in another process's commit. Returns False if it doesn't follow the cached state."""
+        if (cached := self.get(id)) is None:
+            return False
+        if cached.latest.head.hash == announcement.previous:
+            self._follow(cached, cached.latest, announcement.commit)
+        return cached.latest.head.hash == announcement.commit[-1].public.hash
+
+    def advance(self, cached: Cached[State], advance: Advance[State]) -> None:
+        """Moves a cached state forward, unless another task has already moved it as far."""
+        if advance.after.head.seq > cached.latest.head.seq:
+            self._replace(cached, advance)
+
+    async def _reload(self, cached: Cached[State], base: StateAt[State]) -> None:
+        try:
+            loaded = await loading.load(self._reader, self._type, cached.stream)
+        except NotFound:
+            self._entries.remove(cached.stream.id)
+            raise
+        if cached.latest is base:  # a failover or a restore can lose records, so even a shorter history wins
+            self._replace(cached, Advance(loaded))
+        else:
+            self.advance(cached, Advance(loaded))
+
+    def _follow(self, cached: Cached[State], base: StateAt[State], records: Sequence[StoredRecord]) -> None:
+        self.advance(cached, Advance.by(self._type.follow(base.state, records), base.head, records))
+
+    def _replace(self, cached: Cached[State], advance: Advance[State]) -> None:
+        cached.latest = advance.after
+        if not advance.records or size_of(advance.records) > BULKY_BYTES:
+            self._bound_bulk(cached)
+        if listener := self.listeners.get(cached.stream.name):
+            listener(advance)
+
+    def _bound_bulk(self, cached: Cached[State]) -> None:
+        """Bulky states have a bound of their own, since 20,000 of them would fill the memory."""
+        if (bulk := self._type.bulk(cached.latest.state)) > BULKY_BYTES:
+            for evicted in self._bulky.put(cached.stream.id, None, bulk):
+                self._entries.remove(evicted)

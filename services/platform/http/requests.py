@@ -1,0 +1,43 @@
+"""What a route can ask of its request: the node's context, the caller's quota, and ids from the URL."""
+
+import re
+
+import structlog
+from starlette.requests import HTTPConnection
+
+from engine.messages import Command
+from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.limits.fair_share import Job
+from services.platform.limits.quota import Quota
+from services.platform.limits.write_budget import Bill
+
+_ID = re.compile("[0-9a-f]{1,32}")
+
+
+def context_of(request: HTTPConnection) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+def quota_of(request: HTTPConnection) -> Quota:
+    quota: Quota = request.scope["quota"]
+    return quota
+
+
+def job_of(request: HTTPConnection) -> Job:
+    job: Job = request.scope["job"]
+    return job
+
+
+def bill(request: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
+    """A `with` block that charges the caller for all that is stored within it."""
+    return Bill(quota_of(request), player, command)
+
+
+def known_id(kind: str, id: str) -> str:
+    """Checks the form of an id from a URL, before it gets near a key or a log line."""
+    if not _ID.fullmatch(id):
+        raise NotFound(f"There is no such {kind}.")
+    structlog.contextvars.bind_contextvars(**{kind: id})
+    return id

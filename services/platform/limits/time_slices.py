@@ -1,0 +1,48 @@
+"""Round-robin scheduling of one address's costly jobs, in slices of a few milliseconds."""
+
+import asyncio
+from collections import deque
+from time import monotonic, thread_time
+
+_SLICE_S = 0.002
+_SLICE_EXPIRES_S = 0.02  # or a job that waits for the archive, or for its client, would hold up the rest
+
+
+class TimeSlices:
+    """Lets one job run at a time. A job calls `take` before each of its steps."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._queue: deque[tuple[object, asyncio.Future[None]]] = deque()
+        self._running: object | None = None
+        self._slice_ends_s = self._cpu_at_start_s = 0.0
+        self._timer: asyncio.Handle | None = None
+        """Ends the running job's slice, or starts the next job's. None while no job runs or waits."""
+
+    async def take(self, job: object) -> None:
+        """Returns at once if the job's slice has time left. Otherwise waits for its next slice."""
+        if self._running is job and monotonic() < self._slice_ends_s:
+            return
+        self._queue.append((job, started := self._loop.create_future()))
+        self.end(job)
+        self._timer = self._timer or self._loop.call_soon(self._start_next)
+        await started
+
+    def end(self, job: object) -> None:
+        """Ends the job's slice, if it is the one that is running."""
+        if self._running is job and self._timer:
+            self._timer.cancel()
+            self._running = None
+            # A step that overran is followed by a pause as long, so that no move waits for two such steps.
+            used_s = thread_time() - self._cpu_at_start_s
+            self._timer = self._loop.call_later(used_s if used_s > 2 * _SLICE_S else 0, self._start_next)
+
+    def _start_next(self) -> None:
+        self._timer = None
+        while self._queue and not self._timer:
+            job, started = self._queue.popleft()
+            if not started.cancelled():
+                started.set_result(None)
+                self._running = job
+                self._slice_ends_s, self._cpu_at_start_s = monotonic() + _SLICE_S, thread_time()
+                self._timer = self._loop.call_later(_SLICE_EXPIRES_S, self.end, job)

@@ -1,0 +1,80 @@
+"""The kinds of due work that a feature can declare. Each may run late or twice, so it must be repeatable."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from engine.messages import Lane
+from events.redis.keys import Shard
+from events.store import due
+from events.store.documents import Document
+from events.store.due import Lease
+from events.store.writer import Derived
+from services.platform.commit.stream_type import State, StateAt, StreamType
+from services.platform.context import Context
+
+
+class NotYet(Exception):
+    """Raised by a stream's handler to put its work off for `wait_ms`."""
+
+    def __init__(self, wait_ms: int) -> None:
+        self.wait_ms = wait_ms
+
+
+@dataclass(frozen=True)
+class StreamWork(Generic[State]):
+    """Calls `handle` with a stream's latest state, when the engine's `due` has work for it in `lane`."""
+
+    type: StreamType[State]
+    lane: Lane
+    handle: Callable[[Context, StateAt[State]], Awaitable[None]]
+
+    @property
+    def kind(self) -> str:
+        return self.type.name
+
+    async def run(self, context: Context, lease: Lease, id: str) -> None:
+        stream = self.type.stream(id)
+        committer = context.committer(stream)
+        found = await committer.read(id)
+        try:
+            await self.handle(context, found)
+        except NotYet as later:
+            due_at = self.type.due_times(found.state)[self.lane]
+            due_at = due_at and max(due_at, context.clock.now(stream.shard) + later.wait_ms)
+            await context.writer.rederive(stream, found.head, Derived({self.lane: due_at}))
+        else:
+            await committer.reschedule(id, found)
+
+
+@dataclass(frozen=True)
+class DocumentWork:
+    """Calls `handle` with a document's id at its `due_at`. The document's key must be named `KIND:ID`."""
+
+    kind: str
+    lane: Lane
+    document: Callable[[Context, str], Document[Any]]
+    handle: Callable[[Context, str], Awaitable[object]]
+
+    async def run(self, context: Context, lease: Lease, id: str) -> None:
+        await self.handle(context, id)
+        await self.document(context, id).reschedule()
+
+
+@dataclass(frozen=True)
+class Routine:
+    """Calls `handle` regularly, in one worker at a time. Its own lane keeps it from delaying others."""
+
+    lane: str
+    shard: Shard
+    """Where its due time is kept. Choose a shard that the work needs anyway."""
+    every_ms: int
+    handle: Callable[[Context], Awaitable[None]]
+    kind: str = "routine"
+
+    async def run(self, context: Context, lease: Lease, id: str) -> None:
+        await self.handle(context)
+        await due.release(context.database, lease, lease.ends_at - due.LEASE_MS + self.every_ms)
+
+
+Work = StreamWork[Any] | DocumentWork | Routine

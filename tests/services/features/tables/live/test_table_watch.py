@@ -1,0 +1,120 @@
+"""How a table's commits reach its sockets."""
+
+import asyncio
+import json
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from structlog.testing import capture_logs
+
+from engine.shuffle import commitment
+from engine.table.commands import CommitEntropy, Leave
+from events.store.pubsub import Announcement
+from services.features.tables.live import subscriber, table_watch
+from services.features.tables.live.frames import Hello
+from services.features.tables.live.subscriber import Subscriber
+from services.features.tables.live.update_frame import UpdateFrame
+from services.features.tables.tables import submit
+from services.platform.commit.tables import TABLES
+from services.platform.limits.quota import Quota
+from tests.services.cluster import running
+
+
+class FakeSocket:
+    """It is backed up while `is_writable` is clear."""
+
+    def __init__(self):
+        self.quota = Quota("home", None)
+        self.frames = asyncio.Queue()
+        self.is_writable = asyncio.Event()
+        self.is_writable.set()
+        self.drained = self.is_writable.wait
+
+    def push(self, frame):
+        if self.is_writable.is_set():
+            self.frames.put_nowait(json.loads(frame))
+        return self.is_writable.is_set()
+
+    async def send(self, frame):
+        await self.drained()
+        self.push(frame)
+
+    async def seqs_through(self, seq):
+        """The numbers of the records in each update, as far as this record."""
+        updates = []
+        while not updates or updates[-1][-1] < seq:
+            if (frame := await self.frames.get())["type"] == "update":
+                updates.append([record["seq"] for record in frame["records"]])
+        return updates
+
+
+@asynccontextmanager
+async def watching(node, table):
+    socket = FakeSocket()
+    own = Subscriber(node, None, socket, Hello())
+    with own.following(await node.tables.read(table)):
+        await own.begin(Hello())
+        socket.seq = (await socket.frames.get())["view"]["seq"]
+        async with running(own.run()):
+            yield socket
+
+
+async def commit_entropy(node, table, player, secret="mine"):
+    return (await submit(node, table, player, CommitEntropy(commitment(secret)))).head
+
+
+async def test_a_commit_that_was_never_announced_reaches_its_watchers_all_the_same(cluster, monkeypatch):
+    monkeypatch.setattr(table_watch, "QUIET_S", 0.1)
+    table, [ann, _] = await cluster.seated("Ann", "Bob")
+    deaf = cluster.node()  # its pub/sub isn't running
+    async with watching(deaf, table) as socket:
+        missed = await commit_entropy(cluster.context, table, ann)
+        assert socket.frames.empty()
+        async with running(table_watch.sweep(deaf)):
+            assert await socket.seqs_through(missed.seq) == [list(range(socket.seq + 1, missed.seq + 1))]
+    assert (deaf.watches.by_channel, deaf.tables.cache.listeners) == ({}, {})
+
+
+async def test_commits_that_arrive_together_go_out_as_one_update(cluster):
+    table, people = await cluster.seated("Ann", "Bob")
+    node = cluster.node()
+    async with watching(node, table) as socket:
+        previous = (await node.tables.read(table)).head.hash
+        heads = [await commit_entropy(cluster.context, table, player) for player in people]
+        for commit in await node.reader.commits_from(TABLES.stream(table), socket.seq + 1):
+            assert node.tables.cache.apply(table, Announcement(previous, commit))
+            previous = commit[-1].public.hash
+        assert await socket.seqs_through(heads[-1].seq) == [list(range(socket.seq + 1, heads[-1].seq + 1))]
+
+
+async def test_a_slow_socket_holds_few_frames_and_then_catches_up_from_the_log(cluster, monkeypatch):
+    monkeypatch.setattr(subscriber, "_MOST_UNSENT_BYTES", 0)
+    table, [ann, _] = await cluster.seated("Ann", "Bob")
+    node = cluster.node()
+    async with watching(node, table) as slow, watching(node, table) as quick:
+        slow.is_writable.clear()
+        last = [await commit_entropy(node, table, ann, str(number)) for number in range(5)][-1].seq
+        first, *later = await quick.seqs_through(last)
+        assert len(later) == 4
+        slow.is_writable.set()
+        assert await slow.seqs_through(last) == [first, [seq for update in later for seq in update]]
+
+
+async def test_a_table_whose_update_cannot_be_encoded_silences_no_other(cluster, monkeypatch):
+    broken, [ann, _] = await cluster.seated("Ann", "Bob")
+    sound, [cat, _] = await cluster.seated("Cat", "Dan")
+    encoded_for = UpdateFrame.encoded_for
+
+    def fails_at_one_table(update, *arguments):
+        return encoded_for(update, *arguments) if update.after.table.state.id == sound else 1 / 0
+
+    monkeypatch.setattr(UpdateFrame, "encoded_for", fails_at_one_table)
+    node = cluster.node()
+    async with AsyncExitStack() as stack:
+        logs = stack.enter_context(capture_logs())
+        sockets = [await stack.enter_async_context(watching(node, table)) for table in (broken, sound)]
+        left, committed = await asyncio.gather(
+            submit(node, broken, ann, Leave()), commit_entropy(node, sound, cat)
+        )
+        for socket, head in zip(sockets, (left.head, committed), strict=True):
+            assert (await socket.seqs_through(head.seq))[0][0] == socket.seq + 1
+    assert {line["table"] for line in logs if line["event"] == "update_failed"} == {broken}
