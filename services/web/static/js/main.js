@@ -1,10 +1,13 @@
 /** Shows the page that the address names. */
 
+/** @import { Visit } from "./types.js" */
+
 import { refresh } from "./account/me.js";
+import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, Refusal } from "./network/api.js";
-import { sendCouriers } from "./network/background-commands.js";
-import { follow } from "./network/feed.js";
+import { sendWaitingCommands } from "./network/background-commands.js";
+import { followFeed } from "./network/feed.js";
 import { byId, h, patch } from "./ui/dom.js";
 import "./ui/gesture.js";
 import "./ui/masthead.js";
@@ -20,8 +23,6 @@ import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
 import { tell } from "./ui/notice.js";
 import "./proof/background-entropy.js";
-
-/** @typedef {import("./types.js").Visit} Visit */
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const PAGES = new Map([
@@ -60,11 +61,11 @@ async function show() {
   page.replaceChildren(h("p.loading", { role: "status" }, "Connecting…"));
   page.focus({ preventScroll: true });
   scrollTo(0, 0);
-  follow(table);
+  followFeed(table);
   try {
     await Promise.all([refresh(), loadLooks()]);
     if (!signal.aborted) {
-      sendCouriers(table, signal);
+      sendWaitingCommands(table, signal);
       const chosen = PAGES.get(name) ?? gamePage(name) ?? lobbyPage;
       await chosen({ path, query: new URLSearchParams(query), signal, draw });
     }
@@ -76,12 +77,15 @@ async function show() {
   }
 }
 
-/** It reloads, since a browser never asks again for a module that it failed to get. @param {Visit["draw"]} draw @param {AbortSignal} signal */
+/**
+ * Reloads once the service is back, as a browser never retries a module that failed to load.
+ * @param {Visit["draw"]} draw @param {AbortSignal} signal
+ */
 async function waitForTheService(draw, signal) {
   const words = "The card room can't be reached just now. This page will come back by itself.";
   draw("Connecting", h(".panel.narrow", {}, h("h1", {}, "Connecting…"), h("p", { role: "status" }, words)));
   while (!signal.aborted) {
-    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    await sleep(RETRY_MS);
     const isBack = await get("/v1/tables", { limit: 1 }, null).catch(() => false);
     if (isBack && !signal.aborted) return location.reload();
   }

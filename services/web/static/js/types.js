@@ -44,7 +44,7 @@
  * @typedef {{table: string, players: string[], placings: Placing[], decided_by: string | null}} Match
  * @typedef {{number: number, is_open: boolean, matches: Match[], byes: string[]}} Round
  *
- * @typedef {object} Tournament A summary lacks the last two.
+ * @typedef {object} Tournament A summary has no `settings` or `standings`.
  * @property {string} id
  * @property {string} name
  * @property {string} game
@@ -167,7 +167,7 @@
  */
 
 /**
- * One opening of a page.
+ * What a page's function is given each time that the page is opened.
  *
  * @typedef {object} Visit
  * @property {string[]} path What follows the page's name in the address.
@@ -184,17 +184,17 @@
  * @property {string} [me] At a live table, the id of the player who is signed in.
  * @property {Map<number, string[]>} hands The secret cards that the watcher may see, by seat.
  * @property {Command[]} legal The moves that can be made from here: none in a replay.
- * @property {(command: Command, when?: (view: View) => boolean) => Promise<boolean>} send Now, or once `when`
- *   holds. It gives false if the command is refused, and the player has been told why.
- * @property {Command[]} [queued] Those that have no answer yet.
+ * @property {(command: Command, when?: (view: View) => boolean) => Promise<boolean>} send Sends a command now, or
+ *   once `when` holds. It resolves to false if the command is refused, and the player has been told why.
+ * @property {Command[]} [queued] The commands that have no answer yet.
  * @property {Map<number, string>} [departures] Why seats left the latest game, where that is known.
  * @property {string[]} [connected] At a live table, the ids of the seated players who are there.
  * @property {LogRecord[]} [opened] With all cards up, the records so far, secrets and all.
  */
 
 /**
- * How a game is drawn. What takes a scene is called only once a game has been dealt, but for `panel` and
- * `extras`. A game's own look may leave anything out.
+ * How a game is drawn. A game's own look may leave out any part. The parts that take a scene are called only
+ * once a game has been dealt, except `panel` and `extras`.
  *
  * @typedef {import("./ui/dom.js").Child} Child
  * @typedef {Partial<WholeLook>} Look
@@ -205,7 +205,7 @@
  * @property {{href: string, text: string}[]} [links]
  * @property {(code: string) => Element} card
  * @property {(code: string) => string} cardName
- * @property {(code: string) => Element} smallCard As it stands in a sentence.
+ * @property {(code: string) => Element} smallCard A card small enough to go in a sentence.
  * @property {(code: string) => boolean} isCard Whether code on its rules page is a card, to be drawn.
  * @property {string} forfeit What leaving in mid-game does, in a sentence.
  * @property {boolean} [isLong] Whether a game takes so long that the next should be asked for.
@@ -219,7 +219,7 @@
  * @property {(scene: Scene) => Child} [panel] A panel at the top of a live table's sidebar.
  * @property {(view: View) => string | null} [waitingFor] Whom play waits for, if no seat.
  * @property {(scene: Scene) => {text: string, controls: Child} | null} [question] Anything but a move that awaits the visitor.
- * @property {Record<string, Deferral>} [deferrals] By type: commands that wait for their moment.
+ * @property {Record<string, Deferral>} [deferrals] The commands that must wait until the rules allow them, by type.
  * @property {(command: Command) => string | undefined} [describe] A command that waits to be sent, in words.
  * @property {string[]} [unlistedMoves] Types of move that answer a turn, though `legal` never has them.
  * @property {Record<string, OptionControl>} [optionControls] For options that need more than an input.
@@ -230,7 +230,7 @@
  * @typedef {object} Deferral
  * @property {(view: View) => boolean} until
  * @property {string} [words] What it waits for, as in "this game ends".
- * @property {string[]} refusals Codes which mean that it just missed its moment, and should wait for the next.
+ * @property {string[]} refusals The refusal codes after which the command waits again, instead of failing.
  *
  * @typedef {object} OptionControl
  * @property {(schema: any, current: any) => Child} fields

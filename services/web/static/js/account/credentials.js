@@ -2,25 +2,29 @@
 
 import { save } from "../browser/download.js";
 import { dialog } from "../ui/dialog.js";
-import { button, field, h } from "../ui/dom.js";
+import { button, h } from "../ui/dom.js";
+import { buttonRow, inputField } from "../ui/layout.js";
 
 export const nameInput = (value = "") =>
-  field("Name", h("input", { name: "name", value, required: true, maxlength: 64, autocomplete: "username" }));
+  inputField("Name", { name: "name", value, required: true, maxlength: 64, autocomplete: "username" });
 
 /** @param {string} label @param {string} name */
 export const knownPassword = (label, name) =>
-  field(label, h("input", { type: "password", name, required: true, autocomplete: "current-password" }));
+  inputField(label, { type: "password", name, required: true, autocomplete: "current-password" });
 
 export function newPassword() {
   const rules = { required: true, minlength: 8, maxlength: 256, autocomplete: "new-password" };
-  return field(
+  return inputField(
     "New password",
-    h("input", { type: "password", name: "password", ...rules }),
+    { type: "password", name: "password", ...rules },
     "At least 8 characters, and not a common password.",
   );
 }
 
-/** Resolves once the player has closed it. @param {string} name @param {string} code */
+/**
+ * Shows a recovery code in a dialog, and resolves once the player has closed it.
+ * @param {string} name @param {string} code
+ */
 export function showRecoveryCode(name, code) {
   const text = `Croupier at ${location.origin}\nName: ${name}\nRecovery code: ${code}\n`;
   const box = dialog(
@@ -31,9 +35,7 @@ export function showRecoveryCode(name, code) {
       "If you forget your password, this is the only way back in. It works once, and won't be shown again.",
     ),
     h("p.recovery-code", {}, code),
-    h(
-      ".row",
-      {},
+    buttonRow(
       button("Save as a file", () => save("croupier-recovery-code.txt", text), { class: "primary" }),
       button("I have kept it", () => box.close()),
     ),

@@ -1,4 +1,4 @@
-/** The daily grant: the button for it, or why there is none. */
+/** The button that claims the daily grant, or the reason why it can't be claimed. */
 
 import { post } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
@@ -16,7 +16,7 @@ export function grant(claimed) {
   return h("p.muted.no-grant", {}, `No daily grant just now. ${me.why_no_grant}${when}`);
 }
 
-/** Whether the wallet can pay for a game. If not, says so, and what can be done. @param {number} fee */
+/** Whether the wallet can pay this fee. If it can't, a dialog says so and offers the grant. @param {number} fee */
 export function canPay(fee) {
   if (!me || me.balance >= fee) return true;
   const box = dialog(

@@ -10,15 +10,15 @@ import { actAs, call, ownToken, Refusal } from "../network/api.js";
 
 const otherTabs = new BroadcastChannel("croupier:login");
 
-/** Whether this page has asked who is signed in. */
-let hasLooked = false;
+/** Whether this page has checked who is signed in. */
+let hasChecked = false;
 /** Whether the browser's login may have changed since then. */
-export let isInDoubt = true;
+export let loginMayHaveChanged = true;
 /** @type {Promise<unknown>} */
 let lastStep = Promise.resolve();
 
 /** Runs changes to the login one at a time. @param {() => Promise<void>} step */
-function inTurn(step) {
+function serially(step) {
   const outcome = lastStep.then(step);
   lastStep = outcome.catch(() => {});
   return outcome;
@@ -28,7 +28,7 @@ function inTurn(step) {
 export const playerOf = (token) => token.split(".")[0] ?? "";
 
 /**
- * Gives null behind a proxy that changes the `Host` header, where the service can't tell that the page is its own.
+ * Calls a cookie route. Returns null behind a proxy that changes `Host`, where the service refuses these.
  * @param {string} method @param {string} path @param {import("../network/api.js").Caller} as
  */
 const cookieCall = (method, path, as) =>
@@ -38,23 +38,23 @@ const cookieCall = (method, path, as) =>
   });
 
 /** @returns {Promise<string | null>} */
-const cookiesToken = async () => (await cookieCall("POST", "/v1/cookie/renewal", null))?.token ?? null;
+const tokenInCookie = async () => (await cookieCall("POST", "/v1/cookie/renewal", null))?.token ?? null;
 
 /** @param {unknown} error */
 export const isUnauthorized = (error) => error instanceof Refusal && error.code === "unauthorized";
 
-/** Catches up with the browser's login. If another tab has signed in, the page is loaded afresh. */
-export const followBrowser = () =>
-  inTurn(async () => {
-    isInDoubt = true;
-    const [token, was] = [await browsersToken(), ownToken];
-    isInDoubt = false;
-    if (hasLooked && token && token !== was) {
+/** Adopts the browser's current login. If another tab has signed in as someone else, this page reloads. */
+export const syncLogin = () =>
+  serially(async () => {
+    loginMayHaveChanged = true;
+    const [token, was] = [await currentToken(), ownToken];
+    loginMayHaveChanged = false;
+    if (hasChecked && token && token !== was) {
       location.reload();
-      await new Promise(() => {}); // so that nothing which the page had begun is done as the new player
+      await new Promise(() => {}); // never resolves, so nothing under way runs as the new player
     }
-    hasLooked = true;
-    become(token);
+    hasChecked = true;
+    switchTo(token);
     if (was && !token) dispatchEvent(new Event("signed-out"));
   });
 
@@ -64,49 +64,52 @@ export const followBrowser = () =>
  * @param {() => string | Promise<string>} getToken
  */
 export const signInWith = (getToken) =>
-  inTurn(async () => {
+  serially(async () => {
     const token = await getToken();
-    await keep(token);
+    await storeToken(token);
     if (forBrowser.get("spare-token") === token) forBrowser.set("spare-token", null);
-    become(token);
+    switchTo(token);
     otherTabs.postMessage("changed");
   });
 
 /** Signs this browser in as a new guest, unless another tab has signed in meanwhile. @param {string} token */
 export async function signUpWith(token) {
-  await inTurn(async () => {
+  await serially(async () => {
     forBrowser.set("token", token);
-    const kept = await browsersToken();
-    if (kept && playerOf(kept) === playerOf(token)) become(kept);
+    const kept = await currentToken();
+    if (kept && playerOf(kept) === playerOf(token)) switchTo(kept);
     otherTabs.postMessage("changed");
   });
-  if (!ownToken) await followBrowser();
+  if (!ownToken) await syncLogin();
 }
 
-/** Makes this browser forget the player. @param {() => unknown} endSession Without it, the token goes on working. */
+/**
+ * Makes this browser forget the player.
+ * @param {() => unknown} endSession Revokes the token. Without it, the token goes on working.
+ */
 export const signOutHere = (endSession = () => {}) =>
-  inTurn(async () => {
+  serially(async () => {
     if (!ownToken) return;
-    await cookieCall("DELETE", "/v1/cookie", ownToken); // first, since that takes a token which still works
+    await cookieCall("DELETE", "/v1/cookie", ownToken); // first, while the token still works
     await endSession();
     if (forBrowser.get("token") === ownToken) forBrowser.set("token", null);
-    become(null);
+    switchTo(null);
     otherTabs.postMessage("changed");
   });
 
 /**
- * The token of a second player, which turned up while the browser was signed in. It may be a guest's only one.
+ * The token of a second player, whom another tab registered at the same time. It may be their only one.
  * @returns {string | null}
  */
 export const spareToken = () => forBrowser.get("spare-token");
 
 /** The token in the cookie, once any in localStorage has been moved there. */
-async function browsersToken() {
+async function currentToken() {
   const waiting = forBrowser.get("token"); // first, since another tab may be moving it
-  const kept = await cookiesToken();
+  const kept = await tokenInCookie();
   if (waiting && !kept) {
     try {
-      await keep(waiting);
+      await storeToken(waiting);
       return /** @type {string} */ (waiting);
     } catch (error) {
       if (!isUnauthorized(error)) throw error;
@@ -118,14 +121,14 @@ async function browsersToken() {
 }
 
 /** Puts a token in the cookie. Where cookies don't work, it stays in localStorage instead. @param {string} token */
-async function keep(token) {
+async function storeToken(token) {
   await cookieCall("PUT", "/v1/cookie", token);
-  if ((await cookiesToken()) !== token) forBrowser.set("token", token);
+  if ((await tokenInCookie()) !== token) forBrowser.set("token", token);
   else if (forBrowser.get("token") === token) forBrowser.set("token", null);
 }
 
 /** @param {string | null} token */
-function become(token) {
+function switchTo(token) {
   const player = token && playerOf(token);
   if (player && player !== (forTab.get("player") ?? player)) {
     // The commands that another player left waiting in this tab mustn't be sent as this one's.

@@ -1,8 +1,8 @@
 /** Who is playing in this browser. */
 
 import { forBrowser } from "../browser/storage.js";
-import { call, get, ownToken, Refusal, randomHex, unlessRefused } from "../network/api.js";
-import { followBrowser, isInDoubt, isUnauthorized, playerOf, signInWith, signUpWith } from "./login.js";
+import { call, get, ignoreRefusal, ownToken, Refusal, randomHex } from "../network/api.js";
+import { isUnauthorized, loginMayHaveChanged, playerOf, signInWith, signUpWith, syncLogin } from "./login.js";
 
 /** @type {import("../types.js").Me | null} */
 export let me = null;
@@ -10,27 +10,27 @@ export let me = null;
 const GUEST_NAMES_TRIED = 12;
 const newGuestName = () => `Guest ${100_000 + Math.floor(Math.random() * 900_000)}`;
 
-/** What a newcomer would be called: the name of a sign-up whose reply was lost, if there is one. @type {string} */
+/** The name suggested to a new player. An unfinished sign-up keeps its name. @type {string} */
 export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
 
-/** Reads the wallet again, and raises `account` on the window. */
+/** Fetches the player again, and fires `account` on the window. */
 export async function refresh() {
-  if (!ownToken || isInDoubt) await followBrowser();
+  if (!ownToken || loginMayHaveChanged) await syncLogin();
   const asked = ownToken;
   try {
     const found = asked && (await get("/v1/me"));
     if (asked === ownToken) me = found;
   } catch (error) {
     if (!isUnauthorized(error)) throw error;
-    await followBrowser();
+    await syncLogin();
   }
   if (!ownToken || me?.id !== playerOf(ownToken)) me = null;
   dispatchEvent(new Event("account"));
   return me;
 }
 
-/** The player, who is registered under this name if there is none yet. @param {string} name */
-export async function signedIn(name) {
+/** Returns the player, first registering one with this name if nobody is signed in. @param {string} name */
+export async function ensureSignedIn(name) {
   const shown = me;
   if (!(await refresh())) {
     if (shown)
@@ -44,7 +44,7 @@ export async function signedIn(name) {
 }
 
 /**
- * Its key is stored first, so that the name isn't lost with a reply.
+ * Registers a player. The idempotency key is stored first, so that a lost reply can't lose the name.
  * @param {string} name @param {number} tries @returns {Promise<void>}
  */
 async function signUp(name, tries) {
@@ -74,9 +74,15 @@ export async function playerNamed(name) {
 }
 
 /** @param {() => string | Promise<string>} getToken */
-export async function adopt(getToken) {
+export async function signInAs(getToken) {
   await signInWith(getToken);
   await refresh();
 }
 
-addEventListener("login-in-doubt", () => followBrowser().catch(unlessRefused));
+addEventListener("login-in-doubt", () => syncLogin().catch(ignoreRefusal));
+
+/**
+ * Whether a table or tournament with this list of invited players is open to the player.
+ * @param {string[] | null} invited
+ */
+export const isInvited = (invited) => !invited || invited.includes(me?.id ?? "");

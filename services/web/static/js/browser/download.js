@@ -1,6 +1,6 @@
 const KEPT_MS = 60_000; // a browser may read the address some time after the click
 
-/** Hands the visitor a file. @param {string} name @param {string} text */
+/** Downloads text as a file. @param {string} name @param {string} text */
 export function save(name, text) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));

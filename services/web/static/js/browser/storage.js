@@ -1,7 +1,7 @@
-/** Values that outlive the page. Where a browser refuses to store them, they last as long as the page. */
+/** JSON values in localStorage or sessionStorage. If the browser refuses to store them, they stay in memory. */
 
 /** @param {() => Storage} area */
-function shelf(area) {
+function jsonStorage(area) {
   /** @type {Map<string, any>} */
   const unsaved = new Map();
   return {
@@ -37,8 +37,8 @@ function shelf(area) {
   };
 }
 
-export const forBrowser = shelf(() => localStorage);
-export const forTab = shelf(() => sessionStorage);
+export const forBrowser = jsonStorage(() => localStorage);
+export const forTab = jsonStorage(() => sessionStorage);
 
 /** Forgets all but the newest of these values, by their `at`. @param {string[]} keys @param {number} most */
 export function keepNewest(keys, most) {

@@ -1,6 +1,7 @@
 /** What all cards share: their outline, their back, and how a row of them is laid out. */
 
 import { h, svg } from "../ui/dom.js";
+import { counted } from "../ui/format.js";
 
 /**
  * A card of 100 by 140.
@@ -15,7 +16,10 @@ export function card(name, ink, ...art) {
   );
 }
 
-/** A card as it stands in a sentence. @param {string} name @param {string} ink @param {...import("../ui/dom.js").Child} face */
+/**
+ * A card small enough to go in a sentence.
+ * @param {string} name @param {string} ink @param {...import("../ui/dom.js").Child} face
+ */
 export const smallCard = (name, ink, ...face) =>
   h("span.small-card", { role: "img", "aria-label": name, class: `ink-${ink}` }, face);
 
@@ -43,7 +47,7 @@ export function back() {
 
 /** @param {number} count */
 export function faceDown(count) {
-  const label = `${count} ${count === 1 ? "card" : "cards"} face down`;
+  const label = `${counted(count, "card")} face down`;
   return (
     count > 0 && h(".fan.closed", { role: "img", "aria-label": label }, Array.from({ length: count }, back))
   );
@@ -62,10 +66,8 @@ export const slot = (key) => h(".slot", { "data-key": key });
 export function offered({ legal, send }, code, face) {
   const move = legal.find((move) => move.card === code);
   if (!move) {
-    face.classList.toggle(
-      "idle",
-      legal.some((other) => other.card),
-    );
+    const areOthersOffered = legal.some((other) => other.card);
+    face.classList.toggle("idle", areOthersOffered);
     return face;
   }
   return h(

@@ -1,10 +1,6 @@
-/**
- * Loads each game's look from its package. Where one is missing or fails, the game is drawn plainly.
- *
- * @typedef {import("../types.js").GameOffer} GameOffer
- * @typedef {import("../types.js").Look} Look
- * @typedef {import("../types.js").WholeLook} WholeLook
- */
+/** Loads each game's look from its package. Where one is missing or fails, the game is drawn plainly. */
+
+/** @import { GameOffer, Look, WholeLook } from "../types.js" */
 
 import { fetchText, gameOffers } from "../network/api.js";
 import { h } from "../ui/dom.js";
@@ -12,7 +8,7 @@ import { plain } from "./plain.js";
 
 const nothing = () => null;
 
-/** An example of each part that the plain look does without. */
+/** A value of the right type for each part that the plain look lacks. */
 const OPTIONAL_PARTS = {
   quickPlay: {},
   links: [],
@@ -67,7 +63,7 @@ async function load({ id, rules, look: script, stylesheet }) {
       try {
         return Reflect.apply(part, look, given);
       } catch (error) {
-        blame(id)(error);
+        reportFailure(id)(error);
         return Reflect.get(plain, name)?.apply(look, given);
       }
     };
@@ -75,10 +71,13 @@ async function load({ id, rules, look: script, stylesheet }) {
   looks.set(id, look);
 }
 
-/** A look that didn't come for want of a network isn't at fault. @param {string} game @param {string} script @param {unknown} cause */
+/**
+ * Reports a look that failed to load. If the network is the cause, it throws that instead.
+ * @param {string} game @param {string} script @param {unknown} cause
+ */
 async function failed(game, script, cause) {
   await fetchText(script, {}, null);
-  blame(game)(cause);
+  reportFailure(game)(cause);
 }
 
 /** A module's look, if its parts are of the right types. @param {any} module @returns {Look} */
@@ -95,7 +94,7 @@ function checked({ default: look }) {
 const typeOf = (value) => value?.constructor?.name ?? `${value}`;
 
 /** @param {string} game */
-const blame = (game) => (/** @type {unknown} */ cause) =>
+const reportFailure = (game) => (/** @type {unknown} */ cause) =>
   reportError(new Error(`The look of ${game} failed, so it is drawn plainly: ${cause}`, { cause }));
 
 /** Adds a stylesheet, and waits for it. @param {string} href */

@@ -1,10 +1,8 @@
-/**
- * Challenging someone, and answering challenges.
- *
- * @typedef {import("../types.js").Challenge} Challenge
- */
+/** Challenging someone, and answering challenges. */
 
-import { me, signedIn } from "../account/me.js";
+/** @import { Challenge } from "../types.js" */
+
+import { ensureSignedIn, me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { call, gameOffers, post } from "../network/api.js";
 import { feed } from "../network/feed.js";
@@ -15,31 +13,32 @@ import { botMark } from "../ui/bot-mark.js";
 import { ask } from "../ui/dialog.js";
 import { button, field, h, select } from "../ui/dom.js";
 import { duration, isk } from "../ui/format.js";
+import { bdi, inputField, panel } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 import { gameField, TURNS } from "./new-table.js";
 
-/** @param {string} opponent @param {string} [ownName] What a newcomer would be called. */
+/** @param {string} opponent @param {string} [ownName] The name to register a new player with. */
 export async function askToChallenge(opponent, ownName) {
   const games = (await gameOffers()).filter(({ min_seats }) => min_seats === 2);
   const fields = h(
     ".fields",
     {},
-    field("Opponent's name", h("input", { name: "name", value: opponent, required: true, maxlength: 64 })),
+    inputField("Opponent's name", { name: "name", value: opponent, required: true, maxlength: 64 }),
     nameField(ownName),
     gameField(games),
     field("Time for a move", select(TURNS, 60_000, { name: "turn" })),
     amountField("Buy-in for each", usualBuyIn(0), 0),
-    field("Rated", h("input", { type: "checkbox", name: "rated" })),
-    field(
+    inputField("Rated", { type: "checkbox", name: "rated" }),
+    inputField(
       "Show in the lobby",
-      h("input", { type: "checkbox", name: "listed" }),
+      { type: "checkbox", name: "listed" },
       "Otherwise the table is unlisted: only those with its link can watch, and it stays out of public histories.",
     ),
   );
   ask(
     { title: "Challenge a player", fields, verb: "Challenge" },
     async ({ player = "", name, game, turn, amount, rated, listed }) => {
-      await signedIn(player);
+      await ensureSignedIn(player);
       const settings = {
         game,
         turn_ms: turn ? Number(turn) : null,
@@ -55,15 +54,7 @@ export async function askToChallenge(opponent, ownName) {
 
 export function challengeList() {
   const open = feed.challenges.filter(({ status }) => status === "open");
-  return (
-    open.length > 0 &&
-    h(
-      "section.panel",
-      { "data-key": "challenges" },
-      h("h2", {}, "Challenges"),
-      h("ul.listing.wrapping", {}, open.map(row)),
-    )
-  );
+  return open.length > 0 && panel("Challenges", h("ul.listing.wrapping", {}, open.map(row)));
 }
 
 /** @param {Challenge} challenge */
@@ -85,8 +76,8 @@ function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
     ...unusualOptions(game, options),
   ];
   const title = isOwn
-    ? ["Waiting for ", opponent.bot && botMark(), h("bdi", {}, opponent.name)]
-    : [challenger.bot && botMark(), h("bdi", {}, challenger.name), " challenges you"];
+    ? ["Waiting for ", opponent.bot && botMark(), bdi(opponent.name)]
+    : [challenger.bot && botMark(), bdi(challenger.name), " challenges you"];
   return h(
     "li",
     { "data-key": id },

@@ -1,12 +1,13 @@
 /** Making a table, and the form for it. A game's own options come from its JSON Schema. */
 
-import { playerNamed, signedIn } from "../account/me.js";
+import { ensureSignedIn, playerNamed } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { post, Refusal } from "../network/api.js";
 import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
 import { ask } from "../ui/dialog.js";
 import { field, h, select } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
+import { inputField } from "../ui/layout.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
 const DAY_MS = 86_400_000;
@@ -31,7 +32,7 @@ const BANKS = [
 ];
 
 /**
- * Makes a table and sits at it, or else leaves nothing open. Gives its id.
+ * Creates a table and sits at it, and returns its id. If sitting fails, the table is closed.
  * @param {object} settings @param {number} buyIn @returns {Promise<string>}
  */
 export async function openTable(settings, buyIn) {
@@ -47,14 +48,21 @@ export async function openTable(settings, buyIn) {
   return id;
 }
 
-/** The ids that a form's list of names stands for. @param {Record<string, string>} values @param {string} maker */
-export async function invitedFrom({ invited = "" }, maker) {
-  const guests = await Promise.all(
-    invited
-      .split("\n")
-      .filter((name) => name.trim())
-      .map(playerNamed),
+/** @param {string} verb What anyone may do if the field is left empty. */
+export const invitedField = (verb) =>
+  field(
+    "Invited players",
+    h("textarea", { name: "invited", rows: 2 }),
+    `One name to a line. With none, anyone may ${verb}.`,
   );
+
+/**
+ * The ids of the host and the invited players, if the form names any.
+ * @param {Record<string, string>} values @param {string} maker
+ */
+export async function invitedFrom({ invited = "" }, maker) {
+  const names = invited.split("\n").filter((name) => name.trim());
+  const guests = await Promise.all(names.map(playerNamed));
   return guests.length ? [maker, ...guests.map(({ id }) => id)] : undefined;
 }
 
@@ -63,34 +71,31 @@ export function askForTable(game, playerName) {
   const seats = { min: game.min_seats, max: game.max_seats, value: game.default_seats, required: true };
   const usual = [
     nameField(playerName),
-    field("Table name", h("input", { name: "name", maxlength: 64, placeholder: game.name })),
-    field("Seats", h("input", { type: "number", name: "seats", ...seats })),
+    inputField("Table name", { name: "name", maxlength: 64, placeholder: game.name }),
+    inputField("Seats", { type: "number", name: "seats", ...seats }),
     amountField("Your buy-in", usualBuyIn(game.entry_fee), 0),
     field("Time for a move", select(TURNS, 30_000, { name: "turn" })),
     field("Time bank", select(BANKS, 30_000, { name: "bank" })),
     optionFields(game),
   ];
   const limits = [
-    field("Number of games", h("input", { type: "number", name: "games", min: 1, placeholder: "No limit" })),
-    field("Largest buy-in", h("input", { type: "number", name: "cap", min: 1, placeholder: "No limit" })),
-    field(
-      "Invited players",
-      h("textarea", { name: "invited", rows: 2 }),
-      "One name to a line. With none, anyone may sit.",
-    ),
-    field(
-      "Ask before each new game",
-      h("input", { type: "checkbox", name: "ask", checked: lookOf(game.id).isLong }),
-    ),
-    field("Rated", h("input", { type: "checkbox", name: "rated" })),
-    field("Show in the lobby", h("input", { type: "checkbox", name: "listed", checked: true })),
+    inputField("Number of games", { type: "number", name: "games", min: 1, placeholder: "No limit" }),
+    inputField("Largest buy-in", { type: "number", name: "cap", min: 1, placeholder: "No limit" }),
+    invitedField("sit"),
+    inputField("Ask before each new game", {
+      type: "checkbox",
+      name: "ask",
+      checked: lookOf(game.id).isLong,
+    }),
+    inputField("Rated", { type: "checkbox", name: "rated" }),
+    inputField("Show in the lobby", { type: "checkbox", name: "listed", checked: true }),
   ];
   const fields = [
     h(".fields", {}, usual),
     h("fieldset.fields", {}, h("legend", {}, "Who plays, and how long"), limits),
   ];
   ask({ title: `A table of ${game.name}`, fields, verb: "Make the table" }, async (values, box) => {
-    const maker = await signedIn(values.player ?? "");
+    const maker = await ensureSignedIn(values.player ?? "");
     const invited = await invitedFrom(values, maker.id);
     const settings = {
       game: game.id,
@@ -110,13 +115,8 @@ export function askForTable(game, playerName) {
   });
 }
 
+/** @param {import("../types.js").GameOffer[]} games @returns {[id: string, name: string][]} */
+export const gameChoices = (games) => games.map(({ id, name }) => [id, name]);
+
 /** @param {import("../types.js").GameOffer[]} games */
-export const gameField = (games) =>
-  field(
-    "Game",
-    select(
-      games.map(({ id, name }) => [id, name]),
-      "",
-      { name: "game" },
-    ),
-  );
+export const gameField = (games) => field("Game", select(gameChoices(games), "", { name: "game" }));

@@ -1,8 +1,6 @@
-/**
- * Fields for a game's options, from its JSON Schema.
- *
- * @typedef {import("../types.js").GameOffer} GameOffer
- */
+/** Fields for a game's options, from its JSON Schema. */
+
+/** @import { GameOffer, View } from "../types.js" */
 
 import { lookOf } from "../games/looks.js";
 import { gameOffers, Refusal } from "../network/api.js";
@@ -50,7 +48,7 @@ function controlFor(name, schema, value) {
 }
 
 /**
- * What was chosen. An option that has no field is left out.
+ * Reads the options from a form. An option that has no field is left out.
  * @param {GameOffer} game @param {Element} within Holds the form. @param {Record<string, any>} [current]
  */
 export async function optionsFrom(game, within, current = {}) {
@@ -71,7 +69,7 @@ export async function optionsFrom(game, within, current = {}) {
 
 /**
  * Shows a table's options in a dialog, and hands over those that the player changed.
- * @type {(view: import("../types.js").View, words: {title: string, about: string, verb: string},
+ * @type {(view: View, words: {title: string, about: string, verb: string},
  *   accept: (changes: Record<string, unknown>) => unknown) => Promise<void>}
  */
 export const askForOptions = attempt(async (view, { title, about, verb }, accept) => {

@@ -1,6 +1,6 @@
 /** Quick pairing: asking for a rated game, and waiting for it. */
 
-import { signedIn } from "../account/me.js";
+import { ensureSignedIn } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { call, post } from "../network/api.js";
 import { feed } from "../network/feed.js";
@@ -8,14 +8,17 @@ import { newCommitment } from "../proof/entropy.js";
 import { botsPlayFor } from "../table/house-bots.js";
 import { nameField } from "../table/seating.js";
 import { ask } from "../ui/dialog.js";
-import { button, field, h, select } from "../ui/dom.js";
+import { field, h, select } from "../ui/dom.js";
 import { duration, isk } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { actionButton, buttonRow, panel } from "../ui/layout.js";
 import { partnerField, partnerFrom } from "./partner.js";
 
 const USUAL_CLOCK_MS = 30_000;
 
-/** How far the service's clock was ahead of this one as a seek was first heard of. @type {{id: string, skew: number} | null} */
+/**
+ * How far the service's clock was ahead of this device's when the seek first arrived.
+ * @type {{id: string, skew: number} | null}
+ */
 let heard = null;
 
 /** @param {import("../types.js").GameOffer} game @param {string} playerName */
@@ -24,29 +27,15 @@ export function askForPairing(game, playerName) {
     ".fields",
     {},
     nameField(playerName),
-    field(
-      "Stake",
-      select(
-        game.stakes.map((stake) => [stake, isk(stake)]),
-        game.stakes[0],
-        { name: "stake" },
-      ),
-    ),
-    field(
-      "Time for a move",
-      select(
-        game.clocks_ms.map((ms) => [ms, duration(ms)]),
-        USUAL_CLOCK_MS,
-        { name: "turn" },
-      ),
-    ),
+    field("Stake", select(choices(game.stakes, isk), game.stakes[0], { name: "stake" })),
+    field("Time for a move", select(choices(game.clocks_ms, duration), USUAL_CLOCK_MS, { name: "turn" })),
     game.has_teams && partnerField(),
   );
   const about = "A rated game against someone near your strength. You sit down with enough for 20 games.";
   ask(
     { title: `Play ${game.name} with people`, about, fields, verb: "Find a game" },
     async ({ player = "", stake, turn, partner }) => {
-      await signedIn(player);
+      await ensureSignedIn(player);
       await post("/v1/me/seek", {
         game: game.id,
         stake: Number(stake),
@@ -65,25 +54,17 @@ export function seekPanel() {
   if (heard?.id !== seek.id) heard = { id: seek.id, skew: now - Date.now() };
   const isLong = Date.now() + heard.skew >= seek.bots_at;
   const words = `${offerOf(seek.game)?.name} for ${isk(seek.stake)}, near your rating of ${seek.rating}.`;
-  return h(
-    "section.panel",
-    { "data-key": "seek" },
-    h("h2", {}, "Looking for a game…"),
+  return panel(
+    "Looking for a game…",
     h("p", { role: "status" }, words, isLong && " Nobody else is waiting for it just now."),
-    h(
-      ".row",
-      {},
+    buttonRow(
       isLong &&
         botsPlayFor(offerOf(seek.game), seek.stake) &&
-        button(
-          "Play bots instead",
-          attempt(() => call("PUT", "/v1/me/seek/bots")),
-          { class: "primary" },
-        ),
-      button(
-        "Stop looking",
-        attempt(() => call("DELETE", "/v1/me/seek")),
-      ),
+        actionButton("Play bots instead", () => call("PUT", "/v1/me/seek/bots"), { class: "primary" }),
+      actionButton("Stop looking", () => call("DELETE", "/v1/me/seek")),
     ),
   );
 }
+
+/** @param {number[]} values @param {(value: number) => string} label @returns {[number, string][]} */
+const choices = (values, label) => values.map((value) => [value, label(value)]);

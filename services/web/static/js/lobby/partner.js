@@ -1,12 +1,12 @@
 /** Naming a partner, in a game of teams. */
 
 import { playerNamed } from "../account/me.js";
-import { field, h } from "../ui/dom.js";
+import { inputField } from "../ui/layout.js";
 
 export const partnerField = () =>
-  field(
+  inputField(
     "Your partner's name",
-    h("input", { name: "partner", maxlength: 64 }),
+    { name: "partner", maxlength: 64 },
     "They must name you too. Leave it empty to be given a partner.",
   );
 

@@ -1,21 +1,23 @@
 /**
  * Lists of tables to join, watch or return to.
  *
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").GameOffer} GameOffer
- * @typedef {import("../ui/dom.js").Child} Child
  * @typedef {{game?: string, joinable?: boolean, max_entry_fee?: string}} Filter
  */
 
-import { me } from "../account/me.js";
+/** @import { GameOffer, View } from "../types.js" */
+/** @import { Child } from "../ui/dom.js" */
+
+import { isInvited, me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { get } from "../network/api.js";
 import { unanswered } from "../network/outbox.js";
 import { field, h, select } from "../ui/dom.js";
 import { duration, isk, titled } from "../ui/format.js";
+import { inputField, listItem, note, panel } from "../ui/layout.js";
+import { gameChoices } from "./new-table.js";
 
 const PAGE = 20;
-const MOST_READS_FOR_A_PAGE = 5; // a filter may leave little of each
+const MOST_READS_FOR_A_PAGE = 5; // a filter may drop most of what each read returns
 
 /** @param {string} path @param {number} pages @param {Filter} [filter] */
 export async function tablesAt(path, pages, filter = {}) {
@@ -44,34 +46,24 @@ export function tableFilter(offers, chosen) {
     const [game, max_entry_fee] = ["game", "stake"].map((name) => `${values.get(name)}` || undefined);
     chosen({ game, max_entry_fee, joinable: values.has("joinable") });
   };
-  /** @type {[string, string][]} */
-  const games = [["", "Any"], ...offers.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]))];
   return h(
     "form.filter",
     { onchange, onsubmit: (/** @type {Event} */ event) => event.preventDefault() },
-    field("Game", select(games, "", { name: "game" })),
-    field("Highest stake", h("input", { type: "number", name: "stake", min: 0, placeholder: "Any" })),
-    field("Only where I can sit", h("input", { type: "checkbox", name: "joinable" })),
+    field("Game", select([["", "Any"], ...gameChoices(offers)], "", { name: "game" })),
+    inputField("Highest stake", { type: "number", name: "stake", min: 0, placeholder: "Any" }),
+    inputField("Only where I can sit", { type: "checkbox", name: "joinable" }),
   );
 }
 
 /** @param {string} title @param {View[]} tables @param {Child} [above] @param {Child} [below] */
 export function tableList(title, tables, above, below) {
-  const empty = h("p.muted", {}, "None just now. Make one, and send a friend its link.");
-  return h(
-    "section.panel",
-    { "data-key": title },
-    h("h2", {}, title),
-    above,
-    tables.length ? h("ul.listing", {}, tables.map(row)) : empty,
-    below,
-  );
+  const empty = note("None just now. Make one, and send a friend its link.");
+  return panel(title, above, tables.length ? h("ul.listing", {}, tables.map(row)) : empty, below);
 }
 
 /** @param {View} view */
 function row(view) {
-  const isWelcome = !view.invited || view.invited.includes(me?.id ?? "");
-  const hasRoom = view.seats.length < view.max_seats && !view.closing && isWelcome;
+  const hasRoom = view.seats.length < view.max_seats && !view.closing && isInvited(view.invited);
   const verb = view.you || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
   const isMyTurn = view.you && view.to_act.includes(view.you.seat);
   const deadline = view.seats.find(({ seat }) => seat === view.you?.seat)?.deadline;
@@ -86,10 +78,10 @@ function row(view) {
     view.escrow && `${isk(view.escrow)} in Escrow`,
     queued && `${queued} ${queued > 1 ? "things wait" : "thing waits"} to be sent`,
   ];
-  return h(
-    "li",
-    { "data-key": view.id },
-    h("div", {}, h("bdi.title", {}, view.name), h("span.muted", {}, facts.filter(Boolean).join(" · "))),
+  return listItem(
+    view.id,
+    h("bdi.title", {}, view.name),
+    facts.filter(Boolean).join(" · "),
     h(
       "a.button",
       { href: `#/table/${view.id}`, "aria-label": `${verb}: ${view.name}`, class: isMyTurn && "primary" },

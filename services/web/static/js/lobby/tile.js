@@ -1,17 +1,16 @@
-/**
- * A game on offer, and the quickest way into it.
- *
- * @typedef {import("../types.js").GameOffer} GameOffer
- */
+/** A game's tile in the lobby, with its buttons for starting to play. */
+
+/** @import { GameOffer } from "../types.js" */
 
 import { canPay } from "../account/grant.js";
-import { signedIn } from "../account/me.js";
+import { ensureSignedIn } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { post } from "../network/api.js";
 import { botsPlayFor } from "../table/house-bots.js";
 import { usualBuyIn } from "../table/seating.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
+import { buttonRow, note } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 import { askForTable, openTable } from "./new-table.js";
 import { askForPairing } from "./pairing.js";
@@ -19,7 +18,7 @@ import { askForPairing } from "./pairing.js";
 const RELAXED = { listed: false, turn_ms: 60_000, bank_ms: 60_000, pause_ms: 7000 };
 
 const playNow = attempt(async (/** @type {GameOffer} */ game, /** @type {string} */ name) => {
-  await signedIn(name);
+  await ensureSignedIn(name);
   if (!canPay(game.entry_fee)) return;
   const { quickPlay, isLong } = lookOf(game.id);
   const { seats, options } = quickPlay ?? { seats: game.default_seats, options: {} };
@@ -38,7 +37,7 @@ function price(fee) {
   return `${fee ? `${isk(fee)} a game` : "Free"}${stack >= fee ? `. You sit down with ${isk(stack)}.` : "."}`;
 }
 
-/** @param {GameOffer} game @param {() => string} name What a newcomer would be called. */
+/** @param {GameOffer} game @param {() => string} name The name to register a new player with. */
 export function tile(game, name) {
   const look = lookOf(game.id);
   const hasBots = botsPlayFor(game, game.entry_fee);
@@ -52,13 +51,11 @@ export function tile(game, name) {
       look.showcase.map((code) => look.card(code)),
     ),
     h("h2", {}, game.name),
-    h("p.muted", {}, `${look.blurb} For ${seats} players.`),
+    note(`${look.blurb} For ${seats} players.`),
     h("p.price", {}, price(game.entry_fee)),
     hasBots && button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
     button("Play with people", () => askForPairing(game, name()), { class: !hasBots && "primary" }),
-    h(
-      ".row",
-      {},
+    buttonRow(
       button("Make a table", () => askForTable(game, name())),
       game.rules && h("a.button.quiet", { href: game.rules, target: "_blank" }, "Rules"),
     ),

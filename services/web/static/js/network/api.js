@@ -1,11 +1,13 @@
 /** The HTTP API, as the signed-in player. */
 
+import { sleep } from "../browser/timers.js";
+
 const RETRIES = 4;
-const FIRST_PATIENCE_MS = 2000; // for a reply to begin. It grows with each try
-const BODY_PATIENCE_MS = 15_000;
+const FIRST_TIMEOUT_MS = 2000; // for a reply to begin; it grows with each attempt
+const BODY_TIMEOUT_MS = 15_000;
 const CONNECTIONS_TO_A_HOST = 6;
 const PROBE_MS = 400;
-const SLOW_PATIENCE_MS = 60_000;
+const SLOW_TIMEOUT_MS = 60_000;
 /** Requests that may take long. */
 const SLOW = /\/(verification|export|deck|sessions|password)\b|[?&](at|format)=/;
 const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
@@ -23,7 +25,7 @@ export class Refusal extends Error {
     this.code = code;
   }
 
-  /** Whether the service is away, so that waiting will mend it. */
+  /** Whether the service is down for now, so that the request may work later. */
   get isOutage() {
     return ["unreachable", "unavailable", "draining"].includes(this.code);
   }
@@ -31,7 +33,7 @@ export class Refusal extends Error {
 
 /** @typedef {string | null} Caller A token, or nobody. */
 
-/** The token of the player whom this page shows. Each tab holds its own, so it acts as nobody else. @type {Caller} */
+/** The token that this tab acts with, even if another tab signs in as someone else. @type {Caller} */
 export let ownToken = null;
 
 /** @param {Caller} token */
@@ -52,7 +54,7 @@ export async function fetchText(path, query = {}, as = ownToken) {
 export const get = async (...args) => JSON.parse(await fetchText(...args));
 
 /**
- * The key makes it safe to send again. `retries` is how often to do so after `unavailable`.
+ * Sends a request, which the idempotency `key` makes safe to retry. `retries` applies to `unavailable`.
  * @param {string} method @param {string} path @param {object} [body] @param {Caller} [as]
  * @returns {Promise<any>}
  */
@@ -65,45 +67,44 @@ export async function call(method, path, body, as = ownToken, key = randomHex(),
 /** @param {string} path @param {object} [body] @param {Caller} [as] */
 export const post = (path, body = {}, as = ownToken) => call("POST", path, body, as);
 
-/** Ignores a refusal, as of work that nobody asked for. @param {unknown} error */
-export function unlessRefused(error) {
+/** A `catch` handler for background work: it ignores a refusal, and rethrows any bug. @param {unknown} error */
+export function ignoreRefusal(error) {
   if (!(error instanceof Refusal)) throw error;
 }
-
-/** @param {string} path */
-export const openSocket = (path) =>
-  new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`);
 
 /** @param {string} path @param {RequestInit} init @param {Caller} as */
 async function request(path, init, as, retries = RETRIES) {
   const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
   for (let attempt = 0; ; attempt++) {
-    const reply = await exchange(path, { ...init, headers }, FIRST_PATIENCE_MS + 1000 * attempt);
+    const reply = await exchange(path, { ...init, headers }, FIRST_TIMEOUT_MS + 1000 * attempt);
     if (reply?.ok) return reply.text;
     const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
     if (reply?.status === 401 && as && as === ownToken) dispatchEvent(new Event("login-in-doubt"));
-    const mayPass = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
-    if (!mayPass || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
+    const isTemporary = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
+    if (!isTemporary || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
       throw new Refusal(problem);
-    await new Promise((resume) => setTimeout(resume, 250 * 2 ** attempt));
+    await sleep(250 * 2 ** attempt);
   }
 }
 
-/** The whole reply, or null if none comes in time. @param {string} path @param {RequestInit} init @param {number} patienceMs */
-async function exchange(path, init, patienceMs) {
-  const impatient = new AbortController();
+/**
+ * Makes one attempt. Returns null if it fails or times out.
+ * @param {string} path @param {RequestInit} init @param {number} timeoutMs
+ */
+async function exchange(path, init, timeoutMs) {
+  const timeout = new AbortController();
   const giveUpIn = (/** @type {number} */ ms) =>
-    setTimeout(() => impatient.abort(), SLOW.test(path) ? SLOW_PATIENCE_MS : ms);
-  let timer = giveUpIn(patienceMs);
+    setTimeout(() => timeout.abort(), SLOW.test(path) ? SLOW_TIMEOUT_MS : ms);
+  let timer = giveUpIn(timeoutMs);
   try {
     // Under the page's own policy, of no referrer, some browsers would hide the `Origin` too.
-    const reply = await fetch(path, { ...init, referrerPolicy: "same-origin", signal: impatient.signal });
+    const reply = await fetch(path, { ...init, referrerPolicy: "same-origin", signal: timeout.signal });
     clearTimeout(timer);
-    timer = giveUpIn(BODY_PATIENCE_MS);
+    timer = giveUpIn(BODY_TIMEOUT_MS);
     const isProblem = reply.headers.get("Content-Type")?.includes("json");
     return { ok: reply.ok, status: reply.status, isProblem, text: await reply.text() };
   } catch {
-    if (impatient.signal.aborted) await dropDeadConnections();
+    if (timeout.signal.aborted) await dropDeadConnections();
     return null;
   } finally {
     clearTimeout(timer);

@@ -1,19 +1,17 @@
-/** Sends what waits in the outboxes of tables that the player isn't looking at. */
+/** Sends the commands that are waiting in the outboxes of tables other than the one on screen. */
 
 import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 import { deferralsOf } from "../table/waiting.js";
 import { tell } from "../ui/notice.js";
-import { get, Refusal } from "./api.js";
+import { get, ignoreRefusal } from "./api.js";
 import { Connection } from "./connection.js";
 import { Outbox, tablesWithOutbox } from "./outbox.js";
 
-/** @param {string | undefined} shown The table that sees to its own. @param {AbortSignal} signal */
-export function sendCouriers(shown, signal) {
+/** @param {string | undefined} shown The table on screen, whose page sends its own. @param {AbortSignal} signal */
+export function sendWaitingCommands(shown, signal) {
   for (const table of tablesWithOutbox()) {
     if (table === shown) continue;
-    deliver(table, signal).catch((error) => {
-      if (!(error instanceof Refusal)) throw error; // or else it waits for the next page
-    });
+    deliver(table, signal).catch(ignoreRefusal); // the next page tries again
   }
 }
 
@@ -27,6 +25,6 @@ async function deliver(table, signal) {
     if (refusal && !ENTROPY_COMMANDS.includes(type)) tell(`At ${name}: ${refusal.message}`);
     if (!outbox.commands.length) done.abort();
   });
-  const unheeded = () => {};
-  new Connection(table, outbox, { update: unheeded, refused: unheeded, changed: unheeded }, done.signal);
+  const ignore = () => {};
+  new Connection(table, outbox, { update: ignore, refused: ignore, changed: ignore }, done.signal);
 }

@@ -4,28 +4,30 @@
  * A command stays in the outbox until it is answered, and is sent again under the same id on each new socket.
  * The service applies an id once, so a move is neither lost nor doubled.
  *
- * @typedef {import("../types.js").Command} Command
- * @typedef {import("../types.js").View} View
  * @typedef {object} Update
  * @property {View} view
- * @property {import("../types.js").LogRecord[]} records
+ * @property {LogRecord[]} records
  * @property {import("../table/commentary.js").Line[]} story
  * @property {string[]} [receipts]
  * @property {boolean} more
  * @typedef {object} Listener
  * @property {(update: Update) => void} update
- * @property {(refusal: Refusal) => void} refused Of the socket itself, and not of a command.
- * @property {() => void} changed It went off line.
- * @property {(frame: any) => void} [social] Is given `chat` and `presence` frames.
+ * @property {(refusal: Refusal) => void} refused The service refused the socket itself, and not a command.
+ * @property {() => void} changed The socket was lost.
+ * @property {(frame: any) => void} [social] Receives `chat` and `presence` frames.
  */
 
-import { openSocket, ownToken, Refusal } from "./api.js";
+/** @import { LogRecord, View } from "../types.js" */
+
+import { ownToken, Refusal } from "./api.js";
 import { patched } from "./json-patch.js";
+import { backoffMs, closeSocket, openSocket } from "./socket.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
-const SILENCE_IN_A_GAME_MS = 3000; // after which a player whose turn may come asks for one
-const FIRST_PATIENCE_MS = 1800; // for an answer, and for each step of opening a socket
-const LONGEST_PATIENCE_MS = 5000;
+const SILENCE_IN_A_GAME_MS = 3000; // after which a player in a timed game asks for a heartbeat
+const FIRST_TIMEOUT_MS = 1800; // for an answer, and for each step of opening a socket
+const LONGEST_TIMEOUT_MS = 5000;
+const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
 const WANTED = { story: true, patches: true, receipts: true };
 
@@ -33,10 +35,10 @@ export class Connection {
   online = false;
   /** @type {WebSocket | null} */
   #socket = null;
-  /** The last that came. @type {View | null} */
+  /** The latest view. @type {View | null} */
   #view = null;
   #failures = 0;
-  #patienceMs = FIRST_PATIENCE_MS;
+  #timeoutMs = FIRST_TIMEOUT_MS;
   #silence = 0;
   #overdue = 0;
   #table;
@@ -45,7 +47,7 @@ export class Connection {
 
   /**
    * @param {string} table @param {import("./outbox.js").Outbox} outbox @param {Listener} listener
-   * @param {AbortSignal} signal Ends it.
+   * @param {AbortSignal} signal Closes the connection for good.
    */
   constructor(table, outbox, listener, signal) {
     this.#table = table;
@@ -59,7 +61,7 @@ export class Connection {
     this.reopen();
   }
 
-  /** Sends whatever in the outbox may go now. */
+  /** Sends the outbox's commands that may be sent now. */
   flush() {
     if (!this.online || !this.#view) return;
     for (const command of this.#outbox.take(this.#view)) this.#socket?.send(JSON.stringify(command));
@@ -79,18 +81,18 @@ export class Connection {
     };
     socket.onopen = () => {
       socket.send(JSON.stringify(hello));
-      this.#giveUpIn(2 * this.#patienceMs); // a backlog may be long
+      this.#giveUpIn(2 * this.#timeoutMs); // a backlog may be long
     };
-    socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
+    socket.onmessage = ({ data }) => this.#onFrame(JSON.parse(data));
     socket.onclose = () => this.#retry();
     this.#socket = socket;
-    this.#giveUpIn(this.#patienceMs);
+    this.#giveUpIn(this.#timeoutMs);
   }
 
   /** @param {any} frame */
-  #hear(frame) {
+  #onFrame(frame) {
     if (frame.type === "update") this.#view = frame.view ?? patched(this.#view, frame.patch);
-    this.#awaitNews();
+    this.#expectFrame();
     if (frame.type === "update") {
       this.online = true;
       this.flush();
@@ -102,18 +104,18 @@ export class Connection {
     } else {
       this.#failures = 0;
       if (frame.type === "accepted") this.#answered(frame.id);
-      if (!this.#outbox.awaitsAnswer) this.#patienceMs = FIRST_PATIENCE_MS;
+      if (!this.#outbox.awaitsAnswer) this.#timeoutMs = FIRST_TIMEOUT_MS;
     }
   }
 
-  #awaitNews() {
+  #expectFrame() {
     const view = this.#view;
     const mayMissATurn = view?.you && view.turn_ms !== null && (view.deadline ?? view.next_deal_at) !== null;
     if (!mayMissATurn) return this.#giveUpIn(SILENCE_MS);
     clearTimeout(this.#silence);
     this.#silence = setTimeout(() => {
       this.#socket?.send(JSON.stringify({ type: "heartbeat" }));
-      this.#giveUpIn(this.#patienceMs);
+      this.#giveUpIn(this.#timeoutMs);
     }, SILENCE_IN_A_GAME_MS);
   }
 
@@ -141,7 +143,7 @@ export class Connection {
   }
 
   #expectAnswer() {
-    this.#overdue = setTimeout(() => this.#giveUp(), this.#patienceMs);
+    this.#overdue = setTimeout(() => this.#giveUp(), this.#timeoutMs);
   }
 
   /** @param {number} ms */
@@ -150,16 +152,16 @@ export class Connection {
     this.#silence = setTimeout(() => this.#giveUp(), ms);
   }
 
-  /** Tries a new socket at once, and with more patience, in case the network is only slow. */
+  /** Opens a new socket at once, with a longer time-out in case the network is only slow. */
   #giveUp() {
-    this.#patienceMs = Math.min(LONGEST_PATIENCE_MS, this.#patienceMs * 1.3);
+    this.#timeoutMs = Math.min(LONGEST_TIMEOUT_MS, this.#timeoutMs * 1.3);
     this.reopen();
     this.#listener.changed();
   }
 
   #retry() {
     this.#close();
-    const waitMs = Math.min(LONGEST_RETRY_MS, 200 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+    const waitMs = backoffMs(this.#failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.#silence = setTimeout(() => this.reopen(), waitMs);
     this.#listener.changed();
   }
@@ -169,11 +171,8 @@ export class Connection {
     clearTimeout(this.#overdue);
     this.#overdue = 0;
     this.online = false;
-    this.#outbox.takeBack();
-    const socket = this.#socket;
+    this.#outbox.requeueSent();
+    closeSocket(this.#socket);
     this.#socket = null;
-    if (!socket) return;
-    socket.onopen = socket.onclose = socket.onmessage = null;
-    socket.close(); // even in mid-handshake, since a browser opens one socket at a time to a host
   }
 }

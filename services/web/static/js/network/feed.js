@@ -1,14 +1,15 @@
 /**
- * The player's feed: their turns and deals at other tables, challenges, seek and tournaments. Each change raises `feed` on the window.
- * When another of their sockets has closed, it raises `hang-up` first.
- *
- * @typedef {import("../types.js").Feed} Feed
+ * The player's feed: their turns and deals at other tables, their challenges, seek and tournaments. Each
+ * change fires `feed` on the window. If another of the player's sockets has closed, `hang-up` fires first.
  */
 
+/** @import { Feed } from "../types.js" */
+
 import { me } from "../account/me.js";
-import { alertOf } from "../ui/alerts.js";
+import { alertPlayer } from "../ui/alerts.js";
 import { tell } from "../ui/notice.js";
-import { openSocket, ownToken } from "./api.js";
+import { ownToken } from "./api.js";
+import { backoffMs, closeSocket, openSocket } from "./socket.js";
 
 const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
 const SILENCE_MS = 25_000;
@@ -24,7 +25,7 @@ export let feed = NOTHING;
 let socket = null;
 /** @type {{token: string | null, shows?: string}} */
 let hello = { token: null };
-/** Whether what comes next is news, and not just how things stood when the page opened. */
+/** False until the first frame, which shows how things stand and so isn't announced. */
 let isCurrent = false;
 let failures = 0;
 let timer = 0;
@@ -32,8 +33,8 @@ let timer = 0;
 export const challengesToMe = () =>
   feed.challenges.filter(({ status, opponent }) => status === "open" && opponent.id === me?.id);
 
-/** @param {string | undefined} shows The table on this page, which tells of its own turns. */
-export function follow(shows) {
+/** @param {string | undefined} shows The table on screen, whose turns the feed leaves out. */
+export function followFeed(shows) {
   const wanted = { token: me && ownToken, shows };
   if (wanted.token === hello.token && shows === hello.shows) return;
   const turns = feed.turns.filter(({ table }) => table !== shows);
@@ -50,20 +51,20 @@ function reopen() {
     socket?.send(JSON.stringify({ type: "hello", ...hello }));
     after(SILENCE_MS, retry);
   };
-  socket.onmessage = ({ data }) => hear(JSON.parse(data));
+  socket.onmessage = ({ data }) => onFrame(JSON.parse(data));
   socket.onclose = retry;
   after(HANDSHAKE_MS * Math.min(1 + failures / 2, 3), retry);
 }
 
 /** @param {any} frame */
-function hear(frame) {
+function onFrame(frame) {
   after(SILENCE_MS, retry);
   if (frame.type === "feed") {
     const before = feed;
     failures = 0;
     if (frame.hang_ups !== before.hang_ups) dispatchEvent(new Event("hang-up"));
     show(frame);
-    if (isCurrent) breakNews(before);
+    if (isCurrent) announceChanges(before);
     isCurrent = true;
   } else if (frame.code === "unauthorized") {
     close();
@@ -80,41 +81,41 @@ function show(latest) {
 }
 
 /** @param {Feed} before */
-function breakNews(before) {
+function announceChanges(before) {
   for (const { table, name } of feed.turns) {
     if (!before.turns.some((turn) => turn.table === table))
-      alertOf(`It is your move at ${name}.`, `#/table/${table}`);
+      alertPlayer(`It is your move at ${name}.`, `#/table/${table}`);
   }
   for (const { id, status, table, challenger, opponent } of feed.challenges) {
     const was = before.challenges.find((challenge) => challenge.id === id);
     if (challenger.id !== me?.id) {
       if (!was && status === "open") announce(`${challenger.name} challenges you.`, "#/");
     } else if (table && !was?.table) {
-      invite(`${opponent.name} has accepted your challenge.`, table);
+      announceTable(`${opponent.name} has accepted your challenge.`, table);
     } else if (status === "declined" && was?.status === "open") {
       tell(`${opponent.name} has declined your challenge.`);
     }
   }
   const { seek } = feed;
-  if (seek?.table && seek.table !== before.seek?.table) invite("You have been seated.", seek.table);
+  if (seek?.table && seek.table !== before.seek?.table) announceTable("You have been seated.", seek.table);
   if (seek?.why_failed && !before.seek?.why_failed) tell(seek.why_failed);
   for (const { tournament, name, round, table } of feed.tournaments) {
     const isNew = table && !before.tournaments.some((earlier) => earlier.table === table);
-    if (isNew && table !== hello.shows) invite(`Round ${round} of ${name} begins.`, table, tournament);
+    if (isNew && table !== hello.shows) announceTable(`Round ${round} of ${name} begins.`, table, tournament);
   }
 }
 
 /** @param {string} text @param {string} address */
 function announce(text, address) {
   tell(text);
-  alertOf(text, address);
+  alertPlayer(text, address);
 }
 
 /**
- * Takes a player who is only waiting to their new table.
+ * Announces a new table, and goes there if the player is waiting in the lobby or at its tournament.
  * @param {string} text @param {string} table @param {string} [tournament]
  */
-function invite(text, table, tournament) {
+function announceTable(text, table, tournament) {
   announce(text, `#/table/${table}`);
   const isWaiting = ["", "#/", `#/tournament/${tournament}`].includes(location.hash);
   if (isWaiting && !document.querySelector("dialog[open]")) location.assign(`#/table/${table}`);
@@ -122,7 +123,7 @@ function invite(text, table, tournament) {
 
 function retry() {
   close();
-  after(Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++) * (0.5 + Math.random() / 2), reopen);
+  after(backoffMs(failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS), reopen);
 }
 
 /** @param {number} ms @param {() => void} action */
@@ -133,12 +134,9 @@ function after(ms, action) {
 
 function close() {
   clearTimeout(timer);
-  if (!socket) return;
-  socket.onopen = socket.onclose = socket.onmessage = null;
-  const closing = socket;
+  closeSocket(socket);
   socket = null;
-  closing.close();
 }
 
-addEventListener("account", () => follow(hello.shows));
+addEventListener("account", () => followFeed(hello.shows));
 addEventListener("online", () => reopen());

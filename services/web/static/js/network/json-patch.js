@@ -5,7 +5,7 @@
  */
 
 /**
- * A copy that shares whatever is unchanged.
+ * Applies a patch to a copy of the document. Unchanged parts are shared with the original.
  * @template T @param {T} document @param {Operation[]} patch @returns {T}
  */
 export const patched = (document, patch) =>

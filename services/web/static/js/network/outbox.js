@@ -1,11 +1,7 @@
-/**
- * A table's commands that have no answer yet. They outlive a reload.
- *
- * @typedef {import("./api.js").Refusal} Refusal
- * @typedef {import("../types.js").Command} Command
- * @typedef {import("../types.js").Deferral} Deferral
- * @typedef {import("../types.js").View} View
- */
+/** A table's commands that have no answer yet. They are kept in sessionStorage, to survive a reload. */
+
+/** @import { Command, Deferral, View } from "../types.js" */
+/** @import { Refusal } from "./api.js" */
 
 import { forTab } from "../browser/storage.js";
 import { randomHex } from "./api.js";
@@ -18,9 +14,9 @@ export const tablesWithOutbox = () => forTab.keys(PREFIX).map((key) => key.slice
 export const unanswered = (table) => forTab.get(PREFIX + table) ?? [];
 
 export class Outbox {
-  /** Those on the present socket, each with whoever waits for its answer. @type {Map<string, (ok: boolean) => void>} */
+  /** A callback for each id sent on this socket. @type {Map<string, (ok: boolean) => void>} */
   #sent = new Map();
-  /** Conditions that came with a command, which a reload forgets. @type {Map<string, (view: View) => boolean>} */
+  /** When each id may be sent. A reload forgets these. @type {Map<string, (view: View) => boolean>} */
   #conditions = new Map();
   #table;
   #deferrals;
@@ -28,7 +24,7 @@ export class Outbox {
 
   /**
    * @param {string} table @param {Record<string, Deferral>} deferrals By type of command.
-   * @param {(command: Command, refusal?: Refusal) => void} closed Told of each that is accepted or refused.
+   * @param {(command: Command, refusal?: Refusal) => void} closed Called on each final answer.
    */
   constructor(table, deferrals, closed) {
     this.#table = table;
@@ -40,7 +36,7 @@ export class Outbox {
     return unanswered(this.#table);
   }
 
-  /** Those that wait for a connection, or for the rules to allow them. */
+  /** The commands that wait for a connection, or for the rules to allow them. */
   get waiting() {
     return this.commands.filter(({ id }) => !this.#sent.has(id));
   }
@@ -49,7 +45,10 @@ export class Outbox {
     return this.#sent.size > 0;
   }
 
-  /** Gives its id. A command that is here already isn't added again. @param {Command} command @param {(view: View) => boolean} [when] */
+  /**
+   * Adds a command, unless an equal one is waiting. Returns its id.
+   * @param {Command} command @param {(view: View) => boolean} [when]
+   */
   add(command, when) {
     const text = JSON.stringify(command);
     const twin = this.commands.find(({ id, ...other }) => JSON.stringify(other) === text);
@@ -59,7 +58,10 @@ export class Outbox {
     return id;
   }
 
-  /** False if it is refused. True once it is accepted, or has to wait. @param {string} id @returns {Promise<boolean>} */
+  /**
+   * Resolves to false if the command is refused, and true if it is accepted or must wait.
+   * @param {string} id @returns {Promise<boolean>}
+   */
   outcome(id) {
     const earlier = this.#sent.get(id);
     if (!earlier) return Promise.resolve(true);
@@ -71,7 +73,7 @@ export class Outbox {
     );
   }
 
-  /** Those that may go now, which then count as sent. @param {View} view */
+  /** Returns the commands that may be sent now, and marks them as sent. @param {View} view */
   take(view) {
     const ready = this.waiting.filter(({ id, type }) => {
       const condition = this.#conditions.get(id) ?? this.#deferrals[type]?.until;
@@ -82,8 +84,8 @@ export class Outbox {
     return ready;
   }
 
-  /** The socket is gone, so all that it had waits for the next. */
-  takeBack() {
+  /** Marks every sent command as waiting again, because its socket has closed. */
+  requeueSent() {
     for (const resolve of this.#sent.values()) resolve(true);
     this.#sent.clear();
   }
@@ -91,11 +93,11 @@ export class Outbox {
   /** @param {string} id @param {Refusal} [refusal] */
   answered(id, refusal) {
     const command = this.commands.find((one) => one.id === id);
-    const passing = ["table_paused", ...(this.#deferrals[command?.type ?? ""]?.refusals ?? [])];
-    const waitsOn = passing.includes(refusal?.code ?? ""); // it just missed its moment
-    this.#sent.get(id)?.(!refusal || waitsOn);
+    const temporary = ["table_paused", ...(this.#deferrals[command?.type ?? ""]?.refusals ?? [])];
+    const isDeferred = temporary.includes(refusal?.code ?? "");
+    this.#sent.get(id)?.(!refusal || isDeferred);
     this.#sent.delete(id);
-    if (!command || waitsOn) return;
+    if (!command || isDeferred) return;
     this.cancel(id);
     this.#closed(command, refusal);
   }

@@ -14,7 +14,9 @@
  */
 
 import { h } from "../ui/dom.js";
-import { counted, size, span } from "./units.js";
+import { counted } from "../ui/format.js";
+import { note } from "../ui/layout.js";
+import { size, span } from "./units.js";
 
 const FULLEST = 0.85;
 const LONGEST_OWED_MS = 10_000;
@@ -52,7 +54,7 @@ function gauge(title, trouble, well, facts) {
     { class: trouble && "unwell", "aria-label": title, "data-key": title },
     h("h2", {}, title),
     h("p.verdict", {}, trouble || well),
-    facts.map((fact) => fact && h("p.muted", {}, fact)),
+    facts.map((fact) => fact && note(fact)),
   );
 }
 

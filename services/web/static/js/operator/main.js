@@ -1,9 +1,12 @@
 /** The operator's page: the service's health, the tables that need a look, and a way to find any other. */
 
+/** @import { Outline } from "./tools.js" */
+
 import { Refusal } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { button, byId, field, form, h, patch, submit } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
+import { bdi, note } from "../ui/layout.js";
 import "../ui/gesture.js";
 import { attempt, tell } from "../ui/notice.js";
 import { health, LANES, processEntry } from "./health.js";
@@ -11,8 +14,6 @@ import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";
 import { about, managePlayer, manageTable } from "./tools.js";
 import { size, span } from "./units.js";
-
-/** @typedef {import("./tools.js").Outline} Outline */
 
 const REFRESH_MS = 3000;
 const WRONG_TOKEN = ["unauthorized", "not_operator", "banned"];
@@ -72,7 +73,7 @@ function signInForm() {
 async function overview() {
   /** @type {import("./health.js").Survey} */
   const survey = await ask("operator/health");
-  const updated = h("p.muted", {}, `As of ${timeOfDay(survey.at)}`);
+  const updated = note(`As of ${timeOfDay(survey.at)}`);
   if (!survey.redis) return [updated, health(survey)];
   /** @type {{stuck: {table: Outline, lane: string | null, since: number}[], growing: {table: Outline, bytes_per_minute: number}[]}} */
   const { stuck, growing } = await ask("operator/tables");
@@ -142,7 +143,7 @@ function listing(title, ifNone, entries) {
     "section.panel",
     { "aria-label": title, "data-key": title },
     h("h2", {}, title),
-    entries.length ? h("ul.entries", {}, entries) : h("p.muted", {}, ifNone),
+    entries.length ? h("ul.entries", {}, entries) : note(ifNone),
   );
 }
 
@@ -152,7 +153,7 @@ function entry(table, why) {
   return h(
     "li.entry",
     { "data-key": table.id },
-    h("div", {}, h("bdi", {}, table.name ?? table.id), h("span", {}, why), h("span.muted", {}, about(table))),
+    h("div", {}, bdi(table.name ?? table.id), h("span", {}, why), h("span.muted", {}, about(table))),
     !table.fault && button("Manage", manage),
   );
 }

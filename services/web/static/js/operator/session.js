@@ -13,7 +13,7 @@ export const keepToken = (given) => forTab.set("operator", given);
 export const ask = (path, query = {}) => get(`/v1/${path}`, query, token());
 
 /** @param {string} path @param {object} [body] */
-export const order = (path, body = {}) => post(`/v1/${path}`, body, token());
+export const postAsOperator = (path, body = {}) => post(`/v1/${path}`, body, token());
 
 /** @param {"PUT" | "DELETE"} method @param {string} path */
 export const change = (method, path) => call(method, `/v1/${path}`, undefined, token());

@@ -18,10 +18,10 @@
 
 import { dialog } from "../ui/dialog.js";
 import { button, h, patch } from "../ui/dom.js";
-import { isk } from "../ui/format.js";
+import { counted, isk } from "../ui/format.js";
+import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
-import { ask, change, order } from "./session.js";
-import { counted } from "./units.js";
+import { ask, change, postAsOperator } from "./session.js";
 
 const REFRESH_MS = 1500;
 
@@ -34,13 +34,13 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
         .join(" · ");
 
 /**
- * A dialog that keeps showing the latest state of something, and asks before a grave act.
+ * A dialog that keeps reloading a table or a player. An action with a `warning` asks for confirmation.
  * @template T
  * @param {string} title @param {() => Promise<T>} load
- * @param {(found: T, act: (label: string, deed: () => Promise<unknown>, warning?: string) => Node) =>
+ * @param {(found: T, act: (label: string, action: () => Promise<unknown>, warning?: string) => Node) =>
  *   import("../ui/dom.js").Child} draw
  */
-async function workOn(title, load, draw) {
+async function liveDialog(title, load, draw) {
   const body = h(".stacked");
   let isAsking = false;
   let loads = 0;
@@ -56,16 +56,14 @@ async function workOn(title, load, draw) {
     return show();
   }
 
-  /** @param {string} label @param {() => Promise<unknown>} deed @param {string} [warning] */
-  function act(label, deed, warning) {
+  /** @param {string} label @param {() => Promise<unknown>} action @param {string} [warning] */
+  function act(label, action, warning) {
     const perform = attempt(async () => {
       box.querySelector(".complaint")?.replaceChildren();
-      await deed().finally(showAgain);
+      await action().finally(showAgain);
     });
-    const choices = h(
-      ".row",
-      {},
-      button("Back", attempt(showAgain)),
+    const choices = buttonRow(
+      actionButton("Back", showAgain),
       button(`Yes, ${label.toLowerCase()}`, perform),
     );
     const askFirst = () => {
@@ -84,26 +82,19 @@ async function workOn(title, load, draw) {
 
 /** @param {string} id */
 export const manageTable = (id) =>
-  workOn(
+  liveDialog(
     "Table",
     () => ask(`operator/tables/${id}`),
     (/** @type {Outline} */ table, act) => {
       /** @param {string} type @param {object} [fields] */
-      const send = (type, fields) => () => order(`tables/${id}/commands`, { type, ...fields });
+      const send = (type, fields) => () => postAsOperator(`tables/${id}/commands`, { type, ...fields });
       const [isOpen, isPaused] = [table.status !== "closed", table.status === "paused"];
       const closing = isPaused
         ? "Any game in play is called off and refunded, and every stack goes home."
         : "Every stack goes home once any game in play is over. Void that game to close at once.";
       return [
-        h(
-          "div",
-          {},
-          h("a", { href: `/#/table/${id}` }, h("bdi", {}, table.name)),
-          h("p.muted", {}, about(table)),
-        ),
-        h(
-          ".row",
-          {},
+        h("div", {}, h("a", { href: `/#/table/${id}` }, bdi(table.name)), note(about(table))),
+        buttonRow(
           isOpen && (isPaused ? act("Resume", send("resume")) : act("Pause", send("pause"))),
           table.in_game &&
             act("Void the game", send("void"), "Nobody wins, and what was paid into it goes back."),
@@ -122,10 +113,8 @@ export const manageTable = (id) =>
             h(
               "li.entry",
               { "data-key": player },
-              h("div", {}, h("bdi", {}, name)),
-              h(
-                ".row",
-                {},
+              h("div", {}, bdi(name)),
+              buttonRow(
                 act(
                   "Kick",
                   send("kick", { seat, player }),
@@ -134,10 +123,14 @@ export const manageTable = (id) =>
                 table.tournament &&
                   act(
                     "Disqualify",
-                    () => order(`tournaments/${table.tournament}/commands`, { type: "disqualify", player }),
+                    () =>
+                      postAsOperator(`tournaments/${table.tournament}/commands`, {
+                        type: "disqualify",
+                        player,
+                      }),
                     `${name} is put out of this tournament, with any partner, and wins nothing.`,
                   ),
-                !is_bot && act("Ban", () => order(`players/${player}/ban`), banWarning(name)),
+                !is_bot && act("Ban", () => postAsOperator(`players/${player}/ban`), banWarning(name)),
               ),
             ),
           ),
@@ -148,26 +141,20 @@ export const manageTable = (id) =>
 
 /** @param {string} id */
 export const managePlayer = (id) =>
-  workOn(
+  liveDialog(
     "Player",
     () => ask(`players/${id}`),
     ({ name, banned, silenced, balance, tables }, act) => [
       h(
         "div",
         {},
-        h("bdi", {}, name),
-        h(
-          "p.muted",
-          {},
-          `${banned ? "Banned" : "Not banned"} · ${isk(balance)} · ${counted(tables.length, "seat")}`,
-        ),
+        bdi(name),
+        note(`${banned ? "Banned" : "Not banned"} · ${isk(balance)} · ${counted(tables.length, "seat")}`),
       ),
-      h(
-        ".row",
-        {},
+      buttonRow(
         banned
-          ? act("Unban", () => order(`players/${id}/unban`))
-          : act("Ban", () => order(`players/${id}/ban`), banWarning(name)),
+          ? act("Unban", () => postAsOperator(`players/${id}/unban`))
+          : act("Ban", () => postAsOperator(`players/${id}/ban`), banWarning(name)),
         act(silenced ? "Let them chat" : "Silence", () =>
           change(silenced ? "DELETE" : "PUT", `operator/silenced/${id}`),
         ),

@@ -22,6 +22,3 @@ export const span = (ms) =>
     [60_000, "minute"],
     [1000, "second"],
   ]);
-
-/** @param {number} amount @param {string} noun */
-export const counted = (amount, noun) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;

@@ -3,11 +3,12 @@
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
 import { signOutHere, spareToken } from "../account/login.js";
 import { me, refresh } from "../account/me.js";
-import { call, get, post, unlessRefused } from "../network/api.js";
+import { call, get, ignoreRefusal, post } from "../network/api.js";
 import { alertSwitches } from "../ui/alerts.js";
 import { ask, dialog, shareLink } from "../ui/dialog.js";
 import { button, form, h, submit } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
+import { actionButton, buttonRow, listItem, panel } from "../ui/layout.js";
 import { attempt, tell } from "../ui/notice.js";
 
 /** @typedef {{id: string, created_at: number, device: string, current: boolean}} Session */
@@ -34,7 +35,7 @@ export async function accountPage({ draw }) {
   async function redraw() {
     if (!me) return location.replace("#/sign-in");
     const { name, has_password, muted } = me;
-    const [{ items: sessions }, ...unheard] = await Promise.all([
+    const [{ items: sessions }, ...mutedPlayers] = await Promise.all([
       get("/v1/sessions"),
       ...muted.map((id) => get(`/v1/players/${id}/profile`)),
     ]);
@@ -47,23 +48,18 @@ export async function accountPage({ draw }) {
         "Name and password",
         form("inline", rename, nameInput(name), submit("Rename", "plain")),
         h("p", {}, safety),
-        h(
-          ".row",
-          {},
+        buttonRow(
           button(has_password ? "Change password" : "Set a password", () => askForPassword(redraw), {
             class: !has_password && "primary",
           }),
-          button(
-            "Use another device",
-            attempt(() => carry().then(redraw)),
-          ),
+          actionButton("Use another device", () => shareLoginLink().then(redraw)),
           button("Sign out", () => (has_password ? signOut() : warnGuest(redraw))),
         ),
       ),
       spareLogin(),
       panel("Alerts", h(".fields", {}, alertSwitches())),
       panel("Where you are signed in", h("ul.listing", {}, sessions.map(sessionRow))),
-      unheard.length > 0 && panel("Muted players", h("ul.listing", {}, unheard.map(mutedRow))),
+      mutedPlayers.length > 0 && panel("Muted players", h("ul.listing", {}, mutedPlayers.map(mutedRow))),
     ]);
   }
 
@@ -71,10 +67,10 @@ export async function accountPage({ draw }) {
   function sessionRow({ id, created_at, device, current }) {
     const title = device ? deviceName(device) : "Where you first played";
     const end = attempt(() => change("DELETE", `/v1/sessions/${id}`));
-    return h(
-      "li",
-      { "data-key": id },
-      h("div", {}, h("bdi.title", {}, title), h("span.muted", {}, `Since ${moment(created_at)}`)),
+    return listItem(
+      id,
+      h("bdi.title", {}, title),
+      `Since ${moment(created_at)}`,
       current ? h("span.muted", {}, "This one") : button("End", end, { "aria-label": `End: ${title}` }),
     );
   }
@@ -88,14 +84,11 @@ export async function accountPage({ draw }) {
   await redraw();
 }
 
-/** @param {string} title @param {...import("../ui/dom.js").Child} content */
-const panel = (title, ...content) => h("section.panel", { "data-key": title }, h("h2", {}, title), content);
-
 function spareLogin() {
   const token = spareToken();
   const about = "Another tab signed this browser in as a second player. That login has been kept for you.";
   const open = () => location.assign(`#/login/${token}`);
-  return token && panel("Another login", h("p", {}, about), h(".row", {}, button("See whose it is", open)));
+  return token && panel("Another login", h("p", {}, about), buttonRow(button("See whose it is", open)));
 }
 
 /** @param {string} userAgent */
@@ -129,12 +122,12 @@ function askForPassword(done) {
         current: values.current,
       });
       showRecoveryCode(wanted.name, recovery_code);
-      refresh().then(done).catch(unlessRefused);
+      refresh().then(done).catch(ignoreRefusal);
     },
   );
 }
 
-async function carry() {
+async function shareLoginLink() {
   const { token } = await post("/v1/sessions/link");
   const warning = "Open this on your other device. Whoever has it can play as you, so share it with nobody.";
   shareLink("Use another device", warning, `#/login/${token}`);
@@ -153,21 +146,16 @@ function warnGuest(protectedNow) {
       {},
       "You have no password. Unless you are signed in on another device, signing out loses your name, ISK and seats for good.",
     ),
-    h(
-      ".row",
-      {},
+    buttonRow(
       button("Set a password", protect, { class: "primary" }),
-      button(
-        "Sign out anyway",
-        attempt(() => forget()),
-      ),
+      actionButton("Sign out anyway", () => forget()),
     ),
   );
 }
 
 const signOut = attempt(() => forget(() => call("DELETE", "/v1/sessions/current")));
 
-/** @param {() => unknown} [endSession] Not for a guest, who may have saved their token. */
+/** @param {() => unknown} [endSession] Left out for a guest, who may have saved their token. */
 async function forget(endSession) {
   await signOutHere(endSession);
   location.assign("/");

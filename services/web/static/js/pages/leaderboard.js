@@ -1,8 +1,8 @@
 import { me } from "../account/me.js";
 import { gameOffers, get } from "../network/api.js";
 import { playerLink } from "../ui/bot-mark.js";
-import { button, h } from "../ui/dom.js";
-import { attempt } from "../ui/notice.js";
+import { h } from "../ui/dom.js";
+import { actionButton, buttonRow, note } from "../ui/layout.js";
 import { partialNote } from "../ui/partial.js";
 
 /** @typedef {{player: string, name: string, bot: boolean, rating: number, games: number,
@@ -38,20 +38,14 @@ export async function leaderboardPage({ path: [chosen], draw }) {
       h(
         "section.panel",
         { "aria-label": "The best rated" },
-        h(".row", {}, tabs),
+        buttonRow(tabs),
         leaders.length > 0 &&
           h("table.ranking", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows)),
-        h(
-          "p.muted",
-          {},
+        note(
           `${leaders.length || isPartial ? "" : "Nobody yet. "}It takes five rated games to be listed. `,
           "Players are ranked by the least that their rating is likely to be, so a lucky start counts for less than a long record.",
         ),
-        next &&
-          button(
-            "Show more",
-            attempt(() => load(next)),
-          ),
+        next && actionButton("Show more", () => load(next)),
       ),
     ]);
   }

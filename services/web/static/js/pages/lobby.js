@@ -1,14 +1,16 @@
 import { grant } from "../account/grant.js";
-import { guestName, me, playerNamed, refresh, signedIn } from "../account/me.js";
+import { ensureSignedIn, guestName, me, playerNamed, refresh } from "../account/me.js";
+import { poll } from "../browser/timers.js";
 import { askToChallenge, challengeList } from "../lobby/challenges.js";
 import { seekPanel } from "../lobby/pairing.js";
 import { tableFilter, tableList, tablesAt } from "../lobby/tables.js";
 import { tile } from "../lobby/tile.js";
-import { gameOffers, unlessRefused } from "../network/api.js";
+import { gameOffers, ignoreRefusal } from "../network/api.js";
 import { feed } from "../network/feed.js";
 import { isMyTurn } from "../table/action-bar.js";
 import { currentTournaments, tournamentList } from "../tournament/listing.js";
-import { button, byId, entered, field, form, h, submit } from "../ui/dom.js";
+import { button, byId, entered, form, h, submit } from "../ui/dom.js";
+import { actionButton, inputField, panel } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 import { partialNote } from "../ui/partial.js";
 
@@ -28,7 +30,7 @@ export async function lobbyPage({ signal, draw }) {
   const rename = (/** @type {Event} */ event) => {
     name = entered(event);
   };
-  const register = attempt(() => signedIn(name).then(redraw));
+  const register = attempt(() => ensureSignedIn(name).then(redraw));
   const more = attempt(() => {
     pages++;
     return redraw();
@@ -68,10 +70,9 @@ export async function lobbyPage({ signal, draw }) {
     ]);
   }
 
-  addEventListener("feed", () => redraw().catch(unlessRefused), { signal });
+  addEventListener("feed", () => redraw().catch(ignoreRefusal), { signal });
   await redraw();
-  const quietly = () => document.hidden || refresh().then(redraw).catch(unlessRefused);
-  const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
+  poll(REFRESH_MS, signal, () => refresh().then(redraw).catch(ignoreRefusal));
 }
 
 /** @param {...import("../ui/dom.js").Child} offers */
@@ -83,7 +84,7 @@ function welcome(...offers) {
 /** @param {(event: Event) => void} oninput */
 function nameField(oninput) {
   const rules = { required: true, maxlength: 64, autocomplete: "nickname" };
-  return field("Your name", h("input", { value: guestName, oninput, ...rules }));
+  return inputField("Your name", { value: guestName, oninput, ...rules });
 }
 
 /** @param {() => string} ownName */
@@ -92,20 +93,15 @@ function playerSearch(ownName) {
     location.hash = `#/player/${(await playerNamed(name)).id}`;
   });
   const typed = () => /** @type {HTMLInputElement} */ (byId("wanted")).value;
-  const name = field("Player's name", h("input", { id: "wanted", name: "name", required: true }));
-  return h(
-    "section.panel",
-    { "data-key": "look-up" },
-    h("h2", {}, "Other players"),
+  const name = inputField("Player's name", { id: "wanted", name: "name", required: true });
+  return panel(
+    "Other players",
     form(
       "inline",
       lookUp,
       name,
       submit("Look up", "plain"),
-      button(
-        "Challenge a player",
-        attempt(() => askToChallenge(typed(), ownName())),
-      ),
+      actionButton("Challenge a player", () => askToChallenge(typed(), ownName())),
     ),
   );
 }

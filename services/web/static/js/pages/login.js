@@ -1,11 +1,12 @@
-import { adopt, me } from "../account/me.js";
+import { me, signInAs } from "../account/me.js";
 import { forTab } from "../browser/storage.js";
 import { get } from "../network/api.js";
 import { button, h } from "../ui/dom.js";
+import { bdi, buttonRow } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 
 /**
- * Takes over a login from another device. It asks first, since following a link mustn't cost anyone theirs.
+ * Signs in by a link from another device. It asks first, since that replaces this browser's login.
  * @param {import("../types.js").Visit} visit
  */
 export async function loginPage({ path: [given], draw }) {
@@ -15,7 +16,7 @@ export async function loginPage({ path: [given], draw }) {
   history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history
   const player = await get("/v1/me", {}, token);
   const accept = attempt(async () => {
-    await adopt(() => token);
+    await signInAs(() => token);
     forTab.set("login", null);
     location.replace("#/");
   });
@@ -26,18 +27,16 @@ export async function loginPage({ path: [given], draw }) {
     h(
       ".panel.narrow",
       {},
-      h("h1", {}, "Play here as ", h("bdi", {}, player.name), "?"),
+      h("h1", {}, "Play here as ", bdi(player.name), "?"),
       other &&
         h(
           "p",
           {},
           "This browser will forget ",
-          h("bdi", {}, other.name),
+          bdi(other.name),
           other.has_password ? "." : ", who has no password.",
         ),
-      h(
-        ".row",
-        {},
+      buttonRow(
         button("Sign in", accept, { class: "primary" }),
         h("a.button", { href: "#/", onclick: decline }, "No"),
       ),

@@ -1,15 +1,13 @@
-/**
- * One game, step by step, from any seat. The address always names the moment shown.
- *
- * @typedef {import("../replay/recording.js").Recording} Recording
- * @typedef {import("../replay/timeline.js").Position} Position
- */
+/** One game, step by step, from any seat. The address always names the moment shown. */
+
+/** @import { Recording } from "../replay/recording.js" */
+/** @import { Position } from "../replay/timeline.js" */
 
 import { lookOf } from "../games/looks.js";
 import { downloadEvidence } from "../proof/evidence.js";
 import { chart, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
-import { eyesOn, fetchMoment, fetchRecording } from "../replay/recording.js";
+import { fetchMoment, fetchRecording, viewpoints } from "../replay/recording.js";
 import { timeline } from "../replay/timeline.js";
 import { setClocks } from "../table/clock.js";
 import { commentaryPanel } from "../table/commentary.js";
@@ -18,6 +16,7 @@ import { heading, room } from "../table/room.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
+import { buttonRow } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 
 /** @param {import("../types.js").Visit} visit */
@@ -30,7 +29,7 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
   const evidence = attempt(() => downloadEvidence(table));
   let wanted = positionIn(query, recording);
 
-  // Scrubbing outruns the network, so only the latest wish is fetched.
+  // The slider moves faster than requests return, so only its latest position is fetched.
   const catchUp = attempt(async () => {
     let shown;
     while (shown !== wanted && !signal.aborted) {
@@ -47,10 +46,10 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
 
   /** @param {Position} position */
   async function show(position) {
-    const { scene, lines } = await fetchMoment(recording, position.step, position.eye);
+    const { scene, lines } = await fetchMoment(recording, position.step, position.viewpoint);
     if (signal.aborted) return;
     const { view } = scene;
-    const address = `#/replay/${table}/${game}?at=${view.seq}&seat=${position.eye}`;
+    const address = `#/replay/${table}/${game}?at=${view.seq}&seat=${position.viewpoint}`;
     const share = () => shareLink("Link to this moment", "It opens the replay at this very step.", address);
     const subtitle = `Replay of game ${game} · ${moment(records[0].at)}`;
     const panels = [
@@ -58,9 +57,7 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
       charts.map((drawn) => drawn?.(position.step)),
       findingsPanel(
         findings,
-        h(
-          ".row",
-          {},
+        buttonRow(
           download.cloneNode(true),
           recording.hasEvidence && button("Download the evidence", evidence),
         ),
@@ -78,11 +75,11 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
 
 /** @param {URLSearchParams} query @param {Recording} recording @returns {Position} */
 function positionIn(query, recording) {
-  const eyes = eyesOn(recording).map(([eye]) => eye);
+  const choices = viewpoints(recording).map(([viewpoint]) => viewpoint);
   const reached = recording.steps.findLastIndex((seq) => seq <= Number(query.get("at")));
   return {
     step: Math.max(0, reached),
-    eye: eyes.find((eye) => eye === query.get("seat")) ?? eyes[eyes.length - 1],
+    viewpoint: choices.find((viewpoint) => viewpoint === query.get("seat")) ?? choices[choices.length - 1],
   };
 }
 

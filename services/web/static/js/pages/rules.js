@@ -1,4 +1,4 @@
-/** On a rules page, draws whatever is written as cards. */
+/** The script of a rules page, which draws card codes as cards. */
 
 import { fan } from "../cards/frame.js";
 import { loadLooks, lookOf } from "../games/looks.js";

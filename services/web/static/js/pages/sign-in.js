@@ -1,11 +1,12 @@
 /** Signing in by password, or by recovery code. */
 
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
-import { adopt, me } from "../account/me.js";
+import { me, signInAs } from "../account/me.js";
 import { forTab } from "../browser/storage.js";
 import { call, post, randomHex } from "../network/api.js";
 import { ask } from "../ui/dialog.js";
 import { button, field, form, h, submit } from "../ui/dom.js";
+import { bdi, note } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
 
 let cameFrom = "#/";
@@ -18,7 +19,7 @@ addEventListener("hashchange", ({ oldURL }) => {
 /** @param {import("../types.js").Visit} visit */
 export async function signInPage({ draw }) {
   const signIn = attempt(async (/** @type {Record<string, string>} */ values) => {
-    await adopt(async () => (await post("/v1/sessions", values, null)).token);
+    await signInAs(async () => (await post("/v1/sessions", values, null)).token);
     location.replace(cameFrom);
   });
   draw(
@@ -32,19 +33,13 @@ export async function signInPage({ draw }) {
         h("h1", {}, "Sign in"),
         me &&
           !me.has_password &&
-          h("p", {}, "This browser will forget ", h("bdi", {}, me.name), ", who has no password."),
+          h("p", {}, "This browser will forget ", bdi(me.name), ", who has no password."),
         nameInput(),
         knownPassword("Password", "password"),
         submit("Sign in"),
         button("Forgot your password?", askForCode, { class: "quiet" }),
       ),
-      h(
-        "p.muted",
-        {},
-        "New here? Just ",
-        h("a", { href: "#/" }, "start playing"),
-        ", and set a password later.",
-      ),
+      note("New here? Just ", h("a", { href: "#/" }, "start playing"), ", and set a password later."),
     ),
   );
 }
@@ -59,10 +54,10 @@ function askForCode() {
   const about = "Use the code that you were given with your password. This signs you out everywhere else.";
   const fields = [nameInput(), field("Recovery code", code), newPassword()];
   ask({ title: "Recover your account", about, fields, verb: "Recover" }, async (values) => {
-    // With the same key, a code still works if it was spent by a try whose reply was lost.
+    // Reusing the idempotency key lets a code work again if the reply to an earlier try was lost.
     const key = forTab.get("recovery") ?? randomHex();
     forTab.set("recovery", key);
-    await adopt(async () => {
+    await signInAs(async () => {
       const login = await call("POST", "/v1/sessions/recovery", values, null, key);
       forTab.set("recovery", null);
       showRecoveryCode(login.name, login.recovery_code).then(() => location.replace("#/"));

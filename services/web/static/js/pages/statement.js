@@ -11,12 +11,11 @@
  */
 
 import { me } from "../account/me.js";
-import { saveCsv } from "../browser/download.js";
-import { fetchText, gameOffers, get, Refusal } from "../network/api.js";
+import { gameOffers, get, Refusal } from "../network/api.js";
 import { dayFilter } from "../ui/day-filter.js";
-import { button, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { isk, moment, signed } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { actionButton, listItem, note } from "../ui/layout.js";
 
 /** @type {Record<string, string>} */
 const GRANTS = {
@@ -33,32 +32,22 @@ export async function statementPage({ draw }) {
   const names = new Map((await gameOffers()).map((offer) => [offer.id, offer.name]));
   /** @type {Item[]} */
   let items = [];
-  /** @type {{since?: number, until?: number}} */
-  let span = {};
-  const download = attempt(async () =>
-    saveCsv(`croupier-${id}-statement.csv`, await fetchText("/v1/me/statement", { ...span, format: "csv" })),
-  );
-
-  /** @param {typeof span} day */
-  function choose(day) {
-    span = day;
-    attempt(load)();
-  }
+  const days = dayFilter("/v1/me/statement", `croupier-${id}-statement.csv`, load);
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    let page = await get("/v1/me/statement", { ...span, cursor });
+    let page = await get("/v1/me/statement", { ...days.span, cursor });
     while (page.next && !page.items.length)
-      page = await get("/v1/me/statement", { ...span, cursor: page.next });
+      page = await get("/v1/me/statement", { ...days.span, cursor: page.next });
     items = cursor ? [...items, ...page.items] : page.items;
     const total = items.reduce((sum, { amount }) => sum + amount, 0);
-    const isWhole = !page.next && !span.since;
+    const isWhole = !page.next && !days.span.since;
     draw("Statement", [
       h("h1", {}, "Your statement"),
       h(
         "section.panel",
         { "aria-label": "Gains and losses" },
-        h(".inline", {}, dayFilter(choose), button("Download as CSV", download)),
+        h(".inline", {}, days.controls()),
         h(
           "p",
           {},
@@ -71,12 +60,8 @@ export async function statementPage({ draw }) {
               {},
               items.map((item, place) => row(item, place, names)),
             )
-          : h("p.muted", {}, "Nothing was gained or lost."),
-        page.next &&
-          button(
-            "Show older lines",
-            attempt(() => load(page.next)),
-          ),
+          : note("Nothing was gained or lost."),
+        page.next && actionButton("Show older lines", () => load(page.next)),
       ),
     ]);
   }
@@ -92,10 +77,10 @@ function row({ at, kind, amount, reason, table, game, game_id, tournament }, pla
     refund: "Refund of a rollover, as its table closed",
     tournament: `Tournament ${reason === "repair" ? "payment corrected" : reason.replace("_", " ")}`,
   }[kind];
-  return h(
-    "li",
-    { "data-key": `${at} ${place}` },
-    h("div", {}, h("span.title", {}, title), h("span.muted", {}, moment(at))),
+  return listItem(
+    `${at} ${place}`,
+    h("span.title", {}, title),
+    moment(at),
     game && h("a.button", { href: `#/replay/${table}/${game}` }, "Replay"),
     tournament && h("a.button", { href: `#/tournament/${tournament}` }, "See"),
     h("span.net", { class: amount > 0 && "gain" }, signed(amount)),

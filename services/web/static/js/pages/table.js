@@ -1,29 +1,24 @@
-/**
- * A live table.
- *
- * @typedef {import("../network/api.js").Refusal} Refusal
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").Scene} Scene
- * @typedef {import("../types.js").Command} Command
- */
+/** A live table. */
+
+/** @import { Refusal } from "../network/api.js" */
+/** @import { Command, Scene, View, Visit } from "../types.js" */
 
 import { me, refresh } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
-import { get, unlessRefused } from "../network/api.js";
+import { get, ignoreRefusal } from "../network/api.js";
 import { Connection } from "../network/connection.js";
 import { Outbox } from "../network/outbox.js";
-import { disputePanel, warnOfRewrite } from "../proof/dispute.js";
+import { ChainChecker } from "../proof/chain-checker.js";
+import { disputePanel, warnOfChangedHistory } from "../proof/dispute.js";
 import { Contributor, ENTROPY_COMMANDS, LEFT_OUT, nextDeal, wasLeftOut } from "../proof/entropy.js";
-import { Witness } from "../proof/witness.js";
 import { actionBar, isMyTurn } from "../table/action-bar.js";
 import { Chat } from "../table/chat.js";
 import { setClocks } from "../table/clock.js";
 import { Commentary } from "../table/commentary.js";
 import { controls, invite } from "../table/controls.js";
 import { felt } from "../table/felt.js";
-import { offerFocus } from "../table/focus.js";
+import { focusFirstMove } from "../table/focus.js";
 import { botsAtTable } from "../table/house-bots.js";
-import { breakNews } from "../table/news.js";
 import {
   lastResultAt,
   noteDepartures,
@@ -34,18 +29,19 @@ import {
 import { heading, room } from "../table/room.js";
 import { vacancy } from "../table/seating.js";
 import { termsPanel } from "../table/terms.js";
+import { tellOfTimeOuts } from "../table/time-outs.js";
 import { deferralsOf, waitingList } from "../table/waiting.js";
-import { alertOf } from "../ui/alerts.js";
+import { alertPlayer } from "../ui/alerts.js";
 import { closeStaleQuestions } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { rest } from "../ui/gesture.js";
+import { ignoreButtonsBriefly } from "../ui/gesture.js";
 import { attempt, complain, tell } from "../ui/notice.js";
 
 const TICK_MS = 200;
 const TOO_LATE = "That move came after your turn had ended, so it didn't count.";
 const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
 
-/** @param {import("../types.js").Visit} visit */
+/** @param {Visit} visit */
 export async function tablePage({ path: [id], signal, draw }) {
   /** @type {View} */
   let view = await get(`/v1/tables/${id}`);
@@ -58,14 +54,14 @@ export async function tablePage({ path: [id], signal, draw }) {
   const departures = new Map();
   const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
   const commentary = new Commentary(view, redraw);
-  const witness = new Witness(view.id, (why) => signal.aborted || warnOfRewrite(view.id, why));
+  const chain = new ChainChecker(view.id, (why) => signal.aborted || warnOfChangedHistory(view.id, why));
   const contributor = new Contributor(send);
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
-  addEventListener("rested", () => isMyTurn(view) && offerFocus(), { signal });
+  addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
   addEventListener("hang-up", commitAgain, { signal });
   if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
@@ -73,21 +69,22 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   /** @param {import("../network/connection.js").Update} news */
   function update({ view: latest, records, story, receipts = [], more }) {
-    if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest)) rest();
+    if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest))
+      ignoreButtonsBriefly();
     if (isMyTurn(latest) && !isMyTurn(view)) {
       if (!isBarInView()) tell("It is your move.");
-      alertOf(`It is your move at ${view.name}.`, `#/table/${view.id}`);
+      alertPlayer(`It is your move at ${view.name}.`, `#/table/${view.id}`);
     }
     closeStaleQuestions(latest);
-    breakNews(records, view.you?.seat);
+    tellOfTimeOuts(records, view.you?.seat);
     view = latest;
     skew = view.now - Date.now();
-    witness.update(view, records, receipts);
+    chain.update(view, records, receipts);
     commentary.add(story, view.seq - records.length, view.seq);
     noteResults(view, records);
     noteDepartures(departures, records);
     if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
-    if (!more) contributor.answer(nextDeal(view), records).catch(unlessRefused);
+    if (!more) contributor.answer(nextDeal(view), records).catch(ignoreRefusal);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
       warnedOfGame = view.game_number;
       if (wasLeftOut(view)) tell(LEFT_OUT);
@@ -98,19 +95,19 @@ export async function tablePage({ path: [id], signal, draw }) {
   function commitAgain() {
     contributor.allowAnotherCommitment();
     const deal = nextDeal(view);
-    if (!deal?.lock) contributor.answer(deal, []).catch(unlessRefused);
+    if (!deal?.lock) contributor.answer(deal, []).catch(ignoreRefusal);
   }
 
   /** @param {unknown} frame */
   function social(frame) {
-    chat.hear(frame, view);
+    chat.onFrame(frame, view);
     redraw();
   }
 
   /** @param {Refusal} refusal */
   function refused({ code, message }) {
     if (code === "banned") return location.reload(); // every page then says so, and nothing else
-    if (code === "history_diverged") witness.diverged(message);
+    if (code === "history_diverged") chain.diverged(message);
     else tell(message);
     redraw();
   }
@@ -118,7 +115,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   /** @param {Command} command @param {Refusal} [refusal] */
   function answered(command, refusal) {
     if (!refusal)
-      answeredTurn = command.turn ?? answeredTurn; // its update may be yet to come
+      answeredTurn = command.turn ?? answeredTurn; // the update that ends the turn may come later
     else if (!ENTROPY_COMMANDS.includes(command.type))
       complain(refusal.code === "stale_turn" ? TOO_LATE : refusal.message);
     redraw();
@@ -180,7 +177,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       ),
     );
     setClocks(Date.now() + skew);
-    if (isMyTurn(view)) offerFocus();
+    if (isMyTurn(view)) focusFirstMove();
   }
 }
 

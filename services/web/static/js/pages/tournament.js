@@ -1,22 +1,23 @@
 /**
  * A tournament, live, and the games of one of its matches.
  *
- * @typedef {import("../types.js").Tournament} Tournament
- * @typedef {import("../types.js").Round} Round
  * @typedef {(type: string, partner?: string) => Promise<unknown>} Send
  */
 
-import { guestName, me, refresh, signedIn } from "../account/me.js";
+/** @import { Result, Round, Tournament, Visit } from "../types.js" */
+
+import { ensureSignedIn, guestName, isInvited, me, refresh } from "../account/me.js";
+import { poll } from "../browser/timers.js";
 import { partnerField, partnerFrom } from "../lobby/partner.js";
-import { get, post, unlessRefused } from "../network/api.js";
+import { get, ignoreRefusal, post } from "../network/api.js";
 import { nameField } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { facts, stage } from "../tournament/listing.js";
 import { bracket, standings } from "../tournament/results.js";
 import { ask, shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { duration, isk, listed, ordinal } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { counted, duration, isk, listed, ordinal } from "../ui/format.js";
+import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
 
 const REFRESH_MS = 1500;
 
@@ -29,7 +30,7 @@ const CANCELLATIONS = {
   no_winner: "It ended without a winner, since too few came to play.",
 };
 
-/** @param {import("../types.js").Visit} visit */
+/** @param {Visit} visit */
 export async function tournamentPage({ path: [id], signal, draw }) {
   const path = `/v1/tournaments/${id}`;
   /** @type {Tournament} */
@@ -48,7 +49,7 @@ export async function tournamentPage({ path: [id], signal, draw }) {
     const fresh = await Promise.all(changing.map((number) => get(`${path}/rounds/${number}`)));
     if (shown && latest.seq <= shown.seq) return;
     for (const round of fresh) rounds[round.number - 1] = round;
-    if (shown && ["finished", "cancelled"].includes(latest.status)) refresh().catch(unlessRefused);
+    if (shown && ["finished", "cancelled"].includes(latest.status)) refresh().catch(ignoreRefusal);
     shown = latest;
     const panels = [standings(shown), bracket(shown, rounds)];
     const isBracketFirst = shown.format === "knockout" && shown.status === "running";
@@ -62,15 +63,14 @@ export async function tournamentPage({ path: [id], signal, draw }) {
   }
 
   await load();
-  const quietly = () => document.hidden || load().catch(unlessRefused);
-  const refreshing = setInterval(() => (signal.aborted ? clearInterval(refreshing) : quietly()), REFRESH_MS);
+  poll(REFRESH_MS, signal, () => load().catch(ignoreRefusal));
 }
 
 /** @param {Tournament} tournament @param {Send} send */
 function heading(tournament, send) {
   const { id, name, game, status, prizes, settings, table } = tournament;
   const terms = [
-    `${settings.games} ${settings.games > 1 ? "games" : "game"} a match`,
+    `${counted(settings.games, "game")} a match`,
     `${duration(settings.turn_ms)} a move`,
     tournament.team_size > 1 && `Teams of ${tournament.team_size}`,
     settings.rated && "Rated",
@@ -80,18 +80,14 @@ function heading(tournament, send) {
   const share = () =>
     shareLink("Share this tournament", "Anyone with this link can follow it.", `#/tournament/${id}`);
   return [
-    h("h1", {}, h("bdi", {}, name)),
+    h("h1", {}, bdi(name)),
     h(
       "section.panel",
       { "data-key": "terms", "aria-label": "The tournament" },
       h("p.situation", { role: "status" }, situation(tournament)),
-      h("p.muted", {}, [...facts(tournament), ...terms].filter(Boolean).join(" · ")),
-      status === "open" &&
-        prizes.some(Boolean) &&
-        h("p.muted", {}, `Prizes so far: ${listed(prizes.map(isk))}.`),
-      h(
-        ".row",
-        {},
+      note([...facts(tournament), ...terms].filter(Boolean).join(" · ")),
+      status === "open" && prizes.some(Boolean) && note(`Prizes so far: ${listed(prizes.map(isk))}.`),
+      buttonRow(
         table && h("a.button.primary", { href: `#/table/${table}` }, "Go to your table"),
         ownControls(tournament, send),
         tournament.host === me?.id && hostControls(tournament, send),
@@ -114,7 +110,7 @@ function situation(tournament) {
     const came = own && ordinal(own.place > joint ? own.place : 1);
     const yours = own ? ` You came ${came} of ${standings.at(-1)?.place}${paid}.` : "";
     const winners = standings.filter(({ place }) => place <= joint).map(({ name }) => name);
-    return [h("bdi", {}, listed(winners)), ` ${winners.length > 1 ? "have" : "has"} won.${yours}`];
+    return [bdi(listed(winners)), ` ${winners.length > 1 ? "have" : "has"} won.${yours}`];
   }
   if (tournament.left_out.includes(me?.id ?? ""))
     return `${stage(tournament)}. There was no partner for you, so your entry fee has been refunded.`;
@@ -127,15 +123,14 @@ function situation(tournament) {
 /** @param {Tournament} tournament @param {Send} send */
 function ownControls({ status, entry_fee, standings, settings, team_size }, send) {
   const own = standings.find(({ player }) => player === me?.id);
-  const isWelcome = !settings.invited || settings.invited.includes(me?.id ?? "");
-  if (!own && status === "open" && isWelcome && standings.length < settings.max_entrants) {
+  if (!own && status === "open" && isInvited(settings.invited) && standings.length < settings.max_entrants) {
     const about = `${entry_fee ? `It costs ${isk(entry_fee)}, which comes back if you withdraw before the start. ` : ""}If you miss your first move in a match, you are out.`;
     const fields = () => [nameField(guestName), team_size > 1 && partnerField()];
     const join = () =>
       ask(
         { title: "Join the tournament", about, fields: fields(), verb: "Join" },
         async ({ player = "", partner }) => {
-          await signedIn(player);
+          await ensureSignedIn(player);
           await send("join", await partnerFrom(partner));
         },
       );
@@ -156,20 +151,19 @@ function hostControls({ status, entrants, joined, starts_at, team_size }, send) 
   return [
     status === "open" &&
       !starts_at &&
-      button(
-        "Start now",
-        attempt(() => send("start")),
-        { disabled: entrants < 2 * team_size, class: joined && "primary" },
-      ),
+      actionButton("Start now", () => send("start"), {
+        disabled: entrants < 2 * team_size,
+        class: joined && "primary",
+      }),
     (status === "open" || (status === "running" && !joined)) && button("Cancel it", cancel),
   ];
 }
 
-/** @param {import("../types.js").Visit} visit */
+/** @param {Visit} visit */
 export async function matchPage({ path: [table], draw }) {
   const [view, { items }] = await Promise.all([get(`/v1/tables/${table}`), get(`/v1/tables/${table}/games`)]);
   if (items.length === 1) return location.replace(`#/replay/${table}/1`);
-  const rows = items.map((/** @type {import("../types.js").Result} */ { number, winners, players }) => {
+  const rows = items.map((/** @type {Result} */ { number, winners, players }) => {
     const names = players.filter(({ seat }) => winners.includes(seat)).map(({ name }) => name);
     return h(
       "li",
@@ -184,7 +178,7 @@ export async function matchPage({ path: [table], draw }) {
     );
   });
   draw(view.name, [
-    h("h1", {}, h("bdi", {}, view.name)),
+    h("h1", {}, bdi(view.name)),
     h(
       "section.panel",
       { "aria-label": "Its games" },

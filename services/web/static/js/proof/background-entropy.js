@@ -16,7 +16,7 @@ function contribute() {
   const deals = feed.deals ?? [];
   for (const [table, contributor] of contributors) {
     if (deals.some((deal) => deal.table === table)) continue;
-    contributor.answer(null, []); // which calls off a reveal that it has yet to send
+    contributor.answer(null, []); // cancels any reveal that is yet to be sent
     contributors.delete(table);
   }
   for (const deal of deals) {
@@ -24,12 +24,15 @@ function contribute() {
     const contributor =
       contributors.get(table) ?? new Contributor((command) => post(`/v1/tables/${table}/commands`, command));
     contributors.set(table, contributor);
-    contributor.answer(deal, []).catch((error) => retryIfItMayPass(table, error));
+    contributor.answer(deal, []).catch((error) => retryIfTemporary(table, error));
   }
 }
 
-/** Any other refusal means that the deal went ahead, or that the seat is gone. @param {string} table @param {unknown} error */
-function retryIfItMayPass(table, error) {
+/**
+ * Retries after a temporary refusal. Any other means that the deal or the seat is gone.
+ * @param {string} table @param {unknown} error
+ */
+function retryIfTemporary(table, error) {
   if (!(error instanceof Refusal)) throw error;
   if (!error.isOutage && !["rate_limited", "table_paused"].includes(error.code)) return;
   setTimeout(() => {

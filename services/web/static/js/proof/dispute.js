@@ -1,14 +1,14 @@
 /** What a player is shown when a table's history has changed. */
 
 import { dialog } from "../ui/dialog.js";
-import { button, h } from "../ui/dom.js";
-import { attempt } from "../ui/notice.js";
+import { h } from "../ui/dom.js";
+import { actionButton } from "../ui/layout.js";
 import { downloadEvidence, isDisputed } from "./evidence.js";
 
 const REWRITTEN = "This table's history has changed";
 
 /** @param {string} table @param {string} why */
-export function warnOfRewrite(table, why) {
+export function warnOfChangedHistory(table, why) {
   if (document.querySelector("dialog .rewrite")) return;
   dialog(
     REWRITTEN,
@@ -25,9 +25,5 @@ export const disputePanel = (table) =>
 /** @param {string} table */
 const evidenceOf = (table) => [
   h("p", {}, "This browser keeps what it saw, for ", h("code", {}, "croupier verify"), " to check."),
-  button(
-    "Download the evidence",
-    attempt(() => downloadEvidence(table)),
-    { class: "primary" },
-  ),
+  actionButton("Download the evidence", () => downloadEvidence(table), { class: "primary" }),
 ];

@@ -1,14 +1,14 @@
 /**
  * This browser's part in each deal: it commits to secret entropy, and reveals it once the deal is locked.
  *
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").LogRecord} LogRecord
- * @typedef {import("../types.js").NextDeal} NextDeal
- * @typedef {{entropy: string, at: number, lock?: string}} Secret `lock` is the hash of the one record on
- *   seeing which it may be shown, from the first time that it is.
+ * @typedef {{entropy: string, at: number, lock?: string}} Secret Once the entropy is revealed, `lock` is the
+ *   hash of that deal's `deal_locked` record. It is never revealed for another.
  */
 
+/** @import { Command, LogRecord, NextDeal, View } from "../types.js" */
+
 import { forBrowser, keepNewest } from "../browser/storage.js";
+import { sleep } from "../browser/timers.js";
 import { get, randomHex } from "../network/api.js";
 import { keep, seenAt } from "./evidence.js";
 import { firstBroken, sha256 } from "./hashing.js";
@@ -30,7 +30,7 @@ export function newCommitment() {
   return commitment;
 }
 
-/** What the feed would say of this table's next deal. @param {View} view @returns {NextDeal | null} */
+/** What a table's next deal needs, in the form that the feed uses. @param {View} view @returns {NextDeal | null} */
 export function nextDeal({ id, status, game_number, lock_seq, seq, hash, you }) {
   if (!you || status === "paused") return null;
   const lock = you.reveal && lock_seq ? { seq: lock_seq, head_seq: seq, head_hash: hash } : null;
@@ -45,12 +45,12 @@ export class Contributor {
   #revealing = null;
   #send;
 
-  /** @param {(command: import("../types.js").Command) => Promise<unknown>} send */
+  /** @param {(command: Command) => Promise<unknown>} send */
   constructor(send) {
     this.#send = send;
   }
 
-  /** For when another device has hung up, and may have taken the secret of the seat's commitment with it. */
+  /** Called when another device disconnects, since it may have held the seat's entropy. */
   allowAnotherCommitment() {
     this.#committedIn = -1;
   }
@@ -69,7 +69,7 @@ export class Contributor {
     if (deal.lock) {
       if (secret && this.#revealing !== deal.commitment) await this.#reveal(deal, records);
     } else if ((!secret || secret.lock) && this.#committedIn !== deal.game_number) {
-      // Once a game, or two devices would replace each other's commitment without end.
+      // Commit only once a game, or two devices would replace each other's commitment without end.
       this.#committedIn = deal.game_number;
       await this.#send({ type: "commit_entropy", commitment: newCommitment() });
     }
@@ -85,7 +85,7 @@ export class Contributor {
     });
     if (secretFor(commitment)?.lock) {
       // Another tab has probably just sent it, so this one sends it only if the deal goes on waiting.
-      await new Promise((resume) => setTimeout(resume, RESEND_AFTER_MS));
+      await sleep(RESEND_AFTER_MS);
       if (this.#revealing !== commitment) return;
     }
     const secret = secretFor(commitment);
@@ -100,8 +100,8 @@ export class Contributor {
 }
 
 /**
- * The record that locked the next deal, if the chain leads from it to the head that the service named.
- * The service's word that the deal is locked isn't enough.
+ * Returns the `deal_locked` record, or null unless its hashes lead to the head that the service named.
+ * Entropy is revealed only for a lock that this browser has checked.
  * @param {NextDeal} deal @param {LogRecord[]} known
  */
 async function lockOf({ table, game_number, lock: claimed }, known) {
@@ -126,7 +126,7 @@ const sentAReveal = ({ id, game_number }) => seenAt(id, game_number).some(({ ent
 /** Whether this browser sent a reveal for the latest deal, which was made without it. @param {View} view */
 export const wasLeftOut = (view) => Boolean(view.you?.missed_reveal) && sentAReveal(view);
 
-/** What a player who was dealt in should know of the deal. @param {View} view */
+/** A sentence on whether this browser's entropy went into the latest deal. @param {View} view */
 export function partInDeal(view) {
   if (wasLeftOut(view)) return LEFT_OUT;
   // What this browser revealed may have been for a lock that a restore cancelled.

@@ -1,14 +1,14 @@
 /**
- * What this browser saw of each table's log. A log that was rewritten afterwards can be perfectly
- * consistent, but it can't have these hashes.
+ * Stores the hashes and receipts that this browser saw of each table's log, to detect a later rewrite.
  *
- * Each is stored under a key of its own, so that nothing is overwritten, even by another tab. The oldest
- * make way for new ones, but never those of a table whose history has changed.
+ * Each has a key of its own, so that no tab overwrites another's. The oldest are deleted to make room, except
+ * those of a table whose history has changed.
  *
- * @typedef {import("../types.js").Head} Head
  * @typedef {Head & {game: number, at?: number, receipt?: string, entropy?: string}} Seen With the service's
  *   signed `receipt` for it, or for a lock the `entropy` that this browser then revealed.
  */
+
+/** @import { Head } from "../types.js" */
 
 import { save } from "../browser/download.js";
 import { forBrowser, keepNewest } from "../browser/storage.js";
@@ -21,7 +21,10 @@ const MOST = 4000; // about 2 MB
 const keyOf = (table, { game, hash, receipt, entropy }) =>
   `seen:${table}:${game}:${hash}${receipt ? ":signed" : ""}${entropy ? ":revealed" : ""}`;
 
-/** Oldest first. @param {string} table @param {number} [game] @returns {Seen[]} */
+/**
+ * What was seen at a table, or in one of its games, oldest first.
+ * @param {string} table @param {number} [game] @returns {Seen[]}
+ */
 export function seenAt(table, game) {
   // An earlier release kept one head for each game's number.
   const heads = Object.entries(forBrowser.get(`receipts:${table}`) ?? {});
@@ -33,7 +36,7 @@ export function seenAt(table, game) {
   return all.sort((one, other) => (one.at ?? 0) - (other.at ?? 0));
 }
 
-/** @param {string} table @param {Seen} seen @param {Seen | null} [covered] A bare hash that this makes needless. */
+/** @param {string} table @param {Seen} seen @param {Seen | null} [covered] An earlier hash that this one replaces. */
 export function keep(table, seen, covered) {
   const key = keyOf(table, seen);
   if (!forBrowser.get(key)) forBrowser.set(key, { ...seen, at: Date.now() });

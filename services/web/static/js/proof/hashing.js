@@ -1,9 +1,6 @@
-/**
- * The log's hashes. They come from a library, since a page served over plain HTTP has no WebCrypto.
- *
- * @typedef {import("../types.js").Head} Head
- * @typedef {import("../types.js").LogRecord} LogRecord
- */
+/** The log's hashes. They come from a library, since a page served over plain HTTP has no WebCrypto. */
+
+/** @import { Head, LogRecord } from "../types.js" */
 
 import * as noble from "../../vendor/noble.js";
 

@@ -16,8 +16,7 @@ const POINT_BYTES = 32;
 export const knownKeys = () => forBrowser.keys("key:").map(forBrowser.get);
 
 /**
- * The record that a receipt names, or null unless it has the one right form and the service signed it for
- * this table.
+ * Verifies a receipt for this table. Returns the record that it names, or null if it is invalid.
  * @param {unknown} receipt @param {string} table @returns {Promise<import("../types.js").Head | null>}
  */
 export async function signedHead(receipt, table) {
@@ -64,7 +63,7 @@ function hasPrimeOrder(binary) {
 }
 
 /**
- * The bytes that this stands for, one to a character. Empty unless encoding them gives the same text again.
+ * Decodes base64url to a binary string. Returns an empty one unless the encoding is canonical.
  * @param {string} base64url
  */
 function decoded(base64url) {

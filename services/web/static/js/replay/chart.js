@@ -1,14 +1,13 @@
-/**
- * A line for each player over the steps of a game.
- *
- * @typedef {import("../types.js").LogRecord} LogRecord
- * @typedef {import("../types.js").Tally} Tally
- */
+/** A line for each player over the steps of a game. */
 
+/** @import { LogRecord, Tally } from "../types.js" */
+
+import { lineChart } from "../ui/chart.js";
 import { h, svg } from "../ui/dom.js";
 import { number } from "../ui/format.js";
+import { bdi, panel } from "../ui/layout.js";
 
-const [WIDTH, HEIGHT, LEFT, EDGE] = [330, 130, 44, 8];
+const HEIGHT = 130;
 const DASHES = ["", "6 3", "2 3", "8 3 2 3", "12 4"];
 
 /** @type {Tally} */
@@ -37,32 +36,21 @@ export function chart(tally, records, steps, names) {
     return ends.has(record.seq) ? [{ ...values }] : [];
   });
   const all = points.flatMap((point) => Object.values(point));
-  const [least, most] = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
-  const x = (/** @type {number} */ step) =>
-    LEFT + (step / Math.max(1, steps.length - 1)) * (WIDTH - LEFT - EDGE);
-  const y = (/** @type {number} */ value) =>
-    HEIGHT - EDGE - ((value - least) / (most - least || 1)) * (HEIGHT - 2 * EDGE);
+  const { x, y, least, most, draw } = lineChart(all, steps.length, {
+    height: HEIGHT,
+    left: 44,
+    label: number,
+  });
   const paths = seats.map((seat) => {
     const stairs = points.map((point, step) => `H${x(step)}V${y(point[seat])}`);
     return `M${x(0)} ${y(points[0][seat])}${stairs.join("")}`;
   });
 
   return (/** @type {number} */ step) =>
-    h(
-      "section.panel",
-      { "data-key": tally.title },
-      h("h2", {}, tally.title),
-      svg(
-        "svg.chart",
-        {
-          viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
-          role: "img",
-          "aria-label": `${tally.title}, from ${least} to ${most}`,
-        },
-        [...new Set([least, most])].map((value) => [
-          svg("path.grid", { d: `M${LEFT} ${y(value)}H${WIDTH - EDGE}` }),
-          svg("text", { x: LEFT - 6, y: y(value) + 3 }, number(value)),
-        ]),
+    panel(
+      tally.title,
+      draw(
+        `${tally.title}, from ${least} to ${most}`,
         paths.map((d, place) => svg("path.line", { d, ...stroke(place) })),
         svg("path.cursor", { d: `M${x(step)} 0V${HEIGHT}` }),
       ),
@@ -78,7 +66,7 @@ function legend(names, values) {
   const entries = [...names].map(([seat, name], place) => {
     const line = svg("path.line", { d: "M0 3H24", ...stroke(place) });
     const sample = svg("svg", { viewBox: "0 0 24 6", "aria-hidden": "true" }, line);
-    return h("li", {}, sample, h("bdi", {}, name), h("strong", {}, number(values[seat])));
+    return h("li", {}, sample, bdi(name), h("strong", {}, number(values[seat])));
   });
   return h("ul.legend", {}, entries);
 }

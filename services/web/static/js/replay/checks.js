@@ -1,18 +1,19 @@
 /**
- * Whether a game is sound. The service judges it by the rules; this browser, trusting nobody, works the
- * chain out again and holds it against the receipts that it kept at the time.
+ * The checks that a replay shows. The service verifies the rules. This browser recomputes the hash chain
+ * itself, and compares it with the receipts that it kept during the game.
  *
- * @typedef {import("../types.js").Head} Head
- * @typedef {import("../types.js").LogRecord} LogRecord
- * @typedef {import("../proof/evidence.js").Seen} Seen
  * @typedef {{ok: boolean | null, text: string}} Finding Null where there was nothing to check.
  */
+
+/** @import { Seen } from "../proof/evidence.js" */
+/** @import { Head, LogRecord } from "../types.js" */
 
 import { LEFT_OUT } from "../proof/entropy.js";
 import { firstBroken } from "../proof/hashing.js";
 import { signedHead } from "../proof/signatures.js";
 import { h } from "../ui/dom.js";
 import { listed } from "../ui/format.js";
+import { note } from "../ui/layout.js";
 
 const RESTORED =
   "The table was restored from a backup during this game or just before it. A restore discards the deal that was under way or due next.";
@@ -64,7 +65,7 @@ export function checkReveal(seen, { data: { table, revealed = [] } }, mine) {
   return sent.length ? [{ ok: null, text: LEFT_OUT }] : [];
 }
 
-/** @param {any} verdict The service's. @returns {Finding[]} */
+/** @param {any} verdict The service's verification of the game. @returns {Finding[]} */
 export function judgement({ ok, seq, reason, deals: [deal], entropy, restores }) {
   if (!ok) return [{ ok, text: `Record ${seq}: ${reason}` }];
   const restored = restores ? [{ ok: null, text: RESTORED }] : [];
@@ -104,9 +105,7 @@ export function findingsPanel(findings, download) {
     { "data-key": "findings" },
     h("h2", { class: faulty && "failed" }, faulty ? "A fault was found" : "No fault found"),
     h("ul.findings", {}, items),
-    h(
-      "p.muted",
-      {},
+    note(
       "To judge the rules without trusting the service, run ",
       h("code", {}, "croupier verify"),
       " on the log.",

@@ -1,11 +1,11 @@
 /**
  * One game's log, and the table as it stood at any step of it.
  *
- * @typedef {import("../types.js").LogRecord} LogRecord
- * @typedef {import("../types.js").View} View
  * @typedef {Awaited<ReturnType<typeof fetchRecording>>} Recording
- * @typedef {string} Eye Through whose eyes: a seat's number, `ALL`, or nothing for a spectator.
+ * @typedef {string} Viewpoint Whose cards are shown: a seat's number, `ALL`, or "" for a spectator.
  */
+
+/** @import { LogRecord, Scene, Seat, View } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { fetchText, get } from "../network/api.js";
@@ -29,7 +29,7 @@ export async function fetchRecording(table, game) {
   const [header, ...log] = lines.map((line) => JSON.parse(line));
   /** @type {LogRecord[]} */
   const records = log.slice(log.findLastIndex(({ type }) => type === "game_started"));
-  /** @type {{players: number[], table: {seats: import("../types.js").Seat[], settings: {game: string}}}} */
+  /** @type {{players: number[], table: {seats: Seat[], settings: {game: string}}}} */
   const started = records[0].data;
   const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
   const mine = dealtIn.find(({ player }) => player === me?.id)?.seat;
@@ -65,37 +65,39 @@ function stepsOf(records) {
   });
 }
 
-/** The eyes that are open to this visitor, the one that sees most last. @param {Recording} recording */
-export function eyesOn({ records, names, mine }) {
+/** The viewpoints that this visitor may choose, with the most revealing last. @param {Recording} recording */
+export function viewpoints({ records, names, mine }) {
   const over = records.some(({ type }) => type === "game_ended");
-  /** @type {[Eye, string][]} */
-  const eyes = [["", "A spectator"]];
-  for (const [seat, name] of names) if (over || seat === mine) eyes.push([`${seat}`, name]);
-  if (over) eyes.push([ALL, "All cards up"]);
-  return eyes;
+  /** @type {[Viewpoint, string][]} */
+  const choices = [["", "A spectator"]];
+  for (const [seat, name] of names) if (over || seat === mine) choices.push([`${seat}`, name]);
+  if (over) choices.push([ALL, "All cards up"]);
+  return choices;
 }
 
-/** @param {Recording} recording @param {number} step @param {Eye} eye */
-export async function fetchMoment({ table, records, steps, names, mine }, step, eye) {
+/** @param {Recording} recording @param {number} step @param {Viewpoint} viewpoint */
+export async function fetchMoment({ table, records, steps, names, mine }, step, viewpoint) {
   const [path, at] = [`/v1/tables/${table}`, steps[step]];
   const past = records.filter(({ seq }) => seq <= at);
   const gone = past.flatMap(({ type, data }) => (type === "player_left" ? [data.seat] : []));
-  const seats = [...names.keys()].filter((seat) => [ALL, `${seat}`].includes(eye) && !gone.includes(seat));
+  const seats = [...names.keys()].filter(
+    (seat) => [ALL, `${seat}`].includes(viewpoint) && !gone.includes(seat),
+  );
   const after = Math.max(records[0].seq - 1, at - RECENT_RECORDS);
-  const listener = eye === ALL ? { all: true } : { seat: seats[0] };
+  const listener = viewpoint === ALL ? { all: true } : { seat: seats[0] };
   /** @type {[{items: import("../table/commentary.js").Line[]}, ...View[]]} */
   const [story, ...views] = await Promise.all([
-    get(`${path}/story`, { after, limit: at - after, ...listener }, eye ? undefined : null),
+    get(`${path}/story`, { after, limit: at - after, ...listener }, viewpoint ? undefined : null),
     ...(seats.length ? seats.map((seat) => get(path, { at, seat })) : [get(path, { at }, null)]),
   ]);
-  /** @type {import("../types.js").Scene} */
+  /** @type {Scene} */
   const scene = {
     view: views.find(({ you }) => you?.seat === mine) ?? views[0],
     hands: new Map(views.flatMap(({ you }) => (you ? [[you.seat, you.hand]] : []))),
     legal: [],
     send: async () => false,
     departures: noteDepartures(new Map(), past),
-    opened: eye === ALL ? past : undefined,
+    opened: viewpoint === ALL ? past : undefined,
   };
   return { scene, lines: story.items };
 }

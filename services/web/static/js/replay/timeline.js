@@ -1,12 +1,13 @@
 /**
  * The controls that move through a replay.
  *
- * @typedef {{step: number, eye: import("./recording.js").Eye}} Position
+ * @typedef {{step: number, viewpoint: import("./recording.js").Viewpoint}} Position
  */
 
 import { button, entered, field, h, select } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
-import { eyesOn } from "./recording.js";
+import { note } from "../ui/layout.js";
+import { viewpoints } from "./recording.js";
 
 /**
  * @param {import("./recording.js").Recording} recording
@@ -26,13 +27,13 @@ export function timeline(recording, view, shown, go) {
     "aria-valuetext": step + time,
     oninput: (/** @type {Event} */ event) => go({ step: Number(entered(event)) }),
   });
-  const onchange = (/** @type {Event} */ event) => go({ eye: entered(event) });
+  const onchange = (/** @type {Event} */ event) => go({ viewpoint: entered(event) });
   return h(
     ".action-bar.timeline",
     {},
-    h(".scrubber", {}, nudge("‹", "Previous step", -1), slider, nudge("›", "Next step", 1)),
-    h("p.muted", {}, step, h("span.spare", {}, time)),
-    field("Seen by", select(eyesOn(recording), shown.eye, { onchange })),
+    h(".scrubber", {}, stepButton("‹", "Previous step", -1), slider, stepButton("›", "Next step", 1)),
+    note(step, h("span.spare", {}, time)),
+    field("Seen by", select(viewpoints(recording), shown.viewpoint, { onchange })),
   );
 }
 
@@ -40,7 +41,7 @@ export function timeline(recording, view, shown, go) {
  * A button that steps from where the slider is, which may be ahead of what is shown.
  * @param {string} sign @param {string} label @param {number} by
  */
-function nudge(sign, label, by) {
+function stepButton(sign, label, by) {
   const move = () => {
     const slider = /** @type {HTMLInputElement} */ (document.querySelector(".scrubber input"));
     slider.stepUp(by);

@@ -1,10 +1,7 @@
-/**
- * The bar under the felt: what is going on, and the moves that aren't cards.
- *
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").Scene} Scene
- * @typedef {import("../ui/dom.js").Child} Child
- */
+/** The bar under the felt: what is going on, and the moves that aren't cards. */
+
+/** @import { Scene, View } from "../types.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
@@ -45,13 +42,13 @@ export function actionBar(scene, online, waiting, vacancy) {
       view.you && view.status === "playing" && look.actions(scene),
       betweenGames(scene),
       freeSeat(view, vacancy),
-      (view.status === "closed" || !view.you) && !question && wayOut(view),
+      (view.status === "closed" || !view.you) && !question && exitLink(view),
     ),
   );
 }
 
 /** @param {View} view */
-function wayOut({ tournament }) {
+function exitLink({ tournament }) {
   if (!tournament) return h("a.button", { href: "#/" }, "Lobby");
   const next = feed.tournaments.find((entered) => entered.tournament === tournament)?.table;
   return next && location.hash !== `#/table/${next}`
@@ -62,7 +59,10 @@ function wayOut({ tournament }) {
 /** @param {View} view */
 export const isMyTurn = ({ you, to_act }) => you !== null && to_act.includes(you.seat);
 
-/** On a phone a result crowds the free seats off the felt. @param {View} view @param {import("./felt.js").Vacancy} vacancy */
+/**
+ * Repeats a free seat's button here, since on a phone a result hides it.
+ * @param {View} view @param {import("./felt.js").Vacancy} vacancy
+ */
 function freeSeat(view, vacancy) {
   const offer = isOver(view) && view.seats.length < view.max_seats && vacancy(firstFreeSeat(view));
   return offer instanceof HTMLButtonElement && offer;

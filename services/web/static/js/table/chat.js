@@ -2,14 +2,16 @@
  * A table's chat, and who is there to read it.
  *
  * @typedef {{id: string, at: number, player: string, name: string, text: string, spectator: boolean}} Message
- * @typedef {import("../types.js").View} View
  */
 
-import { guestName, me, refresh, signedIn } from "../account/me.js";
+/** @import { View } from "../types.js" */
+
+import { ensureSignedIn, guestName, me, refresh } from "../account/me.js";
 import { call, get, post } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
-import { button, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
+import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
 import { attempt, tell } from "../ui/notice.js";
 
 const LONGEST_TEXT = 500;
@@ -31,7 +33,7 @@ export class Chat {
   }
 
   /** @param {any} frame @param {View} view */
-  hear(frame, view) {
+  onFrame(frame, view) {
     if (frame.type === "presence") {
       [this.connected, this.#watching] = [frame.connected, frame.watching];
       return;
@@ -78,13 +80,13 @@ export class Chat {
         input,
         h("button.button", { type: "submit", "data-repeats": true }, "Send"),
       ),
-      isWithheld && h("p.muted", {}, "The players will read spectators only after this game."),
+      isWithheld && note("The players will read spectators only after this game."),
     );
   }
 
   #say = attempt(async (/** @type {HTMLInputElement} */ input) => {
     const text = input.value;
-    if (!me) await signedIn(guestName).then(this.#signedUp);
+    if (!me) await ensureSignedIn(guestName).then(this.#signedUp);
     await post(`${this.#path}/chat`, { text });
     if (input.value.startsWith(text)) input.value = input.value.slice(text.length);
   });
@@ -98,9 +100,9 @@ export class Chat {
       h(
         "button.speaker",
         { type: "button", onclick: open, class: message.spectator && "spectator" },
-        h("bdi", {}, message.name),
+        bdi(message.name),
       ),
-      h("bdi", {}, message.text),
+      bdi(message.text),
     );
   }
 
@@ -111,22 +113,17 @@ export class Chat {
     const isSilenced = isHost && (await get(`${this.#path}/chat`)).silenced.includes(player);
     /** @param {string} label @param {string} method @param {string} path @param {string} done */
     const action = (label, method, path, done) =>
-      button(
-        label,
-        attempt(async () => {
-          await call(method, path).then(refresh);
-          box.close();
-          tell(done);
-        }),
-      );
+      actionButton(label, async () => {
+        await call(method, path).then(refresh);
+        box.close();
+        tell(done);
+      });
     const silence = `${this.#path}/silenced/${player}`;
     const box = dialog(
       "Message",
-      h("p.muted", {}, h("bdi", {}, name), `${spectator ? ", watching" : ""} · ${moment(at)}`),
-      h("p", {}, h("bdi", {}, text)),
-      h(
-        ".row",
-        {},
+      note(bdi(name), `${spectator ? ", watching" : ""} · ${moment(at)}`),
+      h("p", {}, bdi(text)),
+      buttonRow(
         player !== "operator" &&
           h("a.button", { href: `#/player/${player}`, target: "_blank" }, "Their games"),
         isOther &&

@@ -6,15 +6,16 @@
  */
 
 import { lookOf } from "../games/looks.js";
-import { get, Refusal } from "../network/api.js";
+import { get, ignoreRefusal } from "../network/api.js";
 import { h } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
+import { bdi, panel } from "../ui/layout.js";
 
 export const RECENT_RECORDS = 200;
 const LINES_SHOWN = 60;
 const BOOKKEEPING = ["detail", "fairness"];
 
-/** Follows a live table. */
+/** The commentary of a live table. */
 export class Commentary {
   /** @type {Line[]} */
   #lines = [];
@@ -29,9 +30,9 @@ export class Commentary {
     this.#changed = changed;
   }
 
-  /** @param {Line[]} lines Those of the records from just past `after`. @param {number} after @param {number} through */
+  /** Adds the story of a range of records. @param {Line[]} lines @param {number} after @param {number} through */
   add(lines, after, through) {
-    if (after !== this.#through) this.#beginAt(after);
+    if (after !== this.#through) this.#beginAt(after).catch(ignoreRefusal);
     this.#lines.push(...lines);
     this.#lines.splice(0, this.#lines.length - RECENT_RECORDS);
     this.#through = through;
@@ -43,13 +44,9 @@ export class Commentary {
     const lines = [];
     this.#lines = lines;
     const after = Math.max(0, seq - RECENT_RECORDS);
-    try {
-      const { items } = await get(`/v1/tables/${this.#view.id}/story`, { after, limit: seq - after });
-      lines.unshift(...items);
-      this.#changed();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-    }
+    const { items } = await get(`/v1/tables/${this.#view.id}/story`, { after, limit: seq - after });
+    lines.unshift(...items);
+    this.#changed();
   }
 
   panel() {
@@ -67,17 +64,15 @@ export function commentaryPanel(game, lines) {
       parts.map((part) => worded(game, part)),
     ),
   );
-  return h(
-    "section.panel",
-    { "data-key": "commentary" },
-    h("h2", {}, "Commentary"),
+  return panel(
+    "Commentary",
     h(".commentary", { role: "log", "aria-label": "Commentary", tabindex: 0 }, h("ol", {}, items)),
   );
 }
 
 /** @param {string} game @param {Part} part */
 function worded(game, { type, text, at }) {
-  if (type === "player") return h("bdi", {}, text);
+  if (type === "player") return bdi(text);
   if (type === "card") return lookOf(game).smallCard(text);
   return at === undefined ? text : timeOfDay(at);
 }

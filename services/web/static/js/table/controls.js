@@ -1,16 +1,14 @@
-/**
- * What a player can do at a table besides moving.
- *
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").Scene} Scene
- */
+/** What a player can do at a table besides moving. */
+
+/** @import { Scene, Seat, View } from "../types.js" */
 
 import { me, playerNamed } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { partInDeal } from "../proof/entropy.js";
 import { ask, shareLink } from "../ui/dialog.js";
-import { button, field, h } from "../ui/dom.js";
+import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
+import { bdi, buttonRow, inputField } from "../ui/layout.js";
 import { ownSeat, topUp } from "./seating.js";
 
 /** @param {View} view */
@@ -41,14 +39,14 @@ export function controls(scene) {
       "section.panel",
       { "data-key": "controls" },
       h("h2", {}, isStaying ? "Your seat" : "Your table"),
-      h(".row", {}, own),
+      buttonRow(own),
       mine?.dealt_in && h("p.muted", { "data-key": "deal" }, partInDeal(view)),
-      isHost && h("details", { open: !mine }, h("summary", {}, "As host"), h(".row", {}, hosting(scene))),
+      isHost && h("details", { open: !mine }, h("summary", {}, "As host"), buttonRow(hosting(scene))),
     )
   );
 }
 
-/** It always asks, since a game may be dealt just as the button is pressed. @param {Scene} scene */
+/** Asks before leaving, even between games, since one may be dealt at any moment. @param {Scene} scene */
 export function askToLeave({ view, send }) {
   const mine = ownSeat(view);
   const { forfeit } = lookOf(view.game);
@@ -68,19 +66,15 @@ const isAtStake = (view) =>
 
 /** @param {Scene} scene */
 function hosting({ view, send }) {
-  /** @param {import("../types.js").Seat} seat */
+  /** @param {Seat} seat */
   const askToKick = ({ seat, player, name, bot }) => {
     const after = bot ? "" : " They can't sit here again unless you let them.";
-    const about = [
-      h("bdi", {}, name),
-      ` plays any running game to its end, and takes their stack home.${after}`,
-    ];
+    const about = [bdi(name), ` plays any running game to its end, and takes their stack home.${after}`];
     ask({ title: "Remove a player", about, verb: "Remove" }, () => send({ type: "kick", seat, player }));
   };
   /** @param {string} type @param {string} title @param {string} verb @param {string} about */
   const byName = (type, title, verb, about) => {
-    const nameField = () =>
-      field("Player's name", h("input", { name: "name", required: true, maxlength: 64 }));
+    const nameField = () => inputField("Player's name", { name: "name", required: true, maxlength: 64 });
     const accept = async ({ name = "" }) => send({ type, player: (await playerNamed(name)).id });
     return button(title, () => ask({ title, about, fields: nameField(), verb }, accept));
   };

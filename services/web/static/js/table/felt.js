@@ -1,15 +1,16 @@
 /**
  * The table itself: the others across it, the Escrow and the game in the middle, and you nearest.
  *
- * @typedef {import("../types.js").Scene} Scene
- * @typedef {import("../types.js").View} View
  * @typedef {(seat: number) => import("../ui/dom.js").Child} Vacancy What an empty seat offers.
  */
+
+/** @import { Scene, Seat, View } from "../types.js" */
 
 import { lookOf } from "../games/looks.js";
 import { botMark } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
+import { bdi } from "../ui/layout.js";
 import { seatClock } from "./clock.js";
 import { isOver, outcome } from "./outcome.js";
 
@@ -54,7 +55,7 @@ function place(scene, number, near, vacancy) {
   const plate = h(
     ".plate",
     {},
-    h("span.name", {}, mark(scene, seat), h("bdi", {}, seat.name)),
+    h("span.name", {}, mark(scene, seat), bdi(seat.name)),
     h("span.stack", {}, isk(seat.stack)),
     view.to_act.includes(number) && h("span.unseen", {}, "to move"),
     (near || seat.deadline !== null) && seatClock(view, seat),
@@ -85,18 +86,14 @@ function teamBadge({ teams, you }, number) {
   return you.seat !== number && team.includes(you.seat) && "Partner";
 }
 
-/** Drawn, and not written, so that no name can imitate it. @param {Scene} scene @param {import("../types.js").Seat} seat */
+/** The bot or presence icon beside a name. @param {Scene} scene @param {Seat} seat */
 function mark({ connected }, { player, automated }) {
   if (automated) return botMark();
   const isHere = connected?.includes(player);
+  const label = isHere ? "Connected" : "Away";
   return (
     connected &&
-    h("span.presence", {
-      role: "img",
-      "aria-label": isHere ? "Connected" : "Away",
-      title: isHere ? "Connected" : "Away",
-      class: isHere && "here",
-    })
+    h("span.presence", { role: "img", "aria-label": label, title: label, class: isHere && "here" })
   );
 }
 

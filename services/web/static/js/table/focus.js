@@ -1,6 +1,6 @@
 /** Keeps a keyboard player's focus on their moves, which come and go with the turn. */
 
-import { isResting } from "../ui/gesture.js";
+import { areButtonsIgnored } from "../ui/gesture.js";
 
 let byKeyboard = false;
 for (const type of ["keydown", "pointerdown"]) {
@@ -10,8 +10,8 @@ for (const type of ["keydown", "pointerdown"]) {
 }
 
 /** Focuses the first move, unless the player uses a pointer or is busy elsewhere. */
-export function offerFocus() {
+export function focusFirstMove() {
   const idle = document.activeElement?.matches("body, main, :disabled") ?? true;
   const first = document.querySelector(".pick, .actions button:enabled");
-  if (byKeyboard && idle && !isResting() && first instanceof HTMLElement) first.focus();
+  if (byKeyboard && idle && !areButtonsIgnored() && first instanceof HTMLElement) first.focus();
 }

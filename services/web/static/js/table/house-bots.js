@@ -1,18 +1,19 @@
-/**
- * Whether the house's bots play for a stake, so that they are offered only where they would sit.
- *
- * @typedef {import("../types.js").View} View
- */
+/** Whether the house's bots play for a stake, so that they are offered only where they would sit. */
+
+/** @import { GameOffer, View } from "../types.js" */
 
 import { get, Refusal } from "../network/api.js";
 
-/** At a game's usual options. @param {import("../types.js").GameOffer | undefined} game @param {number} stake */
+/**
+ * Whether any bot plays this game for this stake, at its default options.
+ * @param {GameOffer | undefined} game @param {number} stake
+ */
 export const botsPlayFor = (game, stake) =>
   Object.values(game?.max_bot_stakes ?? {}).some((most) => stake <= most);
 
 /**
- * Gives a function that says whether a bot would sit at a table. Only the service can price its options and
- * proposals, so it is asked whenever they change, and the answer is no until it has replied.
+ * Returns a function that says whether a bot would sit at a table. Only the service can tell, so it is asked
+ * whenever the options or proposals change. The function returns false until the reply comes.
  * @param {() => void} answered
  */
 export function botsAtTable(answered) {

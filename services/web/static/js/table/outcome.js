@@ -1,9 +1,6 @@
-/**
- * How a deal or a game came out: on the felt while it is fresh, and afterwards on request.
- *
- * @typedef {import("../types.js").Scene} Scene
- * @typedef {import("../types.js").View} View
- */
+/** How a deal or a game came out: on the felt while it is fresh, and afterwards on request. */
+
+/** @import { LogRecord, Result, Scene, View } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { forTab } from "../browser/storage.js";
@@ -12,6 +9,7 @@ import { get } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { isk, listed, nameAt, number, ordinal } from "../ui/format.js";
+import { bdi } from "../ui/layout.js";
 
 /** @type {Record<string, string>} */
 const DEPARTURES = {
@@ -30,8 +28,7 @@ export function outcome(scene) {
   const explanation = view.state && lookOf(view.game).explanation(scene);
   const result = isOver(view) ? view.last_result : null;
   const gone = [...(result ? departures : [])].map(
-    ([seat, reason]) =>
-      DEPARTURES[reason] && h("p", {}, h("bdi", {}, nameAt(view, seat)), DEPARTURES[reason]),
+    ([seat, reason]) => DEPARTURES[reason] && h("p", {}, bdi(nameAt(view, seat)), DEPARTURES[reason]),
   );
   const props = { role: "group", "aria-label": "The result", tabindex: 0 };
   return (
@@ -47,7 +44,7 @@ export function outcome(scene) {
   );
 }
 
-/** @param {View} view @param {import("../types.js").Result} result */
+/** @param {View} view @param {Result} result */
 function verdict(view, { winners, players, escrow, reason }) {
   if (reason === "voided") return "The game was voided, and the Escrow refunded";
   if (!winners.length && view.tournament)
@@ -67,8 +64,8 @@ function verdict(view, { winners, players, escrow, reason }) {
 }
 
 /**
- * Each team's or player's place, score and share. Not where the verdict has said it all.
- * @param {import("../types.js").Result} result
+ * A list of each side's place, score and share, unless the heading already says it all.
+ * @param {Result} result
  */
 function places({ players, places, scores, teams, winners, tournament }) {
   const sides = teams ?? players.map(({ seat }) => [seat]);
@@ -84,13 +81,16 @@ function places({ players, places, scores, teams, winners, tournament }) {
       const won = members.reduce((sum, one) => sum + one.won, 0);
       const score = [...new Set(side.map((seat) => scores?.[seat]))].filter((one) => one !== undefined);
       const facts = [...score.map(number), isShared && !tournament && won > 0 && isk(won)].filter(Boolean);
-      const names = h("bdi", {}, listed(members.map(({ name }) => name)));
+      const names = bdi(listed(members.map(({ name }) => name)));
       return h("li", {}, `${ordinal(placeOf(side))} `, names, facts.length > 0 && `: ${facts.join(", ")}`);
     });
   return h("ol.places", { "aria-label": "Places" }, rows);
 }
 
-/** Notes where the latest hand or round ended, since the next deal wipes it from the view. @param {View} view @param {import("../types.js").LogRecord[]} records */
+/**
+ * Notes where the latest hand or round ended, since the next deal wipes it from the view.
+ * @param {View} view @param {LogRecord[]} records
+ */
 export function noteResults(view, records) {
   const isBetweenDeals = view.status === "playing" && view.next_deal_at !== null;
   const ended = isBetweenDeals ? view : records.findLast(({ type }) => type === "interval_began");
@@ -112,7 +112,7 @@ export async function showLastResult(live) {
   dialog("The last result", h(".last-result", { class: `of-${view.game}` }, board, outcome(scene)));
 }
 
-/** Why each seat that has gone from the latest game went. @param {Map<number, string>} departures @param {import("../types.js").LogRecord[]} records */
+/** Notes why each seat left the latest game. @param {Map<number, string>} departures @param {LogRecord[]} records */
 export function noteDepartures(departures, records) {
   for (const { type, data } of records) {
     if (type === "game_started") departures.clear();
@@ -121,7 +121,10 @@ export function noteDepartures(departures, records) {
   return departures;
 }
 
-/** For a page that is opened after a game: who lost their seat as it was settled. @param {Map<number, string>} departures @param {View} view */
+/**
+ * Fetches who lost their seat in the last game, for a page opened after it.
+ * @param {Map<number, string>} departures @param {View} view
+ */
 export async function recallDepartures(departures, view) {
   const result = isOver(view) ? view.last_result : null;
   if (!result || result.players.every(({ player }) => view.seats.some((seat) => seat.player === player)))

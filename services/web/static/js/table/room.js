@@ -1,14 +1,15 @@
 /**
- * The one layout of a table, live or replayed: its heading, the felt and the bar fill the screen, and never move.
- *
- * @typedef {import("../ui/dom.js").Child} Child
+ * The layout of a table, live or replayed. Its heading, felt and action bar fill the screen.
  */
+
+/** @import { Child } from "../ui/dom.js" */
 
 import { lookOf } from "../games/looks.js";
 import { h } from "../ui/dom.js";
+import { bdi, buttonRow, note } from "../ui/layout.js";
 
 /**
- * A table's name, with its rules a click away. They open beside the game, which doesn't wait.
+ * A table's name, and links to its rules. They open in a new tab, since the game goes on.
  * @param {import("../types.js").View} view @param {string} subtitle @param {...Child} more
  */
 export function heading(view, subtitle, ...more) {
@@ -17,10 +18,8 @@ export function heading(view, subtitle, ...more) {
     ".table-head",
     {},
     h("a.home", { href: "#/", "aria-label": "Back to the lobby" }, "‹"),
-    h("div", {}, h("h1", {}, h("bdi", {}, view.name)), h("p.muted", {}, subtitle)),
-    h(
-      ".row",
-      {},
+    h("div", {}, h("h1", {}, bdi(view.name)), note(subtitle)),
+    buttonRow(
       links.map(({ href, text }, place) =>
         h("a.button.quiet", { href, target: "_blank", class: place > 0 && "spare" }, text),
       ),

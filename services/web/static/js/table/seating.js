@@ -1,17 +1,15 @@
-/**
- * Sitting down and topping up, with the price said first.
- *
- * @typedef {import("../types.js").View} View
- * @typedef {import("../types.js").Scene} Scene
- */
+/** The dialogs for sitting down and topping up. */
+
+/** @import { Scene, View } from "../types.js" */
 
 import { canPay } from "../account/grant.js";
-import { guestName, me, signedIn } from "../account/me.js";
+import { ensureSignedIn, guestName, isInvited, me } from "../account/me.js";
 import { post, Refusal } from "../network/api.js";
 import { newCommitment } from "../proof/entropy.js";
 import { ask } from "../ui/dialog.js";
-import { button, field, h } from "../ui/dom.js";
+import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
+import { inputField } from "../ui/layout.js";
 import { tell } from "../ui/notice.js";
 
 const USUAL_BUY_IN = 1000;
@@ -33,15 +31,15 @@ export const firstFreeSeat = (view) => view.seats.filter(({ seat }, place) => se
 export function amountField(label, usual, least, most = Infinity) {
   const max = Math.min(most, me?.balance ?? Infinity);
   const bounds = { min: least, max: max < Infinity && max, value: Math.min(usual, max), required: true };
-  return field(
+  return inputField(
     label,
-    h("input", { type: "number", name: "amount", ...bounds }),
+    { type: "number", name: "amount", ...bounds },
     me ? `Your wallet has ${isk(me.balance)}.` : "",
   );
 }
 
 export const nameField = (value = guestName) =>
-  !me && field("Your name", h("input", { name: "player", value, required: true, maxlength: 64 }));
+  !me && inputField("Your name", { name: "player", value, required: true, maxlength: 64 });
 
 /** @param {View} view */
 function price({ entry_fee, max_buy_in }) {
@@ -57,10 +55,9 @@ function price({ entry_fee, max_buy_in }) {
  */
 export function vacancy({ view, send }, seated, wouldBotSit) {
   const firstFree = firstFreeSeat(view);
-  const isWelcome = !view.invited || view.invited.includes(me?.id ?? "");
   return (/** @type {number} */ seat) => {
     if (view.status === "closed" || view.closing) return null;
-    if (!view.you && isWelcome)
+    if (!view.you && isInvited(view.invited))
       return button("Sit here", () => askToSit(view, seat, seated), {
         class: seat === firstFree && "primary",
         "aria-label": `Sit here, at seat ${seat + 1}`,
@@ -81,7 +78,7 @@ function askToSit(view, seat, seated) {
   ask(
     { title: "Take a seat", about, fields, verb: "Sit down", holdsWhile },
     async ({ player = "", amount }) => {
-      await signedIn(player);
+      await ensureSignedIn(player);
       await sit(view.id, Number(amount), seat).catch(async (error) => {
         if (!(error instanceof Refusal && error.code === "own_seat")) throw error;
         await sit(view.id, Number(amount));

@@ -1,12 +1,11 @@
-/**
- * The rules in force at a table.
- *
- * @typedef {import("../types.js").View} View
- */
+/** The rules in force at a table. */
+
+/** @import { View } from "../types.js" */
 
 import { offerOf } from "../games/looks.js";
 import { h } from "../ui/dom.js";
 import { duration, isk, listed, number, titled } from "../ui/format.js";
+import { panel } from "../ui/layout.js";
 
 /** Each option's title, and its value in words. @param {string} game @param {Record<string, any>} options @returns {[string, string][]} */
 export const optionsInWords = (game, options) =>
@@ -14,7 +13,10 @@ export const optionsInWords = (game, options) =>
     .filter(([name]) => name in options)
     .map(([name, { title }]) => [title ?? titled(name), worded(options[name])]);
 
-/** Those that aren't at their defaults, each as a phrase. @param {string} game @param {Record<string, any>} options */
+/**
+ * The options that aren't at their defaults, each as a phrase.
+ * @param {string} game @param {Record<string, any>} options
+ */
 export function unusualOptions(game, options) {
   const usual = offerOf(game)?.options.properties ?? {};
   const changed = Object.entries(options).filter(
@@ -48,5 +50,5 @@ export function termsPanel(view) {
     ["Next game", view.rematch === "ask" ? "if you ask for it" : "dealt by itself"],
   ];
   const rows = terms.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value)));
-  return h("section.panel", { "data-key": "terms" }, h("h2", {}, "Rules in force"), h("dl.terms", {}, rows));
+  return panel("Rules in force", h("dl.terms", {}, rows));
 }

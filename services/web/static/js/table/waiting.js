@@ -1,15 +1,14 @@
-/**
- * The commands that wait to be sent, each of which can be cancelled.
- *
- * @typedef {import("../types.js").Command} Command
- */
+/** The commands that wait to be sent, each of which can be cancelled. */
+
+/** @import { Command, Deferral } from "../types.js" */
 
 import { lookOf } from "../games/looks.js";
 import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 import { button, h } from "../ui/dom.js";
 import { isk, titled } from "../ui/format.js";
+import { bdi } from "../ui/layout.js";
 
-/** @type {Record<string, import("../types.js").Deferral>} */
+/** @type {Record<string, Deferral>} */
 const DEFERRALS = {
   propose_rules: {
     until: ({ status }) => status !== "playing",
@@ -43,7 +42,7 @@ export function waitingList(game, commands, online, cancel) {
       return h(
         "li",
         { "data-key": command.id },
-        h("span", {}, h("bdi", {}, what), ` ${why}.`),
+        h("span", {}, bdi(what), ` ${why}.`),
         button("Cancel", () => cancel(command.id), { class: "quiet" }),
       );
     });

@@ -1,21 +1,19 @@
-/**
- * Tournaments in a list.
- *
- * @typedef {import("../types.js").Tournament} Tournament
- */
+/** Tournaments in a list. */
+
+/** @import { Tournament } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { get } from "../network/api.js";
-import { button, h } from "../ui/dom.js";
-import { isk, moment, titled } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { h } from "../ui/dom.js";
+import { counted, isk, moment, titled } from "../ui/format.js";
+import { actionButton, buttonRow, listItem, panel } from "../ui/layout.js";
 import { askForTournament } from "./form.js";
 
 const LISTED = 20;
 const LATELY_FINISHED = 3;
 
-/** The player's own, then the others that are on, then the latest to finish. */
+/** The player's own tournaments, then others that are open or running, then the latest to finish. */
 export async function currentTournaments() {
   const pages = await Promise.all([
     me ? get("/v1/me/tournaments") : { items: [] },
@@ -27,20 +25,13 @@ export async function currentTournaments() {
   return { tournaments, isPartial: pages.some(({ partial }) => partial) };
 }
 
-/** @param {Tournament[]} tournaments @param {() => string} name What a newcomer would be called. */
+/** @param {Tournament[]} tournaments @param {() => string} name The name to register a new player with. */
 export function tournamentList(tournaments, name) {
-  return h(
-    "section.panel",
-    { "data-key": "tournaments" },
-    h("h2", {}, "Tournaments"),
+  return panel(
+    "Tournaments",
     tournaments.length > 0 && h("ul.listing", {}, tournaments.map(row)),
-    h(
-      ".row",
-      {},
-      button(
-        "Hold a tournament",
-        attempt(() => askForTournament(name())),
-      ),
+    buttonRow(
+      actionButton("Hold a tournament", () => askForTournament(name())),
       h("a.button.quiet", { href: "#/leaderboard" }, "Leaderboards"),
     ),
   );
@@ -57,7 +48,7 @@ export function stage({ status, round, rounds, starts_at }) {
 export const facts = ({ game, format, entry_fee, entrants }) => [
   `${offerOf(game)?.name ?? game}, ${format === "swiss" ? "Swiss" : "knockout"}`,
   entry_fee ? `${isk(entry_fee)} to enter` : "Free",
-  `${entrants} ${entrants === 1 ? "entrant" : "entrants"}`,
+  counted(entrants, "entrant"),
 ];
 
 /** @param {Tournament} tournament */
@@ -66,10 +57,10 @@ function row(tournament) {
   const words = [...facts(tournament), stage(tournament), joined && "You entered"]
     .filter(Boolean)
     .join(" · ");
-  return h(
-    "li",
-    { "data-key": id },
-    h("div", {}, h("bdi.title", {}, name), h("span.muted", {}, words)),
+  return listItem(
+    id,
+    h("bdi.title", {}, name),
+    words,
     h("a.button", { href: `#/tournament/${id}`, "aria-label": `See: ${name}` }, "See"),
   );
 }

@@ -1,16 +1,12 @@
-/**
- * A tournament's standings, and its rounds side by side.
- *
- * @typedef {import("../types.js").Tournament} Tournament
- * @typedef {import("../types.js").Participant} Participant
- * @typedef {import("../types.js").Placing} Placing
- * @typedef {import("../types.js").Round} Round
- */
+/** A tournament's standings, and its rounds side by side. */
+
+/** @import { Match, Participant, Placing, Round, Tournament } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { playerLink } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
 import { isk, listed, signed } from "../ui/format.js";
+import { bdi, note } from "../ui/layout.js";
 
 /** Why a place is ahead of the next, where they are level on points or rounds. @type {Record<string, (own: Participant, next: Participant) => string>} */
 const TIE_BREAKS = {
@@ -38,7 +34,7 @@ export function standings(tournament) {
   const { status, format, prizes } = tournament;
   const isRanked = ["running", "finished"].includes(status);
   const hasScores = format === "swiss" && tournament.standings.some(({ seed }) => seed);
-  const hasSeeds = isRanked && !hasScores; // a Swiss has no room for them, and names any that matter
+  const hasSeeds = isRanked && !hasScores; // a Swiss has no room for seeds; a tie-break names any that matter
   const hasPrizes = isRanked && prizes.some(Boolean);
   const headings = [
     "#",
@@ -86,11 +82,9 @@ export function standings(tournament) {
     h("h2", {}, isRanked ? "Standings" : "Entrants"),
     rows.length
       ? h("table.ranking", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows))
-      : h("p.muted", {}, "Nobody yet."),
+      : note("Nobody yet."),
     hasScores &&
-      h(
-        "p.muted",
-        {},
+      note(
         "A win or a bye is 2 points, and a draw 1. Ties go by the opponents' points, then net winnings, then seed.",
       ),
   );
@@ -100,7 +94,7 @@ export function standings(tournament) {
 function remark(one, { status, standings }) {
   if (status === "open") {
     const partner = standings.find(({ player }) => player === one.partner);
-    if (partner?.partner === one.player) return [" with ", h("bdi", {}, partner.name)];
+    if (partner?.partner === one.player) return [" with ", bdi(partner.name)];
     return one.partner && " waits for their partner";
   }
   if (one.disqualified) return " disqualified";
@@ -124,12 +118,12 @@ export function bracket({ standings, status, format }, rounds) {
     return h(
       ".contender",
       { class: [hasWon && "through", side.includes(me?.id ?? "") && "own"] },
-      h("bdi", {}, named(side)),
+      bdi(named(side)),
       placing && h("span", {}, hasWon && h("span.unseen", {}, "won, "), words ?? signed(placing.net)),
     );
   }
 
-  /** @param {import("../types.js").Match} match @param {Round} round */
+  /** @param {Match} match @param {Round} round */
   function card({ table, players, placings, decided_by }, round) {
     const leaders = players.filter((player) => teamOf(player)[0] === player);
     const lines = leaders.map((id) =>
@@ -158,7 +152,7 @@ export function bracket({ standings, status, format }, rounds) {
         {},
         round.matches.map((match) => card(match, round)),
       ),
-      round.byes.length > 0 && h("p.muted", {}, "Bye: ", h("bdi", {}, named(round.byes))),
+      round.byes.length > 0 && note("Bye: ", bdi(named(round.byes))),
     ),
   );
   return (

@@ -11,7 +11,7 @@ const NOTE_S = 0.14;
 let speaker;
 
 /** @param {string} text @param {string} address Where the notification leads. */
-export function alertOf(text, address) {
+export function alertPlayer(text, address) {
   if (forBrowser.get("sound")) chime();
   if (forBrowser.get("notifications") && canNotify() && !document.hasFocus()) notify(text, address);
 }
@@ -26,7 +26,7 @@ export function alertSwitches() {
   ];
 }
 
-/** @param {string} name @param {() => unknown} tryOut It gives false if this can't be had. */
+/** @param {string} name @param {() => unknown} tryOut Returns false if the browser won't allow it. */
 function toggle(name, tryOut, disabled = false) {
   /** @param {Event} event */
   const onchange = async (event) => {
@@ -53,7 +53,7 @@ function notify(body, address) {
       location.assign(address);
     };
   } catch {
-    // Phones allow them only to a service worker.
+    // Phones allow notifications only from a service worker.
   }
 }
 

@@ -1,18 +1,23 @@
-/**
- * Dialogs: to show something, or to ask for it.
- *
- * @typedef {import("./dom.js").Child} Child
- * @typedef {import("../types.js").View} View
- */
+/** Dialogs: to show something, or to ask for it. */
 
-import { button, field, form, h, submit } from "./dom.js";
-import { rest } from "./gesture.js";
+/** @import { View } from "../types.js" */
+/** @import { Child } from "./dom.js" */
+
+import { button, form, h, submit } from "./dom.js";
+import { ignoreButtonsBriefly } from "./gesture.js";
+import { inputField } from "./layout.js";
 import { attempt, tell } from "./notice.js";
 
-/** Each open question that rests on how the table stands. @type {Map<HTMLDialogElement, (view: View) => boolean>} */
-const premises = new Map();
+/**
+ * The open dialogs that depend on the table's state, each with its `holdsWhile`.
+ * @type {Map<HTMLDialogElement, (view: View) => boolean>}
+ */
+const conditions = new Map();
 
-/** Its title and any complaint stay in view, however far it is scrolled. @param {string} title @param {...Child} content */
+/**
+ * Opens a modal dialog. Its title and any error stay in view as it scrolls.
+ * @param {string} title @param {...Child} content
+ */
 export function dialog(title, ...content) {
   const box = document.createElement("dialog");
   const close = button("Close", () => box.close(), { class: "quiet" });
@@ -29,39 +34,39 @@ export function dialog(title, ...content) {
 }
 
 /**
- * Asks for some values, or just for a yes. If `accept` is refused, or gives false, the dialog stays as it was filled in.
- * It closes unanswered when a view comes of which `holdsWhile` is false.
+ * Opens a dialog that asks for values or a confirmation. It stays open if `accept` is refused or returns
+ * false. It closes unanswered if `holdsWhile` is false for a new view of the table.
  * @param {{title: string, about?: Child, fields?: Child, verb?: string, holdsWhile?: (view: View) => boolean}} question
  * @param {(values: Record<string, string>, box: HTMLDialogElement) => unknown} accept
  */
 export function ask({ title, about, fields, verb = title, holdsWhile }, accept) {
   const answer = attempt(async (/** @type {Record<string, string>} */ values) => {
     box.querySelector(".complaint")?.replaceChildren();
-    premises.delete(box); // its own effect may be the change
+    conditions.delete(box); // the answer itself may change the table
     try {
       if ((await accept(values, box)) !== false) box.close();
     } finally {
-      if (box.open && holdsWhile) premises.set(box, holdsWhile);
+      if (box.open && holdsWhile) conditions.set(box, holdsWhile);
     }
   });
   const foot = h(".dialog-foot", {}, submit(verb));
   const box = dialog(title, about && h("p", {}, about), form("stacked", answer, fields, foot));
-  if (holdsWhile) premises.set(box, holdsWhile);
-  box.addEventListener("close", () => premises.delete(box));
+  if (holdsWhile) conditions.set(box, holdsWhile);
+  box.addEventListener("close", () => conditions.delete(box));
 }
 
 /** @param {View} view */
 export function closeStaleQuestions(view) {
-  for (const [box, holds] of premises) {
+  for (const [box, holds] of conditions) {
     if (holds(view)) continue;
     box.close();
-    rest();
+    ignoreButtonsBriefly();
     tell("Things changed at the table before you answered, so nothing was done.");
   }
 }
 
 /**
- * A link to pass on. Pages served over plain HTTP may not write to the clipboard, so it is shown too.
+ * Shows a link to share. It is shown as text too, since a page on plain HTTP can't write to the clipboard.
  * @param {string} title @param {string} about @param {string} fragment
  */
 export function shareLink(title, about, fragment) {
@@ -74,7 +79,7 @@ export function shareLink(title, about, fragment) {
   const box = dialog(
     title,
     h("p", {}, about),
-    field("Link", h("input", { readonly: true, value: link })),
+    inputField("Link", { readonly: true, value: link }),
     isSecureContext && button("Copy", copy, { class: "primary" }),
   );
   box.querySelector("input")?.select();

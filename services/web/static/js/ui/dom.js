@@ -1,5 +1,5 @@
 /**
- * Builds elements, and brings the page into line with them. Text only ever becomes text nodes.
+ * Builds elements, and updates the page to match them. Strings always become text nodes, never HTML.
  *
  * @typedef {Node | string | number | false | null | undefined} Leaf
  * @typedef {Leaf | Children} Child
@@ -111,7 +111,7 @@ export function field(label, control, hint) {
 }
 
 /**
- * A form that hands over its values instead of navigating.
+ * A form that passes its values to `accept` instead of navigating.
  * @param {string} name @param {(values: Record<string, string>) => unknown} accept @param {...Child} children
  */
 export function form(name, accept, ...children) {
@@ -130,5 +130,5 @@ export function select(options, chosen, props) {
   return h("select", props, items);
 }
 
-/** What the control that raised this now holds. @param {Event} event */
+/** The value of the control that fired the event. @param {Event} event */
 export const entered = (event) => /** @type {HTMLInputElement} */ (event.currentTarget).value;

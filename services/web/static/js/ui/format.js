@@ -42,7 +42,7 @@ export const titled = (name) =>
 export const listed = (items) => new Intl.ListFormat("en").format(items);
 
 /**
- * Who holds, or held, the cards of a seat.
+ * The name of the player who was dealt in at a seat, even if they have left.
  * @param {import("../types.js").View} view @param {number} seat
  */
 export function nameAt(view, seat) {
@@ -50,3 +50,6 @@ export function nameAt(view, seat) {
   const entrant = view.last_result?.players.find((player) => player.seat === seat);
   return (sitter ?? entrant)?.name ?? `Seat ${seat + 1}`;
 }
+
+/** As in "1 seat" and "2 seats". @param {number} amount @param {string} noun */
+export const counted = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;

@@ -1,25 +1,25 @@
 /**
- * One gesture, one action. After a button is pressed, and after the moves on offer change, every button rests
- * for a moment. Or the second half of a double tap would land on whatever had come under the finger.
+ * Stops a double tap from acting twice. After a click, or a change of the legal moves, buttons are ignored
+ * for a moment. Otherwise the second tap would land on whichever button had appeared under the finger.
  *
- * A button with `data-repeats` is meant to be pressed again and again.
+ * A button with `data-repeats` is exempt, since it is meant to be pressed repeatedly.
  */
 
-const REST_MS = 450;
+const IGNORE_MS = 450;
 const CONTROLS = ":is(button, a.button):not([data-repeats])";
 
 let timer = 0;
 
-export const isResting = () => document.body.classList.contains("resting");
+export const areButtonsIgnored = () => document.body.classList.contains("resting");
 
-export function rest() {
+export function ignoreButtonsBriefly() {
   document.body.classList.add("resting");
   clearTimeout(timer);
-  timer = setTimeout(wake, REST_MS);
+  timer = setTimeout(stopIgnoring, IGNORE_MS);
 }
 
-function wake() {
-  if (!isResting()) return;
+function stopIgnoring() {
+  if (!areButtonsIgnored()) return;
   document.body.classList.remove("resting");
   dispatchEvent(new Event("rested"));
 }
@@ -31,7 +31,7 @@ addEventListener(
   "click",
   (event) => {
     if (!isOnControl(event)) return;
-    if (!isResting()) return rest();
+    if (!areButtonsIgnored()) return ignoreButtonsBriefly();
     event.preventDefault();
     event.stopPropagation();
   },
@@ -39,9 +39,9 @@ addEventListener(
 );
 
 // Typing, or moving the focus, begins another gesture. Holding a key down doesn't.
-addEventListener("input", wake);
+addEventListener("input", stopIgnoring);
 addEventListener("keydown", (event) => {
-  if (event.key === "Tab") wake();
+  if (event.key === "Tab") stopIgnoring();
   else if (event.repeat && (event.key === "Enter" || (event.key === " " && isOnControl(event)))) {
     event.preventDefault();
   }

@@ -1,9 +1,10 @@
-/** The player's corner of every page: what waits for them, and their wallet. */
+/** The header of every page: the player's name and balance, and a link to whatever waits for them. */
 
 import { me } from "../account/me.js";
 import { challengesToMe, feed } from "../network/feed.js";
 import { byId, h, patch } from "./dom.js";
 import { isk } from "./format.js";
+import { bdi } from "./layout.js";
 
 function draw() {
   const showAccount = () => location.assign("#/account");
@@ -16,7 +17,7 @@ function draw() {
           h(
             "button.purse",
             { type: "button", onclick: showAccount },
-            h("bdi", {}, me.name),
+            bdi(me.name),
             h("strong", {}, isk(me.balance)),
           ),
         ]

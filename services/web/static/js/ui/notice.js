@@ -1,4 +1,4 @@
-/** Short messages at the edge of the screen, and refusals wherever the player is looking. */
+/** Shows short notices at the top of the screen, and refusals in the open dialog if there is one. */
 
 import { Refusal } from "../network/api.js";
 import { byId } from "./dom.js";
@@ -22,7 +22,7 @@ export function complain(text) {
 }
 
 /**
- * An action whose refusal is shown to the player, and that can't be started again while it runs.
+ * Wraps an action so that its refusal is shown to the player, and it can't start again while it runs.
  * @template {unknown[]} A @param {(...args: A) => Promise<unknown>} action
  */
 export function attempt(action) {

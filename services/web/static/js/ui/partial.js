@@ -1,7 +1,7 @@
 import { h } from "./dom.js";
 
 /**
- * The line above lists that the API has marked `partial`.
+ * A warning to show above a list that the API has marked `partial`.
  * @param {unknown} isPartial @param {string} things What the lists hold, such as "tables".
  */
 export const partialNote = (isPartial, things) =>

@@ -1,4 +1,4 @@
-/** Tells a player what was done to them, which they may not have been there to see. */
+/** Tells a player that they timed out or lost their seat, since they may have been away. */
 
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -16,7 +16,7 @@ const SEAT_LOST = {
  * @param {import("../types.js").LogRecord[]} records
  * @param {number | undefined} seat The player's, before these records.
  */
-export function breakNews(records, seat) {
+export function tellOfTimeOuts(records, seat) {
   const own = records.filter(({ data }) => seat !== undefined && data.seat === seat);
   const why = SEAT_LOST[own.find(({ type }) => type === "player_left")?.data.reason];
   if (why) dialog("You have lost your seat", h("p", {}, `${why} Your stack has gone back to your wallet.`));

@@ -1,30 +1,27 @@
-/**
- * Follows a live table's chain, keeps a signed receipt for each game, and notices if history changes.
- *
- * @typedef {import("../types.js").Head} Head
- * @typedef {import("../types.js").View} View
- */
+/** Checks a live table's hash chain, keeps a signed receipt for each game, and reports a changed history. */
+
+/** @import { Head, LogRecord, View } from "../types.js" */
 
 import { get, Refusal } from "../network/api.js";
 import { dispute, keep, seenAt } from "./evidence.js";
 import { firstBroken } from "./hashing.js";
 import { signedHead } from "./signatures.js";
 
-export class Witness {
+export class ChainChecker {
   /** @type {Head | null} */
   #head = null;
-  /** What was last kept of a running game, on the chain that ends at `#head`. @type {import("./evidence.js").Seen | null} */
+  /** The hash last stored for the running game, which the next replaces. @type {import("./evidence.js").Seen | null} */
   #interim = null;
   #table;
-  #alarm;
+  #onChanged;
 
-  /** @param {string} table @param {(why: string) => void} alarm */
-  constructor(table, alarm) {
+  /** @param {string} table @param {(why: string) => void} onChanged */
+  constructor(table, onChanged) {
     this.#table = table;
-    this.#alarm = alarm;
+    this.#onChanged = onChanged;
   }
 
-  /** @param {View} view @param {import("../types.js").LogRecord[]} records
+  /** @param {View} view @param {LogRecord[]} records
    * @param {string[]} receipts One for each game that they settle, unless the service left them out. */
   update(view, records, receipts) {
     const [known, head] = [this.#head, { seq: view.seq, hash: view.hash }];
@@ -36,7 +33,7 @@ export class Witness {
     const settlings = records.filter(({ type }) => type === "game_settled");
     for (const [place, { data, seq, hash }] of settlings.entries()) {
       keep(this.#table, { game: data.number, seq, hash }, this.#interim);
-      this.#askFor(data.number, seq, hash, receipts[place]);
+      this.#keepReceipt(data.number, seq, hash, receipts[place]);
     }
     if (view.status === "playing" || view.status === "settling") {
       const seen = { game: view.game_number, ...head };
@@ -49,7 +46,7 @@ export class Witness {
   diverged(why) {
     dispute(this.#table);
     this.#head = this.#interim = null;
-    this.#alarm(why);
+    this.#onChanged(why);
   }
 
   /** After a gap, asks whether the log still has the last record that was seen. @param {View} view */
@@ -57,17 +54,17 @@ export class Witness {
     this.#interim = null;
     const kept = seenAt(this.#table);
     const last = kept.at(-1);
-    if (last) this.#askFor(last.game, last.seq, last.hash);
+    if (last) this.#keepReceipt(last.game, last.seq, last.hash);
     if (result && !kept.some(({ game, seq }) => game === result.number && seq >= result.last_seq)) {
-      this.#askFor(result.number, result.last_seq);
+      this.#keepReceipt(result.number, result.last_seq);
     }
   }
 
   /**
-   * Keeps the service's signed word for a record.
+   * Verifies and stores the receipt for a record. It is fetched unless the socket `pushed` it.
    * @param {number} game @param {number} seq @param {string} [hash] @param {string} [pushed]
    */
-  async #askFor(game, seq, hash, pushed) {
+  async #keepReceipt(game, seq, hash, pushed) {
     try {
       const receipt = pushed ?? (await get(`/v1/tables/${this.#table}/receipt`, { seq }, null)).receipt;
       const signed = await signedHead(receipt, this.#table);
