@@ -2,23 +2,33 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import programs
-from tests.browser.visitor import DESK, PATIENCE_MS, Visitor
-from tests.client import OPERATOR_TOKEN, Client
+from tests.browser.profiles import BLANK, PATIENCE_MS, Profiles
+from tests.browser.relay import CachingRelay
+from tests.browser.visitor import DESK, Visitor
+from tests.client import WITH_OPERATOR, Client
 from tests.processes import Serve
 
-# The first three start spare processes, which double a visitor's cost. The rest would call home.
-UNWANTED = [
+DISABLED_FEATURES = [
+    # These start spare processes.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # These slow down each navigation.
+    *("PaintHolding", "RenderDocument"),
+    # These contact Google.
     *("AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
 ]
-FLAGS = ["--disable-background-networking", "--disable-gpu", f"--disable-features={','.join(UNWANTED)}"]
-FLAGS.append("--host-resolver-rules=MAP cards.test 127.0.0.1")  # a name that gets none of localhost's trust
+FLAGS = [
+    *("--disable-background-networking", "--disable-gpu", "--in-process-gpu"),
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
+    "--enable-features=NetworkServiceInProcess2",
+    # A test's page is too short-lived to repay optimising its scripts, or collecting garbage often.
+    "--js-flags=--no-maglev --no-turbofan --single-threaded-gc --min-semi-space-size=32 --no-flush-bytecode",
+    "--host-resolver-rules=MAP cards.test 127.0.0.1",  # unlike localhost, this name is no secure context
+]
 
 
 @pytest.fixture(scope="package")
 def serve(tmp_path_factory):
-    env = {"CROUPIER_RATE_LIMITS": "off", "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
-    with Serve(tmp_path_factory.mktemp("data"), env=env) as serve:
+    with Serve(tmp_path_factory.mktemp("data"), env=WITH_OPERATOR | {"CROUPIER_RATE_LIMITS": "on"}) as serve:
         yield serve
 
 
@@ -30,21 +40,36 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
+@pytest.fixture(scope="package")
+def cached_url(serve):
+    """The shared service's address for browsers."""
+    with CachingRelay(serve.url) as relay:
+        yield relay.url
+
+
+@pytest.fixture(scope="package")
+def profiles(browser, cached_url):
+    return Profiles(browser, cached_url)
+
+
 @pytest.fixture
 def anyone(serve):
     return Client(serve.url)
 
 
 @pytest.fixture
-def visit(browser, serve):
-    """Opens an address in a browser of its own. Anything on its console fails the test."""
+def visit(profiles, cached_url):
+    """Opens an address as a new visitor, at the shared service or the one that `via` names.
+
+    Visitors share no cookies or storage. Any of their `complaints` fails the test.
+    """
     visitors = []
 
     def visit(address="", player=None, screen=DESK, via=None):
-        visitors.append(visitor := Visitor(browser, via or serve.url, player, screen))
-        return visitor.go(address)
+        visitors.append(visitor := Visitor(profiles, via or cached_url, player, screen))
+        return visitor if address == BLANK else visitor.go(address)
 
     yield visit
-    for visitor in visitors:
-        visitor.page.context.close()
+    for visitor in reversed(visitors):
+        visitor.leave()
     assert [complaint for visitor in visitors for complaint in visitor.complaints] == []

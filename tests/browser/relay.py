@@ -1,4 +1,4 @@
-"""A network that can go silent, as a phone's does."""
+"""TCP relays that stand between a browser and the service."""
 
 import asyncio
 import threading
@@ -7,7 +7,10 @@ from urllib.parse import urlsplit
 
 
 class Relay:
-    """Passes TCP on to a service. A connection that meets a silence stays open and dead."""
+    """Forwards TCP to a service, and can go silent as a phone's network does.
+
+    A connection that has been silenced stays open, but never carries data again.
+    """
 
     def __init__(self, service_url):
         self.is_silent = False
@@ -33,9 +36,12 @@ class Relay:
         self._silences += 1
 
     def go_silent(self):
-        """New connections stall in their handshakes too, until `is_silent` is cleared."""
+        """Silences the open connections, and also new ones until `is_silent` is cleared."""
         self.is_silent = True
         self.cut()
+
+    def _edit(self, data):
+        return data
 
     def _run(self, step):
         return asyncio.run_coroutine_threadsafe(step, self._loop).result()
@@ -49,13 +55,17 @@ class Relay:
 
     async def _serve(self, from_client, to_client):
         born = None if self.is_silent else self._silences
-        from_service, to_service = await asyncio.open_connection("127.0.0.1", self._port)
+        try:
+            from_service, to_service = await asyncio.open_connection("127.0.0.1", self._port)
+        except (OSError, asyncio.CancelledError):  # the service is restarting, or the relay is stopping
+            to_client.close()
+            return
 
         async def carry(reader, writer):
             with suppress(ConnectionError):
                 while data := await reader.read(65536):
                     if born == self._silences:
-                        writer.write(data)
+                        writer.write(self._edit(data))
             if born == self._silences:
                 writer.close()
 
@@ -65,3 +75,10 @@ class Relay:
         finally:
             to_client.close()
             to_service.close()
+
+
+class CachingRelay(Relay):
+    """Lets a browser keep the client's files. Otherwise it checks each of about 100 on every page load."""
+
+    def _edit(self, data):
+        return data.replace(b"\r\ncache-control: no-cache\r\n", b"\r\ncache-control: max-age=86400\r\n")

@@ -42,7 +42,7 @@ def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device
     code = desk.page.locator(".recovery-code").inner_text()
     desk.confirm("I have kept it")
     desk.check_access()
-    desk.page.context.close()
+    desk.leave()
 
     phone = visit("#/sign-in", screen=PHONE)
     phone.field("Name").fill(name)

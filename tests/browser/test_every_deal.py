@@ -30,7 +30,7 @@ def test_verify_finds_every_connected_players_reveal_in_every_deal_of_a_knockout
     _taken_to_the_table, elsewhere, hidden, in_two_tabs = visitors
     elsewhere.go(f"/{ELSEWHERE}")
     hidden.go("/#/account").page.evaluate(HIDE)
-    in_two_tabs.page.context.new_page().goto(f"/{ELSEWHERE}")
+    in_two_tabs.new_tab(f"/{ELSEWHERE}")
     players[0].post(f"{path}/commands", {"type": "start"})
 
     def play_on():
@@ -69,7 +69,7 @@ def test_it_commits_again_when_the_device_that_took_over_hangs_up(visit, ann, bo
     first = ann.wait_for(table, lambda view: view["you"]["commitment"])["you"]["commitment"]
     phone = visit(f"#/table/{table}", ann)
     second = ann.wait_for(table, lambda view: view["you"]["commitment"] != first)["you"]["commitment"]
-    phone.page.context.close()
+    phone.leave()
     ann.wait_for(table, lambda view: view["you"]["commitment"] != second)
     bob.send(table, "sit", buy_in=1000)
     assert ann.wait_for(table, game_number=1)["you"]["revealed"]

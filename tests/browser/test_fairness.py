@@ -8,6 +8,7 @@ import pytest
 
 from engine.shuffle import commitment
 from tests.browser.play import commands, finished, play_out, short_game
+from tests.browser.profiles import BLANK
 from tests.browser.visitor import DESK, PHONE, Visitor
 from tests.browser.wire import Wire
 from tests.client import Client
@@ -47,9 +48,9 @@ def test_play_now_reveals_from_the_first_hand_on(visit, anyone):
 
 def test_it_commits_for_each_game_and_reveals_after_a_reload_in_between(visit, ann, bob):
     table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
-    visitor.go("/rules/videtwolle")
+    visitor.go(BLANK)
     assert bob.send(table, "sit", buy_in=1000)["to_reveal"] == [0]
     visitor.go(f"/#/table/{table}").sees("Your own entropy went into this deal")
     play_out(table, ann, bob)
@@ -64,7 +65,7 @@ def test_it_commits_for_each_game_and_reveals_after_a_reload_in_between(visit, a
 
 def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
     table = ann.create("videtwolle", seats=2, reveal_ms=1500)
-    visitor = visit("/rules/videtwolle", ann, PHONE)
+    visitor = visit(BLANK, ann, PHONE)
     wire = Wire(visitor.page)
     sit(visitor, table)
     wire.losing = "reveals"
@@ -81,9 +82,9 @@ def test_a_player_is_told_if_their_reveal_was_left_out(visit, ann, bob):
 
 def test_a_player_whose_browser_sent_no_reveal_is_not_told_that_it_was_dropped(visit, ann, bob):
     table = ann.create("videtwolle", seats=2, reveal_ms=100)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
-    visitor.go("/rules/videtwolle")
+    visitor.go(BLANK)
     bob.send(table, "sit", buy_in=1000)
     assert ann.wait_for(table, status="playing")["you"]["missed_reveal"]
     visitor.go(f"/#/table/{table}").sees("This deal has no entropy from this browser.")
@@ -92,7 +93,7 @@ def test_a_player_whose_browser_sent_no_reveal_is_not_told_that_it_was_dropped(v
 
 def test_it_commits_afresh_after_each_restore(visit, serve, ann):
     table = ann.create("videtwolle", seats=2)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
     for _ in range(2):
         restore(serve.redis_url, table)
@@ -103,11 +104,11 @@ def test_it_commits_afresh_after_each_restore(visit, serve, ann):
 
 def test_a_reveal_for_a_deal_that_a_restore_cancelled_is_not_said_to_count(visit, serve, ann, bob):
     table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
     bob.send(table, "sit", buy_in=1000, commitment=commitment("never revealed"))
     until(visitor, lambda: ann.records(table, "entropy_revealed"))
-    visitor.go("/rules/videtwolle")
+    visitor.go(BLANK)
     restore(serve.redis_url, table)
     ann.send(table, "leave")  # so that the deal doesn't wait for her to commit again
     ann.send(table, "sit", buy_in=1000)
@@ -122,7 +123,7 @@ def test_a_reveal_for_a_deal_that_a_restore_cancelled_is_not_said_to_count(visit
 
 def test_it_reveals_for_no_lock_that_the_log_lacks(visit, ann):
     table = ann.create("videtwolle", seats=2)
-    visitor, sent = visit("/rules/videtwolle", ann), []
+    visitor, sent = visit(BLANK, ann), []
 
     def lying(client):
         def relay(text):
@@ -150,11 +151,11 @@ def test_it_never_reveals_the_same_entropy_for_a_second_lock_and_disowns_a_revea
     visit, ann, bob
 ):
     table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
     bob.send(table, "sit", buy_in=1000)
     visitor.sees("Your own entropy went into this deal")
-    visitor.go("/rules/videtwolle")
+    visitor.go(BLANK)
     entropy = ann.records(table, "entropy_revealed")[0]["data"]["entropy"]
     ann.send(table, "commit_entropy", commitment=commitment(entropy))  # as the service could
     play_out(table, ann, bob)
@@ -169,10 +170,9 @@ def test_it_never_reveals_the_same_entropy_for_a_second_lock_and_disowns_a_revea
 
 def test_two_tabs_keep_a_reveal_and_a_signed_receipt_for_every_game(visit, ann, bob):
     table = ann.create("videtwolle", seats=2, pause_ms=0, reveal_ms=MINUTE_MS)
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     sit(visitor, table)
-    other = visitor.page.context.new_page()
-    other.goto(f"/#/table/{table}")
+    other = visitor.new_tab(f"/#/table/{table}")
     other.get_by_text("Your seat").wait_for()
     bob.send(table, "sit", buy_in=1000)
     for number in range(1, 7):
@@ -187,7 +187,7 @@ def test_two_tabs_keep_a_reveal_and_a_signed_receipt_for_every_game(visit, ann, 
 
 def test_a_rewrite_within_a_game_shows_in_the_evidence_and_stays_on_the_page(visit, ann, bob, tmp_path):
     table = short_game("videtwolle", ann, bob)
-    visitor = visit("/rules/videtwolle")
+    visitor = visit(BLANK)
     seen = json.dumps({"game": 1, "seq": 12, "hash": "ab" * 32})
     visitor.page.evaluate(
         "(item) => localStorage.setItem(...item)", [f"croupier:seen:{table}:1:{'ab' * 32}", seen]
@@ -206,7 +206,7 @@ def test_a_receipt_that_is_not_properly_signed_is_reported(visit, ann, bob):
     sound = ann.get(f"/v1/tables/{table}/receipt", seq=ann.view(table)["last_result"]["last_seq"])["receipt"]
     other = ann.get(f"/v1/tables/{table}/receipt", seq=1)["receipt"]
     forged = f"{sound.rpartition('.')[0]}.{other.rpartition('.')[2]}"
-    visitor = visit("/rules/videtwolle")
+    visitor = visit(BLANK)
     visitor.page.route("**/receipt?*", lambda route: route.fulfill(json={"receipt": forged}))
     visitor.go(f"/#/table/{table}").sees("isn't properly signed", within="dialog")
 
@@ -216,12 +216,12 @@ def test_a_receipt_that_is_not_properly_signed_is_reported(visit, ann, bob):
     [True, pytest.param(False, marks=pytest.mark.thorough)],
     ids=["while it watches", "while it is closed"],
 )
-def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_path, is_watching):
+def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(profiles, tmp_path, is_watching):
     with Redis(data := tmp_path / "redis") as redis, Api(redis.url) as api, Worker(redis.url):
         ann, bob = (Client(api.url).register() for _ in range(2))
         table = short_game("videtwolle", ann, bob)
         shutil.copytree(data, tmp_path / "older")
-        visitor = Visitor(browser, api.url, None, DESK).go(f"/#/table/{table}")
+        visitor = Visitor(profiles, api.url, None, DESK).go(f"/#/table/{table}")
         visitor.sees("Game 1 of")
 
         def signed():
@@ -229,7 +229,7 @@ def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_pa
 
         play_out(table, ann, bob)
         [kept] = until(visitor, signed)
-        visitor.page.context.set_offline(True) if is_watching else visitor.go("/rules/videtwolle")
+        visitor.page.context.set_offline(True) if is_watching else visitor.go(BLANK)
         redis.kill()
         shutil.rmtree(data)
         shutil.copytree(tmp_path / "older", data)
@@ -249,7 +249,7 @@ def test_evidence_of_a_rewrite_is_never_overwritten_and_convicts(browser, tmp_pa
         assert (verdict["ok"], verdict["signed"], verdict["proof"]) == (False, True, True)
         visitor.page.keyboard.press("Escape")
         visitor.go(f"/#/replay/{table}/1").sees("The log has changed since this browser saw")
-        visitor.page.context.close()
+        visitor.leave()
 
 
 def downloaded_rows(visitor, folder):

@@ -21,10 +21,10 @@ def test_add_a_bot_comes_and_goes_with_a_proposal_that_is_too_dear_for_one(visit
     ann.wait_for(table, lambda view: len(view["seats"]) == 3)
 
 
-def test_the_lobby_offers_bots_only_under_the_operators_cap(browser, redis_url):
+def test_the_lobby_offers_bots_only_under_the_operators_cap(profiles, redis_url):
     with Api(redis_url, env={"CROUPIER_MAX_BOT_STAKE": "10"}) as api:
         ann = Client(api.url).register()
-        visitor = Visitor(browser, api.url, ann, PHONE)
+        visitor = Visitor(profiles, api.url, ann, PHONE)
         visitor.page.clock.install()
         visitor.go("")
         expect(visitor.page.get_by_role("button", name="Play with people")).to_have_count(3)
@@ -35,4 +35,4 @@ def test_the_lobby_offers_bots_only_under_the_operators_cap(browser, redis_url):
             visitor.page.clock.fast_forward(21_000)
             visitor.sees("Nobody else is waiting")
             expect(visitor.button("Play bots instead")).to_have_count(offers)
-        visitor.page.context.close()
+        visitor.leave()

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.play import commands, on_turn
+from tests.browser.profiles import BLANK
 from tests.browser.wire import Wire
 
 
@@ -39,7 +40,7 @@ def check_each_counted_once(visitor, ann, table):
 
 @pytest.mark.parametrize("lost", ["commands", "replies"])
 def test_a_reload_in_mid_move(lost, visit, ann, table):
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     wire = Wire(visitor.page)
     settle_in(visitor, ann, table)
     wire.losing = lost

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.profiles import BLANK
 from tests.browser.relay import Relay
 from tests.browser.visitor import PHONE
 from tests.client import seated
@@ -12,14 +13,8 @@ PASSWORD = "correct horse"
 NO_WORD_FROM_OTHER_TABS = "window.BroadcastChannel = class { postMessage() {} }"
 
 
-def second_tab(visitor, address):
-    tab = visitor.page.context.new_page()
-    tab.goto(address)
-    return tab
-
-
 def sign_in_by_link(visitor, player):
-    tab = second_tab(visitor, f"/#/login/{player.token}")
+    tab = visitor.new_tab(f"/#/login/{player.token}")
     tab.get_by_role("button", name="Sign in").click()
     expect(tab.locator(".purse")).to_contain_text(player.name)
     return tab
@@ -54,7 +49,7 @@ def test_other_tabs_follow_a_sign_in_and_a_sign_out(visit, ann, bob):
 
 
 def test_a_tab_that_has_missed_a_sign_in_chats_as_the_player_whom_it_shows(visit, ann, bob):
-    table, visitor = seated("videtwolle", ann, seats=2), visit("/rules/videtwolle", ann)
+    table, visitor = seated("videtwolle", ann, seats=2), visit(BLANK, ann)
     visitor.page.add_init_script(NO_WORD_FROM_OTHER_TABS)
     visitor.go(f"/#/table/{table}").sees(ann.name, within=".purse")
     message = visitor.field("Your message")
@@ -80,7 +75,7 @@ def test_a_second_guests_token_neither_replaces_the_login_nor_is_lost(visit, ann
 
 
 def test_a_token_stays_where_it_was_if_the_cookie_does_not_stick(visit, ann):
-    table, visitor = seated("videtwolle", ann, seats=2), visit("/rules/videtwolle", ann)
+    table, visitor = seated("videtwolle", ann, seats=2), visit(BLANK, ann)
     visitor.page.route("**/v1/cookie", lambda route: route.fulfill(status=204))
     visitor.go(f"/#/table/{table}").sees(ann.name, within=".near .plate")
     assert (visitor.token, visitor.stored("token")) == (None, ann.token)
@@ -94,7 +89,7 @@ def test_two_ports_of_one_host_keep_separate_logins(serve, visit, ann, bob):
         store_token(visitor, bob)
         visitor.page.reload()
         visitor.sees(bob.name, within=".purse")
-        visitor.go(serve.url).sees(ann.name, within=".purse")
+        visitor.go("/").sees(ann.name, within=".purse")
 
 
 def test_on_plain_http_the_cookie_works_and_goes_only_to_its_own_routes(serve, visit, ann):
@@ -104,7 +99,7 @@ def test_on_plain_http_the_cookie_works_and_goes_only_to_its_own_routes(serve, v
     assert (visitor.token, visitor.page.evaluate("isSecureContext")) == (ann.token, False)
     with Relay(serve.url) as other_port:
         other_url = other_port.url.replace("127.0.0.1", "cards.test")
-        tab = second_tab(visitor, "about:blank")
+        tab = visitor.new_tab("about:blank")
         for path in ("/healthz", "/v1/games"):
             assert "cookie" not in tab.goto(other_url + path).request.all_headers()
 

@@ -29,7 +29,7 @@ def play_against_bots(visitor, tile):
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv, which `make test` provides")
-def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_path):
+def test_the_tutorials_game_works_when_installed_beside_the_wheel(profiles, tmp_path):
     package, bin = tutorial.write(tmp_path / "swap-game"), tmp_path / "venv/bin"
     pins = tmp_path / "pins.txt"
     run("uv", "export", "-q", "--frozen", "--no-emit-local", "--no-hashes", "-o", pins, cwd=tutorial.ROOT)
@@ -45,7 +45,7 @@ def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_p
     assert "Finished games: 100." in run(bin / "croupier", "verify", "swap.jsonl", cwd=tmp_path)
 
     with Serve("data", program=[bin / "croupier"], cwd=tmp_path, env=ALONE) as serve:
-        visitor = Visitor(browser, serve.url, None, PHONE).go("/rules/swap")
+        visitor = Visitor(profiles, serve.url, None, PHONE).go("/rules/swap")
         visitor.sees("You get one of twelve cards.")
         tile = visitor.go("/").page.get_by_role("region", name="Swap")
         expect(tile).to_contain_text("Keep your card, or pay for another.")
@@ -57,12 +57,12 @@ def test_the_tutorials_game_works_when_installed_beside_the_wheel(browser, tmp_p
             run(bin / "croupier", "export", table, "--url", serve.url, cwd=tmp_path)
         )
         assert run(bin / "croupier", "verify", "live.jsonl", cwd=tmp_path).startswith("Sound")
-        visitor.page.context.close()
+        visitor.leave()
         assert visitor.complaints == []
 
 
 @pytest.mark.thorough
-def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_path):
+def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(profiles, tmp_path):
     looks = {
         "bare": None,
         "garbled": "export default {",
@@ -73,26 +73,26 @@ def test_a_game_whose_look_is_missing_or_broken_is_played_plainly(browser, tmp_p
     for id, look in looks.items():
         env = tutorial.plug_in(tmp_path, id, tutorial.bare(id), look and {"look/look.js": look})
     with Serve(tmp_path / "data", env=env) as serve:
-        visitor = Visitor(browser, serve.url, None, PHONE)
+        visitor = Visitor(profiles, serve.url, None, PHONE)
         for id in looks:
             tile = visitor.go("/").page.locator(f".tile[data-key={id}]")
             expect(tile.get_by_role("link", name="Rules")).to_have_count(0)
             play_against_bots(visitor, tile)
             visitor.sees("Magpie bot: n", within=".facts")
             visitor.check_access()
-        visitor.page.context.close()
+        visitor.leave()
     blamed = {id for id in looks for text in visitor.complaints if f"The look of {id} failed" in text}
     assert blamed == {"garbled", "faulty", "mistyped"}
 
 
 @pytest.mark.thorough
-def test_the_lobby_opens_for_a_player_whose_game_was_uninstalled(browser, tmp_path):
+def test_the_lobby_opens_for_a_player_whose_game_was_uninstalled(profiles, tmp_path):
     with Serve(tmp_path / "data", env=tutorial.plug_in(tmp_path, "gone", tutorial.bare("gone"))) as serve:
         ann = Client(serve.url).register()
         seated("gone", ann, seats=2)
         seated("vidrasso", ann, seats=2, name="Still here")
         serve.stop()
         serve.env = {}
-        visitor = Visitor(browser, serve.start().url, ann, PHONE).go("/")
+        visitor = Visitor(profiles, serve.start().url, ann, PHONE).go("/")
         visitor.sees("Still here")
-        visitor.page.context.close()
+        visitor.leave()

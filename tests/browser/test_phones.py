@@ -58,7 +58,7 @@ def test_cards_clock_board_moves_and_names_are_in_view(game, seats, options, pla
     visitor = visit(f"#/table/{table}", on_turn(), PHONE)
     expect(visitor.page.locator(".action-bar.my-turn")).not_to_contain_text("Connecting")
     for screen in PHONE, SHORT_PHONE:
-        visitor.page.set_viewport_size(screen)
+        visitor.resize(screen)
         assert visitor.page.evaluate(HIDDEN, NEEDED) == []
     visitor.check_access()
 

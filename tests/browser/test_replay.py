@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.play import finished, on_turn
+from tests.browser.profiles import BLANK
 from tests.processes import croupier
 
 
@@ -58,7 +59,7 @@ def test_an_edited_log_is_caught_though_the_service_calls_it_sound(part, visit, 
     header, records = ann.export(table, game=1)
     edited = [record for record in records if "secret" in record][-1]
     edited[part]["note"] = "added later"
-    visitor = visit("/rules/videtwolle")
+    visitor = visit(BLANK)
     log = "\n".join(map(json.dumps, [header, *records]))
     visitor.page.route("**/export?*", lambda route: route.fulfill(body=log))
     visitor.go(f"/#/replay/{table}/1").sees(f"Record {edited['seq']} doesn't match its hash or its seal.")

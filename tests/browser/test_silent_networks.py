@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.play import commands, on_turn, play_out
+from tests.browser.profiles import BLANK
 from tests.browser.relay import Relay
 from tests.browser.visitor import PHONE
 from tests.client import seated
@@ -64,7 +65,7 @@ def test_what_is_queued_in_a_silence_is_shown_can_be_cancelled_and_counts_once(r
 @pytest.mark.parametrize(("turn_ms", "noticed_ms"), [(600_000, 5500), (None, 13_500)])
 def test_a_silent_socket_is_noticed_with_nothing_to_send(turn_ms, noticed_ms, relay, visit, ann, bob):
     table = on_turn("videtwolle", ann, bob, turn_ms=turn_ms)
-    visitor = visit("/rules/videtwolle", ann, via=relay.url)
+    visitor = visit(BLANK, ann, via=relay.url)
     visitor.page.clock.install()
     visitor.go(f"/#/table/{table}").sees("Build for a new card")
     ann.wait_for(table, lambda view: view["you"]["committed"])
@@ -77,7 +78,7 @@ def test_a_silent_socket_is_noticed_with_nothing_to_send(turn_ms, noticed_ms, re
 
 
 def test_a_page_that_is_opened_during_an_outage_comes_back_by_itself(visit, ann, table):
-    visitor = visit("/rules/videtwolle", ann)
+    visitor = visit(BLANK, ann)
     visitor.page.route("**/v1/**", lambda route: route.abort())
     visitor.go(f"/#/table/{table}").sees("This page will come back by itself.")
     visitor.page.unroute("**/v1/**")

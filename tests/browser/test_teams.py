@@ -39,7 +39,7 @@ def play_by_clicking(anyone, table, visitors):
         )
 
 
-def test_partners_enter_win_and_are_rated_as_a_team(browser, tmp_path):
+def test_partners_enter_win_and_are_rated_as_a_team(profiles, tmp_path):
     env = with_spades(tmp_path)
     with Serve(tmp_path / "data", env=env) as serve, ThreadPoolExecutor() as programs:
         anyone = Client(serve.url)
@@ -51,7 +51,7 @@ def test_partners_enter_win_and_are_rated_as_a_team(browser, tmp_path):
             programs.submit(anyio.run, overbid_and_lose, *pair) for pair in ((bob, cup, dan), (dan, cup, bob))
         ]
         for player, partner, screen in (cat, ann, DESK), (ann, cat, PHONE):
-            visitor = visitors[player.id] = Visitor(browser, serve.url, player, screen).go(
+            visitor = visitors[player.id] = Visitor(profiles, serve.url, player, screen).go(
                 f"#/tournament/{cup}"
             )
             visitor.click("Join for 50 ISK")
@@ -78,5 +78,5 @@ def test_partners_enter_win_and_are_rated_as_a_team(browser, tmp_path):
         ]
         assert [rating["rating"] for [rating] in rated] == [1551, 1449, 1551, 1449]
         for visitor in visitors.values():
-            visitor.page.context.close()
+            visitor.leave()
             assert visitor.complaints == []

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 from tests.browser.play import clicking, play_out, short_game
+from tests.browser.profiles import BLANK
 from tests.browser.programs import ROOT
 
 REPLAY = """
@@ -28,7 +29,7 @@ def shape(text):
 
 def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_request(visit, ann, bob):
     table = short_game("videtwolle", ann, bob, pause_ms=0, reveal_ms=30_000)
-    visitor, frames, requests = visit("/rules/videtwolle", ann), [], []
+    visitor, frames, requests = visit(BLANK, ann), [], []
 
     to_the_feed = []
 
@@ -41,7 +42,7 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
     visitor.page.on("websocket", overhear)
     visitor.go(f"/#/table/{table}").sees("Game 1 of", within=".commentary")
     ann.wait_for(table, lambda view: view["you"]["committed"])
-    visitor.page.on("request", lambda request: requests.append(request.url.removeprefix(ann.url)))
+    visitor.page.on("request", lambda request: requests.append(request.url.removeprefix(visitor.url)))
     for number in 1, 2:
         play_out(table, ann, bob, by_hand=clicking(visitor))
         visitor.sees(f"Game {number + 1} of", within=".commentary")

@@ -1,18 +1,19 @@
-"""A person at a browser."""
+"""Drives Chromium as a person would, and records the errors that its pages report."""
 
 import json
 from functools import cache
+from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
+from tests.browser.profiles import LATE_ENTROPY
 from tests.browser.programs import ROOT
-from tests.processes import PATIENCE_S
 
 PHONE = {"width": 375, "height": 667}
 SHORT_PHONE = {"width": 375, "height": 553}
 DESK = {"width": 1280, "height": 800}
-PATIENCE_MS = PATIENCE_S * 500
 MOVES = ".pick, .my-turn .actions button:enabled"
+END_REST = "dispatchEvent(new Event('input'))"  # gesture.js takes typing for the start of a new gesture
 
 
 @cache
@@ -21,50 +22,65 @@ def axe():
 
 
 class Visitor:
-    def __init__(self, browser, url, player, screen):
-        # As release 0.1.0 stored it. The first page moves it into the cookie.
-        login = [{"name": "croupier:token", "value": json.dumps(player.token)}] if player else []
-        context = browser.new_context(
-            base_url=url,
-            viewport=screen,
-            reduced_motion="reduce",
-            storage_state={"origins": [{"origin": url, "localStorage": login}]},
-        )
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda message: self._heard.append(message.text))
-        context.on("weberror", lambda report: self._heard.append(report.error.stack))
-        context.on("response", self._note_late_entropy)
-        self._heard = []
-        self._late_entropy = 0
+    """Starts on a blank page of the service at `url`, with no login unless it is given a player."""
+
+    def __init__(self, profiles, url, player, screen):
+        self.url = url
+        self._profiles, self._profile = profiles, profiles.take()
+        # The client's first page moves a token from localStorage into the cookie.
+        self._profile.wipe(url, screen, {"croupier:token": json.dumps(player.token)} if player else {})
+        self.page, self._console = self._profile.page, self._profile.console
         self._excused = ["closed before the connection is established"]  # a page was left as it opened
-        self.page = context.new_page()
+
+    def leave(self):
+        """Ends the visit, as closing the browser would. Another visitor may get `page` afterwards."""
+        if self._profile:
+            self._profiles.put_back(self._profile)
+            self._profile = self.page = None
 
     @property
     def complaints(self):
-        """Uncaught errors and the console, where the security policy reports too."""
-        heard = [text for text in self._heard if not any(noise in text for noise in self._excused)]
-        conflicts = [text for text in heard if "status of 409" in text]
-        return [text for text in heard if text not in conflicts] + conflicts[self._late_entropy :]
+        """Uncaught errors and console messages, which include violations of the content security policy.
 
-    def _note_late_entropy(self, response):
-        """A commitment or reveal that is sent in the background can lose a race, and Chromium logs that."""
-        self._late_entropy += response.status == 409 and "_entropy" in (response.request.post_data or "")
+        A commitment or reveal that is sent in the background can lose a race. The 409 that Chromium then logs
+        is left out.
+        """
+        noises = [*self._excused, LATE_ENTROPY]
+        heard = [text for text in self._console if not any(noise in text for noise in noises)]
+        conflicts = [text for text in heard if "status of 409" in text]
+        return [text for text in heard if text not in conflicts] + conflicts[
+            self._console.count(LATE_ENTROPY) :
+        ]
 
     def go(self, address):
-        self.page.goto(address or "/")
+        self.page.goto(urljoin(f"{self.url}/", address))
         return self
+
+    def resize(self, screen):
+        self._profile.resize(screen)
+
+    def new_tab(self, address):
+        """Opens another page, with the same cookies and localStorage, and returns it."""
+        tab = self.page.context.new_page()
+        tab.goto(urljoin(f"{self.url}/", address))
+        return tab
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first
 
     def click(self, name):
-        self.button(name).click()
+        self.press(self.button(name))
+
+    def press(self, control, **options):
+        """Clicks a locator, without waiting out the 450 ms for which buttons ignore a second tap."""
+        self.page.evaluate(END_REST)
+        control.click(**options)
 
     def confirm(self, name):
-        self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+        self.press(self.page.get_by_role("dialog").get_by_role("button", name=name, exact=True))
 
     def double_taps(self, control):
-        """Twice at the same point, 220 ms apart, whatever has come there meanwhile."""
+        """Clicks the same point twice, 220 ms apart. The second click hits whatever is there by then."""
         control.scroll_into_view_if_needed()
         expect(self.page.locator(".resting")).to_have_count(0)
         box = control.bounding_box()
@@ -98,11 +114,11 @@ class Visitor:
 
     @property
     def token(self):
-        """What is in the login cookie, if there is one."""
+        """The token in the login cookie, or None."""
         return next((cookie["value"] for cookie in self.page.context.cookies()), None)
 
     def excuse(self, noise):
-        """Ignores what Chromium says of requests that are meant to fail, those still on their way too."""
+        """Leaves messages that contain this text out of `complaints`, whether they are past or to come."""
         self._excused.append(noise)
 
     def check_width(self):
@@ -110,7 +126,7 @@ class Visitor:
         assert width <= self.page.viewport_size["width"], f"{self.page.url} scrolls sideways"
 
     def check_access(self):
-        """axe-core finds nothing, by any of its rules."""
+        """Asserts that the page fits the screen's width and breaks none of axe-core's rules."""
         self.check_width()
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(axe())
