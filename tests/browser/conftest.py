@@ -28,7 +28,7 @@ FLAGS = [
 
 @pytest.fixture(scope="package")
 def serve(tmp_path_factory):
-    with Serve(tmp_path_factory.mktemp("data"), env=WITH_OPERATOR | {"CROUPIER_RATE_LIMITS": "on"}) as serve:
+    with Serve(tmp_path_factory.mktemp("data"), env=WITH_OPERATOR) as serve:
         yield serve
 
 
@@ -41,15 +41,15 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def cached_url(serve):
-    """The shared service's address for browsers."""
+def shared_relay(serve):
+    """Browsers reach the shared service through this."""
     with CachingRelay(serve.url) as relay:
-        yield relay.url
+        yield relay
 
 
 @pytest.fixture(scope="package")
-def profiles(browser, cached_url):
-    return Profiles(browser, cached_url)
+def profiles(browser, shared_relay):
+    return Profiles(browser, shared_relay.url)
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def anyone(serve):
 
 
 @pytest.fixture
-def visit(profiles, cached_url):
+def visit(profiles, shared_relay):
     """Opens an address as a new visitor, at the shared service or the one that `via` names.
 
     Visitors share no cookies or storage. Any of their `complaints` fails the test.
@@ -66,7 +66,7 @@ def visit(profiles, cached_url):
     visitors = []
 
     def visit(address="", player=None, screen=DESK, via=None):
-        visitors.append(visitor := Visitor(profiles, via or cached_url, player, screen))
+        visitors.append(visitor := Visitor(profiles, via or shared_relay.url, player, screen))
         return visitor if address == BLANK else visitor.go(address)
 
     yield visit

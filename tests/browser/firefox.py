@@ -1,4 +1,4 @@
-"""Firefox as it comes, driven over WebDriver BiDi. Playwright drives only a build of its own."""
+"""Drives an ordinary Firefox over WebDriver BiDi, since Playwright can drive only its own patched build."""
 
 import json
 import subprocess
@@ -8,10 +8,37 @@ from websockets.sync.client import connect
 
 from tests.processes import PATIENCE_S, eventually, free_port
 
+PREFERENCES = {
+    "network.dns.disabled": True,  # or it would contact Mozilla
+    "ui.prefersReducedMotion": 1,
+    # No start page, and as few processes as it can do with.
+    "browser.startup.page": 0,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "browser.aboutwelcome.enabled": False,
+    "browser.newtabpage.enabled": False,
+    "browser.newtab.preload": False,
+    "browser.preonboarding.enabled": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "dom.ipc.processCount": 1,
+    "extensions.webextensions.remote": False,
+    "fission.autostart": False,
+    "network.process.enabled": False,
+    # No background services.
+    "app.normandy.enabled": False,
+    "browser.ml.enable": False,
+    "browser.region.update.enabled": False,
+    "browser.translations.enable": False,
+    "browser.urlbar.quicksuggest.enabled": False,
+    "extensions.enabledScopes": 1,
+    "places.history.enabled": False,
+    "toolkit.telemetry.unified": False,
+}
+
 
 @contextmanager
 def firefox(program, profile):
-    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')  # or it would call home
+    lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in PREFERENCES.items()]
+    (profile / "user.js").write_text("".join(lines))
     port = free_port()
     command = [
         program,
@@ -36,14 +63,14 @@ def firefox(program, profile):
 
 
 class Tab:
-    """`complaints` holds its uncaught errors."""
+    """A Firefox tab. `complaints` holds the errors that its pages have logged."""
 
     def __init__(self, socket):
         self.complaints = []
         self._socket = socket
         self._call("session.new", capabilities={})
         self._call("session.subscribe", events=["log.entryAdded"])
-        self._id = self._call("browsingContext.create", type="tab")["context"]
+        self._id = self._call("browsingContext.getTree")["contexts"][0]["context"]
 
     def resize(self, screen):
         self._call("browsingContext.setViewport", context=self._id, viewport=screen)
@@ -63,7 +90,7 @@ class Tab:
         return self.evaluate(f"document.querySelector({json.dumps(selector)})?.textContent") or ""
 
     def click(self, selector):
-        """With the pointer, if it is there and the page takes a new gesture."""
+        """Clicks the element with the pointer. Does nothing if it is missing, or if buttons are resting."""
         self._perform(
             "key", {"type": "keyDown", "value": "\ue004"}, {"type": "keyUp", "value": "\ue004"}
         )  # Tab

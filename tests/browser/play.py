@@ -1,4 +1,4 @@
-"""Games for the browser to play or to replay. The other seats move over HTTP."""
+"""Sets up games for a browser to play or replay. Players without a browser move over HTTP."""
 
 from tests.browser.visitor import MOVES
 from tests.client import seated
@@ -8,9 +8,9 @@ PEACEABLE = ("ready", "check", "call")
 
 
 def short_game(game, *players, **settings):
-    """A table whose game ends within a deal or two."""
+    """Seats the players at a new table whose game ends within a deal or two. Returns its id."""
     if game == "vidrasso":
-        # A level round needs another without delay. The loser can't pay again, so the result stays up.
+        # A tied round is followed by another at once. The loser can't pay again, so the result stays shown.
         settings |= {"pause_ms": 0, "buy_in": 100}
     return seated(game, *players, options=SHORT[game], **settings)
 
@@ -21,7 +21,7 @@ def move(player, table):
 
 
 def play_out(table, *players, by_hand=None):
-    """Plays to the result, which it gives. `by_hand` makes the first player's moves."""
+    """Plays the current game and returns its result. `by_hand`, if given, makes the first player's moves."""
     first = players[0]
     number = first.view(table)["game_number"]
 
@@ -40,12 +40,12 @@ def play_out(table, *players, by_hand=None):
 
 
 def clicking(visitor):
-    """Clicks a card, or else the move that ends the game soonest."""
+    """Returns a function that makes one move by clicking: Ready if it is offered, or else the first move."""
 
     def click():
         moves = visitor.page.locator(MOVES)
         moves.first.wait_for()
-        visitor.page.keyboard.press("Tab")  # a new gesture, so that a long game needn't wait out each rest
+        visitor.page.keyboard.press("Tab")  # starts a new gesture, so the buttons take a click at once
         visitor.check_width()
         ready = moves.filter(has_text="Ready")
         (ready if ready.count() else moves.first).click(position={"x": 8, "y": 20})
@@ -54,7 +54,7 @@ def clicking(visitor):
 
 
 def on_turn(game, *players, **settings):
-    """A table at which the first player must move."""
+    """Starts a short game, and plays until it is the first player's turn. Returns the table's id."""
     table = short_game(game, *players, **settings)
     while 0 not in (to_act := players[0].view(table)["to_act"]):
         move(players[to_act[0]], table)
@@ -69,6 +69,6 @@ def finished(game, *players):
 
 
 def commands(player, table, name):
-    """The commits of this player that a command of this name caused."""
+    """Returns the data of the `commanded` records for this player's commands of this name."""
     caused = [record["data"] for record in player.records(table, "commanded")]
     return [data for data in caused if data["command"] == name and player.id in data.values()]

@@ -17,7 +17,7 @@ BLANK = "/static/icon.svg"
 # Calls whose effects `Profile.wipe` can't undo. After any of them the profile is closed, and not used again.
 _LASTING = (
     *("add_init_script", "add_locator_handler", "emulate_media", "expose_binding", "expose_function"),
-    *("grant_permissions", "on", "once", "route_web_socket", "set_extra_http_headers", "set_offline"),
+    *("grant_permissions", "on", "once", "route_web_socket", "set_extra_http_headers"),
 )
 _LASTING_ON_CLOCK = ("install", "pause_at", "set_fixed_time", "set_system_time")
 
@@ -81,6 +81,7 @@ class Profile:
         self.console = []
         for routed in (self._context, self.page):
             routed.unroute_all(behavior="ignoreErrors")
+        self._context.set_offline(False)
         self.page.goto(url + BLANK)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Finds the programs that check the client. Run with `node` or `chromium`, it installs what is missing."""
+"""Finds Chromium, Firefox and Node. Run with `node` or `chromium`, it installs those that are missing."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ def firefox():
 
 
 def provide_chromium():
-    """And Firefox, without which only its own test is skipped."""
+    """Installs Chromium and Firefox if it can. Only Chromium is required: Firefox's test is skipped."""
     wanted = ["firefox-esr"] if os.environ.get("CHROMIUM") else [HEADLESS_SHELL, "firefox-esr"]
     missing = [name for name in wanted if not shutil.which(name)]
     if missing and os.geteuid() == 0 and shutil.which("apt-get"):
@@ -59,7 +59,7 @@ async def install_node(prefix, downloads):
 
 
 def provide_node():
-    """Node, in a folder that the Makefile has on PATH, and then the locked packages."""
+    """Installs Node into .tools/node if it is missing, and then the packages in package-lock.json."""
     if not has_node():
         print("Installing Node from conda-forge into .tools/node/", flush=True)
         try:

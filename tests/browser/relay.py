@@ -40,6 +40,11 @@ class Relay:
         self.is_silent = True
         self.cut()
 
+    def reset(self):
+        """Closes every connection, dead or alive, and ends any silence."""
+        self.is_silent = False
+        self._run(self._close_connections())
+
     def _edit(self, data):
         return data
 
@@ -48,6 +53,9 @@ class Relay:
 
     async def _stop(self):
         self._server.close()
+        await self._close_connections()
+
+    async def _close_connections(self):
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
         for task in tasks:
             task.cancel()

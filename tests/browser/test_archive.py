@@ -4,7 +4,7 @@ from tests.processes import croupier
 
 
 def archive_and_damage(serve, table):
-    """Gives the name of the segment that is cut short."""
+    """Archives the table, truncates its segment, and returns the segment's name."""
     assert croupier("archive", "--redis-url", serve.redis_url).returncode == 0
     [segment] = (serve.data_dir / "archive").rglob(f"{table}-*")
     segment.write_bytes(segment.read_bytes()[:-1])
@@ -22,7 +22,7 @@ def test_a_replay_whose_segment_is_damaged_says_so(serve, visit, ann, bob):
 
 
 def test_a_player_who_was_away_plays_on_though_what_they_missed_cannot_be_read(serve, visit, ann, bob):
-    table = short_game("videtwolle", ann, bob, pause_ms=0)
+    table = short_game("videtwolle", ann, bob, pause_ms=0, reveal_ms=100)
     visitor = visit(f"/#/table/{table}", ann)
     visitor.sees("Game 1 of", within=".commentary")
     visitor.page.context.set_offline(True)

@@ -12,7 +12,7 @@ from tests.processes import croupier, eventually
 
 
 def play_a_match(anyone, table, visitors):
-    """With any deciding games. `visitors` are by player's id."""
+    """Plays until the table closes, including any tie-break games. `visitors` are keyed by player id."""
     while (view := anyone.wait_for(table, lambda view: view["to_act"] or view["status"] == "closed"))[
         "to_act"
     ]:

@@ -19,7 +19,7 @@ MINUTE_MS = 60_000
 
 
 def until(visitor, check):
-    """Frames cross a Wire only while Playwright is waiting."""
+    """Like `eventually`, but waits inside Playwright, since a Wire passes frames on only then."""
     for _ in range(1500):
         if found := check():
             return found

@@ -11,7 +11,7 @@ from tests.processes import eventually
 
 
 def click_until_it_counts(tab, selector, player, table):
-    """The page may be redrawn between finding a button and reaching it."""
+    """Clicks until the move is made, since a redraw can move the button from under the pointer."""
     turn = player.view(table)["you"]["turn"]
     eventually(lambda: tab.click(selector) or player.view(table)["you"]["turn"] != turn)
 

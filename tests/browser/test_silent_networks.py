@@ -11,9 +11,9 @@ from tests.client import seated
 
 
 @pytest.fixture
-def relay(serve):
-    with Relay(serve.url) as relay:
-        yield relay
+def relay(shared_relay):
+    yield shared_relay
+    shared_relay.reset()
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def table(ann, bob):
     return on_turn("videtwolle", ann, bob)
 
 
-def seated_through(relay, visit, ann, table):
-    visitor = visit(f"/#/table/{table}", ann, via=relay.url)
+def seated_visitor(visit, ann, table):
+    visitor = visit(f"/#/table/{table}", ann)
     visitor.excuse("WebSocket is closed before the connection is established")
     ann.wait_for(table, lambda view: view["you"]["committed"])
     visitor.sees("Build for a new card")
@@ -30,7 +30,7 @@ def seated_through(relay, visit, ann, table):
 
 
 def test_a_move_on_a_dead_socket_is_sent_again_on_a_new_one_within_three_seconds(relay, visit, ann, table):
-    visitor = seated_through(relay, visit, ann, table)
+    visitor = seated_visitor(visit, ann, table)
     page = visitor.page
     page.clock.install()
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 1)  # so that the test holds at any speed
@@ -44,7 +44,7 @@ def test_a_move_on_a_dead_socket_is_sent_again_on_a_new_one_within_three_seconds
 
 
 def test_what_is_queued_in_a_silence_is_shown_can_be_cancelled_and_counts_once(relay, visit, ann, table):
-    visitor = seated_through(relay, visit, ann, table)
+    visitor = seated_visitor(visit, ann, table)
     relay.go_silent()
     visitor.click("Build")
     visitor.sees("Build has no answer yet", within=".waiting")
@@ -65,7 +65,7 @@ def test_what_is_queued_in_a_silence_is_shown_can_be_cancelled_and_counts_once(r
 @pytest.mark.parametrize(("turn_ms", "noticed_ms"), [(600_000, 5500), (None, 13_500)])
 def test_a_silent_socket_is_noticed_with_nothing_to_send(turn_ms, noticed_ms, relay, visit, ann, bob):
     table = on_turn("videtwolle", ann, bob, turn_ms=turn_ms)
-    visitor = visit(BLANK, ann, via=relay.url)
+    visitor = visit(BLANK, ann)
     visitor.page.clock.install()
     visitor.go(f"/#/table/{table}").sees("Build for a new card")
     ann.wait_for(table, lambda view: view["you"]["committed"])
@@ -121,13 +121,15 @@ def test_what_is_queued_is_sent_though_the_player_goes_to_another_page(visit, an
     assert ann.wait_for(table, lambda view: view["state"]["offer"])["state"]["offer"]["name"] == "a goat"
 
 
-def test_a_request_is_not_held_up_by_each_dead_connection_in_turn(relay, visit, ann):
-    visitor = visit(via=relay.url)
-    visitor.sees("Open tables")
-    relay.cut()
-    searches = []
-    visitor.page.on("request", lambda request: "/v1/players?" in request.url and searches.append(request))
-    visitor.field("Player's name").fill(ann.name)
-    visitor.click("Look up")
-    visitor.sees("'s games", within="h1")
-    assert len(searches) <= 2
+def test_a_request_is_not_held_up_by_each_dead_connection_in_turn(serve, visit, ann):
+    with Relay(serve.url) as relay:  # with no cache, so that loading the page opens all six connections
+        visitor = visit(via=relay.url)
+        visitor.sees("Open tables")
+        relay.cut()
+        searches = []
+        visitor.page.on("request", lambda request: "/v1/players?" in request.url and searches.append(request))
+        visitor.field("Player's name").fill(ann.name)
+        visitor.click("Look up")
+        visitor.sees("'s games", within="h1")
+        assert len(searches) <= 2
+        visitor.leave()

@@ -30,7 +30,8 @@ def play_by_clicking(anyone, table, visitors):
             if visitor := visitors.get(view["seats"][seat]["player"]):
                 is_bidding = str(seat) not in view["state"]["bids"]
                 choices = visitor.page.locator(".actions .bid" if is_bidding else ".near .pick")
-                choices.nth(1 if is_bidding else -1).click(position={"x": 8, "y": 20})  # cards overlap
+                choice = choices.nth(1 if is_bidding else -1)
+                visitor.press(choice, position={"x": 8, "y": 20})  # cards overlap
         anyone.wait_for(
             table,
             lambda now, was=view: (

@@ -1,5 +1,5 @@
 class Wire:
-    """Stands in a page's sockets, and loses what goes in either direction when told to."""
+    """Intercepts a page's table sockets. Set `losing` to "commands", "reveals" or "replies" to drop those."""
 
     def __init__(self, page):
         self.losing = None
