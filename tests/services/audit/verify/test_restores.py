@@ -73,7 +73,7 @@ def test_the_log_verifies_after_every_commit_with_the_new_seed_still_sealed():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_restores_at_any_moment_of_unruly_sessions_verify(game, monkeypatch):
-    counts, game, disturb = Counter(), registry.offered(game), sessions._Session.disturb
+    counts, game, disturb = Counter(), registry.offered(game), sessions._RandomPlayers.disturb
 
     def disturb_or_restore(session):
         table, random = session.table, session.random
@@ -95,7 +95,7 @@ def test_restores_at_any_moment_of_unruly_sessions_verify(game, monkeypatch):
             assert (log.verdict().reason, bool(story(log.saved()))) == (None, True)
             counts.update(verifier.verify(*log))
 
-    monkeypatch.setattr(sessions._Session, "disturb", disturb_or_restore)
+    monkeypatch.setattr(sessions._RandomPlayers, "disturb", disturb_or_restore)
     play()
     assert not unseen(counts, "cancelled lock", "voided by a restore")
 
