@@ -62,8 +62,8 @@ async def tables(cluster, folder, redis_url):
     return driven, closed, (await cluster.seated("Eve", "Fay"))[0]
 
 
-def audit(redis_url, *flags):
-    done = croupier("audit", "--redis-url", redis_url, "--json", *flags)
+def audit(redis_url, *flags, jobs=1):
+    done = croupier("audit", "--redis-url", redis_url, "--json", "--jobs", jobs, *flags)
     return done.returncode, json.loads(done.stdout)
 
 
@@ -71,7 +71,7 @@ async def test_it_verifies_every_table_alike_on_any_number_of_cores_and_the_quer
     tables, redis_url, tmp_path, monkeypatch
 ):
     driven, closed, _ = tables
-    one, two = (audit(redis_url, "--jobs", jobs, "--out", tmp_path / f"by {jobs}") for jobs in (1, 2))
+    one, two = (audit(redis_url, "--out", tmp_path / f"by {jobs}", jobs=jobs) for jobs in (1, 2))
     assert one == two
     assert (one[0], *(one[1][name] for name in ("ok", "tables", "games", "reveals_missed"))) == (
         0,

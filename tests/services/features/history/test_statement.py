@@ -40,10 +40,14 @@ class Room:
 
     def __init__(self, cluster, people, rng):
         self.cluster, self.people, self.rng, self.tables = cluster, people, rng, []
+        self.closed = set()
 
     async def step(self):
         cluster, rng, person = self.cluster, self.rng, self.rng.choice(self.people)
-        states = [(await cluster.context.tables.read(id)).state for id in self.tables]
+        states = [
+            (await cluster.context.tables.read(id)).state for id in self.tables if id not in self.closed
+        ]
+        self.closed |= {state.id for state in states if state.status == "closed"}
         if len(open_ := [state for state in states if state.status != "closed"]) < 2:
             game = rng.choice([*GAMES, *["videtwolle"] * 5])
             seats = 2 if game == "vidrasso" else rng.choice([2, 3])
