@@ -69,7 +69,7 @@ const tieBreaks = (scene) =>
     h("p.tie", {}, `${TIES[which]}: ${margin}.`),
   );
 
-/** Every hand, the best in white first. A seat that has been left no longer shows its own. @param {Scene} scene @param {Shown[]} hands */
+/** Every hand, the best in white first. It includes players who have left. @param {Scene} scene @param {Shown[]} hands */
 function shown(scene, hands) {
   const rows = hands
     .toSorted((one, other) => (other.strength[0] ?? 0) - (one.strength[0] ?? 0))

@@ -78,7 +78,7 @@ function trumps({ trump_suit, trump_rank }) {
   );
 }
 
-/** It stays on the felt until the next is taken. @param {Scene} scene */
+/** The last trick, which stays on the felt until the next is taken. @param {Scene} scene */
 function lastTrick(scene) {
   const state = stateOf(scene);
   const last = state.last_trick;

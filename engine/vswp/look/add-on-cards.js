@@ -23,7 +23,7 @@ const inkOf = (suit = "") => `add-on-${INKS.includes(suit) ? suit : "plain"}`;
 export const smallAddOnCard = (code, face) =>
   smallCard(face ? addOnName(face) : code, inkOf(face?.suit), code);
 
-/** A card as the options list it. @param {Record<string, any>} listed @returns {Face} */
+/** Converts a card from the form that the options use. @param {Record<string, any>} listed @returns {Face} */
 export function faceOf({ name, rank, multiplies, special, suit, traits }) {
   const role = rank !== undefined ? "rank" : multiplies !== undefined ? "multiplier" : "special";
   return { code: name, role, value: rank ?? multiplies ?? special, suit: suit?.toLowerCase(), traits };

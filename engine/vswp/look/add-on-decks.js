@@ -20,7 +20,7 @@ export function seeTheCards(decks = []) {
   return decks.length > 0 && button("See the cards", show);
 }
 
-/** A browser won't read a file that has changed since it was chosen. @param {File} file */
+/** Reads a deck file, which fails if the file has changed since it was chosen. @param {File} file */
 async function cardsIn(file) {
   const bytes = await file.arrayBuffer().catch(() => {
     const detail = `The file ${file.name} has changed since you chose it. Choose it again.`;

@@ -63,7 +63,7 @@ function stateOf({ view: { state } }) {
   return state;
 }
 
-/** The faces of add-on cards, as the view last drawn gave them. @type {Map<string, Face>} */
+/** The faces of add-on cards, from the view that was last drawn. @type {Map<string, Face>} */
 const addOns = new Map();
 
 /** @param {string} code */

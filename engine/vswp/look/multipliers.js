@@ -56,7 +56,7 @@ function standing({ chain, next_multipliers: open, base_bet, price }) {
 }
 
 /**
- * It runs straight down, and turns only below the last row in its way.
+ * An edge of the graph. It runs straight down, and turns only below the last row in its way.
  * @param {Betting} betting @param {string} name @param {string} follower
  */
 function edge({ chain, next_multipliers: open }, name, follower) {

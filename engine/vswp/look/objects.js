@@ -9,7 +9,7 @@ import { ask, button, field, form, h, submit } from "/static/js/kit.js";
 /** @param {Scene} scene */
 export function voteForm({ view, send }) {
   const bounds = { min: 0, max: view.options.chips, value: view.options.min_bet, required: true };
-  // A refusal's value counts toward the average too, so both buttons send the form.
+  // A no vote's value counts toward the average too, so both buttons send the form.
   return form(
     "bet",
     ({ value, agree }) => send({ type: "vote", agree: agree === "yes", value: Number(value) }),
