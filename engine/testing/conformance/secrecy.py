@@ -19,6 +19,8 @@ from engine.game import DeckShuffled, Move
 from engine.messages import Commanded, Event, Order, Private, Refusal
 from engine.table import Inputs, Table
 from engine.table import events as e
+from engine.table.commands import MoveAsStandIn
+from engine.table.hosting.playing import next_stand_in
 from engine.table.viewing import View, you
 from engine.testing.conformance import declarations
 from engine.testing.conformance.contents import leaves
@@ -83,8 +85,8 @@ def _compare_worlds(
     for before, order, inputs, events, after in stretch:
         if before is None or twin is None or order is None:
             raise ValueError("a table's first commit deals nothing")
-        if any(_default_may_differ(event, before, twin) for event in events):
-            return
+        if any(_legal(before, seat) != _legal(twin, seat) for seat in _moved_for(before, order, events)):
+            return  # with other cards, the default move may be another
         with patch.object(shuffle, "shuffled", lambda cards, *draw: swapped(fair(swapped(cards), *draw))):
             decision = tables.decide(twin, _with_cards_swapped(order, swap), inputs)
         if isinstance(decision, Refusal) and order.by != viewer and order.command.TYPE in _moves(after):
@@ -97,11 +99,15 @@ def _compare_worlds(
             assert _answer(twin, probe, inputs) == _answer(after, probe, inputs), failure
 
 
-def _default_may_differ(event: Event, table: Table, twin: Table) -> bool:
-    """True for a time-out of a seat whose legal moves differ in the twin, so its default move may too."""
-    if not isinstance(event, e.TurnTimedOut):
-        return False
-    return list(tables.legal(table, event.seat)) != list(tables.legal(twin, event.seat))
+def _moved_for(table: Table, order: Order, events: Sequence[Event]) -> list[int]:
+    """The seats for which a commit makes the default move, because they timed out or have left."""
+    if isinstance(order.command, MoveAsStandIn) and (seat := next_stand_in(table)) is not None:
+        return [seat]
+    return [event.seat for event in events if isinstance(event, e.TurnTimedOut)]
+
+
+def _legal(table: Table, seat: int) -> list[Move]:
+    return list(table.rules.legal(table.dealt.state, seat, table.seats[seat].stack))
 
 
 def _with_cards_swapped(order: Order, swap: dict[str, str]) -> Order:

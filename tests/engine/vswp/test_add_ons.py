@@ -8,7 +8,7 @@ import pytest
 from engine import vswp
 from engine.messages import Malformed
 from engine.table.words.story import known_at
-from engine.testing import Driver, registered
+from engine.testing import Driver
 from engine.testing.conformance import LAWS, check
 from engine.vswp import messages as m
 from engine.vswp import weather
@@ -179,9 +179,11 @@ class EverythingOn(Options, frozen=True):
     add_ons: Options.__annotations__["add_ons"] = tuple(PRESETS)
 
 
+WITH_EVERYTHING = dataclasses.replace(vswp.GAME, id="vswp_with_everything", options=EverythingOn)
+
+
 @pytest.mark.slow
 @pytest.mark.thorough
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.__name__)
 def test_with_every_add_on_the_game_obeys(law):
-    with registered(dataclasses.replace(vswp.GAME, id="vswp_with_everything", options=EverythingOn)) as game:
-        check(game, law)
+    check(WITH_EVERYTHING, law)
