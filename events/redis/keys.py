@@ -55,7 +55,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     @property
     def heartbeat(self) -> str:
-        """When an API node last reached this shard."""
+        """The time at which an API node last reached this shard."""
         return f"{self.prefix}pulse"
 
     @property
@@ -65,7 +65,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     @property
     def fence(self) -> str:
-        """A scratch key, written so that WAIT covers what a connection has read."""
+        """A scratch key. Writing it makes Redis's WAIT cover all that the connection has read, too."""
         return f"{self.prefix}fence"
 
     @property
@@ -75,7 +75,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     @property
     def restoring(self) -> str:
-        """Exists from the start of a restore until its end."""
+        """A marker that exists while a backup is being restored."""
         return f"{self.prefix}restoring"
 
     @property
@@ -103,7 +103,7 @@ _SHARD_BY_PREFIX = {shard.prefix: shard for shard in SHARDS}
 
 
 def parse(text: str) -> KeyParts | None:
-    """None for a key that isn't in one of our shards."""
+    """Splits a key's name into its parts. Returns None for a key that isn't Croupier's."""
     tag, brace, rest = text.partition("}:")
     family, _, name = rest.partition(":")
     return KeyParts(shard, family, name) if (shard := _SHARD_BY_PREFIX.get(tag + brace)) else None
@@ -146,7 +146,7 @@ class Stream(Struct, frozen=True):
         return f"{self.shard.prefix}segments:{self.name}"
 
     def beside(self, family: str) -> Key:
-        """A key about this stream, in its shard."""
+        """A key for something about this stream, such as its chat. It is in the stream's shard."""
         return Key(self.shard, f"{self.shard.prefix}{family}:{self.name}")
 
     @property

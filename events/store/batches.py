@@ -17,7 +17,7 @@ _AT_ONCE = 16
 
 
 async def each(items: Iterable[Item], work: Callable[[Item], Awaitable[Outcome]]) -> AsyncIterator[Outcome]:
-    """Each item's outcome, in order. The first failure is raised once its batch has ended."""
+    """Runs `work` on a few items at a time, and yields the results in order. A failure is raised."""
     for batch in batched(items, _AT_ONCE):
         await pace()
         for outcome in await asyncio.gather(*map(work, batch), return_exceptions=True):
@@ -31,7 +31,7 @@ async def all_of(items: Iterable[Item], work: Callable[[Item], Awaitable[Outcome
 
 
 async def for_each(items: Iterable[Item], work: Callable[[Item], Awaitable[object]]) -> None:
-    """Keeps no outcome, so that memory doesn't grow with the number of items."""
+    """Like `each`, but discards the results, so that memory doesn't grow with the number of items."""
     async for _ in each(items, work):
         pass
 

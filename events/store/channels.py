@@ -12,7 +12,7 @@ ADVICE = "Redis denies this service its channels. Grant them: ACL SETUSER <user>
 
 
 async def are_allowed(database: Database, shards: Sequence[Shard] = SHARDS) -> bool:
-    """On the primary of each of these shards, since each server has its own ACL."""
+    """Whether Redis's ACL allows pub/sub. Each server has its own, so it asks these shards' primaries."""
     for shard in await database.primaries(shards):
         if not await database.run(shard, scripts.CHANNELS, [shard.roll_call_channel], ()):
             return False

@@ -4,6 +4,7 @@ A worker that takes an entry doesn't remove it, but leases it: the entry falls d
 So a job that is lost, late or run twice does no harm.
 """
 
+import asyncio
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from events.redis.keys import Shard
 from events.store.shard_clock import shard_time
 
 LEASE_MS = 2000
+_MOST_NOTES = 1000
 
 
 class Terms(NamedTuple):
@@ -106,3 +108,53 @@ def _keys(shard: Shard, lanes: tuple[str, ...]) -> tuple[str, ...]:
 def _arguments(terms: Terms) -> tuple[int, ...]:
     heartbeat_lane = terms.lanes.index(terms.heartbeat_lane) + 1 if terms.heartbeat_lane in terms.lanes else 0
     return terms.lease_ms, terms.most, terms.delay_ms, heartbeat_lane
+
+
+class Backlog(Struct, frozen=True):
+    """How many entries have overdue work, and when each of the oldest fell due."""
+
+    streams: int
+    oldest: dict[str, int]
+
+
+async def backlog(
+    database: Database, shard: Shard, lane: str, now: int, *, zero_at: int | None = None, most: int = 1
+) -> Backlog:
+    """Counts a lane's overdue entries, and lists the `most` oldest. A due time of 0 counts as `zero_at`.
+
+    A lease overwrites a due time, so that of late work is read from the lane's `owed` set. Each command here
+    has one key, so it works during resharding.
+    """
+    key = shard.due(lane)
+    waiting, at_once, overdue, leased = await asyncio.gather(
+        database.call(shard, "ZCOUNT", key, "-inf", now),
+        database.call(shard, "ZRANGEBYSCORE", key, 0, 0, "LIMIT", 0, most),
+        database.call(shard, "ZRANGEBYSCORE", key, "(0", now, "WITHSCORES", "LIMIT", 0, most),
+        _leased(database, shard, lane),
+    )
+    since = dict.fromkeys(at_once, zero_at or now) | _times(overdue)
+    since |= {name: owed_since for name, (owed_since, _) in leased.items()}
+    oldest = sorted(since, key=since.__getitem__)[:most]
+    return Backlog(
+        waiting + sum(ends_at > now for _, ends_at in leased.values()),
+        {name.decode(errors="replace"): since[name] for name in oldest},
+    )
+
+
+async def _leased(database: Database, shard: Shard, lane: str) -> dict[bytes, tuple[int, float]]:
+    """For each late entry that is leased: when it fell due, and when its lease ends."""
+    notes = _times(await database.call(shard, "ZRANGE", shard.owed(lane), 0, _MOST_NOTES - 1, "WITHSCORES"))
+    if not notes:
+        return {}
+    scores, ends = [
+        await database.call(shard, "ZMSCORE", key, *notes) for key in (shard.due(lane), shard.leases(lane))
+    ]
+    return {
+        name: (since, float(score))
+        for (name, since), score, ends_at in zip(notes.items(), scores, ends, strict=True)
+        if score and score == ends_at
+    }
+
+
+def _times(flat: list[bytes]) -> dict[bytes, int]:
+    return {name: int(float(score)) for name, score in zip(flat[::2], flat[1::2], strict=True)}

@@ -23,11 +23,11 @@ _KEYS_PER_WRITE = 500
 
 
 class Incomplete(Exception):
-    """Some of a stream's keys are missing, so a repeat can't be ruled out."""
+    """Redis lacks some of a stream's idempotency keys, so it can't tell whether a command is new."""
 
 
 def fingerprint(key: bytes) -> bytes:
-    """A key's bucket, which is the first two bytes, and what stands for it there."""
+    """The short form in which an archived commit's key is stored. Its first two bytes name its bucket."""
     return b"#" + sha256(key).digest()[: 1 + _FINGERPRINT_BYTES]
 
 
@@ -43,7 +43,7 @@ def _unpacked(field: bytes, bucket: bytes) -> Iterator[tuple[bytes, int]]:
 
 
 def compare(fields: Mapping[bytes, bytes], seqs: Mapping[bytes, int]) -> tuple[dict[bytes, int], list[bytes]]:
-    """The keys that a hash's fields lack or have wrong, and its buckets that hold anything untrue."""
+    """Compares stored `fields` with the true `seqs`. Returns wrong or missing keys, and wrong buckets."""
     buckets = {field: dict(_unpacked(field, value)) for field, value in fields.items() if is_bucket(field)}
     marks = {fingerprint(key): seq for key, seq in seqs.items()} if buckets else {}
     spoilt = [field for field, held in buckets.items() if not (held and held.items() <= marks.items())]
@@ -68,7 +68,7 @@ async def look_up(database: Database, stream: Stream, key: str) -> int | None:
 
 
 async def pack(database: Database, stream: Stream, through: int) -> None:
-    """Packs the keys of the commits up to this record."""
+    """Replaces the keys of the commits up to record `through` with their fingerprints, to save memory."""
     pages = database.scan_key(stream.shard, "HSCAN", stream.idempotency_keys, "???*", _KEYS_PER_WRITE)
     async for page in pages:
         archived = {key: int(seq) for key, seq in page.items() if int(seq) <= through}
@@ -76,7 +76,7 @@ async def pack(database: Database, stream: Stream, through: int) -> None:
 
 
 class Restoration:
-    """Writes missing keys back. It is safe beside appends, which note their own, and beside the archiver."""
+    """Writes a stream's missing idempotency keys back. Appends and the archiver may run meanwhile."""
 
     def __init__(self, database: Database, stream: Stream, archived_through: int) -> None:
         self._database = database
@@ -88,7 +88,7 @@ class Restoration:
         return cls(database, stream, await catalog.last_seq(database, stream))
 
     async def write(self, seqs: Mapping[bytes, int], *, replace: bool = False) -> None:
-        """Notes keys. Pass the oldest first: a key belongs to the first commit that has it."""
+        """Stores keys. Pass the oldest first, since a key belongs to the first commit that has it."""
         database, stream, through = self._database, self._stream, self.archived_through
         await _write_packed(database, stream, {key: seq for key, seq in seqs.items() if seq <= through})
         command = "HSET" if replace else "HSETNX", stream.idempotency_keys
@@ -96,7 +96,7 @@ class Restoration:
         await asyncio.gather(*(database.call(stream.shard, *command, *pair) for pair in recent))
 
     async def complete(self) -> None:
-        """Marks the keys as complete, unless the archiver has been at work, and may have dropped them."""
+        """Marks the stream's keys as complete, unless it was archived meanwhile, which may drop some."""
         stream, args = self._stream, (self._stream.name, self.archived_through)
         await self._database.run(stream.shard, scripts.COMPLETE, stream.script_keys, args)
 

@@ -7,13 +7,14 @@ import asyncio
 from contextlib import suppress
 from functools import lru_cache
 from secrets import token_hex
+from typing import cast
 
 from events.log.receipt import PublicKey, SigningKey
 from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
-from events.store.omissions import is_shard_down
+from events.store.omissions import Omissions
 
 _SHARD = SHARDS[0]
 _KEY = _SHARD.signing_keys
@@ -24,7 +25,7 @@ _parsed = lru_cache(maxsize=1)(SigningKey)
 
 
 class Keyring:
-    """Signs with the operator's `secret`, or with none by a key that all nodes share through Redis."""
+    """The key that signs receipts: the operator's `secret`, or else one that all nodes share in Redis."""
 
     def __init__(self, database: Database, secret: str = "") -> None:
         self._database = database
@@ -39,12 +40,10 @@ class Keyring:
 
         While the keys' shard is down nobody can replace the key, so a node goes on with the one it knows.
         """
-        try:
-            self.recent = await self._read_current()
-        except Unavailable as error:
-            if not (self.recent and is_shard_down(self._database, error)):
-                raise
-        return self.recent
+        known = self.recent
+        with Omissions(self._database, allowed=known is not None):
+            known = self.recent = await self._read_current()
+        return cast(SigningKey, known)
 
     async def _read_current(self) -> SigningKey:
         if not self._secret:
@@ -59,7 +58,7 @@ class Keyring:
         return key
 
     async def keep_fresh(self) -> None:
-        """Also makes or publishes the key as soon as Redis answers, so that every backup has it."""
+        """Reads the keys every second. The first read creates or publishes one, so that backups have it."""
         while True:
             with suppress(Unavailable):
                 await self.published()
@@ -70,13 +69,10 @@ class Keyring:
         return _parsed(await self._offer(token_hex(32), replace=True))
 
     async def published(self) -> list[PublicKey]:
-        """The current key, and then every other that has signed. While their shard is down, as last read."""
+        """The public keys, the current one first. While their shard is down, returns those last read."""
         current = (await self.current()).public
-        try:
+        with Omissions(self._database, allowed=bool(self._published)):
             self._published = await self._read_published(current)
-        except Unavailable as error:
-            if not (self._published and is_shard_down(self._database, error)):
-                raise
         return self._published
 
     async def _read_published(self, current: PublicKey) -> list[PublicKey]:
@@ -86,7 +82,7 @@ class Keyring:
         return [current, *sorted(keys - {current}, key=lambda key: key.kid)]
 
     async def _offer(self, secret: str, replace: bool = False) -> str:
-        """Gives the shared secret, which is this one unless there is another to keep."""
+        """Stores this secret as the shared one, unless there is one to keep. Returns the shared secret."""
         public = SigningKey(secret).public
         args = secret, public.kid, public.x, int(replace)
         shared: bytes = await self._database.run(_SHARD, scripts.SIGNING_KEY, [_KEY], args)

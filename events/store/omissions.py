@@ -12,7 +12,9 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Shard
 from events.store.archive.errors import ArchiveUnavailable
+from events.store.batches import all_of
 
+Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
@@ -50,6 +52,18 @@ class Omissions:
         """Raises `Unavailable` if anything was left out."""
         if self._cause is not None:
             raise Unavailable(self._cause)
+
+    async def read_each(
+        self, items: Iterable[Item], read: Callable[[Item], Awaitable[Answer | None]]
+    ) -> list[Answer]:
+        """Reads each item, and leaves out those whose shard is down or whose answer is None."""
+
+        async def read_if_up(item: Item) -> Answer | None:
+            with self:
+                return await read(item)
+            return None
+
+        return [answer for answer in await all_of(items, read_if_up) if answer is not None]
 
     async def from_each(
         self,

@@ -46,7 +46,7 @@ class StreamReader:
         return found
 
     async def commits_after(self, stream: Stream, head: Head, most: int) -> list[Commit] | None:
-        """The commits that follow `head`, or None unless Redis alone shows that the stream holds it."""
+        """The commits that follow `head`. None if Redis and its catalog don't show `head` in the stream."""
         commits = list(map(decode_commit, await self.in_redis(stream, head.seq, most + 1)))
         if commits and commits[0][-1].public.hash == head.hash:
             return commits[1:]
@@ -170,5 +170,5 @@ class StreamReader:
 
 
 def _next_page(commits: int, size_bytes: int) -> int:
-    """How many commits to ask for, after a page that held these. Redis can't limit a range by its size."""
+    """How many commits to ask for next, given the last page's size. Redis can't limit a range by bytes."""
     return max(1, min(commits * 2, _PAGE, commits * _PAGE_BYTES // size_bytes))

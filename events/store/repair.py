@@ -27,7 +27,7 @@ _TYPES = {
 
 
 class DerivedKey(Struct, frozen=True):
-    """A derived key, such as the `index` family's `names`."""
+    """A key that `rebuild` restores. In `index:names`, the family is `index` and the name is `names`."""
 
     shard: Shard
     family: str
@@ -77,7 +77,7 @@ async def remove_idempotency_keys(
 
 
 async def revive(database: Database, shard: Shard, newest_at: int, last_active_at: int) -> tuple[int, int]:
-    """Puts the shard's time past its newest record, and restores a lost heartbeat so the next sees a gap.
+    """Moves a shard's time past its newest record, and restores its heartbeat if that was lost.
 
     Returns how many of the two were set, and how many gaps were dropped.
     """

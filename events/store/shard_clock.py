@@ -54,18 +54,18 @@ class _Comparison(NamedTuple):
     at_us: int
 
     def step_us(self, earlier: "_Comparison") -> int:
-        """How far Redis's clock must have stepped since then. 0 if it may only have drifted."""
+        """How far Redis's clock has jumped since `earlier`, or 0 if it may only have drifted."""
         step_us = max(self.least_us - earlier.most_us, 0) or min(self.most_us - earlier.least_us, 0)
         return step_us if abs(step_us) > _LEAST_STEP_US + (self.at_us - earlier.at_us) * _MOST_DRIFT else 0
 
 
 def estimate(reading: ClockReading | None) -> ShardTime:
-    """Until Redis has been asked, this machine's own time must do."""
+    """A shard's time, estimated from a reading. With no reading yet, it is this machine's own time."""
     return ShardTime(reading.now, reading.offset_ms) if reading else ShardTime(time_ns() // 1_000_000, 0)
 
 
 async def shard_time(database: Database, shard: Shard) -> ShardTime:
-    """For those who need no heartbeat. It works on a full Redis, and while the shard moves."""
+    """Asks for a shard's time, and writes no heartbeat. It works on a full Redis, and during resharding."""
     return ShardTime(*await database.run(shard, scripts.TELL_TIME, [shard.time], ()))
 
 
@@ -98,7 +98,7 @@ class ShardClock:
         return (self._readings.get(shard) or estimate(None)).now
 
     async def recent(self, shard: Shard) -> ClockReading:
-        """A reading that is fresh enough to decide by."""
+        """A reading of the shard's clock that is under a second old, so commands may be decided by it."""
         reading = self._readings.get(shard)
         attempts = 0
         # An answer can be stale when it arrives. If this process stood still, it hides that very gap.
@@ -115,7 +115,7 @@ class ShardClock:
         return self._note(shard, asked_us, reply)
 
     async def read_each(self, shards: Collection[Shard]) -> None:
-        """Takes new readings of those that answer."""
+        """Takes a new reading of each of these shards' clocks. It skips any shard that doesn't answer."""
         asked_us = monotonic_ns() // 1000
         replies = await self._database.run_each(scripts.SHARD_CLOCK, [self._run(shard) for shard in shards])
         for shard, reply in zip(shards, replies, strict=True):

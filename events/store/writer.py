@@ -29,7 +29,7 @@ class Derived(Struct, frozen=True):
 
 
 class Append(Enum):
-    """How an append came out."""
+    """The outcome of an append."""
 
     DONE = b"appended"
     CONFLICT = b"conflict"
@@ -61,7 +61,7 @@ class StreamWriter:
         """Marks this writer's announcements, so that its process can ignore their echo."""
 
     def own_channel(self, stream: Stream) -> str:
-        """A channel to subscribe to along with the stream's, so that our own commits needn't echo back."""
+        """A channel for this process to join beside the stream's, so its own commits aren't echoed."""
         return f"{stream.key}@{self.origin.decode()}"
 
     async def append(
@@ -98,7 +98,7 @@ class StreamWriter:
         return Repeat(reply) if isinstance(reply, int) else _OUTCOMES[reply]
 
     async def rederive(self, stream: Stream, head: Head, derived: Derived) -> bool:
-        """Updates what is derived, if `head` is still the stream's head."""
+        """Rewrites a stream's due times and index entries. Returns False if `head` is no longer its head."""
         keys, changes = _changes(stream, derived)
         args = (stream.name, head.hash, self._estimate(stream.shard).offset_ms, *changes)
         return bool(await self._database.run(stream.shard, scripts.REDERIVE, keys, args))

@@ -13,7 +13,6 @@ from starlette.exceptions import HTTPException
 from services.api import health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
 from services.features.registry import FEATURES, MIGRATIONS
-from services.platform.commit import usage
 from services.platform.context import Context
 from services.platform.http import openapi, problems, strictness
 from services.platform.migrations import migrate_when_possible
@@ -48,7 +47,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
             migrate_and_beat(),
             redis_checks.wait_for_redis(context.database),
             context.keyring.keep_fresh(),
-            growth.keep_reporting(context.database, usage.written),
+            growth.keep_reporting(context.database),
             gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
         ):
             yield

@@ -11,7 +11,7 @@ BEAT_EVERY_S = 0.5
 
 
 async def beat(context: Context) -> None:
-    """Beats regularly, and at once on a roll call from a worker that has a deadline to enforce."""
+    """Writes heartbeats twice a second, and at once when a worker asks in order to enforce a deadline."""
     beater = _Beater(context)
     for shard in SHARDS:
         context.pubsub.listen(shard.roll_call_channel, partial(beater.call, shard))
@@ -24,8 +24,8 @@ async def beat(context: Context) -> None:
             await asyncio.sleep(BEAT_EVERY_S)
 
 
-async def _status() -> presence.Status:
-    return presence.Status(sockets=metrics.open_sockets())
+async def _status() -> dict[str, int]:
+    return {"sockets": metrics.open_sockets()}
 
 
 class _Beater:

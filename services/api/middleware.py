@@ -13,7 +13,7 @@ from events.store.pacing import pace
 from services.platform.context import Context
 from services.platform.errors import TooMany
 from services.platform.http import problems
-from services.platform.http.tokens import bearer_token, claims_login, is_operators
+from services.platform.http.requests import bearer_token, claims_login, is_operators
 from services.platform.limits import addresses
 from services.platform.limits.fair_share import Job, Share
 from services.platform.limits.quota import REQUESTS, Quota

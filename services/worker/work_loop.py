@@ -14,7 +14,6 @@ import uvloop
 from engine.messages import Lane
 from events.store.due import Lease
 from services.features.registry import PROJECTIONS, WORK
-from services.platform.commit import usage
 from services.platform.context import Context
 from services.platform.processes import gc
 from services.platform.settings import Settings
@@ -43,8 +42,8 @@ def run(
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
 
-    async def status() -> presence.Status:
-        return presence.Status(queue_works=await jobs.takes_jobs())
+    async def status() -> dict[str, bool]:
+        return {"queue_works": await jobs.takes_jobs()}
 
     def handle(leases: list[Lease]) -> None:
         asyncio.run_coroutine_threadsafe(consumer.run_job(leases), loop).result(JOB_TIMEOUT_S)
@@ -53,7 +52,7 @@ def run(
         context.pubsub.run(),
         Dispatcher(context, consumer, woken_by=lanes).run(),
         presence.keep_announcing(context.database, role, status),
-        growth.keep_reporting(context.database, usage.written),
+        growth.keep_reporting(context.database),
         gc.collect_on_a_timer(context.cached_count),
         *more_tasks(context),
     ):

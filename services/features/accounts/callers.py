@@ -7,8 +7,7 @@ from engine.messages import OPERATOR, Forbidden
 from engine.wallet import Wallet
 from services.features.accounts import sessions
 from services.platform.errors import Unauthorized
-from services.platform.http.requests import context_of, quota_of
-from services.platform.http.tokens import claims_login, is_operators, token_of
+from services.platform.http.requests import claims_login, context_of, is_operators, quota_of, token_of
 from services.platform.limits.quota import REQUESTS
 
 

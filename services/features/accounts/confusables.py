@@ -20,7 +20,7 @@ _PHONETIC = ((0x250, 0x2AF), (0x1D00, 0x1DBF), (0xA720, 0xA7FF), (0xAB30, 0xAB6F
 
 @cache
 def skeleton_version() -> str:
-    """Changes whenever `skeletons` may give other keys, so that stored ones can be made afresh."""
+    """A label that changes whenever `skeletons` may, so that stored claims are then made afresh."""
     from glyphguard import UNICODE_VERSION
 
     return f"{_METHOD}-{UNICODE_VERSION}"
@@ -41,7 +41,7 @@ def skeletons(name: str) -> frozenset[str]:
 
 
 def imitates(one: str, other: str) -> bool:
-    """Whether they look alike by way of another script or a rare letter. "Ian" and "lan" are both honest."""
+    """Whether two names look alike by mixing scripts or by a rare letter, unlike "Ian" and "lan"."""
     if skeletons(one).isdisjoint(skeletons(other)):
         return False
     return any(len(_alphabets_of_difference(form(one), form(other))) != 1 for form in (name_key, str.lower))
@@ -57,7 +57,7 @@ def _alphabets_of_difference(one: str, other: str) -> set[str]:
 
 
 def _skeleton(text: str) -> str:
-    """The library decomposes by Python's own tables, which may be older, so that is done here as well."""
+    """The UTS #39 skeleton. It also decomposes the text itself, as the library's tables may be older."""
     from glyphguard import skeleton
 
     return str(unicodedata2.normalize("NFD", skeleton(unicodedata2.normalize("NFD", text))))

@@ -10,8 +10,7 @@ from services.features.accounts.callers import caller
 from services.platform.errors import Unauthorized
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
-from services.platform.http.requests import context_of
-from services.platform.http.tokens import token_of
+from services.platform.http.requests import context_of, token_of
 
 router = APIRouter(prefix=login_cookie.PATH, tags=["browser"])
 

@@ -98,7 +98,7 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
 
 
 async def link(context: Context, wallet: Wallet, token: str) -> Login:
-    """A session for another device, which can be ended apart from this one."""
+    """Starts a second session, for another device. Either can be ended without the other."""
     known = await _account_of_holder(context, wallet.id, token)
     check = _unchanged(known, Unauthorized("That token isn't valid."))
     return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
@@ -139,7 +139,7 @@ async def is_password(
 
 
 async def _account_of_holder(context: Context, player: str, token: str) -> Account:
-    """The account as it was at a moment when this token still worked."""
+    """Reads the account, and then checks that the token still works, so no revocation came between."""
     known = await accounts.of(context, player).read()
     await sessions.authenticate(context, token)
     return known
@@ -157,7 +157,7 @@ def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Accoun
 
 
 def _fingerprint(secret: str, *fields: str | None) -> str:
-    """Identifies a request. The `secret` is random and isn't stored, so this gives no password away."""
+    """A keyed hash by which a repeated request is recognised. It reveals no password without `secret`."""
     return hmac.new(secret.encode(), json.encode(fields), "sha256").hexdigest()
 
 

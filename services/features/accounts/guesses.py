@@ -26,7 +26,7 @@ async def charge(database: Database, wallet: Stream, address: str) -> float:
 
 
 async def forgive(database: Database, wallet: Stream, address: str) -> None:
-    """Clears an address's debt, once it has shown the right password."""
+    """Clears an address's count of wrong guesses at this account, once it has given the right password."""
     await database.call(wallet.shard, "DEL", _debt(wallet, address))
 
 

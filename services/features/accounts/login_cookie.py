@@ -60,5 +60,5 @@ def _name(origin: str) -> str:
 
 
 def _is_secure(origin: str) -> bool:
-    """The page's own scheme is right even where a proxy ends TLS and doesn't say so."""
+    """Whether the page uses HTTPS. Its origin shows that even behind a proxy that ends TLS."""
     return origin.startswith("https://")

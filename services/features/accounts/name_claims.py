@@ -52,7 +52,7 @@ async def is_complete(database: Database, shard: Shard, version: str) -> bool:
 
 
 async def mark_complete(database: Database, version: str) -> None:
-    """Notes in each shard that every wallet's claims are in, and deletes the index that they replace."""
+    """Notes in each shard that every wallet's names are claimed, and deletes release 0.1.0's index."""
     mark = f"{_COMPLETE}:{version}"
     await asyncio.gather(*(database.call(shard, "ZADD", _key(shard), 0, mark) for shard in SHARDS))
     await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)
@@ -60,7 +60,7 @@ async def mark_complete(database: Database, version: str) -> None:
 
 
 async def mend(database: Database, shard: Shard) -> int:
-    """Removes members that are no claims, and resets scores that would hide one. Returns how many."""
+    """Removes malformed members from a shard's claims, and resets wrong scores. Returns how many."""
     mended = 0
     async for page in database.scan_key(shard, "ZSCAN", _key(shard)):
         for member, score in page.items():

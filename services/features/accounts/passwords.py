@@ -16,7 +16,7 @@ _LONGEST_ESTIMATED, _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS = 32, 12
 
 
 def is_guessable(password: str, names: Sequence[str]) -> bool:
-    """Whether it is a common password, a simple pattern or one of these names, or is close to one."""
+    """Whether a password is common, a simple pattern or one of these names, or close to such a one."""
     from zxcvbn import zxcvbn  # here, so that only the child process holds its lists of words
 
     typed = _as_typed_anywhere(password)
@@ -51,5 +51,5 @@ def _letters(text: str) -> str:
 
 
 def _as_typed_anywhere(password: str) -> str:
-    """Keyboards differ in whether an accent is a character of its own."""
+    """Normalises a password, since keyboards differ in whether an accent is a separate character."""
     return str(unicodedata2.normalize("NFKC", password))

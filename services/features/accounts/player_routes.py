@@ -16,11 +16,7 @@ from services.platform.context import Context
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
-from services.platform.http.parameters import (
-    DEFAULT_PAGE,
-    Cursor,
-    PageLimit,
-)
+from services.platform.http.parameters import DEFAULT_PAGE, Cursor, PageLimit
 from services.platform.http.requests import bill, context_of, known_id, quota_of
 from services.platform.limits.rates import Rate, RateLimit
 
@@ -32,7 +28,7 @@ router = APIRouter(prefix="/v1", tags=["players"])
 
 
 class Changes(Struct, frozen=True, forbid_unknown_fields=True):
-    """What is left out stays as it is. To declare yourself a `bot` can't be undone."""
+    """Changes to your player. A field that is left out is unchanged. Becoming a `bot` can't be undone."""
 
     name: TypedName | None = None
     bot: bool | None = None
@@ -44,7 +40,7 @@ class Player(Struct, frozen=True):
 
 
 class Registered(Player, frozen=True):
-    """A player and a new token. That is shown this once, and only its hash is kept."""
+    """A player and a new token. The token is shown only this once, since only its hash is stored."""
 
     token: str
 

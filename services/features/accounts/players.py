@@ -53,7 +53,7 @@ async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
 
 
 async def require_partner(context: Context, player: str, partner: str) -> None:
-    """Refuses an id that names no other person, such as a name that was given in its place."""
+    """Raises unless `partner` is the id of another person. A name in place of an id is refused too."""
     if partner == player:
         raise Malformed("invalid_request", "You can't be your own partner.")
     with suppress(NotFound):
@@ -67,7 +67,7 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
 
 
 async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
-    """Makes a player. For a day, the same long `key` gives the same player, with a token of its own."""
+    """Makes a player. For a day, a repeat with the same long `key` returns that player and a new token."""
     name, player = _name_and_id(typed_name)
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password, [name]) if password else (None, None)

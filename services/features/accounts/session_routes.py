@@ -14,8 +14,7 @@ from services.features.accounts.player_routes import REGISTRATIONS, Registered, 
 from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
-from services.platform.http.requests import bill, context_of, job_of, quota_of
-from services.platform.http.tokens import token_of
+from services.platform.http.requests import bill, context_of, job_of, quota_of, token_of
 from services.platform.limits.offloading import Offloader
 from services.platform.limits.rates import Rate, RateLimit
 
@@ -60,13 +59,13 @@ class SignedIn(Registered, frozen=True):
 
 
 class RecoveryCode(Struct, frozen=True):
-    """Shown this once. It replaces any earlier one."""
+    """A new recovery code, which replaces any earlier one. It is shown only this once."""
 
     recovery_code: str
 
 
 class OpenSession(Struct, frozen=True):
-    """`device` is the User-Agent that signed in. The token that came with the wallet has none."""
+    """One of your sessions. `device` is the User-Agent that signed in, or empty for your first token."""
 
     id: str
     created_at: int
@@ -117,7 +116,7 @@ async def recover_account(request: Request) -> Response:
 
 @router.post("/sessions/link", **described(SignedIn, status=201, token="required"))
 async def link_device(request: Request) -> Response:
-    """Another token, to carry to another device."""
+    """Makes another token, for you to carry to another device."""
     wallet = await caller(request)
     quota_of(request).charge(SIGN_INS, wallet.id)
     return _signed_in(await credentials.link(context_of(request), wallet, token_of(request)))
@@ -148,7 +147,7 @@ async def list_sessions(request: Request) -> Response:
 
 @router.delete("/sessions/{id}", **described(None, status=204, errors=[404], token="required"))
 async def end_session(request: Request, id: str) -> Response:
-    """That token stops working, and its sockets close. The `id` may be `current`."""
+    """Ends a session: its token stops working, and its sockets close. The `id` may be `current`."""
     wallet, context = await caller(request), context_of(request)
     id = sessions.id_of(sessions.hashed(token_of(request))) if id == "current" else id
     account = await accounts.of(context, wallet.id).read()

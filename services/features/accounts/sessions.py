@@ -40,7 +40,7 @@ def hashed(secret: str) -> str:
 
 
 def private_key(wallet: Wallet) -> str | None:
-    """A secret of the player's that outlasts their sessions. Only the operator's revocation changes it."""
+    """The secret from which a player's private ids are made. Only the operator's revocation changes it."""
     return wallet.token_hash and wallet.token_hash.removeprefix(_ENDED)
 
 

@@ -2,6 +2,4 @@
 
 from services.platform.feature import Feature
 
-FEATURE = Feature(
-    routes=[f"{__package__}.routes"],
-)
+FEATURE = Feature(routes=[f"{__package__}.routes"])

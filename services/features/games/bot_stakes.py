@@ -26,7 +26,7 @@ _MOST_OUTCOMES = 64  # sets of options that open proposals could lead to; each t
 
 
 class _Price(NamedTuple):
-    """What a game takes from one player: to be dealt in, and at most in all."""
+    """What a game costs one player: the `entry` fee, and the most that they can pay `in_all`."""
 
     entry: int
     in_all: int
@@ -51,7 +51,7 @@ def check_options(game: AnyGame, options: dict[str, Any], cap: int | None) -> Re
 
 
 def check(table: Table, command: Command, cap: int | None) -> Refusal | None:
-    """Refuses a new bot where games cost too much, or could come to under the open proposals."""
+    """Refuses `add_bot` if the table's games cost too much, or would if its open proposals passed."""
     if not isinstance(command, AddBot) or table.exhibition:
         return None
     level = _played_as(table.rules, command.level)
@@ -77,7 +77,7 @@ def decide(table: Table, order: Order, inputs: Inputs, cap: int | None) -> Decis
 
 
 def _check_proposals(table: Table, cap: int | None) -> Refusal | None:
-    """Where bots sat down under a higher limit, proposals may keep or lower the price, but not raise it."""
+    """Refuses a proposal that would raise the price past both the seated bots' limit and today's price."""
     seated = {_played_as(table.rules, seat.bot) for seat in table.seats.values() if seat.bot}
     if table.exhibition or not seated:
         return None
@@ -102,13 +102,13 @@ def _check_prices(prices: Iterable[_Price], level: Level, limit: _Price) -> Refu
 
 
 def _played_as(game: AnyGame, level: Level | None) -> Level:
-    """In a game with no strategy, an old table may have a bot that is called strong and plays at random."""
+    """The level at which a bot really plays. In a game with no strategy, a "strong" bot is random."""
     return "random" if level == "random" or not game.strong_bot else "strong"
 
 
 @cache
 def _limit(game: AnyGame, level: Level, cap: int | None) -> _Price:
-    """A game's whole cost may grow with the stake, but not through any other option."""
+    """The highest price at which this level of bot sits. The total cost may grow only with the stake."""
     usual = _highest(_price(game, {}), _price(game, stakes.options_for(game, None)))
     by_default = usual.entry if level == "random" else max(usual.entry, *stakes.on_offer(game))
     entry = by_default if cap is None else cap
@@ -117,7 +117,7 @@ def _limit(game: AnyGame, level: Level, cap: int | None) -> _Price:
 
 
 def _possible_prices(table: Table) -> Iterator[_Price]:
-    """The price now, and after any of the open proposals in any order, since disputes come and go."""
+    """The table's price now, and after any of its open proposals pass, in any order."""
     yield _price(table.rules, table.settings.options)
     outcomes = [table.settings.options]
     for options in outcomes:  # which grows as it is read

@@ -13,7 +13,7 @@ _HIGHER = (5, 25)  # times the game's usual stake
 
 
 def on_offer(game: AnyGame) -> list[int]:
-    """The usual stake comes first, and the highest last."""
+    """The game's stakes for quick pairing, from the usual one up to the highest."""
     usual = _entry_fee(game, None)
     found = [usual]
     for stake in (usual * times for times in _HIGHER if game.stake_option and usual):

@@ -48,7 +48,7 @@ async def page(
     *,
     whole: bool = False,
 ) -> Page[Played]:
-    """Games that ended from `since` to just before `until`. If `whole`, it raises rather than be partial."""
+    """A page of a player's games that ended from `since` to before `until`. `whole` forbids omissions."""
     omissions = Omissions(context.database, allowed=not whole)
     with omissions:
         await context.wallets.read_cached(player)  # or there is no such player

@@ -21,7 +21,7 @@ class Listings:
         self._known: dict[str, bool] = {}
 
     async def listed_among(self, tables: Iterable[str]) -> Collection[str]:
-        """A table that can't be read just now counts as unlisted."""
+        """Returns those of the tables that are listed. One that can't be read now counts as unlisted."""
         asked = set(tables)
         new = list(asked - self._known.keys())
         self._known |= zip(new, await all_of(new, self._is_listed), strict=True)

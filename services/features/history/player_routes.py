@@ -113,17 +113,8 @@ _GAME_COLUMNS = (
 
 
 def _statement_row(item: statement.Item) -> Iterable[Cell]:
-    return (
-        item.at,
-        moments.iso(item.at),
-        item.kind,
-        item.reason,
-        item.amount,
-        item.table,
-        item.game,
-        item.game_id,
-        item.tournament or None,
-    )
+    where = item.table, item.game, item.game_id, item.tournament or None
+    return item.at, moments.iso(item.at), item.kind, item.reason, item.amount, *where
 
 
 def _game_row(player: str, game: Played) -> Iterable[Cell]:

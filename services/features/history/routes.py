@@ -14,11 +14,7 @@ from services.features.history import exports, results, verdicts
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
-from services.platform.http.parameters import (
-    DEFAULT_PAGE,
-    Cursor,
-    PageLimit,
-)
+from services.platform.http.parameters import DEFAULT_PAGE, Cursor, PageLimit
 from services.platform.http.requests import context_of, job_of, known_id, quota_of
 from services.platform.limits.offloading import SHORT_JOBS, Offloader
 from services.platform.limits.rates import Rate, RateLimit
@@ -36,14 +32,14 @@ async def verify_game(
     request: Request, id: str, game: Annotated[int, Query(ge=1, le=MAX_INTEGER)]
 ) -> Response:
     """The verdict on a spectator's export of one game. Compare its hashes with receipts of your own."""
-    context, address = context_of(request), quota_of(request).address
-    quota_of(request).charge(AUDITS, None)
+    context, quota = context_of(request), quota_of(request)
+    quota.charge(AUDITS, None)
     latest = await context.tables.read(known_id("table", id))
     previous, head = await exports.span(context, latest, game)
     is_short = head.seq - previous.seq <= _SHORT_GAME_RECORDS
     job_of(request).suspend()
     jobs = SHORT_JOBS if is_short else _LONG_JOBS
-    return reply(Raw(await jobs.run(address, verdicts.of_game, context.settings, id, game)))
+    return reply(Raw(await jobs.run(quota.address, verdicts.of_game, context.settings, id, game)))
 
 
 @router.get("/{id}/games", **described(Page[Result], errors=[404]))

@@ -48,7 +48,7 @@ class Item(Struct, frozen=True):
 async def page(
     context: Context, player: str, since: int, until: int | None, cursor: str, limit: int
 ) -> Page[Item]:
-    """Items from `since` to just before `until`. A page may be short, or empty, though more follow.
+    """A page of a player's statement, from `since` to before `until`. It may be short though more follow.
 
     The cursor is the wallet's next record and the last game that was listed.
     """

@@ -29,8 +29,7 @@ from services.platform.context import Context
 from services.platform.errors import NotFound
 from services.platform.http.json_io import encode
 from services.platform.limits.fair_share import Job
-from services.platform.sockets.frames import Heartbeat
-from services.platform.sockets.socket import Socket
+from services.platform.sockets.socket import Heartbeat, Socket
 from services.platform.watch import Watch
 
 MOST_TABLES = 200

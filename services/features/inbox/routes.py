@@ -18,11 +18,7 @@ from services.platform.errors import Unauthorized
 from services.platform.http.json_io import encode, reply
 from services.platform.http.openapi import describe_frames, described
 from services.platform.http.paging import Page, cut
-from services.platform.http.parameters import (
-    DEFAULT_PAGE,
-    Cursor,
-    PageLimit,
-)
+from services.platform.http.parameters import DEFAULT_PAGE, Cursor, PageLimit
 from services.platform.http.requests import context_of
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import SOCKETS_PER_PLAYER

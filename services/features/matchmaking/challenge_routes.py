@@ -27,7 +27,7 @@ class Acceptance(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Challenges(Struct, frozen=True, omit_defaults=True):
-    """If `partial`, some of the service's storage is down, and challenges may be missing."""
+    """A list of challenges. If `partial`, some of the service's storage is down, and some may be missing."""
 
     items: Sequence[Challenge]
     partial: bool = False

@@ -14,7 +14,6 @@ from engine.table.hosting.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
 from events.redis.keys import Key
-from events.store.batches import all_of
 from events.store.documents import Document
 from events.store.omissions import Omissions
 from services.features.accounts import accounts, ids, names
@@ -117,15 +116,13 @@ async def read(context: Context, player: str, id: str) -> Challenge:
 async def of_player(context: Context, player: str, omissions: Omissions) -> list[Challenge]:
     """The challenges from and to a player that are open or were lately answered, oldest first."""
 
-    async def read_if_up(id: str) -> _Stored | None:
-        with omissions:
-            return await document(context, id).read()
-        return None
-
     if not (listed := await _listing(context, player).read()):
         return []
-    found, now = await all_of(listed, read_if_up), await context.now()
-    current = (stored.challenge for stored in found if stored and stored.challenge.expires_at > now)
+    found, now = (
+        await omissions.read_each(listed, lambda id: document(context, id).read()),
+        await context.now(),
+    )
+    current = (stored.challenge for stored in found if stored.challenge.expires_at > now)
     return sorted(current, key=lambda challenge: challenge.created_at)
 
 
@@ -187,17 +184,10 @@ async def refuse(context: Context, player: str, id: str) -> Challenge:
     return (await _change(context, player, id, refused)).challenge
 
 
-async def decline_all_from(context: Context, player: str, challenger: str) -> None:
-    for challenge in await _open(context, player):
-        if challenge.challenger.id == challenger != player:
-            with suppress(Refusal):
-                await refuse(context, player, challenge.id)
-
-
-async def refuse_all(context: Context, player: str, omissions: Omissions) -> None:
-    """Cancels or declines each of the player's open challenges."""
+async def refuse_all(context: Context, player: str, omissions: Omissions, sent_by: str | None = None) -> None:
+    """Cancels or declines all the player's open challenges, or only those that `sent_by` sent."""
     for challenge in await of_player(context, player, omissions):
-        if challenge.status == "open":
+        if challenge.status == "open" and sent_by in (None, challenge.challenger.id):
             with omissions, suppress(Refusal):
                 await refuse(context, player, challenge.id)
 
@@ -269,11 +259,8 @@ def _require_open(challenge: Challenge) -> None:
 
 
 def _as_of(challenge: Challenge, now: int) -> Challenge:
-    return (
-        replace(challenge, status="expired")
-        if challenge.status == "open" and challenge.expires_at <= now
-        else challenge
-    )
+    has_expired = challenge.status == "open" and challenge.expires_at <= now
+    return replace(challenge, status="expired") if has_expired else challenge
 
 
 def _own(stored: _Stored | None, player: str) -> _Stored:

@@ -16,7 +16,7 @@ _Unit = list[Waiting]
 
 
 def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waiting]]:
-    """Neighbours by rating, closest first, whose spread is within the range of whoever has waited longest."""
+    """Yields groups of `size` with close ratings, closest first. The allowed spread grows as they wait."""
     ranked = sorted(_units(pool, now), key=lambda unit: (_rating(unit), unit[0].seek.since))
     candidates = filter(None, (_filled(ranked, start, size) for start in range(len(ranked))))
 
@@ -33,7 +33,7 @@ def groups(pool: Sequence[Waiting], size: int, now: int) -> Iterator[list[Waitin
 
 
 def by_seat(group: Sequence[Waiting], teams: Teams) -> list[Waiting]:
-    """Partners share a team. The rest are matched strongest with weakest, to even the teams."""
+    """Orders a group by seat. Partners share a team, and the rest pair strongest with weakest."""
     if not teams:
         return list(group)
     ranked = sorted(group, key=lambda one: one.seek.rating)
@@ -55,7 +55,7 @@ def _units(pool: Sequence[Waiting], now: int) -> Iterator[_Unit]:
 
 
 def _filled(ranked: Sequence[_Unit], start: int, size: int) -> list[int] | None:
-    """The places of this unit and the nearest above it that fill a table, passing over any that don't fit."""
+    """The indexes of the seekers from `start` upwards who exactly fill a table, or None if none do."""
     places, room = [], size
     for place in range(start, len(ranked)):
         if len(ranked[place]) <= room:

@@ -66,19 +66,9 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
         await players.require_partner(context, player.id, wish.partner)
     [skill] = (await ratings.skills(context.database, [Subject(game.id, player.id)])).values()
     entry = Entry(player.id, min(_GAMES_BOUGHT * stake, player.balance), wish.commitment)
+    rating, bots_at = skill.estimate.rating, now + BOTS_AFTER_MS
     seek = Seek(
-        id,
-        game.id,
-        stake,
-        turn_ms,
-        entry.buy_in,
-        skill.estimate.rating,
-        now,
-        now + BOTS_AFTER_MS,
-        "waiting",
-        None,
-        None,
-        wish.partner,
+        id, game.id, stake, turn_ms, entry.buy_in, rating, now, bots_at, "waiting", None, None, wish.partner
     )
 
     def change(found: Waiting | None) -> Waiting:

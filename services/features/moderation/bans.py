@@ -59,7 +59,7 @@ async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict
 
 
 async def _cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
-    """A tournament that waits for its host to start it would hold its entrants' fees for two weeks."""
+    """Cancels the tournaments that only this host can start. They would hold their fees for two weeks."""
     hosted = await listing.hosted_by(context, host, _MOST_HOSTED, omissions)
     for found in await listing.read_all(context, hosted, omissions):
         if found.state.status == "open" and found.state.terms.starts_at is None:

@@ -73,11 +73,11 @@ async def dismiss_report(request: Request, message: str) -> Response:
 
 
 async def _set_muted(request: Request, player: str, muted: bool) -> Response:
-    own = (await caller(request)).id
+    context, own = context_of(request), (await caller(request)).id
     quota_of(request).charge(MODERATION, own)
-    await accounts.set_muted(context_of(request), own, await known_player(request, player), muted)
-    if muted:
-        await challenges.decline_all_from(context_of(request), own, player)
+    await accounts.set_muted(context, own, await known_player(request, player), muted)
+    if muted and player != own:
+        await challenges.refuse_all(context, own, Omissions(context.database), sent_by=player)
     return done()
 
 

@@ -21,7 +21,7 @@ async def grant(context: Context, player: str, amount: int, key: str | None) -> 
 
 
 async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
-    """Bans or unbans a player. To ask for what is so already changes nothing."""
+    """Bans or unbans a player. Asking for the state that they are in already changes nothing."""
     try:
         await orders.to_wallet(context, player, Order(OPERATOR, Ban() if banned else Unban()))
     except Refusal as refusal:

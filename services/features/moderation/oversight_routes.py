@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from services.features.accounts.callers import require_operator
-from services.features.moderation import search, watch_list
+from services.features.moderation import watch_list
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.requests import context_of, known_id
@@ -39,11 +39,11 @@ async def tables_to_watch(request: Request) -> Response:
     return reply(await watch_list.read(context_of(request)))
 
 
-@router.get("/v1/operator/search", **described(search.Found, token="required"))
+@router.get("/v1/operator/search", **described(watch_list.Found, token="required"))
 async def search_by_prefix(request: Request, prefix: _IdPrefix) -> Response:
     """The tables and tournaments whose ids start as a log line shows, listed or not, and archived or not."""
     await require_operator(request)
-    return reply(await search.by_prefix(context_of(request), prefix))
+    return reply(await watch_list.by_prefix(context_of(request), prefix))
 
 
 @router.get("/v1/operator/tables/{id}", **described(watch_list.Outline, errors=[404], token="required"))

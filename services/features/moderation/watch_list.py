@@ -1,4 +1,4 @@
-"""The tables that an operator may need to see to: those that are stuck, and those that grow fastest."""
+"""The tables that an operator may need to see to: stuck ones, fast-growing ones, and those named in logs."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ from events.store.omissions import Omissions
 from services.features.moderation import paused_tables
 from services.features.tables import makers
 from services.platform.commit.tables import TABLES
+from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
 from services.platform.errors import NotFound
 from services.platform.telemetry import growth
@@ -47,7 +48,7 @@ class Outline(Struct, frozen=True):
 
 
 class Stuck(Struct, frozen=True):
-    """A table whose work in a lane is overdue, or that is paused and so has none."""
+    """A table that is paused, or whose due work in `lane` has been overdue since `since`."""
 
     table: Outline
     lane: Lane | None
@@ -60,7 +61,7 @@ class Growing(Struct, frozen=True):
 
 
 class WatchList(Struct, frozen=True, omit_defaults=True):
-    """If `partial`, some shards are down, and their tables may be missing."""
+    """Tables that may need the operator. If `partial`, some shards are down, and tables may be missing."""
 
     stuck: list[Stuck]
     growing: list[Growing]
@@ -107,3 +108,20 @@ async def outline_or_fault(context: Context, id: str) -> Outline:
         return Outline(id, None, fault=str(error))
     except Exception as error:  # a game from another package, whose message could show a live card
         return Outline(id, None, fault=f"its game raised {type(error).__name__}")
+
+
+class Found(Struct, frozen=True):
+    """The tables, and the ids of the tournaments, that have a prefix. There is rarely more than one."""
+
+    tables: list[Outline]
+    tournaments: list[str]
+
+
+async def by_prefix(context: Context, prefix: str) -> Found:
+    """Finds tables and tournaments whose ids start with these hex digits. It scans every shard."""
+    streams = await context.reader.streams(f"*:{prefix}*")
+    tables = (stream.id for stream in streams if stream.type == TABLES.name)
+    return Found(
+        await all_of(tables, partial(outline_or_fault, context)),
+        [stream.id for stream in streams if stream.type == TOURNAMENTS.name],
+    )

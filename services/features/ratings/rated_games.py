@@ -30,7 +30,7 @@ _INDEX = "rated"
 
 
 async def after(database: Database, member: str, most: int) -> list[str]:
-    """The next games whose place in the order is certain."""
+    """The rated games that come next after `member`, and are old enough that none can come before them."""
     if not (found := await indexes.members(database, [_INDEX], most=most, above=member)):
         return []
     times = await asyncio.gather(*(shard_time(database, shard) for shard in SHARDS))
@@ -53,7 +53,7 @@ async def result_of(reader: StreamReader, member: str) -> Result:
 
 
 async def _absentees(reader: StreamReader, result: Result) -> tuple[int, ...]:
-    """Reads the game's records, since a result under table rules 1 and 2 doesn't say who was absent."""
+    """Who never moved in a game. Results under table rules 1 and 2 don't say, so it reads the records."""
     seats, ranks = [one.seat for one in result.players], result.ranks or {}
     moved: set[int] = set()
     gone = {one.seat for one in result.players if ranks.get(one.player) == LEFT_RANK}

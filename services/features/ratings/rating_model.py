@@ -97,7 +97,7 @@ def outcome(game: Result, player: str) -> Outcome:
 
 
 def _under_the_ceiling(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
-    """The update, except that only rivals who aren't provisional can lift a rating past the ceiling."""
+    """A player's new estimate, in which provisional rivals can't lift the rating past the ceiling."""
     now, free_up_to = _updated(was, own, rivals), max(was.mu, _CEILING_MU)
     if now.mu <= free_up_to:
         return now
@@ -108,7 +108,7 @@ def _under_the_ceiling(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Es
 
 
 def _updated(was: Estimate, own: _Side, rivals: Sequence[_Side]) -> Estimate:
-    """Each side is taken to have won a contest among itself and all the sides behind it."""
+    """The Plackett-Luce update: each side counts as having beaten all the sides that placed behind it."""
     sides = [own, *rivals]
     spread = sqrt(sum(side.variance + _BETA**2 for side in sides))
     surprise = information = 0.0

@@ -86,7 +86,7 @@ async def advance(database: Database, reader: StreamReader) -> bool:
 
 
 async def is_in_step(database: Database) -> bool:
-    """False if the model has changed, or games before the checkpoint have been lost or found."""
+    """Whether the stored ratings are valid: made by this model, from exactly the games now in the index."""
     checkpoint = _checkpoint(await store.checkpoint(database))
     if checkpoint.model != rating_model.VERSION:
         return False

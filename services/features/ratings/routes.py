@@ -8,8 +8,6 @@ from msgspec import Struct
 
 from engine.messages import OPERATOR
 from engine.table.hosting import registry
-from engine.wallet import Wallet
-from events.store.batches import all_of
 from events.store.omissions import Omissions, from_first
 from services.features.accounts.callers import actor_id
 from services.features.history import history
@@ -60,7 +58,7 @@ class Rating(Struct, frozen=True):
 
 
 class Ratings(Struct, frozen=True, omit_defaults=True):
-    """If `partial`, some of the service's storage is down, and the ratings may be missing."""
+    """A player's ratings. If `partial`, some of the service's storage is down, and some may be missing."""
 
     items: Sequence[Rating]
     partial: bool = False
@@ -73,18 +71,13 @@ async def leaderboard(
     cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="the `next` of the page before")] = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
-    """Best first, of those with five rated games. Banned players are left out, so a page may be short."""
+    """The best players, of those with five rated games. Banned ones are left out, so a page may be short."""
     context, game, skip = context_of(request), registry.offered(game).id, int(cursor or 0)
     omissions = Omissions(context.database)
 
-    async def wallet_if_up(player: str) -> Wallet | None:
-        with omissions:
-            return (await context.wallets.read(player)).state
-        return None
-
     with omissions:
         found = await store.leaders(context.database, game, skip, limit + 1)
-        wallets = list(filter(None, await all_of(found[:limit], wallet_if_up)))
+        wallets = [one.state for one in await omissions.read_each(found[:limit], context.wallets.read)]
         skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
         items = [
             Leader(
@@ -100,7 +93,7 @@ async def leaderboard(
 
 @router.get("/players/{id}/ratings", **described(Ratings, errors=[404], token="optional"))
 async def player_ratings(request: Request, id: str) -> Response:
-    """One for each game that they have played at a rated table."""
+    """A player's rating at each game that they have played at a rated table."""
     context = context_of(request)
     who = await actor_id(request)
     await context.wallets.read(known_id("player", id))

@@ -47,7 +47,7 @@ async def write(
 
 
 async def leaders(database: Database, game: str, skip: int, most: int) -> list[str]:
-    """Players' ids, best first."""
+    """The ids of the players on a game's leaderboard, best first."""
     found = await database.call(SHARD, "ZREVRANGE", _leaderboard(game), skip, skip + most - 1)
     return [player.decode() for player in found]
 

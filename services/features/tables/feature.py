@@ -22,9 +22,7 @@ FEATURE = Feature(
         StreamWork(TABLES, Lane.CLOCK, throttled(table_work.enforce_clocks)),
         StreamWork(TABLES, Lane.CHORE, throttled(table_work.settle_and_deal)),
         StreamWork(TABLES, Lane.BOT, throttled(bot_moves.make_next)),
-        StreamWork(
-            TABLES, Lane.TRANSFER, table_work.finish_transfers
-        ),  # ISK on its way to a wallet never waits
+        StreamWork(TABLES, Lane.TRANSFER, table_work.finish_transfers),  # ISK going home never waits
     ],
     api_tasks=[_sweep_watched_tables],
 )

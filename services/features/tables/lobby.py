@@ -33,7 +33,7 @@ log = structlog.get_logger()
 
 
 def entries(table: Table, status: str) -> set[IndexEntry]:
-    """The table's entries when it has this status."""
+    """The lobby's index entries for a table, if it has this status."""
     if not table.settings.listed or table.match or (table.deserted and status != "closed"):
         return set()
     member = f"{sortable(table.created_at)}:{table.id}"
@@ -85,7 +85,7 @@ async def _read(context: Context, omissions: Omissions, member: str) -> tuple[st
 
 @contextmanager
 def skipping_faults(table_id: str) -> Iterator[None]:
-    """One table whose game is missing or at fault mustn't spoil a whole list, such as the lobby."""
+    """Ends the block quietly if this table's game is missing or faulty, so that it can't spoil a list."""
     try:
         yield
     except Unavailable:
@@ -111,8 +111,9 @@ def _listing(table: Table) -> tuple[str, bool, bool]:
 def _changes(before: Table | None, after: Table) -> IndexChanges:
     if before and _listing(before) == _listing(after):
         return NO_CHANGES
-    was, now = entries(before, before.status) if before else set(), entries(after, after.status)
-    return IndexChanges(added=now - was, removed=was - now)
+    return IndexChanges.between(
+        entries(before, before.status) if before else set(), entries(after, after.status)
+    )
 
 
 PROJECTION = Projection(

@@ -188,10 +188,11 @@ async def table_records(
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
+        quota = quota_of(request)
         job_of(request).suspend()
         with (
-            quota_of(request).counting_socket(quota_of(request).address, SOCKETS_PER_ADDRESS),
-            quota_of(request).counting_socket(who, SOCKETS_PER_PLAYER),
+            quota.counting_socket(quota.address, SOCKETS_PER_ADDRESS),
+            quota.counting_socket(who, SOCKETS_PER_PLAYER),
         ):
             latest = await _wait_past(context, latest, after, wait_ms)
         await job_of(request).take_slice()  # one commit may have woken thousands

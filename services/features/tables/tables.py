@@ -168,7 +168,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
         raise _id_reused()
     if debited.repeated:
         await transfers.refuse_if_mended(context, payer.id, transfer)
-    paid = transfers.buy_in(debited.after.state, transfer, table_id, command, amount)
+    paid = transfers.payment(debited.after.state, transfer, TABLES.stream(table_id), command, amount)
     answer: Committed[Table] = await transfers.deliver_or_refuse(context, paid)
     return answer.after
 

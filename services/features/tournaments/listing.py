@@ -10,10 +10,9 @@ from functools import partial
 from engine.messages import UnknownVersion
 from engine.tournament import Tournament
 from events.store import indexes
-from events.store.batches import all_of
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
+from services.platform.commit.projection import IndexChanges, Projection
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
@@ -42,11 +41,11 @@ async def hosted_by(context: Context, player: str, most: int, omissions: Omissio
 
 async def read_all(context: Context, ids: Sequence[str], omissions: Omissions) -> list[StateAt[Tournament]]:
     """Reads these tournaments, but for any whose game this node lacks or whose shard is down."""
-    return list(filter(None, await all_of(ids, partial(_read, context, omissions))))
+    return await omissions.read_each(ids, partial(_read, context))
 
 
-async def _read(context: Context, omissions: Omissions, id: str) -> StateAt[Tournament] | None:
-    with omissions, suppress(UnknownVersion):
+async def _read(context: Context, id: str) -> StateAt[Tournament] | None:
+    with suppress(UnknownVersion):
         return await context.tournaments.read(id)
     return None
 
@@ -62,10 +61,7 @@ def _entries(state: Tournament) -> set[IndexEntry]:
 
 
 def _changes(before: Tournament | None, after: Tournament) -> IndexChanges:
-    if before and (before.status, before.is_unlisted) == (after.status, after.is_unlisted):
-        return NO_CHANGES
-    was, now = _entries(before) if before else set(), _entries(after)
-    return IndexChanges(added=now - was, removed=was - now)
+    return IndexChanges.between(_entries(before) if before else set(), _entries(after))
 
 
 PROJECTION = Projection(

@@ -118,7 +118,7 @@ async def command_tournament(request: Request, id: str, key: IdempotencyKey = No
 
 @router.get("/tournaments/{id}/export", **described(str, errors=[404], media_type="application/x-ndjson"))
 async def export_tournament(request: Request, id: str) -> Response:
-    """Its log and those of all its tables, in one file that `croupier verify` judges whole."""
+    """Downloads the tournament's log and all its tables' logs, as one file for `croupier verify`."""
     quota_of(request).charge(AUDITS, None)
     chunks = await export.export_tournament(context_of(request), known_id("tournament", id))
     disposition = {"Content-Disposition": f'attachment; filename="croupier-tournament-{id}.jsonl"'}

@@ -33,7 +33,7 @@ async def pay_out(context: Context, found: StateAt[Tournament]) -> None:
 
 
 async def _open_tables(context: Context, state: Tournament, omissions: Omissions) -> None:
-    """A table's id follows from its pairing, so however often this runs, each is made once."""
+    """Makes the current round's tables. Each id follows from its pairing, so a repeat makes no more."""
 
     async def make(pairing: Pairing) -> None:
         with omissions:

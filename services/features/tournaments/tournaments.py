@@ -116,7 +116,6 @@ async def _join(context: Context, id: str, player: Wallet, command: Join) -> Sta
         await transfers.refuse_if_mended(context, player.id, transfer)
     else:
         usage.charge(_TABLES_BYTES + _options_bytes(state.terms) * state.terms.games)
-    answer: Committed[Tournament] = await transfers.deliver_or_refuse(
-        context, transfers.entry_fee(debited.after.state, transfer, id, join)
-    )
+    paid = transfers.payment(debited.after.state, transfer, TOURNAMENTS.stream(id), join, send.amount)
+    answer: Committed[Tournament] = await transfers.deliver_or_refuse(context, paid)
     return answer.after

@@ -7,6 +7,5 @@ from services.platform.feature import Feature
 from services.platform.work.kinds import StreamWork
 
 FEATURE = Feature(
-    routes=[f"{__package__}.routes"],
-    work=[StreamWork(WALLETS, Lane.TRANSFER, transfers.finish_buy_ins)],
+    routes=[f"{__package__}.routes"], work=[StreamWork(WALLETS, Lane.TRANSFER, transfers.finish_buy_ins)]
 )

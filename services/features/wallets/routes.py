@@ -10,11 +10,7 @@ from services.platform import orders
 from services.platform.commit.wallets import WALLETS
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import Records, described
-from services.platform.http.parameters import (
-    DEFAULT_RECORDS,
-    RecordLimit,
-    Seq,
-)
+from services.platform.http.parameters import DEFAULT_RECORDS, RecordLimit, Seq
 from services.platform.http.requests import context_of
 
 router = APIRouter(prefix="/v1", tags=["players"])

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from engine.messages import SERVICE, Command, Event, Funds, Order, Refusal, Stake, UnknownVersion
 from engine.table import Table
-from engine.table.commands import BuyIn, ConfirmTransfer
+from engine.table.commands import ConfirmTransfer
 from engine.table.events import BuyInRejected
 from engine.table.retired import StoredBuyIn
 from engine.table.values import OutgoingTransfer
@@ -22,7 +22,7 @@ from engine.tournament.commands import Join
 from engine.tournament.events import JoinRejected
 from engine.wallet import Wallet
 from engine.wallet.commands import ConcludeBuyIn, Receive
-from engine.wallet.state import Payment
+from engine.wallet.state import Outbound, Payment
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from services.features.games import bot_stakes
@@ -31,7 +31,7 @@ from services.platform.commit.committer import Committed
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
-from services.platform.commit.wallets import WALLETS, repair_key
+from services.platform.commit.wallets import WALLETS, peer_of, repair_key
 from services.platform.context import Context
 from services.platform.errors import NotFound
 
@@ -60,7 +60,7 @@ async def deliver(context: Context, transfer: Transfer) -> Committed[Any]:
 
 
 async def conclude(context: Context, transfer: Transfer, answer: Committed[Any]) -> None:
-    """Records the answer at the source."""
+    """Tells the transfer's source how its destination answered, so that it can refund or forget it."""
     order = Order(SERVICE, transfer.conclusion(answer.events))
     with suppress(Refusal):  # someone else got there first
         await orders.submit(context, context.committer(transfer.source), transfer.source.id, order)
@@ -82,25 +82,14 @@ async def finish_buy_ins(context: Context, found: StateAt[Wallet]) -> None:
     await complete(context, from_wallet(found.state))
 
 
-def buy_in(wallet: Wallet, id: str, table_id: str, command: BuyIn, amount: int) -> Transfer:
-    """A transfer from a wallet to a seat. For a bot's wallet, the command comes from its sponsor."""
+def payment(wallet: Wallet, id: str, destination: Stream, command: Command, amount: int) -> Transfer:
+    """A transfer from a wallet to a seat or a tournament's Escrow. A bot's command comes from its sponsor."""
     stake = Stake(wallet.id, amount) if wallet.sponsor else None
     return Transfer(
         id=id,
         source=WALLETS.stream(wallet.id),
-        destination=TABLES.stream(table_id),
+        destination=destination,
         offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake, wallet.automated)),
-        conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
-    )
-
-
-def entry_fee(wallet: Wallet, id: str, tournament_id: str, command: Join) -> Transfer:
-    """A transfer from a wallet to a tournament's Escrow."""
-    return Transfer(
-        id=id,
-        source=WALLETS.stream(wallet.id),
-        destination=TOURNAMENTS.stream(tournament_id),
-        offer=Order(wallet.id, command, Funds(id, wallet.name, automated=wallet.automated)),
         conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
     )
 
@@ -112,7 +101,7 @@ async def refuse_if_mended(context: Context, player: str, transfer: str) -> None
 
 
 async def deliver_or_refuse(context: Context, transfer: Transfer) -> Committed[Any]:
-    """Delivers a wallet's ISK for a caller who waits, and raises if it is turned away."""
+    """Completes a payment from a wallet, for a request. Raises the refusal if the payment is rejected."""
     answer = await deliver(context, transfer)
     with suppress(*LEFT_TO_A_WORKER):
         await conclude(context, transfer, answer)
@@ -128,11 +117,15 @@ def rejection(answer: Sequence[Event]) -> BuyInRejected | JoinRejected | None:
 def from_wallet(wallet: Wallet) -> list[Transfer]:
     """A wallet's unfinished transfers."""
     return [
-        entry_fee(wallet, id, sent.table, msgspec.convert(sent.command, Join))
-        if sent.tournament
-        else buy_in(wallet, id, sent.table, msgspec.convert(sent.command, StoredBuyIn), sent.amount)
+        payment(wallet, id, Stream.named(peer_of(sent)), _command_of(sent), sent.amount)
         for id, sent in wallet.outbox.items()
     ]
+
+
+def _command_of(sent: Outbound) -> Command:
+    return (
+        msgspec.convert(sent.command, Join) if sent.tournament else msgspec.convert(sent.command, StoredBuyIn)
+    )
 
 
 def from_table(table: Table) -> list[Transfer]:
@@ -149,11 +142,11 @@ def from_tournament(tournament: Tournament) -> list[Transfer]:
     ]
 
 
-def _cash_out(source: Stream, id: str, sent: OutgoingTransfer, payment: Payment | None) -> Transfer:
+def _cash_out(source: Stream, id: str, sent: OutgoingTransfer, kind: Payment | None) -> Transfer:
     return Transfer(
         id=id,
         source=source,
         destination=WALLETS.stream(sent.player),
-        offer=Order(SERVICE, Receive(id, source.id, sent.amount, sent.vacated, payment)),
+        offer=Order(SERVICE, Receive(id, source.id, sent.amount, sent.vacated, kind)),
         conclusion=lambda _: ConfirmTransfer(id),
     )

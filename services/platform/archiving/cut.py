@@ -28,7 +28,7 @@ class Cut(NamedTuple):
 
 
 async def find(reader: StreamReader, stream: Stream, archived: Head, until: int) -> Cut:
-    """What follows the record `archived`, and was finished by the time `until`."""
+    """Chooses the commits to archive: those after record `archived`, in play that ended by `until`."""
     stream_type, ripe = type_of(stream), 0
     entries: list[EncodedCommit] = []
     async for entry in _following(reader, stream, archived):

@@ -9,6 +9,7 @@ from events.store.archive import catalog, writer
 from events.store.archive.errors import ArchiveUnavailable
 from events.store.archive.schedule import LANE, LEASE_MS, Retention
 from events.store.batches import Progress, each
+from events.store.shard_clock import shard_time
 from services.platform.archiving.archiver import Archiver, StreamFailed
 
 
@@ -32,7 +33,7 @@ async def drain(
     older_than_s: float = 0,
     accept_loss: bool = False,
 ) -> Drained:
-    """With no `url`, it uses the archive that Redis records."""
+    """Archives all finished play now. With no `url`, it uses the archive that Redis records."""
     url = url or max([await catalog.url(database, shard) for shard in SHARDS])
     if not url:
         raise ArchiveUnavailable("this service has no archive yet; set CROUPIER_ARCHIVE_URL")
@@ -43,17 +44,16 @@ async def drain(
     await writer.attach(database, archiver.store)
 
     async def drain_one(stream: Stream) -> None:
-        held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
-        until, records = held.ends_at - LEASE_MS - round(older_than_s * 1000), 0
+        until, records = (await shard_time(database, stream.shard)).now - round(older_than_s * 1000), 0
         try:
             while True:
+                held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
                 moved = await archiver.archive(held, Retention(held.ends_at - LEASE_MS - until, 0))
                 records += moved.records
                 report.records += moved.records
                 report.segments += moved.segments
                 if moved.next_since is None or moved.next_since > until:
                     break
-                held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
         except StreamFailed as failure:
             report.failures[stream.name] = str(failure)
         report.streams += records > 0

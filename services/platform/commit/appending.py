@@ -15,7 +15,7 @@ from events.store.writer import Append, Derived, Repeat, StreamWriter
 from services.platform.commit import repeats, usage
 from services.platform.commit.projection import Projection, changes
 from services.platform.commit.stream_type import State, StateAt, StreamType
-from services.platform.telemetry import metrics
+from services.platform.telemetry import growth, metrics
 
 _NEW_STREAM_BYTES = 5000  # its keys, and the 4 kB that Redis sets aside for its first entries
 
@@ -57,13 +57,13 @@ class Appender(Struct, Generic[State], gc=False):
         if outcome is not Append.DONE:
             return await self._recover(outcome, head, commit)
         if self.type.is_watched:
-            usage.written[self.stream.name] += size
+            growth.written[self.stream.name] += size
         return commit
 
     def _derived(self, before: State | None, after: State, commit: Commit) -> Derived:
         """What a commit writes besides its records. A lane with nothing due, before or after, is left out."""
         dues: dict[str, int | None] = {due.lane: None for due in self.type.due(before)} if before else {}
-        dues.update(self.type.scheduled(after))
+        dues.update({due.lane: due.at for due in self.type.due(after)})
         added, removed = changes(self.projections, before, after)
         return Derived(dues, added, removed, self.type.archivable_since(commit, after))
 

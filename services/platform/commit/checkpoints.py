@@ -23,6 +23,6 @@ def keep(stream_type: StreamType[State], found: StateAt[State]) -> None:
 
 
 def offer(stream_type: StreamType[State], found: StateAt[State]) -> None:
-    """Keeps a few of the states that a fold passes through."""
+    """Keeps this state if its record number is a multiple of 128, so that a long fold leaves a few."""
     if found.head.seq % _EVERY == 0:
         keep(stream_type, found)

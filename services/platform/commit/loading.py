@@ -1,8 +1,9 @@
 """Folds a stream from its stored records, in bounded memory."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from itertools import chain
 from operator import itemgetter
+from typing import Any
 from weakref import WeakValueDictionary
 
 from engine.messages import Event
@@ -96,13 +97,9 @@ async def _back_from(reader: StreamReader, stream: Stream, through: int) -> Asyn
 
 async def history(
     reader: StreamReader, stream_type: StreamType[State], stream: Stream
-) -> AsyncIterator[tuple[list[Event], StateAt[State]]]:
+) -> AsyncIterator[tuple[Sequence[Event], StateAt[State]]]:
     """Every commit from the first: its events, and the state that it leaves."""
-    state: State | None = None
+    state: Any = None
     async for commit in reader.forwards(stream):
-        events = []
-        for stored in commit:
-            events.append(stream_type.event(state, stored))
-            state = stream_type.evolve(state, events[-1])
-        if state is not None:
-            yield events, StateAt(state, commit[-1].public.head)
+        decision = stream_type.follow(state, commit)
+        yield decision.events, StateAt(state := decision.state, commit[-1].public.head)

@@ -13,14 +13,14 @@ from services.platform.commit.wallets import WALLETS
 
 
 def shards(table: Table) -> set[Shard]:
-    """The other shards that the people who are on the clock depend on."""
+    """The shards of the wallets of the players whose clocks are running, but for the table's own."""
     waiting = (table.seats[seat] for seat in (table.game.clocks if table.game else ()))
     needed = {WALLETS.stream(seat.player).shard for seat in waiting if not seat.bot}
     return needed - {TABLES.stream(table.id).shard}
 
 
 def gaps(clock: ShardClock, table: Table, now: int) -> list[Gap]:
-    """Those shards' outages during the running turns, by the table's time, which is `now`."""
+    """The outages of those wallets' shards during the running turns, in the table's time, which is `now`."""
     found: list[Gap] = []
     for shard in shards(table):
         since = min(one.since for one in table.dealt.clocks.values())

@@ -14,6 +14,10 @@ class IndexChanges(NamedTuple):
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
 
+    @staticmethod
+    def between(before: set[IndexEntry], after: set[IndexEntry]) -> "IndexChanges":
+        return IndexChanges(added=after - before, removed=before - after)
+
 
 NO_CHANGES = IndexChanges()
 
@@ -32,7 +36,7 @@ class Projection(Generic[State]):
 
 
 def changes(projections: Iterable[Projection[State]], before: State | None, after: State) -> IndexChanges:
-    """What a commit changes in all of these."""
+    """The index entries that a commit adds and removes, in all these projections together."""
     total = NO_CHANGES
     for projection in projections:
         if (own := projection.changes(before, after)) is not NO_CHANGES:

@@ -13,7 +13,7 @@ STREAM_TYPES: dict[str, StreamType[Any]] = {one.name: one for one in (TABLES, TO
 
 
 def type_of(stream: Stream) -> StreamType[Any]:
-    """Raises `UnknownVersion` for a stream that only a newer version could have written."""
+    """The type of a stream. Raises `UnknownVersion` if only a newer version could have written it."""
     if stream.type not in STREAM_TYPES:
         raise UnknownVersion("this kind of stream is unknown to this version of Croupier")
     return STREAM_TYPES[stream.type]

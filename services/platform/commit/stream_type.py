@@ -27,7 +27,7 @@ class StateAt(Struct, Generic[State], frozen=True):
 
 @dataclass(frozen=True, kw_only=True)
 class StreamType(Generic[State]):
-    """A decider, such as tables or wallets, and how its events are stored."""
+    """One kind of stream, such as tables or wallets: its rules, and how its events are stored."""
 
     name: str
     beginnings: frozenset[str]
@@ -70,7 +70,7 @@ class StreamType(Generic[State]):
         return StateAt(state, records[-1].public.head)
 
     def follow(self, state: State, records: Sequence[StoredRecord]) -> Decision[State]:
-        """The decision that another process has committed as these records."""
+        """Folds in records that another process committed. Returns their events and states."""
         events, befores = [], []
         for stored in records:
             befores.append(state)
@@ -79,7 +79,7 @@ class StreamType(Generic[State]):
         return Decision(events, state, befores)
 
     def seal(self, before: State | None, head: Head, decision: Decision[State]) -> Commit:
-        """A decision's events as the records that follow `head`."""
+        """Turns a decision's events into sealed and hashed records that follow `head`."""
         drafts = []
         for event in decision.events:
             data, secret = codec.parts(event)
@@ -91,20 +91,16 @@ class StreamType(Generic[State]):
         return chained(head, self.time_of(decision.state), drafts)
 
     def may_cut_before(self, commit: Commit) -> bool:
-        """Whether folding can begin at this commit, and there is finished play before it."""
+        """Whether all before this commit may be archived: it is a snapshot that follows finished play."""
         for stored in commit:
             if stored.public.type in self.beginnings and stored.public.seq > 1:
                 return self.ends_finished_play(stored.public)
         return False
 
     def archivable_since(self, commit: Commit, after: State) -> int | None:
-        """The commit's time, if it has left something to archive."""
+        """The commit's time if it makes earlier records ready for the archive, or else None."""
         return commit[0].public.at if self.may_cut_before(commit) or self.is_finished(after) else None
 
     def due_times(self, state: State) -> dict[str, int | None]:
         """Each lane's due time, or None where nothing is due."""
-        return {**dict.fromkeys(self.lanes), **self.scheduled(state)}
-
-    def scheduled(self, state: State) -> dict[str, int]:
-        """The due time of each lane that has one."""
-        return {due.lane: due.at for due in self.due(state)}
+        return {**dict.fromkeys(self.lanes), **{due.lane: due.at for due in self.due(state)}}

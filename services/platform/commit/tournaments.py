@@ -17,7 +17,7 @@ _BYTES_PER_LINE = 150  # of an entrant, or a match
 
 
 def opened_through(state: Tournament) -> int:
-    """Its only secrets, its seeds, open once nobody else can enter."""
+    """1 once a tournament has started, which opens its seeds to everyone. Until then, 0."""
     return int(state.status != "open")
 
 

@@ -20,7 +20,7 @@ class Page(Struct, Generic[Item], frozen=True, omit_defaults=True):
 
 
 def cut(found: list[str], limit: int) -> tuple[list[str], str | None]:
-    """A page's members and the next cursor. Fetch one more than `limit`, to learn whether there is one."""
+    """Splits `limit + 1` fetched members into a page's members and the next cursor, or None at the end."""
     return found[:limit], found[limit - 1] if len(found) > limit else None
 
 

@@ -1,16 +1,19 @@
-"""What a route can ask of its request: the node's context, the caller's quota, and ids from the URL."""
+"""What a route can ask of its request: the node's context, the caller's token and quota, and ids."""
 
+import hmac
 import re
+from hashlib import sha256
 
 import structlog
 from starlette.requests import HTTPConnection
 
 from engine.messages import Command
 from services.platform.context import Context
-from services.platform.errors import NotFound
+from services.platform.errors import NotFound, Unauthorized
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import Quota
 from services.platform.limits.write_budget import Bill
+from services.platform.settings import Settings
 
 _ID = re.compile("[0-9a-f]{1,32}")
 
@@ -41,3 +44,25 @@ def known_id(kind: str, id: str) -> str:
         raise NotFound(f"There is no such {kind}.")
     structlog.contextvars.bind_contextvars(**{kind: id})
     return id
+
+
+def bearer_token(request: HTTPConnection) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def claims_login(request: HTTPConnection) -> bool:
+    return "authorization" in request.headers
+
+
+def token_of(request: HTTPConnection) -> str:
+    """The caller's token, which hasn't been checked yet."""
+    if (token := bearer_token(request)) is None:
+        raise Unauthorized("Send your token as `Authorization: Bearer TOKEN`.")
+    return token
+
+
+def is_operators(settings: Settings, token: str | None) -> bool:
+    if not (token and settings.operator_token):
+        return False
+    return hmac.compare_digest(*(sha256(one.encode()).digest() for one in (token, settings.operator_token)))

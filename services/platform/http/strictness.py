@@ -24,7 +24,7 @@ class _NoFields(Struct, forbid_unknown_fields=True):
 
 
 async def refuse_unknown_input(connection: HTTPConnection) -> None:
-    """Runs before every route. A route that takes a body refuses unknown fields itself, as it parses that."""
+    """Refuses a query parameter that the route doesn't take, and a body sent to a route that takes none."""
     if not isinstance(connection, Request):
         return  # a socket is refused with a frame, once it is open
     has_body = (
@@ -45,7 +45,7 @@ async def refuse_unknown_input(connection: HTTPConnection) -> None:
 
 
 def refuse_unknown_parameters(connection: HTTPConnection, known: Sequence[str] = ()) -> None:
-    """Also refuses a parameter that is given twice, since only one of its values would be used."""
+    """Refuses a query parameter that isn't `known`, or that is given twice."""
     for name in connection.query_params:
         if name not in known:
             takes = _in_words([f"`{one}`" for one in known], "and") if known else "no parameters"

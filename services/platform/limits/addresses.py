@@ -31,13 +31,13 @@ def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:
 
 
 def identify(peer: str, proxies: Networks) -> tuple[str, bool]:
-    """The key of whoever is at a connection's other end, and whether that is a trusted proxy."""
+    """The address under which a connection's peer is limited, and whether the peer is a trusted proxy."""
     return _read(peer, proxies) or ("unknown", False)
 
 
 @lru_cache(maxsize=4096)
 def _read(text: str, proxies: Networks) -> tuple[str, bool] | None:
-    """An address's key, and whether it is a proxy. An IPv6 household has a whole /64 to choose from."""
+    """Like `identify`, or None if it is no address. IPv6 counts by /64, since a household has a whole one."""
     if text.startswith("[") or text.count(":") == 1:  # some proxies add the port
         text = text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0]
     try:

@@ -1,19 +1,45 @@
 """Runs in a child process what can't be split into short steps: verifications, decks and passwords."""
 
+import asyncio
 import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypeVar, TypeVarTuple
+from weakref import WeakValueDictionary
 
 import anyio
 from anyio import to_process
 
-from services.platform.errors import Rejected
-from services.platform.limits.fair_queue import FairQueue
+from services.platform.errors import Rejected, TooMany
 from services.platform.processes.child_jobs import at_low_priority
 
 Arguments = TypeVarTuple("Arguments")
 Outcome = TypeVar("Outcome")
+
+
+class FairQueue:
+    """Serves one job at a time. Addresses take turns, so none waits for two jobs of another address."""
+
+    def __init__(self, what: str, *, most_per_address: int, most: int) -> None:
+        self._what = what
+        self._most_per_address, self._most = most_per_address, most
+        self._present: Counter[str] = Counter()
+        self._heads: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._server = asyncio.Lock()
+
+    @asynccontextmanager
+    async def served(self, address: str) -> AsyncIterator[None]:
+        if self._present[address] >= self._most_per_address or self._present.total() >= self._most:
+            raise TooMany("rate_limited", f"Too many {self._what} are waiting. Try again soon.", 1)
+        self._present[address] += 1
+        try:
+            # Only the first job in an address's own queue joins the shared queue.
+            async with self._heads.setdefault(address, asyncio.Lock()), self._server:
+                yield
+        finally:
+            self._present -= Counter([address])
 
 
 class Offloader:

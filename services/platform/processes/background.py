@@ -11,7 +11,7 @@ log = structlog.get_logger()
 
 
 class Background:
-    """Once `has_failed` is set, the server must stop, so that its supervisor can start a whole node."""
+    """A node's background tasks. Once one `has_failed`, the server must exit so that it is restarted."""
 
     def __init__(self) -> None:
         self.has_failed = False

@@ -12,14 +12,11 @@ _BLOCKS_PER_HOLDING = 400
 
 
 async def collect_on_a_timer(holdings: Callable[[], int]) -> None:
-    """Collects garbage at fixed intervals.
+    """Collects garbage on a timer, in place of Python's own schedule. Start it once start-up is over.
 
-    Takes over from Python's own schedule. Start it once start-up is over.
-
-    Python scans the young when their number has grown. A move replaces objects one for one, so that number
-    stands still while every table's state turns young, and the scan that comes at last holds up the clocks. A
-    scan of everything takes a second with ten thousand sockets, so it waits until the heap has doubled,
-    besides what more `holdings` explain. Those are sockets and cached streams, which leave no cycles.
+    Python scans new objects when their number has grown. A move replaces objects one for one, so that scan
+    comes late, is long, and delays the clocks. A full scan takes a second with ten thousand sockets, so it
+    waits until the heap has doubled, beyond the growth of `holdings()`: sockets and cached streams.
     """
     gc.freeze()  # what start-up made lives for ever
     gc.disable()

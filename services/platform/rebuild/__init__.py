@@ -35,7 +35,7 @@ async def rebuild(
     progress: Progress = lambda *_: None,
     archive_url: str = "",
 ) -> Rebuilt:
-    """`archive_url` is needed only if Redis has lost it."""
+    """Restores all derived data from the streams. `archive_url` is needed only if Redis has lost it."""
     report, noted = Rebuilt(), DerivedEntries(database, features)
     await noted.read(report)
     found, projections = noted.by_stream, projections_of(features)
@@ -77,7 +77,7 @@ async def rebuild(
 
 
 async def _find_archive(database: Database, given: str) -> str:
-    """The archive's URL, recorded again where it was lost. Workers then refill the archive's lane."""
+    """Finds the archive's URL, and records it in any shard that lost it. Workers then reschedule streams."""
     recorded = [await catalog.url(database, shard) for shard in SHARDS]
     url = given or max(recorded)
     if url:

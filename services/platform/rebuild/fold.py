@@ -14,7 +14,7 @@ _IF_ARCHIVED = "; if it was archived, run this again with CROUPIER_ARCHIVE_URL"
 
 
 class Fold:
-    """A stream's entries, idempotency keys and peers, as far as it has been read."""
+    """What should be derived from one stream, as far as it has been read: entries, keys and named streams."""
 
     def __init__(self, reader: StreamReader, projections: Sequence[Projection[Any]], stream: Stream) -> None:
         self.stream = stream
@@ -34,10 +34,8 @@ class Fold:
                 raise ValueError(
                     f"record {self.head.seq + 1} is missing{'' if self.head.seq else _IF_ARCHIVED}"
                 )
-            before, events = self.state, []
-            for stored in commit:
-                events.append(stream_type.event(self.state, stored))
-                self.state = stream_type.evolve(self.state, events[-1])
+            before, decision = self.state, stream_type.follow(self.state, commit)
+            events, self.state = decision.events, decision.state
             self.head = commit[-1].public.head
             added, removed = changes(self._projections, before, self.state)
             for entry in removed:

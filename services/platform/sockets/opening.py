@@ -17,8 +17,7 @@ from services.platform.http.strictness import refuse_unknown_parameters
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import REQUESTS, SOCKETS_PER_ADDRESS
 from services.platform.migrations import require_migrated
-from services.platform.sockets.frames import Refused
-from services.platform.sockets.socket import Socket
+from services.platform.sockets.socket import Refused, Socket
 from services.platform.sockets.transport import SERVICE_RESTART
 from services.platform.telemetry import metrics
 

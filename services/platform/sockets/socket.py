@@ -1,8 +1,9 @@
-"""A WebSocket, as routes use it."""
+"""A WebSocket as routes use it, and the frames that every one may send."""
 
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
+from msgspec import Struct
 
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import Quota
@@ -59,3 +60,19 @@ class Socket:
     async def close(self, code: int) -> None:
         with suppress(RuntimeError):
             await self._websocket.close(code)
+
+
+class Refused(Struct, frozen=True, tag="refused"):
+    """The answer to a frame that changed nothing. `status` is what HTTP would have answered."""
+
+    id: str | None
+    code: str
+    detail: str
+    status: int
+
+
+class Heartbeat(Struct, frozen=True, tag="heartbeat"):
+    """A sign of life at a quiet table. A client can ask for one with `{"type": "heartbeat"}`."""
+
+    seq: int
+    now: int

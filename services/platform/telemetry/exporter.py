@@ -82,7 +82,7 @@ async def _ask(path: Path) -> list[Metric]:
 
 
 def _merged(processes: Iterable[list[Metric]]) -> list[Metric]:
-    """Prometheus's format allows each family only once, so it gets the samples of all the processes."""
+    """Merges several processes' metrics, since Prometheus's format allows each family only once."""
     merged: dict[str, Metric] = {}
     for families in processes:
         for family in families:
@@ -104,7 +104,7 @@ class _Handler(MetricsHandler):
 
 
 class _MetricsServer(ThreadingHTTPServer):
-    """Serves a socket that is bound already. It gathers on the event loop, so it fails if that hangs."""
+    """Serves metrics on a bound socket. It gathers them on the event loop, so it fails if that hangs."""
 
     def __init__(
         self, listener: socket.socket, gather: Callable[[], Coroutine[Any, Any, list[Metric]]]

@@ -16,9 +16,12 @@ _REPORT_EVERY_S = 2.0
 _MOST_REPORTED = 32
 _WINDOW_MS = 15_000
 
+written: Counter[str] = Counter()
+"""The bytes that this process has lately added to each table, by its stream's name."""
 
-async def keep_reporting(database: Database, written: Counter[str]) -> None:
-    """Keeps moving the largest counts from `written`, which holds bytes by stream, into the tally."""
+
+async def keep_reporting(database: Database) -> None:
+    """Keeps moving the largest counts from `written` into the tally."""
     while True:
         await asyncio.sleep(_REPORT_EVERY_S)
         largest = written.most_common(_MOST_REPORTED)
@@ -29,7 +32,7 @@ async def keep_reporting(database: Database, written: Counter[str]) -> None:
 
 
 async def fastest(database: Database, most: int) -> list[tuple[Stream, int]]:
-    """Streams with their bytes a minute, over the last 15 to 30 s."""
+    """The streams that grew fastest in the last 15 to 30 s, each with its bytes a minute."""
     return await from_first(database, partial(_fastest, database, most))
 
 

@@ -39,7 +39,7 @@ REDIS_CHANNELS_ALLOWED.set(1)
 
 
 def show(survey: Survey) -> None:
-    """Sets the gauges. If Redis didn't answer, those with labels are left out, and the rest stay."""
+    """Sets the gauges from a survey. If Redis didn't answer, labelled gauges are cleared and others kept."""
     redis = survey.redis
     REDIS_UP.set(redis is not None and redis.takes_writes)
     SHARDS_DOWN.set(survey.shards_down)

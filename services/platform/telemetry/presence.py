@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
@@ -42,21 +42,17 @@ class LiveProcess(Struct, frozen=True):
     """Whether the queue takes a worker's jobs."""
 
 
-class Status(NamedTuple):
-    """What only some roles report."""
-
-    sockets: int | None = None
-    queue_works: bool | None = None
-
-
-async def keep_announcing(database: Database, role: str, status: Callable[[], Awaitable[Status]]) -> None:
+async def keep_announcing(
+    database: Database, role: str, status: Callable[[], Awaitable[dict[str, Any]]]
+) -> None:
+    """`status` returns the fields of `LiveProcess` that only this role has."""
     name, release, started_at = f"{socket.gethostname()}:{os.getpid()}", version("croupier"), 0
 
-    async def announce(details: Status, shard: Shard) -> None:
+    async def announce(details: dict[str, Any], shard: Shard) -> None:
         nonlocal started_at
         now = (await shard_time(database, shard)).now
         started_at = started_at or now
-        record = json.encode(LiveProcess(role, name, release, started_at, now, *details))
+        record = json.encode(LiveProcess(role, name, release, started_at, now, **details))
         await database.run(shard, _PRESENCE, [shard.key(FAMILY).text], (record, now, _LASTS_MS))
 
     while True:

@@ -11,11 +11,11 @@ from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard
 from events.redis.memory import Memory, MemoryGauge
-from events.store import channels, owed
+from events.store import channels, due
 from events.store.archive import catalog, schedule
 from events.store.archive.schedule import Retention
+from events.store.due import Backlog
 from events.store.omissions import Omissions
-from events.store.owed import Backlog
 from events.store.shard_clock import ShardClock, shard_time
 from services.platform.telemetry import presence
 from services.platform.telemetry.presence import LiveProcess
@@ -24,7 +24,7 @@ _WITHIN_S = 2.0
 
 
 class RedisHealth(Struct, frozen=True):
-    """Redis, or the worst of a Cluster's primaries."""
+    """The health of Redis. On a Cluster, each figure is that of the worst primary."""
 
     takes_writes: bool
     """False if a shard is down, or refused this API node's heartbeat, as a full Redis does."""
@@ -46,7 +46,7 @@ class LaneHealth(Struct, frozen=True):
 
 
 class ArchiveHealth(Struct, frozen=True):
-    """How many streams are overdue for the archive, by how much the oldest is, and all failures ever."""
+    """The archive's `backlog` of overdue streams, how late the oldest is, and its failures so far."""
 
     backlog: int
     lag_ms: int
@@ -99,7 +99,7 @@ class Surveyor:
         self._under_way: asyncio.Task[Survey] | None = None
 
     async def survey(self) -> Survey:
-        """Callers at the same time share one, since it takes hundreds of commands and anyone may ask."""
+        """Surveys the service. Simultaneous callers share one survey, since it takes hundreds of commands."""
         if self._under_way is None or self._under_way.done():
             self._under_way = asyncio.create_task(self._survey())
         return await asyncio.shield(self._under_way)
@@ -149,7 +149,7 @@ class Surveyor:
         reading = self._clock.latest(shard)
         gap_end = reading.gaps[-1][1] if reading and reading.gaps else None  # it made every clock due at once
         backlogs = (
-            owed.backlog(self._database, shard, lane, now, zero_at=gap_end, most=most) for lane in Lane
+            due.backlog(self._database, shard, lane, now, zero_at=gap_end, most=most) for lane in Lane
         )
         return dict(zip(Lane, await asyncio.gather(*backlogs), strict=True))
 
@@ -157,7 +157,7 @@ class Surveyor:
         url, failures, backlog = await asyncio.gather(
             catalog.url(self._database, shard),
             catalog.failures(self._database, shard),
-            owed.backlog(self._database, shard, schedule.LANE, ripe_until),
+            due.backlog(self._database, shard, schedule.LANE, ripe_until),
         )
         # An archive that has never worked has failures, and no URL yet.
         return (

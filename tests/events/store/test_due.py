@@ -1,7 +1,7 @@
 from itertools import count, islice
 
 from events.redis.keys import Stream
-from events.store import due, owed
+from events.store import due
 from events.store.due import LEASE_MS, Lease, Terms
 from events.store.writer import Derived
 from tests.events.logs import Log, overhearing
@@ -89,7 +89,7 @@ async def test_workers_are_woken_only_for_what_is_due_soon_in_their_lane(log):
 
 
 async def owed_since(log):
-    return (await owed.backlog(log.database, log.shard, "chore", await log.now())).oldest.get(log.stream.name)
+    return (await due.backlog(log.database, log.shard, "chore", await log.now())).oldest.get(log.stream.name)
 
 
 async def test_work_that_is_done_within_its_lease_is_never_noted_as_owed(log):

@@ -149,7 +149,7 @@ async def test_a_player_makes_tables_challenges_and_exports_without_the_first_sh
 
 async def test_a_node_is_degraded_and_the_operator_sees_the_shards_that_are_up(cluster):
     async def status():
-        return presence.Status(queue_works=True)
+        return {"queue_works": True}
 
     http = cluster.http(OPERATOR_TOKEN)
     assert (await http.get("/readyz")).json() == {"status": "ready"}

@@ -44,8 +44,8 @@ class Operation(Struct, frozen=True):
 class Update(Struct, frozen=True, tag="update"):
     """New `records`, and the `view` after the last. If `more`, the next page of a backlog follows.
 
-    Only if the hello asked, `records` are left out, a `patch` may stand for the `view`, and there are
-    the records' `story` and signed `receipts`.
+    The hello chooses the other fields. It can turn `records` off, ask for a `patch` in place of the `view`,
+    and ask for the records' `story` and signed `receipts`.
     """
 
     records: Sequence[ShownRecord] | UnsetType = UNSET

@@ -26,8 +26,7 @@ from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import FRAMES, SOCKETS_PER_PLAYER
 from services.platform.limits.write_budget import Bill
 from services.platform.sockets import opening
-from services.platform.sockets.frames import Heartbeat, Refused
-from services.platform.sockets.socket import Socket
+from services.platform.sockets.socket import Heartbeat, Refused, Socket
 from services.platform.telemetry import metrics
 
 router = APIRouter()

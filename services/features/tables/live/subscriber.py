@@ -24,8 +24,7 @@ from services.platform.commit.tables import opened_through
 from services.platform.context import Context
 from services.platform.http.json_io import encode
 from services.platform.limits.fair_share import LARGEST_PUSH_BYTES, Job
-from services.platform.sockets.frames import Heartbeat
-from services.platform.sockets.socket import Socket
+from services.platform.sockets.socket import Heartbeat, Socket
 
 BACKLOG_PAGE = 500
 _BACKLOG_PAGE_BYTES = 256 * 1024

@@ -10,7 +10,6 @@ from events.store.pacing import Mutex, pace, reserve
 from services.platform.commit import loading, usage
 from services.platform.errors import TooMany
 from services.platform.limits import time_slices, write_budget
-from services.platform.limits.fair_queue import FairQueue
 from services.platform.limits.fair_share import (
     LARGEST_PUSH_BYTES,
     SLOTS,
@@ -18,6 +17,7 @@ from services.platform.limits.fair_share import (
     Job,
     Share,
 )
+from services.platform.limits.offloading import FairQueue
 from services.platform.limits.quota import Quota
 from services.platform.limits.rates import RateLimit
 from tests.processes import PATIENCE_S

@@ -25,7 +25,7 @@ async def until(cluster, check):
 
 def announcing(cluster, role, **status):
     async def given():
-        return presence.Status(**status)
+        return status
 
     return presence.keep_announcing(cluster.node().database, role, given)
 
