@@ -137,6 +137,7 @@ class Cluster:
     def node(self, *, serves_players=True):
         database = Unreliable.at(self._settings.redis_url)
         self._contexts.append(Context(self._settings, database, PROJECTIONS, serves_players=serves_players))
+        self._contexts[-1].is_migrated.set()
         return self._contexts[-1]
 
     def worker(self):

@@ -9,7 +9,6 @@ The family is derived from the wallets, and `rebuild` restores it. A claim is ne
 commit may still be on its way. So it is only a pointer, which the reader must check against the wallet.
 """
 
-import asyncio
 import re
 from collections.abc import Iterable
 from hashlib import sha256
@@ -54,9 +53,11 @@ async def is_complete(database: Database, shard: Shard, version: str) -> bool:
 async def mark_complete(database: Database, version: str) -> None:
     """Notes in each shard that every wallet's names are claimed, and deletes release 0.1.0's index."""
     mark = f"{_COMPLETE}:{version}"
-    await asyncio.gather(*(database.call(shard, "ZADD", _key(shard), 0, mark) for shard in SHARDS))
+    for shard in SHARDS:
+        await database.call(shard, "ZREMRANGEBYLEX", _key(shard), f"({_COMPLETE}:", f"({_COMPLETE};")
+        await database.call(shard, "ZADD", _key(shard), 0, mark)
+        await database.call(shard, "DEL", shard.index(_OLD_INDEX))
     await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)
-    await asyncio.gather(*(database.call(shard, "DEL", shard.index(_OLD_INDEX)) for shard in SHARDS))
 
 
 async def mend(database: Database, shard: Shard) -> int:

@@ -54,6 +54,7 @@ class ShardedCluster(Cluster):
         database.down = self._down
         settings = Settings(redis_url=url, starting_balance=GRANT, operator_token=OPERATOR_TOKEN)
         self._contexts.append(Context(settings, database, PROJECTIONS, serves_players=serves_players))
+        self._contexts[-1].is_migrated.set()
         return self._contexts[-1]
 
     @contextmanager
@@ -69,8 +70,7 @@ class ShardedCluster(Cluster):
         return self.without(*set(SHARDS) - set(shards))
 
     def http(self, token=None, node=None):
-        (node := node or self.node()).is_migrated.set()
-        transport = httpx.ASGITransport(app.create(node))
+        transport = httpx.ASGITransport(app.create(node or self.node()))
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         return httpx.AsyncClient(transport=transport, base_url="http://here", headers=headers)
 

@@ -41,9 +41,8 @@ def alive():
 async def test_a_closed_socket_is_freed_at_once(cluster, no_collector, watcher, ending):
     host, token = await players.register(cluster.context, "Ann")
     table = await cluster.table(host)
-    (node := cluster.node()).is_migrated.set()
     config, state = (
-        uvicorn.Config(app.create(node), log_config=None, ws=protocols.BoundedWebSocket),
+        uvicorn.Config(app.create(cluster.node()), log_config=None, ws=protocols.BoundedWebSocket),
         uvicorn.server.ServerState(),
     )
     ours, theirs = socket.socketpair()
