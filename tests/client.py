@@ -102,11 +102,11 @@ class Client:
         self.heard = []
 
     def register(self, name=None):
-        return Client(self.url, **self.post("/v1/players", {"name": name or f"player {token_hex(6)}"}))
+        return type(self)(self.url, **self.post("/v1/players", {"name": name or f"player {token_hex(6)}"}))
 
     def via(self, url):
         """The same caller, at another node."""
-        return Client(url, self.id, self.name, self.token)
+        return type(self)(url, self.id, self.name, self.token)
 
     def request(self, method, path, *, headers=None, **arguments):
         """The reply, whatever its status."""
@@ -206,6 +206,27 @@ class Client:
         with self.socket(None) as socket:
             socket.send("hello", **_given({"token": self.token}), **hello)
             yield socket
+
+
+class RetryingClient(Client):
+    """Repeats a request that gets 503 `unavailable`, or whose reply breaks off, as the manual advises.
+
+    On a Cluster that can happen to any request, when a machine that stalls makes a replica confirm too late.
+    """
+
+    def call(self, method, path, **arguments):
+        give_up_at = time.monotonic() + PATIENCE_S
+        while True:
+            try:
+                return super().call(method, path, **arguments)
+            except (Refused, httpx.RemoteProtocolError) as error:
+                is_final = isinstance(error, Refused) and error.code != "unavailable"
+                if is_final or time.monotonic() > give_up_at:
+                    raise
+            time.sleep(0.1)
+
+    def post(self, path, body, key=None):
+        return super().post(path, body, key or body.get("id") or token_hex(16))
 
 
 class Socket:

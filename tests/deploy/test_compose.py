@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from services.platform.http.json_io import MAX_BODY_BYTES
-from tests.client import PROBLEM, Client, refused
+from tests.client import PROBLEM, RetryingClient, refused
 from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish
 from tests.faults.cluster import PATIENT_TIMEOUT_MS
@@ -115,7 +115,7 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tm
                 assert ask(member, "config", "set", "cluster-node-timeout", str(timeout_ms)).stdout == b"OK\n"
 
         deployed_timeout_ms = int(ask(members[0], "config", "get", "cluster-node-timeout").stdout.split()[1])
-        anyone = Client(deployment.url)
+        anyone = RetryingClient(deployment.url)
         eventually(lambda: anyone.request("GET", "/readyz").is_success, "the replicas")
         set_node_timeout(members, PATIENT_TIMEOUT_MS)  # so that a machine that stalls causes no failover
         table, *players = dealt(anyone.register(), anyone.register())
@@ -139,7 +139,7 @@ def test_the_cluster_variant_forms_a_cluster_and_plays_on_when_a_replica_dies(tm
         set_node_timeout(members, PATIENT_TIMEOUT_MS)
         for node in deployment["api"]:
             node_url = f"http://{node.address}:{deployment.ports[8000]}"
-            eventually(lambda url=node_url: Client(url).get("/readyz")["status"] == "ready")
+            eventually(lambda url=node_url: RetryingClient(url).get("/readyz")["status"] == "ready")
             assert "croupier_replicas_left_out 1" in deployment.metrics(node)
         for _ in range(8):
             table, *players = dealt(anyone.register(), anyone.register())

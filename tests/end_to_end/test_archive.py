@@ -10,7 +10,7 @@ import pytest
 import redis
 
 from services.platform.commit.tables import TABLES
-from tests.client import WITH_OPERATOR, Client, Refused, measured, refused, seated
+from tests.client import WITH_OPERATOR, Client, Refused, RetryingClient, measured, refused, seated
 from tests.end_to_end.play import GAME, SHORT, play_one_game
 from tests.faults import cluster as clusters
 from tests.processes import Api, Redis, Serve, Worker, croupier, eventually
@@ -71,7 +71,7 @@ def test_workers_archive_by_themselves_and_every_read_is_as_before(kind, place, 
     archive = request.getfixturevalue(place)
     with stores(kind, tmp_path, redis_url) as (url, queue_url), Api(url, archive.credentials) as api:
         env = {"CROUPIER_QUEUE_URL": queue_url}
-        players = [Client(api.url).register(name) for name in ("Ann", "Bob")]
+        players = [RetryingClient(api.url).register(name) for name in ("Ann", "Bob")]
         with Worker(url, env):  # with no archive, as under an earlier release
             tables = [play_one_game(game, players) for game in SHORT]
             tables.append(seated(GAME, *players, pause_ms=0, listed=False))

@@ -3,7 +3,7 @@
 import random
 from contextlib import contextmanager, suppress
 
-from tests.client import Client
+from tests.client import RetryingClient
 from tests.faults.library_player import LibraryPlayer
 from tests.faults.player import Player
 from tests.processes import eventually
@@ -17,7 +17,7 @@ TABLES = {
 
 class Crowd:
     def __init__(self, site, seed, turn_ms, restless):
-        self.anyone = Client(site.apis[0].url)
+        self.anyone = RetryingClient(site.apis[0].url)
         self.tables, self.players = [], []
         for game, settings in TABLES.items():
             clients = [self.anyone.register() for _ in range(settings["seats"])]

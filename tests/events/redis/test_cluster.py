@@ -14,7 +14,7 @@ from events.redis.keys import SHARDS, Stream
 from events.store.pubsub import Announcement, PubSub
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
-from tests.client import Client, refused
+from tests.client import Client, RetryingClient, refused
 from tests.end_to_end.play import build, dealt
 from tests.events.logs import Log, inbox, once_available, running
 from tests.faults import cluster as clusters
@@ -104,7 +104,7 @@ async def test_at_no_point_in_a_move_is_an_append_lost_or_doubled(cluster, log, 
 
 def test_while_its_shard_moves_a_table_plays_on_and_nobody_is_timed_out(cluster):
     with Api(cluster.url) as api:
-        anyone = Client(api.url)
+        anyone = RetryingClient(api.url)
         table, lead, _ = dealt(anyone.register(), anyone.register(), turn_ms=4000)
         with cluster.moving(Stream.named(f"table:{table}").shard):
             deadline = anyone.view(table)["deadline"]
@@ -185,7 +185,7 @@ def test_ledger_and_rebuild_reach_every_primary(cluster):
         if member.is_primary:
             member.call("FLUSHALL")
     with Api(cluster.url) as api:
-        anyone = Client(api.url)
+        anyone = RetryingClient(api.url)
         players = [anyone.register(f"Player {number}") for number in range(12)]
         table, *_ = dealt(*players[:2])
         for shard in SHARDS:

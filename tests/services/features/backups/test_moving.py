@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.client import Client, refused
+from tests.client import Client, RetryingClient, refused
 from tests.end_to_end.play import dealt, finish
 from tests.faults import cluster as clusters
 from tests.faults import deployment
@@ -97,7 +97,10 @@ def test_a_data_folder_moves_into_a_cluster_and_no_card_is_dealt_again(tmp_path,
         assert all(word in said for word in ("refunded: 1.", "Sessions", "Passwords", "Bans", "Signing keys"))
         env = DEFAULT_DURABILITY | bucket.env | {"CROUPIER_QUEUE_URL": redis_url}
         with Worker(cluster.url, env), Api(cluster.url, env) as api:
-            anyone, players = Client(api.url), [player.via(api.url) for player in players]
+            anyone = RetryingClient(api.url)
+            *players, latecomer = (
+                RetryingClient(api.url, one.id, one.name, one.token) for one in (*players, latecomer)
+            )
             assert anyone.wait_for(table, game_number=2)["last_result"]["reason"] == "voided"
             finish(table, *reversed(players))
             voided, after = decks(anyone, table)[:2]
@@ -108,7 +111,7 @@ def test_a_data_folder_moves_into_a_cluster_and_no_card_is_dealt_again(tmp_path,
             assert anyone.get("/.well-known/jwks.json") == keys
             assert [listed["id"] for listed in anyone.items("/v1/tables")] == [table]
             with refused(401, "unauthorized"):
-                latecomer.via(api.url).get("/v1/me")
+                latecomer.get("/v1/me")
             balances_and_audits("--redis-url", cluster.url, env=bucket.env)
 
 
