@@ -5,7 +5,7 @@ from secrets import token_hex
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.play import clicking, on_turn
+from tests.browser.play import clicking, finished, on_turn
 from tests.browser.visitor import PHONE
 from tests.client import OPERATOR_TOKEN, Client
 from tests.processes import Api
@@ -23,14 +23,14 @@ SPIES = """() => {
 }"""
 
 
-def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device(visit, anyone):
+def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device(visit, anyone, bob):
     desk, name = visit(), f"Ann {token_hex(4)}"
     desk.click("Play now against bots")
     desk.sees("Guest", within=".near .plate")
     expect(desk.page.get_by_role("img", name="Bot")).not_to_have_count(0)
     guest, table = Client(anyone.url, token=desk.token), desk.page.url.rpartition("/")[2]
     clicking(desk)()
-    guest.wait_for(table, lambda view: view["last_result"])
+    finished("videtwolle", guest, bob)  # for the history, since the bots may take a minute over their game
     guest.send(table, "sit_out")
     desk.page.locator(".purse").click()
     desk.click("Sign out")
@@ -50,7 +50,8 @@ def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device
     phone.check_access()
     phone.click("Sign in")
     phone.sees(f"{name}{guest.balance:,} ISK", within=".purse")
-    expect(phone.page.get_by_role("link", name="Return")).to_have_attribute("href", f"#/table/{table}")
+    seat = phone.page.locator(f"li[data-key='{table}']")
+    expect(seat.get_by_role("link", name="Return")).to_have_attribute("href", f"#/table/{table}")
     phone.page.get_by_role("link", name="History").click()
     phone.sees("Videtwolle, game 1")
     phone.sees("Has also played as Guest")

@@ -40,7 +40,9 @@ def test_a_leavers_cards_stay_in_the_showdown_and_only_the_winner_is_you(visit, 
         ann.wait_for(table, game_number=result["number"] + 1)
     winner, loser = (ann, bob) if result["winners"] == [0] else (bob, ann)
     for player, words in (winner, "You win"), (loser, f"{winner.name} wins"), (None, f"{winner.name} wins"):
-        visit(f"#/replay/{table}/{result['number']}?at=99999", player).sees(words, within=".outcome h2")
+        visitor = visit(f"#/replay/{table}/{result['number']}?at=99999", player)
+        visitor.sees(words, within=".outcome h2")
+        visitor.leave()
 
     table = short_game("videtwolle", ann, bob)
     bob.send(table, "leave")
