@@ -17,7 +17,7 @@ from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.hosting import bots
 from engine.table.hosting.playing import TooLate
 from engine.table.hosting.registry import offered
-from engine.table.house_rules.commands import NameDealer
+from engine.table.house_rules.commands import NameDealer, ProposeRules
 from engine.table.seats.seating import bot_stack
 from engine.table.settings import Settings, completed
 from engine.wallet import Wallet
@@ -100,8 +100,9 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
 
 async def _send(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
     idempotency_key = command_key(player.id, command.id) if command.id else ""
+    order = Order(player.id, command)
+    decide = bot_stakes.decider(context) if isinstance(command, ProposeRules) else None
     try:
-        order, decide = Order(player.id, command), bot_stakes.decider(context)
         committed = await orders.submit(context, context.tables, table_id, order, idempotency_key, decide)
     except Refusal as refusal:
         if isinstance(command, Move):

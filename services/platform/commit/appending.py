@@ -1,20 +1,21 @@
 """Turns a decision into records, and appends them together with their due times and index entries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Generic, NamedTuple
 
 from msgspec import Struct
 
 from engine.messages import Decision
-from events.log.record import GENESIS, Commit, Head, size_of
+from events.log.record import GENESIS, Head, size_of
 from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
 from events.store.writer import Append, Derived, Repeat, StreamWriter
 from services.platform.commit import repeats, usage
+from services.platform.commit.cache import Advance, Cached
 from services.platform.commit.projection import Projection, changes
-from services.platform.commit.stream_type import State, StateAt, StreamType
+from services.platform.commit.stream_type import State, StreamType
 from services.platform.telemetry import growth, metrics
 
 _NEW_STREAM_BYTES = 5000  # its keys, and the 4 kB that Redis sets aside for its first entries
@@ -39,48 +40,51 @@ class Appender(Struct, Generic[State], gc=False):
     _key_is_new_at: Head | None = None
 
     async def append(
-        self, before: StateAt[State] | None, decision: Decision[State]
-    ) -> Commit | Repeat | None:
-        """Returns the commit, or an earlier one with the same key, or None if it must be decided again."""
-        state, head = (before.state, before.head) if before else (None, GENESIS)
-        commit = self.type.seal(state, head, decision)
+        self, cached: Cached[State] | None, decision: Decision[State]
+    ) -> Advance[State] | Repeat | None:
+        """Returns the advance that it made, an earlier commit with the same key, or None to decide again."""
+        before, head = (cached.latest.state, cached.latest.head) if cached else (None, GENESIS)
+        commit = self.type.seal(before, head, decision)
         size = size_of(commit)
         if not self._is_paid:
-            usage.charge(size if before else size + _NEW_STREAM_BYTES)
+            usage.charge(size if cached else size + _NEW_STREAM_BYTES)
             self._is_paid = True
-        derived, keys = (
-            self._derived(state, decision.state, commit),
-            self.type.idempotency_keys(decision.events),
+        dues: dict[str, int] = {due.lane: due.at for due in self.type.due(decision.state)}
+        derived = Derived(
+            dict.fromkeys(self._due_lanes(cached)) | dues,  # so that work which is no longer due is removed
+            *changes(self.projections, before, decision.state),
+            self.type.archivable_since(commit, decision.state),
         )
+        keys = self.type.idempotency_keys(decision.events)
         unless_seen = "" if self._key_is_new_at is head else self.idempotency_key
         outcome = await self.storage.writer.append(self.stream, head, commit, derived, keys, unless_seen)
+        if (
+            outcome is Append.ARCHIVED
+            and cached
+            and await self.storage.reader.holds(self.stream, commit[-1].public)
+        ):
+            outcome = Append.DONE  # its reply was lost, and the commit was archived before it was sent again
         if outcome is not Append.DONE:
-            return await self._recover(outcome, head, commit)
+            return outcome if isinstance(outcome, Repeat) else await self._recover(outcome, head)
         if self.type.is_watched:
             growth.written[self.stream.name] += size
-        return commit
+        return Advance.by(decision, head, commit, dues)
 
-    def _derived(self, before: State | None, after: State, commit: Commit) -> Derived:
-        """What a commit writes besides its records. A lane with nothing due, before or after, is left out."""
-        dues: dict[str, int | None] = {due.lane: None for due in self.type.due(before)} if before else {}
-        dues.update({due.lane: due.at for due in self.type.due(after)})
-        added, removed = changes(self.projections, before, after)
-        return Derived(dues, added, removed, self.type.archivable_since(commit, after))
+    def _due_lanes(self, cached: Cached[State] | None) -> Collection[str]:
+        if cached and cached.due_lanes is None:
+            return [due.lane for due in self.type.due(cached.latest.state)]
+        return (cached and cached.due_lanes) or ()
 
-    async def _recover(self, outcome: Append | Repeat, head: Head, commit: Commit) -> Commit | Repeat | None:
+    async def _recover(self, outcome: Append, head: Head) -> Repeat | None:
         """Mends whatever stopped an append, so that the next attempt can succeed."""
         database, reader, _, clock = self.storage
         match outcome:
-            case Repeat():
-                return outcome
             case Append.STALLED:
                 await clock.read(self.stream.shard)
             case Append.UNINDEXED if await reader.last_seq(self.stream):  # or the stream itself is gone
                 if seq := await repeats.find(database, reader, self.type, self.stream, self.idempotency_key):
                     return Repeat(seq)
                 self._key_is_new_at = head
-            case Append.ARCHIVED if head.seq and await reader.holds(self.stream, commit[-1].public):
-                return commit
             case _ if head.seq:
                 metrics.APPEND_CONFLICTS.inc()
         return None

@@ -1,13 +1,13 @@
 """A process's cache of folded states, for streams of one type."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import chain
 from typing import Generic
 
 from msgspec import Struct
 
 from engine.messages import Decision, Event
-from events.log.record import Head, StoredRecord, size_of
+from events.log.record import Head, StoredRecord
 from events.redis.keys import Stream
 from events.store import pacing
 from events.store.lru import Lru
@@ -31,11 +31,18 @@ class Advance(Struct, Generic[State], frozen=True):
     events: Sequence[Event] = ()
     befores: Sequence[State] = ()
     """The state before each of the events."""
+    due_lanes: Collection[str] | None = None
+    """The lanes in which the new state has work due, if that is known."""
 
     @staticmethod
-    def by(decision: Decision[State], previous: Head, records: Sequence[StoredRecord]) -> "Advance[State]":
+    def by(
+        decision: Decision[State],
+        previous: Head,
+        records: Sequence[StoredRecord],
+        due_lanes: Collection[str] | None = None,
+    ) -> "Advance[State]":
         after = StateAt(decision.state, records[-1].public.head)
-        return Advance(after, previous.hash, records, decision.events, decision.befores)
+        return Advance(after, previous.hash, records, decision.events, decision.befores, due_lanes)
 
 
 class Cached(Struct, Generic[State]):
@@ -44,6 +51,8 @@ class Cached(Struct, Generic[State]):
     stream: Stream
     latest: StateAt[State]
     mutex: pacing.Mutex
+    due_lanes: Collection[str] | None = None
+    is_bulky: bool = False
 
 
 class StateCache(Generic[State]):
@@ -62,11 +71,15 @@ class StateCache(Generic[State]):
         return len(self._entries)
 
     async def read(self, id: str) -> StateAt[State]:
-        """The state as Redis has it now."""
+        """The state as Redis has it now. Using a bulky state is costly, so then the caller is paced."""
         if not self.get(id):
             await pacing.reserve()  # another request may load it during this wait
-        cached = self.get(id)
-        return await self.catch_up(cached) if cached else (await self.load(id)).latest
+        if cached := self.get(id):
+            await self.catch_up(cached)
+        cached = cached or await self.load(id)
+        if cached.is_bulky:
+            await pacing.pace()
+        return cached.latest
 
     async def load(self, id: str) -> Cached[State]:
         stream = self._type.stream(id)
@@ -116,14 +129,11 @@ class StateCache(Generic[State]):
         self.advance(cached, Advance.by(self._type.follow(base.state, records), base.head, records))
 
     def _replace(self, cached: Cached[State], advance: Advance[State]) -> None:
-        cached.latest = advance.after
-        if not advance.records or size_of(advance.records) > BULKY_BYTES:
-            self._bound_bulk(cached)
-        if listener := self.listeners.get(cached.stream.name):
-            listener(advance)
-
-    def _bound_bulk(self, cached: Cached[State]) -> None:
-        """Bulky states have a bound of their own, since 20,000 of them would fill the memory."""
-        if (bulk := self._type.bulk(cached.latest.state)) > BULKY_BYTES:
+        cached.latest, cached.due_lanes = advance.after, advance.due_lanes
+        bulk = self._type.bulk(advance.after.state)
+        cached.is_bulky = bulk > BULKY_BYTES
+        if cached.is_bulky:  # these have a bound of their own, since 20,000 of them would fill the memory
             for evicted in self._bulky.put(cached.stream.id, None, bulk):
                 self._entries.remove(evicted)
+        if listener := self.listeners.get(cached.stream.name):
+            listener(advance)

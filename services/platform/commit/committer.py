@@ -14,7 +14,7 @@ from services.platform.commit import loading, repeats
 from services.platform.commit.appending import Appender, Storage
 from services.platform.commit.cache import Advance, Cached, StateCache
 from services.platform.commit.projection import Projection
-from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
+from services.platform.commit.stream_type import State, StateAt, StreamType
 
 _ATTEMPTS = 50  # each conflict means that another commit succeeded, so only a very busy stream needs many
 
@@ -42,10 +42,7 @@ class Committer(Generic[State]):
 
     async def read(self, id: str) -> StateAt[State]:
         """The state as Redis has it now."""
-        latest = await self.cache.read(id)
-        if self._is_costly(latest):
-            await pacing.pace()
-        return latest
+        return await self.cache.read(id)
 
     async def read_cached(self, id: str) -> StateAt[State]:
         """A state that may be stale. Use it only for what never changes, such as a table's game."""
@@ -65,8 +62,8 @@ class Committer(Generic[State]):
             decision = decide(await self._storage.clock.recent(stream.shard))
             if isinstance(decision, Refusal):
                 raise decision
-            if isinstance(commit := await appender.append(None, decision), list):
-                return StateAt(decision.state, commit[-1].public.head)
+            if isinstance(advance := await appender.append(None, decision), Advance):
+                return advance.after
             if await self._storage.reader.last_seq(stream):
                 return None
         raise Unavailable("every attempt to commit stalled")
@@ -77,7 +74,7 @@ class Committer(Generic[State]):
         If an earlier commit has this `idempotency_key`, nothing happens and that commit is returned.
         """
         cached = self.cache.get(id) or await self.cache.load(id)
-        if self._is_costly(cached.latest):
+        if cached.is_bulky:
             await pacing.pace()
         async with cached.mutex:
             outcome = await self._decide_and_append(cached, decide, idempotency_key)
@@ -113,20 +110,16 @@ class Committer(Generic[State]):
             if isinstance(decision, Refusal):
                 if (await self.cache.catch_up(cached)).head == before.head:  # or the cache was stale
                     return decision
-            elif (outcome := await appender.append(before, decision)) is None:
+            elif (outcome := await appender.append(cached, decision)) is None:
                 await self.cache.catch_up(cached)
             elif isinstance(outcome, Repeat):
                 return outcome
             else:
-                self.cache.advance(cached, advance := Advance.by(decision, before.head, outcome))
-                return Committed(decision.events, advance.after)
+                self.cache.advance(cached, outcome)
+                return Committed(decision.events, outcome.after)
         raise Unavailable(f"this {self.type.name} is too busy")
 
     async def _commit_ending_at(self, id: str, seq: int) -> Committed[State]:
         after = await self.at(id, seq)
         [commit] = await self._storage.reader.commits_from(self.type.stream(id), seq, most=1)
         return Committed([self.type.event(after.state, stored) for stored in commit], after, repeated=True)
-
-    def _is_costly(self, found: StateAt[State]) -> bool:
-        """Whether the caller is under limits, and this state is bulky enough that using it must be paced."""
-        return pacing.pacer.get() is not None and self.type.bulk(found.state) > BULKY_BYTES

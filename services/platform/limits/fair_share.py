@@ -30,10 +30,7 @@ class Share:
 
     def may_push(self, size_bytes: int) -> bool:
         """Whether a frame may be written at once. If not, sending it needs a time slice."""
-        if size_bytes > LARGEST_PUSH_BYTES or not self._pushes.has_room():
-            return False
-        self._pushes.spend(size_bytes + _SYSTEM_CALL_AS_BYTES)
-        return True
+        return size_bytes <= LARGEST_PUSH_BYTES and self._pushes.spend(size_bytes + _SYSTEM_CALL_AS_BYTES)
 
     async def acquire_slot(self, is_urgent: bool) -> asyncio.Semaphore:
         """Waits for a slot, and returns the semaphore to which it must be released."""

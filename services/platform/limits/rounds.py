@@ -18,11 +18,14 @@ class RoundBudget:
     def has_room(self) -> bool:
         return self._spent < self._per_round and not self._deferred
 
-    def spend(self, amount: float) -> None:
+    def spend(self, amount: float) -> bool:
+        """Returns whether this round had room for anything more before that."""
+        had_room = self._spent < self._per_round
         self._spent += amount
         if not self._is_renewing:
             self._is_renewing = True
             self._loop.call_soon(self._renew)
+        return had_room
 
     def defer(self, callback: Callable[[], None]) -> None:
         """Runs the callback in the first later round that has room. The callback must spend what it uses."""
@@ -32,7 +35,8 @@ class RoundBudget:
     async def take_one(self) -> None:
         """Spends 1, after waiting for a round that has room."""
         if self.has_room():
-            return self.spend(1)
+            self.spend(1)
+            return
         admitted: asyncio.Future[None] = self._loop.create_future()
 
         def admit() -> None:
@@ -41,7 +45,7 @@ class RoundBudget:
                 self.spend(1)
 
         self.defer(admit)
-        return await admitted
+        await admitted
 
     def _renew(self) -> None:
         self._spent, self._is_renewing = 0.0, False

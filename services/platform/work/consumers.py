@@ -62,12 +62,16 @@ class RoutineConsumer:
         self._database = context.database
         self._routine = routine
         self._work = DueWork(context, [routine])
+        self._has_just_run = False
 
     async def ready(self) -> dict[Shard, Terms]:
         shard, lane = self._routine.shard, self._routine.lane
-        with suppress(Unavailable):  # a new, restored or emptied Redis has no entry for the routine
-            await due.add(self._database, shard, lane, f"{self._routine.kind}:{lane}", if_absent=True)
+        if not self._has_just_run:  # a new, restored or emptied Redis has no entry for the routine
+            with suppress(Unavailable):
+                await due.add(self._database, shard, lane, f"{self._routine.kind}:{lane}", if_absent=True)
+        self._has_just_run = False
         return {shard: Terms((lane,), most=1)}
 
     async def take(self, leases: list[Lease]) -> None:
-        await self._work.run(leases)
+        await asyncio.gather(self._work.run(leases), asyncio.sleep(self._routine.every_ms / 1000))
+        self._has_just_run = True

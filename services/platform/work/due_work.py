@@ -36,7 +36,8 @@ class DueWork:
 
     async def run(self, leases: Sequence[Lease]) -> None:
         # A clock is enforced only up to the latest heartbeat that this process has read.
-        await self._context.clock.read_each({lease.shard for lease in leases if lease.lane == Lane.CLOCK})
+        if shards := {lease.shard for lease in leases if lease.lane == Lane.CLOCK}:
+            await self._context.clock.read_each(shards)
         await asyncio.gather(*map(self._run_one, leases), return_exceptions=True)
 
     async def _run_one(self, lease: Lease) -> None:

@@ -86,7 +86,11 @@ class Subscriber:
             )
 
     def _on_change(self) -> None:
-        if (update := self.watch.update_after(self._head)) and self._has_room():
+        if (
+            (update := self.watch.update)
+            and update.before.table.head.hash == self._head.hash
+            and self._has_room()
+        ):
             self._send(update.encoded_for(self._viewer, self._wants), update.after.table.head)
         else:
             self._wakeup.set()

@@ -11,7 +11,6 @@ import structlog
 
 from engine.messages import UnknownVersion
 from engine.table import Table
-from events.log.record import Head
 from events.redis.connection import Unavailable
 from events.store.pubsub import Announcement
 from services.features.tables.live.update_frame import UpdateFrame, Views
@@ -44,14 +43,11 @@ class TableWatch(Watch[StateAt[Table]]):
         self._announced = Views(latest, 0)
         """The table as its followers last heard of it. The next patch starts from these views."""
         self._advances: list[Advance[Table]] = []
-        self._update: UpdateFrame | None = None
+        self.update: UpdateFrame | None = None
+        """Is set only while the followers are being called, and only if its records are at hand."""
         context.tables.cache.listeners[self.stream.name] = self._on_advance
         # This lets the append script see when only this node listens, and skip publishing.
         context.pubsub.listen(context.writer.own_channel(self.stream), lambda _: None)
-
-    def update_after(self, head: Head) -> UpdateFrame | None:
-        """While followers are being called: the update that they are called for, if it follows `head`."""
-        return self._update if self._update and self._update.before.table.head.hash == head.hash else None
 
     def hear(self, message: bytes | None) -> None:
         context = self._context
@@ -94,15 +90,15 @@ class TableWatch(Watch[StateAt[Table]]):
         advances, self._advances, context = self._advances, [], self._context
         if all(advance.records for advance in advances):
             now, key = context.clock.now(self.stream.shard), context.keyring.recent
-            self._update = UpdateFrame(self._announced, advances, now, key)
-        update = self._update
+            self.update = UpdateFrame(self._announced, advances, now, key)
+        update = self.update
         try:
             self.notify()
         except Exception:  # a game from another package can fail in any way
             log.exception("update_failed", table=self.stream.id)
-            self._update = None
+            self.update = None
             self.notify()
-        self._update = None
+        self.update = None
         self._announced = update.after if update and update.public_patch else Views(self.latest, 0)
 
 

@@ -61,7 +61,7 @@ class UpdateFrame:
 
     __slots__ = (
         "_advances", "_commentary", "_frames", "_key", "_owners", "_public_records", "_receipts", "_records",
-        "after", "before", "public_patch",
+        "_shared_view", "after", "before", "public_patch",
     )  # fmt: skip
 
     def __init__(
@@ -75,6 +75,7 @@ class UpdateFrame:
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentary: Commentary | None = None
         self._public_records: Raw | None = None
+        self._shared_view: viewing.View | None = None
         self._receipts: list[str] | None = None
 
     def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
@@ -88,7 +89,7 @@ class UpdateFrame:
                     records=self._records_for(viewer) if wants.records else UNSET,
                     story=self._story_for(viewer) if wants.story else UNSET,
                     receipts=(wants.receipts and self._signed_receipts()) or UNSET,
-                    view=UNSET if wants.patches else replace(self.after.public(), you=self.after.you(viewer)),
+                    view=UNSET if wants.patches else self._view_for(viewer),
                     patch=self._patch_for(viewer) if wants.patches else UNSET,
                 )
             )
@@ -116,6 +117,14 @@ class UpdateFrame:
         if self._receipts is None:
             self._receipts = receipts_for(self.after.table.state.id, self._records, self._key)
         return self._receipts
+
+    def _view_for(self, viewer: str | None) -> viewing.View:
+        if not self._shared_view:
+            public = self.after.public()
+            self._shared_view = replace(
+                public, seats=Raw(encode(public.seats)), state=Raw(encode(public.state))
+            )
+        return replace(self._shared_view, you=self.after.you(viewer))
 
     def _patch_for(self, viewer: str | None) -> Any:
         if not self.public_patch:
