@@ -30,7 +30,7 @@ def follow_the_guide(root):
 @pytest.mark.slow
 def test_the_example_is_served_limited_and_backed_up(tmp_path, shared_redis, redis_url):
     follow_the_guide(tmp_path)
-    env = {"PYTHONPATH": tmp_path, "CROUPIER_RATE_LIMITS": "on"}
+    env = {"PYTHONPATH": tmp_path}
     with Api(redis_url, env) as api:
         ann = Client(api.url).register()
 

@@ -140,7 +140,7 @@ async def statement_total(context, player):
 async def test_whatever_shards_lose_the_books_can_be_mended(cluster, redis, redis_url, seed, monkeypatch):
     rng = Random(seed)
     monkeypatch.setattr(randomness, "seed", lambda: rng.randbytes(32).hex())
-    monkeypatch.setattr(tables, "token_hex", lambda size: rng.randbytes(size).hex())
+    monkeypatch.setattr("services.features.accounts.ids.token_hex", lambda size: rng.randbytes(size).hex())
     club, repairs = Club(cluster, rng), []
     with undated_ids():
         await club.play(rng.randrange(5, 60))
