@@ -93,15 +93,12 @@ def videtwolle(rival: Contestant, seats: int, games: int, seed: int) -> None:
         dice = Random(seed)
         gains = [gain_over_standing(turns, dice) for turns in played]
         line += f", paired {shown(mean(gains, loss=-10, win=10 * (seats - 1)), '+.2f')}"
-    print(f"videtwolle against {rival.name}, {seats} seats, {games} games: {line}; target above 0")
+    print(f"videtwolle against {rival.name}, {seats} seats, {games} games: {line}")
 
 
-def duel(game: str, rival: Contestant, games: int, seed: int, target: float) -> None:
+def duel(game: str, rival: Contestant, games: int, seed: int) -> None:
     score, _ = play(game, [rival], games, seed)
-    print(
-        f"{game} against {rival.name}: won {score.wins} of {games}, {shown(score.win_rate, '.0%')};"
-        f" target {target:.0%}"
-    )
+    print(f"{game} against {rival.name}: won {score.wins} of {games}, {shown(score.win_rate, '.0%')}")
 
 
 def main(scale: float = 1, seed: int = 1) -> None:
@@ -115,9 +112,9 @@ def main(scale: float = 1, seed: int = 1) -> None:
     videtwolle(RANDOM, 4, games(200), seed)
     videtwolle(ALWAYS_READY, 2, games(150), seed)
     videtwolle(ALWAYS_READY, 4, games(800), seed)
-    duel("vidrasso", RANDOM, games(40), seed, target=0.85)
-    duel("vswp", RANDOM, games(30), seed, target=0.65)
-    duel("vswp", ALWAYS_CALL, games(20), seed, target=0.65)
+    duel("vidrasso", RANDOM, games(40), seed)
+    duel("vswp", RANDOM, games(30), seed)
+    duel("vswp", ALWAYS_CALL, games(20), seed)
 
     # Full tables take the most thought, and most of all in a process that has yet to score a hand.
     play("videtwolle", [RANDOM] * 7, games(15), seed)

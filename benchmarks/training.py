@@ -14,7 +14,7 @@ import typer
 from services import rl
 
 _PEER = "texas_holdem"
-_TARGETS = {"videtwolle": 2, "vidrasso": 2, "vswp": 1}
+_GAMES = ("videtwolle", "vidrasso", "vswp")
 
 
 def steps_per_s(env: Any, seconds: float) -> float:
@@ -33,14 +33,14 @@ def steps_per_s(env: Any, seconds: float) -> float:
 
 def main(rounds: int = 5, seconds: float = 1) -> None:
     envs = {_PEER: import_module("pettingzoo.classic.rlcard_envs.texas_holdem").env()}
-    envs |= {game: rl.env(game) for game in _TARGETS}
+    envs |= {game: rl.env(game) for game in _GAMES}
     rates = [{name: steps_per_s(env, seconds) for name, env in envs.items()} for _ in range(rounds)]
     print(f"{_PEER}: {median(rate[_PEER] for rate in rates):,.0f} steps a second")
-    for game, target in _TARGETS.items():
+    for game in _GAMES:
         ratios = [rate[game] / rate[_PEER] for rate in rates]
         print(
             f"{game}: {median(rate[game] for rate in rates):,.0f} steps a second,"
-            f" {median(ratios):.1f}x ({min(ratios):.1f} to {max(ratios):.1f}); target {target}x"
+            f" {median(ratios):.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"
         )
 
 
