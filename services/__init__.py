@@ -1,1 +1,1 @@
-"""The shell: the only place where the rules and the log meet."""
+"""The imperative shell: the only package that uses both the rules (`engine`) and the store (`events`)."""

@@ -50,7 +50,7 @@ def header_line(
 
 
 def tournament_header_line(stream: str, head: Head, receipt: str) -> bytes:
-    """`table` holds the stream's name, `tournament:` and an id, as its receipts do."""
+    """The header's `table` field holds the stream's name, `tournament:ID`, as the receipts do."""
     return _encoder.encode_lines([Header(TOURNAMENT_FORMAT, VERSION, stream, head, receipt=receipt)])
 
 

@@ -19,10 +19,10 @@ from events.log.export_format import Header
 from events.log.record import NO_SECRET, Record, canonical
 
 _CHUNK_BYTES = 1 << 16
-_LONGEST_RECORD = 1 << 22  # characters; far more than any real one, however it is indented
-_GZIP_MAGIC = b"\x1f"  # only its first byte, which may be all that a pipe has delivered yet
+_LONGEST_RECORD = 1 << 22  # in characters; far more than any real record, however it is indented
+_GZIP_MAGIC = b"\x1f"  # only gzip's first byte, since a pipe may not have delivered the second yet
 _PACKED = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"\xfd7zXZ": "xz", b"(\xb5/\xfd": "zstd", b"7z\xbc": "7z"}
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff,\[\]\x1a]*")  # so a log saved as one JSON array reads too
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff,\[\]\x1a]*")  # so that a log saved as a JSON array can be read
 
 _Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 _Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
@@ -196,7 +196,7 @@ def _values(chunks: Iterator[str]) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             if ended or len(text) - position > _LONGEST_RECORD:
                 raise Unreadable(_not_json(error, lines_before, ended)) from None
-            # The value may only be incomplete, so read on.
+            # The JSON value may just be cut off at the end of the buffer, so read more of the file.
             lines_before += text.count("\n", 0, position)
             chunk = next(chunks, None)
             text, position, ended = text[position:] + (chunk or ""), 0, chunk is None
@@ -226,6 +226,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _number(text: str) -> int | float:
     """Returns a whole number as an integer, since some tools write 10 back as 10.0 or 1e1."""
     number = float(text)
-    if not math.isfinite(number):  # it would be encoded, and so hashed, as null
+    if not math.isfinite(number):  # msgspec would encode and hash it as null
         raise ValueError(f"{text[:20]} is no number that a log can hold")
     return int(number) if number.is_integer() else number

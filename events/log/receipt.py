@@ -20,7 +20,7 @@ from events.log.export_reader import Unreadable
 from events.log.record import Head, canonical
 
 _POINT_BYTES = 32
-_LAST_SEQ = 2**53 - 1  # the largest integer that every JSON reader keeps exact
+_LAST_SEQ = 2**53 - 1  # the largest integer that every JSON reader represents exactly
 _HEADER = re.compile(rb'\{"alg":"EdDSA","kid":"([\w-]{43})","typ":"JWT"\}')
 _CLAIMS = re.compile(rb'\{"table":"([\w:-]{1,64})","seq":([1-9]\d{0,15}),"hash":"([0-9a-f]{64})"\}')
 
@@ -118,7 +118,7 @@ def _is_usable(entry: object) -> bool:
 
 
 def _has_prime_order(point: bytes) -> bool:
-    """Ed25519 libraries disagree about other points, and about encodings that aren't canonical."""
+    """Whether a public key is a canonical point of prime order. Ed25519 libraries disagree on any other."""
     return len(point) == _POINT_BYTES and crypto_core_ed25519_is_valid_point(point)
 
 

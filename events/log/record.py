@@ -85,7 +85,7 @@ def seal(secret: bytes) -> str:
 
 
 def record_hash(previous: str, seq: int, at: int, type: str, data: bytes, seal: str) -> str:
-    """The hash of a record. This spells out its canonical JSON, which is twice as fast as encoding it."""
+    """A record's hash. It builds the canonical JSON by hand, which is twice as fast as the encoder."""
     sealed = f',"seal":"{seal}"' if seal else ""
     text = f'{previous}{{"at":{at},"data":{data.decode()}{sealed},"seq":{seq},"type":"{type}"}}'
     return sha256(text.encode()).hexdigest()

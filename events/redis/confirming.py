@@ -26,12 +26,12 @@ class _Plan(NamedTuple):
 
     server: ServerInfo
     confirmation: Confirmation | None = None
-    """None for a server that is no primary."""
+    """None if the server isn't a primary."""
     left_out: Sequence[Replica] = ()
 
 
 class Confirmer:
-    """The gate of one connection to a primary. It inspects the server each second, and after any failure."""
+    """Confirms the batches sent to one primary. It inspects the server each second, and after any failure."""
 
     def __init__(
         self, wanted: Durability, endpoint: Endpoint, stale: StaleReplicas, reporter: Reporter
@@ -53,9 +53,9 @@ class Confirmer:
     async def send(self, send: Send, commands: list[bytes]) -> list[Any]:
         plan = self.plan if self.plan and monotonic() < self._inspect_at else await self._inspect(send)
         if not self._is_proven:
-            # While replicas are missing nothing is written, not even a heartbeat. So the clocks stop too.
+            # Test the replicas first. While any is missing nothing is written, so heartbeats and clocks stop.
             await self._send_confirmed(send, plan, [], SHARDS)
-        # Asking the role with each batch shows at once that a replica has joined, and must be waited for.
+        # ROLE is sent with each batch, so that a replica which has just joined is waited for at once.
         asked = [*commands, _ROLE] if plan.server.answers_role else commands
         answers, refusal = await self._send_confirmed(send, plan, asked, [self._fence_at])
         position = _position_if_unchanged(plan, answers.pop() if plan.server.answers_role else None)
@@ -63,7 +63,7 @@ class Confirmer:
             plan = await self._inspect(send)
             (_, refusal), position = await self._send_confirmed(send, plan, [], SHARDS), plan.server.position
         self._is_proven = not refusal
-        if refusal:  # a redirection tells its caller where to go
+        if refusal:  # Redis's own errors are passed on, since a redirection names the right server
             return [answer if isinstance(answer, Exception) else Unavailable(refusal) for answer in answers]
         for replica in plan.left_out:
             self.stale.note_missed(replica, position)
@@ -118,10 +118,10 @@ class Confirmer:
             promotable = max(await self._most_ever_attached(send, server), server.distinct)
         else:
             left_out = self.stale.to_leave_out(server)
-            # WAIT counts any replica, so one that is left out and yet answers mustn't stand in for another.
+            # WAIT counts every replica, so a left-out one that still answers raises the number needed.
             promotable = max(len(server.replicas) - len(left_out), server.answering)
         try:
-            if not (self._is_proven or self._wanted.is_restoring):  # it may be another server than before
+            if not (self._is_proven or self._wanted.is_restoring):  # a failover may have changed the server
                 await _require_no_restore(send)
             needed = durability.confirmation(server, promotable, self._wanted, self._endpoint.cli)
         except Unsafe as error:
@@ -132,7 +132,7 @@ class Confirmer:
 
     async def _most_ever_attached(self, send: Send, server: ServerInfo) -> int:
         """How many replicas to wait for outside a Cluster, where a missing one may have been promoted."""
-        # Silent ones aren't counted, since a replica whose machine restarted is listed twice for a minute.
+        # Silent replicas aren't counted, since one whose machine restarted is listed twice for a minute.
         present = max(server.answering, min(server.attached, 1))
         arguments = present, server.position.history, server.previous_history
         *_, count = await send(_run(server, COUNT_REPLICAS, SHARDS[0].replicas, *arguments))
@@ -158,14 +158,13 @@ async def _require_no_restore(send: Send) -> None:
 
 
 def _position_if_unchanged(plan: _Plan, role: Any) -> Position | None:
-    """The primary's position by its reply to ROLE, or None if it must be inspected again."""
+    """The primary's replication position, from its ROLE reply. None if it must be inspected again."""
     server = plan.server
     match role:
         case [b"master", offset, attached] if len(attached) == server.attached:
             return Position(server.position.history, offset)
-        case None if (
-            not plan.left_out
-        ):  # the server denies ROLE, and only left-out replicas need the position
+        # ROLE is denied. The old position will do, since no replica is left out.
+        case None if not plan.left_out:
             return server.position
     return None
 

@@ -19,7 +19,7 @@ from events.redis import handshake
 
 TIMEOUT_S = 4.0
 _CHECK_ROLE_EVERY_S = 1.0
-_REST_S = 0.1  # after a failure, calls fail at once for this long, so that a queue of them doesn't each wait
+_REST_S = 0.1  # after a failure, calls fail at once for this long, so that queued calls don't each time out
 
 Argument = str | bytes | int
 Connect = Callable[[], AbstractConnection]
@@ -122,7 +122,7 @@ class Connection:
                         # Most often the server closed an idle connection or was demoted, and a new one works.
                         await self._drop()
                         return await self._gate.send(self._send, commands)
-            except Exception as error:  # whatever it was, every caller is owed an answer
+            except Exception as error:  # every waiting caller must be given the error
                 await self._drop()
                 self._resting_until = monotonic() + _REST_S
                 self._failure = (
@@ -144,7 +144,7 @@ class Connection:
             try:
                 answers.append(await self._client.read_response())
             except ReadOnlyError:
-                raise  # it concerns the connection, and not this one command
+                raise  # the whole connection has failed, not just this command
             except ResponseError as error:
                 answers.append(error)
         return answers

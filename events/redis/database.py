@@ -29,9 +29,9 @@ from events.redis.scripts import Script, for_each
 from events.redis.topology import ConnectTo, Topology
 from events.redis.url import for_connecting
 
-_PATIENCE_S = 1.0  # with a Cluster that is rearranging itself
+_PATIENCE_S = 1.0  # how long to keep retrying while a Cluster fails over or moves a slot
 _TRY_AGAIN_S = 0.02
-_MOST_SCANS = 4 * len(SHARDS)  # two servers can each say that the other has a shard
+_MOST_SCANS = 4 * len(SHARDS)  # a bound, since two servers can each redirect a shard to the other
 _SERVERS_TROUBLE = re.compile(
     r"\b(BUSY|LOADING|MISCONF|NOREPLICAS|OOM|READONLY|UNBLOCKED)\b|non local key|cluster is down|hash slot"
 )
@@ -49,7 +49,7 @@ class Run(NamedTuple):
 
 
 class Damaged(Unavailable):
-    """Redis is well, but a key holds something that this command can't work on. Waiting won't mend it."""
+    """Redis is working, but a key holds data that this command can't use. Retrying won't help."""
 
 
 class Database:
@@ -126,11 +126,11 @@ class Database:
         return replies
 
     async def primaries(self, shards: Sequence[Shard] = SHARDS) -> list[Shard]:
-        """One of these shards on each server that holds any."""
+        """Picks one of these shards for each primary that holds any of them."""
         return list({await self.topology.connection_for(shard): shard for shard in shards}.values())
 
     async def info(self, shard: Shard, *sections: str) -> dict[str, str]:
-        """What a shard's server reports of itself: nothing, if it won't tell this user."""
+        """The INFO fields of a shard's server. Empty if the server denies INFO to this user."""
         try:
             report: bytes = await self.call(shard, "INFO", *sections)
         except Unavailable as error:
@@ -227,7 +227,7 @@ class Database:
                 error = again
         if isinstance(error, NoScriptError):
             raise error
-        if not isinstance(error, Unsafe):  # that has been logged already, as redis_unsafe
+        if not isinstance(error, Unsafe):  # `Unsafe` has been logged already, as redis_unsafe
             self._reporter.warn("redis_error", server=self.topology.name_of(shard), error=str(error))
         if self.topology.is_cluster and isinstance(error, Unavailable | ClusterDownError):
             self._outages.begin(shard, str(error))
@@ -239,7 +239,7 @@ class Database:
 def _unavailable(error: Exception) -> Unavailable:
     if type(error) is ResponseError and not _SERVERS_TROUBLE.search(str(error)):
         return Damaged(str(error))
-    return Unavailable(str(error))  # full, busy or failing to save: none of them is the caller's doing
+    return Unavailable(str(error))  # Redis is full, busy or failing to save; the command isn't at fault
 
 
 async def _call_at(server: Connection, *command: Argument) -> _Answered:

@@ -18,7 +18,7 @@ class Durability(Struct, frozen=True):
     """What the operator asks for. The defaults lose nothing."""
 
     replicas: int | None = None
-    """With 0, no replica is waited for. Any other number is the fewest that must confirm a write."""
+    """How many replicas must confirm a write, at least. With 0, no replica is waited for."""
     allows_loss: bool = False
     """Whether to use a Redis that could lose acknowledged writes."""
     is_restoring: bool = False
@@ -35,7 +35,7 @@ class Confirmation(Struct, frozen=True):
     replicas: int = 0
     """This many replicas must have it."""
     sync: bool = False
-    """Redis must be asked to sync it to disk, since it may not do so unasked."""
+    """Whether Redis must be asked to sync the write to disk, because it may not do so by itself."""
 
 
 def confirmation(server: ServerInfo, promotable: int, wanted: Durability, cli: str) -> Confirmation:
@@ -49,7 +49,7 @@ def confirmation(server: ServerInfo, promotable: int, wanted: Durability, cli: s
     if wanted.allows_loss:
         return Confirmation(replicas)
     if risk := risk_of_loss(server, is_replicated=bool(replicas and promotable), cli=cli):
-        # If only a failed server keeps it from having a replica, that is an outage and no fault of set-up.
+        # A primary that lacks a replica only because a server has failed is an outage, not a bad set-up.
         is_outage = server.has_failed_peer and not risk_of_loss(server, is_replicated=True, cli=cli)
         advice = "To run on it anyway, and risk losing data, set CROUPIER_ALLOW_DATA_LOSS=on"
         raise (Unavailable if is_outage else Unsafe)(f"{risk}. {advice}")

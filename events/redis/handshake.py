@@ -29,7 +29,7 @@ def check_hello(reply: object, *, any_role: bool = False) -> None:
     server = dict(zip(reply[::2], reply[1::2], strict=False))
     if server.get(b"mode") == b"sentinel":
         raise RedisError("the server is a Sentinel")
-    # A Cluster's replica sends its callers to the primary by itself.
+    # In a Cluster a replica is accepted, since it redirects its callers to the primary.
     if server.get(b"mode") == b"standalone" and server.get(b"role") == b"replica" and not any_role:
         raise ReadOnlyError("that address leads to a replica, not to the primary")
 
@@ -97,7 +97,7 @@ async def _speaks_plainly(client: TcpConnection) -> bool:
         async with asyncio.timeout(_PATIENCE_S):
             reader, writer = await asyncio.open_connection(client.host, client.port)
             try:
-                writer.write(b"PING\r\n")  # and no password, since the URL asked for it to be encrypted
+                writer.write(b"PING\r\n")  # never send the password here, since the URL asked for TLS
                 return await reader.read(1) in (b"+", b"-")
             finally:
                 writer.transport.abort()

@@ -40,7 +40,7 @@ class Endpoint(NamedTuple):
 
 
 class Position(NamedTuple):
-    """A point in a primary's stream of writes. `history` is the id that Redis gives that stream."""
+    """A point in a primary's replication stream. `history` is Redis's replication id."""
 
     history: str
     offset: int
@@ -58,7 +58,7 @@ class Replica(Struct, frozen=True):
 
 
 class ServerInfo(Struct, frozen=True, kw_only=True):
-    """What a server says of itself. None, or an empty text, stands for what it won't tell."""
+    """What a server reports about itself. A field is None or empty if the server won't report it."""
 
     version: str
     is_primary: bool
@@ -95,7 +95,7 @@ async def inspect(send: Send) -> ServerInfo:
     )
     handshake.check_hello(hello)
     greeting, info, settings = fields(hello), info_fields(info_text), fields(config)
-    if info.get("loading") == "1":  # it says meanwhile that it has no append-only file
+    if info.get("loading") == "1":  # while loading, Redis wrongly reports that it has no append-only file
         raise Unavailable("Redis is loading its data")
     has_aof, syncs_each_write = _append_only_file(info, settings)
     has_waitaof = False
@@ -132,7 +132,7 @@ def replicas_in(nodes: bytes, primary: str | None = None) -> tuple[Replica, ...]
     return tuple(
         Replica(id, address, has_failed="fail" in flags, is_barred="nofailover" in flags)
         for id, address, flags, follows in members
-        # One that has come back with an empty disk is a new member. Its old entry never counts as failed.
+        # A replica that lost its disk rejoins under a new id. Its old `noaddr` entry is never marked failed.
         if follows == primary and "noaddr" not in flags
     )
 
@@ -162,7 +162,7 @@ async def _ask(send: Send, *commands: tuple[Argument, ...]) -> list[Any]:
 
 
 def _append_only_file(info: dict[str, str], settings: dict[str, str]) -> tuple[bool | None, bool | None]:
-    """Whether there is one, and whether each write to it is synced before it is answered."""
+    """Whether the server keeps an append-only file, and whether it syncs each write before replying."""
     is_on = {"1": True, "yes": True, "0": False, "no": False}.get(
         info.get("aof_enabled") or settings.get("appendonly", "")
     )

@@ -20,15 +20,15 @@ class Shard(Struct, frozen=True, cache_hash=True):
     prefix: str
 
     def due(self, lane: str) -> str:
-        """A lane's due set, and the channel on which its workers are woken."""
+        """The key of a lane's due set. The channel that wakes the lane's workers has the same name."""
         return self.prefix + "due:" + lane
 
     def leases(self, lane: str) -> str:
-        """When the lease ends on each entry that a worker has taken from a lane's due set."""
+        """The key that holds the end time of each lease on an entry in a lane's due set."""
         return self.prefix + "leases:" + lane
 
     def owed(self, lane: str) -> str:
-        """The original due times of a lane's late work. In the due set, a lease has replaced them."""
+        """The key that keeps the original due times of a lane's late work, which leases overwrite."""
         return self.prefix + "owed:" + lane
 
     def index(self, name: str) -> str:
@@ -80,7 +80,7 @@ class Shard(Struct, frozen=True, cache_hash=True):
 
     @property
     def roll_call_channel(self) -> str:
-        """Where a worker asks the API nodes for a heartbeat at once."""
+        """The channel on which a worker asks the API nodes for an immediate heartbeat."""
         return f"{self.prefix}roll-call"
 
 

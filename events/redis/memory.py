@@ -32,7 +32,7 @@ class MemoryGauge:
         server = await self._database.topology.connection_for(shard)
         stale_at_s, reading = self._readings.get(server, (0.0, None))
         if reading is None or monotonic() >= stale_at_s:
-            reading = asyncio.create_task(self._ask(shard))  # shared, since a server holds many shards
+            reading = asyncio.create_task(self._ask(shard))  # one reading serves all of a server's shards
             reading.add_done_callback(lambda task: task.cancelled() or task.exception())
             self._readings[server] = monotonic() + _FRESH_S, reading
         return await asyncio.shield(reading)

@@ -26,7 +26,7 @@ class Outages:
             raise Unavailable(self._causes[shard])
 
     def begin(self, shard: Shard, cause: str) -> None:
-        """Counts the shard as down until a probe finds that it answers."""
+        """Marks the shard as down until a probe finds that it answers."""
         if shard not in self._causes:
             self._probes.add(probe := asyncio.create_task(self._probe(shard), context=Context()))
             probe.add_done_callback(self._probes.discard)
@@ -55,5 +55,5 @@ class Outages:
             self._causes[shard] = str(error)
             return False
         except ResponseError:
-            pass  # it is there, and callers will learn for themselves what else is wrong
+            pass  # the server answered, so the shard is up; callers will meet any other error themselves
         return True

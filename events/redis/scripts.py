@@ -54,12 +54,12 @@ DUMP_KEY = load("dump_key")
 LOAD_KEY = load("load_key")
 LOAD_COMMITS = load("load_commits")
 
-# Reads and exports need these, and must go on when Redis is full.
+# Reads and exports need these scripts, so they must run even when Redis is full.
 FENCE = load("fence", even_if_full=True)
 COUNT_REPLICAS = load("count_replicas", even_if_full=True)
 SIGNING_KEY = load("signing_key", even_if_full=True)
 
-# Archiving needs these, and it is what frees a full Redis's memory.
+# Archiving needs these scripts, and must run when Redis is full, since it frees the memory.
 LEASE = load("lease", "time", "shard_time", "publish", even_if_full=True)
 RELEASE = load("release", "time", "shard_time", even_if_full=True)
 TRIM = load("trim", "stream", even_if_full=True)

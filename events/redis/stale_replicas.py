@@ -4,9 +4,9 @@ Play goes on without a replica that has failed. When it comes back it is behind,
 then, the Cluster would promote it and lose the difference. So each process watches the replicas that have
 been left out, and bars each from taking over until it has caught up.
 
-If the primary is dead before the replica is back, that is a race with the replica's election. Redis waits
-half a second before it holds one, which is enough unless the machine is overloaded. Valkey 9 doesn't wait.
-A replica that was restarted needs no race: by default it stands for no election until it has a new copy.
+If the primary dies before the replica is back, barring the replica races with its election. Redis waits half
+a second before an election, which is enough unless the machine is overloaded. Valkey 9 doesn't wait. A
+replica that was restarted needs no race: by default it stands for no election until it has a new copy.
 """
 
 import asyncio
@@ -23,8 +23,8 @@ from events.redis.reporting import Reporter
 
 _LOOK_EVERY_S = 0.1
 
-# A Cluster ignores `replica-priority`. It marks the bar as ours, so that any of our processes may lift it,
-# and so that a bar which the operator has set is left alone.
+# A Cluster ignores `replica-priority`, so we use that setting to mark a bar as ours. Any of our processes may
+# lift a marked bar, and a bar that the operator has set is left alone.
 _BAR, _MARK, _OUR_MARK = "cluster-replica-no-failover", "replica-priority", "20770"
 _USUAL_PRIORITY = 100
 _ADVICE = "It may lack acknowledged moves. Run `croupier ledger --mend`."
@@ -40,7 +40,7 @@ class _Watch:
     is_suspect: bool = False
     """Whether it may have missed writes that this process knows nothing of, since its primary is down."""
     is_copying: bool = False
-    """Whether it was just seen to be barred, and not yet connected to its primary."""
+    """Whether the last check found the replica barred from failover, and not yet linked to its primary."""
 
 
 class StaleReplicas:
@@ -53,7 +53,7 @@ class StaleReplicas:
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     def to_leave_out(self, primary: ServerInfo) -> list[Replica]:
-        """The replicas not to wait for: those that have failed, or are barred while they make a copy."""
+        """The replicas not to wait for: those that have failed, or are barred from failover while syncing."""
         replicas = primary.replicas or ()
         for id in self._tasks.keys() - {replica.id for replica in replicas}:
             self._tasks[id].cancel()
@@ -106,7 +106,7 @@ class StaleReplicas:
         """Checks the replica once. Bars it if it is behind, and lifts our bar if it has caught up."""
         missed, where = watch.missed, named(watch.address)
         try:
-            # Both are asked at once, since this may be a race with the replica's election.
+            # Both commands go in one batch, since the replica's election may be about to start.
             asked = connection.call("INFO", "replication"), connection.call("CONFIG", "GET", _BAR, _MARK)
             report, settings = await asyncio.gather(*asked, return_exceptions=True)
             if isinstance(report, BaseException):
@@ -116,7 +116,7 @@ class StaleReplicas:
             is_behind = not is_promoted and (watch.is_suspect or _is_behind(info, missed))
             if is_promoted and missed and not _took_over_with(info, missed):
                 self._reporter.warn("redis_promoted_stale_replica", replica=where, advice=_ADVICE)
-            # With nothing to judge it by, a replica that has lost its primary is left as it is.
+            # If the replica has lost its primary and we know of no missed write, its bar isn't changed.
             is_judged = is_behind or is_linked or is_promoted or missed is not None
             is_barred = is_judged and await self._set_bar(connection, settings, where, wanted=is_behind)
         except (Unavailable, ResponseError) as error:
@@ -127,7 +127,7 @@ class StaleReplicas:
         return not is_behind and (is_linked or is_promoted) and watch.missed == missed
 
     async def _set_bar(self, connection: Connection, reply: Any, where: str, *, wanted: bool) -> bool:
-        """Sets the bar, or lifts it if it is ours. True if the bar was `wanted` and is now set."""
+        """Bars the replica from failover, or lifts a bar that we set. True if `wanted` and now barred."""
         try:
             if isinstance(reply, BaseException):
                 raise reply

@@ -20,9 +20,9 @@ from events.redis.stale_replicas import StaleReplicas
 ConnectTo = Callable[[Address], AbstractConnection]
 
 _NO_WAIT = Confirmation()
-_SURVEY_EVERY_S = 0.2  # at most, while something is wrong
-_SURVEY_TIMEOUT_S = 0.5  # for each server asked, since one that hangs is the likeliest reason to ask
-_WATCH_TIMEOUT_S = 2.0  # a frozen replica answers a question that is still open the moment that it wakes
+_SURVEY_EVERY_S = 0.2  # the least time between two surveys of the Cluster
+_SURVEY_TIMEOUT_S = 0.5  # for each server; short, since a hung server is the usual reason for a survey
+_WATCH_TIMEOUT_S = 2.0  # long, so that a frozen replica answers a pending request as soon as it wakes
 
 
 class Topology:
@@ -48,7 +48,7 @@ class Topology:
         self._confirmers: dict[Address | None, Confirmer] = {}
         self._primaries: dict[Shard, Address | None] = {}
         self._has_a_map = True
-        """False for one server, and for a Cluster that won't list its servers."""
+        """False for a single server, and for a Cluster that won't list its servers."""
         self._survey: asyncio.Task[None] | None = None
         self._next_survey_s = 0.0
         if self.is_cluster is False:
@@ -81,7 +81,7 @@ class Topology:
         return self._durability is None
 
     def replicas_left_out(self) -> int:
-        """How many of a Cluster's replicas this process is going on without."""
+        """How many of a Cluster's replicas this process has stopped waiting for."""
         plans = (
             self._confirmers[address].plan for address in self._confirmers.keys() & self._primaries.values()
         )
@@ -141,7 +141,7 @@ class Topology:
     async def _ask_any_server(self) -> None:
         await asyncio.sleep(self._next_survey_s - monotonic())
         for address in list(self._known):
-            self._known.append(self._known.pop(0))  # the next survey gets another server's opinion
+            self._known.append(self._known.pop(0))  # the next survey asks another server first
             try:
                 await self._ask(address)
                 break
@@ -193,7 +193,7 @@ def _address(host: bytes | None, port: int, asked: Address | None) -> Address | 
 
 
 async def _keeps_shards_apart(connection: Connection) -> bool:
-    """Whether a server with no CLUSTER command is a Cluster all the same, as one behind a proxy is."""
+    """Whether a server with no CLUSTER command refuses cross-shard commands, as a proxied Cluster does."""
     try:
         await connection.call("EVAL", "return 0", 2, SHARDS[0].fence, SHARDS[1].fence)
     except ResponseError as error:

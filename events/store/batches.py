@@ -1,4 +1,4 @@
-"""Works through many items a few at a time, so that they share round trips without crowding out the rest."""
+"""Processes items a few at a time, so that they share round trips without starving other tasks."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator

@@ -20,7 +20,7 @@ class Contents(NamedTuple):
 
     type: str
     expires_at: int
-    """In ms, or -1 for never."""
+    """When the key expires, in ms since the epoch, or -1 for never."""
     words: list[bytes]
 
 
@@ -34,7 +34,7 @@ async def document_keys(database: Database, left_out: Collection[str]) -> AsyncI
 
 async def dump(database: Database, key: str) -> Contents | None:
     type, expires_at, words = await database.run(_shard_of(key), scripts.DUMP_KEY, [key], ())
-    if type == b"hash":  # so that equal hashes compare equal
+    if type == b"hash":  # sort the fields, so that equal hashes compare equal
         words = list(chain.from_iterable(sorted(zip(words[::2], words[1::2], strict=True))))
     return Contents(type.decode(), expires_at, words) if words else None
 
@@ -63,7 +63,7 @@ async def restore_under_way(database: Database) -> bytes | None:
 
 
 async def begin_restore(database: Database, id: bytes) -> None:
-    """Marks every shard as unfit to serve, and deletes whatever an unfinished restore left there."""
+    """Marks every shard as being restored, then deletes every other key of Croupier's in this Redis."""
     for shard in SHARDS:
         await database.run(shard, scripts.EVEN_IF_FULL, [shard.restoring], ("SET", id))
     async for key in database.scan("croupier:{*}:*"):

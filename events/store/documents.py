@@ -97,12 +97,12 @@ async def locked(database: Database, key: Key) -> AsyncIterator[None]:
     """Keeps every other process out of a short block. Raises `Unavailable` if the block takes too long."""
     lock, holder = Document(database, key, bytes, b"", _LOCK_LASTS_MS), token_bytes(16)
     try:
-        async with asyncio.timeout(_LOCKED_WORK_S), Mutex():  # which turns pacing off for the holder
+        async with asyncio.timeout(_LOCKED_WORK_S), Mutex():  # holding a `Mutex` turns pacing off
             while not await lock._swap(["", b"", holder]):  # noqa: ASYNC110
                 await asyncio.sleep(_LOCK_RETRY_S)
             yield
     except TimeoutError:
         raise Unavailable("work under a lock took too long") from None
     finally:
-        with suppress(Unavailable):  # then the lock expires by itself
+        with suppress(Unavailable):  # if the release fails, the lock expires by itself
             await lock._swap(["", holder, b""])

@@ -22,8 +22,6 @@ _MOST_NOTES = 1000
 
 
 class Terms(NamedTuple):
-    """What to lease from a shard, and for how long."""
-
     lanes: tuple[str, ...]
     most: int
     """How many entries to take from each lane."""
@@ -45,7 +43,7 @@ class Lease(Struct, frozen=True, array_like=True):
 
 
 class Leased(Struct, frozen=True):
-    """What one look at a shard's due sets found."""
+    """The result of one poll of a shard's due sets."""
 
     leases: list[Lease]
     now: int

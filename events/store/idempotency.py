@@ -17,7 +17,7 @@ from events.store.archive import catalog
 
 COMPLETE = b""
 
-_FINGERPRINT_BYTES, _SEQ_BYTES = 8, 5  # with the bucket's byte, two keys agree once in 2^72
+_FINGERPRINT_BYTES, _SEQ_BYTES = 8, 5  # with the bucket's byte, two keys collide once in 2^72
 _ENTRY_BYTES = _FINGERPRINT_BYTES + _SEQ_BYTES
 _KEYS_PER_WRITE = 500
 

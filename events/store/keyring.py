@@ -33,7 +33,7 @@ class Keyring:
         self._shared = ""
         self._published: list[PublicKey] = []
         self.recent: SigningKey | None = None
-        """The key as it was last read, for those who can't wait. `keep_fresh` reads it every second."""
+        """The signing key as last read, for callers that can't await. `keep_fresh` keeps it current."""
 
     async def current(self) -> SigningKey:
         """The key to sign with. Its public half is published first.
@@ -65,7 +65,7 @@ class Keyring:
             await asyncio.sleep(_FRESH_S)
 
     async def rotate(self) -> SigningKey:
-        """Replaces the shared key. Every node signs with the new one within a second."""
+        """Replaces the shared signing key. Every node signs with the new one within a second."""
         return _parsed(await self._offer(token_hex(32), replace=True))
 
     async def published(self) -> list[PublicKey]:

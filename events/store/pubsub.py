@@ -61,7 +61,6 @@ class PubSub:
             link.request("SUNSUBSCRIBE", channel.encode())
 
     async def run(self) -> None:
-        """Keeps the subscriptions alive until cancelled."""
         while self._topology.is_cluster is None:
             try:
                 await self._topology.connection_for(SHARDS[0])
@@ -132,14 +131,14 @@ class _PubSubConnection:
             tasks.create_task(self._write(connection, unsent))
             tasks.create_task(self._read(connection))
             tasks.create_task(self._keep_alive())
-            # A subscribed connection can't ask whether its server is still the primary. The shared one does.
+            # A subscribed connection can't check that its server is still the primary. The shared one can.
             await dropped.wait()
             raise ConnectionError("the address may lead to another server now")
 
     async def _write(self, connection: AbstractConnection, unsent: asyncio.Queue[tuple[str, bytes]]) -> None:
         while True:
             command = await unsent.get()
-            if not connection.is_connected:  # the client would reconnect unasked, without our subscriptions
+            if not connection.is_connected:  # redis-py would reconnect without our subscriptions
                 raise ConnectionError("the feed's connection is closed")
             await connection.send_packed_command(pack(command), check_health=False)
 
@@ -165,7 +164,7 @@ class _PubSubConnection:
                 log.exception("feed_listener_failed", channel=channel.decode())
 
     async def _keep_alive(self) -> None:
-        """Pings, since nothing else shows a connection that died silently."""
+        """Pings the server, which is the only way to detect a connection that died silently."""
         while True:
             self._heard = False
             self.request("PING", self._prefix)

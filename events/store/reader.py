@@ -18,7 +18,7 @@ from events.store.pacing import pace, reserve
 
 _PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
 _PAGE_BYTES = 256 * 1024
-_FEW = 8  # commits, which are cheap enough to read without pacing
+_FEW = 8  # a read of this many commits is cheap enough to skip pacing
 
 
 class StreamReader:
@@ -54,7 +54,7 @@ class StreamReader:
         return commits[:most] if last and last.head == head else None
 
     async def moved_on(self, heads: Sequence[tuple[Stream, Head]]) -> list[bool]:
-        """For each stream, True unless Redis shows that it still ends at this head, or can't be asked now."""
+        """For each stream, False if Redis confirms that it still ends at the given head. Otherwise True."""
         runs = [Run(stream.shard, (stream.key,), (head.hash,)) for stream, head in heads]
         return [reply == 0 for reply in await self._database.run_each(scripts.IS_HEAD, runs)]
 

@@ -11,7 +11,7 @@ from events.redis.database import Database
 from events.redis.keys import Shard, Stream, parse
 
 NAMED_AFTER_A_STREAM = ("receipts", "segments")
-"""The families with a key for each stream: its idempotency keys, and its entries in the archive's catalog."""
+"""The key families that have one key for each stream: idempotency keys, and the archive catalog's entries."""
 
 _TYPES = {
     "due": "zset",

@@ -15,10 +15,10 @@ from events.redis.connection import Unavailable
 from events.redis.database import Database, Run
 from events.redis.keys import Shard
 
-_FRESH_MS = 1000  # shorter than any gap, so a node that beat this recently has missed no outage
-_SLEW_US = 10_000  # what the offset can shrink by while a reading is fresh
+_FRESH_MS = 1000  # shorter than any outage, so a reading this recent can't have missed one
+_SLEW_US = 10_000  # the most that the clock's offset can shrink while a reading is fresh
 _LEAST_STEP_US = 1_000_000
-_MOST_DRIFT = 0.001  # between two machines' clocks
+_MOST_DRIFT = 0.001  # the largest expected difference in rate between two machines' clocks
 _ATTEMPTS = 3
 
 
@@ -37,12 +37,12 @@ class ClockReading(Struct, frozen=True):
     offset_ms: int
     """How far the shard's time is ahead of Redis's."""
     origin_us: int
-    """The shard's time less this process's monotonic one; if anything too small."""
+    """The shard's time minus this process's monotonic time. It may be too small, but never too large."""
     stale_at_us: int
 
     @property
     def now(self) -> int:
-        """The time, never ahead of the shard's, so that nothing that waits for it happens early."""
+        """The shard's estimated time. It is never ahead of the real one, so no deadline passes early."""
         return (monotonic_ns() // 1000 + self.origin_us) // 1000
 
 
@@ -101,7 +101,7 @@ class ShardClock:
         """A reading of the shard's clock that is under a second old, so commands may be decided by it."""
         reading = self._readings.get(shard)
         attempts = 0
-        # An answer can be stale when it arrives. If this process stood still, it hides that very gap.
+        # A reading can be stale on arrival if this process was paused, and would then miss that outage.
         while reading is None or monotonic_ns() // 1000 > reading.stale_at_us:
             if attempts == _ATTEMPTS:
                 raise Unavailable("Redis's answers come too late to tell the time by")
@@ -109,7 +109,6 @@ class ShardClock:
         return reading
 
     async def read(self, shard: Shard) -> ClockReading:
-        """A new reading, from Redis."""
         run, asked_us = self._run(shard), monotonic_ns() // 1000
         reply = await self._database.run(shard, scripts.SHARD_CLOCK, run.keys, run.args)
         return self._note(shard, asked_us, reply)

@@ -25,20 +25,18 @@ class Derived(Struct, frozen=True):
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
     archivable_since: int | None = None
-    """Since when the stream has had something to archive, unless it is known to have had for longer."""
+    """When the stream first had something to archive. An earlier time that is already stored is kept."""
 
 
 class Append(Enum):
-    """The outcome of an append."""
-
     DONE = b"appended"
     CONFLICT = b"conflict"
     STALLED = b"stalled"
-    """It was decided seconds ago, or before Redis's clock stepped, so its time can't be trusted."""
+    """The commit's time can't be trusted: it was decided seconds ago, or before Redis's clock stepped."""
     UNINDEXED = b"unindexed"
     """The stream's idempotency keys are missing, and must be restored first."""
     ARCHIVED = b"archived"
-    """Its place in the stream is archived: a conflict, unless this was a second sending."""
+    """The commit's position is archived already. That is a conflict, unless this append was a retry."""
 
 
 _OUTCOMES = {outcome.value: outcome for outcome in Append}
@@ -61,7 +59,7 @@ class StreamWriter:
         """Marks this writer's announcements, so that its process can ignore their echo."""
 
     def own_channel(self, stream: Stream) -> str:
-        """A channel for this process to join beside the stream's, so its own commits aren't echoed."""
+        """This process's private channel for a stream. Joining it stops the echo of its own commits."""
         return f"{stream.key}@{self.origin.decode()}"
 
     async def append(
@@ -80,15 +78,15 @@ class StreamWriter:
         last = commit[-1].public
         keys, changes = _changes(stream, derived)
         now, offset_ms = self._estimate(stream.shard)
-        decided_at = min(last.at, now)  # a record is never dated before the last, even if that is ahead
+        decided_at = min(last.at, now)  # record times never decrease, so `last.at` may be in the future
         commit_args = last.seq, last.hash, decided_at, encode_commit(commit), self.origin
-        # In a Cluster, a listener may be on a replica, where the primary can't count it.
+        # In a Cluster, a subscriber may be on a replica, where the primary can't count it.
         own = "" if self._database.topology.is_cluster is not False else self.own_channel(stream)
         repeat = idempotency_key, fingerprint(idempotency_key.encode()) if idempotency_key else ""
         key_args = *repeat, len(idempotency_keys), *idempotency_keys
         args = stream.name, after.hash, offset_ms, *commit_args, own, *key_args, *changes
-        # While a slot moves, a script is refused unless all its keys exist and are on one side. So an
-        # ordinary commit does without the catalog, which a service with no archive doesn't even have.
+        # While a Cluster migrates a slot, it refuses a script unless all its keys exist on one server. The
+        # catalog's key may not exist, so an ordinary commit is first tried without that key.
         reply = _NEEDS_CATALOG
         if after.seq and derived.archivable_since is None:
             fewer_keys = stream.key, stream.idempotency_keys, stream.key, *keys[3:]

@@ -36,7 +36,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
 
     async def migrate_and_beat() -> None:
         await migrate_when_possible(context, MIGRATIONS)
-        await heartbeat.beat(context)  # only now, since clocks must not run while players can't play
+        await heartbeat.beat(context)  # after migrating, since heartbeats start the players' clocks
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

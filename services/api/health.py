@@ -53,5 +53,5 @@ async def ready(request: Request) -> Response:
 
 @router.get("/openapi.json", **described(dict[str, Any]))
 async def openapi_document(request: Request) -> Response:
-    """This document."""
+    """This OpenAPI document."""
     return reply(request.app.openapi())

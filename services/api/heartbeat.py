@@ -11,7 +11,7 @@ BEAT_EVERY_S = 0.5
 
 
 async def beat(context: Context) -> None:
-    """Writes heartbeats twice a second, and at once when a worker asks in order to enforce a deadline."""
+    """Writes heartbeats twice a second, and at once when a worker needs one to enforce a deadline."""
     beater = _Beater(context)
     for shard in SHARDS:
         context.pubsub.listen(shard.roll_call_channel, partial(beater.call, shard))
@@ -29,7 +29,7 @@ async def _status() -> dict[str, int]:
 
 
 class _Beater:
-    """Writes a heartbeat for each call. A call during a write gets another, as that one may be too early."""
+    """Writes heartbeats on request. A request that arrives during a write causes another write after it."""
 
     def __init__(self, context: Context) -> None:
         self._context = context

@@ -22,7 +22,7 @@ from services.platform.migrations import require_migrated
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz")
-_MOST_WAITING = 2500  # above the limit on sockets, which all catch up at once after a restart
+_MOST_WAITING = 2500  # more than the socket limit, since all sockets catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
 _NEED_NO_DATA = ("/v1/games", "/v1/operator/health")
 
@@ -76,7 +76,7 @@ class RequestMiddleware:
             elif job.slot and len(message.get("body", b"")) > _LARGE_BODY_BYTES:
                 job.end_slice()
                 if not message.get("more_body"):
-                    # The next send waits until the client has taken this. Till then the job keeps its slot.
+                    # An extra, empty send waits until the client takes the body, so the job keeps its slot.
                     await send({**message, "more_body": True})
                     message = {"type": "http.response.body"}
             await send(message)
@@ -92,7 +92,7 @@ class RequestMiddleware:
             return None
         except Exception as error:
             if status:
-                raise  # too late for a problem document; a cut-off body tells the client
+                raise  # too late for a problem document; the client gets a cut-off body
             await problems.response(error)(scope, receive, send_traced)
         path = getattr(scope.get("route"), "path", None)
         (log.debug if path in (*_PROBES, "/metrics") or status == 429 else log.info)(
@@ -107,7 +107,7 @@ class RequestMiddleware:
 
 async def _admit(quota: Quota, share: Share, job: Job, request: HTTPConnection) -> None:
     path = request.scope["path"]
-    await quota.wait_to_start()  # first, since a refusal has a cost too
+    await quota.wait_to_start()  # before any check, since refusing a request takes time too
     if path in _PROBES:
         await job.take_slice()
         return

@@ -17,7 +17,7 @@ _HEADERS = {
         " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     ),
     "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",  # check each time, so that an upgrade never mixes old modules with new
+    "Cache-Control": "no-cache",  # always revalidate, so that an upgrade never mixes old and new modules
 }
 
 router = APIRouter(tags=["browser"])

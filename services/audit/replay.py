@@ -31,7 +31,7 @@ class _FoldedRecord(NamedTuple):
 
 def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterator[tuple[Record, Line]]:
     """Tells the log in words: only what the seat's player knew at the time, or with no seat, everything."""
-    # The first game has no game before it, so all that leads up to it is its own.
+    # The story of game 1 includes everything from the table's creation.
     begun, seated = header.game in (None, 1), False
     for record, event, before, after in _steps(header, records):
         if seat is not None and seat >= after.size:

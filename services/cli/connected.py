@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from events.redis.database import Database
     from events.store.batches import Progress
 
-# Typer isn't given their environment variables, since either flag must override both variables.
+# Typer isn't told these flags' environment variables, since either flag overrides both variables.
 RedisUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The service's Redis. Default: CROUPIER_REDIS_URL.")
 ]
@@ -73,7 +73,7 @@ def connect(
                 print(one_line(f"{announce} the Redis at {redis_url.redacted(settings.redis_url)}{archive}"))
             bar, runner = stack.enter_context(progress_bar()), stack.enter_context(asyncio.Runner())
             task = bar.add_task(doing, total=None)
-            # Unlike a node, a command may use a Redis that can lose data, such as to back it up and leave it.
+            # Unlike a node, a command accepts a Redis that could lose data, so that it can be backed up.
             durability = Durability(settings.replicas, allows_loss=True, is_restoring=restores)
             database = Database.at(settings.redis_url, durability if writes else None, any_role=not writes)
             stack.callback(lambda: runner.run(database.close()))

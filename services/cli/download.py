@@ -48,7 +48,7 @@ def print_log(url: str, table: str, game: int | None, token: str | None, is_tour
 def _service(url: str) -> httpx.URL:
     try:
         service = httpx.URL(url)
-        # httpx lets through hosts and ports that the socket library then chokes on.
+        # httpx accepts some malformed hosts and ports, on which the socket library then raises.
         sound_host = re.fullmatch(rb"[\w.:-]+", service.host.encode("idna"))
         if service.scheme in ("http", "https") and sound_host and (service.port or 0) in range(65_536):
             return service
@@ -60,7 +60,7 @@ def _service(url: str) -> httpx.URL:
 def _credentials(token: str | None) -> dict[str, str]:
     if not token:
         return {}
-    # httpx would refuse it too, but with the token in its message.
+    # httpx would refuse such a token too, but would print it in the error message.
     if not re.fullmatch(r"[!-~]+", token.strip()):
         raise CommandError("--token has characters that no token has")
     return {"Authorization": f"Bearer {token.strip()}"}
@@ -91,7 +91,7 @@ def _copy(response: httpx.Response) -> None:
 
 
 def _with_a_bar(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Counts lines toward the number of records that the header promises."""
+    """Yields the lines, and shows a progress bar against the number of records that the header gives."""
     first, total = next(chunks, b""), None
     with suppress(msgspec.DecodeError, UnicodeError):
         header = msgspec.json.decode(first.partition(b"\n")[0], type=Header)

@@ -58,7 +58,7 @@ async def _mend(connected: Connected, detail: bool) -> "tuple[Mending, Books]":
     from services.platform.context import Context
 
     database, settings, progress, _ = connected
-    if await evicted_keys(database):  # nothing is mended, since restoring a backup may serve better
+    if await evicted_keys(database):  # keys were evicted, so mend nothing: a backup may be better
         return Mending(), await _add_up(connected, detail)
     context = Context(settings, database, PROJECTIONS, serves_players=False, waits_for_archive=True)
     await context.reader.archive.require_same()

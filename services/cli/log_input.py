@@ -10,7 +10,7 @@ from typing import BinaryIO, NoReturn
 from events.log.export_reader import Log, Unreadable, read_logs
 from services.cli.terminal import give_up, progress_bar, warn_of_skipped_games
 
-_WORTH_A_BAR = 10_000  # records
+_WORTH_A_BAR = 10_000  # the fewest records for which a progress bar is shown
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def writing(path: Path) -> Iterator[OnCommit]:
         head, table_id = commit[-1].public.head, decision.state.id
 
     try:
-        # The header names the last record, so the records wait elsewhere until that is known.
+        # The header names the last record, so the records go to a temporary file until that is known.
         with TemporaryFile() as records:
             try:
                 yield write

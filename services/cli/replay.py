@@ -64,4 +64,4 @@ def _print(file: str, at: int | None, seat: int | None, as_json: bool) -> None:
             seen = view(header, checked, at or header.head.seq, seat)
             lines = [printable_json(json.encode(seen).decode()), "\n"] if as_json else story_output.view(seen)
             after_the_bar.callback(sys.stdout.writelines, lines)
-            deque(checked, maxlen=0)  # reads on, since an edit with a recomputed hash breaks the next link
+            deque(checked, maxlen=0)  # check the rest, since a forged hash breaks only the next link

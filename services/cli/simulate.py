@@ -63,7 +63,7 @@ def simulate(
         stack.enter_context(redirect_stdout(sys.stderr))  # what a bot prints mustn't spoil the summary
         try:
             seated = [contestants.named(name) for name in bot or contestants.by_default(game)]
-            if jobs is None:  # someone's own bot may remember earlier games
+            if jobs is None:  # a user's bot may keep state between games, so it gets one process
                 jobs = 0 if all(isinstance(one.plays, str) for one in seated) else 1
             write = stack.enter_context(log_output.writing(out)) if out else None
             stack.enter_context(progress)

@@ -35,7 +35,7 @@ from services.platform.watch import Watches
 
 Shared = TypeVar("Shared")
 
-_WORKERS_PATIENCE_S = 0.1  # a job that waited longer for the archive would hold up the next job's clocks
+_WORKERS_PATIENCE_S = 0.1  # a worker waits only this long for the archive, so as not to delay other clocks
 
 log = structlog.get_logger()
 

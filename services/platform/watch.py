@@ -38,7 +38,6 @@ class Watch(Generic[Value]):
         self.refresh()
 
     def refresh(self) -> None:
-        """Reads the value again, in the background."""
         self._is_stale = True
         if not self._reading:
             self._reading = asyncio.create_task(self._read_until_fresh(), context=contextvars.Context())
@@ -52,10 +51,11 @@ class Watch(Generic[Value]):
             follower()
 
     def close(self) -> None:
-        """Is called when the last follower has gone."""
+        """Called when the last follower has gone."""
         if self._reading:
             self._reading.cancel()
-        del self._read, self._reading  # both may refer back to this watch, and a node seldom collects cycles
+        # Break reference cycles, since a node seldom runs the garbage collector.
+        del self._read, self._reading
 
     async def _read_until_fresh(self) -> None:
         while self._is_stale:
@@ -65,7 +65,8 @@ class Watch(Generic[Value]):
             except Unavailable:
                 self._is_stale = True
                 await asyncio.sleep(_RETRY_S)
-            except Exception:  # the followers' sockets have other things to send, so they stay open
+            # Log the failure but keep the followers' sockets open, since they carry other frames too.
+            except Exception:
                 log.exception("watch_failed")
             await asyncio.sleep(self.rest_s)
         self._reading = None

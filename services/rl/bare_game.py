@@ -90,7 +90,7 @@ class BareGame:
         return self.dice().randrange(among)
 
     def dice(self) -> Random:
-        """Randomness that follows from the seed, and from how much has been drawn before."""
+        """A random generator that depends only on the seed and on how many numbers have been drawn."""
         self._draws += 1
         return Random(self.seed << 32 | self._draws)
 

@@ -125,7 +125,7 @@ class Environment(AECEnv[str, Any, Any]):
         return self._encoder.observation(self._game.sight(seat), [])
 
     def moves(self) -> dict[int, dict[str, Any]]:
-        """The open actions by number, each as the move that the API would take."""
+        """The legal actions by number, each as the move that the API would take."""
         return dict(msgspec.to_builtins(self._turn[1])) if self._turn else {}
 
     def copy(self, seed: int | None = None) -> Self:

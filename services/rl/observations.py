@@ -12,7 +12,7 @@ from engine.encoding import many_hot
 from engine.game import AnyGame, Encoding, Move, Sight
 
 Observation = dict[str, NDArray[Any]]
-"""`observation` has the features, and `action_mask` a 1 for each action that is open."""
+"""`observation` has the features, and `action_mask` has a 1 for each legal action."""
 
 _PLAIN_ACTIONS = 64
 
@@ -23,7 +23,7 @@ class Encoder:
         self._numbers = {action: number for number, action in enumerate(self.encoding.actions)}
 
     def moves(self, sight: Sight) -> dict[int, Move]:
-        """The open actions, by number."""
+        """The legal actions, by number."""
         return {self._numbers[action]: move for action, move in self.encoding.choices(sight).items()}
 
     def observation(self, sight: Sight, open_actions: Sequence[int]) -> Observation:

@@ -20,7 +20,7 @@ def strategy(policy: Policy) -> Strategy:
     def choose(view: dict[str, Any]) -> dict[str, Any]:
         game = registry.offered(view["game"])
         encoder, sight = encoder_of(game), sight_in(game, view)
-        if not (moves := encoder.moves(sight)):  # a question that only people raise, such as a vote
+        if not (moves := encoder.moves(sight)):  # a decision that never arises in training, such as a vote
             return dict(view["you"]["legal"][-1])
         if (action := int(policy(encoder.observation(sight, list(moves))))) not in moves:
             raise ValueError(f"Action {action} is masked. These are open: {sorted(moves)}.")

@@ -28,7 +28,7 @@ class FilePosition(Struct, frozen=True, order=True):
 class AppendOnlyFiles:
     def __init__(self, redis_folder: Path) -> None:
         self._folder = redis_folder / "appendonlydir"
-        # Beside the files, so that whatever restores or replaces them takes it along.
+        # The checkpoint is kept beside Redis's files, so that it is copied or replaced with them.
         self._checkpoint_file = self._folder / "checkpoint.json"
 
     def data_format(self) -> DataFormat | None:

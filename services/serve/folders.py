@@ -13,7 +13,7 @@ import platformdirs
 
 from services.platform.settings import StartupError
 
-# A server that was just killed holds its lock until the kernel has cleared it away.
+# A server that was just killed holds its file lock until the kernel has cleaned up the process.
 LOCK_PATIENCE_S = 1.0
 LEAST_ROOM_BYTES = 256 * 1024
 # The longest Unix socket path is 103 bytes on macOS and 107 on Linux.
@@ -91,9 +91,9 @@ def _take(lock: int, folder: Path) -> None:
 
 
 def require_room(folder: Path) -> None:
-    """Tries a write, since a count of free bytes knows nothing of quotas or inodes."""
+    """Checks for disk space by writing a file, since a count of free bytes ignores quotas and inodes."""
     with tempfile.TemporaryFile(dir=folder) as trial:
-        trial.write(os.urandom(LEAST_ROOM_BYTES))  # zeros would be compressed
+        trial.write(os.urandom(LEAST_ROOM_BYTES))  # random, since a file system may compress zeros
         trial.flush()
         os.fsync(trial.fileno())
 

@@ -46,7 +46,7 @@ def network_urls(listener: socket.socket) -> list[str]:
         return []
     try:
         found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    except OSError:  # a sandbox may not say, which is no reason not to serve
+    except OSError:  # a sandbox may hide the network interfaces; serve anyway
         return []
     addresses = {ip_address(ip if isinstance(ip, str) else ip[0]) for ip in found}
     usable = [

@@ -1,4 +1,4 @@
-"""Records `CROUPIER_ARCHIVE_URL` in Redis. It is a program apart, so that `serve` needn't import Redis."""
+"""Records `CROUPIER_ARCHIVE_URL` in Redis. It is a separate program, so `serve` needn't import Redis."""
 
 import asyncio
 import signal

@@ -71,7 +71,7 @@ def _from_cache() -> Path:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with home.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not installed():  # whoever held the lock may have done it
+            if not installed():  # another process may have installed it while we waited for the lock
                 receipt.unlink(missing_ok=True)
                 _install(home, lock.fileno())
                 if not _is_usable(binary):
@@ -87,7 +87,7 @@ def _install(home: Path, lock: int) -> None:
         print(f"Installing Redis from conda-forge into {home} (only this once)", file=sys.stderr)
     shutil.rmtree(home, ignore_errors=True)
     downloads = home / "downloads"
-    # In a process of its own, since the installer's threads and memory would stay with us for good.
+    # The installer runs in its own process, or its threads and memory would stay in this one.
     command = python("services.serve.conda_forge", str(home / "env"), str(downloads))
     with tempfile.TemporaryFile() as output:
         installer = ChildProcess(command, pass_fds=[lock], output=output)

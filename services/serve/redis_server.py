@@ -15,7 +15,7 @@ from services.serve.supervisor import Program, note
 
 FOLDER_NAME, SOCKET_NAME = "redis", "redis.sock"
 OWN_SOCKET_NAME = "own.sock"
-"""The socket of a Redis that another command than `serve` starts. It may stop at any time, so is unshared."""
+"""The socket of a Redis started by a command other than `serve`. It may stop at any time, so isn't shared."""
 LOG_LINE_PREFIX = re.compile(r"^\d+:\w \d+ \w+ \d+ [\d:.]+ \S ")
 LOGGED_IF_TORN = "loaded anyway because aof-load-truncated"
 TORN = (
@@ -102,9 +102,9 @@ class _Monitor:
             self._has_loaded = True
             if self._was_torn or LOGGED_IF_TORN in self._logged():
                 note(TORN)
-        with suppress(OSError):  # an older checkpoint is still true
+        with suppress(OSError):  # if saving fails, the older checkpoint is still valid
             end = self._files.end()
-            # In this order: Redis answers only once it has synced all that it had begun to write.
+            # Read the end first, then ping: Redis answers only after syncing what it had begun to write.
             if end != self._files.checkpoint() and _answers(self._socket_path):
                 self._files.save_checkpoint(end)
 

@@ -38,13 +38,14 @@ class DataFormat(Struct, frozen=True):
 
     @classmethod
     def from_header(cls, header: bytes) -> "DataFormat | None":
-        if not (found := _HEADER.match(header)) or int(found[3]) < OLDEST_VERSION:  # any can read those
+        # Every supported server can read data from before OLDEST_VERSION.
+        if not (found := _HEADER.match(header)) or int(found[3]) < OLDEST_VERSION:
             return None
         return cls(found[1], Version(found[2].decode().title(), (int(found[3]), int(found[4]))))
 
     @property
     def first_readers(self) -> dict[str, tuple[int, int]]:
-        """For each product that can read it, the oldest version that is sure to."""
+        """For each of Redis and Valkey that can read this format, the oldest version that surely can."""
         return _FIRST_READERS.get(self.signature, {self.writer.product: self.writer.number})
 
     def is_read_by(self, server: Version) -> bool:

@@ -23,7 +23,7 @@ class Signals:
 @contextmanager
 def caught() -> Iterator[Signals]:
     wanted = {signal.SIGCHLD, *STOP_SIGNALS}
-    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # under nohup
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # SIGHUP is ignored under nohup, and must stay so
         wanted.remove(signal.SIGHUP)
     reader, writer = socket.socketpair()
     with reader, writer:

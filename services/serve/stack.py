@@ -41,7 +41,7 @@ def run(
             if not settings.archive_url:
                 env["CROUPIER_ARCHIVE_URL"] = folders.make_archive(data_folder)
 
-        # Not in the arguments, where any user's `ps` would show its password.
+        # The URL goes in the environment, since `ps` would show a password in the arguments to any user.
         env["CROUPIER_REDIS_URL"] = url
         env["CROUPIER_METRICS_PORT"] = ""  # we have bound that port, so no child may bind it
         sockets = held.enter_context(folders.for_sockets())

@@ -133,7 +133,7 @@ def _await_ready(program: Program, children: Sequence[Child], caught: signals.Si
     slow_at: float | None = time.monotonic() + SLOW_START_S
     while not caught.stop_requested:
         for child in children:
-            # Nobody is being served yet, so the first failure is better reported than retried.
+            # At start-up nobody is being served yet, so report the first failure instead of retrying.
             child.keep_running(max_failed_starts=1)
         if program.is_ready():
             return

@@ -51,7 +51,7 @@ class PlayedGame(Struct, frozen=True):
 
     number: int
     carried: int
-    """The Escrow that earlier games had left to it."""
+    """The Escrow that rolled over into this game from earlier ones."""
     moves: list[tuple[int, Command]]
     result: Result
 
@@ -172,7 +172,7 @@ class SimulatedTable:
             ) from None
 
     def _commit(self, by: str, command: Command, funds: Funds | None = None) -> None:
-        # A seed depends on its game's number alone, so a changed bot meets the same deals.
+        # A seed depends only on its game's number, so a changed bot is tested on the same deals.
         promised = self._table.next_seed
         inputs = Inputs(NOW, self._hex("game", promised.game + 1 if promised else 1))
         decision = tables.decide(self._table, Order(by, command, funds), inputs)

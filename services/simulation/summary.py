@@ -38,8 +38,6 @@ class Summary(Struct, frozen=True):
 
 
 class _SeatTotals(Struct):
-    """One seat's results so far."""
-
     wins: int = 0
     nets: list[int] = []
     places: list[int] = []
@@ -79,7 +77,7 @@ def simulate(
     def score(seat: int, own: _SeatTotals) -> SeatSummary:
         partners = 1 if own.team is None else sum(other.team == own.team for other in seats)
         plain_win = stake * len(seats) // partners - stake
-        best = max(plain_win, *own.nets) if is_fixed else plain_win  # unequal shares can pay more
+        best = max(plain_win, *own.nets) if is_fixed else plain_win  # with unequal shares, a win can pay more
         return SeatSummary(
             seat=seat,
             bot=contestants[seat].name,

@@ -22,7 +22,7 @@ def stylesheet(game: str) -> Path | None:
 
 def _file(game: str, name: str) -> Path | None:
     module = registry.module(game)
-    package = module and sys.modules[module].__package__  # empty for a module that is in none
+    package = module and sys.modules[module].__package__  # empty for a top-level module
     if not package:
         return None
     path = Path(str(files(package) / name))

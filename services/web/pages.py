@@ -21,7 +21,7 @@ def rules(title: str, source: Path) -> str:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = markdown.parse(source.read_text("utf-8-sig", errors="replace"))
     for token in tokens:
-        # Its links lead to pages that aren't served, so only their words are kept.
+        # The rules link to pages that aren't served, so only each link's text is kept.
         token.children = token.children and [c for c in token.children if not c.type.startswith("link_")]
     body = markdown.renderer.render(tokens, markdown.options, {})
     # Markdown insists on headers, but a screen reader shouldn't announce a blank one.

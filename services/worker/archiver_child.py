@@ -1,4 +1,4 @@
-"""A worker's child process, which archives. It keeps its priority, or a busy machine would fill its Redis."""
+"""A worker's archiving child. It runs at normal priority, or on a busy machine Redis would fill up."""
 
 import uvloop
 

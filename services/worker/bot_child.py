@@ -7,7 +7,7 @@ _NICENESS = 10
 
 
 def _main() -> None:
-    # Only now, so that these slow imports run at low priority too.
+    # Imported after `os.nice`, so that these slow imports run at low priority too.
     from engine.messages import Lane
     from services.platform.settings import load
     from services.platform.telemetry import logging

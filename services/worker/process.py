@@ -38,7 +38,7 @@ def run(settings: Settings, exporter: Exporter) -> None:
         )
         return [_check_redis(context), exporter.start(context.survey), *(one.run() for one in routines)]
 
-    # Not in the arguments, where any user's `ps` would show its password.
+    # The URLs go in the environment, since `ps` would show a password in the arguments to any user.
     env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}
     with ExitStack() as running:
         running.enter_context(children.supervised("bots", "services.worker.bot_child", env))
@@ -57,6 +57,7 @@ async def _is_cluster(url: str) -> bool:
 
 async def _check_redis(context: Context) -> None:
     await redis_checks.wait_for_redis(context.database)
-    if context.database.topology.is_cluster and not context.settings.queue_url:  # it was down when we began
+    # Checked again here, in case Redis was down when the worker started.
+    if context.database.topology.is_cluster and not context.settings.queue_url:
         print(f"croupier: {_NO_QUEUE}", file=sys.stderr, flush=True)
         os._exit(1)

@@ -8,7 +8,7 @@ local entry = last_seq .. '-0'
 
 local moved = not head_is(expected_hash)
 if moved then
-  -- This may be a second sending, after the reply to the first was lost.
+  -- The commit may be here already, if the client lost the first reply and sent it again.
   local mine = redis.call('XRANGE', stream, entry, entry)[1]
   if mine and mine[2][2] == last_hash then return 'appended' end
   if not mine and not redis.call('XRANGE', stream, '-', entry, 'COUNT', 1)[1] then
@@ -17,7 +17,7 @@ if moved then
   end
 end
 if idempotency_key ~= '' and expected_hash ~= GENESIS then
-  -- The empty field marks a complete set of idempotency keys. Without it, no repeat could be ruled out.
+  -- The field '' marks the idempotency keys as complete. If it is missing, a repeat could go unnoticed.
   local found = redis.call('HMGET', idempotency_keys, idempotency_key, '', string.sub(fingerprint, 1, 2))
   local _, packed_at = string.find(found[3] or '', string.sub(fingerprint, 3), 1, true)
   if packed_at then
@@ -29,7 +29,7 @@ if idempotency_key ~= '' and expected_hash ~= GENESIS then
   if not found[2] then return 'unindexed' end
 end
 if moved then return 'conflict' end
-if math.abs(now - decided_at) > STALL_MS then return 'stalled' end -- or Redis's clock has stepped
+if math.abs(now - decided_at) > STALL_MS then return 'stalled' end -- a stalled caller, or a clock step
 
 redis.call('XADD', stream, entry, 'hash', last_hash, 'records', records)
 if expected_hash == GENESIS then redis.call('HSET', idempotency_keys, '', 0) end
@@ -37,7 +37,7 @@ for place = 13, 12 + key_count do
   redis.call('HSETNX', idempotency_keys, ARGV[place], last_seq)
 end
 apply_changes()
--- A listener also subscribes to a channel of its own, so we can tell when the writer alone is listening.
+-- Each process also joins a private channel, which shows whether the writer is the only subscriber.
 local listeners = own_channel ~= '' and redis.pcall('PUBSUB', 'SHARDNUMSUB', stream, own_channel)
 if not listeners or listeners.err or listeners[2] > listeners[4] then
   publish(stream, origin .. expected_hash .. records)

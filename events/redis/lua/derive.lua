@@ -3,9 +3,9 @@
 --   ARGV: the stream's name, the hash expected at its head, the shard's offset, ...,
 --         then one change for each sorted set
 local expected_hash = ARGV[2]
-local now = redis_now + ARGV[3] -- the caller knows the offset, which spares every commit a key
+local now = redis_now + ARGV[3] -- the caller passes the offset, so that a commit needn't read the time key
 
-local WAKE_HORIZON_MS = 750 -- workers look at least this often, so they find anything later by themselves
+local WAKE_HORIZON_MS = 750 -- workers poll at least this often, so later work needs no wake-up message
 
 -- A change is a due time, '' for none, '+member', '-member', or '<time' for the archive's lane.
 local function apply_changes()

@@ -1,4 +1,4 @@
--- Gives a key's type, when it expires (-1 for never) and what it holds.      KEYS: the key
+-- Returns a key's type, its expiry time (-1 for never) and its contents.      KEYS: the key
 local kind = redis.call('TYPE', KEYS[1]).ok
 local words = {}
 if kind == 'string' then

@@ -1,4 +1,4 @@
--- Runs `script` several times in one call. One that fails gives nil, and doesn't stop the others.
+-- Runs `script` several times in one call. A failed run returns nil, and doesn't stop the others.
 --   KEYS and ARGV: those of each run in turn, all of one length. The last of ARGV is the number of runs.
 local runs = tonumber(ARGV[#ARGV])
 local keys, args, replies = #KEYS / runs, (#ARGV - 1) / runs, {}

@@ -51,7 +51,7 @@ for lane = 1, #KEYS / 3 - 1 do
     first = first_in(due)
   end
   if first and lane == heartbeat_lane and first > ripe_until and first <= now then
-    -- No API node has been heard from since this fell due. One that is alive will answer, and wake the worker.
+    -- No API node has sent a heartbeat since this entry fell due, so ask for one. The reply wakes the worker.
     publish(KEYS[3], '')
     called_roll = 1
   elseif first and (next_due < 0 or first + delay_ms < next_due) then

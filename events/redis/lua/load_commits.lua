@@ -1,4 +1,4 @@
--- Adds commits from a backup to the end of a stream. Those that it has are skipped, so this is safe to resend.
+-- Appends commits from a backup to a stream. It skips those already there, so it is safe to resend.
 --   KEYS: the stream      ARGV: for each commit, its last record's number and hash, and its records
 local last = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
 local held = last and tonumber(string.match(last[1], '^%d+')) or 0

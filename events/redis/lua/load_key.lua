@@ -1,4 +1,4 @@
--- Writes a key as dump_key.lua gave it.      KEYS: the key      ARGV: its type, when it expires, its words
+-- Writes a key as dump_key.lua returned it.      KEYS: the key      ARGV: its type, its expiry, its contents
 if ARGV[1] == 'string' then redis.call('SET', KEYS[1], ARGV[3]) end
 for place = 3, #ARGV - 1, 2 do
   if ARGV[1] == 'hash' then

@@ -1,4 +1,4 @@
--- Sets due times and index entries that were worked out from a stream, unless it has moved on since.
+-- Sets due times and index entries that were computed from a stream, unless its head has changed since.
 if not head_is(expected_hash) then return 0 end
 apply_changes()
 return 1

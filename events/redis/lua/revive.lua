@@ -1,4 +1,4 @@
--- Puts a shard's time past its records, gives it a heartbeat if it has no sound one, and drops senseless gaps.
+-- Moves a shard's time past its records, replaces a missing or invalid heartbeat, and drops invalid gaps.
 --   KEYS: the shard's time, the heartbeat, the gaps
 --   ARGV: the time of the shard's newest record, when the service was last known to be at work
 local revived, dropped = 0, 0

@@ -7,7 +7,7 @@ local heartbeat = tonumber(redis.call('GET', KEYS[2]) or 0)
 local now = shard_time(KEYS[1], beats)
 local gap = heartbeat > 0 and now - heartbeat > longest_silence and digits(heartbeat) .. ' ' .. digits(now)
 
--- Only while its slot moves does a Cluster refuse this. It then refuses some commits too, so that is an outage.
+-- A Cluster refuses this EXISTS only while the slot migrates. Some commits then fail, so it is an outage.
 local is_moving = absent_key and type(redis.pcall('EXISTS', KEYS[2], absent_key)) == 'table'
 
 if beats and not is_moving then
@@ -18,7 +18,8 @@ if beats and not is_moving then
     -- Every clock falls due, so that a worker extends it now and not when it would have run out.
     redis.call('ZUNIONSTORE', KEYS[4], 1, KEYS[4], 'WEIGHTS', 0)
   elseif absent_key and redis.call('EXISTS', KEYS[3]) == 0 then
-    redis.call('RPUSH', KEYS[3], '1 1') -- a gap of no length, so that this script has its keys during a move
+    -- Store an empty gap, since a script needs all its keys to exist while its slot migrates.
+    redis.call('RPUSH', KEYS[3], '1 1')
   end
   heartbeat = now
   if redis.call('ZCOUNT', KEYS[4], '-inf', digits(now)) > 0 then publish(KEYS[4], digits(now)) end

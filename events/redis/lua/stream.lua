@@ -1,7 +1,7 @@
 -- Shared by the scripts that work on one stream.
 --   KEYS: the stream, its idempotency keys, the archive's catalog, ...      ARGV: the stream's name, ...
 local stream, idempotency_keys = KEYS[1], KEYS[2]
-local catalog = KEYS[3] ~= stream and KEYS[3] -- an append may leave it out, by giving the stream again
+local catalog = KEYS[3] ~= stream and KEYS[3] -- false if the caller passed the stream in the catalog's place
 local name = ARGV[1]
 
 local GENESIS = string.rep('0', 64)

@@ -9,7 +9,8 @@ for place = 5, #ARGV, 3 do
   local found = (field == '' and redis.call('GET', key)) or (field ~= '' and redis.call('HGET', key, field)) or ''
   is_expected, is_written = is_expected and found == expected, is_written and found == wanted
 end
-if not is_expected then return is_written and 1 or 0 end -- this may be a second sending, after a lost reply
+-- If the new values are stored already, this is a retry after a lost reply, and counts as a success.
+if not is_expected then return is_written and 1 or 0 end
 
 for place = 5, #ARGV, 3 do
   local field, wanted = ARGV[place], ARGV[place + 2]

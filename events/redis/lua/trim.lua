@@ -4,12 +4,12 @@
 --         then each segment's last record and id
 local last_seq, last_id = ARGV[#ARGV - 1], ARGV[#ARGV]
 local archived_seq, archived_id = last_archived()
-if archived_id == last_id then return 1 end -- a second sending
+if archived_id == last_id then return 1 end -- a retry of a trim that succeeded
 if archived_seq ~= tonumber(ARGV[2]) then return 0 end
 local held = redis.call('XRANGE', stream, last_seq, last_seq)[1]
 if not held or held[2][2] ~= ARGV[3] then return 0 end
 
--- The records go last, since an error doesn't undo a script's writes.
+-- The records are deleted last, since an error doesn't undo a script's earlier writes.
 if archived_id then redis.call('ZADD', KEYS[4], ARGV[2], archived_id) end
 for place = 5, #ARGV - 2, 2 do redis.call('ZADD', KEYS[4], ARGV[place], ARGV[place + 1]) end
 redis.call('HSET', catalog, name, last_id .. last_seq, 'latest', ARGV[4])

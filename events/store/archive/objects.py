@@ -20,9 +20,9 @@ from events.store.archive.s3_errors import GET, LIST, NO_ANSWER, PUT, Failure, c
 
 Outcome = TypeVar("Outcome")
 
-_TIMEOUT_S = 8.0  # in all, with retries and the wait for a thread
+_TIMEOUT_S = 8.0  # for a whole operation, including retries and the wait for a thread
 _REQUEST_TIMEOUT_S = 3.0
-_RETRY_WITHIN_S = 4.0  # of the first attempt; longer than one time-out, and leaves time for another
+_RETRY_WITHIN_S = 4.0  # retries start within this time of the first attempt, so one can follow a time-out
 _RETRIES = 2
 _RETRY_PAUSE_S = 0.1
 _threads = ThreadPoolExecutor(16, thread_name_prefix="archive")
@@ -47,13 +47,13 @@ class ObjectStore:
             self.url,
             client_options={
                 "timeout": timedelta(seconds=_REQUEST_TIMEOUT_S),
-                "allow_http": True,  # if AWS_ENDPOINT_URL says so
+                "allow_http": True,  # used only if AWS_ENDPOINT_URL is an http:// URL
             },
             retry_config={"max_retries": _RETRIES, "retry_timeout": timedelta(seconds=_RETRY_WITHIN_S)},
         )
 
     async def make_folder(self) -> None:
-        """Makes the folder, for its owner alone, if this store is one. A bucket must exist already."""
+        """Creates the folder of a `file://` store, private to its owner. An S3 bucket must exist already."""
 
         def make() -> None:
             if not self._folder:
@@ -71,13 +71,13 @@ class ObjectStore:
         """Makes an object durable, and returns what is read back. Without `replace`, an old one is kept."""
 
         def put() -> bytes | None:
-            self._require_folder()  # obstore would create it, even where a volume has been unmounted
-            self._require_bucket()  # SeaweedFS would make it, under a name that may be mistyped
+            self._require_folder()  # obstore would create the folder, even on an unmounted volume
+            self._require_bucket()  # SeaweedFS would create the bucket, even under a mistyped name
             if replace:
                 self._store.put(name, data, mode="overwrite", use_multipart=False)
             else:
                 self._create(name, data)
-            if self._folder:  # obstore never syncs
+            if self._folder:  # obstore never syncs files to disk
                 for path in Path(name), *Path(name).parents:
                     sync(self._folder / path)
             return self._explaining(GET, lambda: self._get(name))
@@ -85,7 +85,7 @@ class ObjectStore:
         return await self._run(PUT, put)
 
     async def names(self, folder: str) -> list[str]:
-        """The objects in a folder. Only each page's wait is bounded."""
+        """The names of the objects in a folder. The time-out applies to each page, not the whole listing."""
         pages, names = await self._run(LIST, lambda: iter(self._store.list(folder, chunk_size=1000))), []
         while page := await self._run(LIST, lambda: next(pages, None)):
             names += [found["path"] for found in page]
@@ -136,7 +136,7 @@ class ObjectStore:
         try:
             self._store.list("no-such-folder").collect()
         except BaseError as error:
-            if Failure(str(error)).code != "AccessDenied":  # keys that may not list can still write
+            if Failure(str(error)).code != "AccessDenied":  # credentials that can't list may still write
                 raise
         self._has_found_bucket = True
 

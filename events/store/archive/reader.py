@@ -15,7 +15,7 @@ from events.store.archive.segment import Segment, SegmentId
 from events.store.lru import Lru
 from events.store.pacing import pace
 
-_CACHED_BYTES = 8 * 1024 * 1024  # of JSON; decoded, it weighs about five times that
+_CACHED_BYTES = 8 * 1024 * 1024  # measured as JSON; decoded segments take about five times as much memory
 _CHECKED_AT_ONCE = 8
 _CHECK_FOR_S = 5.0
 

@@ -12,7 +12,7 @@ from events.store.archive.segment import SegmentId, folder_of
 
 
 class CatalogRecovery:
-    """Follows the chain back from what Redis holds, and so passes over segments of any other history."""
+    """Follows the hash chain back from Redis's records, and so skips segments of an abandoned history."""
 
     def __init__(self, database: Database, archive: ArchiveReader) -> None:
         self._database = database

@@ -83,7 +83,8 @@ class Failure:
     def explain(self, action: str, bucket: str) -> str:
         """`action` is the IAM action that the request needed."""
         url = self._find(r"Error performing [A-Z]+ (\S+)")
-        if _KEY not in os.environ and url and bucket not in url:  # it was a request for the machine's keys
+        # A request that doesn't name the bucket was obstore fetching this machine's credentials.
+        if _KEY not in os.environ and url and bucket not in url:
             return f"there are no keys; set {_KEY} and {_SECRET}, or give this machine a role"
         if "redirect without LOCATION" in self.text:
             return f"{_WRONG_REGION} the bucket's"
@@ -112,7 +113,7 @@ class Failure:
         return f"the reply ({answer}) isn't S3's; check {_endpoint_variable()}"
 
     def _explain_denial(self, action: str) -> str:
-        # AWS names the action to callers from the bucket's own organisation. It may be another service's.
+        # AWS names the denied action to callers in the bucket's organisation. It may be a KMS action.
         named = self._find(r"not authorized to perform: ((?:s3|kms):[A-Za-z]{1,64})")
         if action == GET and not named:
             return f"permission is denied; allow {GET}, and {LIST}, without which a missing object is denied"

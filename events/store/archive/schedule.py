@@ -8,7 +8,7 @@ from msgspec import Struct
 
 LANE = "archive"
 LEASE_MS = 15_000
-_HURRY_FROM, _AT_ONCE_FROM = 0.4, 0.6  # of Redis's memory
+_HURRY_FROM, _AT_ONCE_FROM = 0.4, 0.6  # fractions of Redis's memory in use
 _LEAST_SLACK_S = 2.0
 
 
@@ -23,7 +23,7 @@ class Retention(Struct, frozen=True):
 
     @classmethod
     def of(cls, after_s: float, fullness: float) -> "Retention":
-        """Both ages shrink to nothing as Redis fills."""
+        """The retention at this level of memory use. Both ages shrink to zero as Redis fills."""
         share = min(max((_AT_ONCE_FROM - fullness) / (_AT_ONCE_FROM - _HURRY_FROM), 0), 1)
         slack_s = max(after_s / 4, _LEAST_SLACK_S)
         return cls(round(after_s * share * 1000), round((after_s + slack_s) * share * 1000))

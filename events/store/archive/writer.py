@@ -12,7 +12,7 @@ from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 
 SEGMENT_RECORDS = 500
-"""About how many records a segment holds. It is few, since reading one record reads its whole segment."""
+"""About how many records a segment holds. Kept small, since reading one record reads its whole segment."""
 MOST_SEGMENT_BYTES = 1024 * 1024  # before compression; an API node decodes a segment in one step
 
 
@@ -26,7 +26,7 @@ class EncodedCommit(NamedTuple):
 async def attach(database: Database, store: ObjectStore) -> None:
     """Makes this the service's archive. It must hold what has been archived so far."""
     if any([await catalog.url(database, shard) not in ("", store.url) for shard in SHARDS]):
-        for name in await catalog.latest(database):  # or writing to a stale copy would split the archive
+        for name in await catalog.latest(database):  # writing to a stale copy would split the archive
             if await store.get(name) is None:
                 raise _another(store, name)
     await require_same(database, store)
@@ -73,7 +73,7 @@ async def put(store: ObjectStore, id: SegmentId, data: bytes) -> Segment:
     """Makes a segment durable in the store, and returns it as it was read back."""
     try:
         return Segment(id, await store.put(id.name, data))
-    except BadSegment:  # a crash can leave a torn file under the name
+    except BadSegment:  # a crash can leave a partly written file under this name
         return Segment(id, await store.put(id.name, data, replace=True))
 
 

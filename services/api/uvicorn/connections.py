@@ -12,7 +12,7 @@ from services.api.uvicorn.peers import CONNECTIONS_PER_ADDRESS, Peer, Peers
 READ_BYTES = 2048
 LARGE_BYTES = 4096
 
-# One serves every connection, since it is emptied as soon as it is filled.
+# All connections share one buffer, since each read is copied out of it at once.
 _buffer = memoryview(bytearray(READ_BYTES))
 
 
@@ -51,7 +51,7 @@ class ClientConnection(asyncio.BufferedProtocol):
             self._peer = self._peers.join_forwarded(request) if request else None
 
     def note_unanswered(self, size_bytes: int) -> None:
-        """Notes how many of the bytes that were read still await an answer."""
+        """Records how many bytes have been read from the client for requests that aren't answered yet."""
         self.held_bytes = size_bytes
         if self._room and size_bytes < LARGE_BYTES:
             self._room.release()
@@ -89,7 +89,7 @@ class ClientConnection(asyncio.BufferedProtocol):
     async def _wait_for_room(self, peer: Peer, data: bytes) -> None:
         await peer.room_for_large.acquire()
         self._room, self._waiting_for_room = peer.room_for_large, None
-        self.note_unanswered(self.held_bytes)  # it may have been answered meanwhile
+        self.note_unanswered(self.held_bytes)  # the request may have been answered during the wait
         peer.parsing.defer(partial(self._parse_deferred, data))
 
     def _parse(self, data: bytes) -> None:
@@ -109,7 +109,7 @@ class ClientConnection(asyncio.BufferedProtocol):
             try:
                 self._parse(data)
             except Exception:
-                self._transport.abort()  # as the loop does when a read fails
+                self._transport.abort()  # the event loop does the same when a read fails
                 raise
 
     def _resume(self) -> None:

@@ -76,7 +76,7 @@ class BoundedHttp(HttpToolsProtocol):
 
     def on_message_begin(self) -> None:
         if len(self.pipeline) >= MAX_PIPELINED - 1:
-            # The last answer closes the connection, which tells the client to send the rest again.
+            # Close the connection after the last queued response, so that the client resends the rest.
             self.cycle.keep_alive, self._has_read_enough = False, True
             raise _PastLimit
         super().on_message_begin()
@@ -89,7 +89,7 @@ class BoundedHttp(HttpToolsProtocol):
 
     def on_chunk_header(self) -> None:
         self._chunks += 1
-        if self._chunks > MAX_CHUNKS + 1:  # an empty one ends the body
+        if self._chunks > MAX_CHUNKS + 1:  # plus one for the empty chunk that ends the body
             raise _PastLimit(f"A body may come in up to {MAX_CHUNKS} chunks.")
 
     def on_body(self, body: bytes) -> None:

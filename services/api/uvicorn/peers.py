@@ -7,9 +7,9 @@ from starlette.types import Scope
 from services.platform.limits import addresses
 from services.platform.limits.rounds import RoundBudget
 
-CONNECTIONS_PER_ADDRESS = 3000  # all the sockets that it may have, and room for requests
+CONNECTIONS_PER_ADDRESS = 3000  # an address's limit of WebSockets, plus room for HTTP requests
 PARSING_PER_ROUND_S = 0.002
-LARGE_AT_ONCE = 64  # requests and frames, from their reading until they are answered
+LARGE_AT_ONCE = 64  # how many large requests and frames from one address may await an answer
 
 
 class Peer:
@@ -23,14 +23,12 @@ class Peer:
 
 
 class Peers:
-    """The addresses that have a connection open."""
-
     def __init__(self, proxies: addresses.Networks) -> None:
         self._proxies = proxies
         self._open: dict[str, Peer] = {}
 
     def join(self, host: str) -> Peer | None:
-        """Counts a new connection. A trusted proxy speaks for many, and isn't counted."""
+        """Counts a new connection. A trusted proxy's aren't counted, since it carries many clients."""
         address, is_proxy = addresses.identify(host, self._proxies)
         return None if is_proxy else self._join(address)
 

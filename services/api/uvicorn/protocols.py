@@ -13,8 +13,9 @@ from services.api.uvicorn.websocket import DirectSocket
 from services.platform.sockets.transport import SERVICE_RESTART
 
 STALLED_FOR_S = 30.0
-IDLE_FOR_S = 75  # longer than a proxy's, so that the proxy is the one to hang up
-PING_EVERY_S = 120  # only to drop dead clients. Live ones get heartbeat frames, at a third of the cost
+IDLE_FOR_S = 75  # longer than a proxy's idle time-out, so that the proxy closes first
+# Pings only detect dead clients. Live ones get heartbeat frames, which cost a third as much.
+PING_EVERY_S = 120
 MAX_FRAGMENTS = 128
 MAX_PINGS = 100  # pings and pongs together, in each period
 PING_PERIOD_S = 10.0
@@ -66,7 +67,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
     def on_message_complete(self) -> None:
         super().on_message_complete()
         if self.cycle and self.cycle.response_complete and not self.parser.should_upgrade():
-            self._mark_idle()  # it was answered before its body had all come
+            self._mark_idle()  # the response was sent before the whole request body had arrived
 
     def handle_websocket_upgrade(self) -> None:
         """uvicorn puts the WebSocket directly on the transport. This wraps it in our `Connection` again."""
@@ -79,7 +80,7 @@ class Http(_AbortWhenStalled, BoundedHttp):
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
-        if self.cycle.response_complete and not self.transport.is_closing():  # or more are in the pipeline
+        if self.cycle.response_complete and not self.transport.is_closing():  # no pipelined request is left
             self._idle = self.loop.call_later(IDLE_FOR_S, self.transport.close)
             self._mark_idle()
 
@@ -100,7 +101,7 @@ class BoundedWebSocket(_AbortWhenStalled, DirectSocket):
     _period_ends_s = 0.0
 
     def start_keepalive(self) -> None:
-        """Brings the first ping forward at random, since after a restart all sockets open together."""
+        """Sends the first ping early by a random time, since after a restart all sockets open together."""
         self.last_ping_rtt = random() * (self.ping_interval or 0)
         super().start_keepalive()
 
@@ -125,7 +126,7 @@ class BoundedWebSocket(_AbortWhenStalled, DirectSocket):
 
     def _count_ping(self) -> None:
         if self._inbox.is_awaited():
-            self.caught_up()  # or hours of pongs would count as one large message
+            self.caught_up()  # otherwise hours of pongs would count as one large message
         if (now_s := self.loop.time()) >= self._period_ends_s:
             self._pings, self._period_ends_s = 0, now_s + PING_PERIOD_S
         self._pings += 1

@@ -23,7 +23,7 @@ from services.platform.settings import Settings
 from services.platform.settings.redis_checks import durable_database
 from services.platform.telemetry.exporter import Exporter
 
-_UNREADY_S = 1  # for a load balancer to notice, while requests are still served
+_UNREADY_S = 1  # how long to report "not ready" while still serving, so that a load balancer notices
 _GRACE_S = 2
 _MOST_OPEN_FILES = 2**20
 
@@ -43,13 +43,13 @@ def run(settings: Settings, listener: socket.socket, exporter: Exporter) -> None
         ws=protocols.BoundedWebSocket,
         ws_max_size=MAX_BODY_BYTES,
         ws_ping_interval=protocols.PING_EVERY_S,
-        ws_per_message_deflate=False,  # it would add two thirds to the cost of a move
+        ws_per_message_deflate=False,  # compression would add two thirds to the cost of a move
         lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,
         timeout_keep_alive=protocols.IDLE_FOR_S,
-        proxy_headers=False,  # uvicorn would believe any local client
+        proxy_headers=False,  # uvicorn would trust X-Forwarded-For from any local client
         timeout_lame_duck=_UNREADY_S,
         timeout_graceful_shutdown=_GRACE_S,
     )

@@ -22,7 +22,7 @@ _FINAL_TEXT = 0x81
 
 
 class _Inbox:
-    """Replaces uvicorn's `asyncio.Queue`. It hands a message straight to its one reader, if that waits."""
+    """Replaces uvicorn's `asyncio.Queue`. If its one reader is waiting, a message goes straight to it."""
 
     __slots__ = ("_backlog", "_loop", "_reader")
 

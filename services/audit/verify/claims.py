@@ -40,7 +40,7 @@ class _LogHashes:
     def _collect(self, records: Iterator[Record], wanted: set[int]) -> Iterator[Record]:
         start = self.header.start
         for record in records:
-            self.by_seq.setdefault(start.seq, start.hash)  # the first record's hash depends on this one
+            self.by_seq.setdefault(start.seq, start.hash)  # the first record's hash covers this earlier hash
             if record.seq in wanted:
                 self.by_seq[record.seq] = record.hash
             yield record
@@ -78,7 +78,7 @@ def check_log(
         raise Unreadable(f"{error}; {error.advice}") from None
     if not (claims.heads or kept_hashes):
         return
-    with suppress(BadRecord, Unreadable):  # records are left only after a fault, which the verdict has
+    with suppress(BadRecord, Unreadable):  # hash the records left after a fault, which is reported already
         for _ in hashes.records:
             pass
     receipts = set(claims.heads)

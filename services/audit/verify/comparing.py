@@ -17,7 +17,7 @@ from events.log.record import Record
 from services.audit.verify.redeciding import UNKNOWN_SEED, read
 from services.platform.commit import codec
 
-_LONGEST_QUOTE = 200  # characters
+_LONGEST_QUOTE = 200  # in characters
 
 
 def compare(decided: Sequence[Event], logged: Sequence[Record], at: int) -> None:
@@ -60,7 +60,7 @@ def _difference(event: Event, record: Record, at: int) -> str | None:
 
 
 def _with_sealed_fields(event: Event, record: Record) -> Event:
-    """Copies from the record into the event those fields that depend on a seed which is still sealed."""
+    """Copies into the event the record's fields that depend on a still-sealed seed, so that they match."""
     match event:
         case e.SeedCommitted():
             return replace(event, commitment=read(record, e.SeedCommitted).commitment)
@@ -74,7 +74,8 @@ def _with_sealed_fields(event: Event, record: Record) -> Event:
 def _contrast(logged: Any, decided: Any, path: str = "") -> str:
     """Names the first field in which two values differ."""
     are_lists = isinstance(logged, list) and isinstance(decided, list) and len(logged) == len(decided)
-    if are_lists and all(isinstance(row, dict) for row in decided):  # seats or cards read better whole
+    # Only lists of objects are compared item by item. Lists of seats or cards read better whole.
+    if are_lists and all(isinstance(row, dict) for row in decided):
         logged, decided = dict(enumerate(logged)), dict(enumerate(decided))
     if isinstance(logged, dict) and isinstance(decided, dict):
         for key in decided | logged:

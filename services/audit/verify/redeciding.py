@@ -73,7 +73,7 @@ def creation(commit: Sequence[Record]) -> Decision[Table]:
     created = read(commit[0], e.TableCreated)
     game = table.evolve(None, created).rules
     try:
-        # An option that was added to the game since isn't in the log, and rightly so.
+        # The log rightly lacks any option that was added to the game after the table was created.
         settings = replace(completed(created.settings, game), options=created.settings.options)
     except Refusal as refusal:
         raise BadRecord(1, f"No table could be made with these settings: {refusal}") from None
@@ -110,12 +110,13 @@ def command(before: Table, commit: Sequence[Record]) -> Decision[Table]:
 def _in_public(opened: Commanded, commit: Sequence[Record]) -> dict[str, Any]:
     """Rebuilds a command from the commit's public data, for when its secret is sealed or it has none."""
     preferences = (read(record, e.PreferenceSet) for record in commit if record.type == e.PreferenceSet.TYPE)
-    chosen = (one.choice for one in preferences if one.name == opened.command)  # a ruling can set one too
+    # A ruling may set other preferences in the same commit.
+    chosen = (one.choice for one in preferences if one.name == opened.command)
     return {**next(chosen, opened.args), "type": opened.command}
 
 
 def _inputs(commit: Sequence[Record]) -> Inputs:
-    # Clocks are extended before anything else happens.
+    # Clock extensions always come first in a commit.
     extensions = takewhile(lambda record: record.type in EXTENSIONS, commit[1:])
     gaps = {(x.gap_from, x.gap_to) for x in (read(record, EXTENSIONS[record.type]) for record in extensions)}
     return Inputs(

@@ -17,7 +17,7 @@ class VerdictCounter:
         self._by_player: dict[str, Freshness] = {}
 
     def count(self, decision: Decision[Table]) -> None:
-        # Every restore counts. One that came during the game before replaced this game's seed.
+        # Count restores in the previous game too, since they replaced this game's seed.
         self._verdict.restores += sum(isinstance(event, e.TableRestored) for event in decision.events)
         game = decision.state.game
         if game is None or self._only_game not in (None, game.number):
@@ -42,7 +42,7 @@ class VerdictCounter:
         self._verdict.games_without_reveals += not revealed
         self._verdict.games_without_fresh_entropy += not fresh
         for seat in game.players.values():
-            if seat.bot:  # the service runs it, so its entropy could prove nothing
+            if seat.bot:  # the service runs the bots, so their entropy proves nothing
                 continue
             if seat.player not in self._by_player:
                 self._by_player[seat.player] = Freshness(seat.player, seat.name)

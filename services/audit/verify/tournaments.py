@@ -31,7 +31,7 @@ from services.platform.commit.tournaments import TOURNAMENTS
 
 _COMMANDS = codec.any_command(*commands.ALL)
 _WITH_A_SEED = (TournamentCreated.TYPE, TournamentRestored.TYPE)
-_LONGEST_COMMIT = 1000  # records; no real one comes near, and a forged one must not fill the memory
+_LONGEST_COMMIT = 1000  # in records; far above any real commit, and stops a forged one filling the memory
 
 
 class TournamentVerdict(Verdict):
@@ -134,7 +134,7 @@ class _OwnLog:
             raise BadRecord(1, "The tournament's seed doesn't match its commitment.")
         state = tournament.evolve(None, created)
         try:
-            # An option that was added to the game since isn't in the log, and rightly so.
+            # The log rightly lacks any option that was added to the game after the tournament began.
             terms = completed(created.terms, state.rules, record.at, state.ruleset)
             terms = replace(terms, options=created.terms.options)
         except Refusal as refusal:

@@ -21,7 +21,7 @@ from services.audit.verify.withheld import Withheld
 from services.platform.commit import codec
 from services.platform.commit.tables import TABLES
 
-_LONGEST_COMMIT = 10_000  # records; no real one comes near, and a forged one must not fill the memory
+_LONGEST_COMMIT = 10_000  # in records; far above any real commit, and stops a forged one filling the memory
 _NOT_IN_A_SEALED_GAME = frozenset(
     event.TYPE
     for event in (
@@ -69,7 +69,8 @@ class Verifier:
                     commit = []
                 commit.append(record)
         except BadRecord as chain_break:
-            try:  # the records just before the break may hold an earlier fault, which is the one to report
+            # Check the records before the broken link first, since the earliest fault is the one to report.
+            try:
                 if self._holds_its_inputs(commit):
                     self._check_commit(commit)
             except BadRecord as fault:
@@ -177,7 +178,7 @@ class Verifier:
         self._fold_sealed(table.evolve(None, read(commit[dealt_at - 1], e.GameStarted)), commit[dealt_at:])
 
     def _fold_sealed(self, state: Table, records: Sequence[Record]) -> None:
-        """Folds records that can't be decided again. Checks only that they fit a running game."""
+        """Folds a sealed game's records without re-deciding them. Checks only that they fit the game."""
         self._had_every_input = False
         for record in records:
             self._withheld.note([record])

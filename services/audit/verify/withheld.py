@@ -12,7 +12,7 @@ from services.audit.verify.redeciding import read
 class Withheld:
     def __init__(self, game: int = 1) -> None:
         self._game = game
-        """The next game to end."""
+        """The number of the next game to end."""
         self._first: dict[int, int] = {}
         """For each game, the first record that lacks a secret which opens when that game ends."""
 

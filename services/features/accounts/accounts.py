@@ -22,12 +22,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
     password_hash: str = ""
     recovery_hash: str = ""
     password_set_by: str = ""
-    """A fingerprint of the request that set the password, by which a repeat of it is recognised."""
+    """A fingerprint of the request that set the password, used to recognise a retry of that request."""
     sessions: tuple[Session, ...] = ()
     """Oldest first. The token that came with the wallet is in its stream instead."""
     muted: tuple[str, ...] = ()
     silenced: bool = False
-    """Whether the operator keeps them from chatting."""
+    """Whether the operator has barred the player from chatting."""
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
 
@@ -39,7 +39,7 @@ def of(context: Context, player: str) -> Document[Account]:
 
 
 async def announce(context: Context, player: str) -> None:
-    """Tells the player's sockets, on every node, to read again what waits for the player."""
+    """Tells the player's sockets, on every node, to reload the player's feed."""
     wallet = WALLETS.stream(player)
     await channels.announce(context.database, wallet.shard, wallet.key)
 

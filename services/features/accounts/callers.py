@@ -18,7 +18,8 @@ async def actor(request: HTTPConnection) -> Wallet:
         found = Wallet(OPERATOR, "Operator", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
     else:
         found = await sessions.authenticate(context, token)
-        if quota_of(request).is_limited:  # only now, so that nobody can spend another player's rate
+        # Count the request only after authenticating, so that nobody can use up another player's rate.
+        if quota_of(request).is_limited:
             REQUESTS.charge_player(found.id)
     structlog.contextvars.bind_contextvars(caller=found.id)
     return found

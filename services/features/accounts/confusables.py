@@ -12,7 +12,7 @@ import unicodedata2
 from engine import unicode
 from engine.names import name_key
 
-_METHOD = 2  # raise it with any change to `skeletons`
+_METHOD = 2  # increment this whenever `skeletons` changes
 
 _PHONETIC = ((0x250, 0x2AF), (0x1D00, 0x1DBF), (0xA720, 0xA7FF), (0xAB30, 0xAB6F))
 """Letters that Unicode counts as Latin, though they are nearly always used as look-alikes of it."""
@@ -26,7 +26,7 @@ def skeleton_version() -> str:
     return f"{_METHOD}-{UNICODE_VERSION}"
 
 
-@lru_cache(64)  # taking a name asks for its own many times
+@lru_cache(64)  # claiming a name needs its skeletons many times
 def skeletons(name: str) -> frozenset[str]:
     """Keys that names share if they look alike.
 
@@ -36,7 +36,7 @@ def skeletons(name: str) -> frozenset[str]:
     """
     with unicode.using(unicode.VERSIONS[-1]):
         forms = {name, unicodedata2.normalize("NFKC", name), name_key(name)}
-        # A capital I is drawn as an l, and names are equal in any case.
+        # Capital I looks like l, and names ignore case, so i and l count as the same letter.
         return frozenset(_skeleton(name_key(_skeleton(form))).replace("i", "l") for form in forms)
 
 
@@ -64,7 +64,7 @@ def _skeleton(text: str) -> str:
 
 
 def _alphabet(character: str) -> str | None:
-    """A character's script, or None for a mark. Those that UTS #39 restricts count as a script apart."""
+    """A character's script, or None for a mark. Characters that UTS #39 restricts form their own script."""
     from glyphguard import ucd
 
     if character.isascii():

@@ -21,7 +21,7 @@ from services.platform.errors import TooMany, Unauthorized
 
 _CODE_BYTES = 15
 _CODE_GROUP = 4
-_MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has none of these digits
+_MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has no 0, 1 or 8, so these are misread letters
 
 
 class Client(NamedTuple):
@@ -126,7 +126,7 @@ async def protection(
 async def is_password(
     context: Context, client: Client, player: str, account: Account, password: str | None
 ) -> bool:
-    """Whether this is the account's password. It counts as a guess."""
+    """Whether this is the account's password. The check counts toward the limit on guesses."""
     if not account.password_hash:
         return False
     wallet = WALLETS.stream(player)
@@ -139,14 +139,14 @@ async def is_password(
 
 
 async def _account_of_holder(context: Context, player: str, token: str) -> Account:
-    """Reads the account, and then checks that the token still works, so no revocation came between."""
+    """Reads the account, then checks the token again, in case it was revoked in between."""
     known = await accounts.of(context, player).read()
     await sessions.authenticate(context, token)
     return known
 
 
 def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
-    """Returns a check that the account's password hasn't changed since `known`, which was slow to compare."""
+    """Returns a check that the password is still that of `known`. It may change during the slow hashing."""
 
     def check(account: Account) -> Account:
         if (account.password_hash, account.revocations) != (known.password_hash, known.revocations):

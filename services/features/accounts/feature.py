@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from services.features.accounts import lookalikes, name_claims, name_index, players
 from services.platform.feature import Feature
 from services.platform.migrations import Migration

@@ -1,4 +1,4 @@
--- Counts a guess at a password. Gives 0, or else the ms until this address may guess again.
+-- Counts a guess at a password. Returns 0, or else the ms until this address may guess again.
 --   KEYS: the address's debt, as the time that the key has to live; the count of everyone's wrong guesses
 --   ARGV: the most debt at which it may guess, a guess's cost, its cost in an attack, how many guesses
 --         make an attack, and how long they are counted. Times are in ms.

@@ -1,6 +1,6 @@
 """Slows down the guessing of passwords, on all nodes together.
 
-Each address pays for its own guesses at an account, so a stranger can't lock the owner out.
+Guesses at an account are counted for each address, so a stranger can't lock the owner out.
 """
 
 from events.redis import scripts

@@ -14,7 +14,7 @@ from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 
 _ID_LENGTH = 24  # hex digits: 96 bits, since an unlisted table's id is all that keeps it private
-_IDS_TRIED = 400  # enough to find the only shard that is up
+_IDS_TRIED = 400  # enough to find a shard that is up, even if only one is
 
 
 def private_id(player: Wallet, key: str | None) -> str:
@@ -25,7 +25,7 @@ def private_id(player: Wallet, key: str | None) -> str:
 
 
 async def new_id(context: Context, player: Wallet, key: str | None, stream: Callable[[str], Stream]) -> str:
-    """The id for a new stream. A key fixes it even if its shard is down, since the stream may exist."""
+    """A new stream's id. A key always gives the same id, even if its shard is down, as it may be in use."""
     return private_id(player, key) if key else await random_id(context, lambda id: [stream(id).shard])
 
 

@@ -55,7 +55,7 @@ def _own_origin(request: Request) -> str:
 
 
 def _name(origin: str) -> str:
-    prefix = "__Host-" if _is_secure(origin) else ""  # which keeps other subdomains from setting it
+    prefix = "__Host-" if _is_secure(origin) else ""  # __Host- stops other subdomains from setting the cookie
     return f"{prefix}croupier-{sha256(origin.encode()).hexdigest()[:32]}"
 
 

@@ -20,7 +20,7 @@ _HUNG_UP = b"hung up"
 
 
 class _PlayerWatch(Watch[tuple[Wallet, Account] | None]):
-    """A player's wallet and account. Their channel also says when any socket of the player's closes."""
+    """Watches a player's wallet and account. The same channel announces when one of their sockets closes."""
 
     rest_s = 0.0  # a ban or a revocation must take effect at once
 
@@ -55,7 +55,8 @@ async def guard(
                     changed.clear()
                     latest = watch.latest
                     if not latest or latest[0].banned or not sessions.is_open(token, *latest):
-                        await sessions.authenticate(context, token)  # the shared read may predate this token
+                        # Check with Redis, since the watch's value may be older than this token.
+                        await sessions.authenticate(context, token)
                     else:
                         on_change(*latest)
             finally:

@@ -31,7 +31,6 @@ def lock(skeleton: str) -> Key:
 
 
 async def claimants(database: Database, skeleton: str) -> list[str]:
-    """The ids of the players who have claimed this skeleton."""
     shard, digest = lock(skeleton).shard, _digest(skeleton)
     members = await database.call(shard, "ZRANGEBYLEX", _key(shard), f"({digest}:", f"({digest};")
     return [member.decode(errors="replace").partition(":")[2] for member in members]

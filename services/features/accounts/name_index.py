@@ -18,7 +18,7 @@ from services.platform.context import Context
 from services.platform.http.paging import Page, cut
 
 _INDEX = "names"
-_SEPARATOR = "\0"  # sorts first, and no name holds it
+_SEPARATOR = "\0"  # sorts before every other character, and can't occur in a name
 _LAST = chr(0x10FFFF)
 
 

@@ -10,14 +10,14 @@ from argon2.exceptions import VerifyMismatchError
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # Argon2id, as OWASP advises
 
 _FEWEST_GUESSES = 10**6
-# The estimate tries every way to read symbols as letters, which takes seconds in a long password with many.
+# zxcvbn tries every way to read symbols as letters, which takes seconds for a long password with many.
 _FEW_SYMBOLS = 4
 _LONGEST_ESTIMATED, _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS = 32, 12
 
 
 def is_guessable(password: str, names: Sequence[str]) -> bool:
     """Whether a password is common, a simple pattern or one of these names, or close to such a one."""
-    from zxcvbn import zxcvbn  # here, so that only the child process holds its lists of words
+    from zxcvbn import zxcvbn  # imported here, so that only the child process loads its word lists
 
     typed = _as_typed_anywhere(password)
     words = [form for name in map(_as_typed_anywhere, names) for form in (name, _letters(name)) if form]
@@ -26,7 +26,7 @@ def is_guessable(password: str, names: Sequence[str]) -> bool:
     has_few_symbols = len(set(typed) & set(punctuation)) <= _FEW_SYMBOLS
     longest = _LONGEST_ESTIMATED if has_few_symbols else _LONGEST_ESTIMATED_WITH_MANY_SYMBOLS
     if len(typed) > longest:
-        typed = typed[: (typed * 2).index(typed, 1)]  # the part that it repeats, or else the whole
+        typed = typed[: (typed * 2).index(typed, 1)]  # reduces "abcabc" to "abc"
     pieces = (typed[start : start + longest] for start in range(0, len(typed), longest))
     return all(zxcvbn(piece, words)["guesses"] < _FEWEST_GUESSES for piece in pieces)
 

@@ -28,7 +28,7 @@ from services.platform.context import Context
 from services.platform.errors import NoRoom, NotFound, TryLater
 from services.platform.limits import capacity
 
-SHORTEST_KEY = 16  # it works like a token for a day, so it mustn't be guessed
+SHORTEST_KEY = 16  # for a day, a sign-up's idempotency key can fetch a token, so it must be hard to guess
 MOST_ALIKE = 50
 """How many players may ever claim names that look alike. Checking a name reads all their wallets."""
 
@@ -93,15 +93,14 @@ async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
     name = _name_and_id(typed_name)[0]
     if name == player.name:
         return player
-    is_own = (
-        name in player.names[:1]
-    )  # a first name is always theirs, even if these checks would now refuse it
+    # A player may always return to their first name, even if the name checks would now refuse it.
+    is_own = name in player.names[:1]
     async with nullcontext() if is_own else _claimed(context, typed_name, player.id, is_new=False):
         return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
 
 
 async def declare_bot(context: Context, player: str) -> Wallet:
-    with suppress(Refusal):  # it is one already
+    with suppress(Refusal):  # the player is a bot already
         await orders.to_wallet(context, player, Order(player, DeclareBot()))
     return (await context.wallets.read(player)).state
 
@@ -125,7 +124,7 @@ async def _create(context: Context, typed_name: str, token: str, attempts: _Atte
 
 @asynccontextmanager
 async def _claimed(context: Context, typed_name: str, player: str, *, is_new: bool) -> AsyncIterator[None]:
-    """Refuses a name that is, or imitates, another's. Within the block, nobody else can take one like it."""
+    """Refuses a name that is, or imitates, another player's. Locks out similar names until the block ends."""
     name, owner = _name_and_id(typed_name)[0], None if is_new else player
     keys = skeletons(name)
     async with AsyncExitStack() as locks:
@@ -156,7 +155,7 @@ async def _require_distinct(context: Context, name: str, others: list[str]) -> N
 
 @contextmanager
 def _suggesting_another_name(context: Context) -> Iterator[None]:
-    """Advises another name if a shard is down. Use it only before the commit, which might have succeeded."""
+    """If a shard is down, suggests another name. Don't wrap the commit, which may have succeeded."""
     try:
         yield
     except Unavailable as error:

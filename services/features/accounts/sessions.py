@@ -26,7 +26,7 @@ from services.platform.errors import NotFound, Unauthorized
 MOST_SESSIONS = 50
 
 _TOKEN = re.compile(r"(?P<player>[0-9a-f]{16})\.[\w-]{1,100}", re.ASCII)
-_ENDED = "ended:"  # before the hash of a first token that no longer works
+_ENDED = "ended:"  # prefixed to the hash of a player's first token, once that token is ended
 _DEVICE_LENGTH = 200
 
 
@@ -35,7 +35,7 @@ def new_token(player: str) -> str:
 
 
 def hashed(secret: str) -> str:
-    # For random secrets, to which a slow hash would add nothing.
+    # The secrets are random, so a slow password hash would add no safety.
     return sha256(secret.encode()).hexdigest()
 
 
@@ -101,7 +101,8 @@ async def end(context: Context, wallet: Wallet, is_to_end: Callable[[str], bool]
     await accounts.of(context, wallet.id).update(change)
 
     def end_the_first(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
-        if latest.token_hash != wallet.token_hash:  # it has been ended, or the operator has replaced it
+        # The session has ended, or the operator replaced the token.
+        if latest.token_hash != wallet.token_hash:
             return Refusal("no_change", "That session has ended already.")
         return decide(latest, Order(wallet.id, ReplaceToken(f"{_ENDED}{wallet.token_hash}")), time.now)
 

@@ -80,7 +80,7 @@ def _of_its_tournament(event: Event, table: str) -> list[str]:
     match event:
         case TableCreated():
             return [f"paired {table}"]
-        case MatchReported():  # a cancelled tournament doesn't count its tables
+        case MatchReported():  # a cancelled tournament records no results, so either fact will do
             return [f"counted {table}", "cancelled"]
         case Commanded(command=CallOff.TYPE):
             return ["cancelled"]

@@ -22,7 +22,7 @@ from services.platform.commit.registry import type_of
 UNREADABLE = (Damaged, UnknownVersion, ValueError, TypeError, LookupError)
 """What reading a damaged stream can raise, or one whose game isn't installed."""
 
-_MARGIN_MS = 5000  # a commit's time is within 2 s of its append, and a shard's time may fall back by 1 s
+_MARGIN_MS = 5000  # a commit's time is within 2 s of its append, and a shard's time may step back by 1 s
 
 
 class Window(NamedTuple):
@@ -83,7 +83,7 @@ async def extensions(
         steps = await steps_beyond_the_cut(stream := Stream.named(need.stream))
         if isinstance(need.fact, int) and need.fact <= ends.get(stream, noted(stream)).seq:
             continue
-        # A fact that isn't beyond the cut is within it already.
+        # If no commit beyond the cut offers the fact, the backup includes it already.
         if count := next((place + 1 for place, step in enumerate(steps) if step.meets(need.fact)), 0):
             needs.extend(need for step in steps[:count] for need in step.needs)
             ends[stream], beyond[stream] = steps[count - 1].head, steps[count:]

@@ -118,7 +118,7 @@ def begin(folder: Path, scratch: sqlite3.Connection) -> None:
     path.unlink(missing_ok=True)
     path.touch(mode=0o600)
     scratch.execute("ATTACH ? AS new", [path.absolute().as_uri()])
-    # No journal is needed, since the file counts for nothing until it is renamed.
+    # No journal is needed, since an unfinished file is ignored until it is renamed.
     scratch.executescript("PRAGMA new.journal_mode = OFF; PRAGMA new.synchronous = OFF;")
     scratch.executescript((SCHEMA + _FILE_ONLY_SCHEMA).replace("CREATE TABLE ", "CREATE TABLE new."))
 

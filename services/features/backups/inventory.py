@@ -44,7 +44,7 @@ class Inventory:
 
     def __init__(self, run: list[File], *, with_segments: bool = False) -> None:
         self._run = run
-        self.database = sqlite3.connect("", uri=True)  # a file that only we can read, and that is never named
+        self.database = sqlite3.connect("", uri=True)  # "" opens a private temporary file with no name
         self.database.executescript("PRAGMA journal_mode = OFF;" + files.SCHEMA + _SEGMENTS)
         for number, file in enumerate(run):
             self.database.execute("ATTACH ? AS old", [file.uri])

@@ -126,7 +126,8 @@ async def _load(
     for id, data in inventory.segments(extent):
         found = Segment(id, data)
         if store and id.head.seq <= extent.archived:
-            if found.final != (is_final := id.head == extent.head):  # it was backed up before it was archived
+            # If the stream was fully archived only after this segment's backup, `final` is out of date.
+            if found.final != (is_final := id.head == extent.head):
                 id, data = segment.encode(extent.stream, found.previous, found.commits, is_final)  # noqa: PLW2901
             await writer.put(store, id, data)
             archived.append(id)
@@ -154,13 +155,14 @@ async def _replace_secrets(context: Context, restored: Restored) -> None:
             return
         committer = context.committer(stream)
         if committer.type.is_finished((await loading.load(context.reader, committer.type, stream)).state):
-            return  # most streams are finished, and this keeps them out of the committer's cache
-        with suppress(Refusal):  # under older rules, a new transfer could otherwise reuse an undone one's id
+            return  # most streams are finished, and returning here keeps them out of the committer's cache
+        # Put the time in transfer ids, so that no new transfer reuses a lost one's id.
+        with suppress(Refusal):
             await orders.submit(context, committer, stream.id, Order(SERVICE, DateTransfers()))
         try:
             committed = await orders.submit(context, committer, stream.id, order)
         except Refusal:
-            return  # it has no secret left
+            return  # the stream has no secret seed left to replace
         restored.open_tables += stream.type == TABLES.name
         restored.voided_games += any(isinstance(event, GameEnded) for event in committed.events)
 

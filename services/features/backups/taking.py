@@ -56,7 +56,7 @@ async def take(
         with closing(Inventory(earlier)) as inventory:
             files.begin(folder, inventory.database)
             began_at = (await shard_time(database, SHARDS[0])).now
-            # Documents go first, so that an account never comes without its wallet.
+            # Documents are copied before streams, so that every account in the backup has its wallet.
             taken = Taken(documents=await writing.documents(database, inventory.database))
             set_back = await _Streams(database, reader, inventory, progress, taken).copy()
             if set_back and not accept_loss:
@@ -108,10 +108,11 @@ class _Streams:
         return {shard: time.now for shard, time in zip(SHARDS, times, strict=True)}
 
     async def _note_ends(self) -> None:
-        """Notes where each stream ends now. That is quick, which keeps the cut's window short."""
+        """Notes where each stream ends now. It reads only heads, so all are noted at nearly the same time."""
 
         async def note(stream: Stream) -> None:
-            archived = await catalog.last_seq(self._database, stream)  # first, so that it isn't past the head
+            # Read the archive's end before the head, so that it is never past the head.
+            archived = await catalog.last_seq(self._database, stream)
             head, is_in_redis = await self._reader.head(stream)
             extent = Extent(stream, head, archived if is_in_redis else head.seq)
             self._sql("INSERT INTO noted VALUES (?, ?, ?, ?)", extent.row)
@@ -134,7 +135,7 @@ class _Streams:
             self._sql("INSERT INTO new.streams VALUES (?, ?, ?, ?)", extent.row)
 
     async def _continues(self, extent: Extent, earlier: Head) -> bool:
-        """Whether the stream still holds this record. After a restore it may have taken another course."""
+        """Whether the stream still holds this record. A restore may have given it a different history."""
         if earlier == GENESIS:
             return True
         if earlier.seq >= extent.head.seq:

@@ -56,7 +56,6 @@ async def say(context: Context, table: Table, player: Wallet, typed: str, key: s
 
 
 async def recent(context: Context, table_id: str) -> list[Message]:
-    """A table's recent messages, oldest first."""
     return list((await _stored(context, table_id)).values())
 
 

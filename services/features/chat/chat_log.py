@@ -6,8 +6,8 @@ from events.redis.keys import Stream
 from events.store import channels
 
 _SAY = scripts.load("say", "time", "publish", package=__package__)
-MOST_MESSAGES = 100  # in each of the two sets
-LASTS_MS = 15 * 24 * 60 * 60_000  # longer than the longest turn
+MOST_MESSAGES = 100  # for players, and as many again for spectators
+LASTS_MS = 15 * 24 * 60 * 60_000  # longer than the longest time allowed for a move
 
 
 def channel(table: Stream) -> str:

@@ -19,7 +19,7 @@ from services.platform.http.json_io import encode
 from services.platform.sockets.socket import Socket
 from services.platform.watch import Watch
 
-_MESSAGES_PER_FRAME = 12  # so that even the longest can be pushed
+_MESSAGES_PER_FRAME = 12  # so that a frame of the longest messages is small enough to push
 
 
 class Chat(Struct, frozen=True, tag="chat"):
@@ -66,7 +66,7 @@ class ChatRelay:
                 self._table.followers.discard(self._on_table_change)
 
     def _shown(self, messages: list[Message]) -> list[Message]:
-        """While any message is withheld, it also follows the table, so as to send that when the game ends."""
+        """The messages that the viewer may see. While any is withheld, it watches for the game's end."""
         self._withheld_game = game = chat.withheld_from(self._table.latest.state, self._viewer)
         if game and any(one.spectator and one.game == game for one in messages):
             self._table.followers.add(self._on_table_change)

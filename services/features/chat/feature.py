@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from services.platform.feature import Feature
 
 FEATURE = Feature(routes=[f"{__package__}.routes"])

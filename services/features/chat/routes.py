@@ -53,7 +53,7 @@ async def read_chat(request: Request, id: str) -> Response:
     context, who = context_of(request), await viewer(request)
     muted = (await accounts.of(context, who).read()).muted if who else ()
     messages = await chat.recent(context, known_id("table", id))
-    table = await _table(request, id)  # after the messages, so that it knows of their games
+    table = await _table(request, id)  # read second, so that it includes every game that the messages name
     silenced = await chat.silenced(context, id).read()
     return reply(Messages(chat.shown(messages, chat.withheld_from(table, who), muted), silenced))
 
@@ -85,7 +85,7 @@ async def _set_silenced_at(request: Request, id: str, player: str, silenced: boo
 
 
 async def moderator(request: Request) -> str:
-    """The caller's id, once they have been charged for one act of moderation."""
+    """Returns the caller's id, after counting one act of moderation against their rate limit."""
     by = (await actor(request)).id
     quota_of(request).charge(MODERATION, by)
     return by

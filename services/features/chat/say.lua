@@ -1,4 +1,4 @@
--- Adds a message to a table's chat, and drops those that are too old or too many. Gives it, with its time.
+-- Adds a message to a table's chat, drops old and excess messages, and returns the message with its time.
 --   KEYS: the part of the chat that it goes in, and the other; both are scored by time
 --   ARGV: the message, a pattern that its repeats match, how many are kept, how long in ms, the channel
 local said_at = redis_now

@@ -22,7 +22,7 @@ from services.features.games import stakes
 from services.platform.context import Context
 from services.platform.orders import Decider
 
-_MOST_OUTCOMES = 64  # sets of options that open proposals could lead to; each takes time to price
+_MOST_OUTCOMES = 64  # how many sets of options from open proposals are priced, since each takes time
 
 
 class _Price(NamedTuple):
@@ -40,7 +40,7 @@ def levels(game: AnyGame) -> list[Level]:
 
 
 def max_stakes(game: AnyGame, cap: int | None) -> dict[Level, int]:
-    """The highest entry fee at which each of the game's levels of bot sits."""
+    """The highest entry fee at which each of the game's levels of bot will play."""
     return {level: _limit(game, level, cap).entry for level in levels(game)}
 
 
@@ -68,7 +68,7 @@ def decide(table: Table, order: Order, inputs: Inputs, cap: int | None) -> Decis
     if refusal := check(table, order.command, cap):
         if not (order.funds and order.funds.bot):
             return refusal
-        # The bot's ISK has left its wallet, so it must be turned away in the log.
+        # The ISK has left the bot's wallet already, so the refusal must be logged to get it refunded.
         order = replace(order, funds=replace(order.funds, bot=replace(order.funds.bot, capped=True)))
     decision = deciding.decide(table, order, inputs)
     if isinstance(order.command, ProposeRules) and not isinstance(decision, Refusal):
@@ -108,7 +108,7 @@ def _played_as(game: AnyGame, level: Level | None) -> Level:
 
 @cache
 def _limit(game: AnyGame, level: Level, cap: int | None) -> _Price:
-    """The highest price at which this level of bot sits. The total cost may grow only with the stake."""
+    """The highest price at which this level of bot will play. The total may grow only with the stake."""
     usual = _highest(_price(game, {}), _price(game, stakes.options_for(game, None)))
     by_default = usual.entry if level == "random" else max(usual.entry, *stakes.on_offer(game))
     entry = by_default if cap is None else cap
@@ -120,13 +120,13 @@ def _possible_prices(table: Table) -> Iterator[_Price]:
     """The table's price now, and after any of its open proposals pass, in any order."""
     yield _price(table.rules, table.settings.options)
     outcomes = [table.settings.options]
-    for options in outcomes:  # which grows as it is read
+    for options in outcomes:  # the loop appends to this list
         for proposal in table.book.proposals:
             if (after := merging.applied(table, options, proposal)) not in outcomes:
                 try:
                     yield _price(table.rules, after)
                 except msgspec.ValidationError:
-                    continue  # the rules would never adopt it
+                    continue  # the rules would reject these options
                 outcomes.append(after)
 
 

@@ -41,7 +41,7 @@ class GameOffer(Struct, frozen=True):
     options: dict[str, Any]
     bots: list[Level]
     max_bot_stakes: dict[Level, int]
-    """The highest entry fee at which each level of bot sits."""
+    """The highest entry fee at which each level of bot will play."""
     judge: bool
     rules: str | None
     look: str | None

@@ -9,7 +9,7 @@ from engine.table.settings import Settings, completed, entry_fee_of
 
 CLOCKS_MS = (30_000, 10_000, 120_000)
 """The times for a move that are on offer. The first is the default."""
-_HIGHER = (5, 25)  # times the game's usual stake
+_HIGHER = (5, 25)  # multiples of the game's usual stake
 
 
 def on_offer(game: AnyGame) -> list[int]:
@@ -17,7 +17,7 @@ def on_offer(game: AnyGame) -> list[int]:
     usual = _entry_fee(game, None)
     found = [usual]
     for stake in (usual * times for times in _HIGHER if game.stake_option and usual):
-        with suppress(Refusal):  # it is past the option's bounds
+        with suppress(Refusal):  # skip a stake that the game's options don't allow
             found.append(_entry_fee(game, stake))
     return found
 

@@ -54,7 +54,7 @@ async def pages(
 
 
 async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[Head, Head]:
-    """The two ends of one game's log: the record before its seed was first promised, and its settlement."""
+    """Where one game's log starts and ends: the record before its seed's commitment, and its settlement."""
     table, stream = latest.state, TABLES.stream(latest.state.id)
     if table.game is None or number > table.game.number:
         raise NotFound(f"This table has no game {number}.")
@@ -68,7 +68,7 @@ async def span(context: Context, latest: StateAt[Table], number: int) -> tuple[H
                 break
     [opening] = await context.reader.commits_from(stream, seed_seq, most=1)
     if any(stored.public.type == TableRestored.TYPE for stored in opening):
-        # That seed replaced another. Folding can begin only where the game before, or the table, began.
+        # A restore replaced the seed, so start at the previous game's snapshot or the table's creation.
         first_seq = (await results.of_game(context, table.id, number - 1)).first_seq if number > 1 else 1
         [opening] = await context.reader.commits_from(stream, first_seq, most=1)
     before = await context.reader.record(stream, opening[0].public.seq - 1)

@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from services.features.history import history, results
 from services.platform.feature import Feature
 

@@ -48,10 +48,10 @@ async def page(
     *,
     whole: bool = False,
 ) -> Page[Played]:
-    """A page of a player's games that ended from `since` to before `until`. `whole` forbids omissions."""
+    """A page of a player's games that ended in [since, until). With `whole`, a shard that is down raises."""
     omissions = Omissions(context.database, allowed=not whole)
     with omissions:
-        await context.wallets.read_cached(player)  # or there is no such player
+        await context.wallets.read_cached(player)  # raises if there is no such player
     if unlisted:
         found = await members(context, player, True, since, until, cursor, limit + 1, omissions)
     else:

@@ -30,8 +30,6 @@ router = APIRouter(prefix="/v1", tags=["players"])
 
 @dataclass
 class _Listing:
-    """What part of a list is asked for, and in which form."""
-
     since: Moment = None
     until: Moment = None
     cursor: Cursor = ""

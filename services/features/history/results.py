@@ -24,7 +24,7 @@ _FAMILY = "results"
 
 
 async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page[Result]:
-    await context.tables.read_cached(table_id)  # or there is no such table
+    await context.tables.read_cached(table_id)  # raises if there is no such table
     shards = [TABLES.stream(table_id).shard]
     found = await indexes.members(
         context.database, [_index(table_id)], most=limit + 1, above=cursor, shards=shards

@@ -24,7 +24,8 @@ from services.platform.http.paging import Page
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
 _MAY_BE_LISTED = (IskGranted.TYPE, IskReceived.TYPE, TransferMended.TYPE)
-_RECORDS_PER_ITEM = 6  # of the wallet, read for a page; a sitting takes as many
+# Wallet records to read for each item. Joining and leaving a table writes about six.
+_RECORDS_PER_ITEM = 6
 
 
 class Item(Struct, frozen=True):
@@ -59,7 +60,7 @@ async def page(
     is_wallet_done = first == 1 or len(records) < len(read)
     games = await history.members(context, player, True, since, until, listed, limit + 1)
 
-    # Both lists are taken from their newest end, for as long as neither has an unread entry that is newer.
+    # Merge wallet records and games, newest first. Stop when an unread entry could be the next newest.
     taken: list[StoredRecord | str] = []
     while len(taken) < limit and (records or (games and is_wallet_done)):
         if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
@@ -105,7 +106,7 @@ async def _item(context: Context, player: str, source: StoredRecord | str) -> It
         case TransferMended(_, tournament, change, tournament=True):
             return Item(at, "tournament", change, "repair", tournament=tournament) if change else None
         case TransferMended(transfer) if not await _is_first_of(context, player, transfer, source):
-            return None  # any refund in this transfer is listed at the earlier record
+            return None  # a refund in this transfer is listed at the wallet's earlier record of it
         case IskReceived(transfer, table) | TransferMended(transfer, table):
             refund = await _refund_in(context, player, table, transfer)
             return Item(at, "refund", refund, "table_closed", table) if refund else None
@@ -137,7 +138,7 @@ async def _refund_in(context: Context, player: str, table_id: str, transfer: str
     which counts them itself.
     """
     _, dot, seq = transfer.rpartition(".")
-    if not dot:  # it is a buy-in
+    if not dot:  # only a buy-in's id has no dot
         return 0
     to_the_stack = 0
     for commit in await context.reader.commits_from(TABLES.stream(table_id), int(seq), most=1):

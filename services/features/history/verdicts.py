@@ -26,7 +26,7 @@ def of_game(settings: Settings, table_id: str, game: int) -> bytes:
             header, _ = read_log(BytesIO(first_line))
             return json.encode(verify(header, _fetched(runner, pages)))
         except BadSegment as error:
-            raise BadSegment(str(error)) from None  # its subclasses can't be pickled
+            raise BadSegment(str(error)) from None  # the subclasses of BadSegment can't be pickled
         finally:
             runner.run(database.close())
 

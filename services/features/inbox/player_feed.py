@@ -33,13 +33,13 @@ from services.platform.sockets.socket import Heartbeat, Socket
 from services.platform.watch import Watch
 
 MOST_TABLES = 200
-_REST_S = 0.5  # between two frames. Whoever plays faster than this is looking at their table
+_REST_S = 0.5  # the least time between two frames. A player who moves faster is watching the table anyway
 _RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
 _RETRY_PARTIAL_S = 5.0  # every feed may be partial at once, and retries mustn't slow the shards that are up
 
 
 class _Following(Generic[State]):
-    """Watches by id, each of which can be dropped without the others."""
+    """A set of watches by id. Each can be stopped separately."""
 
     def __init__(self) -> None:
         self._by_id: dict[str, tuple[Watch[StateAt[State]], ExitStack]] = {}
@@ -59,7 +59,7 @@ class _Following(Generic[State]):
 
 
 class PlayerFeed:
-    """What one socket is told. It gets no turns or deals of the table that it is `shown` already."""
+    """The feed of one socket. It omits the turns and deals of `shown`, the table that the client displays."""
 
     def __init__(self, context: Context, wallet: Wallet, shown: str | None) -> None:
         self._context, self._wallet, self._shown = context, wallet, shown
@@ -141,7 +141,7 @@ class PlayerFeed:
         self._challenges = await challenges.of_player(self._context, self._wallet.id, omissions)
         with omissions:
             self._seek = await seeks.renew(self._context, self._wallet.id)
-        if self._seek and self._seek.status in ("waiting", "paired"):  # reading it again keeps it alive
+        if self._seek and self._seek.status in ("waiting", "paired"):  # renew the seek, or it expires
             self._reread_at_s = min(self._reread_at_s, monotonic() + _RENEW_SEEK_S)
 
     async def _follow_tournament(self, omissions: Omissions, id: str) -> None:

@@ -31,10 +31,10 @@ LARGEST_SETTINGS_BYTES = 1200
 USUAL_BUY_IN = 1000
 
 _MOST_LISTED = 2 * MOST_OPEN + 5
-_QUICK_LASTS_MS = 10 * 60_000  # or the challenger may be gone when their clock starts
+_QUICK_LASTS_MS = 10 * 60_000  # expiry for fast games, so that the challenger is still there when play starts
 _SLOW_TURN_MS = 60 * 60_000
 _ANSWER_SHOWN_MS = 10 * 60_000
-_REQUEST_SEATS_WITHIN_MS = 1000  # after an acceptance; if it hasn't by then, a worker does
+_REQUEST_SEATS_WITHIN_MS = 1000  # a worker seats the players if the accepting request hasn't within this time
 
 Status = Literal["open", "accepted", "declined", "cancelled", "expired"]
 _Listing = dict[str, tuple[bool, int]]
@@ -73,7 +73,7 @@ class Challenge(Struct, frozen=True):
     buy_in: int
     created_at: int
     expires_at: int
-    """When it stops being open, or once it is answered, being listed."""
+    """When an open challenge expires, or when an answered one stops being listed."""
     status: Status
     table: str | None
 
@@ -145,7 +145,7 @@ async def accept(context: Context, player: Wallet, id: str, commitment: str | No
         name = (await context.wallets.read(failure.player)).state.name
         raise Refusal("cannot_sit", f"{name} can't sit down just now.")
     challenge = await read(context, player.id, id)
-    if not challenge.table:  # a worker got there first, and someone couldn't sit
+    if not challenge.table:  # a worker tried first, and a player couldn't be seated
         raise Refusal("cannot_sit", "One of you can't sit down just now.")
     return challenge
 
@@ -282,7 +282,7 @@ async def _change(context: Context, player: str, id: str, change: Callable[[_Sto
         return after if after == before else _with(after, expires_at=now + _ANSWER_SHOWN_MS)
 
     stored = _own(await document(context, id).update(changed), player)
-    # A list that misses this change still leads to the challenge.
+    # A shard that is down can be skipped, since its player's list has the challenge's id already.
     await _list(context, stored.challenge, Omissions(context.database))
     return stored
 

@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from engine.messages import Lane
 from services.features.matchmaking import challenges, pairing, seek_store
 from services.platform.feature import Feature

@@ -7,7 +7,7 @@ from engine.ending import Teams
 from services.features.matchmaking.seek_store import Waiting
 
 FIRST_RANGE, WIDENS_PER_S = 100, 25
-"""How far another's rating may be from a seeker's."""
+"""How far an opponent's rating may be from a seeker's at first, and how much that grows each second."""
 PARTNER_WAIT_MS = 20_000
 """How long a seeker waits for the partner whom they named to seek the same game."""
 

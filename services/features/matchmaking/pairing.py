@@ -30,14 +30,13 @@ async def pair(context: Context) -> None:
     gone = []
     for one in found:
         if one.seek.status == "waiting" and one.entry.player in present:
-            if (
-                WALLETS.stream(one.entry.player).shard in up
-            ):  # or their opponent would wait for that shard too
+            # Skip a player whose wallet's shard is down, or their opponent would have to wait too.
+            if WALLETS.stream(one.entry.player).shard in up:
                 pools[one.seek.game, one.seek.stake, one.seek.turn_ms, one.automated].append(one)
         elif one.seek.status == "waiting" or (not one.party and now - one.changed_at > _ANSWER_KEPT_MS):
             gone.append(one)
     await for_each(gone, lambda one: _replace(context, [one], [None]))
-    # These have asked for bots, or were paired by a worker that died.
+    # Seat the groups that exist already: their seekers asked for bots, or their worker died.
     await for_each({one.party for one in found if one.party}, partial(_seat, context))
     offered = {game.id: game for game in registry.games()}
     for pool in (pool for pool in pools.values() if pool[0].seek.game in offered):
@@ -54,10 +53,10 @@ async def _pair_and_seat(context: Context, members: list[Waiting]) -> None:
 
 
 async def _seat(context: Context, group: Group) -> None:
-    with Omissions(context.database):  # if it needs a shard that is down, it waits and delays no other group
+    with Omissions(context.database):  # a group that needs a shard that is down waits, and delays no other
         found = [await seek_store.of(context, entry.player).read() for entry in group.entries]
         members = [one for one in found if one and one.party == group]
-        if len(members) == len(found):  # or else another worker has seated them, or paired them differently
+        if len(members) == len(found):  # otherwise another worker has seated or regrouped them
             await _replace(context, members, await _seated(context, group, members))
 
 

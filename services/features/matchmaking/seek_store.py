@@ -21,7 +21,7 @@ _SEEN = SHARD.key("seekers").text
 
 
 class Seek(Struct, frozen=True):
-    """A wait for a game. Bots are worth offering from `bots_at`. It has a `table` once you are `seated`."""
+    """A wait for a game. A client may offer bots from time `bots_at`. It has a `table` once `seated`."""
 
     id: str
     game: str

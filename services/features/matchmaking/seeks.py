@@ -28,7 +28,7 @@ BOTS_AFTER_MS = 20_000
 MOST_SEEKS = 5000
 
 _GAMES_BOUGHT = 20
-_TABLE_BYTES = 5000  # a seeker's part of what a worker will store
+_TABLE_BYTES = 5000  # charged to each seeker, for the table that a worker will create
 
 
 class Wish(Struct, frozen=True, forbid_unknown_fields=True):

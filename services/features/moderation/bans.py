@@ -26,7 +26,7 @@ async def enforce(context: Context, found: StateAt[Wallet]) -> None:
     """Takes a banned player out of everything. A step that fails stays due, and delays no other."""
     if (wallet := found.state).is_ban_pending:
         omissions = Omissions(context.database)
-        with omissions, suppress(Refusal):  # a seek that has been paired fails when its player can't sit
+        with omissions, suppress(Refusal):  # a paired seek can't be cancelled, but seating will fail
             await seeks.end(context, wallet.id)
         await challenges.refuse_all(context, wallet.id, omissions)
         await _cancel_unstarted(context, wallet.id, omissions)
@@ -59,7 +59,7 @@ async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict
 
 
 async def _cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
-    """Cancels the tournaments that only this host can start. They would hold their fees for two weeks."""
+    """Cancels the tournaments that only the banned host can start, or they would hold fees for two weeks."""
     hosted = await listing.hosted_by(context, host, _MOST_HOSTED, omissions)
     for found in await listing.read_all(context, hosted, omissions):
         if found.state.status == "open" and found.state.terms.starts_at is None:

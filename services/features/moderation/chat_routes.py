@@ -61,7 +61,7 @@ async def list_reports(request: Request) -> Response:
     context = context_of(request)
     with Omissions(context.database):
         return reply(Reports(await reports.pending(context).read()))
-    await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
+    await from_first(context.database, context.clock.read)  # raises if every shard is down
     return reply(Reports((), partial=True))
 
 

@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from engine.messages import Lane
 from services.features.moderation import bans, paused_tables
 from services.platform.commit.wallets import WALLETS

@@ -1,4 +1,4 @@
-"""What only the operator may do to a player. Their commands to tables go the way that anyone's do."""
+"""The operator's routes for players. The operator's table commands use the ordinary table routes."""
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct

@@ -18,7 +18,7 @@ from services.platform.errors import NotFound
 from services.platform.telemetry import growth
 
 _STUCK_AFTER_MS = 5000
-_MOST = 20  # of each kind
+_MOST = 20  # the most tables listed of each kind
 
 
 class Sitter(Struct, frozen=True):
@@ -106,7 +106,7 @@ async def outline_or_fault(context: Context, id: str) -> Outline:
         return await outline(context, id)
     except (Unavailable, NotFound, UnknownVersion) as error:
         return Outline(id, None, fault=str(error))
-    except Exception as error:  # a game from another package, whose message could show a live card
+    except Exception as error:  # a third-party game can fail in any way, and its message could show a card
         return Outline(id, None, fault=f"its game raised {type(error).__name__}")
 
 

@@ -15,18 +15,19 @@ from engine.table.values import LEFT_RANK, Result
 VERSION = 2
 
 FEWEST_GAMES = 5
-"""With fewer, a rating is provisional."""
+"""A rating from fewer games than this is provisional."""
 PROVISIONAL_CEILING = 1700
 """Provisional opponents can't lift a rating past this."""
 CAUTION = 2
 """How many deviations are taken off a rating, to rank it on the leaderboard."""
 
 FIRST_MU, FIRST_SIGMA = 25.0, 25 / 3
-_BETA = FIRST_SIGMA / 2  # how much one performance varies
+_BETA = FIRST_SIGMA / 2  # the standard deviation of a player's performance in one game
 _TAU = FIRST_SIGMA / 100  # how far a skill may drift between games
 _FIRST_RATING, _RATING_PER_MU = 1500, 30
 _CEILING_MU = FIRST_MU + (PROVISIONAL_CEILING - _FIRST_RATING) / _RATING_PER_MU
-_JUST_BEHIND = 0.5  # added to a place: behind all who share it, and ahead of the next
+# Added to the place of a player who gave up, to rank them below ties but above the next place.
+_JUST_BEHIND = 0.5
 
 Outcome = Literal["win", "draw", "loss"]
 
@@ -48,7 +49,7 @@ class Estimate(NamedTuple):
 
     @property
     def cautious(self) -> int:
-        """A rating that the player very probably deserves."""
+        """The rating minus `CAUTION` deviations, which the player's true skill very probably exceeds."""
         return Estimate(self.mu - CAUTION * self.sigma).rating
 
     @property
@@ -57,7 +58,7 @@ class Estimate(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """A team, or one player. The house's bots are no part of it."""
+    """A team, or one player. It never includes the house's bots."""
 
     members: Mapping[str, Estimate]
     place: float
@@ -76,13 +77,13 @@ def rate(game: Result, before: Mapping[str, Estimate]) -> dict[str, Estimate]:
     """The new estimate of each player for whom the game counts. `before` has everyone in its `ranks`."""
     sides, after = _sides(game, before), {}
     for own in sides:
-        # A result against someone who never moved shows nothing, whether it is a win or a loss.
+        # A win or a loss against a player who never moved says nothing about skill.
         if not (rivals := [one for one in sides if one is not own and not one.is_absent]):
             continue
         for player, was in own.members.items():
             gave_up = own.is_absent or _has_left(game, player)
             if gave_up and (_seat(game, player) in game.winners or (own.place == 1 and game.winners)):
-                continue  # the win was none of their doing
+                continue  # a player who gave up gets no credit for a win
             side = own._replace(place=own.place + _JUST_BEHIND) if gave_up else own
             after[player] = _under_the_ceiling(was, side, rivals)._replace(games=was.games + 1)
     return after

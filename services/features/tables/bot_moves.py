@@ -37,7 +37,7 @@ async def make_next(context: Context, found: StateAt[Table]) -> None:
         )
     except Refusal as refusal:
         log.debug("bot_refused", code=refusal.code)
-        raise NotYet(LEASE_MS) from None  # if another command came first, the due time that it set stands
+        raise NotYet(LEASE_MS) from None  # if another command caused the refusal, its due time is kept
 
 
 def _thinking(_: Context) -> asyncio.Lock:

@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from engine.messages import Lane
 from services.features.tables import bot_moves, lobby, open_tables, table_work
 from services.features.tables.throttle import throttled
@@ -22,7 +20,7 @@ FEATURE = Feature(
         StreamWork(TABLES, Lane.CLOCK, throttled(table_work.enforce_clocks)),
         StreamWork(TABLES, Lane.CHORE, throttled(table_work.settle_and_deal)),
         StreamWork(TABLES, Lane.BOT, throttled(bot_moves.make_next)),
-        StreamWork(TABLES, Lane.TRANSFER, table_work.finish_transfers),  # ISK going home never waits
+        StreamWork(TABLES, Lane.TRANSFER, table_work.finish_transfers),  # payouts to wallets aren't throttled
     ],
     api_tasks=[_sweep_watched_tables],
 )

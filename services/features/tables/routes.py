@@ -56,7 +56,7 @@ router = APIRouter(prefix="/v1/tables", tags=["tables"])
 _COMMANDS = [*FOR_PLAYERS, *FOR_OPERATOR, *(move for game in registry.games() for move in game.moves)]
 
 _making: WeakValueDictionary[str, Mutex] = WeakValueDictionary()
-"""A player makes one table at a time on this node, so that each is counted before the next."""
+"""One mutex for each player, so that parallel requests to this node can't exceed the limit on tables."""
 
 
 @router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
@@ -195,7 +195,7 @@ async def table_records(
             quota.counting_socket(who, SOCKETS_PER_PLAYER),
         ):
             latest = await _wait_past(context, latest, after, wait_ms)
-        await job_of(request).take_slice()  # one commit may have woken thousands
+        await job_of(request).take_slice()  # one commit may wake thousands of long polls at once
     found = await context.reader.page(TABLES.stream(id), after + 1, min(latest.head.seq, after + limit))
     opened = opened_through(latest.state)
     return reply(Records([stored.shown_to(who, opened) for stored in found]))

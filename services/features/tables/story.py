@@ -1,4 +1,4 @@
-"""A table's records in words, as one viewer may hear them."""
+"""A table's records as sentences, with only the secrets that one viewer may know."""
 
 from collections.abc import Callable, Sequence
 
@@ -59,6 +59,6 @@ async def of_page(
         event = TABLES.event(state, stored)
         told += teller(state, stored.public, hear(stored, event) if stored.secret else event)
         state = evolve(state, event)
-    if state is not None:  # or following a long game would fold it again for each page
+    if state is not None:  # save a checkpoint, or each page of a long game would fold it from the start
         checkpoints.keep(TABLES, StateAt(state, page[-1].public.head))
     return told

@@ -16,7 +16,7 @@ from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 from services.platform.telemetry import metrics
 
-_CHORES_IN_A_ROW = 4  # a payout and the next deal, with room to spare; any more wait for the next job
+_CHORES_IN_A_ROW = 4  # enough for a payout and the next deal; further chores wait for the next job
 
 
 async def enforce_clocks(context: Context, found: StateAt[Table]) -> None:
@@ -56,7 +56,7 @@ async def _order(context: Context, id: str, command: Command) -> StateAt[Table] 
     try:
         committed = await orders.to_table(context, id, Order(SERVICE, command))
     except Refusal:
-        return None  # a move or another worker came first
+        return None  # a move or another worker changed the table first
     for event in committed.events:
         if isinstance(event, TurnTimedOut):
             metrics.CLOCK_LATENESS_SECONDS.observe((committed.after.state.at - event.deadline) / 1000)

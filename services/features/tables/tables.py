@@ -56,7 +56,8 @@ async def create_at(
 ) -> StateAt[Table]:
     """Makes the table with this id, unless it has been made.
 
-    A table that is made for an `address` is under limits: that address pays for what workers store there.
+    A table that is made for an `address` is rate-limited: what workers store for it counts toward that
+    address's write budget.
     """
     stream = context.tables.type.stream(table_id)
     origin = {"exhibition": by == OPERATOR, "limited": address is not None}
@@ -90,7 +91,8 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
     if isinstance(command, NameDealer) and command.name is not None:
         if (dealer := await names.find(context, command.name)) is None:
             raise NotFound("There is no such player.")
-        version = player_ids(command.name).get(dealer.id)  # the rules work the id out again, where they can
+        # The rules derive the id from the name again, so they need the same version of Unicode.
+        version = player_ids(command.name).get(dealer.id)
         with unicode.using(version or unicode.VERSIONS[0]):
             return await _send(
                 context, table_id, player, replace(command, player=None if version else dealer.id)
@@ -108,7 +110,7 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
         if isinstance(command, Move):
             await _note_if_late(context, table_id, player.id, command, refusal)
         if isinstance(refusal, TooLate):
-            with suppress(Refusal):  # a worker saw it first
+            with suppress(Refusal):  # a worker has recorded the time-out already
                 await orders.to_table(context, table_id, Order(SERVICE, CheckClocks()))
         raise
     if committed.repeated:
@@ -121,7 +123,7 @@ async def _send(context: Context, table_id: str, player: Wallet, command: Comman
 
 
 async def _note_if_late(context: Context, table_id: str, player: str, move: Move, refusal: Refusal) -> None:
-    """Logs a move that lost to its clock. A refusal leaves no record, and its player may dispute it."""
+    """Logs a move that was refused as too late. A refusal leaves no record, and the player may dispute it."""
     state = (await context.tables.read_cached(table_id)).state
     if not (state.game and (seat := state.seat_of(player))):
         return
@@ -134,10 +136,10 @@ async def _note_if_late(context: Context, table_id: str, player: str, move: Move
 
 
 async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyIn) -> StateAt[Table]:
-    # Asking the table first keeps an ordinary refusal out of both logs. Only a lost race is recorded.
+    # Check the table first, so that an ordinary refusal writes nothing to the wallet's log or the table's.
     found = (await context.tables.read(table_id)).state
     if isinstance(command, AddBot) and not found.rules.strong_bot:
-        # The rules would seat a random bot and call it strong, as they must in logs already written.
+        # The game has no strong bot. The rules would still label it strong, to match existing logs.
         command = replace(command, level=bots.level_for(found.rules, command.level))
     prospect = table.check_buy_in(found, player.id, command, context.clock.now(TABLES.stream(table_id).shard))
     if not isinstance(prospect, Refusal):

@@ -29,7 +29,7 @@ def throttled(handle: Handler) -> Handler:
     """Wraps a handler, so that its commits are charged to the address that made the table."""
 
     async def charge_and_handle(context: Context, found: StateAt[Table]) -> None:
-        if found.state.unattended is not None:  # or else the table wasn't made under limits
+        if found.state.unattended is not None:  # None for a table that was created with no limits
             await context.shared(_Throttle).admit(found.state.id)
         await handle(context, found)
 
@@ -43,7 +43,7 @@ class _Throttle:
         self._payers = Lru[str, tuple[str, float]](_MOST_TABLES)
 
     async def admit(self, table_id: str) -> None:
-        """Charges the current task's commits to the table's maker, or raises `NotYet` if they are in debt."""
+        """Counts this task's commits against the table's creator. Raises `NotYet` if over budget."""
         payer = await self._payer(table_id)
         if wait_s := self._bytes.take(payer, monotonic(), 0):
             raise NotYet(round(1000 * (wait_s + self._retries.take(payer, monotonic(), overdraw=True))))

@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from engine.messages import Lane
 from services.features.tournaments import listing, tournament_work
 from services.platform.commit.tournaments import TOURNAMENTS

@@ -24,7 +24,7 @@ async def start_and_open_tables(context: Context, found: StateAt[Tournament]) ->
                 await _open_tables(context, found.state, omissions)
             if found.state.owes_its_tables or found.state.departing:
                 await _bring_tables_up_to_date(context, found.state.id, omissions)
-            omissions.raise_if_any()  # the other tables play, and this work stays due for the rest
+            omissions.raise_if_any()  # the other tables are open; raising keeps the job due for the rest
             await _order(context, found.state.id, due.command)
 
 
@@ -56,7 +56,7 @@ async def _bring_tables_up_to_date(context: Context, id: str, omissions: Omissio
         leaving = [Order(SERVICE, ExpelPlayer(one.player)) for one in seated if one.disqualified]
         leaving += [Order(one.player, Leave()) for one in seated if one.chose_to_go]
         for order in [Order(SERVICE, CallOff())] if state.cancellation else leaving:
-            with omissions, suppress(Refusal):  # it has been told
+            with omissions, suppress(Refusal):  # the table has applied this order already
                 await orders.to_table(context, pairing.table, order)
 
     await all_of(state.rounds[-1].unfinished, tell)

@@ -29,9 +29,9 @@ from services.platform.errors import NotFound
 from services.platform.limits import capacity
 
 MOST_ENTERED = 20
-LARGEST_OPTIONS_BYTES = 8192  # each of its tables restates them
+LARGEST_OPTIONS_BYTES = 8192  # kept small, since every table of the tournament stores a copy
 
-_TABLES_BYTES = 10_000  # an entrant's part of what workers will store, which nobody else pays for
+_TABLES_BYTES = 10_000  # charged to each entrant, for the tables that workers will create
 
 
 async def create(context: Context, host: Wallet, terms: Terms, key: str | None) -> StateAt[Tournament]:
@@ -70,14 +70,14 @@ async def submit(context: Context, id: str, player: Wallet, command: Command) ->
     """Commits a player's command, and returns the tournament just after it."""
     if isinstance(command, Join):
         return await _join(context, id, player, command)
-    # A tournament's log is all public, so it gets an id that says nothing of the player's own.
+    # A tournament's log is public, so the player's own command id is replaced with a keyed hash.
     command = replace(command, id=command.id and ids.private_id(player, f"{id}:{command.id}"), turn=None)
     key = command_key(player.id, command.id) if command.id else ""
     committed = await orders.submit(context, context.tournaments, id, Order(player.id, command), key)
     if isinstance(opening := committed.events[0], Commanded) and opening.command != command.TYPE:
         raise Refusal("id_reused", "You have already used that id for something else.")
     if isinstance(command, Withdraw):
-        with suppress(Refusal, *transfers.LEFT_TO_A_WORKER):  # so that the reply shows it done
+        with suppress(Refusal, *transfers.LEFT_TO_A_WORKER):  # finish now, so that the reply shows it
             await _finish_withdrawal(context, committed.after.state, player)
     return committed.after
 
@@ -98,13 +98,13 @@ async def _finish_withdrawal(context: Context, state: Tournament, player: Wallet
 async def _join(context: Context, id: str, player: Wallet, command: Join) -> StateAt[Tournament]:
     state = (await context.tournaments.read(id)).state
     transfer = ids.private_id(player, command.id and f"entry:{id}:{command.id}")
-    join = replace(command, id=None, turn=None)  # since a tournament's log is all public
+    join = replace(command, id=None, turn=None)  # drop the client's id, since a tournament's log is public
     if command.partner is not None:
         await players.require_partner(context, player.id, command.partner)
     send = SendBuyIn(transfer, id, state.terms.entry_fee, to_builtins(join), takes_seat=True, tournament=True)
 
     def debit(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
-        # Asking the tournament first keeps an ordinary refusal out of both logs.
+        # Check the tournament first, so that an ordinary refusal writes nothing to either log.
         if refusal := check_join(state, player.id, command.partner):
             return refusal
         if len(latest.tournaments) >= MOST_ENTERED:

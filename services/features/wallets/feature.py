@@ -1,5 +1,3 @@
-"""Declares the feature."""
-
 from engine.messages import Lane
 from services.features.wallets import transfers
 from services.platform.commit.wallets import WALLETS

@@ -18,7 +18,7 @@ router = APIRouter(prefix="/v1", tags=["players"])
 
 @router.post("/me/grant", **described(Me, errors=[409], token="required"))
 async def claim_grant(request: Request) -> Response:
-    """Once in 24 h, a wallet that is as good as empty may claim ISK to start again."""
+    """Claims the daily grant. A wallet that is nearly empty may do so once in 24 h."""
     context, wallet = context_of(request), await caller(request)
     claimed = await orders.to_wallet(context, wallet.id, Order(wallet.id, ClaimGrant()))
     return reply(await describe(context, claimed.after.state))

@@ -1,4 +1,4 @@
-"""Moves ISK between two streams of any types. The source has recorded it; the destination decides, once.
+"""Moves ISK between two streams of any types. The source records it first. The destination answers once.
 
 Every step can be repeated, by any process at any time, so a worker can finish what a dead node began.
 """
@@ -62,7 +62,7 @@ async def deliver(context: Context, transfer: Transfer) -> Committed[Any]:
 async def conclude(context: Context, transfer: Transfer, answer: Committed[Any]) -> None:
     """Tells the transfer's source how its destination answered, so that it can refund or forget it."""
     order = Order(SERVICE, transfer.conclusion(answer.events))
-    with suppress(Refusal):  # someone else got there first
+    with suppress(Refusal):  # another process has concluded the transfer
         await orders.submit(context, context.committer(transfer.source), transfer.source.id, order)
 
 
@@ -115,7 +115,6 @@ def rejection(answer: Sequence[Event]) -> BuyInRejected | JoinRejected | None:
 
 
 def from_wallet(wallet: Wallet) -> list[Transfer]:
-    """A wallet's unfinished transfers."""
     return [
         payment(wallet, id, Stream.named(peer_of(sent)), _command_of(sent), sent.amount)
         for id, sent in wallet.outbox.items()
@@ -129,12 +128,10 @@ def _command_of(sent: Outbound) -> Command:
 
 
 def from_table(table: Table) -> list[Transfer]:
-    """A table's unfinished transfers."""
     return [_cash_out(TABLES.stream(table.id), id, sent, None) for id, sent in table.outbox.items()]
 
 
 def from_tournament(tournament: Tournament) -> list[Transfer]:
-    """A tournament's unfinished transfers."""
     source = TOURNAMENTS.stream(tournament.id)
     return [
         _cash_out(source, id, sent, "prize" if sent.is_prize else "refund")

@@ -20,13 +20,11 @@ _RETRY_AFTER_MS = 60_000
 
 
 class StreamFailed(Exception):
-    """Why one stream can't be archived, though Redis and the store are well."""
+    """One stream can't be archived, though Redis and the object store are working. The message says why."""
 
 
 @dataclass(frozen=True)
 class Moved:
-    """How much of a stream was moved from Redis to the archive."""
-
     records: int = 0
     segments: int = 0
     next_since: int | None = None
@@ -46,7 +44,7 @@ class Archiver:
         leased_at = held.ends_at - LEASE_MS
         try:
             moved = await self._move(Stream.named(held.name), leased_at - retention.least_ms)
-        except Exception as error:  # a damaged record can trip a fold in any way
+        except Exception as error:  # folding a damaged record can raise anything
             if isinstance(error, Unavailable) and not isinstance(error, Damaged):
                 await due.release(self._database, held, held.due_at)
                 raise
@@ -63,14 +61,16 @@ class Archiver:
             try:
                 return await self._move_after(stream, archived, until)
             except Damaged:
-                if await self._archived(stream) == archived:  # or else another archiver came first
+                # If the catalog has changed, another archiver moved the records first, so try again.
+                if await self._archived(stream) == archived:
                     raise
 
     async def _move_after(self, stream: Stream, archived: Head, until: int) -> Moved:
         found = await cut.find(self.reader, stream, archived, until)
         ids = await writer.move(self._database, self.store, stream, archived, found.entries, found.is_whole)
         head = ids[-1].head if ids else archived
-        if head.seq:  # also with nothing moved, since the last archiver may have died before this
+        # Pack even if nothing was moved, since an earlier archiver may have died before this step.
+        if head.seq:
             await idempotency.pack(self._database, stream, head.seq)
         return Moved(head.seq - archived.seq, len(ids), found.next_since)
 

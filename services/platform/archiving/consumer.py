@@ -57,7 +57,7 @@ class ArchiveConsumer:
                 if outcome:
                     raise outcome
         except Unavailable as error:
-            with suppress(Unavailable):  # the streams keep their places in the lane
+            with suppress(Unavailable):  # the streams stay due, and are tried again
                 await for_each(leases, lambda held: due.release(self._database, held, held.due_at))
             await self._back_off(error)
 

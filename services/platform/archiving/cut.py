@@ -15,15 +15,13 @@ from events.store.reader import StreamReader
 from services.platform.commit import loading
 from services.platform.commit.registry import type_of
 
-_ENOUGH_RECORDS = 5000  # for one go, which should fit in a lease
+_ENOUGH_RECORDS = 5000  # stop at the first cut past this many records, so that the work fits in a lease
 
 
 class Cut(NamedTuple):
-    """The commits to archive now."""
-
     entries: list[EncodedCommit]
     next_since: int | None
-    """Since when there is more to archive, if there is."""
+    """The time of the oldest finished play that this cut leaves in Redis, or None."""
     is_whole: bool = False
 
 

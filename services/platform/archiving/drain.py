@@ -1,4 +1,4 @@
-"""`croupier archive`: archives all that can be, at once. It needs no worker, and no free memory in Redis."""
+"""`croupier archive`: archives all finished play now. It needs no worker, and no free memory in Redis."""
 
 from dataclasses import dataclass, field
 
@@ -39,7 +39,7 @@ async def drain(
         raise ArchiveUnavailable("this service has no archive yet; set CROUPIER_ARCHIVE_URL")
     archiver, report = Archiver(database, url), Drained(url)
     if accept_loss:
-        await archiver.store.holds_anything()  # raises if it can't be used at all
+        await archiver.store.holds_anything()  # raises if the object store is unusable
         await catalog.forget_latest(database)
     await writer.attach(database, archiver.store)
 

@@ -18,7 +18,7 @@ from services.platform.commit.projection import Projection, changes
 from services.platform.commit.stream_type import State, StreamType
 from services.platform.telemetry import growth, metrics
 
-_NEW_STREAM_BYTES = 5000  # its keys, and the 4 kB that Redis sets aside for its first entries
+_NEW_STREAM_BYTES = 5000  # a new stream's keys, plus the 4 kB that Redis reserves for its first entries
 
 
 class Storage(NamedTuple):
@@ -29,8 +29,6 @@ class Storage(NamedTuple):
 
 
 class Appender(Struct, Generic[State], gc=False):
-    """Makes one command's attempts to append."""
-
     storage: Storage
     type: StreamType[State]
     projections: Sequence[Projection[State]]
@@ -42,7 +40,7 @@ class Appender(Struct, Generic[State], gc=False):
     async def append(
         self, cached: Cached[State] | None, decision: Decision[State]
     ) -> Advance[State] | Repeat | None:
-        """Returns the advance that it made, an earlier commit with the same key, or None to decide again."""
+        """Returns the new state's `Advance`, or a `Repeat` of an earlier commit, or None to decide again."""
         before, head = (cached.latest.state, cached.latest.head) if cached else (None, GENESIS)
         commit = self.type.seal(before, head, decision)
         size = size_of(commit)
@@ -63,7 +61,7 @@ class Appender(Struct, Generic[State], gc=False):
             and cached
             and await self.storage.reader.holds(self.stream, commit[-1].public)
         ):
-            outcome = Append.DONE  # its reply was lost, and the commit was archived before it was sent again
+            outcome = Append.DONE  # the first attempt succeeded and was archived, but its reply was lost
         if outcome is not Append.DONE:
             return outcome if isinstance(outcome, Repeat) else await self._recover(outcome, head)
         if self.type.is_watched:
@@ -81,7 +79,8 @@ class Appender(Struct, Generic[State], gc=False):
         match outcome:
             case Append.STALLED:
                 await clock.read(self.stream.shard)
-            case Append.UNINDEXED if await reader.last_seq(self.stream):  # or the stream itself is gone
+            # An empty stream has no keys to restore.
+            case Append.UNINDEXED if await reader.last_seq(self.stream):
                 if seq := await repeats.find(database, reader, self.type, self.stream, self.idempotency_key):
                     return Repeat(seq)
                 self._key_is_new_at = head

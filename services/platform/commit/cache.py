@@ -18,8 +18,8 @@ from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, St
 from services.platform.errors import NotFound
 
 CACHED_STREAMS = 20_000
-_CACHED_BULK_BYTES = 6_000_000  # of JSON; as objects, about eight times that
-_CATCH_UP_COMMITS = 64  # any further behind, and loading afresh is cheaper
+_CACHED_BULK_BYTES = 6_000_000  # measured as JSON; the objects take about eight times as much memory
+_CATCH_UP_COMMITS = 64  # for a state that is further behind than this, reloading is cheaper
 
 
 class Advance(Struct, Generic[State], frozen=True):
@@ -71,7 +71,7 @@ class StateCache(Generic[State]):
         return len(self._entries)
 
     async def read(self, id: str) -> StateAt[State]:
-        """The state as Redis has it now. Using a bulky state is costly, so then the caller is paced."""
+        """The state as Redis has it now. If it is large, and so costly to use, the caller is paced."""
         if not self.get(id):
             await pacing.reserve()  # another request may load it during this wait
         if cached := self.get(id):
@@ -120,7 +120,8 @@ class StateCache(Generic[State]):
         except NotFound:
             self._entries.remove(cached.stream.id)
             raise
-        if cached.latest is base:  # a failover or a restore can lose records, so even a shorter history wins
+        # Accept even a shorter history, since a failover or restore can lose records.
+        if cached.latest is base:
             self._replace(cached, Advance(loaded))
         else:
             self.advance(cached, Advance(loaded))
@@ -132,7 +133,7 @@ class StateCache(Generic[State]):
         cached.latest, cached.due_lanes = advance.after, advance.due_lanes
         bulk = self._type.bulk(advance.after.state)
         cached.is_bulky = bulk > BULKY_BYTES
-        if cached.is_bulky:  # these have a bound of their own, since 20,000 of them would fill the memory
+        if cached.is_bulky:  # large states have their own bound, since 20,000 of them would fill the memory
             for evicted in self._bulky.put(cached.stream.id, None, bulk):
                 self._entries.remove(evicted)
         if listener := self.listeners.get(cached.stream.name):

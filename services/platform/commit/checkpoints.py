@@ -8,14 +8,14 @@ from typing import Any
 from events.store.lru import Lru
 from services.platform.commit.stream_type import State, StateAt, StreamType
 
-_MOST_BYTES = 8_000_000  # of JSON; as objects, about five times that
+_MOST_BYTES = 8_000_000  # measured as JSON; the objects take about five times as much memory
 _PLAIN_STATE_BYTES = 2000
-_EVERY = 128  # records
+_EVERY = 128  # records between checkpoints
 
 _states = Lru[str, StateAt[Any]](_MOST_BYTES)
 
 after = _states.get
-"""The state after the record with this hash, if it is at hand."""
+"""The cached state after the record with this hash, or None."""
 
 
 def keep(stream_type: StreamType[State], found: StateAt[State]) -> None:

@@ -41,7 +41,6 @@ class Committer(Generic[State]):
         self._storage = storage
 
     async def read(self, id: str) -> StateAt[State]:
-        """The state as Redis has it now."""
         return await self.cache.read(id)
 
     async def read_cached(self, id: str) -> StateAt[State]:
@@ -108,7 +107,8 @@ class Committer(Generic[State]):
             before = cached.latest
             decision = decide(before.state, time)
             if isinstance(decision, Refusal):
-                if (await self.cache.catch_up(cached)).head == before.head:  # or the cache was stale
+                # A refusal stands only if the cached state was up to date.
+                if (await self.cache.catch_up(cached)).head == before.head:
                     return decision
             elif (outcome := await appender.append(cached, decision)) is None:
                 await self.cache.catch_up(cached)

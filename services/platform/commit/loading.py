@@ -16,7 +16,7 @@ from services.platform.commit import checkpoints
 from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
 from services.platform.errors import NotFound
 
-_HELD_BYTES = 300_000  # a longer fold reads its records twice, rather than hold them all
+_HELD_BYTES = 300_000  # a fold of more than this reads its records twice, to avoid holding them all
 _STEP_BYTES = 30_000
 
 _long_folds: WeakValueDictionary[tuple[str, bool], Mutex] = WeakValueDictionary()
@@ -50,7 +50,7 @@ async def load(
         return stream_type.fold(so_far.state, rest) if rest else so_far
     async for stored in paced(rest, _STEP_BYTES):
         so_far = stream_type.fold(so_far.state, [stored])
-        if through is not None:  # a replay, which will ask for the records around this one
+        if through is not None:  # a replay will probably ask for nearby records next
             checkpoints.offer(stream_type, so_far)
     return so_far
 

@@ -25,7 +25,7 @@ def gaps(clock: ShardClock, table: Table, now: int) -> list[Gap]:
     for shard in shards(table):
         since = min(one.since for one in table.dealt.clocks.values())
         reading = clock.latest(shard)
-        if reading is None or not reading.heartbeat_at:  # it has been down since this process started
+        if reading is None or not reading.heartbeat_at:  # the shard has been down since this process started
             found.append(Gap(min(since, now - LONGEST_FORGIVEN_GAP_MS - 1), now))
             continue
         theirs = reading.now

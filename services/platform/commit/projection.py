@@ -9,8 +9,6 @@ from services.platform.commit.stream_type import State, StreamType
 
 
 class IndexChanges(NamedTuple):
-    """The index entries that one commit adds and removes."""
-
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
 

@@ -18,7 +18,7 @@ async def find(
         return await idempotency.look_up(database, stream, key)
     except idempotency.Incomplete:
         pass
-    # A finished stream's keys are dropped on purpose, so only those of any other are written back.
+    # A finished stream's idempotency keys are dropped on purpose, so they aren't written back.
     is_finished = stream_type.is_finished((await loading.load(reader, stream_type, stream)).state)
     restoration = None if is_finished else await idempotency.Restoration.begin(database, stream)
     found: int | None = None

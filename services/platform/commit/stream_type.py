@@ -15,7 +15,7 @@ from services.platform.commit import codec
 State = TypeVar("State")
 
 BULKY_BYTES = 4096
-"""A state with more bulk than this costs much more than usual to hold and to show."""
+"""A state whose `bulk` exceeds this is costly to cache and to show."""
 
 
 class StateAt(Struct, Generic[State], frozen=True):
@@ -31,7 +31,7 @@ class StreamType(Generic[State]):
 
     name: str
     beginnings: frozenset[str]
-    """The types of record at which folding can begin. Only these change the vocabulary."""
+    """The record types that hold a snapshot, where folding can begin. Only these change the vocabulary."""
     vocabulary: Callable[[State | None], codec.Vocabulary]
     decide: Callable[[State, Order, Inputs], Decision[State] | Refusal]
     evolve: Callable[[State | None, Event], State]
@@ -45,9 +45,9 @@ class StreamType(Generic[State]):
     is_finished: Callable[[State], bool] = lambda state: False
     """Whether nothing more is expected of a stream, so that all of it can be archived."""
     ends_finished_play: Callable[[Record], bool] = lambda record: True
-    """Whether there is anything to archive before this beginning."""
+    """Whether this snapshot record follows finished play, so that the records before it can be archived."""
     peers: Callable[[Sequence[Event]], Iterable[str]] = lambda events: ()
-    """The streams that a commit names, and that may be wholly archived. `rebuild` finds lost ones so."""
+    """The other streams that a commit names. `rebuild` uses them to find archived streams that Redis lost."""
     bulk: Callable[[State], int] = lambda state: 0
     """The size, as JSON, of those parts of a state that its users can make large."""
     is_watched: bool = False

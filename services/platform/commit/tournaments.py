@@ -13,7 +13,7 @@ from services.platform.commit.stream_type import StreamType
 from services.platform.commit.tables import command_key
 
 _VOCABULARY = codec.vocabulary(e.ALL)
-_BYTES_PER_LINE = 150  # of an entrant, or a match
+_BYTES_PER_LINE = 150  # the approximate size of one entrant or one match, as JSON
 
 
 def opened_through(state: Tournament) -> int:

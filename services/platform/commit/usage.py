@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 
 payer: ContextVar[Callable[[int], object] | None] = ContextVar("payer", default=None)
-"""Is called with the size of each commit that the current task is about to append. It raises to refuse."""
+"""Called with the size of each commit that the current task is about to append. It raises to refuse one."""
 
 
 def charge(size_bytes: int) -> None:

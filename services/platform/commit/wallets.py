@@ -22,12 +22,10 @@ _VOCABULARY = codec.vocabulary(ALL)
 
 
 def grant_key(key: str) -> str:
-    """The idempotency key of an operator's grant."""
     return f"grant:{key}"
 
 
 def repair_key(transfer: str, number: int) -> str:
-    """The idempotency key of one of a transfer's repairs."""
     return f"repair:{transfer}:{number}"
 
 

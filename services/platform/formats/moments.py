@@ -7,7 +7,7 @@ from engine.messages import MAX_INTEGER
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _MS = timedelta(milliseconds=1)
-_PLAINLY_SECONDS = re.compile(r"[1-9]\d{9}(\.\d+)?", re.ASCII)  # 2001 to 2286; as milliseconds, 1970
+_PLAINLY_SECONDS = re.compile(r"[1-9]\d{9}(\.\d+)?", re.ASCII)  # as seconds, 2001 to 2286; as ms, 1970
 _BASIC_DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", re.ASCII)
 _MILLISECONDS = re.compile(r"\+?(\d{1,32})(\.0+)?", re.ASCII)
 # In a URL, the + of a time zone arrives as a space.

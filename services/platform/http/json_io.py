@@ -44,10 +44,12 @@ def reply(value: object, status: int = 200) -> Response:
 
 
 async def body_of(request: Request) -> bytes:
-    _require_small(int(request.headers.get("content-length", 0)))  # the HTTP parser has seen to its form
+    # The HTTP parser has checked that this is a number.
+    _require_small(int(request.headers.get("content-length", 0)))
     job = job_of(request)
     was_costly = job.slot is not None
-    job.suspend()  # the client may be slow, or may send other requests first, which need the slot
+    # Free the slot while waiting for the body, since the client may be slow or need it elsewhere.
+    job.suspend()
     body = b""
     try:
         async with asyncio.timeout(BODY_WITHIN_S):

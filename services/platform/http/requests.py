@@ -34,7 +34,7 @@ def job_of(request: HTTPConnection) -> Job:
 
 
 def bill(request: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
-    """A `with` block that charges the caller for all that is stored within it."""
+    """A `with` block whose commits count toward the caller's write budget."""
     return Bill(quota_of(request), player, command)
 
 

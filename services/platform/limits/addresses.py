@@ -20,7 +20,7 @@ def of(scope: Scope, proxies: Networks) -> str:
 def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:
     """The client's address: the nearest hop that isn't a trusted proxy.
 
-    Whatever is listed before it, the client could make up.
+    The client could forge any hop before that one.
     """
     key, trusted = identify(peer, proxies)
     for hop in reversed(forwarded):

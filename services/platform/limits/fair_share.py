@@ -1,4 +1,4 @@
-"""Gives each address a small share of a node's time and memory, so that it only ever queues behind itself.
+"""Gives each address a small share of a node's time and memory, so that its load delays only itself.
 
 A rate limit can't do this, since it counts requests and not what they cost.
 """
@@ -11,15 +11,13 @@ from services.platform.limits.time_slices import TimeSlices
 
 STARTS_PER_ROUND = 4
 SLOTS = 16
-URGENT_SLOTS = 4  # in addition, so that stalled downloads can't block a command or a page
+URGENT_SLOTS = 4  # extra slots, so that stalled downloads can't block a command or a page
 LARGEST_PUSH_BYTES = 32 * 1024
 _PUSHED_BYTES_PER_ROUND = 512 * 1024
 _SYSTEM_CALL_AS_BYTES = 4096
 
 
 class Share:
-    """One address's share of the node."""
-
     def __init__(self) -> None:
         self.starts = RoundBudget(STARTS_PER_ROUND)
         """How many requests and frames may begin in a round of the event loop."""

@@ -31,7 +31,7 @@ class Quota:
             await self.share.starts.take_one()
 
     def charge(self, limit: RateLimit, player: str | None, amount: int = 1) -> None:
-        """Spends the player's rate and the address's. An address's spectators count as one player.
+        """Takes from the player's rate limit and the address's. An address's spectators count as one player.
 
         The player's is spent first, so that one who floods doesn't use up what their neighbours share.
         """

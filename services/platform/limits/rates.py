@@ -63,7 +63,7 @@ class RateLimit:
             raise TooMany("rate_limited", f"Too many {self._what} from your address. Slow down.", wait_s)
 
     def overdraw(self, player: str, address: str, amount: int) -> float:
-        """Spends without refusing. Returns the seconds until both buckets are out of debt."""
+        """Takes tokens even if that overdraws the buckets. Returns the seconds until both have recovered."""
         now_s = monotonic()
         return max(
             self._players.take(player, now_s, amount, overdraw=True),

@@ -19,7 +19,7 @@ class RoundBudget:
         return self._spent < self._per_round and not self._deferred
 
     def spend(self, amount: float) -> bool:
-        """Returns whether this round had room for anything more before that."""
+        """Spends the amount. Returns True if this round's budget wasn't already used up."""
         had_room = self._spent < self._per_round
         self._spent += amount
         if not self._is_renewing:
@@ -50,5 +50,5 @@ class RoundBudget:
     def _renew(self) -> None:
         self._spent, self._is_renewing = 0.0, False
         while self._deferred and self._spent < self._per_round:
-            self.spend(0)  # first, so that the next round still comes if this callback raises
+            self.spend(0)  # spend first, to schedule the next round even if this callback raises
             self._deferred.popleft()()

@@ -5,7 +5,7 @@ from collections import deque
 from time import monotonic, thread_time
 
 _SLICE_S = 0.002
-_SLICE_EXPIRES_S = 0.02  # or a job that waits for the archive, or for its client, would hold up the rest
+_SLICE_EXPIRES_S = 0.02  # a job that waits for the archive or its client loses its slice after this long
 
 
 class TimeSlices:
@@ -33,7 +33,7 @@ class TimeSlices:
         if self._running is job and self._timer:
             self._timer.cancel()
             self._running = None
-            # A step that overran is followed by a pause as long, so that no move waits for two such steps.
+            # After a step overruns, pause for as long, so that no move waits behind two such steps.
             used_s = thread_time() - self._cpu_at_start_s
             self._timer = self._loop.call_later(used_s if used_s > 2 * _SLICE_S else 0, self._start_next)
 

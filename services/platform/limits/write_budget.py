@@ -1,4 +1,4 @@
-"""Charges the bytes that a request stores to its player and its address."""
+"""Counts the bytes that a request stores against the write budgets of its player and its address."""
 
 import asyncio
 
@@ -22,7 +22,7 @@ OTHER_BYTES = RateLimit(
 
 
 class Bill:
-    """Pays for the commits in its `with` block. Only the first can be refused, so that transfers finish."""
+    """Counts its block's commits against a write budget. It refuses only the first, so transfers finish."""
 
     def __init__(self, quota: Quota, player: str | None, command: Command | None = None) -> None:
         is_play = isinstance(command, (Move, RevealEntropy)) and not isinstance(command, Aside)

@@ -1,4 +1,4 @@
-"""Runs an offloaded job in an API node's child. It is a module apart so that the child imports little."""
+"""Runs an offloaded job in an API node's child. It is a separate module, so the child imports little."""
 
 import os
 import signal

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 _YOUNG_EVERY_S = 0.1
 _YOUNG_SCANS_PER_WEIGHING = 50
-_SLACK_BLOCKS = 2_000_000  # about 150 MB
+_SLACK_BLOCKS = 2_000_000  # memory blocks, about 150 MB
 _BLOCKS_PER_HOLDING = 400
 
 
@@ -18,7 +18,7 @@ async def collect_on_a_timer(holdings: Callable[[], int]) -> None:
     comes late, is long, and delays the clocks. A full scan takes a second with ten thousand sockets, so it
     waits until the heap has doubled, beyond the growth of `holdings()`: sockets and cached streams.
     """
-    gc.freeze()  # what start-up made lives for ever
+    gc.freeze()  # objects made during start-up are permanent, so never scan them
     gc.disable()
     try:
         live_blocks, held = sys.getallocatedblocks(), holdings()

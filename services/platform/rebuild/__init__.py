@@ -1,4 +1,4 @@
-"""`croupier rebuild`: makes every derived key say what the streams say. The service may be running.
+"""`croupier rebuild`: makes every derived key agree with the streams. The service may be running.
 
 It notes what Redis holds before it reads the streams. An append writes a commit and its entries in one step,
 so a noted entry that no commit accounts for is stale, and not merely new. A correction is written only if
@@ -42,7 +42,8 @@ async def rebuild(
     settings = Settings(archive_url=await _find_archive(database, archive_url))
     context = Context(settings, database, projections, serves_players=False, waits_for_archive=True)
     reader = context.reader
-    await _revive_clocks(database, reader, report)  # before any clock is due again
+    # Restore the shards' times first, so that no table's clock falls due at a wrong time.
+    await _revive_clocks(database, reader, report)
     restorer = Restorer(database, reader, projections, report)
 
     async def restore(name: str) -> set[str]:
@@ -52,7 +53,7 @@ async def rebuild(
             report.failures[name] = str(error)
         except Unavailable:
             raise
-        except Exception as error:  # a damaged record can trip a fold in any way
+        except Exception as error:  # folding a damaged record can raise anything
             report.failures[name] = str(error) if isinstance(error, UnknownVersion) else repr(error)
         return set()
 
@@ -112,7 +113,8 @@ async def _revive_clocks(database: Database, reader: StreamReader, report: Rebui
 async def _last_time(reader: StreamReader, stream: Stream, now: int) -> int:
     try:
         last = await reader.record(stream, await reader.last_seq(stream))
-        if last and last.public.at > now:  # a shard's time can't be put back, so damage must not move it
+        # A shard's time can't go back, so verify a future-dated record first.
+        if last and last.public.at > now:
             before = await reader.record(stream, last.public.seq - 1)
             chain.check(last.public, before.public.head if before else GENESIS, 0)
     except (BadRecord, BadSegment, TypeError, ValueError, LookupError, RecursionError):

@@ -1,4 +1,4 @@
-"""Makes one stream's derived keys say what its records say."""
+"""Makes one stream's derived keys agree with its records."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
@@ -44,7 +44,7 @@ class Restorer:
 
     async def restore(self, stream: Stream, found: Entries) -> set[str]:
         """Restores one stream's derived keys. Returns the other streams that its records name."""
-        is_unknown = not await self._reader.last_seq(stream)  # this refuses a key that is no stream
+        is_unknown = not await self._reader.last_seq(stream)  # raises if the key isn't a stream
         if is_unknown and await self._recatalog(stream):
             self._report.streams += 1
         elif is_unknown:
@@ -67,7 +67,7 @@ class Restorer:
         fold = Fold(self._reader, self._projections, stream)
         await fold.catch_up()
         await self._restore_keys(fold, fields, restoration)
-        # What is the same in both was right when it was noted, and any append since has kept it so.
+        # An entry that matches the fold was right when it was read, and later appends have kept it right.
         lanes = {lane for lane, _ in found.dues.items() ^ fold.entries.dues.items()}
         entries = {entry for entry, _ in found.indexed.items() ^ fold.entries.indexed.items()}
         for some in batched(entries, _ENTRIES_PER_WRITE):
@@ -80,11 +80,12 @@ class Restorer:
         stream = fold.stream
         missing, spoilt = idempotency.compare(fields, fold.keys)
         if fold.is_finished and COMPLETE not in fields and await catalog.last(self._database, stream):
-            missing = {key: seq for key, seq in missing.items() if key in fields}  # the rest were let go
+            # A finished, archived stream's keys are dropped on purpose, so don't put absent ones back.
+            missing = {key: seq for key, seq in missing.items() if key in fields}
         elif fold.head.seq and COMPLETE not in fields:
             missing[COMPLETE] = 0
 
-        # A spoilt bucket's keys are written out in full before it goes, so that they are never absent.
+        # A damaged bucket's keys are written unpacked before it is deleted, so that they are never missing.
         writer = Restoration(self._database, stream, archived_through=0) if spoilt else restoration
         for pairs in batched((pair for pair in missing.items() if pair[0] != COMPLETE), _ENTRIES_PER_WRITE):
             await writer.write(dict(pairs), replace=True)

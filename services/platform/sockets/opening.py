@@ -32,7 +32,7 @@ async def serve(
     hello_type: type[AnyHello],
     talk: Callable[[Context, Socket, AnyHello, Job], Awaitable[None]],
 ) -> None:
-    """Runs `talk` after the hello. It gets the job of opening the socket, and must `finish` that."""
+    """Runs `talk` after the hello. `talk` is given the `Job` that opened the socket, and must `finish` it."""
     socket = Socket(websocket, quota := quota_of(websocket))
     with suppress(WebSocketDisconnect), metrics.SOCKETS.track_inprogress():
         await quota.wait_to_start()
@@ -47,7 +47,7 @@ async def serve(
                 with Job(quota.share) as opening:
                     await talk(context, socket, hello, opening)
         except ExceptionGroup as group:
-            group.__traceback__ = None  # a cycle, which would hold the whole socket
+            group.__traceback__ = None  # break a reference cycle that would keep the socket in memory
             await _close_for(socket, group.exceptions[0])
         except Exception as error:
             await _close_for(socket, error)

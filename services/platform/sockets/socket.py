@@ -16,13 +16,14 @@ class Socket:
     def __init__(self, websocket: WebSocket, quota: Quota) -> None:
         self.quota = quota
         self._websocket = websocket
-        direct = websocket.scope.get("extensions", {}).pop(transport.EXTENSION, {})  # or it is a cycle
+        # Remove the extension from the scope, to avoid a reference cycle.
+        direct = websocket.scope.get("extensions", {}).pop(transport.EXTENSION, {})
         self._write_now: transport.WriteNow = direct.get("write", lambda _: False)
         self._receive = direct.get("receive", websocket.receive)
         self._drained = direct.get("drained")
 
     async def receive(self) -> str | bytes:
-        """The client's next frame, once its address may begin another."""
+        """The client's next frame. It is returned once the address's quota allows another frame to start."""
         message = await self._receive()
         await self.quota.wait_to_start()  # for a disconnect too, since thousands may hang up at once
         if message["type"] == "websocket.disconnect":
@@ -53,7 +54,7 @@ class Socket:
                 await self.send(frame)
 
     async def drained(self) -> None:
-        """Waits while the socket is backed up."""
+        """Waits until the socket's write buffer has drained."""
         if self._drained:
             await self._drained()
 

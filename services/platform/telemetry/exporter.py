@@ -66,7 +66,7 @@ class Exporter:
 
 async def _ask(path: Path) -> list[Metric]:
     """Another process's metrics, or none if it doesn't answer, so that it can't spoil the scrape."""
-    import httpx  # here, since most processes never ask
+    import httpx  # imported here, since most processes never need it
 
     try:
         async with (
@@ -118,5 +118,6 @@ class _MetricsServer(ThreadingHTTPServer):
         self.socket = listener
 
     def handle_error(self, request: object, client_address: object) -> None:
-        if not isinstance(error := sys.exception(), ConnectionError):  # or the scraper merely hung up
+        # A scraper that hangs up isn't an error.
+        if not isinstance(error := sys.exception(), ConnectionError):
             log.warning("scrape_failed", error=repr(error))

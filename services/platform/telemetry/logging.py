@@ -55,7 +55,7 @@ def configure(level: str) -> None:
 def _log_uncaught(
     kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
 ) -> None:
-    if kind is not SystemExit:  # which is how a thread may end in good order
+    if kind is not SystemExit:  # SystemExit is a normal way for a thread to end
         structlog.get_logger().error("uncaught_exception", exc_info=(kind, error, trace))
 
 
@@ -70,7 +70,7 @@ def _with_short_ids(render: Processor) -> Processor:
         line = str(render(logger, method, entry))
 
         def shortened(found: re.Match[str]) -> str:
-            # A client chooses its request's id, which may look like a table's. That stays, unless it is one.
+            # A request id may look like a table's id. It is kept whole, unless the line also uses it as one.
             id, prefix = found[0], found[0][:ID_PREFIX_LENGTH]
             return id if id in request and line.count(id) == 1 and prefix not in named else prefix
 

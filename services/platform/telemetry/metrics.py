@@ -33,7 +33,7 @@ ARCHIVE_BACKLOG = Gauge("croupier_archive_backlog", "Streams that are overdue fo
 ARCHIVE_LAG_SECONDS = Gauge("croupier_archive_lag_seconds", "How overdue the oldest of them is")
 ARCHIVE_FAILURES = Gauge("croupier_archive_failures", "Failed attempts to archive, by all workers, ever")
 
-# Neither is at fault until a survey finds it so.
+# These gauges start healthy, and stay so until a survey finds a fault.
 QUEUE_UP.set(1)
 REDIS_CHANNELS_ALLOWED.set(1)
 

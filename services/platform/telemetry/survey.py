@@ -1,4 +1,4 @@
-"""The health of the whole service, as Redis knows it. So every process finds the same."""
+"""The health of the whole service. It is read from Redis, so every process reports the same."""
 
 import asyncio
 from contextlib import suppress
@@ -38,7 +38,7 @@ class RedisHealth(Struct, frozen=True):
 
 
 class LaneHealth(Struct, frozen=True):
-    """A lane of due work: how many streams are owed some, and for how long the oldest has been."""
+    """The backlog in a lane of due work: how many streams are overdue, and by how long the oldest is."""
 
     lane: Lane
     backlog: int
@@ -64,9 +64,9 @@ class Survey(Struct, frozen=True):
     redis: RedisHealth | None = None
     lanes: list[LaneHealth] = []
     queue_works: bool | None = None
-    """Whether it takes every worker's jobs. Null with no worker to ask."""
+    """Whether the job queue accepts every worker's jobs. Null if no worker is running."""
     archive: ArchiveHealth | None = None
-    """Null if there is none."""
+    """Null if the service has no archive."""
     processes: list[LiveProcess] = []
     shards_down: int = 0
     """How many of the 16 shards don't answer."""
@@ -90,8 +90,6 @@ class _ShardSurvey(NamedTuple):
 
 
 class Surveyor:
-    """Asks Redis how the service is doing."""
-
     def __init__(self, database: Database, clock: ShardClock, archive_after_s: float) -> None:
         self._database = database
         self._clock = clock
@@ -120,7 +118,8 @@ class Surveyor:
         return sorted(found, key=lambda work: -work.owed_ms)[:most]
 
     async def _survey(self) -> Survey:
-        gauge = MemoryGauge(self._database)  # of its own, so that no request is refused on what it read
+        # The survey has its own gauge, so that its readings never cause a request to be refused.
+        gauge = MemoryGauge(self._database)
         with suppress(Unavailable, TimeoutError):
             up = await Omissions(self._database).from_each(
                 lambda shard: self._survey_shard(shard, gauge), within_s=_WITHIN_S
@@ -147,7 +146,8 @@ class Surveyor:
 
     async def _backlogs(self, shard: Shard, now: int, most: int = 1) -> dict[Lane, Backlog]:
         reading = self._clock.latest(shard)
-        gap_end = reading.gaps[-1][1] if reading and reading.gaps else None  # it made every clock due at once
+        # The end of an outage makes every clock due at once.
+        gap_end = reading.gaps[-1][1] if reading and reading.gaps else None
         backlogs = (
             due.backlog(self._database, shard, lane, now, zero_at=gap_end, most=most) for lane in Lane
         )

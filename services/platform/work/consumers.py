@@ -15,13 +15,13 @@ from services.platform.work.due_work import DueWork
 from services.platform.work.kinds import Routine
 
 _MOST_PER_SHARD = 16
-_JOB_EVERY_S = 0.025  # a job costs RQ some milliseconds, so streams that fall due together share one
+_JOB_EVERY_S = 0.025  # queuing a job takes milliseconds, so streams that fall due within this time share one
 _SLOW_JOB_EVERY_S = 0.05  # for payouts, which aren't urgent, and for large jobs
-_LARGE_JOB = 8  # leases
+_LARGE_JOB = 8  # a job with this many leases counts as large
 
 
 class QueueConsumer:
-    """Puts leases in queued jobs. It takes none while this worker runs a job, so that none waits in line."""
+    """Puts leases in queued jobs. It leases nothing while this worker is busy, so no lease waits in line."""
 
     def __init__(
         self, work: DueWork, lanes: Sequence[Lane], enqueue: Callable[[list[Lease]], Awaitable[None]]

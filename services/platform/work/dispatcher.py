@@ -14,7 +14,7 @@ from events.store import due
 from events.store.due import Lease, Terms
 from services.platform.context import Context
 
-_LOOK_EVERY_S = 0.5  # an append announces anything that is due sooner
+_LOOK_EVERY_S = 0.5  # the polling interval; an append wakes the workers for anything due sooner
 _ROLL_CALL_S = 0.015  # the longest wait for a heartbeat; a busy API node takes some milliseconds to answer
 
 
@@ -28,14 +28,14 @@ class Consumer(Protocol):
 
 
 class Dispatcher:
-    """Looks at each shard when its next entry is due, when an append announces one, and twice a second."""
+    """Polls each shard when its next entry is due, when an append announces one, and twice a second."""
 
     def __init__(self, context: Context, consumer: Consumer, woken_by: Sequence[str] = ()) -> None:
-        """`woken_by` are the lanes whose work is too urgent to wait for the next regular look."""
+        """`woken_by` are the lanes whose work is too urgent to wait for the next regular poll."""
         self._context = context
         self._consumer = consumer
         self._look_at = dict.fromkeys(SHARDS, 0.0)
-        """When to look at each shard next, by the event loop's clock."""
+        """When to poll each shard next, by the event loop's clock."""
         self._skew_s = dict.fromkeys(SHARDS, 0.0)
         """How far each shard's clock is ahead of the event loop's."""
         self._woken = asyncio.Event()
@@ -54,7 +54,7 @@ class Dispatcher:
             self._woken.clear()
             ripe_until = loop.time() + 0.001
             ripe = [shard for shard, at in self._look_at.items() if at <= ripe_until]
-            # Rounding to one beat makes an idle worker look at all shards together, in one round trip.
+            # Rounding to a common tick makes an idle worker poll all shards together, in one round trip.
             beat = (ripe_until // _LOOK_EVERY_S + 1) * _LOOK_EVERY_S
             self._look_at |= dict.fromkeys(ripe, beat)
             groups = self._context.database.groups([shard for shard in ripe if shard in terms])
@@ -78,7 +78,8 @@ class Dispatcher:
                 async with asyncio.timeout(_ROLL_CALL_S):
                     for shard in called:
                         await self._answered[shard].wait()
-            self._look_at |= dict.fromkeys(called, beat)  # the answers asked for a look, and this is it
+            # The heartbeats have asked for another poll. The next line does it, so cancel theirs.
+            self._look_at |= dict.fromkeys(called, beat)
             leases += (await self._look(called, terms))[0]
         return leases
 

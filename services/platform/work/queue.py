@@ -25,7 +25,8 @@ BOT_QUEUE = "croupier-bots"
 
 JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
-_PROBE_TIMEOUT_S = 2.0  # or a queue that hangs would silence its workers too
+# Without a time-out, a hung queue would stop its workers reporting that they are alive.
+_PROBE_TIMEOUT_S = 2.0
 _HEARTBEAT_EVERY_S = 5.0
 
 _handle: ContextVar[Callable[[list[Lease]], None]] = ContextVar("handle")
@@ -86,14 +87,14 @@ class Jobs:
         """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, since RQ handles signals."""
         _handle.set(handle)
         while not self._stopping.is_set():
-            set_on_signal(self._stopping)  # each RQ worker takes the signals over
+            set_on_signal(self._stopping)  # each RQ worker replaces our signal handlers
             try:
                 _Worker(self._queue.name, self._url, self._stopping).work(logging_level="WARNING")
             except StopRequested:
                 return
             except RedisError as error:
                 self._reporter.warn("queue_unavailable", error=str(error))
-            self._stopping.wait(_RETRY_S)  # RQ gives up on most errors from Redis; we begin again
+            self._stopping.wait(_RETRY_S)  # RQ's worker exits on most Redis errors, so start a new one
 
 
 class _Worker(SimpleWorker):

@@ -56,7 +56,8 @@ def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
     """Raises `Unavailable` if Redis or the archive can't be used."""
     database = Database.at(request.redis_url)
     reader = StreamReader(database, ArchiveReader(database, request.archive_url))
-    with asyncio.Runner() as runner:  # the verifier pulls its records, so the loop runs only for each read
+    # The verifier is synchronous, so the event loop runs only during each read.
+    with asyncio.Runner() as runner:
         try:
             return [_audit(partial(_read_log, runner, reader), request, table) for table in tables]
         finally:
@@ -126,7 +127,7 @@ def _audit_table(name: str, log: Log, request: Request) -> Finding:
 
 
 async def _opened_through(reader: StreamReader, stream: Stream, seq: int) -> int:
-    """The last game whose secrets are open. It folds nothing, since the log may be forged."""
+    """The last game whose secrets are public. It doesn't fold the log, which may be forged."""
     async for commit in reader.backwards(stream, seq):
         for stored in reversed(commit):
             match stored.public.type, msgspec.json.decode(stored.public.data):

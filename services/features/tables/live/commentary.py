@@ -1,4 +1,4 @@
-"""The story lines in an update. They are worded once for all, and again only for the owner of a secret."""
+"""An update's story lines. They are written once for all viewers, and again only for a secret's owner."""
 
 from collections.abc import Sequence
 
@@ -31,10 +31,10 @@ class Commentary:
     def __init__(self, advances: Sequence[Advance[Table]]) -> None:
         lines: list[StoryLine] = []
         self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
-        """By owner: where each secret's public lines are, and what is needed to word their own."""
+        """By a secret's owner: where its public lines are, and the inputs for the private ones."""
         for advance in advances:
             for stored, before, event in zip(advance.records, advance.befores, advance.events, strict=True):
-                if type(event) is Commanded:  # which has no words
+                if type(event) is Commanded:  # a command's own record has no story lines
                     continue
                 start = len(lines)
                 lines += lines_if_any(

@@ -18,7 +18,7 @@ from services.platform.http.json_io import encode
 Part = TypeVar("Part", View, SeatView, You)
 
 _OPERATION_BYTES = 48
-_SMALL_BYTES = 160  # there is too little to gain by looking inside
+_SMALL_BYTES = 160  # smaller values are replaced whole, since comparing their parts saves little
 _REPLACE = b'{"op":"replace","path":"%b","value":%b}'
 
 _open = json.Decoder(dict[str, Raw] | list[Raw] | str | float | bool | None).decode

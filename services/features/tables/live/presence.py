@@ -16,9 +16,9 @@ from services.platform.context import Context
 from services.platform.sockets.socket import Socket
 from services.platform.watch import Watch
 
-_SETTLE_S = 0.3  # so that a crowd's arrival is one change
+_SETTLE_S = 0.3  # a delay that merges many arrivals into one update
 _REPEAT_S = 10.0
-_FORGOTTEN_S = 25.0  # a node that dies can't say so
+_FORGOTTEN_S = 25.0  # a node that is silent for this long is taken to be dead
 
 
 class _Attendance(Struct, frozen=True):
@@ -28,7 +28,7 @@ class _Attendance(Struct, frozen=True):
     players: list[str]
     anonymous: int
     asks: bool
-    """Whether the node has only just begun to listen, so that the others should send theirs."""
+    """True if the node has just subscribed, and asks the other nodes to send their attendance."""
 
 
 class Room(Watch[bytes]):
@@ -39,7 +39,7 @@ class Room(Watch[bytes]):
     def __init__(self, context: Context, table: TableWatch) -> None:
         super().__init__(b"", self._settle)
         self.others: dict[str, tuple[_Attendance, float]] = {}
-        """By node: what it last said, and when."""
+        """For each other node: its last attendance, and when that arrived."""
         self._context, self._table = context, table
         self._node = context.writer.origin.decode()
         self._viewers: Counter[str | None] = Counter()

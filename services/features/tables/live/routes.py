@@ -57,7 +57,7 @@ async def _serve(id: str, context: Context, socket: Socket, hello: Hello, openin
             asyncio.TaskGroup() as tasks,
         ):
             tasks.create_task(subscriber.run())
-            # A task of its own, or each command would wake every layer of middleware above this one.
+            # Commands are read in their own task, or each would wake every layer of middleware.
             tasks.create_task(_take_commands(context, socket, subscriber, player))
             if hello.presence:
                 tasks.create_task(room.send_changes(socket, presence_changed))
@@ -71,7 +71,7 @@ async def _serve(id: str, context: Context, socket: Socket, hello: Hello, openin
 async def _take_commands(
     context: Context, socket: Socket, subscriber: Subscriber, player: Wallet | None
 ) -> None:
-    while True:  # no frame is held here, or each idle socket would keep its last
+    while True:  # no variable holds the frame, or every idle socket would keep its last one in memory
         await _answer(context, socket, subscriber, player, await socket.receive())
 
 
@@ -100,7 +100,7 @@ async def _answer(
     else:
         metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
         if command.id is not None:
-            await asyncio.sleep(0)  # so that the update, if it can go at once, goes first
+            await asyncio.sleep(0)  # yield, so that the table's update is sent before this reply
             await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
 
 

@@ -35,7 +35,7 @@ _wants = cache(Wants)
 
 
 class Subscriber:
-    """One socket's place in a table's log. Every frame goes through `_send`, which alone moves that place."""
+    """One socket's position in a table's log. Every frame goes through `_send`, which alone advances it."""
 
     watch: TableWatch
 
@@ -110,7 +110,7 @@ class Subscriber:
         while self._unsent:
             await self._socket.send(self._unsent[0])
             if len(self._unsent.pop(0)) > LARGEST_PUSH_BYTES:
-                await self._socket.drained()  # until then the job keeps its slot, which bounds the memory
+                await self._socket.drained()  # hold the job's slot until the frame is sent, to bound memory
 
     async def _catch_up(self, job: Job) -> None:
         self._is_reading_log = True
@@ -120,7 +120,7 @@ class Subscriber:
                 raise _diverged(self._head.seq)
             await self._send_page_after(self._head)
         except BadSegment:
-            raise  # waiting won't mend it
+            raise  # retrying won't help
         except Unavailable:
             self._is_reading_log = False
             await asyncio.sleep(_RETRY_S)

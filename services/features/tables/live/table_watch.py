@@ -41,10 +41,10 @@ class TableWatch(Watch[StateAt[Table]]):
         self._loop = asyncio.get_running_loop()
         self._is_quiet = False
         self._announced = Views(latest, 0)
-        """The table as its followers last heard of it. The next patch starts from these views."""
+        """The views last announced to followers. The next patch is computed from them."""
         self._advances: list[Advance[Table]] = []
         self.update: UpdateFrame | None = None
-        """Is set only while the followers are being called, and only if its records are at hand."""
+        """Set only while the followers are being called, and only if the update's records are in memory."""
         context.tables.cache.listeners[self.stream.name] = self._on_advance
         # This lets the append script see when only this node listens, and skip publishing.
         context.pubsub.listen(context.writer.own_channel(self.stream), lambda _: None)
@@ -53,7 +53,7 @@ class TableWatch(Watch[StateAt[Table]]):
         context = self._context
         if message and message.startswith(context.writer.origin):
             return
-        # A commit is announced before any replica has it. If they must confirm it, we read it instead.
+        # A commit is announced before any replica has it. If replicas must confirm it, read it from Redis.
         trusted = message if context.database.topology.is_durable_at_once(self.stream.shard) else None
         if not (trusted and context.tables.cache.apply(self.stream.id, Announcement.read(trusted))):
             self.refresh()
@@ -80,7 +80,7 @@ class TableWatch(Watch[StateAt[Table]]):
     def _on_advance(self, advance: Advance[Table]) -> None:
         if not self._advances:
             self._loop.call_soon(self._announce, context=contextvars.Context())
-        # After a gap in the records, the advance has none, and each socket reads what it lacks from the log.
+        # If records were missed, the advance carries none, and each socket reads them from the log.
         self._advances.append(
             advance if advance.previous == self.latest.head.hash else Advance(advance.after)
         )

@@ -130,7 +130,7 @@ class UpdateFrame:
         if not self.public_patch:
             was, now = self.before.public(), self.after.public()
             operations = patches.of_part(was, now)
-            if was.now == now.now:  # each socket's last view may have had another time, so it is always sent
+            if was.now == now.now:  # always patch `now`, since a socket's last view may have had another time
                 operations.append(patches.replacing(b"/now", b"%d" % now.now))
             self.public_patch = b",".join(operations)
         own = patches.of_part(self.before.you(viewer), self.after.you(viewer), b"/you")

@@ -1,4 +1,4 @@
-"""Ties every ISK to a record, from the streams alone. It only reads, and the service may be running.
+"""Accounts for all ISK, from the streams alone. It only reads, and the service may be running.
 
 No two streams can be read at one instant. So this reads each stream to where it ended when the ledger began,
 then reads further wherever a transfer's step lacks its cause. The result is a state that the service could
@@ -24,13 +24,11 @@ from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 
 MOST_DIFFERENCES = 1000
-_PAGE = 32  # commits; no stream gets further than this ahead of the others, which bounds the open transfers
+_PAGE = 32  # commits read from a stream at a time. Keeping the streams in step bounds the open transfers
 _STREAMS_AT_ONCE = 256
 
 
 class Difference(Struct, frozen=True):
-    """Something wrong in the books, and where."""
-
     reason: str
     stream: str | None = None
     seq: int | None = None
@@ -99,7 +97,7 @@ async def balance(
 
 
 async def examine(streams: StreamReader, *, detail: bool, progress: Progress) -> tuple[Books, Findings]:
-    """The books, and what would mend each broken transfer in them, however many there are."""
+    """Returns the books, and the repair that each broken transfer needs."""
     audit = _Audit(streams)
     await audit.read_to_the_ends(progress)
     await audit.find_causes()
@@ -131,7 +129,7 @@ class _Audit:
         while queue:
             _, number = heapq.heappop(queue)
             reader, before = readers[number], readers[number].head.seq
-            # A first look takes one commit, to learn where in time the stream begins.
+            # The first read takes one commit, to learn when the stream begins.
             self._match(await reader.advance(_PAGE if before else 1, ends[number]))
             if reader.is_before(ends[number]):
                 heapq.heappush(queue, (reader.at, number))

@@ -1,4 +1,4 @@
-"""Looks for signs that Redis has lost whole streams. The books miss a loss that no other stream names."""
+"""Looks for signs that Redis has lost whole streams. The books can't detect one that no other names."""
 
 from msgspec.structs import replace
 

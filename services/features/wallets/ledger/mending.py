@@ -67,8 +67,6 @@ class Unmended(Struct, frozen=True):
 
 
 class Mending(Struct):
-    """What one run did, and what it left."""
-
     repairs: list[Repair] = []
     reopened: list[Reopened] = []
     unmended: list[Unmended] = []
@@ -86,10 +84,10 @@ async def mend(
         mending.unmended = [Unmended(stream, count, doubts[stream]) for stream, count in sorted(left.items())]
         needed = [one for one in findings.repairs if doubts.keys().isdisjoint(one.route.ends)]
         if not needed or (rounds := rounds + 1) > _MOST_ROUNDS:
-            if not books.differences:  # a shard that lost records may have lost claims on names too
+            if not books.differences:  # a shard that lost records may have lost name claims too
                 await lookalikes.claim_all(context)
             return mending, books
-        # A peer that has lost records could reuse a mended transfer's id, unless its new ids hold the time.
+        # A stream that lost records could reuse a mended transfer's id, so make its new ids include the time.
         if undated := {one.route.peer for one in needed if one.is_known_to_wallet} - findings.absent - dated:
             await all_of(undated, partial(_date_transfers, context))
             dated |= undated
@@ -125,7 +123,7 @@ async def _doubts(context: Context, findings: Findings) -> dict[str, str]:
 
 async def _date_transfers(context: Context, name: str) -> None:
     peer = Stream.named(name)
-    with suppress(Refusal):  # its ids are dated already, or it will start no more transfers
+    with suppress(Refusal):  # its ids include the time already, or it will start no more transfers
         await orders.submit(context, context.committer(peer), peer.id, Order(SERVICE, DateTransfers()))
 
 
@@ -147,9 +145,9 @@ async def _mend_wallet(
         try:
             done = await orders.to_wallet(context, stream.id, Order(OPERATOR, command), key)
         except Refusal:
-            return  # the transfer has moved on, and the next round works this wallet out afresh
+            return  # the transfer has changed, so the next round recomputes this wallet's repairs
         if TransferMended not in (types := [type(event) for event in done.events]):
-            return  # likewise
+            return  # the next round recomputes this wallet's repairs
         if not done.repeated:
             granted = sum(event.amount for event in done.events if isinstance(event, IskGranted))
             seq = done.after.head.seq - len(done.events) + 1 + types.index(TransferMended)

@@ -66,7 +66,7 @@ class AccountReader:
         try:
             page = await self._streams.commits_from(self.stream, self.head.seq + 1, most)
         except _GARBLED:
-            # One bad commit fails its whole page. Reading one at a time books those before it, and finds it.
+            # One bad commit fails its whole page. Reading one at a time finds it, and counts those before it.
             page = await self._streams.commits_from(self.stream, self.head.seq + 1, 1)
         if not page:
             raise ValueError("the stream was cut short while it was being read")

@@ -20,7 +20,7 @@ class NeededRepair(Struct, frozen=True):
     shortfall: Shortfall
     reason: str
     number: int
-    """Which of the transfer's repairs this would be."""
+    """This repair's number among the transfer's repairs."""
     is_known_to_wallet: bool
     """Whether the wallet has any record with the transfer's id. If so, the peer is what has lost records."""
     in_outbox: bool

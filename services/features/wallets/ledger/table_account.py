@@ -22,7 +22,7 @@ class TableAccount(StreamAccount):
             case e.TableCreated(settings=settings, match=match):
                 self.name, self._is_for_a_score = settings.name or "", match is not None
             case _ if self._is_for_a_score:
-                pass  # a match's table holds no ISK, so any that a wallet got from it shows as never sent
+                pass  # a match's table holds no ISK, so any ISK from it is reported as never sent
             case e.PlayerSeated(seat, player, _, amount, transfer):
                 if seat in self.sitters:
                     self._fault(f"gives away seat {seat}, which holds {self.stacks[seat]} ISK", amount)

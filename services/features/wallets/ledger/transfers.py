@@ -117,7 +117,6 @@ def _faults_of_steps(legs: Sequence[Leg]) -> Iterator[tuple[Leg, str]]:
 
 
 def sentence(leg: Leg, wrong: str) -> str:
-    """A fault in words."""
     if leg.step == "mended":
         return f"At {_place(leg)}, the repair of transfer {leg.transfer} {wrong}."
     return f"At {_place(leg)}, transfer {leg.transfer} of {leg.amount} ISK {wrong}."
