@@ -76,7 +76,7 @@ async def _load(redis_url: str, records: int) -> Table:
         appends = []
         for decision in batch:
             commit = TABLES.seal(state, head, decision)
-            derived = Derived({}, *changes(projections, state, decision.state))
+            derived = Derived({}, *changes(projections, state, decision, commit))
             appends.append(writer.append(TABLES.stream(decision.state.id), head, commit, derived))
             state, head = decision.state, commit[-1].public.head
         if set(await asyncio.gather(*appends)) != {Append.DONE}:

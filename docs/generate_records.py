@@ -1,5 +1,7 @@
 """Writes docs/records.md from the types that records are made of. Run it with `make docs`."""
 
+from engine import operator_log
+from engine.journal import events as journal
 import ast
 import inspect
 from collections import Counter
@@ -70,6 +72,8 @@ def sections() -> list[Section]:
         *_with_values("Wallet", [kind for kind in wallet.ALL if kind is not Commanded], seen),
         *_with_values("Tournament", tournament.OWN, seen),
         Section("Tournament commands", [one for one in tournament_commands.ALL if one not in commands.ALL]),
+        *_with_values("Operator's log", operator_log.ALL, seen),
+        *_with_values("Journal", journal.ALL, seen),
     ]
     for game in GAMES:
         found += _with_values(game.name, game.events, seen, game.options)

@@ -53,6 +53,13 @@ class Grant(Command, frozen=True):
     amount: int
 
 
+class Adjust(Command, frozen=True):
+    """The operator corrects the balance, up or down."""
+
+    amount: int
+    reason: str
+
+
 class ReplaceToken(Command, frozen=True):
     token_hash: str
 

@@ -112,12 +112,17 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.TransferMended(transfer, table, change, seats, number, tournament)
         case c.ClaimGrant():
             return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
-        case c.Grant() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:
+        case c.Grant() | c.Adjust() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:
             return Refusal("not_a_person", "That wallet is a bot's.")
-        case c.Grant(amount) if wallet.balance + amount > MOST_BY_GRANT:
+        case c.Grant(amount) | c.Adjust(amount) if amount > 0 and wallet.balance + amount > MOST_BY_GRANT:
             return Refusal("wallet_full", f"A grant can take a wallet up to {MOST_BY_GRANT} ISK.")
         case c.Grant(amount, id=key):
             return e.IskGranted(amount, "operator", key)
+        case c.Adjust(amount) if wallet.balance + amount < 0:
+            elsewhere = " More is at its tables, or in tournaments." if wallet.sittings else ""
+            return Refusal("insufficient_funds", f"That wallet holds only {wallet.balance} ISK.{elsewhere}")
+        case c.Adjust(amount, reason, id=key):
+            return e.IskAdjusted(amount, reason, key)
         case c.ReplaceToken(token_hash):
             return e.TokenReplaced(e.Login(token_hash))
         case c.Rename(name) if name == wallet.name:

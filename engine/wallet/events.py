@@ -61,11 +61,21 @@ class WalletRestated(Event, frozen=True):
 
 
 class IskGranted(Event, frozen=True):
-    """New ISK. There is no other way in which it is made."""
+    """New ISK. Apart from an adjustment, there is no other way in which it is made."""
 
     amount: int
     reason: str
     """`welcome`, `daily`, `bot`, `operator`, or `shortfall` where a repair takes more than the balance."""
+    key: str | None = None
+    """The operator's idempotency key."""
+
+
+class IskAdjusted(Event, frozen=True):
+    """The operator corrected the balance. This makes new ISK, or destroys some if `amount` is negative."""
+
+    amount: int
+    reason: str
+    """The operator's own words."""
     key: str | None = None
     """The operator's idempotency key."""
 
@@ -164,4 +174,5 @@ class TransferMended(Event, frozen=True):
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
     TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, BanEnforced, PlayerUnbanned, TransferMended,
+    IskAdjusted,
 )  # fmt: skip

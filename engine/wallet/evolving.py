@@ -38,7 +38,7 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, at=at)
         case e.IskGranted(amount, "daily"):
             return replace(wallet, balance=wallet.balance + amount, claimed_at=wallet.at)
-        case e.IskGranted(amount):
+        case e.IskGranted(amount) | e.IskAdjusted(amount):
             return replace(wallet, balance=wallet.balance + amount)
         case e.TokenReplaced(login):
             return replace(wallet, token_hash=login.token_hash if login else None)

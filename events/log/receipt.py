@@ -8,7 +8,7 @@ all three are tested against docs/receipt-vectors.json.
 import json
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
 from msgspec import Struct
@@ -42,6 +42,10 @@ class PublicKey(Struct, frozen=True):
     alg: str = "EdDSA"
     use: str = "sig"
 
+    @property
+    def raw(self) -> bytes:
+        return _decoded(self.x)
+
 
 class ParsedReceipt(Struct, frozen=True):
     """The parts of a receipt that has the right form. Its signature has yet to be checked."""
@@ -62,7 +66,16 @@ class SigningKey:
 
     def sign(self, table: str, head: Head) -> str:
         text = _signed_text(self.public.kid, table, head)
-        return f"{text}.{_encoded(self._key.sign(text.encode()).signature)}"
+        return f"{text}.{_encoded(self.signature(text.encode()))}"
+
+    def signature(self, message: bytes) -> bytes:
+        return self._key.sign(message).signature
+
+
+def usable(public_keys: Iterable[bytes]) -> Keys:
+    return {
+        _thumbprint(_encoded(key)): signing.VerifyKey(key) for key in public_keys if _has_prime_order(key)
+    }
 
 
 def read_keys(saved: bytes) -> Keys:
@@ -100,11 +113,15 @@ def read(text: object, table: str, keys: Keys | None) -> Head:
 
 
 def _is_signed(receipt: ParsedReceipt, keys: Keys) -> bool:
-    if receipt.kid not in keys or not _has_prime_order(receipt.signature[:_POINT_BYTES]):
-        return False
     text = _signed_text(receipt.kid, receipt.table, receipt.head)
+    return receipt.kid in keys and verifies(keys[receipt.kid], text.encode(), receipt.signature)
+
+
+def verifies(key: signing.VerifyKey, message: bytes, signature: bytes) -> bool:
+    if len(signature) != 2 * _POINT_BYTES or not _has_prime_order(signature[:_POINT_BYTES]):
+        return False
     try:
-        keys[receipt.kid].verify(text.encode(), receipt.signature)
+        key.verify(message, signature)
     except BadSignatureError:
         return False
     return True

@@ -6,19 +6,28 @@ first and the archive second. Records only move in that direction, so none can b
 
 from collections.abc import AsyncIterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from events.log.record import GENESIS, Commit, Head, Record, StoredRecord, decode_commit, size_of
 from events.redis import scripts
 from events.redis.database import Database, Run
 from events.redis.keys import Stream
 from events.store.archive import catalog
-from events.store.archive.errors import Uncatalogued
+from events.store.archive.errors import BadSegment, Uncatalogued
 from events.store.archive.reader import ArchiveReader
 from events.store.pacing import pace, reserve
 
 _PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
 _PAGE_BYTES = 256 * 1024
 _FEW = 8  # a read of this many commits is cheap enough to skip pacing
+
+
+class Lost(NamedTuple):
+    """Records `first` to `last` of a stream, whose segment is missing or damaged."""
+
+    first: int
+    last: int
+    reason: str
 
 
 class StreamReader:
@@ -112,6 +121,24 @@ class StreamReader:
                     yield stored
                 if stored.public.seq == last:
                     return
+
+    async def surviving(self, stream: Stream, first: int, last: int) -> AsyncIterator[StoredRecord | Lost]:
+        """Like `records`, but yields `Lost` in place of those in a bad segment, and goes on."""
+        while first <= last and (ids := await catalog.onwards(self._database, stream, first, most=1)):
+            wanted = range(first, min(last, ids[0].head.seq) + 1)
+            try:
+                commits = (await self.archive.segment(ids[0])).commits
+            except BadSegment as error:
+                yield Lost(first, wanted[-1], str(error))
+            else:
+                if commits[0][0].public.seq > first:
+                    raise Uncatalogued(stream.name, first)
+                for stored in chain.from_iterable(commits):
+                    if stored.public.seq in wanted:
+                        yield stored
+            first = wanted.stop
+        async for stored in self.records(stream, first, last):
+            yield stored
 
     async def page(
         self, stream: Stream, first: int, last: int, most_bytes: int = 2**20

@@ -12,8 +12,9 @@ from starlette.exceptions import HTTPException
 
 from services.api import health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
-from services.features.registry import FEATURES, MIGRATIONS
+from services.features.registry import CONSUMERS, FEATURES, MIGRATIONS
 from services.platform.context import Context
+from services.platform.health import survey
 from services.platform.http import openapi, problems, strictness
 from services.platform.migrations import migrate_when_possible
 from services.platform.processes import gc
@@ -33,6 +34,7 @@ player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
 def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     exporter = exporter or Exporter()
     background = Background()
+    surveyed = partial(survey, context, CONSUMERS)
 
     async def migrate_and_beat() -> None:
         await migrate_when_possible(context, MIGRATIONS)
@@ -43,7 +45,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
         async with background.running(
             *(task(context) for feature in FEATURES for task in feature.api_tasks),
             context.pubsub.run(),
-            exporter.start(context.survey),
+            exporter.start(surveyed),
             migrate_and_beat(),
             redis_checks.wait_for_redis(context.database),
             context.keyring.keep_fresh(),
@@ -66,6 +68,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.context = context
     app.state.background = background
     app.state.exporter = exporter
+    app.state.survey = surveyed
     app.add_middleware(RequestMiddleware, context=context)
     for module in (module for feature in FEATURES for module in feature.routes):
         app.include_router(import_module(module).router)

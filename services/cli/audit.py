@@ -10,7 +10,7 @@ from services.cli.options import usable_cores
 from services.cli.terminal import give_up, one_line, print_json
 
 if TYPE_CHECKING:
-    from services.features.history.audit.run import AuditReport
+    from services.features.integrity.run import AuditReport
 
 
 def audit(
@@ -25,11 +25,11 @@ def audit(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Verify every table and tournament. Exit 0: all sound. 1: a fault. 2: something is unreadable."""
+    """Verify all tables, tournaments and the journal. Exit 0: sound. 1: a fault. 2: something unreadable."""
     from concurrent.futures import BrokenExecutor
 
-    from services.features.history.audit import run
-    from services.features.history.audit.job import Request
+    from services.features.integrity import run
+    from services.features.integrity.job import Request
     from services.platform.formats import moments
 
     try:
@@ -40,8 +40,8 @@ def audit(
     try:
         with connect(redis_url, data_dir, "Verifying") as (database, settings, progress, runner):
             request = Request(settings.redis_url, settings.archive_url, since_ms, wants_rows=bool(out))
-            tables = runner.run(run.tables_of(database, settings.archive_url))
-            report = run.audit(request, tables, jobs or usable_cores(), out and out.expanduser(), progress)
+            folder = out and out.expanduser()
+            report = run.audit(runner, database, request, jobs or usable_cores(), folder, progress)
     except OSError as error:
         give_up(f"can't write to {out}: {error.strerror}")
     except BrokenExecutor:
@@ -54,6 +54,8 @@ def audit(
 
 
 def _named(table: str) -> str:
+    if table.startswith("journal:"):
+        return "the journal"
     return table.replace(":", " ") if ":" in table else f"table {table}"
 
 
@@ -68,4 +70,5 @@ def _show(report: "AuditReport") -> None:
     typer.secho(
         f"{'Sound.' if report.ok else verdict} {judged}", fg="green" if report.ok else "red", bold=True
     )
+    print(f"Entries in the journal: {report.journal_entries:,}.")
     print(f"Games with no reveal: {report.games_without_reveals:,}. Withheld: {report.reveals_missed:,}.")

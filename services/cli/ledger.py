@@ -103,6 +103,8 @@ def _show(books: "Books") -> None:
         "In transit": books.in_transit,
     }
     _table(("", "ISK"), [*totals.items(), ("Total", sum(totals.values())), ("Granted", books.grants)])
+    if books.adjustments:
+        print(f"The operator's adjustments come to {books.adjustments:+,} ISK of what was granted.")
     verdict = "The books balance." if books.ok else "The books DON'T balance."
     read = f"Streams: {books.streams:,}. Records: {books.records:,}."
     typer.secho(f"{verdict} {read}", fg="green" if books.ok else "red", bold=True)

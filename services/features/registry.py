@@ -5,6 +5,7 @@ from services.features.chat.feature import FEATURE as CHAT
 from services.features.games.feature import FEATURE as GAMES
 from services.features.history.feature import FEATURE as HISTORY
 from services.features.inbox.feature import FEATURE as INBOX
+from services.features.journal.feature import FEATURE as JOURNAL
 from services.features.matchmaking.feature import FEATURE as MATCHMAKING
 from services.features.moderation.feature import FEATURE as MODERATION
 from services.features.ratings.feature import FEATURE as RATINGS
@@ -12,6 +13,7 @@ from services.features.tables.feature import FEATURE as TABLES
 from services.features.tournaments.feature import FEATURE as TOURNAMENTS
 from services.features.wallets.feature import FEATURE as WALLETS
 from services.platform.feature import projections_of
+from services.platform.journal import consuming
 from services.platform.telemetry import growth, presence
 
 FEATURES = (
@@ -21,6 +23,7 @@ FEATURES = (
     CHAT,
     TABLES,
     HISTORY,
+    JOURNAL,
     TOURNAMENTS,
     RATINGS,
     MATCHMAKING,
@@ -29,8 +32,12 @@ FEATURES = (
 )
 
 PROJECTIONS = projections_of(FEATURES)
-WORK = [work for feature in FEATURES for work in feature.work]
+CONSUMERS = [consumer for feature in FEATURES for consumer in feature.consumers]
+WORK = [*(work for feature in FEATURES for work in feature.work), *map(consuming.routine, CONSUMERS)]
 MIGRATIONS = [migration for feature in FEATURES for migration in feature.migrations]
-NOT_BACKED_UP = {growth.FAMILY, presence.FAMILY} | {
-    family for feature in FEATURES for family in (*feature.derived_keys, *feature.transient_keys)
+NOT_BACKED_UP = {
+    growth.FAMILY,
+    presence.FAMILY,
+    *(family for feature in FEATURES for family in (*feature.derived_keys, *feature.transient_keys)),
+    *(family for consumer in CONSUMERS for family in consumer.key_types),
 }

@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import structlog
 
+from engine.journal.state import Journal
 from engine.messages import Lane
+from engine.operator_log import OperatorLog
 from engine.table import Table
 from engine.table.flow.clocks import LONGEST_FORGIVEN_GAP_MS
 from engine.tournament import Tournament
@@ -23,6 +26,7 @@ from events.store.shard_clock import ShardClock
 from events.store.writer import StreamWriter
 from services.platform.commit.appending import Storage
 from services.platform.commit.committer import Committer
+from services.platform.commit.journal import JOURNALS, OPERATOR_LOGS
 from services.platform.commit.projection import Projection
 from services.platform.commit.registry import STREAM_TYPES, type_of
 from services.platform.commit.tables import TABLES
@@ -30,7 +34,7 @@ from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 from services.platform.settings import Settings
 from services.platform.telemetry import metrics
-from services.platform.telemetry.survey import Survey, Surveyor
+from services.platform.telemetry.survey import Surveyor
 from services.platform.watch import Watches
 
 Shared = TypeVar("Shared")
@@ -76,13 +80,13 @@ class Context:
         self.tables: Committer[Table] = self._committers[TABLES.name]
         self.tournaments: Committer[Tournament] = self._committers[TOURNAMENTS.name]
         self.wallets: Committer[Wallet] = self._committers[WALLETS.name]
+        self.journal: Committer[Journal] = self._committers[JOURNALS.name]
+        self.operator_log: Committer[OperatorLog] = self._committers[OPERATOR_LOGS.name]
 
-    async def survey(self) -> Survey:
-        """The health of the whole service, within seconds even if Redis hangs. It updates the metrics."""
-        survey = await self.surveyor.survey()
-        metrics.show(survey)
-        metrics.REPLICAS_LEFT_OUT.set(self.database.topology.replicas_left_out())
-        return survey
+    @cached_property
+    def patient_reader(self) -> StreamReader:
+        """A reader that waits for the archive even in a worker. It is for work that delays no clock."""
+        return StreamReader(self.database, ArchiveReader(self.database, self.settings.archive_url))
 
     def shared(self, make: Callable[["Context"], Shared]) -> Shared:
         """A feature's own state in this process. `make` is called once, on first use."""

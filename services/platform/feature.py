@@ -6,6 +6,7 @@ from typing import Any
 
 from services.platform.commit.projection import Projection
 from services.platform.context import Context
+from services.platform.journal.consumer import Consumer
 from services.platform.migrations import Migration
 from services.platform.work.kinds import Work
 
@@ -31,6 +32,8 @@ class Feature:
     """Modules that each have a `router`. They are given by name, so that only an API node loads FastAPI."""
     projections: Sequence[Projection[Any]] = ()
     """Read models that every commit keeps up to date."""
+    consumers: Sequence[Consumer[Any]] = ()
+    """Read models that workers keep up to date from the journal, in the order of the whole service."""
     work: Sequence[Work] = ()
     """What workers do when a stream, a document or a routine falls due."""
     api_tasks: Sequence[Callable[[Context], Coroutine[Any, Any, None]]] = ()

@@ -21,6 +21,8 @@ class Migration(NamedTuple):
     name: str
     is_needed: Callable[[Context], Awaitable[bool]]
     run: Callable[[Context], Awaitable[object]]
+    holds_requests: bool = True
+    """If False, API nodes leave it alone, and its feature's own work runs it while the service plays."""
 
 
 async def migrate(context: Context, migrations: Iterable[Migration]) -> list[str]:
@@ -37,7 +39,7 @@ async def migrate_when_possible(context: Context, migrations: Sequence[Migration
     """Like `migrate`, but waits for as long as Redis is unavailable. Then the node may serve players."""
     while True:
         try:
-            for name in await migrate(context, migrations):
+            for name in await migrate(context, (one for one in migrations if one.holds_requests)):
                 log.info("migrated", migration=name)
             return context.is_migrated.set()
         except Unavailable:

@@ -6,12 +6,14 @@ import sys
 import threading
 from collections.abc import Coroutine
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from engine.messages import Lane
 from events.redis.database import Database
-from services.features.registry import WORK
+from services.features.registry import CONSUMERS, WORK
 from services.platform.context import Context
+from services.platform.health import survey
 from services.platform.processes import children
 from services.platform.settings import PREFIX, Settings, StartupError, redis_checks
 from services.platform.telemetry.exporter import Exporter
@@ -36,7 +38,8 @@ def run(settings: Settings, exporter: Exporter) -> None:
         routines = (
             Dispatcher(context, RoutineConsumer(context, one)) for one in WORK if isinstance(one, Routine)
         )
-        return [_check_redis(context), exporter.start(context.survey), *(one.run() for one in routines)]
+        metrics = exporter.start(partial(survey, context, CONSUMERS))
+        return [_check_redis(context), metrics, *(one.run() for one in routines)]
 
     # The URLs go in the environment, since `ps` would show a password in the arguments to any user.
     env = {f"{PREFIX}REDIS_URL": settings.redis_url, f"{PREFIX}QUEUE_URL": settings.queue_url}

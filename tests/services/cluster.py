@@ -20,7 +20,7 @@ from engine.table.commands import Sit
 from engine.table.events import PlayerSeated, StackToppedUp
 from engine.table.settings import Settings as TableSettings
 from engine.videtwolle.messages import Ready
-from engine.wallet.events import IskGranted, IskReceived
+from engine.wallet.events import IskAdjusted, IskGranted, IskReceived
 from events.log.record import GENESIS, Unsealed, canonical, chained
 from events.redis import scripts
 from events.redis.connection import Unavailable
@@ -28,14 +28,17 @@ from events.redis.database import Database
 from events.store.due import Lease
 from events.store.writer import Append, Derived
 from services.features.accounts import players
-from services.features.registry import MIGRATIONS, PROJECTIONS, WORK
+from services.features.journal.feature import fill
+from services.features.registry import CONSUMERS, MIGRATIONS, PROJECTIONS, WORK
 from services.features.tables.tables import create_table, submit
 from services.platform.archiving.drain import drain
 from services.platform.commit import loading
+from services.platform.commit.journal import JOURNALS, OPERATOR_LOGS
 from services.platform.commit.registry import type_of
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.journal.consuming import catch_up
 from services.platform.migrations import migrate
 from services.platform.settings import Settings
 from services.platform.work.due_work import DueWork
@@ -170,10 +173,11 @@ class Cluster:
                 await submit(self.context, table, person, Ready())
 
     async def race(self, winner, loser, **settings):
-        """A whole game of the toy race, which must be registered. Returns its table's id."""
+        """Plays and settles a game of the toy race, which must be registered. Returns its table's id."""
         table = await self.table(loser, **{"game": "race", "rated": True} | settings)
         for person, command in (loser, Sit(10)), (winner, Sit(10)), (loser, Run(0)), (winner, Run(1)):
             await submit(self.context, table, person, command)
+        await self.work(TABLES.stream(table), Lane.CHORE, self.context)
         await asyncio.sleep(0.002)  # so that no two games end at the same time
         return table
 
@@ -187,9 +191,16 @@ class Cluster:
         """Runs one job, whether or not anything is due."""
         await DueWork(worker or self.worker(), WORK).run([Lease(stream.shard, lane, stream.name, ends_at=0)])
 
+    async def journal(self, worker=None):
+        """Does what workers do twice a second: fills the journal, and brings its consumers up to date."""
+        worker = worker or self.worker()
+        await fill(worker)
+        for consumer in CONSUMERS:
+            await catch_up(worker, consumer)
+
     async def migrate(self):
         """Does what an API node does as it starts."""
-        return await migrate(self.node(), MIGRATIONS)
+        return await migrate(self.node(), (one for one in MIGRATIONS if one.holds_requests))
 
     async def archive(self, older_than_s=0):
         """Does what `croupier archive` does, in a service that has an archive."""
@@ -246,9 +257,13 @@ class Cluster:
             kind = type_of(stream)
             state = (await loading.load(self.context.reader, kind, stream)).state
             events = await self.events(stream)
+            if kind in (JOURNALS, OPERATOR_LOGS):
+                continue
             sent |= {transfer: leg.amount for transfer, leg in state.outbox.items()}
             if kind is WALLETS:
-                granted += sum(event.amount for event in events if isinstance(event, IskGranted))
+                granted += sum(
+                    event.amount for event in events if isinstance(event, IskGranted | IskAdjusted)
+                )
                 arrived |= {event.transfer for event in events if isinstance(event, IskReceived)}
                 held += state.balance
             else:

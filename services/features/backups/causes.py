@@ -3,10 +3,13 @@
 A commit `offers` facts, such as "transfer 5f2c was sent", and `needs` facts that other streams offer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from engine.journal.events import EntryAdded
+from engine.journal.state import Journal
 from engine.messages import Commanded, Event
+from engine.operator_log import OperatorLog
 from engine.table import Table
 from engine.table.commands import CallOff
 from engine.table.events import MatchReported, TableCreated
@@ -19,7 +22,7 @@ from engine.wallet.events import BanEnforced, IskReceived
 from engine.wallet.state import Outbound
 from services.platform.commit.wallets import peer_of
 
-State = Table | Tournament | Wallet
+State = Table | Tournament | Wallet | Journal | OperatorLog
 
 _FIRST_RECORD = 1
 
@@ -31,7 +34,7 @@ class Need(NamedTuple):
 
 
 def offers(before: State | None, events: Sequence[Event], after: State) -> Iterator[str]:
-    for transfer in after.outbox.keys() - (before.outbox.keys() if before else ()):
+    for transfer in _transfers(after).keys() - _transfers(before).keys():
         yield f"sent {transfer}"
     for event in events:
         match event:
@@ -50,17 +53,19 @@ def offers(before: State | None, events: Sequence[Event], after: State) -> Itera
 
 
 def needs(before: State | None, events: Sequence[Event], after: State) -> Iterator[Need]:
-    earlier = before.outbox if before else {}
-    for transfer in earlier.keys() - after.outbox.keys():
+    earlier, later = _transfers(before), _transfers(after)
+    for transfer in earlier.keys() - later.keys():
         yield Need(_destination(earlier[transfer]), f"answered {transfer}")
-    for transfer in after.outbox.keys() - earlier.keys():
-        yield Need(_destination(after.outbox[transfer]), _FIRST_RECORD)
+    for transfer in later.keys() - earlier.keys():
+        yield Need(_destination(later[transfer]), _FIRST_RECORD)
     for event in events:
         match event:
             case IskReceived(transfer):
                 yield Need(peer_of(event), f"sent {transfer}")
             case Commanded(by=by, funds=funds) if funds:
                 yield Need(f"wallet:{funds.bot.player if funds.bot else by}", f"sent {funds.transfer}")
+            case EntryAdded(entry=entry):
+                yield Need(entry.stream, entry.seq)
             case BanEnforced(through):
                 yield from (Need(stream, seq) for stream, seq in through.items())
             case TableCreated(by=by, match=None) | t.TournamentCreated(by=by):
@@ -70,6 +75,11 @@ def needs(before: State | None, events: Sequence[Event], after: State) -> Iterat
             yield from (Need(f"tournament:{after.match.tournament}", fact) for fact in facts)
         elif isinstance(after, Tournament):
             yield from _of_its_tables(event, after)
+
+
+def _transfers(state: State | None) -> Mapping[str, Outbound | OutgoingTransfer]:
+    """The transfers that a stream has begun and not concluded."""
+    return state.outbox if isinstance(state, Table | Tournament | Wallet) else {}
 
 
 def _destination(sent: Outbound | OutgoingTransfer) -> str:

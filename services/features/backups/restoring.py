@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_bytes
 
+from engine.journal.events import size_at
 from engine.messages import SERVICE, Order, Refusal
+from engine.operator_log import ServiceRestored
 from engine.table.commands import DateTransfers, Restore
 from engine.table.events import GameEnded
 from events.redis.database import Database
@@ -19,9 +21,11 @@ from events.store.batches import Progress, for_each
 from services.features.backups import files
 from services.features.backups.files import About, BackupError, File
 from services.features.backups.inventory import Extent, Inventory
+from services.features.journal import operator_log
 from services.features.registry import FEATURES, PROJECTIONS
 from services.platform import orders
 from services.platform.commit import loading
+from services.platform.commit.journal import JOURNAL
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
@@ -91,6 +95,7 @@ async def restore(
         return restored
     await _begin_an_outage(Context(settings, database, PROJECTIONS, serves_players=True))
     await _replace_secrets(context, restored)
+    await _tell_the_journal(context, restored)
     if await copying.restore_under_way(database) != id:
         raise BackupError("another restore into the same Redis has begun, so this one has stopped")
     await copying.finish_restore(database)
@@ -144,6 +149,12 @@ async def _begin_an_outage(context: Context) -> None:
     Otherwise the tables' waits for new commitments would run out before any player could connect.
     """
     await for_each(SHARDS, context.clock.read)
+
+
+async def _tell_the_journal(context: Context, restored: Restored) -> None:
+    """Logs the restore, so that the journal's followers can tell which of its entries were undone."""
+    kept = size_at(await context.reader.last_seq(JOURNAL))
+    await operator_log.record(context, lambda now: ServiceRestored(now, restored.about.began_at, kept))
 
 
 async def _replace_secrets(context: Context, restored: Restored) -> None:

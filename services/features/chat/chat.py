@@ -40,12 +40,18 @@ class Message(_Said, frozen=True):
     at: int
 
 
-async def say(context: Context, table: Table, player: Wallet, typed: str, key: str | None) -> Message:
+def tidy_text(typed: str, noun: str) -> str:
+    """Typed text as one line. It refuses an empty text, and control characters."""
     text = " ".join(typed.split())
     if not text:
-        raise Malformed("invalid_request", "A message can't be empty.")
+        raise Malformed("invalid_request", f"A {noun} can't be empty.")
     if found := _GARBLING.search(text):
-        raise Malformed("invalid_request", f"A message can't contain the control U+{ord(found[0]):04X}.")
+        raise Malformed("invalid_request", f"A {noun} can't contain the control U+{ord(found[0]):04X}.")
+    return text
+
+
+async def say(context: Context, table: Table, player: Wallet, typed: str, key: str | None) -> Message:
+    text = tidy_text(typed, "message")
     await _require_voice(context, table, player.id)
     dealer = table.book.dealer and table.book.dealer.player
     is_spectator = player.id not in (OPERATOR, dealer) and not _is_playing(table, player.id)

@@ -29,8 +29,12 @@ class Listings:
 
     async def _is_listed(self, id: str) -> bool:
         with self._omissions, lobby.skipping_faults(id):
-            table = (await self._context.tables.read(id)).state
-            if not (table.settings.listed and table.match):
-                return table.settings.listed
-            return not (await self._context.tournaments.read(table.match.tournament)).state.is_unlisted
+            return await is_listed(self._context, id)
         return False
+
+
+async def is_listed(context: Context, table_id: str) -> bool:
+    table = (await context.tables.read(table_id)).state
+    if not (table.settings.listed and table.match):
+        return table.settings.listed
+    return not (await context.tournaments.read(table.match.tournament)).state.is_unlisted

@@ -8,8 +8,9 @@ from functools import partial
 import msgspec
 
 from engine.table import Table
-from engine.table.events import GameEnded
+from engine.table.events import GameEnded, GameSettled
 from engine.table.values import Result
+from events.log.record import Record
 from events.store import indexes
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
@@ -40,6 +41,17 @@ async def of_game(context: Context, table_id: str, number: int) -> Result:
     if not found.items or found.items[0].number != number:
         raise NotFound(f"Game {number} is missing from the index. An operator can run `croupier rebuild`.")
     return found.items[0]
+
+
+async def settlement(context: Context, table_id: str, number: int) -> Record:
+    """A game's `game_settled` record."""
+    if number <= (await context.tables.read(table_id)).state.games_finished:
+        ended = await of_game(context, table_id, number)
+        async for commit in context.reader.forwards(TABLES.stream(table_id), ended.last_seq, first_page=4):
+            for stored in commit:
+                if stored.public.type == GameSettled.TYPE and stored.public.seq > ended.last_seq:
+                    return stored.public
+    raise NotFound(f"This table has no settled game {number}.")
 
 
 async def recorded_at(reader: StreamReader, table_id: str, seq: int) -> Result:

@@ -13,7 +13,14 @@ from msgspec import UNSET, Struct, UnsetType
 from engine.messages import Malformed
 from engine.table.events import EscrowRefunded, GameSettled, PlayerLeft
 from engine.table.values import VOIDED, Result
-from engine.wallet.events import BuyInRefunded, BuyInSent, IskGranted, IskReceived, TransferMended
+from engine.wallet.events import (
+    BuyInRefunded,
+    BuyInSent,
+    IskAdjusted,
+    IskGranted,
+    IskReceived,
+    TransferMended,
+)
 from events.log.record import StoredRecord
 from events.store.batches import all_of
 from services.features.history import history
@@ -23,7 +30,7 @@ from services.platform.context import Context
 from services.platform.http.paging import Page
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
-_MAY_BE_LISTED = (IskGranted.TYPE, IskReceived.TYPE, TransferMended.TYPE)
+_MAY_BE_LISTED = (IskGranted.TYPE, IskAdjusted.TYPE, IskReceived.TYPE, TransferMended.TYPE)
 # Wallet records to read for each item. Joining and leaving a table writes about six.
 _RECORDS_PER_ITEM = 6
 
@@ -33,11 +40,12 @@ class Item(Struct, frozen=True):
 
     A `grant`'s `reason` is why it was made. A `game`'s is how it ended, and its amount is what was won less
     what was paid. A `refund` is of stakes that had rolled over when their table closed. A `tournament`'s is
-    `entry_fee`, `prize`, `refund` or `repair`; its games aren't listed, since they move no ISK.
+    `entry_fee`, `prize`, `refund` or `repair`; its games aren't listed, since they move no ISK. An
+    `adjustment`'s is the operator's own words.
     """
 
     at: int
-    kind: Literal["grant", "game", "refund", "tournament"]
+    kind: Literal["grant", "game", "refund", "tournament", "adjustment"]
     amount: int
     reason: str
     table: str | None = None
@@ -97,6 +105,8 @@ async def _item(context: Context, player: str, source: StoredRecord | str) -> It
     match WALLETS.event(None, source):
         case IskGranted(amount, reason):
             return Item(at, "grant", amount, reason)
+        case IskAdjusted(amount, reason):
+            return Item(at, "adjustment", amount, reason)
         case BuyInSent(_, tournament, amount) if amount:
             return Item(at, "tournament", -amount, "entry_fee", tournament=tournament)
         case BuyInRefunded(_, amount, str(tournament)) if amount:

@@ -18,7 +18,7 @@ from services.features.matchmaking import seek_store as store
 from services.features.matchmaking.seating import Entry
 from services.features.matchmaking.seek_store import Group, Seek, Waiting
 from services.features.ratings import ratings
-from services.features.ratings.store import Subject
+from services.features.ratings.ratings import Subject
 from services.platform.commit import usage
 from services.platform.context import Context
 from services.platform.errors import NoRoom, NotFound

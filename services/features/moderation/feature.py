@@ -5,7 +5,7 @@ from services.platform.feature import Feature
 from services.platform.work.kinds import StreamWork
 
 FEATURE = Feature(
-    routes=[f"{__package__}.player_routes", f"{__package__}.oversight_routes", f"{__package__}.chat_routes"],
+    routes=[f"{__package__}.{name}_routes" for name in ("player", "correction", "oversight", "chat")],
     projections=[paused_tables.PROJECTION],
     work=[StreamWork(WALLETS, Lane.CHORE, bans.enforce)],
 )

@@ -29,7 +29,7 @@ router = APIRouter(tags=["operation"])
 async def service_health(request: Request) -> Response:
     """Redis, the queue, the archive, due work and each live process. It answers even while Redis doesn't."""
     await require_operator(request)
-    return reply(await context_of(request).survey())
+    return reply(await request.app.state.survey())
 
 
 @router.get("/v1/operator/tables", **described(watch_list.WatchList, token="required"))
@@ -57,4 +57,4 @@ async def measurements(request: Request) -> Response:
     """The metrics for Prometheus, with the operator's token. It answers even while Redis doesn't."""
     await require_operator(request)
     exporter: Exporter = request.app.state.exporter
-    return Response(await exporter.text(context_of(request).survey), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(await exporter.text(request.app.state.survey), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -22,7 +22,7 @@ class Gift(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Granted(Player, frozen=True):
-    """The player's wallet just after the grant."""
+    """The player's wallet just after the grant or adjustment."""
 
     balance: int
 

@@ -1,29 +1,36 @@
-"""Each player's rating at each game, as `rating_model` works it out.
+"""Each player's rating at each game: a consumer that gives the journal's games to `rating_model`.
 
-Unlike other projections it depends on the order of games in all shards. So commits only note each game in
-`rated_games`, and workers rate them from a checkpoint.
+The field `GAME:PLAYER` is a `Skill`. The fields `annulled TABLE NUMBER` and `annulled PLAYER` hold a time.
+Any such game that had ended by then doesn't count.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import partial
-from secrets import token_hex
+from typing import NamedTuple
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from engine.journal.entries import AnnulmentEntry, Entry, GameEntry
+from engine.messages import MAX_INTEGER
 from engine.table.values import Result
 from events.redis.database import Database
-from events.store.batches import all_of, batched
-from events.store.reader import StreamReader
-from services.features.ratings import rated_games, rating_model, store
+from events.redis.keys import SHARDS
+from services.features.ratings import rating_model
 from services.features.ratings.rating_model import FIRST_MU, FIRST_SIGMA, Estimate
-from services.features.ratings.store import Stored, Subject
+from services.platform.journal.consumer import Consumer
+from services.platform.journal.store import ConsumerStore
 
 POINTS_KEPT = 100
 
-_BATCH = 200
-_HELD = "held:"  # sorts after every game
+
+class Subject(NamedTuple):
+    game: str
+    player: str
+
+    @property
+    def field(self) -> str:
+        return f"{self.game}:{self.player}"
 
 
 class RatingPoint(Struct, frozen=True, array_like=True):
@@ -50,75 +57,31 @@ class Skill(Struct, frozen=True, array_like=True):
         return Estimate(self.mu, self.sigma, self.games)
 
 
-class _Checkpoint(Struct, frozen=True, array_like=True):
-    last: str = ""
-    count: int = 0
-    model: int = 1
-    """The version of the model by which the games so far were rated."""
-
-
-_START = _Checkpoint(model=rating_model.VERSION)
+Fields = Mapping[str, Skill | int]
 
 
 async def skills(database: Database, subjects: list[Subject]) -> dict[Subject, Skill]:
-    records = await store.records(database, subjects)
-    return {
-        one: json.decode(record, type=Skill) if record else Skill()
-        for one, record in zip(subjects, records, strict=True)
-    }
+    _, found = await ConsumerStore(database, CONSUMER).read([one.field for one in subjects])
+    return {one: skill_in(found, one) for one in subjects}
 
 
-async def advance(database: Database, reader: StreamReader) -> bool:
-    """Rates the next batch of games. False if there was none. Any number of workers may do this at once."""
-    saved = await store.checkpoint(database)
-    checkpoint = _checkpoint(saved)
-    if not (members := await rated_games.after(database, checkpoint.last, _BATCH)):
-        return False
-    games = await all_of(members, partial(rated_games.result_of, reader))
-    known = await skills(database, list({subject for game in games for subject in _subjects(game)}))
-    for game in games:
-        known |= after_game(game, known)
-    reached = json.encode(replace(checkpoint, last=members[-1], count=checkpoint.count + len(members)))
-    await store.write(
-        database, saved, reached, {one: _stored(skill) for one, skill in known.items() if skill.games}
-    )
-    return True
+async def leaders(database: Database, game: str, skip: int, most: int) -> list[str]:
+    """The ids of the players on a game's leaderboard, best first."""
+    return await ConsumerStore(database, CONSUMER).best(game, skip, most)
 
 
-async def is_in_step(database: Database) -> bool:
-    """Whether the stored ratings are valid: made by this model, from exactly the games now in the index."""
-    checkpoint = _checkpoint(await store.checkpoint(database))
-    if checkpoint.model != rating_model.VERSION:
-        return False
-    return await rated_games.count_through(database, checkpoint.last) == checkpoint.count
+def skill_in(fields: Fields, subject: Subject) -> Skill:
+    return found if isinstance(found := fields.get(subject.field), Skill) else Skill()
 
 
-async def recompute(database: Database, reader: StreamReader) -> int:
-    """Rates every game afresh, and corrects what is stored. Returns how many entries it wrote."""
-    known: dict[Subject, Skill] = {}
-    reached, wrong, found = _START, set[Subject](), None
-    while True:
-        saved = await store.checkpoint(database)
-        found = await store.everything(database) if found is None else found
-        while members := await rated_games.after(database, reached.last, _BATCH):
-            for game in await all_of(members, partial(rated_games.result_of, reader)):
-                known |= after_game(game, known)
-            reached = replace(reached, last=members[-1], count=reached.count + len(members))
-        # A worker may since have built on an entry that was wrong, so that stays to be written.
-        wrong |= {
-            one
-            for one in found.keys() | known.keys()
-            if found.get(one) != (one in known and _stored(known[one]))
-        }
-        ours = json.encode(reached) if reached.count else b""
-        changes = {one: _stored(known[one]) if one in known else Stored() for one in wrong}
-        if await _replace(database, saved, ours, changes):
-            return len(wrong) + (saved != ours)
+def is_annulled(game: Result, fields: Fields) -> bool:
+    times = (fields.get(field) for field in _annulments_of(game))
+    return any(isinstance(at, int) and game.ended_at <= at for at in times)
 
 
-def after_game(game: Result, known: Mapping[Subject, Skill]) -> dict[Subject, Skill]:
+def after_game(game: Result, fields: Fields) -> dict[Subject, Skill]:
     """The skills that a rated game changes."""
-    before = {subject.player: known.get(subject, Skill()) for subject in _subjects(game)}
+    before = {subject.player: skill_in(fields, subject) for subject in _subjects(game)}
     rated = rating_model.rate(game, {player: skill.estimate for player, skill in before.items()})
 
     def after(player: str, now: Estimate) -> Skill:
@@ -147,23 +110,45 @@ def limited_to(games: Iterable[Result], subject: Subject, skill: Skill) -> Skill
     )
 
 
-async def _replace(database: Database, saved: bytes, ours: bytes, changes: dict[Subject, Stored]) -> bool:
-    """Writes in batches, under a checkpoint that stops workers. A crash leaves `is_in_step` False."""
-    held = json.encode(_Checkpoint(_HELD + token_hex(8), -1))
-    for batch in batched(changes.items(), _BATCH):
-        if not await store.write(database, saved, held, dict(batch)):
-            return False
-        saved = held
-    return await store.write(database, saved, ours, {})
-
-
-def _checkpoint(saved: bytes) -> _Checkpoint:
-    return json.decode(saved, type=_Checkpoint) if saved else _START
-
-
 def _subjects(game: Result) -> list[Subject]:
     return [Subject(game.game, player) for player in sorted(game.ranks or ())]
 
 
-def _stored(skill: Skill) -> Stored:
-    return Stored(json.encode(skill), None if skill.estimate.is_provisional else skill.estimate.cautious)
+def _annulments_of(game: Result) -> list[str]:
+    """The fields of the annulments that could cover a game."""
+    return [f"annulled {game.table} {game.number}", *(f"annulled {player}" for player in game.ranks or ())]
+
+
+def _reads(entry: Entry) -> list[str]:
+    if not (isinstance(entry, GameEntry) and entry.result.ranks):
+        return []
+    return [*(one.field for one in _subjects(entry.result)), *_annulments_of(entry.result)]
+
+
+def _apply(entry: Entry, fields: Fields) -> Fields:
+    match entry:
+        case GameEntry(result=game) if game.ranks and not is_annulled(game, fields):
+            return {subject.field: skill for subject, skill in after_game(game, fields).items()}
+        case AnnulmentEntry(player=str(player)):
+            return {f"annulled {player}": entry.at}
+        case AnnulmentEntry():
+            return {f"annulled {entry.table} {entry.game}": MAX_INTEGER}
+    return {}
+
+
+def _score(value: Skill | int) -> int | None:
+    return None if isinstance(value, int) or value.estimate.is_provisional else value.estimate.cautious
+
+
+CONSUMER = Consumer[Skill | int](
+    name="ratings",
+    shard=SHARDS[0],
+    version=rating_model.VERSION,
+    reads=_reads,
+    apply=_apply,
+    encode=json.encode,
+    decode=json.Decoder(Skill | int).decode,
+    retroactive=(AnnulmentEntry,),
+    boards="leaderboard",
+    score=_score,
+)

@@ -11,8 +11,8 @@ from engine.table.hosting import registry
 from events.store.omissions import Omissions, from_first
 from services.features.accounts.callers import actor_id
 from services.features.history import history
-from services.features.ratings import ratings, store
-from services.features.ratings.store import Subject
+from services.features.ratings import ratings
+from services.features.ratings.ratings import Subject
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
@@ -76,7 +76,7 @@ async def leaderboard(
     omissions = Omissions(context.database)
 
     with omissions:
-        found = await store.leaders(context.database, game, skip, limit + 1)
+        found = await ratings.leaders(context.database, game, skip, limit + 1)
         wallets = [one.state for one in await omissions.read_each(found[:limit], context.wallets.read)]
         skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
         items = [

@@ -40,14 +40,12 @@ from services.platform.http.parameters import (
     PageLimit,
     RecordLimit,
     Seq,
+    WaitMs,
     with_key,
 )
-from services.platform.http.requests import bill, context_of, job_of, known_id, quota_of
-from services.platform.limits.quota import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER
+from services.platform.http.requests import bill, context_of, known_id, quota_of, waiting
 from services.platform.limits.rates import Rate, RateLimit
 from services.platform.telemetry import metrics
-
-LONGEST_WAIT_MS = 60_000
 
 NEW_TABLES = RateLimit("new tables", player=Rate(5, 200), address=Rate(20, 1000))
 
@@ -183,19 +181,13 @@ async def table_records(
     id: str,
     after: Seq = 0,
     limit: RecordLimit = DEFAULT_RECORDS,
-    wait_ms: Annotated[int, Query(ge=0, le=LONGEST_WAIT_MS, description="If there are none yet")] = 0,
+    wait_ms: WaitMs = 0,
 ) -> Response:
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:
-        quota = quota_of(request)
-        job_of(request).suspend()
-        with (
-            quota.counting_socket(quota.address, SOCKETS_PER_ADDRESS),
-            quota.counting_socket(who, SOCKETS_PER_PLAYER),
-        ):
+        async with waiting(request, who):
             latest = await _wait_past(context, latest, after, wait_ms)
-        await job_of(request).take_slice()  # one commit may wake thousands of long polls at once
     found = await context.reader.page(TABLES.stream(id), after + 1, min(latest.head.seq, after + limit))
     opened = opened_through(latest.state)
     return reply(Records([stored.shown_to(who, opened) for stored in found]))

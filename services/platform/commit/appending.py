@@ -50,7 +50,7 @@ class Appender(Struct, Generic[State], gc=False):
         dues: dict[str, int] = {due.lane: due.at for due in self.type.due(decision.state)}
         derived = Derived(
             dict.fromkeys(self._due_lanes(cached)) | dues,  # so that work which is no longer due is removed
-            *changes(self.projections, before, decision.state),
+            *changes(self.projections, before, decision, commit),
             self.type.archivable_since(commit, decision.state),
         )
         keys = self.type.idempotency_keys(decision.events)

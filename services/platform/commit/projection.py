@@ -4,7 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple
 
+from engine.messages import Decision
+from events.log.record import Commit
 from events.store.indexes import IndexEntry
+from services.platform.commit import outbox
 from services.platform.commit.stream_type import State, StreamType
 
 
@@ -33,10 +36,12 @@ class Projection(Generic[State]):
     """The id of the stream that an entry came from. It must not raise, whatever the entry holds."""
 
 
-def changes(projections: Iterable[Projection[State]], before: State | None, after: State) -> IndexChanges:
-    """The index entries that a commit adds and removes, in all these projections together."""
-    total = NO_CHANGES
+def changes(
+    projections: Iterable[Projection[State]], before: State | None, decision: Decision[State], commit: Commit
+) -> IndexChanges:
+    """The index entries that a commit adds and removes: in all these projections, and in the outbox."""
+    total = IndexChanges(noted) if (noted := outbox.noted(before, decision, commit)) else NO_CHANGES
     for projection in projections:
-        if (own := projection.changes(before, after)) is not NO_CHANGES:
+        if (own := projection.changes(before, decision.state)) is not NO_CHANGES:
             total = IndexChanges((*total.added, *own.added), (*total.removed, *own.removed))
     return total

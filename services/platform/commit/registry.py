@@ -4,12 +4,15 @@ from typing import Any
 
 from engine.messages import UnknownVersion
 from events.redis.keys import Stream
+from services.platform.commit.journal import JOURNALS, OPERATOR_LOGS
 from services.platform.commit.stream_type import StreamType
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
 
-STREAM_TYPES: dict[str, StreamType[Any]] = {one.name: one for one in (TABLES, TOURNAMENTS, WALLETS)}
+STREAM_TYPES: dict[str, StreamType[Any]] = {
+    one.name: one for one in (TABLES, TOURNAMENTS, WALLETS, JOURNALS, OPERATOR_LOGS)
+}
 
 
 def type_of(stream: Stream) -> StreamType[Any]:

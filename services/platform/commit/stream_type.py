@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from engine.messages import Decision, Due, Event, Lane, Order, Refusal
+from engine.messages import MAX_INTEGER, Decision, Due, Event, Lane, Malformed, Order, Refusal
 from engine.table import Inputs
 from events.log.record import Commit, Head, Record, StoredRecord, Unsealed, chained
 from events.redis.keys import Stream
@@ -25,6 +25,10 @@ class StateAt(Struct, Generic[State], frozen=True):
     head: Head
 
 
+def _takes_no_orders(*_: object) -> Refusal:
+    return Malformed("unknown_command", "This stream takes no commands.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class StreamType(Generic[State]):
     """One kind of stream, such as tables or wallets: its rules, and how its events are stored."""
@@ -33,14 +37,14 @@ class StreamType(Generic[State]):
     beginnings: frozenset[str]
     """The record types that hold a snapshot, where folding can begin. Only these change the vocabulary."""
     vocabulary: Callable[[State | None], codec.Vocabulary]
-    decide: Callable[[State, Order, Inputs], Decision[State] | Refusal]
+    decide: Callable[[State, Order, Inputs], Decision[State] | Refusal] = _takes_no_orders
     evolve: Callable[[State | None, Event], State]
     time_of: Callable[[State], int]
-    lanes: tuple[Lane, ...]
-    due: Callable[[State], Iterable[Due]]
-    secret_policy: Callable[[State | None, State, Event], tuple[str, int]]
+    lanes: tuple[Lane, ...] = ()
+    due: Callable[[State], Iterable[Due]] = lambda state: ()
+    secret_policy: Callable[[State | None, State, Event], tuple[str, int]] = lambda *_: ("", MAX_INTEGER)
     """Who may see an event's secret, and after which game anyone may, given the states around its commit."""
-    idempotency_keys: Callable[[Sequence[Event]], Sequence[str]]
+    idempotency_keys: Callable[[Sequence[Event]], Sequence[str]] = lambda events: ()
     """The keys by which a repeat of a commit is recognised."""
     is_finished: Callable[[State], bool] = lambda state: False
     """Whether nothing more is expected of a stream, so that all of it can be archived."""

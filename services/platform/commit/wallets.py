@@ -8,6 +8,7 @@ from engine.wallet import Wallet
 from engine.wallet.events import (
     ALL,
     BuyInSent,
+    IskAdjusted,
     IskGranted,
     IskReceived,
     TransferMended,
@@ -22,6 +23,7 @@ _VOCABULARY = codec.vocabulary(ALL)
 
 
 def grant_key(key: str) -> str:
+    """The idempotency key of an operator's grant or adjustment."""
     return f"grant:{key}"
 
 
@@ -37,7 +39,8 @@ def peer_of(event: BuyInSent | IskReceived | TransferMended | Outbound) -> str:
 def _idempotency_keys(events: Sequence[Event]) -> list[str]:
     transfers = [e.transfer for e in events if isinstance(e, BuyInSent | IskReceived | TransferMended)]
     repairs = [repair_key(e.transfer, e.number) for e in events if isinstance(e, TransferMended)]
-    return transfers + repairs + [grant_key(e.key) for e in events if isinstance(e, IskGranted) and e.key]
+    grants = [grant_key(e.key) for e in events if isinstance(e, IskGranted | IskAdjusted) and e.key]
+    return transfers + repairs + grants
 
 
 def _is_a_departed_bots(state: Wallet) -> bool:

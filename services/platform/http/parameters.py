@@ -21,6 +21,9 @@ def _as_utf8(header: str) -> str:
     return header
 
 
+LONGEST_WAIT_MS = 60_000
+
+WaitMs = Annotated[int, Query(ge=0, le=LONGEST_WAIT_MS, description="If there are none yet")]
 Seq = Annotated[int, Query(ge=0, le=MAX_INTEGER, description="A record's number")]
 RecordLimit = Annotated[int, Query(ge=1, le=1000)]
 PageLimit = Annotated[int, Query(ge=1, le=200)]

@@ -2,6 +2,8 @@
 
 import hmac
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from hashlib import sha256
 
 import structlog
@@ -11,7 +13,7 @@ from engine.messages import Command
 from services.platform.context import Context
 from services.platform.errors import NotFound, Unauthorized
 from services.platform.limits.fair_share import Job
-from services.platform.limits.quota import Quota
+from services.platform.limits.quota import SOCKETS_PER_ADDRESS, SOCKETS_PER_PLAYER, Quota
 from services.platform.limits.write_budget import Bill
 from services.platform.settings import Settings
 
@@ -36,6 +38,19 @@ def job_of(request: HTTPConnection) -> Job:
 def bill(request: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
     """A `with` block whose commits count toward the caller's write budget."""
     return Bill(quota_of(request), player, command)
+
+
+@asynccontextmanager
+async def waiting(request: HTTPConnection, player: str | None) -> AsyncIterator[None]:
+    """A block in which a long poll waits. It counts as one of the caller's sockets, and holds no slot."""
+    quota = quota_of(request)
+    job_of(request).suspend()
+    with (
+        quota.counting_socket(quota.address, SOCKETS_PER_ADDRESS),
+        quota.counting_socket(player, SOCKETS_PER_PLAYER),
+    ):
+        yield
+    await job_of(request).take_slice()  # one commit may wake thousands of long polls at once
 
 
 def known_id(kind: str, id: str) -> str:

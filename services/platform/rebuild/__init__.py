@@ -6,6 +6,7 @@ the stream still ends at the record from which the correction was worked out.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from engine.messages import UnknownVersion
 from events.log import chain
@@ -22,8 +23,11 @@ from events.store.archive.objects import ObjectStore
 from events.store.batches import Progress, each, for_each
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
+from services.platform.commit.journal import JOURNAL
 from services.platform.context import Context
 from services.platform.feature import Feature, Rebuilt, projections_of
+from services.platform.journal import consuming
+from services.platform.journal.consumer import Consumer
 from services.platform.rebuild.restore import Restorer
 from services.platform.rebuild.survey import DerivedEntries, Entries
 from services.platform.settings import Settings
@@ -44,7 +48,7 @@ async def rebuild(
     reader = context.reader
     # Restore the shards' times first, so that no table's clock falls due at a wrong time.
     await _revive_clocks(database, reader, report)
-    restorer = Restorer(database, reader, projections, report)
+    restorer = Restorer(context, projections, report)
 
     async def restore(name: str) -> set[str]:
         try:
@@ -60,9 +64,14 @@ async def rebuild(
     streams = await reader.streams()
     report.streams = len(streams)
 
+    # The journal and its consumers come first, since they tell which outcomes belong in an outbox.
+    named = await restore(JOURNAL.name)
+    for consumer in (one for feature in features for one in feature.consumers):
+        await _rebuild_consumer(context, consumer, report)
+
     # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
-    known = found.keys() | {stream.name for stream in streams}
-    names, named, done = sorted(known), set[str](), 0
+    known = found.keys() | {stream.name for stream in streams} | named
+    names, done = sorted(known - {JOURNAL.name}), 0
     while done < len(names):
         async for peers in each(names[done:], restore):
             names += peers - known
@@ -75,6 +84,16 @@ async def rebuild(
         if feature.rebuild:
             await feature.rebuild(context, report)
     return report
+
+
+async def _rebuild_consumer(context: Context, consumer: Consumer[Any], report: Rebuilt) -> None:
+    try:
+        written, failure = await consuming.rebuild(context, consumer)
+    except (Damaged, UnknownVersion, ValueError) as error:
+        written, failure = 0, str(error)
+    report.written += written
+    if failure:
+        report.failures[f"the {consumer.name}"] = failure
 
 
 async def _find_archive(database: Database, given: str) -> str:

@@ -37,7 +37,7 @@ class Fold:
             before, decision = self.state, stream_type.follow(self.state, commit)
             events, self.state = decision.events, decision.state
             self.head = commit[-1].public.head
-            added, removed = changes(self._projections, before, self.state)
+            added, removed = changes(self._projections, before, decision, commit)
             for entry in removed:
                 del self.entries.indexed[entry]
             self.entries.indexed |= dict.fromkeys(added, 0)

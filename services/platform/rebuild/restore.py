@@ -1,10 +1,10 @@
 """Makes one stream's derived keys agree with its records."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store import idempotency, repair
 from events.store.archive import catalog
@@ -13,10 +13,12 @@ from events.store.archive.recovery import CatalogRecovery
 from events.store.batches import batched
 from events.store.idempotency import COMPLETE, Restoration
 from events.store.indexes import IndexEntry
-from events.store.reader import StreamReader
 from events.store.writer import Derived, StreamWriter
+from services.platform.commit import outbox
 from services.platform.commit.projection import Projection
+from services.platform.context import Context
 from services.platform.feature import Rebuilt
+from services.platform.journal import positions, reading
 from services.platform.rebuild.fold import Fold
 from services.platform.rebuild.survey import Entries
 
@@ -27,18 +29,13 @@ _ATTEMPTS = 200
 class Restorer:
     """Restores streams, and counts in `report` what it writes and removes."""
 
-    def __init__(
-        self,
-        database: Database,
-        reader: StreamReader,
-        projections: Sequence[Projection[Any]],
-        report: Rebuilt,
-    ) -> None:
-        self._database = database
-        self._reader = reader
+    def __init__(self, context: Context, projections: Sequence[Projection[Any]], report: Rebuilt) -> None:
+        self._context = context
+        self._database = context.database
+        self._reader = context.reader
         self._projections = projections
         self._report = report
-        self._recovery = CatalogRecovery(database, reader.archive)
+        self._recovery = CatalogRecovery(context.database, context.reader.archive)
         self.absent: set[str] = set()
         """The streams that were asked for, and have no records."""
 
@@ -70,11 +67,23 @@ class Restorer:
         # An entry that matches the fold was right when it was read, and later appends have kept it right.
         lanes = {lane for lane, _ in found.dues.items() ^ fold.entries.dues.items()}
         entries = {entry for entry, _ in found.indexed.items() ^ fold.entries.indexed.items()}
+        entries -= await self._left_the_outbox(entries - found.indexed.keys())
         for some in batched(entries, _ENTRIES_PER_WRITE):
             await _at_the_head(fold, partial(self._rederive, fold, (), some))
         if lanes:
             await _at_the_head(fold, partial(self._rederive, fold, lanes, []))
         return fold.peers
+
+    async def _left_the_outbox(self, missing: set[IndexEntry]) -> set[IndexEntry]:
+        """Those of a stream's outcomes that are in the journal, or that its backfill has yet to gather."""
+        outcomes = {outbox.entry_in(one.member).hash: one for one in missing if one.index == outbox.INDEX}
+        if not (outcomes and await reading.is_backfilled(self._context)):
+            return set(outcomes.values())
+        entered: set[IndexEntry] = set()
+        with suppress(positions.NotIndexed):  # then the worker that takes them finds out
+            for hashes in batched(outcomes, _ENTRIES_PER_WRITE):
+                entered.update(outcomes[hash] for hash in await positions.find(self._context, hashes))
+        return entered
 
     async def _restore_keys(self, fold: Fold, fields: dict[bytes, bytes], restoration: Restoration) -> None:
         stream = fold.stream

@@ -10,6 +10,7 @@ from events.redis.keys import Stream
 from events.store import repair
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
+from services.platform.commit import outbox
 from services.platform.feature import Feature, Rebuilt, projections_of
 from services.platform.telemetry import presence
 from services.platform.work.kinds import DocumentWork
@@ -31,6 +32,8 @@ class DerivedEntries:
         self._database = database
         self._projections = {family: one for one in projections_of(features) for family in one.families}
         self._types = {family: type for feature in features for family, type in feature.derived_keys.items()}
+        for consumer in (one for feature in features for one in feature.consumers):
+            self._types |= consumer.key_types
         self._documents = {
             work.kind for one in features for work in one.work if isinstance(work, DocumentWork)
         }
@@ -72,6 +75,8 @@ class DerivedEntries:
                 if key.name in tuple(Lane) and member.partition(":")[0] not in self._documents
                 else None
             )
+        if key.name == outbox.INDEX:
+            return outbox.stream_of(member)
         if projection := self._projections.get(key.name.partition(":")[0]):
             return projection.source.stream(projection.stream_id(IndexEntry(key.name, member))).name
         return None

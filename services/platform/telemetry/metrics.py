@@ -32,6 +32,12 @@ REDIS_MEMORY_LIMIT_BYTES = Gauge("croupier_redis_memory_limit_bytes", "Its maxme
 ARCHIVE_BACKLOG = Gauge("croupier_archive_backlog", "Streams that are overdue for the archive")
 ARCHIVE_LAG_SECONDS = Gauge("croupier_archive_lag_seconds", "How overdue the oldest of them is")
 ARCHIVE_FAILURES = Gauge("croupier_archive_failures", "Failed attempts to archive, by all workers, ever")
+JOURNAL_ENTRIES = Gauge("croupier_journal_entries", "Entries in the journal")
+JOURNAL_BACKLOG = Gauge("croupier_journal_backlog", "Outcomes that have yet to enter the journal")
+JOURNAL_LAG_SECONDS = Gauge("croupier_journal_lag_seconds", "How long the oldest of them has waited")
+CONSUMER_BACKLOG = Gauge("croupier_consumer_backlog", "Entries that a consumer has yet to read", ["consumer"])
+CONSUMER_LAG_SECONDS = Gauge("croupier_consumer_lag_seconds", "How long the oldest has waited", ["consumer"])
+CONSUMER_SET_ASIDE = Gauge("croupier_consumer_set_aside", "Entries that it couldn't use", ["consumer"])
 
 # These gauges start healthy, and stay so until a survey finds a fault.
 QUEUE_UP.set(1)
@@ -61,6 +67,14 @@ def show(survey: Survey) -> None:
     ARCHIVE_BACKLOG.set(archive.backlog)
     ARCHIVE_LAG_SECONDS.set(archive.lag_ms / 1000)
     ARCHIVE_FAILURES.set(archive.failures)
+    if journal := survey.journal:
+        JOURNAL_ENTRIES.set(journal.size)
+        JOURNAL_BACKLOG.set(journal.backlog)
+        JOURNAL_LAG_SECONDS.set(journal.lag_ms / 1000)
+        for consumer in journal.consumers:
+            CONSUMER_BACKLOG.labels(consumer.name).set(consumer.backlog)
+            CONSUMER_LAG_SECONDS.labels(consumer.name).set(consumer.lag_ms / 1000)
+            CONSUMER_SET_ASIDE.labels(consumer.name).set(consumer.set_aside)
 
 
 def open_sockets() -> int:

@@ -53,6 +53,34 @@ class ArchiveHealth(Struct, frozen=True):
     failures: int
 
 
+class SetAside(Struct, frozen=True):
+    """`count` entries from `position` on, which a consumer couldn't use and has passed over."""
+
+    position: int
+    count: int
+    reason: str
+
+
+class ConsumerHealth(Struct, frozen=True):
+    """How many entries a consumer of the journal has yet to read, and for how long the oldest has waited."""
+
+    name: str
+    backlog: int
+    lag_ms: int
+    set_aside: int
+    """How many entries it has passed over in all. `croupier rebuild` tries them again."""
+    latest_set_aside: tuple[SetAside, ...]
+
+
+class JournalHealth(Struct, frozen=True):
+    """The journal's `size`, how many outcomes have yet to enter it, and how long the oldest has waited."""
+
+    size: int
+    backlog: int
+    lag_ms: int
+    consumers: list[ConsumerHealth]
+
+
 class Survey(Struct, frozen=True):
     """The health of the whole service. If Redis doesn't answer, the rest is null or empty.
 
@@ -70,6 +98,8 @@ class Survey(Struct, frozen=True):
     processes: list[LiveProcess] = []
     shards_down: int = 0
     """How many of the 16 shards don't answer."""
+    journal: JournalHealth | None = None
+    """Null if its shard doesn't answer."""
 
 
 class OwedWork(Struct, frozen=True):

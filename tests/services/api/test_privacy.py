@@ -15,7 +15,6 @@ from events.store.archive.objects import ObjectStore
 from services.api import app
 from services.features.accounts import players
 from services.features.history import history
-from services.features.ratings import rated_games, ratings
 from services.features.registry import FEATURES, PROJECTIONS
 from services.features.tables.tables import submit
 from services.features.tournaments import tournaments
@@ -67,15 +66,13 @@ class Club:
         return [game["table"] for game in (await self.games(token))["items"]]
 
     async def rating(self, token=None):
-        while await ratings.advance(self.context.database, self.context.reader):
-            pass
+        await self.cluster.journal()
         [rating] = (await self.get(f"/v1/players/{self.ann.id}/ratings", token)).json()["items"]
         return rating
 
 
 @pytest.fixture
 async def club(cluster, monkeypatch):
-    monkeypatch.setattr(rated_games, "SETTLED_AFTER_MS", -1000)
     monkeypatch.setattr(history, "_LARGEST_BATCH", 2)
     return await Club().open(cluster)
 

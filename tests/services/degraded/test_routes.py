@@ -9,13 +9,14 @@ from events.redis.database import Damaged
 from events.redis.keys import SHARDS, Key
 from events.store.omissions import Omissions
 from services.features.accounts import players
-from services.features.ratings import store
-from services.features.ratings.store import Stored, Subject
+from services.features.ratings import ratings
+from services.features.ratings.ratings import Subject
 from services.features.tables import tables
 from services.features.tournaments import tournaments
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
+from services.platform.journal.store import ConsumerStore, Row
 from services.platform.telemetry import presence
 from tests.client import OPERATOR_TOKEN
 from tests.processes import Redis
@@ -69,8 +70,8 @@ async def test_lists_hold_what_the_other_shards_have_and_say_so(cluster, ann, bo
     down = {TABLES.stream(ids[-1]).shard, TOURNAMENTS.stream(cups[-1]).shard, home(bob)}
     ids += await in_a_new_shard(played, TABLES.stream, down)
     cups += await in_a_new_shard(hosted, TOURNAMENTS.stream, down)
-    leaders = {Subject(GAME, one.id): Stored(b"[]", 1500) for one in (ann, bob)}
-    await store.write(cluster.context.database, b"", b"", leaders)
+    leaders = {Subject(GAME, one.id).field: Row(b"[]", 1500) for one in (ann, bob)}
+    await ConsumerStore(cluster.context.database, ratings.CONSUMER).write(b"", b"", leaders)
     lists = [
         ("/v1/tables", "id", ids, TABLES),
         ("/v1/me/tables", "id", ids, TABLES),

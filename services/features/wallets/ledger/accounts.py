@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engine.messages import Commanded, Event
+from engine.wallet.events import IskAdjusted
 
 Step = Literal["sent", "credited", "rejected", "confirmed", "refunded", "mended"]
 Complain = Callable[[str, int, str, str | None, int | None], None]
@@ -47,7 +48,7 @@ class StreamAccount:
     def __init__(self, stream: str, complain: Complain) -> None:
         self.stream = stream
         self.name = ""
-        self.granted = self.balance = self.escrow = 0
+        self.granted = self.adjusted = self.balance = self.escrow = 0
         self.stacks: dict[int, int] = {}
         self.sitters: dict[int, str] = {}
         self._outbox: dict[str, Leg] = {}
@@ -61,7 +62,7 @@ class StreamAccount:
         self._seq = seq
         if isinstance(event, Commanded):
             self._commanded = event
-        if (amount := getattr(event, "amount", 0)) < 0:
+        if (amount := getattr(event, "amount", 0)) < 0 and not isinstance(event, IskAdjusted):
             self._fault(f"moves a negative amount, {amount} ISK", amount, getattr(event, "transfer", None))
         return self._book(event)
 

@@ -19,6 +19,7 @@ from services.features.wallets.ledger.accounts import Leg
 from services.features.wallets.ledger.reading import AccountReader
 from services.features.wallets.ledger.repairs import Findings, needed
 from services.features.wallets.ledger.transfers import Route
+from services.platform.commit.journal import JOURNAL, OPERATOR_LOG
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
@@ -77,6 +78,8 @@ class Detail(Struct, frozen=True):
 class Books(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ok: bool
     grants: int
+    adjustments: int
+    """What the operator's adjustments come to. It is part of `grants`, and may be negative."""
     wallets: int
     stacks: int
     escrow: int
@@ -117,7 +120,8 @@ class _Audit:
 
     async def read_to_the_ends(self, progress: Progress) -> None:
         """Reads all streams, the furthest back in time first, so a transfer's legs come close together."""
-        readers = [self._reader(stream.name) for stream in await self._streams.streams()]
+        holding_isk = (one for one in await self._streams.streams() if one not in (JOURNAL, OPERATOR_LOG))
+        readers = [self._reader(stream.name) for stream in holding_isk]
         ends: list[int] = []
         for start in range(0, len(readers), _STREAMS_AT_ONCE):
             ends += await asyncio.gather(*(r.end() for r in readers[start : start + _STREAMS_AT_ONCE]))
@@ -179,6 +183,7 @@ class _Audit:
         return Books(
             ok=not self._differences,
             grants=grants,
+            adjustments=sum(account.adjusted for account in accounts),
             wallets=wallets,
             stacks=stacks,
             escrow=escrow,

@@ -19,6 +19,10 @@ class WalletAccount(StreamAccount):
             case w.IskGranted(amount):
                 self.granted += amount
                 self._to_balance(amount)
+            case w.IskAdjusted(amount):
+                self.granted += amount
+                self.adjusted += amount
+                self._to_balance(amount)
             case w.BuyInSent(transfer, _, amount, _, takes_seat):
                 self._to_balance(-amount)
                 if takes_seat:

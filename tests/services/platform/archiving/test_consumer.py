@@ -12,6 +12,7 @@ from events.store.archive import catalog, schedule
 from services.platform.archiving import consumer
 from services.platform.archiving.consumer import ArchiveConsumer
 from services.platform.commit.tables import TABLES
+from services.platform.health import survey
 from services.platform.settings import Settings
 
 
@@ -63,7 +64,7 @@ def fill(monkeypatch):
 
 
 async def gauges(cluster):
-    await cluster.context.survey()
+    await survey(cluster.context, ())
     names = ("backlog", "lag_seconds", "failures")
     return [REGISTRY.get_sample_value(f"croupier_archive_{name}") for name in names]
 

@@ -18,7 +18,7 @@ HOUR_MS = 3_600_000
 
 
 async def until(cluster, check):
-    while not check(survey := await cluster.context.survey()):  # noqa: ASYNC110
+    while not check(survey := await cluster.context.surveyor.survey()):  # noqa: ASYNC110
         await asyncio.sleep(0.02)
     return survey
 
@@ -31,7 +31,7 @@ def announcing(cluster, role, **status):
 
 
 async def test_a_survey_of_an_empty_service_is_json(cluster):
-    survey = await cluster.context.survey()
+    survey = await cluster.context.surveyor.survey()
     assert msgspec.json.decode(msgspec.json.encode(survey), type=Survey) == survey
     assert (survey.redis_answers, survey.redis.takes_writes, survey.redis.allows_channels) == (True,) * 3
     assert 0 < survey.redis.memory_used_bytes < survey.redis.memory_limit_bytes
@@ -42,8 +42,8 @@ async def test_a_survey_of_an_empty_service_is_json(cluster):
 
 
 async def test_callers_at_the_same_time_share_a_survey(cluster):
-    one, other = await asyncio.gather(cluster.context.survey(), cluster.context.survey())
-    assert one is other is not await cluster.context.survey()
+    one, other = await asyncio.gather(cluster.context.surveyor.survey(), cluster.context.surveyor.survey())
+    assert one is other is not await cluster.context.surveyor.survey()
 
 
 async def test_a_full_redis_still_gives_a_survey_and_a_dead_one_says_so(tmp_path):
@@ -53,7 +53,7 @@ async def test_a_full_redis_still_gives_a_survey_and_a_dead_one_says_so(tmp_path
             survey = await until(cluster, lambda survey: survey.processes)
         assert (survey.redis.takes_writes, survey.redis.memory_limit_bytes) == (False, 1)
         redis.kill()
-        survey = await cluster.context.survey()
+        survey = await cluster.context.surveyor.survey()
         assert (survey.redis_answers, survey.redis, survey.lanes) == (False, None, [])
         await cluster.close()
 
@@ -92,7 +92,7 @@ async def test_the_work_that_has_been_owed_longest_is_listed_first_leased_or_not
     assert [(work.stream, work.lane, work.owed_since, work.owed_ms // HOUR_MS) for work in listed] == [
         (streams[hours - 1].name, Lane.CHORE, now - hours * HOUR_MS, hours) for hours in (3, 2)
     ]
-    [chores] = (lane for lane in (await cluster.context.survey()).lanes if lane.lane is Lane.CHORE)
+    [chores] = (lane for lane in (await cluster.context.surveyor.survey()).lanes if lane.lane is Lane.CHORE)
     assert (chores.backlog, chores.oldest_owed_ms // HOUR_MS) == (3, 3)
 
     for stream in streams:

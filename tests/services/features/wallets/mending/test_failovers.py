@@ -16,7 +16,7 @@ from events.log import randomness
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
 from services.features.history import statement
-from services.features.history.audit.job import Request, audit_tables
+from services.features.integrity.job import Request, audit_tables
 from services.features.registry import FEATURES
 from services.features.tables import tables
 from services.features.tournaments import tournaments

@@ -1,5 +1,6 @@
 """Shares the tables out among processes, and gathers what they find."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, fields
@@ -11,8 +12,9 @@ from events.redis.database import Database
 from events.store.archive.reader import ArchiveReader
 from events.store.batches import Progress, batched
 from events.store.reader import StreamReader
-from services.features.history.audit.job import Finding, Request, audit_tables
-from services.features.history.audit.rows import EntrantRow, GameRow
+from services.features.integrity.job import Finding, Request, audit_tables
+from services.features.integrity.journal_check import JournalCheck
+from services.features.integrity.rows import EntrantRow, GameRow
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.formats import spreadsheets
@@ -42,6 +44,7 @@ class AuditReport:
     faults: list[TableProblem] = field(default_factory=list)
     unreadable: list[TableProblem] = field(default_factory=list)
     tournaments: int = 0
+    journal_entries: int = 0
 
     def add(self, found: Finding) -> None:
         if found.table.startswith(f"{TOURNAMENTS.name}:"):
@@ -53,13 +56,14 @@ class AuditReport:
         self.games_without_reveals += found.games_without_reveals
         self.reveals_missed += found.reveals_missed
         if found.outcome in ("fault", "unreadable"):
-            problems = self.faults if found.outcome == "fault" else self.unreadable
-            problems.append(TableProblem(found.table, found.seq, found.reason))
-            self.ok = False
+            self.add_problem(TableProblem(found.table, found.seq, found.reason), found.outcome == "fault")
+
+    def add_problem(self, problem: TableProblem, is_fault: bool) -> None:
+        (self.faults if is_fault else self.unreadable).append(problem)
+        self.ok = False
 
 
-async def tables_of(database: Database, archive_url: str) -> list[str]:
-    reader = StreamReader(database, ArchiveReader(database, archive_url))
+async def _tables_of(reader: StreamReader) -> list[str]:
     await reader.archive.require_same()
     streams = await reader.streams()
     return [
@@ -69,9 +73,17 @@ async def tables_of(database: Database, archive_url: str) -> list[str]:
 
 
 def audit(
-    request: Request, tables: list[str], jobs: int, out: Path | None, progress: Progress
+    runner: asyncio.Runner,
+    database: Database,
+    request: Request,
+    jobs: int,
+    out: Path | None,
+    progress: Progress,
 ) -> AuditReport:
-    """Verifies the tables in `jobs` processes, and writes the CSV files to the folder `out`, if given."""
+    """Verifies all tables in `jobs` processes, and writes the CSV files to the folder `out`, if given."""
+    reader = StreamReader(database, ArchiveReader(database, request.archive_url))
+    runner.run((journal := JournalCheck(database, reader, request.since)).begin())
+    tables = runner.run(_tables_of(reader))
     report, done = AuditReport(), 0
     batches = list(batched(tables, min(_MOST_PER_BATCH, len(tables) // (4 * jobs) + 1)))
     with ExitStack() as stack:
@@ -80,10 +92,15 @@ def audit(
         for findings in pool.map(partial(audit_tables, request), batches):
             for found in findings:
                 report.add(found)
+                stream = found.table if ":" in found.table else TABLES.stream(found.table).name
+                journal.note(stream, found.logged if found.outcome in ("sound", "skipped") else None)
                 for file, lines in zip(files, (found.games_csv, found.entrants_csv), strict=False):
                     file.write(lines)
             done += len(findings)
             progress(done, len(tables))
+    for stream, seq, reason, is_fault in runner.run(journal.finish()):
+        report.add_problem(TableProblem(stream.removeprefix(f"{TABLES.name}:"), seq, reason), is_fault)
+    report.journal_entries = journal.entries
     return report
 
 

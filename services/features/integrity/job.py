@@ -9,12 +9,13 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from engine.messages import MAX_INTEGER
+from engine.messages import MAX_INTEGER, Decision
+from engine.table import Table
 from engine.table import events as e
 from engine.tournament.events import RoundPaired
 from events.log.export_format import FORMAT, TOURNAMENT_FORMAT, VERSION, Header
 from events.log.export_reader import Log, Unreadable
-from events.log.record import Record
+from events.log.record import Record, StoredRecord
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import Stream
@@ -22,7 +23,9 @@ from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
 from services.audit.verify import tournaments, verify
 from services.audit.verify.claims import NO_CLAIMS
-from services.features.history.audit.rows import Rows
+from services.features.integrity.journal_check import Logged
+from services.features.integrity.logged import LoggedOutcomes
+from services.features.integrity.rows import Rows
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.formats import spreadsheets
@@ -50,6 +53,7 @@ class Finding(Struct, frozen=True):
     reveals_missed: int = 0
     games_csv: str = ""
     entrants_csv: str = ""
+    logged: list[Logged] = []
 
 
 def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
@@ -105,13 +109,26 @@ def _audit_tournament(name: str, log: Log, read: _ReadLog) -> Finding:
     tables = (read(TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
     verdict = tournaments.verify((log[0], iter(own)), filter(None, tables), (), lambda _: NO_CLAIMS)
     if verdict.ok or verdict.table != name:
-        return Finding(name, "sound")
+        return Finding(name, "sound", logged=_outcomes_of_tournament(own))
     return Finding(name, "fault", verdict.seq, verdict.reason)
+
+
+def _outcomes_of_tournament(records: list[Record]) -> list[Logged]:
+    outcomes = LoggedOutcomes()
+    stored = [StoredRecord(record, record.secret) for record in outcomes.watching(records)]
+    outcomes.note(TOURNAMENTS.follow(TOURNAMENTS.fold(None, stored[:1]).state, stored[1:]))
+    return outcomes.found()
 
 
 def _audit_table(name: str, log: Log, request: Request) -> Finding:
     rows = Rows(request.since if request.wants_rows else MAX_INTEGER)
-    verdict = verify(*log, on_judged=rows.note)
+    outcomes = LoggedOutcomes()
+
+    def on_judged(decision: Decision[Table]) -> None:
+        rows.note(decision)
+        outcomes.note(decision)
+
+    verdict = verify(log[0], outcomes.watching(log[1]), on_judged=on_judged)
     return Finding(
         table=name,
         outcome="sound" if verdict.ok else "fault",
@@ -123,6 +140,7 @@ def _audit_table(name: str, log: Log, request: Request) -> Finding:
         reveals_missed=sum(len(deal.missed) for deal in verdict.deals),
         games_csv=spreadsheets.lines(map(astuple, rows.games)),
         entrants_csv=spreadsheets.lines(map(astuple, rows.entrants)),
+        logged=outcomes.found(),
     )
 
 

@@ -1,0 +1,1 @@
+"""The journal: one stream of the whole service's outcomes, which is also a Merkle tree."""

@@ -1,1 +1,0 @@
-"""`croupier audit`: verifies every table of a service, archived or not, on all cores."""

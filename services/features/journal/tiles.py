@@ -1,0 +1,78 @@
+"""The tiles of the journal's Merkle tree.
+
+Level 0 is worked out from the entries. The levels above are in the index `tiles`, which has a member
+`LEVEL:INDEX:HASH` for each of their hashes. That is about one for every 256 entries.
+"""
+
+from collections.abc import Sequence
+
+from engine.journal import tree
+from engine.journal.state import Journal
+from engine.journal.tree import TILE_HEIGHT, TILE_WIDTH, Tile, TileId
+from events.redis.database import Damaged
+from events.store import indexes
+from events.store.indexes import IndexEntry
+from events.store.lru import Lru
+from services.platform.commit.journal import JOURNAL, JOURNALS
+from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
+from services.platform.context import Context
+from services.platform.http.paging import sortable
+from services.platform.journal import reading
+
+_INDEX = "tiles"
+_CACHED_TILES = 128  # of about 40 kB each
+
+_cached = Lru[tuple[str, tuple[int, ...], TileId], Tile](_CACHED_TILES)
+
+
+async def read(context: Context, journal: Journal, id: TileId) -> Tile:
+    """A tile that is within the journal's present size."""
+    key = journal.origin, journal.restores, id
+    if not (tile := _cached.get(key)):
+        _cached.put(key, tile := Tile(await _hashes(context, journal, id)))
+    return tile
+
+
+async def hashes_of(context: Context, journal: Journal, ranges: Sequence[range]) -> list[bytes]:
+    """The hash of each of these ranges of leaves."""
+    tiles = {id: await read(context, journal, id) for id in tree.tiles_for(ranges, journal.size)}
+    return [tree.hash_of(leaves, journal.size, tiles) for leaves in ranges]
+
+
+async def record_hashes(context: Context, id: TileId) -> list[str]:
+    """The leaves under a tile of level 0."""
+    return [one.hash async for one in reading.entries(context.reader, range(id.start, id.start + id.width))]
+
+
+async def _hashes(context: Context, journal: Journal, id: TileId) -> Sequence[bytes]:
+    if id.level == 0 and id.number == journal.size // TILE_WIDTH:
+        return journal.leaves[: id.width]
+    if id.level == 0:
+        return list(map(tree.leaf, await record_hashes(context, id)))
+    above, below = (_name(id.level, index) for index in (id.start, id.start + id.width))
+    members = await indexes.members(
+        context.database, [_INDEX], most=id.width, above=above, below=below, shards=[JOURNAL.shard]
+    )
+    if len(members) != id.width:
+        raise Damaged(
+            "the index of the journal's tiles is incomplete; an operator can run `croupier rebuild`"
+        )
+    return [bytes.fromhex(member.rpartition(":")[2]) for member in members]
+
+
+def _name(level: int, index: int) -> str:
+    return f"{level}:{sortable(index)}"
+
+
+def _changes(before: Journal | None, after: Journal) -> IndexChanges:
+    if after.leaves:
+        return NO_CHANGES
+    return IndexChanges(
+        added=[
+            IndexEntry(_INDEX, f"{_name(level, (after.size >> TILE_HEIGHT * level) - 1)}:{hash}")
+            for level, hash in enumerate(after.completed, start=1)
+        ]
+    )
+
+
+PROJECTION = Projection(source=JOURNALS, families=(_INDEX,), changes=_changes, stream_id=lambda _: JOURNAL.id)

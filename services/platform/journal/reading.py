@@ -1,0 +1,88 @@
+"""Reads the journal's entries."""
+
+from collections.abc import AsyncIterator
+from secrets import token_hex
+from typing import NamedTuple
+
+from engine.journal import state
+from engine.journal.entries import Entry
+from engine.journal.events import EntryAdded, seq_of, size_at
+from engine.journal.state import Journal
+from engine.messages import UnknownVersion
+from events.log.record import Head
+from events.redis.connection import Unavailable
+from events.redis.database import Database
+from events.store.documents import Document
+from events.store.reader import Lost, StreamReader
+from services.platform.commit.journal import JOURNAL, JOURNALS
+from services.platform.commit.stream_type import StateAt
+from services.platform.context import Context
+from services.platform.errors import NotFound
+
+
+class Unreadable(NamedTuple):
+    """Entries that are in a lost segment, or that only a newer version can read."""
+
+    positions: range
+    reason: str
+
+
+class Step(NamedTuple):
+    """One record of the journal, or a run of lost ones. A lost record's hash is empty."""
+
+    head: Head
+    found: Entry | Unreadable | None
+
+
+async def latest(context: Context) -> StateAt[Journal]:
+    """The journal as it is now. On a new service, this creates it."""
+    try:
+        return await context.journal.read(JOURNAL.id)
+    except NotFound:
+        origin = f"croupier/{token_hex(8)}"
+        await context.journal.create(JOURNAL.id, lambda time: state.create(origin, time.now))
+        return await context.journal.read(JOURNAL.id)
+
+
+def backfilled(database: Database) -> Document[str]:
+    """The journal's origin, once the journal holds every outcome from before it was created."""
+    return Document(database, JOURNAL.beside("backfilled"), str, "")
+
+
+async def is_backfilled(context: Context) -> bool:
+    try:
+        return (
+            await backfilled(context.database).read() == (await context.journal.read(JOURNAL.id)).state.origin
+        )
+    except NotFound:
+        return False
+
+
+async def entries(reader: StreamReader, positions: range) -> AsyncIterator[Entry]:
+    """The entries at these positions, which must exist. It raises where one can't be read."""
+    seq = 0
+    async for stored in reader.records(JOURNAL, seq_of(positions.start), seq_of(positions.stop - 1)):
+        seq = stored.public.seq
+        if isinstance(event := JOURNALS.event(None, stored), EntryAdded):
+            yield event.entry
+    if positions and seq != seq_of(positions[-1]):
+        raise Unavailable("the journal lost entries while it was being read")
+
+
+async def steps(reader: StreamReader, first: int, last: int) -> AsyncIterator[Step]:
+    """Goes through records `first` to `last`, and past any that can't be read."""
+    async for stored in reader.surviving(JOURNAL, first, last):
+        if isinstance(stored, Lost):
+            yield Step(Head(stored.last, ""), _unreadable(*stored))
+            continue
+        head = stored.public.head
+        try:
+            event = JOURNALS.event(None, stored)
+        except UnknownVersion as error:
+            yield Step(head, _unreadable(head.seq, head.seq, str(error)))
+        else:
+            yield Step(head, event.entry if isinstance(event, EntryAdded) else None)
+
+
+def _unreadable(first: int, last: int, reason: str) -> Unreadable:
+    return Unreadable(range(size_at(first - 1), size_at(last)), reason)
