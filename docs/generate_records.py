@@ -1,7 +1,5 @@
 """Writes docs/records.md from the types that records are made of. Run it with `make docs`."""
 
-from engine import operator_log
-from engine.journal import events as journal
 import ast
 import inspect
 from collections import Counter
@@ -15,8 +13,9 @@ import msgspec
 from msgspec import inspect as types
 
 from docs.anchors import anchor
-from engine import videtwolle, vidrasso, vswp
+from engine import operator_log, videtwolle, vidrasso, vswp
 from engine.game import AnyGame
+from engine.journal import events as journal
 from engine.messages import Command, Commanded, Event, Private
 from engine.table import commands, retired
 from engine.table import events as table
@@ -199,7 +198,8 @@ def _attribute_docstrings(kind: type) -> dict[str, str]:
     """Python keeps none of these, so they are read from the source."""
     [definition] = ast.parse(inspect.getsource(kind)).body
     assert isinstance(definition, ast.ClassDef)
-    found = {}
+    inherited = (base for base in kind.__bases__ if base.__module__.startswith("engine."))
+    found = {name: text for base in inherited for name, text in _attribute_docstrings(base).items()}
     for pair in pairwise(definition.body):
         match pair:
             case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):

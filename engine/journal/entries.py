@@ -9,7 +9,7 @@ from engine.table.values import Result
 from engine.tournament.events import Cancellation
 
 
-class Share(Struct, frozen=True):
+class NamelessEntrant(Struct, frozen=True):
     """What one player paid into a game's Escrow, and won from it."""
 
     seat: int
@@ -21,12 +21,14 @@ class Share(Struct, frozen=True):
 class GameResult(Result, frozen=True):
     """A game's result without its players' names. It has `absent` under any version of the table rules."""
 
-    players: tuple[Share, ...]  # type: ignore[assignment]
+    players: tuple[NamelessEntrant, ...]  # type: ignore[assignment]
 
 
-class Prize(Struct, frozen=True):
+class Finisher(Struct, frozen=True):
+    """A tournament's entrant, and the ISK that they won."""
+
     player: str
-    amount: int
+    prize: int
 
 
 class EntryBase(Fact, frozen=True):
@@ -63,7 +65,7 @@ class TournamentEntry(EntryBase, frozen=True, tag="tournament"):
     """Whether it was listed at the time."""
     outcome: Literal["finished", Cancellation]
     """`finished`, or why it was cancelled."""
-    standings: tuple[Prize, ...]
+    standings: tuple[Finisher, ...]
     """Each entrant and their prize, best first. It is empty after a cancellation."""
 
     @property

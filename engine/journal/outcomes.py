@@ -31,7 +31,7 @@ class Cause(NamedTuple):
 def _game(cause: Cause, _: Event, table: Table, __: Table) -> j.Entry:
     if (result := table.last_result) is None:
         raise ValueError("a game was settled that never ended")
-    players = tuple(j.Share(one.seat, one.player, one.paid, one.won) for one in result.players)
+    players = tuple(j.NamelessEntrant(one.seat, one.player, one.paid, one.won) for one in result.players)
     absent = result.absent if result.places else _absentees(table, result) or UNSET
     nameless = replace(j.GameResult(*astuple(result)), players=players, absent=absent)
     ended = cause._replace(at=result.ended_at)
@@ -48,7 +48,7 @@ def _absentees(table: Table, result: Result) -> tuple[int, ...]:
 
 def _tournament(cause: Cause, event: Event, _: Tournament, after: Tournament) -> j.Entry:
     ranked = event.standings if isinstance(event, TournamentFinished) else ()
-    standings = tuple(j.Prize(player, after.entrants[player].prize) for player in ranked)
+    standings = tuple(j.Finisher(player, after.entrants[player].prize) for player in ranked)
     listed = after.terms.listed and not after.is_unlisted
     return j.TournamentEntry(
         *cause, after.id, after.rules.id, listed, after.cancellation or "finished", standings

@@ -2,7 +2,7 @@
 
 import uvloop
 
-from services.platform.archiving.consumer import ArchiveConsumer
+from services.platform.archiving.runner import ArchiveRunner
 from services.platform.context import Context
 from services.platform.settings import load
 from services.platform.settings.redis_checks import durable_database
@@ -12,4 +12,4 @@ from services.platform.work.dispatcher import Dispatcher
 settings = load()
 logging.configure(settings.log_level)
 context = Context(settings, durable_database(settings), projections=(), serves_players=False)
-uvloop.run(Dispatcher(context, ArchiveConsumer(context)).run())
+uvloop.run(Dispatcher(context, ArchiveRunner(context)).run())

@@ -17,10 +17,10 @@ from services.platform.health import survey
 from services.platform.processes import children
 from services.platform.settings import PREFIX, Settings, StartupError, redis_checks
 from services.platform.telemetry.exporter import Exporter
-from services.platform.work.consumers import RoutineConsumer
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.kinds import Routine
 from services.platform.work.queue import QUEUE, set_on_signal
+from services.platform.work.runners import RoutineRunner
 from services.worker import work_loop
 
 _NO_QUEUE = (
@@ -36,7 +36,7 @@ def run(settings: Settings, exporter: Exporter) -> None:
 
     def tasks(context: Context) -> list[Coroutine[Any, Any, None]]:
         routines = (
-            Dispatcher(context, RoutineConsumer(context, one)) for one in WORK if isinstance(one, Routine)
+            Dispatcher(context, RoutineRunner(context, one)) for one in WORK if isinstance(one, Routine)
         )
         metrics = exporter.start(partial(survey, context, CONSUMERS))
         return [_check_redis(context), metrics, *(one.run() for one in routines)]

@@ -19,10 +19,10 @@ from services.platform.processes import gc
 from services.platform.settings import Settings
 from services.platform.settings.redis_checks import durable_database
 from services.platform.telemetry import growth, presence
-from services.platform.work.consumers import QueueConsumer
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.due_work import DueWork
 from services.platform.work.queue import BOT_QUEUE, JOB_TIMEOUT_S, Jobs
+from services.platform.work.runners import QueueRunner
 
 log = structlog.get_logger()
 
@@ -37,7 +37,7 @@ def run(
     """Leases and runs the due work of these lanes, until `stopping` is set."""
     context = Context(settings, durable_database(settings), PROJECTIONS, serves_players=False)
     jobs = Jobs(settings.queue_url or settings.redis_url, queue, stopping)
-    consumer = QueueConsumer(DueWork(context, WORK), lanes, jobs.enqueue)
+    runner = QueueRunner(DueWork(context, WORK), lanes, jobs.enqueue)
     role = presence.BOTS if queue == BOT_QUEUE else presence.WORKER
     loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="commits", daemon=True).start()
@@ -46,11 +46,11 @@ def run(
         return {"queue_works": await jobs.takes_jobs()}
 
     def handle(leases: list[Lease]) -> None:
-        asyncio.run_coroutine_threadsafe(consumer.run_job(leases), loop).result(JOB_TIMEOUT_S)
+        asyncio.run_coroutine_threadsafe(runner.run_job(leases), loop).result(JOB_TIMEOUT_S)
 
     for task in (
         context.pubsub.run(),
-        Dispatcher(context, consumer, woken_by=lanes).run(),
+        Dispatcher(context, runner, woken_by=lanes).run(),
         presence.keep_announcing(context.database, role, status),
         growth.keep_reporting(context.database),
         gc.collect_on_a_timer(context.cached_count),

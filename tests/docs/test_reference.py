@@ -53,7 +53,7 @@ def test_a_wallets_records_are_as_the_page_says():
         commands.MendTransfer("t1.9", "t1", False, -5, 0, 1),
         *(commands.ReplaceToken("cd" * 32), commands.Ban()),
         *(commands.ConfirmBan({"table:t1": 9}), commands.Unban()),
-        *(commands.Rename("Anne"), commands.DeclareBot()),
+        *(commands.Rename("Anne"), commands.DeclareBot(), commands.Adjust(-1, "a test")),
         *(commands.Grant(1, id=str(number)) for number in range(50)),
     ):
         decision = wallet.decide(state, Order("ann", command), 6)

@@ -71,7 +71,7 @@ async def _readable(context: Context, positions: range, must_begin: bool) -> lis
     found: list[Entry] = []
     first, last = seq_of(positions[0]), seq_of(positions[-1])
     async for step in reading.steps(context.reader, first, last):
-        if isinstance(step.found, reading.Unreadable):
+        if isinstance(step.found, reading.LostEntries):
             if must_begin and not found:
                 unread = step.found.positions
                 raise BadSegment(f"entries {unread[0]} to {unread[-1]} can't be read: {step.found.reason}")

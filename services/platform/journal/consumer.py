@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from engine.journal.entries import Entry
 from events.log.record import GENESIS, Head
 from events.redis.keys import Shard
-from services.platform.journal.reading import Step, Unreadable
+from services.platform.journal.reading import LostEntries, Step
 from services.platform.telemetry.survey import SetAside
 
 Value = TypeVar("Value")
@@ -70,7 +70,7 @@ class Pass(Generic[Value]):
     def take(self, step: Step) -> Mapping[str, Value]:
         """Applies a step, or sets it aside. Returns the fields that it changed."""
         changes: Mapping[str, Value] = {}
-        if isinstance(step.found, Unreadable):
+        if isinstance(step.found, LostEntries):
             self._set_aside(*step.found)
         elif step.found:
             try:

@@ -18,7 +18,7 @@ from services.platform.commit.journal import JOURNAL
 from services.platform.context import Context
 from services.platform.journal import reading
 from services.platform.journal.consumer import Consumer, Pass, Progress, Value
-from services.platform.journal.reading import Step, Unreadable
+from services.platform.journal.reading import LostEntries, Step
 from services.platform.journal.store import ConsumerStore, Row
 from services.platform.work.kinds import Routine
 
@@ -60,7 +60,7 @@ async def steps_after(reader: StreamReader, reached: Head, head: Head, most: int
     first, *rest = [
         step async for step in reading.steps(reader, reached.seq, min(head.seq, reached.seq + most))
     ]
-    if isinstance(first.found, Unreadable) and first.head.seq > reached.seq:
+    if isinstance(first.found, LostEntries) and first.head.seq > reached.seq:
         return [step async for step in reading.steps(reader, reached.seq + 1, first.head.seq)]
     is_another = first.head.hash and reached.hash and first.head != reached
     return None if is_another else rest

@@ -20,7 +20,7 @@ from services.platform.context import Context
 from services.platform.errors import NotFound
 
 
-class Unreadable(NamedTuple):
+class LostEntries(NamedTuple):
     """Entries that are in a lost segment, or that only a newer version can read."""
 
     positions: range
@@ -31,7 +31,7 @@ class Step(NamedTuple):
     """One record of the journal, or a run of lost ones. A lost record's hash is empty."""
 
     head: Head
-    found: Entry | Unreadable | None
+    found: Entry | LostEntries | None
 
 
 async def latest(context: Context) -> StateAt[Journal]:
@@ -84,5 +84,5 @@ async def steps(reader: StreamReader, first: int, last: int) -> AsyncIterator[St
             yield Step(head, event.entry if isinstance(event, EntryAdded) else None)
 
 
-def _unreadable(first: int, last: int, reason: str) -> Unreadable:
-    return Unreadable(range(size_at(first - 1), size_at(last)), reason)
+def _unreadable(first: int, last: int, reason: str) -> LostEntries:
+    return LostEntries(range(size_at(first - 1), size_at(last)), reason)

@@ -1,4 +1,4 @@
-"""The lease runner: it leases whatever falls due, and hands it to a consumer.
+"""The dispatcher leases whatever falls due, and hands it to a runner.
 
 RQ's own scheduler counts in whole seconds, which is too coarse for a player's clock.
 """
@@ -18,11 +18,11 @@ _LOOK_EVERY_S = 0.5  # the polling interval; an append wakes the workers for any
 _ROLL_CALL_S = 0.015  # the longest wait for a heartbeat; a busy API node takes some milliseconds to answer
 
 
-class Consumer(Protocol):
+class Runner(Protocol):
     """What a dispatcher feeds: an RQ queue, a routine or the archiver."""
 
     async def ready(self) -> dict[Shard, Terms]:
-        """Waits until the consumer can take more work, and says what to lease in each shard."""
+        """Waits until the runner can take more work, and says what to lease in each shard."""
 
     async def take(self, leases: list[Lease]) -> None: ...
 
@@ -30,10 +30,10 @@ class Consumer(Protocol):
 class Dispatcher:
     """Polls each shard when its next entry is due, when an append announces one, and twice a second."""
 
-    def __init__(self, context: Context, consumer: Consumer, woken_by: Sequence[str] = ()) -> None:
+    def __init__(self, context: Context, runner: Runner, woken_by: Sequence[str] = ()) -> None:
         """`woken_by` are the lanes whose work is too urgent to wait for the next regular poll."""
         self._context = context
-        self._consumer = consumer
+        self._runner = runner
         self._look_at = dict.fromkeys(SHARDS, 0.0)
         """When to poll each shard next, by the event loop's clock."""
         self._skew_s = dict.fromkeys(SHARDS, 0.0)
@@ -50,7 +50,7 @@ class Dispatcher:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(min(self._look_at.values())):
                     await self._woken.wait()
-            terms = await self._consumer.ready()
+            terms = await self._runner.ready()
             self._woken.clear()
             ripe_until = loop.time() + 0.001
             ripe = [shard for shard, at in self._look_at.items() if at <= ripe_until]
@@ -60,7 +60,7 @@ class Dispatcher:
             groups = self._context.database.groups([shard for shard in ripe if shard in terms])
             found = await asyncio.gather(*(self._lease(group, terms, beat) for group in groups))
             if leases := [lease for some in found for lease in some]:
-                await self._consumer.take(leases)
+                await self._runner.take(leases)
 
     def _wake(self, shard: Shard, due_at: bytes | None) -> None:
         self._expect(shard, int(due_at or 0))

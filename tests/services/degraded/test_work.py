@@ -16,7 +16,7 @@ from services.features.matchmaking import pairing, seeks
 from services.features.matchmaking.seeks import Wish
 from services.features.ratings import ratings
 from services.features.tournaments import tournaments
-from services.platform.archiving.consumer import ArchiveConsumer
+from services.platform.archiving.runner import ArchiveRunner
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
@@ -64,12 +64,12 @@ async def test_a_round_opens_the_tables_that_it_can_and_the_rest_later(cluster, 
 async def test_the_archiver_goes_on(cluster, folder):
     worker = cluster.worker()
     worker.settings = Settings(archive_url=folder.url, archive_after_s=0)
-    await (consumer := ArchiveConsumer(worker)).ready()
+    await (runner := ArchiveRunner(worker)).ready()
     table, people = await cluster.seated("Ann", "Bob", pause_ms=0)
     await cluster.play_games(1, table, people)
     stream = TABLES.stream(table)
     with cluster.with_only(stream.shard):
-        async with running(Dispatcher(worker, consumer).run()):
+        async with running(Dispatcher(worker, runner).run()):
             while not await catalog.last(cluster.context.database, stream):  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
     assert folder.names()

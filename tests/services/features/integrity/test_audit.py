@@ -57,6 +57,7 @@ async def tables(cluster, folder, redis_url):
     closed, people = await cluster.seated("Cat", "Dan", pause_ms=0)
     await submit(cluster.context, closed, people[0], c.Close())
     await cluster.play_games(1, closed, people)
+    await cluster.journal()
     assert croupier("archive", "--redis-url", redis_url, env=folder.env).returncode == 0
     assert folder.names(closed)
     return driven, closed, (await cluster.seated("Eve", "Fay"))[0]

@@ -14,10 +14,10 @@ from services.api import heartbeat
 from services.features.registry import WORK
 from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
-from services.platform.work.consumers import QueueConsumer, RoutineConsumer
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.due_work import DueWork
 from services.platform.work.kinds import Routine
+from services.platform.work.runners import QueueRunner, RoutineRunner
 from tests.services.cluster import befall, lost_reply, lost_request, running, settling
 
 
@@ -32,10 +32,10 @@ def dispatching(worker, enqueue=None):
     """With no queue, the worker runs each job itself."""
 
     async def run_at_once(job):
-        await consumer.run_job(job)
+        await runner.run_job(job)
 
-    consumer = QueueConsumer(DueWork(worker, WORK), tuple(Lane), enqueue or run_at_once)
-    return Dispatcher(worker, consumer, woken_by=tuple(Lane)).run()
+    runner = QueueRunner(DueWork(worker, WORK), tuple(Lane), enqueue or run_at_once)
+    return Dispatcher(worker, runner, woken_by=tuple(Lane)).run()
 
 
 async def test_a_job_run_many_times_pays_once_and_deals_once(cluster):
@@ -140,7 +140,7 @@ async def test_a_routine_runs_in_one_worker_at_a_time_and_goes_on_after_redis_is
         inside.pop()
 
     routine, workers = Routine("tidying", SHARDS[3], 20, handle), [cluster.worker() for _ in range(3)]
-    async with running(*(Dispatcher(worker, RoutineConsumer(worker, routine)).run() for worker in workers)):
+    async with running(*(Dispatcher(worker, RoutineRunner(worker, routine)).run() for worker in workers)):
         assert [await runs.get() for _ in range(3)] == [1] * 3
         await cluster.context.database.call(SHARDS[3], "FLUSHALL")
         for _ in range(4):

@@ -9,8 +9,8 @@ from structlog.testing import capture_logs
 from events.redis.memory import Memory, MemoryGauge
 from events.store import due
 from events.store.archive import catalog, schedule
-from services.platform.archiving import consumer
-from services.platform.archiving.consumer import ArchiveConsumer
+from services.platform.archiving import runner
+from services.platform.archiving.runner import ArchiveRunner
 from services.platform.commit.tables import TABLES
 from services.platform.health import survey
 from services.platform.settings import Settings
@@ -18,7 +18,7 @@ from services.platform.settings import Settings
 
 @pytest.fixture(autouse=True)
 def _no_pause_after_a_failure(monkeypatch):
-    monkeypatch.setattr(consumer, "_RETRY_S", 0)
+    monkeypatch.setattr(runner, "_RETRY_S", 0)
 
 
 class Passes:
@@ -26,13 +26,13 @@ class Passes:
 
     def __init__(self, worker, folder):
         worker.settings = Settings(archive_url=folder.url)
-        self._database, self._consumer = worker.database, ArchiveConsumer(worker)
+        self._database, self._runner = worker.database, ArchiveRunner(worker)
 
     async def work(self):
         """Returns whether anything was leased."""
-        found = await due.lease(self._database, await self._consumer.ready())
+        found = await due.lease(self._database, await self._runner.ready())
         if leases := [lease for leased in found.values() for lease in leased.leases]:
-            await self._consumer.take(leases)
+            await self._runner.take(leases)
         return bool(leases)
 
 

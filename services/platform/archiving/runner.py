@@ -24,7 +24,7 @@ _MOST_PER_SHARD = 2
 log = structlog.get_logger()
 
 
-class ArchiveConsumer:
+class ArchiveRunner:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._database = context.database

@@ -1,4 +1,4 @@
-"""The consumers of a worker's leases. The archiver is one more, in `services.platform.archiving`."""
+"""The runners of a worker's leases. The archiver is one more, in `services.platform.archiving`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -20,7 +20,7 @@ _SLOW_JOB_EVERY_S = 0.05  # for payouts, which aren't urgent, and for large jobs
 _LARGE_JOB = 8  # a job with this many leases counts as large
 
 
-class QueueConsumer:
+class QueueRunner:
     """Puts leases in queued jobs. It leases nothing while this worker is busy, so no lease waits in line."""
 
     def __init__(
@@ -55,7 +55,7 @@ class QueueConsumer:
             self._idle.set()
 
 
-class RoutineConsumer:
+class RoutineRunner:
     """Runs one routine directly. In a queued job, a long run would delay the clocks behind it."""
 
     def __init__(self, context: Context, routine: Routine) -> None:
