@@ -19,7 +19,7 @@ _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)?"
 _SIGNATURE = re.compile(rf"— ([^\s+]+) ({_BASE64})\n")
 _NOTE = re.compile(rf"((.+)\n({_NUMBER})\n({_HASH})\n(?:.+\n)*)\n((?:{_SIGNATURE.pattern})+)")
 _PROOF = re.compile(rf"{_PROOF_HEADING}\n(?:extra .*\n)?index ({_NUMBER})\n((?:{_HASH}\n)*)\n((?s:.+))")
-_VERIFIER_KEY = re.compile(r"(?m)^[^\s+]+\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$")
+_VERIFIER_KEY = re.compile(r"\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})(?!\S)")
 
 
 class Checkpoint(NamedTuple):
@@ -68,8 +68,14 @@ def is_signed(note: str, keys: Keys) -> bool:
 
 
 def parse_proof(text: str) -> Proof:
-    if not (found := _PROOF.fullmatch(text)) or not _NOTE.fullmatch(found[3]):
-        raise Unreadable("it isn't a whole tlog-proof")
+    """Line endings and spaces around lines make no difference."""
+    lines = "".join(f"{line.strip()}\n" for line in text.strip().splitlines())
+    if not (found := _PROOF.fullmatch(lines)):
+        raise Unreadable("it isn't a tlog-proof; save the service's /v1/tables/TABLE/proof?game=N")
+    if not _NOTE.fullmatch(found[3]):
+        raise Unreadable(
+            "its checkpoint is cut short, or its dash was garbled by saving it in another encoding"
+        )
     return Proof(int(found[1]), list(map(b64decode, found[2].split())), found[3])
 
 
@@ -81,6 +87,11 @@ def read_verifier_keys(text: str) -> Keys:
     """The usable keys among these lines. They are the same keys that sign receipts."""
     typed = map(b64decode, _VERIFIER_KEY.findall(text))
     return receipt.usable(key.removeprefix(_ED25519) for key in typed if key.startswith(_ED25519))
+
+
+def read_keys(text: str) -> Keys:
+    """The keys in a file, which has either verifier keys or a JWK set."""
+    return read_verifier_keys(text) or receipt.read_keys(text)
 
 
 def tile_path(number: int, width: int | None) -> str:

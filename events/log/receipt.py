@@ -78,7 +78,7 @@ def usable(public_keys: Iterable[bytes]) -> Keys:
     }
 
 
-def read_keys(saved: bytes) -> Keys:
+def read_keys(saved: bytes | str) -> Keys:
     """The usable keys of a JWK set. Its other entries are ignored, so none can displace a usable key."""
     try:
         document = json.loads(saved)

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from services.cli import audit, backups, deck, export, ledger, maintenance, nodes, replay, simulate, verify
+from services.cli import (
+    audit,
+    backups,
+    deck,
+    export,
+    journal,
+    ledger,
+    maintenance,
+    nodes,
+    replay,
+    simulate,
+    verify,
+)
 from services.cli.terminal import CommandError, one_line
 from services.platform.settings import StartupError
 
@@ -20,6 +32,8 @@ app.command()(deck.deck)
 app.command()(simulate.simulate)
 app.command()(replay.replay)
 app.command()(audit.audit)
+app.command()(journal.follow)
+app.command()(journal.monitor)
 app.command()(ledger.ledger)
 app.command()(backups.backup)
 app.command()(backups.restore)

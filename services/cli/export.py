@@ -4,16 +4,14 @@ from typing import Annotated
 
 import typer
 
-from services.cli.options import DEFAULT_HOST, DEFAULT_PORT
+from services.cli.options import DEFAULT_URL, ServiceUrl
 
 
 def export(
     table: Annotated[str, typer.Argument(metavar="TABLE", help="The table's id.")],
     game: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only this game.")] = None,
     tournament: Annotated[bool, typer.Option("--tournament", help="The id is a tournament's.")] = False,
-    url: Annotated[
-        str, typer.Option("--url", envvar="CROUPIER_URL", help="The service to ask.")
-    ] = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}",
+    url: ServiceUrl = DEFAULT_URL,
     token: Annotated[
         str | None,
         typer.Option(envvar="CROUPIER_TOKEN", help="A player's token, to include their secrets."),

@@ -7,7 +7,7 @@ import typer
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-
+DEFAULT_URL = f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
 Host = Annotated[str, typer.Option(envvar="CROUPIER_HOST", help="The address to listen on.")]
 Port = Annotated[
     int,
@@ -20,6 +20,7 @@ MetricsPort = Annotated[
     ),
 ]
 MetricsHost = Annotated[str, typer.Option(envvar="CROUPIER_METRICS_HOST", help="The address for that port.")]
+ServiceUrl = Annotated[str, typer.Option("--url", envvar="CROUPIER_URL", help="The service to ask.")]
 RedisUrl = Annotated[
     str | None,
     typer.Option(envvar="CROUPIER_REDIS_URL", metavar="URL", help="The Redis that holds the tables."),

@@ -14,16 +14,19 @@ _NOTHING_KEPT = "A rewrite into another legal history shows only against what wa
 def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
     """Yields a headline, then details. `kept` is how many hashes and receipts the log was checked against."""
     if verdict.ok and verdict.set_aside:
-        yield "UNCONFIRMED: no fault was found, but not every receipt could be checked against the log."
+        yield "UNCONFIRMED: no fault was found, but not every receipt or proof could be checked."
     else:
         yield from _of_tournament(verdict) if isinstance(verdict, TournamentVerdict) else _of_table(verdict)
         yield from _evidence(verdict, kept, has_keys) if verdict.ok else [_blame(verdict, has_keys)]
+    for one in verdict.journal:
+        what = f"Game {one.game}" if one.game else "The tournament's end"
+        yield f"{what} is entry {one.position:,} of the journal {one.origin}, signed at {one.size:,} entries."
     for why in verdict.set_aside[:_MOST_LISTED]:
         yield f"Set aside: {why}"
     if len(verdict.set_aside) > _MOST_LISTED:
         yield f"Receipts set aside in all: {len(verdict.set_aside)}. For the others, use --json."
     if verdict.set_aside:
-        yield "A receipt that is set aside accuses nobody, and has no part in the verdict."
+        yield "What is set aside accuses nobody, and has no part in the verdict."
 
 
 def _of_table(verdict: Verdict) -> Iterator[str]:

@@ -1,16 +1,16 @@
 """`croupier verify`: checks a log, and the receipts that go with it."""
 
+import json
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from services.cli.terminal import COULD_NOT_RUN, one_line, print_json
 
-if TYPE_CHECKING:
-    from events.log.receipt import Keys
-
+Parsed = TypeVar("Parsed")
 _HEAD = re.compile(r"(\d{1,16}):([0-9a-f]{64})", re.ASCII)
 _FAULT = 1
 
@@ -23,29 +23,41 @@ def verify(
     ] = None,
     keys: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="The service's /.well-known/jwks.json, to check signatures."),
+        typer.Option(metavar="FILE", help="The service's /.well-known/jwks.json or /v1/journal/key."),
     ] = None,
     receipt: Annotated[
         list[str] | None, typer.Option(metavar="JWS", help="A signed receipt. Needs --keys; may be repeated.")
+    ] = None,
+    proof: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A game's .tlog-proof. Needs --keys; may be repeated."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict as JSON.")] = False,
 ) -> None:
     """Check a log, or a tournament, offline. Exit 0: sound. 1: a fault. 2: something couldn't be checked."""
     import msgspec
 
+    from events.log import checkpoint
     from events.log.export_reader import Unreadable
     from events.log.record import Head
+    from services.audit.verify.inclusion import Inclusion
     from services.audit.verify.receipts import Receipts, verify_file
     from services.audit.verify.verdict import Verdict
     from services.cli import log_input, verdict_output
 
     if receipt and not keys:
         raise typer.BadParameter("give --keys too, since anyone can make a receipt", param_hint="--receipt")
+    if proof and not keys:
+        raise typer.BadParameter("give --keys too, since anyone can make a proof", param_hint="--proof")
     hashes = [Head(*_kept_hash(text)) for text in head or ()]
     try:
         with log_input.opened(file, "Verifying") as ((header, records), tables):
-            receipts = Receipts(_read_keys(keys) if keys else None, list(map(_as_pasted, receipt or ())))
-            verdict = verify_file((header, records), tables, hashes, receipts)
+            known = _read("keys", keys, checkpoint.read_keys) if keys else None
+            receipts = Receipts(known, list(map(_as_pasted, receipt or ())))
+            proofs = {name: _read("proof", name, checkpoint.parse_proof) for name in proof or ()}
+            inclusion = Inclusion(proofs, known or {})
+            first, others = inclusion.watching((header, records)), map(inclusion.watching, tables)
+            inclusion.conclude(verdict := verify_file(first, others, hashes, receipts))
     except Unreadable as error:
         if as_json:
             print_json(Verdict(ok=False, reason=str(error)))
@@ -75,12 +87,12 @@ def _kept_hash(text: str) -> tuple[int, str]:
     )
 
 
-def _read_keys(file: str) -> "Keys":
-    from events.log import receipt
+def _read(what: str, file: str, parse: Callable[[str], Parsed]) -> Parsed:
     from events.log.export_reader import Unreadable
 
     try:
-        return receipt.read_keys(Path(file).read_bytes())
+        saved = Path(file).read_bytes()
+        return parse(saved.decode(json.detect_encoding(saved), errors="replace"))
     except (OSError, Unreadable) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise Unreadable(f"can't use the keys in {file}: {cause}") from None
+        raise Unreadable(f"can't use the {what} in {file}: {cause}") from None

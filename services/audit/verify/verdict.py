@@ -33,6 +33,20 @@ class Deal(Struct, frozen=True):
     last: str | None
 
 
+class InJournal(Struct, frozen=True):
+    """Record `seq`, which settled a `game` or ended a tournament, is entry `position` of a journal.
+
+    The service signed for that journal, named `origin`, when it had `size` entries.
+    """
+
+    table: str
+    game: int | None
+    seq: int
+    position: int
+    origin: str
+    size: int
+
+
 class Verdict(Struct):
     """The result of verifying a log.
 
@@ -42,7 +56,7 @@ class Verdict(Struct):
     seals that were open could be checked.
 
     The log is `signed` if the service's key vouches for all of it. There is `proof` of a fault if the
-    service's own signatures show it. `set_aside` has a sentence for each receipt that couldn't be used.
+    service's own signatures show it. `set_aside` says why each receipt or proof couldn't be used.
 
     `restores` counts the times that the log says it was restored from a backup. Each replaced a seed.
     """
@@ -65,6 +79,7 @@ class Verdict(Struct):
     proof: bool = False
     restores: int = 0
     set_aside: list[str] = []
+    journal: list[InJournal] = []
 
     def set_fault(self, seq: int, reason: str) -> None:
         self.ok, self.seq, self.reason = False, seq, reason
