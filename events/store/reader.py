@@ -23,7 +23,7 @@ _FEW = 8  # a read of this many commits is cheap enough to skip pacing
 
 
 class Lost(NamedTuple):
-    """Records `first` to `last` of a stream, whose segment is missing or damaged."""
+    """Records of a stream whose segment is missing or damaged. `last` is the end of that segment."""
 
     first: int
     last: int
@@ -129,7 +129,7 @@ class StreamReader:
             try:
                 commits = (await self.archive.segment(ids[0])).commits
             except BadSegment as error:
-                yield Lost(first, wanted[-1], str(error))
+                yield Lost(first, ids[0].head.seq, str(error))
             else:
                 if commits[0][0].public.seq > first:
                     raise Uncatalogued(stream.name, first)

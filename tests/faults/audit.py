@@ -17,6 +17,8 @@ _COUNTED = ("game_ended", "player_seated", "player_left", "turn_timed_out", "clo
 class Findings:
     counts: Counter = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
+    settled: list[str] = field(default_factory=list)
+    """The hash of each `game_settled` record."""
 
 
 def audit(site, crowd):
@@ -52,6 +54,7 @@ def _check_log(found, anyone, table):
     verdict = verify(header, records)
     if not verdict.ok:
         found.faults.append(f"table {table} fails to verify at record {verdict.seq}: {verdict.reason}")
+    found.settled += [record.hash for record in records if record.type == "game_settled"]
     found.counts.update(records=len(records), records_judged=verdict.judged_through)
     found.counts.update(record.type for record in records if record.type in _COUNTED)
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from tests.archives import Archive
+from tests.client import OPERATOR_TOKEN
 from tests.faults import cluster as clusters
 from tests.faults.crowd import Crowd
 from tests.faults.proxy import Proxy
@@ -57,6 +58,7 @@ def running(folder, archive, *, cluster=False, durable=True, workers=2):
         env = {
             "CROUPIER_QUEUE_URL": queue.url,
             **(DEFAULT_DURABILITY if durable else {}),
+            "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN,
             "CROUPIER_STARTING_BALANCE": 1_000_000,
             "CROUPIER_ARCHIVE_AFTER_S": "0",
             **archive.env,

@@ -8,6 +8,7 @@ from tests.faults import deployment, mishaps
 from tests.faults.audit import audit
 from tests.faults.crowd import playing
 from tests.faults.league import League
+from tests.faults.onlookers import Onlookers
 from tests.processes import PATIENCE_S
 
 _TURN_MS = 2000
@@ -21,7 +22,10 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
     rng, suffered = random.Random(seed), Counter()
     kinds = mishaps.ON_A_CLUSTER if cluster else mishaps.ON_ONE_REDIS
     with deployment.running(folder, archive, cluster=cluster, durable=durable) as service:
-        with playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd:
+        with (
+            Onlookers(service, folder) as onlookers,
+            playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd,
+        ):
             league = League(crowd.anyone, service.urls, _TURN_MS)
             if not durable:
                 with service.store.client() as client:
@@ -40,6 +44,7 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
         league.join(PATIENCE_S)
         findings = audit(service, crowd)
         league.audit(findings, service.store.url)
+        onlookers.audit(findings)
     findings.counts.update(suffered)
     return findings
 

@@ -14,6 +14,14 @@ def made_up(number):
     return AdjustmentEntry(0, hash, seq=1, at=number, player=f"{number:x}", amount=1, reason="a test")
 
 
+def merkle_root(hashes):
+    """The Merkle Tree Hash, as section 2.1 of RFC 6962 defines it."""
+    if len(hashes) < 2:
+        return sha256(b"".join(b"\0" + hash.encode() for hash in hashes)).digest()
+    split = 2 ** ((len(hashes) - 1).bit_length() - 1)
+    return sha256(b"\1" + merkle_root(hashes[:split]) + merkle_root(hashes[split:])).digest()
+
+
 async def note(cluster, outcomes):
     """Puts outcomes in their outboxes, as their commits would."""
     by_shard = {shard: [] for shard in SHARDS}

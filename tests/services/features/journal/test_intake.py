@@ -7,7 +7,6 @@ from msgspec import json
 
 from engine.messages import Lane
 from engine.table.events import GameSettled
-from engine.testing import registered
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
 from events.store.archive import writer
@@ -20,15 +19,8 @@ from services.platform.commit.tables import TABLES
 from services.platform.journal import positions, reading
 from services.platform.migrations import migrate
 from services.platform.rebuild import rebuild
-from tests.engine.race import RACE
 from tests.services.cluster import Stall, befall, lost_reply, lost_request, settling
 from tests.services.features.journal.outcomes import entered, grow, made_up, note, waiting
-
-
-@pytest.fixture(autouse=True)
-def _race():
-    with registered(RACE):
-        yield
 
 
 async def races(cluster, count):
