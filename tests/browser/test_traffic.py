@@ -46,7 +46,12 @@ def test_given_the_same_updates_both_send_the_same_frames_and_a_move_needs_no_re
     for number in 1, 2:
         play_out(table, ann, bob, by_hand=clicking(visitor))
         visitor.sees(f"Game {number + 1} of", within=".commentary")
-    assert requests == ["/.well-known/jwks.json?"]  # once for a browser, to check its first receipt
+    keys, *checks = requests
+    assert keys == "/.well-known/jwks.json?"  # once for a browser, to check its first receipt
+    assert [check.partition("?")[0] for check in checks] in (
+        [],
+        ["/v1/journal/proofs"],
+    )  # one in five minutes
     assert to_the_feed == [{"type": "hello", "token": ann.token, "shows": table}]
 
     node = ["node", "--input-type=module", "--eval", REPLAY]

@@ -182,3 +182,6 @@ class Client(_Blocking):
     tournament_round = _blocking(AsyncClient.tournament_round)
     send_to_tournament = _blocking(AsyncClient.send_to_tournament)
     export_tournament = _blocking(AsyncClient.export_tournament)
+    journal = _iterating(AsyncClient.journal)
+    check_journal = _blocking(AsyncClient.check_journal)
+    proof = _blocking(AsyncClient.proof)

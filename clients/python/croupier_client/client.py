@@ -16,6 +16,10 @@ from croupier_client.entropy import Secrets
 from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import Keys, Receipts
 from croupier_client.feed import FeedFollower
+from croupier_client.journal.checker import JournalChecker
+from croupier_client.journal.following import JournalItem, follow
+from croupier_client.journal.schedule import JournalSchedule
+from croupier_client.journal.store import JournalStatus, JournalStore
 from croupier_client.table import AsyncTable, Listener
 from croupier_client.transport import Transport
 
@@ -29,8 +33,9 @@ Moment = int | str | None
 class AsyncClient:
     """A client for one player, or for a spectator if it has no token. Use it in `async with`.
 
-    `url` may list several nodes, and is `$CROUPIER_URL` by default. Signed receipts are saved in `folder`.
-    Each attempt at a request may take `timeout_s`. Retries go on for `patience_s`, or for ever if it is None.
+    `url` may list several nodes, and is `$CROUPIER_URL` by default. Signed receipts and the journal's
+    checkpoint are saved in `folder`. Each attempt at a request may take `timeout_s`. Retries go on for
+    `patience_s`, or for ever if it is None.
     """
 
     def __init__(
@@ -47,6 +52,9 @@ class AsyncClient:
         self._folder = None if folder is None else Path(folder)
         self._keys, self._secrets = Keys(self._transport, self._folder), Secrets()
         self._feed = FeedFollower(self._transport, self._secrets)
+        store = JournalStore(self._folder)
+        self._checker = JournalChecker(self._transport, self._keys, store)
+        self._checks = JournalSchedule(self._checker, store)
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,6 +64,7 @@ class AsyncClient:
 
     async def close(self) -> None:
         await self._feed.close()
+        await self._checks.close()
         await self._transport.close()
 
     @property
@@ -177,7 +186,9 @@ class AsyncClient:
             raise ValueError(f"{id!r} is no table's id.")
         receipts = Receipts(self._transport, self._keys, id, self._folder)
         wanted = {"story": story, "chat": chat, "presence": presence}
-        return AsyncTable(self._transport, self._secrets, self._feed, receipts, id, listener, wanted)
+        return AsyncTable(
+            self._transport, self._secrets, self._feed, receipts, self._checks, id, listener, wanted
+        )
 
     async def create_table(self, **settings: Unpack[t.Settings]) -> t.View:
         return await self.request("POST", "/v1/tables", settings)
@@ -364,6 +375,31 @@ class AsyncClient:
         return (
             await self._transport.request("GET", _path("/v1/tournaments/{}/export", id), is_slow=True)
         ).content
+
+    # The journal
+
+    def journal(
+        self, after: int = -1, *, hash: str | None = None, records: bool = False
+    ) -> AsyncGenerator[JournalItem, None]:
+        """Yields the journal's entries after this position, and then each new one, for ever.
+
+        It waits out any outage, whatever `patience_s` is. It raises `JournalChanged` if a restore undoes an
+        entry that it has yielded, or if the entry at `after` no longer has this `hash`. With `records`, each
+        game also has its records.
+        """
+        return follow(self._transport, after, hash, records)
+
+    async def check_journal(self) -> JournalStatus:
+        """Checks now that the journal has only grown, and has each game that this client saw settled.
+
+        The result has the games that are still `pending`, and all the `faults` that have been found so far.
+        """
+        return await self._checker.check()
+
+    async def proof(self, table: str, game: int) -> str:
+        """Downloads the proof that a game is in the journal, for `croupier verify --proof`."""
+        path = _path("/v1/tables/{}/proof", table)
+        return (await self._transport.request("GET", path, query={"game": game})).text
 
     def _commit(self) -> str:
         """Returns a commitment for a table that doesn't exist yet, and follows the feed in order to reveal

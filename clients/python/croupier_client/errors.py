@@ -48,3 +48,18 @@ class HistoryChanged(CroupierError):
 
     def __str__(self) -> str:
         return f"The history of table {self.table} has changed: {self.why}."
+
+
+class JournalChanged(CroupierError):
+    """The journal has lost entries that were followed, as it does when the service is restored from a backup.
+
+    `position` is the last entry that was yielded. If it is known how many entries the restore `kept`, discard
+    what you stored from that position on, and follow again with `after=kept - 1`.
+    """
+
+    def __init__(self, position: int, why: str, kept: int | None) -> None:
+        super().__init__(position, why, kept)
+        self.position, self.why, self.kept = position, why, kept
+
+    def __str__(self) -> str:
+        return f"The journal has changed: {self.why}. The service may have been restored from a backup."

@@ -1,7 +1,7 @@
 """Checks a table's hash chain, and keeps the receipts that the service signs for it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -41,8 +41,8 @@ def follows(previous: Head, records: Sequence[Record]) -> bool:
 class Keys:
     """The service's public keys.
 
-    With a folder, each key that signed a receipt is added to `jwks.json` there. A receipt is proof only with
-    its key, which the service could stop publishing.
+    With a folder, each key that signed a receipt or a checkpoint is added to `jwks.json` there. A signature
+    is proof only with its key, which the service could stop publishing.
     """
 
     def __init__(self, transport: Transport, folder: Path | None) -> None:
@@ -54,17 +54,23 @@ class Keys:
         """The record that a receipt vouches for, once its form and signature are checked."""
         if (claims := claims_of(receipt)) is None:
             raise CroupierError(f"A receipt for table {table} isn't in the form that a receipt must have.")
-        if claims.kid not in self._known:
-            published = await self._transport.request("GET", "/.well-known/jwks.json")
-            self._known |= usable_keys(published.json())
-        if claims.kid not in self._known or not is_signed(receipt, self._known[claims.kid]):
+        key = await self.find(lambda keys: keys.get(claims.kid))
+        if not key or not is_signed(receipt, key):
             raise CroupierError(f"A receipt for table {table} isn't signed by the service's keys.")
         if claims.table != table:
             raise CroupierError(f"A receipt for table {table} names another table.")
-        if self._folder and claims.kid not in self._saved:
-            _add_key(self._folder / "jwks.json", self._known[claims.kid])
-            self._saved.add(claims.kid)
         return Head(claims.seq, claims.hash)
+
+    async def find(self, choose: Callable[[Mapping[str, Jwk]], Jwk | None]) -> Jwk | None:
+        """The key that `choose` picks, from the keys by `kid`. If it picks none, they are fetched afresh."""
+        if not (key := choose(self._known)):
+            published = await self._transport.request("GET", "/.well-known/jwks.json")
+            self._known |= usable_keys(published.json())
+            key = choose(self._known)
+        if key and self._folder and key["kid"] not in self._saved:
+            _add_key(self._folder / "jwks.json", key)
+            self._saved.add(key["kid"])
+        return key
 
 
 def _add_key(file: Path, key: Jwk) -> None:

@@ -1,4 +1,4 @@
-"""Parses a receipt, and checks its key and signature.
+"""Parses a receipt, and checks the service's keys and signatures.
 
 The rules are the same as those of `croupier verify`, so it accepts every receipt that this client keeps.
 """
@@ -39,12 +39,22 @@ def claims_of(receipt: object) -> Claims | None:
 def is_signed(receipt: str, key: Jwk) -> bool:
     """Whether a usable key signed this receipt, which has the right form."""
     text, _, encoded = receipt.rpartition(".")
-    signature = _bytes_of(encoded)
+    return verifies(key, text.encode(), _bytes_of(encoded))
+
+
+def verifies(key: Jwk, message: bytes, signature: bytes) -> bool:
+    """Whether this is a usable key's signature of the message, and one that every library would accept."""
+    if len(signature) != 64 or not crypto_core_ed25519_is_valid_point(signature[:32]):
+        return False
     try:
-        VerifyKey(_bytes_of(key["x"])).verify(text.encode(), signature)
+        VerifyKey(public_bytes(key)).verify(message, signature)
     except BadSignatureError:
         return False
-    return crypto_core_ed25519_is_valid_point(signature[:32])
+    return True
+
+
+def public_bytes(key: Jwk) -> bytes:
+    return _bytes_of(key["x"])
 
 
 def usable_keys(jwk_set: object) -> dict[str, Jwk]:

@@ -14,6 +14,7 @@ from croupier_client.entropy import Contributor, Secrets, next_deal
 from croupier_client.errors import CroupierError, Refused
 from croupier_client.evidence import Head, Receipts, follows
 from croupier_client.feed import FeedFollower
+from croupier_client.journal.schedule import JournalSchedule
 from croupier_client.transport import LOST_SOCKET, Backoff, Transport, next_frame
 from croupier_client.types import Accepted, Record, View
 
@@ -40,6 +41,7 @@ class AsyncTable:
         secrets: Secrets,
         feed: FeedFollower,
         receipts: Receipts,
+        journal: JournalSchedule,
         id: str,
         listener: Listener | None,
         wanted: Mapping[str, bool],
@@ -47,6 +49,7 @@ class AsyncTable:
         self.id = id
         self._transport, self._secrets, self._receipts = transport, secrets, receipts
         self._listener, self._wanted = listener, {"patches": True, "receipts": True, **wanted}
+        self._journal = journal
         self._head: Head | None = None
         self._lock: Record | None = None
         self._feed, self._contributor = feed, Contributor(transport, secrets)
@@ -64,6 +67,7 @@ class AsyncTable:
 
     async def __aenter__(self) -> Self:
         await self._receipts.check_saved()
+        self._journal.start()
         self._feed.table_opened(self.id, self._on_hang_up)
         self._tasks = [asyncio.create_task(self._guarded(work)) for work in (self._follow, self._contribute)]
         try:
@@ -210,6 +214,7 @@ class AsyncTable:
             elif record["type"] == "table_restored":  # which drops every commitment
                 self._contributor.allow_another_commitment()
             elif record["type"] == "game_settled":
+                self._journal.add(self.id, record)
                 await self._receipts.keep(record, next(signed, None))
         self.view, self._head = view, Head(view["seq"], view["hash"])
 

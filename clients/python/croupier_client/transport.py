@@ -31,11 +31,12 @@ log = logging.getLogger("croupier_client")
 class Backoff:
     """Exponential backoff for one operation.
 
-    It gives up after the transport's `patience_s`, if that is set.
+    It gives up after `patience_s`, which by default is the transport's.
     """
 
-    def __init__(self, transport: "Transport") -> None:
+    def __init__(self, transport: "Transport", patience_s: float | None = None) -> None:
         self._transport = transport
+        self._patience_s = transport.patience_s if patience_s is None else patience_s
         self._since_s: float | None = None
         self._wait_s = _FIRST_WAIT_S
 
@@ -44,7 +45,7 @@ class Backoff:
         if self._since_s is None:
             self._since_s = monotonic()
             log.info("Trying again, after: %s", str(cause) or type(cause).__name__)
-        wait_s, limit_s = max(at_least_s, self._wait_s * random.uniform(0.5, 1)), self._transport.patience_s
+        wait_s, limit_s = max(at_least_s, self._wait_s * random.uniform(0.5, 1)), self._patience_s
         if limit_s is not None and monotonic() + wait_s - self._since_s > limit_s:
             if isinstance(cause, Refused) and cause.status == 429:
                 raise cause
@@ -85,18 +86,21 @@ class Transport:
         *,
         key: str | None = None,
         is_slow: bool = False,
+        held_s: float = 0,
+        patience_s: float | None = None,
     ) -> httpx.Response:
         """Sends a request, with retries.
 
-        Every attempt has the same idempotency key, so the service acts once.
+        Every attempt has the same idempotency key, so the service acts once. `held_s` is how long the service
+        may hold a long poll. `patience_s` replaces the transport's own.
         """
         headers = {"Idempotency-Key": key or token_hex(16)}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         given = {name: value for name, value in (query or {}).items() if value is not None}
         backoff, timeout = (
-            Backoff(self),
-            httpx.Timeout(self.timeout_s, read=_SLOW_S if is_slow else self.timeout_s),
+            Backoff(self, patience_s),
+            httpx.Timeout(self.timeout_s, read=_SLOW_S if is_slow else self.timeout_s + held_s),
         )
         while True:
             url = self.url

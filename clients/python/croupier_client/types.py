@@ -95,14 +95,13 @@ class Entrant(TypedDict):
     won: int
 
 
-class Result(TypedDict):
+class _Result(TypedDict):
     table: str
     game: str
     number: int
     winners: list[int]
     reason: str
     escrow: int
-    players: list[Entrant]
     started_at: int
     ended_at: int
     seed_seq: int
@@ -116,6 +115,10 @@ class Result(TypedDict):
     absent: NotRequired[list[int]]
 
 
+class Result(_Result):
+    players: list[Entrant]
+
+
 class Played(Result):
     refunded: NotRequired[int]
 
@@ -124,7 +127,7 @@ class Item(TypedDict):
     """A line of a statement."""
 
     at: int
-    kind: Literal["grant", "game", "refund", "tournament"]
+    kind: Literal["grant", "game", "refund", "tournament", "adjustment"]
     amount: int
     reason: str
     table: NotRequired[str | None]
@@ -463,3 +466,77 @@ class Feed(TypedDict):
     deals: NotRequired[list[NextDeal]]
     hang_ups: NotRequired[int]
     partial: NotRequired[bool]
+
+
+class NamelessEntrant(TypedDict):
+    seat: int
+    player: str
+    paid: int
+    won: int
+
+
+class GameResult(_Result):
+    players: list[NamelessEntrant]
+
+
+class Finisher(TypedDict):
+    player: str
+    prize: int
+
+
+class _Entry(TypedDict):
+    position: int
+    hash: str
+    seq: int
+    at: int
+
+
+class GameEntry(_Entry):
+    type: Literal["game"]
+    table: str
+    number: int
+    listed: bool
+    result: GameResult
+
+
+class TournamentEntry(_Entry):
+    type: Literal["tournament"]
+    tournament: str
+    game: str
+    listed: bool
+    outcome: Literal["finished", "host", "operator", "too_few", "never_started", "no_winner"]
+    standings: list[Finisher]
+
+
+class AdjustmentEntry(_Entry):
+    type: Literal["adjustment"]
+    player: str
+    amount: int
+    reason: str
+
+
+class AnnulmentEntry(_Entry):
+    type: Literal["annulment"]
+    reason: str
+    table: NotRequired[str | None]
+    game: NotRequired[int | None]
+    player: NotRequired[str | None]
+
+
+class RestoreEntry(_Entry):
+    type: Literal["restore"]
+    backup_at: int
+    kept: int
+
+
+class JournalPage(TypedDict):
+    items: list[GameEntry | TournamentEntry | AdjustmentEntry | AnnulmentEntry | RestoreEntry]
+    through: int
+    size: int
+    restores: list[int]
+
+
+class Proofs(TypedDict):
+    checkpoint: str
+    consistency: list[str]
+    proofs: dict[str, str]

@@ -21,6 +21,8 @@ import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
+import { checkJournalSoon } from "./proof/journal-schedule.js";
+import { warnOfJournalFaults } from "./proof/journal-warning.js";
 import { tell } from "./ui/notice.js";
 import "./proof/background-entropy.js";
 
@@ -93,4 +95,6 @@ async function waitForTheService(draw, signal) {
 
 addEventListener("hashchange", show);
 addEventListener("signed-out", () => show().then(() => tell("You have been signed out on this device.")));
-show();
+document.addEventListener("visibilitychange", warnOfJournalFaults);
+show().then(warnOfJournalFaults);
+checkJournalSoon();

@@ -22,7 +22,7 @@ from tests.processes import PATIENCE_S, Process, environment, eventually, free_p
 from tests.tutorial import ROOT
 
 README = (ROOT / "clients/python/README.md").read_text()
-_, WALK_THROUGH, TOURNAMENT = re.findall(r"(?s)```python\n(.*?)```", README)
+_, WALK_THROUGH, TOURNAMENT, FOLLOWER = re.findall(r"(?s)```python\n(.*?)```", README)
 
 
 def last_move(view):
@@ -41,6 +41,20 @@ def test_the_readmes_bots_hold_a_tournament(anyone):
         [sys.executable, "-c", script], env=environment({"CROUPIER_URL": anyone.url}), timeout=PATIENCE_S
     )
     assert printed == b"finished 200\n"
+
+
+def test_the_readmes_follower_prints_a_game(anyone, ann, bob, monkeypatch):
+    class Printed(Exception):
+        pass
+
+    def stop_at_our_game(position, table_id, winners):
+        if table_id == table:
+            raise Printed
+
+    monkeypatch.setenv("CROUPIER_URL", anyone.url)
+    finish(table := seated(GAME, ann, bob, games=1), ann, bob)
+    with pytest.raises(Printed):
+        exec(FOLLOWER, {"print": stop_at_our_game})
 
 
 @pytest.mark.anyio

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import pytest
 from croupier_client import AsyncClient, AsyncTable, Client, Table, client, types
+from croupier_client.journal import checker, following
 
 TYPED_DICTS = {name: one for name, one in vars(types).items() if typing.is_typeddict(one) and name[0] != "_"}
 JSON_TYPES = {
@@ -26,8 +27,8 @@ ANY_GAMES_OWN = {
     ("StoryLine", "parts"),
 }
 NOT_FOR_PLAYERS = (
-    r"/operator|/players/\{\}(/(ban|unban|grants|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
-    r"|/openapi.json|^/v1/cookie"
+    r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
+    r"|/openapi.json|^/v1/cookie|/journal/(checkpoint|key|tile)"
 )
 
 
@@ -64,7 +65,7 @@ def test_each_type_is_its_schema(name, anyone):
 def test_every_route_for_players_has_a_method_and_no_method_lacks_a_route(anyone):
     paths = {re.sub(r"\{\w+\}|(?<=^/v1/games/)\w+", "{}", path) for path in anyone.contract.document["paths"]}
     for_players = {path for path in paths if not re.search(NOT_FOR_PLAYERS, path)}
-    used = set(re.findall(r'"(/v1/[^"]*)"', inspect.getsource(client)))
+    used = set(re.findall(r'"(/v1/[^"]*)"', "".join(map(inspect.getsource, (client, checker, following)))))
     assert used - {"/v1/me/live"} == for_players - {"/.well-known/jwks.json"}
 
 

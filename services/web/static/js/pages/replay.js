@@ -3,10 +3,14 @@
 /** @import { Recording } from "../replay/recording.js" */
 /** @import { Position } from "../replay/timeline.js" */
 
+import { save } from "../browser/download.js";
 import { lookOf } from "../games/looks.js";
 import { downloadEvidence } from "../proof/evidence.js";
+import { faults } from "../proof/journal-store.js";
+import { journalEvidenceButton, warnOfJournalFaults } from "../proof/journal-warning.js";
 import { chart, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
+import { checkInJournal, UNDER_WAY } from "../replay/journal-check.js";
 import { fetchMoment, fetchRecording, viewpoints } from "../replay/recording.js";
 import { timeline } from "../replay/timeline.js";
 import { setClocks } from "../table/clock.js";
@@ -28,6 +32,8 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
   const download = downloadLink(recording, signal);
   const evidence = attempt(() => downloadEvidence(table));
   let wanted = positionIn(query, recording);
+  let journal = UNDER_WAY;
+  let redraw = () => {};
 
   // The slider moves faster than requests return, so only its latest position is fetched.
   const catchUp = attempt(async () => {
@@ -46,8 +52,15 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
 
   /** @param {Position} position */
   async function show(position) {
-    const { scene, lines } = await fetchMoment(recording, position.step, position.viewpoint);
+    const fetched = await fetchMoment(recording, position.step, position.viewpoint);
+    redraw = () => drawMoment(position, fetched);
+    redraw();
+  }
+
+  /** @param {Position} position @param {Awaited<ReturnType<typeof fetchMoment>>} fetched */
+  function drawMoment(position, { scene, lines }) {
     if (signal.aborted) return;
+    const { proof } = journal;
     const { view } = scene;
     const address = `#/replay/${table}/${game}?at=${view.seq}&seat=${position.viewpoint}`;
     const share = () => shareLink("Link to this moment", "It opens the replay at this very step.", address);
@@ -56,10 +69,13 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
       commentaryPanel(kind, lines),
       charts.map((drawn) => drawn?.(position.step)),
       findingsPanel(
-        findings,
+        [...findings, ...journal.findings],
         buttonRow(
           download.cloneNode(true),
+          proof &&
+            button("Download the proof", () => save(`croupier-${table}-game-${game}.tlog-proof`, proof)),
           recording.hasEvidence && button("Download the evidence", evidence),
+          faults().length > 0 && journalEvidenceButton(),
         ),
       ),
       look.aside?.(scene),
@@ -71,6 +87,9 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
   }
 
   await show(wanted);
+  journal = await checkInJournal(recording);
+  redraw();
+  warnOfJournalFaults();
 }
 
 /** @param {URLSearchParams} query @param {Recording} recording @returns {Position} */

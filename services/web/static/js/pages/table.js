@@ -11,6 +11,7 @@ import { Outbox } from "../network/outbox.js";
 import { ChainChecker } from "../proof/chain-checker.js";
 import { disputePanel, warnOfChangedHistory } from "../proof/dispute.js";
 import { Contributor, ENTROPY_COMMANDS, LEFT_OUT, nextDeal, wasLeftOut } from "../proof/entropy.js";
+import { checkJournalSoon, expectInJournal } from "../proof/journal-schedule.js";
 import { actionBar, isMyTurn } from "../table/action-bar.js";
 import { Chat } from "../table/chat.js";
 import { setClocks } from "../table/clock.js";
@@ -54,13 +55,18 @@ export async function tablePage({ path: [id], signal, draw }) {
   const departures = new Map();
   const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
   const commentary = new Commentary(view, redraw);
-  const chain = new ChainChecker(view.id, (why) => signal.aborted || warnOfChangedHistory(view.id, why));
+  const chain = new ChainChecker(view.id, {
+    changed: (why) => signal.aborted || warnOfChangedHistory(view.id, why),
+    settled: expectInJournal,
+    isMine: ({ players }) => players.some(({ player }) => player === me?.id),
+  });
   const contributor = new Contributor(send);
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
   const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
+  signal.addEventListener("abort", checkJournalSoon);
   addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
   addEventListener("hang-up", commitAgain, { signal });
   if (view.tournament) addEventListener("feed", redraw, { signal });

@@ -1,11 +1,20 @@
-/** Checks a live table's hash chain, keeps a signed receipt for each game, and reports a changed history. */
+/**
+ * Checks a live table's hash chain, keeps a signed receipt for each game, and reports a changed history.
+ *
+ * @typedef {object} Watcher
+ * @property {(why: string) => void} changed
+ * @property {(game: import("./journal-store.js").Settled) => void} settled
+ * @property {(result: Result) => boolean} isMine Whether the visitor played in that game.
+ */
 
-/** @import { Head, LogRecord, View } from "../types.js" */
+/** @import { Head, LogRecord, Result, View } from "../types.js" */
 
-import { get, Refusal } from "../network/api.js";
+import { get, ignoreRefusal, Refusal } from "../network/api.js";
 import { dispute, keep, seenAt } from "./evidence.js";
 import { firstBroken } from "./hashing.js";
 import { signedHead } from "./signatures.js";
+
+const SETTLED_WITHIN = 100; // records after a game's end
 
 export class ChainChecker {
   /** @type {Head | null} */
@@ -13,12 +22,12 @@ export class ChainChecker {
   /** The hash last stored for the running game, which the next replaces. @type {import("./evidence.js").Seen | null} */
   #interim = null;
   #table;
-  #onChanged;
+  #watcher;
 
-  /** @param {string} table @param {(why: string) => void} onChanged */
-  constructor(table, onChanged) {
+  /** @param {string} table @param {Watcher} watcher */
+  constructor(table, watcher) {
     this.#table = table;
-    this.#onChanged = onChanged;
+    this.#watcher = watcher;
   }
 
   /** @param {View} view @param {LogRecord[]} records
@@ -34,6 +43,7 @@ export class ChainChecker {
     for (const [place, { data, seq, hash }] of settlings.entries()) {
       keep(this.#table, { game: data.number, seq, hash }, this.#interim);
       this.#keepReceipt(data.number, seq, hash, receipts[place]);
+      this.#watcher.settled({ table: this.#table, game: data.number, hash });
     }
     if (view.status === "playing" || view.status === "settling") {
       const seen = { game: view.game_number, ...head };
@@ -46,7 +56,7 @@ export class ChainChecker {
   diverged(why) {
     dispute(this.#table);
     this.#head = this.#interim = null;
-    this.#onChanged(why);
+    this.#watcher.changed(why);
   }
 
   /** After a gap, asks whether the log still has the last record that was seen. @param {View} view */
@@ -56,13 +66,28 @@ export class ChainChecker {
     const last = kept.at(-1);
     if (last) this.#keepReceipt(last.game, last.seq, last.hash);
     if (result && !kept.some(({ game, seq }) => game === result.number && seq >= result.last_seq)) {
-      this.#keepReceipt(result.number, result.last_seq);
+      this.#catchUpWith(result).catch(ignoreRefusal);
     }
+  }
+
+  /** Keeps a receipt for a game that ended unseen and, if it was the visitor's, finds its settlement.
+   * @param {Result} result */
+  async #catchUpWith(result) {
+    const end = await this.#keepReceipt(result.number, result.last_seq);
+    if (!end || !this.#watcher.isMine(result)) return;
+    const range = { after: end.seq, limit: SETTLED_WITHIN };
+    /** @type {LogRecord[]} */
+    const records = (await get(`/v1/tables/${this.#table}/events`, range, null)).items;
+    const settled = records.find(({ type }) => type === "game_settled");
+    if (firstBroken(end, records)) this.diverged(`What the service sent doesn't follow record ${end.seq}.`);
+    else if (settled) this.#watcher.settled({ table: this.#table, game: result.number, hash: settled.hash });
   }
 
   /**
    * Verifies and stores the receipt for a record. It is fetched unless the socket `pushed` it.
+   * Returns the record that it names, if it is properly signed.
    * @param {number} game @param {number} seq @param {string} [hash] @param {string} [pushed]
+   * @returns {Promise<Head | void>}
    */
   async #keepReceipt(game, seq, hash, pushed) {
     try {
@@ -71,6 +96,7 @@ export class ChainChecker {
       if (signed?.seq !== seq) return this.diverged(`The receipt for record ${seq} isn't properly signed.`);
       if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this browser saw.`);
       keep(this.#table, { game, ...signed, receipt }, { game, ...signed });
+      return signed;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "not_found")

@@ -1,0 +1,82 @@
+"""Follows the journal by long polls, without missing or repeating an entry."""
+
+import json
+from collections.abc import AsyncGenerator, Sequence
+from math import inf
+from typing import NotRequired
+from urllib.parse import quote
+
+from croupier_client import types as t
+from croupier_client.errors import JournalChanged
+from croupier_client.journal import checkpoints
+from croupier_client.journal.checker import fetch_proofs
+from croupier_client.transport import Transport
+
+_POLL_S = 25
+
+
+class FollowedGame(t.GameEntry):
+    records: NotRequired[list[t.Record]]
+    """If they were asked for: the game's records, from the commitment to its seed until its settlement."""
+
+
+JournalItem = FollowedGame | t.TournamentEntry | t.AdjustmentEntry | t.AnnulmentEntry | t.RestoreEntry
+
+
+async def follow(
+    transport: Transport, after: int, hash: str | None, with_records: bool
+) -> AsyncGenerator[JournalItem, None]:
+    """`given` is the caller's last entry. `through` is further on if the caller may not see later ones."""
+    given = through = after
+    page = await _page(transport, after, wait_s=0)
+    if hash and await _position_of(transport, hash) != after:  # now, so that no restore slips in between
+        raise JournalChanged(after, f"entry {after} is no longer the one with that hash", kept=None)
+    restores = page["restores"]
+    while True:
+        kept = min(_new_among(page["restores"], restores), default=None)
+        restores, remaining = page["restores"], page["size"] if kept is None else kept
+        if remaining <= given:
+            raise JournalChanged(given, f"entry {given} isn't among the {remaining} that remain", kept)
+        if remaining <= through:  # the caller never saw the undone entries, but may see their replacements
+            through = given
+        else:
+            item: JournalItem
+            for item in page["items"]:  # type: ignore[assignment]
+                if with_records and item["type"] == "game":
+                    item["records"] = await _records(transport, item, given)
+                given = item["position"]
+                yield item
+            through = page["through"]
+        page = await _page(transport, through, _POLL_S)
+
+
+def _new_among(restores: Sequence[int], known: Sequence[int]) -> Sequence[int]:
+    """The restores after the known ones. Restoring an older backup also removes restores from the list."""
+    for place, kept in enumerate(restores):
+        if place >= len(known) or known[place] != kept:
+            return restores[place:]
+    return []
+
+
+async def _page(transport: Transport, after: int, wait_s: int) -> t.JournalPage:
+    query = {"after": after, "wait_ms": wait_s * 1000}
+    reply = await transport.request("GET", "/v1/journal", query=query, held_s=wait_s, patience_s=inf)
+    page: t.JournalPage = reply.json()
+    return page
+
+
+async def _position_of(transport: Transport, hash: str) -> int | None:
+    reply = await fetch_proofs(transport, [hash], since=0, patience_s=inf)
+    checkpoint = checkpoints.parse(reply["checkpoint"])
+    return checkpoints.proved_position(checkpoint, hash, reply["proofs"].get(hash)) if checkpoint else None
+
+
+async def _records(transport: Transport, game: t.GameEntry, given: int) -> list[t.Record]:
+    path, query = "/v1/tables/{}/export".format(quote(game["table"], safe="")), {"game": game["number"]}
+    export = await transport.request("GET", path, query=query, is_slow=True, patience_s=inf)
+    records: list[t.Record] = [json.loads(line) for line in export.content.splitlines()[1:]]
+    if all(record["hash"] != game["hash"] for record in records):
+        raise JournalChanged(
+            given, f"the table of entry {game['position']} no longer has that game", kept=None
+        )
+    return records
