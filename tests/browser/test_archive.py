@@ -1,5 +1,8 @@
+from playwright.sync_api import expect
+
 from tests.browser.play import finished, play_out, short_game
 from tests.browser.visitor import PHONE
+from tests.client import OPERATOR_TOKEN, Client
 from tests.processes import croupier
 
 
@@ -19,6 +22,27 @@ def test_a_replay_whose_segment_is_damaged_says_so(serve, visit, ann, bob):
     visitor.sees(f"{name} is cut short")
     visitor.check_width()
     visitor.excuse("503")
+
+
+def test_a_history_and_a_statement_mark_a_lost_game_and_show_the_rest(serve, visit, ann, bob):
+    lost = finished("videtwolle", ann, bob)
+    ann.send(lost, "close")
+    finished("videtwolle", ann, bob)
+    operator, reason = Client(ann.url, token=OPERATOR_TOKEN), "<b>Returned</b> " + "x" * 80
+    operator.post(f"/v1/players/{ann.id}/adjustments", {"amount": 25, "reason": reason})
+    archive_and_damage(serve, lost)
+
+    visitor = visit(f"/#/player/{ann.id}", ann, PHONE)
+    rows = visitor.page.locator("main .listing li")
+    expect(rows).to_contain_text(["Replay", "A game can't be shown"])
+    visitor.sees(f"table {lost[:8]}")
+    visitor.check_access()
+
+    visitor.go("/#/statement")
+    adjustment = f"Adjustment by the operator: {reason}"
+    expect(rows).to_contain_text([adjustment, "game 1", "Any refund", "A game can't be shown", "Welcome"])
+    visitor.sees("The lines shown")
+    visitor.check_access()
 
 
 def test_a_player_who_was_away_plays_on_though_what_they_missed_cannot_be_read(serve, visit, ann, bob):

@@ -104,12 +104,12 @@ def test_a_bad_segment_or_a_store_that_is_down_is_an_error_and_play_goes_on(arch
         [name] = archive.names(table)
         sound, path = archive.read(name), f"/v1/tables/{table}"
         reads = [
-            f"{path}{rest}"
-            for rest in ("?at=9", "/events", "/story", "/games", "/export", "/verification?game=1")
+            f"{path}{rest}" for rest in ("?at=9", "/events", "/story", "/export", "/verification?game=1")
         ]
+        lists = [f"{path}/games", f"/v1/players/{ann.id}/games"]
 
-        def errors():
-            replies = [ann.request("GET", read) for read in (*reads, f"/v1/players/{ann.id}/games")]
+        def errors(*more):
+            replies = [ann.request("GET", read) for read in (*reads, *more)]
             with pytest.raises(Refused) as caught, ann.live(table, after=3):
                 pass
             problems = [vars(caught.value), *(reply.json() for reply in replies)]
@@ -119,9 +119,10 @@ def test_a_bad_segment_or_a_store_that_is_down_is_an_error_and_play_goes_on(arch
         for spoilt in (None, b"", sound[:middle], sound[:middle] + b"\0" * 8 + sound[middle + 8 :]):
             archive.delete(name) if spoilt is None else archive.write(name, spoilt)
             assert errors() == {(503, "archive_damaged", True)}
+        assert [len(ann.get(one)["lost"]) for one in lists] == [2, 2]
         archive.write(name, sound)
         with archive.cut_off():
-            assert errors() == {(503, "archive_unavailable", False)}
+            assert errors(*lists) == {(503, "archive_unavailable", False)}
             play(2, table, players)
         assert ann.export(table, game=1) == before
 

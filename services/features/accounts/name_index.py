@@ -6,7 +6,7 @@ Index `names` has a member for each person: their name's key, a NUL and their id
 from engine import unicode
 from engine.names import name_key, player_ids
 from engine.wallet import Wallet
-from events.redis.database import Database
+from events.redis.database import Damaged, Database
 from events.redis.keys import Shard
 from events.store import indexes
 from events.store.batches import all_of
@@ -15,6 +15,8 @@ from events.store.omissions import Omissions
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page, cut
 
 _INDEX = "names"
@@ -24,7 +26,7 @@ _LAST = chr(0x10FFFF)
 
 async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[Wallet]:
     """Players whose names start with `prefix`. The cursor is the id of the last player on the page before."""
-    after = _member((await context.wallets.read(cursor)).state) if cursor else ""
+    after = await _member_of(context, cursor) if cursor else ""
     members: set[str] = set()
     omissions = Omissions(context.database)
     for start in {sort_key(prefix, version) for version in unicode.VERSIONS}:
@@ -35,14 +37,29 @@ async def page(context: Context, prefix: str, cursor: str, limit: int) -> Page[W
             )
         )
     ids, following = cut([_player_id(member) for member in sorted(members)], limit)
-    wallets = await all_of(ids, context.wallets.read)
-    return Page([wallet.state for wallet in wallets], following, omissions.any)
+    losses = Losses(context.reader)
+    found = await all_of(ids, lambda id: losses.or_gap(context.wallets.read(id), Gap("wallet", player=id)))
+    wallets, lost = separate(found)
+    return Page([wallet.state for wallet in wallets], following, omissions.any, lost)
 
 
 async def ids_in(database: Database, shard: Shard) -> list[str]:
     """The id of every person in a shard. It is one command, since a rename could hide someone from paging."""
     members = await database.call(shard, "ZRANGE", shard.index(_INDEX), 0, -1)
     return [_player_id(member.decode(errors="replace")) for member in members]
+
+
+async def _member_of(context: Context, player: str) -> str:
+    """A player's entry in the index. If their wallet is lost, their shard's index is searched for it."""
+    try:
+        return _member((await context.wallets.read(player)).state)
+    except (NotFound, Damaged):
+        shard = WALLETS.stream(player).shard
+        async for found in context.database.scan_key(shard, "ZSCAN", shard.index(_INDEX)):
+            for member in found:
+                if _player_id(text := member.decode(errors="replace")) == player:
+                    return text
+        raise
 
 
 def _member(wallet: Wallet) -> str:

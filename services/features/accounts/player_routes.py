@@ -124,7 +124,8 @@ async def find_players(
     context = context_of(request)
     if name is None:
         page = await name_index.page(context, prefix, cursor, limit)
-        return reply(Page([Player(wallet.id, wallet.name) for wallet in page.items], page.next, page.partial))
+        items = [Player(wallet.id, wallet.name) for wallet in page.items]
+        return reply(Page(items, page.next, page.partial, page.lost))
     if prefix:
         raise Malformed("invalid_request", "Give `name` or `prefix`, not both.")
     found = await names.find(context, name)

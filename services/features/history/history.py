@@ -22,6 +22,7 @@ from services.features.history.listings import Listings
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page, cut, sortable
 
 _LISTED, _UNLISTED = "history", "unlisted-history"
@@ -49,25 +50,32 @@ async def page(
     whole: bool = False,
 ) -> Page[Played]:
     """A page of a player's games that ended in [since, until). With `whole`, a shard that is down raises."""
-    omissions = Omissions(context.database, allowed=not whole)
-    with omissions:
-        await context.wallets.read_cached(player)  # raises if there is no such player
+    omissions, losses = Omissions(context.database, allowed=not whole), Losses(context.reader)
+    with omissions:  # the read raises if there is no such player; a bot's games outlast its lost wallet
+        await losses.or_gap(context.wallets.read_cached(player), Gap("wallet"), must_exist=False)
     if unlisted:
         found = await members(context, player, True, since, until, cursor, limit + 1, omissions)
     else:
-        found = await _public_members(context, player, since, until, cursor, limit + 1, omissions)
+        found = await _public_members(context, player, since, until, cursor, limit + 1, omissions, losses)
     found, following = cut(found, limit)
-    games = list(map(in_isk, await all_of(found, partial(result_of, context))))
+    stored, lost = separate(await all_of(found, partial(result_or_gap, context, losses)))
+    games = list(map(in_isk, stored))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
-    earliest = {game.table: game.number for game in sorted(rolled_over, key=lambda game: -game.number)}
-    firsts = await all_of(earliest.items(), lambda pair: _first_refunded(context, *pair))
-    refunded_from = dict(zip(earliest, firsts, strict=True))
+    earliest = {game.table: game for game in sorted(rolled_over, key=lambda game: -game.number)}
+
+    async def first_refunded(game: Result) -> int | Gap:
+        gap = Gap("refund", game.ended_at, game.table)
+        return await losses.or_gap(_first_refunded(context, game.table, game.number), gap)
+
+    firsts = await all_of(earliest.values(), first_refunded)
+    refunded_from = {table: one for table, one in zip(earliest, firsts, strict=True) if isinstance(one, int)}
+    lost = tuple(sorted((*lost, *separate(firsts)[1]), key=lambda gap: gap.at or 0, reverse=True))
 
     def played(game: Result) -> Played:
         came_back = game.reason == VOIDED or game.number >= refunded_from.get(game.table, MAX_INTEGER)
         return Played(**asdict(game), refunded=(came_back and part_of(player, game).paid) or UNSET)
 
-    return Page(list(map(played, games)), following, omissions.any)
+    return Page(list(map(played, games)), following, omissions.any, lost)
 
 
 async def members(
@@ -98,10 +106,17 @@ async def members(
 
 
 async def _public_members(
-    context: Context, player: str, since: int, until: int | None, cursor: str, most: int, omissions: Omissions
+    context: Context,
+    player: str,
+    since: int,
+    until: int | None,
+    cursor: str,
+    most: int,
+    omissions: Omissions,
+    losses: Losses,
 ) -> list[str]:
     """A full page of games at listed tables. A short page's cursor could reveal an unlisted table."""
-    listings, size = Listings(context, omissions), most
+    listings, size = Listings(context, omissions, losses), most
     found: list[str] = []
     while True:
         batch = await members(context, player, False, since, until, cursor, size, omissions)
@@ -113,7 +128,7 @@ async def _public_members(
 
 async def public_games_at(
     context: Context, player: str, moments: Collection[int], omissions: Omissions
-) -> list[Result]:
+) -> list[Result | Gap]:
     """The games in a player's public history that ended at any of these times."""
     wanted, cursor = set(moments), ""
     found: list[str] = []
@@ -126,11 +141,13 @@ async def public_games_at(
             break
         cursor = batch[-1]
         wanted = {moment for moment in wanted if moment <= ended_at(cursor)}
-    return await all_of(await _still_listed(Listings(context, omissions), found), partial(result_of, context))
+    losses = Losses(context.reader)
+    listed = await _still_listed(Listings(context, omissions, losses), found)
+    return await all_of(listed, partial(result_or_gap, context, losses))
 
 
 async def _still_listed(listings: Listings, found: list[str]) -> list[str]:
-    listed = await listings.listed_among(_table_and_seq(member)[0] for member in found)
+    listed = await listings.listed_among({_table_and_seq(member)[0]: ended_at(member) for member in found})
     return [member for member in found if _table_and_seq(member)[0] in listed]
 
 
@@ -138,9 +155,10 @@ def ended_at(member: str) -> int:
     return int(member.partition(":")[0])
 
 
-async def result_of(context: Context, member: str) -> Result:
+async def result_or_gap(context: Context, losses: Losses, member: str) -> Result | Gap:
     table, seq = _table_and_seq(member)
-    return await results.recorded_at(context.reader, table, int(seq))
+    gap = Gap("game", ended_at(member), table)
+    return await losses.or_gap(results.recorded_at(context.reader, table, int(seq)), gap)
 
 
 def part_of(player: str, game: Result) -> Entrant:

@@ -1,6 +1,6 @@
 """A player's finished games and their statement, a page at a time or whole as CSV."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, TypeVar
@@ -8,13 +8,14 @@ from typing import Annotated, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
-from engine.messages import OPERATOR, Forbidden
+from engine.messages import MAX_INTEGER, OPERATOR, Forbidden
 from services.features.accounts.callers import actor, actor_id, caller
 from services.features.history import history, statement
 from services.features.history.history import Played
 from services.features.history.routes import AUDITS
 from services.platform.formats import moments, spreadsheets
 from services.platform.formats.spreadsheets import Cell
+from services.platform.http.gaps import Gap
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
@@ -87,17 +88,21 @@ async def _csv(
     name: str,
     page: Callable[[str, int], Awaitable[Page[Item]]],
     columns: Iterable[str],
-    row: Callable[[Item], Iterable[Cell]],
+    row: Callable[[Item | Gap], Sequence[Cell]],
 ) -> Response:
+    """A download of every page. Each row starts with its time, which puts gaps in their places."""
     quota_of(request).charge(AUDITS, who)
     first = await page("", _CSV_PAGE)  # so that a refusal comes before the download begins
 
+    def lines(found: Page[Item]) -> str:
+        rows = [*map(row, found.items), *map(row, found.lost)]
+        return spreadsheets.lines(sorted(rows, key=lambda cells: cells[0] or MAX_INTEGER, reverse=True))
+
     async def chunks() -> AsyncIterator[str]:
         found = first
-        yield spreadsheets.heading(columns) + spreadsheets.lines(map(row, found.items))
+        yield spreadsheets.heading(columns) + lines(found)
         while found.next:
-            found = await page(found.next, _CSV_PAGE)
-            yield spreadsheets.lines(map(row, found.items))
+            yield lines(found := await page(found.next, _CSV_PAGE))
 
     disposition = {"Content-Disposition": f'attachment; filename="croupier-{name}.csv"'}
     return StreamingResponse(chunks(), headers=disposition, media_type="text/csv; charset=utf-8")
@@ -110,12 +115,22 @@ _GAME_COLUMNS = (
 )
 
 
-def _statement_row(item: statement.Item) -> Iterable[Cell]:
+def _statement_row(item: statement.Item | Gap) -> Sequence[Cell]:
+    if isinstance(item, Gap):
+        return _gap_row(_STATEMENT_COLUMNS, item, kind="gap")
     where = item.table, item.game, item.game_id, item.tournament or None
     return item.at, moments.iso(item.at), item.kind, item.reason, item.amount, *where
 
 
-def _game_row(player: str, game: Played) -> Iterable[Cell]:
+def _gap_row(columns: Sequence[str], gap: Gap, **more: Cell) -> Sequence[Cell]:
+    time = None if gap.at is None else moments.iso(gap.at)
+    cells = {columns[0]: gap.at, "time": time, "table": gap.table, "reason": f"{gap.kind}_unreadable", **more}
+    return [cells.get(column) for column in columns]
+
+
+def _game_row(player: str, game: Played | Gap) -> Sequence[Cell]:
+    if isinstance(game, Gap):
+        return _gap_row(_GAME_COLUMNS, game)
     own, refunded = history.part_of(player, game), game.refunded or 0
     return (
         *(game.ended_at, moments.iso(game.ended_at), game.table, game.game, game.number, game.reason),

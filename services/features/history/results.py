@@ -3,8 +3,6 @@
 Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its `game_ended` record.
 """
 
-from functools import partial
-
 import msgspec
 
 from engine.table import Table
@@ -19,28 +17,40 @@ from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projec
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 from services.platform.errors import NotFound
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page, cut, sortable
 
 _FAMILY = "results"
 
 
 async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page[Result]:
-    await context.tables.read_cached(table_id)  # raises if there is no such table
-    shards = [TABLES.stream(table_id).shard]
-    found = await indexes.members(
-        context.database, [_index(table_id)], most=limit + 1, above=cursor, shards=shards
-    )
-    members, following = cut(found, limit)
-    seqs = (int(member.partition(":")[2]) for member in members)
-    return Page(await all_of(seqs, partial(recorded_at, context.reader, table_id)), following)
+    losses = Losses(context.reader)
+
+    async def result_or_gap(member: str) -> Result | Gap:
+        number, seq = map(int, member.split(":"))
+        gap = Gap("game", table=table_id, game=number)
+        return await losses.or_gap(recorded_at(context.reader, table_id, seq), gap)
+
+    members, following = cut(await _members(context, table_id, cursor, limit + 1), limit)
+    items, lost = separate(await all_of(members, result_or_gap))
+    return Page(items, following, lost=lost)
 
 
 async def of_game(context: Context, table_id: str, number: int) -> Result:
     """The result of a game that is known to have ended."""
-    found = await page(context, table_id, cursor=sortable(number), limit=1)
-    if not found.items or found.items[0].number != number:
-        raise NotFound(f"Game {number} is missing from the index. An operator can run `croupier rebuild`.")
-    return found.items[0]
+    for member in await _members(context, table_id, sortable(number), most=1):
+        found, seq = map(int, member.split(":"))
+        if found == number:
+            return await recorded_at(context.reader, table_id, seq)
+    raise NotFound(f"Game {number} is missing from the index. An operator can run `croupier rebuild`.")
+
+
+async def _members(context: Context, table_id: str, above: str, most: int) -> list[str]:
+    shards = [TABLES.stream(table_id).shard]
+    found = await indexes.members(context.database, [_index(table_id)], most=most, above=above, shards=shards)
+    if not found:
+        await context.tables.read_cached(table_id)  # raises if there is no such table
+    return found
 
 
 async def settlement(context: Context, table_id: str, number: int) -> Record:

@@ -6,11 +6,12 @@ ISK that only moves between a wallet and a stack is no gain or loss, and isn't l
 
 import re
 from functools import partial
-from typing import Literal
+from itertools import zip_longest
+from typing import Literal, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
-from engine.messages import Malformed
+from engine.messages import MAX_INTEGER, Malformed
 from engine.table.events import EscrowRefunded, GameSettled, PlayerLeft
 from engine.table.values import VOIDED, Result
 from engine.wallet.events import (
@@ -23,10 +24,13 @@ from engine.wallet.events import (
 )
 from events.log.record import StoredRecord
 from events.store.batches import all_of
+from events.store.reader import Lost
 from services.features.history import history
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page
 
 _CURSOR = re.compile(r"(\d{1,16}):(.*)")
@@ -54,6 +58,14 @@ class Item(Struct, frozen=True):
     tournament: str | UnsetType = UNSET
 
 
+class _Step(NamedTuple):
+    """A wallet's record, or a run of lost ones, from record `first` on. Only a `source` is listed."""
+
+    first: int
+    at: int
+    source: StoredRecord | Gap | None
+
+
 async def page(
     context: Context, player: str, since: int, until: int | None, cursor: str, limit: int
 ) -> Page[Item]:
@@ -61,46 +73,103 @@ async def page(
 
     The cursor is the wallet's next record and the last game that was listed.
     """
-    seq, listed = await _start(context, player, until, cursor)
+    losses = Losses(context.reader)
+    seq, listed = await _start(context, losses, player, until, cursor)
     first = max(1, seq - limit * _RECORDS_PER_ITEM + 1)
-    read = [stored async for stored in context.reader.records(WALLETS.stream(player), first, seq)]
-    records = [stored for stored in read if stored.public.at >= since]
-    is_wallet_done = first == 1 or len(records) < len(read)
+    read = await _steps(context, losses, player, range(first, seq + 1), until)
+    steps = [step for step in read if step.at >= since]
+    is_wallet_done = first == 1 or len(steps) < len(read)
     games = await history.members(context, player, True, since, until, listed, limit + 1)
 
     # Merge wallet records and games, newest first. Stop when an unread entry could be the next newest.
-    taken: list[StoredRecord | str] = []
-    while len(taken) < limit and (records or (games and is_wallet_done)):
-        if records and (not games or records[-1].public.at >= history.ended_at(games[0])):
-            stored = records.pop()
-            seq = stored.public.seq - 1
-            if stored.public.type in _MAY_BE_LISTED or _is_an_entry_fee(stored):
-                taken.append(stored)
+    taken: list[StoredRecord | Gap | str] = []
+    while len(taken) < limit and (steps or (games and is_wallet_done)):
+        if steps and (not games or steps[-1].at >= history.ended_at(games[0])):
+            step = steps.pop()
+            seq = step.first - 1
+            if step.source:
+                taken.append(step.source)
         else:
             taken.append(listed := games.pop(0))
-    items = await all_of(taken, partial(_item, context, player))
-    has_more = records or games or not is_wallet_done
-    return Page([item for item in items if item], f"{seq}:{listed}" if has_more else None)
+    items, lost = separate(await all_of(taken, partial(_item_or_gap, context, losses, player)))
+    has_more = steps or games or not is_wallet_done
+    return Page(items, f"{seq}:{listed}" if has_more else None, lost=lost)
 
 
-async def _start(context: Context, player: str, until: int | None, cursor: str) -> tuple[int, str]:
-    last = (await context.wallets.read(player)).head.seq
+async def _start(
+    context: Context, losses: Losses, player: str, until: int | None, cursor: str
+) -> tuple[int, str]:
+    if not (last := (await context.reader.head(WALLETS.stream(player)))[0].seq):
+        raise NotFound("There is no such wallet.")
     if cursor:
         if not (found := _CURSOR.fullmatch(cursor)):
             raise Malformed("invalid_request", "cursor: Give `next` from the page before.")
         return min(last, int(found[1])), found[2]
-    before = last if until is None else 0
-    while until is not None and before < last:  # a bisection, since a wallet's times never decrease
-        middle = (before + last + 1) // 2
-        stored = await context.reader.record(WALLETS.stream(player), middle)
-        before, last = (middle, last) if stored and stored.public.at < until else (before, middle - 1)
-    return before, ""
+    if until is None:
+        return last, ""
+
+    # A bisection for the first readable record from `until` on, since a wallet's times never decrease.
+    low, high, too_late = 1, last, last + 1
+    while low <= high:
+        middle = (low + high) // 2
+        stored = await _first_readable(context, losses, player, middle, high)
+        if stored and stored.public.at < until:
+            low = stored.public.seq + 1
+        else:
+            high, too_late = middle - 1, stored.public.seq if stored else too_late
+    return too_late - 1, ""
 
 
-async def _item(context: Context, player: str, source: StoredRecord | str) -> Item | None:
-    if isinstance(source, str):
-        game = await history.result_of(context, source)
-        return None if game.tournament else _game(player, game)
+async def _first_readable(
+    context: Context, losses: Losses, player: str, first: int, last: int
+) -> StoredRecord | None:
+    async for stored in context.reader.surviving(WALLETS.stream(player), first, last):
+        if not isinstance(stored, Lost):
+            return stored
+        await losses.confirm(stored.reason)
+    return None
+
+
+async def _steps(
+    context: Context, losses: Losses, player: str, seqs: range, until: int | None
+) -> list[_Step]:
+    """These records of a wallet, oldest first.
+
+    A run of lost records may span several pages. It makes one gap, at the time of the record that follows it.
+    """
+    found = [one async for one in context.reader.surviving(WALLETS.stream(player), seqs.start, seqs.stop)]
+    steps: list[_Step] = []
+    for one, following in zip_longest(found, found[1:]):
+        if isinstance(one, StoredRecord):
+            is_listed = one.public.type in _MAY_BE_LISTED or _is_an_entry_fee(one)
+            steps.append(_Step(one.public.seq, one.public.at, one if is_listed else None))
+            continue
+        await losses.confirm(one.reason)
+        if isinstance(following, StoredRecord):
+            at = following.public.at if until is None else min(following.public.at, until - 1)
+            steps.append(_Step(one.first, at, Gap("wallet", at, player=player)))
+        else:
+            ends_the_wallet = following is None and one.last in seqs
+            steps.append(
+                _Step(one.first, MAX_INTEGER, Gap("wallet", player=player) if ends_the_wallet else None)
+            )
+    return [step for step in steps if step.first in seqs]
+
+
+async def _item_or_gap(
+    context: Context, losses: Losses, player: str, source: StoredRecord | Gap | str
+) -> Item | Gap | None:
+    if isinstance(source, StoredRecord):
+        return await _wallet_item(context, losses, player, source)
+    found = await history.result_or_gap(context, losses, source) if isinstance(source, str) else source
+    if isinstance(found, Gap):
+        return found
+    return None if found.tournament else _game(player, found)
+
+
+async def _wallet_item(
+    context: Context, losses: Losses, player: str, source: StoredRecord
+) -> Item | Gap | None:
     at = source.public.at
     match WALLETS.event(None, source):
         case IskGranted(amount, reason):
@@ -115,12 +184,22 @@ async def _item(context: Context, player: str, source: StoredRecord | str) -> It
             return Item(at, "tournament", amount, payment, tournament=tournament) if amount else None
         case TransferMended(_, tournament, change, tournament=True):
             return Item(at, "tournament", change, "repair", tournament=tournament) if change else None
-        case TransferMended(transfer) if not await _is_first_of(context, player, transfer, source):
-            return None  # a refund in this transfer is listed at the wallet's earlier record of it
         case IskReceived(transfer, table) | TransferMended(transfer, table):
-            refund = await _refund_in(context, player, table, transfer)
-            return Item(at, "refund", refund, "table_closed", table) if refund else None
+            return await losses.or_gap(
+                _refund(context, player, table, transfer, source), Gap("refund", at, table)
+            )
     return None
+
+
+async def _refund(
+    context: Context, player: str, table: str, transfer: str, source: StoredRecord
+) -> Item | None:
+    if source.public.type == TransferMended.TYPE and not await _is_first_of(
+        context, player, transfer, source
+    ):
+        return None  # a refund in this transfer is listed at the wallet's earlier record of it
+    amount = await _refund_in(context, player, table, transfer)
+    return Item(source.public.at, "refund", amount, "table_closed", table) if amount else None
 
 
 async def _is_first_of(context: Context, player: str, transfer: str, stored: StoredRecord) -> bool:

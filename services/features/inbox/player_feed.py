@@ -15,6 +15,7 @@ from engine.table import Table
 from engine.tournament import Tournament
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
+from events.redis.database import Damaged
 from events.store.batches import for_each
 from events.store.omissions import Omissions
 from services.features.inbox.frames import Entered, Feed, Lock, NextDeal, Turn
@@ -145,7 +146,7 @@ class PlayerFeed:
             self._reread_at_s = min(self._reread_at_s, monotonic() + _RENEW_SEEK_S)
 
     async def _follow_tournament(self, omissions: Omissions, id: str) -> None:
-        with omissions, suppress(NotFound, UnknownVersion):
+        with omissions, suppress(NotFound, UnknownVersion, Damaged):
             read = partial(self._context.tournaments.read, id)
             make = partial(Watch[StateAt[Tournament]], await read(), read)
             self._tournaments.add(
@@ -153,7 +154,8 @@ class PlayerFeed:
             )
 
     async def _follow_table(self, omissions: Omissions, id: str) -> None:
-        with omissions, suppress(NotFound, UnknownVersion):  # one table mustn't hide the player's other turns
+        # One table mustn't hide the player's other turns.
+        with omissions, suppress(NotFound, UnknownVersion, Damaged):
             latest = await self._context.tables.read(id)
             self._tables.add(id, table_watch.follow(self._context, latest, self._wakeup.set))
 

@@ -35,7 +35,7 @@ async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = D
     context, wallet = context_of(request), await caller(request)
     omissions = Omissions(context.database)
     entered = await listing.read_all(context, wallet.tournaments, omissions)
-    matches = filter(None, (one.state.table_of(wallet.id) for one in entered))
+    matches = filter(None, (one.state.table_of(wallet.id) for one in entered.items))
     ids = sorted({*wallet.tables, *matches, *await open_tables.made_by(context, wallet.id, omissions)})
     members, following = cut([id for id in ids if id > cursor], limit)
     return reply(

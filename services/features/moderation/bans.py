@@ -61,7 +61,7 @@ async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict
 async def _cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
     """Cancels the tournaments that only the banned host can start, or they would hold fees for two weeks."""
     hosted = await listing.hosted_by(context, host, _MOST_HOSTED, omissions)
-    for found in await listing.read_all(context, hosted, omissions):
+    for found in (await listing.read_all(context, hosted, omissions)).items:
         if found.state.status == "open" and found.state.terms.starts_at is None:
             with omissions, suppress(Refusal):
                 await orders.submit(context, context.tournaments, found.state.id, Order(OPERATOR, Cancel()))

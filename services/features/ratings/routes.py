@@ -13,6 +13,7 @@ from services.features.accounts.callers import actor_id
 from services.features.history import history
 from services.features.ratings import ratings
 from services.features.ratings.ratings import Subject
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
@@ -58,10 +59,14 @@ class Rating(Struct, frozen=True):
 
 
 class Ratings(Struct, frozen=True, omit_defaults=True):
-    """A player's ratings. If `partial`, some of the service's storage is down, and some may be missing."""
+    """A player's ratings. If `partial`, some of the service's storage is down, and some may be missing.
+
+    `lost` marks the games that are left out of a public `history` because their records can't be read.
+    """
 
     items: Sequence[Rating]
     partial: bool = False
+    lost: tuple[Gap, ...] = ()
 
 
 @router.get("/leaderboard", **described(Page[Leader]))
@@ -73,11 +78,16 @@ async def leaderboard(
 ) -> Response:
     """The best players, of those with five rated games. Banned ones are left out, so a page may be short."""
     context, game, skip = context_of(request), registry.offered(game).id, int(cursor or 0)
-    omissions = Omissions(context.database)
+    omissions, losses = Omissions(context.database), Losses(context.reader)
 
     with omissions:
         found = await ratings.leaders(context.database, game, skip, limit + 1)
-        wallets = [one.state for one in await omissions.read_each(found[:limit], context.wallets.read)]
+        read, lost = separate(
+            await omissions.read_each(
+                found[:limit], lambda id: losses.or_gap(context.wallets.read(id), Gap("wallet", player=id))
+            )
+        )
+        wallets = [one.state for one in read]
         skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
         items = [
             Leader(
@@ -86,7 +96,7 @@ async def leaderboard(
             for wallet, one in zip(wallets, (skill.estimate for skill in skills.values()), strict=True)
             if not wallet.banned
         ]
-        return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any))
+        return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any, lost))
     await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
     return reply(Page([], None, partial=True))
 
@@ -96,15 +106,16 @@ async def player_ratings(request: Request, id: str) -> Response:
     """A player's rating at each game that they have played at a rated table."""
     context = context_of(request)
     who = await actor_id(request)
-    await context.wallets.read(known_id("player", id))
+    wallet = context.wallets.read(known_id("player", id))  # it raises if there is no such player
+    await Losses(context.reader).or_gap(wallet, Gap("wallet"), must_exist=False)
     omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
     skills = {}
     with omissions:
         skills = await ratings.skills(context.database, subjects)
-    shown = skills
+    shown, lost = skills, tuple[Gap, ...]()
     if who not in (id, OPERATOR):
         moments = [point.at for one in skills.values() for point in one.history]
-        public = await history.public_games_at(context, id, moments, omissions)
+        public, lost = separate(await history.public_games_at(context, id, moments, omissions))
         shown = {subject: ratings.limited_to(public, subject, one) for subject, one in skills.items()}
     items = [
         Rating(
@@ -121,4 +132,4 @@ async def player_ratings(request: Request, id: str) -> Response:
         for subject, one in skills.items()
         if one.games
     ]
-    return reply(Ratings(items, omissions.any))
+    return reply(Ratings(items, omissions.any, lost))

@@ -21,10 +21,12 @@ from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projec
 from services.platform.commit.stream_type import BULKY_BYTES, StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.http.gaps import Gap, Losses
 from services.platform.http.paging import Page, cut, sortable
 
 _FAMILY = "lobby"
 _MOST_BULK_BYTES = 64 * 1024
+_MOST_SEARCHED = 1000
 
 Show = Callable[[StateAt[Table]], bytes | None]
 """A function that encodes a table for a page, or returns None to leave it out."""
@@ -66,20 +68,42 @@ async def shown(
     context: Context, members: list[str], following: str | None, show: Show, omissions: Omissions
 ) -> Page[Raw]:
     """A page of the tables that these index members or ids name. Bulky tables end the page early."""
-    items, bulk = [], 0
-    async for member, table in each(members, partial(_read, context, omissions)):
+    items, lost, bulk = list[Raw](), list[Gap](), 0
+    async for member, table in each(members, partial(_read, context, omissions, Losses(context.reader))):
         with skipping_faults(_table_id(member)):
-            if table and (item := show(table)):
+            if isinstance(table, Gap):
+                lost.append(table)
+            elif table and (item := show(table)):
                 items.append(Raw(item))
                 bulk += max(0, len(item) - BULKY_BYTES)
         if bulk > _MOST_BULK_BYTES and member != members[-1]:
-            return Page(items, member, omissions.any)
-    return Page(items, following, omissions.any)
+            return Page(items, member, omissions.any, tuple(lost))
+    return Page(items, following, omissions.any, tuple(lost))
 
 
-async def _read(context: Context, omissions: Omissions, member: str) -> tuple[str, StateAt[Table] | None]:
-    with omissions, skipping_faults(_table_id(member)):
-        return member, await context.tables.read(_table_id(member))
+async def lists(context: Context, table_id: str, open_at: int) -> bool:
+    """True if the lobby has a table that was open at this time. It reads none of the table's records.
+
+    It searches only the last tables that the shard made before then, so it can miss a very long-lived one.
+    """
+    found = await indexes.members(
+        context.database,
+        [_index(None, None), _index(None, "closed")],
+        most=_MOST_SEARCHED,
+        below=sortable(open_at + 1),
+        descending=True,
+        shards=[TABLES.stream(table_id).shard],
+    )
+    return table_id in map(_table_id, found)
+
+
+async def _read(
+    context: Context, omissions: Omissions, losses: Losses, member: str
+) -> tuple[str, StateAt[Table] | Gap | None]:
+    created_at, _, id = member.rpartition(":")
+    gap = Gap("table", int(created_at) if created_at else None, id)
+    with omissions, skipping_faults(id):  # a bare id may name a tournament's table that is yet to be made
+        return member, await losses.or_gap(context.tables.read(id), gap, must_exist=bool(created_at))
     return member, None
 
 

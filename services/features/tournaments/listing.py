@@ -5,7 +5,8 @@ Indexes `tournaments:STATUS` and `hosted:PLAYER` have a member `CREATED_AT:TOURN
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+
+from msgspec.structs import replace
 
 from engine.messages import UnknownVersion
 from engine.tournament import Tournament
@@ -16,6 +17,7 @@ from services.platform.commit.projection import IndexChanges, Projection
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
+from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page, cut, sortable
 
 _LISTED, _HOSTED = "tournaments", "hosted"
@@ -29,8 +31,7 @@ async def page(
         context.database, names, most=limit + 1, below=cursor, descending=True, omissions=omissions
     )
     members, following = cut(found, limit)
-    states = await read_all(context, [_id(member) for member in members], omissions)
-    return Page(states, following, omissions.any)
+    return replace(await read_all(context, members, omissions), next=following)
 
 
 async def hosted_by(context: Context, player: str, most: int, omissions: Omissions) -> list[str]:
@@ -39,15 +40,24 @@ async def hosted_by(context: Context, player: str, most: int, omissions: Omissio
     return list(map(_id, members))
 
 
-async def read_all(context: Context, ids: Sequence[str], omissions: Omissions) -> list[StateAt[Tournament]]:
-    """Reads these tournaments, but for any whose game this node lacks or whose shard is down."""
-    return await omissions.read_each(ids, partial(_read, context))
+async def read_all(
+    context: Context, members: Sequence[str], omissions: Omissions
+) -> Page[StateAt[Tournament]]:
+    """The tournaments that these index members or ids name.
 
+    It leaves out any whose game this node lacks, or whose shard is down.
+    """
+    losses = Losses(context.reader)
 
-async def _read(context: Context, id: str) -> StateAt[Tournament] | None:
-    with suppress(UnknownVersion):
-        return await context.tournaments.read(id)
-    return None
+    async def read(member: str) -> StateAt[Tournament] | Gap | None:
+        created_at, _, id = member.rpartition(":")
+        gap = Gap("tournament", int(created_at) if created_at else None, tournament=id)
+        with suppress(UnknownVersion):
+            return await losses.or_gap(context.tournaments.read(id), gap)
+        return None
+
+    items, lost = separate(await omissions.read_each(members, read))
+    return Page(items, None, omissions.any, lost)
 
 
 def _id(member: str) -> str:

@@ -74,7 +74,9 @@ async def list_tournaments(
     """Listed tournaments, newest first."""
     who = await viewer(request)
     page = await listing.page(context_of(request), [status] if status else ["open", "running"], cursor, limit)
-    return reply(Page([_summary(request, one, who) for one in page.items], page.next, page.partial))
+    return reply(
+        Page([_summary(request, one, who) for one in page.items], page.next, page.partial, page.lost)
+    )
 
 
 @router.get("/me/tournaments", **described(Page[TournamentSummary], token="required"))
@@ -84,7 +86,9 @@ async def own_tournaments(request: Request) -> Response:
     omissions = Omissions(context.database)
     hosted = await listing.hosted_by(context, wallet.id, 10 * MOST_HOSTED, omissions)
     found = await listing.read_all(context, sorted({*wallet.tournaments, *hosted}), omissions)
-    return reply(Page([_summary(request, one, wallet.id) for one in found], None, omissions.any))
+    return reply(
+        Page([_summary(request, one, wallet.id) for one in found.items], None, found.partial, found.lost)
+    )
 
 
 @router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))

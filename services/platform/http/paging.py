@@ -5,18 +5,22 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from services.platform.http.gaps import Gap
+
 Item = TypeVar("Item")
 
 
 class Page(Struct, Generic[Item], frozen=True, omit_defaults=True):
     """One page of a list. `next` is the cursor for the following page, or null on the last.
 
-    If `partial`, some of the service's storage is down, and the page may lack items.
+    If `partial`, some of the service's storage is down, and the page may lack items. `lost` marks the items
+    whose records are missing or damaged.
     """
 
     items: Sequence[Item]
     next: str | None
     partial: bool = False
+    lost: tuple[Gap, ...] = ()
 
 
 def cut(found: list[str], limit: int) -> tuple[list[str], str | None]:

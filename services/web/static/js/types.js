@@ -98,6 +98,8 @@
  * @property {boolean} leaving
  * @property {Record<string, any>} preferences
  *
+ * @typedef {{kind: string, at?: number, table?: string, game?: number}} Gap What a list lacks, as it is lost.
+ *
  * @typedef {object} Result
  * @property {string} table
  * @property {string} game

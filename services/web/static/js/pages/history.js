@@ -1,4 +1,4 @@
-/** @import { Result, Visit } from "../types.js" */
+/** @import { Gap, Result, Visit } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { ratingPanel } from "../account/ratings.js";
@@ -8,6 +8,7 @@ import { botMark } from "../ui/bot-mark.js";
 import { dayFilter } from "../ui/day-filter.js";
 import { h } from "../ui/dom.js";
 import { listed, moment, ordinal, signed } from "../ui/format.js";
+import { withGaps } from "../ui/gaps.js";
 import { actionButton, bdi, listItem, note } from "../ui/layout.js";
 import { partialNote } from "../ui/partial.js";
 
@@ -20,14 +21,26 @@ export async function historyPage({ path: [id], draw }) {
   ]);
   /** @type {Result[]} */
   let results = [];
+  /** @type {Gap[]} */
+  let gaps = [];
   let isPartial = false;
 
   const days = dayFilter(`/v1/players/${id}/games`, `croupier-${id}-games.csv`, load);
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    const { items, next, partial } = await get(`/v1/players/${id}/games`, { ...days.span, cursor });
+    const {
+      items,
+      next,
+      partial,
+      lost = [],
+    } = await get(`/v1/players/${id}/games`, { ...days.span, cursor });
     results = cursor ? [...results, ...items] : items;
+    gaps = cursor ? [...gaps, ...lost] : lost;
+    const rows = withGaps(
+      results.map((result) => [result.ended_at, row(result)]),
+      gaps,
+    );
     isPartial = Boolean(partial || (cursor && isPartial));
     draw("History", [
       h("h1", {}, bot && botMark(), bdi(name), "'s games"),
@@ -44,7 +57,7 @@ export async function historyPage({ path: [id], draw }) {
           id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
           id !== me?.id && !house_bot && actionButton("Challenge", () => askToChallenge(name)),
         ),
-        results.length ? h("ul.listing", {}, results.map(row)) : note("No finished games."),
+        rows.length ? h("ul.listing", {}, rows) : note("No finished games."),
         next && actionButton("Show older games", () => load(next)),
       ),
     ]);

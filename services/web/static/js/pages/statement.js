@@ -15,7 +15,8 @@ import { gameOffers, get, Refusal } from "../network/api.js";
 import { dayFilter } from "../ui/day-filter.js";
 import { h } from "../ui/dom.js";
 import { isk, moment, signed } from "../ui/format.js";
-import { actionButton, listItem, note } from "../ui/layout.js";
+import { withGaps } from "../ui/gaps.js";
+import { actionButton, bdi, listItem, note } from "../ui/layout.js";
 
 /** @type {Record<string, string>} */
 const GRANTS = {
@@ -32,16 +33,23 @@ export async function statementPage({ draw }) {
   const names = new Map((await gameOffers()).map((offer) => [offer.id, offer.name]));
   /** @type {Item[]} */
   let items = [];
+  /** @type {import("../types.js").Gap[]} */
+  let gaps = [];
   const days = dayFilter("/v1/me/statement", `croupier-${id}-statement.csv`, load);
 
   /** @param {string} [cursor] */
   async function load(cursor) {
     let page = await get("/v1/me/statement", { ...days.span, cursor });
-    while (page.next && !page.items.length)
+    while (page.next && !page.items.length && !page.lost)
       page = await get("/v1/me/statement", { ...days.span, cursor: page.next });
     items = cursor ? [...items, ...page.items] : page.items;
+    gaps = [...(cursor ? gaps : []), ...(page.lost ?? [])];
+    const rows = withGaps(
+      items.map((item, place) => [item.at, row(item, place, names)]),
+      gaps,
+    );
     const total = items.reduce((sum, { amount }) => sum + amount, 0);
-    const isWhole = !page.next && !days.span.since;
+    const isWhole = !page.next && !days.span.since && !gaps.length;
     draw("Statement", [
       h("h1", {}, "Your statement"),
       h(
@@ -53,14 +61,9 @@ export async function statementPage({ draw }) {
           {},
           `${isWhole ? "In all" : "The lines shown"}: ${signed(total)} ISK. Your wallet holds ${isk(balance)}.`,
           tables.length > 0 && " What you have at tables isn't in your wallet.",
+          gaps.length > 0 && " Some lines can't be shown, but your wallet is unaffected.",
         ),
-        items.length
-          ? h(
-              "ul.listing",
-              {},
-              items.map((item, place) => row(item, place, names)),
-            )
-          : note("Nothing was gained or lost."),
+        rows.length ? h("ul.listing", {}, rows) : note("Nothing was gained or lost."),
         page.next && actionButton("Show older lines", () => load(page.next)),
       ),
     ]);
@@ -76,6 +79,7 @@ function row({ at, kind, amount, reason, table, game, game_id, tournament }, pla
     game: `${names.get(game_id) ?? game_id}, game ${game}${reason === "voided" ? ", voided and refunded" : ""}`,
     refund: "Refund of a rollover, as its table closed",
     tournament: `Tournament ${reason === "repair" ? "payment corrected" : reason.replace("_", " ")}`,
+    adjustment: ["Adjustment by the operator: ", bdi(reason)],
   }[kind];
   return listItem(
     `${at} ${place}`,
