@@ -85,6 +85,24 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: Finished play isn't leaving Redis in time.}
 
+      - alert: JournalLagging
+        expr: max(croupier_journal_lag_seconds) > 60
+        for: 2m
+        labels: {severity: ticket}
+        annotations: {summary: "Outcomes have waited {{ $value | humanizeDuration }} to enter the journal."}
+
+      # A replay of a long journal, such as an annulment causes, can take minutes.
+      - alert: ConsumerLagging
+        expr: max by (consumer) (croupier_consumer_lag_seconds) > 300
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "The consumer {{ $labels.consumer }} is {{ $value | humanizeDuration }} behind the journal."}
+
+      - alert: EntriesSetAside
+        expr: max by (consumer) (croupier_consumer_set_aside) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "The consumer {{ $labels.consumer }} has gone on without {{ $value }} of the journal's entries."}
+
       # A bot that doesn't move is timed out, which resets the age of its due work. So the bots' lane is also
       # judged by its peak over 45 s.
       - alert: DueWorkStuck

@@ -1,8 +1,10 @@
+from contextlib import contextmanager
 from secrets import token_hex
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.play import play_out
 from tests.browser.visitor import DESK, PHONE
 from tests.client import OPERATOR_TOKEN, Client, seated
 from tests.processes import eventually
@@ -40,7 +42,7 @@ def test_a_paused_table_is_listed_as_stuck_and_closing_it_sends_the_stacks_home(
     table = seated("videtwolle", ann, bob, name=name)
     Client(ann.url, token=OPERATOR_TOKEN).send(table, "pause")
     visitor = signed_in(visit, screen)
-    for part in "Redis", "Nodes", "Queue", "Archive":
+    for part in "Redis", "Nodes", "Queue", "Archive", "Journal", "Consumer: ratings":
         expect(visitor.page.get_by_role("region", name=part, exact=True)).to_contain_text("Working")
     visitor.check_access()
 
@@ -98,3 +100,101 @@ def test_a_player_is_disqualified_from_their_tournaments_table(visit, anyone, an
     confirm(box.get_by_role("listitem").filter(has_text=bob.name), "Disqualify")
     eventually(lambda: anyone.get(cup)["standings"][-1]["disqualified"])
     assert anyone.get(cup)["standings"][-1]["player"] == bob.id
+
+
+@contextmanager
+def intercepting(visitor, pattern, handle):
+    visitor.page.route(pattern, handle)
+    try:
+        yield
+    finally:
+        visitor.page.unroute_all(behavior="ignoreErrors")
+
+
+def review(visitor, label, value=None):
+    """Fills in the open correction's form, and returns what the dialog then says."""
+    if value:
+        visitor.field(label).fill(value)
+    visitor.field("Reason").fill("<i>Collusion</i>")
+    visitor.click("Review")
+    return visitor.page.get_by_role("dialog").last
+
+
+def test_a_journal_that_is_behind_and_entries_set_aside_are_problems_with_advice(visit):
+    aside = [{"position": 256, "count": 3, "reason": f"<b>the segment</b> {'f' * 120} is missing"}]
+    consumers = [
+        {"name": "ratings", "backlog": 0, "lag_ms": 0, "set_aside": 3, "latest_set_aside": aside},
+        {"name": "positions", "backlog": 1, "lag_ms": 420_000, "set_aside": 0, "latest_set_aside": []},
+    ]
+    journal = {"size": 1200, "backlog": 7, "lag_ms": 120_000, "consumers": consumers}
+    visitor = signed_in(visit, PHONE)
+
+    def unwell(route):
+        route.fulfill(json=route.fetch().json() | {"journal": journal})
+
+    with intercepting(visitor, "**/v1/operator/health*", unwell):
+        visitor.sees("Redis")
+        visitor.page.reload()
+        for region, says in {
+            "Journal": ["Behind", "1,200 entries", "7 outcomes waiting, for up to 2 min", "worker"],
+            "Consumer: ratings": ["3 entries set aside"],
+            "Consumer: positions": ["Behind", "1 entry to read, for up to 7 min", "worker"],
+            "Entries set aside": ["ratings: entries 256 to 258", aside[0]["reason"], "croupier rebuild"],
+        }.items():
+            for text in says:
+                visitor.sees(text, within=f'.unwell[aria-label="{region}"]')
+        visitor.check_access()
+
+
+def test_a_wallet_is_adjusted_once_though_the_button_is_pressed_twice_and_a_reply_is_lost(visit, ann):
+    visitor = signed_in(visit, PHONE)
+    find(visitor, ann.name)
+    visitor.click("Adjust the wallet")
+    expect(review(visitor, "Amount", "10001")).to_contain_text("holds only 10,000 ISK")
+    visitor.check_access()
+    box = review(visitor, "Amount", "2500")
+    expect(box).to_contain_text(f"2,500 ISK will be taken from {ann.name}'s wallet")
+    expect(box).to_contain_text("from 10,000 ISK to 7,500 ISK")
+    expect(box).to_contain_text("Reason: <i>Collusion</i>")
+    visitor.check_access()
+    assert ann.balance == 10_000
+
+    def refused_after_it_was_done(route):
+        route.fetch()
+        route.fulfill(status=429, json={"code": "rate_limited", "detail": "The reply was lost."})
+
+    with intercepting(visitor, "**/adjustments", refused_after_it_was_done):
+        visitor.click("Yes, adjust the wallet")
+        expect(box).to_contain_text("The reply was lost.")
+    visitor.double_taps(visitor.button("Yes, adjust the wallet"))
+    expect(box).to_contain_text("now holds 7,500 ISK")
+    assert [line["amount"] for line in ann.items("/v1/me/statement")] == [-2500, 10_000]
+    visitor.excuse("429")
+
+
+def test_one_game_is_annulled_and_then_all_of_a_players(visit, ann, bob):
+    def rated():
+        return sum(one["games"] for one in bob.get(f"/v1/players/{bob.id}/ratings")["items"])
+
+    tables = [seated("videtwolle", ann, bob, rated=True) for _ in range(2)]
+    for table in tables:
+        play_out(table, ann, bob)
+    eventually(lambda: rated() == 2)
+
+    visitor = signed_in(visit)
+    find(visitor, f"{ann.url}/#/replay/{tables[0]}/1")
+    visitor.click("Annul a game")
+    expect(review(visitor, "Game's number", "2")).to_contain_text("no finished game 2")
+    box = review(visitor, "Game's number", "1")
+    expect(box).to_contain_text(f"Game 1, which {ann.name} and {bob.name} finished")
+    visitor.click("Yes, annul this game")
+    expect(box).to_contain_text("Game 1 is annulled")
+    eventually(lambda: rated() == 1)
+
+    visitor.page.reload()
+    find(visitor, ann.name)
+    visitor.click("Annul all their games")
+    expect(review(visitor, "Reason")).to_contain_text(f"Every rated game that {ann.name} has finished so far")
+    assert rated() == 1
+    visitor.click("Yes, annul all their games")
+    eventually(lambda: rated() == 0)

@@ -45,6 +45,17 @@ STOPPAGES = {
     "Redis is full": ({"croupier_redis_up": OFF, USED: "100x200"}, ["RedisUnreachable", "RedisNearlyFull"]),
 }
 
+# tests/services/platform/telemetry/test_journal_health.py shows that lag and lost entries move these metrics.
+JOURNAL_LAG, RATINGS_LAG = "croupier_journal_lag_seconds", 'croupier_consumer_lag_seconds{consumer="ratings"}'
+SET_ASIDE = 'croupier_consumer_set_aside{consumer="ratings"}'
+JOURNAL_FAULTS = {
+    "a busy journal": ({JOURNAL_LAG: "2x200", RATINGS_LAG: "2x200", SET_ASIDE: OFF}, []),
+    "a replay of six minutes": ({RATINGS_LAG: "0+15x24 0x200"}, []),
+    "outcomes that never enter": ({JOURNAL_LAG: GROWING}, ["JournalLagging"]),
+    "a consumer that has stopped": ({RATINGS_LAG: GROWING}, ["ConsumerLagging"]),
+    "one entry set aside": ({SET_ASIDE: "0 0 1x200"}, ["EntriesSetAside"]),
+}
+
 
 def assert_fires(folder, series, alerts, *, by):
     """These alerts, and no others, have fired by then."""
@@ -74,6 +85,11 @@ def test_whatever_stops_due_work_fires_an_alert_within_two_minutes(tmp_path, cau
 
 def test_a_dead_archiver_fires_an_alert(tmp_path):
     assert_fires(tmp_path, {"croupier_archive_lag_seconds": GROWING}, ["ArchiveLagging"], by="30m")
+
+
+@pytest.mark.parametrize("cause", JOURNAL_FAULTS)
+def test_a_fault_of_the_journal_fires_its_own_alert(tmp_path, cause):
+    assert_fires(tmp_path, *JOURNAL_FAULTS[cause], by="12m")
 
 
 def test_every_metric_in_an_alert_is_exported(deployment, anyone, ann, bob):

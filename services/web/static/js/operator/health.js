@@ -1,7 +1,10 @@
 /**
- * The health of Redis, the nodes, the queue and the archive. The thresholds are those of the alerts.
+ * The health of Redis, the nodes, the queue, the archive and the journal. The thresholds are the alerts'.
  *
  * @typedef {{role: string, name: string, version: string, started_at: number, sockets: number | null}} Process
+ * @typedef {{position: number, count: number, reason: string}} SetAside
+ * @typedef {{name: string, backlog: number, lag_ms: number, set_aside: number,
+ *   latest_set_aside: SetAside[]}} Consumer
  * @typedef {object} Survey
  * @property {number} at
  * @property {{takes_writes: boolean, allows_channels: boolean, memory_used_bytes: number,
@@ -9,18 +12,23 @@
  * @property {{lane: string, backlog: number, oldest_owed_ms: number}[]} lanes
  * @property {boolean | null} queue_works
  * @property {{backlog: number, lag_ms: number, failures: number} | null} archive
+ * @property {{size: number, backlog: number, lag_ms: number, consumers: Consumer[]} | null} journal
  * @property {Process[]} processes
  * @property {number} shards_down
  */
 
 import { h } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
+import { counted, number } from "../ui/format.js";
 import { note } from "../ui/layout.js";
 import { size, span } from "./units.js";
 
 const FULLEST = 0.85;
 const LONGEST_OWED_MS = 10_000;
 const LONGEST_LAG_MS = 600_000;
+const LONGEST_JOURNAL_LAG_MS = 60_000;
+const LONGEST_CONSUMER_LAG_MS = 300_000;
+
+const CHECK_WORKERS = "Check that a worker is running, and look for errors in its log.";
 
 /** @type {Record<string, string>} */
 const ROLES = { api: "API node", worker: "Worker", bots: "Bots" };
@@ -44,6 +52,8 @@ export function health(survey) {
     nodes(survey),
     queue(survey),
     archive(survey.archive),
+    journal(survey.journal),
+    survey.journal?.consumers.map(consumer),
   );
 }
 
@@ -110,6 +120,59 @@ function archive(found) {
       : "Nothing is overdue",
     found.failures > 0 && `${counted(found.failures, "failed attempt")}, ever`,
   ]);
+}
+
+/** @param {number} amount */
+const entries = (amount) => `${number(amount)} ${amount === 1 ? "entry" : "entries"}`;
+
+/** @param {Survey["journal"]} found */
+function journal(found) {
+  if (!found)
+    return gauge("Journal", "It can't be read", "", ["Its shard is down, slow or damaged. Check Redis."]);
+  const isBehind = found.lag_ms > LONGEST_JOURNAL_LAG_MS;
+  return gauge("Journal", isBehind && "Behind", "Working", [
+    entries(found.size),
+    found.backlog
+      ? `${counted(found.backlog, "outcome")} waiting, for up to ${span(found.lag_ms)}`
+      : "Nothing is waiting",
+    isBehind && `Ratings and proofs wait too. ${CHECK_WORKERS}`,
+  ]);
+}
+
+/** @param {Consumer} found */
+function consumer({ name, backlog, lag_ms, set_aside }) {
+  const isBehind = lag_ms > LONGEST_CONSUMER_LAG_MS;
+  const trouble = (set_aside > 0 && `${entries(set_aside)} set aside`) || (isBehind && "Behind");
+  return gauge(`Consumer: ${name}`, trouble, "Working", [
+    backlog ? `${entries(backlog)} to read, for up to ${span(lag_ms)}` : "It has read the whole journal",
+    isBehind && CHECK_WORKERS,
+  ]);
+}
+
+/** Why consumers have set entries aside, if any has, and what to do. @param {Survey} survey */
+export function setAside({ journal }) {
+  const items = journal?.consumers.flatMap(({ name, latest_set_aside }) =>
+    latest_set_aside.map(({ position, count, reason }) => {
+      const which = count === 1 ? `entry ${position}` : `entries ${position} to ${position + count - 1}`;
+      return h("li.entry", {}, h("div", {}, `${name}: ${which}`, h("span.muted", {}, reason)));
+    }),
+  );
+  return (
+    Boolean(items?.length) &&
+    h(
+      "section.gauge.panel.unwell",
+      { "aria-label": "Entries set aside", "data-key": "set aside" },
+      h("h2", {}, "Entries set aside"),
+      h(
+        "p",
+        {},
+        "A consumer went on without these entries. If a reason names a segment, put that back from a backup. Otherwise install the newest Croupier. Then run ",
+        h("code", {}, "croupier rebuild"),
+        ".",
+      ),
+      h("ul.entries", {}, items),
+    )
+  );
 }
 
 /** @param {Process} one @param {number} now */

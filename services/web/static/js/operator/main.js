@@ -9,7 +9,7 @@ import { timeOfDay } from "../ui/format.js";
 import { bdi, note } from "../ui/layout.js";
 import "../ui/gesture.js";
 import { attempt, tell } from "../ui/notice.js";
-import { health, LANES, processEntry } from "./health.js";
+import { health, LANES, processEntry, setAside } from "./health.js";
 import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";
 import { about, managePlayer, manageTable } from "./tools.js";
@@ -82,6 +82,7 @@ async function overview() {
   return [
     updated,
     health(survey),
+    setAside(survey),
     h("section.panel", { "aria-label": "Find", "data-key": "find" }, finder()),
     listing(
       "Reported chat",

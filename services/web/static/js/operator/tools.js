@@ -21,6 +21,7 @@ import { button, h, patch } from "../ui/dom.js";
 import { counted, isk } from "../ui/format.js";
 import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
 import { attempt } from "../ui/notice.js";
+import { adjustWallet, annulGame, annulPlayer } from "./corrections.js";
 import { ask, change, postAsOperator } from "./session.js";
 
 const REFRESH_MS = 1500;
@@ -105,6 +106,7 @@ export const manageTable = (id) =>
               "The table leaves the lobby, and its games leave public histories, for good.",
             ),
           isOpen && (isPaused || !table.closing) && act("Close the table", send("close"), closing),
+          button("Annul a game", () => annulGame(id)),
         ),
         h(
           "ul.entries",
@@ -158,6 +160,8 @@ export const managePlayer = (id) =>
         act(silenced ? "Let them chat" : "Silence", () =>
           change(silenced ? "DELETE" : "PUT", `operator/silenced/${id}`),
         ),
+        button("Adjust the wallet", () => adjustWallet(id)),
+        button("Annul all their games", () => annulPlayer(id, name)),
       ),
     ],
   );
