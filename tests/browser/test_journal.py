@@ -5,13 +5,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from engine.journal import tree
 from events.log import checkpoint
 from tests.browser.play import finished, play_out, short_game
 from tests.browser.profiles import BLANK
 from tests.browser.test_fairness import until
 from tests.browser.visitor import PHONE
-from tests.processes import eventually
+from tests.processes import croupier, eventually
 from tests.receipts.mock_journal import REWRITES, STRANGERS_KEY, MockJournal, fork, reorder
 
 MINUTE_MS = 60_000
@@ -50,9 +49,13 @@ def test_a_game_is_checked_unasked_and_its_replay_offers_the_proof(visit, ann, b
         "a signed checkpoint that is consistent with the one this browser kept"
     )
     file = visitor.downloads("Download the proof", tmp_path)
-    position, path, note = checkpoint.parse_proof(file.read_text("utf-8"))
+    position = checkpoint.parse_proof(file.read_text("utf-8")).position
     assert file.suffix == ".tlog-proof"
-    assert tree.proves(path, hash, position, *checkpoint.parse(note)[1:])
+    (keys := tmp_path / "jwks.json").write_text(json.dumps(anyone.get("/.well-known/jwks.json")))
+    verdict = croupier(
+        "verify", visitor.downloads("Download the log", tmp_path), "--keys", keys, "--proof", file
+    )
+    assert (verdict.returncode, f"is entry {position} of the journal" in verdict.stdout) == (0, True)
     visitor.sees(f"This game is entry {position} of the journal")
     visitor.sees("No fault found")
     visitor.check_access()
@@ -78,7 +81,7 @@ def test_a_rewrite_is_told_once_and_both_checkpoints_are_kept(rewrite, lied_to, 
     visitor.sees("This browser saw the journal change at an earlier check.")
     visitor.sees("is consistent with the one this browser kept")
     expect(visitor.page.get_by_role("dialog")).to_have_count(0)
-    evidence = json.loads(visitor.downloads("Download the journal's evidence", tmp_path).read_bytes())
+    evidence = json.loads(visitor.downloads("Download the checkpoints", tmp_path).read_bytes())
     assert [(fault["kept"], fault["offered"]) for fault in evidence["faults"]] == [(before, journal.note())]
     assert journal.keys()["keys"][0] in evidence["keys"]
 

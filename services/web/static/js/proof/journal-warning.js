@@ -53,7 +53,7 @@ export function warnOfJournalFaults() {
 }
 
 /** @param {import("../ui/dom.js").Props} [props] */
-export const journalEvidenceButton = (props) => button("Download the journal's evidence", download, props);
+export const journalEvidenceButton = (props) => button("Download the checkpoints", download, props);
 
 function download() {
   const evidence = { faults: faults().map(({ isTold, ...fault }) => fault), keys: knownKeys() };
