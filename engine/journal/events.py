@@ -4,12 +4,21 @@ It is a snapshot and then 256 entries, again and again. So an entry's position g
 record's number, and the entries between two snapshots are one tile of the Merkle tree.
 """
 
+from msgspec import Struct
+
 from engine.journal.entries import Entry
 from engine.journal.tree import TILE_WIDTH
 from engine.messages import Event
 
 VERSIONS: tuple[int, ...] = (1,)
 """The versions of the journal's format."""
+
+
+class Rewind(Struct, frozen=True):
+    """A restore from a backup: when it was made, and how many entries it `kept`. It undid any after those."""
+
+    at: int
+    kept: int
 
 
 class JournalRestated(Event, frozen=True):
@@ -25,8 +34,8 @@ class JournalRestated(Event, frozen=True):
     """The roots of the Merkle tree's full subtrees, largest first, in hex."""
     completed: tuple[str, ...] = ()
     """The hashes that the latest 256 entries added to the tiles of level 1, level 2 and so on, in hex."""
-    restores: tuple[int, ...] = ()
-    """The `kept` of each `restore` entry so far."""
+    restores: tuple[Rewind, ...] = ()
+    """One for each `restore` entry so far."""
 
 
 class EntryAdded(Event, frozen=True):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from engine.journal import tree
 from engine.journal.entries import Entry, RestoreEntry
-from engine.journal.events import VERSIONS, EntryAdded, JournalRestated
+from engine.journal.events import VERSIONS, EntryAdded, JournalRestated, Rewind
 from engine.journal.tree import TILE_HEIGHT, TILE_WIDTH
 from engine.messages import Decision, Event, Refusal, UnknownVersion
 
@@ -25,7 +25,7 @@ class Journal(Struct, frozen=True):
     """The `completed` of the latest snapshot."""
     leaves: tuple[bytes, ...] = ()
     """The hashes of the leaves since the latest snapshot."""
-    restores: tuple[int, ...] = ()
+    restores: tuple[Rewind, ...] = ()
 
     @property
     def room(self) -> int:
@@ -75,9 +75,11 @@ def restated(journal: Journal) -> JournalRestated:
 def evolve(journal: Journal | None, event: Event) -> Journal:
     match event:
         case EntryAdded(at, entry) if journal:
-            restores = (*journal.restores, entry.kept) if type(entry) is RestoreEntry else journal.restores
-            leaves = (*journal.leaves, tree.leaf(entry.hash))
-            return replace(journal, at=at, size=journal.size + 1, leaves=leaves, restores=restores)
+            if type(entry) is RestoreEntry:
+                journal = replace(journal, restores=(*journal.restores, Rewind(entry.at, entry.kept)))
+            return replace(
+                journal, at=at, size=journal.size + 1, leaves=(*journal.leaves, tree.leaf(entry.hash))
+            )
         case JournalRestated() if event.version not in VERSIONS:
             raise UnknownVersion(f"journal version {event.version} is unknown to this version of Croupier")
         case JournalRestated(origin, _, at, size, subtrees, completed, restores):

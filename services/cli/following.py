@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
+from engine.journal.events import Rewind
 from services.cli import service
 from services.cli.terminal import CommandError, warn
 
@@ -21,7 +22,7 @@ class _JournalReply(msgspec.Struct):
     items: list[dict[str, Any]]
     through: int
     size: int
-    restores: list[int]
+    restores: list[Rewind]
 
 
 class _RecordsReply(msgspec.Struct):
@@ -42,12 +43,12 @@ def print_entries(client: httpx.Client, after: int, *, with_records: bool) -> No
 
 
 def _entries(client: httpx.Client, after: int) -> Iterator[dict[str, Any]]:
-    restores: list[int] | None = None
+    restores: list[Rewind] | None = None
     while True:
         page = _get(client, "/v1/journal", _JournalReply, after=after, limit=_PAGE, wait_ms=_WAIT_MS)
-        unseen = page.restores[len(restores) :] if restores is not None else []
+        unseen = [one.kept for one in page.restores if restores is not None and one not in restores]
         if (kept := min([page.size, *unseen])) <= after:
-            kept = min([kept, *(unseen or page.restores[-1:])])
+            kept = min([kept, *(unseen or [one.kept for one in page.restores[-1:]])])
             raise CommandError(
                 f"the journal no longer has entry {after} as it was, as after a restore from a backup."
                 f" Discard any entries from position {kept} on, and follow again with --after {kept - 1}"

@@ -82,6 +82,6 @@ def _credentials(token: str | None) -> dict[str, str]:
     if not token:
         return {}
     # httpx would refuse such a token too, but would print it in the error message.
-    if not re.fullmatch(r"[!-~]+", token.strip()):
+    if not re.fullmatch(r"[ -~]+", token.strip()):
         raise CommandError("--token has characters that no token has")
     return {"Authorization": f"Bearer {token.strip()}"}

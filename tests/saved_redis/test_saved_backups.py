@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tests.client import Client
-from tests.processes import Api, Worker, croupier
+from tests.processes import Api, Worker, croupier, eventually
 from tests.saved_redis.test_saved_club import (
     RATED_AFRESH,
     lasting_answers,
@@ -28,12 +28,12 @@ def test_the_restored_club_gives_the_same_answers_and_its_tournament_goes_on(tmp
                     reply = Client(api.url, token=answer["token"]).call("GET", answer["path"]).json()
                     # An open tournament has gained the record of the restore.
                     assert holds(reply, answer["reply"], but=("now", "seq", "hash")), answer["path"]
-            assert leaders(anyone) == RATED_AFRESH
             rotated, _ = anyone.get("/.well-known/jwks.json")["keys"]
             assert rotated["kid"] == "_1Xj_9BHpsVqOMeijrBVlKJ_fANDhX4984Z1IEluVSI"
             export = anyone.call("GET", f"/v1/tournaments/{saved['running']}/export")
             assert '"transfers_dated"' in export.text
             with Worker(redis.url):
+                eventually(lambda: leaders(anyone) == RATED_AFRESH, "the games to be rated afresh")
                 play_on(anyone, saved)
             sign_in(anyone, **saved["account"])
         assert [croupier(check, "--redis-url", redis.url).returncode for check in ("ledger", "audit")] == [

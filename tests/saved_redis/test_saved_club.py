@@ -6,6 +6,7 @@ for a while, so Redis's clock is set to when it was saved. Never change one of t
 
 import re
 import time
+from contextlib import ExitStack
 
 from tests.client import Client, refused
 from tests.faults.stepping import clock_ahead
@@ -73,11 +74,13 @@ def sign_in(anyone, name, password, recovery_code, ended_token):
     assert anyone.post("/v1/sessions/recovery", recovery)["name"] == name
 
 
-def test_a_club_is_migrated_even_if_its_redis_is_full(tmp_path):
+def test_a_club_is_migrated_and_served_even_if_its_redis_is_full(tmp_path):
     saved = load("club-1")
     with redis_at(saved, tmp_path) as redis, redis.client() as client:
         for write in saved["writes"]:
             client.execute_command(*(word.encode("latin-1") for word in write))
         client.config_set("maxmemory", 1)
-        assert "claims on names" in croupier("migrate", "--redis-url", redis.url).stdout
-        assert croupier("migrate", "--redis-url", redis.url).stdout == "Nothing needs migrating.\n"
+        with ExitStack() as stack:
+            stack.push(api := Api(redis.url)).start(wait=False)  # it is never ready, since it can't write
+            api.wait_for_output("claims on names")
+            eventually(lambda: Client(api.url).request("GET", "/v1/tables").is_success, "the lobby")

@@ -419,6 +419,8 @@ class AsyncClient:
         cursor = ""
         while cursor is not None:
             page = await self.request("GET", path, cursor=cursor, **query)
+            for gap in page.get("lost", ()):
+                log.warning("the service has lost the records of an item in %s: %s", path, gap)
             for item in page["items"]:
                 yield item
             cursor = page["next"]

@@ -529,11 +529,16 @@ class RestoreEntry(_Entry):
     kept: int
 
 
+class Rewind(TypedDict):
+    at: int
+    kept: int
+
+
 class JournalPage(TypedDict):
     items: list[GameEntry | TournamentEntry | AdjustmentEntry | AnnulmentEntry | RestoreEntry]
     through: int
     size: int
-    restores: list[int]
+    restores: list[Rewind]
 
 
 class Proofs(TypedDict):

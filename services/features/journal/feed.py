@@ -8,7 +8,7 @@ from functools import partial
 from msgspec import Struct
 
 from engine.journal.entries import Entry, GameEntry, TournamentEntry
-from engine.journal.events import seq_of
+from engine.journal.events import Rewind, seq_of
 from engine.journal.state import Journal
 from engine.journal.tree import TILE_WIDTH
 from engine.messages import UnknownVersion
@@ -16,6 +16,7 @@ from events.redis.database import Damaged
 from events.store.archive.errors import BadSegment
 from events.store.batches import all_of, batched
 from services.features.history import listings
+from services.features.tables import lobby
 from services.platform.commit.journal import JOURNAL
 from services.platform.context import Context
 from services.platform.errors import NotFound
@@ -33,8 +34,8 @@ class JournalPage(Struct, frozen=True):
     """The last position that was looked at, or -1 in an empty journal. Pass it as the next `after`."""
     size: int
     """How many entries the whole journal has."""
-    restores: Sequence[int]
-    """For each restore from a backup so far, how many entries were kept. It undid any after those."""
+    restores: Sequence[Rewind]
+    """The restores from a backup so far, oldest first."""
 
 
 async def page(context: Context, journal: Journal, after: int, limit: int, *, sees_all: bool) -> JournalPage:
@@ -82,7 +83,10 @@ async def _readable(context: Context, positions: range, must_begin: bool) -> lis
 
 
 async def _public(context: Context, entries: list[Entry], most: int) -> list[Entry]:
-    """The first of these entries that are of listed play. The operator may have unlisted some since."""
+    """The first of these entries that are of listed play. The operator may have unlisted some since.
+
+    A game whose table can't be read stays in the feed if the lobby still has that table.
+    """
 
     async def is_still_listed(entry: GameEntry | TournamentEntry) -> bool:
         try:
@@ -90,7 +94,7 @@ async def _public(context: Context, entries: list[Entry], most: int) -> list[Ent
                 return await listings.is_listed(context, entry.table)
             return not (await context.tournaments.read(entry.tournament)).state.is_unlisted
         except (Damaged, NotFound, UnknownVersion):
-            return True  # an entry must not vanish from the feed just because its table did
+            return isinstance(entry, GameEntry) and await lobby.lists(context, entry.table, entry.at)
 
     listed = [one for one in entries if isinstance(one, GameEntry | TournamentEntry) and one.listed]
     shown: list[Entry] = []

@@ -7,6 +7,7 @@ Level 0 is worked out from the entries. The levels above are in the index `tiles
 from collections.abc import Sequence
 
 from engine.journal import tree
+from engine.journal.events import Rewind
 from engine.journal.state import Journal
 from engine.journal.tree import TILE_HEIGHT, TILE_WIDTH, Tile, TileId
 from events.redis.database import Damaged
@@ -22,7 +23,7 @@ from services.platform.journal import reading
 _INDEX = "tiles"
 _CACHED_TILES = 128  # of about 40 kB each
 
-_cached = Lru[tuple[str, tuple[int, ...], TileId], Tile](_CACHED_TILES)
+_cached = Lru[tuple[str, tuple[Rewind, ...], TileId], Tile](_CACHED_TILES)
 
 
 async def read(context: Context, journal: Journal, id: TileId) -> Tile:

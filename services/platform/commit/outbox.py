@@ -12,7 +12,7 @@ from msgspec import json
 from engine.journal.entries import Entry
 from engine.journal.outcomes import ENTRY_MAKERS, Cause
 from engine.messages import Decision
-from events.log.record import Commit
+from events.log.record import Commit, canonical
 from events.store.indexes import IndexEntry
 
 INDEX = "outbox"
@@ -34,7 +34,7 @@ def noted(before: Any, decision: Decision[Any], commit: Commit) -> Sequence[Inde
 
 
 def member_for(entry: Entry) -> str:
-    return f"{entry.at:016} {entry.stream} {entry.seq:016} {json.encode(entry).decode()}"
+    return f"{entry.at:016} {entry.stream} {entry.seq:016} {canonical(entry).decode()}"
 
 
 def entry_in(member: str | bytes) -> Entry:

@@ -31,7 +31,8 @@ def test_nodes_and_workers_count_what_they_do(service, ann, bob):
         after = measured(ann.url)
         assert after["croupier_sockets"] >= 1
     assert after["croupier_move_seconds_count"] == before["croupier_move_seconds_count"] + 3
-    assert after["croupier_refusals_total:already_started"] == 1
+    refusals = "croupier_refusals_total:already_started"
+    assert after[refusals] == before.get(refusals, 0) + 1
     eventually(lambda: measured(ann.url)["croupier_sockets"] == 0)
     eventually(lambda: measured(worker)["croupier_clock_lateness_seconds_count"] > timed_out)
     assert after["croupier_redis_up"] == measured(worker)["croupier_redis_up"] == 1

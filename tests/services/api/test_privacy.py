@@ -127,6 +127,7 @@ async def test_unlisting_a_tournament_hides_the_games_at_its_tables(club, cluste
             await cluster.work(TABLES.stream(table), Lane.CHORE, context)
             await cluster.work(TABLES.stream(table), Lane.CLOCK, context)
     await cluster.finish_game(table, [club.ann, club.bob])
+    await cluster.work(TABLES.stream(table), Lane.CHORE)
     assert (await club.tables(), len((await club.rating())["history"])) == ([table], 1)
 
     await orders.submit(context, context.tournaments, cup, Order(OPERATOR, Unlist()))

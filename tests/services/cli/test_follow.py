@@ -93,6 +93,7 @@ def followed(replies, after, capsys):
 
 
 def page(positions, size, restores=()):
+    restores = [{"at": place, "kept": kept} for place, kept in enumerate(restores)]
     items = [{"position": position, "type": "game"} for position in positions]
     return httpx.Response(200, json={"items": items, "through": size - 1, "size": size, "restores": restores})
 

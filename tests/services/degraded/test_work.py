@@ -2,19 +2,14 @@
 
 import asyncio
 
-import pytest
-
 from engine.messages import Lane
 from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
-from events.redis.connection import Unavailable
-from events.redis.keys import SHARDS
+from events.redis.keys import SHARDS, Stream
 from events.store import batches
 from events.store.archive import catalog
-from events.store.reader import StreamReader
 from services.features.matchmaking import pairing, seeks
 from services.features.matchmaking.seeks import Wish
-from services.features.ratings import ratings
 from services.features.tournaments import tournaments
 from services.platform.archiving.runner import ArchiveRunner
 from services.platform.commit.tables import TABLES
@@ -23,6 +18,7 @@ from services.platform.commit.wallets import WALLETS
 from services.platform.settings import Settings
 from services.platform.work.dispatcher import Dispatcher
 from tests.services.cluster import running
+from tests.services.features.journal.outcomes import entered, made_up, note
 
 GAME = "videtwolle"
 
@@ -75,7 +71,13 @@ async def test_the_archiver_goes_on(cluster, folder):
     assert folder.names()
 
 
-async def test_no_game_is_rated_while_an_earlier_one_could_be_missing(cluster):
-    database = cluster.worker().database
-    with cluster.without(SHARDS[9]), pytest.raises(Unavailable):
-        await ratings.advance(database, StreamReader(database))
+async def test_the_journal_goes_on_without_a_shard_and_takes_its_outcomes_later(cluster):
+    await cluster.journal()
+    outcomes = list(map(made_up, range(100)))
+    await note(cluster, outcomes)
+    late = [one.at for one in outcomes if Stream.named(one.stream).shard == SHARDS[9]]
+    with cluster.without(SHARDS[9]):
+        await cluster.journal()
+        assert 0 < 100 - len(await entered(cluster)) == len(late)
+    await cluster.journal()
+    assert [one.at for one in await entered(cluster)] == [at for at in range(100) if at not in late] + late

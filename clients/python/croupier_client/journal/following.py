@@ -1,7 +1,7 @@
 """Follows the journal by long polls, without missing or repeating an entry."""
 
 import json
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 from math import inf
 from typing import NotRequired
 from urllib.parse import quote
@@ -33,7 +33,7 @@ async def follow(
         raise JournalChanged(after, f"entry {after} is no longer the one with that hash", kept=None)
     restores = page["restores"]
     while True:
-        kept = min(_new_among(page["restores"], restores), default=None)
+        kept = min((one["kept"] for one in page["restores"] if one not in restores), default=None)
         restores, remaining = page["restores"], page["size"] if kept is None else kept
         if remaining <= given:
             raise JournalChanged(given, f"entry {given} isn't among the {remaining} that remain", kept)
@@ -48,14 +48,6 @@ async def follow(
                 yield item
             through = page["through"]
         page = await _page(transport, through, _POLL_S)
-
-
-def _new_among(restores: Sequence[int], known: Sequence[int]) -> Sequence[int]:
-    """The restores after the known ones. Restoring an older backup also removes restores from the list."""
-    for place, kept in enumerate(restores):
-        if place >= len(known) or known[place] != kept:
-            return restores[place:]
-    return []
 
 
 async def _page(transport: Transport, after: int, wait_s: int) -> t.JournalPage:

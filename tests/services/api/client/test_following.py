@@ -14,6 +14,7 @@ from tests.services.api.client.mock_service import answered_by, problem
 
 
 def page(positions, size, through=None, restores=()):
+    restores = [{"at": place, "kept": kept} for place, kept in enumerate(restores)]
     items = [{"type": "adjustment", "position": position} for position in positions]
     through = size - 1 if through is None else through
     return httpx.Response(200, json={"items": items, "through": through, "size": size, "restores": restores})

@@ -19,6 +19,7 @@ from events.store.documents import Document
 from services.features.backups import files, restoring, taking
 from services.features.backups.files import BackupError
 from services.features.tables.tables import submit
+from services.platform.commit.journal import OPERATOR_LOG
 from services.platform.commit.tables import TABLES
 from services.platform.settings.redis_checks import durable_database
 from tests.archives import Folder
@@ -39,7 +40,7 @@ async def restore(copy, backups, number=None, archive_url="", **options):
 async def holds_all_of(copy, heads):
     """The copy may go further, by its record of the restore."""
     reader = copy.node().reader
-    streams = await reader.streams()
+    streams = [one for one in await reader.streams() if one != OPERATOR_LOG]
     return {one.name: (await reader.record(one, heads[one.name].seq)).public.head for one in streams} == heads
 
 
@@ -151,7 +152,7 @@ async def test_a_restored_service_goes_on_in_the_same_folder(cluster, copy, back
     await restore(copy, backups, number=1)
     with pytest.raises(BackupError, match=r"2 of the streams .* are gone or have lost records"):
         await back_up(copy, backups)
-    assert (await back_up(copy, backups, accept_loss=True)).streams == 3
+    assert (await back_up(copy, backups, accept_loss=True)).streams == 4
     heads = await copy.heads()
 
     await cluster.call(TABLES.stream(playing[0]), "FLUSHDB")

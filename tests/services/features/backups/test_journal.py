@@ -3,6 +3,7 @@
 import pytest
 
 from engine.journal.entries import GameEntry, RestoreEntry
+from engine.journal.events import Rewind
 from engine.table.events import GameSettled
 from engine.testing import registered
 from events.redis.keys import Stream
@@ -47,7 +48,7 @@ async def test_the_journal_goes_on_from_where_the_backup_left_it(cluster, copy, 
     await copy.journal()
     *games, last = await entered(copy)
     assert ([game.table for game in games], type(last)) == (tables, RestoreEntry)
-    assert (await reading.latest(copy.context)).state.restores == (2,)
+    assert (await reading.latest(copy.context)).state.restores == (Rewind(last.at, kept=2),)
     assert (await ratings.skills(copy.context.database, [race.winner]))[race.winner].wins == 3
 
 

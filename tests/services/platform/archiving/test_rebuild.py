@@ -51,6 +51,7 @@ async def table(cluster, monkeypatch):
         await submit(cluster.context, closed, cat, command)
     for number in range(RESTATE_EVERY):
         await operator.grant(cluster.context, cat.id, 1, key=str(number))
+    await cluster.journal()
     assert (await cluster.archive()).streams == 4
     return table
 
