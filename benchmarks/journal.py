@@ -46,7 +46,8 @@ class _Games:
         while to_act := table.view().to_act:
             table.play(to_act[0], Ready())
         before = table.commits[-1].after
-        decision = Decision(list(table.settle()), table.commits[-1].after)
+        table.settle()
+        decision = Decision(list(table.commits[-1].events), table.commits[-1].after)
         commit = TABLES.seal(before, GENESIS, decision)
         self.noting_s = min(timeit.repeat(lambda: outbox.noted(before, decision, commit), number=100)) / 100
         entry = outbox.entry_in(outbox.noted(before, decision, commit)[0].member)

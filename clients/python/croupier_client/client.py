@@ -1,6 +1,7 @@
 """The API's routes, as methods."""
 
 import asyncio
+import logging
 import os
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
@@ -28,6 +29,7 @@ _LOOK_EVERY_S = 0.5
 
 Moment = int | str | None
 """Milliseconds since the epoch, or an ISO 8601 date or time."""
+log = logging.getLogger("croupier_client")
 
 
 class AsyncClient:

@@ -40,7 +40,7 @@ async def restore(copy, backups, number=None, archive_url="", **options):
 async def holds_all_of(copy, heads):
     """The copy may go further, by its record of the restore."""
     reader = copy.node().reader
-    streams = [one for one in await reader.streams() if one != OPERATOR_LOG]
+    streams = [one for one in await reader.streams() if one != OPERATOR_LOG or one.name in heads]
     return {one.name: (await reader.record(one, heads[one.name].seq)).public.head for one in streams} == heads
 
 
