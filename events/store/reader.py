@@ -111,11 +111,13 @@ class StreamReader:
         elif through and await self.archive.store(stream.shard):
             await self.commits_from(stream, 1, most=1)  # raises if the catalog has lost the stream
 
-    async def records(self, stream: Stream, first: int, last: int) -> AsyncIterator[StoredRecord]:
+    async def records(
+        self, stream: Stream, first: int, last: int, first_page: int = 0
+    ) -> AsyncIterator[StoredRecord]:
         """Records `first` to `last`, or as many of them as exist."""
         if first > last:
             return
-        async for commit in self.forwards(stream, first, first_page=(last - first) // 3 + 1):
+        async for commit in self.forwards(stream, first, first_page or (last - first) // 3 + 1):
             for stored in commit:
                 if stored.public.seq >= first:
                     yield stored
@@ -128,6 +130,7 @@ class StreamReader:
             wanted = range(first, min(last, ids[0].head.seq) + 1)
             try:
                 commits = (await self.archive.segment(ids[0])).commits
+                await pace()
             except BadSegment as error:
                 yield Lost(first, ids[0].head.seq, str(error))
             else:
@@ -137,7 +140,7 @@ class StreamReader:
                     if stored.public.seq in wanted:
                         yield stored
             first = wanted.stop
-        async for stored in self.records(stream, first, last):
+        async for stored in self.records(stream, first, last, first_page=2):  # its commits may be large
             yield stored
 
     async def page(

@@ -8,7 +8,7 @@ from functools import partial
 from msgspec import Struct
 
 from engine.journal.entries import Entry, GameEntry, TournamentEntry
-from engine.journal.events import Rewind, seq_of
+from engine.journal.events import Rewind
 from engine.journal.state import Journal
 from engine.journal.tree import TILE_WIDTH
 from engine.messages import UnknownVersion
@@ -45,7 +45,11 @@ async def page(context: Context, journal: Journal, after: int, limit: int, *, se
     while len(items) < limit and through + 1 < stop:
         most = limit - len(items) if sees_all else TILE_WIDTH
         positions = range(through + 1, min(stop, through + 1 + most))
-        if not (found := await _readable(context, positions, must_begin=through == after)):
+        try:
+            found = await reading.entries(context.reader, positions)
+        except BadSegment:
+            if through == after:
+                raise
             break
         items += found if sees_all else await _public(context, found, limit - len(items))
         through = items[-1].position if len(items) == limit else found[-1].position
@@ -66,20 +70,6 @@ async def grown_past(context: Context, journal: Journal, wait_s: float) -> Journ
                     changed.clear()
                     await changed.wait()
         return watch.latest if watch.latest.size > journal.size else journal
-
-
-async def _readable(context: Context, positions: range, must_begin: bool) -> list[Entry]:
-    found: list[Entry] = []
-    first, last = seq_of(positions[0]), seq_of(positions[-1])
-    async for step in reading.steps(context.reader, first, last):
-        if isinstance(step.found, reading.LostEntries):
-            if must_begin and not found:
-                unread = step.found.positions
-                raise BadSegment(f"entries {unread[0]} to {unread[-1]} can't be read: {step.found.reason}")
-            break
-        if step.found:
-            found.append(step.found)
-    return found
 
 
 async def _public(context: Context, entries: list[Entry], most: int) -> list[Entry]:

@@ -4,6 +4,7 @@ An outcome is appended only if the journal's first N entries lack it, and only w
 exactly N. It leaves its outbox afterwards. So any number of workers may do this, and die at any step.
 """
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -36,8 +37,9 @@ async def empty_outboxes(context: Context) -> None:
         taken = {member: entry for member in sorted(waiting) if (entry := _decoded(member))}
         if not taken or not await enter(context, list(taken.values())):
             return
-        await Omissions(context.database).from_each(
-            partial(_remove, context.database, {member: waiting[member] for member in taken})
+        removal = partial(_remove, context.database, {member: waiting[member] for member in taken})
+        await asyncio.gather(
+            Omissions(context.database).from_each(removal), consuming.catch_up(context, positions.CONSUMER)
         )
 
 

@@ -42,7 +42,12 @@ async def hashes_of(context: Context, journal: Journal, ranges: Sequence[range])
 
 async def record_hashes(context: Context, id: TileId) -> list[str]:
     """The leaves under a tile of level 0."""
-    return [one.hash async for one in reading.entries(context.reader, range(id.start, id.start + id.width))]
+    hashes: list[str] = []
+    while rest := range(
+        id.start + len(hashes), id.start + id.width
+    ):  # a second round raises what cut it short
+        hashes += (entry.hash for entry in await reading.entries(context.reader, rest))
+    return hashes
 
 
 async def _hashes(context: Context, journal: Journal, id: TileId) -> Sequence[bytes]:

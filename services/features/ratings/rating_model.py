@@ -63,14 +63,14 @@ class _Side(NamedTuple):
     members: Mapping[str, Estimate]
     place: float
     is_absent: bool
+    mu: float
+    variance: float
 
-    @property
-    def mu(self) -> float:
-        return sum(one.mu for one in self.members.values()) / len(self.members)
-
-    @property
-    def variance(self) -> float:
-        return sum(one.sigma**2 + _TAU**2 for one in self.members.values()) / len(self.members) ** 2
+    @classmethod
+    def of(cls, members: Mapping[str, Estimate], place: float, is_absent: bool) -> "_Side":
+        mu = sum(one.mu for one in members.values()) / len(members)
+        variance = sum(one.sigma**2 + _TAU**2 for one in members.values()) / len(members) ** 2
+        return cls(members, place, is_absent, mu, variance)
 
 
 def rate(game: Result, before: Mapping[str, Estimate]) -> dict[str, Estimate]:
@@ -129,7 +129,9 @@ def _sides(game: Result, before: Mapping[str, Estimate]) -> list[_Side]:
     teams = ([seat for seat in team if seat in people] for team in game.teams or [[seat] for seat in people])
     places = _places(game)
     return [
-        _Side({people[seat]: before[people[seat]] for seat in team}, places[team[0]], _is_absent(game, team))
+        _Side.of(
+            {people[seat]: before[people[seat]] for seat in team}, places[team[0]], _is_absent(game, team)
+        )
         for team in teams
         if team
     ]

@@ -19,7 +19,6 @@ from services.platform.errors import NotFound
 
 CACHED_STREAMS = 20_000
 _CACHED_BULK_BYTES = 6_000_000  # measured as JSON; the objects take about eight times as much memory
-_CATCH_UP_COMMITS = 64  # for a state that is further behind than this, reloading is cheaper
 
 
 class Advance(Struct, Generic[State], frozen=True):
@@ -94,8 +93,8 @@ class StateCache(Generic[State]):
     async def catch_up(self, cached: Cached[State]) -> StateAt[State]:
         """Folds in whatever other processes have appended, and returns the new state."""
         base = cached.latest
-        commits = await self._reader.commits_after(cached.stream, base.head, _CATCH_UP_COMMITS)
-        if commits is None or len(commits) == _CATCH_UP_COMMITS:
+        commits = await self._reader.commits_after(cached.stream, base.head, self._type.most_behind)
+        if commits is None or len(commits) == self._type.most_behind:
             await self._reload(cached, base)
         elif records := list(chain.from_iterable(commits)):
             self._follow(cached, base, records)

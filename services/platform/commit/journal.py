@@ -29,6 +29,7 @@ JOURNALS = StreamType[Journal](
     vocabulary=lambda _: _JOURNAL_VOCABULARY,
     evolve=state.evolve,
     time_of=lambda journal: journal.at,
+    most_behind=8,
     peers=lambda events: {event.entry.stream for event in events if isinstance(event, e.EntryAdded)},
 )
 

@@ -54,6 +54,8 @@ class StreamType(Generic[State]):
     """The other streams that a commit names. `rebuild` uses them to find archived streams that Redis lost."""
     bulk: Callable[[State], int] = lambda state: 0
     """The size, as JSON, of those parts of a state that its users can make large."""
+    most_behind: int = 64
+    """How many commits behind a cached state may be, before loading it afresh is cheaper than catching up."""
     is_watched: bool = False
     """Whether the operator is shown which of these streams grow fastest."""
 

@@ -1,6 +1,7 @@
 """Runs a consumer, in batches or again from the journal's start. Several processes may do so at once."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping
 from functools import partial
 from secrets import token_bytes
@@ -13,6 +14,7 @@ from engine.journal.entries import Entry
 from engine.journal.events import size_at
 from events.log.record import Head
 from events.store.batches import batched
+from events.store.pacing import Mutex
 from events.store.reader import StreamReader
 from services.platform.commit.journal import JOURNAL
 from services.platform.context import Context
@@ -37,6 +39,15 @@ def routine(consumer: Consumer[Any]) -> Routine:
 
 async def catch_up(context: Context, consumer: Consumer[Any]) -> None:
     """Brings a consumer up to the journal's present end."""
+    async with context.shared(_mutexes)[consumer.name]:  # or two tasks would do the same work, one in vain
+        await _catch_up(context, consumer)
+
+
+def _mutexes(_: Context) -> defaultdict[str, Mutex]:
+    return defaultdict(Mutex)
+
+
+async def _catch_up(context: Context, consumer: Consumer[Any]) -> None:
     store, reader = ConsumerStore(context.database, consumer), context.patient_reader
     stored, _ = await store.read()
     head, _ = await reader.head(JOURNAL)

@@ -12,6 +12,7 @@ from engine.messages import UnknownVersion
 from events.log.record import Head
 from events.redis.connection import Unavailable
 from events.redis.database import Database
+from events.store.archive.errors import BadSegment
 from events.store.documents import Document
 from events.store.reader import Lost, StreamReader
 from services.platform.commit.journal import JOURNAL, JOURNALS
@@ -58,15 +59,20 @@ async def is_backfilled(context: Context) -> bool:
         return False
 
 
-async def entries(reader: StreamReader, positions: range) -> AsyncIterator[Entry]:
-    """The entries at these positions, which must exist. It raises where one can't be read."""
-    seq = 0
-    async for stored in reader.records(JOURNAL, seq_of(positions.start), seq_of(positions.stop - 1)):
-        seq = stored.public.seq
-        if isinstance(event := JOURNALS.event(None, stored), EntryAdded):
-            yield event.entry
-    if positions and seq != seq_of(positions[-1]):
+async def entries(reader: StreamReader, positions: range) -> list[Entry]:
+    """The entries at these positions, stopping short at one that is lost. It raises if the first is lost."""
+    found: list[Entry] = []
+    async for step in steps(reader, seq_of(positions[0]), seq_of(positions[-1])):
+        match step.found:
+            case LostEntries() if found:
+                break
+            case LostEntries(lost, reason):
+                raise BadSegment(f"entries {lost[0]} to {lost[-1]} of the journal are lost, as {reason}")
+            case entry if isinstance(entry, Entry):
+                found.append(entry)
+    if not found:
         raise Unavailable("the journal lost entries while it was being read")
+    return found
 
 
 async def steps(reader: StreamReader, first: int, last: int) -> AsyncIterator[Step]:

@@ -138,8 +138,6 @@ async def test_a_backfill_that_was_cut_short_adds_only_the_rest(cluster):
 async def test_a_backfill_passes_over_a_table_that_cannot_be_read(cluster):
     tables = await races(cluster, 3)
     await drop_outboxes(cluster)
-    await cluster.call(
-        stream := TABLES.stream(tables[1]), "XADD", stream.key, "99-0", "hash", "", "records", "?"
-    )
+    await cluster.call(stream := TABLES.stream(tables[1]), "SET", stream.key, "no stream")
     await cluster.journal()
     assert [one.table for one in await entered(cluster)] == [tables[0], tables[2]]

@@ -35,7 +35,7 @@ async def test_a_read_is_never_stale(cluster):
 
 
 async def test_a_node_far_behind_catches_up_all_the_way(cluster, monkeypatch):
-    monkeypatch.setattr(cache, "_CATCH_UP_COMMITS", 4)
+    monkeypatch.setitem(vars(TABLES), "most_behind", 4)
     table, (ann,) = await cluster.seated("Ann")
     node = cluster.node()
     for behind in range(1, 7):
