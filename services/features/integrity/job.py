@@ -1,9 +1,11 @@
 """Verifies a batch of tables, in one of the audit's processes. Like a spectator, it reads no live secret."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -23,12 +25,12 @@ from events.store.archive.reader import ArchiveReader
 from events.store.reader import StreamReader
 from services.audit.verify import tournaments, verify
 from services.audit.verify.claims import NO_CLAIMS
+from services.features.integrity import scratch
 from services.features.integrity.journal_check import Logged
 from services.features.integrity.logged import LoggedOutcomes
 from services.features.integrity.rows import Rows
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
-from services.platform.formats import spreadsheets
 
 _ReadLog = Callable[[Stream, int], Log | None]
 
@@ -37,11 +39,11 @@ class Request(Struct, frozen=True):
     redis_url: str
     archive_url: str
     since: int
-    wants_rows: bool
+    wants_moves: bool
 
 
-class Finding(Struct, frozen=True):
-    """The result for one table or `tournament:ID`. The `_csv` fields are its lines of those two files."""
+class Audited(Struct, frozen=True):
+    """The result for one table or `tournament:ID`."""
 
     table: str
     outcome: Literal["sound", "fault", "unreadable", "skipped"]
@@ -51,36 +53,37 @@ class Finding(Struct, frozen=True):
     games: int = 0
     games_without_reveals: int = 0
     reveals_missed: int = 0
-    games_csv: str = ""
-    entrants_csv: str = ""
     logged: list[Logged] = []
 
 
-def audit_tables(request: Request, tables: Sequence[str]) -> list[Finding]:
-    """Raises `Unavailable` if Redis or the archive can't be used."""
+def audit_tables(request: Request, tables: Sequence[str], rows_file: Path) -> list[Audited]:
+    """Writes their games to a new scratch database. Raises `Unavailable` if Redis or the archive is down."""
     database = Database.at(request.redis_url)
     reader = StreamReader(database, ArchiveReader(database, request.archive_url))
     # The verifier is synchronous, so the event loop runs only during each read.
-    with asyncio.Runner() as runner:
+    with asyncio.Runner() as runner, closing(scratch.create(rows_file)) as rows:
         try:
-            return [_audit(partial(_read_log, runner, reader), request, table) for table in tables]
+            return [_audit(partial(_read_log, runner, reader), request, rows, table) for table in tables]
         finally:
             runner.run(database.close())
 
 
-def _audit(read: _ReadLog, request: Request, name: str) -> Finding:
+def _audit(read: _ReadLog, request: Request, rows: sqlite3.Connection, name: str) -> Audited:
     kind, _, id = name.rpartition(":")
     is_tournament = kind == TOURNAMENTS.name
     try:
         if not (log := read((TOURNAMENTS if is_tournament else TABLES).stream(id), request.since)):
-            return Finding(name, "skipped")
-        return _audit_tournament(name, log, read) if is_tournament else _audit_table(name, log, request)
+            return Audited(name, "skipped")
+        if is_tournament:
+            return _audit_tournament(name, log, read)
+        with rows:  # a transaction, so that an unreadable table leaves no rows
+            return _audit_table(name, log, Rows(rows, request.since, request.wants_moves))
     except (Damaged, Unreadable) as error:
-        return Finding(name, "unreadable", reason=str(error))
-    except Unavailable:
+        return Audited(name, "unreadable", reason=str(error))
+    except (Unavailable, sqlite3.OperationalError):
         raise
     except Exception as error:  # decoding a damaged record can raise anything
-        return Finding(name, "unreadable", reason=repr(error))
+        return Audited(name, "unreadable", reason=repr(error))
 
 
 def _read_log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, since: int) -> Log | None:
@@ -102,15 +105,15 @@ def _read_log(runner: asyncio.Runner, reader: StreamReader, stream: Stream, sinc
     return Header(*heading, head), records()
 
 
-def _audit_tournament(name: str, log: Log, read: _ReadLog) -> Finding:
-    """A fault within one of the tournament's tables is left for that table's own finding."""
+def _audit_tournament(name: str, log: Log, read: _ReadLog) -> Audited:
+    """A fault within one of the tournament's tables is left for that table's own result."""
     own = list(log[1])
     paired = (msgspec.json.decode(one.data, type=RoundPaired) for one in own if one.type == RoundPaired.TYPE)
     tables = (read(TABLES.stream(one.table), 0) for round in paired for one in round.pairings)
     verdict = tournaments.verify((log[0], iter(own)), filter(None, tables), (), lambda _: NO_CLAIMS)
     if verdict.ok or verdict.table != name:
-        return Finding(name, "sound", logged=_outcomes_of_tournament(own))
-    return Finding(name, "fault", verdict.seq, verdict.reason)
+        return Audited(name, "sound", logged=_outcomes_of_tournament(own))
+    return Audited(name, "fault", verdict.seq, verdict.reason)
 
 
 def _outcomes_of_tournament(records: list[Record]) -> list[Logged]:
@@ -120,16 +123,20 @@ def _outcomes_of_tournament(records: list[Record]) -> list[Logged]:
     return outcomes.found()
 
 
-def _audit_table(name: str, log: Log, request: Request) -> Finding:
-    rows = Rows(request.since if request.wants_rows else MAX_INTEGER)
-    outcomes = LoggedOutcomes()
+def _audit_table(name: str, log: Log, rows: Rows) -> Audited:
+    outcomes, errors = LoggedOutcomes(), []
 
     def on_judged(decision: Decision[Table]) -> None:
-        rows.note(decision)
         outcomes.note(decision)
+        try:
+            rows.note(decision)
+        except Exception as error:  # the verifier would report it, even a full disk, as the log's fault
+            errors.append(error)
 
     verdict = verify(log[0], outcomes.watching(log[1]), on_judged=on_judged)
-    return Finding(
+    if errors:
+        raise errors[0]
+    return Audited(
         table=name,
         outcome="sound" if verdict.ok else "fault",
         seq=verdict.seq,
@@ -138,8 +145,6 @@ def _audit_table(name: str, log: Log, request: Request) -> Finding:
         games=verdict.games,
         games_without_reveals=verdict.games_without_reveals,
         reveals_missed=sum(len(deal.missed) for deal in verdict.deals),
-        games_csv=spreadsheets.lines(map(astuple, rows.games)),
-        entrants_csv=spreadsheets.lines(map(astuple, rows.entrants)),
         logged=outcomes.found(),
     )
 

@@ -1,6 +1,5 @@
 """`croupier audit`, and the queries that docs/auditing.md offers for its files."""
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -19,6 +18,7 @@ from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
 from tests.processes import croupier
 from tests.services.audit.exports import Stream
+from tests.services.features.integrity.clubs import sheet
 
 pytestmark = pytest.mark.slow
 
@@ -81,25 +81,33 @@ async def test_it_verifies_every_table_alike_on_any_number_of_cores_and_the_quer
         32,
         31,
     )
-    for name in ("games.csv", "entrants.csv"):
-        assert (tmp_path / "by 1" / name).read_bytes() == (tmp_path / "by 2" / name).read_bytes()
+    by_one, by_two = (
+        {path.name: path.read_bytes() for path in folder.iterdir()} for folder in tmp_path.glob("by *")
+    )
+    assert (by_one, len(by_one)) == (by_two, 5)
+    for name in ("games.csv", "entrants.csv", "moves.csv"):
         assert (tmp_path / "by 1" / name).read_text("utf-8").startswith("\ufefftable,")
 
     monkeypatch.chdir(tmp_path / "by 1")
-    entrants = list(csv.DictReader((tmp_path / "by 1/entrants.csv").read_text("utf-8-sig").splitlines()))
+    entrants = sheet(tmp_path / "by 1", "entrants")
     assert {row["name"] for row in entrants} == {"'=Ann", "Bob", "Cat", "Dan"}
     assert sum(int(row["net"]) for row in entrants if row["table"] == closed) == 0
     assert [row["net"] for row in entrants if row["number"] == "31"] == ["0", "0"]
 
+    moves = sheet(tmp_path / "by 1", "moves")
+    defaults = [(row["name"], row["move"], row["thought_ms"]) for row in moves if row["timed_out"] == "true"]
+    assert defaults == [("Bob", "player_readied", "1000")] * 30
+
     with duckdb.connect() as database:
-        setup, losers, slow, withholders = re.findall(r"(?s)```sql\n(.*?)```", MANUAL)
+        setup, sources, slow, withholders = re.findall(r"(?s)```sql\n(.*?)```", MANUAL)
         database.execute(setup)
         results = [event.result for event in driven.events(GameEnded)]
         lost = {
             name: sum(result.winners == (1 - seat,) for result in results)
             for seat, name in enumerate(["'=Ann", "Bob"])
         }
-        assert {row[0]: row[2] for row in database.sql(losers).fetchall()} == lost
+        won = {row[0]: row[1:3] for row in database.sql(sources).fetchall()}
+        assert (won["'=Ann"], won["Bob"]) == ((1, lost["Bob"]), (1, lost["'=Ann"]))
         assert [row[:3] for row in database.sql(slow).fetchall()] == [("Bob", 31, 30)]
         assert [row[:3] for row in database.sql(withholders).fetchall()] == [("Bob", 31, 31)]
 
@@ -131,6 +139,7 @@ async def test_a_fault_and_a_bad_segment_are_named_and_since_skips_quiet_tables(
     [
         (("--since", 1798176611), "seconds"),
         (("--out", "/dev/null/x"), "can't write"),
+        (("--out", "/dev/null/x", "--url", "javascript:alert(1)"), "--url"),
         (("--jobs", 0), "--jobs"),
     ],
 )

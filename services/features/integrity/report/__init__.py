@@ -1,0 +1,1 @@
+"""The files that `croupier audit --out` writes."""
