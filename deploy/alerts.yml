@@ -85,6 +85,11 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: Finished play isn't leaving Redis in time.}
 
+      - alert: SegmentsLost
+        expr: max(delta(croupier_archive_bad_segments[1h])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: Segments of the archive were found missing or damaged.}
+
       - alert: JournalLagging
         expr: max(croupier_journal_lag_seconds) > 60
         for: 2m

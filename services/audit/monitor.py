@@ -20,7 +20,7 @@ class JournalFault(Exception):
 
 def require_growth(kept: Checkpoint | None, latest: Checkpoint, fetch: Fetch) -> None:
     """Raises `JournalFault` unless `latest` is `kept` with entries added. It reads each new entry."""
-    kept = kept or Checkpoint(latest.origin, 0, tree.joined([]))
+    kept = kept or latest
     if latest.origin != kept.origin:
         raise JournalFault(f"The journal was {kept.origin}, and has been replaced by {latest.origin}.")
     if latest.size < kept.size:

@@ -12,6 +12,9 @@ def follow(
     after: Annotated[
         int, typer.Option(min=-1, max=2**53 - 1, metavar="N", help="The last position that you have.")
     ] = -1,
+    hash: Annotated[
+        str, typer.Option(help="That entry's hash, to check that no restore has replaced it.")
+    ] = "",
     records: Annotated[bool, typer.Option("--records", help="Add each game's records.")] = False,
     url: ServiceUrl = DEFAULT_URL,
     token: Annotated[
@@ -22,7 +25,7 @@ def follow(
     from services.cli import following, service
 
     with service.client(url, token) as client:
-        following.print_entries(client, after, with_records=records)
+        following.print_entries(client, after, hash, with_records=records)
 
 
 def monitor(

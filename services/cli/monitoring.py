@@ -86,6 +86,8 @@ def _tile(client: httpx.Client, path: str) -> bytes:
     except service.ServiceRefused as refused:
         if refused.code == "not_found":
             raise JournalFault(f"The service lacks the tile {path}, which its checkpoint promises.") from None
+        if refused.code == "archive_damaged":
+            raise CommandError(f"{refused} To go on without checking those, delete the state file") from None
         raise
 
 

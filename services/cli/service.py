@@ -36,7 +36,7 @@ def address_of(client: httpx.Client) -> str:
     return client.base_url.netloc.decode()
 
 
-def get(client: httpx.Client, path: str, attempts: int | None = None, **query: int) -> bytes:
+def get(client: httpx.Client, path: str, attempts: int | None = None, **query: int | str) -> bytes:
     """A reply's body. It tries again through outages and rate limits: `attempts` times, or for ever."""
     attempt = 0
     while True:

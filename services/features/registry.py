@@ -1,5 +1,6 @@
 """The list of features. The API, the worker, `rebuild` and backups know them only through this."""
 
+from events.store.archive import damage
 from services.features.accounts.feature import FEATURE as ACCOUNTS
 from services.features.chat.feature import FEATURE as CHAT
 from services.features.games.feature import FEATURE as GAMES
@@ -36,6 +37,7 @@ CONSUMERS = [consumer for feature in FEATURES for consumer in feature.consumers]
 WORK = [*(work for feature in FEATURES for work in feature.work), *map(consuming.routine, CONSUMERS)]
 MIGRATIONS = [migration for feature in FEATURES for migration in feature.migrations]
 NOT_BACKED_UP = {
+    damage.FAMILY,
     growth.FAMILY,
     presence.FAMILY,
     *(family for feature in FEATURES for family in (*feature.derived_keys, *feature.transient_keys)),

@@ -59,7 +59,9 @@ class Context:
         patience_s = None if serves_players or waits_for_archive else _WORKERS_PATIENCE_S
         self.settings = settings
         self.database = database
-        self.reader = StreamReader(database, ArchiveReader(database, settings.archive_url, patience_s))
+        self.reader = StreamReader(
+            database, ArchiveReader(database, settings.archive_url, patience_s, notes_damage=True)
+        )
         self.memory = MemoryGauge(database)
         self.keyring = Keyring(database, settings.signing_key)
         self.pubsub = PubSub(database)
@@ -86,7 +88,9 @@ class Context:
     @cached_property
     def patient_reader(self) -> StreamReader:
         """A reader that waits for the archive even in a worker. It is for work that delays no clock."""
-        return StreamReader(self.database, ArchiveReader(self.database, self.settings.archive_url))
+        return StreamReader(
+            self.database, ArchiveReader(self.database, self.settings.archive_url, notes_damage=True)
+        )
 
     def shared(self, make: Callable[["Context"], Shared]) -> Shared:
         """A feature's own state in this process. `make` is called once, on first use."""

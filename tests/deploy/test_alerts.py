@@ -53,6 +53,7 @@ JOURNAL_FAULTS = {
     "a replay of six minutes": ({RATINGS_LAG: "0+15x24 0x200"}, []),
     "outcomes that never enter": ({JOURNAL_LAG: GROWING}, ["JournalLagging"]),
     "a consumer that has stopped": ({RATINGS_LAG: GROWING}, ["ConsumerLagging"]),
+    "a segment is lost": ({"croupier_archive_bad_segments": "0 0 1x200"}, ["SegmentsLost"]),
     "one entry set aside": ({SET_ASIDE: "0 0 1x200"}, ["EntriesSetAside"]),
 }
 

@@ -538,6 +538,7 @@ class JournalPage(TypedDict):
     items: list[GameEntry | TournamentEntry | AdjustmentEntry | AnnulmentEntry | RestoreEntry]
     through: int
     size: int
+    origin: str
     restores: list[Rewind]
 
 

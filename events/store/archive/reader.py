@@ -3,13 +3,15 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from time import monotonic
 
 from events.log.record import Commit
+from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard, Stream
-from events.store.archive import catalog, writer
-from events.store.archive.errors import ArchiveUnavailable, Uncatalogued
+from events.store.archive import catalog, damage, writer
+from events.store.archive.errors import ArchiveUnavailable, BadSegment, Uncatalogued
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 from events.store.lru import Lru
@@ -27,10 +29,18 @@ class ArchiveReader:
     its fetch goes on, so that a retry finds the segment cached.
     """
 
-    def __init__(self, database: Database, url: str = "", patience_s: float | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        url: str = "",
+        patience_s: float | None = None,
+        *,
+        notes_damage: bool = False,
+    ) -> None:
         self._database = database
         self._url = url
         self._patience_s = patience_s
+        self._notes_damage = notes_damage
         self._store: ObjectStore | None = None
         self._cache = Lru[SegmentId, Segment](_CACHED_BYTES)
         self._fetches: dict[SegmentId, asyncio.Task[Segment]] = {}
@@ -109,6 +119,12 @@ class ArchiveReader:
             data = await store.get(id.name)
             await pace()
             segment = Segment(id, data)
+        except BadSegment:
+            if self._notes_damage:
+                with suppress(Unavailable):  # an archive that isn't mounted has lost nothing
+                    await self.require_same()
+                    await damage.note(self._database, id)
+            raise
         finally:
             del self._fetches[id]
         self._cache.put(id, segment, segment.size)

@@ -7,7 +7,7 @@ from engine.messages import MAX_INTEGER
 from events.log.record import GENESIS, Head
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Stream
-from events.store.archive import catalog, segment, writer
+from events.store.archive import catalog, damage, segment, writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.reader import ArchiveReader
 from events.store.archive.segment import Segment, SegmentId
@@ -32,6 +32,7 @@ async def refill(
     if store is None:
         raise BackupError("this service has no archive")
     await store.make_folder()
+    await damage.forget(database)
     report, done = Refilled(), 0
 
     async def check(name: str) -> None:
@@ -46,6 +47,7 @@ async def refill(
                     report.put_back += 1
                 else:
                     report.lacking.append(id.name)
+                    await damage.note(database, id)
             previous = id.head
 
     names = {name async for name in catalog.names(database)}

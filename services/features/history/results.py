@@ -45,6 +45,12 @@ async def of_game(context: Context, table_id: str, number: int) -> Result:
     raise NotFound(f"Game {number} is missing from the index. An operator can run `croupier rebuild`.")
 
 
+async def has_ended(context: Context, table_id: str, number: int) -> bool:
+    """It asks only the index, so it works even if the table's records are lost."""
+    found = await _members(context, table_id, sortable(number), most=1)
+    return any(member.startswith(sortable(number)) for member in found)
+
+
 async def _members(context: Context, table_id: str, above: str, most: int) -> list[str]:
     shards = [TABLES.stream(table_id).shard]
     found = await indexes.members(context.database, [_index(table_id)], most=most, above=above, shards=shards)

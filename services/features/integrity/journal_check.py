@@ -21,10 +21,10 @@ from engine.journal.state import Journal
 from engine.messages import Event, UnknownVersion
 from events.log import chain
 from events.log.export_reader import BadRecord
-from events.log.record import GENESIS
+from events.log.record import GENESIS, Head
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Stream
-from events.store.reader import StreamReader
+from events.store.reader import Lost, StreamReader
 from services.features.journal import outcomes
 from services.platform.commit import outbox
 from services.platform.commit.journal import JOURNAL, JOURNALS
@@ -34,20 +34,21 @@ _SCHEMA = """
     CREATE TABLE entered (
         hash TEXT PRIMARY KEY, stream TEXT, seq INT, digest BLOB, what TEXT, position INT, at INT
     );
-    CREATE TABLE logged (hash TEXT PRIMARY KEY, stream TEXT, seq INT, digest BLOB, is_recent INT);
+    CREATE TABLE logged (hash TEXT PRIMARY KEY, stream TEXT, seq INT, at INT, digest BLOB, is_recent INT);
     CREATE TABLE waiting (hash TEXT PRIMARY KEY);
     CREATE TABLE unjudged (stream TEXT PRIMARY KEY);
 """
 _NOT_IN_ITS_LOG = """
     SELECT entered.stream, entered.seq, what, position, logged.hash IS NOT NULL
     FROM entered LEFT JOIN logged USING (hash)
-    WHERE position < ? AND at >= ? AND entered.stream NOT IN unjudged
+    WHERE position < ? AND entered.at >= ? AND entered.stream NOT IN unjudged
         AND (logged.hash IS NULL OR logged.digest != entered.digest)
     ORDER BY position
 """
 _NOT_IN_THE_JOURNAL = """
     SELECT stream, seq FROM logged
-    WHERE (is_recent OR ?) AND hash NOT IN waiting AND hash NOT IN (SELECT hash FROM entered)
+    WHERE (is_recent OR ?) AND at > ?
+        AND hash NOT IN waiting AND hash NOT IN (SELECT hash FROM entered)
     ORDER BY stream, seq
 """
 
@@ -57,6 +58,7 @@ class Logged(NamedTuple):
 
     hash: str
     seq: int
+    at: int
     digest: bytes | None
     """The `digest_of` its entry, or None if the verifier didn't get that far."""
     is_recent: bool = False
@@ -83,6 +85,9 @@ class JournalCheck:
         """How many of the journal's entries were read."""
         self._database, self._reader, self._since = database, reader, since
         self._size_at_first = 0
+        self._lost: list[Mismatch] = []
+        self._lost_until = -1
+        """An outcome from before this time may be among entries that are lost."""
         self._is_backfilled = False
         self._scratch = sqlite3.connect("")
         self._scratch.executescript(_SCHEMA)
@@ -95,8 +100,8 @@ class JournalCheck:
         """`logged` is None if the stream is unreadable or has a fault, which is reported by itself."""
         if logged is None:
             self._scratch.execute("INSERT INTO unjudged VALUES (?)", [stream])
-        rows = ((one.hash, stream, one.seq, one.digest, one.is_recent) for one in logged or ())
-        self._scratch.executemany("INSERT OR IGNORE INTO logged VALUES (?, ?, ?, ?, ?)", rows)
+        rows = ((one.hash, stream, one.seq, one.at, one.digest, one.is_recent) for one in logged or ())
+        self._scratch.executemany("INSERT OR IGNORE INTO logged VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     async def finish(self) -> list[Mismatch]:
         with closing(self._scratch):
@@ -107,9 +112,10 @@ class JournalCheck:
                 return [Mismatch(JOURNAL.name, bad.seq, str(bad)), *self._missing_from_logs()]
             except (Damaged, UnknownVersion, ValueError) as error:
                 return [Mismatch(JOURNAL.name, None, str(error), is_fault=False), *self._missing_from_logs()]
-            left_out = self._scratch.execute(_NOT_IN_THE_JOURNAL, [self._is_backfilled])
+            left_out = self._scratch.execute(_NOT_IN_THE_JOURNAL, [self._is_backfilled, self._lost_until])
             reason = "The journal leaves out the outcome in record {}."
             return [
+                *self._lost,
                 *self._missing_from_logs(),
                 *(Mismatch(name, seq, reason.format(seq)) for name, seq in left_out),
             ]
@@ -134,14 +140,24 @@ class JournalCheck:
                         )
 
     async def _read_journal(self) -> None:
-        """Raises `BadRecord` at the first record that breaks the journal's own rules."""
+        """Raises `BadRecord` at the first record that breaks the journal's rules. It skips lost ones."""
         journal, head, at = None, GENESIS, 0
-        async for stored in self._reader.records(JOURNAL, 1, (await self._reader.head(JOURNAL))[0].seq):
-            chain.check(record := stored.public, head, at)
-            event = JOURNALS.event(None, stored)
-            if not _may_follow(journal, event):
+        async for stored in self._reader.surviving(JOURNAL, 1, (await self._reader.head(JOURNAL))[0].seq):
+            if isinstance(stored, Lost):
+                self._lost.append(Mismatch(JOURNAL.name, stored.first, stored.reason, is_fault=False))
+                journal, head = None, Head(stored.last, "")
+                continue
+            record, event = stored.public, JOURNALS.event(None, stored)
+            if head.hash:
+                chain.check(record, head, at)
+            else:
+                self._lost_until = record.at
+            # After a loss, the tree can be checked again only from the next snapshot.
+            if (journal or not self._lost) and not _may_follow(journal, event):
                 raise BadRecord(record.seq, f"Record {record.seq} doesn't follow from those before it.")
-            journal, head, at = state.evolve(journal, event), record.head, record.at
+            if journal or isinstance(event, JournalRestated):
+                journal = state.evolve(journal, event)
+            head, at = record.head, record.at
             if isinstance(event, EntryAdded):
                 await self._note_entry(event.entry)
 
@@ -161,7 +177,9 @@ class JournalCheck:
             except Damaged:
                 self._scratch.execute("REPLACE INTO unjudged VALUES (?)", [entry.stream])
             else:
-                self.note(entry.stream, [Logged(found.hash, found.seq, digest_of(found))] if found else [])
+                self.note(
+                    entry.stream, [Logged(found.hash, found.seq, found.at, digest_of(found))] if found else []
+                )
 
 
 def _may_follow(journal: Journal | None, event: Event) -> bool:

@@ -41,4 +41,4 @@ class LoggedOutcomes:
             isinstance(self._state, Table) and self._state.ruleset.version >= _FIRST_RULES_WITH_A_JOURNAL
         )
         pairs = zip_longest(self._records, self._digests)
-        return [Logged(record.hash, record.seq, digest, is_recent) for record, digest in pairs]
+        return [Logged(record.hash, record.seq, record.at, digest, is_recent) for record, digest in pairs]

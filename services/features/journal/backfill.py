@@ -17,7 +17,7 @@ from services.features.journal import intake, outcomes
 from services.platform.commit import outbox
 from services.platform.commit.journal import JOURNAL
 from services.platform.context import Context
-from services.platform.journal import reading
+from services.platform.journal import consuming, positions, reading
 
 _ENTRIES_AT_ONCE = 2048
 _RETRY_S = 0.1
@@ -31,9 +31,22 @@ async def is_needed(context: Context) -> bool:
 
 
 async def run(context: Context) -> None:
-    """Reads every stream, archived or not. It sorts the outcomes in a temporary file, to spare memory."""
+    """Reads every stream, archived or not."""
     origin, reader = (await reading.latest(context)).state.origin, context.patient_reader
     await reader.archive.require_same()
+    while await consuming.catch_up(context, positions.CONSUMER):
+        pass
+    if await positions.is_whole(context):
+        await _enter_all(context)
+    else:
+        log.error("backfill_skipped", error="the journal has lost entries, which would enter twice")
+    await for_each(SHARDS, lambda shard: context.database.call(shard, "UNLINK", shard.index(_REPLACED_INDEX)))
+    await reading.backfilled(context.database).update(lambda _: origin)
+
+
+async def _enter_all(context: Context) -> None:
+    """Sorts the outcomes in a temporary file, to spare memory."""
+    reader = context.patient_reader
     with closing(sqlite3.connect("")) as scratch:
         scratch.execute("CREATE TABLE outcomes (member TEXT PRIMARY KEY) WITHOUT ROWID")
 
@@ -45,8 +58,6 @@ async def run(context: Context) -> None:
         for rows in batched(scratch.execute("SELECT member FROM outcomes ORDER BY member"), _ENTRIES_AT_ONCE):
             while not await intake.enter(context, [outbox.entry_in(member) for [member] in rows]):  # noqa: ASYNC110
                 await asyncio.sleep(_RETRY_S)
-    await for_each(SHARDS, lambda shard: context.database.call(shard, "UNLINK", shard.index(_REPLACED_INDEX)))
-    await reading.backfilled(context.database).update(lambda _: origin)
 
 
 async def _outcomes_of(reader: StreamReader, stream: Stream) -> AsyncIterator[Entry]:

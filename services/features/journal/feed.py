@@ -34,6 +34,8 @@ class JournalPage(Struct, frozen=True):
     """The last position that was looked at, or -1 in an empty journal. Pass it as the next `after`."""
     size: int
     """How many entries the whole journal has."""
+    origin: str
+    """The journal's name. If it changes, this is another journal."""
     restores: Sequence[Rewind]
     """The restores from a backup so far, oldest first."""
 
@@ -53,7 +55,7 @@ async def page(context: Context, journal: Journal, after: int, limit: int, *, se
             break
         items += found if sees_all else await _public(context, found, limit - len(items))
         through = items[-1].position if len(items) == limit else found[-1].position
-    return JournalPage(items, through, journal.size, journal.restores)
+    return JournalPage(items, through, journal.size, journal.origin, journal.restores)
 
 
 async def grown_past(context: Context, journal: Journal, wait_s: float) -> Journal:

@@ -84,7 +84,7 @@ async def game_proof(
     context = context_of(request)
     settled = await results.settlement(context, known_id("table", id), game)
     if not (proof := (await proofs.prove(context, [settled.hash])).proofs.get(settled.hash)):
-        raise NotFound(f"Game {game} isn't in the journal yet. That usually takes a second.")
+        raise NotFound(f"Game {game} isn't in the journal yet, or its entry is lost.")
     return PlainTextResponse(proof)
 
 

@@ -9,8 +9,10 @@ from engine.journal import tree
 from engine.journal.state import Journal
 from events.log.checkpoint import Checkpoint, Proof, in_base64
 from events.log.receipt import SigningKey
+from events.store.archive.errors import BadSegment
 from services.features.journal import tiles
 from services.platform.context import Context
+from services.platform.http.gaps import Losses
 from services.platform.journal import positions, reading
 
 
@@ -20,7 +22,7 @@ class Proofs(Struct, frozen=True):
     checkpoint: str
     consistency: list[str]
     """RFC 6962's proof that the journal extends its first `since` entries, as hashes in base64. It is empty
-    if `since` is 0, or isn't below the checkpoint's size."""
+    if `since` is 0, isn't below the checkpoint's size, or ends among entries that the service has lost."""
     proofs: dict[str, str]
     """A `tlog-proof` for each of the hashes that is in the journal."""
 
@@ -33,11 +35,21 @@ async def prove(context: Context, hashes: Collection[str], since: int = 0) -> Pr
     found = await positions.find(context, hashes) if hashes else {}
     journal = (await reading.latest(context)).state  # only now, so that it includes those positions
     note, proofs = await checkpoint(context, journal), {}
+
     for hash, position in found.items():
-        path = await tiles.hashes_of(context, journal, tree.inclusion_path(position, journal.size))
-        proofs[hash] = Proof(position, path, note).text()
-    consistency = await tiles.hashes_of(context, journal, tree.consistency_path(since, journal.size))
-    return Proofs(note, list(map(in_base64, consistency)), proofs)
+        if (path := await _path(context, journal, tree.inclusion_path(position, journal.size))) is not None:
+            proofs[hash] = Proof(position, path, note).text()
+    consistency = await _path(context, journal, tree.consistency_path(since, journal.size))
+    return Proofs(note, list(map(in_base64, consistency or ())), proofs)
+
+
+async def _path(context: Context, journal: Journal, ranges: list[range]) -> list[bytes] | None:
+    """None if it needs entries that are lost. A client then reports that, and can still check newer games."""
+    try:
+        return await tiles.hashes_of(context, journal, ranges)
+    except BadSegment as error:
+        await Losses(context.reader).confirm(str(error))
+        return None
 
 
 @lru_cache(maxsize=1)

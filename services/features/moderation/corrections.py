@@ -71,8 +71,8 @@ async def annul(context: Context, wanted: Annulment, key: str | None) -> Annulme
 
 
 async def _require_rated(context: Context, table: str, game: int) -> None:
-    with suppress(BadSegment):  # the journal still has a game whose table's records are lost
-        if game > (await context.tables.read(table)).state.games_finished:
-            raise NotFound(f"This table has no finished game {game}.")
+    if not await results.has_ended(context, table, game):
+        raise NotFound(f"This table has no finished game {game}.")
+    with suppress(BadSegment, NotFound):  # the journal still has a game whose table's records are lost
         if not (await results.of_game(context, table, game)).ranks:
             raise Refusal("not_rated", "That game wasn't rated.")

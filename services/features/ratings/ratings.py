@@ -130,7 +130,8 @@ def _apply(entry: Entry, fields: Fields) -> Fields:
         case GameEntry(result=game) if game.ranks and not is_annulled(game, fields):
             return {subject.field: skill for subject, skill in after_game(game, fields).items()}
         case AnnulmentEntry(player=str(player)):
-            return {f"annulled {player}": entry.at}
+            earlier = fields.get(f"annulled {player}")
+            return {f"annulled {player}": max(entry.at, earlier if isinstance(earlier, int) else 0)}
         case AnnulmentEntry():
             return {f"annulled {entry.table} {entry.game}": MAX_INTEGER}
     return {}

@@ -35,7 +35,10 @@ class Consumer(Generic[Value]):
     encode: Callable[[Value], bytes]
     decode: Callable[[bytes], Value]
     retroactive: tuple[type, ...] = ()
-    """Types of entry that change what earlier ones mean. Each causes a replay, which applies these first."""
+    """Types of entry that change what earlier ones mean. Each causes a replay, which applies these first.
+
+    Applying one twice must do no harm.
+    """
     waits_for_backfill: bool = True
     """Whether a replay waits until the journal holds the games of earlier releases."""
     boards: str = ""

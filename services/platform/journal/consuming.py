@@ -37,17 +37,17 @@ def routine(consumer: Consumer[Any]) -> Routine:
     return Routine(consumer.name, consumer.shard, EVERY_MS, partial(catch_up, consumer=consumer))
 
 
-async def catch_up(context: Context, consumer: Consumer[Any]) -> None:
-    """Brings a consumer up to the journal's present end."""
+async def catch_up(context: Context, consumer: Consumer[Any]) -> bool:
+    """Brings a consumer up to the journal's present end. Returns True if it may not have got there."""
     async with context.shared(_mutexes)[consumer.name]:  # or two tasks would do the same work, one in vain
-        await _catch_up(context, consumer)
+        return await _catch_up(context, consumer)
 
 
 def _mutexes(_: Context) -> defaultdict[str, Mutex]:
     return defaultdict(Mutex)
 
 
-async def _catch_up(context: Context, consumer: Consumer[Any]) -> None:
+async def _catch_up(context: Context, consumer: Consumer[Any]) -> bool:
     store, reader = ConsumerStore(context.database, consumer), context.patient_reader
     stored, _ = await store.read()
     head, _ = await reader.head(JOURNAL)
@@ -55,13 +55,14 @@ async def _catch_up(context: Context, consumer: Consumer[Any]) -> None:
     while head.seq and not (progress and progress.head == head):
         if not (work := progress and await _next_batch(store, consumer, reader, progress, head)):
             await _start_again(context, consumer)
-            return
+            return True
         expected, stored = stored, json.encode(progress := work.progress)
         if not await store.write(
             expected, stored, {one: store.row(work.values[one]) for one in work.changed}
         ):
-            return  # another process came first
+            return True  # another process came first
         _report(work)
+    return False
 
 
 async def steps_after(reader: StreamReader, reached: Head, head: Head, most: int) -> list[Step] | None:
@@ -81,14 +82,26 @@ async def replay(
     reader: StreamReader, work: Pass[Value], head: Head
 ) -> AsyncIterator[tuple[Step, Mapping[str, Value]]]:
     """Takes a new pass through the journal up to `head`. Yields each step with the fields that it changed."""
-    retroactive = work.consumer.retroactive
-    for wants_retroactive in (True, False) if retroactive else (False,):
-        async for step in reading.steps(reader, 1, head.seq):
-            if isinstance(step.found, retroactive) == wants_retroactive:
+    if retroactive := work.consumer.retroactive:
+        is_whole = True
+        async for step in _all_steps(reader, head):
+            is_whole &= not isinstance(step.found, LostEntries)
+            if isinstance(step.found, retroactive):
                 yield step, work.take(step)
-            if step.head.seq % _RECORDS_PER_STEP == 0:
-                await asyncio.sleep(0)
+        for entry in [] if is_whole else await reading.operators_entries(reader):
+            if isinstance(entry, retroactive):  # a second copy, so that a lost segment undoes no correction
+                work.take(Step(head, entry))
+    async for step in _all_steps(reader, head):
+        if not isinstance(step.found, retroactive):
+            yield step, work.take(step)
     work.reach(head)
+
+
+async def _all_steps(reader: StreamReader, head: Head) -> AsyncIterator[Step]:
+    async for step in reading.steps(reader, 1, head.seq):
+        yield step
+        if step.head.seq % _RECORDS_PER_STEP == 0:
+            await asyncio.sleep(0)
 
 
 async def rebuild(context: Context, consumer: Consumer[Any]) -> tuple[int, str]:

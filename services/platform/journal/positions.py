@@ -23,6 +23,16 @@ class NotIndexed(TryLater):
     """The index is missing, or far behind the journal."""
 
 
+async def is_whole(context: Context) -> bool:
+    """False if the index lacks some of the entries that it has passed, as those in a lost segment.
+
+    `find` can't then tell an old outcome from one that never entered, so none may be offered again.
+    """
+    store = ConsumerStore(context.database, CONSUMER)
+    progress = store.progress_in((await store.read())[0])
+    return progress is not None and not progress.set_aside
+
+
 async def find(context: Context, hashes: Collection[str]) -> dict[str, int]:
     """The position of each of these records that is in the journal now."""
     store, reader = ConsumerStore(context.database, CONSUMER), context.patient_reader

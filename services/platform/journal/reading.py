@@ -9,13 +9,15 @@ from engine.journal.entries import Entry
 from engine.journal.events import EntryAdded, seq_of, size_at
 from engine.journal.state import Journal
 from engine.messages import UnknownVersion
+from engine.operator_log import OperatorLog
 from events.log.record import Head
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.store.archive.errors import BadSegment
 from events.store.documents import Document
 from events.store.reader import Lost, StreamReader
-from services.platform.commit.journal import JOURNAL, JOURNALS
+from services.platform.commit import outbox
+from services.platform.commit.journal import JOURNAL, JOURNALS, OPERATOR_LOG, OPERATOR_LOGS
 from services.platform.commit.stream_type import StateAt
 from services.platform.context import Context
 from services.platform.errors import NotFound
@@ -88,6 +90,14 @@ async def steps(reader: StreamReader, first: int, last: int) -> AsyncIterator[St
             yield Step(head, _unreadable(head.seq, head.seq, str(error)))
         else:
             yield Step(head, event.entry if isinstance(event, EntryAdded) else None)
+
+
+async def operators_entries(reader: StreamReader) -> list[Entry]:
+    """The entries that the operator's log gives, as far as that can be read. Their positions are all 0."""
+    records = reader.surviving(OPERATOR_LOG, 1, await reader.last_seq(OPERATOR_LOG))
+    commits = [[stored] async for stored in records if not isinstance(stored, Lost)]
+    noted = (outbox.noted(None, OPERATOR_LOGS.follow(OperatorLog(), commit), commit) for commit in commits)
+    return [outbox.entry_in(one.member) for some in noted for one in some]
 
 
 def _unreadable(first: int, last: int, reason: str) -> LostEntries:

@@ -16,7 +16,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import SHARDS, Stream
 from events.store import repair
-from events.store.archive import catalog
+from events.store.archive import catalog, damage
 from events.store.archive import writer as archive_writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.objects import ObjectStore
@@ -106,6 +106,7 @@ async def _find_archive(database: Database, given: str) -> str:
         if not all(recorded) and (any(recorded) or await store.holds_anything()):
             await catalog.record_url(database, url)
         await catalog.forget_sweep(database)
+        await damage.forget(database)
     return url
 
 

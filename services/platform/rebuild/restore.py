@@ -1,7 +1,6 @@
 """Makes one stream's derived keys agree with its records."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -75,15 +74,13 @@ class Restorer:
         return fold.peers
 
     async def _left_the_outbox(self, missing: set[IndexEntry]) -> set[IndexEntry]:
-        """Those of a stream's outcomes that are in the journal, or that its backfill has yet to gather."""
+        """Those of a stream's outcomes that may be in the journal, or that its backfill has yet to gather."""
+        context = self._context
         outcomes = {outbox.entry_in(one.member).hash: one for one in missing if one.index == outbox.INDEX}
-        if not (outcomes and await reading.is_backfilled(self._context)):
+        if not (outcomes and await reading.is_backfilled(context) and await positions.is_whole(context)):
             return set(outcomes.values())
-        entered: set[IndexEntry] = set()
-        with suppress(positions.NotIndexed):  # then the worker that takes them finds out
-            for hashes in batched(outcomes, _ENTRIES_PER_WRITE):
-                entered.update(outcomes[hash] for hash in await positions.find(self._context, hashes))
-        return entered
+        found = [await positions.find(context, hashes) for hashes in batched(outcomes, _ENTRIES_PER_WRITE)]
+        return {outcomes[hash] for some in found for hash in some}
 
     async def _restore_keys(self, fold: Fold, fields: dict[bytes, bytes], restoration: Restoration) -> None:
         stream = fold.stream

@@ -32,6 +32,7 @@ REDIS_MEMORY_LIMIT_BYTES = Gauge("croupier_redis_memory_limit_bytes", "Its maxme
 ARCHIVE_BACKLOG = Gauge("croupier_archive_backlog", "Streams that are overdue for the archive")
 ARCHIVE_LAG_SECONDS = Gauge("croupier_archive_lag_seconds", "How overdue the oldest of them is")
 ARCHIVE_FAILURES = Gauge("croupier_archive_failures", "Failed attempts to archive, by all workers, ever")
+ARCHIVE_BAD_SEGMENTS = Gauge("croupier_archive_bad_segments", "Segments that were found missing or damaged")
 JOURNAL_ENTRIES = Gauge("croupier_journal_entries", "Entries in the journal")
 JOURNAL_BACKLOG = Gauge("croupier_journal_backlog", "Outcomes that have yet to enter the journal")
 JOURNAL_LAG_SECONDS = Gauge("croupier_journal_lag_seconds", "How long the oldest of them has waited")
@@ -67,6 +68,7 @@ def show(survey: Survey) -> None:
     ARCHIVE_BACKLOG.set(archive.backlog)
     ARCHIVE_LAG_SECONDS.set(archive.lag_ms / 1000)
     ARCHIVE_FAILURES.set(archive.failures)
+    ARCHIVE_BAD_SEGMENTS.set(archive.bad_segments)
     if journal := survey.journal:
         JOURNAL_ENTRIES.set(journal.size)
         JOURNAL_BACKLOG.set(journal.backlog)

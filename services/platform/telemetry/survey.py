@@ -12,7 +12,7 @@ from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard
 from events.redis.memory import Memory, MemoryGauge
 from events.store import channels, due
-from events.store.archive import catalog, schedule
+from events.store.archive import catalog, damage, schedule
 from events.store.archive.schedule import Retention
 from events.store.due import Backlog
 from events.store.omissions import Omissions
@@ -51,6 +51,8 @@ class ArchiveHealth(Struct, frozen=True):
     backlog: int
     lag_ms: int
     failures: int
+    bad_segments: int = 0
+    """How many segments were found missing or damaged. `croupier rebuild` counts them afresh."""
 
 
 class SetAside(Struct, frozen=True):
@@ -184,14 +186,15 @@ class Surveyor:
         return dict(zip(Lane, await asyncio.gather(*backlogs), strict=True))
 
     async def _archive(self, shard: Shard, ripe_until: int) -> ArchiveHealth | None:
-        url, failures, backlog = await asyncio.gather(
+        url, failures, bad, backlog = await asyncio.gather(
             catalog.url(self._database, shard),
             catalog.failures(self._database, shard),
+            damage.count(self._database, shard),
             due.backlog(self._database, shard, schedule.LANE, ripe_until),
         )
         # An archive that has never worked has failures, and no URL yet.
         return (
-            ArchiveHealth(backlog.streams, _age_ms(backlog, ripe_until), failures)
+            ArchiveHealth(backlog.streams, _age_ms(backlog, ripe_until), failures, bad)
             if url or failures
             else None
         )
@@ -215,6 +218,8 @@ def _summary(
     archive = None
     if parts := [shard.archive for shard in shards if shard.archive]:
         backlog, failures = sum(p.backlog for p in parts), sum(p.failures for p in parts)
-        archive = ArchiveHealth(backlog, max(p.lag_ms for p in parts), failures)
+        archive = ArchiveHealth(
+            backlog, max(p.lag_ms for p in parts), failures, sum(p.bad_segments for p in parts)
+        )
     queue = [process.queue_works for process in processes if process.queue_works is not None]
     return Survey(at, True, redis, lanes, all(queue) if queue else None, archive, processes, down)

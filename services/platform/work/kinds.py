@@ -76,7 +76,7 @@ class Routine:
     shard: Shard
     """Where its due time is kept. Choose a shard that the work needs anyway."""
     every_ms: int
-    handle: Callable[[Context], Awaitable[None]]
+    handle: Callable[[Context], Awaitable[object]]
     kind: str = "routine"
 
     async def run(self, context: Context, lease: Lease, id: str) -> None:

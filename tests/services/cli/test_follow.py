@@ -5,6 +5,8 @@ import json
 import httpx
 import pytest
 
+from events.log.checkpoint import Checkpoint, Proof
+from events.log.receipt import SigningKey
 from services.cli import following, service
 from services.cli.terminal import CommandError
 from tests.processes import CROUPIER, Process, croupier, eventually
@@ -72,19 +74,19 @@ def test_verify_checks_a_proof_however_it_was_saved_and_sets_aside_any_other(any
     assert "garbled" in verify(proof, encoding="cp1252")[1]
 
 
-def followed(replies, after, capsys):
+def followed(replies, after, capsys, hash=""):
     """The positions that were printed, each request's `after`, and the error that ended it."""
     asked, replies = [], iter(replies)
 
     def answer(request):
-        asked.append(int(request.url.params["after"]))
+        asked.append(int(request.url.params.get("after", after)))
         if isinstance(reply := next(replies), Exception):
             raise reply
         return reply
 
     client = httpx.Client(transport=httpx.MockTransport(answer), base_url="http://here")
     with pytest.raises(CommandError) as ended:
-        following.print_entries(client, after, with_records=False)
+        following.print_entries(client, after, hash, with_records=False)
     return (
         [json.loads(line)["position"] for line in capsys.readouterr().out.splitlines()],
         asked,
@@ -92,10 +94,12 @@ def followed(replies, after, capsys):
     )
 
 
-def page(positions, size, restores=()):
+def page(positions, size, restores=(), origin="ours"):
     restores = [{"at": place, "kept": kept} for place, kept in enumerate(restores)]
     items = [{"position": position, "type": "game"} for position in positions]
-    return httpx.Response(200, json={"items": items, "through": size - 1, "size": size, "restores": restores})
+    return httpx.Response(
+        200, json={"items": items, "through": size - 1, "size": size, "origin": origin, "restores": restores}
+    )
 
 
 def problem(status, code):
@@ -123,3 +127,26 @@ def test_it_stops_if_a_restore_has_undone_entries_that_it_printed(capsys, later)
 def test_it_goes_on_after_a_restore_that_undid_none_of_them(capsys):
     replies = page([9], size=10), page([10], size=11, restores=[10]), problem(401, "unauthorized")
     assert followed(replies, 8, capsys)[0] == [9, 10]
+
+
+def test_it_stops_if_another_journal_takes_the_place_of_its_own(capsys):
+    printed, _, why = followed([page([9], size=10), page([10], size=99, origin="theirs")], 8, capsys)
+    assert (printed, why) == ([9], "the journal was ours, and has been replaced by theirs")
+
+
+def test_on_resuming_its_hash_tells_whether_a_restore_replaced_its_last_entry(capsys):
+    note = Checkpoint("ours", 10, bytes(32)).signed(SigningKey("11" * 32))
+
+    def resumed(proofs):
+        replies = (
+            page([9], 10, restores=[2]),
+            httpx.Response(200, json={"proofs": proofs}),
+            problem(401, "gone"),
+        )
+        printed, _, why = followed(replies, 8, capsys, hash="ab")
+        return printed, why.endswith("--after 1")
+
+    assert [resumed(proofs) for proofs in ({"ab": Proof(8, [], note).text()}, {})] == [
+        ([9], False),
+        ([], True),
+    ]

@@ -7,7 +7,7 @@ from typing import NotRequired
 from urllib.parse import quote
 
 from croupier_client import types as t
-from croupier_client.errors import JournalChanged
+from croupier_client.errors import JournalChanged, Refused
 from croupier_client.journal import checkpoints
 from croupier_client.journal.checker import fetch_proofs
 from croupier_client.transport import Transport
@@ -16,8 +16,11 @@ _POLL_S = 25
 
 
 class FollowedGame(t.GameEntry):
-    records: NotRequired[list[t.Record]]
-    """If they were asked for: the game's records, from the commitment to its seed until its settlement."""
+    records: NotRequired[list[t.Record] | None]
+    """If they were asked for: the game's records, from the commitment to its seed until its settlement.
+
+    None if the service has lost them.
+    """
 
 
 JournalItem = FollowedGame | t.TournamentEntry | t.AdjustmentEntry | t.AnnulmentEntry | t.RestoreEntry
@@ -31,8 +34,10 @@ async def follow(
     page = await _page(transport, after, wait_s=0)
     if hash and await _position_of(transport, hash) != after:  # now, so that no restore slips in between
         raise JournalChanged(after, f"entry {after} is no longer the one with that hash", kept=None)
-    restores = page["restores"]
+    origin, restores = page["origin"], page["restores"]
     while True:
+        if page["origin"] != origin:
+            raise JournalChanged(given, f"the journal {origin} has been replaced", kept=None)
         kept = min((one["kept"] for one in page["restores"] if one not in restores), default=None)
         restores, remaining = page["restores"], page["size"] if kept is None else kept
         if remaining <= given:
@@ -63,9 +68,14 @@ async def _position_of(transport: Transport, hash: str) -> int | None:
     return checkpoints.proved_position(checkpoint, hash, reply["proofs"].get(hash)) if checkpoint else None
 
 
-async def _records(transport: Transport, game: t.GameEntry, given: int) -> list[t.Record]:
+async def _records(transport: Transport, game: t.GameEntry, given: int) -> list[t.Record] | None:
     path, query = "/v1/tables/{}/export".format(quote(game["table"], safe="")), {"game": game["number"]}
-    export = await transport.request("GET", path, query=query, is_slow=True, patience_s=inf)
+    try:
+        export = await transport.request("GET", path, query=query, is_slow=True, patience_s=inf)
+    except Refused as refusal:
+        if refusal.code in ("archive_damaged", "not_found"):
+            return None
+        raise
     records: list[t.Record] = [json.loads(line) for line in export.content.splitlines()[1:]]
     if all(record["hash"] != game["hash"] for record in records):
         raise JournalChanged(

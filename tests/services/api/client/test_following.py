@@ -17,7 +17,9 @@ def page(positions, size, through=None, restores=()):
     restores = [{"at": place, "kept": kept} for place, kept in enumerate(restores)]
     items = [{"type": "adjustment", "position": position} for position in positions]
     through = size - 1 if through is None else through
-    return httpx.Response(200, json={"items": items, "through": through, "size": size, "restores": restores})
+    return httpx.Response(
+        200, json={"items": items, "through": through, "size": size, "origin": "ours", "restores": restores}
+    )
 
 
 END = problem(503, "archive_damaged")
@@ -76,10 +78,22 @@ async def test_it_goes_back_for_entries_that_replace_ones_it_never_saw():
 @pytest.mark.anyio
 async def test_it_raises_if_a_games_records_have_been_undone():
     game = {"type": "game", "position": 0, "table": "7ab1e", "number": 1, "hash": record_hash("first")}
-    first = httpx.Response(200, json={"items": [game], "through": 0, "size": 1, "restores": []})
+    first = httpx.Response(
+        200, json={"items": [game], "through": 0, "size": 1, "origin": "ours", "restores": []}
+    )
     export = httpx.Response(200, text="{}\n" + json.dumps({"hash": record_hash("replayed")}))
     positions, _, error = await followed(first, export, records=True)
     assert (positions, type(error)) == ([], JournalChanged)
+
+
+@pytest.mark.anyio
+async def test_it_goes_on_past_a_game_whose_records_are_lost_and_stops_at_another_journal():
+    games = [{"type": "game", "position": n, "table": "7ab1e", "number": 1, "hash": ""} for n in range(2)]
+    ours = {"items": games, "through": 1, "size": 2, "origin": "ours", "restores": []}
+    first, other = (httpx.Response(200, json=ours | change) for change in ({}, {"origin": "theirs"}))
+    lost = problem(503, "archive_damaged"), problem(404, "not_found")
+    positions, _, error = await followed(first, *lost, other, records=True)
+    assert (positions, type(error)) == ([0, 1], JournalChanged)
 
 
 def test_it_follows_a_real_service_and_resumes_by_position_and_hash(anyone, ann, bob):

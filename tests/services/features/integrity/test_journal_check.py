@@ -9,6 +9,8 @@ from engine.journal.events import EntryAdded
 from engine.messages import OPERATOR, Lane, Order
 from engine.wallet.commands import Adjust
 from events.redis.keys import SHARDS
+from events.store.archive import writer
+from events.store.archive.objects import ObjectStore
 from services.platform import orders
 from services.platform.commit import outbox
 from services.platform.commit.journal import JOURNAL
@@ -71,3 +73,25 @@ async def test_it_finds_an_entry_that_breaks_the_journals_own_rules(cluster, red
     forged = EntryAdded(await cluster.now(JOURNAL), replace(entry, position=position))
     await cluster.forge(JOURNAL, forged.TYPE, forged)
     assert words in faults(redis_url)[JOURNAL.name]
+
+
+async def test_it_goes_on_past_a_lost_segment_of_the_journal(cluster, redis_url, folder):
+    await writer.attach(cluster.context.database, ObjectStore(folder.url))
+    await game(cluster, "Ann", "Bob")
+    await cluster.journal()
+    [first] = await entered(cluster)
+    await note(cluster, (replace(first, hash=made_up(number).hash, at=0) for number in range(1100)))
+    await cluster.journal()
+    deleted = await game(cluster, "Cat", "Dan")
+    await cluster.journal()
+    await cluster.archive()
+    folder.delete(min(folder.names("all")))
+    await cluster.call(deleted, "DEL", deleted.key)
+    report = json.loads(
+        croupier("audit", "--redis-url", redis_url, "--json", "--jobs", 1, "--since", 1).stdout
+    )
+    assert [[one["table"] for one in report[kind]] for kind in ("faults", "unreadable")] == [
+        [deleted.id],
+        [JOURNAL.name],
+    ]
+    assert 0 < report["journal_entries"] < 1102

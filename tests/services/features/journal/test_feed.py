@@ -59,12 +59,8 @@ async def test_a_table_that_is_unlisted_later_leaves_the_public_feed_but_a_lost_
 
 
 async def test_a_position_past_the_end_gets_the_real_end(http, tables):
-    assert await page(http, after=999, wait_ms=20_000) == {
-        "items": [],
-        "through": 305,
-        "size": 306,
-        "restores": [],
-    }
+    found = await page(http, after=999, wait_ms=20_000)
+    assert (found["items"], found["through"], found["size"]) == ([], 305, 306)
 
 
 async def test_the_feed_stops_at_lost_entries_and_says_where_they_end(cluster, http, folder):

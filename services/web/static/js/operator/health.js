@@ -11,7 +11,7 @@
  *   memory_limit_bytes: number, clock_offset_ms: number} | null} redis
  * @property {{lane: string, backlog: number, oldest_owed_ms: number}[]} lanes
  * @property {boolean | null} queue_works
- * @property {{backlog: number, lag_ms: number, failures: number} | null} archive
+ * @property {{backlog: number, lag_ms: number, failures: number, bad_segments: number} | null} archive
  * @property {{size: number, backlog: number, lag_ms: number, consumers: Consumer[]} | null} journal
  * @property {Process[]} processes
  * @property {number} shards_down
@@ -114,7 +114,9 @@ function queue({ lanes, queue_works }) {
 /** @param {Survey["archive"]} found */
 function archive(found) {
   if (!found) return gauge("Archive", false, "Not in use", ["All play stays in Redis"]);
-  return gauge("Archive", found.lag_ms > LONGEST_LAG_MS && "Behind", "Working", [
+  const lost = found.bad_segments > 0 && `${counted(found.bad_segments, "segment")} missing or damaged`;
+  return gauge("Archive", lost || (found.lag_ms > LONGEST_LAG_MS && "Behind"), "Working", [
+    lost && "Put them back from a backup: croupier restore --lost-segments",
     found.backlog
       ? `${counted(found.backlog, "stream")} overdue, by up to ${span(found.lag_ms)}`
       : "Nothing is overdue",
