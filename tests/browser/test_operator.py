@@ -42,7 +42,7 @@ def test_a_paused_table_is_listed_as_stuck_and_closing_it_sends_the_stacks_home(
     table = seated("videtwolle", ann, bob, name=name)
     Client(ann.url, token=OPERATOR_TOKEN).send(table, "pause")
     visitor = signed_in(visit, screen)
-    for part in "Redis", "Nodes", "Queue", "Archive", "Journal", "Consumer: ratings":
+    for part in "Redis", "Nodes", "Queue", "Archive", "Journal", "Ratings", "Proof index":
         expect(visitor.page.get_by_role("region", name=part, exact=True)).to_contain_text("Working")
     visitor.check_access()
 
@@ -137,12 +137,13 @@ def test_a_journal_that_is_behind_and_entries_set_aside_are_problems_with_advice
         visitor.page.reload()
         for region, says in {
             "Journal": ["Behind", "1,200 entries", "7 outcomes waiting, for up to 2 min", "worker"],
-            "Consumer: ratings": ["3 entries set aside"],
-            "Consumer: positions": ["Behind", "1 entry to read, for up to 7 min", "worker"],
-            "Entries set aside": ["ratings: entries 256 to 258", aside[0]["reason"], "croupier rebuild"],
+            "Ratings": ["3 entries skipped", "Incomplete"],
+            "Proof index": ["Behind", "for its proof", "1 entry waiting, for up to 7 min", "worker"],
+            "Skipped entries": ["Ratings: entries 256 to 258", aside[0]["reason"], "croupier rebuild"],
         }.items():
             for text in says:
                 visitor.sees(text, within=f'.unwell[aria-label="{region}"]')
+        expect(visitor.page.get_by_role("region", name="Ratings")).not_to_contain_text("Up to date")
         visitor.check_access()
 
 

@@ -25,6 +25,15 @@ def test_a_link_opens_the_same_moment_from_the_same_seat(visit, ann, bob):
     assert reader.page.locator(".felt").aria_snapshot() == sender.page.locator(".felt").aria_snapshot()
 
 
+def test_the_step_is_shown_whole_on_screens_of_any_width(visit, ann, bob):
+    visitor = visit(f"#/replay/{finished('videtwolle', ann, bob)}/1")
+    visitor.sees("Step 1 of")
+    size, label = visitor.page.viewport_size, visitor.page.locator(".timeline > p")
+    for width in 320, 375, 414, 600, 640, size["width"]:
+        visitor.page.set_viewport_size(size | {"width": width})
+        assert label.evaluate("(label) => label.scrollWidth <= label.clientWidth"), width
+
+
 def test_a_running_game_is_replayed_only_from_your_own_seat(visit, ann, bob):
     visitor = visit(f"#/replay/{on_turn('videtwolle', ann, bob)}/1?seat=all", ann)
     expect(visitor.page.get_by_role("option")).to_have_text(["A spectator", ann.name])

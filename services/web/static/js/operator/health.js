@@ -41,6 +41,15 @@ export const LANES = {
   bot: "Bots' moves",
 };
 
+/** What is built from the journal, and what it is for. @type {Record<string, {title: string, job: string}>} */
+const CONSUMERS = {
+  ratings: { title: "Ratings", job: "Worked out from the journal's games" },
+  positions: { title: "Proof index", job: "Finds a game's entry in the journal, for its proof" },
+};
+
+/** @param {string} name */
+const described = (name) => CONSUMERS[name] ?? { title: name, job: "Built from the journal" };
+
 /** @param {Survey} survey */
 export function health(survey) {
   if (!survey.redis)
@@ -144,9 +153,13 @@ function journal(found) {
 /** @param {Consumer} found */
 function consumer({ name, backlog, lag_ms, set_aside }) {
   const isBehind = lag_ms > LONGEST_CONSUMER_LAG_MS;
-  const trouble = (set_aside > 0 && `${entries(set_aside)} set aside`) || (isBehind && "Behind");
-  return gauge(`Consumer: ${name}`, trouble, "Working", [
-    backlog ? `${entries(backlog)} to read, for up to ${span(lag_ms)}` : "It has read the whole journal",
+  const trouble = (set_aside > 0 && `${entries(set_aside)} skipped`) || (isBehind && "Behind");
+  const { title, job } = described(name);
+  return gauge(title, trouble, "Working", [
+    job,
+    backlog > 0 && `${entries(backlog)} waiting, for up to ${span(lag_ms)}`,
+    !backlog && !set_aside && "Up to date",
+    set_aside > 0 && "Incomplete until it is rebuilt. See “Skipped entries” below.",
     isBehind && CHECK_WORKERS,
   ]);
 }
@@ -156,19 +169,23 @@ export function setAside({ journal }) {
   const items = journal?.consumers.flatMap(({ name, latest_set_aside }) =>
     latest_set_aside.map(({ position, count, reason }) => {
       const which = count === 1 ? `entry ${position}` : `entries ${position} to ${position + count - 1}`;
-      return h("li.entry", {}, h("div", {}, `${name}: ${which}`, h("span.muted", {}, reason)));
+      return h(
+        "li.entry",
+        {},
+        h("div", {}, `${described(name).title}: ${which}`, h("span.muted", {}, reason)),
+      );
     }),
   );
   return (
     Boolean(items?.length) &&
     h(
       "section.gauge.panel.unwell",
-      { "aria-label": "Entries set aside", "data-key": "set aside" },
-      h("h2", {}, "Entries set aside"),
+      { "aria-label": "Skipped entries", "data-key": "set aside" },
+      h("h2", {}, "Skipped entries"),
       h(
         "p",
         {},
-        "A consumer went on without these entries. If a reason names a segment, put that back from a backup. Otherwise install the newest Croupier. Then run ",
+        "These entries of the journal couldn't be used, so ratings or proofs may lack games. If a reason names a segment of the archive, put that back from a backup. Otherwise install the newest Croupier. Then run ",
         h("code", {}, "croupier rebuild"),
         ".",
       ),
