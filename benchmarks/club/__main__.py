@@ -11,8 +11,8 @@ from services.platform.processes.pool import process_pool
 
 
 def main(
-    first_seed: int = 2000,
-    clubs: Annotated[int, typer.Option(min=1)] = 40,
+    first_seed: int = 3000,
+    clubs: Annotated[int, typer.Option(min=1)] = 36,
     regulars: Annotated[int, typer.Option(min=12)] = 24,
     jobs: Annotated[int, typer.Option(min=1)] = 1,
 ) -> None:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchmarks.club.playing import Club, Member
+from benchmarks.club.playing import WALLET, Club, Member
+
+_FIXED_STAKE = "vidrasso"
+"""A game in which the loser pays just the stake."""
 
 
 class Plant(NamedTuple):
@@ -18,9 +21,9 @@ def play_honestly(club: Club, games: Sequence[str], regulars: int, most_skill: f
     """Returns the regulars. Each player's skill is drawn evenly from 0 to `most_skill`."""
     random = club.random
 
-    def join(name: str) -> Member:
+    def join(name: str, walks: bool = False) -> Member:
         misses = 0.15 if random.random() < 0.1 else 0.01
-        return club.join(f"{name} {len(club.members)}", random.uniform(0, most_skill), misses)
+        return club.join(f"{name} {len(club.members)}", random.uniform(0, most_skill), misses, walks=walks)
 
     members = [join("Regular") for _ in range(regulars)]
     for _ in range(regulars * 5):
@@ -35,6 +38,16 @@ def play_honestly(club: Club, games: Sequence[str], regulars: int, most_skill: f
         game = random.choice(games)
         for _ in range(random.randint(10, 25)):
             club.play(game, [host, join("Newcomer")], random.randint(1, 2), rated=True)
+        for _ in range(random.randint(3, 12)):
+            club.play(game, [host, join("Passer-by", walks=True)], stake=random.choice((10, 50)), rated=True)
+        for _ in range(random.randint(1, 4)):
+            bold = join("Bold newcomer", walks=random.random() < 0.1)
+            club.play(_FIXED_STAKE, [host, bold], stake=WALLET)
+    for _ in range(regulars // 4):
+        club.play(_FIXED_STAKE, random.sample(members, 2), stake=WALLET)
+    for _ in range(regulars // 24):
+        friends = [join("Bold friend"), join("Bold friend")]
+        club.play(_FIXED_STAKE, friends, random.randint(2, 5), stake=WALLET // 5, listed=False)
     for member in random.sample(members, regulars // 12):
         club.play("videtwolle", [member], 15, house_bots=1)
     return members
@@ -51,8 +64,8 @@ def cheat(club: Club, games: Sequence[str], regulars: Sequence[Member]) -> list[
             club.play(random.choice(games), [member, rival], 2, rated=True)
         return member
 
-    def stooge() -> Member:
-        return club.join(f"Cheat's guest {len(club.members)}", throws=True)
+    def stooge(walks: bool = False) -> Member:
+        return club.join(f"Cheat's guest {len(club.members)}", throws=True, walks=walks)
 
     for feeders, seats, stake in (30, 2, 800), (15, 2, 10), (10, 2, 10), (21, 4, 100):
         fed = beneficiary(f"{feeders} feeders, at tables of {seats}", "feeder_accounts")
@@ -70,6 +83,16 @@ def cheat(club: Club, games: Sequence[str], regulars: Sequence[Member]) -> list[
         )
         for _ in range(count):
             club.play(game, [pumped, stooge()], stake=1, rated=True, listed=False)
+    for feeders, walks in (8, True), (4, True), (6, False):
+        how = "without a move" if walks else "after a move"
+        fed = beneficiary(f"{feeders} feeders lose their wallets {how}", "feeder_accounts")
+        for _ in range(feeders):
+            club.play(_FIXED_STAKE, [fed, stooge(walks)], stake=WALLET, listed=random.random() < 0.5)
+    for count, walks in (3, True), (4, False):
+        how = "without a move" if walks else "after a move"
+        pair = [beneficiary(f"a pair passes a wallet in {count} games, {how}", "one_way_isk"), stooge(walks)]
+        for _ in range(count):
+            club.play(_FIXED_STAKE, pair, stake=WALLET // count)
     withholder = beneficiary("80% of 10 or more reveals withheld", "withheld_reveals", misses=0.8)
     club.play("videtwolle", [withholder, random.choice(regulars)], 10)
     for _ in range(25):

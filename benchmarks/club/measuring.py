@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing
 
 from benchmarks.club import cast
-from benchmarks.club.playing import Club
+from benchmarks.club.playing import WALLET, Club
 from engine.messages import Decision
 from engine.table import Table
 from services.features.integrity import scratch
@@ -25,6 +25,7 @@ def measure(regulars: int, seed: int) -> Counter[str]:
         club = Club(seed, store)
         plants = cast.cheat(club, GAMES, cast.play_honestly(club, GAMES, regulars, most_skill=1.0))
         scratch.index(stored)
+        stored.execute("UPDATE accounts SET granted = ?", [WALLET])
         findings = screen(stored, since=0).findings
         [games] = stored.execute("SELECT count(*) FROM games").fetchone()
         busy = {id for [id] in stored.execute("SELECT player FROM entrants GROUP BY 1 HAVING count(*) >= 10")}

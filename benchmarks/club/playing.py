@@ -16,6 +16,8 @@ from engine.videtwolle.cards import DECK
 
 OPENING = 1_704_067_200_000
 """When the club's first game begins."""
+WALLET = 10_000
+"""The ISK with which each account is opened."""
 
 _SHORT_GAMES: dict[str, dict[str, Any]] = {
     "videtwolle": {},
@@ -33,6 +35,8 @@ class Member(NamedTuple):
     """How often they miss a reveal."""
     throws: bool = False
     """Whether they lose on purpose."""
+    walks: bool = False
+    """Whether they leave without a move."""
 
 
 class Club:
@@ -46,8 +50,10 @@ class Club:
         self._commits: list[Decision[Table]] = []
         self._entropy: dict[str, str] = {}
 
-    def join(self, name: str, skill: float = 0.0, misses: float = 0.0, throws: bool = False) -> Member:
-        self.members.append(Member(self._hex(16), name, skill, misses, throws))
+    def join(
+        self, name: str, skill: float = 0.0, misses: float = 0.0, throws: bool = False, walks: bool = False
+    ) -> Member:
+        self.members.append(Member(self._hex(16), name, skill, misses, throws, walks))
         return self.members[-1]
 
     def play(
@@ -103,7 +109,9 @@ class Club:
     def _take_turn(self, seat: int, members: dict[str, Member]) -> None:
         table = self._table
         member = members.get(player := table.seats[seat].player, Member(player, "A house bot"))
-        if table.rules.id != "videtwolle" and any(one.throws for one in members.values()):
+        if member.walks:
+            self._send(player, c.Leave())
+        elif table.rules.id != "videtwolle" and any(one.throws for one in members.values()):
             # The accomplices risk nothing, and the one who is to lose leaves after a move.
             self._send(player, tables.legal(table, seat)[0])
             if member.throws and self._table.status == "playing":

@@ -86,6 +86,8 @@ def _show(report: "AuditReport") -> None:
     typer.secho(
         f"{'Sound.' if report.ok else verdict} {judged}", fg="green" if report.ok else "red", bold=True
     )
+    for gap in report.gaps:
+        typer.secho(one_line(gap), fg="yellow")
     print(f"Entries in the journal: {report.journal_entries:,}.")
     print(f"Games with no reveal: {report.games_without_reveals:,}. Withheld: {report.reveals_missed:,}.")
 
@@ -96,7 +98,5 @@ def _show_findings(report: "AuditReport", screening: "Screening", folder: Path |
         print(one_line(f"  {finding.kind}: {finding.summary}"))
     if report.findings > _FINDINGS_SHOWN:
         print(f"  And {report.findings - _FINDINGS_SHOWN:,} more. With --out, findings.csv has them all.")
-    for gap in report.gaps:
-        print(one_line(gap))
     if folder:
         print(one_line(f"The report is {folder / 'report.html'}"))

@@ -88,12 +88,12 @@ class JournalCheck:
         self._lost: list[Mismatch] = []
         self._lost_until = -1
         """An outcome from before this time may be among entries that are lost."""
-        self._is_backfilled = False
+        self.is_backfilled = False
         self._scratch = sqlite3.connect("")
         self._scratch.executescript(_SCHEMA)
 
     async def begin(self) -> None:
-        self._is_backfilled = bool(await reading.backfilled(self._database).read())
+        self.is_backfilled = bool(await reading.backfilled(self._database).read())
         self._size_at_first = size_at((await self._reader.head(JOURNAL))[0].seq)
 
     def note(self, stream: str, logged: Iterable[Logged] | None) -> None:
@@ -112,7 +112,7 @@ class JournalCheck:
                 return [Mismatch(JOURNAL.name, bad.seq, str(bad)), *self._missing_from_logs()]
             except (Damaged, UnknownVersion, ValueError) as error:
                 return [Mismatch(JOURNAL.name, None, str(error), is_fault=False), *self._missing_from_logs()]
-            left_out = self._scratch.execute(_NOT_IN_THE_JOURNAL, [self._is_backfilled, self._lost_until])
+            left_out = self._scratch.execute(_NOT_IN_THE_JOURNAL, [self.is_backfilled, self._lost_until])
             reason = "The journal leaves out the outcome in record {}."
             return [
                 *self._lost,

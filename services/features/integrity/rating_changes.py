@@ -23,7 +23,7 @@ async def fill_in(scratch: sqlite3.Connection, database: Database, reader: Strea
     if not scratch.execute(_UNKNOWN).fetchone()[0]:
         return []
     if not await reading.backfilled(database).read():
-        return [f"{_LEFT_EMPTY}, as the journal isn't filled yet. The service fills it when it starts."]
+        return [f"{_LEFT_EMPTY}, as the journal isn't filled yet."]
     gaps = []
     try:
         if set_aside := await _replay(scratch, reader):

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import json
 
 from engine.game import DeckShuffled
-from engine.messages import Decision
+from engine.messages import Commanded, Decision
 from engine.table import Table
 from engine.table import events as e
 from engine.table.values import VOIDED, Result, in_isk, last_to_add_entropy
@@ -21,6 +21,7 @@ class Rows:
         self._scratch, self._since = scratch, since
         self._collector = MoveCollector() if wants_moves else None
         self._time_outs: Counter[int] = Counter()
+        self._movers: set[str] = set()
         self._decks: list[tuple[str, ...]] = []
         self._carried: dict[str, int] = {}
         self._in_escrow: list[int] = []
@@ -33,10 +34,13 @@ class Rows:
             match event:
                 case e.GameStarted():
                     self._time_outs.clear()
+                    self._movers.clear()
                     self._decks.clear()
                     self._carried = {} if event.table.match else event.table.carried
                 case DeckShuffled(secret=deck) if deck:
                     self._decks.append(deck.cards)
+                case Commanded() if any(event.command == move.TYPE for move in decision.state.rules.moves):
+                    self._movers.add(event.by)
                 case e.TurnTimedOut(seat):
                     self._time_outs[seat] += 1
                 case e.GameEnded(result) if result.ended_at >= self._since:
@@ -87,6 +91,7 @@ class Rows:
                 missed=one.seat in game.missed,
                 entropy_last=game.players[one.seat] is last,
                 side=next((min(team) for team in game.teams if one.seat in team), one.seat),
+                moved=one.player in self._movers,
                 staked=one.paid + self._carried.get(one.player, 0),
             )
             for one in result.players

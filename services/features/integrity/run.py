@@ -92,4 +92,10 @@ def _verify(
     for stream, seq, reason, is_fault in runner.run(journal.finish()):
         report.add_problem(TableProblem(stream.removeprefix(f"{TABLES.name}:"), seq, reason), is_fault)
     report.journal_entries = journal.entries
+    report.journal_checked = journal.is_backfilled
+    if not report.journal_checked:
+        report.gaps.append(
+            "The journal wasn't checked for left-out games, because older games have yet to enter it."
+            " Run `croupier migrate`, and then audit again."
+        )
     return report

@@ -16,6 +16,7 @@ _FROM_JOBS = """
         table_id TEXT, number INT, seat INT, player TEXT, name TEXT, is_bot INT, is_winner INT, paid INT,
         won INT, refunded INT, time_outs INT, revealed INT, missed INT, entropy_last INT,
         side INT,  -- the lowest seat of the player's team, or their own
+        moved INT,  -- whether the player made any move of their own
         staked INT  -- `paid`, and what the player paid into the games that rolled over into this one
     );
     CREATE TABLE moves (
@@ -25,7 +26,7 @@ _FROM_JOBS = """
     CREATE TABLE shuffles (table_id TEXT, number INT, game TEXT, size INT, cards BLOB);
 """
 _ADDED_LATER = """
-    CREATE TABLE accounts (player TEXT PRIMARY KEY, name TEXT, opened INT);
+    CREATE TABLE accounts (player TEXT PRIMARY KEY, name TEXT, opened INT, granted INT);
     CREATE TABLE rated_games (table_id TEXT, number INT, annulled INT, PRIMARY KEY (table_id, number));
     CREATE TABLE rating_changes (
         table_id TEXT, number INT, player TEXT, change INT, PRIMARY KEY (table_id, number, player)

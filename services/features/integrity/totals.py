@@ -34,10 +34,12 @@ class AuditReport:
     unreadable: list[TableProblem] = field(default_factory=list)
     tournaments: int = 0
     journal_entries: int = 0
+    journal_checked: bool = True
+    """False until the journal is backfilled, since until then it may rightly lack older games."""
     findings: int = 0
     """How many patterns the screening flagged. They are no faults, and leave `ok` alone."""
     gaps: list[str] = field(default_factory=list)
-    """A sentence for each thing that couldn't be filled in."""
+    """A sentence for each thing that couldn't be checked or filled in."""
 
     def add(self, found: Audited) -> None:
         if found.table.startswith(f"{TOURNAMENTS.name}:"):

@@ -1,7 +1,7 @@
 """Turns a one-sided test result into a finding, with its games, its other parties and a sentence."""
 
 import sqlite3
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from services.features.integrity.findings.finding import (
     MOST_CHARTED,
@@ -12,12 +12,23 @@ from services.features.integrity.findings.finding import (
     Trial,
 )
 
+Sign = Literal["walkover", "only_rival"]
+"""The loser made no move; or either that, or they are new and have played only in the winner's games."""
+
+_SIGNS: dict[Sign | None, str] = {
+    None: "",
+    "walkover": " against someone who made no move",
+    "only_rival": " against someone who made no move or has no other games",
+}
+
 _CHOSEN = """
     WITH chosen AS (
-        SELECT evidence.*, table_id, number, ended FROM evidence JOIN games ON games.rowid = game_id
+        SELECT evidence.*, table_id, number, ended,
+            is_win AND (:sign IS NULL OR is_walkover OR :sign = 'only_rival' AND is_only_rival) AS is_hit
+        FROM evidence JOIN games ON games.rowid = game_id
         WHERE measure = :measure AND player = :player AND other = :other
             AND (:game IS NULL OR (games.game = :game AND games.listed = :listed))
-            AND is_debut >= :only_debuts AND is_large >= :only_large
+            AND is_debut >= :only_debuts AND is_large >= :only_large AND (:sign IS NULL OR is_high)
     )
 """
 _SUMS = f"""{_CHOSEN}
@@ -26,10 +37,11 @@ _SUMS = f"""{_CHOSEN}
 """
 _NEWCOMERS_BEATEN = f"""{_CHOSEN}
     SELECT meetings.other FROM chosen JOIN meetings USING (player, game_id), settings
-    WHERE result > 0 AND other_nth <= newcomer_games GROUP BY 1 ORDER BY total(meetings.isk) DESC, 1
+    WHERE result > 0 AND (:sign IS NULL OR is_hit) AND other_nth <= newcomer_games
+    GROUP BY 1 ORDER BY total(meetings.isk) DESC, 1
 """
 _EXAMPLES = f"""{_CHOSEN}
-    SELECT table_id, number FROM chosen WHERE is_win ORDER BY isk DESC, ended, game_id LIMIT {MOST_EXAMPLES}
+    SELECT table_id, number FROM chosen WHERE is_hit ORDER BY isk DESC, ended, game_id LIMIT {MOST_EXAMPLES}
 """
 _LATEST = f"""{_CHOSEN}
     SELECT table_id, number, is_win FROM chosen ORDER BY ended DESC, game_id DESC LIMIT {MOST_CHARTED}
@@ -45,6 +57,8 @@ class Selection(NamedTuple):
     """Only the newcomers' first games."""
     only_large: bool = False
     """Only the games in which more ISK changed hands than on average."""
+    sign: Sign | None = None
+    """Only the games for high stakes. A win counts only if it shows this sign of having been given away."""
 
 
 class Suspicion(NamedTuple):
@@ -74,9 +88,10 @@ def finding(scratch: sqlite3.Connection, found: Suspicion) -> Finding:
     else:
         gain = f"gained {rating_change:,} rating points against {opponents}"
     latest = [Trial(GameId(*id), bool(is_win)) for *id, is_win in scratch.execute(_LATEST, which)]
+    record = f"{found.wins:,} of {found.trials:,} {_games(found.selection)}{_SIGNS[found.selection.sign]}"
     return Finding(
         kind=found.kind,
-        summary=f"{name} {gain}, winning {found.wins:,} of {found.trials:,} {_games(found.selection)}.",
+        summary=f"{name} {gain}, winning {record}.",
         p_value=found.p_value,
         player=found.player,
         name=name,
@@ -97,6 +112,7 @@ def name_of(scratch: sqlite3.Connection, player: str) -> str:
 
 def _games(selection: Selection) -> str:
     games = "first games" if selection.only_debuts else "large games" if selection.only_large else "games"
+    games = "high-stakes games" if selection.sign else games
     if not selection.setting:
         return games
     game, listed = selection.setting

@@ -2,7 +2,7 @@
 
 import csv
 
-from benchmarks.club.playing import OPENING, Club
+from benchmarks.club.playing import OPENING, WALLET, Club
 from engine import wallet
 from events.log.record import GENESIS, encode_commit
 from services.platform.commit.tables import TABLES
@@ -31,7 +31,7 @@ class StoredClub(Club):
     async def store(self, cluster):
         for member in self.members:
             self._additions += additions(
-                WALLETS, [wallet.create(member.id, member.name, "", 1, OPENING - 1000)]
+                WALLETS, [wallet.create(member.id, member.name, "", WALLET, OPENING - 1000)]
             )
         for stream, command in self._additions:
             await cluster.call(stream, *command)

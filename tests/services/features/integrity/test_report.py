@@ -55,7 +55,7 @@ async def fed_club(cluster, name="Ann"):
 
 
 async def test_every_planted_cheat_is_found_and_no_honest_player(cluster, redis_url, tmp_path):
-    club = StoredClub(0)
+    club = StoredClub(1)  # with some seeds, ten thrown games of Videtwolle leave too few with a winner
     regulars = cast.play_honestly(club, ["videtwolle"], regulars=12, most_skill=0.3)
     plants = cast.cheat(club, ["videtwolle", "vidrasso", "vswp"], regulars)
     await club.store(cluster)
@@ -69,6 +69,20 @@ async def test_every_planted_cheat_is_found_and_no_honest_player(cluster, redis_
     assert {player for _, player in found} & cast.honest_players(club) == set()
     assert (report["ok"], report["findings"]) == (True, len(findings))
     assert "WP5 was at position 1" in next(row["summary"] for row in findings if not row["player"])
+
+
+async def test_a_journal_that_awaits_its_backfill_is_said_to_be_unchecked(cluster, redis_url, tmp_path):
+    def claims():
+        report = json.loads(audit(redis_url, tmp_path, "--json"))
+        texts = " ".join(report["gaps"]), audit(redis_url, tmp_path), Page(tmp_path).text
+        caveats = {
+            "wasn't checked for left-out games" in text and "croupier migrate" in text for text in texts
+        }
+        return report["journal_checked"], "the journal agrees" in texts[-1], caveats
+
+    assert claims() == (False, False, {True})
+    await cluster.journal()
+    assert claims() == (True, True, {False})
 
 
 async def test_changes_of_rating_need_the_journal_add_up_to_the_rating_and_follow_annulments(
