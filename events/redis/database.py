@@ -110,6 +110,15 @@ class Database:
             return [list(shards)] if shards else []
         return [[shard] for shard in shards]
 
+    async def sharing_a_clock(self, shard: Shard) -> list[Shard]:
+        """The shards that have one clock with this one: all on a single server, and in a Cluster only itself.
+
+        The first of them has the clock's keys.
+        """
+        if self.topology.is_cluster is None:
+            await self._connection_for(shard)
+        return next(group for group in self.groups(SHARDS) if shard in group)
+
     async def run_each(self, script: Script, runs: Sequence[Run]) -> list[Any]:
         """The reply to each run, or its error. On one server they share a call, which costs far less."""
         replies: list[Any] = [None] * len(runs)
@@ -168,6 +177,10 @@ class Database:
         """A hash's fields (HSCAN) or a sorted set's members (ZSCAN), in pages, some perhaps twice."""
         async for flat in _pages(partial(self._call_traced, shard, command, key), pattern, page):
             yield dict(zip(flat[::2], flat[1::2], strict=True))
+
+    def report(self, shard: Shard, error: str) -> None:
+        """Logs an error from a shard's server, unless it was logged lately."""
+        self._reporter.warn("redis_error", server=self.topology.name_of(shard), error=error)
 
     async def close(self) -> None:
         await self._outages.close()
@@ -228,7 +241,7 @@ class Database:
         if isinstance(error, NoScriptError):
             raise error
         if not isinstance(error, Unsafe):  # `Unsafe` has been logged already, as redis_unsafe
-            self._reporter.warn("redis_error", server=self.topology.name_of(shard), error=str(error))
+            self.report(shard, str(error))
         if self.topology.is_cluster and isinstance(error, Unavailable | ClusterDownError):
             self._outages.begin(shard, str(error))
         if isinstance(error, Unavailable):

@@ -6,14 +6,14 @@ So a job that is lost, late or run twice does no harm.
 
 import asyncio
 from collections.abc import Mapping
-from functools import cache
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from events.redis import scripts
 from events.redis.connection import Unavailable
-from events.redis.database import Database, Run
+from events.redis.database import Database
 from events.redis.keys import Shard
 from events.store.shard_clock import shard_time
 
@@ -54,21 +54,36 @@ class Leased(Struct, frozen=True):
 
 async def lease(database: Database, terms: Mapping[Shard, Terms]) -> dict[Shard, Leased]:
     """Leases what is due in each shard. A shard that is unavailable is left out of the result."""
-    runs = [Run(shard, _keys(shard, one.lanes), _arguments(one)) for shard, one in terms.items()]
-    found = {}
-    for (shard, one), reply in zip(terms.items(), await database.run_each(scripts.LEASE, runs), strict=True):
-        if isinstance(reply, Unavailable):
-            continue
-        if isinstance(reply, Exception):
-            raise reply
-        now, next_due_at, called_roll, taken = reply
+    found: dict[Shard, Leased] = {}
+
+    async def lease_group(shards: list[Shard]) -> None:
+        with suppress(Unavailable):
+            found.update(await _lease_together(database, {shard: terms[shard] for shard in shards}))
+
+    await asyncio.gather(*map(lease_group, database.groups(terms)))
+    return found
+
+
+async def _lease_together(database: Database, terms: Mapping[Shard, Terms]) -> dict[Shard, Leased]:
+    home, *_ = await database.sharing_a_clock(next(iter(terms)))
+    keys, args = [home.time, home.heartbeat], list[int]()
+    for shard, one in terms.items():
+        for lane in one.lanes:
+            keys += shard.due(lane), shard.leases(lane), shard.owed(lane), shard.roll_call_channel
+            args += one.lease_ms, one.most, one.delay_ms, int(lane == one.heartbeat_lane)
+    now, replies = await database.run(home, scripts.LEASE, keys, args)
+    found, unread = {}, iter(replies)
+    for shard, one in terms.items():
+        by_lane = dict(zip(one.lanes, unread, strict=False))
+        for lane in [lane for lane, reply in by_lane.items() if isinstance(reply, bytes)]:
+            database.report(shard, by_lane.pop(lane).decode(errors="replace"))
         leases = [
-            Lease(shard, lane, name.decode(), now + one.lease_ms, int(float(due_at)))
-            for lane, flat in zip(one.lanes, taken, strict=True)
-            if flat
-            for name, due_at in zip(flat[::2], flat[1::2], strict=True)
+            Lease(shard, lane, name.decode(), now + one.lease_ms, due_at)
+            for lane, (taken, _, _) in by_lane.items()
+            for name, due_at in _times(taken).items()
         ]
-        found[shard] = Leased(leases, now, None if next_due_at < 0 else next_due_at, bool(called_roll))
+        next_due_at = min((at for _, at, _ in by_lane.values() if at >= 0), default=None)
+        found[shard] = Leased(leases, now, next_due_at, any(called for _, _, called in by_lane.values()))
     return found
 
 
@@ -94,18 +109,8 @@ async def postpone(database: Database, held: Lease, by_ms: int) -> None:
 async def release(database: Database, held: Lease, next_due_at: int | None) -> None:
     """Ends a lease. Streams and documents needn't call this, since writing them sets their due times."""
     args = held.name, held.ends_at, "" if next_due_at is None else next_due_at
-    await database.run(held.shard, scripts.RELEASE, (held.shard.time, held.shard.due(held.lane)), args)
-
-
-@cache
-def _keys(shard: Shard, lanes: tuple[str, ...]) -> tuple[str, ...]:
-    sets = (key for lane in lanes for key in (shard.due(lane), shard.leases(lane), shard.owed(lane)))
-    return shard.time, shard.heartbeat, shard.roll_call_channel, *sets
-
-
-def _arguments(terms: Terms) -> tuple[int, ...]:
-    heartbeat_lane = terms.lanes.index(terms.heartbeat_lane) + 1 if terms.heartbeat_lane in terms.lanes else 0
-    return terms.lease_ms, terms.most, terms.delay_ms, heartbeat_lane
+    home, *_ = await database.sharing_a_clock(held.shard)
+    await database.run(held.shard, scripts.RELEASE, (home.time, held.shard.due(held.lane)), args)
 
 
 class Backlog(Struct, frozen=True):

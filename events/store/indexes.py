@@ -11,6 +11,9 @@ from events.redis.keys import SHARDS, Shard
 from events.store.omissions import Omissions
 from events.store.pacing import pace
 
+OUTBOX = "outbox"
+"""The one index whose new members are announced, on a channel named like its key."""
+
 
 class IndexEntry(Struct, frozen=True):
     """A member of the index with this name. Indexes are sorted by member."""

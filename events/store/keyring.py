@@ -14,12 +14,14 @@ from events.redis import scripts
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
+from events.store import channels
 from events.store.omissions import Omissions
+from events.store.pubsub import PubSub
 
 _SHARD = SHARDS[0]
 _KEY = _SHARD.signing_keys
 _PUBLIC = "public:"
-_FRESH_S = 1.0
+_FRESH_S, _RETRY_S = 10.0, 1.0
 
 _parsed = lru_cache(maxsize=1)(SigningKey)
 
@@ -57,16 +59,24 @@ class Keyring:
             await self._database.run(_SHARD, scripts.EVEN_IF_FULL, [_KEY], command)
         return key
 
-    async def keep_fresh(self) -> None:
-        """Reads the keys every second. The first read creates or publishes one, so that backups have it."""
+    async def keep_fresh(self, pubsub: PubSub) -> None:
+        """Reads the keys when they change. The first read creates or publishes one, for backups to hold."""
+        changed = asyncio.Event()
+        pubsub.listen(_KEY, lambda _: changed.set())
         while True:
+            changed.clear()
+            wait_s = _RETRY_S
             with suppress(Unavailable):
                 await self.published()
-            await asyncio.sleep(_FRESH_S)
+                wait_s = _FRESH_S if pubsub.is_listening(_SHARD) else _RETRY_S
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), wait_s)
 
     async def rotate(self) -> SigningKey:
         """Replaces the shared signing key. Every node signs with the new one within a second."""
-        return _parsed(await self._offer(token_hex(32), replace=True))
+        secret = await self._offer(token_hex(32), replace=True)
+        await channels.announce(self._database, _SHARD, _KEY)
+        return _parsed(secret)
 
     async def published(self) -> list[PublicKey]:
         """The public keys, the current one first. While their shard is down, returns those last read."""

@@ -42,23 +42,31 @@ class Announcement(Struct, frozen=True):
 
 
 class PubSub:
-    """Keeps one listener for each channel subscribed, through failovers and moves of shards."""
+    """Keeps each channel that has a listener subscribed, through failovers and moves of shards."""
 
     def __init__(self, database: Database) -> None:
         self._topology = database.topology
-        self._listeners: dict[bytes, Listener] = {}
+        self._listeners: dict[bytes, list[Listener]] = {}
         self._links: list[_PubSubConnection] = []
         self._reporter = Reporter()
 
     def listen(self, channel: str, listener: Listener) -> None:
-        self._listeners[channel.encode()] = listener
+        self._listeners.setdefault(channel.encode(), []).append(listener)
         for link in self._links:
             link.request("SSUBSCRIBE", channel.encode())
 
-    def ignore(self, channel: str) -> None:
-        del self._listeners[channel.encode()]
+    def ignore(self, channel: str, listener: Listener | None = None) -> None:
+        """Removes one of a channel's listeners, or by default all."""
+        others = [one for one in self._listeners.pop(channel.encode()) if listener and one != listener]
+        if others:
+            self._listeners[channel.encode()] = others
+            return
         for link in self._links:
             link.request("SUNSUBSCRIBE", channel.encode())
+
+    def is_listening(self, shard: Shard) -> bool:
+        """Whether messages from a shard can arrive just now. If not, their listeners should poll."""
+        return any(link.serves(shard) for link in self._links)
 
     async def run(self) -> None:
         while self._topology.is_cluster is None:
@@ -95,7 +103,7 @@ class _PubSubConnection:
     """One connection, for the channels that start with `prefix`."""
 
     def __init__(
-        self, topology: Topology, shard: Shard, prefix: bytes, listeners: dict[bytes, Listener]
+        self, topology: Topology, shard: Shard, prefix: bytes, listeners: dict[bytes, list[Listener]]
     ) -> None:
         self._topology = topology
         self._shard = shard
@@ -104,6 +112,9 @@ class _PubSubConnection:
         self._unsent: asyncio.Queue[tuple[str, bytes]] | None = None
         self._leaving = 0
         self._heard = False
+
+    def serves(self, shard: Shard) -> bool:
+        return self._unsent is not None and shard.prefix.encode().startswith(self._prefix)
 
     def request(self, command: str, channel: bytes) -> None:
         if self._unsent is not None and channel.startswith(self._prefix):
@@ -157,7 +168,7 @@ class _PubSubConnection:
                     raise ConnectionError("the shard has moved to another server")
 
     def _dispatch(self, channel: bytes, message: bytes | None) -> None:
-        if listener := self._listeners.get(channel):
+        for listener in self._listeners.get(channel, ()):
             try:
                 listener(message)
             except Exception:  # one listener's fault must not stop the rest

@@ -81,6 +81,7 @@ async def revive(database: Database, shard: Shard, newest_at: int, last_active_a
 
     Returns how many of the two were set, and how many gaps were dropped.
     """
-    keys = shard.time, shard.heartbeat, shard.gaps
-    revived, dropped = await database.run(shard, scripts.REVIVE, keys, (newest_at, last_active_at))
+    home, *_ = await database.sharing_a_clock(shard)
+    keys = home.time, home.heartbeat, home.gaps
+    revived, dropped = await database.run(home, scripts.REVIVE, keys, (newest_at, last_active_at))
     return revived, dropped

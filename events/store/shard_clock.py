@@ -1,9 +1,10 @@
 """Each shard's clock: its time, and the heartbeats that show when players could reach the service.
 
 A shard's time is Redis's plus an offset, which keeps it going when Redis's clock steps back. See
-shard_time.lua.
+shard_time.lua. On a single server all shards share one clock, so a heartbeat is one write.
 """
 
+import asyncio
 from collections.abc import Callable, Collection
 from time import monotonic_ns, time_ns
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from events.redis import scripts
 from events.redis.connection import Unavailable
-from events.redis.database import Database, Run
+from events.redis.database import Database
 from events.redis.keys import Shard
 
 _FRESH_MS = 1000  # shorter than any outage, so a reading this recent can't have missed one
@@ -66,7 +67,8 @@ def estimate(reading: ClockReading | None) -> ShardTime:
 
 async def shard_time(database: Database, shard: Shard) -> ShardTime:
     """Asks for a shard's time, and writes no heartbeat. It works on a full Redis, and during resharding."""
-    return ShardTime(*await database.run(shard, scripts.TELL_TIME, [shard.time], ()))
+    home, *_ = await database.sharing_a_clock(shard)
+    return ShardTime(*await database.run(home, scripts.TELL_TIME, [home.time], ()))
 
 
 class ShardClock:
@@ -108,25 +110,26 @@ class ShardClock:
             reading, attempts = await self.read(shard), attempts + 1
         return reading
 
-    async def read(self, shard: Shard) -> ClockReading:
-        run, asked_us = self._run(shard), monotonic_ns() // 1000
-        reply = await self._database.run(shard, scripts.SHARD_CLOCK, run.keys, run.args)
-        return self._note(shard, asked_us, reply)
-
-    async def read_each(self, shards: Collection[Shard]) -> None:
-        """Takes a new reading of each of these shards' clocks. It skips any shard that doesn't answer."""
+    async def read(self, shard: Shard, awaited_in: Collection[Shard] = ()) -> ClockReading:
+        """Takes a new reading. It wakes the workers of the shards that are `awaited_in`, if on this clock."""
+        sharing = await self._database.sharing_a_clock(shard)
+        home, waking = sharing[0], [one for one in sharing if one in awaited_in]
+        clocks = (one.due(self._clock_lane) for one in dict.fromkeys((*waking, *sharing)))
+        absent_key = home.fence if self._database.topology.is_cluster else ""
+        args = int(self.sends_heartbeats), self._longest_silence_ms, absent_key, len(waking)
         asked_us = monotonic_ns() // 1000
-        replies = await self._database.run_each(scripts.SHARD_CLOCK, [self._run(shard) for shard in shards])
-        for shard, reply in zip(shards, replies, strict=True):
-            if not isinstance(reply, BaseException):
-                self._note(shard, asked_us, reply)
+        reply = await self._database.run(
+            home, scripts.SHARD_CLOCK, (home.time, home.heartbeat, home.gaps, *clocks), args
+        )
+        self._readings |= dict.fromkeys(sharing, reading := self._reading(home, asked_us, reply))
+        return reading
 
-    def _run(self, shard: Shard) -> Run:
-        keys = (shard.time, shard.heartbeat, shard.gaps, shard.due(self._clock_lane))
-        absent_key = shard.fence if self._database.topology.is_cluster else ""
-        return Run(shard, keys, (int(self.sends_heartbeats), self._longest_silence_ms, absent_key))
+    async def read_each(self, shards: Collection[Shard], awaited_in: Collection[Shard] = ()) -> None:
+        """Takes a new reading of each of these shards' clocks. It skips any shard that doesn't answer."""
+        readings = (self.read(group[0], awaited_in) for group in self._database.groups(shards))
+        await asyncio.gather(*readings, return_exceptions=True)
 
-    def _note(self, shard: Shard, asked_us: int, reply: Any) -> ClockReading:
+    def _reading(self, shard: Shard, asked_us: int, reply: Any) -> ClockReading:
         now, offset_ms, heartbeat_at, gaps = reply
         # Redis read its clock at some point between the question and the answer, and rounded it down.
         least, most = now * 1000 - monotonic_ns() // 1000, (now + 1) * 1000 - asked_us
@@ -136,9 +139,7 @@ class ShardClock:
         known = self._readings.get(shard)
         origin_us = known.origin_us if known and least <= known.origin_us <= most else least
         spans = tuple((int(start), int(end)) for start, end in map(bytes.split, gaps) if start != end)
-        reading = ClockReading(heartbeat_at, spans, offset_ms, origin_us, asked_us + _FRESH_MS * 1000)
-        self._readings[shard] = reading
-        return reading
+        return ClockReading(heartbeat_at, spans, offset_ms, origin_us, asked_us + _FRESH_MS * 1000)
 
     def _watch_for_step(self, shard: Shard, comparison: _Comparison) -> None:
         if step_us := comparison.step_us(self._comparisons.get(shard, comparison)):

@@ -12,7 +12,7 @@ from events.redis.database import Database
 from events.redis.keys import Shard, Stream
 from events.store.archive import schedule
 from events.store.idempotency import fingerprint
-from events.store.indexes import IndexEntry
+from events.store.indexes import OUTBOX, IndexEntry
 from events.store.shard_clock import ShardClock, ShardTime, estimate
 
 ORIGIN_LENGTH = 8
@@ -117,7 +117,7 @@ def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | in
         changes.append("-" + entry.member)
     for entry in derived.added:
         keys.append(shard.index(entry.index))
-        changes.append("+" + entry.member)
+        changes.append(("!" if entry.index == OUTBOX else "+") + entry.member)
     if derived.archivable_since is not None:
         keys.append(shard.due(schedule.LANE))
         changes.append(f"<{derived.archivable_since}")

@@ -48,7 +48,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
             exporter.start(surveyed),
             migrate_and_beat(),
             redis_checks.wait_for_redis(context.database),
-            context.keyring.keep_fresh(),
+            context.keyring.keep_fresh(context.pubsub),
             growth.keep_reporting(context.database),
             gc.collect_on_a_timer(lambda: metrics.open_sockets() + context.cached_count()),
         ):

@@ -16,6 +16,7 @@ from services.features.wallets.feature import FEATURE as WALLETS
 from services.platform.feature import projections_of
 from services.platform.journal import consuming
 from services.platform.telemetry import growth, presence
+from services.platform.work import roster
 
 FEATURES = (
     GAMES,
@@ -40,6 +41,7 @@ NOT_BACKED_UP = {
     damage.FAMILY,
     growth.FAMILY,
     presence.FAMILY,
+    roster.FAMILY,
     *(family for feature in FEATURES for family in (*feature.derived_keys, *feature.transient_keys)),
     *(family for consumer in CONSUMERS for family in consumer.key_types),
 }

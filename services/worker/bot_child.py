@@ -10,13 +10,12 @@ def _main() -> None:
     # Imported after `os.nice`, so that these slow imports run at low priority too.
     from engine.messages import Lane
     from services.platform.settings import load
-    from services.platform.telemetry import logging
-    from services.platform.work.queue import BOT_QUEUE
+    from services.platform.telemetry import logging, presence
     from services.worker import work_loop
 
     settings = load()
     logging.configure(settings.log_level)
-    work_loop.run(settings, BOT_QUEUE, [Lane.BOT], threading.Event())
+    work_loop.run(settings, presence.BOTS, [Lane.BOT], threading.Event())
 
 
 if __name__ == "__main__":

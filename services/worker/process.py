@@ -16,10 +16,12 @@ from services.platform.context import Context
 from services.platform.health import survey
 from services.platform.processes import children
 from services.platform.settings import PREFIX, Settings, StartupError, redis_checks
+from services.platform.telemetry import presence
 from services.platform.telemetry.exporter import Exporter
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.kinds import Routine
-from services.platform.work.queue import QUEUE, set_on_signal
+from services.platform.work.queue import set_on_signal
+from services.platform.work.roster import Assignment
 from services.platform.work.runners import RoutineRunner
 from services.worker import work_loop
 
@@ -34,9 +36,11 @@ def run(settings: Settings, exporter: Exporter) -> None:
     if not settings.queue_url and asyncio.run(_is_cluster(settings.redis_url)):
         raise StartupError(_NO_QUEUE)
 
-    def tasks(context: Context) -> list[Coroutine[Any, Any, None]]:
+    def tasks(context: Context, assignment: Assignment) -> list[Coroutine[Any, Any, None]]:
         routines = (
-            Dispatcher(context, RoutineRunner(context, one)) for one in WORK if isinstance(one, Routine)
+            Dispatcher(context, RoutineRunner(context, one), assignment)
+            for one in WORK
+            if isinstance(one, Routine)
         )
         metrics = exporter.start(partial(survey, context, CONSUMERS))
         return [_check_redis(context), metrics, *(one.run() for one in routines)]
@@ -48,7 +52,7 @@ def run(settings: Settings, exporter: Exporter) -> None:
         if settings.archive_url:
             running.enter_context(children.supervised("archiver", "services.worker.archiver_child", env))
         lanes = [lane for lane in Lane if lane is not Lane.BOT]
-        work_loop.run(settings, QUEUE, lanes, stopping, tasks)
+        work_loop.run(settings, presence.WORKER, lanes, stopping, tasks)
 
 
 async def _is_cluster(url: str) -> bool:

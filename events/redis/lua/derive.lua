@@ -5,9 +5,10 @@
 local expected_hash = ARGV[2]
 local now = redis_now + ARGV[3] -- the caller passes the offset, so that a commit needn't read the time key
 
-local WAKE_HORIZON_MS = 750 -- workers poll at least this often, so later work needs no wake-up message
+local WAKE_HORIZON_MS = 6000 -- workers poll more often than this, so later work needs no wake-up message
 
--- A change is a due time, '' for none, '+member', '-member', or '<time' for the archive's lane.
+-- A change is a due time, '' for none, '+member', '-member', '<time' for the archive's lane,
+-- or '!member' to add a member and announce that.
 local function apply_changes()
   local offset = #ARGV - #KEYS
   for key = 4, #KEYS do
@@ -15,8 +16,9 @@ local function apply_changes()
     local sign = string.sub(change, 1, 1)
     if sign == '' then
       redis.call('ZREM', KEYS[key], name)
-    elseif sign == '+' then
+    elseif sign == '+' or sign == '!' then
       redis.call('ZADD', KEYS[key], 0, string.sub(change, 2))
+      if sign == '!' then publish(KEYS[key], '') end
     elseif sign == '-' then
       redis.call('ZREM', KEYS[key], string.sub(change, 2))
     elseif sign == '<' then

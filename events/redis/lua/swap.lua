@@ -9,7 +9,6 @@ for place = 5, #ARGV, 3 do
   local found = (field == '' and redis.call('GET', key)) or (field ~= '' and redis.call('HGET', key, field)) or ''
   is_expected, is_written = is_expected and found == expected, is_written and found == wanted
 end
--- If the new values are stored already, this is a retry after a lost reply, and counts as a success.
 if not is_expected then return is_written and 'same' or 'conflict' end
 for place = 5, #ARGV, 3 do
   local field, wanted = ARGV[place], ARGV[place + 2]
@@ -20,8 +19,11 @@ for place = 5, #ARGV, 3 do
   end
 end
 if lasts_ms ~= '0' then redis.call('PEXPIRE', key, lasts_ms) end
-if KEYS[2] then
-  if due_at == '' then redis.call('ZREM', KEYS[2], name) else redis.call('ZADD', KEYS[2], due_at, name) end
+if KEYS[2] and due_at == '' then
+  redis.call('ZREM', KEYS[2], name)
+elseif KEYS[2] then
+  redis.call('ZADD', KEYS[2], due_at, name)
+  publish(KEYS[2], due_at)
 end
 if channel ~= '' then publish(channel, '') end
 return 'swapped'

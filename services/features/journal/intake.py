@@ -29,18 +29,19 @@ _MOST_PER_SHARD = 256
 log = structlog.get_logger()
 
 
-async def empty_outboxes(context: Context) -> None:
-    """Enters what is in the outboxes now. Those of shards that are down wait for a later call."""
-    has_more = True
+async def empty_outboxes(context: Context) -> bool:
+    """Enters what is in the outboxes now. Returns True if some was left, as in a shard that is down."""
+    has_more, omissions = True, Omissions(context.database)
     while has_more:
-        waiting, has_more = await _oldest(context.database)
+        waiting, has_more = await _oldest(context.database, omissions)
         taken = {member: entry for member in sorted(waiting) if (entry := _decoded(member))}
-        if not taken or not await enter(context, list(taken.values())):
-            return
+        if not taken:
+            break
+        if not await enter(context, list(taken.values())):
+            return True
         removal = partial(_remove, context.database, {member: waiting[member] for member in taken})
-        await asyncio.gather(
-            Omissions(context.database).from_each(removal), consuming.catch_up(context, positions.CONSUMER)
-        )
+        await asyncio.gather(omissions.from_each(removal), consuming.catch_up(context, positions.CONSUMER))
+    return omissions.any
 
 
 async def enter(context: Context, outcomes: Sequence[Entry]) -> bool:
@@ -65,9 +66,9 @@ def _add(
     return state.add(journal, size, entries, time.now)
 
 
-async def _oldest(database: Database) -> tuple[dict[bytes, Shard], bool]:
+async def _oldest(database: Database, omissions: Omissions) -> tuple[dict[bytes, Shard], bool]:
     """The oldest members of all outboxes together, each with its shard, and whether more are waiting."""
-    pages = await Omissions(database).from_each(
+    pages = await omissions.from_each(
         lambda shard: database.call(shard, "ZRANGE", shard.index(outbox.INDEX), 0, _MOST_PER_SHARD - 1)
     )
     # A full page may be followed by members that are older than those in other shards' pages.

@@ -7,7 +7,7 @@ FEATURE = Feature(
     routes=[f"{__package__}.challenge_routes", f"{__package__}.seek_routes"],
     work=[
         DocumentWork("challenge", Lane.TRANSFER, challenges.document, challenges.seat_players),
-        Routine("pairing", seek_store.SHARD, 500, pairing.pair),
+        Routine("pairing", seek_store.SHARD, 500, pairing.pair, [seek_store.CHANNEL]),
     ],
     transient_keys=["seeks", "seekers"],
     rebuild=challenges.reschedule_all,

@@ -20,9 +20,10 @@ from services.platform.context import Context
 _ANSWER_KEPT_MS = 60_000
 
 
-async def pair(context: Context) -> None:
+async def pair(context: Context) -> bool:
+    """Returns False if there was no seek, so that the routine can rest until there is one."""
     if not (found := await seek_store.read_all(context)):
-        return
+        return False
     now = await context.now()
     present = await seek_store.seen_since(context, now - seeks.GONE_AFTER_MS)
     up = await Omissions(context.database).from_each(context.clock.recent)
@@ -44,6 +45,7 @@ async def pair(context: Context) -> None:
         teams = teams_of(game, stakes.options_for(game, seek.stake), range(game.paired_seats))
         groups = (grouping.by_seat(group, teams) for group in grouping.groups(pool, game.paired_seats, now))
         await for_each(groups, partial(_pair_and_seat, context))
+    return True
 
 
 async def _pair_and_seat(context: Context, members: list[Waiting]) -> None:

@@ -16,6 +16,7 @@ from services.platform.context import Context
 
 SHARD = SHARDS[1]
 _SEEKS = SHARD.key("seeks")
+CHANNEL = _SEEKS.text
 _SEEN = SHARD.key("seekers").text
 """A sorted set of players, by when each last showed that they were still waiting."""
 
@@ -55,7 +56,7 @@ class Waiting(Struct, frozen=True):
 
 
 def of(context: Context, player: str) -> Document[Waiting | None]:
-    return Document(context.database, _SEEKS, Waiting, None, field=player)
+    return Document(context.database, _SEEKS, Waiting, None, channel=CHANNEL, field=player)
 
 
 async def update(

@@ -17,14 +17,18 @@ from events.store.due import Lease, Terms
 from events.store.omissions import Omissions, from_first
 from services.platform.archiving.archiver import Archiver, StreamFailed
 from services.platform.context import Context
+from services.platform.work.dispatcher import SOON_S, Runner
 
 _RETRY_S = 2.0
+_LONGEST_POLL_S = 10.0  # each poll also sees how full Redis is
 _MOST_PER_SHARD = 2
 
 log = structlog.get_logger()
 
 
-class ArchiveRunner:
+class ArchiveRunner(Runner):
+    poll_every_s = SOON_S
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._database = context.database
@@ -44,6 +48,10 @@ class ArchiveRunner:
             return {}
         after_s = self._context.settings.archive_after_s
         self._retention = {shard: Retention.of(after_s, one.fullness) for shard, one in memory.items()}
+        # What an append schedules now can't be ripe sooner than this.
+        self.poll_every_s = min(
+            max(SOON_S, min(one.most_ms for one in self._retention.values()) / 1000), _LONGEST_POLL_S
+        )
         return {
             shard: Terms((LANE,), _MOST_PER_SHARD, LEASE_MS, one.most_ms)
             for shard, one in self._retention.items()

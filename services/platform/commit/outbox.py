@@ -13,9 +13,9 @@ from engine.journal.entries import Entry
 from engine.journal.outcomes import ENTRY_MAKERS, Cause
 from engine.messages import Decision
 from events.log.record import Commit, canonical
-from events.store.indexes import IndexEntry
+from events.store.indexes import OUTBOX, IndexEntry
 
-INDEX = "outbox"
+INDEX = OUTBOX
 
 _decode = json.Decoder(Entry).decode
 

@@ -34,7 +34,9 @@ log = structlog.get_logger()
 
 
 def routine(consumer: Consumer[Any]) -> Routine:
-    return Routine(consumer.name, consumer.shard, EVERY_MS, partial(catch_up, consumer=consumer))
+    return Routine(
+        consumer.name, consumer.shard, EVERY_MS, partial(catch_up, consumer=consumer), [JOURNAL.key]
+    )
 
 
 async def catch_up(context: Context, consumer: Consumer[Any]) -> bool:

@@ -12,7 +12,7 @@ from events.store.archive.recovery import CatalogRecovery
 from events.store.batches import batched
 from events.store.idempotency import COMPLETE, Restoration
 from events.store.indexes import IndexEntry
-from events.store.writer import Derived, StreamWriter
+from events.store.writer import Derived
 from services.platform.commit import outbox
 from services.platform.commit.projection import Projection
 from services.platform.context import Context
@@ -118,9 +118,7 @@ class Restorer:
         dues = {lane: int(wanted.dues[lane]) if lane in wanted.dues else None for lane in lanes}
         missing = [entry for entry in entries if entry in wanted.indexed]
         stale = [entry for entry in entries if entry not in wanted.indexed]
-        done = await StreamWriter(self._database).rederive(
-            fold.stream, fold.head, Derived(dues, missing, stale)
-        )
+        done = await self._context.writer.rederive(fold.stream, fold.head, Derived(dues, missing, stale))
         removed = len(stale) + list(dues.values()).count(None)
         self._report.removed += removed * done
         self._report.written += (len(dues) + len(entries) - removed) * done

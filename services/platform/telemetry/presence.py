@@ -22,7 +22,7 @@ API, WORKER, BOTS = ROLES = "api", "worker", "bots"
 
 FAMILY = "processes"
 _PRESENCE = scripts.load("presence", package=__package__, even_if_full=True)
-_EVERY_S = 2.0
+_EVERY_S = 3.0
 _LASTS_MS = 10_000
 
 
@@ -42,11 +42,16 @@ class LiveProcess(Struct, frozen=True):
     """Whether the queue takes a worker's jobs."""
 
 
+def name_of(pid: int) -> str:
+    """The name of a process on this machine."""
+    return f"{socket.gethostname()}:{pid}"
+
+
 async def keep_announcing(
     database: Database, role: str, status: Callable[[], Awaitable[dict[str, Any]]]
 ) -> None:
     """`status` returns the fields of `LiveProcess` that only this role has."""
-    name, release, started_at = f"{socket.gethostname()}:{os.getpid()}", version("croupier"), 0
+    name, release, started_at = name_of(os.getpid()), version("croupier"), 0
 
     async def announce(details: dict[str, Any], shard: Shard) -> None:
         nonlocal started_at

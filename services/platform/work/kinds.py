@@ -1,7 +1,7 @@
 """The kinds of due work that a feature can declare. Each may run late or twice, so it must be repeatable."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic
@@ -17,6 +17,8 @@ from events.store.due import Lease
 from events.store.writer import Derived
 from services.platform.commit.stream_type import State, StateAt, StreamType
 from services.platform.context import Context
+
+IDLE_EVERY_MS = 30_000
 
 _RENEW_EVERY_MS = due.LEASE_MS // 2
 
@@ -76,7 +78,9 @@ class Routine:
     shard: Shard
     """Where its due time is kept. Choose a shard that the work needs anyway."""
     every_ms: int
-    handle: Callable[[Context], Awaitable[object]]
+    handle: Callable[[Context], Awaitable[bool | None]]
+    woken_by: Sequence[str] = ()
+    """With these channels it runs only after a message, while `handle` returns True, and now and then."""
     kind: str = "routine"
 
     async def run(self, context: Context, lease: Lease, id: str) -> None:
@@ -86,10 +90,11 @@ class Routine:
                 with suppress(Unavailable):  # then another worker may start too, which does no harm
                     await due.postpone(context.database, lease, _RENEW_EVERY_MS)
                     lease = replace(lease, ends_at=lease.ends_at + _RENEW_EVERY_MS)
-            handling.result()
+            is_idle = not handling.result() and self.woken_by
         finally:
             handling.cancel()
-        await due.release(context.database, lease, lease.ends_at - due.LEASE_MS + self.every_ms)
+        wait_ms = IDLE_EVERY_MS if is_idle else self.every_ms
+        await due.release(context.database, lease, lease.ends_at - due.LEASE_MS + wait_ms)
 
 
 Work = StreamWork[Any] | DocumentWork | Routine

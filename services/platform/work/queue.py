@@ -20,9 +20,6 @@ from events.redis.connection import TIMEOUT_S
 from events.redis.reporting import Reporter
 from events.store.due import Lease
 
-QUEUE = "croupier"
-BOT_QUEUE = "croupier-bots"
-
 JOB_TIMEOUT_S = 60
 _RETRY_S = 0.2
 # Without a time-out, a hung queue would stop its workers reporting that they are alive.
@@ -44,7 +41,7 @@ def set_on_signal(stopping: threading.Event) -> threading.Event:
 
 
 class Jobs:
-    """One RQ queue: adds jobs to it, and runs them."""
+    """One process's own RQ queue. So a table's jobs run in the process that has its state cached."""
 
     def __init__(self, url: str, name: str, stopping: threading.Event) -> None:
         self._url = url
@@ -81,6 +78,9 @@ class Jobs:
             failure_ttl=JOB_TIMEOUT_S,
             pipeline=pipeline,
         )
+        # RQ would keep a dead process's queue, and its name in the list of queues, for good.
+        pipeline.expire(self._queue.key, JOB_TIMEOUT_S)
+        pipeline.srem(Queue.redis_queues_keys, self._queue.key)
         pipeline.execute()
 
     def work(self, handle: Callable[[list[Lease]], None]) -> None:

@@ -113,7 +113,7 @@ def test_a_service_plays_on_with_no_restart(endpoint):
         anyone = Client(api.url)
         ann, bob = anyone.register(), anyone.register()
         worker.wait_for_output("worker_started")
-        eventually(lambda: endpoint.old.client().scard("rq:workers:croupier"), "RQ to wait for jobs")
+        eventually(lambda: endpoint.old.client().scard("rq:workers"), "RQ to wait for jobs")
         endpoint.demote()
         eventually(lambda: not api.is_ready())
         endpoint.repoint()

@@ -1,6 +1,6 @@
 from itertools import count, islice
 
-from events.redis.keys import Stream
+from events.redis.keys import SHARDS, Stream
 from events.store import due
 from events.store.due import LEASE_MS, Lease, Terms
 from events.store.writer import Derived
@@ -70,10 +70,10 @@ async def test_postponing_never_undoes_an_append(log):
 async def test_a_clock_waits_for_a_heartbeat_after_its_deadline_and_calls_the_roll(log):
     deadline = await log.now() - 100
     await log.add(derived=Derived({"clock": deadline, "chore": deadline}))
-    await log.call("SET", log.shard.heartbeat, deadline - 1)
+    await log.call("SET", SHARDS[0].heartbeat, deadline - 1)
     async with overhearing(log, log.shard.roll_call_channel) as calls:
         silent = await leased(log)
-        await log.call("SET", log.shard.heartbeat, deadline)
+        await log.call("SET", SHARDS[0].heartbeat, deadline)
         answered = await leased(log)
     assert ([lease.lane for lease in silent.leases], silent.called_roll) == (["chore"], True)
     assert ([lease.lane for lease in answered.leases], answered.called_roll) == (["clock"], False)
@@ -106,8 +106,11 @@ async def test_late_work_is_owed_from_its_due_time_until_an_append_sets_another(
 
     await log.add(derived=Derived({"chore": await log.now() + HOUR_MS}))
     assert await owed_since(log) is None
-    await leased(log)
-    assert not await log.call("EXISTS", log.shard.owed("chore"), log.shard.leases("chore"))
+    await log.call("ZADD", log.shard.due("chore"), 0, "table:another")
+    await leased(log)  # which also clears away the leases that have ended
+    assert await log.call("ZUNION", 2, log.shard.owed("chore"), log.shard.leases("chore")) == [
+        b"table:another"
+    ]
 
 
 async def test_work_whose_lease_ran_out_is_owed_from_when_that_began(log):

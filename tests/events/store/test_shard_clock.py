@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from events.redis.connection import Unavailable
+from events.redis.keys import SHARDS
 from events.store import shard_clock as clock_module
 from events.store.shard_clock import ShardClock
 from events.store.writer import Derived
@@ -19,7 +20,7 @@ def clock(log, sends_heartbeats=True):
 
 async def silent_for(log, ms):
     since = await log.now() - ms
-    await log.call("SET", log.shard.heartbeat, since)
+    await log.call("SET", SHARDS[0].heartbeat, since)
     return since
 
 

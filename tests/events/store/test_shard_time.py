@@ -6,6 +6,7 @@ import pytest
 
 from events.log.record import Unsealed, chained
 from events.redis.database import Database
+from events.redis.keys import SHARDS
 from events.store import due
 from events.store.archive import schedule
 from events.store.shard_clock import ShardClock, shard_time
@@ -112,7 +113,7 @@ async def test_time_goes_on_at_a_replica_whose_clock_is_behind(redis, node, tmp_
     ):
         replica.step(-HOUR_S)
         before = await node.read()
-        eventually(lambda: client.exists(node.shard.heartbeat), "the replica to follow")
+        eventually(lambda: client.exists(SHARDS[0].heartbeat), "the replica to follow")
         redis.kill()
         client.replicaof("NO", "ONE")
         successor = Node(replica.url)

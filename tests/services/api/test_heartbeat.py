@@ -10,7 +10,7 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(clust
     monkeypatch.setattr(heartbeat, "BEAT_EVERY_S", 3600)
     listeners, beats = {}, asyncio.Queue()
 
-    async def read_each(shards):
+    async def read_each(shards, awaited_in):
         if SHARDS[0] in shards:
             beats.put_nowait(answered := asyncio.Event())
             await answered.wait()

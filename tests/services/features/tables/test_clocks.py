@@ -7,6 +7,7 @@ import pytest
 from engine.messages import Lane
 from engine.table.events import ClockExtended, TurnTaken, TurnTimedOut
 from engine.videtwolle.messages import Ready
+from events.redis.keys import SHARDS
 from services.features.tables.tables import submit
 from services.platform.commit.tables import TABLES
 from tests.services.cluster import Stall, befall, outcomes, refusal
@@ -98,7 +99,7 @@ async def test_a_move_that_stalls_for_seconds_is_judged_afresh(cluster):
 
 async def test_nobody_is_timed_out_until_a_node_is_heard_from(cluster):
     turn = await Turn.of(cluster, 200)
-    await cluster.call(turn.stream, "SET", turn.stream.shard.heartbeat, turn.deadline - 1)
+    await cluster.call(turn.stream, "SET", SHARDS[0].heartbeat, turn.deadline - 1)
     await turn.run_out(reachable=False)
     await turn.check()
     assert await turn.endings() == []
@@ -113,7 +114,7 @@ async def test_nobody_is_timed_out_until_a_node_is_heard_from(cluster):
 async def test_an_outage_extends_a_clock_once_and_the_move_counts(cluster, worker_first):
     turn, node = await Turn.of(cluster, 1000), cluster.node()
     await turn.run_out(reachable=False)
-    await cluster.call(turn.stream, "SET", turn.stream.shard.heartbeat, turn.deadline - 60_000)
+    await cluster.call(turn.stream, "SET", SHARDS[0].heartbeat, turn.deadline - 60_000)
     if worker_first:
         await node.clock.read(turn.stream.shard)
         await asyncio.gather(turn.check(), turn.check())

@@ -61,17 +61,21 @@ async def test_deleted_keys_come_back_as_the_appends_left_them(cluster, table, r
     assert (again.written, again.removed, derived(redis)) == (0, 0, before)
 
 
-async def test_keys_of_the_wrong_type_are_replaced(cluster, table, redis):
-    before = derived(redis)
-    for key in (*before, SHARDS[0].gaps, SHARDS[1].heartbeat):
+@pytest.mark.parametrize("writing", ["SET", "RPUSH"])
+async def test_keys_of_the_wrong_type_are_replaced(cluster, table, redis, writing):
+    before, clock = derived(redis), SHARDS[0]
+    for key in before:
         redis.set(key, "text")
-    redis.delete(SHARDS[2].heartbeat)
-    redis.rpush(SHARDS[2].heartbeat, "list")
-    redis.rpush(SHARDS[3].gaps, "soon", "1000 5000")
+    redis.delete(clock.heartbeat, clock.gaps)
+    for key in clock.heartbeat, clock.gaps:
+        redis.execute_command(writing, key, "text")
+    if writing == "RPUSH":
+        redis.rpush(clock.gaps, "1000 5000")
     assert (await rebuild(cluster.context.database, FEATURES)).failures == {}
     assert derived(redis) == before
-    readings = [await cluster.worker().clock.read(shard) for shard in SHARDS[:4]]
-    assert [reading.gaps for reading in readings] == [(), (), (), ((1000, 5000),)]
+    assert (await cluster.worker().clock.read(SHARDS[3])).gaps == (
+        ((1000, 5000),) if writing == "RPUSH" else ()
+    )
 
 
 async def test_wrong_values_are_corrected_and_stale_entries_removed(cluster, table, redis):
@@ -102,9 +106,11 @@ async def test_a_lost_heartbeat_is_dated_from_the_newest_record_and_a_live_one_i
     reader = cluster.context.reader
     newest = max([(await anext(reader.backwards(stream)))[-1].public.at for stream in await reader.streams()])
     wipe(redis)
+    await rebuild(cluster.context.database, FEATURES)
+    assert int(redis.get(SHARDS[0].heartbeat)) == newest
     redis.set(SHARDS[0].heartbeat, newest - 5)
     await rebuild(cluster.context.database, FEATURES)
-    assert [int(redis.get(shard.heartbeat)) for shard in SHARDS] == [newest - 5, *[newest] * 15]
+    assert int(redis.get(SHARDS[0].heartbeat)) == newest - 5
 
 
 @pytest.mark.parametrize("is_sound", [True, False], ids=["sound", "damaged"])

@@ -103,7 +103,7 @@ async def test_the_work_that_has_been_owed_longest_is_listed_first_leased_or_not
 async def test_clocks_that_an_outage_made_due_are_owed_from_its_end(cluster):
     table, _ = await cluster.seated("Ann", "Bob")
     stream = TABLES.stream(table)
-    await cluster.call(stream, "SET", stream.shard.heartbeat, await cluster.now(stream) - HOUR_MS)
+    await cluster.call(stream, "SET", SHARDS[0].heartbeat, await cluster.now(stream) - HOUR_MS)
     [(_, end)] = (await cluster.context.clock.read(stream.shard)).gaps
     await cluster.wait_until(stream, end)
     assert [(work.stream, work.owed_since) for work in await cluster.context.surveyor.longest_owed(9)] == [

@@ -35,7 +35,7 @@ def dispatching(worker, enqueue=None):
         await runner.run_job(job)
 
     runner = QueueRunner(DueWork(worker, WORK), tuple(Lane), enqueue or run_at_once)
-    return Dispatcher(worker, runner, woken_by=tuple(Lane)).run()
+    return Dispatcher(worker, runner).run()
 
 
 async def test_a_job_run_many_times_pays_once_and_deals_once(cluster):
