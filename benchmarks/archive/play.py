@@ -33,7 +33,14 @@ class Played:
     """How many commands and new tables the API would have answered with 503."""
 
 
-async def play(service: Service, tables: int, games: int, bots: int = 0, returning: bool = True) -> Played:
+async def play(
+    service: Service,
+    tables: int,
+    games: int,
+    bots: int = 0,
+    returning: bool = True,
+    at_once: int = _TABLES_AT_ONCE,
+) -> Played:
     """Plays this many games at each table. If `returning`, the same people go on to the next table."""
     played, waiting = Played(), iter(range(tables))
 
@@ -48,7 +55,7 @@ async def play(service: Service, tables: int, games: int, bots: int = 0, returni
                 played.failures += 1
 
     async with context_of(service) as context:
-        await asyncio.gather(*(party(context) for _ in range(_TABLES_AT_ONCE)))
+        await asyncio.gather(*(party(context) for _ in range(at_once)))
     return played
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from time import monotonic
 from typing import Literal
 
 from msgspec import Struct, json
@@ -10,9 +11,12 @@ from events.redis.keys import SHARDS
 from events.store import documents
 from events.store.batches import for_each
 from events.store.documents import Document
+from events.store.pacing import Mutex
 from services.features.accounts import accounts
 from services.features.matchmaking.seating import Entry
 from services.platform.context import Context
+
+_TALLY_FRESH_S = 0.5
 
 SHARD = SHARDS[1]
 _SEEKS = SHARD.key("seeks")
@@ -74,8 +78,23 @@ async def read_all(context: Context) -> list[Waiting]:
     return [json.decode(seek, type=Waiting) for seek in found.values()]
 
 
-async def count(context: Context) -> int:
-    return int(await context.database.call(SHARD, "HLEN", _SEEKS.text))
+async def is_full(context: Context, most: int) -> bool:
+    """Whether this many players are waiting. Answered seeks stay stored for a while, and don't count."""
+    if await context.database.call(SHARD, "HLEN", _SEEKS.text) < most:
+        return False
+    tally = context.shared(_Tally)
+    async with tally.mutex:
+        if monotonic() >= tally.stale_at_s:
+            tally.waiting = sum(one.seek.status == "waiting" for one in await read_all(context))
+            tally.stale_at_s = monotonic() + _TALLY_FRESH_S
+    return tally.waiting >= most
+
+
+class _Tally:
+    """A node's latest count of those who wait. Counting reads every seek, so requests share it."""
+
+    def __init__(self, _: Context) -> None:
+        self.waiting, self.stale_at_s, self.mutex = 0, 0.0, Mutex()
 
 
 async def note_seen(context: Context, player: str, now: int) -> None:

@@ -81,7 +81,7 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
             )
         return Waiting(seek, entry, player.automated, now)
 
-    if await store.count(context) >= MOST_SEEKS:
+    if await store.is_full(context, MOST_SEEKS):
         raise NoRoom("Too many players are waiting just now. Try again soon.")
     usage.charge(_TABLE_BYTES)
     await store.note_seen(context, player.id, now)

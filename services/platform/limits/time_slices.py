@@ -13,7 +13,8 @@ class TimeSlices:
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._queue: deque[tuple[object, asyncio.Future[None]]] = deque()
+        self._waiting: dict[object, deque[asyncio.Future[None]]] = {}
+        """The waiting tasks of each job, with the jobs in the order of their next slices."""
         self._running: object | None = None
         self._slice_ends_s = self._cpu_at_start_s = 0.0
         self._timer: asyncio.Handle | None = None
@@ -23,7 +24,7 @@ class TimeSlices:
         """Returns at once if the job's slice has time left. Otherwise waits for its next slice."""
         if self._running is job and monotonic() < self._slice_ends_s:
             return
-        self._queue.append((job, started := self._loop.create_future()))
+        self._waiting.setdefault(job, deque()).append(started := self._loop.create_future())
         self.end(job)
         self._timer = self._timer or self._loop.call_soon(self._start_next)
         await started
@@ -39,10 +40,26 @@ class TimeSlices:
 
     def _start_next(self) -> None:
         self._timer = None
-        while self._queue and not self._timer:
-            job, started = self._queue.popleft()
-            if not started.cancelled():
-                started.set_result(None)
+        while self._waiting and not self._timer:
+            if self._admit(job := next(iter(self._waiting))):
                 self._running = job
                 self._slice_ends_s, self._cpu_at_start_s = monotonic() + _SLICE_S, thread_time()
                 self._timer = self._loop.call_later(_SLICE_EXPIRES_S, self.end, job)
+
+    def _admit(self, job: object) -> bool:
+        """Wakes one of the job's tasks, if any still waits. Its others go to the back of the line."""
+        if not (tasks := deque(task for task in self._waiting.pop(job) if not task.cancelled())):
+            return False
+        tasks.popleft().set_result(None)
+        if tasks:
+            self._waiting[job] = tasks
+            self._loop.call_soon(self._go_on, job)
+        return True
+
+    def _go_on(self, job: object) -> None:
+        """A job's tasks share its slice. So when one stops to wait for Redis, the next needn't wait too."""
+        if self._running is job and job in self._waiting:
+            if monotonic() < self._slice_ends_s:
+                self._admit(job)
+            else:
+                self.end(job)

@@ -16,7 +16,7 @@ from services.features.matchmaking.seating import Entry
 from services.features.matchmaking.seek_store import Seek, Waiting
 from services.features.matchmaking.seeks import Wish
 from services.features.tables.tables import submit
-from services.platform.errors import NotFound
+from services.platform.errors import NoRoom, NotFound
 from tests.engine.race import RELAY
 from tests.services.cluster import GRANT, befall, lost_reply, refusal
 
@@ -148,3 +148,13 @@ async def test_a_partner_must_be_another_player_in_a_game_of_teams(cluster, rela
         assert await refusal(seeks.begin(cluster.context, ann, wish, None)) == "invalid_request"
     with pytest.raises(NotFound, match="partner's id"):
         await seeks.begin(cluster.context, ann, replace(relay, partner="Bob"), None)
+
+
+async def test_only_those_who_still_wait_count_towards_the_limit(cluster, monkeypatch):
+    monkeypatch.setattr(seeks, "MOST_SEEKS", 4)
+    people = await seeking(cluster, 4)
+    with pytest.raises(NoRoom):
+        await seeking(cluster, 1, name="Q")
+    await pairing.pair(cluster.worker())
+    assert await statuses(cluster, people) == ["seated"] * 4
+    assert await statuses(cluster, await seeking(cluster, 4, name="R")) == ["waiting"] * 4

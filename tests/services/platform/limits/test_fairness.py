@@ -56,6 +56,21 @@ async def test_a_short_job_passes_the_long_ones_of_its_own_address():
     assert done[:8].count("short") == 2
 
 
+@pytest.mark.parametrize("slice_s", [0, 60])
+async def test_a_task_that_waits_for_redis_holds_up_no_other_task_of_its_job(monkeypatch, slice_s):
+    monkeypatch.setattr(time_slices, "_SLICE_S", slice_s)
+    monkeypatch.setattr(time_slices, "_SLICE_EXPIRES_S", 3600)
+    all_have_asked = asyncio.Barrier(16)
+
+    async def read():
+        await pace()
+        await all_have_asked.wait()
+
+    with Job(Share()):
+        await asyncio.wait_for(asyncio.gather(*(read() for _ in range(16))), PATIENCE_S)
+    assert all_have_asked.n_waiting == 0
+
+
 async def test_only_a_few_jobs_of_an_address_are_in_progress_and_another_address_waits_for_none():
     flooder, released, begun, done = Share(), asyncio.Event(), [], []
 

@@ -1,0 +1,1 @@
+"""What more nodes and more workers cost."""
