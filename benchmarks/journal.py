@@ -7,6 +7,7 @@ import timeit
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from itertools import product
 from secrets import token_hex
 from statistics import median
 
@@ -56,7 +57,14 @@ class _Games:
         self.count = 0
 
     def note(self, count: int) -> None:
-        """Puts that many new games in their outboxes."""
+        """Puts that many new games in their outboxes and announces them, as their commits would."""
+        self.store(count)
+        self.announce()
+
+    def announce(self) -> None:
+        self._redis.spublish(JOURNAL.shard.index(outbox.INDEX), "")
+
+    def store(self, count: int) -> None:
         members: dict[str, dict[str, int]] = {}
         for number in range(self.count, self.count + count):
             entry = self._copy(number)
@@ -81,9 +89,9 @@ class _Games:
 
 
 @app.command()
-def cost(rounds: int = 5, seconds: int = 8) -> None:
-    """Compares the CPU that the journal spends on a rated game with that of the game's moves."""
-    shares = []
+def cost(rounds: int = 5, seconds: int = 8, rated: bool = False) -> None:
+    """Compares the CPU that the journal spends on a game with that of the game's moves."""
+    shares: dict[str, list[float]] = {"the journal costs": [], "the players' checks cost": []}
     for _ in range(rounds):
         load = run_load(*CROUPIER, "--client", "browser", "--seconds", str(seconds))
         games_per_s, game_s = (
@@ -94,26 +102,30 @@ def cost(rounds: int = 5, seconds: int = 8) -> None:
             serving(ARCHIVE_AFTER_S="0") as service,
             httpx.Client(base_url=service.url, trust_env=False) as http,
         ):
-            games, began_s = _Games(service, rated=True), service.cpu_s()
+            games, began_s = _Games(service, rated=rated), service.cpu_s()
             time.sleep(seconds)
             idle_s, began_s = service.cpu_s() - began_s, service.cpu_s()
             for _tick in range(2 * seconds):
                 games.note(round(games_per_s / 2))
                 time.sleep(0.5)
             entering_s = (service.cpu_s() - began_s - idle_s) / games.count + games.noting_s
-            time.sleep(1)
+            first = games.count
+            games.note(load["tables"] * _GAMES_A_CHECK)
+            time.sleep(3)
             began_s = service.cpu_s()
-            for first in (checks := [*range(0, games.count - _GAMES_A_CHECK, _GAMES_A_CHECK)] * 20):
-                _prove(http, range(first, first + _GAMES_A_CHECK), since=first)
-            proving_s = (service.cpu_s() - began_s) / len(checks) / _GAMES_A_CHECK * _SEATS
-        shares.append((entering_s + proving_s) / game_s)
+            for table, _seat in product(range(load["tables"]), range(_SEATS)):
+                _prove(http, range(first + table, games.count, load["tables"]), since=first)
+            proving_s = (service.cpu_s() - began_s) / (games.count - first)
+        for some, spent_s in zip(shares.values(), (entering_s, proving_s), strict=True):
+            some.append(spent_s / game_s)
         print(
             f"a game's moves: {game_s * 1000:.1f} CPU ms;"
-            f" entering, rating and archiving it: {entering_s * 1000:.2f};"
+            f" entering and archiving it: {entering_s * 1000:.2f};"
             f" its players' proofs: {proving_s * 1000:.2f}",
             flush=True,
         )
-    print(f"the journal costs a move {median(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})")
+    for name, some in shares.items():
+        print(f"{name} a move {median(some):.1%} ({min(some):.1%} to {max(some):.1%})")
 
 
 @app.command()
@@ -153,12 +165,11 @@ def size(entries: int = 1_000_000, wave: int = 100_000, rated: bool = False) -> 
         _settle(http, games.count)
         small = sorted(_proof_times_ms(http, games.count))
         while games.count < entries:
-            (worker := service.child("worker")).suspend()
-            games.note(count := min(wave, entries - games.count))
-            worker.resume()
+            games.store(count := min(wave, entries - games.count))
+            games.announce()
             began_s = time.perf_counter()
             while int(http.get("/v1/journal/checkpoint").text.split()[1]) < games.count:
-                time.sleep(0.25)
+                time.sleep(0.1)
             rates.append(count / (time.perf_counter() - began_s))
             _settle(http, games.count)
             print(f"{games.count:,} entries: {rates[-1]:,.0f} a second", flush=True)

@@ -35,18 +35,20 @@ async def prove(context: Context, hashes: Collection[str], since: int = 0) -> Pr
     found = await positions.find(context, hashes) if hashes else {}
     journal = (await reading.latest(context)).state  # only now, so that it includes those positions
     note, proofs = await checkpoint(context, journal), {}
-
+    tree_hashes = tiles.Hashes(context, journal)
     for hash, position in found.items():
-        if (path := await _path(context, journal, tree.inclusion_path(position, journal.size))) is not None:
+        if (
+            path := await _path(context, tree_hashes, tree.inclusion_path(position, journal.size))
+        ) is not None:
             proofs[hash] = Proof(position, path, note).text()
-    consistency = await _path(context, journal, tree.consistency_path(since, journal.size))
+    consistency = await _path(context, tree_hashes, tree.consistency_path(since, journal.size))
     return Proofs(note, list(map(in_base64, consistency or ())), proofs)
 
 
-async def _path(context: Context, journal: Journal, ranges: list[range]) -> list[bytes] | None:
+async def _path(context: Context, tree_hashes: tiles.Hashes, ranges: list[range]) -> list[bytes] | None:
     """None if it needs entries that are lost. A client then reports that, and can still check newer games."""
     try:
-        return await tiles.hashes_of(context, journal, ranges)
+        return await tree_hashes.of(ranges)
     except BadSegment as error:
         await Losses(context.reader).confirm(str(error))
         return None

@@ -34,10 +34,18 @@ async def read(context: Context, journal: Journal, id: TileId) -> Tile:
     return tile
 
 
-async def hashes_of(context: Context, journal: Journal, ranges: Sequence[range]) -> list[bytes]:
-    """The hash of each of these ranges of leaves."""
-    tiles = {id: await read(context, journal, id) for id in tree.tiles_for(ranges, journal.size)}
-    return [tree.hash_of(leaves, journal.size, tiles) for leaves in ranges]
+class Hashes:
+    """The hashes of ranges of leaves. Each is worked out once, since proofs share most of their paths."""
+
+    def __init__(self, context: Context, journal: Journal) -> None:
+        self._context, self._journal = context, journal
+        self._known: dict[range, bytes] = {}
+
+    async def of(self, ranges: Sequence[range]) -> list[bytes]:
+        new, size = [leaves for leaves in ranges if leaves not in self._known], self._journal.size
+        tiles = {id: await read(self._context, self._journal, id) for id in tree.tiles_for(new, size)}
+        self._known |= {leaves: tree.hash_of(leaves, size, tiles) for leaves in new}
+        return [self._known[leaves] for leaves in ranges]
 
 
 async def record_hashes(context: Context, id: TileId) -> list[str]:

@@ -89,8 +89,7 @@ class Dispatcher:
             self._listeners[shard] = partial(self._wake, shard)
             for channel in self._runner.channels(shard):
                 pubsub.listen(channel, self._listeners[shard])
-            self._look_at[shard] = 0
-        self._woken.set()
+            self._wake(shard, None)  # its last worker may have died before acting on an announcement
 
     def _own_or_overdue(self, shard: Shard, terms: Terms) -> Terms:
         return terms if shard in self._listeners else terms._replace(delay_ms=terms.delay_ms + due.LEASE_MS)
