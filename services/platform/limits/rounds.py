@@ -3,6 +3,22 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+
+class _Round:
+    """The budgets that have been used in this round. One callback renews them all, which is cheaper."""
+
+    def __init__(self) -> None:
+        self.used: list[RoundBudget] = []
+
+    def end(self) -> None:
+        used, self.used = self.used, []
+        for budget in used:
+            budget.renew()
+
+
+_rounds = WeakKeyDictionary[asyncio.AbstractEventLoop, _Round]()
 
 
 class RoundBudget:
@@ -11,6 +27,7 @@ class RoundBudget:
     def __init__(self, per_round: float) -> None:
         self._per_round = per_round
         self._loop = asyncio.get_running_loop()
+        self._round = _rounds.setdefault(self._loop, _Round())
         self._spent = 0.0
         self._is_renewing = False
         self._deferred: deque[Callable[[], None]] = deque()
@@ -24,13 +41,16 @@ class RoundBudget:
         self._spent += amount
         if not self._is_renewing:
             self._is_renewing = True
-            self._loop.call_soon(self._renew)
+            if not self._round.used:
+                self._loop.call_soon(self._round.end)
+            self._round.used.append(self)
         return had_room
 
     def defer(self, callback: Callable[[], None]) -> None:
         """Runs the callback in the first later round that has room. The callback must spend what it uses."""
+        if not self._deferred:
+            self._loop.call_soon(self._run_deferred)
         self._deferred.append(callback)
-        self.spend(0)
 
     async def take_one(self) -> None:
         """Spends 1, after waiting for a round that has room."""
@@ -47,8 +67,12 @@ class RoundBudget:
         self.defer(admit)
         await admitted
 
-    def _renew(self) -> None:
+    def renew(self) -> None:
         self._spent, self._is_renewing = 0.0, False
+
+    def _run_deferred(self) -> None:
+        if self._deferred:  # schedule the next round first, in case a callback raises
+            self.spend(0)
+            self._loop.call_soon(self._run_deferred)
         while self._deferred and self._spent < self._per_round:
-            self.spend(0)  # spend first, to schedule the next round even if this callback raises
             self._deferred.popleft()()

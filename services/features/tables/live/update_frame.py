@@ -81,7 +81,7 @@ class UpdateFrame:
     def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
         """The frame for one viewer. All spectators with the same `wants` share one."""
         if viewer is not None:
-            is_seated = self.before.table.state.seat_of(viewer) or self.after.table.state.seat_of(viewer)
+            is_seated = self.after.you(viewer) or self.before.table.state.seat_of(viewer)
             viewer = viewer if is_seated or viewer in self._owners else None
         if (frame := self._frames.get((viewer, wants))) is None:
             frame = self._frames[viewer, wants] = encode(
@@ -122,7 +122,11 @@ class UpdateFrame:
         if not self._shared_view:
             public = self.after.public()
             self._shared_view = replace(
-                public, seats=Raw(encode(public.seats)), state=Raw(encode(public.state))
+                public,
+                options=Raw(encode(public.options)),
+                seats=Raw(encode(public.seats)),
+                state=Raw(encode(public.state)),
+                last_result=Raw(encode(public.last_result)),
             )
         return replace(self._shared_view, you=self.after.you(viewer))
 
