@@ -65,6 +65,9 @@ class RoleCheck:
 
 
 class Connection:
+    drops = 0
+    """How many sockets this process has dropped. A command is sent again only after a drop."""
+
     def __init__(self, connect: Connect, gate: Gate | None = None, timeout_s: float | None = None) -> None:
         self.dropped = asyncio.Event()
         """Set, then replaced, when the socket is dropped. The next socket may lead to another server."""
@@ -131,6 +134,7 @@ class Connection:
         return [copy(self._failure) for _ in commands]
 
     async def _drop(self) -> None:
+        Connection.drops += 1
         self.dropped.set()
         self.dropped = asyncio.Event()
         self._gate.reset()

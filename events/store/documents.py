@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from msgspec import json
 
 from events.redis import scripts
-from events.redis.connection import Argument, Unavailable
+from events.redis.connection import Argument, Connection, Unavailable
 from events.redis.database import Database
 from events.redis.keys import Key
 from events.store.pacing import Mutex
@@ -48,7 +48,8 @@ class Document(Generic[Value]):
     async def update(self, change: Callable[[Value], Value]) -> Value:
         """Atomically replaces the value with `change(value)`, and returns that.
 
-        `change` is called again if another process wrote first. If it raises, nothing is stored.
+        `change` is called again if another process wrote first. If it raises, nothing is stored. Just as a
+        connection fails, another process's identical change can be taken for this one.
         """
         [value] = await update_together([self], lambda values: [change(values[0])])
         return value
@@ -72,7 +73,10 @@ class Document(Generic[Value]):
         shard, key = self.key
         keys = [key, shard.due(self.lane)] if self.lane else [key]
         args = self.lasts_ms, self.channel, key.removeprefix(shard.prefix), due_at or "", *changes
-        return bool(await self.database.run(shard, scripts.SWAP, keys, args))
+        drops = Connection.drops
+        reply: bytes = await self.database.run(shard, scripts.SWAP, keys, args)
+        # Finding our own value is a success only if we may have sent the script twice.
+        return reply == b"swapped" or (reply == b"same" and Connection.drops != drops)
 
 
 async def update_together(

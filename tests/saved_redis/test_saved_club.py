@@ -71,3 +71,13 @@ def sign_in(anyone, name, password, recovery_code, ended_token):
     assert anyone.post("/v1/sessions", {"name": name, "password": password})["name"] == name
     recovery = {"name": name, "recovery_code": recovery_code, "password": "battery staple"}
     assert anyone.post("/v1/sessions/recovery", recovery)["name"] == name
+
+
+def test_a_club_is_migrated_even_if_its_redis_is_full(tmp_path):
+    saved = load("club-1")
+    with redis_at(saved, tmp_path) as redis, redis.client() as client:
+        for write in saved["writes"]:
+            client.execute_command(*(word.encode("latin-1") for word in write))
+        client.config_set("maxmemory", 1)
+        assert "claims on names" in croupier("migrate", "--redis-url", redis.url).stdout
+        assert croupier("migrate", "--redis-url", redis.url).stdout == "Nothing needs migrating.\n"

@@ -10,8 +10,7 @@ for place = 5, #ARGV, 3 do
   is_expected, is_written = is_expected and found == expected, is_written and found == wanted
 end
 -- If the new values are stored already, this is a retry after a lost reply, and counts as a success.
-if not is_expected then return is_written and 1 or 0 end
-
+if not is_expected then return is_written and 'same' or 'conflict' end
 for place = 5, #ARGV, 3 do
   local field, wanted = ARGV[place], ARGV[place + 2]
   if field == '' then
@@ -25,4 +24,4 @@ if KEYS[2] then
   if due_at == '' then redis.call('ZREM', KEYS[2], name) else redis.call('ZADD', KEYS[2], due_at, name) end
 end
 if channel ~= '' then publish(channel, '') end
-return 1
+return 'swapped'

@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterable
 from hashlib import sha256
 
+from events.redis import scripts
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Key, Shard
 
@@ -41,7 +42,7 @@ async def add(database: Database, player: str, skeletons: Iterable[str]) -> int:
     added = 0
     for skeleton in skeletons:
         shard = lock(skeleton).shard
-        added += await database.call(shard, "ZADD", _key(shard), 0, f"{_digest(skeleton)}:{player}")
+        added += await _add_member(database, shard, f"{_digest(skeleton)}:{player}")
     return added
 
 
@@ -54,7 +55,7 @@ async def mark_complete(database: Database, version: str) -> None:
     mark = f"{_COMPLETE}:{version}"
     for shard in SHARDS:
         await database.call(shard, "ZREMRANGEBYLEX", _key(shard), f"({_COMPLETE}:", f"({_COMPLETE};")
-        await database.call(shard, "ZADD", _key(shard), 0, mark)
+        await _add_member(database, shard, mark)
         await database.call(shard, "DEL", shard.index(_OLD_INDEX))
     await database.call(_OLD_MARK.shard, "DEL", _OLD_MARK.text)
 
@@ -69,6 +70,11 @@ async def mend(database: Database, shard: Shard) -> int:
             elif float(score):
                 mended += await database.call(shard, "ZADD", _key(shard), "CH", 0, member)
     return mended
+
+
+async def _add_member(database: Database, shard: Shard, member: str) -> int:
+    """This works on a full Redis too, since a node serves nothing until it has migrated the claims."""
+    return int(await database.run(shard, scripts.EVEN_IF_FULL, [_key(shard)], ("ZADD", 0, member)))
 
 
 def _key(shard: Shard) -> str:

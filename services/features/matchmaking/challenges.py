@@ -25,6 +25,7 @@ from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 from services.platform.errors import NotFound
 from services.platform.feature import Rebuilt
+from services.platform.limits import capacity
 
 MOST_OPEN = 20
 LARGEST_SETTINGS_BYTES = 1200
@@ -140,6 +141,9 @@ async def accept(context: Context, player: Wallet, id: str, commitment: str | No
             _with(stored, status="accepted"), commitments=stored.commitments | {player.id: commitment}
         )
 
+    if (await read(context, player.id, id)).status == "open":  # refuse now, while that still changes nothing
+        await capacity.require_room(context, TABLES.stream(id))
+        usage.charge(0)
     await _change(context, player.id, id, accepted)
     if failure := await seat_players(context, id):
         name = (await context.wallets.read(failure.player)).state.name
@@ -158,7 +162,9 @@ async def seat_players(context: Context, id: str) -> CannotSit | None:
     challenge = stored.challenge
     parties = challenge.challenger.id, challenge.opponent.id
     entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
-    failure = await seating.seat_together(context, id, challenge.settings, entries, stored.address)
+    failure = await seating.seat_together(
+        context, id, challenge.settings, entries, stored.address, _answered_at(stored)
+    )
     outcome = {"status": "cancelled"} if failure else {"table": id}
     await _change(context, parties[0], id, lambda now: _with(now, **outcome) if _is_unseated(now) else now)
     return failure
@@ -311,9 +317,13 @@ def _is_unseated(stored: _Stored) -> bool:
     return stored.challenge.status == "accepted" and not stored.challenge.table
 
 
+def _answered_at(stored: _Stored) -> int:
+    return stored.challenge.expires_at - _ANSWER_SHOWN_MS
+
+
 def _seating_due_at(stored: _Stored | None) -> int | None:
     if stored and _is_unseated(stored):
-        return stored.challenge.expires_at - _ANSWER_SHOWN_MS + _REQUEST_SEATS_WITHIN_MS
+        return _answered_at(stored) + _REQUEST_SEATS_WITHIN_MS
     return None
 
 

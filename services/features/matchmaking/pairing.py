@@ -48,7 +48,8 @@ async def pair(context: Context) -> None:
 
 async def _pair_and_seat(context: Context, members: list[Waiting]) -> None:
     group = Group(await ids.new_table_id(context), tuple(one.entry for one in members))
-    await _replace(context, members, [seeks.paired(one, group) for one in members])
+    now = await context.now()
+    await _replace(context, members, [seeks.paired(one, group, now) for one in members])
     await _seat(context, group)
 
 
@@ -68,7 +69,9 @@ async def _seated(context: Context, group: Group, members: list[Waiting]) -> lis
         settings = replace(settings, invited=tuple(entry.player for entry in group.entries))
     else:
         settings = replace(settings, rated=False, listed=False)
-    failure = await seating.seat_together(context, group.table, settings, group.entries, None)
+    failure = await seating.seat_together(
+        context, group.table, settings, group.entries, None, members[0].changed_at
+    )
     now = await context.now()
 
     def concluded(one: Waiting) -> Waiting:

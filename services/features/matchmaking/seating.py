@@ -16,6 +16,9 @@ from engine.table.settings import Settings
 from services.features.accounts import sessions
 from services.features.tables import tables
 from services.platform.context import Context
+from services.platform.errors import NotFound
+
+GIVE_UP_AFTER_MS = 60_000
 
 _COMMAND_ID = "croupier:matched"
 
@@ -34,12 +37,20 @@ class CannotSit(NamedTuple):
 
 
 async def seat_together(
-    context: Context, table_id: str, settings: Settings, entries: Sequence[Entry], address: str | None
+    context: Context,
+    table_id: str,
+    settings: Settings,
+    entries: Sequence[Entry],
+    address: str | None,
+    agreed_at: int,
 ) -> CannotSit | None:
     """Makes the table, with the first player as its host and bots in any spare seats.
 
-    If someone can't sit, it closes the table, which refunds the others, and returns who and why.
+    If someone can't sit, it closes the table, which refunds the others, and returns who and why. It does the
+    same if they agreed long ago, since they may no longer be there to play.
     """
+    if await context.now() > agreed_at + GIVE_UP_AFTER_MS:
+        return await _give_up(context, table_id, entries)
     try:
         await tables.create_at(context, table_id, entries[0].player, settings, address)
     except Refusal as refusal:
@@ -57,3 +68,12 @@ async def seat_together(
                 await tables.submit(context, table_id, wallets[0], Close())
             return CannotSit(wallet.id, refusal)
     return None
+
+
+async def _give_up(context: Context, table_id: str, entries: Sequence[Entry]) -> CannotSit | None:
+    with suppress(NotFound, Refusal):  # the table was never made, or is closed already
+        table = (await context.tables.read(table_id)).state
+        if table.game or len(table.seats) == table.size:
+            return None
+        await tables.submit(context, table_id, (await context.wallets.read(entries[0].player)).state, Close())
+    return CannotSit(entries[0].player, Refusal("cannot_sit", "Your table couldn't be made in time."))

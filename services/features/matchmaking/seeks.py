@@ -102,7 +102,7 @@ async def end(context: Context, player: str) -> None:
 
 async def take_bots(context: Context, player: str) -> Seek:
     """Pairs a seeker with the house's bots, unrated. Refuses if the stake is too high for bots."""
-    table = await ids.new_table_id(context)
+    table, now = await ids.new_table_id(context), await context.now()
 
     def change(found: Waiting | None) -> Waiting:
         waiting = _own(found)
@@ -111,13 +111,13 @@ async def take_bots(context: Context, player: str) -> Seek:
         game, cap = offered(seek.game), context.settings.max_bot_stake
         if refusal := bot_stakes.check_options(game, stakes.options_for(game, seek.stake), cap):
             raise refusal
-        return paired(waiting, Group(table, (waiting.entry,)))
+        return paired(waiting, Group(table, (waiting.entry,)), now)
 
     return _own(await _update(context, player, change)).seek
 
 
-def paired(waiting: Waiting, party: Group) -> Waiting:
-    return replace(waiting, seek=replace(waiting.seek, status="paired"), party=party)
+def paired(waiting: Waiting, party: Group, now: int) -> Waiting:
+    return replace(waiting, seek=replace(waiting.seek, status="paired"), party=party, changed_at=now)
 
 
 def _own(found: Waiting | None) -> Waiting:

@@ -1,10 +1,15 @@
 """The kinds of due work that a feature can declare. Each may run late or twice, so it must be repeatable."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from msgspec.structs import replace
+
 from engine.messages import Lane
+from events.redis.connection import Unavailable
 from events.redis.keys import Shard
 from events.store import due
 from events.store.documents import Document
@@ -12,6 +17,8 @@ from events.store.due import Lease
 from events.store.writer import Derived
 from services.platform.commit.stream_type import State, StateAt, StreamType
 from services.platform.context import Context
+
+_RENEW_EVERY_MS = due.LEASE_MS // 2
 
 
 class NotYet(Exception):
@@ -73,7 +80,15 @@ class Routine:
     kind: str = "routine"
 
     async def run(self, context: Context, lease: Lease, id: str) -> None:
-        await self.handle(context)
+        handling = asyncio.ensure_future(self.handle(context))
+        try:
+            while not (await asyncio.wait([handling], timeout=_RENEW_EVERY_MS / 1000))[0]:
+                with suppress(Unavailable):  # then another worker may start too, which does no harm
+                    await due.postpone(context.database, lease, _RENEW_EVERY_MS)
+                    lease = replace(lease, ends_at=lease.ends_at + _RENEW_EVERY_MS)
+            handling.result()
+        finally:
+            handling.cancel()
         await due.release(context.database, lease, lease.ends_at - due.LEASE_MS + self.every_ms)
 
 

@@ -9,10 +9,13 @@ from engine.table.commands import Sit
 from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.due import Lease
-from services.features.matchmaking import challenges
+from services.features.matchmaking import challenges, seating
 from services.features.matchmaking.challenges import ChallengeOffer, ChallengeSettings
 from services.features.registry import FEATURES, WORK
 from services.features.tables.tables import submit
+from services.platform.commit.wallets import WALLETS
+from services.platform.errors import NoRoom
+from services.platform.limits import capacity
 from services.platform.rebuild import rebuild
 from services.platform.work.due_work import DueWork
 from tests.services.cluster import GRANT, befall, lost_reply, lost_request
@@ -50,6 +53,8 @@ class Accepted:
         assert await self.is_due()
         lease = Lease(self.shard, Lane.TRANSFER, self.name, ends_at=0)
         await asyncio.gather(*(DueWork(self.cluster.worker(), WORK).run([lease]) for _ in range(2)))
+        for person in self.people:
+            await self.cluster.work(WALLETS.stream(person.id), Lane.TRANSFER)
         assert (await self.is_due(), await self.cluster.in_transit()) == (False, 0)
         return await challenges.read(self.cluster.node(), self.people[0].id, self.id)
 
@@ -81,3 +86,29 @@ async def test_rebuild_leaves_it_due(cluster, is_lost):
         await cluster.context.database.call(accepted.shard, "DEL", accepted.shard.due(Lane.TRANSFER))
     assert (await rebuild(cluster.context.database, FEATURES)).failures == {}
     assert (await accepted.after_two_workers()).table == accepted.id
+
+
+@pytest.mark.parametrize(("kind", "appends_before"), APPENDS[:4])
+async def test_players_who_agreed_long_ago_are_refunded_and_not_seated(
+    cluster, monkeypatch, kind, appends_before
+):
+    accepted = await Accepted(cluster).cut_short(kind, appends_before, lost_request)
+    monkeypatch.setattr(seating, "GIVE_UP_AFTER_MS", -1000)
+    challenge = await accepted.after_two_workers()
+    assert (challenge.status, challenge.table, await accepted.balances()) == ("cancelled", None, [GRANT] * 2)
+
+
+async def test_a_game_that_began_is_not_given_up(cluster, monkeypatch):
+    accepted = await Accepted(cluster).cut_short("table", 2, lost_reply)
+    monkeypatch.setattr(seating, "GIVE_UP_AFTER_MS", -1000)
+    assert (await accepted.after_two_workers()).table == accepted.id
+
+
+async def test_an_acceptance_that_is_refused_for_lack_of_room_leaves_the_challenge_open(cluster, monkeypatch):
+    ann, bob = [await cluster.player(name) for name in ("Ann", "Bob")]
+    offer = ChallengeOffer("Bob", ChallengeSettings("videtwolle"), BUY_IN)
+    id = (await challenges.create(cluster.context, ann, offer, None, None)).id
+    monkeypatch.setattr(capacity, "_FULLEST_FOR_NEW_STREAMS", 0)
+    with pytest.raises(NoRoom):
+        await challenges.accept(cluster.context, bob, id, None)
+    assert (await challenges.refuse(cluster.context, ann.id, id)).status == "cancelled"

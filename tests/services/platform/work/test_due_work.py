@@ -147,6 +147,20 @@ async def test_a_routine_runs_in_one_worker_at_a_time_and_goes_on_after_redis_is
             await runs.get()
 
 
+async def test_a_routine_that_outlasts_its_lease_keeps_it(cluster):
+    shard, ends = SHARDS[3], []
+    lease = await due.claim(cluster.context.database, shard, "tidying", "routine:tidying", due.LEASE_MS)
+
+    async def handle(context):
+        while not ends or ends[-1] == lease.ends_at:
+            await asyncio.sleep(0.05)
+            ends.append(float(await context.database.call(shard, "ZSCORE", shard.due("tidying"), lease.name)))
+
+    async with asyncio.timeout(30):
+        await Routine("tidying", shard, 20, handle).run(cluster.worker(), lease, "tidying")
+    assert ends[-1] > lease.ends_at
+
+
 async def test_two_features_cannot_both_declare_the_same_work(cluster):
     with pytest.raises(ValueError, match="two features declare work for a wallet"):
         DueWork(cluster.worker(), [*WORK, dataclasses.replace(WORK[0])])
