@@ -129,6 +129,22 @@ async def test_a_routine_rests_until_it_is_woken_and_runs_on_while_it_has_more_t
         assert [await runs.get(), await runs.get()] == [1, 0]
 
 
+async def test_a_worker_that_takes_a_routine_over_runs_it_at_once(cluster, monkeypatch):
+    """An announcement that reached only the worker that died must not leave the routine resting."""
+    monkeypatch.setattr(kinds, "IDLE_EVERY_MS", HOUR_S * 1000)
+    worker, shard, runs = cluster.worker(), SHARDS[3], asyncio.Queue()
+    routine = Routine("tidying", shard, 10, runs.put, [shard.key("tidy").text])
+    resting = (shard, "ZCOUNT", shard.due("tidying"), await worker.now() + 60_000, "+inf")
+    async with running(worker.pubsub.run()):
+        await until(lambda: worker.pubsub.is_listening(shard))
+        async with running(Dispatcher(worker, RoutineRunner(worker, routine), share := assigned()).run()):
+            await runs.get()
+            while not await worker.database.call(*resting):  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
+            share.change_to([shard])
+            await runs.get()
+
+
 async def test_a_settled_game_wakes_the_journal(cluster, monkeypatch):
     monkeypatch.setattr(kinds, "IDLE_EVERY_MS", HOUR_S * 1000)
     worker, [routine] = cluster.worker(), JOURNAL.work
