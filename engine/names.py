@@ -91,3 +91,8 @@ def player_ids(name: str) -> dict[str, int]:
         with unicode.using(version):
             ids.setdefault(player_id(name), version)
     return ids
+
+
+def next_player_id(expired: str) -> str:
+    """The id for whoever registers an expired guest's first name. An id is never used twice."""
+    return sha256(f"after:{expired}".encode()).hexdigest()[:16]

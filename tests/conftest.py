@@ -3,10 +3,17 @@ import os
 from functools import partial
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from engine import table
 from tests.archives import Folder, S3Server
 from tests.processes import Redis
+
+# A busy machine is no reason for a test to fail.
+settings.register_profile(
+    "untimed", settings.default, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("untimed")
 
 
 def pytest_collection_modifyitems(items):

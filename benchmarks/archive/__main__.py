@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from secrets import token_hex
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from benchmarks.compare import CROUPIER, Run, ratio, run_load
 from benchmarks.seating import context_of
 from benchmarks.service import Service, serving
 from events.store.archive import catalog
+from services.features.accounts.player_routes import REGISTRATIONS
 
 _GAMES_A_TABLE = 20
 
@@ -66,12 +68,45 @@ def bots(tables: int = 2000) -> None:
 
 
 @app.command()
-def visitors(tables: int = 2000) -> None:
-    """Measures one-game tables of bots, each with a new player, whose wallet stays in Redis."""
+def visitors(tables: int = 8000) -> None:
+    """Measures one-game tables of bots, each with a new player who leaves afterwards."""
     with serving() as service:
-        empty = _used(service)
+        _play(service, tables // 4, games=1, bots=3, returning=False)  # so that fixed costs don't count
+        before = _drain(service)
         _play(service, tables, games=1, bots=3, returning=False)
-        _report(f"{tables:,} such tables, each with a new player", tables, empty, _drain(service))
+        grown = _Sizes(*(now - then for now, then in zip(_drain(service), before, strict=True)))
+        _report(f"{tables:,} such tables, each with a new player", tables, 0, grown)
+
+
+@app.command()
+def names(players: int = 2000) -> None:
+    """Measures what each new name leaves in Redis once archived, and a year of them from one address."""
+    a_year = REGISTRATIONS.address.burst + REGISTRATIONS.address.per_s * 365 * 24 * 3600
+    with serving() as service, httpx.Client(base_url=f"{service.url}/v1", trust_env=False) as http:
+
+        def register(**more: str) -> str:
+            reply = http.post("/players", json={"name": token_hex(32), **more}).raise_for_status()
+            return str(reply.json()["token"])
+
+        def rename() -> None:
+            http.patch("/me", json={"name": token_hex(32)}, headers=login).raise_for_status()
+
+        login = {"Authorization": f"Bearer {register()}"}
+        for _ in range(2 * players):  # so that fixed costs don't count, nor Redis's forms for small sets
+            register()
+        ways = {
+            "a guest": register,
+            "a rename": rename,
+            "a password": lambda: register(password=token_hex(9)),
+        }
+        for what, make in ways.items():
+            before = _drain(service).redis
+            for _ in range(players):
+                make()
+            each = (_drain(service).redis - before) / players
+            print(
+                f"{what}: {each:,.0f} bytes; {each * a_year / 1e6:,.0f} MB a year for each node", flush=True
+            )
 
 
 @app.command()

@@ -72,6 +72,16 @@ class DeclareBot(Command, frozen=True):
     """From now on, say that a program plays this account."""
 
 
+class KeepGuest(Command, frozen=True):
+    """Put off a guest's expiry, or with `for_good`, call it off."""
+
+    for_good: bool = False
+
+
+class ExpireGuest(Command, frozen=True):
+    """End the account of a guest whose time has run out."""
+
+
 class Ban(Command, frozen=True):
     """The operator shuts the player out."""
 

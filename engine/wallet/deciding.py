@@ -27,9 +27,15 @@ AS_GOOD_AS_EMPTY = 100
 CLAIM_EVERY_MS = 24 * 60 * 60 * 1000
 MOST_BY_GRANT = MAX_INTEGER // 1000  # leaves room to win, within what JSON holds exactly
 
+RENEW_GUEST_AFTER_MS = 7 * 24 * 60 * 60 * 1000  # so that few of a guest's visits are logged
+GUEST_LASTS_MS = 30 * 24 * 60 * 60 * 1000 + RENEW_GUEST_AFTER_MS
 
-def create(player: str, name: str, token_hash: str, grant: int, now: int) -> Decision[Wallet]:
-    opened = e.WalletOpened(player, name, e.VERSIONS[-1], player, "create_player", now, e.Login(token_hash))
+
+def create(
+    player: str, name: str, token_hash: str, grant: int, now: int, *, is_guest: bool = False
+) -> Decision[Wallet]:
+    login = e.Login(token_hash)
+    opened = e.WalletOpened(player, name, e.VERSIONS[-1], player, "create_player", now, login, is_guest)
     granted = e.IskGranted(grant, "welcome")
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
@@ -73,6 +79,11 @@ def next_grant_at(wallet: Wallet, now: int) -> int | None:
     return at if at and at > now else None
 
 
+def needs_renewing(wallet: Wallet, now: int) -> bool:
+    """Whether a visit now should be logged, to keep a guest from expiring."""
+    return wallet.provisional and now >= wallet.at + RENEW_GUEST_AFTER_MS
+
+
 def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:
     outcome = _outcome(wallet, order.command, now)
     if isinstance(outcome, Refusal):
@@ -91,6 +102,14 @@ def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal
 
 def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
     match command:
+        case _ if wallet.expired:
+            return Refusal("player_expired", "That guest never played, and their account has expired.")
+        case c.KeepGuest(for_good) if wallet.provisional and (for_good or needs_renewing(wallet, now)):
+            return e.GuestKept(for_good)
+        case c.ExpireGuest() if wallet.provisional and now >= wallet.at + GUEST_LASTS_MS:
+            return e.GuestExpired()
+        case c.KeepGuest() | c.ExpireGuest():
+            return Refusal("nothing_due", "That player isn't about to expire.")
         case c.SendBuyIn(transfer) if transfer in wallet.outbox:
             return Refusal("no_change", "That buy-in is on its way already.")
         case c.SendBuyIn(amount=amount) if amount > wallet.balance:
@@ -166,11 +185,15 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         is_ban_pending=wallet.is_ban_pending,
         automated=wallet.automated,
         former_names=wallet.former_names,
+        provisional=wallet.provisional,
+        expired=wallet.expired,
     )
 
 
 def due(wallet: Wallet) -> list[Due]:
     dues = [Due(Lane.CHORE, wallet.at)] if wallet.is_ban_pending else []
+    if wallet.provisional:
+        dues.append(Due(Lane.CLOCK, wallet.at + GUEST_LASTS_MS))
     if wallet.outbox:
         dues.append(
             Due(Lane.TRANSFER, min(one.sent_at for one in wallet.outbox.values()) + TRANSFER_GRACE_MS)

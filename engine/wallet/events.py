@@ -29,6 +29,8 @@ class WalletOpened(Event, frozen=True):
     at: int
     secret: Login | None = None
     """A bot's wallet has none, and nor has one that was opened again."""
+    provisional: bool = False
+    """Whether the player is a guest, who expires if they stay away without ever playing."""
 
 
 class WalletRestated(Event, frozen=True):
@@ -58,6 +60,9 @@ class WalletRestated(Event, frozen=True):
     """Whether there has been a `bot_declared`."""
     former_names: tuple[str, ...] = ()
     """The player's first name, and up to four of their latest before this one."""
+    provisional: bool = False
+    """Whether the player is a guest who may still expire."""
+    expired: bool = False
 
 
 class IskGranted(Event, frozen=True):
@@ -94,6 +99,17 @@ class PlayerRenamed(Event, frozen=True):
 
 class BotDeclared(Event, frozen=True):
     """The player says that a program plays this account. That is never undone."""
+
+
+class GuestKept(Event, frozen=True):
+    """A guest who has never played came back, which puts their expiry off."""
+
+    for_good: bool = False
+    """Whether they have set a password, and so never expire."""
+
+
+class GuestExpired(Event, frozen=True):
+    """A guest stayed away without ever playing. Their logins end, and their names are free. The ISK stays."""
 
 
 class PlayerBanned(Event, frozen=True):
@@ -174,5 +190,5 @@ class TransferMended(Event, frozen=True):
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
     TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, BanEnforced, PlayerUnbanned, TransferMended,
-    IskAdjusted,
+    IskAdjusted, GuestKept, GuestExpired,
 )  # fmt: skip

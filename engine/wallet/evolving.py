@@ -16,9 +16,8 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
             raise UnknownVersion(f"wallet version {event.version} is unknown to this version of Croupier")
         case e.WalletOpened(player, name, version, by=by, at=at, secret=login):
             token_hash, sponsor = login.token_hash if login else None, None if by == player else by
-            return Wallet(
-                player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor, version=version
-            )
+            opened = Wallet(player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor)
+            return replace(opened, version=version, provisional=event.provisional)
         case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
@@ -26,10 +25,22 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
                 stated, sponsor=event.sponsor, claimed_at=event.claimed_at, automated=event.automated
             )
             stated = replace(stated, banned=event.banned, is_ban_pending=event.is_ban_pending)
+            stated = replace(stated, provisional=event.provisional, expired=event.expired)
             return replace(stated, version=event.version, former_names=event.former_names)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
-    return _recorded(replace(wallet, seq=wallet.seq + 1), event)
+    provisional = wallet.provisional and not _makes_permanent(event)
+    return _recorded(replace(wallet, seq=wallet.seq + 1, provisional=provisional), event)
+
+
+def _makes_permanent(event: Event) -> bool:
+    """Whether a guest never expires after this: they pay to play, set a password, or the operator acts."""
+    match event:
+        case e.IskGranted(reason=reason):
+            return reason != "welcome"
+        case e.GuestKept(for_good):
+            return for_good
+    return isinstance(event, e.BuyInSent | e.IskAdjusted | e.TransferMended | e.PlayerBanned)
 
 
 def _recorded(wallet: Wallet, event: Event) -> Wallet:
@@ -48,6 +59,10 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return replace(wallet, name=name, former_names=(first, *kept))
         case e.BotDeclared():
             return replace(wallet, automated=True)
+        case e.GuestKept():
+            return wallet
+        case e.GuestExpired():
+            return replace(wallet, token_hash=None, provisional=False, expired=True)
         case e.PlayerBanned():
             return replace(wallet, banned=True, is_ban_pending=True)
         case e.BanEnforced():

@@ -50,11 +50,14 @@ class Wallet(Struct, frozen=True):
     former_names: tuple[str, ...] = ()
     """The player's first name, from which their id comes, and their latest few. Nobody else may take
     these."""
+    provisional: bool = False
+    """Whether this is a guest who has never played, and who expires if they stay away."""
+    expired: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Every name that is this player's, oldest first."""
-        return *self.former_names, self.name
+        """Every name that is this player's, oldest first. An expired guest has given theirs up."""
+        return () if self.expired else (*self.former_names, self.name)
 
     @property
     def tables(self) -> list[str]:

@@ -9,10 +9,11 @@ from events.redis import scripts
 from events.redis.connection import Argument
 from events.redis.database import Database
 from events.redis.keys import SHARDS, Shard, Stream, parse
+from events.store.archive import returning
 
 _STREAMS = ("log", "archive", "segments")
 _DERIVED = ("receipts", "due", "leases", "owed", "index")
-_OF_THIS_REDIS = ("time", "pulse", "gaps", "fence", "replicas", "restoring")
+_OF_THIS_REDIS = ("time", "pulse", "gaps", "fence", "replicas", "restoring", returning.FAMILY)
 
 
 class Contents(NamedTuple):

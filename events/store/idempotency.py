@@ -101,11 +101,16 @@ class Restoration:
         await self._database.run(stream.shard, scripts.COMPLETE, stream.script_keys, args)
 
 
-async def _write_packed(database: Database, stream: Stream, seqs: Mapping[bytes, int]) -> None:
+def packed(seqs: Mapping[bytes, int]) -> list[bytes]:
+    """The buckets for these keys: each one's field, followed by its entries."""
     buckets: defaultdict[bytes, bytes] = defaultdict(bytes)
     for key, seq in seqs.items():
         mark = fingerprint(key)
         buckets[mark[:2]] += mark[2:] + seq.to_bytes(_SEQ_BYTES)
+    return [part for pair in buckets.items() for part in pair]
+
+
+async def _write_packed(database: Database, stream: Stream, seqs: Mapping[bytes, int]) -> None:
     if seqs:
-        args: list[Argument] = [len(seqs), *seqs, *(part for pair in buckets.items() for part in pair)]
+        args: list[Argument] = [len(seqs), *seqs, *packed(seqs)]
         await database.run(stream.shard, scripts.PACK, (stream.key, stream.idempotency_keys), args)

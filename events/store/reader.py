@@ -1,7 +1,7 @@
 """Reads streams, from Redis and the archive. Nothing above this knows which of the two answered.
 
 In Redis, each commit is one stream entry, whose id is the number of its last record. A read asks Redis
-first and the archive second. Records only move in that direction, so none can be missed while it moves.
+first and the archive second. Records never leave the archive, so none can be missed while it moves.
 """
 
 from collections.abc import AsyncIterator, Sequence
@@ -20,6 +20,9 @@ from events.store.pacing import pace, reserve
 _PAGE = 64  # commits; small enough that one reader doesn't hold up the shared connection
 _PAGE_BYTES = 256 * 1024
 _FEW = 8  # a read of this many commits is cheap enough to skip pacing
+
+Later = tuple[list[Commit], bool]
+"""Some commits, and whether Redis has any of their stream."""
 
 
 class Lost(NamedTuple):
@@ -54,13 +57,13 @@ class StreamReader:
             return [*found, *first, *map(decode_commit, entries[1:])]
         return found
 
-    async def commits_after(self, stream: Stream, head: Head, most: int) -> list[Commit] | None:
+    async def commits_after(self, stream: Stream, head: Head, most: int) -> Later | None:
         """The commits that follow `head`. None if Redis and its catalog don't show `head` in the stream."""
         commits = list(map(decode_commit, await self.in_redis(stream, head.seq, most + 1)))
         if commits and commits[0][-1].public.hash == head.hash:
-            return commits[1:]
+            return commits[1:], True
         last = await catalog.last(self._database, stream)
-        return commits[:most] if last and last.head == head else None
+        return (commits[:most], bool(commits)) if last and last.head == head else None
 
     async def moved_on(self, heads: Sequence[tuple[Stream, Head]]) -> list[bool]:
         """For each stream, False if Redis confirms that it still ends at the given head. Otherwise True."""

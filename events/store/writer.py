@@ -25,7 +25,7 @@ class Derived(Struct, frozen=True):
     added: Collection[IndexEntry] = ()
     removed: Collection[IndexEntry] = ()
     archivable_since: int | None = None
-    """When the stream first had something to archive. An earlier time that is already stored is kept."""
+    """From when the stream has something to archive. An earlier time that is already stored is kept."""
 
 
 class Append(Enum):
@@ -37,6 +37,8 @@ class Append(Enum):
     """The stream's idempotency keys are missing, and must be restored first."""
     ARCHIVED = b"archived"
     """The commit's position is archived already. That is a conflict, unless this append was a retry."""
+    AWAY = b"away"
+    """The stream is wholly archived, and must be brought back first."""
 
 
 _OUTCOMES = {outcome.value: outcome for outcome in Append}

@@ -96,9 +96,10 @@ def test_it_commits_afresh_after_each_restore(visit, serve, ann):
     visitor = visit(BLANK, ann)
     sit(visitor, table)
     for _ in range(2):
+        spent = {record["data"]["commitment"] for record in ann.records(table, "entropy_committed")}
         restore(serve.redis_url, table)
         until(visitor, lambda: ann.view(table)["you"]["committed"])
-    assert len({record["data"]["commitment"] for record in ann.records(table, "entropy_committed")}) == 3
+        assert ann.view(table)["you"]["commitment"] not in spent
     visitor.sees("The table is restored from a backup")
 
 

@@ -16,6 +16,9 @@ if moved then
     if tonumber(last_seq) <= last_archived() then return 'archived' end
   end
 end
+if not moved and catalog and expected_hash ~= GENESIS and redis.call('EXISTS', stream) == 0 then
+  return 'away'
+end
 if idempotency_key ~= '' and expected_hash ~= GENESIS then
   -- The field '' marks the idempotency keys as complete. If it is missing, a repeat could go unnoticed.
   local found = redis.call('HMGET', idempotency_keys, idempotency_key, '', string.sub(fingerprint, 1, 2))

@@ -16,6 +16,7 @@ from events.redis.keys import SHARDS, Shard, Stream
 from events.store.archive.segment import SegmentId
 
 _HASH_BYTES, _ID_BYTES = 32, 40
+_SWEEP = "2"  # raise this when more kinds of stream can be archived, so that workers look at each once more
 
 
 async def url(database: Database, shard: Shard) -> str:
@@ -40,11 +41,11 @@ async def forget_latest(database: Database) -> None:
 
 async def is_swept(database: Database) -> bool:
     """True once the streams that existed before an archive was set up have been scheduled for archiving."""
-    return all(await asyncio.gather(*(_field(database, shard, "swept") for shard in SHARDS)))
+    return set(await asyncio.gather(*(_field(database, shard, "swept") for shard in SHARDS))) == {_SWEEP}
 
 
 async def mark_swept(database: Database) -> None:
-    await asyncio.gather(*(_write(database, shard, "HSET", "swept", 1) for shard in SHARDS))
+    await asyncio.gather(*(_write(database, shard, "HSET", "swept", _SWEEP) for shard in SHARDS))
 
 
 async def forget_sweep(database: Database) -> None:
@@ -88,13 +89,14 @@ async def names(database: Database, pattern: str = "*:*") -> AsyncIterator[str]:
                 yield name.decode(errors="replace")
 
 
-async def trim(database: Database, previous: Head, segments: Sequence[SegmentId]) -> bool:
+async def trim(database: Database, previous: Head, segments: Sequence[SegmentId], is_whole: bool) -> bool:
     """Catalogues the segments that follow `previous`, and drops their records from Redis, in one step.
 
-    Nothing happens unless the stream still holds the last one's hash, and the catalog ends at `previous`.
+    Nothing happens unless the stream still holds the last one's hash, and the catalog ends at `previous` or
+    has these segments already. With `is_whole`, the records go only if no commit has followed them.
     """
     final = segments[-1]
-    args = final.stream.name, previous.seq, final.head.hash, final.name, *_pairs(segments)
+    args = final.stream.name, previous.seq, final.head.hash, final.name, int(is_whole), *_pairs(segments)
     return bool(await database.run(final.stream.shard, scripts.TRIM, _keys(final.stream), args))
 
 

@@ -1,7 +1,7 @@
 """When finished play moves to the archive.
 
 In the archive's lane of due work, a stream's score is the time since which it has had something to archive.
-How long it then waits depends on how full Redis is.
+How long it then waits depends on how full Redis is. A stream that may still be in use has a future score.
 """
 
 from msgspec import Struct

@@ -58,13 +58,15 @@ async def move(
 ) -> list[SegmentId]:
     """Archives the entries that follow `previous`. Raises `Damaged` unless they are still next in Redis."""
     if not entries:
+        if final and (last := await catalog.last(database, stream)):  # Redis has only a copy of the end
+            await catalog.trim(database, previous, [last], is_whole=True)
         return []
     ids: list[SegmentId] = []
     parts = _split(entries)
     for part in parts:
         before = ids[-1].head if ids else previous
         ids.append(await _write(store, stream, before, part, final and part is parts[-1]))
-    if not await catalog.trim(database, previous, ids):
+    if not await catalog.trim(database, previous, ids, final):
         raise Damaged(f"Redis no longer holds record {ids[-1].head.seq} as it was read")
     return ids
 

@@ -8,8 +8,9 @@ from typing import NoReturn
 
 from engine.messages import UnknownVersion
 from engine.wallet import Wallet
+from events.redis.connection import Unavailable
 from events.store import channels
-from services.features.accounts import accounts, sessions
+from services.features.accounts import accounts, sessions, visits
 from services.features.accounts.accounts import Account
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -51,7 +52,12 @@ async def guard(
             watch.on_hang_up.append(on_hang_up)
             try:
                 while True:
-                    await changed.wait()
+                    try:
+                        await asyncio.wait_for(changed.wait(), visits.NOTE_EVERY_MS / 1000)
+                    except TimeoutError:  # an open socket counts as a visit
+                        with suppress(Unavailable):
+                            await sessions.authenticate(context, token)
+                        continue
                     changed.clear()
                     latest = watch.latest
                     if not latest or latest[0].banned or not sessions.is_open(token, *latest):

@@ -81,6 +81,8 @@ def _player_id(member: str) -> str:
 
 
 def _changes(before: Wallet | None, after: Wallet) -> IndexChanges:
+    if after.expired:
+        return IndexChanges(removed=[IndexEntry(_INDEX, _member(after))])
     if after.sponsor or (before and (before.name == after.name or _member(before) == _member(after))):
         return NO_CHANGES
     removed = [IndexEntry(_INDEX, _member(before))] if before else []

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from engine import unicode
-from engine.names import player_ids
+from engine.names import next_player_id, player_ids
 from engine.wallet import Wallet
 from events.store.omissions import Omissions
 from events.store.pacing import pace
@@ -30,8 +30,17 @@ async def find(context: Context, name: str) -> Wallet | None:
 
 
 async def first_holder(context: Context, name: str) -> Wallet | None:
-    """The player who registered under this name. No index is needed, since their id is the name's hash."""
+    """The player who registered under this name. No index is needed, since their id follows from the name."""
     for id in player_ids(name):
-        with suppress(NotFound):
-            return (await context.wallets.read(id)).state
+        if holder := (await after_the_expired(context, id))[1]:
+            return holder
     return None
+
+
+async def after_the_expired(context: Context, id: str) -> tuple[str, Wallet | None]:
+    """Given a name's hash, the first id for that name which is no expired guest's, and its wallet if any."""
+    with suppress(NotFound):
+        while (wallet := (await context.wallets.read(id)).state).expired:
+            id = next_player_id(id)
+        return id, wallet
+    return id, None

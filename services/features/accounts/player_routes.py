@@ -22,7 +22,8 @@ from services.platform.limits.rates import Rate, RateLimit
 
 TypedName = Annotated[str, Meta(min_length=1, max_length=200)]
 
-REGISTRATIONS = RateLimit("new players", player=Rate(10, 600), address=Rate(10, 600))
+_ONE_A_MINUTE = Rate(1 / 60, 2000)  # slow, because each name can leave something in Redis for good
+REGISTRATIONS = RateLimit("new players and names", player=_ONE_A_MINUTE, address=_ONE_A_MINUTE)
 
 router = APIRouter(prefix="/v1", tags=["players"])
 
@@ -82,8 +83,9 @@ async def me(request: Request) -> Response:
 async def change_me(request: Request) -> Response:
     """Renames you, or declares you a bot. Your id doesn't change, nor your name at seats that you hold."""
     context, wallet = context_of(request), await caller(request)
-    quota_of(request).charge_address(REGISTRATIONS)
     asked = parse(await body_of(request), Changes)
+    if asked.name not in (None, wallet.name):
+        quota_of(request).charge_address(REGISTRATIONS)
     if asked.bot is False and wallet.automated:
         raise Refusal("bot_for_good", "An account that has been declared a bot stays one.")
     with bill(request, wallet.id):

@@ -48,8 +48,9 @@ async def load_name_tables(_: Context) -> None:
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and returns their wallet and the only copy of their token."""
-    token = sessions.new_token(_name_and_id(typed_name)[1])
-    return await _create(context, typed_name, token), token
+    player = await _id_for(context, typed_name)
+    token = sessions.new_token(player)
+    return await _create(context, player, typed_name, token, is_guest=True), token
 
 
 async def require_partner(context: Context, player: str, partner: str) -> None:
@@ -68,11 +69,11 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
 
 async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
     """Makes a player. For a day, a repeat with the same long `key` returns that player and a new token."""
-    name, player = _name_and_id(typed_name)
+    name, player = _name_and_id(typed_name)[0], await _id_for(context, typed_name)
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
     try:
-        created = await _create(context, typed_name, token, attempts)
+        created = await _create(context, player, typed_name, token, attempts, is_guest=not password)
     except Refusal:
         holder = attempts and await names.first_holder(context, typed_name)
         if not (attempts and holder and holder.token_hash in await _offered(context, attempts)):
@@ -105,8 +106,21 @@ async def declare_bot(context: Context, player: str) -> Wallet:
     return (await context.wallets.read(player)).state
 
 
-async def _create(context: Context, typed_name: str, token: str, attempts: _Attempts | None = None) -> Wallet:
-    name, player = _name_and_id(typed_name)
+async def _id_for(context: Context, typed_name: str) -> str:
+    with _suggesting_another_name(context):
+        return (await names.after_the_expired(context, _name_and_id(typed_name)[1]))[0]
+
+
+async def _create(
+    context: Context,
+    player: str,
+    typed_name: str,
+    token: str,
+    attempts: _Attempts | None = None,
+    *,
+    is_guest: bool,
+) -> Wallet:
+    name = _name_and_id(typed_name)[0]
     with _suggesting_another_name(context):
         await capacity.require_room(context, WALLETS.stream(player))
     grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
@@ -115,7 +129,7 @@ async def _create(context: Context, typed_name: str, token: str, attempts: _Atte
             usage.charge(_ATTEMPT_BYTES)
             await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
         created = await context.wallets.create(
-            player, lambda time: wallet.create(player, name, token_hash, grant, time.now)
+            player, lambda time: wallet.create(player, name, token_hash, grant, time.now, is_guest=is_guest)
         )
     if created is None:
         raise _name_taken()

@@ -17,7 +17,7 @@ from engine.messages import Decision, Forbidden, Order, Refusal
 from engine.wallet import Wallet, decide
 from engine.wallet.commands import ReplaceToken
 from events.store.shard_clock import ClockReading
-from services.features.accounts import accounts
+from services.features.accounts import accounts, visits
 from services.features.accounts.accounts import Account, Session
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -53,10 +53,11 @@ async def authenticate(context: Context, token: str) -> Wallet:
     if parsed := _TOKEN.fullmatch(token):
         with suppress(NotFound):
             wallet = (await context.wallets.read(parsed["player"])).state
-            if is_open(token, wallet, Account()) or is_open(
+            is_valid = is_open(token, wallet, Account()) or is_open(
                 token, wallet, await accounts.of(context, wallet.id).read()
-            ):
-                return admitted(wallet)
+            )
+            if is_valid and not (wallet := await visits.note(context, admitted(wallet))).expired:
+                return wallet
     raise Unauthorized("That token isn't valid.")
 
 
@@ -74,6 +75,8 @@ def admitted(player: Wallet) -> Wallet:
 
 def all_open(wallet: Wallet, account: Account) -> tuple[Session, ...]:
     """The sessions whose tokens work, oldest first."""
+    if wallet.expired:
+        return ()
     if wallet.token_hash is None or wallet.token_hash.startswith(_ENDED):
         return account.sessions
     return Session(wallet.token_hash, wallet.created_at, ""), *account.sessions

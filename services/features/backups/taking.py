@@ -114,6 +114,8 @@ class _Streams:
             # Read the archive's end before the head, so that it is never past the head.
             archived = await catalog.last_seq(self._database, stream)
             head, is_in_redis = await self._reader.head(stream)
+            if archived and (first := await self._reader.first_in_redis(stream)):
+                archived = min(archived, first.seq - 1)  # Redis may have a copy of the last segments
             extent = Extent(stream, head, archived if is_in_redis else head.seq)
             self._sql("INSERT INTO noted VALUES (?, ?, ?, ?)", extent.row)
             self._to_copy += max(0, head.seq - self._inventory.extent(stream).head.seq)

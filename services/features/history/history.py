@@ -2,9 +2,11 @@
 
 Indexes `history:PLAYER` and `unlisted-history:PLAYER` have a member `ENDED_AT:TABLE:SEQ` for each, where SEQ
 is its `game_ended` record. A game stays in the index that it entered, even if its table is unlisted later.
+The house's bots are left out of both: see `bot_games.py`.
 """
 
 from collections.abc import Collection
+from contextlib import nullcontext, suppress
 from functools import partial
 
 from msgspec import UNSET, UnsetType
@@ -13,15 +15,18 @@ from msgspec.structs import asdict
 from engine.messages import MAX_INTEGER
 from engine.table import Table
 from engine.table.values import VOIDED, Entrant, Result, in_isk
+from engine.wallet import Wallet
+from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
-from services.features.history import results
+from services.features.history import bot_games, results
 from services.features.history.listings import Listings
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
+from services.platform.errors import NotFound
 from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.paging import Page, cut, sortable
 
@@ -51,12 +56,18 @@ async def page(
 ) -> Page[Played]:
     """A page of a player's games that ended in [since, until). With `whole`, a shard that is down raises."""
     omissions, losses = Omissions(context.database, allowed=not whole), Losses(context.reader)
-    with omissions:  # the read raises if there is no such player; a bot's games outlast its lost wallet
-        await losses.or_gap(context.wallets.read_cached(player), Gap("wallet"), must_exist=False)
+    wallet = None
+    with omissions:  # the read raises if there is no such player
+        wallet = await losses.or_gap(context.wallets.read_cached(player), Gap("wallet"), must_exist=False)
     if unlisted:
-        found = await members(context, player, True, since, until, cursor, limit + 1, omissions)
+        finding = members(context, player, True, since, until, cursor, limit + 1, omissions)
     else:
-        found = await _public_members(context, player, since, until, cursor, limit + 1, omissions, losses)
+        finding = _public_members(context, player, since, until, cursor, limit + 1, omissions, losses)
+    # A bot's games are found through its wallet and its table, and either may be lost.
+    if isinstance(found := await losses.or_gap(finding, Gap("table")), Gap):
+        return Page([], None, omissions.any, (found,))
+    if isinstance(wallet, Gap) and not (found or cursor):
+        return Page([], None, omissions.any, (Gap("wallet", player=player),))
     found, following = cut(found, limit)
     stored, lost = separate(await all_of(found, partial(result_or_gap, context, losses)))
     games = list(map(in_isk, stored))
@@ -94,6 +105,10 @@ async def members(
     """
     names = [_index(player, listed) for listed in ((True, False) if unlisted else (True,))]
     below = min((bound for bound in (cursor, "" if until is None else sortable(until)) if bound), default="")
+    if bot := await _house_bot(context, player):
+        with omissions or nullcontext():
+            return await _members_of_bot(context, bot, since, below, most)
+        return []
     return await indexes.members(
         context.database,
         names,
@@ -103,6 +118,25 @@ async def members(
         descending=True,
         omissions=omissions,
     )
+
+
+async def _house_bot(context: Context, player: str) -> Wallet | None:
+    with suppress(Unavailable, NotFound):  # a person's history doesn't need their wallet
+        wallet = (await context.wallets.read_cached(player)).state
+        return wallet if wallet.sponsor else None
+    return None
+
+
+async def _members_of_bot(context: Context, bot: Wallet, since: int, below: str, most: int) -> list[str]:
+    """What the index would hold for a bot. A cursor that we didn't give out only costs a longer search."""
+    moment, found = below.partition(":")[0], list[str]()
+    through = int(moment) if moment.isdecimal() and len(moment) == len(sortable(0)) else MAX_INTEGER
+    async for game in bot_games.newest_first(context, bot, since, through):
+        if not below or _member(game) < below:
+            found.append(_member(game))
+        if len(found) == most:
+            break
+    return found
 
 
 async def _public_members(
@@ -193,9 +227,9 @@ def _changes(before: Table | None, after: Table) -> IndexChanges:
     if (result := results.new_result(before, after)) is None:
         return NO_CHANGES
     member, listed = _member(result), after.settings.listed
-    return IndexChanges(
-        added=[IndexEntry(_index(entrant.player, listed), member) for entrant in result.players]
-    )
+    bots = {seat.player for seat in after.dealt.players.values() if seat.bot}
+    people = {entrant.player for entrant in result.players} - bots
+    return IndexChanges(added=[IndexEntry(_index(person, listed), member) for person in people])
 
 
 PROJECTION = Projection(

@@ -1,6 +1,7 @@
 """A table's finished games, oldest first.
 
-Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its `game_ended` record.
+Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its `game_ended` record. Many
+tables close after one unrated game. Their state has its result, so their index is dropped to save memory.
 """
 
 import msgspec
@@ -31,7 +32,10 @@ async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page
         gap = Gap("game", table=table_id, game=number)
         return await losses.or_gap(recorded_at(context.reader, table_id, seq), gap)
 
-    members, following = cut(await _members(context, table_id, cursor, limit + 1), limit)
+    listing = _members(context, table_id, cursor, limit + 1)
+    if isinstance(found := await losses.or_gap(listing, Gap("table", table=table_id), must_exist=False), Gap):
+        return Page([], None, lost=(found,))
+    members, following = cut(found, limit)
     items, lost = separate(await all_of(members, result_or_gap))
     return Page(items, following, lost=lost)
 
@@ -46,7 +50,7 @@ async def of_game(context: Context, table_id: str, number: int) -> Result:
 
 
 async def has_ended(context: Context, table_id: str, number: int) -> bool:
-    """It asks only the index, so it works even if the table's records are lost."""
+    """For a rated game it asks only the index, so it works even if the table's records are lost."""
     found = await _members(context, table_id, sortable(number), most=1)
     return any(member.startswith(sortable(number)) for member in found)
 
@@ -54,9 +58,17 @@ async def has_ended(context: Context, table_id: str, number: int) -> bool:
 async def _members(context: Context, table_id: str, above: str, most: int) -> list[str]:
     shards = [TABLES.stream(table_id).shard]
     found = await indexes.members(context.database, [_index(table_id)], most=most, above=above, shards=shards)
-    if not found:
-        await context.tables.read_cached(table_id)  # raises if there is no such table
-    return found
+    if found:
+        return found
+    table = (await context.tables.read(table_id)).state  # raises if there is no such table
+    only = _only_unrated(table)
+    return [_member(only)] if only and _member(only) > above else []
+
+
+def _only_unrated(table: Table) -> Result | None:
+    """The result of a closed table's only game, unless that was rated."""
+    result = table.last_result
+    return result if table.status == "closed" and result and result.number == 1 and not result.ranks else None
 
 
 async def settlement(context: Context, table_id: str, number: int) -> Record:
@@ -93,12 +105,16 @@ def _table_id(entry: IndexEntry) -> str:
     return entry.index.partition(":")[2]
 
 
+def _member(result: Result) -> str:
+    return f"{sortable(result.number)}:{result.last_seq}"
+
+
 def _changes(before: Table | None, after: Table) -> IndexChanges:
-    if (result := new_result(before, after)) is None:
-        return NO_CHANGES
-    return IndexChanges(
-        added=[IndexEntry(_index(result.table), f"{sortable(result.number)}:{result.last_seq}")]
-    )
+    result = new_result(before, after)
+    if only := _only_unrated(after):
+        was_indexed = before and before.status != "closed" and not result
+        return IndexChanges(removed=[IndexEntry(_index(after.id), _member(only))] if was_indexed else [])
+    return IndexChanges(added=[IndexEntry(_index(after.id), _member(result))]) if result else NO_CHANGES
 
 
 PROJECTION = Projection(source=TABLES, families=(_FAMILY,), changes=_changes, stream_id=_table_id)

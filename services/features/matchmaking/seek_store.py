@@ -82,7 +82,7 @@ async def is_full(context: Context, most: int) -> bool:
     """Whether this many players are waiting. Answered seeks stay stored for a while, and don't count."""
     if await context.database.call(SHARD, "HLEN", _SEEKS.text) < most:
         return False
-    tally = context.shared(_Tally)
+    tally = context.shared(_WaitingCount)
     async with tally.mutex:
         if monotonic() >= tally.stale_at_s:
             tally.waiting = sum(one.seek.status == "waiting" for one in await read_all(context))
@@ -90,7 +90,7 @@ async def is_full(context: Context, most: int) -> bool:
     return tally.waiting >= most
 
 
-class _Tally:
+class _WaitingCount:
     """A node's latest count of those who wait. Counting reads every seek, so requests share it."""
 
     def __init__(self, _: Context) -> None:

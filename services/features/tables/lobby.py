@@ -1,6 +1,7 @@
 """The lobby: listed tables by game and status, newest first.
 
 Index `lobby:GAME:STATUS` has a member `CREATED_AT:TABLE` for each. GAME may be `any`, and STATUS `open`.
+Closed tables stay for good, so they are listed only under their own game, to save memory.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from msgspec import Raw
 
 from engine.messages import UnknownVersion
 from engine.table import Table
+from engine.table.hosting import registry
 from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.batches import each
@@ -39,8 +41,11 @@ def entries(table: Table, status: str) -> set[IndexEntry]:
     if not table.settings.listed or table.match or (table.deserted and status != "closed"):
         return set()
     member = f"{sortable(table.created_at)}:{table.id}"
-    statuses = (status,) if status == "closed" else (status, None)
-    return {IndexEntry(_index(game, s), member) for game in (table.settings.game, None) for s in statuses}
+    if status == "closed":
+        return {IndexEntry(_index(table.settings.game, status), member)}
+    return {
+        IndexEntry(_index(game, s), member) for game in (table.settings.game, None) for s in (status, None)
+    }
 
 
 async def page(
@@ -52,9 +57,9 @@ async def page(
     show: Show,
 ) -> Page[Raw]:
     """A page of listed tables. With no `status`, all that aren't closed."""
-    omissions, index = Omissions(context.database), _index(game, status)
+    omissions, names = Omissions(context.database), _indexes(game, status)
     found = await indexes.members(
-        context.database, [index], most=limit + 1, below=cursor, descending=True, omissions=omissions
+        context.database, names, most=limit + 1, below=cursor, descending=True, omissions=omissions
     )
     return await shown(
         context,
@@ -88,7 +93,7 @@ async def lists(context: Context, table_id: str, open_at: int) -> bool:
     """
     found = await indexes.members(
         context.database,
-        [_index(None, None), _index(None, "closed")],
+        [_index(None, None), *_indexes(None, "closed")],
         most=_MOST_SEARCHED,
         below=sortable(open_at + 1),
         descending=True,
@@ -118,6 +123,12 @@ def skipping_faults(table_id: str) -> Iterator[None]:
         pass
     except Exception:  # a game from another package can fail in any way
         log.exception("table_unreadable", table=table_id)
+
+
+def _indexes(game: str | None, status: str | None) -> list[str]:
+    if status == "closed" and not game:
+        return [_index(one.id, status) for one in registry.games()]
+    return [_index(game, status)]
 
 
 def _index(game: str | None, status: str | None) -> str:

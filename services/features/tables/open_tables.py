@@ -1,7 +1,7 @@
 """The tables that a player made and that are still open.
 
 Indexes `made:PLAYER` and `open` each have a member `CREATED_AT:TABLE`, and the answer is their overlap.
-The first is never pruned, since a table forgets a creator who leaves.
+The first keeps closed tables of rules 1, which forget a creator who leaves.
 """
 
 from engine.table import Table
@@ -45,7 +45,8 @@ def _changes(before: Table | None, after: Table) -> IndexChanges:
     if before is None:
         return IndexChanges(added=[_entry(_made_by(str(after.creator)), after), _entry(_OPEN, after)])
     if after.status == "closed" and before.status != "closed":
-        return IndexChanges(removed=[_entry(_OPEN, after)])
+        made = [_entry(_made_by(maker), after)] if (maker := after.creator or after.maker) else []
+        return IndexChanges(removed=[*made, _entry(_OPEN, after)])
     return NO_CHANGES
 
 

@@ -8,7 +8,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.keys import Stream
 from events.store import due, idempotency
-from events.store.archive import catalog, writer
+from events.store.archive import catalog, returning, writer
 from events.store.archive.objects import ObjectStore
 from events.store.archive.reader import ArchiveReader
 from events.store.archive.schedule import LEASE_MS, Retention
@@ -39,11 +39,16 @@ class Archiver:
         self.reader = StreamReader(database, ArchiveReader(database, url))
         self._database = database
 
-    async def archive(self, held: Lease, retention: Retention) -> Moved:
-        """Archives the leased stream's finished play, as far as `retention` allows, and ends the lease."""
-        leased_at = held.ends_at - LEASE_MS
+    async def archive(self, held: Lease, retention: Retention, *, spare_recent: bool = True) -> Moved:
+        """Archives the leased stream's finished play, as far as `retention` allows, and ends the lease.
+
+        Without `spare_recent`, it also takes the wallet of a player who has been here lately.
+        """
+        leased_at, stream = held.ends_at - LEASE_MS, Stream.named(held.name)
         try:
-            moved = await self._move(Stream.named(held.name), leased_at - retention.least_ms)
+            kept_for_ms = await returning.kept_for_ms(self._database, stream)
+            in_use_until = (kept_for_ms and leased_at + kept_for_ms) if spare_recent else None
+            moved = await self._move(stream, leased_at - retention.least_ms, in_use_until)
         except Exception as error:  # folding a damaged record can raise anything
             if isinstance(error, Unavailable) and not isinstance(error, Damaged):
                 await due.release(self._database, held, held.due_at)
@@ -55,18 +60,18 @@ class Archiver:
         await due.release(self._database, held, moved.next_since)
         return moved
 
-    async def _move(self, stream: Stream, until: int) -> Moved:
+    async def _move(self, stream: Stream, until: int, in_use_until: int | None) -> Moved:
         while True:
             archived = await self._archived(stream)
             try:
-                return await self._move_after(stream, archived, until)
+                found = await cut.find(self.reader, stream, archived, until, in_use_until)
+                return await self._move_after(stream, archived, found)
             except Damaged:
                 # If the catalog has changed, another archiver moved the records first, so try again.
                 if await self._archived(stream) == archived:
                     raise
 
-    async def _move_after(self, stream: Stream, archived: Head, until: int) -> Moved:
-        found = await cut.find(self.reader, stream, archived, until)
+    async def _move_after(self, stream: Stream, archived: Head, found: cut.Cut) -> Moved:
         ids = await writer.move(self._database, self.store, stream, archived, found.entries, found.is_whole)
         head = ids[-1].head if ids else archived
         # Pack even if nothing was moved, since an earlier archiver may have died before this step.

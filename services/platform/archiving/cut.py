@@ -25,8 +25,13 @@ class Cut(NamedTuple):
     is_whole: bool = False
 
 
-async def find(reader: StreamReader, stream: Stream, archived: Head, until: int) -> Cut:
-    """Chooses the commits to archive: those after record `archived`, in play that ended by `until`."""
+async def find(
+    reader: StreamReader, stream: Stream, archived: Head, until: int, in_use_until: int | None = None
+) -> Cut:
+    """Chooses the commits to archive: those after record `archived`, in play that ended by `until`.
+
+    With `in_use_until`, a finished stream stays until then, and for as long as its type lets it linger.
+    """
     stream_type, ripe = type_of(stream), 0
     entries: list[EncodedCommit] = []
     async for entry in _following(reader, stream, archived):
@@ -38,10 +43,14 @@ async def find(reader: StreamReader, stream: Stream, archived: Head, until: int)
                 return Cut(entries, first.at)
             ripe = len(entries)
         entries.append(entry)
-    if entries:
-        last = entries[-1].commit[-1].public
-        if stream_type.is_finished((await loading.load(reader, stream_type, stream, last.seq)).state):
-            return Cut(entries, None, is_whole=True) if last.at <= until else Cut(entries[:ripe], last.at)
+    if entries or await reader.in_redis(stream, 1, most=1):
+        last_seq = entries[-1].commit[-1].public.seq if entries else archived.seq
+        state = (await loading.load(reader, stream_type, stream, last_seq)).state
+        if stream_type.is_finished(state):
+            since = stream_type.time_of(state)
+            if in_use_until is not None:
+                since = max(since + stream_type.lingers_ms(state), in_use_until)
+            return Cut(entries, None, is_whole=True) if since <= until else Cut(entries[:ripe], since)
     return Cut(entries[:ripe], None)
 
 

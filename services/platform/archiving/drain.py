@@ -48,7 +48,8 @@ async def drain(
         try:
             while True:
                 held = await due.claim(database, stream.shard, LANE, stream.name, LEASE_MS)
-                moved = await archiver.archive(held, Retention(held.ends_at - LEASE_MS - until, 0))
+                retention = Retention(held.ends_at - LEASE_MS - until, 0)
+                moved = await archiver.archive(held, retention, spare_recent=False)
                 records += moved.records
                 report.records += moved.records
                 report.segments += moved.segments

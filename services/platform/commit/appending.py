@@ -12,7 +12,7 @@ from events.redis.keys import Stream
 from events.store.reader import StreamReader
 from events.store.shard_clock import ShardClock
 from events.store.writer import Append, Derived, Repeat, StreamWriter
-from services.platform.commit import repeats, usage
+from services.platform.commit import repeats, returning, usage
 from services.platform.commit.cache import Advance, Cached
 from services.platform.commit.projection import Projection, changes
 from services.platform.commit.stream_type import State, StreamType
@@ -63,7 +63,9 @@ class Appender(Struct, Generic[State], gc=False):
         ):
             outcome = Append.DONE  # the first attempt succeeded and was archived, but its reply was lost
         if outcome is not Append.DONE:
-            return outcome if isinstance(outcome, Repeat) else await self._recover(outcome, head)
+            return (
+                outcome if isinstance(outcome, Repeat) else await self._recover(outcome, head, decision.state)
+            )
         if self.type.is_watched:
             growth.written[self.stream.name] += size
         return Advance.by(decision, head, commit, dues)
@@ -73,12 +75,14 @@ class Appender(Struct, Generic[State], gc=False):
             return [due.lane for due in self.type.due(cached.latest.state)]
         return (cached and cached.due_lanes) or ()
 
-    async def _recover(self, outcome: Append, head: Head) -> Repeat | None:
+    async def _recover(self, outcome: Append, head: Head, state: State) -> Repeat | None:
         """Mends whatever stopped an append, so that the next attempt can succeed."""
         database, reader, _, clock = self.storage
         match outcome:
             case Append.STALLED:
                 await clock.read(self.stream.shard)
+            case Append.AWAY:
+                await returning.bring_back(database, reader, self.type, self.stream, state)
             # An empty stream has no keys to restore.
             case Append.UNINDEXED if await reader.last_seq(self.stream):
                 if seq := await repeats.find(database, reader, self.type, self.stream, self.idempotency_key):

@@ -52,6 +52,8 @@ class Cached(Struct, Generic[State]):
     mutex: pacing.Mutex
     due_lanes: Collection[str] | None = None
     is_bulky: bool = False
+    is_in_redis: bool = False
+    """True if the latest catch-up showed that the stream isn't wholly archived."""
 
 
 class StateCache(Generic[State]):
@@ -93,8 +95,9 @@ class StateCache(Generic[State]):
     async def catch_up(self, cached: Cached[State]) -> StateAt[State]:
         """Folds in whatever other processes have appended, and returns the new state."""
         base = cached.latest
-        commits = await self._reader.commits_after(cached.stream, base.head, self._type.most_behind)
-        if commits is None or len(commits) == self._type.most_behind:
+        later = await self._reader.commits_after(cached.stream, base.head, self._type.most_behind)
+        commits, cached.is_in_redis = later or ([], False)
+        if later is None or len(commits) == self._type.most_behind:
             await self._reload(cached, base)
         elif records := list(chain.from_iterable(commits)):
             self._follow(cached, base, records)

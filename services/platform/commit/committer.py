@@ -10,7 +10,7 @@ from events.redis.connection import Unavailable
 from events.store import pacing
 from events.store.shard_clock import ClockReading
 from events.store.writer import Derived, Repeat
-from services.platform.commit import loading, repeats
+from services.platform.commit import loading, repeats, returning
 from services.platform.commit.appending import Appender, Storage
 from services.platform.commit.cache import Advance, Cached, StateCache
 from services.platform.commit.projection import Projection
@@ -91,6 +91,12 @@ class Committer(Generic[State]):
         database, reader, *_ = self._storage
         seq = await repeats.find(database, reader, self.type, self.type.stream(id), idempotency_key)
         return await self._commit_ending_at(id, seq) if seq else None
+
+    async def bring_back(self, id: str) -> None:
+        """Puts a stream that was just read back in Redis, if it was wholly archived."""
+        if (cached := self.cache.get(id)) and not cached.is_in_redis:
+            database, reader, *_ = self._storage
+            await returning.bring_back(database, reader, self.type, cached.stream, cached.latest.state)
 
     async def reschedule(self, id: str, found: StateAt[State]) -> None:
         """Sets the stream's due times from this state, unless a later commit has set them."""

@@ -18,9 +18,9 @@ async def find(
         return await idempotency.look_up(database, stream, key)
     except idempotency.Incomplete:
         pass
-    # A finished stream's idempotency keys are dropped on purpose, so they aren't written back.
-    is_finished = stream_type.is_finished((await loading.load(reader, stream_type, stream)).state)
-    restoration = None if is_finished else await idempotency.Restoration.begin(database, stream)
+    # A wholly archived stream's idempotency keys are dropped on purpose, so they aren't written back.
+    _, is_in_redis = await reader.head(stream)
+    restoration = await idempotency.Restoration.begin(database, stream) if is_in_redis else None
     found: int | None = None
     batch: dict[bytes, int] = {}
     async for events, after in loading.history(reader, stream_type, stream):

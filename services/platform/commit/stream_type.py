@@ -47,7 +47,9 @@ class StreamType(Generic[State]):
     idempotency_keys: Callable[[Sequence[Event]], Sequence[str]] = lambda events: ()
     """The keys by which a repeat of a commit is recognised."""
     is_finished: Callable[[State], bool] = lambda state: False
-    """Whether nothing more is expected of a stream, so that all of it can be archived."""
+    """Whether a stream waits for nothing, so that all of it can be archived. A commit brings it back."""
+    lingers_ms: Callable[[State], int] = lambda state: 0
+    """How long after its last commit workers leave a finished stream in Redis, in case it is used again."""
     ends_finished_play: Callable[[Record], bool] = lambda record: True
     """Whether this snapshot record follows finished play, so that the records before it can be archived."""
     peers: Callable[[Sequence[Event]], Iterable[str]] = lambda events: ()
@@ -104,8 +106,10 @@ class StreamType(Generic[State]):
         return False
 
     def archivable_since(self, commit: Commit, after: State) -> int | None:
-        """The commit's time if it makes earlier records ready for the archive, or else None."""
-        return commit[0].public.at if self.may_cut_before(commit) or self.is_finished(after) else None
+        """From when this commit lets records go to the archive, or None if it doesn't."""
+        if self.may_cut_before(commit):
+            return commit[0].public.at
+        return commit[0].public.at + self.lingers_ms(after) if self.is_finished(after) else None
 
     def due_times(self, state: State) -> dict[str, int | None]:
         """Each lane's due time, or None where nothing is due."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from engine import wallet
 from engine.messages import MAX_INTEGER, Event, Lane
+from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
+from engine.wallet.deciding import GUEST_LASTS_MS
 from engine.wallet.events import (
     ALL,
     BuyInSent,
@@ -18,6 +20,9 @@ from engine.wallet.events import (
 from engine.wallet.state import Outbound
 from services.platform.commit import codec
 from services.platform.commit.stream_type import StreamType
+
+RECENT_MS = 7 * DAY_MS
+"""A person's wallet stays in Redis for at least this long after their last visit."""
 
 _VOCABULARY = codec.vocabulary(ALL)
 
@@ -43,8 +48,15 @@ def _idempotency_keys(events: Sequence[Event]) -> list[str]:
     return transfers + repairs + grants
 
 
-def _is_a_departed_bots(state: Wallet) -> bool:
-    return bool(state.sponsor) and not state.sittings and not state.outbox
+def _is_idle(state: Wallet) -> bool:
+    return not (state.sittings or state.outbox or state.is_ban_pending)
+
+
+def _lingers_ms(state: Wallet) -> int:
+    if state.sponsor or state.expired:
+        return 0
+    # A guest stays until they expire, since archiving them before and after would take two segments.
+    return RECENT_MS + DAY_MS + GUEST_LASTS_MS * state.provisional
 
 
 WALLETS = StreamType[Wallet](
@@ -54,11 +66,12 @@ WALLETS = StreamType[Wallet](
     decide=lambda state, order, inputs: wallet.decide(state, order, inputs.now),
     evolve=wallet.evolve,
     time_of=lambda state: state.at,
-    lanes=(Lane.CHORE, Lane.TRANSFER),
+    lanes=(Lane.CLOCK, Lane.CHORE, Lane.TRANSFER),
     due=wallet.due,
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,
-    is_finished=_is_a_departed_bots,
+    is_finished=_is_idle,
+    lingers_ms=_lingers_ms,
     peers=lambda events: [peer_of(e) for e in events if isinstance(e, BuyInSent | TransferMended)],
     bulk=lambda state: sum(map(len, state.sittings)),
 )

@@ -10,7 +10,7 @@ _KEYS_PER_GENERATION = 20_000
 
 
 class Rate(Struct, frozen=True):
-    per_s: int
+    per_s: float
     burst: int
 
 

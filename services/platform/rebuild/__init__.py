@@ -20,10 +20,12 @@ from events.store.archive import catalog, damage
 from events.store.archive import writer as archive_writer
 from events.store.archive.errors import BadSegment
 from events.store.archive.objects import ObjectStore
+from events.store.archive.segment import SegmentId
 from events.store.batches import Progress, each, for_each
 from events.store.reader import StreamReader
 from events.store.shard_clock import shard_time
 from services.platform.commit.journal import JOURNAL
+from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 from services.platform.feature import Feature, Rebuilt, projections_of
 from services.platform.journal import consuming
@@ -43,6 +45,7 @@ async def rebuild(
     report, noted = Rebuilt(), DerivedEntries(database, features)
     await noted.read(report)
     found, projections = noted.by_stream, projections_of(features)
+    is_catalog_lost = not all([await catalog.url(database, shard) for shard in SHARDS])
     settings = Settings(archive_url=await _find_archive(database, archive_url))
     context = Context(settings, database, projections, serves_players=False, waits_for_archive=True)
     reader = context.reader
@@ -70,6 +73,8 @@ async def rebuild(
         await _rebuild_consumer(context, consumer, report)
 
     # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
+    if is_catalog_lost and settings.archive_url:  # no other stream need name an idle wallet
+        found |= {name: Entries() for name in await _archived_wallets(settings.archive_url) - found.keys()}
     known = found.keys() | {stream.name for stream in streams} | named
     names, done = sorted(known - {JOURNAL.name}), 0
     while done < len(names):
@@ -108,6 +113,11 @@ async def _find_archive(database: Database, given: str) -> str:
         await catalog.forget_sweep(database)
         await damage.forget(database)
     return url
+
+
+async def _archived_wallets(url: str) -> set[str]:
+    segments = map(SegmentId.named, await ObjectStore(url).names(WALLETS.name))
+    return {id.stream.name for id in segments if id}
 
 
 async def _revive_clocks(database: Database, reader: StreamReader, report: Rebuilt) -> None:

@@ -22,7 +22,6 @@ class Fold:
         self.entries = Entries()
         self.keys: dict[bytes, int] = {}
         self.peers: set[str] = set()
-        self.is_finished = False
         self.state: Any = None
         self._reader = reader
         self._projections = [one for one in projections if one.source.name == stream.type]
@@ -47,4 +46,3 @@ class Fold:
         if self.state is not None:
             stream_type = type_of(self.stream)
             self.entries.dues = {due.lane: due.at for due in stream_type.due(self.state)}
-            self.is_finished = stream_type.is_finished(self.state)

@@ -6,7 +6,6 @@ from typing import Any
 
 from events.redis.keys import Stream
 from events.store import idempotency, repair
-from events.store.archive import catalog
 from events.store.archive.errors import Uncatalogued
 from events.store.archive.recovery import CatalogRecovery
 from events.store.batches import batched
@@ -85,8 +84,8 @@ class Restorer:
     async def _restore_keys(self, fold: Fold, fields: dict[bytes, bytes], restoration: Restoration) -> None:
         stream = fold.stream
         missing, spoilt = idempotency.compare(fields, fold.keys)
-        if fold.is_finished and COMPLETE not in fields and await catalog.last(self._database, stream):
-            # A finished, archived stream's keys are dropped on purpose, so don't put absent ones back.
+        if COMPLETE not in fields and not (await self._reader.head(stream))[1]:
+            # A wholly archived stream's keys are dropped on purpose, so don't put absent ones back.
             missing = {key: seq for key, seq in missing.items() if key in fields}
         elif fold.head.seq and COMPLETE not in fields:
             missing[COMPLETE] = 0

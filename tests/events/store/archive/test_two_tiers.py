@@ -7,7 +7,7 @@ import pytest
 from events.log.record import GENESIS, encode_commit
 from events.redis.database import Damaged
 from events.store import idempotency
-from events.store.archive import catalog, writer
+from events.store.archive import catalog, returning, writer
 from events.store.archive.errors import BadSegment, Uncatalogued
 from events.store.archive.objects import ObjectStore
 from events.store.archive.writer import EncodedCommit
@@ -69,8 +69,12 @@ async def test_a_wholly_archived_stream_keeps_no_key_of_its_own_and_cannot_be_be
     assert await log.call("EXISTS", log.stream.key, log.stream.idempotency_keys) == 0
     other = Log(log.database, log.stream.name)
     assert await other.offer(await other.draft()) is Append.ARCHIVED
+    assert await log.offer(await log.draft()) is Append.AWAY
+    await returning.copy_back(log.database, log.stream, commits[-1:], {b"old": 7})
+    assert await log.offer(await log.draft(), idempotency_key="old") == Repeat(7)
     commits.append(await log.add())
     assert await log.commits() == commits
+    assert [commit async for commit in log.reader.backwards(log.stream)] == commits[::-1]
 
 
 async def test_packed_idempotency_keys_still_stop_repeats(log, commits):

@@ -209,7 +209,7 @@ async def test_the_leaderboard_and_the_list_of_players_mark_a_lost_wallet(club):
         await club.cluster.race(club.ann, club.bob)
     await club.cluster.journal()
     await club.cluster.call(wallet := WALLETS.stream(club.ann.id), "DEL", wallet.key)
-    routes = Routes(club.cluster)
+    routes = club.lose(club.ann.id)
     for path, query in ("/v1/leaderboard", {"game": "race"}), ("/v1/players", {"prefix": ""}):
         items, gaps = await routes.whole(path, limit=1, **query)
         assert [one["name"] for one in items] == ["Bob"]
@@ -264,3 +264,11 @@ async def test_a_statement_has_one_gap_for_each_run_of_its_wallets_lost_records(
         assert all(gap["at"] < at for gap in earlier_gaps)
         assert earlier_gaps or not any(record.at < at for record in gone)
         assert later_gaps or not any(record.at >= at for record in gone)
+
+
+async def test_a_lost_table_of_one_unrated_game_is_a_gap_in_its_own_list(club):
+    table = await club.closed_game(rated=False)
+    await club.cluster.archive()
+    path = f"/v1/tables/{table}/games"
+    assert [one["number"] for one in (await Routes(club.cluster).whole(path, limit=1))[0]] == [1]
+    assert await club.lose(table).whole(path) == ([], [{"kind": "table", "table": table}])

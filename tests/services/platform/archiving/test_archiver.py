@@ -113,25 +113,23 @@ async def test_a_closed_table_and_its_bots_wallet_leave_whole_once_their_isk_is_
 
     await cluster.work(TABLES.stream(table), Lane.TRANSFER)
     await cluster.archive()
-    wallet = WALLETS.stream(ann.id)
-    assert {*redis.keys("*:log:*"), *redis.keys("*:receipts:*")} == {
-        wallet.key.encode(),
-        wallet.idempotency_keys.encode(),
-    }
+    assert [*redis.keys("*:log:*"), *redis.keys("*:receipts:*")] == []
     assert (redis.keys("*:due:*"), await cluster.in_transit()) == ([], 0)
 
 
-async def test_a_wallet_keeps_what_follows_its_last_restatement_and_repeats_no_old_grant(cluster, folder):
-    ann, grants = await cluster.player("Ann"), 2 * RESTATE_EVERY + 10
+async def test_a_seated_wallet_keeps_its_last_restatement_and_repeats_no_old_grant(cluster, folder):
+    (_, [ann]), grants = await cluster.seated("Ann"), 2 * RESTATE_EVERY + 10
     for number in range(grants):
         await operator.grant(cluster.context, ann.id, 1, key=str(number))
     await cluster.archive()
     types = await in_redis(cluster, WALLETS.stream(ann.id))
     assert (types.count("wallet_restated"), len(types) < RESTATE_EVERY) == (1, True)
 
-    assert (await operator.grant(cluster.node(), ann.id, 1, key="4")).balance == GRANT + 5
+    assert (await operator.grant(cluster.node(), ann.id, 1, key="4")).balance == GRANT - BUY_IN + 5
     with folder.cut_off():
-        assert (await operator.grant(cluster.node(), ann.id, 1, key="new")).balance == GRANT + grants + 1
+        assert (
+            await operator.grant(cluster.node(), ann.id, 1, key="new")
+        ).balance == GRANT - BUY_IN + grants + 1
 
 
 @pytest.mark.parametrize("is_closed", [False, True], ids=["open", "closed"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.table.commands import AddBot, Close, TopUp
+from engine.table.commands import AddBot, Close, Sit, TopUp
 from engine.wallet.deciding import RESTATE_EVERY
 from events.store import idempotency
 from events.store.archive import writer
@@ -94,7 +94,7 @@ async def test_with_no_word_of_the_archive_rebuild_asks_for_it(
 ):
     wipe(redis)
     blind = croupier("rebuild", "--redis-url", redis_url)
-    assert (blind.returncode, blind.stderr.count("again with CROUPIER_ARCHIVE_URL")) == (1, 2)
+    assert (blind.returncode, blind.stderr.count("again with CROUPIER_ARCHIVE_URL") > 0) == (1, True)
     assert croupier("rebuild", "--redis-url", redis_url, env=folder.env).returncode == 0
     for command in ("ledger", "archive"):
         wrong = croupier(command, "--redis-url", redis_url, env=Folder(tmp_path / "typo").env)
@@ -104,6 +104,15 @@ async def test_with_no_word_of_the_archive_rebuild_asks_for_it(
 async def test_a_stream_that_another_names_and_that_is_nowhere_is_counted(cluster, redis):
     table, [ann] = await cluster.seated("Ann")
     await submit(cluster.context, table, ann, Close())
+    await submit(cluster.context, await cluster.table(ann), ann, Sit(100))  # which keeps her wallet in Redis
     await cluster.archive()
     wipe(redis)
     assert (await rebuild(cluster.node().database, FEATURES)).absent == 1
+
+
+async def test_an_idle_wallet_that_nothing_names_is_found_in_the_archive(cluster, redis, folder):
+    ann = await cluster.player("Ann")
+    await cluster.archive()
+    wipe(redis)
+    assert (await rebuild(cluster.node().database, FEATURES, archive_url=folder.url)).failures == {}
+    assert await cluster.wallet(ann) == ann

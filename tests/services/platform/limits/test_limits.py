@@ -11,6 +11,7 @@ import uvicorn
 from starlette.requests import Request
 
 from services.api.uvicorn import protocols
+from services.features.accounts.player_routes import REGISTRATIONS
 from services.features.tables import tables, throttle
 from services.platform.commit import usage
 from services.platform.errors import Rejected, TooMany
@@ -113,9 +114,15 @@ def test_a_flood_of_registrations_is_refused_for_its_address_alone(anyone):
 
     replies = (register("198.51.100.7") for _ in range(5000))
     passed, reply = next((n, reply) for n, reply in enumerate(replies) if reply.status_code == 429)
-    assert passed >= 600
-    assert (reply.json()["code"], reply.headers["retry-after"]) == ("rate_limited", "1")
+    assert passed >= 2000
+    assert reply.json()["code"] == "rate_limited"
+    assert 0 < int(reply.headers["retry-after"]) <= 60
     assert register("198.51.100.8").status_code == 422
+
+
+def test_a_years_names_from_one_address_on_two_nodes_would_leave_most_of_composes_redis_free():
+    rate, most_bytes_each = REGISTRATIONS.address, 900  # with a password, by `benchmarks.archive names`
+    assert 2 * (rate.burst + rate.per_s * 365 * 24 * 3600) * most_bytes_each < 2**31 / 2
 
 
 def test_a_flood_of_frames_is_refused_and_the_socket_stays_open(ann):

@@ -137,7 +137,9 @@ async def statement_total(context, player):
 @pytest.mark.parametrize(
     "seed", [0, 4, *(pytest.param(n, marks=pytest.mark.thorough) for n in (1, 2, 3, *range(5, 24)))]
 )
-async def test_whatever_shards_lose_the_books_can_be_mended(cluster, redis, redis_url, seed, monkeypatch):
+async def test_whatever_shards_lose_the_books_can_be_mended(
+    cluster, redis, redis_url, seed, monkeypatch, tmp_path
+):
     rng = Random(seed)
     monkeypatch.setattr(randomness, "seed", lambda: rng.randbytes(32).hex())
     monkeypatch.setattr("services.features.accounts.ids.token_hex", lambda size: rng.randbytes(size).hex())
@@ -167,7 +169,7 @@ async def test_whatever_shards_lose_the_books_can_be_mended(cluster, redis, redi
         if stream.type == WALLETS.name and not wallet.sponsor:
             assert await statement_total(cluster.context, wallet.id) == wallet.balance
     ids = [stream.id for stream in found if stream.type == TABLES.name]
-    verdicts = await asyncio.to_thread(audit_tables, Request(redis_url, "", 0, False), ids)
+    verdicts = await asyncio.to_thread(audit_tables, Request(redis_url, "", 0, False), ids, tmp_path / "rows")
     assert {verdict.outcome for verdict in verdicts} == {"sound"}
     await cluster.context.clock.read_each(SHARDS)  # gives every shard a heartbeat, as a real node does
     rebuilt = await rebuild(cluster.context.database, FEATURES)
