@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from secrets import token_hex
 from statistics import median
@@ -94,7 +95,7 @@ def names(players: int = 2000) -> None:
         login = {"Authorization": f"Bearer {register()}"}
         for _ in range(2 * players):  # so that fixed costs don't count, nor Redis's forms for small sets
             register()
-        ways = {
+        ways: dict[str, Callable[[], object]] = {
             "a guest": register,
             "a rename": rename,
             "a password": lambda: register(password=token_hex(9)),

@@ -34,13 +34,13 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
 
 
 def _makes_permanent(event: Event) -> bool:
-    """Whether a guest never expires after this: they pay to play, set a password, or the operator acts."""
+    """Whether a guest never expires after this, as when they buy in, or the operator gives them ISK."""
     match event:
         case e.IskGranted(reason=reason):
             return reason != "welcome"
         case e.GuestKept(for_good):
             return for_good
-    return isinstance(event, e.BuyInSent | e.IskAdjusted | e.TransferMended | e.PlayerBanned)
+    return isinstance(event, e.BuyInSent | e.IskAdjusted | e.TransferMended | e.PlayerBanned | e.BotDeclared)
 
 
 def _recorded(wallet: Wallet, event: Event) -> Wallet:

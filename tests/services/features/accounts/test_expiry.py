@@ -84,7 +84,7 @@ async def test_a_visit_is_logged_only_once_a_week_has_passed(cluster, monkeypatc
 
 
 @pytest.mark.parametrize(
-    "reason", ["sat down", "set a password", "was granted ISK", "came before expiry did"]
+    "reason", ["sat down", "set a password", "was granted ISK", "is a bot", "came before expiry did"]
 )
 async def test_nobody_else_expires(cluster, a_month_later, reason):
     context, id = cluster.context, "a" * 16
@@ -98,6 +98,8 @@ async def test_nobody_else_expires(cluster, a_month_later, reason):
             await submit(context, table, ann, command)
     elif reason == "set a password":
         await accounts.of(context, id).update(lambda _: Account(password_hash="hash"))
+    elif reason == "is a bot":
+        await players.declare_bot(context, id)
     elif reason == "was granted ISK":
         await operator.grant(context, id, 1, key="")
     assert not (await a_month_later(id)).expired
