@@ -58,6 +58,9 @@ def test_a_wallets_records_are_as_the_page_says():
     ):
         decision = wallet.decide(state, Order("ann", command), 6)
         state, events = decision.state, events + decision.events
+    guest = deciding.create("bob", "Bob", "ab" * 32, 1000, now=5, is_guest=True).state
+    for command in commands.KeepGuest(), commands.ExpireGuest():
+        events += wallet.decide(guest, Order("bob", command), 5 + deciding.GUEST_LASTS_MS).events
     documented = entries("Wallet records") | {"commanded": entries("Table records")["commanded"]}
     for event in events:
         data, secret = codec.parts(event)

@@ -270,7 +270,7 @@ async def test_a_stale_copy_of_the_archive_is_refused(cluster, folder, tmp_path)
     table, [host] = await cluster.seated("The last")
     await submit(cluster.context, table, host, Close())
     await cluster.archive()
-    with pytest.raises(ArchiveUnavailable, match=f"lacks the segment .*{table}"):
+    with pytest.raises(ArchiveUnavailable, match=f"lacks the segment .*({table}|{host.id})"):
         await drain(cluster.context.database, url=copy.url)
     shutil.copytree(folder.path, copy.path, dirs_exist_ok=True)
     assert (await drain(cluster.context.database, url=copy.url)).archive == copy.url

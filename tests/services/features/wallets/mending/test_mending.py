@@ -506,5 +506,5 @@ async def test_a_bots_wallet_that_is_wholly_archived_can_be_mended(table, folder
     with table.loses(table.stream):
         await table.submit(table.bob, Close())
         await table.cluster.work(table.stream, Lane.TRANSFER)
-    assert (await table.cluster.archive()).streams == 1
+    assert (await table.cluster.archive()).streams == 3  # with the two people's
     assert [repair.seats for repair in (await table.mend()).repairs] == [1]
