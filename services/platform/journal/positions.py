@@ -1,7 +1,7 @@
 """Finds an entry's position from its hash. That gives proofs, and keeps an outcome from entering twice.
 
-A field is a hash's first four hex digits. Its value has 13 bytes for each such entry: 8 more bytes of the
-hash, and the position.
+A field is a hash's first five hex digits. Its value has 13 bytes for each such entry: 8 more bytes of the
+hash, and the position. So even with a billion entries, a value is only 12 kB.
 """
 
 from collections.abc import Collection, Mapping
@@ -14,7 +14,7 @@ from services.platform.journal import consuming
 from services.platform.journal.consumer import Consumer
 from services.platform.journal.store import ConsumerStore
 
-_FIELD, _FINGERPRINT = slice(0, 4), slice(4, 20)  # of the hex digits; two hashes agree once in 2^80
+_FIELD, _FINGERPRINT = slice(0, 5), slice(5, 21)  # of the hex digits; two hashes agree once in 2^84
 _POSITION_BYTES = 5
 _MOST_UNINDEXED = 4 * consuming.BATCH_RECORDS
 
