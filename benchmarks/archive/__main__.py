@@ -69,14 +69,16 @@ def bots(tables: int = 2000) -> None:
 
 
 @app.command()
-def visitors(tables: int = 8000) -> None:
-    """Measures one-game tables of bots, each with a new player who leaves afterwards."""
+def visitors(tables: int = 4000, listed: bool = False) -> None:
+    """Measures new players who play three bots once and leave. The browser's "Play now" is unlisted."""
     with serving() as service:
-        _play(service, tables // 4, games=1, bots=3, returning=False)  # so that fixed costs don't count
-        before = _drain(service)
-        _play(service, tables, games=1, bots=3, returning=False)
-        grown = _Sizes(*(now - then for now, then in zip(_drain(service), before, strict=True)))
-        _report(f"{tables:,} such tables, each with a new player", tables, 0, grown)
+        sizes = []
+        for _ in range(2):  # only the second half counts, so as to leave out the fixed costs
+            uvloop.run(play(service, tables, games=1, bots=3, returning=False, listed=listed))
+            time.sleep(3)  # the last stacks go home
+            sizes.append(_drain(service))
+        grown = _Sizes(*(now - then for then, now in zip(*sizes, strict=True)))
+        _report(f"{tables:,} visitors", tables, 0, grown)
 
 
 @app.command()

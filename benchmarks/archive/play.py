@@ -40,6 +40,8 @@ async def play(
     bots: int = 0,
     returning: bool = True,
     at_once: int = _TABLES_AT_ONCE,
+    *,
+    listed: bool = True,
 ) -> Played:
     """Plays this many games at each table. If `returning`, the same people go on to the next table."""
     played, waiting = Played(), iter(range(tables))
@@ -50,7 +52,7 @@ async def play(
             if not (people and returning):
                 people = [(await players.register(context, token_hex(6)))[0] for _ in range(_SEATS - bots)]
             try:
-                played.tables.append(await _Party(context, people, played).play_a_table(games))
+                played.tables.append(await _Party(context, people, played).play_a_table(games, listed=listed))
             except Unavailable:
                 played.failures += 1
 
@@ -65,9 +67,11 @@ class _Party:
     people: list[Wallet]
     played: Played
 
-    async def play_a_table(self, games: int) -> str:
+    async def play_a_table(self, games: int, *, listed: bool) -> str:
         host = self.people[0]
-        table = (await create_table(self.context, host, _SETTINGS, token_hex(16))).state
+        table = (
+            await create_table(self.context, host, replace(_SETTINGS, listed=listed), token_hex(16))
+        ).state
         for person in self.people:
             table = await self._send(table, person, Sit(10**6))
         for _ in range(_SEATS - len(self.people)):
