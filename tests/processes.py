@@ -33,6 +33,7 @@ from tests.deploy import programs
 
 CROUPIER = python("services.cli")
 PATIENCE_S = 60
+LOOPBACK = "127.0.0.1"
 ALONE = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
 """For an installed copy: it can't see the checkout, and needn't compile every library in each process."""
 DEFAULT_DURABILITY = {"CROUPIER_ALLOW_DATA_LOSS": ""}
@@ -232,13 +233,13 @@ class Process:
 
 
 class Redis(Process):
-    """A Redis on a loopback port. If durable, it has every acknowledged write after a `kill`."""
+    """A Redis, by default on loopback. If durable, it has every acknowledged write after a `kill`."""
 
-    def __init__(self, folder, *options, durable=True):
+    def __init__(self, folder, *options, durable=True, address=LOOPBACK):
         Path(folder).mkdir(parents=True, exist_ok=True)
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        command = [self.program(), "--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
+        self.address, self.port = address, free_port()
+        self.url = f"redis://{address}:{self.port}"
+        command = [self.program(), "--bind", address, "--port", self.port, "--dir", folder]
         durability = ["--appendonly", "yes", "--appendfsync", "always"] if durable else []
         super().__init__(
             [*command, "--save", "", "--loglevel", "warning", *durability, *options], env={"LC_ALL": "C"}
@@ -264,10 +265,11 @@ class RecentRedis(Redis):
 
 
 class Api(Process):
-    def __init__(self, redis_url, env=None):
+    def __init__(self, redis_url, env=None, address=None):
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        super().__init__([*CROUPIER, "api", "--redis-url", redis_url, "--port", self.port], env)
+        self.url = f"http://{address or LOOPBACK}:{self.port}"
+        where = "--port", self.port, *(("--host", address) if address else ())
+        super().__init__([*CROUPIER, "api", "--redis-url", redis_url, *where], env)
 
     def is_ready(self):
         with suppress(httpx.TransportError):

@@ -27,7 +27,13 @@ def firefox():
 def provide_chromium():
     """Installs Chromium and Firefox if it can. Only Chromium is required: Firefox's test is skipped."""
     wanted = ["firefox-esr"] if os.environ.get("CHROMIUM") else [HEADLESS_SHELL, "firefox-esr"]
-    missing = [name for name in wanted if not shutil.which(name)]
+    install_from_debian([name for name in wanted if not shutil.which(name)])
+    if not chromium():
+        sys.exit(NO_CHROMIUM)
+
+
+def install_from_debian(missing):
+    """Installs these packages, if this user can."""
     if missing and os.geteuid() == 0 and shutil.which("apt-get"):
         print(f"Installing {' and '.join(missing)} with apt-get", flush=True)
         unattended = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
@@ -36,8 +42,6 @@ def provide_chromium():
             *(["install", "--yes", "--no-install-recommends", name] for name in missing),
         ):
             subprocess.run(["apt-get", "-qq", *command], env=unattended, check=False)
-    if not chromium():
-        sys.exit(NO_CHROMIUM)
 
 
 def has_node():

@@ -40,7 +40,5 @@ finally:
     if findings is None or findings.faults:
         print(process_output.getvalue(), file=sys.stderr)
 
-for name, number in sorted(findings.counts.items()):
-    print(f"{number:8}  {name.replace('_', ' ')}")
-print(*findings.faults, f"{len(findings.faults)} faults", sep="\n")
+print(findings)
 sys.exit(1 if findings.faults else 0)

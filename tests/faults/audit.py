@@ -20,11 +20,15 @@ class Findings:
     settled: list[str] = field(default_factory=list)
     """The hash of each `game_settled` record."""
 
+    def __str__(self):
+        counts = (f"{number:8}  {name.replace('_', ' ')}" for name, number in sorted(self.counts.items()))
+        return "\n".join([*counts, *self.faults, f"{len(self.faults)} faults"])
 
-def audit(site, crowd):
+
+def audit(site, crowd, other_tables=()):
     found = Findings()
     _check_archiving(found, site, crowd)
-    for table in crowd.tables:
+    for table in (*crowd.tables, *other_tables):
         _check_log(found, crowd.anyone, table)
     for player in crowd.players:
         _check_player(found, player)

@@ -1,4 +1,4 @@
-"""A real Redis Cluster on loopback: three primaries with a replica each.
+"""A real Redis Cluster, by default on loopback: three primaries with a replica each.
 
 A whole Cluster counts no member as failed for a minute, so a machine that stalls causes no failover. A test
 that kills or freezes a member calls `detect_failures` first, which shortens that until the next `heal`.
@@ -14,7 +14,7 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from events.redis.keys import SHARDS
 from tests.faults.proxy import Proxy
 from tests.faults.stepping import clock_ahead
-from tests.processes import RecentRedis, eventually, free_port
+from tests.processes import LOOPBACK, RecentRedis, eventually, free_port
 
 PRIMARIES = 3
 _CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is
@@ -35,10 +35,12 @@ def slot_of(shard):
 class Member(RecentRedis):
     node_timeout_ms = 1000
 
-    def __init__(self, folder):
+    def __init__(self, folder, address=LOOPBACK):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port, "cluster-node-timeout": self.node_timeout_ms}
-        super().__init__(folder, *(word for name, value in options.items() for word in (f"--{name}", value)))
+        options["cluster-ping-interval"] = _PING_EVERY_MS
+        flags = (word for name, value in options.items() for word in (f"--{name}", value))
+        super().__init__(folder, *flags, address=address)
         self.announced_port, self.announced_bus_port = self.port, self.bus_port
         self._client = Connection.from_url(self.url, protocol=2, decode_responses=True)
         self._client.response_callbacks.clear()
@@ -84,7 +86,7 @@ class Cluster:
 
     @property
     def url(self):
-        return f"redis://127.0.0.1:{self.members[0].announced_port}"
+        return f"redis://{self.members[0].address}:{self.members[0].announced_port}"
 
     def form(self):
         primaries, replicas = self.members[:PRIMARIES], self.members[PRIMARIES:]
@@ -95,7 +97,7 @@ class Cluster:
             member.call("CLUSTER", "SET-CONFIG-EPOCH", number + 1)
         for number, member in enumerate(self.members):
             for other in self.members[:number]:
-                member.call("CLUSTER", "MEET", "127.0.0.1", other.announced_port, other.announced_bus_port)
+                member.call("CLUSTER", "MEET", other.address, other.announced_port, other.announced_bus_port)
         for primary, replica in zip(cycle(primaries), replicas):
             eventually(lambda p=primary, r=replica: p.id in r.call("CLUSTER", "NODES"), "members to meet")
             replica.call("CLUSTER", "REPLICATE", primary.id)
@@ -114,7 +116,8 @@ class Cluster:
         return next(member for member in self.members if member.announced_port == port)
 
     def replicas_of(self, shard):
-        following = ["slave", "127.0.0.1", self.primary_of(shard).announced_port]
+        primary = self.primary_of(shard)
+        following = ["slave", primary.address, primary.announced_port]
         return [member for member in self.members if member.running and member.call("ROLE")[:3] == following]
 
     def replica_of(self, shard):
@@ -173,7 +176,7 @@ class Cluster:
         target = next(primary for primary in map(self.primary_of, SHARDS) if primary is not source)
 
         def move(*keys):
-            source.call("MIGRATE", "127.0.0.1", target.port, "", 0, 5000, "KEYS", *keys)
+            source.call("MIGRATE", target.address, target.port, "", 0, 5000, "KEYS", *keys)
 
         target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id)
         source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
@@ -237,7 +240,6 @@ def running(folder, *, remote=False, skewed=False, replicas=PRIMARIES):
             if remote:
                 stack.enter_context(member.proxy)
                 stack.enter_context(member.bus_proxy)
-            member.command += ["--cluster-ping-interval", str(_PING_EVERY_MS)]
             cluster.members.append(stack.enter_context(member))
         cluster.form()
         cluster.heal()

@@ -30,12 +30,17 @@ class Crowd:
 
     def wait_for_play(self):
         """Until a command that is yet to be answered has been accepted at every table."""
+        movers = self._movers_from_now()
+        self._wait(lambda: {player.table for player in movers()} == set(self.tables), "play at every table")
+
+    def wait_for_everyone(self):
+        """Until every player has had such a command accepted."""
+        movers = self._movers_from_now()
+        self._wait(lambda: movers() == self.players, "every player to move")
+
+    def _movers_from_now(self):
         marks = [(player, len(player.answers)) for player in self.players]
-
-        def busy():
-            return {player.table for player, mark in marks if any(a.seq for a in player.answers[mark:])}
-
-        self._wait(lambda: len(busy()) == len(self.tables), "play at every table")
+        return lambda: [player for player, mark in marks if any(a.seq for a in player.answers[mark:])]
 
     def go_home(self):
         """Everyone leaves, which settles each game and opens its secrets, and watches to the end."""
