@@ -46,8 +46,9 @@ class Outages:
             del self._causes[shard]
 
     async def _answers(self, shard: Shard) -> bool:
+        question = self._topology.connections[shard].call("EXISTS", shard.fence)
         try:
-            await self._topology.connections[shard].call("EXISTS", shard.fence)
+            await self._topology.unless_replaced(shard, question)
         except MovedError as moved:
             await self._topology.note_moved(shard, (moved.host, moved.port))
             return False

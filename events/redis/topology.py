@@ -1,9 +1,10 @@
 """Which server holds which shard: the one server, or the primaries of a Redis Cluster."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from time import monotonic
+from typing import TypeVar
 
 from redis.asyncio.connection import AbstractConnection
 from redis.crc import key_slot
@@ -18,6 +19,7 @@ from events.redis.reporting import Reporter
 from events.redis.stale_replicas import StaleReplicas
 
 ConnectTo = Callable[[Address], AbstractConnection]
+Answer = TypeVar("Answer")
 
 _NO_WAIT = Confirmation()
 _SURVEY_EVERY_S = 0.2  # the least time between two surveys of the Cluster
@@ -98,6 +100,23 @@ class Topology:
             if self._survey is None or self._survey.done():
                 self._survey = asyncio.create_task(self._ask_any_server())
             await asyncio.shield(self._survey)
+
+    async def unless_replaced(self, shard: Shard, question: Awaitable[Answer]) -> Answer:
+        """Waits for the shard's primary to answer. Raises `Unavailable` if another server takes over first.
+
+        A primary that is cut off says nothing. Waiting for it to time out would keep this process from its
+        successor for seconds, while other nodes' heartbeats had already restarted the players' clocks.
+        """
+        primary, answer = self.connections[shard], asyncio.ensure_future(question)
+        try:
+            while self.connections[shard] is primary:
+                await asyncio.wait([answer], timeout=_SURVEY_EVERY_S)
+                if answer.done():
+                    return answer.result()
+                await self.survey()
+            raise Unavailable("another server has taken the shard over")
+        finally:
+            answer.cancel()
 
     async def note_moved(self, shard: Shard, address: Address) -> None:
         """Handles a MOVED reply: surveys again, or uses its address if the Cluster won't list its servers."""

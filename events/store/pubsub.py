@@ -134,7 +134,7 @@ class _PubSubConnection:
     async def _serve(self, connection: AbstractConnection) -> None:
         dropped = self._topology.connections[self._shard].dropped
         async with asyncio.timeout(TIMEOUT_S):
-            await handshake.greet(connection)
+            await self._topology.unless_replaced(self._shard, handshake.greet(connection))
         unsent = self._unsent = asyncio.Queue[tuple[str, bytes]]()
         for channel in self._listeners:
             self.request("SSUBSCRIBE", channel)

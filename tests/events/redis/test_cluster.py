@@ -2,15 +2,16 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 
-from events.redis import confirming, database
+from events.redis import confirming, connection, database
 from events.redis.connection import Unavailable
 from events.redis.database import Damaged, Database
 from events.redis.durability import Durability
 from events.redis.keys import SHARDS, Stream
+from events.store import pubsub
 from events.store.pubsub import Announcement, PubSub
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
@@ -139,6 +140,47 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_t
 
 
 @pytest.mark.parametrize("log", [None], indirect=True)
+@contextmanager
+def silent_primary(cluster, shard):
+    """Freezes the shard's primary. Gives a function that makes its replica take over."""
+    primary, replica = cluster.primary_of(shard), cluster.replica_of(shard)
+
+    async def take_over():
+        await asyncio.sleep(1.5)  # by then the process is waiting for the primary's answer
+        replica.call("CLUSTER", "FAILOVER", "TAKEOVER")
+
+    primary.freeze()
+    try:
+        yield take_over
+    finally:
+        primary.thaw()
+
+
+async def test_an_outage_ends_with_the_failover_though_the_old_primary_never_answers(cluster, monkeypatch):
+    log = Log(Database.at(cluster.url), "thing:silent")
+    await once_available(log.commits)
+    with silent_primary(cluster, log.shard) as take_over:
+        monkeypatch.setattr(connection, "TIMEOUT_S", 0.1)
+        with pytest.raises(Unavailable):
+            await log.commits()
+        monkeypatch.setattr(connection, "TIMEOUT_S", 3600)
+        await take_over()
+        assert await once_available(log.commits) == []
+    await log.database.close()
+
+
+async def test_a_feed_moves_to_the_new_primary_though_the_old_one_never_answers(cluster, monkeypatch):
+    log = Log(Database.at(cluster.url), "thing:silent")
+    await once_available(log.commits)
+    monkeypatch.setattr(pubsub, "TIMEOUT_S", 3600)
+    with silent_primary(cluster, log.shard) as take_over:
+        async with running(PubSub(log.database)) as feed:
+            hear = inbox(feed, log.stream.key)
+            await take_over()
+            assert await hear() is None
+    await log.database.close()
+
+
 async def test_a_scan_misses_no_key_that_moves_to_a_server_which_it_has_passed(cluster, log):
     first = SHARDS[0]
     *_, last = (shard for shard in SHARDS if cluster.primary_of(shard) is not cluster.primary_of(first))
