@@ -17,6 +17,7 @@ from events.redis.database import Database
 from events.redis.keys import Shard
 
 _FRESH_MS = 1000  # shorter than any outage, so a reading this recent can't have missed one
+_LOST_TOUCH_MS = 5000  # long enough that a brief outage makes no client reconnect
 _SLEW_US = 10_000  # the most that the clock's offset can shrink while a reading is fresh
 _LEAST_STEP_US = 1_000_000
 _MOST_DRIFT = 0.001  # the largest expected difference in rate between two machines' clocks
@@ -39,7 +40,8 @@ class ClockReading(Struct, frozen=True):
     """How far the shard's time is ahead of Redis's."""
     origin_us: int
     """The shard's time minus this process's monotonic time. It may be too small, but never too large."""
-    stale_at_us: int
+    asked_at_us: int
+    """When this process asked for the reading, by its monotonic clock."""
 
     @property
     def now(self) -> int:
@@ -99,12 +101,17 @@ class ShardClock:
         """The time for display."""
         return (self._readings.get(shard) or estimate(None)).now
 
+    def has_lost_touch(self, shard: Shard) -> bool:
+        """True if the last reading is over 5 s old. An API node tries for one at every heartbeat."""
+        reading = self._readings.get(shard)
+        return reading is not None and monotonic_ns() // 1000 > reading.asked_at_us + _LOST_TOUCH_MS * 1000
+
     async def recent(self, shard: Shard) -> ClockReading:
         """A reading of the shard's clock that is under a second old, so commands may be decided by it."""
         reading = self._readings.get(shard)
         attempts = 0
         # A reading can be stale on arrival if this process was paused, and would then miss that outage.
-        while reading is None or monotonic_ns() // 1000 > reading.stale_at_us:
+        while reading is None or monotonic_ns() // 1000 > reading.asked_at_us + _FRESH_MS * 1000:
             if attempts == _ATTEMPTS:
                 raise Unavailable("Redis's answers come too late to tell the time by")
             reading, attempts = await self.read(shard), attempts + 1
@@ -139,7 +146,7 @@ class ShardClock:
         known = self._readings.get(shard)
         origin_us = known.origin_us if known and least <= known.origin_us <= most else least
         spans = tuple((int(start), int(end)) for start, end in map(bytes.split, gaps) if start != end)
-        return ClockReading(heartbeat_at, spans, offset_ms, origin_us, asked_us + _FRESH_MS * 1000)
+        return ClockReading(heartbeat_at, spans, offset_ms, origin_us, asked_us)
 
     def _watch_for_step(self, shard: Shard, comparison: _Comparison) -> None:
         if step_us := comparison.step_us(self._comparisons.get(shard, comparison)):

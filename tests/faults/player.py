@@ -1,7 +1,6 @@
 """A client as the manual advises: an id on each command, retries on any node, and a socket that resumes."""
 
 import json
-import logging
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -18,13 +17,6 @@ BUY_IN = 5000
 _ANSWER_WITHIN_S = 2  # shorter than a long freeze, so that a frozen node wakes to a command done elsewhere
 _THINK_S = 0.02
 _RETRY_S = 0.1
-_SOCKET_OPTIONS = {
-    "open_timeout": _ANSWER_WITHIN_S,
-    "ping_interval": 1,  # only a ping shows that a node has been cut off, while the player waits for a turn
-    "ping_timeout": _ANSWER_WITHIN_S,
-    "close_timeout": 0,
-    "logger": logging.Logger("sockets", logging.CRITICAL),  # an unanswered ping would print a traceback
-}
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=_ANSWER_WITHIN_S)
 
@@ -146,7 +138,7 @@ class Player(threading.Thread):
         if self._socket is None:
             url = f"ws{self._rng.choice(self._urls).removeprefix('http')}/v1/tables/{self.table}/live"
             self._socket = self._open.enter_context(
-                connect(url, proxy=None, max_size=None, **_SOCKET_OPTIONS)
+                connect(url, proxy=None, open_timeout=_ANSWER_WITHIN_S, close_timeout=0, max_size=None)
             )
             known = dict(zip(("after", "hash"), self.seen[-1], strict=True)) if self.seen else {"after": 0}
             self._socket.send(json.dumps({"type": "hello", "token": self.client.token, **known}))

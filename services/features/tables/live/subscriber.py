@@ -79,11 +79,10 @@ class Subscriber:
                     await self._catch_up(job)
 
     def send_heartbeat(self) -> None:
-        if self._has_room():
-            self._send(
-                encode(Heartbeat(self._head.seq, self._context.clock.now(self.watch.stream.shard))),
-                self._head,
-            )
+        """A node that can't reach the table stays silent, so that the client moves on to one that can."""
+        clock, shard = self._context.clock, self.watch.stream.shard
+        if self._has_room() and not clock.has_lost_touch(shard):
+            self._send(encode(Heartbeat(self._head.seq, clock.now(shard))), self._head)
 
     def _on_change(self) -> None:
         if (

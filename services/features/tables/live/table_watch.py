@@ -11,7 +11,8 @@ import structlog
 
 from engine.messages import UnknownVersion
 from engine.table import Table
-from events.redis.connection import Unavailable
+from events.redis.database import Damaged
+from events.store.archive.errors import ArchiveUnavailable
 from events.store.pubsub import Announcement
 from services.features.tables.live.update_frame import UpdateFrame, Views
 from services.platform.commit.cache import Advance
@@ -73,7 +74,8 @@ class TableWatch(Watch[StateAt[Table]]):
         return was_quiet
 
     async def _read_if_possible(self) -> StateAt[Table]:
-        with suppress(Unavailable, UnknownVersion, NotFound):  # the next sweep tries again
+        """Raises if Redis is down, so that it is tried again soon. Lasting faults wait for the next sweep."""
+        with suppress(Damaged, ArchiveUnavailable, UnknownVersion, NotFound):
             return await self._context.tables.read(self.stream.id)
         return self.latest
 

@@ -8,6 +8,8 @@ from structlog.testing import capture_logs
 
 from engine.shuffle import commitment
 from engine.table.commands import CommitEntropy, Leave
+from events.redis.connection import Unavailable
+from events.store import shard_clock
 from events.store.pubsub import Announcement
 from services.features.tables.live import subscriber, table_watch
 from services.features.tables.live.frames import Hello
@@ -53,6 +55,7 @@ async def watching(node, table):
     own = Subscriber(node, None, socket, Hello())
     with own.following(await node.tables.read(table)):
         await own.begin(Hello())
+        socket.subscriber = own
         socket.seq = (await socket.frames.get())["view"]["seq"]
         async with running(own.run()):
             yield socket
@@ -72,6 +75,34 @@ async def test_a_commit_that_was_never_announced_reaches_its_watchers_all_the_sa
         async with running(table_watch.sweep(deaf)):
             assert await socket.seqs_through(missed.seq) == [list(range(socket.seq + 1, missed.seq + 1))]
     assert (deaf.watches.by_channel, deaf.tables.cache.listeners) == ({}, {})
+
+
+async def test_an_announced_commit_that_cannot_be_read_at_first_waits_for_no_sweep(cluster, monkeypatch):
+    table, [ann, _] = await cluster.seated("Ann", "Bob")
+    node = cluster.node()
+
+    async def fails_once(id):
+        monkeypatch.undo()
+        raise Unavailable("a replica confirmed too late")
+
+    async with watching(node, table) as socket:
+        missed = await commit_entropy(cluster.context, table, ann)
+        monkeypatch.setattr(node.tables, "read", fails_once)
+        socket.subscriber.watch.hear(None)
+        assert await socket.seqs_through(missed.seq) == [list(range(socket.seq + 1, missed.seq + 1))]
+
+
+async def test_a_node_that_has_lost_touch_with_a_tables_shard_sends_it_no_heartbeat(cluster, monkeypatch):
+    table, _ = await cluster.seated("Ann", "Bob")
+    node, shard, real_ns = cluster.node(), TABLES.stream(table).shard, shard_clock.monotonic_ns
+    async with watching(node, table) as socket:
+        await node.clock.read(shard)
+        monkeypatch.setattr(shard_clock, "monotonic_ns", lambda: real_ns() + 6 * 10**9)
+        socket.subscriber.send_heartbeat()
+        assert socket.frames.empty()
+        await node.clock.read(shard)
+        socket.subscriber.send_heartbeat()
+        assert socket.frames.get_nowait()["type"] == "heartbeat"
 
 
 async def test_commits_that_arrive_together_go_out_as_one_update(cluster):
