@@ -17,6 +17,7 @@ BUY_IN = 5000
 _ANSWER_WITHIN_S = 2  # shorter than a long freeze, so that a frozen node wakes to a command done elsewhere
 _THINK_S = 0.02
 _RETRY_S = 0.1
+_LONGEST_SILENCE_S = 1
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=_ANSWER_WITHIN_S)
 
@@ -49,7 +50,7 @@ class Player(threading.Thread):
         self.is_home, self.receipts = False, []
         self._urls, self._rng, self._restless = urls, rng, restless
         self._ids = (f"command-{number}" for number in count())
-        self._open, self._socket = ExitStack(), None
+        self._open, self._socket, self._heard_at = ExitStack(), None, 0
         self._view, self._acted_at, self._skipped_turn = None, 0, None
 
     def run(self):
@@ -124,12 +125,15 @@ class Player(threading.Thread):
         return frame
 
     def _listen(self):
-        """Reads until the table has been quiet for a moment."""
+        """Reads until the table has been quiet for a moment. Like the browser, it tests a silent socket."""
         try:
             self._connected()
             with suppress(TimeoutError):
                 while True:
                     self._receive(_THINK_S)
+            if time.monotonic() > self._heard_at + _LONGEST_SILENCE_S:
+                self._socket.send(json.dumps({"type": "heartbeat"}))
+                self._receive(_ANSWER_WITHIN_S)
         except _NO_ANSWER:
             self._hang_up()
             raise
@@ -149,7 +153,8 @@ class Player(threading.Thread):
         self._open.close()
 
     def _receive(self, timeout_s):
-        match frame := json.loads(self._socket.recv(timeout_s)):
+        frame, self._heard_at = json.loads(self._socket.recv(timeout_s)), time.monotonic()
+        match frame:
             case {"type": "update"}:
                 self.seen += [(record["seq"], record["hash"]) for record in frame["records"]]
                 self._view = None if frame["more"] else frame["view"]

@@ -8,16 +8,18 @@ from pathlib import Path
 from tests.processes import Process
 
 _SUBNET = "10.0.0"
+PLAYERS = f"{_SUBNET}.254"
+"""The address of this process."""
 
 # A packet from one host to another passes both chains. One to or from this process passes only one.
 _RULES = """
 table bridge faults {
-    set cut_off { type ipv4_addr; }
+    set parted { type ipv4_addr . ipv4_addr; }
     counter lost {}
     chain lossy {}
     chain filter {
-        ip saddr @cut_off drop
-        ip daddr @cut_off drop
+        ip saddr . ip daddr @parted drop
+        ip daddr . ip saddr @parted drop
         ether type ip jump lossy
     }
     chain arriving { type filter hook prerouting priority 0; jump filter; }
@@ -73,20 +75,21 @@ class Network:
             _run("nft", "flush chain bridge faults lossy")
 
     @contextmanager
-    def cut_off(self, host):
-        """Drops every packet to or from the host. ARP still works, so no sender gets an error."""
-        _run("nft", f"add element bridge faults cut_off {{ {host.address} }}")
+    def cut_off(self, host, *addresses):
+        """Drops every packet between the host and these addresses. ARP still works, so nobody is told."""
+        pairs = ", ".join(f"{host.address} . {address}" for address in addresses)
+        _run("nft", f"add element bridge faults parted {{ {pairs} }}")
         try:
             yield
         finally:
-            _run("nft", "flush set bridge faults cut_off")
+            _run("nft", f"delete element bridge faults parted {{ {pairs} }}")
 
 
 @contextmanager
 def running(count):
     assert not _run("ip", "-oneline", "address"), "this needs a network namespace of its own: see sandbox.py"
     _run("ip", "link", "add", "switch", "type", "bridge")
-    _run("ip", "address", "add", f"{_SUBNET}.254/24", "dev", "switch")
+    _run("ip", "address", "add", f"{PLAYERS}/24", "dev", "switch")
     for link in "lo", "switch":
         _run("ip", "link", "set", link, "up")
     _run("nft", "--file", "-", input=_RULES)

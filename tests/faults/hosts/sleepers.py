@@ -3,9 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import count
 
+from engine.names import player_id
 from events.redis.keys import SHARDS
 from services.platform.commit.tables import TABLES
+from services.platform.commit.wallets import WALLETS
 from tests.client import Refused
 from tests.processes import eventually
 
@@ -17,7 +20,7 @@ _BUY_IN = 1000
 class Sleepers:
     def __init__(self, anyone):
         self._anyone = anyone
-        self._maker, self._by_shard = anyone.register(), {}
+        self._maker, self._by_shard = anyone.register(_name_with_a_wallet_in(SHARDS[0])), {}
         while len(self._by_shard) < len(SHARDS):  # a table's shard follows from its random id
             table = self._maker.create("videtwolle", **_SETTINGS)
             if self._by_shard.setdefault(TABLES.stream(table).shard, table) != table:
@@ -45,6 +48,11 @@ class Sleepers:
         with ExitStack() as stack:
             yield [eventually(partial(watch, table), f"a socket at {url}") for table in self.tables]
 
+    def try_to_close_one_at(self, url):
+        """Returns the status of a command that needs no shard but the first."""
+        path = f"/v1/tables/{self._by_shard[SHARDS[0]]}/commands"
+        return self._maker.via(url).request("POST", path, json={"type": "close"}).status_code
+
     def wait_for_time_outs(self):
         for table in self.tables:
             self._anyone.wait_for(table, lambda view: view["last_result"])
@@ -60,6 +68,11 @@ class Sleepers:
 
     def _sit(self, table, number):
         self._players[table][number].send(table, "sit", buy_in=_BUY_IN)
+
+
+def _name_with_a_wallet_in(shard):
+    names = (f"maker {number}" for number in count())
+    return next(name for name in names if WALLETS.stream(player_id(name)).shard == shard)
 
 
 def _for_each(tables, act):

@@ -36,8 +36,11 @@ def run(folder, seed, loss_percent):
 
 
 def _lose_a_host(net, site, asleep):
-    """Cuts off the third host, until the other two have done all its work. Returns the outage."""
-    cluster, (*survivors, lost, _) = site.store, net.hosts
+    """Cuts off the third host, until the other two have done all its work. Returns the outage.
+
+    At first players still reach its node, which still reaches its own primary. Then they are cut off too.
+    """
+    cluster, (*survivors, lost, queue) = site.store, net.hosts
     its_servers = [member for member in cluster.members if member.address == lost.address]
     its_shards = frozenset(
         shard for shard in SHARDS if {cluster.primary_of(shard), cluster.replica_of(shard)} & {*its_servers}
@@ -47,14 +50,17 @@ def _lose_a_host(net, site, asleep):
     with asleep.watched_at(site.urls[0]) as first, asleep.watched_at(site.urls[1]) as second:
         cluster.detect_failures()
         asleep.start_clocks(last_in=SHARDS[0])
-        with net.cut_off(lost):
+        with net.cut_off(lost, *(host.address for host in (*survivors, queue))):
             cut_at = time.time_ns() // 1_000_000
+            assert asleep.try_to_close_one_at(site.urls[2]) == 503, "the cut-off host acknowledged a command"
             cluster.wait_until_replaced(SHARDS[0], primary, *its_servers)
             shares.wait_until_shared(replica, survivors)
             site.crowd.wait_for_everyone()
-            asleep.wait_for_time_outs()
-            asleep.wait_until_pushed(first)
-            asleep.wait_until_pushed(second)
+            with net.cut_off(lost, network.PLAYERS):
+                site.crowd.wait_for_everyone()
+                asleep.wait_for_time_outs()
+                asleep.wait_until_pushed(first)
+                asleep.wait_until_pushed(second)
     return fairness.Outage(cut_at, cut_at + primary.node_timeout_ms, its_shards)
 
 
