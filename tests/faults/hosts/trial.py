@@ -50,8 +50,9 @@ def _lose_a_host(net, site, asleep):
     with asleep.watched_at(site.urls[0]) as first, asleep.watched_at(site.urls[1]) as second:
         cluster.detect_failures()
         asleep.start_clocks(last_in=SHARDS[0])
+        earliest_failover_at = _now() + primary.node_timeout_ms
         with net.cut_off(lost, *(host.address for host in (*survivors, queue))):
-            cut_at = time.time_ns() // 1_000_000
+            outage = fairness.Outage(_now(), earliest_failover_at, its_shards)
             assert asleep.try_to_close_one_at(site.urls[2]) == 503, "the cut-off host acknowledged a command"
             cluster.wait_until_replaced(SHARDS[0], primary, *its_servers)
             shares.wait_until_shared(replica, survivors)
@@ -61,7 +62,7 @@ def _lose_a_host(net, site, asleep):
                 asleep.wait_for_time_outs()
                 asleep.wait_until_pushed(first)
                 asleep.wait_until_pushed(second)
-    return fairness.Outage(cut_at, cut_at + primary.node_timeout_ms, its_shards)
+    return outage
 
 
 def _rejoin(net, site, asleep):
@@ -73,3 +74,8 @@ def _rejoin(net, site, asleep):
         asleep.close()
         asleep.wait_until_pushed(sockets)
     site.crowd.wait_for_everyone()
+
+
+def _now():
+    """Every host has this machine's clock, so the shards' times can be compared with it."""
+    return time.time_ns() // 1_000_000
