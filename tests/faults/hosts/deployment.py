@@ -12,6 +12,7 @@ from tests.processes import Api, RecentRedis, Worker
 
 HOSTS = PRIMARIES + 1
 _OPEN_TO_OTHER_HOSTS = ["--protected-mode", "no"]
+_RQ_IS_CUT_OFF = "could not connect to Redis instance", "Redis connection timeout"
 
 
 class HostedMember(Member):
@@ -21,6 +22,13 @@ class HostedMember(Member):
         super().__init__(folder, host.address)
         self.command += _OPEN_TO_OTHER_HOSTS
         host.place(self)
+
+
+class HostedSite(Site):
+    @property
+    def errors(self):
+        """All but those in which RQ rightly says that it can't reach the queue."""
+        return [line for line in super().errors if not any(words in line for words in _RQ_IS_CUT_OFF)]
 
 
 @contextmanager
@@ -37,6 +45,6 @@ def running(folder, network):
         env = settings(stack.enter_context(last.place(queue)), archive)
         apis = [host.place(Api(cluster.url, env, host.address)) for host in hosts]
         workers = [host.place(Worker(cluster.url, env)) for host in hosts]
-        site = Site(cluster, archive, queue, apis, workers, [api.url for api in apis])
+        site = HostedSite(cluster, archive, queue, apis, workers, [api.url for api in apis])
         site.start(stack)
         yield site
