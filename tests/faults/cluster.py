@@ -19,7 +19,7 @@ from tests.processes import LOOPBACK, RecentRedis, eventually, free_port
 PRIMARIES = 3
 _CLOCKS_S = (0, 600, -600, -300, 300, 900)  # how far ahead each remote member's is
 PATIENT_TIMEOUT_MS = 60_000
-_PING_EVERY_MS = 500  # by default it is half the time-out, and news would take as long to spread
+PING_OFTEN = "--cluster-ping-interval", "500"  # the default, half the time-out, would spread news slowly
 OPTIONS = {
     "cluster-enabled": "yes",
     "cluster-require-full-coverage": "no",
@@ -38,7 +38,6 @@ class Member(RecentRedis):
     def __init__(self, folder, address=LOOPBACK):
         self.bus_port = free_port()
         options = OPTIONS | {"cluster-port": self.bus_port, "cluster-node-timeout": self.node_timeout_ms}
-        options["cluster-ping-interval"] = _PING_EVERY_MS
         flags = (word for name, value in options.items() for word in (f"--{name}", value))
         super().__init__(folder, *flags, address=address)
         self.announced_port, self.announced_bus_port = self.port, self.bus_port
@@ -240,6 +239,7 @@ def running(folder, *, remote=False, skewed=False, replicas=PRIMARIES):
             if remote:
                 stack.enter_context(member.proxy)
                 stack.enter_context(member.bus_proxy)
+            member.command += PING_OFTEN
             cluster.members.append(stack.enter_context(member))
         cluster.form()
         cluster.heal()

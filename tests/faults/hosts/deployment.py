@@ -6,7 +6,7 @@ A fourth host has the job queue. The archive is a folder that all of them share.
 from contextlib import ExitStack, contextmanager
 
 from tests.archives import Folder
-from tests.faults.cluster import PRIMARIES, Cluster, Member
+from tests.faults.cluster import PING_OFTEN, PRIMARIES, Cluster, Member
 from tests.faults.deployment import Site, settings
 from tests.processes import Api, RecentRedis, Worker
 
@@ -20,7 +20,7 @@ class HostedMember(Member):
 
     def __init__(self, folder, host):
         super().__init__(folder, host.address)
-        self.command += _OPEN_TO_OTHER_HOSTS
+        self.command += [*_OPEN_TO_OTHER_HOSTS, *PING_OFTEN]
         host.place(self)
 
 
