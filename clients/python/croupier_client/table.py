@@ -18,6 +18,8 @@ from croupier_client.journal.schedule import JournalSchedule
 from croupier_client.transport import LOST_SOCKET, Backoff, Transport, next_frame
 from croupier_client.types import Accepted, Record, View
 
+_SILENCE_IN_A_GAME_S = 3.0
+
 Listener = Callable[[Mapping[str, Any]], None]
 """A callback for each frame from the socket, once the frame has been checked. It must return quickly."""
 
@@ -177,7 +179,7 @@ class AsyncTable:
                     await self._handle_frame(socket, await next_frame(socket, self._transport.timeout_s))
                     backoff.reset()
                     while True:
-                        await self._handle_frame(socket, await next_frame(socket))
+                        await self._handle_frame(socket, await self._next_frame(socket))
             except (*LOST_SOCKET, Refused) as error:
                 self._socket = None
                 self._wake()
@@ -187,6 +189,16 @@ class AsyncTable:
                 if isinstance(error, Refused) and not error.may_pass:
                     raise
                 await backoff.wait(error)
+
+    async def _next_frame(self, socket: ClientConnection) -> dict[str, Any]:
+        """A player in a timed game asks for a heartbeat, so as to notice quickly if their node is gone."""
+        view = self.view
+        if not (view["you"] and view["turn_ms"] and (view["deadline"] or view["next_deal_at"])):
+            return await next_frame(socket)
+        with suppress(TimeoutError):
+            return await next_frame(socket, _SILENCE_IN_A_GAME_S)
+        await socket.send(json.dumps({"type": "heartbeat"}))
+        return await next_frame(socket, _SILENCE_IN_A_GAME_S)
 
     async def _handle_frame(self, socket: ClientConnection, frame: dict[str, Any]) -> None:
         if frame["type"] == "update":

@@ -18,6 +18,7 @@ from events.redis.keys import Stream
 from tests.client import Client as Caller
 from tests.client import seated
 from tests.end_to_end.play import GAME, SHORT, finish
+from tests.faults.proxy import Proxy
 from tests.processes import PATIENCE_S, Process, environment, eventually, free_port
 from tests.tutorial import ROOT
 
@@ -240,6 +241,27 @@ def test_an_update_that_does_not_follow_from_the_last_is_raised(ann, bob, monkey
         pytest.raises(HistoryChanged),
     ):
         live.send({"type": "ready"})
+
+
+async def test_a_player_in_a_timed_game_asks_a_silent_node_for_a_heartbeat_and_then_leaves_it(
+    ann, bob, monkeypatch
+):
+    monkeypatch.setattr("croupier_client.table._SILENCE_IN_A_GAME_S", 0.5)
+    monkeypatch.setattr(transport.next_frame, "__defaults__", (3600,))
+    table = seated(GAME, ann, bob, turn_ms=600_000)
+    with Proxy(int(ann.url.rpartition(":")[2])) as proxy:
+        proxy.isolating = (ports := set()).add  # which isolates nobody yet
+        async with (
+            AsyncClient(f"http://127.0.0.1:{proxy.port}", ann.token) as client,
+            client.table(table) as live,
+        ):
+            proxy.isolating = frozenset(ports).__contains__
+            seq = bob.send(table, "ready")["seq"]
+            async with asyncio.timeout(PATIENCE_S):
+                while live.view["seq"] < seq:  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+            assert proxy.held
+            proxy.isolating = lambda port: False
 
 
 def test_entropy_is_shown_for_one_lock_only():
