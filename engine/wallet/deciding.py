@@ -81,7 +81,7 @@ def next_grant_at(wallet: Wallet, now: int) -> int | None:
 
 def needs_renewing(wallet: Wallet, now: int) -> bool:
     """Whether a visit now should be logged, to keep a guest from expiring."""
-    return wallet.provisional and now >= wallet.at + RENEW_GUEST_AFTER_MS
+    return wallet.may_expire and now >= wallet.at + RENEW_GUEST_AFTER_MS
 
 
 def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal:
@@ -104,9 +104,9 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
     match command:
         case _ if wallet.expired:
             return Refusal("player_expired", "That guest never played, and their account has expired.")
-        case c.KeepGuest(for_good) if wallet.provisional and (for_good or needs_renewing(wallet, now)):
+        case c.KeepGuest(for_good) if wallet.may_expire and (for_good or needs_renewing(wallet, now)):
             return e.GuestKept(for_good)
-        case c.ExpireGuest() if wallet.provisional and now >= wallet.at + GUEST_LASTS_MS:
+        case c.ExpireGuest() if wallet.may_expire and now >= wallet.at + GUEST_LASTS_MS:
             return e.GuestExpired()
         case c.KeepGuest() | c.ExpireGuest():
             return Refusal("nothing_due", "That player isn't about to expire.")
@@ -185,15 +185,15 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         is_ban_pending=wallet.is_ban_pending,
         automated=wallet.automated,
         former_names=wallet.former_names,
-        provisional=wallet.provisional,
+        may_expire=wallet.may_expire,
         expired=wallet.expired,
     )
 
 
 def due(wallet: Wallet) -> list[Due]:
     dues = [Due(Lane.CHORE, wallet.at)] if wallet.is_ban_pending else []
-    if wallet.provisional:
-        dues.append(Due(Lane.CLOCK, wallet.at + GUEST_LASTS_MS))
+    if wallet.may_expire:
+        dues.append(Due(Lane.CHORE, wallet.at + GUEST_LASTS_MS))
     if wallet.outbox:
         dues.append(
             Due(Lane.TRANSFER, min(one.sent_at for one in wallet.outbox.values()) + TRANSFER_GRACE_MS)

@@ -29,7 +29,7 @@ class WalletOpened(Event, frozen=True):
     at: int
     secret: Login | None = None
     """A bot's wallet has none, and nor has one that was opened again."""
-    provisional: bool = False
+    may_expire: bool = False
     """Whether the player is a guest, who expires if they stay away without ever playing."""
 
 
@@ -60,9 +60,10 @@ class WalletRestated(Event, frozen=True):
     """Whether there has been a `bot_declared`."""
     former_names: tuple[str, ...] = ()
     """The player's first name, and up to four of their latest before this one."""
-    provisional: bool = False
+    may_expire: bool = False
     """Whether the player is a guest who may still expire."""
     expired: bool = False
+    """Whether there has been a `guest_expired`."""
 
 
 class IskGranted(Event, frozen=True):

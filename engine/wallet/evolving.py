@@ -17,7 +17,7 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
         case e.WalletOpened(player, name, version, by=by, at=at, secret=login):
             token_hash, sponsor = login.token_hash if login else None, None if by == player else by
             opened = Wallet(player, name, token_hash, at, seq=1, at=at, stated_seq=1, sponsor=sponsor)
-            return replace(opened, version=version, provisional=event.provisional)
+            return replace(opened, version=version, may_expire=event.may_expire)
         case e.WalletRestated(player, name, _, created_at, seq, at, balance, outbox, sittings, login):
             token_hash = login.token_hash if login else None
             stated = Wallet(player, name, token_hash, created_at, seq, at, seq, balance, outbox, sittings)
@@ -25,12 +25,12 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
                 stated, sponsor=event.sponsor, claimed_at=event.claimed_at, automated=event.automated
             )
             stated = replace(stated, banned=event.banned, is_ban_pending=event.is_ban_pending)
-            stated = replace(stated, provisional=event.provisional, expired=event.expired)
+            stated = replace(stated, may_expire=event.may_expire, expired=event.expired)
             return replace(stated, version=event.version, former_names=event.former_names)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
-    provisional = wallet.provisional and not _makes_permanent(event)
-    return _recorded(replace(wallet, seq=wallet.seq + 1, provisional=provisional), event)
+    may_expire = wallet.may_expire and not _makes_permanent(event)
+    return _recorded(replace(wallet, seq=wallet.seq + 1, may_expire=may_expire), event)
 
 
 def _makes_permanent(event: Event) -> bool:
@@ -62,7 +62,7 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
         case e.GuestKept():
             return wallet
         case e.GuestExpired():
-            return replace(wallet, token_hash=None, provisional=False, expired=True)
+            return replace(wallet, token_hash=None, may_expire=False, expired=True)
         case e.PlayerBanned():
             return replace(wallet, banned=True, is_ban_pending=True)
         case e.BanEnforced():

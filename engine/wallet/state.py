@@ -50,7 +50,7 @@ class Wallet(Struct, frozen=True):
     former_names: tuple[str, ...] = ()
     """The player's first name, from which their id comes, and their latest few. Nobody else may take
     these."""
-    provisional: bool = False
+    may_expire: bool = False
     """Whether this is a guest who has never played, and who expires if they stay away."""
     expired: bool = False
 

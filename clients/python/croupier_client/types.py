@@ -40,6 +40,7 @@ class Profile(Player):
     created_at: int
     bot: bool
     house_bot: bool
+    expired: bool
 
 
 class OpenSession(TypedDict):

@@ -16,6 +16,8 @@ from services.platform.context import Context
 async def expire(context: Context, found: StateAt[Wallet]) -> None:
     """A wallet's due work. Setting a password takes a visit, so one that is set meanwhile stops this too."""
     wallet, account = found.state, accounts.of(context, found.state.id)
+    if not wallet.may_expire:
+        return
     with suppress(Refusal):  # the guest has come back
         if (await account.read()).password_hash:
             await orders.to_wallet(context, wallet.id, Order(SERVICE, KeepGuest(for_good=True)))

@@ -8,7 +8,7 @@ from services.platform.work.kinds import StreamWork
 FEATURE = Feature(
     routes=[f"{__package__}.{name}_routes" for name in ("player", "session", "cookie")],
     projections=[name_index.PROJECTION],
-    work=[StreamWork(WALLETS, Lane.CLOCK, expiry.expire)],
+    work=[StreamWork(WALLETS, Lane.CHORE, expiry.expire)],
     api_tasks=[players.load_name_tables],
     migrations=[Migration("claims on names", lookalikes.lacks_claims, lookalikes.claim_all)],
     derived_keys={name_claims.FAMILY: "hash"},

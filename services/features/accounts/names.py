@@ -5,6 +5,8 @@ from contextlib import suppress
 from engine import unicode
 from engine.names import next_player_id, player_ids
 from engine.wallet import Wallet
+from events.redis.database import Damaged
+from events.store.archive.errors import ArchiveUnavailable
 from events.store.omissions import Omissions
 from events.store.pacing import pace
 from services.features.accounts import lookalikes
@@ -14,17 +16,27 @@ from services.platform.errors import NotFound
 
 
 async def find(context: Context, name: str) -> Wallet | None:
-    """The player who has or had this name, in any case. Raises if they may be on a shard that is down."""
+    """The player who has or had this name, in any case. Raises if they may be among the unreadable."""
     omissions, key = Omissions(context.database), sort_key(name, unicode.VERSIONS[-1])
+    likeliest, claimants, failure = player_ids(name), [], None
+    with omissions:
+        claimants = await lookalikes.claimants(context, name)
+    # The claims come first, since the name's hash may lead to an expired guest's wallet, in the archive.
+    for claimant in sorted(claimants, key=lambda id: id not in likeliest):
+        if claimant not in likeliest:
+            await pace()
+        try:
+            with omissions:
+                holder = await lookalikes.wallet_of(context, claimant)
+                if holder and any(sort_key(held, unicode.VERSIONS[-1]) == key for held in holder.names):
+                    return holder
+        except (ArchiveUnavailable, Damaged) as error:  # it may be only a look-alike's wallet
+            failure = error
     with omissions:
         if found := await first_holder(context, name):
             return found
-    await pace()
-    for claimant in await lookalikes.claimants(context, name):
-        with omissions:
-            holder = await lookalikes.wallet_of(context, claimant)
-            if holder and any(sort_key(held, unicode.VERSIONS[-1]) == key for held in holder.names):
-                return holder
+    if failure:
+        raise failure
     omissions.raise_if_any()
     return None
 

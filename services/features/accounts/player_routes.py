@@ -72,6 +72,8 @@ class Profile(Player, frozen=True):
     created_at: int
     bot: bool
     house_bot: bool
+    expired: bool
+    """Whether this was a guest who never played. Their name may be someone else's now."""
 
 
 @router.get("/me", **described(Me, token="required"))
@@ -139,6 +141,7 @@ async def player_profile(request: Request, id: str) -> Response:
     wallet = (await context_of(request).wallets.read(known_id("player", id))).state
     former = [name for name in wallet.former_names if name != wallet.name]
     is_ours = wallet.sponsor is not None
+    is_a_bot = wallet.automated or is_ours
     return reply(
-        Profile(wallet.id, wallet.name, former, wallet.created_at, wallet.automated or is_ours, is_ours)
+        Profile(wallet.id, wallet.name, former, wallet.created_at, is_a_bot, is_ours, wallet.expired)
     )

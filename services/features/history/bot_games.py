@@ -18,7 +18,7 @@ async def newest_first(context: Context, bot: Wallet, since: int, through: int) 
     if not (table_id and (last := (await context.tables.read(table_id)).state.last_result)):
         return
     result_of = partial(results.of_game, context, table_id)
-    newest = await _last_where(
+    newest = await _last_game_that(
         result_of, last.number, lambda game: game.ended_at <= through and game.first_seq < left_at_seq
     )
     for number in range(newest, 0, -1):
@@ -43,12 +43,12 @@ async def _seat(context: Context, bot: Wallet) -> tuple[str | None, int]:
     return table_id, left_at_seq
 
 
-async def _last_where(
-    result_of: Callable[[int], Awaitable[Result]], last: int, holds: Callable[[Result], bool]
+async def _last_game_that(
+    result_of: Callable[[int], Awaitable[Result]], last: int, passes: Callable[[Result], bool]
 ) -> int:
-    """Searches by halves for the last game of which something holds, as it does of all before. 0 if none."""
+    """The last game that passes a test, or 0. It is a binary search, so all earlier games must pass too."""
     low, middle = 0, last
     while low < last:
-        low, last = (middle, last) if holds(await result_of(middle)) else (low, middle - 1)
+        low, last = (middle, last) if passes(await result_of(middle)) else (low, middle - 1)
         middle = (low + last + 1) // 2
     return low

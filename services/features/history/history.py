@@ -128,7 +128,7 @@ async def _house_bot(context: Context, player: str) -> Wallet | None:
 
 
 async def _members_of_bot(context: Context, bot: Wallet, since: int, below: str, most: int) -> list[str]:
-    """What the index would hold for a bot. A cursor that we didn't give out only costs a longer search."""
+    """A bot's games, in the form of the index's members, so that cursors work as they do for a person."""
     moment, found = below.partition(":")[0], list[str]()
     through = int(moment) if moment.isdecimal() and len(moment) == len(sortable(0)) else MAX_INTEGER
     async for game in bot_games.newest_first(context, bot, since, through):

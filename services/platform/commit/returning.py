@@ -6,6 +6,8 @@ from events.redis.database import Database
 from events.redis.keys import Stream
 from events.store.archive import catalog, returning
 from events.store.archive.errors import BadSegment
+from events.store.archive.segment import SegmentId
+from events.store.batches import each
 from events.store.reader import StreamReader
 from services.platform.commit.stream_type import State, StreamType
 
@@ -22,11 +24,16 @@ async def bring_back(
     keys: dict[bytes, int] = {}
     recent: list[Commit] = []
     loss: BadSegment | None = None
-    for id in await catalog.onwards(database, stream, 1, MAX_INTEGER):
+
+    async def commits_or_loss(id: SegmentId) -> list[Commit] | BadSegment:
         try:
-            commits = (await reader.archive.segment(id)).commits
+            return (await reader.archive.segment(id)).commits
         except BadSegment as error:
-            loss = error
+            return error
+
+    async for commits in each(await catalog.onwards(database, stream, 1, MAX_INTEGER), commits_or_loss):
+        if isinstance(commits, BadSegment):
+            loss = commits
             continue
         if any(stored.public.type in stream_type.beginnings for commit in commits for stored in commit):
             recent, loss = [], None

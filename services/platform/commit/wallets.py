@@ -56,7 +56,7 @@ def _lingers_ms(state: Wallet) -> int:
     if state.sponsor or state.expired:
         return 0
     # A guest stays until they expire, since archiving them before and after would take two segments.
-    return RECENT_MS + DAY_MS + GUEST_LASTS_MS * state.provisional
+    return RECENT_MS + DAY_MS + GUEST_LASTS_MS * state.may_expire
 
 
 WALLETS = StreamType[Wallet](
@@ -66,7 +66,7 @@ WALLETS = StreamType[Wallet](
     decide=lambda state, order, inputs: wallet.decide(state, order, inputs.now),
     evolve=wallet.evolve,
     time_of=lambda state: state.at,
-    lanes=(Lane.CLOCK, Lane.CHORE, Lane.TRANSFER),
+    lanes=(Lane.CHORE, Lane.TRANSFER),
     due=wallet.due,
     secret_policy=lambda *_: ("", MAX_INTEGER),  # a wallet's one secret, its token's hash, never opens
     idempotency_keys=_idempotency_keys,

@@ -11,6 +11,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged
 from events.redis.keys import Stream
 from events.store import due
+from events.store.archive.errors import ArchiveUnavailable
 from events.store.due import Lease
 from events.store.writer import Derived
 from services.platform.context import Context
@@ -28,10 +29,12 @@ class DueWork:
 
     def __init__(self, context: Context, work: Iterable[Work]) -> None:
         self._context = context
-        self._work: dict[tuple[str, str], Work] = {}
+        self._work: dict[tuple[str, str], list[Work]] = {}
         for one in work:
-            if self._work.setdefault((one.kind, one.lane), one) is not one:
+            others = self._work.setdefault((one.kind, one.lane), [])
+            if others and not isinstance(one, StreamWork):
                 raise ValueError(f"two features declare work for a {one.kind} in the lane {one.lane}")
+            others.append(one)
         self._backoffs_ms: dict[tuple[str, str], int] = {}
 
     async def run(self, leases: Sequence[Lease]) -> None:
@@ -46,24 +49,29 @@ class DueWork:
         try:
             await self._handle(lease, kind, id)
         except Exception as error:
-            if isinstance(error, Unavailable) and not isinstance(error, Damaged):
+            if isinstance(error, Unavailable) and not isinstance(error, Damaged | ArchiveUnavailable):
                 log.warning("redis_unavailable", error=str(error))  # the lease runs out, and we try again
                 return
             backoff_ms = self._backoffs_ms.get(entry, _FIRST_BACKOFF_MS)
             self._backoffs_ms[entry] = min(backoff_ms * 2, _LONGEST_BACKOFF_MS)
-            log.exception("stream_failed", backoff_ms=backoff_ms)
+            if isinstance(error, ArchiveUnavailable):
+                log.warning("archive_unavailable", error=str(error), backoff_ms=backoff_ms)
+            else:
+                log.exception("stream_failed", backoff_ms=backoff_ms)
             await due.postpone(self._context.database, lease, backoff_ms)
         else:
             self._backoffs_ms.pop(entry, None)
 
     async def _handle(self, lease: Lease, kind: str, id: str) -> None:
-        work = self._work.get((kind, lease.lane))
+        works = self._work.get((kind, lease.lane), [])
         try:
-            if work is None:
+            if not works:
                 raise UnknownVersion(f"this work on a {kind} is unknown to this version of Croupier")
-            await work.run(self._context, lease, id)
+            for work in works:
+                await work.run(self._context, lease, id)
         except (NotFound, UnknownVersion):
             # This removes the entry only if its stream is gone. Otherwise the work is still owed.
             gone = Stream.named(lease.name), GENESIS, Derived({lease.lane: None})
-            if (work and not isinstance(work, StreamWork)) or not await self._context.writer.rederive(*gone):
+            is_a_streams = all(isinstance(work, StreamWork) for work in works)
+            if not (is_a_streams and await self._context.writer.rederive(*gone)):
                 raise

@@ -32,7 +32,10 @@ class NotYet(Exception):
 
 @dataclass(frozen=True)
 class StreamWork(Generic[State]):
-    """Calls `handle` with a stream's latest state, when the engine's `due` has work for it in `lane`."""
+    """Calls `handle` with a stream's latest state, when the engine's `due` has work for it in `lane`.
+
+    Several features may share a lane. All their handlers are then called, so each checks for its own work.
+    """
 
     type: StreamType[State]
     lane: Lane

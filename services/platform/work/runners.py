@@ -43,7 +43,10 @@ class QueueRunner(Runner):
         return [shard.due(lane) for lane in self._lanes]
 
     def keeps_up(self) -> bool:
-        """False for a while if a job has outlasted its leases, as when this worker can't reach the queue."""
+        """False once a job has outlasted its leases, as when this worker can't reach the queue.
+
+        While that lasts, it is True again for a moment every 15 s, so that the worker gets another try.
+        """
         busy_s = 0 if self._busy_since_s is None else monotonic() - self._busy_since_s
         return busy_s % _TRY_AGAIN_S < due.LEASE_MS / 1000
 

@@ -1,6 +1,7 @@
 """Guests who never played expire."""
 
 import pytest
+from structlog.testing import capture_logs
 
 from engine import wallet
 from engine.messages import SERVICE, Lane, Order
@@ -8,13 +9,17 @@ from engine.table.commands import Leave, Sit
 from engine.table.settings import DAY_MS
 from engine.wallet import deciding
 from engine.wallet.commands import ExpireGuest, KeepGuest
-from services.features.accounts import accounts, lookalikes, players
+from events.store.archive import writer
+from events.store.archive.objects import ObjectStore
+from events.store.due import Lease
+from services.features.accounts import accounts, lookalikes, names, players
 from services.features.accounts.accounts import Account
 from services.features.moderation import operator
-from services.features.registry import FEATURES
+from services.features.registry import FEATURES, WORK
 from services.features.tables.tables import submit
 from services.platform.commit.wallets import WALLETS
 from services.platform.rebuild import rebuild
+from services.platform.work.due_work import DueWork
 from tests.services.cluster import BUY_IN
 from tests.services.in_process import Routes
 
@@ -24,7 +29,7 @@ def a_month_later(cluster, monkeypatch):
     async def a_month_later(player):
         with monkeypatch.context() as patch:
             patch.setattr(deciding, "GUEST_LASTS_MS", -1000)
-            await cluster.work(WALLETS.stream(player), Lane.CLOCK)
+            await cluster.work(WALLETS.stream(player), Lane.CHORE)
         return (await cluster.node().wallets.read(player)).state
 
     return a_month_later
@@ -51,7 +56,7 @@ async def test_an_expired_guest_loses_their_logins_and_names_and_passes_nothing_
     routes = Routes(cluster)
     first = await register(routes, "Ann")
     await routes.request("PATCH", "/v1/me", {"name": "Will"}, token=first["token"])
-    assert await cluster.due_at(WALLETS.stream(first["id"]), Lane.CLOCK)
+    assert await cluster.due_at(WALLETS.stream(first["id"]), Lane.CHORE)
     assert (await a_month_later(first["id"])).expired
 
     assert await routes.refusal("GET", "/v1/me", token=first["token"]) == (401, "unauthorized")
@@ -61,8 +66,9 @@ async def test_an_expired_guest_loses_their_logins_and_names_and_passes_nothing_
         == (await routes.get("/v1/players", name="Ann"))["items"]
         == []
     )
+    assert (await routes.get(f"/v1/players/{first['id']}/profile"))["expired"]
     assert await lookalikes.claimants(cluster.context, "Will") == []
-    assert await cluster.due_at(WALLETS.stream(first["id"]), Lane.CLOCK) is None
+    assert await cluster.due_at(WALLETS.stream(first["id"]), Lane.CHORE) is None
 
     second = await register(routes, "Ann")
     await a_month_later(second["id"])
@@ -103,4 +109,33 @@ async def test_nobody_else_expires(cluster, a_month_later, reason):
     elif reason == "was granted ISK":
         await operator.grant(context, id, 1, key="")
     assert not (await a_month_later(id)).expired
-    assert await cluster.due_at(WALLETS.stream(id), Lane.CLOCK) is None
+    assert await cluster.due_at(WALLETS.stream(id), Lane.CHORE) is None
+
+
+async def test_an_outage_does_not_put_guests_ahead_of_players_clocks(cluster):
+    """After an outage, all that is in the lane of clocks falls due at once."""
+    guest = await cluster.player("Ann")
+    assert [due.lane for due in wallet.due(guest)] == [Lane.CHORE]
+
+
+async def test_whoever_takes_an_expired_name_is_found_without_the_archive(cluster, a_month_later, folder):
+    await writer.attach(cluster.context.database, ObjectStore(folder.url))
+    await a_month_later((await cluster.player("Gus")).id)
+    _, [gus] = await cluster.seated("Gus")
+    await cluster.archive()
+    with folder.cut_off():
+        assert (await names.find(cluster.node(), "gus")).id == gus.id
+
+
+async def test_work_that_needs_the_archive_backs_off_while_that_is_away(cluster, folder):
+    await writer.attach(cluster.context.database, ObjectStore(folder.url))
+    stream, worker = WALLETS.stream((await cluster.player("Gus")).id), DueWork(cluster.worker(), WORK)
+    await cluster.archive()
+    with folder.cut_off(), capture_logs() as logs:
+        for _ in range(3):
+            await worker.run([Lease(stream.shard, Lane.CHORE, stream.name, ends_at=0)])
+    assert [line["backoff_ms"] for line in logs if line["event"] == "archive_unavailable"] == [
+        1000,
+        2000,
+        4000,
+    ]

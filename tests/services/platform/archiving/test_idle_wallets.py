@@ -159,9 +159,20 @@ async def test_a_player_who_sits_down_while_it_is_being_archived_does_not_need_t
         assert (await ann.visits()).tables == [ann.table]
 
 
-async def test_a_backup_counts_a_copy_as_being_in_redis(cluster, ann, tmp_path):
+@pytest.mark.parametrize("is_during", [False, True], ids=["before", "during"])
+async def test_a_backup_counts_a_wallet_that_came_back_as_being_in_redis(
+    cluster, ann, tmp_path, monkeypatch, is_during
+):
+    async def extensions(*_):
+        await ann.visits()
+        await submit(cluster.node(), ann.table, ann.wallet, Sit(BUY_IN))
+        return {ann.stream: (await cluster.context.reader.head(ann.stream))[0]}
+
     await cluster.archive()
-    await ann.visits()
+    if is_during:
+        monkeypatch.setattr(taking.cut, "extensions", extensions)
+    else:
+        await ann.visits()
     await taking.take(cluster.node().database, tmp_path / "backups")
     inventory = restoring.Inventory(restoring.chosen(tmp_path / "backups", None))
     assert inventory.extent(ann.stream).archived == 0

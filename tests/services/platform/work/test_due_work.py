@@ -161,6 +161,7 @@ async def test_a_routine_that_outlasts_its_lease_keeps_it(cluster):
     assert ends[-1] > lease.ends_at
 
 
-async def test_two_features_cannot_both_declare_the_same_work(cluster):
-    with pytest.raises(ValueError, match="two features declare work for a wallet"):
-        DueWork(cluster.worker(), [*WORK, dataclasses.replace(WORK[0])])
+async def test_two_features_cannot_both_declare_the_same_routine(cluster):
+    routine = next(work for work in WORK if isinstance(work, Routine))
+    with pytest.raises(ValueError, match="two features declare work for a routine"):
+        DueWork(cluster.worker(), [*WORK, dataclasses.replace(routine)])
