@@ -65,8 +65,12 @@ services:
   nginx:
     image: nginx:1.30-alpine
     user: nginx
+    command: [sh, /etc/croupier/start-nginx.sh, compose, "${COMPOSE_PROJECT_NAME}"]
+    # nginx also looks up the names of nodes that don't exist yet. With this, Docker asks no outside server for them.
+    dns_opt: ["ndots:1"]
     volumes:
-      - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
+      - ./deploy/nginx.conf:/etc/croupier/nginx.conf:ro
+      - ./deploy/start-nginx.sh:/etc/croupier/start-nginx.sh:ro
     ports:
       - ${PUBLISH:-127.0.0.1:8000}:8080
     depends_on:

@@ -95,20 +95,25 @@ class ShardClock:
         """The last reading, however old."""
         return self._readings.get(shard)
 
+    def is_fresh(self, shard: Shard) -> bool:
+        """Whether this process has read the shard's clock within the last second."""
+        reading = self._readings.get(shard)
+        return reading is not None and monotonic_ns() // 1000 <= reading.stale_at_us
+
     def now(self, shard: Shard) -> int:
         """The time for display."""
         return (self._readings.get(shard) or estimate(None)).now
 
     async def recent(self, shard: Shard) -> ClockReading:
         """A reading of the shard's clock that is under a second old, so commands may be decided by it."""
-        reading = self._readings.get(shard)
         attempts = 0
         # A reading can be stale on arrival if this process was paused, and would then miss that outage.
-        while reading is None or monotonic_ns() // 1000 > reading.stale_at_us:
+        while not self.is_fresh(shard):
             if attempts == _ATTEMPTS:
                 raise Unavailable("Redis's answers come too late to tell the time by")
-            reading, attempts = await self.read(shard), attempts + 1
-        return reading
+            await self.read(shard)
+            attempts += 1
+        return self._readings[shard]
 
     async def read(self, shard: Shard, awaited_in: Collection[Shard] = ()) -> ClockReading:
         """Takes a new reading. It wakes the workers of the shards that are `awaited_in`, if on this clock."""

@@ -9,8 +9,9 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
-from services.api import health, heartbeat, pages
+from services.api import affinity, health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
 from services.features.registry import CONSUMERS, FEATURES, MIGRATIONS
 from services.platform.context import Context
@@ -70,6 +71,8 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.exporter = exporter
     app.state.survey = surveyed
     app.add_middleware(RequestMiddleware, context=context)
+    # First in the list of routes, since the proxy asks it before each request for a table.
+    app.router.routes.append(Route(affinity.PATH, affinity.Affinity(context), methods=["GET"]))
     for module in (module for feature in FEATURES for module in feature.routes):
         app.include_router(import_module(module).router)
     app.include_router(health.router)

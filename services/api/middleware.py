@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from events.store.pacing import pace
+from services.api import affinity
 from services.platform.context import Context
 from services.platform.errors import TooMany
 from services.platform.http import problems
@@ -21,7 +22,7 @@ from services.platform.limits.rates import Rate, RateLimit
 from services.platform.migrations import require_migrated
 
 _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
-_PROBES = ("/healthz", "/readyz")
+_PROBES = ("/healthz", "/readyz", affinity.PATH)
 _MOST_WAITING = 2500  # more than the socket limit, since all sockets catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
 _NEED_NO_DATA = ("/v1/games", "/v1/operator/health")

@@ -3,10 +3,8 @@
 Each container gets a loopback address of its own. Only addresses, ports and paths are substituted.
 """
 
-import grp
 import json
 import os
-import pwd
 import re
 import shutil
 import subprocess
@@ -21,21 +19,16 @@ from pathlib import Path
 
 import httpx
 
-from tests.deploy import programs
-from tests.deploy.name_server import name_server
+from tests.deploy import nginx, programs
+from tests.deploy.name_server import docker_names, name_server
 from tests.processes import CROUPIER, DEFAULT_DURABILITY, PATIENCE_S, Process, environment, free_port
 
 ROOT = Path(__file__).parents[2]
 SINGLE, CLUSTER = ROOT / "docker-compose.yml", ROOT / "deploy/compose.cluster.yml"
 
-# Started by root, nginx drops to a group that not every system has.
-_NGINX_USER = (
-    f"user nobody {grp.getgrgid(pwd.getpwnam('nobody').pw_gid).gr_name};" if os.getuid() == 0 else ""
-)
-
 
 def compose(*arguments, dotenv=None):
-    """The services that `docker compose ARGUMENTS` finds in a clone with this `.env`, not the developer's."""
+    """The project that `docker compose ARGUMENTS` finds in a clone with this `.env`, not the developer's."""
     with tempfile.TemporaryDirectory() as clone:
         shutil.copy(SINGLE, clone)
         shutil.copytree(ROOT / "deploy", Path(clone, "deploy"))
@@ -43,12 +36,16 @@ def compose(*arguments, dotenv=None):
             Path(clone, ".env").write_text(dotenv)
         command = [programs.folder() / "docker-compose", *arguments, "config", "--format", "json"]
         config = subprocess.check_output(command, cwd=clone, env={}, text=True)
-    return json.loads(config.replace(clone, str(ROOT)))["services"]
+    return json.loads(config.replace(clone, str(ROOT)))
 
 
 @cache
-def services_of(file):
+def project_of(file):
     return compose("-f", file.relative_to(ROOT))
+
+
+def services_of(file):
+    return project_of(file)["services"]
 
 
 class Container(Process):
@@ -84,9 +81,9 @@ class Deployment:
         """Stands for the volume of that name."""
         self.ports = {port: free_port() for port in (6379, 8000, 8080, 9100)}
         self.containers = {name: [] for name in self._services}
-        self.listed = []
-        """The addresses that the name `api` stands for."""
-        self._name_server_port = stack.enter_context(name_server(self.listed))
+        self._project = project_of(file)["name"]
+        self._names = {}
+        self._name_server_port = stack.enter_context(name_server(self._names))
 
     def __getitem__(self, name):
         return self.containers[name]
@@ -142,7 +139,7 @@ class Deployment:
         self._stack.push(container)
         self[name].append(container)
         if name == "api":
-            self.listed.append(address)
+            self._names |= docker_names(self._project, [node.address for node in self["api"]])
         return container
 
     def metrics(self, container):
@@ -157,20 +154,9 @@ class Deployment:
             case "redis", ["redis-server", *_]:
                 return [*words, "--bind", address, "--bind-source-addr", address, "--port", self.ports[6379]]
             case "nginx", _:
-                text = Path(service["volumes"][0]["source"]).read_text().replace("/tmp/", f"{folder}/")
-                text = text.replace("127.0.0.11:53", f"localhost:{self._name_server_port}")
-                (folder / "nginx.conf").write_text(
-                    self._local(text, address).replace("localhost", "127.0.0.1")
-                )
-                return [
-                    "nginx",
-                    "-e",
-                    "stderr",
-                    "-c",
-                    folder / "nginx.conf",
-                    "-g",
-                    f"daemon off; {_NGINX_USER}",
-                ]
+                mounted = {one["target"]: Path(one["source"]).read_text() for one in service["volumes"]}
+                files = {path: self._local(text, address) for path, text in mounted.items()}
+                return nginx.command(words, files, folder, self._name_server_port)
         return words
 
     def _health_check(self, service, address):

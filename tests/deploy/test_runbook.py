@@ -33,11 +33,17 @@ def shell(script, folder, **env):
     ids=["single", "cluster by flag", "cluster by variable"],
 )
 def test_compose_reads_the_top_level_env_file_and_passes_on_any_setting(flags, more, redis):
-    services = compose(*shlex.split(flags), dotenv=DOTENV + more)
+    services = compose(*shlex.split(flags), dotenv=DOTENV + more)["services"]
     assert (redis in services, services["api"]["scale"]) == (True, 5)
     for node in ("api", "worker"):
         settings = services[node]["environment"]
         assert (settings["CROUPIER_OPERATOR_TOKEN"], settings["CROUPIER_STARTING_BALANCE"]) == ("sesame", "7")
+
+
+@pytest.mark.parametrize("flags", ["", line(r"docker compose (-f \S+) up")], ids=["single", "cluster"])
+def test_nginx_is_told_the_name_of_a_renamed_project(flags):
+    project = compose(*shlex.split(flags), dotenv="COMPOSE_PROJECT_NAME=croupier-2\n")
+    assert project["services"]["nginx"]["command"][-1] == project["name"]
 
 
 def test_the_operators_commands_take_the_token_from_that_file(tmp_path):

@@ -2,6 +2,7 @@
 
 from http import HTTPStatus
 from math import ceil
+from time import monotonic
 
 import msgspec
 import structlog
@@ -16,6 +17,9 @@ from services.platform.errors import NotFound, Rejected, TooMany, TryLater, Unau
 from services.platform.telemetry import metrics
 
 MEDIA_TYPE = "application/problem+json"
+
+last_refused_s: dict[str, float] = {}
+"""When this process last refused anything with each code, on the monotonic clock."""
 
 log = structlog.get_logger()
 
@@ -36,6 +40,7 @@ class Problem(Struct, frozen=True):
 def explain(error: Exception) -> Problem:
     status, code, detail = _classify(error)
     metrics.REFUSALS.labels(code).inc()
+    last_refused_s[code] = monotonic()
     return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail)
 
 
