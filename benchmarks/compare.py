@@ -37,7 +37,7 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
             runs[name].append(run_load(*command, "--seconds", str(seconds)))
     for name, own in runs.items():
         rate, cpu_ms, size = (median(run[measure] for run in own) for measure in _MEASURES)
-        shares = ", ".join(f"{role} {ms:.3f}" for role, ms in _by_role(own).items() if ms >= 0.001)
+        shares = ", ".join(f"{role} {ms:.3f}" for role, ms in by_role(own).items() if ms >= 0.001)
         print(
             f"{name}: {rate:,.0f} moves/s, {cpu_ms:.3f} CPU ms a move ({shares}),"
             f" {size:,.0f} bytes to a seat; other work: {max(run['other_cores'] for run in own)} cores"
@@ -48,7 +48,7 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
             f"{ours} against {other}: {ratio(runs[ours], runs[other], 'actions_per_s')} the moves a second,"
             f" {ratio(runs[other], runs[ours], 'cpu_ms_per_action')} the moves a CPU second"
         )
-    spread = _by_role(runs[_TWO_NODES])
+    spread = by_role(runs[_TWO_NODES])
     redis_ms = spread["redis-server"] + spread["valkey-server"]
     print(f"one Redis core is enough for {spread['api'] / redis_ms:.1f} busy API nodes")
     half_rate = median(run["actions_per_s"] for run in runs["browser"]) // 2
@@ -73,7 +73,7 @@ def ratio(above: list[Run], below: list[Run], measure: str) -> str:
     return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def _by_role(runs: list[Run]) -> Counter[str]:
+def by_role(runs: list[Run]) -> Counter[str]:
     """Mean CPU milliseconds a move, for each kind of process."""
     total: Counter[str] = Counter()
     for run in runs:

@@ -1,4 +1,5 @@
 // Drives `croupier serve` with real Videtwolle over its WebSocket. CPU counts every process that it starts.
+// With --pids, a JSON object of process ids by name, it drives a service that is at --port already, and counts those.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
@@ -10,24 +11,30 @@ import { HOST, finish, options, postJson, runLoad, startServer } from "../load.m
 import { BANKROLL, SCRIPT, SEATS } from "../rules.mjs";
 import { Seat } from "./client.mjs";
 
-const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain", feeds: "" });
+const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain", feeds: "", pids: "" });
 // Each player's feed: "none", "shown" as a browser at the table has it, or "turns" as one elsewhere does.
 const feeds = opts.feeds || (opts.client === "browser" ? "shown" : "none");
-const data = mkdtempSync(join(tmpdir(), "bench-"));
 const operator = randomUUID();
-const env = { ...process.env, CROUPIER_OPERATOR_TOKEN: operator, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
-const nodes = opts.nodes > 1 ? ["--nodes", opts.nodes] : [];
-const server = await startServer(opts.port, opts.command, ["serve", "--port", opts.port, "--data-dir", data, ...nodes], env);
-process.on("exit", () => rmSync(data, { recursive: true, force: true }));
-await fetch(`http://${HOST}:${opts.port}/readyz`);
-await sleep(3000); // lets the workers start, so that they are counted
 
 const family = (pid) => [pid, ...readdirSync(`/proc/${pid}/task`)
   .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean))
   .flatMap(family)];
 
 const role = (pid) => /redis-server|valkey-server|\b(api|worker|serve)\b|bot/.exec(readFileSync(`/proc/${pid}/cmdline`, "utf8"))?.[0];
-const pids = Object.fromEntries(family(server.pid).map((pid) => [`${role(pid)} ${pid}`, pid]));
+
+async function serve() {
+  const data = mkdtempSync(join(tmpdir(), "bench-"));
+  const env = { ...process.env, CROUPIER_OPERATOR_TOKEN: operator, CROUPIER_STARTING_BALANCE: String(BANKROLL), CROUPIER_LOG_LEVEL: "warning" };
+  const nodes = opts.nodes > 1 ? ["--nodes", opts.nodes] : [];
+  const server = await startServer(opts.port, opts.command, ["serve", "--port", opts.port, "--data-dir", data, ...nodes], env);
+  process.on("exit", () => rmSync(data, { recursive: true, force: true }));
+  await fetch(`http://${HOST}:${opts.port}/readyz`);
+  await sleep(3000); // lets the workers start, so that they are counted
+  return server;
+}
+
+const server = opts.pids ? null : await serve();
+const pids = server ? Object.fromEntries(family(server.pid).map((pid) => [`${role(pid)} ${pid}`, pid])) : JSON.parse(opts.pids);
 const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
   const tokens = [], sockets = [];
   for (let seat = 0; seat < SEATS; seat++) {
@@ -71,4 +78,4 @@ const result = await runLoad(opts, pids, async (index, onPush, onOther) => {
 const metrics = await (await fetch(`http://${HOST}:${opts.port}/metrics`, { headers: { Authorization: `Bearer ${operator}` } })).text();
 const metric = (name) => Number(new RegExp(`^croupier_${name}(?:{.*})? (.+)$`, "m").exec(metrics)?.[1]);
 const archive = { archive_lag_s: metric("archive_lag_seconds"), redis_bytes: metric("redis_memory_used_bytes") };
-await finish({ peer: "croupier", client: opts.client, nodes: opts.nodes, ...result, ...archive }, server);
+await finish({ peer: "croupier", client: opts.client, nodes: opts.nodes, ...result, ...archive }, ...(server ? [server] : []));
