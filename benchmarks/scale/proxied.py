@@ -79,7 +79,9 @@ def _nginx(folder: Path, port: int, node_ports: list[int], has_affinity: bool) -
     text = (_ROOT / "deploy/nginx.conf").read_text()
     assert _TABLE_PATHS in text
     text = text.replace("/tmp/", f"{folder}/").replace("0.0.0.0:8080", f"127.0.0.1:{port}")
-    (folder / "nginx.conf").write_text(text if has_affinity else text.replace(_TABLE_PATHS, "^/no-such-path/"))
+    (folder / "nginx.conf").write_text(
+        text if has_affinity else text.replace(_TABLE_PATHS, "^/no-such-path/")
+    )
     (folder / "resolver.conf").touch()
     for name in ("any_node.conf", "home_node.conf"):
         (folder / name).write_text("".join(f"server 127.0.0.1:{one} max_fails=0;" for one in node_ports))

@@ -154,8 +154,7 @@ class Deployment:
             case "redis", ["redis-server", *_]:
                 return [*words, "--bind", address, "--bind-source-addr", address, "--port", self.ports[6379]]
             case "nginx", _:
-                mounted = {one["target"]: Path(one["source"]).read_text() for one in service["volumes"]}
-                files = {path: self._local(text, address) for path, text in mounted.items()}
+                files = {path: self._local(text, address) for path, text in nginx.mounted_by(service).items()}
                 return nginx.command(words, files, folder, self._name_server_port)
         return words
 

@@ -20,7 +20,8 @@ def docker_names(project, addresses):
     """The records of a Compose project whose service `api` has containers at these addresses."""
     containers = {f"{project}-api-{number}": [one] for number, one in enumerate(addresses, 1)}
     return {
-        (name, _A): list(map(socket.inet_aton, some)) for name, some in ({"api": addresses} | containers).items()
+        (name, _A): list(map(socket.inet_aton, some))
+        for name, some in ({"api": addresses} | containers).items()
     }
 
 

@@ -4,12 +4,17 @@ import grp
 import os
 import pwd
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from tests.deploy.name_server import SEARCH_DOMAINS
 
 # Started by root, nginx drops to a group that not every system has.
 _USER = f"user nobody {grp.getgrgid(pwd.getpwnam('nobody').pw_gid).gr_name};" if os.getuid() == 0 else ""
+
+
+def mounted_by(service):
+    """The texts of the files that a Compose service mounts, by their paths in the container."""
+    return {volume["target"]: Path(volume["source"]).read_text() for volume in service["volumes"]}
 
 
 def command(words, files, folder, name_server_port):
@@ -22,5 +27,7 @@ def command(words, files, folder, name_server_port):
         return re.sub("|".join(map(re.escape, moved)), lambda path: moved[path[0]], text)
 
     for path, text in files.items():
-        (folder / PurePath(path).name).write_text(relocated(text).replace("daemon off;", f"daemon off; {_USER}"))
+        (folder / PurePath(path).name).write_text(
+            relocated(text).replace("daemon off;", f"daemon off; {_USER}")
+        )
     return list(map(relocated, words))

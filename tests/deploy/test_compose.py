@@ -41,8 +41,14 @@ def test_the_body_limit_is_the_apis_own_and_is_told_in_a_problem_document(ann):
 
 @pytest.mark.parametrize(
     ("path", "status"),
-    [("/metrics", 404), ("/%6detrics?a", 404), ("/.problems/unavailable", 404), ("/" + "a" * 9000, 400)],
-    ids=["metrics", "encoded", "internal", "long"],
+    [
+        *(
+            (path, 404)
+            for path in ("/metrics", "/%6detrics?a", "/.problems/unavailable", "/affinity?5f2c", "/.home/ask")
+        ),
+        ("/" + "a" * 9000, 400),
+    ],
+    ids=["metrics", "encoded", "internal", "affinity", "question", "long"],
 )
 def test_what_nginx_keeps_out_gets_a_problem_document(shared_deployment, path, status):
     reply = httpx.get(shared_deployment.url + path, trust_env=False)
@@ -66,7 +72,7 @@ def test_a_game_goes_on_through_nginx_when_a_node_is_killed(deployment, anyone, 
         assert poll.result()["items"][0] == anyone.records(table)[socket.records[0]["seq"] - 1]
         seen = socket.view
 
-    deployment["api"][0].kill()  # its address stays listed, so half of what follows tries it first
+    deployment["api"][0].kill()  # its address stays listed, so nginx may still try it first
     lead.send(table, "discard", card=seen["you"]["hand"][-1])
     with lead.live(table, after=seen["seq"], hash=seen["hash"]) as socket:
         build(second, table)
