@@ -137,10 +137,10 @@ groups:
         annotations: {summary: Over 1% of moves take more than 250 ms.}
 
       - alert: AppendsConflicting
-        expr: sum(rate(croupier_append_conflicts_total[5m])) > 2 * sum(rate(croupier_move_seconds_count[5m])) + 10
+        expr: sum(rate(croupier_append_conflicts_total[5m])) > sum(rate(croupier_move_seconds_count[5m])) + 10
         for: 10m
         labels: {severity: ticket}
-        annotations: {summary: Appends conflict more than twice for each move.}
+        annotations: {summary: Appends conflict more than once for each move.}
 
       - alert: NodeCrowded
         expr: croupier_sockets > 8000

@@ -3,6 +3,7 @@
 import grp
 import os
 import pwd
+import socket
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,6 @@ from typing import NamedTuple
 import httpx
 import psutil
 
-from benchmarks.service import free_port
 from services.serve import redis_binary
 
 _ROOT = Path(__file__).parents[2]
@@ -42,7 +42,7 @@ class Proxied(NamedTuple):
 def proxied(layout: Layout) -> Iterator[Proxied]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        redis_port, port, metrics_port = free_port(), free_port(), free_port()
+        redis_port, port, metrics_port, *node_ports = _free_ports(3 + layout.nodes)
         env = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")} | {
             "CROUPIER_REDIS_URL": f"redis://127.0.0.1:{redis_port}",
             "CROUPIER_ARCHIVE_URL": (folder / "archive").as_uri(),
@@ -51,17 +51,17 @@ def proxied(layout: Layout) -> Iterator[Proxied]:
             "CROUPIER_LOG_LEVEL": "error",
             "LC_ALL": "C",
         }
-        started: list[tuple[str, int]] = []
+        started: list[tuple[str, subprocess.Popen[bytes]]] = []
 
         def start(role: str, *command: object) -> None:
             words = list(map(str, command))
-            process = stack.enter_context(subprocess.Popen(words, env=env, stdout=subprocess.DEVNULL))
+            process = subprocess.Popen(words, env=env, stdout=subprocess.DEVNULL, start_new_session=True)
+            stack.enter_context(process)
             stack.callback(process.terminate)
-            started.append((role, process.pid))
+            started.append((role, process))
 
         durable = "--appendonly", "yes", "--appendfsync", "always", "--save", "", "--dir", folder
         start("Redis", redis_binary.find(), "--bind", "127.0.0.1", "--port", redis_port, *durable)
-        node_ports = [free_port() for _ in range(layout.nodes)]
         for node_port in node_ports:
             start("API", *_CROUPIER, "api", "--port", node_port)
         for number in range(layout.workers):
@@ -71,7 +71,15 @@ def proxied(layout: Layout) -> Iterator[Proxied]:
             _wait_for(f"http://127.0.0.1:{one}/readyz", "ready")
         _wait_for(f"http://127.0.0.1:{metrics_port}/metrics", f'processes{{role="bots"}} {layout.workers}')
         time.sleep(_SETTLE_S)
-        yield Proxied(port, {f"{role} {pid}": pid for role, parent in started for pid in _family(parent)})
+        assert all(process.poll() is None for _, process in started), "a process failed to start"
+        yield Proxied(port, {f"{role} {pid}": pid for role, one in started for pid in _family(one.pid)})
+
+
+def _free_ports(count: int) -> list[int]:
+    """Holds them all at once, so that no two are the same."""
+    with ExitStack() as stack:
+        trials = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [trial.getsockname()[1] for trial in trials]
 
 
 def _nginx(folder: Path, port: int, node_ports: list[int], has_affinity: bool) -> list[object]:

@@ -77,6 +77,7 @@ def test_a_player_who_retries_gets_past_a_home_node_that_cannot_serve(deployment
     assert table not in nginx.output
     assert home_of(deployment, table) is home
     assert len(lead.view(table)["you"]["hand"]) == 6
+    home.kill()  # so that the next test gets it back with its usual settings
 
 
 def test_a_crowd_of_spectators_overflows_to_every_node(deployment, anyone, ann):
