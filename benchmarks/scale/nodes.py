@@ -46,13 +46,11 @@ def main(rounds: int = 3, seconds: int = 10, rate: int = 400, tables: int = 48) 
         )
     for role, four in ("API", runs[_FOUR_NODES]), ("workers", runs[_FOUR_WORKERS]):
         print(
-            f"{role}, CPU a move, four against one: {ratio(four, runs[_ONE], role)} with the same load in all,"
+            f"{role}, four against one: {ratio(four, runs[_ONE], role)} the CPU with the same load in all,"
             f" {ratio(four, runs[_QUARTER], role)} with the same load on each"
         )
     if any(run["actions_per_s"] < _KEPT_UP * rate for name in runs.keys() - {_QUARTER} for run in runs[name]):
-        print(
-            "Some runs fell behind the rate, so the ratios aren't fair. Use a lower --rate, or an idle machine."
-        )
+        print("Some runs fell behind the rate, so the ratios aren't fair. Try a lower --rate.")
 
 
 def measure(layout: Layout, seconds: int, rate: int, tables: int) -> Run:
