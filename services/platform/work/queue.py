@@ -4,6 +4,7 @@ import asyncio
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from time import monotonic
 from types import FrameType
@@ -86,15 +87,14 @@ class Jobs:
     def work(self, handle: Callable[[list[Lease]], None]) -> None:
         """Runs jobs until SIGTERM or SIGINT. Call it on the main thread, since RQ handles signals."""
         _handle.set(handle)
-        while not self._stopping.is_set():
-            set_on_signal(self._stopping)  # each RQ worker replaces our signal handlers
-            try:
-                _Worker(self._queue.name, self._url, self._stopping).work(logging_level="WARNING")
-            except StopRequested:
-                return
-            except RedisError as error:
-                self._reporter.warn("queue_unavailable", error=str(error))
-            self._stopping.wait(_RETRY_S)  # RQ's worker exits on most Redis errors, so start a new one
+        with suppress(StopRequested):  # RQ's signal handler raises it, even after its worker has exited
+            while not self._stopping.is_set():
+                set_on_signal(self._stopping)  # each RQ worker replaces our signal handlers
+                try:
+                    _Worker(self._queue.name, self._url, self._stopping).work(logging_level="WARNING")
+                except RedisError as error:
+                    self._reporter.warn("queue_unavailable", error=str(error))
+                self._stopping.wait(_RETRY_S)  # RQ's worker exits on most Redis errors, so start a new one
 
 
 class _Worker(SimpleWorker):
