@@ -44,11 +44,11 @@ def test_the_body_limit_is_the_apis_own_and_is_told_in_a_problem_document(ann):
     [
         *(
             (path, 404)
-            for path in ("/metrics", "/%6detrics?a", "/.problems/unavailable", "/affinity?5f2c", "/.home/ask")
+            for path in ("/metrics", "/%6detrics?a", "/.problems/unavailable", "/affinity?5f2c", "/.declined")
         ),
         ("/" + "a" * 9000, 400),
     ],
-    ids=["metrics", "encoded", "internal", "affinity", "question", "long"],
+    ids=["metrics", "encoded", "internal", "affinity", "declined", "long"],
 )
 def test_what_nginx_keeps_out_gets_a_problem_document(shared_deployment, path, status):
     reply = httpx.get(shared_deployment.url + path, trust_env=False)

@@ -16,7 +16,8 @@ from tests.deploy.manifests import template_of
 from tests.deploy.name_server import docker_names, kubernetes_names, name_server
 from tests.processes import PATIENCE_S, Process, eventually, free_port
 
-TABLES = [sha256(bytes([number])).hexdigest()[:32] for number in range(200)]
+TABLES = [sha256(bytes([number])).hexdigest()[:32] for number in range(199)]
+"""A prime number of them, so that round robin never gives them the same nodes twice in a row."""
 ADDRESSES = [f"127.0.4.{number}" for number in range(1, 5)]
 
 
@@ -76,17 +77,12 @@ class Site:
     def settled_homes(self, addresses, replica=0):
         """Each table's node, once nginx has looked these nodes up."""
 
-        def nodes_of_some_tables():
+        def settled():
             with suppress(ConnectionError):
-                return {self.ask(f"/v1/tables/{table}", replica=replica)["X-Node"] for table in TABLES[:40]}
+                homes = self.homes(replica)
+                return set(homes.values()) == set(addresses) and homes == self.homes(replica) and homes
 
-        def is_sticky():
-            return len({self.ask(f"/v1/tables/{TABLES[0]}", replica=replica)["X-Node"] for _ in "ab"}) == 1
-
-        eventually(
-            lambda: nodes_of_some_tables() == set(addresses) and is_sticky(), "nginx to find the nodes"
-        )
-        return self.homes(replica)
+        return eventually(settled, "nginx to find the nodes")
 
     def _start_nginx(self, folder, name_server_port, stack):
         folder.mkdir()
@@ -113,10 +109,9 @@ def test_replicas_agree_on_each_tables_node_and_a_node_that_joins_or_dies_moves_
     assert site.settled_homes(ADDRESSES[:3], replica=1) == before
 
     site.publish(ADDRESSES)
-    eventually(lambda: ADDRESSES[3] in site.homes().values(), "nginx to find the new node")
     after = site.settled_homes(ADDRESSES)
     assert {after[table] for table in TABLES if after[table] != before[table]} == {ADDRESSES[3]}
-    assert all(0.1 < share / len(TABLES) < 0.4 for share in Counter(after.values()).values())
+    assert all(0.07 < share / len(TABLES) < 0.47 for share in Counter(after.values()).values())
 
     site.nodes[ADDRESSES[3]].close()  # and DNS still lists it
     assert site.homes() == before

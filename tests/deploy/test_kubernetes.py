@@ -117,4 +117,4 @@ def test_a_service_moves_from_serve_to_the_pods_and_outlasts_a_stopped_node_and_
         assert not node.passes("startup")
         for pod in (node, worker, proxy):
             eventually(lambda pod=pod: pod.passes("liveness") and pod.passes("readiness"), "no restart")
-        assert worker.stop() == 0
+        assert worker.stop() == 0, worker.output
