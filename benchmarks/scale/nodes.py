@@ -3,7 +3,7 @@
 Every layout gets the same moves at the same rate, below saturation, where on a small machine four processes
 would only compete for cores. A process that is less busy spends more on each move, since it wakes for each
 one and batches less. So one node and one worker are also measured with a quarter of the load, which makes
-them as busy as each of four.
+them as busy as each of four. With `--rate 0`, each table moves as fast as it can.
 
 Needs Linux, Node, and `npm ci` in benchmarks/peers. Run: python -m benchmarks.scale.nodes
 """
