@@ -23,25 +23,25 @@ async def bring_back(
         return
     keys: dict[bytes, int] = {}
     recent: list[Commit] = []
-    loss: BadSegment | None = None
+    loss = ""
 
-    async def commits_or_loss(id: SegmentId) -> list[Commit] | BadSegment:
+    async def commits_or_loss(id: SegmentId) -> list[Commit] | str:
         try:
             return (await reader.archive.segment(id)).commits
         except BadSegment as error:
-            return error
+            return str(error)
 
     async for commits in each(await catalog.onwards(database, stream, 1, MAX_INTEGER), commits_or_loss):
-        if isinstance(commits, BadSegment):
+        if isinstance(commits, str):
             loss = commits
             continue
         if any(stored.public.type in stream_type.beginnings for commit in commits for stored in commit):
-            recent, loss = [], None
+            recent, loss = [], ""
         recent += commits
         for commit in commits:
             for key in stream_type.idempotency_keys([stream_type.event(state, stored) for stored in commit]):
                 keys.setdefault(key.encode(), commit[-1].public.seq)
     if loss:
-        raise loss
+        raise BadSegment(loss)
     if recent:
         await returning.copy_back(database, stream, recent, keys)
