@@ -27,8 +27,12 @@ compose)
 kubernetes)
     processes=2  # `auto` would count the cores of the whole machine
     # nginx needs the whole name. A pod's first search domain is its namespace's.
-    service="$2.$(first_in_resolv_conf search)"
+    domain=$(first_in_resolv_conf search)
+    service="$2.$domain"
     echo "server $service:8000 $options;" > /tmp/any_node.conf
+    # After a stop of all nodes, DNS may go on saying that there is none, while a new one has restarted the
+    # players' clocks. This second Service has an address of its own, which never leaves DNS.
+    echo "server $2-fallback.$domain:8000 $options backup;" >> /tmp/any_node.conf
     # A headless service's SRV records name each ready pod. Their weights change with the number of pods, which
     # would move tables between the other pods too. nginx ignores those weights if it has one other than 1.
     echo "server $service service=http weight=2 $options;" > /tmp/home_node.conf

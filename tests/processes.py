@@ -8,6 +8,7 @@
 Each keeps its address across restarts. What it printed is in `output`, and in the report of a failed test.
 """
 
+import fcntl
 import itertools
 import os
 import random
@@ -135,6 +136,7 @@ class Process:
         self._popen = None
         self._watchdog = None
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed on leaving the `with`)
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # nginx also opens it anew, as /dev/stdout
         self._run_offset = 0
 
     def __enter__(self):

@@ -60,15 +60,6 @@ def size(games: int = 20_000) -> None:
 
 
 @app.command()
-def bots(tables: int = 2000) -> None:
-    """Measures the costliest kind of game to store: one to a table, with three bots and their wallets."""
-    with serving() as service:
-        empty = _used(service)
-        _play(service, tables, games=1, bots=3)
-        _report(f"{tables:,} one-game tables with three bots", tables, empty, _drain(service))
-
-
-@app.command()
 def visitors(tables: int = 4000, listed: bool = False) -> None:
     """Measures new players who play three bots once and leave. The browser's "Play now" is unlisted."""
     with serving() as service:
@@ -150,8 +141,8 @@ def speed(rounds: int = 7, seconds: int = 12) -> None:
     )
 
 
-def _play(service: Service, tables: int, games: int, bots: int = 0, returning: bool = True) -> Played:
-    played = uvloop.run(play(service, tables, games, bots, returning))
+def _play(service: Service, tables: int, games: int) -> Played:
+    played = uvloop.run(play(service, tables, games))
     time.sleep(3)  # the last stacks go home
     return played
 

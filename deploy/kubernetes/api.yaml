@@ -82,3 +82,13 @@ spec:
   selector: {app.kubernetes.io/component: api}
   ports:
     - {name: http, port: 8000}
+---
+# nginx uses this one while DNS lists no node.
+apiVersion: v1
+kind: Service
+metadata:
+  name: api-fallback
+spec:
+  selector: {app.kubernetes.io/component: api}
+  ports:
+    - {name: http, port: 8000}

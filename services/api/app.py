@@ -72,7 +72,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.survey = surveyed
     app.add_middleware(RequestMiddleware, context=context)
     # First in the list of routes, since the proxy asks it before each request for a table.
-    app.router.routes.append(Route(affinity.PATH, affinity.Affinity(context), methods=["GET"]))
+    app.router.routes.append(Route(affinity.PATH, context.shared(affinity.Affinity), methods=["GET"]))
     for module in (module for feature in FEATURES for module in feature.routes):
         app.include_router(import_module(module).router)
     app.include_router(health.router)

@@ -38,6 +38,7 @@ class RequestMiddleware:
     def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
         self._context = context
+        self._affinity = context.shared(affinity.Affinity)
         self._proxies = context.settings.proxy_networks()
         self._shares: WeakValueDictionary[str, Share] = WeakValueDictionary()
 
@@ -50,6 +51,7 @@ class RequestMiddleware:
         structlog.contextvars.clear_contextvars()
         structlog.contextvars.bind_contextvars(request=request_id)
         settings, path = self._context.settings, scope["path"]
+        self._affinity.watch_for_failures(path)
         # The operator can act even from an address that is flooding.
         is_limited = settings.rate_limits == "on" and not is_operators(settings, bearer_token(request))
         address = addresses.of(scope, self._proxies)

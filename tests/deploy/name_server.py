@@ -37,6 +37,11 @@ def kubernetes_names(service, port_name, port, addresses):
     }
 
 
+def service_names(service, address):
+    """The record of an ordinary Service, which has one address of its own."""
+    return {(f"{service}.{SEARCH_DOMAINS[0]}", _A): [socket.inet_aton(address)]}
+
+
 @contextmanager
 def name_server(records):
     """Gives its port. It answers in random order from `records`, which may change while it runs."""

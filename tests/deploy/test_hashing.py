@@ -12,8 +12,8 @@ import pytest
 
 from tests.deploy import nginx, programs
 from tests.deploy.deployment import SINGLE, project_of
-from tests.deploy.manifests import template_of
-from tests.deploy.name_server import docker_names, kubernetes_names, name_server
+from tests.deploy.manifests import all_of, template_of
+from tests.deploy.name_server import docker_names, kubernetes_names, name_server, service_names
 from tests.processes import PATIENCE_S, Process, eventually, free_port
 
 TABLES = [sha256(bytes([number])).hexdigest()[:32] for number in range(199)]
@@ -57,6 +57,7 @@ class Site:
         self.nodes = {one: stack.enter_context(closing(StandIn(one, self._port))) for one in ADDRESSES}
         self.publish(ADDRESSES[:3])
         name_server_port = stack.enter_context(name_server(self._names))
+        self.processes = []
         self.replicas = [self._start_nginx(folder / name, name_server_port, stack) for name in "ab"]
 
     def publish(self, addresses):
@@ -64,6 +65,9 @@ class Site:
             self._names |= docker_names(project_of(SINGLE)["name"], addresses)
         else:
             self._names |= kubernetes_names("api", "http", self._port, addresses)
+
+    def publish_only_the_fallback(self, address):
+        self._names.update(dict.fromkeys(self._names, ()) | service_names("api-fallback", address))
 
     def ask(self, path, method="GET", replica=0):
         """The reply's headers. Each request has a new connection, which any of nginx's workers may take."""
@@ -94,7 +98,8 @@ class Site:
         for old, new in ("0.0.0.0:8080", f"127.0.0.1:{port}"), (":8000", f":{self._port}"), patience:
             files = {path: text.replace(old, new) for path, text in files.items()}
         command = nginx.command(words, files, folder, name_server_port)
-        stack.enter_context(Process(command, {"PATH": f"{programs.folder()}:{os.environ['PATH']}"}))
+        env = {"PATH": f"{programs.folder()}:{os.environ['PATH']}"}
+        self.processes.append(stack.enter_context(Process(command, env)))
         return port
 
 
@@ -112,6 +117,8 @@ def test_replicas_agree_on_each_tables_node_and_a_node_that_joins_or_dies_moves_
     after = site.settled_homes(ADDRESSES)
     assert {after[table] for table in TABLES if after[table] != before[table]} == {ADDRESSES[3]}
     assert all(0.07 < share / len(TABLES) < 0.47 for share in Counter(after.values()).values())
+
+    assert "could not be resolved" not in site.processes[0].output
 
     site.nodes[ADDRESSES[3]].close()  # and DNS still lists it
     assert site.homes() == before
@@ -132,3 +139,12 @@ def test_all_a_tables_routes_go_to_its_node_unless_that_declines_or_fails(site):
     assert nodes_used() == {home}
     for site.nodes[home].answer in (503, 500, 404):  # an earlier release's node says 404
         assert nodes_used() == listed
+
+
+@pytest.mark.parametrize("site", ["kubernetes"], indirect=True)
+def test_a_node_is_reached_through_the_fallback_while_dns_lists_none(site):
+    site.settled_homes(ADDRESSES[:3])
+    assert all_of("Service")["api-fallback"]["spec"].get("clusterIP") != "None"
+    site.publish_only_the_fallback(ADDRESSES[3])
+    site.settled_homes(ADDRESSES[3:])
+    assert site.ask("/v1/tables", "POST")["X-Node"] == ADDRESSES[3]

@@ -49,7 +49,7 @@ def test_a_pod_is_unprivileged_and_has_a_spare_and_a_disruption_budget(name):
 
 def test_each_service_leads_to_its_own_pods_and_none_leaves_the_cluster():
     for name, service in all_of("Service").items():
-        assert selected_by({"matchLabels": service["spec"]["selector"]}) == {name}
+        assert selected_by({"matchLabels": service["spec"]["selector"]}) == {name.removesuffix("-fallback")}
         assert service["spec"].get("type", "ClusterIP") == "ClusterIP"
 
 

@@ -16,7 +16,7 @@ from services.platform.errors import NotFound
 
 
 async def find(context: Context, name: str) -> Wallet | None:
-    """The player who has or had this name, in any case. Raises if they may be among the unreadable."""
+    """The player who has or had this name, in any case. Raises if that may be a wallet that can't be read."""
     omissions, key = Omissions(context.database), sort_key(name, unicode.VERSIONS[-1])
     likeliest, claimants, failure = player_ids(name), [], None
     with omissions:

@@ -114,7 +114,9 @@ class _Streams:
             # Read the archive's end before the head, so that it is never past the head.
             archived = await catalog.last_seq(self._database, stream)
             head, is_in_redis = await self._reader.head(stream)
-            extent = await self._less_any_copy(Extent(stream, head, archived if is_in_redis else head.seq))
+            extent = await self._counting_copies_as_unarchived(
+                Extent(stream, head, archived if is_in_redis else head.seq)
+            )
             self._sql("INSERT INTO noted VALUES (?, ?, ?, ?)", extent.row)
             self._to_copy += max(0, head.seq - self._inventory.extent(stream).head.seq)
 
@@ -123,7 +125,7 @@ class _Streams:
         streams = (Stream.named(name) for [name] in self._sql("SELECT name FROM listed"))
         await for_each(streams, lambda stream: self._guarded(stream, note(stream)))
 
-    async def _less_any_copy(self, extent: Extent) -> Extent:
+    async def _counting_copies_as_unarchived(self, extent: Extent) -> Extent:
         """Redis may have a copy of a stream's last segments. A restore must put those in Redis too."""
         first = await self._reader.first_in_redis(extent.stream) if extent.archived else None
         return extent._replace(archived=min(extent.archived, first.seq - 1)) if first else extent
@@ -150,7 +152,9 @@ class _Streams:
 
     async def _extend_to_causes(self, window: Window) -> None:
         async def extend(was: Extent, head: Head) -> None:
-            await self._copy(extent := await self._less_any_copy(was._replace(head=head)), was.head)
+            await self._copy(
+                extent := await self._counting_copies_as_unarchived(was._replace(head=head)), was.head
+            )
             self._sql("INSERT OR IGNORE INTO listed VALUES (?)", [extent.stream.name])
             self._sql("REPLACE INTO new.streams VALUES (?, ?, ?, ?)", extent.row)
 

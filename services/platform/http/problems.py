@@ -1,8 +1,9 @@
 """Turns each kind of error into an RFC 9457 problem document with a stable code."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from http import HTTPStatus
 from math import ceil
-from time import monotonic
 
 import msgspec
 import structlog
@@ -18,8 +19,8 @@ from services.platform.telemetry import metrics
 
 MEDIA_TYPE = "application/problem+json"
 
-last_refused_s: dict[str, float] = {}
-"""When this process last refused anything with each code, on the monotonic clock."""
+on_refusal: ContextVar[Callable[[str], None] | None] = ContextVar("on_refusal", default=None)
+"""Called with the code of each problem that the current request or socket is told of."""
 
 log = structlog.get_logger()
 
@@ -40,7 +41,8 @@ class Problem(Struct, frozen=True):
 def explain(error: Exception) -> Problem:
     status, code, detail = _classify(error)
     metrics.REFUSALS.labels(code).inc()
-    last_refused_s[code] = monotonic()
+    if callback := on_refusal.get():
+        callback(code)
     return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail)
 
 

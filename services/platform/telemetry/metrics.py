@@ -23,6 +23,9 @@ CLOCK_STEPS = Counter("croupier_clock_steps", "Steps of Redis's clock that this 
 APPEND_CONFLICTS = Counter("croupier_append_conflicts", "Appends that lost a race and were decided again")
 SOCKETS = Gauge("croupier_sockets", "Open WebSockets")
 REFUSALS = Counter("croupier_refusals", "Requests and frames that were refused", ["code"])
+TABLES_DECLINED = Counter(
+    "croupier_tables_declined", "Requests that the proxy was told to send elsewhere", ["reason"]
+)
 REDIS_UP = Gauge("croupier_redis_up", "Whether every shard answered")
 SHARDS_DOWN = Gauge("croupier_shards_down", "How many of the 16 shards didn't answer")
 REPLICAS_LEFT_OUT = Gauge("croupier_replicas_left_out", "A Cluster's replicas that writes don't wait for")

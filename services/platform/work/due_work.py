@@ -29,12 +29,13 @@ class DueWork:
 
     def __init__(self, context: Context, work: Iterable[Work]) -> None:
         self._context = context
-        self._work: dict[tuple[str, str], list[Work]] = {}
+        self._work: dict[tuple[str, str], Work] = {}
         for one in work:
-            others = self._work.setdefault((one.kind, one.lane), [])
-            if others and not isinstance(one, StreamWork):
+            earlier = self._work.get(key := (one.kind, one.lane))
+            if isinstance(earlier, StreamWork) and isinstance(one, StreamWork):
+                self._work[key] = earlier.followed_by(one)
+            elif self._work.setdefault(key, one) is not one:
                 raise ValueError(f"two features declare work for a {one.kind} in the lane {one.lane}")
-            others.append(one)
         self._backoffs_ms: dict[tuple[str, str], int] = {}
 
     async def run(self, leases: Sequence[Lease]) -> None:
@@ -63,15 +64,13 @@ class DueWork:
             self._backoffs_ms.pop(entry, None)
 
     async def _handle(self, lease: Lease, kind: str, id: str) -> None:
-        works = self._work.get((kind, lease.lane), [])
+        work = self._work.get((kind, lease.lane))
         try:
-            if not works:
+            if work is None:
                 raise UnknownVersion(f"this work on a {kind} is unknown to this version of Croupier")
-            for work in works:
-                await work.run(self._context, lease, id)
+            await work.run(self._context, lease, id)
         except (NotFound, UnknownVersion):
             # This removes the entry only if its stream is gone. Otherwise the work is still owed.
             gone = Stream.named(lease.name), GENESIS, Derived({lease.lane: None})
-            is_a_streams = all(isinstance(work, StreamWork) for work in works)
-            if not (is_a_streams and await self._context.writer.rederive(*gone)):
+            if (work and not isinstance(work, StreamWork)) or not await self._context.writer.rederive(*gone):
                 raise

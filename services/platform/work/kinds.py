@@ -45,6 +45,15 @@ class StreamWork(Generic[State]):
     def kind(self) -> str:
         return self.type.name
 
+    def followed_by(self, other: "StreamWork[State]") -> "StreamWork[State]":
+        """One piece of work with both handlers, so that the stream keeps its lease until both are done."""
+
+        async def both(context: Context, found: StateAt[State]) -> None:
+            await self.handle(context, found)
+            await other.handle(context, found)
+
+        return StreamWork(self.type, self.lane, both)
+
     async def run(self, context: Context, lease: Lease, id: str) -> None:
         stream = self.type.stream(id)
         committer = context.committer(stream)

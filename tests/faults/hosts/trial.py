@@ -8,9 +8,8 @@ from tests.faults.audit import audit
 from tests.faults.crowd import playing
 from tests.faults.hosts import deployment, fairness, network, shares, sleepers
 from tests.faults.onlookers import Onlookers
-from tests.processes import PATIENCE_S
 
-_TURN_MS = PATIENCE_S * 1000  # the client library takes 25 s to give up on a socket that has gone silent
+_TURN_MS = 30_000  # the default
 
 
 def run(folder, seed, loss_percent):

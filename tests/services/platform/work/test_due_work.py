@@ -4,16 +4,19 @@ import dataclasses
 import pytest
 from structlog.testing import capture_logs
 
-from engine.messages import Lane
+from engine.messages import OPERATOR, Lane, Order
 from engine.table.commands import Leave
 from engine.table.events import GameSettled, GameStarted, TurnTimedOut
+from engine.wallet.commands import Ban
 from events.redis.keys import SHARDS, Stream
 from events.store import due
 from events.store.due import Lease
 from services.api import heartbeat
 from services.features.registry import WORK
 from services.features.tables.tables import submit
+from services.platform import orders
 from services.platform.commit.tables import TABLES
+from services.platform.commit.wallets import WALLETS
 from services.platform.work.dispatcher import Dispatcher
 from services.platform.work.due_work import DueWork
 from services.platform.work.kinds import Routine
@@ -83,6 +86,15 @@ async def test_a_failing_stream_backs_off_alone_and_ever_further_up_to_a_minute(
         [settled] = await cluster.events(sound, GameSettled)
         assert await cluster.due_at(sound, Lane.CHORE) == settled.next_deal_at
     assert backoffs_s == [1, 2, 4, 8, 16, 32, 60, 60]
+
+
+async def test_a_failure_backs_off_in_a_lane_that_two_features_share(cluster):
+    table, [ann] = await cluster.seated("Ann")
+    await cluster.forge(TABLES.stream(table), "from_the_future", {})
+    await orders.to_wallet(cluster.context, ann.id, Order(OPERATOR, Ban()))
+    lease = await leased(cluster, stream := WALLETS.stream(ann.id), Lane.CHORE)
+    await DueWork(cluster.worker(), WORK).run([lease])
+    assert await cluster.due_at(stream, Lane.CHORE) == lease.ends_at + 1000
 
 
 async def test_a_stream_whose_key_holds_something_else_backs_off_too(cluster):
