@@ -45,6 +45,7 @@ def size(games: int = 20_000) -> None:
         _drain(small)
         with serving() as large, Redis.from_url(large.redis_url) as redis, ThreadPoolExecutor(1) as pool:
             redis.config_set("maxmemory", tenth)
+            time.sleep(10)  # until the archiver has seen the new limit
             playing, peak = pool.submit(_play, large, games // _GAMES_A_TABLE, _GAMES_A_TABLE), 0
             while not playing.done():
                 peak = max(peak, _used(large))

@@ -21,6 +21,7 @@ from services.platform.work.dispatcher import SOON_S, Runner
 
 _RETRY_S = 2.0
 _LONGEST_POLL_S = 10.0  # each poll also sees how full Redis is
+_FASTEST_BYTES_PER_S = 20_000_000  # about twice what one Redis server can take in moves
 _MOST_PER_SHARD = 2
 
 log = structlog.get_logger()
@@ -48,10 +49,10 @@ class ArchiveRunner(Runner):
             return {}
         after_s = self._context.settings.archive_after_s
         self._retention = {shard: Retention.of(after_s, one.fullness) for shard, one in memory.items()}
-        # What an append schedules now can't be ripe sooner than this.
-        self.poll_every_s = min(
-            max(SOON_S, min(one.most_ms for one in self._retention.values()) / 1000), _LONGEST_POLL_S
-        )
+        # What an append schedules now can't be ripe sooner than this, nor can Redis become half full.
+        waits_s = [one.most_ms / 1000 for one in self._retention.values()]
+        waits_s += [(one.limit_bytes / 2 - one.used_bytes) / _FASTEST_BYTES_PER_S for one in memory.values()]
+        self.poll_every_s = max(SOON_S, min(_LONGEST_POLL_S, *waits_s))
         return {
             shard: Terms((LANE,), _MOST_PER_SHARD, LEASE_MS, one.most_ms)
             for shard, one in self._retention.items()

@@ -28,6 +28,10 @@ class Passes:
         worker.settings = Settings(archive_url=folder.url)
         self._database, self._runner = worker.database, ArchiveRunner(worker)
 
+    @property
+    def poll_every_s(self):
+        return self._runner.poll_every_s
+
     async def work(self):
         """Returns whether anything was leased."""
         found = await due.lease(self._database, await self._runner.ready())
@@ -127,3 +131,15 @@ async def test_a_damaged_stream_is_counted_and_tried_again_in_a_minute(cluster, 
     retry_at = await cluster.due_at(stream, schedule.LANE) + schedule.Retention.of(3600, 0).most_ms
     assert began + 60_000 <= retry_at <= await cluster.now(stream) + 60_000
     assert await gauges(cluster) == [0, 0, 1]
+
+
+@pytest.mark.parametrize(("used_mb", "limit_mb", "every_s"), [(1, 2000, 10), (0, 80, 2), (990, 2000, 0.5)])
+async def test_it_polls_sooner_if_redis_could_fill_meanwhile(
+    dispatcher, monkeypatch, used_mb, limit_mb, every_s
+):
+    async def read(*_):
+        return Memory(used_mb * 10**6, limit_mb * 10**6)
+
+    monkeypatch.setattr(MemoryGauge, "read", read)
+    await dispatcher.work()
+    assert dispatcher.poll_every_s == every_s
