@@ -70,7 +70,8 @@ class Keyring:
                 await self.published()
                 wait_s = _FRESH_S if pubsub.is_listening(_SHARD) else _RETRY_S
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), wait_s)
+                async with asyncio.timeout(wait_s):
+                    await changed.wait()
 
     async def rotate(self) -> SigningKey:
         """Replaces the shared signing key. Every node signs with the new one within a second."""

@@ -190,7 +190,12 @@ class Cluster:
         """Starts whatever isn't running, and waits until each primary has a replica that could take over."""
         for member in self.members:
             member.thaw() if member.running else member.start()
-        eventually(self._settle, "the Cluster to be whole")
+        try:
+            eventually(self._settle, "the Cluster to be whole")
+        except AssertionError as error:
+            for member in self.members:
+                error.add_note(f"{member.call('ROLE')}\n{member.call('CLUSTER', 'NODES')}")
+            raise
 
     def _settle(self):
         """True if the Cluster is whole, in which case it now has the long time-out."""

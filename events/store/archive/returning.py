@@ -4,24 +4,22 @@ What comes back is a copy, and the catalog doesn't change. So a reader that foun
 ago still finds all the records in the archive.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from events.log.record import Commit, encode_commit
 from events.redis import scripts
 from events.redis.connection import Argument
 from events.redis.database import Database
 from events.redis.keys import Stream
-from events.store import idempotency
 from events.store.archive import schedule
 
 FAMILY = "in-use"
 
 
 async def copy_back(
-    database: Database, stream: Stream, commits: Sequence[Commit], idempotency_keys: Mapping[bytes, int]
+    database: Database, stream: Stream, commits: Sequence[Commit], buckets: Sequence[bytes]
 ) -> None:
-    """Stores a stream's last commits, and all its keys. Nothing happens if Redis has any of the stream."""
-    buckets = idempotency.packed(idempotency_keys)
+    """Stores a stream's last commits and its packed idempotency keys, unless the stream is in Redis."""
     args: list[Argument] = [stream.name, commits[-1][-1].public.hash, len(buckets) // 2, *buckets]
     for commit in commits:
         args += commit[-1].public.seq, commit[-1].public.hash, encode_commit(commit)

@@ -53,7 +53,8 @@ async def guard(
             try:
                 while True:
                     try:
-                        await asyncio.wait_for(changed.wait(), visits.NOTE_EVERY_MS / 1000)
+                        async with asyncio.timeout(visits.NOTE_EVERY_MS / 1000):
+                            await changed.wait()
                     except TimeoutError:  # an open socket counts as a visit
                         with suppress(Unavailable):
                             await sessions.authenticate(context, token)

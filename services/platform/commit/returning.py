@@ -4,6 +4,7 @@ from engine.messages import MAX_INTEGER
 from events.log.record import Commit
 from events.redis.database import Database
 from events.redis.keys import Stream
+from events.store import idempotency
 from events.store.archive import catalog, returning
 from events.store.archive.errors import BadSegment
 from events.store.archive.segment import SegmentId
@@ -44,4 +45,4 @@ async def bring_back(
     if loss:
         raise BadSegment(loss)
     if recent:
-        await returning.copy_back(database, stream, recent, keys)
+        await returning.copy_back(database, stream, recent, idempotency.packed(keys))

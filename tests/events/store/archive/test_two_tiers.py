@@ -70,7 +70,7 @@ async def test_a_wholly_archived_stream_keeps_no_key_of_its_own_and_cannot_be_be
     other = Log(log.database, log.stream.name)
     assert await other.offer(await other.draft()) is Append.ARCHIVED
     assert await log.offer(await log.draft()) is Append.AWAY
-    await returning.copy_back(log.database, log.stream, commits[-1:], {b"old": 7})
+    await returning.copy_back(log.database, log.stream, commits[-1:], idempotency.packed({b"old": 7}))
     assert await log.offer(await log.draft(), idempotency_key="old") == Repeat(7)
     commits.append(await log.add())
     assert await log.commits() == commits

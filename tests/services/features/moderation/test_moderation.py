@@ -65,7 +65,7 @@ def test_a_banned_player_is_shut_out_everywhere_and_keeps_their_isk(node, servic
     with there.live(table) as socket:
         banned = operator.post(f"/v1/players/{ann.id}/ban", b"")
         with refused(403, "banned"):
-            socket.receive("update")
+            socket.receive("accepted")  # an update may come first, as a worker frees the seat
         with pytest.raises(ConnectionClosed, match="1008"):
             socket.receive("update")
     eventually(lambda: not operator.get(f"/v1/players/{ann.id}")["tables"], "the seat to be freed")
