@@ -107,12 +107,25 @@ def cluster(shared_cluster):
 TWO_REPLICAS, ONE_REPLICA, ANOTHER = SHARDS[0], SHARDS[8], SHARDS[15]
 
 
+async def heal(cluster, *writers):
+    """The writers use every shard meanwhile, as nodes do.
+
+    A primary that is cut off reports the others as down, so a writer may have barred their replicas too. It
+    lifts such a bar only when it next reaches that shard.
+    """
+    healing = asyncio.ensure_future(asyncio.to_thread(cluster.heal))
+    while not (await asyncio.wait([healing], timeout=0.2))[0]:
+        calls = (one.log.database.call(shard, "EXISTS", shard.fence) for one in writers for shard in SHARDS)
+        await asyncio.gather(*calls, return_exceptions=True)
+    healing.result()
+
+
 async def test_a_primary_that_is_cut_off_from_its_peers_acknowledges_nothing(cluster):
     primary = cluster.primary_of(ONE_REPLICA)
     async with writing(cluster.url, ONE_REPLICA, DEFAULT, CARELESS) as (writer, careless):
         with cluster.cut_off(primary):
             await asyncio.to_thread(cluster.wait_until_replaced, ONE_REPLICA, primary)
-        await asyncio.to_thread(cluster.heal)
+        await heal(cluster, writer, careless)
         assert await writer.lost() == []
         assert await careless.lost()
 
@@ -122,7 +135,7 @@ async def test_nor_does_one_that_is_cut_off_with_one_of_its_two_replicas(cluster
     async with writing(cluster.url, TWO_REPLICAS, DEFAULT, Durability(replicas=1)) as writers:
         with cluster.cut_off(primary, replica):
             await asyncio.to_thread(cluster.wait_until_replaced, TWO_REPLICAS, primary, replica)
-        await asyncio.to_thread(cluster.heal)
+        await heal(cluster, *writers)
         assert [await writer.lost() for writer in writers] == [[], []]
 
 
