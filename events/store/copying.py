@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from events.log.record import Commit, encode_commit
+from events.log.record import Commit
 from events.redis import scripts
 from events.redis.connection import Argument
 from events.redis.database import Database
@@ -47,10 +47,7 @@ async def load(database: Database, key: str, contents: Contents) -> None:
 
 async def load_commits(database: Database, stream: Stream, commits: Sequence[Commit]) -> None:
     """Adds commits as they are. Nothing is derived from them until a rebuild."""
-    arguments: list[Argument] = []
-    for commit in commits:
-        arguments += commit[-1].public.seq, commit[-1].public.hash, encode_commit(commit)
-    await database.run(stream.shard, scripts.LOAD_COMMITS, [stream.key], arguments)
+    await database.run(stream.shard, scripts.LOAD_COMMITS, [stream.key], returning.commit_arguments(commits))
 
 
 async def is_empty(database: Database) -> bool:

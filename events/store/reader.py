@@ -75,6 +75,10 @@ class StreamReader:
         entries = await self._database.call(stream.shard, "XRANGE", stream.key, seq, "+", "COUNT", most)
         return [fields[3] for _, fields in entries]
 
+    async def is_in_redis(self, stream: Stream) -> bool:
+        """False for a stream that is wholly archived, or doesn't exist."""
+        return bool(await self.in_redis(stream, 1, most=1))
+
     async def first_in_redis(self, stream: Stream) -> Record | None:
         entries = await self.in_redis(stream, 1, most=1)
         return decode_commit(entries[0])[0].public if entries else None

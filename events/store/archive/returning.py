@@ -20,11 +20,17 @@ async def copy_back(
     database: Database, stream: Stream, commits: Sequence[Commit], buckets: Sequence[bytes]
 ) -> None:
     """Stores a stream's last commits and its packed idempotency keys, unless the stream is in Redis."""
-    args: list[Argument] = [stream.name, commits[-1][-1].public.hash, len(buckets) // 2, *buckets]
-    for commit in commits:
-        args += commit[-1].public.seq, commit[-1].public.hash, encode_commit(commit)
+    args = stream.name, commits[-1][-1].public.hash, len(buckets) // 2, *buckets, *commit_arguments(commits)
     keys = *stream.script_keys, stream.shard.due(schedule.LANE)
     await database.run(stream.shard, scripts.BRING_BACK, keys, args)
+
+
+def commit_arguments(commits: Sequence[Commit]) -> list[Argument]:
+    """What a script needs to store each commit: its last record's number and hash, and its records."""
+    arguments: list[Argument] = []
+    for commit in commits:
+        arguments += commit[-1].public.seq, commit[-1].public.hash, encode_commit(commit)
+    return arguments
 
 
 async def keep(database: Database, stream: Stream, for_ms: int) -> None:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from engine.messages import SERVICE, Order, Refusal
 from engine.wallet import Wallet
 from engine.wallet.commands import ExpireGuest, KeepGuest
-from services.features.accounts import accounts, name_claims
+from services.features.accounts import accounts, lookalikes
 from services.features.accounts.accounts import Account
-from services.features.accounts.confusables import skeletons
 from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.context import Context
@@ -25,5 +24,4 @@ async def expire(context: Context, found: StateAt[Wallet]) -> None:
         await orders.to_wallet(context, wallet.id, Order(SERVICE, ExpireGuest()))
         # The rest only frees memory: an expired wallet has no logins and no names, whatever points to it.
         await account.update(lambda _: Account())
-        held = {key for name in wallet.names for key in skeletons(name)}
-        await name_claims.withdraw(context.database, wallet.id, held)
+        await lookalikes.withdraw_claims(context, wallet)

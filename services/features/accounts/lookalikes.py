@@ -53,6 +53,10 @@ async def claim_all(context: Context) -> int:
     return added
 
 
+async def withdraw_claims(context: Context, wallet: Wallet) -> None:
+    await name_claims.withdraw(context.database, wallet.id, _skeletons_of(wallet))
+
+
 async def rebuild(context: Context, report: Rebuilt) -> None:
     for shard in SHARDS:
         report.removed += await name_claims.mend(context.database, shard)
@@ -67,6 +71,8 @@ async def _claim(context: Context, player: str) -> int:
             raise
         log.warning("wallet_unreadable", wallet=player, error=repr(error))
         return 0
-    return await name_claims.add(
-        context.database, player, {key for name in wallet.names for key in skeletons(name)}
-    )
+    return await name_claims.add(context.database, player, _skeletons_of(wallet))
+
+
+def _skeletons_of(wallet: Wallet) -> set[str]:
+    return {key for name in wallet.names for key in skeletons(name)}

@@ -44,8 +44,8 @@ class Rows:
                 case e.TurnTimedOut(seat):
                     self._time_outs[seat] += 1
                 case e.GameEnded(result) if result.ended_at >= self._since:
-                    self._add_game(decision.state, in_isk(result))
-                    self._add_entrants(decision.state, in_isk(result))
+                    self._add_game(decision.state, converted := in_isk(result))
+                    self._add_entrants(decision.state, converted)
                     self._add_moves(decision.state, result)
                 case e.TableClosed():
                     self._refund(self._in_escrow)

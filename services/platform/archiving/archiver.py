@@ -46,8 +46,10 @@ class Archiver:
         """
         leased_at, stream = held.ends_at - LEASE_MS, Stream.named(held.name)
         try:
-            kept_for_ms = await returning.kept_for_ms(self._database, stream)
-            in_use_until = (kept_for_ms and leased_at + kept_for_ms) if spare_recent else None
+            in_use_until = None
+            if spare_recent:
+                kept_for_ms = await returning.kept_for_ms(self._database, stream)
+                in_use_until = kept_for_ms and leased_at + kept_for_ms
             moved = await self._move(stream, leased_at - retention.least_ms, in_use_until)
         except Exception as error:  # folding a damaged record can raise anything
             if isinstance(error, Unavailable) and not isinstance(error, Damaged):

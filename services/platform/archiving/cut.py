@@ -43,7 +43,7 @@ async def find(
                 return Cut(entries, first.at)
             ripe = len(entries)
         entries.append(entry)
-    if entries or await reader.in_redis(stream, 1, most=1):
+    if entries or await reader.is_in_redis(stream):
         last_seq = entries[-1].commit[-1].public.seq if entries else archived.seq
         state = (await loading.load(reader, stream_type, stream, last_seq)).state
         if stream_type.is_finished(state):

@@ -19,7 +19,7 @@ async def find(
     except idempotency.Incomplete:
         pass
     # A wholly archived stream's idempotency keys are dropped on purpose, so they aren't written back.
-    _, is_in_redis = await reader.head(stream)
+    is_in_redis = await reader.is_in_redis(stream)
     restoration = await idempotency.Restoration.begin(database, stream) if is_in_redis else None
     found: int | None = None
     batch: dict[bytes, int] = {}

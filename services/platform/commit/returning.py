@@ -20,7 +20,7 @@ async def bring_back(
 
     An older segment that is lost takes only its own keys with it, so that it can't shut a player out.
     """
-    if (await reader.head(stream))[1]:
+    if await reader.is_in_redis(stream):
         return
     keys: dict[bytes, int] = {}
     recent: list[Commit] = []

@@ -45,8 +45,8 @@ async def rebuild(
     report, noted = Rebuilt(), DerivedEntries(database, features)
     await noted.read(report)
     found, projections = noted.by_stream, projections_of(features)
-    is_catalog_lost = not all([await catalog.url(database, shard) for shard in SHARDS])
-    settings = Settings(archive_url=await _find_archive(database, archive_url))
+    recorded_urls = [await catalog.url(database, shard) for shard in SHARDS]
+    settings = Settings(archive_url=await _find_archive(database, archive_url, recorded_urls))
     context = Context(settings, database, projections, serves_players=False, waits_for_archive=True)
     reader = context.reader
     # Restore the shards' times first, so that no table's clock falls due at a wrong time.
@@ -73,7 +73,7 @@ async def rebuild(
         await _rebuild_consumer(context, consumer, report)
 
     # The list grows if a stream names another that is wholly archived, and that the catalog has lost.
-    if is_catalog_lost and settings.archive_url:  # no other stream need name an idle wallet
+    if settings.archive_url and not all(recorded_urls):  # an idle wallet may be named by no stream
         found |= {name: Entries() for name in await _archived_wallets(settings.archive_url) - found.keys()}
     known = found.keys() | {stream.name for stream in streams} | named
     names, done = sorted(known - {JOURNAL.name}), 0
@@ -101,9 +101,8 @@ async def _rebuild_consumer(context: Context, consumer: Consumer[Any], report: R
         report.failures[f"the {consumer.name}"] = failure
 
 
-async def _find_archive(database: Database, given: str) -> str:
+async def _find_archive(database: Database, given: str, recorded: Sequence[str]) -> str:
     """Finds the archive's URL, and records it in any shard that lost it. Workers then reschedule streams."""
-    recorded = [await catalog.url(database, shard) for shard in SHARDS]
     url = given or max(recorded)
     if url:
         store = ObjectStore(url)

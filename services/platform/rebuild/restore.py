@@ -84,7 +84,7 @@ class Restorer:
     async def _restore_keys(self, fold: Fold, fields: dict[bytes, bytes], restoration: Restoration) -> None:
         stream = fold.stream
         missing, spoilt = idempotency.compare(fields, fold.keys)
-        if COMPLETE not in fields and not (await self._reader.head(stream))[1]:
+        if COMPLETE not in fields and not await self._reader.is_in_redis(stream):
             # A wholly archived stream's keys are dropped on purpose, so don't put absent ones back.
             missing = {key: seq for key, seq in missing.items() if key in fields}
         elif fold.head.seq and COMPLETE not in fields:

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from math import ceil, log10, sqrt
 from typing import NamedTuple
 
+from engine.table.settings import DAY_MS
 from services.features.integrity.findings import chances
 from services.features.integrity.findings.shuffles import TestedDeck
 from services.platform.formats import moments
 
 _MOST_BARS = 48
-_MINUTE_MS, _HOUR_MS, _DAY_MS = 60_000, 3_600_000, 86_400_000
+_MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
 _PERIODS = {
     "second": 1000,
     "10 seconds": 10_000,
@@ -18,10 +19,10 @@ _PERIODS = {
     "10 minutes": 10 * _MINUTE_MS,
     "hour": _HOUR_MS,
     "6 hours": 6 * _HOUR_MS,
-    "day": _DAY_MS,
-    "week": 7 * _DAY_MS,
-    "30 days": 30 * _DAY_MS,
-    "365 days": 365 * _DAY_MS,
+    "day": DAY_MS,
+    "week": 7 * DAY_MS,
+    "30 days": 30 * DAY_MS,
+    "365 days": 365 * DAY_MS,
 }
 _WINNERS_SHOWN = 10
 _LARGEST_DECK_DRAWN = 64
