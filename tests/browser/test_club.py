@@ -63,7 +63,7 @@ def test_a_guest_sets_a_password_loses_everything_and_finds_it_on_another_device
     laptop.confirm("Recover")
     laptop.confirm("I have kept it")
     laptop.sees(name, within=".purse")
-    phone.sees("signed out", within="#notice")
+    phone.sees("signed out", within="#toast")
     phone.excuse("401 (Unauthorized)")
 
 

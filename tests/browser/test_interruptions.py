@@ -35,7 +35,7 @@ def check_each_counted_once(visitor, ann, table):
     assert [len(commands(ann, table, name)) for name in ("build", "top_up")] == [1, 1]
     assert visitor.page.evaluate("Object.keys(sessionStorage)") == ["croupier:player"]  # no command waits
     visitor.excuse("WebSocket is closed before the connection is established")
-    assert visitor.page.locator("#notice").text_content() == ""
+    assert visitor.page.locator("#toast").text_content() == ""
 
 
 @pytest.mark.parametrize("lost", ["commands", "replies"])

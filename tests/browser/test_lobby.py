@@ -46,7 +46,7 @@ def test_a_name_that_is_taken_is_explained(visit, ann):
     visitor = visit()
     visitor.field("Your name").fill(ann.name)
     visitor.click("Keep this name")
-    visitor.sees("name", within="#notice")
+    visitor.sees("name", within="#toast")
     expect(visitor.field("Your name")).to_have_value(ann.name)
     visitor.excuse("409 (Conflict)")
 

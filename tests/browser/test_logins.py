@@ -43,7 +43,7 @@ def test_other_tabs_follow_a_sign_in_and_a_sign_out(visit, ann, bob):
     tab.locator(".purse").click()
     tab.get_by_role("button", name="Sign out").click()
     tab.get_by_role("button", name="Sign out anyway").click()
-    visitor.sees("signed out", within="#notice")
+    visitor.sees("signed out", within="#toast")
     visitor.sees("Sign in", within="#account")
     assert visitor.token is None
 
@@ -146,4 +146,4 @@ def test_recovering_while_signed_in_shows_the_new_code(visit, ann):
     visitor.confirm("Recover")
     visitor.confirm("I have kept it")
     visitor.sees(ann.name, within=".purse")
-    expect(visitor.page.locator("#notice")).not_to_contain_text("signed out")
+    expect(visitor.page.locator("#toast")).not_to_contain_text("signed out")

@@ -30,7 +30,7 @@ def confirm(within, label):
 
 def test_a_wrong_token_is_explained_and_not_kept(visit):
     visitor = signed_in(visit, token="a guess")
-    visitor.sees("token", within="#notice")
+    visitor.sees("token", within="#toast")
     visitor.page.reload()
     expect(visitor.field("Operator's token")).to_be_visible()
     visitor.excuse("401")

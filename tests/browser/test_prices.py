@@ -106,7 +106,7 @@ def test_a_proposed_stake_is_the_price_shown_and_closes_a_dialog_that_named_the_
     newcomer.click("Sit here")
     newcomer.sees("Each game takes 100 ISK", within="dialog")
     bob.send(table, "propose_rules", options={"stake": 900})
-    newcomer.sees("Things changed at the table", within="#notice")
+    newcomer.sees("Things changed at the table", within="#toast")
     newcomer.click("Sit here")
     newcomer.sees("Each game takes 900 ISK", within="dialog")
     seated_player.sees(f"{bob.name} proposes Stake: 900.", within=".action-bar")

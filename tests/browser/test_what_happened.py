@@ -78,7 +78,7 @@ def test_a_refusal_is_in_plain_words_in_view_and_keeps_what_was_typed(visit, ann
     visitor = visit(screen=SHORT_PHONE)
     visitor.field("Your name").fill("")
     visitor.click("Play now")
-    visitor.sees("Your name can't be empty.", within="#notice")
+    visitor.sees("Your name can't be empty.", within="#toast")
 
     visitor = visit(player=ann, screen=SHORT_PHONE)
     visitor.page.get_by_role("region", name="Viking").get_by_role("button", name="Make a table").click()

@@ -23,7 +23,7 @@ import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
 import { checkJournalSoon } from "./proof/journal-schedule.js";
 import { warnOfJournalFaults } from "./proof/journal-warning.js";
-import { tell } from "./ui/notice.js";
+import { tell } from "./ui/toast.js";
 import "./proof/background-entropy.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */

@@ -24,17 +24,6 @@
  * @property {string | null} commitment
  * @property {{seq: number, head_seq: number, head_hash: string} | null} lock If the deal waits for your reveal.
  *
- * @typedef {object} Feed
- * @property {NextDeal[]} [deals]
- * @property {number} [hang_ups]
- * @property {boolean} [partial]
- * @property {{table: string, name: string, deadline: number | null}[]} turns
- * @property {Challenge[]} challenges
- * @property {number} now
- * @property {{id: string, game: string, stake: number, rating: number, since: number, bots_at: number,
- *   status: string, table: string | null, why_failed: string | null} | null} seek
- * @property {{tournament: string, name: string, round: number, table: string | null}[]} tournaments
- *
  * @typedef {{player: string, name: string, bot: boolean, seed: number | null, points: number, tie_break: number,
  *   net: number, eliminated: boolean, withdrawn: boolean, prize: number, place: number, ahead_by: string | null,
  *   partner: string | null, team: string[] | null, absent: boolean, disqualified: boolean,

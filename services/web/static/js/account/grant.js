@@ -4,7 +4,7 @@ import { post } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk, moment } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 import { me, refresh } from "./me.js";
 
 /** @param {() => unknown} claimed */

@@ -14,7 +14,7 @@ import { ask } from "../ui/dialog.js";
 import { button, field, h, select } from "../ui/dom.js";
 import { duration, isk } from "../ui/format.js";
 import { bdi, inputField, panel } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 import { gameField, TURNS } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] The name to register a new player with. */

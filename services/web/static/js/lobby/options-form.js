@@ -7,7 +7,7 @@ import { gameOffers, Refusal } from "../network/api.js";
 import { ask } from "../ui/dialog.js";
 import { field, h, select } from "../ui/dom.js";
 import { titled } from "../ui/format.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 
 /** Each option's schema, with any `$ref` followed. @param {GameOffer} game @returns {[string, any][]} */
 const optionSchemas = ({ options }) =>

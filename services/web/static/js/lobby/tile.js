@@ -11,7 +11,7 @@ import { usualBuyIn } from "../table/seating.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { buttonRow, note } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 import { askForTable, openTable } from "./new-table.js";
 import { askForPairing } from "./pairing.js";
 

@@ -2,7 +2,7 @@
 
 import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 import { deferralsOf } from "../table/waiting.js";
-import { tell } from "../ui/notice.js";
+import { tell } from "../ui/toast.js";
 import { get, ignoreRefusal } from "./api.js";
 import { Connection } from "./connection.js";
 import { Outbox, tablesWithOutbox } from "./outbox.js";

@@ -3,11 +3,24 @@
  * change fires `feed` on the window. If another of the player's sockets has closed, `hang-up` fires first.
  */
 
-/** @import { Feed } from "../types.js" */
+/** @import { Challenge, NextDeal } from "../types.js" */
+
+/**
+ * @typedef {object} Feed
+ * @property {NextDeal[]} [deals]
+ * @property {number} [hang_ups]
+ * @property {boolean} [partial]
+ * @property {{table: string, name: string, deadline: number | null}[]} turns
+ * @property {Challenge[]} challenges
+ * @property {number} now
+ * @property {{id: string, game: string, stake: number, rating: number, since: number, bots_at: number,
+ *   status: string, table: string | null, why_failed: string | null} | null} seek
+ * @property {{tournament: string, name: string, round: number, table: string | null}[]} tournaments
+ */
 
 import { me } from "../account/me.js";
 import { alertPlayer } from "../ui/alerts.js";
-import { tell } from "../ui/notice.js";
+import { tell } from "../ui/toast.js";
 import { ownToken } from "./api.js";
 import { backoffMs, closeSocket, openSocket } from "./socket.js";
 

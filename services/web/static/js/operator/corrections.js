@@ -8,7 +8,7 @@ import { dialog } from "../ui/dialog.js";
 import { button, field, form, h, patch, select, submit } from "../ui/dom.js";
 import { isk, listed, moment } from "../ui/format.js";
 import { bdi, buttonRow, inputField } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 import { ask, postAsOperator } from "./session.js";
 
 /**

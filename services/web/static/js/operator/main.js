@@ -8,7 +8,7 @@ import { button, byId, field, form, h, patch, submit } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
 import { bdi, note } from "../ui/layout.js";
 import "../ui/gesture.js";
-import { attempt, tell } from "../ui/notice.js";
+import { attempt, tell } from "../ui/toast.js";
 import { health, LANES, processEntry, setAside } from "./health.js";
 import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";

@@ -20,7 +20,7 @@ import { dialog } from "../ui/dialog.js";
 import { button, h, patch } from "../ui/dom.js";
 import { counted, isk } from "../ui/format.js";
 import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 import { adjustWallet, annulGame, annulPlayer } from "./corrections.js";
 import { ask, change, postAsOperator } from "./session.js";
 

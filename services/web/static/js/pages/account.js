@@ -9,7 +9,7 @@ import { ask, dialog, shareLink } from "../ui/dialog.js";
 import { button, form, h, submit } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { actionButton, buttonRow, listItem, panel } from "../ui/layout.js";
-import { attempt, tell } from "../ui/notice.js";
+import { attempt, tell } from "../ui/toast.js";
 
 /** @typedef {{id: string, created_at: number, device: string, current: boolean}} Session */
 

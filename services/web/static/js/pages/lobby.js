@@ -11,8 +11,8 @@ import { isMyTurn } from "../table/action-bar.js";
 import { currentTournaments, tournamentList } from "../tournament/listing.js";
 import { button, byId, entered, form, h, submit } from "../ui/dom.js";
 import { actionButton, inputField, panel } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
 import { partialNote } from "../ui/partial.js";
+import { attempt } from "../ui/toast.js";
 
 const REFRESH_MS = 5000;
 const OWN_PAGES = 10;

@@ -3,7 +3,7 @@ import { forTab } from "../browser/storage.js";
 import { get } from "../network/api.js";
 import { button, h } from "../ui/dom.js";
 import { bdi, buttonRow } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 
 /**
  * Signs in by a link from another device. It asks first, since that replaces this browser's login.

@@ -21,7 +21,7 @@ import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { buttonRow } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 
 /** @param {import("../types.js").Visit} visit */
 export async function replayPage({ path: [table, game], query, signal, draw }) {

@@ -7,7 +7,7 @@ import { call, post, randomHex } from "../network/api.js";
 import { ask } from "../ui/dialog.js";
 import { button, field, form, h, submit } from "../ui/dom.js";
 import { bdi, note } from "../ui/layout.js";
-import { attempt } from "../ui/notice.js";
+import { attempt } from "../ui/toast.js";
 
 let cameFrom = "#/";
 

@@ -36,7 +36,7 @@ import { alertPlayer } from "../ui/alerts.js";
 import { closeStaleQuestions } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { ignoreButtonsBriefly } from "../ui/gesture.js";
-import { attempt, complain, tell } from "../ui/notice.js";
+import { attempt, complain, tell } from "../ui/toast.js";
 
 const TICK_MS = 200;
 const TOO_LATE = "That move came after your turn had ended, so it didn't count.";

@@ -8,6 +8,7 @@ import { lookOf } from "../games/looks.js";
 import { feed } from "../network/feed.js";
 import { button, h } from "../ui/dom.js";
 import { isk, listed, nameAt } from "../ui/format.js";
+import { agreements, whyPaused } from "./agreements.js";
 import { countdown } from "./clock.js";
 import { askToLeave } from "./controls.js";
 import { isOver } from "./outcome.js";
@@ -34,6 +35,7 @@ export function actionBar(scene, online, waiting, vacancy) {
     { class: (myTurn || question) && "my-turn" },
     h("p", {}, h("span", { role: "status" }, status), online && !myTurn && nextDeal(view)),
     warnings(view).map((text) => text && h("p.warning", { "data-key": text }, text)),
+    agreements(scene),
     waiting,
     h(
       ".actions",
@@ -98,7 +100,7 @@ function situation(view) {
   if (view.status === "closed" && view.tournament && view.last_result?.reason === "voided")
     return "This match was called off.";
   if (view.status === "closed") return view.tournament ? "This match is over." : "This table is closed.";
-  if (view.status === "paused") return "An operator has paused this table.";
+  if (view.status === "paused") return whyPaused(view);
   if (mine && isBetweenGames(view)) {
     if (mine.stack < view.entry_fee)
       return `A game costs ${isk(view.entry_fee)}, and your stack is ${isk(mine.stack)}.`;

@@ -12,7 +12,7 @@ import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
-import { attempt, tell } from "../ui/notice.js";
+import { attempt, tell } from "../ui/toast.js";
 
 const LONGEST_TEXT = 500;
 const PREVIEW_LENGTH = 80;

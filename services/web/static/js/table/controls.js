@@ -9,6 +9,7 @@ import { ask, shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { bdi, buttonRow, inputField } from "../ui/layout.js";
+import { pauseButton } from "./agreements.js";
 import { ownSeat, topUp } from "./seating.js";
 
 /** @param {View} view */
@@ -30,6 +31,7 @@ export function controls(scene) {
       button(mine.sitting_out ? "Sit in" : "Sit out", () =>
         send({ type: mine.sitting_out ? "sit_in" : "sit_out" }),
       ),
+    pauseButton(scene),
     button("Leave", () => askToLeave(scene)),
     view.last_result && button("Share the link", () => invite(view), { class: "quiet" }),
   ];

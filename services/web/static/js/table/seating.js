@@ -10,7 +10,7 @@ import { ask } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { inputField } from "../ui/layout.js";
-import { tell } from "../ui/notice.js";
+import { tell } from "../ui/toast.js";
 
 const USUAL_BUY_IN = 1000;
 

@@ -2,7 +2,7 @@
 
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { tell } from "../ui/notice.js";
+import { tell } from "../ui/toast.js";
 
 /** @type {Record<string, string>} */
 const SEAT_LOST = {

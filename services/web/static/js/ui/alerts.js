@@ -2,7 +2,7 @@
 
 import { forBrowser } from "../browser/storage.js";
 import { field, h } from "./dom.js";
-import { tell } from "./notice.js";
+import { tell } from "./toast.js";
 
 const NOTES_HZ = [660, 880];
 const NOTE_S = 0.14;

@@ -2,7 +2,7 @@ import { saveCsv } from "../browser/download.js";
 import { fetchText } from "../network/api.js";
 import { button, entered } from "./dom.js";
 import { inputField } from "./layout.js";
-import { attempt } from "./notice.js";
+import { attempt } from "./toast.js";
 
 /**
  * Controls that narrow a list to one day in the visitor's time zone, and download the list as CSV.

@@ -6,7 +6,7 @@
 import { button, form, h, submit } from "./dom.js";
 import { ignoreButtonsBriefly } from "./gesture.js";
 import { inputField } from "./layout.js";
-import { attempt, tell } from "./notice.js";
+import { attempt, tell } from "./toast.js";
 
 /**
  * The open dialogs that depend on the table's state, each with its `holdsWhile`.
@@ -41,7 +41,6 @@ export function dialog(title, ...content) {
  */
 export function ask({ title, about, fields, verb = title, holdsWhile }, accept) {
   const answer = attempt(async (/** @type {Record<string, string>} */ values) => {
-    box.querySelector(".complaint")?.replaceChildren();
     conditions.delete(box); // the answer itself may change the table
     try {
       if ((await accept(values, box)) !== false) box.close();

@@ -3,7 +3,7 @@
 /** @import { Child, Props } from "./dom.js" */
 
 import { button, field, h } from "./dom.js";
-import { attempt } from "./notice.js";
+import { attempt } from "./toast.js";
 
 /** @param {string} title @param {...Child} content */
 export const panel = (title, ...content) =>
