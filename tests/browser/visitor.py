@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
+from tests.browser.clipping import cut_off_text
 from tests.browser.profiles import LATE_ENTROPY
 from tests.browser.programs import ROOT
 
@@ -124,6 +125,11 @@ class Visitor:
     def check_width(self):
         width = self.page.evaluate("document.documentElement.scrollWidth")
         assert width <= self.page.viewport_size["width"], f"{self.page.url} scrolls sideways"
+
+    def check_clipping(self):
+        """Asserts that no text is cut off, as clipping.py defines that."""
+        found, size = cut_off_text(self.page), self.page.viewport_size
+        assert not found, "\n".join([f"{self.page.url} at {size['width']}x{size['height']}:", *found])
 
     def check_access(self):
         """Asserts that the page fits the screen's width and breaks none of axe-core's rules."""
