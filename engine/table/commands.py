@@ -55,7 +55,7 @@ class SitIn(Command, frozen=True):
 
 
 class Start(Command, frozen=True):
-    """Deal the first game without waiting for a full table. Host only, unless the host has gone."""
+    """Deal the first game without waiting for a full table. Host only, unless no host is seated."""
 
 
 class AddBot(Command, frozen=True):
@@ -145,6 +145,10 @@ class CallOff(Command, frozen=True):
     """This table's tournament has been cancelled: void any game, and close."""
 
 
+class CloseUnfilled(Command, frozen=True):
+    """A player for whom this table was made can't be seated: close it, unless it has started."""
+
+
 class Restore(Command, frozen=True):
     """This stream has been restored from a backup: replace every secret that may have been shown since."""
 
@@ -174,7 +178,7 @@ FOR_PLAYERS = (
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
 FOR_SERVICE = (
     CheckClocks, Settle, Deal, MoveAsStandIn, ExpelPlayer,
-    ConfirmTransfer, DateTransfers, ConfirmReport, CallOff, Restore,
+    ConfirmTransfer, DateTransfers, ConfirmReport, CallOff, CloseUnfilled, Restore,
 )  # fmt: skip
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 

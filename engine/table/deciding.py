@@ -265,6 +265,8 @@ def _handle_service_command(draft: Draft, order: Order) -> None:
             draft.emit(e.MatchReported())
         case c.CallOff():
             operating.call_off(draft)
+        case c.CloseUnfilled():
+            life_cycle.close_unfilled(draft)
         case c.Restore(backup_at=backup_at):
             restoring.restore(draft, backup_at)
         case other:

@@ -10,7 +10,9 @@ from engine.table.settings import Settings
 from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat, Seed
 
 Departure = Literal["left", "timed_out", "idle", "unattended", "kicked", "closed", "broke", "expelled"]
-Closure = Literal["host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled", "fault"]
+Closure = Literal[
+    "host", "operator", "idle", "unattended", "empty", "games", "match", "cancelled", "fault", "unfilled"
+]
 StandIn = Literal["left", "forfeited"]
 Extension = Literal["draw", "voided"]
 

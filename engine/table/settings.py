@@ -57,6 +57,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     rated: (
         Annotated[bool, Meta(description="Whether its games count for ratings. Default: false")] | UnsetType
     ) = UNSET
+    hosted: (
+        Annotated[bool, Meta(description="With false, no player is the table's host. Default: true")]
+        | UnsetType
+    ) = UNSET
 
 
 def entry_fee_of(settings: Settings, game: AnyGame) -> int:
@@ -89,5 +93,6 @@ def completed(settings: Settings, game: AnyGame) -> Settings:
         invited=UNSET if settings.invited is None else settings.invited,
         games=settings.games or UNSET,
         max_buy_in=settings.max_buy_in or UNSET,
+        hosted=False if settings.hosted is False else UNSET,
         options=msgspec.json.decode(msgspec.json.encode(options)),
     )

@@ -165,8 +165,13 @@ class Table(Struct, frozen=True, gc=False):
         return self.last_result.number if self.last_result else 0
 
     @property
+    def is_hosted(self) -> bool:
+        """False if no player can ever be the host: at a tournament's table, or with `hosted: false`."""
+        return self.match is None and self.settings.hosted is not False
+
+    @property
     def host(self) -> str | None:
-        if self.match:
+        if not self.is_hosted:
             return None
         if self.creator:
             return self.creator

@@ -79,6 +79,7 @@ class View(Struct, frozen=True):
     max_buy_in: int | None
     rematch: Rematch
     rated: bool
+    hosted: bool
     tournament: str | None
     entry_fee: int
     options: dict[str, Any]
@@ -96,6 +97,8 @@ class View(Struct, frozen=True):
     state: Any
     last_result: Result | None
     you: You | None
+    barred: bool
+    """Whether you have no seat, and can't take one because you were kicked or barred."""
 
 
 def view(table: Table, viewer: str | None, head: str, now: int) -> View:
@@ -125,6 +128,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         max_buy_in=settings.max_buy_in or None,
         rematch=settings.rematch or "auto",
         rated=settings.rated is True,
+        hosted=table.is_hosted,
         tournament=table.match.tournament if table.match else None,
         entry_fee=entry_fee(table),
         options=settings.options,
@@ -142,7 +146,12 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
         you=you(table, viewer),
+        barred=is_barred(table, viewer),
     )
+
+
+def is_barred(table: Table, viewer: str | None) -> bool:
+    return viewer in table.barred and table.seat_of(viewer) is None
 
 
 def entry_fee(table: Table) -> int:

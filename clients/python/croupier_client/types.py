@@ -86,6 +86,7 @@ class Settings(TypedDict, total=False):
     max_buy_in: int | None
     rematch: Rematch
     rated: bool
+    hosted: bool
 
 
 class Entrant(TypedDict):
@@ -191,6 +192,7 @@ class View(TypedDict):
     max_buy_in: int | None
     rematch: Rematch
     rated: bool
+    hosted: bool
     tournament: str | None
     entry_fee: int
     options: dict[str, Any]
@@ -208,6 +210,7 @@ class View(TypedDict):
     state: Any
     last_result: Result | None
     you: You | None
+    barred: bool
 
 
 class Secret(TypedDict):

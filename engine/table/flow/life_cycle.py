@@ -165,6 +165,13 @@ def close(draft: Draft, reason: e.Closure) -> None:
         draft.emit(e.CloseRequested(reason))
 
 
+def close_unfilled(draft: Draft) -> None:
+    table = draft.table
+    if table.has_started or table.closing or table.status == "closed":
+        raise Refusal("nothing_due", "This table isn't waiting for its players.")
+    close(draft, "unfilled")
+
+
 def close_if_unplayable(draft: Draft) -> None:
     """Closes a tournament's table if too few players are left to go on with its match."""
     table = draft.table

@@ -59,7 +59,8 @@ def seat_for(table: Table, player: str, buy_in: BuyIn) -> int:
 
 def _require_welcome(table: Table, player: str) -> None:
     if player in table.barred:
-        raise Forbidden("kicked", "You were removed from this table. Only its host can invite you back.")
+        way_back = " Only its host can invite you back." if table.is_hosted else ""
+        raise Forbidden("kicked", f"You were removed from this table.{way_back}")
     if not _is_invited(table, player):
         raise Forbidden("not_invited", "This table is for invited players only.")
 

@@ -20,6 +20,7 @@ _CLOSURES: dict[e.Closure, str] = {
     "match": "as too few are left to finish its match",
     "cancelled": "as its tournament has been cancelled",
     "fault": "as its game has a fault",
+    "unfilled": "as one of its players couldn't be seated",
 }
 
 

@@ -21,7 +21,7 @@ from engine.table import Inputs, Table
 from engine.table import events as e
 from engine.table.commands import MoveAsStandIn
 from engine.table.hosting.playing import next_stand_in
-from engine.table.viewing import View, you
+from engine.table.viewing import View, is_barred, you
 from engine.testing.conformance import declarations
 from engine.testing.conformance.contents import leaves
 from engine.testing.conformance.sessions import Session
@@ -42,9 +42,9 @@ def a_viewers_own_secrets_are_enough_for_their_view(session: Session) -> None:
         public = _view(full, SPECTATOR)
         for viewer in partial:
             known = partial[viewer] = tables.evolve(partial[viewer], _as_known(event, viewer, full))
-            assert _view(known, viewer) == replace(public, you=you(full, viewer)), (
-                f"after record {full.seq}, the view of {viewer} rests on a secret that isn't theirs"
-            )
+            assert _view(known, viewer) == replace(
+                public, you=you(full, viewer), barred=is_barred(full, viewer)
+            ), f"after record {full.seq}, the view of {viewer} rests on a secret that isn't theirs"
 
 
 def unseen_cards_change_nothing_that_a_viewer_gets(session: Session) -> None:

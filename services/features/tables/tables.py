@@ -12,7 +12,7 @@ from engine.game import Move
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal
 from engine.names import player_ids
 from engine.table import Table
-from engine.table.commands import AddBot, BuyIn, CheckClocks, TopUp, cost
+from engine.table.commands import AddBot, BuyIn, CheckClocks, CloseUnfilled, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.hosting import bots
 from engine.table.hosting.playing import TooLate
@@ -74,6 +74,17 @@ async def create_at(
     if (await context.tables.at(table_id, 1)).state.settings != completed(settings, offered(settings.game)):
         raise _id_reused()
     return existing
+
+
+async def close_unfilled(context: Context, table_id: str) -> None:
+    """Closes a table whose players couldn't all be seated, and sends home the stacks of those who were.
+
+    It does nothing if the table has started, is closed, or was never made.
+    """
+    with suppress(NotFound, Refusal):
+        after = (await orders.to_table(context, table_id, Order(SERVICE, CloseUnfilled()))).after
+        with suppress(*transfers.LEFT_TO_A_WORKER):
+            await transfers.complete(context, transfers.from_table(after.state))
 
 
 async def require_room_for_a_table(context: Context, player: Wallet, key: str | None) -> None:

@@ -225,6 +225,7 @@ def test_the_cheats_commands_are_all_that_there_are():
         c.DateTransfers,
         c.ConfirmReport,
         c.CallOff,
+        c.CloseUnfilled,
         c.Restore,
         b.Dispute,
         b.WithdrawDispute,

@@ -55,6 +55,9 @@ class Views:
             self._yous[viewer] = viewing.you(self.table.state, viewer)
         return self._yous[viewer]
 
+    def is_barred(self, viewer: str | None) -> bool:
+        return viewing.is_barred(self.table.state, viewer)
+
 
 class UpdateFrame:
     """One update to a table. The parts that all its viewers share are encoded once, on first use."""
@@ -80,9 +83,8 @@ class UpdateFrame:
 
     def encoded_for(self, viewer: str | None, wants: Wants) -> bytes:
         """The frame for one viewer. All spectators with the same `wants` share one."""
-        if viewer is not None:
-            is_seated = self.after.you(viewer) or self.before.table.state.seat_of(viewer)
-            viewer = viewer if is_seated or viewer in self._owners else None
+        if viewer is not None and not (self.after.you(viewer) or self._differs_from_a_spectator(viewer)):
+            viewer = None
         if (frame := self._frames.get((viewer, wants))) is None:
             frame = self._frames[viewer, wants] = encode(
                 Update(
@@ -94,6 +96,16 @@ class UpdateFrame:
                 )
             )
         return frame
+
+    def _differs_from_a_spectator(self, viewer: str) -> bool:
+        """True if a viewer with no seat has just left one, owns one of the records, or is or was barred."""
+        was, now = self.before.table.state, self.after.table.state
+        return (
+            bool(was.seat_of(viewer))
+            or viewer in self._owners
+            or viewer in was.barred
+            or viewer in now.barred
+        )
 
     # `Any` below stands for `Raw` JSON, which msgspec copies into the frame as it is.
 
@@ -128,7 +140,7 @@ class UpdateFrame:
                 state=Raw(encode(public.state)),
                 last_result=Raw(encode(public.last_result)),
             )
-        return replace(self._shared_view, you=self.after.you(viewer))
+        return replace(self._shared_view, you=self.after.you(viewer), barred=self.after.is_barred(viewer))
 
     def _patch_for(self, viewer: str | None) -> Any:
         if not self.public_patch:
@@ -138,4 +150,6 @@ class UpdateFrame:
                 operations.append(patches.replacing(b"/now", b"%d" % now.now))
             self.public_patch = b",".join(operations)
         own = patches.of_part(self.before.you(viewer), self.after.you(viewer), b"/you")
+        if (is_barred := self.after.is_barred(viewer)) != self.before.is_barred(viewer):
+            own.append(patches.replacing(b"/barred", encode(is_barred)))
         return Raw(b"[%b]" % b",".join([self.public_patch, *own]))

@@ -128,6 +128,7 @@
  * @property {string} hash
  * @property {number} now
  * @property {string | null} host
+ * @property {boolean} hosted False if no player can ever be the host.
  * @property {number} max_seats
  * @property {number[][] | null} teams
  * @property {boolean} listed
@@ -155,6 +156,7 @@
  * @property {any} state
  * @property {Result | null} last_result
  * @property {You | null} you
+ * @property {boolean} barred Whether you have no seat, and can't take one because you were kicked or barred.
  */
 
 /**

@@ -117,6 +117,15 @@ def test_a_socket_gets_what_it_asks_for_from_any_node_and_the_others_get_what_th
     assert read(receipt, table, keys) == Head(settled["seq"], settled["hash"])
 
 
+@pytest.mark.parametrize("patches", [False, True])
+def test_only_the_player_who_is_barred_is_told_so(anyone, ann, bob, patches):
+    table = seated(GAME, ann, seats=3)
+    with bob.live(table, patches=patches) as his, anyone.live(table, patches=patches) as theirs:
+        for command, is_barred in ("bar", True), ("sit_out", True), ("invite", False):
+            seq = ann.send(table, command, **({} if command == "sit_out" else {"player": bob.id}))["seq"]
+            assert (his.reach(seq)["barred"], theirs.reach(seq)["barred"]) == (is_barred, False)
+
+
 def test_each_page_of_a_backlog_has_its_story(anyone, ann, bob):
     table = seated("vswp", ann, bob, pause_ms=0)
     view = ann.view(table)
