@@ -8,7 +8,7 @@ from msgspec import Struct
 from engine.table.commands import Commitment
 from events.store.omissions import Omissions
 from services.features.accounts.callers import caller
-from services.features.matchmaking import challenges
+from services.features.matchmaking import acceptance, challenges
 from services.features.matchmaking.challenges import Challenge, ChallengeOffer
 from services.features.tables import tables
 from services.platform.http.json_io import body_of, parse, reply
@@ -35,7 +35,7 @@ class Challenges(Struct, frozen=True, omit_defaults=True):
 
 @router.post("", **described(Challenge, body=ChallengeOffer, status=201, errors=[404, 409], token="required"))
 async def challenge(request: Request, key: IdempotencyKey = None) -> Response:
-    """Challenges a player. Nothing leaves your wallet until they accept. You will be the table's host."""
+    """Challenges a player. Nothing leaves your wallet until they accept."""
     context, quota, player = context_of(request), quota_of(request), await caller(request)
     quota.charge(CHALLENGES, player.id)
     offer = parse(await body_of(request), ChallengeOffer)
@@ -64,11 +64,11 @@ async def read_challenge(request: Request, id: str) -> Response:
 
 @router.post("/{id}/accept", **described(Challenge, body=Acceptance, errors=[404, 409], token="required"))
 async def accept_challenge(request: Request, id: str) -> Response:
-    """Makes the table, and seats both of you."""
+    """Makes the table, and seats both of you. It ends any seek that either of you has."""
     context, player = context_of(request), await caller(request)
     commitment = parse(await body_of(request) or b"{}", Acceptance).commitment
     with bill(request, player.id):
-        return reply(await challenges.accept(context, player, known_id("challenge", id), commitment))
+        return reply(await acceptance.accept(context, player, known_id("challenge", id), commitment))
 
 
 @router.delete("/{id}", **described(Challenge, errors=[404, 409], token="required"))

@@ -1,4 +1,4 @@
-"""Challenges: an offer of a table for two, which is made when it is accepted."""
+"""Challenges: sending, storing and refusing an offer of a table for two. See acceptance.py for the table."""
 
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -17,15 +17,11 @@ from events.redis.keys import Key
 from events.store.documents import Document
 from events.store.omissions import Omissions
 from services.features.accounts import accounts, ids, names
-from services.features.matchmaking import seating
-from services.features.matchmaking.seating import CannotSit, Entry
 from services.platform.commit import usage
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 from services.platform.errors import NotFound
-from services.platform.feature import Rebuilt
-from services.platform.limits import capacity
 
 MOST_OPEN = 20
 LARGEST_SETTINGS_BYTES = 1200
@@ -43,9 +39,10 @@ _Listing = dict[str, tuple[bool, int]]
 
 
 class ChallengeSettings(Settings, frozen=True):
-    """A table's settings, but unlisted by default: whoever is challenged didn't ask for an audience."""
+    """A table's settings, but by default it has no audience, and neither player has power over the other."""
 
     listed: Annotated[bool, Meta(description="Whether the lobby and histories show the table")] = False
+    hosted: Annotated[bool, Meta(description="Whether the challenger is the table's host")] = False
 
 
 class ChallengeOffer(Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,7 +76,9 @@ class Challenge(Struct, frozen=True):
     table: str | None
 
 
-class _Stored(Struct, frozen=True):
+class Stored(Struct, frozen=True):
+    """A challenge, as it is stored."""
+
     challenge: Challenge
     commitments: dict[str, str | None]
     address: str | None
@@ -97,13 +96,13 @@ async def create(
     settings = _for_two(Settings(**asdict(offer.settings)), challenger, opponent)
     fee = entry_fee_of(settings, offered(settings.game))
     buy_in = _buy_in(fee, settings.max_buy_in or None, offer.buy_in)
-    _require_funds(challenger, buy_in)
+    require_funds(challenger, buy_in)
     await _require_room(context, challenger, opponent)
     now = await context.now()
-    lasts_ms = _QUICK_LASTS_MS if settings.turn_ms and settings.turn_ms < _SLOW_TURN_MS else DAY_MS
+    lasts_ms = _QUICK_LASTS_MS if _is_quick(settings) else DAY_MS
     sender, receiver = (Party(one.id, one.name, one.automated) for one in (challenger, opponent))
     challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
-    stored = _Stored(challenge, {challenger.id: offer.commitment}, address)
+    stored = Stored(challenge, {challenger.id: offer.commitment}, address)
     usage.charge(len(json.encode(stored)))
     await document(context, id).update(lambda found: found or stored)
     await _list(context, challenge)
@@ -127,67 +126,16 @@ async def of_player(context: Context, player: str, omissions: Omissions) -> list
     return sorted(current, key=lambda challenge: challenge.created_at)
 
 
-async def accept(context: Context, player: Wallet, id: str, commitment: str | None) -> Challenge:
-    """Accepts a challenge, and seats both players. If this process dies meanwhile, a worker finishes it."""
-
-    def accepted(stored: _Stored) -> _Stored:
-        if player.id != stored.challenge.opponent.id:
-            raise Forbidden("not_challenged", "Only the player whom you challenged can accept.")
-        if stored.challenge.status == "accepted":
-            return stored
-        _require_open(stored.challenge)
-        _require_funds(player, stored.challenge.buy_in)
-        return replace(
-            _with(stored, status="accepted"), commitments=stored.commitments | {player.id: commitment}
-        )
-
-    if (await read(context, player.id, id)).status == "open":  # refuse now, while that still changes nothing
-        await capacity.require_room(context, TABLES.stream(id))
-        usage.charge(0)
-    await _change(context, player.id, id, accepted)
-    if failure := await seat_players(context, id):
-        name = (await context.wallets.read(failure.player)).state.name
-        raise Refusal("cannot_sit", f"{name} can't sit down just now.")
-    challenge = await read(context, player.id, id)
-    if not challenge.table:  # a worker tried first, and a player couldn't be seated
-        raise Refusal("cannot_sit", "One of you can't sit down just now.")
-    return challenge
-
-
-async def seat_players(context: Context, id: str) -> CannotSit | None:
-    """Makes an accepted challenge's table, unless it has one. If a player can't sit, it is cancelled."""
-    stored = await document(context, id).read()
-    if not (stored and _is_unseated(stored)):
-        return None
-    challenge = stored.challenge
-    parties = challenge.challenger.id, challenge.opponent.id
-    entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
-    failure = await seating.seat_together(
-        context, id, challenge.settings, entries, stored.address, _answered_at(stored)
-    )
-    outcome = {"status": "cancelled"} if failure else {"table": id}
-    await _change(context, parties[0], id, lambda now: _with(now, **outcome) if _is_unseated(now) else now)
-    return failure
-
-
-async def reschedule_all(context: Context, _: Rebuilt) -> None:
-    """Restores the due time of every accepted challenge that has no table yet."""
-    async for key in context.database.scan("croupier:{*}:challenge:*"):
-        found = document(context, key.rpartition(":")[2])
-        if _seating_due_at(await found.read()):
-            await found.reschedule()
-
-
 async def refuse(context: Context, player: str, id: str) -> Challenge:
     """Declines a challenge, or cancels it if `player` sent it."""
 
-    def refused(stored: _Stored) -> _Stored:
+    def refused(stored: Stored) -> Stored:
         status = "cancelled" if player == stored.challenge.challenger.id else "declined"
         if stored.challenge.status != status:
-            _require_open(stored.challenge)
-        return _with(stored, status=status)
+            require_open(stored.challenge)
+        return amended(stored, status=status)
 
-    return (await _change(context, player, id, refused)).challenge
+    return (await update(context, player, id, refused)).challenge
 
 
 async def refuse_all(context: Context, player: str, omissions: Omissions, sent_by: str | None = None) -> None:
@@ -196,6 +144,18 @@ async def refuse_all(context: Context, player: str, omissions: Omissions, sent_b
         if challenge.status == "open" and sent_by in (None, challenge.challenger.id):
             with omissions, suppress(Refusal):
                 await refuse(context, player, challenge.id)
+
+
+async def cancel_quick(context: Context, player: str) -> None:
+    """Cancels the open challenges that the player sent for a game with a quick clock."""
+    for challenge in await _open(context, player):
+        if challenge.challenger.id == player and _is_quick(challenge.settings):
+            with suppress(Refusal):  # it has just been answered
+                await refuse(context, player, challenge.id)
+
+
+def _is_quick(settings: Settings) -> bool:
+    return settings.turn_ms is not None and settings.turn_ms < _SLOW_TURN_MS
 
 
 async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
@@ -253,12 +213,12 @@ def _buy_in(fee: int, most: int | None, asked: int | None) -> int:
     return min(buy_in, most or buy_in)
 
 
-def _require_funds(player: Wallet, buy_in: int) -> None:
+def require_funds(player: Wallet, buy_in: int) -> None:
     if player.balance < buy_in:
         raise Refusal("insufficient_funds", f"That takes {buy_in:,} ISK, and you have {player.balance:,}.")
 
 
-def _require_open(challenge: Challenge) -> None:
+def require_open(challenge: Challenge) -> None:
     if challenge.status != "open":
         was = "has" if challenge.status == "expired" else "was"
         raise Refusal("challenge_closed", f"That challenge {was} {challenge.status}.")
@@ -269,23 +229,24 @@ def _as_of(challenge: Challenge, now: int) -> Challenge:
     return replace(challenge, status="expired") if has_expired else challenge
 
 
-def _own(stored: _Stored | None, player: str) -> _Stored:
+def _own(stored: Stored | None, player: str) -> Stored:
     if stored is None or player not in (stored.challenge.challenger.id, stored.challenge.opponent.id):
         raise NotFound("You have no such challenge.")
     return stored
 
 
-def _with(stored: _Stored, **changes: object) -> _Stored:
+def amended(stored: Stored, **changes: object) -> Stored:
     return replace(stored, challenge=replace(stored.challenge, **changes))
 
 
-async def _change(context: Context, player: str, id: str, change: Callable[[_Stored], _Stored]) -> _Stored:
+async def update(context: Context, player: str, id: str, change: Callable[[Stored], Stored]) -> Stored:
+    """Atomically changes one of the player's challenges, and tells both players' feeds."""
     now = await context.now()
 
-    def changed(found: _Stored | None) -> _Stored:
+    def changed(found: Stored | None) -> Stored:
         before = _own(found, player)
         after = change(replace(before, challenge=_as_of(before.challenge, now)))
-        return after if after == before else _with(after, expires_at=now + _ANSWER_SHOWN_MS)
+        return after if after == before else amended(after, expires_at=now + _ANSWER_SHOWN_MS)
 
     stored = _own(await document(context, id).update(changed), player)
     # A shard that is down can be skipped, since its player's list has the challenge's id already.
@@ -308,22 +269,22 @@ async def _list(context: Context, challenge: Challenge, omissions: Omissions | N
             await accounts.announce(context, party.id)
 
 
-def document(context: Context, id: str) -> Document[_Stored | None]:
+def document(context: Context, id: str) -> Document[Stored | None]:
     key = Key.named(f"challenge:{id}")
-    return Document(context.database, key, _Stored, None, DAY_MS, lane=Lane.TRANSFER, due_at=_seating_due_at)
+    return Document(context.database, key, Stored, None, DAY_MS, lane=Lane.TRANSFER, due_at=seating_due_at)
 
 
-def _is_unseated(stored: _Stored) -> bool:
+def is_unseated(stored: Stored) -> bool:
     return stored.challenge.status == "accepted" and not stored.challenge.table
 
 
-def _answered_at(stored: _Stored) -> int:
+def answered_at(stored: Stored) -> int:
     return stored.challenge.expires_at - _ANSWER_SHOWN_MS
 
 
-def _seating_due_at(stored: _Stored | None) -> int | None:
-    if stored and _is_unseated(stored):
-        return _answered_at(stored) + _REQUEST_SEATS_WITHIN_MS
+def seating_due_at(stored: Stored | None) -> int | None:
+    if stored and is_unseated(stored):
+        return answered_at(stored) + _REQUEST_SEATS_WITHIN_MS
     return None
 
 

@@ -12,7 +12,7 @@ from events.store.batches import for_each
 from events.store.omissions import Omissions
 from services.features.accounts import ids
 from services.features.games import stakes
-from services.features.matchmaking import grouping, seating, seek_store, seeks
+from services.features.matchmaking import challenges, grouping, seating, seek_store, seeks
 from services.features.matchmaking.seek_store import Group, Waiting
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -68,12 +68,16 @@ async def _seated(context: Context, group: Group, members: list[Waiting]) -> lis
     seek = members[0].seek
     settings = seeks.settings_for(registry.offered(seek.game), seek.stake, seek.turn_ms)
     if len(members) > 1:
-        settings = replace(settings, invited=tuple(entry.player for entry in group.entries))
+        settings = replace(settings, invited=tuple(entry.player for entry in group.entries), hosted=False)
     else:
         settings = replace(settings, rated=False, listed=False)
     failure = await seating.seat_together(
         context, group.table, settings, group.entries, None, members[0].changed_at
     )
+    if failure is None:
+        # While a seek is `paired`, its player's challenges can't be accepted. Cancel them before that ends.
+        people = [one.entry.player for one in members if not one.automated]
+        await for_each(people, partial(challenges.cancel_quick, context))
     now = await context.now()
 
     def concluded(one: Waiting) -> Waiting:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from engine.messages import Refusal
-from engine.table.commands import AddBot, Close, Sit
+from engine.table.commands import AddBot, Sit
 from engine.table.settings import Settings
 from services.features.accounts import sessions
 from services.features.tables import tables
@@ -44,7 +44,7 @@ async def seat_together(
     address: str | None,
     agreed_at: int,
 ) -> CannotSit | None:
-    """Makes the table, with the first player as its host and bots in any spare seats.
+    """Makes the table and seats the players. If the table has spare seats, its host adds bots to them.
 
     If someone can't sit, it closes the table, which refunds the others, and returns who and why. It does the
     same if they agreed long ago, since they may no longer be there to play.
@@ -64,16 +64,15 @@ async def seat_together(
         try:
             await tables.submit(context, table_id, sessions.admitted(wallet), command)
         except Refusal as refusal:
-            with suppress(Refusal):
-                await tables.submit(context, table_id, wallets[0], Close())
+            await tables.close_unfilled(context, table_id)
             return CannotSit(wallet.id, refusal)
     return None
 
 
 async def _give_up(context: Context, table_id: str, entries: Sequence[Entry]) -> CannotSit | None:
-    with suppress(NotFound, Refusal):  # the table was never made, or is closed already
+    with suppress(NotFound):  # the table was never made
         table = (await context.tables.read(table_id)).state
         if table.game or len(table.seats) == table.size:
             return None
-        await tables.submit(context, table_id, (await context.wallets.read(entries[0].player)).state, Close())
+        await tables.close_unfilled(context, table_id)
     return CannotSit(entries[0].player, Refusal("cannot_sit", "Your table couldn't be made in time."))

@@ -1,6 +1,6 @@
 """Quick pairing, as a player sees it: ask for a game, wait, and be seated. A worker does the pairing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct
@@ -12,6 +12,7 @@ from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
 from engine.table.settings import PlayerId, Settings, completed
 from engine.wallet import Wallet
+from events.store.omissions import Omissions
 from services.features.accounts import ids, players
 from services.features.games import bot_stakes, stakes
 from services.features.matchmaking import seek_store as store
@@ -28,6 +29,7 @@ BOTS_AFTER_MS = 20_000
 MOST_SEEKS = 5000
 
 _GAMES_BOUGHT = 20
+_CHALLENGED = "You are no longer looking for a game, because a challenge was accepted."
 _TABLE_BYTES = 5000  # charged to each seeker, for the table that a worker will create
 
 
@@ -98,6 +100,25 @@ async def renew(context: Context, player: str) -> Seek | None:
 
 async def end(context: Context, player: str) -> None:
     await _update(context, player, _require_unpaired)
+
+
+async def end_for_challenge(context: Context, players: Sequence[str]) -> None:
+    """Ends these players' waiting seeks in one step. Ends none, and raises, if one has been paired."""
+    # Nobody is paired while the seeks' shard is down, so a challenge needn't wait for that shard.
+    found = await Omissions(context.database).read_each(players, lambda id: store.of(context, id).read())
+    seekers = [one.entry.player for one in found if one.seek.status in ("waiting", "paired")]
+    if not seekers:
+        return
+    now = await context.now()
+
+    def ended(one: Waiting | None) -> Waiting | None:
+        if one and one.seek.status == "paired":
+            raise Refusal("already_paired", "One of you has just been paired for another game.")
+        if not (one and one.seek.status == "waiting"):
+            return one
+        return replace(one, seek=replace(one.seek, status="failed", why_failed=_CHALLENGED), changed_at=now)
+
+    await store.update(context, seekers, lambda current: list(map(ended, current)))
 
 
 async def take_bots(context: Context, player: str) -> Seek:

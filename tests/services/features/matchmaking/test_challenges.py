@@ -30,6 +30,11 @@ def test_its_table_is_unlisted_unless_the_challenger_chooses_otherwise(anyone, a
     assert (made["settings"]["listed"], ann.view(table)["listed"], in_lobby) == (is_listed,) * 3
 
 
+def test_its_table_has_no_host_unless_the_challenger_asks_to_be_it(ann, bob):
+    assert ann.view(accept(bob, challenge(ann, bob))["table"])["host"] is None
+    assert ann.view(accept(bob, challenge(ann, bob, hosted=True))["table"])["host"] == ann.id
+
+
 def test_the_feed_follows_a_players_turns_at_all_tables(other_node, ann, bob):
     def waits_at(*tables):
         return feed.until("feed", lambda frame: {turn["table"] for turn in frame["turns"]} == set(tables))
@@ -97,7 +102,7 @@ def test_a_challenger_who_has_spent_the_buy_in_costs_the_opponent_nothing(ann, b
     seated(GAME, ann, buy_in=9500, seats=2)
     with refused(409, "cannot_sit"):
         accept(bob, made)
-    assert (bob.balance, bob.view(made["id"])["status"]) == (10_000, "closed")
+    assert (bob.balance, bob.get("/v1/me/tables")["items"]) == (10_000, [])
     assert [one["status"] for one in ann.get("/v1/challenges")["items"]] == ["cancelled"]
 
 

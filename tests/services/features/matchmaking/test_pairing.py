@@ -63,6 +63,7 @@ async def test_workers_that_race_seat_everyone_once(cluster):
     assert sorted([len((await cluster.wallet(person)).tables) for person in people]) == [0] + [1] * 8
     assert [(await cluster.state(table)).settings.rated for table in tables] == [True] * 4
     assert [len((await cluster.state(table)).settings.invited) for table in tables] == [2] * 4
+    assert [(await cluster.state(table)).host for table in tables] == [None] * 4
     assert await cluster.in_transit() == 0
 
 

@@ -9,7 +9,7 @@ from engine.table.commands import Sit
 from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.due import Lease
-from services.features.matchmaking import challenges, seating
+from services.features.matchmaking import acceptance, challenges, seating
 from services.features.matchmaking.challenges import ChallengeOffer, ChallengeSettings
 from services.features.registry import FEATURES, WORK
 from services.features.tables.tables import submit
@@ -42,7 +42,7 @@ class Accepted:
             befall(doomed, kind, lambda append: append())
         befall(doomed, kind, mishap)
         with pytest.raises(Unavailable):
-            await challenges.accept(doomed, bob, self.id, None)
+            await acceptance.accept(doomed, bob, self.id, None)
         return self
 
     async def is_due(self):
@@ -77,6 +77,7 @@ async def test_a_worker_refunds_the_challenger_if_the_opponent_can_no_longer_pay
     await submit(cluster.context, await cluster.table(bob), bob, Sit(GRANT))
     challenge = await accepted.after_two_workers()
     assert (challenge.status, challenge.table, await accepted.balances()) == ("cancelled", None, [GRANT, 0])
+    assert (await cluster.state(accepted.id)).status == "closed"
 
 
 @pytest.mark.parametrize("is_lost", [True, False])
@@ -110,5 +111,5 @@ async def test_an_acceptance_that_is_refused_for_lack_of_room_leaves_the_challen
     id = (await challenges.create(cluster.context, ann, offer, None, None)).id
     monkeypatch.setattr(capacity, "_FULLEST_FOR_NEW_STREAMS", 0)
     with pytest.raises(NoRoom):
-        await challenges.accept(cluster.context, bob, id, None)
+        await acceptance.accept(cluster.context, bob, id, None)
     assert (await challenges.refuse(cluster.context, ann.id, id)).status == "cancelled"
