@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 
-from engine.story import Line, Phrase, Who, isk, listed, phrase, say
+from engine.story import Line, Phrase, PlayerPart, Who, isk, listed, phrase, say
 from engine.table import events as e
 from engine.table.flow import escrow
 from engine.table.hosting import registry
+from engine.table.seats import matches
 from engine.table.settings import teams_of
 from engine.table.state import Table
-from engine.table.values import VOIDED, Result
+from engine.table.values import VOIDED, Match, Result
 from engine.table.words import fairness, life_cycle
 from engine.table.words.seats import named
 
 GameEvent = e.GameSettled | e.GameFaultFound | e.MatchForfeited | e.MatchExtended
 
 
-def tell(_table: Table, event: GameEvent, who: Who) -> Line:
+def tell(table: Table, event: GameEvent, who: Who) -> Line:
     match event:
+        case e.GameSettled() if table.match and (standing := _match_standing(table, table.match)):
+            return standing
         case e.GameSettled(number):
             return say("detail", "Game {} is settled.", number)
         case e.GameFaultFound(detail):
@@ -29,10 +32,35 @@ def tell(_table: Table, event: GameEvent, who: Who) -> Line:
             return say("result", "The match gets another game, in place of one that was voided.")
 
 
+def _match_standing(table: Table, match: Match) -> Line | None:
+    """Who has won the match, if this was its last game or only one side is left, or else the score so far."""
+    if table.closing or (table.last_result and table.last_result.reason == VOIDED):
+        return None
+    names = [PlayerPart(one.name, seat) for seat, one in enumerate(match.scores)]
+    sides = match.teams or tuple((seat,) for seat in range(len(names)))
+    merits = {side: matches.merit([match.scores[seat] for seat in side]) for side in sides}
+    left = [side for side in sides if merits[side].stayed]
+    if len(left) == 1 and matches.awaits_a_first_move(table) and not table.is_in_last_game:
+        return None  # a walkover has to be claimed by a move
+    if not table.is_in_last_game and len(left) > 1:
+        nets = (phrase("{} {}", name, f"{one.net:+,}") for name, one in zip(names, match.scores, strict=True))
+        return say("result", "The match score is {}.", listed(nets))
+    if not left:
+        return say("result", "Everyone has forfeited, so nobody wins the match.")
+    best = [side for side in left if merits[side] == max(merits.values())]
+    first = [names[seat] for side in best for seat in side]
+    if len(best) > 1:
+        return say("result", "The match is drawn between {}.", listed(first))
+    return say("result", "{} {} the match.", listed(first), "win" if len(first) > 1 else "wins")
+
+
 def started(event: e.GameStarted) -> Iterator[Line]:
     """Names the players and the terms again, so that one game's story can be read without the rest."""
     settings, seats = event.table.settings, [s for s in event.table.seats if s.seat in event.players]
-    players = listed(phrase("{} ({})", named(seat), isk(seat.stack)) for seat in seats)
+    is_match = bool(event.table.match)
+    players = listed(
+        named(one) if is_match else phrase("{} ({})", named(one), isk(one.stack)) for one in seats
+    )
     game = registry.version(settings.game, event.version)
     yield say("game", "Game {} of {} begins, with {}.", event.number, game.name, players)
     if teams := teams_of(game, settings.options, event.players):
@@ -42,7 +70,11 @@ def started(event: e.GameStarted) -> Iterator[Line]:
     if event.number > 1:
         yield life_cycle.terms(game, settings)
     if carried := sum(event.table.carried.values()):
-        yield say("money", "Escrow starts with the {} that rolled over.", isk(carried))
+        yield say(
+            "money",
+            "Escrow starts with the {} that rolled over.",
+            f"{carried:,}" if is_match else isk(carried),
+        )
     yield from fairness.sources_of_the_deal(event, seats)
 
 
@@ -55,7 +87,10 @@ def ended(table: Table, event: e.GameEnded, who: Who) -> Iterator[Line]:
         return
     reason = table.rules.reasons.get(result.reason) or result.reason.replace("_", " ")
     paid = escrow.payees(result)
-    if paid.keys() - {*result.winners}:
+    prize: Phrase = ()
+    if table.match:
+        verb = "win" if len(result.winners) > 1 else "wins"
+    elif paid.keys() - {*result.winners}:
         verb = "win" if len(result.winners) > 1 else "wins"
         prize = phrase(", and {} share the Escrow of {}", listed(map(who, paid)), isk(result.escrow))
     else:

@@ -1,6 +1,6 @@
 """Movements of ISK between wallets, stacks and Escrow, in words."""
 
-from engine.story import Line, Who, isk, say
+from engine.story import Filling, Line, Who, isk, say
 from engine.table import events as e
 from engine.table.state import Table
 from engine.table.words.seats import name_of
@@ -10,13 +10,18 @@ MoneyEvent = e.EscrowPaid | e.EscrowRolledOver | e.EscrowRefunded | e.StackToppe
 
 def tell(table: Table, event: MoneyEvent, who: Who) -> Line:
     match event:
+        case e.EscrowPaid(seat, _, amount) if table.match:
+            return say("money", "{} takes {} from Escrow, for the score only.", who(seat), f"{amount:,}")
+        case e.EscrowRefunded(_, player, amount) if table.match:
+            return say("money", "{} takes back {} from Escrow.", name_of(table, player), f"{amount:,}")
+
         case e.EscrowPaid(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
             return say(
                 "money", "{} is paid {} from Escrow, for a stack of {}.", who(seat), isk(amount), stack
             )
         case e.EscrowRolledOver(amount):
-            return say("money", "The Escrow of {} rolls over to the next game.", isk(amount))
+            return say("money", "The Escrow of {} rolls over to the next game.", worth(table, amount))
         case e.EscrowRefunded(seat, player, amount):
             home = "wallet" if seat is None else "stack"
             return say(
@@ -32,6 +37,16 @@ def tell(table: Table, event: MoneyEvent, who: Who) -> Line:
             )
 
 
+def worth(table: Table, amount: int) -> Filling:
+    """An amount at this table. At a tournament's table it is only a score, so it isn't called ISK."""
+    return f"{amount:,}" if table.match else isk(amount)
+
+
 def escrow_funded(table: Table, event: e.EscrowFunded, who: Who) -> Line:
+    if table.match:
+        template = "{} puts {} into Escrow, for the score only. It now holds {}."
+        return say(
+            "money", template, who(event.seat), f"{event.amount:,}", f"{table.escrow + event.amount:,}"
+        )
     template = "{} pays {} into Escrow, which now holds {}."
     return say("money", template, who(event.seat), isk(event.amount), isk(table.escrow + event.amount))

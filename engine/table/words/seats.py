@@ -27,9 +27,9 @@ _DEPARTURES: dict[e.Departure, str] = {
 
 def tell(table: Table, event: SeatEvent, who: Who) -> Line:
     match event:
-        case e.PlayerSeated(seat, _, name, amount) if table.match:
-            template = "{} is seated by the tournament, with {} that is only for the score."
-            return say("table", template, PlayerPart(name, seat), isk(amount))
+        case e.PlayerSeated(seat, _, name) if table.match:
+            template = "{} is seated by the tournament. What is won or lost here is only for the score."
+            return say("table", template, PlayerPart(name, seat))
         case e.PlayerSeated(seat, _, name, amount):
             return say("table", "{} takes a seat, buying in for {}.", PlayerPart(name, seat), isk(amount))
         case e.PlayerInvited():
