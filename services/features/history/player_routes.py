@@ -7,12 +7,15 @@ from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
+from msgspec.structs import asdict
 
 from engine.messages import MAX_INTEGER, OPERATOR, Forbidden
 from services.features.accounts.callers import actor, actor_id, caller
-from services.features.history import history, statement
+from services.features.history import history, holdings, statement, table_names
 from services.features.history.history import Played
+from services.features.history.holdings import Holdings
 from services.features.history.routes import AUDITS
+from services.platform.context import Context
 from services.platform.formats import moments, spreadsheets
 from services.platform.formats.spreadsheets import Cell
 from services.platform.http.gaps import Gap
@@ -25,6 +28,7 @@ from services.platform.http.requests import context_of, known_id, quota_of
 Item = TypeVar("Item")
 
 _CSV_PAGE = 200
+_TRIES_AT_A_TOTAL = 3
 
 router = APIRouter(prefix="/v1", tags=["players"])
 
@@ -41,7 +45,24 @@ class _Listing:
 Listing = Annotated[_Listing, Depends()]
 
 
-@router.get("/players/{id}/games", **described(Page[Played], errors=[404], token="optional", or_csv=True))
+class History(Page[Played], frozen=True):
+    """A page of a player's results. `names` has their tables' names, by id."""
+
+    names: dict[str, str] = {}
+
+
+class Statement(Page[statement.Item], frozen=True):
+    """A page of a statement. `names` has the names of its tables and tournaments, by id.
+
+    The page that starts with the newest line has `holdings`, unless some ISK is on its way between the wallet
+    and a table, or one of those can't be read.
+    """
+
+    names: dict[str, str] = {}
+    holdings: Holdings | None = None
+
+
+@router.get("/players/{id}/games", **described(History, errors=[404], token="optional", or_csv=True))
 async def player_results(request: Request, id: str, asked: Listing) -> Response:
     """Games that ended from `since` to just before `until`, newest first.
 
@@ -51,22 +72,24 @@ async def player_results(request: Request, id: str, asked: Listing) -> Response:
     sees_unlisted = who in (known_id("player", id), OPERATOR)
     page = partial(history.page, context_of(request), id, sees_unlisted, asked.since or 0, asked.until)
     if asked.format == "json":
-        return reply(await page(asked.cursor, asked.limit))
+        found = await page(asked.cursor, asked.limit)
+        names = await table_names.by_id(context_of(request), (game.table for game in found.items))
+        return reply(History(**asdict(found), names=names))
     return await _csv(
         request, who, f"{id}-games", partial(page, whole=True), _GAME_COLUMNS, partial(_game_row, id)
     )
 
 
-@router.get("/me/statement", **described(Page[statement.Item], token="required", or_csv=True))
+@router.get("/me/statement", **described(Statement, token="required", or_csv=True))
 async def own_statement(request: Request, asked: Listing) -> Response:
-    """All that you have gained and lost, newest first. With no ISK at a table, it adds up to your balance."""
+    """All that you have gained and lost, newest first. It adds up to your wallet and your stacks."""
     player = (await caller(request)).id
     return await _statement(request, player, player, asked)
 
 
 @router.get(
     "/players/{id}/statement",
-    **described(Page[statement.Item], errors=[403, 404], token="required", or_csv=True),
+    **described(Statement, errors=[403, 404], token="required", or_csv=True),
 )
 async def player_statement(request: Request, id: str, asked: Listing) -> Response:
     """Any player's statement, for the operator."""
@@ -76,10 +99,31 @@ async def player_statement(request: Request, id: str, asked: Listing) -> Respons
 
 
 async def _statement(request: Request, who: str, player: str, asked: Listing) -> Response:
-    page = partial(statement.page, context_of(request), player, asked.since or 0, asked.until)
-    if asked.format == "json":
-        return reply(await page(asked.cursor, asked.limit))
-    return await _csv(request, who, f"{player}-statement", page, _STATEMENT_COLUMNS, _statement_row)
+    context = context_of(request)
+    page = partial(statement.page, context, player, asked.since or 0, asked.until)
+    if asked.format != "json":
+        return await _csv(request, who, f"{player}-statement", page, _STATEMENT_COLUMNS, _statement_row)
+    read = partial(page, asked.cursor, asked.limit)
+    is_newest = not asked.cursor and asked.until is None
+    found, held = await _with_holdings(context, player, read) if is_newest else (await read(), None)
+    tables = [item.table for item in found.items if item.table]
+    tables += [one.table for one in held.tables] if held else []
+    tournaments = [item.tournament for item in found.items if item.tournament]
+    names = await table_names.by_id(context, tables, tournaments)
+    return reply(Statement(**asdict(found), names=names, holdings=held))
+
+
+async def _with_holdings(
+    context: Context, player: str, read: Callable[[], Awaitable[Page[statement.Item]]]
+) -> tuple[Page[statement.Item], Holdings | None]:
+    """Reads the newest page and the holdings that it adds up to, and again if a game ends meanwhile."""
+    before = await holdings.of(context, player)
+    for _ in range(_TRIES_AT_A_TOTAL):
+        found, after = await read(), await holdings.of(context, player)
+        if (before and before.total) == (after and after.total):
+            return found, after
+        before = after
+    return found, None
 
 
 async def _csv(

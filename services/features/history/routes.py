@@ -5,12 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Raw
+from msgspec.structs import asdict
 
 from engine.messages import MAX_INTEGER
 from engine.table.values import Result
 from services.audit.verify.verdict import Verdict
 from services.features.accounts.callers import viewer
-from services.features.history import exports, results, verdicts
+from services.features.history import exports, match_results, results, verdicts
+from services.features.history.match_results import MatchResult
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page
@@ -25,6 +27,12 @@ AUDITS = RateLimit("exports and verifications", player=Rate(10, 200), address=Ra
 _LONG_JOBS = Offloader("verifications of long games", most_per_address=4, most=16, within_s=300)
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
+
+
+class TableResults(Page[Result], frozen=True):
+    """A page of a table's results. At a tournament's table it has the `match` too."""
+
+    match: MatchResult | None = None
 
 
 @router.get("/{id}/verification", **described(Verdict, errors=[404]))
@@ -42,12 +50,14 @@ async def verify_game(
     return reply(Raw(await jobs.run(quota.address, verdicts.of_game, context.settings, id, game)))
 
 
-@router.get("/{id}/games", **described(Page[Result], errors=[404]))
+@router.get("/{id}/games", **described(TableResults, errors=[404]))
 async def table_results(
     request: Request, id: str, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE
 ) -> Response:
     """Finished games, oldest first."""
-    return reply(await results.page(context_of(request), known_id("table", id), cursor, limit))
+    context = context_of(request)
+    page = await results.page(context, known_id("table", id), cursor, limit)
+    return reply(TableResults(**asdict(page), match=await match_results.at_table(context, id)))
 
 
 @router.get(

@@ -65,6 +65,11 @@ async def skills(database: Database, subjects: list[Subject]) -> dict[Subject, S
     return {one: skill_in(found, one) for one in subjects}
 
 
+async def fields_for(database: Database, game: Result) -> Fields:
+    """The skills of a game's players, and any annulments that cover it, as of one moment."""
+    return (await ConsumerStore(database, CONSUMER).read(_fields_of(game)))[1]
+
+
 async def leaders(database: Database, game: str, skip: int, most: int) -> list[str]:
     """The ids of the players on a game's leaderboard, best first."""
     return await ConsumerStore(database, CONSUMER).best(game, skip, most)
@@ -119,10 +124,12 @@ def _annulments_of(game: Result) -> list[str]:
     return [f"annulled {game.table} {game.number}", *(f"annulled {player}" for player in game.ranks or ())]
 
 
+def _fields_of(game: Result) -> list[str]:
+    return [*(one.field for one in _subjects(game)), *_annulments_of(game)]
+
+
 def _reads(entry: Entry) -> list[str]:
-    if not (isinstance(entry, GameEntry) and entry.result.ranks):
-        return []
-    return [*(one.field for one in _subjects(entry.result)), *_annulments_of(entry.result)]
+    return _fields_of(entry.result) if isinstance(entry, GameEntry) and entry.result.ranks else []
 
 
 def _apply(entry: Entry, fields: Fields) -> Fields:

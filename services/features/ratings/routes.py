@@ -1,18 +1,21 @@
 """Leaderboards, and each player's ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
+from msgspec.structs import replace
 
-from engine.messages import OPERATOR
+from engine.messages import MAX_INTEGER, OPERATOR, Malformed
 from engine.table.hosting import registry
 from events.store.omissions import Omissions, from_first
 from services.features.accounts.callers import actor_id
-from services.features.history import history
-from services.features.ratings import ratings
-from services.features.ratings.ratings import Subject
+from services.features.history import history, results
+from services.features.ratings import changes, ratings
+from services.features.ratings.changes import Counting, RatedGame
+from services.features.ratings.ratings import Skill, Subject
+from services.platform.context import Context
 from services.platform.http.gaps import Gap, Losses, separate
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
@@ -62,11 +65,15 @@ class Ratings(Struct, frozen=True, omit_defaults=True):
     """A player's ratings. If `partial`, some of the service's storage is down, and some may be missing.
 
     `lost` marks the games that are left out of a public `history` because their records can't be read.
+    `changes` has the rating before and after the games in each `history`. Given a `table`, `counting` says
+    whether its game has counted for this player. It is absent if that game hasn't ended.
     """
 
     items: Sequence[Rating]
     partial: bool = False
     lost: tuple[Gap, ...] = ()
+    changes: tuple[RatedGame, ...] = ()
+    counting: Counting | None = None
 
 
 @router.get("/leaderboard", **described(Page[Leader]))
@@ -102,13 +109,24 @@ async def leaderboard(
 
 
 @router.get("/players/{id}/ratings", **described(Ratings, errors=[404], token="optional"))
-async def player_ratings(request: Request, id: str) -> Response:
+async def player_ratings(
+    request: Request,
+    id: str,
+    table: Annotated[str | None, Query(max_length=64, description="Only one game, at this table")] = None,
+    game: Annotated[
+        int | None, Query(ge=1, le=MAX_INTEGER, description="With `table`. Default: its last finished game")
+    ] = None,
+) -> Response:
     """A player's rating at each game that they have played at a rated table."""
     context = context_of(request)
     who = await actor_id(request)
     wallet = context.wallets.read(known_id("player", id))  # it raises if there is no such player
     await Losses(context.reader).or_gap(wallet, Gap("wallet"), must_exist=False)
-    omissions, subjects = Omissions(context.database), [Subject(game.id, id) for game in registry.games()]
+    if table is not None:
+        return reply(await _at_table(context, id, known_id("table", table), game))
+    if game is not None:
+        raise Malformed("invalid_request", "`game` is a game's number at a table, so it needs `table`.")
+    omissions, subjects = Omissions(context.database), [Subject(one.id, id) for one in registry.games()]
     skills = {}
     with omissions:
         skills = await ratings.skills(context.database, subjects)
@@ -117,6 +135,29 @@ async def player_ratings(request: Request, id: str) -> Response:
         moments = [point.at for one in skills.values() for point in one.history]
         public, lost = separate(await history.public_games_at(context, id, moments, omissions))
         shown = {subject: ratings.limited_to(public, subject, one) for subject, one in skills.items()}
+    return reply(replace(_ratings(skills, shown), partial=omissions.any, lost=lost))
+
+
+async def _at_table(context: Context, player: str, table_id: str, number: int | None) -> Ratings:
+    """A player's rating at a table's game, with a history of just one game there.
+
+    Whoever has a table's id may read its results, so this answers for an unlisted table too.
+    """
+    table = (await context.tables.read(table_id)).state
+    subject, result = Subject(table.settings.game, player), table.last_result
+    if number is not None and number != table.games_finished:
+        result = await results.of_game(context, table_id, number) if number < table.games_finished else None
+    if result and player in (result.ranks or ()):
+        fields = await ratings.fields_for(context.database, result)
+        skills = {subject: ratings.skill_in(fields, subject)}
+    else:
+        fields, skills = {}, await ratings.skills(context.database, [subject])
+    shown = {subject: ratings.limited_to([result] if result else [], subject, skills[subject])}
+    return replace(_ratings(skills, shown), counting=result and changes.counting(result, player, fields))
+
+
+def _ratings(skills: Mapping[Subject, Skill], shown: Mapping[Subject, Skill]) -> Ratings:
+    """`shown` has each skill with only the games that the caller may know of."""
     items = [
         Rating(
             game=subject.game,
@@ -132,4 +173,6 @@ async def player_ratings(request: Request, id: str) -> Response:
         for subject, one in skills.items()
         if one.games
     ]
-    return reply(Ratings(items, omissions.any, lost))
+    known = {(one.game, point.at) for one in items for point in one.history}
+    every = (one for subject, skill in skills.items() for one in changes.in_history(subject.game, skill))
+    return Ratings(items, changes=tuple(one for one in every if (one.game, one.at) in known))

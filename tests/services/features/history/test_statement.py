@@ -14,11 +14,12 @@ from engine.videtwolle.messages import Ready
 from events.log import randomness
 from events.store.archive import writer
 from events.store.archive.objects import ObjectStore
-from services.features.history import history, statement
+from services.features.history import history, holdings, statement
 from services.features.moderation import operator
 from services.features.tables.tables import submit
 from services.platform import orders
 from services.platform.commit.tables import TABLES
+from tests.services.in_process import Routes
 
 GAMES = {"videtwolle": {"build_cap": 1}, "vidrasso": {"target": 1}, "vswp": {"max_hands": 1}}
 
@@ -141,8 +142,11 @@ async def test_every_statement_adds_up_whatever_happens(cluster, folder, monkeyp
         room = Room(
             cluster, [await cluster.player(f"{name} {seed}") for name in ("Ann", "Bob", "Cat", "Dan")], rng
         )
-        for _ in range(500):
+        for step in range(500):
             await room.step()
+            if step % 25 == 0 and (held := await holdings.of(cluster.context, player := room.people[0].id)):
+                assert sum(item.amount for item in await statement_of(cluster.context, player)) == held.total
+                met |= {"in play" for one in held.tables if one.in_play}
         await room.close_all()
         if seed % 2:
             await cluster.archive()
@@ -151,4 +155,30 @@ async def test_every_statement_adds_up_whatever_happens(cluster, folder, monkeyp
         for table in room.tables:
             refunds = await cluster.events(TABLES.stream(table), EscrowRefunded)
             met |= {"to a wallet" for refund in refunds if refund.seat is None}
-    assert met == {"grant", "game", "voided", "refund", "to a wallet"}
+    assert met == {"grant", "game", "voided", "refund", "to a wallet", "in play"}
+
+
+async def test_the_newest_page_says_where_the_isk_is_at_every_stage_of_a_game(cluster):
+    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
+    table, routes = await cluster.table(ann, name="Friday"), Routes(cluster)
+    path = f"/v1/players/{ann.id}/statement"
+
+    async def at_the_table():
+        page = await routes.get(path)
+        held = page["holdings"]
+        assert (held["total"], held["wallet"]) == (sum(item["amount"] for item in page["items"]), 900)
+        assert page["names"] == {table: "Friday"}
+        return [(one["stack"], one["in_play"]) for one in held["tables"]]
+
+    await submit(cluster.context, table, ann, c.Sit(100))
+    assert await at_the_table() == [(100, 0)]
+    await submit(cluster.context, table, bob, c.Sit(100))
+    assert await at_the_table() == [(90, 10)]
+    await cluster.finish_game(table, [ann, bob])
+    won = history.part_of(ann.id, (await cluster.state(table)).last_result).won
+    assert await at_the_table() == [(90, won)]
+    await cluster.work(TABLES.stream(table), Lane.CHORE)
+    assert await at_the_table() == [(90 + won, 0)]
+
+    assert "holdings" not in await routes.get(path, cursor=(await routes.get(path, limit=1))["next"])
+    assert (await routes.get(f"/v1/players/{ann.id}/games"))["names"] == {table: "Friday"}
