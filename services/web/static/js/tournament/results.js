@@ -1,4 +1,4 @@
-/** A tournament's standings, and its rounds side by side. */
+/** A tournament's standings, and its rounds. */
 
 /** @import { Match, Participant, Placing, Round, Tournament } from "../types.js" */
 
@@ -142,11 +142,13 @@ export function bracket({ standings, status, format }, rounds) {
     return h("li.match", { "data-key": table }, lines, how && h("small.muted", {}, how), links);
   }
 
+  const isFinal = (/** @type {Round} */ round) =>
+    format === "knockout" && round === rounds.at(-1) && round.matches.length === 1 && !round.byes.length;
   const columns = rounds.map((round) =>
     h(
       ".round",
       { "data-key": round.number },
-      h("h3", {}, `Round ${round.number}`),
+      h("h3", {}, `Round ${round.number}`, isFinal(round) && ": the final"),
       h(
         "ul",
         {},
@@ -161,7 +163,7 @@ export function bracket({ standings, status, format }, rounds) {
       "section.panel",
       { "data-key": "rounds" },
       h("h2", {}, format === "swiss" ? "Rounds" : "Bracket"),
-      h(".bracket", { role: "group", "aria-label": "The rounds", tabindex: 0 }, columns),
+      h(".bracket", { role: "group", "aria-label": "The rounds" }, columns),
     )
   );
 }
