@@ -128,7 +128,8 @@ def test_two_players_on_different_nodes_challenge_chat_and_play(other_node, visi
     desk.field("Operator's token").fill(OPERATOR_TOKEN)
     desk.click("Sign in")
     desk.sees(markup)
-    desk.click("Delete")
+    desk.press(desk.page.locator(".entry", has_text=markup).get_by_role("button", name="Delete"))
+    desk.sees("The message is deleted.", within="#toast")
     expect(phone.page.locator(".speaker")).to_have_count(0)
 
 

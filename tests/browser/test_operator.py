@@ -62,6 +62,7 @@ def test_a_table_is_found_by_its_link_and_unlisted_and_a_player_kicked(visit, an
     confirm(box, "Unlist")
     expect(box).to_contain_text("unlisted")
     confirm(box.get_by_role("listitem"), "Kick")
+    expect(box).to_contain_text("Done: kick.")
     expect(box).not_to_contain_text(ann.name)
     assert table not in [view["id"] for view in anyone.get("/v1/tables")["items"]]
     assert ann.balance == 10_000

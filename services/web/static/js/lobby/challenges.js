@@ -2,7 +2,8 @@
 
 /** @import { Challenge } from "../types.js" */
 
-import { ensureSignedIn, me } from "../account/me.js";
+import { me } from "../account/me.js";
+import { setMuted } from "../account/muting.js";
 import { offerOf } from "../games/looks.js";
 import { call, gameOffers, post } from "../network/api.js";
 import { feed } from "../network/feed.js";
@@ -10,11 +11,11 @@ import { newCommitment } from "../proof/entropy.js";
 import { amountField, nameField, usualBuyIn } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { botMark } from "../ui/bot-mark.js";
-import { ask } from "../ui/dialog.js";
 import { button, field, h, select } from "../ui/dom.js";
 import { duration, isk } from "../ui/format.js";
 import { bdi, inputField, panel } from "../ui/layout.js";
-import { attempt } from "../ui/toast.js";
+import { attempt, tell } from "../ui/toast.js";
+import { askWithBuyIn, fromWallet } from "./buy-in.js";
 import { gameField, TURNS } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] The name to register a new player with. */
@@ -35,10 +36,14 @@ export async function askToChallenge(opponent, ownName) {
       "Otherwise the table is unlisted: only those with its link can watch, and it stays out of public histories.",
     ),
   );
-  ask(
+  askWithBuyIn(
     { title: "Challenge a player", fields, verb: "Challenge" },
-    async ({ player = "", name, game, turn, amount, rated, listed }) => {
-      await ensureSignedIn(player);
+    {
+      amount: ({ amount }) => Number(amount),
+      words: (amount, { game = "" }) =>
+        `If they accept, your seat takes ${fromWallet(amount)}. A game costs ${isk(offerOf(game)?.entry_fee ?? 0)}.`,
+    },
+    async ({ name, game, turn, amount, rated, listed }) => {
       const settings = {
         game,
         turn_ms: turn ? Number(turn) : null,
@@ -46,8 +51,11 @@ export async function askToChallenge(opponent, ownName) {
         rated: Boolean(rated),
         listed: Boolean(listed),
       };
-      await post("/v1/challenges", { name, settings, buy_in: Number(amount), commitment: newCommitment() });
+      const offer = { name, settings, buy_in: Number(amount), commitment: newCommitment() };
+      /** @type {Challenge} */
+      const { opponent } = await post("/v1/challenges", offer);
       location.assign("#/");
+      tell(`You have challenged ${opponent.name}. You both sit down when they accept.`);
     },
   );
 }
@@ -57,31 +65,45 @@ export function challengeList() {
   return open.length > 0 && panel("Challenges", h("ul.listing.wrapping", {}, open.map(row)));
 }
 
-/** @param {Challenge} challenge */
+/** @param {Challenge & {settings: {hosted?: boolean}}} challenge */
 function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
-  const { game, turn_ms, options, rated, listed } = settings;
+  const { game, turn_ms, options, rated, listed, hosted } = settings;
   const isOwn = challenger.id === me?.id;
   const accept = attempt(async () => {
     const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
     location.assign(`#/table/${table}`);
   });
-  const refuse = attempt(() => call("DELETE", `/v1/challenges/${id}`));
-  const mute = attempt(() => call("PUT", `/v1/me/muted/${challenger.id}`));
+  const refuse = attempt(async () => {
+    await call("DELETE", `/v1/challenges/${id}`);
+    tell(
+      isOwn
+        ? `You have cancelled your challenge to ${opponent.name}.`
+        : `You have declined the challenge from ${challenger.name}.`,
+    );
+  });
+  const mute = attempt(() => setMuted(challenger, true));
   const facts = [
     `${offerOf(game)?.name}${rated ? ", rated" : ""}`,
     turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
     `${isk(entry_fee)} a game`,
-    `${isk(buy_in)} to sit`,
     listed ? "Shown in the lobby" : "Unlisted",
+    hosted !== false && `${isOwn ? "You" : "They"} would be the host`,
     ...unusualOptions(game, options),
   ];
   const title = isOwn
     ? ["Waiting for ", opponent.bot && botMark(), bdi(opponent.name)]
     : [challenger.bot && botMark(), bdi(challenger.name), " challenges you"];
+  const cost = `${isOwn ? "If they accept, your seat takes" : "Accepting takes"} ${fromWallet(buy_in)}.`;
   return h(
     "li",
     { "data-key": id },
-    h("div", {}, h("span.title", {}, title), h("small", {}, facts.join(" · "))),
+    h(
+      "div",
+      {},
+      h("span.title", {}, title),
+      h("small", {}, facts.filter(Boolean).join(" · ")),
+      h("span.buy-in", {}, cost),
+    ),
     h(
       "span.row",
       {},

@@ -1,13 +1,13 @@
 /** Making a table, and the form for it. A game's own options come from its JSON Schema. */
 
-import { ensureSignedIn, playerNamed } from "../account/me.js";
+import { playerNamed } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { post, Refusal } from "../network/api.js";
 import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
-import { ask } from "../ui/dialog.js";
 import { field, h, select } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { inputField } from "../ui/layout.js";
+import { askWithBuyIn, fromWallet } from "./buy-in.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
 const DAY_MS = 86_400_000;
@@ -30,6 +30,12 @@ const BANKS = [
   [30_000, "30 seconds"],
   [120_000, "2 minutes"],
 ];
+
+/** @type {Parameters<typeof askWithBuyIn>[1]} */
+const OWN_SEAT = {
+  amount: ({ amount }) => Number(amount),
+  words: (amount) => `Your seat takes ${fromWallet(amount)}.`,
+};
 
 /**
  * Creates a table and sits at it, and returns its id. If sitting fails, the table is closed.
@@ -94,8 +100,8 @@ export function askForTable(game, playerName) {
     h(".fields", {}, usual),
     h("fieldset.fields", {}, h("legend", {}, "Who plays, and how long"), limits),
   ];
-  ask({ title: `A table of ${game.name}`, fields, verb: "Make the table" }, async (values, box) => {
-    const maker = await ensureSignedIn(values.player ?? "");
+  const question = { title: `A table of ${game.name}`, fields, verb: "Make the table" };
+  askWithBuyIn(question, OWN_SEAT, async (values, box, maker) => {
     const invited = await invitedFrom(values, maker.id);
     const settings = {
       game: game.id,

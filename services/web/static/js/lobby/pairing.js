@@ -1,19 +1,21 @@
 /** Quick pairing: asking for a rated game, and waiting for it. */
 
-import { ensureSignedIn } from "../account/me.js";
+import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { call, post } from "../network/api.js";
 import { feed } from "../network/feed.js";
 import { newCommitment } from "../proof/entropy.js";
 import { botsPlayFor } from "../table/house-bots.js";
 import { nameField } from "../table/seating.js";
-import { ask } from "../ui/dialog.js";
 import { field, h, select } from "../ui/dom.js";
 import { duration, isk } from "../ui/format.js";
 import { actionButton, buttonRow, panel } from "../ui/layout.js";
+import { tell } from "../ui/toast.js";
+import { askWithBuyIn, fromWallet } from "./buy-in.js";
 import { partnerField, partnerFrom } from "./partner.js";
 
 const USUAL_CLOCK_MS = 30_000;
+const GAMES_BOUGHT = 20; // as in the service's seeks.py
 
 /**
  * How far the service's clock was ahead of this device's when the seek first arrived.
@@ -31,11 +33,21 @@ export function askForPairing(game, playerName) {
     field("Time for a move", select(choices(game.clocks_ms, duration), USUAL_CLOCK_MS, { name: "turn" })),
     game.has_teams && partnerField(),
   );
-  const about = "A rated game against someone near your strength. You sit down with enough for 20 games.";
-  ask(
+  const about = [
+    `A rated game against someone near your strength. You sit down with enough for ${GAMES_BOUGHT} games, or `,
+    "with all that you have. What is left goes back to your wallet when you leave.",
+    hasSentChallenge() && " Being paired cancels your challenges to games with a quick clock.",
+  ];
+  askWithBuyIn(
     { title: `Play ${game.name} with people`, about, fields, verb: "Find a game" },
-    async ({ player = "", stake, turn, partner }) => {
-      await ensureSignedIn(player);
+    {
+      amount: ({ stake }) => Math.min(GAMES_BOUGHT * Number(stake), me?.balance ?? Infinity),
+      words: (amount, { stake }) =>
+        amount < Number(stake)
+          ? `A game takes ${fromWallet(Number(stake))}.`
+          : `Being paired takes ${fromWallet(amount)}${me ? "" : ", or all of it if it holds less"}.`,
+    },
+    async ({ stake, turn, partner }) => {
       await post("/v1/me/seek", {
         game: game.id,
         stake: Number(stake),
@@ -48,20 +60,30 @@ export function askForPairing(game, playerName) {
   );
 }
 
+const hasSentChallenge = () =>
+  feed.challenges.some(({ status, challenger }) => status === "open" && challenger.id === me?.id);
+
+async function stopLooking() {
+  await call("DELETE", "/v1/me/seek");
+  tell("You have stopped looking for a game. Nothing was taken from your wallet.");
+}
+
 export function seekPanel() {
   const { seek, now } = feed;
   if (!seek || !["waiting", "paired"].includes(seek.status)) return null;
   if (heard?.id !== seek.id) heard = { id: seek.id, skew: now - Date.now() };
+  const { buy_in } = /** @type {typeof seek & {buy_in: number}} */ (seek);
   const isLong = Date.now() + heard.skew >= seek.bots_at;
   const words = `${offerOf(seek.game)?.name} for ${isk(seek.stake)}, near your rating of ${seek.rating}.`;
   return panel(
     "Looking for a game…",
     h("p", { role: "status" }, words, isLong && " Nobody else is waiting for it just now."),
+    seek.status === "waiting" && h("p.buy-in", {}, `Being paired takes ${fromWallet(buy_in)}.`),
     buttonRow(
       isLong &&
         botsPlayFor(offerOf(seek.game), seek.stake) &&
         actionButton("Play bots instead", () => call("PUT", "/v1/me/seek/bots"), { class: "primary" }),
-      actionButton("Stop looking", () => call("DELETE", "/v1/me/seek")),
+      actionButton("Stop looking", stopLooking),
     ),
   );
 }

@@ -12,6 +12,7 @@ import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { buttonRow, note } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
+import { fromWallet } from "./buy-in.js";
 import { askForTable, openTable } from "./new-table.js";
 import { askForPairing } from "./pairing.js";
 
@@ -31,10 +32,11 @@ const playNow = attempt(async (/** @type {GameOffer} */ game, /** @type {string}
   }
 });
 
-/** @param {number} fee */
-function price(fee) {
+/** @param {number} fee @param {boolean} hasBots */
+function price(fee, hasBots) {
   const stack = usualBuyIn(fee);
-  return `${fee ? `${isk(fee)} a game` : "Free"}${stack >= fee ? `. You sit down with ${isk(stack)}.` : "."}`;
+  const seat = hasBots && stack >= fee ? ` Playing now takes ${fromWallet(stack)}.` : "";
+  return `${fee ? `${isk(fee)} a game` : "Free"}.${seat}`;
 }
 
 /** @param {GameOffer} game @param {() => string} name The name to register a new player with. */
@@ -52,7 +54,7 @@ export function tile(game, name) {
     ),
     h("h2", {}, game.name),
     note(`${look.blurb} For ${seats} players.`),
-    h("p.price", {}, price(game.entry_fee)),
+    h("p.price", {}, price(game.entry_fee, hasBots)),
     hasBots && button("Play now against bots", () => playNow(game, name()), { class: "primary" }),
     button("Play with people", () => askForPairing(game, name()), { class: !hasBots && "primary" }),
     buttonRow(

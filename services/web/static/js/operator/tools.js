@@ -16,6 +16,7 @@
  * @property {string | null} tournament
  */
 
+import { ignoreRefusal } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { button, h, patch } from "../ui/dom.js";
 import { counted, isk } from "../ui/format.js";
@@ -35,7 +36,8 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
         .join(" · ");
 
 /**
- * A dialog that keeps reloading a table or a player. An action with a `warning` asks for confirmation.
+ * A dialog that keeps reloading a table or a player. An action with a `warning` asks for confirmation first.
+ * Each says when it is done, since some take effect only after the game in play.
  * @template T
  * @param {string} title @param {() => Promise<T>} load
  * @param {(found: T, act: (label: string, action: () => Promise<unknown>, warning?: string) => Node) =>
@@ -43,6 +45,7 @@ export const about = ({ fault, game, status, closing, listed, address }) =>
  */
 async function liveDialog(title, load, draw) {
   const body = h(".stacked");
+  const outcome = h("p.done", { role: "status" });
   let isAsking = false;
   let loads = 0;
 
@@ -60,8 +63,9 @@ async function liveDialog(title, load, draw) {
   /** @param {string} label @param {() => Promise<unknown>} action @param {string} [warning] */
   function act(label, action, warning) {
     const perform = attempt(async () => {
-      box.querySelector(".complaint")?.replaceChildren();
+      outcome.replaceChildren();
       await action().finally(showAgain);
+      outcome.replaceChildren(`Done: ${label.toLowerCase()}.`);
     });
     const choices = buttonRow(
       actionButton("Back", showAgain),
@@ -69,15 +73,16 @@ async function liveDialog(title, load, draw) {
     );
     const askFirst = () => {
       isAsking = true;
+      outcome.replaceChildren();
       patch(body, [h("p", {}, warning), choices]);
     };
     return button(label, warning ? askFirst : perform);
   }
 
   await show();
-  const box = dialog(title, body);
+  const box = dialog(title, outcome, body);
   box.querySelector(".dialog-head button")?.replaceChildren("Done"); // "Close" means the table here
-  const refreshing = setInterval(attempt(show), REFRESH_MS);
+  const refreshing = setInterval(() => show().catch(ignoreRefusal), REFRESH_MS);
   box.addEventListener("close", () => clearInterval(refreshing));
 }
 

@@ -3,6 +3,7 @@
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
 import { signOutHere, spareToken } from "../account/login.js";
 import { me, refresh } from "../account/me.js";
+import { setMuted } from "../account/muting.js";
 import { call, get, ignoreRefusal, post } from "../network/api.js";
 import { alertSwitches } from "../ui/alerts.js";
 import { ask, dialog, shareLink } from "../ui/dialog.js";
@@ -24,7 +25,8 @@ const SYSTEMS = {
 };
 
 /** @param {import("../types.js").Visit} visit */
-export async function accountPage({ draw }) {
+export async function accountPage({ draw, signal }) {
+  let mutedShown = "";
   /** @param {string} method @param {string} path @param {object} [body] */
   const change = (method, path, body) => call(method, path, body).then(refresh).then(redraw);
   const rename = attempt(async (/** @type {Record<string, string>} */ { name }) => {
@@ -35,6 +37,7 @@ export async function accountPage({ draw }) {
   async function redraw() {
     if (!me) return location.replace("#/sign-in");
     const { name, has_password, muted } = me;
+    mutedShown = muted.join();
     const [{ items: sessions }, ...mutedPlayers] = await Promise.all([
       get("/v1/sessions"),
       ...muted.map((id) => get(`/v1/players/${id}/profile`)),
@@ -66,7 +69,10 @@ export async function accountPage({ draw }) {
   /** @param {Session} session */
   function sessionRow({ id, created_at, device, current }) {
     const title = device ? deviceName(device) : "Where you first played";
-    const end = attempt(() => change("DELETE", `/v1/sessions/${id}`));
+    const end = attempt(async () => {
+      await change("DELETE", `/v1/sessions/${id}`);
+      tell("That device has been signed out.");
+    });
     return listItem(
       id,
       h("bdi.title", {}, title),
@@ -77,11 +83,13 @@ export async function accountPage({ draw }) {
 
   /** @param {{id: string, name: string}} player */
   function mutedRow({ id, name }) {
-    const unmute = attempt(() => change("DELETE", `/v1/me/muted/${id}`));
+    const unmute = attempt(() => setMuted({ id, name }, false));
     return h("li", { "data-key": id }, h("div", {}, h("bdi.title", {}, name)), button("Unmute", unmute));
   }
 
   await redraw();
+  const followMuting = () => me && me.muted.join() !== mutedShown && redraw().catch(ignoreRefusal);
+  addEventListener("account", followMuting, { signal });
 }
 
 function spareLogin() {

@@ -6,7 +6,8 @@
 
 /** @import { View } from "../types.js" */
 
-import { ensureSignedIn, guestName, me, refresh } from "../account/me.js";
+import { ensureSignedIn, guestName, me } from "../account/me.js";
+import { setMuted } from "../account/muting.js";
 import { call, get, post } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -114,7 +115,7 @@ export class Chat {
     /** @param {string} label @param {string} method @param {string} path @param {string} done */
     const action = (label, method, path, done) =>
       actionButton(label, async () => {
-        await call(method, path).then(refresh);
+        await call(method, path);
         box.close();
         tell(done);
       });
@@ -126,10 +127,16 @@ export class Chat {
       buttonRow(
         player !== "operator" &&
           h("a.button", { href: `#/player/${player}`, target: "_blank" }, "Their games"),
+        isOther && actionButton("Mute", () => setMuted({ id: player, name }, true).then(() => box.close())),
         isOther &&
-          action("Mute", "PUT", `/v1/me/muted/${player}`, "Muted. You can undo that under your account."),
-        isOther && action("Report", "PUT", `${this.#path}/chat/${id}/report`, "The operator will see it."),
-        (isOwn || (isHost && isOther)) && action("Delete", "DELETE", `${this.#path}/chat/${id}`, "Deleted."),
+          action(
+            "Report",
+            "PUT",
+            `${this.#path}/chat/${id}/report`,
+            "You have reported that message to the operator.",
+          ),
+        (isOwn || (isHost && isOther)) &&
+          action("Delete", "DELETE", `${this.#path}/chat/${id}`, "The message is deleted."),
         isHost &&
           isOther &&
           (isSilenced
