@@ -6,7 +6,10 @@ from msgspec import Meta
 
 from engine.messages import Command, Isk, Level, PositiveIsk
 from engine.table.house_rules import commands as house_rules
-from engine.table.settings import PlayerId
+from engine.table.settings import DAY_MS, PlayerId
+
+USUAL_PAUSE_MS = 7 * DAY_MS
+LONGEST_PAUSE_MS = 14 * DAY_MS
 
 SeatNumber = Annotated[int, Meta(ge=0, le=99)]
 Entropy = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -89,6 +92,28 @@ class Close(Command, frozen=True):
     """Host or operator: close the table, once the running game is settled."""
 
 
+class RequestPause(Command, frozen=True):
+    """At a slow table: ask the others to pause the running game. By default it is for a week."""
+
+    length_ms: Annotated[int, Meta(ge=60_000, le=LONGEST_PAUSE_MS)] | None = None
+
+
+class AcceptPause(Command, frozen=True):
+    """Agree to the pause that was asked for. It begins once every person in the game has agreed."""
+
+    request: house_rules.Number
+
+
+class DeclinePause(Command, frozen=True):
+    """Refuse the pause that was asked for, or withdraw your own request."""
+
+    request: house_rules.Number
+
+
+class EndPause(Command, frozen=True):
+    """End the players' pause early. The others' clocks run from its agreed end, unless they move sooner."""
+
+
 class Pause(Command, frozen=True):
     """Operator only: stop the table's clocks, and refuse its players' commands."""
 
@@ -106,7 +131,7 @@ class Unlist(Command, frozen=True):
 
 
 class CheckClocks(Command, frozen=True):
-    """Time has passed: extend clocks over an outage, time a seat out, stop waiting for entropy, or close."""
+    """Time has passed: extend clocks over an outage, time a seat out, stop waiting, end a pause, or close."""
 
 
 class Settle(Command, frozen=True):
@@ -159,6 +184,7 @@ class Restore(Command, frozen=True):
 BuyIn = Sit | TopUp | AddBot
 
 _ENTROPY = (CommitEntropy, RevealEntropy)
+_ABOUT_A_PAUSE = (RequestPause, AcceptPause, DeclinePause)
 
 FOR_PLAYERS = (
     Sit,
@@ -173,6 +199,8 @@ FOR_PLAYERS = (
     Bar,
     Kick,
     Close,
+    *_ABOUT_A_PAUSE,
+    EndPause,
     *house_rules.ALL,
 )
 FOR_OPERATOR = (Pause, Resume, Void, Unlist)
@@ -182,7 +210,9 @@ FOR_SERVICE = (
 )  # fmt: skip
 ALL = (*FOR_PLAYERS, *FOR_OPERATOR, *FOR_SERVICE)
 
-REPEATABLE = (Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *house_rules.REPEATABLE)
+REPEATABLE = (
+    Sit, TopUp, *_ENTROPY, SitOut, SitIn, AddBot, Invite, Bar, Kick, *_ABOUT_A_PAUSE, *house_rules.REPEATABLE,
+)  # fmt: skip
 """Commands that could be repeated without end. They count toward `asides_per_hand`, as asides do."""
 
 

@@ -22,7 +22,7 @@ from engine.table import events as e
 from engine.table import hooks, retired, scheduling, versions
 from engine.table.draft import Draft, Inputs
 from engine.table.evolving import evolve
-from engine.table.flow import clocks, commitment_wait, entropy, life_cycle, operating, restoring
+from engine.table.flow import clocks, commitment_wait, entropy, life_cycle, operating, pausing, restoring
 from engine.table.hosting import playing, registry
 from engine.table.hosting.play import TablePlay
 from engine.table.seats import matches, seating
@@ -87,6 +87,12 @@ def _decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Ref
             _buy_in(draft, table, order, order.command)
         elif type(order.command) in c.FOR_OPERATOR or _is_operator_as_host(order):
             _handle_operator_command(draft, order)
+        elif (
+            isinstance(order.command, c.Leave | c.EndPause)
+            and table.pause
+            and not table.is_paused_by_operator
+        ):
+            _handle_player_command(draft, table, order)
         else:
             # A reveal is exempt from the limit on asides: a deal takes only one, and it mustn't be lost.
             _require_open_to(
@@ -136,7 +142,8 @@ def _require_open_to(table: Table, player: str, aside: bool, now: int) -> None:
     if table.status == "closed":
         raise Refusal("table_closed", "This table is closed.")
     if table.pause:
-        raise Refusal("table_paused", "An operator has paused this table.")
+        by = "An operator has" if table.is_paused_by_operator else "The players have"
+        raise Refusal("table_paused", f"{by} paused this table.")
     if aside and not table.may_send_aside(player, now):
         raise Refusal(
             "too_many_commands",
@@ -192,7 +199,16 @@ def _handle_player_command(draft: Draft, before: Table, order: Order) -> None:
             seating.sit_in(draft, staying(table, player))
             life_cycle.start_if_full(draft)
         case c.Leave():
+            pausing.before_leaving(draft, seated(table, player))
             seating.leave(draft, seated(table, player))
+        case c.RequestPause(length_ms=length_ms):
+            pausing.request(draft, seated(table, player), length_ms or c.USUAL_PAUSE_MS)
+        case c.AcceptPause(request=request):
+            pausing.accept(draft, seated(table, player), request)
+        case c.DeclinePause(request=request):
+            pausing.decline(draft, seated(table, player), request)
+        case c.EndPause():
+            pausing.end(draft, seated(table, player))
         case c.Start():
             require_starter(before, player, draft.now)
             life_cycle.start_first_game(draft)
@@ -226,9 +242,9 @@ def _handle_operator_command(draft: Draft, order: Order) -> None:
         raise Refusal("table_closed", "This table is closed.")
     match order.command:
         case c.Pause():
-            operating.pause(draft)
+            pausing.pause(draft)
         case c.Resume():
-            operating.resume(draft)
+            pausing.resume(draft)
         case c.Void():
             operating.void(draft)
         case c.Kick() as kick:

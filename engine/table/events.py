@@ -452,14 +452,38 @@ class GameSettled(Event, frozen=True):
     """The next game is neither locked nor dealt before this."""
 
 
+class PauseRequested(Event, frozen=True):
+    """A player asks the others to pause the running game. This record's number is the request's id."""
+
+    seat: int
+    length_ms: int
+
+
+class PauseAccepted(Event, frozen=True):
+    """The seat agrees to the pause that was asked for."""
+
+    seat: int
+
+
+class PauseDeclined(Event, frozen=True):
+    """The request for a pause is closed: this seat refuses it, or made it and withdraws it."""
+
+    seat: int
+
+
 class TablePaused(Event, frozen=True):
-    """An operator paused the table. No clock runs, and nothing is dealt or paid out, until it resumes."""
+    """The table is paused. No clock runs, and nothing is dealt or paid out, until it resumes."""
+
+    until: int | None = None
+    """When the pause ends by itself, if the players agreed to it. Null for an operator's pause."""
 
 
 class TableResumed(Event, frozen=True):
-    """A pause is over. Every deadline, and the next deal, is `paused_ms` later than it was."""
+    """A pause is over. Every deadline, and the next deal, is at least `paused_ms` later than it was."""
 
     paused_ms: int
+    seat: int | None = None
+    """The seat that ended the players' pause, if one did."""
 
 
 class TableRestored(Event, frozen=True):
@@ -495,7 +519,7 @@ class TableClosed(Event, frozen=True):
 ALL: tuple[type[Event], ...] = (
     Commanded, TableCreated, SeedCommitted, TablePaused, TableResumed, CloseRequested, TableClosed,
     TableRestored, TableUnlisted, MatchForfeited, MatchExtended, MatchReported,
-    StandInBegan, StandInEnded, GameFaultFound,
+    StandInBegan, StandInEnded, GameFaultFound, PauseRequested, PauseAccepted, PauseDeclined,
     PlayerSeated, StackToppedUp, BuyInRejected, EntropySet, SatOut, SatIn, SeatHeld, PlayerLeft,
     PreferenceSet, TransferConfirmed, TransfersDated, PlayerInvited, PlayerBarred,
     EntropyCommitted, DealLocked, EntropyRevealed, RevealExtended,

@@ -16,7 +16,7 @@ from engine.table.house_rules.events import HouseRulesEvent
 from engine.table.house_rules.values import Book
 from engine.table.seats import matches, places
 from engine.table.settings import DAY_MS
-from engine.table.state import CommitmentWait, Dealt, Lock, PausedState, SeedCommitment, Table
+from engine.table.state import CommitmentWait, Dealt, Lock, PausedState, PauseRequest, SeedCommitment, Table
 from engine.table.values import Clock, OutgoingTransfer, Seat
 
 Key = TypeVar("Key")
@@ -150,6 +150,10 @@ def _turn_taken(table: Table, event: e.TurnTaken, seq: int) -> Table:
         table = matches.with_score(table, event.seat, moved=True)
     if event.seat not in table.dealt.moved:
         table = _with_game(table, moved=(*table.dealt.moved, event.seat))
+    if event.seat in table.dealt.excused:
+        table = _with_game(table, excused=_without(table.dealt.excused, event.seat))
+    if (asked := table.dealt.pause_request) and asked.declined_by is not None and asked.seat == event.seat:
+        table = _with_game(table, pause_request=None)
     return _turn_over(table, event.seat, event.bank_ms, seq)
 
 
@@ -210,6 +214,36 @@ def _no_longer_awaited(table: Table, seat: int) -> Table:
     return replace(table, commitment_wait=replace(wait, seats=rest) if rest else None)
 
 
+def _pause_recorded(table: Table, event: Event, seq: int) -> Table:
+    table, asked = replace(table, seq=seq), table.open_pause_request
+    match event:
+        case e.PauseRequested(seat, length_ms):
+            return _with_game(table, pause_request=PauseRequest(seq, seat, length_ms))
+        case e.PauseAccepted(seat) if asked:
+            return _with_game(table, pause_request=replace(asked, accepted_by=(*asked.accepted_by, seat)))
+        case e.PauseDeclined(seat) if asked:
+            declined = None if seat == asked.seat else replace(asked, declined_by=seat)
+            return _with_game(table, pause_request=declined)
+        case e.TablePaused(until):
+            pause = PausedState(table.at, table.status, table.game.clocks if table.game else {}, until)
+            table = _with_game(table, clocks={}) if table.game else table
+            table = table if until is None else _with_game(table, pause_request=None, excused={})
+            return replace(table, status="paused", pause=pause)
+        case e.TableResumed() if table.pause:
+            return _resumed(table, table.pause, event)
+    raise ValueError(f"{event.TYPE} can't happen with no pause, and no request for one")
+
+
+def _pause_request_without(table: Table, seat: int) -> Table:
+    """Leaving the game withdraws a player's own request for a pause, or declines one that awaits them."""
+    if table.game is None or (asked := table.game.pause_request) is None:
+        return table
+    if seat == asked.seat:
+        return _with_game(table, pause_request=None)
+    is_awaited = asked.declined_by is None and seat in table.awaited_for_pause(asked)
+    return _with_game(table, pause_request=replace(asked, declined_by=seat)) if is_awaited else table
+
+
 def _recorded(table: Table, event: Event, seq: int) -> Table:
     table = replace(table, seq=seq)
     match event:
@@ -246,10 +280,12 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             turns = dict.fromkeys(table.dealt.turns, table.seq)
             return replace(_with_game(table, resume_at=None, turns=turns), asides={})
         case e.GameEnded(result):
-            table = matches.after_game(_with_game(table, clocks={}, resume_at=None), event)
+            table = matches.after_game(
+                _with_game(table, clocks={}, resume_at=None, pause_request=None), event
+            )
             table = replace(table, last_result=result, book=house_rules.after_the_game(table.book))
             if table.pause:  # only a restore or a ban ends a game during a pause
-                return replace(table, pause=PausedState(table.pause.since, "settling", clocks={}))
+                return replace(table, pause=replace(table.pause, status="settling", clocks={}))
             return replace(table, status="settling")
         case e.GameSettled(_, next_deal_at):
             return replace(table, status="waiting", next_deal_at=next_deal_at)
@@ -275,6 +311,7 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
             return _sat_in(table, seat)
         case e.SeatHeld(seat, reason):
             table = _no_longer_awaited(table, seat) if table.match else table
+            table = table if reason == "kicked" else _pause_request_without(table, seat)
             return replace(
                 _barred_if_kicked(table, seat, reason), departures={**table.departures, seat: reason}
             )
@@ -296,13 +333,6 @@ def _recorded(table: Table, event: Event, seq: int) -> Table:
         case e.TransfersDated():
             return replace(table, transfers_dated=True)
 
-        case e.TablePaused():
-            pause = PausedState(table.at, table.status, table.game.clocks if table.game else {})
-            return replace(
-                _with_game(table, clocks={}) if table.game else table, status="paused", pause=pause
-            )
-        case e.TableResumed(paused_ms) if table.pause:
-            return _resumed(table, table.pause, paused_ms)
         case e.TableRestored():
             return _restored(table, event)
         case e.TableUnlisted():
@@ -328,6 +358,9 @@ _RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
     **dict.fromkeys(
         (e.CommitmentsAwaited, e.CommitmentWaitExtended, e.CommitmentsMissed), _commitment_wait_recorded
     ),
+    **dict.fromkeys(
+        (e.PauseRequested, e.PauseAccepted, e.PauseDeclined, e.TablePaused, e.TableResumed), _pause_recorded
+    ),
     e.GameStarted: lambda _table, event, _seq: _started(event),
     # Nearly every move has these, and a `match` costs more than all the rest of folding them.
     Commanded: _commanded,
@@ -337,13 +370,18 @@ _RECORDERS: dict[type[Event], Callable[[Table, Any, int], Table]] = {
 }
 
 
-def _resumed(table: Table, pause: PausedState, paused_ms: int) -> Table:
+def _resumed(table: Table, pause: PausedState, event: e.TableResumed) -> Table:
+    paused_ms = event.paused_ms
+
     def later(moment: int | None) -> int | None:
         return None if moment is None else moment + paused_ms
 
     if table.game:
         clocks = {seat: Clock(table.at, later(clock.deadline)) for seat, clock in pause.clocks.items()}
-        table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at))
+        excused = {
+            seat: until + paused_ms for seat, until in table.game.excused.items() if until > pause.since
+        }
+        table = _with_game(table, clocks=clocks, resume_at=later(table.game.resume_at), excused=excused)
     if lock := table.lock:
         table = replace(table, lock=replace(lock, clock=Clock(table.at, later(lock.clock.deadline))))
     if wait := table.commitment_wait:
@@ -351,7 +389,23 @@ def _resumed(table: Table, pause: PausedState, paused_ms: int) -> Table:
         table = replace(table, commitment_wait=wait)
     table = replace(table, book=house_rules.delayed(table.book, paused_ms, table.at))
     idle = Clock(table.at, later(table.idle.deadline))
-    return replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
+    table = replace(table, status=pause.status, pause=None, idle=idle, next_deal_at=later(table.next_deal_at))
+    if pause.until is None:
+        return table
+    return _with_idle_clock_reset(
+        _excused(table, pause.until, event.seat) if table.at < pause.until else table
+    )
+
+
+def _excused(table: Table, until: int, resumer: int | None) -> Table:
+    """Gives the rest of a pause that has ended early to each person in the game who didn't end it."""
+    excused, clocks = {seat: until for seat in table.people_in_game if seat != resumer}, table.dealt.clocks
+    later = {
+        seat: replace(clock, deadline=clock.deadline + until - table.at)
+        for seat, clock in clocks.items()
+        if seat in excused and clock.deadline is not None
+    }
+    return _with_game(table, excused=excused, clocks=clocks | later)
 
 
 def _restored(table: Table, event: e.TableRestored) -> Table:
@@ -400,6 +454,8 @@ def _left(table: Table, event: e.PlayerLeft) -> Table:
     table = _with_transfer_out(table, event.transfer, OutgoingTransfer(player, event.amount, True, table.at))
     was_attended = bool(table.people)
     table = replace(table, seats=_without(table.seats, seat), departures=_without(table.departures, seat))
+    if table.book.proposals:
+        table = replace(table, book=house_rules.without_acceptances_by(table.book, seat))
     if player == table.creator:
         table = replace(table, creator=None, maker=player if table.ruleset.keeps_maker else None)
     if was_attended and not table.people and table.ruleset.empty_ms and not table.exhibition:
@@ -413,7 +469,8 @@ def _with_idle_clock_reset(table: Table) -> Table:
 
 def _idle_from(table: Table, at: int) -> Clock:
     idle_ms = (table.is_empty and table.ruleset.empty_ms) or max(DAY_MS, table.settings.turn_ms or 0)
-    return Clock(since=at, deadline=at + idle_ms)
+    excused = table.game.excused if table.game and not table.deserted else None
+    return Clock(since=at, deadline=(max(at, *excused.values()) if excused else at) + idle_ms)
 
 
 def _turn_over(table: Table, seat: int, bank_ms: int, seq: int) -> Table:

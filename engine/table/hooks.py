@@ -7,7 +7,7 @@ from engine.game import Play, Preference, Query
 from engine.messages import Order, Refusal
 from engine.story import Line, Who
 from engine.table.draft import Draft
-from engine.table.house_rules import commands, dealer, deciding, events, evolving, proposals, story
+from engine.table.house_rules import commands, dealer, deciding, events, evolving, outlook, proposals, story
 from engine.table.state import Table
 
 # Commands and events about house rules
@@ -56,7 +56,9 @@ def before_leaving(draft: Draft, seat: int) -> None:
 def hold_first_game(draft: Draft) -> bool:
     """Delays the first game if a proposal or a ruling is still open. Returns whether it did."""
     book = draft.table.book
-    if held := book.awaits_a_ruling or bool(book.proposals and draft.now < (book.hold_until or 0)):
+    if held := book.awaits_a_ruling or (
+        proposals.holds_the_deal(draft.table) and draft.now < (book.hold_until or 0)
+    ):
         draft.emit(events.StartHeld())
     return held
 
@@ -66,13 +68,13 @@ def deal_at(table: Table, planned_at: int) -> int | None:
     book = table.book
     if book.questions and book.awaits_a_ruling:
         return None
-    if book.proposals and table.status == "waiting":
+    if book.proposals and table.status == "waiting" and proposals.holds_the_deal(table):
         return max(planned_at, book.hold_until or 0)
     return planned_at
 
 
 def before_game(draft: Draft) -> None:
-    for event in proposals.adoptions(draft.table):
+    for event in proposals.adoptions(draft.table, draft.table.games_finished + 1):
         draft.emit(event)
 
 
@@ -80,7 +82,11 @@ def at_the_next_deal(table: Table) -> Table:
     """The table with the rules that its next game would have."""
     if table.lock or not table.book.proposals:
         return table
-    return reduce(evolving.evolve, proposals.adoptions(table), table)
+    return reduce(evolving.evolve, proposals.adoptions(table, table.games_finished + 1), table)
+
+
+def outlook_of_proposals(table: Table) -> tuple[outlook.ProposalOutlook, ...]:
+    return outlook.of(table) if table.book.proposals else ()
 
 
 # The Dealer's clock

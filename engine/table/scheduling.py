@@ -7,7 +7,7 @@ from engine.table import events as e
 from engine.table import hooks
 from engine.table.commands import CheckClocks, ConfirmReport, Deal, MoveAsStandIn, Settle
 from engine.table.draft import Draft
-from engine.table.flow import clocks, commitment_wait, life_cycle
+from engine.table.flow import clocks, commitment_wait, life_cycle, pausing
 from engine.table.hosting import playing
 from engine.table.hosting.play import voiding_on_fault
 from engine.table.seats import matches
@@ -114,6 +114,9 @@ def check_clocks(draft: Draft) -> None:
     deadline = _next_deadline(table)
     if deadline is None or deadline > enforceable:
         raise Refusal("nothing_due", "No clock has run out.")
+    if table.pause:
+        pausing.resume(draft)
+        return
     if (turn := clocks.first_to_expire(table)) and turn[0] == deadline:
         playing.time_out(draft, seat=turn[1], deadline=deadline)
         if _is_unattended(draft.table):
@@ -136,6 +139,8 @@ def check_clocks(draft: Draft) -> None:
 
 
 def _next_deadline(table: Table) -> int | None:
+    if table.pause:
+        return table.pause.until
     # The idle clock waits while the table is busy with a lock, a deal or a payout of its own.
     waits_for_people = table.status == "waiting" or (
         table.status == "playing" and table.dealt.clocks and not clocks.idle_waits_for_the_game(table)

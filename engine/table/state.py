@@ -1,6 +1,6 @@
 """A table at one moment. Nothing here grows with its age, and nothing is changed in place."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, Struct
 
@@ -8,7 +8,7 @@ from engine.ending import Teams
 from engine.game import AnyGame
 from engine.messages import Status
 from engine.table.events import Closure, Departing, Departure, StandIn, Standing
-from engine.table.house_rules.values import Book
+from engine.table.house_rules.values import Book, Proposal
 from engine.table.settings import Settings, entry_fee_of
 from engine.table.values import Clock, Match, OutgoingTransfer, Place, Result, Seat
 from engine.table.versions import Ruleset
@@ -41,6 +41,17 @@ class CommitmentWait(Struct, frozen=True):
     clock: Clock
 
 
+class PauseRequest(Struct, frozen=True):
+    """A player's request to pause the running game. Its `id` is the number of the record that made it."""
+
+    id: int
+    seat: int
+    length_ms: int
+    accepted_by: tuple[int, ...] = ()
+    declined_by: int | None = None
+    """The seat that refused, or left without answering. The request is then kept until its asker moves."""
+
+
 class Dealt(Struct, frozen=True, gc=False):
     """The running game, or the last one. Its dictionaries are keyed by seat."""
 
@@ -69,14 +80,22 @@ class Dealt(Struct, frozen=True, gc=False):
     """The seats that have taken a turn."""
     stand_ins: dict[int, StandIn] = {}
     """The seats whose players have left and that the table moves for, each with the reason."""
+    pause_request: PauseRequest | None = None
+    excused: dict[int, int] = {}
+    """For each seat that hasn't moved since a pause was ended early: when that pause was agreed to end."""
 
 
 class PausedState(Struct, frozen=True):
-    """An operator's pause. It holds the status and the turn clocks, to be restored on resuming."""
+    """A pause. It holds the status and the turn clocks, to be restored on resuming."""
 
     since: int
     status: Status
     clocks: dict[int, Clock]
+    until: int | None = None
+    """When the players' pause ends by itself. None for an operator's pause."""
+
+
+Agreement = Literal["proposal", "pause"]
 
 
 class Table(Struct, frozen=True, gc=False):
@@ -228,6 +247,53 @@ class Table(Struct, frozen=True, gc=False):
             transfers_dated=self.transfers_dated,
             extra_games=self.extra_games,
         )
+
+    @property
+    def next_open_game(self) -> int:
+        """The number of the first game whose rules can still change."""
+        return (self.game.number if self.game else 0) + (2 if self.lock else 1)
+
+    @property
+    def is_paused_by_operator(self) -> bool:
+        return self.pause is not None and self.pause.until is None
+
+    @property
+    def people_in_game(self) -> list[int]:
+        """The seats of the people who were dealt into the latest game, and haven't left it."""
+        return [one.seat for one in self.people if self.was_dealt_in(one) and not self.has_left(one.seat)]
+
+    @property
+    def open_pause_request(self) -> PauseRequest | None:
+        asked = self.game.pause_request if self.game else None
+        return asked if asked and asked.declined_by is None else None
+
+    def agreement_awaited_from(self, player: str) -> Agreement | None:
+        """What the table waits for this player to accept or refuse, if anything."""
+        asked = self.open_pause_request
+        if not (asked or self.book.proposals) or self.pause or (seat := self.seat_of(player)) is None:
+            return None
+        if asked:
+            return "pause" if seat.seat in self.awaited_for_pause(asked) else None
+        is_awaited = any(seat.seat in self.awaited_for_proposal(one) for one in self.book.proposals)
+        return "proposal" if is_awaited else None
+
+    def awaited_for_pause(self, asked: PauseRequest) -> list[int]:
+        return [seat for seat in self.people_in_game if seat != asked.seat and seat not in asked.accepted_by]
+
+    def awaited_for_proposal(self, proposal: Proposal) -> list[int]:
+        """The seats whose answer the next game waits for: those who would play it by this proposal."""
+        is_between_games = self.status in ("waiting", "settling") and not (self.lock or self.closing)
+        if not (self.ruleset.takes_agreements and is_between_games) or proposal.disputed_by:
+            return []
+        if proposal.from_game > self.next_open_game:
+            return []
+        fee, unanswered = self.entry_fee, (self.seats[seat] for seat in self.yet_to_accept(proposal))
+        return [one.seat for one in unanswered if not one.sitting_out and one.stack >= fee]
+
+    def yet_to_accept(self, proposal: Proposal) -> list[int]:
+        """The seats of the people who could still dispute a proposal, and haven't accepted it."""
+        settled = (proposal.seat, *proposal.accepted_by, *self.departures)
+        return [] if proposal.upheld else [one.seat for one in self.people if one.seat not in settled]
 
     def may_send_aside(self, player: str, now: int) -> bool:
         return self.asides_at(now).get(player, 0) < self.ruleset.asides_per_hand

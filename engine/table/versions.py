@@ -60,6 +60,9 @@ class Ruleset(Struct, frozen=True):
     awaits_first_moves: bool = False
     """Whether the table plays for a seat that forfeits a match, until each of the others has moved or
     forfeited, and then ends the game if only one side is left."""
+    takes_agreements: bool = False
+    """Whether players can accept a proposal, which holds the next game only until they have answered it, and
+    can agree to pause a slow game."""
 
 
 RULESETS = {
@@ -92,6 +95,7 @@ RULESETS[3] = replace(
     records_places=True,
     strips_moves=True,
     awaits_first_moves=True,
+    takes_agreements=True,
 )
 
 

@@ -9,11 +9,12 @@ from engine.ending import Teams
 from engine.game import Move
 from engine.messages import Level, Status
 from engine.table import hooks, scheduling
-from engine.table.flow import clocks
+from engine.table.flow import clocks, pausing
 from engine.table.hosting import playing
+from engine.table.house_rules.outlook import ProposalOutlook
 from engine.table.house_rules.values import Book
 from engine.table.settings import Rematch, teams_of
-from engine.table.state import Table
+from engine.table.state import PauseRequest, Table
 from engine.table.values import Result, Seat
 
 
@@ -52,6 +53,27 @@ class You(Struct, frozen=True):
     """Whether the latest game was dealt without the entropy that you had committed to."""
     seat_at_risk: bool
     """Whether you are on the clock, and a time-out would cost you your seat."""
+
+
+class PauseView(Struct, frozen=True):
+    since: int
+    until: int | None
+    """When the players' pause ends by itself. Null for an operator's pause."""
+    status: Status
+    """The table's status once it resumes."""
+
+
+class PauseRequestView(Struct, frozen=True):
+    """A player's request to pause the running game."""
+
+    id: int
+    seat: int
+    length_ms: int
+    accepted_by: Sequence[int]
+    awaited: Sequence[int]
+    """The seats that have yet to answer. Empty once it is declined."""
+    declined_by: int | None
+    """The seat that refused, or left without answering. The request then shows until its asker next moves."""
 
 
 class View(Struct, frozen=True):
@@ -93,7 +115,11 @@ class View(Struct, frozen=True):
     next_deal_at: int | None
     to_reveal: list[int]
     lock_seq: int | None
+    pausable: bool
+    pause: PauseView | None
+    pause_request: PauseRequestView | None
     rule_book: Book | None
+    proposal_outlook: Sequence[ProposalOutlook]
     state: Any
     last_result: Result | None
     you: You | None
@@ -142,7 +168,11 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         next_deal_at=lock.clock.deadline if lock else scheduling.latest_deal_at(table),
         to_reveal=list(lock.awaited) if lock else [],
         lock_seq=table.lock.seq if table.lock else None,
+        pausable=pausing.why_players_cannot_pause(table) is None,
+        pause=PauseView(table.pause.since, table.pause.until, table.pause.status) if table.pause else None,
+        pause_request=_pause_request(table, game.pause_request) if game and game.pause_request else None,
         rule_book=table.book if table.rules.rule_book else None,
+        proposal_outlook=hooks.outlook_of_proposals(table),
         state=table.rules.view(game.state) if game else None,
         last_result=table.last_result,
         you=you(table, viewer),
@@ -156,9 +186,16 @@ def is_barred(table: Table, viewer: str | None) -> bool:
 
 def entry_fee(table: Table) -> int:
     """What the running game cost, or else what the next will, under the proposals as they stand."""
-    if table.game and table.status == "playing":
+    if table.game and (table.pause or table).status == "playing":
         return table.game.entry_fee
     return hooks.at_the_next_deal(table).entry_fee
+
+
+def _pause_request(table: Table, asked: PauseRequest) -> PauseRequestView:
+    awaited = table.awaited_for_pause(asked) if asked.declined_by is None else []
+    return PauseRequestView(
+        asked.id, asked.seat, asked.length_ms, asked.accepted_by, awaited, asked.declined_by
+    )
 
 
 def _teams(table: Table) -> Teams:

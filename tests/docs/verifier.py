@@ -51,6 +51,8 @@ class Table:
         self.standing = self.started = self.deal = self.lock = self.paused_at = self.command = None
         self.timed_out = None
         self.seats, self.seeds, self.proposals, self.questions, self.waits = {}, {}, {}, {}, {}
+        self.pause_request = self.paused_until = None
+        self.excused, self.answered = {}, {}
         self.deserted = self.was_idle = self.lock_was_cancelled = False
         self.clocks = {}
         """`since` and `deadline` by name: a seat, "idle", "commitments", "reveal" or ("question", id)."""
@@ -96,7 +98,7 @@ class Table:
 
     def commanded(self, by, command, at, aside, **_):
         assert at == self.at
-        self.was_idle = self.has_run_out("idle")
+        self.was_idle, self.fee_before = self.has_run_out("idle"), self.fee
         self.command, bots = command, [seat["player"] for seat in self.seats.values() if seat["bot"]]
         if not aside and by not in ("service", "operator", *bots):
             self.restart_idle()
@@ -133,7 +135,10 @@ class Table:
         return self.is_from_version_2 and not self.standing["exhibition"] and (self.deserted or unused)
 
     def restart_idle(self):
-        self.start("idle", EMPTY_MS if self.is_empty else max(DAY_MS, self.settings["turn_ms"] or 0))
+        away_ms = max(self.at, *self.excused.values(), 0) - self.at
+        self.start(
+            "idle", EMPTY_MS if self.is_empty else away_ms + max(DAY_MS, self.settings["turn_ms"] or 0)
+        )
 
     def bar(self, seat):
         if not self.seats[seat]["bot"]:
@@ -273,8 +278,12 @@ class Table:
         assert self.at >= self.waits.get("next_deal_at", 0)
         assert self.command not in ("deal", "check_clocks") or not set(self.awaited) & set(players)
         self.stop_awaiting(self.awaited)
-        assert not self.proposals or self.at >= self.waits.get("hold_until", 0)
+        assert not self.is_held_for_a_proposal() or self.at >= self.waits.get("hold_until", 0)
         return {seat: self.seats[seat]["commitment"] for seat in players if self.seats[seat]["commitment"]}
+
+    def is_held_for_a_proposal(self):
+        # From version 3 the hold depends on who has answered, and is checked as each proposal is adopted.
+        return self.standing["version"] < 3 and self.proposals
 
     def deal_locked(self, players, committed, deadline, **_):
         self.lock = {"players": players, "awaited": self.deal_falls_due(players), "revealed": []}
@@ -313,7 +322,7 @@ class Table:
         self.clocks["idle"] = tuple(restated.pop("idle").values())
         self.standing, self.started, self.lock, self.waits = restated, started, None, {}
         self.banks, self.paid = dict.fromkeys(players, self.settings["bank_ms"]), dict.fromkeys(players, 0)
-        self.deal, self.moved = Deal(started, self.spelling), set()
+        self.deal, self.moved, self.excused = Deal(started, self.spelling), set(), {}
         self.owed = [("seed_committed", {"game": number + 1})]
         self.owed += [("escrow_funded", {"seat": seat, "amount": self.fee}) for seat in players if self.fee]
 
@@ -374,7 +383,8 @@ class Table:
     def turn_started(self, seat, deadline):
         turn_ms = self.settings["turn_ms"]
         assert seat not in self.clocks
-        assert deadline == self.start(seat, None if turn_ms is None else turn_ms + self.banks[seat])
+        away_ms = max(0, self.excused.get(seat, 0) - self.at)
+        assert deadline == self.start(seat, None if turn_ms is None else away_ms + turn_ms + self.banks[seat])
         if turn_ms is None and self.is_from_version_2 and not self.seats[seat]["bot"]:
             self.restart_idle()
 
@@ -382,6 +392,7 @@ class Table:
         assert not self.has_run_out(seat)
         self.seats[seat]["timeouts"] = 0
         self.moved.add(seat)
+        self.excused.pop(seat, None)
         self.turn_cancelled(seat, bank_ms)
 
     def turn_cancelled(self, seat, bank_ms):
@@ -420,13 +431,40 @@ class Table:
     def interval_ended(self):
         assert self.at >= self.waits.pop("until")
 
-    def table_paused(self):
-        self.paused_at = self.at
+    @property
+    def people_in_game(self):
+        gone = {one["seat"] for one in self.standing["departures"] if one["reason"] != "kicked"}
+        dealt_in = [seat["seat"] for seat in self.people if seat["since_seq"] < self.started["seq"]]
+        return {seat for seat in dealt_in if seat in self.started["players"] and seat not in gone}
 
-    def table_resumed(self, paused_ms):
+    def pause_requested(self, seat, length_ms):
+        self.pause_request = {"length_ms": length_ms, "agreed": {seat}}
+
+    def pause_accepted(self, seat):
+        self.pause_request["agreed"].add(seat)
+
+    def table_paused(self, until):
+        self.paused_at, self.paused_until = self.at, until
+        if until:
+            assert until == self.at + self.pause_request["length_ms"]
+            assert self.pause_request["agreed"] >= self.people_in_game
+            self.excused = {}
+
+    def excuse_all_but(self, resumer):
+        if (rest_ms := self.paused_until - self.at) > 0:
+            self.excused = dict.fromkeys(self.people_in_game - {resumer}, self.paused_until)
+            for seat in self.excused.keys() & self.clocks.keys():
+                since, end = self.clocks[seat]
+                self.clocks[seat] = since, end and end + rest_ms
+        self.restart_idle()
+
+    def table_resumed(self, paused_ms, seat):
         assert paused_ms == self.at - self.paused_at
         self.clocks = {name: (self.at, end and end + paused_ms) for name, (_, end) in self.clocks.items()}
         self.waits = {name: moment + paused_ms for name, moment in self.waits.items()}
+        self.excused = {one: end + paused_ms for one, end in self.excused.items() if end > self.paused_at}
+        if self.paused_until:
+            self.excuse_all_but(seat)
         self.paused_at = None
         self.owed = self.after_a_cancelled_lock()
 
@@ -474,6 +512,8 @@ class Table:
             assert by_default == self.has_run_out(("question", question)) == (self.command == "check_clocks")
         if not (by_default or answer):
             self.proposals.pop(self.questions[question]["proposal"], None)
+        elif not by_default and question in self.questions:
+            self.answered.pop(self.questions[question]["proposal"], None)
 
     def start_held(self):
         self.waits["next_deal_at"] = self.at
@@ -485,6 +525,13 @@ class Table:
             )
         assert hold_until == self.waits["hold_until"]
         self.proposals[proposal["id"]] = proposal["options"]
+        self.answered[proposal["id"]] = {self.seats[proposal["seat"]]["since_seq"]}
+
+    def proposal_accepted(self, proposal, seat):
+        self.answered.get(proposal, set()).add(self.seats[seat]["since_seq"])
+
+    def proposal_disputed(self, proposal, seat):
+        self.answered.get(proposal, set()).discard(self.seats[seat]["since_seq"])
 
     def proposal_withdrawn(self, proposal):
         del self.proposals[proposal]
@@ -492,6 +539,12 @@ class Table:
     proposal_lapsed = proposal_withdrawn
 
     def proposal_adopted(self, proposal, merged):
+        if self.at < self.waits.get("hold_until", 0) and proposal in self.answered:
+            assert self.standing["version"] >= 3
+            playing = [
+                seat for seat in self.people if not seat["sitting_out"] and seat["stack"] >= self.fee_before
+            ]
+            assert {seat["since_seq"] for seat in playing} <= self.answered[proposal]
         self.settings["options"] |= self.proposals.pop(proposal) | merged
 
     # Escrow. While a game is unsettled, `carried` also has what was paid into it.
@@ -528,6 +581,8 @@ class Table:
         gone = {one["seat"]: one["reason"] for one in self.standing["departures"]}
         expelled = {seat for seat in self.paid if gone.get(seat) == "expelled"}
         staying = [seat for seat in self.paid if gone.get(seat, "kicked") == "kicked"]
+        if self.command == "expel_player" and len(staying) < 2:
+            return True
         if self.command in ("void", "restore") or (expelled and not self.deal.is_over):
             assert self.command in ("void", "restore") or len(staying) < 2 or self.paused_at
             return True

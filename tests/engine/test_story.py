@@ -18,7 +18,7 @@ from engine.table import events as e
 from engine.table import evolve
 from engine.table.hosting import registry
 from engine.table.house_rules import story as book_story
-from engine.table.words import clocks, fairness, games, life_cycle, money, seats
+from engine.table.words import clocks, fairness, games, life_cycle, money, pauses, seats
 from engine.table.words import story as table_story
 from engine.table.words.story import known_at, tell
 from engine.testing import registered, seated
@@ -57,7 +57,7 @@ def events_with_a_case(module):
 
 
 def test_the_table_has_a_case_for_each_of_its_events():
-    modules = table_story, book_story, clocks, fairness, games, life_cycle, money, seats
+    modules = table_story, book_story, clocks, fairness, games, life_cycle, money, pauses, seats
     with_a_case = set().union(*map(events_with_a_case, modules))
     for event in set(e.ALL) - table_story._UNTOLD:
         teller = table_story._TELLERS.get(event)

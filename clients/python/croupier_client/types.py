@@ -169,6 +169,30 @@ class You(TypedDict):
     seat_at_risk: bool
 
 
+class PauseView(TypedDict):
+    since: int
+    until: int | None
+    status: Status
+
+
+class PauseRequestView(TypedDict):
+    id: int
+    seat: int
+    length_ms: int
+    accepted_by: list[int]
+    awaited: list[int]
+    declined_by: int | None
+
+
+class ProposalOutlook(TypedDict):
+    proposal: int
+    change: str
+    adopted_in: int | None
+    lapses: bool
+    may_accept: list[int]
+    awaited: list[int]
+
+
 class View(TypedDict):
     id: str
     game: str
@@ -206,7 +230,11 @@ class View(TypedDict):
     next_deal_at: int | None
     to_reveal: list[int]
     lock_seq: int | None
+    pausable: bool
+    pause: PauseView | None
+    pause_request: PauseRequestView | None
     rule_book: Any
+    proposal_outlook: list[ProposalOutlook]
     state: Any
     last_result: Result | None
     you: You | None

@@ -58,7 +58,8 @@ def run_for(draft: Draft, to_act: Sequence[int]) -> None:
             draft.emit(e.TurnCancelled(seat, bank_left_ms(draft, seat)))
     for seat in to_act:
         if seat not in game.clocks:
-            deadline = None if turn_ms is None else draft.now + turn_ms + game.banks_ms[seat]
+            runs_from = max(draft.now, game.excused[seat]) if seat in game.excused else draft.now
+            deadline = None if turn_ms is None else runs_from + turn_ms + game.banks_ms[seat]
             draft.emit(e.TurnStarted(seat, deadline))
 
 

@@ -115,6 +115,7 @@ def settle(draft: Draft) -> None:
         close(draft, closure)
     else:
         _ask_for_a_rematch(draft)
+        _sit_out_the_excused(draft)
 
 
 def finish_cancelled_deal(draft: Draft) -> None:
@@ -141,6 +142,14 @@ def _ask_for_a_rematch(draft: Draft) -> None:
         for person in draft.table.people:
             if not person.sitting_out:
                 draft.emit(e.SatOut(person.seat))
+
+
+def _sit_out_the_excused(draft: Draft) -> None:
+    """Whoever is still away on an agreed pause mustn't be charged for another game."""
+    table = draft.table
+    for seat, until in sorted(table.dealt.excused.items()):
+        if until > draft.now and seat in table.people_in_game and not table.seats[seat].sitting_out:
+            draft.emit(e.SatOut(seat))
 
 
 def _closure_due(draft: Draft) -> e.Closure | None:

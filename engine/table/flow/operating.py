@@ -1,32 +1,14 @@
-"""What an operator can do to any table: stop time, call a game off, remove a player, hide it or close it."""
+"""What an operator can do to any table: call a game off, remove a player, hide it or close it."""
 
 from engine.messages import OPERATOR, Refusal
 from engine.table import events as e
-from engine.table import hooks
 from engine.table.commands import Kick
 from engine.table.draft import Draft
 from engine.table.flow import clocks, life_cycle
+from engine.table.flow.pausing import resume
 from engine.table.hosting import play
 from engine.table.seats import seating
 from engine.table.state import Table
-
-
-def pause(draft: Draft) -> None:
-    if draft.table.pause:
-        raise Refusal("no_change", "This table is paused already.")
-    # Resuming restarts every clock and so forgets earlier outages. Extend the clocks for those now.
-    clocks.extend_turns(draft)
-    clocks.extend_entropy_waits(draft)
-    clocks.extend_idle(draft)
-    hooks.extend_clocks(draft)
-    draft.emit(e.TablePaused())
-
-
-def resume(draft: Draft) -> None:
-    if draft.table.pause is None:
-        raise Refusal("no_change", "This table isn't paused.")
-    draft.emit(e.TableResumed(paused_ms=draft.now - draft.table.pause.since))
-    life_cycle.finish_cancelled_deal(draft)
 
 
 def void(draft: Draft) -> None:
@@ -52,6 +34,8 @@ def expel(draft: Draft, player: str) -> None:
         draft.emit(e.SeatHeld(seat.seat, "expelled"))  # so that the hand that they left can't win
     else:
         clocks.extend_turns(draft)
+        if table.pause and not table.is_paused_by_operator and seat.seat in table.people_in_game:
+            resume(draft)  # or the game would be voided, even if it could go on without them
         seating.give_up(draft, seat, "expelled")
 
 

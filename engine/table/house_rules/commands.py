@@ -19,6 +19,12 @@ class WithdrawProposal(Command, frozen=True):
     proposal: Number
 
 
+class AcceptProposal(Command, frozen=True):
+    """Agree to someone else's proposal, so that the next game needn't wait for you to dispute it."""
+
+    proposal: Number
+
+
 class Dispute(Command, frozen=True):
     """Keep someone else's proposal from taking effect."""
 
@@ -44,5 +50,5 @@ class Rule(Command, frozen=True):
     answer: Number | bool
 
 
-ALL = (ProposeRules, WithdrawProposal, Dispute, WithdrawDispute, NameDealer, Rule)
+ALL = (ProposeRules, WithdrawProposal, AcceptProposal, Dispute, WithdrawDispute, NameDealer, Rule)
 REPEATABLE = (ProposeRules, Dispute, NameDealer)

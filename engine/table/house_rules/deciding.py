@@ -18,6 +18,8 @@ def decide(draft: Draft, order: Order, play: Play[Any]) -> None:
             proposals.propose(draft, staying(table, player), options)
         case c.WithdrawProposal(id):
             proposals.withdraw(draft, staying(table, player), id)
+        case c.AcceptProposal(id):
+            proposals.accept(draft, staying(table, player), id)
         case c.Dispute(id):
             proposals.dispute(draft, staying(table, player), id)
         case c.WithdrawDispute(id):

@@ -11,7 +11,7 @@ class HouseRulesEvent(Event, frozen=True):
 
 
 class RulesProposed(HouseRulesEvent, frozen=True):
-    """A change of options was proposed. The next game doesn't start before `hold_until`."""
+    """A change of options was proposed. It can hold the next game back until `hold_until`."""
 
     proposal: Proposal
     hold_until: int
@@ -21,6 +21,13 @@ class ProposalWithdrawn(HouseRulesEvent, frozen=True):
     """The proposal with this id was withdrawn, or its proposer left. Any question about it lapses."""
 
     proposal: int
+
+
+class ProposalAccepted(HouseRulesEvent, frozen=True):
+    """A seat accepts the proposal with this id, until it disputes the proposal or its player leaves."""
+
+    proposal: int
+    seat: int
 
 
 class ProposalDisputed(HouseRulesEvent, frozen=True):
@@ -91,5 +98,5 @@ class RulingExtended(HouseRulesEvent, frozen=True):
 
 ALL: tuple[type[Event], ...] = (
     RulesProposed, ProposalWithdrawn, ProposalDisputed, DisputeWithdrawn, ProposalAdopted, ProposalLapsed,
-    StartHeld, DealerNamed, DealerAsked, DealerRuled, RulingExtended,
+    ProposalAccepted, StartHeld, DealerNamed, DealerAsked, DealerRuled, RulingExtended,
 )  # fmt: skip

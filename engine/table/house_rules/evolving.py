@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.table.house_rules import events as b
-from engine.table.house_rules.values import Book, Question
+from engine.table.house_rules.values import Book, Proposal, Question
 from engine.table.state import Table
 from engine.table.values import Clock
 
@@ -17,8 +17,13 @@ def evolve(table: Table, event: b.HouseRulesEvent) -> Table:
             book = replace(book, proposals=(*book.proposals, proposal), hold_until=hold_until)
         case b.ProposalWithdrawn(id) | b.ProposalLapsed(id):
             book = _dropped(book, id)
+        case b.ProposalAccepted(id, seat):
+            book = _amended(book, id, accepted_by=(*book.proposal(id).accepted_by, seat))
         case b.ProposalDisputed(id, seat):
-            book = _amended(book, id, disputed_by=(*book.proposal(id).disputed_by, seat))
+            proposal = _unaccepted(book.proposal(id), seat)
+            book = _amended(
+                book, id, disputed_by=(*proposal.disputed_by, seat), accepted_by=proposal.accepted_by
+            )
         case b.DisputeWithdrawn(id, seat):
             book = _amended(
                 book, id, disputed_by=tuple(s for s in book.proposal(id).disputed_by if s != seat)
@@ -46,13 +51,22 @@ def evolve(table: Table, event: b.HouseRulesEvent) -> Table:
 
 
 def delayed(book: Book, by_ms: int, now: int) -> Book:
-    """Moves the Dealer's deadlines and `hold_until` later by the length of an operator's pause."""
+    """Moves the Dealer's deadlines and `hold_until` later by the length of a pause."""
     questions = tuple(replace(q, clock=Clock(now, q.deadline + by_ms)) for q in book.questions)
     return replace(book, questions=questions, hold_until=book.hold_until and book.hold_until + by_ms)
 
 
 def after_the_game(book: Book) -> Book:
     return replace(book, questions=tuple(q for q in book.questions if q.about != "play"))
+
+
+def without_acceptances_by(book: Book, seat: int) -> Book:
+    """Forgets what a leaver accepted, since the next player in that seat hasn't."""
+    return replace(book, proposals=tuple(_unaccepted(proposal, seat) for proposal in book.proposals))
+
+
+def _unaccepted(proposal: Proposal, seat: int) -> Proposal:
+    return replace(proposal, accepted_by=tuple(other for other in proposal.accepted_by if other != seat))
 
 
 def _ruled(book: Book, question: Question, answer: int, by_default: bool) -> Book:

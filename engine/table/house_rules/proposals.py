@@ -1,4 +1,4 @@
-"""Proposing a change of options, disputing it, and locking the rules when a game starts."""
+"""Proposing a change of options, accepting or disputing it, and locking the rules when a game starts."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -76,6 +76,23 @@ def withdraw(draft: Draft, seat: Seat, id: int) -> None:
     draft.emit(b.ProposalWithdrawn(id))
 
 
+def accept(draft: Draft, seat: Seat, id: int) -> None:
+    if not draft.table.ruleset.takes_agreements:
+        raise Refusal(
+            "older_rules", "This table's older rules don't let you accept a proposal, only dispute it."
+        )
+    proposal = _open(draft.table, id)
+    if proposal.seat == seat.seat:
+        raise Refusal("own_proposal", "Your own proposal is for the others to accept.")
+    if proposal.upheld:
+        raise Refusal("already_ruled", "The Dealer has upheld this proposal, and that is final.")
+    if seat.seat in proposal.accepted_by:
+        raise Refusal("no_change", "You have accepted it already.")
+    if seat.seat in proposal.disputed_by:
+        draft.emit(b.DisputeWithdrawn(id, seat.seat))
+    draft.emit(b.ProposalAccepted(id, seat.seat))
+
+
 def dispute(draft: Draft, seat: Seat, id: int) -> None:
     proposal = _open(draft.table, id)
     if proposal.seat == seat.seat:
@@ -107,11 +124,18 @@ def forget(draft: Draft, seat: int) -> None:
             draft.emit(b.DealerRuled(question.id, question.query.default, by_default=True))
 
 
-def adoptions(table: Table) -> Iterator[b.ProposalAdopted | b.ProposalLapsed]:
-    """Yields the adoption or lapse of each proposal as a game starts. A disputed one stays open."""
+def holds_the_deal(table: Table) -> bool:
+    """True if the next game must wait until `hold_until`, so that a proposal can still be disputed."""
+    if table.ruleset.takes_agreements:
+        return any(map(table.awaited_for_proposal, table.book.proposals))
+    return bool(table.book.proposals)
+
+
+def adoptions(table: Table, game: int) -> Iterator[b.ProposalAdopted | b.ProposalLapsed]:
+    """Yields the adoption or lapse of each proposal as this game starts. A disputed one stays open."""
     merges, changed = table.ruleset.merges_proposals, dict[str, Any]()
     for proposal in sorted(table.book.proposals, key=lambda one: merges and not one.upheld):
-        if proposal.disputed_by or proposal.from_game > table.games_finished + 1:
+        if proposal.disputed_by or (proposal.from_game > game and not _is_unanimous(table, proposal)):
             continue
         # Check it again: it was validated along with other proposals, which may have been disputed since.
         options = merging.applied(table, table.settings.options, proposal)
@@ -125,6 +149,11 @@ def adoptions(table: Table) -> Iterator[b.ProposalAdopted | b.ProposalLapsed]:
             changed |= proposal.options
         elif merges:
             yield b.ProposalLapsed(proposal.id)
+
+
+def _is_unanimous(table: Table, proposal: Proposal) -> bool:
+    """True if nobody needs more time to dispute the proposal, however late it was made."""
+    return table.ruleset.takes_agreements and not table.yet_to_accept(proposal)
 
 
 def _is_playable(table: Table, options: dict[str, Any]) -> bool:

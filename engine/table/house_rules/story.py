@@ -13,7 +13,7 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
 
     def proposal_of(id: int) -> Phrase:
         proposal = book.proposal(id)
-        return phrase("{}'s proposal ({})", who(proposal.seat), _change(table, proposal))
+        return phrase("{}'s proposal ({})", who(proposal.seat), change(table, proposal))
 
     def asked(question: Question) -> Phrase:
         if question.proposal is not None:
@@ -25,12 +25,14 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
 
     match event:
         case b.RulesProposed(proposal):
-            change = _change(table, proposal)
+            words = change(table, proposal)
             return say(
-                "table", "{} proposes, from game {}: {}.", who(proposal.seat), proposal.from_game, change
+                "table", "{} proposes, from game {}: {}.", who(proposal.seat), proposal.from_game, words
             )
         case b.ProposalWithdrawn(id):
             return say("table", "{} is withdrawn.", proposal_of(id))
+        case b.ProposalAccepted(id, seat):
+            return say("table", "{} accepts {}.", who(seat), proposal_of(id))
         case b.ProposalDisputed(id, seat):
             return say("table", "{} disputes {}.", who(seat), proposal_of(id))
         case b.DisputeWithdrawn(id, seat):
@@ -58,12 +60,17 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
     raise ValueError(f"{event.TYPE} is no event of the rule book")
 
 
-def _change(table: Table, proposal: Proposal) -> str:
+def change(table: Table, proposal: Proposal) -> str:
+    """A proposal as the change that it makes to the options in force."""
+    now = table.settings.options
+    changes = {
+        name: option_words.difference(now.get(name, new), new) for name, new in proposal.options.items()
+    }
     lists = {
         name: option_words.ListChange(merging.added(proposal, name), proposal.drops.get(name, []))
         for name in merging.additive(table) & proposal.options.keys()
     }
-    return option_words.in_words(table.rules, proposal.options | lists)
+    return option_words.in_words(table.rules, changes | lists)
 
 
 def _answer(question: Question, answer: int) -> str:

@@ -28,7 +28,7 @@ class Proposal(Fact, frozen=True):
     options: dict[str, Any]
     """The options that it changes, with their new values."""
     from_game: int
-    """The number of the first game for which it can be adopted."""
+    """The number of the first game for which it can be adopted, unless every other person accepts it."""
     disputed_by: tuple[int, ...] = ()
     """The seats that dispute it. It isn't adopted while there are any."""
     upheld: bool = False
@@ -37,6 +37,8 @@ class Proposal(Fact, frozen=True):
     keeps: dict[str, list[int]] = {}
     """For each list option: the indexes of the proposed items that were already in force. The rest are
     new."""
+    accepted_by: tuple[int, ...] = ()
+    """The seats that have accepted it. Never under versions 1 and 2 of the table's rules."""
 
 
 About = Literal["dispute", "preference", "play"]
@@ -60,7 +62,7 @@ class Question(Fact, frozen=True):
 
 
 class Book(Fact, frozen=True):
-    """A table's Dealer, open proposals and open questions. No game starts before `hold_until`."""
+    """A table's Dealer, open proposals and open questions. Proposals delay no game past `hold_until`."""
 
     dealer: Dealer | None = None
     proposals: tuple[Proposal, ...] = ()

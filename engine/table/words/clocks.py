@@ -1,10 +1,10 @@
-"""Turns, time-outs, outages and pauses, in words."""
+"""Turns, time-outs and outages, in words."""
 
 from engine.story import Line, Who, duration, moment, phrase, say
 from engine.table import events as e
 from engine.table.state import Table
 
-ClockEvent = e.TurnTimedOut | e.ClockExtended | e.IntervalBegan | e.TablePaused | e.TableResumed
+ClockEvent = e.TurnTimedOut | e.ClockExtended | e.IntervalBegan
 
 
 def tell(table: Table, event: ClockEvent, who: Who) -> Line:
@@ -21,10 +21,6 @@ def tell(table: Table, event: ClockEvent, who: Who) -> Line:
             return say("clock", template, *gap, whose, moment(deadline))
         case e.IntervalBegan(until):
             return say("detail", "The next deal is due at {}.", moment(until))
-        case e.TablePaused():
-            return say("clock", "An operator pauses the table, and its clocks stop.")
-        case e.TableResumed(paused_ms):
-            return say("clock", "An operator resumes the table after {}.", duration(paused_ms))
 
 
 def turn_started(_table: Table, event: e.TurnStarted, who: Who) -> Line:
@@ -42,7 +38,7 @@ def turn_taken(table: Table, event: e.TurnTaken, who: Who) -> Line | None:
     taken_ms = table.at - clock.since
     if clock.deadline is not None and table.settings.turn_ms is not None:
         # Counted back from the deadline, so that the time of an outage is left out.
-        taken_ms = table.settings.turn_ms + bank_ms - (clock.deadline - table.at)
+        taken_ms = max(0, table.settings.turn_ms + bank_ms - (clock.deadline - table.at))
     if bank_left_ms == bank_ms:
         return say("detail", "{} takes {}.", who(seat), duration(taken_ms))
     times = map(duration, (taken_ms, bank_ms - bank_left_ms, bank_left_ms))

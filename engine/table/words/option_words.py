@@ -14,6 +14,19 @@ class ListChange(NamedTuple):
     dropped: list[Any]
 
 
+class ValueChange(NamedTuple):
+    old: Any
+    new: Any
+
+
+def difference(old: Any, new: Any) -> object:
+    """What takes an option from one value to another, in a form that `in_words` accepts."""
+    if isinstance(old, list) and isinstance(new, list):
+        change = ListChange([one for one in new if one not in old], [one for one in old if one not in new])
+        return change if any(change) else new
+    return new if old == new else ValueChange(old, new)
+
+
 def in_words(game: AnyGame, options: dict[str, Any]) -> str:
     """The options as text, such as "Ante: 10; Jokers: on"."""
     return "; ".join(
@@ -37,6 +50,10 @@ def _worded(value: object) -> str:
         case ListChange(added, dropped):
             changes = ("add", added), ("drop", dropped)
             return " and ".join(f"{verb} {_worded(items)}" for verb, items in changes if items)
+        case ValueChange(_, bool(new)):
+            return f"turn {_worded(new)}"
+        case ValueChange(old, new):
+            return f"from {_worded(old)} to {_worded(new)}"
         case bool():
             return "on" if value else "off"
         case int():

@@ -10,7 +10,7 @@ from engine.story import Line, PlayerPart, Who
 from engine.table import events as e
 from engine.table import hooks
 from engine.table.state import Table
-from engine.table.words import clocks, fairness, games, life_cycle, money, seats
+from engine.table.words import clocks, fairness, games, life_cycle, money, pauses, seats
 
 _Teller = Callable[[Table, Any, Who], Line | None]
 
@@ -21,6 +21,7 @@ _TELLERS: dict[type[Event], _Teller] = {
     **dict.fromkeys(get_args(games.GameEvent), games.tell),
     **dict.fromkeys(get_args(life_cycle.LifeCycleEvent), life_cycle.tell),
     **dict.fromkeys(get_args(money.MoneyEvent), money.tell),
+    **dict.fromkeys(get_args(pauses.PauseEvent), pauses.tell),
     **dict.fromkeys(get_args(seats.SeatEvent), seats.tell),
     **dict.fromkeys(get_args(seats.DepartureEvent), seats.tell_departure),
     # Nearly every move has these three events, so each has a function that needs no `match`.

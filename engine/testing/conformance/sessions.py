@@ -22,7 +22,7 @@ _DISTURBANCES = {
     "time_out": 12, "wait": 4, "outage": 4, "move_at_any_seat": 4, "unlisted_move": 6,
     "sit": 5, "leave": 5, "kick": 3, "sit_out_or_in": 5, "top_up": 3,
     "close": 0.5, "silent_day": 0.5, "change_house_rules": 8, "add_bot": 2, "pause": 3, "void": 1,
-    "commit_entropy": 6, "expel": 1,
+    "commit_entropy": 6, "expel": 1, "agree_to_pause": 3,
 }  # fmt: skip
 """How often each disturbance happens, relative to the others."""
 
@@ -194,6 +194,8 @@ class _RandomPlayers:
                 self.as_host(c.AddBot())
             case "pause":
                 self.pause()
+            case "agree_to_pause":
+                self.agree_to_pause(seat)
             case "void":
                 table.attempt(OPERATOR, c.Void())
             case "close" if self.may_close:
@@ -216,7 +218,9 @@ class _RandomPlayers:
     def change_house_rules(self, seat: int) -> None:
         table, book, random = self.table, self.table.state.book, self.random
         if book.proposals and random.random() < 0.7:
-            kind = random.choice([b.Dispute, b.Dispute, b.WithdrawDispute, b.WithdrawProposal])
+            kind = random.choice(
+                [b.Dispute, b.Dispute, b.AcceptProposal, b.WithdrawDispute, b.WithdrawProposal]
+            )
             table.attempt(seat, kind(random.choice(book.proposals).id))
         elif random.random() < 0.3 or table.state.status == "playing":
             self.as_host(b.NameDealer(random.choice(["Dealer", "Deputy", None])))
@@ -243,6 +247,17 @@ class _RandomPlayers:
             table.attempt(OPERATOR, c.Void())
         if table.state.pause:
             table.attempt(OPERATOR, c.Resume())
+
+    def agree_to_pause(self, seat: int) -> None:
+        table, random = self.table, self.random
+        table.attempt(seat, c.RequestPause(random.choice([60_000, None])))
+        while (asked := table.state.open_pause_request) and random.random() < 0.9:
+            answer = c.AcceptPause if random.random() < 0.9 else c.DeclinePause
+            table.attempt(table.state.awaited_for_pause(asked)[0], answer(asked.id))
+        if table.state.pause and random.random() < 0.7:
+            table.wait(4000).attempt(seat, random.choice([c.EndPause(), c.EndPause(), c.Leave()]))
+        if table.state.pause:
+            table.run(Lane.CLOCK)
 
     def fall_silent(self) -> None:
         if self.table.due(Lane.CLOCK):

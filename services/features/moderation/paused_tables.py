@@ -1,6 +1,6 @@
-"""The tables that are paused, listed or not, so that the operator forgets none.
+"""The tables that the operator has paused, listed or not, so that none is forgotten.
 
-Index `paused` has each one's id.
+Index `paused` has each one's id. A pause that the players agreed to ends by itself, and is left out.
 """
 
 from engine.table import Table
@@ -19,10 +19,10 @@ async def ids(context: Context, most: int, omissions: Omissions) -> list[str]:
 
 
 def _changes(before: Table | None, after: Table) -> IndexChanges:
-    if before is None or bool(before.pause) == bool(after.pause):
+    if before is None or before.is_paused_by_operator == after.is_paused_by_operator:
         return NO_CHANGES
     entries = [IndexEntry(_INDEX, after.id)]
-    return IndexChanges(added=entries) if after.pause else IndexChanges(removed=entries)
+    return IndexChanges(added=entries) if after.is_paused_by_operator else IndexChanges(removed=entries)
 
 
 PROJECTION = Projection(

@@ -186,6 +186,7 @@ ANYTHING = [
     ),
     *(b.ProposeRules({"jokers": True}), b.ProposeRules({"rainy": True}), b.NameDealer("Dealer")),
     *(c.Pause(), c.Resume(), c.Void(), c.Unlist(), c.CheckClocks(), c.Deal(), c.Settle()),
+    *(c.RequestPause(), c.AcceptPause(1), c.DeclinePause(1), c.EndPause()),
     *(c.MoveAsStandIn(), c.ExpelPlayer("ann"), c.ExpelPlayer("bob")),
 ]
 SEATED = {"videtwolle": ("ann", "bob", "cat"), "vidrasso": ("ann", "bob"), "vswp": ("ann", "bob", "cat")}
@@ -227,6 +228,7 @@ def test_the_cheats_commands_are_all_that_there_are():
         c.CallOff,
         c.CloseUnfilled,
         c.Restore,
+        b.AcceptProposal,
         b.Dispute,
         b.WithdrawDispute,
         b.WithdrawProposal,
@@ -247,7 +249,7 @@ def test_after_an_honest_reveal_a_cheat_can_only_withhold_and_that_is_reported(g
         about_rules = [
             kind(one.id)
             for one in book.proposals
-            for kind in (b.Dispute, b.WithdrawDispute, b.WithdrawProposal)
+            for kind in (b.AcceptProposal, b.Dispute, b.WithdrawDispute, b.WithdrawProposal)
         ]
         command = data.draw(st.sampled_from([*ANYTHING, c.RevealEntropy(actor), *about_rules]))
         table.wait(data.draw(st.sampled_from([0, 0, 400]))).attempt(actor, command)

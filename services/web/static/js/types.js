@@ -119,6 +119,22 @@
  * @property {boolean} missed_reveal
  * @property {boolean} seat_at_risk
  *
+ * @typedef {object} PauseRequest
+ * @property {number} id
+ * @property {number} seat
+ * @property {number} length_ms
+ * @property {number[]} accepted_by
+ * @property {number[]} awaited
+ * @property {number | null} declined_by
+ *
+ * @typedef {object} ProposalOutlook
+ * @property {number} proposal
+ * @property {string} change
+ * @property {number | null} adopted_in
+ * @property {boolean} lapses
+ * @property {number[]} may_accept
+ * @property {number[]} awaited
+ *
  * @typedef {object} View
  * @property {string} id
  * @property {string} game
@@ -152,7 +168,12 @@
  * @property {number | null} next_deal_at
  * @property {number[]} to_reveal
  * @property {number | null} lock_seq
+ * @property {boolean} pausable Whether its players can agree to pause a game.
+ * @property {{since: number, until: number | null, status: View["status"]} | null} pause An operator's has no
+ *   `until`. `status` is what the table resumes to.
+ * @property {PauseRequest | null} pause_request
  * @property {any} rule_book
+ * @property {ProposalOutlook[]} proposal_outlook
  * @property {any} state
  * @property {Result | null} last_result
  * @property {You | null} you
