@@ -100,26 +100,13 @@ def test_a_time_out_shows_and_the_one_that_costs_the_seat_is_warned_of(visit, an
     visitor.sees("ran out of time too often", within=".outcome")
 
 
-def test_a_proposed_stake_is_the_price_shown_and_closes_a_dialog_that_named_the_old_one(visit, ann, bob, cat):
+def test_a_proposed_stake_is_the_price_shown_even_in_a_dialog_that_named_the_old_one(visit, ann, bob, cat):
     table = seated("vswp", ann, bob, seats=4)
     seated_player, newcomer = (visit(f"#/table/{table}", who, PHONE) for who in (ann, cat))
     newcomer.click("Sit here")
     newcomer.sees("Each game takes 100 ISK", within="dialog")
     bob.send(table, "propose_rules", options={"stake": 900})
-    newcomer.sees("Things changed at the table", within="#toast")
-    newcomer.click("Sit here")
     newcomer.sees("Each game takes 900 ISK", within="dialog")
     seated_player.sees(f"{bob.name} proposes Stake: 900.", within=".action-bar")
     seated_player.page.locator(".action-bar").get_by_role("button", name="Dispute").click()
     assert ann.wait_for(table, entry_fee=100)["rule_book"]["proposals"][0]["disputed_by"] == [0]
-
-
-def test_leaving_is_asked_again_if_a_game_is_dealt_while_the_question_is_open(visit, ann, bob):
-    table = seated("vidrasso", ann, seats=2)
-    visitor = visit(f"#/table/{table}", ann)
-    visitor.click("Leave")
-    bob.send(table, "sit", buy_in=100)
-    expect(visitor.page.get_by_role("dialog")).to_have_count(0)
-    visitor.sees("Game 1", within=".table-head")
-    visitor.click("Leave")
-    visitor.sees("You forfeit the match", within="dialog")

@@ -7,12 +7,16 @@
 /** @import { GameOffer, View } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
 
-import { isInvited, me } from "../account/me.js";
+import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
-import { get } from "../network/api.js";
+import { get, ignoreRefusal } from "../network/api.js";
 import { unanswered } from "../network/outbox.js";
+import { mayLeave } from "../table/leaving.js";
+import { readSeatFacts } from "../table/seat-facts.js";
+import { isWelcome, ownSeat } from "../table/seating.js";
+import { leaveButton } from "../table/still-seated.js";
 import { field, h, select } from "../ui/dom.js";
-import { duration, isk, titled } from "../ui/format.js";
+import { isk, timeLeft, titled } from "../ui/format.js";
 import { inputField, listItem, note, panel } from "../ui/layout.js";
 import { gameChoices } from "./new-table.js";
 
@@ -35,6 +39,8 @@ export async function tablesAt(path, pages, filter = {}) {
     cursor = next;
     isPartial ||= Boolean(partial);
   }
+  // Only a table's log says whether a player who is leaving was removed, and so may still leave at once.
+  await Promise.all(tables.filter((view) => ownSeat(view)?.leaving).map(readSeatFacts)).catch(ignoreRefusal);
   return { tables, more: cursor !== null, isPartial };
 }
 
@@ -63,29 +69,42 @@ export function tableList(title, tables, above, below) {
 
 /** @param {View} view */
 function row(view) {
-  const hasRoom = view.seats.length < view.max_seats && !view.closing && isInvited(view.invited);
-  const verb = view.you || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
-  const isMyTurn = view.you && view.to_act.includes(view.you.seat);
-  const deadline = view.seats.find(({ seat }) => seat === view.you?.seat)?.deadline;
+  const mine = ownSeat(view);
+  const hasRoom = view.seats.length < view.max_seats && isWelcome(view);
+  const verb = mine || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
+  const isMyTurn = mine && view.to_act.includes(mine.seat);
   const queued = unanswered(view.id).length;
+  const own = [
+    isMyTurn && `Your move${mine.deadline ? `, ${timeLeft(mine.deadline, view.now)}` : ""}`,
+    mine && !view.tournament && `Your stack is ${isk(mine.stack)}`,
+    mine?.leaving ? "Your seat ends with this game" : mine?.sitting_out && "Sitting out",
+    queued && `${queued} ${queued > 1 ? "things wait" : "thing waits"} to be sent`,
+  ].filter(Boolean);
   const facts = [
     offerOf(view.game)?.name,
     view.tournament ? "Tournament" : view.entry_fee ? `${isk(view.entry_fee)} a game` : "Free",
     view.rated && "Rated",
     `${view.seats.length} of ${view.max_seats} seats`,
-    view.invited && "By invitation",
-    isMyTurn ? `Your move${deadline ? `, ${duration(deadline - view.now)} left` : ""}` : titled(view.status),
-    view.escrow && `${isk(view.escrow)} in Escrow`,
-    queued && `${queued} ${queued > 1 ? "things wait" : "thing waits"} to be sent`,
+    view.invited && !mine && "By invitation",
+    !isMyTurn && titled(view.status),
+    view.escrow && !view.tournament && `${isk(view.escrow)} in Escrow`,
   ];
+  const link = h(
+    "a.button",
+    { href: `#/table/${view.id}`, "aria-label": `${verb}: ${view.name}`, class: isMyTurn && "primary" },
+    verb,
+  );
   return listItem(
     view.id,
-    h("bdi.title", {}, view.name),
+    [h("bdi.title", {}, view.name), own.length > 0 && h("span.own-seat", {}, own.join(" · "))],
     facts.filter(Boolean).join(" · "),
-    h(
-      "a.button",
-      { href: `#/table/${view.id}`, "aria-label": `${verb}: ${view.name}`, class: isMyTurn && "primary" },
-      verb,
-    ),
+    mayLeave(view)
+      ? h(
+          "span.seat-buttons",
+          {},
+          link,
+          leaveButton(view, { class: "quiet", "aria-label": `Leave: ${view.name}` }),
+        )
+      : link,
   );
 }

@@ -33,6 +33,9 @@ const WANTED = { story: true, patches: true, receipts: true };
 
 export class Connection {
   online = false;
+  /** While the table can't be reached, this device's time when it was last heard from. @type {number | null} */
+  lostAt = null;
+  #heardAt = Date.now();
   /** @type {WebSocket | null} */
   #socket = null;
   /** The latest view. @type {View | null} */
@@ -93,8 +96,10 @@ export class Connection {
   #onFrame(frame) {
     if (frame.type === "update") this.#view = frame.view ?? patched(this.#view, frame.patch);
     this.#expectFrame();
+    if (frame.type !== "refused") this.#heardAt = Date.now();
     if (frame.type === "update") {
       this.online = true;
+      this.lostAt = null;
       this.flush();
       this.#listener.update({ ...frame, view: this.#view });
     } else if (frame.type === "refused") {
@@ -156,13 +161,18 @@ export class Connection {
   #giveUp() {
     this.#timeoutMs = Math.min(LONGEST_TIMEOUT_MS, this.#timeoutMs * 1.3);
     this.reopen();
-    this.#listener.changed();
+    this.#reportLoss();
   }
 
   #retry() {
     this.#close();
     const waitMs = backoffMs(this.#failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.#silence = setTimeout(() => this.reopen(), waitMs);
+    this.#reportLoss();
+  }
+
+  #reportLoss() {
+    this.lostAt = this.#heardAt;
     this.#listener.changed();
   }
 

@@ -16,27 +16,24 @@ import { actionBar, isMyTurn } from "../table/action-bar.js";
 import { Chat } from "../table/chat.js";
 import { setClocks } from "../table/clock.js";
 import { Commentary } from "../table/commentary.js";
-import { controls, invite } from "../table/controls.js";
+import { controls } from "../table/controls.js";
 import { felt } from "../table/felt.js";
 import { focusFirstMove } from "../table/focus.js";
+import { tableHeading } from "../table/heading.js";
 import { botsAtTable } from "../table/house-bots.js";
-import {
-  lastResultAt,
-  noteDepartures,
-  noteResults,
-  recallDepartures,
-  showLastResult,
-} from "../table/outcome.js";
-import { heading, room } from "../table/room.js";
+import { followMatch } from "../table/match-verdict.js";
+import { noteDepartures, noteResults, recallDepartures } from "../table/outcome.js";
+import { room } from "../table/room.js";
+import { noteSeatFacts, readSeatFacts } from "../table/seat-facts.js";
 import { vacancy } from "../table/seating.js";
+import { warnOfStakes } from "../table/still-seated.js";
 import { termsPanel } from "../table/terms.js";
 import { tellOfTimeOuts } from "../table/time-outs.js";
 import { deferralsOf, waitingList } from "../table/waiting.js";
 import { alertPlayer } from "../ui/alerts.js";
-import { closeStaleQuestions } from "../ui/dialog.js";
-import { button, h } from "../ui/dom.js";
+import { updateQuestions } from "../ui/dialog.js";
 import { ignoreButtonsBriefly } from "../ui/gesture.js";
-import { attempt, complain, tell } from "../ui/toast.js";
+import { attempt, complain, tell, withdrawComplaint } from "../ui/toast.js";
 
 const TICK_MS = 200;
 const TOO_LATE = "That move came after your turn had ended, so it didn't count.";
@@ -53,7 +50,7 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   const look = lookOf(view.game);
   const departures = new Map();
-  const wouldBotSit = botsAtTable(() => signal.aborted || redraw());
+  const wouldBotSit = botsAtTable(redraw);
   const commentary = new Commentary(view, redraw);
   const chain = new ChainChecker(view.id, {
     changed: (why) => signal.aborted || warnOfChangedHistory(view.id, why),
@@ -64,12 +61,16 @@ export async function tablePage({ path: [id], signal, draw }) {
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
   const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
-  const ticking = setInterval(() => setClocks(Date.now() + skew), TICK_MS);
+  const ticking = setInterval(tick, TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
   signal.addEventListener("abort", checkJournalSoon);
+  signal.addEventListener("abort", () => location.hash.startsWith(`#/table/${id}`) || warnOfStakes(view));
   addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
   addEventListener("hang-up", commitAgain, { signal });
-  if (view.tournament) addEventListener("feed", redraw, { signal });
+  if (view.tournament) {
+    addEventListener("feed", redraw, { signal });
+    followMatch(() => view, redraw, signal);
+  }
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
 
@@ -81,8 +82,9 @@ export async function tablePage({ path: [id], signal, draw }) {
       if (!isBarInView()) tell("It is your move.");
       alertPlayer(`It is your move at ${view.name}.`, `#/table/${view.id}`);
     }
-    closeStaleQuestions(latest);
-    tellOfTimeOuts(records, view.you?.seat);
+    noteSeatFacts(view.you ? view : latest, records);
+    readSeatFacts(latest).then((isNews) => isNews && redraw(), ignoreRefusal);
+    tellOfTimeOuts(records, view);
     view = latest;
     skew = view.now - Date.now();
     chain.update(view, records, receipts);
@@ -132,6 +134,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     const { you } = view;
     const isMove =
       you?.legal.some(({ type }) => type === command.type) || look.unlistedMoves?.includes(command.type);
+    if (!ENTROPY_COMMANDS.includes(command.type)) withdrawComplaint();
     const id = outbox.add(isMove ? { ...command, turn: you?.turn } : command, when);
     connection.flush();
     redraw();
@@ -147,7 +150,13 @@ export async function tablePage({ path: [id], signal, draw }) {
     redraw();
   }
 
+  function tick() {
+    const { lostAt } = connection;
+    setClocks((lostAt ?? Date.now()) + skew, lostAt === null ? "running" : "stopped");
+  }
+
   function redraw() {
+    if (signal.aborted) return;
     const { you } = view;
     const queued = outbox.commands;
     const hasMoved = you?.turn === answeredTurn || queued.some(({ turn }) => turn === you?.turn);
@@ -175,36 +184,12 @@ export async function tablePage({ path: [id], signal, draw }) {
     ];
     draw(
       isMyTurn(view) ? `Your move · ${view.name}` : view.name,
-      room(
-        tableHeading(view),
-        felt(scene, offer),
-        actionBar(scene, connection.online, waiting, offer),
-        panels,
-      ),
+      room(tableHeading(scene), felt(scene, offer), actionBar(scene, connection, waiting, offer), panels),
     );
-    setClocks(Date.now() + skew);
+    updateQuestions(view, connection.lostAt === null);
+    tick();
     if (isMyTurn(view)) focusFirstMove();
   }
 }
 
 const isBarInView = () => (document.querySelector(".action-bar")?.getBoundingClientRect().top ?? 0) >= 0;
-
-const lookBack = attempt(showLastResult);
-
-/** @param {View} view */
-function tableHeading(view) {
-  const replay = view.last_result && `#/replay/${view.id}/${view.last_result.number}`;
-  return heading(
-    view,
-    view.game_number
-      ? `Game ${view.game_number}${view.games ? ` of ${view.games}` : ""}`
-      : "Before the first game",
-    lastResultAt(view) > 0 && button("Last result", () => lookBack(view), { class: "quiet" }),
-    replay && h("a.button.quiet", { href: replay, target: "_blank" }, "Replay"),
-    view.tournament &&
-      h("a.button.quiet", { href: `#/tournament/${view.tournament}`, class: replay && "spare" }, "Standings"),
-    view.status !== "closed" &&
-      !view.tournament &&
-      button("Invite", () => invite(view), { class: ["quiet", replay && "spare"] }),
-  );
-}

@@ -1,23 +1,19 @@
-/**
- * A tournament, live, and the games of one of its matches.
- *
- * @typedef {(type: string, partner?: string) => Promise<unknown>} Send
- */
+/** A tournament, live, and the games of one of its matches. */
 
+/** @import { Send } from "../tournament/controls.js" */
 /** @import { Result, Round, Tournament, Visit } from "../types.js" */
 
-import { ensureSignedIn, guestName, isInvited, me, refresh } from "../account/me.js";
+import { me, refresh } from "../account/me.js";
 import { poll } from "../browser/timers.js";
-import { partnerField, partnerFrom } from "../lobby/partner.js";
 import { get, ignoreRefusal, post } from "../network/api.js";
-import { nameField } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
+import { hostControls, ownControls } from "../tournament/controls.js";
 import { facts, stage } from "../tournament/listing.js";
 import { bracket, standings } from "../tournament/results.js";
-import { ask, shareLink } from "../ui/dialog.js";
+import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { counted, duration, isk, listed, ordinal } from "../ui/format.js";
-import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
+import { bdi, buttonRow, note } from "../ui/layout.js";
 
 const REFRESH_MS = 1500;
 
@@ -118,45 +114,6 @@ function situation(tournament) {
   if (own.disqualified) return `${stage(tournament)}. You have been disqualified.`;
   if (own.eliminated || own.withdrawn) return `${stage(tournament)}. You play no more.`;
   return `${stage(tournament)}. Keep this page open, and it will take you to your ${status === "open" ? "" : "next "}table.`;
-}
-
-/** @param {Tournament} tournament @param {Send} send */
-function ownControls({ status, entry_fee, standings, settings, team_size }, send) {
-  const own = standings.find(({ player }) => player === me?.id);
-  if (!own && status === "open" && isInvited(settings.invited) && standings.length < settings.max_entrants) {
-    const about = `${entry_fee ? `It costs ${isk(entry_fee)}, which comes back if you withdraw before the start. ` : ""}If you miss your first move in a match, you are out.`;
-    const fields = () => [nameField(guestName), team_size > 1 && partnerField()];
-    const join = () =>
-      ask(
-        { title: "Join the tournament", about, fields: fields(), verb: "Join" },
-        async ({ player = "", partner }) => {
-          await ensureSignedIn(player);
-          await send("join", await partnerFrom(partner));
-        },
-      );
-    return button(entry_fee ? `Join for ${isk(entry_fee)}` : "Join", join, { class: "primary" });
-  }
-  if (!own || own.eliminated || own.withdrawn || !["open", "running"].includes(status)) return null;
-  const about =
-    status === "open"
-      ? "Your entry fee comes back."
-      : `You${own.team ? " and your team" : ""} lose any match that you are in, and play no more. Your entry fee stays in the prizes.`;
-  return button("Withdraw", () => ask({ title: "Withdraw", about }, () => send("withdraw")));
-}
-
-/** @param {Tournament} tournament @param {Send} send */
-function hostControls({ status, entrants, joined, starts_at, team_size }, send) {
-  const about = "Every entry fee is refunded, and nobody wins.";
-  const cancel = () => ask({ title: "Cancel the tournament", about }, () => send("cancel"));
-  return [
-    status === "open" &&
-      !starts_at &&
-      actionButton("Start now", () => send("start"), {
-        disabled: entrants < 2 * team_size,
-        class: joined && "primary",
-      }),
-    (status === "open" || (status === "running" && !joined)) && button("Cancel it", cancel),
-  ];
 }
 
 /** @param {Visit} visit */

@@ -7,18 +7,21 @@ import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { feed } from "../network/feed.js";
 import { button, h } from "../ui/dom.js";
-import { isk, listed, nameAt } from "../ui/format.js";
+import { dateAndTime, isFarOff, isk, listed, nameAt } from "../ui/format.js";
 import { agreements, whyPaused } from "./agreements.js";
 import { countdown } from "./clock.js";
-import { askToLeave } from "./controls.js";
+import { askToLeave } from "./leaving.js";
+import { matchVerdict } from "./match-verdict.js";
+import { isDeserted, newOpponentButton, whoHasGone } from "./new-opponent.js";
 import { isOver } from "./outcome.js";
-import { firstFreeSeat, ownSeat, topUp } from "./seating.js";
+import { isRemoved } from "./seat-facts.js";
+import { firstFreeSeat, isBarred, ownSeat, topUp } from "./seating.js";
 
 /**
- * @param {Scene} scene @param {boolean} online @param {Child} waiting The commands that wait to be sent.
- * @param {import("./felt.js").Vacancy} vacancy
+ * @param {Scene} scene @param {{online: boolean, lostAt: number | null}} connection
+ * @param {Child} waiting The commands that wait to be sent. @param {import("./felt.js").Vacancy} vacancy
  */
-export function actionBar(scene, online, waiting, vacancy) {
+export function actionBar(scene, { online, lostAt }, waiting, vacancy) {
   const { view } = scene;
   const look = lookOf(view.game);
   const myTurn = isMyTurn(view);
@@ -29,12 +32,20 @@ export function actionBar(scene, online, waiting, vacancy) {
       ? scene.legal.length
         ? look.prompt(scene)
         : "Sending your move…"
-      : (question?.text ?? situation(view));
+      : (question?.text ?? whoHasGone(scene) ?? situation(view));
   return h(
     ".action-bar",
     { class: (myTurn || question) && "my-turn" },
-    h("p", {}, h("span", { role: "status" }, status), online && !myTurn && nextDeal(view)),
-    warnings(view).map((text) => text && h("p.warning", { "data-key": text }, text)),
+    h(
+      "p",
+      {},
+      h("span", { role: "status" }, status),
+      online && !myTurn && nextDeal(view),
+      online && ownDeadline(view),
+    ),
+    [lostAt !== null && clockInDoubt(view), ...warnings(view)].map(
+      (text) => text && h("p.warning", { "data-key": text }, text),
+    ),
     agreements(scene),
     waiting,
     h(
@@ -88,18 +99,18 @@ function betweenGames(scene) {
   const start = mayStart && button("Deal now", () => send({ type: "start" }), { class: "primary" });
   if (!mine || !isBetweenGames(view)) return start;
   const leave = button("Leave", () => askToLeave(scene));
-  if (mine.stack < view.entry_fee) return [start, topUp(scene, { class: "primary" }), leave];
-  if (!mine.sitting_out) return start;
+  const elsewhere = newOpponentButton(scene);
+  if (isDeserted(view)) return [elsewhere, leave];
+  if (mine.stack < view.entry_fee) return [start, topUp(scene, { class: "primary" }), elsewhere ?? leave];
+  if (!mine.sitting_out) return [start, elsewhere && [elsewhere, leave]];
   const again = `${view.game_number ? "Play again" : "Play"}${view.entry_fee ? ` for ${isk(view.entry_fee)}` : ""}`;
-  return [start, button(again, () => send({ type: "sit_in" }), { class: "primary" }), leave];
+  return [start, button(again, () => send({ type: "sit_in" }), { class: "primary" }), elsewhere ?? leave];
 }
 
 /** @param {View} view */
 function situation(view) {
   const mine = ownSeat(view);
-  if (view.status === "closed" && view.tournament && view.last_result?.reason === "voided")
-    return "This match was called off.";
-  if (view.status === "closed") return view.tournament ? "This match is over." : "This table is closed.";
+  if (view.status === "closed") return view.tournament ? matchVerdict(view) : "This table is closed.";
   if (view.status === "paused") return whyPaused(view);
   if (mine && isBetweenGames(view)) {
     if (mine.stack < view.entry_fee)
@@ -129,9 +140,29 @@ function nextDeal({ next_deal_at, to_reveal, status, entry_fee, tournament }) {
   ];
 }
 
+/** The date by which the player must move, if it is far off. @param {View} view */
+function ownDeadline(view) {
+  const deadline = ownSeat(view)?.deadline;
+  return deadline && isFarOff(deadline, view.now) ? ` You have until ${dateAndTime(deadline)}.` : null;
+}
+
+/**
+ * What becomes of the player's time while the table can't be reached. The service gives back the time for which
+ * it was down, but a browser seldom knows which end is at fault.
+ * @param {View} view
+ */
+function clockInDoubt(view) {
+  if (!view.you || view.deadline === null) return false;
+  return navigator.onLine
+    ? "If the card room is down, the clocks wait for it. If the fault is in your connection, they are still running."
+    : "This device is offline, and the table's clocks are still running.";
+}
+
 /** @param {View} view */
 function warnings(view) {
   return [
+    isRemoved(view) && "You have been removed from this table. You can finish this game, or leave now.",
+    isBarred(view) && view.status !== "closed" && "You can't sit here unless the host lets you back.",
     hasAWalkoverToClaim(view) && "An opponent has forfeited. Make a move to show that you are here.",
     view.you?.seat_at_risk &&
       `If your time runs out, you lose ${view.tournament ? "this match" : "your seat"}.`,

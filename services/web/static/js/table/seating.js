@@ -6,7 +6,7 @@ import { canPay } from "../account/grant.js";
 import { ensureSignedIn, guestName, isInvited, me } from "../account/me.js";
 import { post, Refusal } from "../network/api.js";
 import { newCommitment } from "../proof/entropy.js";
-import { ask } from "../ui/dialog.js";
+import { askAbout } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { inputField } from "../ui/layout.js";
@@ -23,6 +23,16 @@ export const usualBuyIn = (fee) => Math.min(Math.max(USUAL_BUY_IN, 2 * fee), me?
 
 /** @param {View} view */
 export const ownSeat = (view) => view.seats.find(({ seat }) => seat === view.you?.seat);
+
+/** Whether the host has removed this visitor, or keeps them out. @param {View & {barred?: boolean}} view */
+export const isBarred = (view) => Boolean(view.barred);
+
+/** Whether the visitor could take a seat, if one were free. @param {View} view */
+export const isWelcome = (view) =>
+  view.status !== "closed" && !view.closing && !view.tournament && isInvited(view.invited) && !isBarred(view);
+
+/** Whether a game has been dealt and has no result yet, even if it is paused. @param {View} view */
+export const isGameRunning = (view) => view.game_number > (view.last_result?.number ?? 0);
 
 /** @param {View} view */
 export const firstFreeSeat = (view) => view.seats.filter(({ seat }, place) => seat === place).length;
@@ -57,48 +67,69 @@ export function vacancy({ view, send }, seated, wouldBotSit) {
   const firstFree = firstFreeSeat(view);
   return (/** @type {number} */ seat) => {
     if (view.status === "closed" || view.closing) return null;
-    if (!view.you && isInvited(view.invited))
+    if (!view.you && isWelcome(view))
       return button("Sit here", () => askToSit(view, seat, seated), {
         class: seat === firstFree && "primary",
         "aria-label": `Sit here, at seat ${seat + 1}`,
       });
     return seat === firstFree && view.host === me?.id && wouldBotSit(view)
       ? button("Add a bot", () => send({ type: "add_bot" }))
-      : h("span", {}, view.invited ? "By invitation" : "Free seat");
+      : h("span", {}, view.invited ? "By invitation" : isBarred(view) ? "Empty seat" : "Free seat");
   };
 }
 
 /** @param {View} view @param {number} seat @param {() => void} seated */
 function askToSit(view, seat, seated) {
-  const { entry_fee: fee, max_buy_in: most } = view;
-  if (!canPay(fee)) return;
-  const about = `${price(view)} What is left goes back to your wallet when you leave.`;
-  const fields = [nameField(), amountField("Buy-in", usualBuyIn(fee), fee, most ?? undefined)];
-  const holdsWhile = (/** @type {View} */ now) => now.entry_fee <= fee && now.status !== "closed";
-  ask(
-    { title: "Take a seat", about, fields, verb: "Sit down", holdsWhile },
-    async ({ player = "", amount }) => {
-      await ensureSignedIn(player);
-      await sit(view.id, Number(amount), seat).catch(async (error) => {
-        if (!(error instanceof Refusal && error.code === "own_seat")) throw error;
-        await sit(view.id, Number(amount));
-        tell("You are back in the seat that you had.");
-      });
-      seated();
-    },
-  );
+  if (!canPay(view.entry_fee)) return;
+  /** The chosen seat, or none if somebody else has taken it. @type {number | undefined} */
+  let wanted = seat;
+
+  /** @param {View} now */
+  function word(now) {
+    const { entry_fee: fee, max_buy_in: most } = now;
+    if (now.you) return "You have a seat here already.";
+    if (isBarred(now)) return "The host keeps you out of this table, so you can't sit.";
+    if (!isWelcome(now)) return "This table takes no more players.";
+    if (now.seats.length >= now.max_seats) return "The last seat was taken before you sat down.";
+    if (me && me.balance < fee)
+      return `A game now costs ${isk(fee)}, and your wallet has ${isk(me.balance)}.`;
+    wanted = now.seats.some((taken) => taken.seat === seat) ? undefined : seat;
+    const moved = wanted === undefined ? "That seat has been taken, so you will get another. " : "";
+    return {
+      title: "Take a seat",
+      about: `${moved}${price(now)} What is left goes back to your wallet when you leave.`,
+      fields: [
+        nameField(),
+        h("div", { "data-key": "amount" }, amountField("Buy-in", usualBuyIn(fee), fee, most ?? undefined)),
+      ],
+      verb: "Sit down",
+    };
+  }
+
+  askAbout(view, word, async ({ player = "", amount }) => {
+    await ensureSignedIn(player);
+    await sit(view.id, Number(amount), wanted).catch(async (error) => {
+      if (!(error instanceof Refusal && error.code === "own_seat")) throw error;
+      await sit(view.id, Number(amount));
+      tell("You are back in the seat that you had.");
+    });
+    seated();
+  });
 }
+
+/** How much more the player's stack may hold. @param {View} view */
+const roomInStack = (view) => (view.max_buy_in ?? Infinity) - (ownSeat(view)?.stack ?? 0);
 
 /** @param {Scene} scene @param {import("../ui/dom.js").Props} [props] */
 export function topUp({ view, send, queued = [] }, props = {}) {
-  const stack = ownSeat(view)?.stack ?? 0;
-  const room = (view.max_buy_in ?? Infinity) - stack;
-  const askFor = () => {
-    const fields = amountField("ISK to add", usualBuyIn(view.entry_fee), 1, room);
-    ask({ title: "Top up your stack", about: price(view), fields, verb: "Top up" }, ({ amount }) =>
-      send({ type: "top_up", amount: Number(amount) }),
-    );
-  };
-  const disabled = room <= 0 || queued.some(({ type }) => type === "top_up");
+  /** @param {View} now */
+  function word(now) {
+    if (ownSeat(now)?.leaving !== false) return "Your seat has been given up, so nothing was added.";
+    if (roomInStack(now) <= 0) return "Your stack is as large as this table allows, so nothing was added.";
+    const fields = amountField("ISK to add", usualBuyIn(now.entry_fee), 1, roomInStack(now));
+    return { title: "Top up your stack", about: price(now), fields, verb: "Top up" };
+  }
+  const askFor = () => askAbout(view, word, ({ amount }) => send({ type: "top_up", amount: Number(amount) }));
+  const disabled = roomInStack(view) <= 0 || queued.some(({ type }) => type === "top_up");
   return button("Top up", askFor, { disabled, ...props });
 }

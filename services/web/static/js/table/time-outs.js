@@ -1,8 +1,11 @@
-/** Tells a player that they timed out or lost their seat, since they may have been away. */
+/** Tells a player that they timed out, were removed or lost their seat, since they may have been away. */
+
+/** @import { LogRecord, View } from "../types.js" */
 
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { tell } from "../ui/toast.js";
+import { seatFacts } from "./seat-facts.js";
 
 /** @type {Record<string, string>} */
 const SEAT_LOST = {
@@ -12,14 +15,18 @@ const SEAT_LOST = {
   kicked: "The host or an operator removed you from this table.",
 };
 
-/**
- * @param {import("../types.js").LogRecord[]} records
- * @param {number | undefined} seat The player's, before these records.
- */
-export function tellOfTimeOuts(records, seat) {
-  const own = records.filter(({ data }) => seat !== undefined && data.seat === seat);
-  const why = SEAT_LOST[own.find(({ type }) => type === "player_left")?.data.reason];
-  if (why) dialog("You have lost your seat", h("p", {}, `${why} Your stack has gone back to your wallet.`));
-  else if (own.some(({ type }) => type === "turn_timed_out"))
+/** @param {LogRecord[]} records @param {View} view The table before these records. */
+export function tellOfTimeOuts(records, view) {
+  const own = records.filter(({ data }) => view.you && data.seat === view.you.seat);
+  const reason = own.find(({ type }) => type === "player_left")?.data.reason;
+  const why = SEAT_LOST[reason];
+  if (why && view.tournament) {
+    const isAbsent = reason === "timed_out" && !seatFacts(view).hasMoved;
+    const absence = "Your time ran out before your first move, so you are out of the tournament.";
+    dialog("You have forfeited this match", h("p", {}, isAbsent ? absence : why));
+  } else if (why) {
+    dialog("You have lost your seat", h("p", {}, `${why} Your stack has gone back to your wallet.`));
+  } else if (own.some(({ type }) => type === "turn_timed_out")) {
     tell("Your time ran out, so a move was made for you.");
+  }
 }

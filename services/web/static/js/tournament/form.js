@@ -5,9 +5,10 @@ import { gameField, invitedField, invitedFrom, TURNS } from "../lobby/new-table.
 import { gameOffers, post } from "../network/api.js";
 import { nameField } from "../table/seating.js";
 import { ask } from "../ui/dialog.js";
-import { field, h, select } from "../ui/dom.js";
+import { entered, field, h, select } from "../ui/dom.js";
 import { inputField } from "../ui/layout.js";
 
+const MOST_ROUNDS = 20;
 const TIMED_TURNS = TURNS.filter(([ms]) => ms);
 /** @type {[string, string][]} */
 const FORMATS = [
@@ -18,13 +19,26 @@ const FORMATS = [
 /** @param {string} playerName */
 export async function askForTournament(playerName) {
   const games = await gameOffers();
+  const rounds = inputField(
+    "Rounds",
+    { type: "number", name: "rounds", min: 1, max: MOST_ROUNDS, placeholder: "Automatic" },
+    "Leave it empty for as many as a knockout would take: 3 for 8 entrants at tables of two.",
+  );
+  /** Only a Swiss's rounds can be chosen. @param {string} format */
+  const offerRounds = (format) => {
+    rounds.hidden = format !== "swiss";
+    rounds.querySelector("input")?.toggleAttribute("disabled", format !== "swiss");
+  };
+  const onchange = (/** @type {Event} */ event) => offerRounds(entered(event));
+  offerRounds("knockout");
   const fields = h(
     ".fields",
     {},
     nameField(playerName),
     inputField("Tournament name", { name: "name", maxlength: 64 }),
     gameField(games),
-    field("Format", select(FORMATS, "knockout", { name: "format" })),
+    field("Format", select(FORMATS, "knockout", { name: "format", onchange })),
+    rounds,
     inputField(
       "Entry fee",
       { type: "number", name: "fee", min: 0, value: 100, required: true },
@@ -54,6 +68,7 @@ export async function askForTournament(playerName) {
       game: values.game,
       format: values.format,
       name: values.name?.trim() || undefined,
+      rounds: Number(values.rounds) || undefined,
       entry_fee: Number(values.fee),
       games: Number(values.games),
       turn_ms: Number(values.turn),

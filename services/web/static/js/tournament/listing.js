@@ -45,8 +45,9 @@ export function stage({ status, round, rounds, starts_at }) {
 }
 
 /** @param {Tournament} tournament */
-export const facts = ({ game, format, entry_fee, entrants }) => [
+export const facts = ({ game, format, entry_fee, entrants, status, rounds }) => [
   `${offerOf(game)?.name ?? game}, ${format === "swiss" ? "Swiss" : "knockout"}`,
+  status === "open" && rounds && counted(rounds, "round"),
   entry_fee ? `${isk(entry_fee)} to enter` : "Free",
   counted(entrants, "entrant"),
 ];

@@ -1,5 +1,8 @@
 /** Numbers, times and names as people read them. */
 
+const FAR_OFF_MS = 60 * 60_000;
+const MONTH_AND_DAY = /** @type {const} */ ({ month: "short", day: "numeric" });
+
 /** @param {number} amount */
 export const number = (amount) => amount.toLocaleString("en");
 
@@ -28,8 +31,27 @@ export function duration(ms) {
 /** @param {number} at */
 export const moment = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {number} at */
-export const timeOfDay = (at) => new Date(at).toLocaleTimeString();
+/** A time to the second, with its date unless it falls on the same day as `now`. @param {number} at */
+export function timeOfDay(at, now = Date.now()) {
+  const date = new Date(at);
+  return date.toDateString() === new Date(now).toDateString()
+    ? date.toLocaleTimeString()
+    : date.toLocaleString([], { ...MONTH_AND_DAY, hour: "numeric", minute: "2-digit", second: "2-digit" });
+}
+
+/** As in "Jan 8, 2:30 PM". @param {number} at */
+export const dateAndTime = (at) =>
+  new Date(at).toLocaleString([], { ...MONTH_AND_DAY, hour: "numeric", minute: "2-digit" });
+
+/** Whether a deadline is so far off that it should be given with its date. @param {number} at @param {number} now */
+export const isFarOff = (at, now) => at - now >= FAR_OFF_MS;
+
+/**
+ * The time until a deadline, as in "0:25 left" or "6 d 23 h left, until Jan 8, 2:30 PM".
+ * @param {number} at @param {number} now
+ */
+export const timeLeft = (at, now) =>
+  `${duration(at - now)} left${isFarOff(at, now) ? `, until ${dateAndTime(at)}` : ""}`;
 
 /** `double_indemnity` as `Double Indemnity`. @param {string} name */
 export const titled = (name) =>

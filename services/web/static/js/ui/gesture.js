@@ -1,6 +1,6 @@
 /**
- * Stops a double tap from acting twice. After a click, or a change of the legal moves, buttons are ignored
- * for a moment. Otherwise the second tap would land on whichever button had appeared under the finger.
+ * Stops a double tap from acting twice. After a click, or a change of the legal moves or of a dialog's words,
+ * buttons are ignored for a moment. Otherwise a tap would land on whatever had just appeared under the finger.
  *
  * A button with `data-repeats` is exempt, since it is meant to be pressed repeatedly.
  */
@@ -9,13 +9,18 @@ const IGNORE_MS = 450;
 const CONTROLS = ":is(button, a.button):not([data-repeats])";
 
 let timer = 0;
+let ignoredUntil = 0;
 
 export const areButtonsIgnored = () => document.body.classList.contains("resting");
 
-export function ignoreButtonsBriefly() {
+/** Ignores buttons for this long, or for longer if that has been asked for already. */
+export function ignoreButtonsBriefly(ms = IGNORE_MS) {
+  const until = performance.now() + ms;
+  if (areButtonsIgnored() && until < ignoredUntil) return;
+  ignoredUntil = until;
   document.body.classList.add("resting");
   clearTimeout(timer);
-  timer = setTimeout(stopIgnoring, IGNORE_MS);
+  timer = setTimeout(stopIgnoring, ms);
 }
 
 function stopIgnoring() {

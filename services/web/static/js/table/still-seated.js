@@ -1,0 +1,49 @@
+/** Leaving, and sitting out, at a table that isn't on screen. */
+
+/** @import { Command, View } from "../types.js" */
+
+import { refresh } from "../account/me.js";
+import { get, post } from "../network/api.js";
+import { unanswered } from "../network/outbox.js";
+import { isk } from "../ui/format.js";
+import { actionButton } from "../ui/layout.js";
+import { tell } from "../ui/toast.js";
+import { askToLeave, willBeDealtIn } from "./leaving.js";
+import { readSeatFacts } from "./seat-facts.js";
+
+/** @param {View} view @param {import("../ui/dom.js").Props} [props] */
+export function leaveButton({ id, name }, props) {
+  async function reread() {
+    /** @type {View} */
+    const view = await get(`/v1/tables/${id}`);
+    await readSeatFacts(view);
+    return view;
+  }
+
+  /** @param {Command} command */
+  async function send(command) {
+    await post(`/v1/tables/${id}/commands`, command);
+    if (command.type !== "leave") return;
+    tell(`You have left ${name}.`);
+    await refresh();
+    dispatchEvent(new Event("feed")); // so that a list of the player's seats is read again
+  }
+
+  return actionButton("Leave", async () => askToLeave({ view: await reread(), send }, reread), props);
+}
+
+/** Tells a player who has gone to another page that their table goes on taking stakes. @param {View} view */
+export function warnOfStakes(view) {
+  const isStopping = unanswered(view.id).some(({ type }) => ["leave", "sit_out"].includes(type));
+  if (!view.entry_fee || !willBeDealtIn(view) || isStopping) return;
+  const sitOut = async () => {
+    await post(`/v1/tables/${view.id}/commands`, { type: "sit_out" });
+    tell(`You are sitting out at ${view.name}, from its next game.`);
+    dispatchEvent(new Event("feed"));
+  };
+  tell(
+    `You are still seated at ${view.name}, and paying ${isk(view.entry_fee)} a game.`,
+    actionButton("Sit out", sitOut),
+    leaveButton(view),
+  );
+}
