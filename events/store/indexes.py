@@ -12,7 +12,7 @@ from events.store.omissions import Omissions
 from events.store.pacing import pace
 
 OUTBOX = "outbox"
-"""The one index whose new members are announced, on a channel named like its key."""
+"""The family of indexes whose new members are announced, each on a channel named like its key."""
 
 
 class IndexEntry(Struct, frozen=True):

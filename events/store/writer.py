@@ -119,7 +119,7 @@ def _changes(stream: Stream, derived: Derived) -> tuple[list[str], list[str | in
         changes.append("-" + entry.member)
     for entry in derived.added:
         keys.append(shard.index(entry.index))
-        changes.append(("!" if entry.index == OUTBOX else "+") + entry.member)
+        changes.append(("!" if entry.index.startswith(OUTBOX) else "+") + entry.member)
     if derived.archivable_since is not None:
         keys.append(shard.due(schedule.LANE))
         changes.append(f"<{derived.archivable_since}")

@@ -14,7 +14,8 @@ from services.web.game_files import look_url
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
-        " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        " manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+        " require-trusted-types-for 'script'"
     ),
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",  # always revalidate, so that an upgrade never mixes old and new modules

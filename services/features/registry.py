@@ -1,5 +1,7 @@
 """The list of features. The API, the worker, `rebuild` and backups know them only through this."""
 
+from typing import Any
+
 from events.store.archive import damage
 from services.features.accounts.feature import FEATURE as ACCOUNTS
 from services.features.chat.feature import FEATURE as CHAT
@@ -9,10 +11,12 @@ from services.features.inbox.feature import FEATURE as INBOX
 from services.features.journal.feature import FEATURE as JOURNAL
 from services.features.matchmaking.feature import FEATURE as MATCHMAKING
 from services.features.moderation.feature import FEATURE as MODERATION
+from services.features.notices.feature import FEATURE as NOTICES
 from services.features.ratings.feature import FEATURE as RATINGS
 from services.features.tables.feature import FEATURE as TABLES
 from services.features.tournaments.feature import FEATURE as TOURNAMENTS
 from services.features.wallets.feature import FEATURE as WALLETS
+from services.platform.commit.projection import IndexWriter
 from services.platform.feature import projections_of
 from services.platform.journal import consuming
 from services.platform.telemetry import growth, presence
@@ -25,6 +29,7 @@ FEATURES = (
     CHAT,
     TABLES,
     HISTORY,
+    NOTICES,
     JOURNAL,
     TOURNAMENTS,
     RATINGS,
@@ -33,7 +38,10 @@ FEATURES = (
     MODERATION,
 )
 
-PROJECTIONS = projections_of(FEATURES)
+PROJECTIONS: list[IndexWriter[Any]] = [
+    *projections_of(FEATURES),
+    *(box for one in FEATURES for box in one.outboxes),
+]
 CONSUMERS = [consumer for feature in FEATURES for consumer in feature.consumers]
 WORK = [*(work for feature in FEATURES for work in feature.work), *map(consuming.routine, CONSUMERS)]
 MIGRATIONS = [migration for feature in FEATURES for migration in feature.migrations]

@@ -27,7 +27,7 @@ from events.store.writer import StreamWriter
 from services.platform.commit.appending import Storage
 from services.platform.commit.committer import Committer
 from services.platform.commit.journal import JOURNALS, OPERATOR_LOGS
-from services.platform.commit.projection import Projection
+from services.platform.commit.projection import IndexWriter
 from services.platform.commit.registry import STREAM_TYPES, type_of
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
@@ -51,7 +51,7 @@ class Context:
         self,
         settings: Settings,
         database: Database,
-        projections: Sequence[Projection[Any]],
+        projections: Sequence[IndexWriter[Any]],
         *,
         serves_players: bool,
         waits_for_archive: bool = False,

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, S
 from dataclasses import dataclass, field
 from typing import Any
 
-from services.platform.commit.projection import Projection
+from services.platform.commit.projection import Outbox, Projection
 from services.platform.context import Context
 from services.platform.journal.consumer import Consumer
 from services.platform.migrations import Migration
@@ -32,6 +32,8 @@ class Feature:
     """Modules that each have a `router`. They are given by name, so that only an API node loads FastAPI."""
     projections: Sequence[Projection[Any]] = ()
     """Read models that every commit keeps up to date."""
+    outboxes: Sequence[Outbox[Any]] = ()
+    """Messages that commits leave for one of the feature's routines."""
     consumers: Sequence[Consumer[Any]] = ()
     """Read models that workers keep up to date from the journal, in the order of the whole service."""
     work: Sequence[Work] = ()

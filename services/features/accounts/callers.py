@@ -11,13 +11,13 @@ from services.platform.http.requests import claims_login, context_of, is_operato
 from services.platform.limits.quota import REQUESTS
 
 
-async def actor(request: HTTPConnection) -> Wallet:
+async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:
     """The player or operator who is calling. The operator gets a stand-in wallet with the id `OPERATOR`."""
     context, token = context_of(request), token_of(request)
     if is_operators(context.settings, token):
         found = Wallet(OPERATOR, "Operator", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
     else:
-        found = await sessions.authenticate(context, token)
+        found = await sessions.authenticate(context, token, even_if_banned=even_if_banned)
         # Count the request only after authenticating, so that nobody can use up another player's rate.
         if quota_of(request).is_limited:
             REQUESTS.charge_player(found.id)
@@ -30,9 +30,9 @@ async def actor_id(request: HTTPConnection) -> str | None:
     return (await actor(request)).id if claims_login(request) else None
 
 
-async def caller(request: HTTPConnection) -> Wallet:
+async def caller(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:
     """The player who is calling. It refuses the operator, who has no wallet."""
-    player = await actor(request)
+    player = await actor(request, even_if_banned=even_if_banned)
     if player.id == OPERATOR:
         raise no_wallet()
     return player

@@ -24,7 +24,7 @@ class KeptToken(Struct, frozen=True):
 @router.put("", **described(None, status=204, token="required"))
 async def set_cookie(request: Request) -> Response:
     """For Croupier's own page: puts the caller's token in the login cookie."""
-    await caller(request)
+    await caller(request, even_if_banned=True)
     response = Response(status_code=204)
     login_cookie.write(request, response, token_of(request))
     return response
@@ -35,7 +35,7 @@ async def renew_cookie(request: Request) -> Response:
     """For Croupier's own page: gives the token in the login cookie, and starts its lifetime afresh."""
     if token := login_cookie.read(request):
         with suppress(Unauthorized):
-            await sessions.authenticate(context_of(request), token)
+            await sessions.authenticate(context_of(request), token, even_if_banned=True)
             response = reply(KeptToken(token))
             login_cookie.write(request, response, token)
             return response
@@ -45,7 +45,7 @@ async def renew_cookie(request: Request) -> Response:
 @router.delete("", **described(None, status=204, errors=[403], token="required"))
 async def delete_cookie(request: Request) -> Response:
     """For Croupier's own page: deletes the login cookie if it holds the caller's token."""
-    await caller(request)
+    await caller(request, even_if_banned=True)
     response = Response(status_code=204)
     if login_cookie.read(request) == token_of(request):
         login_cookie.write(request, response, None)

@@ -148,7 +148,7 @@ async def list_sessions(request: Request) -> Response:
 @router.delete("/sessions/{id}", **described(None, status=204, errors=[404], token="required"))
 async def end_session(request: Request, id: str) -> Response:
     """Ends a session: its token stops working, and its sockets close. The `id` may be `current`."""
-    wallet, context = await caller(request), context_of(request)
+    wallet, context = await caller(request, even_if_banned=True), context_of(request)
     id = sessions.id_of(sessions.hashed(token_of(request))) if id == "current" else id
     account = await accounts.of(context, wallet.id).read()
     if not any(sessions.id_of(one.token_hash) == id for one in sessions.all_open(wallet, account)):

@@ -49,14 +49,16 @@ def id_of(token_hash: str) -> str:
     return hashed(token_hash)[:16]
 
 
-async def authenticate(context: Context, token: str) -> Wallet:
+async def authenticate(context: Context, token: str, *, even_if_banned: bool = False) -> Wallet:
     if parsed := _TOKEN.fullmatch(token):
         with suppress(NotFound):
             wallet = (await context.wallets.read(parsed["player"])).state
             is_valid = is_open(token, wallet, Account()) or is_open(
                 token, wallet, await accounts.of(context, wallet.id).read()
             )
-            if is_valid and not (wallet := await visits.note(context, admitted(wallet))).expired:
+            if is_valid and not even_if_banned:
+                admitted(wallet)
+            if is_valid and not (wallet := await visits.note(context, wallet)).expired:
                 return wallet
     raise Unauthorized("That token isn't valid.")
 

@@ -1,1 +1,1 @@
-"""Everything that waits for one player: turns, deals, challenges, a seek and tournaments."""
+"""Everything that waits for one player: turns, rematches, questions, challenges, a seek and tournaments."""

@@ -1,6 +1,7 @@
 """The frames of a player's own WebSocket."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec import Struct
 
@@ -24,6 +25,21 @@ class Turn(Struct, frozen=True):
     game: str
     turn: int
     deadline: int | None
+
+
+class Rematch(Struct, frozen=True):
+    """A table where you sit out after a game, and someone else is ready for another."""
+
+    table: str
+    name: str
+
+
+class OpenQuestion(Struct, frozen=True):
+    """A table that wants your `ruling` as its Dealer, or your `agreement` to a proposal or a pause."""
+
+    table: str
+    name: str
+    wants: Literal["ruling", "agreement"]
 
 
 class Lock(Struct, frozen=True):
@@ -60,7 +76,8 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     """All that waits for a player. Each frame replaces the one before.
 
     If `partial`, some of the service's storage is down, and anything kept there may be missing.
-    `hang_ups` counts the player's other sockets that have closed since this one opened.
+    `hang_ups` counts the player's other sockets that have closed since this one opened. `unread` counts
+    their unread notices.
     """
 
     now: int
@@ -69,6 +86,10 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     challenges: Sequence[Challenge]
     seek: Seek | None
     tournaments: Sequence[Entered]
+    rematches: Sequence[Rematch]
+    questions: Sequence[OpenQuestion]
+    balance: int
+    unread: int
     partial: bool = False
     deals: Sequence[NextDeal] = ()
     hang_ups: int = 0

@@ -1,4 +1,4 @@
-"""One player's feed: their turns and deals at all tables, and their challenges, seek and tournaments."""
+"""One player's feed: what their tables want of them, and their challenges, seek, tournaments and notices."""
 
 import asyncio
 from collections.abc import Collection
@@ -18,10 +18,12 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged
 from events.store.batches import for_each
 from events.store.omissions import Omissions
-from services.features.inbox.frames import Entered, Feed, Lock, NextDeal, Turn
+from services.features.inbox import waiting
+from services.features.inbox.frames import Feed
 from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import Challenge
 from services.features.matchmaking.seek_store import Seek
+from services.features.notices import notices
 from services.features.tables.live import table_watch
 from services.platform.commit.stream_type import State, StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
@@ -34,6 +36,7 @@ from services.platform.sockets.socket import Heartbeat, Socket
 from services.platform.watch import Watch
 
 MOST_TABLES = 200
+_MOST_DEALT_FOR = 20
 _REST_S = 0.5  # the least time between two frames. A player who moves faster is watching the table anyway
 _RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
 _RETRY_PARTIAL_S = 5.0  # every feed may be partial at once, and retries mustn't slow the shards that are up
@@ -67,9 +70,11 @@ class PlayerFeed:
         self._tables, self._tournaments = _Following[Table](), _Following[Tournament]()
         self._challenges: list[Challenge] = []
         self._seek: Seek | None = None
-        self._hang_ups = 0
+        self._unread = self._hang_ups = 0
+        self._dealer_at: list[str] = []
+        """The tables that have lately asked the player for a ruling."""
         self._reread_at_s = 0.0
-        """When the challenges and the seek must next be read."""
+        """When the notices, the challenges and the seek must next be read."""
         self._is_partial = False
         self._wakeup = asyncio.Event()
 
@@ -118,27 +123,35 @@ class PlayerFeed:
         await for_each(
             self._tournaments.keep_only(wallet.tournaments), partial(self._follow_tournament, omissions)
         )
-        entered = [_entered(wallet.id, one.state) for one in self._tournaments.latest()]
+        entered = [waiting.entered(wallet.id, one.state) for one in self._tournaments.latest()]
         tables = [*wallet.tables[:MOST_TABLES], *(one.table for one in entered if one.table)]
         await for_each(
-            self._tables.keep_only([id for id in tables if id != self._shown]),
+            self._tables.keep_only([id for id in (*tables, *self._dealer_at) if id != self._shown]),
             partial(self._follow_table, omissions),
         )
         if omissions.any:  # nothing announces a shard's return, so the feed must ask again
             self._reread_at_s, self._is_partial = min(self._reread_at_s, monotonic() + _RETRY_PARTIAL_S), True
+        states = [one.state for one in self._tables.latest()]
         return Feed(
             now=0,
-            turns=[turn for one in self._tables.latest() if (turn := _turn(wallet.id, one.state))],
+            turns=[found for table in states if (found := waiting.turn(wallet.id, table))],
             tables=tables,
             challenges=[challenge for challenge in self._challenges if challenge.expires_at > now],
             seek=self._seek,
             tournaments=entered,
+            rematches=[ready for table in states if (ready := waiting.rematch(wallet.id, table))],
+            questions=[asked for table in states if (asked := waiting.question(wallet.id, table))],
+            balance=wallet.balance,
+            unread=self._unread,
             partial=self._is_partial,
-            deals=tuple(deal for one in self._tables.latest() if (deal := _next_deal(wallet.id, one))),
+            deals=tuple(deal for one in self._tables.latest() if (deal := waiting.next_deal(wallet.id, one))),
             hang_ups=self._hang_ups,
         )
 
     async def _read_documents(self, omissions: Omissions) -> None:
+        kept = await notices.read(self._context, self._wallet.id)
+        self._unread = sum(not one.is_read for one in kept)
+        self._dealer_at = [one.news.table for one in kept if one.news.kind == "question"][-_MOST_DEALT_FOR:]
         self._challenges = await challenges.of_player(self._context, self._wallet.id, omissions)
         with omissions:
             self._seek = await seeks.renew(self._context, self._wallet.id)
@@ -158,33 +171,3 @@ class PlayerFeed:
         with omissions, suppress(NotFound, UnknownVersion, Damaged):
             latest = await self._context.tables.read(id)
             self._tables.add(id, table_watch.follow(self._context, latest, self._wakeup.set))
-
-
-def _entered(player: str, state: Tournament) -> Entered:
-    return Entered(state.id, state.terms.name or "", state.status, len(state.rounds), state.table_of(player))
-
-
-def _next_deal(player: str, latest: StateAt[Table]) -> NextDeal | None:
-    """What the table's next deal needs from this player, if anything.
-
-    During play, a seat that has committed needs nothing. Between games it is listed anyway, since the device
-    that holds its secret may have gone.
-    """
-    table, seat = latest.state, latest.state.seat_of(player)
-    if seat is None or table.pause:
-        return None
-    number = table.game.number if table.game else 0
-    if table.lock and (awaited := table.lock.awaited.get(seat.seat)):
-        return NextDeal(table.id, number, awaited, Lock(table.lock.seq, latest.head.seq, latest.head.hash))
-    if seat.seat in table.departures or (seat.commitment and table.status == "playing"):
-        return None
-    return NextDeal(table.id, number, seat.commitment or None, None)
-
-
-def _turn(player: str, table: Table) -> Turn | None:
-    game, seat = table.game, table.seat_of(player)
-    if not (game and seat and (clock := game.clocks.get(seat.seat))):
-        return None
-    return Turn(
-        table.id, table.settings.name or "", table.settings.game, game.turns[seat.seat], clock.deadline
-    )

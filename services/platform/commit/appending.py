@@ -14,7 +14,7 @@ from events.store.shard_clock import ShardClock
 from events.store.writer import Append, Derived, Repeat, StreamWriter
 from services.platform.commit import repeats, returning, usage
 from services.platform.commit.cache import Advance, Cached
-from services.platform.commit.projection import Projection, changes
+from services.platform.commit.projection import IndexWriter, changes
 from services.platform.commit.stream_type import State, StreamType
 from services.platform.telemetry import growth, metrics
 
@@ -31,7 +31,7 @@ class Storage(NamedTuple):
 class Appender(Struct, Generic[State], gc=False):
     storage: Storage
     type: StreamType[State]
-    projections: Sequence[Projection[State]]
+    projections: Sequence[IndexWriter[State]]
     stream: Stream
     idempotency_key: str = ""
     _is_paid: bool = False

@@ -13,7 +13,7 @@ from events.store.writer import Derived, Repeat
 from services.platform.commit import loading, repeats, returning
 from services.platform.commit.appending import Appender, Storage
 from services.platform.commit.cache import Advance, Cached, StateCache
-from services.platform.commit.projection import Projection
+from services.platform.commit.projection import IndexWriter
 from services.platform.commit.stream_type import State, StateAt, StreamType
 
 _ATTEMPTS = 50  # each conflict means that another commit succeeded, so only a very busy stream needs many
@@ -33,7 +33,7 @@ class Committer(Generic[State]):
     """Reads and commits to the streams of one type, such as tables. Each is named by its id."""
 
     def __init__(
-        self, stream_type: StreamType[State], projections: Iterable[Projection[Any]], storage: Storage
+        self, stream_type: StreamType[State], projections: Iterable[IndexWriter[Any]], storage: Storage
     ) -> None:
         self.type = stream_type
         self.cache = StateCache(stream_type, storage.reader)

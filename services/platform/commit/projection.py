@@ -1,12 +1,12 @@
-"""The contract of a read model."""
+"""What a commit writes besides its records: changes to read models, and messages for workers."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple
 
-from engine.messages import Decision
+from engine.messages import Decision, Event
 from events.log.record import Commit
-from events.store.indexes import IndexEntry
+from events.store.indexes import OUTBOX, IndexEntry
 from services.platform.commit import outbox
 from services.platform.commit.stream_type import State, StreamType
 
@@ -35,13 +35,42 @@ class Projection(Generic[State]):
     stream_id: Callable[[IndexEntry], str]
     """The id of the stream that an entry came from. It must not raise, whatever the entry holds."""
 
+    def on_commit(self, before: State | None, decision: Decision[State], _: Commit) -> IndexChanges:
+        return self.changes(before, decision.state)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outbox(Generic[State]):
+    """Messages that are stored in the same step as the commit that causes them, until a routine takes them.
+
+    They wait in the index `outbox:NAME` of the commit's shard. Neither `rebuild` nor a backup restores them.
+    """
+
+    source: StreamType[State]
+    name: str
+    causes: frozenset[type[Event]]
+    messages: Callable[[State, Decision[State], Commit], Iterable[str]]
+    """The messages of a commit that has one of the `causes`, given the state before it."""
+
+    @property
+    def index(self) -> str:
+        return f"{OUTBOX}:{self.name}"
+
+    def on_commit(self, before: State | None, decision: Decision[State], commit: Commit) -> IndexChanges:
+        if before is None or self.causes.isdisjoint(map(type, decision.events)):
+            return NO_CHANGES
+        return IndexChanges([IndexEntry(self.index, one) for one in self.messages(before, decision, commit)])
+
+
+IndexWriter = Projection[State] | Outbox[State]
+
 
 def changes(
-    projections: Iterable[Projection[State]], before: State | None, decision: Decision[State], commit: Commit
+    writers: Iterable[IndexWriter[State]], before: State | None, decision: Decision[State], commit: Commit
 ) -> IndexChanges:
-    """The index entries that a commit adds and removes: in all these projections, and in the outbox."""
+    """The index entries that a commit adds and removes: for all these, and in the journal's outbox."""
     total = IndexChanges(noted) if (noted := outbox.noted(before, decision, commit)) else NO_CHANGES
-    for projection in projections:
-        if (own := projection.changes(before, decision.state)) is not NO_CHANGES:
+    for writer in writers:
+        if (own := writer.on_commit(before, decision, commit)) is not NO_CHANGES:
             total = IndexChanges((*total.added, *own.added), (*total.removed, *own.removed))
     return total

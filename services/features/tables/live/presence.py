@@ -10,6 +10,7 @@ from time import monotonic
 from msgspec import Struct, json
 
 from events.store import channels
+from services.features.tables import attendance
 from services.features.tables.live.frames import Presence
 from services.features.tables.live.table_watch import TableWatch
 from services.platform.context import Context
@@ -125,7 +126,10 @@ async def attend(
     """Counts a socket as present at the table, until the block ends. Each new frame sets `changed`."""
     channel, make = table.stream.beside("presence").text, partial(Room, context, table)
     try:
-        with context.watches.follow(channel, make, changed.set) as room:
+        with (
+            context.watches.follow(channel, make, changed.set) as room,
+            attendance.present(context, table.stream.id, viewer),
+        ):
             room.count(viewer, 1)
             try:
                 yield room

@@ -1,0 +1,1 @@
+"""Notices: what happened to a player's seats, entries and ISK while they were away."""
