@@ -5,14 +5,17 @@
 import { refresh } from "./account/me.js";
 import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
-import { get, Refusal } from "./network/api.js";
+import { get, ownToken, Refusal } from "./network/api.js";
 import { sendWaitingCommands } from "./network/background-commands.js";
 import { followFeed } from "./network/feed.js";
 import { byId, h, patch } from "./ui/dom.js";
 import "./ui/gesture.js";
-import "./ui/masthead.js";
+import "./frame/announcements.js";
+import { showPage } from "./frame/frame.js";
 import { accountPage } from "./pages/account.js";
+import { bannedPage } from "./pages/banned.js";
 import { historyPage } from "./pages/history.js";
+import { inboxPage } from "./pages/inbox.js";
 import { leaderboardPage } from "./pages/leaderboard.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
@@ -21,6 +24,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
+import { tournamentsPage } from "./pages/tournaments.js";
 import { checkJournalSoon } from "./proof/journal-schedule.js";
 import { warnOfJournalFaults } from "./proof/journal-warning.js";
 import { tell } from "./ui/toast.js";
@@ -36,6 +40,8 @@ const PAGES = new Map([
   ["login", loginPage],
   ["sign-in", signInPage],
   ["account", accountPage],
+  ["inbox", inboxPage],
+  ["tournaments", tournamentsPage],
   ["leaderboard", leaderboardPage],
   ["tournament", tournamentPage],
   ["match", matchPage],
@@ -56,8 +62,8 @@ async function show() {
   /** @type {Visit["draw"]} */
   const draw = (title, content) => {
     if (signal.aborted) return;
-    document.title = `${title} · Croupier`;
     patch(page, content);
+    showPage(title);
   };
   for (const open of document.querySelectorAll("dialog")) open.close();
   page.replaceChildren(h("p.loading", { role: "status" }, "Connecting…"));
@@ -73,7 +79,8 @@ async function show() {
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (error.isOutage) return waitForTheService(draw, signal);
+    if (error.isOutage) return waitForTheService(draw, signal, error);
+    if (error.code === "banned") return bannedPage(draw, error.message);
     const back = h("a.button", { href: "/" }, "Back to the lobby");
     draw("Sorry", h(".panel.narrow", {}, h("h1", {}, "Sorry"), h("p", {}, error.message), back));
   }
@@ -81,19 +88,22 @@ async function show() {
 
 /**
  * Reloads once the service is back, as a browser never retries a module that failed to load.
- * @param {Visit["draw"]} draw @param {AbortSignal} signal
+ * @param {Visit["draw"]} draw @param {AbortSignal} signal @param {Refusal} outage
  */
-async function waitForTheService(draw, signal) {
-  const words = "The card room can't be reached just now. This page will come back by itself.";
+async function waitForTheService(draw, signal, outage) {
+  const words = `${outage.message} This page will come back by itself.`;
   draw("Connecting", h(".panel.narrow", {}, h("h1", {}, "Connecting…"), h("p", { role: "status" }, words)));
   while (!signal.aborted) {
     await sleep(RETRY_MS);
-    const isBack = await get("/v1/tables", { limit: 1 }, null).catch(() => false);
+    const isBack = await get(ownToken ? "/v1/me" : "/v1/tables", ownToken ? {} : { limit: 1 }).catch(
+      (error) => !error.isOutage,
+    );
     if (isBack && !signal.aborted) return location.reload();
   }
 }
 
 addEventListener("hashchange", show);
+addEventListener("banned", () => location.reload());
 addEventListener("signed-out", () => show().then(() => tell("You have been signed out on this device.")));
 document.addEventListener("visibilitychange", warnOfJournalFaults);
 show().then(warnOfJournalFaults);

@@ -7,6 +7,9 @@ import { isUnauthorized, loginMayHaveChanged, playerOf, signInWith, signUpWith, 
 /** @type {import("../types.js").Me | null} */
 export let me = null;
 
+let refreshesBegun = 0;
+let refreshShown = 0;
+
 const GUEST_NAMES_TRIED = 12;
 const newGuestName = () => `Guest ${100_000 + Math.floor(Math.random() * 900_000)}`;
 
@@ -16,10 +19,11 @@ export const guestName = forBrowser.get("sign-up")?.name ?? newGuestName();
 /** Fetches the player again, and fires `account` on the window. */
 export async function refresh() {
   if (!ownToken || loginMayHaveChanged) await syncLogin();
-  const asked = ownToken;
+  const [asked, number] = [ownToken, ++refreshesBegun];
   try {
     const found = asked && (await get("/v1/me"));
-    if (asked === ownToken) me = found;
+    // Replies can overtake each other, and an older balance mustn't replace a newer one.
+    if (asked === ownToken && number > refreshShown) [me, refreshShown] = [found, number];
   } catch (error) {
     if (!isUnauthorized(error)) throw error;
     await syncLogin();

@@ -1,6 +1,8 @@
 /**
- * The player's feed: their turns and deals at other tables, their challenges, seek and tournaments. Each
- * change fires `feed` on the window. If another of the player's sockets has closed, `hang-up` fires first.
+ * The player's feed: what their other tables want of them, and their challenges, seek, tournaments and inbox.
+ *
+ * Each frame fires `feed` on the window. Unless it is the first, `news` follows, with the frame before it as
+ * its `detail`. If another of the player's sockets has closed, `hang-up` fires first.
  */
 
 /** @import { Challenge, NextDeal } from "../types.js" */
@@ -11,6 +13,10 @@
  * @property {number} [hang_ups]
  * @property {boolean} [partial]
  * @property {{table: string, name: string, deadline: number | null}[]} turns
+ * @property {{table: string, name: string}[]} rematches
+ * @property {{table: string, name: string, wants: "ruling" | "agreement"}[]} questions
+ * @property {number} [balance]
+ * @property {number} unread
  * @property {Challenge[]} challenges
  * @property {number} now
  * @property {{id: string, game: string, stake: number, rating: number, since: number, bots_at: number,
@@ -18,10 +24,8 @@
  * @property {{tournament: string, name: string, round: number, table: string | null}[]} tournaments
  */
 
-import { me } from "../account/me.js";
-import { alertPlayer } from "../ui/alerts.js";
-import { tell } from "../ui/toast.js";
-import { ownToken } from "./api.js";
+import { me, refresh } from "../account/me.js";
+import { ignoreRefusal, ownToken } from "./api.js";
 import { backoffMs, closeSocket, openSocket } from "./socket.js";
 
 const HANDSHAKE_MS = 1500; // short, since a table's socket may be waiting behind it
@@ -30,7 +34,16 @@ const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 15_000;
 
 /** @type {Feed} */
-const NOTHING = { now: 0, turns: [], challenges: [], seek: null, tournaments: [] };
+const NOTHING = {
+  now: 0,
+  turns: [],
+  rematches: [],
+  questions: [],
+  challenges: [],
+  seek: null,
+  tournaments: [],
+  unread: 0,
+};
 
 export let feed = NOTHING;
 
@@ -40,19 +53,31 @@ let socket = null;
 let hello = { token: null };
 /** False until the first frame, which shows how things stand and so isn't announced. */
 let isCurrent = false;
+let heardAt = 0;
 let failures = 0;
 let timer = 0;
 
 export const challengesToMe = () =>
   feed.challenges.filter(({ status, opponent }) => status === "open" && opponent.id === me?.id);
 
+export const isSeeking = () => ["waiting", "paired"].includes(feed.seek?.status ?? "");
+
+export const shownTable = () => hello.shows;
+
 /** @param {string | undefined} shows The table on screen, whose turns the feed leaves out. */
 export function followFeed(shows) {
   const wanted = { token: me && ownToken, shows };
   if (wanted.token === hello.token && shows === hello.shows) return;
-  const turns = feed.turns.filter(({ table }) => table !== shows);
-  show(wanted.token === hello.token ? { ...feed, turns, deals: [] } : NOTHING);
+  /** @template {{table: string}} T @param {T[]} things */
+  const elsewhere = (things) => things.filter(({ table }) => table !== shows);
+  const [turns, rematches, questions] = [
+    elsewhere(feed.turns),
+    elsewhere(feed.rematches),
+    elsewhere(feed.questions),
+  ];
+  const kept = wanted.token === hello.token ? { ...feed, turns, rematches, questions, deals: [] } : NOTHING;
   [hello, isCurrent] = [wanted, false];
+  show(kept);
   reopen();
 }
 
@@ -72,18 +97,21 @@ function reopen() {
 /** @param {any} frame */
 function onFrame(frame) {
   after(SILENCE_MS, retry);
+  heardAt = Date.now();
   if (frame.type === "feed") {
     const before = feed;
     failures = 0;
     if (frame.hang_ups !== before.hang_ups) dispatchEvent(new Event("hang-up"));
     show(frame);
-    if (isCurrent) announceChanges(before);
+    if (isCurrent) dispatchEvent(new CustomEvent("news", { detail: before }));
     isCurrent = true;
+    if (frame.balance !== me?.balance) refresh().catch(ignoreRefusal);
   } else if (frame.code === "unauthorized") {
     close();
     dispatchEvent(new Event("login-in-doubt"));
   } else if (frame.code === "banned") {
     close();
+    dispatchEvent(new Event("banned"));
   }
 }
 
@@ -91,47 +119,6 @@ function onFrame(frame) {
 function show(latest) {
   feed = latest;
   dispatchEvent(new Event("feed"));
-}
-
-/** @param {Feed} before */
-function announceChanges(before) {
-  for (const { table, name } of feed.turns) {
-    if (!before.turns.some((turn) => turn.table === table))
-      alertPlayer(`It is your move at ${name}.`, `#/table/${table}`);
-  }
-  for (const { id, status, table, challenger, opponent } of feed.challenges) {
-    const was = before.challenges.find((challenge) => challenge.id === id);
-    if (challenger.id !== me?.id) {
-      if (!was && status === "open") announce(`${challenger.name} challenges you.`, "#/");
-    } else if (table && !was?.table) {
-      announceTable(`${opponent.name} has accepted your challenge.`, table);
-    } else if (status === "declined" && was?.status === "open") {
-      tell(`${opponent.name} has declined your challenge.`);
-    }
-  }
-  const { seek } = feed;
-  if (seek?.table && seek.table !== before.seek?.table) announceTable("You have been seated.", seek.table);
-  if (seek?.why_failed && !before.seek?.why_failed) tell(seek.why_failed);
-  for (const { tournament, name, round, table } of feed.tournaments) {
-    const isNew = table && !before.tournaments.some((earlier) => earlier.table === table);
-    if (isNew && table !== hello.shows) announceTable(`Round ${round} of ${name} begins.`, table, tournament);
-  }
-}
-
-/** @param {string} text @param {string} address */
-function announce(text, address) {
-  tell(text);
-  alertPlayer(text, address);
-}
-
-/**
- * Announces a new table, and goes there if the player is waiting in the lobby or at its tournament.
- * @param {string} text @param {string} table @param {string} [tournament]
- */
-function announceTable(text, table, tournament) {
-  announce(text, `#/table/${table}`);
-  const isWaiting = ["", "#/", `#/tournament/${tournament}`].includes(location.hash);
-  if (isWaiting && !document.querySelector("dialog[open]")) location.assign(`#/table/${table}`);
 }
 
 function retry() {
@@ -153,3 +140,7 @@ function close() {
 
 addEventListener("account", () => followFeed(hello.shows));
 addEventListener("online", () => reopen());
+// A phone stops a page's timers while it is out of sight, and the socket may have died meanwhile.
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && heardAt && Date.now() - heardAt > SILENCE_MS) reopen();
+});

@@ -17,7 +17,6 @@ export function heading(view, subtitle, ...more) {
   return h(
     ".table-head",
     {},
-    h("a.home", { href: "#/", "aria-label": "Back to the lobby" }, "‹"),
     h("div", {}, h("h1", {}, bdi(view.name)), note(subtitle)),
     buttonRow(
       links.map(({ href, text }, place) =>
