@@ -29,6 +29,7 @@ from events.store.due import Lease
 from events.store.writer import Append, Derived
 from services.features.accounts import players
 from services.features.journal.feature import fill
+from services.features.notices import delivery, notices
 from services.features.registry import CONSUMERS, MIGRATIONS, PROJECTIONS, WORK
 from services.features.tables.tables import create_table, submit
 from services.platform.archiving.drain import drain
@@ -197,6 +198,11 @@ class Cluster:
         await fill(worker)
         for consumer in CONSUMERS:
             await catch_up(worker, consumer)
+
+    async def notices(self, player):
+        """Does what workers do twice a second, and returns the player's news, oldest first."""
+        await delivery.deliver(self.worker())
+        return [kept.news for kept in await notices.read(self.context, player.id)]
 
     async def migrate(self):
         """Does what an API node does as it starts."""

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.messages import Refusal
+from events.redis.keys import Key
 from events.store import channels
 from events.store.documents import Document
 from services.platform.commit.wallets import WALLETS
@@ -42,6 +43,12 @@ async def announce(context: Context, player: str) -> None:
     """Tells the player's sockets, on every node, to reload the player's feed."""
     wallet = WALLETS.stream(player)
     await channels.announce(context.database, wallet.shard, wallet.key)
+
+
+async def is_connected(context: Context, player: str) -> bool:
+    """Whether the player has a socket open, on any node."""
+    wallet = WALLETS.stream(player)
+    return bool(await channels.with_subscribers(context.database, [Key(wallet.shard, wallet.key)]))
 
 
 async def set_muted(context: Context, player: str, other: str, muted: bool) -> Account:

@@ -4,9 +4,12 @@ from msgspec.structs import replace
 
 from engine.messages import Forbidden, Refusal
 from engine.wallet import Wallet
+from services.features.accounts import accounts
 from services.features.matchmaking import challenges, seating, seeks
 from services.features.matchmaking.challenges import Challenge, Stored, amended, is_unseated
 from services.features.matchmaking.seating import CannotSit, Entry
+from services.features.notices import notices
+from services.features.notices.notices import News
 from services.platform.commit import usage
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
@@ -45,11 +48,25 @@ async def seat_players(context: Context, id: str) -> CannotSit | None:
     failure = await seating.seat_together(
         context, id, challenge.settings, entries, stored.address, challenges.answered_at(stored)
     )
+    await _tell_an_absent_challenger(context, stored, failure)
     outcome = {"status": "cancelled"} if failure else {"table": id}
     await challenges.update(
         context, parties[0], id, lambda now: amended(now, **outcome) if is_unseated(now) else now
     )
     return failure
+
+
+async def _tell_an_absent_challenger(context: Context, stored: Stored, failure: CannotSit | None) -> None:
+    challenge, at = stored.challenge, challenges.answered_at(stored)
+    if failure:
+        text = "accepted your challenge, but one of you couldn't sit down, so it was cancelled."
+        news = News(at, challenge.id, "challenge_cancelled", text, subject=challenge.opponent.id)
+    elif await accounts.is_connected(context, challenge.challenger.id):
+        return  # their feed takes them to the table
+    else:
+        text = f"accepted your challenge, and you sat down with {challenge.buy_in:,} ISK."
+        news = News(at, challenge.id, "challenge_accepted", text, challenge.id, subject=challenge.opponent.id)
+    await notices.post(context, challenge.challenger.id, news)
 
 
 async def reschedule_all(context: Context, _: Rebuilt) -> None:

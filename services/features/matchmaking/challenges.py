@@ -13,10 +13,13 @@ from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
+from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.documents import Document
 from events.store.omissions import Omissions
 from services.features.accounts import accounts, ids, names
+from services.features.notices import notices
+from services.features.notices.notices import News
 from services.platform.commit import usage
 from services.platform.commit.tables import TABLES
 from services.platform.commit.wallets import WALLETS
@@ -135,7 +138,12 @@ async def refuse(context: Context, player: str, id: str) -> Challenge:
             require_open(stored.challenge)
         return amended(stored, status=status)
 
-    return (await update(context, player, id, refused)).challenge
+    challenge = (await update(context, player, id, refused)).challenge
+    if challenge.status == "declined":
+        news = News(await context.now(), id, "challenge_declined", "declined your challenge.", subject=player)
+        with suppress(Unavailable):  # no seat or ISK depends on it
+            await notices.post(context, challenge.challenger.id, news)
+    return challenge
 
 
 async def refuse_all(context: Context, player: str, omissions: Omissions, sent_by: str | None = None) -> None:

@@ -14,6 +14,8 @@ from services.features.accounts import ids
 from services.features.games import stakes
 from services.features.matchmaking import challenges, grouping, seating, seek_store, seeks
 from services.features.matchmaking.seek_store import Group, Waiting
+from services.features.notices import notices
+from services.features.notices.notices import News
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 
@@ -36,7 +38,7 @@ async def pair(context: Context) -> bool:
                 pools[one.seek.game, one.seek.stake, one.seek.turn_ms, one.automated].append(one)
         elif one.seek.status == "waiting" or (not one.party and now - one.changed_at > _ANSWER_KEPT_MS):
             gone.append(one)
-    await for_each(gone, lambda one: _replace(context, [one], [None]))
+    await for_each(gone, partial(_remove, context, now))
     # Seat the groups that exist already: their seekers asked for bots, or their worker died.
     await for_each({one.party for one in found if one.party}, partial(_seat, context))
     offered = {game.id: game for game in registry.games()}
@@ -46,6 +48,18 @@ async def pair(context: Context) -> bool:
         groups = (grouping.by_seat(group, teams) for group in grouping.groups(pool, game.paired_seats, now))
         await for_each(groups, partial(_pair_and_seat, context))
     return True
+
+
+async def _remove(context: Context, now: int, one: Waiting) -> None:
+    with Omissions(context.database):  # a seek stays until its player can be told
+        if one.seek.status == "waiting":
+            await _tell_dropped(context, one, now, "You were no longer connected.")
+        await _replace(context, [one], [None])
+
+
+async def _tell_dropped(context: Context, one: Waiting, now: int, why: str) -> None:
+    text = f"Your search for a game ended, and cost you nothing. {why}"
+    await notices.post(context, one.entry.player, News(now, one.seek.id, "seek_dropped", text))
 
 
 async def _pair_and_seat(context: Context, members: list[Waiting]) -> None:
@@ -79,6 +93,9 @@ async def _seated(context: Context, group: Group, members: list[Waiting]) -> lis
         people = [one.entry.player for one in members if not one.automated]
         await for_each(people, partial(challenges.cancel_quick, context))
     now = await context.now()
+    for one in members:
+        if failure and failure.player == one.entry.player:
+            await _tell_dropped(context, one, now, failure.refusal.detail)
 
     def concluded(one: Waiting) -> Waiting:
         if failure is None:

@@ -4,12 +4,11 @@ A node subscribes to a channel for each player who has a socket on a table. Noth
 counts its subscribers. So nothing is stored, and a node that dies leaves nobody marked as present.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from events.redis.connection import Unavailable
-from events.redis.keys import Key, Shard
+from events.redis.keys import Key
+from events.store import channels
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
 
@@ -33,17 +32,9 @@ def present(context: Context, table: str, player: str | None) -> Iterator[None]:
 
 
 async def among(context: Context, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
-    """Those pairs of a table and a player that are connected. Where Redis can't say, nobody is."""
-    by_shard: defaultdict[Shard, dict[bytes, tuple[str, str]]] = defaultdict(dict)
-    for pair in pairs:
-        shard, channel = _channel(*pair)
-        by_shard[shard][channel.encode()] = pair
-    found = set()
-    for shard, channels in by_shard.items():
-        with suppress(Unavailable):
-            counts = await context.database.call(shard, "PUBSUB", "SHARDNUMSUB", *channels)
-            found |= {channels[name] for name, count in zip(counts[::2], counts[1::2], strict=True) if count}
-    return found
+    """Those pairs of a table and a player that are connected."""
+    by_channel = {_channel(*pair): pair for pair in pairs}
+    return {by_channel[one] for one in await channels.with_subscribers(context.database, by_channel)}
 
 
 def _channel(table: str, player: str) -> Key:

@@ -190,8 +190,11 @@ async def test_a_visitor_who_played_three_bots_leaves_one_key_and_a_few_entries(
     for lane in Lane.CHORE, Lane.TRANSFER:
         await cluster.work(TABLES.stream(table), lane)
     await cluster.journal()
+    await cluster.notices(ann)
     await cluster.archive()
 
+    [inbox] = redis.keys("*:notices:*")
+    assert redis.ttl(inbox) > 0
     indexes = sorted(key.decode().partition(":index:")[2] for key in redis.keys("*:index:*"))
     assert indexes == [f"history:{ann.id}", "lobby:videtwolle:closed", "names"]
     assert [key for key in redis.keys("*:log:*") if b"journal" not in key] == []

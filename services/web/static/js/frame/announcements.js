@@ -28,6 +28,7 @@ function announceChanges(before) {
   }
   const { seek } = feed;
   if (seek?.table && seek.table !== before.seek?.table) announceTable("You have been seated.", seek.table);
+  if (seek?.why_failed && !before.seek?.why_failed) tell(seek.why_failed);
   for (const { tournament, name, round, table } of added(feed.tournaments, before.tournaments))
     if (table && table !== shownTable())
       announceTable(`Round ${round} of ${name} begins.`, table, tournament);
