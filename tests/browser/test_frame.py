@@ -193,7 +193,7 @@ def settled_balance(player):
 
 
 def test_news_is_announced_with_a_link(visit, cast):
-    visitor = visit("#/leaderboard", cast.me, SHORT_PHONE)
+    visitor = visit("#/tournaments", cast.me, SHORT_PHONE)
     a_challenge(cast)
     visitor.sees("Challenge", within=".waits")  # so the feed is open
     words, address = a_kick(cast)

@@ -47,3 +47,9 @@ async def cluster(redis_url):
     await cluster.migrate()
     yield cluster
     await cluster.close()
+
+
+@pytest.fixture
+def redis(shared_redis, redis_url):
+    with shared_redis.client() as client:
+        yield client

@@ -7,11 +7,11 @@ of workers may do this, and die at any step.
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 
 import structlog
 
-from events.redis.keys import Shard
+from events.redis.connection import Unavailable
+from events.redis.keys import SHARDS, Shard
 from events.store.archive.errors import BadSegment
 from events.store.batches import for_each
 from events.store.omissions import Omissions
@@ -31,41 +31,55 @@ log = structlog.get_logger()
 
 async def deliver(context: Context) -> bool:
     """Delivers every letter that it can. Returns True if some must wait, as for a shard that is down."""
-    omissions = Omissions(context.database)
-    await omissions.from_each(partial(_empty, context, omissions))
-    return omissions.any
+    database, omissions, is_some_left = context.database, Omissions(context.database), False
+    starts = dict.fromkeys(SHARDS, b"-")
+
+    async def next_page(shard: Shard) -> list[bytes]:
+        page = await database.call(
+            shard, "ZRANGEBYLEX", shard.index(INDEX), starts[shard], "+", "LIMIT", 0, _PAGE
+        )
+        return list(page)
+
+    while starts:
+        pages = await omissions.from_each(next_page, list(starts))
+        waiting = {
+            member: letter for page in pages.values() for member in page if (letter := _decoded(member))
+        }
+        done = await _deliver_all(context, waiting)
+        is_some_left |= len(done) < len(waiting)
+        for shard, page in pages.items():
+            if own := done.intersection(page):
+                with omissions:
+                    await database.call(shard, "ZREM", shard.index(INDEX), *own)
+        starts = {shard: b"(" + page[-1] for shard, page in pages.items() if len(page) == _PAGE}
+    return is_some_left or omissions.any
 
 
-async def _empty(context: Context, omissions: Omissions, shard: Shard) -> None:
-    key, low = shard.index(INDEX), b"-"
-    while page := await context.database.call(shard, "ZRANGEBYLEX", key, low, "+", "LIMIT", 0, _PAGE):
-        waiting = {member: letter for member in page if (letter := _decoded(member))}
-        if done := await _deliver_all(context, omissions, waiting):
-            await context.database.call(shard, "ZREM", key, *done)
-        if len(page) < _PAGE:
-            return
-        low = b"(" + page[-1]
-
-
-async def _deliver_all(
-    context: Context, omissions: Omissions, waiting: Mapping[bytes, Letter]
-) -> list[bytes]:
-    """Returns the members that can leave the outbox."""
+async def _deliver_all(context: Context, waiting: Mapping[bytes, Letter]) -> set[bytes]:
+    """Returns the members that can leave the outbox. One player's failure holds up nobody else's letters."""
     present = await attendance.among(context, {_seat(one) for one in waiting.values() if one.is_routine})
-    done: list[bytes] = []
+    done: set[bytes] = set()
     by_addressee: defaultdict[str, dict[bytes, Letter]] = defaultdict(dict)
     for member, letter in waiting.items():
-        by_addressee[letter.player or letter.news.cause][member] = letter
+        seen = letter.is_routine and _seat(letter) in present
+        # A Dealer has no seat, so their feed finds the table by this notice, even if they saw the question.
+        if seen and letter.news.kind != "question":
+            done.add(member)
+        else:
+            by_addressee[letter.player or letter.news.cause][member] = letter
 
     async def post(own: dict[bytes, Letter]) -> None:
-        seen = [one.news for one in own.values() if one.is_routine and _seat(one) in present]
-        unread = [one.news for one in own.values() if one.news not in seen]
-        # A Dealer has no seat, so their feed finds the table by this notice, even if they saw the question.
-        questions = [news for news in seen if news.kind == "question"]
-        with omissions:
-            for player in await _players(context, next(iter(own.values()))) if unread or questions else ():
-                await notices.post(context, player, *unread, read=questions)
-            done.extend(own)
+        read = [one.news for one in own.values() if one.is_routine and _seat(one) in present]
+        unread = [one.news for one in own.values() if one.news not in read]
+        try:
+            for player in await _players(context, next(iter(own.values()))):
+                await notices.post(context, player, *unread, read=read)
+        except Unavailable:
+            return
+        except ValueError as error:
+            log.warning("notices_unreadable", error=str(error))
+        else:
+            done.update(own)
 
     await for_each(by_addressee.values(), post)
     return done

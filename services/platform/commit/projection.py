@@ -50,16 +50,17 @@ class Outbox(Generic[State]):
     name: str
     causes: frozenset[type[Event]]
     messages: Callable[[State, Decision[State], Commit], Iterable[str]]
-    """The messages of a commit that has one of the `causes`, given the state before it."""
+    """The messages of a commit that has one of the `causes`, given the state before it, if there was one."""
 
     @property
     def index(self) -> str:
         return f"{OUTBOX}:{self.name}"
 
     def on_commit(self, before: State | None, decision: Decision[State], commit: Commit) -> IndexChanges:
-        if before is None or self.causes.isdisjoint(map(type, decision.events)):
+        if self.causes.isdisjoint(map(type, decision.events)):
             return NO_CHANGES
-        return IndexChanges([IndexEntry(self.index, one) for one in self.messages(before, decision, commit)])
+        messages = self.messages(before or decision.state, decision, commit)
+        return IndexChanges([IndexEntry(self.index, one) for one in messages])
 
 
 IndexWriter = Projection[State] | Outbox[State]

@@ -95,7 +95,9 @@ async def test_leaving_is_no_news_unless_the_stack_comes_home_later(cluster):
     await settle(cluster, table)
     assert await told(cluster, cat) == []
     [(kind, text)] = await told(cluster, bob)
-    assert (kind, text.endswith("Your stack of 390 ISK went back to your wallet.")) == ("game_ended", True)
+    stack = (await cluster.wallet(bob)).balance - 600
+    assert kind == "game_ended"
+    assert text.endswith(f"You have left “Den”. Your stack of {stack} ISK went back to your wallet.")
 
 
 async def test_the_operators_pause_and_its_end_are_told(cluster):

@@ -8,9 +8,3 @@ from events.store.archive.objects import ObjectStore
 async def cluster(cluster, folder):
     await writer.attach(cluster.context.database, ObjectStore(folder.url))
     return cluster
-
-
-@pytest.fixture
-def redis(shared_redis, redis_url):
-    with shared_redis.client() as client:
-        yield client

@@ -17,12 +17,6 @@ from tests.processes import croupier
 from tests.services.cluster import befall, lost_request
 
 
-@pytest.fixture
-def redis(shared_redis, redis_url):
-    with shared_redis.client() as client:
-        yield client
-
-
 def derived(redis):
     """All but the streams and the heartbeats, which tell the time."""
     readers = {b"hash": redis.hgetall, b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True)}

@@ -53,7 +53,8 @@ export const noticeRow = ({ id, at, text }, isNew, link) =>
   h(
     "li",
     { "data-key": id },
-    h("div", {}, bdi(text), h("small", {}, isNew && h("strong.new", {}, "New"), moment(at))),
+    h("p", {}, bdi(text)),
+    h("small", {}, isNew && h("strong.new", {}, "New"), moment(at)),
     link,
   );
 
@@ -70,5 +71,5 @@ export const addressOf = (notice) => placeOf(notice)[1];
 /** @param {Notice} notice */
 function linkFor(notice) {
   const [label, href] = placeOf(notice);
-  return h("a.button", { href }, label);
+  return h("a.button.quiet", { href }, `${label} ›`);
 }
