@@ -43,15 +43,18 @@ async function announceLatestNotice() {
   const notice = (await get("/v1/me/notices", { limit: 1 })).items[0];
   if (!notice || notice.read || location.hash === "#/inbox") return;
   const address = addressOf(notice);
-  if (!isHere(address) || address === "#/") announce(notice.text, address);
+  if (!isHere(address) || address === "#/") tell(notice.text, linkTo(address));
 }
 
 /** @param {string} address */
 const isHere = (address) => (location.hash || "#/") === address;
 
+/** @param {string} address */
+const linkTo = (address) => !isHere(address) && h("a.button", { href: address }, "Go there");
+
 /** @param {string} text @param {string} address */
 function announce(text, address) {
-  tell(text, !isHere(address) && h("a.button", { href: address }, "Go there"));
+  tell(text, linkTo(address));
   alertPlayer(text, address);
 }
 

@@ -72,7 +72,12 @@ function own({ name, balance }) {
       icon(BELL),
       unread > 0 && h("span.unread", {}, unread),
     ),
-    link("a.purse", "#/account", {}, h("bdi.name", {}, name), h("strong", {}, isk(balance))),
+    h(
+      "button.purse",
+      { type: "button", onclick: () => location.assign(`${root}#/account`) },
+      h("bdi.name", {}, name),
+      h("strong", {}, isk(balance)),
+    ),
   ];
 }
 
