@@ -99,6 +99,12 @@ def a_question(cast):
     return "Your ruling", f"#/table/{table}", ".action-bar button:text-is('Yes')"
 
 
+def a_request_for_a_pause(cast):
+    table = on_turn("videtwolle", cast.rival, cast.me, turn_ms=DAY_MS)
+    cast.rival.send(table, "request_pause")
+    return "Your answer", f"#/table/{table}", ".action-bar"
+
+
 def a_seek(cast):
     cast.me.post("/v1/me/seek", {"game": "vswp", "turn_ms": max(game_offer(cast, "vswp")["clocks_ms"])})
     return "Seeking", "#/", "button:text-is('Stop looking')"
@@ -108,7 +114,9 @@ def game_offer(cast, id):
     return next(game for game in cast.me.get("/v1/games")["items"] if game["id"] == id)
 
 
-@pytest.mark.parametrize("cause", [a_move, a_round, a_challenge, a_rematch, a_question, a_seek])
+@pytest.mark.parametrize(
+    "cause", [a_move, a_round, a_challenge, a_rematch, a_question, a_request_for_a_pause, a_seek]
+)
 def test_what_waits_is_in_view_and_in_the_title_and_one_tap_leads_to_it(cause, visit, cast):
     (label, address, control), visitors = in_three_places(visit, cast, cause)
     for visitor in visitors:
@@ -249,6 +257,7 @@ def test_nothing_that_waits_hides_another_or_a_page(visit, cast):
         frame.get_by_role("link", name=name, exact=True).click()
         expect(frame.locator("[aria-current]")).to_have_text(name)
         expect(frame.get_by_role("link", name="2 moves")).to_be_in_viewport(ratio=1)
+    visitor.sees("Open tables")
     visitor.check_access()
 
     frame = visitor.go("/rules/videtwolle").page.get_by_role("banner")

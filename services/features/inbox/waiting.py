@@ -48,4 +48,6 @@ def question(player: str, table: Table) -> OpenQuestion | None:
     book = table.book
     if book.questions and book.dealer and book.dealer.player == player and table.status != "closed":
         return OpenQuestion(table.id, table.settings.name or "", "ruling")
+    if table.agreement_awaited_from(player):
+        return OpenQuestion(table.id, table.settings.name or "", "agreement")
     return None

@@ -23,19 +23,19 @@ def present(context: Context, table: str, player: str | None) -> Iterator[None]:
     def ignore(_: bytes | None) -> None:
         pass
 
-    channel = _channel(table, player).text
-    context.pubsub.listen(channel, ignore)
+    own = channel(table, player).text
+    context.pubsub.listen(own, ignore)
     try:
         yield
     finally:
-        context.pubsub.ignore(channel, ignore)
+        context.pubsub.ignore(own, ignore)
 
 
 async def among(context: Context, pairs: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
     """Those pairs of a table and a player that are connected."""
-    by_channel = {_channel(*pair): pair for pair in pairs}
+    by_channel = {channel(*pair): pair for pair in pairs}
     return {by_channel[one] for one in await channels.with_subscribers(context.database, by_channel)}
 
 
-def _channel(table: str, player: str) -> Key:
+def channel(table: str, player: str) -> Key:
     return TABLES.stream(table).shard.key(f"present:{table}:{player}")
