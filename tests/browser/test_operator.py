@@ -149,6 +149,7 @@ def test_a_journal_that_is_behind_and_entries_set_aside_are_problems_with_advice
 
 
 def test_a_wallet_is_adjusted_once_though_the_button_is_pressed_twice_and_a_reply_is_lost(visit, ann):
+    journal_size = ann.get("/v1/journal", limit=1)["size"]
     visitor = signed_in(visit, PHONE)
     find(visitor, ann.name)
     visitor.click("Adjust the wallet")
@@ -172,6 +173,13 @@ def test_a_wallet_is_adjusted_once_though_the_button_is_pressed_twice_and_a_repl
     expect(box).to_contain_text("now holds 7,500 ISK")
     assert [line["amount"] for line in ann.items("/v1/me/statement")] == [-2500, 10_000]
     visitor.excuse("429")
+
+    operator = Client(ann.url, token=OPERATOR_TOKEN)
+    eventually(lambda: ann.id in str(operator.get("/v1/journal", after=journal_size - 1)))
+    visitor.page.reload()
+    visitor.click("Latest corrections")
+    visitor.sees(f"Took 2,500 ISK from {ann.name}", within="dialog li:first-child")
+    visitor.sees("<i>Collusion</i>", within="dialog li:first-child")
 
 
 def test_one_game_is_annulled_and_then_all_of_a_players(visit, ann, bob):
@@ -200,3 +208,9 @@ def test_one_game_is_annulled_and_then_all_of_a_players(visit, ann, bob):
     assert rated() == 1
     visitor.click("Yes, annul all their games")
     eventually(lambda: rated() == 0)
+
+    visitor.page.reload()
+    visitor.click("Latest corrections")
+    visitor.sees(f"Annulled all the games of {ann.name}", within="dialog li:first-child")
+    link = visitor.page.locator("dialog li:nth-child(2)").get_by_role("link")
+    expect(link).to_have_attribute("href", f"/#/replay/{tables[0]}/1")

@@ -6,10 +6,11 @@ import { Refusal } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { button, byId, field, form, h, patch, submit } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
-import { bdi, note } from "../ui/layout.js";
+import { actionButton, bdi, note } from "../ui/layout.js";
 import "../ui/gesture.js";
 import { attempt, tell } from "../ui/toast.js";
 import { health, LANES, processEntry, setAside } from "./health.js";
+import { showCorrections } from "./latest-corrections.js";
 import { reportEntry } from "./reports.js";
 import { ask, keepToken, token } from "./session.js";
 import { about, managePlayer, manageTable } from "./tools.js";
@@ -112,7 +113,8 @@ async function overview() {
 function finder() {
   const input = h("input", { name: "wanted", required: true, autocomplete: "off" });
   const label = "A player's name, a table's link, or the start of an id";
-  return form("finder.inline", attempt(find), field(label, input), submit("Find", "plain"));
+  const corrections = actionButton("Latest corrections", showCorrections, { class: "quiet" });
+  return form("finder.inline", attempt(find), field(label, input), submit("Find", "plain"), corrections);
 }
 
 /** @param {Record<string, string>} values */
