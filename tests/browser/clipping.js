@@ -171,7 +171,7 @@ const exceedsDown = (line, { top, bottom }) => line.top < top - SLACK_PX || line
 
 /** A selector by which to find the element in the source, such as `.listing span`. */
 function nameOf(element) {
-  const named = element.closest("[class]");
+  const named = element.closest("body [class]");
   const own = named === element ? `.${[...element.classList].join(".")}` : element.localName;
   return named && named !== element ? `.${named.classList[0]} ${own}` : own;
 }

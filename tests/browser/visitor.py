@@ -134,13 +134,16 @@ class Visitor:
     def check_access(self):
         """Asserts that the page fits the screen's width and breaks none of axe-core's rules."""
         self.check_width()
+        assert not (found := self.violations()), found
+
+    def violations(self):
+        """Describes each element that breaks one of axe-core's rules."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(axe())
         violations = self.page.evaluate(
             "axe.run({preload: false, resultTypes: ['violations']}).then((report) => report.violations)"
         )
-        found = [(rule["id"], node["html"][:200]) for rule in violations for node in rule["nodes"]]
-        assert not found, found
+        return [f"{rule['id']}: {node['html'][:200]}" for rule in violations for node in rule["nodes"]]
 
     def check_dialog(self, opener):
         self.click(opener)

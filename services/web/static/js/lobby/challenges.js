@@ -12,11 +12,11 @@ import { amountField, nameField, usualBuyIn } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { botMark } from "../ui/bot-mark.js";
 import { button, field, h, select } from "../ui/dom.js";
-import { duration, isk } from "../ui/format.js";
+import { isk } from "../ui/format.js";
 import { bdi, inputField, panel } from "../ui/layout.js";
 import { attempt, tell } from "../ui/toast.js";
 import { askWithBuyIn, fromWallet } from "./buy-in.js";
-import { gameField, TURNS } from "./new-table.js";
+import { gameField, TURNS, turnLength } from "./new-table.js";
 
 /** @param {string} opponent @param {string} [ownName] The name to register a new player with. */
 export async function askToChallenge(opponent, ownName) {
@@ -84,7 +84,7 @@ function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
   const mute = attempt(() => setMuted(challenger, true));
   const facts = [
     `${offerOf(game)?.name}${rated ? ", rated" : ""}`,
-    turn_ms === null ? "No clock" : `${duration(turn_ms)} a move`,
+    turn_ms === null ? "No clock" : `${turnLength(turn_ms)} a move`,
     `${isk(entry_fee)} a game`,
     listed ? "Shown in the lobby" : "Unlisted",
     hosted !== false && `${isOwn ? "You" : "They"} would be the host`,

@@ -5,25 +5,25 @@ import { lookOf } from "../games/looks.js";
 import { post, Refusal } from "../network/api.js";
 import { amountField, nameField, sit, usualBuyIn } from "../table/seating.js";
 import { field, h, select } from "../ui/dom.js";
-import { isk } from "../ui/format.js";
+import { counted, isk } from "../ui/format.js";
 import { inputField } from "../ui/layout.js";
 import { askWithBuyIn, fromWallet } from "./buy-in.js";
 import { optionFields, optionsFrom } from "./options-form.js";
 
 const DAY_MS = 86_400_000;
 
+const UNITS_MS = { day: DAY_MS, hour: 3_600_000, minute: 60_000, second: 1000 };
+
+/** A time for a move, in the largest unit that measures it exactly: "90 seconds". @param {number} ms */
+export function turnLength(ms) {
+  const [unit, size] = Object.entries(UNITS_MS).find(([, size]) => ms % size === 0) ?? ["second", 1000];
+  return counted(ms / size, unit);
+}
+
+const TURNS_MS = [15_000, 30_000, 60_000, 300_000, DAY_MS, 3 * DAY_MS, 7 * DAY_MS, 14 * DAY_MS];
 /** @type {[string | number, string][]} */
-export const TURNS = [
-  [15_000, "15 seconds"],
-  [30_000, "30 seconds"],
-  [60_000, "1 minute"],
-  [300_000, "5 minutes"],
-  [DAY_MS, "1 day"],
-  [3 * DAY_MS, "3 days"],
-  [7 * DAY_MS, "7 days"],
-  [14 * DAY_MS, "14 days"],
-  ["", "No clock"],
-];
+export const TURNS = TURNS_MS.map((ms) => [ms, turnLength(ms)]);
+TURNS.push(["", "No clock"]);
 /** @type {[number, string][]} */
 const BANKS = [
   [0, "None"],

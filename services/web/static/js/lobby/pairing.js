@@ -8,10 +8,11 @@ import { newCommitment } from "../proof/entropy.js";
 import { botsPlayFor } from "../table/house-bots.js";
 import { nameField } from "../table/seating.js";
 import { field, h, select } from "../ui/dom.js";
-import { duration, isk } from "../ui/format.js";
+import { isk } from "../ui/format.js";
 import { actionButton, buttonRow, panel } from "../ui/layout.js";
 import { tell } from "../ui/toast.js";
 import { askWithBuyIn, fromWallet } from "./buy-in.js";
+import { turnLength } from "./new-table.js";
 import { partnerField, partnerFrom } from "./partner.js";
 
 const USUAL_CLOCK_MS = 30_000;
@@ -30,13 +31,22 @@ export function askForPairing(game, playerName) {
     {},
     nameField(playerName),
     field("Stake", select(choices(game.stakes, isk), game.stakes[0], { name: "stake" })),
-    field("Time for a move", select(choices(game.clocks_ms, duration), USUAL_CLOCK_MS, { name: "turn" })),
+    field(
+      "Time for a move",
+      select(
+        choices(
+          game.clocks_ms.toSorted((one, other) => one - other),
+          turnLength,
+        ),
+        USUAL_CLOCK_MS,
+        { name: "turn" },
+      ),
+    ),
     game.has_teams && partnerField(),
   );
   const about = [
-    `A rated game against someone near your strength. You sit down with enough for ${GAMES_BOUGHT} games, or `,
-    "with all that you have. What is left goes back to your wallet when you leave.",
-    hasSentChallenge() && " Being paired cancels your challenges to games with a quick clock.",
+    `A rated game against someone near your strength. You bring enough for up to ${GAMES_BOUGHT} games.`,
+    hasSentChallenge() && " Being paired cancels your challenges to quick games.",
   ];
   askWithBuyIn(
     { title: `Play ${game.name} with people`, about, fields, verb: "Find a game" },
