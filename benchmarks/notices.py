@@ -41,7 +41,8 @@ class _Games:
         while to_act := table.view().to_act:
             table.play(to_act[0], Ready())
         self.writing_s = (_MOVES_A_GAME + len(_NAMES)) * self._letters_of_last_commit(table)
-        self.writing_s += self._letters_of_last_commit(table.settle())
+        table.settle()
+        self.writing_s += self._letters_of_last_commit(table)
         self._redis = Redis.from_url(service.redis_url)
         self._tables = {token_hex(12): [token_hex(8) for _ in _NAMES] for _ in range(tables)}
         self._next_tables = cycle(self._tables)

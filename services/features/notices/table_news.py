@@ -45,9 +45,7 @@ def _told(event: Event, before: Table, decision: Decision[Table]) -> Iterator[Dr
         case e.GameSettled() if result := table.last_result:
             for entrant in result.players:
                 if not before.dealt.players[entrant.seat].bot:
-                    yield Draft(
-                        entrant.player, "game_ended", _ending(before, result, entrant), is_routine=True
-                    )
+                    yield _ending(before, result, entrant)
         case e.EscrowRefunded(None, player, amount):
             yield Draft(player, "refund", f"{isk(amount)} that you paid in at {_name(table)} was refunded.")
         case e.PlayerLeft(seat, player) if not (seat in before.seats and before.seats[seat].bot):
@@ -60,17 +58,18 @@ def _pause(table: Table, *, is_over: bool) -> Iterator[Draft]:
     return (Draft(seat.player, kind, text, is_routine=True) for seat in table.people)
 
 
-def _ending(table: Table, result: Result, own: Entrant) -> str:
+def _ending(table: Table, result: Result, own: Entrant) -> Draft:
+    seat, game = table.seat_of(own.player), f"{result.number} at {_name(table)}"
+    has_timed_out = bool(seat and seat.timeouts)
     if result.reason == VOIDED:
-        return f"Game {result.number} at {_name(table)} was voided, and what you paid was refunded."
-    outcome = "You won" if own.seat in result.winners else "You lost" if result.winners else "Nobody won"
-    seat = table.seat_of(own.player)
-    cause = ", after your time ran out" if seat and seat.timeouts else ""
-    if own.won:
-        money = f" You paid {isk(own.paid)} and took {isk(own.won)}."
+        text = f"Game {game} was voided, and what you paid was refunded."
     else:
-        money = f" You paid {isk(own.paid)}." if own.paid else ""
-    return f"{outcome} game {result.number} at {_name(table)}{cause}.{money}"
+        outcome = "You won" if own.seat in result.winners else "You lost" if result.winners else "Nobody won"
+        text = f"{outcome} game {game}{', after your time ran out' if has_timed_out else ''}."
+        if own.paid or own.won:
+            text += f" You paid {isk(own.paid)}{f' and took {isk(own.won)}' if own.won else ''}."
+    # One who let their time run out wasn't looking, though a locked phone's socket may seem open for minutes.
+    return Draft(own.player, "game_ended", text, is_routine=not has_timed_out)
 
 
 def _departure(left: e.PlayerLeft, decision: Decision[Table]) -> Draft:

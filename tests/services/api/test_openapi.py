@@ -44,7 +44,9 @@ def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
         bodiless = "/grant", "/revoke", "ban", "/link", "/renewal"
         takes_body = method in ("post", "patch") and not path.endswith(bodiless)
-        assert ("requestBody" in operation) == (takes_body or path == "/v1/me/password")
+        assert ("requestBody" in operation) == (
+            takes_body or path in ("/v1/me/password", "/v1/me/notices/read")
+        )
         described = [reply for status, reply in operation["responses"].items() if status != "204"]
         for message in [*described, *filter(None, [operation.get("requestBody")])]:
             assert all(content["schema"] for content in message["content"].values())

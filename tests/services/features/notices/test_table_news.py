@@ -56,6 +56,22 @@ async def test_a_player_who_is_connected_to_the_table_is_spared_its_games_but_no
             await asyncio.sleep(0.01)
 
 
+async def test_one_whose_time_ran_out_is_told_even_if_they_seem_to_be_connected(cluster, monkeypatch):
+    table, people = await cluster.seated("Ann", "Bob", turn_ms=100)
+    stream = TABLES.stream(table)
+
+    async def everyone(_, pairs):
+        return set(pairs)
+
+    monkeypatch.setattr(attendance, "among", everyone)
+    while (await cluster.state(table)).status != "waiting":
+        await cluster.context.clock.read(stream.shard)
+        await cluster.work(stream, Lane.CLOCK)
+    for player in people:
+        [(_, text)] = await told(cluster, player)
+        assert "game 1 at “Videtwolle”, after your time ran out. You paid 10 ISK" in text
+
+
 async def test_a_lost_seat_and_the_game_that_it_ended_are_one_notice(cluster):
     table, (ann, bob) = await cluster.seated("Ann", "Bob", turn_ms=100, max_timeouts=1, name="Quick")
     stream, slow = TABLES.stream(table), await cluster.to_act(table, [ann, bob])

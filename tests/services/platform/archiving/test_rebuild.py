@@ -52,6 +52,7 @@ async def table(cluster, monkeypatch):
     for number in range(RESTATE_EVERY):
         await operator.grant(cluster.context, cat.id, 1, key=str(number))
     await cluster.journal()
+    await cluster.notices(cat)
     assert (await cluster.archive()).streams == 4
     return table
 
