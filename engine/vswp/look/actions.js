@@ -6,7 +6,7 @@
 
 import { ask, button, field, form, h, listed, number, select, submit, titled } from "/static/js/kit.js";
 import { GRAPH } from "./multipliers.js";
-import { cricketButtons, offerObject, voteForm } from "./objects.js";
+import { cricketButtons, offerObject, voteForm, whileThisGameRuns } from "./objects.js";
 
 const ENDING =
   "Once everyone agrees, the game ends with the hand, and the most chips wins. You can't take this back.";
@@ -86,17 +86,19 @@ function declare({ send, legal, view }) {
 }
 
 /** @param {Scene} scene */
-export function extras({ view, send }) {
+export function extras(scene) {
+  const { view, send, queued = [] } = scene;
   const mine = view.seats.find((seat) => seat.seat === view.you?.seat);
   const { players = [], agreed_to_end: agreed = [] } = view.status === "playing" ? view.state : {};
   const inGame = mine?.dealt_in && players.includes(mine.seat);
   const mayAgree = inGame && !agreed.includes(mine.seat);
   const ending = agreed.length ? "Agree to end the game" : "Offer to end the game";
+  const question = { title: ending, about: ENDING, holdsWhile: whileThisGameRuns(view) };
+  const isOffering = queued.some(({ type }) => type === "offer_object"); // the rules take one between two hands
   return [
     button("Order a drink", () => orderDrink(send, mine?.preferences.drink)),
-    inGame && button("Offer an object", () => offerObject(send)),
-    mayAgree &&
-      button(ending, () => ask({ title: ending, about: ENDING }, () => send({ type: "agree_to_end" }))),
+    inGame && button("Offer an object", () => offerObject(scene), { disabled: isOffering }),
+    mayAgree && button(ending, () => ask(question, () => send({ type: "agree_to_end" }))),
   ];
 }
 

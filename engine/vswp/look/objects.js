@@ -25,13 +25,21 @@ export function voteForm({ view, send }) {
   );
 }
 
-/** @param {Scene["send"]} send */
-export function offerObject(send) {
+/**
+ * A dialog's `holdsWhile`, for a question that is only about the game being played.
+ * @param {Scene["view"]} view @returns {(now: Scene["view"]) => boolean}
+ */
+export const whileThisGameRuns = (view) => (now) =>
+  (now.pause ?? now).status === "playing" && now.game_number === view.game_number;
+
+/** @param {Scene} scene */
+export function offerObject({ view, send }) {
   const about =
     "Between hands the others vote on it. If half agree, the average of all their values joins your chips.";
   const fields = field("The object", h("input", { name: "name", required: true, maxlength: 64 }));
-  ask({ title: "Offer an object", about, fields, verb: "Offer it" }, ({ name }) =>
-    send({ type: "offer_object", name }),
+  ask(
+    { title: "Offer an object", about, fields, verb: "Offer it", holdsWhile: whileThisGameRuns(view) },
+    ({ name }) => send({ type: "offer_object", name }),
   );
 }
 
