@@ -35,6 +35,8 @@ const box = (label, value, checked) =>
 
 /** @type {import("/static/js/kit.js").OptionControl} */
 export const addOnDecks = {
+  preview: seeTheCards,
+
   fields: (schema, current) =>
     h(
       "fieldset.fields",

@@ -1,10 +1,9 @@
 /**
- * House rules: proposals, disputes, and the Dealer's questions.
+ * House rules: the rule book, proposing rules, and the Dealer's questions.
  *
  * @typedef {import("/static/js/kit.js").Scene} Scene
  * @typedef {import("/static/js/kit.js").View} View
- * @typedef {{id: number, seat: number, options: Record<string, any>, from_game: number, disputed_by?: number[],
- *   upheld?: boolean}} Proposal
+ * @typedef {{id: number, seat: number}} Proposal
  * @typedef {{seat: number, text: string, default: number, most: number}} Query
  * @typedef {{id: number, about: string, query: Query, clock: {deadline: number}, proposal?: number}} Question
  * @typedef {{dealer?: {player: string, name: string}, proposals?: Proposal[], questions?: Question[]}} RuleBook
@@ -18,8 +17,8 @@ import {
   field,
   form,
   h,
-  listed,
   optionsInWords,
+  proposalList,
   submit,
 } from "/static/js/kit.js";
 import { seeTheCards } from "./add-on-decks.js";
@@ -67,37 +66,12 @@ export function ruleBook(scene) {
         countdown(question.clock.deadline),
       ),
     ),
-    proposals.map((proposal) => proposed(scene, proposal)),
+    proposalList(scene),
     h(
       ".row",
       {},
-      view.you && button("Propose rules", () => askForRules(scene)),
+      view.you && !view.tournament && button("Propose rules", () => askForRules(scene)),
       view.host === me && button(dealer ? "Change the Dealer" : "Name a Dealer", () => askForDealer(scene)),
-    ),
-  );
-}
-
-/** @param {Scene} scene @param {Proposal} proposal */
-function proposed({ view, send }, { id, seat, options, from_game, disputed_by = [], upheld }) {
-  const act = (/** @type {string} */ label, /** @type {string} */ type) =>
-    button(label, () => send({ type, proposal: id }));
-  const mine = view.you?.seat;
-  const answer = disputed_by.some((number) => number === mine)
-    ? act("Withdraw the dispute", "withdraw_dispute")
-    : !upheld && act("Dispute", "dispute");
-  const standing = disputed_by.length
-    ? `Disputed by ${listed(disputed_by.map((number) => sitter(view, number)))}, so it doesn't count.`
-    : `${upheld ? "Upheld by the Dealer. " : ""}It counts from game ${Math.max(from_game, view.game_number + 1)}.`;
-  return h(
-    ".matter",
-    { "data-key": id },
-    h("p", {}, h("bdi", {}, sitter(view, seat)), " proposes ", h("strong", {}, described(options))),
-    h("p.muted", {}, standing),
-    h(
-      ".row",
-      {},
-      view.you && (seat === mine ? act("Withdraw", "withdraw_proposal") : answer),
-      seeTheCards(options.add_ons),
     ),
   );
 }
@@ -105,22 +79,19 @@ function proposed({ view, send }, { id, seat, options, from_game, disputed_by = 
 /** @param {View} view @param {Question} question */
 function worded(view, { about, query, proposal }) {
   const disputed = bookOf(view).proposals?.find(({ id }) => id === proposal);
-  if (disputed)
-    return `Does ${sitter(view, disputed.seat)}'s proposal stand? ${described(disputed.options)}.`;
+  const change = view.proposal_outlook.find((one) => one.proposal === proposal)?.change;
+  if (disputed) return `Does ${sitter(view, disputed.seat)}'s proposal stand? ${change}.`;
   const reach = about === "preference" ? " The ruling counts from the next deal." : "";
   return `For ${sitter(view, query.seat)}: ${query.text}${reach}`;
 }
 
-/** Someone else's proposal, while there is time to dispute it. @param {Scene} scene */
-export function openProposal({ view, send }) {
-  const mine = view.you?.seat;
-  const proposal = bookOf(view).proposals?.find(
-    ({ seat, disputed_by, upheld }) => seat !== mine && !disputed_by && !upheld,
-  );
-  if (mine === undefined || !proposal || view.status === "playing") return null;
+/** Asks for the visitor's answer, if a proposal awaits it. The action bar lists the proposals. @param {Scene} scene */
+export function openProposal({ view: { you, proposal_outlook } }) {
+  const { length } = proposal_outlook.filter(({ awaited }) => you && awaited.includes(you.seat));
+  if (!length) return null;
   return {
-    text: `${sitter(view, proposal.seat)} proposes ${described(proposal.options)}.`,
-    controls: button("Dispute", () => send({ type: "dispute", proposal: proposal.id })),
+    text: `${length > 1 ? `${length} proposals wait` : "A proposal waits"} for your answer.`,
+    controls: null,
   };
 }
 
@@ -152,7 +123,7 @@ export function dealersQuestion({ view, me, send }) {
 /** @param {Scene} scene */
 function askForRules({ view, send }) {
   const about =
-    "A proposal is put between games. Unless somebody disputes it, it counts from the game that it names.";
+    "A proposal is put between games, so during one it waits in this browser until the game ends. It then counts unless somebody disputes it.";
   askForOptions(view, { title: "Propose rules", about, verb: "Propose" }, (options) =>
     send({ type: "propose_rules", options }),
   );

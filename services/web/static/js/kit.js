@@ -15,6 +15,7 @@ export { offerOf } from "./games/looks.js";
 export { askForOptions } from "./lobby/options-form.js";
 export { post, Refusal } from "./network/api.js";
 export { countdown } from "./table/clock.js";
+export { proposalList } from "./table/proposals.js";
 export { optionsInWords } from "./table/terms.js";
 export { ask, dialog } from "./ui/dialog.js";
 export { button, field, form, h, select, submit, svg } from "./ui/dom.js";

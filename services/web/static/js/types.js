@@ -234,6 +234,7 @@
  * @property {(view: View) => string | null} [waitingFor] Whom play waits for, if no seat.
  * @property {(scene: Scene) => {text: string, controls: Child} | null} [question] Anything but a move that awaits the visitor.
  * @property {Record<string, Deferral>} [deferrals] The commands that must wait until the rules allow them, by type.
+ *   One that still waits when its game ends is dropped, and the player is told.
  * @property {(command: Command) => string | undefined} [describe] A command that waits to be sent, in words.
  * @property {string[]} [unlistedMoves] Types of move that answer a turn, though `legal` never has them.
  * @property {Record<string, OptionControl>} [optionControls] For options that need more than an input.
@@ -249,6 +250,8 @@
  * @typedef {object} OptionControl
  * @property {(schema: any, current: any) => Child} fields
  * @property {(schema: any, current: any, form: FormData) => Promise<unknown>} value
+ * @property {(proposed: any) => Child} [preview] A control that shows a proposed value. For a list, it is given the
+ *   items that the proposal adds or drops.
  *
  * @typedef {object} Tally A number for each seat that a replay can chart.
  * @property {string} title
