@@ -17,7 +17,8 @@
 
 import { me } from "../account/me.js";
 import { forBrowser, forTab, keepNewest } from "../browser/storage.js";
-import { described, isRunning, missedMoment } from "../table/waiting.js";
+import { isGameRunning } from "../table/seating.js";
+import { described, missedMoment } from "../table/waiting.js";
 import { Refusal, randomHex } from "./api.js";
 
 const IN_TAB = "unanswered:";
@@ -193,4 +194,4 @@ export class Outbox {
 }
 
 /** @param {View} view */
-const momentOf = (view) => ({ game: view.game_number, isRunning: isRunning(view) });
+const momentOf = (view) => ({ game: view.game_number, isRunning: isGameRunning(view) });

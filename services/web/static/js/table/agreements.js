@@ -5,9 +5,11 @@
 
 import { ask } from "../ui/dialog.js";
 import { button, field, h, select } from "../ui/dom.js";
-import { counted, moment } from "../ui/format.js";
+import { counted, dateAndTime } from "../ui/format.js";
+import { mayLeave } from "./leaving.js";
 import { matter, sitters } from "./matters.js";
 import { proposalList } from "./proposals.js";
+import { ownSeat } from "./seating.js";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -31,14 +33,12 @@ export const pauseButton = (scene) =>
 
 /** Why a table is paused. @param {View} view */
 export const whyPaused = ({ pause }) =>
-  pause?.until ? `Paused by agreement until ${moment(pause.until)}.` : "An operator has paused this table.";
+  pause?.until
+    ? `Paused by agreement until ${dateAndTime(pause.until)}.`
+    : "An operator has paused this table.";
 
-/**
- * Whether the player may have a say. The view doesn't tell a leaver from one who was kicked and plays on, so the
- * service has the last word.
- * @param {View} view
- */
-const isDealtIn = ({ seats, you }) => seats.some(({ seat, dealt_in }) => seat === you?.seat && dealt_in);
+/** Whether the player was dealt in, and hasn't left the game. @param {View} view */
+const isInGame = (view) => ownSeat(view)?.dealt_in === true && mayLeave(view);
 
 /** @param {View} view */
 const othersInGame = ({ seats, you }) =>
@@ -46,7 +46,7 @@ const othersInGame = ({ seats, you }) =>
 
 /** @param {View} view */
 const mayAskForAPause = (view) =>
-  view.pausable && view.status === "playing" && isDealtIn(view) && !view.pause_request?.awaited.length;
+  view.pausable && view.status === "playing" && isInGame(view) && !view.pause_request?.awaited.length;
 
 /** @param {number} ms */
 function length(ms) {
@@ -95,9 +95,9 @@ function requested({ view, send }, { id, seat, length_ms, accepted_by, awaited, 
 /** @param {Scene} scene */
 function agreedPause({ view, send }) {
   const until = view.pause?.until;
-  if (!until || !isDealtIn(view)) return null;
+  if (!until || !isInGame(view)) return null;
   const others = othersInGame(view).length
-    ? ` Anyone else's clock runs from ${moment(until)}, unless they move sooner.`
+    ? ` Anyone else's clock runs from ${dateAndTime(until)}, unless they move sooner.`
     : "";
   const question = {
     title: "Resume the game",

@@ -18,6 +18,7 @@ import { lookOf } from "../games/looks.js";
 import { button, h } from "../ui/dom.js";
 import { bdi } from "../ui/layout.js";
 import { matter, sitters } from "./matters.js";
+import { ownSeat } from "./seating.js";
 
 /** Every open proposal, with what will become of it and the buttons that answer it. @param {Scene} scene */
 export function proposalList(scene) {
@@ -58,7 +59,7 @@ const answersSoFar = (view, { accepted_by }, { awaited }) => [
 
 /** @param {Scene} scene @param {Proposal} proposal @param {ProposalOutlook} outlook */
 function answers({ view, send }, { id, seat, disputed_by = [], upheld }, { may_accept }) {
-  const mine = view.seats.find((one) => one.seat === view.you?.seat);
+  const mine = ownSeat(view);
   if (!mine || mine.leaving) return null;
   /** @param {string} label @param {string} type @param {string} [look] */
   const act = (label, type, look) => button(label, () => send({ type, proposal: id }), { class: look });

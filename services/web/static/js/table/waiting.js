@@ -8,6 +8,7 @@ import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 import { button, h } from "../ui/dom.js";
 import { isk, titled } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
+import { isGameRunning } from "./seating.js";
 
 /** @type {Record<string, Deferral>} */
 const DEFERRALS = {
@@ -28,9 +29,6 @@ const FOR_ANY_GAME = [
 /** @param {string} game */
 export const deferralsOf = (game) => ({ ...DEFERRALS, ...lookOf(game).deferrals });
 
-/** Whether a game is being played, or is paused. @param {View} view */
-export const isRunning = (view) => (view.pause ?? view).status === "playing";
-
 /**
  * What has made it too late to send a command, as in "the game ended". Null if it isn't too late.
  * @param {Command} command @param {NonNullable<Entry["given"]>} given @param {View} view
@@ -40,7 +38,7 @@ export function missedMoment({ type, turn }, given, view) {
   // A move with a `turn` is judged by the service, which also knows whether it has counted already.
   if (turn !== undefined || FOR_ANY_GAME.includes(type)) return null;
   const needsItsGame = given.isRunning || type in deferralsOf(view.game);
-  return needsItsGame && !(isRunning(view) && view.game_number === given.game) ? "the game ended" : null;
+  return needsItsGame && !(isGameRunning(view) && view.game_number === given.game) ? "the game ended" : null;
 }
 
 /** @type {Record<string, (command: Command) => string>} */
