@@ -140,6 +140,8 @@ class Client(_Blocking):
     claim_grant = _blocking(AsyncClient.claim_grant)
     statement = _iterating(AsyncClient.statement)
     wallet_records = _blocking(AsyncClient.wallet_records)
+    notices = _iterating(AsyncClient.notices)
+    mark_read = _blocking(AsyncClient.mark_read)
     feed = _iterating(AsyncClient.feed)
     find_player = _blocking(AsyncClient.find_player)
     players = _iterating(AsyncClient.players)

@@ -142,6 +142,14 @@ class AsyncClient:
     async def wallet_records(self, after: int = 0, limit: int = 1000) -> list[t.Record]:
         return await self._items("/v1/me/events", after=after, limit=limit)
 
+    def notices(self) -> AsyncIterator[t.Notice]:
+        """What happened to your seats, entries and ISK while you were away, newest first."""
+        return self._pages("/v1/me/notices")
+
+    async def mark_read(self, through: int) -> None:
+        """Marks the notice with this id as read, and all before it."""
+        await self.request("PUT", "/v1/me/notices/read", {"through": through})
+
     def feed(self) -> AsyncGenerator[t.Feed, None]:
         """Yields your turns, challenges and tournaments: at once, and again whenever they change."""
         return self._feed.frames()

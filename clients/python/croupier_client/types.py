@@ -487,6 +487,27 @@ class NextDeal(TypedDict):
     lock: Lock | None
 
 
+class OpenRematch(TypedDict):
+    table: str
+    name: str
+
+
+class OpenQuestion(TypedDict):
+    table: str
+    name: str
+    wants: Literal["ruling", "agreement"]
+
+
+class Notice(TypedDict):
+    id: int
+    at: int
+    kind: str
+    text: str
+    read: bool
+    table: NotRequired[str | None]
+    tournament: NotRequired[str | None]
+
+
 class Feed(TypedDict):
     type: Literal["feed"]
     now: int
@@ -495,6 +516,10 @@ class Feed(TypedDict):
     challenges: list[Challenge]
     seek: Seek | None
     tournaments: list[Entered]
+    rematches: list[OpenRematch]
+    questions: list[OpenQuestion]
+    balance: int
+    unread: int
     deals: NotRequired[list[NextDeal]]
     hang_ups: NotRequired[int]
     partial: NotRequired[bool]

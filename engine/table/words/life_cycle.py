@@ -10,7 +10,7 @@ from engine.table.words import option_words
 
 LifeCycleEvent = e.TableRestored | e.TableUnlisted | e.CloseRequested | e.TableClosed
 
-_CLOSURES: dict[e.Closure, str] = {
+CLOSURES: dict[e.Closure, str] = {
     "host": "on the host's order",
     "operator": "on an operator's order",
     "idle": "after a day with no move",
@@ -31,9 +31,9 @@ def tell(table: Table, event: LifeCycleEvent, _who: Who) -> Line:
         case e.TableUnlisted():
             return say("table", "An operator takes the table out of the lobby.")
         case e.CloseRequested(closure):
-            return say("table", "The table will close once this game is settled, {}.", _CLOSURES[closure])
+            return say("table", "The table will close once this game is settled, {}.", CLOSURES[closure])
         case e.TableClosed(closure):
-            return say("table", "The table closes, {}.", _CLOSURES[closure])
+            return say("table", "The table closes, {}.", CLOSURES[closure])
 
 
 def created(event: e.TableCreated) -> list[Line]:

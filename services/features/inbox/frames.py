@@ -27,7 +27,7 @@ class Turn(Struct, frozen=True):
     deadline: int | None
 
 
-class Rematch(Struct, frozen=True):
+class OpenRematch(Struct, frozen=True):
     """A table where you sit out after a game, and someone else is ready for another."""
 
     table: str
@@ -86,7 +86,7 @@ class Feed(Struct, frozen=True, omit_defaults=True, tag="feed"):
     challenges: Sequence[Challenge]
     seek: Seek | None
     tournaments: Sequence[Entered]
-    rematches: Sequence[Rematch]
+    rematches: Sequence[OpenRematch]
     questions: Sequence[OpenQuestion]
     balance: int
     unread: int

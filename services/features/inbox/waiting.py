@@ -2,7 +2,7 @@
 
 from engine.table import Table
 from engine.tournament import Tournament
-from services.features.inbox.frames import Entered, Lock, NextDeal, OpenQuestion, Rematch, Turn
+from services.features.inbox.frames import Entered, Lock, NextDeal, OpenQuestion, OpenRematch, Turn
 from services.platform.commit.stream_type import StateAt
 
 
@@ -36,12 +36,12 @@ def turn(player: str, table: Table) -> Turn | None:
     )
 
 
-def rematch(player: str, table: Table) -> Rematch | None:
+def rematch(player: str, table: Table) -> OpenRematch | None:
     if table.status != "waiting" or table.settings.rematch != "ask" or not table.game or table.closing:
         return None
     own = table.seat_of(player)
     is_wanted = own and own.sitting_out and not all(seat.sitting_out for seat in table.seats.values())
-    return Rematch(table.id, table.settings.name or "") if is_wanted else None
+    return OpenRematch(table.id, table.settings.name or "") if is_wanted else None
 
 
 def question(player: str, table: Table) -> OpenQuestion | None:

@@ -10,7 +10,7 @@ from engine.messages import MAX_INTEGER
 from events.redis.connection import Unavailable
 from services.features.accounts.callers import caller
 from services.features.notices import notices
-from services.features.notices.notices import Kept, Kind
+from services.features.notices.notices import Kept
 from services.platform.context import Context
 from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
@@ -27,7 +27,7 @@ class Notice(Struct, frozen=True, omit_defaults=True):
 
     id: int
     at: int
-    kind: Kind
+    kind: str
     text: str
     read: bool
     table: str | None = None

@@ -7,7 +7,7 @@ from engine.table import Table
 from engine.table import events as e
 from engine.table.house_rules.events import DealerAsked
 from engine.table.values import VOIDED, Entrant, Result
-from engine.table.words.life_cycle import _CLOSURES as CLOSURES
+from engine.table.words.life_cycle import CLOSURES
 from services.features.notices import letters
 from services.features.notices.letters import Draft, isk, quoted
 from services.features.notices.notices import Kind

@@ -103,6 +103,9 @@ def test_each_method_reaches_its_route(anyone, bob):
             list(ann.results(table)) == list(ann.history(login["id"]))
             or not ann.view(table)["last_result"]["winners"]
         )
+        [notice] = eventually(lambda: list(ann.notices()))
+        ann.mark_read(notice["id"])
+        assert list(ann.notices()) == [notice | {"table": table, "read": True}]
         assert list(ann.statement())[-1]["reason"] == ann.wallet_records()[1]["data"]["reason"] == "welcome"
         assert [json.loads(ann.export(table).splitlines()[1])["hash"]] == [next(ann.records(table))["hash"]]
         assert (

@@ -50,7 +50,9 @@ export async function lobbyPage({ signal, draw }) {
       currentTournaments(),
     ]);
     if (asked !== redraws) return;
-    const mine = (own?.tables ?? []).toSorted((one, other) => +isMyTurn(other) - +isMyTurn(one));
+    const mine = (own?.tables ?? [])
+      .filter(({ you, hosted }) => you || hosted)
+      .toSorted((one, other) => +isMyTurn(other) - +isMyTurn(one));
     const others = open.tables.filter((view) => !mine.some(({ id }) => id === view.id));
     const tiles = offers.map((game) => tile(game, () => name));
     const isPartial = open.isPartial || own?.isPartial || current.isPartial || feed.partial;
