@@ -56,7 +56,8 @@ def test_a_history_and_a_statement_mark_a_lost_game_and_show_the_rest(archive_an
     visitor.go("/#/statement")
     adjustment = f"Adjustment by the operator: {reason}"
     expect(rows).to_contain_text([adjustment, "game 1", "Any refund", "A game can't be shown", "Welcome"])
-    visitor.sees("The lines shown")
+    expect(rows.last).to_contain_text("All missing lines together")
+    visitor.sees("Some lines can't be shown")
     visitor.check_access()
 
 

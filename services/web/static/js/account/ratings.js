@@ -8,9 +8,19 @@
 import { offerOf } from "../games/looks.js";
 import { lineChart } from "../ui/chart.js";
 import { h, svg } from "../ui/dom.js";
+import { signed } from "../ui/format.js";
 import { note } from "../ui/layout.js";
 
-const FIRST_RATING = 1500;
+export const FIRST_RATING = 1500;
+
+/** As in "1500 → 1579 (+79)". @param {{before: number, after: number}} change */
+export const ratingChange = ({ before, after }) =>
+  h(
+    "span.rating-change",
+    {},
+    `${before} → ${after} `,
+    h("strong", { class: after > before ? "up" : after < before && "down" }, `(${signed(after - before)})`),
+  );
 
 /** @param {Rating} rating */
 export function ratingPanel({ game, rating, provisional, games, wins, draws, losses, history }) {

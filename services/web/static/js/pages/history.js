@@ -1,21 +1,21 @@
 /** @import { Gap, Result, Visit } from "../types.js" */
 
 import { me } from "../account/me.js";
-import { ratingPanel } from "../account/ratings.js";
+import { ratingChange, ratingPanel } from "../account/ratings.js";
+import { gameAtTable } from "../games/titles.js";
 import { askToChallenge } from "../lobby/challenges.js";
-import { gameOffers, get } from "../network/api.js";
+import { get } from "../network/api.js";
 import { botMark } from "../ui/bot-mark.js";
 import { dayFilter } from "../ui/day-filter.js";
 import { h } from "../ui/dom.js";
 import { listed, moment, ordinal, signed } from "../ui/format.js";
-import { withGaps } from "../ui/gaps.js";
+import { lostNote, withGaps } from "../ui/gaps.js";
 import { actionButton, bdi, listItem, note } from "../ui/layout.js";
 import { partialNote } from "../ui/partial.js";
 
 /** A player's finished games, each leading to its replay. @param {Visit} visit */
 export async function historyPage({ path: [id], draw }) {
-  const [offers, { name, former_names, bot, house_bot }, ratings] = await Promise.all([
-    gameOffers(),
+  const [{ name, former_names, bot, house_bot }, ratings] = await Promise.all([
     get(`/v1/players/${id}/profile`),
     get(`/v1/players/${id}/ratings`),
   ]);
@@ -23,18 +23,19 @@ export async function historyPage({ path: [id], draw }) {
   let results = [];
   /** @type {Gap[]} */
   let gaps = [];
+  /** @type {Record<string, string>} */
+  const tableNames = {};
   let isPartial = false;
 
   const days = dayFilter(`/v1/players/${id}/games`, `croupier-${id}-games.csv`, load);
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    const {
-      items,
-      next,
-      partial,
-      lost = [],
-    } = await get(`/v1/players/${id}/games`, { ...days.span, cursor });
+    const { span } = days;
+    const page = await get(`/v1/players/${id}/games`, { ...span, cursor });
+    if (span !== days.span) return; // another day was chosen meanwhile
+    const { items, next, partial, names, lost = [] } = page;
+    Object.assign(tableNames, names);
     results = cursor ? [...results, ...items] : items;
     gaps = cursor ? [...gaps, ...lost] : lost;
     const rows = withGaps(
@@ -47,6 +48,7 @@ export async function historyPage({ path: [id], draw }) {
       partialNote(isPartial || ratings.partial, "games and ratings"),
       former_names.length > 0 && note("Has also played as ", bdi(listed(former_names))),
       h(".ratings", {}, ratings.items.map(ratingPanel)),
+      lostNote(ratings.lost, "game", "left out of the charts and the counts of wins"),
       h(
         "section.panel",
         { "aria-label": "Finished games" },
@@ -57,7 +59,9 @@ export async function historyPage({ path: [id], draw }) {
           id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
           id !== me?.id && !house_bot && actionButton("Challenge", () => askToChallenge(name)),
         ),
-        rows.length ? h("ul.listing", {}, rows) : note("No finished games."),
+        rows.length
+          ? h("ul.listing.ledger", {}, rows)
+          : note(isPartial ? "None can be shown just now." : "No finished games."),
         next && actionButton("Show older games", () => load(next)),
       ),
     ]);
@@ -78,17 +82,23 @@ export async function historyPage({ path: [id], draw }) {
     const [partners, rivals] = [true, false].map((isOnTeam) =>
       listed(others.filter(({ seat }) => team.includes(seat) === isOnTeam).map(({ name }) => name)),
     );
+    const { title, kindOfGame } = gameAtTable(game, number, tableNames[table]);
+    const change = ratings.changes?.find(
+      (/** @type {{game: string, at: number}} */ one) => one.game === game && one.at === result.ended_at,
+    );
+    const facts = [kindOfGame, moment(result.ended_at), tournament && "tournament"].filter(Boolean);
     return listItem(
       `${table} ${number}`,
-      h("span.title", {}, `${offers.find((offer) => offer.id === game)?.name ?? game}, game ${number}`),
+      h("span.title", {}, title),
       [
-        `${moment(result.ended_at)}${tournament ? " · tournament" : ""}${result.ranks ? " · rated" : ""} · `,
+        `${facts.join(" · ")} · `,
         partners && ["with ", bdi(partners), ", "],
         "against ",
         bdi(rivals),
+        result.ranks && [" · rated ", change && ratingChange(change)],
       ],
-      h("span.net", { class: net > 0 && "gain" }, tournament ? fate : `${fate} ${signed(net)}`),
       h("a.button", { href: `#/replay/${table}/${number}` }, "Replay"),
+      h("span.figures.net", { class: net > 0 && "gain" }, tournament ? fate : `${fate} ${signed(net)}`),
     );
   }
 

@@ -2,6 +2,7 @@ import { me } from "../account/me.js";
 import { gameOffers, get } from "../network/api.js";
 import { playerLink } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
+import { lostNote } from "../ui/gaps.js";
 import { actionButton, buttonRow, note } from "../ui/layout.js";
 import { partialNote } from "../ui/partial.js";
 
@@ -14,6 +15,8 @@ export async function leaderboardPage({ path: [chosen], draw }) {
   const game = chosen ?? offers[0]?.id;
   /** @type {Leader[]} */
   const leaders = [];
+  /** @type {import("../types.js").Gap[]} */
+  const gaps = [];
   let isPartial = false;
   const tabs = offers.map(({ id, name }) =>
     h(
@@ -25,16 +28,19 @@ export async function leaderboardPage({ path: [chosen], draw }) {
 
   /** @param {string} [cursor] */
   async function load(cursor) {
-    const { items, next, partial } = await get("/v1/leaderboard", { game, cursor });
+    const { items, next, partial, lost = [] } = await get("/v1/leaderboard", { game, cursor });
     leaders.push(...items);
+    gaps.push(...lost);
     isPartial ||= Boolean(partial);
-    const rows = leaders.map((leader, place) => row(leader, isPartial ? "?" : place + 1));
+    const isWhole = !isPartial && !gaps.length;
+    const rows = leaders.map((leader, place) => row(leader, isWhole ? place + 1 : "?"));
     const headings = ["#", "Player", "At least", "Rating", "Games"].map((text) =>
       h("th", { scope: "col" }, text),
     );
     draw("Leaderboards", [
       h("h1", {}, "Leaderboards"),
       partialNote(isPartial, "players"),
+      lostNote(gaps, "player", "left out"),
       h(
         "section.panel",
         { "aria-label": "The best rated" },
@@ -42,7 +48,7 @@ export async function leaderboardPage({ path: [chosen], draw }) {
         leaders.length > 0 &&
           h("table.ranking", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows)),
         note(
-          `${leaders.length || isPartial ? "" : "Nobody yet. "}It takes five rated games to be listed. `,
+          `${leaders.length || !isWhole ? "" : "Nobody yet. "}It takes five rated games to be listed. `,
           "Players are ranked by the least that their rating is likely to be, so a lucky start counts for less than a long record.",
         ),
         next && actionButton("Show more", () => load(next)),
