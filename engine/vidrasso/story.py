@@ -45,7 +45,10 @@ def tell(state: State, event: Event, who: Who) -> list[Line]:
         case m.RankChosen(seat, rank):
             return [say("move", "{} makes {} the trump rank.", who(seat), "the Ace" if rank == 1 else rank)]
         case m.CardSetAside(seat, chosen):
-            return [say("move", "{} sets {} aside.", who(seat), cards(chosen.card) if chosen else "a card")]
+            card_told = cards(chosen.card) if chosen else "a card"
+            is_gift = state.options.set_aside == "gift"
+            gift = phrase(", as a gift for {} to score", who(state.opponent(seat))) if is_gift else ()
+            return [say("move", "{} sets {} aside{}.", who(seat), card_told, gift)]
 
         case m.RoundScored(tallies):
             put_away = {tally.seat: tally.set_aside for tally in tallies}

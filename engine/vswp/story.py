@@ -122,6 +122,8 @@ def _opening(state: State, began: m.HandBegan, who: Who) -> Iterator[Line]:
         listed(map(who, began.order), last=", then "),
     )
     yield say("game", template, began.number, helmets, who(began.button), order)
+    if began.number == state.options.max_hands > 1:
+        yield say("game", "It is the last hand: after it, the most chips wins.")
     for glass in began.drinks:
         yield say("detail", "{} is drinking {}.", who(glass.seat), m.poured(glass.kind, glass.garnishes))
 
@@ -141,6 +143,8 @@ def _shown(state: State, hand: m.ShownHand, who: Who) -> Line:
 
 def _pot(state: State, won: m.PotWon, who: Who) -> Line:
     pot = phrase("{} of {}", "a side pot" if state.hand.won else "the pot", chips(won.amount))
+    if state.hand.won and len(won.contenders) > 1:
+        pot += phrase(" (contested by {})", listed(map(who, won.contenders)))
     if len(won.shares) > 1:
         shares = listed(phrase("{} takes {}", who(share.seat), chips(share.amount)) for share in won.shares)
         return say("result", "A tie splits {}: {}.", pot, shares)

@@ -19,7 +19,18 @@ HIDDEN = """(selectors) => selectors.flatMap((selector) => {
   if (!parts.length) return [`no ${selector}`];
   return parts.filter(isHidden).map((part) => part.outerHTML.slice(0, 80));
 })"""
+SCROLLING = """() => [...document.querySelectorAll(".felt, .far-side")]
+  .filter((part) => part.scrollHeight > part.clientHeight + 1).map((part) => part.className)"""
 NEEDED = [".near .card", ".near .clock", ".middle :is(.card, .slot)", ".actions .button", ".far-side .name"]
+SMALL_SCREENS = [{"width": 320, "height": 568}, {"width": 667, "height": 375}, {"width": 568, "height": 320}]
+
+
+def check_every_screen(visitor):
+    """On the narrowest phone and in landscape, no text is cut off, and the felt holds all its seats."""
+    for screen in SMALL_SCREENS:
+        visitor.resize(screen)
+        visitor.check_clipping()
+        assert visitor.page.evaluate(SCROLLING) == [], screen
 
 
 def in_vswp(table, on_turn):
@@ -61,9 +72,26 @@ def test_cards_clock_board_moves_and_names_are_in_view(game, seats, options, pla
         visitor.resize(screen)
         assert visitor.page.evaluate(HIDDEN, NEEDED) == []
     visitor.check_access()
+    check_every_screen(visitor)
 
     visitor.go("#/").sees("Open tables")
     expect(visitor.page.locator("main > :first-child h2")).to_have_text("Your seats")
+
+
+@pytest.mark.parametrize("seats", [3, 10])
+def test_a_showdown_leaves_your_pit_the_board_the_seats_and_their_chips_in_view(seats, visit, anyone):
+    players = [anyone.register(f"Ingrid {seats}s{seat}") for seat in range(seats)]
+    table = seated("vswp", *players, options={"ante": 100})
+    while to_act := anyone.view(table)["to_act"]:
+        move(players[to_act[0]], table)
+    visitor = visit(f"#/table/{table}", players[0], SHORT_PHONE)
+    expect(visitor.page.locator(".showdown li").first).to_be_in_viewport(ratio=1)
+    needed = [".near .card", ".near .chips", ".middle .card", ".far-side .name", ".far-side .chips"]
+    assert visitor.page.evaluate(HIDDEN, needed) == []
+    expect(visitor.page.locator(".near .card:visible")).to_have_count(2)
+    expect(visitor.page.locator(".chips:visible")).to_have_count(seats)
+    visitor.check_access()
+    check_every_screen(visitor)
 
 
 def test_a_free_seat_can_be_taken_while_a_result_fills_the_felt(visit, ann, bob, cat):

@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.play import finished, on_turn
+from tests.browser.play import finished, on_turn, play_out
 from tests.browser.profiles import BLANK
+from tests.client import seated
 from tests.processes import croupier
 
 
@@ -25,13 +27,15 @@ def test_a_link_opens_the_same_moment_from_the_same_seat(visit, ann, bob):
     assert reader.page.locator(".felt").aria_snapshot() == sender.page.locator(".felt").aria_snapshot()
 
 
-def test_the_step_is_shown_whole_on_screens_of_any_width(visit, ann, bob):
-    visitor = visit(f"#/replay/{finished('videtwolle', ann, bob)}/1")
-    visitor.sees("Step 1 of")
-    size, label = visitor.page.viewport_size, visitor.page.locator(".timeline > p")
-    for width in 320, 375, 414, 600, 640, size["width"]:
-        visitor.page.set_viewport_size(size | {"width": width})
-        assert label.evaluate("(label) => label.scrollWidth <= label.clientWidth"), width
+def test_a_replay_has_its_rules_and_its_whole_step_on_screens_of_any_width(visit, ann, bob):
+    table = seated("videtwolle", ann, bob, options={"build_cap": 7})
+    play_out(table, ann, bob)
+    visitor = visit(f"#/replay/{table}/1")
+    visitor.sees(re.compile("Build Cap ?7"), within=".terms")
+    visitor.page.locator(".timeline .step").evaluate("(label) => { label.textContent = 'Step 1000 of 1000' }")
+    for width in 320, 375, 414, 600, 640, 1000, 1280:
+        visitor.resize({"width": width, "height": 800})
+        visitor.check_clipping()
 
 
 def test_a_running_game_is_replayed_only_from_your_own_seat(visit, ann, bob):

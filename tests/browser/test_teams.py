@@ -66,6 +66,7 @@ def test_partners_enter_win_and_are_rated_as_a_team(profiles, tmp_path):
         visitor.check_access()
         play_by_clicking(anyone, eventually(lambda: anyone.get(path)["tables"])[0], visitors)
         visitor.sees("1st", within=".places")
+        visitor.sees("You and Cat win the match", within=".match-result")
 
         assert [bot.result()["status"] for bot in bots] == ["finished"] * 2
         prizes = {one["name"]: one["prize"] for one in anyone.get(path)["standings"]}

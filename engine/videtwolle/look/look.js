@@ -1,88 +1,29 @@
 /**
  * @typedef {import("/static/js/kit.js").Scene} Scene
- * @typedef {{seat: number, cards: string[], strength: number[]}} Shown
- * @typedef {{reason: string, dominate: number | null, challenger: number | null}} Outcome
  * @typedef {object} State
  * @property {Record<number, number>} builds
  * @property {number[]} ready
  * @property {number | null} discarding
  * @property {number} stock
- * @property {{hands: Shown[], outcome: Outcome} | null} showdown
+ * @property {import("./showdown.js").Showdown | null} showdown
  * @property {Record<string, string>} tie_breaks
  */
 
-import { back, button, faceDown, fan, h, isk, nameAt, offered } from "/static/js/kit.js";
-import { COLOURS, colourSign, smallVidetwolleCard, videtwolleCard, videtwolleCardName } from "./cards.js";
+import { back, button, faceDown, fan, h, isk, number, offered } from "/static/js/kit.js";
+import { smallVidetwolleCard, videtwolleCard, videtwolleCardName } from "./cards.js";
 import { deckPage } from "./deck-page.js";
-
-/** @type {Record<string, string>} */
-const WITHOUT_A_CONFLICT = {
-  no_white: "Nobody holds white, so there is no Encounter.",
-  only_white: "Only one player holds white, and wins unchallenged.",
-  dominate_tied: "The two best in white are tied, so there is no Dominate.",
-  challenger_tied: "Second place in white is tied, so the Dominate has no Challenger.",
-};
-
-/** @type {Record<string, string>} */
-const TIES = { encounter: "Best in white", challenger: "Second best in white", conflict: "The Conflict" };
+import { explained } from "./showdown.js";
+import { strength } from "./strength.js";
 
 /** @param {Scene} scene @returns {State} */
 const stateOf = (scene) => scene.view.state;
-
-/** @param {string[]} cards @param {string} colour */
-const total = (cards, colour) =>
-  cards.reduce((sum, code) => sum + (code[0] === colour ? Number(code[2]) : 0), 0);
 
 /** @param {Scene} scene @param {number} seat */
 const cardsAt = (scene, seat) =>
   stateOf(scene).showdown?.hands.find((shown) => shown.seat === seat)?.cards ?? scene.hands.get(seat);
 
-/** @param {string[]} cards @param {string} colour */
-const inColour = (cards, colour) =>
-  h(
-    "span.total",
-    {},
-    colourSign(colour),
-    h("span.colour", {}, `${COLOURS[colour]?.name} `),
-    total(cards, colour),
-  );
-
-/** @param {string[]} cards */
-const strength = (cards) =>
-  h(
-    ".strength",
-    { role: "group", "aria-label": "Strength" },
-    [..."WRG"].map((colour) => inColour(cards, colour)),
-  );
-
-/** @param {Scene} scene @param {string} title @param {[number, string][]} sides Each seat, and its colour. */
-function bout(scene, title, sides) {
-  const [first, second] = sides.map(([seat, colour]) =>
-    h("span.side", {}, h("bdi", {}, nameAt(scene.view, seat)), inColour(cardsAt(scene, seat) ?? [], colour)),
-  );
-  return h(".bout", {}, h("h3", {}, title), h("p", {}, first, h("span.versus", {}, " against "), second));
-}
-
-/** @param {Scene} scene */
-const tieBreaks = (scene) =>
-  Object.entries(stateOf(scene).tie_breaks).map(([which, margin]) =>
-    h("p.tie", {}, `${TIES[which]}: ${margin}.`),
-  );
-
-/** Every hand, the best in white first. It includes players who have left. @param {Scene} scene @param {Shown[]} hands */
-function shown(scene, hands) {
-  const rows = hands
-    .toSorted((one, other) => (other.strength[0] ?? 0) - (one.strength[0] ?? 0))
-    .map(({ seat, cards }) =>
-      h(
-        "li",
-        { class: scene.view.seats.some((taken) => taken.seat === seat && taken.dealt_in) && "seated" },
-        fan("Hand", cards.map(videtwolleCard)),
-        h("div", {}, h("bdi", {}, nameAt(scene.view, seat)), strength(cards)),
-      ),
-    );
-  return h("ul.shown-hands", {}, rows);
-}
+/** @param {number} left How many more builds the Build Cap allows. */
+const capWarning = (left) => (left > 3 ? "" : ` The Build Cap allows ${left} more.`);
 
 /** @type {import("/static/js/kit.js").Look} */
 export default {
@@ -123,37 +64,27 @@ export default {
   prompt(scene) {
     if (stateOf(scene).discarding !== null) return "Choose a card to discard.";
     const { legal, view } = scene;
-    if (legal.some(({ type }) => type === "build")) return "Build for a new card, or keep this hand.";
+    const left = view.options.build_cap - (stateOf(scene).builds[view.you?.seat ?? 0] ?? 0);
+    if (legal.some(({ type }) => type === "build"))
+      return `Build for a new card, or keep this hand.${capWarning(left)}`;
     const isShort = view.seats.some(
       ({ seat, stack }) => seat === view.you?.seat && stack < view.options.build_cost,
     );
-    return isShort ? "Your stack is too small to build." : "You may build no more.";
+    return isShort
+      ? "Your stack is too small to build."
+      : `The Build Cap is ${view.options.build_cap}, so you may build no more.`;
   },
 
   actions({ legal, send, view }) {
     const move = (/** @type {string} */ type, /** @type {string} */ label, look = "") =>
       button(label, () => send({ type }), { disabled: !legal.some((m) => m.type === type), class: look });
-    return [move("build", `Build for ${isk(view.options.build_cost)}`, "primary"), move("ready", "Ready")];
+    const cost = view.options.build_cost;
+    const price = view.tournament ? `${number(cost)} of your score` : isk(cost);
+    return [move("build", `Build for ${price}`, "primary"), move("ready", "Ready")];
   },
 
   explanation(scene) {
-    const { showdown } = stateOf(scene);
-    if (!showdown) return null;
-    const { dominate, challenger, reason } = showdown.outcome;
-    const details = [tieBreaks(scene), shown(scene, showdown.hands)];
-    if (dominate === null || challenger === null) return [h("p", {}, WITHOUT_A_CONFLICT[reason]), details];
-    const bouts = h(
-      ".bouts",
-      {},
-      bout(scene, "Encounter", [
-        [dominate, "W"],
-        [challenger, "W"],
-      ]),
-      bout(scene, "Conflict", [
-        [dominate, "G"],
-        [challenger, "R"],
-      ]),
-    );
-    return [bouts, details];
+    const { showdown, tie_breaks } = stateOf(scene);
+    return showdown && explained(scene.view, showdown, tie_breaks);
   },
 };

@@ -1,6 +1,5 @@
 /**
  * @typedef {import("/static/js/kit.js").Scene} Scene
- * @typedef {{seat: number, from_tricks: number, from_set_aside: number, score: number}} Tally
  * @typedef {object} State
  * @property {number} round
  * @property {string} phase
@@ -13,7 +12,7 @@
  * @property {{winner: number, cards: string[], points: number} | null} last_trick
  * @property {Record<number, number>} points
  * @property {Record<number, number>} scores
- * @property {Record<number, Tally> | null} scoring
+ * @property {Record<number, import("./score-sheet.js").Tally> | null} scoring
  * @property {number | null} resigned
  */
 
@@ -31,6 +30,13 @@ import {
   slot,
   titled,
 } from "/static/js/kit.js";
+import { scoreSheet } from "./score-sheet.js";
+
+/** By the option `set_aside`. @type {Record<string, string>} */
+const SETTING_ASIDE = {
+  own: "Set one card from your hand aside. You score it.",
+  gift: "Gift: set one card from your hand aside. Your opponent scores it.",
+};
 
 /** @param {Scene} scene @returns {State} */
 const stateOf = (scene) => scene.view.state;
@@ -88,6 +94,18 @@ function lastTrick(scene) {
   return h(".trick.last", { "data-key": "last" }, fan("Last trick", cards), caption);
 }
 
+/**
+ * What the option `trump_choice` has done, as a sentence to go before the prompt.
+ * @param {Scene} scene @param {number} choices 2 if the player may name either the suit or the rank.
+ */
+function whyYouChoose(scene, choices) {
+  const { scores, trump_suit } = stateOf(scene);
+  if (scene.view.options.trump_choice === "random")
+    return `${titled(SUITS[trump_suit ?? ""]?.name ?? "")} were drawn by lot. `;
+  if (choices < 2) return "";
+  return new Set(Object.values(scores)).size > 1 ? "You are behind. " : "You didn't deal. ";
+}
+
 /** @type {import("/static/js/kit.js").Look} */
 export default {
   blurb: "Tricks for two. Half your cards lie in the open or buried, and you each name a trump.",
@@ -132,10 +150,10 @@ export default {
 
   prompt(scene) {
     const { phase, trick } = stateOf(scene);
-    if (phase === "set_aside") return "Set one card from your hand aside.";
+    if (phase === "set_aside") return SETTING_ASIDE[scene.view.options.set_aside] ?? "";
     if (phase === "tricks") return trick.length ? "Follow, from your hand or strawmen." : "Your lead.";
     const choices = new Set(scene.legal.map((move) => move.type.replace("choose_", "")));
-    return `Name the trump ${[...choices].join(" or ")}.`;
+    return `${whyYouChoose(scene, choices.size)}Name the trump ${[...choices].join(" or ")}.`;
   },
 
   actions: ({ legal, send }) =>
@@ -148,21 +166,7 @@ export default {
   explanation(scene) {
     const { scoring, resigned, round } = stateOf(scene);
     if (resigned !== null) return h("p", {}, "The match was forfeited.");
-    if (!scoring) return null;
-    const columns = [`Round ${round}`, "Tricks", "Set aside", "Score"].map((title) =>
-      h("th", { scope: "col" }, title),
-    );
-    const rows = Object.values(scoring).map((tally) =>
-      h(
-        "tr",
-        {},
-        h("th", { scope: "row" }, h("bdi", {}, nameAt(scene.view, tally.seat))),
-        [tally.from_tricks, tally.from_set_aside, h("strong", {}, tally.score)].map((cell) =>
-          h("td", {}, cell),
-        ),
-      ),
-    );
-    return h("table.tallies", {}, h("tr", {}, columns), rows);
+    return scoring && scoreSheet(scene.view, round, Object.values(scoring));
   },
 
   tally: {

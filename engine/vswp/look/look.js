@@ -1,13 +1,13 @@
 /**
  * @typedef {import("/static/js/kit.js").Scene} Scene
- * @typedef {{points: number, cards: string[], combo: string | null, arithmetic: string}} Score
  * @typedef {import("./add-on-cards.js").Face} Face
- * @typedef {{seat: number, pit: string[], score: Score, bears_the_ring?: boolean}} Shown
+ * @typedef {import("./showdown.js").Shown} Shown
  * @typedef {{amount: number, contenders: number[]}} Pot
  * @typedef {object} State
  * @property {number} hand_number
  * @property {boolean} hand_over
  * @property {number | null} button
+ * @property {string} direction
  * @property {number[]} order
  * @property {number[]} players
  * @property {boolean} helmets_off
@@ -16,6 +16,8 @@
  * @property {Record<number, number>} bets
  * @property {Pot[]} pots
  * @property {number} base_bet
+ * @property {number} minimum_bet
+ * @property {boolean} cricket
  * @property {boolean} rubber_chicken
  * @property {number[]} folded
  * @property {number[]} backended
@@ -46,6 +48,7 @@ import { addOnCard, smallAddOnCard } from "./add-on-cards.js";
 import { addOnDecks } from "./add-on-decks.js";
 import { dealersQuestion, openProposal, ruleBook } from "./house-rules.js";
 import { multiplierGraph } from "./multipliers.js";
+import { explained, noted, potName, sum } from "./showdown.js";
 
 /** @type {Record<string, string>} */
 const COURT_NOTES = { J: "×2", Q: "×3", K: "×4" };
@@ -55,6 +58,8 @@ const STREETS = [
   ["Flaps", [1, 2, 3, 4]],
   ["Pants", [5]],
 ];
+/** The last hand is announced once there are fewer than this many to go. */
+const HANDS_IN_SIGHT = 100;
 const OUT_OF_A_STACK = ["ante_paid", "bet_made", "called", "multiplied", "gargled", "chips_forfeited"];
 
 /** @param {Scene} scene @returns {State} */
@@ -78,19 +83,6 @@ const isRegular = (code) => /^([2-9TJQKA][cdhs]|X[rb])$/.test(code);
 /** @param {string} code */
 const cardName = (code) => (isRegular(code) ? playingCardName(code) : code);
 
-/** @param {string[]} [notes] */
-const noted = (notes = []) => notes.length > 0 && h("span.score-notes", {}, `${notes.join(". ")}.`);
-
-/** @param {number} place */
-const potName = (place) => (place ? `Side pot ${place}` : "Pot");
-
-/** @param {Score} score */
-const sum = ({ combo, arithmetic }) => [
-  h("strong", {}, combo ? titled(combo).replace("Spin ", "Spin-") : "No combo"),
-  " ",
-  h("span.arithmetic", {}, arithmetic.replaceAll("x", "×")),
-];
-
 /** @param {Scene} scene */
 function bestFive(scene) {
   const { best, notes, squashed, bears_the_ring } = scene.view.you?.insight ?? {};
@@ -107,6 +99,28 @@ function bestFive(scene) {
       squashed && h("p.hint", {}, "Squashed Spin: you can't multiply in this hand. Nobody else knows."),
     ]
   );
+}
+
+/** Which hand it is, and the options and special rules that bear on it now. @param {Scene} scene */
+function announcements(scene) {
+  const { hand_number, hand_over, community, direction, helmets_off, rubber_chicken, cricket } =
+    stateOf(scene);
+  const { max_hands, ante, rainy, jokers, add_ons } = scene.view.options;
+  const isEndInSight = max_hands - hand_number < HANDS_IN_SIGHT;
+  const atTheDeal = [
+    ante > 0 && `Ante ${number(ante)}`,
+    jokers && "Jokers are in",
+    add_ons?.length > 0 && "Add-on cards are in",
+    rainy && `Rain: betting goes to the ${direction}`,
+  ];
+  const inPlay = [
+    ...(community.length ? [] : atTheDeal),
+    helmets_off && "Helmets Off",
+    rubber_chicken && "Rubber Chicken",
+    cricket && "Cricket: a wicket adds a point",
+  ];
+  const hand = `Hand ${hand_number}${isEndInSight ? ` of ${max_hands}` : ""}`;
+  return [hand, ...(hand_over ? [] : inPlay)].filter(Boolean);
 }
 
 /** @type {import("/static/js/kit.js").Look} */
@@ -147,7 +161,7 @@ export default {
       {},
       h("strong", {}, number(state.chips[seat] ?? 0)),
       h("span.unit", {}, " chips"),
-      bet ? h("span.bet-chip", {}, `bet ${number(bet)}`) : null,
+      bet ? h("span.bet-chip", {}, h("span.verb", {}, "bet "), number(bet)) : null,
     );
     const cards = pit?.length ? fan("Pit", pit.map(card)) : faceDown(live ? 2 : 0);
     return h(
@@ -171,62 +185,34 @@ export default {
   },
 
   centre(scene) {
-    const { community, pots, hand_number, helmets_off, rubber_chicken, hand_over } = stateOf(scene);
+    const { community, pots } = stateOf(scene);
     const streets = STREETS.map(([name, places]) => {
       const cards = places.map((place) => (community[place] ? card(community[place]) : slot(`${place}`)));
       return h(".street", {}, fan(name, cards), h("span", { "aria-hidden": "true" }, name));
     });
-    const calls = [
-      `Hand ${hand_number}`,
-      helmets_off && "Helmets Off",
-      rubber_chicken && !hand_over && "Rubber Chicken",
-    ];
-    const layers = pots.map(({ amount }, place) =>
-      h("span.pot", {}, `${potName(place)} `, h("strong", {}, number(amount))),
-    );
+    const layers = pots.map(({ amount, contenders }, place) => {
+      const seat = scene.view.you?.seat ?? -1;
+      const isOutOfReach = pots[0]?.contenders.includes(seat) && !contenders.includes(seat);
+      const title = `For ${listed(contenders.map((one) => nameAt(scene.view, one)))}`;
+      const chips = h("strong", {}, number(amount));
+      return h("span.pot", { title }, `${potName(place)} `, chips, isOutOfReach && " (you aren't in it)");
+    });
     return h(
       ".board",
       {},
       h(".streets", {}, streets),
-      h("p.pots", {}, layers, h("span", {}, calls.filter(Boolean).join(" · "))),
+      h("p.pots", {}, layers, h("span", {}, announcements(scene).join(" · "))),
     );
   },
 
   prompt(scene) {
-    const { offer, base_bet } = stateOf(scene);
+    const { offer, base_bet, minimum_bet } = stateOf(scene);
     if (offer) return `${nameAt(scene.view, offer.seat)} offers "${offer.name}". What is it worth?`;
-    return base_bet ? "Call, multiply or fold." : "Check, or set the base bet.";
+    return base_bet ? "Call, multiply or fold." : `Check, or set the base bet, from ${number(minimum_bet)}.`;
   },
 
   explanation(scene) {
-    const { showdown, won, score_notes } = stateOf(scene);
-    const name = (/** @type {number} */ seat) => nameAt(scene.view, seat);
-    const pots = won.map(({ amount, shares }, place) => {
-      const winners = h("bdi", {}, listed(shares.map(({ seat }) => name(seat))));
-      return h("p", {}, `${potName(place)} of ${number(amount)} to `, winners, showdown ? "." : ", unseen.");
-    });
-    const hands = showdown?.hands
-      .toSorted((a, b) => b.score.points - a.score.points)
-      .map(({ seat, score, bears_the_ring }) =>
-        h(
-          "li",
-          {},
-          fan("Five cards", score.cards.map(card)),
-          h(
-            "p",
-            {},
-            h("bdi", {}, name(seat)),
-            bears_the_ring ? " bears the Ring, and loses: " : ": ",
-            sum(score),
-            noted(score_notes[seat]),
-          ),
-        ),
-      );
-    const tuesday =
-      showdown?.topsy_turvy && h("p.hint", {}, "It is Tuesday evening, so drinks count the other way.");
-    const ring = showdown?.on_the_ring && h("p.hint", {}, `On the Ring: ${cardName(showdown.on_the_ring)}.`);
-    const unwon = showdown && !won.length && h("p", {}, "The pot was empty.");
-    return (won.length > 0 || showdown) && [pots, unwon, ring, hands && h("ol.showdown", {}, hands), tuesday];
+    return explained(scene.view, stateOf(scene), { card, cardName });
   },
 
   tally: {

@@ -8,7 +8,7 @@ import { lookOf } from "../games/looks.js";
 import { downloadEvidence } from "../proof/evidence.js";
 import { faults } from "../proof/journal-store.js";
 import { journalEvidenceButton, warnOfJournalFaults } from "../proof/journal-warning.js";
-import { chart, STACKS } from "../replay/chart.js";
+import { chart, MATCH_SCORE, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
 import { checkInJournal, UNDER_WAY } from "../replay/journal-check.js";
 import { fetchMoment, fetchRecording, viewpoints } from "../replay/recording.js";
@@ -17,9 +17,9 @@ import { setClocks } from "../table/clock.js";
 import { commentaryPanel } from "../table/commentary.js";
 import { felt } from "../table/felt.js";
 import { heading, room } from "../table/room.js";
+import { termsPanel } from "../table/terms.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { moment } from "../ui/format.js";
 import { buttonRow } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
 
@@ -28,7 +28,8 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
   const recording = await fetchRecording(table, Number(game));
   const { kind, records, steps, names, findings } = recording;
   const look = lookOf(kind);
-  const charts = [look.tally, STACKS].map((tally) => tally && chart(tally, records, steps, names));
+  const tallies = [look.tally, recording.isMatch ? MATCH_SCORE : STACKS];
+  const charts = tallies.map((tally) => tally && chart(tally, records, steps, names));
   const download = downloadLink(recording, signal);
   const evidence = attempt(() => downloadEvidence(table));
   let wanted = positionIn(query, recording);
@@ -64,9 +65,10 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
     const { view } = scene;
     const address = `#/replay/${table}/${game}?at=${view.seq}&seat=${position.viewpoint}`;
     const share = () => shareLink("Link to this moment", "It opens the replay at this very step.", address);
-    const subtitle = `Replay of game ${game} · ${moment(records[0].at)}`;
+    const subtitle = `Game ${game} replay`;
     const panels = [
       commentaryPanel(kind, lines),
+      termsPanel(view),
       charts.map((drawn) => drawn?.(position.step)),
       findingsPanel(
         [...findings, ...journal.findings],
@@ -80,7 +82,9 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
       ),
       look.aside?.(scene),
     ];
-    const head = heading(view, subtitle, button("Share", share, { class: "quiet" }));
+    const tournament =
+      view.tournament && h("a.button.quiet", { href: `#/tournament/${view.tournament}` }, "Standings");
+    const head = heading(view, subtitle, tournament, button("Share", share, { class: "quiet" }));
     draw(`Replay of ${view.name}`, room(head, felt(scene), timeline(recording, view, position, go), panels));
     history.replaceState(null, "", address);
     setClocks(view.now);

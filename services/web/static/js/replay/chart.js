@@ -22,6 +22,9 @@ export const STACKS = {
   },
 };
 
+/** In place of `STACKS` at a tournament's table, where no ISK is won. @type {Tally} */
+export const MATCH_SCORE = { ...STACKS, title: "Match score gained in this game", start: () => 0 };
+
 /**
  * The chart, as a function of the step to point at.
  * @param {Tally} tally @param {LogRecord[]} records From the game's start. @param {number[]} steps

@@ -5,7 +5,7 @@
  * @typedef {string} Viewpoint Whose cards are shown: a seat's number, `ALL`, or "" for a spectator.
  */
 
-/** @import { LogRecord, Scene, Seat, View } from "../types.js" */
+/** @import { LogRecord, Seat, View } from "../types.js" */
 
 import { me } from "../account/me.js";
 import { fetchText, get } from "../network/api.js";
@@ -29,7 +29,7 @@ export async function fetchRecording(table, game) {
   const [header, ...log] = lines.map((line) => JSON.parse(line));
   /** @type {LogRecord[]} */
   const records = log.slice(log.findLastIndex(({ type }) => type === "game_started"));
-  /** @type {{players: number[], table: {seats: Seat[], settings: {game: string}}}} */
+  /** @type {{players: number[], table: {seats: Seat[], settings: {game: string}, match?: object}}} */
   const started = records[0].data;
   const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
   const mine = dealtIn.find(({ player }) => player === me?.id)?.seat;
@@ -39,6 +39,7 @@ export async function fetchRecording(table, game) {
     table,
     game,
     kind: started.table.settings.game,
+    isMatch: Boolean(started.table.match),
     text,
     hasEvidence: seenAt(table).length > 0,
     records,
@@ -90,11 +91,12 @@ export async function fetchMoment({ table, records, steps, names, mine }, step, 
     get(`${path}/story`, { after, limit: at - after, ...listener }, viewpoint ? undefined : null),
     ...(seats.length ? seats.map((seat) => get(path, { at, seat })) : [get(path, { at }, null)]),
   ]);
-  /** @type {Scene} */
+  /** @type {import("../table/felt.js").FeltScene} */
   const scene = {
     view: views.find(({ you }) => you?.seat === mine) ?? views[0],
     hands: new Map(views.flatMap(({ you }) => (you ? [[you.seat, you.hand]] : []))),
     legal: [],
+    isReplay: true,
     send: async () => false,
     departures: noteDepartures(new Map(), past),
     opened: viewpoint === ALL ? past : undefined,

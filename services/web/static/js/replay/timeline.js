@@ -4,9 +4,8 @@
  * @typedef {{step: number, viewpoint: import("./recording.js").Viewpoint}} Position
  */
 
-import { button, entered, field, h, select } from "../ui/dom.js";
+import { button, entered, field, h } from "../ui/dom.js";
 import { timeOfDay } from "../ui/format.js";
-import { note } from "../ui/layout.js";
 import { viewpoints } from "./recording.js";
 
 /**
@@ -17,23 +16,27 @@ import { viewpoints } from "./recording.js";
  */
 export function timeline(recording, view, shown, go) {
   const count = recording.steps.length;
-  const [step, time] = [`Step ${shown.step + 1} of ${count}`, ` · ${timeOfDay(view.now)}`];
+  const step = `Step ${shown.step + 1} of ${count}`;
+  const when = new Date(view.now).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
   const slider = h("input", {
     type: "range",
     min: 0,
     max: count - 1,
     value: shown.step,
     "aria-label": "Timeline",
-    "aria-valuetext": step + time,
+    "aria-valuetext": `${step} · ${timeOfDay(view.now)}`,
     oninput: (/** @type {Event} */ event) => go({ step: Number(entered(event)) }),
   });
   const onchange = (/** @type {Event} */ event) => go({ viewpoint: entered(event) });
+  const choices = viewpoints(recording).map(([value, text]) =>
+    h("option", { value, selected: value === shown.viewpoint, dir: "auto" }, text),
+  );
   return h(
     ".action-bar.timeline",
     {},
     h(".scrubber", {}, stepButton("‹", "Previous step", -1), slider, stepButton("›", "Next step", 1)),
-    note(step, h("span.spare", {}, time)),
-    field("Seen by", select(viewpoints(recording), shown.viewpoint, { onchange })),
+    h("p", {}, h("span.step", {}, step), " ", h("span.when", {}, when)),
+    field("Seen by", h("select", { onchange }, choices)),
   );
 }
 

@@ -2,6 +2,7 @@
  * The table itself: the others across it, the Escrow and the game in the middle, and you nearest.
  *
  * @typedef {(seat: number) => import("../ui/dom.js").Child} Vacancy What an empty seat offers.
+ * @typedef {Scene & {isReplay?: boolean}} FeltScene A replay shows ratings as they were then.
  */
 
 /** @import { Scene, Seat, View } from "../types.js" */
@@ -9,14 +10,15 @@
 import { lookOf } from "../games/looks.js";
 import { botMark } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
-import { isk } from "../ui/format.js";
+import { number as figure, isk } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
 import { seatClock } from "./clock.js";
 import { isOver, outcome } from "./outcome.js";
+import { currentRating, ratingAtTheTime } from "./ratings.js";
 
 const ROOMY_SEATS = 4;
 
-/** @param {Scene} scene @param {Vacancy} [vacancy] */
+/** @param {FeltScene} scene @param {Vacancy} [vacancy] */
 export function felt(scene, vacancy) {
   const { view } = scene;
   const near = view.you?.seat ?? 0;
@@ -29,12 +31,12 @@ export function felt(scene, vacancy) {
     h(".far-side", { role: "group", "aria-label": "The other seats", tabindex: 0 }, far),
     h(".middle", {}, escrow(view), view.state && lookOf(view.game).centre(scene)),
     outcome(scene),
-    view.status === "closed" && h("p.closed-sign", {}, "Table closed"),
+    view.status === "closed" && !view.tournament && h("p.closed-sign", {}, "Table closed"),
     place(scene, near, true, vacancy),
   );
 }
 
-/** @param {Scene} scene @param {number} number @param {boolean} near @param {Vacancy} [vacancy] */
+/** @param {FeltScene} scene @param {number} number @param {boolean} near @param {Vacancy} [vacancy] */
 function place(scene, number, near, vacancy) {
   const { view } = scene;
   const seat = view.seats.find((taken) => taken.seat === number);
@@ -56,7 +58,12 @@ function place(scene, number, near, vacancy) {
     ".plate",
     {},
     h("span.name", {}, mark(scene, seat), bdi(seat.name)),
-    h("span.stack", {}, isk(seat.stack)),
+    h(
+      "span.rating-and-stack",
+      {},
+      (scene.isReplay ? ratingAtTheTime : currentRating)(view, seat),
+      !view.tournament && h("span.stack", {}, isk(seat.stack)), // a tournament's stacks hold nobody's ISK
+    ),
     view.to_act.includes(number) && h("span.unseen", {}, "to move"),
     (near || seat.deadline !== null) && seatClock(view, seat),
   );
@@ -107,15 +114,16 @@ function escrow(view) {
     !isOver(view) &&
     view.escrow > 0 &&
     last.escrow;
+  const worth = view.tournament ? figure : isk;
   return (
     (view.escrow > 0 || !view.state) &&
     view.status !== "closed" &&
     h(
       ".escrow",
       {},
-      h("span", {}, "Escrow"),
-      h("strong", { "data-key": view.escrow }, isk(view.escrow)),
-      carried ? h("small", {}, `${isk(carried)} rolled over`) : null,
+      h("span", {}, view.tournament ? "Score at stake" : "Escrow"),
+      h("strong", { "data-key": view.escrow }, worth(view.escrow)),
+      carried ? h("small", {}, `${worth(carried)} rolled over`) : null,
     )
   );
 }

@@ -10,6 +10,11 @@ import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { isk, listed, nameAt, number, ordinal } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
+import { matchResult } from "./match-result.js";
+import { ratingChanges } from "./ratings.js";
+
+/** With more rated players than this, only your own change of rating comes before the explanation. */
+const RATINGS_AT_THE_TOP = 2;
 
 /** @type {Record<string, string>} */
 const DEPARTURES = {
@@ -30,25 +35,30 @@ export function outcome(scene) {
   const gone = [...(result ? departures : [])].map(
     ([seat, reason]) => DEPARTURES[reason] && h("p", {}, bdi(nameAt(view, seat)), DEPARTURES[reason]),
   );
+  const match = view.tournament && (result || view.status === "closed") && matchResult(view);
+  const rated = result?.players.filter(({ player }) => result.ranks?.[player]) ?? [];
+  const first = rated.filter(({ player }) => rated.length <= RATINGS_AT_THE_TOP || player === me?.id);
+  const rest = rated.filter((one) => !first.includes(one));
   const props = { role: "group", "aria-label": "The result", tabindex: 0 };
   return (
-    (result || explanation) &&
+    (result || explanation || match) &&
     h(
       ".outcome",
       props,
-      result && h("h2", {}, verdict(view, result)),
-      result && places(result),
+      match,
+      result && [h("h2", {}, verdict(view, result)), ratingChanges(result, first), places(result)],
       gone,
       explanation,
+      result && ratingChanges(result, rest),
     )
   );
 }
 
 /** @param {View} view @param {Result} result */
-function verdict(view, { winners, players, escrow, reason }) {
-  if (reason === "voided") return "The game was voided, and the Escrow refunded";
+function verdict(view, { winners, players, escrow, reason, number }) {
+  if (reason === "voided") return `The game was voided${view.tournament ? "" : ", and the Escrow refunded"}`;
   if (!winners.length && view.tournament)
-    return view.closing || view.status === "closed" ? "A draw" : "A draw. Another game follows";
+    return `Game ${number} is drawn${view.closing || view.status === "closed" ? "" : ". Another follows"}`;
   if (!winners.length) {
     const fate = view.status === "closed" ? "went back" : view.closing ? "goes back" : "rolls over";
     return escrow
@@ -59,6 +69,7 @@ function verdict(view, { winners, players, escrow, reason }) {
   const names = listed(won.map(({ player, name }) => (player === me?.id ? "You" : name)));
   const win = won.length > 1 || won[0]?.player === me?.id ? "win" : "wins";
   if (reason === "forfeited") return `${names} ${win} by forfeit`;
+  if (view.tournament) return `${names} ${win} game ${number}`;
   if (players.some((one) => one.won && !won.includes(one))) return `${names} ${win}`;
   return `${names} ${won.length > 1 ? "share" : win} ${escrow ? isk(escrow) : "the game"}`;
 }
