@@ -26,7 +26,7 @@ def test_a_double_tap_calls_and_does_not_check_the_next_street(visit, ann, bob):
     other.send(table, "bet", amount=50)
     visitor = visit(f"#/table/{table}", opener)
     visitor.double_taps(visitor.button("Call 50"))
-    visitor.sees("Check, or set the base bet.")
+    visitor.sees("Check, or set the base bet")
     assert [len(commands(opener, table, name)) for name in ("call", "check")] == [1, 1]
 
 

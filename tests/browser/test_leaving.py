@@ -106,7 +106,7 @@ def test_a_player_who_is_removed_in_mid_game_is_told_can_leave_and_is_offered_no
     expect(
         visitor.page.locator(f"li[data-key='{table}']").get_by_role("button", name="Leave")
     ).to_be_visible()
-    visitor.go(f"#/table/{table}").sees("You have been removed from this table.", within=".action-bar")
+    visitor.go(f"#/table/{table}").sees("You have been removed.", within=".action-bar")
     visitor.press(leave_button(visitor))
     visitor.confirm("Leave the table")
     expect(leave_button(visitor)).to_have_count(0)
@@ -127,7 +127,7 @@ def test_once_a_paired_stranger_has_gone_another_is_sought_for_the_same_stake_an
     expect(in_bar(visitor, "Play again")).to_have_count(0)
     expect(in_bar(visitor, "Leave")).to_be_in_viewport(ratio=1)
     visitor.press(in_bar(visitor, "New opponent"))
-    visitor.sees("at 500 ISK a game and 2:00 a move", within="dialog")
+    visitor.sees("at 500 ISK a game and 2 minutes a move", within="dialog")
     visitor.confirm("Leave and find one")
     visitor.sees("Looking for a game")
     assert (wish | {"status": "waiting", "buy_in": 10_000}).items() <= ann.get("/v1/me/seek").items()

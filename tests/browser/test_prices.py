@@ -107,6 +107,6 @@ def test_a_proposed_stake_is_the_price_shown_even_in_a_dialog_that_named_the_old
     newcomer.sees("Each game takes 100 ISK", within="dialog")
     bob.send(table, "propose_rules", options={"stake": 900})
     newcomer.sees("Each game takes 900 ISK", within="dialog")
-    seated_player.sees(f"{bob.name} proposes Stake: 900.", within=".action-bar")
+    seated_player.sees(f"{bob.name} proposes Stake: from 100 to 900", within=".action-bar")
     seated_player.page.locator(".action-bar").get_by_role("button", name="Dispute").click()
     assert ann.wait_for(table, entry_fee=100)["rule_book"]["proposals"][0]["disputed_by"] == [0]

@@ -21,12 +21,11 @@ import { felt } from "../table/felt.js";
 import { focusFirstMove } from "../table/focus.js";
 import { tableHeading } from "../table/heading.js";
 import { botsAtTable } from "../table/house-bots.js";
-import { followMatch } from "../table/match-verdict.js";
 import { noteDepartures, noteResults, recallDepartures } from "../table/outcome.js";
 import { room } from "../table/room.js";
 import { noteSeatFacts, readSeatFacts } from "../table/seat-facts.js";
 import { vacancy } from "../table/seating.js";
-import { warnOfStakes } from "../table/still-seated.js";
+import { warnOfStakes, withdrawWarning } from "../table/still-seated.js";
 import { termsPanel } from "../table/terms.js";
 import { tellOfTimeOuts } from "../table/time-outs.js";
 import { deferralsOf, waitingList } from "../table/waiting.js";
@@ -47,6 +46,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   let warnedOfGame = 0;
   let answeredTurn = -1;
   if (signal.aborted) return;
+  withdrawWarning(view.id);
 
   const look = lookOf(view.game);
   const departures = new Map();
@@ -67,10 +67,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   signal.addEventListener("abort", () => location.hash.startsWith(`#/table/${id}`) || warnOfStakes(view));
   addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
   addEventListener("hang-up", commitAgain, { signal });
-  if (view.tournament) {
-    addEventListener("feed", redraw, { signal });
-    followMatch(() => view, redraw, signal);
-  }
+  if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
 

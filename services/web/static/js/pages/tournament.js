@@ -5,6 +5,7 @@
 
 import { me, refresh } from "../account/me.js";
 import { poll } from "../browser/timers.js";
+import { turnLength } from "../lobby/new-table.js";
 import { get, ignoreRefusal, post } from "../network/api.js";
 import { unusualOptions } from "../table/terms.js";
 import { hostControls, ownControls } from "../tournament/controls.js";
@@ -12,7 +13,7 @@ import { facts, stage } from "../tournament/listing.js";
 import { bracket, standings } from "../tournament/results.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { counted, duration, isk, listed, ordinal } from "../ui/format.js";
+import { counted, isk, listed, ordinal } from "../ui/format.js";
 import { bdi, buttonRow, note } from "../ui/layout.js";
 
 const REFRESH_MS = 1500;
@@ -67,7 +68,7 @@ function heading(tournament, send) {
   const { id, name, game, status, prizes, settings, table } = tournament;
   const terms = [
     `${counted(settings.games, "game")} a match`,
-    `${duration(settings.turn_ms)} a move`,
+    `${turnLength(settings.turn_ms)} a move`,
     tournament.team_size > 1 && `Teams of ${tournament.team_size}`,
     settings.rated && "Rated",
     settings.invited && "By invitation",

@@ -161,7 +161,7 @@ function clockInDoubt(view) {
 /** @param {View} view */
 function warnings(view) {
   return [
-    isRemoved(view) && "You have been removed from this table. You can finish this game, or leave now.",
+    isRemoved(view) && "You have been removed. Finish this game, or leave.",
     isBarred(view) && view.status !== "closed" && "You can't sit here unless the host lets you back.",
     hasAWalkoverToClaim(view) && "An opponent has forfeited. Make a move to show that you are here.",
     view.you?.seat_at_risk &&

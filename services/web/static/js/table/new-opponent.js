@@ -6,12 +6,13 @@
 import { me, refresh } from "../account/me.js";
 import { sleep } from "../browser/timers.js";
 import { offerOf } from "../games/looks.js";
+import { turnLength } from "../lobby/new-table.js";
 import { askForPairing } from "../lobby/pairing.js";
 import { post } from "../network/api.js";
 import { newCommitment } from "../proof/entropy.js";
 import { askAbout } from "../ui/dialog.js";
 import { button } from "../ui/dom.js";
-import { duration, isk, listed } from "../ui/format.js";
+import { isk, listed } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
 import { ownSeat, usualBuyIn } from "./seating.js";
@@ -121,7 +122,7 @@ function nextGame(view) {
   return {
     title,
     about:
-      `Then you wait for a rated game of ${offer.name}, at ${isk(stake)} a game and ${duration(turn_ms)} a move. ` +
+      `Then you wait for a rated game of ${offer.name}, at ${isk(stake)} a game and ${turnLength(turn_ms)} a move. ` +
       `You sit down with ${isk(GAMES_BOUGHT * stake)}, or all that you have if that is less.`,
     verb: "Leave and find one",
     begin: () => post("/v1/me/seek", { game, stake, turn_ms, commitment: newCommitment() }),

@@ -11,6 +11,9 @@ import { tell } from "../ui/toast.js";
 import { askToLeave, willBeDealtIn } from "./leaving.js";
 import { readSeatFacts } from "./seat-facts.js";
 
+/** The latest warning's table, and a button that is on the page while it is shown. @type {{table: string, control: Element} | null} */
+let warning = null;
+
 /** @param {View} view @param {import("../ui/dom.js").Props} [props] */
 export function leaveButton({ id, name }, props) {
   async function reread() {
@@ -41,9 +44,15 @@ export function warnOfStakes(view) {
     tell(`You are sitting out at ${view.name}, from its next game.`);
     dispatchEvent(new Event("feed"));
   };
+  warning = { table: view.id, control: leaveButton(view) };
   tell(
     `You are still seated at ${view.name}, and paying ${isk(view.entry_fee)} a game.`,
     actionButton("Sit out", sitOut),
-    leaveButton(view),
+    warning.control,
   );
+}
+
+/** Hides the warning about a table, if it is still shown when the player comes back. @param {string} table */
+export function withdrawWarning(table) {
+  if (warning?.table === table && warning.control.isConnected) tell("");
 }
