@@ -13,7 +13,8 @@ from tests.processes import eventually
 
 
 def test_ratings_are_at_the_table_and_their_change_in_the_result_the_history_and_the_replay(visit, ann, bob):
-    table = seated("vidrasso", ann, bob, rated=True, name="<b>Duel</b>")
+    name = f"<b>{'M' * 50}</b>"
+    table = seated("vidrasso", ann, bob, rated=True, name=name)
     visitor = visit(f"#/table/{table}", ann, SHORT_PHONE)
     ratings = visitor.page.locator(".plate .rating")
     expect(ratings).to_contain_text(["(1500?)", "(1500?)"])
@@ -24,8 +25,9 @@ def test_ratings_are_at_the_table_and_their_change_in_the_result_the_history_and
     expect(visitor.page.locator(".rating-changes li")).to_have_text(changes)
     visitor.sees("(1579?)", within=".near .plate")
     visitor.check_access()
+    visitor.check_clipping()
 
-    visitor.go(f"#/player/{bob.id}").sees("<b>Duel</b>, game 1", within=".ledger")
+    visitor.go(f"#/player/{bob.id}").sees(f"{name}, game 1", within=".ledger")
     visitor.sees(re.compile(r"Vidrasso · .* · rated 1500 → 1421"), within=".ledger")
     visitor.check_access()
     check_every_screen(visitor)
@@ -49,7 +51,8 @@ def test_a_tournaments_table_never_calls_its_score_isk_and_says_who_won_the_matc
         for part in ".felt", ".commentary", ".action-bar":
             expect(visitor.page.locator(part)).not_to_contain_text(re.compile("ISK|wallet"))
 
-    visitor.sees("Score at stake", within=".felt")
+    ann.wait_for(table, game_number=1)
+    visitor.sees("Score at stake20", within=".felt")
     check_words()
     play_out(table, *players)
     eventually(lambda: anyone.get(path)["status"] == "finished")

@@ -116,7 +116,7 @@ function escrow(view) {
     last.escrow;
   const worth = view.tournament ? figure : isk;
   return (
-    (view.escrow > 0 || !view.state) &&
+    (view.escrow > 0 || !(view.state || view.tournament)) &&
     view.status !== "closed" &&
     h(
       ".escrow",
