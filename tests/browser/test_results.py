@@ -26,6 +26,8 @@ def test_ratings_are_at_the_table_and_their_change_in_the_result_the_history_and
     visitor.sees("(1579?)", within=".near .plate")
     visitor.check_access()
     visitor.check_clipping()
+    ann.send(table, "leave")
+    expect(ratings).to_have_count(0)
 
     visitor.go(f"#/player/{bob.id}").sees(f"{name}, game 1", within=".ledger")
     visitor.sees(re.compile(r"Vidrasso · .* · rated 1500 → 1421"), within=".ledger")

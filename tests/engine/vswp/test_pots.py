@@ -5,6 +5,7 @@ from engine.table.events import EscrowPaid
 from engine.vswp import messages as m
 from engine.vswp.messages import AgreeToEnd, Bet, Call, Check, Fold, Multiply
 from engine.vswp.pots import Pot, divide
+from tests.engine.test_story import told
 from tests.engine.vswp.hands import check_to, dealt, in_turn, on_turn, public, with_chips
 
 BEST, GOOD, POOR, WORST = "9d 9h", "Kd Ks", "Th 8d", "Jd 3c"
@@ -26,6 +27,7 @@ def test_all_in_for_50_120_and_200_with_a_fourth_folded_after_20():
     in_turn(table, Bet(180), Fold(), Call(), Call())
     assert [(pot.amount, pot.contenders) for pot in public(table).won] == [(170, (0, 1, 2)), (140, (1, 2))]
     assert table.events(m.ChipsReturned) == [m.ChipsReturned(seat=2, amount=80)]
+    assert "Bob wins a side pot of 140 chips (contested by Bob and Cat), with the best score." in told(table)
     assert (public(table).chips, public(table).pot) == ({0: 170, 1: 140, 2: 80, 3: 480}, 0)
 
 
