@@ -41,7 +41,7 @@ function draw() {
         link("a.due", address, { class: kind, "data-key": kind, "aria-label": `${label}: ${about}` }, label),
       ),
     ),
-    h("nav.own", { id: "account", "aria-label": "Your account" }, me ? own(me) : signIn()),
+    h("nav.account-links", { id: "account", "aria-label": "Your account" }, me ? own(me) : signIn()),
   ]);
   const labels = waiting.map(({ label }) => label).filter((label) => !pageTitle.startsWith(label));
   document.title = `${feed.unread ? `(${feed.unread}) ` : ""}${[...labels, pageTitle].join(" · ")}`;
