@@ -3,7 +3,7 @@
 /** @import { Refusal } from "../network/api.js" */
 /** @import { Command, Scene, View, Visit } from "../types.js" */
 
-import { me, refresh } from "../account/me.js";
+import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { get, ignoreRefusal } from "../network/api.js";
 import { Connection } from "../network/connection.js";
@@ -36,7 +36,6 @@ import { attempt, complain, tell, withdrawComplaint } from "../ui/toast.js";
 
 const TICK_MS = 200;
 const TOO_LATE = "That move came after your turn had ended, so it didn't count.";
-const TOUCHES_A_WALLET = ["player_seated", "stack_topped_up", "transfer_confirmed"];
 
 /** @param {Visit} visit */
 export async function tablePage({ path: [id], signal, draw }) {
@@ -88,7 +87,6 @@ export async function tablePage({ path: [id], signal, draw }) {
     commentary.add(story, view.seq - records.length, view.seq);
     noteResults(view, records);
     noteDepartures(departures, records);
-    if (records.some(({ type }) => TOUCHES_A_WALLET.includes(type))) attempt(refresh)();
     if (!more) contributor.answer(nextDeal(view), records).catch(ignoreRefusal);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
       warnedOfGame = view.game_number;

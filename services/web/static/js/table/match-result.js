@@ -21,15 +21,20 @@ import { latePart } from "./late-parts.js";
 
 const POINTS_FOR_A_WIN = 2;
 
+/** @param {MatchResult} match */
+export const isCounted = ({ cancelled, placings }) => cancelled || placings.length > 0;
+
+/** @param {View} view */
+export const matchLookup = ({ id, status, last_result }) => ({
+  key: `match ${id} ${last_result?.number ?? 0} ${status === "closed"}`,
+  load: async () => (await get(`/v1/tables/${id}/games`, { limit: 1 }, null)).match,
+  isFinal: (/** @type {MatchResult} */ match) => status !== "closed" || isCounted(match),
+});
+
 /** @param {View} view At a tournament's table, between games or once it has closed. */
-export function matchResult({ id, status, last_result, games }) {
-  const [played, isClosed] = [last_result?.number ?? 0, status === "closed"];
-  const lookup = {
-    key: `match ${id} ${played} ${isClosed}`,
-    load: async () => (await get(`/v1/tables/${id}/games`, { limit: 1 }, null)).match,
-    isFinal: (/** @type {MatchResult} */ match) => !isClosed || match.cancelled || match.placings.length > 0,
-  };
-  return latePart(".match-result", lookup, (/** @type {MatchResult | undefined} */ match) => {
+export function matchResult(view) {
+  const [played, isClosed, { games }] = [view.last_result?.number ?? 0, view.status === "closed", view];
+  return latePart(".match-result", matchLookup(view), (/** @type {MatchResult | undefined} */ match) => {
     if (!match) return null;
     const score = match.games === played && played > 0 && games !== 1 && scoreLine(match);
     if (isClosed && match.placings.length)

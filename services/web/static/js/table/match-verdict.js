@@ -3,21 +3,13 @@
 /** @import { MatchResult } from "./match-result.js" */
 
 import { me } from "../account/me.js";
-import { get } from "../network/api.js";
 import { listed } from "../ui/format.js";
 import { latePart } from "./late-parts.js";
-
-/** @param {MatchResult} match */
-const isCounted = ({ cancelled, placings }) => cancelled || placings.length > 0;
+import { isCounted, matchLookup } from "./match-result.js";
 
 /** @param {import("../types.js").View} view A table that has closed. */
-export function matchVerdict({ id, last_result }) {
-  const lookup = {
-    key: `match ${id} ${last_result?.number ?? 0} true`, // as the result's panel has, so that they share a request
-    load: async () => (await get(`/v1/tables/${id}/games`, { limit: 1 }, null)).match,
-    isFinal: isCounted,
-  };
-  return latePart("span.verdict", lookup, (match) =>
+export function matchVerdict(view) {
+  return latePart("span.verdict", matchLookup(view), (match) =>
     match && isCounted(match) ? verdict(match) : "This match is over.",
   );
 }

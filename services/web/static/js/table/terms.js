@@ -38,7 +38,7 @@ function worded(value) {
 /** @param {View} view */
 export function termsPanel(view) {
   const terms = [
-    ["Each game costs", isk(view.entry_fee)],
+    ["Each game costs", !view.tournament && isk(view.entry_fee)],
     ["ISK here", view.tournament && "is only for the score"],
     ["Rated", view.rated && "yes, and leaving loses"],
     ...optionsInWords(view.game, view.options),
