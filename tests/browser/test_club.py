@@ -119,11 +119,11 @@ def test_two_players_on_different_nodes_challenge_chat_and_play(other_node, visi
         clicking((desk, phone)[seat])()
     ann.wait_for(table, lambda view: view["last_result"])
 
-    for action in ("Report", "Silence", "Mute"):
+    for action in ("Report", "Mute"):
         desk.page.locator(".speaker").click()
         desk.confirm(action)
     expect(desk.page.locator(".speaker")).to_have_count(0)
-    assert anyone.get(f"/v1/tables/{table}/chat")["silenced"] == [bob.id]
+    assert anyone.view(table)["host"] is None
     desk.go("/operator")
     desk.field("Operator's token").fill(OPERATOR_TOKEN)
     desk.click("Sign in")

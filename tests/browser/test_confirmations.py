@@ -34,16 +34,21 @@ def test_sending_cancelling_and_declining_a_challenge_and_muting_its_sender(visi
     assert ann.get("/v1/me")["muted"] == []
 
 
-def test_reporting_and_muting_in_chat_and_unmuting_under_the_account(visit, ann, bob):
-    table = seated("videtwolle", bob, ann, seats=3)
+def test_reporting_silencing_and_muting_in_chat_and_unmuting_under_the_account(visit, ann, bob):
+    table = seated("videtwolle", ann, bob, seats=3)
     bob.post(f"/v1/tables/{table}/chat", {"text": "Hurry up"})
     visitor = visit(f"#/table/{table}", ann)
     speaker = visitor.page.locator(".speaker")
-    for action, told in {"Report": "reported that message", "Mute": f"{bob.name} is muted."}.items():
+    for action, told in {
+        "Report": "reported that message",
+        "Silence": f"{bob.name} can't speak at this table",
+        "Mute": f"{bob.name} is muted.",
+    }.items():
         visitor.press(speaker)
         visitor.confirm(action)
         is_told(visitor, told)
     expect(speaker).to_have_count(0)
+    assert ann.get(f"/v1/tables/{table}/chat")["silenced"] == [bob.id]
     visitor.click("Undo")
     visitor.sees("Hurry up", within=".chat")
 
