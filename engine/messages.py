@@ -82,7 +82,7 @@ class Stake(Fact, frozen=True):
 
 
 class Funds(Fact, frozen=True):
-    """The transfer that pays for a buy-in, and the name on the wallet that it left."""
+    """The transfer that pays for a buy-in. Its `name` is empty, unless an earlier release wrote it."""
 
     transfer: str
     name: str

@@ -77,22 +77,5 @@ def name_key(name: str) -> str:
 
 
 def player_id(name: str) -> str:
-    """The player id for a name. Two people who register one name write to one stream, so only one wins."""
+    """The id that earlier releases gave to a name's first holder. Their logs name a Dealer by it."""
     return sha256(f"player:{name_key(name)}".encode()).hexdigest()[:16]
-
-
-def player_ids(name: str) -> dict[str, int]:
-    """Each id that a player of this name may have, with the oldest Unicode version that gives it.
-
-    There is more than one only if the name has characters that are newer than version 14.
-    """
-    ids: dict[str, int] = {}
-    for version in unicode.VERSIONS:
-        with unicode.using(version):
-            ids.setdefault(player_id(name), version)
-    return ids
-
-
-def next_player_id(expired: str) -> str:
-    """The id for whoever registers an expired guest's first name. An id is never used twice."""
-    return sha256(f"after:{expired}".encode()).hexdigest()[:16]

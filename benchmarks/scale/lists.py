@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
+from secrets import token_hex
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -21,10 +22,10 @@ import uvloop
 from benchmarks.seating import context_of, seat
 from benchmarks.service import Service, serving
 from engine import wallet
-from engine.names import player_id
 from engine.table.settings import Settings
 from engine.wallet import Wallet
-from services.features.accounts import sessions
+from services.features.accounts import directory, sessions
+from services.features.accounts.directory import Identity
 from services.features.ratings import ratings
 from services.features.ratings.rating_model import FEWEST_GAMES
 from services.features.ratings.ratings import RatingPoint, Skill, Subject
@@ -149,12 +150,11 @@ async def _fill(service: Service, tables: int, players: int) -> tuple[Wallet, st
 
 async def _register(context: Context, name: str) -> tuple[Wallet, str]:
     """Opens a wallet. It skips the search for names that look alike, which is most of a registration."""
-    token = sessions.new_token(id := player_id(name))
+    token = sessions.new_token(id := token_hex(8))
     token_hash, grant = sessions.hashed(token), context.settings.starting_balance
-    created = await context.wallets.create(
-        id, lambda time: wallet.create(id, name, token_hash, grant, time.now)
-    )
+    created = await context.wallets.create(id, lambda time: wallet.create(id, token_hash, grant, time.now))
     assert created
+    await directory.update(context.database, id, lambda _: Identity(name))
     return created.state, token
 
 

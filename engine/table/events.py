@@ -112,6 +112,7 @@ class PlayerSeated(Event, frozen=True):
     seat: int
     player: str
     name: str
+    """Empty for a person, unless an earlier release wrote it. A house bot has its name here."""
     amount: int
     transfer: str
     """The id of the wallet's `buy_in_sent`. Empty at a tournament's table."""

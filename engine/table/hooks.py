@@ -4,11 +4,12 @@ from functools import reduce
 from typing import Any
 
 from engine.game import Play, Preference, Query
-from engine.messages import Order, Refusal
-from engine.story import Line, Who
+from engine.messages import Event, Order, Refusal
+from engine.story import Line
 from engine.table.draft import Draft
 from engine.table.house_rules import commands, dealer, deciding, events, evolving, outlook, proposals, story
 from engine.table.state import Table
+from engine.table.words.cast import Cast
 
 # Commands and events about house rules
 
@@ -22,7 +23,7 @@ def handle_command(draft: Draft, order: Order, play: Play[Any]) -> bool:
     return theirs
 
 
-def tell(table: Table, event: events.HouseRulesEvent, who: Who) -> Line:
+def tell(table: Table, event: events.HouseRulesEvent, who: Cast) -> Line:
     return story.tell(table, event, who)
 
 
@@ -105,3 +106,10 @@ def time_out(draft: Draft, play: Play[Any]) -> None:
     """Lets the default stand, for the question whose time runs out first."""
     if question := dealer.first_to_lapse(draft.table):
         dealer.rule(draft, question, None, play)
+
+
+ARRIVALS = (events.DealerNamed,)
+
+
+def dealer_named_by(event: Event) -> str | None:
+    return event.dealer.player if isinstance(event, events.DealerNamed) and event.dealer else None

@@ -27,6 +27,7 @@ class Seat(Fact, frozen=True):
     player: str
     """The player's id."""
     name: str
+    """As in its `player_seated`."""
     stack: int
     """ISK at the table, apart from what is in Escrow."""
     since_seq: int
@@ -145,6 +146,7 @@ class Entrant(Struct, frozen=True):
     seat: int
     player: str
     name: str
+    """In a record, as in their `player_seated`. Everywhere else it is their present name."""
     paid: int
     """ISK that the player put into Escrow during this game."""
     won: int

@@ -45,6 +45,8 @@ class Ruleset(Struct, frozen=True):
     """Whether a transfer's id includes its time from the start, with no need for `date_transfers`."""
     flags_in_names: bool = False
     """Whether a Dealer, card or object may be named with a flag that is spelled in tags, as Wales's is."""
+    may_be_named_after_players: bool = True
+    """Whether the service may have made the table's name from its players' names, as in `Ann v Bob`."""
     takes_open_entropy: bool = True
     """Whether a log may hold `set_entropy`, or a `sit` with `entropy`."""
     default_reveal_ms: int = 3000
@@ -88,6 +90,7 @@ RULESETS[3] = replace(
     version=3,
     dates_transfers=True,
     flags_in_names=True,
+    may_be_named_after_players=False,
     takes_open_entropy=False,
     default_reveal_ms=10_000,
     commitment_wait_ms=30_000,

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from engine.ending import Teams
 from engine.game import Move
 from engine.messages import Level, Status
-from engine.table import hooks, scheduling
+from engine.table import hooks, naming, scheduling
 from engine.table.flow import clocks, pausing
 from engine.table.hosting import playing
 from engine.table.house_rules.outlook import ProposalOutlook
 from engine.table.house_rules.values import Book
+from engine.table.labels import NO_LABELS, Labels
 from engine.table.settings import Rematch, teams_of
 from engine.table.state import PauseRequest, Table
 from engine.table.values import Result, Seat
@@ -127,14 +129,14 @@ class View(Struct, frozen=True):
     """Whether you have no seat, and can't take one because you were kicked or barred."""
 
 
-def view(table: Table, viewer: str | None, head: str, now: int) -> View:
+def view(table: Table, viewer: str | None, head: str, now: int, labels: Labels = NO_LABELS) -> View:
     """The table as the player with the id `viewer` sees it. Anyone without a seat is a spectator."""
     settings, game = table.settings, table.game
     first, lock = clocks.first_to_expire(table), None if table.pause else table.lock
     return View(
         id=table.id,
         game=settings.game,
-        name=settings.name or "",
+        name=naming.table_name(table, labels),
         status=table.status,
         seq=table.seq,
         hash=head,
@@ -160,7 +162,7 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         options=settings.options,
         closing=table.closing is not None or (table.is_in_last_game and table.status != "closed"),
         escrow=table.escrow,
-        seats=[_seat_view(table, seat) for seat in table.seats.values()],
+        seats=[_seat_view(table, seat, labels) for seat in table.seats.values()],
         teams=_teams(table) if table.rules.teams else None,
         game_number=game.number if game else 0,
         to_act=sorted(game.clocks) if game else [],
@@ -171,12 +173,21 @@ def view(table: Table, viewer: str | None, head: str, now: int) -> View:
         pausable=pausing.why_players_cannot_pause(table) is None,
         pause=PauseView(table.pause.since, table.pause.until, table.pause.status) if table.pause else None,
         pause_request=_pause_request(table, game.pause_request) if game and game.pause_request else None,
-        rule_book=table.book if table.rules.rule_book else None,
+        rule_book=_labelled(table.book, labels) if table.rules.rule_book else None,
         proposal_outlook=hooks.outlook_of_proposals(table),
         state=table.rules.view(game.state) if game else None,
-        last_result=table.last_result,
+        last_result=table.last_result and labels.result(table.last_result),
         you=you(table, viewer),
         barred=is_barred(table, viewer),
+    )
+
+
+def _labelled(book: Book, labels: Labels) -> Book:
+    dealer = book.dealer
+    return (
+        replace(book, dealer=replace(dealer, name=labels.name(dealer.player, dealer.name)))
+        if dealer
+        else book
     )
 
 
@@ -245,15 +256,15 @@ def _open_moves(table: Table, seat: Seat, state: Any) -> Sequence[Move]:
     return table.rules.legal(state, seat.seat, seat.stack)
 
 
-def _seat_view(table: Table, seat: Seat) -> SeatView:
+def _seat_view(table: Table, seat: Seat, labels: Labels) -> SeatView:
     game = table.game if table.was_dealt_in(seat) else None
     clock = game.clocks.get(seat.seat) if game else None
     return SeatView(
         seat=seat.seat,
         player=seat.player,
-        name=seat.name,
+        name=labels.name(seat.player, seat.name),
         bot=seat.bot,
-        automated=seat.automated or seat.bot is not None,
+        automated=seat.automated or seat.bot is not None or labels.is_bot(seat.player),
         stack=seat.stack,
         bank_ms=game.banks_ms[seat.seat] if game else table.settings.bank_ms,
         deadline=clock.deadline if clock else None,

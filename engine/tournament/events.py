@@ -67,6 +67,7 @@ class PlayerJoined(Event, frozen=True):
 
     player: str
     name: str
+    """Empty, unless an earlier release wrote it."""
     amount: int
     transfer: str
     """The id of the wallet's `buy_in_sent`."""

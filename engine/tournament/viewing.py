@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from engine.table.labels import NO_LABELS, Labels
 from engine.tournament import prizes, standings
 from engine.tournament.events import Cancellation, Placing, Separator
 from engine.tournament.settings import Format, Terms
@@ -121,22 +122,24 @@ def summary(state: Tournament, viewer: str | None, head: str, now: int) -> Tourn
     )
 
 
-def view(state: Tournament, viewer: str | None, head: str, now: int) -> TournamentView:
+def view(
+    state: Tournament, viewer: str | None, head: str, now: int, labels: Labels = NO_LABELS
+) -> TournamentView:
     return TournamentView(
         **asdict(summary(state, viewer, head, now)),
         settings=state.terms,
-        standings=participants(state),
+        standings=participants(state, labels),
         tables=[pairing.table for pairing in state.tables],
         left_out=state.left_out,
     )
 
 
-def participants(state: Tournament) -> list[Participant]:
+def participants(state: Tournament, labels: Labels = NO_LABELS) -> list[Participant]:
     return [
         Participant(
             player=one.player,
-            name=one.name,
-            bot=one.automated,
+            name=labels.name(one.player, one.name),
+            bot=one.automated or labels.is_bot(one.player),
             seed=one.seed or None,
             points=one.points,
             tie_break=buchholz,

@@ -64,10 +64,6 @@ class ReplaceToken(Command, frozen=True):
     token_hash: str
 
 
-class Rename(Command, frozen=True):
-    name: str
-
-
 class DeclareBot(Command, frozen=True):
     """From now on, say that a program plays this account."""
 

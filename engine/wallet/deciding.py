@@ -31,11 +31,9 @@ RENEW_GUEST_AFTER_MS = 7 * 24 * 60 * 60 * 1000  # so that few of a guest's visit
 GUEST_LASTS_MS = 30 * 24 * 60 * 60 * 1000 + RENEW_GUEST_AFTER_MS
 
 
-def create(
-    player: str, name: str, token_hash: str, grant: int, now: int, *, is_guest: bool = False
-) -> Decision[Wallet]:
+def create(player: str, token_hash: str, grant: int, now: int, *, is_guest: bool = False) -> Decision[Wallet]:
     login = e.Login(token_hash)
-    opened = e.WalletOpened(player, name, e.VERSIONS[-1], player, "create_player", now, login, is_guest)
+    opened = e.WalletOpened(player, "", e.VERSIONS[-1], player, "create_player", now, login, is_guest)
     granted = e.IskGranted(grant, "welcome")
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
@@ -47,12 +45,10 @@ def create_for_bot(bot: str, sponsor: str, grant: int, now: int) -> Decision[Wal
     return Decision([opened, granted], evolve(evolve(None, opened), granted))
 
 
-def reopen(
-    player: str, name: str, sponsor: str | None, automated: bool, welcome: int, now: int
-) -> Decision[Wallet]:
+def reopen(player: str, sponsor: str | None, automated: bool, welcome: int, now: int) -> Decision[Wallet]:
     """Replaces a wallet whose whole stream was lost. It has no token. A person is given `welcome` again."""
     opened = e.WalletOpened(
-        player, "Bot" if sponsor else name, e.VERSIONS[-1], sponsor or player, c.MendTransfer.TYPE, now
+        player, "Bot" if sponsor else "", e.VERSIONS[-1], sponsor or player, c.MendTransfer.TYPE, now
     )
     later: list[Event] = [] if sponsor else [e.IskGranted(welcome, "welcome")]
     if automated:
@@ -144,10 +140,6 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.IskAdjusted(amount, reason, key)
         case c.ReplaceToken(token_hash):
             return e.TokenReplaced(e.Login(token_hash))
-        case c.Rename(name) if name == wallet.name:
-            return Refusal("no_change", "That is your name already.")
-        case c.Rename(name):
-            return e.PlayerRenamed(name)
         case c.DeclareBot():
             return Refusal("no_change", "You are a bot already.") if wallet.automated else e.BotDeclared()
         case c.Ban() if wallet.banned and not wallet.sittings:
@@ -170,7 +162,7 @@ def _streams_joined(wallet: Wallet) -> set[str]:
 def _restated(wallet: Wallet) -> e.WalletRestated:
     return e.WalletRestated(
         player=wallet.id,
-        name=wallet.name,
+        name=wallet.logged_name,
         version=wallet.version,
         created_at=wallet.created_at,
         seq=wallet.seq + 1,

@@ -20,6 +20,7 @@ class WalletOpened(Event, frozen=True):
 
     player: str
     name: str
+    """Empty for a person, unless an earlier release wrote it."""
     version: int
     """The version of the wallet's rules."""
     by: str
@@ -59,7 +60,7 @@ class WalletRestated(Event, frozen=True):
     automated: bool = False
     """Whether there has been a `bot_declared`."""
     former_names: tuple[str, ...] = ()
-    """The player's first name, and up to four of their latest before this one."""
+    """The player's first name and up to four later ones, if an earlier release logged a `player_renamed`."""
     may_expire: bool = False
     """Whether the player is a guest who may still expire."""
     expired: bool = False
@@ -93,7 +94,7 @@ class TokenReplaced(Event, frozen=True):
 
 
 class PlayerRenamed(Event, frozen=True):
-    """The player has a new name for the seats that they take from now on. Their id stays."""
+    """The player took a new name. Only earlier releases wrote this."""
 
     name: str
 

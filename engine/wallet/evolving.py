@@ -54,9 +54,9 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
         case e.TokenReplaced(login):
             return replace(wallet, token_hash=login.token_hash if login else None)
         case e.PlayerRenamed(name):
-            first, *later = wallet.names
+            first, *later = *wallet.former_names, wallet.logged_name
             kept = [former for former in later if former != name][-_LATER_NAMES_KEPT:]
-            return replace(wallet, name=name, former_names=(first, *kept))
+            return replace(wallet, logged_name=name, former_names=(first, *kept))
         case e.BotDeclared():
             return replace(wallet, automated=True)
         case e.GuestKept():

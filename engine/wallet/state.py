@@ -28,7 +28,8 @@ class Wallet(Struct, frozen=True):
     """The state that a wallet's events fold into."""
 
     id: str
-    name: str
+    logged_name: str
+    """The name that an earlier release logged, if any. A name now lives in the player's account."""
     token_hash: str | None
     created_at: int
     seq: int
@@ -48,16 +49,10 @@ class Wallet(Struct, frozen=True):
     automated: bool = False
     """Whether its owner has declared it a bot. The house's own bots have a `sponsor` instead."""
     former_names: tuple[str, ...] = ()
-    """The player's first name, from which their id comes, and their latest few. Nobody else may take
-    these."""
+    """The former names that an earlier release logged: the first, and the latest few."""
     may_expire: bool = False
     """Whether this is a guest who has never played, and who expires if they stay away."""
     expired: bool = False
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Every name that is this player's, oldest first. An expired guest has given theirs up."""
-        return () if self.expired else (*self.former_names, self.name)
 
     @property
     def tables(self) -> list[str]:

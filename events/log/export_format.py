@@ -25,6 +25,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     In a log of one game, `game` is its number, and `previous` is the record before the log's first.
     `receipt` is the service's receipt for `head`. A player may add `receipts` and `hashes` that they kept.
     A receipt may be any JSON value here, so that a damaged one doesn't make the whole file unreadable.
+    `names` has what its players were called, by id, when it was exported. No hash or signature covers them.
     """
 
     format: str
@@ -36,6 +37,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     receipt: Any = None
     receipts: tuple[Any, ...] = ()
     hashes: tuple[Head, ...] = ()
+    names: dict[str, str] = {}
 
     @property
     def start(self) -> Head:
@@ -44,14 +46,23 @@ class Header(Struct, frozen=True, omit_defaults=True):
 
 
 def header_line(
-    table: str, head: Head, previous: Head | None = None, game: int | None = None, receipt: str | None = None
+    table: str,
+    head: Head,
+    previous: Head | None = None,
+    game: int | None = None,
+    receipt: str | None = None,
+    names: dict[str, str] | None = None,
 ) -> bytes:
-    return _ascii(_encoder.encode_lines([Header(FORMAT, VERSION, table, head, previous, game, receipt)]))
+    header = Header(FORMAT, VERSION, table, head, previous, game, receipt, names=names or {})
+    return _ascii(_encoder.encode_lines([header]))
 
 
-def tournament_header_line(stream: str, head: Head, receipt: str) -> bytes:
+def tournament_header_line(
+    stream: str, head: Head, receipt: str, names: dict[str, str] | None = None
+) -> bytes:
     """The header's `table` field holds the stream's name, `tournament:ID`, as the receipts do."""
-    return _encoder.encode_lines([Header(TOURNAMENT_FORMAT, VERSION, stream, head, receipt=receipt)])
+    header = Header(TOURNAMENT_FORMAT, VERSION, stream, head, receipt=receipt, names=names or {})
+    return _ascii(_encoder.encode_lines([header]))
 
 
 def record_lines(records: Iterable[Record]) -> bytes:

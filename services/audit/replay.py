@@ -9,6 +9,7 @@ from engine.messages import Event, Private, UnknownVersion
 from engine.story import Line
 from engine.table import Table
 from engine.table import events as e
+from engine.table.labels import Labels
 from engine.table.viewing import View
 from engine.table.words.story import known_at, tell
 from events.log.export_format import Header
@@ -32,7 +33,7 @@ class _FoldedRecord(NamedTuple):
 def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterator[tuple[Record, Line]]:
     """Tells the log in words: only what the seat's player knew at the time, or with no seat, everything."""
     # The story of game 1 includes everything from the table's creation.
-    begun, seated = header.game in (None, 1), False
+    begun, seated, labels = header.game in (None, 1), False, Labels.of_names(header.names)
     for record, event, before, after in _steps(header, records):
         if seat is not None and seat >= after.size:
             raise NotInLog(f"There is no seat {seat}: this table has seats 0 to {after.size - 1}.")
@@ -41,7 +42,7 @@ def story(header: Header, records: Iterable[Record], seat: int | None) -> Iterat
         seated = seated or (begun and seat in after.seats)
         if _belongs_to_the_story(event, header.game, begun):
             try:
-                lines = tell(before, event if seat is None else known_at(seat, event))
+                lines = tell(before, event if seat is None else known_at(seat, event), labels)
             except Exception as error:
                 raise _nonsense(record, error) from None
             for line in lines:
@@ -72,11 +73,11 @@ def view(header: Header, records: Iterable[Record], seq: int, seat: int | None) 
         elif isinstance(event, Private) and event.seat == seat and record.seal and not record.secret:
             sealed = True
         if record.seq == seq:
-            return _seen(state, record, seat, sealed)
+            return _seen(state, record, seat, sealed, Labels.of_names(header.names))
     raise NotInLog(f"The log stops before record {seq}.")
 
 
-def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
+def _seen(state: Table, record: Record, seat: int | None, sealed: bool, labels: Labels) -> View:
     if seat is not None and seat not in state.seats:
         raise NotInLog(f"Nobody sits at seat {seat} after record {record.seq}.")
     if sealed:
@@ -84,7 +85,9 @@ def _seen(state: Table, record: Record, seat: int | None, sealed: bool) -> View:
             f"Seat {seat}'s cards are sealed here. Export with that player's token, or after the game."
         )
     try:
-        return table.view(state, None if seat is None else state.seats[seat].player, record.hash, state.at)
+        return table.view(
+            state, None if seat is None else state.seats[seat].player, record.hash, state.at, labels
+        )
     except Exception as error:
         raise _nonsense(record, error) from None
 

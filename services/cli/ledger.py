@@ -24,9 +24,12 @@ def ledger(
     ] = False,
 ) -> None:
     """Tie every ISK to a record. Exit 0: the books balance. 1: they don't. 2: no Redis."""
+    from services.features.wallets.ledger.naming import with_names
+
     with connect(redis_url, data_dir, "Mending" if mend else "Adding up", writes=mend) as connected:
         run = connected.runner.run
         mending, books = run(_mend(connected, detail)) if mend else (None, run(_add_up(connected, detail)))
+        books = run(with_names(connected.database, books))
     if as_json:
         print_json(msgspec.to_builtins(books) | msgspec.to_builtins(mending or {}))
     elif mending:

@@ -63,7 +63,7 @@ def _of_tournament(verdict: TournamentVerdict) -> Iterator[str]:
         f" Games with no reveal: {verdict.games_without_reveals}. Time-outs, none early: {verdict.time_outs}."
     )
     for rank, one in enumerate(verdict.standings[:_MOST_LISTED] if verdict.status == "finished" else (), 1):
-        yield f"{rank}. {one.name}. Points: {one.points}. Prize: {one.prize:,} ISK."
+        yield f"{rank}. {one.name} ({one.player}). Points: {one.points}. Prize: {one.prize:,} ISK."
     yield from _restores(verdict)
     yield from _fairness(replace(verdict, entropy=[one for one in verdict.entropy if one.missed]))
 
@@ -96,7 +96,7 @@ def _fairness(verdict: Verdict) -> Iterator[str]:
     names = {player.player: player.name for player in verdict.entropy}
     for player in verdict.entropy[:_MOST_LISTED]:
         yield (
-            f"Entropy of {player.name}: fresh in {player.fresh} of {player.games} games."
+            f"Entropy of {player.name} ({player.player}): fresh in {player.fresh} of {player.games} games."
             f" Revealed: {player.revealed}. Withheld: {player.missed}."
         )
     withheld_first = sorted(verdict.deals, key=lambda deal: not deal.missed)

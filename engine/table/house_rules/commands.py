@@ -40,7 +40,7 @@ class NameDealer(Command, frozen=True):
 
     name: Annotated[str, Meta(max_length=200)] | None = None
     player: Annotated[str, Meta(max_length=32, description="The service fills this in")] | None = None
-    """The Dealer's id, if they were renamed, so that it doesn't follow from `name`."""
+    """The Dealer's id. The service logs this, with an empty `name`."""
 
 
 class Rule(Command, frozen=True):

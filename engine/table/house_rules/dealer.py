@@ -28,8 +28,14 @@ def rule_book(table: Table) -> RuleBook:
     return table.rules.rule_book
 
 
-def name(draft: Draft, typed: str | None, renamed: str | None) -> None:
-    dealer = None if typed is None else Dealer(renamed or player_id(typed), tidy_name(typed))
+def name(draft: Draft, typed: str | None, player: str | None) -> None:
+    """The service logs an empty name and the player's id. Earlier releases logged the name."""
+    if typed is None:
+        dealer = None
+    elif player and not typed:
+        dealer = Dealer(player, "")
+    else:
+        dealer = Dealer(player or player_id(typed), tidy_name(typed))
     current = draft.table.book.dealer
     if (dealer and dealer.player) == (current and current.player):
         raise Refusal("no_change", "That is how it stands already.")

@@ -24,9 +24,9 @@ def decide(draft: Draft, order: Order, play: Play[Any]) -> None:
             proposals.dispute(draft, staying(table, player), id)
         case c.WithdrawDispute(id):
             proposals.withdraw_dispute(draft, staying(table, player), id)
-        case c.NameDealer(name, renamed):
+        case c.NameDealer(name, chosen):
             require_host(table, player)
-            dealer.name(draft, name, renamed)
+            dealer.name(draft, name, chosen)
         case c.Rule(id, answer):
             dealer.extend(draft)
             dealer.rule(draft, dealer.answered(draft, player, id, answer), int(answer), play)

@@ -52,8 +52,8 @@ def _checked(table: Table, proposal: Proposal) -> Proposal:
     changes = {name: wanted[name] for name in sorted(proposal.options) if proposed[name] != standing[name]}
     for other in accepted:
         if clash := sorted((changes.keys() & other.options.keys()) - merging.additive(table)):
-            proposer, option = table.seats[other.seat].name, title(table.rules, clash[0])
-            raise Refusal("contradictory_rules", f"{proposer}'s proposal already sets {option} otherwise.")
+            option = title(table.rules, clash[0])
+            raise Refusal("contradictory_rules", f"An open proposal already sets {option} otherwise.")
     if not changes:
         raise Refusal("no_change", "Those are the rules already, or will be.")
     fee = replace(table, settings=replace(table.settings, options=proposed)).entry_fee

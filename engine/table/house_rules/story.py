@@ -1,14 +1,15 @@
 """The events of house rules, in words."""
 
-from engine.story import Line, Phrase, PlayerPart, Who, moment, phrase, say
+from engine.story import Line, Phrase, moment, phrase, say
 from engine.table.house_rules import events as b
 from engine.table.house_rules import merging
 from engine.table.house_rules.values import Proposal, Question
 from engine.table.state import Table
 from engine.table.words import option_words
+from engine.table.words.cast import Cast
 
 
-def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
+def tell(table: Table, event: b.HouseRulesEvent, who: Cast) -> Line:
     book = table.book
 
     def proposal_of(id: int) -> Phrase:
@@ -47,7 +48,7 @@ def tell(table: Table, event: b.HouseRulesEvent, who: Who) -> Line:
         case b.DealerNamed(None):
             return say("table", "The table does without a Dealer.")
         case b.DealerNamed(dealer) if dealer:
-            return say("table", "{} is named Dealer.", PlayerPart(dealer.name, None))
+            return say("table", "{} is named Dealer.", who.player(dealer.player, dealer.name))
         case b.DealerAsked(question):
             return say("table", "The Dealer is asked. {}", asked(question))
         case b.DealerRuled(id, answer, by_default):

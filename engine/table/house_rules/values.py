@@ -14,6 +14,7 @@ class Dealer(Fact, frozen=True):
 
     player: str
     name: str
+    """In a record, it is empty unless an earlier release wrote it."""
 
 
 class Proposal(Fact, frozen=True):

@@ -7,7 +7,6 @@ from engine.story import Line, Who, cards, duration, listed, moment, phrase, say
 from engine.table import events as e
 from engine.table.state import Table
 from engine.table.values import Seat, last_to_add_entropy
-from engine.table.words.seats import named
 
 FairnessEvent = (
     e.SeedCommitted | e.EntropySet | e.EntropyCommitted | e.EntropyRevealed | e.DealLocked | e.RevealExtended
@@ -47,19 +46,19 @@ def tell(_table: Table, event: FairnessEvent, who: Who) -> Line:
             return say("fairness", "The seed draws {} by lot, from 0 to {}.", drawn, among - 1)
 
 
-def sources_of_the_deal(event: e.GameStarted, seats: Sequence[Seat]) -> Iterator[Line]:
+def sources_of_the_deal(event: e.GameStarted, seats: Sequence[Seat], who: Who) -> Iterator[Line]:
     """Says whose randomness went into a game's deal. `seats` are those that were dealt in."""
-    fresh = listed(named(seat) for seat in seats if seat.entropy_seq > event.seed_seq)
+    fresh = listed(who(seat.seat) for seat in seats if seat.entropy_seq > event.seed_seq)
     seed = f", {event.secret.seed}," if event.secret else ""
     template = "Its seed{} was committed to at record {}, and {} added entropy after that."
     yield say("fairness", template, seed, event.seed_seq, fresh or "nobody")
     if event.revealed:
-        revealed = listed(named(seat) for seat in seats if seat.seat in event.revealed)
+        revealed = listed(who(seat.seat) for seat in seats if seat.seat in event.revealed)
         yield say("fairness", "The deal was locked, and then took the reveal of {}.", revealed)
     else:
         last = last_to_add_entropy(seats, event.seed_seq)
-        whose = phrase("{}'s entropy", named(last)) if last else "the service's seed"
+        whose = phrase("{}'s entropy", who(last.seat)) if last else "the service's seed"
         yield say("fairness", "No reveal went into the deal, and {} came last.", whose)
     if event.missed:
-        missed = listed(named(seat) for seat in seats if seat.seat in event.missed)
+        missed = listed(who(seat.seat) for seat in seats if seat.seat in event.missed)
         yield say("clock", "The cards are dealt without the entropy that {} had committed to.", missed)

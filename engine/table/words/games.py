@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.story import Line, Phrase, PlayerPart, Who, isk, listed, phrase, say
+from engine.story import Line, Phrase, Who, isk, listed, phrase, say
 from engine.table import events as e
 from engine.table.flow import escrow
 from engine.table.hosting import registry
@@ -11,14 +11,14 @@ from engine.table.settings import teams_of
 from engine.table.state import Table
 from engine.table.values import VOIDED, Match, Result
 from engine.table.words import fairness, life_cycle
-from engine.table.words.seats import named
+from engine.table.words.cast import Cast
 
 GameEvent = e.GameSettled | e.GameFaultFound | e.MatchForfeited | e.MatchExtended
 
 
-def tell(table: Table, event: GameEvent, who: Who) -> Line:
+def tell(table: Table, event: GameEvent, who: Cast) -> Line:
     match event:
-        case e.GameSettled() if table.match and (standing := _match_standing(table, table.match)):
+        case e.GameSettled() if table.match and (standing := _match_standing(table, table.match, who)):
             return standing
         case e.GameSettled(number):
             return say("detail", "Game {} is settled.", number)
@@ -32,11 +32,11 @@ def tell(table: Table, event: GameEvent, who: Who) -> Line:
             return say("result", "The match gets another game, in place of one that was voided.")
 
 
-def _match_standing(table: Table, match: Match) -> Line | None:
+def _match_standing(table: Table, match: Match, who: Cast) -> Line | None:
     """Who has won the match, if this was its last game or only one side is left, or else the score so far."""
     if table.closing or (table.last_result and table.last_result.reason == VOIDED):
         return None
-    names = [PlayerPart(one.name, seat) for seat, one in enumerate(match.scores)]
+    names = [who.player(one.player, one.name, seat) for seat, one in enumerate(match.scores)]
     sides = match.teams or tuple((seat,) for seat in range(len(names)))
     merits = {side: matches.merit([match.scores[seat] for seat in side]) for side in sides}
     left = [side for side in sides if merits[side].stayed]
@@ -54,17 +54,17 @@ def _match_standing(table: Table, match: Match) -> Line | None:
     return say("result", "{} {} the match.", listed(first), "win" if len(first) > 1 else "wins")
 
 
-def started(event: e.GameStarted) -> Iterator[Line]:
+def started(event: e.GameStarted, who: Who) -> Iterator[Line]:
     """Names the players and the terms again, so that one game's story can be read without the rest."""
     settings, seats = event.table.settings, [s for s in event.table.seats if s.seat in event.players]
     is_match = bool(event.table.match)
     players = listed(
-        named(one) if is_match else phrase("{} ({})", named(one), isk(one.stack)) for one in seats
+        who(one.seat) if is_match else phrase("{} ({})", who(one.seat), isk(one.stack)) for one in seats
     )
     game = registry.version(settings.game, event.version)
     yield say("game", "Game {} of {} begins, with {}.", event.number, game.name, players)
     if teams := teams_of(game, settings.options, event.players):
-        names = {seat.seat: named(seat) for seat in seats}
+        names = {seat.seat: who(seat.seat) for seat in seats}
         sides = (listed(names[seat] for seat in team if seat in names) for team in teams)
         yield say("game", "The teams are {}.", listed(sides, ", against ", ", against "))
     if event.number > 1:
@@ -75,7 +75,7 @@ def started(event: e.GameStarted) -> Iterator[Line]:
             "Escrow starts with the {} that rolled over.",
             f"{carried:,}" if is_match else isk(carried),
         )
-    yield from fairness.sources_of_the_deal(event, seats)
+    yield from fairness.sources_of_the_deal(event, seats, who)
 
 
 def ended(table: Table, event: e.GameEnded, who: Who) -> Iterator[Line]:

@@ -36,12 +36,12 @@ def tell(table: Table, event: LifeCycleEvent, _who: Who) -> Line:
             return say("table", "The table closes, {}.", CLOSURES[closure])
 
 
-def created(event: e.TableCreated) -> list[Line]:
+def created(event: e.TableCreated, name: str) -> list[Line]:
     settings = event.settings
     game = registry.version(settings.game, event.game_version)
     template = 'The table "{}" opens for {}, with {} seats.'
     return [
-        say("table", template, settings.name or "", game.name, settings.seats or 0),
+        say("table", template, name, game.name, settings.seats or 0),
         terms(game, settings),
     ]
 

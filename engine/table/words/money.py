@@ -3,17 +3,18 @@
 from engine.story import Filling, Line, Who, isk, say
 from engine.table import events as e
 from engine.table.state import Table
+from engine.table.words.cast import Cast
 from engine.table.words.seats import name_of
 
 MoneyEvent = e.EscrowPaid | e.EscrowRolledOver | e.EscrowRefunded | e.StackToppedUp | e.BuyInRejected
 
 
-def tell(table: Table, event: MoneyEvent, who: Who) -> Line:
+def tell(table: Table, event: MoneyEvent, who: Cast) -> Line:
     match event:
         case e.EscrowPaid(seat, _, amount) if table.match:
             return say("money", "{} takes {} from Escrow, for the score only.", who(seat), f"{amount:,}")
         case e.EscrowRefunded(_, player, amount) if table.match:
-            return say("money", "{} takes back {} from Escrow.", name_of(table, player), f"{amount:,}")
+            return say("money", "{} takes back {} from Escrow.", name_of(table, player, who), f"{amount:,}")
 
         case e.EscrowPaid(seat, _, amount):
             stack = isk(table.seats[seat].stack + amount)
@@ -25,7 +26,7 @@ def tell(table: Table, event: MoneyEvent, who: Who) -> Line:
         case e.EscrowRefunded(seat, player, amount):
             home = "wallet" if seat is None else "stack"
             return say(
-                "money", "{} of Escrow goes back to {}'s {}.", isk(amount), name_of(table, player), home
+                "money", "{} of Escrow goes back to {}'s {}.", isk(amount), name_of(table, player, who), home
             )
 
         case e.StackToppedUp(seat, _, amount):
@@ -33,7 +34,11 @@ def tell(table: Table, event: MoneyEvent, who: Who) -> Line:
             return say("money", "{} tops up by {}, for a stack of {}.", who(seat), isk(amount), stack)
         case e.BuyInRejected(player, amount, _, _, detail):
             return say(
-                "money", '{} goes back to {}, who is told: "{}"', isk(amount), name_of(table, player), detail
+                "money",
+                '{} goes back to {}, who is told: "{}"',
+                isk(amount),
+                name_of(table, player, who),
+                detail,
             )
 
 

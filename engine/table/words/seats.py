@@ -7,7 +7,7 @@ from engine.story import Line, PlayerPart, Who, isk, say
 from engine.table import events as e
 from engine.table.seats import matches
 from engine.table.state import Table
-from engine.table.values import Seat
+from engine.table.words.cast import Cast
 
 SeatEvent = e.PlayerSeated | e.PlayerInvited | e.PlayerBarred | e.PreferenceSet | e.SatOut | e.SatIn
 
@@ -25,13 +25,15 @@ _DEPARTURES: dict[e.Departure, str] = {
 }
 
 
-def tell(table: Table, event: SeatEvent, who: Who) -> Line:
+def tell(table: Table, event: SeatEvent, who: Cast) -> Line:
     match event:
-        case e.PlayerSeated(seat, _, name) if table.match:
+        case e.PlayerSeated(seat, player, name) if table.match:
             template = "{} is seated by the tournament. What is won or lost here is only for the score."
-            return say("table", template, PlayerPart(name, seat))
-        case e.PlayerSeated(seat, _, name, amount):
-            return say("table", "{} takes a seat, buying in for {}.", PlayerPart(name, seat), isk(amount))
+            return say("table", template, who.player(player, name, seat))
+        case e.PlayerSeated(seat, player, name, amount):
+            return say(
+                "table", "{} takes a seat, buying in for {}.", who.player(player, name, seat), isk(amount)
+            )
         case e.PlayerInvited():
             return say("table", "The host invites a player.")
         case e.PlayerBarred():
@@ -70,15 +72,11 @@ def tell_departure(table: Table, event: DepartureEvent, who: Who) -> Line:
             return say("table", "The table plays on for {}.", who(seat))
 
 
-def named(seat: Seat) -> PlayerPart:
-    return PlayerPart(seat.name, seat.seat)
-
-
-def name_of(table: Table, player: str) -> PlayerPart:
-    """The name for a player's id. A table knows only the names of its seats and of its last game."""
+def name_of(table: Table, player: str, who: Cast) -> PlayerPart:
+    """The name for a player's id. A story knows only those who have seats, or were in the last game."""
     if seat := table.seat_of(player):
-        return named(seat)
-    names = (
-        {entrant.player: entrant.name for entrant in table.last_result.players} if table.last_result else {}
-    )
-    return PlayerPart(names.get(player, "an earlier player"), None)
+        return who(seat.seat)
+    for entrant in table.last_result.players if table.last_result else ():
+        if entrant.player == player:
+            return who.player(player, entrant.name)
+    return PlayerPart("an earlier player", None)

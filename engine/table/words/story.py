@@ -6,13 +6,16 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from engine.messages import Commanded, Event, Private
-from engine.story import Line, PlayerPart, Who
+from engine.story import Line
 from engine.table import events as e
-from engine.table import hooks
+from engine.table import hooks, naming
+from engine.table.evolving import evolve
+from engine.table.labels import NO_LABELS, Labels
 from engine.table.state import Table
 from engine.table.words import clocks, fairness, games, life_cycle, money, pauses, seats
+from engine.table.words.cast import Cast
 
-_Teller = Callable[[Table, Any, Who], Line | None]
+_Teller = Callable[[Table, Any, Cast], Line | None]
 
 _TELLERS: dict[type[Event], _Teller] = {
     **dict.fromkeys(hooks.EVENTS, hooks.tell),
@@ -43,20 +46,17 @@ def known_at(seat: int | None, event: Event) -> Event:
     return replace(event, secret=None)
 
 
-def tell(table: Table | None, event: Event) -> Sequence[Line]:
+def tell(table: Table | None, event: Event, labels: Labels = NO_LABELS) -> Sequence[Line]:
     """The event in words, given the table before it. A secret is told only if the event carries it."""
     if type(event) is e.TableCreated:
-        return life_cycle.created(event)
+        return life_cycle.created(event, naming.table_name(evolve(None, event), labels))
     if type(event) is e.GameStarted:
-        return list(games.started(event))
+        return list(games.started(event, Cast({seat.seat: seat for seat in event.table.seats}, labels)))
     if table is None:
         raise ValueError(f"a table's history can't begin with {event.TYPE}")
     if type(event) in _UNTOLD:
         return []
-
-    def who(seat: int) -> PlayerPart:
-        return seats.named(table.seats[seat])
-
+    who = Cast(table.seats, labels)
     if teller := _TELLERS.get(type(event)):
         line = teller(table, event, who)
         return [line] if line else []

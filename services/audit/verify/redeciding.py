@@ -147,5 +147,5 @@ def _why_not(before: Table, order: Order, commit: Sequence[Record], refusal: Ref
             return f"This time-out came {deadline - commit[0].at} ms early, before seat {number}'s deadline."
         return "A seat was timed out while no clock was running."
     seat = before.seat_of(order.by)
-    who = f"{seat.name} (seat {seat.seat})" if seat else order.by
+    who = f"{seat.name or seat.player} (seat {seat.seat})" if seat else order.by
     return f'The rules refuse this {order.command.TYPE} by {who}: "{refusal}"'

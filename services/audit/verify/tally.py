@@ -3,6 +3,7 @@
 from engine.messages import Decision
 from engine.table import Table
 from engine.table import events as e
+from engine.table.labels import Labels
 from engine.table.state import Dealt
 from engine.table.values import last_to_add_entropy
 from services.audit.verify.verdict import Deal, Freshness, Verdict
@@ -11,7 +12,8 @@ from services.audit.verify.verdict import Deal, Freshness, Verdict
 class VerdictCounter:
     """With `only_game`, counts just that game: the log of one game also holds the game before it."""
 
-    def __init__(self, verdict: Verdict, only_game: int | None) -> None:
+    def __init__(self, verdict: Verdict, only_game: int | None, labels: Labels) -> None:
+        self._labels = labels
         self._verdict = verdict
         self._only_game = only_game
         self._by_player: dict[str, Freshness] = {}
@@ -45,7 +47,9 @@ class VerdictCounter:
             if seat.bot:  # the service runs the bots, so their entropy proves nothing
                 continue
             if seat.player not in self._by_player:
-                self._by_player[seat.player] = Freshness(seat.player, seat.name)
+                self._by_player[seat.player] = Freshness(
+                    seat.player, self._labels.name(seat.player, seat.name)
+                )
                 self._verdict.entropy.append(self._by_player[seat.player])
             counts = self._by_player[seat.player]
             counts.games += 1

@@ -11,6 +11,7 @@ from engine.messages import Commanded, Decision, Order, Refusal
 from engine.table import Inputs, Table
 from engine.table.commands import CallOff
 from engine.table.events import TableCreated
+from engine.table.labels import Labels
 from engine.table.values import MatchScore, Seed
 from engine.tournament import Tournament, commands, tables, viewing
 from engine.tournament.commands import RecordResult
@@ -78,7 +79,8 @@ def verify(
         reason = f"The log of table {missing.opening.table} is missing, so its result has no ground."
         verdict.set_fault(missing.result_seq, reason)
     else:
-        verdict.status, verdict.standings = own.state.status, viewing.participants(own.state)
+        verdict.status = own.state.status
+        verdict.standings = viewing.participants(own.state, Labels.of_names(header.names))
     return verdict
 
 

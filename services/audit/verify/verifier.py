@@ -9,6 +9,7 @@ from engine import table, unicode
 from engine.messages import Commanded, Decision, UnknownVersion
 from engine.table import Table
 from engine.table import events as e
+from engine.table.labels import Labels
 from events.log.export_format import Header
 from events.log.export_reader import BadRecord, Inconclusive
 from events.log.record import NO_SECRET, Record
@@ -49,7 +50,7 @@ class Verifier:
         self._had_every_input = True
         """True if the last commit was fully decoded, and the log had all that it was decided from."""
         self._withheld = Withheld()
-        self._counter = VerdictCounter(self.verdict, header.game)
+        self._counter = VerdictCounter(self.verdict, header.game, Labels.of_names(header.names))
 
     def check_rules(self, records: Iterator[Record]) -> None:
         """Raises `BadRecord` at the first fault, or `Inconclusive` if that commit lacks an input."""

@@ -15,7 +15,7 @@ async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wal
     """The player or operator who is calling. The operator gets a stand-in wallet with the id `OPERATOR`."""
     context, token = context_of(request), token_of(request)
     if is_operators(context.settings, token):
-        found = Wallet(OPERATOR, "Operator", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
+        found = Wallet(OPERATOR, "", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
     else:
         found = await sessions.authenticate(context, token, even_if_banned=even_if_banned)
         # Count the request only after authenticating, so that nobody can use up another player's rate.

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from engine.messages import Forbidden, Malformed
 from engine.table.hosting import registry
 from engine.wallet import Wallet
-from services.features.accounts import accounts, guesses, names, passwords, sessions
+from services.features.accounts import accounts, directory, guesses, names, passwords, sessions
 from services.features.accounts.accounts import Account
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -67,7 +67,7 @@ async def set_password(
             raise wrong
         if not is_repeat and passwords.are_same(password, current or ""):
             raise Malformed("same_password", "That is your password already. Choose a different one.")
-    code, protect = await protection(client, password, wallet.names, request)
+    code, protect = await protection(client, password, await _names_of(context, wallet), request)
     await accounts.of(context, wallet.id).update(lambda account: protect(_unchanged(known, wrong)(account)))
     if known.password_hash and current is not None:
         await sessions.end(context, wallet, sessions.hashed(token).__ne__)
@@ -89,7 +89,7 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
         if not (is_repeat and await is_password(context, client, wallet.id, known, password)):
             raise wrong
     sessions.admitted(wallet)
-    next_code, protect = await protection(client, password, wallet.names, request)
+    next_code, protect = await protection(client, password, await _names_of(context, wallet), request)
     token = await sessions.begin(
         context, wallet.id, client.device, lambda account: protect(_unchanged(known, wrong)(account))
     )
@@ -136,6 +136,11 @@ async def is_password(
         await guesses.forgive(context.database, wallet, client.address)
         return True
     return False
+
+
+async def _names_of(context: Context, wallet: Wallet) -> tuple[str, ...]:
+    identity = await directory.read(context.database, wallet.id)
+    return identity.names if identity else ()
 
 
 async def _account_of_holder(context: Context, player: str, token: str) -> Account:

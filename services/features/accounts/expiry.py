@@ -5,7 +5,7 @@ from contextlib import suppress
 from engine.messages import SERVICE, Order, Refusal
 from engine.wallet import Wallet
 from engine.wallet.commands import ExpireGuest, KeepGuest
-from services.features.accounts import accounts, lookalikes
+from services.features.accounts import accounts, players
 from services.features.accounts.accounts import Account
 from services.platform import orders
 from services.platform.commit.stream_type import StateAt
@@ -22,6 +22,5 @@ async def expire(context: Context, found: StateAt[Wallet]) -> None:
             await orders.to_wallet(context, wallet.id, Order(SERVICE, KeepGuest(for_good=True)))
             return
         await orders.to_wallet(context, wallet.id, Order(SERVICE, ExpireGuest()))
-        # The rest only frees memory: an expired wallet has no logins and no names, whatever points to it.
         await account.update(lambda _: Account())
-        await lookalikes.withdraw_claims(context, wallet)
+        await players.forget_names(context, wallet.id, leaving=None)

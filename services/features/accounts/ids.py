@@ -1,4 +1,4 @@
-"""Ids for what a player makes: random ones, or ones that follow from an idempotency key."""
+"""Ids for players and what they make: random ones, or ones that follow from an idempotency key."""
 
 import hmac
 from collections.abc import Callable, Iterable
@@ -34,11 +34,13 @@ async def new_table_id(context: Context) -> str:
     return await random_id(context, lambda id: [TABLES.stream(id).shard])
 
 
-async def random_id(context: Context, needs: Callable[[str], Iterable[Shard]]) -> str:
+async def random_id(
+    context: Context, needs: Callable[[str], Iterable[Shard]], length: int = _ID_LENGTH
+) -> str:
     """A random id for which every shard in `needs(id)` is up."""
     down: set[Shard] = set()
     for _ in range(_IDS_TRIED):
-        id = token_hex(_ID_LENGTH // 2)
+        id = token_hex(length // 2)
         if down.isdisjoint(shards := list(needs(id))):
             with Omissions(context.database):
                 for shard in shards:

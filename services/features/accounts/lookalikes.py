@@ -1,41 +1,30 @@
 """Finds players by how their names look, through the claims in `name_claims.py`.
 
-A commit can't write a claim, which is in another shard than the wallet. So whoever gives a player a name
-writes its claims first. `claim_all` writes the claims of wallets that are stored already.
+A claim is in another shard than the identity, so whoever gives a player a name writes its claims first.
+`claim_all` writes the claims of identities that are stored already.
 """
 
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import partial
 
-import structlog
-
-from engine.wallet import Wallet
-from events.redis.connection import Unavailable
-from events.redis.database import Damaged
 from events.redis.keys import SHARDS
 from events.store.batches import all_of
 from events.store.omissions import Omissions
-from services.features.accounts import name_claims, name_index
+from services.features.accounts import adoption, directory, name_claims, name_index
 from services.features.accounts.confusables import skeleton_version, skeletons
+from services.features.accounts.directory import Identity
 from services.platform.context import Context
-from services.platform.errors import NotFound
 from services.platform.feature import Rebuilt
 
-log = structlog.get_logger()
 
-
-async def claimants(context: Context, name: str) -> list[str]:
+async def claimants(context: Context, name: str, omissions: Omissions | None = None) -> list[str]:
     """The ids of the players who may hold a name that looks like this one."""
-    return sorted(
-        {id for key in skeletons(name) for id in await name_claims.claimants(context.database, key)}
-    )
-
-
-async def wallet_of(context: Context, claimant: str) -> Wallet | None:
-    """A claimant's wallet, or None if their registration was never committed."""
-    with suppress(NotFound):
-        return (await context.wallets.read(claimant)).state
-    return None
+    found: set[str] = set()
+    for key in skeletons(name):
+        with omissions or nullcontext():
+            found.update(await name_claims.claimants(context.database, key))
+    return sorted(found)
 
 
 async def lacks_claims(context: Context) -> bool:
@@ -45,34 +34,37 @@ async def lacks_claims(context: Context) -> bool:
 
 
 async def claim_all(context: Context) -> int:
-    """Claims every name that any person holds. Returns how many of the claims were missing."""
-    added = 0
+    """Claims and indexes every name that any person holds. Returns how many entries were missing or wrong."""
+    written = 0
     for shard in SHARDS:
-        added += sum(await all_of(await name_index.ids_in(context.database, shard), partial(_claim, context)))
+        identities: dict[str, Identity] = {}
+        async for page in directory.everyone_in(context.database, shard):
+            identities |= page
+        written += sum(await all_of(identities.items(), partial(_claim, context)))
+        written += await name_index.mend(context, shard, identities)
     await name_claims.mark_complete(context.database, skeleton_version())
-    return added
+    return written
 
 
-async def withdraw_claims(context: Context, wallet: Wallet) -> None:
-    await name_claims.withdraw(context.database, wallet.id, _skeletons_of(wallet))
+async def withdraw_claims(
+    context: Context, player: str, names: Iterable[str], kept: Iterable[str] = ()
+) -> None:
+    """Withdraws the claims of these names, but for any that the `kept` names need too."""
+    await name_claims.withdraw(context.database, player, _skeletons_of(names) - _skeletons_of(kept))
 
 
 async def rebuild(context: Context, report: Rebuilt) -> None:
+    if await adoption.is_needed(context):
+        await adoption.run(context)
     for shard in SHARDS:
         report.removed += await name_claims.mend(context.database, shard)
     report.written += await claim_all(context)
 
 
-async def _claim(context: Context, player: str) -> int:
-    try:
-        wallet = (await context.wallets.read(player)).state
-    except Exception as error:  # one damaged wallet must not keep the whole service from starting
-        if isinstance(error, Unavailable) and not isinstance(error, Damaged):
-            raise
-        log.warning("wallet_unreadable", wallet=player, error=repr(error))
-        return 0
-    return await name_claims.add(context.database, player, _skeletons_of(wallet))
+async def _claim(context: Context, entry: tuple[str, Identity]) -> int:
+    player, identity = entry
+    return await name_claims.add(context.database, player, _skeletons_of(identity.names))
 
 
-def _skeletons_of(wallet: Wallet) -> set[str]:
-    return {key for name in wallet.names for key in skeletons(name)}
+def _skeletons_of(names: Iterable[str]) -> set[str]:
+    return {key for name in names for key in skeletons(name)}

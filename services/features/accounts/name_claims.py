@@ -2,11 +2,11 @@
 
 A skeleton's claims and its lock are in one shard, chosen by the skeleton, so checking a name needs few
 shards. Each shard has one hash, in the key family `name-claims`, from a skeleton's digest to the ids of its
-claimants. The field `complete` marks that the hash has the claims of every stored wallet, and holds the
+claimants. The field `complete` marks that the hash has the claims of every stored identity, and holds the
 version of the skeletons.
 
-The family is derived from the wallets, and `rebuild` restores it. A claim's commit may still be on its way,
-so it is withdrawn only if its player expires. It is only a pointer, which a reader checks against the wallet.
+The family is derived from the directory, and `rebuild` restores it. A claim is written before its name, so
+it is only a pointer, which a reader checks against the directory.
 """
 
 import re
@@ -33,7 +33,7 @@ _OLD_MARK = Key.named("backfill:lookalikes")
 
 
 def lock(skeleton: str) -> Key:
-    """The lock to hold from reading a skeleton's claims until the name is committed to a wallet."""
+    """The lock to hold from reading a skeleton's claims until the name is in the directory."""
     return Key.named(f"name-lock:{_digest(skeleton)}")
 
 
@@ -58,7 +58,7 @@ async def is_complete(database: Database, shard: Shard, version: str) -> bool:
 
 
 async def mark_complete(database: Database, version: str) -> None:
-    """Notes in each shard that every wallet's names are claimed, and deletes release 0.1.0's index."""
+    """Notes in each shard that all names are claimed, and deletes release 0.1.0's index."""
     for shard in SHARDS:
         await database.run(shard, scripts.EVEN_IF_FULL, [_key(shard)], ("HSET", _COMPLETE, version))
         await database.call(shard, "DEL", shard.index(_OLD_INDEX))

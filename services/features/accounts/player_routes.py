@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from engine.messages import Malformed, Refusal
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.deciding import next_grant_at
-from services.features.accounts import accounts, name_index, names, players
+from services.features.accounts import accounts, directory, labels, name_index, names, players
 from services.features.accounts.callers import caller
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -73,7 +73,7 @@ class Profile(Player, frozen=True):
     bot: bool
     house_bot: bool
     expired: bool
-    """Whether this was a guest who never played. Their name may be someone else's now."""
+    """Whether this was a guest who never played. Their name is gone, and free to take."""
 
 
 @router.get("/me", **described(Me, token="required"))
@@ -83,16 +83,16 @@ async def me(request: Request) -> Response:
 
 @router.patch("/me", **described(Me, body=Changes, errors=[409], token="required", costly=True))
 async def change_me(request: Request) -> Response:
-    """Renames you, or declares you a bot. Your id doesn't change, nor your name at seats that you hold."""
+    """Renames you, or declares you a bot. That shows wherever you appear. Your id doesn't change."""
     context, wallet = context_of(request), await caller(request)
     asked = parse(await body_of(request), Changes)
-    if asked.name not in (None, wallet.name):
+    if asked.name not in (None, await labels.name_of(context, wallet.id)):
         quota_of(request).charge_address(REGISTRATIONS)
     if asked.bot is False and wallet.automated:
         raise Refusal("bot_for_good", "An account that has been declared a bot stays one.")
     with bill(request, wallet.id):
         if asked.name is not None:
-            wallet = await players.rename(context, wallet, asked.name)
+            await players.rename(context, wallet.id, asked.name)
         if asked.bot:
             wallet = await players.declare_bot(context, wallet.id)
     return reply(await describe(context, wallet))
@@ -103,7 +103,7 @@ async def describe(context: Context, wallet: Wallet) -> Me:
     refusal, account = why_no_grant(wallet, now), await accounts.of(context, wallet.id).read()
     return Me(
         wallet.id,
-        wallet.name,
+        await labels.name_of(context, wallet.id),
         wallet.balance,
         wallet.tables,
         wallet.seq,
@@ -128,20 +128,20 @@ async def find_players(
     context = context_of(request)
     if name is None:
         page = await name_index.page(context, prefix, cursor, limit)
-        items = [Player(wallet.id, wallet.name) for wallet in page.items]
-        return reply(Page(items, page.next, page.partial, page.lost))
+        items = [Player(*named) for named in page.items]
+        return reply(Page(items, page.next, page.partial))
     if prefix:
         raise Malformed("invalid_request", "Give `name` or `prefix`, not both.")
     found = await names.find(context, name)
-    return reply(Page([Player(found.id, found.name)] if found else [], None))
+    return reply(Page([Player(found.id, await labels.name_of(context, found.id))] if found else [], None))
 
 
 @router.get("/players/{id}/profile", **described(Profile, errors=[404]))
 async def player_profile(request: Request, id: str) -> Response:
-    wallet = (await context_of(request).wallets.read(known_id("player", id))).state
-    former = [name for name in wallet.former_names if name != wallet.name]
+    context = context_of(request)
+    wallet = (await context.wallets.read(known_id("player", id))).state
+    name, identity = await labels.name_of_wallet(context, wallet), await directory.read(context.database, id)
+    former = [one for one in identity.former_names if one != name] if identity else []
     is_ours = wallet.sponsor is not None
     is_a_bot = wallet.automated or is_ours
-    return reply(
-        Profile(wallet.id, wallet.name, former, wallet.created_at, is_a_bot, is_ours, wallet.expired)
-    )
+    return reply(Profile(wallet.id, name, former, wallet.created_at, is_a_bot, is_ours, wallet.expired))

@@ -1,5 +1,6 @@
-"""Registering and renaming players. Names live in their wallets' streams."""
+"""Registering and renaming players. A player's id is random, and their names are in the directory."""
 
+import hmac
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -7,20 +8,31 @@ from functools import cache, partial
 
 from engine import unicode, wallet
 from engine.messages import OPERATOR, Malformed, Order, Refusal
-from engine.names import name_key, player_id, tidy_name
+from engine.names import tidy_name
 from engine.table.seats.seating import BOT_NAMES
 from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
-from engine.wallet.commands import DeclareBot, Rename
+from engine.wallet.commands import DeclareBot
 from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store import documents
 from events.store.batches import all_of
 from events.store.documents import Document
 from events.store.omissions import Omissions, is_shard_down
-from services.features.accounts import accounts, credentials, lookalikes, name_claims, names, sessions
+from services.features.accounts import (
+    accounts,
+    credentials,
+    directory,
+    ids,
+    labels,
+    lookalikes,
+    name_claims,
+    names,
+    sessions,
+)
 from services.features.accounts.confusables import imitates, skeletons
 from services.features.accounts.credentials import Client, Login
+from services.features.accounts.directory import Identity
 from services.platform import orders
 from services.platform.commit import usage
 from services.platform.commit.wallets import WALLETS
@@ -30,9 +42,11 @@ from services.platform.limits import capacity
 
 SHORTEST_KEY = 16  # for a day, a sign-up's idempotency key can fetch a token, so it must be hard to guess
 MOST_ALIKE = 50
-"""How many players may ever claim names that look alike. Checking a name reads all their wallets."""
+"""How many players may ever claim names that look alike. Checking a name reads all their identities."""
 
 _RESERVED = (OPERATOR, "Croupier", *BOT_NAMES)
+_ID_LENGTH = 16
+_LATER_NAMES_KEPT = 4
 _MOST_ATTEMPTS = 20
 _ATTEMPT_BYTES = 250
 
@@ -43,14 +57,14 @@ _Attempts = Document[tuple[str, ...]]
 async def load_name_tables(_: Context) -> None:
     """Loads Unicode's tables as a node starts. Later on, that would take long enough to hold up play."""
     _reserved_skeletons()
-    imitates(_name_and_id("\u0410nn")[0], "Ann")
+    imitates(_tidied("\u0410nn"), "Ann")
 
 
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and returns their wallet and the only copy of their token."""
-    player = await _id_for(context, typed_name)
-    token = sessions.new_token(player)
-    return await _create(context, player, typed_name, token, is_guest=True), token
+    name = _tidied(typed_name)
+    token = sessions.new_token(player := await _random_id(context))
+    return await _create(context, player, name, token, is_guest=True), token
 
 
 async def require_partner(context: Context, player: str, partner: str) -> None:
@@ -69,15 +83,17 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
 
 async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
     """Makes a player. For a day, a repeat with the same long `key` returns that player and a new token."""
-    name, player = _name_and_id(typed_name)[0], await _id_for(context, typed_name)
+    name = _tidied(typed_name)
+    player = await _id_for(context, name, key)
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
     try:
-        created = await _create(context, player, typed_name, token, attempts, is_guest=not password)
+        created = await _create(context, player, name, token, attempts, is_guest=not password)
     except Refusal:
-        holder = attempts and await names.first_holder(context, typed_name)
-        if not (attempts and holder and holder.token_hash in await _offered(context, attempts)):
+        holder = attempts and await names.find(context, name)
+        if not (holder and await _was_made_under(context, holder, key)):
             raise
+        player = holder.id
         known = await accounts.of(context, player).read()
         if known.password_hash and not await credentials.is_password(
             context, client, player, known, password
@@ -90,78 +106,112 @@ async def sign_up(context: Context, client: Client, typed_name: str, password: s
     return Login(created, token, code)
 
 
-async def rename(context: Context, player: Wallet, typed_name: str) -> Wallet:
-    name = _name_and_id(typed_name)[0]
-    if name == player.name:
-        return player
+async def rename(context: Context, player: str, typed_name: str) -> None:
+    name, before = _tidied(typed_name), await directory.read(context.database, player)
+    if before and name == before.name:
+        return
+
+    def renamed(identity: Identity | None) -> Identity:
+        if identity == directory.ERASED:
+            raise NotFound("There is no such player.")
+        first, *later = identity.names if identity else (name,)
+        kept = (first, *[former for former in later if former != name][-_LATER_NAMES_KEPT:])
+        return Identity(name, kept, identity.is_bot) if identity else Identity(name)
+
     # A player may always return to their first name, even if the name checks would now refuse it.
-    is_own = name in player.names[:1]
-    async with nullcontext() if is_own else _claimed(context, typed_name, player.id, is_new=False):
-        return (await orders.to_wallet(context, player.id, Order(player.id, Rename(name)))).after.state
+    is_own = before is not None and name in before.names[:1]
+    async with nullcontext() if is_own else _claimed(context, name, player, is_new=False):
+        usage.charge(len(name.encode()))
+        after = await directory.update(context.database, player, renamed)
+    await _announce(context, player)
+    if before and after:
+        with suppress(Unavailable):  # a claim that is left behind is only a pointer to nothing
+            await lookalikes.withdraw_claims(context, player, before.names, kept=after.names)
 
 
 async def declare_bot(context: Context, player: str) -> Wallet:
     with suppress(Refusal):  # the player is a bot already
         await orders.to_wallet(context, player, Order(player, DeclareBot()))
+    await directory.update(
+        context.database,
+        player,
+        lambda one: Identity(one.name, one.former_names, True) if one and one.name else one,
+    )
+    await _announce(context, player)
     return (await context.wallets.read(player)).state
 
 
-async def _id_for(context: Context, typed_name: str) -> str:
-    with _suggesting_another_name(context):
-        return (await names.after_the_expired(context, _name_and_id(typed_name)[1]))[0]
+async def forget_names(context: Context, player: str, leaving: Identity | None) -> None:
+    """Frees a player's names, and puts `leaving` in their place. It is safe to repeat after any failure."""
+    if identity := await directory.read(context.database, player):
+        await lookalikes.withdraw_claims(context, player, identity.names)
+    await directory.update(context.database, player, lambda _: leaving)
+    await _announce(context, player)
+
+
+async def _announce(context: Context, player: str) -> None:
+    labels.note_change(context, player)
+    await accounts.announce(context, player)
+
+
+async def _random_id(context: Context) -> str:
+    return await ids.random_id(context, lambda id: [WALLETS.stream(id).shard], _ID_LENGTH)
+
+
+async def _id_for(context: Context, name: str, key: str) -> str:
+    """A new player's id. It follows from a long `key`, so that a retry can't open a second wallet."""
+    if len(key) < SHORTEST_KEY:
+        return await _random_id(context)
+    id = hmac.new(key.encode(), directory.sort_key(name).encode(), "sha256").hexdigest()[:_ID_LENGTH]
+    with _suggesting_another_name(context), suppress(NotFound):
+        if not await _was_made_under(context, (await context.wallets.read(id)).state, key):
+            return await _random_id(context)  # the key made a player long ago, or one who has been erased
+    return id
 
 
 async def _create(
-    context: Context,
-    player: str,
-    typed_name: str,
-    token: str,
-    attempts: _Attempts | None = None,
-    *,
-    is_guest: bool,
+    context: Context, player: str, name: str, token: str, attempts: _Attempts | None = None, *, is_guest: bool
 ) -> Wallet:
-    name = _name_and_id(typed_name)[0]
+    """Opens the wallet and then stores the name. A retry that finds only the wallet stores the name too."""
     with _suggesting_another_name(context):
         await capacity.require_room(context, WALLETS.stream(player))
     grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
-    async with _claimed(context, typed_name, player, is_new=True):
+    async with _claimed(context, name, player, is_new=True):
         if attempts:
             usage.charge(_ATTEMPT_BYTES)
             await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
         created = await context.wallets.create(
-            player, lambda time: wallet.create(player, name, token_hash, grant, time.now, is_guest=is_guest)
+            player, lambda time: wallet.create(player, token_hash, grant, time.now, is_guest=is_guest)
         )
+        await directory.update(context.database, player, lambda found: found or Identity(name))
     if created is None:
         raise _name_taken()
     return created.state
 
 
 @asynccontextmanager
-async def _claimed(context: Context, typed_name: str, player: str, *, is_new: bool) -> AsyncIterator[None]:
+async def _claimed(context: Context, name: str, player: str, *, is_new: bool) -> AsyncIterator[None]:
     """Refuses a name that is, or imitates, another player's. Locks out similar names until the block ends."""
-    name, owner = _name_and_id(typed_name)[0], None if is_new else player
     keys = skeletons(name)
+    if keys & _reserved_skeletons():
+        raise Refusal("name_taken", "That name is kept for the service and its bots.")
     async with AsyncExitStack() as locks:
         with _suggesting_another_name(context):
-            if (first := await names.first_holder(context, typed_name)) and first.id != owner:
-                raise _name_taken()
-            if keys & _reserved_skeletons():
-                raise Refusal("name_taken", "That name is kept for the service and its bots.")
             for key in sorted(keys):
                 await locks.enter_async_context(documents.locked(context.database, name_claims.lock(key)))
             claimants = await lookalikes.claimants(context, name)
+            await _require_distinct(context, name, [id for id in claimants if is_new or id != player])
             if len(claimants) >= MOST_ALIKE and player not in claimants:
                 raise Refusal("name_taken", "Too many players have had names that look like that.")
-            await _require_distinct(context, name, [id for id in claimants if id != owner])
             await name_claims.add(context.database, player, keys)
         yield
 
 
 async def _require_distinct(context: Context, name: str, others: list[str]) -> None:
     """Refuses a name that is, or imitates, one that these players hold. All their shards must be up."""
-    wallets = await all_of(others, partial(lookalikes.wallet_of, context))
-    for held in (held for other in wallets if other for held in other.names):
-        if name_key(held) == name_key(name):
+    identities = await all_of(others, partial(directory.read, context.database))
+    for held in (held for other in identities if other for held in other.names):
+        if directory.sort_key(held) == directory.sort_key(name):
             raise _name_taken()
         if imitates(name, held):
             raise Refusal("name_taken", f"That name looks too like {held}, which somebody has.")
@@ -186,10 +236,9 @@ def _reserved_skeletons() -> set[str]:
     return {key for name in _RESERVED for key in skeletons(name)}
 
 
-def _name_and_id(typed_name: str) -> tuple[str, str]:
+def _tidied(typed_name: str) -> str:
     with unicode.using(unicode.VERSIONS[-1]):
-        name = tidy_name(typed_name)
-        return name, player_id(name)
+        return tidy_name(typed_name)
 
 
 def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
@@ -199,6 +248,11 @@ def _attempts(context: Context, player: str, key: str) -> _Attempts | None:
     return Document(
         context.database, WALLETS.stream(player).shard.key(f"sign-up:{key_hash}"), tuple[str, ...], (), DAY_MS
     )
+
+
+async def _was_made_under(context: Context, holder: Wallet, key: str) -> bool:
+    attempts = _attempts(context, holder.id, key)
+    return attempts is not None and holder.token_hash in await _offered(context, attempts)
 
 
 async def _offered(context: Context, attempts: _Attempts) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import Malformed
-from services.features.accounts import accounts, credentials, players, sessions
+from services.features.accounts import accounts, credentials, labels, players, sessions
 from services.features.accounts.callers import caller
 from services.features.accounts.credentials import Client, Login
 from services.features.accounts.player_routes import REGISTRATIONS, Registered, TypedName
@@ -88,15 +88,15 @@ async def register(request: Request) -> Response:
     password = None if asked.password is None else _long_enough(asked.password)
     with bill(request, None):
         login = await players.sign_up(context_of(request), _client(request), asked.name, password, key)
-    return _signed_in(login)
+    return await _signed_in(request, login)
 
 
 @router.post("/sessions", **described(SignedIn, body=SignIn, status=201, errors=[401, 403]))
 async def sign_in(request: Request) -> Response:
     quota_of(request).charge_address(SIGN_INS)
     asked = parse(await body_of(request), SignIn)
-    return _signed_in(
-        await credentials.sign_in(context_of(request), _client(request), asked.name, asked.password)
+    return await _signed_in(
+        request, await credentials.sign_in(context_of(request), _client(request), asked.name, asked.password)
     )
 
 
@@ -109,8 +109,9 @@ async def recover_account(request: Request) -> Response:
     quota_of(request).charge_address(SIGN_INS)
     asked, context = parse(await body_of(request), Recovery), context_of(request)
     password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
-    return _signed_in(
-        await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key)
+    return await _signed_in(
+        request,
+        await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key),
     )
 
 
@@ -119,7 +120,7 @@ async def link_device(request: Request) -> Response:
     """Makes another token, for you to carry to another device."""
     wallet = await caller(request)
     quota_of(request).charge(SIGN_INS, wallet.id)
-    return _signed_in(await credentials.link(context_of(request), wallet, token_of(request)))
+    return await _signed_in(request, await credentials.link(context_of(request), wallet, token_of(request)))
 
 
 @router.put("/me/password", **described(RecoveryCode, body=PasswordChange, token="required"))
@@ -175,5 +176,6 @@ def _long_enough(password: str) -> str:
     return password
 
 
-def _signed_in(login: Login) -> Response:
-    return reply(SignedIn(login.wallet.id, login.wallet.name, login.token, login.recovery_code or UNSET), 201)
+async def _signed_in(request: Request, login: Login) -> Response:
+    name = await labels.name_of(context_of(request), login.wallet.id)
+    return reply(SignedIn(login.wallet.id, name, login.token, login.recovery_code or UNSET), 201)

@@ -1,16 +1,17 @@
 """Saying, reading and deleting messages at a table, and silencing a player there."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec import Struct, json
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from engine.messages import OPERATOR, Forbidden, Malformed
 from engine.table import Table
 from engine.table.seats.permissions import require_host
 from engine.wallet import Wallet
 from events.store.documents import Document
-from services.features.accounts import accounts, ids
+from services.features.accounts import accounts, ids, labels
 from services.features.chat import chat_log
 from services.platform.commit import usage
 from services.platform.commit.tables import TABLES
@@ -27,7 +28,6 @@ _GARBLING = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 class _Said(Struct, frozen=True):
     id: str
     player: str
-    name: str
     text: str
     spectator: bool
     game: int
@@ -37,6 +37,7 @@ class _Said(Struct, frozen=True):
 class Message(_Said, frozen=True):
     """Something said at a table. `game` is the one that was under way, or 0. Never treat `text` as markup."""
 
+    name: str
     at: int
 
 
@@ -56,9 +57,10 @@ async def say(context: Context, table: Table, player: Wallet, typed: str, key: s
     dealer = table.book.dealer and table.book.dealer.player
     is_spectator = player.id not in (OPERATOR, dealer) and not _is_playing(table, player.id)
     id = ids.private_id(player, key and f"chat:{table.id}:{key}:{text}")
-    said = _Said(id, player.id, player.name, text, is_spectator, _game_under_way(table))
+    said = _Said(id, player.id, text, is_spectator, _game_under_way(table))
     usage.charge(len(stored := json.encode(said)))
-    return _message(*await chat_log.add(context.database, TABLES.stream(table.id), id, stored, is_spectator))
+    added = await chat_log.add(context.database, TABLES.stream(table.id), id, stored, is_spectator)
+    return (await _messages(context, [added]))[0]
 
 
 async def recent(context: Context, table_id: str) -> list[Message]:
@@ -132,11 +134,20 @@ def _require_moderator(table: Table, by: str, speaker: str) -> None:
 async def _stored(context: Context, table_id: str) -> dict[bytes, Message]:
     stream = TABLES.stream(table_id)
     found = await chat_log.read(context.database, stream, (await context.clock.recent(stream.shard)).now)
-    return {stored: _message(stored, at) for stored, at in found}
+    return dict(zip((stored for stored, _ in found), await _messages(context, found), strict=True))
 
 
-def _message(stored: bytes, at: int) -> Message:
-    return Message(**asdict(json.decode(stored, type=_Said)), at=at)
+async def _messages(context: Context, found: Sequence[tuple[bytes, int]]) -> list[Message]:
+    said = [(json.decode(stored, type=_Said), at) for stored, at in found]
+    return await named(context, [Message(**asdict(one), name="", at=at) for one, at in said])
+
+
+async def named(context: Context, messages: Sequence[Message]) -> list[Message]:
+    """The messages under their writers' present names."""
+    people = await labels.of(context, {one.player for one in messages} - {OPERATOR})
+    return [
+        replace(one, name=people.name(one.player, "Operator" * (one.player == OPERATOR))) for one in messages
+    ]
 
 
 async def find(context: Context, table_id: str, id: str) -> tuple[bytes, Message]:

@@ -1,12 +1,13 @@
 """Exports a table's log, or one game's, with only the secrets that its viewer may see."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 
-from engine.table import Table
-from engine.table.events import GameSettled, TableRestored
+from engine.table import Table, naming
+from engine.table.events import GameSettled, GameStarted, TableRestored
 from events.log import export_format
 from events.log.record import GENESIS, Head, Record
 from events.redis.keys import Stream
+from services.features.accounts.labels import LabelCache
 from services.features.history import results
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES, opened_through
@@ -39,7 +40,27 @@ async def log(
     await context.reader.archive.check(stream, previous.seq + 1, head.seq)
     receipt = (await context.keyring.current()).sign(table_id, head)
     found = pages(context, stream, previous.seq + 1, head.seq, viewer, opened_through(latest.state))
-    return export_format.header_line(table_id, head, previous if game else None, game, receipt), found
+    names = await names_of(context, await _people_in(context, latest.state, previous.seq + 1, head.seq))
+    return export_format.header_line(table_id, head, previous if game else None, game, receipt, names), found
+
+
+async def names_of(context: Context, players: Iterable[str]) -> dict[str, str]:
+    """Present names by id, for a header. Those that can't be read now are left out."""
+    found, _ = await context.shared(LabelCache).read(players)
+    return {id: found[id].name for id in sorted(found)}
+
+
+async def _people_in(context: Context, table: Table, first: int, last: int) -> set[str]:
+    """Everyone who appears in these records of a table. Finding them takes a first pass over the records."""
+    if table.match:
+        return {score.player for score in table.match.scores}
+    # From record 1, everyone is seen to arrive. A later start needs the snapshots too.
+    kinds = {kind.TYPE for kind in naming.ARRIVALS} | ({GameStarted.TYPE} if first > 1 else set())
+    ids: set[str] = set()
+    async for stored in context.reader.records(TABLES.stream(table.id), first, last):
+        if stored.public.type in kinds:
+            ids.update(naming.arrivals([TABLES.event(table, stored)]))
+    return ids
 
 
 async def pages(

@@ -70,7 +70,7 @@ async def page(
         return Page([], None, omissions.any, (Gap("wallet", player=player),))
     found, following = cut(found, limit)
     stored, lost = separate(await all_of(found, partial(result_or_gap, context, losses)))
-    games = list(map(in_isk, stored))
+    games = list(map(in_isk, await results.named(context, stored)))
     rolled_over = (game for game in games if not game.winners and game.reason != VOIDED)
     earliest = {game.table: game for game in sorted(rolled_over, key=lambda game: -game.number)}
 

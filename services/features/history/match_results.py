@@ -8,6 +8,7 @@ from engine.messages import UnknownVersion
 from engine.tournament.events import Placing, Separator
 from engine.tournament.settings import Format
 from events.redis.connection import Unavailable
+from services.features.accounts import labels
 from services.platform.context import Context
 from services.platform.errors import NotFound
 
@@ -47,6 +48,7 @@ async def at_table(context: Context, table_id: str) -> MatchResult | None:
         tournament = (await context.tournaments.read(match.tournament)).state
     except (Unavailable, NotFound, UnknownVersion):
         return None
+    people = await labels.of(context, [one.player for one in match.scores])
     rounds = [one for one in tournament.rounds if table_id in one.placings]
     return MatchResult(
         tournament=tournament.id,
@@ -54,7 +56,7 @@ async def at_table(context: Context, table_id: str) -> MatchResult | None:
         format=tournament.terms.format,
         round=match.round,
         games=table.games_finished,
-        players=[MatchPlayer(one.player, one.name, one.net) for one in match.scores],
+        players=[MatchPlayer(one.player, people.name(one.player, one.name), one.net) for one in match.scores],
         placings=rounds[0].placings[table_id] if rounds else (),
         decided_by=rounds[0].separators.get(table_id) if rounds else None,
         cancelled=tournament.status == "cancelled",

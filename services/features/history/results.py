@@ -4,6 +4,8 @@ Index `results:TABLE` has a member `GAME_NUMBER:SEQ` for each, where SEQ is its 
 tables close after one unrated game. Their state has its result, so their index is dropped to save memory.
 """
 
+from collections.abc import Sequence
+
 import msgspec
 
 from engine.table import Table
@@ -14,6 +16,7 @@ from events.store import indexes
 from events.store.batches import all_of
 from events.store.indexes import IndexEntry
 from events.store.reader import StreamReader
+from services.features.accounts import labels
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.tables import TABLES
 from services.platform.context import Context
@@ -38,6 +41,12 @@ async def page(context: Context, table_id: str, cursor: str, limit: int) -> Page
     members, following = cut(found, limit)
     items, lost = separate(await all_of(members, result_or_gap))
     return Page(items, following, lost=lost)
+
+
+async def named(context: Context, games: Sequence[Result]) -> list[Result]:
+    """The results with their players' present names."""
+    people = await labels.of(context, {one.player for game in games for one in game.players})
+    return list(map(people.result, games))
 
 
 async def of_game(context: Context, table_id: str, number: int) -> Result:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec import Raw
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from engine.messages import MAX_INTEGER
 from engine.table.values import Result
@@ -57,6 +57,7 @@ async def table_results(
     """Finished games, oldest first."""
     context = context_of(request)
     page = await results.page(context, known_id("table", id), cursor, limit)
+    page = replace(page, items=await results.named(context, page.items))
     return reply(TableResults(**asdict(page), match=await match_results.at_table(context, id)))
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from engine.messages import UnknownVersion
 from events.redis.connection import Unavailable
 from events.store.batches import all_of
-from services.features.tables import lobby
+from services.features.tables import lobby, views
 from services.platform.context import Context
 from services.platform.errors import NotFound
 
@@ -17,7 +17,7 @@ async def by_id(context: Context, tables: Iterable[str], tournaments: Iterable[s
 
     async def name_table(id: str) -> None:
         with suppress(Unavailable, NotFound), lobby.skipping_faults(id):
-            names[id] = (await context.tables.read_cached(id)).state.settings.name or ""
+            names[id] = await views.name_of(context, (await context.tables.read_cached(id)).state)
 
     async def name_tournament(id: str) -> None:
         with suppress(Unavailable, NotFound, UnknownVersion):

@@ -24,6 +24,7 @@ from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import Challenge
 from services.features.matchmaking.seek_store import Seek
 from services.features.notices import notices
+from services.features.tables import views
 from services.features.tables.live import table_watch
 from services.platform.commit.stream_type import State, StateAt
 from services.platform.commit.tournaments import TOURNAMENTS
@@ -131,16 +132,16 @@ class PlayerFeed:
         )
         if omissions.any:  # nothing announces a shard's return, so the feed must ask again
             self._reread_at_s, self._is_partial = min(self._reread_at_s, monotonic() + _RETRY_PARTIAL_S), True
-        states = [one.state for one in self._tables.latest()]
+        named = [(one.state, await views.name_of(self._context, one.state)) for one in self._tables.latest()]
         return Feed(
             now=0,
-            turns=[found for table in states if (found := waiting.turn(wallet.id, table))],
+            turns=[found for table in named if (found := waiting.turn(wallet.id, *table))],
             tables=tables,
             challenges=[challenge for challenge in self._challenges if challenge.expires_at > now],
             seek=self._seek,
             tournaments=entered,
-            rematches=[ready for table in states if (ready := waiting.rematch(wallet.id, table))],
-            questions=[asked for table in states if (asked := waiting.question(wallet.id, table))],
+            rematches=[ready for table in named if (ready := waiting.rematch(wallet.id, *table))],
+            questions=[asked for table in named if (asked := waiting.question(wallet.id, *table))],
             balance=wallet.balance,
             unread=self._unread,
             partial=self._is_partial,

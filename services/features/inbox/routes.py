@@ -11,7 +11,7 @@ from services.features.accounts.callers import caller
 from services.features.inbox.frames import Feed, FeedHello
 from services.features.inbox.player_feed import PlayerFeed
 from services.features.tables import lobby, open_tables
-from services.features.tables.views import current_view
+from services.features.tables.views import view_now
 from services.features.tournaments import listing
 from services.platform.context import Context
 from services.platform.errors import Unauthorized
@@ -40,7 +40,11 @@ async def own_tables(request: Request, cursor: Cursor = "", limit: PageLimit = D
     members, following = cut([id for id in ids if id > cursor], limit)
     return reply(
         await lobby.shown(
-            context, members, following, lambda one: encode(current_view(context, one, wallet.id)), omissions
+            context,
+            members,
+            following,
+            lambda one, people: encode(view_now(context, one, wallet.id, people)),
+            omissions,
         )
     )
 

@@ -27,27 +27,25 @@ def next_deal(player: str, latest: StateAt[Table]) -> NextDeal | None:
     return NextDeal(table.id, number, seat.commitment or None, None)
 
 
-def turn(player: str, table: Table) -> Turn | None:
+def turn(player: str, table: Table, name: str) -> Turn | None:
     game, seat = table.game, table.seat_of(player)
     if not (game and seat and (clock := game.clocks.get(seat.seat))):
         return None
-    return Turn(
-        table.id, table.settings.name or "", table.settings.game, game.turns[seat.seat], clock.deadline
-    )
+    return Turn(table.id, name, table.settings.game, game.turns[seat.seat], clock.deadline)
 
 
-def rematch(player: str, table: Table) -> OpenRematch | None:
+def rematch(player: str, table: Table, name: str) -> OpenRematch | None:
     if table.status != "waiting" or table.settings.rematch != "ask" or not table.game or table.closing:
         return None
     own = table.seat_of(player)
     is_wanted = own and own.sitting_out and not all(seat.sitting_out for seat in table.seats.values())
-    return OpenRematch(table.id, table.settings.name or "") if is_wanted else None
+    return OpenRematch(table.id, name) if is_wanted else None
 
 
-def question(player: str, table: Table) -> OpenQuestion | None:
+def question(player: str, table: Table, name: str) -> OpenQuestion | None:
     book = table.book
     if book.questions and book.dealer and book.dealer.player == player and table.status != "closed":
-        return OpenQuestion(table.id, table.settings.name or "", "ruling")
+        return OpenQuestion(table.id, name, "ruling")
     if table.agreement_awaited_from(player):
-        return OpenQuestion(table.id, table.settings.name or "", "agreement")
+        return OpenQuestion(table.id, name, "agreement")
     return None

@@ -12,7 +12,7 @@ from events.redis.database import Database
 from events.store.archive.reader import ArchiveReader
 from events.store.batches import Progress, batched
 from events.store.reader import StreamReader
-from services.features.integrity import account_ages, rating_changes, scratch
+from services.features.integrity import account_ages, player_names, rating_changes, scratch
 from services.features.integrity.findings.screening import Screening, screen
 from services.features.integrity.job import Request, audit_tables
 from services.features.integrity.journal_check import JournalCheck
@@ -55,6 +55,7 @@ def audit(
     with closing(scratch.create()) as rows:
         report = _verify(runner, database, reader, request, jobs, rows, progress)
         scratch.index(rows)
+        runner.run(player_names.fill_in(rows, database))
         report.gaps += runner.run(rating_changes.fill_in(rows, database, reader))
         report.gaps += runner.run(account_ages.fill_in(rows, reader))
         screening = screen(rows, request.since)

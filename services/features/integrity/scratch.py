@@ -53,7 +53,7 @@ def merge(scratch: sqlite3.Connection, part: Path) -> None:
 
 
 def index(scratch: sqlite3.Connection) -> None:
-    """Call this once all games are in. It also lists the accounts, each under its name in its latest game."""
+    """Call this once all games are in. It also lists the accounts."""
     scratch.executescript("""
         CREATE UNIQUE INDEX games_by_number ON games (table_id, number);
         CREATE INDEX entrants_by_game ON entrants (table_id, number);

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from engine.messages import Forbidden, Refusal
 from engine.wallet import Wallet
-from services.features.accounts import accounts
+from services.features.accounts import accounts, labels
 from services.features.matchmaking import challenges, seating, seeks
 from services.features.matchmaking.challenges import Challenge, Stored, amended, is_unseated
 from services.features.matchmaking.seating import CannotSit, Entry
@@ -30,7 +30,7 @@ async def accept(context: Context, player: Wallet, id: str, commitment: str | No
         await _make_way(context, challenge)
     await challenges.update(context, player.id, id, accepted)
     if failure := await seat_players(context, id):
-        raise _cannot_sit((await context.wallets.read(failure.player)).state.name)
+        raise _cannot_sit(await labels.name_of(context, failure.player))
     challenge = await challenges.read(context, player.id, id)
     if not challenge.table:  # a worker tried first, and a player couldn't be seated
         raise _cannot_sit("One of you")
@@ -100,7 +100,7 @@ async def _make_way(context: Context, challenge: Challenge) -> None:
     if challenger.balance < challenge.buy_in:
         now = await challenges.update(context, challenger.id, challenge.id, _cancelled_if_open)
         if now.challenge.status == "cancelled":
-            raise _cannot_sit(challenger.name)
+            raise _cannot_sit(await labels.name_of(context, challenger.id))
         return  # another request has just answered it, and may have taken the buy-in
     people = [party.id for party in (challenge.challenger, challenge.opponent) if not party.bot]
     await seeks.end_for_challenge(context, people)

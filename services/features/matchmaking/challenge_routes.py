@@ -45,7 +45,7 @@ async def challenge(request: Request, key: IdempotencyKey = None) -> Response:
         made = await challenges.create(
             context, player, offer, key, quota.address if quota.is_limited else None
         )
-    return reply(made, 201)
+    return await _shown(request, made, 201)
 
 
 @router.get("", **described(Challenges, token="required"))
@@ -59,7 +59,9 @@ async def list_challenges(request: Request) -> Response:
 @router.get("/{id}", **described(Challenge, errors=[404], token="required"))
 async def read_challenge(request: Request, id: str) -> Response:
     player = await caller(request)
-    return reply(await challenges.read(context_of(request), player.id, known_id("challenge", id)))
+    return await _shown(
+        request, await challenges.read(context_of(request), player.id, known_id("challenge", id))
+    )
 
 
 @router.post("/{id}/accept", **described(Challenge, body=Acceptance, errors=[404, 409], token="required"))
@@ -68,11 +70,19 @@ async def accept_challenge(request: Request, id: str) -> Response:
     context, player = context_of(request), await caller(request)
     commitment = parse(await body_of(request) or b"{}", Acceptance).commitment
     with bill(request, player.id):
-        return reply(await acceptance.accept(context, player, known_id("challenge", id), commitment))
+        return await _shown(
+            request, await acceptance.accept(context, player, known_id("challenge", id), commitment)
+        )
 
 
 @router.delete("/{id}", **described(Challenge, errors=[404, 409], token="required"))
 async def refuse_challenge(request: Request, id: str) -> Response:
     """Declines a challenge, or cancels your own."""
     player = await caller(request)
-    return reply(await challenges.refuse(context_of(request), player.id, known_id("challenge", id)))
+    return await _shown(
+        request, await challenges.refuse(context_of(request), player.id, known_id("challenge", id))
+    )
+
+
+async def _shown(request: Request, challenge: Challenge, status: int = 200) -> Response:
+    return reply(await challenges.named(context_of(request), challenge), status)

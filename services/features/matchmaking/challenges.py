@@ -8,7 +8,6 @@ from msgspec import Meta, Struct, json
 from msgspec.structs import asdict, replace
 
 from engine.messages import Forbidden, Isk, Lane, Malformed, Refusal
-from engine.names import shortened
 from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
@@ -17,7 +16,7 @@ from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.documents import Document
 from events.store.omissions import Omissions
-from services.features.accounts import accounts, ids, names
+from services.features.accounts import accounts, ids, labels, names
 from services.features.notices import notices
 from services.features.notices.notices import News
 from services.platform.commit import usage
@@ -103,7 +102,7 @@ async def create(
     await _require_room(context, challenger, opponent)
     now = await context.now()
     lasts_ms = _QUICK_LASTS_MS if _is_quick(settings) else DAY_MS
-    sender, receiver = (Party(one.id, one.name, one.automated) for one in (challenger, opponent))
+    sender, receiver = (Party(one.id, "", one.automated) for one in (challenger, opponent))
     challenge = Challenge(id, sender, receiver, settings, fee, buy_in, now, now + lasts_ms, "open", None)
     stored = Stored(challenge, {challenger.id: offer.commitment}, address)
     usage.charge(len(json.encode(stored)))
@@ -126,7 +125,17 @@ async def of_player(context: Context, player: str, omissions: Omissions) -> list
         await context.now(),
     )
     current = (stored.challenge for stored in found if stored.challenge.expires_at > now)
-    return sorted(current, key=lambda challenge: challenge.created_at)
+    return [await named(context, one) for one in sorted(current, key=lambda challenge: challenge.created_at)]
+
+
+async def named(context: Context, challenge: Challenge) -> Challenge:
+    """The challenge with its players' present names. They aren't stored with it."""
+    people = await labels.of(context, (challenge.challenger.id, challenge.opponent.id))
+    challenger, opponent = (
+        Party(one.id, people.name(one.id), one.bot or people.is_bot(one.id))
+        for one in (challenge.challenger, challenge.opponent)
+    )
+    return replace(challenge, challenger=challenger, opponent=opponent)
 
 
 async def refuse(context: Context, player: str, id: str) -> Challenge:
@@ -172,18 +181,21 @@ async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
     if opponent.id == challenger.id:
         raise Malformed("invalid_request", "You can't challenge yourself.")
     if opponent.banned or challenger.id in (await accounts.of(context, opponent.id).read()).muted:
-        raise Forbidden("unwelcome", f"{opponent.name} doesn't take your challenges.")
+        raise Forbidden(
+            "unwelcome", f"{await labels.name_of(context, opponent.id)} doesn't take your challenges."
+        )
     return opponent
 
 
 async def _require_room(context: Context, challenger: Wallet, opponent: Wallet) -> None:
     sent = [one for one in await _open(context, challenger.id) if one.challenger.id == challenger.id]
+    name = await labels.name_of(context, opponent.id)
     if any(one.opponent.id == opponent.id for one in sent):
-        raise Refusal("already_challenged", f"{opponent.name} has yet to answer your last challenge.")
+        raise Refusal("already_challenged", f"{name} has yet to answer your last challenge.")
     if len(sent) >= MOST_OPEN:
         raise Refusal("too_many_challenges", f"{MOST_OPEN} of your challenges are open. Cancel one.")
     if sum(one.opponent.id == opponent.id for one in await _open(context, opponent.id)) >= MOST_OPEN:
-        raise Refusal("too_many_challenges", f"{opponent.name} has {MOST_OPEN} challenges to answer.")
+        raise Refusal("too_many_challenges", f"{name} has {MOST_OPEN} challenges to answer.")
 
 
 async def _open(context: Context, player: str) -> list[Challenge]:
@@ -202,8 +214,7 @@ def _for_two(settings: Settings, *players: Wallet) -> Settings:
         raise Malformed(
             "invalid_request", "A challenge is for the two of you. Leave out `seats` and `invited`."
         )
-    name = settings.name or " v ".join(shortened(player.name, 30) for player in players)
-    settings = replace(settings, name=name, seats=2, invited=tuple(player.id for player in players))
+    settings = replace(settings, seats=2, invited=tuple(player.id for player in players))
     settings = completed(settings, offered(settings.game))
     if len(json.encode(settings)) > LARGEST_SETTINGS_BYTES:
         raise Malformed(

@@ -60,7 +60,7 @@ async def list_reports(request: Request) -> Response:
     await require_operator(request)
     context = context_of(request)
     with Omissions(context.database):
-        return reply(Reports(await reports.pending(context).read()))
+        return reply(Reports(await reports.read(context)))
     await from_first(context.database, context.clock.read)  # raises if every shard is down
     return reply(Reports((), partial=True))
 

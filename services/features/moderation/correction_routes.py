@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from services.features.accounts import labels
 from services.features.accounts.callers import require_operator
 from services.features.moderation import corrections
 from services.features.moderation.corrections import Adjustment, Annulment
@@ -22,7 +23,7 @@ async def adjust_wallet(request: Request, id: str, key: IdempotencyKey = None) -
     await require_operator(request)
     wanted = parse(await body_of(request), Adjustment)
     wallet = await corrections.adjust(context_of(request), known_id("player", id), wanted, key)
-    return reply(Granted(wallet.id, wallet.name, wallet.balance))
+    return reply(Granted(wallet.id, await labels.name_of_wallet(context_of(request), wallet), wallet.balance))
 
 
 @router.post(

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from engine.messages import PositiveIsk
 from engine.wallet import Wallet
-from services.features.accounts import accounts
+from services.features.accounts import accounts, labels
 from services.features.accounts.callers import require_operator
 from services.features.accounts.player_routes import Player, Registered
 from services.features.moderation import operator
@@ -61,7 +61,16 @@ async def unban_player(request: Request, id: str) -> Response:
 
 async def _standing(request: Request, wallet: Wallet) -> Response:
     silenced = (await accounts.of(context_of(request), wallet.id).read()).silenced
-    return reply(Standing(wallet.id, wallet.name, wallet.banned, silenced, wallet.balance, wallet.tables))
+    return reply(
+        Standing(
+            wallet.id,
+            await labels.name_of_wallet(context_of(request), wallet),
+            wallet.banned,
+            silenced,
+            wallet.balance,
+            wallet.tables,
+        )
+    )
 
 
 @router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
@@ -69,7 +78,7 @@ async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Re
     await require_operator(request)
     amount = parse(await body_of(request), Gift).amount
     wallet = await operator.grant(context_of(request), known_id("player", id), amount, key)
-    return reply(Granted(wallet.id, wallet.name, wallet.balance))
+    return reply(Granted(wallet.id, await labels.name_of_wallet(context_of(request), wallet), wallet.balance))
 
 
 @router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
@@ -77,4 +86,4 @@ async def revoke_token(request: Request, id: str) -> Response:
     """Ends a player's sessions, password and recovery code. The reply has a new token, to hand over."""
     await require_operator(request)
     wallet, token = await operator.revoke(context_of(request), known_id("player", id))
-    return reply(Registered(wallet.id, wallet.name, token))
+    return reply(Registered(wallet.id, await labels.name_of_wallet(context_of(request), wallet), token))

@@ -1,6 +1,7 @@
 """Messages that players have reported to the operator."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.messages import Refusal
 from events.redis.keys import Key
@@ -26,6 +27,12 @@ def pending(context: Context) -> Document[tuple[Report, ...]]:
     return Document(context.database, Key.named("reports:chat"), tuple[Report, ...], (), chat_log.LASTS_MS)
 
 
+async def read(context: Context) -> list[Report]:
+    found = await pending(context).read()
+    messages = await chat.named(context, [one.message for one in found])
+    return [replace(one, message=message) for one, message in zip(found, messages, strict=True)]
+
+
 async def report(context: Context, table_id: str, by: str, id: str) -> None:
     _, message = await chat.find(context, table_id, id)
 
@@ -35,7 +42,7 @@ async def report(context: Context, table_id: str, by: str, id: str) -> None:
         if sum(one.by == by for one in earlier) >= REPORTS_FROM_ONE_PLAYER:
             raise Refusal("too_many_reports", "The operator has yet to read your earlier reports.")
         fresh = (one for one in earlier if one.message.at > message.at - 2 * chat_log.LASTS_MS)
-        return (*fresh, Report(table_id, by, message))[-MOST_REPORTS:]
+        return (*fresh, Report(table_id, by, replace(message, name="")))[-MOST_REPORTS:]
 
     await pending(context).update(change)
 

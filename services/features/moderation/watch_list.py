@@ -5,12 +5,13 @@ from functools import partial
 from msgspec import Struct
 
 from engine.messages import Lane, Status, UnknownVersion
+from engine.table import naming
 from events.redis.connection import Unavailable
 from events.redis.keys import Stream
 from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.moderation import paused_tables
-from services.features.tables import makers
+from services.features.tables import makers, views
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.context import Context
@@ -87,16 +88,20 @@ async def read(context: Context) -> WatchList:
 
 async def outline(context: Context, id: str) -> Outline:
     table = (await context.tables.read(id)).state
+    people = await views.labels_at(context, table)
     return Outline(
         id,
         await makers.address_of(context.database, TABLES.stream(id)),
-        name=table.settings.name,
+        name=naming.table_name(table, people),
         game=table.settings.game,
         status=table.status,
         listed=table.settings.listed,
         closing=table.closing is not None,
         in_game=(table.pause.status if table.pause else table.status) == "playing",
-        seats=[Sitter(one.seat, one.player, one.name, one.bot is not None) for one in table.seats.values()],
+        seats=[
+            Sitter(one.seat, one.player, people.name(one.player, one.name), one.bot is not None)
+            for one in table.seats.values()
+        ],
         tournament=table.match.tournament if table.match else None,
     )
 

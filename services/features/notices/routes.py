@@ -1,18 +1,16 @@
 """Routes for reading a player's notices. A banned player may use them too."""
 
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER
-from events.redis.connection import Unavailable
+from services.features.accounts import labels
 from services.features.accounts.callers import caller
 from services.features.notices import notices
 from services.features.notices.notices import Kept
 from services.platform.context import Context
-from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page, cut, sortable
@@ -61,13 +59,11 @@ async def mark_read(request: Request) -> Response:
 
 async def _shown(context: Context, kept: Kept) -> Notice:
     news = kept.news
-    text = f"{await _name(context, news.subject)} {news.text}" if news.subject else news.text
+    text = (
+        f"{(await labels.of(context, [news.subject])).name(news.subject)} {news.text}"
+        if news.subject
+        else news.text
+    )
     return Notice(
         kept.id, news.at, news.kind, text, kept.is_read, news.table or None, news.tournament or None
     )
-
-
-async def _name(context: Context, player: str) -> str:
-    with suppress(NotFound, Unavailable):
-        return (await context.wallets.read(player)).state.name
-    return "A player"

@@ -86,7 +86,8 @@ def _departure(left: e.PlayerLeft, decision: Decision[Table]) -> Draft:
 
 
 def _name(table: Table) -> str:
-    return quoted(table.settings.name)
+    """A notice is stored, so it holds no name that may have been made from players' names."""
+    return quoted(table.rules.name if table.ruleset.may_be_named_after_players else table.settings.name)
 
 
 _CAUSES = e.GameSettled, e.PlayerLeft, e.EscrowRefunded, e.TablePaused, e.TableResumed, DealerAsked

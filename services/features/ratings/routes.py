@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from engine.messages import MAX_INTEGER, OPERATOR, Malformed
 from engine.table.hosting import registry
 from events.store.omissions import Omissions, from_first
+from services.features.accounts import labels
 from services.features.accounts.callers import actor_id
 from services.features.history import history, results
 from services.features.ratings import changes, ratings
@@ -96,9 +97,16 @@ async def leaderboard(
         )
         wallets = [one.state for one in read]
         skills = await ratings.skills(context.database, [Subject(game, wallet.id) for wallet in wallets])
+        people = await labels.of(context, [wallet.id for wallet in wallets])
         items = [
             Leader(
-                wallet.id, wallet.name, wallet.automated, one.rating, one.games, one.deviation, one.cautious
+                wallet.id,
+                people.name(wallet.id),
+                wallet.automated,
+                one.rating,
+                one.games,
+                one.deviation,
+                one.cautious,
             )
             for wallet, one in zip(wallets, (skill.estimate for skill in skills.values()), strict=True)
             if not wallet.banned

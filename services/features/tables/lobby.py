@@ -14,11 +14,13 @@ from msgspec import Raw
 from engine.messages import UnknownVersion
 from engine.table import Table
 from engine.table.hosting import registry
+from engine.table.labels import NO_LABELS, Labels
 from events.redis.connection import Unavailable
 from events.store import indexes
 from events.store.batches import each
 from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
+from services.features.tables import views
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.stream_type import BULKY_BYTES, StateAt
 from services.platform.commit.tables import TABLES
@@ -30,8 +32,8 @@ _FAMILY = "lobby"
 _MOST_BULK_BYTES = 64 * 1024
 _MOST_SEARCHED = 1000
 
-Show = Callable[[StateAt[Table]], bytes | None]
-"""A function that encodes a table for a page, or returns None to leave it out."""
+Show = Callable[[StateAt[Table], Labels], bytes | None]
+"""A function that encodes a table, given its players' labels, for a page, or returns None to leave it out."""
 
 log = structlog.get_logger()
 
@@ -64,7 +66,7 @@ async def page(
     return await shown(
         context,
         *cut(found, limit),
-        lambda table: show(table) if status in (None, table.state.status) else None,
+        lambda table, people: show(table, people) if status in (None, table.state.status) else None,
         omissions,
     )
 
@@ -74,11 +76,13 @@ async def shown(
 ) -> Page[Raw]:
     """A page of the tables that these index members or ids name. Bulky tables end the page early."""
     items, lost, bulk = list[Raw](), list[Gap](), 0
-    async for member, table in each(members, partial(_read, context, omissions, Losses(context.reader))):
+    async for member, table, people in each(
+        members, partial(_read, context, omissions, Losses(context.reader))
+    ):
         with skipping_faults(_table_id(member)):
             if isinstance(table, Gap):
                 lost.append(table)
-            elif table and (item := show(table)):
+            elif table and (item := show(table, people)):
                 items.append(Raw(item))
                 bulk += max(0, len(item) - BULKY_BYTES)
         if bulk > _MOST_BULK_BYTES and member != members[-1]:
@@ -104,12 +108,17 @@ async def lists(context: Context, table_id: str, open_at: int) -> bool:
 
 async def _read(
     context: Context, omissions: Omissions, losses: Losses, member: str
-) -> tuple[str, StateAt[Table] | Gap | None]:
+) -> tuple[str, StateAt[Table] | Gap | None, Labels]:
     created_at, _, id = member.rpartition(":")
     gap = Gap("table", int(created_at) if created_at else None, id)
     with omissions, skipping_faults(id):  # a bare id may name a tournament's table that is yet to be made
-        return member, await losses.or_gap(context.tables.read(id), gap, must_exist=bool(created_at))
-    return member, None
+        found = await losses.or_gap(context.tables.read(id), gap, must_exist=bool(created_at))
+        return (
+            member,
+            found,
+            NO_LABELS if isinstance(found, Gap) else await views.labels_at(context, found.state),
+        )
+    return member, None, NO_LABELS
 
 
 @contextmanager

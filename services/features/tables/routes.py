@@ -17,6 +17,7 @@ from engine.table import Table
 from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, AddBot, Sit, TopUp
 from engine.table.hosting import registry
 from engine.table.hosting.registry import offered
+from engine.table.labels import Labels
 from engine.table.settings import Settings
 from engine.table.viewing import View, entry_fee
 from events.store.pacing import Mutex
@@ -24,7 +25,7 @@ from services.features.accounts.callers import actor, no_wallet, viewer
 from services.features.games import bot_stakes
 from services.features.tables import lobby, tables
 from services.features.tables.live import table_watch
-from services.features.tables.views import current_view
+from services.features.tables.views import current_view, labels_at, view_at, view_now
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES, opened_through
 from services.platform.context import Context
@@ -71,7 +72,7 @@ async def create_table(request: Request, key: IdempotencyKey = None) -> Response
     else:
         created = await tables.create_table(context, player, settings, key)
     known_id("table", created.state.id)
-    return reply(current_view(context, created, player.id), 201)
+    return reply(await current_view(context, created, player.id), 201)
 
 
 @router.get("", name="lobby", **described(Page[View], token="optional"))
@@ -88,7 +89,7 @@ async def list_tables(
     context, who = context_of(request), await viewer(request)
     game = offered(game).id if game else None
 
-    def show(found: StateAt[Table]) -> bytes | None:
+    def show(found: StateAt[Table], people: Labels) -> bytes | None:
         state = found.state
         if max_entry_fee is not None and entry_fee(state) > max_entry_fee:
             return None
@@ -96,7 +97,7 @@ async def list_tables(
             table.check_buy_in(state, who or "", Sit(state.entry_fee), state.at), Refusal
         ):
             return None
-        return encode(current_view(context, found, who))
+        return encode(view_now(context, found, who, people))
 
     return reply(await lobby.page(context, game, status, cursor, limit, show))
 
@@ -113,11 +114,8 @@ async def view_table(
     then = latest if at is None else await context.tables.at(id, at)
     if seat is not None:
         who = _sitter(then.state, seat, who, opened_through(latest.state))
-    return reply(
-        current_view(context, then, who)
-        if at is None
-        else table.view(then.state, who, then.head.hash, then.state.at)
-    )
+    people = await labels_at(context, then.state)
+    return reply(view_now(context, then, who, people) if at is None else view_at(then, who, 0, people))
 
 
 class BotLevels(Struct, frozen=True):
@@ -161,18 +159,18 @@ async def send_command(request: Request, id: str, key: IdempotencyKey = None) ->
         after = await tables.submit(context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
     return (
-        _operators_view(context, after)
+        await _operators_view(context, after)
         if player.id == OPERATOR
-        else reply(current_view(context, after, player.id))
+        else reply(await current_view(context, after, player.id))
     )
 
 
-def _operators_view(context: Context, after: StateAt[Table]) -> Response:
+async def _operators_view(context: Context, after: StateAt[Table]) -> Response:
     """The view after an operator's command. If the game's own code fails, the view has no `state`."""
     with suppress(Exception):
-        return reply(current_view(context, after, None))
+        return reply(await current_view(context, after, None))
     rules = dataclasses.replace(after.state.rules, view=lambda _: cast(Any, None))
-    return reply(current_view(context, StateAt(replace(after.state, rules=rules), after.head), None))
+    return reply(await current_view(context, StateAt(replace(after.state, rules=rules), after.head), None))
 
 
 @router.get("/{id}/events", **described(Records, errors=[404], token="optional"))

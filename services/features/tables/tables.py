@@ -7,10 +7,9 @@ import structlog
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from engine import table, unicode, wallet
+from engine import table, wallet
 from engine.game import Move
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal
-from engine.names import player_ids
 from engine.table import Table
 from engine.table.commands import AddBot, BuyIn, CheckClocks, CloseUnfilled, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
@@ -102,12 +101,7 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
     if isinstance(command, NameDealer) and command.name is not None:
         if (dealer := await names.find(context, command.name)) is None:
             raise NotFound("There is no such player.")
-        # The rules derive the id from the name again, so they need the same version of Unicode.
-        version = player_ids(command.name).get(dealer.id)
-        with unicode.using(version or unicode.VERSIONS[0]):
-            return await _send(
-                context, table_id, player, replace(command, player=None if version else dealer.id)
-            )
+        command = replace(command, name="", player=dealer.id)
     return await _send(context, table_id, player, command)
 
 

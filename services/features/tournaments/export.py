@@ -14,8 +14,10 @@ async def export_tournament(context: Context, id: str) -> AsyncIterator[bytes]:
     await context.reader.archive.check(stream, 1, latest.head.seq)
     receipt = (await context.keyring.current()).sign(stream.name, latest.head)
 
+    names = await exports.names_of(context, latest.state.entrants)
+
     async def chunks() -> AsyncIterator[bytes]:
-        yield export_format.tournament_header_line(stream.name, latest.head, receipt)
+        yield export_format.tournament_header_line(stream.name, latest.head, receipt, names)
         async for page in exports.pages(
             context, stream, 1, latest.head.seq, None, tournaments.opened_through(latest.state)
         ):

@@ -14,6 +14,7 @@ from engine.tournament.settings import Terms
 from engine.tournament.state import Stage
 from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
 from events.store.omissions import Omissions
+from services.features.accounts import labels
 from services.features.accounts.callers import actor, caller, no_wallet, viewer
 from services.features.history.routes import AUDITS
 from services.features.tables.routes import NEW_TABLES
@@ -61,7 +62,7 @@ async def create_tournament(request: Request, key: IdempotencyKey = None) -> Res
             "too_many_tournaments", f"{MOST_HOSTED} of your tournaments are unfinished. Cancel one."
         )
     with bill(request, host.id):
-        return _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
+        return await _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
 
 
 @router.get("/tournaments", **described(Page[TournamentSummary], token="optional"))
@@ -94,7 +95,7 @@ async def own_tournaments(request: Request) -> Response:
 @router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))
 async def view_tournament(request: Request, id: str) -> Response:
     who = await viewer(request)
-    return _view(request, await _read(request, id), who)
+    return await _view(request, await _read(request, id), who)
 
 
 @router.get("/tournaments/{id}/rounds/{number}", **described(RoundView, errors=[404]))
@@ -117,7 +118,7 @@ async def command_tournament(request: Request, id: str, key: IdempotencyKey = No
         raise no_wallet()
     with bill(request, player.id, command):
         after = await tournaments.submit(context_of(request), id, player, command)
-    return _view(request, after, player.id)
+    return await _view(request, after, player.id)
 
 
 @router.get("/tournaments/{id}/export", **described(str, errors=[404], media_type="application/x-ndjson"))
@@ -149,5 +150,6 @@ def _summary(request: Request, found: StateAt[Tournament], who: str | None) -> T
     return viewing.summary(found.state, who, found.head.hash, _now(request, found))
 
 
-def _view(request: Request, found: StateAt[Tournament], who: str | None, status: int = 200) -> Response:
-    return reply(viewing.view(found.state, who, found.head.hash, _now(request, found)), status)
+async def _view(request: Request, found: StateAt[Tournament], who: str | None, status: int = 200) -> Response:
+    people = await labels.of(context_of(request), found.state.entrants)
+    return reply(viewing.view(found.state, who, found.head.hash, _now(request, found), people), status)

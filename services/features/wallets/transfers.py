@@ -89,7 +89,7 @@ def payment(wallet: Wallet, id: str, destination: Stream, command: Command, amou
         id=id,
         source=WALLETS.stream(wallet.id),
         destination=destination,
-        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, wallet.name, stake, wallet.automated)),
+        offer=Order(wallet.sponsor or wallet.id, command, Funds(id, "", stake, wallet.automated)),
         conclusion=lambda answer: ConcludeBuyIn(id, accepted=rejection(answer) is None),
     )
 

@@ -6,6 +6,7 @@ import structlog
 
 from engine.messages import Commanded, Event
 from engine.table import Table
+from engine.table.labels import Labels
 from engine.table.words.story import known_at
 from events.log.record import Record
 from services.features.tables import story
@@ -16,19 +17,20 @@ from services.platform.http.json_io import encode
 log = structlog.get_logger()
 
 
-def lines_if_any(before: Table | None, record: Record, event: Event) -> list[StoryLine]:
+def lines_if_any(before: Table | None, record: Record, event: Event, people: Labels) -> list[StoryLine]:
     """An event's story lines, or none if the game fails to word it. That must not stop play."""
     try:
-        return story.lines(before, record, event)
+        return story.lines(before, record, event, people)
     except Exception:  # a game from another package can fail in any way
         log.exception("story_failed", table=before and before.id, seq=record.seq)
         return []
 
 
 class Commentary:
-    __slots__ = ("_lines", "_public", "_secrets")
+    __slots__ = ("_lines", "_people", "_public", "_secrets")
 
-    def __init__(self, advances: Sequence[Advance[Table]]) -> None:
+    def __init__(self, advances: Sequence[Advance[Table]], people: Labels) -> None:
+        self._people = people
         lines: list[StoryLine] = []
         self._secrets: dict[str | None, list[tuple[slice, Table, Record, Event]]] = {}
         """By a secret's owner: where its public lines are, and the inputs for the private ones."""
@@ -38,7 +40,7 @@ class Commentary:
                     continue
                 start = len(lines)
                 lines += lines_if_any(
-                    before, stored.public, known_at(None, event) if stored.secret else event
+                    before, stored.public, known_at(None, event) if stored.secret else event, people
                 )
                 if stored.secret:
                     place = slice(start, len(lines))
@@ -50,5 +52,5 @@ class Commentary:
             return self._public
         lines = self._lines.copy()
         for place, before, record, event in reversed(self._secrets[viewer]):
-            lines[place] = lines_if_any(before, record, event)
+            lines[place] = lines_if_any(before, record, event, self._people)
         return encode(lines)

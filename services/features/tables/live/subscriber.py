@@ -142,7 +142,7 @@ class Subscriber:
             records=[stored.shown_to(viewer, opened) for stored in page] if wants.records else UNSET,
             story=told if wants.story else UNSET,
             receipts=(wants.receipts and receipts_for(stream.id, page, context.keyring.recent)) or UNSET,
-            view=current_view(
+            view=await current_view(
                 context, await context.tables.at(stream.id, head.seq) if more else latest, viewer
             ),
             more=more,

@@ -11,9 +11,11 @@ import structlog
 
 from engine.messages import UnknownVersion
 from engine.table import Table
+from engine.table.labels import NO_LABELS
 from events.redis.database import Damaged
 from events.store.archive.errors import ArchiveUnavailable
 from events.store.pubsub import Announcement
+from services.features.tables.live.table_labels import TableLabels
 from services.features.tables.live.update_frame import UpdateFrame, Views
 from services.platform.commit.cache import Advance
 from services.platform.commit.stream_type import StateAt
@@ -41,7 +43,9 @@ class TableWatch(Watch[StateAt[Table]]):
         self._context = context
         self._loop = asyncio.get_running_loop()
         self._is_quiet = False
-        self._announced = Views(latest, 0)
+        self._labels = TableLabels(context)
+        self._labelling: asyncio.Task[None] | None = None
+        self._announced = Views(latest, 0, NO_LABELS)
         """The views last announced to followers. The next patch is computed from them."""
         self._advances: list[Advance[Table]] = []
         self.update: UpdateFrame | None = None
@@ -65,6 +69,8 @@ class TableWatch(Watch[StateAt[Table]]):
 
     def close(self) -> None:
         super().close()
+        if self._labelling:
+            self._labelling.cancel()
         del self._context.tables.cache.listeners[self.stream.name]
         self._context.pubsub.ignore(self._context.writer.own_channel(self.stream))
 
@@ -89,10 +95,26 @@ class TableWatch(Watch[StateAt[Table]]):
         self.latest, self._is_quiet = advance.after, False
 
     def _announce(self) -> None:
-        advances, self._advances, context = self._advances, [], self._context
+        if self._labels.cover(self._announced.table.state, self._advances):
+            self._tell_followers(len(self._advances))
+        elif self.followers:
+            self._labelling = asyncio.create_task(self._look_up_names_first())
+
+    async def _look_up_names_first(self) -> None:
+        """Announces the commits so far once their players' names are known, and then any later ones."""
+        advances = list(self._advances)
+        await self._labels.read(self._announced.table.state, advances)
+        self._labelling = None
+        self._tell_followers(len(advances))
+        if self._advances:
+            self._announce()
+
+    def _tell_followers(self, count: int) -> None:
+        advances, self._advances = self._advances[:count], self._advances[count:]
+        context, people = self._context, self._labels.latest
         if all(advance.records for advance in advances):
             now, key = context.clock.now(self.stream.shard), context.keyring.recent
-            self.update = UpdateFrame(self._announced, advances, now, key)
+            self.update = UpdateFrame(self._announced, advances, now, key, people)
         update = self.update
         try:
             self.notify()
@@ -101,7 +123,9 @@ class TableWatch(Watch[StateAt[Table]]):
             self.update = None
             self.notify()
         self.update = None
-        self._announced = update.after if update and update.public_patch else Views(self.latest, 0)
+        self._announced = (
+            update.after if update and update.public_patch else Views(advances[-1].after, 0, people)
+        )
 
 
 def follow(

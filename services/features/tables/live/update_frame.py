@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from engine.table import Table, viewing
 from engine.table.events import GameSettled
+from engine.table.labels import Labels
 from events.log.receipt import SigningKey
 from events.log.record import StoredRecord
 from services.features.tables.live import patches
@@ -39,15 +40,15 @@ def receipts_for(table_id: str, records: Sequence[StoredRecord], key: SigningKey
 class Views:
     """A table's views at one record: the spectators', and each player's `you`. Each is made on first use."""
 
-    __slots__ = ("_now", "_public", "_yous", "table")
+    __slots__ = ("_now", "_public", "_yous", "people", "table")
 
-    def __init__(self, table: StateAt[Table], now: int) -> None:
-        self.table, self._now = table, now
+    def __init__(self, table: StateAt[Table], now: int, people: Labels) -> None:
+        self.table, self._now, self.people = table, now, people
         self._public: viewing.View | None = None
         self._yous: dict[str | None, viewing.You | None] = {None: None}
 
     def public(self) -> viewing.View:
-        self._public = self._public or view_at(self.table, None, self._now)
+        self._public = self._public or view_at(self.table, None, self._now, self.people)
         return self._public
 
     def you(self, viewer: str | None) -> viewing.You | None:
@@ -68,9 +69,14 @@ class UpdateFrame:
     )  # fmt: skip
 
     def __init__(
-        self, before: Views, advances: Sequence[Advance[Table]], now: int, key: SigningKey | None
+        self,
+        before: Views,
+        advances: Sequence[Advance[Table]],
+        now: int,
+        key: SigningKey | None,
+        people: Labels,
     ) -> None:
-        self.before, self.after = before, Views(advances[-1].after, now)
+        self.before, self.after = before, Views(advances[-1].after, now, people)
         self.public_patch = b""
         self._advances, self._key = advances, key
         self._records = [stored for advance in advances for stored in advance.records]
@@ -122,7 +128,7 @@ class UpdateFrame:
         )
 
     def _story_for(self, viewer: str | None) -> Any:
-        self._commentary = self._commentary or Commentary(self._advances)
+        self._commentary = self._commentary or Commentary(self._advances, self.after.people)
         return Raw(self._commentary.encoded_for(viewer))
 
     def _signed_receipts(self) -> list[str]:

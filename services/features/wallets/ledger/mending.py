@@ -23,7 +23,8 @@ from events.store.archive.reader import ArchiveReader
 from events.store.archive.recovery import CatalogRecovery
 from events.store.archive.segment import folder_of
 from events.store.batches import Progress, all_of
-from services.features.accounts import lookalikes
+from services.features.accounts import adoption, directory, labels, lookalikes
+from services.features.accounts.directory import Identity
 from services.features.wallets.ledger.books import Books, examine
 from services.features.wallets.ledger.repairs import Findings, NeededRepair
 from services.platform import orders
@@ -77,6 +78,8 @@ async def mend(
 ) -> tuple[Mending, Books]:
     """Mends each broken transfer whose streams can be trusted. Returns what it did, and the new books."""
     mending, dated, rounds = Mending(), set[str](), 0
+    if await adoption.is_needed(context):
+        await adoption.run(context)
     while True:
         books, findings = await examine(context.reader, detail=detail, progress=progress)
         doubts = await _doubts(context, findings)
@@ -151,19 +154,24 @@ async def _mend_wallet(
         if not done.repeated:
             granted = sum(event.amount for event in done.events if isinstance(event, IskGranted))
             seq = done.after.head.seq - len(done.events) + 1 + types.index(TransferMended)
-            name = done.after.state.name
+            name = await labels.name_of_wallet(context, done.after.state)
             mending.repairs.append(
                 Repair(transfer, stream.name, name, peer.name, *one.shortfall, granted, seq, one.reason)
             )
 
 
 async def _reopen(context: Context, mending: Mending, stream: Stream, needed: Sequence[NeededRepair]) -> None:
-    """Opens a lost wallet again, with the name and sponsor that its buy-ins recorded at their other ends."""
+    """Opens a lost wallet again, with what its buy-ins recorded at their other ends."""
     payers = [one.payer for one in needed if one.payer]
-    name, sponsor = (payers[0].name, payers[0].sponsor) if payers else (stream.id, None)
+    sponsor = payers[0].sponsor if payers else None
     automated, welcome = any(payer.automated for payer in payers), context.settings.starting_balance
     opened = await context.wallets.create(
-        stream.id, lambda time: wallet.reopen(stream.id, name, sponsor, automated, welcome, time.now)
+        stream.id, lambda time: wallet.reopen(stream.id, sponsor, automated, welcome, time.now)
     )
+    if logged := payers and not sponsor and payers[0].name:  # only an earlier release logged names
+        await directory.update(
+            context.database, stream.id, lambda found: found or Identity(logged, (), automated)
+        )
     if opened:
-        mending.reopened.append(Reopened(stream.name, opened.state.name, bool(sponsor), opened.state.balance))
+        name = await labels.name_of_wallet(context, opened.state)
+        mending.reopened.append(Reopened(stream.name, name, bool(sponsor), opened.state.balance))

@@ -44,7 +44,9 @@ export async function fetchRecording(table, game) {
     hasEvidence: seenAt(table).length > 0,
     records,
     steps: stepsOf(records),
-    names: new Map(dealtIn.map(({ seat, name }) => [seat, name])),
+    names: new Map(
+      dealtIn.map(({ seat, player, name }) => [seat, header.names?.[player] ?? (name || `Seat ${seat + 1}`)]),
+    ),
     mine,
     findings: [
       ...judgement(verdict),
