@@ -29,7 +29,7 @@ class Reports(Struct, frozen=True, omit_defaults=True):
 @router.put("/tables/{id}/chat/{message}/report", **NO_CONTENT)
 async def report_message(request: Request, id: str, message: str) -> Response:
     by = await moderator(request)
-    await reports.report(context_of(request), known_id("table", id), by, message)
+    await reports.report_message(context_of(request), by, known_id("table", id), message)
     return done()
 
 
@@ -68,7 +68,7 @@ async def list_reports(request: Request) -> Response:
 @router.delete("/operator/reports/{message}", **NO_CONTENT)
 async def dismiss_report(request: Request, message: str) -> Response:
     await require_operator(request)
-    await reports.dismiss(context_of(request), message)
+    await reports.dismiss(context_of(request), await reports.find(context_of(request), message))
     return done()
 
 

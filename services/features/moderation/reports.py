@@ -1,11 +1,15 @@
-"""Messages that players have reported to the operator."""
+"""Players' reports about other players, which wait for the operator or a moderator."""
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.messages import Refusal
+from engine.messages import OPERATOR, Malformed, Refusal
 from events.redis.keys import Key
 from events.store.documents import Document
+from services.features.accounts import labels
 from services.features.chat import chat, chat_log
 from services.features.chat.chat import Message
 from services.platform.context import Context
@@ -15,37 +19,108 @@ REPORTS_FROM_ONE_PLAYER = 10
 
 
 class Report(Struct, frozen=True):
-    """A message that a player has shown to the operator. It is kept even if the message is deleted."""
+    """What the player `by` has reported about `player`. Never treat `text` as markup.
 
-    table: str
+    `text` is the reporter's own words, and may be empty. If the report is about a message, `message` is a
+    copy that outlasts it, and `table` is where it was said. Otherwise both are null.
+    """
+
+    id: str
+    at: int
     by: str
-    message: Message
+    by_name: str
+    player: str
+    name: str
+    text: str
+    table: str | None
+    message: Message | None
 
 
-def pending(context: Context) -> Document[tuple[Report, ...]]:
-    """The reports that the operator has yet to dismiss, oldest first."""
-    return Document(context.database, Key.named("reports:chat"), tuple[Report, ...], (), chat_log.LASTS_MS)
+class Stored(Struct, frozen=True):
+    """A report, as it is stored. One from an earlier release has only the first three fields."""
+
+    table: str | None
+    by: str
+    message: Message | None
+    player: str = ""
+    text: str = ""
+    at: int = 0
+
+    @property
+    def about(self) -> str:
+        return self.message.player if self.message else self.player
+
+    @property
+    def made_at(self) -> int:
+        return self.at or (self.message.at if self.message else 0)
+
+    @property
+    def id(self) -> str:
+        """The same for a repeat of a report, so that it is kept once."""
+        subject = self.message.id if self.message else self.player
+        return sha256(f"{self.by}:{subject}:{self.text}".encode()).hexdigest()[:16]
+
+
+def pending(context: Context) -> Document[tuple[Stored, ...]]:
+    """The reports that nobody has dismissed yet, oldest first."""
+    return Document(context.database, Key.named("reports:chat"), tuple[Stored, ...], (), chat_log.LASTS_MS)
 
 
 async def read(context: Context) -> list[Report]:
     found = await pending(context).read()
-    messages = await chat.named(context, [one.message for one in found])
-    return [replace(one, message=message) for one, message in zip(found, messages, strict=True)]
+    people = await labels.of(context, {id for one in found for id in (one.by, one.about)} - {OPERATOR})
+
+    def name(player: str) -> str:
+        return "Operator" if player == OPERATOR else people.name(player)
+
+    def shown(one: Stored) -> Report:
+        message = one.message and replace(one.message, name=name(one.about))
+        parties = one.by, name(one.by), one.about, name(one.about)
+        return Report(one.id, one.made_at, *parties, one.text, one.table, message)
+
+    return list(map(shown, found))
 
 
-async def report(context: Context, table_id: str, by: str, id: str) -> None:
+async def report_message(
+    context: Context, by: str, table_id: str, id: str, text: str = "", writer: str | None = None
+) -> None:
+    """Reports a message. With `writer`, it refuses a message that somebody else wrote."""
     _, message = await chat.find(context, table_id, id)
+    if writer not in (None, message.player):
+        raise Malformed("invalid_request", "Somebody else wrote that message.")
+    await _add(context, Stored(table_id, by, replace(message, name=""), text=text, at=await context.now()))
 
-    def change(earlier: tuple[Report, ...]) -> tuple[Report, ...]:
-        if any(one.message.id == id for one in earlier):
+
+async def report_player(context: Context, by: str, player: str, text: str) -> None:
+    await _add(context, Stored(None, by, None, player, text, await context.now()))
+
+
+async def _add(context: Context, report: Stored) -> None:
+    def change(earlier: tuple[Stored, ...]) -> tuple[Stored, ...]:
+        fresh = [one for one in earlier if one.made_at > report.at - 2 * chat_log.LASTS_MS]
+        own = [one for one in fresh if one.by == report.by]
+        if any(one.id == report.id for one in own):
             return earlier
-        if sum(one.by == by for one in earlier) >= REPORTS_FROM_ONE_PLAYER:
+        if len(own) >= REPORTS_FROM_ONE_PLAYER:
             raise Refusal("too_many_reports", "The operator has yet to read your earlier reports.")
-        fresh = (one for one in earlier if one.message.at > message.at - 2 * chat_log.LASTS_MS)
-        return (*fresh, Report(table_id, by, replace(message, name="")))[-MOST_REPORTS:]
+        return (*fresh, report)[-MOST_REPORTS:]
 
     await pending(context).update(change)
 
 
-async def dismiss(context: Context, id: str) -> None:
-    await pending(context).update(lambda earlier: tuple(one for one in earlier if one.message.id != id))
+async def find(context: Context, id: str) -> list[Stored]:
+    """The report with this id, or all the reports of the message with this id."""
+    return [one for one in await pending(context).read() if id in (one.id, one.message and one.message.id)]
+
+
+async def dismiss(context: Context, found: Sequence[Stored]) -> None:
+    await _remove(context, found.__contains__)
+
+
+async def forget_player(context: Context, player: str) -> None:
+    """Removes the reports that a player made, and those about them. It is safe to repeat."""
+    await _remove(context, lambda one: player in (one.by, one.about))
+
+
+async def _remove(context: Context, is_unwanted: Callable[[Stored], bool]) -> None:
+    await pending(context).update(lambda earlier: tuple(one for one in earlier if not is_unwanted(one)))
