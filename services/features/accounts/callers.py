@@ -1,14 +1,25 @@
-"""Who is calling a route: a player, the operator, or a spectator with no token."""
+"""Who is calling a route: a player, a moderator, the operator, or a spectator with no token."""
+
+from typing import Annotated
 
 import structlog
+from fastapi import Query
 from starlette.requests import HTTPConnection
 
 from engine.messages import OPERATOR, Forbidden
 from engine.wallet import Wallet
-from services.features.accounts import sessions
+from services.features.accounts import acts, moderators, sessions
 from services.platform.errors import Unauthorized
 from services.platform.http.requests import claims_login, context_of, is_operators, quota_of, token_of
 from services.platform.limits.quota import REQUESTS
+from services.platform.limits.rates import Rate, RateLimit
+
+Reason = Annotated[
+    str | None, Query(max_length=acts.LONGEST_REASON, description="Why, for the record of staff's acts")
+]
+
+_SLOW = Rate(1 / 20, 300)  # so that a moderator can't push their own acts out of the record
+ACTS = RateLimit("acts of moderation", player=_SLOW, address=Rate(10, 1000))
 
 
 async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:
@@ -49,6 +60,27 @@ async def require_operator(request: HTTPConnection) -> None:
         raise Forbidden("not_operator", "This service has no operator's token set.")
     if (await actor(request)).id != OPERATOR:
         raise Forbidden("not_operator", "Only the service's operator can do that.")
+
+
+async def require_staff(request: HTTPConnection, *, against: str | None = None) -> str:
+    """Returns the caller's id, if they are the operator or a moderator.
+
+    `against` is the id of the player whom the caller acts on. Only the operator may act on staff.
+    """
+    who = (await actor(request)).id
+    if who != OPERATOR:
+        if not await moderators.includes(context_of(request), who):
+            raise Forbidden("not_operator", "Only the service's operator or a moderator can do that.")
+        if against is not None and await is_staff(request, against):
+            raise Forbidden("not_operator", "Only the operator can do that to a moderator or the operator.")
+        if request.scope.get("method") != "GET":
+            quota_of(request).charge(ACTS, who)
+    return who
+
+
+async def is_staff(request: HTTPConnection, who: str) -> bool:
+    """Whether this id is the operator's or a moderator's."""
+    return who == OPERATOR or await moderators.includes(context_of(request), who)
 
 
 def no_wallet() -> Unauthorized:

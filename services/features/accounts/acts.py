@@ -1,0 +1,107 @@
+"""The record of what the operator and moderators have done. It is backed up, and can be erased.
+
+An act is kept in the first shard that is up, in a sorted set `acts`. A member is the act's JSON, which
+begins with its id, and ids sort by time. Acts name players only by id, but a reason may say anything.
+"""
+
+from collections.abc import AsyncIterator
+from itertools import chain
+from time import time_ns
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from events.redis import scripts
+from events.redis.keys import SHARDS, Shard
+from events.store.omissions import Omissions, from_first
+from services.platform.context import Context
+from services.platform.http.paging import Page, sortable
+
+MOST_KEPT = 50_000
+LONGEST_REASON = 500
+
+_ADD = scripts.load("acts", package=__package__, even_if_full=True)
+_SCANNED_AT_ONCE = 1000
+
+
+class Act(Struct, frozen=True, omit_defaults=True):
+    """One act. `by` is a moderator's id or `operator`. It was done to a `player`, `table` or `tournament`."""
+
+    id: str
+    at: int
+    by: str
+    what: str
+    player: str | None = None
+    table: str | None = None
+    tournament: str | None = None
+    detail: str | None = None
+    reason: str | None = None
+
+
+_decode = json.Decoder(Act).decode
+
+
+def _key(shard: Shard) -> str:
+    return shard.key("acts").text
+
+
+async def record(
+    context: Context,
+    by: str,
+    what: str,
+    *,
+    player: str | None = None,
+    table: str | None = None,
+    tournament: str | None = None,
+    detail: str | None = None,
+    reason: str | None = None,
+) -> None:
+    """Records an act that has succeeded. `what` is a verb, such as `silence`. `detail` must hold no name."""
+    now = await context.now()
+    id = f"{sortable(now)}:{time_ns():016x}"  # the second part orders the acts of one millisecond
+    act = json.encode(Act(id, now, by, what, player, table, tournament, detail, tidy(reason)))
+    await from_first(
+        context.database, lambda shard: context.database.run(shard, _ADD, [_key(shard)], (act, MOST_KEPT))
+    )
+
+
+def tidy(reason: str | None) -> str | None:
+    """A reason as one line of printable text, or None if it is blank."""
+    return "".join(filter(str.isprintable, " ".join((reason or "").split())))[:LONGEST_REASON] or None
+
+
+async def page(context: Context, cursor: str, limit: int) -> Page[Act]:
+    """Acts, newest first. The cursor is the id of the last act on the page before."""
+    database, omissions = context.database, Omissions(context.database)
+    below = f'({{"id":"{cursor}' if cursor else "+"
+    found = await omissions.from_each(
+        lambda shard: database.call(shard, "ZREVRANGEBYLEX", _key(shard), below, "-", "LIMIT", 0, limit + 1)
+    )
+    newest = sorted(set(chain.from_iterable(found.values())), reverse=True)
+    items = [_decode(member) for member in newest[:limit]]
+    return Page(items, items[-1].id if len(newest) > limit else None, omissions.any)
+
+
+async def about(context: Context, player: str) -> list[Act]:
+    """Every act that was done to a player or by them, oldest first."""
+    return sorted([act async for _, _, act in _mentioning(context, player)], key=lambda act: act.id)
+
+
+async def forget(context: Context, player: str) -> None:
+    """Erases the reasons of the acts that were done to a player or by them, since those may name them."""
+    async for shard, member, act in _mentioning(context, player):
+        if act.reason:
+            blank = json.encode(replace(act, reason=None))
+            await context.database.run(shard, _ADD, [_key(shard)], (blank, MOST_KEPT, member))
+
+
+async def _mentioning(context: Context, player: str) -> AsyncIterator[tuple[Shard, bytes, Act]]:
+    for shard in SHARDS:
+        above = b"-"
+        while members := await context.database.call(
+            shard, "ZRANGEBYLEX", _key(shard), above, "+", "LIMIT", 0, _SCANNED_AT_ONCE
+        ):
+            for member in members:
+                if player.encode() in member and player in ((act := _decode(member)).player, act.by):
+                    yield shard, member, act
+            above = b"(" + members[-1]
