@@ -9,6 +9,7 @@ from engine import wallet
 from engine.messages import Event, Order
 from engine.table.hosting import registry
 from engine.wallet import commands, deciding
+from engine.wallet.events import PlayerRenamed
 from services.platform.commit import codec
 from tests.docs.pages import DOCS, as_documented, entries, reference
 
@@ -43,7 +44,7 @@ def test_no_value_shares_its_anchor_with_another_heading():
 
 
 def test_a_wallets_records_are_as_the_page_says():
-    opened = deciding.create("ann", "Ann", "ab" * 32, 1000, now=5)
+    opened = deciding.create("ann", "ab" * 32, 1000, now=5)
     state, events = opened.state, list(opened.events)
     for command in (
         *(commands.SendBuyIn(transfer, "t1", 10, {"type": "sit", "buy_in": 10}, True) for transfer in "abc"),
@@ -53,12 +54,13 @@ def test_a_wallets_records_are_as_the_page_says():
         commands.MendTransfer("t1.9", "t1", False, -5, 0, 1),
         *(commands.ReplaceToken("cd" * 32), commands.Ban()),
         *(commands.ConfirmBan({"table:t1": 9}), commands.Unban()),
-        *(commands.Rename("Anne"), commands.DeclareBot(), commands.Adjust(-1, "a test")),
+        *(commands.DeclareBot(), commands.Adjust(-1, "a test")),
         *(commands.Grant(1, id=str(number)) for number in range(50)),
     ):
         decision = wallet.decide(state, Order("ann", command), 6)
         state, events = decision.state, events + decision.events
-    guest = deciding.create("bob", "Bob", "ab" * 32, 1000, now=5, is_guest=True).state
+    events.append(PlayerRenamed("Anne"))  # only earlier releases wrote it
+    guest = deciding.create("bob", "ab" * 32, 1000, now=5, is_guest=True).state
     for command in commands.KeepGuest(), commands.ExpireGuest():
         events += wallet.decide(guest, Order("bob", command), 5 + deciding.GUEST_LASTS_MS).events
     documented = entries("Wallet records") | {"commanded": entries("Table records")["commanded"]}

@@ -11,7 +11,7 @@ from tests.end_to_end.play import GAME, finish
 from tests.faults import cluster as clusters
 from tests.faults.audit import exported
 from tests.processes import DEFAULT_DURABILITY, Api, Redis, Worker, croupier, eventually
-from tests.shards import home, needs
+from tests.shards import home, needs, register
 
 
 def first_name(stem, check):
@@ -35,11 +35,11 @@ def test_the_other_shards_play_on_and_all_is_whole_afterwards(tmp_path):
 
         anyone = Client(api.url)
         ann, bob = (
-            anyone.register(first_name(stem, lambda n: home(n) not in lost)) for stem in ("Ann", "Bob")
+            register(anyone, first_name(stem, lambda n: home(n) not in lost)) for stem in ("Ann", "Bob")
         )
         # All that her imitation needs stays up, except for her own wallet.
-        vera = anyone.register(
-            first_name("Vera", lambda n: home(n) in lost and not needs(imitation(n)) & lost)
+        vera = register(
+            anyone, first_name("Vera", lambda n: home(n) in lost and not needs(imitation(n)) & lost)
         )
         tables = []
         while {TABLES.stream(table).shard in lost for table in tables} != {True, False}:

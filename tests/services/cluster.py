@@ -27,7 +27,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.store.due import Lease
 from events.store.writer import Append, Derived
-from services.features.accounts import players
+from services.features.accounts import labels, players
 from services.features.journal.feature import fill
 from services.features.notices import delivery, notices
 from services.features.registry import CONSUMERS, MIGRATIONS, PROJECTIONS, WORK
@@ -154,6 +154,13 @@ class Cluster:
     async def player(self, name):
         wallet, _ = await players.register(self.context, name)
         return wallet
+
+    async def renamed(self, player, name):
+        await players.rename(self.context, player.id, name)
+        return player
+
+    async def name_of(self, player):
+        return await labels.name_of(self.node(), player.id)
 
     async def table(self, host, **settings):
         """Unless told otherwise, it has two seats, no timer and an hour between games."""

@@ -26,7 +26,9 @@ async def is_needed(context: Context) -> bool:
 
 
 async def run(context: Context) -> None:
-    await for_each(await context.reader.streams(f"{WALLETS.name}:*"), partial(_adopt, context))
+    # Those releases archived no person's wallet whole, so this needn't read the bots' wallets in the archive.
+    wallets = {stream async for stream in context.reader.streams_in_redis(f"{WALLETS.name}:*")}
+    await for_each(wallets, partial(_adopt, context))
     await name_claims.mark_complete(context.database, "")  # so that these names are claimed next
     for shard in SHARDS:
         await context.database.run(shard, scripts.EVEN_IF_FULL, [directory.key(shard)], ("HSET", ADOPTED, 1))

@@ -41,9 +41,10 @@ async def mend(context: Context, shard: Shard, identities: dict[str, Identity]) 
     """Makes a shard's index agree with its identities. Returns how many entries were wrong or missing."""
     database = context.database
     found = set(await database.call(shard, "ZRANGE", shard.index(INDEX), 0, -1))
+    misplaced = found - set(await database.call(shard, "ZRANGEBYSCORE", shard.index(INDEX), 0, 0))
     wanted = {directory.member(id, one.name).encode() for id, one in identities.items() if one.name}
     mended = 0
-    for entry in found ^ wanted:
+    for entry in (found ^ wanted) | misplaced:
         player = entry.decode(errors="replace").rpartition(SEPARATOR)[2]
         if player in identities:
             # This writes the entry for the name as it is by now, in case the player has just been renamed.

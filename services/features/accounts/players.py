@@ -158,11 +158,16 @@ async def _random_id(context: Context) -> str:
     return await ids.random_id(context, lambda id: [WALLETS.stream(id).shard], _ID_LENGTH)
 
 
+def keyed_id(name: str, key: str) -> str:
+    """An id that looks random to anyone who lacks the key."""
+    return hmac.new(key.encode(), directory.sort_key(name).encode(), "sha256").hexdigest()[:_ID_LENGTH]
+
+
 async def _id_for(context: Context, name: str, key: str) -> str:
     """A new player's id. It follows from a long `key`, so that a retry can't open a second wallet."""
     if len(key) < SHORTEST_KEY:
         return await _random_id(context)
-    id = hmac.new(key.encode(), directory.sort_key(name).encode(), "sha256").hexdigest()[:_ID_LENGTH]
+    id = keyed_id(name, key)
     with _suggesting_another_name(context), suppress(NotFound):
         if not await _was_made_under(context, (await context.wallets.read(id)).state, key):
             return await _random_id(context)  # the key made a player long ago, or one who has been erased

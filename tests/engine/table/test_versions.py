@@ -47,10 +47,10 @@ def test_a_log_is_judged_by_the_version_that_it_names(monkeypatch):
 
 
 def test_a_wallet_keeps_its_version_through_restatements(monkeypatch):
-    state = wallet.create("ann", "Ann", "hash", 10, now=0).state
+    state = wallet.create("ann", "hash", 10, now=0).state
     monkeypatch.setattr(wallet_events, "VERSIONS", (1, 2))
     while state.stated_seq == 1:
         decision = wallet.decide(state, Order(SERVICE, Receive("t", "table", 1, False)), now=0)
         state = decision.state
     assert wallet.evolve(None, decision.events[-1]).version == 1
-    assert wallet.create("bob", "Bob", "hash", 10, now=0).state.version == 2
+    assert wallet.create("bob", "hash", 10, now=0).state.version == 2

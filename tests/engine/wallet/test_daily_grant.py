@@ -8,7 +8,7 @@ from engine.wallet.events import WalletRestated
 
 
 def holding(balance):
-    return wallets.create("ann", "Ann", "hash", balance, now=0).state
+    return wallets.create("ann", "hash", balance, now=0).state
 
 
 def after(wallet, *commands, now=0):

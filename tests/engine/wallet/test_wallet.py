@@ -9,7 +9,7 @@ from engine.messages import TRANSFER_GRACE_MS, Due, Lane, Order, UnknownVersion
 from engine.wallet.commands import Ban, ConcludeBuyIn, MendTransfer, Receive, SendBuyIn
 from engine.wallet.events import IskGranted, WalletRestated
 
-OPENED = wallets.create("ann", "Ann", "hash of a token", grant=100, now=1000)
+OPENED = wallets.create("ann", "hash of a token", grant=100, now=1000)
 
 
 def decided(wallet, command, now=2000):

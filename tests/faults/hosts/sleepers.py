@@ -3,14 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import count
 
-from engine.names import player_id
 from events.redis.keys import SHARDS
 from services.platform.commit.tables import TABLES
-from services.platform.commit.wallets import WALLETS
 from tests.client import Refused
 from tests.processes import eventually
+from tests.shards import register
 
 TURN_MS = 5000
 _SETTINGS = {"seats": 2, "turn_ms": TURN_MS, "max_timeouts": 1}
@@ -20,7 +18,7 @@ _BUY_IN = 1000
 class Sleepers:
     def __init__(self, anyone):
         self._anyone = anyone
-        self._maker, self._by_shard = anyone.register(_name_with_a_wallet_in(SHARDS[0])), {}
+        self._maker, self._by_shard = register(anyone, "maker", SHARDS[0]), {}
         while len(self._by_shard) < len(SHARDS):  # a table's shard follows from its random id
             table = self._maker.create("videtwolle", **_SETTINGS)
             if self._by_shard.setdefault(TABLES.stream(table).shard, table) != table:
@@ -68,11 +66,6 @@ class Sleepers:
 
     def _sit(self, table, number):
         self._players[table][number].send(table, "sit", buy_in=_BUY_IN)
-
-
-def _name_with_a_wallet_in(shard):
-    names = (f"maker {number}" for number in count())
-    return next(name for name in names if WALLETS.stream(player_id(name)).shard == shard)
 
 
 def _for_each(tables, act):

@@ -1,6 +1,7 @@
 """`croupier verify`, as a person runs it."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -42,8 +43,8 @@ def test_a_sound_log_exits_with_0_and_says_how_far_it_was_judged_and_whose_entro
     assert result.exit_code == 0
     assert f"Records 1 to {log.first('game_settled')['seq']} are exactly" in result.stdout
     assert "The rest is a running game." in result.stdout
-    assert r"Entropy of Zoë\x1b[2J\x9b\u202e\r: fresh in 1 of 1 games." in result.stdout
-    assert "Entropy of Bob: fresh in 0 of 1 games." in result.stdout
+    assert re.search(r"Entropy of Zoë\\x1b\[2J\\x9b\\u202e\\r \(.+\): fresh in 1 of 1 games", result.stdout)
+    assert "Entropy of Bob (bob): fresh in 0 of 1 games." in result.stdout
 
 
 def test_a_fault_exits_with_1_and_names_its_record(verify, log):

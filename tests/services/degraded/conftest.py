@@ -9,11 +9,14 @@ import pytest
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS
 from services.api import app
+from services.features.accounts import players
+from services.features.accounts.credentials import Client
 from services.features.registry import PROJECTIONS
 from services.platform.context import Context
 from services.platform.settings import Settings
 from tests.client import OPERATOR_TOKEN
 from tests.services.cluster import GRANT, Cluster, Unreliable
+from tests.shards import key_for
 
 
 class Sharded(Unreliable):
@@ -56,6 +59,13 @@ class ShardedCluster(Cluster):
         self._contexts.append(Context(settings, database, PROJECTIONS, serves_players=serves_players))
         self._contexts[-1].is_migrated.set()
         return self._contexts[-1]
+
+    async def register(self, name):
+        """Returns a login whose wallet is in `home(name)`."""
+        return await players.sign_up(self.context, Client("here", "", None), name, None, key_for(name))
+
+    async def player(self, name):
+        return (await self.register(name)).wallet
 
     @contextmanager
     def without(self, *shards):

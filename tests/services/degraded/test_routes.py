@@ -1,5 +1,7 @@
 """What the API answers while shards are down."""
 
+from itertools import count
+
 import pytest
 
 from engine.table.commands import Sit
@@ -8,7 +10,6 @@ from events.redis.connection import Unavailable
 from events.redis.database import Damaged
 from events.redis.keys import SHARDS, Key
 from events.store.omissions import Omissions
-from services.features.accounts import players
 from services.features.ratings import ratings
 from services.features.ratings.ratings import Subject
 from services.features.tables import tables
@@ -21,6 +22,7 @@ from services.platform.telemetry import presence
 from tests.client import OPERATOR_TOKEN
 from tests.processes import Redis
 from tests.services.cluster import Cluster, running
+from tests.shards import needs
 
 GAME = "videtwolle"
 FIRST = SHARDS[:2]  # which hold the signing key, the ratings and the seeks
@@ -32,7 +34,7 @@ def home(player):
 
 @pytest.fixture
 async def ann(cluster):
-    wallet, cluster.token = await players.register(cluster.context, "Ann")
+    wallet, cluster.token, _ = await cluster.register("Ann")
     return wallet
 
 
@@ -131,12 +133,16 @@ async def test_a_player_makes_tables_challenges_and_exports_without_the_first_sh
     node = cluster.node()
     http = cluster.http(cluster.token, node)
     keys = (await http.get("/.well-known/jwks.json")).json()
+    name = next(
+        name for name in (f"Bob {number}" for number in count()) if needs(name).isdisjoint(SHARDS[:5])
+    )
+    await cluster.renamed(bob, name)
     with cluster.without(*SHARDS[:5]):
         fresh = cluster.http(cluster.token)
         assert (await fresh.get("/v1/me")).json()["name"] == "Ann"
         cup = await fresh.post("/v1/tournaments", json={"game": GAME, "format": "knockout"})
         table = await fresh.post("/v1/tables", json={"game": GAME})
-        challenge = await fresh.post("/v1/challenges", json={"name": "Bob", "settings": {"game": GAME}})
+        challenge = await fresh.post("/v1/challenges", json={"name": name, "settings": {"game": GAME}})
         assert [reply.status_code for reply in (cup, table, challenge)] == [201] * 3
         id = challenge.json()["id"]
         assert await listed(fresh, "/v1/challenges") == ({id}, None)

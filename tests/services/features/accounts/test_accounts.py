@@ -58,7 +58,7 @@ def test_a_guest_takes_a_name_and_a_password_and_keeps_everything(service, anyon
     assert phone.get("/v1/me") == ann.get("/v1/me")
     assert phone.view(table)["you"]["seat"] == 0
     [game] = phone.items(f"/v1/players/{ann.id}/games")
-    assert game["players"][0]["name"] == ann.name
+    assert game["players"][0]["name"] == name
 
 
 def test_a_password_is_the_same_however_its_accents_were_typed(anyone):

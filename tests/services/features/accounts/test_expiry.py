@@ -43,7 +43,7 @@ async def register(routes, name, **more):
 
 @pytest.mark.parametrize("visit_day", [1, 6, 7, 36])
 def test_a_guest_lasts_thirty_days_from_any_visit_and_no_more_than_37(visit_day):
-    guest = wallet.create("a" * 16, "Ann", "hash", 100, now=0, is_guest=True).state
+    guest = wallet.create("a" * 16, "hash", 100, now=0, is_guest=True).state
     if deciding.needs_renewing(guest, visit_day * DAY_MS):
         guest = wallet.decide(guest, Order(SERVICE, KeepGuest()), visit_day * DAY_MS).state
     [due] = wallet.due(guest)
@@ -95,7 +95,7 @@ async def test_a_visit_is_logged_only_once_a_week_has_passed(cluster, monkeypatc
 async def test_nobody_else_expires(cluster, a_month_later, reason):
     context, id = cluster.context, "a" * 16
     if reason == "came before expiry did":
-        await context.wallets.create(id, lambda time: wallet.create(id, "Ann", "hash", 1, time.now))
+        await context.wallets.create(id, lambda time: wallet.create(id, "hash", 1, time.now))
     else:
         id = (ann := (await players.register(context, "Ann"))[0]).id
     if reason == "sat down":

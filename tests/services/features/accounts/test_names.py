@@ -6,18 +6,17 @@ from itertools import combinations
 import emoji
 import pytest
 
+from engine.messages import Order
 from engine.names import name_key
 from engine.table import versions
-from engine.table.commands import Sit
 from engine.table.house_rules.commands import NameDealer
-from engine.wallet.deciding import RESTATE_EVERY
 from events.redis.keys import SHARDS
-from services.features.accounts import lookalikes, name_index, names, players
+from services.features.accounts import directory, lookalikes, name_index, names, players
 from services.features.accounts.confusables import imitates, skeletons
 from services.features.chat import chat
-from services.features.moderation import operator
 from services.features.registry import FEATURES
 from services.features.tables.tables import submit
+from services.platform import orders
 from services.platform.rebuild import rebuild
 from tests.services.cluster import outcomes, refusal
 
@@ -62,11 +61,11 @@ async def test_a_name_that_imitates_another_by_a_second_script_is_refused(cluste
     for taken, imitation in IMITATIONS.items():
         await cluster.player(taken)
         assert await refusal(cluster.player(imitation)) == "name_taken", taken
-        assert await refusal(players.rename(cluster.context, eve, imitation)) == "name_taken"
+        assert await refusal(cluster.renamed(eve, imitation)) == "name_taken"
 
 
 async def test_honest_names_in_any_script_stand_side_by_side(cluster):
-    assert [(await cluster.player(name)).name for name in HONEST] == HONEST
+    assert [await cluster.name_of(await cluster.player(name)) for name in HONEST] == HONEST
 
 
 async def test_nobody_takes_the_name_of_the_service_or_of_its_bots(cluster):
@@ -88,21 +87,23 @@ async def test_nobody_takes_the_name_of_the_service_or_of_its_bots(cluster):
 async def test_of_look_alikes_that_come_at_once_to_several_nodes_one_is_taken(cluster):
     eve = await cluster.player("Eve")
     registering = (players.register(cluster.node(), name) for name in ("Ann", "\u0410nn", "\u0391nn"))
-    assert (await outcomes(*registering, players.rename(cluster.node(), eve, "ANN"))).count("ok") == 1
+    assert (await outcomes(*registering, players.rename(cluster.node(), eve.id, "ANN"))).count("ok") == 1
 
 
 async def test_players_from_before_the_index_are_protected_and_keep_their_names(cluster, monkeypatch):
     with monkeypatch.context() as before:
         before.setattr(players, "imitates", lambda *_: False)
-        people = [await cluster.player(name) for name in ("Ann", "\u0410nn", "\u0412\u0435\u0440\u0430")]
+        taken = "Ann", "\u0410nn", "\u0412\u0435\u0440\u0430"
+        people = [await cluster.player(name) for name in taken]
+    await cluster.migrate()
     database = cluster.context.database
     for key in [key async for key in database.scan("*name-claims")]:
         await database.call(SHARDS[0], "DEL", key)
     assert await cluster.migrate() == ["claims on names"]
     assert await refusal(cluster.player("Bepa")) == "name_taken"
-    assert [await names.find(cluster.context, one.name) for one in people] == people
-    away = await players.rename(cluster.context, people[1], "Anya")
-    assert (await players.rename(cluster.context, away, "\u0410nn")).name == "\u0410nn"
+    assert [await names.find(cluster.context, name) for name in taken] == people
+    away = await cluster.renamed(people[1], "Anya")
+    assert await cluster.name_of(await cluster.renamed(away, "\u0410nn")) == "\u0410nn"
 
 
 async def test_names_are_claimed_afresh_when_the_skeletons_change(cluster, monkeypatch):
@@ -111,12 +112,15 @@ async def test_names_are_claimed_afresh_when_the_skeletons_change(cluster, monke
         for module in (players, lookalikes):
             before.setattr(module, "skeletons", lambda name: frozenset({f"older {name}"}))
         before.setattr(players, "_reserved_skeletons", set)
-        ann = await players.rename(cluster.context, await cluster.player("Guest"), "\u03f9arl")
+        ann = await cluster.renamed(await cluster.player("Guest"), "\u03f9arl")
         impostor = await cluster.player("\u03f9roupier")
         await cluster.migrate()
     assert [await cluster.migrate() for _ in range(2)] == [["claims on names"], []]
     assert await refusal(cluster.player("Carl")) == "name_taken"
-    assert [await names.find(cluster.context, one.name) for one in (ann, impostor)] == [ann, impostor]
+    assert [await names.find(cluster.context, name) for name in ("\u03f9arl", "\u03f9roupier")] == [
+        ann,
+        impostor,
+    ]
 
 
 def test_no_recommended_emoji_is_taken_for_another():
@@ -140,14 +144,14 @@ async def test_a_flag_is_a_name_for_a_player_a_table_and_a_dealer(cluster):
 
 async def test_a_table_under_older_rules_refuses_a_flag_as_it_did(cluster, monkeypatch):
     monkeypatch.setattr(versions, "newest", lambda: versions.ruleset(2))
-    ann, flag = await cluster.player("Ann"), await cluster.player(FLAGS[0])
-    table = await cluster.table(ann, game="vswp")
-    assert await refusal(submit(cluster.context, table, ann, NameDealer(flag.name))) == "invalid_name"
+    table = await cluster.table(ann := await cluster.player("Ann"), game="vswp")
+    as_logged = Order(ann.id, NameDealer(FLAGS[0]))
+    assert await refusal(orders.to_table(cluster.context, table, as_logged)) == "invalid_name"
 
 
 async def test_a_crowd_of_similar_names_cannot_hide_a_renamed_player(cluster, monkeypatch):
     monkeypatch.setattr(players, "MOST_ALIKE", 3)
-    will = await players.rename(cluster.context, await cluster.player("Guest"), "Will")
+    will = await cluster.renamed(await cluster.player("Guest"), "Will")
     found = [(await outcomes(cluster.player(name)))[0] for name in ("Wi1l", "Wil1", "W1ll", "Will")]
     assert found == ["ok", "ok", "name_taken", "name_taken"]
     assert await names.find(cluster.context, "will") == will
@@ -156,29 +160,16 @@ async def test_a_crowd_of_similar_names_cannot_hide_a_renamed_player(cluster, mo
 async def test_old_names_lead_to_the_same_player_until_they_are_let_go(cluster):
     ann = await cluster.player("Ann")
     for number in range(7):
-        ann = await players.rename(cluster.context, ann, f"Name {number}")
-    for _ in range(RESTATE_EVERY // 2):
-        await operator.grant(cluster.context, ann.id, 1, None)
+        ann = await cluster.renamed(ann, f"Name {number}")
+    identity = await directory.read(cluster.context.database, ann.id)
+    assert identity.names == ("Ann", *(f"Name {number}" for number in range(2, 7)))
+    assert await lookalikes.claimants(cluster.context, "Name 0") == []
     node = cluster.node()
     for name in ("ann", "name 2", "name 6"):
-        assert (await names.find(node, name)).names == ("Ann", *(f"Name {number}" for number in range(2, 7)))
+        assert await names.find(node, name) == ann
         assert await refusal(cluster.player(name)) == "name_taken"
     assert [one.name for one in (await name_index.page(node, "", "", 10)).items] == ["Name 6"]
     assert (await cluster.player("Name 1")).id != ann.id
     await node.clock.read_each(SHARDS)  # or the missing heartbeats would be written
     report = await rebuild(node.database, FEATURES)
     assert (report.written, report.removed, report.failures) == (0, 0, {})
-
-
-async def test_a_renamed_player_sits_and_deals_under_the_new_name(cluster):
-    ann, bob = await cluster.player("Ann"), await cluster.player("Bob")
-    table = await cluster.table(ann, game="vswp")
-    for player, name in ((ann, "Annie"), (bob, "Robert")):
-        await players.rename(cluster.node(), player, name)
-    await submit(cluster.context, table, ann, Sit(400))
-    state = (await submit(cluster.context, table, ann, NameDealer("Robert", player=ann.id))).state
-    assert (state.seats[0].name, state.book.dealer.name, state.book.dealer.player) == (
-        "Annie",
-        "Robert",
-        bob.id,
-    )

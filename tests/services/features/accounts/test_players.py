@@ -3,9 +3,11 @@
 import pytest
 
 from engine import unicode, wallet
+from engine.messages import Decision
 from engine.names import player_id
 from engine.table.house_rules.commands import NameDealer
-from services.features.accounts import name_index, names
+from engine.wallet.events import Login, WalletOpened
+from services.features.accounts import adoption, name_index, names
 from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.platform.rebuild import rebuild
@@ -18,13 +20,20 @@ NAME = "Ann \U0001e030 \ua7cb \ua7ce"
 async def register_under(version, context):
     with unicode.using(version):
         id = player_id(NAME)
-    await context.wallets.create(id, lambda time: wallet.create(id, NAME, "hash", 0, time.now))
+
+    def as_an_earlier_release_did(time):
+        opened = WalletOpened(id, NAME, 1, id, "create_player", time.now, Login("hash"))
+        return Decision([opened], wallet.evolve(None, opened))
+
+    await context.wallets.create(id, as_an_earlier_release_did)
     return id
 
 
 @pytest.mark.parametrize("version", unicode.VERSIONS)
 async def test_a_name_is_one_players_whichever_python_registered_it(cluster, version):
     context, id = cluster.context, await register_under(version, cluster.context)
+    await adoption.run(context)
+    await cluster.migrate()
     assert await refusal(cluster.player(NAME)) == "name_taken"
     assert (await names.find(context, NAME)).id == id
     for prefix in "ann", NAME:

@@ -26,7 +26,6 @@ def test_a_message_reaches_each_socket_that_asked_once_on_any_node(service, ann,
     with bob.via(service.apis[1].url).live(table, chat=True) as asked, bob.live(table) as plain:
         assert (texts(asked), asked.frames[-1]["reset"]) == (["before"], True)
         first = say(ann, table, " <b>good</b>\n luck ", key="one")
-        ann.call("PATCH", "/v1/me", json={"name": f"{ann.name} again"})
         again = say(ann, table, " <b>good</b>\n luck ", key="one")
         assert asked.receive("chat") == {"type": "chat", "items": [first], "deleted": [], "reset": False}
         plain.play("sit_out")

@@ -204,16 +204,16 @@ async def test_the_list_of_tournaments_marks_a_lost_one(club):
     assert [(gap["kind"], gap["tournament"]) for gap in gaps] == [("tournament", cups[1])]
 
 
-async def test_the_leaderboard_and_the_list_of_players_mark_a_lost_wallet(club):
+async def test_the_leaderboard_marks_a_lost_wallet_and_the_list_of_players_needs_none(club):
     for _ in range(2):
         await club.cluster.race(club.ann, club.bob)
     await club.cluster.journal()
     await club.cluster.call(wallet := WALLETS.stream(club.ann.id), "DEL", wallet.key)
     routes = club.lose(club.ann.id)
-    for path, query in ("/v1/leaderboard", {"game": "race"}), ("/v1/players", {"prefix": ""}):
-        items, gaps = await routes.whole(path, limit=1, **query)
-        assert [one["name"] for one in items] == ["Bob"]
-        assert gaps == [{"kind": "wallet", "player": club.ann.id}]
+    items, gaps = await routes.whole("/v1/leaderboard", limit=1, game="race")
+    assert ([one["name"] for one in items], gaps) == (["Bob"], [{"kind": "wallet", "player": club.ann.id}])
+    items, gaps = await routes.whole("/v1/players", limit=1)
+    assert ([one["name"] for one in items], gaps) == (["Ann", "Bob"], [])
 
 
 async def test_a_statement_marks_a_lost_game_and_any_refund_that_its_table_may_have_made(club):

@@ -39,7 +39,7 @@ def test_every_viewers_export_is_the_same_chain(anyone, ann, bob):
     view = anyone.view(table)
     for viewer in (anyone, ann, bob):
         header, records = viewer.export(table)
-        del header["receipt"]
+        del header["receipt"], header["names"]
         assert header == {"format": "croupier-log", "version": 1, "table": table, "head": head_of(records)}
         assert header["head"] == {"seq": view["seq"], "hash": view["hash"]}
         assert records == viewer.records(table)

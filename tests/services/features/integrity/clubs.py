@@ -30,9 +30,7 @@ class StoredClub(Club):
 
     async def store(self, cluster):
         for member in self.members:
-            self._additions += additions(
-                WALLETS, [wallet.create(member.id, member.name, "", WALLET, OPENING - 1000)]
-            )
+            self._additions += additions(WALLETS, [wallet.create(member.id, "", WALLET, OPENING - 1000)])
         for stream, command in self._additions:
             await cluster.call(stream, *command)
 

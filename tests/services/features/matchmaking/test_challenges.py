@@ -2,9 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from secrets import token_hex
 
-import emoji
 import pytest
 
 from events.redis.keys import Key
@@ -125,7 +123,5 @@ def test_a_challenge_that_could_not_be_played_is_refused(anyone, ann, bob):
     assert challenge(bob, ann)["status"] == "open"
 
 
-def test_its_table_is_named_after_a_player_whose_long_name_ends_in_a_flag(anyone, bob):
-    start = token_hex(13)
-    welsh = anyone.register(start + emoji.emojize(":Wales:"))
-    assert bob.view(accept(bob, challenge(welsh, bob))["table"])["name"] == f"{start} v {bob.name}"
+def test_its_table_is_named_after_the_game_and_nobody(ann, bob):
+    assert bob.view(accept(bob, challenge(ann, bob))["table"])["name"] == "Videtwolle"

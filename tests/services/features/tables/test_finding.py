@@ -11,7 +11,8 @@ def test_a_name_leads_to_the_games_of_one_period_at_any_table_and_to_their_logs(
     assert pages == [[played[3], played[2]], [played[1]]]
     assert anyone.items(f"/v1/players/{cat.id}/games", limit=1) == [played[3], played[1]]
     _, records = anyone.export(played[2]["table"], game=played[2]["number"])
-    assert [r["data"]["result"] for r in records if r["type"] == "game_ended"] == [played[2]]
+    nameless = played[2] | {"players": [one | {"name": ""} for one in played[2]["players"]]}
+    assert [r["data"]["result"] for r in records if r["type"] == "game_ended"] == [nameless]
 
 
 def test_a_wallets_history_pages_across_a_restatement(ann):

@@ -6,7 +6,6 @@ import pytest
 from msgspec import to_builtins
 
 from engine.messages import Commanded, Decision
-from engine.names import player_id
 from engine.shuffle import commitment
 from engine.table import evolve
 from engine.table.commands import Close, CommitEntropy, Invite, Leave, Sit, TopUp
@@ -150,4 +149,4 @@ async def test_one_key_makes_one_table(cluster):
 async def test_of_two_who_want_one_name_one_gets_it_and_one_grant(cluster):
     asked = await outcomes(*(players.register(cluster.node(), name) for name in ("Ann", "aNN")))
     assert sorted(asked) == ["name_taken", "ok"]
-    assert await cluster.context.reader.streams() == [WALLETS.stream(player_id("ann"))]
+    assert [stream.type for stream in await cluster.context.reader.streams()] == [WALLETS.name]

@@ -13,7 +13,7 @@ from engine.videtwolle.messages import Ready
 from engine.wallet.deciding import RESTATE_EVERY
 from events.log.export_reader import read_log
 from events.log.record import GENESIS, decode_commit
-from events.store.archive import catalog, reader, schedule
+from events.store.archive import catalog, schedule
 from events.store.archive.errors import ArchiveUnavailable, BadSegment
 from events.store.archive.objects import ObjectStore
 from services.audit.verify import verify
@@ -229,14 +229,12 @@ async def test_another_store_is_refused_unless_the_loss_is_accepted(cluster, fol
     assert (await drain(database, url=other.url, accept_loss=True)).segments == len(other.names()) == 1
 
 
-async def test_an_export_too_long_to_check_beforehand_breaks_off_at_a_bad_segment(
-    cluster, folder, monkeypatch
-):
-    monkeypatch.setattr(reader, "_CHECK_FOR_S", 0)
+async def test_an_export_breaks_off_at_a_segment_that_is_lost_once_it_has_begun(cluster, folder, monkeypatch):
     table, *_ = await with_games(cluster, 1)
     await cluster.archive()
+    chunks = await exports.export(node := cluster.node(), table, None, None)
     folder.delete(*folder.names(table))
-    chunks = await exports.export(cluster.node(), table, None, None)
+    monkeypatch.setattr(node, "reader", cluster.node().reader)  # as if its cache had dropped the segment
     header = await anext(chunks)
     with pytest.raises(BadSegment):
         await anext(chunks)

@@ -36,7 +36,8 @@ def derived(redis):
 
 
 def wipe(redis, spare=b":log:"):
-    redis.delete(*(key for key in redis.scan_iter(count=1000) if b":log:" not in key and spare not in key))
+    kept = b":log:", b":directory", spare
+    redis.delete(*(key for key in redis.scan_iter(count=1000) if not any(part in key for part in kept)))
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import asyncio
 from secrets import token_hex
+from unittest.mock import AsyncMock
 
 import pytest
 from msgspec import to_builtins
@@ -123,13 +124,14 @@ async def test_a_stream_that_is_gone_is_gone_from_the_cache_and_is_not_written_t
     assert await cluster.call(stream, "EXISTS", stream.key, stream.idempotency_keys) == 0
 
 
-async def test_a_token_from_a_lost_history_does_not_open_the_new_owners_wallet(cluster):
+async def test_a_token_from_a_lost_history_does_not_open_the_new_owners_wallet(cluster, monkeypatch):
     node = cluster.node()
+    monkeypatch.setattr(players, "_random_id", AsyncMock(return_value="a" * 16))
     ann, old_token = await players.register(node, "Ann")
     assert await sessions.authenticate(node, old_token) == ann
     stream = WALLETS.stream(ann.id)
     await cluster.call(stream, "DEL", stream.key, stream.idempotency_keys)
-    namesake, token = await players.register(cluster.context, "Ann")
+    namesake, token = await players.register(cluster.context, "Anna")
     with pytest.raises(sessions.Unauthorized):
         await sessions.authenticate(node, old_token)
     assert await sessions.authenticate(node, token) == namesake

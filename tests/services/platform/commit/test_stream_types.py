@@ -28,7 +28,7 @@ async def test_a_third_type_takes_transfers_and_has_projections_of_its_own(clust
     )
     context = Context(cluster.context.settings, cluster.context.database, [balances], serves_players=True)
     ann, jar = await cluster.player("Ann"), JARS.stream("tips")
-    await context.committer(jar).create("tips", lambda time: wallet.create("tips", "Tips", "", 0, time.now))
+    await context.committer(jar).create("tips", lambda time: wallet.create("tips", "", 0, time.now))
     await orders.to_wallet(context, ann.id, Order(ann.id, SendBuyIn("t", "tips", 7, {}, False)))
     offer = Order(SERVICE, Receive("t", ann.id, 7, False))
     tip = transfers.Transfer("t", WALLETS.stream(ann.id), jar, offer, lambda _: ConcludeBuyIn("t", True))

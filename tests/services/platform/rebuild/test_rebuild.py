@@ -18,18 +18,19 @@ from tests.services.cluster import befall, lost_request
 
 
 def derived(redis):
-    """All but the streams and the heartbeats, which tell the time."""
+    """All but the streams, the directory and the heartbeats, which tell the time."""
     readers = {b"hash": redis.hgetall, b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True)}
     keys = [
         key
         for key in redis.scan_iter(count=1000)
-        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps"))
+        if b":log:" not in key and not key.endswith((b":time", b"pulse", b"gaps", b":directory"))
     ]
     return {key: readers[redis.type(key)](key) for key in keys}
 
 
 def wipe(redis):
-    redis.delete(*(key for key in redis.scan_iter(count=1000) if b":log:" not in key))
+    keys = redis.scan_iter(count=1000)
+    redis.delete(*(key for key in keys if b":log:" not in key and b":directory" not in key))
 
 
 @pytest.fixture

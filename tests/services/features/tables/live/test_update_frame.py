@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import accumulate, pairwise
 from random import Random
+from unittest.mock import AsyncMock, Mock, patch
 
 import jsonpatch
 import pytest
@@ -16,9 +17,11 @@ from msgspec.structs import replace
 
 from engine.table import decide
 from engine.table.hosting import registry
+from engine.table.labels import NO_LABELS
 from engine.testing.conformance.sessions import plans, played
 from events.log.receipt import read, read_keys
 from events.log.record import NO_SECRET, Head
+from services.features.accounts import labels
 from services.features.tables import story
 from services.features.tables.live.subscriber import BACKLOG_PAGE
 from services.features.tables.live.update_frame import UpdateFrame, Views, Wants
@@ -38,7 +41,9 @@ def plain(value):
 
 
 def told(stored, viewer):
-    return plain(asyncio.run(story.of_page(None, "t1", stored, story.as_it_happened(viewer))))
+    with patch.object(labels, "of", AsyncMock(return_value=NO_LABELS)):
+        context = Mock(**{"tables.read_cached": AsyncMock(return_value=TABLES.fold(None, stored[:1]))})
+        return plain(asyncio.run(story.of_page(context, "t1", stored, story.as_it_happened(viewer))))
 
 
 def pushes(stream, viewers, random):
@@ -48,9 +53,9 @@ def pushes(stream, viewers, random):
         StateAt(one.after, stream.stored[end - 1].public.head)
         for one, end in zip(stream.commits, ends, strict=True)
     ]
-    announced, advances = Views(states[0], 0), []
+    announced, advances = Views(states[0], 0, NO_LABELS), []
     for viewer in viewers:
-        yield viewer, {"view": plain(view_at(states[0], viewer, 0)), "story": []}, states[0]
+        yield viewer, {"view": plain(view_at(states[0], viewer, 0, NO_LABELS)), "story": []}, states[0]
     for number, (before, after) in enumerate(pairwise(states), 1):
         records, commit = stream.stored[before.head.seq : after.head.seq], stream.commits[number]
         is_ours = random.random() < 0.5  # or another process's
@@ -63,10 +68,10 @@ def pushes(stream, viewers, random):
         if number % 3 and after is not states[-1] and random.random() < 0.3:
             continue  # commits that come together
         now = after.state.at + 100 * random.randrange(2)
-        update = UpdateFrame(announced, advances, now, None)
+        update = UpdateFrame(announced, advances, now, None, NO_LABELS)
         for viewer in viewers:
             yield viewer, json.loads(update.encoded_for(viewer, LEAN)), after
-        announced, advances = update.after if random.random() < 0.8 else Views(after, 0), []
+        announced, advances = update.after if random.random() < 0.8 else Views(after, 0, NO_LABELS), []
 
 
 @pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
@@ -79,7 +84,7 @@ def test_patches_rebuild_each_view_and_the_story_is_the_routes_and_neither_has_a
         views, heard = {}, defaultdict(list)
         for viewer, frame, after in pushes(stream, [None, "a stranger", *sorted(viewers)], Random(plan.seed)):
             view = views[viewer] = frame.get("view") or jsonpatch.apply_patch(views[viewer], frame["patch"])
-            assert view == plain(view_at(after, viewer, view["now"]))
+            assert view == plain(view_at(after, viewer, view["now"], NO_LABELS))
             assert "view" in frame or any(step["path"] == "/now" for step in frame["patch"])
             for step in frame.get("patch", ()):  # so a patch holds nothing but parts of that view
                 if step["path"].endswith("/-"):

@@ -17,6 +17,7 @@ from events.store.reader import StreamReader
 from services.features.tables.tables import submit
 from services.features.wallets.ledger import transfers
 from services.features.wallets.ledger.books import Difference, TransferLine, balance
+from services.features.wallets.ledger.naming import with_names
 from services.features.wallets.ledger.table_account import TableAccount
 from services.features.wallets.ledger.wallet_account import WalletAccount
 from services.platform.commit.tables import TABLES
@@ -72,7 +73,8 @@ async def test_isk_is_followed_through_a_game_and_home_again(cluster):
     await cluster.work(TABLES.stream(table), Lane.CHORE)
     books = await balance(reader, detail=True)
     assert totals(books) == (2000, 2000, 0, 0, 0)
-    held = {person.name: (await cluster.wallet(person)).balance for person in people}
+    books = await with_names(cluster.context.database, books)
+    held = {await cluster.name_of(person): (await cluster.wallet(person)).balance for person in people}
     assert {line.name: line.balance for line in books.detail.wallets} == held
 
 

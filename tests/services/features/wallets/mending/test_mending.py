@@ -333,7 +333,7 @@ async def test_a_persons_lost_wallet_is_opened_again_and_the_operator_can_let_th
     wallet = await venue.cluster.wallet(venue.ann)
     assert (wallet.balance, wallet.token_hash, wallet.automated) == (GRANT, None, True)
     _, token = await operator.revoke(venue.context, venue.ann.id)
-    assert (await sessions.authenticate(venue.context, token)).name == "Ann"
+    assert await venue.cluster.name_of(await sessions.authenticate(venue.context, token)) == "Ann"
 
 
 async def test_a_bots_lost_wallet_is_opened_again_so_that_its_stack_can_come_home(table, redis):
