@@ -1,6 +1,9 @@
 /** Runs in the page. clipping.py says what counts as cut off. */
 
 const USERS_TEXT = "bdi, [dir=auto]";
+const MAY_BREAK = `${USERS_TEXT}, code`;
+/** Anything longer is a name or a hash, and not one of our words. */
+const WORD = /(?<![\p{L}\d])\p{L}{2,16}(?![\p{L}\d])/gu;
 const SLACK_PX = 1;
 const ARROW_PX = 16;
 /** A line's box is taller than its letters, so this share of it may be lost above or below. */
@@ -15,7 +18,12 @@ function cutOffText() {
   while (walker.nextNode()) {
     const { data, parentElement } = walker.currentNode;
     if (!data.trim() || !isShown(parentElement)) continue;
-    for (const line of linesOf(walker.currentNode)) report(data, parentElement, faultOf(line, parentElement));
+    const lines = linesOf(walker.currentNode);
+    for (const line of lines) report(data, parentElement, faultOf(line, parentElement));
+    if (lines.length > 1 && !parentElement.closest(MAY_BREAK)) {
+      const word = brokenWord(walker.currentNode);
+      report(data, parentElement, word && `has too little room, so "${word}" is broken across lines`);
+    }
   }
   for (const control of root.querySelectorAll("select, input:placeholder-shown")) {
     if (!isShown(control)) continue;
@@ -51,6 +59,16 @@ function linesOf(text) {
     }));
 }
 
+function brokenWord(text) {
+  const range = new Range();
+  return [...text.data.matchAll(WORD)].find(({ 0: word, index }) => {
+    range.setStart(text, index);
+    range.setEnd(text, index + word.length);
+    const parts = [...range.getClientRects()].filter(({ width }) => width > 0);
+    return parts.some(({ top }) => top !== parts[0].top);
+  })?.[0];
+}
+
 /** Follows a line outwards, through each box that can hide it and then the screen. Says what is wrong, if anything. */
 function faultOf(edges, element) {
   let line = edges;
@@ -58,6 +76,13 @@ function faultOf(edges, element) {
   for (let box = element; box && box !== document.body; box = containerOf(box)) {
     const style = getComputedStyle(box);
     isFixed = style.position === "fixed";
+    if (
+      style.overflow === "visible" &&
+      box.matches("button, .button") &&
+      exceedsAcross(line, insideOf(box))
+    ) {
+      return "spills out of its button";
+    }
     if (style.overflow === "visible" || ["inline", "contents"].includes(style.display)) continue;
     if (box.matches("select, input")) continue;
     if (box.closest("[aria-hidden=true]")) return null;

@@ -5,7 +5,8 @@ These are faults:
 - text that an ancestor's `overflow` clips, or that an ellipsis shortens;
 - text off the side of the screen, or anywhere else that scrolling can't reach;
 - text hidden in a sideways scroller that has no visible hint;
-- a `select` or a placeholder that is too narrow for its text.
+- a button, a `select` or a placeholder that is too narrow for its text;
+- a word of ours that is broken across lines, because its column is too narrow.
 
 These are not:
 

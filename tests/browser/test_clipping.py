@@ -35,8 +35,11 @@ FAULTS = {
     f"<p class='narrow clips' style='position: relative'><b style='position: absolute'>{WORDS}": "clipped",
     f"<select class=narrow><option>{WORDS}</select>": "too wide",
     f"<input class=narrow placeholder='{WORDS}'>": "too wide",
+    f"<button class=narrow>{WORDS}</button>": "spills out of its button",
+    "<p style='width: 30px; overflow-wrap: anywhere'>A wildcard": '"wildcard" is broken across lines',
 }
 SOUND = [
+    f"<p style='width: 30px; overflow-wrap: anywhere'>A {'f' * 64} <bdi>Bartholomew</bdi>",
     f"<p class=clips style='line-height: 1'>{WORDS}",
     f"<p class=dots>{WORDS}",
     f"<p style='margin-top: 2000px'>{WORDS}",

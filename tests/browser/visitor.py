@@ -137,11 +137,14 @@ class Visitor:
         assert not (found := self.violations()), found
 
     def violations(self):
-        """Describes each element that breaks one of axe-core's rules."""
+        """Describes each element that breaks one of axe-core's rules: in the open dialog, if there is one."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(axe())
         violations = self.page.evaluate(
-            "axe.run({preload: false, resultTypes: ['violations']}).then((report) => report.violations)"
+            """async () => {
+              const shown = [...document.querySelectorAll(":modal")].at(-1) ?? document;
+              return (await axe.run(shown, {preload: false, resultTypes: ["violations"]})).violations;
+            }"""
         )
         return [f"{rule['id']}: {node['html'][:200]}" for rule in violations for node in rule["nodes"]]
 
