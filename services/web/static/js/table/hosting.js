@@ -5,7 +5,7 @@
 
 import { me, playerNamed } from "../account/me.js";
 import { askAbout } from "../ui/dialog.js";
-import { button } from "../ui/dom.js";
+import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { bdi, inputField } from "../ui/layout.js";
 import { isGameRunning } from "./seating.js";
@@ -43,7 +43,12 @@ export function hostControls({ view, send }) {
     button("Close the table", () => askAsHost(closing, () => send({ type: "close" })), {
       disabled: isAskedToClose(view),
     }),
-    others.map((seat) => button(`Remove ${seat.name}`, () => askToRemove(seat), { class: "quiet" })),
+    others.map((seat) =>
+      button(h("span", {}, "Remove ", bdi(seat.name)), () => askToRemove(seat), {
+        class: "quiet",
+        "data-key": seat.player,
+      }),
+    ),
   ];
 }
 

@@ -12,8 +12,8 @@ const MOST_ROUNDS = 20;
 const TIMED_TURNS = TURNS.filter(([ms]) => ms);
 /** @type {[string, string][]} */
 const FORMATS = [
-  ["knockout", "Knockout: lose once, and you are out"],
-  ["swiss", "Swiss: everyone plays every round"],
+  ["knockout", "Knockout"],
+  ["swiss", "Swiss"],
 ];
 
 /** @param {string} playerName */
@@ -37,7 +37,11 @@ export async function askForTournament(playerName) {
     nameField(playerName),
     inputField("Tournament name", { name: "name", maxlength: 64 }),
     gameField(games),
-    field("Format", select(FORMATS, "knockout", { name: "format", onchange })),
+    field(
+      "Format",
+      select(FORMATS, "knockout", { name: "format", onchange }),
+      "In a knockout, one loss puts you out. In a Swiss, everyone plays every round.",
+    ),
     rounds,
     inputField(
       "Entry fee",
