@@ -152,8 +152,8 @@ def _turn_taken(table: Table, event: e.TurnTaken, seq: int) -> Table:
         table = _with_game(table, moved=(*table.dealt.moved, event.seat))
     if event.seat in table.dealt.excused:
         table = _with_game(table, excused=_without(table.dealt.excused, event.seat))
-    if (asked := table.dealt.pause_request) and asked.declined_by is not None and asked.seat == event.seat:
-        table = _with_game(table, pause_request=None)
+    if asked := table.dealt.pause_request:
+        table = _with_game(table, pause_request=_after_a_move(table, asked, event.seat))
     return _turn_over(table, event.seat, event.bank_ms, seq)
 
 
@@ -232,6 +232,13 @@ def _pause_recorded(table: Table, event: Event, seq: int) -> Table:
         case e.TableResumed() if table.pause:
             return _resumed(table, table.pause, event)
     raise ValueError(f"{event.TYPE} can't happen with no pause, and no request for one")
+
+
+def _after_a_move(table: Table, asked: PauseRequest, seat: int) -> PauseRequest | None:
+    """Moving without an answer declines a request, so that nobody can save one until their clock is low."""
+    if asked.declined_by is not None:
+        return None if seat == asked.seat else asked
+    return replace(asked, declined_by=seat) if seat in table.awaited_for_pause(asked) else asked
 
 
 def _pause_request_without(table: Table, seat: int) -> Table:

@@ -73,7 +73,7 @@ class PauseRequestView(Struct, frozen=True):
     awaited: Sequence[int]
     """The seats that have yet to answer. Empty once it is declined."""
     declined_by: int | None
-    """The seat that refused, or left without answering. The request then shows until its asker next moves."""
+    """The seat that refused, or moved or left with no answer. The request shows until its asker moves."""
 
 
 class View(Struct, frozen=True):

@@ -206,8 +206,26 @@ def test_news_is_announced_with_a_link(visit, cast):
     visitor.sees("Challenge", within=".waits")  # so the feed is open
     words, address = a_kick(cast)
     visitor.sees(words, within="#toast")
-    visitor.page.get_by_role("link", name="Go there").click()
-    expect(visitor.page).to_have_url(re.compile(address))
+    expect(visitor.page.get_by_role("link", name="Go there")).to_have_attribute("href", address)
+    visitor.page.evaluate("(address) => location.assign(address)", address)
+    expect(visitor.page.locator("#toast")).not_to_contain_text(
+        words, timeout=5000
+    )  # sooner than it would pass
+
+
+def test_a_hidden_tabs_title_tells_that_its_game_is_over(visit, cast):
+    table = seated("vidrasso", cast.me, cast.rival)
+    visitor = visit(f"#/table/{table}", cast.me, SHORT_PHONE)
+    expect(visitor.page.get_by_role("img", name="Connected")).to_have_count(1)
+    hide = """(value) => {
+      Object.defineProperty(document, "hidden", {value, configurable: true});
+      document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    visitor.page.evaluate(hide, True)
+    cast.rival.send(table, "leave")
+    expect(visitor.page).to_have_title(re.compile("Game over · "))
+    visitor.page.evaluate(hide, False)
+    expect(visitor.page).not_to_have_title(re.compile("Game over"))
 
 
 def test_a_seek_that_was_dropped_with_its_tab_leaves_a_notice(visit, cast):

@@ -137,7 +137,7 @@ def test_once_a_paired_stranger_has_gone_another_is_sought_for_the_same_stake_an
 
 def test_a_challenger_who_is_away_can_be_challenged_again(visit, ann, bob):
     settings = {"game": "videtwolle", "rematch": "ask", "turn_ms": 600_000}
-    challenge = bob.post("/v1/challenges", {"name": ann.name, "settings": settings})["id"]
+    challenge = bob.post("/v1/challenges", {"name": ann.name, "settings": settings, "buy_in": 50})["id"]
     table = ann.post(f"/v1/challenges/{challenge}/accept", {})["table"]
     play_out(table, bob, ann)
     visitor = visit(f"#/table/{table}", ann, SHORT_PHONE)
@@ -148,7 +148,7 @@ def test_a_challenger_who_is_away_can_be_challenged_again(visit, ann, bob):
     [again] = eventually(
         lambda: [one for one in bob.get("/v1/challenges")["items"] if one["status"] == "open"]
     )
-    assert settings.items() <= again["settings"].items()
+    assert (settings.items() <= again["settings"].items(), again["buy_in"]) == (True, 50)
 
 
 @pytest.mark.parametrize(
@@ -185,3 +185,18 @@ def test_leaving_a_tournaments_table_does_what_it_says(format, has_moved, words,
     visitor.sees(f"{stays.name} won this match", within=".action-bar")
     [own] = (one for one in ann.get(path)["standings"] if one["player"] == goes.id)
     assert (own["eliminated"] or own["withdrawn"]) == is_out
+
+
+def test_opening_leave_does_not_end_the_hold_of_a_proposal_that_awaits_you(visit, ann, bob, cat):
+    table = seated("vswp", ann, bob, seats=3, turn_ms=600_000, pause_ms=0)
+    bob.send(table, "propose_rules", options={"ante": 500})
+    [proposal] = cat.send(table, "sit", buy_in=1000)["rule_book"]["proposals"]
+    cat.send(table, "accept_proposal", proposal=proposal["id"])
+    visitor = visit(f"#/table/{table}", ann, SHORT_PHONE)
+    visitor.sees("Waiting for you", within=".action-bar")
+    visitor.click("Leave")
+    visitor.sees("goes back to your wallet", within="dialog")
+    visitor.page.keyboard.press("Escape")
+    visitor.click("Dispute")
+    bob.wait_for(table, game_number=1)
+    assert commands(ann, table, "sit_out") == []

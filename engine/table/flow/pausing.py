@@ -50,6 +50,7 @@ def request(draft: Draft, seat: Seat, length_ms: int) -> None:
     if reason := why_players_cannot_pause(table):
         raise Refusal("cannot_pause", reason)
     _require_in_game(table, seat)
+    _require_nobody_waiting(table)
     if table.open_pause_request:
         raise Refusal("pause_requested", "A pause has been asked for already. Accept or decline that first.")
     _extend_every_clock(draft)
@@ -60,6 +61,7 @@ def request(draft: Draft, seat: Seat, length_ms: int) -> None:
 def accept(draft: Draft, seat: Seat, id: int) -> None:
     if seat.seat not in draft.table.awaited_for_pause(_open_request(draft.table, seat, id)):
         raise Refusal("no_change", "You have agreed to this pause already.")
+    _require_nobody_waiting(draft.table)
     _extend_every_clock(draft)
     draft.emit(e.PauseAccepted(seat.seat))
     _pause_if_agreed(draft)
@@ -80,6 +82,14 @@ def before_leaving(draft: Draft, seat: Seat) -> None:
     """Ends the players' pause if one of them leaves, since a paused game can't take a player out."""
     if draft.table.pause and seat.seat in draft.table.people_in_game:
         resume(draft, seat.seat)
+
+
+def _require_nobody_waiting(table: Table) -> None:
+    """A pause would keep the stack of someone who has left and has no say, and could be renewed for ever."""
+    if any(table.has_left(one.seat) for one in table.people):
+        raise Refusal(
+            "cannot_pause", "A player has left, and gets their stack back only once this game is over."
+        )
 
 
 def _pause_if_agreed(draft: Draft) -> None:

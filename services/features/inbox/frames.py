@@ -28,7 +28,7 @@ class Turn(Struct, frozen=True):
 
 
 class OpenRematch(Struct, frozen=True):
-    """A table where you sit out after a game, and someone else is ready for another."""
+    """A table where you sit out after a game, and another person is ready for another."""
 
     table: str
     name: str

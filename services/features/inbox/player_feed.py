@@ -36,7 +36,6 @@ from services.platform.sockets.socket import Heartbeat, Socket
 from services.platform.watch import Watch
 
 MOST_TABLES = 200
-_MOST_DEALT_FOR = 20
 _REST_S = 0.5  # the least time between two frames. A player who moves faster is watching the table anyway
 _RENEW_SEEK_S = seeks.GONE_AFTER_MS / 4000
 _RETRY_PARTIAL_S = 5.0  # every feed may be partial at once, and retries mustn't slow the shards that are up
@@ -151,7 +150,7 @@ class PlayerFeed:
     async def _read_documents(self, omissions: Omissions) -> None:
         kept = await notices.read(self._context, self._wallet.id)
         self._unread = sum(not one.is_read for one in kept)
-        self._dealer_at = [one.news.table for one in kept if one.news.kind == "question"][-_MOST_DEALT_FOR:]
+        self._dealer_at = [one.news.table for one in kept if one.news.kind == "question"]
         self._challenges = await challenges.of_player(self._context, self._wallet.id, omissions)
         with omissions:
             self._seek = await seeks.renew(self._context, self._wallet.id)

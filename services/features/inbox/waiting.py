@@ -40,7 +40,7 @@ def rematch(player: str, table: Table) -> OpenRematch | None:
     if table.status != "waiting" or table.settings.rematch != "ask" or not table.game or table.closing:
         return None
     own = table.seat_of(player)
-    is_wanted = own and own.sitting_out and not all(seat.sitting_out for seat in table.seats.values())
+    is_wanted = own and own.sitting_out and not all(seat.sitting_out for seat in table.people)
     return OpenRematch(table.id, table.settings.name or "") if is_wanted else None
 
 

@@ -13,14 +13,17 @@ from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 
 MOST_KEPT = 100
+MOST_QUESTIONS = 10
 KEPT_MS = 30 * DAY_MS
 
 Kind = Literal[
     "game_ended", "seat_lost", "kicked", "table_closed", "table_paused", "table_resumed", "question",
+    "opponent_left",
     "match_ended", "tournament_finished", "tournament_cancelled", "prize", "disqualified", "refund",
     "challenge_accepted", "challenge_declined", "challenge_cancelled", "seek_dropped",
     "correction", "grant", "banned", "unbanned",
 ]  # fmt: skip
+_MINOR: set[Kind] = {"game_ended", "table_paused", "table_resumed", "question", "challenge_declined"}
 
 
 class News(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -62,15 +65,21 @@ async def post(context: Context, player: str, *unread: News, read: Sequence[News
             if all(one.news.cause != news.cause for one in kept):
                 # An id is at least the time, so that ids still rise after the document has expired.
                 id = max(now, kept[-1].id + 1) if kept else now
-                kept = [*(one for one in kept if not _replaces(news, one.news)), Kept(id, news in read, news)]
-        return tuple(kept[-MOST_KEPT:])
+                kept = [*_with_room_for(news, kept), Kept(id, news in read, news)]
+        return tuple(kept)
 
     await of(context, player).update(change)
 
 
-def _replaces(new: News, old: News) -> bool:
-    """A Dealer keeps one notice for each table, so that its questions can't push out other notices."""
-    return new.kind == old.kind == "question" and new.table == old.table
+def _with_room_for(news: News, kept: list[Kept]) -> list[Kept]:
+    """Drops what can best be spared, so that minor notices, which others can cause, push out no others."""
+    questions = [one for one in kept if one.news.kind == "question"] if news.kind == "question" else []
+    spare = [one for one in questions if one.news.table == news.table]
+    if not spare and len(questions) >= MOST_QUESTIONS:
+        spare = questions
+    if not spare and len(kept) >= MOST_KEPT:
+        spare = [one for one in kept if one.news.kind in _MINOR] or kept
+    return [one for one in kept if one is not spare[0]] if spare else kept
 
 
 async def read(context: Context, player: str) -> list[Kept]:

@@ -181,3 +181,22 @@ def test_outages_before_and_during_a_pause_are_given_back_once():
     table.play(1, c.AcceptPause(request_id(table))).outage(HOUR_MS).run(Lane.CLOCK)
     assert table.view().deadline == table.now + DAY_MS
     assert verifies(table)
+
+
+def test_those_who_stay_cannot_pause_a_game_that_holds_the_stack_of_one_who_left():
+    table = slow(4)
+    asker, other, _, leaver = table.state.people_in_game
+    table.play(asker, c.RequestPause()).play(leaver, c.AcceptPause(request_id(table))).play(leaver, c.Leave())
+    assert table.refusal(other, c.AcceptPause(request_id(table))) == "cannot_pause"
+    assert (
+        table.play(asker, c.DeclinePause(request_id(table))).refusal(asker, c.RequestPause())
+        == "cannot_pause"
+    )
+
+
+def test_a_move_declines_a_request_so_that_nobody_can_save_it_for_later():
+    table = slow()
+    mover, other = mover_and_other(table)
+    id = request_id(table.play(other, c.RequestPause()))
+    assert table.play(mover, Check()).view().pause_request.declined_by == mover
+    assert table.refusal(mover, c.AcceptPause(id)) == "no_such_request"

@@ -9,7 +9,7 @@ from events.redis.connection import Unavailable
 from services.features.accounts import players
 from services.features.moderation import operator
 from services.features.notices import delivery, notices
-from services.features.notices.notices import KEPT_MS, MOST_KEPT, News
+from services.features.notices.notices import KEPT_MS, MOST_KEPT, MOST_QUESTIONS, News
 from services.features.registry import FEATURES
 from services.features.tables.tables import submit
 from services.platform.rebuild import rebuild
@@ -142,3 +142,13 @@ async def test_a_challenger_hears_of_each_answer_under_the_opponents_present_nam
         ("Robert declined your challenge.", None),
     ]
     assert "Bob" not in str(await cluster.notices(ann))
+
+
+async def test_what_others_can_cause_at_will_pushes_out_nothing_about_isk(cluster):
+    ann, now = await cluster.player("Ann"), await cluster.context.now()
+    await numbered(cluster, ann, ["ISK"])
+    for kind in "question", "game_ended":
+        flood = (News(now, f"{kind} {number}", kind, "", str(number)) for number in range(2 * MOST_KEPT))
+        await notices.post(cluster.context, ann.id, *flood)
+        kept = await cluster.notices(ann)
+        assert (kept[0].text, len(kept)) == ("ISK", MOST_KEPT if kind == "game_ended" else 1 + MOST_QUESTIONS)

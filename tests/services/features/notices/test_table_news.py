@@ -1,11 +1,14 @@
 """What a player is told of their tables."""
 
 import asyncio
+import re
+from unittest.mock import AsyncMock
 
 import pytest
 
 from engine.messages import OPERATOR, Lane, Order
 from engine.table import commands as c
+from engine.table.settings import DAY_MS
 from engine.videtwolle.messages import Ready
 from services.features.tables import attendance
 from services.features.tables.tables import submit
@@ -69,7 +72,7 @@ async def test_one_whose_time_ran_out_is_told_even_if_they_seem_to_be_connected(
         await cluster.work(stream, Lane.CLOCK)
     for player in people:
         [(_, text)] = await told(cluster, player)
-        assert "game 1 at “Videtwolle”, after your time ran out. You paid 10 ISK" in text
+        assert re.search("game 1 at “Videtwolle”, (after|though) your time ran out. You paid 10 ISK", text)
 
 
 async def test_a_lost_seat_and_the_game_that_it_ended_are_one_notice(cluster):
@@ -134,3 +137,29 @@ async def test_the_houses_bots_are_told_nothing(cluster, redis):
     await settle(cluster, table)
     assert [kind for kind, _ in await told(cluster, ann)] == ["table_closed"]
     assert len(redis.keys("*:notices:*")) == 1
+
+
+async def test_a_slow_table_tells_even_those_who_are_connected(cluster, monkeypatch):
+    table, people = await cluster.seated("Ann", "Bob", turn_ms=DAY_MS)
+    monkeypatch.setattr(attendance, "among", AsyncMock(side_effect=lambda _, pairs: set(pairs)))
+    await cluster.finish_game(table, people)
+    await settle(cluster, table)
+    assert [kind for kind, _ in await told(cluster, people[0])] == ["game_ended"]
+
+
+async def test_a_kick_in_mid_game_is_told_at_once_and_only_once(cluster):
+    table, (ann, bob) = await cluster.seated("Ann", "Bob")
+    await submit(cluster.context, table, ann, c.Kick(1))
+    assert [kind for kind, _ in await told(cluster, bob)] == ["kicked"]
+    await cluster.finish_game(table, [ann, bob])
+    await settle(cluster, table)
+    assert [kind for kind, _ in await told(cluster, bob)] == ["kicked", "game_ended"]
+
+
+async def test_one_whose_opponent_has_gone_is_told_why_they_won_and_that_they_still_sit(cluster):
+    table, (ann, bob) = await cluster.seated("Ann", "Bob", game="vidrasso", hosted=False)
+    await submit(cluster.context, table, bob, c.Leave())
+    await settle(cluster, table)
+    [(_, text)] = await told(cluster, ann)
+    assert text.startswith("You won game 1 at “Vidrasso”, as everyone else had gone.")
+    assert text.endswith("Your opponent has left “Vidrasso”, where you still have a seat.")

@@ -3,12 +3,15 @@
 /** @import { Feed } from "../network/feed.js" */
 
 import { me } from "../account/me.js";
-import { get, ignoreRefusal } from "../network/api.js";
+import { call, get, ignoreRefusal } from "../network/api.js";
 import { feed, shownTable } from "../network/feed.js";
 import { addressOf } from "../pages/inbox.js";
 import { alertPlayer } from "../ui/alerts.js";
 import { h } from "../ui/dom.js";
 import { tell } from "../ui/toast.js";
+
+/** A player who is looking at the table has seen these happen, so they needn't stay unread. */
+const SHOWN_AT_THE_TABLE = ["game_ended", "table_paused", "table_resumed", "opponent_left"];
 
 /** @param {Feed} before */
 function announceChanges(before) {
@@ -44,6 +47,8 @@ async function announceLatestNotice() {
   if (!notice || notice.read || location.hash === "#/inbox") return;
   const address = addressOf(notice);
   if (!isHere(address) || address === "#/") tell(notice.text, linkTo(address));
+  else if (!document.hidden && feed.unread === 1 && SHOWN_AT_THE_TABLE.includes(notice.kind))
+    await call("PUT", "/v1/me/notices/read", { through: notice.id });
 }
 
 /** @param {string} address */

@@ -44,6 +44,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   let skew = view.now - Date.now();
   let warnedOfGame = 0;
   let answeredTurn = -1;
+  let hasEndedUnseen = false;
   if (signal.aborted) return;
   withdrawWarning(view.id);
 
@@ -66,6 +67,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   signal.addEventListener("abort", () => location.hash.startsWith(`#/table/${id}`) || warnOfStakes(view));
   addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
   addEventListener("hang-up", commitAgain, { signal });
+  document.addEventListener("visibilitychange", noteLook, { signal });
   if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
@@ -81,6 +83,8 @@ export async function tablePage({ path: [id], signal, draw }) {
     noteSeatFacts(view.you ? view : latest, records);
     readSeatFacts(latest).then((isNews) => isNews && redraw(), ignoreRefusal);
     tellOfTimeOuts(records, view);
+    hasEndedUnseen ||=
+      document.hidden && view.you !== null && records.some(({ type }) => type === "game_ended");
     view = latest;
     skew = view.now - Date.now();
     chain.update(view, records, receipts);
@@ -92,6 +96,11 @@ export async function tablePage({ path: [id], signal, draw }) {
       warnedOfGame = view.game_number;
       if (wasLeftOut(view)) tell(LEFT_OUT);
     }
+    redraw();
+  }
+
+  function noteLook() {
+    hasEndedUnseen &&= document.hidden;
     redraw();
   }
 
@@ -178,7 +187,7 @@ export async function tablePage({ path: [id], signal, draw }) {
       termsPanel(view),
     ];
     draw(
-      isMyTurn(view) ? `Your move · ${view.name}` : view.name,
+      `${isMyTurn(view) ? "Your move · " : hasEndedUnseen ? "Game over · " : ""}${view.name}`,
       room(tableHeading(scene), felt(scene, offer), actionBar(scene, connection, waiting, offer), panels),
     );
     updateQuestions(view, connection.lostAt === null);

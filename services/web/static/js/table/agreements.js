@@ -46,7 +46,11 @@ const othersInGame = ({ seats, you }) =>
 
 /** @param {View} view */
 const mayAskForAPause = (view) =>
-  view.pausable && view.status === "playing" && isInGame(view) && !view.pause_request?.awaited.length;
+  view.pausable &&
+  !view.seats.some(({ bot, leaving }) => leaving && !bot) &&
+  view.status === "playing" &&
+  isInGame(view) &&
+  !view.pause_request?.awaited.length;
 
 /** @param {number} ms */
 function length(ms) {
@@ -83,7 +87,7 @@ function requested({ view, send }, { id, seat, length_ms, accepted_by, awaited, 
   return matter(
     id,
     [who, " to ", h("strong", {}, `pause for ${length(length_ms)}`), "."],
-    ["The clocks run while it waits for ", sitters(view, awaited), "."],
+    ["The clocks keep running. Waiting for ", sitters(view, awaited), "."],
     [
       awaited.includes(mine) &&
         button("Agree", () => send({ type: "accept_pause", request: id }), { class: "primary" }),

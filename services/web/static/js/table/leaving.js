@@ -6,7 +6,7 @@
 import { lookOf } from "../games/looks.js";
 import { ignoreRefusal } from "../network/api.js";
 import { askAbout } from "../ui/dialog.js";
-import { isk } from "../ui/format.js";
+import { dateAndTime, isk } from "../ui/format.js";
 import { note } from "../ui/layout.js";
 import { isRemoved, seatFacts } from "./seat-facts.js";
 import { isGameRunning, ownSeat } from "./seating.js";
@@ -30,7 +30,9 @@ export function willBeDealtIn(view) {
  * @param {() => Promise<View>} [reread] For a table that isn't on screen.
  */
 export function askToLeave({ view, send }, reread) {
-  const sitsOut = willBeDealtIn(view) && view.status !== "paused";
+  // A proposal that awaits the player's answer holds the next game already, and sitting out would end that hold.
+  const isAwaited = view.proposal_outlook.some(({ awaited }) => awaited.includes(view.you?.seat ?? -1));
+  const sitsOut = willBeDealtIn(view) && view.status !== "paused" && !isAwaited;
   const address = location.hash;
   let latest = view;
   let isLeaving = false;
@@ -46,13 +48,17 @@ export function askToLeave({ view, send }, reread) {
     const isNewGame = now.game_number > view.game_number && mine.dealt_in && !now.tournament;
     const sentences = [
       isNewGame && `Game ${now.game_number} has just been dealt to you.`,
-      now.pause && (now.pause.until ? "Leaving ends the pause." : PAUSED_BY_OPERATOR),
+      now.pause && pauseWords(now.pause.until, mine),
       ...(now.tournament ? costInTournament(now, mine) : cost(now, mine)),
     ];
+    const isMissed = now.game_number > view.game_number && !mine.dealt_in;
+    const carryOn = isMissed
+      ? `Game ${now.game_number} has begun without you. Close this to join the next.`
+      : "No new game is dealt to you while you decide. Close this to play on.";
     const meanwhile =
       mine.deadline !== null
         ? "It is your move, and your clock is running."
-        : sitsOut && !isNewGame && "No new game is dealt to you while you decide. Close this to play on.";
+        : sitsOut && !isNewGame && carryOn;
     return {
       title: "Leave the table",
       about: sentences.filter(Boolean).join(" "),
@@ -78,6 +84,12 @@ export function askToLeave({ view, send }, reread) {
     if (isStaying && hasSameTerms(view, latest) && (await satOut) !== false)
       await send({ type: "sit_in" }).catch(ignoreRefusal);
   });
+}
+
+/** @param {number | null} until @param {Seat} mine */
+function pauseWords(until, mine) {
+  if (!until) return PAUSED_BY_OPERATOR;
+  return mine.dealt_in && `Leaving ends the pause, but the others needn't move before ${dateAndTime(until)}.`;
 }
 
 /** Whether the next game is still one that the player had agreed to. @param {View} before @param {View} now */

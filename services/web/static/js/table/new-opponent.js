@@ -8,16 +8,16 @@ import { sleep } from "../browser/timers.js";
 import { offerOf } from "../games/looks.js";
 import { turnLength } from "../lobby/new-table.js";
 import { askForPairing } from "../lobby/pairing.js";
-import { post } from "../network/api.js";
+import { get, post } from "../network/api.js";
 import { newCommitment } from "../proof/entropy.js";
 import { askAbout } from "../ui/dialog.js";
-import { button } from "../ui/dom.js";
 import { isk, listed } from "../ui/format.js";
-import { bdi } from "../ui/layout.js";
+import { actionButton, bdi } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
-import { ownSeat, usualBuyIn } from "./seating.js";
+import { ownSeat } from "./seating.js";
 
 const GAMES_BOUGHT = 20; // by a seeker, if their wallet has that much
+const OPENING_RECORDS = 10;
 const WALLET_CHECKS = 10;
 const WALLET_CHECK_MS = 200;
 
@@ -61,8 +61,9 @@ export function whoHasGone(scene) {
 export function newOpponentButton(scene) {
   const { view, send } = scene;
   const isWaiting = isStalled(view) && (whoHasGone(scene) || !ownSeat(view)?.sitting_out);
-  const next = isWaiting && nextGame(view);
-  if (!next) return null;
+  const offered = isWaiting && nextGame(view, 0);
+  if (!offered) return null;
+  let next = offered;
 
   /** @param {View} now */
   function word(now) {
@@ -70,7 +71,7 @@ export function newOpponentButton(scene) {
     if (!mine) return "You no longer have a seat at this table.";
     if (!isStalled(now)) return "Another game is starting at this table, so you are still seated.";
     const home = `You leave this table, and your stack of ${isk(mine.stack)} goes back to your wallet. `;
-    return next ? { title: next.title, about: [home, next.about], verb: next.verb } : "";
+    return { title: next.title, about: [home, next.about], verb: next.verb };
   }
 
   const leaveAndGo = async () => {
@@ -80,36 +81,47 @@ export function newOpponentButton(scene) {
     addEventListener("hashchange", attempt(next.begin), { once: true });
     location.assign("#/");
   };
-  return button(next.title, () => askAbout(view, word, leaveAndGo), { class: isDeserted(view) && "primary" });
+  const askFirst = async () => {
+    next = nextGame(view, await firstBuyIn(view.id)) ?? next;
+    askAbout(view, word, leaveAndGo);
+  };
+  return actionButton(next.title, askFirst, { class: isDeserted(view) && "primary" });
+}
+
+/** What the players sat down with when the table was made. @param {string} table @returns {Promise<number>} */
+async function firstBuyIn(table) {
+  /** @type {import("../types.js").LogRecord[]} */
+  const records = (await get(`/v1/tables/${table}/events`, { limit: OPENING_RECORDS })).items;
+  return records.find(({ type }) => type === "player_seated")?.data.amount ?? 0;
 }
 
 /**
  * The nearest thing to this table's game that can be had elsewhere.
- * @param {View} view
+ * @param {View} view @param {number} buyIn For a challenge.
  * @returns {{title: string, about: Child, verb: string, begin: () => Promise<unknown>} | null}
  */
-function nextGame(view) {
+function nextGame(view, buyIn) {
   const { game, entry_fee: stake, turn_ms, bank_ms, max_timeouts, rematch, rated, listed, options } = view;
   const offer = offerOf(game);
   if (!offer) return null;
   const [rival] = opponents(view);
-  const isPaired = rated && view.name === offer.name; // a challenge's table is named after its players
+  const isPaired = rated && listed && bank_ms === turn_ms && offer.clocks_ms.includes(turn_ms ?? 0);
   if (!isPaired && rival && view.max_seats === 2) {
     const settings = { game, turn_ms, bank_ms, max_timeouts, rematch, rated, listed, options };
-    const buy_in = Math.min(usualBuyIn(stake), view.max_buy_in ?? Infinity);
+    const buy_in = Math.max(buyIn, stake);
     return {
       title: "Challenge again",
       about: [
         "Then ",
         bdi(rival.name),
-        ` is challenged to the same game, with a buy-in of ${isk(Math.max(buy_in, stake))} each.`,
+        ` is challenged to the same game, with a buy-in of ${isk(buy_in)} each.`,
       ],
       verb: "Leave and challenge",
       begin: () =>
         post("/v1/challenges", {
           name: rival.name,
           settings,
-          buy_in: Math.max(buy_in, stake),
+          buy_in: buy_in,
           commitment: newCommitment(),
         }),
     };

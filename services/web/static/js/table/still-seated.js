@@ -10,6 +10,7 @@ import { actionButton } from "../ui/layout.js";
 import { tell } from "../ui/toast.js";
 import { askToLeave, willBeDealtIn } from "./leaving.js";
 import { readSeatFacts } from "./seat-facts.js";
+import { ownSeat } from "./seating.js";
 
 /** The latest warning's table, and a button that is on the page while it is shown. @type {{table: string, control: Element} | null} */
 let warning = null;
@@ -38,7 +39,8 @@ export function leaveButton({ id, name }, props) {
 /** Tells a player who has gone to another page that their table goes on taking stakes. @param {View} view */
 export function warnOfStakes(view) {
   const isStopping = unanswered(view.id).some(({ type }) => ["leave", "sit_out"].includes(type));
-  if (!view.entry_fee || !willBeDealtIn(view) || isStopping) return;
+  const canPay = (ownSeat(view)?.stack ?? 0) >= view.entry_fee;
+  if (!view.entry_fee || !canPay || !willBeDealtIn(view) || isStopping) return;
   const sitOut = async () => {
     await post(`/v1/tables/${view.id}/commands`, { type: "sit_out" });
     tell(`You are sitting out at ${view.name}, from its next game.`);

@@ -1,4 +1,4 @@
-/** Shows short messages at the top of the screen, and refusals in the open dialog if there is one. */
+/** Shows short messages that pass, and refusals in the open dialog if there is one. */
 
 /** @import { Child } from "./dom.js" */
 
@@ -14,7 +14,8 @@ let isComplaintShown = false;
 /** @param {string} text @param {...Child} controls Buttons or links. Pressing one hides the message. */
 export function tell(text, ...controls) {
   const row = controls.some(Boolean) && h("span.row", { onclick: hide }, controls);
-  byId("toast").replaceChildren(text, row || "");
+  const close = row && h("button.dismiss", { type: "button", "aria-label": "Dismiss", onclick: hide }, "×");
+  byId("toast").replaceChildren(text, row || "", close || "");
   isComplaintShown = false;
   clearTimeout(hiding);
   hiding = setTimeout(hide, row ? SHOWN_WITH_CONTROLS_MS : SHOWN_MS);
@@ -61,3 +62,8 @@ export function attempt(action) {
     }
   };
 }
+
+// A link has served its purpose once the player is there, whichever way they came.
+addEventListener("hashchange", () => {
+  if (byId("toast").querySelector("a")?.hash === location.hash) hide();
+});
