@@ -57,7 +57,7 @@ def test_a_pause_is_asked_for_declined_agreed_resumed_and_left(visit, ann, bob):
     visitor.field("Pause for").select_option(label="3 days")
     visitor.check_access()
     visitor.confirm("Ask")
-    visitor.sees(f"You ask to pause for 3 days.The clocks run while it waits for {bob.name}.", within=BAR)
+    visitor.sees(f"You ask to pause for 3 days.The clocks keep running. Waiting for {bob.name}.", within=BAR)
     bob.send(table, "decline_pause", request=bob.view(table)["pause_request"]["id"])
     visitor.sees(f"{bob.name} didn't agree to the pause.", within=BAR)
 
