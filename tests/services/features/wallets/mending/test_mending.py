@@ -491,7 +491,7 @@ async def test_a_table_that_only_the_catalog_has_lost_is_left_for_rebuild(table,
     await table.submit(table.bob, Close())
     await finish_transfers(table.cluster)
     await table.cluster.archive()
-    redis.delete(table.stream.shard.archive)
+    redis.hdel(table.stream.shard.archive, table.stream.name)
     done, books = await mend(table.cluster.worker())
     [left] = done.unmended
     assert (done.repairs, books.ok, left.stream, left.transfers) == ([], False, table.stream.name, 2)
