@@ -79,11 +79,17 @@ class ExpireGuest(Command, frozen=True):
 
 
 class Ban(Command, frozen=True):
-    """The operator shuts the player out."""
+    """The operator or a moderator shuts the player out, for good or `until` a time."""
+
+    until: int | None = None
+
+
+class EndBan(Command, frozen=True):
+    """End a ban whose time has run out."""
 
 
 class Unban(Command, frozen=True):
-    """The operator lets the player back in."""
+    """The operator or a moderator lets the player back in."""
 
 
 class ConfirmBan(Command, frozen=True):

@@ -142,10 +142,16 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.TokenReplaced(e.Login(token_hash))
         case c.DeclareBot():
             return Refusal("no_change", "You are a bot already.") if wallet.automated else e.BotDeclared()
-        case c.Ban() if wallet.banned and not wallet.sittings:
+        case c.Ban(until) if until is not None and until <= now:
+            return Malformed("invalid_request", "`until` must be in the future. It counts milliseconds.")
+        case c.Ban(until) if wallet.banned and until == wallet.banned_until and not wallet.sittings:
             return Refusal("no_change", "That player is banned already.")
-        case c.Ban():
-            return e.PlayerBanned()
+        case c.Ban(until):
+            return e.PlayerBanned(until)
+        case c.EndBan() if wallet.banned_until is not None and now >= wallet.banned_until:
+            return e.PlayerUnbanned()
+        case c.EndBan():
+            return Refusal("nothing_due", "No ban has run out.")
         case c.ConfirmBan(through) if wallet.is_ban_pending and through.keys() >= _streams_joined(wallet):
             return e.BanEnforced(through)
         case c.ConfirmBan():
@@ -174,6 +180,7 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         sponsor=wallet.sponsor,
         claimed_at=wallet.claimed_at,
         banned=wallet.banned,
+        banned_until=wallet.banned_until,
         is_ban_pending=wallet.is_ban_pending,
         automated=wallet.automated,
         former_names=wallet.former_names,
@@ -183,9 +190,12 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
 
 
 def due(wallet: Wallet) -> list[Due]:
-    dues = [Due(Lane.CHORE, wallet.at)] if wallet.is_ban_pending else []
+    chores = [wallet.at] if wallet.is_ban_pending else []
+    if wallet.banned_until is not None:
+        chores.append(wallet.banned_until)
     if wallet.may_expire:
-        dues.append(Due(Lane.CHORE, wallet.at + GUEST_LASTS_MS))
+        chores.append(wallet.at + GUEST_LASTS_MS)
+    dues = [Due(Lane.CHORE, min(chores))] if chores else []
     if wallet.outbox:
         dues.append(
             Due(Lane.TRANSFER, min(one.sent_at for one in wallet.outbox.values()) + TRANSFER_GRACE_MS)

@@ -59,6 +59,8 @@ class WalletRestated(Event, frozen=True):
     """Whether a `ban_enforced` has yet to follow the player's ban, or a buy-in accepted during it."""
     automated: bool = False
     """Whether there has been a `bot_declared`."""
+    banned_until: int | None = None
+    """When the ban ends by itself, if ever."""
     former_names: tuple[str, ...] = ()
     """The player's first name and up to four later ones, if an earlier release logged a `player_renamed`."""
     may_expire: bool = False
@@ -115,7 +117,10 @@ class GuestExpired(Event, frozen=True):
 
 
 class PlayerBanned(Event, frozen=True):
-    """The operator shut the player out. The wallet keeps its ISK, and still receives what comes home."""
+    """The player was shut out. The wallet keeps its ISK, and still receives what comes home."""
+
+    until: int | None = None
+    """When the ban ends by itself, if ever. It replaces the end of any earlier ban."""
 
 
 class BanEnforced(Event, frozen=True):
@@ -126,7 +131,7 @@ class BanEnforced(Event, frozen=True):
 
 
 class PlayerUnbanned(Event, frozen=True):
-    """The operator ended a ban."""
+    """A ban was lifted, or its time ran out."""
 
 
 class BuyInSent(Event, frozen=True):

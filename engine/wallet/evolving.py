@@ -24,6 +24,7 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
             stated = replace(
                 stated, sponsor=event.sponsor, claimed_at=event.claimed_at, automated=event.automated
             )
+            stated = replace(stated, banned_until=event.banned_until)
             stated = replace(stated, banned=event.banned, is_ban_pending=event.is_ban_pending)
             stated = replace(stated, may_expire=event.may_expire, expired=event.expired)
             return replace(stated, version=event.version, former_names=event.former_names)
@@ -63,12 +64,12 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return wallet
         case e.GuestExpired():
             return replace(wallet, token_hash=None, may_expire=False, expired=True)
-        case e.PlayerBanned():
-            return replace(wallet, banned=True, is_ban_pending=True)
+        case e.PlayerBanned(until):
+            return replace(wallet, banned=True, banned_until=until, is_ban_pending=True)
         case e.BanEnforced():
             return replace(wallet, is_ban_pending=False)
         case e.PlayerUnbanned():
-            return replace(wallet, banned=False, is_ban_pending=False)
+            return replace(wallet, banned=False, banned_until=None, is_ban_pending=False)
         case e.BuyInSent(transfer, table, amount, command, takes_seat, tournament):
             sent = Outbound(table, amount, command, takes_seat, wallet.at, tournament)
             return replace(wallet, balance=wallet.balance - amount, outbox={**wallet.outbox, transfer: sent})

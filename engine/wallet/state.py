@@ -44,6 +44,8 @@ class Wallet(Struct, frozen=True):
     claimed_at: int | None = None
     version: int = 1
     banned: bool = False
+    banned_until: int | None = None
+    """When the ban ends by itself, if ever."""
     is_ban_pending: bool = False
     """Whether a worker has yet to take the banned player out of their tables and tournaments."""
     automated: bool = False

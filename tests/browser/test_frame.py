@@ -245,7 +245,7 @@ def test_a_ban_is_told_on_every_page_and_its_browser_can_sign_out(visit, cast):
     )
     for visitor in visitors:
         visitor.excuse("403 (Forbidden")
-        visitor.sees("The operator has banned you")
+        visitor.sees("You are banned from this service")
     visitor.check_access()
     for other in visitors[:-1]:
         other.leave()

@@ -83,7 +83,7 @@ def test_a_banned_player_is_told_loses_their_seat_and_keeps_their_login(visit, a
     box = find(signed_in(visit), ann.name.upper())
     confirm(box, "Ban")
     expect(box).to_contain_text("Banned · 10,000 ISK · 0 seats")
-    player.sees("The operator has banned you")
+    player.sees("You are banned from this service")
 
     box.get_by_role("button", name="Unban").click()
     expect(box).to_contain_text("Not banned")

@@ -52,7 +52,7 @@ def test_a_wallets_records_are_as_the_page_says():
         commands.ConcludeBuyIn("b", accepted=False),
         commands.Receive("t1.9", "t1", 5, False),
         commands.MendTransfer("t1.9", "t1", False, -5, 0, 1),
-        *(commands.ReplaceToken("cd" * 32), commands.Ban()),
+        *(commands.ReplaceToken("cd" * 32), commands.Ban(until=7)),
         *(commands.ConfirmBan({"table:t1": 9}), commands.Unban()),
         *(commands.DeclareBot(), commands.Adjust(-1, "a test")),
         *(commands.Grant(1, id=str(number)) for number in range(50)),

@@ -33,6 +33,7 @@ class Me(Player):
     muted: list[str]
     bot: bool
     tournaments: list[str]
+    moderator: bool
 
 
 class Profile(Player):

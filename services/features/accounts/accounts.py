@@ -29,6 +29,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     muted: tuple[str, ...] = ()
     silenced: bool = False
     """Whether the operator has barred the player from chatting."""
+    ban_reason: str = ""
+    """Why the player is banned, if they are. It is kept here and not in the wallet, so it can be erased."""
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
 

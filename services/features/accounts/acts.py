@@ -5,8 +5,10 @@ begins with its id, and ids sort by time. Acts name players only by id, but a re
 """
 
 from collections.abc import AsyncIterator
+from hashlib import sha256
 from itertools import chain
 from time import time_ns
+from typing import NamedTuple
 
 from msgspec import Struct, json
 from msgspec.structs import replace
@@ -38,6 +40,13 @@ class Act(Struct, frozen=True, omit_defaults=True):
     reason: str | None = None
 
 
+class Cause(NamedTuple):
+    """What an act logged: its time, and any text that tells it from all else, such as a record's hash."""
+
+    at: int
+    name: str
+
+
 _decode = json.Decoder(Act).decode
 
 
@@ -55,10 +64,16 @@ async def record(
     tournament: str | None = None,
     detail: str | None = None,
     reason: str | None = None,
+    cause: Cause | None = None,
 ) -> None:
-    """Records an act that has succeeded. `what` is a verb, such as `silence`. `detail` must hold no name."""
-    now = await context.now()
-    id = f"{sortable(now)}:{time_ns():016x}"  # the second part orders the acts of one millisecond
+    """Records an act that has succeeded. `what` is a verb, such as `silence`. `detail` must hold no name.
+
+    Give a `cause` if the request can be repeated under an idempotency key. The act is then recorded once.
+    """
+    now = cause.at if cause else await context.now()
+    # The mark tells apart the acts of one millisecond.
+    mark = sha256(cause.name.encode()).hexdigest()[:16] if cause else f"{time_ns():016x}"
+    id = f"{sortable(now)}:{mark}"
     act = json.encode(Act(id, now, by, what, player, table, tournament, detail, tidy(reason)))
     await from_first(
         context.database, lambda shard: context.database.run(shard, _ADD, [_key(shard)], (act, MOST_KEPT))
@@ -80,6 +95,12 @@ async def page(context: Context, cursor: str, limit: int) -> Page[Act]:
     newest = sorted(set(chain.from_iterable(found.values())), reverse=True)
     items = [_decode(member) for member in newest[:limit]]
     return Page(items, items[-1].id if len(newest) > limit else None, omissions.any)
+
+
+async def page_about(context: Context, player: str, cursor: str, limit: int) -> Page[Act]:
+    """Like `page`, for the acts that were done to a player or by them."""
+    newest = [act for act in reversed(await about(context, player)) if not cursor or act.id < cursor]
+    return Page(newest[:limit], newest[limit - 1].id if len(newest) > limit else None)
 
 
 async def about(context: Context, player: str) -> list[Act]:

@@ -6,27 +6,41 @@ import structlog
 from fastapi import Query
 from starlette.requests import HTTPConnection
 
-from engine.messages import OPERATOR, Forbidden
+from engine.messages import OPERATOR, Forbidden, Malformed
 from engine.wallet import Wallet
 from services.features.accounts import acts, moderators, sessions
+from services.platform.context import Context
 from services.platform.errors import Unauthorized
 from services.platform.http.requests import claims_login, context_of, is_operators, quota_of, token_of
 from services.platform.limits.quota import REQUESTS
 from services.platform.limits.rates import Rate, RateLimit
 
-Reason = Annotated[
-    str | None, Query(max_length=acts.LONGEST_REASON, description="Why, for the record of staff's acts")
-]
+_WHY = "Why, for the record of staff's acts"
+Reason = Annotated[str | None, Query(max_length=acts.LONGEST_REASON, description=_WHY)]
+STAFFS_REASON = {
+    "name": "reason",
+    "in": "query",
+    "required": False,
+    "description": _WHY,
+    "schema": {"type": "string", "maxLength": acts.LONGEST_REASON},
+}
+"""Describes `reason` for a route that players use too. The route reads it with `reason_of`."""
 
 _SLOW = Rate(1 / 20, 300)  # so that a moderator can't push their own acts out of the record
 ACTS = RateLimit("acts of moderation", player=_SLOW, address=Rate(10, 1000))
+
+
+def operator_wallet(context: Context) -> Wallet:
+    """A stand-in, with the id `OPERATOR`, for code that takes the wallet of whoever acts."""
+    token_hash = sessions.hashed(context.settings.operator_token or "")
+    return Wallet(OPERATOR, "", token_hash, created_at=0, seq=0, at=0, stated_seq=0)
 
 
 async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:
     """The player or operator who is calling. The operator gets a stand-in wallet with the id `OPERATOR`."""
     context, token = context_of(request), token_of(request)
     if is_operators(context.settings, token):
-        found = Wallet(OPERATOR, "", sessions.hashed(token), created_at=0, seq=0, at=0, stated_seq=0)
+        found = operator_wallet(context)
     else:
         found = await sessions.authenticate(context, token, even_if_banned=even_if_banned)
         # Count the request only after authenticating, so that nobody can use up another player's rate.
@@ -81,6 +95,22 @@ async def require_staff(request: HTTPConnection, *, against: str | None = None) 
 async def is_staff(request: HTTPConnection, who: str) -> bool:
     """Whether this id is the operator's or a moderator's."""
     return who == OPERATOR or await moderators.includes(context_of(request), who)
+
+
+def reason_of(request: HTTPConnection) -> str | None:
+    if not request.scope["query_string"] or (reason := request.query_params.get("reason")) is None:
+        return None
+    if len(reason) > acts.LONGEST_REASON:
+        raise Malformed(
+            "invalid_request", f"`reason` must be text of at most {acts.LONGEST_REASON} characters."
+        )
+    return reason
+
+
+def refuse_reason(reason: str | None) -> None:
+    """For a request that is no act of staff, and whose `reason` would be lost."""
+    if reason is not None:
+        raise Malformed("invalid_request", "`reason` is only for an act of the operator or a moderator.")
 
 
 def no_wallet() -> Unauthorized:

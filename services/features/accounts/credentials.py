@@ -47,7 +47,7 @@ async def sign_in(context: Context, client: Client, name: str, password: str) ->
     known = await accounts.of(context, wallet.id).read()
     if not await is_password(context, client, wallet.id, known, password):
         raise wrong
-    sessions.admitted(wallet)
+    await sessions.require_unbanned(context, wallet)
     return Login(wallet, await sessions.begin(context, wallet.id, client.device, _unchanged(known, wrong)))
 
 
@@ -88,7 +88,7 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
         is_repeat = bool(key) and hmac.compare_digest(known.password_set_by, request)
         if not (is_repeat and await is_password(context, client, wallet.id, known, password)):
             raise wrong
-    sessions.admitted(wallet)
+    await sessions.require_unbanned(context, wallet)
     next_code, protect = await protection(client, password, await _names_of(context, wallet), request)
     token = await sessions.begin(
         context, wallet.id, client.device, lambda account: protect(_unchanged(known, wrong)(account))

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from engine.messages import Malformed, Refusal
 from engine.wallet import Wallet, why_no_grant
 from engine.wallet.deciding import next_grant_at
-from services.features.accounts import accounts, directory, labels, name_index, names, players
+from services.features.accounts import accounts, directory, labels, moderators, name_index, names, players
 from services.features.accounts.callers import caller
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -63,6 +63,7 @@ class Me(Player, frozen=True):
     muted: Sequence[str]
     bot: bool
     tournaments: list[str]
+    moderator: bool
 
 
 class Profile(Player, frozen=True):
@@ -114,6 +115,7 @@ async def describe(context: Context, wallet: Wallet) -> Me:
         muted=account.muted,
         bot=wallet.automated,
         tournaments=wallet.tournaments,
+        moderator=await moderators.includes(context, wallet.id),
     )
 
 

@@ -99,7 +99,8 @@ async def sign_up(context: Context, client: Client, typed_name: str, password: s
             context, client, player, known, password
         ):
             raise
-        created = sessions.admitted(holder)
+        await sessions.require_unbanned(context, holder)
+        created = holder
         token = await sessions.begin(context, player, client.device, lambda account: account)
     if protect:
         await accounts.of(context, player).update(protect)

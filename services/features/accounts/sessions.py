@@ -22,6 +22,7 @@ from services.features.accounts.accounts import Account, Session
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 from services.platform.errors import NotFound, Unauthorized
+from services.platform.formats import moments
 
 MOST_SESSIONS = 50
 
@@ -57,7 +58,7 @@ async def authenticate(context: Context, token: str, *, even_if_banned: bool = F
                 token, wallet, await accounts.of(context, wallet.id).read()
             )
             if is_valid and not even_if_banned:
-                admitted(wallet)
+                await require_unbanned(context, wallet)
             if is_valid and not (wallet := await visits.note(context, wallet)).expired:
                 return wallet
     raise Unauthorized("That token isn't valid.")
@@ -68,11 +69,18 @@ def is_open(token: str, wallet: Wallet, account: Account) -> bool:
     return any(hmac.compare_digest(one.token_hash, token_hash) for one in all_open(wallet, account))
 
 
-def admitted(player: Wallet) -> Wallet:
-    """Returns the player, unless they are banned."""
+async def require_unbanned(context: Context, player: Wallet) -> None:
+    """Refuses a banned player, and tells them why and for how long. Nobody else may be shown the refusal."""
     if player.banned:
-        raise Forbidden("banned", "The operator has banned you from this service. Your ISK is kept for you.")
-    return player
+        until = f" until {moments.in_words(player.banned_until)}" if player.banned_until else ""
+        text = f"You are banned from this service{until}. Your ISK is kept for you."
+        raise Forbidden("banned", await with_ban_reason(context, player.id, text))
+
+
+async def with_ban_reason(context: Context, player: str, text: str) -> str:
+    """The text, followed by the reason for the player's ban if one was given."""
+    reason = (await accounts.of(context, player).read()).ban_reason
+    return f"{text} The reason: “{reason}”" if reason else text
 
 
 def all_open(wallet: Wallet, account: Account) -> tuple[Session, ...]:

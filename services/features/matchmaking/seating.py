@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from engine.messages import Refusal
+from engine.messages import Forbidden, Refusal
 from engine.table.commands import AddBot, Sit
 from engine.table.settings import Settings
-from services.features.accounts import sessions
 from services.features.tables import tables
 from services.platform.context import Context
 from services.platform.errors import NotFound
@@ -62,7 +61,9 @@ async def seat_together(
     ]
     for wallet, command in (*zip(wallets, sits, strict=True), *bots):
         try:
-            await tables.submit(context, table_id, sessions.admitted(wallet), command)
+            if wallet.banned:  # the other players may see this refusal, so it gives no reason
+                raise Forbidden("banned", "That player is banned.")
+            await tables.submit(context, table_id, wallet, command)
         except Refusal as refusal:
             await tables.close_unfilled(context, table_id)
             return CannotSit(wallet.id, refusal)

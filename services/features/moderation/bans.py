@@ -1,4 +1,4 @@
-"""What follows a ban: the player is taken out of every table, tournament, seek and challenge."""
+"""What follows a ban: the player is taken out of every game, and let back in when the ban runs out."""
 
 from contextlib import suppress
 
@@ -6,7 +6,7 @@ from engine.messages import OPERATOR, SERVICE, Order, Refusal, UnknownVersion
 from engine.table.commands import ExpelPlayer
 from engine.tournament.commands import Cancel, Disqualify
 from engine.wallet import Wallet
-from engine.wallet.commands import ConfirmBan
+from engine.wallet.commands import ConfirmBan, EndBan
 from events.redis.keys import Stream
 from events.store.batches import all_of
 from events.store.omissions import Omissions
@@ -20,6 +20,12 @@ from services.platform.context import Context
 from services.platform.errors import NotFound
 
 _MOST_HOSTED = 1000
+
+
+async def end_if_over(context: Context, found: StateAt[Wallet]) -> None:
+    if found.state.banned_until is not None:
+        with suppress(Refusal):  # the ban has time to run, or has been lifted
+            await orders.to_wallet(context, found.state.id, Order(SERVICE, EndBan()))
 
 
 async def enforce(context: Context, found: StateAt[Wallet]) -> None:

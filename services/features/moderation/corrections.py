@@ -1,4 +1,4 @@
-"""The operator's corrections. Each is a new record with a reason, and enters the journal."""
+"""The operator's corrections. Each is a new record with a reason, and enters the journal and the acts."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -11,6 +11,8 @@ from engine.wallet import Wallet
 from engine.wallet.commands import Adjust
 from engine.wallet.events import IskAdjusted
 from events.store.archive.errors import BadSegment
+from services.features.accounts import acts
+from services.features.accounts.acts import Cause
 from services.features.chat.chat import tidy_text
 from services.features.history import results
 from services.features.journal import operator_log
@@ -49,7 +51,10 @@ async def adjust(context: Context, player: str, wanted: Adjustment, key: str | N
     committed = await orders.to_wallet(context, player, order, grant_key(key) if key else "")
     if IskAdjusted(amount, reason, key) not in committed.events:
         raise Refusal("id_reused", "You have already used that key for something else.")
-    return committed.after.state
+    wallet, head = committed.after.state, committed.after.head
+    detail, cause = f"{amount:+,} ISK", Cause(wallet.at, head.hash)
+    await acts.record(context, OPERATOR, "adjust", player=player, detail=detail, reason=reason, cause=cause)
+    return wallet
 
 
 async def annul(context: Context, wanted: Annulment, key: str | None) -> Annulment:
@@ -67,6 +72,16 @@ async def annul(context: Context, wanted: Annulment, key: str | None) -> Annulme
     )
     if not (isinstance(logged, GamesAnnulled) and logged == GamesAnnulled(logged.at, *terms, key)):
         raise Refusal("id_reused", "You have already used that key for another annulment.")
+    await acts.record(
+        context,
+        OPERATOR,
+        "annul",
+        player=wanted.player,
+        table=wanted.table,
+        detail=f"game {wanted.game}" if wanted.game else "all their rated games",
+        reason=logged.reason,
+        cause=Cause(logged.at, repr(logged)),
+    )
     return Annulment(*terms)
 
 

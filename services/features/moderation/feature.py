@@ -5,7 +5,9 @@ from services.platform.feature import Feature
 from services.platform.work.kinds import StreamWork
 
 FEATURE = Feature(
-    routes=[f"{__package__}.{name}_routes" for name in ("player", "correction", "oversight", "chat")],
+    routes=[
+        f"{__package__}.{name}_routes" for name in ("player", "correction", "oversight", "chat", "staff")
+    ],
     projections=[paused_tables.PROJECTION],
-    work=[StreamWork(WALLETS, Lane.CHORE, bans.enforce)],
+    work=[StreamWork(WALLETS, Lane.CHORE, step) for step in (bans.end_if_over, bans.enforce)],
 )

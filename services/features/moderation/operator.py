@@ -1,33 +1,64 @@
-"""What the operator can do to a player."""
+"""What the operator can do to a player. A moderator can ban and unban too."""
+
+from msgspec.structs import replace
 
 from engine.messages import OPERATOR, Order, Refusal
-from engine.wallet import Wallet
+from engine.wallet import Wallet, decide
 from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
 from engine.wallet.events import IskGranted
 from services.features.accounts import accounts, sessions
 from services.features.accounts.accounts import Account
 from services.platform import orders
-from services.platform.commit.wallets import grant_key
+from services.platform.commit.stream_type import StateAt
+from services.platform.commit.wallets import WALLETS, grant_key
 from services.platform.context import Context
 
 
-async def grant(context: Context, player: str, amount: int, key: str | None) -> Wallet:
+async def grant(context: Context, player: str, amount: int, key: str | None) -> StateAt[Wallet]:
     """Grants ISK, and returns the wallet just after. With the same `key`, the grant is made once."""
     order = Order(OPERATOR, Grant(amount, id=key))
     granted = await orders.to_wallet(context, player, order, grant_key(key) if key else "")
     if not any(isinstance(event, IskGranted) and event.amount == amount for event in granted.events):
         raise Refusal("id_reused", "You have already used that key for another amount.")
-    return granted.after.state
+    return granted.after
 
 
-async def set_banned(context: Context, player: str, banned: bool) -> Wallet:
-    """Bans or unbans a player. Asking for the state that they are in already changes nothing."""
+async def ban(context: Context, player: str, reason: str | None = None, until: int | None = None) -> bool:
+    """Bans a player, or gives their ban this reason and end. Returns whether that changed anything."""
+    before, order = (await context.wallets.read(player)).state, Order(OPERATOR, Ban(until))
+    prospect = decide(before, order, (await context.clock.read(WALLETS.stream(player).shard)).now)
+    if isinstance(prospect, Refusal) and prospect.code != "no_change":
+        raise prospect
+    # The reason is stored first, so that it is there when the ban takes effect. An ended account keeps none.
+    is_new_reason = not before.expired and await _set_ban_reason(context, player, reason or "")
+    await _changes(context, player, order)
+    return is_new_reason or not before.banned or before.banned_until != until
+
+
+async def unban(context: Context, player: str) -> bool:
+    """Lifts a player's ban. Returns whether they had one."""
+    was_banned = await _changes(context, player, Order(OPERATOR, Unban()))
+    await _set_ban_reason(context, player, "")
+    return was_banned
+
+
+async def _changes(context: Context, player: str, order: Order) -> bool:
+    """Sends an order to a wallet. Returns False if the wallet was as the order wants it already."""
     try:
-        await orders.to_wallet(context, player, Order(OPERATOR, Ban() if banned else Unban()))
+        await orders.to_wallet(context, player, order)
     except Refusal as refusal:
         if refusal.code != "no_change":
             raise
-    return (await context.wallets.read(player)).state
+        return False
+    return True
+
+
+async def _set_ban_reason(context: Context, player: str, reason: str) -> bool:
+    """Returns whether the reason is a different one."""
+    account = accounts.of(context, player)
+    before = await account.read()
+    await account.update(lambda found: replace(found, ban_reason=reason))
+    return before.ban_reason != reason
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
@@ -35,6 +66,8 @@ async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
     token = sessions.new_token(player)
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
     await accounts.of(context, player).update(
-        lambda was: Account(muted=was.muted, silenced=was.silenced, revocations=was.revocations + 1)
+        lambda was: Account(
+            muted=was.muted, silenced=was.silenced, ban_reason=was.ban_reason, revocations=was.revocations + 1
+        )
     )
     return replaced.after.state, token

@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from msgspec.structs import replace
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from services.features.accounts.callers import require_operator
+from engine.messages import OPERATOR
+from services.features.accounts.callers import require_operator, require_staff
 from services.features.moderation import watch_list
 from services.platform.http.json_io import reply
 from services.platform.http.openapi import described
@@ -48,8 +50,10 @@ async def search_by_prefix(request: Request, prefix: _IdPrefix) -> Response:
 
 @router.get("/v1/operator/tables/{id}", **described(watch_list.Outline, errors=[404], token="required"))
 async def table_outline(request: Request, id: str) -> Response:
-    await require_operator(request)
-    return reply(await watch_list.outline(context_of(request), known_id("table", id)))
+    """A table's name, status and seats. Only the operator is shown the `address` that made it."""
+    by = await require_staff(request)
+    found = await watch_list.outline(context_of(request), known_id("table", id))
+    return reply(found if by == OPERATOR else replace(found, address=None))
 
 
 @router.get("/metrics", **described(str, token="required", media_type="text/plain"))

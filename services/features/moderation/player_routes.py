@@ -1,18 +1,24 @@
-"""The operator's routes for players. The operator's table commands use the ordinary table routes."""
+"""Staff's routes for one player. Their commands to a table use the ordinary table routes."""
+
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
-from msgspec import Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine.messages import PositiveIsk
-from engine.wallet import Wallet
-from services.features.accounts import accounts, labels
-from services.features.accounts.callers import require_operator
+from engine.messages import OPERATOR, Malformed, PositiveIsk
+from services.features.accounts import accounts, acts, labels, moderators
+from services.features.accounts.acts import LONGEST_REASON, Cause
+from services.features.accounts.callers import Reason, require_operator, require_staff
 from services.features.accounts.player_routes import Player, Registered
 from services.features.moderation import operator
+from services.platform.context import Context
+from services.platform.formats import moments
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
 from services.platform.http.parameters import IdempotencyKey
 from services.platform.http.requests import context_of, known_id
+
+_LATEST_END = moments.parse("9999-01-01")
 
 router = APIRouter(prefix="/v1/players", tags=["operation"])
 
@@ -27,63 +33,108 @@ class Granted(Player, frozen=True):
     balance: int
 
 
-class Standing(Player, frozen=True):
-    """A player, for the operator. `tables` are the ids of those where they have a seat."""
+class BanTerms(Struct, frozen=True, forbid_unknown_fields=True):
+    """The player is shown both. `until` may be an ISO 8601 time too. Without it, the ban has no end."""
 
-    banned: bool
+    reason: Annotated[str, Meta(max_length=LONGEST_REASON)] | None = None
+    until: int | Annotated[str, Meta(max_length=64)] | None = None
+
+
+class Standing(Player, frozen=True):
+    """A player, for staff. `tables` and `tournaments` are the ids of those that the player is in.
+
+    `online` says whether they have a socket open. Only the operator is shown the `balance`.
+    """
+
+    created_at: int
+    online: bool
+    moderator: bool
     silenced: bool
-    balance: int
+    banned: bool
+    ban_reason: str | None
+    banned_until: int | None
     tables: list[str]
+    tournaments: list[str]
+    ended: bool
+    """Whether the account was erased, or was a guest's and has expired."""
+    balance: int | UnsetType = UNSET
+
+
+async def standing(context: Context, player: str, viewer: str) -> Standing:
+    wallet, account = (await context.wallets.read(player)).state, await accounts.of(context, player).read()
+    return Standing(
+        player,
+        await labels.name_of_wallet(context, wallet),
+        created_at=wallet.created_at,
+        online=await accounts.is_connected(context, player),
+        moderator=await moderators.includes(context, player),
+        silenced=account.silenced,
+        banned=wallet.banned,
+        ban_reason=account.ban_reason if wallet.banned and account.ban_reason else None,
+        banned_until=wallet.banned_until,
+        tables=wallet.tables,
+        tournaments=wallet.tournaments,
+        ended=wallet.expired,
+        balance=wallet.balance if viewer == OPERATOR else UNSET,
+    )
 
 
 @router.get("/{id}", **described(Standing, errors=[404], token="required"))
 async def player_standing(request: Request, id: str) -> Response:
-    await require_operator(request)
-    return await _standing(request, (await context_of(request).wallets.read(known_id("player", id))).state)
+    by = await require_staff(request)
+    return reply(await standing(context_of(request), known_id("player", id), by))
 
 
-@router.post("/{id}/ban", **described(Standing, errors=[404, 409], token="required"))
+@router.post(
+    "/{id}/ban", **described(Standing, body=BanTerms, needs_body=False, errors=[404, 409], token="required")
+)
 async def ban_player(request: Request, id: str) -> Response:
-    """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK."""
-    await require_operator(request)
-    return await _standing(
-        request, await operator.set_banned(context_of(request), known_id("player", id), True)
-    )
+    """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK.
+
+    Banning a player who is banned already replaces the reason and the end.
+    """
+    context, by = context_of(request), await require_staff(request, against=id)
+    terms = parse((await body_of(request)).strip() or b"{}", BanTerms)
+    reason, until = acts.tidy(terms.reason), _end(terms)
+    if await operator.ban(context, known_id("player", id), reason, until):
+        detail = f"until {moments.in_words(until)}" if until else None
+        await acts.record(context, by, "ban", player=id, detail=detail, reason=reason)
+    return reply(await standing(context, id, by))
+
+
+def _end(terms: BanTerms) -> int | None:
+    try:
+        until = None if terms.until is None else moments.parse(str(terms.until))
+    except ValueError as error:
+        raise Malformed("invalid_request", f"`until` can't be read: {error}.") from None
+    if until and until > _LATEST_END:
+        raise Malformed("invalid_request", "`until` is too far off. For a ban with no end, leave it out.")
+    return until
 
 
 @router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
-async def unban_player(request: Request, id: str) -> Response:
-    await require_operator(request)
-    return await _standing(
-        request, await operator.set_banned(context_of(request), known_id("player", id), False)
-    )
-
-
-async def _standing(request: Request, wallet: Wallet) -> Response:
-    silenced = (await accounts.of(context_of(request), wallet.id).read()).silenced
-    return reply(
-        Standing(
-            wallet.id,
-            await labels.name_of_wallet(context_of(request), wallet),
-            wallet.banned,
-            silenced,
-            wallet.balance,
-            wallet.tables,
-        )
-    )
+async def unban_player(request: Request, id: str, reason: Reason = None) -> Response:
+    context, by = context_of(request), await require_staff(request, against=id)
+    if await operator.unban(context, known_id("player", id)):
+        await acts.record(context, by, "unban", player=id, reason=reason)
+    return reply(await standing(context, id, by))
 
 
 @router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
-async def grant_isk(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+async def grant_isk(request: Request, id: str, key: IdempotencyKey = None, reason: Reason = None) -> Response:
     await require_operator(request)
-    amount = parse(await body_of(request), Gift).amount
-    wallet = await operator.grant(context_of(request), known_id("player", id), amount, key)
-    return reply(Granted(wallet.id, await labels.name_of_wallet(context_of(request), wallet), wallet.balance))
+    context, amount = context_of(request), parse(await body_of(request), Gift).amount
+    after = await operator.grant(context, known_id("player", id), amount, key)
+    detail, cause = f"{amount:,} ISK", Cause(after.state.at, after.head.hash)
+    await acts.record(context, OPERATOR, "grant", player=id, detail=detail, reason=reason, cause=cause)
+    return reply(Granted(id, await labels.name_of_wallet(context, after.state), after.state.balance))
 
 
 @router.post("/{id}/revoke", **described(Registered, errors=[403, 404, 409], token="required"))
-async def revoke_token(request: Request, id: str) -> Response:
+async def revoke_token(request: Request, id: str, reason: Reason = None) -> Response:
     """Ends a player's sessions, password and recovery code. The reply has a new token, to hand over."""
     await require_operator(request)
-    wallet, token = await operator.revoke(context_of(request), known_id("player", id))
-    return reply(Registered(wallet.id, await labels.name_of_wallet(context_of(request), wallet), token))
+    context = context_of(request)
+    wallet, token = await operator.revoke(context, known_id("player", id))
+    await acts.record(context, OPERATOR, "revoke", player=id, reason=reason)
+    return reply(Registered(id, await labels.name_of_wallet(context, wallet), token))

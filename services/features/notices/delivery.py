@@ -9,15 +9,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import structlog
+from msgspec.structs import replace
 
 from events.redis.connection import Unavailable
 from events.redis.keys import SHARDS, Shard
 from events.store.archive.errors import BadSegment
 from events.store.batches import for_each
 from events.store.omissions import Omissions
+from services.features.accounts import sessions
 from services.features.history import results
 from services.features.notices import letters, notices, table_news
 from services.features.notices.letters import Letter
+from services.features.notices.notices import News
 from services.features.tables import attendance
 from services.platform.context import Context
 from services.platform.errors import NotFound
@@ -73,7 +76,8 @@ async def _deliver_all(context: Context, waiting: Mapping[bytes, Letter]) -> set
         unread = [one.news for one in own.values() if one.news not in read]
         try:
             for player in await _players(context, next(iter(own.values()))):
-                await notices.post(context, player, *unread, read=read)
+                told = [await _with_reason(context, player, one) for one in unread]
+                await notices.post(context, player, *told, read=read)
         except Unavailable:
             return
         except ValueError as error:
@@ -83,6 +87,12 @@ async def _deliver_all(context: Context, waiting: Mapping[bytes, Letter]) -> set
 
     await for_each(by_addressee.values(), post)
     return done
+
+
+async def _with_reason(context: Context, player: str, news: News) -> News:
+    if news.kind != "banned":
+        return news
+    return replace(news, text=await sessions.with_ban_reason(context, player, news.text))
 
 
 def _seat(letter: Letter) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from services.features.notices import letters
 from services.features.notices.letters import Draft, isk, quoted
 from services.platform.commit.journal import OPERATOR_LOGS
 from services.platform.commit.wallets import WALLETS
+from services.platform.formats import moments
 
 
 def _of_a_wallet(before: Wallet, decision: Decision[Wallet]) -> Iterator[Draft]:
@@ -24,11 +25,12 @@ def _of_a_wallet(before: Wallet, decision: Decision[Wallet]) -> Iterator[Draft]:
                 yield Draft(player, "correction", text, table, tournament)
             case e.IskGranted(amount, "operator"):
                 yield Draft(player, "grant", f"The operator gave you {isk(amount)}.")
-            case e.PlayerBanned() if not before.banned:
-                text = "The operator banned you, which ends your games and entries. Your ISK is kept for you."
-                yield Draft(player, "banned", text)
+            case e.PlayerBanned(until) if not before.banned or until != before.banned_until:
+                end = f" until {moments.in_words(until)}" if until else ""
+                text = f"You were banned{end}, which ends your games and entries. Your ISK is kept for you."
+                yield Draft(player, "banned", text)  # delivery adds the reason, which no log holds
             case e.PlayerUnbanned():
-                yield Draft(player, "unbanned", "The operator lifted your ban.")
+                yield Draft(player, "unbanned", "Your ban has ended.")
 
 
 def _changed(amount: int) -> str:

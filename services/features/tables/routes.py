@@ -21,10 +21,20 @@ from engine.table.labels import Labels
 from engine.table.settings import Settings
 from engine.table.viewing import View, entry_fee
 from events.store.pacing import Mutex
-from services.features.accounts.callers import actor, no_wallet, viewer
+from services.features.accounts import acts
+from services.features.accounts.acts import Cause
+from services.features.accounts.callers import (
+    STAFFS_REASON,
+    actor,
+    no_wallet,
+    reason_of,
+    refuse_reason,
+    viewer,
+)
 from services.features.games import bot_stakes
-from services.features.tables import lobby, tables
+from services.features.tables import lobby, staff_commands, tables
 from services.features.tables.live import table_watch
+from services.features.tables.staff_commands import FOR_MODERATORS
 from services.features.tables.views import current_view, labels_at, view_at, view_now
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES, opened_through
@@ -58,10 +68,16 @@ _making: WeakValueDictionary[str, Mutex] = WeakValueDictionary()
 """One mutex for each player, so that parallel requests to this node can't exceed the limit on tables."""
 
 
-@router.post("", **described(View, body=Settings, status=201, errors=[409], token="required"))
+@router.post(
+    "",
+    **described(View, body=Settings, parameters=[STAFFS_REASON], status=201, errors=[409], token="required"),
+)
 async def create_table(request: Request, key: IdempotencyKey = None) -> Response:
     """Opens a table. With the operator's token it is an exhibition table, where bots may play alone."""
     context, quota, player = context_of(request), quota_of(request), await actor(request)
+    reason = reason_of(request)
+    if player.id != OPERATOR:
+        refuse_reason(reason)
     quota.charge(NEW_TABLES, player.id)
     settings = parse(await body_of(request), Settings)
     if quota.is_limited:
@@ -71,7 +87,10 @@ async def create_table(request: Request, key: IdempotencyKey = None) -> Response
                 created = await tables.create_table(context, player, settings, key, quota.address)
     else:
         created = await tables.create_table(context, player, settings, key)
-    known_id("table", created.state.id)
+    id = known_id("table", created.state.id)
+    if player.id == OPERATOR:
+        cause = Cause(created.state.created_at, id)
+        await acts.record(context, OPERATOR, "create_table", table=id, reason=reason, cause=cause)
     return reply(await current_view(context, created, player.id), 201)
 
 
@@ -140,29 +159,34 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
     return seat.player
 
 
-@router.post("/{id}/commands", **described(View, body=_COMMANDS, errors=[403, 404, 409], token="required"))
+@router.post(
+    "/{id}/commands",
+    **described(View, body=_COMMANDS, parameters=[STAFFS_REASON], errors=[403, 404, 409], token="required"),
+)
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     """Sends a command to a table.
 
     The reply is your view just after the command's commit, and so a receipt for it.
     """
-    context, player = context_of(request), await actor(request)
+    context, player, reason = context_of(request), await actor(request), reason_of(request)
     known = await context.tables.read_cached(known_id("table", id))
     command = parse_command(await body_of(request), known.state.rules)
     if player.id == OPERATOR and isinstance(command, Sit | TopUp):
         raise no_wallet()
     command = with_key(command, key)
+    if player.id == OPERATOR or (
+        isinstance(command, FOR_MODERATORS)
+        and await staff_commands.is_moderating(context, id, player, command)
+    ):
+        return await _operators_view(context, await staff_commands.send(request, id, command, reason))
+    refuse_reason(reason)
     charge = bill(request, player.id, command)
     await charge.wait_if_overdrawn()
     began_s = perf_counter()
     with charge:
         after = await tables.submit(context, id, player, command)
     metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
-    return (
-        await _operators_view(context, after)
-        if player.id == OPERATOR
-        else reply(await current_view(context, after, player.id))
-    )
+    return reply(await current_view(context, after, player.id))
 
 
 async def _operators_view(context: Context, after: StateAt[Table]) -> Response:

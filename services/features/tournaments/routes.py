@@ -9,13 +9,22 @@ from msgspec.structs import asdict, replace
 
 from engine.messages import OPERATOR, Malformed
 from engine.tournament import Tournament, viewing
-from engine.tournament.commands import FOR_PEOPLE, Join
+from engine.tournament.commands import FOR_PEOPLE, Disqualify, Join
 from engine.tournament.settings import Terms
 from engine.tournament.state import Stage
 from engine.tournament.viewing import RoundView, TournamentSummary, TournamentView
 from events.store.omissions import Omissions
-from services.features.accounts import labels
-from services.features.accounts.callers import actor, caller, no_wallet, viewer
+from services.features.accounts import acts, labels
+from services.features.accounts.acts import Cause
+from services.features.accounts.callers import (
+    STAFFS_REASON,
+    actor,
+    caller,
+    no_wallet,
+    reason_of,
+    refuse_reason,
+    viewer,
+)
 from services.features.history.routes import AUDITS
 from services.features.tables.routes import NEW_TABLES
 from services.features.tournaments import export, listing, tournaments
@@ -45,11 +54,20 @@ class NewTournament(Terms, frozen=True):
 
 @router.post(
     "/tournaments",
-    **described(TournamentView, body=NewTournament, status=201, errors=[409], token="required"),
+    **described(
+        TournamentView,
+        body=NewTournament,
+        parameters=[STAFFS_REASON],
+        status=201,
+        errors=[409],
+        token="required",
+    ),
 )
 async def create_tournament(request: Request, key: IdempotencyKey = None) -> Response:
     """Makes a tournament, with you as its host. To play in it, join it like anyone else."""
-    context, host = context_of(request), await actor(request)
+    context, host, reason = context_of(request), await actor(request), reason_of(request)
+    if host.id != OPERATOR:
+        refuse_reason(reason)
     quota_of(request).charge(NEW_TABLES, host.id)
     terms = _terms(parse(await body_of(request), NewTournament))
     hosted = (
@@ -62,7 +80,13 @@ async def create_tournament(request: Request, key: IdempotencyKey = None) -> Res
             "too_many_tournaments", f"{MOST_HOSTED} of your tournaments are unfinished. Cancel one."
         )
     with bill(request, host.id):
-        return await _view(request, await tournaments.create(context, host, terms, key), host.id, 201)
+        created = await tournaments.create(context, host, terms, key)
+    if host.id == OPERATOR:
+        id, at = created.state.id, created.state.created_at
+        await acts.record(
+            context, OPERATOR, "create_tournament", tournament=id, reason=reason, cause=Cause(at, id)
+        )
+    return await _view(request, created, host.id, 201)
 
 
 @router.get("/tournaments", **described(Page[TournamentSummary], token="optional"))
@@ -108,16 +132,36 @@ async def view_round(request: Request, id: str, number: int) -> Response:
 
 @router.post(
     "/tournaments/{id}/commands",
-    **described(TournamentView, body=list(FOR_PEOPLE), errors=[404, 409], token="required", costly=True),
+    **described(
+        TournamentView,
+        body=list(FOR_PEOPLE),
+        parameters=[STAFFS_REASON],
+        errors=[404, 409],
+        token="required",
+        costly=True,
+    ),
 )
 async def command_tournament(request: Request, id: str, key: IdempotencyKey = None) -> Response:
-    player = await actor(request)
+    context, player, reason = context_of(request), await actor(request), reason_of(request)
+    if player.id != OPERATOR:
+        refuse_reason(reason)
     known_id("tournament", id)
     command = with_key(parse(await body_of(request), _COMMANDS), key)
     if player.id == OPERATOR and isinstance(command, Join):
         raise no_wallet()
     with bill(request, player.id, command):
-        after = await tournaments.submit(context_of(request), id, player, command)
+        after = await tournaments.submit(context, id, player, command)
+    if player.id == OPERATOR:
+        target = command.player if isinstance(command, Disqualify) else None
+        await acts.record(
+            context,
+            OPERATOR,
+            command.TYPE if target else f"{command.TYPE}_tournament",
+            player=target,
+            tournament=id,
+            reason=reason,
+            cause=Cause(after.state.at, after.head.hash),
+        )
     return await _view(request, after, player.id)
 
 

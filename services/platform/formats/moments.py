@@ -31,5 +31,11 @@ def parse(text: str) -> int:
     return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MS)
 
 
+def in_words(at: int) -> str:
+    """A time for people to read, such as "3 January 2027, 18:30 UTC"."""
+    moment = _EPOCH + at * _MS
+    return f"{moment.day} {moment:%B %Y, %H:%M} UTC"
+
+
 def iso(at: int) -> str:
     return (_EPOCH + at * _MS).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -50,6 +50,8 @@ def described(
     reply: Any,
     *,
     body: Any = None,
+    needs_body: bool = True,
+    parameters: Sequence[Schema] = (),
     status: int = 200,
     errors: Sequence[int] = (),
     token: Literal["required", "optional"] | None = None,
@@ -60,6 +62,7 @@ def described(
     """Arguments for a route's decorator. A list of types, as `reply` or `body`, means any of them.
 
     A `costly` route does much work besides reading streams, so it is paced from its start.
+    `parameters` are those that the route reads for itself, so that requests without them cost no more.
     """
     statuses = {*errors, 400, 408, 413, 422, 429, 503, *((401, 403) if token else ())}
     extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
@@ -67,7 +70,9 @@ def described(
     if or_csv:
         extra["responses"][str(status)]["content"]["text/csv"] = {"schema": {"type": "string"}}
     if body:
-        extra["requestBody"] = {"required": True, "content": {_JSON: {"schema": _pending(body)}}}
+        extra["requestBody"] = {"required": needs_body, "content": {_JSON: {"schema": _pending(body)}}}
+    if parameters:
+        extra["parameters"] = list(parameters)
     if token:
         extra["security"] = [{"token": []}] if token == "required" else [{"token": []}, {}]
     _operations.append(extra)
@@ -98,8 +103,16 @@ def operation(route: APIRoute) -> Schema:
     if route.unique_id not in _by_route:
         [methods] = get_openapi(title=route.name, version="0", routes=[route])["paths"].values()
         [found] = methods.values()
-        _by_route[route.unique_id] = found | _operations[found["x-types"]]
+        _by_route[route.unique_id] = found | _additions(found)
     return _by_route[route.unique_id]
+
+
+def _additions(found: Schema) -> Schema:
+    """What `described` adds to the operation that FastAPI has worked out."""
+    extra = _operations[found["x-types"]]
+    if "parameters" not in extra:
+        return extra
+    return extra | {"parameters": [*found.get("parameters", ()), *extra["parameters"]]}
 
 
 def _content(status: int, media_type: str, types: Any) -> Schema:
@@ -138,7 +151,8 @@ def document(app: FastAPI) -> Schema:
     spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     for path in spec["paths"].values():
         for one in path.values():
-            one.update(_operations[one.pop("x-types")])
+            one.update(_additions(one))
+            del one["x-types"]
     spec["components"] = {
         "schemas": components,
         "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},

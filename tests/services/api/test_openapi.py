@@ -42,7 +42,7 @@ def test_every_schema_is_valid_and_every_reference_resolves(document):
 
 def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
-        bodiless = "/grant", "/revoke", "ban", "/link", "/renewal"
+        bodiless = "/grant", "/revoke", "/unban", "/link", "/renewal"
         takes_body = method in ("post", "patch") and not path.endswith(bodiless)
         assert ("requestBody" in operation) == (
             takes_body or path in ("/v1/me/password", "/v1/me/notices/read")
@@ -55,7 +55,7 @@ def test_no_body_or_reply_is_left_undescribed(operations):
 
 
 def test_a_parameters_bounds_are_described(operations):
-    [key] = operations["post", "/v1/tables"]["parameters"]
+    key, _ = operations["post", "/v1/tables"]["parameters"]
     text = key["schema"]["anyOf"][0]
     assert (key["name"], text["minLength"], text["maxLength"]) == ("Idempotency-Key", 1, 64)
 

@@ -23,7 +23,7 @@ from events.store.archive.reader import ArchiveReader
 from events.store.archive.recovery import CatalogRecovery
 from events.store.archive.segment import folder_of
 from events.store.batches import Progress, all_of
-from services.features.accounts import adoption, directory, labels, lookalikes
+from services.features.accounts import acts, adoption, directory, labels, lookalikes
 from services.features.accounts.directory import Identity
 from services.features.wallets.ledger.books import Books, examine
 from services.features.wallets.ledger.repairs import Findings, NeededRepair
@@ -158,6 +158,8 @@ async def _mend_wallet(
             mending.repairs.append(
                 Repair(transfer, stream.name, name, peer.name, *one.shortfall, granted, seq, one.reason)
             )
+            detail = f"{one.shortfall.isk:+,} ISK"
+            await acts.record(context, OPERATOR, "mend", player=stream.id, detail=detail, reason=one.reason)
 
 
 async def _reopen(context: Context, mending: Mending, stream: Stream, needed: Sequence[NeededRepair]) -> None:

@@ -2,11 +2,14 @@
 
 import pytest
 
-from engine.messages import Lane
+from engine.messages import OPERATOR, Lane, Order
 from engine.table.commands import Sit
 from engine.tournament.commands import Join, Start
 from engine.tournament.settings import Terms
+from engine.wallet import decide
+from engine.wallet.commands import Ban
 from engine.wallet.events import BanEnforced
+from services.features.accounts import players
 from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import ChallengeOffer, ChallengeSettings
 from services.features.moderation import operator
@@ -15,11 +18,13 @@ from services.features.tournaments import tournaments
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
 from services.platform.commit.wallets import WALLETS
+from services.platform.formats import moments
 from tests.services.cluster import GRANT, befall, lost_reply, lost_request
+from tests.services.in_process import Routes
 
 
 async def ban(cluster, player):
-    await operator.set_banned(cluster.context, player.id, True)
+    await operator.ban(cluster.context, player.id)
     return WALLETS.stream(player.id)
 
 
@@ -86,3 +91,52 @@ async def test_they_are_out_of_their_match_and_a_tournament_that_waited_for_them
         await cluster.work(TOURNAMENTS.stream(cup), Lane.TRANSFER)
     assert [(await cluster.wallet(one)).balance for one in (ann, bob)] == [GRANT + 100, GRANT - 100]
     assert (await cluster.state(pairing.table)).status == "closed"
+
+
+async def test_its_subject_is_shown_the_reason_and_the_end_which_no_log_has(cluster):
+    (ann, token), routes = await players.register(cluster.context, "Ann"), Routes(cluster)
+    terms = {"reason": " Rude\nto Bob ", "until": "2999-01-03T18:30Z"}
+    banned = await routes.post(f"/v1/players/{ann.id}/ban", terms)
+    assert (banned["ban_reason"], banned["banned_until"]) == ("Rude to Bob", moments.parse(terms["until"]))
+    token = (await routes.post(f"/v1/players/{ann.id}/revoke", None))["token"]
+    refused, [notice] = await routes.request("GET", "/v1/me", token=token), await cluster.notices(ann)
+    for text in refused.json()["detail"], notice.text:
+        assert "until 3 January 2999, 18:30 UTC" in text
+        assert text.endswith("The reason: “Rude to Bob”")
+    assert "Rude" not in str(await cluster.events(WALLETS.stream(ann.id)))
+
+
+async def test_a_worker_ends_it_when_its_time_is_up(cluster):
+    ann, token = await players.register(cluster.context, "Ann")
+    wallet, routes = WALLETS.stream(ann.id), Routes(cluster)
+    banned = await cluster.context.wallets.commit(
+        ann.id, lambda state, time: decide(state, Order(OPERATOR, Ban(time.now + 1)), time.now)
+    )
+    await cluster.wait_until(wallet, banned.after.state.banned_until)
+    await cluster.work(wallet, Lane.CHORE)
+    assert (await cluster.notices(ann))[-1].text == "Your ban has ended."
+    assert (await routes.get("/v1/me", token=token))["name"] == "Ann"
+    assert await cluster.due_at(wallet, Lane.CHORE) is None
+
+
+async def test_a_second_ban_replaces_the_reason_and_the_end(cluster):
+    ann, routes = await cluster.player("Ann"), Routes(cluster)
+    wallet, path = WALLETS.stream(ann.id), f"/v1/players/{ann.id}/ban"
+    until = await cluster.now(wallet) + 3_600_000
+    for terms in {"reason": "Spam", "until": until}, {}:
+        banned = await routes.post(path, terms)
+        assert await cluster.due_at(wallet, Lane.CHORE) < until  # they are taken out of their games first
+        await cluster.work(wallet, Lane.CHORE)
+        assert (banned["banned"], banned["ban_reason"]) == (True, terms.get("reason"))
+        assert banned["banned_until"] == await cluster.due_at(wallet, Lane.CHORE) == terms.get("until")
+    assert [one.kind for one in await cluster.notices(ann)] == ["banned", "banned"]
+
+
+async def test_bad_terms_change_nothing(cluster):
+    ann, routes = await cluster.player("Ann"), Routes(cluster)
+    path = f"/v1/players/{ann.id}/ban"
+    before = await routes.post(path, {"reason": "Spam"})
+    ends = 0, -1, 4_000_000_000, "2001-01-01", "soon", 2**53 - 1, 1.5
+    for terms in *({"until": end} for end in ends), {"reason": "x" * 501}, {"days": 1}:
+        assert await routes.refusal("POST", path, terms) == (422, "invalid_request"), terms
+    assert await routes.get(f"/v1/players/{ann.id}") == before

@@ -109,7 +109,7 @@ async def test_the_operators_acts_are_told_with_their_reasons_even_to_the_banned
         await routes.post(f"/v1/players/{ann.id}/{act}", body)
         await cluster.notices(ann)
     assert [(one["kind"], one["text"]) for one in (await routes.get(PATH, token=token))["items"]] == [
-        ("banned", "The operator banned you, which ends your games and entries. Your ISK is kept for you."),
+        ("banned", "You were banned, which ends your games and entries. Your ISK is kept for you."),
         ("grant", "The operator gave you 1,500 ISK."),
         ("correction", "The operator took 30 ISK from your wallet: “Dumping”"),
     ]

@@ -125,7 +125,7 @@ async def test_a_seated_wallet_keeps_its_last_restatement_and_repeats_no_old_gra
     types = await in_redis(cluster, WALLETS.stream(ann.id))
     assert (types.count("wallet_restated"), len(types) < RESTATE_EVERY) == (1, True)
 
-    assert (await operator.grant(cluster.node(), ann.id, 1, key="4")).balance == GRANT - BUY_IN + 5
+    assert (await operator.grant(cluster.node(), ann.id, 1, key="4")).state.balance == GRANT - BUY_IN + 5
     with folder.cut_off():
         assert (
             await operator.grant(cluster.node(), ann.id, 1, key="new")

@@ -38,7 +38,7 @@ def test_every_route_refuses_an_unknown_parameter(ann, routes):
 
 def test_every_route_without_a_body_refuses_fields_but_not_an_empty_body(anyone, routes):
     bodiless = [(method, path) for method, path, operation in routes if "requestBody" not in operation]
-    assert ("post", "/v1/players/1/ban") in bodiless
+    assert ("post", "/v1/players/1/unban") in bodiless
     for method, path in bodiless:
         for content in (b'{"days": 7}', iter([b'{"days"', b": 7}"])):
             said = detail(anyone, method, path, content=content)
@@ -105,7 +105,7 @@ def test_every_parameter_is_named_with_what_it_may_be(ann, routes):
         query = [one for one in operation.get("parameters", ()) if one["in"] == "query"]
         required = {one["name"]: "1" * 8 for one in query if one["required"]}
         for name in (one["name"] for one in query):
-            said = detail(ann, method, path, params=required | {name: "?" * 300})
+            said = detail(ann, method, path, params=required | {name: "?" * 600})
             assert re.match(rf"`{name}` (must be (?!text\.)|can't be read: give )", said), (path, said)
 
 
