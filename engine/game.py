@@ -20,7 +20,10 @@ Item = TypeVar("Item")
 State = TypeVar("State")
 State_co = TypeVar("State_co", covariant=True)
 
-TypedCard = Annotated[str, Meta(max_length=64)]
+NOT_FREE_TEXT = Meta(extra={"free_text": False})
+"""Marks a move's string that the rules refuse unless the game knows it. A silenced player may send it."""
+
+TypedCard = Annotated[str, Meta(max_length=64), NOT_FREE_TEXT]
 """A card's code as a player typed it, before the game has validated it."""
 
 

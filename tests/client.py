@@ -129,7 +129,8 @@ class Client:
     def post(self, path, body, key=None):
         """A body of bytes is sent as it is."""
         content = body if isinstance(body, bytes) else json.dumps(body)
-        return self.call("POST", path, content=content, headers=_given({"Idempotency-Key": key})).json()
+        reply = self.call("POST", path, content=content, headers=_given({"Idempotency-Key": key}))
+        return reply.json() if reply.content else None
 
     def put(self, path, body=None):
         reply = self.call("PUT", path, json=body)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from engine.game import NOT_FREE_TEXT
 from engine.messages import Malformed
 
 SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
@@ -15,7 +16,7 @@ DECK = tuple(face + suit for suit in SUITS for face in _FACES)
 _PLACES = {card: place for place, card in enumerate(DECK)}
 
 Rank = Annotated[int, Meta(ge=RANKS[0], le=RANKS[-1], description="1 for the Ace, up to 9")]
-TypedSuit = Annotated[str, Meta(max_length=64, description="c, d, h or s")]
+TypedSuit = Annotated[str, Meta(max_length=64, description="c, d, h or s"), NOT_FREE_TEXT]
 
 
 # Dictionary look-ups, because these are called for every playable card on every move.

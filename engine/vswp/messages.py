@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from engine.game import Aside, Cards, Move, Preference
+from engine.game import NOT_FREE_TEXT, Aside, Cards, Move, Preference
 from engine.messages import MAX_INTEGER, Event, Fact, Private
 from engine.vswp.scoring import Score
 from engine.vswp.weather import Direction
@@ -32,7 +32,7 @@ class Call(Move, frozen=True):
 class Multiply(Move, frozen=True):
     """Raise the price to a Bet Multiplier that may follow the current one."""
 
-    to: Word
+    to: Annotated[Word, NOT_FREE_TEXT]
 
 
 class Declare(Move, frozen=True):

@@ -166,6 +166,7 @@ class Client(_Blocking):
     chat = _blocking(AsyncClient.chat)
     delete_message = _blocking(AsyncClient.delete_message)
     report = _blocking(AsyncClient.report)
+    report_player = _blocking(AsyncClient.report_player)
     silence = _blocking(AsyncClient.silence)
     mute = _blocking(AsyncClient.mute)
     challenge = _blocking(AsyncClient.challenge)

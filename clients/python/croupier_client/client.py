@@ -273,6 +273,9 @@ class AsyncClient:
     async def report(self, table: str, message: str) -> None:
         await self.request("PUT", _path("/v1/tables/{}/chat/{}/report", table, message))
 
+    async def report_player(self, player: str, text: str = "") -> None:
+        await self.request("POST", _path("/v1/players/{}/reports", player), {"text": text})
+
     async def silence(self, table: str, player: str, silenced: bool = True) -> None:
         await self.request("PUT" if silenced else "DELETE", _path("/v1/tables/{}/silenced/{}", table, player))
 

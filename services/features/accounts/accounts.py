@@ -28,7 +28,7 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """Oldest first. The token that came with the wallet is in its stream instead."""
     muted: tuple[str, ...] = ()
     silenced: bool = False
-    """Whether the operator has barred the player from chatting."""
+    """Whether staff have barred the player from putting words in front of anyone."""
     ban_reason: str = ""
     """Why the player is banned, if they are. It is kept here and not in the wallet, so it can be erased."""
     revocations: int = 0

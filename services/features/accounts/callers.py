@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 
 from engine.messages import OPERATOR, Forbidden, Malformed
 from engine.wallet import Wallet
-from services.features.accounts import acts, moderators, sessions
+from services.features.accounts import acts, moderators, sessions, silence
 from services.platform.context import Context
 from services.platform.errors import Unauthorized
 from services.platform.http.requests import claims_login, context_of, is_operators, quota_of, token_of
@@ -88,6 +88,7 @@ async def require_staff(request: HTTPConnection, *, against: str | None = None) 
         if against is not None and await is_staff(request, against):
             raise Forbidden("not_operator", "Only the operator can do that to a moderator or the operator.")
         if request.scope.get("method") != "GET":
+            await silence.require_voice(context_of(request), who, "act as a moderator")
             quota_of(request).charge(ACTS, who)
     return who
 

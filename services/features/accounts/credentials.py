@@ -25,11 +25,15 @@ _MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has no 0, 1 or 8, so the
 
 
 class Client(NamedTuple):
-    """Who is asking. `offload` runs a slow function in a child process, queued by address."""
+    """Who is asking. `offload` runs a slow function in a child process, queued by address.
+
+    `count_session` raises if the address has added too many sessions to accounts.
+    """
 
     address: str
     device: str
     offload: Callable[..., Awaitable[Any]]
+    count_session: Callable[[], None] = lambda: None
 
 
 class Login(NamedTuple):
@@ -48,6 +52,7 @@ async def sign_in(context: Context, client: Client, name: str, password: str) ->
     if not await is_password(context, client, wallet.id, known, password):
         raise wrong
     await sessions.require_unbanned(context, wallet)
+    _count_if_growing(client, known)
     return Login(wallet, await sessions.begin(context, wallet.id, client.device, _unchanged(known, wrong)))
 
 
@@ -97,9 +102,10 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
     return Login(wallet, token, next_code)
 
 
-async def link(context: Context, wallet: Wallet, token: str) -> Login:
+async def link(context: Context, client: Client, wallet: Wallet, token: str) -> Login:
     """Starts a second session, for another device. Either can be ended without the other."""
     known = await _account_of_holder(context, wallet.id, token)
+    _count_if_growing(client, known)
     check = _unchanged(known, Unauthorized("That token isn't valid."))
     return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
 
@@ -136,6 +142,12 @@ async def is_password(
         await guesses.forgive(context.database, wallet, client.address)
         return True
     return False
+
+
+def _count_if_growing(client: Client, account: Account) -> None:
+    """In a full account a new session replaces the oldest, so it stores nothing more and isn't counted."""
+    if len(account.sessions) < sessions.MOST_SESSIONS:
+        client.count_session()
 
 
 async def _names_of(context: Context, wallet: Wallet) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Registering and renaming players. A player's id is random, and their names are in the directory."""
 
 import hmac
+import secrets
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -26,9 +27,11 @@ from services.features.accounts import (
     ids,
     labels,
     lookalikes,
+    mutes,
     name_claims,
     names,
     sessions,
+    silence,
 )
 from services.features.accounts.confusables import imitates, skeletons
 from services.features.accounts.credentials import Client, Login
@@ -68,7 +71,7 @@ async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
 
 
 async def require_partner(context: Context, player: str, partner: str) -> None:
-    """Raises unless `partner` is the id of another person. A name in place of an id is refused too."""
+    """Raises unless `partner` is the id of another person, and neither has muted the other."""
     if partner == player:
         raise Malformed("invalid_request", "You can't be your own partner.")
     with suppress(NotFound):
@@ -77,7 +80,7 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
             and partner.isascii()
             and not (await context.wallets.read(partner)).state.sponsor
         ):
-            return
+            return await mutes.require_welcome(context, player, partner, "partner")
     raise NotFound("There is no such player. Give your partner's id.")
 
 
@@ -111,6 +114,7 @@ async def rename(context: Context, player: str, typed_name: str) -> None:
     name, before = _tidied(typed_name), await directory.read(context.database, player)
     if before and name == before.name:
         return
+    await silence.require_voice(context, player, "change your name")
 
     def renamed(identity: Identity | None) -> Identity:
         if identity == directory.ERASED:
@@ -128,6 +132,38 @@ async def rename(context: Context, player: str, typed_name: str) -> None:
     if before and after:
         with suppress(Unavailable):  # a claim that is left behind is only a pointer to nothing
             await lookalikes.withdraw_claims(context, player, before.names, kept=after.names)
+
+
+async def remove_name(context: Context, player: str, name: str | None) -> str:
+    """Takes away a present or former name, by default the present one. Returns the player's name after that.
+
+    A player who loses their present name gets a neutral one. Their other names stay, and still sign them in.
+    """
+    before = await directory.read(context.database, player)
+    if not (before and before.name):
+        raise NotFound("There is no such player.")
+    unwanted = directory.sort_key(before.name if name is None else name)
+    if unwanted not in map(directory.sort_key, before.names):
+        raise NotFound("That player has no such name.")
+
+    def without(identity: Identity | None, neutral: str) -> Identity | None:
+        if not (identity and identity.name):
+            return identity
+        present = neutral if directory.sort_key(identity.name) == unwanted else identity.name
+        former = (
+            one for one in identity.former_names if directory.sort_key(one) != unwanted and one != present
+        )
+        return Identity(present, tuple(former), identity.is_bot)
+
+    # The digits are random, so that nobody can take the neutral name first.
+    neutral = f"Player {secrets.randbelow(10**8):08}"
+    is_present = directory.sort_key(before.name) == unwanted
+    async with _claimed(context, neutral, player, is_new=False) if is_present else nullcontext():
+        after = await directory.update(context.database, player, lambda found: without(found, neutral))
+    await _announce(context, player)
+    with suppress(Unavailable):  # a claim that is left behind is only a pointer to nothing
+        await lookalikes.withdraw_claims(context, player, before.names, kept=after.names if after else ())
+    return after.name if after else ""
 
 
 async def declare_bot(context: Context, player: str) -> Wallet:

@@ -26,6 +26,8 @@ NewPassword = Annotated[
 ]
 
 SIGN_INS = RateLimit("sign-ins", player=Rate(1, 20), address=Rate(5, 200))
+_ONE_A_MINUTE = Rate(1 / 60, 2000)  # slow, because a session can stay in Redis for good
+NEW_SESSIONS = RateLimit("new sessions", player=_ONE_A_MINUTE, address=_ONE_A_MINUTE)
 _PASSWORD_JOBS = Offloader("sign-ins", most_per_address=64, most=512, within_s=30)
 
 router = APIRouter(prefix="/v1", tags=["accounts"])
@@ -120,7 +122,8 @@ async def link_device(request: Request) -> Response:
     """Makes another token, for you to carry to another device."""
     wallet = await caller(request)
     quota_of(request).charge(SIGN_INS, wallet.id)
-    return await _signed_in(request, await credentials.link(context_of(request), wallet, token_of(request)))
+    login = await credentials.link(context_of(request), _client(request), wallet, token_of(request))
+    return await _signed_in(request, login)
 
 
 @router.put("/me/password", **described(RecoveryCode, body=PasswordChange, token="required"))
@@ -167,7 +170,8 @@ def _client(request: Request) -> Client:
         await job.reserve()
         return outcome
 
-    return Client(address, request.headers.get("user-agent", ""), offload)
+    device = request.headers.get("user-agent", "")
+    return Client(address, device, offload, lambda: quota_of(request).charge_address(NEW_SESSIONS))
 
 
 def _long_enough(password: str) -> str:

@@ -8,10 +8,9 @@ from msgspec.structs import asdict, replace
 
 from engine.messages import OPERATOR, Forbidden, Malformed
 from engine.table import Table
-from engine.table.seats.permissions import require_host
 from engine.wallet import Wallet
 from events.store.documents import Document
-from services.features.accounts import accounts, ids, labels
+from services.features.accounts import ids, labels, silence
 from services.features.chat import chat_log
 from services.platform.commit import usage
 from services.platform.commit.tables import TABLES
@@ -82,11 +81,9 @@ def withheld_from(table: Table, viewer: str | None) -> int:
     return _game_under_way(table) if _is_playing(table, viewer) else 0
 
 
-async def delete(context: Context, table: Table, by: str, id: str) -> None:
-    stored, message = await find(context, table.id, id)
-    if by != message.player:
-        _require_moderator(table, by, message.player)
-    await chat_log.remove(context.database, TABLES.stream(table.id), stored)
+async def delete(context: Context, table_id: str, stored: bytes) -> None:
+    """Deletes a message, given as `find` returned it."""
+    await chat_log.remove(context.database, TABLES.stream(table_id), stored)
 
 
 def silenced(context: Context, table_id: str) -> Document[tuple[str, ...]]:
@@ -94,16 +91,12 @@ def silenced(context: Context, table_id: str) -> Document[tuple[str, ...]]:
     return Document(context.database, key, tuple[str, ...], (), chat_log.LASTS_MS)
 
 
-async def set_silenced(
-    context: Context, table: Table, by: str, player: str, is_silenced: bool
-) -> tuple[str, ...]:
-    _require_moderator(table, by, player)
-
+async def set_silenced(context: Context, table_id: str, player: str, is_silenced: bool) -> tuple[str, ...]:
     def change(players: tuple[str, ...]) -> tuple[str, ...]:
         rest = tuple(one for one in players if one != player)
         return (*rest, player)[-MOST_SILENCED:] if is_silenced else rest
 
-    return await silenced(context, table.id).update(change)
+    return await silenced(context, table_id).update(change)
 
 
 def _is_playing(table: Table, player: str | None) -> bool:
@@ -118,17 +111,9 @@ def _game_under_way(table: Table) -> int:
 async def _require_voice(context: Context, table: Table, player: str) -> None:
     if player == OPERATOR:
         return
-    if (await accounts.of(context, player).read()).silenced:
-        raise Forbidden("silenced", "The operator has silenced you.")
+    await silence.require_voice(context, player, "chat")
     if player in table.barred or player in await silenced(context, table.id).read():
         raise Forbidden("silenced", "You have been silenced at this table.")
-
-
-def _require_moderator(table: Table, by: str, speaker: str) -> None:
-    if by != OPERATOR:
-        require_host(table, by)
-        if speaker == OPERATOR:
-            raise Forbidden("not_operator", "Only the service's operator can do that.")
 
 
 async def _stored(context: Context, table_id: str) -> dict[bytes, Message]:

@@ -6,9 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
+from engine.messages import OPERATOR, Forbidden
 from engine.table import Table
-from services.features.accounts import accounts
-from services.features.accounts.callers import actor, viewer
+from engine.table.seats.permissions import require_host
+from services.features.accounts import accounts, acts
+from services.features.accounts.callers import Reason, actor, is_staff, require_staff, viewer
 from services.features.chat import chat
 from services.features.chat.chat import LONGEST_TEXT, Message
 from services.platform.http.json_io import body_of, parse, reply
@@ -59,32 +61,53 @@ async def read_chat(request: Request, id: str) -> Response:
 
 
 @router.delete("/tables/{id}/chat/{message}", **NO_CONTENT)
-async def delete_message(request: Request, id: str, message: str) -> Response:
-    """Deletes a message. Its writer, the table's host and the operator may do so."""
-    by = await moderator(request)
-    await chat.delete(context_of(request), await _table(request, id), by, message)
+async def delete_message(request: Request, id: str, message: str, reason: Reason = None) -> Response:
+    """Deletes a message. Its writer, the table's host, the operator and moderators may do so."""
+    context, by, table = context_of(request), await moderating(request), await _table(request, id)
+    stored, found = await chat.find(context, id, message)
+    is_act_of_staff = by != found.player and await _require_authority(request, table, by, found.player)
+    await chat.delete(context, id, stored)
+    if is_act_of_staff:
+        await acts.record(context, by, "delete_message", player=found.player, table=id, reason=reason)
     return done()
 
 
 @router.put("/tables/{id}/silenced/{player}", **NO_CONTENT)
-async def silence_at_table(request: Request, id: str, player: str) -> Response:
-    """Keeps a player from chatting at this table. The table's host and the operator may do so."""
-    return await _set_silenced_at(request, id, player, True)
+async def silence_at_table(request: Request, id: str, player: str, reason: Reason = None) -> Response:
+    """Keeps a player from chatting at this table. Its host, the operator and moderators may do so."""
+    return await _set_silenced_at(request, id, player, True, reason)
 
 
 @router.delete("/tables/{id}/silenced/{player}", **NO_CONTENT)
-async def unsilence_at_table(request: Request, id: str, player: str) -> Response:
-    return await _set_silenced_at(request, id, player, False)
+async def unsilence_at_table(request: Request, id: str, player: str, reason: Reason = None) -> Response:
+    return await _set_silenced_at(request, id, player, False, reason)
 
 
-async def _set_silenced_at(request: Request, id: str, player: str, silenced: bool) -> Response:
-    by = await moderator(request)
+async def _set_silenced_at(
+    request: Request, id: str, player: str, silenced: bool, reason: str | None
+) -> Response:
+    by = await moderating(request)
     table, player = await _table(request, id), await known_player(request, player)
-    await chat.set_silenced(context_of(request), table, by, player, silenced)
+    is_act_of_staff = await _require_authority(request, table, by, player)
+    await chat.set_silenced(context_of(request), id, player, silenced)
+    if is_act_of_staff:
+        what = "silence" if silenced else "unsilence"
+        await acts.record(context_of(request), by, what, player=player, table=id, reason=reason)
     return done()
 
 
-async def moderator(request: Request) -> str:
+async def _require_authority(request: Request, table: Table, by: str, speaker: str) -> bool:
+    """Raises unless `by` may act on this speaker here. Returns True if they act as staff, not as the host."""
+    if by == OPERATOR or (by != table.host and await is_staff(request, by)):
+        await require_staff(request, against=speaker)
+        return True
+    require_host(table, by)
+    if speaker == OPERATOR:
+        raise Forbidden("not_operator", "Only the service's operator can do that.")
+    return False
+
+
+async def moderating(request: Request) -> str:
     """Returns the caller's id, after counting one act of moderation against their rate limit."""
     by = (await actor(request)).id
     quota_of(request).charge(MODERATION, by)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, json
 from msgspec.structs import asdict, replace
 
-from engine.messages import Forbidden, Isk, Lane, Malformed, Refusal
+from engine.messages import Isk, Lane, Malformed, Refusal
 from engine.table.commands import Commitment
 from engine.table.hosting.registry import offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
@@ -16,7 +16,7 @@ from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.documents import Document
 from events.store.omissions import Omissions
-from services.features.accounts import accounts, ids, labels, names
+from services.features.accounts import accounts, ids, labels, mutes, names, silence
 from services.features.notices import notices
 from services.features.notices.notices import News
 from services.platform.commit import usage
@@ -26,6 +26,8 @@ from services.platform.context import Context
 from services.platform.errors import NotFound
 
 MOST_OPEN = 20
+MOST_REFUSED = 3
+"""A player must wait while this many of their challenges to one opponent are listed as refused."""
 LARGEST_SETTINGS_BYTES = 1200
 USUAL_BUY_IN = 1000
 
@@ -94,6 +96,7 @@ async def create(
     if earlier := await document(context, id).read():
         await _list(context, earlier.challenge)
         return earlier.challenge
+    await silence.require_voice(context, challenger.id, "send challenges")
     opponent = await _opponent(context, challenger, offer.name)
     settings = _for_two(Settings(**asdict(offer.settings)), challenger, opponent)
     fee = entry_fee_of(settings, offered(settings.game))
@@ -155,11 +158,19 @@ async def refuse(context: Context, player: str, id: str) -> Challenge:
     return challenge
 
 
-async def refuse_all(context: Context, player: str, omissions: Omissions, sent_by: str | None = None) -> None:
-    """Cancels or declines all the player's open challenges, or only those that `sent_by` sent."""
+async def refuse_all(context: Context, player: str, omissions: Omissions, other: str | None = None) -> None:
+    """Cancels or declines all the player's open challenges, or only those from and to `other`."""
     for challenge in await of_player(context, player, omissions):
-        if challenge.status == "open" and sent_by in (None, challenge.challenger.id):
+        if challenge.status == "open" and other in (None, challenge.challenger.id, challenge.opponent.id):
             with omissions, suppress(Refusal):
+                await refuse(context, player, challenge.id)
+
+
+async def cancel_sent(context: Context, player: str) -> None:
+    """Cancels the open challenges that the player sent, in the shards that are up."""
+    for challenge in await _open(context, player):
+        if challenge.challenger.id == player:
+            with Omissions(context.database), suppress(Refusal):
                 await refuse(context, player, challenge.id)
 
 
@@ -180,10 +191,9 @@ async def _opponent(context: Context, challenger: Wallet, name: str) -> Wallet:
         raise NotFound("Nobody has that name.")
     if opponent.id == challenger.id:
         raise Malformed("invalid_request", "You can't challenge yourself.")
-    if opponent.banned or challenger.id in (await accounts.of(context, opponent.id).read()).muted:
-        raise Forbidden(
-            "unwelcome", f"{await labels.name_of(context, opponent.id)} doesn't take your challenges."
-        )
+    await mutes.require_welcome(context, challenger.id, opponent.id, "opponent")
+    if opponent.banned:
+        raise mutes.unavailable_as("opponent")
     return opponent
 
 
@@ -194,8 +204,17 @@ async def _require_room(context: Context, challenger: Wallet, opponent: Wallet) 
         raise Refusal("already_challenged", f"{name} has yet to answer your last challenge.")
     if len(sent) >= MOST_OPEN:
         raise Refusal("too_many_challenges", f"{MOST_OPEN} of your challenges are open. Cancel one.")
-    if sum(one.opponent.id == opponent.id for one in await _open(context, opponent.id)) >= MOST_OPEN:
+    # Count in the opponent's list, since a challenger could push old challenges out of their own.
+    listed = await of_player(context, opponent.id, Omissions(context.database))
+    received = [one for one in listed if one.opponent.id == opponent.id]
+    if sum(one.status == "open" for one in received) >= MOST_OPEN:
         raise Refusal("too_many_challenges", f"{name} has {MOST_OPEN} challenges to answer.")
+    refused = [one for one in received if one.status in ("declined", "cancelled")]
+    if sum(one.challenger.id == challenger.id for one in refused) >= MOST_REFUSED:
+        raise Refusal(
+            "too_many_challenges",
+            f"Your last {MOST_REFUSED} challenges to {name} came to nothing. Try again in ten minutes.",
+        )
 
 
 async def _open(context: Context, player: str) -> list[Challenge]:

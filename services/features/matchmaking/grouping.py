@@ -47,7 +47,8 @@ def _units(pool: Sequence[Waiting], now: int) -> Iterator[_Unit]:
     seekers = {one.entry.player: one for one in pool}
     named = {player: one.seek.partner for player, one in seekers.items()}
     for player, one in seekers.items():
-        if partner := partners.partner_of(player, named):
+        partner = partners.partner_of(player, named)
+        if partner and not _have_a_mute([one], [seekers[partner]]):
             if player < partner:
                 yield [one, seekers[partner]]
         elif one.seek.partner is None or one.seek.partner in named or now >= one.seek.since + PARTNER_WAIT_MS:
@@ -55,14 +56,22 @@ def _units(pool: Sequence[Waiting], now: int) -> Iterator[_Unit]:
 
 
 def _filled(ranked: Sequence[_Unit], start: int, size: int) -> list[int] | None:
-    """The indexes of the seekers from `start` upwards who exactly fill a table, or None if none do."""
-    places, room = [], size
+    """The indexes of the seekers from `start` upwards who exactly fill a table, or None if none do.
+
+    It passes over anyone who has muted, or is muted by, a seeker whom it has chosen already.
+    """
+    places: list[int] = []
+    room = size
     for place in range(start, len(ranked)):
-        if len(ranked[place]) <= room:
+        if len(ranked[place]) <= room and not any(_have_a_mute(ranked[place], ranked[one]) for one in places):
             places.append(place)
             if not (room := room - len(ranked[place])):
                 return places
     return None
+
+
+def _have_a_mute(unit: _Unit, others: _Unit) -> bool:
+    return any(a.entry.player in b.muted or b.entry.player in a.muted for a in unit for b in others)
 
 
 def _rating(unit: _Unit) -> float:

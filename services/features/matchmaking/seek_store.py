@@ -57,6 +57,8 @@ class Waiting(Struct, frozen=True):
     automated: bool
     changed_at: int
     party: Group | None = None
+    muted: tuple[str, ...] = ()
+    """Whom the seeker has muted. It is a copy, so that pairing needn't read every seeker's account."""
 
 
 def of(context: Context, player: str) -> Document[Waiting | None]:

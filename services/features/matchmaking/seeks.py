@@ -13,7 +13,7 @@ from engine.table.hosting.registry import offered
 from engine.table.settings import PlayerId, Settings, completed
 from engine.wallet import Wallet
 from events.store.omissions import Omissions
-from services.features.accounts import ids, players
+from services.features.accounts import ids, mutes, players
 from services.features.games import bot_stakes, stakes
 from services.features.matchmaking import seek_store as store
 from services.features.matchmaking.seating import Entry
@@ -73,6 +73,8 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
         id, game.id, stake, turn_ms, entry.buy_in, rating, now, bots_at, "waiting", None, None, wish.partner
     )
 
+    muted = await mutes.muted_by(context, player.id)
+
     def change(found: Waiting | None) -> Waiting:
         if found and found.seek.id == id:
             return found
@@ -81,7 +83,7 @@ async def begin(context: Context, player: Wallet, wish: Wish, key: str | None) -
             raise Refusal(
                 "insufficient_funds", f"A game costs {stake:,} ISK, and you have {player.balance:,}."
             )
-        return Waiting(seek, entry, player.automated, now)
+        return Waiting(seek, entry, player.automated, now, muted=muted)
 
     if await store.is_full(context, MOST_SEEKS):
         raise NoRoom("Too many players are waiting just now. Try again soon.")
@@ -96,6 +98,16 @@ async def renew(context: Context, player: str) -> Seek | None:
     if found and found.seek.status == "waiting":
         await store.note_seen(context, player, await context.now())
     return found.seek if found else None
+
+
+async def note_mutes(context: Context, player: str, muted: tuple[str, ...]) -> None:
+    """Brings a waiting seek up to date with whom its player has muted."""
+
+    def change(found: Waiting | None) -> Waiting | None:
+        return replace(found, muted=muted) if found and found.seek.status == "waiting" else found
+
+    if await store.of(context, player).read():
+        await _update(context, player, change)
 
 
 async def end(context: Context, player: str) -> None:

@@ -1,5 +1,6 @@
 """Players' reports about other players, which wait for the operator or a moderator."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 
@@ -102,8 +103,11 @@ async def _add(context: Context, report: Stored) -> None:
         if any(one.id == report.id for one in own):
             return earlier
         if len(own) >= REPORTS_FROM_ONE_PLAYER:
-            raise Refusal("too_many_reports", "The operator has yet to read your earlier reports.")
-        return (*fresh, report)[-MOST_REPORTS:]
+            raise Refusal("too_many_reports", "The moderators have yet to read your earlier reports.")
+        if len(fresh) >= MOST_REPORTS:  # so that a flood of reports pushes out its own first
+            counts = Counter(one.by for one in fresh)
+            fresh.remove(max(fresh, key=lambda one: counts[one.by]))
+        return (*fresh, report)
 
     await pending(context).update(change)
 

@@ -11,7 +11,7 @@ from engine import table, wallet
 from engine.game import Move
 from engine.messages import OPERATOR, SERVICE, Command, Commanded, Decision, Order, Refusal
 from engine.table import Table
-from engine.table.commands import AddBot, BuyIn, CheckClocks, CloseUnfilled, TopUp, cost
+from engine.table.commands import AddBot, BuyIn, CheckClocks, CloseUnfilled, Sit, SitIn, TopUp, cost
 from engine.table.events import EscrowRefunded, PlayerLeft
 from engine.table.hosting import bots
 from engine.table.hosting.playing import TooLate
@@ -24,9 +24,9 @@ from engine.wallet.commands import SendBuyIn
 from engine.wallet.events import BuyInSent
 from events.log.record import canonical
 from events.store.shard_clock import ClockReading
-from services.features.accounts import ids, names
+from services.features.accounts import ids, mutes, names, silence
 from services.features.games import bot_stakes
-from services.features.tables import makers, open_tables
+from services.features.tables import conduct, free_text, makers, open_tables
 from services.features.wallets import transfers
 from services.platform import orders
 from services.platform.commit.committer import Committed
@@ -46,6 +46,8 @@ async def create_table(
     context: Context, player: Wallet, settings: Settings, key: str | None, address: str | None = None
 ) -> StateAt[Table]:
     """Makes a table. With the same `key`, the same player gets the same one."""
+    if free_text.in_settings(offered(settings.game), settings.name, settings.options, settings.invited):
+        await silence.require_voice(context, player.id, "name a table, or put text in its options")
     table_id = await ids.new_id(context, player, key and f"table:{key}", TABLES.stream)
     return await create_at(context, table_id, player.id, settings, address)
 
@@ -96,12 +98,17 @@ async def require_room_for_a_table(context: Context, player: Wallet, key: str | 
 
 async def submit(context: Context, table_id: str, player: Wallet, command: Command) -> StateAt[Table]:
     """Commits a player's command, and returns the table just after it. Raises any refusal."""
-    if isinstance(command, BuyIn):
-        return await _buy_in(context, table_id, player, command)
     if isinstance(command, NameDealer) and command.name is not None:
         if (dealer := await names.find(context, command.name)) is None:
             raise NotFound("There is no such player.")
         command = replace(command, name="", player=dealer.id)
+    await conduct.require_no_words(context, table_id, player.id, command)
+    if isinstance(command, BuyIn):
+        return await _buy_in(context, table_id, player, command)
+    if isinstance(command, NameDealer) and command.name is not None and command.player:
+        await mutes.require_welcome(context, player.id, command.player, "Dealer")
+    if isinstance(command, SitIn):
+        await conduct.require_no_muted_opponent(context, table_id, player.id)
     return await _send(context, table_id, player, command)
 
 
@@ -149,6 +156,8 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     prospect = table.check_buy_in(found, player.id, command, context.clock.now(TABLES.stream(table_id).shard))
     if not isinstance(prospect, Refusal):
         prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
+    if isinstance(command, Sit) and not isinstance(prospect, Refusal):
+        prospect = await conduct.make_way(context, found, player.id, command.buy_in) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"
     transfer = ids.private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")

@@ -6,8 +6,9 @@ from msgspec import json, to_builtins
 from msgspec.structs import replace
 
 from engine import tournament, wallet
-from engine.messages import Command, Commanded, Decision, Malformed, Order, Refusal
+from engine.messages import Command, Commanded, Decision, Forbidden, Malformed, Order, Refusal
 from engine.table.commands import Leave
+from engine.table.hosting.registry import offered
 from engine.tournament import Tournament
 from engine.tournament.commands import Join, Withdraw
 from engine.tournament.deciding import check_join
@@ -15,8 +16,8 @@ from engine.tournament.settings import Terms, completed
 from engine.wallet import Wallet
 from engine.wallet.commands import SendBuyIn
 from events.store.shard_clock import ClockReading
-from services.features.accounts import ids, players
-from services.features.tables import tables
+from services.features.accounts import ids, mutes, players, silence
+from services.features.tables import free_text, tables
 from services.features.wallets import transfers
 from services.platform import orders
 from services.platform.commit import usage
@@ -40,6 +41,8 @@ async def create(context: Context, host: Wallet, terms: Terms, key: str | None) 
         return earlier
     if _options_bytes(terms) > LARGEST_OPTIONS_BYTES:
         raise Malformed("invalid_request", f"A tournament's options may take {LARGEST_OPTIONS_BYTES} bytes.")
+    if free_text.in_settings(offered(terms.game), terms.name, terms.options, terms.invited):
+        await silence.require_voice(context, host.id, "name a tournament, or put text in its options")
     id = await ids.new_id(context, host, key and f"tournament:{key}", TOURNAMENTS.stream)
     await capacity.require_room(context, TOURNAMENTS.stream(id))
     created = await context.tournaments.create(
@@ -101,12 +104,15 @@ async def _join(context: Context, id: str, player: Wallet, command: Join) -> Sta
     join = replace(command, id=None, turn=None)  # drop the client's id, since a tournament's log is public
     if command.partner is not None:
         await players.require_partner(context, player.id, command.partner)
+    is_unwelcome = player.id != state.host and player.id in await mutes.muted_by(context, state.host)
     send = SendBuyIn(transfer, id, state.terms.entry_fee, to_builtins(join), takes_seat=True, tournament=True)
 
     def debit(latest: Wallet, time: ClockReading) -> Decision[Wallet] | Refusal:
         # Check the tournament first, so that an ordinary refusal writes nothing to either log.
         if refusal := check_join(state, player.id, command.partner):
             return refusal
+        if is_unwelcome:
+            return Forbidden("unwelcome", "You can't enter this tournament.")
         if len(latest.tournaments) >= MOST_ENTERED:
             return Refusal("too_many_entries", f"You are in {MOST_ENTERED} tournaments already.")
         return wallet.decide(latest, Order(player.id, send), time.now)

@@ -101,7 +101,7 @@ def test_a_report_outlasts_its_message_and_the_operator_silences_everywhere(oper
     for _ in range(2):
         ann.put(f"/v1/tables/{table}/chat/{message['id']}/report")
     bob.delete(f"/v1/tables/{table}/chat/{message['id']}")
-    assert reports() == [{"table": table, "by": ann.id, "message": message}]
+    assert [(one["by"], one["message"]) for one in reports()] == [(ann.id, message)]
     with refused(403, "not_operator"):
         ann.put(f"/v1/operator/silenced/{bob.id}")
     operator.put(f"/v1/operator/silenced/{bob.id}")

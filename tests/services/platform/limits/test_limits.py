@@ -8,10 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 import uvicorn
+from msgspec.json import encode
 from starlette.requests import Request
 
 from services.api.uvicorn import protocols
+from services.features.accounts.accounts import Session
 from services.features.accounts.player_routes import REGISTRATIONS
+from services.features.accounts.session_routes import NEW_SESSIONS
+from services.features.moderation.chat_routes import NEW_MUTES
 from services.features.tables import tables, throttle
 from services.platform.commit import usage
 from services.platform.errors import Rejected, TooMany
@@ -123,6 +127,13 @@ def test_a_flood_of_registrations_is_refused_for_its_address_alone(anyone):
 def test_a_years_names_from_one_address_on_two_nodes_would_leave_most_of_composes_redis_free():
     rate, most_bytes_each = REGISTRATIONS.address, 900  # with a password, by `benchmarks.archive names`
     assert 2 * (rate.burst + rate.per_s * 365 * 24 * 3600) * most_bytes_each < 2**31 / 2
+
+
+def test_two_years_of_names_sessions_and_mutes_from_one_address_fit_in_composes_redis():
+    longest_session = len(encode(Session("0" * 64, 10**12, "\xe9" * 200))) + 1
+    sizes = {REGISTRATIONS: 900, NEW_SESSIONS: longest_session, NEW_MUTES: len('"0123456789abcdef",')}
+    counts = {limit: limit.address.burst + limit.address.per_s * 2 * 365 * 24 * 3600 for limit in sizes}
+    assert sum(counts[limit] * size for limit, size in sizes.items()) < 2**31
 
 
 def test_a_flood_of_frames_is_refused_and_the_socket_stays_open(ann):

@@ -11,7 +11,7 @@ export async function setMuted(player, isMuted) {
   await refresh();
   tell(
     isMuted
-      ? `${player.name} is muted. Their messages are hidden, and their challenges are declined.`
+      ? `${player.name} is muted. Their messages are hidden, and you get no new game together.`
       : `${player.name} is no longer muted.`,
     actionButton("Undo", () => setMuted(player, !isMuted)),
   );

@@ -4,6 +4,7 @@
 
 import { me } from "../account/me.js";
 import { setMuted } from "../account/muting.js";
+import { playerMenuButton } from "../account/player-menu.js";
 import { offerOf } from "../games/looks.js";
 import { call, gameOffers, post } from "../network/api.js";
 import { feed } from "../network/feed.js";
@@ -100,7 +101,7 @@ function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
     h(
       "div",
       {},
-      h("span.title", {}, title),
+      h("span.title", {}, title, playerMenuButton(isOwn ? opponent : challenger)),
       h("small", {}, facts.filter(Boolean).join(" · ")),
       h("span.buy-in", {}, cost),
     ),

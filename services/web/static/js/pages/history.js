@@ -1,6 +1,7 @@
 /** @import { Gap, Result, Visit } from "../types.js" */
 
 import { me } from "../account/me.js";
+import { playerMenuButton } from "../account/player-menu.js";
 import { ratingChange, ratingPanel } from "../account/ratings.js";
 import { gameAtTable } from "../games/titles.js";
 import { askToChallenge } from "../lobby/challenges.js";
@@ -58,6 +59,7 @@ export async function historyPage({ path: [id], draw }) {
           days.controls(),
           id === me?.id && h("a.button", { href: "#/statement" }, "Statement"),
           id !== me?.id && !house_bot && actionButton("Challenge", () => askToChallenge(name)),
+          id && !house_bot && playerMenuButton({ id, name }, "Mute or report", "button"),
         ),
         rows.length
           ? h("ul.listing.ledger", {}, rows)

@@ -1,4 +1,5 @@
 import { me } from "../account/me.js";
+import { playerMenuButton } from "../account/player-menu.js";
 import { gameOffers, get } from "../network/api.js";
 import { playerLink } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
@@ -65,7 +66,7 @@ const row = (leader, place) =>
     "tr",
     { class: leader.player === me?.id && "own" },
     h("td", {}, place),
-    h("th", { scope: "row" }, playerLink(leader)),
+    h("th", { scope: "row" }, playerLink(leader), playerMenuButton({ id: leader.player, name: leader.name })),
     h("td", {}, h("strong", {}, leader.cautious)),
     h("td", {}, leader.rating, h("small", {}, ` ±${2 * leader.deviation}`)),
     h("td", {}, leader.games),

@@ -7,12 +7,11 @@
 /** @import { View } from "../types.js" */
 
 import { ensureSignedIn, guestName, me } from "../account/me.js";
-import { setMuted } from "../account/muting.js";
+import { openPlayerMenu } from "../account/player-menu.js";
 import { call, get, post } from "../network/api.js";
-import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
-import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
+import { actionButton, bdi, note } from "../ui/layout.js";
 import { attempt, tell } from "../ui/toast.js";
 
 const LONGEST_TEXT = 500;
@@ -112,29 +111,17 @@ export class Chat {
     const [isOwn, isHost] = [player === me?.id, view.host === me?.id];
     const isOther = me && !isOwn && player !== "operator";
     const isSilenced = isHost && (await get(`${this.#path}/chat`)).silenced.includes(player);
-    /** @param {string} label @param {string} method @param {string} path @param {string} done */
-    const action = (label, method, path, done) =>
-      actionButton(label, async () => {
-        await call(method, path);
-        box.close();
-        tell(done);
-      });
     const silence = `${this.#path}/silenced/${player}`;
-    const box = dialog(
-      "Message",
-      note(bdi(name), `${spectator ? ", watching" : ""} · ${moment(at)}`),
-      h("p", {}, bdi(text)),
-      buttonRow(
-        player !== "operator" &&
-          h("a.button", { href: `#/player/${player}`, target: "_blank" }, "Their games"),
-        isOther && actionButton("Mute", () => setMuted({ id: player, name }, true).then(() => box.close())),
-        isOther &&
-          action(
-            "Report",
-            "PUT",
-            `${this.#path}/chat/${id}/report`,
-            "You have reported that message to the operator.",
-          ),
+    /** @param {() => void} close */
+    const actions = (close) => {
+      /** @param {string} label @param {string} method @param {string} path @param {string} done */
+      const action = (label, method, path, done) =>
+        actionButton(label, async () => {
+          await call(method, path);
+          close();
+          tell(done);
+        });
+      return [
         (isOwn || (isHost && isOther)) &&
           action("Delete", "DELETE", `${this.#path}/chat/${id}`, "The message is deleted."),
         isHost &&
@@ -142,8 +129,13 @@ export class Chat {
           (isSilenced
             ? action("Let them speak", "DELETE", silence, `${name} may speak again.`)
             : action("Silence", "PUT", silence, `${name} can't speak at this table now.`)),
-      ),
-    );
+      ];
+    };
+    const about = [
+      note(bdi(name), `${spectator ? ", watching" : ""} · ${moment(at)}`),
+      h("p", {}, bdi(text)),
+    ];
+    openPlayerMenu({ id: player, name }, { about, actions, evidence: { table: view.id, message: id } });
   }
 }
 

@@ -7,6 +7,7 @@
 
 /** @import { Scene, Seat, View } from "../types.js" */
 
+import { playerMenuButton } from "../account/player-menu.js";
 import { lookOf } from "../games/looks.js";
 import { botMark } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
@@ -66,6 +67,7 @@ function place(scene, number, near, vacancy) {
     ),
     view.to_act.includes(number) && h("span.unseen", {}, "to move"),
     (near || seat.deadline !== null) && seatClock(view, seat),
+    !seat.bot && playerMenuButton({ id: seat.player, name: seat.name }, "", "seat-menu"),
   );
   return h(
     ".seat",

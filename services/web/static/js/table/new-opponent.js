@@ -38,6 +38,9 @@ export const isDeserted = (view) =>
 /** The other players of the last game. @param {View} view */
 const opponents = ({ last_result }) => (last_result?.players ?? []).filter(({ player }) => player !== me?.id);
 
+/** Whether the player has muted an opponent, and so can have no rematch. @param {View} view */
+const hasMutedOne = (view) => opponents(view).some(({ player }) => me?.muted.includes(player));
+
 /** The other seated players who have closed the table's page. @param {Scene} scene */
 const absentees = ({ view, connected }) =>
   view.seats.filter(
@@ -60,7 +63,8 @@ export function whoHasGone(scene) {
 /** Offers a game elsewhere, if the player would otherwise be waiting for someone. @param {Scene} scene */
 export function newOpponentButton(scene) {
   const { view, send } = scene;
-  const isWaiting = isStalled(view) && (whoHasGone(scene) || !ownSeat(view)?.sitting_out);
+  const isWaiting =
+    isStalled(view) && (whoHasGone(scene) || !ownSeat(view)?.sitting_out || hasMutedOne(view));
   const offered = isWaiting && nextGame(view, 0);
   if (!offered) return null;
   let next = offered;
@@ -106,7 +110,7 @@ function nextGame(view, buyIn) {
   if (!offer) return null;
   const [rival] = opponents(view);
   const isPaired = rated && listed && bank_ms === turn_ms && offer.clocks_ms.includes(turn_ms ?? 0);
-  if (!isPaired && rival && view.max_seats === 2) {
+  if (!isPaired && rival && !hasMutedOne(view) && view.max_seats === 2) {
     const settings = { game, turn_ms, bank_ms, max_timeouts, rematch, rated, listed, options };
     const buy_in = Math.max(buyIn, stake);
     return {

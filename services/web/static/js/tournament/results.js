@@ -3,6 +3,7 @@
 /** @import { Match, Participant, Placing, Round, Tournament } from "../types.js" */
 
 import { me } from "../account/me.js";
+import { playerMenuButton } from "../account/player-menu.js";
 import { playerLink } from "../ui/bot-mark.js";
 import { h } from "../ui/dom.js";
 import { isk, listed, signed } from "../ui/format.js";
@@ -67,7 +68,15 @@ export function standings(tournament) {
       h(
         "th",
         { scope: "row" },
-        side.map((one) => h(".member", {}, playerLink(one), h("small", {}, remark(one, tournament)))),
+        side.map((one) =>
+          h(
+            ".member",
+            {},
+            playerLink(one),
+            playerMenuButton({ id: one.player, name: one.name }),
+            h("small", {}, remark(one, tournament)),
+          ),
+        ),
       ),
       hasSeeds && h("td", {}, first.seed),
       hasScores && [h("td", {}, first.points), h("td", {}, first.tie_break)],
