@@ -9,6 +9,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 from starlette.routing import Route
 
 from services.api import affinity, health, heartbeat, pages
@@ -17,6 +18,8 @@ from services.features.registry import CONSUMERS, FEATURES, MIGRATIONS
 from services.platform.context import Context
 from services.platform.health import survey
 from services.platform.http import openapi, problems, strictness
+from services.platform.http.gates import pass_gates
+from services.platform.http.requests import bearer_token
 from services.platform.migrations import migrate_when_possible
 from services.platform.processes import gc
 from services.platform.processes.background import Background
@@ -61,12 +64,13 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
         description=_DESCRIPTION,
         lifespan=lifespan,
         openapi_url=None,  # `health` serves the document. FastAPI's own pages load scripts from elsewhere
-        dependencies=[Depends(strictness.refuse_unknown_input)],
+        dependencies=[Depends(_screen)],
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _problem, RequestValidationError: _problem},
     )
     app.state.context = context
+    app.state.gates = [import_module(feature.gate) for feature in FEATURES if feature.gate]
     app.state.background = background
     app.state.exporter = exporter
     app.state.survey = surveyed
@@ -77,8 +81,22 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
         app.include_router(import_module(module).router)
     app.include_router(health.router)
     pages.mount(app)
-    app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
+    app.openapi = cache(partial(_document, app))  # type: ignore[method-assign]
     return app
+
+
+def _document(app: FastAPI) -> openapi.Schema:
+    document = openapi.document(app)
+    for gate in app.state.gates:
+        gate.describe(app.state.context.settings, document)
+    return document
+
+
+async def _screen(connection: HTTPConnection) -> None:
+    """Runs before every route. A WebSocket is screened after its hello instead, and refused with a frame."""
+    if isinstance(connection, Request):
+        await pass_gates(connection, bearer_token(connection))
+        await strictness.refuse_unknown_input(connection)
 
 
 async def _problem(request: Request, error: Exception) -> Response:

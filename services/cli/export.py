@@ -14,7 +14,9 @@ def export(
     url: ServiceUrl = DEFAULT_URL,
     token: Annotated[
         str | None,
-        typer.Option(envvar="CROUPIER_TOKEN", help="A player's token, to include their secrets."),
+        typer.Option(
+            envvar="CROUPIER_TOKEN", help="A player's token, to include their secrets. A club needs one."
+        ),
     ] = None,
 ) -> None:
     """Write a table's log, or a tournament's, to standard output."""

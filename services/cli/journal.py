@@ -18,7 +18,11 @@ def follow(
     records: Annotated[bool, typer.Option("--records", help="Add each game's records.")] = False,
     url: ServiceUrl = DEFAULT_URL,
     token: Annotated[
-        str | None, typer.Option(envvar="CROUPIER_TOKEN", help="The operator's token, to get every entry.")
+        str | None,
+        typer.Option(
+            envvar="CROUPIER_TOKEN",
+            help="The operator's token, to get every entry. A club needs at least a member's.",
+        ),
     ] = None,
 ) -> None:
     """Print the journal's entries as JSON Lines, for ever. It resumes by itself after an outage."""

@@ -5,6 +5,7 @@ from typing import Any
 from events.store.archive import damage
 from services.features.accounts.feature import FEATURE as ACCOUNTS
 from services.features.chat.feature import FEATURE as CHAT
+from services.features.doors.feature import FEATURE as DOORS
 from services.features.games.feature import FEATURE as GAMES
 from services.features.history.feature import FEATURE as HISTORY
 from services.features.inbox.feature import FEATURE as INBOX
@@ -29,6 +30,7 @@ FEATURES = (
     CHAT,
     TABLES,
     HISTORY,
+    DOORS,
     NOTICES,
     JOURNAL,
     TOURNAMENTS,

@@ -12,11 +12,12 @@ from tests.client import OPERATOR_TOKEN
 class Routes:
     """A new node of a `Cluster`, with empty caches. Without a `token`, the operator calls."""
 
-    def __init__(self, cluster):
-        settings = Settings(operator_token=OPERATOR_TOKEN)
+    def __init__(self, cluster, **settings):
+        settings = Settings(operator_token=OPERATOR_TOKEN, **settings)
         node = Context(settings, cluster.context.database, PROJECTIONS, serves_players=True)
         node.is_migrated.set()
-        self._transport = httpx.ASGITransport(app.create(node))
+        self.context, self.app = node, app.create(node)
+        self._transport = httpx.ASGITransport(self.app)
 
     async def request(self, method, path, body=None, *, token=OPERATOR_TOKEN, key=None, **query):
         headers = {"Authorization": token and f"Bearer {token}", "Idempotency-Key": key}

@@ -36,11 +36,13 @@ def held(folder: Path, name: str) -> Iterator[None]:
         yield
 
 
-async def sign_in_as_a_bot(urls: Sequence[str], folder: Path, name: str) -> str:
+async def sign_in_as_a_bot(
+    urls: Sequence[str], folder: Path, name: str, invitation: str | None = None
+) -> str:
     """Registers the bot or signs it in again, and returns its token."""
     try:
         async with AsyncClient(urls, patience_s=_PATIENCE_S) as newcomer:
-            token = await _token(newcomer, folder, name)
+            token = await _token(newcomer, folder, name, invitation)
         async with AsyncClient(urls, token, patience_s=_PATIENCE_S) as client:
             me = await client.declare_bot()
     except Refused as refusal:
@@ -48,6 +50,8 @@ async def sign_in_as_a_bot(urls: Sequence[str], folder: Path, name: str) -> str:
             refusal.add_note(
                 f"There is no account in {folder}. Choose another name, or give the `folder` of yours."
             )
+        elif refusal.code == "invitation_needed":
+            refusal.add_note("Give its code or link as `invitation`, or in $CROUPIER_INVITATION.")
         elif refusal.code == "unauthorized":
             refusal.add_note(f"The service doesn't know the token in {folder}. Delete that to start afresh.")
         raise
@@ -55,7 +59,7 @@ async def sign_in_as_a_bot(urls: Sequence[str], folder: Path, name: str) -> str:
     return token
 
 
-async def _token(client: AsyncClient, folder: Path, name: str) -> str:
+async def _token(client: AsyncClient, folder: Path, name: str, invitation: str | None) -> str:
     """The saved token, or else that of a new player."""
     file = folder / "account.json"
     try:
@@ -69,7 +73,7 @@ async def _token(client: AsyncClient, folder: Path, name: str) -> str:
     except (ValueError, AttributeError):
         raise CroupierError(f'{file} must hold a JSON object, such as {{"token": "..."}}.') from None
     if not token:
-        token = (await client.register(name, key=key))["token"]
+        token = (await client.register(name, invitation=invitation, key=key))["token"]
         _save(file, {"name": name, "token": token})
     return str(token)
 

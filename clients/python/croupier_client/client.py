@@ -88,15 +88,17 @@ class AsyncClient:
 
     # Your account
 
-    async def register(self, name: str, password: str | None = None, *, key: str | None = None) -> t.SignedIn:
+    async def register(
+        self, name: str, password: str | None = None, *, invitation: str | None = None, key: str | None = None
+    ) -> t.SignedIn:
         """Registers a player, and signs this client in as them.
 
         For a day, repeating the call with the same `key` returns the same player. A key must be long and
-        random.
+        random. A club may require an `invitation`: give its code or its link.
         """
-        reply = await self._transport.request(
-            "POST", "/v1/players", {"name": name, "password": password}, key=key
-        )
+        body = {"name": name, "password": password}
+        body |= {"invitation": _code_in(invitation)} if invitation else {}
+        reply = await self._transport.request("POST", "/v1/players", body, key=key)
         return self._use_login(reply.json())
 
     async def sign_in(self, name: str, password: str) -> t.SignedIn:
@@ -107,6 +109,11 @@ class AsyncClient:
     async def recover(self, name: str, recovery_code: str, password: str) -> t.SignedIn:
         body = {"name": name, "recovery_code": recovery_code, "password": password}
         return self._use_login(await self.request("POST", "/v1/sessions/recovery", body))
+
+    async def reset_password(self, link: str, password: str) -> t.SignedIn:
+        """Sets a new password with the link that the operator made, and signs this client in."""
+        body = {"code": _code_in(link), "password": password}
+        return self._use_login(await self.request("POST", "/v1/sessions/reset", body))
 
     async def link_device(self) -> t.SignedIn:
         """Returns a new token for this player, to use on another device."""
@@ -155,6 +162,14 @@ class AsyncClient:
         return self._feed.frames()
 
     # Players and games
+
+    async def club(self) -> t.Club:
+        """Whether registration is open, by invitation or closed."""
+        return await self.request("GET", "/v1/club")
+
+    async def invite_newcomer(self, table: str) -> t.NewInvitation:
+        """At a club that admits by invitation, makes a link that leads a newcomer to this table."""
+        return await self.request("POST", _path("/v1/tables/{}/invitations", table))
 
     async def find_player(self, name: str) -> t.Player | None:
         return next(iter(await self._items("/v1/players", name=name)), None)
@@ -437,6 +452,11 @@ class AsyncClient:
             for item in page["items"]:
                 yield item
             cursor = page["next"]
+
+
+def _code_in(link_or_code: str) -> str:
+    found = re.search(r"#/(?:join|reset)/(\w+)", link_or_code)
+    return found[1] if found else link_or_code
 
 
 def _path(template: str, *parts: str) -> str:

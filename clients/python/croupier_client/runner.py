@@ -127,19 +127,23 @@ def run(
     partner: str | None = None,
     url: str | Sequence[str] | None = None,
     folder: str | Path | None = None,
+    invitation: str | None = None,
     buy_in: int = 1000,
     accept: Callable[[Challenge], bool] = lambda challenge: True,
     most_tables: int = 8,
 ) -> None:
     """Waits for challenges until Ctrl-C. With a `table` or a `tournament`, it plays there and returns.
 
-    Its account is declared a bot, and is kept in `folder` with its receipts.
+    Its account is declared a bot, and is kept in `folder` with its receipts. To register at a club, the
+    first run needs an `invitation`, which is `$CROUPIER_INVITATION` by default.
     """
     urls = [url] if isinstance(url, str) else list(url or [os.environ.get("CROUPIER_URL") or DEFAULT_URL])
     home = Path(folder) if folder else account.usual_folder(urls, name)
 
     async def main() -> None:
-        token = await account.sign_in_as_a_bot(urls, home, name)
+        token = await account.sign_in_as_a_bot(
+            urls, home, name, invitation or os.environ.get("CROUPIER_INVITATION")
+        )
         async with AsyncClient(urls, token, folder=home, patience_s=None) as client:
             bot = Bot(client, choose, accept=accept, buy_in=buy_in, most_tables=most_tables, games=games)
             await (

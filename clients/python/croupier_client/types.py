@@ -44,6 +44,18 @@ class Profile(Player):
     expired: bool
 
 
+class Club(TypedDict):
+    registration: Literal["open", "invited", "closed"]
+
+
+class NewInvitation(TypedDict):
+    id: str
+    code: str
+    link: str
+    uses: int
+    expires_at: int
+
+
 class OpenSession(TypedDict):
     id: str
     created_at: int

@@ -24,6 +24,9 @@ class Account(Struct, frozen=True, omit_defaults=True):
     recovery_hash: str = ""
     password_set_by: str = ""
     """A fingerprint of the request that set the password, used to recognise a retry of that request."""
+    reset_hash: str = ""
+    """The hash of the code in the latest link that the operator made for a new password, until it is used."""
+    reset_expires_at: int = 0
     sessions: tuple[Session, ...] = ()
     """Oldest first. The token that came with the wallet is in its stream instead."""
     muted: tuple[str, ...] = ()

@@ -38,6 +38,9 @@ def operator_wallet(context: Context) -> Wallet:
 
 async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:
     """The player or operator who is calling. The operator gets a stand-in wallet with the id `OPERATOR`."""
+    known: Wallet | None = request.scope.get("actor")  # the gate of a club may have asked already
+    if known and (even_if_banned or not known.banned):
+        return known
     context, token = context_of(request), token_of(request)
     if is_operators(context.settings, token):
         found = operator_wallet(context)
@@ -47,12 +50,17 @@ async def actor(request: HTTPConnection, *, even_if_banned: bool = False) -> Wal
         if quota_of(request).is_limited:
             REQUESTS.charge_player(found.id)
     structlog.contextvars.bind_contextvars(caller=found.id)
+    request.scope["actor"] = found
     return found
 
 
 async def actor_id(request: HTTPConnection) -> str | None:
-    """The id of the player or operator who is calling, or None if they sent no token."""
-    return (await actor(request)).id if claims_login(request) else None
+    """The id of the player or operator who is calling, or None if they sent no token.
+
+    It is None too if they ask to be shown only what a spectator sees, as a club's members can.
+    """
+    who = (await actor(request)).id if claims_login(request) else None
+    return None if request.headers.get("croupier-viewer") == "spectator" else who
 
 
 async def caller(request: HTTPConnection, *, even_if_banned: bool = False) -> Wallet:

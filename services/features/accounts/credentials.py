@@ -1,24 +1,30 @@
-"""Passwords and recovery codes: the two ways to a new session."""
+"""Passwords, recovery codes and the operator's reset links: the ways to a new session."""
 
 import hmac
+import re
 from base64 import b32encode
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from math import ceil
-from secrets import token_bytes
+from secrets import token_bytes, token_hex
 from typing import Any, NamedTuple
 
 from msgspec import json
 from msgspec.structs import replace
 
-from engine.messages import Forbidden, Malformed
+from engine.messages import Forbidden, Malformed, Refusal
 from engine.table.hosting import registry
+from engine.table.settings import DAY_MS
 from engine.wallet import Wallet
 from services.features.accounts import accounts, directory, guesses, names, passwords, sessions
 from services.features.accounts.accounts import Account
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
-from services.platform.errors import TooMany, Unauthorized
+from services.platform.errors import NotFound, TooMany, Unauthorized
 
+RESET_LASTS_MS = DAY_MS
+
+_RESET_CODE = re.compile("(?P<player>[0-9a-f]{16})[0-9a-f]{32}")
 _CODE_BYTES = 15
 _CODE_GROUP = 4
 _MISREAD = str.maketrans("018", "OIB", " -")  # base 32 has no 0, 1 or 8, so these are misread letters
@@ -89,15 +95,69 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
         raise wrong
     known = await accounts.of(context, wallet.id).read()
     request = _fingerprint(_as_issued(code), password, key) if key else ""
-    if not hmac.compare_digest(known.recovery_hash, _code_hash(code)):
-        is_repeat = bool(key) and hmac.compare_digest(known.password_set_by, request)
-        if not (is_repeat and await is_password(context, client, wallet.id, known, password)):
-            raise wrong
+    is_valid = hmac.compare_digest(known.recovery_hash, _code_hash(code))
+    if not (is_valid or await _is_repeat(context, client, wallet.id, known, request, password)):
+        raise wrong
     await sessions.require_unbanned(context, wallet)
-    next_code, protect = await protection(client, password, await _names_of(context, wallet), request)
-    token = await sessions.begin(
-        context, wallet.id, client.device, lambda account: protect(_unchanged(known, wrong)(account))
+    return await _start_afresh(context, client, wallet, password, request, _unchanged(known, wrong))
+
+
+async def offer_reset(context: Context, wallet: Wallet) -> tuple[str, int]:
+    """Returns a code that sets the player's password once, and when it expires. It replaces any earlier."""
+    if wallet.sponsor:
+        raise Refusal("not_a_person", "A house bot has no password.")
+    if wallet.expired:
+        raise NotFound("That account no longer exists.")
+    code, expires_at = wallet.id + token_hex(16), await context.now() + RESET_LASTS_MS
+    await accounts.of(context, wallet.id).update(
+        lambda account: replace(account, reset_hash=sessions.hashed(code), reset_expires_at=expires_at)
     )
+    return code, expires_at
+
+
+async def reset(context: Context, client: Client, code: str, password: str, key: str) -> Login:
+    """Like `recover`, with a code from `offer_reset`. A banned player may use it, and stays banned."""
+    wrong = Unauthorized("That link has been used, or has expired. Ask the operator for a new one.")
+    wallet = None
+    if parsed := _RESET_CODE.fullmatch(code):
+        with suppress(NotFound):
+            wallet = (await context.wallets.read(parsed["player"])).state
+    if wallet is None or wallet.expired:
+        raise wrong
+    known = await accounts.of(context, wallet.id).read()
+    request = _fingerprint(code, password, key) if key else ""
+    is_valid = hmac.compare_digest(known.reset_hash, sessions.hashed(code))
+    is_valid = is_valid and await context.now() < known.reset_expires_at
+    if not (is_valid or await _is_repeat(context, client, wallet.id, known, request, password)):
+        raise wrong
+
+    def check(account: Account) -> Account:
+        if account.reset_hash != known.reset_hash:  # the operator has made a newer link meanwhile
+            raise wrong
+        return _unchanged(known, wrong)(account)
+
+    return await _start_afresh(context, client, wallet, password, request, check)
+
+
+async def _is_repeat(
+    context: Context, client: Client, player: str, known: Account, request: str, password: str
+) -> bool:
+    """Whether the request with this fingerprint is the one that set the account's password."""
+    is_same = bool(request) and hmac.compare_digest(known.password_set_by, request)
+    return is_same and await is_password(context, client, player, known, password)
+
+
+async def _start_afresh(
+    context: Context,
+    client: Client,
+    wallet: Wallet,
+    password: str,
+    request: str,
+    check: Callable[[Account], Account],
+) -> Login:
+    """Unless `check` raises, sets the password, starts a session and ends every other."""
+    next_code, protect = await protection(client, password, await _names_of(context, wallet), request)
+    token = await sessions.begin(context, wallet.id, client.device, lambda account: protect(check(account)))
     await sessions.end(context, wallet, sessions.hashed(token).__ne__)
     return Login(wallet, token, next_code)
 
@@ -125,7 +185,12 @@ async def protection(
     letters = b32encode(token_bytes(_CODE_BYTES)).decode()
     code = "-".join(letters[start : start + _CODE_GROUP] for start in range(0, len(letters), _CODE_GROUP))
     return code, lambda account: replace(
-        account, password_hash=password_hash, recovery_hash=_code_hash(code), password_set_by=request
+        account,
+        password_hash=password_hash,
+        recovery_hash=_code_hash(code),
+        password_set_by=request,
+        reset_hash="",
+        reset_expires_at=0,
     )
 
 

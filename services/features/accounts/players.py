@@ -22,6 +22,7 @@ from events.store.documents import Document
 from events.store.omissions import Omissions, is_shard_down
 from services.features.accounts import (
     accounts,
+    admission,
     credentials,
     directory,
     ids,
@@ -84,14 +85,22 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
     raise NotFound("There is no such player. Give your partner's id.")
 
 
-async def sign_up(context: Context, client: Client, typed_name: str, password: str | None, key: str) -> Login:
+async def sign_up(
+    context: Context,
+    client: Client,
+    typed_name: str,
+    password: str | None,
+    key: str,
+    invitation: str | None = None,
+) -> Login:
     """Makes a player. For a day, a repeat with the same long `key` returns that player and a new token."""
     name = _tidied(typed_name)
     player = await _id_for(context, name, key)
+    entry = await admission.admit(context, player, invitation)
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
     try:
-        created = await _create(context, player, name, token, attempts, is_guest=not password)
+        created = await _create(context, player, name, token, attempts, entry, is_guest=not password)
     except Refusal:
         holder = attempts and await names.find(context, name)
         if not (holder and await _was_made_under(context, holder, key)):
@@ -212,7 +221,14 @@ async def _id_for(context: Context, name: str, key: str) -> str:
 
 
 async def _create(
-    context: Context, player: str, name: str, token: str, attempts: _Attempts | None = None, *, is_guest: bool
+    context: Context,
+    player: str,
+    name: str,
+    token: str,
+    attempts: _Attempts | None = None,
+    entry: admission.Entry | None = None,
+    *,
+    is_guest: bool,
 ) -> Wallet:
     """Opens the wallet and then stores the name. A retry that finds only the wallet stores the name too."""
     with _suggesting_another_name(context):
@@ -222,6 +238,8 @@ async def _create(
         if attempts:
             usage.charge(_ATTEMPT_BYTES)
             await attempts.update(lambda earlier: (*earlier, token_hash)[-_MOST_ATTEMPTS:])
+        if entry:
+            await entry()
         created = await context.wallets.create(
             player, lambda time: wallet.create(player, token_hash, grant, time.now, is_guest=is_guest)
         )

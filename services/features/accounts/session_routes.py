@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine.messages import Malformed
-from services.features.accounts import accounts, credentials, labels, players, sessions
-from services.features.accounts.callers import caller
+from engine.messages import OPERATOR, Malformed
+from services.features.accounts import accounts, acts, credentials, labels, players, sessions
+from services.features.accounts.callers import Reason, caller, require_operator
 from services.features.accounts.credentials import Client, Login
 from services.features.accounts.player_routes import REGISTRATIONS, Registered, TypedName
 from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
-from services.platform.http.requests import bill, context_of, job_of, quota_of, token_of
+from services.platform.http.requests import bill, context_of, job_of, known_id, link_to, quota_of, token_of
 from services.platform.limits.offloading import Offloader
 from services.platform.limits.rates import Rate, RateLimit
 
@@ -36,6 +36,7 @@ router = APIRouter(prefix="/v1", tags=["accounts"])
 class Registration(Struct, frozen=True, forbid_unknown_fields=True):
     name: TypedName
     password: NewPassword | None = None
+    invitation: Annotated[str, Meta(max_length=200, description="An invitation's code")] | None = None
 
 
 class SignIn(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +48,19 @@ class Recovery(Struct, frozen=True, forbid_unknown_fields=True):
     name: TypedName
     recovery_code: TypedSecret
     password: NewPassword
+
+
+class PasswordReset(Struct, frozen=True, forbid_unknown_fields=True):
+    code: Annotated[str, Meta(max_length=200, description="The last part of the operator's link")]
+    password: NewPassword
+
+
+class ResetLink(Struct, frozen=True):
+    """A link with which a player sets a new password, once. It is shown only this once."""
+
+    link: str
+    code: str
+    expires_at: int
 
 
 class PasswordChange(Struct, frozen=True, forbid_unknown_fields=True):
@@ -81,7 +95,7 @@ class Sessions(Struct, frozen=True):
 
 @router.post("/players", **described(SignedIn, body=Registration, status=201, errors=[403, 409], costly=True))
 async def register(request: Request) -> Response:
-    """Choose a name, and get a wallet and a token.
+    """Choose a name, and get a wallet and a token. A club may require an `invitation`.
 
     For a day, the same `Idempotency-Key` of 16 characters or more gives the same player, and another token.
     """
@@ -89,7 +103,9 @@ async def register(request: Request) -> Response:
     asked, key = parse(await body_of(request), Registration), request.headers.get("idempotency-key", "")
     password = None if asked.password is None else _long_enough(asked.password)
     with bill(request, None):
-        login = await players.sign_up(context_of(request), _client(request), asked.name, password, key)
+        login = await players.sign_up(
+            context_of(request), _client(request), asked.name, password, key, asked.invitation
+        )
     return await _signed_in(request, login)
 
 
@@ -114,6 +130,31 @@ async def recover_account(request: Request) -> Response:
     return await _signed_in(
         request,
         await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key),
+    )
+
+
+@router.post("/players/{id}/reset", **described(ResetLink, errors=[404, 409], token="required"))
+async def offer_reset(request: Request, id: str, reason: Reason = None) -> Response:
+    """For the operator: makes a link that sets a player's password. Until it is used, nothing changes."""
+    await require_operator(request)
+    context = context_of(request)
+    wallet = (await context.wallets.read(known_id("player", id))).state
+    code, expires_at = await credentials.offer_reset(context, wallet)
+    await acts.record(context, OPERATOR, "reset_password", player=id, reason=reason)
+    return reply(ResetLink(link_to(request, f"#/reset/{code}"), code, expires_at))
+
+
+@router.post("/sessions/reset", **described(SignedIn, body=PasswordReset, status=201, errors=[401]))
+async def reset_password(request: Request) -> Response:
+    """Spends the code in the operator's link on a new password, and ends every other session.
+
+    After a lost reply, the same request with the same `Idempotency-Key` works again.
+    """
+    quota_of(request).charge_address(SIGN_INS)
+    asked, context = parse(await body_of(request), PasswordReset), context_of(request)
+    password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
+    return await _signed_in(
+        request, await credentials.reset(context, _client(request), asked.code, password, key)
     )
 
 

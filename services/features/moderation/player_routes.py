@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine.messages import OPERATOR, Malformed, PositiveIsk
-from services.features.accounts import accounts, acts, labels, moderators
+from services.features.accounts import accounts, acts, admission, labels, moderators
 from services.features.accounts.acts import LONGEST_REASON, Cause
 from services.features.accounts.callers import Reason, require_operator, require_staff
 from services.features.accounts.player_routes import Player, Registered
@@ -57,11 +57,16 @@ class Standing(Player, frozen=True):
     tournaments: list[str]
     ended: bool
     """Whether the account was erased, or was a guest's and has expired."""
+    invited_by: Player | None
+    """The member whose invitation they came in by, if any."""
     balance: int | UnsetType = UNSET
 
 
 async def standing(context: Context, player: str, viewer: str) -> Standing:
     wallet, account = (await context.wallets.read(player)).state, await accounts.of(context, player).read()
+    origin = await admission.origin_of(context, player).read()
+    inviters = [origin.by] if origin and origin.by != OPERATOR else []
+    people = await labels.of(context, inviters)
     return Standing(
         player,
         await labels.name_of_wallet(context, wallet),
@@ -75,6 +80,7 @@ async def standing(context: Context, player: str, viewer: str) -> Standing:
         tables=wallet.tables,
         tournaments=wallet.tournaments,
         ended=wallet.expired,
+        invited_by=next((Player(id, people.name(id, "")) for id in inviters), None),
         balance=wallet.balance if viewer == OPERATOR else UNSET,
     )
 

@@ -115,6 +115,17 @@ def _additions(found: Schema) -> Schema:
     return extra | {"parameters": [*found.get("parameters", ()), *extra["parameters"]]}
 
 
+def requires_token(route: APIRoute) -> bool:
+    return {} not in _operations[(route.openapi_extra or {})["x-types"]].get("security", [{}])
+
+
+def mark_token_required(operation: Schema) -> None:
+    """Changes an operation of a finished document, to say that it needs a token."""
+    responses = operation["responses"]
+    refusals = {str(one): responses["400"] | {"description": HTTPStatus(one).phrase} for one in (401, 403)}
+    operation.update(security=[{"token": []}], responses=responses | refusals)
+
+
 def _content(status: int, media_type: str, types: Any) -> Schema:
     if status == HTTPStatus.NO_CONTENT:
         return {"description": HTTPStatus(status).phrase}

@@ -35,6 +35,13 @@ def job_of(request: HTTPConnection) -> Job:
     return job
 
 
+def link_to(request: HTTPConnection, fragment: str) -> str:
+    """A link to our page, at the address that the caller used. A fragment reaches no server, and no log."""
+    # Anyone may send this header, but it changes only the reply that they get themselves.
+    is_secure = request.headers.get("x-forwarded-proto", request.url.scheme).startswith("https")
+    return f"{'https' if is_secure else 'http'}://{request.url.netloc}/{fragment}"
+
+
 def bill(request: HTTPConnection, player: str | None, command: Command | None = None) -> Bill:
     """A `with` block whose commits count toward the caller's write budget."""
     return Bill(quota_of(request), player, command)

@@ -23,10 +23,8 @@ class _NoFields(Struct, forbid_unknown_fields=True):
     pass
 
 
-async def refuse_unknown_input(connection: HTTPConnection) -> None:
+async def refuse_unknown_input(connection: Request) -> None:
     """Refuses a query parameter that the route doesn't take, and a body sent to a route that takes none."""
-    if not isinstance(connection, Request):
-        return  # a WebSocket's parameters are refused with a frame, after it opens
     has_body = (
         connection.headers.get("content-length", "0") != "0" or "transfer-encoding" in connection.headers
     )

@@ -26,6 +26,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     starting_balance: Annotated[int, Meta(ge=0, le=10**12)] = 10_000
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     operator_token: str = ""
+    registration: Literal["open", "invited", "closed"] = "open"
     rate_limits: Literal["on", "off"] = "on"
     max_bot_stake: Annotated[int, Meta(ge=0, le=10**12)] | None = None
     trusted_proxies: str = ""

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from fastapi import WebSocket, WebSocketDisconnect
 
@@ -11,6 +11,7 @@ from engine.messages import Malformed
 from services.platform.context import Context
 from services.platform.errors import Rejected
 from services.platform.http import problems
+from services.platform.http.gates import pass_gates
 from services.platform.http.json_io import encode, parse
 from services.platform.http.requests import context_of, quota_of
 from services.platform.http.strictness import refuse_unknown_parameters
@@ -21,7 +22,13 @@ from services.platform.sockets.socket import Refused, Socket
 from services.platform.sockets.transport import SERVICE_RESTART
 from services.platform.telemetry import metrics
 
-AnyHello = TypeVar("AnyHello")
+
+class _HasToken(Protocol):
+    @property
+    def token(self) -> str | None: ...
+
+
+AnyHello = TypeVar("AnyHello", bound=_HasToken)
 
 HELLO_WITHIN_S = 10.0
 _POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013
@@ -45,6 +52,7 @@ async def serve(
                 refuse_unknown_parameters(websocket)
                 await require_migrated(context := context_of(websocket))
                 with Job(quota.share) as opening:
+                    await pass_gates(websocket, hello.token)
                     await talk(context, socket, hello, opening)
         except ExceptionGroup as group:
             group.__traceback__ = None  # break a reference cycle that would keep the socket in memory

@@ -42,7 +42,7 @@ def test_every_schema_is_valid_and_every_reference_resolves(document):
 
 def test_no_body_or_reply_is_left_undescribed(operations):
     for (method, path), operation in operations.items():
-        bodiless = "/grant", "/revoke", "/unban", "/link", "/renewal"
+        bodiless = "/grant", "/revoke", "/unban", "/link", "/renewal", "{id}/reset", "{id}/invitations"
         takes_body = method in ("post", "patch") and not path.endswith(bodiless)
         assert ("requestBody" in operation) == (
             takes_body or path in ("/v1/me/password", "/v1/me/notices/read")

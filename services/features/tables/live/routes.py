@@ -21,7 +21,7 @@ from services.platform.context import Context
 from services.platform.errors import Rejected, Unauthorized
 from services.platform.http.json_io import COSTLY_BYTES, encode, parse, parse_command
 from services.platform.http.openapi import describe_frames
-from services.platform.http.requests import known_id
+from services.platform.http.requests import is_operators, known_id
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import FRAMES, SOCKETS_PER_PLAYER
 from services.platform.limits.write_budget import Bill
@@ -41,7 +41,8 @@ async def live(websocket: WebSocket, id: str) -> None:
 
 async def _serve(id: str, context: Context, socket: Socket, hello: Hello, opening_job: Job) -> None:
     table_id = known_id("table", id)
-    player = None if hello.token is None else await sessions.authenticate(context, hello.token)
+    token = None if is_operators(context.settings, hello.token) else hello.token  # the operator only watches
+    player = None if token is None else await sessions.authenticate(context, token)
     viewer = player.id if player else None
     account = await accounts.of(context, viewer).read() if viewer and hello.chat else Account()
     subscriber, presence_changed = Subscriber(context, viewer, socket, hello), asyncio.Event()

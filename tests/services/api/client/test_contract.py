@@ -27,7 +27,7 @@ ANY_GAMES_OWN = {
     ("StoryLine", "parts"),
 }
 NOT_FOR_PLAYERS = (
-    r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
+    r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|reset|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
     r"|/openapi.json|^/v1/cookie|/journal/(checkpoint|key|tile)"
 )
 

@@ -1,0 +1,1 @@
+"""The doors of a club: what strangers may reach, and the routes for invitations."""
