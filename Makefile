@@ -15,7 +15,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 run: $(UV)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
 	@$(UV) sync --locked --no-dev --inexact
-	@exec $(BIN)/croupier serve $(ARGS)
+	@exec $(BIN)/croupier serve --show-token $(ARGS)
 
 check: lint  ## Run the linters and the quick tests, for use while working
 	$(BIN)/pytest -n 2 -q -m "not slow and not thorough" $(addprefix --ignore=tests/,browser deploy end_to_end faults) $(ARGS)

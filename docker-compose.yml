@@ -11,7 +11,7 @@ x-node: &node
     CROUPIER_REDIS_URL: redis://redis:6379
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
     CROUPIER_SIGNING_KEY: ${CROUPIER_SIGNING_KEY:-}
-    # Docker picks its network from these ranges. Only nginx publishes a port, and it sets X-Forwarded-For itself.
+    # Docker picks its network from these ranges. The nodes publish no port, and nginx sets X-Forwarded-For.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     CROUPIER_ARCHIVE_URL: ${CROUPIER_ARCHIVE_URL-file:///archive}
     CROUPIER_ARCHIVE_AFTER_S: ${CROUPIER_ARCHIVE_AFTER_S:-}
@@ -81,6 +81,25 @@ services:
       interval: 5s
     restart: unless-stopped
 
+  # HTTPS, for a public server. It runs only if .env has COMPOSE_PROFILES=https. See docs/public-server.md.
+  caddy:
+    image: caddy:2.11-alpine
+    profiles: [https]
+    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    environment:
+      DOMAIN: ${DOMAIN:-localhost}
+      UPSTREAM: nginx:8081
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    # IPv4 only. Docker would relay IPv6 clients from an address of its own, and they would all share one limit.
+    ports: ["0.0.0.0:80:80", "0.0.0.0:443:443", "0.0.0.0:443:443/udp"]
+    depends_on:
+      nginx:
+        condition: service_healthy
+    restart: unless-stopped
+
 volumes:
   archive:
+  certificates:
   redis-data:

@@ -87,6 +87,9 @@ services:
   nginx:
     extends: {file: docker-compose.yml, service: nginx}
 
+  caddy:
+    extends: {file: docker-compose.yml, service: caddy}
+
 networks:
   default:
     ipam:
@@ -96,6 +99,7 @@ networks:
 
 volumes:
   archive:
+  certificates:
   redis-1:
   redis-2:
   redis-3:

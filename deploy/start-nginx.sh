@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes the files that tell nginx.conf how to find the API nodes, and starts nginx.
+# Writes the files that tell nginx.conf where to listen and how to find the API nodes, and starts nginx.
 #   start-nginx.sh compose PROJECT
 #   start-nginx.sh kubernetes SERVICE
 #
@@ -18,6 +18,7 @@ echo "resolver $(first_in_resolv_conf nameserver) valid=2s ipv6=off;" > /tmp/res
 case $1 in
 compose)
     processes=auto
+    echo "listen 0.0.0.0:8081;" > /tmp/behind_caddy.conf  # Compose doesn't publish this port
     echo "server api:8000 $options;" > /tmp/any_node.conf
     # These are the names that Compose gives to containers. nginx skips those that don't exist.
     for number in $(seq 32); do
@@ -26,6 +27,7 @@ compose)
     ;;
 kubernetes)
     processes=2  # `auto` would count the cores of the whole machine
+    : > /tmp/behind_caddy.conf
     # nginx needs the whole name. A pod's first search domain is its namespace's.
     domain=$(first_in_resolv_conf search)
     service="$2.$domain"

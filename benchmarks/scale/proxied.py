@@ -90,7 +90,8 @@ def _nginx(folder: Path, port: int, node_ports: list[int], has_affinity: bool) -
     (folder / "nginx.conf").write_text(
         text if has_affinity else text.replace(_TABLE_PATHS, "^/no-such-path/")
     )
-    (folder / "resolver.conf").touch()
+    for name in ("resolver.conf", "behind_caddy.conf"):
+        (folder / name).touch()
     for name in ("any_node.conf", "home_node.conf"):
         (folder / name).write_text("".join(f"server 127.0.0.1:{one} max_fails=0;" for one in node_ports))
     # Started by root, nginx drops to a group that not every system has.

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from events.redis.keys import SHARDS, Shard
+from services.api.proxies import Proxies
 from services.platform.context import Context
 from services.platform.telemetry import metrics, presence
 
@@ -17,15 +18,15 @@ async def beat(context: Context) -> None:
     for shard in SHARDS:
         context.pubsub.listen(shard.roll_call_channel, partial(beater.hear_roll_call, shard))
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(presence.keep_announcing(context.database, presence.API, _status))
+        tasks.create_task(presence.keep_announcing(context.database, presence.API, partial(_status, context)))
         tasks.create_task(beater.answer(tasks))
         while True:
             beater.call(SHARDS)
             await asyncio.sleep(BEAT_EVERY_S)
 
 
-async def _status() -> dict[str, int]:
-    return {"sockets": metrics.open_sockets()}
+async def _status(context: Context) -> dict[str, int | str | None]:
+    return {"sockets": metrics.open_sockets(), "untrusted_proxy": context.shared(Proxies).untrusted}
 
 
 class _Beater:

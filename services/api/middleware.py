@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from events.store.pacing import pace
 from services.api import affinity
+from services.api.proxies import Proxies
 from services.platform.context import Context
 from services.platform.errors import TooMany
 from services.platform.http import problems
@@ -39,7 +40,8 @@ class RequestMiddleware:
         self._app = app
         self._context = context
         self._affinity = context.shared(affinity.Affinity)
-        self._proxies = context.settings.proxy_networks()
+        self._proxies = context.shared(Proxies)
+        self._trusted = context.settings.proxy_networks()
         self._shares: WeakValueDictionary[str, Share] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -54,7 +56,8 @@ class RequestMiddleware:
         self._affinity.watch_for_failures(path)
         # The operator can act even from an address that is flooding.
         is_limited = settings.rate_limits == "on" and not is_operators(settings, bearer_token(request))
-        address = addresses.of(scope, self._proxies)
+        self._proxies.inspect(scope)
+        address = addresses.of(scope, self._trusted)
         share = (
             (self._shares.get(address) or self._shares.setdefault(address, Share())) if is_limited else None
         )

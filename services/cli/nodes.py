@@ -31,6 +31,12 @@ Nodes = Annotated[
         min=1, max=64, metavar="N", help="How many API nodes share the port. Each uses about one core."
     ),
 ]
+ShowToken = Annotated[
+    bool,
+    typer.Option(
+        "--show-token", help="Print the operator's link, with its token, even if the output isn't a terminal."
+    ),
+]
 # Hidden flags, by which `serve` passes a child the sockets that it has bound, and a label for its metrics.
 LentSocket = Annotated[int | None, typer.Option(hidden=True)]
 NodeLabel = Annotated[str | None, typer.Option(hidden=True)]
@@ -44,6 +50,7 @@ def serve(
     nodes: Nodes = 1,
     metrics_port: MetricsPort = None,
     metrics_host: MetricsHost = DEFAULT_HOST,
+    show_token: ShowToken = False,
 ) -> None:
     """Run everything: Redis (unless --redis-url names one), the API and a worker."""
     from services.platform.settings.redis_url import check
@@ -56,7 +63,8 @@ def serve(
 
         refuse_if_unfit(settings)
     metrics_at = (metrics_host, metrics_port) if metrics_port else None
-    stack.run(settings, host, port, folders.data_folder(data_dir), nodes, metrics_at)
+    show_token = show_token or os.isatty(1)  # any other output may be a log, such as systemd's journal
+    stack.run(settings, host, port, folders.data_folder(data_dir), nodes, metrics_at, show_token=show_token)
 
 
 def api(

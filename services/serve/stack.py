@@ -8,7 +8,7 @@ from pathlib import Path
 
 from services.platform.processes.child_process import python
 from services.platform.settings import Settings, redis_url
-from services.serve import folders, listener, redis_server
+from services.serve import folders, listener, operator_token, redis_server, systemd
 from services.serve.supervisor import Program, supervise
 
 
@@ -19,6 +19,8 @@ def run(
     data_folder: Path,
     nodes: int,
     metrics_at: tuple[str, int] | None,
+    *,
+    show_token: bool,
 ) -> None:
     with ExitStack() as held:
         # We keep the socket and lend it to the API, so callers queue during a restart and aren't refused.
@@ -41,7 +43,11 @@ def run(
             if not settings.archive_url:
                 env["CROUPIER_ARCHIVE_URL"] = folders.make_archive(data_folder)
 
-        # The URL goes in the environment, since `ps` would show a password in the arguments to any user.
+        operator = operator_token.arrange(settings, data_folder, listener.url(public), show=show_token)
+        banner.append(f"  Operator: {operator.directions}")
+
+        # Secrets go in the environment, since `ps` would show the arguments to any user.
+        env[operator_token.VARIABLE] = operator.token
         env["CROUPIER_REDIS_URL"] = url
         env["CROUPIER_METRICS_PORT"] = ""  # we have bound that port, so no child may bind it
         sockets = held.enter_context(folders.for_sockets())
@@ -74,5 +80,6 @@ def run(
             if "CROUPIER_ARCHIVE_URL" in env:  # a copied data folder's Redis names the original's archive
                 subprocess.run(python("services.serve.record_archive"), env=os.environ | env, check=False)
             print("\n".join(banner), flush=True)
+            systemd.report_ready()
 
         supervise(stages, on_ready=announce)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import httpx
 
+from tests.client import WITH_OPERATOR
 from tests.deploy import nginx, programs
 from tests.deploy.name_server import docker_names, name_server
 from tests.processes import CROUPIER, DEFAULT_DURABILITY, PATIENCE_S, Process, environment, free_port
@@ -79,7 +80,7 @@ class Deployment:
         self._hosts = {}
         self.archive = folder / "archive"
         """Stands for the volume of that name."""
-        self.ports = {port: free_port() for port in (6379, 8000, 8080, 9100)}
+        self.ports = {port: free_port() for port in (6379, 8000, 8080, 8081, 9100)}
         self.containers = {name: [] for name in self._services}
         self._project = project_of(file)["name"]
         self._names = {}
@@ -133,7 +134,7 @@ class Deployment:
         if service.get("image", "").startswith("redis:"):
             env["LC_ALL"] = "C"  # Redis won't start under a locale that this machine lacks
         if "CROUPIER_TRUSTED_PROXIES" in env:
-            env["CROUPIER_TRUSTED_PROXIES"] = "127.0.0.1/32"
+            env |= WITH_OPERATOR | {"CROUPIER_TRUSTED_PROXIES": "127.0.0.1/32"}
         command = self._command(service, address, folder)
         container = Container(command, env, folder, address, self._health_check(service, address))
         self._stack.push(container)
@@ -173,7 +174,7 @@ class Deployment:
             text = re.sub(r"\b(0\.0\.0\.0|127\.0\.0\.1)\b", own_address, text)
         text = re.sub(r"(?<=redis://)[a-z]+", lambda host: self._hosts[host[0]], text)
         text = text.replace("172.28.0.", "127.0.2.")
-        return re.sub(r"\b(6379|8000|8080|9100)\b", lambda port: str(self.ports[int(port[0])]), text)
+        return re.sub(r"\b(6379|8000|8080|8081|9100)\b", lambda port: str(self.ports[int(port[0])]), text)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from services.serve.folders import cache_folder
 
 SPECS = ("nginx 1.30.*", "redis-server 8.*", "docker-compose >=2.24", "seaweedfs 4.18.*")
 """The images' programs, and an S3 server."""
+CADDY = ("caddy 2.11.*",)
 KUSTOMIZE = ("kustomize 5.*",)
 
 

@@ -95,7 +95,8 @@ class Site:
         words = service["command"] if self._platform == "compose" else container["command"]
         files = nginx.mounted_by(service)
         patience = "500ms", f"{PATIENCE_S}s"  # so that a stall of this machine moves no table
-        for old, new in ("0.0.0.0:8080", f"127.0.0.1:{port}"), (":8000", f":{self._port}"), patience:
+        listening = ("0.0.0.0:8080", f"127.0.0.1:{port}"), ("0.0.0.0:8081", f"127.0.0.1:{free_port()}")
+        for old, new in *listening, (":8000", f":{self._port}"), patience:
             files = {path: text.replace(old, new) for path, text in files.items()}
         command = nginx.command(words, files, folder, name_server_port)
         env = {"PATH": f"{programs.folder()}:{os.environ['PATH']}"}

@@ -13,8 +13,12 @@ _LONGEST_ADDRESS = 64
 
 def of(scope: Scope, proxies: Networks) -> str:
     forwarded = [value for name, value in scope["headers"] if name == b"x-forwarded-for"] if proxies else []
-    peer = scope["client"][0] if scope.get("client") else ""
-    return origin(peer, b",".join(forwarded).decode("latin-1").split(","), proxies)
+    return origin(peer_of(scope), b",".join(forwarded).decode("latin-1").split(","), proxies)
+
+
+def peer_of(scope: Scope) -> str:
+    """The address at the other end of the request's connection."""
+    return str(scope["client"][0]) if scope.get("client") else ""
 
 
 def origin(peer: str, forwarded: Sequence[str], proxies: Networks) -> str:

@@ -40,6 +40,8 @@ class LiveProcess(Struct, frozen=True):
     """An API node's open WebSockets."""
     queue_works: bool | None = None
     """Whether the queue takes a worker's jobs."""
+    untrusted_proxy: str | None = None
+    """An address that has forwarded requests to this API node in the last hour, and isn't a trusted proxy."""
 
 
 def name_of(pid: int) -> str:

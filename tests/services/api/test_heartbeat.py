@@ -19,6 +19,7 @@ async def test_a_roll_call_that_comes_during_a_beat_gets_a_beat_of_its_own(clust
         database=cluster.context.database,
         pubsub=SimpleNamespace(listen=listeners.setdefault),
         clock=SimpleNamespace(read_each=read_each),
+        shared=cluster.context.shared,
     )
     beating = asyncio.create_task(heartbeat.beat(context))
     async with asyncio.timeout(PATIENCE_S):

@@ -1,7 +1,8 @@
 /**
  * The health of Redis, the nodes, the queue, the archive and the journal. The thresholds are the alerts'.
  *
- * @typedef {{role: string, name: string, version: string, started_at: number, sockets: number | null}} Process
+ * @typedef {{role: string, name: string, version: string, started_at: number, sockets: number | null,
+ *   untrusted_proxy: string | null}} Process
  * @typedef {{position: number, count: number, reason: string}} SetAside
  * @typedef {{name: string, backlog: number, lag_ms: number, set_aside: number,
  *   latest_set_aside: SetAside[]}} Consumer
@@ -59,6 +60,7 @@ export function health(survey) {
     {},
     redis(survey.redis, survey.shards_down),
     nodes(survey),
+    proxy(survey),
     queue(survey),
     archive(survey.archive),
     journal(survey.journal),
@@ -102,6 +104,18 @@ function nodes({ processes }) {
     `${counted(apis, "API node")}, ${counted(workers, "worker")}`,
     counted(sockets, "open socket"),
   ]);
+}
+
+/** Shown only while requests come through a proxy that isn't trusted. @param {Survey} survey */
+function proxy({ processes }) {
+  const addresses = [...new Set(processes.flatMap((one) => one.untrusted_proxy ?? []))];
+  return (
+    addresses.length > 0 &&
+    gauge("Proxy", "Not trusted", "", [
+      `Requests are forwarded by ${addresses.join(", ")}, so all its players share one address's limits.`,
+      "If that proxy is yours, add its address to CROUPIER_TRUSTED_PROXIES and restart. If not, do nothing.",
+    ])
+  );
 }
 
 /** @param {Survey} survey */
