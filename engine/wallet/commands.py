@@ -78,6 +78,16 @@ class ExpireGuest(Command, frozen=True):
     """End the account of a guest whose time has run out."""
 
 
+class Erase(Command, frozen=True):
+    """End the account for good. Sent again, it has a worker go over the erasure once more."""
+
+
+class ConfirmErasure(Command, frozen=True):
+    """The erasure is finished. `through` has a record number for each stream that the player has left."""
+
+    through: dict[str, int]
+
+
 class Ban(Command, frozen=True):
     """The operator or a moderator shuts the player out, for good or `until` a time."""
 

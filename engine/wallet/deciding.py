@@ -29,6 +29,10 @@ MOST_BY_GRANT = MAX_INTEGER // 1000  # leaves room to win, within what JSON hold
 
 RENEW_GUEST_AFTER_MS = 7 * 24 * 60 * 60 * 1000  # so that few of a guest's visits are logged
 GUEST_LASTS_MS = 30 * 24 * 60 * 60 * 1000 + RENEW_GUEST_AFTER_MS
+ERASURE_GRACE_MS = 1000  # for the player's last requests to end, before a worker goes over an erasure
+
+_AFTER_ERASURE = (c.ConcludeBuyIn, c.Receive, c.MendTransfer, c.Ban, c.ConfirmBan, c.EndBan, c.Unban)
+"""What an erased player's wallet still takes: the books must balance, and erasing is no way out of a ban."""
 
 
 def create(player: str, token_hash: str, grant: int, now: int, *, is_guest: bool = False) -> Decision[Wallet]:
@@ -98,7 +102,17 @@ def decide(wallet: Wallet, order: Order, now: int) -> Decision[Wallet] | Refusal
 
 def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
     match command:
-        case _ if wallet.expired:
+        case c.Erase() if not wallet.sponsor:
+            return e.PlayerErased()
+        case c.ConfirmErasure(through) if wallet.is_erasure_pending and through.keys() >= _streams_joined(
+            wallet
+        ):
+            return e.ErasureFinished(through)
+        case c.ConfirmErasure():
+            return Refusal("nothing_due", "No erasure is pending, or the player has taken another seat.")
+        case _ if wallet.erased and not isinstance(command, _AFTER_ERASURE):
+            return Refusal("player_erased", "That account has been erased.")
+        case _ if wallet.expired and not wallet.erased:
             return Refusal("player_expired", "That guest never played, and their account has expired.")
         case c.KeepGuest(for_good) if wallet.may_expire and (for_good or needs_renewing(wallet, now)):
             return e.GuestKept(for_good)
@@ -127,7 +141,7 @@ def _outcome(wallet: Wallet, command: Command, now: int) -> Event | Refusal:
             return e.TransferMended(transfer, table, change, seats, number, tournament)
         case c.ClaimGrant():
             return why_no_grant(wallet, now) or e.IskGranted(DAILY_GRANT, "daily")
-        case c.Grant() | c.Adjust() | c.ReplaceToken() | c.Ban() | c.Unban() if wallet.sponsor:
+        case c.Grant() | c.Adjust() | c.ReplaceToken() | c.Ban() | c.Unban() | c.Erase() if wallet.sponsor:
             return Refusal("not_a_person", "That wallet is a bot's.")
         case c.Grant(amount) | c.Adjust(amount) if amount > 0 and wallet.balance + amount > MOST_BY_GRANT:
             return Refusal("wallet_full", f"A grant can take a wallet up to {MOST_BY_GRANT} ISK.")
@@ -186,11 +200,15 @@ def _restated(wallet: Wallet) -> e.WalletRestated:
         former_names=wallet.former_names,
         may_expire=wallet.may_expire,
         expired=wallet.expired,
+        erased=wallet.erased,
+        is_erasure_pending=wallet.is_erasure_pending,
     )
 
 
 def due(wallet: Wallet) -> list[Due]:
     chores = [wallet.at] if wallet.is_ban_pending else []
+    if wallet.is_erasure_pending:
+        chores.append(wallet.at + ERASURE_GRACE_MS)
     if wallet.banned_until is not None:
         chores.append(wallet.banned_until)
     if wallet.may_expire:

@@ -66,7 +66,11 @@ class WalletRestated(Event, frozen=True):
     may_expire: bool = False
     """Whether the player is a guest who may still expire."""
     expired: bool = False
-    """Whether there has been a `guest_expired`."""
+    """Whether there has been a `guest_expired` or a `player_erased`."""
+    erased: bool = False
+    """Whether there has been a `player_erased`."""
+    is_erasure_pending: bool = False
+    """Whether an `erasure_finished` has yet to follow the erasure, or a buy-in accepted after it."""
 
 
 class IskGranted(Event, frozen=True):
@@ -114,6 +118,17 @@ class GuestKept(Event, frozen=True):
 
 class GuestExpired(Event, frozen=True):
     """A guest stayed away without ever playing. Their logins end, and their names are free. The ISK stays."""
+
+
+class PlayerErased(Event, frozen=True):
+    """The account was erased. The wallet keeps its ISK, and still receives what comes home."""
+
+
+class ErasureFinished(Event, frozen=True):
+    """The erased player has left all their tables and tournaments, and their personal data is deleted."""
+
+    through: dict[str, int]
+    """For each stream that they left, such as `table:ID`, a record number by which they had."""
 
 
 class PlayerBanned(Event, frozen=True):
@@ -197,5 +212,5 @@ class TransferMended(Event, frozen=True):
 ALL: tuple[type[Event], ...] = (
     Commanded, WalletOpened, WalletRestated, IskGranted, BuyInSent, BuyInAccepted, BuyInRefunded, IskReceived,
     TokenReplaced, PlayerRenamed, BotDeclared, PlayerBanned, BanEnforced, PlayerUnbanned, TransferMended,
-    IskAdjusted, GuestKept, GuestExpired,
+    IskAdjusted, GuestKept, GuestExpired, PlayerErased, ErasureFinished,
 )  # fmt: skip

@@ -27,6 +27,7 @@ def evolve(wallet: Wallet | None, event: Event) -> Wallet:
             stated = replace(stated, banned_until=event.banned_until)
             stated = replace(stated, banned=event.banned, is_ban_pending=event.is_ban_pending)
             stated = replace(stated, may_expire=event.may_expire, expired=event.expired)
+            stated = replace(stated, erased=event.erased, is_erasure_pending=event.is_erasure_pending)
             return replace(stated, version=event.version, former_names=event.former_names)
     if wallet is None:
         raise ValueError(f"a wallet's history can't begin with {event.TYPE}")
@@ -64,6 +65,11 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             return wallet
         case e.GuestExpired():
             return replace(wallet, token_hash=None, may_expire=False, expired=True)
+        case e.PlayerErased():
+            ended = replace(wallet, token_hash=None, may_expire=False, expired=True)
+            return replace(ended, logged_name="", former_names=(), erased=True, is_erasure_pending=True)
+        case e.ErasureFinished():
+            return replace(wallet, is_erasure_pending=False)
         case e.PlayerBanned(until):
             return replace(wallet, banned=True, banned_until=until, is_ban_pending=True)
         case e.BanEnforced():
@@ -74,7 +80,8 @@ def _recorded(wallet: Wallet, event: Event) -> Wallet:
             sent = Outbound(table, amount, command, takes_seat, wallet.at, tournament)
             return replace(wallet, balance=wallet.balance - amount, outbox={**wallet.outbox, transfer: sent})
         case e.BuyInAccepted(transfer):
-            sent, wallet = wallet.outbox[transfer], replace(wallet, is_ban_pending=wallet.banned)
+            sent = wallet.outbox[transfer]
+            wallet = replace(wallet, is_ban_pending=wallet.banned, is_erasure_pending=wallet.erased)
             return _sat(
                 _concluded(wallet, transfer), TOURNAMENT * sent.tournament + sent.table, int(sent.takes_seat)
             )

@@ -55,6 +55,10 @@ class Wallet(Struct, frozen=True):
     may_expire: bool = False
     """Whether this is a guest who has never played, and who expires if they stay away."""
     expired: bool = False
+    """Whether the account has ended, because a guest stayed away or by erasure. Nobody can sign in to it."""
+    erased: bool = False
+    is_erasure_pending: bool = False
+    """Whether a worker has yet to finish the erasure."""
 
     @property
     def tables(self) -> list[str]:

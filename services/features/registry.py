@@ -13,6 +13,7 @@ from services.features.journal.feature import FEATURE as JOURNAL
 from services.features.matchmaking.feature import FEATURE as MATCHMAKING
 from services.features.moderation.feature import FEATURE as MODERATION
 from services.features.notices.feature import FEATURE as NOTICES
+from services.features.privacy.feature import FEATURE as PRIVACY
 from services.features.ratings.feature import FEATURE as RATINGS
 from services.features.tables.feature import FEATURE as TABLES
 from services.features.tournaments.feature import FEATURE as TOURNAMENTS
@@ -38,6 +39,7 @@ FEATURES = (
     MATCHMAKING,
     INBOX,
     MODERATION,
+    PRIVACY,
 )
 
 PROJECTIONS: list[IndexWriter[Any]] = [

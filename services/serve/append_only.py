@@ -5,6 +5,7 @@ keeps a checkpoint of how far the files have been synced. Files that end before 
 """
 
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,6 +39,11 @@ class AppendOnlyFiles:
                 with base[1].open("rb") as file:
                     return DataFormat.from_header(file.read(64))
         return None
+
+    def age_s(self) -> float:
+        """How long ago Redis last rewrote the files. Until it does, they keep every deleted value."""
+        base = self._newest(_BASE)
+        return time.time() - base[1].stat().st_mtime if base else 0
 
     def end(self) -> FilePosition:
         with suppress(FileNotFoundError):

@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,8 @@ TORN = (
     "Redis's last write was unfinished, and has been dropped. After a crash or a power cut that is harmless,"
     " as it was never acknowledged. If there was none, the file was cut short: restore a backup"
 )
+REWRITE_EVERY_S = 24 * 60 * 60
+_RETRY_REWRITE_S = 10 * 60
 
 
 @contextmanager
@@ -83,6 +86,7 @@ class _Monitor:
         self._log = log
         self._socket_path = socket_path
         self._run_began_at = 0
+        self._may_rewrite_at_s = 0.0
         self._has_loaded = self._was_torn = False
 
     def before_start(self) -> None:
@@ -107,6 +111,14 @@ class _Monitor:
             # Read the end first, then ping: Redis answers only after syncing what it had begun to write.
             if end != self._files.checkpoint() and _answers(self._socket_path):
                 self._files.save_checkpoint(end)
+        with suppress(OSError):
+            self._rewrite_if_old()
+
+    def _rewrite_if_old(self) -> None:
+        """Has Redis rewrite its files daily, so that what was erased from memory leaves the disk too."""
+        if self._files.age_s() > REWRITE_EVERY_S and time.monotonic() >= self._may_rewrite_at_s:
+            self._may_rewrite_at_s = time.monotonic() + _RETRY_REWRITE_S
+            _ask(self._socket_path, b"BGREWRITEAOF")
 
     def explain_exit(self) -> str:
         line = self._logged().strip().rpartition("\n")[2]
@@ -149,11 +161,16 @@ def _socket_path(usual: Path) -> Iterator[Path]:
 
 def _answers(socket_path: Path) -> bool:
     """Whether Redis has loaded its data: until then it answers with an error."""
+    return _ask(socket_path, b"PING").startswith(b"+PONG")
+
+
+def _ask(socket_path: Path, command: bytes) -> bytes:
+    """The start of Redis's reply, or nothing if it can't be reached."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(1)
         try:
             connection.connect(str(socket_path))
-            connection.sendall(b"PING\r\n")
-            return connection.recv(64).startswith(b"+PONG")
+            connection.sendall(command + b"\r\n")
+            return connection.recv(64)
         except OSError:
-            return False
+            return b""

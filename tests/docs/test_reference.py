@@ -56,6 +56,7 @@ def test_a_wallets_records_are_as_the_page_says():
         *(commands.ConfirmBan({"table:t1": 9}), commands.Unban()),
         *(commands.DeclareBot(), commands.Adjust(-1, "a test")),
         *(commands.Grant(1, id=str(number)) for number in range(50)),
+        *(commands.Erase(), commands.ConfirmErasure({"table:t1": 12})),
     ):
         decision = wallet.decide(state, Order("ann", command), 6)
         state, events = decision.state, events + decision.events

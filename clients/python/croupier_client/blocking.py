@@ -132,6 +132,8 @@ class Client(_Blocking):
     recover = _blocking(AsyncClient.recover)
     reset_password = _blocking(AsyncClient.reset_password)
     link_device = _blocking(AsyncClient.link_device)
+    export_personal_data = _blocking(AsyncClient.export_personal_data)
+    erase_account = _blocking(AsyncClient.erase_account)
     set_password = _blocking(AsyncClient.set_password)
     sessions = _blocking(AsyncClient.sessions)
     end_session = _blocking(AsyncClient.end_session)

@@ -136,6 +136,18 @@ class AsyncClient:
     async def rename(self, name: str) -> t.Me:
         return await self.request("PATCH", "/v1/me", {"name": name})
 
+    async def export_personal_data(self) -> dict[str, Any]:
+        """Downloads all that the service holds about you."""
+        return dict((await self._transport.request("GET", "/v1/me/export", is_slow=True)).json())
+
+    async def erase_account(self) -> None:
+        """Erases your account for good. You leave every table and tournament, and all your logins end."""
+        try:
+            await self._transport.request("DELETE", "/v1/me", is_slow=True)
+        except Refused as refusal:
+            if "has been erased" not in refusal.detail:  # otherwise an earlier attempt's reply was lost
+                raise
+
     async def declare_bot(self) -> t.Me:
         """From now on, and for good, this account is shown as a bot."""
         return await self.request("PATCH", "/v1/me", {"bot": True})

@@ -42,6 +42,7 @@ class Profile(Player):
     bot: bool
     house_bot: bool
     expired: bool
+    erased: bool
 
 
 class Club(TypedDict):

@@ -21,6 +21,8 @@ from services.platform.http.paging import Page, sortable
 
 MOST_KEPT = 50_000
 LONGEST_REASON = 500
+ERASE = "erase"
+"""The act of erasing an account. Its reason is checked for names, and so outlasts the erasure."""
 
 _ADD = scripts.load("acts", package=__package__, even_if_full=True)
 _SCANNED_AT_ONCE = 1000
@@ -111,7 +113,7 @@ async def about(context: Context, player: str) -> list[Act]:
 async def forget(context: Context, player: str) -> None:
     """Erases the reasons of the acts that were done to a player or by them, since those may name them."""
     async for shard, member, act in _mentioning(context, player):
-        if act.reason:
+        if act.reason and act.what != ERASE:
             blank = json.encode(replace(act, reason=None))
             await context.database.run(shard, _ADD, [_key(shard)], (blank, MOST_KEPT, member))
 

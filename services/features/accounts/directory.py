@@ -4,7 +4,7 @@ Each shard has a hash `directory` for the wallets that are in it, and an index `
 member of the index is a name's key, a NUL and the id. The index is derived, and `rebuild` restores it.
 """
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct, json
 
@@ -90,6 +90,13 @@ async def everyone_in(database: Database, shard: Shard) -> AsyncIterator[dict[st
     """The shard's identities by id, a page at a time."""
     async for page in database.scan_key(shard, "HSCAN", key(shard)):
         yield {id.decode(): _decode(stored) for id, stored in page.items() if id != ADOPTED.encode()}
+
+
+def erased_in(fields: Mapping[bytes, bytes]) -> list[str]:
+    """The erased players in a copy of a shard's hash."""
+    return [
+        id.decode() for id, stored in fields.items() if id != ADOPTED.encode() and _decode(stored) == ERASED
+    ]
 
 
 async def update(

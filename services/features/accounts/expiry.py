@@ -7,6 +7,7 @@ from engine.wallet import Wallet
 from engine.wallet.commands import ExpireGuest, KeepGuest
 from services.features.accounts import accounts, players
 from services.features.accounts.accounts import Account
+from services.features.accounts.directory import Identity
 from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.context import Context
@@ -22,5 +23,10 @@ async def expire(context: Context, found: StateAt[Wallet]) -> None:
             await orders.to_wallet(context, wallet.id, Order(SERVICE, KeepGuest(for_good=True)))
             return
         await orders.to_wallet(context, wallet.id, Order(SERVICE, ExpireGuest()))
-        await account.update(lambda _: Account())
-        await players.forget_names(context, wallet.id, leaving=None)
+        await delete_account(context, wallet.id, leaving=None)
+
+
+async def delete_account(context: Context, player: str, leaving: Identity | None) -> None:
+    """Deletes an ended account's password, sessions and names. `leaving` takes the names' place."""
+    await accounts.of(context, player).update(lambda _: Account())
+    await players.forget_names(context, player, leaving)

@@ -53,6 +53,14 @@ async def withdraw(database: Database, player: str, skeletons: Iterable[str]) ->
         await _set(database, lock(skeleton).shard, _digest(skeleton), player, held=False)
 
 
+async def withdraw_all(database: Database, player: str) -> None:
+    """Reads every claim, so that it also finds those that a failed rename left behind."""
+    for shard in SHARDS:
+        async for page in database.scan_key(shard, "HSCAN", _key(shard)):
+            for digest in (digest for digest, ids in page.items() if player.encode() in ids):
+                await _set(database, shard, digest, player, held=False)
+
+
 async def is_complete(database: Database, shard: Shard, version: str) -> bool:
     return bool(await database.call(shard, "HGET", _key(shard), _COMPLETE) == version.encode())
 

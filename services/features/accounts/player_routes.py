@@ -74,7 +74,8 @@ class Profile(Player, frozen=True):
     bot: bool
     house_bot: bool
     expired: bool
-    """Whether this was a guest who never played. Their name is gone, and free to take."""
+    """Whether the account has ended: it was `erased`, or a guest's who never played. Its name is free."""
+    erased: bool
 
 
 @router.get("/me", **described(Me, token="required"))
@@ -146,4 +147,6 @@ async def player_profile(request: Request, id: str) -> Response:
     former = [one for one in identity.former_names if one != name] if identity else []
     is_ours = wallet.sponsor is not None
     is_a_bot = wallet.automated or is_ours
-    return reply(Profile(wallet.id, name, former, wallet.created_at, is_a_bot, is_ours, wallet.expired))
+    return reply(
+        Profile(wallet.id, name, former, wallet.created_at, is_a_bot, is_ours, wallet.expired, wallet.erased)
+    )

@@ -79,7 +79,8 @@ async def require_partner(context: Context, player: str, partner: str) -> None:
         if (
             partner.isalnum()
             and partner.isascii()
-            and not (await context.wallets.read(partner)).state.sponsor
+            and not (found := (await context.wallets.read(partner)).state).sponsor
+            and not found.expired
         ):
             return await mutes.require_welcome(context, player, partner, "partner")
     raise NotFound("There is no such player. Give your partner's id.")
@@ -190,7 +191,8 @@ async def declare_bot(context: Context, player: str) -> Wallet:
 async def forget_names(context: Context, player: str, leaving: Identity | None) -> None:
     """Frees a player's names, and puts `leaving` in their place. It is safe to repeat after any failure."""
     if identity := await directory.read(context.database, player):
-        await lookalikes.withdraw_claims(context, player, identity.names)
+        with Omissions(context.database):  # a claim that is left behind is only a pointer to nothing
+            await lookalikes.withdraw_claims(context, player, identity.names)
     await directory.update(context.database, player, lambda _: leaving)
     await _announce(context, player)
 

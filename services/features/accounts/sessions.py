@@ -54,6 +54,8 @@ async def authenticate(context: Context, token: str, *, even_if_banned: bool = F
     if parsed := _TOKEN.fullmatch(token):
         with suppress(NotFound):
             wallet = (await context.wallets.read(parsed["player"])).state
+            if wallet.erased:
+                raise Unauthorized("That account has been erased.")
             is_valid = is_open(token, wallet, Account()) or is_open(
                 token, wallet, await accounts.of(context, wallet.id).read()
             )

@@ -18,7 +18,7 @@ from engine.tournament import Tournament
 from engine.tournament import events as t
 from engine.tournament.commands import RecordResult
 from engine.wallet import Wallet
-from engine.wallet.events import BanEnforced, IskReceived
+from engine.wallet.events import BanEnforced, ErasureFinished, IskReceived
 from engine.wallet.state import Outbound
 from services.platform.commit.wallets import peer_of
 
@@ -66,7 +66,7 @@ def needs(before: State | None, events: Sequence[Event], after: State) -> Iterat
                 yield Need(f"wallet:{funds.bot.player if funds.bot else by}", f"sent {funds.transfer}")
             case EntryAdded(entry=entry):
                 yield Need(entry.stream, entry.seq)
-            case BanEnforced(through):
+            case BanEnforced(through) | ErasureFinished(through):
                 yield from (Need(stream, seq) for stream, seq in through.items())
             case TableCreated(by=by, match=None) | t.TournamentCreated(by=by):
                 yield Need(f"wallet:{by}", _FIRST_RECORD)

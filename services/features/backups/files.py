@@ -63,6 +63,9 @@ class File(NamedTuple):
     def uri(self) -> str:
         return f"{self.path.absolute().as_uri()}?immutable=1"
 
+    def is_whole(self) -> bool:
+        return self.path.stem.endswith(_digest(self.path))
+
     def about(self) -> About:
         with closing(sqlite3.connect(self.uri, uri=True)) as database:
             [text] = database.execute("SELECT json FROM about").fetchone()
@@ -84,7 +87,7 @@ def listed(folder: Path) -> list[File]:
 def require_whole(files: list[File], advice: str) -> None:
     """Raises unless each file is as it was written, and adds to the one before it."""
     for before, file in zip(["", *(file.path.name for file in files)], files, strict=False):
-        if not file.path.stem.endswith(_digest(file.path)):
+        if not file.is_whole():
             raise BackupError(
                 f"{file.path} is damaged or cut short, and later backups depend on it. {advice}"
             )

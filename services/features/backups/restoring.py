@@ -18,7 +18,7 @@ from events.store.archive import catalog, segment, writer
 from events.store.archive.objects import ObjectStore
 from events.store.archive.segment import Segment, SegmentId
 from events.store.batches import Progress, for_each
-from services.features.backups import files
+from services.features.backups import files, identities
 from services.features.backups.files import About, BackupError, File
 from services.features.backups.inventory import Extent, Inventory
 from services.features.journal import operator_log
@@ -95,6 +95,7 @@ async def restore(
         return restored
     await _begin_an_outage(Context(settings, database, PROJECTIONS, serves_players=True))
     await _replace_secrets(context, restored)
+    await identities.reconcile(context, restored.file, restored.failures)
     await _tell_the_journal(context, restored)
     if await copying.restore_under_way(database) != id:
         raise BackupError("another restore into the same Redis has begun, so this one has stopped")

@@ -59,6 +59,8 @@ async def take(
             # Documents are copied before streams, so that every account in the backup has its wallet.
             taken = Taken(documents=await writing.documents(database, inventory.database))
             set_back = await _Streams(database, reader, inventory, progress, taken).copy()
+            # Names are copied after streams, so that every wallet in the backup has its name.
+            taken.documents += await writing.names(database, inventory.database)
             if set_back and not accept_loss:
                 raise BackupError(
                     f"{set_back:,} of the streams in the latest backup in {folder} are gone or have lost"

@@ -1,12 +1,13 @@
 """Writes documents and records to a backup's file, which is attached to the scratch database as `new`."""
 
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 
 from msgspec import msgpack
 
 from events.log.record import Commit, Head, size_of
 from events.redis.database import Database
+from events.redis.keys import SHARDS
 from events.store import copying
 from events.store.archive import segment
 from events.store.archive.errors import BadSegment
@@ -14,10 +15,12 @@ from events.store.archive.segment import Segment
 from events.store.archive.writer import MOST_SEGMENT_BYTES, SEGMENT_RECORDS
 from events.store.batches import for_each
 from events.store.reader import StreamReader
+from services.features.accounts import directory
 from services.features.backups.files import BackupError
 from services.features.backups.inventory import Extent
 from services.features.registry import NOT_BACKED_UP
 
+_DIRECTORY = tuple(map(directory.key, SHARDS))
 _UNLESS_UNCHANGED = """
     INSERT INTO new.documents SELECT ?1, ?2
     WHERE ?2 IS NOT (SELECT contents FROM main.documents WHERE key = ?1)
@@ -25,7 +28,22 @@ _UNLESS_UNCHANGED = """
 
 
 async def documents(database: Database, scratch: sqlite3.Connection) -> int:
-    """Writes each document that is new, changed or gone since the last backup. Returns how many exist."""
+    """Writes the documents other than the directory of names. Returns how many exist."""
+    scratch.execute("CREATE TABLE keys (key TEXT PRIMARY KEY) WITHOUT ROWID")
+    scratch.execute("INSERT INTO keys SELECT key FROM main.documents")
+    async for key in copying.document_keys(database, NOT_BACKED_UP):
+        scratch.execute("INSERT OR IGNORE INTO keys VALUES (?)", [key])
+    keys = (key for [key] in scratch.execute("SELECT key FROM keys") if key not in _DIRECTORY)
+    return await _changed(database, scratch, keys)
+
+
+async def names(database: Database, scratch: sqlite3.Connection) -> int:
+    """Writes the directory of names, which is one document in each shard. Returns how many exist."""
+    return await _changed(database, scratch, _DIRECTORY)
+
+
+async def _changed(database: Database, scratch: sqlite3.Connection, keys: Iterable[str]) -> int:
+    """Writes each of these that is new, changed or gone since the last backup. Returns how many exist."""
     count = 0
 
     async def copy(key: str) -> None:
@@ -34,11 +52,7 @@ async def documents(database: Database, scratch: sqlite3.Connection) -> int:
         count += contents is not None
         scratch.execute(_UNLESS_UNCHANGED, [key, contents and msgpack.encode(contents)])
 
-    scratch.execute("CREATE TABLE keys (key TEXT PRIMARY KEY) WITHOUT ROWID")
-    scratch.execute("INSERT INTO keys SELECT key FROM main.documents")
-    async for key in copying.document_keys(database, NOT_BACKED_UP):
-        scratch.execute("INSERT OR IGNORE INTO keys VALUES (?)", [key])
-    await for_each((key for [key] in scratch.execute("SELECT key FROM keys")), copy)
+    await for_each(keys, copy)
     return count
 
 

@@ -86,6 +86,22 @@ async def delete(context: Context, table_id: str, stored: bytes) -> None:
     await chat_log.remove(context.database, TABLES.stream(table_id), stored)
 
 
+async def written_by(context: Context, player: str) -> list[tuple[str, Message]]:
+    """A player's messages, oldest first, each with its table's id."""
+    found = {
+        (at, table.id, stored) async for table, stored, at in chat_log.written_by(context.database, player)
+    }
+    ordered = sorted(found)
+    messages = await _messages(context, [(stored, at) for at, _, stored in ordered])
+    return [(table, message) for (_, table, _), message in zip(ordered, messages, strict=True)]
+
+
+async def forget(context: Context, player: str) -> None:
+    """Deletes all that a player has said, at every table."""
+    async for table, stored, _ in chat_log.written_by(context.database, player):
+        await chat_log.remove(context.database, table, stored)
+
+
 def silenced(context: Context, table_id: str) -> Document[tuple[str, ...]]:
     key = TABLES.stream(table_id).beside("silenced")
     return Document(context.database, key, tuple[str, ...], (), chat_log.LASTS_MS)

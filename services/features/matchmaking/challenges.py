@@ -16,6 +16,7 @@ from events.redis.connection import Unavailable
 from events.redis.keys import Key
 from events.store.documents import Document
 from events.store.omissions import Omissions
+from events.store.pacing import pace
 from services.features.accounts import accounts, ids, labels, mutes, names, silence
 from services.features.notices import notices
 from services.features.notices.notices import News
@@ -172,6 +173,27 @@ async def cancel_sent(context: Context, player: str) -> None:
         if challenge.challenger.id == player:
             with Omissions(context.database), suppress(Refusal):
                 await refuse(context, player, challenge.id)
+
+
+async def forget(context: Context, player: str) -> None:
+    """Takes an erased player's address out of their challenges, and any name. It searches every challenge."""
+
+    def change(stored: Stored | None) -> Stored | None:
+        if not stored or player not in (stored.challenge.challenger.id, stored.challenge.opponent.id):
+            return stored
+        was = stored.challenge
+        # An earlier release stored the players' names, and named the table after them.
+        challenger, opponent = (replace(one, name="") for one in (was.challenger, was.opponent))
+        stored = amended(stored, challenger=challenger, opponent=opponent)
+        if is_unseated(stored):
+            return stored  # its table is being made from the rest
+        stored = amended(stored, settings=replace(was.settings, name=was.settings.game))
+        return replace(stored, address=None) if player == challenger.id else stored
+
+    async for key in context.database.scan("croupier:{*}:challenge:*"):
+        await pace()
+        await document(context, key.rpartition(":")[2]).update(change)
+    await _listing(context, player).update(lambda _: {})
 
 
 async def cancel_quick(context: Context, player: str) -> None:

@@ -35,7 +35,7 @@ async def enforce(context: Context, found: StateAt[Wallet]) -> None:
         with omissions, suppress(Refusal):  # a paired seek can't be cancelled, but seating will fail
             await seeks.end(context, wallet.id)
         await challenges.refuse_all(context, wallet.id, omissions)
-        await _cancel_unstarted(context, wallet.id, omissions)
+        await cancel_unstarted(context, wallet.id, omissions)
         through = await _expel(context, wallet, omissions)
         omissions.raise_if_any()
         with suppress(Refusal):  # the ban was lifted, or a seat was taken meanwhile
@@ -64,8 +64,8 @@ async def _expel(context: Context, wallet: Wallet, omissions: Omissions) -> dict
     return through
 
 
-async def _cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
-    """Cancels the tournaments that only the banned host can start, or they would hold fees for two weeks."""
+async def cancel_unstarted(context: Context, host: str, omissions: Omissions) -> None:
+    """Cancels the tournaments that only this host can start, or they would hold fees for two weeks."""
     hosted = await listing.hosted_by(context, host, _MOST_HOSTED, omissions)
     for found in (await listing.read_all(context, hosted, omissions)).items:
         if found.state.status == "open" and found.state.terms.starts_at is None:

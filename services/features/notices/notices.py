@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from engine.table.settings import DAY_MS
 from events.store.documents import Document
+from services.features.accounts import directory
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 
@@ -70,6 +71,13 @@ async def post(context: Context, player: str, *unread: News, read: Sequence[News
         return tuple(kept)
 
     await of(context, player).update(change)
+    # Checked after the write, so that it holds however this overlaps with an erasure.
+    if await directory.read(context.database, player) == directory.ERASED:
+        await forget(context, player)
+
+
+async def forget(context: Context, player: str) -> None:
+    await of(context, player).update(lambda _: ())
 
 
 def _with_room_for(news: News, kept: list[Kept]) -> list[Kept]:

@@ -44,7 +44,7 @@ async def own_notices(request: Request, cursor: Cursor = "", limit: PageLimit = 
     context, player = context_of(request), await caller(request, even_if_banned=True)
     kept = {sortable(one.id): one for one in reversed(await notices.read(context, player.id))}
     page, following = cut([id for id in kept if not cursor or id < cursor], limit)
-    return reply(Page([await _shown(context, kept[id]) for id in page], following))
+    return reply(Page([await shown(context, kept[id]) for id in page], following))
 
 
 @router.put("/me/notices/read", **described(None, status=204, body=ReadThrough, token="required"))
@@ -57,7 +57,7 @@ async def mark_read(request: Request) -> Response:
     return Response(status_code=204)
 
 
-async def _shown(context: Context, kept: Kept) -> Notice:
+async def shown(context: Context, kept: Kept) -> Notice:
     news = kept.news
     text = (
         f"{(await labels.of(context, [news.subject])).name(news.subject)} {news.text}"

@@ -84,7 +84,10 @@ async def leaderboard(
     cursor: Annotated[str, Query(pattern=r"^\d{0,9}$", description="the `next` of the page before")] = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
-    """The best players, of those with five rated games. Banned ones are left out, so a page may be short."""
+    """The best players, of those with five rated games.
+
+    Banned and erased players are left out, so a page may be short.
+    """
     context, game, skip = context_of(request), registry.offered(game).id, int(cursor or 0)
     omissions, losses = Omissions(context.database), Losses(context.reader)
 
@@ -109,7 +112,7 @@ async def leaderboard(
                 one.cautious,
             )
             for wallet, one in zip(wallets, (skill.estimate for skill in skills.values()), strict=True)
-            if not wallet.banned
+            if not (wallet.banned or wallet.erased)
         ]
         return reply(Page(items, str(skip + limit) if len(found) > limit else None, omissions.any, lost))
     await from_first(context.database, context.clock.read)  # it raises if no other shard is up either
@@ -143,7 +146,7 @@ async def player_ratings(
         moments = [point.at for one in skills.values() for point in one.history]
         public, lost = separate(await history.public_games_at(context, id, moments, omissions))
         shown = {subject: ratings.limited_to(public, subject, one) for subject, one in skills.items()}
-    return reply(replace(_ratings(skills, shown), partial=omissions.any, lost=lost))
+    return reply(replace(summarised(skills, shown), partial=omissions.any, lost=lost))
 
 
 async def _at_table(context: Context, player: str, table_id: str, number: int | None) -> Ratings:
@@ -161,10 +164,10 @@ async def _at_table(context: Context, player: str, table_id: str, number: int | 
     else:
         fields, skills = {}, await ratings.skills(context.database, [subject])
     shown = {subject: ratings.limited_to([result] if result else [], subject, skills[subject])}
-    return replace(_ratings(skills, shown), counting=result and changes.counting(result, player, fields))
+    return replace(summarised(skills, shown), counting=result and changes.counting(result, player, fields))
 
 
-def _ratings(skills: Mapping[Subject, Skill], shown: Mapping[Subject, Skill]) -> Ratings:
+def summarised(skills: Mapping[Subject, Skill], shown: Mapping[Subject, Skill]) -> Ratings:
     """`shown` has each skill with only the games that the caller may know of."""
     items = [
         Rating(

@@ -49,7 +49,8 @@ def _idempotency_keys(events: Sequence[Event]) -> list[str]:
 
 
 def _is_idle(state: Wallet) -> bool:
-    return not (state.sittings or state.outbox or state.is_ban_pending or state.banned_until)
+    has_chores = state.is_ban_pending or state.banned_until or state.is_erasure_pending
+    return not (state.sittings or state.outbox or has_chores)
 
 
 def _lingers_ms(state: Wallet) -> int:

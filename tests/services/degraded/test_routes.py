@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from engine.messages import Lane
 from engine.table.commands import Sit
 from engine.tournament.settings import Terms
 from events.redis.connection import Unavailable
@@ -106,10 +107,22 @@ async def test_what_must_be_whole_is_refused(cluster, ann, bob):
         for path in (
             "/v1/me/statement",
             "/v1/me/statement?format=csv",
+            "/v1/me/export",
             f"/v1/players/{ann.id}/games?format=csv",
             "/v1/players?name=Bob",
         ):
             assert (await http.get(path)).status_code == 503, path
+
+
+async def test_an_erasure_begins_without_the_other_shards_and_ends_when_they_are_back(cluster, ann):
+    wallet = WALLETS.stream(ann.id)
+    with cluster.with_only(home(ann)):
+        assert (await cluster.http(cluster.token).delete("/v1/me")).status_code == 204
+        await cluster.work(wallet, Lane.CHORE)
+        assert (await cluster.name_of(ann)).startswith("Former player")
+        assert await cluster.due_at(wallet, Lane.CHORE)
+    await cluster.work(wallet, Lane.CHORE)
+    assert await cluster.due_at(wallet, Lane.CHORE) is None
 
 
 async def test_a_damaged_key_is_never_taken_for_a_shard_that_is_down(cluster):

@@ -1,8 +1,10 @@
 """What `serve` makes of data that is too new, cut short, torn, or has no room to grow."""
 
+import os
 import re
 import resource
 import shutil
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -107,6 +109,21 @@ def test_the_checkpoint_follows_a_running_redis_through_a_rewrite(data):
     file = file_of(data, f"*.{granted.seq}.incr.aof")
     file.write_bytes(file.read_bytes()[: granted.size_bytes - 1])
     assert "has been cut short" in refusal(data)
+
+
+def test_a_deleted_value_leaves_the_disk_once_the_files_are_a_day_old(data):
+    def is_on_disk():
+        with suppress(FileNotFoundError):  # Redis is replacing the files
+            return any(b"a secret" in file.read_bytes() for file in data.glob("redis/appendonlydir/*"))
+        return True
+
+    with Serve(data) as serve, redis.Redis.from_url(serve.redis_url) as client:
+        client.set("erased", "a secret")
+        client.delete("erased")
+        assert is_on_disk()
+        os.utime(file_of(data, "*.base.*"), (0, 0))
+        eventually(lambda: not is_on_disk())
+        assert acknowledged(serve) == b"kept"
 
 
 def test_a_disk_with_no_room_is_named_while_running_and_at_the_start(data):

@@ -3,6 +3,7 @@
 /** @import { Visit } from "./types.js" */
 
 import { refresh } from "./account/me.js";
+import { whySignedOut } from "./account/privacy.js";
 import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, ownToken, Refusal } from "./network/api.js";
@@ -104,7 +105,7 @@ async function waitForTheService(draw, signal, outage) {
 
 addEventListener("hashchange", show);
 addEventListener("banned", () => location.reload());
-addEventListener("signed-out", () => show().then(() => tell("You have been signed out on this device.")));
+addEventListener("signed-out", () => show().then(() => tell(whySignedOut())));
 document.addEventListener("visibilitychange", warnOfJournalFaults);
 show().then(warnOfJournalFaults);
 checkJournalSoon();

@@ -77,6 +77,15 @@ async def test_two_are_paired_and_each_method_of_competing_reaches_its_route(any
         assert (await bob.export_tournament(cup)).startswith(b'{"format":"croupier-tournament"')
 
 
+def test_a_player_downloads_their_data_and_erases_their_account(anyone):
+    with Client(anyone.url) as ann:
+        name = ann.register(token_hex(6))["name"]
+        assert ann.export_personal_data()["player"]["name"] == name
+        ann.erase_account()
+        ann.erase_account()  # as after a lost reply
+    assert anyone.get("/v1/players", name=name)["items"] == []
+
+
 def test_each_method_reaches_its_route(anyone, bob):
     with Client(anyone.url) as ann, Client(anyone.url) as phone:
         login = ann.register(token_hex(6), "correct horse")

@@ -81,8 +81,9 @@ def test_no_request_gets_a_5xx_or_a_reply_that_differs_from_the_document(anyone,
 
     with requests.Session() as session:
         session.trust_env = False
-        for operation in schema.get_all_operations():
-            fuzz(operation.ok(), session)
+        operations = [found.ok() for found in schema.get_all_operations()]
+        for operation in sorted(operations, key=lambda one: one.label == "DELETE /v1/me"):  # it erases Ann
+            fuzz(operation, session)
 
     print(answered)
     expected = 200 if mode is GenerationMode.POSITIVE else 422

@@ -4,6 +4,7 @@ import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../acco
 import { signOutHere, spareToken } from "../account/login.js";
 import { me, refresh } from "../account/me.js";
 import { setMuted } from "../account/muting.js";
+import { privacyPanel } from "../account/privacy.js";
 import { call, get, ignoreRefusal, post } from "../network/api.js";
 import { alertSwitches } from "../ui/alerts.js";
 import { ask, dialog, shareLink } from "../ui/dialog.js";
@@ -31,7 +32,7 @@ export async function accountPage({ draw, signal }) {
   const change = (method, path, body) => call(method, path, body).then(refresh).then(redraw);
   const rename = attempt(async (/** @type {Record<string, string>} */ { name }) => {
     await change("PATCH", "/v1/me", { name });
-    tell("That is your name now. Seats that you already have keep the old one.");
+    tell("That is your name now, wherever you appear.");
   });
 
   async function redraw() {
@@ -63,6 +64,7 @@ export async function accountPage({ draw, signal }) {
       panel("Alerts", h(".fields", {}, alertSwitches())),
       panel("Where you are signed in", h("ul.listing", {}, sessions.map(sessionRow))),
       mutedPlayers.length > 0 && panel("Muted players", h("ul.listing", {}, mutedPlayers.map(mutedRow))),
+      privacyPanel(),
     ]);
   }
 

@@ -1,6 +1,7 @@
 /** All that a banned player sees, on any page: why, what became of their seats, and a way to sign out. */
 
 import { signOutHere } from "../account/login.js";
+import { privacyPanel } from "../account/privacy.js";
 import { call } from "../network/api.js";
 import { ask } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
@@ -22,6 +23,7 @@ export async function bannedPage(draw, why) {
       buttonRow(button("Sign out", askToSignOut)),
     ),
     rows.length > 0 && panel("Inbox", h("ul.listing.notices", {}, rows)),
+    privacyPanel(),
   ]);
 }
 
