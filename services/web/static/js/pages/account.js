@@ -4,6 +4,7 @@ import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../acco
 import { signOutHere, spareToken } from "../account/login.js";
 import { me, refresh } from "../account/me.js";
 import { setMuted } from "../account/muting.js";
+import { playerMenuButton } from "../account/player-menu.js";
 import { privacyPanel } from "../account/privacy.js";
 import { call, get, ignoreRefusal, post } from "../network/api.js";
 import { alertSwitches } from "../ui/alerts.js";
@@ -86,7 +87,8 @@ export async function accountPage({ draw, signal }) {
   /** @param {{id: string, name: string}} player */
   function mutedRow({ id, name }) {
     const unmute = attempt(() => setMuted({ id, name }, false));
-    return h("li", { "data-key": id }, h("div", {}, h("bdi.title", {}, name)), button("Unmute", unmute));
+    const title = h("span.title", {}, h("bdi", {}, name), playerMenuButton({ id, name }));
+    return h("li", { "data-key": id }, h("div", {}, title), button("Unmute", unmute));
   }
 
   await redraw();
