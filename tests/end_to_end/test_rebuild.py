@@ -1,4 +1,4 @@
-"""Every key but the streams is lost, with real nodes and a real worker."""
+"""Every key but the streams and the directory of names is lost, with real nodes and a real worker."""
 
 import asyncio
 import json
@@ -76,7 +76,8 @@ async def test_the_service_carries_on_after_a_rebuild(played, stopped):
         service.api.kill()
         service.worker.kill()
     with service.redis.client() as redis:
-        redis.delete(*(key for key in redis.scan_iter(count=1000) if b":log:" not in key))
+        keys = redis.scan_iter(count=1000)
+        redis.delete(*(key for key in keys if b":log:" not in key and not key.endswith(b":directory")))
     if stopped:
         assert books(service)["in_transit"] == 1000 + 70
         await asyncio.sleep(max(0, deadline / 1000 - time.time()))
