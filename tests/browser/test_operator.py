@@ -10,11 +10,16 @@ from tests.client import OPERATOR_TOKEN, Client, seated
 from tests.processes import eventually
 
 
-def signed_in(visit, screen=DESK, token=OPERATOR_TOKEN):
-    visitor = visit("/operator", screen=screen)
+def signed_in(visit, screen=DESK, token=OPERATOR_TOKEN, tab="overview"):
+    visitor = visit(f"/operator#{tab}", screen=screen)
     visitor.field("Operator's token").fill(token)
     visitor.click("Sign in")
     return visitor
+
+
+def open_tab(visitor, title):
+    visitor.page.get_by_role("link", name=title, exact=True).click()
+    expect(visitor.page.locator(".staff-tabs [aria-current]")).to_have_text(title)
 
 
 def find(visitor, wanted):
@@ -23,8 +28,9 @@ def find(visitor, wanted):
     return visitor.page.get_by_role("dialog")
 
 
-def confirm(within, label):
-    within.get_by_role("button", name=label).click()
+def confirm(within, label, reason=""):
+    within.get_by_role("button", name=label, exact=True).click()
+    within.page.get_by_label("Reason").fill(reason)
     within.page.get_by_role("button", name=f"Yes, {label.lower()}").click()
 
 
@@ -41,7 +47,7 @@ def test_a_paused_table_is_listed_as_stuck_and_closing_it_sends_the_stacks_home(
     name = f"<b>Loud</b> {token_hex(20)}"
     table = seated("videtwolle", ann, bob, name=name)
     Client(ann.url, token=OPERATOR_TOKEN).send(table, "pause")
-    visitor = signed_in(visit, screen)
+    visitor = signed_in(visit, screen, tab="service")
     for part in "Redis", "Nodes", "Queue", "Archive", "Journal", "Ratings", "Proof index":
         expect(visitor.page.get_by_role("region", name=part, exact=True)).to_contain_text("Working")
     visitor.check_access()
@@ -77,19 +83,70 @@ def test_a_table_and_a_tournament_are_found_by_the_prefix_that_logs_show(visit, 
     expect(find(visitor, cup[:8]).get_by_role("link")).to_have_attribute("href", f"/#/tournament/{cup}")
 
 
-def test_a_banned_player_is_told_loses_their_seat_and_keeps_their_login(visit, ann):
-    player = visit(f"/#/table/{seated('videtwolle', ann, seats=3)}", ann)
+def test_a_moderator_is_named_and_bans_a_player_who_is_told_why_and_keeps_their_login(visit, ann, bob):
+    table = seated("videtwolle", ann, seats=3, name="Corner table")
+    player = visit(f"/#/table/{table}", ann)
     player.sees(ann.name)
-    box = find(signed_in(visit), ann.name.upper())
-    confirm(box, "Ban")
-    expect(box).to_contain_text("Banned · 10,000 ISK · 0 seats")
-    player.sees("You are banned from this service")
+    operator = visit(f"/operator#token={OPERATOR_TOKEN}", screen=PHONE)
+    confirm(box := find(operator, bob.name), "Name as moderator")
+    expect(box).to_contain_text("Done: name as moderator.")
+    assert operator.page.url.endswith("/operator")
+    operator.click("Done")
 
-    box.get_by_role("button", name="Unban").click()
-    expect(box).to_contain_text("Not banned")
+    moderator = visit(player=bob, screen=PHONE)
+    moderator.sees("Moderate", within=".pages")
+    moderator.check_access()
+    moderator.page.get_by_role("link", name="Moderate").click()
+    expect(moderator.page.locator(".staff-tabs a")).to_have_text(["Overview", "Members"])
+    open_tab(moderator, "Members")
+    moderator.click("Online")
+    expect(moderator.button("Online")).to_have_attribute("aria-pressed", "true")
+    moderator.field("Any part of a name").fill(ann.name[1:].upper())
+    expect(moderator.page.locator(".member")).to_have_count(1)
+    moderator.check_access()
+    moderator.page.locator(".member", has_text=ann.name).click()
+    expect(box := moderator.page.get_by_role("dialog")).to_contain_text("Corner table")
+    expect(box).not_to_contain_text("ISK")
+    moderator.check_access()
+    confirm(box, "Ban", "<b>Rude</b>")
+    expect(box).to_contain_text("0 seats")
+    player.sees("You are banned from this service until")
+    player.sees("The reason: “<b>Rude</b>”")
+
+    open_tab(operator, "Record")
+    operator.sees(f"{bob.name} banned {ann.name}<b>Rude</b>")
+    operator.check_access()
+    operator.click(ann.name)
+    confirm(box := operator.page.get_by_role("dialog"), "Unban")
+    expect(box).to_contain_text("Done: unban.")
+    operator.click("Statement")
+    operator.sees("Welcome grant", within="dialog[aria-label=Statement]")
+    operator.check_access()
     player.go("/")
     player.sees("10,000 ISK", within=".purse")
     player.excuse("403")
+
+
+def test_the_overview_charts_games_and_an_announcement_reaches_an_open_page(visit, ann, bob):
+    operator = Client(ann.url, token=OPERATOR_TOKEN)
+    play_out(seated("videtwolle", ann, bob), ann, bob)
+    eventually(lambda: any(day["games"] for day in operator.get("/v1/operator/activity")["items"]))
+    player, text = visit(player=ann), f"<b>Finals</b> {token_hex(4)}"
+    eventually(lambda: operator.get(f"/v1/players/{ann.id}")["online"] and ann.items("/v1/me/notices"))
+    player.sees("1", within=".unread")  # the end of her game
+    visitor = signed_in(visit, PHONE)
+    expect(visitor.page.get_by_role("img", name="by day")).to_have_count(2)
+    visitor.check_access()
+    visitor.click("Make an announcement")
+    visitor.field("Text").fill(text)
+    visitor.confirm("Send to everyone")
+    player.sees(text, within="#toast")
+    player.page.get_by_role("link", name="Inbox: 2 unread").click()
+    player.sees(f"Announcement: {text}")
+    expect(player.page.locator(".unread")).to_have_count(0)
+    visitor.press(visitor.page.locator(".entry", has_text=text).get_by_role("button", name="Withdraw"))
+    visitor.confirm("Withdraw the announcement")
+    expect(visitor.page.locator(".entry", has_text=text)).to_have_count(0)
 
 
 def test_a_player_is_disqualified_from_their_tournaments_table(visit, anyone, ann, bob):
@@ -128,7 +185,7 @@ def test_a_journal_that_is_behind_and_entries_set_aside_are_problems_with_advice
         {"name": "positions", "backlog": 1, "lag_ms": 420_000, "set_aside": 0, "latest_set_aside": []},
     ]
     journal = {"size": 1200, "backlog": 7, "lag_ms": 120_000, "consumers": consumers}
-    visitor = signed_in(visit, PHONE)
+    visitor = signed_in(visit, PHONE, tab="service")
 
     def unwell(route):
         route.fulfill(json=route.fetch().json() | {"journal": journal})
@@ -146,6 +203,8 @@ def test_a_journal_that_is_behind_and_entries_set_aside_are_problems_with_advice
                 visitor.sees(text, within=f'.unwell[aria-label="{region}"]')
         expect(visitor.page.get_by_role("region", name="Ratings")).not_to_contain_text("Up to date")
         visitor.check_access()
+        open_tab(visitor, "Overview")
+        visitor.sees("Proof index", within=".trouble")
 
 
 def test_a_wallet_is_adjusted_once_though_the_button_is_pressed_twice_and_a_reply_is_lost(visit, ann):
@@ -177,6 +236,7 @@ def test_a_wallet_is_adjusted_once_though_the_button_is_pressed_twice_and_a_repl
     operator = Client(ann.url, token=OPERATOR_TOKEN)
     eventually(lambda: ann.id in str(operator.get("/v1/journal", after=journal_size - 1)))
     visitor.page.reload()
+    open_tab(visitor, "Record")
     visitor.click("Latest corrections")
     visitor.sees(f"Took 2,500 ISK from {ann.name}", within="dialog li:first-child")
     visitor.sees("<i>Collusion</i>", within="dialog li:first-child")
@@ -210,6 +270,7 @@ def test_one_game_is_annulled_and_then_all_of_a_players(visit, ann, bob):
     eventually(lambda: rated() == 0)
 
     visitor.page.reload()
+    open_tab(visitor, "Record")
     visitor.click("Latest corrections")
     visitor.sees(f"Annulled all the games of {ann.name}", within="dialog li:first-child")
     link = visitor.page.locator("dialog li:nth-child(2)").get_by_role("link")

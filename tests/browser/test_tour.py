@@ -280,6 +280,14 @@ def operator(tour, visit, cast):
         visitor.click(correction)
         tour.dialog(visitor, f"operator, {correction}")
         tour.dialog(visitor, f"operator, before {correction}")
+    for tab, shows in {
+        "Service": "Stuck tables",
+        "Members": "Joined",
+        "Record": "What staff have done",
+    }.items():
+        visitor.page.get_by_role("link", name=tab, exact=True).click()
+        visitor.sees(shows)
+        tour.look(visitor, f"operator, {tab}")
     tour.dialogs(visitor, "operator", "Latest corrections")
     cast.operator.delete(f"/v1/operator/reports/{message}")
     cast.operator.send(table, "close")

@@ -23,7 +23,8 @@ from services.features.inbox.frames import Feed
 from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import Challenge
 from services.features.matchmaking.seek_store import Seek
-from services.features.notices import notices
+from services.features.notices import announcements, notices
+from services.features.notices.announcements import Announcement
 from services.features.tables import views
 from services.features.tables.live import table_watch
 from services.platform.commit.stream_type import State, StateAt
@@ -71,6 +72,10 @@ class PlayerFeed:
         self._challenges: list[Challenge] = []
         self._seek: Seek | None = None
         self._unread = self._hang_ups = 0
+        self._announcements: Watch[list[Announcement]] | None = None
+        self._announcement_read: int | None = None
+        """The id of the latest announcement that the player has read. It is fetched only if there are any."""
+        self._watches = ExitStack()
         self._dealer_at: list[str] = []
         """The tables that have lately asked the player for a ruling."""
         self._reread_at_s = 0.0
@@ -106,6 +111,7 @@ class PlayerFeed:
                 await asyncio.sleep(_REST_S)
                 await self._wait(min(beat_at_s, self._reread_at_s) - monotonic())
         finally:
+            self._watches.close()
             self._tables.keep_only(())
             self._tournaments.keep_only(())
 
@@ -142,7 +148,7 @@ class PlayerFeed:
             rematches=[ready for table in named if (ready := waiting.rematch(wallet.id, *table))],
             questions=[asked for table in named if (asked := waiting.question(wallet.id, *table))],
             balance=wallet.balance,
-            unread=self._unread,
+            unread=self._unread + await self._unread_announcements(now),
             partial=self._is_partial,
             deals=tuple(deal for one in self._tables.latest() if (deal := waiting.next_deal(wallet.id, one))),
             hang_ups=self._hang_ups,
@@ -151,12 +157,33 @@ class PlayerFeed:
     async def _read_documents(self, omissions: Omissions) -> None:
         kept = await notices.read(self._context, self._wallet.id)
         self._unread = sum(not one.is_read for one in kept)
+        self._announcement_read = None
+        if self._announcements is None:
+            await self._follow_announcements(omissions)
         self._dealer_at = [one.news.table for one in kept if one.news.kind == "question"]
         self._challenges = await challenges.of_player(self._context, self._wallet.id, omissions)
         with omissions:
             self._seek = await seeks.renew(self._context, self._wallet.id)
         if self._seek and self._seek.status in ("waiting", "paired"):  # renew the seek, or it expires
             self._reread_at_s = min(self._reread_at_s, monotonic() + _RENEW_SEEK_S)
+
+    async def _follow_announcements(self, omissions: Omissions) -> None:
+        with omissions:
+            read = partial(announcements.read, self._context)
+            make = partial(Watch[list[Announcement]], await read(), read)
+            self._announcements = self._watches.enter_context(
+                self._context.watches.follow(announcements.KEY.text, make, self._wakeup.set)
+            )
+
+    async def _unread_announcements(self, now: int) -> int:
+        latest = self._announcements.latest if self._announcements else ()
+        if not (found := announcements.addressed_to(self._wallet, latest, now)):
+            return 0
+        if (through := self._announcement_read) is None:
+            through = self._announcement_read = await announcements.read_through(
+                self._context, self._wallet.id
+            )
+        return sum(one.id > through for one in found)
 
     async def _follow_tournament(self, omissions: Omissions, id: str) -> None:
         with omissions, suppress(NotFound, UnknownVersion, Damaged):

@@ -23,7 +23,7 @@ Kind = Literal[
     "match_ended", "tournament_finished", "tournament_cancelled", "prize", "disqualified", "refund",
     "challenge_accepted", "challenge_declined", "challenge_cancelled", "seek_dropped",
     "name_removed",
-    "correction", "grant", "banned", "unbanned",
+    "correction", "grant", "banned", "unbanned", "announcement",
 ]  # fmt: skip
 _MINOR: set[Kind] = {"game_ended", "table_paused", "table_resumed", "question", "challenge_declined"}
 
@@ -67,6 +67,7 @@ async def post(context: Context, player: str, *unread: News, read: Sequence[News
             if all(one.news.cause != news.cause for one in kept):
                 # An id is at least the time, so that ids still rise after the document has expired.
                 id = max(now, kept[-1].id + 1) if kept else now
+                id += id % 2  # announcements have the odd ids
                 kept = [*_with_room_for(news, kept), Kept(id, news in read, news)]
         return tuple(kept)
 

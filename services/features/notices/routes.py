@@ -6,9 +6,10 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER
+from events.store.omissions import Omissions
 from services.features.accounts import labels
 from services.features.accounts.callers import caller
-from services.features.notices import notices
+from services.features.notices import announcements, notices
 from services.features.notices.notices import Kept
 from services.platform.context import Context
 from services.platform.http.json_io import body_of, parse, reply
@@ -21,7 +22,7 @@ router = APIRouter(prefix="/v1", tags=["players"])
 
 
 class Notice(Struct, frozen=True, omit_defaults=True):
-    """Something that happened to your seats, entries or ISK. A later notice has a greater `id`."""
+    """News of your seats, entries or ISK, or an announcement. A later notice has a greater `id`."""
 
     id: int
     at: int
@@ -42,18 +43,19 @@ class ReadThrough(Struct, frozen=True, forbid_unknown_fields=True):
 async def own_notices(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
     """Your notices, newest first."""
     context, player = context_of(request), await caller(request, even_if_banned=True)
-    kept = {sortable(one.id): one for one in reversed(await notices.read(context, player.id))}
+    omissions = Omissions(context.database)
+    kept = {sortable(one.id): one for one in reversed(await announcements.inbox(context, player, omissions))}
     page, following = cut([id for id in kept if not cursor or id < cursor], limit)
-    return reply(Page([await shown(context, kept[id]) for id in page], following))
+    return reply(Page([await shown(context, kept[id]) for id in page], following, omissions.any))
 
 
 @router.put("/me/notices/read", **described(None, status=204, body=ReadThrough, token="required"))
 async def mark_read(request: Request) -> Response:
     """Marks a notice as read, and all that came before it."""
     player = await caller(request, even_if_banned=True)
-    await notices.mark_read(
-        context_of(request), player.id, parse(await body_of(request), ReadThrough).through
-    )
+    context, through = context_of(request), parse(await body_of(request), ReadThrough).through
+    await notices.mark_read(context, player.id, through)
+    await announcements.mark_read(context, player.id, through)
     return Response(status_code=204)
 
 

@@ -55,9 +55,10 @@ function pageLinks() {
     ["Leaderboards", "#/leaderboard"],
   ];
   if (me) pages.push(["History", `#/player/${me.id}`]);
-  return pages.map(([name, address]) =>
-    link("a", address, { "aria-current": isAt(address) && "page" }, name),
-  );
+  return [
+    pages.map(([name, address]) => link("a", address, { "aria-current": isAt(address) && "page" }, name)),
+    me?.moderator && h("a.moderate", { href: "/operator" }, "Moderate"),
+  ];
 }
 
 /** @param {import("../types.js").Me} player */

@@ -42,8 +42,12 @@ export const lookOf = (game) => looks.get(game) ?? plain;
 export const gamePage = (name) =>
   new Map([...looks.values()].flatMap((look) => Object.entries(look.pages ?? {}))).get(name);
 
-export async function loadLooks() {
+export async function loadOffers() {
   offers = await gameOffers();
+}
+
+export async function loadLooks() {
+  await loadOffers();
   await Promise.all(offers.filter(({ id }) => !looks.has(id)).map(load));
 }
 

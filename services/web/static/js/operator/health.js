@@ -45,6 +45,7 @@ export const LANES = {
 /** What is built from the journal, and what it is for. @type {Record<string, {title: string, job: string}>} */
 const CONSUMERS = {
   ratings: { title: "Ratings", job: "Worked out from the journal's games" },
+  activity: { title: "Daily counts", job: "Games and players by day, for the chart" },
   positions: { title: "Proof index", job: "Finds a game's entry in the journal, for its proof" },
 };
 

@@ -10,8 +10,8 @@ import { h } from "../ui/dom.js";
 import { moment } from "../ui/format.js";
 import { actionButton, bdi, buttonRow } from "../ui/layout.js";
 import { tell } from "../ui/toast.js";
+import { managePlayer } from "./player-card.js";
 import { change } from "./session.js";
-import { managePlayer } from "./tools.js";
 
 /** @param {unknown} error */
 function ignoreIfGone(error) {

@@ -49,17 +49,18 @@ export async function inboxPage({ signal, draw }) {
 export const ownNotices = async () => (await get("/v1/me/notices", { limit: ALL })).items;
 
 /** @param {Notice} notice @param {boolean} isNew @param {import("../ui/dom.js").Child} [link] */
-export const noticeRow = ({ id, at, text }, isNew, link) =>
+export const noticeRow = ({ id, at, kind, text }, isNew, link) =>
   h(
     "li",
     { "data-key": id },
-    h("p", {}, bdi(text)),
+    h("p", {}, kind === "announcement" && h("strong", {}, "Announcement: "), bdi(text)),
     h("small", {}, isNew && h("strong.new", {}, "New"), moment(at)),
     link,
   );
 
 /** Where the player can see more of what a notice tells. @param {Notice} notice @returns {[string, string]} */
 function placeOf({ kind, table, tournament }) {
+  if (kind === "announcement") return ["Inbox", "#/inbox"];
   if (tournament) return ["Tournament", `#/tournament/${tournament}`];
   if (table) return ["Table", `#/table/${table}`];
   return ["correction", "grant"].includes(kind) ? ["Statement", "#/statement"] : ["Play", "#/"];
@@ -70,6 +71,7 @@ export const addressOf = (notice) => placeOf(notice)[1];
 
 /** @param {Notice} notice */
 function linkFor(notice) {
+  if (notice.kind === "announcement") return null;
   const [label, href] = placeOf(notice);
   return h("a.button.quiet", { href }, `${label} ›`);
 }

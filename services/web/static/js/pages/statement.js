@@ -30,6 +30,8 @@ import { actionButton, bdi, listItem, note } from "../ui/layout.js";
 
 const TABLES_SHOWN_AT_ONCE = 3;
 const LINES_OF_A_DAY = 1000;
+/** The operator's page shows statements too, and its links must lead back to the card room. */
+const ROOT = location.pathname === "/" ? "" : "/";
 
 /** @type {Record<string, string>} */
 const GRANTS = {
@@ -47,9 +49,9 @@ export async function statementPage({ draw }) {
   /** @param {Statement} [shown] */
   async function load(shown) {
     const { span } = days;
-    const statement = await readOn(span, shown);
+    const statement = await readOn((query) => get("/v1/me/statement", query), span, shown);
     if (span !== days.span) return; // another day was chosen meanwhile
-    const rows = lines(statement);
+    const rows = statementRows(statement);
     draw("Statement", [
       h("h1", {}, "Your statement"),
       h(
@@ -68,14 +70,15 @@ export async function statementPage({ draw }) {
 
 /**
  * Reads pages until it has more to show. It reads all of one day, so that the day has a total.
+ * @param {(query: Record<string, unknown>) => Promise<any>} readPage
  * @param {{since?: number}} span @param {Statement} [shown]
  */
-async function readOn(span, shown) {
+export async function readOn(readPage, span, shown) {
   let read = shown ?? { items: [], lost: [], names: {}, next: null };
   const size = () => read.items.length + read.lost.length;
   const wanted = size() + (span.since ? LINES_OF_A_DAY : 1);
   do {
-    const page = await get("/v1/me/statement", { ...span, cursor: read.next });
+    const page = await readPage({ ...span, cursor: read.next });
     read = {
       items: [...read.items, ...page.items],
       lost: [...read.lost, ...(page.lost ?? [])],
@@ -124,7 +127,7 @@ function total({ items, lost, names, holdings }) {
 }
 
 /** The rows, ending with one that stands for all the lines that aren't shown. @param {Statement} statement */
-function lines({ items, lost, names, holdings, next }) {
+export function statementRows({ items, lost, names, holdings, next }) {
   const knownAfter = Math.max(0, ...lost.map(({ at }) => at ?? Number.POSITIVE_INFINITY));
   let balance = holdings?.total ?? 0;
   /** @type {[number, Node][]} */
@@ -156,8 +159,8 @@ function row(item, place, names, balance) {
     `${at} ${place}`,
     h("span.title", {}, title),
     [detail, moment(at)].filter(Boolean).join(" · "),
-    game && h("a.button", { href: `#/replay/${table}/${game}` }, "Replay"),
-    tournament && h("a.button", { href: `#/tournament/${tournament}` }, "See"),
+    game && h("a.button", { href: `${ROOT}#/replay/${table}/${game}` }, "Replay"),
+    tournament && h("a.button", { href: `${ROOT}#/tournament/${tournament}` }, "See"),
     figures(amount, balance),
   );
 }
