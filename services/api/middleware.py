@@ -26,7 +26,7 @@ _USABLE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", affinity.PATH)
 _MOST_WAITING = 2500  # more than the socket limit, since all sockets catch up at once after a restart
 _LARGE_BODY_BYTES = 4096
-_NEED_NO_DATA = ("/v1/games", "/v1/operator/health")
+_NEED_NO_DATA = ("/v1/club", "/v1/games", "/v1/operator/health")
 
 FILES = RateLimit("files", player=Rate(500, 10_000), address=Rate(500, 10_000))
 

@@ -100,7 +100,7 @@ class Visitor:
         expect(self.page.locator(within)).to_contain_text(text)
 
     def copies_link(self):
-        link = self.page.get_by_role("textbox", name="Link").input_value()
+        link = self.page.get_by_role("textbox", name="Link", exact=True).input_value()
         self.page.keyboard.press("Escape")
         return link
 

@@ -2,8 +2,9 @@
 
 /** @import { Visit } from "./types.js" */
 
-import { refresh } from "./account/me.js";
 import { whySignedOut } from "./account/privacy.js";
+import { loadClub, registration } from "./account/club.js";
+import { me, refresh } from "./account/me.js";
 import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, ownToken, Refusal } from "./network/api.js";
@@ -15,12 +16,15 @@ import "./frame/announcements.js";
 import { showPage } from "./frame/frame.js";
 import { accountPage } from "./pages/account.js";
 import { bannedPage } from "./pages/banned.js";
+import { doorPage } from "./pages/door.js";
 import { historyPage } from "./pages/history.js";
 import { inboxPage } from "./pages/inbox.js";
+import { joinPage } from "./pages/join.js";
 import { leaderboardPage } from "./pages/leaderboard.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
 import { replayPage } from "./pages/replay.js";
+import { resetPage } from "./pages/reset.js";
 import { signInPage } from "./pages/sign-in.js";
 import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
@@ -40,6 +44,8 @@ const PAGES = new Map([
   ["statement", statementPage],
   ["login", loginPage],
   ["sign-in", signInPage],
+  ["join", joinPage],
+  ["reset", resetPage],
   ["account", accountPage],
   ["inbox", inboxPage],
   ["tournaments", tournamentsPage],
@@ -48,6 +54,8 @@ const PAGES = new Map([
   ["match", matchPage],
 ]);
 
+/** The only pages that a club shows to a stranger. */
+const WAYS_IN = ["join", "login", "reset", "sign-in"];
 const RETRY_MS = 1000;
 
 let leaving = new AbortController();
@@ -71,16 +79,18 @@ async function show() {
   page.focus({ preventScroll: true });
   scrollTo(0, 0);
   followFeed(table);
+  const visit = { path, query: new URLSearchParams(query), signal, draw };
   try {
-    await Promise.all([refresh(), loadLooks()]);
+    await Promise.all([refresh(), loadLooks(), loadClub()]);
     if (!signal.aborted) {
       sendWaitingCommands(table, signal);
-      const chosen = PAGES.get(name) ?? gamePage(name) ?? lobbyPage;
-      await chosen({ path, query: new URLSearchParams(query), signal, draw });
+      const mayEnter = me || registration === "open" || WAYS_IN.includes(name);
+      await (mayEnter ? (PAGES.get(name) ?? gamePage(name) ?? lobbyPage) : doorPage)(visit);
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.isOutage) return waitForTheService(draw, signal, error);
+    if (error.code === "banned" && name === "reset") return resetPage(visit);
     if (error.code === "banned") return bannedPage(draw, error.message);
     const back = h("a.button", { href: "/" }, "Back to the lobby");
     draw("Sorry", h(".panel.narrow", {}, h("h1", {}, "Sorry"), h("p", {}, error.message), back));
@@ -104,6 +114,7 @@ async function waitForTheService(draw, signal, outage) {
 }
 
 addEventListener("hashchange", show);
+addEventListener("admitted", show);
 addEventListener("banned", () => location.reload());
 addEventListener("signed-out", () => show().then(() => tell(whySignedOut())));
 document.addEventListener("visibilitychange", warnOfJournalFaults);

@@ -1,9 +1,21 @@
-/** What the account's pages share: fields for passwords, and the showing of a recovery code. */
+/** What the account's pages share: fields for passwords, setting one by a code, and showing a recovery code. */
 
 import { save } from "../browser/download.js";
+import { forTab } from "../browser/storage.js";
+import { call, ignoreRefusal, randomHex } from "../network/api.js";
 import { dialog } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { buttonRow, inputField } from "../ui/layout.js";
+import { bdi, buttonRow, inputField } from "../ui/layout.js";
+import { signInWith } from "./login.js";
+import { refresh } from "./me.js";
+
+const NEW_PASSWORD = {
+  type: "password",
+  name: "password",
+  minlength: 8,
+  maxlength: 256,
+  autocomplete: "new-password",
+};
 
 export const nameInput = (value = "") =>
   inputField("Name", { name: "name", value, required: true, maxlength: 64, autocomplete: "username" });
@@ -12,13 +24,38 @@ export const nameInput = (value = "") =>
 export const knownPassword = (label, name) =>
   inputField(label, { type: "password", name, required: true, autocomplete: "current-password" });
 
-export function newPassword() {
-  const rules = { required: true, minlength: 8, maxlength: 256, autocomplete: "new-password" };
-  return inputField(
+export const newPassword = () =>
+  inputField(
     "New password",
-    { type: "password", name: "password", ...rules },
+    { ...NEW_PASSWORD, required: true },
     "At least 8 characters, and not a common password.",
   );
+
+export const optionalPassword = () =>
+  inputField(
+    "Password",
+    NEW_PASSWORD,
+    "At least 8 characters. If you leave it empty, only this browser can get back in.",
+  );
+
+/**
+ * Spends a recovery code or a reset link's code on a new password, signs in, and then goes to the lobby.
+ * @param {string} path @param {object} body
+ */
+export async function signInAfresh(path, body) {
+  // Reusing the idempotency key lets a code work again if the reply to an earlier try was lost.
+  const key = forTab.get("recovery") ?? randomHex();
+  forTab.set("recovery", key);
+  await signInWith(async () => {
+    const login = await call("POST", path, body, null, key);
+    forTab.set("recovery", null);
+    showRecoveryCode(login.name, login.recovery_code).then(() => {
+      history.replaceState(null, "", "#/");
+      dispatchEvent(new Event("admitted"));
+    });
+    return login.token;
+  });
+  await refresh().catch(ignoreRefusal); // the player may be banned
 }
 
 /**
@@ -32,7 +69,9 @@ export function showRecoveryCode(name, code) {
     h(
       "p",
       {},
-      "If you forget your password, this is the only way back in. It works once, and won't be shown again.",
+      "You sign in as ",
+      bdi(name),
+      ". If you forget your password, this code lets you back in. It works once, and won't be shown again.",
     ),
     h("p.recovery-code", {}, code),
     buttonRow(

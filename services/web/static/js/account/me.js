@@ -40,7 +40,7 @@ export async function ensureSignedIn(name) {
     if (shown)
       throw new Refusal({ code: "unauthorized", detail: "You have been signed out on this device." });
     if (!name.trim()) throw new Refusal({ code: "invalid_name", detail: "Your name can't be empty." });
-    await signUp(name, name === guestName && /^Guest \d+$/.test(name) ? GUEST_NAMES_TRIED : 1);
+    await signUp(name, {}, name === guestName && /^Guest \d+$/.test(name) ? GUEST_NAMES_TRIED : 1);
   }
   const player = me ?? (await refresh());
   if (!player) throw new Refusal({ code: "unauthorized", detail: "This browser couldn't keep your login." });
@@ -49,25 +49,27 @@ export async function ensureSignedIn(name) {
 
 /**
  * Registers a player. The idempotency key is stored first, so that a lost reply can't lose the name.
- * @param {string} name @param {number} tries @returns {Promise<void>}
+ * @param {string} name @param {{invitation?: string, password?: string}} rest @param {number} tries
+ * @returns {Promise<{name: string, recovery_code?: string}>}
  */
-async function signUp(name, tries) {
+export async function signUp(name, rest, tries = 1) {
   const key = forBrowser.get("sign-up")?.key ?? randomHex();
   forBrowser.set("sign-up", { name, key });
-  let token;
+  let login;
   try {
     const retries = tries > 1 ? 0 : undefined;
-    ({ token } = await call("POST", "/v1/players", { name }, null, key, retries));
+    login = await call("POST", "/v1/players", { name, ...rest }, null, key, retries);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // While part of the service is down, some names can't be checked. Any made-up name is as good as another.
-    if (error.code === "unavailable" && tries > 1) return signUp(newGuestName(), tries - 1);
+    if (error.code === "unavailable" && tries > 1) return signUp(newGuestName(), rest, tries - 1);
     if (error.isOutage) throw error;
     forBrowser.set("sign-up", { key });
     if (error.code !== "name_taken" || tries === 1) throw error;
-    return signUp(newGuestName(), tries - 1);
+    return signUp(newGuestName(), rest, tries - 1);
   }
-  await signUpWith(token).finally(() => forBrowser.set("sign-up", null));
+  await signUpWith(login.token).finally(() => forBrowser.set("sign-up", null));
+  return login;
 }
 
 /** @param {string} name @returns {Promise<{id: string, name: string}>} */

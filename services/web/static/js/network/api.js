@@ -9,7 +9,7 @@ const CONNECTIONS_TO_A_HOST = 6;
 const PROBE_MS = 400;
 const SLOW_TIMEOUT_MS = 60_000;
 /** Requests that may take long. */
-const SLOW = /\/(verification|export|deck|sessions|password)\b|[?&](at|format)=/;
+const SLOW = /\/(verification|export|deck|sessions)\b|[?&](at|format)=/;
 const UNREACHABLE = { code: "unreachable", detail: "The card room can't be reached just now." };
 
 /** "`max_buy_in` must be" as "Max buy in must be". @param {string} detail */
@@ -31,12 +31,15 @@ export class Refusal extends Error {
   }
 }
 
-/** @typedef {string | null} Caller A token, or nobody. */
+/** Calls as the signed-in player, whom a club lets in, but asks for no more than a spectator sees. */
+export const SPECTATOR = Symbol("spectator");
 
-/** The token that this tab acts with, even if another tab signs in as someone else. @type {Caller} */
+/** @typedef {string | null | typeof SPECTATOR} Caller A token, nobody, or a spectator. */
+
+/** The token that this tab acts with, even if another tab signs in as someone else. @type {string | null} */
 export let ownToken = null;
 
-/** @param {Caller} token */
+/** @param {string | null} token */
 export function actAs(token) {
   ownToken = token;
 }
@@ -74,12 +77,17 @@ export function ignoreRefusal(error) {
 
 /** @param {string} path @param {RequestInit} init @param {Caller} as */
 async function request(path, init, as, retries = RETRIES) {
-  const headers = { ...init.headers, ...(as && { Authorization: `Bearer ${as}` }) };
+  const token = as === SPECTATOR ? ownToken : as;
+  const headers = {
+    ...init.headers,
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(token && as === SPECTATOR && { "Croupier-Viewer": "spectator" }),
+  };
   for (let attempt = 0; ; attempt++) {
     const reply = await exchange(path, { ...init, headers }, FIRST_TIMEOUT_MS + 1000 * attempt);
     if (reply?.ok) return reply.text;
     const problem = reply?.isProblem ? JSON.parse(reply.text) : UNREACHABLE;
-    if (reply?.status === 401 && as && as === ownToken) dispatchEvent(new Event("login-in-doubt"));
+    if (reply?.status === 401 && token && token === ownToken) dispatchEvent(new Event("login-in-doubt"));
     const isTemporary = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
     if (!isTemporary || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
       throw new Refusal(problem);
@@ -93,8 +101,9 @@ async function request(path, init, as, retries = RETRIES) {
  */
 async function exchange(path, init, timeoutMs) {
   const timeout = new AbortController();
+  const isSlow = SLOW.test(path) || `${init.body}`.includes('"password":'); // a password waits to be hashed
   const giveUpIn = (/** @type {number} */ ms) =>
-    setTimeout(() => timeout.abort(), SLOW.test(path) ? SLOW_TIMEOUT_MS : ms);
+    setTimeout(() => timeout.abort(), isSlow ? SLOW_TIMEOUT_MS : ms);
   let timer = giveUpIn(timeoutMs);
   try {
     // Under the page's own policy, of no referrer, some browsers would hide the `Origin` too.

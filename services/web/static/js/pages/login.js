@@ -1,5 +1,5 @@
+import { forgetLink, takeFromLink } from "../account/link-codes.js";
 import { me, signInAs } from "../account/me.js";
-import { forTab } from "../browser/storage.js";
 import { get } from "../network/api.js";
 import { button, h } from "../ui/dom.js";
 import { bdi, buttonRow } from "../ui/layout.js";
@@ -9,18 +9,16 @@ import { attempt } from "../ui/toast.js";
  * Signs in by a link from another device. It asks first, since that replaces this browser's login.
  * @param {import("../types.js").Visit} visit
  */
-export async function loginPage({ path: [given], draw }) {
-  if (given) forTab.set("login", given); // so that a reload finds it
-  const token = forTab.get("login");
+export async function loginPage({ path, draw }) {
+  const [token] = takeFromLink("login", path);
   if (!token) return location.replace("#/sign-in");
-  history.replaceState(null, "", "#/login"); // keeps the token out of the browser's history
   const player = await get("/v1/me", {}, token);
   const accept = attempt(async () => {
     await signInAs(() => token);
-    forTab.set("login", null);
+    forgetLink("login");
     location.replace("#/");
   });
-  const decline = () => forTab.set("login", null);
+  const decline = () => forgetLink("login");
   const other = me && me.id !== player.id && me;
   draw(
     "Sign in",

@@ -3,10 +3,12 @@
 /** @import { Send } from "../tournament/controls.js" */
 /** @import { Result, Round, Tournament, Visit } from "../types.js" */
 
+import { anyoneWithLink } from "../account/club.js";
 import { me, refresh } from "../account/me.js";
+import { save } from "../browser/download.js";
 import { poll } from "../browser/timers.js";
 import { turnLength } from "../lobby/new-table.js";
-import { get, ignoreRefusal, post } from "../network/api.js";
+import { fetchText, get, ignoreRefusal, post } from "../network/api.js";
 import { unusualOptions } from "../table/terms.js";
 import { hostControls, ownControls } from "../tournament/controls.js";
 import { facts, stage } from "../tournament/listing.js";
@@ -14,7 +16,7 @@ import { bracket, standings } from "../tournament/results.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { counted, isk, listed, ordinal } from "../ui/format.js";
-import { bdi, buttonRow, note } from "../ui/layout.js";
+import { actionButton, bdi, buttonRow, note } from "../ui/layout.js";
 
 const REFRESH_MS = 1500;
 
@@ -74,8 +76,10 @@ function heading(tournament, send) {
     settings.invited && "By invitation",
     ...unusualOptions(game, settings.options),
   ];
+  const download = async () =>
+    save(`croupier-tournament-${id}.jsonl`, await fetchText(`/v1/tournaments/${id}/export`));
   const share = () =>
-    shareLink("Share this tournament", "Anyone with this link can follow it.", `#/tournament/${id}`);
+    shareLink("Share this tournament", `${anyoneWithLink()} can follow it.`, `#/tournament/${id}`);
   return [
     h("h1", {}, bdi(name)),
     h(
@@ -89,8 +93,7 @@ function heading(tournament, send) {
         ownControls(tournament, send),
         tournament.host === me?.id && hostControls(tournament, send),
         button("Share", share, { class: "quiet" }),
-        tournament.round > 0 &&
-          h("a.button.quiet", { href: `/v1/tournaments/${id}/export`, download: true }, "Download its log"),
+        tournament.round > 0 && actionButton("Download its log", download, { class: "quiet" }),
       ),
     ),
   ];

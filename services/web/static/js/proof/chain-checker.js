@@ -9,7 +9,7 @@
 
 /** @import { Head, LogRecord, Result, View } from "../types.js" */
 
-import { get, ignoreRefusal, Refusal } from "../network/api.js";
+import { get, ignoreRefusal, Refusal, SPECTATOR } from "../network/api.js";
 import { dispute, keep, seenAt } from "./evidence.js";
 import { firstBroken } from "./hashing.js";
 import { signedHead } from "./signatures.js";
@@ -77,7 +77,7 @@ export class ChainChecker {
     if (!end || !this.#watcher.isMine(result)) return;
     const range = { after: end.seq, limit: SETTLED_WITHIN };
     /** @type {LogRecord[]} */
-    const records = (await get(`/v1/tables/${this.#table}/events`, range, null)).items;
+    const records = (await get(`/v1/tables/${this.#table}/events`, range, SPECTATOR)).items;
     const settled = records.find(({ type }) => type === "game_settled");
     if (firstBroken(end, records)) this.diverged(`What the service sent doesn't follow record ${end.seq}.`);
     else if (settled) this.#watcher.settled({ table: this.#table, game: result.number, hash: settled.hash });
@@ -91,7 +91,7 @@ export class ChainChecker {
    */
   async #keepReceipt(game, seq, hash, pushed) {
     try {
-      const receipt = pushed ?? (await get(`/v1/tables/${this.#table}/receipt`, { seq }, null)).receipt;
+      const receipt = pushed ?? (await get(`/v1/tables/${this.#table}/receipt`, { seq }, SPECTATOR)).receipt;
       const signed = await signedHead(receipt, this.#table);
       if (signed?.seq !== seq) return this.diverged(`The receipt for record ${seq} isn't properly signed.`);
       if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this browser saw.`);

@@ -9,7 +9,7 @@
 
 import { forBrowser, keepNewest } from "../browser/storage.js";
 import { sleep } from "../browser/timers.js";
-import { get, randomHex } from "../network/api.js";
+import { get, randomHex, SPECTATOR } from "../network/api.js";
 import { keep, seenAt } from "./evidence.js";
 import { firstBroken, sha256 } from "./hashing.js";
 
@@ -110,7 +110,7 @@ async function lockOf({ table, game_number, lock: claimed }, known) {
   let records = known.filter((record) => record.seq >= before);
   if (records[0]?.seq !== before) {
     const range = { after: before - 1, limit: claimed.head_seq - before + 1 };
-    records = (await get(`/v1/tables/${table}/events`, range, null)).items;
+    records = (await get(`/v1/tables/${table}/events`, range, SPECTATOR)).items;
   }
   const [previous, lock] = records;
   const isLock = lock?.type === "deal_locked" && lock.data.game === game_number + 1;

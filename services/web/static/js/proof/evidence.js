@@ -12,7 +12,7 @@
 
 import { save } from "../browser/download.js";
 import { forBrowser, keepNewest } from "../browser/storage.js";
-import { fetchText } from "../network/api.js";
+import { fetchText, SPECTATOR } from "../network/api.js";
 import { knownKeys } from "./signatures.js";
 
 const MOST = 4000; // about 2 MB
@@ -58,7 +58,7 @@ export const dispute = (table) => forBrowser.set(`disputed:${table}`, true);
 /** Saves the table's log with what was seen in its header, for `croupier verify`. @param {string} table */
 export async function downloadEvidence(table) {
   const seen = seenAt(table); // first, so that none of it is newer than the log
-  const log = await fetchText(`/v1/tables/${table}/export`, {}, null); // a spectator's, so it can be shared
+  const log = await fetchText(`/v1/tables/${table}/export`, {}, SPECTATOR); // a spectator's, so it can be shared
   const end = log.indexOf("\n");
   const header = {
     ...JSON.parse(log.slice(0, end)),

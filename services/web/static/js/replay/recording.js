@@ -8,7 +8,7 @@
 /** @import { LogRecord, Seat, View } from "../types.js" */
 
 import { me } from "../account/me.js";
-import { fetchText, get } from "../network/api.js";
+import { fetchText, get, SPECTATOR } from "../network/api.js";
 import { dispute, seenAt } from "../proof/evidence.js";
 import { RECENT_RECORDS } from "../table/commentary.js";
 import { noteDepartures } from "../table/outcome.js";
@@ -90,8 +90,8 @@ export async function fetchMoment({ table, records, steps, names, mine }, step, 
   const listener = viewpoint === ALL ? { all: true } : { seat: seats[0] };
   /** @type {[{items: import("../table/commentary.js").Line[]}, ...View[]]} */
   const [story, ...views] = await Promise.all([
-    get(`${path}/story`, { after, limit: at - after, ...listener }, viewpoint ? undefined : null),
-    ...(seats.length ? seats.map((seat) => get(path, { at, seat })) : [get(path, { at }, null)]),
+    get(`${path}/story`, { after, limit: at - after, ...listener }, viewpoint ? undefined : SPECTATOR),
+    ...(seats.length ? seats.map((seat) => get(path, { at, seat })) : [get(path, { at }, SPECTATOR)]),
   ]);
   /** @type {import("../table/felt.js").FeltScene} */
   const scene = {

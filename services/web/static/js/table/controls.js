@@ -2,21 +2,36 @@
 
 /** @import { Scene, View } from "../types.js" */
 
+import { anyoneWithLink, registration } from "../account/club.js";
 import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
+import { post, Refusal } from "../network/api.js";
 import { partInDeal } from "../proof/entropy.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
+import { counted, moment } from "../ui/format.js";
 import { buttonRow } from "../ui/layout.js";
+import { attempt } from "../ui/toast.js";
 import { pauseButton } from "./agreements.js";
 import { hostControls } from "./hosting.js";
 import { ownSeat, topUp } from "./seating.js";
 
-/** @param {View} view */
-export function invite(view) {
+/** Shows a link to the table. At a club that admits by invitation, it lets a newcomer in too. */
+export const invite = attempt(async (/** @type {View} */ view) => {
   const who = view.invited ? "watch, and invited players can sit" : "watch, or take a free seat";
-  shareLink("Invite a friend", `Anyone with this link can ${who}.`, `#/table/${view.id}`);
-}
+  let [about, address] = [`${anyoneWithLink()} can ${who}.`, `#/table/${view.id}`];
+  if (registration === "invited") {
+    try {
+      const { link, uses, expires_at } = await post(`/v1/tables/${view.id}/invitations`);
+      about += ` Until ${moment(expires_at)}, it also lets up to ${counted(uses, "newcomer")} join the club. The operator will see that you invited them.`;
+      address = new URL(link).hash;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      about += ` It lets no newcomer in. ${error.message}`;
+    }
+  }
+  shareLink("Invite a friend", about, address);
+});
 
 /** @param {View} view @param {boolean} [isSpare] Whether a phone leaves it out of the heading. */
 export function replayLink({ id, last_result }, isSpare) {

@@ -2,7 +2,7 @@
 
 /** @import { GameOffer, View } from "../types.js" */
 
-import { get, Refusal } from "../network/api.js";
+import { get, Refusal, SPECTATOR } from "../network/api.js";
 
 /**
  * Whether any bot plays this game for this stake, at its default options.
@@ -22,7 +22,7 @@ export function botsAtTable(answered) {
   /** @param {string} table @param {typeof latest} question */
   async function ask(table, question) {
     try {
-      question.wouldSit = (await get(`/v1/tables/${table}/bots`, {}, null)).items.length > 0;
+      question.wouldSit = (await get(`/v1/tables/${table}/bots`, {}, SPECTATOR)).items.length > 0;
       answered();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -13,7 +13,7 @@
 /** @import { Placing, View } from "../types.js" */
 
 import { me } from "../account/me.js";
-import { get } from "../network/api.js";
+import { get, SPECTATOR } from "../network/api.js";
 import { h } from "../ui/dom.js";
 import { counted, listed, signed } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
@@ -27,7 +27,7 @@ export const isCounted = ({ cancelled, placings }) => cancelled || placings.leng
 /** @param {View} view */
 export const matchLookup = ({ id, status, last_result }) => ({
   key: `match ${id} ${last_result?.number ?? 0} ${status === "closed"}`,
-  load: async () => (await get(`/v1/tables/${id}/games`, { limit: 1 }, null)).match,
+  load: async () => (await get(`/v1/tables/${id}/games`, { limit: 1 }, SPECTATOR)).match,
   isFinal: (/** @type {MatchResult} */ match) => status !== "closed" || isCounted(match),
 });
 

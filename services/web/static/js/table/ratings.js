@@ -10,7 +10,7 @@
 /** @import { Result, Seat, View } from "../types.js" */
 
 import { FIRST_RATING, ratingChange } from "../account/ratings.js";
-import { get } from "../network/api.js";
+import { get, SPECTATOR } from "../network/api.js";
 import { h } from "../ui/dom.js";
 import { bdi } from "../ui/layout.js";
 import { latePart } from "./late-parts.js";
@@ -31,7 +31,7 @@ const lastShown = new Map();
 /** @param {string} player @param {string} table @param {number} game Its number, or 0 before the first. */
 const lookup = (player, table, game) => ({
   key: `rating ${player} ${table} ${game}`,
-  load: () => get(`/v1/players/${player}/ratings`, { table, game: game || null }, null),
+  load: () => get(`/v1/players/${player}/ratings`, { table, game: game || null }, SPECTATOR),
   isFinal: (/** @type {Reply} */ reply) => reply.counting !== "pending",
 });
 

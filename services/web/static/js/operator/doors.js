@@ -1,0 +1,123 @@
+/**
+ * The operator's controls for a club's doors: invitations, and links that reset a password.
+ *
+ * @typedef {{id: string, name: string}} Player
+ * @typedef {object} Invitation
+ * @property {string} id
+ * @property {Player | null} by
+ * @property {number} uses
+ * @property {number} created_at
+ * @property {number} expires_at
+ * @property {keyof typeof STATUSES} status
+ * @property {Player[]} admitted
+ * @property {Player[]} banned
+ */
+
+import { ask as askQuestion, shareLink } from "../ui/dialog.js";
+import { button, h } from "../ui/dom.js";
+import { counted, moment } from "../ui/format.js";
+import { actionButton, bdi, buttonRow, inputField, note } from "../ui/layout.js";
+import { ask, change, postAsOperator } from "./session.js";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const SHOWN_AT_ONCE = 10;
+const MODES = {
+  open: "Anyone can register. To admit only by invitation, set CROUPIER_REGISTRATION to invited.",
+  invited: "Newcomers need an invitation, from you or from a member.",
+  closed: "Nobody can register. Invitations work only once CROUPIER_REGISTRATION is invited.",
+};
+const STATUSES = {
+  open: "Open",
+  revoked: "Revoked",
+  expired: "Expired",
+  used_up: "Used up",
+  suspended: "Suspended",
+};
+
+/** Where the page of invitations on show begins, or null for the newest. @type {string | null} */
+let cursor = null;
+
+/** The mode of registration, and the invitations. @param {() => unknown} redraw Calls this function again. */
+export async function doorsPanel(redraw) {
+  /** @type {[{registration: keyof typeof MODES}, {items: Invitation[], next: string | null, partial?: boolean}]} */
+  const [{ registration }, { items, next, partial }] = await Promise.all([
+    ask("club"),
+    ask("operator/invitations", { cursor, limit: SHOWN_AT_ONCE }),
+  ]);
+  const turnTo = (/** @type {string | null} */ page) => () => {
+    cursor = page;
+    redraw();
+  };
+  return h(
+    "section.panel.stacked",
+    { "aria-label": "Doors", "data-key": "doors" },
+    h("h2", {}, "Doors"),
+    note(MODES[registration]),
+    registration !== "open" && buttonRow(button("Invite", () => invite(redraw), { class: "primary" })),
+    items.length > 0 &&
+      h(
+        "ul.entries",
+        {},
+        items.map((one) => invitationEntry(one, redraw)),
+      ),
+    partial && note("Part of the service is down, so some invitations may be missing."),
+    (cursor || next) &&
+      buttonRow(cursor && button("Newest", turnTo(null)), next && button("Older", turnTo(next))),
+  );
+}
+
+/** A button for a player's card. @param {Player} player */
+export const resetButton = ({ id, name }) =>
+  actionButton("Reset password", async () => {
+    const { link, expires_at } = await postAsOperator(`players/${id}/reset`);
+    const about = `Send this to ${name} and nobody else, since whoever opens it gets the account. It sets a new password once, until ${moment(expires_at)}.`;
+    shareLink("Reset password", about, new URL(link).hash);
+  });
+
+/** @param {() => unknown} redraw */
+function invite(redraw) {
+  const whole = { type: "number", required: true, min: 1 };
+  const fields = [
+    inputField("People it admits", { ...whole, name: "uses", value: 1, max: 1000 }),
+    inputField("Days it lasts", { ...whole, name: "days", value: 7, max: 3650 }),
+  ];
+  const about = "While anyone whom a link has admitted is banned, that link admits nobody else.";
+  askQuestion({ title: "Invite to the club", about, fields, verb: "Make a link" }, async (values, box) => {
+    const terms = { uses: Number(values.uses), expires_at: Date.now() + Number(values.days) * DAY_MS };
+    const { link, uses, expires_at } = await postAsOperator("operator/invitations", terms);
+    const words = `It admits ${counted(uses, "newcomer")} until ${moment(expires_at)}, and won't be shown again.`;
+    box.close();
+    shareLink("Invitation", words, new URL(link).hash);
+    cursor = null;
+    redraw();
+  });
+}
+
+/** @param {Invitation} invitation @param {() => unknown} redraw */
+function invitationEntry({ id, by, uses, created_at, expires_at, status, admitted, banned }, redraw) {
+  const isLive = status === "open" || status === "suspended";
+  const about = "Its link will admit nobody, for good. Those who have joined by it stay.";
+  const revoke = () =>
+    askQuestion({ title: "Revoke the invitation", about, verb: "Revoke" }, async () => {
+      await change("DELETE", `operator/invitations/${id}`);
+      redraw();
+    });
+  return h(
+    "li.entry",
+    { "data-key": id },
+    h(
+      "div",
+      {},
+      h("strong", {}, `${STATUSES[status]} · ${admitted.length} of ${uses} used`),
+      status === "suspended" && h("span", {}, "It admits nobody until the ban on ", names(banned), " ends."),
+      admitted.length > 0 && h("span", {}, "Admitted ", names(admitted)),
+      h("span.muted", {}, "Made by ", by ? bdi(by.name) : "you", ` on ${moment(created_at)}`),
+      isLive && h("span.muted", {}, `Expires on ${moment(expires_at)}`),
+    ),
+    // A member's link that counts as used up can open again, once their 30 days have moved on.
+    (isLive || (status === "used_up" && admitted.length < uses)) && button("Revoke", revoke),
+  );
+}
+
+/** @param {Player[]} players */
+const names = (players) => players.map(({ name }, place) => [place > 0 && ", ", bdi(name)]);
