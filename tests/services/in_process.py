@@ -8,6 +8,8 @@ from services.platform.context import Context
 from services.platform.settings import Settings
 from tests.client import OPERATOR_TOKEN
 
+_URL = "http://here"
+
 
 class Routes:
     """A new node of a `Cluster`, with empty caches. Without a `token`, the operator calls."""
@@ -20,8 +22,8 @@ class Routes:
         self._transport = httpx.ASGITransport(self.app)
 
     async def request(self, method, path, body=None, *, token=OPERATOR_TOKEN, key=None, **query):
-        headers = {"Authorization": token and f"Bearer {token}", "Idempotency-Key": key}
-        async with httpx.AsyncClient(transport=self._transport, base_url="http://here") as http:
+        headers = {"Authorization": token and f"Bearer {token}", "Idempotency-Key": key, "Origin": _URL}
+        async with httpx.AsyncClient(transport=self._transport, base_url=_URL) as http:
             given = {name: value for name, value in headers.items() if value}
             return await http.request(method, path, json=body, params=query, headers=given)
 
