@@ -1,5 +1,7 @@
 """A club that admits by invitation, as its operator, a member and a newcomer see it on a phone."""
 
+from urllib.parse import quote
+
 from playwright.sync_api import expect
 
 from tests.browser.visitor import SHORT_PHONE
@@ -12,14 +14,18 @@ PASSWORD, NEW_PASSWORD = "plum kettle harbour", "quiet lantern orchard"
 def looks_right(visitor):
     visitor.check_access()
     visitor.check_clipping()
-    looks_right.n = getattr(looks_right, "n", 0) + 1; visitor.page.screenshot(path=f"/tmp/doors_shots/{looks_right.n}.png")  # SHOT
+    looks_right.n = getattr(looks_right, "n", 0) + 1
+    visitor.page.screenshot(path=f"/tmp/doors_shots/{looks_right.n}.png")  # SHOT
+
+
+def open_tab(visitor, name):
+    visitor.press(visitor.page.locator(".staff-tabs").get_by_role("link", name=name))
 
 
 def test_from_the_operators_invitation_to_a_friends_seat_and_a_forgotten_password(visit, redis_url):
     with Api(redis_url, env=WITH_OPERATOR | {"CROUPIER_REGISTRATION": "invited"}) as api:
-        operator = visit("/operator", screen=SHORT_PHONE, via=api.url)
-        operator.field("token").fill(OPERATOR_TOKEN)
-        operator.click("Sign in")
+        operator = visit(f"/operator#token={quote(OPERATOR_TOKEN)}", screen=SHORT_PHONE, via=api.url)
+        open_tab(operator, "Doors")
         operator.click("Invite")
         looks_right(operator)
         operator.confirm("Make a link")
@@ -65,6 +71,14 @@ def test_from_the_operators_invitation_to_a_friends_seat_and_a_forgotten_passwor
         staff, bobs_id = Client(api.url, token=OPERATOR_TOKEN), guest.get("/v1/me")["id"]
         staff.post(f"/v1/players/{bobs_id}/ban", {})
         bob.sees("You are banned")
+        open_tab(operator, "Members")
+        operator.press(operator.page.locator("button.member", has_text="Bob"))
+        operator.sees("Invited by Ann", within="dialog")
+        operator.click("Make a reset link")
+        operator.click("Yes, make a reset link")
+        reset = operator.copies_link()
+        operator.confirm("Done")
+        open_tab(operator, "Doors")
         operator.sees("It admits nobody until the ban on Bob ends.")
         operator.button("Revoke").scroll_into_view_if_needed()
         looks_right(operator)
@@ -72,7 +86,6 @@ def test_from_the_operators_invitation_to_a_friends_seat_and_a_forgotten_passwor
         operator.confirm("Revoke")
         operator.sees("Revoked · 1 of 2 used")
 
-        reset = staff.post(f"/v1/players/{bobs_id}/reset", {})["link"]
         bob.go(reset).sees("Choose a new password")
         assert bob.page.url == f"{api.url}/#/reset"
         looks_right(bob)

@@ -130,15 +130,20 @@ ACCESS = {
     "players, even if banned": """
         PUT /v1/cookie
         DELETE /v1/cookie
+        DELETE /v1/me
+        GET /v1/me/export
         GET /v1/me/notices
         PUT /v1/me/notices/read
         DELETE /v1/sessions/{id}
     """,
     "players, unless closed": "POST /v1/tables/{id}/invitations",
     "staff": """
+        GET /v1/operator/headcount
+        GET /v1/operator/members
         POST /v1/operator/names/{player}/remove
         GET /v1/operator/reports
         DELETE /v1/operator/reports/{message}
+        GET /v1/operator/role
         PUT /v1/operator/silenced/{player}
         DELETE /v1/operator/silenced/{player}
         GET /v1/operator/tables/{id}
@@ -153,7 +158,11 @@ ACCESS = {
     """,
     "operator": """
         GET /metrics
+        GET /v1/operator/activity
         GET /v1/operator/acts
+        GET /v1/operator/announcements
+        POST /v1/operator/announcements
+        DELETE /v1/operator/announcements/{id}
         POST /v1/operator/annulments
         GET /v1/operator/health
         GET /v1/operator/invitations
@@ -164,6 +173,7 @@ ACCESS = {
         DELETE /v1/operator/moderators/{player}
         GET /v1/operator/search
         GET /v1/operator/tables
+        DELETE /v1/players/{id}
         POST /v1/players/{id}/adjustments
         POST /v1/players/{id}/grants
         POST /v1/players/{id}/reset

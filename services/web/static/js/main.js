@@ -2,9 +2,9 @@
 
 /** @import { Visit } from "./types.js" */
 
-import { whySignedOut } from "./account/privacy.js";
 import { loadClub, registration } from "./account/club.js";
 import { me, refresh } from "./account/me.js";
+import { whySignedOut } from "./account/privacy.js";
 import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, ownToken, Refusal } from "./network/api.js";

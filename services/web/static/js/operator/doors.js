@@ -16,11 +16,14 @@
 import { ask as askQuestion, shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { counted, moment } from "../ui/format.js";
-import { actionButton, bdi, buttonRow, inputField, note } from "../ui/layout.js";
-import { ask, change, postAsOperator } from "./session.js";
+import { bdi, buttonRow, inputField, note } from "../ui/layout.js";
+import { partialNote } from "../ui/partial.js";
+import { reasonField } from "./card.js";
+import { entryList, Pager, section } from "./lists.js";
+import { ask, because, change, postAsOperator } from "./session.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const SHOWN_AT_ONCE = 10;
+const SHOWN_AT_ONCE = 20;
 const MODES = {
   open: "Anyone can register. To admit only by invitation, set CROUPIER_REGISTRATION to invited.",
   invited: "Newcomers need an invitation, from you or from a member.",
@@ -34,45 +37,46 @@ const STATUSES = {
   suspended: "Suspended",
 };
 
-/** Where the page of invitations on show begins, or null for the newest. @type {string | null} */
-let cursor = null;
+const pager = new Pager();
 
-/** The mode of registration, and the invitations. @param {() => unknown} redraw Calls this function again. */
-export async function doorsPanel(redraw) {
+/** The mode of registration, and the invitations. @param {() => unknown} redraw */
+export async function doorsTab(redraw) {
   /** @type {[{registration: keyof typeof MODES}, {items: Invitation[], next: string | null, partial?: boolean}]} */
   const [{ registration }, { items, next, partial }] = await Promise.all([
     ask("club"),
-    ask("operator/invitations", { cursor, limit: SHOWN_AT_ONCE }),
+    ask("operator/invitations", { cursor: pager.cursor, limit: SHOWN_AT_ONCE }),
   ]);
-  const turnTo = (/** @type {string | null} */ page) => () => {
-    cursor = page;
-    redraw();
-  };
-  return h(
-    "section.panel.stacked",
-    { "aria-label": "Doors", "data-key": "doors" },
-    h("h2", {}, "Doors"),
-    note(MODES[registration]),
-    registration !== "open" && buttonRow(button("Invite", () => invite(redraw), { class: "primary" })),
-    items.length > 0 &&
-      h(
-        "ul.entries",
-        {},
+  return [
+    section(
+      "Registration",
+      note(MODES[registration]),
+      registration !== "open" && buttonRow(button("Invite", () => invite(redraw), { class: "primary" })),
+    ),
+    section(
+      "Invitations",
+      entryList(
         items.map((one) => invitationEntry(one, redraw)),
+        "Nobody has made one.",
       ),
-    partial && note("Part of the service is down, so some invitations may be missing."),
-    (cursor || next) &&
-      buttonRow(cursor && button("Newest", turnTo(null)), next && button("Older", turnTo(next))),
-  );
+      partialNote(partial, "invitations"),
+      pager.buttons(next, redraw),
+    ),
+  ];
 }
 
-/** A button for a player's card. @param {Player} player */
-export const resetButton = ({ id, name }) =>
-  actionButton("Reset password", async () => {
-    const { link, expires_at } = await postAsOperator(`players/${id}/reset`);
-    const about = `Send this to ${name} and nobody else, since whoever opens it gets the account. It sets a new password once, until ${moment(expires_at)}.`;
-    shareLink("Reset password", about, new URL(link).hash);
-  });
+/** A button for a player's card. @param {import("./card.js").Offer} offer @param {string} id @param {string} name */
+export function resetButton(offer, id, name) {
+  const makeLink = async (/** @type {Record<string, string>} */ { reason }) => {
+    const { link, expires_at } = await postAsOperator(because(`players/${id}/reset`, reason));
+    const about = `Whoever opens this gets the account, so send it to nobody else. It works once, until ${moment(expires_at)}.`;
+    shareLink("Link for a new password", about, new URL(link).hash);
+  };
+  return offer("Make a reset link", makeLink, [
+    "You get a link with which ",
+    bdi(name),
+    " sets a new password. Nothing changes until it is used.",
+  ]);
+}
 
 /** @param {() => unknown} redraw */
 function invite(redraw) {
@@ -80,15 +84,19 @@ function invite(redraw) {
   const fields = [
     inputField("People it admits", { ...whole, name: "uses", value: 1, max: 1000 }),
     inputField("Days it lasts", { ...whole, name: "days", value: 7, max: 3650 }),
+    reasonField("For the record of what staff have done, such as whom it is for."),
   ];
   const about = "While anyone whom a link has admitted is banned, that link admits nobody else.";
   askQuestion({ title: "Invite to the club", about, fields, verb: "Make a link" }, async (values, box) => {
     const terms = { uses: Number(values.uses), expires_at: Date.now() + Number(values.days) * DAY_MS };
-    const { link, uses, expires_at } = await postAsOperator("operator/invitations", terms);
+    const { link, uses, expires_at } = await postAsOperator(
+      because("operator/invitations", values.reason),
+      terms,
+    );
     const words = `It admits ${counted(uses, "newcomer")} until ${moment(expires_at)}, and won't be shown again.`;
     box.close();
     shareLink("Invitation", words, new URL(link).hash);
-    cursor = null;
+    pager.reset();
     redraw();
   });
 }
@@ -97,11 +105,15 @@ function invite(redraw) {
 function invitationEntry({ id, by, uses, created_at, expires_at, status, admitted, banned }, redraw) {
   const isLive = status === "open" || status === "suspended";
   const about = "Its link will admit nobody, for good. Those who have joined by it stay.";
+  const fields = () => reasonField("For the record of what staff have done.");
   const revoke = () =>
-    askQuestion({ title: "Revoke the invitation", about, verb: "Revoke" }, async () => {
-      await change("DELETE", `operator/invitations/${id}`);
-      redraw();
-    });
+    askQuestion(
+      { title: "Revoke the invitation", about, fields: fields(), verb: "Revoke" },
+      async ({ reason }) => {
+        await change("DELETE", because(`operator/invitations/${id}`, reason));
+        redraw();
+      },
+    );
   return h(
     "li.entry",
     { "data-key": id },

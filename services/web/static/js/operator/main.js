@@ -5,6 +5,7 @@ import { button, byId, field, form, h, patch, submit } from "../ui/dom.js";
 import { note } from "../ui/layout.js";
 import "../ui/gesture.js";
 import { tell } from "../ui/toast.js";
+import { doorsTab } from "./doors.js";
 import { membersTab } from "./members.js";
 import { overviewTab } from "./overview.js";
 import { recordTab } from "./record.js";
@@ -16,6 +17,7 @@ const OVERVIEW = { hash: "#overview", title: "Overview", load: overviewTab, ever
 const TABS = [
   OVERVIEW,
   { hash: "#members", title: "Members", load: membersTab, everyMs: 15_000, forAll: true },
+  { hash: "#doors", title: "Doors", load: doorsTab, everyMs: 15_000, forAll: false },
   { hash: "#record", title: "Record", load: recordTab, everyMs: 15_000, forAll: false },
   { hash: "#service", title: "Service", load: serviceTab, everyMs: 3000, forAll: false },
 ];

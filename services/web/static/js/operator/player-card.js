@@ -14,6 +14,7 @@
  * @property {string[]} tables
  * @property {string[]} tournaments
  * @property {boolean} ended
+ * @property {{id: string, name: string} | null} invited_by
  * @property {number} [balance] Only the operator is told.
  */
 
@@ -30,6 +31,7 @@ import { actEntry } from "./acts.js";
 import { banButton } from "./ban.js";
 import { openCard } from "./card.js";
 import { adjustWallet, annulPlayer } from "./corrections.js";
+import { resetButton } from "./doors.js";
 import { eraseButton } from "./erasure.js";
 import { entryList } from "./lists.js";
 import { ask, because, change, isOperator, postAsOperator } from "./session.js";
@@ -91,6 +93,7 @@ function draw({ player, seats }, offer) {
       h("a.card-name", { href: `/#/player/${id}` }, bdi(name)),
       badges(player),
       note(facts(player)),
+      player.invited_by && note("Invited by ", bdi(player.invited_by.name)),
       player.banned && h("p", {}, banInWords(player)),
     ),
     isOperator() || !moderator
@@ -159,6 +162,7 @@ function account({ id, name, moderator }, offer) {
           bdi(name),
           " can then silence and ban members, handle reports, and close or unlist tables, with their own login.",
         ]),
+    resetButton(offer, id, name),
     eraseButton(offer, id, name),
   ];
 }

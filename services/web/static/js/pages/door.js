@@ -10,6 +10,12 @@ export async function doorPage({ draw }) {
   const showThePage = () => dispatchEvent(new Event("admitted"));
   draw(
     "Members only",
-    h(".panel.narrow.stacked", {}, h("h1", {}, title), newHere(), signInForm(showThePage, h("h2", {}, "Members"))),
+    h(
+      ".panel.narrow.stacked",
+      {},
+      h("h1", {}, title),
+      newHere(),
+      signInForm(showThePage, h("h2", {}, "Members")),
+    ),
   );
 }
