@@ -14,8 +14,6 @@ PASSWORD, NEW_PASSWORD = "plum kettle harbour", "quiet lantern orchard"
 def looks_right(visitor):
     visitor.check_access()
     visitor.check_clipping()
-    looks_right.n = getattr(looks_right, "n", 0) + 1
-    visitor.page.screenshot(path=f"/tmp/doors_shots/{looks_right.n}.png")  # SHOT
 
 
 def open_tab(visitor, name):
@@ -80,7 +78,7 @@ def test_from_the_operators_invitation_to_a_friends_seat_and_a_forgotten_passwor
         operator.confirm("Done")
         open_tab(operator, "Doors")
         operator.sees("It admits nobody until the ban on Bob ends.")
-        operator.button("Revoke").scroll_into_view_if_needed()
+        operator.resize({"width": 320, "height": 553})
         looks_right(operator)
         operator.click("Revoke")
         operator.confirm("Revoke")

@@ -1,7 +1,7 @@
 """Who may call what: every route and socket, as every kind of caller, in each mode of registration.
 
-A new route fails here until it has a row in `ACCESS`. A row may add a word in brackets, for a request with one
-of the `BODIES`. A caller counts as let in unless they get 401 or 403, so an incomplete request will often do.
+A new route fails here until it has a row in `ACCESS`. A word in brackets names one of the `BODIES`.
+A caller counts as let in unless they get 401 or 403, so an incomplete request will often do.
 """
 
 import asyncio
@@ -243,7 +243,7 @@ class Scene(Routes):
 
     def _path(self, template):
         owners = {"players": self.other, "tables": self.table, "tournaments": self.tournament}
-        path = re.sub(r"(\w+)/\{id\}", lambda found: f"{found[1]}/{owners.get(found[1], 'f')}", template)
+        path = re.sub(r"(\w+)/\{id\}", lambda found: f"{found[1]}/{owners.get(found[1], '1')}", template)
         file = "look.js" if "look" in path else "icon.svg"
         return path.format(player=self.other, message=self.message, game="vswp", number=1, path=file)
 

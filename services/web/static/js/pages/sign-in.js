@@ -43,11 +43,11 @@ export function signInForm(done, heading) {
 
 /** Tells someone with no account how to get one. */
 export function newHere() {
-  if (registration === "closed") return note("New members aren't being admitted.");
+  if (registration === "closed") return note("This club isn't taking new members.");
   if (registration === "open")
     return note("New here? Just ", h("a", { href: "#/" }, "start playing"), ", and set a password later.");
-  const enter = h("a", { href: "#/join", onclick: () => forgetLink("join") }, "enter an invitation");
-  return note("New here? Ask a member or the operator for a link, or ", enter, ".");
+  const enter = h("a", { href: "#/join", onclick: () => forgetLink("join") }, "enter your code");
+  return note("This club is by invitation. Ask a member or the operator for a link, or ", enter, ".");
 }
 
 function askForCode() {
