@@ -126,6 +126,12 @@ def test_a_moderator_is_named_and_bans_a_player_who_is_told_why_and_keeps_their_
     player.sees("10,000 ISK", within=".purse")
     player.excuse("403")
 
+    player.leave()
+    operator.confirm("Close")
+    confirm(box, "Erase")
+    expect(box).to_contain_text("Account ended")
+    expect(box).not_to_contain_text(ann.name)
+
 
 def test_the_overview_charts_games_and_an_announcement_reaches_an_open_page(visit, ann, bob):
     operator = Client(ann.url, token=OPERATOR_TOKEN)

@@ -47,7 +47,7 @@ async def list_announcements(request: Request) -> Response:
 
 
 @router.delete("/{id}", **described(None, status=204, errors=[404], token="required"))
-async def withdraw_announcement(request: Request, id: int, reason: Reason = None) -> Response:
+async def withdraw_announcement(request: Request, id: str, reason: Reason = None) -> Response:
     """Takes an announcement out of every inbox."""
     await require_operator(request)
     await announcements.withdraw(context_of(request), id)

@@ -67,9 +67,9 @@ async def post(context: Context, text: str, cause: str) -> Announcement:
     return next(one.announcement for one in await _document(context).update(change) if one.cause == cause)
 
 
-async def withdraw(context: Context, id: int) -> None:
+async def withdraw(context: Context, id: str) -> None:
     def change(found: tuple[_Stored, ...]) -> tuple[_Stored, ...]:
-        rest = tuple(one for one in found if one.announcement.id != id)
+        rest = tuple(one for one in found if str(one.announcement.id) != id)
         if rest == found:
             raise NotFound("There is no such announcement.")
         return rest

@@ -140,3 +140,11 @@ async def test_bad_terms_change_nothing(cluster):
     for terms in *({"until": end} for end in ends), {"reason": "x" * 501}, {"days": 1}:
         assert await routes.refusal("POST", path, terms) == (422, "invalid_request"), terms
     assert await routes.get(f"/v1/players/{ann.id}") == before
+
+
+async def test_a_ban_that_an_earlier_release_logged_has_no_reason_and_no_end(cluster):
+    ann, token = await players.register(cluster.context, "Ann")
+    await cluster.forge(wallet := WALLETS.stream(ann.id), "player_banned", {})
+    await cluster.work(wallet, Lane.CHORE)
+    refused = (await Routes(cluster).request("GET", "/v1/me", token=token)).json()
+    assert refused["detail"] == "You are banned from this service. Your ISK is kept for you."

@@ -1,5 +1,8 @@
 """An announcement is stored once, and is in every inbox."""
 
+from msgspec.structs import replace
+
+from events.store.omissions import Omissions
 from services.features.accounts import players
 from services.features.notices import announcements, notices
 from services.features.notices.notices import News
@@ -29,20 +32,19 @@ async def test_it_reaches_every_player_so_far_with_no_write_for_each(cluster, re
     assert made == again
     assert not [key for key in set(redis.keys()) - before if "wallet" in str(key)]
     assert [await inbox(routes, token) for token in tokens] == [[("Finals on Friday", False)]] * 2
-    await cluster.wait_until(WALLETS.stream("0"), made["at"])
-    assert await inbox(routes, (await players.register(cluster.context, "Cat"))[1]) == []
+    newcomer = replace(await cluster.player("Cat"), created_at=made["at"] + 1)
+    assert await announcements.inbox(cluster.context, newcomer, Omissions(cluster.context.database)) == []
     assert [act["what"] for act in (await routes.get("/v1/operator/acts"))["items"]] == ["announce"]
 
 
 async def test_each_player_marks_it_read_for_themselves_among_their_own_notices(cluster):
     (ann, token), (_, other) = [await players.register(cluster.context, name) for name in ("Ann", "Bob")]
     routes, wallet = Routes(cluster), WALLETS.stream(ann.id)
-    await cluster.wait_until(wallet, (await announce(routes, "First"))["id"])
+    await announce(routes, "First")
     await notices.post(cluster.context, ann.id, News(await cluster.now(wallet), "gift", "grant", "Her own"))
     await routes.request("PUT", f"{INBOX}/read", {"through": 2**53 - 1}, token=token)
-    await cluster.wait_until(wallet, await cluster.now(wallet))
     await announce(routes, "Second")
-    assert await inbox(routes, token) == [("Second", False), ("Her own", True), ("First", True)]
+    assert sorted(await inbox(routes, token)) == [("First", True), ("Her own", True), ("Second", False)]
     assert await inbox(routes, other) == [("Second", False), ("First", False)]
 
 

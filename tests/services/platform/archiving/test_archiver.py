@@ -129,7 +129,7 @@ async def test_a_seated_wallet_keeps_its_last_restatement_and_repeats_no_old_gra
     with folder.cut_off():
         assert (
             await operator.grant(cluster.node(), ann.id, 1, key="new")
-        ).balance == GRANT - BUY_IN + grants + 1
+        ).state.balance == GRANT - BUY_IN + grants + 1
 
 
 @pytest.mark.parametrize("is_closed", [False, True], ids=["open", "closed"])

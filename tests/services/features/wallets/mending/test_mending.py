@@ -20,7 +20,7 @@ from events.redis.connection import Unavailable
 from events.store.archive import writer
 from events.store.archive.objects import ObjectStore
 from events.store.reader import StreamReader
-from services.features.accounts import players, sessions
+from services.features.accounts import acts, players, sessions
 from services.features.history import statement
 from services.features.moderation import operator
 from services.features.registry import FEATURES
@@ -250,6 +250,8 @@ async def test_a_broken_transfer_is_mended_and_ann_ends_with_what_she_began_with
     expected = await mishap(venue)
     done = await venue.mend()
     assert changes(done) == expected
+    recorded = await acts.about(venue.context, venue.ann.id)
+    assert [(act.what, act.reason) for act in recorded] == [("mend", one.reason) for one in done.repairs]
     for repair in done.repairs:
         assert (repair.wallet, repair.peer, repair.granted) == (venue.anns.name, venue.stream.name, 0)
         assert (await venue.context.reader.record(venue.anns, repair.seq)).public.type == "transfer_mended"
