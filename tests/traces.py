@@ -34,7 +34,7 @@ class Traces:
         texts |= {sha256(shape.encode()).hexdigest()[:12] for shape in shapes}
         # Whole words only, since a short name can occur in a random token.
         self._pattern = re.compile(
-            b"(?<![A-Za-z_-])(%s)(?![A-Za-z_-])" % b"|".join(re.escape(text.encode()) for text in texts)
+            b"(?<![A-Za-z0-9_-])(%s)(?![A-Za-z0-9_-])" % b"|".join(re.escape(text.encode()) for text in texts)
         )
 
     def are_in(self, value):

@@ -2,8 +2,9 @@
 
 import json
 
+from tests.browser.test_operator import confirm, find, signed_in
 from tests.browser.visitor import SHORT_PHONE
-from tests.client import refused
+from tests.client import OPERATOR_TOKEN, Client, refused
 
 
 def test_a_player_downloads_their_data_and_then_erases_their_account(visit, ann, anyone, tmp_path):
@@ -27,3 +28,15 @@ def test_a_player_downloads_their_data_and_then_erases_their_account(visit, ann,
     with refused(401, "unauthorized"):
         ann.get("/v1/me")
     assert anyone.get("/v1/players", name=ann.name)["items"] == []
+
+
+def test_a_banned_player_has_the_same_buttons_and_the_operator_erases_from_their_card(visit, ann, tmp_path):
+    Client(ann.url, token=OPERATOR_TOKEN).post(f"/v1/players/{ann.id}/ban", {})
+    banned = visit("", ann, SHORT_PHONE)
+    banned.excuse("403")
+    assert json.loads(banned.downloads("Download my data", tmp_path).read_text())["banned"]
+
+    operator = signed_in(visit, SHORT_PHONE)
+    card = find(operator, ann.name)
+    confirm(card, "Erase", "Asked by email")
+    operator.sees("Former player", within="dialog")

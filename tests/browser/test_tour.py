@@ -237,7 +237,7 @@ def own_pages(tour, visit, cast):
     tour.page(visitor, "leaderboard", "#/leaderboard/videtwolle", ann.name)
     tour.page(visitor, "login link", f"#/login/{bob.token}", "Play here as")
     tour.page(visitor, "account", "#/account", "Muted players")
-    tour.dialogs(visitor, "account", "Use another device", "Sign out")
+    tour.dialogs(visitor, "account", "Use another device", "Sign out", "Erase my account")
     visitor.click("Set a password")
     tour.look(visitor, "account, Set a password")
     visitor.field("New password").fill("correct horse")

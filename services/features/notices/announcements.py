@@ -104,6 +104,10 @@ async def mark_read(context: Context, player: str, through: int) -> None:
             await _read_through(context, player).update(lambda before: max(before, *seen))
 
 
+async def forget_reader(context: Context, player: str) -> None:
+    await _read_through(context, player).update(lambda _: 0)
+
+
 def _current(found: Iterable[_Stored], now: int) -> list[_Stored]:
     return [one for one in found if one.announcement.at > now - KEPT_MS]
 

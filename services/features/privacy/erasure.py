@@ -16,7 +16,7 @@ from services.features.accounts import acts, directory, expiry, moderators, name
 from services.features.chat import chat
 from services.features.matchmaking import challenges
 from services.features.moderation import reports
-from services.features.notices import notices
+from services.features.notices import announcements, notices
 from services.features.privacy import leaving
 from services.features.wallets.transfers import LEFT_TO_A_WORKER
 from services.platform import orders
@@ -66,7 +66,14 @@ async def _delete_personal_data(context: Context, player: str, omissions: Omissi
     # The directory comes first, since `notices.post` reads it to tell that a player is erased.
     await expiry.delete_account(context, player, leaving=directory.ERASED)
     await moderators.set_moderator(context, player, False)
-    for forget in (notices.forget, reports.forget_player, acts.forget, chat.forget, challenges.forget):
+    for forget in (
+        notices.forget,
+        announcements.forget_reader,
+        reports.forget_player,
+        acts.forget,
+        chat.forget,
+        challenges.forget,
+    ):
         with omissions:
             await forget(context, player)
     with omissions:

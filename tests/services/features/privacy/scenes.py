@@ -59,6 +59,9 @@ async def busy_member(cluster, routes):
     await acts.record(context, bob.id, "unsilence", player=zoe.id, reason=f"{NAME} said sorry")
     await sent(routes, "POST", f"/v1/players/{zoe.id}/grants", {"amount": 5})
     await cluster.notices(zoe)
+    await sent(routes, "POST", "/v1/operator/announcements", {"text": "Welcome"})
+    newest = (await routes.get("/v1/me/notices", **own))["items"][0]
+    await sent(routes, "PUT", "/v1/me/notices/read", {"through": newest["id"]}, **own)
     await cluster.journal()
     return SimpleNamespace(
         zoe=zoe, bob=bob, cat=cat, token=token, bobs_token=bobs_token, cats_token=cats_token, table=table,

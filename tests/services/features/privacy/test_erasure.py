@@ -10,6 +10,7 @@ from engine.table.values import VOIDED
 from engine.tournament.commands import Start
 from engine.wallet.events import ErasureFinished
 from events.redis.connection import Unavailable
+from events.redis.keys import parse
 from events.store.archive import writer
 from events.store.archive.objects import ObjectStore
 from services.features.accounts import accounts, acts, moderators, name_claims, players
@@ -140,6 +141,9 @@ async def test_a_worker_does_it_all_if_the_node_dies(cluster, routes, redis, mis
     assert await cluster.due_at(wallet, Lane.CHORE) is None
     assert Traces(FIRST_NAME, NAME, "Left Behind").in_redis(redis) == []
     assert (await cluster.wallet(zoe)).sittings == {}
+    # A feature that stores a new document beside the wallet must have erasure delete it.
+    families = {parse(key.decode()).family for key in redis.keys(f"*:wallet:{zoe.id}*")}
+    assert families <= {"log", "receipts", "guesses"}
     assert await accounts.of(context, zoe.id).read() == accounts.Account()
     assert (await seeks.renew(context, zoe.id), await reports.read(context)) == (None, [])
     assert not await moderators.includes(context, zoe.id)

@@ -28,7 +28,7 @@ async def test_it_has_everything_however_many_pages_that_takes(cluster, routes, 
         "ratings": f"/v1/players/{scene.zoe.id}/ratings",
     }.items():
         assert data[part] == (await routes.get(path, **own))["items"] != [], part
-    assert data["notices"][::-1] == (await routes.get("/v1/me/notices", **own))["items"] != []
+    assert [one["kind"] for one in data["notices"]] == ["game_ended", "grant"]
     assert {one["table"] for one in data["chat"]} == {scene.table, scene.watched}
     assert {one["table"] for one in data["tables_made"]} == {scene.table, scene.empty}
     assert [one["player"] for one in data["reports"]] == [scene.cat.id]
