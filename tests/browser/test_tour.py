@@ -224,11 +224,11 @@ def own_pages(tour, visit, cast):
     for _ in range(5):  # enough to be on the leaderboard
         play_out(seated("videtwolle", ann, bob, rated=True, games=1, buy_in=100), ann, bob)
     play_out(on_turn("vswp", ann, bob, name=LONG_TITLE), ann, bob)
-    ann.put(f"/v1/me/muted/{bob.id}")
     eventually(lambda: ann.name in str(ann.items("/v1/leaderboard", game="videtwolle")))
     cast.operator.post(f"/v1/players/{ann.id}/adjustments", {"amount": 2500, "reason": "Lost by a fault"})
     bob.send(seated("videtwolle", bob, ann, seats=3, name=LONG_TITLE), "kick", seat=1, player=ann.id)
     eventually(lambda: {"correction", "kicked"} <= {one["kind"] for one in ann.items("/v1/me/notices")})
+    ann.put(f"/v1/me/muted/{bob.id}")
     visitor = visit(BLANK, ann)
     tour.page(visitor, "inbox", "#/inbox", "Lost by a fault")
     tour.page(visitor, "history", f"#/player/{ann.id}", "game 1")
