@@ -7,10 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx
 import psutil
 from redis import Redis
 
@@ -72,6 +73,16 @@ def serving(flags: Sequence[str] = (), **settings: str) -> Iterator[Service]:
                 )
             finally:
                 serve.terminate()
+
+
+def wait_for(url: str, text: str, within_s: float = 90) -> None:
+    give_up_s = time.monotonic() + within_s
+    while time.monotonic() < give_up_s:
+        with suppress(httpx.TransportError):
+            if (reply := httpx.get(url, trust_env=False, verify=False)).is_success and text in reply.text:
+                return
+        time.sleep(0.3)
+    raise TimeoutError(f"{url} never said {text}")
 
 
 def percentile(values: list[float], share: float) -> float:

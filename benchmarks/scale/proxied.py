@@ -9,20 +9,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 import psutil
 
+from benchmarks.service import wait_for
 from services.serve import redis_binary
 
 _ROOT = Path(__file__).parents[2]
 _CROUPIER = sys.executable, "-m", "services.cli"
 _TABLE_PATHS = "^/v1/tables/"
-_START_WITHIN_S = 90
 _SETTLE_S = 4  # for the workers' children to start, and the shards to be shared out
 
 
@@ -68,8 +67,8 @@ def proxied(layout: Layout) -> Iterator[Proxied]:
             start("workers", *_CROUPIER, "worker", *(() if number else ("--metrics-port", metrics_port)))
         start("nginx", *_nginx(folder, port, node_ports, layout.has_affinity))
         for one in (*node_ports, port):
-            _wait_for(f"http://127.0.0.1:{one}/readyz", "ready")
-        _wait_for(f"http://127.0.0.1:{metrics_port}/metrics", f'processes{{role="bots"}} {layout.workers}')
+            wait_for(f"http://127.0.0.1:{one}/readyz", "ready")
+        wait_for(f"http://127.0.0.1:{metrics_port}/metrics", f'processes{{role="bots"}} {layout.workers}')
         time.sleep(_SETTLE_S)
         assert all(process.poll() is None for _, process in started), "a process failed to start"
         yield Proxied(port, {f"{role} {pid}": pid for role, one in started for pid in _family(one.pid)})
@@ -104,16 +103,6 @@ def _nginx_program() -> str:
     """The one that the deployment's tests install."""
     script = "from tests.deploy import programs; print(programs.folder() / 'nginx')"
     return subprocess.check_output([sys.executable, "-c", script], cwd=_ROOT, text=True).strip()
-
-
-def _wait_for(url: str, text: str) -> None:
-    give_up_s = time.monotonic() + _START_WITHIN_S
-    while time.monotonic() < give_up_s:
-        with suppress(httpx.TransportError):
-            if (reply := httpx.get(url, trust_env=False, verify=False)).is_success and text in reply.text:
-                return
-        time.sleep(0.3)
-    raise TimeoutError(f"{url} never said {text}")
 
 
 def _family(pid: int) -> list[int]:
