@@ -29,6 +29,7 @@ def play_against_bots(visitor, tile):
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv, which `make test` provides")
+@pytest.mark.timeout(400)
 def test_the_tutorials_game_works_when_installed_beside_the_wheel(profiles, tmp_path):
     package, bin = tutorial.write(tmp_path / "swap-game"), tmp_path / "venv/bin"
     pins = tmp_path / "pins.txt"

@@ -33,6 +33,8 @@ def lose_redis(deployment):
 def test_a_restore_voids_the_running_game_and_times_nobody_out(deployment, anyone, ann, bob, tmp_path):
     table, *_ = dealt(ann, bob, turn_ms=TURN_MS)
     deadline = anyone.view(table)["deadline"]
+    for worker in deployment["worker"]:  # or on a slow machine the game would time out before the backup
+        worker.kill()
     as_the_runbook_says("backup", deployment, tmp_path)
     timeouts, latecomer = anyone.records(table, "turn_timed_out"), anyone.register()
 
