@@ -106,11 +106,18 @@ async function waitForTheService(draw, signal, outage) {
   draw("Connecting", h(".panel.narrow", {}, h("h1", {}, "Connecting…"), h("p", { role: "status" }, words)));
   while (!signal.aborted) {
     await sleep(RETRY_MS);
-    const isBack = await get(ownToken ? "/v1/me" : "/v1/tables", ownToken ? {} : { limit: 1 }).catch(
+    const isBack = await probe().then(
+      () => true,
       (error) => !error.isOutage,
     );
     if (isBack && !signal.aborted) return location.reload();
   }
+}
+
+/** Makes a request that fails during an outage. A club's lobby won't do: it refuses a stranger at any time. */
+function probe() {
+  if (ownToken) return get("/v1/me");
+  return registration === "open" ? get("/v1/tables", { limit: 1 }) : refresh();
 }
 
 addEventListener("hashchange", show);
