@@ -31,7 +31,7 @@ class Feature:
     routes: Sequence[str] = ()
     """Modules that each have a `router`. They are given by name, so that only an API node loads FastAPI."""
     gate: str | None = None
-    """A module that is a `Gate`: it may refuse any request or socket, before the route runs."""
+    """A module that is a `RequestGate`: it may refuse any request or socket, before the route runs."""
     projections: Sequence[Projection[Any]] = ()
     """Read models that every commit keeps up to date."""
     outboxes: Sequence[Outbox[Any]] = ()

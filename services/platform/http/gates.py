@@ -8,7 +8,7 @@ from services.platform.http.openapi import Schema
 from services.platform.settings import Settings
 
 
-class Gate(Protocol):
+class RequestGate(Protocol):
     async def check(self, connection: HTTPConnection, token: str | None) -> None:
         """Raises to refuse. `token` is from the request's header or the socket's hello, and is unchecked."""
 
@@ -17,6 +17,6 @@ class Gate(Protocol):
 
 
 async def pass_gates(connection: HTTPConnection, token: str | None) -> None:
-    gates: list[Gate] = connection.app.state.gates
+    gates: list[RequestGate] = connection.app.state.gates
     for gate in gates:
         await gate.check(connection, token)
