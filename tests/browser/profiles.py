@@ -45,7 +45,8 @@ class Profile:
         self.console: list[str] = []
         self.is_reusable = True
         self._screen: dict[str, int] | None = None
-        self._context = context = browser.new_context(reduced_motion="reduce")
+        # The certificates of the tests' Caddy come from an authority that no browser knows.
+        self._context = context = browser.new_context(reduced_motion="reduce", ignore_https_errors=True)
         context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(_LOG_LATE_ENTROPY)
         context.on("console", lambda message: self.console.append(message.text))

@@ -7,6 +7,8 @@ import subprocess
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import httpx
+
 from services.serve import folders
 from tests.deploy.caddy import DOMAIN, Caddy
 from tests.processes import CROUPIER, DEFAULT_DURABILITY, PATIENCE_S, Process, free_port
@@ -15,6 +17,7 @@ ROOT = Path(__file__).parents[2]
 UNITS = ROOT / "deploy/systemd"
 PAGE = (ROOT / "docs/public-server.md").read_text()
 INSTALLED = "/opt/croupier/bin/croupier"
+UNTRUSTED = "127.0.0.7"
 
 
 def values(unit, key):
@@ -68,6 +71,13 @@ class PublicServer:
             systemd.settimeout(PATIENCE_S)
             self.serve.start()
             assert systemd.recv(64) == b"READY=1"
+
+    def forward_untrusted(self):
+        """Sends `serve` a request as another proxy would, from an address that the unit doesn't trust."""
+        with httpx.Client(transport=httpx.HTTPTransport(local_address=UNTRUSTED), trust_env=False) as proxy:
+            proxy.get(
+                f"{self.direct_url}/v1/games", headers={"X-Forwarded-For": "192.0.2.7"}
+            ).raise_for_status()
 
     @property
     def operators_link(self):

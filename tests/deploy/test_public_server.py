@@ -14,7 +14,7 @@ import pytest
 from tests.client import OPERATOR_TOKEN, PROBLEM, Client
 from tests.deploy.caddy import DOMAIN, Caddy
 from tests.deploy.deployment import compose
-from tests.deploy.public_server import INSTALLED, PAGE, UNITS, public_server
+from tests.deploy.public_server import INSTALLED, PAGE, UNITS, UNTRUSTED, public_server
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S, croupier, eventually
 
@@ -134,10 +134,9 @@ def test_a_proxy_that_is_not_trusted_is_named_in_the_log_and_the_health(server, 
 
     server.caddy.request("GET", "/v1/games").raise_for_status()
     assert ("proxy_not_trusted" in server.serve.latest_output, untrusted()) == (False, set())
-    with httpx.Client(transport=httpx.HTTPTransport(local_address="127.0.0.7"), trust_env=False) as proxy:
-        for _ in range(2):
-            proxy.get(f"{server.direct_url}/v1/games", headers=FORGED).raise_for_status()
-    assert eventually(untrusted) == {"127.0.0.7"}
+    for _ in range(2):
+        server.forward_untrusted()
+    assert eventually(untrusted) == {UNTRUSTED}
     assert server.serve.latest_output.count("proxy_not_trusted") == 1
 
 

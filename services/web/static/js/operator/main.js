@@ -87,7 +87,7 @@ function signInForm() {
       field(
         "Operator's token",
         input,
-        "The service's CROUPIER_OPERATOR_TOKEN. This tab keeps it until it closes.",
+        "CROUPIER_OPERATOR_TOKEN, or else the file operator-token in the service's data folder. This tab keeps it until it closes.",
       ),
       submit("Sign in"),
     ),
