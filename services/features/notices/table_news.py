@@ -21,7 +21,7 @@ _LOST_SEATS: dict[e.Departure, tuple[Kind, str]] = {
         "seat_lost",
         "You lost your seat at {}, as every person there kept timing out.",
     ),
-    "expelled": ("seat_lost", "The operator took you out of {}."),
+    "expelled": ("seat_lost", "Staff took you out of {}."),
     "kicked": ("kicked", "The host removed you from {}."),
 }
 
