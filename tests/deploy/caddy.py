@@ -1,11 +1,10 @@
 """A real Caddy that runs the real Caddyfile, and stays on loopback."""
 
 import ssl
-from contextlib import contextmanager, suppress
-from socket import create_connection
+from contextlib import suppress
 
 import httpx
-from websockets.sync.client import connect
+from websockets.asyncio.client import connect
 
 from tests.deploy import programs
 from tests.processes import LOOPBACK, PATIENCE_S, Process, free_port
@@ -52,14 +51,11 @@ class Caddy(Process):
                 **arguments,
             )
 
-    @contextmanager
     def socket(self, path):
+        """For `async with`. The library's threaded client fails a TLS connection now and then."""
         address = f"wss://{DOMAIN}:{self.port}{path}"
-        with (
-            create_connection((LOOPBACK, self.port)) as line,
-            connect(address, sock=line, ssl=self._trust(), open_timeout=PATIENCE_S) as socket,
-        ):
-            yield socket
+        where = {"host": LOOPBACK, "port": self.port, "proxy": None}
+        return connect(address, ssl=self._trust(), open_timeout=PATIENCE_S, **where)
 
     def _trust(self):
         return ssl.create_default_context(cafile=self._root)

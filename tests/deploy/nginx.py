@@ -14,7 +14,8 @@ _USER = f"user nobody {grp.getgrgid(pwd.getpwnam('nobody').pw_gid).gr_name};" if
 
 def mounted_by(service):
     """The texts of the files that a Compose service mounts, by their paths in the container."""
-    return {volume["target"]: Path(volume["source"]).read_text() for volume in service["volumes"]}
+    files = (volume for volume in service["volumes"] if volume["type"] == "bind")
+    return {volume["target"]: Path(volume["source"]).read_text() for volume in files}
 
 
 def command(words, files, folder, name_server_port):

@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from secrets import token_hex
 
 import httpx
@@ -14,9 +13,10 @@ import pytest
 from tests.client import OPERATOR_TOKEN, PROBLEM, Client
 from tests.deploy.caddy import DOMAIN, Caddy
 from tests.deploy.deployment import compose
+from tests.deploy.nginx import mounted_by
 from tests.deploy.public_server import INSTALLED, PAGE, UNITS, UNTRUSTED, public_server
 from tests.end_to_end.play import GAME
-from tests.processes import PATIENCE_S, croupier, eventually
+from tests.processes import croupier, eventually
 
 HSTS = "max-age=31536000"
 FORGED = {"X-Forwarded-For": "192.0.2.7"}
@@ -52,10 +52,10 @@ def new_table(caddy, player, **where):
     return reply.raise_for_status().json()["id"]
 
 
-def first_frame(caddy, table, player):
-    with caddy.socket(f"/v1/tables/{table}/live") as socket:
-        socket.send(json.dumps({"type": "hello", "token": player.token}))
-        return json.loads(socket.recv(PATIENCE_S))
+async def first_frame(caddy, table, player):
+    async with caddy.socket(f"/v1/tables/{table}/live") as socket:
+        await socket.send(json.dumps({"type": "hello", "token": player.token}))
+        return json.loads(await socket.recv())
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
@@ -99,14 +99,14 @@ def test_http_leads_to_https_and_every_reply_has_hsts(server):
         assert (reply.status_code, reply.headers["strict-transport-security"]) == (status, HSTS)
 
 
-def test_the_cookie_is_secure_and_sockets_pass(server, member):
+async def test_the_cookie_is_secure_and_sockets_pass(server, member):
     reply = server.caddy.request(
         "PUT", "/v1/cookie", token=member.token, headers={"Origin": server.caddy.url}
     )
     assert reply.headers["set-cookie"].startswith("__Host-")
     assert "; Secure" in reply.headers["set-cookie"]
     table = new_table(server.caddy, member)
-    assert first_frame(server.caddy, table, member)["view"]["id"] == table
+    assert (await first_frame(server.caddy, table, member))["view"]["id"] == table
 
 
 def test_only_the_invited_can_join_and_their_link_is_https(server, operator):
@@ -178,17 +178,17 @@ def https_dotenv():
     return PAGE.partition("cat >> .env <<END\n")[2].partition("END")[0].replace("cards.example.org", DOMAIN)
 
 
-def test_composes_caddy_passes_each_players_address_through_nginx(deployment, ann, tmp_path):
+async def test_composes_caddy_passes_each_players_address_through_nginx(deployment, ann, tmp_path):
     service = compose(dotenv=https_dotenv())["services"]["caddy"]
-    [caddyfile] = [one["source"] for one in service["volumes"] if one["target"] == service["command"][-1]]
+    caddyfile = mounted_by(service)[service["command"][-1]]
     name, port = service["environment"]["UPSTREAM"].split(":")
     upstream = f"{deployment[name][0].address}:{deployment.ports[int(port)]}"
     operator = Client(deployment.url, token=OPERATOR_TOKEN)
     env = service["environment"] | {"UPSTREAM": upstream}
-    with Caddy(Path(caddyfile).read_text(), tmp_path, env) as caddy:
+    with Caddy(caddyfile, tmp_path, env) as caddy:
         table = new_table(caddy, ann, source="127.0.0.8", headers=FORGED)
         assert operator.get(f"/v1/operator/tables/{table}")["address"] == "127.0.0.8"
-        assert first_frame(caddy, table, ann)["view"]["id"] == table
+        assert (await first_frame(caddy, table, ann))["view"]["id"] == table
         invitation = caddy.request("POST", "/v1/operator/invitations", token=operator.token, json={})
         assert invitation.json()["link"].startswith(f"{caddy.url}/#")
 
