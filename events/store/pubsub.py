@@ -29,14 +29,14 @@ _RETRY_DENIED_S = 5.0
 log = structlog.get_logger()
 
 
-class Announcement(Struct, frozen=True):
+class PublishedCommit(Struct, frozen=True):
     """What an append publishes: its commit, and the hash of the record before that."""
 
     previous: str
     commit: Commit
 
     @classmethod
-    def read(cls, message: bytes) -> "Announcement":
+    def read(cls, message: bytes) -> "PublishedCommit":
         records_start = ORIGIN_LENGTH + len(GENESIS.hash)
         return cls(message[ORIGIN_LENGTH:records_start].decode(), decode_commit(message[records_start:]))
 

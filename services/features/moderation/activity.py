@@ -28,7 +28,7 @@ _SLOTS = 32
 _READ_AT_ONCE = 1000
 
 
-class _Tally(Struct, frozen=True, array_like=True):
+class _DayCount(Struct, frozen=True, array_like=True):
     day: int
     games: int = 0
     players: tuple[str, ...] = ()
@@ -87,30 +87,30 @@ def _reads(entry: Entry) -> list[str]:
     return [_games_field(day), *(_players_field(day, one.player) for one in entry.result.players)]
 
 
-def _apply(entry: Entry, tallies: Mapping[str, _Tally]) -> dict[str, _Tally]:
+def _apply(entry: Entry, tallies: Mapping[str, _DayCount]) -> dict[str, _DayCount]:
     if not isinstance(entry, GameEntry) or entry.result.reason == VOIDED:
         return {}
-    day, changed = entry.at // DAY_MS, dict[str, _Tally]()
+    day, changed = entry.at // DAY_MS, dict[str, _DayCount]()
     if (in_slot := tallies.get(_games_field(day))) and in_slot.day > day:
         return {}  # the game is older than any day that is shown
 
-    def so_far(field: str) -> _Tally:
+    def so_far(field: str) -> _DayCount:
         found = changed.get(field) or tallies.get(field)
-        return found if found and found.day == day else _Tally(day)
+        return found if found and found.day == day else _DayCount(day)
 
-    changed[_games_field(day)] = _Tally(day, games=so_far(_games_field(day)).games + 1)
+    changed[_games_field(day)] = _DayCount(day, games=so_far(_games_field(day)).games + 1)
     for one in entry.result.players:
         if one.player not in (known := so_far(field := _players_field(day, one.player)).players):
-            changed[field] = _Tally(day, players=(*known, one.player))
+            changed[field] = _DayCount(day, players=(*known, one.player))
     return changed
 
 
-CONSUMER = Consumer[_Tally](
+CONSUMER = Consumer[_DayCount](
     name="activity",
     shard=SHARDS[0],
     version=1,
     reads=_reads,
     apply=_apply,
     encode=json.encode,
-    decode=json.Decoder(_Tally).decode,
+    decode=json.Decoder(_DayCount).decode,
 )

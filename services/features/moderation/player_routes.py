@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine.messages import OPERATOR, Malformed, PositiveIsk
+from engine.messages import OPERATOR, Forbidden, Malformed, PositiveIsk
 from services.features.accounts import accounts, acts, admission, labels, moderators
 from services.features.accounts.acts import LONGEST_REASON, Cause
 from services.features.accounts.callers import Reason, require_operator, require_staff
@@ -102,10 +102,22 @@ async def ban_player(request: Request, id: str) -> Response:
     context, by = context_of(request), await require_staff(request, against=id)
     terms = parse((await body_of(request)).strip() or b"{}", BanTerms)
     reason, until = acts.tidy(terms.reason), _end(terms)
+    if by != OPERATOR:
+        await _require_impartial(context, by, known_id("player", id))
     if await operator.ban(context, known_id("player", id), reason, until):
         detail = f"until {moments.in_words(until)}" if until else None
         await acts.record(context, by, "ban", player=id, detail=detail, reason=reason)
     return reply(await standing(context, id, by))
+
+
+async def _require_impartial(context: Context, moderator: str, player: str) -> None:
+    """A ban can void a game or decide a match, which a moderator must not gain by."""
+    own, theirs = [(await context.wallets.read(id)).state for id in (moderator, player)]
+    if not {*own.tables, *own.tournaments}.isdisjoint((*theirs.tables, *theirs.tournaments)):
+        raise Forbidden(
+            "not_operator",
+            "You share a table or a tournament with them, so other staff must ban them.",
+        )
 
 
 def _end(terms: BanTerms) -> int | None:

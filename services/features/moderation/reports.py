@@ -37,7 +37,7 @@ class Report(Struct, frozen=True):
     message: Message | None
 
 
-class Stored(Struct, frozen=True):
+class StoredReport(Struct, frozen=True):
     """A report, as it is stored. One from an earlier release has only the first three fields."""
 
     table: str | None
@@ -62,9 +62,11 @@ class Stored(Struct, frozen=True):
         return sha256(f"{self.by}:{subject}:{self.text}".encode()).hexdigest()[:16]
 
 
-def pending(context: Context) -> Document[tuple[Stored, ...]]:
+def pending(context: Context) -> Document[tuple[StoredReport, ...]]:
     """The reports that nobody has dismissed yet, oldest first."""
-    return Document(context.database, Key.named("reports:chat"), tuple[Stored, ...], (), chat_log.LASTS_MS)
+    return Document(
+        context.database, Key.named("reports:chat"), tuple[StoredReport, ...], (), chat_log.LASTS_MS
+    )
 
 
 async def read(context: Context) -> list[Report]:
@@ -74,7 +76,7 @@ async def read(context: Context) -> list[Report]:
     def name(player: str) -> str:
         return "Operator" if player == OPERATOR else people.name(player)
 
-    def shown(one: Stored) -> Report:
+    def shown(one: StoredReport) -> Report:
         message = one.message and replace(one.message, name=name(one.about))
         parties = one.by, name(one.by), one.about, name(one.about)
         return Report(one.id, one.made_at, *parties, one.text, one.table, message)
@@ -89,15 +91,17 @@ async def report_message(
     _, message = await chat.find(context, table_id, id)
     if writer not in (None, message.player):
         raise Malformed("invalid_request", "Somebody else wrote that message.")
-    await _add(context, Stored(table_id, by, replace(message, name=""), text=text, at=await context.now()))
+    await _add(
+        context, StoredReport(table_id, by, replace(message, name=""), text=text, at=await context.now())
+    )
 
 
 async def report_player(context: Context, by: str, player: str, text: str) -> None:
-    await _add(context, Stored(None, by, None, player, text, await context.now()))
+    await _add(context, StoredReport(None, by, None, player, text, await context.now()))
 
 
-async def _add(context: Context, report: Stored) -> None:
-    def change(earlier: tuple[Stored, ...]) -> tuple[Stored, ...]:
+async def _add(context: Context, report: StoredReport) -> None:
+    def change(earlier: tuple[StoredReport, ...]) -> tuple[StoredReport, ...]:
         fresh = [one for one in earlier if one.made_at > report.at - 2 * chat_log.LASTS_MS]
         own = [one for one in fresh if one.by == report.by]
         if any(one.id == report.id for one in own):
@@ -112,12 +116,12 @@ async def _add(context: Context, report: Stored) -> None:
     await pending(context).update(change)
 
 
-async def find(context: Context, id: str) -> list[Stored]:
+async def find(context: Context, id: str) -> list[StoredReport]:
     """The report with this id, or all the reports of the message with this id."""
     return [one for one in await pending(context).read() if id in (one.id, one.message and one.message.id)]
 
 
-async def dismiss(context: Context, found: Sequence[Stored]) -> None:
+async def dismiss(context: Context, found: Sequence[StoredReport]) -> None:
     await _remove(context, found.__contains__)
 
 
@@ -126,5 +130,5 @@ async def forget_player(context: Context, player: str) -> None:
     await _remove(context, lambda one: player in (one.by, one.about))
 
 
-async def _remove(context: Context, is_unwanted: Callable[[Stored], bool]) -> None:
+async def _remove(context: Context, is_unwanted: Callable[[StoredReport], bool]) -> None:
     await pending(context).update(lambda earlier: tuple(one for one in earlier if not is_unwanted(one)))

@@ -11,7 +11,7 @@ from events.log.record import Head, StoredRecord
 from events.redis.keys import Stream
 from events.store import pacing
 from events.store.lru import Lru
-from events.store.pubsub import Announcement
+from events.store.pubsub import PublishedCommit
 from events.store.reader import StreamReader
 from services.platform.commit import loading
 from services.platform.commit.stream_type import BULKY_BYTES, State, StateAt, StreamType
@@ -103,7 +103,7 @@ class StateCache(Generic[State]):
             self._follow(cached, base, records)
         return cached.latest
 
-    def apply(self, id: str, announcement: Announcement) -> bool:
+    def apply(self, id: str, announcement: PublishedCommit) -> bool:
         """Folds in another process's commit. Returns False if it doesn't follow the cached state."""
         if (cached := self.get(id)) is None:
             return False

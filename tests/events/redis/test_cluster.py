@@ -12,7 +12,7 @@ from events.redis.database import Damaged, Database
 from events.redis.durability import Durability
 from events.redis.keys import SHARDS, Stream
 from events.store import pubsub
-from events.store.pubsub import Announcement, PubSub
+from events.store.pubsub import PublishedCommit, PubSub
 from events.store.writer import Append, Derived, Repeat
 from services.audit.verify import verify
 from tests.client import Client, RetryingClient, refused
@@ -47,7 +47,7 @@ async def log(cluster, request):
 async def announced(hear):
     while (message := await hear()) is None:
         pass
-    return Announcement.read(message).commit
+    return PublishedCommit.read(message).commit
 
 
 async def test_appends_reads_and_the_feed_follow_a_shard_that_moves(cluster, log):
@@ -135,7 +135,7 @@ async def test_a_replica_takes_over_with_all_that_was_confirmed_and_then_needs_t
         later = [await once_available(log.add)]
         while (message := await hear()) is None:  # it has subscribed afresh, and may have missed that one
             later.append(await once_available(log.add))
-        assert Announcement.read(message).commit in later
+        assert PublishedCommit.read(message).commit in later
         assert await once_available(log.commits) == [first, *later]
 
 

@@ -7,7 +7,7 @@ import pytest
 from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
-from events.store.pubsub import Announcement, PubSub
+from events.store.pubsub import PublishedCommit, PubSub
 from tests.client import Client
 from tests.end_to_end.play import dealt
 from tests.events.logs import PATIENCE_S, Log, inbox, running
@@ -90,7 +90,7 @@ async def test_a_process_that_only_reads_and_listens_refuses_the_replica_and_fin
         second = await writer.add()
         while (message := await hear()) is None:
             pass
-        assert Announcement.read(message).commit == second
+        assert PublishedCommit.read(message).commit == second
     for log in (reader, writer):
         await log.database.close()
 

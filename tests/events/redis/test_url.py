@@ -2,7 +2,7 @@ import pytest
 
 from events.redis.database import Database
 from events.redis.url import for_connecting
-from events.store.pubsub import Announcement, PubSub
+from events.store.pubsub import PublishedCommit, PubSub
 from tests.client import Client
 from tests.end_to_end.play import dealt
 from tests.events.logs import Log, inbox, running
@@ -23,7 +23,7 @@ async def test_no_option_changes_how_replies_are_read(redis_url, option):
         hear = inbox(feed, log.stream.key)
         assert await hear() is None
         commit = await log.add()
-        assert [Announcement.read(await hear()).commit] == await log.commits() == [commit]
+        assert [PublishedCommit.read(await hear()).commit] == await log.commits() == [commit]
     await log.database.close()
 
 

@@ -4,7 +4,7 @@ from structlog.testing import capture_logs
 
 from events.redis.database import Database
 from events.store import pubsub as feed_module
-from events.store.pubsub import Announcement, PubSub
+from events.store.pubsub import PublishedCommit, PubSub
 from tests.events.logs import Log, inbox, running
 from tests.processes import Redis, eventually
 
@@ -16,7 +16,7 @@ async def test_commits_are_announced_in_order_with_the_hash_that_each_follows(lo
         for size in (1, 3):
             previous, commit = log.head.hash, await log.add(size)
             message = await hear()
-            assert Announcement.read(message) == Announcement(previous, commit)
+            assert PublishedCommit.read(message) == PublishedCommit(previous, commit)
             assert message.startswith(log.writer.origin)
 
 
@@ -48,7 +48,7 @@ async def test_after_a_cut_the_feed_resubscribes_and_says_that_it_may_have_misse
         hear_another = inbox(feed, "another")
         assert (await hear(), await hear_another()) == (None, None)
         commit = await log.add()
-        assert Announcement.read(await hear()).commit == commit
+        assert PublishedCommit.read(await hear()).commit == commit
 
 
 async def test_the_feed_outlives_a_kick_a_restart_and_a_connection_that_dies_silently(tmp_path, monkeypatch):
@@ -70,7 +70,7 @@ async def test_the_feed_outlives_a_kick_a_restart_and_a_connection_that_dies_sil
             redis.freeze()  # until the feed gives up on this connection
             assert await hear() is None
             commit = await log.add()
-            assert Announcement.read(await hear()).commit == commit
+            assert PublishedCommit.read(await hear()).commit == commit
         await log.database.close()
 
 

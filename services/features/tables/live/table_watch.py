@@ -14,7 +14,7 @@ from engine.table import Table
 from engine.table.labels import NO_LABELS
 from events.redis.database import Damaged
 from events.store.archive.errors import ArchiveUnavailable
-from events.store.pubsub import Announcement
+from events.store.pubsub import PublishedCommit
 from services.features.tables.live.table_labels import TableLabels
 from services.features.tables.live.update_frame import UpdateFrame, Views
 from services.platform.commit.cache import Advance
@@ -60,7 +60,7 @@ class TableWatch(Watch[StateAt[Table]]):
             return
         # A commit is announced before any replica has it. If replicas must confirm it, read it from Redis.
         trusted = message if context.database.topology.is_durable_at_once(self.stream.shard) else None
-        if not (trusted and context.tables.cache.apply(self.stream.id, Announcement.read(trusted))):
+        if not (trusted and context.tables.cache.apply(self.stream.id, PublishedCommit.read(trusted))):
             self.refresh()
 
     def change_to(self, latest: StateAt[Table]) -> None:

@@ -149,3 +149,13 @@ async def test_a_reason_that_could_not_be_recorded_is_refused(cluster, routes):
     path, close = f"/v1/tables/{await cluster.table(ann)}/commands", {"type": "close"}
     assert await routes.refusal("POST", path, close, token=token, reason="Bored") == (422, "invalid_request")
     assert await routes.refusal("POST", path, close, reason="x" * 501) == (422, "invalid_request")
+
+
+async def test_a_moderator_cannot_ban_their_own_opponent(cluster, routes):
+    (mo, token), ann = await moderator(cluster, routes), await cluster.player("Ann")
+    table = await cluster.table(ann)
+    for player in mo, ann:
+        await submit(cluster.context, table, player, Sit(100))
+    refused = await routes.request("POST", f"/v1/players/{ann.id}/ban", token=token)
+    assert (refused.status_code, refused.json()["code"]) == FORBIDDEN
+    assert not (await cluster.wallet(ann)).banned

@@ -16,7 +16,7 @@ from engine.videtwolle.messages import Build, Discard, Ready
 from engine.wallet.commands import Receive, SendBuyIn
 from engine.wallet.deciding import RESTATE_EVERY
 from engine.wallet.events import WalletRestated
-from events.store.pubsub import Announcement
+from events.store.pubsub import PublishedCommit
 from services.features.accounts import players, sessions
 from services.features.tables.tables import submit
 from services.platform import orders
@@ -80,7 +80,7 @@ async def test_an_announcement_is_folded_in_only_if_it_follows_the_cache(cluster
     for command in (SitOut(), SitIn()):
         states.append(await submit(cluster.context, table, ann, command))
         [commit] = await node.reader.commits_from(TABLES.stream(table), states[-1].head.seq)
-        heard.append(Announcement(states[-2].head.hash, commit))
+        heard.append(PublishedCommit(states[-2].head.hash, commit))
 
     for announcement, follows, cached in [(1, False, 0), (0, True, 1), (1, True, 2), (0, False, 2)]:
         assert node.tables.cache.apply(table, heard[announcement]) is follows

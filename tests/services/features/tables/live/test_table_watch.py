@@ -10,7 +10,7 @@ from engine.shuffle import commitment
 from engine.table.commands import CommitEntropy, Leave
 from events.redis.connection import Unavailable
 from events.store import shard_clock
-from events.store.pubsub import Announcement
+from events.store.pubsub import PublishedCommit
 from services.features.tables.live import subscriber, table_watch
 from services.features.tables.live.frames import Hello
 from services.features.tables.live.subscriber import Subscriber
@@ -112,7 +112,7 @@ async def test_commits_that_arrive_together_go_out_as_one_update(cluster):
         previous = (await node.tables.read(table)).head.hash
         heads = [await commit_entropy(cluster.context, table, player) for player in people]
         for commit in await node.reader.commits_from(TABLES.stream(table), socket.seq + 1):
-            assert node.tables.cache.apply(table, Announcement(previous, commit))
+            assert node.tables.cache.apply(table, PublishedCommit(previous, commit))
             previous = commit[-1].public.hash
         assert await socket.seqs_through(heads[-1].seq) == [list(range(socket.seq + 1, heads[-1].seq + 1))]
 
