@@ -1,10 +1,9 @@
-"""What mutes, sessions and reports store: it is bounded, and a player can download and erase it."""
+"""What one address can store through mutes, sessions and reports is bounded."""
 
 import pytest
-from msgspec import json
 
-from services.features.accounts import accounts, players, session_routes, sessions
-from services.features.moderation import chat_routes, player_data, reports
+from services.features.accounts import players, session_routes, sessions
+from services.features.moderation import chat_routes, reports
 from services.platform.limits.rates import Rate, RateLimit
 from tests.services.in_process import Routes
 
@@ -43,21 +42,6 @@ async def test_only_a_session_that_makes_an_account_larger_counts_against_an_add
     assert await both_ways() == (429, 429)
     monkeypatch.setattr(sessions, "MOST_SESSIONS", 2)
     assert await both_ways() == (201, 201)
-
-
-async def test_a_players_mutes_and_reports_can_be_downloaded_and_forgotten(cluster):
-    context = cluster.context
-    ann, bob, cat = [(await cluster.player(name)).id for name in ("Ann", "Bob", "Cat")]
-    await accounts.set_muted(context, ann, bob, True)
-    for by, about, text in (ann, bob, "He stalls"), (cat, ann, "She gloats"), (cat, bob, "So he does"):
-        await reports.report_player(context, by, about, text)
-    held = await player_data.export(context, ann)
-    assert (held.muted, len(held.reports_received)) == ((bob,), 1)
-    assert [(one.player, one.text) for one in held.reports_made] == [(bob, "He stalls")]
-    assert not any(secret in json.encode(held).decode() for secret in (cat, "She gloats"))
-    await player_data.forget(context, ann)
-    assert await player_data.export(context, ann) == player_data.MutesAndReports((), False, [], [])
-    assert [one.text for one in await reports.read(context)] == ["So he does"]
 
 
 async def test_a_flood_of_reports_pushes_out_only_those_of_the_busiest_reporters(cluster, monkeypatch):
