@@ -123,6 +123,7 @@ def test_each_method_reaches_its_route(anyone, bob):
             ann.story(table)["more"],
         ) == (True, 2, False)
         assert len(ann.read_deck("vswp", (ROOT / "examples/harbour.toml").read_bytes())) > len(ann.games())
+        ann.mute(bob.id, muted=False)
         made = ann.challenge(bob.name, game=GAME)
         assert ann.challenges() == [ann.read_challenge(made["id"])] == [made]
         assert ann.decline(made["id"])["status"] == "cancelled"
