@@ -65,6 +65,8 @@ class Ruleset(Struct, frozen=True):
     takes_agreements: bool = False
     """Whether players can accept a proposal, which holds the next game only until they have answered it, and
     can agree to pause a slow game."""
+    dealer_may_resign: bool = False
+    """Whether the Dealer can step down, as an erased player must."""
 
 
 RULESETS = {
@@ -99,6 +101,7 @@ RULESETS[3] = replace(
     strips_moves=True,
     awaits_first_moves=True,
     takes_agreements=True,
+    dealer_may_resign=True,
 )
 
 

@@ -156,5 +156,10 @@ class Tournament(Struct, frozen=True):
             return bool(self.rounds and self.rounds[-1].unfinished) and not self.is_called_off
         return self.status == "running" and not self.rounds[-1].is_open
 
+    def is_still_in(self, player: str) -> bool:
+        """Whether the tournament is running, and this player has been neither knocked out nor withdrawn."""
+        entrant = self.entrants.get(player) if self.status == "running" else None
+        return entrant is not None and not (entrant.eliminated or entrant.withdrawn)
+
     def table_of(self, player: str | None) -> str | None:
         return next((pairing.table for pairing in self.tables if player in pairing.players), None)

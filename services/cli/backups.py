@@ -23,9 +23,11 @@ Whatever the old service did after {when} is undone:
 - Sessions: those begun since are gone, and those ended since work again, even revoked ones.
 - Passwords and recovery codes are the ones that players had then.
 - Bans, silences and mutes are as they were then, so a player who was banned since is back in.
+- Moderators who were removed since are moderators again, and invitations revoked or used since work again.
+- Players who were erased since are back, with their names, unless a later backup in this folder knew of it.
 - Signing keys made since are gone, and receipts that they signed no longer check against the published keys.
-Make any bans, revocations and key rotations again. Tell your players: a receipt that one of them kept
-from after that time now proves that history changed."""
+Make any bans, erasures, removals, revocations and key rotations again. Tell your players: a receipt that
+one of them kept from after that time now proves that history changed."""
 
 
 def backup(

@@ -77,7 +77,14 @@ def test_from_the_operators_invitation_to_a_friends_seat_and_a_forgotten_passwor
         reset = operator.copies_link()
         operator.confirm("Done")
         open_tab(operator, "Doors")
-        operator.sees("It admits nobody until the ban on Bob ends.")
+        operator.sees("Banned Bob")
+        crowd = staff.post("/v1/operator/invitations", {"uses": 6})["code"]
+        for number in range(6):
+            Client(api.url).post("/v1/players", {"name": f"Newcomer {number}", "invitation": crowd})
+        open_tab(operator, "Members")
+        open_tab(operator, "Doors")
+        operator.sees("Admitted 6 players")
+        expect(operator.page.get_by_text("Newcomer 5")).to_be_hidden()
         operator.resize({"width": 320, "height": 553})
         looks_right(operator)
         operator.click("Revoke")

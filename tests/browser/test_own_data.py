@@ -34,6 +34,8 @@ def test_a_banned_player_has_the_same_buttons_and_the_operator_erases_from_their
     Client(ann.url, token=OPERATOR_TOKEN).post(f"/v1/players/{ann.id}/ban", {})
     banned = visit("", ann, SHORT_PHONE)
     banned.excuse("403")
+    banned.sees("You are banned")
+    assert banned.page.locator("a.sign-in").count() == 0
     assert json.loads(banned.downloads("Download my data", tmp_path).read_text())["banned"]
 
     operator = signed_in(visit, SHORT_PHONE)

@@ -1,5 +1,9 @@
 """Muting and reporting a player, from wherever they appear."""
 
+import re
+
+from playwright.sync_api import expect
+
 from tests.browser.visitor import SHORT_PHONE
 from tests.client import OPERATOR_TOKEN, Client, seated
 
@@ -42,3 +46,18 @@ def test_a_player_can_be_muted_reported_and_unmuted_wherever_they_appear(visit, 
     visitor.confirm("Unmute")
     visitor.sees("is no longer muted", within="#toast")
     assert ann.get("/v1/me")["muted"] == []
+
+
+def test_an_open_table_says_why_the_muter_sits_out_and_follows_each_change_of_name(visit, ann, bob, cat):
+    table = seated(GAME, ann, bob, cat, seats=4)
+    cat.send(table, "leave")
+    ann.put(f"/v1/me/muted/{bob.id}")
+    visitor = visit(f"#/table/{table}", ann, screen=SHORT_PHONE)
+    visitor.sees(f"You are sitting out, since you have muted {bob.name}.")
+    expect(visitor.page.get_by_role("button", name=re.compile("Play for|Deal now|Sit in"))).to_have_count(0)
+    visitor.sees(cat.name, within=".commentary")
+    bob.call("PATCH", "/v1/me", json={"name": f"{bob.name}x"})
+    visitor.sees(f"since you have muted {bob.name}x.")
+    cat.delete("/v1/me")
+    visitor.sees(f"Former player {cat.id[:6]}", within=".commentary")
+    expect(visitor.page.locator("main")).not_to_contain_text(cat.name)

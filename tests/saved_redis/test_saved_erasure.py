@@ -42,6 +42,10 @@ def test_the_names_remain_only_in_stored_records_and_their_exports(tmp_path, fol
             tables |= {key.decode().rpartition(":")[2] for key in client.keys("*:log:table:*")}
             traces = Traces(*names)
 
+            [old] = [one for one in viewer.get("/v1/challenges")["items"] if one["status"] == "open"]
+            tables.add(viewer.post(f"/v1/challenges/{old['id']}/accept", {})["table"])
+            assert not traces.are_in(str(viewer.records(old["id"])).encode())
+
             for one in leaving.values():
                 one.delete("/v1/me")
             operator = Client(api.url, token=WITH_OPERATOR["CROUPIER_OPERATOR_TOKEN"])

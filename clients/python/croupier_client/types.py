@@ -34,6 +34,7 @@ class Me(Player):
     bot: bool
     tournaments: list[str]
     moderator: bool
+    silenced: bool
 
 
 class Profile(Player):

@@ -36,7 +36,10 @@ class WithdrawDispute(Command, frozen=True):
 
 
 class NameDealer(Command, frozen=True):
-    """Host only: make a player with no seat here the Dealer. With no name, do without one."""
+    """Host only: make a player with no seat here the Dealer. With no name, do without one.
+
+    The Dealer may send it with no name too, to step down.
+    """
 
     name: Annotated[str, Meta(max_length=200)] | None = None
     player: Annotated[str, Meta(max_length=32, description="The service fills this in")] | None = None

@@ -46,6 +46,18 @@ def name(draft: Draft, typed: str | None, player: str | None) -> None:
     draft.emit(b.DealerNamed(dealer))
 
 
+def may_resign(table: Table, player: str) -> bool:
+    dealer = table.book.dealer
+    return table.ruleset.dealer_may_resign and dealer is not None and dealer.player == player
+
+
+def resign(draft: Draft, play: Play[Any]) -> None:
+    """The table does without a Dealer, and each open question gets its default answer."""
+    draft.emit(b.DealerNamed(None))
+    while question := first_to_lapse(draft.table):
+        rule(draft, question, None, play)
+
+
 def ask(draft: Draft, about: About, query: Query, proposal: int | None = None) -> None:
     clock = Clock(draft.now, draft.now + answer_time_ms(draft.table))
     draft.emit(b.DealerAsked(Question(draft.table.seq + 1, about, query, clock, proposal)))

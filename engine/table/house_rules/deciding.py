@@ -24,6 +24,8 @@ def decide(draft: Draft, order: Order, play: Play[Any]) -> None:
             proposals.dispute(draft, staying(table, player), id)
         case c.WithdrawDispute(id):
             proposals.withdraw_dispute(draft, staying(table, player), id)
+        case c.NameDealer(None) if dealer.may_resign(table, player):
+            dealer.resign(draft, play)
         case c.NameDealer(name, chosen):
             require_host(table, player)
             dealer.name(draft, name, chosen)

@@ -11,6 +11,8 @@ from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 
 MOST_MUTED = 200
+BANNED_INDEX = "banned"
+"""Each shard's index of the ids of its banned players."""
 
 
 class Session(Struct, frozen=True):
@@ -34,8 +36,14 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """Whether staff have barred the player from putting words in front of anyone."""
     ban_reason: str = ""
     """Why the player is banned, if they are. It is kept here and not in the wallet, so it can be erased."""
+    is_ban_a_moderators: bool = False
+    """Whether a moderator made the ban. Otherwise it is the operator's, which no moderator may change."""
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
+
+    def sanctions(self) -> "Account":
+        """All that is left once the account has ended, so that ending it is no way out of a sanction."""
+        return Account(silenced=self.silenced, is_ban_a_moderators=self.is_ban_a_moderators)
 
 
 def of(context: Context, player: str) -> Document[Account]:
@@ -56,11 +64,16 @@ async def is_connected(context: Context, player: str) -> bool:
     return bool(await channels.with_subscribers(context.database, [Key(wallet.shard, wallet.key)]))
 
 
+def require_room_to_mute(account: Account, other: str) -> None:
+    if len(account.muted) >= MOST_MUTED and other not in account.muted:
+        raise Refusal("too_many_muted", f"You can mute {MOST_MUTED} players. Unmute one first.")
+
+
 async def set_muted(context: Context, player: str, other: str, muted: bool) -> Account:
     def change(account: Account) -> Account:
         rest = tuple(one for one in account.muted if one != other)
-        if muted and len(rest) >= MOST_MUTED:
-            raise Refusal("too_many_muted", f"You can mute {MOST_MUTED} players. Unmute one first.")
+        if muted:
+            require_room_to_mute(account, other)
         return replace(account, muted=(*rest, other) if muted else rest)
 
     return await of(context, player).update(change)

@@ -13,9 +13,11 @@ from typing import NamedTuple
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from engine.messages import OPERATOR
 from events.redis import scripts
 from events.redis.keys import SHARDS, Shard
 from events.store.omissions import Omissions, from_first
+from services.features.accounts import directory
 from services.platform.context import Context
 from services.platform.http.paging import Page, sortable
 
@@ -40,6 +42,11 @@ class Act(Struct, frozen=True, omit_defaults=True):
     tournament: str | None = None
     detail: str | None = None
     reason: str | None = None
+
+
+class _StoredAct(Act, frozen=True, omit_defaults=True):
+    is_signed: bool = False
+    """Whether the reason names its writer. It is noted at once, since an erasure takes their names first."""
 
 
 class Cause(NamedTuple):
@@ -76,7 +83,10 @@ async def record(
     # The mark tells apart the acts of one millisecond.
     mark = sha256(cause.name.encode()).hexdigest()[:16] if cause else f"{time_ns():016x}"
     id = f"{sortable(now)}:{mark}"
-    act = json.encode(Act(id, now, by, what, player, table, tournament, detail, tidy(reason)))
+    reason = tidy(reason)
+    writer = await directory.read(context.database, by) if reason and by != OPERATOR else None
+    is_signed = bool(reason and writer and writer.is_named_in(reason))
+    act = json.encode(_StoredAct(id, now, by, what, player, table, tournament, detail, reason, is_signed))
     await from_first(
         context.database, lambda shard: context.database.run(shard, _ADD, [_key(shard)], (act, MOST_KEPT))
     )
@@ -111,9 +121,10 @@ async def about(context: Context, player: str) -> list[Act]:
 
 
 async def forget(context: Context, player: str) -> None:
-    """Erases the reasons of the acts that were done to a player or by them, since those may name them."""
+    """Erases the reasons of the acts that were done to a player, and of their own acts that name them."""
     async for shard, member, act in _mentioning(context, player):
-        if act.reason and act.what != ERASE:
+        may_name_them = act.player == player or json.decode(member, type=_StoredAct).is_signed
+        if act.reason and act.what != ERASE and may_name_them:
             blank = json.encode(replace(act, reason=None))
             await context.database.run(shard, _ADD, [_key(shard)], (blank, MOST_KEPT, member))
 

@@ -12,7 +12,7 @@ from engine.messages import OPERATOR, Forbidden
 from engine.wallet import Wallet
 from events.store.batches import all_of
 from events.store.documents import Document
-from services.features.accounts import invitations
+from services.features.accounts import accounts, invitations
 from services.features.accounts.invitations import Book, Invitation, Use
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -34,10 +34,12 @@ class Origin(Struct, frozen=True):
 
 
 class Inspection(Struct, frozen=True):
-    """What the wallets of an invitation's maker and newcomers say about it."""
+    """What the wallets and accounts of an invitation's maker and newcomers say about it."""
 
     banned: tuple[str, ...]
-    """Those of them who are banned. A wallet keeps its ban through an erasure."""
+    """Those of them who are banned, and whoever invited the maker, if banned. A ban outlasts an erasure."""
+    silenced: tuple[str, ...]
+    """Those of them who are silenced. That outlasts an erasure too."""
     has_maker_left: bool
     joined: tuple[str, ...]
     abandoned: frozenset[Use]
@@ -65,17 +67,30 @@ def closed() -> Forbidden:
     return Forbidden("registration_closed", "This club isn't taking new members.")
 
 
-async def inspect(context: Context, invitation: Invitation, now: int) -> Inspection:
-    async def wallet_of(player: str) -> Wallet | None:
-        with suppress(NotFound):
-            return (await context.wallets.read(player)).state
-        return None
+async def banned_inviter(context: Context, member: str) -> str | None:
+    """Whoever invited this member, if they are banned. The two may be one person."""
+    origin = await origin_of(context, member).read()
+    inviter = await _wallet_of(context, origin.by) if origin and origin.by != OPERATOR else None
+    return inviter.id if inviter and inviter.banned else None
 
+
+async def _wallet_of(context: Context, player: str) -> Wallet | None:
+    with suppress(NotFound):
+        return (await context.wallets.read(player)).state
+    return None
+
+
+async def inspect(context: Context, invitation: Invitation, now: int) -> Inspection:
     by, used = invitation.by, invitation.used
     people = [*([] if by == OPERATOR else [by]), *(use.player for use in used)]
-    wallets = {wallet.id: wallet for wallet in await all_of(people, wallet_of) if wallet}
+    wallets = {wallet.id: wallet for wallet in await all_of(people, partial(_wallet_of, context)) if wallet}
+    found = await all_of(wallets, lambda id: accounts.of(context, id).read())
+    banned = [id for id, wallet in wallets.items() if wallet.banned]
+    if by != OPERATOR and (inviter := await banned_inviter(context, by)):
+        banned.append(inviter)
     return Inspection(
-        banned=tuple(id for id, wallet in wallets.items() if wallet.banned),
+        banned=tuple(banned),
+        silenced=tuple(id for id, account in zip(wallets, found, strict=True) if account.silenced),
         has_maker_left=by != OPERATOR and (by not in wallets or wallets[by].expired),
         joined=tuple(use.player for use in used if use.player in wallets),
         abandoned=frozenset(
@@ -92,7 +107,7 @@ def status(invitation: Invitation, book: Book, found: Inspection, now: int) -> S
         return "expired"
     if len(_without(invitation, found.abandoned).used) >= invitation.uses:
         return "used_up"
-    if found.banned:
+    if found.banned or found.silenced:
         return "suspended"
     counted = tuple(_without(one, found.abandoned) for one in book)
     return "open" if invitation.by == OPERATOR or invitations.has_room(counted, now) else "used_up"
@@ -131,6 +146,6 @@ def _without(invitation: Invitation, uses: frozenset[Use]) -> Invitation:
 
 
 def _invalid(why_not: Status) -> Forbidden:
-    """A stranger isn't told of a ban."""
+    """A stranger isn't told of a ban or a silence."""
     words = _WHY_NOT.get(why_not, "isn't valid")
     return Forbidden("invitation_invalid", f"That invitation {words}. Ask for a new one.")

@@ -1,4 +1,7 @@
-"""The migration that copies into the directory the names that earlier releases kept in wallets."""
+"""The migration that copies into the directory the names that earlier releases kept in wallets.
+
+It also enters their bans in the index of bans, which they lacked.
+"""
 
 from functools import partial
 
@@ -10,7 +13,7 @@ from events.redis.database import Damaged
 from events.redis.keys import SHARDS, Shard, Stream
 from events.store.batches import for_each
 from events.store.omissions import Omissions
-from services.features.accounts import directory, name_claims
+from services.features.accounts import accounts, directory, name_claims
 from services.features.accounts.directory import ADOPTED, Identity
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -42,6 +45,9 @@ async def _adopt(context: Context, stream: Stream) -> None:
             raise
         log.warning("wallet_unreadable", wallet=stream.id, error=repr(error))
         return
+    if wallet.banned:
+        index = stream.shard.index(accounts.BANNED_INDEX)
+        await context.database.run(stream.shard, scripts.EVEN_IF_FULL, [index], ("ZADD", 0, wallet.id))
     if wallet.logged_name and not (wallet.sponsor or wallet.expired):
         logged = Identity(wallet.logged_name, wallet.former_names, wallet.automated)
         await directory.update(context.database, wallet.id, lambda found: found or logged)

@@ -4,6 +4,7 @@ Each shard has a hash `directory` for the wallets that are in it, and an index `
 member of the index is a name's key, a NUL and the id. The index is derived, and `rebuild` restores it.
 """
 
+import re
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct, json
@@ -25,6 +26,7 @@ ADOPTED = "adopted"
 """A field of each shard's hash, which marks that it has the names that earlier releases kept in wallets."""
 
 _ATTEMPTS = 50
+_SHORT_NAME = re.compile("[a-z]{1,3}")
 _MOST_PER_READ = 1000
 # It works on a full Redis too, since neither an erasure nor a node's start may wait for memory.
 _SWAP = scripts.load("identity", "publish", package=__package__, even_if_full=True)
@@ -41,6 +43,14 @@ class Identity(Struct, frozen=True, array_like=True, omit_defaults=True):
     @property
     def names(self) -> tuple[str, ...]:
         return (*self.former_names, self.name) if self.name else ()
+
+    def is_named_in(self, text: str) -> bool:
+        """Whether the text holds any of the names. One as short as Al counts only as a whole word."""
+        folded = sort_key(text)
+        return any(
+            name in (re.findall("[a-z]+", folded) if _SHORT_NAME.fullmatch(name) else folded)
+            for name in map(sort_key, self.names)
+        )
 
     def label(self, player: str) -> Label:
         return Label(self.name, self.is_bot) if self.name else labels.erased(player)

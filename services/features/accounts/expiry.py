@@ -28,5 +28,5 @@ async def expire(context: Context, found: StateAt[Wallet]) -> None:
 
 async def delete_account(context: Context, player: str, leaving: Identity | None) -> None:
     """Deletes an ended account's password, sessions and names. `leaving` takes the names' place."""
-    await accounts.of(context, player).update(lambda _: Account())
+    await accounts.of(context, player).update(Account.sanctions)
     await players.forget_names(context, player, leaving)

@@ -1,7 +1,7 @@
 """Looks up what players are called, to show them. A node caches each label until its change is announced."""
 
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from engine.table import labels
 from engine.table.labels import Label, Labels
@@ -26,6 +26,7 @@ class LabelCache:
         self.generation = 0
         """Goes up whenever any label may have changed."""
         self._context = context
+        self._followers: set[Callable[[str | None], None]] = set()
         self._found: Lru[str, tuple[Label | None]] = Lru(_MOST_CACHED)
         for shard in SHARDS:
             context.pubsub.listen(directory.key(shard), self.forget)
@@ -37,6 +38,18 @@ class LabelCache:
             self._found = Lru(_MOST_CACHED)
         else:
             self._found.remove(player.decode())
+        id = None if player is None else player.decode()
+        for follower in self._followers:
+            follower(id)
+
+    @contextmanager
+    def following(self, on_change: Callable[[str | None], None]) -> Iterator[None]:
+        """Calls back with the id of each player whose label may have changed, or with None for anyone's."""
+        self._followers.add(on_change)
+        try:
+            yield
+        finally:
+            self._followers.remove(on_change)
 
     def at_hand(self, ids: Iterable[str]) -> tuple[dict[str, Label], list[str]]:
         """The labels that are cached, and the ids that aren't."""

@@ -64,6 +64,7 @@ class Me(Player, frozen=True):
     bot: bool
     tournaments: list[str]
     moderator: bool
+    silenced: bool
 
 
 class Profile(Player, frozen=True):
@@ -117,6 +118,7 @@ async def describe(context: Context, wallet: Wallet) -> Me:
         bot=wallet.automated,
         tournaments=wallet.tournaments,
         moderator=await moderators.includes(context, wallet.id),
+        silenced=account.silenced,
     )
 
 

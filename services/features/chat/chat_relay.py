@@ -10,6 +10,7 @@ from engine.table import Table
 from engine.wallet import Wallet
 from events.store.batches import batched
 from services.features.accounts.accounts import Account
+from services.features.accounts.labels import LabelCache
 from services.features.chat import chat, chat_log
 from services.features.chat.chat import Message
 from services.platform.commit.stream_type import StateAt
@@ -39,6 +40,7 @@ class ChatRelay:
         self._context, self._table, self._viewer = context, table, viewer
         self._muted = account.muted
         self._withheld_game = 0
+        self._writers: set[str] = set()
         self._wakeup = asyncio.Event()
 
     def on_account(self, _: Wallet, account: Account) -> None:
@@ -50,9 +52,17 @@ class ChatRelay:
         """Sends the recent messages, and then each change, until cancelled."""
         id, sent = self._table.latest.state.id, None
         make = partial(Watch[list[Message] | None], None, partial(chat.recent, self._context, id))
-        with self._context.watches.follow(
-            chat_log.channel(TABLES.stream(id)), make, self._wakeup.set
-        ) as recent:
+
+        def on_rename(player: str | None) -> None:
+            if player in self._writers:
+                recent.refresh()
+
+        with (
+            self._context.watches.follow(
+                chat_log.channel(TABLES.stream(id)), make, self._wakeup.set
+            ) as recent,
+            self._context.shared(LabelCache).following(on_rename),
+        ):
             if recent.latest is None:
                 recent.refresh()
             try:
@@ -60,6 +70,7 @@ class ChatRelay:
                     self._wakeup.clear()
                     await socket.quota.wait_to_start()
                     if recent.latest is not None:
+                        self._writers = {one.player for one in recent.latest}
                         sent = await _send_changes(socket, sent, self._shown(recent.latest))
                     await self._wakeup.wait()
             finally:
@@ -79,14 +90,16 @@ class ChatRelay:
             self._wakeup.set()
 
 
-async def _send_changes(socket: Socket, sent: set[str] | None, shown: list[Message]) -> set[str]:
-    """Sends what differs from the ids in `sent`. Returns the ids that the socket has now."""
-    ids = {message.id for message in shown}
-    deleted, reset = sorted((sent or ids) - ids), sent is None
+async def _send_changes(socket: Socket, sent: dict[str, str] | None, shown: list[Message]) -> dict[str, str]:
+    """Sends what differs from `sent`, the writer's name by each message's id. Returns what is sent now."""
+    names = {message.id: message.name for message in shown}
+    if sent and any(names.get(id, name) != name for id, name in sent.items()):
+        sent = None  # a writer has a new name, so start again
+    deleted, reset = sorted((sent or names).keys() - names.keys()), sent is None
     pages = list(
         batched((message for message in shown if message.id not in (sent or ())), _MESSAGES_PER_FRAME)
     )
     for page in pages or ([[]] if reset or deleted else []):
         await socket.deliver(encode(Chat(page, deleted, reset)))
         deleted, reset = [], False
-    return ids
+    return names

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
-from engine.messages import OPERATOR, Malformed, Refusal
+from engine.messages import OPERATOR, Forbidden, Malformed, Refusal
 from events.store.omissions import Omissions
-from services.features.accounts import acts, admission, invitations, labels
+from services.features.accounts import acts, admission, invitations, labels, silence
 from services.features.accounts.callers import Reason, caller, require_operator
 from services.features.accounts.invitations import Book, Invitation
 from services.features.accounts.player_routes import Player
@@ -51,7 +51,8 @@ class NewInvitation(Struct, frozen=True):
 class ListedInvitation(Struct, frozen=True):
     """An invitation, for the operator. `by` is the member who made it for a `table`, or null for their own.
 
-    It is `suspended` while its maker or any player whom it `admitted` is banned. Those are in `banned`.
+    It is `suspended` while its maker or any player whom it `admitted` is `banned` or `silenced`, and
+    while whoever invited its maker is `banned`.
     """
 
     id: str
@@ -63,6 +64,7 @@ class ListedInvitation(Struct, frozen=True):
     status: admission.Status
     admitted: list[Player]
     banned: list[Player]
+    silenced: list[Player]
 
 
 @router.get("/club", **described(Club))
@@ -130,6 +132,9 @@ async def invite_to_table(request: Request, id: str, key: IdempotencyKey = None)
         raise admission.closed()
     if context.settings.registration == "open":
         raise Refusal("registration_open", "Anyone can register here, so share the table's own link.")
+    await silence.require_voice(context, member.id, "invite anyone")
+    if await admission.banned_inviter(context, member.id):
+        raise Forbidden("invitations_suspended", "You can't invite anyone just now. Ask the operator to.")
     code = invitations.new_code(member.id, token_of(request), key)
     made = await invitations.make(context, code, member.id, table.size, table=id)
     link = link_to(request, f"#/join/{code}/{id}")
@@ -148,7 +153,7 @@ def _time_to_come(given: int | str, now: int) -> int:
 
 async def _listed(context: Context, one: Invitation, book: Book, now: int) -> ListedInvitation:
     found, makers = await admission.inspect(context, one, now), [] if one.by == OPERATOR else [one.by]
-    people = await labels.of(context, [*makers, *found.joined])
+    people = await labels.of(context, [*makers, *found.joined, *found.banned])
 
     def named(id: str) -> Player:
         return Player(id, people.name(id, ""))
@@ -163,4 +168,5 @@ async def _listed(context: Context, one: Invitation, book: Book, now: int) -> Li
         admission.status(one, book, found, now),
         admitted=list(map(named, found.joined)),
         banned=list(map(named, found.banned)),
+        silenced=list(map(named, found.silenced)),
     )

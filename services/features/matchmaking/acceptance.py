@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from engine.messages import Forbidden, Refusal
+from engine.table.settings import Settings
 from engine.wallet import Wallet
 from services.features.accounts import accounts, labels
 from services.features.matchmaking import challenges, seating, seeks
@@ -46,7 +47,12 @@ async def seat_players(context: Context, id: str) -> CannotSit | None:
     parties = challenge.challenger.id, challenge.opponent.id
     entries = [Entry(party, challenge.buy_in, stored.commitments[party]) for party in parties]
     failure = await seating.seat_together(
-        context, id, challenge.settings, entries, stored.address, challenges.answered_at(stored)
+        context,
+        id,
+        await _settings_for(context, challenge),
+        entries,
+        stored.address,
+        challenges.answered_at(stored),
     )
     await _tell_an_absent_challenger(context, stored, failure)
     outcome = {"status": "cancelled"} if failure else {"table": id}
@@ -54,6 +60,14 @@ async def seat_players(context: Context, id: str) -> CannotSit | None:
         context, parties[0], id, lambda now: amended(now, **outcome) if is_unseated(now) else now
     )
     return failure
+
+
+async def _settings_for(context: Context, challenge: Challenge) -> Settings:
+    """They name no player, unless an earlier release made the table and died before seating them."""
+    settings = challenges.nameless_settings(challenge)
+    if settings != challenge.settings and await context.reader.last_seq(TABLES.stream(challenge.id)):
+        return (await context.tables.at(challenge.id, 1)).state.settings
+    return settings
 
 
 async def _tell_an_absent_challenger(context: Context, stored: Stored, failure: CannotSit | None) -> None:

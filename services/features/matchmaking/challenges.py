@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, json
 from msgspec.structs import asdict, replace
 
 from engine.messages import Isk, Lane, Malformed, Refusal
+from engine.names import name_key, shortened
 from engine.table.commands import Commitment
-from engine.table.hosting.registry import offered
+from engine.table.hosting.registry import games, offered
 from engine.table.settings import DAY_MS, Settings, completed, entry_fee_of
 from engine.wallet import Wallet
 from events.redis.connection import Unavailable
@@ -142,6 +143,15 @@ async def named(context: Context, challenge: Challenge) -> Challenge:
     return replace(challenge, challenger=challenger, opponent=opponent)
 
 
+def nameless_settings(challenge: Challenge) -> Settings:
+    """The settings, without the name "Ann v Bob" that an earlier release gave the table."""
+    settings, parties = challenge.settings, (challenge.challenger, challenge.opponent)
+    generated = " v ".join(shortened(party.name, 30) for party in parties)
+    if not (challenge.challenger.name and name_key(settings.name or "") == name_key(generated)):
+        return settings
+    return replace(settings, name=next((one.name for one in games() if one.id == settings.game), None))
+
+
 async def refuse(context: Context, player: str, id: str) -> Challenge:
     """Declines a challenge, or cancels it if `player` sent it."""
 
@@ -184,7 +194,7 @@ async def forget(context: Context, player: str) -> None:
         was = stored.challenge
         # An earlier release stored the players' names, and named the table after them.
         challenger, opponent = (replace(one, name="") for one in (was.challenger, was.opponent))
-        stored = amended(stored, challenger=challenger, opponent=opponent)
+        stored = amended(stored, challenger=challenger, opponent=opponent, settings=nameless_settings(was))
         if is_unseated(stored):
             return stored  # its table is being made from the rest
         stored = amended(stored, settings=replace(was.settings, name=was.settings.game))

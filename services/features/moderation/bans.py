@@ -11,11 +11,13 @@ from events.redis.keys import Stream
 from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.matchmaking import challenges, seeks
+from services.features.moderation import operator
 from services.features.tournaments import listing
 from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
+from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
 from services.platform.errors import NotFound
 
@@ -23,9 +25,11 @@ _MOST_HOSTED = 1000
 
 
 async def end_if_over(context: Context, found: StateAt[Wallet]) -> None:
-    if found.state.banned_until is not None:
-        with suppress(Refusal):  # the ban has time to run, or has been lifted
-            await orders.to_wallet(context, found.state.id, Order(SERVICE, EndBan()))
+    player, until = found.state.id, found.state.banned_until
+    if until is not None and until <= (await context.clock.read(WALLETS.stream(player).shard)).now:
+        await operator.note_ban(context, player, "")  # first, since nothing is due once the ban has ended
+        with suppress(Refusal):  # the ban has just been changed or lifted
+            await orders.to_wallet(context, player, Order(SERVICE, EndBan()))
 
 
 async def enforce(context: Context, found: StateAt[Wallet]) -> None:

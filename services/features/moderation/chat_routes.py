@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from engine.messages import OPERATOR, Forbidden, Malformed
 from events.store.omissions import Omissions, from_first
-from services.features.accounts import acts, players, silence
+from services.features.accounts import accounts, acts, players, silence
 from services.features.accounts.callers import Reason, caller, is_staff, require_staff
 from services.features.chat.chat import LONGEST_TEXT, tidy_text
 from services.features.chat.routes import MODERATION, NO_CONTENT, done, known_player, moderating
@@ -17,6 +17,7 @@ from services.features.moderation import muting, reports
 from services.features.moderation.reports import Report
 from services.features.notices import notices
 from services.features.notices.notices import News
+from services.platform.context import Context
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
 from services.platform.http.requests import context_of, known_id, quota_of
@@ -24,6 +25,8 @@ from services.platform.limits.rates import Rate, RateLimit
 
 # Slow, because a mute can stay in Redis for good.
 NEW_MUTES = RateLimit("new mutes", player=Rate(1 / 60, 400), address=Rate(1 / 10, 4000))
+
+_SILENCED = "You have been silenced. You can still play, but can't write to anyone, or invite anyone."
 
 router = APIRouter(prefix="/v1", tags=["chat"])
 
@@ -99,7 +102,7 @@ async def unmute(request: Request, player: str) -> Response:
 async def silence_player(request: Request, player: str, reason: Reason = None) -> Response:
     """Keeps a player from putting words in front of anyone. They can still play."""
     context, by = context_of(request), await require_staff(request, against=player)
-    await silence.set_silenced(context, await known_player(request, player), True)
+    await _set_silenced(context, await known_player(request, player), True)
     await acts.record(context, by, "silence", player=player, reason=reason)
     await challenges.cancel_sent(context, player)
     return done()
@@ -108,7 +111,7 @@ async def silence_player(request: Request, player: str, reason: Reason = None) -
 @router.delete("/operator/silenced/{player}", **NO_CONTENT)
 async def unsilence(request: Request, player: str, reason: Reason = None) -> Response:
     context, by = context_of(request), await require_staff(request, against=player)
-    await silence.set_silenced(context, await known_player(request, player), False)
+    await _set_silenced(context, await known_player(request, player), False)
     await acts.record(context, by, "unsilence", player=player, reason=reason)
     return done()
 
@@ -153,6 +156,17 @@ async def dismiss_report(request: Request, message: str, reason: Reason = None) 
             context, by, "dismiss_report", player=found[0].about, table=found[0].table, reason=reason
         )
     return done()
+
+
+async def _set_silenced(context: Context, player: str, silenced: bool) -> None:
+    """Also tells the player, unless nothing changes."""
+    was = (await accounts.of(context, player).read()).silenced
+    await silence.set_silenced(context, player, silenced)
+    if was != silenced:
+        now = await context.now()
+        began = News(now, f"silenced:{now}", "silenced", _SILENCED)
+        ended = News(now, f"unsilenced:{now}", "unsilenced", "Your silence has ended.")
+        await notices.post(context, player, began if silenced else ended)
 
 
 async def _set_muted(request: Request, player: str, muted: bool) -> Response:

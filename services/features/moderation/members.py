@@ -3,6 +3,7 @@
 Index `banned` has each banned player's id. The other lists need nothing stored of their own.
 """
 
+import unicodedata
 from itertools import chain
 from typing import Literal
 
@@ -13,6 +14,7 @@ from events.store.indexes import IndexEntry
 from events.store.omissions import Omissions
 from events.store.pacing import pace
 from services.features.accounts import directory, labels, names
+from services.features.accounts.accounts import BANNED_INDEX
 from services.platform.commit.projection import NO_CHANGES, IndexChanges, Projection
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
@@ -20,14 +22,17 @@ from services.platform.http.paging import cut
 
 Group = Literal["all", "online", "banned"]
 
-_BANNED = "banned"
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "đ": "d", "ħ": "h", "\u0131": "i", "ł": "l", "ø": "o"}
+)
+"""Latin letters that Unicode doesn't take apart into a plain letter and an accent."""
 
 
 async def page(
     context: Context, group: Group, part: str, cursor: str, limit: int, omissions: Omissions
 ) -> tuple[list[str], str | None]:
     """The ids of a group's players whose names contain `part`, in order of name, and the next cursor."""
-    wanted = directory.sort_key(part)
+    wanted = _unaccented(directory.sort_key(part))
     above = (await _entries(context, [cursor]))[0] if cursor else ""
     if group != "all":
         entries = await _entries(context, await _ids(context, group, omissions))
@@ -48,7 +53,7 @@ async def page(
 async def count(context: Context, group: Group, omissions: Omissions) -> int:
     if group == "online":
         return len(await _ids(context, group, omissions))
-    index = _BANNED if group == "banned" else directory.INDEX
+    index = BANNED_INDEX if group == "banned" else directory.INDEX
     sizes = await omissions.from_each(lambda shard: context.database.call(shard, "ZCARD", shard.index(index)))
     return sum(sizes.values())
 
@@ -58,7 +63,7 @@ async def _ids(context: Context, group: Literal["online", "banned"], omissions: 
         if group == "banned":
             return [
                 id.decode()
-                for id in await context.database.call(shard, "ZRANGE", shard.index(_BANNED), 0, -1)
+                for id in await context.database.call(shard, "ZRANGE", shard.index(BANNED_INDEX), 0, -1)
             ]
         # A node listens on a wallet's channel for as long as its player has a socket open there.
         channels = await context.database.call(
@@ -92,14 +97,23 @@ async def _search(context: Context, wanted: str, omissions: Omissions) -> list[s
 
 
 def _contains(entry: str, wanted: str) -> bool:
-    return wanted in entry.rpartition(directory.SEPARATOR)[0]
+    return wanted in _unaccented(entry.rpartition(directory.SEPARATOR)[0])
+
+
+def _unaccented(key: str) -> str:
+    if key.isascii():
+        return key
+    apart = unicodedata.normalize("NFD", key)
+    return "".join(one for one in apart if not unicodedata.combining(one)).translate(_PLAIN_LETTERS)
 
 
 def _changes(before: Wallet | None, after: Wallet) -> IndexChanges:
     if (before is not None and before.banned) == after.banned:
         return NO_CHANGES
-    entries = [IndexEntry(_BANNED, after.id)]
+    entries = [IndexEntry(BANNED_INDEX, after.id)]
     return IndexChanges(added=entries) if after.banned else IndexChanges(removed=entries)
 
 
-BANS = Projection(source=WALLETS, families=(_BANNED,), changes=_changes, stream_id=lambda entry: entry.member)
+BANS = Projection(
+    source=WALLETS, families=(BANNED_INDEX,), changes=_changes, stream_id=lambda entry: entry.member
+)

@@ -2,12 +2,11 @@
 
 from msgspec.structs import replace
 
-from engine.messages import OPERATOR, Order, Refusal
+from engine.messages import OPERATOR, Forbidden, Order, Refusal
 from engine.wallet import Wallet, decide
 from engine.wallet.commands import Ban, Grant, ReplaceToken, Unban
 from engine.wallet.events import IskGranted
 from services.features.accounts import accounts, sessions
-from services.features.accounts.accounts import Account
 from services.platform import orders
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.wallets import WALLETS, grant_key
@@ -23,23 +22,36 @@ async def grant(context: Context, player: str, amount: int, key: str | None) -> 
     return granted.after
 
 
-async def ban(context: Context, player: str, reason: str | None = None, until: int | None = None) -> bool:
+async def ban(
+    context: Context, player: str, reason: str | None = None, until: int | None = None, by: str = OPERATOR
+) -> bool:
     """Bans a player, or gives their ban this reason and end. Returns whether that changed anything."""
+    await _require_say_over_ban(context, player, by)
     before, order = (await context.wallets.read(player)).state, Order(OPERATOR, Ban(until))
     prospect = decide(before, order, (await context.clock.read(WALLETS.stream(player).shard)).now)
     if isinstance(prospect, Refusal) and prospect.code != "no_change":
         raise prospect
     # The reason is stored first, so that it is there when the ban takes effect. An ended account keeps none.
-    is_new_reason = not before.expired and await _set_ban_reason(context, player, reason or "")
+    is_new_reason = await note_ban(context, player, "" if before.expired else reason or "", by)
     await _changes(context, player, order)
     return is_new_reason or not before.banned or before.banned_until != until
 
 
-async def unban(context: Context, player: str) -> bool:
+async def unban(context: Context, player: str, by: str = OPERATOR) -> bool:
     """Lifts a player's ban. Returns whether they had one."""
+    await _require_say_over_ban(context, player, by)
     was_banned = await _changes(context, player, Order(OPERATOR, Unban()))
-    await _set_ban_reason(context, player, "")
+    await note_ban(context, player, "")
     return was_banned
+
+
+async def _require_say_over_ban(context: Context, player: str, by: str) -> None:
+    if (
+        by != OPERATOR
+        and (await context.wallets.read(player)).state.banned
+        and not (await accounts.of(context, player).read()).is_ban_a_moderators
+    ):
+        raise Forbidden("not_operator", "The operator made this ban, so only they can change or lift it.")
 
 
 async def _changes(context: Context, player: str, order: Order) -> bool:
@@ -53,12 +65,14 @@ async def _changes(context: Context, player: str, order: Order) -> bool:
     return True
 
 
-async def _set_ban_reason(context: Context, player: str, reason: str) -> bool:
-    """Returns whether the reason is a different one."""
+async def note_ban(context: Context, player: str, reason: str, by: str = OPERATOR) -> bool:
+    """Stores what no log holds of a ban. Returns whether that changed anything."""
     account = accounts.of(context, player)
     before = await account.read()
-    await account.update(lambda found: replace(found, ban_reason=reason))
-    return before.ban_reason != reason
+    after = await account.update(
+        lambda found: replace(found, ban_reason=reason, is_ban_a_moderators=by != OPERATOR)
+    )
+    return (before.ban_reason, before.is_ban_a_moderators) != (after.ban_reason, after.is_ban_a_moderators)
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
@@ -66,8 +80,8 @@ async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
     token = sessions.new_token(player)
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
     await accounts.of(context, player).update(
-        lambda was: Account(
-            muted=was.muted, silenced=was.silenced, ban_reason=was.ban_reason, revocations=was.revocations + 1
+        lambda was: replace(
+            was.sanctions(), muted=was.muted, ban_reason=was.ban_reason, revocations=was.revocations + 1
         )
     )
     return replaced.after.state, token

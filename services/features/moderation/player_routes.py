@@ -53,6 +53,7 @@ class Standing(Player, frozen=True):
     banned: bool
     ban_reason: str | None
     banned_until: int | None
+    banned_by_operator: bool
     tables: list[str]
     tournaments: list[str]
     ended: bool
@@ -77,6 +78,7 @@ async def standing(context: Context, player: str, viewer: str) -> Standing:
         banned=wallet.banned,
         ban_reason=account.ban_reason if wallet.banned and account.ban_reason else None,
         banned_until=wallet.banned_until,
+        banned_by_operator=wallet.banned and not account.is_ban_a_moderators,
         tables=wallet.tables,
         tournaments=wallet.tournaments,
         ended=wallet.expired,
@@ -97,14 +99,15 @@ async def player_standing(request: Request, id: str) -> Response:
 async def ban_player(request: Request, id: str) -> Response:
     """Refuses the player's token. A worker then takes them out of every game, and they keep their ISK.
 
-    Banning a player who is banned already replaces the reason and the end.
+    Banning a player who is banned already replaces the reason and the end. Only the operator can change or
+    lift a ban of their own.
     """
     context, by = context_of(request), await require_staff(request, against=id)
     terms = parse((await body_of(request)).strip() or b"{}", BanTerms)
     reason, until = acts.tidy(terms.reason), _end(terms)
     if by != OPERATOR:
         await _require_impartial(context, by, known_id("player", id))
-    if await operator.ban(context, known_id("player", id), reason, until):
+    if await operator.ban(context, known_id("player", id), reason, until, by):
         detail = f"until {moments.in_words(until)}" if until else None
         await acts.record(context, by, "ban", player=id, detail=detail, reason=reason)
     return reply(await standing(context, id, by))
@@ -113,11 +116,13 @@ async def ban_player(request: Request, id: str) -> Response:
 async def _require_impartial(context: Context, moderator: str, player: str) -> None:
     """A ban can void a game or decide a match, which a moderator must not gain by."""
     own, theirs = [(await context.wallets.read(id)).state for id in (moderator, player)]
-    if not {*own.tables, *own.tournaments}.isdisjoint((*theirs.tables, *theirs.tournaments)):
-        raise Forbidden(
-            "not_operator",
-            "You share a table or a tournament with them, so other staff must ban them.",
-        )
+    advice = "so other staff must ban them. You can silence them meanwhile."
+    if {*own.tables} & {*theirs.tables}:
+        raise Forbidden("not_operator", f"You share a table with them, {advice}")
+    for id in {*own.tournaments} & {*theirs.tournaments}:
+        tournament = (await context.tournaments.read(id)).state
+        if tournament.is_still_in(moderator) and tournament.is_still_in(player):
+            raise Forbidden("not_operator", f"You are both still in a running tournament, {advice}")
 
 
 def _end(terms: BanTerms) -> int | None:
@@ -133,7 +138,7 @@ def _end(terms: BanTerms) -> int | None:
 @router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
 async def unban_player(request: Request, id: str, reason: Reason = None) -> Response:
     context, by = context_of(request), await require_staff(request, against=id)
-    if await operator.unban(context, known_id("player", id)):
+    if await operator.unban(context, known_id("player", id), by):
         await acts.record(context, by, "unban", player=id, reason=reason)
     return reply(await standing(context, id, by))
 

@@ -1,7 +1,7 @@
 """Players' reports about other players, which wait for the operator or a moderator."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from engine.messages import OPERATOR, Malformed, Refusal
 from events.redis.keys import Key
 from events.store.documents import Document
-from services.features.accounts import labels
+from services.features.accounts import directory, labels
 from services.features.chat import chat, chat_log
 from services.features.chat.chat import Message
 from services.platform.context import Context
@@ -23,7 +23,8 @@ class Report(Struct, frozen=True):
     """What the player `by` has reported about `player`. Never treat `text` as markup.
 
     `text` is the reporter's own words, and may be empty. If the report is about a message, `message` is a
-    copy that outlasts it, and `table` is where it was said. Otherwise both are null.
+    copy that outlasts it, and `table` is where it was said. Otherwise both are null. Once `player` is
+    erased, a report has none of these three.
     """
 
     id: str
@@ -101,6 +102,9 @@ async def report_player(context: Context, by: str, player: str, text: str) -> No
 
 
 async def _add(context: Context, report: StoredReport) -> None:
+    if await directory.read(context.database, report.about) == directory.ERASED:
+        raise Refusal("player_erased", "That account has been erased, so it can't be reported.")
+
     def change(earlier: tuple[StoredReport, ...]) -> tuple[StoredReport, ...]:
         fresh = [one for one in earlier if one.made_at > report.at - 2 * chat_log.LASTS_MS]
         own = [one for one in fresh if one.by == report.by]
@@ -122,13 +126,17 @@ async def find(context: Context, id: str) -> list[StoredReport]:
 
 
 async def dismiss(context: Context, found: Sequence[StoredReport]) -> None:
-    await _remove(context, found.__contains__)
+    await pending(context).update(lambda earlier: tuple(one for one in earlier if one not in found))
 
 
 async def forget_player(context: Context, player: str) -> None:
-    """Removes the reports that a player made, and those about them. It is safe to repeat."""
-    await _remove(context, lambda one: player in (one.by, one.about))
+    """Removes the reports that a player made. Those about them still wait, but lose all their words."""
 
+    def wordless(one: StoredReport) -> StoredReport:
+        return StoredReport(None, one.by, None, player, at=one.made_at)
 
-async def _remove(context: Context, is_unwanted: Callable[[StoredReport], bool]) -> None:
-    await pending(context).update(lambda earlier: tuple(one for one in earlier if not is_unwanted(one)))
+    def change(earlier: tuple[StoredReport, ...]) -> tuple[StoredReport, ...]:
+        kept = (wordless(one) if one.about == player else one for one in earlier if one.by != player)
+        return tuple({one.id: one for one in kept}.values())
+
+    await pending(context).update(change)

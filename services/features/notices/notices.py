@@ -22,7 +22,7 @@ Kind = Literal[
     "opponent_left",
     "match_ended", "tournament_finished", "tournament_cancelled", "prize", "disqualified", "refund",
     "challenge_accepted", "challenge_declined", "challenge_cancelled", "seek_dropped",
-    "name_removed",
+    "name_removed", "silenced", "unsilenced",
     "correction", "grant", "banned", "unbanned", "announcement",
 ]  # fmt: skip
 _MINOR: set[Kind] = {"game_ended", "table_paused", "table_resumed", "question", "challenge_declined"}

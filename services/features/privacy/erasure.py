@@ -54,6 +54,8 @@ async def finish(context: Context, found: StateAt[Wallet]) -> None:
 async def _carry_out(context: Context, wallet: Wallet) -> dict[str, int] | None:
     """Returns what `leaving.leave_everything` does. A seat that can't be left yet delays no deletion."""
     omissions = Omissions(context.database)
+    # The name goes first, so that no update about the leaving shows it, and no further notice is posted.
+    await expiry.delete_account(context, wallet.id, leaving=directory.ERASED)
     try:
         through = await leaving.leave_everything(context, wallet, omissions)
     finally:
@@ -63,8 +65,6 @@ async def _carry_out(context: Context, wallet: Wallet) -> dict[str, int] | None:
 
 
 async def _delete_personal_data(context: Context, player: str, omissions: Omissions) -> None:
-    # The directory comes first, since `notices.post` reads it to tell that a player is erased.
-    await expiry.delete_account(context, player, leaving=directory.ERASED)
     await moderators.set_moderator(context, player, False)
     for forget in (
         notices.forget,

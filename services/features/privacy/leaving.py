@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from engine.messages import Order, Refusal
 from engine.table.commands import Close, Leave
+from engine.table.house_rules.commands import NameDealer
 from engine.tournament.commands import Withdraw
 from engine.wallet import Wallet
 from events.redis.keys import Stream
@@ -14,7 +15,7 @@ from events.store.batches import all_of
 from events.store.omissions import Omissions
 from services.features.matchmaking import challenges, seeks
 from services.features.moderation import bans
-from services.features.tables import open_tables
+from services.features.tables import dealers, open_tables
 from services.platform import orders
 from services.platform.commit.tables import TABLES
 from services.platform.commit.tournaments import TOURNAMENTS
@@ -44,7 +45,8 @@ async def leave_everything(context: Context, wallet: Wallet, omissions: Omission
 
     await all_of(to_send, leave)
     await _close_empty_tables(context, wallet.id, omissions)
-    return None if is_seeking or len(through) < len(to_send) else through
+    is_dealer = not await _resign_as_dealer(context, wallet.id, omissions)
+    return None if is_seeking or is_dealer or len(through) < len(to_send) else through
 
 
 async def _has_left(context: Context, stream: Stream, order: Order) -> bool:
@@ -54,6 +56,25 @@ async def _has_left(context: Context, stream: Stream, order: Order) -> bool:
     except Refusal as refusal:
         return refusal.code != "table_paused"  # any other refusal says that the player is out already
     return True
+
+
+async def _resign_as_dealer(context: Context, player: str, omissions: Omissions) -> bool:
+    """Returns whether that is done at every table."""
+    noted, done = dealers.tables_of(context, player), set()
+    for id in await noted.read():
+        with omissions:
+            if not await _is_dealer(context, id, player) or await _has_left(
+                context, TABLES.stream(id), Order(player, NameDealer(None))
+            ):
+                done.add(id)
+    return not await noted.update(lambda found: tuple(id for id in found if id not in done))
+
+
+async def _is_dealer(context: Context, table: str, player: str) -> bool:
+    with suppress(NotFound):
+        dealer = (await context.tables.read(table)).state.book.dealer
+        return dealer is not None and dealer.player == player
+    return False
 
 
 async def _close_empty_tables(context: Context, host: str, omissions: Omissions) -> None:

@@ -184,7 +184,7 @@ async def _summary(context: Context, wallet: Wallet, token: str) -> _Summary:
         former_names=identity.former_names if identity else (),
         created_at=wallet.created_at,
         banned=wallet.banned,
-        ban_reason=account.ban_reason or None,
+        ban_reason=account.ban_reason if wallet.banned and account.ban_reason else None,
         banned_until=wallet.banned_until,
         silenced=account.silenced,
         moderator=await moderators.includes(context, player),

@@ -6,7 +6,7 @@ from fastapi.responses import StreamingResponse
 from engine.messages import OPERATOR
 from services.features.accounts import acts, directory
 from services.features.accounts.callers import Reason, caller, require_operator
-from services.features.accounts.directory import Identity, sort_key
+from services.features.accounts.directory import Identity
 from services.features.privacy import erasure, personal_data
 from services.features.privacy.personal_data import PersonalData
 from services.platform.http.openapi import described
@@ -54,5 +54,6 @@ async def erase_player(request: Request, id: str, reason: Reason = None) -> Resp
 
 def _nameless(reason: str | None, identity: Identity | None) -> str | None:
     """The reason, if it can be seen to hold none of the player's names."""
-    names, text = identity.names if identity else (), sort_key(acts.tidy(reason) or "")
-    return reason if names and not any(sort_key(name) in text for name in names) else None
+    return (
+        reason if identity and identity.names and not identity.is_named_in(acts.tidy(reason) or "") else None
+    )

@@ -32,7 +32,7 @@ async def send(
     context, by = context_of(request), await require_staff(request)
     before = (await context.tables.read(table_id)).state
     if by != OPERATOR and isinstance(command, Close):
-        _require_impartial(before, by)
+        await _require_impartial(context, before, by)
     after = await tables.submit(context, table_id, operator_wallet(context), command)
     kicked = before.seats.get(command.seat) if isinstance(command, Kick) else None
     await acts.record(
@@ -47,9 +47,11 @@ async def send(
     return after
 
 
-def _require_impartial(table: Table, moderator: str) -> None:
+async def _require_impartial(context: Context, table: Table, moderator: str) -> None:
     """Closing a table can void its game or end its match, which a moderator must not gain by."""
     if table.seat_of(moderator):
         raise Forbidden("not_operator", "You have a seat here, so another moderator must close this table.")
+    if table.match and (await context.tournaments.read(table.match.tournament)).state.is_still_in(moderator):
+        raise Forbidden("not_operator", "You play in this tournament, so other staff must close this table.")
     if table.is_paused_by_operator:
         raise Forbidden("not_operator", "The operator has paused this table, so only they can close it.")

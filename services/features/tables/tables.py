@@ -26,7 +26,7 @@ from events.log.record import canonical
 from events.store.shard_clock import ClockReading
 from services.features.accounts import ids, mutes, names, silence
 from services.features.games import bot_stakes
-from services.features.tables import conduct, free_text, makers, open_tables
+from services.features.tables import conduct, dealers, free_text, makers, open_tables
 from services.features.wallets import transfers
 from services.platform import orders
 from services.platform.commit.committer import Committed
@@ -107,6 +107,8 @@ async def submit(context: Context, table_id: str, player: Wallet, command: Comma
         return await _buy_in(context, table_id, player, command)
     if isinstance(command, NameDealer) and command.name is not None and command.player:
         await mutes.require_welcome(context, player.id, command.player, "Dealer")
+        if (await context.tables.read(table_id)).state.host == player.id:
+            await dealers.note(context, command.player, table_id)
     if isinstance(command, SitIn):
         await conduct.require_no_muted_opponent(context, table_id, player.id)
     return await _send(context, table_id, player, command)
@@ -157,7 +159,7 @@ async def _buy_in(context: Context, table_id: str, player: Wallet, command: BuyI
     if not isinstance(prospect, Refusal):
         prospect = bot_stakes.check(found, command, context.settings.max_bot_stake) or prospect
     if isinstance(command, Sit) and not isinstance(prospect, Refusal):
-        prospect = await conduct.make_way(context, found, player.id, command.buy_in) or prospect
+        prospect = await conduct.why_unwelcome(context, found, player.id) or prospect
     # No two wallets may share a transfer, even when one id is used for both a bot and a seat.
     purpose = "bot" if isinstance(command, AddBot) else "buy-in"
     transfer = ids.private_id(player, command.id and f"{purpose}:{table_id}:{command.id}")

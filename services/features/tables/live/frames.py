@@ -15,7 +15,7 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     """A client's first frame. With no `token` it spectates, and with no `after` it starts from now.
 
     `hash` is that of record `after`. `chat` and `presence` ask for those frames, and the rest choose
-    what is in each `Update`.
+    what is in each `Update`. `renames` asks for an update whenever a name at the table changes.
     """
 
     token: str | None = None
@@ -27,6 +27,7 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     receipts: bool = False
     chat: bool = False
     presence: bool = False
+    renames: bool = False
 
     def __post_init__(self) -> None:
         if self.hash is not None and self.after is None:
@@ -45,7 +46,8 @@ class Update(Struct, frozen=True, tag="update"):
     """New `records`, and the `view` after the last. If `more`, the next page of a backlog follows.
 
     The hello chooses the other fields. It can turn `records` off, ask for a `patch` in place of the `view`,
-    and ask for the records' `story` and signed `receipts`.
+    and ask for the records' `story` and signed `receipts`. If `renamed`, names in earlier stories may be
+    out of date.
     """
 
     records: Sequence[ShownRecord] | UnsetType = UNSET
@@ -54,6 +56,7 @@ class Update(Struct, frozen=True, tag="update"):
     view: View | UnsetType = UNSET
     patch: Sequence[Operation] | UnsetType = UNSET
     more: bool = False
+    renamed: bool | UnsetType = UNSET
 
 
 class Accepted(Struct, frozen=True, tag="accepted"):

@@ -14,7 +14,7 @@ from services.features.accounts import accounts, logins, sessions
 from services.features.accounts.accounts import Account
 from services.features.chat.chat_relay import Chat, ChatRelay
 from services.features.tables import tables
-from services.features.tables.live import presence
+from services.features.tables.live import presence, renames
 from services.features.tables.live.frames import Accepted, Envelope, Hello, Presence, Update
 from services.features.tables.live.subscriber import Subscriber
 from services.platform.context import Context
@@ -62,6 +62,8 @@ async def _serve(id: str, context: Context, socket: Socket, hello: Hello, openin
             tasks.create_task(_take_commands(context, socket, subscriber, player))
             if hello.presence:
                 tasks.create_task(room.send_changes(socket, presence_changed))
+            if hello.renames:
+                tasks.create_task(renames.follow(context, subscriber))
             chat = ChatRelay(context, watch, viewer, account)
             if hello.chat:
                 tasks.create_task(chat.follow(socket))

@@ -45,6 +45,7 @@ class Subscriber:
         self._head = GENESIS
         self._unsent: list[bytes] = []
         self._is_reading_log = True
+        self._renames_heard = self._renames_sent = 0
         self._wakeup = asyncio.Event()
 
     @contextmanager
@@ -67,7 +68,7 @@ class Subscriber:
         """Writes the frames that couldn't go at once, and catches up when behind, until cancelled."""
         while True:
             self._wakeup.clear()
-            if not self._unsent and self._head == self.watch.latest.head:
+            if not (self._unsent or self._is_behind()):
                 await self._wakeup.wait()
                 continue
             await self._socket.drained()
@@ -75,8 +76,16 @@ class Subscriber:
                 await job.take_slice()
                 if self._unsent:
                     await self._flush()
-                elif self._head != self.watch.latest.head:
+                elif self._is_behind():
                     await self._catch_up(job)
+
+    def resend_view(self) -> None:
+        """Sends an update that is marked `renamed`, even if there is no new record."""
+        self._renames_heard += 1
+        self._wakeup.set()
+
+    def _is_behind(self) -> bool:
+        return self._head != self.watch.latest.head or self._renames_sent != self._renames_heard
 
     def send_heartbeat(self) -> None:
         """A node that can't reach the table stays silent, so that the client moves on to one that can."""
@@ -127,7 +136,7 @@ class Subscriber:
     async def _send_page_after(self, previous: Head) -> None:
         """Sends the next records from the log, with the view after the last of them."""
         context, viewer, wants, latest = self._context, self._viewer, self._wants, self.watch.latest
-        stream = self.watch.stream
+        stream, renames = self.watch.stream, self._renames_heard
         if latest.head.seq < previous.seq:
             latest = await context.tables.read(stream.id)
         page, told, head = [], [], latest.head
@@ -146,7 +155,9 @@ class Subscriber:
                 context, await context.tables.at(stream.id, head.seq) if more else latest, viewer
             ),
             more=more,
+            renamed=renames != self._renames_sent or UNSET,
         )
+        self._renames_sent = renames
         self._send(encode(update), head)
         self._is_reading_log = False
         await self._flush()

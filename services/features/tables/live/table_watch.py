@@ -43,7 +43,7 @@ class TableWatch(Watch[StateAt[Table]]):
         self._context = context
         self._loop = asyncio.get_running_loop()
         self._is_quiet = False
-        self._labels = TableLabels(context)
+        self.labels = TableLabels(context)
         self._labelling: asyncio.Task[None] | None = None
         self._announced = Views(latest, 0, NO_LABELS)
         """The views last announced to followers. The next patch is computed from them."""
@@ -95,7 +95,7 @@ class TableWatch(Watch[StateAt[Table]]):
         self.latest, self._is_quiet = advance.after, False
 
     def _announce(self) -> None:
-        if self._labels.cover(self._announced.table.state, self._advances):
+        if self.labels.cover(self._announced.table.state, self._advances):
             self._tell_followers(len(self._advances))
         elif self.followers:
             self._labelling = asyncio.create_task(self._look_up_names_first())
@@ -103,7 +103,7 @@ class TableWatch(Watch[StateAt[Table]]):
     async def _look_up_names_first(self) -> None:
         """Announces the commits so far once their players' names are known, and then any later ones."""
         advances = list(self._advances)
-        await self._labels.read(self._announced.table.state, advances)
+        await self.labels.read(self._announced.table.state, advances)
         self._labelling = None
         self._tell_followers(len(advances))
         if self._advances:
@@ -111,7 +111,7 @@ class TableWatch(Watch[StateAt[Table]]):
 
     def _tell_followers(self, count: int) -> None:
         advances, self._advances = self._advances[:count], self._advances[count:]
-        context, people = self._context, self._labels.latest
+        context, people = self._context, self.labels.latest
         if all(advance.records for advance in advances):
             now, key = context.clock.now(self.stream.shard), context.keyring.recent
             self.update = UpdateFrame(self._announced, advances, now, key, people)

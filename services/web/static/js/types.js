@@ -6,7 +6,7 @@
  * @typedef {Head & {at: number, type: string, data: any, seal?: string, secret?: {data: any}}} LogRecord
  * @typedef {{id: string, name: string, balance: number, tables: string[], can_claim: boolean,
  *   why_no_grant: string | null, next_grant_at: number | null, has_password: boolean, muted: string[],
- *   moderator: boolean}} Me
+ *   moderator: boolean, silenced: boolean}} Me
  * @typedef {{id: string, name: string, bot: boolean}} Party
  *
  * @typedef {object} Challenge

@@ -128,6 +128,21 @@ def test_the_dealer_has_the_last_word_on_a_dispute(stands):
     assert has_jokers(table.deal()) is stands
 
 
+def test_a_dealer_who_steps_down_leaves_open_questions_to_their_defaults():
+    table = between_games(dealer=True).play(0, JOKERS)
+    table.play(1, Dispute(proposal(table))).play(DEALER, NameDealer(None))
+    assert (table.state.book.dealer, table.state.book.questions) == (None, ())
+    assert table.refusal(DEALER, NameDealer(None)) == "not_host"
+    assert not has_jokers(table.deal())
+
+
+def test_a_dealer_who_steps_down_holds_up_no_game():
+    table = between_hands(dealer=True).play(0, OfferObject("a goat"))
+    table.play(1, Vote(True, 30)).play(2, Vote(True, 50)).play(DEALER, NameDealer(None))
+    assert public(table).from_objects == 40
+    assert table.deal().view().to_act
+
+
 def test_a_silent_dealer_is_replaced_by_the_default_but_not_for_an_outage_or_a_pause():
     table = between_games(dealer=True).play(0, JOKERS)
     asked_at, id = table.now, question(table.play(1, Dispute(proposal(table))))

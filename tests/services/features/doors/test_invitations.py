@@ -173,3 +173,32 @@ async def test_a_ban_suspends_the_invitation_that_the_player_came_by_and_those_t
         assert (listed["status"], listed["banned"]) == ("suspended", [{"id": ann["id"], "name": "Ann"}])
     await club.post(f"/v1/players/{ann['id']}/unban", {})
     assert await club.knock("Bob", shared) == await club.knock("Cy", own) == JOINED
+
+
+async def test_a_silence_suspends_invitations_as_a_ban_does_and_outlasts_an_erasure(club):
+    shared = await club.invite(uses=20)
+    ann = await club.join("Ann", shared)
+    own = await club.invite_to(table := await club.table(ann), ann)
+    await club.request("PUT", silence := f"/v1/operator/silenced/{ann['id']}")
+    assert await club.refusal("POST", f"/v1/tables/{table}/invitations", token=ann["token"]) == (
+        403,
+        "silenced",
+    )
+    assert await club.knock("Ann again", own) == INVALID
+    await club.request("DELETE", "/v1/me", token=ann["token"])
+    assert await club.knock("Ann again", shared) == INVALID
+    assert [one["id"] for one in (await club.listed(shared))["silenced"]] == [ann["id"]]
+    await club.request("DELETE", silence)
+    assert await club.knock("Bob", shared) == JOINED
+
+
+async def test_while_a_member_is_banned_those_whom_they_invited_invite_nobody(club):
+    ann = await club.member("Ann")
+    twin = await club.join("Twin", await club.invite_to(await club.table(ann), ann))
+    earlier = await club.invite_to(table := await club.table(twin), twin)
+    await club.post(f"/v1/players/{ann['id']}/ban", {})
+    refusal = await club.refusal("POST", f"/v1/tables/{table}/invitations", token=twin["token"])
+    assert (refusal, await club.knock("Ann again", earlier)) == ((403, "invitations_suspended"), INVALID)
+    assert (await club.listed(earlier))["banned"] == [{"id": ann["id"], "name": "Ann"}]
+    await club.post(f"/v1/players/{ann['id']}/unban", {})
+    assert await club.knock("Bob", earlier) == JOINED

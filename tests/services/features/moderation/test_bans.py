@@ -9,7 +9,7 @@ from engine.tournament.settings import Terms
 from engine.wallet import decide
 from engine.wallet.commands import Ban
 from engine.wallet.events import BanEnforced
-from services.features.accounts import players
+from services.features.accounts import accounts, adoption, players
 from services.features.matchmaking import challenges, seeks
 from services.features.matchmaking.challenges import ChallengeOffer, ChallengeSettings
 from services.features.moderation import operator
@@ -112,8 +112,10 @@ async def test_a_worker_ends_it_when_its_time_is_up(cluster):
     banned = await cluster.context.wallets.commit(
         ann.id, lambda state, time: decide(state, Order(OPERATOR, Ban(time.now + 1)), time.now)
     )
+    await operator.note_ban(cluster.context, ann.id, "Spam")
     await cluster.wait_until(wallet, banned.after.state.banned_until)
     await cluster.work(wallet, Lane.CHORE)
+    assert (await accounts.of(cluster.context, ann.id).read()).ban_reason == ""
     assert (await cluster.notices(ann))[-1].text == "Your ban has ended."
     assert (await routes.get("/v1/me", token=token))["name"] == "Ann"
     assert await cluster.due_at(wallet, Lane.CHORE) is None
@@ -148,3 +150,10 @@ async def test_a_ban_that_an_earlier_release_logged_has_no_reason_and_no_end(clu
     await cluster.work(wallet, Lane.CHORE)
     refused = (await Routes(cluster).request("GET", "/v1/me", token=token)).json()
     assert refused["detail"] == "You are banned from this service. Your ISK is kept for you."
+
+
+async def test_the_upgrade_lists_the_bans_of_an_earlier_release(cluster):
+    ann, _ = await cluster.player("Ann"), await cluster.player("Bob")
+    await cluster.forge(WALLETS.stream(ann.id), "player_banned", {})
+    await adoption.run(cluster.node())
+    assert (await Routes(cluster).get("/v1/operator/headcount"))["banned"] == 1

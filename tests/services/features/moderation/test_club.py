@@ -35,7 +35,7 @@ async def test_members_are_listed_by_name_and_found_by_any_part_of_it(cluster):
     await players.forget_names(cluster.context, (await cluster.player("Annie")).id, leaving=None)
     assert await listed(routes) == names
     assert await listed(routes, search="aNN") == ["Ann", "Hannah", "JOANNE"]
-    assert await listed(routes, search="Ë") == await listed(routes, search="*") == ["Zoë *"]
+    assert await listed(routes, search="OË") == await listed(routes, search="*") == ["Zoë *"]
     assert await listed(routes, search=people[0].id) == []
     await cluster.renamed(people[3], "Robert")
     assert await listed(routes, search="bob") == ["Robert"]

@@ -2,13 +2,20 @@
 
 import pytest
 
+from engine.messages import OPERATOR, Order, Refusal
+from engine.table.commands import Pause
 from engine.table.settings import DAY_MS
+from events.redis.connection import Unavailable
+from services.features.accounts import mutes
 from services.features.matchmaking import grouping
 from services.features.matchmaking.seating import Entry
 from services.features.matchmaking.seek_store import Seek, Waiting
+from services.features.moderation import muting
+from services.platform import orders
 from tests.client import refused, seated
 from tests.end_to_end.play import GAME, dealt, finish
 from tests.processes import eventually
+from tests.services.cluster import befall, lost_request
 
 
 def mute(player, other):
@@ -80,39 +87,27 @@ def sitting_out(viewer, table):
     return {seat["player"] for seat in viewer.view(table)["seats"] if seat["sitting_out"]}
 
 
-def test_muting_closes_nobody_elses_public_table_and_still_gives_no_game(ann, bob, cat):
-    mute(ann, bob)
-    table = cat.create(GAME, seats=2)
-    ann.send(table, "sit", buy_in=100)
-    with refused(409, "insufficient_funds"):
-        bob.send(table, "sit", buy_in=bob.balance + 1)
-    assert sitting_out(ann, table) == set()
-    view = bob.send(table, "sit", buy_in=100)
-    assert (view["status"], sitting_out(ann, table)) == ("waiting", {ann.id})
-    with refused(403, "muted"):
-        ann.send(table, "sit_in")
-
-
-def test_a_muted_player_cannot_push_the_muter_out_of_a_game_or_an_invitation(ann, bob, cat):
-    mute(ann, bob)
-    playing = seated(GAME, cat, ann, seats=3)
-    cat.send(playing, "start")
-    cat.wait_for(playing, status="playing")
-    private, balance = cat.create(GAME, invited=[ann.id, bob.id]), bob.balance
-    ann.send(private, "sit", buy_in=100)
-    for table in playing, private:
-        with refused(403, "unwelcome"):
-            bob.send(table, "sit", buy_in=100)
-        assert sitting_out(ann, table) == set()
-    assert bob.balance == balance
-
-
-def test_nobody_is_muted_out_of_their_own_table(ann, bob):
-    table = bob.create(GAME, invited=[ann.id, bob.id])
+@pytest.mark.parametrize("is_his_table", [False, True])
+def test_a_muted_player_gets_no_seat_beside_the_muter_and_cannot_sit_her_out(is_his_table, ann, bob, cat):
+    table, balance = (bob if is_his_table else cat).create(GAME, seats=2), bob.balance
     ann.send(table, "sit", buy_in=100)
     mute(ann, bob)
+    with refused(403, "unwelcome"):
+        bob.send(table, "sit", buy_in=100)
+    assert (sitting_out(ann, table), bob.balance) == (set(), balance)
+    ann.send(table, "leave")
     bob.send(table, "sit", buy_in=100)
-    assert sitting_out(ann, table) == {ann.id}
+
+
+async def test_a_mute_is_stored_only_once_the_muter_has_sat_out(cluster):
+    table, (ann, bob) = await cluster.seated("Ann", "Bob")
+    befall(node := cluster.node(), "table", lost_request)
+    with pytest.raises(Unavailable):
+        await muting.set_muted(node, ann.id, bob.id, True)
+    await orders.to_table(cluster.context, table, Order(OPERATOR, Pause()))
+    with pytest.raises(Refusal, match="you must sit out"):
+        await muting.set_muted(cluster.context, ann.id, bob.id, True)
+    assert await mutes.muted_by(cluster.context, ann.id) == ()
 
 
 def test_a_mute_in_a_tournaments_match_changes_nothing_there(ann, bob, cat):

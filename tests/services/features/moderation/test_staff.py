@@ -4,11 +4,16 @@ from operator import itemgetter
 
 import pytest
 
+from engine.messages import Lane
 from engine.table.commands import Sit
-from engine.tournament.commands import Join
+from engine.tournament.commands import Join, Start, Withdraw
+from events.store.omissions import Omissions
 from services.features.accounts import players
+from services.features.moderation import members
 from services.features.tables.tables import submit
 from services.features.tournaments import tournaments
+from services.platform.commit.tournaments import TOURNAMENTS
+from tests.services.features.moderation.test_bans import cup_of
 from tests.services.in_process import Routes
 
 FORBIDDEN = (403, "not_operator")
@@ -159,3 +164,50 @@ async def test_a_moderator_cannot_ban_their_own_opponent(cluster, routes):
     refused = await routes.request("POST", f"/v1/players/{ann.id}/ban", token=token)
     assert (refused.status_code, refused.json()["code"]) == FORBIDDEN
     assert not (await cluster.wallet(ann)).banned
+
+
+async def test_a_tournament_ties_a_moderators_hands_only_while_they_could_gain(cluster, routes):
+    (mo, token), context = await moderator(cluster, routes), cluster.context
+    early, *others = [await cluster.player(name) for name in ("Eve", "Ann", "Bob", "Cat")]
+    cup = TOURNAMENTS.stream(await cup_of(cluster, mo, mo, early, *others))
+    await routes.post(f"/v1/players/{early.id}/ban", None, token=token)
+    await tournaments.submit(context, cup.id, early, Withdraw())
+    await tournaments.submit(context, cup.id, mo, Start())
+    await cluster.work(cup, Lane.CHORE)
+    [rivals] = [
+        one for one in (await context.tournaments.read(cup.id)).state.tables if mo.id not in one.players
+    ]
+    close = f"/v1/tables/{rivals.table}/commands", {"type": "close"}
+    assert await routes.refusal("POST", *close, token=token) == FORBIDDEN
+    refused = await routes.request("POST", ban := f"/v1/players/{rivals.players[0]}/ban", token=token)
+    assert (refused.status_code, "silence them" in refused.json()["detail"]) == (403, True)
+    await tournaments.submit(context, cup.id, mo, Withdraw())
+    await routes.post(ban, None, token=token)
+    await routes.post(*close, token=token)
+
+
+async def test_only_the_operator_changes_the_operators_ban(cluster, routes):
+    (_, token), ann = await moderator(cluster, routes), await cluster.player("Ann")
+    path = f"/v1/players/{ann.id}"
+    assert not (await routes.post(f"{path}/ban", None, token=token))["banned_by_operator"]
+    assert (await routes.post(f"{path}/ban", None))["banned_by_operator"]
+    for act, body in ("unban", None), ("ban", {"until": "2999-01-01"}):
+        assert await routes.refusal("POST", f"{path}/{act}", body, token=token) == FORBIDDEN
+    assert not (await routes.post(f"{path}/unban", None))["banned"]
+
+
+async def test_a_silenced_player_is_told_once(cluster, routes):
+    ann, token = await players.register(cluster.context, "Ann")
+    for method in "PUT", "PUT", "DELETE":
+        await routes.request(method, f"/v1/operator/silenced/{ann.id}")
+        assert (await routes.get("/v1/me", token=token))["silenced"] == (method == "PUT")
+    assert [one.kind for one in await cluster.notices(ann)] == ["silenced", "unsilenced"]
+
+
+async def test_staffs_search_ignores_accents(cluster):
+    ids = [(await cluster.player(name)).id for name in ("Björn", "Bjørn Þór", "Ann")]
+    for part, wanted in {"bjorn": ids[:2], "BJÖRN": ids[:2], "thor": ids[1:2]}.items():
+        found, _ = await members.page(
+            cluster.context, "all", part, "", 9, Omissions(cluster.context.database)
+        )
+        assert found == wanted

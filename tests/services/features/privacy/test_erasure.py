@@ -145,7 +145,9 @@ async def test_a_worker_does_it_all_if_the_node_dies(cluster, routes, redis, mis
     families = {parse(key.decode()).family for key in redis.keys(f"*:wallet:{zoe.id}*")}
     assert families <= {"log", "receipts", "guesses"}
     assert await accounts.of(context, zoe.id).read() == accounts.Account()
-    assert (await seeks.renew(context, zoe.id), await reports.read(context)) == (None, [])
+    assert await seeks.renew(context, zoe.id) is None
+    assert [(one.player, one.text) for one in await reports.read(context)] == [(zoe.id, "")]
+    assert (await cluster.state(scene.watched)).book.dealer is None
     assert not await moderators.includes(context, zoe.id)
     challenge = await routes.get(f"/v1/challenges/{scene.challenge}", token=scene.bobs_token)
     assert (challenge["status"], (await cluster.state(scene.empty)).status) == ("cancelled", "closed")
@@ -308,3 +310,39 @@ async def test_a_restore_repeats_the_erasures_that_the_folder_knows_of(
             assert bool(TRACES.in_redis(client)) == is_later_damaged
     finally:
         await copy.close()
+
+
+async def test_reports_about_them_wait_without_words_and_only_staff_can_still_act(cluster, routes, redis):
+    table, (zoe, _) = await cluster.seated(NAME, "Bob")
+    cat, token = await players.register(cluster.context, "Cat")
+    said = await chat.say(cluster.context, await cluster.state(table), zoe, f"I am {NAME}", None)
+    for body in {"text": f"{NAME} is rude"}, {"table": table, "message": said.id}:
+        await sent(routes, "POST", path := f"/v1/players/{zoe.id}/reports", body, token=token)
+    await sent(routes, "DELETE", f"/v1/players/{zoe.id}")
+    assert await routes.refusal("POST", path, token=token) == (409, "player_erased")
+    [report] = (await routes.get("/v1/operator/reports"))["items"]
+    assert (report["by"], report["player"], TRACES.in_redis(redis)) == (cat.id, zoe.id, [])
+    await sent(routes, "PUT", f"/v1/operator/silenced/{zoe.id}")
+    await sent(routes, "POST", f"/v1/players/{zoe.id}/ban")
+    await settle(cluster, zoe)
+    standing = await routes.get(f"/v1/players/{zoe.id}")
+    assert (standing["silenced"], standing["banned"]) == (True, True)
+
+
+async def test_a_moderators_reasons_stay_unless_they_name_the_moderator(cluster, routes):
+    mo, bob = await cluster.player("Mo"), await cluster.player("Bob")
+    for reason in "Mocks the newcomers", "He insulted me. MO":
+        await acts.record(cluster.context, mo.id, "silence", player=bob.id, reason=reason)
+    await sent(routes, "DELETE", f"/v1/players/{mo.id}")
+    assert {act.reason for act in await acts.about(cluster.context, bob.id)} == {"Mocks the newcomers", None}
+
+
+async def test_the_name_goes_before_the_seat_is_left(cluster, routes, monkeypatch):
+    (_, (zoe, _)), names = await cluster.seated(NAME, "Bob"), []
+
+    async def leave_everything(*_):
+        names.append(await cluster.name_of(zoe))
+
+    monkeypatch.setattr(erasure.leaving, "leave_everything", leave_everything)
+    await sent(routes, "DELETE", f"/v1/players/{zoe.id}")
+    assert names == [f"Former player {zoe.id[:6]}"]

@@ -7,6 +7,9 @@ import { isUnauthorized, loginMayHaveChanged, playerOf, signInWith, signUpWith, 
 /** @type {import("../types.js").Me | null} */
 export let me = null;
 
+/** Whether this browser is signed in as a banned player, for whom `me` can't be read. */
+export let isBanned = false;
+
 let refreshesBegun = 0;
 let refreshShown = 0;
 
@@ -22,9 +25,11 @@ export async function refresh() {
   const [asked, number] = [ownToken, ++refreshesBegun];
   try {
     const found = asked && (await get("/v1/me"));
+    isBanned = false;
     // Replies can overtake each other, and an older balance mustn't replace a newer one.
     if (asked === ownToken && number > refreshShown) [me, refreshShown] = [found, number];
   } catch (error) {
+    isBanned = error instanceof Refusal && error.code === "banned";
     if (!isUnauthorized(error)) throw error;
     await syncLogin();
   }

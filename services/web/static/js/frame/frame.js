@@ -3,7 +3,7 @@
  * inbox, and their wallet. It stays in view at any scroll, and the tab's title repeats what waits.
  */
 
-import { me } from "../account/me.js";
+import { isBanned, me } from "../account/me.js";
 import { feed } from "../network/feed.js";
 import { byId, h, patch, svg } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
@@ -41,7 +41,11 @@ function draw() {
         link("a.due", address, { class: kind, "data-key": kind, "aria-label": `${label}: ${about}` }, label),
       ),
     ),
-    h("nav.account-links", { id: "account", "aria-label": "Your account" }, me ? own(me) : signIn()),
+    h(
+      "nav.account-links",
+      { id: "account", "aria-label": "Your account" },
+      me ? own(me) : !isBanned && signIn(),
+    ),
   ]);
   const labels = waiting.map(({ label }) => label).filter((label) => !pageTitle.startsWith(label));
   document.title = `${feed.unread ? `(${feed.unread}) ` : ""}${[...labels, pageTitle].join(" · ")}`;

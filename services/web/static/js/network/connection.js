@@ -10,6 +10,7 @@
  * @property {import("../table/commentary.js").Line[]} story
  * @property {string[]} [receipts]
  * @property {boolean} more
+ * @property {boolean} [renamed]
  * @typedef {object} Listener
  * @property {(update: Update) => void} update
  * @property {(refusal: Refusal) => void} refused The service refused the socket itself, and not a command.
@@ -80,7 +81,7 @@ export class Connection {
       after: this.#view?.seq,
       hash: this.#view?.hash,
       ...WANTED,
-      ...(this.#listener.social && { chat: true, presence: true }),
+      ...(this.#listener.social && { chat: true, presence: true, renames: true }),
     };
     socket.onopen = () => {
       socket.send(JSON.stringify(hello));

@@ -11,6 +11,7 @@
  * @property {keyof typeof STATUSES} status
  * @property {Player[]} admitted
  * @property {Player[]} banned
+ * @property {Player[]} silenced
  */
 
 import { ask as askQuestion, shareLink } from "../ui/dialog.js";
@@ -24,6 +25,7 @@ import { ask, because, change, postAsOperator } from "./session.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SHOWN_AT_ONCE = 20;
+const NAMES_UNFOLDED = 5;
 const MODES = {
   open: "Anyone can register. To admit only by invitation, set CROUPIER_REGISTRATION to invited.",
   invited: "Newcomers need an invitation, from you or from a member.",
@@ -86,7 +88,7 @@ function invite(redraw) {
     inputField("Days it lasts", { ...whole, name: "days", value: 7, max: 3650 }),
     reasonField("For the record of what staff have done, such as whom it is for."),
   ];
-  const about = "While anyone whom a link has admitted is banned, that link admits nobody else.";
+  const about = "While anyone whom a link has admitted is banned or silenced, that link admits nobody else.";
   askQuestion({ title: "Invite to the club", about, fields, verb: "Make a link" }, async (values, box) => {
     const terms = { uses: Number(values.uses), expires_at: Date.now() + Number(values.days) * DAY_MS };
     const { link, uses, expires_at } = await postAsOperator(
@@ -102,7 +104,8 @@ function invite(redraw) {
 }
 
 /** @param {Invitation} invitation @param {() => unknown} redraw */
-function invitationEntry({ id, by, uses, created_at, expires_at, status, admitted, banned }, redraw) {
+function invitationEntry(invitation, redraw) {
+  const { id, by, uses, created_at, expires_at, status, admitted, banned, silenced } = invitation;
   const isLive = status === "open" || status === "suspended";
   const about = "Its link will admit nobody, for good. Those who have joined by it stay.";
   const fields = () => reasonField("For the record of what staff have done.");
@@ -121,14 +124,25 @@ function invitationEntry({ id, by, uses, created_at, expires_at, status, admitte
       "div",
       {},
       h("strong", {}, `${STATUSES[status]} · ${admitted.length} of ${uses} used`),
-      status === "suspended" && h("span", {}, "It admits nobody until the ban on ", names(banned), " ends."),
-      admitted.length > 0 && h("span", {}, "Admitted ", names(admitted)),
+      status === "suspended" && [
+        h("span", {}, "It admits nobody while these bans or silences last."),
+        people("Banned", banned),
+        people("Silenced", silenced),
+      ],
+      people("Admitted", admitted),
       h("span.muted", {}, "Made by ", by ? bdi(by.name) : "you", ` on ${moment(created_at)}`),
       isLive && h("span.muted", {}, `Expires on ${moment(expires_at)}`),
     ),
     // A member's link that counts as used up can open again, once their 30 days have moved on.
     (isLive || (status === "used_up" && admitted.length < uses)) && button("Revoke", revoke),
   );
+}
+
+/** A long list is folded. @param {string} label @param {Player[]} players */
+function people(label, players) {
+  if (players.length <= NAMES_UNFOLDED)
+    return players.length > 0 && h("span", {}, `${label} `, names(players));
+  return h("details", {}, h("summary", {}, `${label} ${counted(players.length, "player")}`), names(players));
 }
 
 /** @param {Player[]} players */

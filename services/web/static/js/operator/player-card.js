@@ -11,6 +11,7 @@
  * @property {boolean} banned
  * @property {string | null} ban_reason
  * @property {number | null} banned_until
+ * @property {boolean} banned_by_operator
  * @property {string[]} tables
  * @property {string[]} tournaments
  * @property {boolean} ended
@@ -95,6 +96,7 @@ function draw({ player, seats }, offer) {
       note(facts(player)),
       player.invited_by && note("Invited by ", bdi(player.invited_by.name)),
       player.banned && h("p", {}, banInWords(player)),
+      player.banned_by_operator && !isOperator() && note("Only the operator can change this ban."),
     ),
     isOperator() || !moderator
       ? buttonRow(conduct(player, offer))
@@ -132,23 +134,21 @@ const posting =
     postAsOperator(because(path, reason));
 
 /** What a moderator can do too. @param {Standing} player @param {Offer} offer */
-function conduct({ id, name, banned, silenced, ended }, offer) {
+function conduct({ id, name, banned, banned_by_operator, silenced, ended }, offer) {
   const silence = `operator/silenced/${id}`;
   return [
-    banned && offer("Unban", posting(`players/${id}/unban`), [bdi(name), " is let back in."]),
-    banButton(offer, id, name, banned ? "Change the ban" : "Ban"),
-    !ended && [
-      silenced
-        ? offer("End the silence", changing("DELETE", silence), [bdi(name), " can write to others again."])
-        : offer("Silence", changing("PUT", silence), [
-            bdi(name),
-            " can still play, but can write to nobody.",
-          ]),
+    (isOperator() || !banned_by_operator) && [
+      banned && offer("Unban", posting(`players/${id}/unban`), [bdi(name), " is let back in."]),
+      banButton(offer, id, name, banned ? "Change the ban" : "Ban"),
+    ],
+    silenced
+      ? offer("End the silence", changing("DELETE", silence), [bdi(name), " can write to others again."])
+      : offer("Silence", changing("PUT", silence), [bdi(name), " can still play, but can write to nobody."]),
+    !ended &&
       offer("Remove the name", posting(`operator/names/${id}/remove`), [
         bdi(name),
         " gets a neutral name in place of this one, and is told.",
       ]),
-    ],
   ];
 }
 

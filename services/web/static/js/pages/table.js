@@ -73,7 +73,8 @@ export async function tablePage({ path: [id], signal, draw }) {
   attempt(() => recallDepartures(departures, view).then(redraw))();
 
   /** @param {import("../network/connection.js").Update} news */
-  function update({ view: latest, records, story, receipts = [], more }) {
+  function update({ view: latest, records, story, receipts = [], more, renamed }) {
+    const hasNewName = renamed || latest.seats.some((seat) => isRenamed(seat, view)); // as after a reconnection
     if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest))
       ignoreButtonsBriefly();
     if (isMyTurn(latest) && !isMyTurn(view)) {
@@ -89,6 +90,7 @@ export async function tablePage({ path: [id], signal, draw }) {
     skew = view.now - Date.now();
     chain.update(view, records, receipts);
     commentary.add(story, view.seq - records.length, view.seq);
+    if (hasNewName) commentary.retell();
     noteResults(view, records);
     noteDepartures(departures, records);
     if (!more) contributor.answer(nextDeal(view), records).catch(ignoreRefusal);
@@ -195,5 +197,9 @@ export async function tablePage({ path: [id], signal, draw }) {
     if (isMyTurn(view)) focusFirstMove();
   }
 }
+
+/** @param {{player: string, name: string}} seat @param {View} before */
+const isRenamed = ({ player, name }, before) =>
+  before.seats.some((seat) => seat.player === player && seat.name !== name);
 
 const isBarInView = () => (document.querySelector(".action-bar")?.getBoundingClientRect().top ?? 0) >= 0;

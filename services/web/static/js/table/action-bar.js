@@ -15,7 +15,7 @@ import { matchVerdict } from "./match-verdict.js";
 import { isDeserted, newOpponentButton, whoHasGone } from "./new-opponent.js";
 import { isOver } from "./outcome.js";
 import { isRemoved } from "./seat-facts.js";
-import { firstFreeSeat, isBarred, ownSeat, topUp } from "./seating.js";
+import { firstFreeSeat, isBarred, mutedAt, ownSeat, topUp } from "./seating.js";
 
 /**
  * @param {Scene} scene @param {{online: boolean, lostAt: number | null}} connection
@@ -95,12 +95,14 @@ function betweenGames(scene) {
   const mine = ownSeat(view);
   const hostIsAway = mine && !view.seats.some(({ player }) => player === view.host);
   const isUnstarted = !view.game_number && view.status === "waiting" && !view.next_deal_at;
-  const mayStart = (view.host === me?.id || hostIsAway) && isUnstarted && view.seats.length > 1;
+  const ready = view.seats.filter(({ sitting_out }) => !sitting_out);
+  const mayStart = (view.host === me?.id || hostIsAway) && isUnstarted && ready.length > 1;
   const start = mayStart && button("Deal now", () => send({ type: "start" }), { class: "primary" });
   if (!mine || !isBetweenGames(view)) return start;
   const leave = button("Leave", () => askToLeave(scene));
   const elsewhere = newOpponentButton(scene);
   if (isDeserted(view)) return [elsewhere, leave];
+  if (mine.sitting_out && mutedAt(view).length) return [start, elsewhere ?? leave];
   if (mine.stack < view.entry_fee) return [start, topUp(scene, { class: "primary" }), elsewhere ?? leave];
   if (!mine.sitting_out) return [start, elsewhere && [elsewhere, leave]];
   const again = `${view.game_number ? "Play again" : "Play"}${view.entry_fee ? ` for ${isk(view.entry_fee)}` : ""}`;
@@ -113,6 +115,9 @@ function situation(view) {
   if (view.status === "closed") return view.tournament ? matchVerdict(view) : "This table is closed.";
   if (view.status === "paused") return whyPaused(view);
   if (mine && isBetweenGames(view)) {
+    const muted = mutedAt(view);
+    if (mine.sitting_out && muted.length)
+      return `You are sitting out, since you have muted ${listed(muted)}.`;
     if (mine.stack < view.entry_fee)
       return `A game costs ${isk(view.entry_fee)}, and your stack is ${isk(mine.stack)}.`;
     if (mine.sitting_out) return view.rematch === "ask" ? "Another game?" : "You are sitting out.";

@@ -38,6 +38,11 @@ export class Commentary {
     this.#through = through;
   }
 
+  /** Fetches the story again, under the players' present names. */
+  retell() {
+    this.#beginAt(this.#through).catch(ignoreRefusal);
+  }
+
   /** Fetches what came before the socket's first record. @param {number} seq */
   async #beginAt(seq) {
     /** @type {Line[]} */

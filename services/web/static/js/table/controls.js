@@ -14,7 +14,7 @@ import { buttonRow } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
 import { pauseButton } from "./agreements.js";
 import { hostControls } from "./hosting.js";
-import { ownSeat, topUp } from "./seating.js";
+import { mutedAt, ownSeat, topUp } from "./seating.js";
 
 /** Shows a link to the table. At a club that admits by invitation, it lets a newcomer in too. */
 export const invite = attempt(async (/** @type {View} */ view) => {
@@ -58,6 +58,7 @@ export function controls(scene) {
     lookOf(view.game).extras?.(scene),
     !view.tournament && topUp(scene),
     !view.tournament &&
+      !(mine.sitting_out && mutedAt(view).length) &&
       button(mine.sitting_out ? "Sit in" : "Sit out", () =>
         send({ type: mine.sitting_out ? "sit_in" : "sit_out" }),
       ),

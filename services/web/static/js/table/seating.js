@@ -133,3 +133,9 @@ export function topUp({ view, send, queued = [] }, props = {}) {
   const disabled = roomInStack(view) <= 0 || queued.some(({ type }) => type === "top_up");
   return button("Top up", askFor, { disabled, ...props });
 }
+
+/** The names of the seated players whom this one has muted, and so can't sit in with. @param {View} view */
+export const mutedAt = ({ seats, tournament }) =>
+  seats
+    .filter((seat) => !tournament && !seat.leaving && me?.muted.includes(seat.player))
+    .map(({ name }) => name);

@@ -157,3 +157,18 @@ def test_a_heartbeat_that_is_asked_for_comes_before_the_answer_to_a_later_frame(
 @pytest.mark.slow
 def test_a_quiet_socket_gets_a_heartbeat(quiet_socket):
     assert quiet_socket.receive("heartbeat")["seq"] == quiet_socket.view["seq"]
+
+
+def test_a_new_name_is_sent_at_once_to_a_socket_that_asks_and_no_update_to_one_that_does_not(ann, bob):
+    table = ann.create("videtwolle", seats=3)
+    bob.send(table, "sit", buy_in=100)
+    bob.post(f"/v1/tables/{table}/chat", {"text": "Hello"})
+    with ann.live(table, renames=True, patches=True) as asking, ann.live(table, chat=True) as plain:
+        plain.receive("chat")
+        name = bob.call("PATCH", "/v1/me", json={"name": f"{bob.name}x"}).json()["name"]
+        update = asking.receive("update")
+        assert (update["renamed"], update["records"], update["view"]["seats"][0]["name"]) == (True, [], name)
+        assert plain.until("chat", lambda frame: frame["reset"])["items"][0]["name"] == name
+        seq = bob.send(table, "sit_out")["seq"]
+        assert asking.reach(seq)["seats"] == plain.reach(seq)["seats"]
+    assert all(frame["records"] for frame in plain.frames[1:] if frame["type"] == "update")
