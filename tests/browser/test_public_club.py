@@ -84,7 +84,8 @@ def test_a_member_is_invited_plays_is_reported_is_banned_resets_a_password_and_i
     moderator.confirm("Report")
     moderator.sees("reported", within="#toast")
 
-    # The moderator bans her for a day, with his own login.
+    # The moderator bans her for a day, with his own login. He can't while they share a table.
+    him.send(table, "leave")
     moderator.go("/operator").sees(f"{NAME} said: You play like a goatReported by {MODERATOR}")
     moderator.click("Player")
     moderator.confirm("Ban")
