@@ -45,9 +45,8 @@ bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 
 	cd benchmarks/peers && npm ci
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-docs: install  ## Regenerate docs/records.md and the API reference from the types
-	$(BIN)/python -m docs.generate_records
-	$(BIN)/python -m docs.generate_api
+docs: install  ## Regenerate the reference pages and both clients' types
+	$(BIN)/python -m docs.generate
 
 install: $(UV)
 	$(UV) sync --locked

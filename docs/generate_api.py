@@ -1,24 +1,13 @@
-"""Writes docs/api/routes.md and docs/api/types.md from the OpenAPI document. Run it with `make docs`.
-
-With a folder as its argument, it writes the pages there instead.
-"""
+"""Writes docs/api/routes.md and docs/api/types.md from the OpenAPI document."""
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 from docs.anchors import anchor
-from events.redis.database import Database
-from services.api import app
-from services.platform.context import Context
-from services.platform.settings import Settings
 
 Schema = dict[str, Any]
-
-FOLDER = Path(__file__).with_name("api")
 
 _LARGEST_INTEGER = 2**53 - 1  # it bounds every integer, so no field need mention it
 _COMMAND_FIELDS = {"id", "turn"}
@@ -45,12 +34,6 @@ used, and [the API](../api.md) explains them.
 - Each command and move may also have an `id` (1 to 64 characters) and a `turn` (integer). They make it
   [safe to send again](../api.md#retries-and-receipts).
 """
-
-
-def document() -> Schema:
-    """Returns the OpenAPI document. The application is never started, so it connects to nothing."""
-    context = Context(Settings(), Database.at("unix:///unused"), (), serves_players=True)
-    return app.create(context).openapi()
 
 
 def routes_page(spec: Schema) -> str:
@@ -135,7 +118,7 @@ def _content(message: Schema) -> str:
 def _entry(name: str, schema: Schema, fields: Schema) -> str:
     required = schema.get("required", ())
     rows = [_row(field, shape, field in required, "", _meaning(shape)) for field, shape in fields.items()]
-    values = f"One of {_type(schema, '')}." if "enum" in schema else ""
+    values = f"One of {_type(schema, '')}." if schema.keys() & {"enum", "anyOf"} else ""
     return _block(_title(name), schema.get("description"), values, _table("field", rows))
 
 
@@ -202,13 +185,3 @@ def _title(name: str) -> str:
         return f"{generic[1]} of {generic[2]}"
     *packages, short = (part for part in name.split(".") if part not in ("engine", "services", "features"))
     return f"{short} ({packages[0]})" if packages else short
-
-
-def write(folder: Path) -> None:
-    spec = document()
-    for name, text in {"routes.md": routes_page(spec), "types.md": types_page(spec)}.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
-
-
-if __name__ == "__main__":
-    write(Path(sys.argv[1]) if sys.argv[1:] else FOLDER)

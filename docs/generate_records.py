@@ -1,4 +1,4 @@
-"""Writes docs/records.md from the types that records are made of. Run it with `make docs`."""
+"""Writes docs/records.md from the types that records are made of."""
 
 import ast
 import inspect
@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -24,7 +23,6 @@ from engine.tournament import commands as tournament_commands
 from engine.tournament import events as tournament
 from engine.wallet import events as wallet
 
-PAGE = Path(__file__).with_name("records.md")
 GAMES: tuple[AnyGame, ...] = (videtwolle.GAME, vidrasso.GAME, vswp.GAME)
 
 _INTRODUCTION = """\
@@ -220,7 +218,3 @@ def _heading(kind: type) -> str:
 def _ambiguous_names() -> set[str]:
     names = Counter(kind.__name__ for section in sections() for kind in section.kinds)
     return {name for name, count in names.items() if count > 1}
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8", newline="\n")

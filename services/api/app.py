@@ -30,9 +30,11 @@ from services.platform.telemetry.exporter import Exporter
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
 
-Each table also has a WebSocket at `/v1/tables/{id}/live`. A client sends `Hello` and then commands; \
-the server sends `Update`, `Accepted`, `Refused`, `Heartbeat`, `Chat` and `Presence`. At `/v1/me/live` a \
-player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
+`x-websockets` lists the WebSockets, each with the frames that the `client` and the `server` send. Where a \
+schema lists only the games that are installed here, `x-any-game` gives one that fits every game.
+
+A later version may add fields to replies, values to enums, and types of frame. Ignore those that you don't \
+know."""
 
 
 def create(context: Context, exporter: Exporter | None = None) -> FastAPI:

@@ -14,17 +14,11 @@ from services.platform.commit import codec
 from tests.docs.pages import DOCS, as_documented, entries, reference
 
 
-def test_the_page_of_records_is_up_to_date():
-    assert generate_records.PAGE.read_text("utf-8") == generate_records.page(), "run `make docs`"
-
-
-def test_the_api_reference_is_up_to_date(tmp_path):
+def test_the_generated_pages_and_types_are_up_to_date():
     # In a process of its own, since the document would include any game that another test had registered.
-    subprocess.run([sys.executable, "-m", "docs.generate_api", tmp_path], cwd=DOCS.parent, check=True)
-    is_current = {
-        page.name: page.read_bytes() == (DOCS / "api" / page.name).read_bytes() for page in tmp_path.iterdir()
-    }
-    assert is_current == {"routes.md": True, "types.md": True}, "run `make docs`"
+    command = [sys.executable, "-m", "docs.generate", "--check"]
+    done = subprocess.run(command, cwd=DOCS.parent, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 def test_it_has_every_game_that_we_ship():

@@ -16,17 +16,23 @@ from services.features.tournaments import listing
 from services.platform.context import Context
 from services.platform.errors import Unauthorized
 from services.platform.http.json_io import encode, reply
-from services.platform.http.openapi import describe_frames, described
+from services.platform.http.openapi import describe_socket, described
 from services.platform.http.paging import Page, cut
 from services.platform.http.parameters import DEFAULT_PAGE, Cursor, PageLimit
 from services.platform.http.requests import context_of
+from services.platform.http.schemas import named
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import SOCKETS_PER_PLAYER
 from services.platform.sockets import opening
-from services.platform.sockets.socket import Socket
+from services.platform.sockets.socket import Heartbeat, Refused, Socket
 
 router = APIRouter(prefix="/v1", tags=["players"])
-describe_frames(FeedHello, Feed)
+describe_socket(
+    "/v1/me/live",
+    "Tells you of your turns, deals, challenges and tournaments. Send a hello, and nothing more.",
+    takes=FeedHello,
+    sends=named("FeedFrame", "What the server sends on a player's feed.", [Feed, Heartbeat, Refused]),
+)
 
 
 @router.get("/me/tables", **described(Page[View], token="required"))

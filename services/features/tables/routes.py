@@ -14,8 +14,7 @@ from msgspec.structs import replace
 from engine import table
 from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Level, Refusal, Status
 from engine.table import Table
-from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, AddBot, Sit, TopUp
-from engine.table.hosting import registry
+from engine.table.commands import AddBot, Sit, TopUp
 from engine.table.hosting.registry import offered
 from engine.table.labels import Labels
 from engine.table.settings import Settings
@@ -55,6 +54,7 @@ from services.platform.http.parameters import (
     with_key,
 )
 from services.platform.http.requests import bill, context_of, known_id, quota_of, waiting
+from services.platform.http.schemas import Move, TableCommand
 from services.platform.limits.rates import Rate, RateLimit
 from services.platform.telemetry import metrics
 
@@ -62,7 +62,6 @@ NEW_TABLES = RateLimit("new tables", player=Rate(5, 200), address=Rate(20, 1000)
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
-_COMMANDS = [*FOR_PLAYERS, *FOR_OPERATOR, *(move for game in registry.games() for move in game.moves)]
 
 _making: WeakValueDictionary[str, Mutex] = WeakValueDictionary()
 """One mutex for each player, so that parallel requests to this node can't exceed the limit on tables."""
@@ -161,7 +160,9 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
 
 @router.post(
     "/{id}/commands",
-    **described(View, body=_COMMANDS, parameters=[STAFFS_REASON], errors=[403, 404, 409], token="required"),
+    **described(
+        View, body=[TableCommand, Move], parameters=[STAFFS_REASON], errors=[403, 404, 409], token="required"
+    ),
 )
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     """Sends a command to a table.

@@ -38,6 +38,7 @@ from services.platform.http.openapi import described
 from services.platform.http.paging import Page
 from services.platform.http.parameters import DEFAULT_PAGE, Cursor, IdempotencyKey, PageLimit, with_key
 from services.platform.http.requests import bill, context_of, known_id, quota_of
+from services.platform.http.schemas import named
 
 MOST_HOSTED = 20
 
@@ -134,7 +135,7 @@ async def view_round(request: Request, id: str, number: int) -> Response:
     "/tournaments/{id}/commands",
     **described(
         TournamentView,
-        body=list(FOR_PEOPLE),
+        body=named("TournamentCommand", "A command for a tournament.", FOR_PEOPLE),
         parameters=[STAFFS_REASON],
         errors=[404, 409],
         token="required",

@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Annotated, Any, Literal
 
-import msgspec
 from fastapi import Depends, FastAPI
 from fastapi.openapi.utils import get_openapi
 from fastapi.routing import APIRoute
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine.table.hosting import registry
-from engine.table.settings import Settings
-from engine.table.viewing import View, You
 from events.store.pacing import pace
+from services.platform.http import schemas
 from services.platform.http.problems import MEDIA_TYPE, Problem
 
 Schema = dict[str, Any]
@@ -84,9 +81,9 @@ def described(
     }
 
 
-def describe_frames(*frames: Any) -> None:
-    """Adds a WebSocket's frames to the document's schemas."""
-    _pending(list(frames))
+def describe_socket(path: str, description: str, *, takes: Any, sends: Any) -> None:
+    """Adds a WebSocket to the document. OpenAPI has no place for one, so it goes under `x-websockets`."""
+    _sockets[path] = {"description": description, "client": _pending(takes), "server": _pending(sends)}
 
 
 async def _pace() -> None:
@@ -95,6 +92,7 @@ async def _pace() -> None:
 
 _operations: list[Schema] = []
 _slots: list[tuple[Schema, list[Any]]] = []
+_sockets: dict[str, Schema] = {}
 _by_route: dict[str, Schema] = {}
 
 
@@ -139,31 +137,17 @@ def _pending(types: Any) -> Schema:
 
 
 def document(app: FastAPI) -> Schema:
-    games = registry.games()
-    states = _pending([None, *(game.public_state for game in games)])
-    moves = _pending([move for game in games for move in game.moves])
-    generic = _pending([View, You, Settings])
-    _pending(Record)
-    schemas, components = msgspec.json.schema_components(
-        [one for _, types in _slots for one in types], ref_template="#/components/schemas/{name}"
-    )
-    remaining = iter(schemas)
+    components, found = schemas.build([Record, *(one for _, types in _slots for one in types)])
+    remaining = iter(found[1:])
     for slot, types in _slots:
-        choices = [next(remaining) for _ in types]
-        slot.update(choices[0] if len(choices) == 1 else {"anyOf": choices})
-
-    # These depend on the game, so their own annotations can say no more than Any.
-    # A game may have a type of the same name, and then msgspec gives both longer ones.
-    view, you, settings = (components[one["$ref"].rpartition("/")[2]] for one in generic["anyOf"])
-    view["properties"]["state"] = states
-    you["properties"]["legal"]["items"] = moves
-    settings["properties"]["game"]["enum"] = [game.id for game in games]
+        slot.update(schemas.any_of([next(remaining) for _ in types]))
 
     spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
     for path in spec["paths"].values():
         for one in path.values():
             one.update(_additions(one))
             del one["x-types"]
+    spec["x-websockets"] = _sockets
     spec["components"] = {
         "schemas": components,
         "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},

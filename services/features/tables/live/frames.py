@@ -33,6 +33,10 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
             raise ValueError("`hash` is that of record `after`, which is missing")
 
 
+class AskForHeartbeat(Struct, frozen=True, forbid_unknown_fields=True, tag="heartbeat"):
+    """Asks the server to send a `Heartbeat` at once."""
+
+
 class Operation(Struct, frozen=True):
     """One step of a JSON Patch (RFC 6902)."""
 

@@ -15,13 +15,14 @@ from services.features.accounts.accounts import Account
 from services.features.chat.chat_relay import Chat, ChatRelay
 from services.features.tables import tables
 from services.features.tables.live import presence
-from services.features.tables.live.frames import Accepted, Envelope, Hello, Presence, Update
+from services.features.tables.live.frames import Accepted, AskForHeartbeat, Envelope, Hello, Presence, Update
 from services.features.tables.live.subscriber import Subscriber
 from services.platform.context import Context
 from services.platform.errors import Rejected, Unauthorized
 from services.platform.http.json_io import COSTLY_BYTES, encode, parse, parse_command
-from services.platform.http.openapi import describe_frames
+from services.platform.http.openapi import describe_socket
 from services.platform.http.requests import is_operators, known_id
+from services.platform.http.schemas import Move, TableCommand, named
 from services.platform.limits.fair_share import Job
 from services.platform.limits.quota import FRAMES, SOCKETS_PER_PLAYER
 from services.platform.limits.write_budget import Bill
@@ -30,7 +31,16 @@ from services.platform.sockets.socket import Heartbeat, Refused, Socket
 from services.platform.telemetry import metrics
 
 router = APIRouter()
-describe_frames(Hello, Update, Accepted, Refused, Heartbeat, Chat, Presence)
+describe_socket(
+    "/v1/tables/{id}/live",
+    "Follows a table. Send a hello first, and then commands.",
+    takes=[Hello, TableCommand, Move, AskForHeartbeat],
+    sends=named(
+        "TableFrame",
+        "What the server sends on a table's socket.",
+        [Update, Accepted, Refused, Heartbeat, Chat, Presence],
+    ),
+)
 log = structlog.get_logger()
 
 
