@@ -11,6 +11,7 @@ x-node: &node
     CROUPIER_REDIS_URL: redis://redis:6379
     CROUPIER_OPERATOR_TOKEN: ${CROUPIER_OPERATOR_TOKEN:-}
     CROUPIER_SIGNING_KEY: ${CROUPIER_SIGNING_KEY:-}
+    CROUPIER_ALLOWED_ORIGINS: ${CROUPIER_ALLOWED_ORIGINS:-}
     # Docker picks its network from these ranges. The nodes publish no port, and nginx sets X-Forwarded-For.
     CROUPIER_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     CROUPIER_ARCHIVE_URL: ${CROUPIER_ARCHIVE_URL-file:///archive}
@@ -66,6 +67,8 @@ services:
     image: nginx:1.30-alpine
     user: nginx
     command: [sh, /etc/croupier/start-nginx.sh, compose, "${COMPOSE_PROJECT_NAME}"]
+    environment:
+      CROUPIER_ALLOWED_ORIGINS: ${CROUPIER_ALLOWED_ORIGINS:-}
     # nginx also looks up the names of nodes that don't exist yet. With this, Docker asks no outside server for them.
     dns_opt: ["ndots:1"]
     volumes:
@@ -89,6 +92,7 @@ services:
     environment:
       DOMAIN: ${DOMAIN:-localhost}
       UPSTREAM: nginx:8081
+      CROUPIER_ALLOWED_ORIGINS: ${CROUPIER_ALLOWED_ORIGINS:-}
     volumes:
       - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data

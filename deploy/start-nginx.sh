@@ -1,5 +1,6 @@
 #!/bin/sh
-# Writes the files that tell nginx.conf where to listen and how to find the API nodes, and starts nginx.
+# Writes the files that tell nginx.conf where to listen, how to find the API nodes and which origins are allowed.
+# Then it starts nginx.
 #   start-nginx.sh compose PROJECT
 #   start-nginx.sh kubernetes SERVICE
 #
@@ -14,6 +15,13 @@ first_in_resolv_conf() {
 options="resolve max_fails=0"
 
 echo "resolver $(first_in_resolv_conf nameserver) valid=2s ipv6=off;" > /tmp/resolver.conf
+
+# The entries of nginx.conf's map of $allowed_origin. The API nodes check how the origins are spelled.
+printf '%s\n' "${CROUPIER_ALLOWED_ORIGINS:-}" | tr -s ', \t' '\n' | awk '
+    !$0 || seen[$0]++ { next }
+    !count++ { print "\"\" *;" }
+    { print ($0 == "*" ? "default" : "\"" $0 "\""), "$http_origin;" }
+' > /tmp/allowed_origins.conf
 
 case $1 in
 compose)

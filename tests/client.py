@@ -29,6 +29,8 @@ from tests.processes import PATIENCE_S
 DAY_MS = 24 * 60 * 60 * 1000
 OPERATOR_TOKEN = "the operator's own"
 WITH_OPERATOR = {"CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN}
+STUDIO = "https://play.studio.test"
+"""An origin that the shared services allow."""
 PROBLEM = "application/problem+json"
 
 _http = httpx.Client(trust_env=False, verify=False, timeout=PATIENCE_S)

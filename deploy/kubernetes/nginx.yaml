@@ -20,6 +20,11 @@ spec:
         - name: nginx
           image: nginx:1.30-alpine
           command: [sh, /etc/croupier/start-nginx.sh, kubernetes, api]
+          env:
+            # So that those origins can read nginx's own refusals. nginx gets nothing else from the Secret.
+            - name: CROUPIER_ALLOWED_ORIGINS
+              valueFrom:
+                secretKeyRef: {name: croupier, key: CROUPIER_ALLOWED_ORIGINS, optional: true}
           ports:
             - {name: http, containerPort: 8080}
           # Every path leads to the API nodes, and their failure is no reason to restart nginx.

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.routing import Route
 
-from services.api import affinity, health, heartbeat, pages
+from services.api import affinity, cors, health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
 from services.features.registry import CONSUMERS, FEATURES, MIGRATIONS
 from services.platform.context import Context
@@ -77,6 +77,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.exporter = exporter
     app.state.survey = surveyed
     app.add_middleware(RequestMiddleware, context=context)
+    cors.install(app, context.settings)
     # First in the list of routes, since the proxy asks it before each request for a table.
     app.router.routes.append(Route(affinity.PATH, context.shared(affinity.Affinity), methods=["GET"]))
     for module in (module for feature in FEATURES for module in feature.routes):

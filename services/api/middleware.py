@@ -1,6 +1,7 @@
 """Gives each request an id, a quota and a log line, applies the limits, and turns errors into problems."""
 
 import re
+from asyncio import CancelledError
 from secrets import token_hex
 from time import perf_counter
 from weakref import WeakValueDictionary
@@ -13,7 +14,7 @@ from events.store.pacing import pace
 from services.api import affinity
 from services.api.proxies import Proxies
 from services.platform.context import Context
-from services.platform.errors import TooMany
+from services.platform.errors import TooMany, TryLater
 from services.platform.http import problems
 from services.platform.http.requests import bearer_token, claims_login, is_operators
 from services.platform.limits import addresses
@@ -34,7 +35,7 @@ log = structlog.get_logger()
 
 
 class RequestMiddleware:
-    """The outermost layer of every request."""
+    """The outermost layer of every request, but for CORS."""
 
     def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
@@ -96,6 +97,11 @@ class RequestMiddleware:
                 await self._app(scope, receive, send_traced)
         except ClientDisconnect:
             return None
+        except CancelledError:
+            if not status:  # or uvicorn would send a 500 in plain text, which has no headers for CORS
+                stopping = TryLater("This node is stopping. Try again, with the same id.")
+                await problems.response(stopping)(scope, receive, send_traced)
+            raise
         except Exception as error:
             if status:
                 raise  # too late for a problem document; the client gets a cut-off body

@@ -19,13 +19,14 @@ from pathlib import Path
 
 import httpx
 
-from tests.client import WITH_OPERATOR
+from tests.client import STUDIO, WITH_OPERATOR
 from tests.deploy import nginx, programs
 from tests.deploy.name_server import docker_names, name_server
 from tests.processes import CROUPIER, DEFAULT_DURABILITY, PATIENCE_S, Process, environment, free_port
 
 ROOT = Path(__file__).parents[2]
 SINGLE, CLUSTER = ROOT / "docker-compose.yml", ROOT / "deploy/compose.cluster.yml"
+ORIGINS_DOTENV = f"CROUPIER_ALLOWED_ORIGINS=https://{'long.' * 40}test, {STUDIO},{STUDIO}\n"
 
 
 def compose(*arguments, dotenv=None):
@@ -42,7 +43,7 @@ def compose(*arguments, dotenv=None):
 
 @cache
 def project_of(file):
-    return compose("-f", file.relative_to(ROOT))
+    return compose("-f", file.relative_to(ROOT), dotenv=ORIGINS_DOTENV)
 
 
 def services_of(file):

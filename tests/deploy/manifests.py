@@ -91,7 +91,7 @@ class Namespace:
         if container["image"].startswith("nginx:"):
             files = {path: self._local(text, address) for path, text in _mounted_files(spec).items()}
             command = nginx.command(container["command"], files, folder, self._name_server_port)
-            env = {"PATH": f"{programs.folder()}:{os.environ['PATH']}"}
+            env = {"PATH": f"{programs.folder()}:{os.environ['PATH']}"} | self._environment(container)
         else:
             command = [*CROUPIER, *(self._local(word, address) for word in container["args"])]
             env = DEFAULT_DURABILITY | self._environment(container)
@@ -109,10 +109,12 @@ class Namespace:
 
     def _environment(self, container):
         env = {}
-        for source in container["envFrom"]:
+        for source in container.get("envFrom", ()):
             env |= self._secrets[source["secretRef"]["name"]]
         for variable in container["env"]:
             match variable:
+                case {"valueFrom": {"secretKeyRef": {"name": secret, "key": key, "optional": True}}}:
+                    env[variable["name"]] = (self._secrets or {}).get(secret, {}).get(key, "")
                 case {"valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}:
                     env[variable["name"]] = self._secrets[secret][key]
                 case _:

@@ -1,11 +1,13 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import httpx
 import pytest
 
 from services.platform.http.json_io import MAX_BODY_BYTES
-from tests.client import PROBLEM, RetryingClient, refused
+from tests.client import PROBLEM, STUDIO, RetryingClient, refused
+from tests.cors import FOREIGN, check_outage, is_readable, passes, preflight
 from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish
 from tests.faults.cluster import PATIENT_TIMEOUT_MS
@@ -56,6 +58,28 @@ def test_what_nginx_keeps_out_gets_a_problem_document(shared_deployment, path, s
     assert reply.json()["status"] == status
 
 
+@pytest.mark.parametrize("origin", [STUDIO, FOREIGN])
+def test_only_an_allowed_origin_can_read_what_a_node_or_nginx_refuses(anyone, origin):
+    send = partial(httpx.request, headers={"Origin": origin}, trust_env=False)
+    replies = [
+        send("GET", f"{anyone.url}/v1/me"),
+        send("GET", f"{anyone.url}/metrics"),
+        send("POST", f"{anyone.url}/v1/players", content=b" " * (MAX_BODY_BYTES + 1)),
+        send("GET", f"{anyone.url}/v1/me", headers={"Origin": origin, "X-Request-Id": "a" * 9000}),
+    ]
+    assert [reply.status_code for reply in replies] == [401, 404, 413, 400]
+    assert {is_readable(reply, origin) for reply in replies} == {origin == STUDIO}
+    assert is_readable(send("GET", f"{anyone.url}/{'a' * 9000}"), origin)  # refused before any header is read
+    asked = send("OPTIONS", f"{anyone.url}/v1/tables/5f2c/commands", headers=preflight(origin))
+    assert passes(asked) == (origin == STUDIO)
+
+
+@pytest.mark.parametrize("file", [SINGLE, CLUSTER], ids=["single", "cluster"])
+def test_the_nodes_and_nginx_get_the_allowed_origins(file):
+    for name in "api", "nginx":
+        assert STUDIO in services_of(file)[name]["environment"]["CROUPIER_ALLOWED_ORIGINS"]
+
+
 def test_the_browsers_cookie_works_through_nginx(anyone, ann):
     page = {"Origin": ann.url}
     page["Cookie"] = ann.call("PUT", "/v1/cookie", headers=page).headers["set-cookie"].partition(";")[0]
@@ -90,6 +114,8 @@ def test_nginx_says_503_with_no_node_and_finds_a_new_one_by_itself(deployment, a
         "unavailable",
         "1",
     )
+    for path in "/v1/tables", "/v1/tables/5f2c/commands":
+        check_outage(partial(httpx.request, url=anyone.url + path, trust_env=False))
 
     newcomer = deployment.add("api").start()
     eventually(lambda: takes_requests(newcomer, anyone), "nginx to look the name up again")

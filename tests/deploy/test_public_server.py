@@ -2,21 +2,24 @@
 
 import json
 import shutil
+import socket
 import subprocess
 import sys
+from functools import partial
 from secrets import token_hex
 
 import httpx
 import psutil
 import pytest
 
-from tests.client import OPERATOR_TOKEN, PROBLEM, Client
+from tests.client import OPERATOR_TOKEN, PROBLEM, STUDIO, Client
+from tests.cors import FOREIGN, check_outage, is_readable, passes, preflight
 from tests.deploy.caddy import DOMAIN, Caddy
-from tests.deploy.deployment import compose
+from tests.deploy.deployment import ORIGINS_DOTENV, compose
 from tests.deploy.nginx import mounted_by
 from tests.deploy.public_server import INSTALLED, PAGE, UNITS, UNTRUSTED, public_server
 from tests.end_to_end.play import GAME
-from tests.processes import croupier, eventually
+from tests.processes import LOOPBACK, croupier, eventually
 
 HSTS = "max-age=31536000"
 FORGED = {"X-Forwarded-For": "192.0.2.7"}
@@ -156,6 +159,7 @@ def test_a_backup_is_taken_running_or_stopped_and_restores_as_the_page_says(serv
     expected = {"content-type": PROBLEM, "retry-after": "1", "strict-transport-security": HSTS}
     assert expected.items() <= reply.headers.items()
     assert table not in server.caddy.output
+    assert not passes(server.caddy.request("OPTIONS", "/v1/me", headers=preflight(STUDIO)))
 
     server.follow("mv /var/lib/croupier ")
     arguments = next(line for line in PAGE.splitlines() if f"{INSTALLED} restore " in line).partition(
@@ -176,6 +180,18 @@ def test_compose_has_caddy_only_when_asked(file):
 
 def https_dotenv():
     return PAGE.partition("cat >> .env <<END\n")[2].partition("END")[0].replace("cards.example.org", DOMAIN)
+
+
+def test_only_an_allowed_origin_can_read_caddys_own_refusals(tmp_path):
+    service = compose(dotenv=https_dotenv() + ORIGINS_DOTENV)["services"]["caddy"]
+    with socket.socket() as down:
+        down.bind((LOOPBACK, 0))  # and never listens
+        env = service["environment"] | {"UPSTREAM": f"{LOOPBACK}:{down.getsockname()[1]}"}
+        with Caddy(mounted_by(service)[service["command"][-1]], tmp_path, env) as caddy:
+            check_outage(partial(caddy.request, path="/v1/tables"))
+            for origin in STUDIO, FOREIGN:
+                reply = caddy.request("GET", "/metrics", headers={"Origin": origin})
+                assert (reply.status_code, is_readable(reply, origin)) == (404, origin == STUDIO)
 
 
 async def test_composes_caddy_passes_each_players_address_through_nginx(deployment, ann, tmp_path):

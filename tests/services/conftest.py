@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.client import OPERATOR_TOKEN, Client
+from tests.client import OPERATOR_TOKEN, STUDIO, Client
 from tests.end_to_end.service import Service, without_errors
 from tests.processes import Api, Redis, Worker, free_port
 from tests.services.cluster import Cluster
@@ -15,6 +15,7 @@ def service(tmp_path_factory):
     env = {
         "CROUPIER_OPERATOR_TOKEN": OPERATOR_TOKEN,
         "CROUPIER_TRUSTED_PROXIES": "127.0.0.1",
+        "CROUPIER_ALLOWED_ORIGINS": STUDIO,
     }
     worker = Worker(redis.url, env | {"CROUPIER_METRICS_PORT": free_port()})
     service = Service(redis, redis, [Api(redis.url, env), Api(redis.url, env)], worker)

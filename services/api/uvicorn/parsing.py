@@ -15,6 +15,7 @@ class _PastLimit(Exception):
 
 
 class BoundedHttp(HttpToolsProtocol):
+    allows_other_origins = False
     _head_bytes = 0
     """Bytes read since the last complete headers or piece of a body, so trailers and blank lines count."""
     _chunks = 0
@@ -48,6 +49,20 @@ class BoundedHttp(HttpToolsProtocol):
                 self.send_400_response(
                     str(cause) if isinstance(cause, _PastLimit) else "That isn't valid HTTP."
                 )
+
+    def send_400_response(self, msg: str) -> None:
+        """The request's `Origin` may not have been read. So if any origin is allowed, all can read this."""
+        headers = [
+            *self.server_state.default_headers,
+            (b"content-type", b"text/plain; charset=utf-8"),
+            (b"content-length", b"%d" % len(msg)),
+            (b"connection", b"close"),
+        ]
+        if self.allows_other_origins:
+            headers.append((b"access-control-allow-origin", b"*"))
+        lines = [b"HTTP/1.1 400 Bad Request", *(b"%s: %s" % header for header in headers)]
+        self.transport.write(b"\r\n".join([*lines, b"", msg.encode("ascii")]))
+        self.transport.close()
 
     def _parse(self, data: bytes) -> None:
         while True:

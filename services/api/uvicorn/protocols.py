@@ -22,9 +22,11 @@ PING_PERIOD_S = 10.0
 _DRAIN_WITHIN_S = 1.5
 
 
-def accept(peers: Peers | None, **arguments: Any) -> ClientConnection:
-    """The protocol for a new client. uvicorn supplies the arguments."""
-    return ClientConnection(Http(**arguments), peers)
+def accept(peers: Peers | None, *, allows_other_origins: bool = False, **arguments: Any) -> ClientConnection:
+    """The protocol for a new client. uvicorn supplies the other arguments."""
+    http = Http(**arguments)
+    http.allows_other_origins = allows_other_origins
+    return ClientConnection(http, peers)
 
 
 def _connection(transport: asyncio.Transport) -> ClientConnection | None:

@@ -36,10 +36,11 @@ def run(settings: Settings, listener: socket.socket, exporter: Exporter) -> None
     context = Context(settings, durable_database(settings), PROJECTIONS, serves_players=True)
     application = app.create(context, exporter)
     peers = Peers(settings.proxy_networks()) if settings.rate_limits == "on" else None
+    accept = partial(protocols.accept, peers, allows_other_origins=bool(settings.origins()))
     config = uvicorn.Config(
         application,
         loop="uvloop",
-        http=partial(protocols.accept, peers),  # type: ignore[arg-type]
+        http=accept,  # type: ignore[arg-type]
         ws=protocols.BoundedWebSocket,
         ws_max_size=MAX_BODY_BYTES,
         ws_ping_interval=protocols.PING_EVERY_S,

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from services.platform.settings import origins
+
 PREFIX = "CROUPIER_"
 
 _ARCHIVE_URL = re.compile(r"file:///[^?#]*|s3://[\w.-]+(/[^?#]*)?")
@@ -30,6 +32,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     rate_limits: Literal["on", "off"] = "on"
     max_bot_stake: Annotated[int, Meta(ge=0, le=10**12)] | None = None
     trusted_proxies: str = ""
+    allowed_origins: str = ""
     signing_key: str = ""
     archive_url: str = ""
     archive_after_s: Annotated[float, Meta(ge=0, le=10**9)] = 3600
@@ -39,6 +42,12 @@ class Settings(Struct, frozen=True, kw_only=True):
             return tuple(ip_network(entry, False) for entry in self.trusted_proxies.replace(",", " ").split())
         except ValueError as error:
             raise StartupError(f"in {PREFIX}TRUSTED_PROXIES, {error}") from None
+
+    def origins(self) -> tuple[str, ...]:
+        try:
+            return origins.parse(self.allowed_origins)
+        except ValueError as error:
+            raise StartupError(f"in {PREFIX}ALLOWED_ORIGINS, {error}") from None
 
 
 def load(**flags: object) -> Settings:
@@ -54,6 +63,7 @@ def load(**flags: object) -> Settings:
                 raise StartupError(f"{variable} can't be {value!r}: {error}") from None
     settings = msgspec.convert(values, Settings)
     settings.proxy_networks()
+    settings.origins()
     if settings.archive_url and not _ARCHIVE_URL.fullmatch(settings.archive_url):
         # The value isn't shown, since it may hold a key.
         raise StartupError(
