@@ -11,6 +11,7 @@ RUN uv sync --frozen --no-default-groups --no-install-project
 COPY engine engine
 COPY events events
 COPY services services
+COPY clients/js/src clients/js/src
 RUN uv sync --frozen --no-default-groups --no-editable
 
 FROM python:3.13-slim

@@ -76,7 +76,7 @@ def _other_reads(scene: Scene) -> Iterator[Flood]:
         *("/v1/operator/reports", "/v1/challenges/{id}"),
     ):
         yield _gets(scene, route, "", [route.format(id=player)])
-    for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/vendor/noble.js"):
+    for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/client/vendor/noble.js"):
         yield _gets(scene, route, "", [path])
     yield _gets(scene, "/v1/operator/search", "", [f"/v1/operator/search?prefix={scene.archived[:8]}"])
     yield _gets(scene, "/openapi.json", "", ["/openapi.json"])

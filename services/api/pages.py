@@ -33,6 +33,7 @@ class _Static(StaticFiles):
 
 def mount(app: FastAPI) -> None:
     app.include_router(router)
+    app.mount("/static/client", _Static(directory=pages.CLIENT))
     app.mount("/static", _Static(directory=pages.STATIC))
     for game in registry.games():
         if script := game_files.script(game.id):

@@ -9,6 +9,10 @@ from markdown_it import MarkdownIt
 
 STATIC = Path(__file__).parent / "static"
 
+_IN_A_WHEEL = Path(__file__).parent / "client"
+CLIENT = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[2] / "clients/js/src"
+"""The source of the JavaScript client, which our pages import from `/static/client/`."""
+
 
 @cache
 def fixed(name: str) -> str:

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-OLDEST_NODE = 18
+OLDEST_NODE = 20
 HEADLESS_SHELL = "chromium-headless-shell"  # Chromium with no window of its own, which costs less to drive
 CHROMIUM_NAMES = (HEADLESS_SHELL, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 NO_CHROMIUM = "The browser tests need Chromium: install it (Debian: apt install chromium), or set CHROMIUM."

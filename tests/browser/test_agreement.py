@@ -26,13 +26,13 @@ def run(visit):
 
 def test_sha256_of_text(run):
     texts = ["", AWKWARD_TEXT, AWKWARD_TEXT * 1000]
-    digests = run("static/js/proof/hashing.js", "given.map(module.sha256)", texts)
+    digests = run("static/client/proof/hashing.js", "given.map(module.sha256)", texts)
     assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
 
 
 def test_canonical_json(run):
     values = [{"b": [], "a": {}, "10": None, "9": [True, -1, 2**53 - 1], "Z": {"_": AWKWARD_TEXT}}, [[1], []]]
-    texts = run("static/js/proof/hashing.js", "given.map(module.canonical)", values)
+    texts = run("static/client/proof/hashing.js", "given.map(module.canonical)", values)
     assert texts == [canonical(value).decode() for value in values]
 
 
@@ -65,7 +65,9 @@ def test_patches(run):
       const [old, patch] = given.map((text) => JSON.parse(text));
       return JSON.stringify([module.patched(old, patch), old]);
     }"""
-    assert json.loads(run("static/js/network/json-patch.js", both, [json.dumps(old), patch.decode()])) == [
+    assert json.loads(
+        run("static/client/network/json-patch.js", both, [json.dumps(old), patch.decode()])
+    ) == [
         new,
         old,
     ]

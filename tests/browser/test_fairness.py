@@ -193,7 +193,7 @@ def test_a_rewrite_within_a_game_shows_in_the_evidence_and_stays_on_the_page(vis
     visitor.page.evaluate(
         "(item) => localStorage.setItem(...item)", [f"croupier:seen:{table}:1:{'ab' * 32}", seen]
     )
-    visitor.go(f"/#/table/{table}").sees("Record 12 isn't the one that this browser saw.", within="dialog")
+    visitor.go(f"/#/table/{table}").sees("Record 12 isn't the one that this device saw.", within="dialog")
     visitor.page.reload()
     visitor.sees("This table's history has changed")
     verdict = json.loads(

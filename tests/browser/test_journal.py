@@ -14,7 +14,7 @@ from tests.processes import croupier, eventually
 from tests.receipts.mock_journal import REWRITES, STRANGERS_KEY, MockJournal, fork, reorder
 
 MINUTE_MS = 60_000
-CHECK = "import('/static/js/proof/journal-checker.js').then((checker) => checker.checkJournal())"
+CHECK = "import('/static/js/network/context.js').then(({ journalChecker }) => journalChecker.check())"
 
 
 def settlement(player, table):

@@ -4,11 +4,11 @@ from tests.receipts import vectors
 from tests.receipts.vectors import HASH, OTHER, SEQ, SERVICE, TABLE
 
 JUDGE = """async ({ receipt, table, keys, stored }) => {
-  const { signedHead } = await import("/static/js/proof/signatures.js");
+  const { context } = await import("/static/js/network/context.js");
   localStorage.clear();
   if (stored) localStorage.setItem(`croupier:key:${stored.kid}`, JSON.stringify(stored));
   window.fetch = async () => Response.json(keys);
-  return signedHead(receipt, table);
+  return context.keys.signedHead(receipt, table);
 }"""
 
 

@@ -21,7 +21,7 @@ WRONG = in_base64(bytes(32))
 # Node has no DOM, so this also shows that the browser's modules need none.
 IN_JAVASCRIPT = """
 import { readFileSync } from "node:fs";
-import * as checkpoints from "./services/web/static/js/proof/checkpoints.js";
+import * as checkpoints from "./clients/js/src/proof/checkpoints.js";
 const parse = checkpoints.parseCheckpoint;
 const judges = {
   signed: (note, keys) => Boolean(parse(note)) && checkpoints.isSigned(parse(note), keys),

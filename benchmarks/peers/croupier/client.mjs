@@ -1,7 +1,7 @@
 // One seat's socket, for each kind of client. It reads as little as it can, since it shares the server's cores.
 // tests/browser/test_traffic.py holds `browser` to what the real one sends.
 import { createHash, randomBytes } from "node:crypto";
-import { patched } from "../../../services/web/static/js/network/json-patch.js";
+import { patched } from "../../../clients/js/src/network/json-patch.js";
 
 const WANTED = {
   plain: {},

@@ -102,7 +102,7 @@ export function extras(scene) {
   ];
 }
 
-/** @param {Scene["send"]} send @param {{kind: string, garnishes?: number}} [current] */
+/** @param {Scene["send"]} send @param {{kind?: string, garnishes?: number}} [current] */
 function orderDrink(send, current) {
   /** @type {[string, string][]} */
   const menu = [

@@ -3,10 +3,9 @@
  *
  * @typedef {import("/static/js/kit.js").Scene} Scene
  * @typedef {import("/static/js/kit.js").View} View
- * @typedef {{id: number, seat: number}} Proposal
- * @typedef {{seat: number, text: string, default: number, most: number}} Query
- * @typedef {{id: number, about: string, query: Query, clock: {deadline: number}, proposal?: number}} Question
- * @typedef {{dealer?: {player: string, name: string}, proposals?: Proposal[], questions?: Question[]}} RuleBook
+ * @typedef {NonNullable<View["rule_book"]>} RuleBook
+ * @typedef {NonNullable<RuleBook["proposals"]>[number]} Proposal
+ * @typedef {NonNullable<RuleBook["questions"]>[number]} Question
  */
 
 import {
@@ -24,7 +23,7 @@ import {
 import { seeTheCards } from "./add-on-decks.js";
 
 /** @param {View} view @returns {RuleBook} */
-const bookOf = (view) => view.rule_book;
+const bookOf = (view) => view.rule_book ?? {};
 
 /** @param {View} view @param {number} number */
 const sitter = (view, number) =>
@@ -63,7 +62,7 @@ export function ruleBook(scene) {
         "The Dealer is asked. ",
         h("bdi", {}, worded(view, question)),
         " ",
-        countdown(question.clock.deadline),
+        question.clock.deadline !== null && countdown(question.clock.deadline),
       ),
     ),
     proposalList(scene),
@@ -117,7 +116,10 @@ export function dealersQuestion({ view, me, send }) {
           }),
           submit("Rule"),
         );
-  return { text: worded(view, question), controls: [countdown(clock.deadline), answers] };
+  return {
+    text: worded(view, question),
+    controls: [clock.deadline !== null && countdown(clock.deadline), answers],
+  };
 }
 
 /** @param {Scene} scene */

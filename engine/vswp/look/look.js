@@ -148,7 +148,7 @@ export default {
   unlistedMoves: ["declare"],
   optionControls: { add_ons: addOnDecks },
   panel: ruleBook,
-  waitingFor: (view) => (view.rule_book.questions?.length && !view.next_deal_at ? "the Dealer" : null),
+  waitingFor: (view) => (view.rule_book?.questions?.length && !view.next_deal_at ? "the Dealer" : null),
   aside: (scene) => multiplierGraph(scene.view.state),
 
   holding(scene, seat, near) {

@@ -47,6 +47,7 @@ ACCESS = {
         GET /operator
         GET /rules/{game}
         GET /static/{path}
+        GET /static/client/{path}
         GET /games/{game}/look/{path}
         GET /healthz
         GET /readyz

@@ -9,6 +9,7 @@ import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, ownToken, Refusal } from "./network/api.js";
 import { sendWaitingCommands } from "./network/background-commands.js";
+import { journalSchedule } from "./network/context.js";
 import { followFeed } from "./network/feed.js";
 import { byId, h, patch } from "./ui/dom.js";
 import "./ui/gesture.js";
@@ -30,10 +31,8 @@ import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
 import { tournamentsPage } from "./pages/tournaments.js";
-import { checkJournalSoon } from "./proof/journal-schedule.js";
 import { warnOfJournalFaults } from "./proof/journal-warning.js";
 import { tell } from "./ui/toast.js";
-import "./proof/background-entropy.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const PAGES = new Map([
@@ -124,6 +123,7 @@ addEventListener("hashchange", show);
 addEventListener("admitted", show);
 addEventListener("banned", () => location.reload());
 addEventListener("signed-out", () => show().then(() => tell(whySignedOut())));
+addEventListener("journal-checked", warnOfJournalFaults);
 document.addEventListener("visibilitychange", warnOfJournalFaults);
 show().then(warnOfJournalFaults);
-checkJournalSoon();
+journalSchedule.checkSoon();

@@ -5,6 +5,7 @@
  * A token waits in localStorage only until the cookie is seen to work.
  */
 
+import { playerOf } from "/static/client/network/api.js";
 import { forBrowser, forTab } from "../browser/storage.js";
 import { actAs, call, ownToken, Refusal } from "../network/api.js";
 
@@ -23,9 +24,6 @@ function serially(step) {
   lastStep = outcome.catch(() => {});
   return outcome;
 }
-
-/** @param {string} token */
-export const playerOf = (token) => token.split(".")[0] ?? "";
 
 /**
  * Calls a cookie route. Returns null behind a proxy that changes `Host`, where the service refuses these.

@@ -1,8 +1,9 @@
 /** Who is playing in this browser. */
 
+import { playerOf } from "/static/client/network/api.js";
 import { forBrowser } from "../browser/storage.js";
 import { call, get, ignoreRefusal, ownToken, Refusal, randomHex } from "../network/api.js";
-import { isUnauthorized, loginMayHaveChanged, playerOf, signInWith, signUpWith, syncLogin } from "./login.js";
+import { isUnauthorized, loginMayHaveChanged, signInWith, signUpWith, syncLogin } from "./login.js";
 
 /** @type {import("../types.js").Me | null} */
 export let me = null;

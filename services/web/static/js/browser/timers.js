@@ -1,5 +1,4 @@
-/** @param {number} ms */
-export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
+export { sleep } from "/static/client/timers.js";
 
 /**
  * Calls `action` every `ms` while the tab is visible, until the signal aborts.

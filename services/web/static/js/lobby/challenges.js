@@ -7,8 +7,8 @@ import { setMuted } from "../account/muting.js";
 import { playerMenuButton } from "../account/player-menu.js";
 import { offerOf } from "../games/looks.js";
 import { call, gameOffers, post } from "../network/api.js";
+import { secrets } from "../network/context.js";
 import { feed } from "../network/feed.js";
-import { newCommitment } from "../proof/entropy.js";
 import { amountField, nameField, usualBuyIn } from "../table/seating.js";
 import { unusualOptions } from "../table/terms.js";
 import { botMark } from "../ui/bot-mark.js";
@@ -52,7 +52,7 @@ export async function askToChallenge(opponent, ownName) {
         rated: Boolean(rated),
         listed: Boolean(listed),
       };
-      const offer = { name, settings, buy_in: Number(amount), commitment: newCommitment() };
+      const offer = { name, settings, buy_in: Number(amount), commitment: secrets.newCommitment() };
       /** @type {Challenge} */
       const { opponent } = await post("/v1/challenges", offer);
       location.assign("#/");
@@ -71,7 +71,7 @@ function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
   const { game, turn_ms, options, rated, listed, hosted } = settings;
   const isOwn = challenger.id === me?.id;
   const accept = attempt(async () => {
-    const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: newCommitment() });
+    const { table } = await post(`/v1/challenges/${id}/accept`, { commitment: secrets.newCommitment() });
     location.assign(`#/table/${table}`);
   });
   const refuse = attempt(async () => {
@@ -85,11 +85,11 @@ function row({ id, challenger, opponent, settings, entry_fee, buy_in }) {
   const mute = attempt(() => setMuted(challenger, true));
   const facts = [
     `${offerOf(game)?.name}${rated ? ", rated" : ""}`,
-    turn_ms === null ? "No clock" : `${turnLength(turn_ms)} a move`,
+    turn_ms == null ? "No clock" : `${turnLength(turn_ms)} a move`,
     `${isk(entry_fee)} a game`,
     listed ? "Shown in the lobby" : "Unlisted",
     hosted !== false && `${isOwn ? "You" : "They"} would be the host`,
-    ...unusualOptions(game, options),
+    ...unusualOptions(game, options ?? {}),
   ];
   const title = isOwn
     ? ["Waiting for ", opponent.bot && botMark(), bdi(opponent.name)]

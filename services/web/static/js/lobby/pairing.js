@@ -3,8 +3,8 @@
 import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { call, post } from "../network/api.js";
+import { secrets } from "../network/context.js";
 import { feed } from "../network/feed.js";
-import { newCommitment } from "../proof/entropy.js";
 import { botsPlayFor } from "../table/house-bots.js";
 import { nameField } from "../table/seating.js";
 import { field, h, select } from "../ui/dom.js";
@@ -62,7 +62,7 @@ export function askForPairing(game, playerName) {
         game: game.id,
         stake: Number(stake),
         turn_ms: Number(turn),
-        commitment: newCommitment(),
+        commitment: secrets.newCommitment(),
         partner: await partnerFrom(partner),
       });
       scrollTo(0, 0);

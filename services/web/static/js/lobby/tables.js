@@ -7,10 +7,11 @@
 /** @import { GameOffer, View } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
 
+import { unanswered } from "/static/client/network/outbox.js";
 import { me } from "../account/me.js";
 import { offerOf } from "../games/looks.js";
 import { get, ignoreRefusal } from "../network/api.js";
-import { unanswered } from "../network/outbox.js";
+import { context } from "../network/context.js";
 import { mayLeave } from "../table/leaving.js";
 import { readSeatFacts } from "../table/seat-facts.js";
 import { isWelcome, ownSeat } from "../table/seating.js";
@@ -73,7 +74,7 @@ function row(view) {
   const hasRoom = view.seats.length < view.max_seats && isWelcome(view);
   const verb = mine || view.host === me?.id ? "Return" : hasRoom ? "Join" : "Watch";
   const isMyTurn = mine && view.to_act.includes(mine.seat);
-  const queued = unanswered(view.id).length;
+  const queued = unanswered(context, view.id).length;
   const own = [
     isMyTurn && `Your move${mine.deadline ? `, ${timeLeft(mine.deadline, view.now)}` : ""}`,
     mine && !view.tournament && `Your stack is ${isk(mine.stack)}`,

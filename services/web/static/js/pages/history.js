@@ -69,7 +69,7 @@ export async function historyPage({ path: [id], draw }) {
     ]);
   }
 
-  /** @param {Result} result */
+  /** @param {import("/static/client/types.js").Played} result */
   function row(result) {
     const { table, game, number, players, winners, reason, refunded = 0, tournament } = result;
     const own = players.find(({ player }) => player === id);

@@ -5,8 +5,8 @@
 
 import { save } from "../browser/download.js";
 import { lookOf } from "../games/looks.js";
-import { downloadEvidence } from "../proof/evidence.js";
-import { faults } from "../proof/journal-store.js";
+import { journalStore } from "../network/context.js";
+import { downloadEvidence } from "../proof/dispute.js";
 import { journalEvidenceButton, warnOfJournalFaults } from "../proof/journal-warning.js";
 import { chart, MATCH_SCORE, STACKS } from "../replay/chart.js";
 import { findingsPanel } from "../replay/checks.js";
@@ -77,7 +77,7 @@ export async function replayPage({ path: [table, game], query, signal, draw }) {
           proof &&
             button("Download the proof", () => save(`croupier-${table}-game-${game}.tlog-proof`, proof)),
           recording.hasEvidence && button("Download the evidence", evidence),
-          faults().length > 0 && journalEvidenceButton(),
+          journalStore.faults().length > 0 && journalEvidenceButton(),
         ),
       ),
       look.aside?.(scene),

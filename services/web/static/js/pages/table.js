@@ -3,15 +3,16 @@
 /** @import { Refusal } from "../network/api.js" */
 /** @import { Command, Scene, View, Visit } from "../types.js" */
 
+import { LiveTable } from "/static/client/network/live-table.js";
+import { withTurn } from "/static/client/network/moments.js";
+import { Outbox } from "/static/client/network/outbox.js";
+import { ENTROPY_COMMANDS } from "/static/client/proof/entropy.js";
 import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { get, ignoreRefusal } from "../network/api.js";
-import { Connection } from "../network/connection.js";
-import { Outbox } from "../network/outbox.js";
-import { ChainChecker } from "../proof/chain-checker.js";
+import { context, journalSchedule } from "../network/context.js";
 import { disputePanel, warnOfChangedHistory } from "../proof/dispute.js";
-import { Contributor, ENTROPY_COMMANDS, LEFT_OUT, nextDeal, wasLeftOut } from "../proof/entropy.js";
-import { checkJournalSoon, expectInJournal } from "../proof/journal-schedule.js";
+import { LEFT_OUT, wasLeftOut } from "../proof/part-in-deal.js";
 import { actionBar, isMyTurn } from "../table/action-bar.js";
 import { Chat } from "../table/chat.js";
 import { setClocks } from "../table/clock.js";
@@ -28,7 +29,7 @@ import { vacancy } from "../table/seating.js";
 import { warnOfStakes, withdrawWarning } from "../table/still-seated.js";
 import { termsPanel } from "../table/terms.js";
 import { tellOfTimeOuts } from "../table/time-outs.js";
-import { deferralsOf, waitingList } from "../table/waiting.js";
+import { waitingList, waitingRules } from "../table/waiting.js";
 import { alertPlayer } from "../ui/alerts.js";
 import { updateQuestions } from "../ui/dialog.js";
 import { ignoreButtonsBriefly } from "../ui/gesture.js";
@@ -52,28 +53,23 @@ export async function tablePage({ path: [id], signal, draw }) {
   const departures = new Map();
   const wouldBotSit = botsAtTable(redraw);
   const commentary = new Commentary(view, redraw);
-  const chain = new ChainChecker(view.id, {
-    changed: (why) => signal.aborted || warnOfChangedHistory(view.id, why),
-    settled: expectInJournal,
-    isMine: ({ players }) => players.some(({ player }) => player === me?.id),
-  });
-  const contributor = new Contributor(send);
   const chat = new Chat(view.id, () => connection.reopen());
-  const outbox = new Outbox(view.id, deferralsOf(view.game), answered);
-  const connection = new Connection(view.id, outbox, { update, refused, social, changed: redraw }, signal);
+  const outbox = new Outbox(context, view.id, { ...waitingRules(view.game), closed: answered });
+  const listener = { update, refused, social, historyChanged, lost: redraw };
+  const live = new LiveTable(context, outbox, { story: true, chat: true, presence: true }, listener, signal);
+  const { connection } = live;
   const ticking = setInterval(tick, TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
-  signal.addEventListener("abort", checkJournalSoon);
+  signal.addEventListener("abort", () => journalSchedule.checkSoon());
   signal.addEventListener("abort", () => location.hash.startsWith(`#/table/${id}`) || warnOfStakes(view));
   addEventListener("rested", () => isMyTurn(view) && focusFirstMove(), { signal });
-  addEventListener("hang-up", commitAgain, { signal });
   document.addEventListener("visibilitychange", noteLook, { signal });
   if (view.tournament) addEventListener("feed", redraw, { signal });
   redraw();
   attempt(() => recallDepartures(departures, view).then(redraw))();
 
-  /** @param {import("../network/connection.js").Update} news */
-  function update({ view: latest, records, story, receipts = [], more }) {
+  /** @param {import("/static/client/network/connection.js").Update} news */
+  function update({ view: latest, records, story = [] }) {
     if (JSON.stringify(latest.you?.legal) !== JSON.stringify(view.you?.legal) && isMyTurn(latest))
       ignoreButtonsBriefly();
     if (isMyTurn(latest) && !isMyTurn(view)) {
@@ -87,11 +83,9 @@ export async function tablePage({ path: [id], signal, draw }) {
       document.hidden && view.you !== null && records.some(({ type }) => type === "game_ended");
     view = latest;
     skew = view.now - Date.now();
-    chain.update(view, records, receipts);
     commentary.add(story, view.seq - records.length, view.seq);
     noteResults(view, records);
     noteDepartures(departures, records);
-    if (!more) contributor.answer(nextDeal(view), records).catch(ignoreRefusal);
     if (view.you?.missed_reveal && warnedOfGame !== view.game_number) {
       warnedOfGame = view.game_number;
       if (wasLeftOut(view)) tell(LEFT_OUT);
@@ -104,10 +98,10 @@ export async function tablePage({ path: [id], signal, draw }) {
     redraw();
   }
 
-  function commitAgain() {
-    contributor.allowAnotherCommitment();
-    const deal = nextDeal(view);
-    if (!deal?.lock) contributor.answer(deal, []).catch(ignoreRefusal);
+  /** @param {string} why */
+  function historyChanged(why) {
+    warnOfChangedHistory(view.id, why);
+    redraw();
   }
 
   /** @param {unknown} frame */
@@ -119,8 +113,7 @@ export async function tablePage({ path: [id], signal, draw }) {
   /** @param {Refusal} refusal */
   function refused({ code, message }) {
     if (code === "banned") return location.reload(); // every page then says so, and nothing else
-    if (code === "history_diverged") chain.diverged(message);
-    else tell(message);
+    tell(message);
     redraw();
   }
 
@@ -135,12 +128,8 @@ export async function tablePage({ path: [id], signal, draw }) {
 
   /** @type {Scene["send"]} */
   function send(command, when) {
-    const { you } = view;
-    const isMove =
-      you?.legal.some(({ type }) => type === command.type) || look.unlistedMoves?.includes(command.type);
-    if (!ENTROPY_COMMANDS.includes(command.type)) withdrawComplaint();
-    const id = outbox.add(isMove ? { ...command, turn: you?.turn } : command, when);
-    connection.flush();
+    withdrawComplaint();
+    const id = live.send(withTurn(command, view, look.unlistedMoves), when);
     redraw();
     document.querySelector(`.waiting [data-key="${id}"]`)?.scrollIntoView({ block: "nearest" });
     return outbox.outcome(id);

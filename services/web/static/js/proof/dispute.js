@@ -1,9 +1,10 @@
 /** What a player is shown when a table's history has changed. */
 
+import { save } from "../browser/download.js";
+import { evidence } from "../network/context.js";
 import { dialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { actionButton } from "../ui/layout.js";
-import { downloadEvidence, isDisputed } from "./evidence.js";
 
 const REWRITTEN = "This table's history has changed";
 
@@ -19,8 +20,12 @@ export function warnOfChangedHistory(table, why) {
 
 /** @param {string} table */
 export const disputePanel = (table) =>
-  isDisputed(table) &&
+  evidence.isDisputed(table) &&
   h("section.panel", { "data-key": "disputed" }, h("h2.failed", {}, REWRITTEN), evidenceOf(table));
+
+/** Saves the table's log with what this browser saw of it, for `croupier verify`. @param {string} table */
+export const downloadEvidence = async (table) =>
+  save(`croupier-${table}-evidence.jsonl`, await evidence.file(table));
 
 /** @param {string} table */
 const evidenceOf = (table) => [

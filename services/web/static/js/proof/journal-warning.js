@@ -1,14 +1,13 @@
 /** What a player is shown when a check of the journal has found a fault. */
 
-/** @import { Fault } from "./journal-store.js" */
+/** @import { Fault } from "/static/client/proof/journal-store.js" */
 
 import { save } from "../browser/download.js";
+import { journalStore, keys } from "../network/context.js";
 import { dialog } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { ignoreButtonsBriefly } from "../ui/gesture.js";
 import { note } from "../ui/layout.js";
-import { faults, takeUntoldFaults } from "./journal-store.js";
-import { knownKeys } from "./signatures.js";
 
 /** The gravest kind is first. @type {Record<Fault["kind"], {title: string, explanation: string}>} */
 const WORDS = {
@@ -34,7 +33,7 @@ const WORDS = {
 
 /** Tells the player of each fault once, in a tab that they can see. */
 export function warnOfJournalFaults() {
-  const untold = document.hidden ? [] : takeUntoldFaults();
+  const untold = document.hidden ? [] : journalStore.takeUntoldFaults();
   const found = Object.entries(WORDS).flatMap(([kind, { title, explanation }]) => {
     const alike = untold.filter((fault) => fault.kind === kind);
     const more = alike.length > 1 ? ` There are ${alike.length} such faults.` : "";
@@ -56,6 +55,6 @@ export function warnOfJournalFaults() {
 export const journalEvidenceButton = (props) => button("Download the checkpoints", download, props);
 
 function download() {
-  const evidence = { faults: faults().map(({ isTold, ...fault }) => fault), keys: knownKeys() };
+  const evidence = { faults: journalStore.faults().map(({ isTold, ...fault }) => fault), keys: keys.known };
   save("croupier-journal-evidence.json", JSON.stringify(evidence, null, 2));
 }

@@ -5,12 +5,12 @@
  * @typedef {{ok: boolean | null, text: string}} Finding Null where there was nothing to check.
  */
 
-/** @import { Seen } from "../proof/evidence.js" */
+/** @import { Seen } from "/static/client/proof/evidence.js" */
 /** @import { Head, LogRecord } from "../types.js" */
 
-import { LEFT_OUT } from "../proof/entropy.js";
-import { firstBroken } from "../proof/hashing.js";
-import { signedHead } from "../proof/signatures.js";
+import { firstBroken } from "/static/client/proof/hashing.js";
+import { keys } from "../network/context.js";
+import { LEFT_OUT } from "../proof/part-in-deal.js";
 import { h } from "../ui/dom.js";
 import { listed } from "../ui/format.js";
 import { note } from "../ui/layout.js";
@@ -28,7 +28,7 @@ export function checkChain(previous, records) {
 
 /** @param {{table: string, receipt?: string}} header @param {LogRecord[]} records @returns {Promise<Finding>} */
 export async function checkSignature({ table, receipt }, records) {
-  const [signed, last] = [await signedHead(receipt, table), records.at(-1)];
+  const [signed, last] = [await keys.signedHead(receipt, table), records.at(-1)];
   return signed && signed.seq === last?.seq && signed.hash === last.hash
     ? { ok: true, text: "The service signed this log." }
     : { ok: false, text: "This log lacks the service's signature." };

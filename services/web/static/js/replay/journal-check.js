@@ -4,12 +4,11 @@
  * @typedef {{findings: Finding[], proof?: string}} JournalCheck `proof` is a `tlog-proof` that is sound.
  */
 
-/** @import { Answer } from "../proof/journal-checker.js" */
+/** @import { Answer } from "/static/client/proof/journal-checker.js" */
 /** @import { Finding } from "./checks.js" */
 
-import { checkJournal } from "../proof/journal-checker.js";
-import { expectInJournal } from "../proof/journal-schedule.js";
-import { faults, isReported, pendingGame } from "../proof/journal-store.js";
+import { isReported } from "/static/client/proof/journal-store.js";
+import { journalChecker, journalSchedule, journalStore } from "../network/context.js";
 
 const RESTORE_LOOKS_THE_SAME = "An honest restore from a backup looks the same.";
 
@@ -21,11 +20,11 @@ export async function checkInJournal({ table, game, records, mine }) {
   const hash = records.find(({ type, data }) => type === "game_settled" && data.number === game)?.hash;
   if (!hash)
     return { findings: [{ ok: null, text: "The game isn't settled, so it isn't in the journal yet." }] };
-  const answer = await checkJournal(hash);
+  const answer = await journalChecker.check(hash);
   const { position, proof } = answer?.proofs.get(hash) ?? {};
   const isProved = typeof position === "number";
-  if (!isProved && mine !== undefined) expectInJournal({ table, game, hash });
-  const changedBefore = !answer?.fault && faults().some(({ kind }) => kind === "changed");
+  if (!isProved && mine !== undefined) journalSchedule.expect({ table, game, hash });
+  const changedBefore = !answer?.fault && journalStore.faults().some(({ kind }) => kind === "changed");
   const text = `This browser saw the journal change at an earlier check. ${RESTORE_LOOKS_THE_SAME}`;
   return {
     findings: [findingFrom(answer, hash), ...(changedBefore ? [{ ok: null, text }] : [])],
@@ -42,7 +41,7 @@ function findingFrom(answer, hash) {
   if (position === null)
     return { ok: false, text: "The service's proof that this game is in the journal is wrong." };
   if (position === undefined) {
-    const game = pendingGame(hash);
+    const game = journalStore.pendingGame(hash);
     return game && isReported(game)
       ? {
           ok: false,

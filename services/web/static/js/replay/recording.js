@@ -9,7 +9,7 @@
 
 import { me } from "../account/me.js";
 import { fetchText, get, SPECTATOR } from "../network/api.js";
-import { dispute, seenAt } from "../proof/evidence.js";
+import { evidence } from "../network/context.js";
 import { RECENT_RECORDS } from "../table/commentary.js";
 import { noteDepartures } from "../table/outcome.js";
 import { checkChain, checkReceipts, checkReveal, checkSignature, judgement } from "./checks.js";
@@ -20,7 +20,7 @@ const NO_STEP = ["set_entropy", "commit_entropy", "confirm_transfer"];
 /** @param {string} table @param {number} game */
 export async function fetchRecording(table, game) {
   // Read first: another tab may still be playing, and a later receipt would be newer than the log.
-  const seen = seenAt(table, game);
+  const seen = evidence.seenAt(table, game);
   const [text, verdict] = await Promise.all([
     fetchText(`/v1/tables/${table}/export`, { game }),
     get(`/v1/tables/${table}/verification`, { game }),
@@ -29,19 +29,21 @@ export async function fetchRecording(table, game) {
   const [header, ...log] = lines.map((line) => JSON.parse(line));
   /** @type {LogRecord[]} */
   const records = log.slice(log.findLastIndex(({ type }) => type === "game_started"));
-  /** @type {{players: number[], table: {seats: Seat[], settings: {game: string}, match?: object}}} */
-  const started = records[0].data;
+  const started =
+    /** @type {{players: number[], table: {seats: Seat[], settings: {game: string}, match?: object}}} */ (
+      records[0].data
+    );
   const dealtIn = started.table.seats.filter(({ seat }) => started.players.includes(seat));
   const mine = dealtIn.find(({ player }) => player === me?.id)?.seat;
   const receipts = checkReceipts(seen, log);
-  if (receipts.ok === false) dispute(table);
+  if (receipts.ok === false) evidence.dispute(table);
   return {
     table,
     game,
     kind: started.table.settings.game,
     isMatch: Boolean(started.table.match),
     text,
-    hasEvidence: seenAt(table).length > 0,
+    hasEvidence: evidence.seenAt(table).length > 0,
     records,
     steps: stepsOf(records),
     names: new Map(

@@ -6,7 +6,7 @@ import { anyoneWithLink, registration } from "../account/club.js";
 import { me } from "../account/me.js";
 import { lookOf } from "../games/looks.js";
 import { post, Refusal } from "../network/api.js";
-import { partInDeal } from "../proof/entropy.js";
+import { partInDeal } from "../proof/part-in-deal.js";
 import { shareLink } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { counted, moment } from "../ui/format.js";

@@ -3,12 +3,12 @@
 /** @import { Scene, Seat, View } from "../types.js" */
 /** @import { Accept, Question } from "../ui/dialog.js" */
 
+import { isGameRunning } from "/static/client/network/moments.js";
 import { me, playerNamed } from "../account/me.js";
 import { askAbout } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
 import { bdi, inputField } from "../ui/layout.js";
-import { isGameRunning } from "./seating.js";
 
 /** @param {Scene} scene */
 export function hostControls({ view, send }) {

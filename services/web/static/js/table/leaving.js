@@ -3,13 +3,14 @@
 /** @import { Command, Seat, View } from "../types.js" */
 /** @import { Question } from "../ui/dialog.js" */
 
+import { isGameRunning } from "/static/client/network/moments.js";
 import { lookOf } from "../games/looks.js";
 import { ignoreRefusal } from "../network/api.js";
 import { askAbout } from "../ui/dialog.js";
 import { dateAndTime, isk } from "../ui/format.js";
 import { note } from "../ui/layout.js";
 import { isRemoved, seatFacts } from "./seat-facts.js";
-import { isGameRunning, ownSeat } from "./seating.js";
+import { ownSeat } from "./seating.js";
 
 const PAUSED_BY_OPERATOR = "An operator has paused this table, and nobody can leave until it resumes.";
 

@@ -9,7 +9,7 @@ import { offerOf } from "../games/looks.js";
 import { turnLength } from "../lobby/new-table.js";
 import { askForPairing } from "../lobby/pairing.js";
 import { get, post } from "../network/api.js";
-import { newCommitment } from "../proof/entropy.js";
+import { secrets } from "../network/context.js";
 import { askAbout } from "../ui/dialog.js";
 import { isk, listed } from "../ui/format.js";
 import { actionButton, bdi } from "../ui/layout.js";
@@ -126,7 +126,7 @@ function nextGame(view, buyIn) {
           name: rival.name,
           settings,
           buy_in: buy_in,
-          commitment: newCommitment(),
+          commitment: secrets.newCommitment(),
         }),
     };
   }
@@ -141,7 +141,7 @@ function nextGame(view, buyIn) {
       `Then you wait for a rated game of ${offer.name}, at ${isk(stake)} a game and ${turnLength(turn_ms)} a move. ` +
       `You sit down with ${isk(GAMES_BOUGHT * stake)}, or all that you have if that is less.`,
     verb: "Leave and find one",
-    begin: () => post("/v1/me/seek", { game, stake, turn_ms, commitment: newCommitment() }),
+    begin: () => post("/v1/me/seek", { game, stake, turn_ms, commitment: secrets.newCommitment() }),
   };
 }
 

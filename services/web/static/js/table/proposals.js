@@ -1,17 +1,6 @@
-/**
- * The open proposals to change a table's rules, and a player's answers to them.
- *
- * @typedef {object} Proposal
- * @property {number} id
- * @property {number} seat
- * @property {Record<string, any>} options
- * @property {Record<string, any[]>} [drops]
- * @property {Record<string, number[]>} [keeps]
- * @property {number[]} [accepted_by]
- * @property {number[]} [disputed_by]
- * @property {boolean} [upheld]
- */
+/** The open proposals to change a table's rules, and a player's answers to them. */
 
+/** @import { Proposal } from "/static/client/types.js" */
 /** @import { ProposalOutlook, Scene, View } from "../types.js" */
 
 import { lookOf } from "../games/looks.js";
@@ -24,9 +13,8 @@ import { ownSeat } from "./seating.js";
 export function proposalList(scene) {
   const { view } = scene;
   const rows = view.proposal_outlook.map((outlook) => {
-    /** @type {Proposal} */
-    const proposal = view.rule_book.proposals.find(
-      (/** @type {Proposal} */ { id }) => id === outlook.proposal,
+    const proposal = /** @type {Proposal} */ (
+      view.rule_book?.proposals?.find(({ id }) => id === outlook.proposal)
     );
     const who =
       proposal.seat === view.you?.seat ? "You propose " : [sitters(view, [proposal.seat]), " proposes "];

@@ -5,7 +5,7 @@
 import { canPay } from "../account/grant.js";
 import { ensureSignedIn, guestName, isInvited, me } from "../account/me.js";
 import { post, Refusal } from "../network/api.js";
-import { newCommitment } from "../proof/entropy.js";
+import { secrets } from "../network/context.js";
 import { askAbout } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
 import { isk } from "../ui/format.js";
@@ -16,7 +16,12 @@ const USUAL_BUY_IN = 1000;
 
 /** @param {string} table @param {number} buyIn @param {number} [seat] */
 export const sit = (table, buyIn, seat) =>
-  post(`/v1/tables/${table}/commands`, { type: "sit", buy_in: buyIn, seat, commitment: newCommitment() });
+  post(`/v1/tables/${table}/commands`, {
+    type: "sit",
+    buy_in: buyIn,
+    seat,
+    commitment: secrets.newCommitment(),
+  });
 
 /** @param {number} fee */
 export const usualBuyIn = (fee) => Math.min(Math.max(USUAL_BUY_IN, 2 * fee), me?.balance ?? Infinity);
@@ -30,9 +35,6 @@ export const isBarred = (view) => Boolean(view.barred);
 /** Whether the visitor could take a seat, if one were free. @param {View} view */
 export const isWelcome = (view) =>
   view.status !== "closed" && !view.closing && !view.tournament && isInvited(view.invited) && !isBarred(view);
-
-/** Whether a game has been dealt and has no result yet, even if it is paused. @param {View} view */
-export const isGameRunning = (view) => view.game_number > (view.last_result?.number ?? 0);
 
 /** @param {View} view */
 export const firstFreeSeat = (view) => view.seats.filter(({ seat }, place) => seat === place).length;

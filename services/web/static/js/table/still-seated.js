@@ -2,9 +2,10 @@
 
 /** @import { Command, View } from "../types.js" */
 
+import { unanswered } from "/static/client/network/outbox.js";
 import { refresh } from "../account/me.js";
 import { get, post } from "../network/api.js";
-import { unanswered } from "../network/outbox.js";
+import { context } from "../network/context.js";
 import { isk } from "../ui/format.js";
 import { actionButton } from "../ui/layout.js";
 import { tell } from "../ui/toast.js";
@@ -38,7 +39,7 @@ export function leaveButton({ id, name }, props) {
 
 /** Tells a player who has gone to another page that their table goes on taking stakes. @param {View} view */
 export function warnOfStakes(view) {
-  const isStopping = unanswered(view.id).some(({ type }) => ["leave", "sit_out"].includes(type));
+  const isStopping = unanswered(context, view.id).some(({ type }) => ["leave", "sit_out"].includes(type));
   const canPay = (ownSeat(view)?.stack ?? 0) >= view.entry_fee;
   if (!view.entry_fee || !canPay || !willBeDealtIn(view) || isStopping) return;
   const sitOut = async () => {

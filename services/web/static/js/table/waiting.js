@@ -1,14 +1,13 @@
-/** The commands that wait to be sent: what each waits for, when it is too late, and how it is shown. */
+/** The commands that wait to be sent: what each waits for, and how it is shown. */
 
-/** @import { Entry } from "../network/outbox.js" */
-/** @import { Command, Deferral, View } from "../types.js" */
+/** @import { Entry } from "/static/client/network/outbox.js" */
+/** @import { Command, Deferral } from "../types.js" */
 
+import { ENTROPY_COMMANDS } from "/static/client/proof/entropy.js";
 import { lookOf } from "../games/looks.js";
-import { ENTROPY_COMMANDS } from "../proof/entropy.js";
 import { button, h } from "../ui/dom.js";
 import { isk, titled } from "../ui/format.js";
 import { bdi } from "../ui/layout.js";
-import { isGameRunning } from "./seating.js";
 
 /** @type {Record<string, Deferral>} */
 const DEFERRALS = {
@@ -19,27 +18,14 @@ const DEFERRALS = {
   },
 };
 
-/** The commands that mean the same in any game. Every other one is meant for the game in which it was given. */
-const FOR_ANY_GAME = [
-  ...["sit", "top_up", "commit_entropy", "reveal_entropy", "sit_out", "sit_in", "leave"],
-  ...["start", "add_bot", "invite", "bar", "kick", "close", "name_dealer", "rule"],
-  ...["withdraw_proposal", "accept_proposal", "dispute", "withdraw_dispute"],
-];
-
 /** @param {string} game */
-export const deferralsOf = (game) => ({ ...DEFERRALS, ...lookOf(game).deferrals });
+const deferralsOf = (game) => ({ ...DEFERRALS, ...lookOf(game).deferrals });
 
-/**
- * What has made it too late to send a command, as in "the game ended". Null if it isn't too late.
- * @param {Command} command @param {NonNullable<Entry["given"]>} given @param {View} view
- */
-export function missedMoment({ type, turn }, given, view) {
-  if (type === "propose_rules") return view.game_number > given.game ? "the next game began" : null;
-  // A move with a `turn` is judged by the service, which also knows whether it has counted already.
-  if (turn !== undefined || FOR_ANY_GAME.includes(type)) return null;
-  const needsItsGame = given.isRunning || type in deferralsOf(view.game);
-  return needsItsGame && !(isGameRunning(view) && view.game_number === given.game) ? "the game ended" : null;
-}
+/** What an outbox needs to know of a game. @param {string} game */
+export const waitingRules = (game) => ({
+  deferrals: deferralsOf(game),
+  describe: (/** @type {Command} */ command) => described(game, command),
+});
 
 /** @type {Record<string, (command: Command) => string>} */
 const WORDS = {
@@ -53,7 +39,7 @@ const WORDS = {
 };
 
 /** A command in words. @param {string} game @param {Command} command */
-export const described = (game, command) =>
+const described = (game, command) =>
   WORDS[command.type]?.(command) ?? lookOf(game).describe?.(command) ?? titled(command.type);
 
 /** @param {string} game @param {Entry[]} entries @param {boolean} online @param {(id: string) => void} cancel */

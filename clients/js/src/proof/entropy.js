@@ -1,16 +1,17 @@
 /**
- * This browser's part in each deal: it commits to secret entropy, and reveals it once the deal is locked.
+ * This device's part in each deal: it commits to secret entropy, and reveals it once the deal is locked.
  *
  * @typedef {{entropy: string, at: number, lock?: string}} Secret Once the entropy is revealed, `lock` is the
  *   hash of that deal's `deal_locked` record. It is never revealed for another.
  */
 
-/** @import { Command, LogRecord, NextDeal, View } from "../types.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Api } from "../network/api.js" */
+/** @import { JsonStore } from "../storage.js" */
+/** @import { Command, Record as LogRecord, NextDeal, View } from "../types.js" */
 
-import { forBrowser, keepNewest } from "../browser/storage.js";
-import { sleep } from "../browser/timers.js";
-import { get, randomHex, SPECTATOR } from "../network/api.js";
-import { keep, seenAt } from "./evidence.js";
+import { randomHex, SPECTATOR } from "../network/api.js";
+import { sleep } from "../timers.js";
 import { firstBroken, sha256 } from "./hashing.js";
 
 const MOST_SECRETS = 300;
@@ -18,16 +19,33 @@ const RESEND_AFTER_MS = 1500;
 
 export const ENTROPY_COMMANDS = ["commit_entropy", "reveal_entropy"];
 
-/** @param {string | null} commitment @returns {Secret | null} */
-const secretFor = (commitment) => forBrowser.get(`entropy:${commitment}`);
+/** The entropy behind each of this device's commitments. */
+export class Secrets {
+  #store;
 
-/** A commitment to new entropy, which is stored first so that it outlives the page. */
-export function newCommitment() {
-  const entropy = randomHex();
-  const commitment = sha256(entropy);
-  keepNewest(forBrowser.keys("entropy:"), MOST_SECRETS);
-  forBrowser.set(`entropy:${commitment}`, { entropy, at: Date.now() });
-  return commitment;
+  /** @param {JsonStore} store */
+  constructor(store) {
+    this.#store = store;
+  }
+
+  /** A commitment to new entropy, which is stored first so that it outlives the page. */
+  newCommitment() {
+    const entropy = randomHex();
+    const commitment = sha256(entropy);
+    this.#store.keepNewest(this.#store.keys("entropy:"), MOST_SECRETS);
+    this.set(commitment, { entropy, at: Date.now() });
+    return commitment;
+  }
+
+  /** @param {string | null} commitment @returns {Secret | null} */
+  get(commitment) {
+    return this.#store.get(`entropy:${commitment}`);
+  }
+
+  /** @param {string | null} commitment @param {Secret} secret */
+  set(commitment, secret) {
+    this.#store.set(`entropy:${commitment}`, secret);
+  }
 }
 
 /** What a table's next deal needs, in the form that the feed uses. @param {View} view @returns {NextDeal | null} */
@@ -43,10 +61,12 @@ export class Contributor {
   #hadCommitment = false;
   /** The commitment whose reveal is on its way. @type {string | null} */
   #revealing = null;
+  #context;
   #send;
 
-  /** @param {(command: Command) => Promise<unknown>} send */
-  constructor(send) {
+  /** @param {Context} context @param {(command: Command) => Promise<unknown>} send */
+  constructor(context, send) {
+    this.#context = context;
     this.#send = send;
   }
 
@@ -56,7 +76,7 @@ export class Contributor {
   }
 
   /**
-   * Sends whatever the deal needs from this browser, unless it has been sent.
+   * Sends whatever the deal needs from this device, unless it has been sent.
    * @param {NextDeal | null} deal @param {LogRecord[]} records The table's latest, if they are known.
    */
   async answer(deal, records) {
@@ -65,72 +85,60 @@ export class Contributor {
     if (this.#hadCommitment && !deal?.commitment) this.allowAnotherCommitment();
     this.#hadCommitment = Boolean(deal?.commitment);
     if (!deal) return;
-    const secret = secretFor(deal.commitment);
+    const secret = this.#context.secrets.get(deal.commitment);
     if (deal.lock) {
       if (secret && this.#revealing !== deal.commitment) await this.#reveal(deal, records);
     } else if ((!secret || secret.lock) && this.#committedIn !== deal.game_number) {
       // Commit only once a game, or two devices would replace each other's commitment without end.
       this.#committedIn = deal.game_number;
-      await this.#send({ type: "commit_entropy", commitment: newCommitment() });
+      await this.#send({ type: "commit_entropy", commitment: this.#context.secrets.newCommitment() });
     }
   }
 
   /** @param {NextDeal} deal @param {LogRecord[]} records */
   async #reveal(deal, records) {
+    const { api, evidence, secrets } = this.#context;
     const { table, commitment } = deal;
     this.#revealing = commitment;
-    const lock = await lockOf(deal, records).catch((error) => {
+    const lock = await lockOf(api, deal, records).catch((error) => {
       this.#revealing = null;
       throw error;
     });
-    if (secretFor(commitment)?.lock) {
+    if (secrets.get(commitment)?.lock) {
       // Another tab has probably just sent it, so this one sends it only if the deal goes on waiting.
       await sleep(RESEND_AFTER_MS);
       if (this.#revealing !== commitment) return;
     }
-    const secret = secretFor(commitment);
+    const secret = secrets.get(commitment);
     if (!lock || !secret) {
       this.#revealing = null;
     } else if ((secret.lock ?? lock.hash) === lock.hash) {
-      forBrowser.set(`entropy:${commitment}`, { ...secret, lock: lock.hash });
-      keep(table, { game: lock.data.game, seq: lock.seq, hash: lock.hash, entropy: secret.entropy });
-      await this.#send({ type: "reveal_entropy", entropy: secret.entropy, commitment: newCommitment() });
+      secrets.set(commitment, { ...secret, lock: lock.hash });
+      evidence.keep(table, { game: lock.data.game, seq: lock.seq, hash: lock.hash, entropy: secret.entropy });
+      await this.#send({
+        type: "reveal_entropy",
+        entropy: secret.entropy,
+        commitment: secrets.newCommitment(),
+      });
     }
   }
 }
 
 /**
  * Returns the `deal_locked` record, or null unless its hashes lead to the head that the service named.
- * Entropy is revealed only for a lock that this browser has checked.
- * @param {NextDeal} deal @param {LogRecord[]} known
+ * Entropy is revealed only for a lock that this device has checked.
+ * @param {Api} api @param {NextDeal} deal @param {LogRecord[]} known
  */
-async function lockOf({ table, game_number, lock: claimed }, known) {
+async function lockOf(api, { table, game_number, lock: claimed }, known) {
   if (!claimed) return null;
   const before = claimed.seq - 1; // a commit never begins with a lock, so the same update has this one too
   let records = known.filter((record) => record.seq >= before);
   if (records[0]?.seq !== before) {
     const range = { after: before - 1, limit: claimed.head_seq - before + 1 };
-    records = (await get(`/v1/tables/${table}/events`, range, SPECTATOR)).items;
+    records = (await api.get(`/v1/tables/${table}/events`, range, SPECTATOR)).items;
   }
   const [previous, lock] = records;
   const isLock = lock?.type === "deal_locked" && lock.data.game === game_number + 1;
   const isAtHead = records.at(-1)?.hash === claimed.head_hash;
   return isLock && isAtHead && !firstBroken(previous, records.slice(1)) ? lock : null;
-}
-
-export const LEFT_OUT = "Your reveal was left out of this deal: it came late, or the service dropped it.";
-
-/** @param {View} view */
-const sentAReveal = ({ id, game_number }) => seenAt(id, game_number).some(({ entropy }) => entropy);
-
-/** Whether this browser sent a reveal for the latest deal, which was made without it. @param {View} view */
-export const wasLeftOut = (view) => Boolean(view.you?.missed_reveal) && sentAReveal(view);
-
-/** A sentence on whether this browser's entropy went into the latest deal. @param {View} view */
-export function partInDeal(view) {
-  if (wasLeftOut(view)) return LEFT_OUT;
-  // What this browser revealed may have been for a lock that a restore cancelled.
-  return view.you?.revealed && sentAReveal(view)
-    ? "Your own entropy went into this deal, after it was locked."
-    : "This deal has no entropy from this browser.";
 }

@@ -1,8 +1,8 @@
 /** The log's hashes. They come from a library, since a page served over plain HTTP has no WebCrypto. */
 
-/** @import { Head, LogRecord } from "../types.js" */
+/** @import { Head, Record as LogRecord } from "../types.js" */
 
-import * as noble from "../../vendor/noble.js";
+import * as noble from "../vendor/noble.js";
 
 /** @param {string} text */
 export const sha256 = (text) => noble.bytesToHex(noble.sha256(new TextEncoder().encode(text)));

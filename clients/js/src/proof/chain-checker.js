@@ -1,33 +1,33 @@
-/**
- * Checks a live table's hash chain, keeps a signed receipt for each game, and reports a changed history.
- *
- * @typedef {object} Watcher
- * @property {(why: string) => void} changed
- * @property {(game: import("./journal-store.js").Settled) => void} settled
- * @property {(result: Result) => boolean} isMine Whether the visitor played in that game.
- */
+/** Checks a live table's hash chain, keeps a signed receipt for each game, and reports a changed history. */
 
-/** @import { Head, LogRecord, Result, View } from "../types.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Head, Record as LogRecord, Result, View } from "../types.js" */
 
-import { get, ignoreRefusal, Refusal, SPECTATOR } from "../network/api.js";
-import { dispute, keep, seenAt } from "./evidence.js";
+import { SPECTATOR } from "../network/api.js";
+import { ignoreRefusal, Refusal } from "../refusal.js";
+import { sleep } from "../timers.js";
 import { firstBroken } from "./hashing.js";
-import { signedHead } from "./signatures.js";
 
 const SETTLED_WITHIN = 100; // records after a game's end
+const RETRY_MS = 3000;
 
 export class ChainChecker {
   /** @type {Head | null} */
   #head = null;
   /** The hash last stored for the running game, which the next replaces. @type {import("./evidence.js").Seen | null} */
   #interim = null;
+  #context;
   #table;
-  #watcher;
+  #changed;
+  #signal;
 
-  /** @param {string} table @param {Watcher} watcher */
-  constructor(table, watcher) {
+  /** @param {Context} context @param {string} table @param {(why: string) => void} changed
+   * @param {AbortSignal} signal Ends the retries for receipts. */
+  constructor(context, table, changed, signal) {
+    this.#signal = signal;
+    this.#context = context;
     this.#table = table;
-    this.#watcher = watcher;
+    this.#changed = changed;
   }
 
   /** @param {View} view @param {LogRecord[]} records
@@ -41,28 +41,28 @@ export class ChainChecker {
     this.#head = head;
     const settlings = records.filter(({ type }) => type === "game_settled");
     for (const [place, { data, seq, hash }] of settlings.entries()) {
-      keep(this.#table, { game: data.number, seq, hash }, this.#interim);
+      this.#context.evidence.keep(this.#table, { game: data.number, seq, hash }, this.#interim);
       this.#keepReceipt(data.number, seq, hash, receipts[place]);
-      this.#watcher.settled({ table: this.#table, game: data.number, hash });
+      this.#context.journalSchedule.expect({ table: this.#table, game: data.number, hash });
     }
     if (view.status === "playing" || view.status === "settling") {
       const seen = { game: view.game_number, ...head };
-      keep(this.#table, seen, this.#interim);
+      this.#context.evidence.keep(this.#table, seen, this.#interim);
       this.#interim = seen;
     }
   }
 
   /** @param {string} why */
   diverged(why) {
-    dispute(this.#table);
+    this.#context.evidence.dispute(this.#table);
     this.#head = this.#interim = null;
-    this.#watcher.changed(why);
+    this.#changed(why);
   }
 
   /** After a gap, asks whether the log still has the last record that was seen. @param {View} view */
   #resume({ last_result: result }) {
     this.#interim = null;
-    const kept = seenAt(this.#table);
+    const kept = this.#context.evidence.seenAt(this.#table);
     const last = kept.at(-1);
     if (last) this.#keepReceipt(last.game, last.seq, last.hash);
     if (result && !kept.some(({ game, seq }) => game === result.number && seq >= result.last_seq)) {
@@ -70,37 +70,43 @@ export class ChainChecker {
     }
   }
 
-  /** Keeps a receipt for a game that ended unseen and, if it was the visitor's, finds its settlement.
+  /** Keeps a receipt for a game that ended unseen and, if it was the player's, finds its settlement.
    * @param {Result} result */
   async #catchUpWith(result) {
     const end = await this.#keepReceipt(result.number, result.last_seq);
-    if (!end || !this.#watcher.isMine(result)) return;
+    if (!end || !result.players.some(({ player }) => player === this.#context.api.player)) return;
     const range = { after: end.seq, limit: SETTLED_WITHIN };
     /** @type {LogRecord[]} */
-    const records = (await get(`/v1/tables/${this.#table}/events`, range, SPECTATOR)).items;
+    const records = (await this.#context.api.get(`/v1/tables/${this.#table}/events`, range, SPECTATOR)).items;
     const settled = records.find(({ type }) => type === "game_settled");
     if (firstBroken(end, records)) this.diverged(`What the service sent doesn't follow record ${end.seq}.`);
-    else if (settled) this.#watcher.settled({ table: this.#table, game: result.number, hash: settled.hash });
+    else if (settled)
+      this.#context.journalSchedule.expect({ table: this.#table, game: result.number, hash: settled.hash });
   }
 
   /**
-   * Verifies and stores the receipt for a record. It is fetched unless the socket `pushed` it.
+   * Verifies and stores the receipt for a record. It is fetched unless the socket `pushed` it, and outages are waited out.
    * Returns the record that it names, if it is properly signed.
    * @param {number} game @param {number} seq @param {string} [hash] @param {string} [pushed]
    * @returns {Promise<Head | void>}
    */
   async #keepReceipt(game, seq, hash, pushed) {
     try {
-      const receipt = pushed ?? (await get(`/v1/tables/${this.#table}/receipt`, { seq }, SPECTATOR)).receipt;
-      const signed = await signedHead(receipt, this.#table);
+      const receipt =
+        pushed ??
+        (await this.#context.api.get(`/v1/tables/${this.#table}/receipt`, { seq }, SPECTATOR)).receipt;
+      const signed = await this.#context.keys.signedHead(receipt, this.#table);
       if (signed?.seq !== seq) return this.diverged(`The receipt for record ${seq} isn't properly signed.`);
-      if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this browser saw.`);
-      keep(this.#table, { game, ...signed, receipt }, { game, ...signed });
+      if (hash && signed.hash !== hash) this.diverged(`Record ${seq} isn't the one that this device saw.`);
+      this.#context.evidence.keep(this.#table, { game, ...signed, receipt }, { game, ...signed });
       return signed;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "not_found")
-        this.diverged(`The log no longer has record ${seq}, which this browser saw.`);
+        this.diverged(`The log no longer has record ${seq}, which this device saw.`);
+      if (!error.isOutage && error.code !== "rate_limited") return;
+      await sleep(Math.max(RETRY_MS, error.retryAfterMs ?? 0));
+      if (!this.#signal.aborted) return this.#keepReceipt(game, seq, hash, pushed);
     }
   }
 }

@@ -1,6 +1,6 @@
 /** Binary strings, which have a character for each byte and so can be joined and compared. */
 
-import { sha256 } from "../../vendor/noble.js";
+import { sha256 } from "../vendor/noble.js";
 
 /** @param {string} binary */
 export const bytesOf = (binary) => Uint8Array.from(binary, (byte) => byte.charCodeAt(0));

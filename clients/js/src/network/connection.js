@@ -4,24 +4,25 @@
  * A command stays in the outbox until it is answered, and is sent again under the same id on each new socket.
  * The service applies an id once, so a move is neither lost nor doubled.
  *
- * @typedef {object} Update
- * @property {View} view
- * @property {LogRecord[]} records
- * @property {import("../table/commentary.js").Line[]} story
- * @property {string[]} [receipts]
- * @property {boolean} more
+ * @typedef {Frame & {view: View, records: LogRecord[]}} Update An `update` frame, with any patch applied.
+ * @typedef {{story?: boolean, chat?: boolean, presence?: boolean}} Wanted What to ask for besides the updates.
  * @typedef {object} Listener
  * @property {(update: Update) => void} update
  * @property {(refusal: Refusal) => void} refused The service refused the socket itself, and not a command.
- * @property {() => void} changed The socket was lost.
- * @property {(frame: any) => void} [social] Receives `chat` and `presence` frames.
+ * @property {() => void} lost The socket was lost, and another will be opened.
+ * @property {(frame: Chat | Presence) => void} [social]
  */
 
-/** @import { LogRecord, View } from "../types.js" */
+/** @import { Refusal } from "../refusal.js" */
+/** @import { Timer } from "../timers.js" */
+/** @import { Accepted, Chat, Update as Frame, Record as LogRecord, Presence, View } from "../types.js" */
+/** @import { Api } from "./api.js" */
+/** @import { Outbox } from "./outbox.js" */
+/** @import { Socket } from "./socket.js" */
 
-import { ownToken, Refusal } from "./api.js";
+import { backoffMs } from "../timers.js";
 import { patched } from "./json-patch.js";
-import { backoffMs, closeSocket, openSocket } from "./socket.js";
+import { closeSocket, watchPage } from "./socket.js";
 
 const SILENCE_MS = 13_000; // the service sends a heartbeat about every ten seconds
 const SILENCE_IN_A_GAME_MS = 3000; // after which a player in a timed game asks for a heartbeat
@@ -29,37 +30,42 @@ const FIRST_TIMEOUT_MS = 1800; // for an answer, and for each step of opening a 
 const LONGEST_TIMEOUT_MS = 5000;
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
-const WANTED = { story: true, patches: true, receipts: true };
 
 export class Connection {
   online = false;
   /** While the table can't be reached, this device's time when it was last heard from. @type {number | null} */
   lostAt = null;
   #heardAt = Date.now();
-  /** @type {WebSocket | null} */
+  /** @type {Socket | null} */
   #socket = null;
+  /** The node that the socket leads to. */
+  #url = "";
   /** The latest view. @type {View | null} */
   #view = null;
   #failures = 0;
   #timeoutMs = FIRST_TIMEOUT_MS;
-  #silence = 0;
-  #overdue = 0;
-  #table;
+  /** @type {Timer} */
+  #silence;
+  /** @type {Timer} */
+  #overdue;
+  #api;
   #outbox;
+  #wanted;
   #listener;
+  #signal;
 
   /**
-   * @param {string} table @param {import("./outbox.js").Outbox} outbox @param {Listener} listener
+   * @param {Api} api @param {Outbox} outbox @param {Wanted} wanted @param {Listener} listener
    * @param {AbortSignal} signal Closes the connection for good.
    */
-  constructor(table, outbox, listener, signal) {
-    this.#table = table;
+  constructor(api, outbox, wanted, listener, signal) {
+    this.#api = api;
     this.#outbox = outbox;
+    this.#wanted = wanted;
     this.#listener = listener;
-    // A socket that slept may be dead without knowing it.
-    document.addEventListener("visibilitychange", () => document.hidden || this.reopen(), { signal });
-    addEventListener("online", () => this.reopen(), { signal });
-    addEventListener("offline", () => this.#retry(), { signal });
+    this.#signal = signal;
+    const reopen = () => this.reopen(); // a socket that slept may be dead without knowing it
+    watchPage({ shown: reopen, online: reopen, offline: () => this.#retry() }, signal);
     signal.addEventListener("abort", () => this.#close());
     this.reopen();
   }
@@ -73,21 +79,24 @@ export class Connection {
 
   reopen() {
     this.#close();
-    const socket = openSocket(`/v1/tables/${this.#table}/live`);
+    if (this.#signal.aborted) return;
+    this.#url = this.#api.url;
+    const socket = this.#api.openSocket(`/v1/tables/${this.#outbox.table}/live`);
     const hello = {
       type: "hello",
-      token: ownToken,
+      token: this.#api.token,
       after: this.#view?.seq,
       hash: this.#view?.hash,
-      ...WANTED,
-      ...(this.#listener.social && { chat: true, presence: true }),
+      patches: true,
+      receipts: true,
+      ...this.#wanted,
     };
     socket.onopen = () => {
       socket.send(JSON.stringify(hello));
       this.#giveUpIn(2 * this.#timeoutMs); // a backlog may be long
     };
     socket.onmessage = ({ data }) => this.#onFrame(JSON.parse(data));
-    socket.onclose = () => this.#retry();
+    socket.onclose = socket.onerror = () => this.#retry();
     this.#socket = socket;
     this.#giveUpIn(this.#timeoutMs);
   }
@@ -101,14 +110,14 @@ export class Connection {
       this.online = true;
       this.lostAt = null;
       this.flush();
-      this.#listener.update({ ...frame, view: this.#view });
+      if (!this.#signal.aborted) this.#listener.update({ ...frame, view: this.#view });
     } else if (frame.type === "refused") {
       this.#refused(frame);
     } else if (["chat", "presence"].includes(frame.type)) {
       this.#listener.social?.(frame);
     } else {
       this.#failures = 0;
-      if (frame.type === "accepted") this.#answered(frame.id);
+      if (frame.type === "accepted") this.#answered(frame.id, undefined, frame);
       if (!this.#outbox.awaitsAnswer) this.#timeoutMs = FIRST_TIMEOUT_MS;
     }
   }
@@ -132,19 +141,19 @@ export class Connection {
       else this.#answered(id);
     }
     if (status === 429 || status >= 500) return this.#retry();
-    const refusal = new Refusal({ code, detail });
+    const refusal = this.#api.refusal({ code, detail, status });
     if (id !== null) return this.#answered(id, refusal);
     if (code === "history_diverged") this.#view = null;
     else this.#close();
     this.#listener.refused(refusal);
   }
 
-  /** @param {string} id @param {Refusal} [refusal] */
-  #answered(id, refusal) {
+  /** @param {string} id @param {Refusal} [refusal] @param {Accepted} [accepted] */
+  #answered(id, refusal, accepted) {
     clearTimeout(this.#overdue);
-    this.#overdue = 0;
-    this.#outbox.answered(id, refusal);
-    if (this.#outbox.awaitsAnswer) this.#expectAnswer();
+    this.#overdue = undefined;
+    this.#outbox.answered(id, refusal, accepted);
+    if (this.#outbox.awaitsAnswer && !this.#overdue) this.#expectAnswer();
   }
 
   #expectAnswer() {
@@ -160,11 +169,13 @@ export class Connection {
   /** Opens a new socket at once, with a longer time-out in case the network is only slow. */
   #giveUp() {
     this.#timeoutMs = Math.min(LONGEST_TIMEOUT_MS, this.#timeoutMs * 1.3);
+    this.#api.failed(this.#url);
     this.reopen();
     this.#reportLoss();
   }
 
   #retry() {
+    this.#api.failed(this.#url);
     this.#close();
     const waitMs = backoffMs(this.#failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.#silence = setTimeout(() => this.reopen(), waitMs);
@@ -173,13 +184,13 @@ export class Connection {
 
   #reportLoss() {
     this.lostAt = this.#heardAt;
-    this.#listener.changed();
+    this.#listener.lost();
   }
 
   #close() {
     clearTimeout(this.#silence);
     clearTimeout(this.#overdue);
-    this.#overdue = 0;
+    this.#overdue = undefined;
     this.online = false;
     this.#outbox.requeueSent();
     closeSocket(this.#socket);

@@ -1,49 +1,71 @@
 /**
  * A table's commands that have no answer yet. Each is sent at its moment, or dropped with a reason.
  *
- * They are kept in sessionStorage, to survive a reload. One that waits for the rules to allow it may wait for
- * days, so it is kept in localStorage, and any of the player's tabs can send it.
+ * They are kept in the tab's storage, to survive a reload. One that waits for the rules to allow it may wait for
+ * days, so it is kept in the device's storage, and any of the player's tabs can send it.
  *
  * @typedef {object} Entry
  * @property {Command} command
- * @property {{game: number, isRunning: boolean}} [given] The table's latest game when the command was given.
+ * @property {Moment} [given] The table's latest game when the command was given.
  * @property {boolean} [hasCondition] Whether it came with a `when`, which only that page knows.
  * @property {boolean} [hasWaited] Whether it has been held back, so that the player may have looked away.
  * @property {boolean} [mayHaveArrived] Whether it has been sent, with no answer.
  * @property {string} [dropped] What became of it, as in "was dropped, because…". It stays until it is dismissed.
+ *
+ * @typedef {object} Deferral How a type of command waits until the rules allow it.
+ * @property {(view: View) => boolean} until
+ * @property {string[]} refusals The refusal codes after which the command waits again, instead of failing.
+ *
+ * @typedef {object} Owner
+ * @property {(command: Command, refusal?: Refusal, accepted?: Accepted) => void} closed Called on each final
+ *   answer, and each drop. A command that was applied so long ago that it is archived may have neither.
+ * @property {Record<string, Deferral>} [deferrals] By type of command.
+ * @property {(command: Command) => string} [describe] A command in words, to begin a sentence.
  */
 
-/** @import { Command, Deferral, View } from "../types.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Accepted, Command, View } from "../types.js" */
+/** @import { Moment } from "./moments.js" */
 
-import { me } from "../account/me.js";
-import { forBrowser, forTab, keepNewest } from "../browser/storage.js";
-import { isGameRunning } from "../table/seating.js";
-import { described, missedMoment } from "../table/waiting.js";
-import { Refusal, randomHex } from "./api.js";
+import { Refusal } from "../refusal.js";
+import { randomHex } from "./api.js";
+import { missedMoment, momentOf } from "./moments.js";
 
 const IN_TAB = "unanswered:";
-const IN_BROWSER = "deferred:";
-const MOST_TABLES_IN_BROWSER = 100;
+const ON_DEVICE = "deferred:";
+const MOST_TABLES_ON_DEVICE = 100;
 const TAKEN_IN_A_PLAYERS_PAUSE = ["end_pause", "leave"];
 
-const ownPrefix = () => `${IN_BROWSER}${me?.id}:`;
+/** @param {Context} context */
+const ownPrefix = ({ api }) => `${ON_DEVICE}${api.player}:`;
 
-/** @param {string} table @returns {Entry[]} */
-const entriesOf = (table) => [
-  ...(forBrowser.get(ownPrefix() + table)?.entries ?? []),
+/** @param {Context} context @param {string} table @returns {Entry[]} */
+const entriesOf = (context, table) => [
+  ...(context.forDevice.get(ownPrefix(context) + table)?.entries ?? []),
   // An earlier release stored bare commands.
-  ...(forTab.get(IN_TAB + table) ?? []).map((/** @type {any} */ one) => (one.type ? { command: one } : one)),
+  ...(context.forTab.get(IN_TAB + table) ?? []).map((/** @type {any} */ one) =>
+    one.type ? { command: one } : one,
+  ),
 ];
 
-/** @param {string} table */
-export const unanswered = (table) =>
-  entriesOf(table).flatMap(({ command, dropped }) => (dropped ? [] : [command]));
+/** @param {Context} context @param {string} table */
+export const unanswered = (context, table) =>
+  entriesOf(context, table).flatMap(({ command, dropped }) => (dropped ? [] : [command]));
 
-export function tablesWithOutbox() {
-  const inTab = forTab.keys(IN_TAB).map((key) => key.slice(IN_TAB.length));
-  const inBrowser = forBrowser.keys(ownPrefix()).map((key) => key.slice(ownPrefix().length));
-  return [...new Set([...inTab, ...inBrowser])].filter((table) => unanswered(table).length > 0);
+/** @param {Context} context */
+export function tablesWithOutbox(context) {
+  const own = ownPrefix(context);
+  const inTab = context.forTab.keys(IN_TAB).map((key) => key.slice(IN_TAB.length));
+  const onDevice = context.forDevice.keys(own).map((key) => key.slice(own.length));
+  return [...new Set([...inTab, ...onDevice])].filter((table) => unanswered(context, table).length > 0);
 }
+
+/**
+ * The error for a command that has no answer and won't be sent again.
+ * @param {Entry} entry @param {string} detail
+ */
+export const abandoned = ({ mayHaveArrived }, detail) =>
+  new Refusal({ code: mayHaveArrived ? "outcome_unknown" : "dropped", detail });
 
 export class Outbox {
   /** A callback for each id sent on this socket. @type {Map<string, (ok: boolean) => void>} */
@@ -52,27 +74,35 @@ export class Outbox {
   #conditions = new Map();
   /** The view that `take` was last given. @type {View | null} */
   #view = null;
-  #table;
+  #context;
   #deferrals;
+  #describe;
   #closed;
 
-  /**
-   * @param {string} table @param {Record<string, Deferral>} deferrals By type of command.
-   * @param {(command: Command, refusal?: Refusal) => void} closed Called on each final answer, and each drop.
-   */
-  constructor(table, deferrals, closed) {
-    this.#table = table;
+  /** @param {Context} context @param {string} table @param {Owner} owner */
+  constructor(
+    context,
+    table,
+    { closed, deferrals = {}, describe = ({ type }) => `The command \`${type}\`` },
+  ) {
+    this.table = table;
+    this.#context = context;
     this.#deferrals = deferrals;
+    this.#describe = describe;
     this.#closed = closed;
   }
 
+  get entries() {
+    return entriesOf(this.#context, this.table);
+  }
+
   get commands() {
-    return unanswered(this.#table);
+    return unanswered(this.#context, this.table);
   }
 
   /** The entries that wait for a connection, for the rules to allow them, or to be dismissed. */
   get waiting() {
-    return entriesOf(this.#table).filter(({ command }) => !this.#sent.has(command.id));
+    return this.entries.filter(({ command }) => !this.#sent.has(command.id));
   }
 
   get awaitsAnswer() {
@@ -80,19 +110,19 @@ export class Outbox {
   }
 
   /**
-   * Adds a command, unless an equal one is waiting. Returns its id.
+   * Adds a command, unless it is waiting already: one with its `id`, or if it has none, an equal one. Returns its id.
    * @param {Command} command @param {(view: View) => boolean} [when]
    */
   add(command, when) {
     const text = JSON.stringify(command);
-    const twin = this.commands.find(({ id, ...other }) => JSON.stringify(other) === text);
-    const id = twin?.id ?? randomHex();
+    const twin = this.commands.find(({ id, ...other }) =>
+      command.id ? id === command.id : JSON.stringify(other) === text,
+    );
+    const id = twin?.id ?? command.id ?? randomHex();
     if (when) this.#conditions.set(id, when);
     if (twin) return id;
     const given = this.#view ? momentOf(this.#view) : undefined;
-    const others = entriesOf(this.#table).filter(
-      (one) => !(one.dropped && one.command.type === command.type),
-    );
+    const others = this.entries.filter((one) => !(one.dropped && one.command.type === command.type));
     this.#keep([...others, { command: { ...command, id }, given, hasCondition: when !== undefined }]);
     return id;
   }
@@ -122,9 +152,11 @@ export class Outbox {
     for (const entry of this.waiting.filter(({ dropped }) => !dropped)) {
       const { command, given = momentOf(view), hasCondition } = entry;
       const isOrphaned = hasCondition && !this.#conditions.has(command.id);
-      const cause = isOrphaned ? "you left the page" : missedMoment(command, given, view);
+      const cause = isOrphaned
+        ? "you left the page"
+        : missedMoment(command, given, view, command.type in this.#deferrals);
       if (cause) {
-        this.#drop(entry, cause, view.game);
+        this.#drop(entry, cause);
       } else if (this.#maySend(command, view)) {
         this.#amend(command.id, { given, mayHaveArrived: true });
         this.#sent.set(command.id, () => {});
@@ -142,9 +174,9 @@ export class Outbox {
     this.#sent.clear();
   }
 
-  /** @param {string} id @param {Refusal} [refusal] */
-  answered(id, refusal) {
-    const entry = entriesOf(this.#table).find(({ command }) => command.id === id);
+  /** @param {string} id @param {Refusal} [refusal] @param {Accepted} [accepted] */
+  answered(id, refusal, accepted) {
+    const entry = this.entries.find(({ command }) => command.id === id);
     const temporary = ["table_paused", ...(this.#deferrals[entry?.command.type ?? ""]?.refusals ?? [])];
     const isDeferred = temporary.includes(refusal?.code ?? "");
     this.#sent.get(id)?.(!refusal || isDeferred);
@@ -153,13 +185,13 @@ export class Outbox {
     if (isDeferred) return this.#amend(id, { hasWaited: true, mayHaveArrived: false });
     if (refusal && entry.hasWaited) this.#amend(id, { dropped: `was refused. ${refusal.message}` });
     else this.cancel(id);
-    this.#closed(entry.command, refusal);
+    this.#closed(entry.command, refusal, accepted);
   }
 
   /** Forgets a command that is waiting, or one that was dropped. @param {string} id */
   cancel(id) {
     this.#conditions.delete(id);
-    this.#keep(entriesOf(this.#table).filter(({ command }) => command.id !== id));
+    this.#keep(this.entries.filter(({ command }) => command.id !== id));
   }
 
   /** @param {Command} command @param {View} view */
@@ -169,29 +201,28 @@ export class Outbox {
     return (this.#conditions.get(id) ?? this.#deferrals[type]?.until)?.(view) ?? true;
   }
 
-  /** @param {Entry} entry @param {string} cause @param {string} game */
-  #drop({ command, mayHaveArrived }, cause, game) {
+  /** @param {Entry} entry @param {string} cause */
+  #drop(entry, cause) {
+    const { command, mayHaveArrived } = entry;
     const dropped = mayHaveArrived
       ? `had no answer before ${cause}, and won't be sent again.`
       : `was dropped, because ${cause} first.`;
     this.#amend(command.id, { dropped });
-    this.#closed(command, new Refusal({ code: "dropped", detail: `${described(game, command)} ${dropped}` }));
+    this.#closed(command, abandoned(entry, `${this.#describe(command)} ${dropped}`));
   }
 
   /** @param {string} id @param {Partial<Entry>} changes */
   #amend(id, changes) {
-    this.#keep(entriesOf(this.#table).map((one) => (one.command.id === id ? { ...one, ...changes } : one)));
+    this.#keep(this.entries.map((one) => (one.command.id === id ? { ...one, ...changes } : one)));
   }
 
   /** @param {Entry[]} all */
   #keep(all) {
     const entries = all.filter(({ command, hasWaited }) => hasWaited && command.type in this.#deferrals);
     const inTab = all.filter((entry) => !entries.includes(entry));
-    forTab.set(IN_TAB + this.#table, inTab.length ? inTab : null);
-    forBrowser.set(ownPrefix() + this.#table, entries.length ? { at: Date.now(), entries } : null);
-    if (entries.length) keepNewest(forBrowser.keys(IN_BROWSER), MOST_TABLES_IN_BROWSER);
+    const { forDevice, forTab } = this.#context;
+    forTab.set(IN_TAB + this.table, inTab.length ? inTab : null);
+    forDevice.set(ownPrefix(this.#context) + this.table, entries.length ? { at: Date.now(), entries } : null);
+    if (entries.length) forDevice.keepNewest(forDevice.keys(ON_DEVICE), MOST_TABLES_ON_DEVICE);
   }
 }
-
-/** @param {View} view */
-const momentOf = (view) => ({ game: view.game_number, isRunning: isGameRunning(view) });

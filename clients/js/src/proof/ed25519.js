@@ -4,7 +4,7 @@
  * @typedef {{kty: string, crv: string, kid: string, x: string}} Jwk
  */
 
-import { ed25519 } from "../../vendor/noble.js";
+import { ed25519 } from "../vendor/noble.js";
 import { bytesOf, decoded, digestOf } from "./binary.js";
 
 const POINT_BYTES = 32;
