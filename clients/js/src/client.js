@@ -14,7 +14,7 @@
 /** @import { SocketClass } from "./network/socket.js" */
 /** @import { Fault as JournalFault } from "./proof/journal-store.js" */
 /** @import { StorageArea } from "./storage.js" */
-/** @import { Head, Registered, Registration, SignedIn, SignIn } from "./types.js" */
+/** @import { Head, Registered, Registration, SignedIn, IdTokenSignIn, SignIn } from "./types.js" */
 
 import { Context } from "./context.js";
 import { LiveFeed } from "./feed.js";
@@ -82,7 +82,7 @@ export class Croupier {
 
   /**
    * Opens a session by `POST /v1/sessions`, and acts as that player from now on.
-   * @param {SignIn} credentials @returns {Promise<SignedIn>}
+   * @param {SignIn | IdTokenSignIn} credentials @returns {Promise<SignedIn>}
    */
   signIn(credentials) {
     return this.#enter("/v1/sessions", credentials);

@@ -282,9 +282,15 @@ export interface Close {
   turn?: number | null;
 }
 
-/** Who may register. Unless that is `open`, only members can read the lobby and other players. */
+/**
+ * Who may register. Unless that is `open`, only members can read the lobby and other players.
+ *
+ * `openid_provider` is the name to show on a "Sign in with" button, or null if the service has no
+ * provider.
+ */
 export interface Club {
   registration: "closed" | "invited" | "open";
+  openid_provider: string | null;
 }
 
 export type Combo =
@@ -639,6 +645,15 @@ export interface TableHolding {
   in_play: number;
 }
 
+/** `name` is used only on a first visit. Without it, a free name is made from the token's claims. */
+export interface IdTokenSignIn {
+  /** From the OpenID provider. It works once. */
+  id_token: string;
+  /** If you give it, the ID token must have this nonce. */
+  nonce?: string | null;
+  name?: string | null;
+}
+
 /**
  * Record `seq`, which settled a `game` or ended a tournament, is entry `position` of a journal.
  *
@@ -666,6 +681,11 @@ export interface Invite {
   player: string;
   id?: string | null;
   turn?: number | null;
+}
+
+/** An ID token, with which you can sign in or link a login, once. */
+export interface IssuedIdToken {
+  id_token: string;
 }
 
 /**
@@ -787,6 +807,15 @@ export interface Lock {
   head_hash: string;
 }
 
+/** If you have a `password`, you must give it. */
+export interface LoginToLink {
+  /** From the OpenID provider. It works once. */
+  id_token: string;
+  /** If you give it, the ID token must have this nonce. */
+  nonce?: string | null;
+  password?: string | null;
+}
+
 /** An open table that you made, and the network address that you made it from, while that is kept. */
 export interface MadeTable {
   table: string;
@@ -819,7 +848,8 @@ export interface Placing {
  * Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record.
  *
  * Unless you `can_claim` the daily grant, `why_no_grant` says why in a sentence. `next_grant_at` is a day
- * after your last claim, if that is still to come.
+ * after your last claim, if that is still to come. `has_openid` says whether you have linked a login at
+ * the service's OpenID provider.
  */
 export interface Me {
   id: string;
@@ -831,6 +861,7 @@ export interface Me {
   why_no_grant: string | null;
   next_grant_at: number | null;
   has_password: boolean;
+  has_openid: boolean;
   muted: string[];
   bot: boolean;
   tournaments: string[];
@@ -966,6 +997,32 @@ export interface ObjectVoted {
   seat: number;
   agree: boolean;
   value: number | null;
+}
+
+/** What you started with, and the `code` and `state` that the provider added to your page's address. */
+export interface OpenIdFinish {
+  /** Random, and new for each sign-in. */
+  secret: string;
+  /** Your page, as it is registered at the provider. */
+  redirect_uri: string;
+  code: string;
+  state: string;
+}
+
+/** The login at an OpenID provider that signs a player in. */
+export interface OpenIdLink {
+  issuer: string;
+  subject: string;
+  linked_at: number;
+}
+
+/** With `prompt`, the provider asks who the player is, even if the browser is signed in there. */
+export interface OpenIdStart {
+  /** Random, and new for each sign-in. */
+  secret: string;
+  /** Your page, as it is registered at the provider. */
+  redirect_uri: string;
+  prompt?: "login" | null;
 }
 
 /** One of your sessions. `device` is the User-Agent that signed in, or empty for your first token. */
@@ -1136,6 +1193,11 @@ export interface ProposeRules {
   options: { [key: string]: any };
   id?: string | null;
   turn?: number | null;
+}
+
+/** The provider's sign-in page, to send the player to. */
+export interface ProviderPage {
+  url: string;
 }
 
 /** A question for the Dealer about a seat. The answer is from 0 to `most`; with 1, that is no or yes. */
@@ -2601,6 +2663,7 @@ export interface PersonalData {
   moderator: boolean;
   invited_by: string | null;
   invitations: OwnInvitation[];
+  openid: OpenIdLink | null;
   sessions: OpenSession[];
   notices: Notice[];
   chat: OwnMessage[];

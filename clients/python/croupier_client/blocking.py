@@ -129,6 +129,8 @@ class Client(_Blocking):
     request = _blocking(AsyncClient.request)
     register = _blocking(AsyncClient.register)
     sign_in = _blocking(AsyncClient.sign_in)
+    sign_in_with = _blocking(AsyncClient.sign_in_with)
+    link_login = _blocking(AsyncClient.link_login)
     recover = _blocking(AsyncClient.recover)
     reset_password = _blocking(AsyncClient.reset_password)
     link_device = _blocking(AsyncClient.link_device)

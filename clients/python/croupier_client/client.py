@@ -106,6 +106,20 @@ class AsyncClient:
             await self.request("POST", "/v1/sessions", {"name": name, "password": password})
         )
 
+    async def sign_in_with(
+        self, id_token: str, *, nonce: str | None = None, name: str | None = None
+    ) -> t.SignedIn:
+        """Signs in with an ID token from the service's OpenID provider. A first visit registers `name`."""
+        body = {"id_token": id_token, "nonce": nonce, "name": name}
+        return self._use_login(await self.request("POST", "/v1/sessions", body))
+
+    async def link_login(
+        self, id_token: str, *, nonce: str | None = None, password: str | None = None
+    ) -> t.Me:
+        """Links the login in an ID token to this player. If they have a `password`, give it."""
+        body = {"id_token": id_token, "nonce": nonce, "password": password}
+        return await self.request("PUT", "/v1/me/openid", body)
+
     async def recover(self, name: str, recovery_code: str, password: str) -> t.SignedIn:
         body = {"name": name, "recovery_code": recovery_code, "password": password}
         return self._use_login(await self.request("POST", "/v1/sessions/recovery", body))

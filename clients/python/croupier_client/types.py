@@ -306,9 +306,14 @@ class Close(TypedDict):
 
 
 class Club(TypedDict):
-    """Who may register. Unless that is `open`, only members can read the lobby and other players."""
+    """Who may register. Unless that is `open`, only members can read the lobby and other players.
+
+    `openid_provider` is the name to show on a "Sign in with" button, or null if the service has no
+    provider.
+    """
 
     registration: Literal["closed", "invited", "open"]
+    openid_provider: str | None
 
 
 Combo = Literal[
@@ -687,6 +692,16 @@ class TableHolding(TypedDict):
     in_play: int
 
 
+class IdTokenSignIn(TypedDict):
+    """`name` is used only on a first visit. Without it, a free name is made from the token's claims."""
+
+    id_token: str
+    """From the OpenID provider. It works once."""
+    nonce: NotRequired[str | None]
+    """If you give it, the ID token must have this nonce."""
+    name: NotRequired[str | None]
+
+
 class InJournal(TypedDict):
     """Record `seq`, which settled a `game` or ended a tournament, is entry `position` of a journal.
 
@@ -716,6 +731,12 @@ class Invite(TypedDict):
     player: str
     id: NotRequired[str | None]
     turn: NotRequired[int | None]
+
+
+class IssuedIdToken(TypedDict):
+    """An ID token, with which you can sign in or link a login, once."""
+
+    id_token: str
 
 
 class Item(TypedDict):
@@ -844,6 +865,16 @@ class Lock(TypedDict):
     head_hash: str
 
 
+class LoginToLink(TypedDict):
+    """If you have a `password`, you must give it."""
+
+    id_token: str
+    """From the OpenID provider. It works once."""
+    nonce: NotRequired[str | None]
+    """If you give it, the ID token must have this nonce."""
+    password: NotRequired[str | None]
+
+
 class MadeTable(TypedDict):
     """An open table that you made, and the network address that you made it from, while that is kept."""
 
@@ -879,7 +910,8 @@ class Me(TypedDict):
     """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record.
 
     Unless you `can_claim` the daily grant, `why_no_grant` says why in a sentence. `next_grant_at` is a day
-    after your last claim, if that is still to come.
+    after your last claim, if that is still to come. `has_openid` says whether you have linked a login at
+    the service's OpenID provider.
     """
 
     id: str
@@ -891,6 +923,7 @@ class Me(TypedDict):
     why_no_grant: str | None
     next_grant_at: int | None
     has_password: bool
+    has_openid: bool
     muted: list[str]
     bot: bool
     tournaments: list[str]
@@ -1041,6 +1074,35 @@ class ObjectVoted(TypedDict):
     seat: int
     agree: bool
     value: int | None
+
+
+class OpenIdFinish(TypedDict):
+    """What you started with, and the `code` and `state` that the provider added to your page's address."""
+
+    secret: str
+    """Random, and new for each sign-in."""
+    redirect_uri: str
+    """Your page, as it is registered at the provider."""
+    code: str
+    state: str
+
+
+class OpenIdLink(TypedDict):
+    """The login at an OpenID provider that signs a player in."""
+
+    issuer: str
+    subject: str
+    linked_at: int
+
+
+class OpenIdStart(TypedDict):
+    """With `prompt`, the provider asks who the player is, even if the browser is signed in there."""
+
+    secret: str
+    """Random, and new for each sign-in."""
+    redirect_uri: str
+    """Your page, as it is registered at the provider."""
+    prompt: NotRequired[Literal["login"] | None]
 
 
 class OpenSession(TypedDict):
@@ -1217,6 +1279,12 @@ class ProposeRules(TypedDict):
     options: dict[str, Any]
     id: NotRequired[str | None]
     turn: NotRequired[int | None]
+
+
+class ProviderPage(TypedDict):
+    """The provider's sign-in page, to send the player to."""
+
+    url: str
 
 
 class Query(TypedDict):
@@ -2745,6 +2813,7 @@ class PersonalData(TypedDict):
     moderator: bool
     invited_by: str | None
     invitations: list[OwnInvitation]
+    openid: OpenIdLink | None
     sessions: list[OpenSession]
     notices: list[Notice]
     chat: list[OwnMessage]

@@ -1,4 +1,4 @@
-"""A player's account: their password, sessions and mutes. It is a document, and stays out of every log."""
+"""A player's account: their logins, sessions and mutes. It is a document, and stays out of every log."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +19,14 @@ class Session(Struct, frozen=True):
     device: str
 
 
+class OpenIdLink(Struct, frozen=True):
+    """The login at an OpenID provider that signs a player in."""
+
+    issuer: str
+    subject: str
+    linked_at: int
+
+
 class Account(Struct, frozen=True, omit_defaults=True):
     password_hash: str = ""
     recovery_hash: str = ""
@@ -36,6 +44,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """Why the player is banned, if they are. It is kept here and not in the wallet, so it can be erased."""
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
+    openid: OpenIdLink | None = None
+
+    def is_linked_at(self, issuer: str) -> bool:
+        return self.openid is not None and self.openid.issuer == issuer
 
 
 def of(context: Context, player: str) -> Document[Account]:

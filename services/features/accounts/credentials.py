@@ -58,8 +58,8 @@ async def sign_in(context: Context, client: Client, name: str, password: str) ->
     if not await is_password(context, client, wallet.id, known, password):
         raise wrong
     await sessions.require_unbanned(context, wallet)
-    _count_if_growing(client, known)
-    return Login(wallet, await sessions.begin(context, wallet.id, client.device, _unchanged(known, wrong)))
+    count_if_growing(client, known)
+    return Login(wallet, await sessions.begin(context, wallet.id, client.device, unchanged(known, wrong)))
 
 
 async def set_password(
@@ -70,7 +70,7 @@ async def set_password(
     If its reply is lost, the same session may send the same request again, though `current` is then outdated.
     """
     wrong = Forbidden("wrong_password", "That isn't your current password.")
-    known = await _account_of_holder(context, wallet.id, token)
+    known = await account_of_holder(context, wallet.id, token)
     request = _fingerprint(token, password, current)
     is_repeat = hmac.compare_digest(known.password_set_by, request)
     if known.password_hash:
@@ -79,7 +79,7 @@ async def set_password(
         if not is_repeat and passwords.are_same(password, current or ""):
             raise Malformed("same_password", "That is your password already. Choose a different one.")
     code, protect = await protection(client, password, await _names_of(context, wallet), request)
-    await accounts.of(context, wallet.id).update(lambda account: protect(_unchanged(known, wrong)(account)))
+    await accounts.of(context, wallet.id).update(lambda account: protect(unchanged(known, wrong)(account)))
     if known.password_hash and current is not None:
         await sessions.end(context, wallet, sessions.hashed(token).__ne__)
     return code
@@ -99,7 +99,7 @@ async def recover(context: Context, client: Client, name: str, code: str, passwo
     if not (is_valid or await _is_repeat(context, client, wallet.id, known, request, password)):
         raise wrong
     await sessions.require_unbanned(context, wallet)
-    return await _start_afresh(context, client, wallet, password, request, _unchanged(known, wrong))
+    return await _start_afresh(context, client, wallet, password, request, unchanged(known, wrong))
 
 
 async def offer_reset(context: Context, wallet: Wallet) -> tuple[str, int]:
@@ -134,7 +134,7 @@ async def reset(context: Context, client: Client, code: str, password: str, key:
     def check(account: Account) -> Account:
         if account.reset_hash != known.reset_hash:  # the operator has made a newer link meanwhile
             raise wrong
-        return _unchanged(known, wrong)(account)
+        return unchanged(known, wrong)(account)
 
     return await _start_afresh(context, client, wallet, password, request, check)
 
@@ -164,9 +164,9 @@ async def _start_afresh(
 
 async def link(context: Context, client: Client, wallet: Wallet, token: str) -> Login:
     """Starts a second session, for another device. Either can be ended without the other."""
-    known = await _account_of_holder(context, wallet.id, token)
-    _count_if_growing(client, known)
-    check = _unchanged(known, Unauthorized("That token isn't valid."))
+    known = await account_of_holder(context, wallet.id, token)
+    count_if_growing(client, known)
+    check = unchanged(known, Unauthorized("That token isn't valid."))
     return Login(wallet, await sessions.begin(context, wallet.id, "A link for another device", check))
 
 
@@ -209,7 +209,7 @@ async def is_password(
     return False
 
 
-def _count_if_growing(client: Client, account: Account) -> None:
+def count_if_growing(client: Client, account: Account) -> None:
     """In a full account a new session replaces the oldest, so it stores nothing more and isn't counted."""
     if len(account.sessions) < sessions.MOST_SESSIONS:
         client.count_session()
@@ -220,14 +220,14 @@ async def _names_of(context: Context, wallet: Wallet) -> tuple[str, ...]:
     return identity.names if identity else ()
 
 
-async def _account_of_holder(context: Context, player: str, token: str) -> Account:
+async def account_of_holder(context: Context, player: str, token: str) -> Account:
     """Reads the account, then checks the token again, in case it was revoked in between."""
     known = await accounts.of(context, player).read()
     await sessions.authenticate(context, token)
     return known
 
 
-def _unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
+def unchanged(known: Account, refusal: Exception) -> Callable[[Account], Account]:
     """Returns a check that the password is still that of `known`. It may change during the slow hashing."""
 
     def check(account: Account) -> Account:

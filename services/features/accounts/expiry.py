@@ -14,12 +14,12 @@ from services.platform.context import Context
 
 
 async def expire(context: Context, found: StateAt[Wallet]) -> None:
-    """A wallet's due work. Setting a password takes a visit, so one that is set meanwhile stops this too."""
+    """A wallet's due work. Setting a password or a link takes a visit, so doing that meanwhile stops this."""
     wallet, account = found.state, accounts.of(context, found.state.id)
     if not wallet.may_expire:
         return
     with suppress(Refusal):  # the guest has come back
-        if (await account.read()).password_hash:
+        if (known := await account.read()).password_hash or known.openid:
             await orders.to_wallet(context, wallet.id, Order(SERVICE, KeepGuest(for_good=True)))
             return
         await orders.to_wallet(context, wallet.id, Order(SERVICE, ExpireGuest()))

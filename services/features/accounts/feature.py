@@ -6,7 +6,7 @@ from services.platform.migrations import Migration
 from services.platform.work.kinds import StreamWork
 
 FEATURE = Feature(
-    routes=[f"{__package__}.{name}_routes" for name in ("player", "session", "cookie")],
+    routes=[f"{__package__}.{name}_routes" for name in ("player", "session", "cookie", "openid")],
     work=[StreamWork(WALLETS, Lane.CHORE, expiry.expire)],
     api_tasks=[players.load_name_tables],
     migrations=[
@@ -14,6 +14,6 @@ FEATURE = Feature(
         Migration("claims on names", lookalikes.lacks_claims, lookalikes.claim_all),
     ],
     derived_keys={name_claims.FAMILY: "hash"},
-    transient_keys=["name-lock", "guesses", "backfill"],
+    transient_keys=["name-lock", "openid-lock", "guesses", "backfill"],
     rebuild=lookalikes.rebuild,
 )

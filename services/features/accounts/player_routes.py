@@ -50,7 +50,8 @@ class Me(Player, frozen=True):
     """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record.
 
     Unless you `can_claim` the daily grant, `why_no_grant` says why in a sentence. `next_grant_at` is a day
-    after your last claim, if that is still to come.
+    after your last claim, if that is still to come. `has_openid` says whether you have linked a login at the
+    service's OpenID provider.
     """
 
     balance: int
@@ -60,6 +61,7 @@ class Me(Player, frozen=True):
     why_no_grant: str | None
     next_grant_at: int | None
     has_password: bool
+    has_openid: bool
     muted: Sequence[str]
     bot: bool
     tournaments: list[str]
@@ -113,6 +115,7 @@ async def describe(context: Context, wallet: Wallet) -> Me:
         why_no_grant=refusal.detail if refusal else None,
         next_grant_at=next_grant_at(wallet, now),
         has_password=bool(account.password_hash),
+        has_openid=account.is_linked_at(context.settings.oidc_issuer),
         muted=account.muted,
         bot=wallet.automated,
         tournaments=wallet.tournaments,

@@ -67,8 +67,25 @@ async def load_name_tables(_: Context) -> None:
 async def register(context: Context, typed_name: str) -> tuple[Wallet, str]:
     """Makes a player, and returns their wallet and the only copy of their token."""
     name = _tidied(typed_name)
-    token = sessions.new_token(player := await _random_id(context))
-    return await _create(context, player, name, token, is_guest=True), token
+    token = sessions.new_token(player := await random_id(context))
+    return await _create(context, player, name, sessions.hashed(token), is_guest=True), token
+
+
+async def register_without_token(context: Context, player: str, typed_name: str) -> Wallet:
+    """Makes a guest with this id and no session, or finishes one whose making was cut short."""
+    name = _tidied(typed_name)
+    try:
+        begun = (await context.wallets.read(player)).state
+    except NotFound:
+        return await _create(context, player, name, sessions.hash_of_no_token(), is_guest=True)
+    if not await directory.read(context.database, player):
+        await rename(context, player, name)
+    return begun
+
+
+def neutral_name() -> str:
+    """The digits are random, so that nobody can take the name first."""
+    return f"Player {secrets.randbelow(10**8):08}"
 
 
 async def require_partner(context: Context, player: str, partner: str) -> None:
@@ -101,7 +118,9 @@ async def sign_up(
     token, attempts = sessions.new_token(player), _attempts(context, player, key)
     code, protect = await credentials.protection(client, password, [name]) if password else (None, None)
     try:
-        created = await _create(context, player, name, token, attempts, entry, is_guest=not password)
+        created = await _create(
+            context, player, name, sessions.hashed(token), attempts, entry, is_guest=not password
+        )
     except Refusal:
         holder = attempts and await names.find(context, name)
         if not (holder and await _was_made_under(context, holder, key)):
@@ -165,8 +184,7 @@ async def remove_name(context: Context, player: str, name: str | None) -> str:
         )
         return Identity(present, tuple(former), identity.is_bot)
 
-    # The digits are random, so that nobody can take the neutral name first.
-    neutral = f"Player {secrets.randbelow(10**8):08}"
+    neutral = neutral_name()
     is_present = directory.sort_key(before.name) == unwanted
     async with _claimed(context, neutral, player, is_new=False) if is_present else nullcontext():
         after = await directory.update(context.database, player, lambda found: without(found, neutral))
@@ -202,7 +220,7 @@ async def _announce(context: Context, player: str) -> None:
     await accounts.announce(context, player)
 
 
-async def _random_id(context: Context) -> str:
+async def random_id(context: Context) -> str:
     return await ids.random_id(context, lambda id: [WALLETS.stream(id).shard], _ID_LENGTH)
 
 
@@ -214,11 +232,11 @@ def keyed_id(name: str, key: str) -> str:
 async def _id_for(context: Context, name: str, key: str) -> str:
     """A new player's id. It follows from a long `key`, so that a retry can't open a second wallet."""
     if len(key) < SHORTEST_KEY:
-        return await _random_id(context)
+        return await random_id(context)
     id = keyed_id(name, key)
     with _suggesting_another_name(context), suppress(NotFound):
         if not await _was_made_under(context, (await context.wallets.read(id)).state, key):
-            return await _random_id(context)  # the key made a player long ago, or one who has been erased
+            return await random_id(context)  # the key made a player long ago, or one who has been erased
     return id
 
 
@@ -226,7 +244,7 @@ async def _create(
     context: Context,
     player: str,
     name: str,
-    token: str,
+    token_hash: str,
     attempts: _Attempts | None = None,
     entry: admission.Entry | None = None,
     *,
@@ -235,7 +253,7 @@ async def _create(
     """Opens the wallet and then stores the name. A retry that finds only the wallet stores the name too."""
     with _suggesting_another_name(context):
         await capacity.require_room(context, WALLETS.stream(player))
-    grant, token_hash = context.settings.starting_balance, sessions.hashed(token)
+    grant = context.settings.starting_balance
     async with _claimed(context, name, player, is_new=True):
         if attempts:
             usage.charge(_ATTEMPT_BYTES)

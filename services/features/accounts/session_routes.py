@@ -1,20 +1,31 @@
-"""Signing up and in: passwords, recovery codes and sessions."""
+"""Signing up and in: passwords, ID tokens, recovery codes and sessions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from engine.messages import OPERATOR, Malformed
 from services.features.accounts import accounts, acts, credentials, labels, players, sessions
 from services.features.accounts.callers import Reason, caller, require_operator
 from services.features.accounts.credentials import Client, Login
+from services.features.accounts.openid import id_tokens, links, provider
 from services.features.accounts.player_routes import REGISTRATIONS, Registered, TypedName
 from services.platform.errors import NotFound
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
-from services.platform.http.requests import bill, context_of, job_of, known_id, link_to, quota_of, token_of
+from services.platform.http.requests import (
+    bill,
+    context_of,
+    job_of,
+    known_id,
+    link_to,
+    outside,
+    quota_of,
+    token_of,
+)
 from services.platform.limits.offloading import Offloader
 from services.platform.limits.rates import Rate, RateLimit
 
@@ -24,6 +35,8 @@ TypedSecret = Annotated[str, Meta(max_length=LONGEST_PASSWORD)]
 NewPassword = Annotated[
     str, Meta(max_length=LONGEST_PASSWORD, description="At least 8 characters, and not easy to guess")
 ]
+TypedIdToken = Annotated[str, Meta(max_length=16_384, description="From the OpenID provider. It works once")]
+Nonce = Annotated[str, Meta(max_length=256, description="If you give it, the ID token must have this nonce")]
 
 SIGN_INS = RateLimit("sign-ins", player=Rate(1, 20), address=Rate(5, 200))
 _ONE_A_MINUTE = Rate(1 / 60, 2000)  # slow, because a session can stay in Redis for good
@@ -42,6 +55,18 @@ class Registration(Struct, frozen=True, forbid_unknown_fields=True):
 class SignIn(Struct, frozen=True, forbid_unknown_fields=True):
     name: TypedName
     password: TypedSecret
+
+
+class IdTokenSignIn(Struct, frozen=True, forbid_unknown_fields=True):
+    """`name` is used only on a first visit. Without it, a free name is made from the token's claims."""
+
+    id_token: TypedIdToken
+    nonce: Nonce | None = None
+    name: TypedName | None = None
+
+
+class _IdTokenProbe(Struct):
+    id_token: Raw = Raw()
 
 
 class Recovery(Struct, frozen=True, forbid_unknown_fields=True):
@@ -104,17 +129,26 @@ async def register(request: Request) -> Response:
     password = None if asked.password is None else _long_enough(asked.password)
     with bill(request, None):
         login = await players.sign_up(
-            context_of(request), _client(request), asked.name, password, key, asked.invitation
+            context_of(request), client_of(request), asked.name, password, key, asked.invitation
         )
     return await _signed_in(request, login)
 
 
-@router.post("/sessions", **described(SignedIn, body=SignIn, status=201, errors=[401, 403]))
+@router.post(
+    "/sessions", **described(SignedIn, body=[SignIn, IdTokenSignIn], status=201, errors=[401, 403, 409])
+)
 async def sign_in(request: Request) -> Response:
+    """Signs in with a name and password, or with an ID token, which registers a player on their first visit.
+
+    After a lost reply, an ID token works again with the same `Idempotency-Key` of 16 characters or more.
+    """
     quota_of(request).charge_address(SIGN_INS)
-    asked = parse(await body_of(request), SignIn)
+    if parse(body := await body_of(request), _IdTokenProbe).id_token:
+        return await _signed_in(request, await _by_id_token(request, parse(body, IdTokenSignIn)))
+    asked = parse(body, SignIn)
     return await _signed_in(
-        request, await credentials.sign_in(context_of(request), _client(request), asked.name, asked.password)
+        request,
+        await credentials.sign_in(context_of(request), client_of(request), asked.name, asked.password),
     )
 
 
@@ -129,7 +163,9 @@ async def recover_account(request: Request) -> Response:
     password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
     return await _signed_in(
         request,
-        await credentials.recover(context, _client(request), asked.name, asked.recovery_code, password, key),
+        await credentials.recover(
+            context, client_of(request), asked.name, asked.recovery_code, password, key
+        ),
     )
 
 
@@ -154,7 +190,7 @@ async def reset_password(request: Request) -> Response:
     asked, context = parse(await body_of(request), PasswordReset), context_of(request)
     password, key = _long_enough(asked.password), request.headers.get("idempotency-key", "")
     return await _signed_in(
-        request, await credentials.reset(context, _client(request), asked.code, password, key)
+        request, await credentials.reset(context, client_of(request), asked.code, password, key)
     )
 
 
@@ -163,7 +199,7 @@ async def link_device(request: Request) -> Response:
     """Makes another token, for you to carry to another device."""
     wallet = await caller(request)
     quota_of(request).charge(SIGN_INS, wallet.id)
-    login = await credentials.link(context_of(request), _client(request), wallet, token_of(request))
+    login = await credentials.link(context_of(request), client_of(request), wallet, token_of(request))
     return await _signed_in(request, login)
 
 
@@ -174,7 +210,7 @@ async def set_password(request: Request) -> Response:
     quota_of(request).charge(SIGN_INS, wallet.id)
     asked, token = parse(await body_of(request), PasswordChange), token_of(request)
     password = _long_enough(asked.password)
-    code = await credentials.set_password(context, _client(request), wallet, token, password, asked.current)
+    code = await credentials.set_password(context, client_of(request), wallet, token, password, asked.current)
     return reply(RecoveryCode(code))
 
 
@@ -202,7 +238,16 @@ async def end_session(request: Request, id: str) -> Response:
     return Response(status_code=204)
 
 
-def _client(request: Request) -> Client:
+async def _by_id_token(request: Request, asked: IdTokenSignIn) -> Login:
+    context, key = context_of(request), request.headers.get("idempotency-key", "")
+    async with outside(request):
+        login = await id_tokens.verify(provider.of(context), asked.id_token, asked.nonce)
+    count = partial(quota_of(request).charge_address, REGISTRATIONS)
+    with bill(request, None):
+        return await links.sign_in(context, client_of(request), login, asked.name, key, count)
+
+
+def client_of(request: Request) -> Client:
     address = quota_of(request).address
 
     async def offload(*work: Any) -> Any:

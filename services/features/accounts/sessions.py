@@ -35,6 +35,11 @@ def new_token(player: str) -> str:
     return f"{player}.{token_urlsafe(32)}"
 
 
+def hash_of_no_token() -> str:
+    """Stands for the first token of a player who gets none. It still gives them a `private_key`."""
+    return _ENDED + hashed(token_urlsafe(32))
+
+
 def hashed(secret: str) -> str:
     # The secrets are random, so a slow password hash would add no safety.
     return sha256(secret.encode()).hexdigest()

@@ -23,6 +23,8 @@ FOR_STRANGERS = frozenset(
         # The ways in.
         "POST /v1/players",
         "POST /v1/sessions",
+        "POST /v1/sessions/openid/start",
+        "POST /v1/sessions/openid/finish",
         "POST /v1/sessions/recovery",
         "POST /v1/sessions/reset",
         "POST /v1/cookie/renewal",

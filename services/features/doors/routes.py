@@ -10,6 +10,7 @@ from events.store.omissions import Omissions
 from services.features.accounts import acts, admission, invitations, labels
 from services.features.accounts.callers import Reason, caller, require_operator
 from services.features.accounts.invitations import Book, Invitation
+from services.features.accounts.openid import provider
 from services.features.accounts.player_routes import Player
 from services.platform.context import Context
 from services.platform.formats import moments
@@ -26,9 +27,13 @@ router = APIRouter(prefix="/v1", tags=["doors"])
 
 
 class Club(Struct, frozen=True):
-    """Who may register. Unless that is `open`, only members can read the lobby and other players."""
+    """Who may register. Unless that is `open`, only members can read the lobby and other players.
+
+    `openid_provider` is the name to show on a "Sign in with" button, or null if the service has no provider.
+    """
 
     registration: Literal["open", "invited", "closed"]
+    openid_provider: str | None
 
 
 class InvitationTerms(Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,7 +72,8 @@ class ListedInvitation(Struct, frozen=True):
 
 @router.get("/club", **described(Club))
 async def club(request: Request) -> Response:
-    return reply(Club(context_of(request).settings.registration))
+    settings = context_of(request).settings
+    return reply(Club(settings.registration, provider.name_of(settings)))
 
 
 @router.post(

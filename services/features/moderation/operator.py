@@ -62,7 +62,7 @@ async def _set_ban_reason(context: Context, player: str, reason: str) -> bool:
 
 
 async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
-    """Ends every way into an account, since a thief may have set its password. Returns a new token."""
+    """Ends every way into an account, since a thief may have added their own. Returns a new token."""
     token = sessions.new_token(player)
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
     await accounts.of(context, player).update(

@@ -21,6 +21,7 @@ from services.features.accounts import (
     player_routes,
     sessions,
 )
+from services.features.accounts.accounts import OpenIdLink
 from services.features.accounts.acts import Act
 from services.features.accounts.player_routes import Me
 from services.features.accounts.session_routes import OpenSession
@@ -95,6 +96,7 @@ class _Summary(Struct, frozen=True):
     moderator: bool
     invited_by: str | None
     invitations: Sequence[OwnInvitation]
+    openid: OpenIdLink | None
     sessions: Sequence[OpenSession]
     notices: Sequence[Notice]
     chat: Sequence[OwnMessage]
@@ -193,6 +195,7 @@ async def _summary(context: Context, wallet: Wallet, token: str) -> _Summary:
             OwnInvitation(one.created_at, one.table, [use.player for use in one.used])
             for one in await invitations.book_of(context, player).read()
         ],
+        openid=account.openid,
         sessions=[
             OpenSession(
                 sessions.id_of(one.token_hash), one.created_at, one.device, one.token_hash == own_hash

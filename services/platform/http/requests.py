@@ -60,6 +60,14 @@ async def waiting(request: HTTPConnection, player: str | None) -> AsyncIterator[
     await job_of(request).take_slice()  # one commit may wake thousands of long polls at once
 
 
+@asynccontextmanager
+async def outside(request: HTTPConnection) -> AsyncIterator[None]:
+    """A block that waits for another server. It holds no slot, so a slow server delays no other request."""
+    job_of(request).suspend()
+    yield
+    await job_of(request).reserve()
+
+
 def known_id(kind: str, id: str) -> str:
     """Checks the form of an id from a URL, before it gets near a key or a log line."""
     if not _ID.fullmatch(id):

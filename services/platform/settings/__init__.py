@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from services.platform.settings import origins
+from services.platform.settings import openid, origins
 
 PREFIX = "CROUPIER_"
 
@@ -36,6 +36,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     signing_key: str = ""
     archive_url: str = ""
     archive_after_s: Annotated[float, Meta(ge=0, le=10**9)] = 3600
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = ""
+    oidc_name: Annotated[str, Meta(max_length=40)] = ""
 
     def proxy_networks(self) -> tuple[IPv4Network | IPv6Network, ...]:
         try:
@@ -72,4 +76,17 @@ def load(**flags: object) -> Settings:
         )
     if settings.signing_key and not re.fullmatch("[0-9a-fA-F]{64}", settings.signing_key):
         raise StartupError(f"{PREFIX}SIGNING_KEY must be 64 hex digits, as `openssl rand -hex 32` gives")
+    _check_provider(settings)
     return settings
+
+
+def _check_provider(settings: Settings) -> None:
+    issuer, id = settings.oidc_issuer, settings.oidc_client_id
+    if (issuer or id or settings.oidc_client_secret or settings.oidc_name) and not (issuer and id):
+        raise StartupError(f"an OpenID provider needs both {PREFIX}OIDC_ISSUER and {PREFIX}OIDC_CLIENT_ID")
+    if issuer and ("?" in issuer or not openid.is_safe(issuer)):
+        # The value isn't shown, since it may hold a password.
+        raise StartupError(
+            f"{PREFIX}OIDC_ISSUER must be an https:// address with no user, query or fragment."
+            " Only an issuer on loopback may use http://"
+        )

@@ -62,6 +62,8 @@ ACCESS = {
         GET /v1/journal/tile/{path}
         POST /v1/cookie/renewal
         POST /v1/sessions
+        POST /v1/sessions/openid/finish
+        POST /v1/sessions/openid/start
         POST /v1/sessions/recovery
         POST /v1/sessions/reset
     """,
@@ -114,6 +116,7 @@ ACCESS = {
         SOCKET /v1/me/live
         PUT /v1/me/muted/{player}
         DELETE /v1/me/muted/{player}
+        PUT /v1/me/openid
         PUT /v1/me/password
         GET /v1/me/seek
         POST /v1/me/seek

@@ -45,7 +45,7 @@ def test_no_body_or_reply_is_left_undescribed(operations):
         bodiless = "/grant", "/revoke", "/unban", "/link", "/renewal", "{id}/reset", "{id}/invitations"
         takes_body = method in ("post", "patch") and not path.endswith(bodiless)
         assert ("requestBody" in operation) == (
-            takes_body or path in ("/v1/me/password", "/v1/me/notices/read")
+            takes_body or path in ("/v1/me/password", "/v1/me/openid", "/v1/me/notices/read")
         )
         described = [reply for status, reply in operation["responses"].items() if status != "204"]
         for message in [*described, *filter(None, [operation.get("requestBody")])]:

@@ -31,6 +31,8 @@ const PROBE_MS = 400;
 const SLOW_TIMEOUT_MS = 60_000;
 /** Requests that may take long. */
 const SLOW = /\/(verification|export|deck|sessions)\b|[?&](at|format)=/;
+/** Failures that a few seconds are unlikely to mend. */
+const NOT_RETRIED = ["archive_damaged", "provider_unavailable"];
 const UNREACHABLE = { code: "unreachable", detail: "The service can't be reached just now." };
 
 /** Calls as the signed-in player, whom a club lets in, but asks for no more than a spectator sees. */
@@ -118,7 +120,7 @@ export class Api {
       if (reply?.ok) return reply.text;
       const problem = { ...(problemIn(reply?.text) ?? UNREACHABLE), status: reply?.status };
       if (reply?.status === 401 && token && token === this.token) this.#hooks.tokenRefused?.();
-      const isTemporary = (!reply || reply.status >= 502) && problem.code !== "archive_damaged";
+      const isTemporary = (!reply || reply.status >= 502) && !NOT_RETRIED.includes(problem.code);
       if (isTemporary) this.failed(url);
       if (!isTemporary || attempt >= (problem.code === "unavailable" ? retries : RETRIES))
         throw this.refusal(problem, reply?.retryAfterMs);

@@ -24,6 +24,7 @@ import { joinPage } from "./pages/join.js";
 import { leaderboardPage } from "./pages/leaderboard.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
+import { openIdPage } from "./pages/openid.js";
 import { replayPage } from "./pages/replay.js";
 import { resetPage } from "./pages/reset.js";
 import { signInPage } from "./pages/sign-in.js";
@@ -43,6 +44,7 @@ const PAGES = new Map([
   ["statement", statementPage],
   ["login", loginPage],
   ["sign-in", signInPage],
+  ["openid", openIdPage],
   ["join", joinPage],
   ["reset", resetPage],
   ["account", accountPage],
@@ -54,7 +56,7 @@ const PAGES = new Map([
 ]);
 
 /** The only pages that a club shows to a stranger. */
-const WAYS_IN = ["join", "login", "reset", "sign-in"];
+const WAYS_IN = ["join", "login", "openid", "reset", "sign-in"];
 const RETRY_MS = 1000;
 
 let leaving = new AbortController();

@@ -17,7 +17,7 @@ RELEASED_TYPES = """
 """
 NOT_FOR_PLAYERS = (
     r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|reset|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
-    r"|/openapi.json|^/v1/cookie|/journal/(checkpoint|key|tile)"
+    r"|/openapi.json|^/v1/cookie|^/v1/sessions/openid/|/journal/(checkpoint|key|tile)"
 )
 
 

@@ -18,7 +18,7 @@ async def test_the_mode_decides_who_registers(club_in):
     assert await invited.knock("Ann", None) == (403, "invitation_needed")
     assert await open.knock("Ann", None) == await open.knock("Bob", invitation) == JOINED
     assert await invited.knock("Cy", invitation) == JOINED
-    assert await closed.get("/v1/club", token=None) == {"registration": "closed"}
+    assert await closed.get("/v1/club", token=None) == {"registration": "closed", "openid_provider": None}
 
 
 async def test_an_invitation_admits_one_player_within_a_week_unless_told_otherwise(club, later):

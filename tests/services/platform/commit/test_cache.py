@@ -126,7 +126,7 @@ async def test_a_stream_that_is_gone_is_gone_from_the_cache_and_is_not_written_t
 
 async def test_a_token_from_a_lost_history_does_not_open_the_new_owners_wallet(cluster, monkeypatch):
     node = cluster.node()
-    monkeypatch.setattr(players, "_random_id", AsyncMock(return_value="a" * 16))
+    monkeypatch.setattr(players, "random_id", AsyncMock(return_value="a" * 16))
     ann, old_token = await players.register(node, "Ann")
     assert await sessions.authenticate(node, old_token) == ann
     stream = WALLETS.stream(ann.id)

@@ -5,8 +5,11 @@ import { get } from "../network/api.js";
 /** @type {"open" | "invited" | "closed" | null} */
 export let registration = null;
 
+/** The name of the OpenID provider that players can sign in with, if any. @type {string | null} */
+export let providerName = null;
+
 export async function loadClub() {
-  registration ??= (await get("/v1/club", {}, null)).registration;
+  if (!registration) ({ registration, openid_provider: providerName } = await get("/v1/club", {}, null));
 }
 
 /** The start of a sentence about who can open a link. */

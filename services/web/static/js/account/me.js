@@ -80,6 +80,9 @@ export async function playerNamed(name) {
   return player;
 }
 
+/** Whether the player has no way to sign in again. @param {import("../types.js").Me} player */
+export const isGuest = (player) => !(player.has_password || player.has_openid);
+
 /** @param {() => string | Promise<string>} getToken */
 export async function signInAs(getToken) {
   await signInWith(getToken);

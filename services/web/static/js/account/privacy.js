@@ -11,7 +11,7 @@ import { me } from "./me.js";
 
 const WORD = "erase";
 const WHAT_GOES =
-  "Your name, password, chat and inbox are deleted, and your ISK is lost. You leave every table and tournament, even in mid-game. This can't be undone.";
+  "Your name, password, linked login, chat and inbox are deleted, and your ISK is lost. You leave every table and tournament, even in mid-game. This can't be undone.";
 const WHAT_STAYS =
   "Your games stay, under “Former player”, as do names that you gave to tables. Your own name stays in older backups, and in the logs of any games from before Croupier 0.2.";
 

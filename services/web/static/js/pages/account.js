@@ -1,9 +1,11 @@
 /** The player's name, password, sessions and switches. */
 
+import { providerName } from "../account/club.js";
 import { knownPassword, nameInput, newPassword, showRecoveryCode } from "../account/credentials.js";
 import { signOutHere, spareToken } from "../account/login.js";
-import { me, refresh } from "../account/me.js";
+import { isGuest, me, refresh } from "../account/me.js";
 import { setMuted } from "../account/muting.js";
+import { linkButton } from "../account/openid.js";
 import { playerMenuButton } from "../account/player-menu.js";
 import { privacyPanel } from "../account/privacy.js";
 import { call, get, ignoreRefusal, post } from "../network/api.js";
@@ -38,15 +40,13 @@ export async function accountPage({ draw, signal }) {
 
   async function redraw() {
     if (!me) return location.replace("#/sign-in");
-    const { name, has_password, muted } = me;
+    const { name, has_password, has_openid, muted } = me;
+    const [guest, safety] = [isGuest(me), waysIn(me)];
     mutedShown = muted.join();
     const [{ items: sessions }, ...mutedPlayers] = await Promise.all([
       get("/v1/sessions"),
       ...muted.map((id) => get(`/v1/players/${id}/profile`)),
     ]);
-    const safety = has_password
-      ? "Sign in on any device with your name and password."
-      : "You are a guest: your login lives in this browser alone, which may forget it. Set a password to keep your ISK and history.";
     draw("Your account", [
       h("h1", {}, "Your account"),
       panel(
@@ -55,10 +55,11 @@ export async function accountPage({ draw, signal }) {
         h("p", {}, safety),
         buttonRow(
           button(has_password ? "Change password" : "Set a password", () => askForPassword(redraw), {
-            class: !has_password && "primary",
+            class: guest && "primary",
           }),
+          providerName && !has_openid && linkButton(),
           actionButton("Use another device", () => shareLoginLink().then(redraw)),
-          button("Sign out", () => (has_password ? signOut() : warnGuest(redraw))),
+          button("Sign out", () => (guest ? warnGuest(redraw) : signOut())),
         ),
       ),
       spareLogin(),
@@ -94,6 +95,14 @@ export async function accountPage({ draw, signal }) {
   await redraw();
   const followMuting = () => me && me.muted.join() !== mutedShown && redraw().catch(ignoreRefusal);
   addEventListener("account", followMuting, { signal });
+}
+
+/** Says how the player can sign in again. @param {import("../types.js").Me} player */
+function waysIn({ has_password, has_openid }) {
+  const ways = [has_openid && providerName, has_password && "your name and password"].filter(Boolean);
+  if (ways.length > 0) return `Sign in on any device with ${ways.join(", or with ")}.`;
+  const remedy = providerName ? `Set a password, or link your ${providerName} login,` : "Set a password";
+  return `You are a guest: your login lives in this browser alone, which may forget it. ${remedy} to keep your ISK and history.`;
 }
 
 function spareLogin() {

@@ -8,7 +8,8 @@ import { button, h } from "../ui/dom.js";
 import { buttonRow, panel } from "../ui/layout.js";
 import { noticeRow, ownNotices } from "./inbox.js";
 
-const ABOUT = "Unless you have set a password, you won't be able to sign in to this account again.";
+const ABOUT =
+  "Unless you have set a password or linked a login, you won't be able to sign in to this account again.";
 
 /** @param {import("../types.js").Visit["draw"]} draw @param {string} why */
 export async function bannedPage(draw, why) {

@@ -4,6 +4,7 @@ import { registration } from "../account/club.js";
 import { nameInput, optionalPassword, showRecoveryCode } from "../account/credentials.js";
 import { forgetLink, takeFromLink } from "../account/link-codes.js";
 import { me, refresh, signUp } from "../account/me.js";
+import { signInButton } from "../account/openid.js";
 import { form, h, submit } from "../ui/dom.js";
 import { inputField, note } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
@@ -43,6 +44,7 @@ export async function joinPage({ path, draw }) {
         nameInput(),
         optionalPassword(),
         submit("Join"),
+        signInButton(() => "#/join"),
       ),
       note("Already a member? ", h("a", { href: "#/sign-in" }, "Sign in"), "."),
     ),

@@ -1,5 +1,5 @@
 import { forgetLink, takeFromLink } from "../account/link-codes.js";
-import { me, signInAs } from "../account/me.js";
+import { isGuest, me, signInAs } from "../account/me.js";
 import { get } from "../network/api.js";
 import { button, h } from "../ui/dom.js";
 import { bdi, buttonRow } from "../ui/layout.js";
@@ -32,7 +32,7 @@ export async function loginPage({ path, draw }) {
           {},
           "This browser will forget ",
           bdi(other.name),
-          other.has_password ? "." : ", who has no password.",
+          isGuest(other) ? ", who has no password." : ".",
         ),
       buttonRow(
         button("Sign in", accept, { class: "primary" }),

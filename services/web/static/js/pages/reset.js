@@ -2,7 +2,7 @@
 
 import { newPassword, signInAfresh } from "../account/credentials.js";
 import { forgetLink, takeFromLink } from "../account/link-codes.js";
-import { me } from "../account/me.js";
+import { isGuest, me } from "../account/me.js";
 import { form, h, submit } from "../ui/dom.js";
 import { bdi } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
@@ -15,7 +15,7 @@ export async function resetPage({ path, draw }) {
     await signInAfresh("/v1/sessions/reset", { code, password });
     forgetLink("reset");
   });
-  const guest = me && !me.has_password && !code.startsWith(me.id) && me;
+  const guest = me && isGuest(me) && !code.startsWith(me.id) && me;
   draw(
     "New password",
     h(

@@ -1,20 +1,23 @@
-/** Signing in by password, or by recovery code. */
+/** Signing in by password, through the OpenID provider, or by recovery code. */
 
-import { registration } from "../account/club.js";
+import { providerName, registration } from "../account/club.js";
 import { knownPassword, nameInput, newPassword, signInAfresh } from "../account/credentials.js";
 import { forgetLink } from "../account/link-codes.js";
-import { me, signInAs } from "../account/me.js";
+import { isGuest, me, signInAs } from "../account/me.js";
+import { signInButton } from "../account/openid.js";
 import { post } from "../network/api.js";
 import { ask } from "../ui/dialog.js";
 import { button, field, form, h, submit } from "../ui/dom.js";
 import { bdi, note } from "../ui/layout.js";
 import { attempt } from "../ui/toast.js";
 
+const WORTH_RETURNING_TO = /^#\/(join$|(table|replay|player|tournaments?|match|leaderboard)\b)/;
+
 let cameFrom = "#/";
 
 addEventListener("hashchange", ({ oldURL }) => {
   const { hash } = new URL(oldURL);
-  cameFrom = hash.startsWith("#/table/") || hash === "#/join" ? hash : "#/";
+  cameFrom = WORTH_RETURNING_TO.test(hash) ? hash : "#/";
 });
 
 /** @param {import("../types.js").Visit} visit */
@@ -29,11 +32,13 @@ export function signInForm(done, heading) {
     await signInAs(async () => (await post("/v1/sessions", values, null)).token);
     done();
   });
+  const backTo = () => (location.hash === "#/sign-in" ? cameFrom : location.hash || "#/");
   return form(
     "stacked",
     signIn,
     heading,
-    me && !me.has_password && h("p", {}, "This browser will forget ", bdi(me.name), ", who has no password."),
+    me && isGuest(me) && warnGuest(me.name),
+    signInButton(backTo),
     nameInput(),
     knownPassword("Password", "password"),
     submit("Sign in"),
@@ -41,14 +46,28 @@ export function signInForm(done, heading) {
   );
 }
 
+/** @param {string} name */
+function warnGuest(name) {
+  const link = h("a", { href: "#/account" }, `link your ${providerName} login`);
+  const wayOut = providerName && [" To keep that player, ", link, " instead."];
+  return h("p", {}, "This browser will forget ", bdi(name), ", who has no password.", wayOut);
+}
+
 /** Tells someone with no account how to get one. */
 export function newHere() {
+  if (providerName && registration === "closed")
+    return note(`New here? Sign in with ${providerName} to join.`);
+  if (providerName && registration === "invited")
+    return note(`New here? Sign in with ${providerName} to join, or `, enterCode("enter an invitation"), ".");
   if (registration === "closed") return note("This club isn't taking new members.");
   if (registration === "open")
     return note("New here? Just ", h("a", { href: "#/" }, "start playing"), ", and set a password later.");
-  const enter = h("a", { href: "#/join", onclick: () => forgetLink("join") }, "enter your code");
+  const enter = enterCode("enter your code");
   return note("This club is by invitation. Ask a member or the operator for a link, or ", enter, ".");
 }
+
+/** @param {string} text */
+const enterCode = (text) => h("a", { href: "#/join", onclick: () => forgetLink("join") }, text);
 
 function askForCode() {
   const code = h("input", {

@@ -1,0 +1,1 @@
+"""Signing in through an OpenID provider. docs/logins.md explains the whole."""
