@@ -30,7 +30,7 @@ suite: node chromium
 thorough: node chromium  ## Run the costly variants that `make test` leaves out
 	$(BIN)/pytest -n 3 --dist worksteal -m thorough $(ARGS)
 
-faults: install  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
+faults: node  ## The long fault test. Pass flags as in: make faults ARGS="--seed 7 --seconds 60"
 	$(BIN)/python -m tests.faults --seconds 300 $(ARGS)
 	$(BIN)/python -m tests.faults --seconds 300 --cluster $(ARGS)
 
@@ -45,7 +45,7 @@ bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 
 	cd benchmarks/peers && npm ci
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-docs: install  ## Regenerate the reference pages and both clients' types
+docs: node  ## Regenerate the reference pages and both clients' types
 	$(BIN)/python -m docs.generate
 
 install: $(UV)

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from docs import generate_api, generate_records, generate_types
+from docs import generate_api, generate_js_client, generate_records, generate_types
 from events.redis.database import Database
 from services.api import app
 from services.platform.context import Context
@@ -28,6 +28,7 @@ def files() -> dict[str, str]:
         "docs/records.md": generate_records.page(),
         "docs/api/routes.md": generate_api.routes_page(spec),
         "docs/api/types.md": generate_api.types_page(spec),
+        "docs/javascript-client.md": generate_js_client.page(),
         "clients/js/src/types.d.ts": generate_types.typescript(spec),
         "clients/python/croupier_client/types.py": generate_types.python(spec),
     }

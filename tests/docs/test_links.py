@@ -6,7 +6,7 @@ from functools import cache
 from docs.anchors import anchor
 from tests.docs.pages import DOCS
 
-PATTERNS = "*.md", "docs/**/*.md", "clients/python/*.md", "engine/*/*.md", "examples/*/*.md"
+PATTERNS = "*.md", "docs/**/*.md", "clients/*/*.md", "engine/*/*.md", "examples/*/*.md"
 PAGES = [page for pattern in PATTERNS for page in DOCS.parent.glob(pattern)]
 
 

@@ -7,6 +7,7 @@ from io import BytesIO
 
 from events.log.export_reader import read_log
 from services.audit.verify import verify
+from tests.faults.javascript_player import JavaScriptPlayer
 from tests.faults.library_player import LibraryPlayer
 from tests.processes import croupier
 
@@ -70,28 +71,36 @@ def _check_player(found, player):
     if player.failure:
         fault(f"stopped by {player.failure!r}")
     records = player.client.records(player.table)
-    first = (
-        player.seen[0][0] if isinstance(player, LibraryPlayer) and player.seen else 1
-    )  # it starts from now
-    if player.seen != [(record["seq"], record["hash"]) for record in records[first - 1 :]]:
+    in_javascript = isinstance(player, JavaScriptPlayer)
+    has_library = in_javascript or isinstance(player, LibraryPlayer)
+    first = player.seen[0][0] if has_library and player.seen else 1  # a library starts from now
+    due = [(record["seq"], record["hash"]) for record in records[first - 1 :]]
+    if in_javascript and player.met_archive_outage:
+        due = sorted(set(due) & set(player.seen))
+    if player.seen != due:
         fault(f"the {len(player.seen)} records pushed are not the log's {len(records)}")
     commits = _commits_by_id(records, player.client.id)
     for answer in player.answers:
         logged = commits.pop(answer.command["id"], [])
-        if answer.code is None and logged != [(answer.seq, answer.hash)]:
+        if in_javascript and answer.code is None:
+            found.counts["acknowledged_in_javascript"] += 1
+            if len(logged) != 1 or logged[0][0] > answer.seq:
+                fault(f"{answer} was acknowledged, and the log has {logged}")
+        elif answer.code is None and logged != [(answer.seq, answer.hash)]:
             fault(f"{answer} was acknowledged, and the log has {logged}")
         # Any other command may yet be applied by a node that was frozen with an earlier try in hand.
         if answer.code and len(logged) > (0 if "turn" in answer.command else 1):
             fault(f"{answer} was refused, and the log has {logged}")
         found.counts[f"refused_{answer.code}" if answer.code else "acknowledged"] += 1
-    if isinstance(player, LibraryPlayer):  # it sends commitments and reveals by itself
+    if isinstance(player, LibraryPlayer):  # a JavaScriptPlayer checks its own receipts
         settled = [record for record in records[first - 1 :] if record["type"] == "game_settled"]
         if len(player.receipts) != len(settled):
             fault(f"it has {len(player.receipts)} receipts for {len(settled)} games")
+    if has_library:  # it sends commitments and reveals by itself
         own = [commits.pop(id) for id in list(commits) if not id.startswith("command-")]
         if any(len(logged) > 1 for logged in own):
             fault(f"a commitment or a reveal was doubled: {own}")
-        found.counts["sent_by_the_library"] += len(own)
+        found.counts["entropy_in_javascript" if in_javascript else "sent_by_the_library"] += len(own)
     if commits:
         fault(f"the log has commands that were never answered: {dict(commits)}")
     found.counts["retries"] += player.retries

@@ -2,8 +2,10 @@
 
 import random
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from tests.client import RetryingClient
+from tests.faults.javascript_player import JavaScriptPlayer
 from tests.faults.library_player import LibraryPlayer
 from tests.faults.player import Player
 from tests.processes import eventually
@@ -16,7 +18,7 @@ TABLES = {
 
 
 class Crowd:
-    def __init__(self, site, seed, turn_ms, restless):
+    def __init__(self, site, seed, turn_ms, restless, javascript):
         self.anyone = RetryingClient(site.apis[0].url)
         self.tables, self.players = [], []
         for game, settings in TABLES.items():
@@ -25,7 +27,8 @@ class Crowd:
             self.tables.append(table)
             for number, client in enumerate(clients):
                 rng = random.Random(f"{seed} {game} {number}")
-                kind = Player if number else LibraryPlayer
+                third = partial(JavaScriptPlayer, javascript) if javascript else Player
+                kind = (LibraryPlayer, Player, third)[number]
                 self.players.append(kind(client, table, site.urls, rng, restless=restless))
 
     def wait_for_play(self):
@@ -66,8 +69,9 @@ class Crowd:
 
 
 @contextmanager
-def playing(site, seed, *, turn_ms, restless):
-    crowd = site.crowd = Crowd(site, seed, turn_ms, restless)
+def playing(site, seed, *, turn_ms, restless, javascript=None):
+    """`javascript` is a project that has the JavaScript client, which then takes each table's third seat."""
+    crowd = site.crowd = Crowd(site, seed, turn_ms, restless, javascript)
     for player in crowd.players:
         player.start()
     try:

@@ -15,6 +15,7 @@ def test_nothing_acknowledged_is_lost_whatever_goes_wrong(tmp_path, bucket, clus
         findings.counts[name]
         for name in ("acknowledged", "retries", "game_ended", "segments", "sent_by_the_library", "matches")
     )
+    assert min(findings.counts["acknowledged_in_javascript"], findings.counts["entropy_in_javascript"]) > 0
     assert min(findings.counts["checkpoints"], findings.counts["followers_killed"]) > 2
 
 

@@ -9,6 +9,7 @@ from tests.faults.audit import audit
 from tests.faults.crowd import playing
 from tests.faults.league import League
 from tests.faults.onlookers import Onlookers
+from tests.js_client.installed import install
 from tests.processes import PATIENCE_S
 
 _TURN_MS = 2000
@@ -21,10 +22,11 @@ def run(folder, archive, seed, seconds, *, cluster=False, durable=True, longest_
     """
     rng, suffered = random.Random(seed), Counter()
     kinds = mishaps.ON_A_CLUSTER if cluster else mishaps.ON_ONE_REDIS
+    javascript = install(folder / "javascript")
     with deployment.running(folder, archive, cluster=cluster, durable=durable) as service:
         with (
             Onlookers(service, folder) as onlookers,
-            playing(service, seed, turn_ms=_TURN_MS, restless=True) as crowd,
+            playing(service, seed, turn_ms=_TURN_MS, restless=True, javascript=javascript) as crowd,
         ):
             league = League(crowd.anyone, service.urls, _TURN_MS)
             if not durable:

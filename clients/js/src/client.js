@@ -31,7 +31,7 @@ export class Croupier {
   #context;
   #onJournalFault;
 
-  /** @param {Options} options */
+  /** Throws a `TypeError` unless `url` is an HTTP or HTTPS address. @param {Options} options */
   constructor({ url, token = null, WebSocket, storage, tabStorage, onJournalFault = warn }) {
     const urls = [url].flat().map(baseUrl);
     if (!urls.length) throw new TypeError("`url` can't be an empty list.");

@@ -7,6 +7,7 @@
  * @typedef {import("./proof/journal-store.js").Fault} JournalFault
  * @typedef {import("./feed.js").LiveFeed} LiveFeed
  * @typedef {import("./client.js").Options} Options
+ * @typedef {import("./network/api.js").Query} Query
  * @typedef {import("./storage.js").StorageArea} StorageArea
  * @typedef {import("./table.js").Table} Table
  * @typedef {import("./table.js").TableSnapshot} TableSnapshot

@@ -2,7 +2,10 @@
 
 /** The service said no, or couldn't be reached. Match on `code`: `message` is for people, and may change. */
 export class Refusal extends Error {
-  /** @param {Problem} problem @param {number | null} [retryAfterMs] */
+  /**
+   * You may make one yourself, so that one handler shows your own errors too.
+   * @param {{code: string, detail: string, status?: number | null}} problem @param {number | null} [retryAfterMs]
+   */
   constructor({ code, detail, status = null }, retryAfterMs = null) {
     super(detail);
     /** One of the API's error codes, or one of the client's own. */
@@ -11,6 +14,11 @@ export class Refusal extends Error {
     this.status = status;
     /** How long the reply's `Retry-After` header asks you to wait. Null if there was none. */
     this.retryAfterMs = retryAfterMs;
+    /**
+     * For `dropped` and `outcome_unknown`, the command with its `id` and all else that the client added.
+     * @type {import("./types.js").Command | null}
+     */
+    this.command = null;
   }
 
   /** Whether the service is down for now, so that the request may work later. */

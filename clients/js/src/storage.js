@@ -2,11 +2,11 @@
  * The part of Web Storage that the client uses. `localStorage` and `sessionStorage` both have it.
  *
  * @typedef {object} StorageArea
- * @property {number} length
- * @property {(index: number) => string | null} key
- * @property {(key: string) => string | null} getItem
- * @property {(key: string, value: string) => void} setItem
- * @property {(key: string) => void} removeItem
+ * @property {number} length How many keys it has.
+ * @property {(index: number) => string | null} key The key at an index, from 0.
+ * @property {(key: string) => string | null} getItem A key's value, or null.
+ * @property {(key: string, value: string) => void} setItem Stores a value. If it throws, the value is kept in memory.
+ * @property {(key: string) => void} removeItem Forgets a key.
  */
 
 /** JSON values in a storage area. They stay in memory if there is no area, or if it refuses to store them. */

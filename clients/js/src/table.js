@@ -96,9 +96,9 @@ export class Table {
   getSnapshot = () => this.#store.value;
 
   /**
-   * Calls the listener with each update and its records. When the socket reconnects, no record is repeated, and none
-   * is skipped unless the service's archive fails. `wanted` asks for the story in each update, and for chat and presence frames, which every
-   * listener then gets. Returns a function that stops listening.
+   * Calls the listener with each update and its records. When the socket reconnects, no record is repeated,
+   * and none is skipped unless the service's archive fails. `wanted` asks for the story in each update, and for
+   * chat and presence frames, which every listener then gets. Returns a function that stops listening.
    * @param {(frame: Frame) => void} listener
    * @param {{story?: boolean, chat?: boolean, presence?: boolean}} [wanted]
    * @returns {() => void}

@@ -1,6 +1,8 @@
 import shutil
 import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -18,3 +20,13 @@ def test_a_wheel_holds_the_client_and_the_rules(tmp_path):
     assert {"engine/vswp/rules.md", "engine/vswp/look/look.js", "services/web/index.html"} <= files
     with zipfile.ZipFile(wheel) as archive:
         assert files <= set(archive.namelist())
+        archive.extractall(tmp_path / "installed")
+
+    ask = [sys.executable, "-c", "from services.web import pages; print(pages.CLIENT)"]
+    served = Path(subprocess.check_output(ask, cwd=tmp_path / "installed", text=True).strip())
+    assert served.is_relative_to(tmp_path.resolve())
+    assert scripts_in(served) == scripts_in(ROOT / "clients/js/src")
+
+
+def scripts_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.js")}

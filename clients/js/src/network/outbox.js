@@ -64,8 +64,10 @@ export function tablesWithOutbox(context) {
  * The error for a command that has no answer and won't be sent again.
  * @param {Entry} entry @param {string} detail
  */
-export const abandoned = ({ mayHaveArrived }, detail) =>
-  new Refusal({ code: mayHaveArrived ? "outcome_unknown" : "dropped", detail });
+export function abandoned({ command, mayHaveArrived }, detail) {
+  const code = mayHaveArrived ? "outcome_unknown" : "dropped";
+  return Object.assign(new Refusal({ code, detail }), { command });
+}
 
 export class Outbox {
   /** A callback for each id sent on this socket. @type {Map<string, (ok: boolean) => void>} */

@@ -104,7 +104,7 @@ export class ChainChecker {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "not_found")
         this.diverged(`The log no longer has record ${seq}, which this device saw.`);
-      if (!error.isOutage && error.code !== "rate_limited") return;
+      if (!error.isOutage && !["rate_limited", "archive_unavailable"].includes(error.code)) return;
       await sleep(Math.max(RETRY_MS, error.retryAfterMs ?? 0));
       if (!this.#signal.aborted) return this.#keepReceipt(game, seq, hash, pushed);
     }

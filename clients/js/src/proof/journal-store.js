@@ -7,13 +7,14 @@
  *   as missing.
  *
  * @typedef {object} Fault
- * @property {"changed" | "badly_signed" | "bad_proof" | "missing"} kind
- * @property {string} why
+ * @property {"changed" | "badly_signed" | "bad_proof" | "missing"} kind What was wrong: the journal changed, its
+ *   checkpoint is badly signed, a game's proof is wrong, or a game still has no proof after ten minutes.
+ * @property {string} why The same, in a sentence.
  * @property {string | null} kept The signed checkpoint that this device had before.
  * @property {string} offered The checkpoint that the service then gave.
  * @property {string} [hash] For a fault about one game.
- * @property {number} [at]
- * @property {boolean} [isTold]
+ * @property {number} [at] When it was found.
+ * @property {boolean} [isTold] Whether it has been reported.
  */
 
 /** @import { JsonStore } from "../storage.js" */
