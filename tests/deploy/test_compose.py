@@ -8,7 +8,7 @@ import pytest
 from services.platform.http.json_io import MAX_BODY_BYTES
 from tests.client import PROBLEM, STUDIO, RetryingClient, refused
 from tests.cors import FOREIGN, check_outage, is_readable, passes, preflight
-from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, deployed, services_of
+from tests.deploy.deployment import CLUSTER, ROOT, SINGLE, compose, deployed, services_of
 from tests.end_to_end.play import GAME, build, dealt, finish
 from tests.faults.cluster import PATIENT_TIMEOUT_MS
 from tests.processes import CROUPIER, eventually
@@ -78,6 +78,14 @@ def test_only_an_allowed_origin_can_read_what_a_node_or_nginx_refuses(anyone, or
 def test_the_nodes_and_nginx_get_the_allowed_origins(file):
     for name in "api", "nginx":
         assert STUDIO in services_of(file)[name]["environment"]["CROUPIER_ALLOWED_ORIGINS"]
+
+
+@pytest.mark.parametrize("file", [SINGLE, CLUSTER], ids=["single", "cluster"])
+def test_the_nodes_get_the_openid_providers_settings(file):
+    settings = {f"CROUPIER_OIDC_{name}": name for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME")}
+    dotenv = "".join(f"{name}={value}\n" for name, value in settings.items())
+    node = compose("-f", file.relative_to(ROOT), dotenv=dotenv)["services"]["api"]
+    assert settings.items() <= node["environment"].items()
 
 
 def test_the_browsers_cookie_works_through_nginx(anyone, ann):
