@@ -3,14 +3,16 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, suppress
 from pathlib import Path
 
 from croupier_client import account
 from croupier_client.client import DEFAULT_URL, AsyncClient
 from croupier_client.errors import CroupierError, Refused
-from croupier_client.sitting import Sitting, Strategy, StrategyRunner
+from croupier_client.shares import Shares
+from croupier_client.sitting import Sitting
+from croupier_client.thinking import Strategy, StrategyRunner
 from croupier_client.types import Challenge, Feed, TournamentView
 
 log = logging.getLogger("croupier_client")
@@ -19,7 +21,11 @@ log = logging.getLogger("croupier_client")
 class Bot:
     """Plays for a client's player, at up to `most_tables` at once, risking at most `buy_in` at each.
 
-    A plain `choose` runs on a thread, one call at a time. With `games`, it leaves each table after so many.
+    A plain `choose` runs on a thread, one call at a time, for the earliest deadline first. With `games`, it
+    leaves each table after so many.
+
+    It declines a challenger who has `tables_each` of its tables, which by default is a quarter of them. It
+    also declines one who has won `isk_share` of its ISK in the last day, counting what is still at stake.
     """
 
     def __init__(
@@ -30,8 +36,12 @@ class Bot:
         accept: Callable[[Challenge], bool] = lambda challenge: True,
         buy_in: int = 1000,
         most_tables: int = 8,
+        tables_each: int | None = None,
+        isk_share: float = 0.2,
         games: int | None = None,
     ) -> None:
+        tables_each = max(1, most_tables // 4) if tables_each is None else tables_each
+        self._shares = Shares(client, tables_each, isk_share)
         self._client, self._strategy, self._accept = client, StrategyRunner(choose), accept
         self._buy_in, self._most_tables, self._games = buy_in, most_tables, games
         self._playing: set[str] = set()
@@ -46,9 +56,10 @@ class Bot:
         try:
             async with asyncio.TaskGroup() as tasks:
                 async for feed in self._client.feed():
-                    for table in {*feed["tables"], *await self._answer(player, feed)} - self._playing:
-                        self._playing.add(table)
-                        tasks.create_task(self._play_or_leave(table))
+                    for table in feed["tables"]:
+                        self._start(table, tasks)
+                    async for table in self._answer(player, feed):
+                        self._start(table, tasks)
         except ExceptionGroup as group:
             raise group.exceptions[0] from group.exceptions[0].__cause__
 
@@ -78,6 +89,11 @@ class Bot:
                         break
         return view
 
+    def _start(self, table: str, tasks: asyncio.TaskGroup) -> None:
+        if table not in self._playing:
+            self._playing.add(table)
+            tasks.create_task(self._play_or_leave(table))
+
     async def _play_or_leave(self, table: str) -> None:
         async with self._client.table(table) as live:
             try:
@@ -89,32 +105,40 @@ class Bot:
                 await live.leave()
         self._playing.discard(table)
 
-    async def _answer(self, player: str, feed: Feed) -> list[str]:
-        """Accepts or declines each new challenge. Returns the tables of those that it accepted."""
-        tables: list[str] = []
+    async def _answer(self, player: str, feed: Feed) -> AsyncIterator[str]:
+        """Accepts or declines each new challenge. Yields the table of each one that it accepts."""
         self._answered &= {challenge["id"] for challenge in feed["challenges"]}
         for challenge in feed["challenges"]:
             id, is_open = challenge["id"], challenge["status"] == "open"
+            is_unfinished = challenge["status"] == "accepted" and not challenge["table"]
             if challenge["opponent"]["id"] != player or id in self._answered:
                 continue
             self._answered.add(id)
-            is_unfinished = challenge["status"] == "accepted" and not challenge["table"]
-            has_room = (
-                len(self._playing) + len(tables) < self._most_tables and challenge["buy_in"] <= self._buy_in
-            )
+            if not (is_open or is_unfinished):
+                continue
             try:
-                if is_unfinished or (is_open and has_room and self._accept(challenge)):
+                if not (why := is_open and await self._why_to_decline(challenge, feed["now"])):
                     with suppress(Refused):
                         await self._client.claim_grant()  # in case it has lost everything
-                    tables += filter(None, [(await self._client.accept(id))["table"]])
+                    if table := (await self._client.accept(id))["table"]:
+                        yield table
                     continue
             except Refused as refusal:
+                why = str(refusal)
                 log.warning("Can't play %s: %s", challenge["challenger"]["name"], refusal)
             if is_open:
-                log.info("Declining %s, for %s ISK", challenge["challenger"]["name"], challenge["buy_in"])
+                log.info("Declining %s: %s", challenge["challenger"]["name"], why)
                 with suppress(Refused):
                     await self._client.decline(id)
-        return tables
+
+    async def _why_to_decline(self, challenge: Challenge, now: int) -> str | None:
+        if len(self._playing) >= self._most_tables:
+            return "it has no table free"
+        if challenge["buy_in"] > self._buy_in:
+            return f"a buy-in of {challenge['buy_in']:,} ISK is more than it risks"
+        if not self._accept(challenge):
+            return "`accept` said no"
+        return await self._shares.why_not(challenge["challenger"]["id"], list(self._playing), now)
 
 
 def run(
@@ -131,6 +155,8 @@ def run(
     buy_in: int = 1000,
     accept: Callable[[Challenge], bool] = lambda challenge: True,
     most_tables: int = 8,
+    tables_each: int | None = None,
+    isk_share: float = 0.2,
 ) -> None:
     """Waits for challenges until Ctrl-C. With a `table` or a `tournament`, it plays there and returns.
 
@@ -145,7 +171,16 @@ def run(
             urls, home, name, invitation or os.environ.get("CROUPIER_INVITATION")
         )
         async with AsyncClient(urls, token, folder=home, patience_s=None) as client:
-            bot = Bot(client, choose, accept=accept, buy_in=buy_in, most_tables=most_tables, games=games)
+            bot = Bot(
+                client,
+                choose,
+                accept=accept,
+                buy_in=buy_in,
+                most_tables=most_tables,
+                tables_each=tables_each,
+                isk_share=isk_share,
+                games=games,
+            )
             await (
                 bot.enter(tournament, partner) if tournament else bot.play(table) if table else bot.serve()
             )

@@ -1,59 +1,17 @@
 """A bot's time at one table: its moves, its rematches, and when it leaves."""
 
 import asyncio
-import inspect
 import logging
-import threading
-from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
 from contextlib import suppress
-from copy import deepcopy
-from typing import Any
 
 from croupier_client.errors import Refused
 from croupier_client.table import AsyncTable, is_my_turn
+from croupier_client.thinking import StrategyRunner, own_seat
 from croupier_client.types import SeatView, View
-
-Strategy = Callable[[Any], Mapping[str, Any] | Awaitable[Mapping[str, Any]]]
 
 _IDLE_S = 600  # how long a bot waits for a game before leaving, unless a turn is longer
 
 log = logging.getLogger("croupier_client")
-
-
-class StrategyRunner:
-    """Asks a strategy for moves, without holding up any socket."""
-
-    def __init__(self, choose: Strategy) -> None:
-        self._choose = choose
-        self._busy = asyncio.Lock()
-
-    async def move(self, view: View) -> Mapping[str, Any]:
-        move: Any
-        own = deepcopy(view)  # so that it may change what it is given
-        if inspect.iscoroutinefunction(self._choose):
-            move = self._choose(own)
-        else:
-            async with self._busy:
-                move = await asyncio.wrap_future(self._on_a_thread(own))
-        move = await move if inspect.isawaitable(move) else move
-        if not isinstance(move, Mapping):
-            raise TypeError(f"A strategy returns a move, such as one of you['legal'], and not {move!r}.")
-        return move
-
-    def _on_a_thread(self, view: View) -> Future[Any]:
-        """Runs the strategy on a daemon thread, so that Ctrl-C ends a strategy that is stuck."""
-        outcome: Future[Any] = Future()
-        outcome.set_running_or_notify_cancel()
-
-        def think() -> None:
-            try:
-                outcome.set_result(self._choose(view))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=think, daemon=True).start()
-        return outcome
 
 
 class Sitting:
@@ -73,7 +31,7 @@ class Sitting:
                 why = "no game is being dealt"
                 break
             view, seen = table.view, table.view["seq"]
-            if not (seat := _own_seat(view)):
+            if not (seat := own_seat(view)):
                 break
             if reason := self._why_to_leave(view, seat):
                 why = reason
@@ -112,7 +70,9 @@ class Sitting:
         if is_my_turn(view):
             move = None
             try:
-                await self._table.play(move := await self._strategy.move(view), view)
+                if answer := await self._strategy.move(self._table):
+                    move, view = answer
+                    await self._table.play(move, view)
             except Exception as error:
                 error.add_note(f"That was at table {view['id']}, in {view['game']}, with the move {move}.")
                 raise
@@ -129,7 +89,3 @@ class Sitting:
 
 def _games_finished(view: View) -> int:
     return view["last_result"]["number"] if view["last_result"] else 0
-
-
-def _own_seat(view: View) -> SeatView | None:
-    return next((seat for seat in view["seats"] if view["you"] and seat["seat"] == view["you"]["seat"]), None)
