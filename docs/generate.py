@@ -4,6 +4,7 @@ With `--check` it writes nothing, and fails if a file is out of date.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from events.redis.database import Database
 from services.api import app
 from services.platform.context import Context
 from services.platform.settings import Settings
+from services.web.schema_words import type_name
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,20 +24,25 @@ def document() -> dict[str, Any]:
     return app.create(context).openapi()
 
 
-def files() -> dict[str, str]:
+def files() -> Iterator[tuple[str, str]]:
+    """Yields each file's path and text."""
     spec = document()
-    return {
-        "docs/records.md": generate_records.page(),
-        "docs/api/routes.md": generate_api.routes_page(spec),
-        "docs/api/types.md": generate_api.types_page(spec),
-        "docs/javascript-client.md": generate_js_client.page(),
-        "clients/js/src/types.d.ts": generate_types.typescript(spec),
-        "clients/python/croupier_client/types.py": generate_types.python(spec),
-    }
+    yield "docs/records.md", generate_records.page()
+    yield "docs/api/routes.md", generate_api.routes_page(spec)
+    yield "docs/api/types.md", generate_api.types_page(spec)
+    yield "clients/js/src/types.d.ts", generate_types.typescript(spec)
+    yield "docs/javascript-client.md", generate_js_client.page()
+    yield "clients/python/croupier_client/types.py", generate_types.python(spec)
+
+    # This imports the client, which may not load until its types have been written.
+    from docs import generate_python_reference
+
+    type_names = set(map(type_name, spec["components"]["schemas"]))
+    yield "docs/python-client.md", generate_python_reference.page(type_names)
 
 
 def main() -> None:
-    for name, text in files().items():
+    for name, text in files():
         path = ROOT / name
         if "--check" not in sys.argv:
             path.write_text(text, encoding="utf-8", newline="\n")

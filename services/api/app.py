@@ -30,8 +30,9 @@ from services.platform.telemetry.exporter import Exporter
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
 
-`x-websockets` lists the WebSockets, each with the frames that the `client` and the `server` send. Where a \
-schema lists only the games that are installed here, `x-any-game` gives one that fits every game.
+Requests and replies are JSON. Send your token as `Authorization: Bearer TOKEN`. Times are milliseconds \
+since the epoch, and `_ms` marks a length of time. Each table and each player also has a WebSocket, which \
+the document lists under `x-websockets`.
 
 A later version may add fields to replies, values to enums, and types of frame. Ignore those that you don't \
 know."""

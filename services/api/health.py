@@ -25,6 +25,7 @@ class Health(Struct, frozen=True):
 
 @router.get("/healthz", **described(Health))
 async def alive() -> Response:
+    """Answers as long as this node is running."""
     return reply(Health("ok"))
 
 

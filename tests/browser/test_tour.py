@@ -303,6 +303,14 @@ def banned(tour, visit, cast):
     tour.page(visitor, "banned", "/", "You are banned")
 
 
+@leg()
+def api_reference(tour, visit, cast):
+    visitor = visit(BLANK)
+    tour.page(visitor, "reference", "docs", "API reference", axe_at=())  # it has some 400 links to check
+    tour.page(visitor, "reference, routes", "docs/challenges", "Parameters and headers")
+    tour.page(visitor, "reference, a type", "docs/Settings", "Used by", axe_at=())
+
+
 @pytest.mark.parametrize("walk", LEGS)
 def test_nothing_is_cut_off(walk, visit, anyone):
     tour = Tour()

@@ -65,12 +65,14 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
+        """Closes the client's connections. The player keeps any seats."""
         await self._feed.close()
         await self._checks.close()
         await self._transport.close()
 
     @property
     def token(self) -> str | None:
+        """The token that this client sends, or None for a spectator."""
         return self._transport.token
 
     @property
@@ -102,6 +104,7 @@ class AsyncClient:
         return self._use_login(reply.json())
 
     async def sign_in(self, name: str, password: str) -> t.SignedIn:
+        """Signs this client in with a name and a password."""
         return self._use_login(
             await self.request("POST", "/v1/sessions", {"name": name, "password": password})
         )
@@ -121,6 +124,7 @@ class AsyncClient:
         return await self.request("PUT", "/v1/me/openid", body)
 
     async def recover(self, name: str, recovery_code: str, password: str) -> t.SignedIn:
+        """Sets a new password with a recovery code, and signs this client in."""
         body = {"name": name, "recovery_code": recovery_code, "password": password}
         return self._use_login(await self.request("POST", "/v1/sessions/recovery", body))
 
@@ -139,15 +143,19 @@ class AsyncClient:
         return str(reply["recovery_code"])
 
     async def sessions(self) -> list[t.OpenSession]:
+        """The sessions that are signed in as you."""
         return await self._items("/v1/sessions")
 
     async def end_session(self, id: str = "current") -> None:
+        """Signs a session out. By default that is this client's own."""
         await self.request("DELETE", _path("/v1/sessions/{}", id))
 
     async def me(self) -> t.Me:
+        """Your name, balance and seats."""
         return await self.request("GET", "/v1/me")
 
     async def rename(self, name: str) -> t.Me:
+        """Changes your name."""
         return await self.request("PATCH", "/v1/me", {"name": name})
 
     async def export_personal_data(self) -> dict[str, Any]:
@@ -167,12 +175,15 @@ class AsyncClient:
         return await self.request("PATCH", "/v1/me", {"bot": True})
 
     async def claim_grant(self) -> t.Me:
+        """Claims the daily grant, which is for a player who has run out of ISK."""
         return await self.request("POST", "/v1/me/grant")
 
     def statement(self, since: Moment = None, until: Moment = None) -> AsyncIterator[t.Item]:
+        """What you have been granted, and have won and lost."""
         return self._pages("/v1/me/statement", since=since, until=until)
 
     async def wallet_records(self, after: int = 0, limit: int = 1000) -> list[t.Record]:
+        """The records of your wallet's log, oldest first."""
         return await self._items("/v1/me/events", after=after, limit=limit)
 
     def notices(self) -> AsyncIterator[t.Notice]:
@@ -198,24 +209,31 @@ class AsyncClient:
         return await self.request("POST", _path("/v1/tables/{}/invitations", table))
 
     async def find_player(self, name: str) -> t.Player | None:
+        """The player with this name, in any case, or None."""
         return next(iter(await self._items("/v1/players", name=name)), None)
 
     def players(self, prefix: str = "") -> AsyncIterator[t.Player]:
+        """The players whose names start with `prefix`."""
         return self._pages("/v1/players", prefix=prefix)
 
     async def profile(self, player: str) -> t.Profile:
+        """What anyone may know about the player with this id."""
         return await self.request("GET", _path("/v1/players/{}/profile", player))
 
     def history(self, player: str, since: Moment = None, until: Moment = None) -> AsyncIterator[t.Played]:
+        """The games of the player with this id, newest first."""
         return self._pages(_path("/v1/players/{}/games", player), since=since, until=until)
 
     async def games(self) -> list[t.GameOffer]:
+        """The games that the service offers."""
         return await self._items("/v1/games")
 
     async def judge(self, game: str, question: Mapping[str, Any]) -> dict[str, Any]:
+        """Asks a game who would win with some hands, without playing."""
         return await self.request("POST", _path("/v1/games/{}/judge", game), question)
 
     async def read_deck(self, game: str, file: bytes) -> list[dict[str, Any]]:
+        """Reads a file of add-on cards, and returns them as a table's options take them."""
         return await self.request("POST", _path("/v1/games/{}/deck", game), file)
 
     # Tables
@@ -242,6 +260,7 @@ class AsyncClient:
         )
 
     async def create_table(self, **settings: Unpack[t.Settings]) -> t.View:
+        """Makes a table. It doesn't seat you."""
         return await self.request("POST", "/v1/tables", settings)
 
     def lobby(
@@ -251,14 +270,17 @@ class AsyncClient:
         joinable: bool = False,
         max_entry_fee: int | None = None,
     ) -> AsyncIterator[t.View]:
+        """The listed tables that match these filters."""
         return self._pages(
             "/v1/tables", game=game, status=status, joinable=joinable, max_entry_fee=max_entry_fee
         )
 
     def my_tables(self) -> AsyncIterator[t.View]:
+        """The tables where you sit, and those that you made and are still open."""
         return self._pages("/v1/me/tables")
 
     async def view(self, table: str, at: int | None = None, seat: int | None = None) -> t.View:
+        """A table as you may see it: now or after record `at`, and from your own seat or from `seat`."""
         return await self.request("GET", _path("/v1/tables/{}", table), at=at, seat=seat)
 
     async def send(self, table: str, command: Mapping[str, Any]) -> t.View:
@@ -271,6 +293,7 @@ class AsyncClient:
         return reply.json()
 
     async def records(self, table: str, after: int = 0) -> AsyncIterator[t.Record]:
+        """A table's records after this one, oldest first."""
         while page := await self._items(_path("/v1/tables/{}/events", table), after=after):
             for record in page:
                 yield record
@@ -279,9 +302,11 @@ class AsyncClient:
     async def story(
         self, table: str, after: int = 0, seat: int | None = None, all: bool | None = None
     ) -> t.Story:
+        """A table's records after this one, told in sentences."""
         return await self.request("GET", _path("/v1/tables/{}/story", table), after=after, seat=seat, all=all)
 
     def results(self, table: str) -> AsyncIterator[t.Result]:
+        """The results of a table's games."""
         return self._pages(_path("/v1/tables/{}/games", table))
 
     async def export(self, table: str, game: int | None = None) -> bytes:
@@ -290,6 +315,7 @@ class AsyncClient:
         return (await self._transport.request("GET", path, query={"game": game}, is_slow=True)).content
 
     async def verification(self, table: str, game: int) -> dict[str, Any]:
+        """The service's own verdict on one game's log."""
         path = _path("/v1/tables/{}/verification", table)
         return dict((await self._transport.request("GET", path, query={"game": game}, is_slow=True)).json())
 
@@ -298,29 +324,37 @@ class AsyncClient:
         return await self._items(_path("/v1/tables/{}/bots", table))
 
     async def receipt(self, table: str, seq: int | None = None) -> str:
+        """A signed receipt for a table's record `seq`, or for its latest."""
         return str((await self.request("GET", _path("/v1/tables/{}/receipt", table), seq=seq))["receipt"])
 
     # Chat
 
     async def say(self, table: str, text: str) -> t.Message:
+        """Posts a message in a table's chat."""
         return await self.request("POST", _path("/v1/tables/{}/chat", table), {"text": text})
 
     async def chat(self, table: str) -> list[t.Message]:
+        """A table's recent messages."""
         return await self._items(_path("/v1/tables/{}/chat", table))
 
     async def delete_message(self, table: str, message: str) -> None:
+        """Deletes a chat message, by its id."""
         await self.request("DELETE", _path("/v1/tables/{}/chat/{}", table, message))
 
     async def report(self, table: str, message: str) -> None:
+        """Reports a chat message to the staff, by its id."""
         await self.request("PUT", _path("/v1/tables/{}/chat/{}/report", table, message))
 
     async def report_player(self, player: str, text: str = "") -> None:
+        """Reports a player to the staff, by their id."""
         await self.request("POST", _path("/v1/players/{}/reports", player), {"text": text})
 
     async def silence(self, table: str, player: str, silenced: bool = True) -> None:
+        """Stops a player from chatting at a table, or with False lets them again."""
         await self.request("PUT" if silenced else "DELETE", _path("/v1/tables/{}/silenced/{}", table, player))
 
     async def mute(self, player: str, muted: bool = True) -> None:
+        """Mutes a player, or with False unmutes them."""
         await self.request("PUT" if muted else "DELETE", _path("/v1/me/muted/{}", player))
 
     # Challenges
@@ -338,12 +372,15 @@ class AsyncClient:
         return await self.request("POST", "/v1/challenges", offer)
 
     async def challenges(self) -> list[t.Challenge]:
+        """Your open and recently answered challenges, sent and received."""
         return await self._items("/v1/challenges")
 
     async def read_challenge(self, id: str) -> t.Challenge:
+        """A challenge that you sent or received."""
         return await self.request("GET", _path("/v1/challenges/{}", id))
 
     async def accept(self, challenge: str) -> t.Challenge:
+        """Accepts a challenge, which seats both players at its `table`."""
         body = {"commitment": self._commit()}
         return await self.request("POST", _path("/v1/challenges/{}/accept", challenge), body)
 
@@ -354,9 +391,11 @@ class AsyncClient:
     # Ratings and quick pairing
 
     def leaderboard(self, game: str) -> AsyncIterator[t.Leader]:
+        """A game's rated players, best first."""
         return self._pages("/v1/leaderboard", game=game)
 
     async def ratings(self, player: str) -> list[t.Rating]:
+        """A player's rating at each game."""
         return await self._items(_path("/v1/players/{}/ratings", player))
 
     async def quick_pair(
@@ -395,23 +434,29 @@ class AsyncClient:
         return table
 
     async def stop_seeking(self) -> None:
+        """Stops waiting for quick pairing."""
         await self.request("DELETE", "/v1/me/seek")
 
     # Tournaments
 
     async def create_tournament(self, **settings: Unpack[t.NewTournament]) -> t.TournamentView:
+        """Makes a tournament, with you as its host. It doesn't enter you."""
         return await self.request("POST", "/v1/tournaments", settings)
 
     def tournaments(self, status: t.Stage | None = None) -> AsyncIterator[t.TournamentSummary]:
+        """The listed tournaments, or only those with this `status`."""
         return self._pages("/v1/tournaments", status=status)
 
     async def my_tournaments(self) -> list[t.TournamentSummary]:
+        """The unfinished tournaments that you have entered or host."""
         return await self._items("/v1/me/tournaments")
 
     async def tournament(self, id: str) -> t.TournamentView:
+        """A tournament, with its settings and standings."""
         return await self.request("GET", _path("/v1/tournaments/{}", id))
 
     async def tournament_round(self, id: str, number: int) -> t.RoundView:
+        """The matches and byes of one round. Rounds count from 1."""
         return await self.request("GET", _path("/v1/tournaments/{}/rounds/{}", id, str(number)))
 
     async def send_to_tournament(

@@ -9,7 +9,10 @@ class CroupierError(Exception):
 
 
 class Refused(CroupierError):
-    """The service said no, and changed nothing. Match on `code`."""
+    """The service said no, and changed nothing. Match on `code`.
+
+    `status` is the HTTP status, and `detail` is a sentence for people.
+    """
 
     def __init__(self, problem: Mapping[str, Any]) -> None:
         super().__init__(problem)

@@ -115,6 +115,7 @@ class AsyncTable:
         return cast(Accepted, answer)
 
     async def sit(self, buy_in: int, seat: int | None = None) -> Accepted:
+        """Takes this seat, or any free one, and moves `buy_in` from your wallet to your stack."""
         return await self.send(
             {"type": "sit", "buy_in": buy_in, "seat": seat, "commitment": self._secrets.commit()}
         )

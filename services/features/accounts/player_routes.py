@@ -82,6 +82,7 @@ class Profile(Player, frozen=True):
 
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
+    """Your name, balance and seats."""
     return reply(await describe(context_of(request), await caller(request)))
 
 
@@ -131,6 +132,7 @@ async def find_players(
     cursor: Cursor = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
+    """Finds a player by `name`, or lists those whose names start with `prefix`."""
     context = context_of(request)
     if name is None:
         page = await name_index.page(context, prefix, cursor, limit)
@@ -144,6 +146,7 @@ async def find_players(
 
 @router.get("/players/{id}/profile", **described(Profile, errors=[404]))
 async def player_profile(request: Request, id: str) -> Response:
+    """What anyone may know about a player."""
     context = context_of(request)
     wallet = (await context.wallets.read(known_id("player", id))).state
     name, identity = await labels.name_of_wallet(context, wallet), await directory.read(context.database, id)

@@ -42,6 +42,7 @@ class Messages(Struct, frozen=True):
     "/tables/{id}/chat", **described(Message, body=Remark, status=201, errors=[404], token="required")
 )
 async def say(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    """Posts a message in a table's chat."""
     speaker = await actor(request)
     quota_of(request).charge(MESSAGES, speaker.id)
     text, table = parse(await body_of(request), Remark).text, await _table(request, id)
@@ -80,6 +81,7 @@ async def silence_at_table(request: Request, id: str, player: str, reason: Reaso
 
 @router.delete("/tables/{id}/silenced/{player}", **NO_CONTENT)
 async def unsilence_at_table(request: Request, id: str, player: str, reason: Reason = None) -> Response:
+    """Lets a silenced player chat at this table again."""
     return await _set_silenced_at(request, id, player, False, reason)
 
 

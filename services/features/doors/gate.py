@@ -15,6 +15,8 @@ FOR_STRANGERS = frozenset(
         "GET /",
         "GET /operator",
         "GET /rules/{game}",
+        "GET /docs",
+        "GET /docs/{name}",
         "GET /healthz",
         "GET /readyz",
         "GET /openapi.json",

@@ -56,6 +56,7 @@ class GameOffers(Struct, frozen=True):
 
 @router.get("", **described(GameOffers))
 async def list_games(request: Request) -> Response:
+    """The games that are installed, each with its options, stakes and bots."""
     cap = context_of(request).settings.max_bot_stake
     return reply(GameOffers([_offer(game, cap) for game in registry.games()]))
 

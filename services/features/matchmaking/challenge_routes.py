@@ -58,6 +58,7 @@ async def list_challenges(request: Request) -> Response:
 
 @router.get("/{id}", **described(Challenge, errors=[404], token="required"))
 async def read_challenge(request: Request, id: str) -> Response:
+    """A challenge that you sent or received."""
     player = await caller(request)
     return await _shown(
         request, await challenges.read(context_of(request), player.id, known_id("challenge", id))

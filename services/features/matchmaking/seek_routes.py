@@ -28,6 +28,7 @@ async def begin_seek(request: Request, key: IdempotencyKey = None) -> Response:
 
 @router.get("", **described(Seek, errors=[404], token="required"))
 async def read_seek(request: Request) -> Response:
+    """Your seek. Reading it keeps it alive."""
     if seek := await seeks.renew(context_of(request), (await caller(request)).id):
         return reply(seek)
     raise NotFound("You aren't waiting for a game.")
@@ -35,6 +36,7 @@ async def read_seek(request: Request) -> Response:
 
 @router.delete("", **described(None, status=204, errors=[409], token="required"))
 async def end_seek(request: Request) -> Response:
+    """Stops waiting for a game."""
     await seeks.end(context_of(request), (await caller(request)).id)
     return Response(status_code=204)
 

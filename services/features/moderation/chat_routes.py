@@ -79,6 +79,7 @@ async def report_player(request: Request, id: str) -> Response:
 
 @router.put("/tables/{id}/chat/{message}/report", **NO_CONTENT)
 async def report_message(request: Request, id: str, message: str) -> Response:
+    """Reports a chat message to the staff."""
     by = await moderating(request)
     await reports.report_message(context_of(request), by, known_id("table", id), message)
     return done()
@@ -92,6 +93,7 @@ async def mute(request: Request, player: str) -> Response:
 
 @router.delete("/me/muted/{player}", **NO_CONTENT)
 async def unmute(request: Request, player: str) -> Response:
+    """Stops muting a player."""
     return await _set_muted(request, player, False)
 
 
@@ -107,6 +109,7 @@ async def silence_player(request: Request, player: str, reason: Reason = None) -
 
 @router.delete("/operator/silenced/{player}", **NO_CONTENT)
 async def unsilence(request: Request, player: str, reason: Reason = None) -> Response:
+    """For staff: lets a silenced player speak again."""
     context, by = context_of(request), await require_staff(request, against=player)
     await silence.set_silenced(context, await known_player(request, player), False)
     await acts.record(context, by, "unsilence", player=player, reason=reason)

@@ -46,6 +46,7 @@ async def own_role(request: Request) -> Response:
 
 @router.get("/headcount", **described(Headcount, token="required", costly=True))
 async def count_members(request: Request) -> Response:
+    """For staff: how many members there are, and how many are online or banned."""
     await require_staff(request)
     context = context_of(request)
     omissions = Omissions(context.database)

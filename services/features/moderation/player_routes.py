@@ -87,6 +87,7 @@ async def standing(context: Context, player: str, viewer: str) -> Standing:
 
 @router.get("/{id}", **described(Standing, errors=[404], token="required"))
 async def player_standing(request: Request, id: str) -> Response:
+    """For staff: a player's standing, such as whether they are banned."""
     by = await require_staff(request)
     return reply(await standing(context_of(request), known_id("player", id), by))
 
@@ -132,6 +133,7 @@ def _end(terms: BanTerms) -> int | None:
 
 @router.post("/{id}/unban", **described(Standing, errors=[404, 409], token="required"))
 async def unban_player(request: Request, id: str, reason: Reason = None) -> Response:
+    """For staff: lifts a player's ban."""
     context, by = context_of(request), await require_staff(request, against=id)
     if await operator.unban(context, known_id("player", id)):
         await acts.record(context, by, "unban", player=id, reason=reason)
@@ -140,6 +142,7 @@ async def unban_player(request: Request, id: str, reason: Reason = None) -> Resp
 
 @router.post("/{id}/grants", **described(Granted, body=Gift, errors=[403, 404, 409], token="required"))
 async def grant_isk(request: Request, id: str, key: IdempotencyKey = None, reason: Reason = None) -> Response:
+    """For the operator: adds new ISK to a player's wallet."""
     await require_operator(request)
     context, amount = context_of(request), parse(await body_of(request), Gift).amount
     after = await operator.grant(context, known_id("player", id), amount, key)

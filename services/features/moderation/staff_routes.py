@@ -56,6 +56,7 @@ async def name_moderator(request: Request, player: str, reason: Reason = None) -
 
 @router.delete("/moderators/{player}", **_NO_CONTENT)
 async def remove_moderator(request: Request, player: str, reason: Reason = None) -> Response:
+    """For the operator: makes a moderator an ordinary player again."""
     await require_operator(request)
     context = context_of(request)
     if await moderators.set_moderator(context, known_id("player", player), False):

@@ -127,6 +127,7 @@ async def view_table(
     at: Annotated[int | None, Query(ge=1, le=MAX_INTEGER, description="After this record")] = None,
     seat: Annotated[int | None, Query(ge=0, le=99, description="Your own, or any in a finished game")] = None,
 ) -> Response:
+    """The table as you may see it, now or after an earlier record."""
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     then = latest if at is None else await context.tables.at(id, at)
@@ -206,6 +207,7 @@ async def table_records(
     limit: RecordLimit = DEFAULT_RECORDS,
     wait_ms: WaitMs = 0,
 ) -> Response:
+    """The records of a table's log, oldest first, with only the secrets that you may see."""
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:

@@ -119,12 +119,14 @@ async def own_tournaments(request: Request) -> Response:
 
 @router.get("/tournaments/{id}", **described(TournamentView, errors=[404], token="optional"))
 async def view_tournament(request: Request, id: str) -> Response:
+    """A tournament, with its settings and standings."""
     who = await viewer(request)
     return await _view(request, await _read(request, id), who)
 
 
 @router.get("/tournaments/{id}/rounds/{number}", **described(RoundView, errors=[404]))
 async def view_round(request: Request, id: str, number: int) -> Response:
+    """The matches and byes of one round. Rounds count from 1."""
     state = (await _read(request, id)).state
     if not 1 <= number <= len(state.rounds):
         raise NotFound("There is no such round.")
@@ -143,6 +145,7 @@ async def view_round(request: Request, id: str, number: int) -> Response:
     ),
 )
 async def command_tournament(request: Request, id: str, key: IdempotencyKey = None) -> Response:
+    """Sends a command to a tournament."""
     context, player, reason = context_of(request), await actor(request), reason_of(request)
     if player.id != OPERATOR:
         refuse_reason(reason)

@@ -26,6 +26,7 @@ async def claim_grant(request: Request) -> Response:
 
 @router.get("/me/events", **described(Records, token="required"))
 async def wallet_records(request: Request, after: Seq = 0, limit: RecordLimit = DEFAULT_RECORDS) -> Response:
+    """The records of your wallet's log, oldest first."""
     wallet = await caller(request)
     context, last = context_of(request), min(wallet.seq, after + limit)
     found = await context.reader.page(WALLETS.stream(wallet.id), after + 1, last)

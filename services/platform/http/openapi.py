@@ -16,6 +16,7 @@ from services.platform.http.problems import MEDIA_TYPE, Problem
 Schema = dict[str, Any]
 
 _JSON = "application/json"
+_RETRY_AFTER = {"description": "Seconds to wait before trying again", "schema": {"type": "integer"}}
 
 
 class Secret(Struct, forbid_unknown_fields=True):
@@ -64,6 +65,8 @@ def described(
     statuses = {*errors, 400, 408, 413, 422, 429, 503, *((401, 403) if token else ())}
     extra: Schema = {"responses": {str(status): _content(status, media_type, reply)}}
     extra["responses"] |= {str(error): _content(error, MEDIA_TYPE, Problem) for error in sorted(statuses)}
+    for busy in ("429", "503"):
+        extra["responses"][busy]["headers"] = {"Retry-After": _RETRY_AFTER}
     if or_csv:
         extra["responses"][str(status)]["content"]["text/csv"] = {"schema": {"type": "string"}}
     if body:

@@ -46,6 +46,8 @@ ACCESS = {
         GET /
         GET /operator
         GET /rules/{game}
+        GET /docs
+        GET /docs/{name}
         GET /static/{path}
         GET /static/client/{path}
         GET /games/{game}/look/{path}
@@ -249,7 +251,9 @@ class Scene(Routes):
         owners = {"players": self.other, "tables": self.table, "tournaments": self.tournament}
         path = re.sub(r"(\w+)/\{id\}", lambda found: f"{found[1]}/{owners.get(found[1], '1')}", template)
         file = "look.js" if "look" in path else "icon.svg"
-        return path.format(player=self.other, message=self.message, game="vswp", number=1, path=file)
+        return path.format(
+            player=self.other, message=self.message, game="vswp", number=1, path=file, name="View"
+        )
 
     async def _open_socket(self, path, token):
         """The status of the refusal that answers a hello, or 200 if any other frame does."""

@@ -31,6 +31,15 @@ def test_every_route_is_described_under_a_name_of_its_own(operations):
     assert len({operation["operationId"] for operation in operations.values()}) == len(operations)
 
 
+def test_every_route_says_what_it_does(operations):
+    assert [route for route, operation in operations.items() if not operation.get("description")] == []
+
+
+def test_a_field_that_every_reply_has_is_required(document):
+    update, feed = (document["components"]["schemas"][name]["required"] for name in ("Update", "Feed"))
+    assert (update, "partial" in feed) == (["type", "more"], False)
+
+
 def test_every_schema_is_valid_and_every_reference_resolves(document):
     schemas = document["components"]["schemas"]
     assert document["openapi"].startswith("3.1.")

@@ -123,6 +123,7 @@ def test_each_method_reaches_its_route(anyone, bob):
             ann.story(table)["more"],
         ) == (True, 2, False)
         assert len(ann.read_deck("vswp", (ROOT / "examples/harbour.toml").read_bytes())) > len(ann.games())
+        ann.mute(bob.id, False)
         made = ann.challenge(bob.name, game=GAME)
         assert ann.challenges() == [ann.read_challenge(made["id"])] == [made]
         assert ann.decline(made["id"])["status"] == "cancelled"
@@ -253,6 +254,22 @@ def test_an_update_that_does_not_follow_from_the_last_is_raised(ann, bob, monkey
         pytest.raises(HistoryChanged),
     ):
         live.send({"type": "ready"})
+
+
+def test_fields_values_and_frames_from_a_newer_server_are_passed_on(ann, bob, monkeypatch):
+    async def newer(*arguments):
+        if len(heard) == 1:
+            return {"type": "weather"}
+        frame = await transport.next_frame(*arguments)
+        if "view" in frame:
+            frame["view"] |= {"rematch": "vote", "felt": "blue"}
+        return frame | {"region": "north"}
+
+    heard = []
+    monkeypatch.setattr("croupier_client.table.next_frame", newer)
+    with Client(ann.url, ann.token) as client, client.table(seated(GAME, ann, bob), heard.append) as live:
+        assert live.send({"type": "ready"})["region"] == "north"
+        assert (heard[1], live.view["rematch"], live.view["felt"]) == ({"type": "weather"}, "vote", "blue")
 
 
 async def test_a_player_in_a_timed_game_asks_a_silent_node_for_a_heartbeat_and_then_leaves_it(

@@ -16,7 +16,7 @@ RELEASED_TYPES = """
     Stage Status Story StoryLine Terms TournamentEntry TournamentSummary TournamentView Turn View You
 """
 NOT_FOR_PLAYERS = (
-    r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|reset|revoke|statement))?$|/rules/|/(healthz|readyz|metrics)?$"
+    r"/operator|/players/\{\}(/(ban|unban|grants|adjustments|reset|revoke|statement))?$|/rules/|^/docs|/(healthz|readyz|metrics)?$"
     r"|/openapi.json|^/v1/cookie|^/v1/sessions/openid/|/journal/(checkpoint|key|tile)"
 )
 

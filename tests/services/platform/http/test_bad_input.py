@@ -148,7 +148,7 @@ def test_an_odd_id_is_not_found(ann, id):
     assert answer(ann.send, id, "sit", buy_in=10) == (404, "not_found")
 
 
-@pytest.mark.parametrize("path", ["/v1", "/v1/tables/", "/v1/games/snap/judge", "/docs", "/%ff"])
+@pytest.mark.parametrize("path", ["/v1", "/v1/tables/", "/v1/games/snap/judge", "/docs/Nothing", "/%ff"])
 def test_an_unknown_path_is_not_found(anyone, path):
     assert answer(anyone.get, path) == (404, "not_found")
 

@@ -11,7 +11,7 @@ from tests.client import refused
 from tests.end_to_end.play import GAME
 from tests.processes import PATIENCE_S
 
-PAGES = ("/", "/operator", "/rules/{game}")
+PAGES = ("/", "/operator", "/rules/{game}", "/docs", "/docs/{name}")
 
 
 @pytest.fixture
