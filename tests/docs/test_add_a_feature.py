@@ -14,6 +14,7 @@ GUIDE = (DOCS / "add-a-feature.md").read_text("utf-8")
 
 def follow_the_guide(root):
     shutil.copytree(DOCS.parent / "services", root / "services")
+    shutil.copytree(DOCS.parent / "clients/js/src", root / "clients/js/src")
     files = dict(re.findall(r"(?s)```python\n# (\S+)\n(.*?)```", GUIDE))
     assert {name.rpartition("/")[0] for name in files} == {"services/features/mottos"}
     (root / "services/features/mottos").mkdir()
