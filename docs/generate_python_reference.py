@@ -20,8 +20,9 @@ Everything that `croupier_client` exports. [Its README](../clients/python/README
 
 `Client` and `Table` have the same methods as `AsyncClient` and `AsyncTable`, without `async` or `await`.
 Replies are plain dicts. `croupier_client.types` has a type for each of [the API's types](api/types.md), under
-the same name. A `Strategy` is a function, plain or `async`, from a view to a move. A `Moment` is milliseconds since
-the epoch, or an ISO 8601 date or time. A `Listener` is called with each frame of a table's socket.
+the same name. A `Strategy` is a function, plain or `async`, from a view to a move. A `Moment` is
+milliseconds since the epoch, or an ISO 8601 date or time. A `Listener` is called with each frame of a table's
+socket.
 """
 _FIRST = ["run", "Bot", "AsyncClient", "Client", "AsyncTable", "Table"]
 _WIDTH = 100

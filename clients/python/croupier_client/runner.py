@@ -12,6 +12,7 @@ from croupier_client.client import DEFAULT_URL, AsyncClient
 from croupier_client.errors import CroupierError, Refused
 from croupier_client.shares import Shares
 from croupier_client.sitting import Sitting
+from croupier_client.table import AsyncTable
 from croupier_client.thinking import Strategy, StrategyRunner
 from croupier_client.types import Challenge, Feed, TournamentView
 
@@ -44,7 +45,7 @@ class Bot:
         self._shares = Shares(client, tables_each, isk_share)
         self._client, self._strategy, self._accept = client, StrategyRunner(choose), accept
         self._buy_in, self._most_tables, self._games = buy_in, most_tables, games
-        self._playing: set[str] = set()
+        self._playing: dict[str, AsyncTable | None] = {}  # None until the table's socket is open
         self._answered: set[str] = set()
 
     async def serve(self) -> None:
@@ -91,11 +92,12 @@ class Bot:
 
     def _start(self, table: str, tasks: asyncio.TaskGroup) -> None:
         if table not in self._playing:
-            self._playing.add(table)
+            self._playing[table] = None
             tasks.create_task(self._play_or_leave(table))
 
     async def _play_or_leave(self, table: str) -> None:
         async with self._client.table(table) as live:
+            self._playing[table] = live
             try:
                 await Sitting(live, self._strategy, self._games).stay()
             except Exception as error:
@@ -103,7 +105,7 @@ class Bot:
                     raise
                 log.exception("Leaving table %s, since its strategy has failed there", table)
                 await live.leave()
-        self._playing.discard(table)
+        del self._playing[table]
 
     async def _answer(self, player: str, feed: Feed) -> AsyncIterator[str]:
         """Accepts or declines each new challenge. Yields the table of each one that it accepts."""
@@ -138,7 +140,8 @@ class Bot:
             return f"a buy-in of {challenge['buy_in']:,} ISK is more than it risks"
         if not self._accept(challenge):
             return "`accept` said no"
-        return await self._shares.why_not(challenge["challenger"]["id"], list(self._playing), now)
+        views = [live.view if live else await self._client.view(id) for id, live in [*self._playing.items()]]
+        return await self._shares.why_not(challenge["challenger"]["id"], views, now)
 
 
 def run(

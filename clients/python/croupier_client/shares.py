@@ -1,11 +1,10 @@
 """Limits how much of a bot's tables and ISK one opponent may have."""
 
-import asyncio
 from collections.abc import Iterable
 
 from croupier_client.client import AsyncClient
 from croupier_client.thinking import opponents, own_seat
-from croupier_client.types import Played
+from croupier_client.types import Played, View
 
 _DAY_MS = 24 * 60 * 60 * 1000
 _OVERLAP_MS = 60_000  # a game may reach the history a little after the time that it ended
@@ -23,13 +22,14 @@ class Shares:
         self._recent_games: dict[tuple[str, int], Played] = {}
         self._read_at = 0
 
-    async def why_not(self, opponent: str, tables: Iterable[str], now: int) -> str | None:
-        """Says why this opponent can't have another table, or returns None. `now` is the service's time."""
-        views = await asyncio.gather(*map(self._client.view, tables))
+    async def why_not(self, opponent: str, views: Iterable[View], now: int) -> str | None:
+        """Says why this opponent can't have another table, or returns None.
+
+        `views` are of the bot's tables, and `now` is the service's time.
+        """
         shared = [(view, seat) for view in views if (seat := own_seat(view)) and opponent in opponents(view)]
         if len(shared) >= self._tables_each:
             return "they have their share of its tables"
-        # The history is read after the tables, so a game that ends in between isn't missed.
         me = await self._client.me()
         at_stake = sum(seat["stack"] + view["escrow"] for view, seat in shared if not view["tournament"])
         theirs = at_stake + await self._lost_to(opponent, me["id"], now)
