@@ -72,6 +72,7 @@ class ListedInvitation(Struct, frozen=True):
 
 @router.get("/club", **described(Club))
 async def club(request: Request) -> Response:
+    """Whether registration is open, by invitation or closed, and the name of any provider of logins."""
     settings = context_of(request).settings
     return reply(Club(settings.registration, provider.name_of(settings)))
 
