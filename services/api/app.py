@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.routing import Route
 
-from services.api import affinity, health, heartbeat, pages
+from services.api import affinity, cors, health, heartbeat, pages
 from services.api.middleware import RequestMiddleware
 from services.features.registry import CONSUMERS, FEATURES, MIGRATIONS
 from services.platform.context import Context
@@ -30,9 +30,12 @@ from services.platform.telemetry.exporter import Exporter
 _DESCRIPTION = """\
 Card tables whose every game can be replayed and checked by anyone.
 
-Each table also has a WebSocket at `/v1/tables/{id}/live`. A client sends `Hello` and then commands; \
-the server sends `Update`, `Accepted`, `Refused`, `Heartbeat`, `Chat` and `Presence`. At `/v1/me/live` a \
-player sends `FeedHello`, and gets `Feed`. All are among the schemas."""
+Requests and replies are JSON. Send your token as `Authorization: Bearer TOKEN`. Times are milliseconds \
+since the epoch, and `_ms` marks a length of time. Each table and each player also has a WebSocket, which \
+the document lists under `x-websockets`.
+
+A later version may add fields to replies, values to enums, and types of frame. Ignore those that you don't \
+know."""
 
 
 def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
@@ -75,6 +78,7 @@ def create(context: Context, exporter: Exporter | None = None) -> FastAPI:
     app.state.exporter = exporter
     app.state.survey = surveyed
     app.add_middleware(RequestMiddleware, context=context)
+    cors.install(app, context.settings)
     # First in the list of routes, since the proxy asks it before each request for a table.
     app.router.routes.append(Route(affinity.PATH, context.shared(affinity.Affinity), methods=["GET"]))
     for module in (module for feature in FEATURES for module in feature.routes):

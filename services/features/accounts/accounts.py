@@ -1,4 +1,4 @@
-"""A player's account: their password, sessions and mutes. It is a document, and stays out of every log."""
+"""A player's account: their logins, sessions and mutes. It is a document, and stays out of every log."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +21,14 @@ class Session(Struct, frozen=True):
     device: str
 
 
+class OpenIdLink(Struct, frozen=True):
+    """The login at an OpenID provider that signs a player in."""
+
+    issuer: str
+    subject: str
+    linked_at: int
+
+
 class Account(Struct, frozen=True, omit_defaults=True):
     password_hash: str = ""
     recovery_hash: str = ""
@@ -40,6 +48,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """Whether a moderator made the ban. Otherwise it is the operator's, which no moderator may change."""
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
+    openid: OpenIdLink | None = None
+
+    def is_linked_at(self, issuer: str) -> bool:
+        return self.openid is not None and self.openid.issuer == issuer
 
     def sanctions(self) -> "Account":
         """All that is left once the account has ended, so that ending it is no way out of a sanction."""

@@ -50,7 +50,8 @@ class Me(Player, frozen=True):
     """Your wallet. `tables` are the ids of those where you have a seat, and `seq` is its latest record.
 
     Unless you `can_claim` the daily grant, `why_no_grant` says why in a sentence. `next_grant_at` is a day
-    after your last claim, if that is still to come.
+    after your last claim, if that is still to come. `has_openid` says whether you have linked a login at the
+    service's OpenID provider.
     """
 
     balance: int
@@ -60,6 +61,7 @@ class Me(Player, frozen=True):
     why_no_grant: str | None
     next_grant_at: int | None
     has_password: bool
+    has_openid: bool
     muted: Sequence[str]
     bot: bool
     tournaments: list[str]
@@ -81,6 +83,7 @@ class Profile(Player, frozen=True):
 
 @router.get("/me", **described(Me, token="required"))
 async def me(request: Request) -> Response:
+    """Your name, balance and seats."""
     return reply(await describe(context_of(request), await caller(request)))
 
 
@@ -114,6 +117,7 @@ async def describe(context: Context, wallet: Wallet) -> Me:
         why_no_grant=refusal.detail if refusal else None,
         next_grant_at=next_grant_at(wallet, now),
         has_password=bool(account.password_hash),
+        has_openid=account.is_linked_at(context.settings.oidc_issuer),
         muted=account.muted,
         bot=wallet.automated,
         tournaments=wallet.tournaments,
@@ -130,6 +134,7 @@ async def find_players(
     cursor: Cursor = "",
     limit: PageLimit = DEFAULT_PAGE,
 ) -> Response:
+    """Finds a player by `name`, or lists those whose names start with `prefix`."""
     context = context_of(request)
     if name is None:
         page = await name_index.page(context, prefix, cursor, limit)
@@ -143,6 +148,7 @@ async def find_players(
 
 @router.get("/players/{id}/profile", **described(Profile, errors=[404]))
 async def player_profile(request: Request, id: str) -> Response:
+    """What anyone may know about a player."""
     context = context_of(request)
     wallet = (await context.wallets.read(known_id("player", id))).state
     name, identity = await labels.name_of_wallet(context, wallet), await directory.read(context.database, id)

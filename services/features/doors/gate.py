@@ -15,6 +15,8 @@ FOR_STRANGERS = frozenset(
         "GET /",
         "GET /operator",
         "GET /rules/{game}",
+        "GET /docs",
+        "GET /docs/{name}",
         "GET /healthz",
         "GET /readyz",
         "GET /openapi.json",
@@ -23,6 +25,8 @@ FOR_STRANGERS = frozenset(
         # The ways in.
         "POST /v1/players",
         "POST /v1/sessions",
+        "POST /v1/sessions/openid/start",
+        "POST /v1/sessions/openid/finish",
         "POST /v1/sessions/recovery",
         "POST /v1/sessions/reset",
         "POST /v1/cookie/renewal",

@@ -14,8 +14,7 @@ from msgspec.structs import replace
 from engine import table
 from engine.messages import MAX_INTEGER, OPERATOR, Forbidden, Level, Refusal, Status
 from engine.table import Table
-from engine.table.commands import FOR_OPERATOR, FOR_PLAYERS, AddBot, Sit, TopUp
-from engine.table.hosting import registry
+from engine.table.commands import AddBot, Sit, TopUp
 from engine.table.hosting.registry import offered
 from engine.table.labels import Labels
 from engine.table.settings import Settings
@@ -55,6 +54,7 @@ from services.platform.http.parameters import (
     with_key,
 )
 from services.platform.http.requests import bill, context_of, known_id, quota_of, waiting
+from services.platform.http.schemas import Move, TableCommand
 from services.platform.limits.rates import Rate, RateLimit
 from services.platform.telemetry import metrics
 
@@ -62,7 +62,6 @@ NEW_TABLES = RateLimit("new tables", player=Rate(5, 200), address=Rate(20, 1000)
 
 router = APIRouter(prefix="/v1/tables", tags=["tables"])
 
-_COMMANDS = [*FOR_PLAYERS, *FOR_OPERATOR, *(move for game in registry.games() for move in game.moves)]
 
 _making: WeakValueDictionary[str, Mutex] = WeakValueDictionary()
 """One mutex for each player, so that parallel requests to this node can't exceed the limit on tables."""
@@ -128,6 +127,7 @@ async def view_table(
     at: Annotated[int | None, Query(ge=1, le=MAX_INTEGER, description="After this record")] = None,
     seat: Annotated[int | None, Query(ge=0, le=99, description="Your own, or any in a finished game")] = None,
 ) -> Response:
+    """The table as you may see it, now or after an earlier record."""
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     then = latest if at is None else await context.tables.at(id, at)
@@ -161,7 +161,9 @@ def _sitter(then: Table, number: int, asker: str | None, opened: int) -> str:
 
 @router.post(
     "/{id}/commands",
-    **described(View, body=_COMMANDS, parameters=[STAFFS_REASON], errors=[403, 404, 409], token="required"),
+    **described(
+        View, body=[TableCommand, Move], parameters=[STAFFS_REASON], errors=[403, 404, 409], token="required"
+    ),
 )
 async def send_command(request: Request, id: str, key: IdempotencyKey = None) -> Response:
     """Sends a command to a table.
@@ -205,6 +207,7 @@ async def table_records(
     limit: RecordLimit = DEFAULT_RECORDS,
     wait_ms: WaitMs = 0,
 ) -> Response:
+    """The records of a table's log, oldest first, with only the secrets that you may see."""
     context, who = context_of(request), await viewer(request)
     latest = await context.tables.read(known_id("table", id))
     if wait_ms and latest.head.seq <= after:

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from services.platform.settings import openid, origins
+
 PREFIX = "CROUPIER_"
 
 _ARCHIVE_URL = re.compile(r"file:///[^?#]*|s3://[\w.-]+(/[^?#]*)?")
@@ -30,15 +32,26 @@ class Settings(Struct, frozen=True, kw_only=True):
     rate_limits: Literal["on", "off"] = "on"
     max_bot_stake: Annotated[int, Meta(ge=0, le=10**12)] | None = None
     trusted_proxies: str = ""
+    allowed_origins: str = ""
     signing_key: str = ""
     archive_url: str = ""
     archive_after_s: Annotated[float, Meta(ge=0, le=10**9)] = 3600
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = ""
+    oidc_name: Annotated[str, Meta(max_length=40)] = ""
 
     def proxy_networks(self) -> tuple[IPv4Network | IPv6Network, ...]:
         try:
             return tuple(ip_network(entry, False) for entry in self.trusted_proxies.replace(",", " ").split())
         except ValueError as error:
             raise StartupError(f"in {PREFIX}TRUSTED_PROXIES, {error}") from None
+
+    def origins(self) -> tuple[str, ...]:
+        try:
+            return origins.parse(self.allowed_origins)
+        except ValueError as error:
+            raise StartupError(f"in {PREFIX}ALLOWED_ORIGINS, {error}") from None
 
 
 def load(**flags: object) -> Settings:
@@ -54,6 +67,7 @@ def load(**flags: object) -> Settings:
                 raise StartupError(f"{variable} can't be {value!r}: {error}") from None
     settings = msgspec.convert(values, Settings)
     settings.proxy_networks()
+    settings.origins()
     if settings.archive_url and not _ARCHIVE_URL.fullmatch(settings.archive_url):
         # The value isn't shown, since it may hold a key.
         raise StartupError(
@@ -62,4 +76,17 @@ def load(**flags: object) -> Settings:
         )
     if settings.signing_key and not re.fullmatch("[0-9a-fA-F]{64}", settings.signing_key):
         raise StartupError(f"{PREFIX}SIGNING_KEY must be 64 hex digits, as `openssl rand -hex 32` gives")
+    _check_provider(settings)
     return settings
+
+
+def _check_provider(settings: Settings) -> None:
+    issuer, id = settings.oidc_issuer, settings.oidc_client_id
+    if (issuer or id or settings.oidc_client_secret or settings.oidc_name) and not (issuer and id):
+        raise StartupError(f"an OpenID provider needs both {PREFIX}OIDC_ISSUER and {PREFIX}OIDC_CLIENT_ID")
+    if issuer and ("?" in issuer or not openid.is_safe(issuer)):
+        # The value isn't shown, since it may hold a password.
+        raise StartupError(
+            f"{PREFIX}OIDC_ISSUER must be an https:// address with no user, query or fragment."
+            " Only an issuer on loopback may use http://"
+        )

@@ -46,7 +46,10 @@ ACCESS = {
         GET /
         GET /operator
         GET /rules/{game}
+        GET /docs
+        GET /docs/{name}
         GET /static/{path}
+        GET /static/client/{path}
         GET /games/{game}/look/{path}
         GET /healthz
         GET /readyz
@@ -61,6 +64,8 @@ ACCESS = {
         GET /v1/journal/tile/{path}
         POST /v1/cookie/renewal
         POST /v1/sessions
+        POST /v1/sessions/openid/finish
+        POST /v1/sessions/openid/start
         POST /v1/sessions/recovery
         POST /v1/sessions/reset
     """,
@@ -113,6 +118,7 @@ ACCESS = {
         SOCKET /v1/me/live
         PUT /v1/me/muted/{player}
         DELETE /v1/me/muted/{player}
+        PUT /v1/me/openid
         PUT /v1/me/password
         GET /v1/me/seek
         POST /v1/me/seek
@@ -245,7 +251,9 @@ class Scene(Routes):
         owners = {"players": self.other, "tables": self.table, "tournaments": self.tournament}
         path = re.sub(r"(\w+)/\{id\}", lambda found: f"{found[1]}/{owners.get(found[1], '1')}", template)
         file = "look.js" if "look" in path else "icon.svg"
-        return path.format(player=self.other, message=self.message, game="vswp", number=1, path=file)
+        return path.format(
+            player=self.other, message=self.message, game="vswp", number=1, path=file, name="View"
+        )
 
     async def _open_socket(self, path, token):
         """The status of the refusal that answers a hello, or 200 if any other frame does."""

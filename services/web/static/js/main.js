@@ -9,6 +9,7 @@ import { sleep } from "./browser/timers.js";
 import { gamePage, loadLooks } from "./games/looks.js";
 import { get, ownToken, Refusal } from "./network/api.js";
 import { sendWaitingCommands } from "./network/background-commands.js";
+import { journalSchedule } from "./network/context.js";
 import { followFeed } from "./network/feed.js";
 import { byId, h, patch } from "./ui/dom.js";
 import "./ui/gesture.js";
@@ -23,6 +24,7 @@ import { joinPage } from "./pages/join.js";
 import { leaderboardPage } from "./pages/leaderboard.js";
 import { lobbyPage } from "./pages/lobby.js";
 import { loginPage } from "./pages/login.js";
+import { openIdPage } from "./pages/openid.js";
 import { replayPage } from "./pages/replay.js";
 import { resetPage } from "./pages/reset.js";
 import { signInPage } from "./pages/sign-in.js";
@@ -30,10 +32,8 @@ import { statementPage } from "./pages/statement.js";
 import { tablePage } from "./pages/table.js";
 import { matchPage, tournamentPage } from "./pages/tournament.js";
 import { tournamentsPage } from "./pages/tournaments.js";
-import { checkJournalSoon } from "./proof/journal-schedule.js";
 import { warnOfJournalFaults } from "./proof/journal-warning.js";
 import { tell } from "./ui/toast.js";
-import "./proof/background-entropy.js";
 
 /** @type {Map<string, (visit: Visit) => Promise<void>>} */
 const PAGES = new Map([
@@ -44,6 +44,7 @@ const PAGES = new Map([
   ["statement", statementPage],
   ["login", loginPage],
   ["sign-in", signInPage],
+  ["openid", openIdPage],
   ["join", joinPage],
   ["reset", resetPage],
   ["account", accountPage],
@@ -55,7 +56,7 @@ const PAGES = new Map([
 ]);
 
 /** The only pages that a club shows to a stranger. */
-const WAYS_IN = ["join", "login", "reset", "sign-in"];
+const WAYS_IN = ["join", "login", "openid", "reset", "sign-in"];
 const RETRY_MS = 1000;
 
 let leaving = new AbortController();
@@ -124,6 +125,7 @@ addEventListener("hashchange", show);
 addEventListener("admitted", show);
 addEventListener("banned", () => location.reload());
 addEventListener("signed-out", () => show().then(() => tell(whySignedOut())));
+addEventListener("journal-checked", warnOfJournalFaults);
 document.addEventListener("visibilitychange", warnOfJournalFaults);
 show().then(warnOfJournalFaults);
-checkJournalSoon();
+journalSchedule.checkSoon();

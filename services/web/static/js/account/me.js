@@ -1,8 +1,9 @@
 /** Who is playing in this browser. */
 
+import { playerOf } from "/static/client/network/api.js";
 import { forBrowser } from "../browser/storage.js";
 import { call, get, ignoreRefusal, ownToken, Refusal, randomHex } from "../network/api.js";
-import { isUnauthorized, loginMayHaveChanged, playerOf, signInWith, signUpWith, syncLogin } from "./login.js";
+import { isUnauthorized, loginMayHaveChanged, signInWith, signUpWith, syncLogin } from "./login.js";
 
 /** @type {import("../types.js").Me | null} */
 export let me = null;
@@ -83,6 +84,9 @@ export async function playerNamed(name) {
   if (!player) throw new Refusal({ code: "not_found", detail: `Nobody has the name "${name.trim()}".` });
   return player;
 }
+
+/** Whether the player has no way to sign in again. @param {import("../types.js").Me} player */
+export const isGuest = (player) => !(player.has_password || player.has_openid);
 
 /** @param {() => string | Promise<string>} getToken */
 export async function signInAs(getToken) {
