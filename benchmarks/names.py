@@ -8,6 +8,7 @@ import pstats
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -39,7 +40,7 @@ def main(seconds: int = 15) -> None:
     moves_s = sum(
         total_s
         for (file, _, name), (*_, total_s, _) in functions.items()
-        if (os.path.basename(file), name) in _MOVE_PATH
+        if (Path(file).name, name) in _MOVE_PATH
     )
     print(f"names take {names_s / moves_s:.1%} of a node's time for a move")
 
