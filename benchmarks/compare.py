@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -12,6 +13,7 @@ from typing import Any
 
 import typer
 
+from benchmarks import stores
 from benchmarks.service import free_port
 
 Run = dict[str, Any]
@@ -20,10 +22,11 @@ CROUPIER = ("croupier", "--command", str(Path(sys.executable).with_name("croupie
 _CLIENTS = ("browser", "lean", "plain", "story")
 """The kinds of Croupier client. peers/croupier/client.mjs says what each kind asks the server for."""
 _MEASURES = ("actions_per_s", "cpu_ms_per_action", "bytes_per_push")
-_PEERS = ("boardgame.io", "Colyseus")
+_STORES = {"boardgame.io on FlatFile": stores.flat_file, "boardgame.io on Postgres": stores.postgres}
+_PEERS = (*_STORES, "boardgame.io in memory", "Colyseus")
 _TWO_NODES = "browser, two nodes"
 _SERVERS = {
-    "boardgame.io": ("boardgameio",),
+    **dict.fromkeys((*_STORES, "boardgame.io in memory"), ("boardgameio",)),
     **{client: (*CROUPIER, "--client", client) for client in _CLIENTS},
     _TWO_NODES: (*CROUPIER, "--client", "browser", "--nodes", "2"),
     "Colyseus": ("colyseus",),
@@ -34,7 +37,8 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
     runs: dict[str, list[Run]] = {name: [] for name in _SERVERS}
     for _ in range(rounds):  # interleaved, since a machine's speed drifts
         for name, command in _SERVERS.items():
-            runs[name].append(run_load(*command, "--seconds", str(seconds)))
+            with _STORES[name]() if name in _STORES else nullcontext(()) as flags:
+                runs[name].append(run_load(*command, *flags, "--seconds", str(seconds)))
     for name, own in runs.items():
         rate, cpu_ms, size = (median(run[measure] for run in own) for measure in _MEASURES)
         shares = ", ".join(f"{role} {ms:.3f}" for role, ms in by_role(own).items() if ms >= 0.001)

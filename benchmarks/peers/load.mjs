@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -52,7 +52,13 @@ export async function postJson(port, path, body, token) {
   return response.json();
 }
 
+export const family = (pid) => [pid, ...readdirSync(`/proc/${pid}/task`)
+  .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean))
+  .flatMap(family)];
+
+// A server that keeps starting processes is given as a function that lists them.
 function cpuMs(pid) {
+  if (typeof pid === "function") return pid().reduce((sum, one) => sum + cpuMs(one), 0);
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
   return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) * MS_PER_TICK; // own and reaped children's
 }

@@ -2,12 +2,12 @@
 // With --pids, a JSON object of process ids by name, it drives a service that is at --port already, and counts those.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
-import { HOST, finish, options, postJson, runLoad, startServer } from "../load.mjs";
+import { HOST, family, finish, options, postJson, runLoad, startServer } from "../load.mjs";
 import { BANKROLL, SCRIPT, SEATS } from "../rules.mjs";
 import { Seat } from "./client.mjs";
 
@@ -15,10 +15,6 @@ const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plai
 // Each player's feed: "none", "shown" as a browser at the table has it, or "turns" as one elsewhere does.
 const feeds = opts.feeds || (opts.client === "browser" ? "shown" : "none");
 const operator = randomUUID();
-
-const family = (pid) => [pid, ...readdirSync(`/proc/${pid}/task`)
-  .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ").filter(Boolean))
-  .flatMap(family)];
 
 const role = (pid) => /redis-server|valkey-server|\b(api|worker|serve)\b|bot/.exec(readFileSync(`/proc/${pid}/cmdline`, "utf8"))?.[0];
 
