@@ -5,6 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { connect } from "node:net";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { HAND, SCRIPT, SEATS } from "./rules.mjs";
@@ -14,7 +15,7 @@ const MAX_ACTIONS = 2_000_000;
 const MS_PER_TICK = 10;
 
 export function options(defaults) {
-  const all = { tables: 50, warmup: 3, seconds: 8, windows: 1, rate: 0, ...defaults };
+  const all = { tables: 50, warmup: 3, seconds: 8, windows: 1, rate: 0, games: 0, ...defaults };
   const spec = Object.fromEntries(Object.keys(all).map((name) => [name, { type: "string" }]));
   for (const [name, value] of Object.entries(parseArgs({ options: spec }).values)) {
     all[name] = typeof all[name] === "number" ? Number(value) : value;
@@ -97,7 +98,8 @@ function summarise(from, to, latencies, tables) {
 // Other frames only add to the bytes, so `bytes_per_push` is all that a seat receives for an action.
 // A refused action gives no push at the next version, which fails the run as a stalled table.
 // With a `rate`, in actions a second over all tables, each table rests between actions so as to keep to it.
-export async function runLoad({ tables, warmup, seconds, windows, rate }, pids, openTable) {
+export async function runLoad({ tables, warmup, seconds, windows, rate, games }, pids, openTable) {
+  if (games) return playGames(tables, games, openTable);
   const deadline = setTimeout(() => assert.fail("timed out"), (warmup + seconds + 60) * 1000);
   const latencies = new Float64Array(MAX_ACTIONS + tables);
   let actions = 0, bytes = 0, checked = 0, running = true, stopped = 0;
@@ -152,6 +154,32 @@ export async function runLoad({ tables, warmup, seconds, windows, rate }, pids, 
     result.windows = marks.slice(1).map((mark, i) => summarise(marks[i], mark, latencies, tables));
   }
   return { ...result, total_actions: actions, pushes_checked: checked };
+}
+
+// A fixed amount of play, for counting instructions: one game at each table to warm up, and then `games` more.
+// Before and after those it prints "waiting", and goes on when it reads a line.
+async function playGames(tables, games, openTable) {
+  const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+  const players = [];
+  for (let index = 0; index < tables; index++) {
+    let version = 0, waiting = 0, pushed, other;
+    const table = await openTable(index, () => --waiting || pushed(), (data) => { other = data; });
+    players.push(async (count) => {
+      for (const step of Array(count).fill(SCRIPT).flat()) {
+        waiting = SEATS;
+        table.send(step, version++);
+        const stalled = setTimeout(() => assert.fail(`a table stalled after ${other}`), 30_000);
+        await new Promise((resolve) => { pushed = resolve; });
+        clearTimeout(stalled);
+      }
+    });
+  }
+  for (const count of [1, games]) {
+    await Promise.all(players.map((play) => play(count)));
+    console.log("waiting");
+    await lines.next();
+  }
+  return { total_actions: tables * games * SCRIPT.length };
 }
 
 // Stops the servers in order, prints the one JSON line and exits.
