@@ -1,5 +1,6 @@
 """Empty stores for boardgame.io. Each yields the flags for peers/boardgameio/bench.mjs."""
 
+import atexit
 import os
 import shutil
 import subprocess
@@ -51,8 +52,11 @@ def _wait_for_postgres(programs: Path, port: str) -> None:
 
 @cache
 def _postgres_programs() -> Path:
-    """conda-forge's. They go in the temporary folder, since `nobody` can't reach root's cache."""
+    """conda-forge's. They go in a temporary folder, since `nobody` can't reach root's cache."""
     script = "from tests.deploy import programs; print(programs.folder(('postgresql 17.*',)))"
-    env = os.environ | {"XDG_CACHE_HOME": str(Path(tempfile.gettempdir(), f"croupier-bench-{os.getuid()}"))}
+    home = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, home)
+    home.chmod(0o755)
+    env = os.environ | {"XDG_CACHE_HOME": str(home)}
     root = Path(__file__).parents[1]
     return Path(subprocess.check_output([sys.executable, "-c", script], cwd=root, env=env, text=True).strip())
