@@ -5,6 +5,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from croupier_client import thinking
 from croupier_client.thinking import StrategyRunner
 
 pytestmark = pytest.mark.anyio
@@ -17,10 +18,11 @@ class Room:
 
     def __init__(self):
         self.now, self.served, self.late = 0, [], set()
+        self.thinking_ms = THINKING_MS
         self.runner = StrategyRunner(self.choose)
 
     def choose(self, view):
-        self.now += THINKING_MS
+        self.now += self.thinking_ms
         self.served.append(view["id"])
         if self.now > (view["seats"][0]["deadline"] or self.now):
             self.late.add(view["id"])
@@ -29,7 +31,7 @@ class Room:
     def view(self, id, opponent, turn_ms):
         own = {"seat": 0, "player": "bot", "deadline": turn_ms and self.now + turn_ms}
         seats = [own, {"seat": 1, "player": opponent}]
-        return {"id": id, "seats": seats, "invited": None, "you": {"seat": 0}, "to_act": [0]}
+        return {"id": id, "now": self.now, "seats": seats, "invited": None, "you": {"seat": 0}, "to_act": [0]}
 
     def table(self, *terms):
         return SimpleNamespace(view=self.view(*terms))
@@ -50,6 +52,7 @@ def room(monkeypatch):
         return room.choose(view)
 
     room = Room()
+    monkeypatch.setattr(thinking, "monotonic", lambda: room.now / 1000)
     monkeypatch.setattr(
         room.runner, "_on_a_thread", lambda view: asyncio.create_task(think_in_the_loop(view))
     )
@@ -66,6 +69,14 @@ async def test_the_earliest_deadline_is_served_first(room):
 async def test_seven_games_at_a_day_a_move_never_cost_a_fast_game_its_turn(room, slow_opponents):
     slow = [(f"slow {number}", opponent, DAY_MS) for number, opponent in enumerate(slow_opponents)]
     served = await room.play([*slow, ("fast", "z", 10_000)])
+    assert (room.late, len(served)) == (set(), 8)
+
+
+@pytest.mark.parametrize("slow_ms", [DAY_MS, 300_000, None])
+async def test_slow_games_never_cost_one_opponents_two_fast_games_a_turn(room, slow_ms):
+    room.thinking_ms = 2600
+    slow = [(f"slow {number}", opponent, slow_ms) for number, opponent in enumerate("bbccdd")]
+    served = await room.play([*slow, ("fast", "ann", 10_000), ("also fast", "ann", 10_000)])
     assert (room.late, len(served)) == (set(), 8)
 
 
