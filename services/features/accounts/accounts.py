@@ -49,6 +49,11 @@ class Account(Struct, frozen=True, omit_defaults=True):
     revocations: int = 0
     """How often the operator has revoked the logins. A sign-in that began before that must fail."""
     openid: OpenIdLink | None = None
+    was_unlinked: bool = False
+    """Whether a revocation or a reset removed the link, and none has been made since."""
+
+    def unlinked(self) -> "Account":
+        return replace(self, openid=None, was_unlinked=self.was_unlinked or self.openid is not None)
 
     def is_linked_at(self, issuer: str) -> bool:
         return self.openid is not None and self.openid.issuer == issuer

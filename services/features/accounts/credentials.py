@@ -155,9 +155,14 @@ async def _start_afresh(
     request: str,
     check: Callable[[Account], Account],
 ) -> Login:
-    """Unless `check` raises, sets the password, starts a session and ends every other."""
+    """Unless `check` raises, sets the password, starts a session and ends every other.
+
+    It also removes any linked login, since a thief may have linked their own.
+    """
     next_code, protect = await protection(client, password, await _names_of(context, wallet), request)
-    token = await sessions.begin(context, wallet.id, client.device, lambda account: protect(check(account)))
+    token = await sessions.begin(
+        context, wallet.id, client.device, lambda account: protect(check(account)).unlinked()
+    )
     await sessions.end(context, wallet, sessions.hashed(token).__ne__)
     return Login(wallet, token, next_code)
 

@@ -19,7 +19,7 @@ async def expire(context: Context, found: StateAt[Wallet]) -> None:
     if not wallet.may_expire:
         return
     with suppress(Refusal):  # the guest has come back
-        if (known := await account.read()).password_hash or known.openid:
+        if (known := await account.read()).password_hash or known.openid or known.was_unlinked:
             await orders.to_wallet(context, wallet.id, Order(SERVICE, KeepGuest(for_good=True)))
             return
         await orders.to_wallet(context, wallet.id, Order(SERVICE, ExpireGuest()))

@@ -79,9 +79,13 @@ def is_open(token: str, wallet: Wallet, account: Account) -> bool:
 async def require_unbanned(context: Context, player: Wallet) -> None:
     """Refuses a banned player, and tells them why and for how long. Nobody else may be shown the refusal."""
     if player.banned:
-        until = f" until {moments.in_words(player.banned_until)}" if player.banned_until else ""
-        text = f"You are banned from this service{until}. Your ISK is kept for you."
+        text = ban_in_words(player) + ("" if player.erased else " Your ISK is kept for you.")
         raise Forbidden("banned", await with_ban_reason(context, player.id, text))
+
+
+def ban_in_words(player: Wallet) -> str:
+    until = f" until {moments.in_words(player.banned_until)}" if player.banned_until else ""
+    return f"You are banned from this service{until}."
 
 
 async def with_ban_reason(context: Context, player: str, text: str) -> str:

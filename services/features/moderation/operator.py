@@ -81,7 +81,11 @@ async def revoke(context: Context, player: str) -> tuple[Wallet, str]:
     replaced = await orders.to_wallet(context, player, Order(OPERATOR, ReplaceToken(sessions.hashed(token))))
     await accounts.of(context, player).update(
         lambda was: replace(
-            was.sanctions(), muted=was.muted, ban_reason=was.ban_reason, revocations=was.revocations + 1
+            was.sanctions(),
+            muted=was.muted,
+            ban_reason=was.ban_reason,
+            revocations=was.revocations + 1,
+            was_unlinked=was.unlinked().was_unlinked,
         )
     )
     return replaced.after.state, token

@@ -13,7 +13,6 @@ from engine.wallet import Wallet
 from engine.wallet.commands import ConfirmErasure, Erase
 from events.store.omissions import Omissions
 from services.features.accounts import acts, directory, expiry, moderators, name_claims
-from services.features.accounts.openid import claims
 from services.features.chat import chat
 from services.features.matchmaking import challenges
 from services.features.moderation import reports
@@ -61,9 +60,6 @@ async def _carry_out(context: Context, wallet: Wallet) -> dict[str, int] | None:
         through = await leaving.leave_everything(context, wallet, omissions)
     finally:
         await _delete_personal_data(context, wallet.id, omissions)
-        if not wallet.banned:  # a banned player's claim stays, so that their login can't register afresh
-            with omissions:
-                await claims.withdraw_all(context, wallet.id)
     omissions.raise_if_any()
     return through
 

@@ -2,6 +2,7 @@
 
 Each shard has one hash, from a digest of the issuer and subject to a claim. A claim is written before the
 link in the player's account, so it is only a pointer, which a reader checks against that account.
+It outlasts the link, and even an erasure, so that the player's ban or silence still holds the login.
 """
 
 from contextlib import AbstractAsyncContextManager
@@ -9,7 +10,7 @@ from hashlib import sha256
 
 from msgspec import Struct, json
 
-from events.redis.keys import SHARDS, Key
+from events.redis.keys import Key
 from events.store import documents
 from events.store.documents import Document
 from services.features.accounts.openid.id_tokens import IdToken
@@ -22,6 +23,8 @@ class LoginClaim(Struct, frozen=True, omit_defaults=True):
     player: str = ""
     is_registering: bool = False
     """Whether the player is still being made. If that was cut short, the next sign-in finishes it."""
+    starts_silenced: bool = False
+    """While registering: whether the login's last player was silenced."""
 
 
 def locked(context: Context, login: IdToken) -> AbstractAsyncContextManager[None]:
@@ -31,16 +34,6 @@ def locked(context: Context, login: IdToken) -> AbstractAsyncContextManager[None
 
 def of(context: Context, login: IdToken) -> Document[LoginClaim]:
     return _document(context, _digest(login))
-
-
-async def withdraw_all(context: Context, player: str) -> None:
-    """Reads every claim, so that it also finds those that a revocation or a failed link left behind."""
-    for shard in SHARDS:
-        async for page in context.database.scan_key(shard, "HSCAN", shard.key(_FAMILY).text):
-            for digest in (digest for digest, claim in page.items() if player.encode() in claim):
-                await _document(context, digest.decode()).update(
-                    lambda claim: LoginClaim() if claim.player == player else claim
-                )
 
 
 def _document(context: Context, digest: str) -> Document[LoginClaim]:

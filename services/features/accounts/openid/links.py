@@ -39,6 +39,7 @@ async def sign_in(
         if (wallet := await _holder(context, login)) is None:
             if earlier:
                 raise unlinked
+            await _require_not_unlinked(context, login)
             count_registration()
             wallet = await _register(context, login, name)
         await sessions.require_unbanned(context, wallet)
@@ -71,7 +72,7 @@ async def link(
     def with_link(account: Account) -> Account:
         if account.is_linked_at(login.issuer) and not _is_linked(account, login):
             raise Refusal("already_linked", "You have linked another login already.")
-        return replace(credentials.unchanged(known, wrong)(account), openid=linked)
+        return replace(credentials.unchanged(known, wrong)(account), openid=linked, was_unlinked=False)
 
     async with claims.locked(context, login):
         holder = await _holder(context, login)
@@ -96,18 +97,29 @@ async def _use_up(context: Context, login: IdToken) -> None:
 
 
 async def _holder(context: Context, login: IdToken) -> Wallet | None:
-    """The player who has this login, if any. Raises if that player was erased, and is still banned."""
+    """The player who has this login, if any. Raises if the player who last had it is banned."""
     document = claims.of(context, login)
     claim = await document.read()
     if not (wallet := await _wallet(context, claim.player)):
         return None
-    if wallet.erased and wallet.banned:
-        await sessions.require_unbanned(context, wallet)
     if wallet.expired or not _is_linked(await accounts.of(context, wallet.id).read(), login):
+        if wallet.banned:  # no reason is given, since the login may be a thief's
+            raise Forbidden("banned", sessions.ban_in_words(wallet))
         return None
     if claim.is_registering:
         await document.update(lambda _: LoginClaim(wallet.id))
     return wallet
+
+
+async def _require_not_unlinked(context: Context, login: IdToken) -> None:
+    """Refuses a login that a revocation or a reset unlinked. Its owner wants their player, not a new one."""
+    player = (await claims.of(context, login).read()).player
+    if player and (await accounts.of(context, player).read()).was_unlinked:
+        raise Refusal(
+            "login_unlinked",
+            "That login was unlinked when its account was reset. Sign in with your password, or ask the"
+            " operator for a reset link. Then link the login again on your account page.",
+        )
 
 
 async def _register(context: Context, login: IdToken, name: str | None) -> Wallet:
@@ -117,7 +129,10 @@ async def _register(context: Context, login: IdToken, name: str | None) -> Walle
     begun = await _wallet(context, claim.player)
     player = claim.player if claim.is_registering and begun and not begun.expired else None
     player = player or await players.random_id(context)
-    await document.update(lambda _: LoginClaim(player, is_registering=True))
+    silenced = claim.starts_silenced or bool(begun and (await accounts.of(context, begun.id).read()).silenced)
+    await document.update(lambda _: LoginClaim(player, is_registering=True, starts_silenced=silenced))
+    if silenced:  # a silenced player can't choose a name
+        name = players.neutral_name()
     *preferred, last = _names(login) if name is None else [name]
     for candidate in preferred:
         with suppress(Refusal, Malformed, TryLater):
@@ -126,7 +141,9 @@ async def _register(context: Context, login: IdToken, name: str | None) -> Walle
     else:
         wallet = await players.register_without_token(context, player, last)
     linked = OpenIdLink(login.issuer, login.subject, await context.now())
-    await accounts.of(context, player).update(lambda account: replace(account, openid=linked))
+    await accounts.of(context, player).update(
+        lambda account: replace(account, openid=linked, silenced=account.silenced or silenced)
+    )
     await document.update(lambda _: LoginClaim(player))
     return wallet
 

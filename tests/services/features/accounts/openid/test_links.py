@@ -10,6 +10,7 @@ from engine.messages import Lane
 from engine.wallet import deciding
 from events.redis.connection import Unavailable
 from events.store.documents import Document
+from services.features.accounts import silence
 from services.features.backups import restoring, taking
 from services.platform.commit.wallets import WALLETS
 from tests.services.cluster import Cluster
@@ -138,20 +139,56 @@ async def test_a_link_that_is_cut_short_at_any_step_is_made_or_not_made(node, pr
     assert is_linked
 
 
-async def test_a_revocation_removes_the_link_which_a_thief_may_have_made(node, provider):
-    ann = await node.register("Ann")
-    await node.link(ann, provider.token("thief"))
-    await node.post(f"/v1/players/{ann['id']}/revoke", None)
-    assert (await node.sign_in(provider.token("thief")))["id"] != ann["id"]
+@pytest.mark.parametrize("way", ["revocation", "reset link", "recovery code"])
+async def test_taking_an_account_back_removes_its_link_and_the_owner_can_link_again(node, provider, way):
+    ann, new = await node.register("Ann", password=PASSWORD), "walnut ferry lantern"
+    assert await node.link(ann, provider.token(), password=PASSWORD) == LINKED
+    if way == "revocation":
+        reply = await node.request("POST", f"/v1/players/{ann['id']}/revoke")
+    elif way == "reset link":
+        code = (await node.request("POST", f"/v1/players/{ann['id']}/reset")).json()["code"]
+        reply = await node.request("POST", "/v1/sessions/reset", {"code": code, "password": new})
+    else:
+        recovery = {"name": "Ann", "recovery_code": ann["recovery_code"], "password": new}
+        reply = await node.request("POST", "/v1/sessions/recovery", recovery)
+    ann["token"] = reply.json()["token"]
+    assert await node.turned_away(provider.token()) == (409, "login_unlinked")
+    assert await node.link(ann, provider.token(), password=new) == LINKED
+    assert (await node.sign_in(provider.token()))["id"] == ann["id"]
+
+
+@pytest.mark.parametrize("steps", ["ban revoke", "revoke ban", "erase ban", "revoke erase ban"])
+async def test_a_ban_holds_a_login_that_is_no_longer_linked(cluster, provider, steps):
+    node = Node(cluster, provider, registration="closed")
+    ann = await node.sign_in(provider.token())
+    for step in steps.split():
+        if step == "erase":
+            await node.request("DELETE", "/v1/me", token=ann["token"])
+        elif step == "revoke":
+            ann = await node.post(f"/v1/players/{ann['id']}/revoke", None)
+        else:
+            await node.post(f"/v1/players/{ann['id']}/ban", {})
+    refused = (await node.offer(provider.token())).json()
+    assert (refused["code"], refused["detail"]) == ("banned", "You are banned from this service.")
+
+
+async def test_a_silence_passes_to_the_logins_next_player(cluster, node, provider, dying):
+    ann = await node.sign_in(provider.token())
+    await node.request("PUT", f"/v1/operator/silenced/{ann['id']}")
+    await node.request("DELETE", "/v1/me", token=ann["token"])
+    await cluster.work(WALLETS.stream(ann["id"]), Lane.CHORE)
+    await dying(node.turned_away(provider.token()), 1)
+    again = await node.sign_in(provider.token(), name="Rude words")
+    assert re.fullmatch(r"Player \d{8}", again["name"])
+    assert await silence.is_silenced(node.context, again["id"])
 
 
 async def test_the_export_shows_the_link_and_erasure_removes_it(node, provider, redis):
     ann = await node.sign_in(provider.token())
     link = (await node.get("/v1/me/export", token=ann["token"]))["openid"]
     assert (link["issuer"], link["subject"]) == (provider.url, "ann-at-work")
-    assert redis.keys("*openid*")
     await node.request("DELETE", "/v1/me", token=ann["token"])
-    assert Traces("ann-at-work").in_redis(redis) == redis.keys("*openid*") == []
+    assert Traces("ann-at-work").in_redis(redis) == []
     assert (await node.sign_in(provider.token()))["id"] != ann["id"]
 
 
