@@ -26,7 +26,7 @@ _MEMBER = re.compile(_COMMENT + r"^    (?P<code>\w[^\n]*(?:\n    [ }][^\n]*)*);$
 def page() -> str:
     modules = _declarations()
     index = modules["index"]
-    types = re.findall(r'(?m)^export type (\w+) = import\("\./(.*)\.js"\)\.(\w+);', index)
+    types = re.findall(r'(?m)^export type (\w+)(?:<.*>)? = import\("\./(.*)\.js"\)\.(\w+)', index)
     exports = [
         *(
             (name, module, name)
@@ -77,4 +77,5 @@ def _words(comment: str | None) -> str:
 
 
 def _one_line(code: str) -> str:
+    code = re.sub(r'import\("[^"]*"\)\.', "", code)
     return " ".join(code.split()).replace("; }", " }")

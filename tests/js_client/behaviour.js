@@ -99,7 +99,6 @@ test("a game has both players' entropy, a receipt, and a place in the journal", 
   };
   await Promise.all(tables.map(play));
   await tables[0].waitFor((view) => view.last_result && view.status === "waiting");
-  while (!tables[0].receipts.length) await ann.get("/v1/me");
   const [{ seq, hash }] = await recordsOf(ann, id, "game_settled");
   assert.deepEqual(await bob.verifyReceipt(tables[0].receipts[0], id), { seq, hash });
   assert.deepEqual(new Set(types), new Set(["update", "story", "chat"]));
@@ -161,6 +160,34 @@ test("a command that was sent and then aborted has an unknown outcome, and can b
   assert.equal(code, "outcome_unknown");
   assert.equal((await table.send(command)).seats[0].stack, 500);
 });
+
+for (const how of ["idle", "idle, with a move from its view", "dropped"]) {
+  test(`a move is tied to the turn that it was meant for, when the socket is ${how}`, async () => {
+    let [isCut, socket] = [false, null];
+    const cut = (frame, from) => {
+      socket = from;
+      return isCut ? from.terminate() : frame;
+    };
+    const [ann, bob] = [await player({ WebSocket: through(cut) }), await player()];
+    const id = await newTable(ann, { pause_ms: 0, reveal_ms: 100 });
+    const [table, path] = [ann.table(id), `/v1/tables/${id}`];
+    await sit(ann, id);
+    await sit(bob, id);
+    const old = await table.waitFor((view) => view.status === "playing");
+    if (how === "dropped") {
+      isCut = true;
+      socket.terminate();
+      await until(table, ({ online }) => !online);
+    } else table.close(); // as five idle seconds would
+    for (const one of [ann, bob]) await one.post(`${path}/commands`, { type: "ready" });
+    await bob.table(id).waitFor((view) => view.game_number === 2 && view.status === "playing");
+    const { you } = how.includes("its view") ? old : await ann.get(path);
+    const sent = table.send(you.legal.find(({ type }) => type === "ready"));
+    isCut = false;
+    if (how === "idle") assert.deepEqual((await sent).state.ready, [you.seat]);
+    else await assert.rejects(sent, { code: "stale_turn" });
+  });
+}
 
 test("a command waits while the table is paused", async () => {
   const [ann, operator] = [await player(), connect({ token: OPERATOR_TOKEN })];

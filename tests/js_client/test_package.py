@@ -43,7 +43,8 @@ def test_the_readmes_game_is_played_to_its_end(project, service):
     example = re.search(r"(?s)```js\n(.*?)```", (ROOT / "clients/js/README.md").read_text())[1]
     example = example.replace("http://127.0.0.1:8000", service.api.url).replace("Grace", token_hex(6))
     (project / "readme.js").write_text(example)
-    assert re.fullmatch(r"[a-z_]+\n", run("node", "readme.js", cwd=project))
+    reason_and_receipt = r"[a-z_]+ [\w-]+\.[\w-]+\.[\w-]+\n"
+    assert re.fullmatch(reason_and_receipt, run("node", "readme.js", cwd=project))
 
 
 def test_it_behaves_as_its_readme_says(project, service):

@@ -16,6 +16,9 @@ if (view && online && isMyTurn(view)) for (const move of view.you?.legal ?? []) 
 
 const sit = { type: "sit", buy_in: balance } satisfies TableCommand;
 const seated: View = await table.send(sit, { signal: AbortSignal.timeout(1000) });
+await table.send({ type: "a_new_games_move", anything: [1] });
+declare const anyOfTheTables: TableCommand;
+await table.send(anyOfTheTables);
 table.listen((frame) => console.log(frame.type === "update" ? frame.view.seq + frame.records.length : turns));
 
 const keys = await client.get<KeySet>("/.well-known/jwks.json");
@@ -33,6 +36,12 @@ view.seq;
 seated.sequence;
 // @ts-expect-error: a command has a type
 table.send({ buy_in: 5 });
+// @ts-expect-error: a buy-in is a number
+table.send({ type: "sit", buy_in: "lots" });
+// @ts-expect-error: `sit` has no such field
+table.send({ type: "sit", buy_in: 5, buyin: 5 });
+// @ts-expect-error: `sit` needs a buy-in
+table.send({ type: "sit" });
 // @ts-expect-error: a turn names its table, and not a seat
 turns?.[0]?.seat;
 // @ts-expect-error: only an update has a view

@@ -23,7 +23,7 @@ import { JsonStore } from "./storage.js";
 import { callSafely } from "./store.js";
 import { Table } from "./table.js";
 
-/** One player's way to a Croupier service. Making one opens no connection. */
+/** A client of a Croupier service, which acts as one player or as a spectator. Making one opens no connection. */
 export class Croupier {
   /** A table that is in use is held by its socket, and any other may be collected. @type {Map<string, WeakRef<Table>>} */
   #tables = new Map();
@@ -159,14 +159,19 @@ export class Croupier {
 
   /**
    * Asks now for proof that the games which this client saw settled are in the journal. Resolves to the games that
-   * are still unproved, and all the faults found so far.
+   * are still unproved or being settled, and all the faults found so far.
    * @returns {Promise<{pending: {table: string, game: number}[], faults: JournalFault[]}>}
    */
   async checkJournal() {
     const { journalChecker, journalStore } = this.#context;
+    await Promise.all(Array.from(this.#context.liveTables, (live) => live.receiptsKept()));
     await journalChecker.check();
     this.#reportFaults();
     const pending = journalStore.pendingGames().map(({ table, game }) => ({ table, game }));
+    for (const table of this.#knownTables()) {
+      const { view } = table.getSnapshot();
+      if (view?.status === "settling") pending.push({ table: table.id, game: view.game_number });
+    }
     return { pending, faults: journalStore.faults() };
   }
 

@@ -14,6 +14,11 @@
  * @typedef {import("./types.js").View} View
  */
 
+/**
+ * @template {string} T
+ * @typedef {import("./table.js").CommandOf<T>} CommandOf
+ */
+
 export { Croupier } from "./client.js";
 export { verifyReceipt } from "./proof/signatures.js";
 export { Refusal } from "./refusal.js";

@@ -16,6 +16,13 @@
  */
 
 /**
+ * What `send` takes. The table's own commands have their fields checked, and a game's moves may have any.
+ *
+ * @template {string} T
+ * @typedef {T extends TableCommand["type"] ? Extract<TableCommand, {type: T}> : Command} CommandOf
+ */
+
+/**
  * @typedef {object} Sending A command whose promise isn't settled.
  * @property {Command} command
  * @property {number} [seq] Once it is accepted, the record that a view must reach to show it.
@@ -32,11 +39,11 @@
 /** @import { Context } from "./context.js" */
 /** @import { Update, Wanted } from "./network/connection.js" */
 /** @import { Timer } from "./timers.js" */
-/** @import { Accepted, Chat, Command, Presence, View } from "./types.js" */
+/** @import { Accepted, Chat, Command, Presence, TableCommand, View } from "./types.js" */
 
 import { randomHex } from "./network/api.js";
 import { LiveTable } from "./network/live-table.js";
-import { withTurn } from "./network/moments.js";
+import { isGamesMove, withTurn } from "./network/moments.js";
 import { abandoned, Outbox } from "./network/outbox.js";
 import { ENTROPY_COMMANDS } from "./proof/entropy.js";
 import { Refusal } from "./refusal.js";
@@ -117,21 +124,23 @@ export class Table {
    * Sends a command or a move, again after each reconnection until it is answered. It is applied at most once.
    * Resolves to a view that shows it, or rejects with a `Refusal`. A move is tied to the turn in the latest view
    * unless you give its `turn`, and `sit` gets a commitment to entropy unless you give one.
-   * @param {Command} command @param {{signal?: AbortSignal}} [options] Aborting stops any further sending.
+   * @template {string} T
+   * @param {{type: T} & CommandOf<T>} command @param {{signal?: AbortSignal}} [options] Aborting stops any further sending.
    * @returns {Promise<View>}
    */
   async send(command, { signal } = {}) {
     signal?.throwIfAborted();
     const id = command?.id ?? randomHex();
-    const full = this.#completed({ ...command, id });
+    const full = this.#completed(command, id);
     const sending = this.#sendings.get(id) ?? this.#begin(full);
     const abort = () => this.#abandon(sending, "it was aborted");
     signal?.addEventListener("abort", abort);
-    return sending.promise.finally(() => signal?.removeEventListener("abort", abort));
+    return this.#withReceipts(sending.promise.finally(() => signal?.removeEventListener("abort", abort)));
   }
 
   /**
-   * Resolves to the first view that passes the check, beginning with the latest.
+   * Resolves to the first view that passes the check, beginning with the latest. By then, `receipts` has those of
+   * the games that it shows as settled, unless the service is slow to give them.
    * @param {(view: View) => unknown} check @param {{signal?: AbortSignal}} [options]
    * @returns {Promise<View>}
    */
@@ -144,7 +153,7 @@ export class Table {
     signal?.addEventListener("abort", abort);
     this.#waits.add(wait);
     this.#settle();
-    return promise.finally(() => {
+    return this.#withReceipts(promise).finally(() => {
       signal?.removeEventListener("abort", abort);
       this.#waits.delete(wait);
       this.#lingerIfUnused();
@@ -168,7 +177,7 @@ export class Table {
   close() {
     this.#store.unsubscribeAll();
     this.#listeners.clear();
-    this.#disconnect();
+    this.#stopFollowing();
     this.#abandonAll("the client was closed");
     for (const { reject } of this.#waits)
       reject(new Refusal({ code: "closed", detail: "The client was closed." }));
@@ -176,7 +185,7 @@ export class Table {
 
   /** Commands that one player gave mustn't be sent as another's. @internal */
   playerWillChange() {
-    this.#disconnect();
+    this.#stopFollowing();
     this.#abandonAll("the player changed");
     this.#store.change({ view: null, pending: [] });
   }
@@ -235,8 +244,20 @@ export class Table {
     if (this.#store.value.online) this.#store.change({ online: false });
   }
 
+  #stopFollowing() {
+    this.#outbox.forgetView();
+    this.#disconnect();
+  }
+
+  /** @param {Promise<View>} promise */
+  async #withReceipts(promise) {
+    const view = await promise;
+    await this.#open?.live.receiptsKept();
+    return view;
+  }
+
   #lingerIfUnused() {
-    if (this.#open && !this.#isInUse) this.#lingering ??= setTimeout(() => this.#disconnect(), LINGER_MS);
+    if (this.#open && !this.#isInUse) this.#lingering ??= setTimeout(() => this.#stopFollowing(), LINGER_MS);
   }
 
   /** @param {Update} update */
@@ -258,17 +279,22 @@ export class Table {
     this.#store.change({ error });
   }
 
-  /** Checks a command, and adds what the service needs to know besides. @param {Command} command */
-  #completed(command) {
-    const { type, id } = command;
+  /** Checks a command, and adds what the service needs to know besides. @param {Command} given @param {unknown} id */
+  #completed(given, id) {
+    /** @type {Command} */
+    const command = { ...given, id };
+    const { type } = command;
     if (typeof type !== "string" || !type) throw new TypeError("A command needs a `type`.");
     if (["hello", "heartbeat"].includes(type)) throw new TypeError(`\`${type}\` isn't a command.`);
     if (typeof id !== "string" || !id || id.length > LONGEST_ID)
       throw new TypeError(`A command's \`id\` is text of 1 to ${LONGEST_ID} characters.`);
     if (type === "sit" && command.commitment === undefined)
       command.commitment = this.#context.secrets.newCommitment();
-    const { view } = this.#store.value;
-    const full = view ? withTurn(command, view) : command;
+    const { view, online } = this.#store.value;
+    // Once the table isn't followed, its last view speaks only for a move that was taken from it.
+    const isMeantForView = this.#outbox.hasView || view?.you?.legal.some((move) => move === given);
+    const unlisted = !online && isGamesMove(command) ? [type] : [];
+    const full = view && isMeantForView ? withTurn(command, view, unlisted) : command;
     if (new TextEncoder().encode(JSON.stringify(full)).length > LONGEST_FRAME_BYTES)
       throw new Refusal({ code: "too_large", detail: "A command on a socket can have at most 64 KiB." });
     return full;

@@ -67,6 +67,10 @@ export class LiveTable {
     return id;
   }
 
+  receiptsKept() {
+    return this.#chain.receiptsKept();
+  }
+
   /** Called when another of the player's devices disconnects, since it may have held the seat's entropy. */
   commitAgain() {
     this.#contributor.allowAnotherCommitment();

@@ -13,6 +13,14 @@ const FOR_ANY_GAME = [
   ...["withdraw_proposal", "accept_proposal", "dispute", "withdraw_dispute"],
 ];
 
+const OTHER_TABLE_COMMANDS = [
+  ...["request_pause", "accept_pause", "decline_pause", "end_pause", "propose_rules"],
+  ...["pause", "resume", "void", "unlist"],
+];
+
+/** Whether a command is one of a game's moves, and not one of the table's own. @param {Command} command */
+export const isGamesMove = ({ type }) => !FOR_ANY_GAME.includes(type) && !OTHER_TABLE_COMMANDS.includes(type);
+
 /** Whether a game has been dealt and has no result yet, even if it is paused. @param {View} view */
 export const isGameRunning = (view) => view.game_number > (view.last_result?.number ?? 0);
 

@@ -29,7 +29,7 @@
 
 import { Refusal } from "../refusal.js";
 import { randomHex } from "./api.js";
-import { missedMoment, momentOf } from "./moments.js";
+import { missedMoment, momentOf, withTurn } from "./moments.js";
 
 const IN_TAB = "unanswered:";
 const ON_DEVICE = "deferred:";
@@ -152,7 +152,9 @@ export class Outbox {
     this.#view = view;
     const ready = [];
     for (const entry of this.waiting.filter(({ dropped }) => !dropped)) {
-      const { command, given = momentOf(view), hasCondition } = entry;
+      const { given = momentOf(view), hasCondition } = entry;
+      // A move that was given with no view is meant for the turn in the first view that comes.
+      const command = entry.given || entry.mayHaveArrived ? entry.command : withTurn(entry.command, view);
       const isOrphaned = hasCondition && !this.#conditions.has(command.id);
       const cause = isOrphaned
         ? "you left the page"
@@ -160,14 +162,24 @@ export class Outbox {
       if (cause) {
         this.#drop(entry, cause);
       } else if (this.#maySend(command, view)) {
-        this.#amend(command.id, { given, mayHaveArrived: true });
+        this.#amend(command.id, { command, given, mayHaveArrived: true });
         this.#sent.set(command.id, () => {});
         ready.push(command);
       } else if (!entry.hasWaited) {
-        this.#amend(command.id, { given, hasWaited: true });
+        this.#amend(command.id, { command, given, hasWaited: true });
       }
     }
     return ready;
+  }
+
+  /** Whether it has a view of a table that is still followed, though the connection may be down. */
+  get hasView() {
+    return this.#view !== null;
+  }
+
+  /** Called when the table is no longer followed, so that later commands aren't judged by an outdated view. */
+  forgetView() {
+    this.#view = null;
   }
 
   /** Marks every sent command as waiting again, because its socket has closed. */

@@ -10,12 +10,15 @@ import { firstBroken } from "./hashing.js";
 
 const SETTLED_WITHIN = 100; // records after a game's end
 const RETRY_MS = 3000;
+const LONGEST_WAIT_MS = 3000; // for a receipt's check, so that an outage doesn't hold up play
 
 export class ChainChecker {
   /** @type {Head | null} */
   #head = null;
   /** The hash last stored for the running game, which the next replaces. @type {import("./evidence.js").Seen | null} */
   #interim = null;
+  /** @type {Set<Promise<void>>} */
+  #underWay = new Set();
   #context;
   #table;
   #changed;
@@ -42,7 +45,7 @@ export class ChainChecker {
     const settlings = records.filter(({ type }) => type === "game_settled");
     for (const [place, { data, seq, hash }] of settlings.entries()) {
       this.#context.evidence.keep(this.#table, { game: data.number, seq, hash }, this.#interim);
-      this.#keepReceipt(data.number, seq, hash, receipts[place]);
+      this.#track(this.#keepReceipt(data.number, seq, hash, receipts[place]));
       this.#context.journalSchedule.expect({ table: this.#table, game: data.number, hash });
     }
     if (view.status === "playing" || view.status === "settling") {
@@ -50,6 +53,22 @@ export class ChainChecker {
       this.#context.evidence.keep(this.#table, seen, this.#interim);
       this.#interim = seen;
     }
+  }
+
+  /** Resolves once the receipts that are being checked have been kept, or have taken too long. */
+  async receiptsKept() {
+    await Promise.all(this.#underWay);
+  }
+
+  /** @param {Promise<unknown>} check */
+  #track(check) {
+    /** @type {Promise<void>} */
+    const done = new Promise((resolve) => {
+      const timer = setTimeout(resolve, LONGEST_WAIT_MS);
+      check.finally(() => resolve(clearTimeout(timer)));
+    });
+    this.#underWay.add(done);
+    done.then(() => this.#underWay.delete(done));
   }
 
   /** @param {string} why */
@@ -64,9 +83,9 @@ export class ChainChecker {
     this.#interim = null;
     const kept = this.#context.evidence.seenAt(this.#table);
     const last = kept.at(-1);
-    if (last) this.#keepReceipt(last.game, last.seq, last.hash);
+    if (last) this.#track(this.#keepReceipt(last.game, last.seq, last.hash));
     if (result && !kept.some(({ game, seq }) => game === result.number && seq >= result.last_seq)) {
-      this.#catchUpWith(result).catch(ignoreRefusal);
+      this.#track(this.#catchUpWith(result).catch(ignoreRefusal));
     }
   }
 

@@ -14,7 +14,6 @@
  * @property {string} offered The checkpoint that the service then gave.
  * @property {string} [hash] For a fault about one game.
  * @property {number} [at] When it was found.
- * @property {boolean} [isTold] Whether it has been reported.
  */
 
 /** @import { JsonStore } from "../storage.js" */
@@ -90,7 +89,7 @@ export class JournalStore {
 
   /** @returns {Fault[]} */
   faults() {
-    return this.#oldestFirst(FAULT);
+    return this.#oldestFirst(FAULT).map(({ isTold, ...fault }) => fault);
   }
 
   /** Keeps a fault, unless one of its kind is known for that game or that kept checkpoint. @param {Fault} fault */
@@ -103,9 +102,9 @@ export class JournalStore {
     this.#store.set(keyOf(fault), { ...fault, at: Date.now() });
   }
 
-  /** Returns the faults that the player hasn't been told of, and marks them as told. */
+  /** Returns the faults that the player hasn't been told of, and marks them as told. @returns {Fault[]} */
   takeUntoldFaults() {
-    const untold = this.faults().filter(({ isTold }) => !isTold);
+    const untold = this.#oldestFirst(FAULT).filter(({ isTold }) => !isTold);
     for (const fault of untold) this.#store.set(keyOf(fault), { ...fault, isTold: true });
     return untold;
   }

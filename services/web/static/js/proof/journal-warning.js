@@ -55,6 +55,6 @@ export function warnOfJournalFaults() {
 export const journalEvidenceButton = (props) => button("Download the checkpoints", download, props);
 
 function download() {
-  const evidence = { faults: journalStore.faults().map(({ isTold, ...fault }) => fault), keys: keys.known };
+  const evidence = { faults: journalStore.faults(), keys: keys.known };
   save("croupier-journal-evidence.json", JSON.stringify(evidence, null, 2));
 }
