@@ -27,6 +27,12 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(autouse=True)
+def ordinary_import_path():
+    """A node that ran in this process may have set this for its children. Other tests' mustn't inherit it."""
+    os.environ.pop("PYTHONSAFEPATH", None)
+
+
 @pytest.fixture(scope="session")
 def anyio_backend():
     return "asyncio"

@@ -23,8 +23,8 @@ TWICE = (NARROWEST, DESK)
 NAMES = "Cat Dan Eve Fay Gus Hal Ivy Jon Kim Leo May Ned Oda Pia"
 LEGS = {}
 """Each part of the tour, with the names of the pages in main.js that it must reach."""
-AT_A_CLUBS_DOOR = {"join", "reset"}
-"""The pages whose layout test_doors.py checks, at a service that admits by invitation."""
+NEED_OTHER_SETTINGS = {"join", "reset", "openid"}
+"""The pages whose layout test_doors.py and test_openid.py check, each with a service of its own."""
 
 
 def leg(*pages):
@@ -324,4 +324,4 @@ def test_nothing_is_cut_off(walk, visit, anyone):
 def test_the_tour_has_every_page():
     source = (ROOT / "services/web/static/js/main.js").read_text()
     [table] = re.findall(r"const PAGES = new Map\(\[(.*?)\]\);", source, re.DOTALL)
-    assert set(re.findall(r'\[\s*"([^"]*)",', table)) == AT_A_CLUBS_DOOR.union(*LEGS.values())
+    assert set(re.findall(r'\[\s*"([^"]*)",', table)) == NEED_OTHER_SETTINGS.union(*LEGS.values())

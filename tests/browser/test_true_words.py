@@ -121,14 +121,23 @@ def test_a_clock_stops_while_the_table_cannot_be_reached(shared_relay, visit, an
     expect(visitor.page.locator(".stopped, .warning")).to_have_count(0)
 
 
+CLICK_BEFORE_HEARING_OF_A_SIT_OUT = """(button, [table, token]) => {
+  const request = new XMLHttpRequest();
+  request.open("POST", `/v1/tables/${table}/commands`, false);
+  request.setRequestHeader("Authorization", `Bearer ${token}`);
+  request.setRequestHeader("Content-Type", "application/json");
+  request.send('{"type": "sit_out"}');
+  button.click();
+}"""
+
+
 def test_the_refusal_of_a_command_goes_when_a_retry_works(visit, ann, bob):
     table = seated("videtwolle", ann, bob, seats=3)
     visitor = visit(f"#/table/{table}", ann)
     visitor.sees("Waiting for players.")
     visitor.page.clock.install()
     visitor.page.clock.pause_at(visitor.page.evaluate("Date.now()") / 1000 + 1)  # so that no toast expires
-    bob.send(table, "sit_out")
-    visitor.click("Deal now")
+    visitor.button("Deal now").evaluate(CLICK_BEFORE_HEARING_OF_A_SIT_OUT, [table, bob.token])
     visitor.sees("A game needs two players", within="#toast")
     bob.send(table, "sit_in")
     visitor.click("Deal now")

@@ -20,7 +20,7 @@ async def test_the_client_and_a_bot_join_by_links_and_a_member_can_read_as_a_spe
     made = operator.call("POST", "/v1/operator/invitations", headers=behind_tls).json()
     assert made["link"] == f"https://cards.example/#/join/{made['code']}"
     async with AsyncClient(api.url) as client:
-        assert await client.club() == {"registration": "invited"}
+        assert await client.club() == {"registration": "invited", "openid_provider": None}
         id = (await client.register("Ann", invitation=made["link"]))["id"]
         await client.reset_password(
             operator.post(f"/v1/players/{id}/reset", {})["link"], "plum kettle harbour"

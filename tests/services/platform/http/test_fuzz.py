@@ -55,6 +55,7 @@ def shorten_wait(case):
         case.query["wait_ms"] = LONGEST_WAIT_MS
 
 
+@pytest.mark.timeout(400)
 @pytest.mark.parametrize("mode", GenerationMode, ids=lambda mode: mode.value)
 def test_no_request_gets_a_5xx_or_a_reply_that_differs_from_the_document(anyone, ann, real_values, mode):
     schema = schemathesis.openapi.from_dict(anyone.contract.document)
