@@ -85,81 +85,46 @@ class View(Struct, frozen=True):
     game: str
     name: str
     status: Status
-    """`waiting` before and between games, and `settling` from a game's end until a worker pays out."""
     seq: int
     hash: str
     now: int
-    """The service's time. Count down to deadlines from this, not from your own clock."""
     created_at: int
     host: str | None
-    """The id of the player who hosts the table, if any."""
     max_seats: int
     listed: bool
-    """Whether the lobby shows the table."""
     exhibition: bool
-    """Whether bots may play here with no person dealt in."""
     turn_ms: int | None
-    """The time for a move, or null for no limit."""
     bank_ms: int
-    """The extra time that a seat can draw on when a move takes longer."""
     pause_ms: int
-    """The time between games and hands."""
     max_timeouts: int
-    """How many time-outs in a row count as leaving."""
     reveal_ms: int
-    """How long a locked deal waits for the players' entropy."""
     invited: Sequence[str] | None
-    """The ids of the players who may sit, or null if anyone may."""
     games: int | None
-    """How many games are played before the table closes, or null for no limit."""
     max_buy_in: int | None
     rematch: Rematch
     rated: bool
     hosted: bool
     tournament: str | None
-    """The id of the table's tournament, if any. There, stacks and Escrow are only a score."""
     entry_fee: int
-    """The ISK that the running game took from each stack. Between games, what the next game will take
-    under the open proposals as they stand.
-    """
     options: dict[str, Any]
-    """The game's options, with defaults filled in."""
     closing: bool
-    """Whether the table closes when this game is settled."""
     escrow: int
-    """The ISK at stake, including any that rolled over from games with no winner."""
     seats: list[SeatView]
-    """The taken seats."""
     teams: Teams | None
-    """The seats of each team, or null in a game without teams."""
     game_number: int
-    """The current or latest game, or 0 before the first."""
     to_act: list[int]
-    """The seats on the clock."""
     deadline: int | None
-    """When the first seat on the clock times out, bank included."""
     next_deal_at: int | None
-    """When the next deal is due. For a locked deal, when it stops waiting for reveals."""
     to_reveal: list[int]
-    """The seats that have yet to reveal their entropy for a locked deal."""
     lock_seq: int | None
-    """The number of a locked deal's `deal_locked` record."""
     pausable: bool
-    """Whether the players can agree to pause a game."""
     pause: PauseView | None
-    """The pause that the table is in, if any."""
     pause_request: PauseRequestView | None
-    """A player's request for a pause. A declined one stays until its asker next moves."""
     rule_book: Book | None
-    """Null if the game has none. Its empty parts are left out."""
     proposal_outlook: Sequence[ProposalOutlook]
-    """What will become of each open proposal."""
     state: Any
-    """The game's public state. It is null before the first game, and stays until the next deal."""
     last_result: Result | None
-    """The result of the latest game that has ended. With no `winners`, its Escrow rolls over."""
     you: You | None
-    """Your own part, or null if you have no seat."""
     barred: bool
     """Whether you have no seat, and can't take one because you were kicked or barred."""
 
