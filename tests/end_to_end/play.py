@@ -3,6 +3,7 @@
 import random
 
 from tests.client import seated
+from tests.processes import eventually
 
 GAME = "videtwolle"
 SHORT = {"videtwolle": {}, "vidrasso": {"target": 200}, "vswp": {"max_hands": 2}}
@@ -42,4 +43,11 @@ def play_one_game(game, players):
         if not view["to_act"]:
             view = mover.wait_for(table, lambda view: view["to_act"] or view["last_result"])
     players[0].wait_for(table, status="closed")
+    eventually(lambda: _stacks_are_home(players[0], table), "the stacks to go home")
     return table
+
+
+def _stacks_are_home(client, table):
+    """A closed table's last records confirm that each wallet has its stack."""
+    sent = [record for record in client.records(table, "player_left") if record["data"]["transfer"]]
+    return len(client.records(table, "transfer_confirmed")) == len(sent)
