@@ -1,6 +1,6 @@
 # One image for API nodes and workers. Build from the repository's root: docker build -f deploy/Dockerfile .
 
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 RUN pip install --no-cache-dir uv
 ENV UV_PROJECT_ENVIRONMENT=/opt/croupier UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
 WORKDIR /source
@@ -14,7 +14,7 @@ COPY services services
 COPY clients/js/src clients/js/src
 RUN uv sync --frozen --no-default-groups --no-editable
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 # A new volume takes its owner and mode from the folder that it is mounted on.
 RUN useradd --uid 10001 --no-create-home croupier && install -d -o croupier -m 700 /archive
 COPY --from=build /opt/croupier /opt/croupier

@@ -228,7 +228,7 @@ def you(table: Table, viewer: str | None) -> You | None:
         seat=number,
         turn=playing.turn_in_game(table, seat) if game else seat.since_seq,
         hand=table.rules.hand(game.state, number) if game else (),
-        legal=_open_moves(table, seat, game.state) if game else (),
+        legal=open_moves(table, seat, game.state) if game else (),
         insight=table.rules.insight(game.state, number) if game else None,
         entropy_fresh=is_fresh or seat.next_entropy != "",
         committed=commitment is not None or (lock is not None and number in lock.revealed),
@@ -236,21 +236,21 @@ def you(table: Table, viewer: str | None) -> You | None:
         commitment=commitment,
         revealed=game is not None and number in game.revealed,
         missed_reveal=game is not None and number in game.missed,
-        seat_at_risk=game is not None and _is_at_risk(table, number),
+        seat_at_risk=game is not None and is_at_risk(table, number),
     )
 
 
-def _is_at_risk(table: Table, number: int) -> bool:
+def is_at_risk(table: Table, number: int) -> bool:
     is_timed = number in table.dealt.clocks and table.settings.turn_ms is not None
     return is_timed and playing.departure_at_time_out(table, number) is not None
 
 
 def legal(table: Table, number: int) -> Sequence[Move]:
     seat = table.seats.get(number)
-    return _open_moves(table, seat, table.dealt.state) if seat and table.was_dealt_in(seat) else ()
+    return open_moves(table, seat, table.dealt.state) if seat and table.was_dealt_in(seat) else ()
 
 
-def _open_moves(table: Table, seat: Seat, state: Any) -> Sequence[Move]:
+def open_moves(table: Table, seat: Seat, state: Any) -> Sequence[Move]:
     if table.status != "playing" or table.has_left(seat.seat):
         return ()
     return table.rules.legal(state, seat.seat, seat.stack)

@@ -1,4 +1,7 @@
-"""A program that installs conda-forge's Redis. Its arguments: the prefix, and a folder for downloads."""
+"""A program that installs a package from conda-forge: Redis for `serve`, and Python for the Makefile.
+
+Its arguments are the package with its versions, the prefix, and a folder for downloads.
+"""
 
 import asyncio
 import os
@@ -7,13 +10,11 @@ from pathlib import Path
 
 import rattler
 
-from services.serve.redis_version import OLDEST_VERSION
 
-
-async def install(prefix: Path, downloads: Path) -> None:
+async def install(spec: str, prefix: Path, downloads: Path) -> None:
     records = await rattler.solve(
         sources=[os.environ.get("CROUPIER_CONDA_CHANNEL") or "conda-forge"],
-        specs=[f"redis-server >={OLDEST_VERSION}"],
+        specs=[spec],
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -22,9 +23,9 @@ async def install(prefix: Path, downloads: Path) -> None:
     )
 
 
-def main(prefix: str, downloads: str) -> int:
+def main(spec: str, prefix: str, downloads: str) -> int:
     try:
-        asyncio.run(install(Path(prefix), Path(downloads)))
+        asyncio.run(install(spec, Path(prefix), Path(downloads)))
     except Exception as error:  # rattler's errors share no narrower base
         print(" ".join(str(error).split()), file=sys.stderr, flush=True)
         return 1

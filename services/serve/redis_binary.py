@@ -88,7 +88,8 @@ def _install(home: Path, lock: int) -> None:
     shutil.rmtree(home, ignore_errors=True)
     downloads = home / "downloads"
     # The installer runs in its own process, or its threads and memory would stay in this one.
-    command = python("services.serve.conda_forge", str(home / "env"), str(downloads))
+    spec = f"redis-server >={OLDEST_VERSION}"
+    command = python("services.serve.conda_forge", spec, str(home / "env"), str(downloads))
     with tempfile.TemporaryFile() as output:
         installer = ChildProcess(command, pass_fds=[lock], output=output)
         try:

@@ -7,7 +7,7 @@ const WANTED = {
   plain: {},
   story: { story: true, patches: true },
   lean: { patches: true, records: false },
-  browser: { story: true, patches: true, receipts: true, chat: true, presence: true, renames: true },
+  browser: { story: true, details: false, patches: true, receipts: true, chat: true, presence: true, renames: true },
 };
 const UPDATE = '{"type":"update"', PATCH = '"patch":', END = ',"more":false}';
 const NEEDED = /^\/(status|to_act|you)\b/;

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from engine.game import DeckShuffled
 from engine.messages import Commanded, Event, Private
 from engine.story import Line
 from engine.table import events as e
@@ -37,6 +38,19 @@ _UNTOLD = frozenset({
     e.TransferConfirmed, e.TransfersDated,
 })  # fmt: skip
 """Events that are only bookkeeping, and so get no line in a story."""
+DETAIL_KINDS = frozenset({"detail", "fairness"})
+"""The kinds of line that matter to an auditor, but not to someone who is following the game."""
+_ONLY_DETAILS = _UNTOLD | {
+    e.TurnStarted, e.IntervalBegan, e.SeedCommitted, e.EntropyCommitted, e.EntropyRevealed, e.DealLocked,
+    DeckShuffled,
+}  # fmt: skip
+
+
+def is_only_detail(table: Table, event: Event) -> bool:
+    """True if all the event's lines are sure to be of `DETAIL_KINDS`. It is much quicker than `tell`."""
+    if type(event) is e.TurnTaken:
+        return event.bank_ms == table.dealt.banks_ms[event.seat]
+    return type(event) in _ONLY_DETAILS
 
 
 def known_at(seat: int | None, event: Event) -> Event:

@@ -98,15 +98,17 @@ class DirectSocket(WebSocketsSansIOProtocol):
                 self.transport.resume_reading()
         return self._inbox.get()
 
-    def _write_now(self, text: bytes) -> bool:
+    def _write_now(self, text: bytes, following: bytes = b"") -> bool:
         if self.conn.state is not OPEN or self.transport.is_closing() or not self.writable.is_set():
             return False
-        size = len(text)
-        if size < 126:
-            header = pack("!BB", _FINAL_TEXT, size)
-        elif size < 65_536:
-            header = pack("!BBH", _FINAL_TEXT, 126, size)
-        else:
-            header = pack("!BBQ", _FINAL_TEXT, 127, size)
-        self.transport.write(header + text)
+        self.transport.write(_framed(text) + _framed(following) if following else _framed(text))
         return True
+
+
+def _framed(text: bytes) -> bytes:
+    size = len(text)
+    if size < 126:
+        return pack("!BB", _FINAL_TEXT, size) + text
+    if size < 65_536:
+        return pack("!BBH", _FINAL_TEXT, 126, size) + text
+    return pack("!BBQ", _FINAL_TEXT, 127, size) + text

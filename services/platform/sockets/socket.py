@@ -18,7 +18,7 @@ class Socket:
         self._websocket = websocket
         # Remove the extension from the scope, to avoid a reference cycle.
         direct = websocket.scope.get("extensions", {}).pop(transport.EXTENSION, {})
-        self._write_now: transport.WriteNow = direct.get("write", lambda _: False)
+        self._write_now: transport.WriteNow = direct.get("write", lambda *_: False)
         self._receive = direct.get("receive", websocket.receive)
         self._drained = direct.get("drained")
 
@@ -40,10 +40,10 @@ class Socket:
         except RuntimeError as error:
             raise WebSocketDisconnect from error
 
-    def push(self, frame: bytes) -> bool:
-        """Writes a frame if it can go at once, within its address's share. Returns whether it went."""
+    def push(self, frame: bytes, reply: bytes = b"") -> bool:
+        """Writes a frame, and any reply, if they can go at once within the address's share. True if so."""
         share = self.quota.share
-        return (not share or share.may_push(len(frame))) and self._write_now(frame)
+        return (not share or share.may_push(len(frame))) and self._write_now(frame, reply)
 
     async def deliver(self, frame: bytes) -> None:
         """Pushes a frame, or else waits until it may be sent."""

@@ -5,7 +5,7 @@
  * The service applies an id once, so a move is neither lost nor doubled.
  *
  * @typedef {Frame & {view: View, records: LogRecord[]}} Update An `update` frame, with any patch applied.
- * @typedef {{story?: boolean, chat?: boolean, presence?: boolean}} Wanted What to ask for besides the updates.
+ * @typedef {{story?: boolean, details?: boolean, chat?: boolean, presence?: boolean}} Wanted Fields of the hello.
  * @typedef {object} Listener
  * @property {(update: Update) => void} update
  * @property {(refusal: Refusal) => void} refused The service refused the socket itself, and not a command.

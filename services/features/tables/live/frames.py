@@ -23,6 +23,7 @@ class Hello(Struct, frozen=True, forbid_unknown_fields=True, tag="hello"):
     hash: str | None = None
     records: bool = True
     story: bool = False
+    details: bool = True
     patches: bool = False
     receipts: bool = False
     chat: bool = False

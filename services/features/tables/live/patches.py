@@ -4,6 +4,7 @@ The table's own parts are compared field by field. Whatever a game puts in them 
 exact however it is encoded.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
 from operator import is_not, ne
@@ -50,6 +51,17 @@ def _of_seats(was: list[SeatView], now: list[SeatView]) -> list[bytes]:
     for place, (old, new) in enumerate(zip(was, now, strict=True)):
         if old != new or old.preferences is not new.preferences:
             operations += of_part(old, new, b"/seats/%d" % place)
+    return operations
+
+
+def of_values(paths: Sequence[bytes], old: Sequence[bytes], new: Sequence[bytes]) -> list[bytes]:
+    """The operations for those of these paths whose JSON has changed."""
+    operations = []
+    for path, was, now in compress(zip(paths, old, new, strict=True), map(ne, old, new)):
+        if len(now) > _SMALL_BYTES:
+            operations += between(was, now, path)
+        else:
+            operations.append(_REPLACE % (path, now))
     return operations
 
 

@@ -113,8 +113,7 @@ async def _answer(
     else:
         metrics.MOVE_SECONDS.observe(perf_counter() - began_s)
         if command.id is not None:
-            await asyncio.sleep(0)  # yield, so that the table's update is sent before this reply
-            await socket.send(encode(Accepted(command.id, head.seq, head.hash)))
+            await subscriber.reply_after_update(encode(Accepted(command.id, head.seq, head.hash)))
 
 
 def _wants_heartbeat(frame: str | bytes) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 from msgspec import UNSET
 
@@ -41,9 +41,10 @@ class Subscriber:
 
     def __init__(self, context: Context, viewer: str | None, socket: Socket, hello: Hello) -> None:
         self._context, self._viewer, self._socket = context, viewer, socket
-        self._wants = _wants(hello.records, hello.story, hello.patches, hello.receipts)
+        self._wants = _wants(hello.records, hello.story, hello.details, hello.patches, hello.receipts)
         self._head = GENESIS
         self._unsent: list[bytes] = []
+        self._reply = b""
         self._is_reading_log = True
         self._renames_heard = self._renames_sent = 0
         self._wakeup = asyncio.Event()
@@ -79,6 +80,14 @@ class Subscriber:
                 elif self._is_behind():
                     await self._catch_up(job)
 
+    async def reply_after_update(self, frame: bytes) -> None:
+        """Sends the reply to a command. If its update goes out at once, the two share one write."""
+        self._reply = frame
+        await asyncio.sleep(0)
+        if self._reply:
+            self._reply = b""
+            await self._socket.send(frame)
+
     def resend_view(self) -> None:
         """Sends an update that is marked `renamed`, even if there is no new record."""
         self._renames_heard += 1
@@ -110,9 +119,11 @@ class Subscriber:
 
     def _send(self, frame: bytes, head: Head) -> None:
         self._head = head
-        if self._unsent or not self._socket.push(frame):
+        if self._unsent or not self._socket.push(frame, self._reply):
             self._unsent.append(frame)
             self._wakeup.set()
+        else:
+            self._reply = b""
 
     async def _flush(self) -> None:
         while self._unsent:
@@ -145,7 +156,8 @@ class Subscriber:
             page = await context.reader.page(stream, previous.seq + 1, last, _BACKLOG_PAGE_BYTES)
             head = page[-1].public.head if page else previous
         if page and wants.story:
-            told = await story.of_page(context, stream.id, page, story.as_it_happened(viewer), lines_if_any)
+            teller = partial(lines_if_any, wants.details)
+            told = await story.of_page(context, stream.id, page, story.as_it_happened(viewer), teller)
         more, opened = head != latest.head, opened_through(latest.state)
         update = Update(
             records=[stored.shown_to(viewer, opened) for stored in page] if wants.records else UNSET,

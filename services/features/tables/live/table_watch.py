@@ -11,12 +11,14 @@ import structlog
 
 from engine.messages import UnknownVersion
 from engine.table import Table
+from engine.table.events import EntropyRevealed
 from engine.table.labels import NO_LABELS
 from events.redis.database import Damaged
 from events.store.archive.errors import ArchiveUnavailable
 from events.store.pubsub import PublishedCommit
+from services.features.tables.live.cached_views import Views
 from services.features.tables.live.table_labels import TableLabels
-from services.features.tables.live.update_frame import UpdateFrame, Views
+from services.features.tables.live.update_frame import UpdateFrame
 from services.platform.commit.cache import Advance
 from services.platform.commit.stream_type import StateAt
 from services.platform.commit.tables import TABLES
@@ -25,13 +27,17 @@ from services.platform.errors import NotFound
 from services.platform.watch import Watch
 
 QUIET_S = 10.0
+HOLD_REVEALS_S = 0.1
 _SWEEP_SLICES = 50  # so that ten thousand quiet tables aren't all woken in the same instant
 
 log = structlog.get_logger()
 
 
 class TableWatch(Watch[StateAt[Table]]):
-    """Follows the node's cached state. Commits in one round of the event loop are announced as one change."""
+    """Follows the node's cached state. Commits in one round of the event loop are announced as one change.
+
+    While a deal waits for more reveals, each is held for a moment, so that it usually goes out with the deal.
+    """
 
     rest_s = 0.0
 
@@ -48,6 +54,7 @@ class TableWatch(Watch[StateAt[Table]]):
         self._announced = Views(latest, 0, NO_LABELS)
         """The views last announced to followers. The next patch is computed from them."""
         self._advances: list[Advance[Table]] = []
+        self._holding: asyncio.TimerHandle | None = None
         self.update: UpdateFrame | None = None
         """Set only while the followers are being called, and only if the update's records are in memory."""
         context.tables.cache.listeners[self.stream.name] = self._on_advance
@@ -69,6 +76,7 @@ class TableWatch(Watch[StateAt[Table]]):
 
     def close(self) -> None:
         super().close()
+        self._stop_holding()
         if self._labelling:
             self._labelling.cancel()
         del self._context.tables.cache.listeners[self.stream.name]
@@ -86,7 +94,13 @@ class TableWatch(Watch[StateAt[Table]]):
         return self.latest
 
     def _on_advance(self, advance: Advance[Table]) -> None:
-        if not self._advances:
+        if advance.after.state.lock and EntropyRevealed in map(type, advance.events):
+            if not self._advances:
+                self._holding = self._loop.call_later(
+                    HOLD_REVEALS_S, self._announce, context=contextvars.Context()
+                )
+        elif self._holding or not self._advances:
+            self._stop_holding()
             self._loop.call_soon(self._announce, context=contextvars.Context())
         # If records were missed, the advance carries none, and each socket reads them from the log.
         self._advances.append(
@@ -94,7 +108,13 @@ class TableWatch(Watch[StateAt[Table]]):
         )
         self.latest, self._is_quiet = advance.after, False
 
+    def _stop_holding(self) -> None:
+        if self._holding:
+            self._holding.cancel()
+            self._holding = None
+
     def _announce(self) -> None:
+        self._holding = None
         if self.labels.cover(self._announced.table.state, self._advances):
             self._tell_followers(len(self._advances))
         elif self.followers:

@@ -56,7 +56,8 @@ export async function tablePage({ path: [id], signal, draw }) {
   const chat = new Chat(view.id, () => connection.reopen());
   const outbox = new Outbox(context, view.id, { ...waitingRules(view.game), closed: answered });
   const listener = { update, refused, social, historyChanged, lost: redraw };
-  const live = new LiveTable(context, outbox, { story: true, chat: true, presence: true }, listener, signal);
+  const wanted = { story: true, details: false, chat: true, presence: true };
+  const live = new LiveTable(context, outbox, wanted, listener, signal);
   const { connection } = live;
   const ticking = setInterval(tick, TICK_MS);
   signal.addEventListener("abort", () => clearInterval(ticking));
