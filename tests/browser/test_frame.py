@@ -163,7 +163,7 @@ def a_prize(cast):
     cast.third.post(f"{(cup := entered(cast, pause_ms=0))}/commands", {"type": "start"})
     [table] = eventually(lambda: cast.me.get(cup)["tables"])
     cast.rival.post(f"{cup}/commands", {"type": "withdraw"})
-    cast.me.wait_for(table, lambda view: view["you"]["legal"])
+    cast.me.wait_for(table, lambda view: {"type": "build"} in view["you"]["legal"])
     cast.me.send(table, "build")
     return "Your prize of 200 ISK went to your wallet.", f"#/tournament/{cup.rpartition('/')[2]}"
 
