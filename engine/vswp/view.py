@@ -9,6 +9,7 @@ from engine.vswp import messages as m
 from engine.vswp.cards import Trait
 from engine.vswp.effects import notes, scored, shows
 from engine.vswp.options import Options, general_deck
+from engine.vswp.pots import Pot
 from engine.vswp.scoring import HAND_SIZE, PIT_SIZE, Score
 from engine.vswp.state import Offer, State
 from engine.vswp.weather import Direction
@@ -42,7 +43,7 @@ class VswpState(Struct, frozen=True):
     chips: dict[int, int]
     forfeited: int
     pot: int
-    pots: list[pots.Pot]
+    pots: list[Pot]
     bets: dict[int, int]
     base_bet: int
     minimum_bet: int

@@ -29,6 +29,7 @@ from services.features.chat import chat
 from services.features.chat.chat import Message
 from services.features.history import history, statement
 from services.features.history.history import Played
+from services.features.history.statement import Item
 from services.features.matchmaking import challenges, seek_store
 from services.features.matchmaking.challenges import Challenge
 from services.features.matchmaking.seek_store import Seek
@@ -116,7 +117,7 @@ class PersonalData(_Summary, frozen=True):
     """
 
     games: Sequence[Played]
-    statement: Sequence[statement.Item]
+    statement: Sequence[Item]
     wallet_records: Sequence[ShownRecord]
     lost: Sequence[Gap]
 
