@@ -623,6 +623,8 @@ export interface Hello {
   records?: boolean;
   /** The default is `false`. */
   story?: boolean;
+  /** The default is `true`. */
+  details?: boolean;
   /** The default is `false`. */
   patches?: boolean;
   /** The default is `false`. */

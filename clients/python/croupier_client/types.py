@@ -670,6 +670,8 @@ class Hello(TypedDict):
     """The default is `true`."""
     story: NotRequired[bool]
     """The default is `false`."""
+    details: NotRequired[bool]
+    """The default is `true`."""
     patches: NotRequired[bool]
     """The default is `false`."""
     receipts: NotRequired[bool]

@@ -31,8 +31,8 @@ class FakeSocket:
         self.is_writable.set()
         self.drained = self.is_writable.wait
 
-    def push(self, frame):
-        if self.is_writable.is_set():
+    def push(self, *frames):
+        for frame in filter(None, frames) if self.is_writable.is_set() else ():
             self.frames.put_nowait(json.loads(frame))
         return self.is_writable.is_set()
 

@@ -23,8 +23,9 @@ from events.log.receipt import read, read_keys
 from events.log.record import NO_SECRET, Head
 from services.features.accounts import labels
 from services.features.tables import story
+from services.features.tables.live.cached_views import Views
 from services.features.tables.live.subscriber import BACKLOG_PAGE
-from services.features.tables.live.update_frame import UpdateFrame, Views, Wants
+from services.features.tables.live.update_frame import UpdateFrame, Wants
 from services.features.tables.views import view_at
 from services.platform.commit.cache import Advance
 from services.platform.commit.stream_type import StateAt
