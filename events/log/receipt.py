@@ -61,12 +61,12 @@ class SigningKey:
 
     def __init__(self, secret: str) -> None:
         self._key = signing.SigningKey(bytes.fromhex(secret))
-        x = _encoded(bytes(self._key.verify_key))
+        x = base64url(bytes(self._key.verify_key))
         self.public = PublicKey(_thumbprint(x), x)
 
     def sign(self, table: str, head: Head) -> str:
         text = _signed_text(self.public.kid, table, head)
-        return f"{text}.{_encoded(self.signature(text.encode()))}"
+        return f"{text}.{base64url(self.signature(text.encode()))}"
 
     def signature(self, message: bytes) -> bytes:
         return self._key.sign(message).signature
@@ -74,7 +74,7 @@ class SigningKey:
 
 def usable(public_keys: Iterable[bytes]) -> Keys:
     return {
-        _thumbprint(_encoded(key)): signing.VerifyKey(key) for key in public_keys if _has_prime_order(key)
+        _thumbprint(base64url(key)): signing.VerifyKey(key) for key in public_keys if _has_prime_order(key)
     }
 
 
@@ -142,14 +142,14 @@ def _has_prime_order(point: bytes) -> bool:
 def _signed_text(kid: str, table: str, head: Head) -> str:
     header = f'{{"alg":"EdDSA","kid":"{kid}","typ":"JWT"}}'
     claims = f'{{"table":"{table}","seq":{head.seq},"hash":"{head.hash}"}}'
-    return f"{_encoded(header.encode())}.{_encoded(claims.encode())}"
+    return f"{base64url(header.encode())}.{base64url(claims.encode())}"
 
 
 def _thumbprint(x: str) -> str:
-    return _encoded(sha256(canonical({"crv": "Ed25519", "kty": "OKP", "x": x})).digest())
+    return base64url(sha256(canonical({"crv": "Ed25519", "kty": "OKP", "x": x})).digest())
 
 
-def _encoded(data: bytes) -> str:
+def base64url(data: bytes) -> str:
     return urlsafe_b64encode(data).decode().rstrip("=")
 
 
@@ -159,4 +159,4 @@ def _decoded(text: str) -> bytes:
         data = urlsafe_b64decode(f"{text}==")
     except ValueError:
         return b""
-    return data if _encoded(data) == text else b""
+    return data if base64url(data) == text else b""

@@ -1,14 +1,18 @@
 """A player's account: their logins, sessions and mutes. It is a document, and stays out of every log."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.messages import Refusal
+from engine.wallet import Wallet
 from events.redis.keys import Key
 from events.store import channels
 from events.store.documents import Document
 from services.platform.commit.wallets import WALLETS
 from services.platform.context import Context
+from services.platform.errors import NotFound
 
 MOST_MUTED = 200
 BANNED_INDEX = "banned"
@@ -79,6 +83,13 @@ async def is_connected(context: Context, player: str) -> bool:
     """Whether the player has a socket open, on any node."""
     wallet = WALLETS.stream(player)
     return bool(await channels.with_subscribers(context.database, [Key(wallet.shard, wallet.key)]))
+
+
+async def wallet_of(context: Context, player: str) -> Wallet | None:
+    """The player's wallet, or None if nobody has this id."""
+    with suppress(NotFound):
+        return (await context.wallets.read(player)).state
+    return None
 
 
 def require_room_to_mute(account: Account, other: str) -> None:

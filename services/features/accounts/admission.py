@@ -1,7 +1,6 @@
 """Who may become a player: anyone, only the holder of an invitation, or nobody."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -9,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.messages import OPERATOR, Forbidden
-from engine.wallet import Wallet
 from events.store.batches import all_of
 from events.store.documents import Document
 from services.features.accounts import accounts, invitations
@@ -70,20 +68,16 @@ def closed() -> Forbidden:
 async def banned_inviter(context: Context, member: str) -> str | None:
     """Whoever invited this member, if they are banned. The two may be one person."""
     origin = await origin_of(context, member).read()
-    inviter = await _wallet_of(context, origin.by) if origin and origin.by != OPERATOR else None
+    inviter = await accounts.wallet_of(context, origin.by) if origin and origin.by != OPERATOR else None
     return inviter.id if inviter and inviter.banned else None
-
-
-async def _wallet_of(context: Context, player: str) -> Wallet | None:
-    with suppress(NotFound):
-        return (await context.wallets.read(player)).state
-    return None
 
 
 async def inspect(context: Context, invitation: Invitation, now: int) -> Inspection:
     by, used = invitation.by, invitation.used
     people = [*([] if by == OPERATOR else [by]), *(use.player for use in used)]
-    wallets = {wallet.id: wallet for wallet in await all_of(people, partial(_wallet_of, context)) if wallet}
+    wallets = {
+        wallet.id: wallet for wallet in await all_of(people, partial(accounts.wallet_of, context)) if wallet
+    }
     found = await all_of(wallets, lambda id: accounts.of(context, id).read())
     banned = [id for id, wallet in wallets.items() if wallet.banned]
     if by != OPERATOR and (inviter := await banned_inviter(context, by)):

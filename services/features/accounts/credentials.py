@@ -4,7 +4,6 @@ import hmac
 import re
 from base64 import b32encode
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from math import ceil
 from secrets import token_bytes, token_hex
 from typing import Any, NamedTuple
@@ -118,10 +117,8 @@ async def offer_reset(context: Context, wallet: Wallet) -> tuple[str, int]:
 async def reset(context: Context, client: Client, code: str, password: str, key: str) -> Login:
     """Like `recover`, with a code from `offer_reset`. A banned player may use it, and stays banned."""
     wrong = Unauthorized("That link has been used, or has expired. Ask the operator for a new one.")
-    wallet = None
-    if parsed := _RESET_CODE.fullmatch(code):
-        with suppress(NotFound):
-            wallet = (await context.wallets.read(parsed["player"])).state
+    parsed = _RESET_CODE.fullmatch(code)
+    wallet = await accounts.wallet_of(context, parsed["player"]) if parsed else None
     if wallet is None or wallet.expired:
         raise wrong
     known = await accounts.of(context, wallet.id).read()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from engine.messages import OPERATOR
 from engine.table import labels
 from engine.table.labels import Label, Labels
 from engine.wallet import Wallet
@@ -96,6 +97,11 @@ async def of(context: Context, ids: Collection[str]) -> Labels:
     """These players' labels. It never fails: a player whose shard is down is shown by their id."""
     found, missing = await context.shared(LabelCache).read(ids)
     return Labels(found | {id: unread(id) for id in missing})
+
+
+async def with_operator(context: Context, ids: Iterable[str]) -> Labels:
+    """Like `of`, where one of the ids may be the operator's."""
+    return Labels({**(await of(context, set(ids) - {OPERATOR})).by_id, OPERATOR: Label("Operator")})
 
 
 async def name_of(context: Context, player: str, logged: str = "") -> str:

@@ -145,10 +145,8 @@ async def _messages(context: Context, found: Sequence[tuple[bytes, int]]) -> lis
 
 async def named(context: Context, messages: Sequence[Message]) -> list[Message]:
     """The messages under their writers' present names."""
-    people = await labels.of(context, {one.player for one in messages} - {OPERATOR})
-    return [
-        replace(one, name=people.name(one.player, "Operator" * (one.player == OPERATOR))) for one in messages
-    ]
+    people = await labels.with_operator(context, (one.player for one in messages))
+    return [replace(one, name=people.name(one.player)) for one in messages]
 
 
 async def find(context: Context, table_id: str, id: str) -> tuple[bytes, Message]:

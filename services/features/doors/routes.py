@@ -13,11 +13,10 @@ from services.features.accounts.invitations import Book, Invitation
 from services.features.accounts.openid import provider
 from services.features.accounts.player_routes import Player
 from services.platform.context import Context
-from services.platform.formats import moments
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
 from services.platform.http.paging import Page, cut, sortable
-from services.platform.http.parameters import DEFAULT_PAGE, Cursor, IdempotencyKey, PageLimit
+from services.platform.http.parameters import DEFAULT_PAGE, Cursor, IdempotencyKey, PageLimit, moment_in
 from services.platform.http.requests import context_of, known_id, link_to, quota_of, token_of
 from services.platform.limits.rates import Rate, RateLimit
 
@@ -149,10 +148,7 @@ async def invite_to_table(request: Request, id: str, key: IdempotencyKey = None)
 
 
 def _time_to_come(given: int | str, now: int) -> int:
-    try:
-        at = moments.parse(str(given))
-    except ValueError as error:
-        raise Malformed("invalid_request", f"`expires_at` can't be read: {error}.") from None
+    at = moment_in("expires_at", given)
     if at <= now:
         raise Malformed("invalid_request", "`expires_at` has passed. If it is a number, give milliseconds.")
     return at
@@ -163,7 +159,7 @@ async def _listed(context: Context, one: Invitation, book: Book, now: int) -> Li
     people = await labels.of(context, [*makers, *found.joined, *found.banned])
 
     def named(id: str) -> Player:
-        return Player(id, people.name(id, ""))
+        return Player(id, people.name(id))
 
     return ListedInvitation(
         one.id,

@@ -15,7 +15,7 @@ from services.platform.context import Context
 from services.platform.formats import moments
 from services.platform.http.json_io import body_of, parse, reply
 from services.platform.http.openapi import described
-from services.platform.http.parameters import IdempotencyKey
+from services.platform.http.parameters import IdempotencyKey, moment_in
 from services.platform.http.requests import context_of, known_id
 
 _LATEST_END = moments.parse("9999-01-01")
@@ -82,7 +82,7 @@ async def standing(context: Context, player: str, viewer: str) -> Standing:
         tables=wallet.tables,
         tournaments=wallet.tournaments,
         ended=wallet.expired,
-        invited_by=next((Player(id, people.name(id, "")) for id in inviters), None),
+        invited_by=next((Player(id, people.name(id)) for id in inviters), None),
         balance=wallet.balance if viewer == OPERATOR else UNSET,
     )
 
@@ -127,10 +127,7 @@ async def _require_impartial(context: Context, moderator: str, player: str) -> N
 
 
 def _end(terms: BanTerms) -> int | None:
-    try:
-        until = None if terms.until is None else moments.parse(str(terms.until))
-    except ValueError as error:
-        raise Malformed("invalid_request", f"`until` can't be read: {error}.") from None
+    until = None if terms.until is None else moment_in("until", terms.until)
     if until and until > _LATEST_END:
         raise Malformed("invalid_request", "`until` is too far off. For a ban with no end, leave it out.")
     return until

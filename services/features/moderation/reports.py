@@ -7,7 +7,7 @@ from hashlib import sha256
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.messages import OPERATOR, Malformed, Refusal
+from engine.messages import Malformed, Refusal
 from events.redis.keys import Key
 from events.store.documents import Document
 from services.features.accounts import directory, labels
@@ -72,10 +72,7 @@ def pending(context: Context) -> Document[tuple[StoredReport, ...]]:
 
 async def read(context: Context) -> list[Report]:
     found = await pending(context).read()
-    people = await labels.of(context, {id for one in found for id in (one.by, one.about)} - {OPERATOR})
-
-    def name(player: str) -> str:
-        return "Operator" if player == OPERATOR else people.name(player)
+    name = (await labels.with_operator(context, (id for one in found for id in (one.by, one.about)))).name
 
     def shown(one: StoredReport) -> Report:
         message = one.message and replace(one.message, name=name(one.about))

@@ -80,12 +80,8 @@ async def list_acts(
         page = await acts.page(context, cursor, limit)
     else:
         page = await acts.page_about(context, known_id("player", player), cursor, limit)
-    ids = {id for act in page.items for id in (act.by, act.player) if id and id != OPERATOR}
-    people = await labels.of(context, ids)
-
-    def name(id: str) -> str:
-        return "Operator" if id == OPERATOR else people.name(id)
-
+    ids = (id for act in page.items for id in (act.by, act.player) if id)
+    name = (await labels.with_operator(context, ids)).name
     named = [
         NamedAct(**asdict(act), by_name=name(act.by), player_name=act.player and name(act.player))
         for act in page.items

@@ -51,3 +51,11 @@ def with_key(command: Command, key: str | None) -> Command:
     if key is not None and command.id not in (None, key):
         raise Malformed("invalid_request", "`id` and the Idempotency-Key header differ.")
     return command if key is None else replace(command, id=key)
+
+
+def moment_in(field: str, given: int | str) -> int:
+    """The time in a body's field, which is in milliseconds since the epoch or in ISO 8601."""
+    try:
+        return moments.parse(str(given))
+    except ValueError as error:
+        raise Malformed("invalid_request", f"`{field}` can't be read: {error}.") from None

@@ -6,11 +6,11 @@ and the service stores nothing.
 """
 
 import hmac
-from base64 import urlsafe_b64encode
 from hashlib import sha256
 from time import monotonic
 from urllib.parse import urlencode
 
+from events.log.receipt import base64url
 from services.features.accounts.openid import id_tokens
 from services.features.accounts.openid.provider import Provider
 from services.platform.errors import Unauthorized
@@ -27,7 +27,7 @@ async def start(provider: Provider, secret: str, redirect_uri: str, prompt: str 
         "redirect_uri": redirect_uri,
         "state": _derived(secret, "state"),
         "nonce": _derived(secret, "nonce"),
-        "code_challenge": _base64(sha256(_derived(secret, "verifier").encode()).digest()),
+        "code_challenge": base64url(sha256(_derived(secret, "verifier").encode()).digest()),
         "code_challenge_method": "S256",
     } | ({"prompt": prompt} if prompt else {})
     return f"{endpoint}{'&' if '?' in endpoint else '?'}{urlencode(query)}"
@@ -43,8 +43,4 @@ async def finish(provider: Provider, secret: str, redirect_uri: str, code: str, 
 
 
 def _derived(secret: str, purpose: str) -> str:
-    return _base64(hmac.digest(secret.encode(), purpose.encode(), "sha256"))
-
-
-def _base64(data: bytes) -> str:
-    return urlsafe_b64encode(data).decode().rstrip("=")
+    return base64url(hmac.digest(secret.encode(), purpose.encode(), "sha256"))

@@ -16,7 +16,7 @@ from services.features.accounts.openid import claims, used_tokens
 from services.features.accounts.openid.claims import LoginClaim
 from services.features.accounts.openid.id_tokens import BadIdToken, IdToken
 from services.platform.context import Context
-from services.platform.errors import NotFound, TryLater, Unauthorized
+from services.platform.errors import TryLater, Unauthorized
 
 _NEUTRAL_NAMES_TRIED = 4
 
@@ -100,7 +100,7 @@ async def _holder(context: Context, login: IdToken) -> Wallet | None:
     """The player who has this login, if any. Raises if the player who last had it is banned."""
     document = claims.of(context, login)
     claim = await document.read()
-    if not (wallet := await _wallet(context, claim.player)):
+    if not (wallet := await _claimant(context, claim)):
         return None
     if wallet.expired or not _is_linked(await accounts.of(context, wallet.id).read(), login):
         if wallet.banned:  # no reason is given, since the login may be a thief's
@@ -126,7 +126,7 @@ async def _register(context: Context, login: IdToken, name: str | None) -> Walle
     """Makes the login's player. Until the link is stored they are a guest, who expires if left half made."""
     document = claims.of(context, login)
     claim = await document.read()
-    begun = await _wallet(context, claim.player)
+    begun = await _claimant(context, claim)
     player = claim.player if claim.is_registering and begun and not begun.expired else None
     player = player or await players.random_id(context)
     silenced = claim.starts_silenced or bool(begun and (await accounts.of(context, begun.id).read()).silenced)
@@ -157,10 +157,8 @@ def _names(login: IdToken) -> Iterator[str]:
         yield players.neutral_name()
 
 
-async def _wallet(context: Context, player: str) -> Wallet | None:
-    with suppress(NotFound):
-        return (await context.wallets.read(player)).state if player else None
-    return None
+async def _claimant(context: Context, claim: LoginClaim) -> Wallet | None:
+    return await accounts.wallet_of(context, claim.player) if claim.player else None
 
 
 def _is_linked(account: Account, login: IdToken) -> bool:
