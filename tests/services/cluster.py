@@ -197,7 +197,11 @@ class Cluster:
 
     async def work(self, stream, lane, worker=None):
         """Runs one job, whether or not anything is due."""
-        await DueWork(worker or self.worker(), WORK).run([Lease(stream.shard, lane, stream.name, ends_at=0)])
+        worker, now = worker or self.worker(), await self.now(stream)
+        # A worker's estimate of the time can lag a node's. It would then leave a chore for the next job.
+        while (await worker.clock.recent(stream.shard)).now < now:  # noqa: ASYNC110
+            await asyncio.sleep(0.001)
+        await DueWork(worker, WORK).run([Lease(stream.shard, lane, stream.name, ends_at=0)])
 
     async def journal(self, worker=None):
         """Does what workers do twice a second: fills the journal, and brings its consumers up to date."""
