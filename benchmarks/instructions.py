@@ -21,7 +21,7 @@ from services.serve import redis_binary
 
 _ROOT = Path(__file__).parents[1]
 _ROLES = ("api", "worker")
-_TABLES = 8  # with many more, a node that callgrind slows 50-fold would take Redis to be out of reach
+_TABLES = 50  # as in `make bench`
 _SETTLE_S = 6  # for the work that follows a game, such as entering it in the journal
 _IDLE_S = 10
 
@@ -42,7 +42,7 @@ def main(games: int = 5, against: Path | None = None, keep: Path | None = None) 
 
 def _count(checkout: Path, folder: Path, games: int) -> dict[str, float]:
     """Instructions a move by role, less what each spends while idle, which depends on how long play took."""
-    with _service(checkout, folder) as (port, pids), _load(port, games) as load:
+    with _service(checkout, folder) as (port, pids), _load(checkout, port, games) as load:
         assert load.stdin
         assert load.stdout
 
@@ -96,9 +96,9 @@ def _service(checkout: Path, folder: Path) -> Iterator[tuple[int, dict[str, int]
 
 
 @contextmanager
-def _load(port: int, games: int) -> Iterator["subprocess.Popen[str]"]:
+def _load(checkout: Path, port: int, games: int) -> Iterator["subprocess.Popen[str]"]:
     flags = "--client", "browser", "--pids", "{}", "--port", port, "--tables", _TABLES, "--games", games
-    command = ["node", "croupier/bench.mjs", *map(str, flags)]
+    command = ["node", "croupier/bench.mjs", "--checkout", str(checkout), *map(str, flags)]
     pipe, folder = subprocess.PIPE, _ROOT / "benchmarks/peers"
     with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True) as load:
         try:

@@ -157,6 +157,7 @@ export async function runLoad({ tables, warmup, seconds, windows, rate, games },
 }
 
 // A fixed amount of play, for counting instructions: one game at each table to warm up, and then `games` more.
+// The tables move in step, so that the server batches their moves alike in every run.
 // Before and after those it prints "waiting", and goes on when it reads a line.
 async function playGames(tables, games, openTable) {
   const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
@@ -164,18 +165,16 @@ async function playGames(tables, games, openTable) {
   for (let index = 0; index < tables; index++) {
     let version = 0, waiting = 0, pushed, other;
     const table = await openTable(index, () => --waiting || pushed(), (data) => { other = data; });
-    players.push(async (count) => {
-      for (const step of Array(count).fill(SCRIPT).flat()) {
-        waiting = SEATS;
-        table.send(step, version++);
-        const stalled = setTimeout(() => assert.fail(`a table stalled after ${other}`), 30_000);
-        await new Promise((resolve) => { pushed = resolve; });
-        clearTimeout(stalled);
-      }
+    players.push(async (step) => {
+      waiting = SEATS;
+      table.send(step, version++);
+      const stalled = setTimeout(() => assert.fail(`a table stalled after ${other}`), 30_000);
+      await new Promise((resolve) => { pushed = resolve; });
+      clearTimeout(stalled);
     });
   }
   for (const count of [1, games]) {
-    await Promise.all(players.map((play) => play(count)));
+    for (const step of Array(count).fill(SCRIPT).flat()) await Promise.all(players.map((play) => play(step)));
     console.log("waiting");
     await lines.next();
   }

@@ -6,12 +6,14 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import WebSocket from "ws";
 import { HOST, family, finish, options, postJson, runLoad, startServer } from "../load.mjs";
 import { BANKROLL, SCRIPT, SEATS } from "../rules.mjs";
-import { Seat } from "./client.mjs";
 
-const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain", feeds: "", pids: "" });
+const opts = options({ port: 18500, command: "croupier", nodes: 1, client: "plain", feeds: "", pids: "", checkout: "../.." });
+// Another version of the service is measured with the client in its own checkout, which sends what its browser sent.
+const { Seat } = await import(pathToFileURL(`${opts.checkout}/benchmarks/peers/croupier/client.mjs`));
 // Each player's feed: "none", "shown" as a browser at the table has it, or "turns" as one elsewhere does.
 const feeds = opts.feeds || (opts.client === "browser" ? "shown" : "none");
 const operator = randomUUID();
