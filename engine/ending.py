@@ -60,7 +60,7 @@ def divided(amount: int, shares: Mapping[int, int]) -> dict[int, int]:
 
 def is_whole(number: object) -> bool:
     """True for any integer type, such as an `int` or a member of an `IntEnum`."""
-    return isinstance(number, Integral)
+    return isinstance(number, (int, Integral))  # the check for `int` is much the quicker
 
 
 def require_partition(teams: Teams, seats: Collection[int]) -> None:

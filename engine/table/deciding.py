@@ -16,7 +16,7 @@ from engine.messages import (
     Refusal,
     Stake,
 )
-from engine.names import allowing_flags
+from engine.names import allowing_flags, allows_flags
 from engine.table import commands as c
 from engine.table import events as e
 from engine.table import hooks, retired, scheduling, versions
@@ -66,6 +66,8 @@ def first_commit(created: e.TableCreated, inputs: Inputs) -> Decision[Table]:
 
 
 def decide(table: Table, order: Order, inputs: Inputs) -> Decision[Table] | Refusal:
+    if table.ruleset.flags_in_names == allows_flags():
+        return _decide(table, order, inputs)
     with allowing_flags(table.ruleset.flags_in_names):
         return _decide(table, order, inputs)
 

@@ -13,7 +13,6 @@ from engine.table import events as e
 from engine.table import scheduling, viewing
 from engine.table.flow import clocks
 from engine.table.state import Table
-from engine.table.values import Seat
 
 _EVENTS = frozenset({
     Commanded, e.TurnStarted, e.TurnTaken, e.TurnCancelled, e.TurnTimedOut, e.EscrowFunded, DeckShuffled,
@@ -53,11 +52,11 @@ def public(table: Table) -> list[Any]:
     return values
 
 
-def private(table: Table, seat: Seat) -> tuple[Any, ...]:
+def private(table: Table, number: int) -> tuple[Any, ...]:
     """The values of `YOU_FIELDS` for a seat. It is empty for a seat that wasn't dealt in."""
+    rules, game, seat = table.rules, table.dealt, table.seats[number]
     if not table.was_dealt_in(seat):
         return ()
-    rules, game, number = table.rules, table.dealt, seat.seat
     return (
         game.turns[number],
         rules.hand(game.state, number),

@@ -30,9 +30,10 @@ class Key(NamedTuple):
 
 
 def key(hand: Iterable[str], colour: Colour) -> Key:
-    cards = [card for card in hand if card[0] == colour]
-    suits = [card[1] for card in cards]
-    total = sum(int(card[2]) for card in cards)
+    total, suits = 0, ""
+    for card in hand:
+        if card[0] == colour:
+            total, suits = total + int(card[2]), suits + card[1]
     return Key(total, suits.count(PILOT), suits.count(FACTION), suits.count(RESOURCE))
 
 

@@ -22,7 +22,7 @@ _CACHED_BULK_BYTES = 6_000_000  # measured as JSON; the objects take about eight
 
 
 class Advance(Struct, Generic[State], frozen=True):
-    """A change to a cached state: `records` were added after the hash `previous`. A reload has neither."""
+    """A change to a cached state: `records` were added after the hash `previous`. It may have neither."""
 
     after: StateAt[State]
     previous: str = ""
@@ -129,7 +129,10 @@ class StateCache(Generic[State]):
             self.advance(cached, Advance(loaded))
 
     def _follow(self, cached: Cached[State], base: StateAt[State], records: Sequence[StoredRecord]) -> None:
-        self.advance(cached, Advance.by(self._type.follow(base.state, records), base.head, records))
+        if cached.stream.name in self.listeners:
+            self.advance(cached, Advance.by(self._type.follow(base.state, records), base.head, records))
+        else:  # nobody needs the events or the states between them, and it is quicker not to keep them
+            self.advance(cached, Advance(self._type.fold(base.state, records)))
 
     def _replace(self, cached: Cached[State], advance: Advance[State]) -> None:
         cached.latest, cached.due_lanes = advance.after, advance.due_lanes

@@ -86,6 +86,12 @@ class Committer(Generic[State]):
             return earlier  # the command was refused only because it has been carried out already
         raise outcome
 
+    async def drained(self, id: str) -> None:
+        """Waits until the commits that this process has queued for the stream so far are done."""
+        if cached := self.cache.get(id):
+            async with cached.mutex:
+                return
+
     async def find_repeat(self, id: str, idempotency_key: str) -> Committed[State] | None:
         """The commit that has this key, if any. The stream must exist."""
         database, reader, *_ = self._storage

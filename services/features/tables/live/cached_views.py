@@ -1,10 +1,11 @@
 """A table's views at one record, and the patches that lead to them from those at an earlier one."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from engine.table import Table, ordinary_play, viewing
 from engine.table.labels import Labels
-from engine.table.values import Seat
 from services.features.tables.live import patches
 from services.features.tables.views import view_at
 from services.platform.commit.stream_type import StateAt
@@ -26,8 +27,8 @@ class Views:
         self.table, self._now, self.people = table, now, people
         self._public: viewing.View | None = None
         self._yous: dict[str | None, viewing.You | None] = {None: None}
-        self._in_play: dict[int | None, list[bytes]] = {}
-        """As JSON, the fields that ordinary play changes: each seat's own, and the public ones under None."""
+        self._in_play: dict[int | None, Sequence[Any]] = {}
+        """The fields that ordinary play changes: each seat's own, and the public ones under None."""
 
     def public(self) -> viewing.View:
         self._public = self._public or view_at(self.table, None, self._now, self.people)
@@ -60,18 +61,14 @@ class Views:
             operations.append(patches.replacing(b"/barred", encode(is_barred)))
         return operations
 
-    def ordinary_own_patch(self, before: "Views", seat: Seat) -> list[bytes]:
-        was, now = before._fields(seat), self._fields(seat)
-        return [] if was == now else patches.of_values(_YOU_PATHS, was, now)
+    def ordinary_own_patch(self, before: "Views", seat: int) -> list[bytes]:
+        return patches.of_values(_YOU_PATHS, before._fields(seat), self._fields(seat))
 
-    def _fields(self, seat: Seat | None) -> list[bytes]:
-        key = seat.seat if seat else None
-        if (fields := self._in_play.get(key)) is None:
+    def _fields(self, seat: int | None) -> Sequence[Any]:
+        if (fields := self._in_play.get(seat)) is None:
             table = self.table.state
-            values = (
-                ordinary_play.private(table, table.seats[seat.seat]) if seat else ordinary_play.public(table)
-            )
-            fields = self._in_play[key] = list(map(encode, values))
+            fields = ordinary_play.public(table) if seat is None else ordinary_play.private(table, seat)
+            self._in_play[seat] = fields
         return fields
 
 

@@ -5,12 +5,12 @@ exact however it is encoded.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import compress
 from operator import is_not, ne
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from msgspec import Raw, json
+from msgspec import Raw, Struct, json
 from msgspec.structs import astuple
 
 from engine.table.viewing import SeatView, View, You
@@ -25,25 +25,33 @@ _REPLACE = b'{"op":"replace","path":"%b","value":%b}'
 _open = json.Decoder(dict[str, Raw] | list[Raw] | str | float | bool | None).decode
 
 
-_STEPS = {part: [f"/{name}".encode() for name in part.__struct_fields__] for part in (View, SeatView, You)}
 _SCALARS = frozenset({int, str, bool, type(None)})
 
 
 def of_part(old: Part | None, new: Part | None, path: bytes = b"") -> list[bytes]:
     if old is None or new is None:
         return [] if old is new else [replacing(path, encode(new))]
+    return of_values(_paths(type(new), path), astuple(old), astuple(new))
+
+
+def of_values(paths: Sequence[bytes], old: Sequence[Any], new: Sequence[Any]) -> list[bytes]:
+    """The operations for those of these paths whose values have changed."""
     operations = []
-    olds, news, steps = astuple(old), astuple(new), _STEPS[type(new)]
-    for place in compress(range(len(steps)), map(is_not, olds, news)):
-        was, now = olds[place], news[place]
+    for place in compress(range(len(paths)), map(is_not, old, new)):
+        path, was, now = paths[place], old[place], new[place]
         if type(now) in _SCALARS:
             if was != now or type(was) is not type(now):
-                operations.append(_REPLACE % (path + steps[place], encode(now)))
-        elif steps[place] == b"/seats" and len(was) == len(now):
+                operations.append(_REPLACE % (path, encode(now)))
+        elif path == b"/seats" and len(was) == len(now):
             operations += _of_seats(was, now)
         elif (was := encode(was)) != (now := encode(now)):
-            operations += between(was, now, path + steps[place])
+            operations += between(was, now, path)
     return operations
+
+
+@cache
+def _paths(part: type[Struct], parent: bytes) -> list[bytes]:
+    return [b"%b/%b" % (parent, name.encode()) for name in part.__struct_fields__]
 
 
 def _of_seats(was: list[SeatView], now: list[SeatView]) -> list[bytes]:
@@ -54,20 +62,9 @@ def _of_seats(was: list[SeatView], now: list[SeatView]) -> list[bytes]:
     return operations
 
 
-def of_values(paths: Sequence[bytes], old: Sequence[bytes], new: Sequence[bytes]) -> list[bytes]:
-    """The operations for those of these paths whose JSON has changed."""
-    operations = []
-    for path, was, now in compress(zip(paths, old, new, strict=True), map(ne, old, new)):
-        if len(now) > _SMALL_BYTES:
-            operations += between(was, now, path)
-        else:
-            operations.append(_REPLACE % (path, now))
-    return operations
-
-
 def between(old: bytes | Raw, new: bytes | Raw, path: bytes) -> list[bytes]:
     """The operations that turn the JSON `old` at `path` into `new`."""
-    if len(new) > _SMALL_BYTES:
+    if len(new) > _SMALL_BYTES and len(old) > _SMALL_BYTES:
         was, now = _open(old), _open(new)
         if isinstance(was, dict) and isinstance(now, dict):
             operations = _in_object(was, now, path)
@@ -77,7 +74,7 @@ def between(old: bytes | Raw, new: bytes | Raw, path: bytes) -> list[bytes]:
             return [replacing(path, new)]
         if sum(map(len, operations)) < len(new) + _OPERATION_BYTES:
             return operations
-    return [replacing(path, new)]
+    return [_REPLACE % (path, new)]
 
 
 def replacing(path: bytes, value: bytes | Raw) -> bytes:

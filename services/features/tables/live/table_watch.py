@@ -54,7 +54,7 @@ class TableWatch(Watch[StateAt[Table]]):
         self._announced = Views(latest, 0, NO_LABELS)
         """The views last announced to followers. The next patch is computed from them."""
         self._advances: list[Advance[Table]] = []
-        self._holding: asyncio.TimerHandle | None = None
+        self._holding: asyncio.Task[None] | None = None
         self.update: UpdateFrame | None = None
         """Set only while the followers are being called, and only if the update's records are in memory."""
         context.tables.cache.listeners[self.stream.name] = self._on_advance
@@ -96,9 +96,7 @@ class TableWatch(Watch[StateAt[Table]]):
     def _on_advance(self, advance: Advance[Table]) -> None:
         if advance.after.state.lock and EntropyRevealed in map(type, advance.events):
             if not self._advances:
-                self._holding = self._loop.call_later(
-                    HOLD_REVEALS_S, self._announce, context=contextvars.Context()
-                )
+                self._holding = self._loop.create_task(self._announce_later(), context=contextvars.Context())
         elif self._holding or not self._advances:
             self._stop_holding()
             self._loop.call_soon(self._announce, context=contextvars.Context())
@@ -113,8 +111,13 @@ class TableWatch(Watch[StateAt[Table]]):
             self._holding.cancel()
             self._holding = None
 
-    def _announce(self) -> None:
+    async def _announce_later(self) -> None:
+        await asyncio.sleep(HOLD_REVEALS_S)
+        await self._context.tables.drained(self.stream.id)  # on a busy node, the other reveals may be queued
         self._holding = None
+        self._announce()
+
+    def _announce(self) -> None:
         if self.labels.cover(self._announced.table.state, self._advances):
             self._tell_followers(len(self._advances))
         elif self.followers:

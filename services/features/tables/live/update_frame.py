@@ -140,7 +140,7 @@ class UpdateFrame:
         if not self.public_patch:
             self.public_patch = b",".join(after.public_patch(before, self._is_ordinary))
         if self._is_ordinary:
-            own = after.ordinary_own_patch(before, seat) if seat else []
+            own = after.ordinary_own_patch(before, seat.seat) if seat else []
         else:
             own = after.own_patch(before, viewer)
         return Raw(b"[%b]" % b",".join([self.public_patch, *own]))
