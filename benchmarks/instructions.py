@@ -2,6 +2,8 @@
 
 It needs valgrind, and `npm ci` in benchmarks/peers. To compare with another checkout, run `make install`
 there and pass `--against ITS_FOLDER`. With `--keep FOLDER`, the profiles stay for `callgrind_annotate`.
+
+Callgrind slows a node fiftyfold. If a table stalls on a slow or busy machine, use fewer `--tables`.
 """
 
 import json
@@ -21,18 +23,17 @@ from services.serve import redis_binary
 
 _ROOT = Path(__file__).parents[1]
 _ROLES = ("api", "worker")
-_TABLES = 50  # as in `make bench`
 _SETTLE_S = 6  # for the work that follows a game, such as entering it in the journal
 _IDLE_S = 10
 
 
-def main(games: int = 5, against: Path | None = None, keep: Path | None = None) -> None:
+def main(tables: int = 50, games: int = 4, against: Path | None = None, keep: Path | None = None) -> None:
     totals = []
     for checkout in filter(None, (_ROOT, against)):
         with tempfile.TemporaryDirectory() as scratch:
             folder = keep / checkout.resolve().name if keep else Path(scratch)
             folder.mkdir(parents=True, exist_ok=True)
-            counts = _count(checkout.resolve(), folder, games)
+            counts = _count(checkout.resolve(), folder, tables, games)
         totals.append(sum(counts.values()))
         shares = ", ".join(f"{role} {count:,.0f}" for role, count in counts.items())
         print(f"{checkout}: {totals[-1]:,.0f} instructions a move ({shares})", flush=True)
@@ -40,9 +41,9 @@ def main(games: int = 5, against: Path | None = None, keep: Path | None = None) 
         print(f"against {against}: {totals[0] / totals[1]:.3f}x")
 
 
-def _count(checkout: Path, folder: Path, games: int) -> dict[str, float]:
+def _count(checkout: Path, folder: Path, tables: int, games: int) -> dict[str, float]:
     """Instructions a move by role, less what each spends while idle, which depends on how long play took."""
-    with _service(checkout, folder) as (port, pids), _load(checkout, port, games) as load:
+    with _service(checkout, folder) as (port, pids), _load(checkout, port, tables, games) as load:
         assert load.stdin
         assert load.stdout
 
@@ -96,8 +97,8 @@ def _service(checkout: Path, folder: Path) -> Iterator[tuple[int, dict[str, int]
 
 
 @contextmanager
-def _load(checkout: Path, port: int, games: int) -> Iterator["subprocess.Popen[str]"]:
-    flags = "--client", "browser", "--pids", "{}", "--port", port, "--tables", _TABLES, "--games", games
+def _load(checkout: Path, port: int, tables: int, games: int) -> Iterator["subprocess.Popen[str]"]:
+    flags = "--client", "browser", "--pids", "{}", "--port", port, "--tables", tables, "--games", games
     command = ["node", "croupier/bench.mjs", "--checkout", str(checkout), *map(str, flags)]
     pipe, folder = subprocess.PIPE, _ROOT / "benchmarks/peers"
     with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True) as load:

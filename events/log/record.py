@@ -67,7 +67,10 @@ Commit = list[StoredRecord]
 
 
 def size_of(records: Iterable[StoredRecord]) -> int:
-    return sum([stored.size for stored in records])
+    size = 0
+    for stored in records:
+        size += stored.size
+    return size
 
 
 class Unsealed(Struct, frozen=True, gc=False):

@@ -7,7 +7,7 @@ exact however it is encoded.
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import compress
-from operator import is_not, ne
+from operator import ne
 from typing import Any, TypeVar
 
 from msgspec import Raw, Struct, json
@@ -37,8 +37,10 @@ def of_part(old: Part | None, new: Part | None, path: bytes = b"") -> list[bytes
 def of_values(paths: Sequence[bytes], old: Sequence[Any], new: Sequence[Any]) -> list[bytes]:
     """The operations for those of these paths whose values have changed."""
     operations = []
-    for place in compress(range(len(paths)), map(is_not, old, new)):
-        path, was, now = paths[place], old[place], new[place]
+    for place, now in enumerate(new):
+        if (was := old[place]) is now:
+            continue
+        path = paths[place]
         if type(now) in _SCALARS:
             if was != now or type(was) is not type(now):
                 operations.append(_REPLACE % (path, encode(now)))

@@ -10,8 +10,8 @@ from itertools import compress
 import structlog
 
 from engine.messages import UnknownVersion
-from engine.table import Table
-from engine.table.events import EntropyRevealed
+from engine.table import Table, scheduling
+from engine.table.events import EntropyRevealed, GameSettled
 from engine.table.labels import NO_LABELS
 from events.redis.database import Damaged
 from events.store.archive.errors import ArchiveUnavailable
@@ -27,7 +27,7 @@ from services.platform.errors import NotFound
 from services.platform.watch import Watch
 
 QUIET_S = 10.0
-HOLD_REVEALS_S = 0.1
+HOLD_S = 0.1
 _SWEEP_SLICES = 50  # so that ten thousand quiet tables aren't all woken in the same instant
 
 log = structlog.get_logger()
@@ -36,7 +36,7 @@ log = structlog.get_logger()
 class TableWatch(Watch[StateAt[Table]]):
     """Follows the node's cached state. Commits in one round of the event loop are announced as one change.
 
-    While a deal waits for more reveals, each is held for a moment, so that it usually goes out with the deal.
+    A step that leads up to a deal is held for a moment, so that it usually goes out with the next step.
     """
 
     rest_s = 0.0
@@ -94,7 +94,7 @@ class TableWatch(Watch[StateAt[Table]]):
         return self.latest
 
     def _on_advance(self, advance: Advance[Table]) -> None:
-        if advance.after.state.lock and EntropyRevealed in map(type, advance.events):
+        if _leads_up_to_a_deal(advance):
             if not self._advances:
                 self._holding = self._loop.create_task(self._announce_later(), context=contextvars.Context())
         elif self._holding or not self._advances:
@@ -112,7 +112,7 @@ class TableWatch(Watch[StateAt[Table]]):
             self._holding = None
 
     async def _announce_later(self) -> None:
-        await asyncio.sleep(HOLD_REVEALS_S)
+        await asyncio.sleep(HOLD_S)
         await self._context.tables.drained(self.stream.id)  # on a busy node, the other reveals may be queued
         self._holding = None
         self._announce()
@@ -149,6 +149,17 @@ class TableWatch(Watch[StateAt[Table]]):
         self._announced = (
             update.after if update and update.public_patch else Views(advances[-1].after, 0, people)
         )
+
+
+def _leads_up_to_a_deal(advance: Advance[Table]) -> bool:
+    """True for a reveal that leaves others awaited, and for a payout that the next deal follows at once."""
+    table = advance.after.state
+    if table.status != "waiting":
+        return False
+    kinds = set(map(type, advance.events))
+    if table.lock:
+        return EntropyRevealed in kinds
+    return GameSettled in kinds and (at := scheduling.next_deal_at(table)) is not None and at <= table.at
 
 
 def follow(
