@@ -53,7 +53,7 @@ def _at(table: Table, player: str) -> TableHolding | None:
     in_play = 0
     if table.was_dealt_in(seat) and (game := table.dealt).number > table.games_finished:
         in_play = game.paid[seat.seat]
-    elif table.status == "settling" and (result := table.last_result):
+    elif (table.pause or table).status == "settling" and (result := table.last_result):
         own = (one for one in result.players if one.player == player)
         in_play = sum(one.paid if result.reason == VOIDED else one.won for one in own)
     return TableHolding(table.id, seat.stack, in_play)

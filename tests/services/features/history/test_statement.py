@@ -182,3 +182,12 @@ async def test_the_newest_page_says_where_the_isk_is_at_every_stage_of_a_game(cl
 
     assert "holdings" not in await routes.get(path, cursor=(await routes.get(path, limit=1))["next"])
     assert (await routes.get(f"/v1/players/{ann.id}/games"))["names"] == {table: "Friday"}
+
+
+async def test_the_refund_for_a_paused_game_that_a_restore_voided_is_still_in_play(cluster):
+    table, (ann, _) = await cluster.seated("Ann", "Bob")
+    for order in Order(OPERATOR, c.Pause()), Order(SERVICE, c.Restore(backup_at=0)):
+        await orders.to_table(cluster.context, table, order)
+    page = await Routes(cluster).get(f"/v1/players/{ann.id}/statement")
+    assert page["holdings"]["tables"] == [{"table": table, "stack": 390, "in_play": 10}]
+    assert page["holdings"]["total"] == sum(item["amount"] for item in page["items"]) == 1000
