@@ -4,15 +4,8 @@ from pathlib import Path
 
 from tests.client import Client
 from tests.processes import Api, Worker, croupier, eventually
-from tests.saved_redis.test_saved_club import (
-    RATED_AFRESH,
-    lasting_answers,
-    leaders,
-    play_on,
-    redis_at,
-    sign_in,
-)
-from tests.saved_redis.test_saved_redis import holds, load
+from tests.saved_redis.loading import holds, load, redis_at
+from tests.saved_redis.test_saved_club import RATED_AFRESH, lasting_answers, leaders, play_on, sign_in
 
 BACKUPS = Path(__file__).with_name("backups-1")
 

@@ -5,24 +5,18 @@ for a while, so Redis's clock is set to when it was saved. Never change one of t
 """
 
 import re
-import time
 from contextlib import ExitStack
 
 from tests.client import Client, refused
-from tests.faults.stepping import clock_ahead
-from tests.processes import Api, RecentRedis, Worker, croupier, eventually
-from tests.saved_redis.test_saved_redis import holds, load
+from tests.processes import Api, Worker, croupier, eventually
+from tests.saved_redis.loading import holds, load, redis_with
 
 RATED_AFRESH = [("Robot", 1709), ("Zoë", 1482), ("Þór", 1455)]
 
 
 def test_a_club_gives_the_same_answers_and_its_tournament_goes_on(tmp_path, folder):
     saved = load("club-1")
-    for name, data in saved["segments"].items():
-        folder.write(name, data.encode("latin-1"))
-    with redis_at(saved, tmp_path) as redis, redis.client() as client:
-        for write in saved["writes"]:
-            client.execute_command(*(word.encode("latin-1") for word in write))
+    with redis_with(saved, tmp_path, folder) as redis, redis.client() as client:
         with Api(redis.url, folder.env) as api:
             for answer in lasting_answers(saved):
                 reply = Client(api.url, token=answer["token"]).call("GET", answer["path"]).json()
@@ -47,12 +41,6 @@ def leaders(anyone):
     return [(one["name"], one["rating"]) for one in anyone.items("/v1/leaderboard", game="videtwolle")]
 
 
-def redis_at(saved, folder):
-    redis = RecentRedis(folder, durable=False)
-    redis.env |= clock_ahead(saved["at"] // 1000 + 2 - int(time.time()))
-    return redis
-
-
 def play_on(anyone, saved):
     def step():
         cup = anyone.get(f"/v1/tournaments/{saved['running']}")
@@ -74,11 +62,9 @@ def sign_in(anyone, name, password, recovery_code, ended_token):
     assert anyone.post("/v1/sessions/recovery", recovery)["name"] == name
 
 
-def test_a_club_is_migrated_and_served_even_if_its_redis_is_full(tmp_path):
+def test_a_club_is_migrated_and_served_even_if_its_redis_is_full(tmp_path, folder):
     saved = load("club-1")
-    with redis_at(saved, tmp_path) as redis, redis.client() as client:
-        for write in saved["writes"]:
-            client.execute_command(*(word.encode("latin-1") for word in write))
+    with redis_with(saved, tmp_path, folder) as redis, redis.client() as client:
         client.config_set("maxmemory", 1)
         with ExitStack() as stack:
             stack.push(api := Api(redis.url)).start(wait=False)  # it is never ready, since it can't write

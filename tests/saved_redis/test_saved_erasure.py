@@ -2,8 +2,7 @@
 
 from tests.client import WITH_OPERATOR, Client
 from tests.processes import Api, Worker, croupier, eventually
-from tests.saved_redis.test_saved_club import redis_at
-from tests.saved_redis.test_saved_redis import load
+from tests.saved_redis.loading import load, redis_with
 from tests.traces import Traces
 
 STAYING = "dcca2e2a27a80935"
@@ -27,11 +26,7 @@ def paths_about(viewer, saved, players, tables):
 
 def test_the_names_remain_only_in_stored_records_and_their_exports(tmp_path, folder):
     saved = load("club-1")
-    for name, data in saved["segments"].items():
-        folder.write(name, data.encode("latin-1"))
-    with redis_at(saved, tmp_path) as redis, redis.client() as client:
-        for write in saved["writes"]:
-            client.execute_command(*(word.encode("latin-1") for word in write))
+    with redis_with(saved, tmp_path, folder) as redis, redis.client() as client:
         with Api(redis.url, folder.env | WITH_OPERATOR) as api, Worker(redis.url, folder.env):
             leaving = {id: Client(api.url, token=token) for id, token in saved["tokens"].items()}
             viewer = leaving.pop(STAYING)

@@ -5,31 +5,11 @@ archived-N.json.gz holds that same service once archived: its keys and segments,
 Add to these files, but never change one: a failure here means that an operator's data has broken.
 """
 
-import gzip
-import json
-from pathlib import Path
-
 import pytest
 
 from tests.client import Client, refused
 from tests.processes import Api, Redis, Worker, croupier
-
-
-def holds(reply, saved, but=("now",)):
-    """A reply may have gained fields, and time has passed."""
-    if isinstance(saved, dict):
-        return all(
-            name in reply and holds(reply[name], value, but)
-            for name, value in saved.items()
-            if name not in but
-        )
-    if isinstance(saved, list):
-        return len(reply) == len(saved) and all(holds(*pair, but) for pair in zip(reply, saved, strict=True))
-    return reply == saved
-
-
-def load(name):
-    return json.loads(gzip.decompress(Path(__file__).with_name(f"{name}.json.gz").read_bytes()))
+from tests.saved_redis.loading import holds, load, write_keys, write_segments
 
 
 def as_it_was(client, number, folder):
@@ -39,10 +19,8 @@ def as_it_was(client, number, folder):
 
 def archived_then(client, number, folder):
     saved = load(f"archived-{number}")
-    for write in saved["writes"]:
-        client.execute_command(*(word.encode("latin-1") for word in write))
-    for name, data in saved["segments"].items():
-        folder.write(name, data.encode("latin-1"))
+    write_keys(saved, client)
+    write_segments(saved, folder)
 
 
 @pytest.mark.parametrize(
