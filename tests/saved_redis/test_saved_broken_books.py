@@ -6,6 +6,8 @@ broken-1.json.gz holds them, with bytes as Latin-1. Never change it. This is wha
 - Cat's wallet lost her buy-in of 900 ISK, and she went on to pay a tournament's fee of 250.
 - The tournament lost Dan's entry.
 - A bot's wallet was lost whole.
+
+mended-1.json.gz holds the same service after release 0.2 had mended it. Never change that either.
 """
 
 import json
@@ -14,7 +16,7 @@ import pytest
 
 from tests.client import Client
 from tests.processes import Api, croupier
-from tests.saved_redis.test_saved_redis import load
+from tests.saved_redis.loading import load, redis_at, write_keys
 
 pytestmark = pytest.mark.slow
 
@@ -23,8 +25,7 @@ pytestmark = pytest.mark.slow
 def saved(redis_url, shared_redis):
     saved = load("broken-1")
     with shared_redis.client() as client:
-        for write in saved["writes"]:
-            client.execute_command(*(word.encode("latin-1") for word in write))
+        write_keys(saved, client)
     return saved
 
 
@@ -54,6 +55,17 @@ def test_once_they_are_mended_everyone_gets_their_isk_home(saved, redis_url):
         "Dan": (250, -1, 0),
         "Bot": (-1000, 1, 1000),
     }
+    assert_everyone_gets_their_isk_home(saved, redis_url)
+
+
+def test_books_that_an_earlier_release_mended_stay_mended(tmp_path):
+    saved = load("mended-1")
+    with redis_at(saved, tmp_path) as redis, redis.client() as client:
+        write_keys(saved, client)
+        assert_everyone_gets_their_isk_home(saved, redis.url)
+
+
+def assert_everyone_gets_their_isk_home(saved, redis_url):
     with Api(redis_url) as api:
         people = {name: Client(api.url, token=token) for name, token in saved["tokens"].items()}
         people["Cat"].post(f"/v1/tournaments/{saved['tournament']}/commands", {"type": "withdraw"})
