@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -25,6 +25,7 @@ _MEASURES = ("actions_per_s", "cpu_ms_per_action", "bytes_per_push")
 _STORES = {"boardgame.io on FlatFile": stores.flat_file, "boardgame.io on Postgres": stores.postgres}
 _PEERS = (*_STORES, "boardgame.io in memory", "Colyseus")
 _TWO_NODES = "browser, two nodes"
+_OTHER_VERSION = "browser, other version"
 _SERVERS = {
     **dict.fromkeys((*_STORES, "boardgame.io in memory"), ("boardgameio",)),
     **{client: (*CROUPIER, "--client", client) for client in _CLIENTS},
@@ -33,10 +34,15 @@ _SERVERS = {
 }
 
 
-def main(rounds: int = 5, seconds: int = 8) -> None:
-    runs: dict[str, list[Run]] = {name: [] for name in _SERVERS}
+def main(
+    rounds: int = 5,
+    seconds: int = 8,
+    against: Annotated[Path | None, typer.Option(help="An installed checkout of another version.")] = None,
+) -> None:
+    servers = {**_SERVERS, _OTHER_VERSION: _browser_of(against.resolve())} if against else _SERVERS
+    runs: dict[str, list[Run]] = {name: [] for name in servers}
     for _ in range(rounds):  # interleaved, since a machine's speed drifts
-        for name, command in _SERVERS.items():
+        for name, command in servers.items():
             with _STORES[name]() if name in _STORES else nullcontext(()) as flags:
                 runs[name].append(run_load(*command, *flags, "--seconds", str(seconds)))
     for name, own in runs.items():
@@ -47,7 +53,7 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
             f" {size:,.0f} bytes to a seat; other work: {max(run['other_cores'] for run in own)} cores"
         )
     pairs = [*product(_CLIENTS, _PEERS), ("story", "plain"), (_TWO_NODES, "browser")]
-    for ours, other in pairs:
+    for ours, other in [*pairs, ("browser", _OTHER_VERSION)] if against else pairs:
         print(
             f"{ours} against {other}: {ratio(runs[ours], runs[other], 'actions_per_s')} the moves a second,"
             f" {ratio(runs[other], runs[ours], 'cpu_ms_per_action')} the moves a CPU second"
@@ -60,6 +66,11 @@ def main(rounds: int = 5, seconds: int = 8) -> None:
     print(
         f"at half load ({half['actions_per_s']:,} moves/s): p50 {half['p50_ms']} ms, p99 {half['p99_ms']} ms"
     )
+
+
+def _browser_of(checkout: Path) -> tuple[str, ...]:
+    command = str(checkout / ".venv/bin/croupier")
+    return "croupier", "--command", command, "--checkout", str(checkout), "--client", "browser"
 
 
 def run_load(peer: str, *flags: str, **env: str) -> Run:

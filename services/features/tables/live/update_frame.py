@@ -64,7 +64,7 @@ class UpdateFrame:
         self._owners = [stored.owner for stored in self._records]
         self._frames: dict[tuple[str | None, Wants], bytes] = {}
         self._commentaries: dict[bool, Commentary] = {}
-        self._public_records: list[bytes] = []
+        self._public_records: Raw | None = None
         self._shared_view: viewing.View | None = None
         self._receipts: list[str] | None = None
 
@@ -102,16 +102,16 @@ class UpdateFrame:
     # `Any` below stands for `Raw` JSON, which msgspec copies into the frame as it is.
 
     def _records_for(self, viewer: str | None) -> Any:
-        opened = opened_through(self.after.table.state)
-        shown = self._public_records = self._public_records or [
-            encode(one.shown_to(None, opened) if one.secret else one.public) for one in self._records
-        ]
         if viewer in self._owners:
-            shown = shown.copy()
-            for place, owner in enumerate(self._owners):
-                if owner == viewer:
-                    shown[place] = encode(self._records[place].shown_to(viewer, opened))
-        return Raw(b"[%b]" % b",".join(shown))
+            return self._shown_to(viewer)
+        self._public_records = self._public_records or self._shown_to(None)
+        return self._public_records
+
+    def _shown_to(self, viewer: str | None) -> Raw:
+        opened = opened_through(self.after.table.state)
+        return Raw(
+            encode([one.shown_to(viewer, opened) if one.secret else one.public for one in self._records])
+        )
 
     def _story_for(self, viewer: str | None, details: bool) -> Any:
         if (commentary := self._commentaries.get(details)) is None:
