@@ -4,9 +4,8 @@
 PYTHON ?= python3
 UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
 BIN := .venv/bin
-# Earlier releases of 3.14 have another garbage collector, and `_cp314` rules out the free-threaded build.
-FAST_PYTHON := python >=3.14.5,<3.15 *_cp314
-PYTHON_CHOSEN := $(if $(UV_PYTHON),,.tools/python/chosen)
+# Unless it is told, uv makes a missing .venv/ with the machine's Python.
+SYNC = $(UV) sync --locked $$([ -z "$$UV_PYTHON" ] && [ -x .tools/python/bin/python ] && echo --python .tools/python/bin/python)
 
 # Tests that install the package look for uv on PATH.
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):$(CURDIR)/.tools/bin
@@ -14,10 +13,10 @@ export UV_PROJECT_ENVIRONMENT := .venv
 # Without Python's caches, each pytest process and each server that it starts would compile the code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench docs run check test suite thorough faults lint install uv node chromium
+.PHONY: bench docs run check test suite thorough faults lint install python uv node chromium
 
-run: $(UV) $(PYTHON_CHOSEN)  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
-	@$(UV) sync --locked --no-dev --inexact
+run: python  ## Start everything. Pass flags as in: make run ARGS="--port 9000"
+	@$(SYNC) --no-dev --inexact
 	@exec $(BIN)/croupier serve --show-token $(ARGS)
 
 check: lint  ## Run the linters and the quick tests, for use while working
@@ -51,21 +50,18 @@ bench: install  ## Compare with boardgame.io and Colyseus. Needs Linux and Node 
 docs: node  ## Regenerate the reference pages and both clients' types
 	$(BIN)/python -m docs.generate
 
-install: $(UV) $(PYTHON_CHOSEN)
-	$(UV) sync --locked
+install: python
+	@$(SYNC)
 
 node chromium: install
 	@$(BIN)/python -m tests.browser.programs $@
 
 # conda-forge's Python is optimised, and often newer than the machine's. Set UV_PYTHON to choose another.
-.tools/python/chosen: | $(UV)
-	@echo "Installing Python from conda-forge into .tools/python/"
-	@rm -rf .tools/python
-	@$(UV) sync --quiet --locked --no-dev --inexact
-	@$(BIN)/python -m services.serve.conda_forge '$(FAST_PYTHON)' $(CURDIR)/.tools/python $(CURDIR)/.tools/downloads \
-		&& $(UV) sync --quiet --locked --no-dev --python .tools/python/bin/python \
-		|| { echo "Going on with this machine's Python. To try again, delete .tools/python/"; rm -rf .venv; }
-	@rm -rf .tools/downloads && mkdir -p .tools/python && touch $@
+python: $(UV)
+	@if [ -z "$$UV_PYTHON" ] && [ "$$(cat .tools/python/chosen 2>/dev/null)" != "$$(pwd -P)" ]; then \
+		echo "Installing Python from conda-forge into .tools/python/"; \
+		rm -rf .tools/python && $(UV) run --quiet --isolated --locked --no-dev python -m deploy.install_python; \
+	fi
 
 # Some Pythons come without venv's pip and some without their own, so either will do.
 .tools/bin/uv:
