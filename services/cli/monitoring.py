@@ -14,7 +14,7 @@ from events.log import checkpoint
 from events.log.export_reader import Unreadable
 from services.audit.monitor import JournalFault, require_growth
 from services.cli import service
-from services.cli.terminal import COULD_NOT_RUN, CommandError, one_line, print_json, warn
+from services.cli.terminal import COULD_NOT_RUN, CommandError, entries, one_line, print_json, warn
 
 _ATTEMPTS = 4
 _FAULT = 1
@@ -127,10 +127,10 @@ def _show(found: _Growth, state: Path) -> None:
             print(one_line(f"Keep this output as evidence. To accept the latest checkpoint, delete {state}."))
         return
     if found.previous_size is None:
-        headline = f"Sound. This is the first run, and the journal has {found.size:,} entries."
+        headline = f"Sound. This is the first run, and the journal has {entries(found.size or 0)}."
     else:
         headline = (
-            f"Sound. The journal has only grown, from {found.previous_size:,} entries to {found.size:,}."
+            f"Sound. The journal has only grown, from {entries(found.previous_size)} to {found.size:,}."
         )
     typer.secho(headline, fg="green", bold=True)
     for key in found.new_keys:

@@ -20,6 +20,10 @@ class CommandError(Exception):
     """Why a command failed. It is printed as one line, and the exit status is 1."""
 
 
+def entries(count: int) -> str:
+    return "1 entry" if count == 1 else f"{count:,} entries"
+
+
 def one_line(text: str) -> str:
     """Text with its line breaks, escapes and other invisible characters spelled out."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:MAX_LINE_CHARS])

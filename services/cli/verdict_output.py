@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from services.audit.verify.tournaments import TournamentVerdict
 from services.audit.verify.verdict import Deal, Verdict
+from services.cli.terminal import entries
 
 _MOST_LISTED = 20
 _NOTHING_KEPT = "A rewrite into another legal history shows only against what was kept: --receipt or --head."
@@ -20,7 +21,7 @@ def lines(verdict: Verdict, kept: int, has_keys: bool) -> Iterator[str]:
         yield from _evidence(verdict, kept, has_keys) if verdict.ok else [_blame(verdict, has_keys)]
     for one in verdict.journal:
         what = f"Game {one.game}" if one.game else "The tournament's end"
-        yield f"{what} is entry {one.position:,} of the journal {one.origin}, signed at {one.size:,} entries."
+        yield f"{what} is entry {one.position:,} of the journal {one.origin}, signed at {entries(one.size)}."
     for why in verdict.set_aside[:_MOST_LISTED]:
         yield f"Set aside: {why}"
     if len(verdict.set_aside) > _MOST_LISTED:

@@ -124,6 +124,13 @@ def test_what_cannot_be_checked_is_no_fault_and_loses_no_state(liar, monitor, tm
     assert monitor()[1]["previous_size"] == 300
 
 
+def test_a_journal_of_one_game_has_one_entry(liar, tmp_path):
+    liar.hashes = HASHES[:1]
+    first, second = (croupier("monitor", "--state", tmp_path / "state", "--url", liar.url) for _ in range(2))
+    assert first.stdout.endswith("the journal has 1 entry.\n")
+    assert second.stdout.endswith("from 1 entry to 1.\n")
+
+
 def test_a_fault_is_printed_with_both_checkpoints(liar, tmp_path):
     def run():
         return croupier("monitor", "--state", tmp_path / "state", "--url", liar.url)
