@@ -16,6 +16,7 @@ from events.redis.connection import Unavailable
 from events.redis.database import Database
 from events.redis.keys import SHARDS
 from services.platform.settings import StartupError, redis_checks
+from tests.authority import private_authority
 from tests.client import Client, refused
 from tests.processes import Api, Redis, croupier, eventually, free_port
 
@@ -79,7 +80,6 @@ def test_a_sentinels_address_is_refused(tmp_path):
         assert "doesn't support Sentinel" in refusal(sentinel.url)
 
 
-@contextmanager
 def tls_server(pem, host):
     """A port that shakes hands with a self-signed certificate. Not every Redis is built with TLS."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
@@ -92,7 +92,11 @@ def tls_server(pem, host):
     )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
+    return shaking_hands(context)
 
+
+@contextmanager
+def shaking_hands(context):
     def serve():
         with suppress(OSError):
             while True:
@@ -116,6 +120,19 @@ def tls_server(pem, host):
 def test_a_fault_of_tls_is_named(tmp_path, url, cause):
     with tls_server(tmp_path / "redis.pem", "elsewhere.test") as port:
         assert cause in refusal(url.format(port=port, pem=tmp_path / "redis.pem"))
+
+
+@pytest.mark.parametrize(("address", "fault"), [("127.0.0.1", None), ("127.0.0.2", "is for another host")])
+def test_the_url_can_accept_an_authority_that_has_no_key_usage(tmp_path, address, fault):
+    authority, context = private_authority(tmp_path, address, has_key_usage=False)
+    with shaking_hands(context) as port:
+        url = (
+            f"rediss://127.0.0.1:{port}?ssl_ca_certs={authority}&ssl_exclude_verify_flags=VERIFY_X509_STRICT"
+        )
+        if fault:
+            assert fault in refusal(url)
+        else:
+            redis_checks.refuse_if_misconfigured(url)
 
 
 @pytest.mark.parametrize(

@@ -25,9 +25,9 @@ class MockProvider:
         self.asked, self.forms = Counter(), []
 
     @asynccontextmanager
-    async def running(self):
-        async with await asyncio.start_server(self._answer, "127.0.0.1", 0) as server:
-            self.url = url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    async def running(self, tls=None):
+        async with await asyncio.start_server(self._answer, "127.0.0.1", 0, ssl=tls) as server:
+            self.url = url = f"{'https' if tls else 'http'}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
             paths = {"authorization_endpoint": "/auth", "token_endpoint": "/token", "jwks_uri": "/keys"}
             self.discovery = {"issuer": url} | {name: url + path for name, path in paths.items()}
             self.replies = {DISCOVERY: (200, self.discovery)}

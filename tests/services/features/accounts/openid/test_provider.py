@@ -12,8 +12,15 @@ from structlog.testing import capture_logs
 from services.features.accounts.openid import provider as requests
 from services.platform import settings
 from services.platform.settings import StartupError
+from tests.authority import private_authority
 from tests.processes import free_port
-from tests.services.features.accounts.openid.mock_provider import CLIENT, DISCOVERY, SECRET, Node
+from tests.services.features.accounts.openid.mock_provider import (
+    CLIENT,
+    DISCOVERY,
+    SECRET,
+    MockProvider,
+    Node,
+)
 
 DOWN = 503, "provider_unavailable"
 TRIP = {"secret": "s" * 32, "redirect_uri": "https://cards.example/"}
@@ -40,6 +47,18 @@ async def test_keys_are_fetched_once_and_again_when_they_change(node, provider):
         provider.change_key(id=id)
         assert (await node.sign_in(provider.token()))["id"] == ann["id"]
         assert await node.turned_away(old) == (401, "unauthorized")
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+async def test_a_private_authority_is_trusted_if_ssl_cert_file_names_it(
+    cluster, tmp_path, monkeypatch, is_named
+):
+    authority, tls = private_authority(tmp_path)
+    if is_named:
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    async with MockProvider().running(tls) as provider:
+        reply = await Node(cluster, provider).offer(provider.token())
+    assert reply.status_code == (201 if is_named else 503)
 
 
 async def test_a_withdrawn_key_stops_working_though_nobody_uses_the_new_one(node, provider, monkeypatch):
