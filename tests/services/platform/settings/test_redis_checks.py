@@ -123,12 +123,10 @@ def test_a_fault_of_tls_is_named(tmp_path, url, cause):
 
 
 @pytest.mark.parametrize(("address", "fault"), [("127.0.0.1", None), ("127.0.0.2", "is for another host")])
-def test_the_url_can_accept_an_authority_that_has_no_key_usage(tmp_path, address, fault):
+def test_an_authority_needs_no_key_usage_on_any_python(tmp_path, address, fault):
     authority, context = private_authority(tmp_path, address, has_key_usage=False)
     with shaking_hands(context) as port:
-        url = (
-            f"rediss://127.0.0.1:{port}?ssl_ca_certs={authority}&ssl_exclude_verify_flags=VERIFY_X509_STRICT"
-        )
+        url = f"rediss://127.0.0.1:{port}?ssl_ca_certs={authority}"
         if fault:
             assert fault in refusal(url)
         else:

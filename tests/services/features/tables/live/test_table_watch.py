@@ -4,10 +4,12 @@ import asyncio
 import json
 from contextlib import AsyncExitStack, asynccontextmanager
 
+import pytest
 from structlog.testing import capture_logs
 
+from engine.messages import Lane
 from engine.shuffle import commitment
-from engine.table.commands import CommitEntropy, Leave
+from engine.table.commands import CommitEntropy, Leave, RevealEntropy
 from events.redis.connection import Unavailable
 from events.store import shard_clock
 from events.store.pubsub import PublishedCommit
@@ -27,13 +29,16 @@ class FakeSocket:
     def __init__(self):
         self.quota = Quota("home", None)
         self.frames = asyncio.Queue()
+        self.writes = []
         self.is_writable = asyncio.Event()
         self.is_writable.set()
         self.drained = self.is_writable.wait
 
     def push(self, *frames):
-        for frame in filter(None, frames) if self.is_writable.is_set() else ():
-            self.frames.put_nowait(json.loads(frame))
+        if self.is_writable.is_set():
+            self.writes.append([json.loads(frame) for frame in frames if frame])
+            for frame in self.writes[-1]:
+                self.frames.put_nowait(frame)
         return self.is_writable.is_set()
 
     async def send(self, frame):
@@ -149,3 +154,58 @@ async def test_a_table_whose_update_cannot_be_encoded_silences_no_other(cluster,
         for socket, head in zip(sockets, (left.head, committed), strict=True):
             assert (await socket.seqs_through(head.seq))[0][0] == socket.seq + 1
     assert {line["table"] for line in logs if line["event"] == "update_failed"} == {broken}
+
+
+async def test_a_reply_shares_a_write_with_its_update_or_else_goes_alone(cluster):
+    table, [ann, _] = await cluster.seated("Ann", "Bob")
+    node = cluster.node()
+    async with watching(node, table) as socket:
+        await socket.seqs_through((await commit_entropy(node, table, ann)).seq)  # now the names are at hand
+        socket.writes.clear()
+        await commit_entropy(node, table, ann, "another")
+        for _ in "the command", "a repeat, which commits nothing":
+            await socket.subscriber.reply_after_update(b'{"type": "accepted"}')
+    assert [[frame["type"] for frame in write] for write in socket.writes] == [
+        ["update", "accepted"],
+        ["accepted"],
+    ]
+
+
+async def game_over(cluster, **settings):
+    """A table of three whose game is yet to be settled, and who have all committed to entropy."""
+    table, people = await cluster.seated("Ann", "Bob", "Cat", seats=3, **settings)
+    for person in people:
+        await commit_entropy(cluster.context, table, person, person.id)
+    await cluster.finish_game(table, people)
+    return table, people
+
+
+async def next_update(socket):
+    return {record["type"] for record in (await socket.frames.get())["records"]}
+
+
+@pytest.mark.parametrize("pause_ms", [0, 60_000])
+async def test_a_payout_waits_only_for_a_deal_that_is_due_at_once(cluster, monkeypatch, pause_ms):
+    monkeypatch.setattr(table_watch, "HOLD_S", 600)
+    table, _ = await game_over(cluster, pause_ms=pause_ms)
+    node = cluster.node()
+    async with watching(node, table) as socket:
+        await cluster.work(TABLES.stream(table), Lane.CHORE, node)
+        assert await next_update(socket) & {"game_settled", "deal_locked"} == (
+            {"game_settled"} if pause_ms else {"game_settled", "deal_locked"}
+        )
+
+
+@pytest.mark.parametrize(("hold_s", "revealers"), [(600, 3), (0.01, 2)])
+async def test_reveals_go_out_with_the_deal_unless_it_is_long_in_coming(
+    cluster, monkeypatch, hold_s, revealers
+):
+    monkeypatch.setattr(table_watch, "HOLD_S", hold_s)
+    table, people = await game_over(cluster, pause_ms=0, reveal_ms=60_000)
+    node = cluster.node()
+    await cluster.work(TABLES.stream(table), Lane.CHORE, node)
+    async with watching(node, table) as socket:
+        await asyncio.gather(*(submit(node, table, one, RevealEntropy(one.id)) for one in people[:revealers]))
+        update = await socket.frames.get()
+    assert [record["type"] for record in update["records"]].count("entropy_revealed") == revealers
+    assert update["view"]["status"] == ("playing" if revealers == 3 else "waiting")

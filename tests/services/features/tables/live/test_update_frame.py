@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import accumulate, pairwise
 from random import Random
@@ -47,7 +47,11 @@ def told(stored, viewer):
         return plain(asyncio.run(story.of_page(context, "t1", stored, story.as_it_happened(viewer))))
 
 
-def pushes(stream, viewers, random):
+def without_details(lines):
+    return [line for line in lines if line["kind"] not in ("detail", "fairness")]
+
+
+def pushes(stream, viewers, random, kinds):
     """Each viewer's frames, with the full view that each stands for. Some updates cover several commits."""
     ends = list(accumulate(len(commit.events) for commit in stream.commits))
     states = [
@@ -70,8 +74,12 @@ def pushes(stream, viewers, random):
             continue  # commits that come together
         now = after.state.at + 100 * random.randrange(2)
         update = UpdateFrame(announced, advances, now, None, NO_LABELS)
+        kinds[update._is_ordinary] += 1
         for viewer in viewers:
-            yield viewer, json.loads(update.encoded_for(viewer, LEAN)), after
+            frame = json.loads(update.encoded_for(viewer, LEAN))
+            brief = json.loads(update.encoded_for(viewer, LEAN._replace(details=False)))
+            assert brief == frame | {"story": without_details(frame["story"])}
+            yield viewer, frame, after
         announced, advances = update.after if random.random() < 0.8 else Views(after, 0, NO_LABELS), []
 
 
@@ -83,7 +91,8 @@ def test_patches_rebuild_each_view_and_the_story_is_the_routes_and_neither_has_a
         stream = Stream(played(game, plan))
         viewers = {seat.player for commit in stream.commits for seat in commit.after.seats.values()}
         views, heard = {}, defaultdict(list)
-        for viewer, frame, after in pushes(stream, [None, "a stranger", *sorted(viewers)], Random(plan.seed)):
+        everyone = [None, "a stranger", *sorted(viewers)]
+        for viewer, frame, after in pushes(stream, everyone, Random(plan.seed), kinds):
             view = views[viewer] = frame.get("view") or jsonpatch.apply_patch(views[viewer], frame["patch"])
             assert view == plain(view_at(after, viewer, view["now"], NO_LABELS))
             assert "view" in frame or any(step["path"] == "/now" for step in frame["patch"])
@@ -99,7 +108,9 @@ def test_patches_rebuild_each_view_and_the_story_is_the_routes_and_neither_has_a
                 opening = len(stream.commits[0].events)
                 assert lines == [line for line in told(records, viewer) if line["seq"] > opening]
 
+    kinds = Counter()
     holds()
+    assert min(kinds[True], kinds[False]) > 10, "both ordinary play and other updates must be tried"
 
 
 def test_a_socket_gets_what_it_asks_for_from_any_node_and_the_others_get_what_they_did(ann, bob, other_node):
@@ -144,6 +155,13 @@ def test_each_page_of_a_backlog_has_its_story(anyone, ann, bob):
     assert late.frames[0]["more"]
     lines = [line for frame in late.frames for line in frame["story"]]
     assert lines == anyone.get(f"/v1/tables/{table}/story", after=1, limit=late.view["seq"] - 1)["items"]
+
+
+def test_a_backlog_leaves_out_the_details_if_asked(ann, bob):
+    table = seated(GAME, ann, bob)
+    whole = ann.get(f"/v1/tables/{table}/story")["items"]
+    with ann.live(table, after=0, story=True, details=False) as late:
+        assert [] != late.frames[0]["story"] == without_details(whole) != whole
 
 
 def test_a_backlog_has_its_receipts_and_is_skipped_by_whoever_wants_nothing_of_it(ann, bob):
