@@ -2,7 +2,7 @@
 
 import os
 
-_SALT_DIGITS = 32
+_SALT_BYTES = 16
 _SALTS_AT_ONCE = 256
 
 _unused: list[str] = []
@@ -15,8 +15,7 @@ def salt() -> str:
         try:
             return _unused.pop()
         except IndexError:
-            digits = os.urandom(_SALT_DIGITS // 2 * _SALTS_AT_ONCE).hex()
-            _unused.extend([digits[at : at + _SALT_DIGITS] for at in range(0, len(digits), _SALT_DIGITS)])
+            _unused.extend(os.urandom(_SALT_BYTES * _SALTS_AT_ONCE).hex(" ", _SALT_BYTES).split())
 
 
 def seed() -> str:

@@ -67,10 +67,7 @@ Commit = list[StoredRecord]
 
 
 def size_of(records: Iterable[StoredRecord]) -> int:
-    size = 0
-    for stored in records:
-        size += stored.size
-    return size
+    return sum([stored.size for stored in records])
 
 
 class Unsealed(Struct, frozen=True, gc=False):
