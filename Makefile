@@ -4,7 +4,7 @@
 PYTHON ?= python3
 UV := $(if $(shell command -v uv 2>/dev/null),uv,.tools/bin/uv)
 BIN := .venv/bin
-# Unless it is told, uv makes a missing .venv/ with the machine's Python.
+# Without `--python`, uv would make a missing .venv/ with the machine's Python.
 SYNC = $(UV) sync --locked $$([ -z "$$UV_PYTHON" ] && [ -x .tools/python/bin/python ] && echo --python .tools/python/bin/python)
 
 # Tests that install the package look for uv on PATH.

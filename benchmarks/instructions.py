@@ -29,9 +29,9 @@ _IDLE_S = 10
 
 def main(tables: int = 50, games: int = 4, against: Path | None = None, keep: Path | None = None) -> None:
     totals = []
-    for checkout in filter(None, (_ROOT, against)):
+    for number, checkout in enumerate(filter(None, (_ROOT, against))):
         with tempfile.TemporaryDirectory() as scratch:
-            folder = keep / checkout.resolve().name if keep else Path(scratch)
+            folder = keep.resolve() / ("this", "other")[number] if keep else Path(scratch)
             folder.mkdir(parents=True, exist_ok=True)
             counts = _count(checkout.resolve(), folder, tables, games)
         totals.append(sum(counts.values()))

@@ -77,8 +77,20 @@ def source(package: Distribution) -> list[str]:
     return ["--editable", url] if origin.get("dir_info", {}).get("editable") else [url]
 
 
+def can_be_installed(game: list[str]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        return uv("pip install --no-deps --no-cache --python", sys.executable, "--target", folder, *game)
+
+
 def main() -> int:
     games = added_games()
+    if gone := [game[-1] for game in games if not can_be_installed(game)]:
+        print(
+            f".venv/ must be made afresh, but a game in it can't be installed again from {', '.join(gone)}."
+            " Put the game back there, or else delete .venv/ and install your games again after `make`.",
+            file=sys.stderr,
+        )
+        return 1
     PREFIX.parent.mkdir(exist_ok=True)
     if is_installed := download():
         trust_the_machines_authorities()

@@ -7,6 +7,7 @@ import httpx
 import msgspec
 
 from services.cli.terminal import CommandError, warn
+from services.platform import tls
 
 TIMEOUT_S = 30
 MAX_PROBLEM_BYTES = 65_536
@@ -29,7 +30,9 @@ class _ErrorBody(msgspec.Struct, frozen=True):
 
 
 def client(url: str, token: str | None = None) -> httpx.Client:
-    return httpx.Client(base_url=_service(url), headers=_credentials(token), timeout=TIMEOUT_S)
+    return httpx.Client(
+        base_url=_service(url), headers=_credentials(token), timeout=TIMEOUT_S, verify=tls.context()
+    )
 
 
 def address_of(client: httpx.Client) -> str:

@@ -92,3 +92,13 @@ def test_without_conda_forge_the_machines_python_is_used_and_the_download_is_not
 def test_uv_python_chooses_another_python(clone):
     assert INSTALLING not in make_run(clone, UV_PYTHON=sys.executable)
     assert ask(clone, BASE) == sys.base_prefix
+
+
+def test_a_game_that_could_not_be_installed_again_is_left_in_place(clone, spades):
+    run(clone, "uv", "sync", "--locked", "--no-dev")
+    run(clone, "uv", "pip", "install", "--python", ".venv", spades)
+    shutil.rmtree(spades)
+    for _ in range(2):
+        with pytest.raises(AssertionError, match=r"can't be installed again from .*my%20game"):
+            make_run(clone)
+    assert "spades" in ask(clone, GAMES)

@@ -22,7 +22,10 @@ _CACHED_BULK_BYTES = 6_000_000  # measured as JSON; the objects take about eight
 
 
 class Advance(Struct, Generic[State], frozen=True):
-    """A change to a cached state: `records` were added after the hash `previous`. It may have neither."""
+    """A change to a cached state: `records` were added after the hash `previous`.
+
+    Both are empty after a reload, and may be if the stream has no listener.
+    """
 
     after: StateAt[State]
     previous: str = ""

@@ -13,6 +13,7 @@ import structlog
 from msgspec import Struct
 
 from engine.messages import Refusal
+from services.platform import tls
 from services.platform.context import Context
 from services.platform.errors import Rejected, Unauthorized
 from services.platform.settings import Settings, openid
@@ -158,7 +159,7 @@ class Provider:
         auth: tuple[str, str] | None = None,
     ) -> Reply:
         """Sends a GET, or with a `form` a POST. It follows no redirect."""
-        self._tls = self._tls or await asyncio.to_thread(httpx.create_ssl_context)  # it reads many files
+        self._tls = self._tls or await asyncio.to_thread(tls.context)  # it reads many files
         # The reply is taken uncompressed, so that the limit on its size holds.
         headers, body = {"Accept": "application/json", "Accept-Encoding": "identity"}, b""
         try:

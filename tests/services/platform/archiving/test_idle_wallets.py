@@ -180,12 +180,12 @@ async def test_a_backup_counts_a_wallet_that_came_back_as_being_in_redis(
 
 
 async def test_a_visitor_who_played_three_bots_leaves_one_key_and_a_few_entries(cluster, redis):
-    table, [ann] = await cluster.seated("Ann", seats=4)
+    table, [ann] = await cluster.seated("Ann", seats=4, pause_ms=0)  # so that the bots move at once
     for _ in range(3):
         await submit(cluster.context, table, ann, AddBot())
     await submit(cluster.context, table, ann, Ready())
     while (await cluster.state(table)).status == "playing":
-        await cluster.work(TABLES.stream(table), Lane.BOT)
+        await cluster.work(TABLES.stream(table), Lane.BOT, cluster.context)
     await orders.to_table(cluster.context, table, Order(OPERATOR, Close()))
     for lane in Lane.CHORE, Lane.TRANSFER:
         await cluster.work(TABLES.stream(table), lane)

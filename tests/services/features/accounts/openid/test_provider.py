@@ -53,7 +53,7 @@ async def test_keys_are_fetched_once_and_again_when_they_change(node, provider):
 async def test_a_private_authority_is_trusted_if_ssl_cert_file_names_it(
     cluster, tmp_path, monkeypatch, is_named
 ):
-    authority, tls = private_authority(tmp_path)
+    authority, tls = private_authority(tmp_path, has_key_usage=False)
     if is_named:
         monkeypatch.setenv("SSL_CERT_FILE", str(authority))
     async with MockProvider().running(tls) as provider:
