@@ -132,7 +132,7 @@ async def test_the_houses_bots_are_told_nothing(cluster, redis):
     await submit(cluster.context, table, ann, c.AddBot())
     await submit(cluster.context, table, ann, Ready())
     while (await cluster.state(table)).status == "playing":
-        await cluster.work(TABLES.stream(table), Lane.BOT)
+        await cluster.work(TABLES.stream(table), Lane.BOT, cluster.context)
     await orders.to_table(cluster.context, table, Order(OPERATOR, c.Close()))
     await settle(cluster, table)
     assert [kind for kind, _ in await told(cluster, ann)] == ["table_closed"]
