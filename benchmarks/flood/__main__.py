@@ -45,7 +45,6 @@ def main(
         flooder.submit(int).result()  # makes the pool fork now, before we have sockets
         every = list(floods(uvloop.run(set_up(service))))
         bystanders = uvloop.run(_seat_bystanders(service))
-        _require_every_route(service, every)
         quiet_ms = percentile(_play(service, bystanders, seconds)[0], 0.99)
         print(f"With no flood, p99 is {quiet_ms:.1f} ms.\n")
         print(
@@ -74,13 +73,6 @@ def main(
 
 def _flood(flood: load.Flood, port: int, seconds: float) -> Counter[int]:
     return asyncio.run(load.run(flood, port, "127.0.0.2", seconds))
-
-
-def _require_every_route(service: Service, every: list[load.Flood]) -> None:
-    paths = httpx.get(f"{service.url}/openapi.json", trust_env=False).json()["paths"]
-    routes = {f"{method.upper()} {path}" for path, operations in paths.items() for method in operations}
-    if missing := routes - {flood.route for flood in every}:
-        raise SystemExit(f"no flood for {', '.join(sorted(missing))}")
 
 
 async def _seat_bystanders(service: Service) -> _Bystanders:

@@ -1,14 +1,15 @@
 """The costliest request that we know of, for each route."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import cycle
 
 from msgspec.json import encode
 
+from benchmarks.flood import club
 from benchmarks.flood.load import Flood, frame, request, upgrade
 from benchmarks.flood.scene import LONGEST_MESSAGE, PASSWORD, Scene, deck
+from benchmarks.flood.shapes import from_each_player, gets, unread
 
 _TABLE = "/v1/tables/{id}"
 
@@ -20,38 +21,30 @@ def floods(scene: Scene) -> Iterator[Flood]:
     yield from _social(scene)
     yield from _sockets(scene)
     yield from _competing(scene)
-
-
-def _gets(scene: Scene, route: str, what: str, paths: Iterable[str], players: int = 20) -> Flood:
-    """A flood of GETs. Several players share it, so that only their address's limits apply."""
-    asked, tokens = list(paths), cycle(token for _, token in scene.players[:players])
-    return Flood(f"GET {route}", what, [[request("GET", path, next(tokens))] for path in asked * players])
-
-
-def _unread(flood: Flood) -> Flood:
-    return replace(flood, what=f"{flood.what}, never read", reads=False)
+    yield from _journal(scene)
+    yield from club.floods(scene)  # last, since it erases the players
 
 
 def _reads_of_tables(scene: Scene) -> Iterator[Flood]:
     long, crowded, archived = (f"/v1/tables/{id}" for id in (scene.long_game, scene.crowded, scene.archived))
     late = range(scene.long_game_records - 100, 0, -997)
-    lobby = _gets(scene, "/v1/tables", "tables with the largest decks", ["/v1/tables?limit=200"])
-    view = _gets(scene, _TABLE, "the largest view", [crowded])
-    events = _gets(scene, f"{_TABLE}/events", "the largest records", [f"{crowded}/events"])
-    export = _gets(scene, f"{_TABLE}/export", "1,000 hands", [f"{long}/export", f"{crowded}/export"])
+    lobby = gets(scene, "/v1/tables", "tables with the largest decks", ["/v1/tables?limit=200"])
+    view = gets(scene, _TABLE, "the largest view", [crowded])
+    events = gets(scene, f"{_TABLE}/events", "the largest records", [f"{crowded}/events"])
+    export = gets(scene, f"{_TABLE}/export", "1,000 hands", [f"{long}/export", f"{crowded}/export"])
     for flood in (lobby, view, events, export):
-        yield from (flood, _unread(flood))
-    yield _gets(scene, _TABLE, "`at`, in 1,000 hands", (f"{long}?at={seq}" for seq in late))
-    yield _gets(scene, _TABLE, "300 uncached bulky tables", (f"/v1/tables/{id}" for id in scene.bulky))
-    yield _gets(scene, f"{_TABLE}/story", "in 1,000 hands", (f"{long}/story?after={seq}" for seq in late))
-    yield _gets(scene, f"{_TABLE}/story", "the largest records", [f"{crowded}/story"])
-    yield _gets(scene, f"{_TABLE}/bots", "bulky tables", (f"/v1/tables/{id}/bots" for id in scene.bulky))
-    yield _gets(scene, f"{_TABLE}/games", "200 archived", [f"{archived}/games?limit=200"])
-    yield _gets(
+        yield from (flood, unread(flood))
+    yield gets(scene, _TABLE, "`at`, in 1,000 hands", (f"{long}?at={seq}" for seq in late))
+    yield gets(scene, _TABLE, "300 uncached bulky tables", (f"/v1/tables/{id}" for id in scene.bulky))
+    yield gets(scene, f"{_TABLE}/story", "in 1,000 hands", (f"{long}/story?after={seq}" for seq in late))
+    yield gets(scene, f"{_TABLE}/story", "the largest records", [f"{crowded}/story"])
+    yield gets(scene, f"{_TABLE}/bots", "bulky tables", (f"/v1/tables/{id}/bots" for id in scene.bulky))
+    yield gets(scene, f"{_TABLE}/games", "200 archived", [f"{archived}/games?limit=200"])
+    yield gets(
         scene, f"{_TABLE}/receipt", "archived", (f"{archived}/receipt?seq={n}" for n in range(1, 9999, 499))
     )
     games = [f"{long}/verification?game=1", f"{archived}/verification?game=9"]
-    yield _gets(scene, f"{_TABLE}/verification", "1,000 hands, and short games", games)
+    yield gets(scene, f"{_TABLE}/verification", "1,000 hands, and short games", games)
 
 
 def _other_reads(scene: Scene) -> Iterator[Flood]:
@@ -69,17 +62,19 @@ def _other_reads(scene: Scene) -> Iterator[Flood]:
         ("/v1/sessions", "", 600),
         ("/v1/challenges", "", 600),
     ):
-        yield _gets(scene, route, query[1:], [route.format(id=player) + query], players)
+        yield gets(scene, route, query[1:], [route.format(id=player) + query], players)
     for route in (
         *("/v1/games", "/.well-known/jwks.json", "/healthz", "/readyz", "/metrics", "/", "/operator"),
         *("/v1/players/{id}", "/v1/operator/health", "/v1/operator/tables", "/v1/operator/tables/{id}"),
         *("/v1/operator/reports", "/v1/challenges/{id}"),
     ):
-        yield _gets(scene, route, "", [route.format(id=player)])
+        yield gets(scene, route, "", [route.format(id=player)])
     for route, path in ("/rules/{game}", "/rules/vswp"), ("/static", "/static/client/vendor/noble.js"):
-        yield _gets(scene, route, "", [path])
-    yield _gets(scene, "/v1/operator/search", "", [f"/v1/operator/search?prefix={scene.archived[:8]}"])
-    yield _gets(scene, "/openapi.json", "", ["/openapi.json"])
+        yield gets(scene, route, "", [path])
+    yield gets(scene, "/v1/operator/search", "", [f"/v1/operator/search?prefix={scene.archived[:8]}"])
+    yield gets(scene, "/openapi.json", "", ["/openapi.json"])
+    yield gets(scene, "/docs", "", ["/docs"])
+    yield gets(scene, "/docs/{name}", "the longest pages", ["/docs/tables", "/docs/operator", "/docs/View"])
 
 
 def _writes(scene: Scene) -> Iterator[Flood]:
@@ -111,28 +106,19 @@ def _writes(scene: Scene) -> Iterator[Flood]:
         yield posts(f"/v1/players/{{id}}/{action}", "", [body] * 600, scene.players[0][0])
 
 
-def _sent(
-    scene: Scene, route: str, what: str = "", body: Callable[[int], object] = lambda _: None, **parts: str
-) -> Flood:
-    """A flood in which each player sends the request, with a body made from their number."""
-    usual = {"id": scene.chatty, "player": scene.players[0][0], "message": "0"}
-    method, path = route.format(**usual | parts).split()
-    scripts = [
-        [request(method, path, token, b"" if body(number) is None else encode(body(number)))]
-        for number, (_, token) in enumerate(scene.players)
-    ]
-    return Flood(route, what, scripts)
-
-
 def _competing(scene: Scene) -> Iterator[Flood]:
-    sent, route, swiss = partial(_sent, scene), "/v1/tournaments/{id}", f"/v1/tournaments/{scene.tournament}"
-    export = _gets(scene, f"{route}/export", "1,024 tables", [f"{swiss}/export"])
-    view = _gets(scene, route, "256 entrants", [swiss])
-    yield from (export, _unread(export), view, _unread(view))
-    yield _gets(scene, f"{route}/rounds/{{number}}", "128 matches", [f"{swiss}/rounds/8"])
+    sent, route, swiss = (
+        partial(from_each_player, scene),
+        "/v1/tournaments/{id}",
+        f"/v1/tournaments/{scene.tournament}",
+    )
+    export = gets(scene, f"{route}/export", "1,024 tables", [f"{swiss}/export"])
+    view = gets(scene, route, "256 entrants", [swiss])
+    yield from (export, unread(export), view, unread(view))
+    yield gets(scene, f"{route}/rounds/{{number}}", "128 matches", [f"{swiss}/rounds/8"])
     for path in "/v1/tournaments", "/v1/me/tournaments":
-        yield _gets(scene, path, "19 of 255 entrants", [path])
-    yield _gets(scene, "/v1/leaderboard", "limit=200", ["/v1/leaderboard?game=videtwolle&limit=200"])
+        yield gets(scene, path, "19 of 255 entrants", [path])
+    yield gets(scene, "/v1/leaderboard", "limit=200", ["/v1/leaderboard?game=videtwolle&limit=200"])
     yield sent("GET /v1/players/{id}/ratings", id=scene.players[0][0])
     yield sent(f"POST {route}/commands", "join", lambda _: {"type": "join"}, id=scene.tournaments[0])
     yield sent(f"POST {route}/commands", "withdraw", lambda _: {"type": "withdraw"}, id=scene.tournaments[1])
@@ -146,8 +132,24 @@ def _competing(scene: Scene) -> Iterator[Flood]:
     yield from map(sent, ("GET /v1/me/seek", "PUT /v1/me/seek/bots", "DELETE /v1/me/seek"))
 
 
+def _journal(scene: Scene) -> Iterator[Flood]:
+    route = "/v1/journal"
+    page = gets(scene, route, "1,000 entries", (f"{route}?limit=1000&after={n}" for n in range(0, 200, 7)))
+    yield from (page, unread(page))
+    for path in f"{route}/checkpoint", f"{route}/key":
+        yield gets(scene, path, "", [path])
+    hashes = (",".join(scene.settlements[first::6][:32]) for first in range(6))
+    yield gets(
+        scene, f"{route}/proofs", "32 at once", (f"{route}/proofs?since=7&hashes={one}" for one in hashes)
+    )
+    tiles = (f"{route}/tile/{kind}/{number:03}" for kind in ("0", "entries") for number in range(4))
+    yield gets(scene, f"{route}/tile/{{path}}", "full tiles and bundles", tiles)
+    proofs = (f"/v1/tables/{scene.archived}/proof?game={number}" for number in range(1, 200, 3))
+    yield gets(scene, f"{_TABLE}/proof", "archived games", proofs)
+
+
 def _social(scene: Scene) -> Iterator[Flood]:
-    sent = partial(_sent, scene)
+    sent = partial(from_each_player, scene)
     yield sent(
         "POST /v1/sessions", "right passwords", lambda n: {"name": f"Player {n}", "password": PASSWORD}
     )
@@ -165,7 +167,7 @@ def _social(scene: Scene) -> Iterator[Flood]:
     yield sent("PATCH /v1/me", "", lambda n: {"name": f"{chr(0xFDFA) * 60} {n}"})
     yield sent(f"POST {_TABLE}/chat", "the longest messages", lambda _: {"text": LONGEST_MESSAGE})
     reading = sent(f"GET {_TABLE}/chat", "100 of the longest messages")
-    yield from (reading, _unread(reading))
+    yield from (reading, unread(reading))
     offers = sent(
         "POST /v1/challenges", "", lambda n: {"name": f"Player {n // 20}", "settings": {"game": "vswp"}}
     )
@@ -203,7 +205,7 @@ def _sockets(scene: Scene) -> Iterator[Flood]:
         sockets("the largest view and records", scene.crowded, [[]], after=0, story=True),
         sockets("the longest chat, and presence", scene.chatty, [[]], chat=True, presence=True),
     ):
-        yield from (backlog, _unread(backlog))
+        yield from (backlog, unread(backlog))
     yield sockets("tiny frames, 2,000 at a time", scene.long_game, [[frame(b"{}") * 2000]])
     yield sockets("the largest proposals", scene.long_game, [[frame(one)] for one in _proposals()])
     hellos = (frame(encode({"type": "hello", "token": token})) for _, token in scene.players[:30])

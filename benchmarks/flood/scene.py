@@ -10,6 +10,7 @@ from engine import table as tables
 from engine.messages import SERVICE, Order, Refusal
 from engine.table import Table
 from engine.table.commands import Close, Sit
+from engine.table.events import GameSettled
 from engine.table.house_rules.commands import Dispute, ProposeRules, WithdrawProposal
 from engine.table.settings import Settings
 from engine.tournament.commands import Join, Start
@@ -51,6 +52,8 @@ class Scene:
     """A finished Swiss of 256 entrants."""
     tournaments: list[str]
     """Open tournaments, each with 255 entrants, who include the first of `players`."""
+    settlements: list[str]
+    """The hashes of the `archived` table's `game_settled` records."""
 
 
 def deck(edition: int = 0) -> list[dict[str, object]]:
@@ -82,7 +85,14 @@ async def set_up(service: Service) -> Scene:
             bulky[0].state.id,
             await _swiss(context, people[:256]),
             [await _entered(context, people[:255]) for _ in range(tournaments.MOST_ENTERED - 1)],
+            await _settlements(context, archived),
         )
+
+
+async def _settlements(context: Context, table_id: str) -> list[str]:
+    commits = context.reader.forwards(context.tables.type.stream(table_id))
+    records = [stored.public async for commit in commits for stored in commit]
+    return [record.hash for record in records if record.type == GameSettled.TYPE]
 
 
 async def _entered(context: Context, people: list[Wallet]) -> str:
