@@ -4,11 +4,9 @@ Each flood meets a new API process, with empty caches and full budgets. It needs
 127.x.x.x address is the machine's own.
 """
 
-import asyncio
 import json
 import re
 import time
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Annotated, NamedTuple
@@ -42,7 +40,7 @@ def main(
 ) -> None:
     allow_many_sockets()
     with ProcessPoolExecutor(1) as flooder, serving(RATE_LIMITS="on") as service:
-        flooder.submit(int).result()  # makes the pool fork now, before we have sockets
+        flooder.submit(int).result()  # starts the pool's process now, before we have sockets
         every = list(floods(uvloop.run(set_up(service))))
         bystanders = uvloop.run(_seat_bystanders(service))
         quiet_ms = percentile(_play(service, bystanders, seconds)[0], 0.99)
@@ -54,7 +52,7 @@ def main(
         for flood in (one for one in every if re.search(only, f"{one.route} {one.what}")):
             _restart_api(service)
             stored = _stored_bytes(service)
-            replies = flooder.submit(_flood, flood, httpx.URL(service.url).port or 0, seconds)
+            replies = flooder.submit(load.send, flood, httpx.URL(service.url).port or 0, "127.0.0.2", seconds)
             times_ms, grew_bytes = _play(service, bystanders, seconds)
             p99_ms = percentile(times_ms, 0.99)
             cells = (
@@ -69,10 +67,6 @@ def main(
                 ", ".join(f"{count} of {status}" for status, count in sorted(replies.result().items())),
             )
             print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def _flood(flood: load.Flood, port: int, seconds: float) -> Counter[int]:
-    return asyncio.run(load.run(flood, port, "127.0.0.2", seconds))
 
 
 async def _seat_bystanders(service: Service) -> _Bystanders:

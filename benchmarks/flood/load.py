@@ -74,8 +74,12 @@ class _Connection(asyncio.Protocol):
             self._transport.pause_reading()
 
 
-async def run(flood: Flood, port: int, source: str, seconds: float) -> Counter[int]:
+def send(flood: Flood, port: int, source: str, seconds: float) -> Counter[int]:
     """Sends the flood. Returns how many replies had each status."""
+    return asyncio.run(_send(flood, port, source, seconds))
+
+
+async def _send(flood: Flood, port: int, source: str, seconds: float) -> Counter[int]:
     loop, replies = asyncio.get_running_loop(), Counter[int]()
 
     async def connect(number: int) -> None:
