@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from engine.messages import MAX_INTEGER
 from events.store.omissions import Omissions
+from events.store.pacing import pace
 from services.features.accounts import labels
 from services.features.accounts.callers import caller
 from services.features.notices import announcements, notices
@@ -43,6 +44,7 @@ class ReadThrough(Struct, frozen=True, forbid_unknown_fields=True):
 async def own_notices(request: Request, cursor: Cursor = "", limit: PageLimit = DEFAULT_PAGE) -> Response:
     """Your notices, newest first."""
     context, player = context_of(request), await caller(request, even_if_banned=True)
+    await pace()  # a full inbox is costly to read
     omissions = Omissions(context.database)
     kept = {sortable(one.id): one for one in reversed(await announcements.inbox(context, player, omissions))}
     page, following = cut([id for id in kept if not cursor or id < cursor], limit)

@@ -84,7 +84,10 @@ class Committer(Generic[State]):
             return await self._commit_ending_at(id, outcome.seq)
         if idempotency_key and (earlier := await self.find_repeat(id, idempotency_key)):
             return earlier  # the command was refused only because it has been carried out already
-        raise outcome
+        try:
+            raise outcome.with_traceback(None)
+        finally:
+            del outcome  # or a reference cycle would keep the whole request until the next garbage collection
 
     async def drained(self, id: str) -> None:
         """Waits until the commits that this process has queued for the stream so far are done."""

@@ -5,8 +5,8 @@ import gc
 import sys
 from collections.abc import Callable
 
-_YOUNG_EVERY_S = 0.25
-_YOUNG_SCANS_PER_WEIGHING = 20
+_YOUNG_EVERY_S = 0.1
+_YOUNG_SCANS_PER_WEIGHING = 50
 _SLACK_BLOCKS = 2_000_000  # memory blocks, about 150 MB
 _BLOCKS_PER_HOLDING = 400
 
