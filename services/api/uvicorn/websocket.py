@@ -19,6 +19,7 @@ from services.platform.sockets.transport import EXTENSION
 Message = Mapping[str, Any]
 
 _FINAL_TEXT = 0x81
+_MOST_BUFFERED_BYTES = 4096  # on top of the kernel's. It is low since 2,000 sockets may never be read
 
 
 class _Inbox:
@@ -62,6 +63,7 @@ class DirectSocket(WebSocketsSansIOProtocol):
         self._inbox = _Inbox(self.loop)
         self.queue = self._inbox  # type: ignore[assignment]
         super().connection_made(transport)
+        self.transport.set_write_buffer_limits(_MOST_BUFFERED_BYTES)
 
     def send_receive_event_to_app(self) -> None:
         """Queues a message. uvicorn then stops reading, which is needless if the route is waiting for it."""

@@ -100,6 +100,7 @@ async def _send_changes(socket: Socket, sent: dict[str, str] | None, shown: list
         batched((message for message in shown if message.id not in (sent or ())), _MESSAGES_PER_FRAME)
     )
     for page in pages or ([[]] if reset or deleted else []):
+        await socket.drained()  # first, so that a socket that isn't read holds no encoded page
         await socket.deliver(encode(Chat(page, deleted, reset)))
         deleted, reset = [], False
     return names
