@@ -8,8 +8,9 @@ from msgspec import Raw
 from engine.messages import Commanded, Event
 from engine.table import Table
 from engine.table.labels import Labels
-from engine.table.words.story import DETAIL_KINDS, is_only_detail, known_at, tell
+from engine.table.words.story import DETAIL_KINDS, is_only_detail, known_at
 from events.log.record import Record
+from services.features.tables import story
 from services.features.tables.story import StoryLine
 from services.platform.commit.cache import Advance
 from services.platform.http.json_io import encode
@@ -22,11 +23,8 @@ def lines_if_any(
 ) -> list[StoryLine]:
     """An event's story lines, or none if the game fails to word it. That must not stop play."""
     try:
-        return [
-            StoryLine(record.seq, record.at, line.kind, line.parts)
-            for line in tell(before, event, people)
-            if details or line.kind not in DETAIL_KINDS
-        ]
+        lines = story.lines(before, record, event, people)
+        return lines if details else [line for line in lines if line.kind not in DETAIL_KINDS]
     except Exception:  # a game from another package can fail in any way
         log.exception("story_failed", table=before and before.id, seq=record.seq)
         return []

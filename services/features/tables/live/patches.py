@@ -76,7 +76,7 @@ def between(old: bytes | Raw, new: bytes | Raw, path: bytes) -> list[bytes]:
             return [replacing(path, new)]
         if sum(map(len, operations)) < len(new) + _OPERATION_BYTES:
             return operations
-    return [_REPLACE % (path, new)]
+    return [replacing(path, new)]
 
 
 def replacing(path: bytes, value: bytes | Raw) -> bytes:
